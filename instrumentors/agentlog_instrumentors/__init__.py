@@ -1,0 +1,1 @@
+"""Instrumentors for model SDKs, tools and frameworks; each is a BaseInstrumentor."""

@@ -1,0 +1,57 @@
+"""Records what an agent did as OpenTelemetry spans, and tells a coding agent why it failed.
+
+The names in `__all__` are the public interface. Every submodule is internal.
+"""
+
+from agentlog.capture import switch as _switch
+from agentlog.capture.switch import disable, enable, is_enabled
+
+TYPE_CHECKING = False  # Importing `typing` would cost more than all the rest of this import.
+if TYPE_CHECKING:
+    from agentlog.api.blocks import llm_call, tool_call
+    from agentlog.api.decorators import tool, trace
+    from agentlog.api.reading import get_debug_context
+    from agentlog.api.sessions import end_session, session, start_session
+    from agentlog.capture.exception_processor import ExceptionSpanProcessor
+del TYPE_CHECKING
+
+install = enable
+
+__all__ = [
+    "ExceptionSpanProcessor",
+    "disable",
+    "enable",
+    "end_session",
+    "get_debug_context",
+    "install",
+    "is_enabled",
+    "llm_call",
+    "session",
+    "start_session",
+    "tool",
+    "tool_call",
+    "trace",
+]
+
+_HOMES = {
+    "api.blocks": ("llm_call", "tool_call"),
+    "api.decorators": ("tool", "trace"),
+    "api.reading": ("get_debug_context",),
+    "api.sessions": ("end_session", "session", "start_session"),
+    "capture.exception_processor": ("ExceptionSpanProcessor",),
+}
+
+
+def __getattr__(name: str) -> object:
+    for home, names in _HOMES.items():
+        if name in names:
+            globals()[name] = getattr(__import__(f"agentlog.{home}", fromlist=[name]), name)
+            return globals()[name]
+    raise AttributeError(f"module 'agentlog' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+_switch.enable_at_import()

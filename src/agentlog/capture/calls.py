@@ -1,0 +1,142 @@
+"""One run of a tool, an agent or a stage."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+from opentelemetry import context
+
+from agentlog import attributes as names
+from agentlog import settings
+from agentlog.capture import output, steps
+from agentlog.faults import contained
+from agentlog.journal.records import End, Tag
+from agentlog.values import Value, capture, plain
+
+MAX_OUTPUT_ON_SPAN = 2_000
+MAX_YIELDED_BYTES = 1_000_000
+PREVIEWED_ITEMS = 3
+
+NO_RESULT: Any = object()
+
+
+class Call:
+    """Enter it around each stretch of the function's own code, and finish it once."""
+
+    def __init__(
+        self, tag: Tag, name: str, args: Mapping[str, object], fields: dict[str, Any] | None
+    ) -> None:
+        captured = {key: capture(value, key) for key, value in args.items()}
+        self.step = begin(tag, name, captured, fields)
+        self._context = self.step.context
+        self._output: output.Output = {}
+        self._sink: output.Output | None = self._output
+        self._yields: _Yields | None = None
+
+    def __enter__(self) -> None:
+        self._tokens = context.attach(self._context), output.sink.set(self._sink)
+        output.listen()
+
+    def __exit__(self, *_: object) -> None:
+        output.stop_listening()
+        # A generator may yield inside a span or block of its own, and must find it there when resumed.
+        self._context, self._sink = context.get_current(), output.sink.get()
+        try:
+            output.sink.reset(self._tokens[1])
+        except ValueError:
+            return  # Closed by the collector or another task, whose context was never ours.
+        context.detach(self._tokens[0])
+
+    def expect_items(self) -> None:
+        self._yields = _Yields()
+
+    def yielded(self, item: object) -> None:
+        with contained("recording a yielded item"):
+            assert self._yields is not None
+            self._yields.add(item)
+
+    def finish(self, result: object = NO_RESULT, error: BaseException | None = None) -> None:
+        with contained("recording the end of a call"):
+            end = self.step.ending(self.step.outcome(error))
+            if self._yields is not None:
+                end.result = self._yields.value()
+                if result is not NO_RESULT and result is not None:
+                    end.returned = capture(result)
+            elif result is not NO_RESULT:
+                end.result = capture(result, self.step.start.name)
+            if self._output:
+                end.stdout, end.stderr = (
+                    self._output[name].text() if name in self._output else "" for name in ("stdout", "stderr")
+                )
+            finish(self.step, end)
+
+
+def begin(
+    tag: Tag, name: str, args: dict[str, Value], fields: dict[str, Any] | None = None, **options: Any
+) -> steps.OwnStep:
+    """Opens the step of a tool, or for any other tag of an agent. `options` are those of `steps.begin`."""
+    operation, name_key = (
+        ("execute_tool", names.TOOL_NAME) if tag == "tool" else ("invoke_agent", names.AGENT_NAME)
+    )
+    described = _json({key: value.d for key, value in args.items()})
+    attributes = {
+        names.OPERATION: operation,
+        name_key: name,
+        names.ARGS: described,
+        names.INPUT_VALUE: described,
+    }
+    if settings.current().content_on_spans and tag == "tool":
+        attributes[names.TOOL_ARGUMENTS] = _json({key: _whole(value) for key, value in args.items()})
+    return steps.begin(
+        tag, name, span_name=f"{operation} {name}", attributes=attributes, args=args, fields=fields, **options
+    )
+
+
+def finish(step: steps.OwnStep, end: End) -> None:
+    attributes: dict[str, Any] = {names.SUCCESS: end.status == "ok"}
+    if end.result is not None:
+        attributes[names.RESULT] = attributes[names.OUTPUT_VALUE] = _json(end.result.d)
+        if settings.current().content_on_spans and end.tag == "tool":
+            attributes[names.TOOL_RESULT] = _json(_whole(end.result))
+    if end.stdout:
+        attributes[names.STDOUT] = end.stdout[-MAX_OUTPUT_ON_SPAN:]
+    if end.stderr:
+        attributes[names.STDERR] = end.stderr[-MAX_OUTPUT_ON_SPAN:]
+    step.finish(end, attributes)
+
+
+class _Yields:
+    """A generator's items, each snapshotted as it passes, up to a size."""
+
+    def __init__(self) -> None:
+        self._items: list[Value] = []
+        self._count = 0
+        self._room = MAX_YIELDED_BYTES
+
+    def add(self, item: object) -> None:
+        self._count += 1
+        if self._room > 0:
+            self._items.append(capture(item, max_bytes=self._room))
+            self._room -= len(msgspec.json.encode(self._items[-1]))
+
+    def value(self) -> Value:
+        kept = {item.kept for item in self._items}
+        descriptor: dict[str, Any] = {"t": "generator", "n": self._count}
+        if self._items:
+            descriptor["preview"] = [item.d.get("v", item.d) for item in self._items[:PREVIEWED_ITEMS]]
+        value = Value(d=descriptor, data=[item.data for item in self._items])
+        if "opaque" in kept or len(self._items) < self._count:
+            value.kept = "opaque"
+        elif "redacted" in kept:
+            value.kept = "redacted"
+        return value
+
+
+def _whole(value: Value) -> object:
+    return value.d if value.data is None and value.kept == "opaque" else plain(value.data)
+
+
+def _json(data: object) -> str:
+    return msgspec.json.encode(data).decode()

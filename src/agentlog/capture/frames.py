@@ -1,0 +1,177 @@
+"""Turns an exception into plain, redacted data: its frames, their values, its causes and its members."""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+import sys
+import sysconfig
+import time
+import traceback
+from collections.abc import Iterable
+from types import FrameType
+
+from agentlog import settings
+from agentlog.capture.statements import is_data, mentioned_values, statement_at
+from agentlog.journal.records import Error, Frame
+from agentlog.values import Value, capture, content, redact_text
+
+MAX_FRAMES = 12
+MAX_LOCALS = 30
+MAX_ERRORS = 12
+MAX_MEMBERS = 5
+MAX_MESSAGE_CHARS = 4000
+MAX_CODE_CHARS = 400
+SNAPSHOT_BYTES = 8_000
+SECONDS = 1.0
+
+_OUR_PACKAGES = ("agentlog", "agentlog_instrumentors", "agentlog_exporters", "opentelemetry", "wrapt")
+_LIBRARY_FOLDER = re.compile(r".*[/\\](?:site|dist)-packages[/\\]")
+_STDLIB = sysconfig.get_path("stdlib") + os.sep
+_SCALARS = (type(None), bool, int, float)
+_STARTED_IN = os.path.join(os.path.abspath(os.curdir), "")
+
+Position = tuple[FrameType, int]
+
+
+def describe_error(error: BaseException) -> Error:
+    return _Walk().error(error, with_callers=True)
+
+
+def type_name(error: BaseException) -> str:
+    return type(error).__name__
+
+
+def message_of(error: BaseException) -> str:
+    """The one piece of the program's code that we run, as Python does to print a traceback."""
+    try:
+        notes = vars(error).get("__notes__")
+        text = "\n".join([str(error), *(note for note in notes or () if type(note) is str)])
+    except Exception:
+        return "<unprintable>"
+    return cut(content(text), MAX_MESSAGE_CHARS) if text else ""
+
+
+def cut(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def is_ours(frame: FrameType) -> bool:
+    name = frame.f_globals.get("__name__")
+    return type(name) is str and name.partition(".")[0] in _OUR_PACKAGES
+
+
+@functools.lru_cache(maxsize=1024)
+def locate(filename: str) -> tuple[str, bool]:
+    """A short name for a source file, and whether it is the program's own."""
+    if library := _LIBRARY_FOLDER.match(filename):
+        return filename[library.end() :], False
+    if filename.startswith(_STDLIB):
+        return filename.removeprefix(_STDLIB), False
+    is_script_stub = os.path.dirname(filename) == os.path.dirname(sys.executable)
+    is_generated = filename.startswith("<") and filename not in ("<string>", "<stdin>")
+    return redact_text(filename.removeprefix(_STARTED_IN)), not (is_script_stub or is_generated)
+
+
+class _Walk:
+    def __init__(self) -> None:
+        self._seen_errors: set[int] = set()
+        self._seen_frames: set[int] = set()
+        # Holds each value until the walk ends, so that no id is reused during it.
+        self._shown: dict[int, tuple[object, Value, str]] = {}
+        self._deadline = time.monotonic() + SECONDS
+
+    def error(self, error: BaseException, *, with_callers: bool = False) -> Error:
+        self._seen_errors.add(id(error))
+        positions = _positions(error, with_callers=with_callers)
+        chosen = _choose(positions)
+        described = Error(
+            type=type_name(error),
+            frames=[self._frame(frame, line) for frame, line in chosen],
+            frames_left_out=len(positions) - len(chosen),
+        )
+        cause = error.__cause__
+        if cause is None and not error.__suppress_context__:
+            cause, described.implicit_cause = error.__context__, error.__context__ is not None
+        if isinstance(error, BaseExceptionGroup):
+            members = error.exceptions[:MAX_MEMBERS]
+            described.members = [self.error(member) for member in members if self._wants(member)]
+            described.members_left_out = len(error.exceptions) - len(described.members)
+        if cause is not None and self._wants(cause):
+            described.cause = self.error(cause)
+        # Last, since a value seen under a secret name above is now known wherever it appears.
+        described.message = message_of(error)
+        for frame in described.frames:
+            frame.code = cut(redact_text(frame.code), MAX_CODE_CHARS)
+        return described
+
+    def _wants(self, error: BaseException) -> bool:
+        return id(error) not in self._seen_errors and len(self._seen_errors) < MAX_ERRORS
+
+    def _frame(self, frame: FrameType, line: int) -> Frame:
+        file, own = locate(frame.f_code.co_filename)
+        in_time = time.monotonic() < self._deadline
+        statement = statement_at(frame, line, parse=in_time)
+        described = Frame(file=file, line=line, function=frame.f_code.co_qualname, own=own)
+        if not settings.current().shapes_only:
+            described.code = statement.code
+        if not in_time:
+            return described
+        described.values = self._values(mentioned_values(frame, statement), described)
+        if id(frame) not in self._seen_frames:
+            self._seen_frames.add(id(frame))
+            others = _variables(frame, leaving=described.values)
+            described.locals = self._values(others[:MAX_LOCALS], described)
+            described.locals_left_out = max(0, len(others) - MAX_LOCALS)
+        return described
+
+    def _values(self, named: Iterable[tuple[str, object]], frame: Frame) -> dict[str, Value]:
+        values = {}
+        for name, value in named:
+            name = cut(redact_text(name), MAX_CODE_CHARS)
+            captured = capture(value, name, max_bytes=SNAPSHOT_BYTES)
+            is_brief = any(type(value) is kind for kind in _SCALARS) or (
+                type(value) is str and len(value) < 40
+            )
+            if not is_brief:
+                _, first, place = self._shown.setdefault(
+                    id(value), (value, captured, f"{name} in {frame.function}")
+                )
+                if first is not captured:
+                    captured = Value(d={"t": first.d["t"], "same": place}, kept="opaque")
+            values[name] = captured
+        return values
+
+
+def _positions(error: BaseException, *, with_callers: bool) -> list[Position]:
+    """Innermost first. A traceback stops at the handler, so the callers come from the live stack."""
+    positions = list(traceback.walk_tb(error.__traceback__))[::-1]
+    if with_callers and positions and (caller := positions[-1][0].f_back):
+        positions += traceback.walk_stack(caller)
+    return [(frame, line or 0) for frame, line in positions if not is_ours(frame)]
+
+
+def _choose(positions: list[Position]) -> list[Position]:
+    """The raising frame and the program's own. A recursion shows its two innermost turns."""
+    chosen: list[Position] = []
+    places: list[tuple[object, int]] = []
+    for frame, line in positions:
+        place = frame.f_code, line
+        if not chosen or (locate(frame.f_code.co_filename)[1] and places.count(place) < 2):
+            chosen.append((frame, line))
+            places.append(place)
+    if len(chosen) == 1 and not locate(chosen[0][0].f_code.co_filename)[1]:
+        return positions[:3]  # The program is itself an installed package.
+    return chosen if len(chosen) <= MAX_FRAMES else [*chosen[: MAX_FRAMES - 2], *chosen[-2:]]
+
+
+def _variables(frame: FrameType, *, leaving: dict[str, Value]) -> list[tuple[str, object]]:
+    variables = [
+        (name, value)
+        for name, value in list(frame.f_locals.items())
+        if type(name) is str and name not in leaving and name.isidentifier() and not name.startswith("__")
+        if is_data(value)
+    ]
+    # A module's newest names are the ones that matter.
+    return variables[::-1] if frame.f_code.co_name == "<module>" else variables

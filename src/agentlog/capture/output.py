@@ -1,0 +1,104 @@
+"""Copies what a tool prints, per thread and task, while it still reaches the terminal.
+
+The streams themselves stay in place. Only their `write` is shadowed, and only while a tool runs.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import Any
+
+from agentlog.values import content
+
+KEPT_CHARS = 16_000
+MARGIN_CHARS = 8_000
+"""Redacted with the rest and then dropped, so that a cut never leaves half a secret."""
+
+
+class Transcript:
+    """The start and the end of what one stream was given."""
+
+    def __init__(self) -> None:
+        self._head = ""
+        self._tail = ""
+        self._length = 0
+
+    def add(self, text: str) -> None:
+        span = KEPT_CHARS + MARGIN_CHARS
+        self._length += len(text)
+        room = span - len(self._head)
+        self._head += text[:room]
+        if len(text) > room:
+            self._tail += text[max(room, len(text) - span) :]
+            if len(self._tail) > 2 * span:
+                self._tail = self._tail[-span:]
+
+    def text(self) -> str:
+        if self._length == len(self._head) + len(self._tail):
+            return content(self._head + self._tail)
+        head, tail = content(self._head)[:-MARGIN_CHARS], content(self._tail)[MARGIN_CHARS:][-KEPT_CHARS:]
+        return f"{head}\n…[cut; {self._length} characters in all]…\n{tail}"
+
+
+Output = dict[str, Transcript]
+
+sink: ContextVar[Output | None] = ContextVar("agentlog_output", default=None)
+
+_lock = threading.RLock()
+_listening = 0
+_shadowed: dict[int, tuple[dict[str, Any], object, object]] = {}
+"""By stream: its namespace, our `write`, and the `write` that the namespace held before."""
+
+
+def listen() -> None:
+    global _listening
+    with _lock:
+        _listening += 1
+        for name in ("stdout", "stderr"):
+            stream = getattr(sys, name, None)
+            namespace = getattr(stream, "__dict__", None)
+            if id(stream) not in _shadowed and type(namespace) is dict and hasattr(stream, "write"):
+                tee = _tee(name, stream.write)  # type: ignore[union-attr]
+                _shadowed[id(stream)] = namespace, tee, namespace.get("write")
+                namespace["write"] = tee
+
+
+def stop_listening() -> None:
+    global _listening
+    with _lock:
+        _listening -= 1
+        while _shadowed and not _listening:
+            namespace, tee, before = _shadowed.popitem()[1]
+            if namespace.get("write") is tee:
+                del namespace["write"]
+                if before is not None:
+                    namespace["write"] = before
+
+
+def _tee(name: str, write: Callable[..., object]) -> Callable[..., object]:
+    def tee(*args: object, **kwargs: object) -> object:
+        output = sink.get()
+        if output is None or not args or type(args[0]) is not str:
+            return write(*args, **kwargs)
+        # One stream may write through another, as a progress bar's does.
+        token = sink.set(None)
+        try:
+            written = write(*args, **kwargs)
+        finally:
+            sink.reset(token)
+        (output.get(name) or output.setdefault(name, Transcript())).add(args[0])
+        return written
+
+    return tee
+
+
+def _after_fork() -> None:
+    global _lock
+    _lock = threading.RLock()
+
+
+os.register_at_fork(after_in_child=_after_fork)

@@ -1,0 +1,137 @@
+"""Which tracer provider our spans go through: the program's where it has one, else a private one."""
+
+from __future__ import annotations
+
+import copy
+import os
+import random
+import weakref
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from opentelemetry import trace
+from opentelemetry.context import Context
+from opentelemetry.sdk import trace as sdk
+from opentelemetry.sdk.resources import Resource
+from opentelemetry.sdk.trace.id_generator import RandomIdGenerator
+from opentelemetry.sdk.trace.sampling import Decision, Sampler, SamplingResult
+
+from agentlog import attributes
+from agentlog.capture import otel_private
+from agentlog.faults import contained
+
+Processors = Callable[[bool], Sequence[sdk.SpanProcessor]]
+"""Makes the processors for a provider, told whether that is the private one."""
+
+_chosen: trace.TracerProvider | None = None
+_tracer: trace.Tracer | None = None
+_private: sdk.TracerProvider | None = None
+_make_processors: Processors | None = None
+_joined: weakref.WeakSet[sdk.TracerProvider] = weakref.WeakSet()
+_random = random.Random()
+os.register_at_fork(after_in_child=_random.seed)
+
+
+class _OwnRandomIds(RandomIdGenerator):
+    """The SDK draws ids from `random`, which would change the numbers that a seeded program gets."""
+
+    def generate_span_id(self) -> int:
+        return _random.getrandbits(64) or 1
+
+    def generate_trace_id(self) -> int:
+        return _random.getrandbits(128) or 1
+
+
+class _RecordEverything(Sampler):
+    """Sampling governs export, never the journal."""
+
+    def __init__(self, sampler: Sampler) -> None:
+        self._sampler = sampler
+
+    def should_sample(self, *args: Any, **kwargs: Any) -> SamplingResult:
+        result = self._sampler.should_sample(*args, **kwargs)
+        if result.decision is not Decision.DROP:
+            return result
+        given = args[4] if len(args) > 4 else kwargs.get("attributes")
+        return SamplingResult(Decision.RECORD_ONLY, given, result.trace_state)
+
+    def get_description(self) -> str:
+        return self._sampler.get_description()
+
+
+def tracer() -> trace.Tracer:
+    global _tracer
+    if _tracer is None:
+        _tracer = _own_tracer(_chosen or trace.get_tracer_provider())
+    return _tracer
+
+
+def with_own_ids(span: trace.Span, within: Context) -> trace.Span:
+    """A tracer that does nothing hands back its parent's ids, or none; the journal needs new ones."""
+    ids, parent = span.get_span_context(), trace.get_current_span(within).get_span_context()
+    if ids.is_valid and ids.span_id != parent.span_id:
+        return span
+    new = _OwnRandomIds()
+    trace_id = parent.trace_id or new.generate_trace_id()
+    return trace.NonRecordingSpan(
+        trace.SpanContext(trace_id, new.generate_span_id(), False, parent.trace_flags)
+    )
+
+
+def use(provider: trace.TracerProvider | None) -> None:
+    """Send our spans through this provider, as `instrument(tracer_provider=...)` asks."""
+    global _chosen, _tracer
+    if provider is not None:
+        _chosen, _tracer = provider, None
+
+
+def follow_global(make_processors: Processors, is_on: Callable[[], bool]) -> None:
+    """Join the global provider, now or when it is set. We never set it: the program's own call would fail."""
+    global _make_processors
+    if _make_processors is None:
+        _make_processors = make_processors
+        otel_private.after_provider_is_set(_join_global)
+        otel_private.let_proxies_fall_back(lambda: _private if is_on() else None)
+    _join_global()
+
+
+def private() -> sdk.TracerProvider | None:
+    return _private
+
+
+def _join_global() -> None:
+    assert _make_processors is not None
+    with contained("joining the program's tracer provider"):
+        provider = trace.get_tracer_provider()
+        if not isinstance(provider, sdk.TracerProvider):
+            use(_chosen or _make_private(_make_processors))
+        elif provider not in _joined:
+            _joined.add(provider)
+            for processor in _make_processors(False):
+                # The base method, since Phoenix's override drops Phoenix's own exporter.
+                sdk.TracerProvider.add_span_processor(provider, processor)
+            if _chosen in (None, _private):
+                use(provider)
+
+
+def _make_private(make_processors: Processors) -> sdk.TracerProvider:
+    global _private
+    # Phoenix files spans under this attribute, and ignores the service name.
+    resource = Resource.create()
+    service = str(resource.attributes.get(attributes.SERVICE_NAME, ""))
+    project = os.environ.get("PHOENIX_PROJECT_NAME") or service
+    if not project.startswith("unknown_service"):
+        resource = Resource({attributes.PROJECT_NAME: project}).merge(resource)
+    _private = sdk.TracerProvider(resource=resource, id_generator=_OwnRandomIds(), shutdown_on_exit=False)
+    _private.sampler = _RecordEverything(_private.sampler)
+    for processor in make_processors(True):
+        _private.add_span_processor(processor)
+    return _private
+
+
+def _own_tracer(provider: trace.TracerProvider) -> trace.Tracer:
+    made = provider.get_tracer(attributes.SCOPE)
+    if isinstance(made, sdk.Tracer) and type(made.id_generator) is RandomIdGenerator:
+        made = copy.copy(made)
+        made.id_generator = _OwnRandomIds()
+    return made

@@ -1,0 +1,67 @@
+"""Which session the current thread or task is in."""
+
+from __future__ import annotations
+
+import os
+from contextvars import ContextVar
+
+from agentlog.capture import git, launch
+from agentlog.capture.launch import OpenSession
+from agentlog.values import content, redact_text
+
+MAX_LABEL_CHARS = 500
+MAX_UNENDED = 32
+
+_current: ContextVar[OpenSession | None] = ContextVar("agentlog_session", default=None)
+_pid = os.getpid()
+
+
+def current() -> OpenSession:
+    session = _current.get()
+    # A task or thread can outlive the session that it was started in, and a fork leaves them all behind.
+    while session is not None and (session.is_closed or session.info.pid != _pid):
+        session = session.outer
+    return session or launch.own_session()
+
+
+def is_of_this_process(session: OpenSession) -> bool:
+    return session.info.pid == _pid
+
+
+def start(
+    agent: str, task: str, parent_id: str | None, parent_span: str | None, *, is_block: bool
+) -> OpenSession:
+    agent = redact_text(agent)[:MAX_LABEL_CHARS]
+    outer = current()
+    parent = outer if is_block else _above_last_turn(outer, agent)
+    info = launch.describe_session(parent=redact_text(parent_id) if parent_id else parent.info.id)
+    info.agent = agent
+    info.task = content(task)[:MAX_LABEL_CHARS]
+    info.parent_span = parent_span
+    info.git = git.state()
+    session = OpenSession(info, parent, is_block=is_block)
+    _current.set(session)
+    return session
+
+
+def _above_last_turn(innermost: OpenSession, agent: str) -> OpenSession:
+    """An agent's next turn follows its last one, even where `end_session` is never called."""
+    session, depth = innermost, 0
+    while session.outer is not None and not session.is_block:
+        if session.info.agent == agent:
+            return session.outer
+        session, depth = session.outer, depth + 1
+    return innermost if depth < MAX_UNENDED else session
+
+
+def end(session: OpenSession) -> None:
+    if session.outer is not None:
+        session.close()
+        _current.set(session.outer)
+
+
+def restart_after_fork(parent_span: str | None) -> None:
+    global _pid
+    parent = current().info.id
+    _pid = os.getpid()
+    launch.restart_after_fork(parent, parent_span)

@@ -1,0 +1,118 @@
+"""The one set-up that the launcher, `agentlog run` and `enable()` all end in."""
+
+from __future__ import annotations
+
+import functools
+import os
+import threading
+from importlib import metadata
+from typing import Any
+
+from opentelemetry import trace
+from opentelemetry.sdk.trace import Span, SpanProcessor
+
+from agentlog import faults, settings
+from agentlog.capture import hooks, launch, otel_private, otlp, providers, sessions, steps, switch
+from agentlog.capture.exception_processor import ExceptionSpanProcessor
+from agentlog.capture.foreign import JournalProcessor, RedactingProcessor
+from agentlog.faults import contained
+
+DISTRIBUTION = "agentlog-otel"
+
+_lock = threading.RLock()
+_started = False
+_instrumentors: list[Any] = []
+
+
+def start() -> None:
+    global _started
+    with _lock:
+        if _started:
+            return
+        _started = True
+        with contained("starting"):
+            activate()
+            for entry in entry_points("opentelemetry_traces_exporter"):
+                entry.load()()  # The context exporter, which opens the journal.
+            providers.follow_global(_processors, switch.is_enabled)
+            for need in otel_private.missing():
+                faults.notice(f"{need} does not work with this version of OpenTelemetry")
+        disabled = settings.current().disabled_instrumentors
+        for entry in entry_points("agentlog_instrumentor"):
+            with contained(f"starting {entry.name}"):
+                if entry.name not in disabled and "*" not in disabled:
+                    instrumentor = entry.load()()
+                    if not instrumentor.is_instrumented_by_opentelemetry:
+                        instrumentor.instrument(skip_dep_check=True)
+                    _instrumentors.append(instrumentor)
+
+
+def stop() -> None:
+    global _started
+    with _lock:
+        _started = switch.on = False
+        while _instrumentors:
+            instrumentor = _instrumentors.pop()
+            with contained("removing a patch"):
+                if instrumentor.is_instrumented_by_opentelemetry:
+                    instrumentor.uninstrument()
+
+
+def activate(provider: trace.TracerProvider | None = None) -> bool:
+    """What every part needs, also when a user sets parts up by hand. False if the environment says no."""
+    if switch.is_forbidden():
+        return False
+    _prepare_process()
+    providers.use(provider)
+    switch.on = True
+    return True
+
+
+def entry_points(group: str) -> metadata.EntryPoints:
+    return _own_entry_points().select(group=group)
+
+
+def report_setting_problems() -> None:
+    for problem in settings.current().problems:
+        faults.notice(problem)
+
+
+@functools.cache
+def _own_entry_points() -> metadata.EntryPoints:
+    # Only ours: scanning every installed distribution would cost more than the rest of start-up.
+    return metadata.distribution(DISTRIBUTION).entry_points
+
+
+@functools.cache
+def _prepare_process() -> None:
+    if launch.own_session().info.root:
+        report_setting_problems()
+    hooks.install()
+    launch.before_close.append(_flush_private_provider)
+    os.register_at_fork(after_in_child=_after_fork)
+
+
+def _after_fork() -> None:
+    global _lock
+    _lock = threading.RLock()
+    with contained("continuing after a fork"):
+        sessions.restart_after_fork(steps.current_span_id())
+
+
+def _flush_private_provider() -> None:
+    if provider := providers.private():
+        provider.shutdown()
+
+
+class _WhileOn(ExceptionSpanProcessor):
+    """A provider cannot be left, so after `disable()` our processor in it stands idle."""
+
+    def _applies_to(self, span: Span) -> bool:
+        return switch.on and super()._applies_to(span)
+
+
+def _processors(is_private: bool) -> list[SpanProcessor]:
+    recording = [_WhileOn(), JournalProcessor()]
+    if not is_private or not (exporting := otlp.processors()):
+        return recording
+    return [*recording, RedactingProcessor(), *exporting]

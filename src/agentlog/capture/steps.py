@@ -1,0 +1,178 @@
+"""A step in flight: one span, and its records in the journal.
+
+Records go to the journal directly, and the span gets a copy. So no sampler, span limit or
+processor of the user's can cost the journal a step.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from opentelemetry import context, trace
+from opentelemetry.context import Context
+from opentelemetry.trace import Span, SpanContext, SpanKind, Status, StatusCode
+
+from agentlog import attributes as names
+from agentlog.capture import failures, launch, providers, sessions
+from agentlog.capture.control_flow import outcome_of
+from agentlog.capture.launch import OpenSession
+from agentlog.journal.records import End, Outcome, Start, Tag
+from agentlog.values import Value
+
+_STEP_ON_SPAN = "_agentlog_step"
+
+
+class OpenStep:
+    """What is known of a step from its start, whoever made its span."""
+
+    def __init__(self, session: OpenSession, start: Start, parent: OpenStep | None) -> None:
+        self.session = session
+        self.start = start
+        self.parent = parent
+        self.failure: failures.Captured | None = None
+        self.is_finished = False
+
+    def note_failure(self, captured: failures.Captured, span: SpanContext) -> None:
+        self.failure, captured.outermost = captured, span
+        if not captured.is_journalled:
+            captured.is_journalled, captured.failure.span = True, self.start.span
+            self.session.write(captured.failure)
+
+    def ending(self, status: Outcome, at: int | None = None) -> End:
+        """The end record, for the caller to fill in."""
+        start = self.start
+        return End(
+            step=start.step,
+            tag=start.tag,
+            name=start.name,
+            trace=start.trace,
+            span=start.span,
+            at=start.at,
+            parent=start.parent,
+            ended=at or time.time_ns(),
+            status=status,
+            failure=self.failure.failure.id if self.failure else None,
+        )
+
+    def write_end(self, end: End) -> None:
+        self.is_finished = True
+        # After a fork, steps that were in flight are the parent's to end.
+        if sessions.is_of_this_process(self.session):
+            self.session.write(end)
+            if end.status == "error" and end.tag != "error":
+                launch.announce("failed")
+
+
+class OwnStep(OpenStep):
+    """A step whose span we made."""
+
+    span: Span
+    context: Context
+    """Attach this to make the step current."""
+
+    def outcome(self, error: BaseException | None) -> Outcome:
+        """How the step ended, given what it raised. A failure is captured on the way."""
+        status = outcome_of(error)
+        if error is not None and status == "error":
+            self.fail(failures.captured(error, span_started=self.start.at))
+        return status
+
+    def fail(self, captured: failures.Captured) -> None:
+        self.note_failure(captured, self.span.get_span_context())
+        self.span.set_attribute(names.ERROR_TYPE, captured.event[names.EXCEPTION_TYPE])
+        self.span.add_event(names.EXCEPTION_EVENT, captured.event)
+
+    def finish(
+        self, end: End, attributes: dict[str, Any] | None = None, *, reason: str | None = None
+    ) -> None:
+        """`reason` describes an error that had no exception. Only the first call counts."""
+        if self.is_finished:
+            return
+        self.write_end(end)
+        span, self.span, self.context = self.span, trace.INVALID_SPAN, Context()
+        if span.is_recording() and sessions.is_of_this_process(self.session):
+            span.set_attributes({**(attributes or {}), names.STATUS: end.status})
+            if end.status == "error":
+                reason = failures.headline(self.failure.failure.error) if self.failure else reason
+                span.set_status(Status(StatusCode.ERROR, reason))
+            span.end(end.ended)
+
+
+def begin(
+    tag: Tag,
+    name: str,
+    *,
+    span_name: str | None = None,
+    kind: SpanKind = SpanKind.INTERNAL,
+    attributes: Mapping[str, Any] | None = None,
+    args: dict[str, Value] | None = None,
+    fields: dict[str, Any] | None = None,
+    within: Context | None = None,
+    at: int | None = None,
+    is_instant: bool = False,
+) -> OwnStep:
+    """Opens a step under the span that is current in `within`. All that is passed must be redacted.
+
+    An instant step is finished at once by its caller, so no start is written for it.
+    """
+    at = at or time.time_ns()
+    within = context.get_current() if within is None else within
+    parent = current(within)
+    session = sessions.current()
+    number = session.next_step()
+    given = {**identity(session, number), names.TAG: tag, names.NAME: name, **(attributes or {})}
+    span = providers.tracer().start_span(span_name or name, within, kind, given, start_time=at)
+    if not span.is_recording():
+        span = providers.with_own_ids(span, within)
+    start = start_record(span.get_span_context(), parent, number, tag, name, at)
+    start.args, start.fields = args, fields
+    step = OwnStep(session, start, parent)
+    step.span, step.context = span, trace.set_span_in_context(span, within)
+    bind(span, step)
+    if not is_instant:
+        session.write(start)
+    return step
+
+
+def start_record(
+    ids: SpanContext, parent: OpenStep | None, number: int, tag: Tag, name: str, at: int
+) -> Start:
+    return Start(
+        step=number,
+        tag=tag,
+        name=name,
+        trace=f"{ids.trace_id:032x}",
+        span=f"{ids.span_id:016x}",
+        at=at,
+        parent=parent.start.span if parent else None,
+    )
+
+
+def identity(session: OpenSession, number: int) -> dict[str, Any]:
+    """The attributes that tie a span to its place in the journal."""
+    found: dict[str, Any] = {names.SESSION_ID: session.info.id, names.STEP: number}
+    if session.info.parent:
+        found[names.PARENT_SESSION] = session.info.parent
+    if launch.journal is not None:
+        found[names.JOURNAL] = launch.journal.name
+    return found
+
+
+def current(within: Context | None = None) -> OpenStep | None:
+    return of(trace.get_current_span(within))
+
+
+def current_span_id() -> str | None:
+    step = current()
+    return step.start.span if step else None
+
+
+def of(span: object) -> OpenStep | None:
+    step = getattr(span, _STEP_ON_SPAN, None)
+    return step if isinstance(step, OpenStep) else None
+
+
+def bind(span: object, step: OpenStep) -> None:
+    setattr(span, _STEP_ON_SPAN, step)

@@ -1,0 +1,88 @@
+"""Stores each message of a request once, and a whole history as a few numbers.
+
+Every part names the part that came before it, so a history is a handful of runs, each given by its
+last part and its length. A history that grows, slides or gets a new system prompt stays that small.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+
+import msgspec
+from msgspec import Raw
+
+from agentlog.journal.records import NOTHING, Part, Request, Run
+
+INLINE_BYTES = 120
+
+Redactor = Callable[[str, bytes], bytes]
+"""Given a body's key and the JSON of its value, or of one item of it, returns what may be stored."""
+
+_split_array = msgspec.json.Decoder(list[Raw]).decode
+
+
+class PartTable:
+    """What one segment holds. Only digests are kept, so no message stays in memory."""
+
+    def __init__(self) -> None:
+        self._first: dict[int, int] = {}
+        self._next: dict[tuple[int, int], int] = {}
+
+    def store(self, request: Request, body: Mapping[str, Raw], redact: Redactor) -> list[Part]:
+        """Fills in `request`, and returns the parts that must be written before it."""
+        new: list[Part] = []
+        for key, raw in body.items():
+            request.body[key] = NOTHING
+            if len(raw) <= INLINE_BYTES and key not in ("messages", "input"):
+                request.body[key] = _on_one_line(redact(key, bytes(raw)))
+            elif memoryview(raw)[0] == ord("["):
+                request.lists[key] = self._runs(key, _split_array(raw), redact, new)
+            else:
+                request.parts[key] = self._runs(key, [raw], redact, new)[0][0]
+        return new
+
+    def _runs(self, key: str, items: list[Raw], redact: Redactor, new: list[Part]) -> list[Run]:
+        digests = list(map(hash, map(bytes, items)))
+        following = self._next
+        runs: list[Run] = []
+        last = length = 0
+        for index, digest in enumerate(digests):
+            part = following.get((last, digest))
+            if part is None:
+                first = self._first.get(digest, 0)
+                if first and (not length or (first, *digests[index + 1 : index + 2]) in following):
+                    # The history goes on along a chain that is already stored.
+                    if length:
+                        runs.append((last, length))
+                    part, length = first, 0
+                else:
+                    data = NOTHING if first else _on_one_line(redact(key, bytes(items[index])))
+                    part = following[last, digest] = len(following) + 1
+                    self._first.setdefault(digest, part)
+                    new.append(Part(id=part, after=last, data=data, same=first))
+            last, length = part, length + 1
+        return [*runs, (last, length)] if length else runs
+
+
+def rebuild(request: Request, parts: Mapping[int, Part]) -> bytes:
+    """The body as sent. Raises KeyError when a part of it was lost."""
+
+    def data(part: Part) -> Raw:
+        return parts[part.same].data if part.same else part.data
+
+    def items(last: int, length: int) -> list[Raw]:
+        found = []
+        for _ in range(min(length, len(parts) + 1)):
+            found.append(data(parts[last]))
+            last = parts[last].after
+        return found[::-1]
+
+    body: dict[str, Raw | list[Raw]] = dict(request.body)
+    body.update((key, data(parts[part])) for key, part in request.parts.items())
+    body.update((key, [item for run in runs for item in items(*run)]) for key, runs in request.lists.items())
+    return msgspec.json.encode(body)
+
+
+def _on_one_line(json: bytes) -> Raw:
+    # In JSON a raw line break can only be white space.
+    return Raw(json.replace(b"\n", b" ").replace(b"\r", b" "))

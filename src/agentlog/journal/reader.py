@@ -1,0 +1,164 @@
+"""Reads segments into a Recording. Damage is skipped and reported, never fatal."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+from agentlog.journal import liveness, store
+from agentlog.journal.recording import Recording, SessionLog, Step
+from agentlog.journal.records import (
+    FORMAT,
+    AnyRecord,
+    Closed,
+    End,
+    Fact,
+    Failure,
+    Header,
+    Notice,
+    Part,
+    Request,
+    Session,
+    Start,
+)
+
+UNDECODABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+
+_decode = msgspec.json.Decoder(AnyRecord).decode
+
+
+class JournalError(Exception):
+    """What was asked for cannot be read; the message is for the user."""
+
+
+class _Version(msgspec.Struct):
+    format: int
+
+
+def read(launch: Path, session_id: str | None = None) -> Recording:
+    """A session of this launch, by default its root, with its descendants."""
+    session_id = session_id or store.root_id(launch)
+    segments = store.segments(launch)
+    sessions = sessions_in(launch, segments)
+    if session_id not in sessions:
+        raise JournalError(f"session {session_id} has no readable journal in {launch}")
+    if session_id != store.root_id(launch):
+        sessions = _descendants(sessions, session_id)
+
+    # Asked before reading: a process found dead has by then written all that it ever will.
+    alive = {name: liveness.is_alive(launch, name) for name in {info.process for info in sessions.values()}}
+    logs = {info.id: SessionLog(info, alive[info.process]) for info in sessions.values()}
+    assembly = _Assembly()
+    for log in logs.values():
+        assembly.add_session(log, segments[log.info.id])
+    if unreadable := len(segments) - len(sessions) if session_id == store.root_id(launch) else 0:
+        assembly.notices["a session with an unreadable header was skipped"] = unreadable
+    return Recording(logs[session_id], logs, assembly.linked_steps(), dict(assembly.notices))
+
+
+def sessions_in(launch: Path, segments: dict[str, list[Path]] | None = None) -> dict[str, Session]:
+    """Oldest first, from the headers alone."""
+    found = []
+    for session_id, paths in (segments or store.segments(launch)).items():
+        info = next(filter(None, map(read_header, paths)), None)
+        if info is not None and info.id == session_id:
+            found.append(info)
+    return {info.id: info for info in sorted(found, key=lambda info: (not info.root, info.started))}
+
+
+def read_header(segment: Path) -> Session | None:
+    line = next(_lines(segment), b"")
+    try:
+        version = msgspec.json.decode(line, type=_Version).format
+        if version > FORMAT:
+            raise JournalError(f"{segment} has journal format {version}; upgrade agentlog to read it")
+        header = _decode(line)
+    except UNDECODABLE:
+        return None
+    return header.session if isinstance(header, Header) else None
+
+
+def _lines(segment: Path) -> Iterator[bytes]:
+    try:
+        with segment.open("rb") as file:
+            yield from file
+    except FileNotFoundError:
+        return  # Retention dropped it after it was listed.
+
+
+def _descendants(sessions: dict[str, Session], top: str) -> dict[str, Session]:
+    family = {top: sessions[top]}
+    for info in sessions.values():
+        if info.parent in family:
+            family[info.id] = info
+    return family
+
+
+class _Assembly:
+    def __init__(self) -> None:
+        self.steps: dict[tuple[str, str], Step] = {}
+        self.failures: dict[str, Failure] = {}
+        self.notices: Counter[str] = Counter()
+
+    def add_session(self, log: SessionLog, segments: list[Path]) -> None:
+        by_span: dict[str, Step] = {}
+        notices: Counter[str] = Counter()
+        if not segments[0].name.endswith(".1.jsonl"):
+            notices["older steps were dropped to keep within AGENTLOG_MAX_MB"] = 1
+        for segment in segments:
+            parts: dict[int, Part] = {}
+            for line in _lines(segment):
+                try:
+                    record = _decode(line)
+                except UNDECODABLE:
+                    # A living writer may be in the middle of its last line.
+                    if line.strip() and (line.endswith(b"\n") or not log.alive):
+                        notices["a torn journal line was skipped"] += 1
+                    continue
+                match record:
+                    case Start() | End():
+                        step = self.steps.get((record.trace, record.span))
+                        if step is None:
+                            step = self.steps[record.trace, record.span] = Step(log, record)
+                        by_span[record.span] = step
+                        if isinstance(record, End) and step.end is None:
+                            step.end = record
+                    case Part():
+                        parts[record.id] = record
+                    case Request():
+                        if step := by_span.get(record.span):
+                            step.request, step.request_parts = record, parts
+                    case Failure():
+                        self.failures.setdefault(record.id, record)
+                        if step := by_span.get(record.span):
+                            step.failure = self.failures[record.id]
+                    case Notice():
+                        notices[record.text] = max(notices[record.text], record.count)
+                    case Fact():
+                        log.facts.append(record)
+                    case Closed():
+                        log.closed = record
+        self.notices.update(notices)
+
+    def linked_steps(self) -> list[Step]:
+        steps = sorted(self.steps.values(), key=lambda step: (step.first.at, step.first.step))
+        by_span = {step.first.span: step for step in steps}
+        for step in steps:
+            parent = by_span.get(step.first.parent or step.session.info.parent_span or "")
+            if parent is not None and not _descends_from(parent, step):
+                step.parent = parent
+            if step.end and step.end.failure:
+                step.failure = self.failures.get(step.end.failure)
+        return steps
+
+
+def _descends_from(step: Step | None, ancestor: Step) -> bool:
+    """Views walk up through parents, so a damaged journal must not give them a loop."""
+    if step is not None and step.first.at < ancestor.first.at:
+        return False
+    while step is not None and step is not ancestor:
+        step = step.parent
+    return step is ancestor

@@ -1,0 +1,117 @@
+"""A session and its children as read back: what every view takes as input."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from agentlog.journal import parts
+from agentlog.journal.records import (
+    Answer,
+    Closed,
+    End,
+    Fact,
+    Failure,
+    Part,
+    Request,
+    Session,
+    StepRecord,
+    Tag,
+)
+from agentlog.values import Value
+
+Status = Literal["ok", "error", "cancelled", "running", "incomplete"]
+
+
+@dataclass(slots=True, eq=False)
+class SessionLog:
+    """One session's own records, apart from its steps."""
+
+    info: Session
+    alive: bool
+    closed: Closed | None = None
+    facts: list[Fact] = field(default_factory=list)
+
+
+@dataclass(slots=True, eq=False)
+class Step:
+    session: SessionLog
+    first: StepRecord
+    """The start, or the end where there is no start."""
+    end: End | None = None
+    parent: Step | None = None
+    request: Request | None = None
+    request_parts: Mapping[int, Part] | None = None
+    failure: Failure | None = None
+    """The exception that ended this step or was recorded on it. Steps that it crossed share the object."""
+
+    @property
+    def number(self) -> int:
+        return self.first.step
+
+    @property
+    def tag(self) -> Tag:
+        return (self.end or self.first).tag
+
+    @property
+    def name(self) -> str:
+        return (self.end or self.first).name
+
+    @property
+    def started(self) -> int:
+        return self.first.at
+
+    @property
+    def status(self) -> Status:
+        if self.end:
+            return self.end.status
+        return "running" if self.session.alive else "incomplete"
+
+    @property
+    def ms(self) -> float | None:
+        return round((self.end.ended - self.first.at) / 1e6, 3) if self.end else None
+
+    @property
+    def args(self) -> dict[str, Value]:
+        return (self.end and self.end.args) or self.first.args or {}
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return {**(self.first.fields or {}), **((self.end and self.end.fields) or {})}
+
+    @property
+    def result(self) -> Value | None:
+        return self.end.result if self.end else None
+
+    @property
+    def answer(self) -> Answer | None:
+        return self.end.answer if self.end else None
+
+    def request_body(self) -> bytes | None:
+        """The JSON that a model call sent, or None where it was not recorded or a part of it was lost."""
+        if self.request is None:
+            return None
+        try:
+            return parts.rebuild(self.request, self.request_parts or {})
+        except KeyError:
+            return None
+
+
+@dataclass(slots=True, eq=False)
+class Recording:
+    session: SessionLog
+    """The session that was asked for."""
+    sessions: dict[str, SessionLog]
+    """That one and its descendants, oldest first."""
+    steps: list[Step]
+    """In the order they started."""
+    notices: dict[str, int]
+    """What agentlog has to say about itself or about damage to the journal, with counts."""
+
+    def facts(self, name: str) -> list[Any]:
+        return [fact.value for log in self.sessions.values() for fact in log.facts if fact.name == name]
+
+    def unmatched_tool_patterns(self) -> list[str]:
+        matched = self.facts("matched")
+        return [pattern for pattern in self.session.info.tool_patterns if pattern not in matched]

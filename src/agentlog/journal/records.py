@@ -1,0 +1,204 @@
+"""The journal's record types. A field may be added with a default; anything else is a new format."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from msgspec import Raw, Struct
+
+from agentlog.values import Descriptor, Value
+
+FORMAT = 1
+
+Tag = Literal["error", "tool", "llm", "log", "vars", "span"]
+Outcome = Literal["ok", "error", "cancelled"]
+Run = tuple[int, int]
+"""The id of a part, and how many parts end with it when `after` is followed back."""
+
+NOTHING = Raw(b"null")
+
+
+class Data(Struct, omit_defaults=True, kw_only=True):
+    pass
+
+
+class Record(Data, tag_field="r"):
+    pass
+
+
+class Git(Data, kw_only=True):
+    commit: str | None = None
+    branch: str | None = None
+    dirty: bool = False
+    diff: str = ""
+    diff_cut: bool = False
+
+
+class Session(Data, kw_only=True):
+    id: str
+    started: int
+    process: str
+    """Names the lock that the owning process holds while it lives."""
+    pid: int
+    root: bool = False
+    parent: str | None = None
+    parent_span: str | None = None
+    """The step that was running when this session was opened."""
+    agent: str | None = None
+    task: str | None = None
+    command: list[str] = []
+    cwd: str | None = None
+    python: str | None = None
+    git: Git | None = None
+    tool_patterns: list[str] = []
+    shapes_only: bool = False
+
+
+class Header(Record, tag="header", kw_only=True):
+    format: int
+    session: Session
+
+
+class Part(Record, tag="part", kw_only=True):
+    """One message, tool definition or long field of a request. Ids count from 1 in each segment."""
+
+    id: int
+    after: int = 0
+    data: Raw = NOTHING
+    same: int = 0
+    """An earlier part that holds this one's data."""
+
+
+class StepRecord(Record, kw_only=True):
+    step: int
+    tag: Tag
+    name: str
+    trace: str
+    span: str
+    at: int
+    """When the step started, in nanoseconds since the epoch."""
+    parent: str | None = None
+    args: dict[str, Value] | None = None
+    fields: dict[str, Any] | None = None
+    """Redacted plain facts, such as another instrumentation's attributes."""
+
+
+class Start(StepRecord, tag="start", kw_only=True):
+    pass
+
+
+class Request(Record, tag="request", kw_only=True):
+    """What a model call sent. A key of `lists` or `parts` stands in `body` as null, to keep its place."""
+
+    span: str
+    format: str
+    url: str | None = None
+    body: dict[str, Raw] = {}
+    lists: dict[str, list[Run]] = {}
+    parts: dict[str, int] = {}
+
+
+class Usage(Data, kw_only=True):
+    """Token counts; None is unknown. `input` includes both cache counts, and `output` the reasoning."""
+
+    input: int | None = None
+    output: int | None = None
+    cache_read: int | None = None
+    cache_write: int | None = None
+    reasoning: int | None = None
+
+
+class Answer(Data, kw_only=True):
+    """How a model call went. The step's name is the model that was asked for."""
+
+    format: str
+    provider: str | None = None
+    model: str | None = None
+    id: str | None = None
+    finish: list[str] = []
+    usage: Usage | None = None
+    out: Descriptor | None = None
+    """The reply's text, described."""
+    tool_calls: list[dict[str, Any]] = []
+    """Each has `id`, `name` and described `args`."""
+    attempts: list[int | str] = []
+    """The HTTP status, or else the exception's type, of each try."""
+    first_chunk_ms: float | None = None
+    headers: dict[str, str] = {}
+    streamed: bool = False
+    body: Raw = NOTHING
+    """The redacted reply, a stream assembled into its plain form; a JSON string if it could not be parsed."""
+
+
+class End(StepRecord, tag="end", kw_only=True):
+    """Repeats what names the step, so that it stands alone when its start was dropped or never written."""
+
+    ended: int
+    status: Outcome
+    failure: str | None = None
+    result: Value | None = None
+    returned: Value | None = None
+    """What a generator returned; its result is the list of what it yielded."""
+    stdout: str = ""
+    stderr: str = ""
+    answer: Answer | None = None
+
+
+class Frame(Data, kw_only=True):
+    file: str
+    line: int
+    function: str
+    code: str = ""
+    own: bool = False
+    """The program's code, not a library's."""
+    values: dict[str, Value] = {}
+    """What the statement being run mentions, by its source text."""
+    locals: dict[str, Value] = {}
+    locals_left_out: int = 0
+
+
+class Error(Data, kw_only=True):
+    type: str
+    message: str = ""
+    frames: list[Frame] = []
+    """Innermost first."""
+    frames_left_out: int = 0
+    cause: Error | None = None
+    implicit_cause: bool = False
+    """The cause was being handled at the time, and was not named by `raise ... from`."""
+    members: list[Error] = []
+    members_left_out: int = 0
+
+
+class Failure(Record, tag="failure", kw_only=True):
+    """One exception, written when first seen. Each step that it ends names its id."""
+
+    id: str
+    span: str
+    at: int
+    error: Error
+
+
+class Notice(Record, tag="notice", kw_only=True):
+    """Something about agentlog itself that the reader should know."""
+
+    text: str
+    count: int = 1
+
+
+class Fact(Record, tag="fact", kw_only=True):
+    """Something learned about the session after it opened."""
+
+    name: str
+    value: Any = None
+
+
+class Closed(Record, tag="closed", kw_only=True):
+    at: int
+    exit_code: int | None = None
+    signal: str | None = None
+    timeout: float | None = None
+    """The limit in seconds, when the supervisor stopped the program for passing it."""
+
+
+AnyRecord = Header | Part | Start | Request | End | Failure | Notice | Fact | Closed

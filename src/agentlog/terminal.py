@@ -1,0 +1,22 @@
+"""Makes recorded text safe to print: it cannot move a cursor, reorder a line or start a new one."""
+
+import re
+
+# C0 and C1 controls, Unicode's line separators, the bidirectional overrides, and lone surrogates.
+_ACTIVE = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff"
+_IN_A_LINE = re.compile(rf"[\t\n{_ACTIVE}]")
+_IN_A_BLOCK = re.compile(f"[{_ACTIVE}]")
+
+
+def _escape(match: re.Match[str]) -> str:
+    return {"\n": "\\n", "\t": "\\t"}.get(match[0]) or f"\\u{ord(match[0]):04x}"
+
+
+def one_line(text: str) -> str:
+    """Escapes as JSON does, so compact JSON passed through here means the same."""
+    return _IN_A_LINE.sub(_escape, text)
+
+
+def inert(text: str) -> str:
+    """As `one_line`, but keeps line feeds and tabs."""
+    return _IN_A_BLOCK.sub(_escape, text)

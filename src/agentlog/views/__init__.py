@@ -1,0 +1,1 @@
+"""Pure functions from a Recording to what users read."""

@@ -1,0 +1,20 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.programs import Project
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+for name in [name for name in os.environ if name.startswith(("AGENTLOG", "OTEL_"))]:
+    del os.environ[name]
+os.environ["AGENTLOG_STRICT"] = "true"
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)
