@@ -1,0 +1,253 @@
+"""Descriptors: a small, redacted account of any value."""
+
+import math
+from typing import Any
+
+import msgspec
+
+from agentlog import settings
+from agentlog.values import arrays, known
+from agentlog.values.documents import BY_NAME, hidden_by_name, member_name, text_of
+from agentlog.values.kinds import Descriptor, Kind, fields, kind_of, members, pairs, slot
+from agentlog.values.leaves import leaf_text, name_of
+from agentlog.values.names import pair_name
+from agentlog.values.oddities import number_figures, survey
+from agentlog.values.shrinking import cut, shrink
+from agentlog.values.text import redact_start, redact_text
+
+MAX_BYTES = 1024
+WHOLE_TEXT = 200
+_NESTED_TEXT = 80
+_WHOLE_ITEMS = 12
+_PREVIEW = 3
+_KEYS = 24
+_DEPTH = 4
+_SCAN = 10_000
+_NESTED_SCAN = 200
+_ROOM = 600
+_SUMMARIES = {
+    "array": arrays.summarize_array,
+    "table": arrays.summarize_table,
+    "tensor": arrays.summarize_tensor,
+}
+_INLINE = frozenset(("none", "bool", "int", "float", "leaf", "number"))
+
+
+def describe(value: object, name: str | None = None) -> Descriptor:
+    """Never raises, and runs none of the value's code. `name` is what the program calls the value."""
+    return describe_with(value, name, {})
+
+
+def describe_with(value: object, name: str | None, redacted: dict[str, str]) -> Descriptor:
+    """`redacted` holds texts that a snapshot has just redacted."""
+    try:
+        learned = known.secrets.learned
+        found = _Walk(redacted).describe(value, name, 0)
+        if learned is not known.secrets.learned:
+            found = _Walk({}).describe(value, name, 0)
+        for level in range(4):
+            small = shrink(found, level)
+            if len(msgspec.json.encode(small)) <= MAX_BYTES:
+                return small
+        return {"t": found["t"]}
+    except Exception:
+        return {"t": "?"}
+
+
+def text_descriptor(type_name: str, length: int, redacted: str, room: int = WHOLE_TEXT) -> Descriptor:
+    if length <= room or (len(redacted) <= room and not redacted.endswith("…")):
+        return {"t": type_name, "v": redacted}
+    return {"t": type_name, "n": length, "v": cut(redacted, room)}
+
+
+class _Walk:
+    """One descent into a value. It spends `room`, roughly in characters, and stops when that is gone."""
+
+    def __init__(self, redacted: dict[str, str]) -> None:
+        self.redacted = redacted
+        self.room = _ROOM
+        self.ancestors: set[int] = set()
+        self.shapes_only = settings.current().shapes_only
+
+    def describe(self, value: Any, name: str | None, depth: int) -> Descriptor:
+        kind = kind_of(value)
+        self.room -= 4
+        try:
+            if self.shapes_only:
+                return self.sizes(value, kind)
+            if name and hidden_by_name(value, name):
+                return {"t": kind.name, "v": BY_NAME}
+            return {"t": kind.name, **self.details(value, kind, name, depth)}
+        except Exception:
+            # A collection that another thread changed, a half-built object, a describer that failed.
+            return {"t": kind.name}
+
+    def sizes(self, value: Any, kind: Kind) -> Descriptor:
+        found: Descriptor = {"t": kind.name}
+        if kind.family in _SUMMARIES:
+            found |= _SUMMARIES[kind.family](value)[0]
+        elif kind.family in ("str", "bytes", "dict", "items"):
+            found["n"] = kind.base.__len__(value)
+            if kind.family == "items" and found["n"]:
+                found["it"] = survey(members(value, _SCAN)[1])[0]
+        return found
+
+    def details(self, value: Any, kind: Kind, name: str | None, depth: int) -> Descriptor:
+        family = kind.family
+        if family == "none":
+            return {}
+        if family in _INLINE:
+            return {"v": self.scalar(value, kind)}
+        if family in ("str", "bytes"):
+            return self.text(value, kind, depth)
+        if family == "named":
+            title = name_of(value)
+            return {"v": cut(redact_start(title, _NESTED_TEXT), _NESTED_TEXT)} if title else {}
+        if family == "enum":
+            stored = fields(value)
+            return {"v": self.brief(stored["_name_"] or stored["_value_"], None, depth + 1)}
+        if id(value) in self.ancestors or depth >= _DEPTH or self.room <= 0:
+            return self.sizes(value, kind)
+        self.ancestors.add(id(value))
+        try:
+            return self.compound(value, kind, name, depth)
+        finally:
+            self.ancestors.remove(id(value))
+
+    def compound(self, value: Any, kind: Kind, name: str | None, depth: int) -> Descriptor:
+        if kind.family == "custom":
+            return {"v": self.brief(kind.describer(value), None, depth)} if kind.describer else {}
+        if kind.family in _SUMMARIES:
+            sizes, content = _SUMMARIES[kind.family](value)
+            self.room -= 40
+            return sizes | {key: self.figure(key, item, depth) for key, item in content.items()}
+        if kind.family == "dict":
+            return self.mapping(*pairs(value, _NESTED_SCAN if depth else _SCAN), name, depth)
+        if kind.family == "items":
+            labels = tuple_fields(kind)
+            if not labels:
+                return self.collection(value, depth)
+            entries = list(zip(labels, members(value, len(labels))[1], strict=False))
+        elif kind.family == "exception":
+            arguments = slot(BaseException, "args", value)
+            return {"v": self.brief(arguments[0] if len(arguments) == 1 else arguments, None, depth)}
+        else:
+            stored = [pair for pair in fields(value).items() if not pair[0].startswith("__")]
+            entries = [pair for pair in stored if not pair[0].startswith("_")] or stored
+            if not entries or (kind.family == "object" and depth > 1):
+                return {}
+        return self.mapping(len(entries), entries, None, depth)
+
+    def figure(self, key: str, item: Any, depth: int) -> Any:
+        if key == "k":
+            return [self.key(label) for label in item]
+        if type(item) is dict:
+            rows = list(item.items())[:_WHOLE_ITEMS]
+            return {
+                self.key(k): self.brief(v, self.key(k) if key != "nan" else None, depth + 1) for k, v in rows
+            }
+        return [self.brief(each, None, depth + 1) for each in item] if type(item) is list else item
+
+    def scalar(self, value: Any, kind: Kind) -> Any:
+        if kind.family == "bool":
+            return value
+        if kind.family == "int":
+            bits = int.bit_length(value)
+            number = int.__index__(value)
+            return number if bits < 64 else str(number) if bits < 256 else f"<{bits} bits>"
+        if kind.family == "float":
+            real = float.__float__(value)
+            return real if math.isfinite(real) else repr(real)
+        if kind.family == "number":
+            item = kind.base.item(value)
+            return self.brief(arrays.short_number(item), None, _DEPTH) if type(item) is not kind.cls else None
+        return cut(redact_start(leaf_text(value), WHOLE_TEXT), WHOLE_TEXT)
+
+    def text(self, value: Any, kind: Kind, depth: int) -> Descriptor:
+        room = WHOLE_TEXT if depth < 2 and self.room > _ROOM // 2 else _NESTED_TEXT
+        start = text_of(value, 10_000)
+        safe = self.redacted.get(start) or redact_start(start, room)
+        length = kind.base.__len__(value)
+        if kind.family == "bytes":
+            safe = cut(safe, 48).encode("unicode_escape").decode().replace("\\u2026", "…")
+            found = {"n": length, "v": safe}
+        else:
+            found = text_descriptor(kind.name, length, safe, room)
+        self.room -= len(found["v"])
+        return found
+
+    def brief(self, value: Any, name: str | None, depth: int) -> Any:
+        """A member as it stands in its parent: bare where JSON can say it, else as a descriptor."""
+        found = self.describe(value, name, depth)
+        family = kind_of(value).family
+        if family == "none":
+            return None
+        bare = family in _INLINE or family == "str" or (family in ("dict", "items") and "n" not in found)
+        if "v" in found and (bare or found["v"] == BY_NAME):
+            return found["v"]
+        self.room -= 16
+        return found
+
+    def key(self, key: object) -> str:
+        kind = kind_of(key)
+        if kind.family in ("str", "bytes"):
+            text = cut(redact_start(text_of(key, 10_000), 60), 60)
+        else:
+            shown = self.brief(key, None, _DEPTH - 1)
+            text = shown if type(shown) is str else cut(redact_text(msgspec.json.encode(shown).decode()), 60)
+        self.room -= len(text)
+        return text
+
+    def mapping(self, size: int, entries: list[tuple[Any, Any]], name: str | None, depth: int) -> Descriptor:
+        shown: dict[str, Any] = {}
+        for key, item in entries[:_KEYS]:
+            if self.room <= 0:
+                break
+            shown[self.key(key)] = self.brief(item, member_name(entries, key, name), depth + 1)
+        if len(shown) == size:
+            return {"v": shown}
+        found: Descriptor = {"n": size}
+        if size <= _KEYS:
+            return found | {"k": [self.key(key) for key, _ in entries], "preview": shown}
+        found["preview"] = dict(list(shown.items())[: _WHOLE_ITEMS // 2])
+        found["it"], odd = survey([item for _, item in entries])
+        if odd:
+            key, item = entries[odd[0]]
+            found["odd"] = self.odd(self.key(key), odd[1], item, member_name(entries, key, name), depth)
+        return found | ({"sampled": len(entries)} if len(entries) < size else {})
+
+    def collection(self, value: Any, depth: int) -> Descriptor:
+        size, items = members(value, _NESTED_SCAN if depth else _SCAN)
+        second = pair_name(*items) if len(items) == 2 else None
+        shown = []
+        for index, item in enumerate(items[: size if size <= _WHOLE_ITEMS else _PREVIEW]):
+            if self.room <= 0:
+                break
+            shown.append(self.brief(item, second if index else None, depth + 1))
+        whole = len(shown) == size
+        if whole and (depth or size < 3):
+            return {"v": shown}
+        item_type, odd = survey(items)
+        found: Descriptor = (
+            {"v": shown} if whole else {"n": size, "it": item_type, "preview": shown[:_PREVIEW]}
+        )
+        if odd:
+            found["odd"] = self.odd(odd[0], odd[1], items[odd[0]], None, depth)
+        if not whole:
+            found |= {key: self.figure(key, item, depth) for key, item in number_figures(items).items()}
+        return found | ({"sampled": len(items)} if len(items) < size else {})
+
+    def odd(self, place: int | str, count: int, item: object, name: str | None, depth: int) -> Descriptor:
+        if depth == 0:
+            self.room = max(self.room, _ROOM // 3)
+        found = {"i": place, **shrink(self.describe(item, name, depth + 1), 1)}
+        return {**found, "count": count} if count > 1 else found
+
+
+def tuple_fields(kind: Kind) -> tuple[str, ...]:
+    if kind.base is tuple:
+        for cls in slot(type, "__mro__", kind.cls):
+            labels = slot(type, "__dict__", cls).get("_fields")
+            if type(labels) is tuple:
+                return labels
+    return ()

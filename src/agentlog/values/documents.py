@@ -1,0 +1,143 @@
+"""Redaction of structured data: named values, JSON and command lines."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from agentlog.values import known
+from agentlog.values.kinds import kind_of, members, pairs
+from agentlog.values.names import looks_random, pair_name, strength
+from agentlog.values.text import marker, redact_text
+
+BY_NAME = marker("name")
+_MAX_DEPTH = 100
+_SCHEMA_TYPES = ("string", "integer", "number", "boolean", "object", "array", "null")
+_SCHEMA_VALUES = ("default", "const", "examples", "example", "enum")
+
+
+def hidden_by_name(value: Any, name: str) -> bool:
+    """Whether the name hides the value. Text that it hides is then known wherever it turns up."""
+    level = strength(name)
+    if level is None:
+        return False
+    family = kind_of(value).family
+    if family in ("none", "bool", "named"):
+        return False
+    if family in ("str", "bytes"):
+        text = text_of(value, 5000)
+        if not text or (text.startswith("<redacted:") and text.find(">") == len(text) - 1):
+            return False
+        if level == "random" and not looks_random(text):
+            return False
+        known.secrets.learn(text)
+        return True
+    if family in ("int", "float"):
+        return level == "always"
+    if level == "random":
+        return False
+    if family == "dict":
+        size, entries = pairs(value, 32)
+        for key, item in entries:
+            if type(key) is str and type(item) is str:
+                hidden_by_name(item, key)
+        return size > 0 and not _is_schema(entries)
+    return family != "items" or members(value, 1)[0] > 0
+
+
+def text_of(value: Any, limit: int) -> str:
+    """The start of a str or of bytes, one character a byte, whatever a subclass overrides."""
+    base = kind_of(value).base
+    start = base.__getitem__(value, slice(limit))
+    return str.__str__(start) if base is str else str(bytes(start), "latin-1")
+
+
+def key_name(key: object) -> str | None:
+    return text_of(key, 200) if kind_of(key).family in ("str", "bytes") else None
+
+
+def member_name(entries: list[tuple[Any, Any]], key: object, parent: str | None) -> str | None:
+    """The name that a dict's member goes by, which is not always its key."""
+    name = key if type(key) is str else key_name(key)
+    if name == "token" and any(type(other) is str and other == "logprob" for other, _ in entries[:8]):
+        return None
+    if name == "value":
+        labels = (item for other, item in entries[:4] if type(other) is str and other in ("name", "key"))
+        return next((label for label in labels if type(label) is str), name)
+    return parent if parent and name in _SCHEMA_VALUES else name
+
+
+def _is_schema(entries: list[tuple[Any, Any]]) -> bool:
+    for key, item in entries:
+        if type(key) is not str:
+            return False
+        if key in ("$ref", "anyOf", "oneOf", "allOf", "description"):
+            return True
+        declared = item[0] if type(item) is list and item else item
+        if key == "type" and type(declared) is str and declared.lower() in _SCHEMA_TYPES:
+            return True
+    return False
+
+
+def redact_data(data: Any, name: str | None = None) -> Any:
+    learned = known.secrets.learned
+    result = _redact(data, name, set())
+    # A secret learned late in the walk may also stand earlier, under a harmless name.
+    return result if learned is known.secrets.learned else _redact(data, name, set())
+
+
+def _redact(data: Any, name: str | None, ancestors: set[int]) -> Any:
+    if name and hidden_by_name(data, name):
+        return BY_NAME
+    family = kind_of(data).family
+    if family == "str":
+        return redact_text(str.__str__(data))
+    if family == "bytes":
+        return redact_text(str(data, "latin-1")).encode("latin-1")
+    if family not in ("dict", "items"):
+        return data
+    if id(data) in ancestors or len(ancestors) > _MAX_DEPTH:
+        return "…"
+    ancestors.add(id(data))
+    result: Any
+    if family == "dict":
+        entries = pairs(data, None)[1]
+        result = {
+            _redact(key, None, ancestors): _redact(item, member_name(entries, key, name), ancestors)
+            for key, item in entries
+        }
+    else:
+        items = members(data, None)[1]
+        second = pair_name(*items) if len(items) == 2 else None
+        result = [_redact(item, second if index else None, ancestors) for index, item in enumerate(items)]
+        result = tuple(result) if kind_of(data).base is tuple else result
+    ancestors.remove(id(data))
+    return result
+
+
+def redact_json(raw: bytes) -> bytes:
+    """The same bytes when there is nothing to redact."""
+    try:
+        try:
+            data = msgspec.json.decode(raw)
+        except ValueError:
+            data = json.loads(raw)  # It also takes NaN and lone surrogates.
+    except (ValueError, RecursionError):
+        return redact_text(str(raw, "utf-8", "surrogateescape")).encode()
+    redacted = redact_data(data)
+    return raw if redacted == data else msgspec.json.encode(redacted)
+
+
+def redact_command(argv: Sequence[str]) -> list[str]:
+    words = list(argv)
+    for index, word in enumerate(argv):
+        flag, sign, value = word.partition("=")
+        before = argv[index - 1] if index else ""
+        if sign and flag.replace("-", "_").isidentifier() and hidden_by_name(value, flag):
+            words[index] = f"{flag}={BY_NAME}"
+        elif before.startswith("-") and "=" not in before and not word.startswith("--"):
+            login = before in ("-u", "--user") and ":" in word
+            if login or hidden_by_name(word, before):
+                words[index] = BY_NAME
+    return [redact_text(word) for word in words]

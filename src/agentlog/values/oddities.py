@@ -1,0 +1,55 @@
+"""What a collection's items have in common, and which of them differs."""
+
+import math
+from collections import Counter
+from typing import Any
+
+from agentlog.values.kinds import kind_of, slot
+
+_NUMBERS = ("int", "float")
+_ROWS = 500
+
+
+def _rarest(marks: list[Any]) -> tuple[int, int] | None:
+    """The first index and the count of what differs from at least two thirds of the marks."""
+    usual, count = Counter(marks).most_common(1)[0]
+    if count == len(marks) or count * 3 < len(marks) * 2:
+        return None
+    return next(index for index, mark in enumerate(marks) if mark != usual), len(marks) - count
+
+
+def _form(item: Any) -> Any:
+    kind = kind_of(item)
+    if kind.family == "array":
+        return slot(kind.base, "shape", item)
+    if kind.family == "dict" and dict.__len__(item) <= 30:
+        entries = list(dict.items(item))
+        return frozenset((key, _type_mark(member)) for key, member in entries if type(key) is str)
+    return kind.base.__len__(item) if kind.family in ("items", "dict") else None
+
+
+def _type_mark(item: object) -> str:
+    name = kind_of(item).name
+    return "number" if name in _NUMBERS else name
+
+
+def survey(items: list[Any]) -> tuple[str, tuple[int, int] | None]:
+    """The usual item type, and the odd one out by type, or else by shape, length or keys."""
+    names = [kind_of(item).name for item in items]
+    counts = Counter(names)
+    odd = _rarest(["number" if name in _NUMBERS else name for name in names]) if len(counts) > 1 else None
+    if odd:
+        return counts.most_common(1)[0][0], odd
+    if kind_of(items[0]).family in ("array", "dict", "items"):
+        odd = _rarest([_form(item) for item in items[:_ROWS]])
+    return "|".join(name for name, _ in counts.most_common(3)), odd
+
+
+def number_figures(items: list[Any]) -> dict[str, Any]:
+    floats = [item for item in items if type(item) is float]
+    numbers = [item for item in floats if not math.isnan(item)]
+    figures: dict[str, Any] = {"nan": len(floats) - len(numbers)} if len(numbers) < len(floats) else {}
+    numbers += [item for item in items if type(item) is int]
+    if len(numbers) * 2 > len(items):
+        figures["range"] = [min(numbers), max(numbers)]
+    return figures

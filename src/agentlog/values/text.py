@@ -1,0 +1,66 @@
+"""Redaction of free text."""
+
+import re
+
+from agentlog import settings
+from agentlog.values import known
+from agentlog.values.assignments import find_assignments
+from agentlog.values.shapes import Finding, find_shapes
+
+_MARGIN = 8192
+_SHORT = 120
+# Text with none of these holds no shape and no assignment.
+_CLUE = re.compile(r"[:=>\"']|--|[Bb](?:earer|EARER|asic) |(?<![\w+/.-])[\w+/.-]{19}", re.ASCII)
+
+
+def marker(rule: str) -> str:
+    return f"<redacted:{rule}>"
+
+
+def content(text: str) -> str:
+    """Free text as it may be stored: redacted, or only its length in shapes mode."""
+    return f"<{len(text)} characters>" if settings.current().shapes_only else redact_text(text)
+
+
+def redact_text(text: str) -> str:
+    if not text.isascii():
+        text = text.encode(errors="backslashreplace").decode()
+    # A marker can uncover the edge of a secret that was glued to another.
+    for _ in range(4):
+        findings = _find(text) if len(text) > 4 else None
+        if not findings:
+            break
+        text = _replace(text, findings)
+    return text
+
+
+def redact_start(text: str, length: int) -> str:
+    """Redact enough of a long text that its first `length` characters are safe to keep."""
+    if len(text) <= length + _MARGIN:
+        return redact_text(text)
+    # Redaction shortens text, which could pull a secret that was cut at the margin into view.
+    return redact_text(text[: length + _MARGIN])[: -_MARGIN // 2][:length] + "…"
+
+
+def _find(text: str) -> list[Finding]:
+    findings: list[Finding] = []
+    if len(text) > _SHORT or _CLUE.search(text):
+        lowered = text.encode("ascii", "replace").lower()
+        findings += find_shapes(text, lowered)
+        findings += find_assignments(text, lowered)
+    if len(text) >= known.SHORTEST:
+        for secret in known.secrets.all():
+            end = 0
+            while (start := text.find(secret, end)) >= 0:
+                end = start + len(secret)
+                findings.append((start, end, "known"))
+    return findings
+
+
+def _replace(text: str, findings: list[Finding]) -> str:
+    pieces, position = [], 0
+    for start, end, rule in sorted(findings, key=lambda finding: finding[0]):
+        if start >= position:
+            pieces += text[position:start], marker(rule)
+        position = max(position, end)
+    return "".join(pieces) + text[position:]
