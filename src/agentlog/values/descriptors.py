@@ -18,7 +18,7 @@ from agentlog.values.text import redact_start, redact_text
 MAX_BYTES = 1024
 WHOLE_TEXT = 200
 _NESTED_TEXT = 80
-_WHOLE_ITEMS = 12
+WHOLE_ITEMS = 12
 _PREVIEW = 3
 _KEYS = 24
 _DEPTH = 4
@@ -142,7 +142,7 @@ class _Walk:
         if key == "k":
             return [self.key(label) for label in item]
         if type(item) is dict:
-            rows = list(item.items())[:_WHOLE_ITEMS]
+            rows = list(item.items())[:WHOLE_ITEMS]
             return {
                 self.key(k): self.brief(v, self.key(k) if key != "nan" else None, depth + 1) for k, v in rows
             }
@@ -209,7 +209,7 @@ class _Walk:
         found: Descriptor = {"n": size}
         if size <= _KEYS:
             return found | {"k": [self.key(key) for key, _ in entries], "preview": shown}
-        found["preview"] = dict(list(shown.items())[: _WHOLE_ITEMS // 2])
+        found["preview"] = dict(list(shown.items())[: WHOLE_ITEMS // 2])
         found["it"], odd = survey([item for _, item in entries])
         if odd:
             key, item = entries[odd[0]]
@@ -220,7 +220,7 @@ class _Walk:
         size, items = members(value, _NESTED_SCAN if depth else _SCAN)
         second = pair_name(*items) if len(items) == 2 else None
         shown = []
-        for index, item in enumerate(items[: size if size <= _WHOLE_ITEMS else _PREVIEW]):
+        for index, item in enumerate(items[: size if size <= WHOLE_ITEMS else _PREVIEW]):
             if self.room <= 0:
                 break
             shown.append(self.brief(item, second if index else None, depth + 1))

@@ -8,13 +8,17 @@ import msgspec
 
 from agentlog.values import known
 from agentlog.values.kinds import kind_of, members, pairs
-from agentlog.values.names import looks_random, pair_name, strength
+from agentlog.values.names import looks_random, pair_name, strength, word_set
 from agentlog.values.text import marker, redact_text
 
 BY_NAME = marker("name")
 _MAX_DEPTH = 100
-_SCHEMA_TYPES = ("string", "integer", "number", "boolean", "object", "array", "null")
-_SCHEMA_VALUES = ("default", "const", "examples", "example", "enum")
+_SCHEMA_VALUES = word_set("default const examples example enum")
+_SCHEMA_WORDS = _SCHEMA_VALUES | word_set(
+    """type title description format pattern minLength maxLength minimum maximum exclusiveMinimum
+    exclusiveMaximum items minItems maxItems uniqueItems properties required additionalProperties
+    $ref $comment anyOf oneOf allOf nullable readOnly writeOnly deprecated contentEncoding"""
+)
 
 
 def hidden_by_name(value: Any, name: str) -> bool:
@@ -69,15 +73,7 @@ def member_name(entries: list[tuple[Any, Any]], key: object, parent: str | None)
 
 
 def _is_schema(entries: list[tuple[Any, Any]]) -> bool:
-    for key, item in entries:
-        if type(key) is not str:
-            return False
-        if key in ("$ref", "anyOf", "oneOf", "allOf", "description"):
-            return True
-        declared = item[0] if type(item) is list and item else item
-        if key == "type" and type(declared) is str and declared.lower() in _SCHEMA_TYPES:
-            return True
-    return False
+    return all(type(key) is str and (key in _SCHEMA_WORDS or key.startswith("x-")) for key, _ in entries)
 
 
 def redact_data(data: Any, name: str | None = None) -> Any:

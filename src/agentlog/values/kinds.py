@@ -30,8 +30,8 @@ _FAMILIES = {
     "bytes": "builtins.bytes builtins.bytearray",
     "dict": "builtins.dict",
     "items": "builtins.list builtins.tuple builtins.set builtins.frozenset collections.deque",
-    "leaf": """builtins.complex builtins.range datetime.datetime datetime.date datetime.time datetime.timedelta
-        decimal.Decimal uuid.UUID pathlib.PurePath""",
+    "leaf": """builtins.complex builtins.range datetime.datetime datetime.date datetime.time
+        datetime.timedelta decimal.Decimal uuid.UUID pathlib.PurePath""",
     "enum": "enum.Enum",
     "exception": "builtins.BaseException",
     "named": """builtins.type builtins.function builtins.builtin_function_or_method builtins.method

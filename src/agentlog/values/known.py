@@ -11,8 +11,8 @@ SHORTEST = 8
 _LONGEST = 4096
 _CAPACITY = 256
 _COMMON = re.compile(
-    r"(?i)[a-z]{,15}|[\d.:\- ]{,11}|password\d*|(your|my|not|no)[-_ ](api[-_ ])?(key|token|needed|required|set)"
-    r"([-_ ]here)?|[<${].*[>}]|(.)\5+|~?(/[\w.-]+)+/[a-z_.-]+|.*<redacted:.*"
+    r"(?i)[a-z]{,15}|[\d.:\- ]{,11}|password\d*|(your|my|not|no)[-_ ](api[-_ ])?"
+    r"(key|token|needed|required|set)([-_ ]here)?|[<${].*[>}]|(.)\5+|~?(/[\w.-]+)+/[a-z_.-]+|.*<redacted:.*"
 )
 
 

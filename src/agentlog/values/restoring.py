@@ -26,7 +26,7 @@ def plain(data: Any) -> Any:
         return data
     if TAG not in data:
         return {key: plain(item) for key, item in data.items()}
-    tag, inner = data[TAG], data.get("v")
+    tag, inner = data[TAG], data["v"]
     if tag == "dict":
         return {_plain_key(plain(key)): plain(item) for key, item in inner}
     if tag in ("bytes", "bytearray"):

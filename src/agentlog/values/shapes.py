@@ -48,12 +48,17 @@ SECRET_PHRASES = (
     (
         "private-key",
         b"-----begin",
-        r"(-----BEGIN [A-Z ]{,20}PRIVATE KEY[A-Z ]{,6}-----(?:[\w\s+/=\\:,]|-(?!----))*+(?:-----END [A-Z ]{,40}-----)?)",
+        r"(-----BEGIN [A-Z ]{,20}PRIVATE KEY[A-Z ]{,6}-----"
+        r"(?:[\w\s+/=\\:,]|-(?!----))*+(?:-----END [A-Z ]{,40}-----)?)",
     ),
     ("url-password", b"://", r"://[^\s:/@\"'<]{,128}+:(?![{$<*%])([^\s/\"']{1,256})@(?=[\w\[])"),
     ("url-password", b"://", r"://([\w-]{20,256}+)@"),
-    ("url-key", b"://", r"[?&](?:key|sig|signature|X-Amz-Signature|X-Goog-Signature|appid)=([\w%.~+/=-]++)"),
-    ("url-key", b"?key=", r"\?key=([\w%.~+/=-]++)"),
+    (
+        "url-key",
+        b"://",
+        r"[?&](?:key|sig|signature|X-Amz-Signature|X-Goog-Signature|appid)=([\w%.~+/=-]{4,}+)",
+    ),
+    ("url-key", b"?key=", r"\?key=([\w%.~+/=-]{4,}+)"),
     ("bearer", b"bearer ", r"(?i:bearer) ++((?=[\w.~+/-]{,40}\d|[\w.~+/-]{20})[\w.~+/=-]{8,}+)"),
     (
         "basic",

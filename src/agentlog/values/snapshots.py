@@ -14,7 +14,7 @@ import msgspec
 
 from agentlog import settings
 from agentlog.values import known
-from agentlog.values.descriptors import describe, describe_with, text_descriptor, tuple_fields
+from agentlog.values.descriptors import WHOLE_ITEMS, describe, describe_with, text_descriptor, tuple_fields
 from agentlog.values.documents import BY_NAME, hidden_by_name, member_name, text_of
 from agentlog.values.kinds import Descriptor, Kind, fields, kind_of, members, pairs, slot
 from agentlog.values.leaves import UNKNOWN_ZONE, leaf_text
@@ -28,6 +28,7 @@ _MEMBER_BYTES = 8
 _MAX_DEPTH = 40
 _SMALL = 200
 _INT_LIMIT = 2**63
+_MEMBER_INT = 10**6
 
 
 class Value(msgspec.Struct, omit_defaults=True):
@@ -72,15 +73,19 @@ def capture(value: Any, name: str | None = None, *, max_bytes: int = MAX_SNAPSHO
         if walk.opaque:
             bare = type(data) is dict and data.get(TAG) == "opaque"
             return Value(describe_with(value, name, redacted), None if bare else data, "opaque")
-        # Small plain data is its own descriptor, unless it is a list long enough to have an odd one out.
+        # Small plain data is its own descriptor, unless it is a list that may have an odd one out.
         small = max_bytes - walk.room <= _SMALL and not walk.tagged
-        if small and (cls is dict or (cls is list and len(data) < 3)):
+        if small and (cls is dict or (cls is list and (len(data) < 3 or _alike(data)))):
             descriptor = {"t": kind.name, "v": data}
         else:
             descriptor = describe_with(value, name, redacted)
         return Value(descriptor, data, "redacted" if walk.changed else "exact")
     except Exception:
         return Value(describe(value, name), None, "opaque")
+
+
+def _alike(items: list[Any]) -> bool:
+    return len(items) <= WHOLE_ITEMS and set(map(type, items)) in ({int}, {float}, {str})
 
 
 class _Walk:
@@ -96,12 +101,14 @@ class _Walk:
             raise _TooLarge
 
     def text(self, text: str) -> str:
-        self.need(len(text))
+        if len(text) > self.room:
+            raise _TooLarge
         safe = self.redacted.get(text)
         if safe is None:
             safe = self.redacted[text] = redact_text(text)
         self.room -= len(safe) if safe.isascii() else len(safe.encode())
-        self.need(0)
+        if self.room < 0:
+            raise _TooLarge
         if safe != text:
             self.changed = True
         return safe
@@ -127,7 +134,9 @@ class _Walk:
             return BY_NAME
         kind = kind_of(value)
         family = kind.family
-        if family in ("none", "bool"):
+        if family == "str" and kind.cls is str:
+            return self.text(value)
+        if family in ("none", "bool") or (family == "int" and kind.cls is int and abs(value) < _MEMBER_INT):
             return value
         if family in ("str", "int", "float", "bytes"):
             data = self.scalar(value, kind)

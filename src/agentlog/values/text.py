@@ -1,6 +1,7 @@
 """Redaction of free text."""
 
 import re
+import string
 
 from agentlog import settings
 from agentlog.values import known
@@ -9,6 +10,7 @@ from agentlog.values.shapes import Finding, find_shapes
 
 _MARGIN = 8192
 _SHORT = 120
+_BASE64 = (string.ascii_letters + string.digits + "+/=").encode()
 # Text with none of these holds no shape and no assignment.
 _CLUE = re.compile(r"[:=>\"']|--|[Bb](?:earer|EARER|asic) |(?<![\w+/.-])[\w+/.-]{19}", re.ASCII)
 
@@ -25,9 +27,11 @@ def content(text: str) -> str:
 def redact_text(text: str) -> str:
     if not text.isascii():
         text = text.encode(errors="backslashreplace").decode()
+    if len(text) < known.SHORTEST and text.isalnum():
+        return text
     # A marker can uncover the edge of a secret that was glued to another.
     for _ in range(4):
-        findings = _find(text) if len(text) > 4 else None
+        findings = _find(text)
         if not findings:
             break
         text = _replace(text, findings)
@@ -42,12 +46,21 @@ def redact_start(text: str, length: int) -> str:
     return redact_text(text[: length + _MARGIN])[: -_MARGIN // 2][:length] + "…"
 
 
+def _find_by_form(text: str) -> list[Finding]:
+    lowered = text.encode("ascii", "replace").lower()
+    return [*find_shapes(text, lowered), *find_assignments(text, lowered)]
+
+
+def _is_media(text: str) -> bool:
+    """Whether this is one long stretch of base64, such as a data URL, with nothing secret around it."""
+    if len(text) < _MARGIN or text[_SHORT : _MARGIN // 8].encode().translate(None, _BASE64):
+        return False
+    return not (text[_SHORT:].encode().translate(None, _BASE64) or _find_by_form(text[: _MARGIN // 4]))
+
+
 def _find(text: str) -> list[Finding]:
-    findings: list[Finding] = []
-    if len(text) > _SHORT or _CLUE.search(text):
-        lowered = text.encode("ascii", "replace").lower()
-        findings += find_shapes(text, lowered)
-        findings += find_assignments(text, lowered)
+    worth_a_look = not _is_media(text) if len(text) > _SHORT else _CLUE.search(text)
+    findings = _find_by_form(text) if worth_a_look else []
     if len(text) >= known.SHORTEST:
         for secret in known.secrets.all():
             end = 0
@@ -58,7 +71,8 @@ def _find(text: str) -> list[Finding]:
 
 
 def _replace(text: str, findings: list[Finding]) -> str:
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for start, end, rule in sorted(findings, key=lambda finding: finding[0]):
         if start >= position:
             pieces += text[position:start], marker(rule)

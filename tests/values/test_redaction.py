@@ -1,0 +1,174 @@
+import base64
+import json
+import random
+from pathlib import Path
+
+import msgspec
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agentlog.values import (
+    capture,
+    content,
+    describe,
+    is_secret_name,
+    redact_command,
+    redact_data,
+    redact_json,
+    redact_text,
+)
+
+BODY = "Zq7Lm2Xv9Rt4Bn6Kc8Wd1Hs3Jf5Gp0Ya" + "Ue4T"
+KEYS = [
+    *(start + BODY for start in ("sk-", "sk-ant-api03-", "sk-proj-", "ghp_", "github_pat_", "glpat-", "hf_")),
+    *(start + BODY for start in ("AIza", "xoxb-", "sk_live_", "gsk_", "xai-", "ya29.", "Bearer ")),
+    "AKIA" + BODY[:16].upper(),
+    "eyJ" + "hbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0." + BODY,
+    "-----BEGIN RSA " + f"PRIVATE KEY-----\n{BODY}\n-----END RSA PRIVATE KEY-----",
+    f"postgres://app:{BODY}@db/orders",
+    f"redis://:p@{BODY}@cache",
+    f"https://example.com/v1?alt=json&key={BODY}",
+    f"Server=db;Pwd={BODY};Database=x",
+    f"DB_PASSWORD={BODY}",
+    f'password: str = "a b {BODY}"',
+    f'os.environ["API_KEY"] = "{BODY}"',
+    f"x-api-key: {BODY}",
+    f"Authorization: Basic {BODY}",
+    f"Cookie: theme=dark; sid={BODY}",
+    f"[('Authorization', '{BODY}')]",
+    f"deploy --token {BODY}",
+    f"<password>{BODY}</password>",
+    json.dumps({"clientSecret": 'a"' + BODY}),
+    json.dumps(json.dumps({"a": {"password": 'a"' + BODY}})),
+]
+
+
+class Holder:
+    def __init__(self, item):
+        self.item = item
+
+
+PLACES = [
+    lambda key: key,
+    lambda key: f"failed with\n{key} again",
+    lambda key: key.encode(),
+    lambda key: {"a": [{"b": (key,)}]},
+    lambda key: {key: 1},
+    lambda key: {key},
+    lambda key: Holder(key),
+    lambda key: ValueError(key),
+    lambda key: json.dumps({"text": "line\n" + key}),
+    lambda key: "x " * 88 + key,
+    lambda key: [0] * 40 + [key],
+]
+
+
+def stored(value, name=None):
+    return msgspec.json.encode([describe(value, name), capture(value, name)]).decode()
+
+
+@pytest.mark.parametrize("key", KEYS, ids=range(len(KEYS)))
+def test_a_secret_is_redacted_in_every_place(key):
+    for place in PLACES:
+        assert BODY[:6].lower() not in stored(place(key)).lower()
+    assert BODY[:6].lower().encode() not in redact_json(json.dumps({"content": key}).encode()).lower()
+    assert redact_text(redact_text(key)) == redact_text(key)
+
+
+def test_a_secret_that_a_cap_would_cut_leaves_no_part():
+    for padding in range(150, 205):
+        assert BODY[:2] not in stored("x" * padding + "sk-ant-" + BODY + " " + "y" * 20_000)
+
+
+@pytest.mark.parametrize(
+    "name", ["X-Api-Key", "apiKey", "DB_PASSWORD", "self.api_key", 'row["password"]', "secret_2"]
+)
+def test_a_name_hides_its_value_at_any_depth(name):
+    value = {
+        "a": [{"headers": {name: "opensesame"}}],
+        "b": [(name.encode(), b"opensesame")],
+        "c": (name, "s3same"),
+    }
+    assert "same" not in stored(value)
+    assert "same" not in str(redact_data(value))
+    assert describe("opensesame", name) == {"t": "str", "v": "<redacted:name>"}
+    assert value["a"][0]["headers"][name] == "opensesame"
+
+
+def test_ordinary_names_and_text_stay_readable():
+    names = "max_tokens author session_id key tokens cache_key password_length secrets.count eos_token PWD"
+    assert [name for name in names.split() if is_secret_name(name)] == []
+    lines = Path(__file__).with_name("ordinary.txt").read_text(encoding="utf-8").splitlines()
+    assert [redact_text(line) for line in lines] == lines
+    assert [capture(value, "password").data for value in (None, True, "", [])] == [None, True, "", []]
+
+
+def test_json_with_no_secret_is_the_same_bytes():
+    image = base64.b64encode(random.Random(0).randbytes(3_750_000)).decode() + "/AKIA" + "A" * 16 + "/AA"
+    for message in (
+        {"image_url": {"url": "data:image/png;base64," + image}},
+        {"properties": {"password": {"type": "string"}, "email": {}}, "required": ["password", "email"]},
+        {"max_tokens": 5, "usage": {"input_tokens": 3}, "content": [{"token": "_x1234567", "logprob": -1}]},
+    ):
+        raw = json.dumps(message, indent=1).encode()
+        assert redact_json(raw) is raw
+
+
+def test_a_default_in_the_schema_of_a_secret_is_redacted():
+    schema = {"password": {"type": "string", "default": "hunter"}}
+    assert redact_data(schema) == {"password": {"type": "string", "default": "<redacted:name>"}}
+    assert redact_data({"secret": {"type": "string", "data": "hunter"}}) == {"secret": "<redacted:name>"}
+
+
+def test_json_that_is_broken_or_has_a_lone_surrogate_is_still_redacted():
+    assert json.loads(redact_json(b'{"a":"\\ud800","password":"x"}'))["password"] == "<redacted:name>"
+    assert redact_json(b'{"password":"hunter') == b'{"password":"<redacted:name>'
+
+
+def test_a_command_line_loses_only_its_secrets():
+    command = ["app", "--password", "a b", "--token=abc123", "--max-tokens", "5", "--no-auth", "go"]
+    assert redact_command(command) == [
+        "app",
+        "--password",
+        "<redacted:name>",
+        "--token=<redacted:name>",
+        *command[4:],
+    ]
+
+
+def test_a_secret_is_known_from_the_environment_or_once_named(monkeypatch):
+    assert redact_text("got plum-42-tree") == "got plum-42-tree"
+    monkeypatch.setenv("SHOP_TOKEN", "plum-42-tree")
+    assert redact_text("got plum-42-tree") == "got <redacted:known>"
+    assert "pear" not in stored({"first": "pear-42-tree", "password": "pear-42-tree"})
+    describe("postgres", "password")
+    assert redact_text("postgres is down") == "postgres is down"
+
+
+def test_more_names_can_be_given(setting):
+    setting("AGENTLOG_REDACT", "ssn, card_number")
+    assert redact_data({"user_SSN": 1, "cardNumber": "4"}) == dict.fromkeys(
+        ("user_SSN", "cardNumber"), "<redacted:name>"
+    )
+    assert redact_text("ssn=078-05 lessons=3") == "ssn=<redacted:name> lessons=3"
+
+
+def test_shapes_mode_keeps_no_content(setting):
+    setting("AGENTLOG_VALUES", "shapes")
+    assert [describe(value) for value in (7, "abc", {"a": 1}, [1.5], Holder(1))] == [
+        {"t": "int"},
+        {"t": "str", "n": 3},
+        {"t": "dict", "n": 1},
+        {"t": "list", "n": 1, "it": "float"},
+        {"t": "Holder"},
+    ]
+    assert (capture("abc").data, capture("abc").kept, content("abc")) == (None, "opaque", "<3 characters>")
+
+
+@given(
+    st.lists(st.sampled_from([*KEYS, "password", "=", ": ", '"', "\\", "\n", "\ud800"]) | st.text(max_size=5))
+)
+def test_redacted_text_is_encodable_and_stays_as_it_is(parts):
+    once = redact_text("".join(parts))
+    assert redact_text(once).encode() == once.encode()
