@@ -10,7 +10,7 @@ from agentlog.values.names import strength
 SHORTEST = 8
 _LONGEST = 4096
 _CAPACITY = 256
-_COMMON = re.compile(
+_COMMON = (
     r"(?i)[a-z]{,15}|[\d.:\- ]{,11}|password\d*|(your|my|not|no)[-_ ](api[-_ ])?"
     r"(key|token|needed|required|set)([-_ ]here)?|[<${].*[>}]|(.)\5+|~?(/[\w.-]+)+/[a-z_.-]+|.*<redacted:.*"
 )
@@ -43,7 +43,7 @@ class KnownSecrets:
 
 
 def _distinctive(value: str) -> bool:
-    return len(value) >= SHORTEST and not _COMMON.fullmatch(value)
+    return len(value) >= SHORTEST and not re.fullmatch(_COMMON, value)
 
 
 def _secret_variable(name: str, value: str) -> bool:
