@@ -3,6 +3,7 @@ import json
 import random
 from pathlib import Path
 
+import httpx
 import msgspec
 import pytest
 from hypothesis import given
@@ -94,6 +95,14 @@ def test_a_name_hides_its_value_at_any_depth(name):
     assert "same" not in str(redact_data(value))
     assert describe("opensesame", name) == {"t": "str", "v": "<redacted:name>"}
     assert value["a"][0]["headers"][name] == "opensesame"
+
+
+def test_the_headers_of_an_http_client_are_redacted():
+    assert "opensesame" not in stored(httpx.Headers({"X-Api-Key": "opensesame"}))
+
+
+def test_keys_glued_together_are_all_redacted():
+    assert redact_text("ghp_" + BODY + ("sk-" + BODY) * 5) == "<redacted:github-token>"
 
 
 def test_ordinary_names_and_text_stay_readable():

@@ -10,7 +10,7 @@ from agentlog.values import arrays, known
 from agentlog.values.documents import BY_NAME, hidden_by_name, member_name, text_of
 from agentlog.values.kinds import Descriptor, Kind, fields, kind_of, members, pairs, slot
 from agentlog.values.leaves import leaf_text, name_of
-from agentlog.values.names import pair_name
+from agentlog.values.names import item_names
 from agentlog.values.oddities import number_figures, survey
 from agentlog.values.shrinking import cut, shrink
 from agentlog.values.text import redact_start, redact_text
@@ -21,6 +21,7 @@ _NESTED_TEXT = 80
 WHOLE_ITEMS = 12
 _PREVIEW = 3
 _KEYS = 24
+_FEW_FIELDS = 6
 _DEPTH = 4
 _SCAN = 10_000
 _NESTED_SCAN = 200
@@ -134,6 +135,9 @@ class _Walk:
         else:
             stored = [pair for pair in fields(value).items() if not pair[0].startswith("__")]
             entries = [pair for pair in stored if not pair[0].startswith("_")] or stored
+            if kind.family == "model" and len(entries) > _FEW_FIELDS:
+                given = fields(value).get("__pydantic_fields_set__") or ()
+                entries = [(key, item) for key, item in entries if item is not None or key in given]
             if not entries or (kind.family == "object" and depth > 1):
                 return {}
         return self.mapping(len(entries), entries, None, depth)
@@ -218,12 +222,12 @@ class _Walk:
 
     def collection(self, value: Any, depth: int) -> Descriptor:
         size, items = members(value, _NESTED_SCAN if depth else _SCAN)
-        second = pair_name(*items) if len(items) == 2 else None
+        names = dict(enumerate(item_names(items)))
         shown = []
         for index, item in enumerate(items[: size if size <= WHOLE_ITEMS else _PREVIEW]):
             if self.room <= 0:
                 break
-            shown.append(self.brief(item, second if index else None, depth + 1))
+            shown.append(self.brief(item, names.get(index), depth + 1))
         whole = len(shown) == size
         if whole and (depth or size < 3):
             return {"v": shown}
@@ -232,7 +236,7 @@ class _Walk:
             {"v": shown} if whole else {"n": size, "it": item_type, "preview": shown[:_PREVIEW]}
         )
         if odd:
-            found["odd"] = self.odd(odd[0], odd[1], items[odd[0]], None, depth)
+            found["odd"] = self.odd(odd[0], odd[1], items[odd[0]], names.get(odd[0]), depth)
         if not whole:
             found |= {key: self.figure(key, item, depth) for key, item in number_figures(items).items()}
         return found | ({"sampled": len(items)} if len(items) < size else {})

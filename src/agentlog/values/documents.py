@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 import msgspec
 
 from agentlog.values import known
 from agentlog.values.kinds import kind_of, members, pairs
-from agentlog.values.names import looks_random, pair_name, strength, word_set
+from agentlog.values.names import item_names, looks_random, strength, word_set
 from agentlog.values.text import marker, redact_text
 
 BY_NAME = marker("name")
@@ -105,8 +106,7 @@ def _redact(data: Any, name: str | None, ancestors: set[int]) -> Any:
         }
     else:
         items = members(data, None)[1]
-        second = pair_name(*items) if len(items) == 2 else None
-        result = [_redact(item, second if index else None, ancestors) for index, item in enumerate(items)]
+        result = [_redact(item, label, ancestors) for item, label in zip_longest(items, item_names(items))]
         result = tuple(result) if kind_of(data).base is tuple else result
     ancestors.remove(id(data))
     return result

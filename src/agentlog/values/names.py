@@ -110,6 +110,15 @@ def looks_random(text: str) -> bool:
     return len(text) > 14 or not (text.isalpha() or text.replace(".", "").isdigit())
 
 
+def item_names(items: list[object]) -> tuple[str | None, ...]:
+    """The names that a header's items go by: (name, value), or httpx's (name, lower-case name, value)."""
+    if len(items) == 2:
+        return None, pair_name(*items)
+    if len(items) == 3 and type(items[1]) is bytes:
+        return None, None, pair_name(*items[1:])
+    return ()
+
+
 def pair_name(first: object, second: object) -> str | None:
     """The name in a header pair such as ("Authorization", "…"); a list of two field names is no pair."""
     if type(first) is bytes:

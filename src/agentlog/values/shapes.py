@@ -19,7 +19,8 @@ class Shape(NamedTuple):
     """Distinctive enough to count even when glued to the text before it."""
 
 
-_END = r"(?![\w-])"
+# Deep inside base64url, where a short prefix turns up by chance, the word never ends this soon.
+_END = r"[\w-]{,400}+(?![\w-])"
 _MIXED = r"(?=[\w-]{,40}[\dA-Z])"
 SECRET_SHAPES = (
     Shape("anthropic-key", "sk-ant-", r"[\w-]{12,}", mid_word=True),
@@ -29,8 +30,8 @@ SECRET_SHAPES = (
     Shape("github-token", "ghp_ gho_ ghu_ ghs_ ghr_", r"[A-Za-z\d]{20,}+" + _END, mid_word=True),
     Shape("github-token", "github_pat_", r"\w{20,}", mid_word=True),
     Shape("gitlab-token", "glpat-", r"[\w-]{16,}"),
-    Shape("aws-key", "AKIA ASIA", r"[A-Z\d]{16}" + _END, mid_word=True),
-    Shape("google-key", "AIza", r"[\w-]{30,40}+" + _END, mid_word=True),
+    Shape("aws-key", "AKIA ASIA", r"[A-Z\d]{16}(?![A-Z])" + _END, mid_word=True),
+    Shape("google-key", "AIza", r"[\w-]{30}" + _END, mid_word=True),
     Shape("google-token", "ya29. GOCSPX-", r"[\w.-]{20,}"),
     Shape("slack-token", "xoxb- xoxp- xoxa- xoxr- xoxs- xapp-", r"[\w-]{15,}"),
     Shape("slack-webhook", "hooks.slack.com/services/", r"[\w/]{20,}"),

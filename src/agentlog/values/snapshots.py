@@ -18,7 +18,7 @@ from agentlog.values.descriptors import WHOLE_ITEMS, describe, describe_with, te
 from agentlog.values.documents import BY_NAME, hidden_by_name, member_name, text_of
 from agentlog.values.kinds import Descriptor, Kind, fields, kind_of, members, pairs, slot
 from agentlog.values.leaves import UNKNOWN_ZONE, leaf_text
-from agentlog.values.names import pair_name, strength
+from agentlog.values.names import item_names, strength
 from agentlog.values.text import redact_text
 
 TAG = "$"
@@ -189,9 +189,7 @@ class _Walk:
                 entries = list(value.items())
             return self.mapping(entries, name)
         items = members(value, None)[1]
-        names: tuple[str | None, ...] = tuple_fields(kind)
-        if not names and len(items) == 2:
-            names = None, pair_name(*items)
+        names = tuple_fields(kind) or item_names(items)
         data = [self.snapshot(item, names[i] if i < len(names) else None) for i, item in enumerate(items)]
         if kind.base is collections.deque:
             return self.tag("deque", data) | {"maxlen": slot(kind.base, "maxlen", value)}
