@@ -1,0 +1,101 @@
+"""Makes recorded values short enough for a line. `room` is about how many characters one may have."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
+from typing import Any, TypeVar
+
+import msgspec
+
+from agentlog.terminal import one_line
+from agentlog.values import Descriptor, Value, plain, shrink
+
+T = TypeVar("T")
+
+LEAST_SHARE = 12
+_KEYS_AND_TYPE = 36
+_NAME_CHARS = 60
+_NEVER_CUT = ("t", "sh", "range")
+
+
+def compact(data: object) -> str:
+    """Strict JSON on one line, with nothing in it that a terminal would obey."""
+    return one_line(msgspec.json.encode(data).decode())
+
+
+def clip(text: str, room: int) -> str:
+    return text if len(text) <= room + 1 else text[:room] + "…"
+
+
+def clip_start(text: str, room: int) -> str:
+    return text if len(text) <= room + 1 else "…" + text[-room:]
+
+
+def clip_middle(text: str, room: int) -> str:
+    tail = room // 3
+    return text if len(text) <= room + 1 else f"{text[: room - tail]}…{text[-tail:]}"
+
+
+def clip_name(name: str, room: int) -> str:
+    """Names are worth more than values, so they are cut last."""
+    return clip_middle(name, min(2 * room, max(room, _NAME_CHARS)))
+
+
+def shares(room: int) -> Iterator[int]:
+    """Room for each of a row of values: less for the later ones, and none past the last."""
+    position = 0
+    while (share := room * 4 // (4 + position)) >= LEAST_SHARE or position < 2:
+        yield max(share, LEAST_SHARE)
+        position += 1
+
+
+def brief_each(named: Mapping[str, T], room: int, write: Callable[[T, int], Any]) -> dict[str, Any]:
+    """The key "…" counts those left out."""
+    shown = {
+        clip_name(name, room): write(item, share)
+        for (name, item), share in zip(named.items(), shares(room), strict=False)
+    }
+    return shown | ({"…": len(named) - len(shown)} if len(shown) < len(named) else {})
+
+
+def brief_value(value: Value, room: int) -> Descriptor:
+    """The whole value where it is small enough, which says more than its keys would."""
+    d, data = value.d, value.data
+    if type(data) is str and d.get("t") == "str" and "v" in d:
+        return brief_descriptor(d | {"v": data}, room)
+    is_small = type(data) in (dict, list) and 0 < len(data) <= room and value.kept != "opaque"
+    if (
+        is_small
+        and d.keys().isdisjoint(("v", "sh", "odd", "nan"))
+        and len(msgspec.json.encode(data)) <= 4 * room + 100
+    ):
+        whole = plain(data)
+        if type(whole) in (dict, list) and len(compact(whole)) <= room + _KEYS_AND_TYPE:
+            return {"t": d.get("t"), "v": whole}
+    return brief_descriptor(d, room)
+
+
+def brief_descriptor(d: Descriptor, room: int) -> Descriptor:
+    if type(text := d.get("v")) is str:
+        is_cut = len(text) > room + 1 and d.get("t") == "str"
+        return d | {"v": clip(text, room)} | ({"n": d.get("n", len(text))} if is_cut else {})
+    for level in range(3 if room > LEAST_SHARE else 4):
+        shorter = shrink(d, level) if "t" in d else d
+        if len(compact(shorter)) <= room + _KEYS_AND_TYPE:
+            break
+    return {key: item if key in _NEVER_CUT else brief_data(item, room) for key, item in shorter.items()}
+
+
+def brief_data(data: Any, room: int) -> Any:
+    """Plain JSON data, cut at every depth."""
+    if type(data) is str:
+        return clip(data, room)
+    if type(data) not in (dict, list) or len(compact(data)) <= room + _KEYS_AND_TYPE:
+        return data
+    if room <= LEAST_SHARE:
+        return "…"
+    if type(data) is dict:
+        return brief_each(data, room // 2, brief_data)
+    items = [brief_data(item, room // 2) for item in islice(data, max(1, room // 40))]
+    return items + (["…"] if len(items) < len(data) else [])

@@ -1,0 +1,98 @@
+"""Fits lines, each of which can be written shorter or longer, into a token budget."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from agentlog.views import tokens
+
+LEAST_ROOM = 12
+MOST_ROOM = 8_000
+_PATIENCE = 8
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    write: Callable[[int], str]
+    """Takes the room, which is about how many characters one value may have. Gives whole lines."""
+    place: tuple[int, int]
+    """Where it stands on the page."""
+    room: int = 0
+    text: str = ""
+    cost: int = 0
+
+
+class Page:
+    def __init__(self, budget: int) -> None:
+        self._budget = budget
+        self._entries: dict[Entry, None] = {}
+        self._spent = 0
+        # A text has no more tokens than bytes, so a short page never loads the token tables.
+        self._measure: Callable[[str], int] = _size
+
+    def __contains__(self, entry: Entry) -> bool:
+        return entry in self._entries
+
+    def show(self, entry: Entry, room: int, *, least: int = LEAST_ROOM) -> bool:
+        """Gives the entry as much of that room as fits. Says whether it is on the page."""
+        if room <= entry.room or self._put(entry, room):
+            return True
+        if not entry.room and (least >= room or not self._put(entry, least)):
+            return False
+        while room > entry.room * 1.05 + 1:
+            between = max(int((room * entry.room) ** 0.5), entry.room + 1)
+            if not self._put(entry, between):
+                room = between
+        return True
+
+    def show_each(self, entries: Iterable[Entry], room: int) -> None:
+        """Stops asking for entries once the page is plainly full."""
+        misses = 0
+        for entry in entries:
+            misses += not self.show(entry, room, least=room // 2)
+            if misses >= _PATIENCE:
+                return
+
+    def fill(self) -> None:
+        """Shares out what is left, evenly."""
+        room = LEAST_ROOM
+        while room < MOST_ROOM and self._budget - self._spent > self._budget // 50:
+            room *= 3
+            for entry in list(self._entries):
+                if self._budget - self._spent > self._budget // 50 or self._measure is _size:
+                    self.show(entry, room)
+            if self._measure is _size and self._budget - self._spent <= self._budget // 50:
+                self._count_tokens()
+
+    def rewrite(self, entry: Entry) -> None:
+        """For an entry whose text depends on the rest of the page. It stays as it was if it grew too much."""
+        if entry in self:
+            self._put(entry, entry.room)
+
+    def text(self) -> str:
+        return "".join(entry.text for entry in sorted(self._entries, key=lambda entry: entry.place))
+
+    def _put(self, entry: Entry, room: int) -> bool:
+        text = entry.write(room)
+        if text != entry.text:
+            if self._measure is _size and self._spent - entry.cost + _size(text) > self._budget:
+                self._count_tokens()
+            cost = self._measure(text)
+            if self._spent - entry.cost + cost > self._budget:
+                return False
+            self._spent += cost - entry.cost
+            entry.text, entry.cost = text, cost
+        entry.room = room
+        self._entries[entry] = None
+        return True
+
+    def _count_tokens(self) -> None:
+        self._measure = tokens.estimate
+        for entry in self._entries:
+            entry.cost = tokens.estimate(entry.text)
+        self._spent = sum(entry.cost for entry in self._entries)
+
+
+def _size(text: str) -> int:
+    return len(text.encode())

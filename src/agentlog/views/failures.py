@@ -1,0 +1,106 @@
+"""The distinct failures of a recording, the most telling first."""
+
+from __future__ import annotations
+
+import functools
+import re
+from dataclasses import dataclass
+
+from agentlog.journal.recording import Recording, Step
+from agentlog.journal.records import Error, Failure, Frame
+
+Identity = tuple[str, ...]
+
+# Quoted text, and any word with a digit in it: numbers, ids, addresses, times.
+_VARYING = re.compile(r"""(?<!\w)'[^']*'|"[^"]*"|(?<![\w.+-])(?=[\w.+-]*\d)[\w.+-]+""")
+_LIST_OF_VARYING = re.compile(r"\?(?:, ?\?)+")
+# In these, the quoted word is a name in the program, and tells one bug from another.
+_QUOTES_NAMES = ("AttributeError", "NameError", "TypeError", "ImportError", "ModuleNotFoundError")
+
+
+@dataclass(slots=True, eq=False)
+class Incident:
+    """One exception, standing for all that have its identity."""
+
+    failure: Failure
+    crossed: list[Step]
+    """The steps that it ended or was recorded on, outermost first."""
+    how: str | None = None
+    """Where it surfaced, if outside every step; "uncaught" ended a process."""
+    count: int = 1
+
+    @property
+    def step(self) -> Step:
+        """The step that its line is numbered by."""
+        return next((step for step in self.crossed if step.tag == "error"), self.crossed[-1])
+
+    @property
+    def innermost(self) -> Step:
+        """The step in which it was raised."""
+        return next((step for step in self.crossed if step.first.span == self.failure.span), self.crossed[0])
+
+    def ended(self, recording: Recording) -> bool:
+        return self.how == "uncaught" and self.step.session is recording.session
+
+
+def failure_identity(error: Error) -> Identity:
+    """Equal for the same failure met again, on another line or with other values in its message."""
+    frame = leading_frame(error)
+    place = (frame.file, frame.function, frame.code) if frame else ("", "", "")
+    inner = [*error.members, *([error.cause] if error.cause and not error.implicit_cause else [])]
+    within = sorted({"\n".join(failure_identity(other)) for other in inner})
+    is_raise = place[2].startswith("raise ") and "{" in place[2]
+    # The text of a formatted `raise` already is its message without the values.
+    return (error.type, *place, "" if is_raise else _pattern(error.type, error.message), *within)
+
+
+def leading_frame(error: Error) -> Frame | None:
+    """The program's innermost own frame; failing that, the one that raised."""
+    return next((frame for frame in error.frames if frame.own), next(iter(error.frames), None))
+
+
+def incidents(recording: Recording) -> list[Incident]:
+    each: dict[str, Incident] = {}
+    for step in recording.steps:
+        if step.failure is not None:
+            incident = each.get(step.failure.id) or each.setdefault(
+                step.failure.id, Incident(step.failure, [])
+            )
+            incident.crossed.append(step)
+            if step.tag == "error" and incident.how != "uncaught":
+                incident.how = str(step.fields.get("how", "logged"))
+    if not each:
+        return []
+
+    last_success = {step.first.name: step.first.at for step in recording.steps if _succeeded(step)}
+
+    def weight(incident: Incident) -> tuple[bool, ...]:
+        outermost = incident.crossed[0]
+        was_retried = last_success.get(outermost.first.name, 0) > incident.failure.at
+        return (
+            incident.ended(recording),
+            incident.how is not None,
+            outermost.parent is None and len(incident.crossed) > 1,
+            not was_retried,
+        )
+
+    alike: dict[Identity, list[Incident]] = {}
+    for incident in each.values():
+        alike.setdefault(failure_identity(incident.failure.error), []).append(incident)
+    distinct = []
+    for group in alike.values():
+        distinct.append(max(group, key=lambda one: (weight(one), one.failure.at)))
+        distinct[-1].count = len(group)
+    return sorted(distinct, key=lambda one: (weight(one), one.count == 1, one.failure.at), reverse=True)
+
+
+def _succeeded(step: Step) -> bool:
+    return step.end is not None and step.end.status == "ok"
+
+
+@functools.lru_cache(maxsize=256)
+def _pattern(kind: str, message: str) -> str:
+    def masked(match: re.Match[str]) -> str:
+        return match[0] if kind in _QUOTES_NAMES and match[0].strip("'").isidentifier() else "?"
+
+    return _LIST_OF_VARYING.sub("?", _VARYING.sub(masked, message.partition("\n")[0][:300]))

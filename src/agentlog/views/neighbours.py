@@ -1,0 +1,77 @@
+"""In a program that serves several requests at once, tells one request's steps from its neighbours'."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from agentlog.journal.recording import Recording, SessionLog, Step
+
+_FOREVER = 1 << 63
+_SERVER_FIELDS = ("http.route", "http.target", "url.path", "rpc.method")
+
+Interval = tuple[int, int]
+
+
+def lineage(step: Step | None) -> Iterator[Step]:
+    """The step, and then each step that it ran inside."""
+    while step is not None:
+        yield step
+        step = step.parent
+
+
+def without_neighbours(recording: Recording, anchor: Step) -> list[Step]:
+    """All steps but those of other requests than the one that `anchor` is part of.
+
+    A request is a span or a session. It is known as one by its HTTP attributes, or because others of its
+    name ran at the same time as each other.
+    """
+    hidden = {step for own in lineage(anchor) if own.tag == "span" for step in _beside_step(recording, own)}
+    sessions = {other for own in _sessions(recording, anchor) for other in _beside_session(recording, own)}
+    if not hidden and not sessions:
+        return recording.steps
+    for log in recording.sessions.values():
+        if recording.sessions.get(log.info.parent or "") in sessions:
+            sessions.add(log)
+    kept = []
+    for step in recording.steps:
+        if step in hidden or step.parent in hidden or step.session in sessions:
+            hidden.add(step)
+        else:
+            kept.append(step)
+    return kept
+
+
+def _beside_step(recording: Recording, own: Step) -> list[Step]:
+    peers = [step for step in recording.steps if step.parent is own.parent and step.first.tag == "span"]
+    if _is_served(own):
+        return [step for step in peers if step is not own and _is_served(step)]
+    namesakes = [step for step in peers if step.name == own.name]
+    if not _any_overlap([(step.started, step.end.ended if step.end else _FOREVER) for step in namesakes]):
+        return []
+    return [step for step in namesakes if step is not own]
+
+
+def _is_served(step: Step) -> bool:
+    return not step.fields.keys().isdisjoint(_SERVER_FIELDS)
+
+
+def _sessions(recording: Recording, anchor: Step) -> list[SessionLog]:
+    found: list[SessionLog] = []
+    log: SessionLog | None = anchor.session
+    while log is not None and log is not recording.session and log not in found:
+        found.append(log)
+        log = recording.sessions.get(log.info.parent or "")
+    return found
+
+
+def _beside_session(recording: Recording, own: SessionLog) -> list[SessionLog]:
+    kind = own.info.parent, own.info.agent
+    namesakes = [log for log in recording.sessions.values() if (log.info.parent, log.info.agent) == kind]
+    if not _any_overlap([(log.info.started, log.closed.at if log.closed else _FOREVER) for log in namesakes]):
+        return []
+    return [log for log in namesakes if log is not own]
+
+
+def _any_overlap(intervals: list[Interval]) -> bool:
+    return any(later[0] < earlier[1] for earlier, later in pairwise(sorted(intervals)))

@@ -1,0 +1,225 @@
+"""Finds where a value stands in what steps were given and gave back. It does not judge what that means."""
+
+from __future__ import annotations
+
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import accumulate, islice
+from typing import Any, Literal
+
+import msgspec
+
+from agentlog.journal.recording import Step
+from agentlog.values import Value, plain
+from agentlog.views import exchanges
+
+MAX_HITS = 300
+MAX_SEARCHED_BYTES = 64_000_000
+MAX_NODES = 200_000
+_MAX_DEPTH = 12
+_MAX_JSON_TRIES = 20
+_LEAST_QUOTED = 8
+
+Path = tuple[str | int, ...]
+
+_NUMBER = re.compile(r"(?<![\w.:/-])-?\d{1,30}(?:\.\d{1,30})?(?![\w:/-]|[.,]\d)")
+_JSON_START = re.compile(r"[\[{]")
+_ASCII_WORD = re.compile(r"[A-Za-z0-9_.-]{3,60}")
+_read_json = json.JSONDecoder().raw_decode
+_encode = msgspec.json.Encoder().encode
+
+
+@dataclass(frozen=True, slots=True)
+class Described:
+    """Stands for a value too large or too strange to be stored: its descriptor, as JSON."""
+
+    json: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    step: Step
+    path: Path
+    form: Literal["equal", "text", "descriptor"]
+    around: Any = None
+    """The container that holds it, or the text that it is part of."""
+
+
+def comparable(value: Value) -> list[Any]:
+    """The forms in which a value can be recognised, the surest first."""
+    forms = [] if value.kept == "opaque" else [plain(value.data)]
+    if value.d.get("t") != "NoneType" and not value.d.keys().isdisjoint(("v", "preview", "range")):
+        if value.kept == "opaque" or "n" in value.d or "sh" in value.d:
+            forms.append(Described(_encode(value.d)))
+    elif value.d.get("t") == "NoneType":
+        return [None]
+    return forms
+
+
+def leaves(data: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
+    if type(data) not in (dict, list) or not data:
+        yield path, data
+    elif len(path) < _MAX_DEPTH:
+        for key, item in data.items() if type(data) is dict else enumerate(data):
+            yield from leaves(item, (*path, key))
+
+
+def path_text(path: Path) -> str:
+    return "".join(f".{key}" if str(key).isidentifier() else f"[{key!r}]" for key in path)
+
+
+def is_number(data: object) -> bool:
+    return type(data) in (int, float)
+
+
+class Search:
+    """One side of the given steps. A scan of their bytes picks the few that are then taken apart."""
+
+    def __init__(self, steps: list[Step], side: Literal["given", "produced"]) -> None:
+        self._read = _given if side == "given" else _produced
+        stored: Callable[[Step], bytes] = _given_bytes if side == "given" else _produced_bytes
+        chunks, room = [], MAX_SEARCHED_BYTES
+        for step in reversed(steps):
+            chunks.append(chunk := stored(step))
+            if (room := room - len(chunk)) < 0:
+                break
+        self._newest_first = steps[::-1]
+        self._bytes = b"".join(chunks)
+        self._ends = list(accumulate(map(len, chunks)))
+        self._contents: dict[Step, _Contents] = {}
+        self._nodes = 0
+
+    def find(self, data: Any, wanted: Callable[[Step], bool], also: Iterable[Step] = ()) -> list[Sighting]:
+        """In the newest steps that may hold it, and in `also`. Oldest first."""
+        hits = dict.fromkeys(filter(wanted, also))
+        for needle in _needles(data):
+            hits |= dict.fromkeys(islice(filter(wanted, self._holding(needle)), MAX_HITS))
+        found = [sighting for step in hits for sighting in self.within(step, data)]
+        return sorted(found, key=lambda sighting: sighting.step.started)
+
+    def within(self, step: Step, data: Any) -> list[Sighting]:
+        if step not in self._contents:
+            # Once much has been taken apart, only the tops of further values are.
+            self._contents[step] = _Contents(step, self._read(step), max(50, (MAX_NODES - self._nodes) // 4))
+            self._nodes += self._contents[step].size
+        return self._contents[step].find(data)
+
+    def _holding(self, needle: bytes) -> Iterator[Step]:
+        at = 0
+        while (at := self._bytes.find(needle, at)) >= 0:
+            index = bisect_right(self._ends, at)
+            yield self._newest_first[index]
+            at = self._ends[index]
+
+
+class _Contents:
+    def __init__(self, step: Step, roots: list[tuple[Path, Any]], limit: int) -> None:
+        self._step = step
+        self._nodes: dict[Hashable, list[tuple[Path, Any, Any]]] = {}
+        self._texts: list[tuple[Path, str]] = []
+        queue: list[tuple[Path, Any, Any]] = [(path, data, None) for path, data in roots]
+        for path, data, holder in queue:
+            self._nodes.setdefault(_key(data), []).append((path, data, holder))
+            room = max(0, limit - len(queue))
+            if type(data) is str:
+                self._texts.append((path, data))
+                queue += [(path, parsed, None) for parsed in islice(_json_in(data), room)]
+            elif type(data) in (dict, list):
+                items = data.items() if type(data) is dict else enumerate(data)
+                queue += [((*path, key), item, data) for key, item in islice(items, room)]
+        self.size = len(queue)
+
+    def find(self, data: Any) -> list[Sighting]:
+        form: Literal["descriptor", "equal"] = "descriptor" if type(data) is Described else "equal"
+        equal = (node for node in self._nodes.get(_key(data), ()) if node[1] == data)
+        found = [Sighting(self._step, path, form, holder) for path, _, holder in islice(equal, 20)]
+        if found or not (type(data) is str or is_number(data)):
+            return found
+        mentions = (
+            Sighting(self._step, path, "text", text)
+            for path, text in self._texts
+            if self._says(path, text, data)
+        )
+        return list(islice(mentions, 3))
+
+    def _says(self, path: Path, text: str, data: str | float) -> bool:
+        # A number amid a tool's prose, such as a fetched page, is too easily there by chance.
+        if not isinstance(data, str):
+            if self._step.tag != "llm" and len(text) > 40:
+                return False
+            return any(float(number) == data for number in _NUMBER.findall(text))
+        if len(text) < len(data) + 10 and text.strip(" \n\t.\"'`").lower() == data.strip().lower():
+            return bool(data.strip())
+        is_telling = len(data) >= _LEAST_QUOTED or (len(data) >= 4 and any(map(str.isdigit, data)))
+        if not is_telling or (data.isalpha() and data.isascii()) or data not in text:
+            return False
+        return len(data) > 200 or bool(re.search(rf"(?<![A-Za-z0-9]){re.escape(data)}(?![A-Za-z0-9])", text))
+
+
+def _key(data: Any) -> Hashable:
+    if type(data) in (dict, list):
+        return type(data).__name__, len(data)
+    return type(data) is bool, data
+
+
+def _json_in(text: str) -> Iterator[Any]:
+    """Objects and arrays, alone or amid prose and code fences."""
+    at = 0
+    for _ in range(_MAX_JSON_TRIES):
+        if (start := _JSON_START.search(text, at)) is None:
+            return
+        at = start.end()
+        with suppress(ValueError, RecursionError):
+            parsed, at = _read_json(text, start.start())
+            yield parsed
+
+
+def _needles(data: Any) -> list[bytes]:
+    """One of these is in the stored bytes of whatever holds the value, however often it was escaped."""
+    if type(data) is Described:
+        return [data.json]
+    if type(data) in (dict, list) and data:
+        options = [_needles(leaf) for _, leaf in islice(leaves(data), 20) if type(leaf) not in (dict, list)]
+        return max(options, key=lambda needles: min(map(len, needles)), default=[b"["])
+    if data is None:
+        return [b"null", b"NoneType"]
+    if type(data) is not str:
+        return [_encode(data).removesuffix(b".0")]
+    if words := _ASCII_WORD.findall(data[:500]):
+        longest = max(words, key=len)
+        return [word.encode() for word in dict.fromkeys((longest, longest.capitalize(), longest.upper()))]
+    first = data.strip()[:1]
+    return list({_encode(first)[1:-1] or b'""', json.dumps(first)[1:-1].encode() or b'""'})
+
+
+def _given_bytes(step: Step) -> bytes:
+    args = (step.end and step.end.args) or step.first.args
+    return _encode(args) if args else b""
+
+
+def _produced_bytes(step: Step) -> bytes:
+    end = step.end
+    if end is None:
+        return b""
+    return (
+        _encode((end.answer.body, end.answer.out) if end.answer else end.result)
+        if end.result or end.answer
+        else b""
+    )
+
+
+def _given(step: Step) -> list[tuple[Path, Any]]:
+    return [((name,), form) for name, value in step.args.items() for form in comparable(value)]
+
+
+def _produced(step: Step) -> list[tuple[Path, Any]]:
+    said = exchanges.reply(step)
+    if said is None:
+        return [((), form) for form in comparable(step.result)] if step.result else []
+    text = exchanges.reply_text(step)
+    calls: list[tuple[Path, Any]] = [((call.name,), call.arguments) for call in said.tool_calls]
+    return [((), text), *calls] if text or not calls else calls
