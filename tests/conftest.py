@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.otlp_receiver import receiving
+from tests.model_server import ModelServer
 from tests.programs import Project
 
 settings.register_profile(
@@ -18,3 +20,15 @@ os.environ["AGENTLOG_STRICT"] = "true"
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)
+
+
+@pytest.fixture
+def otlp():
+    with receiving() as receiver:
+        yield receiver
+
+
+@pytest.fixture
+def model():
+    with ModelServer() as server:
+        yield server

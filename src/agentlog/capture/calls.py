@@ -10,7 +10,7 @@ from opentelemetry import context
 
 from agentlog import attributes as names
 from agentlog import settings
-from agentlog.capture import output, steps
+from agentlog.capture import output, steps, tool_requests
 from agentlog.faults import contained
 from agentlog.journal.records import End, Tag
 from agentlog.values import Value, capture, plain
@@ -87,6 +87,11 @@ def begin(
         names.ARGS: described,
         names.INPUT_VALUE: described,
     }
+    if tag == "tool":
+        given = fields or {}
+        if "asked_by" not in given and (link := tool_requests.claim(name, args, given.get("call_id"))):
+            fields = given | link
+        attributes.update(tool_requests.span_attributes(fields or {}))
     if settings.current().content_on_spans and tag == "tool":
         attributes[names.TOOL_ARGUMENTS] = _json({key: _whole(value) for key, value in args.items()})
     return steps.begin(

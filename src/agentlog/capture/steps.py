@@ -18,7 +18,7 @@ from agentlog import attributes as names
 from agentlog.capture import failures, launch, providers, sessions
 from agentlog.capture.control_flow import outcome_of
 from agentlog.capture.launch import OpenSession
-from agentlog.journal.records import End, Outcome, Start, Tag
+from agentlog.journal.records import End, Error, Failure, Outcome, Start, Tag
 from agentlog.values import Value
 
 _STEP_ON_SPAN = "_agentlog_step"
@@ -33,6 +33,15 @@ class OpenStep:
         self.parent = parent
         self.failure: failures.Captured | None = None
         self.is_finished = False
+        self.model_calls_inside: tuple[str, ...] = ()
+        """The operations, such as "chat", of model calls that were recorded under this step."""
+
+    def note_model_call(self, operation: str) -> None:
+        """Tells the steps around this one, so that none of them counts the same call again."""
+        step = self.parent
+        while step is not None and operation not in step.model_calls_inside:
+            step.model_calls_inside += (operation,)
+            step = step.parent
 
     def note_failure(self, captured: failures.Captured, span: SpanContext) -> None:
         self.failure, captured.outermost = captured, span
@@ -71,6 +80,14 @@ class OwnStep(OpenStep):
     span: Span
     context: Context
     """Attach this to make the step current."""
+    _reported: str | None = None
+
+    def take_number(self) -> None:
+        """Numbers a step that was begun without a number, and writes its start."""
+        if not self.start.step:
+            self.start.step = self.session.next_step()
+            self.span.set_attribute(names.STEP, self.start.step)
+            self.session.write(self.start)
 
     def outcome(self, error: BaseException | None) -> Outcome:
         """How the step ended, given what it raised. A failure is captured on the way."""
@@ -84,6 +101,14 @@ class OwnStep(OpenStep):
         self.span.set_attribute(names.ERROR_TYPE, captured.event[names.EXCEPTION_TYPE])
         self.span.add_event(names.EXCEPTION_EVENT, captured.event)
 
+    def report(self, end: End, kind: str, message: str) -> None:
+        """Gives `end` a failure that came as data, not as an exception. Both texts must be redacted."""
+        end.failure = end.span
+        error = Error(type=kind, message=message)
+        self.session.write(Failure(id=end.span, span=end.span, at=end.ended, error=error))
+        self.span.set_attribute(names.ERROR_TYPE, kind)
+        self._reported = failures.headline(error)
+
     def finish(
         self, end: End, attributes: dict[str, Any] | None = None, *, reason: str | None = None
     ) -> None:
@@ -96,7 +121,7 @@ class OwnStep(OpenStep):
             span.set_attributes({**(attributes or {}), names.STATUS: end.status})
             if end.status == "error":
                 reason = failures.headline(self.failure.failure.error) if self.failure else reason
-                span.set_status(Status(StatusCode.ERROR, reason))
+                span.set_status(Status(StatusCode.ERROR, reason or self._reported))
             span.end(end.ended)
 
 
@@ -112,16 +137,18 @@ def begin(
     within: Context | None = None,
     at: int | None = None,
     is_instant: bool = False,
+    is_numbered: bool = True,
 ) -> OwnStep:
     """Opens a step under the span that is current in `within`. All that is passed must be redacted.
 
-    An instant step is finished at once by its caller, so no start is written for it.
+    An instant step is finished at once by its caller, so no start is written for it. One that is
+    not numbered waits for `take_number`, so that steps found in the meantime come before it.
     """
     at = at or time.time_ns()
     within = context.get_current() if within is None else within
     parent = current(within)
     session = sessions.current()
-    number = session.next_step()
+    number = session.next_step() if is_numbered else 0
     given = {**identity(session, number), names.TAG: tag, names.NAME: name, **(attributes or {})}
     span = providers.tracer().start_span(span_name or name, within, kind, given, start_time=at)
     if not span.is_recording():
@@ -131,7 +158,7 @@ def begin(
     step = OwnStep(session, start, parent)
     step.span, step.context = span, trace.set_span_in_context(span, within)
     bind(span, step)
-    if not is_instant:
+    if is_numbered and not is_instant:
         session.write(start)
     return step
 

@@ -126,6 +126,10 @@ class Answer(Data, kw_only=True):
     first_chunk_ms: float | None = None
     headers: dict[str, str] = {}
     streamed: bool = False
+    pins: dict[str, Any] = {}
+    """With `model`, what would reproduce the reply: seed, temperature, top_p, top_k and fingerprint."""
+    unread: list[str] = []
+    """Events of a stream that were not JSON, redacted."""
     body: Raw = NOTHING
     """The redacted reply, a stream assembled into its plain form; a JSON string if it could not be parsed."""
 

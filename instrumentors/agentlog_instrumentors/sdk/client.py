@@ -1,0 +1,78 @@
+"""Opens a step for each request of an SDK to a model. Arguments and results pass by untouched."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
+from typing import Any
+
+from opentelemetry import context
+
+from agentlog.capture import open_replies, switch
+from agentlog.capture.model_calls import ModelCall
+from agentlog.faults import contained
+from agentlog.wire.formats import format_of_route
+from agentlog_instrumentors.sdk import tap
+from agentlog_instrumentors.sdk.providers import provider_of
+
+Args, Kwargs = tuple[Any, ...], dict[str, Any]
+
+_current: ContextVar[tap.Exchange | None] = ContextVar("agentlog_model_call", default=None)
+_format_of_route = functools.lru_cache(256)(format_of_route)
+
+
+def request(sdk: str, wrapped: Callable[..., Any], client: Any, args: Args, kwargs: Kwargs) -> Any:
+    with _Calling(sdk, client, args, kwargs):
+        return wrapped(*args, **kwargs)
+
+
+async def async_request(
+    sdk: str, wrapped: Callable[..., Any], client: Any, args: Args, kwargs: Kwargs
+) -> Any:
+    with _Calling(sdk, client, args, kwargs):
+        return await wrapped(*args, **kwargs)
+
+
+def build_request(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: Kwargs) -> Any:
+    built = wrapped(*args, **kwargs)
+    if (exchange := _current.get()) is not None:
+        with contained("marking a request"):
+            exchange.mark(built)
+    return built
+
+
+class _Calling:
+    """Entered for any request, since a hook may make one of another kind in the middle of a model call."""
+
+    def __init__(self, sdk: str, client: Any, args: Args, kwargs: Kwargs) -> None:
+        self._exchange: tap.Exchange | None = None
+        if switch.on:
+            with contained("recording the start of a model call"):
+                options = args[1] if len(args) > 1 else kwargs["options"]
+                if options.method.lower() == "post" and (form := _format_of_route(str(options.url))):
+                    open_replies.end_collected()
+                    self._exchange = tap.Exchange(ModelCall(form, _model(options), provider_of(client, sdk)))
+
+    def __enter__(self) -> None:
+        self._token = _current.set(self._exchange)
+        if self._exchange is not None:
+            self._context = context.attach(self._exchange.call.model.step.context)
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        try:
+            _current.reset(self._token)
+        except ValueError:
+            pass  # The collector is closing the coroutine, in a context that was never ours.
+        else:
+            if self._exchange is not None:
+                context.detach(self._context)
+        if self._exchange is not None:
+            with contained("recording the end of a model call"):
+                self._exchange.end(error)
+
+
+def _model(options: Any) -> object:
+    """From the SDK's options, since the bodies sent to Bedrock and Vertex name no model."""
+    bodies = (body for body in (options.extra_json, options.json_data) if isinstance(body, Mapping))
+    return next((body["model"] for body in bodies if "model" in body), None)

@@ -1,0 +1,79 @@
+"""Wraps methods of a library once the program imports it, and takes the wrappers off again."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Callable, Mapping
+from types import ModuleType
+from typing import Any
+
+import wrapt
+
+from agentlog import faults
+
+Wrapper = Callable[[Callable[..., Any], Any, tuple[Any, ...], dict[str, Any]], Any]
+
+
+class Patches:
+    """`wrappers` is keyed by "Class.method". `then` is called each time that they have been attached."""
+
+    def __init__(
+        self, module: str, wrappers: Mapping[str, Wrapper], then: Callable[[], None] = lambda: None
+    ) -> None:
+        self._module = module
+        self._wrappers = wrappers
+        self._then = then
+        self._is_wanted = False
+        self._is_hooked = False
+        self._attached: dict[str, tuple[type, Any]] = {}
+
+    def attach(self) -> None:
+        self._is_wanted = True
+        if not self._is_hooked:
+            self._is_hooked = True
+            wrapt.register_post_import_hook(self._on_import, self._module)
+
+    def detach(self) -> None:
+        self._is_wanted = False
+        for target, (owner, ours) in list(self._attached.items()):
+            name = target.partition(".")[2]
+            # Under another library's wrapper, ours stays where it is and does nothing.
+            if vars(owner).get(name) is ours:
+                setattr(owner, name, ours.__wrapped__)
+                del self._attached[target]
+
+    def diagnose(self) -> tuple[str, str] | None:
+        """Imports the library. None if it is not installed."""
+        package = self._module.partition(".")[0]
+        try:
+            library = importlib.import_module(package)
+        except ImportError as error:
+            return None if error.name == package else (package, f"cannot be imported: {error}")
+        try:
+            module: ModuleType | None = importlib.import_module(self._module)
+        except ImportError:
+            module = None
+        missing = [target for target in self._wrappers if _find(module, target) is None]
+        state = f"not recorded: {', '.join(missing)} not found" if missing else "patched when imported"
+        return f"{package} {getattr(library, '__version__', '')}".strip(), state
+
+    def _on_import(self, module: ModuleType) -> None:
+        self._is_hooked = False
+        if not self._is_wanted:
+            return
+        with faults.contained(f"patching {self._module}"):
+            for target, wrapper in self._wrappers.items():
+                owner, name = _find(module, target), target.partition(".")[2]
+                if owner is None:
+                    faults.notice(f"{self._module}.{target} was not found, so model calls may go unrecorded")
+                elif self._attached.get(target, (None,))[0] is not owner:
+                    ours = wrapt.FunctionWrapper(vars(owner)[name], wrapper, lambda: self._is_wanted)
+                    setattr(owner, name, ours)
+                    self._attached[target] = owner, ours
+            self._then()
+
+
+def _find(module: ModuleType | None, target: str) -> type | None:
+    class_name, _, name = target.partition(".")
+    owner = getattr(module, class_name, None)
+    return owner if isinstance(owner, type) and name in vars(owner) else None

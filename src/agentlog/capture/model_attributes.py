@@ -1,0 +1,91 @@
+"""A model step's span attributes: a fixed number of them, however long the conversation. Pure."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+
+from agentlog import attributes as names
+from agentlog.journal.records import Answer
+from agentlog.wire import Media, Message, Other, Part, Prompt, Refusal, Reply, Text
+
+MAX_PREVIEW_CHARS = 1_000
+
+_FLOATS = ("temperature", "top_p", "top_k", "frequency_penalty", "presence_penalty")
+_LISTS = ("stop_sequences", "encoding_formats")
+_USAGE = {
+    "input": names.INPUT_TOKENS,
+    "output": names.OUTPUT_TOKENS,
+    "cache_read": names.CACHE_READ_TOKENS,
+    "cache_write": names.CACHE_WRITE_TOKENS,
+    "reasoning": names.REASONING_TOKENS,
+}
+
+
+def preview(redacted: str) -> str:
+    return redacted if len(redacted) <= MAX_PREVIEW_CHARS else redacted[: MAX_PREVIEW_CHARS - 1] + "…"
+
+
+def of_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for name, value in settings.items():
+        key = names.OUTPUT_TYPE if name == "output_type" else names.REQUEST_PREFIX + name
+        if name in _LISTS:
+            found[key] = [str(item) for item in (value if type(value) is list else [value])]
+        elif type(value) in (str, float) or (type(value) is int and abs(value) < 2**63):
+            found[key] = float(value) if name in _FLOATS and type(value) is int else value
+    return found
+
+
+def of_answer(answer: Answer, reply: Reply) -> dict[str, Any]:
+    found: dict[str, Any] = {
+        names.RESPONSE_ID: answer.id,
+        names.RESPONSE_MODEL: answer.model,
+        names.FINISH_REASONS: answer.finish or None,
+        names.SYSTEM_FINGERPRINT: reply.fingerprint,
+        names.ATTEMPTS: len(answer.attempts) or None,
+        names.REQUEST_STREAM: answer.streamed or None,
+        names.TIME_TO_FIRST_CHUNK: answer.first_chunk_ms and answer.first_chunk_ms / 1000,
+        names.EMBEDDING_DIMENSIONS: reply.vectors and reply.vectors[1],
+    }
+    if answer.usage:
+        found.update((key, getattr(answer.usage, field)) for field, key in _USAGE.items())
+    return {key: value for key, value in found.items() if value is not None}
+
+
+def of_media(media: Iterable[Media]) -> dict[str, Any]:
+    labels = [each.label for each in media]
+    return {names.MEDIA: preview(" ".join(labels))} if labels else {}
+
+
+def whole_prompt(prompt: Prompt) -> dict[str, Any]:
+    found = {
+        names.INPUT_MESSAGES: [_message(message) for message in prompt.messages],
+        names.SYSTEM_INSTRUCTIONS: [_part(part) for part in prompt.instructions],
+        names.TOOL_DEFINITIONS: [{"type": "function", **msgspec.to_builtins(tool)} for tool in prompt.tools],
+    }
+    return {key: msgspec.json.encode(items).decode() for key, items in found.items() if items}
+
+
+def whole_reply(reply: Reply) -> dict[str, Any]:
+    # Phoenix shows no output message that lacks a finish reason.
+    messages = [_message(each) | {"finish_reason": each.finish_reason or "unknown"} for each in reply.choices]
+    return {names.OUTPUT_MESSAGES: msgspec.json.encode(messages).decode()} if messages else {}
+
+
+def _message(message: Message) -> dict[str, Any]:
+    return {"role": message.role, "parts": [_part(part) for part in message.parts]}
+
+
+def _part(part: Part) -> object:
+    """Backends show only the conventions' own kinds of part, and a blob would carry the bytes."""
+    match part:
+        case Media():
+            return Text(part.label)
+        case Refusal():
+            return Text(part.content)
+        case Other():
+            return {"type": part.kind}
+    return part

@@ -1,0 +1,96 @@
+"""What may be kept of a request or a reply: all but its secrets, or in shapes mode only its outline."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import msgspec
+
+from agentlog import settings
+from agentlog.journal.parts import Redactor
+from agentlog.values import content, is_secret_name, redact_data
+from agentlog.wire.formats import SETTING_KEYS
+from agentlog.wire.loose import mapping, objects, parsed
+
+# Shapes mode keeps only what is listed, so that a field which a provider adds is hidden by default.
+_LABELS = frozenset((
+    *(SETTING_KEYS - {"text", "stop", "stop_sequences", "reasoning"}),
+    "model", "role", "type", "object", "id", "index", "status", "stream", "name", "code", "effort",
+    "is_error", "call_id", "tool_call_id", "tool_use_id", "previous_response_id", "finish_reason",
+    "stop_reason", "reason", "system_fingerprint", "media_type",
+))  # fmt: skip
+_OUTLINE_OBJECTS = frozenset((
+    "", "message", "function", "function_call", "custom", "usage", "error", "source", "incomplete_details",
+    "response_format", "reasoning",
+))  # fmt: skip
+_OUTLINE_LISTS = frozenset((
+    "messages", "input", "output", "content", "parts", "choices", "tool_calls", "tools", "system",
+    "system_instructions", "summary", "data",
+))  # fmt: skip
+_RESULTS = ("tool_result", "tool_call_response")
+
+
+def request_part(key: str, raw: bytes) -> bytes:
+    """A journal `Redactor`. The same bytes come back when there is nothing to hide."""
+    if settings.current().shapes_only:
+        data = redact_data(parsed(raw), key)
+        is_item = key in _OUTLINE_LISTS and type(data) is dict
+        return msgspec.json.encode(_outline(data, "" if is_item else key))
+    if b'"' not in raw and not is_secret_name(key):
+        return raw
+    data = parsed(raw)
+    redacted = redact_data(data, key)
+    return raw if redacted == data else msgspec.json.encode(redacted)
+
+
+def once_each() -> Redactor:
+    """`request_part` for one request, whose journal record and span need some of the same parts."""
+    done: dict[tuple[str, bytes], bytes] = {}
+
+    def redact(key: str, raw: bytes) -> bytes:
+        if (key, raw) not in done:
+            done[key, raw] = request_part(key, raw)
+        return done[key, raw]
+
+    return redact
+
+
+def redacted_reply(body: Any) -> Any:
+    """Takes `body` over. The result still holds content: store it through `stored_reply`."""
+    # Vectors hold no text, and going through their numbers would cost more than the call.
+    rows = objects(mapping(body).get("data"))
+    vectors = [row.pop("embedding", None) for row in rows]
+    redacted = redact_data(body)
+    if redacted != body:
+        _drop_token_lists(redacted)
+    for row, vector in zip(objects(mapping(redacted).get("data")), vectors, strict=False):
+        if vector is not None:
+            row["embedding"] = vector
+    return redacted
+
+
+def stored_reply(redacted: Any) -> bytes:
+    return msgspec.json.encode(_outline(redacted, "") if settings.current().shapes_only else redacted)
+
+
+def _drop_token_lists(data: Any) -> None:
+    """Log probabilities spell the text out again, in pieces too small to be known for a secret."""
+    for item in data.values() if type(data) is dict else data if type(data) is list else ():
+        _drop_token_lists(item)
+    if type(data) is dict and data.get("logprobs"):
+        data["logprobs"] = None
+
+
+def _outline(data: Any, key: str) -> Any:
+    if data is None:
+        return None
+    if type(data) is list and key in _OUTLINE_LISTS and all(type(item) in (dict, str) for item in data):
+        return [_outline(item, "") for item in data]
+    if type(data) is dict and (key in _OUTLINE_OBJECTS or key.endswith("_tokens_details")):
+        # A speaker's name is a person's, and a tool's result is the program's data whatever its keys.
+        is_result = data.get("type") in _RESULTS or data.get("role") == "tool"
+        hidden = ("name",) * ("role" in data) + ("content",) * is_result
+        return {name: _outline(item, "hidden" if name in hidden else name) for name, item in data.items()}
+    if type(data) not in (dict, list) and (key in _LABELS or (key.endswith("_tokens") and type(data) is int)):
+        return data
+    return content(data if type(data) is str else msgspec.json.encode(data).decode())

@@ -1,0 +1,152 @@
+"""The tool calls that models have asked for, and which tool step answers each."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Iterable, Mapping
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
+
+from agentlog import attributes as names
+from agentlog.values import Value, plain, redact_text
+from agentlog.wire.conversation import ToolCall
+
+MAX_WAITING = 1024
+MAX_WAITING_CHARS = 8_000_000
+RECENT_MODEL_CALLS = 4
+
+
+@dataclass(slots=True, eq=False)
+class ToolRequest:
+    call: ToolCall
+    """Redacted."""
+    asked_by: str
+    """The span of the model step."""
+    prompt_mark: int
+    """Stands for the request that the model was answering."""
+    size: int
+    is_claimed: bool = False
+
+    @property
+    def link(self) -> dict[str, Any]:
+        return {"call_id": self.call.id, "asked_by": self.asked_by}
+
+
+_recent: ContextVar[tuple[str, ...]] = ContextVar("agentlog_recent_model_calls", default=())
+"""The spans of this thread's or task's last model steps. They tell concurrent conversations apart."""
+
+_lock = threading.RLock()
+_waiting: dict[ToolRequest, None] = {}
+_by_key: dict[tuple[str, str], dict[ToolRequest, None]] = {}
+_size = 0
+
+
+def any_waiting() -> bool:
+    return bool(_waiting)
+
+
+def begin_model_call(span: str) -> None:
+    _recent.set((*_recent.get(), span)[-RECENT_MODEL_CALLS:])
+
+
+def remember(calls: Iterable[ToolCall], asked_by: str, prompt_mark: int = 0) -> None:
+    """Takes a reply's tool calls, redacted. The oldest are forgotten when too many go unanswered."""
+    global _size
+    for call in calls:
+        request = ToolRequest(call, asked_by, prompt_mark, len(str(call.arguments)))
+        with _lock:
+            _waiting[request] = None
+            _size += request.size
+            for key in _keys(call):
+                _by_key.setdefault(key, {})[request] = None
+            while len(_waiting) > MAX_WAITING or (_size > MAX_WAITING_CHARS and len(_waiting) > 1):
+                forget(next(iter(_waiting)))
+
+
+def forget(request: ToolRequest) -> bool:
+    """False if it had been forgotten already."""
+    global _size
+    with _lock:
+        if request not in _waiting:
+            return False
+        del _waiting[request]
+        _size -= request.size
+        for key in _keys(request.call):
+            del _by_key[key][request]
+            if not _by_key[key]:
+                del _by_key[key]
+        return True
+
+
+def find(call_id: str, name: str = "") -> list[ToolRequest]:
+    """Likeliest first. Some servers give no id, and some give the same one to every call."""
+    with _lock:
+        found = list(_by_key.get(("id", call_id) if call_id or not name else ("name", _short(name)), ()))
+    if len(found) > 1:
+        recent = _recent.get()
+        turns = {request.asked_by: place for place, request in enumerate(found)}
+        found.sort(key=lambda request: (request.asked_by not in recent, -turns[request.asked_by]))
+    return found
+
+
+def claim(name: str, args: Mapping[str, Value] | None = None, call_id: str | None = None) -> dict[str, Any]:
+    """The `call_id` and `asked_by` fields for a tool step that is starting; empty if no model asked for it.
+
+    No step is inferred for a call that was claimed. Every tool step comes through here, whoever made it.
+    """
+    if not _waiting:
+        return {}
+    with _lock:
+        found = find(redact_text(call_id)) if call_id else []
+        chosen = next((each for each in found if not each.is_claimed), found[0] if found else None)
+        # A framework may give ids of its own.
+        chosen = chosen or _by_name(name, args or {})
+        if chosen is None:
+            return {}
+        chosen.is_claimed = True
+        return chosen.link
+
+
+def span_attributes(fields: Mapping[str, Any]) -> dict[str, Any]:
+    keys = {"call_id": names.TOOL_CALL_ID, "asked_by": names.ASKED_BY, "inferred": names.INFERRED}
+    return {keys[key]: value for key, value in fields.items() if key in keys and value}
+
+
+def _by_name(name: str, args: Mapping[str, Value]) -> ToolRequest | None:
+    open_ones = [each for each in find("", name or "?") if not each.is_claimed]
+    if not open_ones:
+        return None
+    given = {key: plain(value.data) for key, value in args.items() if value.kept != "opaque"}
+    for request in open_ones:
+        if _agree(request.call.arguments, given):
+            return request
+    # The name alone is evidence only while it cannot be another conversation's call.
+    first = open_ones[0]
+    is_only_asker = all(each.asked_by == first.asked_by for each in open_ones)
+    return first if is_only_asker or first.asked_by in _recent.get() else None
+
+
+def _agree(asked: object, given: dict[str, Any]) -> bool:
+    """The function may have more parameters than the model knows of, or take them all as one."""
+    if asked in given.values():
+        return True
+    return isinstance(asked, dict) and all(key in given and given[key] == item for key, item in asked.items())
+
+
+def _keys(call: ToolCall) -> tuple[tuple[str, str], ...]:
+    return ("id", call.id), ("name", _short(call.name))
+
+
+def _short(name: str) -> str:
+    """A wrapped method is named with its class, and a model's name for it may have dashes."""
+    return name.rpartition(".")[2].replace("-", "_").lower()
+
+
+def _after_fork() -> None:
+    global _lock
+    _lock = threading.RLock()
+
+
+os.register_at_fork(after_in_child=_after_fork)

@@ -1,0 +1,47 @@
+"""Reads JSON whose shape is not to be trusted: a value of the wrong type counts as absent."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+import msgspec
+
+Object = dict[str, Any]
+
+NOT_JSON = (ValueError, msgspec.DecodeError, RecursionError)
+
+_decode = msgspec.json.decode
+
+
+def strict(raw: bytes | str) -> bytes:
+    """Rewrites what the SDKs' own parser admits and JSON does not: NaN and lone surrogates."""
+    text = json.dumps(json.loads(raw, parse_constant=str), ensure_ascii=False, separators=(",", ":"))
+    return text.encode(errors="replace")
+
+
+def parsed(raw: bytes | str) -> Any:
+    """The data, or else the text itself."""
+    try:
+        return _decode(raw)
+    except NOT_JSON:
+        try:
+            return _decode(strict(raw))
+        except NOT_JSON:
+            return raw if isinstance(raw, str) else raw.decode(errors="replace")
+
+
+def mapping(value: object) -> Object:
+    return value if type(value) is dict else {}
+
+
+def objects(value: object) -> list[Object]:
+    return [item for item in value if type(item) is dict] if type(value) is list else []
+
+
+def string(value: object) -> str:
+    return value if type(value) is str else ""
+
+
+def count(value: object) -> int | None:
+    return value if type(value) is int and 0 <= value < 2**63 else None
