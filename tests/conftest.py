@@ -3,8 +3,8 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.otlp_receiver import receiving
 from tests.model_server import ModelServer
+from tests.otlp_receiver import receiving
 from tests.programs import Project
 
 settings.register_profile(
@@ -15,6 +15,8 @@ settings.load_profile("seeded")
 for name in [name for name in os.environ if name.startswith(("AGENTLOG", "OTEL_"))]:
     del os.environ[name]
 os.environ["AGENTLOG_STRICT"] = "true"
+# Other instrumentations are installed for the tests that turn them on, and must stay out of the rest.
+os.environ["OTEL_PYTHON_DISABLED_INSTRUMENTATIONS"] = "httpx,httpx2"
 
 
 @pytest.fixture

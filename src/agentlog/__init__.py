@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from agentlog.api.reading import get_debug_context
     from agentlog.api.sessions import end_session, session, start_session
     from agentlog.capture.exception_processor import ExceptionSpanProcessor
+    from agentlog.values import register_describer
 del TYPE_CHECKING
 
 install = enable
@@ -26,6 +27,7 @@ __all__ = [
     "install",
     "is_enabled",
     "llm_call",
+    "register_describer",
     "session",
     "start_session",
     "tool",
@@ -39,6 +41,7 @@ _HOMES = {
     "api.reading": ("get_debug_context",),
     "api.sessions": ("end_session", "session", "start_session"),
     "capture.exception_processor": ("ExceptionSpanProcessor",),
+    "values": ("register_describer",),
 }
 
 

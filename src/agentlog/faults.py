@@ -42,6 +42,11 @@ def notice(text: str, *, about: str | None = None) -> None:
                 listener(text, counts[text])
 
 
+def report_setting_problems() -> None:
+    for problem in settings.current().problems:
+        notice(problem)
+
+
 def say(text: str) -> None:
     # Not sys.stderr: the program may be capturing it as data.
     with contextlib.suppress(OSError):

@@ -94,7 +94,7 @@ def own_session() -> OpenSession:
     global _own
     if _own is None:
         launch, parent = _inherited()
-        claimed = launch is not None and _claim(launch)
+        claimed = launch is not None and claim(launch)
         info = describe_session(root=launch is None or claimed, parent=None if claimed else parent)
         if launch is not None and claimed:
             info.id = store.root_id(launch)
@@ -177,7 +177,7 @@ def _inherited() -> tuple[Path | None, str | None]:
     return launch, parent if launch else None
 
 
-def _claim(launch: Path) -> bool:
+def claim(launch: Path) -> bool:
     try:
         (launch / CLAIM_FILE).unlink()
     except OSError:

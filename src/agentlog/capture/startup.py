@@ -37,10 +37,9 @@ def start() -> None:
             providers.follow_global(_processors, switch.is_enabled)
             for need in otel_private.missing():
                 faults.notice(f"{need} does not work with this version of OpenTelemetry")
-        disabled = settings.current().disabled_instrumentors
         for entry in entry_points("agentlog_instrumentor"):
             with contained(f"starting {entry.name}"):
-                if entry.name not in disabled and "*" not in disabled:
+                if not is_disabled(entry.name):
                     instrumentor = entry.load()()
                     if not instrumentor.is_instrumented_by_opentelemetry:
                         instrumentor.instrument(skip_dep_check=True)
@@ -72,9 +71,8 @@ def entry_points(group: str) -> metadata.EntryPoints:
     return _own_entry_points().select(group=group)
 
 
-def report_setting_problems() -> None:
-    for problem in settings.current().problems:
-        faults.notice(problem)
+def is_disabled(instrumentor: str) -> bool:
+    return not {instrumentor, "*"}.isdisjoint(settings.current().disabled_instrumentors)
 
 
 @functools.cache
@@ -86,7 +84,7 @@ def _own_entry_points() -> metadata.EntryPoints:
 @functools.cache
 def _prepare_process() -> None:
     if launch.own_session().info.root:
-        report_setting_problems()
+        faults.report_setting_problems()
     hooks.install()
     launch.before_close.append(_flush_private_provider)
     os.register_at_fork(after_in_child=_after_fork)

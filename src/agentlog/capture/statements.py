@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import functools
 import linecache
+import os
 import types
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -31,6 +32,7 @@ _NOT_DATA = (
     functools.cached_property,
     classmethod,
     staticmethod,
+    type(os.environ),
 )
 
 

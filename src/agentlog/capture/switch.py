@@ -51,9 +51,9 @@ def enable_at_import() -> None:
     if parse_switch(asked) or PARENT_VARIABLE in os.environ:
         enable_at_launch()
     elif asked.strip() and parse_switch(asked) is None and not _is_own_tooling():
-        from agentlog.capture import startup
+        from agentlog import faults
 
-        startup.report_setting_problems()
+        faults.report_setting_problems()
 
 
 def _is_own_tooling() -> bool:

@@ -26,6 +26,7 @@ class PartTable:
 
     def __init__(self) -> None:
         self._first: dict[int, int] = {}
+        self._latest: dict[int, int] = {}
         self._next: dict[tuple[int, int], int] = {}
 
     def store(self, request: Request, body: Mapping[str, Raw], redact: Redactor) -> list[Part]:
@@ -49,15 +50,16 @@ class PartTable:
         for index, digest in enumerate(digests):
             part = following.get((last, digest))
             if part is None:
-                first = self._first.get(digest, 0)
-                if first and (not length or (first, *digests[index + 1 : index + 2]) in following):
+                latest = self._latest.get(digest)
+                if latest and (not length or (latest, *digests[index + 1 : index + 2]) in following):
                     # The history goes on along a chain that is already stored.
                     if length:
                         runs.append((last, length))
-                    part, length = first, 0
+                    part, length = latest, 0
                 else:
+                    first = self._first.get(digest, 0)
                     data = NOTHING if first else _on_one_line(redact(key, bytes(items[index])))
-                    part = following[last, digest] = len(following) + 1
+                    part = following[last, digest] = self._latest[digest] = len(following) + 1
                     self._first.setdefault(digest, part)
                     new.append(Part(id=part, after=last, data=data, same=first))
             last, length = part, length + 1

@@ -69,6 +69,11 @@ def sessions_in(launch: Path, segments: dict[str, list[Path]] | None = None) -> 
     return {info.id: info for info in sorted(found, key=lambda info: (not info.root, info.started))}
 
 
+def root_of(launch: Path) -> Session | None:
+    first = store.segment_path(launch, store.root_id(launch), 1)
+    return read_header(first) or sessions_in(launch).get(store.root_id(launch))
+
+
 def read_header(segment: Path) -> Session | None:
     line = next(_lines(segment), b"")
     try:

@@ -1,0 +1,104 @@
+"""Replaces the functions that patterns name with their wrappers."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from collections.abc import Callable, Iterator
+from types import BuiltinFunctionType, FunctionType, ModuleType
+from typing import Any
+
+from agentlog.capture.frames import locate
+from agentlog.capture.wrappers import is_wrapped, wrap
+from agentlog_instrumentors.tools.patterns import Pattern, is_glob, matches
+
+Owner = dict[str, Any] | type
+
+_FUNCTIONS = (FunctionType, BuiltinFunctionType, type(functools.cache(len)))
+
+
+class Rebinder:
+    def __init__(self, on_match: Callable[[Pattern], None]) -> None:
+        self._on_match = on_match
+        self._replaced: list[tuple[Owner, str, object, object]] = []
+
+    def rebind(self, namespace: dict[str, Any], pattern: Pattern, *, is_loading: bool) -> None:
+        """While a module loads, no other can yet hold its functions."""
+        for owner, name, found in _candidates(namespace, pattern):
+            function = _unwrap_method(found)
+            self._on_match(pattern)
+            if is_wrapped(function):
+                continue
+            label = name if isinstance(owner, dict) else f"{owner.__name__}.{name}"
+            wrapper = wrap(found, "tool", label)
+            self._replace(owner, name, found, wrapper)
+            if owner is namespace and not (is_loading and function.__module__ == namespace["__name__"]):
+                # Pickle finds a function by name, and refuses it when that name leads to another.
+                for other, alias in _references_to(found):
+                    self._replace(other, alias, found, wrapper)
+
+    def undo(self) -> None:
+        while self._replaced:
+            owner, name, original, wrapper = self._replaced.pop()
+            if _members(owner).get(name) is wrapper:
+                _bind(owner, name, original)
+
+    def _replace(self, owner: Owner, name: str, original: object, wrapper: object) -> None:
+        _bind(owner, name, wrapper)
+        self._replaced.append((owner, name, original, wrapper))
+
+
+def _candidates(namespace: dict[str, Any], pattern: Pattern) -> Iterator[tuple[Owner, str, Any]]:
+    def walk(owner: Owner, path: tuple[str, ...]) -> Iterator[tuple[Owner, str, Any]]:
+        for name, found in _named(owner, path[0]):
+            kind = type(_unwrap_method(found))
+            is_wanted = issubclass(kind, type) if path[1:] else kind in _FUNCTIONS
+            if not is_wanted or (owner is namespace and not _belongs(found, namespace, path[0])):
+                continue
+            if path[1:]:
+                yield from walk(found, path[1:])
+            else:
+                yield owner, name, found
+
+    return walk(namespace, pattern.path)
+
+
+def _named(owner: Owner, glob: str) -> list[tuple[str, Any]]:
+    members = _members(owner)
+    if is_glob(glob):
+        return [(name, found) for name, found in list(members.items()) if matches(str(name), glob)]
+    inherited = [] if isinstance(owner, dict) else map(_members, owner.__mro__)
+    return [(glob, each[glob]) for each in (members, *inherited) if glob in each][:1]
+
+
+def _belongs(found: Any, namespace: dict[str, Any], glob: str) -> bool:
+    """A wildcard leaves out what a module merely imported, unless it was plainly meant."""
+    home, here = str(found.__module__), namespace["__name__"]
+    if not is_glob(glob) or home == here or home.startswith(f"{here}."):
+        return True
+    file = getattr(sys.modules.get(home), "__file__", None)
+    return glob != "*" and isinstance(file, str) and locate(file)[1]
+
+
+def _references_to(function: object) -> Iterator[tuple[dict[str, Any], str]]:
+    for module in list(sys.modules.values()):
+        # Exact modules only: looking into a lazy one would load it.
+        if type(module) is ModuleType and not vars(module).get("__name__", "").startswith("agentlog"):
+            yield from (
+                (vars(module), name) for name, value in list(vars(module).items()) if value is function
+            )
+
+
+def _unwrap_method(found: Any) -> Any:
+    return found.__func__ if type(found) in (staticmethod, classmethod) else found
+
+
+def _members(owner: Owner) -> Any:
+    return owner if isinstance(owner, dict) else vars(owner)
+
+
+def _bind(owner: Owner, name: str, value: object) -> None:
+    if isinstance(owner, dict):
+        owner[name] = value
+    else:
+        type.__setattr__(owner, name, value)

@@ -1,0 +1,42 @@
+"""`demo`."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import secrets
+import sys
+from importlib import resources
+
+import click
+
+from agentlog import faults, settings
+from agentlog.cli.printing import print_text
+from agentlog.cli.supervisor import supervise
+from agentlog.demo import model
+
+
+@click.command()
+def demo() -> None:
+    """Run a buggy agent and print its context.
+
+    Its model is a built-in stand-in, so it needs no key.
+
+    \b
+    Example:
+      agentlog demo
+    """
+    folder = settings.current().store / "demo"
+    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    # A copy, so that it runs as a program of the user's own would, and can be edited and replayed.
+    (folder / "app.py").write_bytes(resources.files("agentlog.demo").joinpath("app.py").read_bytes())
+    faults.say(f"running {os.path.relpath(folder / 'app.py')}, which crashes\n")
+    with model.serving() as address, contextlib.chdir(folder):
+        variables = {"DEMO_MODEL_ADDRESS": address, "DEMO_API_KEY": f"sk-{secrets.token_hex(24)}"}
+        ending = supervise([sys.executable, "app.py"], variables=variables)
+    if ending.context_file is None:
+        raise click.ClickException("nothing was recorded; agentlog doctor says why")
+    click.echo(err=True)
+    faults.say(f"the traceback says where; {os.path.relpath(ending.context_file)} says why:\n")
+    print_text(ending.context_file.read_text(encoding="utf-8"))

@@ -1,0 +1,16 @@
+"""The arguments and options that commands share."""
+
+from __future__ import annotations
+
+import click
+
+from agentlog import settings
+from agentlog.journal import catalog
+from agentlog.journal.recording import Recording
+
+session_argument = click.argument("session", default=catalog.LATEST)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def load(session: str) -> Recording:
+    return catalog.load(settings.current().store, session)

@@ -1,0 +1,53 @@
+"""`show`."""
+
+from __future__ import annotations
+
+import click
+import msgspec
+
+from agentlog.cli.options import json_option, load
+from agentlog.cli.printing import outline, print_json, print_text
+from agentlog.journal import catalog
+from agentlog.journal.recording import Step
+from agentlog.journal.records import NOTHING
+from agentlog.views.detail import step_detail
+
+
+@click.command()
+@click.argument("session")
+@click.argument("step", type=int)
+@click.option("--request", is_flag=True, help="Print the JSON body that a model call sent.")
+@click.option("--response", is_flag=True, help="Print the JSON body that it got, a stream assembled.")
+@json_option
+def show(session: str, step: int, request: bool, response: bool, as_json: bool) -> None:
+    """Print one step whole.
+
+    \b
+    Example:
+      agentlog show latest 2 --request
+    """
+    if request and response:
+        raise click.UsageError("give --request or --response, not both")
+    recording = load(session)
+    found = catalog.find_step(recording, step)
+    if request or response:
+        body = _body(found, "request" if request else "response")
+        print_text(msgspec.json.format(body, indent=-1 if as_json else 2).decode())
+    elif as_json:
+        print_json(step_detail(found, recording))
+    else:
+        print_text("\n".join(outline(step_detail(found, recording))))
+
+
+def _body(step: Step, which: str) -> bytes:
+    if step.tag != "llm":
+        raise click.ClickException(
+            f"step {step.number} is a {step.tag} step; only a model call has a {which}"
+        )
+    if step.session.info.shapes_only:
+        raise click.ClickException(f"step {step.number} has no {which}: it was recorded as shapes only")
+    reply = step.answer.body if step.answer else NOTHING
+    body = step.request_body() if which == "request" else bytes(reply)
+    if body is None or body == bytes(NOTHING):
+        raise click.ClickException(f"no {which} was recorded for step {step.number} (status: {step.status})")
+    return body

@@ -1,0 +1,1 @@
+"""A small agent with a bug, and a stand-in for its model."""

@@ -1,0 +1,42 @@
+"""What model calls cost, by the price list that ships with genai-prices. Unknown is None, never zero."""
+
+from __future__ import annotations
+
+import warnings
+from datetime import UTC, datetime
+
+from agentlog.journal.recording import Step
+
+# Where the conventions' provider names differ from the price list's.
+_PRICE_LISTS = {"azure.ai.openai": "azure", "aws.bedrock": "aws", "gcp.vertex_ai": "google"}
+
+
+def cost_usd(step: Step) -> float | None:
+    answer = step.answer
+    if answer is None or answer.usage is None or answer.usage.input is None:
+        return None
+    import genai_prices  # It takes a second to load, so only views that show a cost pay for it.
+
+    counts = {
+        "input_tokens": answer.usage.input,
+        "output_tokens": answer.usage.output,
+        "cache_read_tokens": answer.usage.cache_read,
+        "cache_write_tokens": answer.usage.cache_write,
+    }
+    when = datetime.fromtimestamp(step.started / 1e9, UTC)
+    provider = _PRICE_LISTS.get(answer.provider or "", answer.provider)
+    # A compatible server is reached through the openai SDK, so the model's own maker is tried too.
+    for provider_id in dict.fromkeys((provider, None)):
+        for model in dict.fromkeys(filter(None, (answer.model, step.name))):
+            try:
+                with warnings.catch_warnings(action="ignore"):
+                    price = genai_prices.calc_price(
+                        genai_prices.Usage(**counts),
+                        model,
+                        provider_id=provider_id,
+                        genai_request_timestamp=when,
+                    )
+            except (LookupError, ValueError):
+                continue
+            return float(price.total_price)
+    return None

@@ -1,0 +1,77 @@
+"""Sessions and steps as rows."""
+
+from __future__ import annotations
+
+import shlex
+from datetime import UTC, datetime
+from pathlib import PurePath
+from typing import Any
+
+from agentlog.journal.recording import Recording, SessionLog, Step
+from agentlog.views.cost import cost_usd
+
+Row = dict[str, Any]
+
+
+def step_row(step: Step, recording: Recording) -> Row:
+    row: Row = {"step": step.number}
+    if step.session is not recording.session:
+        row["session"] = step.session.info.id
+    row |= {"tag": step.tag, "name": step.name, "status": step.status, "ms": step.ms}
+    row["parent"] = step.parent.number if step.parent else None
+    if step.parent and step.parent.session is not step.session:
+        row["parent_session"] = step.parent.session.info.id
+    if step.tag == "llm":
+        usage = step.answer.usage if step.answer else None
+        row["tokens_in"], row["tokens_out"] = (usage.input, usage.output) if usage else (None, None)
+        row["cost_usd"] = cost_usd(step)
+    if step.failure:
+        row["err"], row["err_msg"] = step.failure.error.type, step.failure.error.message
+    return row
+
+
+def session_rows(recording: Recording) -> list[Row]:
+    """The session and then its descendants; the figures of each take in its own children."""
+    steps: dict[str, list[Step]] = {session_id: [] for session_id in recording.sessions}
+    for step in recording.steps:
+        steps[step.session.info.id].append(step)
+    for log in reversed(recording.sessions.values()):
+        if log is not recording.session:
+            parent = log.info.parent if log.info.parent in steps else None
+            steps[parent or recording.session.info.id] += steps[log.info.id]
+    return [_session_row(log, steps[log.info.id]) for log in recording.sessions.values()]
+
+
+def session_status(log: SessionLog, steps: list[Step]) -> str:
+    """`error` where the run ended badly, `failures` where it only met some on the way."""
+    closed = log.closed
+    has_crashed = any(step.session is log and step.fields.get("how") == "uncaught" for step in steps)
+    if has_crashed or (closed and (closed.exit_code or closed.signal or closed.timeout)):
+        return "error"
+    if closed is None and log.alive:
+        return "running"
+    if closed is None and (log.info.root or any(step.status == "incomplete" for step in steps)):
+        return "incomplete"
+    return "failures" if any(step.status == "error" for step in steps) else "ok"
+
+
+def timestamp(nanoseconds: int) -> str:
+    return datetime.fromtimestamp(nanoseconds / 1e9, UTC).isoformat(timespec="milliseconds")
+
+
+def _session_row(log: SessionLog, steps: list[Step]) -> Row:
+    info = log.info
+    usages = [step.answer.usage for step in steps if step.tag == "llm" and step.answer and step.answer.usage]
+    return {
+        "id": info.id,
+        "parent": info.parent,
+        "started": timestamp(info.started),
+        "status": session_status(log, steps),
+        "steps": len(steps),
+        "errors": len({step.failure.id for step in steps if step.failure}),
+        "tokens": sum((usage.input or 0) + (usage.output or 0) for usage in usages) if usages else None,
+        "agent": info.agent,
+        "task": info.task,
+        "command": shlex.join([PurePath(info.command[0]).name, *info.command[1:]]) if info.command else None,
+        "git": info.git and {"commit": info.git.commit, "branch": info.git.branch, "dirty": info.git.dirty},
+    }
