@@ -16,7 +16,7 @@ for name in [name for name in os.environ if name.startswith(("AGENTLOG", "OTEL_"
     del os.environ[name]
 os.environ["AGENTLOG_STRICT"] = "true"
 # Other instrumentations are installed for the tests that turn them on, and must stay out of the rest.
-os.environ["OTEL_PYTHON_DISABLED_INSTRUMENTATIONS"] = "httpx,httpx2"
+os.environ["OTEL_PYTHON_DISABLED_INSTRUMENTATIONS"] = "httpx,httpx2,openai"
 
 
 @pytest.fixture
