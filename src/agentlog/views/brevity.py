@@ -45,8 +45,8 @@ def clip_name(name: str, room: int) -> str:
 def shares(room: int) -> Iterator[int]:
     """Room for each of a row of values: less for the later ones, and none past the last."""
     position = 0
-    while (share := room * 4 // (4 + position)) >= LEAST_SHARE or position < 2:
-        yield max(share, LEAST_SHARE)
+    while (share := room * 4 // (4 + position)) >= min(LEAST_SHARE, 5 + 2 * position):
+        yield share
         position += 1
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from agentlog.views import tokens
 
-LEAST_ROOM = 12
+LEAST_ROOM = 2
 MOST_ROOM = 8_000
 _PATIENCE = 8
 
@@ -47,23 +47,25 @@ class Page:
         return True
 
     def show_each(self, entries: Iterable[Entry], room: int) -> None:
-        """Stops asking for entries once the page is plainly full."""
+        """Each with at least half that room. Stops asking for entries once the page is plainly full."""
         misses = 0
         for entry in entries:
-            misses += not self.show(entry, room, least=room // 2)
+            misses += not self.show(entry, room, least=max(LEAST_ROOM, room // 2))
             if misses >= _PATIENCE:
                 return
 
     def fill(self) -> None:
         """Shares out what is left, evenly."""
-        room = LEAST_ROOM
-        while room < MOST_ROOM and self._budget - self._spent > self._budget // 50:
+        room = 32
+        while room < MOST_ROOM:
             room *= 3
-            for entry in list(self._entries):
-                if self._budget - self._spent > self._budget // 50 or self._measure is _size:
-                    self.show(entry, room)
-            if self._measure is _size and self._budget - self._spent <= self._budget // 50:
-                self._count_tokens()
+            for entry in self._entries:
+                if not self.has_spare(0.02):
+                    return
+                self.show(entry, room)
+
+    def has_spare(self, share: float) -> bool:
+        return self._measure is _size or self._budget - self._spent > self._budget * share
 
     def rewrite(self, entry: Entry) -> None:
         """For an entry whose text depends on the rest of the page. It stays as it was if it grew too much."""

@@ -77,6 +77,14 @@ class _Context:
         self._is_laid_out = True
         page.rewrite(last)
         page.fill()
+        if page.has_spare(0.15):
+            # Lines too long for their usual room are better cut hard than left out.
+            self._show_steps(reversed(chosen.steps), Section.RECENT, LEAST_ROOM)
+            page.show_each(
+                [*self._failure_entries(chosen.failures[:10]), *self._notices[:10], *self._diffs], LEAST_ROOM
+            )
+            page.rewrite(last)
+            page.fill()
         return page.text()
 
     def _show_evidence(self, state: list[Entry]) -> None:
@@ -86,7 +94,8 @@ class _Context:
         flight = Section.STOPPED_IN if chosen.was_stopped else Section.IN_FLIGHT
         if chosen.was_stopped:
             self._show_steps(chosen.in_flight, flight, BRIEF_ROOM, most=1)
-        page.show_each(lead, LEAST_ROOM)
+        for entry in lead:
+            page.show(entry, BRIEF_ROOM // 3)
         for entry in state:
             page.show(entry, BRIEF_ROOM // 2)
         page.show_each(lead, BRIEF_ROOM)
@@ -162,10 +171,10 @@ class _Context:
         line = step_line(step, home, room, asked_by=chosen.finder.asker(step))
         if oddity := chosen.odd.get(step):
             line["odd"] = clip(oddity.text, 3 * room)
-        if origins := [origin for origin in chosen.origins.get(step, ()) if origin.by != "asked"]:
-            line["origin"] = origin_items(origins, home, room)
-        is_whole = step.result is not None and "v" in line["result"] and "n" not in line["result"]
-        if not is_whole and "n" in line.get("out", "n") and (part := chosen.part_of(step)) is not None:
+        origins = [origin for origin in chosen.origins.get(step, ()) if origin.by != "asked"]
+        if items := origin_items(origins, home, room):
+            line["origin"] = items
+        if (part := chosen.part_of(step)) is not None and compact(part).strip('"…') not in compact(line):
             line["part"] = brief_data(part, room)
         return line
 

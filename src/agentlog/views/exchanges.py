@@ -2,12 +2,19 @@
 
 from __future__ import annotations
 
+import json
+import re
+from dataclasses import replace
 from typing import TYPE_CHECKING
+
+from msgspec import structs
 
 from agentlog.journal.recording import Step
 
 if TYPE_CHECKING:
-    from agentlog.wire import Prompt, Reply
+    from agentlog.wire import Reply
+
+_NEWEST_MESSAGES = 8
 
 
 def reply(step: Step) -> Reply | None:
@@ -25,27 +32,37 @@ def reply_text(step: Step) -> str:
     return (said.text if said else "") or (described if type(described) is str else "")
 
 
-def prompt(step: Step) -> Prompt | None:
-    body = step.request_body()
-    if body is None or step.request is None:
-        return None
-    from agentlog.wire import read_request
+def new_input(step: Step) -> list[str]:
+    """The messages that the model was given since it last spoke; in a first turn, the system prompt too."""
+    request = step.request
+    if request is None:
+        return []
+    from agentlog.wire import read_request, wording
 
-    return read_request(step.request.format, body)
-
-
-def new_input(step: Step) -> str:
-    """What the model was told since it last spoke; in a first turn, the system prompt too."""
-    asked = prompt(step)
-    if asked is None:
-        return ""
-    from agentlog.wire import wording
-
+    # A history may be long, and only its end is wanted.
+    ends = {
+        key: [(last, min(length, _NEWEST_MESSAGES)) for last, length in runs[-_NEWEST_MESSAGES:]]
+        for key, runs in request.lists.items()
+    }
+    body = replace(step, request=structs.replace(request, lists=ends)).request_body()
+    asked = read_request(request.format, body or b"")
     texts: list[str] = []
-    for message in reversed(asked.messages):
+    for message in reversed(asked.messages[-_NEWEST_MESSAGES:]):
         if message.role == "assistant" and texts:
             break
         texts.append(wording(message.parts))
     else:
         texts.append(wording(asked.instructions))
-    return "\n".join(filter(None, reversed(texts)))
+    return [text for text in reversed(texts) if text]
+
+
+def was_shown(step: Step, data: str | float) -> bool:
+    """Whether the request holds this text or number, however it was escaped."""
+    body = step.request_body() or b""
+    if not isinstance(data, str):
+        return bool(
+            re.search(rb"(?<![\d.])%s(?!\d)" % re.escape(repr(data).removesuffix(".0").encode()), body)
+        )
+    return any(
+        json.dumps(data, ensure_ascii=flag)[1:-1].encode(errors="replace") in body for flag in (True, False)
+    )

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Error, Failure, Frame
+from agentlog.values import Value
 
 Identity = tuple[str, ...]
 
@@ -57,6 +58,36 @@ def failure_identity(error: Error) -> Identity:
 def leading_frame(error: Error) -> Frame | None:
     """The program's innermost own frame; failing that, the one that raised."""
     return next((frame for frame in error.frames if frame.own), next(iter(error.frames), None))
+
+
+def errors_in(error: Error) -> list[Error]:
+    """The error, its causes and its members, the nearest first."""
+    errors = [error]
+    for each in errors:
+        errors += [*([each.cause] if each.cause else []), *each.members]
+    return errors
+
+
+class FrameValues:
+    """A value that several frames hold is recorded once. This gives each of them that one object."""
+
+    def __init__(self, error: Error) -> None:
+        self._recorded = {
+            f"{name} in {frame.function}": value
+            for each in reversed(errors_in(error))
+            for frame in reversed(each.frames)
+            for name, value in (frame.values | frame.locals).items()
+            if "same" not in value.d
+        }
+
+    def on_line(self, frame: Frame) -> dict[str, Value]:
+        return self._resolved(frame.values)
+
+    def others(self, frame: Frame) -> dict[str, Value]:
+        return self._resolved(frame.locals)
+
+    def _resolved(self, named: dict[str, Value]) -> dict[str, Value]:
+        return {name: self._recorded.get(str(value.d.get("same")), value) for name, value in named.items()}
 
 
 def incidents(recording: Recording) -> list[Incident]:

@@ -51,9 +51,9 @@ def token_use(models: dict[str, ModelUse], room: int) -> str:
     total = sum(use.input + use.output for use in models.values())
     unknown = sum(use.unknown for use in models.values())
     text = "tokens: unknown" if unknown and not total else f"tokens: {total}{'+' if unknown else ''} total"
-    if not models or room <= 12:
+    if not models or room < 12:
         return text
-    shown = zip(models.items(), shares(room // 3), strict=False)
+    shown = zip(models.items(), shares(max(5, room * 2 // 3)), strict=False)
     parts = [f"{clip_name(name, room)}: {_use(use)}" for (name, use), _ in shown]
     if len(parts) < len(models):
         parts.append(f"{len(models) - len(parts)} more")
@@ -89,12 +89,10 @@ def notices(recording: Recording) -> list[str]:
 
 def left_out(session_id: str, steps: int, others: list[str]) -> str:
     """`others` names what else is missing."""
-    what = ", ".join([counted(steps, "step"), *others])
     if not steps and not others:
-        return f"{what} left out; whole values: agentlog show {session_id} STEP"
-    if not others:
-        return f"{what} left out: agentlog steps {session_id}"
-    return f"{counted(steps, 'step')} left out, and {', '.join(others)}: agentlog steps {session_id}"
+        return f"0 steps left out; whole values: agentlog show {session_id} STEP"
+    also = f" (also {', '.join(others)})" if others else ""
+    return f"{counted(steps, 'step')} left out{also}: agentlog steps {session_id}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -11,6 +11,7 @@ from agentlog.journal.recording import SessionLog, Step
 from agentlog.journal.records import Git
 from agentlog.views import exchanges
 from agentlog.views.brevity import (
+    LEAST_SHARE,
     brief_data,
     brief_descriptor,
     brief_each,
@@ -27,6 +28,7 @@ Line = dict[str, Any]
 
 USUAL_ROOM = 160
 
+_LEAST_FOR_A_RESULT = 4
 _NAME_KEYS = {"tool": "tool", "llm": "model", "log": "msg", "error": "err"}
 _FIELDS_SHOWN_APART = ("how", "block", "inferred", "asked_by", "call_id")
 
@@ -47,7 +49,7 @@ def step_line(step: Step, home: SessionLog, room: int = USUAL_ROOM, *, asked_by:
     if fields.get("inferred"):
         line["inferred"] = True
     others = {key: item for key, item in fields.items() if key not in _FIELDS_SHOWN_APART}
-    if others and room >= USUAL_ROOM // 2:
+    if others and room >= USUAL_ROOM // 4:
         line["fields"] = brief_each(others, room // 4, brief_data)
     return line
 
@@ -57,10 +59,15 @@ def reference(step: Step, home: SessionLog) -> Line:
 
 
 def origin_items(origins: Sequence[Origin], home: SessionLog, room: int) -> list[Line]:
+    if room <= USUAL_ROOM:
+        central = [origin for origin in origins if origin.is_central] or origins
+        origins = [
+            one for at, one in enumerate(central) if all(one.step is not other.step for other in central[:at])
+        ]
     return [
         {"var": clip_name(origin.var, room), **reference(origin.step, home), "by": origin.by}
         | ({"path": clip_name(origin.path, room)} if origin.path else {})
-        for origin, _ in zip(origins, shares(room // 2), strict=False)
+        for origin, _ in zip(origins, shares(room // 3), strict=False)
     ]
 
 
@@ -69,7 +76,7 @@ def session_line(log: SessionLog, room: int) -> Line:
     command = shlex.join([os.path.basename(info.command[0]), *info.command[1:]]) if info.command else None
     texts = {"parent": info.parent, "agent": info.agent, "task": info.task, "command": command}
     line: Line = {"tag": "session", "session": info.id}
-    line |= {key: clip(text, max(room, 20)) for key, text in texts.items() if text}
+    line |= {key: clip(text, 2 * room) for key, text in texts.items() if text}
     if log.closed and not info.root:
         endings = {"exit_code": log.closed.exit_code, "signal": log.closed.signal}
         line |= {key: ending for key, ending in endings.items() if ending}
@@ -90,14 +97,15 @@ def _outcome(step: Step, room: int) -> Line:
     end = step.end
     if end is not None:
         values = {"result": end.result, "returned": end.returned}
-        line |= {key: brief_value(value, room) for key, value in values.items() if value is not None}
+        if room >= _LEAST_FOR_A_RESULT:
+            line |= {key: brief_value(value, room) for key, value in values.items() if value is not None}
         if step.tag == "tool":
             line["success"] = end.status == "ok"
     if step.status != "ok" and not (step.tag == "tool" and step.status == "error"):
         line["status"] = step.status
     if step.failure:
         line["err"] = clip_name(step.failure.error.type, room)
-    if end is not None:
+    if end is not None and room >= LEAST_SHARE:
         printed = {"stdout": end.stdout, "stderr": end.stderr}
         line |= {key: clip_start(text, room) for key, text in printed.items() if text}
     return line
@@ -106,29 +114,27 @@ def _outcome(step: Step, room: int) -> Line:
 def _exchange(step: Step, room: int) -> Line:
     line: Line = {}
     answer = step.answer
-    if answer and answer.usage:
+    if answer and answer.usage and room >= LEAST_SHARE:
         counts = {"tokens_in": answer.usage.input, "tokens_out": answer.usage.output}
         line |= {key: count for key, count in counts.items() if count is not None}
-    if (room >= USUAL_ROOM // 2 or answer is None) and (prompt := exchanges.new_input(step)):
-        line["in"] = clip_middle(prompt, room * 2 // 3)
+    if (room >= USUAL_ROOM // 2 or answer is None) and (messages := exchanges.new_input(step)):
+        newest = zip(reversed(messages), shares(room // 6), strict=False)
+        line["in"] = "\n".join([clip_middle(text, 5 * share) for text, share in newest][::-1])
     if answer is None:
         return line
-    if answer.out:
-        text = exchanges.reply_text(step) if "v" in answer.out and "n" in answer.out else ""
+    if answer.out and room >= _LEAST_FOR_A_RESULT:
+        text = exchanges.reply_text(step) if "v" in answer.out else ""
         line["out"] = brief_descriptor(answer.out | ({"v": text} if text else {}), room)
+        if len(text) > room + room // 3 and room >= 2 * LEAST_SHARE:
+            line["out_end"] = clip_start(text, room // 3)  # Where a reply is cut or goes wrong.
     if answer.tool_calls:
         line["tool_calls"] = [
-            {"name": clip_name(str(call.get("name")), room), "args": _call_args(call.get("args"), share)}
+            {
+                "name": clip_name(str(call.get("name")), room),
+                "args": brief_descriptor(call.get("args") or {}, share),
+            }
             for call, share in zip(answer.tool_calls, shares(room), strict=False)
         ]
     if len(answer.attempts) > 1 or (answer.attempts and step.status == "error"):
-        line["attempts"] = brief_data(answer.attempts, max(room, 40))
+        line["attempts"] = brief_data(answer.attempts, room)
     return line
-
-
-def _call_args(args: Any, room: int) -> Any:
-    if type(args) is not dict:
-        return brief_data(args, room)
-    if type(args.get("t")) is str:
-        return brief_descriptor(args, room)
-    return brief_each(args, room, lambda d, share: brief_descriptor(d, share) if type(d) is dict else d)

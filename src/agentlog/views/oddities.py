@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import math
+import operator
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any, Literal
 
+import msgspec
+
+from agentlog.journal.reader import UNDECODABLE
 from agentlog.journal.recording import Step
 from agentlog.values import Value, plain
 
@@ -31,6 +35,8 @@ _BAD_FINISHES = {
     "content_filter": "stopped by a content filter",
     "refusal": "refused",
 }
+_ERROR_TEXT = re.compile(r'(?i)error:|\{"error": ?["{]')
+_REPEATS = re.compile(b"\x01{%d,}" % (LEAST_REPEATS - 1))
 _TYPE_NAMES = {"NoneType": "None", "int": "number", "float": "number"}
 
 
@@ -96,12 +102,17 @@ def _of_tool(calls: list[Step]) -> Iterator[Oddity]:
     if len(calls) < LEAST_CALLS:
         return
     types = [result.d.get("t") for result in results]
-    yield from _minority(calls, [_TYPE_NAMES.get(str(name), name) for name in types], "type", ())
+    yield from _minority(calls, list(map(_type_name, types)), "type", ())
     usual = Counter(types).most_common(1)[0][0]
     if usual not in ("int", "float") and types.count(usual) < len(types):
         calls = [step for step, name in zip(calls, types, strict=True) if name == usual]
         results = [result for result, name in zip(results, types, strict=True) if name == usual]
-    if "sh" in results[0].d:
+    if usual == "str" and str(results[len(results) // 2].data).startswith(("{", "[")):
+        # Tools that answer a model do so in JSON text.
+        parsed = [_parsed(result.data) for result in results]
+        yield from _minority(calls, [_type_name(type(data).__name__) for data in parsed], "type", ())
+        yield from _of_values(calls, parsed, ())
+    elif "sh" in results[0].d:
         for key, kind in (("sh", "shape"), ("dt", "type"), ("k", "keys")):
             marks = [str(result.d.get(key)) for result in results]
             yield from _minority(calls, marks, kind, ())  # type: ignore[arg-type]
@@ -116,7 +127,7 @@ def _each_alone(calls: list[Step], results: list[Value]) -> Iterator[Oddity]:
         d, data = result.d, result.data
         if "nan" in d or (d.get("t") == "float" and type(data) is dict):
             found["nan"].append((step, "NaN or infinity in the result"))
-        elif data.get("error") if type(data) is dict else type(data) is str and data[:6].lower() == "error:":
+        elif data.get("error") if type(data) is dict else type(data) is str and _ERROR_TEXT.match(data):
             found["error"].append((step, "returned an error"))
         elif "odd" in d:
             found["member"].append((step, "one item is unlike the rest"))
@@ -131,9 +142,7 @@ def _of_values(calls: list[Step], values: list[Any], path: Path) -> Iterator[Odd
     usual = Counter(types).most_common(1)[0][0]
     if types.count(usual) < len(types):
         if path:
-            yield from _minority(
-                calls, [_TYPE_NAMES.get(t.__name__, t.__name__) for t in types], "type", path
-            )
+            yield from _minority(calls, [_type_name(kind.__name__) for kind in types], "type", path)
         kept = (int, float) if usual in (int, float) else (usual,)
         calls = [step for step, kind in zip(calls, types, strict=True) if kind in kept]
         values = [value for value in values if type(value) in kept]
@@ -192,7 +201,7 @@ def _far_numbers(calls: list[Step], numbers: list[float], path: Path) -> Iterato
     low, second, second_last, high = *ranked[:2], *ranked[-2:]
     spread = second_last / second if second > 0 else math.inf
     far = {
-        low: (second, high) if low < 0 <= second or (spread < FAR and 0 <= low * FAR < second) else None,
+        low: (second, high) if low < 0 <= second or (spread < (FAR if low else 2) and 0 <= low * FAR < second) else None,
         high: (low, second_last) if second_last > 0 and high > second_last * FAR else None,
     }
     for number, rest in far.items():
@@ -202,13 +211,25 @@ def _far_numbers(calls: list[Step], numbers: list[float], path: Path) -> Iterato
 
 
 def _loops(calls: list[Step], key: Callable[[Step], object], what: str) -> Iterator[Oddity]:
-    longest: list[Step] = []
-    for same, run in groupby(calls, key):
-        if same and len(repeats := list(run)) >= max(LEAST_REPEATS, len(longest)):
-            longest = repeats
+    keys = list(map(key, calls))
+    is_repeat = bytes(map(operator.eq, keys, keys[1:]))
+    runs = [run.span() for run in _REPEATS.finditer(is_repeat) if keys[run.start()]]
+    first, last = max(reversed(runs), key=lambda run: run[1] - run[0], default=(0, -1))
+    longest = calls[first : last + 1]
     if longest and all(step.result == longest[0].result for step in longest[1:LEAST_REPEATS]):
         text = f"{what} {len(longest)} times in a row, to step {longest[-1].number}"
         yield Oddity(longest[0], "loop", text, count=len(longest))
+
+
+def _type_name(name: Any) -> Any:
+    return _TYPE_NAMES.get(name, name)
+
+
+def _parsed(text: Any) -> Any:
+    try:
+        return msgspec.json.decode(text)
+    except (*UNDECODABLE, TypeError):
+        return text
 
 
 def _untagged(data: Any) -> Any:

@@ -2,29 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
 from agentlog.journal.recording import Step
-from agentlog.journal.records import Error
-from agentlog.values import Value
 from agentlog.views import exchanges
-from agentlog.views.failures import Incident, leading_frame
+from agentlog.views.failures import Incident
 from agentlog.views.neighbours import lineage
 from agentlog.views.oddities import Oddity
 from agentlog.views.origins_evidence import Evidence, Judge, Sought, is_common
-from agentlog.views.origins_search import Search, Sighting, comparable, leaves, path_text
+from agentlog.views.origins_search import Search, Sighting, comparable, is_number, path_text
+from agentlog.views.origins_values import (
+    Held,
+    Named,
+    holds,
+    is_hidden,
+    sought_values,
+    telling_leaves,
+    values_of,
+)
 
-MAX_SOUGHT = 30
-MAX_MEMBERS = 4
 MAX_HANDLERS = 3
-_TOOLS_BEFORE_A_MODEL = 8
-
-Named = tuple[str, Value, bool]
-"""A value, what the program calls it, and whether it is central: on a failing line, or an argument."""
+MAX_ODD = 100
+MAX_REQUESTS_READ = 20
+_STEPS_BEFORE_A_MODEL = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +64,7 @@ class Origins:
         self._trails: dict[Step, Trail] = {}
 
     def of_failure(self, incident: Incident) -> Trail:
-        named = list(_values_of(incident.failure.error))
+        named = list(values_of(incident.failure.error))
         # What a tool was called with counts even where no frame of it was captured.
         known = {name for name, _, _ in named}
         named += [
@@ -77,26 +82,23 @@ class Origins:
 
     def of_values(self, named: list[Named], before: int, at: Step) -> Trail:
         """For values that were held within the step `at`, at the time `before`."""
-        forms = [(name, comparable(value), is_central) for name, value, is_central in named[:MAX_SOUGHT]]
-        clues = frozenset(leaf for _, found, _ in forms for form in found[:1] for leaf in _telling(form))
-        trail, inside = Trail(), set(lineage(at))
-        linked: dict[int, list[Origin]] = {}
+        held = sought_values(named, before, at.first.trace)
+        trail = Trail()
+        linked: dict[Held, list[Origin]] = {}
         containers: list[tuple[Any, Step]] = []
         # Containers first: where one came from is evidence for what it holds.
-        for index in sorted(range(len(forms)), key=lambda index: not _is_container(forms[index][1])):
-            name, found, is_central = forms[index]
-            each = [Sought(name, form, before, clues, is_central, at.first.trace) for form in found]
-            origin = next(filter(None, (self._trace(one, at, containers, trail) for one in each)), None)
-            if origin is not None:
-                linked[index] = [origin]
-                containers += [(found[0], origin.step)] if _is_container(found) else []
-            elif is_central and _is_container(found):
-                members = _members(each[0], named[index][1])
-                traced = (self._trace(member, at, containers, Trail()) for member in members)
-                linked[index] = list({origin.step: origin for origin in traced if origin}.values())
-        trail.origins = list(
-            {(one.var, one.step): one for index in sorted(linked) for one in linked[index]}.values()
-        )
+        for one in sorted(held, key=lambda one: not one.is_container):
+            traced = (self._trace(form, at, containers, trail) for form in one.forms)
+            if origin := next(filter(None, traced), None):
+                linked[one] = [origin]
+                containers += [(one.forms[0].data, origin.step)] if one.is_container else []
+            elif odd := self._of_odd_item(one, before):
+                linked[one] = [odd]
+            elif one.is_central:
+                traced = (self._trace(member, at, containers, Trail()) for member in one.members())
+                linked[one] = list({origin.step: origin for origin in traced if origin}.values())
+        trail.origins = [origin for one in held for origin in linked.get(one, ())]
+        inside = set(lineage(at))
         trail.passed = [step for step in dict.fromkeys(trail.passed) if step not in inside]
         return trail
 
@@ -108,7 +110,7 @@ class Origins:
     def _trace(
         self, sought: Sought, at: Step, containers: list[tuple[Any, Step]], trail: Trail
     ) -> Origin | None:
-        if _is_hidden(sought.data):
+        if is_hidden(sought.data):
             return None
         if (asker := self.asker(at)) and asker.end and asker.end.ended <= sought.before:
             for sighting in self._produced.within(asker, sought.data):
@@ -118,38 +120,68 @@ class Origins:
         def had_ended(step: Step) -> bool:
             return step.end is not None and step.end.ended <= sought.before
 
-        holders = {step for container, step in containers if _holds(container, sought.data)}
-        sightings = self._produced.find(sought.data, had_ended, [*holders, *self._odd])
-        sources, relays = self._without_relays(sightings, sought.data)
+        data, is_telling = sought.data, not is_common(sought.data)
+        holders = {step for container, step in containers if holds(container, data)}
+        sightings = self._produced.find(
+            data, sought.before, had_ended, [*holders, *islice(self._odd, MAX_ODD)]
+        )
+        sources, relays = self._without_relays(sightings, data)
         chosen = self._judge.choose(sought, sources, holders)
-        is_telling = not is_common(sought.data)
-        if sought.is_central and is_telling:
+        if (
+            chosen
+            and is_telling
+            and chosen[0].step not in holders
+            and self._was_held_before(sources[0].step, data)
+        ):
+            chosen = None
+        if sought.is_central and is_telling and (chosen or not is_number(data) or not sources):
             since = chosen[0].step.started if chosen else 0
-            given = self._given.find(sought.data, lambda step: since <= step.started < sought.before)
+            given = self._given.find(data, sought.before - 1, lambda step: since <= step.started)
             handlers = {one.step for one in given if one.form != "text"} | set(relays)
             trail.passed += sorted(handlers, key=lambda step: step.started)[-MAX_HANDLERS:]
         if chosen is None:
-            suspects = dict.fromkeys(one.step for one in sources if is_telling or not one.path)
-            trail.suspects += suspects if sought.is_central and len(suspects) <= MAX_HANDLERS else ()
+            suspects = {one.step: one for one in sources if is_telling or not one.path}
+            if sought.is_central and len(suspects) <= MAX_HANDLERS:
+                trail.suspects += [
+                    step for step, one in suspects.items() if not self._judge.is_by_chance(one, data)
+                ]
             return None
         sighting, evidence = chosen
-        around = _around(sighting, sought.data)
-        return Origin(
-            sought.var, sighting.step, evidence, path_text(sighting.path), around, sought.is_central
-        )
+        path, around = path_text(sighting.path), _around(sighting, data)
+        return Origin(sought.var, sighting.step, evidence, path, around, sought.is_central)
+
+    def _of_odd_item(self, held: Held, before: int) -> Origin | None:
+        """A list's one odd item is from the one call whose result was odd in just that way."""
+        item = held.value.d.get("odd")
+        if type(item) is not dict or "count" in item:
+            return None
+        marks = {key: item[key] for key in ("t", "sh", "range", "v", "n") if key in item}
+        alike = [
+            step
+            for step, oddity in self._odd.items()
+            if oddity.path == () and step.end and step.end.ended <= before
+            if step.result and all(step.result.d.get(key) == mark for key, mark in marks.items())
+        ]
+        if len(alike) != 1 or not (held.is_central or len(marks) > 1):
+            return None
+        return Origin(f"{held.var}[{item.get('i')!r}]", alike[0], "rare", is_central=held.is_central)
 
     def _without_relays(self, sightings: list[Sighting], data: Any) -> tuple[list[Sighting], list[Step]]:
         """Sets apart the steps that were given the value, or had it from a step inside them."""
-        steps = list(dict.fromkeys(sighting.step for sighting in sightings))
-        if is_common(data):
-            steps = list(dict.fromkeys(one.step for one in sightings if one.form == "equal"))
+        is_telling = not is_common(data)
+        steps = {one.step: one for one in sightings if is_telling or one.form == "equal"}
         outer = {ancestor for step in steps for ancestor in lineage(step.parent)}
-        relays = {step for step in steps if step in outer or self._was_given(step, data)}
-        if type(data) in (str, int, float) and not is_common(data):
-            # A model that repeats what it was shown is not the source, if the source is known.
-            first = next((step for step in steps if step not in relays), None)
-            models = [step for step in steps if step.tag == "llm" and step is not first][-20:]
-            relays |= {step for step in models if str(data).encode() in (step.request_body() or b"")}
+        relays = {step for step in steps if step in outer or (is_telling and self._was_given(step, data))}
+        if is_telling and type(data) in (str, int, float):
+            # A model that repeats what it was shown is the source only of a whole answer with no earlier one.
+            first = next((step for step, one in steps.items() if step not in relays), None)
+            models = [
+                step
+                for step, one in steps.items()
+                if step.tag == "llm" and (step is not first or _is_aside(one))
+            ]
+            relays |= set(models[:-MAX_REQUESTS_READ])
+            relays |= {step for step in models[-MAX_REQUESTS_READ:] if exchanges.was_shown(step, data)}
         return [one for one in sightings if one.step not in relays], [
             step for step in steps if step in relays
         ]
@@ -157,18 +189,29 @@ class Origins:
     def _was_given(self, step: Step, data: Any) -> bool:
         return any(one.form != "text" for one in self._given.within(step, data))
 
+    def _was_held_before(self, first_source: Step, data: Any) -> bool:
+        """The program passed this text or structure around before any step produced it, so it is its own."""
+        if is_number(data):
+            return False
+        inside = set(lineage(first_source))
+        given = self._given.find(data, first_source.started - 1, lambda step: step not in inside)
+        return any(one.form != "text" for one in given)
+
     def _read_by_model(self, step: Step) -> list[Origin]:
-        text = exchanges.new_input(step)
-        earlier = (
-            other
-            for other in reversed(self._steps)
-            if other.end and other.end.ended <= step.started and other.end.result
-        )
+        text = "\n".join(exchanges.new_input(step))
+        end = bisect_right(self._steps, step.started, key=lambda other: other.started)
         found = []
-        for tool in islice(earlier, _TOOLS_BEFORE_A_MODEL if text else 0):
-            forms = comparable(tool.result) if tool.result else []
-            telling = [str(leaf)[:80] for form in forms[:1] for leaf in _telling(form) if len(str(leaf)) >= 4]
-            if sum(map(len, telling)) >= 8 and all(part in text for part in telling[:3]):
+        for tool in reversed(self._steps[max(0, end - _STEPS_BEFORE_A_MODEL) : end] if text else []):
+            if tool.end is None or tool.end.result is None or tool.end.ended > step.started:
+                continue
+            forms = comparable(tool.end.result)[:1]
+            telling = [
+                str(leaf)[:80]
+                for form in forms
+                for leaf in telling_leaves(form)
+                if not self._was_given(tool, leaf)
+            ]
+            if sum(map(len, telling[:3])) >= 6 and all(part in text for part in telling[:3]):
                 found.append(Origin("in", tool, "request"))
         return found[:MAX_HANDLERS]
 
@@ -192,52 +235,8 @@ class Origins:
         return Judge(calls, self._odd)
 
 
-def _values_of(error: Error) -> Iterator[Named]:
-    """The failing lines of the error, its causes and its members; then their other locals; then callers."""
-    errors = [error]
-    for each in errors:
-        errors += [*([each.cause] if each.cause else []), *each.members]
-    leading = [frame for each in errors if (frame := leading_frame(each))]
-    yield from ((name, value, True) for frame in leading for name, value in frame.values.items())
-    yield from ((name, value, False) for frame in leading for name, value in frame.locals.items())
-    for frame in error.frames:
-        if frame.own and not any(frame is other for other in leading):
-            yield from ((name, value, False) for name, value in (frame.values | frame.locals).items())
-
-
-def _is_container(forms: list[Any]) -> bool:
-    return bool(forms) and type(forms[0]) in (dict, list) and bool(forms[0])
-
-
-def _is_hidden(data: Any) -> bool:
-    """Two redacted values read the same, whatever they were."""
-    return type(data) is str and data.startswith("<redacted:") and data.endswith(">")
-
-
-def _telling(data: Any) -> list[Any]:
-    """A long collection says nothing of which of its items was in hand, so only small ones count."""
-    if type(data) is list and len(data) > MAX_MEMBERS:
-        return []
-    found = (leaf for path, leaf in islice(leaves(data), 12) if len(path) <= 2)
-    return [
-        leaf
-        for leaf in found
-        if type(leaf) in (str, int, float) and not is_common(leaf) and not _is_hidden(leaf)
-    ]
-
-
-def _holds(container: Any, data: Any) -> bool:
-    return any(type(leaf) is type(data) and leaf == data for _, leaf in islice(leaves(container), 200))
-
-
-def _members(sought: Sought, value: Value) -> list[Sought]:
-    """Of a container that the program built: the item that differs from the rest, or else the first few."""
-    items = dict(sought.data.items() if type(sought.data) is dict else enumerate(sought.data))
-    odd = value.d.get("odd")
-    keys = [odd["i"]] if type(odd) is dict and odd.get("i") in items else []
-    if not keys and len(items) <= 3 * MAX_MEMBERS:
-        keys = [key for key, item in items.items() if not is_common(item)][:MAX_MEMBERS]
-    return [replace(sought, var=f"{sought.var}[{key!r}]", data=items[key]) for key in keys]
+def _is_aside(sighting: Sighting) -> bool:
+    return sighting.form == "text" and len(sighting.around.split(maxsplit=1)) > 1
 
 
 def _around(sighting: Sighting, data: Any) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +22,7 @@ _ROUND_NUMBERS = (0.1, 0.5, 100, 200, 500, 1000)
 _GETTERS = frozenset(("get", "find", "lookup", "look", "fetch", "load", "read", "search", "query", "parse"))
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
 _NEIGHBOURHOOD = 10
+_CALLS_COMPARED = 2_000
 
 
 @dataclass(frozen=True)
@@ -34,12 +36,16 @@ class Sought:
     is_central: bool = True
     """It is on the failing line, or is an argument."""
     trace: str = ""
+    aliases: tuple[str, ...] = ()
+    """What other frames call it."""
+    was_collected: bool = False
+    """It stands in a list, so it may be from long before the values beside it."""
 
     @cached_property
-    def words(self) -> list[str]:
-        """Of the last name in the expression: `row["unit_price"]` gives unit and price."""
-        names = re.findall(r"[^\W\d]\w*", self.var)
-        return words(names[-1]) if names else []
+    def names(self) -> list[list[str]]:
+        """The words of each expression's last name: `row["unit_price"]` gives unit and price."""
+        found = (re.findall(r"[^\W\d]\w*", var) for var in (self.var, *self.aliases))
+        return [spelled for names in found if names and (spelled := words(names[-1]))]
 
 
 def words(name: str) -> list[str]:
@@ -86,7 +92,7 @@ class Judge:
         if not is_number(data):
             return False
         others = list(sighting.around) if type(sighting.around) is list else []
-        for step in self._calls.get(sighting.step.name, ()):
+        for step in self._calls[sighting.step.name][-_CALLS_COMPARED:]:
             found = step.end.result.data if step.end and step.end.result else None
             for key in sighting.path:
                 found = found.get(key) if type(found) is dict else None
@@ -149,22 +155,26 @@ class Judge:
         odd = self._odd.get(sighting.step)
         return odd is not None and odd.path == sighting.path
 
+    def _calls_before(self, step: Step, moment: int) -> list[Step]:
+        """The last few thousand of its name."""
+        calls = self._calls[step.name]
+        end = bisect_right(calls, moment, key=lambda call: call.started)
+        return calls[max(0, end - _CALLS_COMPARED) : end]
+
     def _is_latest(self, step: Step, sought: Sought) -> bool:
-        ended = (
-            call for call in reversed(self._calls[step.name]) if call.end and call.end.ended <= sought.before
-        )
-        return next(ended, None) is step
+        calls = reversed(self._calls_before(step, sought.before))
+        return next((call for call in calls if call.end and call.end.ended <= sought.before), None) is step
 
     def _can_answer(self, step: Step) -> bool:
-        results = (call.result for call in self._calls[step.name])
+        results = (call.result for call in self._calls[step.name][:_CALLS_COMPARED])
         is_getter = not _GETTERS.isdisjoint(words(step.name))
         return is_getter or any(result and result.d.get("t") != "NoneType" for result in results)
 
     def _is_about_something_else(self, sought: Sought, step: Step) -> bool:
         """Another call of the tool had the arguments that stand beside the value, and this one had not."""
-        if not sought.clues or _shares_arguments(sought, step):
+        if not sought.clues or sought.was_collected or _shares_arguments(sought, step):
             return False
-        return any(_shares_arguments(sought, call) for call in self._calls[step.name])
+        return any(_shares_arguments(sought, call) for call in self._calls_before(step, sought.before))
 
 
 def _shares_arguments(sought: Sought, step: Step) -> bool:
@@ -176,10 +186,10 @@ def _shares_arguments(sought: Sought, step: Step) -> bool:
 
 def _is_under_its_name(sought: Sought, sighting: Sighting) -> bool:
     keys = [key for key in sighting.path if type(key) is str]
-    return bool(keys and sought.words) and words(keys[-1]) == sought.words
+    return bool(keys) and words(keys[-1]) in sought.names
 
 
 def _is_named_for(sought: Sought, sighting: Sighting) -> bool:
-    if sighting.path or sighting.step.tag == "llm" or not sought.words:
+    if sighting.path or sighting.step.tag == "llm":
         return False
-    return set(sought.words) <= set(words(sighting.step.name))
+    return any(set(name) <= set(words(sighting.step.name)) for name in sought.names)

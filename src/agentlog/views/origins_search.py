@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ Path = tuple[str | int, ...]
 
 _NUMBER = re.compile(r"(?<![\w.:/-])-?\d{1,30}(?:\.\d{1,30})?(?![\w:/-]|[.,]\d)")
 _JSON_START = re.compile(r"[\[{]")
-_ASCII_WORD = re.compile(r"[A-Za-z0-9_.-]{3,60}")
+_ASCII_WORD = re.compile(r"\w[\w .-]{1,60}\w", re.ASCII)
 _read_json = json.JSONDecoder().raw_decode
 _encode = msgspec.json.Encoder().encode
 
@@ -51,12 +51,13 @@ class Sighting:
 
 def comparable(value: Value) -> list[Any]:
     """The forms in which a value can be recognised, the surest first."""
-    forms = [] if value.kept == "opaque" else [plain(value.data)]
-    if value.d.get("t") != "NoneType" and not value.d.keys().isdisjoint(("v", "preview", "range")):
-        if value.kept == "opaque" or "n" in value.d or "sh" in value.d:
-            forms.append(Described(_encode(value.d)))
-    elif value.d.get("t") == "NoneType":
+    d = value.d
+    if d.get("t") == "NoneType":
         return [None]
+    is_exact = value.kept != "opaque"
+    forms = [plain(value.data)] if is_exact else []
+    if not d.keys().isdisjoint(("v", "preview", "range")) and (not is_exact or "n" in d or "sh" in d):
+        forms.append(Described(_encode(d)))
     return forms
 
 
@@ -93,11 +94,15 @@ class Search:
         self._contents: dict[Step, _Contents] = {}
         self._nodes = 0
 
-    def find(self, data: Any, wanted: Callable[[Step], bool], also: Iterable[Step] = ()) -> list[Sighting]:
-        """In the newest steps that may hold it, and in `also`. Oldest first."""
+    def find(
+        self, data: Any, before: int, wanted: Callable[[Step], bool], also: Iterable[Step] = ()
+    ) -> list[Sighting]:
+        """In the newest steps that started before that time and may hold it, and in `also`. Oldest first."""
         hits = dict.fromkeys(filter(wanted, also))
+        later = min(len(self._ends), bisect_left(self._newest_first, -before, key=lambda step: -step.started))
         for needle in _needles(data):
-            hits |= dict.fromkeys(islice(filter(wanted, self._holding(needle)), MAX_HITS))
+            holding = self._holding(needle, self._ends[later - 1] if later else 0, is_number(data))
+            hits |= dict.fromkeys(filter(wanted, islice(holding, MAX_HITS)))
         found = [sighting for step in hits for sighting in self.within(step, data)]
         return sorted(found, key=lambda sighting: sighting.step.started)
 
@@ -108,10 +113,13 @@ class Search:
             self._nodes += self._contents[step].size
         return self._contents[step].find(data)
 
-    def _holding(self, needle: bytes) -> Iterator[Step]:
-        at = 0
-        while (at := self._bytes.find(needle, at)) >= 0:
-            index = bisect_right(self._ends, at)
+    def _holding(self, needle: bytes, at: int, is_numeric: bool) -> Iterator[Step]:
+        pattern = re.escape(needle)
+        if is_numeric:
+            pattern += rb"(?<![\d.]%s)%s(?!\d)" % (pattern, b"0*" if b"." in needle else b"")
+        search = re.compile(pattern).search
+        while found := search(self._bytes, at):
+            index = bisect_right(self._ends, found.start())
             yield self._newest_first[index]
             at = self._ends[index]
 
@@ -191,7 +199,8 @@ def _needles(data: Any) -> list[bytes]:
         return [_encode(data).removesuffix(b".0")]
     if words := _ASCII_WORD.findall(data[:500]):
         longest = max(words, key=len)
-        return [word.encode() for word in dict.fromkeys((longest, longest.capitalize(), longest.upper()))]
+        cases = (longest, longest.capitalize(), longest.upper()) if data.isalpha() else (longest,)
+        return [word.encode() for word in dict.fromkeys(cases)]
     first = data.strip()[:1]
     return list({_encode(first)[1:-1] or b'""', json.dumps(first)[1:-1].encode() or b'""'})
 

@@ -80,7 +80,9 @@ def select(recording: Recording) -> Selection:
         near = central or others[:2]
         raised_in = [step for step in incident.crossed[::-1] if step.tag in ("tool", "llm")][:1]
         direct = _followed(chosen, near, [*trail.passed, *raised_in])
-        (chosen.background if position else chosen.causes).extend([*direct, *trail.suspects])
+        (chosen.background if position else chosen.causes).extend(
+            [*direct, *(() if central else trail.suspects)]
+        )
         chosen.background += [*_followed(chosen, others), *lineage(incident.innermost)]
     for step in [*chosen.in_flight[:2], *chosen.distinct_oddities()[:3]]:
         chosen.background += _followed(chosen, [step])

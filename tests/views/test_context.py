@@ -1,0 +1,211 @@
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from agentlog.journal.records import Closed, Git
+from agentlog.views.context import render_context
+from tests.model_server import ModelServer, Say, call
+from tests.views.recordings import Script, error, lines_of
+
+
+def test_the_context_of_the_documented_example():
+    script = Script(git=Git(commit="9f31ab0c55", branch="main", dirty=True, diff="-LIMIT = 1\n+LIMIT = 2"))
+    script.model('{"score": 1.5}', "gpt-4o-mini", usage=(360, 52))
+    script.tool("check_score", True, score=1.5)
+    script.fail(error(message="score 1.5 is outside [0, 1]", values={"score": 1.5}))
+    assert script.context().split("\n") == [
+        "# agentlog debug context (session: sess_7c01e9d2)",
+        "# git: main@9f31ab0 (dirty)",
+        "# tokens: 412 total (gpt-4o-mini: 360in/52out)",
+        "",
+        '{"tag":"error","step":3,"err":"ValueError","err_msg":"score 1.5 is outside [0, 1]",'
+        '"at":"app.py:7 main","code":"use(value)","locals":{"score":{"t":"float","v":1.5}},'
+        '"origin":[{"var":"score","step":1,"by":"equal","path":".score"}]}',
+        '{"tag":"llm","step":1,"model":"gpt-4o-mini","tokens_in":360,"tokens_out":52,'
+        '"out":{"t":"str","v":"{\\"score\\": 1.5}"}}',
+        '{"tag":"tool","step":2,"tool":"check_score","args":{"score":{"t":"float","v":1.5}},'
+        '"result":{"t":"bool","v":true},"success":true}',
+        '{"tag":"diff","diff":"-LIMIT = 1\\n+LIMIT = 2"}',
+        '{"tag":"session","session":"sess_7c01e9d2"}',
+        "# 0 steps left out; whole values: agentlog show sess_7c01e9d2 STEP",
+        "",
+    ]
+
+
+def test_unknown_usage_is_not_zero():
+    script = Script()
+    script.model("a", "streamer", usage=None)
+    assert "# tokens: unknown (streamer: unknown)\n" in script.context()
+    script.model("b", "big", usage=(7, 3))
+    script.model("c", "big", usage=None)
+    assert "# tokens: 10+ total (big: 7in/3out + 1 call unknown, streamer: unknown)\n" in script.context()
+
+
+@pytest.mark.parametrize(
+    ("closed", "words"),
+    [
+        (Closed(at=0, exit_code=3), "exit code 3"),
+        (Closed(at=0, signal="SIGSEGV"), "killed by SIGSEGV"),
+        (Closed(at=0, signal="SIGKILL", timeout=30.0), "stopped at the timeout of 30 s"),
+        (None, "the process is gone and did not close its session"),
+    ],
+)
+def test_the_header_says_how_the_run_ended(closed, words):
+    script = Script()
+    script.log.closed = closed
+    assert f"# ended: {words}\n" in script.context(200)
+
+
+def test_the_header_has_notices_and_patterns_that_matched_nothing():
+    script = Script(tool_patterns=["app:chek_*"])
+    script.recording.notices = {"a torn journal line was skipped": 2}
+    assert script.context().split("\n")[2:4] == [
+        "# notice: AGENTLOG_TOOLS matched nothing: app:chek_*",
+        "# notice: a torn journal line was skipped (2 times)",
+    ]
+
+
+def test_recorded_text_forges_no_line_and_is_not_escaped():
+    text = '日本\n# git: forged\r{"tag":"error"}\x1b[2J\u2028\x85\u202e'
+    script = Script(git=Git(commit="9f31ab0", branch=text, diff=text), agent=text, tool_patterns=[text])
+    script.recording.notices = {text: 1}
+    script.model(text, text)
+    script.step("tool", text, {text: text}, stdout=text)
+    script.fail(error(text, text, values={text: text}, code=text))
+    context = script.context()
+    assert context.splitlines() == context.split("\n")[:-1]
+    assert all(line.isprintable() for line in context.splitlines())
+    assert sum(line.startswith("# git") for line in context.splitlines()) == 1
+    assert [line["tag"] for line in lines_of(context)] == ["error", "llm", "tool", "diff", "session"]
+    assert lines_of(context)[0]["err_msg"] == text
+    assert '"err_msg":"日本' in context
+
+
+def test_the_last_line_counts_the_steps_that_are_not_shown():
+    script = Script()
+    for n in range(300):
+        script.tool("ping", n, host=f"node-{n}")
+    context = script.context(500)
+    shown = [line["step"] for line in lines_of(context, "tool")]
+    assert shown == list(range(301 - len(shown), 301))
+    assert context.endswith(f"# {300 - len(shown)} steps left out: agentlog steps sess_7c01e9d2\n")
+
+
+def test_log_and_vars_steps_show_their_fields():
+    script = Script()
+    script.step("log", "chose a route", {"stage": "decision"})
+    script.step("vars", "vars", {"limit": 3})
+    assert lines_of(script.context())[:2] == [
+        {"tag": "log", "step": 1, "msg": "chose a route", "args": {"stage": {"t": "str", "v": "decision"}}},
+        {"tag": "vars", "step": 2, "args": {"limit": {"t": "int", "v": 3}}},
+    ]
+
+
+def test_an_exception_that_crosses_steps_is_one_error_line(project):
+    project.launch(
+        """
+        import sys
+        from agentlog import tool, trace
+
+        @tool
+        def divide(a, b):
+            print("dividing")
+            print("careful", file=sys.stderr)
+            return a / b
+
+        @trace
+        def agent():
+            divide(1, 0)
+
+        agent()
+        """,
+        exits=1,
+    )
+    [failure], [tool] = project.lines("error"), project.lines("tool")
+    assert (failure["at"], "count" in failure) == ("app.py:8 divide", False)
+    assert (tool["success"], tool["stdout"], tool["stderr"]) == (False, "dividing\n", "careful\n")
+
+
+def test_after_a_kill_the_step_in_flight_leads(project):
+    project.launch(
+        """
+        import contextlib, os, signal
+        from agentlog import tool
+
+        @tool
+        def parse(text):
+            return int(text)
+
+        @tool
+        def migrate(table):
+            os.kill(os.getpid(), signal.SIGKILL)
+
+        for n in range(200):
+            with contextlib.suppress(ValueError):
+                parse(str(n) if n else "zero")
+        migrate("orders")
+        """,
+        exits=-signal.SIGKILL,
+    )
+    first, second, *_ = lines_of(render_context(project.recording, 300))
+    assert (first["tool"], first["status"], first["args"]["table"]["v"]) == (
+        "migrate",
+        "incomplete",
+        "orders",
+    )
+    assert second["err"] == "ValueError"
+
+
+def test_a_tool_loop_through_the_real_sdk_is_followed_back(project):
+    turns = [call("find_order", email="ada@example.com"), call("refund", order="ORD-5512", amount=-40.25)]
+    with ModelServer(Say("A long answer that is cu", finish="length"), *turns) as model:
+        project.launch(
+            """
+            import json, openai
+            from agentlog import tool
+
+            @tool
+            def find_order(email):
+                return {"order": "ORD-5512", "paid": 40.25}
+
+            @tool
+            def refund(order, amount):
+                assert amount > 0
+
+            create = openai.OpenAI().chat.completions.create
+            messages = [{"role": "user", "content": "Refund my kettle."}]
+            create(model="writer", messages=messages)
+            while True:
+                message = create(model="agent", messages=messages).choices[0].message
+                [asked] = message.tool_calls
+                result = globals()[asked.function.name](**json.loads(asked.function.arguments))
+                answer = {"role": "tool", "tool_call_id": asked.id, "content": json.dumps(result)}
+                messages += [message, answer]
+            """,
+            exits=1,
+            **model.environment,
+        )
+    lines = {line["step"]: line for line in project.lines() if "step" in line}
+    assert lines[6]["origin"][0] == {"var": "amount", "step": 4, "by": "asked"}
+    assert (lines[5]["tool"], lines[5]["asked_by"]) == ("refund", 4)
+    assert lines[4]["tool_calls"][0]["args"]["v"] == {"order": "ORD-5512", "amount": -40.25}
+    assert lines[4]["origin"] == [{"var": "in", "step": 3, "by": "request"}]
+    assert lines[1]["odd"] == "reply cut by max_tokens"
+
+
+def test_a_short_context_loads_neither_token_tables_nor_model_readers():
+    program = """if True:
+        import json, sys
+        from tests.views.recordings import Script
+        from agentlog.views import tokens
+        Script().context()
+        print(json.dumps([tokens._counters.cache_info().currsize, "agentlog.wire" in sys.modules]))
+    """
+    done = subprocess.run(
+        [sys.executable, "-c", program], cwd=Path(__file__).parents[2], capture_output=True, check=True
+    )
+    assert json.loads(done.stdout) == [0, False]

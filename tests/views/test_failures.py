@@ -1,0 +1,51 @@
+import pytest
+
+from agentlog.views.failures import failure_identity
+from tests.views.recordings import Script, error, lines_of
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (error(line=7), error(line=8)),
+        (error(message="score 1.5 is over 1"), error(message="score -12 is over 1")),
+        (error("KeyError", "'ada'"), error("KeyError", "'bob'")),
+        (error(message="no job 3f2a-9c at 0x7f00"), error(message="no job b77e-01 at 0x7fe8")),
+        (error(message="bad ids [1, 2]"), error(message="bad ids [7, 8, 9]")),
+        (
+            error(message="no ada", code='raise E(f"no {x}")'),
+            error(message="no bob", code='raise E(f"no {x}")'),
+        ),
+    ],
+)
+def test_the_same_failure_has_one_identity(one, other):
+    assert failure_identity(one) == failure_identity(other)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (error("KeyError"), error("IndexError")),
+        (error(message="timed out"), error(message="refused")),
+        (error(code="a[0]"), error(code="b[0]")),
+        (error("AttributeError", "no attribute 'id'"), error("AttributeError", "no attribute 'name'")),
+        (error(cause=error("OSError")), error(cause=error("KeyError"))),
+    ],
+)
+def test_different_failures_have_different_identities(one, other):
+    assert failure_identity(one) != failure_identity(other)
+
+
+def test_a_storm_is_folded_and_the_different_failure_in_it_is_shown():
+    script = Script()
+    for n in range(2000):
+        script.fail(error("KeyError", "'rare'") if n == 700 else error(message=f"row {n}"), how="thread")
+    lines = lines_of(script.context(300), "error")
+    assert [(line["err"], line.get("count")) for line in lines] == [("KeyError", None), ("ValueError", 1999)]
+
+
+def test_the_failure_that_ended_the_run_leads_though_others_came_later():
+    script = Script()
+    script.fail(error("Fatal"))
+    script.fail(error("WhileClosing"), how="thread")
+    assert [line["err"] for line in lines_of(script.context(), "error")] == ["Fatal", "WhileClosing"]
