@@ -46,6 +46,14 @@ CASES = {
     "template": Bug(["Review: {review}", "don't see any review", "Lovely kettle"], {"rater"}),
     "coincidence": Bug(['"owner":{"t":"NoneType"}', "acct-7781"], set()),
     "server": Bug(['"owner":"user-07"', '"items":[]', '"tool":"get_cart"'], {"get_cart"}),
+    "naive_time": Bug(['"expires":"2031-05-01T00:00:00"}', "initech", "+00:00"], {"read_licence"}),
+    "mutated": Bug(["eta_days", "S-2209"], {"get_shipment"}),
+    "wrong_tool": Bug(["search_flights", '"model":"agent"', '\\"find_flights\\"'], {"agent"}),
+    "pool": Bug(["data/exports-2031-13/rows.csv", '"tool":"latest_export"'], {"latest_export"}),
+    "relay": Bug(['"tool":"split_daily"', '"weight_kg"', '"out":{"t":"str","v":"176.4"}'], {"split_daily"}),
+    "schema": Bug(["'low' or 'high'", '"model":"triager"', "charged twice"], {"triager"}),
+    "retries": Bug(["wrong version number", '"count":5', "ledger.internal:80"], {"resolve_endpoint"}),
+    "empty_search": Bug(['"tool":"query_orders"', '"out":{"t":"str","v":"SHIPPED_OK"}'], set()),
 }
 
 

@@ -162,7 +162,7 @@ def test_after_a_kill_the_step_in_flight_leads(project):
 
 def test_a_tool_loop_through_the_real_sdk_is_followed_back(project):
     turns = [call("find_order", email="ada@example.com"), call("refund", order="ORD-5512", amount=-40.25)]
-    with ModelServer(Say("A long answer that is cu", finish="length"), *turns) as model:
+    with ModelServer(Say("A long answer that is cu", cut=True), *turns) as model:
         project.launch(
             """
             import json, openai
@@ -209,3 +209,33 @@ def test_a_short_context_loads_neither_token_tables_nor_model_readers():
         [sys.executable, "-c", program], cwd=Path(__file__).parents[2], capture_output=True, check=True
     )
     assert json.loads(done.stdout) == [0, False]
+
+
+def test_a_failed_request_is_shown_without_the_sessions_served_beside_it(project):
+    project.launch(
+        """
+        import contextlib, threading
+        from agentlog import session, tool
+
+        together = threading.Barrier(6)
+
+        @tool
+        def balance(account):
+            together.wait()
+            return -17.35
+
+        def serve(account):
+            with contextlib.suppress(AssertionError), session("api", account):
+                amount = balance(account)
+                together.wait()
+                assert amount > 0 or account != "acct-3"
+
+        threads = [threading.Thread(target=serve, args=(f"acct-{n}",)) for n in range(6)]
+        [thread.start() for thread in threads]
+        [thread.join() for thread in threads]
+        """
+    )
+    [failure], [tool] = project.lines("error"), project.lines("tool")
+    assert tool["args"]["account"]["v"] == "acct-3"
+    assert failure["origin"] == [{"var": "amount", "step": 1, "session": tool["session"], "by": "equal"}]
+    assert [line["task"] for line in project.lines("session") if "task" in line] == ["acct-3"]

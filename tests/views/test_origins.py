@@ -117,6 +117,12 @@ def test_two_redacted_values_are_not_known_to_be_equal():
     assert links(script, x="sk-proj-" + "Z9y8" * 12) == []
 
 
+def test_an_id_that_the_program_put_into_an_address_is_traced():
+    script = Script()
+    script.tool("create_job", {"id": "job-4471", "host": "example.com"})
+    assert links(script, url="/v2/jobs/job-4471/status") == [("url", 1, "part")]
+
+
 def test_the_items_of_a_container_that_the_program_built_are_traced():
     script = Script()
     script.tool("geocode", 48.8566)

@@ -20,8 +20,8 @@ def test_the_estimate_is_never_below_either_tokenizer(text, repeats):
 
 
 @given(texts(400, 1500))
-def test_the_estimate_is_close_to_the_larger_count(text):
-    assert tokens.estimate(text) <= 1.35 * real_count(text)
+def test_the_estimate_is_close_enough_to_the_larger_count_to_fill_70_percent(text):
+    assert tokens.estimate(text) <= 1.4 * real_count(text)
 
 
 @pytest.mark.parametrize("name", tokenizers.REACH)

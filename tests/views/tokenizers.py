@@ -12,7 +12,7 @@ import tiktoken
 from agentlog.views import tokens
 
 # How far down a tokenizer's ranks its table goes, for each `tokens.kind_of`.
-REACH = {"cl100k_base": (40_000, 101_000, 101_000), "o200k_base": (24_000, 30_000, 200_000)}
+REACH = {"cl100k_base": (48_000, 101_000, 101_000), "o200k_base": (28_000, 30_000, 200_000)}
 
 
 @functools.cache
@@ -29,12 +29,13 @@ def real_count(text):
 
 def table(name):
     real = encoding(name)
+    # Words with accents are kept past their reach: a piece that is a token counts as one at any rank.
     kept = [
         (rank, token)
         for rank, token in sorted(
             (real.encode_single_token(token), token) for token in real.token_byte_values()
         )
-        if len(token) > 1 and rank < REACH[name][tokens.kind_of(token)]
+        if len(token) > 1 and rank < REACH[name][tokens.kind_of(token) if token.isascii() else 1]
     ]
     reaches = b" ".join(b"%d" % sum(rank < reach for rank, _ in kept) for reach in REACH[name])
     return tokens.SEPARATOR.join([reaches, *(token for _, token in kept)])

@@ -15,6 +15,7 @@ from agentlog.views.error_lines import error_line
 from agentlog.views.failures import Incident
 from agentlog.views.lines import USUAL_ROOM, Line, diff_line, origin_items, session_line, step_line
 from agentlog.views.selection import select
+from agentlog.views.stacks import stack_line, thread_stacks
 
 BRIEF_ROOM = 48
 AMPLE_ROOM = 480
@@ -25,6 +26,7 @@ class Section(IntEnum):
     NOTICES = auto()
     GAP = auto()
     STOPPED_IN = auto()
+    STACKS = auto()
     FAILURE = auto()
     CAUSES = auto()
     IN_FLIGHT = auto()
@@ -94,13 +96,15 @@ class _Context:
         flight = Section.STOPPED_IN if chosen.was_stopped else Section.IN_FLIGHT
         if chosen.was_stopped:
             self._show_steps(chosen.in_flight, flight, BRIEF_ROOM, most=1)
+        stacks = list(self._stack_entries())
+        page.show_each(stacks[:1], BRIEF_ROOM)
         for entry in lead:
             page.show(entry, BRIEF_ROOM // 3)
         for entry in state:
             page.show(entry, BRIEF_ROOM // 2)
         page.show_each(lead, BRIEF_ROOM)
         page.show_each(self._notices[:2], BRIEF_ROOM)
-        self._show_steps(chosen.causes, Section.CAUSES, BRIEF_ROOM, most=4)
+        self._show_steps(chosen.causes, Section.CAUSES, BRIEF_ROOM, most=5)
         self._show_steps(chosen.in_flight, flight, BRIEF_ROOM, most=2)
         self._show_steps(chosen.distinct_oddities(), Section.ODD, BRIEF_ROOM, most=1 if lead else 3)
         page.show_each(self._failure_entries(chosen.failures[:2]), BRIEF_ROOM)
@@ -111,6 +115,7 @@ class _Context:
             self._show_steps(chosen.distinct_steps(), Section.RECENT, BRIEF_ROOM, most=2)
         self._show_steps(chosen.causes, Section.CAUSES, BRIEF_ROOM)
         page.show_each(lead, USUAL_ROOM)
+        page.show_each(stacks, USUAL_ROOM)
         self._show_steps(chosen.in_flight, flight, BRIEF_ROOM, most=20)
         page.show_each(self._failure_entries(chosen.failures[:10]), BRIEF_ROOM)
         self._show_steps(chosen.distinct_oddities(), Section.ODD, BRIEF_ROOM, most=6)
@@ -187,6 +192,10 @@ class _Context:
                     write, Section.OTHER_FAILURES if position else Section.FAILURE, position
                 )
             yield self._failures[incident]
+
+    def _stack_entries(self) -> Iterator[Entry]:
+        for position, stack in enumerate(thread_stacks(self._recording)):
+            yield _line(partial(stack_line, stack), Section.STACKS, position)
 
     def _diff_entries(self) -> Iterator[Entry]:
         """The newest first, each once."""

@@ -68,6 +68,8 @@ def _sessions(recording: Recording, anchor: Step) -> list[SessionLog]:
 def _beside_session(recording: Recording, own: SessionLog) -> list[SessionLog]:
     kind = own.info.parent, own.info.agent
     namesakes = [log for log in recording.sessions.values() if (log.info.parent, log.info.agent) == kind]
+    if own.info.is_request:
+        return [log for log in recording.sessions.values() if log.info.is_request and log is not own]
     if not _any_overlap([(log.info.started, log.closed.at if log.closed else _FOREVER) for log in namesakes]):
         return []
     return [log for log in namesakes if log is not own]

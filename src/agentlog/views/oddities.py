@@ -201,7 +201,9 @@ def _far_numbers(calls: list[Step], numbers: list[float], path: Path) -> Iterato
     low, second, second_last, high = *ranked[:2], *ranked[-2:]
     spread = second_last / second if second > 0 else math.inf
     far = {
-        low: (second, high) if low < 0 <= second or (spread < (FAR if low else 2) and 0 <= low * FAR < second) else None,
+        low: (second, high)
+        if low < 0 <= second or (spread < (FAR if low else 2) and 0 <= low * FAR < second)
+        else None,
         high: (low, second_last) if second_last > 0 and high > second_last * FAR else None,
     }
     for number, rest in far.items():

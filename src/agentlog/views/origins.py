@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -96,7 +96,12 @@ class Origins:
                 linked[one] = [odd]
             elif one.is_central:
                 traced = (self._trace(member, at, containers, Trail()) for member in one.members())
-                linked[one] = list({origin.step: origin for origin in traced if origin}.values())
+                parts = (self._trace(part, at, [], Trail()) for part in one.parts())
+                found = [
+                    *filter(None, traced),
+                    *(replace(part, by="part") for part in parts if part and part.by == "equal"),
+                ]
+                linked[one] = list({origin.step: origin for origin in reversed(found)}.values())[::-1]
         trail.origins = [origin for one in held for origin in linked.get(one, ())]
         inside = set(lineage(at))
         trail.passed = [step for step in dict.fromkeys(trail.passed) if step not in inside]

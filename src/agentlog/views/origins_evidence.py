@@ -15,7 +15,7 @@ from agentlog.views.oddities import Oddity
 from agentlog.views.origins_search import Described, Sighting, is_number, leaves
 
 Evidence = Literal[
-    "equal", "text", "descriptor", "container", "rare", "arguments", "name", "asked", "request"
+    "equal", "text", "descriptor", "container", "rare", "arguments", "name", "asked", "request", "part"
 ]
 
 _ROUND_NUMBERS = (0.1, 0.5, 100, 200, 500, 1000)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -15,6 +16,7 @@ from agentlog.views.origins_search import comparable, leaves
 
 MAX_SOUGHT = 24
 MAX_MEMBERS = 4
+_ID = re.compile(r"\w[\w.@-]{4,}\w")
 
 Named = tuple[str, Value, bool]
 """What the program calls a value, the value, and whether it is central: on a failing line, or an argument."""
@@ -43,13 +45,23 @@ class Held:
             keys = [key for key, item in items.items() if not is_common(item)][:MAX_MEMBERS]
         return [replace(whole, var=f"{self.var}[{key!r}]", data=items[key], aliases=()) for key in keys]
 
+    def parts(self) -> list[Sought]:
+        """Of a path, an address or a query that the program put together: the words that look like ids."""
+        texts = [form for form in self.forms if type(form.data) is str and len(form.data) <= 300]
+        words = [word for form in texts for word in _ID.findall(form.data) if not word.isalpha()]
+        return [replace(texts[0], data=word) for word in words[:MAX_MEMBERS] if word != texts[0].data]
+
 
 def values_of(error: Error) -> Iterator[Named]:
     """The failing lines of the error, its causes and its members; then their other locals; then callers."""
     values = FrameValues(error)
     leading = [frame for each in errors_in(error) if (frame := leading_frame(each))]
-    for read, is_central in ((values.on_line, True), (values.others, False)):
-        yield from ((name, value, is_central) for frame in leading for name, value in read(frame).items())
+    yield from ((name, value, True) for frame in leading for name, value in values.on_line(frame).items())
+    # In `json.loads(ask())`, only the library's frame holds the text.
+    for frame in (each.frames[0] for each in errors_in(error) if each.frames and not each.frames[0].own):
+        held = (values.on_line(frame) | values.others(frame)).items()
+        yield from ((name, value, False) for name, value in held if _is_input(value))
+    yield from ((name, value, False) for frame in leading for name, value in values.others(frame).items())
     for frame in error.frames:
         if frame.own and not any(frame is other for other in leading):
             yield from (
@@ -79,6 +91,11 @@ def sought_values(named: list[Named], before: int, trace: str) -> list[Held]:
         )
         held.append(Held(name, value, is_central, [replace(sought, data=form) for form in forms]))
     return held
+
+
+def _is_input(value: Value) -> bool:
+    """Unlike a library's own flags and names."""
+    return value.d.get("t") in ("str", "dict", "list") and len(str(value.d.get("v", value.d))) >= 16
 
 
 def is_hidden(data: Any) -> bool:

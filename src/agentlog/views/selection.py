@@ -79,11 +79,12 @@ def select(recording: Recording) -> Selection:
         # A value that was computed on the line has no origin, and then those it was computed from are next.
         near = central or others[:2]
         raised_in = [step for step in incident.crossed[::-1] if step.tag in ("tool", "llm")][:1]
-        direct = _followed(chosen, near, [*trail.passed, *raised_in])
+        passed = [step for step in trail.passed if step.tag != "span"]
+        direct = _followed(chosen, [*near, *(() if central else trail.suspects)], passed)
         (chosen.background if position else chosen.causes).extend(
-            [*direct, *(() if central else trail.suspects)]
+            [*direct, *_followed(chosen, [], raised_in)]
         )
-        chosen.background += [*_followed(chosen, others), *lineage(incident.innermost)]
+        chosen.background += [*_followed(chosen, others), *trail.passed, *lineage(incident.innermost)]
     for step in [*chosen.in_flight[:2], *chosen.distinct_oddities()[:3]]:
         chosen.background += _followed(chosen, [step])
     return chosen
@@ -98,7 +99,7 @@ def _followed(chosen: Selection, sources: list[Step], handlers: Iterable[Step] =
             break
         # A step that only handled the value has the same origin for it as the failure has.
         trail = chosen.finder.of_step(step) if hops[step] or step in sources else Trail()
-        chosen.origins.setdefault(step, trail.origins)
+        chosen.origins[step] = trail.origins or chosen.origins.get(step, [])
         for earlier in filter(None, [*(origin.step for origin in trail.origins), chosen.finder.asker(step)]):
             if earlier not in hops:
                 hops[earlier] = hops[step] + 1
