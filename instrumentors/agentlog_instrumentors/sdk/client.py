@@ -14,23 +14,21 @@ from agentlog.capture.model_calls import ModelCall
 from agentlog.faults import contained
 from agentlog.wire.formats import format_of_route
 from agentlog_instrumentors.sdk import tap
+from agentlog_instrumentors.sdk.patches import Args, Kwargs
 from agentlog_instrumentors.sdk.providers import provider_of
 
-Args, Kwargs = tuple[Any, ...], dict[str, Any]
 
 _current: ContextVar[tap.Exchange | None] = ContextVar("agentlog_model_call", default=None)
 _format_of_route = functools.lru_cache(256)(format_of_route)
 
 
-def request(sdk: str, wrapped: Callable[..., Any], client: Any, args: Args, kwargs: Kwargs) -> Any:
-    with _Calling(sdk, client, args, kwargs):
+def request(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: Kwargs) -> Any:
+    with _Calling(client, args, kwargs):
         return wrapped(*args, **kwargs)
 
 
-async def async_request(
-    sdk: str, wrapped: Callable[..., Any], client: Any, args: Args, kwargs: Kwargs
-) -> Any:
-    with _Calling(sdk, client, args, kwargs):
+async def async_request(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: Kwargs) -> Any:
+    with _Calling(client, args, kwargs):
         return await wrapped(*args, **kwargs)
 
 
@@ -45,14 +43,14 @@ def build_request(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: 
 class _Calling:
     """Entered for any request, since a hook may make one of another kind in the middle of a model call."""
 
-    def __init__(self, sdk: str, client: Any, args: Args, kwargs: Kwargs) -> None:
+    def __init__(self, client: Any, args: Args, kwargs: Kwargs) -> None:
         self._exchange: tap.Exchange | None = None
         if switch.on:
             with contained("recording the start of a model call"):
                 options = args[1] if len(args) > 1 else kwargs["options"]
                 if options.method.lower() == "post" and (form := _format_of_route(str(options.url))):
                     open_replies.end_collected()
-                    self._exchange = tap.Exchange(ModelCall(form, _model(options), provider_of(client, sdk)))
+                    self._exchange = tap.Exchange(ModelCall(form, _model(options), provider_of(client)))
 
     def __enter__(self) -> None:
         self._token = _current.set(self._exchange)

@@ -3,19 +3,25 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from agentlog_instrumentors.base import Instrumentor
-from agentlog_instrumentors.sdk import client, tap
 from agentlog_instrumentors.sdk.patches import Patches
 
+_CLIENT = {
+    "SyncAPIClient.request": f"{__package__}.client:request",
+    "AsyncAPIClient.request": f"{__package__}.client:async_request",
+    "BaseClient._build_request": f"{__package__}.client:build_request",
+}
 # Current SDKs send through httpx2 and older ones through httpx. Never `Client.send`: openai notices a
 # wrapper there and retries differently, and it would also see OAuth token exchanges.
 _TAPS = [
     Patches(
         f"{library}._client",
-        {"Client._send_single_request": tap.send, "AsyncClient._send_single_request": tap.async_send},
+        {
+            "Client._send_single_request": f"{__package__}.tap:send",
+            "AsyncClient._send_single_request": f"{__package__}.tap:async_send",
+        },
     )
     for library in ("httpx2", "httpx")
 ]
@@ -50,9 +56,4 @@ def _patches(sdk: str) -> Patches:
         for patches in _TAPS:
             patches.attach()
 
-    wrappers: dict[str, Callable[..., Any]] = {
-        "SyncAPIClient.request": functools.partial(client.request, sdk),
-        "AsyncAPIClient.request": functools.partial(client.async_request, sdk),
-        "BaseClient._build_request": client.build_request,
-    }
-    return Patches(f"{sdk}._base_client", wrappers, then=attach_taps)
+    return Patches(f"{sdk}._base_client", _CLIENT, then=attach_taps)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import importlib
+import pkgutil
 from collections.abc import Callable, Mapping
+from inspect import getattr_static
 from types import ModuleType
 from typing import Any
 
@@ -11,14 +13,15 @@ import wrapt
 
 from agentlog import faults
 
-Wrapper = Callable[[Callable[..., Any], Any, tuple[Any, ...], dict[str, Any]], Any]
+Args = tuple[Any, ...]
+Kwargs = dict[str, Any]
 
 
 class Patches:
-    """`wrappers` is keyed by "Class.method". `then` is called each time that they have been attached."""
+    """`wrappers` goes from "Class.method" to "module:function", which is not loaded until the library is."""
 
     def __init__(
-        self, module: str, wrappers: Mapping[str, Wrapper], then: Callable[[], None] = lambda: None
+        self, module: str, wrappers: Mapping[str, str], then: Callable[[], None] = lambda: None
     ) -> None:
         self._module = module
         self._wrappers = wrappers
@@ -38,7 +41,7 @@ class Patches:
         for target, (owner, ours) in list(self._attached.items()):
             name = target.partition(".")[2]
             # Under another library's wrapper, ours stays where it is and does nothing.
-            if vars(owner).get(name) is ours:
+            if getattr_static(owner, name, None) is ours:
                 setattr(owner, name, ours.__wrapped__)
                 del self._attached[target]
 
@@ -67,7 +70,9 @@ class Patches:
                 if owner is None:
                     faults.notice(f"{self._module}.{target} was not found, so model calls may go unrecorded")
                 elif self._attached.get(target, (None,))[0] is not owner:
-                    ours = wrapt.FunctionWrapper(vars(owner)[name], wrapper, lambda: self._is_wanted)
+                    ours = wrapt.FunctionWrapper(
+                        vars(owner)[name], pkgutil.resolve_name(wrapper), lambda: self._is_wanted
+                    )
                     setattr(owner, name, ours)
                     self._attached[target] = owner, ours
             self._then()

@@ -26,13 +26,14 @@ BY_DOMAIN = {
 }
 
 
-def provider_of(client: Any, sdk: str) -> str:
+def provider_of(client: Any) -> str:
     given = getattr(getattr(client, "_provider_runtime", None), "name", "")
-    return _provider(type(client), given, client.base_url.host, sdk)  # type: ignore[arg-type]
+    return _provider(client.__class__, given, client.base_url.host)
 
 
 @functools.lru_cache(64)
-def _provider(client: type, given: str, host: str, sdk: str) -> str:
+def _provider(client: type, given: str, host: str) -> str:
+    sdk = next(each for each in client.__mro__ if each.__name__ == "BaseClient").__module__.partition(".")[0]
     of_sdk = [each.__name__ for each in client.__mro__ if each.__module__.partition(".")[0] == sdk]
     described = " ".join((given, *of_sdk)).lower()
     by_client = (name for word, name in BY_CLIENT.items() if word in described)

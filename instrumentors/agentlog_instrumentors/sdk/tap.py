@@ -11,11 +11,10 @@ from typing import Any
 from agentlog import faults
 from agentlog.capture.model_calls import ModelCall, Received
 from agentlog.faults import contained
+from agentlog_instrumentors.sdk.patches import Args, Kwargs
 from agentlog_instrumentors.sdk.tees import tee
 
 MARK = "agentlog"
-
-Args, Kwargs = tuple[Any, ...], dict[str, Any]
 
 
 def send(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: Kwargs) -> Any:
@@ -72,7 +71,7 @@ class Exchange:
 
     def watch(self, response: Any, *, is_async: bool) -> None:
         with contained("recording a response"):
-            library = sys.modules[_library_of(type(response))]
+            library = sys.modules[_library_of(response.__class__)]
             headers = dict(response.headers.items())
             encoding = headers.get("content-encoding")
             received = Received(headers, functools.partial(_decompress, library, encoding))

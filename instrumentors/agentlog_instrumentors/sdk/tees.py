@@ -92,7 +92,7 @@ class _Chunks(AsyncGenerator[bytes, None]):
     async def asend(self, value: None) -> bytes:
         return await self.__anext__()
 
-    async def athrow(self, *thrown: Any) -> bytes:  # type: ignore[override]
+    async def athrow(self, *thrown: Any) -> bytes:
         chunk: bytes = await self._chunks.athrow(*thrown)
         return chunk
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from msgspec import Raw
+from opentelemetry import trace
 from opentelemetry.context import Context
 
-from agentlog.capture import calls, tool_requests
+from agentlog.capture import calls, steps, tool_requests
 from agentlog.capture.frames import MAX_MESSAGE_CHARS, cut
 from agentlog.capture.tool_requests import ToolRequest
 from agentlog.values import capture, content, redact_text
@@ -23,7 +24,7 @@ def record(form: Format, history: Sequence[Raw], prompt_mark: int, within: Conte
     newest_first = (form.read_message(parsed(bytes(item))) for item in reversed(history))
     for request, result in reversed(list(_answered(newest_first, prompt_mark))):
         if not request.is_claimed:
-            _write(request, result, within, at)
+            _write(request, result, _around(request, within), at)
 
 
 def _answered(newest_first: Iterator[Message], prompt_mark: int) -> Iterator[tuple[ToolRequest, ToolResult]]:
@@ -56,6 +57,21 @@ def _take(result: ToolResult, prompt_mark: int) -> ToolRequest | None:
     # Results are met last to first, so among one reply's calls that share an id, the last is next.
     same_reply = [request for request in found if request.asked_by == found[0].asked_by]
     return same_reply[-1] if same_reply and tool_requests.forget(same_reply[-1]) else None
+
+
+def _around(request: ToolRequest, within: Context) -> Context:
+    """A step that began after the reply, such as a wrapper of the next model call, may not hold the tool."""
+    step = innermost = steps.current(within)
+    while step is not None and step.start.at > request.at:
+        step = step.parent
+    if step is innermost:
+        return within
+    if step is None:
+        return trace.set_span_in_context(trace.INVALID_SPAN, within)
+    flags = trace.get_current_span(within).get_span_context().trace_flags
+    ids = trace.SpanContext(int(step.start.trace, 16), int(step.start.span, 16), False, flags)
+    steps.bind(span := trace.NonRecordingSpan(ids), step)
+    return trace.set_span_in_context(span, within)
 
 
 def _write(request: ToolRequest, result: ToolResult, within: Context, at: int) -> None:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 import msgspec
 
 from agentlog import settings
 from agentlog.journal.parts import Redactor
-from agentlog.values import content, is_secret_name, redact_data
+from agentlog.values import content, is_secret_name, redact_data, redact_text
 from agentlog.wire.formats import SETTING_KEYS
 from agentlog.wire.loose import mapping, objects, parsed
 
@@ -29,6 +30,21 @@ _OUTLINE_LISTS = frozenset((
 ))  # fmt: skip
 _RESULTS = ("tool_result", "tool_call_response")
 
+# The formats' own keys and words, which the search for secrets need not read on every call.
+_ENVELOPE_KEYS = frozenset((
+    *(_LABELS | _OUTLINE_OBJECTS | _OUTLINE_LISTS) - {"name", "code", "input", "data"},
+    "text", "arguments", "refusal", "annotations", "logprobs", "created", "created_at", "service_tier",
+    "stop_sequence", "prompt_tokens", "completion_tokens", "total_tokens", "input_tokens", "output_tokens",
+    "prompt_tokens_details", "completion_tokens_details", "input_tokens_details", "output_tokens_details",
+    "cached_tokens", "cache_write_tokens", "reasoning_tokens", "thinking_tokens", "audio_tokens",
+    "accepted_prediction_tokens", "rejected_prediction_tokens", "cache_read_input_tokens",
+    "cache_creation_input_tokens",
+))  # fmt: skip
+_ENVELOPE_WORDS = frozenset((
+    "assistant", "user", "system", "tool", "function", "message", "text", "output_text", "tool_use",
+    "tool_result", "tool_calls", "stop", "end_turn", "completed", "default", "response", "chat.completion",
+))  # fmt: skip
+
 
 def request_part(key: str, raw: bytes) -> bytes:
     """A journal `Redactor`. The same bytes come back when there is nothing to hide."""
@@ -39,6 +55,8 @@ def request_part(key: str, raw: bytes) -> bytes:
     if b'"' not in raw and not is_secret_name(key):
         return raw
     data = parsed(raw)
+    if key in _harmless_keys() and _is_clean(data):
+        return raw
     redacted = redact_data(data, key)
     return raw if redacted == data else msgspec.json.encode(redacted)
 
@@ -57,6 +75,8 @@ def once_each() -> Redactor:
 
 def redacted_reply(body: Any) -> Any:
     """Takes `body` over. The result still holds content: store it through `stored_reply`."""
+    if "data" not in mapping(body) and _is_clean(body):
+        return body
     # Vectors hold no text, and going through their numbers would cost more than the call.
     rows = objects(mapping(body).get("data"))
     vectors = [row.pop("embedding", None) for row in rows]
@@ -71,6 +91,29 @@ def redacted_reply(body: Any) -> Any:
 
 def stored_reply(redacted: Any) -> bytes:
     return msgspec.json.encode(_outline(redacted, "") if settings.current().shapes_only else redacted)
+
+
+@functools.cache
+def _harmless_keys() -> frozenset[str]:
+    """AGENTLOG_REDACT may name any of them."""
+    return frozenset(key for key in _ENVELOPE_KEYS if not is_secret_name(key))
+
+
+def _is_clean(data: Any) -> bool:
+    """Whether redaction would leave it as it is. All that is not the format's envelope is put to the test."""
+    if type(data) is str:
+        return data in _ENVELOPE_WORDS or redact_text(data) == data
+    if type(data) is list and all(type(item) is dict for item in data):
+        return all(map(_is_clean, data))
+    if type(data) is not dict:
+        return bool(redact_data(data) == data)
+    harmless, rest = _harmless_keys(), {}
+    for key, item in data.items():
+        if key not in harmless:
+            rest[key] = item
+        elif item and type(item) is not int and not _is_clean(item):
+            return False
+    return not rest or bool(redact_data(rest) == rest)
 
 
 def _drop_token_lists(data: Any) -> None:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import os
 import threading
+import time
 from collections.abc import Iterable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from agentlog import attributes as names
 from agentlog.values import Value, plain, redact_text
-from agentlog.wire.conversation import ToolCall
+
+if TYPE_CHECKING:
+    from agentlog.wire import ToolCall
 
 MAX_WAITING = 1024
 MAX_WAITING_CHARS = 8_000_000
@@ -27,6 +30,7 @@ class ToolRequest:
     prompt_mark: int
     """Stands for the request that the model was answering."""
     size: int
+    at: int
     is_claimed: bool = False
 
     @property
@@ -55,7 +59,7 @@ def remember(calls: Iterable[ToolCall], asked_by: str, prompt_mark: int = 0) -> 
     """Takes a reply's tool calls, redacted. The oldest are forgotten when too many go unanswered."""
     global _size
     for call in calls:
-        request = ToolRequest(call, asked_by, prompt_mark, len(str(call.arguments)))
+        request = ToolRequest(call, asked_by, prompt_mark, len(str(call.arguments)), time.time_ns())
         with _lock:
             _waiting[request] = None
             _size += request.size

@@ -123,8 +123,8 @@ def read_settings(body: Object) -> dict[str, Any]:
         if value := body.get(key):
             for turn in way:
                 value = mapping(value).get(turn)
-            if string(value):
-                found[name] = "json" if value.startswith("json") else value
+            if word := string(value):
+                found[name] = "json" if word.startswith("json") else word
     return found
 
 

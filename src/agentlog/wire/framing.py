@@ -40,7 +40,10 @@ def events_of(body: bytes, content_type: str) -> Events | None:
     if b"\r" in body:
         body = body.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     blocks = body.split(b"\n\n")
-    payloads = [data for block in blocks if (data := _data(block))]
+    if body.count(b"\n") == 2 * (len(blocks) - 1):  # Every event is one line, as OpenAI sends them.
+        payloads = [data for block in blocks if block[:5] == b"data:" and (data := block[5:].strip())]
+    else:
+        payloads = [data for block in blocks if (data := _data(block))]
     return _decoded(payloads, last_is_whole=not _data(blocks[-1]))
 
 

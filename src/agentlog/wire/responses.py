@@ -28,7 +28,9 @@ def read_message(item: Object) -> Message:
     if kind.endswith("_call_output"):
         return Message("tool", [tool_result(item.get("call_id") or item.get("id"), item.get("output"))])
     if kind.endswith("_call") and "call_id" in item:
-        given = next((item[key] for key in ("arguments", "input", "action", "operation") if key in item), {})
+        given: object = next(
+            (item[key] for key in ("arguments", "input", "action", "operation") if key in item), {}
+        )
         name = item.get("name") or kind.removesuffix("_call")
         return Message("assistant", [tool_call(item["call_id"], name, given)])
     if kind == "image_generation_call" and item.get("result"):
