@@ -197,18 +197,40 @@ def test_a_tool_loop_through_the_real_sdk_is_followed_back(project):
     assert lines[1]["odd"] == "reply cut by max_tokens"
 
 
-def test_a_short_context_loads_neither_token_tables_nor_model_readers():
+def test_the_context_at_start_up_loads_neither_token_tables_nor_origins():
     program = """if True:
         import json, sys
         from tests.views.recordings import Script
         from agentlog.views import tokens
         Script().context()
-        print(json.dumps([tokens._counters.cache_info().currsize, "agentlog.wire" in sys.modules]))
+        print(json.dumps([tokens._counters.cache_info().currsize, "agentlog.views.origins" in sys.modules]))
     """
     done = subprocess.run(
         [sys.executable, "-c", program], cwd=Path(__file__).parents[2], capture_output=True, check=True
     )
     assert json.loads(done.stdout) == [0, False]
+
+
+def test_a_failed_http_request_is_shown_without_earlier_requests(project):
+    project.launch(
+        """
+        import contextlib
+        from opentelemetry import trace
+        from agentlog import tool
+
+        @tool
+        def load(name):
+            return name.upper()
+
+        load("settings")
+        for route in ("/health", "/orders"):
+            span = trace.get_tracer("web").start_as_current_span(route, attributes={"http.route": route})
+            with contextlib.suppress(ValueError), span:
+                page = load(route)
+                int(page) if route == "/orders" else None
+        """
+    )
+    assert sorted(line["args"]["name"]["v"] for line in project.lines("tool")) == ["/orders", "settings"]
 
 
 def test_a_failed_request_is_shown_without_the_sessions_served_beside_it(project):

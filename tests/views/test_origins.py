@@ -3,7 +3,7 @@ import pytest
 from agentlog.views.failures import incidents
 from agentlog.views.oddities import oddities
 from agentlog.views.origins import Origins
-from tests.views.recordings import Script, error
+from tests.views.recordings import Script, error, lines_of
 
 
 def links(script, others=(), **values):
@@ -121,6 +121,16 @@ def test_an_id_that_the_program_put_into_an_address_is_traced():
     script = Script()
     script.tool("create_job", {"id": "job-4471", "host": "example.com"})
     assert links(script, url="/v2/jobs/job-4471/status") == [("url", 1, "part")]
+
+
+@pytest.mark.parametrize(
+    "member", ['"\\ud800"', "1e999", "[" * 3000 + "]" * 3000, "[" * 400 + "]" * 400, "9" * 5000], ids=range(5)
+)
+def test_strange_json_beside_a_value_does_not_stop_the_context(member):
+    script = Script()
+    script.model("Long thought. " * 50 + f'{{"row": {{"id": "INV-2291", "x": {member}}}}}')
+    script.fail(error(values={"id": "INV-2291"}))
+    assert [line["tag"] for line in lines_of(script.context(500))][:2] == ["error", "llm"]
 
 
 def test_the_items_of_a_container_that_the_program_built_are_traced():

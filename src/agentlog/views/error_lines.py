@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from agentlog.journal.recording import SessionLog
 from agentlog.journal.records import Error, Frame
@@ -19,7 +20,9 @@ from agentlog.views.brevity import (
 )
 from agentlog.views.failures import FrameValues, Incident, errors_in, leading_frame
 from agentlog.views.lines import USUAL_ROOM, Line, origin_items, reference
-from agentlog.views.origins import Origin
+
+if TYPE_CHECKING:
+    from agentlog.views.origins import Origin
 
 _LEAST_FOR_A_PLACE = 4
 _LEAST_FOR_A_CALLER = 36

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.journal.records import Git
@@ -22,7 +22,9 @@ from agentlog.views.brevity import (
     clip_start,
     shares,
 )
-from agentlog.views.origins import Origin
+
+if TYPE_CHECKING:
+    from agentlog.views.origins import Origin
 
 Line = dict[str, Any]
 

@@ -26,7 +26,12 @@ def without_neighbours(recording: Recording, anchor: Step) -> list[Step]:
     A request is a span or a session. It is known as one by its HTTP attributes, or because others of its
     name ran at the same time as each other.
     """
-    hidden = {step for own in lineage(anchor) if own.tag == "span" for step in _beside_step(recording, own)}
+    spans: dict[Step | None, list[Step]] = {}
+    for step in recording.steps:
+        if step.first.tag == "span":
+            spans.setdefault(step.parent, []).append(step)
+    own_spans = (own for own in lineage(anchor) if own.first.tag == "span")
+    hidden = {step for own in own_spans for step in _beside_step(own, spans[own.parent])}
     sessions = {other for own in _sessions(recording, anchor) for other in _beside_session(recording, own)}
     if not hidden and not sessions:
         return recording.steps
@@ -42,8 +47,7 @@ def without_neighbours(recording: Recording, anchor: Step) -> list[Step]:
     return kept
 
 
-def _beside_step(recording: Recording, own: Step) -> list[Step]:
-    peers = [step for step in recording.steps if step.parent is own.parent and step.first.tag == "span"]
+def _beside_step(own: Step, peers: list[Step]) -> list[Step]:
     if _is_served(own):
         return [step for step in peers if step is not own and _is_served(step)]
     namesakes = [step for step in peers if step.name == own.name]
@@ -70,7 +74,14 @@ def _beside_session(recording: Recording, own: SessionLog) -> list[SessionLog]:
     namesakes = [log for log in recording.sessions.values() if (log.info.parent, log.info.agent) == kind]
     if own.info.is_request:
         return [log for log in recording.sessions.values() if log.info.is_request and log is not own]
-    if not _any_overlap([(log.info.started, log.closed.at if log.closed else _FOREVER) for log in namesakes]):
+    # A session that was never ended counts as over when its last step is.
+    active = {log: log.info.started for log in namesakes}
+    for step in recording.steps if len(namesakes) > 1 else ():
+        if step.session in active:
+            active[step.session] = max(active[step.session], step.end.ended if step.end else _FOREVER)
+    if not _any_overlap(
+        [(log.info.started, log.closed.at if log.closed else active[log]) for log in namesakes]
+    ):
         return []
     return [log for log in namesakes if log is not own]
 

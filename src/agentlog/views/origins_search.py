@@ -181,9 +181,10 @@ def _json_in(text: str) -> Iterator[Any]:
         if (start := _JSON_START.search(text, at)) is None:
             return
         at = start.end()
-        with suppress(ValueError, RecursionError):
-            parsed, at = _read_json(text, start.start())
-            yield parsed
+        with suppress(ValueError, RecursionError, msgspec.DecodeError):
+            # The first reader finds the end. The second refuses what could not be written out again.
+            at = _read_json(text, start.start())[1]
+            yield msgspec.json.decode(text[start.start() : at])
 
 
 def _needles(data: Any) -> list[bytes]:

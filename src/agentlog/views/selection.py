@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from agentlog.journal.recording import Recording, Step
 from agentlog.views.failures import Incident, incidents
 from agentlog.views.neighbours import lineage, without_neighbours
-from agentlog.views.oddities import Oddity, oddities
-from agentlog.views.origins import Origin, Origins, Trail
+
+if TYPE_CHECKING:
+    from agentlog.views.oddities import Oddity
+    from agentlog.views.origins import Origin, Origins
 
 MAX_FOLLOWED = 12
 MAX_HOPS = 4
@@ -65,6 +67,12 @@ def select(recording: Recording) -> Selection:
         else recording.steps
     )
     chosen = Selection(steps, failures, was_stopped)
+    if not steps:
+        return chosen
+    # Every program renders a context as it starts, with no steps yet, and should not pay for these.
+    from agentlog.views.oddities import oddities
+    from agentlog.views.origins import Origins
+
     chosen.odd = {oddity.step: oddity for oddity in oddities(steps)}
     chosen.finder = Origins(steps, chosen.odd.values())
     chosen.in_flight = _innermost_first([step for step in steps if step.end is None])
@@ -98,9 +106,9 @@ def _followed(chosen: Selection, sources: list[Step], handlers: Iterable[Step] =
         if position >= MAX_FOLLOWED or hops[step] >= MAX_HOPS:
             break
         # A step that only handled the value has the same origin for it as the failure has.
-        trail = chosen.finder.of_step(step) if hops[step] or step in sources else Trail()
-        chosen.origins[step] = trail.origins or chosen.origins.get(step, [])
-        for earlier in filter(None, [*(origin.step for origin in trail.origins), chosen.finder.asker(step)]):
+        origins = chosen.finder.of_step(step).origins if hops[step] or step in sources else []
+        chosen.origins[step] = origins or chosen.origins.get(step, [])
+        for earlier in filter(None, [*(origin.step for origin in origins), chosen.finder.asker(step)]):
             if earlier not in hops:
                 hops[earlier] = hops[step] + 1
                 queue.append(earlier)
