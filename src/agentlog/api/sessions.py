@@ -34,9 +34,9 @@ def session(agent: str = "", task: str = "", parent_session_id: str | None = Non
         yield opened.info.id if opened else ""
     except BaseException as error:
         if opened:
-            from agentlog.capture import hooks
+            from agentlog.capture import surfacing
 
-            hooks.report_leaving_session(error, opened)
+            surfacing.report_leaving_session(error, opened)
         raise
     finally:
         if opened:

@@ -1,52 +1,64 @@
-"""Failures that no span sees. Each opens a short span of its own; the hook that was there still runs."""
+"""Python's own hooks for failures that nothing caught. The hook that was there still runs."""
 
 from __future__ import annotations
 
 import functools
 import sys
+import threading
 from types import TracebackType
 
-from opentelemetry import trace
+from agentlog.capture import launch
+from agentlog.capture.surfacing import UNCAUGHT, report
 
-from agentlog.capture import failures, frames, launch, steps, switch
-from agentlog.capture.control_flow import outcome_of
-from agentlog.faults import contained
+thread_hook: object = None
+
+_reported: set[int] = set()
+"""The ids of uncaught exceptions, which `sys.last_value` keeps alive."""
 
 
 @functools.cache
 def install() -> None:
-    previous = sys.excepthook
+    global thread_hook
+    previous, previous_of_threads, previous_unraisable = (
+        sys.excepthook,
+        threading.excepthook,
+        sys.unraisablehook,
+    )
 
     def excepthook(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
         try:
-            if switch.on:
-                report(error, "uncaught")
+            _reported.add(id(error))
+            report(error, UNCAUGHT)
         finally:
             previous(kind, error, traceback)
 
-    sys.excepthook = excepthook
+    def thread_excepthook(failed: threading.ExceptHookArgs) -> None:
+        try:
+            report_thread_failure(failed.exc_value)
+        finally:
+            previous_of_threads(failed)
+
+    def unraisablehook(failed: sys.UnraisableHookArgs) -> None:
+        try:
+            report(failed.exc_value, "unraisable")
+        finally:
+            previous_unraisable(failed)
+
+    sys.excepthook, sys.unraisablehook = excepthook, unraisablehook
+    threading.excepthook = thread_hook = thread_excepthook
+    launch.before_close.insert(0, _report_what_another_hook_took)
 
 
-def report_leaving_session(error: BaseException, session: launch.OpenSession) -> None:
-    """A session that ends by an exception holds it, even if no step of its own saw it."""
-    with contained("recording a failure"):
-        began = session.info.started
-        if outcome_of(error) == "error" and not failures.captured(error, span_started=began).is_journalled:
-            report(error, "left session")
+def report_thread_failure(error: BaseException | None) -> None:
+    if not isinstance(error, SystemExit):
+        report(error, "in a thread")
 
 
-def report(error: BaseException, how: str) -> None:
-    """`how` says where the failure surfaced; "uncaught" means that it ended the process."""
-    with contained("recording a failure"):
-        captured = failures.captured(error, span_started=0)
-        within = None
-        if captured.outermost and not trace.get_current_span().get_span_context().is_valid:
-            # Stay in the trace that it came out of.
-            within = trace.set_span_in_context(trace.NonRecordingSpan(captured.outermost))
-        name = frames.type_name(error)
-        step = steps.begin("error", name, span_name=f"{how} {name}", within=within, is_instant=True)
-        step.fail(captured)
-        end = step.ending("error")
-        end.fields = {"how": how}
-        step.finish(end)
-        launch.announce("crashed" if how == "uncaught" else "failed")
+def _report_what_another_hook_took() -> None:
+    """rich, typer and others replace the hook and never call ours, but Python leaves the exception here."""
+    error = getattr(sys, "last_value", None)
+    if isinstance(error, BaseException) and error.__traceback__ and id(error) not in _reported:
+        # pytest and debuggers set it too, for exceptions that they caught further in.
+        top = error.__traceback__.tb_frame
+        if top.f_back is None and top.f_code.co_name in ("<module>", "_run_module_as_main"):
+            report(error, UNCAUGHT)

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Literal
 
 from agentlog import faults, settings
-from agentlog.capture import git
+from agentlog.capture import git, stacks
 from agentlog.capture.switch import PARENT_VARIABLE
 from agentlog.faults import contained
 from agentlog.journal import store
@@ -94,8 +94,10 @@ def own_session() -> OpenSession:
     global _own
     if _own is None:
         launch, parent = _inherited()
+        parent, _, parent_span = (parent or "").partition("/")
         claimed = launch is not None and claim(launch)
-        info = describe_session(root=launch is None or claimed, parent=None if claimed else parent)
+        info = describe_session(root=launch is None or claimed, parent=None if claimed else parent or None)
+        info.parent_span = parent_span or None
         if launch is not None and claimed:
             info.id = store.root_id(launch)
         _own = OpenSession(info)
@@ -115,6 +117,7 @@ def open_journal() -> None:
     journal = Journal(launch, settings.current().max_bytes)
     os.environ.update(environment_for_children(launch, session.info.id))
     atexit.register(close)
+    stacks.arm(journal)
     faults.listeners.append(_journal_notice)
     if session.info.root and (writer := session.writer):
         writer.begin()
@@ -124,7 +127,14 @@ def open_journal() -> None:
 
 
 def environment_for_children(launch: Path, session_id: str) -> dict[str, str]:
-    return {"AGENTLOG_DIR": str(store.store_of(launch)), PARENT_VARIABLE: f"{launch.name}/{session_id}"}
+    return {
+        "AGENTLOG_DIR": str(store.store_of(launch)),
+        PARENT_VARIABLE: parent_reference(launch, session_id),
+    }
+
+
+def parent_reference(launch: Path, session_id: str, span: str | None = None) -> str:
+    return "/".join(filter(None, (launch.name, session_id, span)))
 
 
 def record_fact(name: str, value: object) -> None:
@@ -145,6 +155,8 @@ def close() -> None:
     for task in before_close:
         with contained("closing the session"):
             task()
+    with contextlib.suppress(OSError):
+        stacks.discard(journal)
     if not journal.open_writers and not session.info.root:
         return
     with contained("closing the session"), contextlib.suppress(OSError):
@@ -164,6 +176,7 @@ def restart_after_fork(parent: str, parent_span: str | None) -> None:
     if journal is not None:
         journal.let_go()
         journal = Journal(journal.launch, settings.current().max_bytes)
+        stacks.arm(journal)
 
 
 def _journal_notice(text: str, count: int) -> None:

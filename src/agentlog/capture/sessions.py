@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from contextvars import ContextVar
 
-from agentlog.capture import git, launch
+from agentlog.capture import carrying, git, launch
 from agentlog.capture.launch import OpenSession
-from agentlog.values import content, redact_text
+from agentlog.values import content, redact_text, settled
 
 MAX_LABEL_CHARS = 500
 MAX_UNENDED = 32
@@ -17,7 +17,7 @@ _pid = os.getpid()
 
 
 def current() -> OpenSession:
-    session = _current.get()
+    session = _current.get() or carrying.place().session
     # A task or thread can outlive the session that it was started in, and a fork leaves them all behind.
     while session is not None and (session.is_closed or session.info.pid != _pid):
         session = session.outer
@@ -31,15 +31,24 @@ def is_of_this_process(session: OpenSession) -> bool:
 def start(
     agent: str, task: str, parent_id: str | None, parent_span: str | None, *, is_block: bool
 ) -> OpenSession:
-    agent = redact_text(agent)[:MAX_LABEL_CHARS]
+    agent, task = settled(lambda: (redact_text(agent)[:MAX_LABEL_CHARS], content(task)[:MAX_LABEL_CHARS]))
     outer = current()
     parent = outer if is_block else _above_last_turn(outer, agent)
     info = launch.describe_session(parent=redact_text(parent_id) if parent_id else parent.info.id)
     info.agent = agent
-    info.task = content(task)[:MAX_LABEL_CHARS]
+    info.task = task
     info.parent_span = parent_span
     info.git = git.state()
     session = OpenSession(info, parent, is_block=is_block)
+    _current.set(session)
+    return session
+
+
+def start_request(label: str) -> OpenSession:
+    outer = current()
+    info = launch.describe_session(parent=outer.info.id)
+    info.is_request, info.agent, info.task = True, "request", content(label)[:MAX_LABEL_CHARS]
+    session = OpenSession(info, outer, is_block=True)
     _current.set(session)
     return session
 
@@ -57,7 +66,7 @@ def _above_last_turn(innermost: OpenSession, agent: str) -> OpenSession:
 def end(session: OpenSession) -> None:
     if session.outer is not None:
         session.close()
-        _current.set(session.outer)
+        _current.set(session.outer if session.outer.outer else None)
 
 
 def restart_after_fork(parent_span: str | None) -> None:

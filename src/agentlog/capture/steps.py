@@ -7,7 +7,8 @@ processor of the user's can cost the journal a step.
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from typing import Any
 
 from opentelemetry import context, trace
@@ -15,17 +16,33 @@ from opentelemetry.context import Context
 from opentelemetry.trace import Span, SpanContext, SpanKind, Status, StatusCode
 
 from agentlog import attributes as names
-from agentlog.capture import failures, launch, providers, sessions
+from agentlog.capture import carrying, failures, launch, providers, sessions, tool_requests
 from agentlog.capture.control_flow import outcome_of
 from agentlog.capture.launch import OpenSession
+from agentlog.capture.overlaps import Cover, Overlaps
+from agentlog.capture.span_kinds import subject_of
 from agentlog.journal.records import End, Error, Failure, Outcome, Start, Tag
-from agentlog.values import Value
+from agentlog.values import Value, known_mark, redact_known
 
 _STEP_ON_SPAN = "_agentlog_step"
+
+overlaps = Overlaps()
+latest_on_wire: ContextVar[OpenStep | None] = ContextVar("agentlog_latest_on_wire", default=None)
 
 
 class OpenStep:
     """What is known of a step from its start, whoever made its span."""
+
+    subject: str | None = None
+    """The model call or tool that it stands for."""
+    sources: tuple[str, ...] = (names.SCOPE,)
+    """Who has made a span for it."""
+    is_on_wire = False
+    gives_way = False
+    """A step of the same call that starts directly inside it takes its place."""
+    is_replaced = False
+    mark: Callable[[str], None] | None = None
+    """Says on its span which other span took its place."""
 
     def __init__(self, session: OpenSession, start: Start, parent: OpenStep | None) -> None:
         self.session = session
@@ -35,6 +52,31 @@ class OpenStep:
         self.is_finished = False
         self.model_calls_inside: tuple[str, ...] = ()
         """The operations, such as "chat", of model calls that were recorded under this step."""
+
+    def covers(self, subject: str | None, source: str) -> bool:
+        """Whether a span that starts directly inside is of the same call. One maker's second span is not."""
+        return subject is not None and subject == self.subject and source not in self.sources
+
+    def take_over(self, outer: OpenStep, ids: SpanContext) -> None:
+        """Goes on under the outer step's id and number, since its start may be in the journal already."""
+        start, theirs = self.start, outer.start
+        start.trace, start.span, start.parent = theirs.trace, theirs.span, theirs.parent
+        start.step, start.at = theirs.step, theirs.at
+        if "asked_by" in (theirs.fields or {}):
+            self._release_claim()
+        start.fields = {**(start.fields or {}), **(theirs.fields or {})} or None
+        self.session, self.parent = outer.session, outer.parent
+        self.sources += outer.sources
+        outer.is_replaced = True
+        if outer.mark is not None:
+            outer.mark(f"{ids.span_id:016x}")
+
+    def _release_claim(self) -> None:
+        """The outer step has the request that this run answers, so one claimed since is another run's."""
+        fields = self.start.fields or {}
+        for request in tool_requests.find(fields["call_id"]) if "asked_by" in fields else ():
+            if request.asked_by == fields["asked_by"]:
+                request.is_claimed = False
 
     def note_model_call(self, operation: str) -> None:
         """Tells the steps around this one, so that none of them counts the same call again."""
@@ -63,6 +105,8 @@ class OpenStep:
             ended=at or time.time_ns(),
             status=status,
             failure=self.failure.failure.id if self.failure else None,
+            # The start on record may be that of a step whose place this one took.
+            args=start.args if len(self.sources) > 1 else None,
         )
 
     def write_end(self, end: End) -> None:
@@ -81,6 +125,8 @@ class OwnStep(OpenStep):
     context: Context
     """Attach this to make the step current."""
     _reported: str | None = None
+    known: object = None
+    """Stands for the secrets that were known when it began."""
 
     def take_number(self) -> None:
         """Numbers a step that was begun without a number, and writes its start."""
@@ -119,6 +165,10 @@ class OwnStep(OpenStep):
         span, self.span, self.context = self.span, trace.INVALID_SPAN, Context()
         if span.is_recording() and sessions.is_of_this_process(self.session):
             span.set_attributes({**(attributes or {}), names.STATUS: end.status})
+            if self.known is not known_mark():
+                # Its arguments may hold a secret that was only given away later.
+                given = getattr(span, "attributes", {}).items()
+                span.set_attributes({key: redact_known(text) for key, text in given if type(text) is str})
             if end.status == "error":
                 reason = failures.headline(self.failure.failure.error) if self.failure else reason
                 span.set_status(Status(StatusCode.ERROR, reason or self._reported))
@@ -146,9 +196,17 @@ def begin(
     """
     at = at or time.time_ns()
     within = context.get_current() if within is None else within
-    parent = current(within)
-    session = sessions.current()
-    number = session.next_step() if is_numbered else 0
+    parent = _enclosing(within)
+    if parent is None and (carried := carrying.place()).step is not None:
+        parent = carried.step
+        inherited = trace.get_current_span(within)
+        if of(inherited) or not inherited.get_span_context().is_valid:
+            within = trace.set_span_in_context(trace.NonRecordingSpan(carried.span), within)
+    parent = _surviving(parent)
+    subject = subject_of(tag, name, (attributes or {}).get(names.OPERATION))
+    outer = parent if parent and parent.gives_way and parent.covers(subject, names.SCOPE) else None
+    session = outer.session if outer else sessions.current()
+    number = (outer.start.step if outer else 0) or (session.next_step() if is_numbered else 0)
     given = {**identity(session, number), names.TAG: tag, names.NAME: name, **(attributes or {})}
     span = providers.tracer().start_span(span_name or name, within, kind, given, start_time=at)
     if not span.is_recording():
@@ -157,8 +215,18 @@ def begin(
     start.args, start.fields = args, fields
     step = OwnStep(session, start, parent)
     step.span, step.context = span, trace.set_span_in_context(span, within)
+    step.subject = subject
+    step.known = known_mark()
     bind(span, step)
-    if is_numbered and not is_instant:
+    is_written = bool(outer and outer.start.step)
+    if outer is not None:
+        step.take_over(outer, span.get_span_context())
+        start.step = number
+        span.set_attributes(tool_requests.span_attributes(start.fields or {}))
+    elif subject is not None and not providers.is_watched():
+        around = trace.get_current_span(within).get_span_context().span_id
+        overlaps.add(Cover(span.get_span_context().span_id, around or None, subject, names.SCOPE))
+    if is_numbered and not is_instant and not is_written:
         session.write(start)
     return step
 
@@ -188,7 +256,33 @@ def identity(session: OpenSession, number: int) -> dict[str, Any]:
 
 
 def current(within: Context | None = None) -> OpenStep | None:
-    return of(trace.get_current_span(within))
+    return _surviving(_enclosing(within) or carrying.place().step)
+
+
+def _enclosing(within: Context | None) -> OpenStep | None:
+    step = of(trace.get_current_span(within))
+    # A forked worker still has the step that it was forked in, which a task given to it later outranks.
+    if step is not None and not sessions.is_of_this_process(step.session) and carrying.of_task.get():
+        return None
+    return step
+
+
+def here() -> carrying.Place:
+    """For work that is handed to another thread or process."""
+    session, step, span = sessions.current(), _enclosing(None), trace.get_current_span()
+    place = carrying.place() if step is None else carrying.Place(None, step, span.get_span_context())
+    return place._replace(session=session if session.outer else None)
+
+
+def elsewhere(ids: SpanContext, session: OpenSession) -> OpenStep:
+    """Stands for a step of another process, as a parent."""
+    return OpenStep(session, start_record(ids, None, 0, "span", "", 0), None)
+
+
+def _surviving(step: OpenStep | None) -> OpenStep | None:
+    while step is not None and step.is_replaced:
+        step = step.parent
+    return step
 
 
 def current_span_id() -> str | None:

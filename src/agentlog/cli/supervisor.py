@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import shutil
 import signal
 import subprocess
 import time
@@ -14,12 +15,14 @@ from pathlib import Path
 from opentelemetry import instrumentation
 
 from agentlog import faults, settings
-from agentlog.capture import launch, switch
+from agentlog.capture import launch, stacks, switch
+from agentlog.cli import stack_dumps
 from agentlog.journal import reader, store
 from agentlog.journal.records import Closed, Notice
 from agentlog.journal.writer import Journal, SessionWriter, report_unwritable
 from agentlog_exporters.context_file import write_context
 
+DUMP_SECONDS = 0.3
 GRACE_SECONDS = 3
 FORWARDED = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2)
 UNTRACED = "nothing was traced: the command must start a Python that has agentlog installed"
@@ -45,10 +48,9 @@ def supervise(
         filter(None, (_launcher_hook(), environment.get("PYTHONPATH")))
     )
     try:
-        closed = _wait(command, environment, timeout)
+        closed = _wait(command, environment, timeout, folder)
     except OSError:
-        (folder / launch.CLAIM_FILE).unlink()
-        folder.rmdir()
+        shutil.rmtree(folder)
         raise
     recorded = reader.root_of(folder)
     if recorded is None:
@@ -57,6 +59,13 @@ def supervise(
     if launch.claim(folder):
         faults.say(UNTRACED)
         writer.write(Notice(text=UNTRACED))
+    with contextlib.suppress(OSError):
+        (folder / stacks.SUPERVISED_FILE).unlink()
+        dumps = stack_dumps.collect(folder)
+        # Pools stop their idle workers by SIGTERM, which is no news where the run ended by itself.
+        for dump in dumps:
+            if closed.timeout or closed.signal or any("crashed" in one for one in dump.value["threads"]):
+                writer.write(dump)
     writer.write(closed)
     writer.release()
     journal.presence.leave()
@@ -66,7 +75,8 @@ def supervise(
 def _create(folder: Path) -> bool:
     try:
         store.create_launch(folder)
-        (folder / launch.CLAIM_FILE).touch(mode=0o600)
+        for marker in (launch.CLAIM_FILE, stacks.SUPERVISED_FILE):
+            (folder / marker).touch(mode=0o600)
     except OSError as error:
         report_unwritable(store.store_of(folder), error)
         return False
@@ -78,7 +88,9 @@ def _launcher_hook() -> str:
     return os.path.join(instrumentation.__path__[0], "auto_instrumentation")
 
 
-def _wait(command: Sequence[str], environment: Mapping[str, str], timeout: float | None) -> Closed:
+def _wait(
+    command: Sequence[str], environment: Mapping[str, str], timeout: float | None, folder: Path | None = None
+) -> Closed:
     child = subprocess.Popen(command, env=environment, close_fds=False)
 
     def forward(number: int, _: object) -> None:
@@ -93,10 +105,7 @@ def _wait(command: Sequence[str], environment: Mapping[str, str], timeout: float
         child.wait(timeout)
     except subprocess.TimeoutExpired:
         closed.timeout = timeout
-        child.terminate()
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            child.wait(GRACE_SECONDS)
-        child.kill()
+        _stop(child, folder)
     status = child.wait()
     closed.at = time.time_ns()
     if status < 0:
@@ -104,6 +113,26 @@ def _wait(command: Sequence[str], environment: Mapping[str, str], timeout: float
     else:
         closed.exit_code = status
     return closed
+
+
+def _stop(child: subprocess.Popen[bytes], folder: Path | None) -> None:
+    """Takes the stacks of every traced process, then asks them all to end, then makes them."""
+
+    def signal_all(number: int) -> None:
+        traced = stack_dumps.living_processes(folder) if folder else []
+        for pid in {*traced, *([child.pid] if child.poll() is None else [])}:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.kill(pid, number)
+
+    signal_all(stacks.DUMP_SIGNAL)
+    time.sleep(DUMP_SECONDS)
+    signal_all(signal.SIGTERM)
+    deadline = time.monotonic() + GRACE_SECONDS
+    while time.monotonic() < deadline and (
+        child.poll() is None or (folder and stack_dumps.living_processes(folder))
+    ):
+        time.sleep(0.02)
+    signal_all(signal.SIGKILL)
 
 
 def _is_in_foreground() -> bool:

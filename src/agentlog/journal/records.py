@@ -44,6 +44,8 @@ class Session(Data, kw_only=True):
     parent: str | None = None
     parent_span: str | None = None
     """The step that was running when this session was opened."""
+    is_request: bool = False
+    """One request to a web app."""
     agent: str | None = None
     task: str | None = None
     command: list[str] = []
@@ -181,6 +183,8 @@ class Failure(Record, tag="failure", kw_only=True):
     span: str
     at: int
     error: Error
+    like: str | None = None
+    """Set on a repeat in a storm, which has no values: the failure whose outline and `at` it bears."""
 
 
 class Notice(Record, tag="notice", kw_only=True):

@@ -1,0 +1,75 @@
+"""Tells a child process which session and step started it, and records how a multiprocessing child ends."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from agentlog.capture import launch, sessions, steps, surfacing
+from agentlog.capture.switch import PARENT_VARIABLE
+from agentlog.faults import contained
+from agentlog_instrumentors.sdk.patches import Args, Kwargs
+
+_lock = threading.RLock()
+
+
+def start(wrapped: Callable[..., Any], process: object, args: Args, kwargs: Kwargs) -> Any:
+    # The process environment is the only way in that leaves the program's arguments as they are.
+    with _lock:
+        usual, parent = os.environ.get(PARENT_VARIABLE), _parent()
+        if usual is None or parent in (None, usual):
+            return wrapped(*args, **kwargs)
+        os.putenv(PARENT_VARIABLE, parent or usual)
+        try:
+            return wrapped(*args, **kwargs)
+        finally:
+            os.putenv(PARENT_VARIABLE, usual)
+
+
+def popen(wrapped: Callable[..., Any], process: object, args: Args, kwargs: Kwargs) -> Any:
+    given = kwargs.get("env")
+    if not isinstance(given, Mapping):
+        return start(wrapped, process, args, kwargs)
+    if given.get(PARENT_VARIABLE, "") == os.environ.get(PARENT_VARIABLE) and (parent := _parent()):
+        kwargs = {**kwargs, "env": {**given, PARENT_VARIABLE: parent}}
+    return wrapped(*args, **kwargs)
+
+
+def bootstrap(wrapped: Callable[..., Any], process: Any, args: Args, kwargs: Kwargs) -> Any:
+    """Runs in the child, which prints its own traceback and leaves by `os._exit`, passing every hook by."""
+    run = process.run
+
+    def run_and_report() -> None:
+        del process.run
+        try:
+            run()
+        except BaseException as error:
+            surfacing.report(error, surfacing.UNCAUGHT)
+            raise
+
+    if "run" not in vars(process):
+        process.run = run_and_report
+    try:
+        return wrapped(*args, **kwargs)
+    finally:
+        launch.close()
+
+
+def _parent() -> str | None:
+    with contained("following a child process"):
+        if launch.journal is not None:
+            session = sessions.current()
+            if session.outer is not None and session.writer is not None:
+                session.writer.begin()  # A reader finds the child through it.
+            return launch.parent_reference(launch.journal.launch, session.info.id, steps.current_span_id())
+    return None
+
+
+def _after_fork() -> None:
+    global _lock
+    _lock = threading.RLock()
+
+
+os.register_at_fork(after_in_child=_after_fork)

@@ -1,0 +1,34 @@
+"""A new thread's steps belong where it was started."""
+
+from __future__ import annotations
+
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from agentlog.capture import carrying, hooks, steps
+from agentlog.faults import contained
+from agentlog_instrumentors.sdk.patches import Args, Kwargs
+
+
+def start(wrapped: Callable[..., Any], thread: threading.Thread, args: Args, kwargs: Kwargs) -> Any:
+    with contained("following a thread"):
+        place = steps.here()
+        if place.step is not None or place.session is not None:
+            carrying.of_thread[thread] = place
+        # `threading.excepthook` is not enough: programs replace it, and do not call the one before.
+        if invoke := vars(thread).get("_invoke_excepthook"):
+            vars(thread)["_invoke_excepthook"] = _reporting_first(invoke)
+    return wrapped(*args, **kwargs)
+
+
+def _reporting_first(invoke: Callable[[threading.Thread], None]) -> Callable[[threading.Thread], None]:
+    def invoke_excepthook(thread: threading.Thread) -> None:
+        try:
+            if threading.excepthook is not hooks.thread_hook:
+                hooks.report_thread_failure(sys.exception())
+        finally:
+            invoke(thread)
+
+    return invoke_excepthook

@@ -1,0 +1,110 @@
+"""Log lines and snapshots of variables, as steps that take no time."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Mapping
+from contextvars import ContextVar
+from typing import Any, Literal
+
+import msgspec
+
+from agentlog import attributes as names
+from agentlog.capture import steps, surfacing
+from agentlog.capture.frames import MAX_MESSAGE_CHARS, cut
+from agentlog.journal.reader import UNDECODABLE
+from agentlog.values import Value, capture, content, redact_text, settled
+
+MAX_FIELDS = 100
+MAX_SPAN_NAME_CHARS = 80
+
+_MESSAGE_KEYS = ("msg", "message", "event")
+_STANDARD = {*vars(logging.makeLogRecord({})), "message", "asctime", "color_message"}
+_QUIET = ("opentelemetry", "agentlog")
+_PRIMITIVES = (str, int, float, bool, type(None))
+
+_is_recording: ContextVar[bool] = ContextVar("agentlog_logging", default=False)
+
+
+def note(
+    tag: Literal["log", "vars"],
+    message: str,
+    values: Mapping[Any, object],
+    fields: dict[str, Any] | None = None,
+) -> None:
+    args = captured(values)
+    name = cut(content(message), MAX_MESSAGE_CHARS) if tag == "log" else tag
+    described = msgspec.json.encode({key: value.d for key, value in args.items()}).decode()
+    span_name = cut(name, MAX_SPAN_NAME_CHARS) or tag
+    step = steps.begin(tag, name, span_name=span_name, attributes={names.ARGS: described}, is_instant=True)
+    end = step.ending("ok", step.start.at)
+    end.args, end.fields = args or None, fields
+    step.finish(end)
+
+
+def note_error(
+    message: str, error: BaseException, values: Mapping[Any, object], fields: dict[str, Any] | None = None
+) -> None:
+    if not surfacing.report(error, "logged", captured({"msg": message, **values})):
+        note("log", message, values, fields)
+
+
+def captured(values: Mapping[Any, object]) -> dict[str, Value]:
+    named = [(key, value) for key, value in values.items() if type(key) is str][:MAX_FIELDS]
+    return settled(lambda: {redact_text(key): capture(value, key) for key, value in named})
+
+
+def record(entry: logging.LogRecord) -> None:
+    """Warnings and worse, anything with an exception, and any message that is a JSON object."""
+    error = entry.exc_info[1] if isinstance(entry.exc_info, tuple) else None
+    is_notable = entry.levelno >= logging.WARNING
+    if (
+        not (is_notable or _may_be_structured(entry))
+        or str(entry.name).startswith(_QUIET)
+        or _is_recording.get()
+    ):
+        return
+    token = _is_recording.set(True)
+    try:
+        message = _message(entry)
+        structure = dict(entry.msg) if type(entry.msg) is dict else _json_object(message)
+        if structure is None and not is_notable:
+            return
+        values = {key: value for key, value in vars(entry).items() if key not in _STANDARD}
+        if structure is not None:
+            key = next((key for key in _MESSAGE_KEYS if type(structure.get(key)) is str), None)
+            message = structure.pop(key) if key else entry.name
+            values |= structure
+        fields = {"level": redact_text(entry.levelname), "logger": redact_text(entry.name)}
+        if error is not None and is_notable:
+            note_error(message, error, values, fields)
+        else:
+            note("log", message, values, fields)
+    finally:
+        _is_recording.reset(token)
+
+
+def _may_be_structured(entry: logging.LogRecord) -> bool:
+    if type(entry.msg) is str and entry.msg != "%s":
+        return entry.msg.startswith("{")
+    return type(entry.msg) is dict or str(vars(entry).get("message", "")).startswith("{")
+
+
+def _message(entry: logging.LogRecord) -> str:
+    """What a handler has already formatted, since formatting it again could run the program's code twice."""
+    if type(formatted := vars(entry).get("message")) is str:
+        return formatted
+    if type(entry.msg) is not str:
+        return f"<{type(entry.msg).__name__}>"
+    args = entry.args.values() if type(entry.args) is dict else entry.args or ()
+    try:
+        return entry.getMessage() if all(type(arg) in _PRIMITIVES for arg in args) else entry.msg
+    except (TypeError, ValueError, KeyError):
+        return entry.msg
+
+
+def _json_object(text: str) -> dict[str, Any] | None:
+    try:
+        return msgspec.json.decode(text, type=dict[str, Any]) if text.startswith("{") else None
+    except (*UNDECODABLE, UnicodeError):
+        return None
