@@ -8,10 +8,10 @@ LOOP = """
 
     client, claude = openai.OpenAI(), anthropic.Anthropic()
 
-    def chat(run, history=None, **options):
-        history = history or [{"role": "user", "content": "Go"}]
+    def chat(run):
+        history = [{"role": "user", "content": "Go"}]
         while True:
-            message = client.chat.completions.create(model="m", messages=history, **options).choices[0].message
+            message = client.chat.completions.create(model="m", messages=history).choices[0].message
             history.append(message)
             if not message.tool_calls:
                 return history
@@ -141,7 +141,8 @@ def test_a_history_that_is_sent_again_or_predates_the_process_infers_nothing(pro
     model.script(call("weather", city="Oslo"), "Done.", call("unanswered", city="Oslo"))
     source = """
     history = chat(plain)
-    old = [{"role": "assistant", "tool_calls": [{"id": "old", "function": {"name": "weather", "arguments": "{}"}}]},
+    asked = {"id": "old", "function": {"name": "weather", "arguments": "{}"}}
+    old = [{"role": "assistant", "tool_calls": [asked]},
            {"role": "tool", "tool_call_id": "old", "content": "from yesterday"}]
     for again in (history, history[:3], history[:3], old):
         client.chat.completions.create(model="m", messages=again)

@@ -21,7 +21,8 @@ PROGRAM = """
 
     provider = TracerProvider()
     as_line = lambda span: span.to_json(indent=None) + "\\n"
-    provider.add_span_processor(SimpleSpanProcessor(ConsoleSpanExporter(out=open("spans", "w"), formatter=as_line)))
+    exporter = ConsoleSpanExporter(out=open("spans", "w"), formatter=as_line)
+    provider.add_span_processor(SimpleSpanProcessor(exporter))
     trace.set_tracer_provider(provider)
     agentlog.enable()
     client, claude = openai.OpenAI(), anthropic.Anthropic()
@@ -110,7 +111,8 @@ def test_usage_is_counted_once_and_is_unknown_where_a_stream_gives_none(run, mod
     steps, spans = run("""
     everywhere()
     everywhere(stream=True)
-    list(client.chat.completions.create(model="m", messages=HI, stream=True, stream_options={"include_usage": True}))
+    counted = {"include_usage": True}
+    list(client.chat.completions.create(model="m", messages=HI, stream=True, stream_options=counted))
     """)
     usage = Usage(input=30, output=5, cache_read=20, cache_write=4, reasoning=2)
     assert [step.answer.usage for step in steps] == [usage, usage, usage, None, usage, usage, usage]
@@ -144,7 +146,8 @@ def test_whole_messages_go_on_spans_only_when_asked_for(run, model):
 def test_unusual_arguments_are_recorded_as_they_were_sent(run, model):
     steps, _ = run("""
     first = client.chat.completions.create(model="m", messages=iter(HI), tools=openai.NOT_GIVEN)
-    client.chat.completions.create(model="m", messages=[*HI, first.choices[0].message], extra_body={"model": "other"})
+    history = [*HI, first.choices[0].message]
+    client.chat.completions.create(model="m", messages=history, extra_body={"model": "other"})
     claude.messages.create(model="m", max_tokens=9, messages=(each for each in HI), tools=anthropic.omit)
     claude.messages.count_tokens(model="m", messages=HI)
     client.post("/chat/completions", cast_to=object, body={"model": "by-hand", "messages": HI})
@@ -188,9 +191,11 @@ def test_an_image_is_whole_in_the_journal_and_only_described_on_spans(run, model
     project.write("image", base64.b64encode(image).decode())
     source = """
     data = open("image").read()
+    url = {"url": f"data:image/png;base64,{data}"}
+    source = {"type": "base64", "media_type": "image/png", "data": data}
     for create, block in (
-        (client.chat.completions.create, {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{data}"}}),
-        (claude.messages.create, {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": data}}),
+        (client.chat.completions.create, {"type": "image_url", "image_url": url}),
+        (claude.messages.create, {"type": "image", "source": source}),
     ):
         create(model="m", max_tokens=9, messages=[{"role": "user", "content": [block]}, *HI])
     """
@@ -245,9 +250,11 @@ def test_shapes_mode_keeps_the_outline_and_no_content(run, model, project):
     source = """
     text = "private".upper()
     result = {"role": "tool", "tool_call_id": "c1", "content": text}
+    asking = {"role": "user", "name": text, "content": [{"type": "text", "text": text}]}
     for stream in (False, True):
-        everywhere([{"role": "user", "name": text, "content": [{"type": "text", "text": text}]}, result], stream=stream)
-    client.chat.completions.create(model="m", messages=HI, stop=text, user=text, metadata={"id": text}, seed=3)
+        everywhere([asking, result], stream=stream)
+    options = {"stop": text, "user": text, "metadata": {"id": text}, "seed": 3}
+    client.chat.completions.create(model="m", messages=HI, **options)
     client.embeddings.create(model="m", input=[[4815162342]])
     with agentlog.llm_call("m", text) as call:
         call["response"] = text

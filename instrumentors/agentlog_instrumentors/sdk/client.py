@@ -12,11 +12,11 @@ from opentelemetry import context
 from agentlog.capture import open_replies, switch
 from agentlog.capture.model_calls import ModelCall
 from agentlog.faults import contained
+from agentlog.values import learn_from
 from agentlog.wire.formats import format_of_route
 from agentlog_instrumentors.sdk import tap
 from agentlog_instrumentors.sdk.patches import Args, Kwargs
 from agentlog_instrumentors.sdk.providers import provider_of
-
 
 _current: ContextVar[tap.Exchange | None] = ContextVar("agentlog_model_call", default=None)
 _format_of_route = functools.lru_cache(256)(format_of_route)
@@ -37,6 +37,7 @@ def build_request(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: 
     if (exchange := _current.get()) is not None:
         with contained("marking a request"):
             exchange.mark(built)
+            learn_from(built.headers)  # A server that refuses a key may quote it.
     return built
 
 

@@ -11,7 +11,7 @@ from opentelemetry.context import Context
 from agentlog.capture import calls, steps, tool_requests
 from agentlog.capture.frames import MAX_MESSAGE_CHARS, cut
 from agentlog.capture.tool_requests import ToolRequest
-from agentlog.values import capture, content, redact_text
+from agentlog.values import capture, content, redact_text, result_name
 from agentlog.wire import Format, Message, ToolCall, ToolResult, wording
 from agentlog.wire.loose import parsed
 
@@ -77,11 +77,12 @@ def _around(request: ToolRequest, within: Context) -> Context:
 def _write(request: ToolRequest, result: ToolResult, within: Context, at: int) -> None:
     asked = request.call.arguments
     named = asked if isinstance(asked, dict) else {"input": asked}
+    response = capture(result.response, result_name(request.call.name))
     args = {key: capture(value, key) for key, value in named.items()}
     fields = {"inferred": True, **request.link}
     step = calls.begin("tool", request.call.name, args, fields, within=within, at=at)
     end = step.ending("error" if result.is_error else "ok", at)
-    end.result = capture(result.response, request.call.name)
+    end.result = response
     if result.is_error:
         step.report(end, "ToolError", cut(content(wording([result])), MAX_MESSAGE_CHARS))
     calls.finish(step, end)

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from agentlog.capture import open_replies
+from agentlog.capture import open_replies, steps
 from agentlog.capture.frames import MAX_MESSAGE_CHARS, cut
 from agentlog.capture.model_steps import ModelStep
 from agentlog.faults import contained
@@ -58,6 +58,8 @@ class Received:
 class ModelCall:
     def __init__(self, form: Format, model: object, provider: str) -> None:
         self.model = ModelStep(form, model, provider)
+        self.model.step.is_on_wire = True
+        steps.latest_on_wire.set(self.model.step)
         self._sent = b""
         self._received: Received | None = None
 
@@ -111,6 +113,7 @@ class ModelCall:
             if answer.streamed and received.first_at:
                 answer.first_chunk_ms = round((received.first_at - end.at) / 1e6, 3)
             received.chunks, received.content, received.error = [], None, None
+        steps.overlaps.add_reply(reply.id, end.at)
         self.model.finish(end, reply)
 
     def _body(self, received: Received) -> tuple[Any, bool, bool]:

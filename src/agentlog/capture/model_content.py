@@ -9,7 +9,7 @@ import msgspec
 
 from agentlog import settings
 from agentlog.journal.parts import Redactor
-from agentlog.values import content, is_secret_name, redact_data, redact_text
+from agentlog.values import content, is_secret_name, known_mark, redact_data, redact_text
 from agentlog.wire.formats import SETTING_KEYS
 from agentlog.wire.loose import mapping, objects, parsed
 
@@ -63,12 +63,12 @@ def request_part(key: str, raw: bytes) -> bytes:
 
 def once_each() -> Redactor:
     """`request_part` for one request, whose journal record and span need some of the same parts."""
-    done: dict[tuple[str, bytes], bytes] = {}
+    done: dict[tuple[str, bytes], tuple[object, bytes]] = {}
 
     def redact(key: str, raw: bytes) -> bytes:
-        if (key, raw) not in done:
-            done[key, raw] = request_part(key, raw)
-        return done[key, raw]
+        if (key, raw) not in done or done[key, raw][0] is not known_mark():
+            done[key, raw] = known_mark(), request_part(key, raw)
+        return done[key, raw][1]
 
     return redact
 

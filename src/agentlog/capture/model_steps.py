@@ -181,6 +181,8 @@ def _items(raw: Raw | None) -> list[Raw]:
 def _address(url: str) -> tuple[str, dict[str, Any]]:
     """The URL as it may be stored, and the span's attributes for its server."""
     split = urlsplit(url)
+    if settings.current().shapes_only:
+        split = split._replace(query="", fragment="")
     stored = redact_text(split._replace(netloc=split.netloc.rpartition("@")[2]).geturl())
     port = split.port or (80 if split.scheme == "http" else 443)
     return stored, {names.SERVER_ADDRESS: split.hostname or "", names.SERVER_PORT: port}

@@ -13,10 +13,11 @@ import os
 import warnings
 from operator import attrgetter
 
-import agentlog  # noqa: F401
 import anthropic
 import openai
 import pydantic
+
+import agentlog  # noqa: F401
 
 URL = os.environ["ANTHROPIC_BASE_URL"]
 MESSAGES = [{"role": "user", "content": "Score it, café"}]

@@ -28,7 +28,8 @@ def test_patches_come_off_and_go_on_again_also_under_anothers_wrapper(project, m
         theirs = []
 
         def methods():
-            return vars(SyncAPIClient)["request"], vars(BaseClient)["_build_request"], vars(http)["_send_single_request"]
+            names = {SyncAPIClient: "request", BaseClient: "_build_request", http: "_send_single_request"}
+            return [vars(owner)[name] for owner, name in names.items()]
 
         def ask(name):
             client.chat.completions.create(model=name, messages=[])
@@ -42,7 +43,8 @@ def test_patches_come_off_and_go_on_again_also_under_anothers_wrapper(project, m
         agentlog.disable()
         assert all(now is before for now, before in zip(methods(), originals))
         agentlog.enable()
-        wrapt.wrap_function_wrapper(SyncAPIClient, "request", lambda call, _, a, k: theirs.append(1) or call(*a, **k))
+        counting = lambda call, _, args, kwargs: theirs.append(1) or call(*args, **kwargs)
+        wrapt.wrap_function_wrapper(SyncAPIClient, "request", counting)
         agentlog.disable()
         ask("off")
         agentlog.enable()
@@ -82,14 +84,16 @@ def test_a_transport_that_answers_from_memory_is_recorded(project):
 
         bases = (each.__module__.partition(".")[0] for each in openai.DefaultHttpxClient.__mro__)
         http = importlib.import_module(next(name for name in bases if name.startswith("httpx")))
+        event = {"choices": [{"delta": {"content": "streamed"}}]}
         replies = [
             http.Response(200, json={"choices": [{"message": {"content": "plain"}}]}),
-            http.Response(200, text='data: {"choices": [{"delta": {"content": "streamed"}}]}\\n\\ndata: [DONE]\\n\\n'),
+            http.Response(200, text=f'data: {json.dumps(event)}\\n\\ndata: [DONE]\\n\\n'),
         ]
-        transport = http.MockTransport(lambda request: replies.pop(0))
-        client = openai.OpenAI(api_key="k", base_url="http://127.0.0.1/v1", http_client=http.Client(transport=transport))
+        memory = http.Client(transport=http.MockTransport(lambda request: replies.pop(0)))
+        client = openai.OpenAI(api_key="k", base_url="http://127.0.0.1/v1", http_client=memory)
         print(client.chat.completions.create(model="m", messages=[]).choices[0].message.content)
-        print(next(client.chat.completions.create(model="m", messages=[], stream=True)).choices[0].delta.content)
+        with client.chat.completions.create(model="m", messages=[], stream=True) as stream:
+            print(next(stream).choices[0].delta.content)
     """
     project.write("app.py", source)
     assert project.run("python", "app.py", AGENTLOG="true").stdout == "plain\nstreamed\n"
