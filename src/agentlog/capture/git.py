@@ -37,7 +37,7 @@ def _read() -> Git | None:
     commit, branch = headers.get("branch.oid"), headers.get("branch.head", "(detached)")
     git = Git(
         commit=None if commit == "(initial)" else commit,
-        branch=None if branch == "(detached)" else redact_text(branch),
+        branch=None if branch == "(detached)" or settings.current().shapes_only else redact_text(branch),
         dirty=len(lines) > len(headers),
     )
     if git.dirty and git.commit and not settings.current().shapes_only:

@@ -12,6 +12,7 @@ import msgspec
 from msgspec import Raw
 
 from agentlog.journal.records import NOTHING, Part, Request, Run
+from agentlog.values import settled
 
 INLINE_BYTES = 120
 
@@ -31,18 +32,28 @@ class PartTable:
 
     def store(self, request: Request, body: Mapping[str, Raw], redact: Redactor) -> list[Part]:
         """Fills in `request`, and returns the parts that must be written before it."""
-        new: list[Part] = []
+        new: list[tuple[Part, str, Raw]] = []
+        inline = {}
         for key, raw in body.items():
             request.body[key] = NOTHING
             if len(raw) <= INLINE_BYTES and key not in ("messages", "input"):
-                request.body[key] = _on_one_line(redact(key, bytes(raw)))
+                inline[key] = raw
             elif memoryview(raw)[0] == ord("["):
-                request.lists[key] = self._runs(key, _split_array(raw), redact, new)
+                request.lists[key] = self._runs(key, _split_array(raw), new)
             else:
-                request.parts[key] = self._runs(key, [raw], redact, new)[0][0]
-        return new
+                request.parts[key] = self._runs(key, [raw], new)[0][0]
 
-    def _runs(self, key: str, items: list[Raw], redact: Redactor, new: list[Part]) -> list[Run]:
+        def fill() -> None:
+            for key, raw in inline.items():
+                request.body[key] = _on_one_line(redact(key, bytes(raw)))
+            for part, key, raw in new:
+                if not part.same:
+                    part.data = _on_one_line(redact(key, bytes(raw)))
+
+        settled(fill)
+        return [part for part, _, _ in new]
+
+    def _runs(self, key: str, items: list[Raw], new: list[tuple[Part, str, Raw]]) -> list[Run]:
         digests = list(map(hash, map(bytes, items)))
         following = self._next
         runs: list[Run] = []
@@ -58,10 +69,9 @@ class PartTable:
                     part, length = latest, 0
                 else:
                     first = self._first.get(digest, 0)
-                    data = NOTHING if first else _on_one_line(redact(key, bytes(items[index])))
                     part = following[last, digest] = self._latest[digest] = len(following) + 1
                     self._first.setdefault(digest, part)
-                    new.append(Part(id=part, after=last, data=data, same=first))
+                    new.append((Part(id=part, after=last, same=first), key, items[index]))
             last, length = part, length + 1
         return [*runs, (last, length)] if length else runs
 

@@ -78,6 +78,12 @@ def summarize_table(value: Any) -> Summary:
     return {"sh": str(shape), "dt": dtypes[0] if len(set(dtypes)) == 1 else ",".join(dtypes)}, found
 
 
+def series_labels(value: Any) -> tuple[object, list[object]]:
+    """A Series' own name, and the labels of its first items."""
+    stored = fields(value)
+    return stored.get("_name"), stored["_mgr"].axes[0][:_WHOLE].tolist()
+
+
 def _is_pandas_or_numpy(column: Any) -> bool:
     return kind_of(column).path.startswith(("pandas", "numpy:"))
 

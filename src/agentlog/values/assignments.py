@@ -15,6 +15,9 @@ _AFTER_STEM = (
     r"(?P<sign>[ \t]{,40}(?:=>|:=|[=!]=|=|:(?!:)|,(?= ?b?\\*[\"']))[ \t]{,40}| |>)"
     r"(?:(?:\[|SecretStr\()?[bfru]?(?P<quote>\"\"\"|'''|\\{,15}[\"']))?"
 )
+# Each sign, and how far before and after it the stem of a name can lie.
+_SIGNS = ((b"=", 120, 0), (b":", 120, 0), (b">", 80, 0), (b'"', 80, 0), (b"',", 80, 0), (b"--", 0, 60))
+_LONG = 600
 _BARE = r"(?:[^\s,;&\"'`()\[\]{}<>\\]|[,;&](?![\w-]{1,40}[ =:]|[\s\"'\\]|$))++"
 _SCHEME = r"(?i)(?:bearer|basic|token|digest|api-?key|bot) +"
 _PLACEHOLDER = r"<redacted:.*|\$?\{.*\}|\$[A-Z_]+|<[\w -]*>|%s|\*+|\.\.\.|…|\s*"
@@ -31,8 +34,9 @@ def _stems(extra: tuple[str, ...]) -> tuple[bytes, ...]:
 
 
 def find_assignments(text: str, lowered: bytes) -> Iterator[Finding]:
+    near = _near_signs(lowered) if len(lowered) > _LONG else lowered
     for stem in _stems(settings.current().redact):
-        position = 0
+        position = 0 if stem in near else len(lowered)
         while (hit := lowered.find(stem, position)) >= 0:
             position = hit + len(stem)
             match = _compiled(_AFTER_STEM).match(text, position)
@@ -49,10 +53,25 @@ def find_assignments(text: str, lowered: bytes) -> Iterator[Finding]:
                     yield start, end, "name"
 
 
+def _near_signs(lowered: bytes) -> bytes:
+    """The stretches in which a name could be assigned to. Prose has few, and one byte is quick to find."""
+    stretches: list[bytes] = []
+    for sign, back, ahead in _SIGNS:
+        at = lowered.find(sign[0])
+        at = at if at < 0 else lowered.find(sign, at)
+        while at >= 0:
+            if len(stretches) * _LONG > len(lowered) * 4:
+                return lowered
+            stretches.append(lowered[max(at - back, 0) : at + ahead])
+            at = lowered.find(sign, at + 1)
+    return b" ".join(stretches)
+
+
 def _assigns(name: str, before: str, match: re.Match[str]) -> bool:
     sign = match["sign"].strip()
     if sign == ",":
-        return bool(match["close"] and match["quote"]) and before.rstrip("b\\\"'").endswith(("(", "["))
+        is_first = before.rstrip("b\\\"'").endswith(("(", "["))
+        return bool(match["close"] and match["quote"]) and (is_first or name.startswith("--"))
     if sign in ("==", "!="):
         return bool(match["quote"])
     if sign == ">":
@@ -83,7 +102,8 @@ def _value(text: str, name: str, level: Strength, match: re.Match[str]) -> tuple
     if _compiled(_PLACEHOLDER).fullmatch(value) or (level == "random" and not looks_random(value)):
         return start, end, False
     if match["sign"].strip() == ",":
-        return start, end, following[1:] != "," and pair_name(name, value) is not None
+        is_last = following[1:] != "," or name.startswith("--")
+        return start, end, is_last and value[0] != "-" and pair_name(name, value) is not None
     return start, end, bool(quote) or not _is_code_or_prose(value, following, match["sign"], level)
 
 

@@ -7,11 +7,11 @@ import msgspec
 
 from agentlog import settings
 from agentlog.values import arrays, known
-from agentlog.values.documents import BY_NAME, hidden_by_name, member_name, text_of
-from agentlog.values.kinds import Descriptor, Kind, fields, kind_of, members, pairs, slot
+from agentlog.values.documents import BY_NAME, hidden_by_name, key_name, member_name, text_of
+from agentlog.values.kinds import Descriptor, Kind, fields, kind_of, members, pairs, slot, viewed
 from agentlog.values.leaves import leaf_text, name_of
-from agentlog.values.names import item_names
-from agentlog.values.oddities import number_figures, survey
+from agentlog.values.names import item_names, strength
+from agentlog.values.oddities import number_figures, odd_type, survey
 from agentlog.values.shrinking import cut, shrink
 from agentlog.values.text import redact_start, redact_text
 
@@ -87,6 +87,8 @@ class _Walk:
         found: Descriptor = {"t": kind.name}
         if kind.family in _SUMMARIES:
             found |= _SUMMARIES[kind.family](value)[0]
+        elif kind.family == "view" and kind_of(viewed(value)).family == "dict":
+            found["n"] = dict.__len__(viewed(value))
         elif kind.family in ("str", "bytes", "dict", "items"):
             found["n"] = kind.base.__len__(value)
             if kind.family == "items" and found["n"]:
@@ -121,13 +123,17 @@ class _Walk:
         if kind.family in _SUMMARIES:
             sizes, content = _SUMMARIES[kind.family](value)
             self.room -= 40
+            if kind.family == "table" and kind.base.__name__ == "Series":
+                content = _by_labels(content, *arrays.series_labels(value))
             return sizes | {key: self.figure(key, item, depth) for key, item in content.items()}
+        if kind.family == "view":
+            return self.view(viewed(value), kind.base.__name__, name, depth)
         if kind.family == "dict":
             return self.mapping(*pairs(value, _NESTED_SCAN if depth else _SCAN), name, depth)
         if kind.family == "items":
             labels = tuple_fields(kind)
             if not labels:
-                return self.collection(value, depth)
+                return self.sequence(value, depth)
             entries = list(zip(labels, members(value, len(labels))[1], strict=False))
         elif kind.family == "exception":
             arguments = slot(BaseException, "args", value)
@@ -141,6 +147,17 @@ class _Walk:
             if not entries or (kind.family == "object" and depth > 1):
                 return {}
         return self.mapping(len(entries), entries, None, depth)
+
+    def view(self, behind: Any, which: str, name: str | None, depth: int) -> Descriptor:
+        if kind_of(behind).family != "dict":
+            return {}
+        size, entries = pairs(behind, _NESTED_SCAN if depth else _SCAN)
+        if which in ("mappingproxy", "dict_items"):
+            return self.mapping(size, entries, name, depth)
+        if which == "dict_keys":
+            return self.collection(size, [key for key, _ in entries], {}, depth)
+        names = {index: key_name(key) for index, (key, _) in enumerate(entries)}
+        return self.collection(size, [item for _, item in entries], names, depth)
 
     def figure(self, key: str, item: Any, depth: int) -> Any:
         if key == "k":
@@ -220,9 +237,14 @@ class _Walk:
             found["odd"] = self.odd(self.key(key), odd[1], item, member_name(entries, key, name), depth)
         return found | ({"sampled": len(entries)} if len(entries) < size else {})
 
-    def collection(self, value: Any, depth: int) -> Descriptor:
+    def sequence(self, value: Any, depth: int) -> Descriptor:
         size, items = members(value, _NESTED_SCAN if depth else _SCAN)
-        names = dict(enumerate(item_names(items)))
+        found = self.collection(size, items, dict(enumerate(item_names(items))), depth)
+        if "sampled" in found and "odd" not in found and not depth and (far := odd_type(value)):
+            found["odd"] = self.odd(*far, None, depth)
+        return found
+
+    def collection(self, size: int, items: list[Any], names: dict[int, str | None], depth: int) -> Descriptor:
         shown = []
         for index, item in enumerate(items[: size if size <= WHOLE_ITEMS else _PREVIEW]):
             if self.room <= 0:
@@ -246,6 +268,16 @@ class _Walk:
             self.room = max(self.room, _ROOM // 3)
         found = {"i": place, **shrink(self.describe(item, name, depth + 1), 1)}
         return {**found, "count": count} if count > 1 else found
+
+
+def _by_labels(content: dict[str, Any], title: object, labels: list[object]) -> dict[str, Any]:
+    """A Series is a column, with one name, or a row, with a name for each item."""
+    key = "v" if "v" in content else "preview"
+    names = [title if type(title) is str and strength(title) else key_name(label) for label in labels]
+    if not any(name and strength(name) for name in names):
+        return content
+    named = zip(content.get(key, ()), names, strict=False)
+    return {key: [BY_NAME if name and hidden_by_name(item, name) else item for item, name in named]}
 
 
 def tuple_fields(kind: Kind) -> tuple[str, ...]:

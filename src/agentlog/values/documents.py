@@ -1,19 +1,23 @@
 """Redaction of structured data: named values, JSON and command lines."""
 
+import contextlib
 import json
-from collections.abc import Sequence
-from itertools import zip_longest
+from collections.abc import Mapping, Sequence
+from itertools import islice, zip_longest
 from typing import Any
 
 import msgspec
 
 from agentlog.values import known
-from agentlog.values.kinds import kind_of, members, pairs
+from agentlog.values.kinds import fields, kind_of, members, pairs
 from agentlog.values.names import item_names, looks_random, strength, word_set
 from agentlog.values.text import marker, redact_text
 
 BY_NAME = marker("name")
 _MAX_DEPTH = 100
+_LEARNED_MEMBERS = 32
+_LEARNED_DEPTH = 1
+_LEARNED_VARIABLES = 1000
 _SCHEMA_VALUES = word_set("default const examples example enum")
 _SCHEMA_WORDS = _SCHEMA_VALUES | word_set(
     """type title description format pattern minLength maxLength minimum maximum exclusiveMinimum
@@ -36,19 +40,48 @@ def hidden_by_name(value: Any, name: str) -> bool:
             return False
         if level == "random" and not looks_random(text):
             return False
-        known.secrets.learn(text)
+        known.secrets.learn(text if family == "str" else text.encode("latin-1").decode(errors="replace"))
         return True
     if family in ("int", "float"):
         return level == "always"
     if level == "random":
         return False
     if family == "dict":
-        size, entries = pairs(value, 32)
-        for key, item in entries:
-            if type(key) is str and type(item) is str:
-                hidden_by_name(item, key)
-        return size > 0 and not _is_schema(entries)
+        size, entries = pairs(value, _LEARNED_MEMBERS)
+        if not size or _is_schema(entries):
+            return False
+    _learn_members(value, name, _LEARNED_DEPTH)
     return family != "items" or members(value, 1)[0] > 0
+
+
+def _learn_members(value: Any, name: str, depth: int) -> None:
+    """What a hidden value holds is never walked, yet its secrets may stand bare elsewhere."""
+    family = kind_of(value).family
+    holds_only_secrets = name.lower().endswith(("secrets", "keys", "passwords", "tokens", "cookies"))
+    if family == "items":
+        items = members(value, _LEARNED_MEMBERS)[1]
+        is_login = len(items) == 2 and not holds_only_secrets
+        entries = [(name, item) for item in items[is_login:]]
+    elif family == "dict":
+        entries = pairs(value, _LEARNED_MEMBERS)[1]
+    elif family in ("object", "record", "model"):
+        entries = list(fields(value, _LEARNED_MEMBERS).items())
+    else:
+        return
+    for key, item in entries:
+        label = key if type(key) is str else ""
+        if kind_of(item).family in ("str", "bytes"):
+            hidden_by_name(item, "token" if holds_only_secrets and not strength(label) else label)
+        elif depth:
+            _learn_members(item, label, depth - 1)
+
+
+def learn_from(variables: Mapping[str, object]) -> None:
+    """Learns the secrets among a frame's variables or an object's fields, which need not be recorded."""
+    for name, value in list(islice(variables.items(), _LEARNED_VARIABLES)):
+        if type(name) is str and strength(name):
+            with contextlib.suppress(RuntimeError):  # Another thread changed it.
+                hidden_by_name(value, name)
 
 
 def text_of(value: Any, limit: int) -> str:
@@ -78,10 +111,7 @@ def _is_schema(entries: list[tuple[Any, Any]]) -> bool:
 
 
 def redact_data(data: Any, name: str | None = None) -> Any:
-    learned = known.secrets.learned
-    result = _redact(data, name, set())
-    # A secret learned late in the walk may also stand earlier, under a harmless name.
-    return result if learned is known.secrets.learned else _redact(data, name, set())
+    return known.settled(lambda: _redact(data, name, set()))
 
 
 def _redact(data: Any, name: str | None, ancestors: set[int]) -> Any:
@@ -135,5 +165,6 @@ def redact_command(argv: Sequence[str]) -> list[str]:
         elif before.startswith("-") and "=" not in before and not word.startswith("--"):
             login = before in ("-u", "--user") and ":" in word
             if login or hidden_by_name(word, before):
+                known.secrets.learn(word.partition(":")[2] if login else "")
                 words[index] = BY_NAME
-    return [redact_text(word) for word in words]
+    return known.settled(lambda: [redact_text(word) for word in words])

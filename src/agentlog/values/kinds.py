@@ -1,5 +1,6 @@
 """Looking into a value through its base type's own slots, so that none of its code runs."""
 
+import gc
 import types
 from collections.abc import Callable
 from itertools import islice
@@ -30,6 +31,7 @@ _FAMILIES = {
     "bytes": "builtins.bytes builtins.bytearray",
     "dict": "builtins.dict",
     "items": "builtins.list builtins.tuple builtins.set builtins.frozenset collections.deque",
+    "view": """builtins.dict_keys builtins.dict_values builtins.dict_items builtins.mappingproxy""",
     "leaf": """builtins.complex builtins.range datetime.datetime datetime.date datetime.time
         datetime.timedelta decimal.Decimal uuid.UUID pathlib.PurePath""",
     "enum": "enum.Enum",
@@ -121,6 +123,11 @@ def fields(value: object, limit: int = 1000) -> dict[str, Any]:
 def pairs(value: Any, limit: int | None) -> tuple[int, list[tuple[Any, Any]]]:
     """A dict's length and first entries."""
     return dict.__len__(value), list(islice(dict.items(value), limit))
+
+
+def viewed(value: Any) -> Any:
+    """The mapping behind a dict view or a mappingproxy, whose own methods would call that mapping's."""
+    return gc.get_referents(value)[0]
 
 
 def members(value: Any, limit: int | None) -> tuple[int, list[Any]]:

@@ -1,6 +1,7 @@
 """Which names say that their value is a secret."""
 
 import functools
+import itertools
 import re
 from typing import Literal
 
@@ -9,7 +10,7 @@ from agentlog import settings
 Strength = Literal["always", "text", "random", None]
 """What a name hides: any value; anything but a number; only text that is not a plain word; nothing."""
 
-STEMS = ("pass", "pwd", "secret", "token", "key", "auth", "cred", "cookie")
+STEMS = ("pass", "pw", "secret", "token", "key", "auth", "cred", "cookie", "userinfo")
 """Every built-in secret name holds one of these, which lets a search of text skip the rest."""
 
 
@@ -37,6 +38,7 @@ _ENDINGS = (
     "authorization",
     "credential",
     "credentials",
+    "userinfo",
 )
 _QUALIFIERS = word_set(
     """value values val str string text bytes raw plain plaintext b64 base64 hex pem json hash header
@@ -50,9 +52,12 @@ _KEY_OWNERS = word_set(
 _TOKEN_OWNERS = word_set("api access auth refresh bearer session oauth")
 _TEXT_TOKENS = word_set(
     """max min num n per eos bos pad unk sep cls mask stop start end first last next prev previous current
-    page continuation cancel cancellation special input output context ctx reset progress top"""
+    page continuation cancel cancellation special input output context ctx progress top"""
 )
-_NOT_HOLDERS = word_set("has is use needs requires require missing invalid no")
+_NOT_HOLDERS = word_set("has is use needs requires require missing invalid no num")
+_JUDGING = word_set("check validate verify count test score rate audit compare describe explain estimate")
+_ACTING = word_set("reset change update set save store delete remove revoke clear send accept forgot")
+_MAX_COMMAND_WORDS = 64
 
 
 def is_secret_name(name: str) -> bool:
@@ -61,6 +66,15 @@ def is_secret_name(name: str) -> bool:
 
 def strength(name: str) -> Strength:
     return _strength(name[-100:], settings.current().redact)
+
+
+@functools.lru_cache(maxsize=1024)
+def result_name(tool: str) -> str | None:
+    """What a tool's result goes by. `get_password` returns one, and `check_password` does not."""
+    verb = next(iter(_words(tool.rpartition(".")[2])), "")
+    if verb in _JUDGING or not strength(tool):
+        return None
+    return "token" if verb in _ACTING else tool  # Which hides a new password, but not "done".
 
 
 def _words(name: str) -> list[str]:
@@ -92,8 +106,8 @@ def _strength(name: str, extra: tuple[str, ...]) -> Strength:
     if last == "tokens" and owner in _TOKEN_OWNERS:
         return "text"
     if last == "token" and owner not in _TEXT_TOKENS:
-        return "text" if len(last_part) > 1 else "random"
-    if last in ("pass", "pwd") and name not in ("PWD", "OLD_PWD"):
+        return "text" if len(last_part) > 1 and owner != "reset" else "random"
+    if last in ("pass", "pw", "pwd") and name not in ("PWD", "OLD_PWD"):
         owned = owner in ("db", "user", "admin", "smtp", "mysql", "redis", "mail")
         return "text" if owned or last == "pwd" else "random"
     if last in ("auth", "creds", "cookie", "cookies"):
@@ -111,12 +125,18 @@ def looks_random(text: str) -> bool:
 
 
 def item_names(items: list[object]) -> tuple[str | None, ...]:
-    """The names that a header's items go by: (name, value), or httpx's (name, lower-case name, value)."""
+    """The names that items go by: in (name, value), httpx's (name, lower-case name, value), or a command."""
     if len(items) == 2:
         return None, pair_name(*items)
     if len(items) == 3 and type(items[1]) is bytes:
         return None, None, pair_name(*items[1:])
-    return ()
+    if not items or type(items[0]) is not str:
+        return ()
+    words = [item if type(item) is str else "" for item in items[:_MAX_COMMAND_WORDS]]
+    return None, *(
+        flag if flag[:2] == "--" and "=" not in flag and word[:1] != "-" else None
+        for flag, word in itertools.pairwise(words)
+    )
 
 
 def pair_name(first: object, second: object) -> str | None:

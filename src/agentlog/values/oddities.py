@@ -1,13 +1,18 @@
 """What a collection's items have in common, and which of them differs."""
 
 import math
+import operator
 from collections import Counter
+from collections.abc import Iterator
+from itertools import compress, islice, repeat
 from typing import Any
 
 from agentlog.values.kinds import kind_of, slot
 
 _NUMBERS = ("int", "float")
 _ROWS = 500
+_TYPE_SCAN = 1_000_000
+_FEW = 10_000
 
 
 def _rarest(marks: list[Any]) -> tuple[int, int] | None:
@@ -43,6 +48,23 @@ def survey(items: list[Any]) -> tuple[str, tuple[int, int] | None]:
     if kind_of(items[0]).family in ("array", "dict", "items"):
         odd = _rarest([_form(item) for item in items[:_ROWS]])
     return "|".join(name for name, _ in counts.most_common(3)), odd
+
+
+def odd_type(value: Any) -> tuple[int, int, Any] | None:
+    """The index, count and first of the items of another type, in a collection too long to survey."""
+    base = kind_of(value).base
+
+    def items() -> Iterator[Any]:
+        return islice(base.__iter__(value), _TYPE_SCAN)
+
+    usual = type(next(items()))
+    # Identity, since comparing or hashing a class can run its metaclass.
+    differs = bytes(map(operator.is_not, map(type, items()), repeat(usual)))
+    if not 0 < differs.count(1) <= _FEW:
+        return None
+    mark = _type_mark(next(items()))
+    odd = [(index, item) for index, item in compress(enumerate(items()), differs) if _type_mark(item) != mark]
+    return (odd[0][0], len(odd), odd[0][1]) if odd else None
 
 
 def number_figures(items: list[Any]) -> dict[str, Any]:

@@ -19,7 +19,7 @@ from agentlog.values.documents import BY_NAME, hidden_by_name, member_name, text
 from agentlog.values.kinds import Descriptor, Kind, fields, kind_of, members, pairs, slot
 from agentlog.values.leaves import UNKNOWN_ZONE, leaf_text
 from agentlog.values.names import item_names, strength
-from agentlog.values.text import redact_text
+from agentlog.values.text import redact_known, redact_text
 
 TAG = "$"
 MAX_SNAPSHOT_BYTES = 1_000_000
@@ -82,6 +82,20 @@ def capture(value: Any, name: str | None = None, *, max_bytes: int = MAX_SNAPSHO
         return Value(descriptor, data, "redacted" if walk.changed else "exact")
     except Exception:
         return Value(describe(value, name), None, "opaque")
+
+
+def rescanned(value: Value) -> Value:
+    """A value that was captured before a further secret was learned."""
+    descriptor, data = _without_known(value.d), _without_known(value.data)
+    return Value(descriptor, data, "redacted" if value.kept == "exact" and data != value.data else value.kept)
+
+
+def _without_known(data: Any) -> Any:
+    if type(data) is dict:
+        return {_without_known(key): _without_known(item) for key, item in data.items()}
+    if type(data) is list:
+        return list(map(_without_known, data))
+    return redact_known(data) if type(data) is str else data
 
 
 def _alike(items: list[Any]) -> bool:

@@ -2,14 +2,17 @@
 
 import re
 import string
+from urllib.parse import unquote
 
 from agentlog import settings
 from agentlog.values import known
 from agentlog.values.assignments import find_assignments
+from agentlog.values.names import looks_random
 from agentlog.values.shapes import Finding, find_shapes
 
 _MARGIN = 8192
 _SHORT = 120
+_NAMED = ("name", "url-password", "bearer")
 _BASE64 = (string.ascii_letters + string.digits + "+/=").encode()
 # Text with none of these holds no shape and no assignment.
 _CLUE = re.compile(r"[:=>\"']|--|[Bb](?:earer|EARER|asic) |(?<![\w+/.-])[\w+/.-]{19}", re.ASCII)
@@ -38,6 +41,11 @@ def redact_text(text: str) -> str:
     return text
 
 
+def redact_known(text: str) -> str:
+    """For text that was redacted before a further secret was learned."""
+    return _replace(text, _find_known(text))
+
+
 def redact_start(text: str, length: int) -> str:
     """Redact enough of a long text that its first `length` characters are safe to keep."""
     if len(text) <= length + _MARGIN:
@@ -62,11 +70,25 @@ def _find(text: str) -> list[Finding]:
     worth_a_look = not _is_media(text) if len(text) > _SHORT else _CLUE.search(text)
     findings = _find_by_form(text) if worth_a_look else []
     if len(text) >= known.SHORTEST:
-        for secret in known.secrets.all():
-            end = 0
-            while (start := text.find(secret, end)) >= 0:
-                end = start + len(secret)
-                findings.append((start, end, "known"))
+        for start, end, rule in findings:
+            if rule in _NAMED and _is_credential(secret := text[start:end]):
+                known.secrets.learn(unquote(secret) if rule == "url-password" else secret)
+        findings += _find_known(text)
+    return findings
+
+
+def _is_credential(text: str) -> bool:
+    """Text is a weaker witness than a variable: what follows `password:` may be a word or an identifier."""
+    return looks_random(text) and not re.fullmatch(r"[A-Za-z]+([_.][A-Za-z]+)*\W?", text)
+
+
+def _find_known(text: str) -> list[Finding]:
+    findings = []
+    for secret in filter(text.__contains__, known.secrets.all()):
+        end = 0
+        while (start := text.find(secret, end)) >= 0:
+            end = start + len(secret)
+            findings.append((start, end, "known"))
     return findings
 
 
