@@ -21,6 +21,7 @@ ATTEMPTS = "agentlog.attempts"
 MEDIA = "agentlog.media"
 INFERRED = "agentlog.inferred"
 ASKED_BY = "agentlog.asked_by"
+SAME_AS = "agentlog.same_as"
 
 # General conventions
 SESSION_ID = "session.id"
@@ -65,3 +66,39 @@ SYSTEM_FINGERPRINT = "openai.response.system_fingerprint"
 PROJECT_NAME = "openinference.project.name"
 INPUT_VALUE = "input.value"
 OUTPUT_VALUE = "output.value"
+SPAN_KIND = "openinference.span.kind"
+
+# What other instrumentations call each fact, the current convention first
+KINDS = (OPERATION, SPAN_KIND, "traceloop.span.kind", "llm.request.type", "mcp.method.name")
+TOOL_NAMES = (TOOL_NAME, "tool.name", "traceloop.entity.name", "ai.toolCall.name")
+AGENT_NAMES = (AGENT_NAME, "agent.name", "traceloop.entity.name")
+CALL_IDS = (TOOL_CALL_ID, "tool.id", "tool_call.id", "ai.toolCall.id")
+ARGUMENTS = (TOOL_ARGUMENTS, "tool_arguments", "traceloop.entity.input", "ai.toolCall.args")
+RESULTS = (TOOL_RESULT, "tool_response", "traceloop.entity.output", "ai.toolCall.result")
+PROVIDERS = (PROVIDER, "gen_ai.system", "llm.provider", "llm.system")
+ANSWERING_MODELS = (RESPONSE_MODEL, "llm.model_name", "embedding.model_name")
+PARAMETERS = ("llm.invocation_parameters", "embedding.invocation_parameters")
+FINISHES = (FINISH_REASONS, "llm.finish_reason")
+TOKEN_COUNTS = {
+    "input": (INPUT_TOKENS, "gen_ai.usage.prompt_tokens", "llm.token_count.prompt"),
+    "output": (OUTPUT_TOKENS, "gen_ai.usage.completion_tokens", "llm.token_count.completion"),
+    "cache_read": (
+        CACHE_READ_TOKENS,
+        "gen_ai.usage.cache_read_input_tokens",
+        "llm.token_count.prompt_details.cache_read",
+    ),
+    "cache_write": (
+        CACHE_WRITE_TOKENS,
+        "gen_ai.usage.cache_write.input_tokens",
+        "gen_ai.usage.cache_creation_input_tokens",
+        "llm.token_count.prompt_details.cache_write",
+    ),
+    "reasoning": (
+        REASONING_TOKENS,
+        "gen_ai.usage.reasoning_tokens",
+        "llm.token_count.completion_details.reasoning",
+    ),
+}
+USAGE_PREFIXES = ("gen_ai.usage.", "llm.token_count.", "llm.usage.", "llm.cost.", "operation.cost")
+INPUT_MIME_TYPE = "input.mime_type"
+OUTPUT_MIME_TYPE = "output.mime_type"

@@ -55,7 +55,7 @@ def let_proxies_fall_back(fallback: Callable[[], TracerProvider | None]) -> None
         trace.ProxyTracer._tracer = property(resolve)  # type: ignore[method-assign, assignment]
 
 
-def replace_attributes(holder: Span | Event, changes: Mapping[str, Any]) -> None:
+def replace_attributes(holder: Span | Event | trace.Link, changes: Mapping[str, Any]) -> None:
     """The SDK has frozen them by the time a processor sees the span end."""
     old = holder._attributes
     new = BoundedAttributes(attributes={**(old or {}), **changes})
@@ -63,9 +63,14 @@ def replace_attributes(holder: Span | Event, changes: Mapping[str, Any]) -> None
     holder._attributes = new
 
 
+def remove_attributes(span: Span, keys: list[str]) -> None:
+    kept = {key: value for key, value in (span._attributes or {}).items() if key not in keys}
+    span._attributes = BoundedAttributes(attributes=kept)
+
+
 def replace_status(span: Span, status: Status) -> None:
     span._status = status
 
 
-def replace_name(span: Span, name: str) -> None:
-    span._name = name
+def replace_name(named: Span | Event, name: str) -> None:
+    named._name = name

@@ -99,6 +99,11 @@ def private() -> sdk.TracerProvider | None:
     return _private
 
 
+def is_watched() -> bool:
+    """Whether our processors see the other spans of the provider that ours go through."""
+    return _chosen is not None and (_chosen is _private or _chosen in _joined)
+
+
 def _join_global() -> None:
     assert _make_processors is not None
     with contained("joining the program's tracer provider"):
