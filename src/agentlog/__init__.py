@@ -10,7 +10,8 @@ TYPE_CHECKING = False  # Importing `typing` would cost more than all the rest of
 if TYPE_CHECKING:
     from agentlog.api.blocks import llm_call, tool_call
     from agentlog.api.decorators import tool, trace
-    from agentlog.api.reading import get_debug_context
+    from agentlog.api.logging import log, log_error, log_vars
+    from agentlog.api.reading import get_context, get_debug_context, summary, token_summary
     from agentlog.api.sessions import end_session, session, start_session
     from agentlog.capture.exception_processor import ExceptionSpanProcessor
     from agentlog.values import register_describer
@@ -23,13 +24,19 @@ __all__ = [
     "disable",
     "enable",
     "end_session",
+    "get_context",
     "get_debug_context",
     "install",
     "is_enabled",
     "llm_call",
+    "log",
+    "log_error",
+    "log_vars",
     "register_describer",
     "session",
     "start_session",
+    "summary",
+    "token_summary",
     "tool",
     "tool_call",
     "trace",
@@ -38,7 +45,8 @@ __all__ = [
 _HOMES = {
     "api.blocks": ("llm_call", "tool_call"),
     "api.decorators": ("tool", "trace"),
-    "api.reading": ("get_debug_context",),
+    "api.logging": ("log", "log_error", "log_vars"),
+    "api.reading": ("get_context", "get_debug_context", "summary", "token_summary"),
     "api.sessions": ("end_session", "session", "start_session"),
     "capture.exception_processor": ("ExceptionSpanProcessor",),
     "values": ("register_describer",),

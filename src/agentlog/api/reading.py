@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 from agentlog.capture import switch
 
@@ -18,6 +19,39 @@ def get_debug_context(max_tokens: int = 4000) -> str:
     from agentlog.views.context import render_context
 
     return render_context(recording, max_tokens)
+
+
+def get_context(max_tokens: int = 4000, tags: str | Iterable[str] | None = None) -> str:
+    """The current session's newest steps as JSON lines, all or those with these tags; "" while off."""
+    recording = current_recording()
+    if recording is None:
+        return ""
+    from agentlog.views.recent import render_recent
+
+    return render_recent(
+        recording, max_tokens, {tags} if isinstance(tags, str) else set(tags) if tags else None
+    )
+
+
+def summary() -> dict[str, Any]:
+    """The current session's steps counted: `total`, `by_tag`, `by_status` and `errors`."""
+    recording = current_recording()
+    if recording is None:
+        return {"total": 0, "by_tag": {}, "by_status": {}, "errors": 0}
+    from agentlog.views.totals import step_totals
+
+    return step_totals(recording)
+
+
+def token_summary() -> dict[str, Any]:
+    """The current session's tokens and cost, in all and `by_model`. An unknown cost is None."""
+    recording = current_recording()
+    if recording is None:
+        counts = ("total_in", "total_out", "total", "calls", "calls_without_usage")
+        return {**dict.fromkeys(counts, 0), "cost_usd": 0.0, "by_model": {}}
+    from agentlog.views.totals import token_totals
+
+    return token_totals(recording)
 
 
 def current_recording() -> Recording | None:

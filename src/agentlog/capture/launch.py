@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import Literal
 
 from agentlog import faults, settings
-from agentlog.capture import git, stacks
+from agentlog.capture import git, packages, stacks
 from agentlog.capture.switch import PARENT_VARIABLE
 from agentlog.faults import contained
-from agentlog.journal import store
+from agentlog.journal import reader, store
 from agentlog.journal.records import Closed, Fact, Notice, Record, Session
 from agentlog.journal.writer import Journal, SessionWriter
 from agentlog.values import redact_command, redact_text
@@ -85,7 +85,7 @@ def describe_program(info: Session, command: list[str]) -> None:
     with contextlib.suppress(OSError):
         info.cwd = redact_text(os.getcwd())
     if info.root:
-        info.git = git.state()
+        info.git = git.state(_last_runs_commit)
         info.tool_patterns = [redact_text(pattern) for pattern in settings.current().tools]
 
 
@@ -121,6 +121,7 @@ def open_journal() -> None:
     faults.listeners.append(_journal_notice)
     if session.info.root and (writer := session.writer):
         writer.begin()
+        record_fact("packages", packages.installed())
         for text, count in list(faults.counts.items()):
             _journal_notice(text, count)
         announce("opened")
@@ -177,6 +178,14 @@ def restart_after_fork(parent: str, parent_span: str | None) -> None:
         journal.let_go()
         journal = Journal(journal.launch, settings.current().max_bytes)
         stacks.arm(journal)
+
+
+def _last_runs_commit() -> str | None:
+    with contextlib.suppress(OSError, reader.JournalError):
+        for earlier in store.launches(settings.current().store)[:3]:
+            if info := reader.root_of(earlier):
+                return info.git.commit if info.git else None
+    return None
 
 
 def _journal_notice(text: str, count: int) -> None:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import msgspec
 
 from agentlog import attributes as names
-from agentlog.capture import steps, surfacing
+from agentlog.capture import launch, steps, surfacing
 from agentlog.capture.frames import MAX_MESSAGE_CHARS, cut
 from agentlog.journal.reader import UNDECODABLE
 from agentlog.values import Value, capture, content, redact_text, settled
@@ -47,6 +47,24 @@ def note_error(
 ) -> None:
     if not surfacing.report(error, "logged", captured({"msg": message, **values})):
         note("log", message, values, fields)
+
+
+def note_problem(message: str, values: Mapping[Any, object]) -> None:
+    """An error that has no exception."""
+    args = captured(values)
+    step = steps.begin("error", "Error", is_instant=True)
+    end = step.ending("error")
+    end.args, end.fields = args or None, {"how": "logged"}
+    step.report(end, "Error", cut(content(message), MAX_MESSAGE_CHARS))
+    step.finish(end)
+    launch.announce("failed")
+
+
+def worded(message: object, values: Mapping[str, object]) -> tuple[str, Mapping[str, object]]:
+    """A message that is not text is kept as a value, since `str` would run its code."""
+    if isinstance(message, str):
+        return str.__str__(message), values
+    return f"<{type(message).__name__}>", {"value": message, **values}
 
 
 def captured(values: Mapping[Any, object]) -> dict[str, Value]:

@@ -69,6 +69,18 @@ def end(session: OpenSession) -> None:
         _current.set(session.outer if session.outer.outer else None)
 
 
+def end_all() -> None:
+    """For the end of the process, where the program never called `end_session`."""
+    while (session := current()).outer is not None:
+        end(session)
+
+
+def begin_in_this_process() -> None:
+    """A server may import agentlog, fork, and only then turn it on."""
+    global _pid
+    _pid = os.getpid()
+
+
 def restart_after_fork(parent_span: str | None) -> None:
     global _pid
     parent = current().info.id

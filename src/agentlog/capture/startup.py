@@ -30,6 +30,11 @@ def start() -> None:
         if _started:
             return
         _started = True
+        try:
+            settings.current()
+        except FileNotFoundError:
+            faults.say("the working directory is gone; nothing is recorded without an absolute AGENTLOG_DIR")
+            return
         with contained("starting"):
             activate()
             for entry in entry_points("opentelemetry_traces_exporter"):
@@ -83,9 +88,11 @@ def _own_entry_points() -> metadata.EntryPoints:
 
 @functools.cache
 def _prepare_process() -> None:
+    sessions.begin_in_this_process()
     if launch.own_session().info.root:
         faults.report_setting_problems()
     hooks.install()
+    launch.before_close.append(sessions.end_all)
     launch.before_close.append(_flush_private_provider)
     os.register_at_fork(after_in_child=_after_fork)
 

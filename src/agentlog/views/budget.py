@@ -34,6 +34,9 @@ class Page:
     def __contains__(self, entry: Entry) -> bool:
         return entry in self._entries
 
+    def is_empty(self) -> bool:
+        return not self._entries
+
     def show(self, entry: Entry, room: int, *, least: int = LEAST_ROOM) -> bool:
         """Gives the entry as much of that room as fits. Says whether it is on the page."""
         if room <= entry.room or self._put(entry, room):

@@ -41,7 +41,7 @@ class Incident:
         return next((step for step in self.crossed if step.first.span == self.failure.span), self.crossed[0])
 
     def ended(self, recording: Recording) -> bool:
-        return self.how == "uncaught" and self.step.session is recording.session
+        return self.how == "uncaught" and self.step.session.info.pid == recording.session.info.pid
 
 
 def failure_identity(error: Error) -> Identity:

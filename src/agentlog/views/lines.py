@@ -79,6 +79,10 @@ def session_line(log: SessionLog, room: int) -> Line:
     texts = {"parent": info.parent, "agent": info.agent, "task": info.task, "command": command}
     line: Line = {"tag": "session", "session": info.id}
     line |= {key: clip(text, 2 * room) for key, text in texts.items() if text}
+    if info.root and info.python:
+        line["python"] = clip(info.python, 12)
+    if seeds := {fact.value["call"]: fact.value["seed"] for fact in log.facts if fact.name == "seed"}:
+        line["seeds"] = brief_data(seeds, 2 * room)
     if log.closed and not info.root:
         endings = {"exit_code": log.closed.exit_code, "signal": log.closed.signal}
         line |= {key: ending for key, ending in endings.items() if ending}

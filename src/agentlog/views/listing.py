@@ -45,7 +45,9 @@ def session_rows(recording: Recording) -> list[Row]:
 def session_status(log: SessionLog, steps: list[Step]) -> str:
     """`error` where the run ended badly, `failures` where it only met some on the way."""
     closed = log.closed
-    has_crashed = any(step.session is log and step.fields.get("how") == "uncaught" for step in steps)
+    has_crashed = any(
+        step.session.info.pid == log.info.pid and step.fields.get("how") == "uncaught" for step in steps
+    )
     if has_crashed or (closed and (closed.exit_code or closed.signal or closed.timeout)):
         return "error"
     if closed is None and log.alive:
@@ -73,5 +75,8 @@ def _session_row(log: SessionLog, steps: list[Step]) -> Row:
         "agent": info.agent,
         "task": info.task,
         "command": shlex.join([PurePath(info.command[0]).name, *info.command[1:]]) if info.command else None,
+        "python": info.python,
+        "seeds": [fact.value for fact in log.facts if fact.name == "seed"],
+        "packages": next((fact.value for fact in log.facts if fact.name == "packages"), None),
         "git": info.git and {"commit": info.git.commit, "branch": info.git.branch, "dirty": info.git.dirty},
     }
