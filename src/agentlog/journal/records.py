@@ -34,6 +34,18 @@ class Git(Data, kw_only=True):
     diff_cut: bool = False
 
 
+class Fork(Data, kw_only=True):
+    """The model call that a session resent, and what was hoped of it."""
+
+    session: str
+    step: int
+    span: str
+    notes: str = ""
+    expected_output: str | None = None
+    continued: bool = False
+    """The program ran on from that call. Otherwise the session holds the one call alone."""
+
+
 class Session(Data, kw_only=True):
     id: str
     started: int
@@ -54,6 +66,7 @@ class Session(Data, kw_only=True):
     git: Git | None = None
     tool_patterns: list[str] = []
     shapes_only: bool = False
+    fork: Fork | None = None
 
 
 class Header(Record, tag="header", kw_only=True):
