@@ -48,7 +48,8 @@ def run(project, model):
         assert done.returncode == exits, done.stderr
         spans = [json.loads(line) for line in (project.folder / "spans").read_text().splitlines()]
         by_id = {span["context"]["span_id"][2:]: span["attributes"] for span in spans}
-        steps = [step for step in project.steps if step.tag == "llm"]
+        # The anthropic SDK's own spans may be model steps too, and are not under test here.
+        steps = [step for step in project.steps if step.tag == "llm" and step.request is not None]
         return steps, [by_id.get(step.first.span) for step in steps]
 
     return run
