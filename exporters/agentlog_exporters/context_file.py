@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import threading
 import time
 from pathlib import Path
 
-from agentlog import settings
+from agentlog import faults, settings
 from agentlog.capture import launch
 from agentlog.faults import contained
 from agentlog.journal import reader, store
@@ -17,14 +18,19 @@ from agentlog.views.context import render_context
 
 BURST_SECONDS = 0.25
 SHARE_OF_TIME = 0.02
+WAIT_SECONDS = 3
+MAX_DEBT_SECONDS = 30
 
 
-def write_context(folder: Path, max_tokens: int) -> Path | None:
+def write_context(folder: Path, max_tokens: int, *, is_new: bool = False) -> Path | None:
     """Writes this launch's context, unless a later launch has taken the file over or nothing was recorded."""
     path = store.store_of(folder) / store.CONTEXT_FILE
     try:
-        if _is_latest(folder, path):
-            store.write_whole(path, render_context(reader.read(folder), max_tokens))
+        heading = _heading(path)
+        if heading and b"sess_" not in heading:
+            faults.notice(f"{path} is not agentlog's, so it is left alone; see agentlog context")
+        elif is_new or _is_latest(folder, heading):
+            store.write_whole(path, render_context(reader.read_excerpt(folder), max_tokens))
             return path
     except reader.JournalError:
         pass  # The writer has already said why there is no journal.
@@ -33,12 +39,18 @@ def write_context(folder: Path, max_tokens: int) -> Path | None:
     return None
 
 
-def _is_latest(folder: Path, path: Path) -> bool:
-    # Listing a large store is slow, so first see whether the file is already this launch's.
-    if path.exists():
+def _heading(path: Path) -> bytes:
+    try:
         with path.open("rb") as file:
-            if store.root_id(folder).encode() in file.readline():
-                return True
+            return file.readline()
+    except FileNotFoundError:
+        return b""
+
+
+def _is_latest(folder: Path, heading: bytes) -> bool:
+    # Listing a large store is slow, so first see whether the file is already this launch's.
+    if store.root_id(folder).encode() in heading:
+        return True
     return store.launches(store.store_of(folder))[:1] == [folder]
 
 
@@ -47,7 +59,7 @@ class Refresher:
 
     def __init__(self) -> None:
         self._reset()
-        os.register_at_fork(after_in_child=self._reset)
+        os.register_at_fork(before=self._end_timer, after_in_child=self._reset)
 
     def _reset(self) -> None:
         self._lock = threading.RLock()
@@ -58,22 +70,40 @@ class Refresher:
         if moment == "failed" and self._timer is not None:
             return
         if moment == "failed" and (delay := self._time.wait()):
-            self._timer = threading.Timer(delay, self._write_late)
-            self._timer.daemon = True
-            self._timer.start()
+            timer = self._timer = threading.Timer(delay, self._write_late)
+            timer.name, timer.daemon = "agentlog-context", True
+            # No thread can be started at exit, where the file is written anyway.
+            with contextlib.suppress(RuntimeError):
+                timer.start()
         else:
-            self._write()
+            self._write(is_new=moment == "opened")
+
+    def _end_timer(self) -> None:
+        """Python warns of a fork while a thread runs."""
+        timer = self._timer
+        if timer is not None and timer.is_alive() and timer is not threading.current_thread():
+            timer.cancel()
+            timer.join(WAIT_SECONDS)
+            if self._timer is timer and self._time.wait() < MAX_DEBT_SECONDS:
+                self._write_late()
+            self._timer = None
 
     def _write_late(self) -> None:
         with contained("writing the context file"):
             self._write()
 
-    def _write(self) -> None:
-        with self._lock:
+    def _write(self, *, is_new: bool = False) -> None:
+        # The holder may be waiting for the journal, which a signal handler in this thread can hold.
+        lock = self._lock
+        is_locked = lock.acquire(timeout=WAIT_SECONDS)
+        try:
             timer, self._timer = self._timer, None
             if timer is not None:
                 timer.cancel()
             began = time.monotonic()
             assert launch.journal is not None
-            write_context(launch.journal.launch, settings.current().max_tokens)
+            write_context(launch.journal.launch, settings.current().max_tokens, is_new=is_new)
             self._time.spend(time.monotonic() - began)
+        finally:
+            if is_locked:
+                lock.release()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import atexit
+import contextlib
 import sys
 import traceback
 from types import ModuleType
@@ -125,8 +126,9 @@ class _Wrapping:
             return
         if launch.journal is not None and launch.journal.launch.is_dir():
             # A child process may have matched it.
-            matched = reader.read(launch.journal.launch).facts("matched")
-            unmatched = [text for text in unmatched if text not in matched]
+            with contextlib.suppress(reader.JournalError, OSError):
+                nowhere = reader.read_excerpt(launch.journal.launch).unmatched_tool_patterns()
+                unmatched = [text for text in unmatched if text in nowhere]
         why = "" if self._is_watching else " (a debugger or coverage tool hides the main script)"
         for text in unmatched:
             faults.say(f"AGENTLOG_TOOLS pattern {text!r} matched no function{why}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -10,6 +11,8 @@ from agentlog.capture.calls import Call
 from agentlog.faults import contained
 from agentlog.journal.records import Tag
 from agentlog.values import redact_text
+
+SPARE_FRAMES = 120
 
 _POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR_KEYWORD)
 
@@ -22,6 +25,8 @@ def beginner(
     receiver = positional[0] if positional[:1] in (["self"], ["cls"]) else None
 
     def begin(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Call | None:
+        if _is_near_recursion_limit():
+            return None
         with contained("recording the start of a call"):
             named = dict(zip(positional, args, strict=False))
             if receiver:
@@ -34,6 +39,16 @@ def beginner(
         return None
 
     return begin
+
+
+def _is_near_recursion_limit() -> bool:
+    """A step begun there could not be ended. The call further out that has room records the failure."""
+    limit = sys.getrecursionlimit()
+    try:
+        sys._getframe(limit - min(SPARE_FRAMES, limit // 4))
+    except ValueError:
+        return False
+    return True
 
 
 def _name_of(function: Callable[..., Any]) -> str:

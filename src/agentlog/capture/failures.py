@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import time
 import traceback
 from collections import OrderedDict
@@ -12,7 +13,7 @@ import msgspec
 from opentelemetry.trace import SpanContext
 
 from agentlog import attributes
-from agentlog.capture import frames
+from agentlog.capture import frames, reserve, storms
 from agentlog.journal.records import Error, Failure, Frame
 
 REMEMBERED = 64
@@ -27,7 +28,12 @@ class Captured:
     event: dict[str, str]
     """Attributes for a span's exception event."""
     trail: Trail
+    seen: int
+    wording: int
+    """A digest of its type and message."""
     is_journalled: bool = False
+    surfaced: tuple[tuple[str, int], ...] = ()
+    """How it was reported outside a span, and the length of its traceback then."""
     outermost: SpanContext | None = None
     """The last span that it crossed."""
 
@@ -36,15 +42,36 @@ class Captured:
 _recent: OrderedDict[int, Captured] = OrderedDict()
 
 
-def captured(error: BaseException, *, span_started: int) -> Captured:
+reserve.set_aside()
+os.register_at_fork(after_in_child=storms.forget)
+
+
+def captured(error: BaseException, *, span_started: int, is_fatal: bool = False) -> Captured:
+    """Repeats in a storm are folded, but a failure that ends its process always gets its own values."""
+    if isinstance(error, MemoryError):
+        reserve.release()
+    else:
+        reserve.set_aside()
+    is_fatal = is_fatal or error is getattr(sys, "last_value", None)
     trail = _trail(error)
+    wording = hash((frames.type_name(error), frames.raw_message(error).partition("\n")[0]))
     known = _recent.get(id(error))
     # An id is soon reused, but an exception cannot cross a span that began after it was raised.
-    if known is not None and span_started <= known.failure.at and _is_same(known, error, trail):
+    if known is not None and not (
+        span_started <= known.seen and known.wording == wording and trail[: len(known.trail)] == known.trail
+    ):
+        known = None
+    if known is not None and not (is_fatal and known.failure.like):
         return known
-    described = frames.describe_error(error)
-    failure = Failure(id=os.urandom(8).hex(), span="", at=time.time_ns(), error=described)
-    known = _recent[id(error)] = Captured(failure, _event(error, failure), trail)
+    failure_id = known.failure.id if known else os.urandom(8).hex()
+    sighting = storms.Sighting(error)
+    failure = None if is_fatal else sighting.folded(failure_id)
+    if failure is None:
+        failure = Failure(id=failure_id, span="", error=frames.describe_error(error), at=time.time_ns())
+        sighting.keep(failure)
+    outermost = known.outermost if known else None
+    known = Captured(failure, _event(error, failure), trail, time.time_ns(), wording, outermost=outermost)
+    _recent[id(error)] = known
     _recent.move_to_end(id(error))
     if len(_recent) > REMEMBERED:
         _recent.popitem(last=False)
@@ -53,15 +80,6 @@ def captured(error: BaseException, *, span_started: int) -> Captured:
 
 def headline(error: Error) -> str:
     return f"{error.type}: {error.message}" if error.message else error.type
-
-
-def _is_same(known: Captured, error: BaseException, trail: Trail) -> bool:
-    described = known.failure.error
-    return (
-        trail[: len(known.trail)] == known.trail
-        and described.type == frames.type_name(error)
-        and described.message.partition("\n")[0] == frames.message_of(error).partition("\n")[0]
-    )
 
 
 def _trail(error: BaseException) -> Trail:

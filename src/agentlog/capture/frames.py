@@ -13,11 +13,13 @@ from collections.abc import Iterable
 from types import FrameType
 
 from agentlog import settings
+from agentlog.capture.callers import STAND_IN
 from agentlog.capture.statements import is_data, mentioned_values, statement_at
 from agentlog.journal.records import Error, Frame
-from agentlog.values import Value, capture, content, redact_text
+from agentlog.values import Value, capture, content, learn_from, redact_text, settled
 
 MAX_FRAMES = 12
+MAX_FRAMES_SEARCHED = 100
 MAX_LOCALS = 30
 MAX_ERRORS = 12
 MAX_MEMBERS = 5
@@ -28,28 +30,36 @@ SECONDS = 1.0
 
 _OUR_PACKAGES = ("agentlog", "agentlog_instrumentors", "agentlog_exporters", "opentelemetry", "wrapt")
 _LIBRARY_FOLDER = re.compile(r".*[/\\](?:site|dist)-packages[/\\]")
+_LITERAL_KEY = re.compile(r"""(?s)\[\s*\w*["'].*["']\s*\]""")
 _STDLIB = sysconfig.get_path("stdlib") + os.sep
 _SCALARS = (type(None), bool, int, float)
-_STARTED_IN = os.path.join(os.path.abspath(os.curdir), "")
+try:
+    _STARTED_IN = os.path.join(os.getcwd(), "")
+except OSError:  # It has been deleted.
+    _STARTED_IN = ""
 
 Position = tuple[FrameType, int]
 
 
 def describe_error(error: BaseException) -> Error:
-    return _Walk().error(error, with_callers=True)
+    return settled(lambda: _Walk().error(error, with_callers=True))
 
 
 def type_name(error: BaseException) -> str:
     return type(error).__name__
 
 
-def message_of(error: BaseException) -> str:
+def raw_message(error: BaseException) -> str:
     """The one piece of the program's code that we run, as Python does to print a traceback."""
     try:
         notes = vars(error).get("__notes__")
-        text = "\n".join([str(error), *(note for note in notes or () if type(note) is str)])
+        return "\n".join([str(error), *(note for note in notes or () if type(note) is str)])
     except Exception:
         return "<unprintable>"
+
+
+def message_of(error: BaseException) -> str:
+    text = raw_message(error)
     return cut(content(text), MAX_MESSAGE_CHARS) if text else ""
 
 
@@ -58,6 +68,8 @@ def cut(text: str, limit: int) -> str:
 
 
 def is_ours(frame: FrameType) -> bool:
+    if frame.f_code.co_qualname == STAND_IN:
+        return True
     name = frame.f_globals.get("__name__")
     return type(name) is str and name.partition(".")[0] in _OUR_PACKAGES
 
@@ -86,6 +98,7 @@ class _Walk:
         self._seen_errors.add(id(error))
         positions = _positions(error, with_callers=with_callers)
         chosen = _choose(positions)
+        _learn_secrets(error, positions, chosen)
         described = Error(
             type=type_name(error),
             frames=[self._frame(frame, line) for frame, line in chosen],
@@ -100,7 +113,6 @@ class _Walk:
             described.members_left_out = len(error.exceptions) - len(described.members)
         if cause is not None and self._wants(cause):
             described.cause = self.error(cause)
-        # Last, since a value seen under a secret name above is now known wherever it appears.
         described.message = message_of(error)
         for frame in described.frames:
             frame.code = cut(redact_text(frame.code), MAX_CODE_CHARS)
@@ -129,6 +141,8 @@ class _Walk:
     def _values(self, named: Iterable[tuple[str, object]], frame: Frame) -> dict[str, Value]:
         values = {}
         for name, value in named:
+            if settings.current().shapes_only:
+                name = _LITERAL_KEY.sub("[…]", name)
             name = cut(redact_text(name), MAX_CODE_CHARS)
             captured = capture(value, name, max_bytes=SNAPSHOT_BYTES)
             is_brief = any(type(value) is kind for kind in _SCALARS) or (
@@ -150,6 +164,15 @@ def _positions(error: BaseException, *, with_callers: bool) -> list[Position]:
     if with_callers and positions and (caller := positions[-1][0].f_back):
         positions += traceback.walk_stack(caller)
     return [(frame, line or 0) for frame, line in positions if not is_ours(frame)]
+
+
+def _learn_secrets(error: BaseException, positions: list[Position], chosen: list[Position]) -> None:
+    """A library's frame or a module's constant may be all that names a secret which we are about to show."""
+    learn_from(vars(error))
+    for frame, _ in positions[:MAX_FRAMES_SEARCHED]:
+        learn_from(frame.f_locals)
+    for variables in {id(frame.f_globals): frame.f_globals for frame, _ in chosen}.values():
+        learn_from(variables)
 
 
 def _choose(positions: list[Position]) -> list[Position]:

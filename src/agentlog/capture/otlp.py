@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import os
+import re
 from collections.abc import Mapping
 from importlib.metadata import entry_points
 from urllib.parse import urlsplit
@@ -10,9 +12,13 @@ from urllib.parse import urlsplit
 from opentelemetry.sdk.trace import SpanProcessor
 
 from agentlog import faults
+from agentlog.capture import launch
+from agentlog.journal import store
 
 OTLP_BY_PROTOCOL = {"grpc": "otlp_proto_grpc", "http/protobuf": "otlp_proto_http"}
 GRPC_PORT = ":4317"
+
+_RETRYING = re.compile(r" encountered while exporting .*?, retrying in [\d.]+s")
 
 
 def endpoint(environ: Mapping[str, str]) -> str:
@@ -31,17 +37,25 @@ def processors() -> list[SpanProcessor]:
 
 
 def _processor(name: str) -> SpanProcessor | None:
-    from opentelemetry.sdk.trace.export import BatchSpanProcessor
+    from agentlog.capture.sender import Sender
 
     found = next(iter(entry_points(group="opentelemetry_traces_exporter", name=name)), None)
     if found is None:
         faults.notice(f"no trace exporter named {name!r} is installed; check the OTEL_* variables")
         return None
-    try:
-        return BatchSpanProcessor(found.load()())
-    except Exception as error:
-        faults.notice(f"the {name} exporter did not start: {error}")
-        return None
+    address = endpoint(os.environ) if name.startswith("otlp") else ""
+    return Sender(found.load, functools.partial(_report, address or f"the {name} exporter"))
+
+
+def _report(destination: str, cause: str) -> None:
+    if _speaks_for_launch(os.getpid()):
+        cause = _RETRYING.sub("", cause).removeprefix("Transient error ")
+        faults.notice(f"spans are not reaching {destination}: {cause}", about="exporting spans")
+
+
+@functools.cache
+def _speaks_for_launch(pid: int) -> bool:
+    return launch.journal is None or store.is_first_to_tell(launch.journal.launch, "export")
 
 
 def _otlp(environ: Mapping[str, str]) -> str:

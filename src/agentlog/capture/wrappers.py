@@ -11,7 +11,8 @@ import sys
 from collections.abc import AsyncGenerator, Callable, Generator
 from typing import TYPE_CHECKING, Any, Literal
 
-from agentlog.capture import switch
+from agentlog.capture import reserve, switch
+from agentlog.capture.callers import as_if_from_caller, looks_at_caller
 
 if TYPE_CHECKING:
     from agentlog.capture.calls import Call
@@ -67,12 +68,19 @@ class _Beginner:
 
 
 def _plain(function: Function, begin: Begin) -> Function:
+    if looks_at_caller(function):
+        function = as_if_from_caller(function)
+
     def traced(*args: Any, **kwargs: Any) -> Any:
         if not switch.on or (call := begin(args, kwargs)) is None:
             return function(*args, **kwargs)
         try:
             with call:
-                result = function(*args, **kwargs)
+                try:
+                    result = function(*args, **kwargs)
+                except MemoryError:
+                    reserve.release()  # Even leaving the block takes memory.
+                    raise
         except BaseException as error:
             call.finish(error=error)
             raise

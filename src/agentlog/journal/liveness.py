@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import fcntl
 import os
 from pathlib import Path
@@ -17,8 +18,11 @@ class Presence:
         self._path = _lock_path(launch, self.name)
         self._held: tuple[int, os.stat_result] | None = None
 
+    def is_held(self) -> bool:
+        return self._held is not None and self._path.exists()
+
     def hold(self) -> None:
-        if self._held is not None and self._path.exists():
+        if self.is_held():
             return
         self.let_go()
         descriptor = open_private(self._path, os.O_CREAT | os.O_WRONLY)
@@ -38,8 +42,18 @@ class Presence:
 
 
 def is_alive(launch: Path, process: str) -> bool:
+    return is_held(_lock_path(launch, process))
+
+
+def hold(descriptor: int) -> None:
+    """Shows that a segment is being written. Without file locks it is merely not spared."""
+    with contextlib.suppress(OSError):
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def is_held(path: Path) -> bool:
     try:
-        with open(_lock_path(launch, process), "rb") as lock:
+        with open(path, "rb") as lock:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
     except BlockingIOError:
         return True

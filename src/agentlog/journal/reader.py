@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from agentlog.journal import liveness, store
+from agentlog.journal.excerpt import Excerpt
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import (
     FORMAT,
@@ -27,6 +28,10 @@ from agentlog.journal.records import (
 
 UNDECODABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
+DROPPED = "older steps were dropped to keep within AGENTLOG_MAX_MB"
+UNREAD = "counts and totals are partial: older steps were not read; `agentlog context` reads them"
+
+_FILE_TIME_LAG = 20_000_000
 _decode = msgspec.json.Decoder(AnyRecord).decode
 
 
@@ -40,8 +45,18 @@ class _Version(msgspec.Struct):
 
 def read(launch: Path, session_id: str | None = None) -> Recording:
     """A session of this launch, by default its root, with its descendants."""
-    session_id = session_id or store.root_id(launch)
-    segments = store.segments(launch)
+    return _read(launch, session_id or store.root_id(launch), store.segments(launch), None)
+
+
+def read_excerpt(launch: Path) -> Recording:
+    """The launch's newest steps and its failures, in bounded time and memory."""
+    excerpt = Excerpt(launch)
+    return _read(launch, store.root_id(launch), excerpt.segments, excerpt)
+
+
+def _read(
+    launch: Path, session_id: str, segments: dict[str, list[Path]], excerpt: Excerpt | None
+) -> Recording:
     sessions = sessions_in(launch, segments)
     if session_id not in sessions:
         raise JournalError(f"session {session_id} has no readable journal in {launch}")
@@ -51,18 +66,29 @@ def read(launch: Path, session_id: str | None = None) -> Recording:
     # Asked before reading: a process found dead has by then written all that it ever will.
     alive = {name: liveness.is_alive(launch, name) for name in {info.process for info in sessions.values()}}
     logs = {info.id: SessionLog(info, alive[info.process]) for info in sessions.values()}
-    assembly = _Assembly()
+    assembly = _Assembly(excerpt)
     for log in logs.values():
         assembly.add_session(log, segments[log.info.id])
     if unreadable := len(segments) - len(sessions) if session_id == store.root_id(launch) else 0:
         assembly.notices["a session with an unreadable header was skipped"] = unreadable
-    return Recording(logs[session_id], logs, assembly.linked_steps(), dict(assembly.notices))
+    unread = excerpt is not None and excerpt.is_partial
+    last_drop = store.dropped_until(launch)
+    dropped = bool(last_drop) and last_drop + _FILE_TIME_LAG > sessions[session_id].started
+    dropped |= not unread and any(_has_gap(segments[name]) for name in logs)
+    notices = {text: 1 for text, applies in ((UNREAD, unread), (DROPPED, dropped)) if applies}
+    return Recording(
+        logs[session_id], logs, assembly.linked_steps(), notices | assembly.notices, dropped, unread
+    )
+
+
+def _has_gap(segments: list[Path]) -> bool:
+    return not segments[-1].name.endswith(f".{len(segments)}.jsonl")
 
 
 def sessions_in(launch: Path, segments: dict[str, list[Path]] | None = None) -> dict[str, Session]:
     """Oldest first, from the headers alone."""
     found = []
-    for session_id, paths in (segments or store.segments(launch)).items():
+    for session_id, paths in (store.segments(launch) if segments is None else segments).items():
         info = next(filter(None, map(read_header, paths)), None)
         if info is not None and info.id == session_id:
             found.append(info)
@@ -103,7 +129,8 @@ def _descendants(sessions: dict[str, Session], top: str) -> dict[str, Session]:
 
 
 class _Assembly:
-    def __init__(self) -> None:
+    def __init__(self, excerpt: Excerpt | None) -> None:
+        self._excerpt = excerpt
         self.steps: dict[tuple[str, str], Step] = {}
         self.failures: dict[str, Failure] = {}
         self.notices: Counter[str] = Counter()
@@ -111,11 +138,10 @@ class _Assembly:
     def add_session(self, log: SessionLog, segments: list[Path]) -> None:
         by_span: dict[str, Step] = {}
         notices: Counter[str] = Counter()
-        if not segments[0].name.endswith(".1.jsonl"):
-            notices["older steps were dropped to keep within AGENTLOG_MAX_MB"] = 1
         for segment in segments:
             parts: dict[int, Part] = {}
-            for line in _lines(segment):
+            lines = _lines(segment)
+            for line in self._excerpt.lines(segment, lines) if self._excerpt else lines:
                 try:
                     record = _decode(line)
                 except UNDECODABLE:
@@ -137,7 +163,9 @@ class _Assembly:
                         if step := by_span.get(record.span):
                             step.request, step.request_parts = record, parts
                     case Failure():
-                        self.failures.setdefault(record.id, record)
+                        known = self.failures.setdefault(record.id, record)
+                        if known.like and not record.like:  # A repeat that went on to end the process.
+                            known.error, known.at, known.like = record.error, record.at, None
                         if step := by_span.get(record.span):
                             step.failure = self.failures[record.id]
                     case Notice():
@@ -149,10 +177,15 @@ class _Assembly:
         self.notices.update(notices)
 
     def linked_steps(self) -> list[Step]:
+        for failure in self.failures.values():
+            if failure.like and failure.like not in self.failures:
+                failure.at = 0  # So that views prefer any failure like it that still has its values.
         steps = sorted(self.steps.values(), key=lambda step: (step.first.at, step.first.step))
         by_span = {step.first.span: step for step in steps}
         for step in steps:
             parent = by_span.get(step.first.parent or step.session.info.parent_span or "")
+            if parent and not step.first.parent and parent.end and parent.end.ended < step.first.at:
+                parent = None  # A worker outlives the step that happened to start it.
             if parent is not None and not _descends_from(parent, step):
                 step.parent = parent
             if step.end and step.end.failure:

@@ -108,10 +108,20 @@ class Recording:
     """In the order they started."""
     notices: dict[str, int]
     """What agentlog has to say about itself or about damage to the journal, with counts."""
+    dropped: bool = False
+    """Older steps are gone from the store, so this is not the whole run."""
+    unread: bool = False
+    """Only an excerpt was read."""
+
+    @property
+    def is_partial(self) -> bool:
+        return self.dropped or self.unread
 
     def facts(self, name: str) -> list[Any]:
         return [fact.value for log in self.sessions.values() for fact in log.facts if fact.name == name]
 
     def unmatched_tool_patterns(self) -> list[str]:
+        if self.is_partial:
+            return []
         matched = self.facts("matched")
         return [pattern for pattern in self.session.info.tool_patterns if pattern not in matched]

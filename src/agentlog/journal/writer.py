@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import threading
 import time
@@ -13,14 +14,17 @@ from msgspec import Raw
 
 from agentlog import faults
 from agentlog.journal import store
-from agentlog.journal.liveness import Presence, close_if_same
+from agentlog.journal.liveness import Presence, close_if_same, hold
 from agentlog.journal.parts import PartTable, Redactor
-from agentlog.journal.records import FORMAT, Header, Notice, Record, Request, Session
+from agentlog.journal.quota import BLOCK_BYTES, Quota
+from agentlog.journal.records import FORMAT, Closed, Failure, Header, Notice, Record, Request, Session
 
 SEGMENT_BYTES = 32_000_000
 MAX_OPEN_SEGMENTS = 16
 RETRY_SECONDS = 1.0
 
+_ENTRY_BYTES = 256
+_WRITING = "writing to the store"
 _encode_lines = msgspec.json.Encoder().encode_lines
 
 
@@ -31,10 +35,22 @@ class Journal:
         self.launch = launch
         self.name = store.root_id(launch)
         self.presence = Presence(launch)
-        self.segment_bytes = min(SEGMENT_BYTES, max_bytes // 8)
+        self.segment_bytes = min(SEGMENT_BYTES, max_bytes // 32)
+        self.quota = Quota(store.store_of(launch), max_bytes)
+        self._has_existed = os.path.isdir(launch)
         # Re-entrant, since a signal handler or a finalizer may record a step in the middle of a write.
         self.lock = threading.RLock()
         self.open_writers: dict[SessionWriter, None] = {}
+
+    def prepare(self) -> None:
+        """Makes the launch folder, again if need be, but never brings back a folder of the program's."""
+        if not self.presence.is_held():
+            if self._has_existed and not os.path.isdir(self.launch):
+                faults.notice(f"{self.launch} was deleted; earlier steps are gone", about=_WRITING)
+            store.create_launch(self.launch, with_parents=not self._has_existed)
+            self._has_existed = True
+            self.presence.hold()
+            self.quota.spend(BLOCK_BYTES)
 
     def admit(self, writer: SessionWriter) -> None:
         """Sessions that are never ended must not use up the program's file descriptors."""
@@ -60,6 +76,8 @@ class SessionWriter:
         self._parts: PartTable | None = None
         """None until a segment is begun, and again once it can no longer be trusted."""
         self._file: tuple[int, os.stat_result] | None = None
+        self._marked = 0
+        """The last segment that was marked as holding a failure."""
         self._lost = 0
         self._retry_at = 0.0
 
@@ -75,6 +93,10 @@ class SessionWriter:
         line = _encode_lines((record,))
         with self._journal.lock:
             if self._ready() is not None:
+                if self._marked != self._number and _is_bad_news(record):
+                    self._marked = self._number
+                    with contextlib.suppress(OSError):
+                        store.mark_failed(self._path())
                 self._append(line)
 
     def write_request(self, request: Request, body: Mapping[str, Raw], redact: Redactor) -> None:
@@ -128,14 +150,14 @@ class SessionWriter:
         try:
             self._open(0)
         except FileNotFoundError:
-            if not self._journal.launch.exists():
-                faults.notice(f"{self._journal.launch} was deleted; earlier steps are gone")
             return False
         return True
 
     def _begin_segment(self) -> None:
-        store.create_launch(self._journal.launch)
-        self._journal.presence.hold()
+        self._journal.prepare()
+        self._journal.quota.spend(BLOCK_BYTES + _ENTRY_BYTES)
+        if self._file is not None:
+            return  # A notice or a signal handler has begun one in the meantime.
         while self._file is None:
             self._number += 1
             try:
@@ -148,16 +170,21 @@ class SessionWriter:
             opening.append(Notice(text=f"{self._lost} records could not be written"))
         if self._append(_encode_lines(opening)):
             self._lost = 0
+        elif self._parts is None:
+            self._path().unlink()  # Or a full disk would gain an empty file at each retry.
+            self._number -= 1
 
     def _open(self, flags: int) -> None:
         descriptor = store.open_private(self._path(), os.O_WRONLY | os.O_APPEND | flags)
         self._file = descriptor, os.fstat(descriptor)
+        hold(descriptor)
         self._journal.admit(self)
 
     def _path(self) -> Path:
         return store.segment_path(self._journal.launch, self._session.id, self._number)
 
     def _append(self, lines: bytes) -> bool:
+        size = len(lines)
         try:
             while lines and self._file is not None:
                 written = os.write(self._file[0], lines)
@@ -165,6 +192,7 @@ class SessionWriter:
                 lines = lines[written:]
         except OSError as error:
             self._give_up(error)
+        self._journal.quota.spend(size - len(lines))
         return not lines
 
     def _give_up(self, error: OSError) -> None:
@@ -175,8 +203,14 @@ class SessionWriter:
         report_unwritable(store.store_of(self._journal.launch), error)
 
 
+def _is_bad_news(record: Record) -> bool:
+    if isinstance(record, Closed):
+        return bool(record.exit_code or record.signal or record.timeout)
+    return isinstance(record, Failure)
+
+
 def report_unwritable(folder: Path, error: OSError) -> None:
     faults.notice(
         f"cannot write to {folder}: {error.strerror}; steps are being lost (AGENTLOG_DIR moves the store)",
-        about="writing to the store",
+        about=_WRITING,
     )

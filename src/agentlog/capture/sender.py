@@ -1,0 +1,208 @@
+"""Sends spans in batches, through an exporter that runs only because agentlog is on.
+
+The SDK's batch processor would hold up the exit for half a minute, log to the program's handlers, and
+keep a thread running through each fork.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import logging
+import os
+import random
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from contextvars import ContextVar
+
+from opentelemetry.instrumentation.utils import suppress_instrumentation
+from opentelemetry.sdk.trace import ReadableSpan, SpanProcessor
+from opentelemetry.sdk.trace.export import SpanExporter, SpanExportResult
+
+from agentlog.faults import contained
+from agentlog.ratelimit import Allowance
+
+EXIT_SECONDS = 3.0
+FORK_SECONDS = 0.5
+DEFAULTS = {"SCHEDULE_DELAY": 1000, "MAX_QUEUE_SIZE": 8192, "MAX_EXPORT_BATCH_SIZE": 512}
+"""For the OTEL_BSP_* variables."""
+
+_LIBRARIES = ("opentelemetry.exporter", "opentelemetry.util", "urllib3", "requests", "grpc")
+_complaints: ContextVar[list[str] | None] = ContextVar("agentlog_complaints", default=None)
+
+
+class Sender(SpanProcessor):
+    def __init__(self, load: Callable[[], Callable[[], SpanExporter]], report: Callable[[str], None]) -> None:
+        self._load, self._report = load, report
+        self._delay_ms, self._capacity, self._batch = (_setting(name) for name in DEFAULTS)
+        self._make: Callable[[], SpanExporter] | None = None
+        self._inherited: list[SpanExporter | None] = []
+        self._exporter: SpanExporter | None = None
+        self._is_failing = self._is_shut = False
+        self._reset()
+        os.register_at_fork(before=self._rest, after_in_child=self._after_fork)
+
+    def _reset(self) -> None:
+        self._queue: deque[ReadableSpan] = deque()
+        self._thread: threading.Thread | None = None
+        self._starting = threading.Lock()
+        # A bare lock, since setting an Event from a signal handler can deadlock.
+        self._bell = threading.Lock()
+        self._is_sending = self._is_resting = self._has_exit_hook = False
+        self._logged: list[str] = []
+        self._waiting = Allowance(burst=2, per_second=0.05)
+
+    def on_end(self, span: ReadableSpan) -> None:
+        if self._is_shut or not (span.context and span.context.trace_flags.sampled):
+            return
+        with contained("queueing a span"):
+            if len(self._queue) >= self._capacity:
+                self._report(self._cause("spans come faster than it takes them"))
+                return
+            self._queue.append(span)
+            self._start()
+            if len(self._queue) >= self._batch:
+                self._ring()
+            self._mind_multiprocessing()
+
+    def force_flush(self, timeout_millis: int = 30_000) -> bool:
+        deadline = time.monotonic() + min(EXIT_SECONDS, timeout_millis / 1000)
+        if self._queue:
+            self._start()
+        while self._queue or self._is_sending:
+            # A second complaint means that a retry has failed too.
+            if time.monotonic() > deadline or len(self._logged) > 1 or self._thread is None:
+                return False
+            self._ring()
+            time.sleep(0.001)
+        return True
+
+    def shutdown(self) -> None:
+        if not self._is_shut:
+            if not self.force_flush():
+                self._report(self._cause(f"it did not take them within {EXIT_SECONDS:g} s of the exit"))
+            self._is_shut = True
+            self._rest()
+
+    def _mind_multiprocessing(self) -> None:
+        """Its children leave without running exit hooks, and a pool's are killed once they have answered."""
+        process = sys.modules.get("multiprocessing.process")
+        if process is None or process.parent_process() is None:
+            return
+        if not self._has_exit_hook:
+            from multiprocessing.util import Finalize
+
+            self._has_exit_hook = True
+            Finalize(None, self.shutdown, exitpriority=-100)
+        if process.current_process().daemon and not self._is_failing and not self._waiting.wait():
+            began = time.monotonic()
+            if not self.force_flush():
+                self._fail("it did not answer in time")
+            self._waiting.spend(time.monotonic() - began)
+
+    def _start(self) -> None:
+        self._is_resting = False
+        if (self._thread is None or not self._thread.is_alive()) and self._starting.acquire(blocking=False):
+            try:
+                self._exporter = self._exporter or self._connect()
+                self._bell = threading.Lock()
+                self._bell.acquire()
+                thread = threading.Thread(target=self._run, name="agentlog-export", daemon=True)
+                thread.start()
+                self._thread = thread
+            except Exception as error:
+                self._fail(f"the exporter did not start: {error}")
+                self._is_shut = self._make is None
+            finally:
+                self._starting.release()
+
+    def _connect(self) -> SpanExporter:
+        """Not at start-up, since gevent must patch ssl before an HTTP client imports it."""
+        token = _complaints.set([])
+        try:
+            if self._make is not None:
+                return self._make()
+            make = self._load()
+            _keep_apart_from_program()
+            exporter, self._make = make(), make
+            _keep_apart_from_program()  # It imports its HTTP client only now.
+            return exporter
+        finally:
+            _complaints.reset(token)
+
+    def _ring(self) -> None:
+        with contextlib.suppress(RuntimeError):
+            self._bell.release()
+
+    def _run(self) -> None:
+        _complaints.set(self._logged)
+        with suppress_instrumentation():
+            while not self._is_resting:
+                self._bell.acquire(timeout=self._delay_ms / 1000)
+                while self._queue and not self._is_shut:
+                    self._send()
+            exporter, self._exporter = self._exporter, None
+            if exporter is not None:
+                with contextlib.suppress(Exception):
+                    exporter.shutdown()
+
+    def _send(self) -> None:
+        self._is_sending = True
+        try:
+            batch = [self._queue.popleft() for _ in range(min(self._batch, len(self._queue)))]
+            self._exporter = self._exporter or self._connect()
+            if self._exporter.export(batch) is SpanExportResult.FAILURE:
+                self._fail("the export failed")
+            else:
+                self._is_failing = False
+        except Exception as error:
+            self._fail(f"{type(error).__name__}: {error}")
+        finally:
+            self._logged.clear()
+            self._is_sending = False
+
+    def _fail(self, otherwise: str) -> None:
+        self._is_failing = True
+        self._report(self._cause(otherwise))
+
+    def _cause(self, otherwise: str) -> str:
+        return next(iter(self._logged[:1]), otherwise)
+
+    def _rest(self) -> None:
+        """Sends what is waiting and ends the thread; the next span starts another."""
+        thread, was_resting, self._is_resting = self._thread, self._is_resting, True
+        if thread is not None and thread is not threading.current_thread() and not was_resting:
+            self._ring()
+            if not (self._is_failing or self._logged):
+                thread.join(FORK_SECONDS)
+                self._is_failing = thread.is_alive()
+
+    def _after_fork(self) -> None:
+        # The parent's connection is neither to be used nor closed here.
+        self._inherited.append(self._exporter)
+        self._exporter, self._delay_ms = None, min(self._delay_ms, 50)
+        self._reset()
+
+
+def _keep_apart_from_program() -> None:
+    for name, logger in list(logging.root.manager.loggerDict.items()):
+        if name.startswith(_LIBRARIES) and isinstance(logger, logging.Logger):
+            logger.addFilter(_is_the_programs)
+    for name, module in list(sys.modules.items()):
+        # The exporters draw their back-off from `random`, which would change a seeded program's numbers.
+        if name.startswith("opentelemetry.exporter.otlp") and getattr(module, "random", None) is random:
+            vars(module)["random"] = random.SystemRandom()
+
+
+def _is_the_programs(record: logging.LogRecord) -> bool:
+    complaints = _complaints.get()
+    if complaints is not None and record.levelno >= logging.WARNING:
+        complaints.append(record.getMessage())
+    return complaints is None
+
+
+def _setting(name: str) -> int:
+    given = os.environ.get(f"OTEL_BSP_{name}", "").strip()
+    return max(1, int(given)) if given.isdecimal() else DEFAULTS[name]
