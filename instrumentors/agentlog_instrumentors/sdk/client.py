@@ -9,7 +9,7 @@ from typing import Any
 
 from opentelemetry import context
 
-from agentlog.capture import open_replies, switch
+from agentlog.capture import interception, open_replies, switch
 from agentlog.capture.model_calls import ModelCall
 from agentlog.faults import contained
 from agentlog.values import learn_from
@@ -38,6 +38,8 @@ def build_request(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: 
         with contained("marking a request"):
             exchange.mark(built)
             learn_from(built.headers)  # A server that refuses a key may quote it.
+    elif interception.other_requests:
+        built.extensions[tap.OTHER_ROUTE] = True
     return built
 
 

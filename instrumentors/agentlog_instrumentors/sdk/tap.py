@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import sys
 from collections.abc import Callable
 from typing import Any
 
 from agentlog import faults
+from agentlog.capture import interception
 from agentlog.capture.model_calls import ModelCall, Received
 from agentlog.faults import contained
+from agentlog_instrumentors.sdk import detours
 from agentlog_instrumentors.sdk.patches import Args, Kwargs
 from agentlog_instrumentors.sdk.tees import tee
 
 MARK = "agentlog"
+OTHER_ROUTE = "agentlog_other_route"
+"""Marks an SDK's other requests, and only while an interceptor wants to see them."""
 
 
 def send(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: Kwargs) -> Any:
@@ -23,7 +26,10 @@ def send(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: Kwargs) -
         return wrapped(*args, **kwargs)
     exchange.sending(request)
     try:
-        response = wrapped(*args, **kwargs)
+        if interception.model_calls:
+            response = detours.send(wrapped, client, request, exchange.call)
+        else:
+            response = wrapped(*args, **kwargs)
     except BaseException as error:
         exchange.call.unanswered(error)
         raise
@@ -39,7 +45,10 @@ def async_send(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: Kwa
     async def tapped() -> Any:
         exchange.sending(request)
         try:
-            response = await wrapped(*args, **kwargs)
+            if interception.model_calls:
+                response = await detours.async_send(wrapped, client, request, exchange.call)
+            else:
+                response = await wrapped(*args, **kwargs)
         except BaseException as error:
             exchange.call.unanswered(error)
             raise
@@ -71,7 +80,7 @@ class Exchange:
 
     def watch(self, response: Any, *, is_async: bool) -> None:
         with contained("recording a response"):
-            library = sys.modules[_library_of(response.__class__)]
+            library = detours.library_of(response.__class__)
             headers = dict(response.headers.items())
             encoding = headers.get("content-encoding")
             received = Received(headers, functools.partial(_decompress, library, encoding))
@@ -97,13 +106,11 @@ class Exchange:
 
 def _marked(args: Args, kwargs: Kwargs) -> tuple[Any, Exchange | None]:
     request = args[0] if args else kwargs.get("request")
-    return request, getattr(request, "extensions", {}).get(MARK)
-
-
-@functools.cache
-def _library_of(response: type) -> str:
-    packages = (each.__module__.partition(".")[0] for each in response.__mro__)
-    return next(package for package in packages if package in ("httpx", "httpx2"))
+    extensions = getattr(request, "extensions", {})
+    if (exchange := extensions.get(MARK)) is None:
+        for interceptor in interception.other_requests:
+            interceptor(request, OTHER_ROUTE in extensions)
+    return request, exchange
 
 
 def _decompress(library: Any, encoding: str | None, raw: bytes) -> bytes:

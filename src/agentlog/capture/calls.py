@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import msgspec
 from opentelemetry import context
 
 from agentlog import attributes as names
 from agentlog import settings
-from agentlog.capture import output, steps, tool_requests
+from agentlog.capture import interception, output, steps, tool_requests
 from agentlog.faults import contained
 from agentlog.journal.records import End, Tag
-from agentlog.values import Value, capture, plain
+from agentlog.values import Value, capture, known_mark, plain, rescanned, result_name, settled
 
 MAX_OUTPUT_ON_SPAN = 2_000
 MAX_YIELDED_BYTES = 1_000_000
 PREVIEWED_ITEMS = 3
 
 NO_RESULT: Any = object()
+
+awaiting_function: WeakKeyDictionary[steps.OpenStep, Callable[[str, Mapping[str, object]], bool]]
+awaiting_function = WeakKeyDictionary()
+"""Tool steps that a framework opened, each with a test that knows its function by name and arguments."""
 
 
 class Call:
@@ -28,8 +33,9 @@ class Call:
     def __init__(
         self, tag: Tag, name: str, args: Mapping[str, object], fields: dict[str, Any] | None
     ) -> None:
-        captured = {key: capture(value, key) for key, value in args.items()}
-        self.step = begin(tag, name, captured, fields)
+        captured = settled(lambda: {key: capture(value, key) for key, value in args.items()})
+        opened = _opened_by_framework(name, args) if tag == "tool" else None
+        self.step = opened or begin(tag, name, captured, fields)
         self._context = self.step.context
         self._output: output.Output = {}
         self._sink: output.Output | None = self._output
@@ -49,8 +55,12 @@ class Call:
             return  # Closed by the collector or another task, whose context was never ours.
         context.detach(self._tokens[0])
 
+    def choose(self, function: Callable[..., Any], kind: interception.ToolKind) -> Callable[..., Any]:
+        """What to run: the wrapped function, unless an interceptor stands in for it."""
+        return interception.stand_in(self, function, kind) if interception.tools else function
+
     def expect_items(self) -> None:
-        self._yields = _Yields()
+        self._yields = _Yields(result_name(self.step.start.name))
 
     def yielded(self, item: object) -> None:
         with contained("recording a yielded item"):
@@ -60,17 +70,20 @@ class Call:
     def finish(self, result: object = NO_RESULT, error: BaseException | None = None) -> None:
         with contained("recording the end of a call"):
             end = self.step.ending(self.step.outcome(error))
-            if self._yields is not None:
-                end.result = self._yields.value()
-                if result is not NO_RESULT and result is not None:
-                    end.returned = capture(result)
-            elif result is not NO_RESULT:
-                end.result = capture(result, self.step.start.name)
-            if self._output:
-                end.stdout, end.stderr = (
-                    self._output[name].text() if name in self._output else "" for name in ("stdout", "stderr")
-                )
+            settled(lambda: self._fill(end, result))
             finish(self.step, end)
+
+    def _fill(self, end: End, result: object) -> None:
+        if self._yields is not None:
+            end.result = self._yields.value()
+            if result is not NO_RESULT and result is not None:
+                end.returned = capture(result)
+        elif result is not NO_RESULT:
+            end.result = capture(result, result_name(self.step.start.name))
+        if self._output:
+            end.stdout, end.stderr = (
+                self._output[name].text() if name in self._output else "" for name in ("stdout", "stderr")
+            )
 
 
 def begin(
@@ -112,10 +125,23 @@ def finish(step: steps.OwnStep, end: End) -> None:
     step.finish(end, attributes)
 
 
+def _opened_by_framework(name: str, args: Mapping[str, object]) -> steps.OwnStep | None:
+    """A framework's tool whose function is wrapped too is one step, which the wrapper takes over."""
+    step = steps.current() if awaiting_function else None
+    if not isinstance(step, steps.OwnStep) or step.is_finished:
+        return None
+    is_its_function = awaiting_function.get(step)
+    if is_its_function and is_its_function(name, args) and awaiting_function.pop(step, None):
+        return step
+    return None
+
+
 class _Yields:
     """A generator's items, each snapshotted as it passes, up to a size."""
 
-    def __init__(self) -> None:
+    def __init__(self, name: str | None) -> None:
+        self._name = name
+        self._known = known_mark()
         self._items: list[Value] = []
         self._count = 0
         self._room = MAX_YIELDED_BYTES
@@ -123,10 +149,12 @@ class _Yields:
     def add(self, item: object) -> None:
         self._count += 1
         if self._room > 0:
-            self._items.append(capture(item, max_bytes=self._room))
+            self._items.append(capture(item, self._name, max_bytes=self._room))
             self._room -= len(msgspec.json.encode(self._items[-1]))
 
     def value(self) -> Value:
+        if self._known is not known_mark():
+            self._items = list(map(rescanned, self._items))
         kept = {item.kept for item in self._items}
         descriptor: dict[str, Any] = {"t": "generator", "n": self._count}
         if self._items:

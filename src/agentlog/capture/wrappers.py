@@ -77,7 +77,7 @@ def _plain(function: Function, begin: Begin) -> Function:
         try:
             with call:
                 try:
-                    result = function(*args, **kwargs)
+                    result = call.choose(function, "plain")(*args, **kwargs)
                 except MemoryError:
                     reserve.release()  # Even leaving the block takes memory.
                     raise
@@ -96,7 +96,7 @@ def _coroutine(function: Function, begin: Begin) -> Function:
             return await function(*args, **kwargs)
         try:
             with call:
-                result = await function(*args, **kwargs)
+                result = await call.choose(function, "coroutine")(*args, **kwargs)
         except BaseException as error:
             call.finish(error=error)
             raise
@@ -112,7 +112,7 @@ def _generator(function: Function, begin: Begin) -> Function:
             return (yield from function(*args, **kwargs))
         call.expect_items()
         try:
-            generator = function(*args, **kwargs)
+            generator = call.choose(function, "generator")(*args, **kwargs)
             resume, given = generator.send, None
             while True:
                 try:
@@ -140,7 +140,7 @@ def _async_generator(function: Function, begin: Begin) -> Function:
         call = (begin(args, kwargs) if switch.on else None) or _UNRECORDED
         call.expect_items()
         try:
-            generator = function(*args, **kwargs)
+            generator = call.choose(function, "async generator")(*args, **kwargs)
             pending = _first_step_unannounced(generator)
             while True:
                 try:
@@ -177,6 +177,9 @@ class _Unrecorded:
 
     def _nothing(self, *_: object, **__: object) -> None:
         return None
+
+    def choose(self, function: Function, kind: str) -> Function:
+        return function
 
     __enter__ = __exit__ = expect_items = yielded = finish = _nothing
 

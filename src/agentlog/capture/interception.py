@@ -1,0 +1,77 @@
+"""Where replay, fork and pause step in: before a request leaves, and before a wrapped tool runs.
+
+While the lists are empty, each costs the program one check. An interceptor runs outside `contained`,
+so what it raises reaches the program.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from agentlog.capture.calls import Call
+    from agentlog.capture.model_calls import ModelCall
+
+
+@dataclass(slots=True)
+class Outgoing:
+    """One attempt at a model call. Its step and request are in the journal already."""
+
+    call: ModelCall
+    """The same object for each retry; `call.model.step` is the step, and `call.model.form` the format."""
+    url: str
+    body: bytes
+    """Not redacted."""
+    request: Any
+    client: Any
+    """The request and client of httpx or httpx2, which hold the credentials."""
+    is_async: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Replace:
+    """Send this body instead. Later interceptors and the journal see it."""
+
+    body: bytes
+
+
+@dataclass(frozen=True, slots=True)
+class Respond:
+    """Send nothing, and answer with this. Later interceptors are not asked."""
+
+    status: int = 200
+    headers: Mapping[str, str] = field(default_factory=dict)
+    chunks: Sequence[bytes] = ()
+    then: Callable[[Any], BaseException] | None = None
+    """Given the HTTP library's module, makes what is raised after the last chunk."""
+
+
+@dataclass(frozen=True, slots=True)
+class Wait:
+    """Hold the request. One of the two is called, to suit the client, and gives the verdict."""
+
+    blocking: Callable[[], Replace | Respond | None]
+    awaiting: Callable[[], Awaitable[Replace | Respond | None]]
+
+
+Verdict = Replace | Respond | Wait | None
+"""None lets the request pass."""
+
+ToolKind = Literal["plain", "coroutine", "generator", "async generator"]
+Function = Callable[..., Any]
+
+model_calls: list[Callable[[Outgoing], Verdict]] = []
+"""Asked in order."""
+
+other_requests: list[Callable[[Any, bool], None]] = []
+"""Shown each httpx request that is not a recorded model call, and whether an SDK made it. May raise."""
+
+tools: list[Callable[[Call, Function, ToolKind], Function | None]] = []
+"""Told of a wrapped tool's call, once its step is open. May give a function of that kind to run instead."""
+
+
+def stand_in(call: Call, function: Function, kind: ToolKind) -> Function:
+    found = (interceptor(call, function, kind) for interceptor in tools if call.step.start.tag == "tool")
+    return next(filter(None, found), function)
