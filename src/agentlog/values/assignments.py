@@ -15,15 +15,13 @@ _AFTER_STEM = (
     r"(?P<sign>[ \t]{,40}(?:=>|:=|[=!]=|=|:(?!:)|,(?= ?b?\\*[\"']))[ \t]{,40}| |>)"
     r"(?:(?:\[|SecretStr\()?[bfru]?(?P<quote>\"\"\"|'''|\\{,15}[\"']))?"
 )
-# Each sign, and how far before and after it the stem of a name can lie.
-_SIGNS = ((b"=", 120, 0), (b":", 120, 0), (b">", 80, 0), (b'"', 80, 0), (b"',", 80, 0), (b"--", 0, 60))
-_LONG = 600
 _BARE = r"(?:[^\s,;&\"'`()\[\]{}<>\\]|[,;&](?![\w-]{1,40}[ =:]|[\s\"'\\]|$))++"
 _SCHEME = r"(?i)(?:bearer|basic|token|digest|api-?key|bot) +"
 _PLACEHOLDER = r"<redacted:.*|\$?\{.*\}|\$[A-Z_]+|<[\w -]*>|%s|\*+|\.\.\.|…|\s*"
 _NOT_VALUES = word_set(
     """none null nil true false undefined str int bytes bool string any secretstr optional required missing
-    invalid expired value key await not lambda self return yes no"""
+    invalid expired value key await not lambda self return yes no enabled disabled pending granted denied
+    failed ok"""
 )
 
 
@@ -34,9 +32,8 @@ def _stems(extra: tuple[str, ...]) -> tuple[bytes, ...]:
 
 
 def find_assignments(text: str, lowered: bytes) -> Iterator[Finding]:
-    near = _near_signs(lowered) if len(lowered) > _LONG else lowered
     for stem in _stems(settings.current().redact):
-        position = 0 if stem in near else len(lowered)
+        position = 0
         while (hit := lowered.find(stem, position)) >= 0:
             position = hit + len(stem)
             match = _compiled(_AFTER_STEM).match(text, position)
@@ -51,20 +48,6 @@ def find_assignments(text: str, lowered: bytes) -> Iterator[Finding]:
                 position = max(position, end) if secret or end - start > 200 else position
                 if secret:
                     yield start, end, "name"
-
-
-def _near_signs(lowered: bytes) -> bytes:
-    """The stretches in which a name could be assigned to. Prose has few, and one byte is quick to find."""
-    stretches: list[bytes] = []
-    for sign, back, ahead in _SIGNS:
-        at = lowered.find(sign[0])
-        at = at if at < 0 else lowered.find(sign, at)
-        while at >= 0:
-            if len(stretches) * _LONG > len(lowered) * 4:
-                return lowered
-            stretches.append(lowered[max(at - back, 0) : at + ahead])
-            at = lowered.find(sign, at + 1)
-    return b" ".join(stretches)
 
 
 def _assigns(name: str, before: str, match: re.Match[str]) -> bool:

@@ -10,8 +10,8 @@ from agentlog import settings
 Strength = Literal["always", "text", "random", None]
 """What a name hides: any value; anything but a number; only text that is not a plain word; nothing."""
 
-STEMS = ("pass", "pw", "secret", "token", "key", "auth", "cred", "cookie", "userinfo")
-"""Every built-in secret name holds one of these, which lets a search of text skip the rest."""
+STEMS = ("pass", "pw", "secret", "token", "key", "auth", "cred", "cookie")
+"""Text is searched only for names that hold one of these."""
 
 
 def word_set(text: str) -> frozenset[str]:

@@ -4,7 +4,7 @@ import math
 import operator
 from collections import Counter
 from collections.abc import Iterator
-from itertools import compress, islice, repeat
+from itertools import compress, count, islice, repeat
 from typing import Any
 
 from agentlog.values.kinds import kind_of, slot
@@ -17,10 +17,10 @@ _FEW = 10_000
 
 def _rarest(marks: list[Any]) -> tuple[int, int] | None:
     """The first index and the count of what differs from at least two thirds of the marks."""
-    usual, count = Counter(marks).most_common(1)[0]
-    if count == len(marks) or count * 3 < len(marks) * 2:
+    usual, alike = Counter(marks).most_common(1)[0]
+    if alike == len(marks) or alike * 3 < len(marks) * 2:
         return None
-    return next(index for index, mark in enumerate(marks) if mark != usual), len(marks) - count
+    return next(index for index, mark in enumerate(marks) if mark != usual), len(marks) - alike
 
 
 def _form(item: Any) -> Any:
@@ -59,12 +59,13 @@ def odd_type(value: Any) -> tuple[int, int, Any] | None:
 
     usual = type(next(items()))
     # Identity, since comparing or hashing a class can run its metaclass.
-    differs = bytes(map(operator.is_not, map(type, items()), repeat(usual)))
-    if not 0 < differs.count(1) <= _FEW:
+    differs = list(islice(compress(count(), map(operator.is_not, map(type, items()), repeat(usual))), _FEW))
+    if not 0 < len(differs) < _FEW:
         return None
+    scanned = list(islice(items(), differs[-1] + 1))
     mark = _type_mark(next(items()))
-    odd = [(index, item) for index, item in compress(enumerate(items()), differs) if _type_mark(item) != mark]
-    return (odd[0][0], len(odd), odd[0][1]) if odd else None
+    odd = [index for index in differs if _type_mark(scanned[index]) != mark]
+    return (odd[0], len(odd), scanned[odd[0]]) if odd else None
 
 
 def number_figures(items: list[Any]) -> dict[str, Any]:

@@ -44,8 +44,9 @@ SECRET_SHAPES = (
     Shape("jwt", "eyJhbGci", r"[\w-]{,200}+\.[\w-]{2,}+\.[\w.-]*", mid_word=True),
 )
 
+_URL_KEYS = ("key", "sig", "signature", "X-Amz-Signature", "X-Goog-Signature", "appid")
 SECRET_PHRASES = (
-    # The rule, a lower-case clue that must be in the text, and a pattern whose group is the secret.
+    # The rule, a lower-case clue from which the search begins, and a pattern whose group is the secret.
     (
         "private-key",
         b"-----begin",
@@ -57,10 +58,11 @@ SECRET_PHRASES = (
     (
         "url-key",
         b"://",
-        r"[?&](?:key|sig|signature|X-Amz-Signature|X-Goog-Signature|appid)=([\w%.~+/=-]{4,}+)",
+        # A pattern that begins with a literal is searched for many times faster.
+        "=(?:" + "|".join(f"(?<=[?&]{name}=)" for name in _URL_KEYS) + r")([\w%.~+/=-]{4,}+)",
     ),
     ("url-key", b"?key=", r"\?key=([\w%.~+/=-]{4,}+)"),
-    ("bearer", b"bearer ", r"(?i:bearer) ++((?=[\w.~+/-]{,40}\d|[\w.~+/-]{20})[\w.~+/=-]{8,}+)"),
+    ("bearer", b"bearer", r"(?i:bearer)[ +]++((?=[\w.~+/-]{,40}\d|[\w.~+/-]{20})[\w.~+/=-]{8,}+)"),
     (
         "basic",
         b"basic ",
@@ -72,6 +74,7 @@ _KEY_CHARACTERS = (string.ascii_letters + string.digits + "_-+/.").encode()
 _RUNS = bytes(ord("x" if byte in _KEY_CHARACTERS else " ") for byte in range(256))
 _SHORTEST_RUN = b"x" * 19
 _BLOB = 1024
+_LONGEST_START = 12
 _compiled = functools.cache(re.compile)
 
 
@@ -97,9 +100,11 @@ def find_shapes(text: str, lowered: bytes) -> Iterator[Finding]:
         if end - start >= _BLOB and all(text.find(mark, start, end) < 0 for mark in "-_."):
             continue  # Base64 media, where any match would be chance.
         pattern, rules = _all_shapes()
-        for match in pattern.finditer(text, start, end):
+        while match := pattern.search(text, start, end):
             yield match.start(), match.end(), rules[(match.lastindex or 1) - 1]
+            # A key's end may have swallowed the first letters of the next one.
+            start = max(match.start() + 1, match.end() - _LONGEST_START)
     for rule, clue, phrase in SECRET_PHRASES:
-        if clue[0] in lowered and clue in lowered:
-            for match in _compiled(phrase).finditer(text):
+        if clue[0] in lowered and (start := lowered.find(clue)) >= 0:
+            for match in _compiled(phrase).finditer(text, start):
                 yield match.start(1), match.end(1), rule

@@ -2,7 +2,7 @@
 
 import re
 import string
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_plus
 
 from agentlog import settings
 from agentlog.values import known
@@ -15,7 +15,7 @@ _SHORT = 120
 _NAMED = ("name", "url-password", "bearer")
 _BASE64 = (string.ascii_letters + string.digits + "+/=").encode()
 # Text with none of these holds no shape and no assignment.
-_CLUE = re.compile(r"[:=>\"']|--|[Bb](?:earer|EARER|asic) |(?<![\w+/.-])[\w+/.-]{19}", re.ASCII)
+_CLUE = re.compile(r"[:=>%\"']|--|[Bb](?:earer|EARER|asic) |(?<![\w+/.-])[\w+/.-]{19}", re.ASCII)
 
 
 def marker(rule: str) -> str:
@@ -56,7 +56,17 @@ def redact_start(text: str, length: int) -> str:
 
 def _find_by_form(text: str) -> list[Finding]:
     lowered = text.encode("ascii", "replace").lower()
-    return [*find_shapes(text, lowered), *find_assignments(text, lowered)]
+    findings = [*find_shapes(text, lowered), *find_assignments(text, lowered)]
+    return findings + _find_in_url_encoding(text) if "%" in text else findings
+
+
+def _find_in_url_encoding(text: str) -> list[Finding]:
+    """A query's value may itself be a URL, an assignment or JSON. It is hidden whole."""
+    findings = []
+    for value in re.finditer(r"[\w.~+%-]{12,}+", text):
+        if "%" in value[0] and (inside := _find_by_form(unquote_plus(value[0]).replace("%", "_"))):
+            findings.append((*value.span(), inside[0][2]))
+    return findings
 
 
 def _is_media(text: str) -> bool:
