@@ -1,1 +1,1 @@
-"""Wrappers for Pydantic AI, LiteLLM and MCP. Each module is loaded only once the program imports its library."""
+"""Wrappers for Pydantic AI, LiteLLM and MCP. Each is loaded only when its library is."""

@@ -1,4 +1,4 @@
-"""Opens a step for each request that LiteLLM's own HTTP handlers post to a model, in a format that we read."""
+"""Opens a step for each request that LiteLLM's own HTTP handlers post to a model, in a format we read."""
 
 from __future__ import annotations
 

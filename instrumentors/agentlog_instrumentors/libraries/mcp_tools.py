@@ -47,7 +47,9 @@ def _noted(report: ToolReport, result: Any) -> Any:
                 report.complaint = text
             elif (structured := data.get("structuredContent")) is not None:
                 # A server puts what is not an object under this one key.
-                report.result = structured["result"] if list(mapping(structured)) == ["result"] else structured
+                report.result = (
+                    structured["result"] if list(mapping(structured)) == ["result"] else structured
+                )
             elif "content" in data:
                 report.result = text if all(block.get("type") == "text" for block in blocks) else blocks
     return result

@@ -74,7 +74,9 @@ def journal_finished(span: ReadableSpan) -> None:
     step = ForeignStep(span, None)
     step.start.parent = f"{span.parent.span_id:016x}" if span.parent else None
     if step.subject is not None and span.context is not None:
-        cover = Cover(span.context.span_id, span.parent and span.parent.span_id, step.subject, source_of(span))
+        cover = Cover(
+            span.context.span_id, span.parent and span.parent.span_id, step.subject, source_of(span)
+        )
         is_repeat = steps.overlaps.repeats(cover) or (step.start.tag == "llm" and _has_known_reply(span))
         steps.overlaps.add(cover)
         if is_repeat:
@@ -93,7 +95,7 @@ def _start(span: Span, parent: steps.OpenStep | None) -> None:
         start.parent = parent.start.span if parent else f"{span.parent.span_id:016x}"
     same = parent if parent is not None and parent.covers(step.subject, source) else None
     if span.name in LATE_SPANS and (call := steps.latest_on_wire.get()):
-        same = call if call.covers("chat", source) else None
+        same = call if source not in call.sources else None
 
     if same is not None and (start.tag == "tool" or same.is_on_wire):
         same.sources += (source,)
@@ -122,6 +124,8 @@ def _repeat(span: Span, step: steps.OpenStep) -> None:
     setattr(span, _REPEATS_ON_SPAN, True)
     if step.start.tag == "tool":
         _tools_in_flight[span.get_span_context().span_id] = step
+        if isinstance(step, ForeignStep) and (report := tool_reports.take()):
+            report.on_exit = functools.partial(step.note_error_of, report, span)
     _identify(span, step)
     span.set_attribute(names.SAME_AS, step.start.span)
 

@@ -10,7 +10,7 @@ from opentelemetry.context import Context
 from opentelemetry.sdk.trace import ReadableSpan
 
 from agentlog import attributes as names
-from agentlog.capture import failures, sessions, span_reader, steps, tool_requests
+from agentlog.capture import failures, listeners, sessions, span_reader, steps, tool_requests
 from agentlog.capture.control_flow import outcome_of
 from agentlog.capture.exception_processor import OUTCOME_ON_SPAN
 from agentlog.capture.span_reader import Events, Exchange
@@ -31,6 +31,7 @@ class ForeignStep(steps.OpenStep):
         super().__init__(sessions.current(), start, parent)
         self.subject = span_reader.read_start(start, span.name, span.attributes or {}).subject
         self.sources = (source_of(span),)
+        self._held: list[tuple[ForeignStep, End]] = []
         self._flags = span.context.trace_flags
 
     def take_number(self) -> None:
@@ -51,8 +52,12 @@ class ForeignStep(steps.OpenStep):
 
     def close(self, span: ReadableSpan, *, is_repeat: bool = False) -> None:
         """A span that repeats a model call is kept as a plain one."""
-        attributes, events = span.attributes or {}, [(each.name, each.attributes or {}) for each in span.events]
+        attributes, events = (
+            span.attributes or {},
+            [(each.name, each.attributes or {}) for each in span.events],
+        )
         status = self._status(span, events)
+        self._release_held()
         if self.is_replaced:
             return
         end = self.ending(status, span.end_time)
@@ -67,9 +72,38 @@ class ForeignStep(steps.OpenStep):
         if end.status == "error" and end.failure is None:
             description = (self.report and self.report.complaint) or span.status.description
             failure = span_reader.read_failure(end, attributes, events, description)
-            end.failure = failure.id
+            end.failure, self.reported = failure.id, failure
             self.session.write(failure)
-        self.write_end(end)
+        if not self._hold(end):
+            self.write_end(end)
+
+    def _hold(self, end: End) -> bool:
+        """A tool's span may leave out its result, which the agent's next request then carries."""
+        fields, agent = end.fields or {}, self.parent
+        lacks_result = end.status == "ok" and end.result is None and self.report is None
+        if not (lacks_result and "asked_by" in fields and isinstance(agent, ForeignStep)):
+            return False
+        if agent.is_finished or not fields["call_id"]:
+            return False
+        self.ended_at = end.ended
+        self.set_claimed(False)
+        steps.awaiting_result[fields["asked_by"], fields["call_id"]] = self
+        agent._held = [(step, held) for step, held in agent._held if not step.is_replaced] + [(self, end)]
+        return True
+
+    def _release_held(self) -> None:
+        while self._held:
+            step, end = self._held.pop()
+            if not step.is_replaced:
+                fields = end.fields or {}
+                steps.awaiting_result.pop((fields["asked_by"], fields["call_id"]), None)
+                step.set_claimed(True)
+                step.write_end(end)
+
+    def note_error_of(self, report: ToolReport, span: ReadableSpan) -> None:
+        """From the other side of a call that stayed within this process."""
+        if report.error is not None and outcome_of(report.error) == "error" and span.context is not None:
+            self.note_failure(failures.captured(report.error, span_started=self.start.at), span.context)
 
     def _status(self, span: ReadableSpan, events: Events) -> Outcome:
         raised = [found.get(names.EXCEPTION_TYPE) for name, found in events if name == names.EXCEPTION_EVENT]
@@ -81,7 +115,9 @@ class ForeignStep(steps.OpenStep):
             return steered  # type: ignore[no-any-return]
         # With content off, libraries only name the exception. It is still in flight as their span ends.
         error = self.report.error if self.report else sys.exception()
-        named = {str(each).rpartition(".")[2] for each in (*raised, (span.attributes or {}).get(names.ERROR_TYPE))}
+        named = {
+            str(each).rpartition(".")[2] for each in (*raised, (span.attributes or {}).get(names.ERROR_TYPE))
+        }
         if error is not None and (self.report or type(error).__name__ in named):
             if (outcome := outcome_of(error)) != "error":
                 return outcome
@@ -112,6 +148,8 @@ class ForeignStep(steps.OpenStep):
         self.note_model_call(self.subject or "chat")
         self.start.tag, self.start.name = end.tag, end.name
         self.take_number()
+        if exchange.request and listeners.registered:
+            self.sent = GEN_AI.name, exchange.request
         if exchange.request and sessions.is_of_this_process(self.session) and (writer := self.session.writer):
             request = Request(span=end.span, format=GEN_AI.name)
             writer.write_request(request, exchange.request, model_content.once_each())

@@ -42,7 +42,7 @@ def subject_of(tag: Tag, name: str, operation: object) -> str | None:
 
 def kind_of(span_name: str, attributes: Attributes) -> Kind:
     role = _role(attributes)
-    if (tag := attributes.get(names.TAG)) in get_args(Tag):
+    if (tag := first(attributes, (names.TAG,))) in get_args(Tag):
         return Kind(tag, role, first_text(attributes, (names.NAME,)) or span_name)
     if role == "tool":
         name = first_text(attributes, names.TOOL_NAMES) or span_name.removeprefix(_MCP_CLIENT_SPAN)

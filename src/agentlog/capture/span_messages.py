@@ -1,8 +1,9 @@
-"""A model span's request and reply, put into the gen_ai wire format. Pure, and nothing here is redacted yet."""
+"""A model span's request and reply, put into the gen_ai wire format. Pure; the caller redacts them."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -34,7 +35,7 @@ def request(attributes: Attributes, events: Events) -> Object:
         "messages": _input(attributes, events),
         "tools": objects(data(attributes.get(names.TOOL_DEFINITIONS))) or objects(tools),
     }
-    return body | {key: value for key, value in found.items() if value}
+    return mapping(data(body | {key: value for key, value in found.items() if value}))
 
 
 def reply(attributes: Attributes, events: Events) -> Object:
@@ -53,7 +54,7 @@ def reply(attributes: Attributes, events: Events) -> Object:
         "messages": messages,
         "usage": {name: count for name, count in counts.items() if count is not None},
     }
-    return {key: value for key, value in body.items() if value}
+    return mapping(data({key: value for key, value in body.items() if value}))
 
 
 def response_id(attributes: Attributes) -> str:
@@ -66,11 +67,11 @@ def data(value: object) -> Any:
     """Structure comes as JSON text or as it is; text that a span limit cut stays text."""
     if type(value) is str:
         return parsed(value) if value.lstrip()[:1] in ("{", "[") else value
-    return msgspec.json.decode(msgspec.json.encode(value, enc_hook=_as_dict))
+    return parsed(json.dumps(value, default=_as_json))
 
 
-def _as_dict(value: Any) -> Object:
-    return dict(value)
+def _as_json(value: object) -> object:
+    return dict(value) if isinstance(value, Mapping) else repr(value)
 
 
 def _input(attributes: Attributes, events: Events) -> list[Object]:

@@ -91,7 +91,7 @@ def _read_start(record: StepRecord, name: str, attributes: Attributes) -> Kind:
 def read_end(end: End, name: str, attributes: Attributes, events: Events = ()) -> Exchange | None:
     """Fills in what `read_start` does, and the result or answer. Only a model's span gives an exchange."""
     kind = read_start(end, name, attributes)
-    if (status := attributes.get(names.STATUS)) in get_args(Outcome):
+    if (status := first(attributes, (names.STATUS,))) in get_args(Outcome):
         end.status = status
     if kind.tag == "llm":
         return _read_model_call(end, attributes, events)

@@ -16,7 +16,7 @@ from opentelemetry.context import Context
 from opentelemetry.trace import Span, SpanContext, SpanKind, Status, StatusCode
 
 from agentlog import attributes as names
-from agentlog.capture import carrying, failures, launch, providers, sessions, tool_requests
+from agentlog.capture import carrying, failures, launch, listeners, providers, sessions, tool_requests
 from agentlog.capture.control_flow import outcome_of
 from agentlog.capture.launch import OpenSession
 from agentlog.capture.overlaps import Cover, Overlaps
@@ -27,6 +27,8 @@ from agentlog.values import Value, known_mark, redact_known
 _STEP_ON_SPAN = "_agentlog_step"
 
 overlaps = Overlaps()
+awaiting_result: dict[tuple[str, str], OpenStep] = {}
+"""By `asked_by` and `call_id`: tools whose spans ended with no result, for inferred steps to complete."""
 latest_on_wire: ContextVar[OpenStep | None] = ContextVar("agentlog_latest_on_wire", default=None)
 
 
@@ -41,8 +43,13 @@ class OpenStep:
     gives_way = False
     """A step of the same call that starts directly inside it takes its place."""
     is_replaced = False
+    ended_at: int | None = None
     mark: Callable[[str], None] | None = None
     """Says on its span which other span took its place."""
+    sent: listeners.Sent | None = None
+    """Kept until it ends, and only while someone listens."""
+    reported: Failure | None = None
+    """A failure that came as data."""
 
     def __init__(self, session: OpenSession, start: Start, parent: OpenStep | None) -> None:
         self.session = session
@@ -54,8 +61,9 @@ class OpenStep:
         """The operations, such as "chat", of model calls that were recorded under this step."""
 
     def covers(self, subject: str | None, source: str) -> bool:
-        """Whether a span that starts directly inside is of the same call. One maker's second span is not."""
-        return subject is not None and subject == self.subject and source not in self.sources
+        """Whether a span that starts directly inside is of the same call. A tool may call itself."""
+        is_recursion = self.start.tag == "tool" and source in self.sources
+        return subject is not None and subject == self.subject and not is_recursion
 
     def take_over(self, outer: OpenStep, ids: SpanContext) -> None:
         """Goes on under the outer step's id and number, since its start may be in the journal already."""
@@ -63,20 +71,20 @@ class OpenStep:
         start.trace, start.span, start.parent = theirs.trace, theirs.span, theirs.parent
         start.step, start.at = theirs.step, theirs.at
         if "asked_by" in (theirs.fields or {}):
-            self._release_claim()
+            self.set_claimed(False)  # The outer step has this run's request, so this one is another run's.
         start.fields = {**(start.fields or {}), **(theirs.fields or {})} or None
-        self.session, self.parent = outer.session, outer.parent
+        self.session, self.parent, self.ended_at = outer.session, outer.parent, outer.ended_at
         self.sources += outer.sources
         outer.is_replaced = True
         if outer.mark is not None:
             outer.mark(f"{ids.span_id:016x}")
 
-    def _release_claim(self) -> None:
-        """The outer step has the request that this run answers, so one claimed since is another run's."""
+    def set_claimed(self, is_claimed: bool) -> None:
+        """Of the model's request that this tool step is linked to."""
         fields = self.start.fields or {}
         for request in tool_requests.find(fields["call_id"]) if "asked_by" in fields else ():
             if request.asked_by == fields["asked_by"]:
-                request.is_claimed = False
+                request.is_claimed = is_claimed
 
     def note_model_call(self, operation: str) -> None:
         """Tells the steps around this one, so that none of them counts the same call again."""
@@ -102,7 +110,7 @@ class OpenStep:
             span=start.span,
             at=start.at,
             parent=start.parent,
-            ended=at or time.time_ns(),
+            ended=self.ended_at or at or time.time_ns(),
             status=status,
             failure=self.failure.failure.id if self.failure else None,
             # The start on record may be that of a step whose place this one took.
@@ -113,7 +121,10 @@ class OpenStep:
         self.is_finished = True
         # After a fork, steps that were in flight are the parent's to end.
         if sessions.is_of_this_process(self.session):
-            self.session.write(end)
+            if listeners.registered:
+                listeners.write_and_tell(self, end)
+            else:
+                self.session.write(end)
             if end.status == "error" and end.tag != "error":
                 launch.announce("failed")
 
@@ -151,7 +162,8 @@ class OwnStep(OpenStep):
         """Gives `end` a failure that came as data, not as an exception. Both texts must be redacted."""
         end.failure = end.span
         error = Error(type=kind, message=message)
-        self.session.write(Failure(id=end.span, span=end.span, at=end.ended, error=error))
+        self.reported = Failure(id=end.span, span=end.span, at=end.ended, error=error)
+        self.session.write(self.reported)
         self.span.set_attribute(names.ERROR_TYPE, kind)
         self._reported = failures.headline(error)
 
@@ -205,6 +217,8 @@ def begin(
     parent = _surviving(parent)
     subject = subject_of(tag, name, (attributes or {}).get(names.OPERATION))
     outer = parent if parent and parent.gives_way and parent.covers(subject, names.SCOPE) else None
+    if fields and fields.get("inferred"):
+        outer = awaiting_result.pop((fields["asked_by"], fields["call_id"]), None)
     session = outer.session if outer else sessions.current()
     number = (outer.start.step if outer else 0) or (session.next_step() if is_numbered else 0)
     given = {**identity(session, number), names.TAG: tag, names.NAME: name, **(attributes or {})}
