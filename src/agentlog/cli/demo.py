@@ -14,6 +14,7 @@ from agentlog import faults, settings
 from agentlog.cli.printing import print_text
 from agentlog.cli.supervisor import supervise
 from agentlog.demo import model
+from agentlog.journal import store
 
 
 @click.command()
@@ -27,10 +28,9 @@ def demo() -> None:
       agentlog demo
     """
     folder = settings.current().store / "demo"
-    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder.mkdir(mode=0o700, exist_ok=True)
+    store.create_folder(folder)
     # A copy, so that it runs as a program of the user's own would, and can be edited and replayed.
-    (folder / "app.py").write_bytes(resources.files("agentlog.demo").joinpath("app.py").read_bytes())
+    store.write_whole(folder / "app.py", (resources.files("agentlog.demo") / "app.py").read_text("utf-8"))
     faults.say(f"running {os.path.relpath(folder / 'app.py')}, which crashes\n")
     with model.serving() as address, contextlib.chdir(folder):
         variables = {"DEMO_MODEL_ADDRESS": address, "DEMO_API_KEY": f"sk-{secrets.token_hex(24)}"}
