@@ -76,7 +76,7 @@ def printed(project, monkeypatch, *, every=1):
     """What the commands print, in this process, since there are hundreds of steps to show."""
     monkeypatch.setenv("AGENTLOG_DIR", str(project.store))
     settings.current.cache_clear()
-    commands = [[name] for name in ("sessions", "steps", "errors", "stats") if name in COMMANDS]
+    commands = [[name] for name in ("sessions", "steps", "why", "flow", "stats") if name in COMMANDS]
     commands.append(["context", "--max-tokens", "1000000"])
     steps = project.steps
     for step in steps[::every]:
