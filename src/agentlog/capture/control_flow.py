@@ -15,6 +15,10 @@ STEERING: dict[tuple[str, str], Outcome] = {
     ("greenlet", "GreenletExit"): "cancelled",
     ("trio", "Cancelled"): "cancelled",
     ("langgraph", "GraphBubbleUp"): "ok",
+    ("workflows", "WaitingForEvent"): "ok",
+    ("workflows", "WorkflowCancelledByUser"): "cancelled",
+    ("unittest", "SkipTest"): "ok",
+    ("_pytest", "XFailed"): "ok",
     ("_pytest", "Skipped"): "ok",
     ("builtins", "Skipped"): "ok",  # pytest gives its outcomes this module
 }

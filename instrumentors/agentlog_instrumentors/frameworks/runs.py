@@ -1,0 +1,115 @@
+"""One run of something in a framework: a step, or plumbing that only passes its place on."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any, Literal
+
+from opentelemetry import context
+from opentelemetry.context import Context
+
+from agentlog.capture import calls, steps
+from agentlog.capture.frames import MAX_MESSAGE_CHARS, cut
+from agentlog.values import Value, capture, content, redact_text, result_name, settled
+from agentlog_instrumentors.frameworks.scopes import Scope, resolved
+
+MAX_STATE_BYTES = 64_000
+"""Every node is given the whole state, whose messages the model calls hold already."""
+
+# Packages that call a tool's function: the frameworks, and what they hand it to.
+_CALLERS = ("langchain_core", "llama_index", "llama_index_instrumentation", "agents", "asyncio", "concurrent")
+
+
+class Run:
+    def __init__(self, parent: Run | None) -> None:
+        self.context = _place(parent)
+        self.step: steps.OwnStep | None = None
+        self.result: object = calls.NO_RESULT
+        """The real result, where it was seen before the framework reworded it."""
+        self.error: BaseException | None = None
+        """An exception that the framework went on to swallow."""
+        self.problem: tuple[str, str] | None = None
+        """The kind and message of a failure that came as data."""
+        self._scope: Scope | None = None
+
+    def begin(
+        self, tag: Literal["tool", "span"], name: str, args: Mapping[Any, object], **facts: str | None
+    ) -> None:
+        fields = {key: redact_text(fact) for key, fact in facts.items() if fact}
+        name = redact_text(name)
+        self.step = calls.begin(tag, name, _captured(tag, args), fields, within=self.context)
+        self.context = self.step.context
+        if tag == "tool":
+            calls.awaiting_function[self.step] = _function_test(name, set(self.step.start.args or ()))
+
+    def make_current(self, applies: Callable[[], bool] | None = None) -> None:
+        self._scope = Scope(self.context, applies)
+
+    def leave(self) -> None:
+        if self._scope is not None:
+            self._scope.close()
+
+    def finish(
+        self,
+        result: object = calls.NO_RESULT,
+        error: BaseException | None = None,
+        args: Mapping[Any, object] | None = None,
+    ) -> None:
+        """`args` replace those given at the start, for an input that was streamed in."""
+        self.leave()
+        step, self.error, error = self.step, None, self.error or error
+        result, self.result = result if self.result is calls.NO_RESULT else self.result, calls.NO_RESULT
+        if step is None or step.is_finished:
+            return
+        end = step.ending(step.outcome(error))
+        if error is None and self.problem:
+            end.status = "error"
+            step.report(end, self.problem[0], cut(content(self.problem[1]), MAX_MESSAGE_CHARS))
+        if result is not calls.NO_RESULT:
+            end.result = settled(lambda: _capture(end.tag, result, result_name(end.name)))
+        if args is not None:
+            end.args = _captured(end.tag, args)
+        calls.finish(step, end)
+
+
+def _place(parent: Run | None) -> Context:
+    """Under the framework's own parent, or under whatever the program has opened inside that."""
+    here = resolved(context.get_current())
+    if parent is None or (wanted := steps.current(parent.context)) is None:
+        return here
+    step = steps.current(here)
+    while step is not None and step is not wanted:
+        step = step.parent
+    return here if step is wanted else parent.context
+
+
+def _captured(tag: str, args: Mapping[Any, object]) -> dict[str, Value]:
+    return settled(
+        lambda: {redact_text(str(key)): _capture(tag, value, str(key)) for key, value in args.items()}
+    )
+
+
+def _capture(tag: str, value: object, name: str | None) -> Value:
+    return capture(value, name) if tag == "tool" else capture(value, name, max_bytes=MAX_STATE_BYTES)
+
+
+def _function_test(tool: str, parameters: set[str]) -> Callable[[str, Mapping[str, object]], bool]:
+    """Tells the tool's own function, under any name, from another wrapped function that the tool calls."""
+
+    def is_own_function(name: str, args: Mapping[str, object]) -> bool:
+        if name.rpartition(".")[2] == tool:
+            return True
+        return _calling_package() in _CALLERS and (parameters <= args.keys() or parameters == {"input"})
+
+    return is_own_function
+
+
+def _calling_package() -> str:
+    frame = sys._getframe()
+    while (package := str(frame.f_globals.get("__name__")).partition(".")[0]) in (
+        "agentlog",
+        "agentlog_instrumentors",
+    ) and frame.f_back:
+        frame = frame.f_back
+    return package

@@ -1,0 +1,27 @@
+"""Records the workflows, agents, tools, engines, retrievers and models of LlamaIndex."""
+
+from typing import TYPE_CHECKING, Any
+
+from agentlog_instrumentors.frameworks.instrumentor import FrameworkInstrumentor
+
+if TYPE_CHECKING:
+    from agentlog_instrumentors.frameworks.llamaindex_handler import AgentlogLlamaIndexHandler
+
+__all__ = ["AgentlogLlamaIndexHandler", "LlamaIndexInstrumentor"]
+
+
+class LlamaIndexInstrumentor(FrameworkInstrumentor):
+    """Listens to the root dispatcher."""
+
+    distribution = "llama-index-instrumentation"
+    joins = {  # noqa: RUF012
+        "llama_index_instrumentation": "agentlog_instrumentors.frameworks.llamaindex_spans:join",
+    }
+
+
+def __getattr__(name: str) -> Any:
+    if name != "AgentlogLlamaIndexHandler":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from agentlog_instrumentors.frameworks.llamaindex_handler import AgentlogLlamaIndexHandler
+
+    return AgentlogLlamaIndexHandler
