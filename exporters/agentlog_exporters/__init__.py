@@ -1,5 +1,20 @@
-"""Span exporters for agentlog."""
+"""Span exporters for agentlog.
 
-from agentlog_exporters.context import ContextSpanExporter
+PYTEST_DONT_REWRITE, or pytest warns when a package with a plugin was imported before it.
+"""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from agentlog_exporters.context import ContextSpanExporter
 
 __all__ = ["ContextSpanExporter"]
+
+
+def __getattr__(name: str) -> object:
+    # On first use, since it loads the SDK, which transcripts do without.
+    if name not in __all__:
+        raise AttributeError(f"module 'agentlog_exporters' has no attribute {name!r}")
+    from agentlog_exporters import context
+
+    return getattr(context, name)

@@ -1,6 +1,7 @@
 """Records what an agent did as OpenTelemetry spans, and tells a coding agent why it failed.
 
 The names in `__all__` are the public interface. Every submodule is internal.
+PYTEST_DONT_REWRITE, or pytest warns when a package with a plugin was imported before it.
 """
 
 from agentlog.capture import switch as _switch
@@ -10,23 +11,31 @@ TYPE_CHECKING = False  # Importing `typing` would cost more than all the rest of
 if TYPE_CHECKING:
     from agentlog.api.blocks import llm_call, tool_call
     from agentlog.api.decorators import tool, trace
+    from agentlog.api.flow import visualize_agent_flow
+    from agentlog.api.invariants import InvariantError, invariant
     from agentlog.api.logging import log, log_error, log_vars
     from agentlog.api.reading import get_context, get_debug_context, summary, token_summary
     from agentlog.api.sessions import end_session, session, start_session
     from agentlog.capture.exception_processor import ExceptionSpanProcessor
     from agentlog.values import register_describer
+    from agentlog_exporters.transcripts import FileTracer, Tracer, add_tracer
 del TYPE_CHECKING
 
 install = enable
 
 __all__ = [
     "ExceptionSpanProcessor",
+    "InvariantError",
+    "FileTracer",
+    "Tracer",
+    "add_tracer",
     "disable",
     "enable",
     "end_session",
     "get_context",
     "get_debug_context",
     "install",
+    "invariant",
     "is_enabled",
     "llm_call",
     "log",
@@ -40,23 +49,28 @@ __all__ = [
     "tool",
     "tool_call",
     "trace",
+    "visualize_agent_flow",
 ]
 
 _HOMES = {
     "api.blocks": ("llm_call", "tool_call"),
     "api.decorators": ("tool", "trace"),
+    "api.flow": ("visualize_agent_flow",),
+    "api.invariants": ("InvariantError", "invariant"),
     "api.logging": ("log", "log_error", "log_vars"),
     "api.reading": ("get_context", "get_debug_context", "summary", "token_summary"),
     "api.sessions": ("end_session", "session", "start_session"),
     "capture.exception_processor": ("ExceptionSpanProcessor",),
     "values": ("register_describer",),
+    "agentlog_exporters.transcripts": ("FileTracer", "Tracer", "add_tracer"),
 }
 
 
 def __getattr__(name: str) -> object:
     for home, names in _HOMES.items():
         if name in names:
-            globals()[name] = getattr(__import__(f"agentlog.{home}", fromlist=[name]), name)
+            module = home if home.startswith("agentlog_") else f"agentlog.{home}"
+            globals()[name] = getattr(__import__(module, fromlist=[name]), name)
             return globals()[name]
     raise AttributeError(f"module 'agentlog' has no attribute {name!r}")
 

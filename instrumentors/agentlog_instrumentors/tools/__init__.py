@@ -134,5 +134,10 @@ class _Wrapping:
             faults.say(f"AGENTLOG_TOOLS pattern {text!r} matched no function{why}")
 
 
+def watch_imports_first() -> None:
+    """A finder that was put in front of ours, as pytest's is, would keep its modules from us."""
+    sys.meta_path.sort(key=lambda finder: not isinstance(finder, _Wrapping))
+
+
 def _note_match(text: str) -> None:
     launch.record_fact("matched", redact_text(text))

@@ -16,6 +16,8 @@ Owner = dict[str, Any] | type
 
 _FUNCTIONS = (FunctionType, BuiltinFunctionType, type(functools.cache(len)))
 
+_PYTESTS_OWN = ("test", "pytest_")
+
 
 class Rebinder:
     def __init__(self, on_match: Callable[[Pattern], None]) -> None:
@@ -73,6 +75,8 @@ def _named(owner: Owner, glob: str) -> list[tuple[str, Any]]:
 
 def _belongs(found: Any, namespace: dict[str, Any], glob: str) -> bool:
     """A wildcard leaves out what a module merely imported, unless it was plainly meant."""
+    if is_glob(glob) and "@pytest_ar" in namespace and found.__name__.lower().startswith(_PYTESTS_OWN):
+        return False
     home, here = str(found.__module__), namespace["__name__"]
     if not is_glob(glob) or home == here or home.startswith(f"{here}."):
         return True

@@ -13,6 +13,7 @@ from collections.abc import Iterable
 from types import FrameType
 
 from agentlog import settings
+from agentlog.capture import assertions
 from agentlog.capture.callers import STAND_IN
 from agentlog.capture.statements import is_data, mentioned_values, statement_at
 from agentlog.journal.records import Error, Frame
@@ -59,7 +60,7 @@ def raw_message(error: BaseException) -> str:
 
 
 def message_of(error: BaseException) -> str:
-    text = raw_message(error)
+    text = assertions.uncoloured(raw_message(error))
     return cut(content(text), MAX_MESSAGE_CHARS) if text else ""
 
 
@@ -114,6 +115,8 @@ class _Walk:
         if cause is not None and self._wants(cause):
             described.cause = self.error(cause)
         described.message = message_of(error)
+        if isinstance(error, AssertionError):
+            described.message = assertions.without_secret_fragments(described)
         for frame in described.frames:
             frame.code = cut(redact_text(frame.code), MAX_CODE_CHARS)
         return described
@@ -163,7 +166,7 @@ def _positions(error: BaseException, *, with_callers: bool) -> list[Position]:
     positions = list(traceback.walk_tb(error.__traceback__))[::-1]
     if with_callers and positions and (caller := positions[-1][0].f_back):
         positions += traceback.walk_stack(caller)
-    return [(frame, line or 0) for frame, line in positions if not is_ours(frame)]
+    return [(frame, line or 0) for frame, line in assertions.without_runner(positions) if not is_ours(frame)]
 
 
 def _learn_secrets(error: BaseException, positions: list[Position], chosen: list[Position]) -> None:
@@ -196,5 +199,7 @@ def _variables(frame: FrameType, *, leaving: dict[str, Value]) -> list[tuple[str
         if type(name) is str and name not in leaving and name.isidentifier() and not name.startswith("__")
         if is_data(value)
     ]
+    on_self = assertions.test_case_attributes(frame)
+    variables += [(name, value) for name, value in on_self if name not in leaving and is_data(value)]
     # A module's newest names are the ones that matter.
     return variables[::-1] if frame.f_code.co_name == "<module>" else variables

@@ -56,6 +56,10 @@ class OpenSession:
                         outer.begin()
         return self._writer
 
+    @property
+    def has_written(self) -> bool:
+        return self._writer is not None and self._writer.has_written
+
     def write(self, record: Record) -> None:
         if writer := self._writer or self.writer:
             writer.write(record)

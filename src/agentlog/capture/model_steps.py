@@ -14,7 +14,7 @@ from opentelemetry.trace import SpanKind
 
 from agentlog import attributes as names
 from agentlog import settings, wire
-from agentlog.capture import inferred_tools, model_attributes, model_content, steps, tool_requests
+from agentlog.capture import inferred_tools, listeners, model_attributes, model_content, steps, tool_requests
 from agentlog.capture.frames import MAX_MESSAGE_CHARS, cut
 from agentlog.journal.records import Answer, End, Request, Usage
 from agentlog.values import content, describe, redact_text
@@ -71,6 +71,8 @@ class ModelStep:
             inferred_tools.record(self.form, history, self._prompt_mark, self._within, self.step.start.at)
         self.step.take_number()
 
+        if listeners.registered:
+            self.step.sent = self.form.name, fields
         redact = model_content.once_each()
         stored_url, server = _address(url) if url else (None, {})
         if writer := self.step.session.writer:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 
 from agentlog.capture import carrying, git, launch
@@ -13,6 +15,7 @@ MAX_LABEL_CHARS = 500
 MAX_UNENDED = 32
 
 _current: ContextVar[OpenSession | None] = ContextVar("agentlog_session", default=None)
+_of_every_thread: OpenSession | None = None
 _pid = os.getpid()
 
 
@@ -21,6 +24,8 @@ def current() -> OpenSession:
     # A task or thread can outlive the session that it was started in, and a fork leaves them all behind.
     while session is not None and (session.is_closed or session.info.pid != _pid):
         session = session.outer
+    if _of_every_thread is not None and (session is None or session.outer is None):
+        return _of_every_thread
     return session or launch.own_session()
 
 
@@ -53,6 +58,24 @@ def start_request(label: str) -> OpenSession:
     return session
 
 
+@contextmanager
+def of_every_thread(agent: str, task: str, outer: OpenSession) -> Iterator[OpenSession]:
+    """For a test, which older threads and event loops work for too. Both names must be redacted."""
+    global _of_every_thread
+    info = launch.describe_session(parent=outer.info.id)
+    info.agent, info.task = agent, task
+    session = OpenSession(info, outer, is_block=True)
+    before, _of_every_thread = (_of_every_thread, _current.get()), session
+    _current.set(session)
+    try:
+        yield session
+    finally:
+        if is_of_this_process(session):
+            _of_every_thread = before[0]
+            _current.set(before[1])
+            session.close()
+
+
 def _above_last_turn(innermost: OpenSession, agent: str) -> OpenSession:
     """An agent's next turn follows its last one, even where `end_session` is never called."""
     session, depth = innermost, 0
@@ -64,13 +87,15 @@ def _above_last_turn(innermost: OpenSession, agent: str) -> OpenSession:
 
 
 def end(session: OpenSession) -> None:
-    if session.outer is not None:
+    if session.outer is not None and session is not _of_every_thread:
         session.close()
         _current.set(session.outer if session.outer.outer else None)
 
 
 def end_all() -> None:
     """For the end of the process, where the program never called `end_session`."""
+    global _of_every_thread
+    _of_every_thread = None
     while (session := current()).outer is not None:
         end(session)
 
@@ -82,7 +107,7 @@ def begin_in_this_process() -> None:
 
 
 def restart_after_fork(parent_span: str | None) -> None:
-    global _pid
-    parent = current().info.id
+    global _pid, _of_every_thread
+    parent, _of_every_thread = current().info.id, None
     _pid = os.getpid()
     launch.restart_after_fork(parent, parent_span)

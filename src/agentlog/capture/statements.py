@@ -14,6 +14,8 @@ from typing import cast
 import executing
 from pure_eval import CannotEval, Evaluator
 
+from agentlog.capture.assertions import is_runners_own
+
 MAX_LINES = 8
 MAX_MENTIONS = 24
 _PARSEABLE_LINES = 20_000
@@ -65,6 +67,8 @@ def mentioned_values(frame: types.FrameType, statement: Statement) -> Iterator[t
 
 def is_data(value: object) -> bool:
     kind = type(value)
+    if is_runners_own(kind):
+        return False
     return not issubclass(kind, _NOT_DATA) and type.__getattribute__(kind, "__module__") != "typing"
 
 

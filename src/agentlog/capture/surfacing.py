@@ -33,7 +33,7 @@ def report(error: BaseException | None, how: str, args: dict[str, Value] | None 
         is_news = how == UNCAUGHT or not captured.surfaced
         captured.surfaced += (way,)
         if is_news:
-            _record(captured, how, args)
+            record(captured, how, args)
         return is_news
     return False
 
@@ -52,7 +52,7 @@ def involves_the_program(error: BaseException) -> bool:
     return any(frames.locate(frame.f_code.co_filename)[1] for frame in passed)
 
 
-def _record(captured: failures.Captured, how: str, args: dict[str, Value] | None) -> None:
+def record(captured: failures.Captured, how: str, args: dict[str, Value] | None) -> None:
     within = None
     if captured.outermost and not trace.get_current_span().get_span_context().is_valid:
         # Stay in the trace that it came out of.

@@ -21,6 +21,9 @@ COMMANDS = {
     "sessions": "reading",
     "steps": "reading",
     "show": "show",
+    "why": "investigating",
+    "flow": "investigating",
+    "transcript": "transcript",
     "doctor": "doctor",
 }
 

@@ -11,7 +11,8 @@ from agentlog.journal import reader
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Session
-from agentlog.journal.store import launches, root_id
+from agentlog.journal.store import failed_segments, launches, root_id
+from agentlog.journal.suites import is_test_named
 
 LATEST = "latest"
 _LATEST = re.compile(r"latest(?:~(\d{0,9}))?", re.IGNORECASE)
@@ -47,6 +48,10 @@ def find(store: Path, name: str) -> Entry:
     for launch, info in known:
         if name and name in (info.id, info.agent, info.task):
             return launch, info
+    if tests := [entry for entry in known if is_test_named(entry[1], name)]:
+        # Of one run's parameters, the one that failed is the one meant.
+        failed = {session_id for session_id, _ in failed_segments(tests[0][0])}
+        return next((entry for entry in tests if entry[1].id in failed), tests[0])
     by_prefix = [entry for entry in known if name and entry[1].id.startswith((name, f"sess_{name}"))]
     if len(by_prefix) == 1:
         return by_prefix[0]
@@ -54,6 +59,7 @@ def find(store: Path, name: str) -> Entry:
         some = ", ".join(info.id for _, info in by_prefix[:3])
         raise JournalError(f'"{name}" starts {len(by_prefix)} sessions, such as {some}; give more of the id')
     labels = {label for _, info in known for label in (info.id, info.agent, info.task) if label}
+    labels |= {info.task.rpartition("::")[2] for _, info in known if info.is_test and info.task}
     raise JournalError(f'no session "{name}" in {_shown(store)}{nearest(name, {*labels, LATEST})} {_HINT}')
 
 

@@ -43,9 +43,11 @@ class _Version(msgspec.Struct):
     format: int
 
 
-def read(launch: Path, session_id: str | None = None) -> Recording:
-    """A session of this launch, by default its root, with its descendants."""
-    return _read(launch, session_id or store.root_id(launch), store.segments(launch), None)
+def read(
+    launch: Path, session_id: str | None = None, among: dict[str, list[Path]] | None = None
+) -> Recording:
+    """A session of this launch, by default its root, with its descendants, sought `among` these or all."""
+    return _read(launch, session_id or store.root_id(launch), among or store.segments(launch), None)
 
 
 def read_excerpt(launch: Path) -> Recording:
@@ -123,7 +125,7 @@ def _lines(segment: Path) -> Iterator[bytes]:
 def _descendants(sessions: dict[str, Session], top: str) -> dict[str, Session]:
     family = {top: sessions[top]}
     for info in sessions.values():
-        if info.parent in family:
+        if info.parent in family or info.id in sessions[top].uses:
             family[info.id] = info
     return family
 

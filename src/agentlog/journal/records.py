@@ -58,6 +58,10 @@ class Session(Data, kw_only=True):
     """The step that was running when this session was opened."""
     is_request: bool = False
     """One request to a web app."""
+    is_test: bool = False
+    """One test, or the collection of a file of them; `task` is the node id."""
+    uses: list[str] = []
+    """Earlier sessions that are read with this one, such as that of a fixture which tests share."""
     agent: str | None = None
     task: str | None = None
     command: list[str] = []
@@ -161,6 +165,8 @@ class End(StepRecord, tag="end", kw_only=True):
     stdout: str = ""
     stderr: str = ""
     answer: Answer | None = None
+    told: int = 0
+    """When the program's listeners were told of it, if it had any."""
 
 
 class Frame(Data, kw_only=True):

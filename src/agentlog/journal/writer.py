@@ -80,12 +80,18 @@ class SessionWriter:
         """The last segment that was marked as holding a failure."""
         self._lost = 0
         self._retry_at = 0.0
+        self.may_have_children = False
 
     @property
     def has_written(self) -> bool:
         return self._number > 0
 
+    def segments(self) -> list[Path]:
+        numbers = range(1, self._number + 1)
+        return [store.segment_path(self._journal.launch, self._session.id, number) for number in numbers]
+
     def begin(self) -> None:
+        self.may_have_children = True
         with self._journal.lock:
             self._ready()
 
@@ -158,19 +164,20 @@ class SessionWriter:
         self._journal.quota.spend(BLOCK_BYTES + _ENTRY_BYTES)
         if self._file is not None:
             return  # A notice or a signal handler has begun one in the meantime.
+        # No table until the header is written, so that a signal handler's record cannot come before it.
+        self._parts, self._size, self._allowance = None, 0, 0
         while self._file is None:
             self._number += 1
             try:
                 self._open(os.O_CREAT | os.O_EXCL)
             except FileExistsError:
                 continue
-        self._parts, self._size, self._allowance = PartTable(), 0, 0
         opening: list[Record] = [Header(format=FORMAT, session=self._session)]
         if self._lost:
             opening.append(Notice(text=f"{self._lost} records could not be written"))
         if self._append(_encode_lines(opening)):
-            self._lost = 0
-        elif self._parts is None:
+            self._parts, self._lost = self._parts or PartTable(), 0
+        elif time.monotonic() < self._retry_at:
             self._path().unlink()  # Or a full disk would gain an empty file at each retry.
             self._number -= 1
 

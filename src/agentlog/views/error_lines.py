@@ -33,6 +33,8 @@ def error_line(
 ) -> Line:
     error, step = incident.failure.error, incident.step
     line: Line = {"tag": "error", **reference(step, home)}
+    if incident.tests:
+        line["test"] = clip_start(incident.tests[0], 4 * room)
     writer = _Writer(error)
     line |= writer.error(error, room)
     if step.tag == "error" and step.args:
@@ -41,6 +43,8 @@ def error_line(
         line["origin"] = items
     if incident.count > 1:
         line["count"] = incident.count
+    if others := incident.tests[1 : 1 + room // 12]:
+        line["also_in"] = [clip_start(test, 2 * room) for test in others]
     if incident.how not in (None, "uncaught"):
         line["how"] = clip_name(str(incident.how), room)
     return line

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import functools
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from agentlog.journal import suites
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Error, Failure, Frame
 from agentlog.values import Value
@@ -29,6 +30,8 @@ class Incident:
     how: str | None = None
     """Where it surfaced, if outside every step; "uncaught" ended a process."""
     count: int = 1
+    tests: list[str] = field(default_factory=list)
+    """The tests that it was met in, its own first, unless the recording is of just that test."""
 
     @property
     def step(self) -> Step:
@@ -100,6 +103,12 @@ def incidents(recording: Recording) -> list[Incident]:
             incident.crossed.append(step)
             if step.tag == "error" and incident.how != "uncaught":
                 incident.how = str(step.fields.get("how", "logged"))
+    for key, incident in list(each.items()):
+        test = suites.enclosing_test(recording, incident.step.session)
+        if test is not None and test is not recording.session:
+            incident.tests = [test.info.task or ""]
+            if incident.how in (None, "logged", "left its session") and suites.has_passed(test):
+                del each[key]  # The test expected it.
     if not each:
         return []
 
@@ -110,6 +119,7 @@ def incidents(recording: Recording) -> list[Incident]:
         was_retried = last_success.get(outermost.first.name, 0) > incident.failure.at
         return (
             incident.ended(recording),
+            incident.how in suites.FAILED_IN.values(),
             incident.how is not None,
             outermost.parent is None and len(incident.crossed) > 1,
             not was_retried,
@@ -122,6 +132,7 @@ def incidents(recording: Recording) -> list[Incident]:
     for group in alike.values():
         distinct.append(max(group, key=lambda one: (weight(one), one.failure.at)))
         distinct[-1].count = len(group)
+        distinct[-1].tests = list(dict.fromkeys(test for one in (distinct[-1], *group) for test in one.tests))
     return sorted(distinct, key=lambda one: (weight(one), one.count == 1, one.failure.at), reverse=True)
 
 

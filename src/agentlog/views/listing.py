@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import PurePath
 from typing import Any
 
+from agentlog.journal import suites
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.views.cost import cost_usd
 
@@ -50,6 +51,8 @@ def session_status(log: SessionLog, steps: list[Step]) -> str:
     )
     if has_crashed or (closed and (closed.exit_code or closed.signal or closed.timeout)):
         return "error"
+    if log.info.is_test and closed:
+        return "ok" if suites.has_passed(log) else "error"
     if closed is None and log.alive:
         return "running"
     if closed is None and (log.info.root or any(step.status == "incomplete" for step in steps)):

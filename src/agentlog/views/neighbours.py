@@ -38,6 +38,8 @@ def without_neighbours(recording: Recording, anchor: Step) -> list[Step]:
     for log in recording.sessions.values():
         if recording.sessions.get(log.info.parent or "") in sessions:
             sessions.add(log)
+    used = {used for own in _sessions(recording, anchor) for used in own.info.uses}
+    sessions = {log for log in sessions if log.info.id not in used}
     kept = []
     for step in recording.steps:
         if step in hidden or step.parent in hidden or step.session in sessions:
@@ -72,6 +74,8 @@ def _sessions(recording: Recording, anchor: Step) -> list[SessionLog]:
 def _beside_session(recording: Recording, own: SessionLog) -> list[SessionLog]:
     kind = own.info.parent, own.info.agent
     namesakes = [log for log in recording.sessions.values() if (log.info.parent, log.info.agent) == kind]
+    if own.info.is_test:
+        return [log for log in recording.sessions.values() if log.info.is_test and log is not own]
     if own.info.is_request:
         return [log for log in recording.sessions.values() if log.info.is_request and log is not own]
     # A session that was never ended counts as over when its last step is.

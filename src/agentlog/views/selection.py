@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 MAX_FOLLOWED = 12
 MAX_HOPS = 4
 MAX_TRACED_FAILURES = 3
+MAX_TRACED_TESTS = 10
 
 
 @dataclass(slots=True)
@@ -75,10 +76,15 @@ def select(recording: Recording) -> Selection:
 
     chosen.odd = {oddity.step: oddity for oddity in oddities(steps)}
     chosen.finder = Origins(steps, chosen.odd.values())
+    chosen.odd = _with_wrong_requests(chosen.odd, steps)
     chosen.in_flight = _innermost_first([step for step in steps if step.end is None])
 
-    for position, incident in enumerate(failures[:MAX_TRACED_FAILURES]):
-        if position and steps is not recording.steps:
+    finder = chosen.finder
+    most = MAX_TRACED_TESTS if failures and failures[0].tests else MAX_TRACED_FAILURES
+    for position, incident in enumerate(failures[:most]):
+        if position and incident.tests:
+            chosen.finder = Origins(own := without_neighbours(recording, incident.innermost), oddities(own))
+        elif position and steps is not recording.steps:
             break  # It may be another request's, whose steps are not among these.
         trail = chosen.finder.of_failure(incident)
         chosen.origins[incident] = trail.origins
@@ -93,9 +99,27 @@ def select(recording: Recording) -> Selection:
             [*direct, *_followed(chosen, [], raised_in)]
         )
         chosen.background += [*_followed(chosen, others), *trail.passed, *lineage(incident.innermost)]
+        chosen.finder = finder
     for step in [*chosen.in_flight[:2], *chosen.distinct_oddities()[:3]]:
         chosen.background += _followed(chosen, [step])
     return chosen
+
+
+def _with_wrong_requests(odd: dict[Step, Oddity], steps: list[Step]) -> dict[Step, Oddity]:
+    """A request that was put together wrongly comes first, as what follows from it is only odd in turn."""
+    if not any(step.request for step in steps):
+        return odd
+    from agentlog.views.oddities import Oddity
+    from agentlog.views.request_checks import newest_request_faults
+
+    texts: dict[Step, list[str]] = {}
+    for finding in newest_request_faults(steps):
+        texts.setdefault(finding.step, []).append(finding.text)
+    wrong = {
+        step: Oddity(step, "request", "; ".join([*said[:2], *([odd[step].text] if step in odd else [])]))
+        for step, said in texts.items()
+    }
+    return wrong | {step: oddity for step, oddity in odd.items() if step not in wrong}
 
 
 def _followed(chosen: Selection, sources: list[Step], handlers: Iterable[Step] = ()) -> list[Step]:

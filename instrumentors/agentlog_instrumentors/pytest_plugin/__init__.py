@@ -1,0 +1,67 @@
+"""`pytest --agentlog`. pytest loads this module in every run, so without the flag it imports nothing."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Generator
+
+import pytest
+
+DEFAULT_TOKENS = 800
+LEAST_TOKENS = 200
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("agentlog")
+    group.addoption(
+        "--agentlog",
+        action="store_true",
+        help="Record each test's model and tool calls, and print a failing test's context after its report.",
+    )
+    group.addoption(
+        "--agentlog-max-tokens",
+        type=_budget,
+        default=DEFAULT_TOKENS,
+        metavar="N",
+        help=f"The budget of each printed context; 0 prints none. Default: {DEFAULT_TOKENS}.",
+    )
+
+
+# Before output is captured, so that notices are seen, and before a conftest.py imports the program.
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, object, object]:
+    if not _start(early_config.known_args_namespace):
+        return (yield)
+    try:
+        return (yield)
+    except Exception as error:
+        from agentlog_instrumentors.pytest_plugin import failures
+
+        failures.record_broken_conftest(error)
+        raise
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if _start(config.option):
+        from agentlog_instrumentors.pytest_plugin.recorder import Recorder
+
+        config.pluginmanager.register(Recorder(config), "agentlog-recorder")
+
+
+def _start(options: argparse.Namespace) -> bool:
+    if not getattr(options, "agentlog", False) or options.help or options.version:
+        return False
+    import agentlog
+
+    agentlog.enable()
+    if agentlog.is_enabled():
+        from agentlog_instrumentors import tools
+
+        tools.watch_imports_first()
+    return agentlog.is_enabled()
+
+
+def _budget(text: str) -> int:
+    if not text.isdecimal() or 0 < int(text) < LEAST_TOKENS:
+        raise argparse.ArgumentTypeError(f"{text!r} is neither 0 nor a whole number from {LEAST_TOKENS} up")
+    return int(text)

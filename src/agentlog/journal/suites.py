@@ -1,0 +1,38 @@
+"""How a run of a test suite reads in the journal."""
+
+from __future__ import annotations
+
+from agentlog.journal.recording import Recording, SessionLog
+from agentlog.journal.records import Session
+
+FAILED_IN = {
+    "call": "failed its test",
+    "setup": "failed its test's set-up",
+    "teardown": "failed its test's teardown",
+    "collect": "failed to be collected",
+}
+"""The `how` of a failure, by pytest's name for the phase."""
+
+PASSED = "passed"
+"""A fact of a test's session: it passed, was skipped or failed as expected."""
+
+
+def enclosing_test(recording: Recording, log: SessionLog) -> SessionLog | None:
+    found: SessionLog | None = log
+    for _ in recording.sessions:  # A damaged journal may hold a loop.
+        if found is None or found.info.is_test:
+            return found
+        found = recording.sessions.get(found.info.parent or "")
+    return None
+
+
+def has_passed(test: SessionLog) -> bool:
+    return any(fact.name == PASSED for fact in test.facts)
+
+
+def is_test_named(info: Session, name: str) -> bool:
+    """By any end of its node id, with or without the parameters."""
+    if not (info.is_test and info.task and name):
+        return False
+    endings = tuple(separator + name.removeprefix("./") for separator in ("::", "/"))
+    return any(f"/{text}".endswith(endings) for text in (info.task, info.task.partition("[")[0]))
