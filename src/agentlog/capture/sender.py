@@ -82,7 +82,7 @@ class Sender(SpanProcessor):
     def shutdown(self) -> None:
         if not self._is_shut:
             if not self.force_flush():
-                self._report(self._cause(f"it did not take them within {EXIT_SECONDS:g} s of the exit"))
+                self._fail(f"it did not take them within {EXIT_SECONDS:g} s of the exit")
             self._is_shut = True
             self._rest()
 

@@ -1,0 +1,161 @@
+import os
+
+from agentlog.journal import reader, store
+
+CAP = 1_000_000
+PRELUDE = """
+import os, sys, agentlog
+echo = agentlog.tool("echo")(lambda text: text)
+
+def on_disk():
+    total = 0
+    for folder, _, names in os.walk(".agentlog"):
+        for name in ["", *names]:
+            try:
+                status = os.stat(os.path.join(folder, name))
+            except FileNotFoundError:
+                continue
+            total += max(status.st_size, status.st_blocks * 512)
+    return total
+
+def fail():
+    try:
+        agentlog.tool("broken")(lambda divisor: 1 / divisor)(0)
+    except ZeroDivisionError:
+        pass
+"""
+
+
+def run(project, source, **variables):
+    project.write("prelude.py", PRELUDE)
+    project.write("app.py", source)
+    done = project.run("python", "app.py", **{"AGENTLOG": "true", "AGENTLOG_MAX_MB": 1, **variables})
+    assert (done.returncode, done.stderr) == (0, "")
+    return [int(word) for word in done.stdout.split()]
+
+
+def test_an_endless_session_keeps_its_newest_steps_and_its_failure(project):
+    sizes = run(
+        project,
+        """
+        from prelude import *
+        fail()
+        for n in range(2500):
+            echo(f"{n} " + "word " * 60)
+            if n % 20 == 0:
+                print(on_disk())
+        """,
+    )
+    assert CAP * 0.6 < max(sizes) <= CAP
+    recording = project.recording
+    assert recording.dropped
+    assert recording.steps[0].failure.error.type == "ZeroDivisionError"
+    assert [step.number for step in recording.steps[-300:]] == list(range(2202, 2502))
+    assert reader.DROPPED in project.context
+
+
+def test_many_small_sessions_fit_with_flat_open_files_and_the_failed_one_stays(project):
+    *sizes, opened = run(
+        project,
+        """
+        from prelude import *
+        with agentlog.session("unlucky", "task"):
+            fail()
+        for n in range(1500):
+            if n < 750:
+                with agentlog.session("ended", str(n)):
+                    echo(n)
+            else:
+                agentlog.start_session("never ended", str(n))
+                echo(n)
+            if n % 25 == 0:
+                print(on_disk())
+        print(len(os.listdir("/dev/fd")))
+        """,
+    )
+    assert max(sizes) <= CAP
+    assert opened < 30
+    assert project.recording.dropped
+    assert (project.steps[0].session.info.agent, project.steps[-1].result.data) == ("unlucky", 1499)
+
+
+def test_many_launches_fit_and_only_our_files_of_runs_that_went_well_are_removed(project):
+    mine = [
+        project.write(f".agentlog/{name}", "mine")
+        for name in (
+            "notes.md",
+            "sessions/keep/sess_1.1.jsonl",
+            "sessions/20200101T000000.000000-sess_1/a.txt",
+        )
+    ]
+    outside = project.write("elsewhere/sess_2.1.jsonl", "mine")
+    (project.store / "sessions/20200101T000000.000000-sess_2").symlink_to(outside.parent)
+    for path in (mine[2].parent, outside.parent):
+        os.utime(path, (0, 0))
+    sizes = run(
+        project,
+        """
+        from prelude import *
+        import signal
+        import agentlog_exporters
+        from agentlog.capture import arguments, launch, providers
+        from agentlog.views import tokens
+        tokens.estimate("warm")
+        providers.tracer()
+        os.environ["PATH"] = ""  # No git to wait for.
+        for n in range(30):
+            if not os.fork():
+                # As a new launch, but without the cost of a new interpreter.
+                agentlog_exporters.ContextSpanExporter()
+                fail() if n == 0 else [echo(n), echo("word " * 3000)]
+                os.kill(os.getpid(), signal.SIGKILL) if n == 1 else launch.close()
+                os._exit(0)
+            os.wait()
+            print(on_disk(), flush=True)
+        """,
+        AGENTLOG=None,
+    )
+    assert max(sizes) <= CAP
+    assert {path.read_text() for path in (*mine, outside)} == {"mine"}
+    kept = [reader.read(each).steps[0] for each in store.launches(project.store) if reader.root_of(each)]
+    assert [step.result and step.result.data for step in (kept[0], *kept[-2:])] == [29, 1, None]
+    assert 10 < len(kept) < 25
+
+
+def test_the_cap_holds_with_several_writers_and_an_idle_session_loses_nothing(project):
+    sizes = run(
+        project,
+        """
+        from prelude import *
+        echo("before the workers")
+        for worker in range(6):
+            if not os.fork():
+                for n in range(400):
+                    echo("word " * 200)
+                    if n % 20 == 0:
+                        os.write(1, b"%d " % on_disk())
+                os._exit(0)
+        assert [os.wait()[1] for worker in range(6)] == [0] * 6
+        """,
+    )
+    assert max(sizes) <= CAP
+    assert project.steps[0].result.data == "before the workers"
+
+
+def test_a_store_with_room_is_not_measured_at_start_up(project):
+    run(project, "import prelude; prelude.echo(1)", AGENTLOG_MAX_MB=None)
+    (first,) = store.launches(project.store)
+    listed = run(
+        project,
+        f"""
+        import os, sys
+        seen, LISTING = [], ("os.scandir", "os.listdir")
+        sys.addaudithook(lambda name, args: name in LISTING and seen.append(str(args[0])))
+        import prelude
+        prelude.echo(2)
+        print(sum(path.endswith(("sessions", {first.name!r})) for path in seen))
+        """,
+        AGENTLOG_MAX_MB=None,
+    )
+    assert listed == [0]
+    assert not project.recording.dropped
