@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from agentlog.api.logging import log, log_error, log_vars
     from agentlog.api.reading import get_context, get_debug_context, summary, token_summary
     from agentlog.api.sessions import end_session, session, start_session
+    from agentlog.api.validating import quick_validate, validate_refactoring
     from agentlog.capture.exception_processor import ExceptionSpanProcessor
     from agentlog.values import register_describer
     from agentlog_exporters.transcripts import FileTracer, Tracer, add_tracer
@@ -41,6 +42,7 @@ __all__ = [
     "log",
     "log_error",
     "log_vars",
+    "quick_validate",
     "register_describer",
     "session",
     "start_session",
@@ -50,6 +52,7 @@ __all__ = [
     "tool_call",
     "trace",
     "visualize_agent_flow",
+    "validate_refactoring",
 ]
 
 _HOMES = {
@@ -60,6 +63,7 @@ _HOMES = {
     "api.logging": ("log", "log_error", "log_vars"),
     "api.reading": ("get_context", "get_debug_context", "summary", "token_summary"),
     "api.sessions": ("end_session", "session", "start_session"),
+    "api.validating": ("quick_validate", "validate_refactoring"),
     "capture.exception_processor": ("ExceptionSpanProcessor",),
     "values": ("register_describer",),
     "agentlog_exporters.transcripts": ("FileTracer", "Tracer", "add_tracer"),

@@ -24,6 +24,11 @@ COMMANDS = {
     "why": "investigating",
     "flow": "investigating",
     "transcript": "transcript",
+    "search": "querying",
+    "stats": "querying",
+    "diff": "comparing",
+    "validate": "comparing",
+    "export": "export",
     "doctor": "doctor",
 }
 

@@ -1,52 +1,61 @@
-"""Counts over a recording."""
+"""Time, tokens and cost over a run's calls. A total with an unknown part is None."""
 
 from __future__ import annotations
 
-from collections import Counter
-from typing import Any
+from collections.abc import Callable, Sequence
 
-from agentlog.journal.recording import Recording
+from agentlog.journal.recording import Step
 from agentlog.views.cost import cost_usd
-from agentlog.views.header import use_by_model
+from agentlog.views.listing import Row
 
 
-def step_totals(recording: Recording) -> dict[str, Any]:
-    """An exception counts as one error, however many steps it ended."""
-    steps = recording.steps
+def tokens_in(step: Step) -> int | None:
+    return step.answer.usage.input if step.answer and step.answer.usage else None
+
+
+def tokens_out(step: Step) -> int | None:
+    return step.answer.usage.output if step.answer and step.answer.usage else None
+
+
+def tokens(step: Step) -> int | None:
+    given, made = tokens_in(step), tokens_out(step)
+    # Embeddings have no output to count.
+    return None if given is None or (made is None and not is_embedding(step)) else given + (made or 0)
+
+
+def is_embedding(step: Step) -> bool:
+    record = step.answer or step.request
+    is_vectors = step.answer is not None and (step.answer.out or {}).get("t") == "embeddings"
+    return is_vectors or (record is not None and "embedding" in record.format)
+
+
+def metrics_delta(a: Sequence[Step], b: Sequence[Step]) -> dict[str, Row]:
+    ours, theirs = _totals(a), _totals(b)
+    return {name: _delta(ours[name], theirs[name]) for name in ours}
+
+
+def _totals(steps: Sequence[Step]) -> dict[str, float | None]:
+    calls = [step for step in steps if step.tag == "llm"]
+    # A call that was refused used no tokens.
+    answered = [step for step in calls if step.status != "error" or tokens_in(step) is not None]
+    ends = [step.end.ended for step in steps if step.end]
     return {
-        "total": len(steps),
-        "by_tag": dict(Counter(step.tag for step in steps)),
-        "by_status": dict(Counter(step.status for step in steps)),
-        "errors": len(
-            {step.failure.id if step.failure else step for step in steps if step.status == "error"}
-        ),
+        "latency_ms": _total(calls, lambda step: step.ms),
+        "total_tokens": _total(answered, tokens),
+        "cost_usd": _total(answered, cost_usd),
+        "tokens_in": _total(answered, tokens_in),
+        "tokens_out": _total([step for step in answered if not is_embedding(step)], tokens_out),
+        "duration_ms": round((max(ends) - steps[0].started) / 1e6, 3) if ends else None,
+        "model_calls": len(calls) if steps else None,
+        "tool_calls": sum(step.tag == "tool" for step in steps) if steps else None,
     }
 
 
-def token_totals(recording: Recording) -> dict[str, Any]:
-    """A cost is None when that of any call in it is unknown."""
-    costs: dict[str, list[float | None]] = {}
-    for step in recording.steps:
-        if step.tag == "llm":
-            costs.setdefault(step.name, []).append(cost_usd(step))
-    models = use_by_model(recording)
-    total_in, total_out = (
-        sum(use.input for use in models.values()),
-        sum(use.output for use in models.values()),
-    )
-    return {
-        "total_in": total_in,
-        "total_out": total_out,
-        "total": total_in + total_out,
-        "cost_usd": _sum([cost for each in costs.values() for cost in each]),
-        "calls": sum(use.calls for use in models.values()),
-        "calls_without_usage": sum(use.unknown for use in models.values()),
-        "by_model": {
-            name: {"in": use.input, "out": use.output, "calls": use.calls, "cost_usd": _sum(costs[name])}
-            for name, use in models.items()
-        },
-    }
+def _total(steps: Sequence[Step], measure: Callable[[Step], float | None]) -> float | None:
+    known = [amount for amount in map(measure, steps) if amount is not None]
+    return round(sum(known), 10) if known and len(known) == len(steps) else None
 
 
-def _sum(costs: list[float | None]) -> float | None:
-    return None if None in costs else round(sum(filter(None, costs), 0.0), 10)
+def _delta(a: float | None, b: float | None) -> Row:
+    change = None if a is None or b is None else round(100 * (b - a) / a, 1) if a else None if b else 0.0
+    return {"a": a, "b": b, "pct_change": change}

@@ -1,0 +1,121 @@
+"""Counts, failure rates, tokens, cost and distributions over the steps that a query finds."""
+
+from __future__ import annotations
+
+import math
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from agentlog.journal.recording import Recording, Step
+from agentlog.views import fields, totals
+from agentlog.views.brevity import clip
+from agentlog.views.cost import cost_usd
+from agentlog.views.listing import Row, session_status
+from agentlog.views.search import Query, as_text
+
+PERCENTILES = (50, 90, 95, 99)
+BINS = 8
+COMMONEST = 10
+
+_MAX_VALUE_CHARS = 200
+
+
+def stats(recordings: Iterable[Recording], query: Query, by: Sequence[str], of: str) -> list[Row]:
+    """A row for each group, the largest first. A step that lacks a field of `by` is in none."""
+    groups: dict[tuple[str, ...], _Group] = defaultdict(_Group)
+    for recording in recordings:
+        met: set[_Group] = set()
+        counted: set[str] = set()
+        # Innermost first: a failure is counted on the step that raised it, not on each that it crossed.
+        for step in sorted(query.matches(recording), key=_is_only_crossed):
+            found = [fields.values_of(field, step, recording) for field in by]
+            if not all(found):
+                continue
+            if step.failure and not {"failure", "err", "error"}.isdisjoint(by):
+                if step.failure.id in counted:
+                    continue
+                counted.add(step.failure.id)
+            group = groups[tuple(as_text(values[0]) for values in found)]
+            group.key = {field: values[0] for field, values in zip(by, found, strict=True)}
+            group.add(step, _measured(of, step, recording))
+            met.add(group)
+        has_failed = session_status(recording.session, recording.steps) in ("error", "incomplete")
+        for group in met:
+            group.runs += 1
+            group.failed_runs += has_failed
+    query.check_fields()
+    return [group.row(of) for group in sorted(groups.values(), key=lambda group: -group.count)]
+
+
+def _is_only_crossed(step: Step) -> bool:
+    return step.failure is not None and step.failure.span != step.first.span
+
+
+def _measured(field: str, step: Step, recording: Recording) -> list[Any]:
+    if field == "ms" and (step.tag not in ("tool", "llm", "span") or step.fields.get("inferred")):
+        return []  # It was not timed, and its zero would drag the percentiles down.
+    found = fields.values_of(field, step, recording)
+    return found[:1] if fields.is_built_in(field) else found
+
+
+class _Group:
+    def __init__(self) -> None:
+        self.key: Row = {}
+        self.count = self.errors = self.runs = self.failed_runs = self.unpriced = 0
+        self.sums: dict[str, float] = {}
+        self.numbers = array("d")
+        self.others: Counter[str] = Counter()
+
+    def add(self, step: Step, values: list[Any]) -> None:
+        self.count += 1
+        self.errors += step.status == "error"
+        if step.tag == "llm":
+            cost = cost_usd(step)
+            self.unpriced += cost is None and step.status != "error"
+            amounts = {"tokens_in": totals.tokens_in(step), "tokens_out": totals.tokens_out(step)}
+            for name, amount in {**amounts, "cost_usd": cost}.items():
+                if amount is not None:
+                    self.sums[name] = round(self.sums.get(name, 0) + amount, 12)
+        for value in values:
+            if type(value) in (int, float) and abs(value) < 1e300:
+                self.numbers.append(value)
+            else:
+                self.others[clip(as_text(value), _MAX_VALUE_CHARS)] += 1
+
+    def row(self, of: str) -> Row:
+        commonest = self.others.most_common(COMMONEST)
+        return {
+            "group": self.key,
+            "count": self.count,
+            "errors": self.errors,
+            "failure_rate": round(self.errors / self.count, 4),
+            "runs": self.runs,
+            "failed_runs": self.failed_runs,
+            **{name: self.sums.get(name) for name in ("tokens_in", "tokens_out", "cost_usd")},
+            "unpriced_calls": self.unpriced,
+            "distribution": {
+                "field": of,
+                "numbers": _spread(sorted(self.numbers)) if self.numbers else None,
+                "values": [{"value": value, "count": count} for value, count in commonest],
+                "other_values": self.others.total() - sum(count for _, count in commonest),
+            },
+        }
+
+
+def _spread(numbers: list[float]) -> Row:
+    """Percentiles are by nearest rank, so each is a value that occurred."""
+    low, high = numbers[0], numbers[-1]
+    bins = min(BINS, len(set(numbers)))
+    width = (high - low) / bins
+    counts = Counter(min(bins - 1, int((number - low) / width)) if width else 0 for number in numbers)
+    edges = [float(f"{low + width * at:.12g}") for at in range(bins + 1)]
+    return {
+        "count": len(numbers),
+        "min": low,
+        "mean": float(f"{math.fsum(numbers) / len(numbers):.12g}"),
+        **{f"p{rank}": numbers[math.ceil(rank * len(numbers) / 100) - 1] for rank in PERCENTILES},
+        "max": high,
+        "histogram": [{"from": edges[at], "to": edges[at + 1], "count": counts[at]} for at in range(bins)],
+    }
