@@ -2,14 +2,42 @@
 
 from __future__ import annotations
 
+import re
+from dataclasses import replace
 from typing import Any
 
 import msgspec
 
+from agentlog.journal import catalog
+from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Answer, Error, Frame
 from agentlog.values import Value, plain
+from agentlog.views.brevity import brief_value, compact
 from agentlog.views.listing import Row, step_row, timestamp
+
+_LABEL = re.compile(r"(?:(.+):)?\s*(-?\d{1,18})")
+
+
+def find_step(recording: Recording, label: str) -> Step:
+    """The step that `step_label` names. A child's id may be cut short, or be its agent's name."""
+    named = _LABEL.fullmatch(label.strip())
+    if named is None:
+        raise JournalError(f'"{label}" is not a step; give its number, or SESSION_ID:NUMBER for a child\'s')
+    if named[1] is None:
+        return catalog.find_step(recording, int(named[2]))
+    name, logs = named[1].strip(), recording.sessions
+    exact = [log for log in logs.values() if name in (log.info.id, log.info.agent, log.info.task)][-1:]
+    found = exact or [log for each, log in logs.items() if each.startswith((name, f"sess_{name}"))]
+    if len(found) > 1:
+        raise JournalError(f'"{name}" starts {len(found)} sessions; give more of the id')
+    if not found:
+        known = {*logs, *(log.info.agent for log in logs.values() if log.info.agent)}
+        raise JournalError(
+            f'no session "{name}" in {recording.session.info.id}{catalog.nearest(name, known)}'
+        )
+    own = [step for step in recording.steps if step.session is found[0]]
+    return catalog.find_step(replace(recording, session=found[0], steps=own), int(named[2]))
 
 
 def step_detail(step: Step, recording: Recording) -> Row:
@@ -26,9 +54,24 @@ def step_detail(step: Step, recording: Recording) -> Row:
         more |= {"stdout": step.end.stdout, "stderr": step.end.stderr}
     if step.answer:
         more |= _answer(step.answer)
+    if step.tag == "llm":
+        from agentlog.views.model_call import model_call  # The wire readers load only for a model call.
+
+        more |= model_call(step, recording)
     if step.failure:
         more["error"] = _error(step.failure.error)
     return detail | {key: value for key, value in more.items() if value}
+
+
+def step_label(row: Row) -> str:
+    """A step as `agentlog show` takes it: its number, after its session's id if that is a child."""
+    return f"{row['session']}:{row['step']}" if row.get("session") else str(row["step"])
+
+
+def short_value(value: Value, room: int = 100) -> str:
+    """The value itself where it is small, and else its descriptor."""
+    d = brief_value(value, room)
+    return "None" if d.get("t") == "NoneType" else compact(d.get("v", d))
 
 
 def _beyond_descriptors(step: Step) -> Row:

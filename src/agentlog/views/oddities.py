@@ -23,7 +23,7 @@ FAR = 30
 """How many times larger or smaller than all the others a number must be."""
 _MAX_FIELDS = 24
 
-Kind = Literal["cut", "type", "shape", "keys", "empty", "nan", "error", "size", "loop", "member"]
+Kind = Literal["request", "cut", "type", "shape", "keys", "empty", "nan", "error", "size", "loop", "member"]
 Path = tuple[str, ...]
 
 _ORDER = ("cut", "type", "shape", "keys", "nan", "error", "size", "loop", "empty", "member")

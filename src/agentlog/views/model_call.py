@@ -1,0 +1,104 @@
+"""A model call in the same terms for every format: its request, its reply, and what was new in it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher, unified_diff
+from typing import Any
+
+import msgspec
+
+from agentlog.journal.recording import Recording, Step
+from agentlog.views.conversations import Conversations
+from agentlog.views.lines import reference
+from agentlog.views.listing import Row
+from agentlog.wire import FORMATS, Message, Prompt, wording
+from agentlog.wire.conversation import SYSTEM_ROLES
+from agentlog.wire.formats import GEN_AI, INSTRUCTIONS
+from agentlog.wire.loose import mapping, parsed
+
+
+def model_call(step: Step, recording: Recording) -> Row:
+    """Has `request`, `reply` and `changes`, each where the record holds it."""
+    talks = Conversations(recording.steps)
+    found: Row = {}
+    if step.request_body() is not None:
+        prompt = talks.prompt(step)
+        found["request"] = {
+            "model": prompt.model or step.name,
+            "system": prompt.system or None,
+            "messages": msgspec.to_builtins(prompt.messages),
+            "tools": msgspec.to_builtins(prompt.tools),
+            "settings": _settings(step),
+        }
+    if choices := talks.reply(step).choices:
+        found["reply"] = msgspec.to_builtins(choices)
+    if earlier := talks.before(step):
+        old, new = talks.prompt(earlier), talks.prompt(step)
+        changes: Row = {
+            "system": _text_change(old.system, new.system),
+            "messages": list(_message_changes(old, new)),
+            "tools": _tool_changes(old, new),
+            "settings": _changed(
+                _settings(earlier) | {"model": old.model}, _settings(step) | {"model": new.model}
+            ),
+        }
+        found["changes"] = {"since": reference(earlier, recording.session)}
+        found["changes"] |= {key: change for key, change in changes.items() if change}
+    return found
+
+
+def _settings(step: Step) -> Row:
+    """All else that the request holds, under the API's own names."""
+    form = FORMATS.get(step.request.format, GEN_AI) if step.request else GEN_AI
+    shown = ("model", "tools", "functions", form.history, *INSTRUCTIONS)
+    return {
+        key: item for key, item in mapping(parsed(step.request_body() or b"")).items() if key not in shown
+    }
+
+
+def _message_changes(old: Prompt, new: Prompt) -> Iterator[Row]:
+    """An index counts from 0 in this request; a removed message's, in the earlier one."""
+    before, after = (
+        [(index, each) for index, each in enumerate(prompt.messages) if each.role not in SYSTEM_ROLES]
+        for prompt in (old, new)
+    )
+    if new.continues:  # The provider holds the earlier messages.
+        before = []
+    ours, theirs = ([msgspec.json.encode(message) for _, message in side] for side in (before, after))
+    for operation, start, end, new_start, new_end in SequenceMatcher(None, ours, theirs).get_opcodes():
+        gone, come = (before[start:end], after[new_start:new_end]) if operation != "equal" else ([], [])
+        while gone and come and gone[0][1].role == come[0][1].role:
+            was, (index, now) = gone.pop(0)[1], come.pop(0)
+            yield _message("edited", index, now) | {"was": wording(was.parts)}
+        yield from (_message("removed", index, message) for index, message in gone)
+        yield from (_message("added", index, message) for index, message in come)
+
+
+def _message(change: str, index: int, message: Message) -> Row:
+    return {"change": change, "index": index, "role": message.role, "text": wording(message.parts)}
+
+
+def _text_change(old: str, new: str) -> Row | None:
+    if old == new:
+        return None
+    lines = list(unified_diff(old.splitlines(), new.splitlines(), n=0, lineterm=""))[2:]
+    change = "removed" if not new else "added" if not old else "edited"
+    return {"change": change, "diff": [line for line in lines if not line.startswith("@@")]}
+
+
+def _tool_changes(old: Prompt, new: Prompt) -> list[Row]:
+    before, after = ({tool.name: tool for tool in prompt.tools} for prompt in (old, new))
+    return [
+        {
+            "change": "added" if name not in before else "removed" if name not in after else "edited",
+            "name": name,
+        }
+        for name in _changed(before, after)
+    ]
+
+
+def _changed(old: dict[str, Any], new: dict[str, Any]) -> Row:
+    return {
+        key: {"was": old.get(key), "now": new.get(key)} for key in old | new if old.get(key) != new.get(key)
+    }

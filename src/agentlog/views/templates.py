@@ -1,0 +1,38 @@
+"""Finds a template's placeholder in a prompt, and tells it from the braces of code, JSON and examples."""
+
+from __future__ import annotations
+
+import re
+
+MAX_CHARS = 200_000
+_AROUND = 200
+
+_NAME = r"[A-Za-z_][A-Za-z0-9_.]{1,40}"
+_PLACEHOLDER = re.compile(
+    rf"(?<![\w/\\^{{}}=@#&$])(?:\{{\{{ ?{_NAME} ?\}}\}}|\$?\{{{_NAME}\}}|%\({_NAME}\)s)(?![{{}}/])"
+)
+_QUOTED_CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]{1,200}`", re.DOTALL)
+_CODE_LINE = re.compile(
+    r"""\b[fF]r?["']|\.format\(|=>|\w\(["'{]|\w ?= ?["'{\[(]|[;{]\s*$|["']: ?["']?\$?\{|</\w+>.*</\w+>"""
+    r"""|^\s*(?:def|return|import|export|const|let|var|echo|print|class|function|run:|[-+]{3}|\$) """
+    r"""|<(?:p|a|b|i|li|td|h\d|div|span|title|button)\b"""
+)
+# A prompt that explains a layout means its braces to stay.
+_EXPLAINS = re.compile(
+    r"(?i)\b(?:format|formatted|form|template|placeholders?|pattern|syntax|literal(?:ly)?|braces|sets?|"
+    r"f-strings?|variables?|e\.g|for example|such as|like this)\b(?:(?![.!?]\s).)*$",
+    re.DOTALL,
+)
+
+
+def unfilled(text: str) -> str | None:
+    """The first placeholder that stands in prose."""
+    if "{" not in text and "%(" not in text:
+        return None
+    prose = _QUOTED_CODE.sub(" ", text[:MAX_CHARS])
+    for match in _PLACEHOLDER.finditer(prose):
+        before = prose[max(0, match.start() - _AROUND) : match.start()].rpartition("\n\n")[2]
+        line = before.rpartition("\n")[2] + prose[match.start() : match.end() + _AROUND].partition("\n")[0]
+        if not _CODE_LINE.search(line) and not _EXPLAINS.search(before):
+            return match[0]
+    return None
