@@ -10,6 +10,7 @@ from agentlog.capture.switch import disable, enable, is_enabled
 TYPE_CHECKING = False  # Importing `typing` would cost more than all the rest of this import.
 if TYPE_CHECKING:
     from agentlog.api.blocks import llm_call, tool_call
+    from agentlog.api.copying import close_file, to_file
     from agentlog.api.decorators import tool, trace
     from agentlog.api.flow import visualize_agent_flow
     from agentlog.api.invariants import InvariantError, invariant
@@ -26,10 +27,11 @@ install = enable
 
 __all__ = [
     "ExceptionSpanProcessor",
-    "InvariantError",
     "FileTracer",
+    "InvariantError",
     "Tracer",
     "add_tracer",
+    "close_file",
     "disable",
     "enable",
     "end_session",
@@ -47,16 +49,18 @@ __all__ = [
     "session",
     "start_session",
     "summary",
+    "to_file",
     "token_summary",
     "tool",
     "tool_call",
     "trace",
-    "visualize_agent_flow",
     "validate_refactoring",
+    "visualize_agent_flow",
 ]
 
 _HOMES = {
     "api.blocks": ("llm_call", "tool_call"),
+    "api.copying": ("close_file", "to_file"),
     "api.decorators": ("tool", "trace"),
     "api.flow": ("visualize_agent_flow",),
     "api.invariants": ("InvariantError", "invariant"),

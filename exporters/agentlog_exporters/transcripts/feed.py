@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from agentlog import faults, settings, wire
+from agentlog import faults, wire
 from agentlog.capture import listeners
 from agentlog.journal.recording import Step
 from agentlog.values import Value, plain, redact_data, redact_text
@@ -28,7 +28,7 @@ def add_tracer(tracer: Tracer) -> None:
         faults.notice("add_tracer takes a Tracer, such as FileTracer(); ignoring what it was given")
     elif not any(tracer is known for known in _tracers):
         _tracers.append(tracer)
-        listeners.registered[_on_step] = True
+        listeners.registered[_on_step] = None
 
 
 def in_order_told(steps: Iterable[Step]) -> list[Step]:
@@ -87,16 +87,12 @@ def _model_calls(step: Step) -> list[Call]:
 def _tool_calls(step: Step) -> list[Call]:
     args = {name: readable(value) for name, value in step.args.items()}
     # The arguments may hold a secret that was only given away later.
-    calls: list[Call] = [("log_tool_call", (step.name, args if _hides() else redact_data(args)))]
+    calls: list[Call] = [("log_tool_call", (step.name, redact_data(args)))]
     if step.end is not None:
         succeeded = step.status == "ok"
         result = readable(step.result) if step.result else None if succeeded else _mishap(step)
         calls.append(("log_tool_result", (step.name, result, succeeded)))
     return calls
-
-
-def _hides() -> bool:
-    return settings.current().shapes_only
 
 
 def _mishap(step: Step) -> str:

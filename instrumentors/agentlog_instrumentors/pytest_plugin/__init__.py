@@ -51,14 +51,14 @@ def pytest_configure(config: pytest.Config) -> None:
 def _start(options: argparse.Namespace) -> bool:
     if not getattr(options, "agentlog", False) or options.help or options.version:
         return False
-    import agentlog
+    from agentlog.capture import switch
 
-    agentlog.enable()
-    if agentlog.is_enabled():
+    switch.enable()
+    if switch.on:
         from agentlog_instrumentors import tools
 
         tools.watch_imports_first()
-    return agentlog.is_enabled()
+    return switch.on
 
 
 def _budget(text: str) -> int:

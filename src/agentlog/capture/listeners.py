@@ -25,8 +25,7 @@ Listener = Callable[[Step], None]
 
 WAIT_SECONDS = 5
 
-registered: dict[Listener, bool] = {}
-"""Each with whether it reads requests, which are costly to redact."""
+registered: dict[Listener, None] = {}
 
 _lock = threading.RLock()
 
@@ -42,7 +41,7 @@ def write_and_tell(ended: OpenStep, end: End) -> None:
         with contained("passing on a step"):
             step = _as_recorded(ended)
             step.end, step.failure = end, ended.failure.failure if ended.failure else ended.reported
-            if ended.sent is not None and any(registered.values()):
+            if ended.sent is not None:
                 _add_request(step, *ended.sent)
             for listener in list(registered):
                 with contained("passing on a step"):

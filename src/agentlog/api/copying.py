@@ -1,0 +1,54 @@
+"""`to_file` and `close_file`: a JSON Lines copy of the steps."""
+
+from __future__ import annotations
+
+import os
+
+import msgspec
+
+from agentlog import faults
+from agentlog.capture import listeners, switch
+from agentlog.journal.recording import Step
+from agentlog.journal.store import open_private
+from agentlog.terminal import one_line
+from agentlog.views.fields import export_row
+
+_path: str | None = None
+
+
+def to_file(path: str | os.PathLike[str]) -> None:
+    """Append each step that ends from now on to this file, as a JSON line. Nothing is written while off."""
+    global _path
+    close_file()
+    try:
+        _path = os.path.abspath(os.path.expanduser(os.fsdecode(path)))
+    except (TypeError, OSError) as error:
+        if switch.on:
+            faults.notice(f"to_file cannot use its path: {error}")
+        return
+    listeners.registered[_copy] = None
+    if switch.on:
+        _append(b"")  # So that a bad path is told of now.
+
+
+def close_file() -> None:
+    """Stop copying steps. Safe to call any number of times."""
+    listeners.registered.pop(_copy, None)
+
+
+def _copy(step: Step) -> None:
+    row = msgspec.json.encode(export_row(step, priced=False)).decode()
+    _append(f"{one_line(row)}\n".encode())
+
+
+def _append(line: bytes) -> None:
+    """Opens the file each time: a held one could be rotated away, or closed by a daemonising program."""
+    path = _path or ""
+    try:
+        # Without blocking, or a pipe that nobody reads would hang the program.
+        descriptor = open_private(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK)
+        with open(descriptor, "ab") as file:
+            os.set_blocking(descriptor, True)
+            file.write(line)
+    except (OSError, ValueError) as error:
+        faults.notice(f"cannot copy steps to {path}: {getattr(error, 'strerror', error)}", about=path)
