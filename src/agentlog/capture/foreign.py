@@ -96,7 +96,7 @@ def _start(span: Span, parent: steps.OpenStep | None) -> None:
     same = parent if parent is not None and parent.covers(step.subject, source) else None
     if span.name in LATE_SPANS and (call := steps.latest_on_wire.get()):
         # It is dated back to before its call, unless that is a stream which is still open.
-        is_its_call = call.start.at >= start.at or not call.is_finished
+        is_its_call = call.began >= start.at or not call.is_finished
         same = call if is_its_call and call.subject == "chat" else None
 
     if same is not None and (start.tag == "tool" or same.is_on_wire):

@@ -113,7 +113,7 @@ class ModelCall:
             if answer.streamed and received.first_at:
                 answer.first_chunk_ms = round((received.first_at - end.at) / 1e6, 3)
             received.chunks, received.content, received.error = [], None, None
-        steps.overlaps.add_reply(reply.id, end.at)
+        steps.overlaps.add_reply(reply.id, self.model.step.began)
         self.model.finish(end, reply)
 
     def _body(self, received: Received) -> tuple[Any, bool, bool]:

@@ -54,6 +54,8 @@ class OpenStep:
     def __init__(self, session: OpenSession, start: Start, parent: OpenStep | None) -> None:
         self.session = session
         self.start = start
+        self.began = start.at
+        """Its own time, which stays when it takes over an outer step's."""
         self.parent = parent
         self.failure: failures.Captured | None = None
         self.is_finished = False
