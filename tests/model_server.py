@@ -75,6 +75,8 @@ class ModelServer(ThreadingHTTPServer):
         """Variables that point both SDKs here."""
         return {
             "OPENAI_BASE_URL": f"{self.url}/v1",
+            "OPENAI_API_BASE": f"{self.url}/v1",  # What LlamaIndex and LiteLLM read.
+            "ANTHROPIC_API_BASE": self.url,
             "OPENAI_API_KEY": "test-key",
             "ANTHROPIC_BASE_URL": self.url,
             "ANTHROPIC_API_KEY": "test-key",

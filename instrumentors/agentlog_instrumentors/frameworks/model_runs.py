@@ -49,11 +49,9 @@ class ModelRun(Run):
         self.leave()
         if not {"chat", "text_completion"}.isdisjoint(self._witness.model_calls_inside):
             return
-        model = ModelStep(GEN_AI, self._model, self._provider, self._within)
+        model = ModelStep(GEN_AI, self._model, self._provider, self._within, self._at)
         model.sent(_json({"model": model.step.start.name, **self._request()}))
         end = model.ending(error)
-        # Only now is it known to be a step, so the step's own times do not span the call.
-        end.fields = {"took_ms": round((end.ended - self._at) / 1e6, 3)}
         model.finish(end, model.read(msgspec.json.decode(_json(reply())) if reply else None))
 
 

@@ -34,7 +34,7 @@ class _Task:
             return self._function(*args, **kwargs)
         except BaseException as error:
             if surfacing.involves_the_program(error):
-                surfacing.report(error, "in a pool")
+                surfacing.report(error, surfacing.IN_A_POOL)
             raise
         finally:
             carrying.of_task.reset(token)

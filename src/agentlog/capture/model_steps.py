@@ -36,7 +36,12 @@ class ModelStep:
     """Tell it what was `sent`, then `finish` it. `step.context` makes it current."""
 
     def __init__(
-        self, form: Format, model: object, provider: str | None = None, within: Context | None = None
+        self,
+        form: Format,
+        model: object,
+        provider: str | None = None,
+        within: Context | None = None,
+        at: int | None = None,
     ) -> None:
         self.form = form
         self.answer = Answer(format=form.name, provider=provider)
@@ -54,6 +59,7 @@ class ModelStep:
             kind=SpanKind.CLIENT,
             attributes=attributes,
             within=self._within,
+            at=at,
             # The request is not built yet, and may carry results of tools that ran before this step.
             is_numbered=not tool_requests.any_waiting(),
         )

@@ -15,6 +15,7 @@ from agentlog.values import Value
 
 UNCAUGHT = "uncaught"
 """The failure ended its process."""
+IN_A_POOL = "in a pool"
 
 
 def report(error: BaseException | None, how: str, args: dict[str, Value] | None = None) -> bool:
@@ -30,6 +31,8 @@ def report(error: BaseException | None, how: str, args: dict[str, Value] | None 
         if way in captured.surfaced:
             # No exception surfaces twice in one place, so this is a twin at the same address.
             captured = failures.captured(error, span_started=time.time_ns())
+        if how == IN_A_POOL and captured.is_journalled:
+            return False  # A step has it, and a pool is only how frameworks run their tools.
         is_news = how == UNCAUGHT or not captured.surfaced
         captured.surfaced += (way,)
         if is_news:

@@ -29,6 +29,7 @@ COMMANDS = {
     "diff": "comparing",
     "validate": "comparing",
     "export": "export",
+    "mcp": "mcp",
     "doctor": "doctor",
 }
 

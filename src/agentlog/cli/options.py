@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import importlib.util
+
 import click
 
 from agentlog import settings
@@ -14,3 +16,8 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 
 def load(session: str) -> Recording:
     return catalog.load(settings.current().store, session)
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    if not all(map(importlib.util.find_spec, modules)):
+        raise click.ClickException(f"this needs the {extra} extra; in a clone, run: pip install '.[{extra}]'")

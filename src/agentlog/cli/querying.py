@@ -10,7 +10,7 @@ import click
 from agentlog import settings
 from agentlog.cli.options import json_option, load
 from agentlog.cli.printing import print_json, print_rows, print_table, print_text, with_progress
-from agentlog.journal import catalog, reader, store
+from agentlog.journal import catalog
 from agentlog.journal.recording import Recording, Step
 from agentlog.terminal import one_line
 from agentlog.views import fields
@@ -117,10 +117,8 @@ def _recordings(session: str | None) -> Iterator[Recording]:
         yield load(session)
         return
     folder = settings.current().store
-    launches = store.launches(folder)
-    if not launches:
-        catalog.find(folder, catalog.LATEST)  # Which says that there are none, and how to record one.
-    yield from (reader.read(each) for each in with_progress(launches, "Reading") if reader.root_of(each))
+    catalog.find(folder, catalog.LATEST)  # Which says if there are none, and how to record one.
+    yield from catalog.recordings(folder, lambda launches: with_progress(launches, "Reading"))
 
 
 def _hit(step: Step, recording: Recording, query: Query) -> Row:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from datetime import datetime
 
 import click
@@ -11,7 +10,7 @@ import msgspec
 from agentlog import faults, settings
 from agentlog.cli.options import json_option, load, session_argument
 from agentlog.cli.printing import print_json, print_rows, print_table, print_text, with_progress
-from agentlog.journal import reader, store
+from agentlog.journal import catalog
 from agentlog.journal.recording import Step
 from agentlog.views.context import render_context
 from agentlog.views.listing import Row, session_rows, step_row
@@ -56,11 +55,8 @@ def sessions(limit: int | None, as_json: bool) -> None:
       agentlog sessions --limit 5
     """
     folder = settings.current().store
-    launches = store.launches(folder)[:limit]
-    found = (
-        session_rows(reader.read(each)) for each in with_progress(launches, "Reading") if reader.root_of(each)
-    )
-    rows = list(itertools.chain.from_iterable(found))
+    found = catalog.recordings(folder, lambda launches: with_progress(launches[:limit], "Reading"))
+    rows = [row for recording in found for row in session_rows(recording)]
     if as_json:
         print_rows(rows)
     elif rows:

@@ -7,9 +7,7 @@ import msgspec
 
 from agentlog.cli.options import json_option, load
 from agentlog.cli.printing import outline, print_json, print_text
-from agentlog.journal.recording import Step
-from agentlog.journal.records import NOTHING
-from agentlog.views.detail import find_step, step_detail
+from agentlog.views.detail import body_of, find_step, step_detail
 from agentlog.views.listing import Row
 
 
@@ -35,7 +33,7 @@ def show(session: str, step: str, request: bool, response: bool, as_json: bool) 
     recording = load(session)
     found = find_step(recording, step)
     if request or response:
-        body = _body(found, "request" if request else "response")
+        body = body_of(found, "request" if request else "response")
         print_text(msgspec.json.format(body, indent=-1 if as_json else 2).decode())
     elif as_json:
         print_json(step_detail(found, recording))
@@ -51,17 +49,3 @@ def _lines(detail: Row) -> list[str]:
     said_whole = ("out", "tool_calls", "finish") if "reply" in detail else ()
     facts = {key: item for key, item in detail.items() if key not in (*SECTIONS, *said_whole)}
     return [*outline(facts), *model_call_lines(detail)]
-
-
-def _body(step: Step, which: str) -> bytes:
-    if step.tag != "llm":
-        raise click.ClickException(
-            f"step {step.number} is a {step.tag} step; only a model call has a {which}"
-        )
-    if step.session.info.shapes_only:
-        raise click.ClickException(f"step {step.number} has no {which}: it was recorded as shapes only")
-    reply = step.answer.body if step.answer else NOTHING
-    body = step.request_body() if which == "request" else bytes(reply)
-    if body is None or body == bytes(NOTHING):
-        raise click.ClickException(f"no {which} was recorded for step {step.number} (status: {step.status})")
-    return body

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from agentlog.journal import reader
@@ -26,6 +26,11 @@ def entries(store: Path) -> Iterator[Entry]:
     """Newest launch first, and within it the newest session first."""
     for launch in launches(store):
         yield from ((launch, info) for info in reversed(reader.sessions_in(launch).values()))
+
+
+def recordings(store: Path, progress: Callable[[list[Path]], Iterable[Path]] = iter) -> Iterator[Recording]:
+    """Each launch, the newest first, one in memory at a time."""
+    return (reader.read(launch) for launch in progress(launches(store)) if reader.root_of(launch))
 
 
 def load(store: Path, name: str = LATEST) -> Recording:

@@ -11,7 +11,7 @@ import msgspec
 from agentlog.journal import catalog
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, Step
-from agentlog.journal.records import Answer, Error, Frame
+from agentlog.journal.records import NOTHING, Answer, Error, Frame
 from agentlog.values import Value, plain
 from agentlog.views.brevity import brief_value, compact
 from agentlog.views.listing import Row, step_row, timestamp
@@ -38,6 +38,19 @@ def find_step(recording: Recording, label: str) -> Step:
         )
     own = [step for step in recording.steps if step.session is found[0]]
     return catalog.find_step(replace(recording, session=found[0], steps=own), int(named[2]))
+
+
+def body_of(step: Step, which: str) -> bytes:
+    """The JSON of a model call's "request" or "response"."""
+    if step.tag != "llm":
+        raise JournalError(f"step {step.number} is a {step.tag} step; only a model call has a {which}")
+    if step.session.info.shapes_only:
+        raise JournalError(f"step {step.number} has no {which}: it was recorded as shapes only")
+    reply = step.answer.body if step.answer else NOTHING
+    body = step.request_body() if which == "request" else bytes(reply)
+    if body is None or body == bytes(NOTHING):
+        raise JournalError(f"no {which} was recorded for step {step.number} (status: {step.status})")
+    return body
 
 
 def step_detail(step: Step, recording: Recording) -> Row:
