@@ -12,9 +12,9 @@ import click
 
 from agentlog import faults, settings
 from agentlog.cli.printing import print_text
-from agentlog.cli.supervisor import supervise
 from agentlog.demo import model
 from agentlog.journal import store
+from agentlog.replay.supervisor import supervise
 
 
 @click.command()

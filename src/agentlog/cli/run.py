@@ -8,8 +8,8 @@ import signal
 import click
 
 from agentlog import faults
-from agentlog.cli.supervisor import Ending, supervise
 from agentlog.journal.store import root_id
+from agentlog.replay.supervisor import Ending, supervise
 
 TIMED_OUT, NOT_RUNNABLE, NOT_FOUND, SIGNALLED = 124, 126, 127, 128
 

@@ -1,0 +1,1 @@
+"""Runs a program again: supervised, on its recording, or forked."""
