@@ -22,7 +22,8 @@ CALLS = ("tool", "llm", "span")
 
 # UUIDs, timestamps and addresses in a repr: what differs between any two runs of the same program.
 _VOLATILE = re.compile(
-    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?| at 0x[0-9a-f]+",
+    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+    r"|\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?| at 0x[0-9a-f]+",
     re.IGNORECASE,
 )
 _WORD_WITH_DIGIT = re.compile(r"(?<![\w.-])(?=[\w.-]*\d)[\w.-]+")

@@ -36,7 +36,8 @@ def diff(a: Recording, b: Recording, expected: str | None = None) -> Row:
     replies = _last_reply(a_steps), _last_reply(b_steps) if has_run else None
 
     report = _Report(a, b)
-    for pair in align(a_steps, b_steps):
+    pairs = align(a_steps, b_steps)
+    for pair in pairs:
         report.add(pair)
     return {
         "a": {"id": a.session.info.id, "status": session_status(a.session, a.steps), "steps": len(a_steps)},
@@ -50,7 +51,7 @@ def diff(a: Recording, b: Recording, expected: str | None = None) -> Row:
         "first_divergence": report.first_divergence(),
         "counts": report.counts,
         "steps": report.steps,
-        "caveats": [*_caveats(a, a_steps), *_caveats(b, b_steps)],
+        "caveats": [*_caveats(a, a_steps), *_caveats(b, b_steps), *_unlike_endings(pairs, a_steps, b_steps)],
     }
 
 
@@ -147,9 +148,13 @@ def _has_run(fork: Fork, a_steps: list[Step], b_steps: list[Step]) -> bool:
     return len(_model_calls(b_steps)) > (spans.index(fork.span) if fork.span in spans else 0)
 
 
+def _last_call(steps: list[Step]) -> Step | None:
+    return next((step for step in reversed(_model_calls(steps)) if not is_embedding(step)), None)
+
+
 def _last_reply(steps: list[Step]) -> str | None:
     """None where the last call got no reply: an earlier one is not how the run turned out."""
-    last = next((step for step in reversed(_model_calls(steps)) if not is_embedding(step)), None)
+    last = _last_call(steps)
     return said_in_reply(last) if last and last.status != "error" else None
 
 
@@ -158,6 +163,15 @@ def _response_diff(a: str | None, b: str | None) -> Row:
         return {"a": a, "b": b, "changed": None, "diff": None}
     lines = difflib.unified_diff(a.splitlines(), b.splitlines(), "a", "b", lineterm="")
     return {"a": a, "b": b, "changed": a != b, "diff": "\n".join(lines)}
+
+
+def _unlike_endings(pairs: list[Pair], a_steps: list[Step], b_steps: list[Step]) -> list[str]:
+    """Among concurrent calls, which one comes last is chance."""
+    b_of = {pair.a.step: pair.b.step for pair in pairs if pair.a and pair.b}
+    ours, theirs = _last_call(a_steps), _last_call(b_steps)
+    if ours in b_of and theirs in b_of.values() and b_of[ours] is not theirs:
+        return ["the model calls ran in another order, so the two last replies answer different requests"]
+    return []
 
 
 def _caveats(recording: Recording, steps: list[Step]) -> list[str]:

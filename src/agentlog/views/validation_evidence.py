@@ -119,7 +119,7 @@ class Evidence:
             text = f"of the baseline is no longer reached{_with_input(one)}"
             if one.step.tag in CALLS:
                 yield _about(one, "REVIEW", "not_reached", text)
-            elif not self.fixed:
+            elif one.step.args and not self.fixed:
                 yield _about(one, "CAUTION", "not_reached", text)
 
     def _other_changes(self) -> Iterator[Finding]:
@@ -135,7 +135,7 @@ class Evidence:
                     yield _about(
                         b, "CAUTION", "new_call", f"is a call that the baseline did not make{_with_input(b)}"
                     )
-            elif a.input_key != b.input_key and b.step.tag != "error":
+            elif a.input_key != b.input_key and b.step.tag != "error" and _is_telling(b):
                 found = changes.input_differences(a, b) or [
                     changes.message_difference(*each)
                     for each in changes.message_changes(a.messages, b.messages)
@@ -168,20 +168,23 @@ class Evidence:
                 "was recorded as shapes only, so results cannot be compared": run.session.info.shapes_only,
             }
             reasons += [f"{side} {text}" for text, holds in gaps.items() if holds]
-        is_same_program = (
-            self.both or self.baseline.session.info.command[1:] == self.new.session.info.command[1:]
-        )
         if self.baseline.session.info.id == self.new.session.info.id:
             reasons.append("both are the same session")
-        elif not self.comparable and not (self.fixed and is_same_program):
+        elif not self.comparable and not self._is_fixed_on_equal_input():
             reasons.append(
                 "no call or logged value with equal input is in both runs; run both on the same input"
             )
         for reason in reasons:
             yield Finding("REVIEW", "too_little_evidence", reason, f"too little evidence: {reason}")
 
+    def _is_fixed_on_equal_input(self) -> bool:
+        """With no value to compare, a failure that is gone counts if nothing else sets the runs apart."""
+        is_same_command = self.baseline.session.info.command[1:] == self.new.session.info.command[1:]
+        is_same_input = all(a.input_key == b.input_key for a, b in self.both if a.step.tag in CALLS)
+        return bool(self.fixed) and is_same_input and (is_same_command or bool(self.both))
+
     def _causes_of_fixed(self) -> set[Step]:
-        """The baseline's steps that produced or passed the values of a failure that is gone."""
+        """The baseline's steps that produced or passed the values of a failure that is gone, or ran it."""
         causes: set[Step] = set()
         finder = Origins(self.baseline.steps)
         trails = [finder.of_failure(incident) for incident in self.fixed]
@@ -190,7 +193,7 @@ class Evidence:
             met.update(step for trail in trails for step in (*trail.passed, *trail.suspects))
             trails = [finder.of_step(step) for step in met - causes]
             causes |= met
-        return causes
+        return causes | _enclosing([*causes, *(incident.innermost for incident in self.fixed)])
 
 
 def describe_failure(incident: Incident) -> str:
@@ -227,10 +230,10 @@ def _bad_ending(run: Recording) -> str | None:
 
 
 def _is_telling(one: Contents) -> bool:
-    """A line of text that both runs logged says nothing about what they computed."""
-    return one.step.end is not None and (
-        one.step.tag in CALLS or (one.step.tag != "error" and bool(one.step.args))
-    )
+    """A line of text, or a stage that takes and gives nothing, says nothing about what was computed."""
+    step = one.step
+    has_values = bool(step.args) or one.outcome.get("result") is not None
+    return step.end is not None and step.tag != "error" and (has_values or step.tag in ("tool", "llm"))
 
 
 def _is_exact(step: Step) -> bool:

@@ -1,0 +1,118 @@
+import uuid
+
+import pytest
+
+from agentlog.journal.records import Closed, Failure
+from agentlog.views.validation import BANDS, validate
+from tests.views.recordings import Script, error
+
+
+def price(result=10, item="pen"):
+    return lambda script: script.tool("price", result, item=item)
+
+
+def failing_price(script):
+    step = script.step("tool", "price", {"item": "pen"}, status="error")
+    step.failure = Failure(id="f", span=step.first.span, at=step.started, error=error("TimeoutError"))
+
+
+def fails(message="bad 1", how="uncaught", **details):
+    return lambda script: script.fail(error(message=message, **details), how)
+
+
+def says(text, tokens=10):
+    return lambda script: script.model(text, usage=(tokens, 5))
+
+
+def logs(text="hello", level="INFO", **values):
+    return lambda script: script.step("log", text, values, fields={"level": level})
+
+
+def ends(**how):
+    return lambda script: setattr(script.log, "closed", Closed(at=0, **how) if how else None)
+
+
+def still_runs(script):
+    script.log.alive, script.log.closed = True, None
+
+
+def shapes_only(script):
+    script.log.info.shapes_only = True
+
+
+def validated(baseline, new):
+    scripts = Script(), Script()
+    scripts[1].log.info.id = "sess_new"
+    scripts[1].recording.sessions = {"sess_new": scripts[1].log}
+    for script, actions in zip(scripts, (baseline, new), strict=True):
+        for action in actions:
+            action(script)
+    return validate(scripts[0].recording, scripts[1].recording)
+
+
+P = price()
+CASES = {
+    "nothing changed": ([P, says("hi")], [P, says("hi")], "SAFE", []),
+    "a repeat is cached": ([P, P], [P], "SAFE", []),
+    "a log line is reworded": ([P, logs("old")], [P, logs("new")], "SAFE", []),
+    "a failure is fixed": ([P, fails()], [P, price(item="ink")], "SAFE", []),
+    "the value behind a failure is fixed": (
+        [price(-17.5), fails(values={"cost": -17.5})], [price(17.5)], "SAFE", [],
+    ),
+    "a fix changes something else too": (
+        [P, fails()], [price(11)], "REVIEW", ["changed_result"],
+    ),
+    "a failure is gone with its step": (
+        [says("hi"), failing_price], [says("hi")], "REVIEW", ["not_reached"],
+    ),
+    "a failure is gone on other input": (
+        [failing_price], [price(item="ink")], "REVIEW", ["too_little_evidence"],
+    ),
+    "a new crash": ([P], [P, fails()], "UNSAFE", ["bad_ending", "new_failure"]),
+    "a swallowed failure": ([P], [failing_price], "UNSAFE", ["new_failure"]),
+    "a failure that a retry overcame": ([P], [failing_price, P], "CAUTION", ["new_failure"]),
+    "the same crash on another line": (
+        [P, fails()], [P, fails("bad 2", line=9)], "REVIEW", ["bad_ending", "persisting_failure"],
+    ),
+    "the same handled failure": (
+        [P, fails(how="logged")], [P, fails(how="logged")], "CAUTION", ["persisting_failure"],
+    ),
+    "another result": ([P], [price(11)], "UNSAFE", ["changed_result"]),
+    "a tool that always varies": ([P, price(11)], [price(12), price(13)], "REVIEW", ["changed_result"]),
+    "a fresh id": ([price(str(uuid.uuid4()))], [price(str(uuid.uuid4()))], "CAUTION", ["changed_result"]),
+    "another reply": ([says("hi")], [says("hey")], "CAUTION", ["changed_result"]),
+    "an item is skipped": ([P, price(item="ink")], [P], "REVIEW", ["not_reached"]),
+    "other logged state": ([P, logs(n=1)], [P, logs(n=2)], "CAUTION", ["changed_input"]),
+    "a new logged error": ([P], [P, logs(level="ERROR")], "REVIEW", ["new_warning"]),
+    "more tokens": ([says("hi")], [says("hi", 100)], "CAUTION", ["cost"]),
+    "a bad exit": ([P], [P, ends(exit_code=3)], "UNSAFE", ["bad_ending"]),
+    "a signal": ([P], [P, ends(signal="SIGKILL")], "UNSAFE", ["bad_ending"]),
+    "an unsupervised kill": ([P], [P, ends()], "UNSAFE", ["bad_ending"]),
+    "still running": ([P], [P, still_runs], "REVIEW", ["too_little_evidence"]),
+    "shapes only": ([P], [P, shapes_only], "REVIEW", ["too_little_evidence"]),
+    "only text": ([logs()], [logs()], "REVIEW", ["too_little_evidence"]),
+    "other input": ([P], [price(item="ink")], "REVIEW", ["too_little_evidence", "changed_input"]),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_worst_finding_decides(case):
+    baseline, new, decision, rules = CASES[case]
+    found = validated(baseline, new)
+    assert (found["decision"], [each["rule"] for each in found["findings"]]) == (decision, rules)
+    assert found["safe_to_merge"] == (decision == "SAFE")
+    assert bool(found["blocking_issues"]) == (decision in ("REVIEW", "UNSAFE"))
+    assert BANDS[decision][0] <= found["confidence_score"] <= BANDS[decision][1]
+
+
+@pytest.mark.parametrize(("baseline", "new"), [([], []), ([P, fails()], []), ([], [P])])
+def test_an_empty_session_gets_no_score(baseline, new):
+    found = validated(baseline, new)
+    assert (found["decision"], found["confidence_score"], found["failures"]["fixed"]) == ("REVIEW", None, [])
+    assert "no steps were recorded" in found["blocking_issues"][0]
+
+
+def test_a_session_is_no_evidence_for_itself():
+    script = Script()
+    P(script)
+    assert validate(script.recording, script.recording)["decision"] == "REVIEW"
