@@ -97,7 +97,7 @@ def test_many_launches_fit_and_only_our_files_of_runs_that_went_well_are_removed
         """
         from prelude import *
         import signal
-        import agentlog_exporters
+        from agentlog_exporters import ContextSpanExporter
         from agentlog.capture import arguments, launch, providers
         from agentlog.views import tokens
         tokens.estimate("warm")
@@ -106,7 +106,7 @@ def test_many_launches_fit_and_only_our_files_of_runs_that_went_well_are_removed
         for n in range(30):
             if not os.fork():
                 # As a new launch, but without the cost of a new interpreter.
-                agentlog_exporters.ContextSpanExporter()
+                ContextSpanExporter()
                 fail() if n == 0 else [echo(n), echo("word " * 3000)]
                 os.kill(os.getpid(), signal.SIGKILL) if n == 1 else launch.close()
                 os._exit(0)
@@ -114,6 +114,7 @@ def test_many_launches_fit_and_only_our_files_of_runs_that_went_well_are_removed
             print(on_disk(), flush=True)
         """,
         AGENTLOG=None,
+        AGENTLOG_MAX_TOKENS=200,
     )
     assert max(sizes) <= CAP
     assert {path.read_text() for path in (*mine, outside)} == {"mine"}
