@@ -10,14 +10,17 @@ from typing import Literal
 
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Error
+from agentlog.values import Descriptor
 from agentlog.views import exchanges
+from agentlog.views.brevity import clip
 from agentlog.views.endings import is_the_end
 from agentlog.views.failures import Incident, errors_in, incidents, leading_frame
 from agentlog.views.findings import Finding
 from agentlog.views.neighbours import lineage, without_neighbours
 from agentlog.views.origins import Origin, Origins
 from agentlog.views.origins_values import values_of
-from agentlog.views.suspects import MAX_CALLS_CHECKED, Suspects, error_text
+from agentlog.views.request_checks import first_of_each
+from agentlog.views.suspects import MAX_CALLS_CHECKED, Suspects
 
 MAX_FOLLOWED = 40
 MAX_INCIDENTS = 20
@@ -26,7 +29,6 @@ Link = Literal["trail", "near", "alone"]
 
 _INVARIANT = re.compile(r'invariant violated by "(.*?)": ', re.DOTALL)
 _REJECTS_A_VALUE = re.compile(r"(?:Value|Assertion|Validation|Decode|Parser?|Syntax)(?:Error|Exception)$")
-_TRIPS_ON_NOTHING = ("TypeError", "AttributeError", "IndexError", "ZeroDivisionError", "KeyError")
 _OUTAGE = re.compile(r"Connect|Timeout|OSError|RateLimit|InternalServer|Overloaded|Unavailable")
 
 
@@ -59,7 +61,9 @@ def blame(recording: Recording) -> Blame:
     if found.cause is None and not is_fatal:
         found.cause = stuck or next((finding for finding in standing if finding.is_telling), None)
         found.link = "alone" if found.cause else None
-    found.others = [finding for finding in standing if finding != found.cause]
+    told = {found.cause.text if found.cause else None}
+    told |= {one.text for one in standing if found.symptom and one.step in found.symptom.crossed}
+    found.others = first_of_each(finding for finding in standing if finding.text not in told)
     return found
 
 
@@ -67,7 +71,7 @@ def _explain(found: Blame, symptom: Incident, suspects: Suspects, finder: Origin
     error = symptom.failure.error
     for each in errors_in(error):
         if (named := _INVARIANT.match(each.message)) or each.type == "InvariantError":
-            found.cause = Finding(symptom.innermost, "harness", "invariant", error_text(each))
+            found.cause = Finding(symptom.innermost, "harness", "invariant", clip(each.message, 300))
             found.package, found.link = named[1] if named else None, "trail"
             return
     trail = finder.of_failure(symptom)
@@ -75,6 +79,7 @@ def _explain(found: Blame, symptom: Incident, suspects: Suspects, finder: Origin
     library = [frame for frame in error.frames[:1] if not frame.own]
     handed = {name for frame in library for name in (*frame.values, *frame.locals)}
     found.origins = [origin for origin in trail.origins if origin.is_central or origin.var in handed]
+    found.origins = found.origins or _unnamed_reply(symptom, suspects)
     raised_in = [step for step in symptom.crossed if step.tag in ("tool", "llm")]
     if raised_in and _OUTAGE.search(error.type):
         found.cause, found.link = next(iter(suspects.findings(raised_in)[-1:]), None), "trail"
@@ -86,7 +91,7 @@ def _explain(found: Blame, symptom: Incident, suspects: Suspects, finder: Origin
         for finding in suspects.findings(_upstream(sources, suspects, finder))
         if finding.step in direct or (finding.is_telling and suspects.stands(finding))
     ]
-    rejected = [one for one in _rejected(symptom, found.origins) if not suspects.findings([one.step])]
+    rejected = [one for one in _rejected(symptom, found.origins, finder) if not suspects.findings([one.step])]
     if causes := [*on_trail, *rejected]:
         found.cause, found.link = min(causes, key=lambda finding: finding.order), "trail"
         return
@@ -95,6 +100,19 @@ def _explain(found: Blame, symptom: Incident, suspects: Suspects, finder: Origin
         (one for one in suspects.findings(nearby) if one.is_telling and suspects.stands(one)), None
     )
     found.link = "near" if found.cause else None
+
+
+def _unnamed_reply(symptom: Incident, suspects: Suspects) -> list[Origin]:
+    """In `float(ask())` no variable holds the reply, but the message quotes it or a library's frame has it."""
+    error, at = symptom.failure.error, symptom.failure.at
+    ended = [step for step in suspects.conversations.calls if step.end and step.end.ended <= at]
+    if not ended or not _REJECTS_A_VALUE.search(error.type):
+        return []
+    said = exchanges.reply_text(ended[-1])
+    library = [frame for frame in error.frames[:1] if not frame.own]
+    held = [value.data for frame in library for value in (frame.values | frame.locals).values()]
+    is_quoted = repr(said.strip())[:100] in error.message or repr(said)[:100] in error.message
+    return [Origin("input", ended[-1], "equal")] if is_quoted or said in held else []
 
 
 def _upstream(sources: Iterable[Step], suspects: Suspects, finder: Origins) -> Iterator[Step]:
@@ -112,7 +130,7 @@ def _upstream(sources: Iterable[Step], suspects: Suspects, finder: Origins) -> I
                 queue.append(source)
 
 
-def _rejected(symptom: Incident, origins: list[Origin]) -> Iterator[Finding]:
+def _rejected(symptom: Incident, origins: list[Origin], finder: Origins) -> Iterator[Finding]:
     """A value that looked sound when it was produced, and that the failing line could not use."""
     error = symptom.failure.error
     held = {name: value.d for name, value, _ in reversed(list(values_of(error)))}
@@ -122,40 +140,57 @@ def _rejected(symptom: Incident, origins: list[Origin]) -> Iterator[Finding]:
         # A tool that fails on arguments which its schema allows is itself at fault.
         if step.tag not in ("tool", "llm") or origin.by in ("asked", "part"):
             continue
-        is_nothing = d.get("t") == "NoneType" or d.get("n") == 0 or d.get("v") == ""
-        is_named = d.get("t") != "NoneType" or "NoneType" in error.message
-        if (
-            (is_nothing and is_named and error.type in _TRIPS_ON_NOTHING)
-            or (is_only_source and _REJECTS_A_VALUE.search(error.type))
-            or (is_only_source and _lacks_asked_key(step, error))
-        ):
-            what = f"{step.name} returned" if step.tag == "tool" else "it wrote"
-            text = f"{what} the value that the program could not use ({error.type})"
-            yield Finding(step, "tool" if step.tag == "tool" else "model", "value_rejected", text)
+        is_refused = is_only_source and any(_refuses(each, step, d) for each in errors_in(error))
+        if not is_refused and not _trips_on_nothing(error, d):
+            continue
+        text = f"the value that the program could not use ({error.type})"
+        sources = [one.step for one in finder.of_step(step).origins if one.by != "asked"]
+        if step.tag == "llm":
+            yield Finding(step, "model", "value_rejected", f"it wrote {text}")
+        elif is_refused and sources:
+            text = f"{step.name} returned {text}, but may only have been given a wrong one"
+            yield Finding(step, "undetermined", "value_rejected", text, tuple(sources[:3]))
+        else:
+            yield Finding(step, "tool", "value_rejected", f"{step.name} returned {text}")
 
 
-def _lacks_asked_key(step: Step, error: Error) -> bool:
-    key = error.message.strip("'")
-    return error.type == "KeyError" and step.tag == "llm" and key in " ".join(exchanges.new_input(step))
+def _trips_on_nothing(error: Error, d: Descriptor) -> bool:
+    if d.get("t") == "NoneType":
+        return "NoneType" in error.message
+    is_empty = d.get("n") == 0 or d.get("v") in ("", [], {})
+    return (
+        error.type in ("IndexError", "KeyError", "ZeroDivisionError")
+        if is_empty
+        else (error.type == "ZeroDivisionError" and d.get("v") == 0)
+    )
+
+
+def _refuses(error: Error, source: Step, d: Descriptor) -> bool:
+    if error.type == "KeyError" and source.tag == "llm":
+        # The model named the key, or left out one that it was asked for.
+        key = error.message.strip("'")
+        return key == d.get("v") or key in " ".join(exchanges.new_input(source))
+    return bool(_REJECTS_A_VALUE.search(error.type))
 
 
 def _nearby(symptom: Incident, origins: list[Origin], suspects: Suspects) -> list[Step]:
     """For a failure whose line shows no origin: the steps that the code around it had just dealt with."""
     error, at = symptom.failure.error, symptom.failure.at
     ended = [step for step in suspects.conversations.steps if step.end and step.end.ended <= at]
-    last = [step for step in ended if step.tag in ("tool", "llm")][-1:]
+    last = [step for step in ended if step.tag in ("tool", "llm", "span")][-1:]
+    just_failed = [step for step in last if step.status == "error" and step.session is symptom.step.session]
     if "'NoneType'" in error.message:  # A handler may have turned a failure into None.
-        return [step for step in last if step.status == "error"]
-    frame = error.frames[0] if error.frames else None
-    if frame is not None and not frame.code.startswith(("raise", "assert")):
+        return just_failed
+    if error.frames and not error.frames[0].code.startswith(("raise", "assert")):
         return []
     own = leading_frame(error)
     names = {*own.values, *own.locals} if own else set()
-    inside = [step for step in ended if step.tag == "llm" and symptom.innermost in lineage(step)][-1:]
-    # Code that gives up on a loop holds no value from it.
+    held = [origin.step for origin in origins if origin.var.partition("[")[0] in names]
+    # Code that gives up on a loop, and an agent that fails within a framework, hold no value from the model.
     newest = [step for step in ended if step.tag == "llm"][-1:]
     is_looping = any(one.kind == "loop" and list(one.others) == newest for one in suspects.findings())
-    return [*(origin.step for origin in origins if origin.var in names), *(newest if is_looping else inside)]
+    inside = [step for step in newest if is_looping or symptom.innermost in lineage(step)]
+    return [*held, *just_failed, *inside]
 
 
 def _jobs(incident: Incident) -> list[Step]:

@@ -25,8 +25,8 @@ MAX_MARKER = 80
 _SHOWN = 60
 _BUILT_IN = ("str", "int", "float", "dict", "list", "tuple")
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|U([0-9a-fA-F]{8})|[nrtbf])")
-_NOT_WORD = re.compile(r"[\W_]+")
-_NUMBER = re.compile(r"(?:(?<!\w)-)?\d{1,30}(?:\.\d{1,30})?(?:e[-+]?\d{1,2})?")
+_WORD = re.compile(r"(?:(?<![^\W_])-)?[0-9]+(?:\.[0-9]+)*|[a-z]+|[^\W_]")
+_NUMBER = re.compile(r"(?:(?<!\w)-)?\d{1,30}(?:\.\d{1,30})?(?:e[-+]?\d{1,3})?")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 
 
@@ -42,9 +42,10 @@ def difference(result: Value, sent: Any) -> Difference | None:
         return None
     data = plain(result.data)
     is_built_in = result.d.get("t") in _BUILT_IN
-    if data == sent or not (telling := _telling(result.data)):
+    if data == sent:
         return None
-    if text.strip() in ("", "None", "null", "{}", "[]") and text.strip() != str(data).strip():
+    telling = _telling(result.data)
+    if telling and text.strip() in ("", "None", "null", "{}", "[]") and text.strip() != str(data).strip():
         return Difference("missing", f"{_quoted(sent)} was sent for {_quoted(data)}") if is_built_in else None
     ours, theirs = _structure(data), _structure(sent)
     if type(ours) is type(theirs) and (
@@ -60,7 +61,8 @@ def difference(result: Value, sent: Any) -> Difference | None:
     if all(found):
         return None
     # A whole field on its own was picked out, not cut off.
-    if _is_start(_text(data), text) and not any(_letters(str(leaf)) == _letters(text) for leaf in telling):
+    is_piece = _is_start(_text(data), text) or (type(data) is str and text in data)
+    if is_piece and not any(_letters(str(leaf)) == _letters(text) for leaf in telling):
         return Difference("cut", f"{len(text)} of {len(_text(data))} characters were sent")
     # A harness may pick fields out of a result, and an object may print itself as it likes.
     if any(found) or not is_built_in:
@@ -124,7 +126,7 @@ def _built_in(snapshot: Any) -> Any:
 
 
 def _found(sought: list[Any], text: str) -> list[bool]:
-    letters = _letters(text)
+    words = _words(text)
     written = (
         set(_NUMBER.findall(f"{text} {_THOUSANDS.sub('', text)}")) if any(map(is_number, sought)) else ()
     )
@@ -132,7 +134,7 @@ def _found(sought: list[Any], text: str) -> list[bool]:
 
     def has(leaf: Any) -> bool:
         if type(leaf) is str:
-            return _letters(leaf) in letters
+            return _words(leaf) in words
         return str(leaf) in written or (
             abs(leaf) < 1e15 and any(round(leaf, places) in numbers for places in (1, 2, 3, 4, 5, 6, 20))
         )
@@ -155,13 +157,17 @@ def _is_start(whole: str, text: str) -> bool:
 
 
 def _letters(text: str) -> str:
-    """What is left of a text under any quoting, escaping and layout."""
+    return _words(text).replace(" ", "")
+
+
+def _words(text: str) -> str:
+    """What is left of a text under any quoting, escaping and layout, with a space around each word."""
 
     def unescaped(match: re.Match[str]) -> str:
         return chr(min(int(match[match.lastindex], 16), 0x10FFFF)) if match.lastindex else " "
 
     joined = _ESCAPE.sub(unescaped, html.unescape(text)).encode("utf-16", "surrogatepass")
-    return _NOT_WORD.sub("", joined.decode("utf-16", "replace")).lower()
+    return " ".join(["", *_WORD.findall(joined.decode("utf-16", "replace").lower()), ""])
 
 
 def _structure(data: Any) -> Any:

@@ -94,7 +94,8 @@ class _Edges:
         if giver := next((other for other in done if other.name == agent.handed_by), None):
             yield giver, "handoff", sources.pop(giver, None) or _given(agent)
         yield from ((source, "result", value) for source, value in sources.items())
-        if owner is None and not giver and not sources and previous and previous.name != agent.name:
+        is_beside = previous is not None and previous.name != agent.name and _home(previous) == _home(agent)
+        if previous and is_beside and not (owner or giver or sources):
             yield previous, "next", None
 
     def _gave(self, source: Agent, value: Value, is_just_before: bool) -> bool:
@@ -127,6 +128,10 @@ class _Marks:
             for leaf in found
             if type(leaf) in (str, int, float) and not is_common(leaf) and not is_hidden(leaf)
         }
+
+
+def _home(agent: Agent) -> str | None:
+    return agent.session.info.id if agent.step else agent.session.info.parent
 
 
 def _is_quoted(leaf: Any, marks: _Marks) -> bool:

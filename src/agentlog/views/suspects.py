@@ -55,7 +55,7 @@ class Suspects:
         if finding.fault == "harness" and finding.step.status != "error":
             return True
         # The calls that make a result look odd are not retries of it.
-        is_by_contrast = finding.kind in ("loop", "odd_type", "odd_shape")
+        is_by_contrast = finding.kind in ("loop", "odd_loop", "odd_type", "odd_shape")
         return is_by_contrast or not self.was_retried(finding.step)
 
     def was_retried(self, step: Step) -> bool:

@@ -101,6 +101,8 @@ def _no_cause(found: Blame, recording: Recording) -> str:
         return "no recorded step explains the failure, so start from the failing line"
     if closed and (closed.exit_code or closed.signal or closed.timeout):
         return "the run ended badly, but no recorded step went wrong"
+    if found.others:
+        return "nothing failed, and what stands out may be normal"
     return "no recorded step went wrong" if recording.steps else "the session has no steps"
 
 

@@ -1,0 +1,28 @@
+"""Runs the programs in investigations/, which hold a session for each case."""
+
+import json
+import shutil
+from pathlib import Path
+
+from agentlog.journal import catalog
+from tests.model_server import Call, Fail, ModelServer, Say
+from tests.programs import Project
+
+
+def run(folder, program, *turns, exits=0):
+    shutil.copytree(Path(__file__).with_name("investigations"), folder, dirs_exist_ok=True)
+    project = Project(folder)
+    with ModelServer(*turns, default=_as_the_request_says) as model:
+        project.done = project.launch((folder / program).read_text(), exits=exits, **model.environment)
+    return project
+
+
+def session(project, name):
+    return catalog.load(project.store, name)
+
+
+def _as_the_request_says(request):
+    turn = json.loads(request.headers["x-turn"])
+    if "status" in turn:
+        return Fail(turn["status"])
+    return Say(**turn | {"calls": [Call(*each) for each in turn.get("calls", ())]})

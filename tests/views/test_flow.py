@@ -1,0 +1,83 @@
+import json
+import re
+
+import pytest
+
+from agentlog.values import capture
+from agentlog.views.flow import flow
+from agentlog.views.flow_drawing import MAX_DRAWN, NO_AGENTS, flow_mermaid, flow_text
+from tests.views import investigating
+from tests.views.investigating import session
+from tests.views.recordings import Script
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    return investigating.run(tmp_path_factory.mktemp("flow"), "agents_at_work.py", exits=1)
+
+
+def edges(found):
+    names = {agent["id"]: agent["name"] for agent in found["agents"]}
+    return [(names[edge["from"]], names[edge["to"]], edge["kind"], edge["value"]) for edge in found["edges"]]
+
+
+def test_values_are_followed_across_threads_and_processes(run):
+    found = flow(session(run, "nested"))
+    assert edges(found) == [
+        ("editor", "planner", "call", 'goal="Bergen"'),
+        ("editor", "researcher", "call", 'plan="tides near Bergen"'),
+        ("planner", "researcher", "result", 'plan="tides near Bergen"'),
+        ("editor", "writer", "call", "notes=None"),
+        ("researcher", "writer", "result", "notes=None"),
+    ]
+    assert flow_text(found).startswith(
+        "editor → planner → researcher → error in writer: TypeError: 'NoneType'"
+    )
+    assert [agent["name"] for agent in found["agents"] if agent["error"]] == ["writer"]
+
+
+def test_a_session_follows_the_parent_that_it_names(run):
+    found = flow(session(run, "sessions"))
+    assert edges(found) == [("author", "critic", "handoff", 'text="A draft on tides"')]
+    assert flow_text(found).startswith("author → error in critic: ValueError: too short")
+
+
+def test_the_command_leads_with_the_failure_that_ended_the_run(run):
+    assert run.agentlog("flow").stdout.startswith("planner → researcher → error in writer: TypeError")
+    found = json.loads(run.agentlog("flow", "--json").stdout)
+    assert found["error"]["agent"] == found["path"][-1] == found["agents"][-1]["id"]
+    assert "not both" in run.agentlog("flow", "--json", "--format", "mermaid", exits=2).stderr
+
+
+def test_the_program_sees_sessions_that_it_has_ended(run):
+    assert run.done.stdout.startswith("author → error in critic: ValueError")
+    assert "from planner" in run.done.stdout
+
+
+def test_recorded_text_stays_text_in_mermaid(run):
+    _, *lines, _ = run.agentlog("flow", "markup", "--format", "mermaid").stdout.splitlines()
+    text = r"(?:[\w .,-]|#\d+;)+"
+    assert [bool(re.fullmatch(rf'  a\d(\["{text}"\]| -->\|"{text}"\| a\d)', line)) for line in lines] == [
+        True
+    ] * 3
+    assert "direction LR" not in lines[2]
+    assert (
+        re.sub(r"#(\d+);", lambda code: chr(int(code[1])), lines[0]) == r'  a1["a"] --> x["<b>\n (step 1)"]'
+    )
+
+
+def test_agents_that_share_only_a_common_value_are_not_linked_by_it():
+    script = Script()
+    for name, given, result in (("a", "first job", 0), ("b", "second job", "done"), ("c", 0, "over")):
+        script.step("span", name, {"x": given}, result=capture(result))
+    assert edges(flow(script.recording)) == [("a", "b", "next", None), ("b", "c", "next", None)]
+
+
+def test_a_long_flow_is_drawn_in_part_and_says_so():
+    script = Script()
+    assert flow_text(flow(script.recording)) == NO_AGENTS
+    for number in range(MAX_DRAWN + 50):
+        script.step("span", "stage", {"text": f"draft {number}."}, result=capture(f"draft {number + 1}."))
+    found = flow(script.recording)
+    assert len(found["path"]) == MAX_DRAWN + 50
+    assert all("50 more agents were left out" in draw(found) for draw in (flow_text, flow_mermaid))
