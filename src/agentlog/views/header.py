@@ -17,6 +17,7 @@ class ModelUse:
     calls: int = 0
     unknown: int = 0
     """Calls for which one count or both were not reported."""
+    is_partial: bool = False
 
 
 def comment(text: str) -> str:
@@ -35,9 +36,10 @@ def git_state(git: Git, room: int) -> str:
 def use_by_model(recording: Recording) -> dict[str, ModelUse]:
     """The most used first."""
     models: dict[str, ModelUse] = {}
+    partial = recording.is_partial
     for step in recording.steps:
         if (step.end or step.first).tag == "llm":
-            use = models.get(step.name) or models.setdefault(step.name, ModelUse())
+            use = models.get(step.name) or models.setdefault(step.name, ModelUse(is_partial=partial))
             usage = step.answer.usage if step.answer else None
             use.calls += 1
             use.unknown += usage is None or usage.input is None or usage.output is None
@@ -49,7 +51,7 @@ def use_by_model(recording: Recording) -> dict[str, ModelUse]:
 
 def token_use(models: dict[str, ModelUse], room: int) -> str:
     total = sum(use.input + use.output for use in models.values())
-    unknown = sum(use.unknown for use in models.values())
+    unknown = sum(use.unknown + use.is_partial for use in models.values())
     text = "tokens: unknown" if unknown and not total else f"tokens: {total}{'+' if unknown else ''} total"
     if not models or room < 12:
         return text
