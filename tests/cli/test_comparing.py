@@ -131,7 +131,7 @@ def test_an_otlp_export_has_what_the_live_spans_had(runs, live):
     for span in document["resourceSpans"][0]["scopeSpans"][0]["spans"]:
         # OTLP JSON has ids in hex, where protobuf's own JSON has base64.
         for key in span.keys() & {"traceId", "spanId", "parentSpanId"}:
-            span[key] = base64.b64encode(bytes.fromhex(span[key])).decode()
+            span[key] = base64.urlsafe_b64encode(bytes.fromhex(span[key])).decode()
     with Receiver() as loaded:
         loaded.bodies = [ParseDict(document, ExportTraceServiceRequest()).SerializeToString()]
     exported = {span["id"]: span for span in loaded.spans}
