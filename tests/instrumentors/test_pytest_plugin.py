@@ -12,7 +12,7 @@ QUIET = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "AGENTLOG_TOOLS": "test_shop:*",
 KEY = "sk-ant-api03-" + "Zq8xW3vN5tLk7RbY2mPc9HdF4gJs6AeU1oXi0TnV"
 
 SHOP = """
-    import json, queue, threading, unittest
+    import json, pathlib, queue, threading, unittest
     import agentlog, pytest
 
     def price(item):
@@ -52,7 +52,7 @@ SHOP = """
 
     def test_older_thread(worker):
         worker[0].put("plum")
-        answer = worker[1].get()
+        answer = worker[1].get(timeout=60)
         assert answer > 0
 
     def test_without_steps():
@@ -101,7 +101,7 @@ SHOP = """
         pytest.fail(reason)
 
     def test_secret():
-        given = open("key").read()
+        given = pathlib.Path("key").read_text()
         assert given == given[:-3] + "abc"
 
     class TestToken(unittest.IsolatedAsyncioTestCase):
@@ -178,8 +178,8 @@ def test_only_failing_tests_get_a_context_and_outcomes_are_unchanged(shop, proje
         ("test_price[pear]", "price(item)", -7.75),
         ("test_shared_fixture", "rate", 0.137),
         ("test_older_thread", "answer", -8.85),
-        ("test_async", "price('fig')", -9.95),
-        ("test_parts", "price('lime')", -6.65),
+        ("test_async", 'price("fig")', -9.95),
+        ("test_parts", 'price("lime")', -6.65),
     ],
 )
 def test_an_asserted_value_leads_to_its_tool_and_no_other_tests_step_shows(shop, test, name, value):
@@ -206,7 +206,7 @@ def test_the_runners_frames_and_objects_are_left_out(shop):
     files = {frame.file for step in shop.steps if step.failure for frame in step.failure.error.frames}
     assert files == {"test_shop.py"}
     assert list(shop.printed["test_told_to_fail"][0]["locals"]) == ["reason"]
-    assert list(shop.printed["test_async"][0]["locals"]) == ["price('fig')", "self.basket"]
+    assert list(shop.printed["test_async"][0]["locals"]) == ['price("fig")', "self.basket"]
 
 
 def test_the_pieces_of_a_secret_that_pytest_quotes_are_not_stored(shop):
@@ -260,7 +260,12 @@ def test_a_broken_conftest_is_captured(project):
 
 
 def test_each_of_many_like_failures_has_its_own_values_within_the_budget(project):
-    source = "import pytest\n@pytest.mark.parametrize('n', range(60))\ndef test_n(n):\n    assert n < 0, 'x ' * 999"
+    source = """
+        import pytest
+        @pytest.mark.parametrize("n", range(60))
+        def test_n(n):
+            assert n < 0, "x " * 999
+    """
     project.write("test_many.py", source)
     done = project.run(*PYTEST, "--agentlog", "--agentlog-max-tokens=300", "--show-capture=no", **QUIET)
     contexts = re.findall(r"(?ms)^# agentlog debug context.*?steps left out", done.stdout)

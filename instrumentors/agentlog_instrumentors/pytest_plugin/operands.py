@@ -47,9 +47,9 @@ def add(captured: Captured, error: AssertionError, comparison: Comparison | None
     positions = list(traceback.walk_tb(error.__traceback__))
     raising, line = positions[-1]
     if comparison and (comparison.frame, comparison.line) == (id(raising), line):
-        named = _of_assert(statement, comparison)
+        named = _of_assert(frame.code, statement, comparison)
     else:
-        named = _of_unittest(statement, [each for each, _ in positions])
+        named = _of_unittest(frame.code, statement, [each for each, _ in positions])
     found = {
         name: capture(value, name, max_bytes=frames.SNAPSHOT_BYTES)
         for name, value in named
@@ -64,14 +64,16 @@ def add(captured: Captured, error: AssertionError, comparison: Comparison | None
         }
 
 
-def _of_assert(statement: ast.stmt, comparison: Comparison) -> Named:
+def _of_assert(source: str, statement: ast.stmt, comparison: Comparison) -> Named:
     compared = [node for node in ast.walk(statement) if isinstance(node, ast.Compare)]
     if len(compared) != 1 or len(compared[0].comparators) != 1:
         return [("left", comparison.left), ("right", comparison.right)]
-    return _by_source([compared[0].left, *compared[0].comparators], [comparison.left, comparison.right])
+    return _by_source(
+        source, [compared[0].left, *compared[0].comparators], [comparison.left, comparison.right]
+    )
 
 
-def _of_unittest(statement: ast.stmt, outermost_first: list[FrameType]) -> Named:
+def _of_unittest(source: str, statement: ast.stmt, outermost_first: list[FrameType]) -> Named:
     """The arguments of the `self.assert…` that was called."""
     called = [
         inner
@@ -87,14 +89,14 @@ def _of_unittest(statement: ast.stmt, outermost_first: list[FrameType]) -> Named
     ]
     match statement:
         case ast.Expr(value=ast.Call(args=nodes)) if not any(isinstance(node, ast.Starred) for node in nodes):
-            return _by_source(nodes, [value for _, value in named])
+            return _by_source(source, nodes, [value for _, value in named])
     return named
 
 
-def _by_source(nodes: list[ast.expr], values: list[object]) -> Named:
+def _by_source(source: str, nodes: list[ast.expr], values: list[object]) -> Named:
     """What is written out in the line says nothing new, and no step produced it."""
     return [
-        (frames.cut(ast.unparse(node), 80), value)
+        (frames.cut(ast.get_source_segment(source, node) or "", frames.MAX_CODE_CHARS), value)
         for node, value in zip(nodes, values, strict=False)
         if any(isinstance(part, ast.Name) for part in ast.walk(node))
     ]

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 from types import FrameType
 
 from agentlog.journal.records import Error
 
+_RUNNER = "_pytest.runner"
 _RUNNER_PACKAGES = ("_pytest", "pluggy", "unittest")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 # pytest cuts the middle out of a long value, and the common ends off a diff.
@@ -17,9 +19,12 @@ _FRAGMENT = re.compile(r"""[^\s'"]*\.\.\.[^\s'"]*|(?<=^  [-+?] ).*""", re.MULTIL
 def without_runner(positions: list[tuple[FrameType, int]]) -> list[tuple[FrameType, int]]:
     """Under pytest, the frames inside the test, innermost first. Elsewhere, all of them."""
     modules = [name if type(name := frame.f_globals.get("__name__")) is str else "" for frame, _ in positions]
-    if "_pytest.runner" not in modules:
+    if _RUNNER in modules:
+        modules = modules[: modules.index(_RUNNER)]
+    # A test's thread or finished coroutine has no frame of the runner's above it.
+    elif not (_RUNNER in sys.modules and "PYTEST_CURRENT_TEST" in os.environ):
         return positions
-    inside = zip(positions, modules[: modules.index("_pytest.runner")], strict=False)
+    inside = zip(positions, modules, strict=False)
     return [position for position, module in inside if module.partition(".")[0] not in _RUNNER_PACKAGES]
 
 

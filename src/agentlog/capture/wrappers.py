@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 Function = Callable[..., Any]
 Begin = Callable[[tuple[Any, ...], dict[str, Any]], "Call | None"]
 
+__tracebackhide__ = True  # pytest leaves these frames out of its reports.
 _MARK = "__agentlog_wrapped__"
 
 

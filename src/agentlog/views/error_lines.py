@@ -24,6 +24,7 @@ from agentlog.views.lines import USUAL_ROOM, Line, origin_items, reference
 if TYPE_CHECKING:
     from agentlog.views.origins import Origin
 
+_MOST_TESTS = 20
 _LEAST_FOR_A_PLACE = 4
 _LEAST_FOR_A_CALLER = 36
 
@@ -43,7 +44,7 @@ def error_line(
         line["origin"] = items
     if incident.count > 1:
         line["count"] = incident.count
-    if others := incident.tests[1 : 1 + room // 12]:
+    if others := incident.tests[1 : 1 + min(room // 12, _MOST_TESTS)]:
         line["also_in"] = [clip_start(test, 2 * room) for test in others]
     if incident.how not in (None, "uncaught"):
         line["how"] = clip_name(str(incident.how), room)
