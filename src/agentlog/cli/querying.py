@@ -118,7 +118,9 @@ def _recordings(session: str | None) -> Iterator[Recording]:
         return
     folder = settings.current().store
     catalog.find(folder, catalog.LATEST)  # Which says if there are none, and how to record one.
-    yield from catalog.recordings(folder, lambda launches: with_progress(launches, "Reading"))
+    runs = catalog.recordings(folder, lambda launches: with_progress(launches, "Reading"))
+    # A replay repeats a run, and would count its steps and its cost again.
+    yield from (run for run in runs if not run.session.info.replay_of)
 
 
 def _hit(step: Step, recording: Recording, query: Query) -> Row:
