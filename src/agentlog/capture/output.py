@@ -5,6 +5,7 @@ The streams themselves stay in place. Only their `write` is shadowed, and only w
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 import threading
@@ -69,7 +70,8 @@ def listen() -> None:
 
 def stop_listening() -> None:
     global _listening
-    with _lock:
+    # A signal handler or a finalizer may run a tool in the middle of this, and empty the table first.
+    with _lock, contextlib.suppress(KeyError):
         _listening -= 1
         while _shadowed and not _listening:
             namespace, tee, before = _shadowed.popitem()[1]

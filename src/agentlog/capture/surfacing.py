@@ -26,11 +26,11 @@ def report(error: BaseException | None, how: str, args: dict[str, Value] | None 
         # Where Ctrl-C found the program is worth knowing, though it is no failure further in.
         if outcome_of(error) != "error" and not (how == UNCAUGHT and isinstance(error, KeyboardInterrupt)):
             return False
-        captured = failures.captured(error, span_started=0)
+        captured = failures.captured(error, span_started=0, is_fatal=how == UNCAUGHT)
         way = how, sum(1 for _ in traceback.walk_tb(error.__traceback__))
         if way in captured.surfaced:
             # No exception surfaces twice in one place, so this is a twin at the same address.
-            captured = failures.captured(error, span_started=time.time_ns())
+            captured = failures.captured(error, span_started=time.time_ns(), is_fatal=how == UNCAUGHT)
         if how == IN_A_POOL and captured.is_journalled:
             return False  # A step has it, and a pool is only how frameworks run their tools.
         is_news = how == UNCAUGHT or not captured.surfaced
