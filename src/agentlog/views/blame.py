@@ -103,10 +103,14 @@ def _explain(found: Blame, symptom: Incident, suspects: Suspects, finder: Origin
 
 
 def _unnamed_reply(symptom: Incident, suspects: Suspects) -> list[Origin]:
-    """In `float(ask())` no variable holds the reply, but the message quotes it or a library's frame has it."""
+    """In `float(ask())` no variable holds the reply, but the message or a library's frame does."""
     error, at = symptom.failure.error, symptom.failure.at
     ended = [step for step in suspects.conversations.calls if step.end and step.end.ended <= at]
-    if not ended or not _REJECTS_A_VALUE.search(error.type):
+    if (
+        not ended
+        or suspects.conversations.reply(ended[-1]).tool_calls
+        or not _REJECTS_A_VALUE.search(error.type)
+    ):
         return []
     said = exchanges.reply_text(ended[-1])
     library = [frame for frame in error.frames[:1] if not frame.own]
