@@ -23,9 +23,11 @@ MAX_DEBT_SECONDS = 30
 
 
 def write_context(folder: Path, max_tokens: int, *, is_new: bool = False) -> Path | None:
-    """Writes this launch's context, unless a later launch has taken the file over or nothing was recorded."""
+    """Writes this launch's context, unless it is a replay, has no journal, or a later one has the file."""
     path = store.store_of(folder) / store.CONTEXT_FILE
     try:
+        if _is_replay(folder):
+            return None
         heading = _heading(path)
         if heading and b"sess_" not in heading:
             faults.notice(f"{path} is not agentlog's, so it is left alone; see agentlog context")
@@ -51,7 +53,13 @@ def _is_latest(folder: Path, heading: bytes) -> bool:
     # Listing a large store is slow, so first see whether the file is already this launch's.
     if store.root_id(folder).encode() in heading:
         return True
-    return store.launches(store.store_of(folder))[:1] == [folder]
+    runs = (each for each in store.launches(store.store_of(folder)) if not _is_replay(each))
+    return next(runs, None) == folder
+
+
+def _is_replay(folder: Path) -> bool:
+    info = reader.read_header(store.segment_path(folder, store.root_id(folder), 1))
+    return info is not None and info.replay_of is not None
 
 
 class Refresher:

@@ -11,7 +11,7 @@ from opentelemetry import context
 
 from agentlog import attributes as names
 from agentlog import settings
-from agentlog.capture import interception, output, steps, tool_requests
+from agentlog.capture import fingerprints, interception, output, raised, steps, tool_requests
 from agentlog.faults import contained
 from agentlog.journal.records import End, Tag
 from agentlog.values import Value, capture, known_mark, plain, rescanned, result_name, settled
@@ -29,6 +29,9 @@ awaiting_function = WeakKeyDictionary()
 
 class Call:
     """Enter it around each stretch of the function's own code, and finish it once."""
+
+    fingerprint: str | None = None
+    """Of the code, if this is a wrapped tool."""
 
     def __init__(
         self, tag: Tag, name: str, args: Mapping[str, object], fields: dict[str, Any] | None
@@ -57,6 +60,8 @@ class Call:
 
     def choose(self, function: Callable[..., Any], kind: interception.ToolKind) -> Callable[..., Any]:
         """What to run: the wrapped function, unless an interceptor stands in for it."""
+        if self.step.start.tag == "tool":
+            self.fingerprint = fingerprints.note(self.step.session, self.step.start.name, function)
         return interception.stand_in(self, function, kind) if interception.tools else function
 
     def expect_items(self) -> None:
@@ -71,7 +76,14 @@ class Call:
         with contained("recording the end of a call"):
             end = self.step.ending(self.step.outcome(error))
             settled(lambda: self._fill(end, result))
+            if error is not None and end.status != "cancelled" and self._may_keep_exception():
+                end.raised = settled(lambda: raised.snapshot(error))
             finish(self.step, end)
+
+    def _may_keep_exception(self) -> bool:
+        """A repeat in a storm has no locals, and only they would tell which of its words are secrets."""
+        is_folded = self.step.failure is not None and self.step.failure.failure.like
+        return self.fingerprint is not None and not is_folded and not settings.current().shapes_only
 
     def _fill(self, end: End, result: object) -> None:
         if self._yields is not None:

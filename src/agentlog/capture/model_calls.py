@@ -7,12 +7,13 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from agentlog import settings
 from agentlog.capture import open_replies, steps
 from agentlog.capture.frames import MAX_MESSAGE_CHARS, cut
 from agentlog.capture.model_steps import ModelStep
 from agentlog.faults import contained
 from agentlog.values import content, redact_text
-from agentlog.wire import Format, framing
+from agentlog.wire import Format, deltas, framing
 from agentlog.wire.loose import parsed
 
 KEPT_HEADERS = frozenset((
@@ -75,6 +76,8 @@ class ModelCall:
         self.model.answer.attempts.append(type(error).__name__)
 
     def answered(self, status: int, received: Received) -> None:
+        if "retry-after" in received.headers or "retry-after-ms" in received.headers:
+            self.model.answer.paced.append(len(self.model.answer.attempts))
         self.model.answer.attempts.append(status)
         self._received = received
 
@@ -130,6 +133,8 @@ class ModelCall:
         self.model.answer.unread = [
             cut(content(text), MAX_MESSAGE_CHARS) for text in framed.unread[:MAX_UNREAD_EVENTS]
         ]
+        if not settings.current().shapes_only:
+            self.model.answer.deltas = deltas.text_lengths(self.model.form.name, framed.events)
         body, is_whole = self.model.form.assemble(framed.events) if framed.events else (None, False)
         return body, is_whole or framed.is_done, framed.is_done
 

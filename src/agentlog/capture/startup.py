@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import pkgutil
 import threading
 from importlib import metadata
 from typing import Any
@@ -12,7 +13,7 @@ from opentelemetry import trace
 from opentelemetry.sdk.trace import Span, SpanProcessor
 
 from agentlog import faults, settings
-from agentlog.capture import hooks, launch, otel_private, otlp, providers, sessions, steps, switch
+from agentlog.capture import conditions, hooks, launch, otel_private, otlp, providers, sessions, steps, switch
 from agentlog.capture.exception_processor import ExceptionSpanProcessor
 from agentlog.capture.foreign import JournalProcessor, RedactingProcessor
 from agentlog.faults import contained
@@ -37,8 +38,11 @@ def start() -> None:
             return
         with contained("starting"):
             activate()
+            if switch.REPLAY_VARIABLE in os.environ:
+                pkgutil.resolve_name("agentlog.replay.program:begin")()  # By name: it is a layer above.
             for entry in entry_points("opentelemetry_traces_exporter"):
                 entry.load()()  # The context exporter, which opens the journal.
+            conditions.record()
             providers.follow_global(_processors, switch.is_enabled)
             for need in otel_private.missing():
                 faults.notice(f"{need} does not work with this version of OpenTelemetry")

@@ -8,6 +8,7 @@ import sys
 from agentlog.truth import parse_switch
 
 PARENT_VARIABLE = "AGENTLOG_PARENT"
+REPLAY_VARIABLE = "AGENTLOG_REPLAY"
 
 on = False
 
@@ -35,7 +36,8 @@ def enable() -> None:
 
 def disable() -> None:
     """Stop recording and remove the patches. Safe to call any number of times."""
-    if on:
+    # Without the patches, a replayed program would reach its model.
+    if on and REPLAY_VARIABLE not in os.environ:
         from agentlog.capture import startup
 
         startup.stop()

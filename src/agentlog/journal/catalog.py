@@ -93,7 +93,7 @@ def nearest(name: str, known: set[str]) -> str:
 def _latest(folders: list[Path], back: int, name: str, store: Path) -> Entry:
     count = 0
     for launch in folders:
-        if info := reader.root_of(launch):
+        if (info := reader.root_of(launch)) and not info.replay_of:
             if count == back:
                 return launch, info
             count += 1

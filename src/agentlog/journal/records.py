@@ -44,6 +44,8 @@ class Fork(Data, kw_only=True):
     expected_output: str | None = None
     continued: bool = False
     """The program ran on from that call. Otherwise the session holds the one call alone."""
+    samples: int = 0
+    """How often the original and the edited request were each to be sent; a step's `arm` says which."""
 
 
 class Session(Data, kw_only=True):
@@ -71,6 +73,20 @@ class Session(Data, kw_only=True):
     tool_patterns: list[str] = []
     shapes_only: bool = False
     fork: Fork | None = None
+    replay_of: str | None = None
+    """The session whose recording answered this one's calls."""
+
+
+class Conditions(Data, kw_only=True):
+    """The value of a root session's fact "conditions"."""
+
+    home: str = ""
+    """Tells the launch's folder from a copy of it."""
+    variables: list[str] = []
+    """The names of the variables for models' keys and addresses that were set."""
+    redact: list[str] = []
+    path: list[str] = []
+    """What PYTHONPATH named within the working directory."""
 
 
 class Header(Record, tag="header", kw_only=True):
@@ -142,7 +158,11 @@ class Answer(Data, kw_only=True):
     """Each has `id`, `name` and described `args`."""
     attempts: list[int | str] = []
     """The HTTP status, or else the exception's type, of each try."""
+    paced: list[int] = []
+    """The tries, from 0, whose response said when to try again."""
     first_chunk_ms: float | None = None
+    deltas: list[int] = []
+    """The length of each piece that a stream's text came in."""
     headers: dict[str, str] = {}
     streamed: bool = False
     pins: dict[str, Any] = {}
@@ -151,6 +171,17 @@ class Answer(Data, kw_only=True):
     """Events of a stream that were not JSON, redacted."""
     body: Raw = NOTHING
     """The redacted reply, a stream assembled into its plain form; a JSON string if it could not be parsed."""
+
+
+class Raised(Data, kw_only=True):
+    """A wrapped tool's exception, as far as a replay needs it."""
+
+    classes: list[str]
+    """Its class and that one's bases, each as "module:name"."""
+    args: list[Value] = []
+    state: dict[str, Value] = {}
+    members: list[Raised] = []
+    cause: Raised | None = None
 
 
 class End(StepRecord, tag="end", kw_only=True):
@@ -162,6 +193,7 @@ class End(StepRecord, tag="end", kw_only=True):
     result: Value | None = None
     returned: Value | None = None
     """What a generator returned; its result is the list of what it yielded."""
+    raised: Raised | None = None
     stdout: str = ""
     stderr: str = ""
     answer: Answer | None = None

@@ -7,23 +7,27 @@ import os
 import shutil
 import signal
 import subprocess
+import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from opentelemetry import instrumentation
 
 from agentlog import faults, settings
 from agentlog.capture import launch, stacks, switch
-from agentlog.cli import stack_dumps
 from agentlog.journal import reader, store
-from agentlog.journal.records import Closed, Notice
+from agentlog.journal.records import Closed, Fact, Notice, Session
 from agentlog.journal.writer import Journal, SessionWriter, report_unwritable
+from agentlog.replay import stack_dumps
+from agentlog.values import redact_text
 from agentlog_exporters.context_file import write_context
 
 DUMP_SECONDS = 0.3
 GRACE_SECONDS = 3
+POLL_SECONDS = 0.1
 FORWARDED = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2)
 UNTRACED = "nothing was traced: the command must start a Python that has agentlog installed"
 
@@ -35,27 +39,55 @@ class Ending:
     context_file: Path | None
 
 
+@dataclass(frozen=True)
+class Rerun:
+    """What a replay needs of the supervisor. Its command is never run untraced."""
+
+    cwd: Path
+    store: Path
+    label: Callable[[Session], None]
+    """Marks the session, where the program never opened one."""
+    is_overdue: Callable[[], bool]
+    """Asked now and then whether to stop the program."""
+    output: IO[bytes] | None = None
+
+
 def supervise(
-    command: Sequence[str], *, timeout: float | None = None, variables: Mapping[str, str] | None = None
+    command: Sequence[str],
+    *,
+    timeout: float | None = None,
+    variables: Mapping[str, str | None] | None = None,
+    rerun: Rerun | None = None,
 ) -> Ending:
-    environment = {**os.environ, **(variables or {})}
+    """A variable given as None is removed."""
+    merged = {**os.environ, **(variables or {})}
+    environment = {name: value for name, value in merged.items() if value is not None}
     info = launch.describe_session(root=True)
-    folder = store.launch_folder(settings.current().store, info.id, info.started)
-    if switch.is_forbidden() or not _create(folder):
-        return Ending(_wait(command, {**environment, "AGENTLOG": "false"}, timeout), None, None)
+    folder = store.launch_folder(rerun.store if rerun else settings.current().store, info.id, info.started)
+    if (switch.is_forbidden() and not rerun) or not _create(folder):
+        if rerun:
+            raise reader.JournalError(f"cannot replay without writing to {rerun.store}")
+        return Ending(_wait(command, {**environment, "AGENTLOG": "false"}, timeout)[0], None, None)
     environment |= launch.environment_for_children(folder, info.id)
     environment["PYTHONPATH"] = os.pathsep.join(
         filter(None, (_launcher_hook(), environment.get("PYTHONPATH")))
     )
     try:
-        closed = _wait(command, environment, timeout, folder)
+        closed, pid = _wait(command, environment, timeout, folder, rerun)
     except OSError:
         shutil.rmtree(folder)
         raise
     recorded = reader.root_of(folder)
     if recorded is None:
         launch.describe_program(info, list(command))
+        if rerun:
+            rerun.label(info)
     writer = SessionWriter(journal := Journal(folder, settings.current().max_bytes), recorded or info)
+    if recorded is not None and recorded.pid != pid:
+        # A script or a task runner started the first Python, and perhaps others.
+        launch.describe_program(outer := launch.describe_session(), list(command))
+        cwd = redact_text(str(rerun.cwd)) if rerun else outer.cwd
+        writer.write(Fact(name="started by", value={"command": outer.command, "cwd": cwd}))
     if launch.claim(folder):
         faults.say(UNTRACED)
         writer.write(Notice(text=UNTRACED))
@@ -89,20 +121,29 @@ def _launcher_hook() -> str:
 
 
 def _wait(
-    command: Sequence[str], environment: Mapping[str, str], timeout: float | None, folder: Path | None = None
-) -> Closed:
-    child = subprocess.Popen(command, env=environment, close_fds=False)
+    command: Sequence[str],
+    environment: Mapping[str, str],
+    timeout: float | None,
+    folder: Path | None = None,
+    rerun: Rerun | None = None,
+) -> tuple[Closed, int]:
+    """How the program ended, and its pid."""
+    cwd, output = (rerun.cwd, rerun.output) if rerun else (None, None)
+    child = subprocess.Popen(command, env=environment, close_fds=False, cwd=cwd, stdout=output, stderr=output)
 
     def forward(number: int, _: object) -> None:
         # The terminal sends its own signals to the child as well, and twice would mean "quit harder".
         if number not in (signal.SIGINT, signal.SIGQUIT) or not _is_in_foreground():
             child.send_signal(number)
 
-    for number in FORWARDED:
-        signal.signal(number, forward)
+    is_main = threading.current_thread() is threading.main_thread()
+    before = {number: signal.signal(number, forward) for number in FORWARDED if is_main}
     closed = Closed(at=0)
     try:
-        child.wait(timeout)
+        if rerun is None:
+            child.wait(timeout)
+        elif not _ends_by_itself(child, timeout, rerun.is_overdue):
+            _stop(child, folder)
     except subprocess.TimeoutExpired:
         closed.timeout = timeout
         _stop(child, folder)
@@ -112,7 +153,23 @@ def _wait(
         closed.signal = signal.Signals(-status).name
     else:
         closed.exit_code = status
-    return closed
+    for number, handler in before.items() if rerun else ():
+        signal.signal(number, handler)
+    return closed, child.pid
+
+
+def _ends_by_itself(
+    child: subprocess.Popen[bytes], timeout: float | None, is_overdue: Callable[[], bool]
+) -> bool:
+    began = time.monotonic()
+    while not is_overdue():
+        try:
+            child.wait(POLL_SECONDS)
+            return True
+        except subprocess.TimeoutExpired:
+            if timeout is not None and time.monotonic() - began > timeout:
+                raise
+    return False
 
 
 def _stop(child: subprocess.Popen[bytes], folder: Path | None) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from agentlog.wire.loose import Object
 
 # By format, the way from an event to its piece of text.
@@ -18,10 +20,11 @@ def text_lengths(format_name: str, events: list[Object]) -> list[int]:
     if format_name == "openai.responses":
         events = [event for event in events if event.get("type") == "response.output_text.delta"]
     lengths = []
+    found: Any
     for found in events:
         try:
             for turn in way:
-                found = found[turn]  # type: ignore[index]
+                found = found[turn]
         except (LookupError, TypeError):
             continue
         if found and type(found) is str:
