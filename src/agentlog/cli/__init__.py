@@ -28,8 +28,12 @@ COMMANDS = {
     "stats": "querying",
     "diff": "comparing",
     "validate": "comparing",
+    "fork": "fork",
     "export": "export",
+    "serve": "serve",
     "mcp": "mcp",
+    "replay": "replaying",
+    "make-test": "replaying",
     "doctor": "doctor",
 }
 

@@ -9,7 +9,7 @@ import click
 from agentlog.cli.options import json_option, load
 from agentlog.cli.printing import print_json, print_table, print_text
 from agentlog.terminal import one_line
-from agentlog.views import changes, validation
+from agentlog.views import changes, samples, validation
 from agentlog.views.brevity import clip, compact
 from agentlog.views.diff import diff as diff_view
 from agentlog.views.listing import Row
@@ -92,7 +92,9 @@ def _diff_lines(found: Row, limit: int | None) -> Iterator[str]:
         last = changes.difference("Last reply", found["response_diff"]["a"], found["response_diff"]["b"])
         yield from ("", changes.worded(last))
     result = found["assertion_result"]
-    if result["expected_output"] is not None:
+    if result["expected_output"] is not None and "samples" in result:
+        yield from ("", *samples.verdict_lines(result))
+    elif result["expected_output"] is not None:
         sides = f"A: {_PASSED[result['passed_in_a']]}, B: {_PASSED[result['passed_in_b']]}"
         yield from ("", f"Expected {compact(result['expected_output'])}: {result['verdict']} ({sides})")
 

@@ -60,7 +60,7 @@ def sessions(limit: int | None, as_json: bool) -> None:
     if as_json:
         print_rows(rows)
     elif rows:
-        columns = ("id", "started", "status", "steps", "errors", "tokens", "what")
+        columns = ("id", "started", "status", "steps", "errors", "tokens", "what", "notes")
         print_table([row | _session_cells(row) for row in rows], columns)
     else:
         click.echo(f"agentlog: no sessions in {folder} yet", err=True)
@@ -102,10 +102,12 @@ def steps(session: str, as_json: bool) -> None:
 
 
 def _session_cells(row: Row) -> Row:
+    forked = row["fork"] and f"fork of {row['fork']['session']} at step {row['fork']['step']}"
     return {
         "id": ("  " if row["parent"] else "") + row["id"],
         "started": f"{datetime.fromisoformat(row['started']).astimezone():%Y-%m-%d %H:%M:%S}",
-        "what": ": ".join(filter(None, (row["agent"], row["task"]))) or row["command"],
+        "what": forked or ": ".join(filter(None, (row["agent"], row["task"]))) or row["command"],
+        "notes": "; ".join(row["notes"]) or None,
     }
 
 

@@ -6,7 +6,7 @@ import difflib
 
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Fork
-from agentlog.views import changes
+from agentlog.views import changes, samples
 from agentlog.views.alignment import Pair, align, own_steps
 from agentlog.views.contents import Contents, Said, said_in_reply
 from agentlog.views.lines import reference
@@ -27,9 +27,9 @@ def diff(a: Recording, b: Recording, expected: str | None = None) -> Row:
     a_steps, b_steps = own_steps(a, b), own_steps(b, a)
     fork = _fork_of(b, a)
     if fork and not fork.continued:
-        a_steps, b_steps = _forked_call(fork, a_steps), _model_calls(b_steps)[-1:]
+        a_steps, b_steps = _forked_call(fork, a_steps), _resent_call(fork, b_steps)
     elif (reverse := _fork_of(a, b)) and not reverse.continued:
-        a_steps, b_steps = _model_calls(a_steps)[-1:], _forked_call(reverse, b_steps)
+        a_steps, b_steps = _resent_call(reverse, a_steps), _forked_call(reverse, b_steps)
     if not expected and fork:
         expected = fork.expected_output
     has_run = fork is None or _has_run(fork, a_steps, b_steps)
@@ -45,7 +45,7 @@ def diff(a: Recording, b: Recording, expected: str | None = None) -> Row:
         "fork": fork
         and {"step": fork.step, "notes": fork.notes, "continued": fork.continued, "ran": has_run},
         "metrics_delta": metrics_delta(a_steps, b_steps),
-        "assertion_result": assertion(expected or None, *replies),
+        "assertion_result": _sampled(expected or None, a, b) or assertion(expected or None, *replies),
         "messages_diff": report.messages,
         "response_diff": _response_diff(*replies),
         "first_divergence": report.first_divergence(),
@@ -136,6 +136,21 @@ def _fork_of(recording: Recording, parent: Recording) -> Fork | None:
 
 def _forked_call(fork: Fork, steps: list[Step]) -> list[Step]:
     return [step for step in steps if step.first.span == fork.span]
+
+
+def _resent_call(fork: Fork, steps: list[Step]) -> list[Step]:
+    """Among samples, the last of the edited request that was answered."""
+    calls = samples.of_arm(steps, samples.EDITED) if fork.samples else _model_calls(steps)
+    return ([call for call in calls if call.status == "ok"] or calls)[-1:]
+
+
+def _sampled(expected: str | None, a: Recording, b: Recording) -> Row | None:
+    """A fork with samples holds the evidence for both sides."""
+    arms = samples.ORIGINAL, samples.EDITED
+    for child, parent, order in ((b, a, arms), (a, b, arms[::-1])):
+        if (fork := _fork_of(child, parent)) and fork.samples:
+            return samples.assertion(expected, *(samples.of_arm(child.steps, arm) for arm in order))
+    return None
 
 
 def _model_calls(steps: list[Step]) -> list[Step]:

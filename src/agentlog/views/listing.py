@@ -10,6 +10,7 @@ from typing import Any
 from agentlog.journal import suites
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.views.cost import cost_usd
+from agentlog.views.lineage import ancestry
 
 Row = dict[str, Any]
 
@@ -77,6 +78,7 @@ def _session_row(log: SessionLog, steps: list[Step]) -> Row:
         "tokens": sum((usage.input or 0) + (usage.output or 0) for usage in usages) if usages else None,
         "agent": info.agent,
         "task": info.task,
+        **ancestry(log),
         "command": shlex.join([PurePath(info.command[0]).name, *info.command[1:]]) if info.command else None,
         "python": info.python,
         "seeds": [fact.value for fact in log.facts if fact.name == "seed"],

@@ -1,0 +1,107 @@
+"""`fork`."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import Any, BinaryIO
+
+import click
+
+from agentlog import faults, settings
+from agentlog.cli.options import json_option, load
+from agentlog.cli.printing import print_json, print_text
+from agentlog.journal import reader
+from agentlog.replay import fork as forking
+from agentlog.replay.fork_messages import MAX_BYTES, read_edit
+from agentlog.replay.fork_requests import Edit, recorded_call
+from agentlog.terminal import one_line
+from agentlog.views.brevity import clip
+from agentlog.views.detail import find_step
+from agentlog.views.fork_report import fork_report, report_lines
+from agentlog.wire.loose import parsed
+from agentlog_exporters.context_file import write_context
+
+NO_REPLY = 1
+
+_SETTING = re.compile(r"\s*([\w-]+(?:\.[\w-]+){0,9})\s*=\s*(.+?)\s*", re.DOTALL)
+_PYTHON_WORDS = {"True": True, "False": False, "None": None}
+
+
+def _settings(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, Any]:
+    found = {}
+    for text in given:
+        if not (match := _SETTING.fullmatch(text.encode(errors="replace").decode())):
+            raise click.BadParameter(f'"{text}" is not NAME=VALUE, such as temperature=0.2')
+        # JSON wants a digit before the point, and people do not.
+        value = re.sub(r"^(-?)\.(?=\d+$)", r"\g<1>0.", match[2])
+        found[match[1]] = _PYTHON_WORDS.get(value, parsed(value))
+    return found
+
+
+@click.command()
+@click.argument("session")
+@click.argument("step")
+@click.option(
+    "--messages",
+    type=click.File("rb"),
+    metavar="FILE",
+    help="JSON: an array of messages, or a whole request. - is standard input.",
+)
+@click.option("--model", metavar="NAME", help="Ask this model instead.")
+@click.option(
+    "--set",
+    "changes",
+    multiple=True,
+    callback=_settings,
+    metavar="NAME=VALUE",
+    help="Change a field of the request; null removes it. May be repeated.",
+)
+@click.option("--notes", default="", metavar="TEXT", help="What you are trying; kept with the fork.")
+@click.option("--expect", metavar="TEXT", help="What the reply should contain, in any letter case.")
+@click.option(
+    "--samples",
+    type=click.IntRange(1, forking.MAX_SAMPLES),
+    metavar="N",
+    help="Send the original and the edited request N times each, and compare pass rates.",
+)
+@json_option
+def fork(
+    session: str,
+    step: str,
+    messages: BinaryIO | None,
+    model: str | None,
+    changes: dict[str, Any],
+    notes: str,
+    expect: str | None,
+    samples: int | None,
+    as_json: bool,
+) -> int:
+    """Resend one model call, edited, as a new session.
+
+    This calls the model, with the key and address in your environment. What you do not edit stays as
+    recorded. Exits 1 if the edited request got no reply.
+
+    \b
+    Example:
+      agentlog show latest 2 --request > request.json
+      agentlog fork latest 2 --messages request.json --expect "refund" --samples 10
+    """
+    parent = load(session)
+    found = find_step(parent, step)
+    form = recorded_call(found).form
+    edit = read_edit(messages.read(MAX_BYTES + 1), messages.name, form) if messages else Edit()
+    edit = replace(edit, settings=changes | ({"model": model} if model else {}))
+    launch = forking.fork(found, edit, notes=notes, expected=expect, samples=samples or 0)
+    write_context(launch, settings.current().max_tokens)
+    report = fork_report(parent, reader.read(launch))
+    for caveat in report["caveats"]:
+        faults.say(one_line(caveat))
+    if errors := report["errors"]:
+        which = f"{len(errors)} of {2 * samples} calls failed; the first" if samples else "the call failed"
+        faults.say(f"{which}: {one_line(clip(errors[0], 300))}")
+    if as_json:
+        print_json(report)
+    else:
+        print_text("\n".join(report_lines(report)))
+    return NO_REPLY if report["reply"] is None else 0
