@@ -55,6 +55,7 @@ class DeclaredCall:
                     end.result = capture(filled["response"])
                 self._model.step.finish(end, {names.TAG: end.tag, names.OPERATION: "invoke_workflow"})
                 return
+            end.fields = {**(end.fields or {}), "block": True}
             usage = {
                 "input_tokens": _number(filled.get("tokens_in")),
                 "output_tokens": _number(filled.get("tokens_out")),

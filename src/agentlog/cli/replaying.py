@@ -1,0 +1,126 @@
+"""`replay` and `make-test`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+from agentlog import faults
+from agentlog.cli.options import load, session_argument
+from agentlog.cli.run import report as report_ending
+from agentlog.replay import regression, report, running
+from agentlog.replay.outcome import Outcome
+from agentlog.replay.player import DIVERGED
+from agentlog.terminal import one_line
+
+FAILED = 1
+_COMMAND = "agentlog.command"
+
+live_tool_option = click.option(
+    "--live-tool", "live_tools", multiple=True, metavar="NAME", help="Run this wrapped tool for real."
+)
+
+
+class TakesCommand(click.Command):
+    """Keeps what follows `--` apart, since SESSION may be left out. `given_command` returns it."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        ctx.meta[_COMMAND] = args[end + 1 :]
+        return super().parse_args(ctx, args[:end])
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "[-- CMD...]"]
+
+
+def given_command() -> list[str]:
+    return list(click.get_current_context().meta[_COMMAND])
+
+
+@click.command(cls=TakesCommand)
+@session_argument
+@live_tool_option
+@click.option(
+    "--timeout", type=click.FloatRange(min=0, min_open=True), metavar="S", help="Stop it after S seconds."
+)
+@click.option(
+    "--test",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Run a recording that make-test wrote, and exit 0 if the bug is gone.",
+)
+def replay(session: str, live_tools: tuple[str, ...], timeout: float | None, test: Path | None) -> int:
+    """Run a program again on its recording.
+
+    No model is called and no wrapped tool runs. It exits as the program does, or 3 where it diverges.
+
+    \b
+    Examples:
+      agentlog replay
+      agentlog replay latest~1 --live-tool validate_score -- python app.py
+    """
+    if test is not None:
+        return _verdict(regression.run_test(test, given_command(), live_tools, timeout))
+    outcome = running.replay(
+        load(session),
+        command=given_command(),
+        live_tools=live_tools,
+        timeout=timeout,
+        before=lambda plan: say(report.preface(plan)),
+    )
+    say(report.findings(outcome))
+    return DIVERGED if outcome.divergence else report_ending(outcome.ending)
+
+
+@click.command(cls=TakesCommand)
+@session_argument
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The test to write.",
+)
+@live_tool_option
+@click.option("--force", is_flag=True, help="Replace a file that make-test did not write.")
+def make_test(session: str, output: Path, live_tools: tuple[str, ...], force: bool) -> None:
+    """Turn a session into a pytest regression test.
+
+    The test and a redacted recording beside it are fit to commit. It fails until the bug is fixed.
+
+    \b
+    Example:
+      agentlog make-test -o tests/test_score.py
+    """
+    output = output.expanduser()
+    if output.suffix != ".py":
+        raise click.UsageError(f"{output} must end in .py for pytest to run it")
+    opening = regression.TEMPLATE.partition("\n")[0].encode()
+    if output.exists() and not force and (text := output.read_bytes()) and not text.startswith(opening):
+        raise click.ClickException(f"{output} exists and is not from make-test; --force replaces it")
+    plan, files = regression.make_test(load(session), output, given_command(), live_tools)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    for path, content in files.items():
+        path.write_text(content, encoding="utf-8")
+        click.echo(one_line(f"wrote {os.path.relpath(path)}"))
+    say(report.about_test(plan))
+
+
+def say(lines: Iterable[str]) -> None:
+    for line in lines:
+        if line.startswith(" "):
+            click.echo(line.encode(errors="backslashreplace"), err=True)
+        else:
+            faults.say(one_line(line))
+
+
+def _verdict(outcome: Outcome) -> int:
+    say(report.findings(outcome))
+    if outcome.passed:
+        return 0
+    if not outcome.divergence:
+        say(report.about_failed_test(outcome))
+    is_unfinished = outcome.plan.script.crash is None and outcome.unused and not outcome.crashes
+    return DIVERGED if (outcome.has_diverged and not outcome.failed_again) or is_unfinished else FAILED

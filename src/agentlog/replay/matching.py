@@ -1,0 +1,127 @@
+"""Finds the recorded calls that a new call is equal to: exactly, or else with ids and times masked."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import msgspec
+
+from agentlog.capture import model_content
+from agentlog.replay.script import ModelEntry, Script
+from agentlog.values import Value, redact_text, settled
+from agentlog.wire.loose import mapping, parsed
+
+MARKER = re.compile(r"<redacted:[\w-]+>")
+VARYING = re.compile(
+    r"(?<![0-9a-f])[0-9a-f]{8}(-?)[0-9a-f]{4}\1[1-8][0-9a-f]{3}\1[0-9a-f]{4}\1[0-9a-f]{12}(?![0-9a-f])"
+    r"|(?<!\d)\d{4}-\d\d-\d\d(?!\d)(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?"
+    r"|(?<![\d:])\d\d:\d\d:\d\d(?:[.,]\d+)?(?![\d:])"
+    r"|(?<![\w.])1[6-9]\d{8}(?:\.\d+|(?:\d{3}){,3})(?!\w)",
+    re.IGNORECASE,
+)
+
+Keys = tuple[bytes, bytes]
+"""The exact one and the loose one."""
+
+
+class Index:
+    def __init__(self, script: Script) -> None:
+        self._by_key: tuple[dict[bytes, list[int]], ...] = ({}, {})
+        parts = list(map(_keys, script.parts))
+        for index, entry in enumerate(script.calls):
+            if isinstance(entry, ModelEntry):
+                fields = {
+                    key: [parts[each] for each in held] if isinstance(held, list) else [parts[held]]
+                    for key, held in entry.request.items()
+                }
+                keys = _joined(f"{entry.format} {entry.name}", fields)
+            else:
+                keys = tool_keys(entry.name, entry.args)
+            for table, key in zip(self._by_key, keys, strict=True):
+                table.setdefault(key, []).append(index)
+
+    def candidates(self, keys: Keys) -> Iterator[tuple[list[int], bool]]:
+        """Indexes in start order, which the caller may thin out, and whether the match is loose."""
+        for table, key, is_loose in zip(self._by_key, keys, (False, True), strict=True):
+            yield table.get(key, []), is_loose
+
+
+def request_keys(format_name: str, model: str, body: bytes) -> Keys:
+    fields = {
+        redact_text(key): [_part_keys(key, msgspec.json.encode(item)) for item in _items(value)]
+        for key, value in mapping(parsed(body)).items()
+    }
+    return _joined(f"{format_name} {model}", fields)
+
+
+def redacted_request(body: bytes) -> dict[str, Any]:
+    """As the journal would hold it."""
+
+    def redacted(key: str, value: Any) -> Any:
+        parts = [parsed(model_content.request_part(key, msgspec.json.encode(item))) for item in _items(value)]
+        return parts if type(value) is list else parts[0]
+
+    return settled(
+        lambda: {redact_text(key): redacted(key, value) for key, value in mapping(parsed(body)).items()}
+    )
+
+
+def arguments_of(args: Mapping[str, Value]) -> dict[str, Any]:
+    """An opaque argument is known by its type alone."""
+    return {
+        name: {"$": "opaque", "v": value.d.get("t")}
+        if value.kept == "opaque" and value.data is None
+        else _sorted_sets(value.data)
+        for name, value in args.items()
+    }
+
+
+def tool_keys(name: str, args: Mapping[str, Any]) -> Keys:
+    return _joined(f"tool {name}", {"": [_keys(args)]})
+
+
+def canonical(data: object) -> str:
+    """A placeholder key is redacted by another rule than the real one was, so the rule is left out."""
+    return MARKER.sub("<redacted>", msgspec.json.encode(data, order="sorted").decode())
+
+
+def _items(value: Any) -> list[Any]:
+    return value if type(value) is list else [value]
+
+
+def _sorted_sets(data: Any) -> Any:
+    """Their order differs from one process to the next."""
+    if type(data) is list:
+        return list(map(_sorted_sets, data))
+    if type(data) is not dict:
+        return data
+    inner = {key: _sorted_sets(item) for key, item in data.items()}
+    if inner.get("$") in ("set", "frozenset"):
+        inner["v"].sort(key=canonical)
+    return inner
+
+
+@functools.lru_cache(4096)
+def _part_keys(key: str, raw: bytes) -> Keys:
+    return _keys(parsed(model_content.request_part(key, raw)))
+
+
+def _keys(data: object) -> Keys:
+    text = canonical(data)
+    return _digest(text.encode()), _digest(VARYING.sub("?", text).encode())
+
+
+def _joined(subject: str, fields: Mapping[str, list[Keys]]) -> Keys:
+    def key(which: int) -> bytes:
+        named = [(name, b"".join(keys[which] for keys in fields[name])) for name in sorted(fields)]
+        return _digest(msgspec.json.encode([subject, named]))
+
+    return key(0), key(1)
+
+
+def _digest(data: bytes) -> bytes:
+    return hashlib.blake2b(data, digest_size=12).digest()

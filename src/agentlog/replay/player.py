@@ -1,0 +1,90 @@
+"""One process's place in a replay: it takes calls from the script, and stops the program when it cannot."""
+
+from __future__ import annotations
+
+import functools
+from typing import NoReturn
+
+from agentlog.capture import launch
+from agentlog.capture.steps import OpenStep
+from agentlog.journal.records import Notice
+from agentlog.replay import progress
+from agentlog.replay.board import Board, Divergence
+from agentlog.replay.matching import Index, Keys
+from agentlog.replay.script import AnyEntry, ModelEntry, Plan
+from agentlog.replay.turns import Turns
+
+DIVERGED = 3
+
+
+class ReplayStopped(SystemExit):
+    """An exit, so that `except Exception` and the SDKs' retries let it by, and Python prints nothing."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.code = DIVERGED
+
+
+class Player:
+    def __init__(self, board: Board, plan: Plan) -> None:
+        self.board, self.plan, self.script = board, plan, plan.script
+        self.turns = Turns(board)
+        self.skipped: set[str] = set()
+        """Tools that were answered from the record, so that what ran inside them will not be asked for."""
+        self._sites: set[progress.Stack] = set()
+
+    @functools.cached_property
+    def _index(self) -> Index:
+        return Index(self.script)
+
+    @property
+    def is_live(self) -> bool:
+        return self.plan.live_from is not None and self.board.has("live")
+
+    def take(self, keys: Keys, step: OpenStep) -> tuple[int, AnyEntry] | None:
+        """Claims the earliest equal call that no process has had yet."""
+        if self.board.is_stopped():
+            raise ReplayStopped("the replay has stopped")
+        around = self.tools_around(step.parent)
+        out_of_reach = self.skipped.difference(around)
+        for indexes, is_loose in self._index.candidates(keys):
+            for is_fussy in (True, False):
+                for index in indexes[:]:
+                    entry = self.script.calls[index]
+                    if entry.inside != around if is_fussy else not out_of_reach.isdisjoint(entry.inside):
+                        continue
+                    is_ours = self.board.mark("claimed", index)
+                    if not is_ours:
+                        indexes[:] = [other for other in indexes if other != index]
+                        continue
+                    if is_loose:
+                        self.board.tell("loose", entry.label)
+                    if self.plan.tries_fix and isinstance(entry, ModelEntry):
+                        self._sites.add(progress.own_stack())
+                    self.turns.follow(index, step)
+                    return index, entry
+        return None
+
+    def tools_around(self, step: OpenStep | None) -> list[str]:
+        names = []
+        while step is not None:
+            if step.start.tag == "tool" and step.start.name in self.script.fingerprints:
+                names.append(step.start.name)
+            step = step.parent
+        return names
+
+    def stop(self, divergence: Divergence) -> NoReturn:
+        if self.plan.tries_fix and divergence.entry is None and not self.board.is_stopped():
+            divergence.is_past_end = self._is_past_end()
+        self.board.stop(divergence)
+        launch.own_session().write(Notice(text=f"the replay stopped: {divergence.reason}"))
+        raise ReplayStopped(divergence.reason)
+
+    def _is_past_end(self) -> bool:
+        crash, claimed = self.script.crash, self.board.claimed()
+        calls = enumerate(self.script.calls)
+        due = {index for index, entry in calls if isinstance(entry, ModelEntry) and not entry.inside}
+        if crash is None or not due <= claimed:
+            return False
+        stack = progress.own_stack()
+        return (bool(stack) and stack in self._sites) or progress.is_beyond(crash, stack)

@@ -1,0 +1,169 @@
+"""A script is the part of a recording that a replay needs. It is plain data, and `make-test` saves one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from agentlog.journal.reader import JournalError
+from agentlog.journal.recording import Status
+from agentlog.journal.records import Conditions, Fork, Raised
+
+FORMAT = 1
+PROJECT, HOME = "${AGENTLOG_PROJECT}", "${AGENTLOG_HOME}"
+
+
+class Data(Struct, omit_defaults=True, kw_only=True):
+    pass
+
+
+class Refusal(JournalError):
+    """The replay cannot begin; the message says why."""
+
+
+class Entry(Data, tag_field="is", kw_only=True):
+    step: int
+    name: str
+    session: str | None = None
+    """Where the step is a child session's."""
+    status: Status = "ok"
+    ms: int = 0
+    inside: list[str] = []
+    """The wrapped tools that were running around it, innermost first."""
+    after: int | None = None
+    """The index of the call that overlapped this one and ended just before it."""
+    message: str = ""
+    """Of its exception."""
+
+    @property
+    def label(self) -> str:
+        return f"step {self.step}{f' of {self.session}' if self.session else ''} ({self.name})"
+
+
+class ModelEntry(Entry, tag="model", kw_only=True):
+    format: str
+    request: dict[str, int | list[int]]
+    """Each value, or each item of a list, as an index of the script's `parts`."""
+    attempts: list[int | str] = []
+    paced: list[int] = []
+    headers: dict[str, str] = {}
+    streamed: bool = False
+    deltas: list[int] = []
+    has_raised: bool = False
+    reply: Any = None
+
+
+class ToolEntry(Entry, tag="tool", kw_only=True):
+    args: dict[str, Any] = {}
+    result: Any = None
+    returned: Any = None
+    raised: Raised | None = None
+    lacks: str | None = None
+    """Why it cannot be answered."""
+
+
+AnyEntry = ModelEntry | ToolEntry
+
+
+class Place(Data):
+    file: str
+    function: str
+    code: str = ""
+
+
+class Crash(Data, kw_only=True):
+    type: str
+    message: str = ""
+    how: str | None = None
+    """Where it surfaced. None if it was handled."""
+    places: list[Place] = []
+    """The program's own frames, innermost first."""
+
+    @property
+    def headline(self) -> str:
+        said = self.message.partition("\n")[0][:200]
+        return f"{self.type}: {said}" if said else self.type
+
+
+class Script(Data, kw_only=True):
+    format: int
+    session: str
+    crash: Crash | None = None
+    exit_code: int | None = None
+    tool_patterns: list[str] = []
+    conditions: Conditions | None = None
+    fingerprints: dict[str, list[str]] = {}
+    """By the name of each wrapped tool."""
+    unwrapped: list[str] = []
+    """Tools that were recorded some other way, and so run for real."""
+    off_wire: list[str] = []
+    """Labels of the model calls that were only reported, and cannot be answered."""
+    has_framework_models: bool = False
+    """Some of those were outside any `llm_call` block."""
+    parts: list[Any] = []
+    calls: list[AnyEntry] = []
+    """In the order they started."""
+    generators: dict[str, str] = {}
+
+    def request_of(self, entry: ModelEntry) -> dict[str, Any]:
+        return {
+            key: [self.parts[each] for each in held] if isinstance(held, list) else self.parts[held]
+            for key, held in entry.request.items()
+        }
+
+
+class Plan(Data, kw_only=True):
+    """A script, and how each process is to follow it."""
+
+    script: Script
+    live_tools: list[str] = []
+    tries_fix: bool = False
+    live_from: int | None = None
+    """The index of the call at which the program goes live."""
+    live_body: dict[str, Any] | None = None
+    fork: Fork | None = None
+
+
+def save(script: Script) -> str:
+    """JSON with one call or message on each line, which suits a diff."""
+
+    def shown(value: Any) -> str:
+        if type(value) is list and value and any(type(item) is dict for item in value):
+            return "[\n" + ",\n".join(f"    {_json(item)}" for item in value) + "\n  ]"
+        return _json(value)
+
+    fields = msgspec.to_builtins(script).items()
+    return "{\n" + ",\n".join(f'  "{key}": {shown(value)}' for key, value in fields) + "\n}\n"
+
+
+def load(path: Path) -> Script:
+    try:
+        data = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=dict[str, Any])
+        if type(data.get("format")) is int and data["format"] > FORMAT:
+            raise Refusal(f"{path} has format {data['format']}; upgrade agentlog to read it")
+        script = msgspec.convert(data, Script)
+        for entry in script.calls:
+            if isinstance(entry, ModelEntry):
+                script.request_of(entry)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, IndexError) as error:
+        raise Refusal(f"{path} is not a recording that make-test wrote: {error}") from error
+    return script
+
+
+def relocated(script: Script, moves: Mapping[str, str]) -> Script:
+    """With each folder that its texts name replaced by another. The first that fits counts."""
+    quoted = {_json(old)[1:-1]: _json(new)[1:-1] for old, new in moves.items() if old.strip("/")}
+    if not quoted:
+        return script
+    folders = "|".join(map(re.escape, quoted))
+    pattern = rf"(?:(?<![\w.-])|(?<=\\[nt]))(?:{folders})(?![\w-]|\.\w)"
+    return msgspec.json.decode(re.sub(pattern, lambda found: quoted[found[0]], _json(script)), type=Script)
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()

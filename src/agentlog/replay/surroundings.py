@@ -1,0 +1,125 @@
+"""The command, folder and variables that a replayed program gets."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+import threading
+from collections.abc import Iterator, Sequence
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from agentlog import settings
+from agentlog.capture import conditions, switch
+from agentlog.journal import store
+from agentlog.journal.recording import Recording
+from agentlog.journal.records import Conditions
+from agentlog.replay.board import Board, Divergence
+from agentlog.replay.matching import MARKER
+from agentlog.replay.script import ModelEntry, Plan, Refusal
+from agentlog.replay.scripting import conditions_of
+from agentlog.wire.loose import mapping, string
+
+PLACEHOLDER = "agentlog-replay-placeholder-0"
+GIVE_COMMAND = "give the command after --"
+KEY_BY_SDK = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}
+MODEL_KEYS = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "AZURE_OPENAI_API_KEY")
+NEEDED_INSTRUMENTORS = (
+    "*",
+    *(f"agentlog_{name}" for name in ("openai", "anthropic", "litellm", "tools", "runtime")),
+)
+
+
+def was_recorded_here(recording: Recording) -> bool:
+    found = conditions_of(recording)
+    own = (
+        each
+        for each in store.each_launch(settings.current().store)
+        if store.root_id(each) == recording.session.info.id
+    )
+    return found is not None and bool(found.home) and found.home in map(conditions.home_of, own)
+
+
+def recorded_command(recording: Recording) -> tuple[list[str], Path]:
+    """The command and its folder. Refuses one that the journal cannot be trusted for, or that is gone."""
+    info = recording.session.info
+    if not was_recorded_here(recording):
+        raise Refusal(f"{info.id} was recorded elsewhere, so its command is not run unasked; {GIVE_COMMAND}")
+    outer = mapping(next(iter(recording.facts("started by")), None))
+    command = list(map(string, outer.get("command") or info.command))
+    cwd = string(outer.get("cwd")) or info.cwd or ""
+    if MARKER.search(" ".join([*command, cwd])):
+        raise Refusal(f"a word of the recorded command was redacted; {GIVE_COMMAND}")
+    if not os.path.isdir(cwd):
+        raise Refusal(f"the program's folder {cwd} is missing; {GIVE_COMMAND}")
+    if not outer and (len(command) < 2 or command[1] == "-"):
+        raise Refusal(f"the program was typed or piped into Python, and is not on record; {GIVE_COMMAND}")
+    require_program(command, Path(cwd))
+    return command, Path(cwd)
+
+
+def require_program(command: Sequence[str], cwd: Path) -> None:
+    if not shutil.which(cwd / command[0] if os.sep in command[0] else command[0]):
+        raise Refusal(f"the program {command[0]} is missing; {GIVE_COMMAND}")
+    if os.path.basename(command[0]).startswith("python") and not {"-m", "-c"} & set(command[1:3]):
+        script = next((word for word in command[1:] if not word.startswith("-")), "")
+        if (script.endswith(".py") or script == "".join(command[1:2])) and not (cwd / script).exists():
+            raise Refusal(f"the program {script} is missing from {cwd}")
+
+
+def variables(plan: Plan, board: Board, cwd: Path, dead_end: str) -> dict[str, str | None]:
+    script = plan.script
+    recorded = script.conditions or Conditions(variables=[*filter(os.getenv, conditions.ADDRESS_VARIABLES)])
+    disabled = [
+        name for name in settings.current().disabled_instrumentors if name not in NEEDED_INSTRUMENTORS
+    ]
+    within = [str(cwd / each) for each in recorded.path if ".." not in each and not os.path.isabs(each)]
+    found: dict[str, str | None] = {
+        switch.REPLAY_VARIABLE: str(board.folder),
+        "AGENTLOG": None,
+        "AGENTLOG_VALUES": None,
+        "AGENTLOG_TOOLS": ",".join(script.tool_patterns),
+        "AGENTLOG_REDACT": ",".join(dict.fromkeys((*recorded.redact, *settings.current().redact))),
+        "OTEL_SDK_DISABLED": None,
+        "OTEL_PYTHON_DISABLED_INSTRUMENTATIONS": ",".join(disabled),
+        "PYTHONPATH": os.pathsep.join(filter(None, (*within, os.environ.get("PYTHONPATH")))),
+        "PWD": str(cwd),
+    }
+    if plan.live_from is not None:
+        return found
+    formats = {each.format.partition(".")[0] for each in script.calls if isinstance(each, ModelEntry)}
+    keys = [
+        *filter(conditions.KEY_VARIABLE.fullmatch, recorded.variables),
+        *(KEY_BY_SDK[sdk] for sdk in formats & KEY_BY_SDK.keys()),
+    ]
+    # A live tool may need a key of its own, but nothing needs a model's.
+    found |= {name: PLACEHOLDER for name in keys if not os.environ.get(name)}
+    found |= {name: PLACEHOLDER for name in MODEL_KEYS if os.environ.get(name)}
+    for name in conditions.ADDRESS_VARIABLES:
+        found[name] = (dead_end + "/v1" * name.startswith("OPENAI")) if name in recorded.variables else None
+    found["OPENAI_AGENTS_DISABLE_TRACING"] = "1"  # Its upload would go out with the placeholder.
+    return found
+
+
+@contextlib.contextmanager
+def dead_end(board: Board) -> Iterator[str]:
+    """An address for the model's, where only a process that agentlog is not in can arrive."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            reason = "a request reached the model's address from code that agentlog does not trace"
+            board.stop(Divergence(reason=reason))
+            self.send_error(400, "agentlog replay calls no model")
+
+        do_GET = do_POST
+
+        def log_message(self, *_: object, **__: object) -> None:
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
