@@ -5,12 +5,14 @@ import os
 import socket
 import subprocess
 import time
+import urllib.error
 import urllib.request
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "agentlog"
+HERE = Path(__file__).parent
 
 
 def free_ports(count):
@@ -39,7 +41,7 @@ def eventually(probe, seconds=60):
 
 
 @contextmanager
-def running(command, *, ready_url, log, variables=None):
+def running(command, *, ready_url, log, variables=None, any_answer=False):
     with (
         log.open("ab") as output,
         subprocess.Popen(
@@ -49,7 +51,9 @@ def running(command, *, ready_url, log, variables=None):
 
         def is_ready():
             assert server.poll() is None, log.read_text()
-            return fetch(ready_url) is not None
+            with suppress(urllib.error.HTTPError) if any_answer else nullcontext():
+                fetch(ready_url)
+            return True
 
         try:
             eventually(is_ready, seconds=300)
@@ -92,3 +96,73 @@ def phoenix(folder):
     command = [CACHE / "phoenix/bin/phoenix", "serve"]
     with running(command, ready_url=f"{found.url}/readyz", log=folder / "log", variables=variables):
         yield found
+
+
+@dataclass
+class Jaeger:
+    """Its addresses are known before it runs, so that it can be started late."""
+
+    folder: Path
+    ports: list[int] = field(default_factory=lambda: free_ports(4))
+
+    def __post_init__(self):
+        self.url, self.http_url, self.grpc_url = (f"http://127.0.0.1:{port}" for port in self.ports[:3])
+
+    def running(self):
+        names = ("QUERY_PORT", "HTTP_PORT", "GRPC_PORT", "QUERY_GRPC_PORT")
+        variables = {
+            "OTEL_TRACES_SAMPLER": "always_off",
+            **dict(zip(names, map(str, self.ports), strict=True)),
+        }
+        command = [CACHE / "jaeger", "--config", HERE / "jaeger/config.yaml"]
+        return running(
+            command, ready_url=f"{self.url}/api/services", log=self.folder / "jaeger.log", variables=variables
+        )
+
+    def traces(self, service):
+        """As the UI downloads them."""
+        return json.loads(fetch(f"{self.url}/api/traces?service={service}&limit=10000"))
+
+    def spans(self, service, count):
+        def probe():
+            found = {
+                span["spanID"]: span for trace in self.traces(service)["data"] for span in trace["spans"]
+            }
+            return sorted(found.values(), key=lambda span: span["startTime"]) if len(found) >= count else None
+
+        return eventually(probe)
+
+
+@dataclass
+class Collector:
+    """Runs the collector-config.yaml that users get."""
+
+    folder: Path
+    jaeger: Jaeger
+    phoenix_url: str
+    ports: list[int] = field(default_factory=lambda: free_ports(2))
+
+    def __post_init__(self):
+        self.http_url, self.grpc_url = (f"http://127.0.0.1:{port}" for port in self.ports)
+        self.file = self.folder / "data/traces.jsonl"
+
+    def running(self):
+        variables = {
+            "COLLECTOR_HTTP_PORT": str(self.ports[0]),
+            "COLLECTOR_GRPC_PORT": str(self.ports[1]),
+            "COLLECTOR_DATA": str(self.file.parent),
+            "JAEGER_ENDPOINT": self.jaeger.grpc_url.removeprefix("http://"),
+            "PHOENIX_ENDPOINT": self.phoenix_url,
+        }
+        command = [CACHE / "collector", "--config", HERE.parent.parent / "collector-config.yaml"]
+        log = self.folder / "collector.log"
+        return running(command, ready_url=self.http_url, log=log, variables=variables, any_answer=True)
+
+    def span_ids(self):
+        documents = (
+            json.loads(line) for line in self.file.read_text().splitlines(True) if line.endswith("\n")
+        )
+        scopes = (
+            scope for each in documents for group in each["resourceSpans"] for scope in group["scopeSpans"]
+        )
+        return {span["spanId"] for scope in scopes for span in scope["spans"]}
