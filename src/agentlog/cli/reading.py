@@ -103,6 +103,7 @@ def steps(session: str, as_json: bool) -> None:
 
 def _session_cells(row: Row) -> Row:
     forked = row["fork"] and f"fork of {row['fork']['session']} at step {row['fork']['step']}"
+    forked = forked or (row["replay_of"] and f"replay of {row['replay_of']}")
     return {
         "id": ("  " if row["parent"] else "") + row["id"],
         "started": f"{datetime.fromisoformat(row['started']).astimezone():%Y-%m-%d %H:%M:%S}",

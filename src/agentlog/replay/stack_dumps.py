@@ -7,7 +7,6 @@ import re
 from pathlib import Path
 from typing import Any
 
-import agentlog
 import agentlog_instrumentors
 from agentlog import settings
 from agentlog.capture.frames import MAX_CODE_CHARS, cut, locate
@@ -20,7 +19,7 @@ MAX_FRAMES = 12
 
 _THREAD = re.compile(r"(Current thread|Thread) (0x[0-9a-f]+)(?: \[(.*)\])? \(most recent call first\):")
 _FRAME = re.compile(r'  File "(.*)", line (\d+) in (.*)')
-_OURS = tuple(str(Path(module.__file__ or "").parent) for module in (agentlog, agentlog_instrumentors))
+_OURS = tuple(str(Path(module.__file__ or "").parent) for module in (settings, agentlog_instrumentors))
 
 
 def living_processes(launch: Path) -> list[int]:

@@ -79,6 +79,7 @@ def _session_row(log: SessionLog, steps: list[Step]) -> Row:
         "agent": info.agent,
         "task": info.task,
         **ancestry(log),
+        "replay_of": info.replay_of,
         "command": shlex.join([PurePath(info.command[0]).name, *info.command[1:]]) if info.command else None,
         "python": info.python,
         "seeds": [fact.value for fact in log.facts if fact.name == "seed"],
