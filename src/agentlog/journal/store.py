@@ -14,12 +14,15 @@ USAGE_FILE = ".agentlog-usage"
 IGNORE_FILE = ".gitignore"
 SESSIONS = "sessions"
 DROPPED_FILE = "dropped"
+PAUSED_FILE = "paused"
+HELD_NAME = r"(sess_[0-9a-f]+)\.(\d+)\.([0-9a-f]+)\.(\d+-[0-9a-f]{6})\.held"
 MAX_FILE_OFFSET = 2**63
 _LAUNCH_NAME = re.compile(r"\d{8}T\d{6}\.\d{6}-(sess_[0-9a-f]+)")
 _SEGMENT_NAME = re.compile(r"(sess_[0-9a-f]+)\.(\d+)\.jsonl")
 _FAILURE_MARK = re.compile(r"(sess_[0-9a-f]+)\.(\d+)\.failed")
 _OWN_FILE = re.compile(
     r"sess_[0-9a-f]+\.\d+\.(jsonl|failed)|\d+-[0-9a-f]{6}\.(lock|stacks)|dropped|unclaimed|supervised|export\.told"
+    f"|{PAUSED_FILE}|{HELD_NAME}"
 )
 
 
