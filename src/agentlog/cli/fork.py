@@ -3,22 +3,29 @@
 from __future__ import annotations
 
 import re
+import sys
 from dataclasses import replace
 from typing import Any, BinaryIO
 
 import click
 
-from agentlog import faults, settings
+from agentlog import settings
 from agentlog.cli.options import json_option, load
 from agentlog.cli.printing import print_json, print_text
+from agentlog.cli.replaying import TakesCommand, given_command, live_tool_option, say
+from agentlog.cli.run import report as report_ending
 from agentlog.journal import reader
 from agentlog.replay import fork as forking
+from agentlog.replay.fork_continuing import fork_and_continue
 from agentlog.replay.fork_messages import MAX_BYTES, read_edit
 from agentlog.replay.fork_requests import Edit, recorded_call
-from agentlog.terminal import one_line
+from agentlog.replay.player import DIVERGED
+from agentlog.replay.report import findings
+from agentlog.replay.running import whole_launch
 from agentlog.views.brevity import clip
 from agentlog.views.detail import find_step
 from agentlog.views.fork_report import fork_report, report_lines
+from agentlog.views.listing import Row
 from agentlog.wire.loose import parsed
 from agentlog_exporters.context_file import write_context
 
@@ -39,7 +46,7 @@ def _settings(_context: click.Context, _option: click.Parameter, given: tuple[st
     return found
 
 
-@click.command()
+@click.command(cls=TakesCommand)
 @click.argument("session")
 @click.argument("step")
 @click.option(
@@ -65,6 +72,10 @@ def _settings(_context: click.Context, _option: click.Parameter, given: tuple[st
     metavar="N",
     help="Send the original and the edited request N times each, and compare pass rates.",
 )
+@click.option(
+    "--continue", "goes_on", is_flag=True, help="Replay the program up to STEP, and run it live from there."
+)
+@live_tool_option
 @json_option
 def fork(
     session: str,
@@ -75,33 +86,61 @@ def fork(
     notes: str,
     expect: str | None,
     samples: int | None,
+    goes_on: bool,
+    live_tools: tuple[str, ...],
     as_json: bool,
 ) -> int:
     """Resend one model call, edited, as a new session.
 
     This calls the model, with the key and address in your environment. What you do not edit stays as
-    recorded. Exits 1 if the edited request got no reply.
+    recorded. Exits 1 if the edited request got no reply; with --continue, as the program does.
 
     \b
     Example:
       agentlog show latest 2 --request > request.json
       agentlog fork latest 2 --messages request.json --expect "refund" --samples 10
     """
+    if goes_on and samples:
+        raise click.UsageError("give --samples or --continue, not both")
+    if not goes_on and (live_tools or given_command()):
+        raise click.UsageError("--live-tool and a command are for --continue")
     parent = load(session)
     found = find_step(parent, step)
     form = recorded_call(found).form
     edit = read_edit(messages.read(MAX_BYTES + 1), messages.name, form) if messages else Edit()
     edit = replace(edit, settings=changes | ({"model": model} if model else {}))
+    if goes_on:
+        outcome = fork_and_continue(
+            parent := whole_launch(parent),
+            found,
+            edit,
+            notes=notes,
+            expected=expect,
+            command=given_command(),
+            live_tools=live_tools,
+            output=sys.stderr.buffer if as_json else None,
+            say=say,
+        )
+        say(findings(outcome))
+        if not outcome.went_live:
+            say([f"the program never reached step {found.number}, so the fork did not run"])
+        _print(fork_report(parent, outcome.recording), as_json)
+        if outcome.divergence:
+            return DIVERGED
+        return report_ending(outcome.ending) or (0 if outcome.went_live else DIVERGED)
     launch = forking.fork(found, edit, notes=notes, expected=expect, samples=samples or 0)
     write_context(launch, settings.current().max_tokens)
     report = fork_report(parent, reader.read(launch))
-    for caveat in report["caveats"]:
-        faults.say(one_line(caveat))
+    say(report["caveats"])
     if errors := report["errors"]:
         which = f"{len(errors)} of {2 * samples} calls failed; the first" if samples else "the call failed"
-        faults.say(f"{which}: {one_line(clip(errors[0], 300))}")
+        say([f"{which}: {clip(errors[0], 300)}"])
+    _print(report, as_json)
+    return NO_REPLY if report["reply"] is None else 0
+
+
+def _print(report: Row, as_json: bool) -> None:
     if as_json:
         print_json(report)
     else:
         print_text("\n".join(report_lines(report)))
-    return NO_REPLY if report["reply"] is None else 0

@@ -16,7 +16,7 @@ from agentlog.journal.records import Closed, Fork, Notice
 from agentlog.replay import fork_sending
 from agentlog.replay.fork_addresses import destination
 from agentlog.replay.fork_recording import record_call, storable, writing
-from agentlog.replay.fork_requests import Call, Edit, ForkError, edited, recorded_call
+from agentlog.replay.fork_requests import Call, Edit, ForkError, edited, recorded_call, redaction_caveats
 from agentlog.replay.fork_sending import Sender
 from agentlog.views.samples import ARM, EDITED, ORIGINAL
 
@@ -73,6 +73,6 @@ def fork(
 
 def _caveats(calls: list[Call], samples: int) -> Iterator[str]:
     for call in calls:
-        yield from call.caveats
+        yield from (*call.caveats, *redaction_caveats(call.body))
         if samples > 1 and (call.body.get("seed") is not None or call.body.get("temperature") == 0):
             yield "a seed or temperature 0 makes samples alike, so the rates hold for that setting alone"

@@ -42,7 +42,7 @@ class Call:
     """None for a call that was reported to us, not seen."""
     provider: str | None = None
     caveats: tuple[str, ...] = ()
-    """How it differs from what the program sent, apart from the edit."""
+    """What whoever made the edit might not expect."""
 
     @property
     def model(self) -> str:
@@ -95,10 +95,12 @@ def edited(call: Call, edit: Edit) -> Call:
     for key, reason in UNREPEATABLE.items():
         if form is RESPONSES and body.get(key):
             raise ForkError(f"this call {reason}; --set {key}=null sends it without")
-    new = replace(call, form=form, body=body)
+    if body.get("previous_response_id"):
+        caveats.append("the provider holds the earlier messages (previous_response_id); they are not edited")
+    new = replace(call, form=form, body=body, caveats=tuple(caveats))
     if call.url and new.model != call.model:  # Azure takes the model from the path.
         new = replace(new, url=_DEPLOYMENT.sub(quote(new.model, safe=""), call.url))
-    return replace(new, caveats=(*caveats, *_caveats(new)))
+    return new
 
 
 def _with(data: Object, path: list[str], value: Any) -> Object:
@@ -120,13 +122,10 @@ def _with_system_apart(body: Object) -> Object:
     return {**body, "system": system, "messages": items[len(first) :]}
 
 
-def _caveats(call: Call) -> list[str]:
-    found = []
-    if markers := _REDACTED.findall(call.content):
-        found.append(
-            f"the request holds redacted text ({len(markers)} in all), and the model sees a marker"
-            f" such as {markers[0].decode()} in its place"
-        )
-    if call.body.get("previous_response_id"):
-        found.append("the provider holds the earlier messages (previous_response_id); they are not edited")
-    return found
+def redaction_caveats(body: Object) -> list[str]:
+    if not (markers := _REDACTED.findall(msgspec.json.encode(body))):
+        return []
+    return [
+        f"the request holds redacted text ({len(markers)} in all), and the model sees a marker"
+        f" such as {markers[0].decode()} in its place"
+    ]

@@ -20,6 +20,8 @@ VERDICTS = {
     (False, False): "neither_pass",
 }
 CHANGES = ("same", "changed", "volatile", "moved", "added", "removed")
+WENT_LIVE = "went live"
+"""A continued fork's fact: whether the program reached the call."""
 
 
 def diff(a: Recording, b: Recording, expected: str | None = None) -> Row:
@@ -32,7 +34,7 @@ def diff(a: Recording, b: Recording, expected: str | None = None) -> Row:
         a_steps, b_steps = _resent_call(reverse, a_steps), _forked_call(reverse, b_steps)
     if not expected and fork:
         expected = fork.expected_output
-    has_run = fork is None or _has_run(fork, a_steps, b_steps)
+    has_run = fork is None or bool(next(iter(b.facts(WENT_LIVE)), _has_run(fork, a_steps, b_steps)))
     replies = _last_reply(a_steps), _last_reply(b_steps) if has_run else None
 
     report = _Report(a, b)

@@ -24,6 +24,7 @@ def fork_report(parent: Recording, fork: Recording) -> Row:
     errors = [step.failure.error for step in calls if step.failure]
     report = {
         "id": fork.session.info.id,
+        "parent": parent.session.info.id,
         **ancestry(fork.session),
         "reply": compared["response_diff"]["b"],
         "errors": [f"{error.type}: {error.message}" for error in errors],
@@ -57,4 +58,4 @@ def report_lines(report: Row) -> Iterator[str]:
     else:
         sides = f"original: {_PASSED[result['passed_in_a']]}, fork: {_PASSED[result['passed_in_b']]}"
         yield one_line(f"Expected {compact(result['expected_output'])}: {result['verdict']} ({sides})")
-    yield f"Compare: agentlog diff {fork['session']} {report['id']}"
+    yield f"Compare: agentlog diff {report['parent']} {report['id']}"
