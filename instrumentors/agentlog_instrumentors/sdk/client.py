@@ -53,7 +53,9 @@ class _Calling:
                 options = args[1] if len(args) > 1 else kwargs["options"]
                 if options.method.lower() == "post" and (form := _format_of_route(str(options.url))):
                     open_replies.end_collected()
-                    self._exchange = tap.Exchange(ModelCall(form, _model(options), provider_of(client)))
+                    self._exchange = tap.Exchange(
+                        ModelCall(form, _model(options), provider_of(client)), client
+                    )
 
     def __enter__(self) -> None:
         self._token = _current.set(self._exchange)

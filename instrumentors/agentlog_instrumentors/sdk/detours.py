@@ -7,13 +7,13 @@ import sys
 from collections.abc import AsyncIterator, Callable, Generator, Iterator
 from typing import Any
 
-from agentlog.capture import interception
+from agentlog.capture import interception, pauses
 from agentlog.capture.interception import Outgoing, Replace, Respond, Wait
 from agentlog.capture.model_calls import ModelCall
 
 
-def send(wrapped: Callable[..., Any], client: Any, request: Any, call: ModelCall) -> Any:
-    outgoing = _outgoing(call, request, client, is_async=False)
+def send(wrapped: Callable[..., Any], client: Any, request: Any, call: ModelCall, sdk: Any) -> Any:
+    outgoing = _outgoing(call, request, client, sdk, is_async=False)
     asking = _ask(outgoing)
     try:
         wait = next(asking)
@@ -24,8 +24,10 @@ def send(wrapped: Callable[..., Any], client: Any, request: Any, call: ModelCall
     return wrapped(outgoing.request) if response is None else response
 
 
-async def async_send(wrapped: Callable[..., Any], client: Any, request: Any, call: ModelCall) -> Any:
-    outgoing = _outgoing(call, request, client, is_async=True)
+async def async_send(
+    wrapped: Callable[..., Any], client: Any, request: Any, call: ModelCall, sdk: Any
+) -> Any:
+    outgoing = _outgoing(call, request, client, sdk, is_async=True)
     asking = _ask(outgoing)
     try:
         wait = next(asking)
@@ -42,18 +44,18 @@ def library_of(kind: type) -> Any:
     return sys.modules[next(package for package in packages if package in ("httpx", "httpx2"))]
 
 
-def _outgoing(call: ModelCall, request: Any, client: Any, *, is_async: bool) -> Outgoing:
+def _outgoing(call: ModelCall, request: Any, client: Any, sdk: Any, *, is_async: bool) -> Outgoing:
     try:
         body = request.content
     except RuntimeError:
         body = b""  # A redirect or an upload: reading it would use it up.
-    return Outgoing(call, str(request.url), body, request, client, is_async)
+    return Outgoing(call, str(request.url), body, request, client, is_async, sdk)
 
 
 def _ask(outgoing: Outgoing) -> Generator[Wait, Replace | Respond | None, Any]:
     """Yields whenever it must wait. Returns the response, or None if `outgoing.request` is to be sent."""
     library = library_of(outgoing.request.__class__)
-    for interceptor in list(interception.model_calls):
+    for interceptor in (*interception.model_calls, _pause):
         verdict = interceptor(outgoing)
         if isinstance(verdict, Wait):
             verdict = yield verdict
@@ -72,6 +74,15 @@ def _ask(outgoing: Outgoing) -> Generator[Wait, Replace | Respond | None, Any]:
     return None
 
 
+def _pause(outgoing: Outgoing) -> Wait | None:
+    """A retry belongs to a call that is under way."""
+    if outgoing.call.model.answer.attempts or not pauses.is_asked():
+        return None
+    from agentlog_instrumentors.sdk import held_client
+
+    return held_client.wait(outgoing)
+
+
 @functools.cache
 def _stream_class(library: Any) -> type:
     return type("Chunks", (_Chunks, library.SyncByteStream, library.AsyncByteStream), {})
@@ -84,9 +95,17 @@ class _Chunks:
 
     def __iter__(self) -> Iterator[bytes]:
         yield from self._respond.chunks
-        if self._respond.then is not None:
-            raise self._respond.then(self._library)
+        if self._respond.stall is not None:
+            self._respond.stall.blocking()
+        self._end()
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        for chunk in self:
+        for chunk in self._respond.chunks:
             yield chunk
+        if self._respond.stall is not None:
+            await self._respond.stall.awaiting()
+        self._end()
+
+    def _end(self) -> None:
+        if self._respond.then is not None:
+            raise self._respond.then(self._library)

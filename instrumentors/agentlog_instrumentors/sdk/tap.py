@@ -26,10 +26,7 @@ def send(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: Kwargs) -
         return wrapped(*args, **kwargs)
     exchange.sending(request)
     try:
-        if interception.model_calls:
-            response = detours.send(wrapped, client, request, exchange.call)
-        else:
-            response = wrapped(*args, **kwargs)
+        response = detours.send(wrapped, client, request, exchange.call, exchange.sdk)
     except BaseException as error:
         exchange.call.unanswered(error)
         raise
@@ -45,10 +42,7 @@ def async_send(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: Kwa
     async def tapped() -> Any:
         exchange.sending(request)
         try:
-            if interception.model_calls:
-                response = await detours.async_send(wrapped, client, request, exchange.call)
-            else:
-                response = await wrapped(*args, **kwargs)
+            response = await detours.async_send(wrapped, client, request, exchange.call, exchange.sdk)
         except BaseException as error:
             exchange.call.unanswered(error)
             raise
@@ -61,8 +55,9 @@ def async_send(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: Kwa
 class Exchange:
     """Passes the HTTP library's requests and responses on to a `ModelCall`, while the SDK's call lasts."""
 
-    def __init__(self, call: ModelCall) -> None:
+    def __init__(self, call: ModelCall, sdk: Any = None) -> None:
         self.call = call
+        self.sdk = sdk
         self._marked: list[dict[str, Any]] = []
         self._last: tuple[Any, Received] | None = None
 
@@ -93,7 +88,7 @@ class Exchange:
         # The program can reach the request, and must find nothing of ours on it.
         for extensions in self._marked:
             extensions.pop(MARK, None)
-        last, self._last = self._last, None
+        last, self._last, self.sdk = self._last, None, None
         if last is not None:
             response, received = last
             response.request.extensions.pop(MARK, None)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Iterator, Mapping
 from types import TracebackType
 from typing import Any
 
@@ -70,6 +71,35 @@ class llm_call(_Block):
         super().__init__()
         self._model = model
         self._prompt = prompt
+
+    def __enter__(self) -> dict[str, Any]:
+        super().__enter__()
+        if self._call is not None:
+            with self._held():
+                self._call.hold()
+        return self._filled
+
+    async def __aenter__(self) -> dict[str, Any]:
+        """The form for a coroutine, which a pause can hold without stopping the event loop."""
+        super().__enter__()
+        if self._call is not None:
+            with self._held():
+                await self._call.async_hold()
+        return self._filled
+
+    async def __aexit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        self.__exit__(kind, error, None)
+
+    @contextlib.contextmanager
+    def _held(self) -> Iterator[None]:
+        """Ctrl-C or a cancellation ends the block before it was entered, so nothing else would close it."""
+        try:
+            yield
+        except BaseException as error:
+            self.__exit__(type(error), error, None)
+            raise
 
     def _begin(self) -> Any:
         from agentlog.capture.declared_calls import DeclaredCall

@@ -10,8 +10,9 @@ import msgspec
 from opentelemetry import context
 
 from agentlog import attributes as names
+from agentlog.capture import pauses
 from agentlog.capture.model_steps import ModelStep
-from agentlog.faults import contained
+from agentlog.faults import contained, notice
 from agentlog.values import capture, plain
 from agentlog.wire import FORMATS
 from agentlog.wire.formats import GEN_AI
@@ -19,6 +20,10 @@ from agentlog.wire.gen_ai import text_message
 from agentlog.wire.loose import Object, mapping, objects
 
 MAX_BYTES = 32_000_000
+CANNOT_WAIT = (
+    "holding `with llm_call` would stop the event loop, so only SDK calls inside it are held;"
+    " write `async with llm_call`"
+)
 
 # By a key that only their replies have: formats whose reply may be given whole as the response.
 _REPLY_KEYS = {"choices": "openai.chat", "stop_reason": "anthropic.messages", "output": "openai.responses"}
@@ -44,6 +49,21 @@ class DeclaredCall:
         except ValueError:
             return  # Closed by the collector or another task, whose context was never ours.
         context.detach(self._tokens[1])
+
+    def hold(self) -> None:
+        if pauses.is_asked():
+            from agentlog.capture import holding
+
+            if holding.is_on_event_loop():
+                notice(CANNOT_WAIT)
+            else:
+                holding.hold(self._model)
+
+    async def async_hold(self) -> None:
+        if pauses.is_asked():
+            from agentlog.capture import holding
+
+            await holding.async_hold(self._model)
 
     def finish(self, filled: Mapping[str, Any], error: BaseException | None) -> None:
         with contained("recording the end of a model call"):

@@ -28,6 +28,8 @@ class Outgoing:
     client: Any
     """The request and client of httpx or httpx2, which hold the credentials."""
     is_async: bool
+    sdk: Any = None
+    """The SDK's client, if one made the request."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,8 @@ class Respond:
     chunks: Sequence[bytes] = ()
     then: Callable[[Any], BaseException] | None = None
     """Given the HTTP library's module, makes what is raised after the last chunk."""
+    stall: Wait | None = None
+    """Holds a program that reads on after the last chunk. Its verdict is ignored."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -113,8 +113,9 @@ class ModelCall:
                 for name, value in received.headers.items()
                 if name in KEPT_HEADERS or name.startswith(KEPT_HEADER_PREFIXES)
             }
+            answer.is_left = end.status == "cancelled" and not received.is_exhausted
             if answer.streamed and received.first_at:
-                answer.first_chunk_ms = round((received.first_at - end.at) / 1e6, 3)
+                answer.first_chunk_ms = round((received.first_at - end.at) / 1e6 - answer.held_ms, 3)
             received.chunks, received.content, received.error = [], None, None
         steps.overlaps.add_reply(reply.id, self.model.step.began)
         self.model.finish(end, reply)

@@ -14,8 +14,9 @@ from agentlog.cli.options import json_option, load
 from agentlog.cli.printing import print_json, print_text
 from agentlog.cli.replaying import TakesCommand, given_command, live_tool_option, say
 from agentlog.cli.run import report as report_ending
-from agentlog.journal import reader
+from agentlog.journal import catalog, reader
 from agentlog.replay import fork as forking
+from agentlog.replay import fork_held
 from agentlog.replay.fork_continuing import fork_and_continue
 from agentlog.replay.fork_messages import MAX_BYTES, read_edit
 from agentlog.replay.fork_requests import Edit, recorded_call
@@ -128,7 +129,8 @@ def fork(
         if outcome.divergence:
             return DIVERGED
         return report_ending(outcome.ending) or (0 if outcome.went_live else DIVERGED)
-    launch = forking.fork(found, edit, notes=notes, expected=expect, samples=samples or 0)
+    home = catalog.find(settings.current().store, parent.session.info.id)[0]
+    launch = fork_held.fork(home, found, edit, notes=notes, expected=expect, samples=samples or 0)
     write_context(launch, settings.current().max_tokens)
     report = fork_report(parent, reader.read(launch))
     say(report["caveats"])

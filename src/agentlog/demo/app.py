@@ -1,24 +1,11 @@
 """Grades answers with a model. It has a bug: the check lets through a score above 1."""
 
 import json
-import os
-from http.client import HTTPConnection
 
 import agentlog
+from agentlog.demo.client import Client
 
 ANSWERS = ["Paris is in France.", "Water boils at 100 °C at sea level."]
-
-
-def ask_model(prompt: str) -> str:
-    with agentlog.llm_call("demo-model", prompt) as call:
-        server = HTTPConnection(os.environ["DEMO_MODEL_ADDRESS"])
-        request = {"model": "demo-model", "messages": [{"role": "user", "content": prompt}]}
-        server.request("POST", "/v1/chat/completions", json.dumps(request))
-        reply = json.load(server.getresponse())
-        call["tokens_in"] = reply["usage"]["prompt_tokens"]
-        call["tokens_out"] = reply["usage"]["completion_tokens"]
-        call["response"] = reply["choices"][0]["message"]["content"]
-        return str(call["response"])
 
 
 @agentlog.tool
@@ -34,10 +21,11 @@ def normalize(score: float, api_key: str) -> int:
 
 def main() -> None:
     grades = []
-    for answer in ANSWERS:
-        score = json.loads(ask_model(f"Score this answer from 0 to 1, as JSON: {answer}"))["score"]
-        if validate_score(score):
-            grades.append(normalize(score, os.environ["DEMO_API_KEY"]))
+    with Client() as model:
+        for answer in ANSWERS:
+            score = json.loads(model.ask(f"Score this answer from 0 to 1, as JSON: {answer}"))["score"]
+            if validate_score(score):
+                grades.append(normalize(score, model.api_key))
     print(grades)
 
 

@@ -3,35 +3,64 @@
 from __future__ import annotations
 
 import json
+import re
+import secrets
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from agentlog.wire import wording
+from agentlog.wire.formats import CHAT, read_request
+
+URL_VARIABLE = "DEMO_MODEL_URL"
+MAX_REQUEST_BYTES = 32_000_000
+
+_LARGE_NUMBER = re.compile(r"(?<![.\d])\d\d")
+_LIMIT = re.compile(
+    r"\b(never|not|don.t|must|only|always|strictly|most|max|maximum|exceed\w*|above|over|higher|greater"
+    r"|more than|between|within|range|limit\w*|cap|capped|clamp\w*|inclusive)\b|<=|≤|\[0, ?1\]",
+    re.IGNORECASE,
+)
+
 
 def reply_to(prompt: str) -> str:
-    """Carried away by any answer with a number in it."""
-    answer = prompt.rpartition(":")[2]
-    return json.dumps({"score": 1.5 if any(map(str.isdigit, answer)) else 0.8})
+    """Carried away by a large number, unless the prompt insists on the limit."""
+    if not _LARGE_NUMBER.search(prompt):
+        return json.dumps({"score": 0.8})
+    return json.dumps({"score": 1.0 if _LIMIT.search(prompt) else 1.5})
+
+
+def new_key() -> str:
+    """The stand-in takes any key; this one looks real, to show that it is redacted."""
+    return f"sk-{secrets.token_hex(24)}"
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        prompt = " ".join(str(message["content"]) for message in request["messages"])
+        length = self.headers.get("Content-Length", "")
+        body = self.rfile.read(min(int(length), MAX_REQUEST_BYTES)) if length.isdecimal() else b""
+        request = read_request(CHAT.name, body)
+        prompt = " ".join(wording(message.parts) for message in request.messages)
+        if not prompt.strip():
+            self._answer(400, {"error": {"type": "invalid_request_error", "message": "no message has text"}})
+            return
         text = reply_to(prompt)
         message = {"role": "assistant", "content": text}
         reply = {
-            "id": "demo",
+            "id": f"demo-{secrets.token_hex(4)}",
             "object": "chat.completion",
-            "model": request["model"],
+            "model": request.model,
             "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
             "usage": {"prompt_tokens": len(prompt.split()), "completion_tokens": len(text.split())},
         }
-        self.send_response(200)
+        self._answer(200, reply)
+
+    def _answer(self, status: int, data: object) -> None:
+        self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
-        self.wfile.write(json.dumps(reply).encode())
+        self.wfile.write(json.dumps(data).encode())
 
     def log_message(self, format: str, *args: object) -> None:
         pass
@@ -39,10 +68,10 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def serving() -> Iterator[str]:
-    """Gives the server's host and port."""
+    """Gives the server's base URL."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
-            yield f"127.0.0.1:{server.server_port}"
+            yield f"http://127.0.0.1:{server.server_port}/v1"
         finally:
             server.shutdown()

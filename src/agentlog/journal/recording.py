@@ -70,7 +70,8 @@ class Step:
 
     @property
     def ms(self) -> float | None:
-        return round((self.end.ended - self.first.at) / 1e6, 3) if self.end else None
+        held = self.answer.held_ms if self.answer else 0
+        return round((self.end.ended - self.first.at) / 1e6 - held, 3) if self.end else None
 
     @property
     def args(self) -> dict[str, Value]:

@@ -160,11 +160,15 @@ class Answer(Data, kw_only=True):
     """The HTTP status, or else the exception's type, of each try."""
     paced: list[int] = []
     """The tries, from 0, whose response said when to try again."""
+    held_ms: float = 0
+    """How long a pause held it, which is no part of its duration."""
     first_chunk_ms: float | None = None
     deltas: list[int] = []
     """The length of each piece that a stream's text came in."""
     headers: dict[str, str] = {}
     streamed: bool = False
+    is_left: bool = False
+    """The program stopped reading before the reply's end."""
     pins: dict[str, Any] = {}
     """With `model`, what would reproduce the reply: seed, temperature, top_p, top_k and fingerprint."""
     unread: list[str] = []
@@ -212,6 +216,8 @@ class Frame(Data, kw_only=True):
     """What the statement being run mentions, by its source text."""
     locals: dict[str, Value] = {}
     locals_left_out: int = 0
+    span: list[int] = []
+    """Of the program's expression that failed: its first line and column, and its last. As in `ast`."""
 
 
 class Error(Data, kw_only=True):
@@ -225,6 +231,8 @@ class Error(Data, kw_only=True):
     """The cause was being handled at the time, and was not named by `raise ... from`."""
     members: list[Error] = []
     members_left_out: int = 0
+    candidates: list[str] = []
+    """For a missing attribute or name, those that existed and are spelt most like it."""
 
 
 class Failure(Record, tag="failure", kw_only=True):

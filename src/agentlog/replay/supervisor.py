@@ -58,8 +58,9 @@ def supervise(
     timeout: float | None = None,
     variables: Mapping[str, str | None] | None = None,
     rerun: Rerun | None = None,
+    before: Callable[[Path], None] | None = None,
 ) -> Ending:
-    """A variable given as None is removed."""
+    """A variable given as None is removed. `before` is given the launch folder before the command starts."""
     merged = {**os.environ, **(variables or {})}
     environment = {name: value for name, value in merged.items() if value is not None}
     info = launch.describe_session(root=True)
@@ -68,6 +69,8 @@ def supervise(
         if rerun:
             raise reader.JournalError(f"cannot replay without writing to {rerun.store}")
         return Ending(_wait(command, {**environment, "AGENTLOG": "false"}, timeout)[0], None, None)
+    if before:
+        before(folder)
     environment |= launch.environment_for_children(folder, info.id)
     environment["PYTHONPATH"] = os.pathsep.join(
         filter(None, (_launcher_hook(), environment.get("PYTHONPATH")))

@@ -1,0 +1,18 @@
+"""Whether a model call is to be held. This is all that a program which is not paused ever loads or runs."""
+
+from __future__ import annotations
+
+import os
+
+from agentlog.capture import launch, switch
+from agentlog.journal.store import PAUSED_FILE
+
+
+def is_asked() -> bool:
+    """One look at the file system."""
+    journal = launch.journal
+    return (
+        journal is not None
+        and os.access(f"{journal.launch}/{PAUSED_FILE}", os.F_OK)
+        and switch.REPLAY_VARIABLE not in os.environ
+    )
