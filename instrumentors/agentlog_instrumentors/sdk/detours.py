@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import sys
 from collections.abc import AsyncIterator, Callable, Generator, Iterator
+from datetime import timedelta
 from typing import Any
 
 from agentlog.capture import interception, pauses
@@ -61,9 +62,11 @@ def _ask(outgoing: Outgoing) -> Generator[Wait, Replace | Respond | None, Any]:
             verdict = yield verdict
         if isinstance(verdict, Respond):
             stream = _stream_class(library)(verdict, library)
-            return library.Response(
+            response = library.Response(
                 verdict.status, headers=verdict.headers, stream=stream, request=outgoing.request
             )
+            response.elapsed = timedelta(0)
+            return response
         if isinstance(verdict, Replace):
             old = outgoing.request
             headers = [pair for pair in old.headers.raw if pair[0].lower() != b"content-length"]

@@ -24,6 +24,9 @@ VARYING = re.compile(
     re.IGNORECASE,
 )
 
+DRAWN_IDS = ("prompt_cache_key",)
+"""Fields that frameworks fill anew for each run, which a loose match leaves out."""
+
 Keys = tuple[bytes, bytes]
 """The exact one and the loose one."""
 
@@ -118,6 +121,7 @@ def _keys(data: object) -> Keys:
 def _joined(subject: str, fields: Mapping[str, list[Keys]]) -> Keys:
     def key(which: int) -> bytes:
         named = [(name, b"".join(keys[which] for keys in fields[name])) for name in sorted(fields)]
+        named = [pair for pair in named if not (which and pair[0] in DRAWN_IDS)]
         return _digest(msgspec.json.encode([subject, named]))
 
     return key(0), key(1)

@@ -107,22 +107,29 @@ class ModelAnswers:
             # Without a hint the SDK draws its jitter from `random`, as it must again to keep in step.
             headers = {"x-should-retry": "true", **({"retry-after-ms": "1"} if at in entry.paced else {})}
             return Respond(outcome, {"content-type": "application/json", **headers}, [_EARLIER_FAILURE])
-        chunks = streams.chunks_of(entry) if entry.streamed else [_plain_body(entry.reply)]
-        if b"<redacted:" in _plain_body(entry.reply):
+        body = _plain_body(entry.reply)
+        if b"<redacted:" in body:
             self._player.board.tell("redacted", entry.label)
-        return Respond(
-            outcome, entry.headers | ({"x-should-retry": "false"} if outcome >= 400 else {}), chunks
-        )
+        headers = entry.headers | ({"x-should-retry": "false"} if outcome >= 400 else {})
+        chunks = streams.chunks_of(entry) if entry.streamed else [body] * bool(body)
+        return Respond(outcome, headers, chunks, stall=self._stall(match) if entry.is_left else None)
+
+    def _stall(self, match: _Match) -> Wait:
+        async def awaiting() -> None:
+            await turns.sleep(_cancel_seconds(match.entry))
+            self._stop_unanswered(match)
+
+        return Wait(lambda: self._stop_unanswered(match), awaiting)
 
     def _stop_unanswered(self, match: _Match) -> NoReturn:
         how = "was cancelled" if match.entry.status == "cancelled" else "had not ended"
-        reason = f"the recording holds no reply: this call {how}"
+        reason = f"the recording holds no more of the reply: this call {how}"
         self._player.stop(Divergence(reason=reason, entry=match.index))
 
 
 def _was_cut_short(entry: ModelEntry) -> bool:
-    """The program gave up on it before any reply."""
-    return entry.status == "cancelled" and entry.reply is None and not entry.streamed
+    """The program gave up on it before any response."""
+    return entry.status == "cancelled" and not entry.is_left and not entry.streamed
 
 
 def _cancel_seconds(entry: ModelEntry) -> float:

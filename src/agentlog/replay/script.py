@@ -54,6 +54,7 @@ class ModelEntry(Entry, tag="model", kw_only=True):
     headers: dict[str, str] = {}
     streamed: bool = False
     deltas: list[int] = []
+    is_left: bool = False
     has_raised: bool = False
     reply: Any = None
 

@@ -133,6 +133,7 @@ def _model_entry(step: Step, parts: dict[bytes, int]) -> ModelEntry:
         entry.attempts, entry.paced, entry.headers = answer.attempts, answer.paced, answer.headers
         entry.streamed, entry.deltas, entry.reply = answer.streamed, answer.deltas, parsed(bytes(answer.body))
         causes = errors_in(step.failure.error) if step.failure else []
+        entry.is_left = answer.is_left
         entry.has_raised = any(each.frames for each in causes)
         entry.message = next((each.message for each in causes if [each.type] == answer.attempts[-1:]), "")
     return entry

@@ -50,7 +50,7 @@ def _cutter(lengths: list[int]) -> Cut:
 
 
 def _chat(body: Object, cut: Cut, is_whole: bool) -> Iterator[Object]:
-    head = {key: value for key, value in body.items() if key not in ("choices", "usage")}
+    head = {key: value for key, value in body.items() if key not in ("choices", "usage", "type")}
     if head.get("object") == "chat.completion":
         head["object"] = "chat.completion.chunk"
     for choice in objects(body.get("choices")):
@@ -90,7 +90,8 @@ def _chat_deltas(message: Object, cut: Cut) -> Iterator[Object]:
 def _messages(body: Object, cut: Cut, is_whole: bool) -> Iterator[Object]:
     stop = {key: value for key, value in body.items() if key.startswith("stop_")}
     usage, blocks = _ZERO_USAGE | mapping(body.get("usage")), objects(body.get("content"))
-    opening = {**body, **dict.fromkeys(stop), "content": [], "usage": usage | _ZERO_USAGE}
+    read = {key: count for key, count in usage.items() if not key.startswith("output_")}
+    opening = {**body, **dict.fromkeys(stop), "content": [], "usage": read | _ZERO_USAGE}
     yield {"type": "message_start", "message": opening}
     for index, block in enumerate(blocks):
         opened, deltas = _message_block(block, cut)
