@@ -93,8 +93,9 @@ def fork(
 ) -> int:
     """Resend one model call, edited, as a new session.
 
-    This calls the model, with the key and address in your environment. What you do not edit stays as
-    recorded. Exits 1 if the edited request got no reply; with --continue, as the program does.
+    This calls the model, through the program's own client while it is paused, and otherwise with the key
+    and address in your environment. What you do not edit stays as recorded.
+    Exits 1 if the edited request got no reply; with --continue, as the program does.
 
     \b
     Example:
