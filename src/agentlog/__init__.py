@@ -9,6 +9,7 @@ from agentlog.capture.switch import disable, enable, is_enabled
 
 TYPE_CHECKING = False  # Importing `typing` would cost more than all the rest of this import.
 if TYPE_CHECKING:
+    from agentlog import dashboard
     from agentlog.api.blocks import llm_call, tool_call
     from agentlog.api.copying import close_file, to_file
     from agentlog.api.decorators import tool, trace
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from agentlog.api.sessions import end_session, session, start_session
     from agentlog.api.validating import quick_validate, validate_refactoring
     from agentlog.capture.exception_processor import ExceptionSpanProcessor
+    from agentlog.replay.fixing.api import fix_this_crash
     from agentlog.values import register_describer
     from agentlog_exporters.transcripts import FileTracer, Tracer, add_tracer
 del TYPE_CHECKING
@@ -32,9 +34,11 @@ __all__ = [
     "Tracer",
     "add_tracer",
     "close_file",
+    "dashboard",
     "disable",
     "enable",
     "end_session",
+    "fix_this_crash",
     "get_context",
     "get_debug_context",
     "install",
@@ -69,12 +73,15 @@ _HOMES = {
     "api.sessions": ("end_session", "session", "start_session"),
     "api.validating": ("quick_validate", "validate_refactoring"),
     "capture.exception_processor": ("ExceptionSpanProcessor",),
+    "replay.fixing.api": ("fix_this_crash",),
     "values": ("register_describer",),
     "agentlog_exporters.transcripts": ("FileTracer", "Tracer", "add_tracer"),
 }
 
 
 def __getattr__(name: str) -> object:
+    if name == "dashboard":
+        return __import__("agentlog.dashboard", fromlist=["start"])
     for home, names in _HOMES.items():
         if name in names:
             module = home if home.startswith("agentlog_") else f"agentlog.{home}"

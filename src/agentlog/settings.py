@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from agentlog.truth import parse_switch
@@ -27,8 +27,11 @@ class Settings:
     strict: bool
     content_on_spans: bool
     disabled_instrumentors: tuple[str, ...]
+    fix_model: str
     problems: tuple[str, ...]
     """One line for each setting that could not be used."""
+    token: str = field(default="", repr=False)
+    """The dashboard's; empty for a new one at each start."""
 
 
 @functools.cache
@@ -69,6 +72,10 @@ def read(environ: Mapping[str, str]) -> Settings:
         # Whoever set this wanted less recorded, so a typo must not record everything.
         problems.append(f"AGENTLOG_VALUES={values!r} is neither full nor shapes; using shapes")
     wants_content = text(CAPTURE_CONTENT).lower() in ("true", "span_only", "span_and_event")
+    token = text("AGENTLOG_TOKEN")
+    if not (token.isascii() and token.isprintable()):
+        problems.append("AGENTLOG_TOKEN is not printable ASCII, so no header can carry it; using a new token")
+        token = ""
     return Settings(
         store=Path(os.path.abspath(os.path.expanduser(text("AGENTLOG_DIR") or ".agentlog"))),
         max_tokens=number("AGENTLOG_MAX_TOKENS", DEFAULT_MAX_TOKENS, MIN_TOKENS),
@@ -79,5 +86,7 @@ def read(environ: Mapping[str, str]) -> Settings:
         strict=switch("AGENTLOG_STRICT"),
         content_on_spans=wants_content and values == "full",
         disabled_instrumentors=names("OTEL_PYTHON_DISABLED_INSTRUMENTATIONS"),
+        fix_model=text("AGENTLOG_FIX_MODEL"),
         problems=tuple(problems),
+        token=token,
     )

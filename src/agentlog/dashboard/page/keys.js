@@ -1,0 +1,54 @@
+// Single keys. A control with aria-keyshortcuts is pressed by its key.
+
+import { dialog, h } from "./dom.js";
+import { switchTheme } from "./theme.js";
+
+const HELP = [
+  ["j k", "Next and previous step; in the timeline also ↓ ↑ Home End PgDn PgUp"],
+  ["← →", "Fold and unfold a step"],
+  ["] [", "Next and previous run"],
+  ["1 2 3 4", "Timeline, flow, lineage, sessions"],
+  ["p s r", "Pause, step, resume"],
+  ["e", "Edit the model call, and fork it"],
+  ["d", "Compare with another run"],
+  ["c", "Copy the context for an agent"],
+  ["f", "Filter this run's steps"],
+  ["/", "Search all runs"],
+  ["t", "Light or dark"],
+];
+
+function showHelp() {
+  const rows = HELP.map(([keys, text]) => [h("dt", keys.split(" ").map((key) => h("kbd", key))), h("dd", text)]);
+  const box = dialog("Keys", h("h2", "Keys"), h("dl.keys", rows), h("button", { onclick: () => box.close() }, "Close"));
+}
+
+export function listenForKeys(runs) {
+  const moveInTimeline = (key) => {
+    const list = document.querySelector(".steps");
+    list?.focus();
+    list?.dispatchEvent(new KeyboardEvent("keydown", { key }));
+  };
+  const actions = {
+    j: () => moveInTimeline("ArrowDown"),
+    k: () => moveInTimeline("ArrowUp"),
+    "]": () => runs.open(1),
+    "[": () => runs.open(-1),
+    "/": () => document.querySelector("#search input").select(),
+    "?": showHelp,
+    t: switchTheme,
+  };
+  document.getElementById("help").addEventListener("click", showHelp);
+  addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || document.querySelector("dialog[open]")) return;
+    if (event.target.matches("input, textarea, select")) {
+      if (event.key === "Escape") event.target.blur();
+      return;
+    }
+    const control = document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}"]:not([hidden])`);
+    const action = actions[event.key] ?? (control && (() => (control.matches("input") ? control.select() : control.click())));
+    if (action && !(event.altKey && /\w/.test(event.key))) {
+      event.preventDefault();
+      action();
+    }
+  });
+}

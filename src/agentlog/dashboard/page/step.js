@@ -1,0 +1,65 @@
+// The chosen step, whole.
+
+import { get, newestOnly, path } from "./api.js";
+import { crash } from "./crash.js";
+import { empty, fill, folder, h, problem, section } from "./dom.js";
+import { openEditor } from "./editor.js";
+import { dollars, dotted, duration, number, pill, tag } from "./format.js";
+import { modelCall } from "./messages.js";
+import { longText, originLink, valueTable } from "./values.js";
+
+export function stepPane(runId) {
+  const element = h("article.detail", { tabindex: 0, "aria-label": "Step" }, empty("No step is chosen"));
+  let [shown, wanted, held] = [null, null, []];
+  const load = newestOnly(draw, (error) => fill(element, problem(error)));
+
+  function draw(step) {
+    const status = held.includes(step.id) ? "held" : step.status;
+    if (shown?.id === step.id && shown.status === status) return;
+    if (shown?.id !== step.id) element.scrollTop = 0;
+    shown = { id: step.id, status };
+    fill(element, heading(step, status, runId), body(step, runId));
+  }
+
+  const show = (id) => load(get(path`/runs/${runId}/spans/${(wanted = id)}`));
+
+  function update(run) {
+    held = run.held.map((step) => step.span_id);
+    if (["running", "held"].includes(shown?.status)) show(wanted);
+  }
+
+  return { element, show, update };
+}
+
+function heading(step, status, runId) {
+  const tokens = step.tokens_in != null && `${number(step.tokens_in)} in, ${number(step.tokens_out ?? 0)} out`;
+  const tries = step.attempts?.length > 1 && `tries: ${step.attempts.join(", ")}`;
+  const place = `step ${step.step}${step.session === runId ? "" : ` of ${step.session}`}`;
+  const facts = dotted(place, step.ms > 0 && duration(step.ms), tokens, step.cost_usd != null && dollars(step.cost_usd), tries);
+  const fork = { onclick: () => openEditor(runId, step), "aria-keyshortcuts": "e", title: "Edit and fork (e)" };
+  return h(
+    "header",
+    h("div.heading", h("h2", tag(step.tag), h("span.name", step.name), status !== "ok" && pill(status)), h("p.facts", facts)),
+    step.request && h("button", fork, "Edit and fork"),
+  );
+}
+
+function body(step, runId) {
+  const whole = step.values ?? {};
+  const args = Object.entries(step.args ?? {}).map(([name, d]) => [name, d, whole[`args.${name}`]]);
+  const isExchange = step.request || step.reply;
+  const result = step.result ?? (!isExchange && step.out);
+  const read = step.tag === "llm" ? step.origins : [];
+  return [
+    step.odd && h("p.banner", { "data-status": "failures" }, h("b", "Odd"), h("span", step.odd)),
+    step.error && crash(step.error, runId),
+    isExchange && modelCall(step, runId),
+    section("Results in this request", read.map((origin) => originLink(origin, runId))),
+    section(["tool", "span", "llm"].includes(step.tag) ? "Arguments" : "Values", valueTable(args, step.origins, runId)),
+    section("Result", result && valueTable([["", result, whole.result]], [], runId)),
+    section("Standard output", step.stdout && longText(step.stdout, "pre")),
+    section("Standard error", step.stderr && longText(step.stderr, "pre")),
+    step.fields && folder("Fields", () => longText(step.fields, "pre")),
+    folder("As JSON", () => longText(step, "pre")),
+  ];
+}

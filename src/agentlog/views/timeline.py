@@ -1,0 +1,82 @@
+"""A run's steps as a tree laid along a clock, a page at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from agentlog.journal.recording import Recording, Step
+from agentlog.views import exchanges
+from agentlog.views.brevity import clip
+from agentlog.views.detail import short_value
+from agentlog.views.listing import Row, step_row, timestamp
+from agentlog.views.search import Query
+
+_ROOM = 120
+
+
+def span_row(step: Step, recording: Recording) -> Row:
+    ids = {"id": step.first.span, "parent_id": step.parent and step.parent.first.span}
+    return (
+        ids | step_row(step, recording) | {"trace_id": step.first.trace, "started": timestamp(step.started)}
+    )
+
+
+def found_row(step: Step, recording: Recording) -> Row:
+    return span_row(step, recording) | {"run_id": recording.session.info.id, "gist": gist(step)}
+
+
+def gist(step: Step) -> str:
+    """What came of the step, in a few words."""
+    if step.failure:
+        error = step.failure.error
+        return clip(error.message if step.name == error.type else f"{error.type}: {error.message}", _ROOM)
+    if step.answer and step.answer.tool_calls:
+        return clip("asks for " + ", ".join(str(call.get("name")) for call in step.answer.tool_calls), _ROOM)
+    if step.answer:
+        return clip(exchanges.reply_text(step), _ROOM)
+    given = ", ".join(f"{name}={short_value(value, _ROOM // 2)}" for name, value in [*step.args.items()][:4])
+    result = f" → {short_value(step.result, _ROOM)}" if step.result else ""
+    return (clip(given, _ROOM // 2 if result else _ROOM) + result).strip()
+
+
+class Timeline:
+    def __init__(self, recording: Recording) -> None:
+        self._recording = recording
+        self._inside: dict[Step | None, list[Step]] = {}
+        for step in recording.steps:
+            self._inside.setdefault(step.parent, []).append(step)
+        self._start = min((step.started for step in recording.steps), default=0)
+        self._end = max((step.end.ended if step.end else step.started for step in recording.steps), default=0)
+
+    def unfolded(self, folded: Collection[str] = ()) -> list[tuple[Step, int]]:
+        """Each step with its depth, before those inside it. `folded` has span ids."""
+        shown, closed = [], set(folded)
+        waiting = [(step, 0) for step in reversed(self._inside.get(None, ()))]
+        while waiting:
+            shown.append(waiting.pop())
+            step, depth = shown[-1]
+            if step.first.span not in closed:
+                waiting += [(inner, depth + 1) for inner in reversed(self._inside.get(step, ()))]
+        return shown
+
+    def matching(self, query: Query) -> list[tuple[Step, int]]:
+        found = [(step, 0) for step in query.matches(self._recording)]
+        query.check_fields()
+        return found
+
+    def page(self, shown: list[tuple[Step, int]], offset: int, limit: int, find: Step | None = None) -> Row:
+        """With `find`, the page that holds that step, whose place is then `found`."""
+        found = next((place for place, (step, _) in enumerate(shown) if step is find), None)
+        if found is not None:
+            offset = found - found % limit
+        return {
+            "total": len(shown),
+            "offset": offset,
+            "found": found,
+            "duration_ms": (self._end - self._start) / 1e6,
+            "rows": [self._row(step, depth) for step, depth in shown[offset : offset + limit]],
+        }
+
+    def _row(self, step: Step, depth: int) -> Row:
+        place = {"depth": depth, "inside": len(self._inside.get(step, ())), "gist": gist(step)}
+        return span_row(step, self._recording) | place | {"at_ms": (step.started - self._start) / 1e6}
