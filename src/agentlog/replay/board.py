@@ -27,7 +27,7 @@ class Divergence(Data, kw_only=True):
     request: dict[str, Any] | None = None
     """A request or arguments that the recording does not hold."""
     is_past_end: bool = False
-    """While trying a fix: every model call was made, and the program is beyond where it had failed."""
+    """While trying a fix: every recorded call was made, and the program is beyond where it had failed."""
 
 
 class Board:

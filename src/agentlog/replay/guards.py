@@ -64,8 +64,9 @@ class Guards:
             return
         step = steps.current()
         if (trial := self._tools.on_trial(step)) is not None:
-            reason = f"{trial.reason}; it was run, and stopped at {event}"
-            self._player.stop(msgspec.structs.replace(trial, reason=reason))
+            divergence, stack = trial
+            reason = f"{divergence.reason}, and it would have {_doing(event)}"
+            self._player.stop(msgspec.structs.replace(divergence, reason=reason), stack)
         is_connection = event == "socket.connect" and args[0].family != socket.AF_UNIX
         if is_connection or event in STARTS_PROCESS:
             self._check_off_wire(step, is_connection)
@@ -86,3 +87,13 @@ class Guards:
     def _stop(self, reason: str) -> None:
         if not self._player.is_live:
             self._player.stop(Divergence(reason=redact_text(reason)))
+
+
+def _doing(event: str) -> str:
+    return (
+        "changed a file"
+        if event in CHANGES_FILES
+        else "started a process"
+        if event in STARTS_PROCESS
+        else "used the network"
+    )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+from collections import Counter
 from typing import NoReturn
 
 from agentlog.capture import launch
@@ -11,7 +12,7 @@ from agentlog.journal.records import Notice
 from agentlog.replay import progress
 from agentlog.replay.board import Board, Divergence
 from agentlog.replay.matching import Index, Keys
-from agentlog.replay.script import AnyEntry, ModelEntry, Plan
+from agentlog.replay.script import AnyEntry, Plan
 from agentlog.replay.turns import Turns
 
 DIVERGED = 3
@@ -31,6 +32,8 @@ class Player:
         self.turns = Turns(board)
         self.skipped: set[str] = set()
         """Tools that were answered from the record, so that what ran inside them will not be asked for."""
+        self.substitutes: Counter[str] = Counter()
+        """How often each tool has run for real with arguments that were not recorded."""
         self._sites: set[progress.Stack] = set()
 
     @functools.cached_property
@@ -59,7 +62,7 @@ class Player:
                         continue
                     if is_loose:
                         self.board.tell("loose", entry.label)
-                    if self.plan.tries_fix and isinstance(entry, ModelEntry):
+                    if self.plan.tries_fix:
                         self._sites.add(progress.own_stack())
                     self.turns.follow(index, step)
                     return index, entry
@@ -73,18 +76,18 @@ class Player:
             step = step.parent
         return names
 
-    def stop(self, divergence: Divergence) -> NoReturn:
+    def stop(self, divergence: Divergence, stack: progress.Stack | None = None) -> NoReturn:
+        """`stack` is where a tool was called that is stopped in the middle of its run."""
         if self.plan.tries_fix and divergence.entry is None and not self.board.is_stopped():
-            divergence.is_past_end = self._is_past_end()
+            divergence.is_past_end = self._is_past_end(divergence.name, stack or progress.own_stack())
         self.board.stop(divergence)
         launch.own_session().write(Notice(text=f"the replay stopped: {divergence.reason}"))
         raise ReplayStopped(divergence.reason)
 
-    def _is_past_end(self) -> bool:
+    def _is_past_end(self, name: str, stack: progress.Stack) -> bool:
         crash, claimed = self.script.crash, self.board.claimed()
         calls = enumerate(self.script.calls)
-        due = {index for index, entry in calls if isinstance(entry, ModelEntry) and not entry.inside}
-        if crash is None or not due <= claimed:
+        due = Counter(entry.name for index, entry in calls if index not in claimed and entry.is_due(()))
+        if crash is None or due - (self.substitutes - Counter([name])):
             return False
-        stack = progress.own_stack()
         return (bool(stack) and stack in self._sites) or progress.is_beyond(crash, stack)

@@ -112,7 +112,7 @@ def _divergence(outcome: Outcome, divergence: Divergence) -> Iterator[str]:
         place = f"after {script.calls[-1].label}, the last on record" if script.calls else "at its first call"
     yield f"diverged {place}: {divergence.reason}"
     if divergence.request is not None:
-        old = _request(script, expected) if expected else {}
+        old = _request(script, expected) if expected and _is_alike(expected, divergence) else {}
         yield from (f"  {line}" for line in _diff(old, divergence.request))
 
 
@@ -120,18 +120,17 @@ def _expected(script: Script, divergence: Divergence, unused: list[AnyEntry]) ->
     """The call that it concerns; else the one most like the new call among those still due."""
     if divergence.entry is not None:
         return script.calls[divergence.entry]
-    is_model = divergence.kind == "model"
-    alike = [
-        each
-        for each in unused
-        if (isinstance(each, ModelEntry) if is_model else each.name == divergence.name)
-    ]
+    alike = [each for each in unused if _is_alike(each, divergence)]
     new = set(_lines(divergence.request))
     return min(
         alike[:MAX_COMPARED],
         key=lambda each: len(new.symmetric_difference(_lines(_request(script, each)))),
         default=next(iter(unused), None),
     )
+
+
+def _is_alike(entry: AnyEntry, divergence: Divergence) -> bool:
+    return isinstance(entry, ModelEntry) if divergence.kind == "model" else entry.name == divergence.name
 
 
 def _request(script: Script, entry: AnyEntry) -> dict[str, Any]:

@@ -164,7 +164,7 @@ def follow(
 
 def _unused(plan: Plan, claimed: set[int], live: list[str]) -> list[ModelEntry | ToolEntry]:
     calls = enumerate(plan.script.calls[: plan.live_from])
-    return [entry for index, entry in calls if index not in claimed and set(entry.inside) <= set(live)]
+    return [entry for index, entry in calls if index not in claimed and entry.is_due(live)]
 
 
 def _index_of(step: Step, script: Script, steps: list[Step]) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +43,10 @@ class Entry(Data, tag_field="is", kw_only=True):
     @property
     def label(self) -> str:
         return f"step {self.step}{f' of {self.session}' if self.session else ''} ({self.name})"
+
+    def is_due(self, live_tools: Collection[str]) -> bool:
+        """Not one inside a skipped tool, nor one that may now be cancelled before it begins."""
+        return self.status != "cancelled" and all(name in live_tools for name in self.inside)
 
 
 class ModelEntry(Entry, tag="model", kw_only=True):

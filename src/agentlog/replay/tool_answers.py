@@ -11,18 +11,20 @@ import msgspec
 from agentlog.capture.calls import Call
 from agentlog.capture.interception import Function, ToolKind
 from agentlog.capture.steps import OpenStep
-from agentlog.replay import exceptions, matching, turns
+from agentlog.replay import exceptions, matching, progress, turns
 from agentlog.replay.board import Divergence
 from agentlog.replay.model_answers import CANCEL_SECONDS
 from agentlog.replay.player import Player
 from agentlog.replay.script import ToolEntry
 from agentlog.values import RestoreError, redact_text, restore
 
+Trial = tuple[Divergence, progress.Stack]
+
 
 class ToolAnswers:
     def __init__(self, player: Player) -> None:
         self._player = player
-        self._on_trial: dict[OpenStep, Divergence] = {}
+        self._on_trial: dict[OpenStep, Trial] = {}
 
     def __call__(self, call: Call, function: Function, kind: ToolKind) -> Function | None:
         player, plan, start = self._player, self._player.plan, call.step.start
@@ -32,6 +34,7 @@ class ToolAnswers:
         has_changed = bool(
             recorded and call.fingerprint and all(recorded) and call.fingerprint not in recorded
         )
+        player.substitutes[start.name] += taken is None
         if start.name in plan.live_tools or self._is_beyond_record(taken[0] if taken else None, start.name):
             if taken:
                 player.board.mark("ended", taken[0])
@@ -47,7 +50,7 @@ class ToolAnswers:
                 player.stop(divergence)
             player.board.tell("ran", start.name)
             self._on_trial = {step: why for step, why in self._on_trial.items() if not step.is_finished}
-            self._on_trial[call.step] = divergence
+            self._on_trial[call.step] = divergence, progress.own_stack()
             return None
         index, entry = taken
         assert isinstance(entry, ToolEntry)
@@ -61,7 +64,7 @@ class ToolAnswers:
         }
         return kinds[kind]
 
-    def on_trial(self, step: OpenStep | None) -> Divergence | None:
+    def on_trial(self, step: OpenStep | None) -> Trial | None:
         """While a fix is tried, a call with no record runs, unless it reaches outside its process."""
         while step is not None and step not in self._on_trial:
             step = step.parent
