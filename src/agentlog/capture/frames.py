@@ -10,12 +10,14 @@ import sysconfig
 import time
 import traceback
 from collections.abc import Iterable
+from contextlib import suppress
 from types import FrameType
 
 from agentlog import settings
-from agentlog.capture import assertions
+from agentlog.capture import assertions, dataflow, pinpointing
 from agentlog.capture.callers import STAND_IN
 from agentlog.capture.statements import is_data, mentioned_values, statement_at
+from agentlog.faults import contained
 from agentlog.journal.records import Error, Frame
 from agentlog.values import Value, capture, content, learn_from, redact_text, settled
 
@@ -94,6 +96,7 @@ class _Walk:
         # Holds each value until the walk ends, so that no id is reused during it.
         self._shown: dict[int, tuple[object, Value, str]] = {}
         self._deadline = time.monotonic() + SECONDS
+        self._has_own_frame = False
 
     def error(self, error: BaseException, *, with_callers: bool = False) -> Error:
         self._seen_errors.add(id(error))
@@ -105,6 +108,9 @@ class _Walk:
             frames=[self._frame(frame, line) for frame, line in chosen],
             frames_left_out=len(positions) - len(chosen),
         )
+        pinpointing.pinpoint(error, described, chosen)
+        with contained("reading where values come from"), suppress(RecursionError):
+            self._add_flows(described.frames, chosen)
         cause = error.__cause__
         if cause is None and not error.__suppress_context__:
             cause, described.implicit_cause = error.__context__, error.__context__ is not None
@@ -126,7 +132,7 @@ class _Walk:
 
     def _frame(self, frame: FrameType, line: int) -> Frame:
         file, own = locate(frame.f_code.co_filename)
-        in_time = time.monotonic() < self._deadline
+        in_time = self._is_in_time()
         statement = statement_at(frame, line, parse=in_time)
         described = Frame(file=file, line=line, function=frame.f_code.co_qualname, own=own)
         if not settings.current().shapes_only:
@@ -140,6 +146,16 @@ class _Walk:
             described.locals = self._values(others[:MAX_LOCALS], described)
             described.locals_left_out = max(0, len(others) - MAX_LOCALS)
         return described
+
+    def _add_flows(self, frames: list[Frame], chosen: list[Position]) -> None:
+        own = [(frame, *position) for frame, position in zip(frames, chosen, strict=True) if frame.own]
+        statements = tuple(statement_at(live, line, parse=self._is_in_time()) for _, live, line in own)
+        for depth, (frame, _, _) in enumerate(own):
+            if self._is_in_time():
+                frame.flows = dataflow.flows(statements[depth:], (*frame.values, *frame.locals))
+
+    def _is_in_time(self) -> bool:
+        return time.monotonic() < self._deadline
 
     def _values(self, named: Iterable[tuple[str, object]], frame: Frame) -> dict[str, Value]:
         values = {}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import sys
+from keyword import iskeyword
 
 import click
 
@@ -33,10 +34,13 @@ COMMANDS = {
     "step": "pausing",
     "resume": "pausing",
     "export": "export",
+    "import": "importing",
+    "pull": "importing",
     "serve": "serve",
     "mcp": "mcp",
     "replay": "replaying",
     "make-test": "replaying",
+    "fix": "fix",
     "doctor": "doctor",
 }
 
@@ -51,7 +55,7 @@ class _Commands(click.Group):
 
             raise click.UsageError(f'no command "{cmd_name}"{nearest(cmd_name, set(COMMANDS))}', ctx)
         module = importlib.import_module(f"agentlog.cli.{COMMANDS[cmd_name]}")
-        command: click.Command = getattr(module, cmd_name.replace("-", "_"))
+        command: click.Command = getattr(module, cmd_name.replace("-", "_") + "_" * iskeyword(cmd_name))
         return command
 
 

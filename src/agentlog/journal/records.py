@@ -75,6 +75,10 @@ class Session(Data, kw_only=True):
     fork: Fork | None = None
     replay_of: str | None = None
     """The session whose recording answered this one's calls."""
+    imported: str | None = None
+    """Set if it was recorded elsewhere: its id there, or a digest of one that is not of our form."""
+    missing_steps: int = 0
+    """Of an imported session: how many step numbers lack a span."""
 
 
 class Conditions(Data, kw_only=True):
@@ -205,6 +209,19 @@ class End(StepRecord, tag="end", kw_only=True):
     """When the program's listeners were told of it, if it had any."""
 
 
+class Flow(Data, kw_only=True):
+    """The calls that a value comes from, by their names in the source, the nearest first."""
+
+    results: list[str] = []
+    """It may be just what one of these returned."""
+    inputs: list[str] = []
+    """It is a part of what these returned, or was computed from it."""
+    near: list[str] = []
+    """These may have a part in it."""
+    unread: list[str] = []
+    """Calls whose own sources are not listed. "?" stands for any source at all."""
+
+
 class Frame(Data, kw_only=True):
     file: str
     line: int
@@ -216,6 +233,8 @@ class Frame(Data, kw_only=True):
     """What the statement being run mentions, by its source text."""
     locals: dict[str, Value] = {}
     locals_left_out: int = 0
+    flows: dict[str, Flow] = {}
+    """By the keys of `values` and `locals`, and under "" for the statement itself."""
     span: list[int] = []
     """Of the program's expression that failed: its first line and column, and its last. As in `ast`."""
 
