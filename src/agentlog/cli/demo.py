@@ -84,6 +84,7 @@ def _show_dashboard(app: Path, url: str) -> None:
         click.echo(TOUR.format(link=server.link))
 
     handlers = {number: signal.getsignal(number) for number in FORWARDED}
+    handlers[signal.SIGINT] = signal.default_int_handler  # A shell ignores it for a background job.
     ending = _run(app, url, begin_paused)
     for number, handler in handlers.items():
         signal.signal(number, handler)

@@ -7,6 +7,7 @@ import os
 from typing import Any
 
 import httpx2
+from opentelemetry import context
 
 from agentlog.capture import switch
 from agentlog.capture.model_calls import ModelCall
@@ -48,11 +49,14 @@ class Client:
             patches.attach()
         exchange = tap.Exchange(ModelCall(CHAT, MODEL, "demo"))
         exchange.mark(request)
+        token = context.attach(exchange.call.model.step.context)
         try:
             reply = self._send(request)
         except BaseException as error:
             exchange.end(error)
             raise
+        finally:
+            context.detach(token)
         exchange.end(None)
         return reply
 
