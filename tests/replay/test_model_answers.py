@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.model_server import Call, Fail, ModelServer, Say, Verbatim
+from tests.model_server import Call, Fail, ModelServer, Say, Verbatim, call
 from tests.programs import Project
 
 KEY = "sk-proj-" + "Qz7" * 16
@@ -41,14 +41,17 @@ def runs(tmp_path_factory):
                 model.stopping.wait(0.01)
         if name.endswith("hangs"):
             (hangs.set if name == "hangs" else hangs.wait)()
+        if name == "agent" and len(request.json["messages"]) == 1:
+            return call("price", item="tea")
         if name == "count":
             return f"Reply {next(count)}"
         return next(flaky) if name == "flaky" else REPLIES.get(name, name)
 
     with ModelServer(default=answer) as model:
-        variables = model.environment | {"OPENAI_API_KEY": KEY}
+        variables = model.environment | {"OPENAI_API_KEY": KEY, "OPENAI_API_BASE": None}
         recorded = project.agentlog("run", "--", "python", "app.py", **variables)
         waited = float((project.folder / "longest_wait").read_text())
+        pid = project.recording.session.info.pid
         model.requests.clear()
         replayed = project.agentlog(
             "replay", **variables | {"OPENAI_API_KEY": None, "ANTHROPIC_API_KEY": None}
@@ -56,6 +59,7 @@ def runs(tmp_path_factory):
     return SimpleNamespace(
         recorded=json.loads(recorded.stdout),
         replayed=json.loads(replayed.stdout),
+        pid=pid,
         said=replayed.stderr,
         requests=model.requests,
         waits=(waited, float((project.folder / "longest_wait").read_text())),
@@ -104,6 +108,10 @@ def test_concurrent_calls_end_in_their_recorded_order(runs):
 def test_a_call_inside_a_skipped_tool_is_skipped_with_it(runs):
     inner, outer = runs.replayed["inside_a_tool"]
     assert inner != outer
+
+
+def test_a_frameworks_tool_is_answered_from_the_record_when_it_is_wrapped(runs):
+    assert runs.replayed["framework"] == ["Tea?", "", str(runs.pid), "agent"]
 
 
 def test_only_the_request_with_a_uuid_and_a_time_is_reported_as_loose(runs):

@@ -6,6 +6,7 @@ import contextlib
 import os
 import re
 import socket
+import threading
 from typing import Any
 
 import msgspec
@@ -68,7 +69,8 @@ class Guards:
             reason = f"{divergence.reason}, and it would have {_doing(event)}"
             self._player.stop(msgspec.structs.replace(divergence, reason=reason), stack)
         is_connection = event == "socket.connect" and args[0].family != socket.AF_UNIX
-        if is_connection or event in STARTS_PROCESS:
+        is_export = threading.current_thread().name.lower().startswith(("agentlog", "otel"))
+        if (is_connection or event in STARTS_PROCESS) and not is_export:
             self._check_off_wire(step, is_connection)
 
     def _check_off_wire(self, step: steps.OpenStep | None, is_connection: bool) -> None:

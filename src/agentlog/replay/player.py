@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from collections import Counter
 from typing import NoReturn
@@ -57,8 +58,9 @@ class Player:
                     if entry.inside != around if is_fussy else not out_of_reach.isdisjoint(entry.inside):
                         continue
                     is_ours = self.board.mark("claimed", index)
+                    with contextlib.suppress(ValueError):  # Another thread has removed it.
+                        indexes.remove(index)
                     if not is_ours:
-                        indexes[:] = [other for other in indexes if other != index]
                         continue
                     if is_loose:
                         self.board.tell("loose", entry.label)

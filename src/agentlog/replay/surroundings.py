@@ -44,6 +44,8 @@ def was_recorded_here(recording: Recording) -> bool:
 def recorded_command(recording: Recording) -> tuple[list[str], Path]:
     """The command and its folder. Refuses one that the journal cannot be trusted for, or that is gone."""
     info = recording.session.info
+    if info.fork is not None and not info.fork.continued:
+        raise Refusal(f"{info.id} is one resent call and no program; replay {info.fork.session} instead")
     if not was_recorded_here(recording):
         raise Refusal(f"{info.id} was recorded elsewhere, so its command is not run unasked; {GIVE_COMMAND}")
     outer = mapping(next(iter(recording.facts("started by")), None))

@@ -12,6 +12,9 @@ from datetime import datetime
 
 import anthropic
 import openai
+from langchain.agents import create_agent
+from langchain_core.tools import tool
+from langchain_openai import ChatOpenAI
 
 import agentlog
 
@@ -157,6 +160,19 @@ def research():
 @case
 def inside_a_tool():
     return research(), ask("count", "shared")
+
+
+@tool("price")
+@agentlog.tool
+def look_up_price(item: str) -> int:
+    """A price that differs each time it is really looked up."""
+    return os.getpid()
+
+
+@case
+def framework():
+    state = create_agent(ChatOpenAI(model="agent"), [look_up_price]).invoke({"messages": "Tea?"})
+    return [message.content for message in state["messages"]]
 
 
 @case
