@@ -15,10 +15,11 @@ from agentlog.replay import fork_held, pausing
 from agentlog.replay.fork import MAX_SAMPLES
 from agentlog.replay.fork_messages import message_problem
 from agentlog.replay.fork_recording import add_note
-from agentlog.replay.fork_requests import Edit, recorded_call
+from agentlog.replay.fork_requests import Call, Edit, recorded_call
 from agentlog.views.fork_report import fork_report
 from agentlog.views.lineage import ancestry
 from agentlog.views.listing import Row
+from agentlog.wire.formats import INSTRUCTIONS
 from agentlog_exporters.context_file import write_context
 
 routes = Routes()
@@ -29,6 +30,9 @@ class ForkBody(Input):
     edited_messages: Annotated[
         list[dict[str, Any]], Meta(min_length=1, description="They replace the call's, in its API's form.")
     ]
+    edited_system: Annotated[
+        str | list[Any] | None, Meta(description="Replaces a system prompt that is apart from the messages.")
+    ] = None
     notes: str | None = None
     expected_output: Annotated[str | None, Meta(description="Text that a good reply contains.")] = None
     samples: Annotated[
@@ -69,11 +73,7 @@ def fork(shelf: Shelf, id: str, body: ForkBody) -> Row:
     """
     run = shelf.run(id)
     call = run.step(str(body.span_id))
-    form = recorded_call(call).form
-    for index, message in enumerate(body.edited_messages):
-        if problem := message_problem(message, form):
-            raise Refusal(422, f"bad body: edited_messages[{index}] {problem}")
-    edit = Edit(messages=body.edited_messages)
+    edit = _edit(recorded_call(call), body)
     launch = fork_held.fork(
         run.launch, call, edit, notes=body.notes or "", expected=body.expected_output, samples=body.samples
     )
@@ -88,6 +88,20 @@ def note(shelf: Shelf, id: str, body: NoteBody) -> Row:
     session_id = shelf.find(id)[1].id
     add_note(shelf.store, session_id, body.notes)
     return {"id": session_id, **ancestry(shelf.run(session_id).recording.session)}
+
+
+def _edit(call: Call, body: ForkBody) -> Edit:
+    for index, message in enumerate(body.edited_messages):
+        if problem := message_problem(message, call.form):
+            raise Refusal(422, f"bad body: edited_messages[{index}] {problem}")
+    if body.edited_system is None:
+        return Edit(body.edited_messages)
+    key = next((key for key in INSTRUCTIONS if key in call.body), None)
+    if key is None:
+        raise Refusal(
+            422, "this call has no system prompt apart from its messages; put it in edited_messages"
+        )
+    return Edit(body.edited_messages, {**call.body, key: body.edited_system})
 
 
 def _steer(action: Callable[[Path], pausing.State], shelf: Shelf, name: str) -> Row:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import asyncio
 import codecs
+import contextlib
 import functools
 from pathlib import Path
 
@@ -24,6 +26,7 @@ from agentlog.terminal import one_line
 from agentlog.values import redact_text
 
 MAX_BODY_BYTES = 8 * 2**20
+DISCARDING_SECONDS = 2
 ROUTES = [*reading.routes, *acting.routes]
 
 _PAGE = Path(__file__).with_name("page")
@@ -82,15 +85,19 @@ async def _answer(route: Route, shelf: Shelf, request: Request) -> Response:
 
 
 async def _body(request: Request) -> bytes:
-    body = bytearray()
-    too_large = Refusal(413, f"the body is larger than {MAX_BODY_BYTES // 2**20} MiB")
-    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-        raise too_large
-    async for chunk in request.stream():
+    body, chunks = bytearray(), request.stream()
+    size = int(request.headers.get("content-length", 0))
+    while size <= MAX_BODY_BYTES and (chunk := await anext(chunks, None)) is not None:
         body += chunk
-        if len(body) > MAX_BODY_BYTES:
-            raise too_large
-    return bytes(body)
+        size = len(body)
+    if size <= MAX_BODY_BYTES:
+        return bytes(body)
+    # A client that is still sending would see a broken connection, and not the cause.
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(DISCARDING_SECONDS):
+            async for _ in chunks:
+                pass
+    raise Refusal(413, f"the body is larger than {MAX_BODY_BYTES // 2**20} MiB")
 
 
 def _call(route: Route, shelf: Shelf, request: Request, body: bytes) -> Response:

@@ -68,7 +68,7 @@ def _operation(route: Route) -> Object:
 
 
 def _schema(kind: type[Input]) -> Object:
-    return msgspec.json.schema_components([kind])[1][kind.__name__]
+    return dict(msgspec.json.schema_components([kind])[1][kind.__name__])
 
 
 def _content(schema: Object) -> Object:

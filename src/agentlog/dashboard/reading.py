@@ -77,7 +77,7 @@ def list_children(shelf: Shelf, id: str, query: PageQuery) -> Page:
 
 @routes.add("GET", "/runs/{id}/spans")
 def list_spans(shelf: Shelf, id: str, query: SpansQuery) -> Page:
-    """The steps of a run and its children, in the order they started. An `id` is the OpenTelemetry span id."""
+    """The steps of a run and its children, as they started. An `id` is the OpenTelemetry span id."""
     recording = shelf.run(id).recording
     page = paged(recording.steps, query)
     return Page([timeline.span_row(step, recording) for step in page.rows], page.next_offset)
@@ -92,10 +92,10 @@ def get_span(shelf: Shelf, id: str, span_id: str) -> Row:
 
 @routes.add("GET", "/runs/{id}/spans/{span_id}/request")
 def get_request(shelf: Shelf, id: str, span_id: str) -> Row:
-    """The JSON `body` that a model call sent, and its `messages` as a fork takes them."""
+    """The JSON `body` that a model call sent, and its `messages` and `system` as a fork takes them."""
     step = shelf.run(id).step(span_id)
     body = detail.body_of(step, "request")
-    return {"body": msgspec.Raw(body), "messages": inspection.sent_messages(step)}
+    return {"body": msgspec.Raw(body), **inspection.editable(step)}
 
 
 @routes.add("GET", "/runs/{id}/timeline")

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from agentlog.journal.recording import Recording, Step
 from agentlog.views.detail import step_detail
 from agentlog.views.failures import Incident, leading_frame
@@ -12,7 +10,7 @@ from agentlog.views.listing import Row
 from agentlog.views.oddities import oddities
 from agentlog.views.origins import Origin, Origins
 from agentlog.wire import FORMATS
-from agentlog.wire.formats import GEN_AI
+from agentlog.wire.formats import GEN_AI, INSTRUCTIONS
 from agentlog.wire.loose import mapping, parsed
 
 
@@ -25,7 +23,7 @@ class Inspector:
 
     def inspect(self, step: Step) -> Row:
         """`origins` are of its arguments, and `error.origins` of the values where it failed."""
-        row = {"id": step.first.span} | step_detail(step, self._recording)
+        row: Row = {"id": step.first.span} | step_detail(step, self._recording)
         finder = Origins(self._recording.steps, self._odd.values())
         row["origins"] = self._links(finder.of_step(step).origins)
         if step in self._odd:
@@ -45,8 +43,12 @@ class Inspector:
         ]
 
 
-def sent_messages(step: Step) -> list[Any]:
-    """In the API's own form. A bare prompt counts as one message."""
+def editable(step: Step) -> Row:
+    """In the API's own form: the `messages`, and the `system` prompt if it is kept apart from them."""
     form = FORMATS.get(step.request.format, GEN_AI) if step.request else GEN_AI
-    sent = mapping(parsed(step.request_body() or b"")).get(form.history) or []
-    return sent if type(sent) is list else [{"role": "user", "content": sent}]
+    body = mapping(parsed(step.request_body() or b""))
+    sent = body.get(form.history) or []
+    return {
+        "messages": sent if type(sent) is list else [{"role": "user", "content": sent}],
+        "system": next((body[key] for key in INSTRUCTIONS if key in body), None),
+    }

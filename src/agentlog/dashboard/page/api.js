@@ -20,7 +20,10 @@ export const get = (address, values = {}) => request(`${address}?${query(values)
 export const post = (address, body) => request(address, { method: "POST", body: JSON.stringify(body) });
 
 async function request(address, options) {
-  const headers = { Authorization: `Bearer ${localStorage.getItem(KEY) ?? ""}`, "Content-Type": "application/json" };
+  const headers = {
+    Authorization: `Bearer ${localStorage.getItem(KEY) ?? ""}`,
+    "Content-Type": "application/json",
+  };
   const response = await fetch(address, { ...options, headers });
   const data = await response.json();
   if (!response.ok) throw new Refusal(response.status, data.error);

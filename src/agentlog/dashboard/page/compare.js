@@ -24,13 +24,35 @@ const VERDICTS = {
 
 export function compareView({ a, b = "latest", expect = "" }) {
   const controls = pauseControls(refresh);
-  const pickers = [h("select", { "aria-label": "Run A", onchange }), h("select", { "aria-label": "Run B", onchange })];
+  const pickers = [
+    h("select", { "aria-label": "Run A", onchange }),
+    h("select", { "aria-label": "Run B", onchange }),
+  ];
   const links = [h("p.facts"), h("p.facts")];
-  const expected = h("input", { value: expect, "aria-label": "Expected output", placeholder: "Text that a good last reply contains" });
+  const expected = h("input", {
+    value: expect,
+    "aria-label": "Expected output",
+    placeholder: "Text that a good last reply contains",
+  });
   const [outcome, details] = [h("div"), h("div")];
-  const check = h("form.row", { onsubmit: onchange }, expected, h("button", "Check"));
-  const sides = h("div.pair", pickers.map((picker, side) => h("div.side", h("b", "AB"[side]), h("div", picker, links[side]))));
-  const element = h("div.page.compare", h("header", h("h1", "Compare"), h("div.actions", controls.buttons)), sides, h("div.outcome", outcome, check), details);
+  const check = h(
+    "form.row",
+    { onsubmit: onchange },
+    h("span.facts", "Expected"),
+    expected,
+    h("button", "Check"),
+  );
+  const sides = h(
+    "div.pair",
+    pickers.map((picker, side) => h("div.side", h("b", "AB"[side]), h("div", picker, links[side]))),
+  );
+  const element = h(
+    "div.page.compare",
+    h("header", h("h1", "Compare"), h("div.actions", controls.buttons)),
+    sides,
+    h("div.outcome", outcome, check),
+    details,
+  );
   let versions;
 
   function onchange(event) {
@@ -42,20 +64,33 @@ export function compareView({ a, b = "latest", expect = "" }) {
     try {
       const known = versions ? null : await get("/runs", { roots: true });
       const second = await get(path`/runs/${b}`);
-      a ??= (known.slice(known.findIndex((run) => run.id === second.id) + 1).find((run) => !run.fork) ?? known.find((run) => run.id !== second.id))?.id;
-      if (!a) return fill(element, empty("There is only one run", "Record another, or fork one of its model calls."));
+      a ??= (
+        known.slice(known.findIndex((run) => run.id === second.id) + 1).find((run) => !run.fork) ??
+        known.find((run) => run.id !== second.id)
+      )?.id;
+      if (!a)
+        return fill(
+          element,
+          empty("There is only one run", "Record another, or fork one of its model calls."),
+        );
       const runs = [await get(path`/runs/${a}`), second];
       controls.update(runs[0]);
       runs.forEach((run, side) => {
         patch(links[side], h("a", { href: toRun(run.id) }, run.id), pill(runStatus(run)));
-        if (known) fill(pickers[side], (known.some((each) => each.id === run.id) ? known : [run, ...known]).map((each) => option(each, run)));
+        if (known)
+          fill(
+            pickers[side],
+            (known.some((each) => each.id === run.id) ? known : [run, ...known]).map((each) =>
+              option(each, run),
+            ),
+          );
       });
-      const newest = runs.map((run) => run.version).join();
+      const newest = runs.map((run) => `${run.version} ${run.paused}`).join();
       if (versions === newest) return;
       const diff = await get(path`/runs/${a}/diff/${b}`, { expected_output: expect });
       if (!versions) expected.value = diff.assertion_result.expected_output ?? "";
       versions = newest;
-      patch(outcome, verdict(diff.assertion_result));
+      patch(outcome, verdict(diff.assertion_result, runs[0].paused));
       patch(details, differences(diff, second.notices));
     } catch (error) {
       patch(details, problem(error));
@@ -65,47 +100,95 @@ export function compareView({ a, b = "latest", expect = "" }) {
   return { element, refresh };
 }
 
-const option = (run, chosen) => h("option", { value: run.id, selected: run.id === chosen.id }, dotted(runTitle(run).slice(0, 80), when(run.started), run.id));
+const option = (run, chosen) =>
+  h(
+    "option",
+    { value: run.id, selected: run.id === chosen.id },
+    dotted(runTitle(run).slice(0, 80), when(run.started), run.id),
+  );
 
-function verdict(result) {
+function verdict(result, isPaused) {
   const [title, status] = VERDICTS[result.verdict];
   const passed = (side) => {
     const samples = result.samples?.[side];
     if (samples) return `passes ${samples.passed} of ${samples.answered}`;
     return { true: "passes", false: "fails", null: "has no reply" }[result[`passed_in_${side}`]];
   };
-  const text = result.expected_output ? `A ${passed("a")}, and B ${passed("b")}.` : "Say what a good reply contains.";
-  return h("div.verdict", { "data-status": status }, h("b", title), h("span", text));
+  const text = result.expected_output
+    ? `A ${passed("a")}, and B ${passed("b")}.`
+    : "Say what a good reply contains.";
+  const hint = isPaused && result.passed_in_a === null && " Step or resume to hear A's reply.";
+  return h("div.verdict", { "data-status": status }, h("b", title), h("span", text, hint));
 }
 
 function metric({ a, b, pct_change: change }, title, write) {
   const shown = (value) => (value == null ? "unknown" : write(value));
-  const delta = change != null && h("span.delta", { "data-sign": Math.sign(change) }, `${change > 0 ? "+" : ""}${change}%`);
+  const delta =
+    change != null &&
+    h("span.delta", { "data-sign": Math.sign(change) }, `${change > 0 ? "+" : ""}${change}%`);
   return h("div.metric", h("h3", title, delta), h("p", shown(a), " → ", h("b", shown(b))));
 }
 
 function pair(a, b, absent) {
   const texts = a != null && b != null ? markedWords(a, b) : [a, b];
-  return h("div.pair", texts.map((text) => (text == null ? h("div.text.absent", absent) : h("div.text", text))));
+  return h(
+    "div.pair",
+    texts.map((text) => (text == null ? h("div.text.absent", absent) : h("div.text", text))),
+  );
 }
 
 function differences(diff, notices) {
-  const link = (side, step) => step && [" ", h("a", { href: toStep(diff[side].id, label(step.step, step.session)) }, `${side.toUpperCase()} step ${step.step}`)];
-  const some = (rows, draw) => [rows.slice(0, MOST_ROWS).map(draw), rows.length > MOST_ROWS && h("p.facts", `${rows.length - MOST_ROWS} more: agentlog diff lists them`)];
+  const link = (side, step) =>
+    step && [
+      " ",
+      h(
+        "a",
+        { href: toStep(diff[side].id, label(step.step, step.session)) },
+        `${side.toUpperCase()} step ${step.step}`,
+      ),
+    ];
+  const some = (rows, draw) => [
+    rows.slice(0, MOST_ROWS).map(draw),
+    rows.length > MOST_ROWS && h("p.facts", `${rows.length - MOST_ROWS} more: agentlog diff lists them`),
+  ];
   const first = JSON.stringify(diff.first_divergence);
-  const message = (row) => [h("p.facts", `message ${row.index + 1} · ${row.role} · ${row.change}`), pair(row.a, row.b, "not sent")];
+  const message = (row) => [
+    h("p.facts", `message ${row.index + 1} · ${row.role} · ${row.change}`),
+    pair(row.a, row.b, "not sent"),
+  ];
   const step = (row) => [
-    h("p.change", tag(row.tag), h("b", row.name), row.change, link("a", row.a), link("b", row.b), JSON.stringify(row) === first && h("mark", "first divergence")),
+    h(
+      "p.change",
+      tag(row.tag),
+      h("b", row.name),
+      row.change,
+      link("a", row.a),
+      link("b", row.b),
+      JSON.stringify(row) === first && h("mark", "first divergence"),
+    ),
     row.error && h("p.problem", row.error),
     row.differences.map((one) => [h("p.facts", one.field), pair(pretty(one.a), pretty(one.b), "absent")]),
   ];
   // For one resent call that was answered, the messages and the replies have said it all.
-  const isTold = diff.fork && !diff.fork.continued && diff.response_diff.changed !== null;
+  const isTold = diff.fork && !diff.fork.continued && diff.response_diff.b !== null;
   return [
     [...diff.caveats, ...notices].map((text) => h("p.banner", text)),
-    h("div.metrics", METRICS.filter(([key]) => key !== "tool_calls" || diff.metrics_delta[key].a || diff.metrics_delta[key].b).map(([key, title, write]) => metric(diff.metrics_delta[key], title, write))),
+    h(
+      "div.metrics",
+      METRICS.filter(
+        ([key]) => key !== "tool_calls" || diff.metrics_delta[key].a || diff.metrics_delta[key].b,
+      ).map(([key, title, write]) => metric(diff.metrics_delta[key], title, write)),
+    ),
     section("Messages that differ", some(diff.messages_diff, message)),
     section("Last reply", pair(diff.response_diff.a, diff.response_diff.b, "no reply")),
-    !isTold && section("Steps", h("p.facts", dotted(...Object.entries(diff.counts).map(([change, n]) => n && `${number(n)} ${change}`))), some(diff.steps, step)),
+    !isTold &&
+      section(
+        "Steps",
+        h(
+          "p.facts",
+          dotted(...Object.entries(diff.counts).map(([change, n]) => n && `${number(n)} ${change}`)),
+        ),
+        some(diff.steps, step),
+      ),
   ];
 }

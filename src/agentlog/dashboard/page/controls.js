@@ -6,7 +6,8 @@ import { h, toast } from "./dom.js";
 export function pauseControls(afterwards) {
   let run;
   const button = (selector, text, action) => {
-    const onclick = () => post(path`/runs/${run.id}/${action}`).then(afterwards, (error) => toast(error.message));
+    const onclick = () =>
+      post(path`/runs/${run.id}/${action}`).then(afterwards, (error) => toast(error.message));
     const key = action[0];
     return h(selector, { onclick, hidden: true, "aria-keyshortcuts": key, title: `${text} (${key})` }, text);
   };

@@ -5,26 +5,41 @@ import { count } from "./format.js";
 import { longText, originLink, valueTable } from "./values.js";
 
 export function crash(error, runId) {
-  const unplaced = error.origins.filter((origin) => !names(error).some((name) => origin.var.startsWith(name)));
+  const unplaced = error.origins.filter(
+    (origin) => !names(error).some((name) => origin.var.startsWith(name)),
+  );
   return [
     exception(error, error.origins, runId),
-    section("Other origins", unplaced.map((origin) => originLink(origin, runId, true))),
+    section(
+      "Other origins",
+      unplaced.map((origin) => originLink(origin, runId, true)),
+    ),
   ];
 }
 
 const inner = (error) => [error.cause, error.context, ...(error.members ?? [])].filter(Boolean);
-const names = (error) => [...(error.frames ?? []).flatMap((frame) => Object.keys(frame.locals ?? {})), ...inner(error).flatMap(names)];
+const names = (error) => [
+  ...(error.frames ?? []).flatMap((frame) => Object.keys(frame.locals ?? {})),
+  ...inner(error).flatMap(names),
+];
 
 function exception(error, origins, runId) {
   const frames = error.frames ?? [];
-  const leading = error.leading_frame ?? Math.max(0, frames.findIndex((frame) => frame.locals));
-  const frame = (each, index) => folder(h("code", each.at), () => frameBody(each, origins, runId), index === leading);
+  const leading =
+    error.leading_frame ??
+    Math.max(
+      0,
+      frames.findIndex((frame) => frame.locals),
+    );
+  const frame = (each, index) =>
+    folder(h("code", each.at), () => frameBody(each, origins, runId), index === leading);
   const libraries = frames.slice(0, leading);
   const nested = (title, other) => other && section(title, exception(other, origins, runId));
   return h(
     "div.crash",
     h("div.thrown", h("b", error.type), longText(error.message)),
-    libraries.length > 0 && folder(`${count(libraries.length, "frame")} in libraries`, () => libraries.map(frame)),
+    libraries.length > 0 &&
+      folder(`${count(libraries.length, "frame")} in libraries`, () => libraries.map(frame)),
     frames.map(frame).slice(leading),
     error.frames_left_out && h("p.facts", `${count(error.frames_left_out, "more frame")} not recorded`),
     nested("Caused by", error.cause),

@@ -1,6 +1,7 @@
 // The only way that the page makes elements. A string always becomes a text node, never markup.
 
-const present = (items) => items.flat(Infinity).filter((item) => item != null && item !== false && item !== "");
+const present = (items) =>
+  items.flat(Infinity).filter((item) => item != null && item !== false && item !== "");
 
 function furnish(element, classes, rest) {
   const isOptions = rest[0]?.constructor === Object;
@@ -44,7 +45,12 @@ export function patch(parent, ...children) {
 }
 
 export const section = (title, ...body) => present(body).length > 0 && h("section", h("h3", title), body);
-export const empty = (title, ...more) => h("div.empty", h("h2", title), present(more).map((line) => h("p", line)));
+export const empty = (title, ...more) =>
+  h(
+    "div.empty",
+    h("h2", title),
+    present(more).map((line) => h("p", line)),
+  );
 export const problem = (error) => h("p.problem", { role: "alert" }, error.message);
 
 /** Its body is made when it is first opened. */

@@ -9,6 +9,9 @@ const TEXT_KEYS = ["content", "text", "output", "arguments", "response"];
 const HOLDERS = [...TEXT_KEYS, "parts", "tool_calls", "function"];
 const ROLES = ["system", "user", "assistant"];
 
+// By step. Escape keeps what was typed; Cancel and Fork let it go.
+const drafts = {};
+
 /** Each place in a message that holds text, as its owner and key. */
 function* texts(item) {
   if (Array.isArray(item)) for (const each of item) yield* texts(each);
@@ -33,18 +36,36 @@ function card(item, index, remove) {
   const name = `Message ${index + 1}`;
   const onchange = (event) => (item.role = event.target.value);
   const role = ROLES.includes(item?.role)
-    ? h("select", { onchange, "aria-label": `Role of message ${index + 1}` }, ROLES.map((each) => h("option", { selected: each === item.role }, each)))
+    ? h(
+        "select",
+        { onchange, "aria-label": `Role of message ${index + 1}` },
+        ROLES.map((each) => h("option", { selected: each === item.role }, each)),
+      )
     : h("span", String(item?.role ?? item?.type ?? "item"));
   const fields = [...texts(item)].map((place) => textField(place, name));
   return h(
     "div.message",
-    h("div.role", role, h("button.quiet", { type: "button", onclick: remove, "aria-label": `Remove message ${index + 1}` }, "Remove")),
+    h(
+      "div.role",
+      role,
+      h(
+        "button.quiet",
+        { type: "button", onclick: remove, "aria-label": `Remove message ${index + 1}` },
+        "Remove",
+      ),
+    ),
     fields.length ? fields : h("pre", pretty(item)),
   );
 }
 
+/** Anthropic and the Responses API keep it apart from the messages. */
+function systemCard(system) {
+  const fields = [...texts(system)].map((place) => textField(place, "System prompt"));
+  return fields.length > 0 && h("div.message", h("div.role", "system"), fields);
+}
+
 function messageEditor(messages) {
-  const element = h("div.messages");
+  const element = h("div");
   let json = null;
 
   function read() {
@@ -61,29 +82,58 @@ function messageEditor(messages) {
 
   function drawCards() {
     const remove = (index) => () => (messages.splice(index, 1), drawCards());
-    const add = () => (messages.push({ role: "user", content: "" }), drawCards());
-    fill(element, messages.map((item, index) => card(item, index, remove(index))), h("button", { type: "button", onclick: add }, "Add a message"));
-    focus();
+    const add = () => {
+      messages.push({ role: "user", content: "" });
+      drawCards();
+      element.querySelector(".message:last-of-type textarea").focus();
+    };
+    fill(
+      element,
+      messages.map((item, index) => card(item, index, remove(index))),
+      h("button", { type: "button", onclick: add }, "Add a message"),
+    );
   }
 
   /** Returns whether it now shows JSON. */
   function toggle() {
     messages = read();
-    json = json ? null : h("textarea.json", { value: pretty(messages), rows: 20, "aria-label": "Messages as JSON", spellcheck: "false" });
+    json = json
+      ? null
+      : h("textarea.json", {
+          value: pretty(messages),
+          rows: 20,
+          "aria-label": "Messages as JSON",
+          spellcheck: "false",
+        });
     if (json) fill(element, json);
     else drawCards();
     return json !== null;
   }
 
-  const focus = () => [...element.querySelectorAll("textarea")].at(-1)?.focus();
   drawCards();
-  return { element, read, toggle, focus };
+  return { element, read, toggle };
 }
 
 export async function openEditor(runId, step) {
-  const sent = await get(path`/runs/${runId}/spans/${step.id}/request`).catch((error) => toast(error.message));
+  const sent = await get(path`/runs/${runId}/spans/${step.id}/request`).catch((error) =>
+    toast(error.message),
+  );
   if (!sent || document.querySelector("dialog[open]")) return;
+  const form = (drafts[step.id] ??= forkForm(runId, step, sent));
+  dialog("Edit and fork", form);
+  [...form.querySelectorAll("textarea")].at(-1)?.focus();
+}
+
+function forkForm(runId, step, sent) {
   const editor = messageEditor(sent.messages);
+  const system = { content: sent.system };
+  const samples = h("input", {
+    type: "number",
+    min: 1,
+    max: 500,
+    value: 1,
+    title: "Above 1, the original is sent as often, to compare pass rates",
+  });
   const notes = h("input", { placeholder: "What you are trying" });
   const expected = h("input", { placeholder: "Text that a good reply contains" });
   const submit = h("button.primary", { title: "Ctrl+Enter" }, "Fork");
@@ -104,28 +154,52 @@ export async function openEditor(runId, step) {
     submit.disabled = true;
     fill(status, "Waiting for the model…");
     try {
-      const body = { span_id: step.id, edited_messages: editor.read(), notes: notes.value, expected_output: expected.value };
+      const body = {
+        span_id: step.id,
+        edited_messages: editor.read(),
+        notes: notes.value,
+        expected_output: expected.value,
+      };
+      Object.assign(body, {
+        edited_system: system.content,
+        samples: samples.value > 1 ? Number(samples.value) : 0,
+      });
       const made = await post(path`/runs/${runId}/fork`, body);
-      if (box.open) go(toCompare(runId, made.new_run_id));
-      box.close();
+      if (form.isConnected) go(toCompare(runId, made.new_run_id));
+      discard();
     } catch (error) {
       fill(status, problem(error));
     }
     submit.disabled = false;
   }
 
-  const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && onsubmit(event);
-  const about = h("p.facts", `This calls ${step.name} with your messages, as a new run. The original stays as it is.`);
-  const box = dialog(
-    "Edit and fork",
-    h(
-      "form.editor",
-      { onsubmit, onkeydown },
-      h("header", h("div.heading", h("h2", `Fork step ${step.step}`), about), h("button", { type: "button", onclick: toggle }, "Edit as JSON")),
-      editor.element,
-      h("div.row", h("label", "Note", notes), h("label", "Expected output", expected)),
-      h("footer.row", status, h("button", { type: "button", onclick: () => box.close() }, "Cancel"), submit),
-    ),
+  function discard() {
+    delete drafts[step.id];
+    form.closest("dialog")?.close();
+  }
+
+  const onkeydown = (event) =>
+    event.key === "Enter" && (event.ctrlKey || event.metaKey) && form.requestSubmit();
+  const about = h(
+    "p.facts",
+    `This calls ${step.name} with your messages, as a new run. The original stays as it is.`,
   );
-  editor.focus();
+  const form = h(
+    "form.editor",
+    { onsubmit, onkeydown },
+    h(
+      "header",
+      h("div.heading", h("h2", `Fork step ${step.step}`), about),
+      h("button", { type: "button", onclick: toggle }, "Edit as JSON"),
+    ),
+    h("div.messages", systemCard(system), editor.element),
+    h(
+      "div.row",
+      h("label", "Note", notes),
+      h("label", "Expected output", expected),
+      h("label.samples", "Samples", samples),
+    ),
+    h("footer.row", status, h("button", { type: "button", onclick: discard }, "Cancel"), submit),
+  );
+  return form;
 }

@@ -6,13 +6,16 @@ import { count, statusWord } from "./format.js";
 import { label, toRun, toStep } from "./places.js";
 
 const MOST_AGENTS = 100;
-const [WIDTH, HEIGHT, ACROSS, DOWN, MARGIN] = [280, 58, 320, 116, 12];
+const [WIDTH, HEIGHT, ACROSS, DOWN, MARGIN] = [300, 58, 340, 116, 2];
 
 const clip = (text, room) => (text.length > room ? `${text.slice(0, room - 1)}…` : text);
 
 export function flowTab(run) {
   const element = h("div.page");
-  const load = newestOnly((flow) => patch(element, picture(flow)), (error) => fill(element, problem(error)));
+  const load = newestOnly(
+    (flow) => patch(element, picture(flow)),
+    (error) => fill(element, problem(error)),
+  );
   const update = () => load(get(path`/runs/${run.id}/flow`));
   update();
   return { element, update };
@@ -34,28 +37,51 @@ function layOut(agents, edges) {
 
 function picture(flow) {
   if (!flow.agents.length) {
-    return empty("No agents in this run", ["An agent is a function with ", h("code", "@agentlog.trace"), ", a framework's agent, or a named session."]);
+    return empty("No agents in this run", [
+      "An agent is a function with ",
+      h("code", "@agentlog.trace"),
+      ", a framework's agent, or a named session.",
+    ]);
   }
   const path = flow.path.slice(-MOST_AGENTS);
-  const kept = new Set([...new Set([...path, ...flow.agents.map((agent) => agent.id)])].slice(0, MOST_AGENTS));
+  const kept = new Set(
+    [...new Set([...path, ...flow.agents.map((agent) => agent.id)])].slice(0, MOST_AGENTS),
+  );
   const agents = flow.agents.filter((agent) => kept.has(agent.id));
   const edges = flow.edges.filter((edge) => kept.has(edge.from) && kept.has(edge.to));
   const places = layOut(agents, edges);
   const reach = (axis) => Math.max(...[...places.values()].map((place) => place[axis]));
-  const toError = (edge) => flow.error && path.includes(edge.from) && path[path.indexOf(edge.from) + 1] === edge.to;
+  const toError = (edge) =>
+    flow.error && path.includes(edge.from) && path[path.indexOf(edge.from) + 1] === edge.to;
+  // There is room for one label above each agent; the others are in their tooltips.
+  const fromAbove = edges.filter((edge) => places.get(edge.from).row + 1 === places.get(edge.to).row);
+  const labelled = new Map(fromAbove.map((edge) => [edge.to, edge]));
   const left = flow.agents.length - agents.length;
   return [
-    h("p.facts", flow.error && "Red marks the way to the error. ", "Choose an agent to open its step.", left > 0 && ` ${count(left, "agent")} left out.`),
+    h(
+      "p.facts",
+      flow.error && "Red marks the way to the error. ",
+      "Choose an agent to open its step.",
+      left > 0 && ` ${count(left, "agent")} left out.`,
+    ),
     svg(
       "svg.flow",
       { width: reach("x") + ACROSS + 160, height: reach("y") + HEIGHT + MARGIN, "aria-label": "Agent flow" },
-      edges.map((edge) => arrow(edge, places.get(edge.from), places.get(edge.to), toError(edge))),
+      edges.map((edge) =>
+        arrow(
+          edge,
+          places.get(edge.from),
+          places.get(edge.to),
+          toError(edge),
+          labelled.get(edge.to) === edge,
+        ),
+      ),
       agents.map((agent) => box(agent, places.get(agent.id), flow.session)),
     ),
   ];
 }
 
-function arrow(edge, from, to, isToError) {
+function arrow(edge, from, to, isToError, isLabelled) {
   const text = edge.value ? `${edge.kind}: ${edge.value}` : edge.kind;
   const [x1, y1, x2, y2] = [from.x + 28, from.y + HEIGHT, to.x + 28, to.y];
   const [side1, side2] = [from.x + WIDTH, to.x + WIDTH];
@@ -64,18 +90,21 @@ function arrow(edge, from, to, isToError) {
   const line = isNear
     ? `M${x1} ${y1}v12H${x2}V${y2 - 1}m-5 -7l5 7l5 -7`
     : `M${side1} ${y1 - 20}H${Math.max(side1, side2) + 20}V${y2 + 20}H${side2 + 1}m7 -5l-7 5l7 5`;
-  const isStraightIn = isNear && from.column <= to.column;
   return svg(
     "g.edge",
     { "data-kind": edge.kind, "data-status": isToError ? "error" : null },
     svg("title", text),
     svg("path", { d: line }),
-    isStraightIn && svg("text", { x: x2 + 12, y: y2 - 18 }, clip(text, 36)),
+    isLabelled && svg("text", { x: x2 + 12, y: y2 - 18 }, clip(text, 41)),
   );
 }
 
 function box(agent, { x, y }, runId) {
-  const outcome = agent.error ? `${agent.error.err}: ${agent.error.err_msg}` : agent.result ? `→ ${agent.result}` : statusWord(agent.status);
+  const outcome = agent.error
+    ? `${agent.error.err}: ${agent.error.err_msg}`
+    : agent.result
+      ? `→ ${agent.result}`
+      : statusWord(agent.status);
   const href = agent.step == null ? toRun(agent.session) : toStep(runId, label(agent.step, agent.session));
   return svg(
     "a.agent",
@@ -84,6 +113,6 @@ function box(agent, { x, y }, runId) {
     svg("rect", { width: WIDTH, height: HEIGHT, rx: 9 }),
     svg("circle", { cx: 18, cy: 20, r: 4 }),
     svg("text.name", { x: 30, y: 25 }, clip(agent.name, 28)),
-    svg("text", { x: 14, y: 45 }, clip(outcome, 35)),
+    svg("text", { x: 14, y: 45 }, clip(outcome, 38)),
   );
 }

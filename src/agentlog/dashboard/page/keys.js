@@ -18,8 +18,19 @@ const HELP = [
 ];
 
 function showHelp() {
-  const rows = HELP.map(([keys, text]) => [h("dt", keys.split(" ").map((key) => h("kbd", key))), h("dd", text)]);
-  const box = dialog("Keys", h("h2", "Keys"), h("dl.keys", rows), h("button", { onclick: () => box.close() }, "Close"));
+  const rows = HELP.map(([keys, text]) => [
+    h(
+      "dt",
+      keys.split(" ").map((key) => h("kbd", key)),
+    ),
+    h("dd", text),
+  ]);
+  const box = dialog(
+    "Keys",
+    h("h2", "Keys"),
+    h("dl.keys", rows),
+    h("button", { onclick: () => box.close() }, "Close"),
+  );
 }
 
 export function listenForKeys(runs) {
@@ -45,7 +56,9 @@ export function listenForKeys(runs) {
       return;
     }
     const control = document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}"]:not([hidden])`);
-    const action = actions[event.key] ?? (control && (() => (control.matches("input") ? control.select() : control.click())));
+    const action =
+      actions[event.key] ??
+      (control && (() => (control.matches("input") ? control.select() : control.click())));
     if (action && !(event.altKey && /\w/.test(event.key))) {
       event.preventDefault();
       action();

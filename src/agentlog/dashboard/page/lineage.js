@@ -9,12 +9,27 @@ export function lineageTab(run) {
   const field = h("input", { "aria-label": "Note", placeholder: "Add a note to this run", required: true });
   const form = h("form.row", { onsubmit }, field, h("button", "Add note"));
   const load = newestOnly(draw, (error) => fill(chain, problem(error)));
-  const update = () => load(Promise.all([get(path`/runs/${run.id}/lineage`), get(path`/runs/${run.id}/forks`)]));
+  const update = () =>
+    load(Promise.all([get(path`/runs/${run.id}/lineage`), get(path`/runs/${run.id}/forks`)]));
 
   function draw([ancestors, children]) {
     const none = h("p.facts", "None yet. Choose a model call in the timeline, then Edit and fork.");
-    patch(chain, ancestors.map((each) => entry(each, each.id === run.id)));
-    patch(forks, section("Forks of this run", children.length ? h("ol.lineage", children.map((each) => entry(each))) : none));
+    patch(
+      chain,
+      ancestors.map((each) => entry(each, each.id === run.id)),
+    );
+    patch(
+      forks,
+      section(
+        "Forks of this run",
+        children.length
+          ? h(
+              "ol.lineage",
+              children.map((each) => entry(each)),
+            )
+          : none,
+      ),
+    );
   }
 
   async function onsubmit(event) {
@@ -36,7 +51,7 @@ function entry({ id, fork, notes, missing }, isCurrent = false) {
   const origin = fork && [
     "fork of ",
     h("a", { href: toStep(fork.session, fork.span) }, `step ${fork.step}`),
-    fork.expected_output && ` · expects “${fork.expected_output}”`,
+    fork.expected_output && [" · expects ", h("code", fork.expected_output)],
     " · ",
     h("a", { href: toCompare(fork.session, id) }, "compare with its parent"),
   ];

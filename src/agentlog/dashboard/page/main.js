@@ -37,7 +37,10 @@ function homeView() {
   const refresh = () => {
     if (runs.newest()) location.replace(toRun(runs.newest().id));
     else if (!element.firstChild) {
-      fill(element, empty("No runs yet", "Record one, and it appears here:", h("code", "agentlog run -- python app.py")));
+      fill(
+        element,
+        empty("No runs yet", "Record one, and it appears here:", h("code", "agentlog run -- python app.py")),
+      );
     }
   };
   return { element, refresh };
@@ -52,7 +55,10 @@ function askForToken() {
   };
   const form = h("form.row", { onsubmit }, field, h("button.primary", "Sign in"));
   view = { isSignIn: true };
-  fill(main, empty("Sign in", "Open the link that the dashboard printed when it started, or paste its token.", form));
+  fill(
+    main,
+    empty("Sign in", "Open the link that the dashboard printed when it started, or paste its token.", form),
+  );
   field.focus();
 }
 

@@ -9,7 +9,10 @@ const PAGE = 40;
 
 export function runLink(run, isCurrent = false) {
   const status = runStatus(run);
-  const facts = dotted(when(run.started), run.fork ? `fork of step ${run.fork.step}` : count(run.steps, "step"));
+  const facts = dotted(
+    when(run.started),
+    run.fork ? `fork of step ${run.fork.step}` : count(run.steps, "step"),
+  );
   return h(
     "a.run",
     { href: toRun(run.id), title: run.id, "data-status": status, "aria-current": isCurrent && "page" },
@@ -26,7 +29,11 @@ export function runList(element) {
 
   function mark() {
     const more = runs.length >= limit && h("button.quiet", { onclick: showOlder }, "Older runs");
-    patch(element, runs.map((run) => runLink(run, run.id === current())), more);
+    patch(
+      element,
+      runs.map((run) => runLink(run, run.id === current())),
+      more,
+    );
   }
 
   async function refresh() {

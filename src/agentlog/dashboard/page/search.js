@@ -6,7 +6,11 @@ import { count, dotted, pill, tag, when } from "./format.js";
 import { toStep } from "./places.js";
 
 const PAGE = 100;
-const HINT = ["Give words, a \"quoted phrase\", or filters such as ", h("code", "tool=lookup status=error confidence<0.5"), "."];
+const HINT = [
+  'Give words, a "quoted phrase", or filters such as ',
+  h("code", "tool=lookup status=error confidence<0.5"),
+  ".",
+];
 
 export function searchView({ q = "" }) {
   const results = h("div", h("p.facts", "Searching…"));

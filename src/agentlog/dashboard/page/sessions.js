@@ -11,7 +11,12 @@ export function sessionsTab(run) {
   let limit = PAGE;
   const more = h("button", { onclick: () => update((limit += PAGE)) }, "More");
   const load = newestOnly(
-    (rows) => patch(element, rows.map((row) => runLink(row)), rows.length >= limit && more),
+    (rows) =>
+      patch(
+        element,
+        rows.map((row) => runLink(row)),
+        rows.length >= limit && more,
+      ),
     (error) => fill(element, problem(error)),
   );
   const update = () => load(get(path`/runs/${run.id}/children`, { limit }));

@@ -32,14 +32,29 @@ export function stepPane(runId) {
 }
 
 function heading(step, status, runId) {
-  const tokens = step.tokens_in != null && `${number(step.tokens_in)} in, ${number(step.tokens_out ?? 0)} out`;
+  const tokens =
+    step.tokens_in != null && `${number(step.tokens_in)} in, ${number(step.tokens_out ?? 0)} out`;
   const tries = step.attempts?.length > 1 && `tries: ${step.attempts.join(", ")}`;
   const place = `step ${step.step}${step.session === runId ? "" : ` of ${step.session}`}`;
-  const facts = dotted(place, step.ms > 0 && duration(step.ms), tokens, step.cost_usd != null && dollars(step.cost_usd), tries);
-  const fork = { onclick: () => openEditor(runId, step), "aria-keyshortcuts": "e", title: "Edit and fork (e)" };
+  const facts = dotted(
+    place,
+    step.ms > 0 && duration(step.ms),
+    tokens,
+    step.cost_usd != null && dollars(step.cost_usd),
+    tries,
+  );
+  const fork = {
+    onclick: () => openEditor(runId, step),
+    "aria-keyshortcuts": "e",
+    title: "Edit and fork (e)",
+  };
   return h(
     "header",
-    h("div.heading", h("h2", tag(step.tag), h("span.name", step.name), status !== "ok" && pill(status)), h("p.facts", facts)),
+    h(
+      "div.heading",
+      h("h2", tag(step.tag), h("span.name", step.name), status !== "ok" && pill(status)),
+      h("p.facts", facts),
+    ),
     step.request && h("button", fork, "Edit and fork"),
   );
 }
@@ -54,8 +69,14 @@ function body(step, runId) {
     step.odd && h("p.banner", { "data-status": "failures" }, h("b", "Odd"), h("span", step.odd)),
     step.error && crash(step.error, runId),
     isExchange && modelCall(step, runId),
-    section("Results in this request", read.map((origin) => originLink(origin, runId))),
-    section(["tool", "span", "llm"].includes(step.tag) ? "Arguments" : "Values", valueTable(args, step.origins, runId)),
+    section(
+      "Results in this request",
+      read.map((origin) => originLink(origin, runId)),
+    ),
+    section(
+      ["tool", "span", "llm"].includes(step.tag) ? "Arguments" : "Values",
+      valueTable(args, step.origins, runId),
+    ),
     section("Result", result && valueTable([["", result, whole.result]], [], runId)),
     section("Standard output", step.stdout && longText(step.stdout, "pre")),
     section("Standard error", step.stderr && longText(step.stderr, "pre")),

@@ -16,8 +16,17 @@ export function timelineTab(run, wanted) {
   const pane = stepPane(run.id);
   const rowsBox = h("div.rows");
   const sizer = h("div", rowsBox);
-  const list = h("div.steps", { role: "tree", tabindex: 0, "aria-label": "Steps", onscroll: draw, onkeydown, onmousedown }, sizer);
-  const filter = h("input", { type: "search", "aria-label": "Filter steps", "aria-keyshortcuts": "f", oninput });
+  const list = h(
+    "div.steps",
+    { role: "tree", tabindex: 0, "aria-label": "Steps", onscroll: draw, onkeydown, onmousedown },
+    sizer,
+  );
+  const filter = h("input", {
+    type: "search",
+    "aria-label": "Filter steps",
+    "aria-keyshortcuts": "f",
+    oninput,
+  });
   const tally = h("span.facts");
   const element = h("div.split", h("div.timeline", h("div.toolbar", filter, tally), list), pane.element);
   filter.placeholder = "Filter: text, status=error, tool=lookup, ms>500";
@@ -27,7 +36,13 @@ export function timelineTab(run, wanted) {
   let generation = 0;
   let [chosenId, chosenAt, typing] = [null, -1];
 
-  const ask = (more) => get(path`/runs/${run.id}/timeline`, { limit: PAGE, q: filter.value, folded: [...folded].join(), ...more });
+  const ask = (more) =>
+    get(path`/runs/${run.id}/timeline`, {
+      limit: PAGE,
+      q: filter.value,
+      folded: [...folded].join(),
+      ...more,
+    });
   const firstInSight = () => Math.floor(list.scrollTop / ROW_PX);
   const pageStart = (index) => index - (index % PAGE);
 
@@ -41,7 +56,10 @@ export function timelineTab(run, wanted) {
     const [into, offset] = [listing, pageStart(index)];
     if (!into.pages.has(offset)) {
       const arrived = (page) => (keep(into, page), draw());
-      into.pages.set(offset, ask({ offset }).then(arrived, () => into.pages.delete(offset)));
+      into.pages.set(
+        offset,
+        ask({ offset }).then(arrived, () => into.pages.delete(offset)),
+      );
     }
     return into.pages.get(offset);
   }
@@ -73,7 +91,12 @@ export function timelineTab(run, wanted) {
       const row = listing.rows[index];
       fetchRow(index);
       if (row?.id === chosenId) chosenAt = index;
-      const state = { index, isChosen: row?.id === chosenId, isFolded: folded.has(row?.id), isFlat: !!filter.value.trim() };
+      const state = {
+        index,
+        isChosen: row?.id === chosenId,
+        isFolded: folded.has(row?.id),
+        isFlat: !!filter.value.trim(),
+      };
       shown.push(row ? rowElement(row, state, listing.duration, run) : h("div.step"));
     }
     sizer.style.height = `${listing.total * ROW_PX}px`;
@@ -130,7 +153,14 @@ export function timelineTab(run, wanted) {
   function onkeydown(event) {
     const row = listing.rows[chosenAt];
     const screen = Math.floor(list.clientHeight / ROW_PX);
-    const by = { ArrowDown: 1, ArrowUp: -1, PageDown: screen, PageUp: -screen, End: Infinity, Home: -Infinity }[event.key];
+    const by = {
+      ArrowDown: 1,
+      ArrowUp: -1,
+      PageDown: screen,
+      PageUp: -screen,
+      End: Infinity,
+      Home: -Infinity,
+    }[event.key];
     if (event.altKey || event.metaKey) return;
     if (by) choose(chosenAt + by);
     else if (event.key === "ArrowRight" && row) fold(row, false);
@@ -165,7 +195,10 @@ function rowElement(row, { index, isChosen, isFolded, isFlat }, whole, run) {
   const status = run.held.some((step) => step.span_id === row.id) ? "held" : row.status;
   const canFold = row.inside > 0 && !isFlat;
   const share = (ms) => `${Math.min(100, (100 * ms) / (whole || 1))}%`;
-  const bar = h("i", { "data-tag": row.tag, style: { left: share(row.at_ms), width: share(row.ms ?? whole - row.at_ms) } });
+  const bar = h("i", {
+    "data-tag": row.tag,
+    style: { left: share(row.at_ms), width: share(row.ms ?? whole - row.at_ms) },
+  });
   return h(
     "div.step",
     {

@@ -18,7 +18,12 @@ export function longText(data, selector = "div.text") {
 
 export function originLink(origin, runId, withName = false) {
   const options = { href: toStep(runId, origin.id), title: `Inferred; the evidence is "${origin.by}"` };
-  return h("a.origin", options, withName && `${origin.var} `, `from step ${origin.step}, ${origin.name} ${origin.path}`.trim());
+  return h(
+    "a.origin",
+    options,
+    withName && `${origin.var} `,
+    `from step ${origin.step}, ${origin.name} ${origin.path}`.trim(),
+  );
 }
 
 function described({ t, v, n, sh, dt, same, ...rest }, whole) {
@@ -27,17 +32,30 @@ function described({ t, v, n, sh, dt, same, ...rest }, whole) {
   if (same) return [h("code", `same as ${same}`), kind];
   const line = JSON.stringify(whole ?? v);
   if (line?.length <= INLINE_CHARS) {
-    return [h("code", t === "bool" ? (v ? "True" : "False") : line), kind, rest.odd && h("code", `odd: ${JSON.stringify(rest.odd)}`)];
+    return [
+      h("code", t === "bool" ? (v ? "True" : "False") : line),
+      kind,
+      rest.odd && h("code", `odd: ${JSON.stringify(rest.odd)}`),
+    ];
   }
-  const outline = Object.entries({ ...(v !== undefined && { v }), ...rest }).map(([key, item]) => `${key}: ${JSON.stringify(item)}`);
-  return [outline.length > 0 && h("code", outline.join("\n")), kind, whole != null && folder("Whole value", () => longText(whole, "pre"))];
+  const outline = Object.entries({ ...(v !== undefined && { v }), ...rest }).map(
+    ([key, item]) => `${key}: ${JSON.stringify(item)}`,
+  );
+  return [
+    outline.length > 0 && h("code", outline.join("\n")),
+    kind,
+    whole != null && folder("Whole value", () => longText(whole, "pre")),
+  ];
 }
 
 /** Each of `named` is a name, a descriptor and perhaps the whole value. */
 export function valueTable(named, origins, runId) {
-  const isOf = (name, origin) => origin.var === name || [".", "["].some((mark) => origin.var.startsWith(name + mark));
+  const isOf = (name, origin) =>
+    origin.var === name || [".", "["].some((mark) => origin.var.startsWith(name + mark));
   const row = ([name, d, whole]) => {
-    const links = origins.filter((origin) => isOf(name, origin)).map((origin) => originLink(origin, runId, origin.var !== name));
+    const links = origins
+      .filter((origin) => isOf(name, origin))
+      .map((origin) => originLink(origin, runId, origin.var !== name));
     return h("tr", name && h("th", { scope: "row" }, name), h("td", described(d, whole), links));
   };
   return named.length > 0 && h("table.values", named.map(row));

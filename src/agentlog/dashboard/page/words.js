@@ -14,7 +14,7 @@ function shared(a, b) {
       best[i][j] = a[i] === b[j] ? best[i + 1][j + 1] + 1 : Math.max(best[i + 1][j], best[i][j + 1]);
     }
   }
-  for (let i = 0, j = 0; i < a.length && j < b.length; ) {
+  for (let i = 0, j = 0; i < a.length && j < b.length;) {
     if (a[i] === b[j]) kept[0][i++] = kept[1][j++] = true;
     else if (best[i + 1][j] >= best[i][j + 1]) i++;
     else j++;
