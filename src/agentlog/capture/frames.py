@@ -132,7 +132,9 @@ class _Walk:
 
     def _frame(self, frame: FrameType, line: int) -> Frame:
         file, own = locate(frame.f_code.co_filename)
-        in_time = self._is_in_time()
+        # Parsing a library's large file can use up the time, and this frame matters most.
+        in_time = self._is_in_time() or (own and not self._has_own_frame)
+        self._has_own_frame |= own
         statement = statement_at(frame, line, parse=in_time)
         described = Frame(file=file, line=line, function=frame.f_code.co_qualname, own=own)
         if not settings.current().shapes_only:

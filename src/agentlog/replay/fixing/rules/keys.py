@@ -72,7 +72,8 @@ def untidy_key(crash: Crash) -> Proposal | None:
     site, node = crash.site, crash.site.node
     if not isinstance(node, ast.Subscript) or isinstance(node.slice, ast.Constant):
         return None
-    key, keys = site.value(node.slice).data, site.value(node.value).keys
+    key, held = site.value(node.slice).data, site.value(node.value)
+    keys = held.keys if held.has_all_keys else []
     said = f"{site.shown(node.slice)} was {cited(key)}, and {site.shown(node.value)} has {cited(keys)}."
     if type(key) is int and str(key) in keys and all(type(each) is str for each in keys):
         return Proposal(site.source.wrap(node.slice, "str(", ")"), said)

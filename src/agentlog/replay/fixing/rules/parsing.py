@@ -24,6 +24,8 @@ def wrapped_json(crash: Crash) -> Proposal | None:
     if not isinstance(call, ast.Call) or called_name(call) not in _PARSERS or not call.args:
         return None
     argument = call.args[0]
+    if site.value(argument).type in ("bytes", "bytearray"):
+        return None
     in_parser = [
         known(value)
         for name, value in crash.held(crash.error.frames[0]).items()
