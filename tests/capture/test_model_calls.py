@@ -187,6 +187,19 @@ def test_a_history_that_grows_slides_and_is_compacted_reads_back_exactly(run, mo
     assert len(steps) == 300
 
 
+def test_a_resent_message_on_a_span_loses_a_secret_that_was_learned_since(run):
+    source = """
+    history = [{"role": "user", "content": "Try tulip-83-Harbour"}, *HI]
+    for _ in range(2):
+        client.chat.completions.create(model="m", messages=history)
+    client.chat.completions.create(model="m", messages=HI, extra_headers={"x-api-key": "tulip-83-Harbour"})
+    client.chat.completions.create(model="m", messages=history)
+    """
+    _, spans = run(source, OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT="true")
+    said = [json.loads(span["gen_ai.input.messages"])[0]["parts"][0]["content"] for span in spans]
+    assert said == ["Try tulip-83-Harbour", "Try tulip-83-Harbour", "Hi", "Try <redacted:known>"]
+
+
 def test_an_image_is_whole_in_the_journal_and_only_described_on_spans(run, model, project):
     image = random.Random(1).randbytes(5_000_000)
     project.write("image", base64.b64encode(image).decode())

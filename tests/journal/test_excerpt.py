@@ -1,3 +1,5 @@
+import json
+
 from agentlog.journal import excerpt, reader, store
 
 
@@ -27,3 +29,26 @@ def test_the_context_of_a_long_run_is_from_an_excerpt_that_keeps_an_early_failur
     assert len(part.steps) < excerpt.NEWEST_BYTES / 55_000 + 5
     assert len(project.steps) == 302
     assert "partial" not in project.agentlog("context").stdout
+
+
+def test_the_context_command_reads_only_an_excerpt_of_a_launch_past_its_bound(project):
+    project.launch(
+        """
+        import agentlog
+        try:
+            agentlog.tool("price")(lambda rate: 1 + rate)("seven percent")
+        except TypeError:
+            pass
+        agentlog.tool("pad")(lambda text: None)("some words " * 80_000)
+        """
+    )
+    [segment] = project.store.rglob("*.jsonl")
+    start, end = (
+        line for line in segment.read_text().splitlines(keepends=True) if '"name":"pad","trace"' in line
+    )
+    span = json.loads(start)["span"]
+    with segment.open("a") as file:
+        file.writelines((start + end).replace(span, f"{number:016x}") for number in range(130))
+    context = project.agentlog("context").stdout
+    assert f"# notice: {reader.NEVER_READ}\n" in context
+    assert "seven percent" in context

@@ -12,7 +12,7 @@ from opentelemetry import context
 from agentlog.capture import interception, open_replies, switch
 from agentlog.capture.model_calls import ModelCall
 from agentlog.faults import contained
-from agentlog.values import learn_from
+from agentlog.values import is_secret_name, learn_from
 from agentlog.wire.formats import format_of_route
 from agentlog_instrumentors.sdk import tap
 from agentlog_instrumentors.sdk.patches import Args, Kwargs
@@ -37,10 +37,23 @@ def build_request(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: 
     if (exchange := _current.get()) is not None:
         with contained("marking a request"):
             exchange.mark(built)
-            learn_from(built.headers)  # A server that refuses a key may quote it.
+            _learn_keys(built.headers)
     elif interception.other_requests:
         built.extensions[tap.OTHER_ROUTE] = True
     return built
+
+
+def _learn_keys(headers: Any) -> None:
+    """A server that refuses a key may quote it."""
+    for raw_name, value in headers.raw:
+        if name := _secret_name(raw_name):
+            learn_from({name: value.decode(errors="replace")})
+
+
+@functools.lru_cache(256)
+def _secret_name(header: bytes) -> str | None:
+    name = header.decode("latin-1").lower()
+    return name if is_secret_name(name) else None
 
 
 class _Calling:

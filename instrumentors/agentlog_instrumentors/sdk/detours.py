@@ -14,6 +14,8 @@ from agentlog.capture.model_calls import ModelCall
 
 
 def send(wrapped: Callable[..., Any], client: Any, request: Any, call: ModelCall, sdk: Any) -> Any:
+    if _is_direct():
+        return wrapped(request)
     outgoing = _outgoing(call, request, client, sdk, is_async=False)
     asking = _ask(outgoing)
     try:
@@ -28,6 +30,8 @@ def send(wrapped: Callable[..., Any], client: Any, request: Any, call: ModelCall
 async def async_send(
     wrapped: Callable[..., Any], client: Any, request: Any, call: ModelCall, sdk: Any
 ) -> Any:
+    if _is_direct():
+        return await wrapped(request)
     outgoing = _outgoing(call, request, client, sdk, is_async=True)
     asking = _ask(outgoing)
     try:
@@ -43,6 +47,10 @@ async def async_send(
 def library_of(kind: type) -> Any:
     packages = (each.__module__.partition(".")[0] for each in kind.__mro__)
     return sys.modules[next(package for package in packages if package in ("httpx", "httpx2"))]
+
+
+def _is_direct() -> bool:
+    return not interception.model_calls and not pauses.is_asked()
 
 
 def _outgoing(call: ModelCall, request: Any, client: Any, sdk: Any, *, is_async: bool) -> Outgoing:

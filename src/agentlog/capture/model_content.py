@@ -9,9 +9,11 @@ import msgspec
 
 from agentlog import settings
 from agentlog.journal.parts import Redactor
-from agentlog.values import content, is_secret_name, known_mark, redact_data, redact_text
+from agentlog.values import content, is_secret_name, known_mark, known_secrets, redact_data, redact_text
 from agentlog.wire.formats import SETTING_KEYS
 from agentlog.wire.loose import mapping, objects, parsed
+
+MAX_CLEAN_DIGESTS = 16_384
 
 # Shapes mode keeps only what is listed, so that a field which a provider adds is hidden by default.
 _LABELS = frozenset((
@@ -71,6 +73,25 @@ def once_each() -> Redactor:
         return done[key, raw][1]
 
     return redact
+
+
+def history_parts(key: str, items: list[bytes]) -> list[bytes]:
+    """`request_part` of each. Most were in the request before, and those found clean are not read again."""
+    clean, parts = _clean_digests(known_secrets()), []
+    if len(clean) > MAX_CLEAN_DIGESTS:
+        clean.clear()
+    for raw in items:
+        digest = hash((key, raw))
+        parts.append(raw if digest in clean else request_part(key, raw))
+        if parts[-1] is raw:
+            clean.add(digest)
+    return parts
+
+
+@functools.lru_cache(1)
+def _clean_digests(secrets: tuple[str, ...]) -> set[int]:
+    """Begun anew when a further secret is known."""
+    return set()
 
 
 def redacted_reply(body: Any) -> Any:

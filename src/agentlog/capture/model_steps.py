@@ -17,7 +17,7 @@ from agentlog import settings, wire
 from agentlog.capture import inferred_tools, listeners, model_attributes, model_content, steps, tool_requests
 from agentlog.capture.frames import MAX_MESSAGE_CHARS, cut
 from agentlog.journal.records import Answer, End, Request, Usage
-from agentlog.values import content, describe, redact_text
+from agentlog.values import content, describe, describe_redacted, redact_text
 from agentlog.wire import Format, Media, Reply
 from agentlog.wire.conversation import parts_of
 from agentlog.wire.formats import SETTING_KEYS, read_settings
@@ -80,10 +80,11 @@ class ModelStep:
         if listeners.registered:
             self.step.sent = self.form.name, fields
         redact = model_content.once_each()
-        stored_url, server = _address(url) if url else (None, {})
+        stored_url, server = split_address(url) if url else (None, {})
         if writer := self.step.session.writer:
             request = Request(span=self.step.start.span, format=self.form.name, url=stored_url)
-            writer.write_request(request, {_redact_key(key): raw for key, raw in fields.items()}, redact)
+            named = {_redact_key(key): raw for key, raw in fields.items()}
+            writer.write_request(request, named, redact, {self.form.history: history})
 
         chosen = {key: parsed(redact(key, bytes(fields[key]))) for key in SETTING_KEYS.intersection(fields)}
         chosen = read_settings(chosen)
@@ -94,10 +95,11 @@ class ModelStep:
         if newest:
             message = self.form.read_message(parsed(redact(self.form.history, newest)))
             self._attributes[names.INPUT_VALUE] = model_attributes.preview(wire.wording(message.parts))
-        if b"base64" in body and not settings.current().shapes_only:
-            self._attributes.update(model_attributes.of_media(self._new_media(history)))
+        recent = history[-MAX_MESSAGES_SEARCHED_FOR_MEDIA:]
+        if b"base64" in b"".join(recent) and not settings.current().shapes_only:
+            self._attributes.update(model_attributes.of_media(self._new_media(recent)))
         if settings.current().content_on_spans:
-            self._attributes.update(model_attributes.whole_prompt(self._redacted_prompt(fields)))
+            self._attributes.update(model_attributes.whole_prompt(self._redacted_prompt(fields, history)))
 
     def read(self, body: Any) -> Reply:
         """Fills in the answer from the reply: its data, or its text where it had none. Takes `body` over."""
@@ -127,20 +129,21 @@ class ModelStep:
         self.step.take_number()
         return self.step.ending(self.step.outcome(error), at)
 
-    def _new_media(self, history: list[Raw]) -> list[Media]:
+    def _new_media(self, recent: list[Raw]) -> list[Media]:
         """What was attached since the model last spoke."""
         found: list[Media] = []
-        for item in reversed(history[-MAX_MESSAGES_SEARCHED_FOR_MEDIA:]):
+        for item in reversed(recent):
             message = self.form.read_message(parsed(bytes(item)))
             if message.role == "assistant":
                 break
             found[:0] = [part for part in message.parts if isinstance(part, Media) and part.sha256]
         return [msgspec.structs.replace(each, mime_type=redact_text(each.mime_type or "")) for each in found]
 
-    def _redacted_prompt(self, fields: dict[str, Raw]) -> wire.Prompt:
+    def _redacted_prompt(self, fields: dict[str, Raw], history: list[Raw]) -> wire.Prompt:
         redacted: dict[str, Any] = {}
         for key, raw in fields.items():
-            parts = [parsed(model_content.request_part(key, bytes(item))) for item in _items(raw)]
+            items = list(map(bytes, history if key == self.form.history else _items(raw)))
+            parts = list(map(parsed, model_content.history_parts(key, items)))
             redacted[key] = parts if _is_array(raw) else parts[0]
         return wire.read_request(self.form.name, redacted)
 
@@ -160,7 +163,9 @@ def read_answer(answer: Answer, body: Any) -> Reply:
     if reply.vectors:
         answer.out = {"t": "embeddings", "sh": str(reply.vectors)}
     elif said := reply.text or reply.refusal or (redacted if type(redacted) is str else ""):
-        answer.out = describe(said)
+        # Parts were redacted one by one, and a secret may lie across two.
+        is_one_part = bool(reply.choices) and len(reply.choices[0].parts) == 1
+        answer.out = describe_redacted(said) if is_one_part else describe(said)
     answer.tool_calls = [
         {"id": call.id, "name": call.name, "args": describe(call.arguments)} for call in reply.tool_calls
     ]
@@ -186,7 +191,7 @@ def _items(raw: Raw | None) -> list[Raw]:
 
 
 @functools.lru_cache(64)
-def _address(url: str) -> tuple[str, dict[str, Any]]:
+def split_address(url: str) -> tuple[str, dict[str, Any]]:
     """The URL as it may be stored, and the span's attributes for its server."""
     split = urlsplit(url)
     if settings.current().shapes_only:

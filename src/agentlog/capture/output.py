@@ -5,7 +5,6 @@ The streams themselves stay in place. Only their `write` is shadowed, and only w
 
 from __future__ import annotations
 
-import contextlib
 import os
 import sys
 import threading
@@ -71,10 +70,13 @@ def listen() -> None:
 def stop_listening() -> None:
     global _listening
     # A signal handler or a finalizer may run a tool in the middle of this, and empty the table first.
-    with _lock, contextlib.suppress(KeyError):
+    with _lock:
         _listening -= 1
         while _shadowed and not _listening:
-            namespace, tee, before = _shadowed.popitem()[1]
+            try:
+                namespace, tee, before = _shadowed.popitem()[1]
+            except KeyError:
+                return
             if namespace.get("write") is tee:
                 del namespace["write"]
                 if before is not None:

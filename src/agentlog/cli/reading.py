@@ -10,7 +10,7 @@ import msgspec
 from agentlog import faults, settings
 from agentlog.cli.options import json_option, load, session_argument
 from agentlog.cli.printing import print_json, print_rows, print_table, print_text, with_progress
-from agentlog.journal import catalog
+from agentlog.journal import catalog, reader
 from agentlog.journal.recording import Step
 from agentlog.views.context import render_context
 from agentlog.views.listing import Row, session_rows, step_row
@@ -31,7 +31,7 @@ def context(session: str, max_tokens: int | None, as_json: bool) -> None:
     """
     if max_tokens is None:
         faults.report_setting_problems()
-    recording = load(session)
+    recording = load(session, reader.read_bounded)
     text = render_context(recording, max_tokens or settings.current().max_tokens)
     if not as_json:
         print_text(text)

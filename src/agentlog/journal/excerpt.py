@@ -21,7 +21,9 @@ _START, _END, _FAILURE = b'{"r":"start"', b'{"r":"end"', b'{"r":"failure"'
 
 
 class Excerpt:
-    def __init__(self, launch: Path) -> None:
+    def __init__(self, launch: Path, scale: int = 1) -> None:
+        """`scale` multiplies how much is read whole, and how much is skimmed."""
+        self.scale = scale
         self.is_partial = False
         self._failure_room, self._repeat_room = FAILURE_BYTES, REPEAT_BYTES
         self._whole_from: dict[Path, int] = {}
@@ -42,7 +44,7 @@ class Excerpt:
                 self.is_partial = True
             if session == root:
                 anchor = max(anchor, (number, name))
-        room, skim_room = NEWEST_BYTES, SKIMMED_BYTES
+        room, skim_room = NEWEST_BYTES * self.scale, SKIMMED_BYTES * self.scale
         for _, _, name, size, has_failed in sorted(newest[False] + newest[True], reverse=True):
             older = max(0, size - room)
             self.is_partial |= older > 0

@@ -18,6 +18,8 @@ INLINE_BYTES = 120
 
 Redactor = Callable[[str, bytes], bytes]
 """Given a body's key and the JSON of its value, or of one item of it, returns what may be stored."""
+Split = Mapping[str, list[Raw]]
+"""The items of those arrays of a body that the caller has already taken apart."""
 
 _split_array = msgspec.json.Decoder(list[Raw]).decode
 
@@ -30,7 +32,9 @@ class PartTable:
         self._latest: dict[int, int] = {}
         self._next: dict[tuple[int, int], int] = {}
 
-    def store(self, request: Request, body: Mapping[str, Raw], redact: Redactor) -> list[Part]:
+    def store(
+        self, request: Request, body: Mapping[str, Raw], redact: Redactor, split: Split | None = None
+    ) -> list[Part]:
         """Fills in `request`, and returns the parts that must be written before it."""
         new: list[tuple[Part, str, Raw]] = []
         inline = {}
@@ -39,7 +43,8 @@ class PartTable:
             if len(raw) <= INLINE_BYTES and key not in ("messages", "input"):
                 inline[key] = raw
             elif memoryview(raw)[0] == ord("["):
-                request.lists[key] = self._runs(key, _split_array(raw), new)
+                items = split[key] if split and key in split else _split_array(raw)
+                request.lists[key] = self._runs(key, items, new)
             else:
                 request.parts[key] = self._runs(key, [raw], new)[0][0]
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from operator import attrgetter
 from pathlib import Path
 
 import msgspec
 
 from agentlog.journal import liveness, store
-from agentlog.journal.excerpt import Excerpt
+from agentlog.journal.excerpt import NEWEST_BYTES, Excerpt
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import (
     FORMAT,
@@ -30,6 +31,9 @@ UNDECODABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 DROPPED = "older steps were dropped to keep within AGENTLOG_MAX_MB"
 UNREAD = "counts and totals are partial: older steps were not read; `agentlog context` reads them"
+NEVER_READ = "counts and totals are partial: older steps were not read; `agentlog search` finds them"
+LARGE_EXCERPT = 25
+"""Times the size of the excerpt that the program itself reads."""
 
 _FILE_TIME_LAG = 20_000_000
 _decode = msgspec.json.Decoder(AnyRecord).decode
@@ -56,6 +60,15 @@ def read_excerpt(launch: Path) -> Recording:
     return _read(launch, store.root_id(launch), excerpt.segments, excerpt)
 
 
+def read_bounded(launch: Path, session_id: str) -> Recording:
+    """As `read`, but of a launch too large to hold in memory, only a large excerpt."""
+    sizes = (status.st_size for *_, status in store.each_segment(launch))
+    if session_id != store.root_id(launch) or sum(sizes) <= NEWEST_BYTES * LARGE_EXCERPT:
+        return read(launch, session_id)
+    excerpt = Excerpt(launch, LARGE_EXCERPT)
+    return _read(launch, session_id, excerpt.segments, excerpt)
+
+
 def _read(
     launch: Path, session_id: str, segments: dict[str, list[Path]], excerpt: Excerpt | None
 ) -> Recording:
@@ -77,7 +90,8 @@ def _read(
     last_drop = store.dropped_until(launch)
     dropped = bool(last_drop) and last_drop + _FILE_TIME_LAG > sessions[session_id].started
     dropped |= not unread and any(_has_gap(segments[name]) for name in logs)
-    notices = {text: 1 for text, applies in ((UNREAD, unread), (DROPPED, dropped)) if applies}
+    why_partial = NEVER_READ if excerpt and excerpt.scale > 1 else UNREAD
+    notices = {text: 1 for text, applies in ((why_partial, unread), (DROPPED, dropped)) if applies}
     return Recording(
         logs[session_id], logs, assembly.linked_steps(), notices | assembly.notices, dropped, unread
     )
@@ -139,6 +153,7 @@ class _Assembly:
 
     def add_session(self, log: SessionLog, segments: list[Path]) -> None:
         by_span: dict[str, Step] = {}
+        steps = self.steps
         notices: Counter[str] = Counter()
         for segment in segments:
             parts: dict[int, Part] = {}
@@ -151,14 +166,16 @@ class _Assembly:
                     if line.strip() and (line.endswith(b"\n") or not log.alive):
                         notices["a torn journal line was skipped"] += 1
                     continue
+                # Nearly all records are these, and `match` is several times slower.
+                if type(record) is Start or type(record) is End:
+                    key = record.trace, record.span
+                    if (step := steps.get(key)) is None:
+                        step = steps[key] = Step(log, record)
+                    by_span[record.span] = step
+                    if type(record) is End and step.end is None:
+                        step.end = record
+                    continue
                 match record:
-                    case Start() | End():
-                        step = self.steps.get((record.trace, record.span))
-                        if step is None:
-                            step = self.steps[record.trace, record.span] = Step(log, record)
-                        by_span[record.span] = step
-                        if isinstance(record, End) and step.end is None:
-                            step.end = record
                     case Part():
                         parts[record.id] = record
                     case Request():
@@ -182,7 +199,7 @@ class _Assembly:
         for failure in self.failures.values():
             if failure.like and failure.like not in self.failures:
                 failure.at = 0  # So that views prefer any failure like it that still has its values.
-        steps = sorted(self.steps.values(), key=lambda step: (step.first.at, step.first.step))
+        steps = sorted(self.steps.values(), key=attrgetter("first.at", "first.step"))
         by_span = {step.first.span: step for step in steps}
         for step in steps:
             parent = by_span.get(step.first.parent or step.session.info.parent_span or "")

@@ -18,8 +18,8 @@ Run = tuple[int, int]
 NOTHING = Raw(b"null")
 
 
-class Data(Struct, omit_defaults=True, kw_only=True):
-    pass
+class Data(Struct, omit_defaults=True, kw_only=True, gc=False):
+    """Never part of a cycle, so the collector need not walk the million that a reader may hold."""
 
 
 class Record(Data, tag_field="r"):

@@ -15,7 +15,7 @@ from msgspec import Raw
 from agentlog import faults
 from agentlog.journal import store
 from agentlog.journal.liveness import Presence, close_if_same, hold
-from agentlog.journal.parts import PartTable, Redactor
+from agentlog.journal.parts import PartTable, Redactor, Split
 from agentlog.journal.quota import BLOCK_BYTES, Quota
 from agentlog.journal.records import FORMAT, Closed, Failure, Header, Notice, Record, Request, Session
 
@@ -105,12 +105,14 @@ class SessionWriter:
                         store.mark_failed(self._path())
                 self._append(line)
 
-    def write_request(self, request: Request, body: Mapping[str, Raw], redact: Redactor) -> None:
+    def write_request(
+        self, request: Request, body: Mapping[str, Raw], redact: Redactor, split: Split | None = None
+    ) -> None:
         with self._journal.lock:
             if (table := self._ready()) is None:
                 return
             try:
-                lines = _encode_lines([*table.store(request, body, redact), request])
+                lines = _encode_lines([*table.store(request, body, redact, split), request])
                 # Every segment holds a history anew, so a large one must not fill it by itself.
                 self._allowance = max(self._allowance, len(lines))
                 self._append(lines)

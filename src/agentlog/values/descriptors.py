@@ -39,6 +39,11 @@ def describe(value: object, name: str | None = None) -> Descriptor:
     return describe_with(value, name, {})
 
 
+def describe_redacted(text: str) -> Descriptor:
+    """For text that has just been redacted, and need not be searched again."""
+    return describe_with(text, None, {text: text})
+
+
 def describe_with(value: object, name: str | None, redacted: dict[str, str]) -> Descriptor:
     """`redacted` holds texts that a snapshot has just redacted."""
     try:

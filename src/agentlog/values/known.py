@@ -58,6 +58,11 @@ def mark() -> object:
     return secrets.learned
 
 
+def current() -> tuple[str, ...]:
+    """Text that held no secret still holds none, for as long as this stays equal."""
+    return secrets.all()
+
+
 def settled(redact: Callable[[], T]) -> T:
     """Runs `redact` again if it learned a secret, which may also stand earlier under a harmless name."""
     before = secrets.learned

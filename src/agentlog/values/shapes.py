@@ -79,6 +79,12 @@ _compiled = functools.cache(re.compile)
 
 
 @functools.cache
+def _any_start() -> re.Pattern[str]:
+    """Most programs never meet one, and are spared compiling the shapes, which takes ten times as long."""
+    return re.compile("|".join(re.escape(start) for shape in SECRET_SHAPES for start in shape.starts.split()))
+
+
+@functools.cache
 def _all_shapes() -> tuple[re.Pattern[str], list[str]]:
     branches, rules = [], []
     for shape in SECRET_SHAPES:
@@ -99,6 +105,8 @@ def find_shapes(text: str, lowered: bytes) -> Iterator[Finding]:
         end = len(runs) if end < 0 else end
         if end - start >= _BLOB and all(text.find(mark, start, end) < 0 for mark in "-_."):
             continue  # Base64 media, where any match would be chance.
+        if not _any_start().search(text, start, end):
+            continue
         pattern, rules = _all_shapes()
         while match := pattern.search(text, start, end):
             yield match.start(), match.end(), rules[(match.lastindex or 1) - 1]

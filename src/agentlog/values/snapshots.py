@@ -31,7 +31,7 @@ _INT_LIMIT = 2**63
 _MEMBER_INT = 10**6
 
 
-class Value(msgspec.Struct, omit_defaults=True):
+class Value(msgspec.Struct, omit_defaults=True, gc=False):
     d: Descriptor
     data: Any = None
     kept: Literal["exact", "redacted", "opaque"] = "exact"

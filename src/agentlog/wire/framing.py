@@ -19,6 +19,7 @@ DONE = b"[DONE]"
 _AWS_PRELUDE = struct.Struct(">II4x")
 _AWS_ERROR_NAME = re.compile(rb":(?:exception-type|error-code)\x07..(\w+)", re.DOTALL)
 _SSE_START = re.compile(rb"\s*(?:data|event|id|retry)?:")
+_NAMED_EVENTS = re.compile(rb"(?:event:.*+\ndata:.*+\n\n)++")
 _decode_events = msgspec.json.Decoder(list[Object]).decode
 
 
@@ -42,6 +43,8 @@ def events_of(body: bytes, content_type: str) -> Events | None:
     blocks = body.split(b"\n\n")
     if body.count(b"\n") == 2 * (len(blocks) - 1):  # Every event is one line, as OpenAI sends them.
         payloads = [data for block in blocks if block[:5] == b"data:" and (data := block[5:].strip())]
+    elif _NAMED_EVENTS.fullmatch(body):  # Every event is a name and one line, as Anthropic sends them.
+        payloads = [data for block in blocks if (data := block.partition(b"\n")[2][5:].strip())]
     else:
         payloads = [data for block in blocks if (data := _data(block))]
     return _decoded(payloads, last_is_whole=not _data(blocks[-1]))
