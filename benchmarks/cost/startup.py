@@ -1,0 +1,47 @@
+"""Whole processes, less what an empty Python process takes."""
+
+from pathlib import Path
+
+from benchmarks.figures import less, milliseconds, print_table, ratio
+from benchmarks.processes import run_python
+
+_SDK = """
+from opentelemetry import trace
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import BatchSpanProcessor, SpanExporter
+provider = TracerProvider()
+provider.add_span_processor(BatchSpanProcessor(SpanExporter()))
+trace.set_tracer_provider(provider)
+"""
+_ON = "import agentlog\nagentlog.enable()\n"
+_LEAVE = "import os\nos._exit(0)\n"
+PROGRAMS = {
+    "empty": _LEAVE,
+    "sdk": _SDK + _LEAVE,
+    "instrumentor": _SDK + "import opentelemetry.instrumentation.instrumentor\n" + _LEAVE,
+    "on": _ON + _LEAVE,
+    "off": "import agentlog\n" + _LEAVE,
+    "off, tool": "import agentlog\nagentlog.tool(lambda: 1)()\n" + _LEAVE,
+    "empty run": "",
+    "sdk run": _SDK + "trace.get_tracer('app').start_span('step').end()",
+    "run": _ON + "agentlog.tool(lambda: 1)()",
+}
+ROWS = (
+    ("start-up, on", "on", "sdk", "empty"),
+    ("of which the SDK and `BaseInstrumentor`", "instrumentor", "sdk", "empty"),
+    ("start-up, one step and exit", "run", "sdk run", "empty run"),
+    ("import, off", "off", "sdk", "empty"),
+    ("import and `@tool`, off", "off, tool", "sdk", "empty"),
+)
+
+
+def report(folder: Path, rounds: int) -> None:
+    seconds: dict[str, list[float]] = {name: [] for name in PROGRAMS}
+    for _ in range(rounds):
+        for name, program in PROGRAMS.items():
+            seconds[name].append(run_python(folder, "-c", program).cpu_seconds)
+    rows = []
+    for case, *compared, empty in ROWS:
+        ours, theirs = (less(seconds[name], seconds[empty]) for name in compared)
+        rows.append([case, milliseconds(ours), milliseconds(theirs), ratio(ours, theirs)])
+    print_table(("Case", "Ours, ms", "The bare SDK, ms", "Ratio"), rows)

@@ -1,0 +1,26 @@
+"""Turns paired rounds into figures, and figures into Markdown tables."""
+
+import statistics
+from collections.abc import Iterable, Sequence
+
+
+def ratio(tops: Iterable[float], bottoms: Sequence[float]) -> str:
+    """The median of the rounds' ratios, and the range that holds the middle half of them."""
+    low, middle, high = statistics.quantiles(
+        [top / bottom for top, bottom in zip(tops, bottoms, strict=True)], n=4, method="inclusive"
+    )
+    return f"{middle:.2f} ({low:.2f} to {high:.2f})"
+
+
+def milliseconds(seconds: Iterable[float]) -> str:
+    return f"{statistics.median(seconds) * 1000:.2f}"
+
+
+def less(rounds: Sequence[float], baseline: Sequence[float]) -> list[float]:
+    return [each - base for each, base in zip(rounds, baseline, strict=True)]
+
+
+def print_table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    print("\n| " + " | ".join(heading) + " |\n" + "|---" * len(heading) + "|", flush=True)
+    for row in rows:
+        print("| " + " | ".join(map(str, row)) + " |", flush=True)

@@ -1,0 +1,1 @@
+"""Whether storage, memory and reading keep in proportion as a run grows."""

@@ -1,0 +1,74 @@
+"""The programs whose records are measured. Run as `programs.py NAME ARGUMENTS`."""
+
+import resource
+import sys
+import time
+from collections import deque
+
+from benchmarks import processes
+
+
+def loop(contender: str, turns: str) -> None:
+    """Every turn resends the conversation. Prints the bytes of unique text, and of spans exported."""
+    import msgspec
+    from openai.types.chat import ChatCompletion
+
+    from benchmarks import canned, contenders
+
+    outbox = contenders.set_up(contender)
+    replies: deque[canned.Body] = deque()
+    client = canned.client("openai", replies)
+    messages = []
+    request = {"model": canned.MODELS["openai"], "messages": messages}
+    for _ in range(int(turns)):
+        messages.append({"role": "user", "content": canned.prose()})
+        replies.append(canned.reply("openai", canned.prose()))
+        if contender == contenders.OURS:
+            # The same bytes on the wire, without the minutes that the SDK takes over thousands of turns.
+            body = msgspec.json.encode(request)
+            answer = client.post("/chat/completions", content=body, cast_to=ChatCompletion)
+        else:
+            answer = client.chat.completions.create(**request)
+        messages.append({"role": "assistant", "content": answer.choices[0].message.content})
+        outbox.flush()
+    print(sum(len(message["content"]) for message in messages), outbox.size)
+
+
+def steps(count: str) -> None:
+    """Tools and log lines, then a crash. Prints its peak memory after a tenth and after all of them."""
+    import agentlog
+
+    agentlog.enable()
+
+    @agentlog.tool
+    def stock_of(item: str, warehouse: int) -> dict[str, object]:
+        return {"item": item, "count": 3 * warehouse if warehouse else None}
+
+    for tenth in range(10):
+        for number in range(tenth * int(count) // 10, (tenth + 1) * int(count) // 10):
+            if number % 10:
+                stock_of(f"kettle {number}", number % 7 + 1)
+            else:
+                agentlog.log("checked a shelf", shelf=number)
+        if tenth in (0, 9):
+            print(processes.megabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss), flush=True)
+    stock = stock_of("the last kettle", 0)
+    print(time.process_time(), flush=True)
+    print(stock["count"] + 1)
+
+
+def decode(store: str) -> None:
+    """The least that any reader must do. Prints its CPU time."""
+    from pathlib import Path
+
+    import msgspec
+
+    began, decode_line = time.process_time(), msgspec.json.Decoder().decode
+    for segment in Path(store).rglob("*.jsonl"):
+        with segment.open("rb") as lines:
+            deque(map(decode_line, lines), maxlen=0)
+    print(time.process_time() - began)
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]](*sys.argv[2:])
