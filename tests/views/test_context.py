@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from agentlog.journal.records import Closed, Git
+from agentlog.journal.records import Closed, Failure, Git
 from agentlog.views.context import render_context
 from tests.model_server import ModelServer, Say, call
 from tests.views.recordings import Script, error, lines_of
@@ -261,3 +261,17 @@ def test_a_failed_request_is_shown_without_the_sessions_served_beside_it(project
     assert tool["args"]["account"]["v"] == "acct-3"
     assert failure["origin"] == [{"var": "amount", "step": 1, "session": tool["session"], "by": "equal"}]
     assert [line["task"] for line in project.lines("session") if "task" in line] == ["acct-3"]
+
+
+def test_a_failure_that_a_retry_mended_is_marked_and_yields_to_one_that_stood():
+    script = Script()
+    for name, host in [("resolve", "db-1"), ("connect", "db-2")]:
+        step = script.step("tool", name, {"host": host}, status="error")
+        step.failure = Failure(id=name, span=step.first.span, at=step.started, error=error(message=name))
+    script.tool("resolve", "10.0.0.9", host="db-9")
+    script.tool("connect", True, host="db-2")
+    failures = lines_of(script.context(), "error")
+    assert [(line["err_msg"], line.get("retried")) for line in failures] == [
+        ("resolve", None),
+        ("connect", "ok"),
+    ]

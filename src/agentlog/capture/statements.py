@@ -34,14 +34,23 @@ _NOT_DATA = (
     functools.cached_property,
     classmethod,
     staticmethod,
+    functools.singledispatchmethod,
     type(os.environ),
+)
+# Libraries' functions that are instances of a class, which is known by name so as not to import it.
+_FUNCTION_TYPES = (
+    ("numpy", "_ArrayFunctionDispatcher"),
+    ("numpy", "ufunc"),
+    ("functools", "_lru_cache_wrapper"),
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Statement:
     code: str
     mentions: tuple[tuple[str, ast.expr], ...] = ()
+    node: ast.stmt | None = None
+    calls: tuple[ast.Call, ...] = ()
 
 
 def statement_at(frame: types.FrameType, line: int, *, parse: bool) -> Statement:
@@ -69,7 +78,10 @@ def is_data(value: object) -> bool:
     kind = type(value)
     if is_runners_own(kind):
         return False
-    return not issubclass(kind, _NOT_DATA) and type.__getattribute__(kind, "__module__") != "typing"
+    if issubclass(kind, _NOT_DATA):
+        return False
+    module, name = (type.__getattribute__(kind, key) for key in ("__module__", "__name__"))
+    return module != "typing" and not (type(module) is str and (module, name) in _FUNCTION_TYPES)
 
 
 @functools.lru_cache(maxsize=256)
@@ -89,7 +101,10 @@ def _statement(source: executing.Source, line: int) -> Statement:
     nodes.sort(key=lambda node: node.lineno != line)
     mentions = {ast.get_source_segment(source.text, node) or ast.unparse(node): node for node in nodes[:64]}
     code = " ".join(text.strip() for text in source.lines[first - 1 : last])
-    return Statement(code, tuple(mentions.items())[:MAX_MENTIONS])
+    calls = tuple(node for root in roots for node in ast.walk(root) if isinstance(node, ast.Call))
+    return Statement(
+        code, tuple(mentions.items())[:MAX_MENTIONS], statements[-1] if statements else None, calls
+    )
 
 
 def _own_expressions(statement: ast.stmt) -> Iterator[ast.AST]:

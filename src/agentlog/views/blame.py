@@ -142,7 +142,7 @@ def _rejected(symptom: Incident, origins: list[Origin], finder: Origins) -> Iter
     for origin in origins:
         step, d = origin.step, held.get(origin.var, {})
         # A tool that fails on arguments which its schema allows is itself at fault.
-        if step.tag not in ("tool", "llm") or origin.by in ("asked", "part"):
+        if step.tag not in ("tool", "llm") or origin.by in ("asked", "part", "computed"):
             continue
         is_refused = is_only_source and any(_refuses(each, step, d) for each in errors_in(error))
         if not is_refused and not _trips_on_nothing(error, d):

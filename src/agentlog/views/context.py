@@ -69,8 +69,7 @@ class _Context:
         self._show_steps(chosen.distinct_steps()[:20], Section.RECENT, BRIEF_ROOM)
         page.show_each(self._diffs[:1], USUAL_ROOM)
         page.show_each(self._session_entries(self._steps), BRIEF_ROOM)
-        for entry in self._evidence():
-            page.show(entry, AMPLE_ROOM)
+        self._widen_evidence(AMPLE_ROOM)
         page.show_each(self._failure_entries(chosen.failures), BRIEF_ROOM)
         self._show_steps(chosen.odd, Section.ODD, BRIEF_ROOM, most=10)
         self._show_steps(reversed(chosen.steps), Section.RECENT, BRIEF_ROOM)
@@ -92,7 +91,7 @@ class _Context:
     def _show_evidence(self, state: list[Entry]) -> None:
         """Many lines in brief come before one in full, so each kind of evidence is visited more than once."""
         page, chosen = self._page, self._chosen
-        lead = list(self._failure_entries(chosen.failures[:1]))
+        lead = list(self._failure_entries(chosen.leading_failures[:1]))
         flight = Section.STOPPED_IN if chosen.was_stopped else Section.IN_FLIGHT
         if chosen.was_stopped:
             self._show_steps(chosen.in_flight, flight, BRIEF_ROOM, most=1)
@@ -106,16 +105,18 @@ class _Context:
         page.show_each(self._notices[:2], BRIEF_ROOM)
         self._show_steps(chosen.causes, Section.CAUSES, BRIEF_ROOM, most=5)
         self._show_steps(chosen.in_flight, flight, BRIEF_ROOM, most=2)
-        self._show_steps(chosen.distinct_oddities(), Section.ODD, BRIEF_ROOM, most=1 if lead else 3)
-        page.show_each(self._failure_entries(chosen.failures[:2]), BRIEF_ROOM)
-        for entry in self._evidence():
-            page.show(entry, USUAL_ROOM // 2)
+        if chosen.causes:
+            self._widen_evidence(USUAL_ROOM // 2)
+        self._show_steps(chosen.striking(1 if lead else 3), Section.ODD, BRIEF_ROOM)
+        page.show_each(self._failure_entries(chosen.leading_failures[:2]), BRIEF_ROOM)
+        self._widen_evidence(USUAL_ROOM // 2)
         if not chosen.causes:
             self._show_steps(chosen.background, Section.BACKGROUND, BRIEF_ROOM, most=2)
             self._show_steps(chosen.distinct_steps(), Section.RECENT, BRIEF_ROOM, most=2)
         self._show_steps(chosen.causes, Section.CAUSES, BRIEF_ROOM)
         page.show_each(lead, USUAL_ROOM)
         page.show_each(stacks, USUAL_ROOM)
+        self._widen_evidence(USUAL_ROOM, until=Section.CAUSES)
         self._show_steps(chosen.in_flight, flight, BRIEF_ROOM, most=20)
         page.show_each(self._failure_entries(chosen.failures[:10]), BRIEF_ROOM)
         self._show_steps(chosen.distinct_oddities(), Section.ODD, BRIEF_ROOM, most=6)
@@ -123,6 +124,11 @@ class _Context:
         for entry in (*self._evidence(), *state):
             page.show(entry, USUAL_ROOM)
         page.show_each(self._notices[:10], USUAL_ROOM)
+
+    def _widen_evidence(self, room: int, until: Section = Section.BACKGROUND) -> None:
+        for entry in self._evidence():
+            if entry.place[0] <= until:
+                self._page.show(entry, room)
 
     def _evidence(self) -> list[Entry]:
         entries = (
@@ -188,9 +194,8 @@ class _Context:
             if incident not in self._failures:
                 origins = self._chosen.origins.get(incident, ())
                 write = partial(error_line, incident, self._recording.session, origins=origins)
-                self._failures[incident] = _line(
-                    write, Section.OTHER_FAILURES if position else Section.FAILURE, position
-                )
+                section = Section.OTHER_FAILURES if position or incident.was_mended else Section.FAILURE
+                self._failures[incident] = _line(write, section, position)
             yield self._failures[incident]
 
     def _stack_entries(self) -> Iterator[Entry]:

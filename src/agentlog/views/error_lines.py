@@ -44,6 +44,8 @@ def error_line(
         line["origin"] = items
     if incident.count > 1:
         line["count"] = incident.count
+    if incident.was_mended:
+        line["retried"] = "ok"
     if others := incident.tests[1 : 1 + min(room // 12, _MOST_TESTS)]:
         line["also_in"] = [clip_start(test, 2 * room) for test in others]
     if incident.how not in (None, "uncaught"):

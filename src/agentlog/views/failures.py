@@ -30,6 +30,8 @@ class Incident:
     how: str | None = None
     """Where it surfaced, if outside every step; "uncaught" ended a process."""
     count: int = 1
+    was_mended: bool = False
+    """It was caught, and the same job was then done well."""
     tests: list[str] = field(default_factory=list)
     """The tests that it was met in, its own first, unless the recording is of just that test."""
 
@@ -114,6 +116,8 @@ def incidents(recording: Recording) -> list[Incident]:
 
     last_success = {step.first.name: step.first.at for step in recording.steps if _succeeded(step)}
 
+    _mark_mended(list(each.values()), recording.steps)
+
     def weight(incident: Incident) -> tuple[bool, ...]:
         outermost = incident.crossed[0]
         was_retried = last_success.get(outermost.first.name, 0) > incident.failure.at
@@ -123,6 +127,7 @@ def incidents(recording: Recording) -> list[Incident]:
             incident.how is not None,
             outermost.parent is None and len(incident.crossed) > 1,
             not was_retried,
+            not incident.was_mended,
         )
 
     alike: dict[Identity, list[Incident]] = {}
@@ -134,6 +139,24 @@ def incidents(recording: Recording) -> list[Incident]:
         distinct[-1].count = len(group)
         distinct[-1].tests = list(dict.fromkeys(test for one in (distinct[-1], *group) for test in one.tests))
     return sorted(distinct, key=lambda one: (weight(one), one.count == 1, one.failure.at), reverse=True)
+
+
+def _mark_mended(found: list[Incident], steps: list[Step]) -> None:
+    caught = {one.crossed[0]: one for one in found if one.how is None}
+    names = {step.first.name for step in caught}
+    pending: dict[tuple[str, str], list[Incident]] = {}
+    for step in [step for step in steps if step.first.name in names] if names else ():
+        if step in caught:
+            pending.setdefault(_job(step), []).append(caught[step])
+        elif pending and _succeeded(step):
+            for incident in pending.pop(_job(step), ()):
+                incident.was_mended = True
+
+
+def _job(step: Step) -> tuple[str, str]:
+    """A retry may differ in a count or a timeout, but not in its first argument."""
+    first = next((value for name, value in step.args.items() if name != "self"), None)
+    return step.first.name, str(first.d if first else "")
 
 
 def _succeeded(step: Step) -> bool:

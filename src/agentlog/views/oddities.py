@@ -51,6 +51,11 @@ class Oddity:
     count: int = 1
     """How many calls were odd in this way. Each has an Oddity, but for a loop, which has its first call's."""
 
+    @property
+    def is_routine(self) -> bool:
+        """What a tool does time and again, as a cache misses, is likely meant."""
+        return self.count > 2 and self.kind in ("type", "empty", "keys", "shape", "member")
+
 
 def oddities(steps: Sequence[Step]) -> list[Oddity]:
     """At most one for a step; the most telling first."""
@@ -66,7 +71,12 @@ def oddities(steps: Sequence[Step]) -> list[Oddity]:
     for calls in tools.values():
         found += _of_tool(calls)
     found.sort(
-        key=lambda one: (one.count > 3 and one.kind != "loop", _ORDER.index(one.kind), -one.step.started)
+        key=lambda one: (
+            one.is_routine,
+            one.count > 3 and one.kind != "loop",
+            _ORDER.index(one.kind),
+            -one.step.started,
+        )
     )
     first: dict[Step, Oddity] = {}
     return [oddity for oddity in found if first.setdefault(oddity.step, oddity) is oddity]

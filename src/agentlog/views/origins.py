@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
 from agentlog.journal.recording import Step
+from agentlog.journal.records import Flow
+from agentlog.values import Value
 from agentlog.views import exchanges
-from agentlog.views.failures import Incident
+from agentlog.views.failures import Incident, leading_frame
 from agentlog.views.neighbours import lineage
 from agentlog.views.oddities import Oddity
 from agentlog.views.origins_evidence import Evidence, Judge, Sought, is_common
+from agentlog.views.origins_flow import UNKNOWN, Callees, is_named_in, last_name, names_in
 from agentlog.views.origins_search import Search, Sighting, comparable, is_number, path_text
 from agentlog.views.origins_values import (
     Held,
     Named,
+    bystanders,
+    flows_of,
     holds,
     is_hidden,
     sought_values,
@@ -30,6 +35,7 @@ MAX_HANDLERS = 3
 MAX_ODD = 100
 MAX_REQUESTS_READ = 20
 _STEPS_BEFORE_A_MODEL = 50
+_SHORT_REPLY = 120
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +59,8 @@ class Trail:
     """Steps that were given a central value, or handed it on."""
     suspects: list[Step] = field(default_factory=list)
     """Steps that produced a value equal to a central one, with too little evidence for a link."""
+    callees: list[Step] = field(default_factory=list)
+    """Steps that the source ties to a central value, or calls on the failing line."""
 
 
 class Origins:
@@ -60,7 +68,10 @@ class Origins:
 
     def __init__(self, steps: list[Step], oddities: Iterable[Oddity] = ()) -> None:
         self._steps = steps
-        self._odd = {oddity.step: oddity for oddity in oddities if oddity.path is not None}
+        self._oddities = {oddity.step: oddity for oddity in oddities}
+        self._odd = {step: oddity for step, oddity in self._oddities.items() if oddity.path is not None}
+        self._bounds: dict[Step, Flow] = {}
+        """For a step whose call was read in the source, what its arguments can have come from."""
         self._trails: dict[Step, Trail] = {}
 
     def of_failure(self, incident: Incident) -> Trail:
@@ -70,19 +81,29 @@ class Origins:
         named += [
             (name, value, not named) for name, value in incident.innermost.args.items() if name not in known
         ]
-        return self.of_values(named, incident.failure.at, incident.innermost)
+        error, at = incident.failure.error, incident.failure.at
+        trail = self.of_values(named, at, incident.innermost, flows_of(error))
+        if any(origin.is_central for origin in trail.origins):
+            aside = bystanders(error)
+            trail.origins = [one for one in trail.origins if one.is_central or one.var not in aside]
+        if (frame := leading_frame(error)) and (inline := frame.flows.get("")):
+            trail.callees += self._callees.newest(inline, at)
+        return trail
 
     def of_step(self, step: Step) -> Trail:
         """Of a tool's arguments, or of the tool results in a model's request."""
         if step not in self._trails:
             named = [(name, value, True) for name, value in step.args.items()]
-            trail = self.of_values(named, step.started, step) if named else Trail()
+            bound = self._bounds.get(step, UNKNOWN)
+            trail = self.of_values(named, step.started, step, lambda *_: bound) if named else Trail()
             self._trails[step] = Trail(self._read_by_model(step)) if step.tag == "llm" else trail
         return self._trails[step]
 
-    def of_values(self, named: list[Named], before: int, at: Step) -> Trail:
+    def of_values(
+        self, named: list[Named], before: int, at: Step, flow_of: Callable[[str, Value], Flow]
+    ) -> Trail:
         """For values that were held within the step `at`, at the time `before`."""
-        held = sought_values(named, before, at.first.trace)
+        held = sought_values(named, before, at.first.trace, flow_of)
         trail = Trail()
         linked: dict[Held, list[Origin]] = {}
         containers: list[tuple[Any, Step]] = []
@@ -102,10 +123,25 @@ class Origins:
                     *(replace(part, by="part") for part in parts if part and part.by == "equal"),
                 ]
                 linked[one] = list({origin.step: origin for origin in reversed(found)}.values())[::-1]
+        for one in held:
+            self._consult_source(one, linked, trail)
         trail.origins = [origin for one in held for origin in linked.get(one, ())]
         inside = set(lineage(at))
         trail.passed = [step for step in dict.fromkeys(trail.passed) if step not in inside]
         return trail
+
+    def _consult_source(self, held: Held, linked: dict[Held, list[Origin]], trail: Trail) -> None:
+        flow, before = held.sought.flow, held.sought.before
+        sole = self._callees.sole_calls(flow, before)
+        if linked.get(held):
+            trail.callees += sole if held.is_central else ()
+        elif names_in(flow):
+            linked[held] = [Origin(held.var, step, "computed", is_central=held.is_central) for step in sole]
+            if held.is_central:
+                trail.callees += self._callees.suspects(flow, before, held.sought.clues)
+        for origin in linked.get(held, ()):
+            if last_name(origin.step) in names_in(flow) and self._callees.is_whole(flow):
+                self._bounds[origin.step] = Flow(near=names_in(flow))
 
     def asker(self, step: Step) -> Step | None:
         """The model call that asked for this tool."""
@@ -130,16 +166,27 @@ class Origins:
         sightings = self._produced.find(
             data, sought.before, had_ended, [*holders, *islice(self._odd, MAX_ODD)]
         )
+        if self._callees.is_whole(sought.flow):
+            sightings = [
+                one for one in sightings if one.step in holders or is_named_in(sought.flow, one.step)
+            ]
         sources, relays = self._without_relays(sightings, data)
         chosen = self._judge.choose(sought, sources, holders)
         if (
             chosen
             and is_telling
             and chosen[0].step not in holders
+            and last_name(chosen[0].step) not in sought.flow.results
             and self._was_held_before(sources[0].step, data)
         ):
             chosen = None
-        if sought.is_central and is_telling and (chosen or not is_number(data) or not sources):
+        is_own = not names_in(sought.flow) and not sought.flow.unread
+        if (
+            sought.is_central
+            and is_telling
+            and not (is_own and is_number(data))
+            and (chosen or not is_number(data) or not sources)
+        ):
             since = chosen[0].step.started if chosen else 0
             given = self._given.find(data, sought.before - 1, lambda step: since <= step.started)
             handlers = {one.step for one in given if one.form != "text"} | set(relays)
@@ -234,10 +281,18 @@ class Origins:
 
     @cached_property
     def _judge(self) -> Judge:
+        return Judge(self._namesakes, self._odd)
+
+    @cached_property
+    def _callees(self) -> Callees:
+        return Callees(self._namesakes, self._oddities)
+
+    @cached_property
+    def _namesakes(self) -> Mapping[str, list[Step]]:
         calls: dict[str, list[Step]] = {}
         for step in self._steps:
             calls.setdefault((step.end or step.first).name, []).append(step)
-        return Judge(calls, self._odd)
+        return calls
 
 
 def _is_aside(sighting: Sighting) -> bool:
@@ -246,6 +301,7 @@ def _is_aside(sighting: Sighting) -> bool:
 
 def _around(sighting: Sighting, data: Any) -> Any:
     if sighting.form != "text":
-        return sighting.around if type(sighting.around) is dict and len(sighting.path) > 1 else None
+        is_buried = len(sighting.path) > 1 or len(exchanges.reply_text(sighting.step)) > _SHORT_REPLY
+        return sighting.around if type(sighting.around) is dict and is_buried else None
     at = sighting.around.find(str(data).removesuffix(".0"))
     return "…" + sighting.around[at - 30 : at + 200] if at > 60 else None

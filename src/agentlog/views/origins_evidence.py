@@ -5,17 +5,30 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from typing import Any, Literal
 
 from agentlog.journal.recording import Step
+from agentlog.journal.records import Flow
 from agentlog.views.oddities import Oddity
+from agentlog.views.origins_flow import UNKNOWN, is_named_in, last_name
 from agentlog.views.origins_search import Described, Sighting, is_number, leaves
 
 Evidence = Literal[
-    "equal", "text", "descriptor", "container", "rare", "arguments", "name", "asked", "request", "part"
+    "equal",
+    "text",
+    "descriptor",
+    "container",
+    "rare",
+    "arguments",
+    "name",
+    "asked",
+    "request",
+    "part",
+    "assigned",
+    "computed",
 ]
 
 _ROUND_NUMBERS = (0.1, 0.5, 100, 200, 500, 1000)
@@ -40,6 +53,7 @@ class Sought:
     """What other frames call it."""
     was_collected: bool = False
     """It stands in a list, so it may be from long before the values beside it."""
+    flow: Flow = field(default_factory=lambda: UNKNOWN)
 
     @cached_property
     def names(self) -> list[list[str]]:
@@ -104,6 +118,8 @@ class Judge:
     def _rank(self, sought: Sought, sighting: Sighting, holders: set[Step]) -> tuple[bool, ...]:
         return (
             sighting.step in holders,
+            _is_assigned(sought, sighting),
+            is_named_in(sought.flow, sighting.step),
             sighting.form != "text",
             self._is_rare(sighting) and is_common(sought.data),
             _shares_arguments(sought, sighting.step),
@@ -142,6 +158,8 @@ class Judge:
             return None
         if self._is_rare(sighting) and sought.is_central and (is_whole or has_its_name):
             return "rare"
+        if _is_assigned(sought, sighting):
+            return "assigned"
         if has_its_name and sought.is_central and sighting.form == "equal":
             return "name" if step.tag == "llm" or self._is_latest(step, sought) else None
         if not self._is_latest(step, sought):
@@ -182,6 +200,10 @@ def _shares_arguments(sought: Sought, step: Step) -> bool:
     given = [value.data for value in step.args.values() if type(value.data) in (str, int, float)]
     telling = [data for data in given if not is_common(data)]
     return bool(telling) and telling[0] in sought.clues
+
+
+def _is_assigned(sought: Sought, sighting: Sighting) -> bool:
+    return not sighting.path and sighting.form != "text" and last_name(sighting.step) in sought.flow.results
 
 
 def _is_under_its_name(sought: Sought, sighting: Sighting) -> bool:

@@ -165,7 +165,9 @@ class _Contents:
         is_telling = len(data) >= _LEAST_QUOTED or (len(data) >= 4 and any(map(str.isdigit, data)))
         if not is_telling or (data.isalpha() and data.isascii()) or data not in text:
             return False
-        return len(data) > 200 or bool(re.search(rf"(?<![A-Za-z0-9]){re.escape(data)}(?![A-Za-z0-9])", text))
+        return len(data) > 200 or bool(
+            re.search(rf"(?<![A-Za-z0-9]){re.escape(data)}(?![A-Za-z0-9]|[-.:/]\d)", text)
+        )
 
 
 def _key(data: Any) -> Hashable:

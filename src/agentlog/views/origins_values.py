@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from agentlog.journal.records import Error
+from agentlog.journal.records import Error, Flow
 from agentlog.values import Value
 from agentlog.views.failures import FrameValues, errors_in, leading_frame
 from agentlog.views.origins_evidence import Sought, is_common
+from agentlog.views.origins_flow import UNKNOWN, names_in
 from agentlog.views.origins_search import comparable, leaves
 
 MAX_SOUGHT = 24
@@ -29,6 +30,8 @@ class Held:
     is_central: bool
     forms: list[Sought]
     """The ways in which it may be recognised, the surest first."""
+    sought: Sought
+    """What is known of it whatever its form."""
 
     @property
     def is_container(self) -> bool:
@@ -43,7 +46,8 @@ class Held:
         keys = [odd["i"]] if type(odd) is dict and odd.get("i") in items else []
         if not keys and len(items) <= 3 * MAX_MEMBERS:
             keys = [key for key, item in items.items() if not is_common(item)][:MAX_MEMBERS]
-        return [replace(whole, var=f"{self.var}[{key!r}]", data=items[key], aliases=()) for key in keys]
+        whole = replace(whole, aliases=(), was_collected=type(whole.data) is list)
+        return [replace(whole, var=f"{self.var}[{key!r}]", data=items[key]) for key in keys]
 
     def parts(self) -> list[Sought]:
         """Of a path, an address or a query that the program put together: the words that look like ids."""
@@ -69,7 +73,30 @@ def values_of(error: Error) -> Iterator[Named]:
             )
 
 
-def sought_values(named: list[Named], before: int, trace: str) -> list[Held]:
+def bystanders(error: Error) -> set[str]:
+    """Callers' locals that were not passed on, such as what a finished loop left behind."""
+    callers = [frame for frame in error.frames if frame.own][1:]
+    return {name for frame in callers for name in frame.locals} - {
+        name for frame in error.frames for name in (frame.values if frame in callers else frame.locals)
+    }
+
+
+def flows_of(error: Error) -> Callable[[str, Value], Flow]:
+    """Frames may use one name for different values, so a flow is looked up by both."""
+    values = FrameValues(error)
+    flows = {
+        (name, id(value)): frame.flows[name]
+        for each in reversed(errors_in(error))
+        for frame in reversed(each.frames)
+        for name, value in (values.on_line(frame) | values.others(frame)).items()
+        if name in frame.flows
+    }
+    return lambda name, value: flows.get((name, id(value)), UNKNOWN)
+
+
+def sought_values(
+    named: list[Named], before: int, trace: str, flow_of: Callable[[str, Value], Flow]
+) -> list[Held]:
     """A telling value that goes by several names is sought once, under the first."""
     found: list[tuple[Named, list[Any], list[str]]] = []
     for name, value, is_central in named[: 4 * MAX_SOUGHT]:
@@ -80,16 +107,24 @@ def sought_values(named: list[Named], before: int, trace: str) -> list[Held]:
         )
         if (aliases := next(known, None)) is not None:
             aliases.append(name)
-        elif (forms or "odd" in value.d) and len(found) < MAX_SOUGHT:
+        elif (forms or "odd" in value.d or names_in(flow_of(name, value))) and len(found) < MAX_SOUGHT:
             found.append(((name, value, is_central), forms, []))
     clues = frozenset(leaf for _, forms, _ in found for form in forms[:1] for leaf in telling_leaves(form))
     collected = [odd.get("t") for _, value, _ in named if type(odd := value.d.get("odd")) is dict]
     held = []
     for (name, value, is_central), forms, aliases in found:
         sought = Sought(
-            name, None, before, clues, is_central, trace, tuple(aliases), value.d.get("t") in collected
+            name,
+            None,
+            before,
+            clues,
+            is_central,
+            trace,
+            tuple(aliases),
+            value.d.get("t") in collected,
+            flow_of(name, value),
         )
-        held.append(Held(name, value, is_central, [replace(sought, data=form) for form in forms]))
+        held.append(Held(name, value, is_central, [replace(sought, data=form) for form in forms], sought))
     return held
 
 

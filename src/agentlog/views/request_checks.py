@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from agentlog.journal.recording import Step
 from agentlog.values import Value, plain
@@ -15,18 +16,32 @@ from agentlog.wire import Prompt, ToolCall, ToolResult, wording
 from agentlog.wire.conversation import parts_of
 
 NEWEST_CALLS = 6
+NEWEST_WITH_A_HISTORY = 24
 NEWEST_BYTES = 1_000_000
 MAX_REWORDERS = 20
 
 
-def newest_request_faults(steps: Sequence[Step]) -> list[Finding]:
-    """Bounded work, for the context file: the last few calls, and fewer where their requests are large."""
+def newest_request_faults(steps: Sequence[Step], on_trail: Sequence[Step] = ()) -> list[Finding]:
+    """Bounded work, for the context file: fewer calls are checked where their requests are large."""
     conversations = Conversations(steps)
+    calls = conversations.calls
+    later_turns = islice(filter(_has_a_history, reversed(calls)), NEWEST_WITH_A_HISTORY)
+    wanted = [
+        *(step for step in on_trail if step in conversations),
+        *calls[::-1][:NEWEST_CALLS],
+        *later_turns,
+    ]
     found: list[Finding] = []
-    for step in reversed(conversations.calls[-NEWEST_CALLS:]):
+    for step in dict.fromkeys(wanted):
         if conversations.bytes_read < NEWEST_BYTES:
-            found[:0] = request_faults(step, conversations)
+            found += request_faults(step, conversations)
+    found.sort(key=lambda finding: (finding.step not in on_trail, finding.step.started))
     return first_of_each(finding for finding in found if finding.is_telling)
+
+
+def _has_a_history(step: Step) -> bool:
+    lists = step.request.lists if step.request else {}
+    return any(sum(length for _, length in runs) > 2 for key, runs in lists.items() if key != "tools")
 
 
 def first_of_each(findings: Iterable[Finding]) -> list[Finding]:

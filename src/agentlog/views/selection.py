@@ -37,7 +37,21 @@ class Selection:
     in_flight: list[Step] = field(default_factory=list)
     odd: dict[Step, Oddity] = field(default_factory=dict)
     origins: dict[Incident | Step, list[Origin]] = field(default_factory=dict)
+    witnesses: dict[Step, list[Step]] = field(default_factory=dict)
+    """For a wrong request, the steps that show what it should have held."""
     finder: Origins = field(init=False)
+
+    @property
+    def leading_failures(self) -> list[Incident]:
+        """A failure that a retry mended is routine, and does not lead. One among the causes is second."""
+        standing = [incident for incident in self.failures if not incident.was_mended]
+        causes = set(self.causes)
+        return standing[:1] + sorted(standing[1:], key=lambda incident: causes.isdisjoint(incident.crossed))
+
+    def striking(self, most: int) -> list[Step]:
+        """Of the distinct oddities, the first few that are not routine, each with its witnesses."""
+        rare = [step for step in self.distinct_oddities() if not self.odd[step].is_routine][:most]
+        return [one for step in rare for one in (step, *self.witnesses.get(step, ())[:1])]
 
     def part_of(self, step: Step) -> Any:
         """The piece of what the step produced in which a traced value stands."""
@@ -76,12 +90,11 @@ def select(recording: Recording) -> Selection:
 
     chosen.odd = {oddity.step: oddity for oddity in oddities(steps)}
     chosen.finder = Origins(steps, chosen.odd.values())
-    chosen.odd = _with_wrong_requests(chosen.odd, steps)
     chosen.in_flight = _innermost_first([step for step in steps if step.end is None])
 
     finder = chosen.finder
     most = MAX_TRACED_TESTS if failures and failures[0].tests else MAX_TRACED_FAILURES
-    for position, incident in enumerate(failures[:most]):
+    for position, incident in enumerate(chosen.leading_failures[:most]):
         if position and incident.tests:
             chosen.finder = Origins(own := without_neighbours(recording, incident.innermost), oddities(own))
         elif position and steps is not recording.steps:
@@ -91,35 +104,42 @@ def select(recording: Recording) -> Selection:
         central = [origin.step for origin in trail.origins if origin.is_central]
         others = [origin.step for origin in trail.origins if not origin.is_central]
         # A value that was computed on the line has no origin, and then those it was computed from are next.
-        near = central or others[:2]
+        near = _most_telling_first(central, others, chosen) or ([] if trail.callees else others[:2])
         raised_in = [step for step in incident.crossed[::-1] if step.tag in ("tool", "llm")][:1]
         passed = [step for step in trail.passed if step.tag != "span"]
-        direct = _followed(chosen, [*near, *(() if central else trail.suspects)], passed)
+        direct = _followed(
+            chosen, [*near, *trail.callees, *(() if central or trail.callees else trail.suspects)], passed
+        )
         (chosen.background if position else chosen.causes).extend(
             [*direct, *_followed(chosen, [], raised_in)]
         )
         chosen.background += [*_followed(chosen, others), *trail.passed, *lineage(incident.innermost)]
         chosen.finder = finder
+    _add_wrong_requests(chosen)
     for step in [*chosen.in_flight[:2], *chosen.distinct_oddities()[:3]]:
         chosen.background += _followed(chosen, [step])
     return chosen
 
 
-def _with_wrong_requests(odd: dict[Step, Oddity], steps: list[Step]) -> dict[Step, Oddity]:
+def _add_wrong_requests(chosen: Selection) -> None:
     """A request that was put together wrongly comes first, as what follows from it is only odd in turn."""
-    if not any(step.request for step in steps):
-        return odd
+    if not any(step.request for step in chosen.steps):
+        return
     from agentlog.views.oddities import Oddity
     from agentlog.views.request_checks import newest_request_faults
 
+    odd = chosen.odd
     texts: dict[Step, list[str]] = {}
-    for finding in newest_request_faults(steps):
+    for finding in newest_request_faults(chosen.steps, chosen.causes):
         texts.setdefault(finding.step, []).append(finding.text)
+        chosen.witnesses.setdefault(finding.step, []).extend(reversed(finding.others))
     wrong = {
         step: Oddity(step, "request", "; ".join([*said[:2], *([odd[step].text] if step in odd else [])]))
         for step, said in texts.items()
     }
-    return wrong | {step: oddity for step, oddity in odd.items() if step not in wrong}
+    chosen.odd = wrong | {step: oddity for step, oddity in odd.items() if step not in wrong}
+    leading = [one for step in chosen.causes if step in wrong for one in (step, *chosen.witnesses[step])]
+    chosen.causes = list(dict.fromkeys([*leading, *chosen.causes]))
 
 
 def _followed(chosen: Selection, sources: list[Step], handlers: Iterable[Step] = ()) -> list[Step]:
@@ -137,6 +157,11 @@ def _followed(chosen: Selection, sources: list[Step], handlers: Iterable[Step] =
                 hops[earlier] = hops[step] + 1
                 queue.append(earlier)
     return queue
+
+
+def _most_telling_first(central: list[Step], others: list[Step], chosen: Selection) -> list[Step]:
+    """Of a list's sources, the odd one, or the one whose item a library was working on."""
+    return sorted(central, key=lambda step: (step not in chosen.odd, step not in others))
 
 
 def _innermost_first(unfinished: list[Step]) -> list[Step]:

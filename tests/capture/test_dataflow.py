@@ -1,0 +1,58 @@
+import runpy
+
+import msgspec
+import numpy as np
+import pytest
+
+from agentlog.capture.frames import describe_error
+
+ANYTHING = {"unread": ["?"]}
+FETCHED = {"results": ["fetch"], "unread": ["fetch"]}
+COMPUTED = {"inputs": ["fetch"], "unread": ["fetch"]}
+FLOWS = {
+    "a result": ("x = fetch(); fail(x)", FETCHED),
+    "a computed value": ("y = fetch(); x = round(y * 2); fail(x)", COMPUTED),
+    "a constant": ("LIMIT = 5\ndef f(x=LIMIT): fail(x)\nfetch(); f()", {}),
+    "an argument": ("def f(a, x): fail(x)\nf(other(), x=fetch())", FETCHED),
+    "the last assignment": ("x = other()\nx = fetch()\nfail(x)\nx = other()", FETCHED),
+    "one side of a pair": ("y, x = other(), fetch()\nfail(x)", FETCHED),
+    "an item of a list": ("for x in [fetch() for _ in 'ab']:\n fail(x)", FETCHED),
+    "a helper's result": (
+        "def load(): return fetch() + 1\nx = load()\nfail(x)",
+        {"results": ["load"], **COMPUTED},
+    ),
+    "either branch": (
+        "x = fetch()\nif not x:\n x = other()\nfail(x)",
+        {"results": ["other", "fetch"], "unread": ["other", "fetch"]},
+    ),
+    "a later turn of a loop": ("x = 0\nfor _ in 'ab':\n x and fail(x)\n x = fetch()", FETCHED),
+    "one of several members": ("x = (fetch(), 3)[1]\nfail(x)", {"near": ["fetch"], "unread": ["fetch"]}),
+    "a global that is set elsewhere": ("x = 0\ndef f():\n global x\n x = 1\nf()\nfail(x)", ANYTHING),
+    "a list that others may fill": ("x = []\nfail(x)", ANYTHING),
+    "a model's reply": (
+        "x = fetch(model='rater')\nfail(x)",
+        {"results": ["fetch"], "inputs": ["rater"], "unread": ["fetch"]},
+    ),
+}
+
+
+def innermost_frame(tmp_path, source, **names):
+    path = tmp_path / "app.py"
+    path.write_text(source)
+    with pytest.raises(ValueError, match=r"invalid|need at least") as raised:
+        runpy.run_path(str(path), names)
+    return next(frame for frame in describe_error(raised.value).frames if frame.own)
+
+
+@pytest.mark.parametrize(("source", "flow"), FLOWS.values(), ids=FLOWS)
+def test_a_frame_names_the_calls_that_a_value_comes_from(tmp_path, source, flow):
+    source = source.replace("; ", "\n") + "\n"
+    frame = innermost_frame(
+        tmp_path, "def fail(x): int(f'{x}?')\n" + source, fetch=lambda **_: 7, other=lambda: 8
+    )
+    assert msgspec.to_builtins(frame.flows.get("x", ANYTHING)) == flow
+
+
+def test_a_librarys_function_is_not_shown_as_a_value(tmp_path):
+    frame = innermost_frame(tmp_path, "rows = []\nnp.stack(rows, out=np.add)", np=np)
+    assert [*frame.values, *frame.locals] == ["rows"]
