@@ -1,0 +1,56 @@
+"""Judges a context's origin links by the steps that a case states to be true."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from agentlog.journal.recording import Recording, Step
+from agentlog.values import plain
+from agentlog.views import exchanges
+from benchmarks.evidence.cases import Case
+from benchmarks.evidence.facts import holds, levelled
+from tests.views.recordings import lines_of
+
+
+@dataclass(slots=True)
+class Links:
+    right: int = 0
+    wrong: list[str] = field(default_factory=list)
+    shows_origin: bool = False
+
+
+def judge(context: str, recording: Recording, case: Case) -> Links:
+    """The links of the first failure and of the true steps. Those among the chores have no stated truth."""
+    steps = {(step.session.info.id, step.number): step for step in recording.steps}
+    true = [*filter(None, [case.origin]), *case.feeds]
+
+    def step_of(reference: dict) -> Step:
+        return steps[reference.get("session", recording.session.info.id), reference["step"]]
+
+    found = Links()
+    lines = [line for line in lines_of(context) if "step" in line]
+    first_failure = next((line for line in lines if line["tag"] == "error"), None)
+    for line in lines:
+        step = step_of(line)
+        found.shows_origin |= bool(case.origin) and is_one_of(step, [case.origin])
+        is_ours = line is first_failure and not line.get("at", "").startswith("chores.py")
+        for link in line.get("origin", []) if is_ours or is_one_of(step, true) else ():
+            if is_one_of(step_of(link), true):
+                found.right += 1
+            else:
+                found.wrong.append(f"{link['var']} from step {link['step']} {step_of(link).name}")
+    return found
+
+
+def is_one_of(step: Step, patterns: list[str]) -> bool:
+    given = [f"{name}:{plain(value.data)}" for name, value in step.args.items()]
+    said = exchanges.reply(step)
+    produced = [said.text, *(call.arguments for call in said.tool_calls)] if said else []
+    produced += [plain(step.result.data)] if step.result else []
+    text = levelled(",".join(map(str, [step.name, *given, *produced])))
+    return any(step.name == pattern.split(" & ")[0] and holds(pattern, [text]) for pattern in patterns)
+
+
+def steps_around_origin(recording: Recording, case: Case) -> tuple[int, int]:
+    place = next(place for place, step in enumerate(recording.steps) if is_one_of(step, [case.origin]))
+    return place, len(recording.steps) - place - 1

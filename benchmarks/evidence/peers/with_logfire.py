@@ -1,0 +1,50 @@
+"""Stands in for `agentlog` beside a program, and gives the same calls to Logfire. Nothing is sent."""
+
+import sys
+import threading
+from contextlib import contextmanager
+
+import logfire
+from opentelemetry.sdk.trace.export import ConsoleSpanExporter, SimpleSpanProcessor
+
+_file = open("logfire.jsonl", "w")  # noqa: SIM115 - spans end until the process does
+_exporter = ConsoleSpanExporter(out=_file, formatter=lambda span: span.to_json(indent=None) + "\n")
+logfire.configure(
+    send_to_logfire=False,
+    console=False,
+    metrics=False,
+    additional_span_processors=[SimpleSpanProcessor(_exporter)],
+)
+if "openai" in sys.modules:
+    logfire.instrument_openai()
+
+
+def _uncaught(*exc_info):
+    logfire.exception("uncaught", _exc_info=exc_info)
+
+
+sys.excepthook = _uncaught
+threading.excepthook = lambda raised: _uncaught(*raised[:3])
+
+
+def tool(function):
+    return logfire.instrument(function.__name__, record_return=True)(function)
+
+
+@contextmanager
+def tool_call(name, args):
+    filled = {}
+    with logfire.span(name, **args) as span:
+        yield filled
+        span.set_attributes(filled)
+
+
+def llm_call(model, prompt):
+    return tool_call(f"chat {model}", {"prompt": prompt})
+
+
+def session(agent, task):
+    return logfire.span(agent, task=task)
+
+
+trace = tool
