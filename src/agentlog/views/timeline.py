@@ -45,6 +45,7 @@ class Timeline:
         self._inside: dict[Step | None, list[Step]] = {}
         for step in recording.steps:
             self._inside.setdefault(step.parent, []).append(step)
+        self._matched: tuple[object, list[tuple[Step, int]]] = None, []
         self._start = min((step.started for step in recording.steps), default=0)
         self._end = max((step.end.ended if step.end else step.started for step in recording.steps), default=0)
 
@@ -60,8 +61,12 @@ class Timeline:
         return shown
 
     def matching(self, query: Query) -> list[tuple[Step, int]]:
-        found = [(step, 0) for step in query.matches(self._recording)]
-        query.check_fields()
+        """The last answer is kept, for its further pages."""
+        terms, found = self._matched
+        if terms != (query.filters, query.words):
+            found = [(step, 0) for step in query.matches(self._recording)]
+            query.check_fields()
+            self._matched = (query.filters, query.words), found
         return found
 
     def page(self, shown: list[tuple[Step, int]], offset: int, limit: int, find: Step | None = None) -> Row:
@@ -78,5 +83,7 @@ class Timeline:
         }
 
     def _row(self, step: Step, depth: int) -> Row:
-        place = {"depth": depth, "inside": len(self._inside.get(step, ())), "gist": gist(step)}
+        info = step.session.info
+        place: Row = {"depth": depth, "inside": len(self._inside.get(step, ())), "gist": gist(step)}
+        place["session_name"] = info.task if info.is_test else info.agent or info.task or f"pid {info.pid}"
         return span_row(step, self._recording) | place | {"at_ms": (step.started - self._start) / 1e6}

@@ -35,6 +35,13 @@ function layOut(agents, edges) {
   return places;
 }
 
+/** Where one agent hands on to another of the same caller, the second call needs no arrow of its own. */
+function withoutImplied(edges) {
+  const callers = new Map(edges.filter((edge) => edge.kind === "call").map((edge) => [edge.to, edge.from]));
+  const isFed = (call) => edges.some((edge) => edge.to === call.to && callers.get(edge.from) === call.from);
+  return edges.filter((edge) => edge.kind !== "call" || !isFed(edge));
+}
+
 function picture(flow) {
   if (!flow.agents.length) {
     return empty("No agents in this run", [
@@ -48,11 +55,12 @@ function picture(flow) {
     [...new Set([...path, ...flow.agents.map((agent) => agent.id)])].slice(0, MOST_AGENTS),
   );
   const agents = flow.agents.filter((agent) => kept.has(agent.id));
-  const edges = flow.edges.filter((edge) => kept.has(edge.from) && kept.has(edge.to));
+  const edges = withoutImplied(flow.edges.filter((edge) => kept.has(edge.from) && kept.has(edge.to)));
   const places = layOut(agents, edges);
   const reach = (axis) => Math.max(...[...places.values()].map((place) => place[axis]));
   const toError = (edge) =>
     flow.error && path.includes(edge.from) && path[path.indexOf(edge.from) + 1] === edge.to;
+  edges.sort((one, other) => Boolean(toError(one)) - Boolean(toError(other)));
   // There is room for one label above each agent; the others are in their tooltips.
   const fromAbove = edges.filter((edge) => places.get(edge.from).row + 1 === places.get(edge.to).row);
   const labelled = new Map(fromAbove.map((edge) => [edge.to, edge]));
@@ -95,7 +103,7 @@ function arrow(edge, from, to, isToError, isLabelled) {
     { "data-kind": edge.kind, "data-status": isToError ? "error" : null },
     svg("title", text),
     svg("path", { d: line }),
-    isLabelled && svg("text", { x: x2 + 12, y: y2 - 18 }, clip(text, 41)),
+    isLabelled && svg("text", { x: x2 + 12, y: y2 - 18 }, clip(text, 36)),
   );
 }
 

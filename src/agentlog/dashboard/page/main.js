@@ -75,8 +75,11 @@ async function refresh() {
 }
 
 async function keepRefreshing() {
+  const began = performance.now();
   if (!document.hidden) await refresh();
-  setTimeout(keepRefreshing, REFRESH_MS);
+  // A long live run is read less often, since the server may share a process with the program.
+  const rest = Math.min(4 * (performance.now() - began), 5 * REFRESH_MS);
+  setTimeout(keepRefreshing, Math.max(REFRESH_MS, rest));
 }
 
 document.getElementById("search").addEventListener("submit", (event) => {

@@ -11,6 +11,7 @@ import { longText, originLink, valueTable } from "./values.js";
 export function stepPane(runId) {
   const element = h("article.detail", { tabindex: 0, "aria-label": "Step" }, empty("No step is chosen"));
   let [shown, wanted, held] = [null, null, []];
+  let [asked, loading] = [0, null];
   const load = newestOnly(draw, (error) => fill(element, problem(error)));
 
   function draw(step) {
@@ -21,7 +22,13 @@ export function stepPane(runId) {
     fill(element, heading(step, status, runId), body(step, runId));
   }
 
-  const show = (id) => load(get(path`/runs/${runId}/spans/${(wanted = id)}`));
+  // One at a time, so that a key held down leaves no queue of steps that were only passed.
+  async function show(id) {
+    const own = ++asked;
+    wanted = id;
+    await loading;
+    if (own === asked) loading = load(get(path`/runs/${runId}/spans/${id}`));
+  }
 
   function update(run) {
     held = run.held.map((step) => step.span_id);
