@@ -182,4 +182,6 @@ def _node_at(source: Source, start: tuple[int, int], end: tuple[int, int]) -> as
             is_chained = isinstance(node, ast.Attribute | ast.Call) and node.lineno < start[0]
             if (node.lineno, node.col_offset) == start or is_chained:
                 found = node
+                if isinstance(node, ast.JoinedStr):
+                    break  # Python 3.11 gives its pieces the same extent.
     return found
