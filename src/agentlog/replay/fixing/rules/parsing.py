@@ -12,7 +12,7 @@ from agentlog.replay.fixing.source import FUNCTIONS, Declined, Edit
 _PARSERS = ("loads", "model_validate_json", "validate_json", "parse_raw")
 _PARSERS_ARGUMENTS = ("s", "json_data", "data")
 _AS_IF_PARSED = (
-    ("TypeError", r"^string indices must be integers|argument after \*\* must be a mapping, not str"),
+    ("TypeError", r"^string indices must be integers| after \*\* must be a mapping, not str"),
     ("AttributeError", r"^'str' object has no attribute '(get|items|keys|values|pop)'"),
 )
 
