@@ -48,7 +48,7 @@ def runs(tmp_path_factory):
         return next(flaky) if name == "flaky" else REPLIES.get(name, name)
 
     with ModelServer(default=answer) as model:
-        variables = model.environment | {"OPENAI_API_KEY": KEY, "OPENAI_API_BASE": None}
+        variables = model.environment | {"OPENAI_API_KEY": KEY, "OPENAI_API_BASE": None, "timeout": 600}
         recorded = project.agentlog("run", "--", "python", "app.py", **variables)
         waited = float((project.folder / "longest_wait").read_text())
         pid = project.recording.session.info.pid

@@ -11,6 +11,8 @@ from agentlog.replay.board import Board
 
 PATIENCE_SECONDS = 1.5
 """With no call beginning or ending for so long, the program is taken to have changed its order."""
+BUSY_SECONDS = 10
+"""The same, once the call that is waited for has begun."""
 POLL_SECONDS = 0.002
 SETTLE_SECONDS = 0.005
 """For the call before to hand its result on."""
@@ -36,11 +38,14 @@ class Turns:
 
     def _pauses(self, index: int, after: int | None) -> Iterator[float]:
         if after is not None:
-            while not self._has_ended(after) and time.monotonic() < self._moved + PATIENCE_SECONDS:
+            while not self._has_ended(after) and time.monotonic() < self._moved + self._patience(after):
                 yield POLL_SECONDS
             self._moved = time.monotonic()
             yield SETTLE_SECONDS
         self._board.mark("ended", index)
+
+    def _patience(self, index: int) -> float:
+        return BUSY_SECONDS if self._board.has("claimed", index) else PATIENCE_SECONDS
 
     def _has_ended(self, index: int) -> bool:
         step = self._steps.get(index)
