@@ -38,6 +38,7 @@ _CONVENTIONS = (
 )  # fmt: skip
 _OUTPUTS = (names.STDOUT, names.STDERR)
 _NUMBERS = (bool, int, float)
+_CONTENT_KEYS = ("v", "preview", "odd", "range")
 _SHAPE_KEYS = ("t", "n", "sh", "dt", "it")
 
 
@@ -157,10 +158,12 @@ def _read_model_call(end: End, attributes: Attributes, events: Events) -> Exchan
 
 def _arguments(attributes: Attributes) -> dict[str, Value]:
     given = _data(first(attributes, names.ARGUMENTS))
-    if given is None and names.ARGS in attributes:
-        described = _data(attributes[names.ARGS])
-        pairs = described.items() if type(described) is dict else ()
-        return {redact_text(key): _described(each, key) for key, each in pairs if type(each) is dict}
+    described = _data(attributes.get(names.ARGS))
+    if type(described) is dict and (given is None or type(given) is dict):
+        pairs = ((key, each) for key, each in described.items() if type(each) is dict)
+        return {redact_text(key): _described(each, key, (given or {}).get(key)) for key, each in pairs}
+    if given is None and described is not None:
+        return {}  # A span limit cut it.
     given = _data(attributes.get(names.INPUT_VALUE)) if given is None else given
     if type(given) is dict and given.keys() == {"args", "kwargs"} and type(given["kwargs"]) is dict:
         given = ({"args": given["args"]} if given["args"] else {}) | given["kwargs"]
@@ -173,7 +176,8 @@ def _result(attributes: Attributes, name: str | None) -> Value | None:
     if given is None and names.TAG in attributes:
         return _described(described, name) if type(described) is dict else None
     if type(given) is str and described is not None:
-        return capture(_decoded(given), name)  # Ours is always JSON, of a text too.
+        whole = _decoded(given)  # Ours is always JSON, of a text too.
+        return _described(described, name, whole) if type(described) is dict else capture(whole, name)
     given = first(attributes, (names.OUTPUT_VALUE, "final_result")) if given is None else given
     if given is None:
         return None
@@ -193,16 +197,30 @@ def _decoded(text: str) -> Any:
     return parsed(text)
 
 
-def _described(descriptor: dict[str, Any], name: str | None) -> Value:
-    """A descriptor that travelled on a span. One that holds a whole scalar gives the value back."""
+def _described(descriptor: dict[str, Any], name: str | None, whole: object = None) -> Value:
+    """A descriptor that travelled on a span. It gives the value back if it holds all of it."""
+    descriptor = descriptor | {"t": str(descriptor.get("t", "object"))}
     if settings.current().shapes_only:
-        descriptor = {key: descriptor[key] for key in _SHAPE_KEYS if key in descriptor}
-    elif "v" in descriptor:
-        value = descriptor["v"]
-        descriptor = descriptor | {"v": redact_data(value, name)}
-        if type(value) in (bool, int, float) and descriptor.get("t") == type(value).__name__:
-            return capture(value, name)
-    return Value(d=redact_data(descriptor), data=None, kept="opaque")
+        shape = {key: descriptor[key] for key in _SHAPE_KEYS if key in descriptor}
+        return Value(d=redact_data(shape), data=None, kept="opaque")
+    if whole is None or whole == descriptor:
+        held = descriptor.get("v")
+        is_data = type(held) in (dict, list) or descriptor["t"] == type(held).__name__
+        whole = held if is_data and "n" not in descriptor and _is_uncut(held) else None
+    hidden = {key: redact_data(descriptor[key], name) for key in _CONTENT_KEYS if key in descriptor}
+    shown = redact_data(descriptor | hidden)
+    if whole is None:
+        return capture(None) if shown["t"] == "NoneType" else Value(d=shown, data=None, kept="opaque")
+    value = capture(whole, name)
+    value.d = shown
+    return value
+
+
+def _is_uncut(data: object) -> bool:
+    """A member that did not fit ends in an ellipsis, or stands as a descriptor."""
+    if type(data) is dict:
+        return "t" not in data and all(map(_is_uncut, (*data, *data.values())))
+    return all(map(_is_uncut, data)) if type(data) is list else not str(data).endswith("…")
 
 
 def _frames(encoded: object) -> list[Frame]:

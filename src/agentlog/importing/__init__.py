@@ -1,0 +1,1 @@
+"""Reads traces that were recorded elsewhere into the store."""
