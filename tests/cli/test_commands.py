@@ -120,7 +120,7 @@ def test_recorded_text_cannot_drive_a_terminal(recorded, arguments):
         (("show", "latest", "99"), "the nearest is 5"),
         (("show", "latest", "1", "--request"), "only a model call has a request"),
         (("context", "--max-tokens", "4k"), "'4k' is not a valid integer"),
-        (("stesp",), 'did you mean "steps"?'),
+        (("sesions",), 'did you mean "sessions"?'),
         (("run",), "Missing argument"),
     ],
 )

@@ -118,7 +118,7 @@ def begin(
             fields = given | link
         attributes.update(tool_requests.span_attributes(fields or {}))
     if settings.current().content_on_spans and tag == "tool":
-        attributes[names.TOOL_ARGUMENTS] = _json({key: _whole(value) for key, value in args.items()})
+        attributes[names.TOOL_ARGUMENTS] = _json({key: whole_value(value) for key, value in args.items()})
     return steps.begin(
         tag, name, span_name=f"{operation} {name}", attributes=attributes, args=args, fields=fields, **options
     )
@@ -129,7 +129,7 @@ def finish(step: steps.OwnStep, end: End) -> None:
     if end.result is not None:
         attributes[names.RESULT] = attributes[names.OUTPUT_VALUE] = _json(end.result.d)
         if settings.current().content_on_spans and end.tag == "tool":
-            attributes[names.TOOL_RESULT] = _json(_whole(end.result))
+            attributes[names.TOOL_RESULT] = _json(whole_value(end.result))
     if end.stdout:
         attributes[names.STDOUT] = end.stdout[-MAX_OUTPUT_ON_SPAN:]
     if end.stderr:
@@ -179,7 +179,7 @@ class _Yields:
         return value
 
 
-def _whole(value: Value) -> object:
+def whole_value(value: Value) -> object:
     return value.d if value.data is None and value.kept == "opaque" else plain(value.data)
 
 

@@ -70,7 +70,9 @@ def captured(error: BaseException, *, span_started: int, is_fatal: bool = False)
         failure = Failure(id=failure_id, span="", error=frames.describe_error(error), at=time.time_ns())
         sighting.keep(failure)
     outermost = known.outermost if known else None
-    known = Captured(failure, _event(error, failure), trail, time.time_ns(), wording, outermost=outermost)
+    known = Captured(
+        failure, event_attributes(error, failure), trail, time.time_ns(), wording, outermost=outermost
+    )
     _recent[id(error)] = known
     _recent.move_to_end(id(error))
     if len(_recent) > REMEMBERED:
@@ -87,7 +89,7 @@ def _trail(error: BaseException) -> Trail:
     return tuple((id(frame), line) for frame, line in traceback.walk_tb(error.__traceback__))[::-1]
 
 
-def _event(error: BaseException, failure: Failure) -> dict[str, str]:
+def event_attributes(error: BaseException, failure: Failure) -> dict[str, str]:
     described, module = failure.error, type(error).__module__
     nearest = next((frame for frame in described.frames if frame.own), next(iter(described.frames), None))
     outline = [_outline(frame) for frame in described.frames]

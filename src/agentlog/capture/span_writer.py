@@ -61,6 +61,8 @@ def _span(step: Step) -> Object:
         names.ERROR_TYPE: step.failure and step.failure.error.type,
         **own,
     }
+    if step.tag == "error" and step.failure:
+        attributes[names.LOCALS] = _of_failure(step.failure)[names.LOCALS]
     ended = step.end.ended if step.end else step.started
     span: Object = {
         "traceId": first.trace,
@@ -106,8 +108,10 @@ def _of_call(step: Step) -> Object:
     if step.tag == "tool":
         found |= {names.OPERATION: "execute_tool", names.TOOL_NAME: step.name}
         found |= tool_requests.span_attributes(step.fields)
-        found[names.TOOL_ARGUMENTS] = _json({name: calls._whole(value) for name, value in step.args.items()})
-        found[names.TOOL_RESULT] = step.result and _json(calls._whole(step.result))
+        found[names.TOOL_ARGUMENTS] = _json(
+            {name: calls.whole_value(value) for name, value in step.args.items()}
+        )
+        found[names.TOOL_RESULT] = step.result and _json(calls.whole_value(step.result))
     else:
         found |= {names.OPERATION: "invoke_agent", names.AGENT_NAME: step.name}
     if step.result:
@@ -124,7 +128,7 @@ def _of_model_call(step: Step) -> Object:
     form = wire.FORMATS.get(record.format, GEN_AI) if record else GEN_AI
     found: Object = {names.OPERATION: form.operation, names.REQUEST_MODEL: step.name}
     if request and request.url:
-        found |= model_steps._address(request.url)[1]
+        found |= model_steps.split_address(request.url)[1]
     if body := step.request_body():
         prompt = wire.read_request(form.name, body)
         found |= model_attributes.of_settings(prompt.settings) | model_attributes.whole_prompt(prompt)
@@ -142,7 +146,7 @@ def _of_model_call(step: Step) -> Object:
 
 def _of_failure(failure: Failure) -> Object:
     # The journal has the type's name without its module.
-    return failures._event(Exception(), failure) | {names.EXCEPTION_TYPE: failure.error.type}
+    return failures.event_attributes(Exception(), failure) | {names.EXCEPTION_TYPE: failure.error.type}
 
 
 def _encoded(attributes: Object) -> list[Object]:

@@ -1,0 +1,1 @@
+"""Bytes for each step, in the journal and over OTLP."""
