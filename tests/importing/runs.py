@@ -72,4 +72,4 @@ def outline(recording):
 def _failure(failure):
     error = failure.error
     frames = [(each.file, each.line, {name: v.d for name, v in each.values.items()}) for each in error.frames]
-    return failure.id, failure.span, error.type, error.message, frames, error.cause and error.cause.type
+    return failure.span, error.type, error.message, frames, error.cause and error.cause.type

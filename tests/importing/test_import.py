@@ -48,6 +48,18 @@ def test_a_production_crash_reads_on_a_laptop_as_it_did_there(server, project):
     assert (again["spans"], again["new_spans"], files_in(project.store)) == (8, 0, before)
 
 
+def test_a_crash_has_its_locals_where_the_backend_keeps_only_an_events_standard_attributes(server, project):
+    """Phoenix does."""
+    requests = list(map(json.loads, (server.folder / "live.jsonl").read_text().splitlines()))
+    spans = (one for each in requests for one in each["resourceSpans"][0]["scopeSpans"][0]["spans"])
+    for event in (event for one in spans for event in one.get("events", ())):
+        event["attributes"] = [each for each in event["attributes"] if each["key"].startswith("exception.")]
+    found = take(project.store, lines(*requests))
+    assert outline(found) == outline(server.recording)
+    assert why(found) == why(server.recording)
+    assert session_rows(found)[0]["errors"] == 1
+
+
 def test_an_export_keeps_steps_requests_and_failures_and_can_be_forked_but_not_run(server, project, model):
     take(project.store, (server.folder / "live.jsonl").read_text())
     here, there = take(project.store, (server.folder / "exported.json").read_text()), server.recording

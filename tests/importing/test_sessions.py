@@ -66,6 +66,16 @@ def test_gaps_in_our_numbers_are_reported_until_the_late_spans_come(tmp_path):
     assert [note["text"] for note in found.facts("note")] == ["seen in production"]
 
 
+def test_a_child_takes_in_its_own_child_that_began_to_work_first(tmp_path):
+    child, grandchild = "sess_51be07aa93c2f4", "sess_0b0b0b0b0b0b0b"
+    take_spans(
+        tmp_path,
+        span(1, "", own(1, grandchild, **{"agentlog.session.parent": child})),
+        span(2, "", own(1, child, **{"agentlog.session.parent": "sess_7c01e9d2"})),
+    )
+    assert list(catalog.load(tmp_path, child).sessions) == [child, grandchild]
+
+
 SAME_AS_2 = {"agentlog.same_as": f"{2:016x}"}
 OUR_CALL = chat(7) | own(1, **{"agentlog.tag": "llm"})
 OVERLAPS = {

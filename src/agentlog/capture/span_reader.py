@@ -130,6 +130,16 @@ def named_arguments(given: object) -> dict[str, Value]:
     return settled(lambda: {redact_text(str(key)): capture(value, str(key)) for key, value in named.items()})
 
 
+def described_values(descriptors: object, whole: dict[str, Any] | None = None) -> dict[str, Value]:
+    """From an attribute that holds a descriptor for each name, and the values where those came too."""
+    pairs = found.items() if type(found := _data(descriptors)) is dict else ()
+    return {
+        redact_text(key): _described(each, key, (whole or {}).get(key))
+        for key, each in pairs
+        if type(each) is dict
+    }
+
+
 def _may_be_content(key: str, value: object) -> bool:
     is_setting = key.startswith(names.REQUEST_PREFIX) and (
         key == names.REQUEST_MODEL or type(value) in _NUMBERS
@@ -158,12 +168,8 @@ def _read_model_call(end: End, attributes: Attributes, events: Events) -> Exchan
 
 def _arguments(attributes: Attributes) -> dict[str, Value]:
     given = _data(first(attributes, names.ARGUMENTS))
-    described = _data(attributes.get(names.ARGS))
-    if type(described) is dict and (given is None or type(given) is dict):
-        pairs = ((key, each) for key, each in described.items() if type(each) is dict)
-        return {redact_text(key): _described(each, key, (given or {}).get(key)) for key, each in pairs}
-    if given is None and described is not None:
-        return {}  # A span limit cut it.
+    if names.ARGS in attributes and (given is None or type(given) is dict):
+        return described_values(attributes[names.ARGS], given) or named_arguments(given)
     given = _data(attributes.get(names.INPUT_VALUE)) if given is None else given
     if type(given) is dict and given.keys() == {"args", "kwargs"} and type(given["kwargs"]) is dict:
         given = ({"args": given["args"]} if given["args"] else {}) | given["kwargs"]

@@ -12,7 +12,7 @@ from agentlog import settings
 from agentlog.importing.evidence import Arrival, Mention, Reading, SpanKey
 from agentlog.importing.grouping import Family, ancestors
 from agentlog.importing.repeats import Repeats, find_repeats, shared_failures
-from agentlog.journal.records import Closed, Session
+from agentlog.journal.records import Closed, Failure, Session
 from agentlog.views.header import counted
 
 MAX_GAPS_NAMED = 8
@@ -50,7 +50,7 @@ def assemble(family: Family, ids: Mapping[str, str]) -> list[Assembled]:
         session.notices = list(_missing(session, set(spans)))
         sessions.append(session)
     root = sessions[0]
-    root.info.started = min(each.info.started for each in sessions)
+    _start_parents_first({each.info.id: each.info for each in sessions})
     root.notices += _about_the_whole(family, root.info, kept, readings)
     _tell_processes_apart(sessions)
     return sessions
@@ -67,7 +67,7 @@ def _readings(
         above = (repeats.resolved(each.key) for each in ancestors(arrival, spans))
         outside = None if (arrival.trace, arrival.parent) in spans else arrival.parent
         end.parent = next((key[1] for key in above if key != arrival.key), outside)
-        if _only_follows(arrival, spans.get((arrival.trace, arrival.parent or ""))):
+        if _only_follows(arrival, spans.get((arrival.trace, arrival.parent or "")), failures):
             end.parent = None
         end.failure = failure.id if failure else None
         if type(asker := (end.fields or {}).get("asked_by")) is str:
@@ -78,12 +78,12 @@ def _readings(
     return found
 
 
-def _only_follows(arrival: Arrival, parent: Arrival | None) -> bool:
+def _only_follows(arrival: Arrival, parent: Arrival | None, failures: Mapping[SpanKey, Failure]) -> bool:
     """A crash's span hangs under the step that it came out of, only to stay in that trace."""
-    mine, theirs = arrival.read, parent.read if parent else None
-    if not (arrival.is_ours and mine.end.tag == "error" and mine.failure and theirs and theirs.failure):
+    end = arrival.read.end
+    if parent is None or end.tag != "error" or parent.key not in failures:
         return False
-    return mine.failure.id == theirs.failure.id and theirs.end.ended <= mine.end.at
+    return failures[parent.key] is failures.get(arrival.key) and parent.read.end.ended <= end.at
 
 
 def _session(family: Family, mention: Mention, own: list[Arrival], ids: Mapping[str, str]) -> Assembled:
@@ -110,6 +110,16 @@ def _parent_of(mention: Mention, family: Family) -> str:
     """The root stands for a parent that left no span."""
     is_known = mention.parent in family.sessions and mention.parent != mention.key
     return mention.parent if is_known and mention.parent else family.root
+
+
+def _start_parents_first(sessions: Mapping[str, Session]) -> None:
+    """Readers meet sessions in the order they started, and a parent's first span may follow its child's."""
+    for child in sessions.values():
+        passed = {child.id}
+        while (parent := sessions.get(child.parent or "")) and parent.id not in passed:
+            parent.started = min(parent.started, child.started - 1)
+            passed.add(parent.id)
+            child = parent
 
 
 def _tell_processes_apart(sessions: list[Assembled]) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
 
 import msgspec
 from msgspec import Raw
@@ -12,7 +11,6 @@ from msgspec import Raw
 from agentlog import attributes as names
 from agentlog import settings
 from agentlog.capture import model_content, span_reader
-from agentlog.capture.frames import MAX_MESSAGE_CHARS, cut
 from agentlog.capture.sessions import MAX_LABEL_CHARS
 from agentlog.capture.span_kinds import first, first_text, kind_of
 from agentlog.importing.evidence import (
@@ -26,11 +24,11 @@ from agentlog.importing.evidence import (
     session_key,
     trace_key,
 )
+from agentlog.importing.failures import read_failure
 from agentlog.importing.spans import Attributes, Batch, Span, hex_id
-from agentlog.importing.stack_traces import read_stack_trace
 from agentlog.journal.parts import Redactor
 from agentlog.journal.reader import UNDECODABLE
-from agentlog.journal.records import Closed, End, Error, Failure, Session
+from agentlog.journal.records import Closed, End, Session
 from agentlog.values import content, redact_command, redact_data, redact_text, settled
 from agentlog.wire.loose import count, parsed
 
@@ -153,7 +151,7 @@ def _reading(span: Span, is_ours: bool, redact: Redactor) -> Reading:
     if exchange is not None:
         reading.request = {key: _redacted(key, raw, redact) for key, raw in exchange.request.items()}
     if raised or end.status == "error":
-        reading.failure = _failure(end, span, raised[-1] if raised else {})
+        reading.failure = read_failure(end, span, raised[-1] if raised else {}, is_ours=is_ours)
         if not is_ours and reading.failure.error.type in _CANCELLATIONS:
             reading.failure, end.status = None, "cancelled"
     fields = {redact_text(key): value for key, value in (end.fields or {}).items() if value is not None}
@@ -182,29 +180,3 @@ def _redacted(key: str, raw: Raw, redact: Redactor) -> Raw:
     if not bytes(raw).startswith(b"["):
         return Raw(redact(key, bytes(raw)))
     return Raw(b"[%s]" % b",".join(redact(key, bytes(item)) for item in _split_array(raw)))
-
-
-def _failure(end: End, span: Span, event: dict[str, Any]) -> Failure:
-    stated = first_text(span.attributes, (names.ERROR_TYPE,))
-    description = span.description.removeprefix(f"{stated}: ") if span.description != stated else ""
-    failure = span_reader.read_failure(end, span.attributes, span.events, description)
-    error = failure.error
-    if text := first_text(event, (names.EXCEPTION_STACKTRACE,)):
-        printed = read_stack_trace(text)
-        if error.frames:
-            _mark_own(printed, {frame.file for frame in error.frames if frame.own})
-        else:
-            error.frames, error.frames_left_out = printed.frames, printed.frames_left_out
-        error.cause, error.implicit_cause = printed.cause, printed.implicit_cause
-        error.members, error.members_left_out = printed.members, printed.members_left_out
-        if not error.frames and names.FAILURE_ID not in event:
-            end.fields = (end.fields or {}) | {"stack": cut(content(text), MAX_MESSAGE_CHARS)}
-    return failure
-
-
-def _mark_own(error: Error, own_files: set[str]) -> None:
-    """Our stack traces shorten libraries' paths, which then look like the program's."""
-    for frame in error.frames:
-        frame.own = frame.file in own_files
-    for inner in filter(None, (error.cause, *error.members)):
-        _mark_own(inner, own_files)

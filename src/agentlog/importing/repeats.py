@@ -93,9 +93,14 @@ def shared_failures(spans: Spans) -> dict[SpanKey, Failure]:
     ids = {key: failure.id for key, failure in own.items()}
     for key in innermost_first:
         outer = next((each for each in ancestors(spans[key], spans) if each.key in own), None)
-        # A span's id stands for that of a failure which we did not see.
-        if outer and ids[outer.key] == outer.span and _is_the_same(own[outer.key].error, own[key].error):
-            ids[outer.key] = ids[key]
+        if outer is None or not _is_the_same(own[outer.key].error, own[key].error):
+            continue
+        # A failure that came with no id has its span's. A crash's span follows the step that it came out of.
+        taker, giver = (
+            (key, outer.key) if outer.read.end.ended <= spans[key].read.end.at else (outer.key, key)
+        )
+        if ids[taker] == taker[1]:
+            ids[taker] = ids[giver]
     crossed: dict[str, list[SpanKey]] = defaultdict(list)
     for key in innermost_first:
         crossed[ids[key]].append(key)

@@ -46,6 +46,8 @@ class _Earlier:
 
 def add_evidence(evidence: Evidence, folder: Path, max_bytes: int) -> list[Imported]:
     """Oldest first. A launch that gains anything becomes the store's latest."""
+    if not evidence.sessions:
+        raise ImportRefused("there is no span to import, and no session that can be read")
     with _only_import(folder) as aside:
         earlier = _earlier(folder, evidence)
         found = list(_plan(evidence, earlier, folder))
