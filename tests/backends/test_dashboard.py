@@ -67,7 +67,7 @@ def test_a_run_is_paused_edited_forked_and_resumed_to_a_verdict(browser, project
         button(page, "Copy context").click()
         expect(page.locator("#toast")).to_contain_text("Copied")
         copied = page.evaluate("navigator.clipboard.readText()")
-        assert copied == project.agentlog("context", "latest~1").stdout
+        assert copied == project.agentlog("context", "latest~1", **model.environment).stdout
 
         page.get_by_role("link", name="Flow").click()
         expect(page.locator(".agent .name")).to_have_text(["support", "billing"])
@@ -129,7 +129,7 @@ def test_markup_in_a_prompt_a_tool_name_and_a_note_stays_text(browser, project, 
 
 
 def test_ten_thousand_steps_are_walked_by_keyboard_and_only_those_in_sight_are_drawn(browser, project, model):
-    project.launch("""
+    source = """
         import agentlog
 
         @agentlog.trace
@@ -138,7 +138,8 @@ def test_ten_thousand_steps_are_walked_by_keyboard_and_only_those_in_sight_are_d
                 agentlog.log(f"row {number}")
 
         batch()
-    """)
+    """
+    project.launch(source, **model.environment)
     with serving(project, model) as dashboard, visiting(browser, dashboard) as page:
         page.goto(dashboard.link.partition("#")[0])
         page.get_by_label("Token").fill(dashboard.token)

@@ -14,3 +14,9 @@ def crashed(tmp_path_factory):
             go_on(agent)
             assert agent.wait(60) == 1
         yield project, dashboard
+
+
+@pytest.fixture(autouse=True)
+def _only_the_scripted_model(model, monkeypatch):
+    for name, value in model.environment.items():
+        monkeypatch.setenv(name, value)
