@@ -5,6 +5,7 @@ import itertools
 import threading
 from collections import deque
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from opentelemetry import trace
@@ -108,13 +109,23 @@ def tool_calls(form: str) -> Workload:
     return prepare
 
 
-def settle(order: dict[str, Any], depth: int) -> float:
-    customer = f"customer {depth}"
-    prices = [9.5 * depth, 20.0, 4.25]
-    line = {"order": order["id"], "customer": customer, "prices": prices, "paid": False}
-    if depth == 1:
-        return float(sum(prices) * order["discount"])
-    return settle(order, depth - 1) + len(line)
+_STAGE = """
+def stage_{depth}(order):
+    customer = "customer {depth}"
+    prices = [9.5 * {depth}, 20.0, 4.25]
+    line = {{"order": order["id"], "customer": customer, "prices": prices, "paid": False}}
+    return {onward} + len(line)
+"""
+
+
+def _stages() -> Callable[[dict[str, Any]], object]:
+    """A function for each frame, since agentlog leaves out most frames of a recursion."""
+    onward = ['sum(prices) * order["discount"]', *(f"stage_{depth}(order)" for depth in range(1, FRAMES - 1))]
+    source = Path("stages.py").absolute()
+    source.write_text("".join(_STAGE.format(depth=at, onward=code) for at, code in enumerate(onward, 1)))
+    namespace: dict[str, Any] = {"__name__": "stages"}
+    exec(compile(source.read_text(), source, "exec"), namespace)
+    return namespace[f"stage_{FRAMES - 1}"]
 
 
 def crashes(catcher: str) -> Workload:
@@ -129,9 +140,11 @@ def crashes(catcher: str) -> Workload:
             storms.forget()  # Or these would count as one storm, and be captured without their values.
             log_error(error)
 
+    settle = _stages()
+
     def crash(number: int) -> None:
         try:
-            settle({"id": number, "discount": None, "note": "leave it at the door"}, FRAMES - 1)
+            settle({"id": number, "discount": None, "note": "leave it at the door"})
         except TypeError as error:
             capture(error)
 
