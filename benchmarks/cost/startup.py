@@ -1,4 +1,4 @@
-"""Whole processes, less what an empty Python process takes."""
+"""Fresh processes, less what an empty one takes."""
 
 from pathlib import Path
 
@@ -14,7 +14,8 @@ provider.add_span_processor(BatchSpanProcessor(SpanExporter()))
 trace.set_tracer_provider(provider)
 """
 _ON = "import agentlog\nagentlog.enable()\n"
-_LEAVE = "import os\nos._exit(0)\n"
+_BEGIN = "import time\nbegan = time.process_time()\n"
+_LEAVE = "import os\nprint(time.process_time() - began, flush=True)\nos._exit(0)\n"
 PROGRAMS = {
     "empty": _LEAVE,
     "sdk": _SDK + _LEAVE,
@@ -39,7 +40,8 @@ def report(folder: Path, rounds: int) -> None:
     seconds: dict[str, list[float]] = {name: [] for name in PROGRAMS}
     for _ in range(rounds):
         for name, program in PROGRAMS.items():
-            seconds[name].append(run_python(folder, "-c", program).cpu_seconds)
+            run = run_python(folder, "-c", _BEGIN + program)
+            seconds[name].append(float(run.output) if program.endswith(_LEAVE) else run.cpu_seconds)
     rows = []
     for case, *compared, empty in ROWS:
         ours, theirs = (less(seconds[name], seconds[empty]) for name in compared)

@@ -6,9 +6,12 @@ They would find our wrapper, so they are called from a frame with the real calle
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
 from types import CodeType, FunctionType
-from typing import Any
+
+TYPE_CHECKING = False  # Importing `typing` would cost more than all the rest, while agentlog is off.
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
 
 STAND_IN = "<agentlog stand-in>"
 

@@ -19,7 +19,7 @@ from agentlog.capture.callers import STAND_IN
 from agentlog.capture.statements import is_data, mentioned_values, statement_at
 from agentlog.faults import contained
 from agentlog.journal.records import Error, Frame
-from agentlog.values import Value, capture, content, learn_from, redact_text, settled
+from agentlog.values import Value, capture, content, is_secret_name, learn_from, redact_text, settled
 
 MAX_FRAMES = 12
 MAX_FRAMES_SEARCHED = 100
@@ -165,18 +165,24 @@ class _Walk:
             if settings.current().shapes_only:
                 name = _LITERAL_KEY.sub("[…]", name)
             name = cut(redact_text(name), MAX_CODE_CHARS)
+            # Under a secret name it is captured again all the same, so that its secrets are learned.
+            if id(value) in self._shown and not is_secret_name(name):
+                values[name] = self._same_as(value)
+                continue
             captured = capture(value, name, max_bytes=SNAPSHOT_BYTES)
             is_brief = any(type(value) is kind for kind in _SCALARS) or (
                 type(value) is str and len(value) < 40
             )
-            if not is_brief:
-                _, first, place = self._shown.setdefault(
-                    id(value), (value, captured, f"{name} in {frame.function}")
-                )
-                if first is not captured:
-                    captured = Value(d={"t": first.d["t"], "same": place}, kept="opaque")
+            if id(value) in self._shown:
+                captured = self._same_as(value)
+            elif not is_brief:
+                self._shown[id(value)] = value, captured, f"{name} in {frame.function}"
             values[name] = captured
         return values
+
+    def _same_as(self, value: object) -> Value:
+        _, first, place = self._shown[id(value)]
+        return Value(d={"t": first.d["t"], "same": place}, kept="opaque")
 
 
 def _positions(error: BaseException, *, with_callers: bool) -> list[Position]:

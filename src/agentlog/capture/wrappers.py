@@ -6,21 +6,24 @@ These are plain functions, since a wrapt wrapper cannot be pickled and would bre
 from __future__ import annotations
 
 import functools
-import inspect
 import sys
-from collections.abc import AsyncGenerator, Callable, Generator
-from typing import TYPE_CHECKING, Any, Literal
+from types import FunctionType
 
 from agentlog.capture import reserve, switch
 from agentlog.capture.callers import as_if_from_caller, looks_at_caller
 
+TYPE_CHECKING = False  # Importing `typing` would cost more than all the rest, while agentlog is off.
 if TYPE_CHECKING:
+    from collections.abc import AsyncGenerator, Callable, Generator
+    from typing import Any, Literal
+
     from agentlog.capture.calls import Call
 
-Function = Callable[..., Any]
-Begin = Callable[[tuple[Any, ...], dict[str, Any]], "Call | None"]
+    Function = Callable[..., Any]
+    Begin = Callable[[tuple[Any, ...], dict[str, Any]], "Call | None"]
 
 __tracebackhide__ = True  # pytest leaves these frames out of its reports.
+_SUSPENDS = 0x20 | 0x80 | 0x200  # The code flags of a generator, a coroutine and an async generator.
 _MARK = "__agentlog_wrapped__"
 
 
@@ -34,21 +37,28 @@ def wrap(function: Any, tag: Literal["tool", "span"], name: str | None = None) -
     if not callable(function):
         raise TypeError(f"expected a function or a name, not {type(function).__name__}")
     begin = _Beginner(function, tag, name)
-    kinds = (function, type(function).__call__)
-    if any(map(inspect.isasyncgenfunction, kinds)):
-        wrapper = _async_generator(function, begin)
-    elif any(map(inspect.iscoroutinefunction, kinds)):
-        wrapper = _coroutine(function, begin)
-    elif any(map(inspect.isgeneratorfunction, kinds)):
-        wrapper = _generator(function, begin)
-    else:
-        wrapper = _plain(function, begin)
+    wrapper = _maker(function)(function, begin)
     functools.update_wrapper(wrapper, function)
     for method in ("cache_clear", "cache_info", "cache_parameters"):
         if hasattr(function, method):
             setattr(wrapper, method, getattr(function, method))
     setattr(wrapper, _MARK, True)
     return wrapper
+
+
+def _maker(function: Function) -> Callable[[Function, Begin], Function]:
+    # Most tools are plain functions with no marks, which need not wait for `inspect` to be imported.
+    if type(function) is FunctionType and not function.__code__.co_flags & _SUSPENDS and not vars(function):
+        return _plain
+    import inspect
+
+    makers = (
+        (inspect.isasyncgenfunction, _async_generator),
+        (inspect.iscoroutinefunction, _coroutine),
+        (inspect.isgeneratorfunction, _generator),
+    )
+    kinds = (function, type(function).__call__)
+    return next((maker for is_kind, maker in makers if any(map(is_kind, kinds))), _plain)
 
 
 class _Beginner:
