@@ -30,7 +30,7 @@ def test_the_crash_reaches_phoenix_with_kinds_tokens_session_and_locals(project,
     assert llm["attributes"]["llm.token_count.prompt"] == usage.input
     assert llm["attributes"]["llm.token_count.completion"] == usage.output
     assert "1.5" in tool["attributes"]["input.value"]
-    assert json.loads(crash["events"][0]["attributes"]["agentlog.locals"])["score"] == {
+    assert json.loads(crash["attributes"]["agentlog.locals"])["score"] == {
         "t": "float",
         "v": 1.5,
     }

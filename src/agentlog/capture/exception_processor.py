@@ -80,4 +80,5 @@ def _capture_on(span: Span, exception: BaseException) -> dict[str, str]:
     captured = failures.captured(exception, span_started=span.start_time or 0)
     if step := steps.of(span):
         step.note_failure(captured, span.get_span_context())
+    span.set_attributes(failures.span_attributes(captured.event))
     return captured.event

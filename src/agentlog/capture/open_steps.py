@@ -148,6 +148,7 @@ class OwnStep(OpenStep):
     def fail(self, captured: failures.Captured) -> None:
         self.note_failure(captured, self.span.get_span_context())
         self.span.set_attribute(names.ERROR_TYPE, captured.event[names.EXCEPTION_TYPE])
+        self.span.set_attributes(failures.span_attributes(captured.event))
         self.span.add_event(names.EXCEPTION_EVENT, captured.event)
 
     def report(self, end: End, kind: str, message: str) -> None:

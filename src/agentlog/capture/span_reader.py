@@ -36,6 +36,7 @@ _CONVENTIONS = (
     "input.", "output.", "openinference.", "traceloop.", "ai.", "logfire.", "pydantic_ai.", "final_result",
     "server.", "openai.", "anthropic.", "mcp.", "jsonrpc.", "operation.cost", names.ERROR_TYPE,
 )  # fmt: skip
+_NOT_FIELDS = (*_IDENTITY, names.FAILURE_ID, names.LOCALS, names.FRAMES)
 _OUTPUTS = (names.STDOUT, names.STDERR)
 _NUMBERS = (bool, int, float)
 _CONTENT_KEYS = ("v", "preview", "odd", "range")
@@ -72,7 +73,7 @@ def _read_start(record: StepRecord, name: str, attributes: Attributes) -> Kind:
     rest = {
         key: value
         for key, value in attributes.items()
-        if key not in _IDENTITY and (is_plain or not key.startswith(_CONVENTIONS))
+        if key not in _NOT_FIELDS and (is_plain or not key.startswith(_CONVENTIONS))
     }
     fields = {
         key: cut(value, MAX_FIELD_CHARS) if isinstance(value, str) else value

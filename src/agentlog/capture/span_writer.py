@@ -61,8 +61,8 @@ def _span(step: Step) -> Object:
         names.ERROR_TYPE: step.failure and step.failure.error.type,
         **own,
     }
-    if step.tag == "error" and step.failure:
-        attributes[names.LOCALS] = _of_failure(step.failure)[names.LOCALS]
+    if step.failure:
+        attributes |= failures.span_attributes(_of_failure(step.failure))
     ended = step.end.ended if step.end else step.started
     span: Object = {
         "traceId": first.trace,

@@ -8,7 +8,6 @@ import traceback
 
 from opentelemetry import trace
 
-from agentlog import attributes as names
 from agentlog.capture import failures, frames, launch, steps, switch
 from agentlog.capture.control_flow import outcome_of
 from agentlog.faults import contained
@@ -67,6 +66,5 @@ def record(captured: failures.Captured, how: str, args: dict[str, Value] | None)
     step.fail(captured)
     end = step.ending("error")
     end.args, end.fields = args, {"how": how}
-    # Also on the span itself, where a backend's page shows it at first sight.
-    step.finish(end, {names.LOCALS: captured.event[names.LOCALS]})
+    step.finish(end)
     launch.announce("crashed" if how == UNCAUGHT else "failed")

@@ -116,7 +116,7 @@ class Recording:
 
     @property
     def is_partial(self) -> bool:
-        return self.dropped or self.unread
+        return self.dropped or self.unread or any(log.info.missing_steps for log in self.sessions.values())
 
     def facts(self, name: str) -> list[Any]:
         return [fact.value for log in self.sessions.values() for fact in log.facts if fact.name == name]

@@ -12,6 +12,7 @@ from agentlog.journal import catalog
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import NOTHING, Answer, Error, Frame
+from agentlog.settings import CAPTURE_CONTENT
 from agentlog.values import Value, plain
 from agentlog.views.brevity import brief_value, compact
 from agentlog.views.listing import Row, step_row, timestamp
@@ -48,6 +49,11 @@ def body_of(step: Step, which: str) -> bytes:
         raise JournalError(f"step {step.number} has no {which}: it was recorded as shapes only")
     reply = step.answer.body if step.answer else NOTHING
     body = step.request_body() if which == "request" else bytes(reply)
+    if body is None and step.session.info.imported:
+        raise JournalError(
+            f"the request of step {step.number} was not exported; where the program runs, set"
+            f" {CAPTURE_CONTENT}=true"
+        )
     if body is None or body == bytes(NOTHING):
         raise JournalError(f"no {which} was recorded for step {step.number} (status: {step.status})")
     return body

@@ -194,7 +194,10 @@ def _unlike_endings(pairs: list[Pair], a_steps: list[Step], b_steps: list[Step])
 def _caveats(recording: Recording, steps: list[Step]) -> list[str]:
     applies = {
         "has no steps to compare": not steps,
-        "has lost its older steps, so the comparison is partial": recording.is_partial,
+        "has lost some of its steps, so the comparison is partial": recording.is_partial,
+        "was exported without its messages, so they cannot be compared": any(
+            step.tag == "llm" and step.request is None and step.session.info.imported for step in steps
+        ),
         "was recorded as shapes only, so its values cannot be compared": recording.session.info.shapes_only,
     }
     return [f"{recording.session.info.id} {text}" for text, holds in applies.items() if holds]
