@@ -30,6 +30,7 @@ MAX_MESSAGE_CHARS = 4000
 MAX_CODE_CHARS = 400
 SNAPSHOT_BYTES = 8_000
 SECONDS = 1.0
+"""Of CPU, so that a busy machine does not cost a failure its values."""
 
 _OUR_PACKAGES = ("agentlog", "agentlog_instrumentors", "agentlog_exporters", "opentelemetry", "wrapt")
 _LIBRARY_FOLDER = re.compile(r".*[/\\](?:site|dist)-packages[/\\]")
@@ -95,7 +96,7 @@ class _Walk:
         self._seen_frames: set[int] = set()
         # Holds each value until the walk ends, so that no id is reused during it.
         self._shown: dict[int, tuple[object, Value, str]] = {}
-        self._deadline = time.monotonic() + SECONDS
+        self._deadline = time.thread_time() + SECONDS
         self._has_own_frame = False
 
     def error(self, error: BaseException, *, with_callers: bool = False) -> Error:
@@ -157,7 +158,7 @@ class _Walk:
                 frame.flows = dataflow.flows(statements[depth:], (*frame.values, *frame.locals))
 
     def _is_in_time(self) -> bool:
-        return time.monotonic() < self._deadline
+        return time.thread_time() < self._deadline
 
     def _values(self, named: Iterable[tuple[str, object]], frame: Frame) -> dict[str, Value]:
         values = {}
