@@ -49,7 +49,7 @@ def test_a_sudden_end_loses_no_step_and_shows_the_one_in_flight(project, ending)
     first = project.lines()[0]
     assert (first["status"], first["args"]["reason"]["v"]) == ("incomplete", "in flight")
     assert [line["code"] for line in stacks(project)] == ([action, "lock.acquire()"] if has_stacks else [])
-    assert {path.suffix for path in project.store.glob("sessions/*/*")} == {".jsonl"}
+    assert {path.suffix for path in project.store.glob("sessions/*/*")} == {".jsonl", ".failed"}
 
 
 def test_a_timeout_gives_each_threads_stack_and_stops_what_a_shell_started(project):

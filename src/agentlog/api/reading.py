@@ -38,7 +38,7 @@ def summary() -> dict[str, Any]:
     recording = current_recording()
     if recording is None:
         return {"total": 0, "by_tag": {}, "by_status": {}, "errors": 0}
-    from agentlog.views.totals import step_totals
+    from agentlog.views.summaries import step_totals
 
     return step_totals(recording)
 
@@ -49,7 +49,7 @@ def token_summary() -> dict[str, Any]:
     if recording is None:
         counts = ("total_in", "total_out", "total", "calls", "calls_without_usage")
         return {**dict.fromkeys(counts, 0), "cost_usd": 0.0, "by_model": {}}
-    from agentlog.views.totals import token_totals
+    from agentlog.views.summaries import token_totals
 
     return token_totals(recording)
 

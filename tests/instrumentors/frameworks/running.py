@@ -94,7 +94,6 @@ def run(folder, program, **variables):
             "python",
             program,
             timeout=400,
-            OPENAI_API_BASE=f"{model.url}/v1",
             **model.environment,
             **NO_TELEMETRY,
             **variables,
