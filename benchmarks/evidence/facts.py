@@ -9,11 +9,12 @@ _THRICE = "thrice: "
 _SPELLINGS = [
     (re.compile(r"\\+u([0-9a-f]{4})"), lambda found: chr(int(found[1], 16))),
     (re.compile(r"\\+n|\n"), " "),
-    (re.compile(r"""[\\"']"""), ""),
+    (re.compile(r"""\bb(?=')|[\\"']"""), ""),
     (re.compile(r"([:,]) +"), r"\1"),
     (re.compile(r"\{t:NoneType\}|\bnull\b|\bNoneType\b"), "None"),
     (re.compile(r"\{t:\w+,v:"), ""),
     (re.compile(r"\bNaN\b"), "nan"),
+    (re.compile(r"\b(?:True|False)\b"), lambda found: found[0].lower()),
 ]
 
 

@@ -11,7 +11,9 @@ from typing import Any
 
 _FOLDERS = re.compile(r"(?<=File \")[^\"]*/")
 _CARETS = re.compile(r"(?m)^[ |]*[~^]+\n")
-_WRAPPER_FRAME = re.compile(r'(?m)^[ |]*File "[^"]*/(?:agentlog\.py|logfire/[^"]*|contextlib\.py)".*\n.*\n')
+_WRAPPER_FRAME = re.compile(
+    r'(?m)^[ |]*File "[^"]*/(?:agentlog\.py|logfire/_internal/[^"]*|contextlib\.py)".*\n.*\n'
+)
 _NOT_DATA = re.compile(r"<(?:module|function|class) ")
 _SPAN_CLUTTER = re.compile(
     r"(?:code|logfire|sentry|thread|process|server|gen_ai\.(?:usage|provider|operation))\."
