@@ -102,9 +102,11 @@ else:
                 self._patience = PATIENCE * (1000 if module.startswith("__") else 1)
 
         def watch(self, frame: FrameType) -> None:
-            if self._arrives(frame) and self._wake():
+            if self._arrives(frame) and sys.gettrace() in (None, self._on_call):
+                # Before waking, or the first call would find nothing to watch and go back to rest.
                 self._last_binding[frame] = self._find_last_binding(frame.f_code)
                 frame.f_trace = self._on_statement
+                self._wake()
 
         def _wake(self) -> bool:
             if sys.gettrace() is None:

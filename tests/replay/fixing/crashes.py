@@ -97,7 +97,7 @@ DECLINED = [
     ('import json\njson.loads(fetch(\'[{"a": 1}, {"b\'))', "one whole JSON value"),
     ('import json\njson.loads(fetch("As [1] says, no."))', "one whole JSON value"),
     ('import json\njson.loads(fetch(\'{"a": 1} or {"a": 2}\'))', "one whole JSON value"),
-    ('import json\nbody = fetch(b\'Sure {"a": 1}\')\njson.loads(body)', "does not settle"),
+    ("import json\nbody = fetch(b'Sure {\"a\": 1}')\njson.loads(body)", "does not settle"),
     ("row = fetch(None)\nrow.name", "does not settle"),
     ("def use(v):\n    if v > 1:\n        raise ValueError(v)\nuse(fetch(1.5))", "does not settle"),
     ('text = fetch("plain")\ntext["a"]', "does not settle"),
