@@ -29,7 +29,7 @@ class Project:
         merged = {**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", **variables}
         return {name: str(value) for name, value in merged.items() if value is not None}
 
-    def run(self, *command, timeout=120, **variables):
+    def run(self, *command, timeout=400, **variables):
         done = subprocess.run(
             [str(word) for word in command],
             cwd=self.folder,

@@ -41,7 +41,7 @@ def test_each_call_is_one_step_on_sdk_routes_and_its_own_and_the_program_is_unch
         "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
     }
     done = project.launch(APP, **variables)
-    steps = project.steps
+    steps = [step for step in project.steps if step.tag != "log"]  # LiteLLM warns as it likes.
     assert [(step.tag, step.name, step.status, step.answer.streamed) for step in steps] == [
         *[("llm", "gpt-4o-mini", "ok", streamed) for streamed in (False, True) * 2],
         *[("llm", "claude-haiku-4-5", "ok", streamed) for streamed in (False, True) * 2],
