@@ -13,7 +13,8 @@ def segment_of(project):
 def test_a_torn_line_is_skipped_and_reported(project):
     project.launch(THREE_STEPS)
     lines = segment_of(project).read_bytes().splitlines(keepends=True)
-    segment_of(project).write_bytes(b"".join(lines[:-2]) + lines[-2][:40])
+    last_end = max(number for number, line in enumerate(lines) if line.startswith(b'{"r":"end"'))
+    segment_of(project).write_bytes(b"".join(lines[:last_end]) + lines[last_end][:40])
     assert [step.status for step in project.steps] == ["ok", "ok", "incomplete"]
     assert project.recording.notices == {"a torn journal line was skipped": 1}
 
