@@ -105,7 +105,7 @@ TABLES = {
             "÷ bare decode", "Its MB",
         ),
     ),
-    "sessions": (1000, many_sessions_rows, ("Command", "Sessions", "Time", "With ten times as many", "Ratio")),
+    "sessions": (1000, many_sessions_rows, ("Command", "Sessions", "Time", "Ten times as many", "Ratio")),
 }  # fmt: skip
 
 parser = argparse.ArgumentParser(description=__doc__ + " Giving any size leaves out the other tables.")
