@@ -71,9 +71,14 @@ def test_a_child_takes_in_its_own_child_that_began_to_work_first(tmp_path):
     take_spans(
         tmp_path,
         span(1, "", own(1, grandchild, **{"agentlog.session.parent": child})),
-        span(2, "", own(1, child, **{"agentlog.session.parent": "sess_7c01e9d2"})),
+        span(
+            2,
+            "",
+            own(1, child, **{"agentlog.session.parent": "sess_7c01e9d2", "agentlog.session.agent": "critic"}),
+        ),
     )
     assert list(catalog.load(tmp_path, child).sessions) == [child, grandchild]
+    assert catalog.load(tmp_path, "critic").session.info.id == child
 
 
 SAME_AS_2 = {"agentlog.same_as": f"{2:016x}"}

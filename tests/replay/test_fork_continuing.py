@@ -37,8 +37,9 @@ def test_the_program_is_replayed_up_to_the_call_and_runs_live_from_there(project
     variables = {"SIGNING_SECRET": SECRET, **model.environment}
 
     model.script("Paris", "It is Paris.")
-    done = project.agentlog(*command, "--continue", "--json", exits=7, **variables)
+    done = project.agentlog(*command, "--continue", "--model", "larger", "--json", exits=7, **variables)
 
+    assert [step.name for step in project.steps if step.tag == "llm"] == ["larger", "gpt-4o-mini"]
     assert [[each["content"] for each in sent.json["messages"]] for sent in model.requests] == [
         [f"Sign with {SECRET}", "Think. Capital of France?"],
         ["Capital of France?", "Paris"],

@@ -230,6 +230,7 @@ def test_bedrock_signs_the_fork_and_signs_a_long_held_call_anew(program, client)
     program.do("age_credentials_at_once(True)")
     (held,) = program.hold(f"ask('as written', bedrock('{client}'))")
     assert fork(program, held.step, "edited")["reply"] == "re: edited"
+    assert "claude" in program.project.steps[0].name
     second = int(time.time())
     until(lambda: int(time.time()) > second)  # A signature is dated to the second.
     assert program.finish() == "re: as written"

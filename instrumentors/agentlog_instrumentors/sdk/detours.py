@@ -81,6 +81,7 @@ def _ask(outgoing: Outgoing) -> Generator[Wait, Replace | Respond | None, Any]:
             outgoing.request = library.Request(old.method, old.url, headers=headers, content=verdict.body)
             outgoing.request.extensions = old.extensions
             outgoing.body = verdict.body
+            outgoing.call.model.replaced(verdict.body)
             outgoing.call.sending(outgoing.url, verdict.body)
     return None
 

@@ -101,6 +101,13 @@ class ModelStep:
         if settings.current().content_on_spans:
             self._attributes.update(model_attributes.whole_prompt(self._redacted_prompt(fields, history)))
 
+    def replaced(self, body: bytes) -> None:
+        """Another request goes in place of the program's, and it may be to another model."""
+        if isinstance(model := parsed(bytes(_fields(body).get("model", b"null"))), str):
+            name = self.step.start.name = redact_text(model)[:MAX_NAME_CHARS]
+            self.step.span.update_name(f"{self.form.operation} {name}")
+            self.step.span.set_attributes({names.NAME: name, names.REQUEST_MODEL: name})
+
     def read(self, body: Any) -> Reply:
         """Fills in the answer from the reply: its data, or its text where it had none. Takes `body` over."""
         return read_answer(self.answer, body)

@@ -25,7 +25,14 @@ MAX_NAME_CHARS = 200
 Events = Sequence[tuple[str, Attributes]]
 """Each event's name and attributes."""
 
-_IDENTITY = (names.SESSION_ID, names.STEP, names.JOURNAL, names.PARENT_SESSION, names.SAME_AS)
+_IDENTITY = (
+    names.SESSION_ID,
+    names.STEP,
+    names.JOURNAL,
+    names.PARENT_SESSION,
+    names.SESSION_AGENT,
+    names.SAME_AS,
+)
 _NEVER_CONTENT = (
     *_IDENTITY, *names.KINDS, *names.TOOL_NAMES, *names.AGENT_NAMES, *names.PROVIDERS,
     *names.ANSWERING_MODELS, *names.FINISHES, names.EXCEPTION_TYPE,

@@ -54,6 +54,7 @@ def _span(step: Step) -> Object:
         **{key: data for key, data in step.fields.items() if key not in _LINKS},
         names.SESSION_ID: info.id,
         names.PARENT_SESSION: info.parent,
+        names.SESSION_AGENT: info.agent or None,
         names.STEP: step.number,
         names.TAG: step.tag,
         names.NAME: step.name,

@@ -106,6 +106,8 @@ def identity(session: OpenSession, number: int) -> dict[str, Any]:
     found: dict[str, Any] = {names.SESSION_ID: session.info.id, names.STEP: number}
     if session.info.parent:
         found[names.PARENT_SESSION] = session.info.parent
+    if session.info.agent:
+        found[names.SESSION_AGENT] = session.info.agent
     if launch.journal is not None:
         found[names.JOURNAL] = launch.journal.name
     return found

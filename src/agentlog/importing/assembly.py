@@ -95,6 +95,7 @@ def _session(family: Family, mention: Mention, own: list[Arrival], ids: Mapping[
     else:
         # Spans do not say how their process ended.
         info, closed = Session(id="", started=started, process="", pid=0), Closed(at=ended)
+        info.agent = mention.agent
         if mention.label:
             info.agent, info.task = mention.service, mention.label
         elif is_root:

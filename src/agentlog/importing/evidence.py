@@ -66,6 +66,7 @@ class Mention(Data, kw_only=True):
     root: str | None = None
     label: str | None = None
     """What another instrumentation called it."""
+    agent: str | None = None
     service: str | None = None
     process: str | None = None
     info: Session | None = None

@@ -73,6 +73,7 @@ def _session_of(span: Span) -> tuple[Mention, int]:
         parent=session_key(parent) if name and parent else None,
         root=session_key(root) if name and root else None,
         label=None if is_own_id(name) else _label(name or span.trace),
+        agent=_label(first_text(span.attributes, (names.SESSION_AGENT,))) or None,
         service=None if service.startswith("unknown_service") else _label(service) or None,
         process=None if process is None else digest(str(process)),
     )

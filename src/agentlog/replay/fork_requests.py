@@ -43,10 +43,12 @@ class Call:
     provider: str | None = None
     caveats: tuple[str, ...] = ()
     """What whoever made the edit might not expect."""
+    recorded_model: str = ""
+    """For Bedrock and Vertex, whose bodies name none."""
 
     @property
     def model(self) -> str:
-        return string(self.body.get("model"))
+        return string(self.body.get("model")) or self.recorded_model
 
     @property
     def content(self) -> bytes:
@@ -70,7 +72,8 @@ def recorded_call(step: Step) -> Call:
         raise ForkError(f"step {step.number} is an {step.request.format} call; only a chat can be forked")
     if form is GEN_AI:
         body = {"model": step.name} | body
-    return Call(form, body, step.request.url, step.answer.provider if step.answer else None)
+    provider = step.answer.provider if step.answer else None
+    return Call(form, body, step.request.url, provider, recorded_model=step.name)
 
 
 def edited(call: Call, edit: Edit) -> Call:
