@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import ClassVar
 
 from agentlog_instrumentors.base import Instrumentor
-from agentlog_instrumentors.sdk.patches import Patches
+from agentlog_instrumentors.patches import Patches
 
 
 class PatchingInstrumentor(Instrumentor):

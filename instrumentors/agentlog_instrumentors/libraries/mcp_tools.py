@@ -9,7 +9,7 @@ from agentlog.capture import switch, tool_reports
 from agentlog.capture.tool_reports import ToolReport
 from agentlog.faults import contained
 from agentlog.wire.loose import mapping, objects, string
-from agentlog_instrumentors.sdk.patches import Args, Kwargs
+from agentlog_instrumentors.patches import Args, Kwargs
 
 
 async def call_tool(wrapped: Callable[..., Any], session: Any, args: Args, kwargs: Kwargs) -> Any:

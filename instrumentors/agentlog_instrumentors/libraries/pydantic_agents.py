@@ -13,7 +13,7 @@ from agentlog import settings
 from agentlog.capture import switch
 from agentlog.capture.tool_reports import ToolReport
 from agentlog.faults import contained
-from agentlog_instrumentors.sdk.patches import Args, Kwargs
+from agentlog_instrumentors.patches import Args, Kwargs
 
 
 def choose_settings(wrapped: Callable[..., Any], agent: Any, args: Args, kwargs: Kwargs) -> Any:

@@ -9,7 +9,7 @@ from typing import Any
 
 from agentlog.capture import logs
 from agentlog.faults import contained
-from agentlog_instrumentors.sdk.patches import Args, Kwargs
+from agentlog_instrumentors.patches import Args, Kwargs
 
 
 def call_handlers(wrapped: Callable[..., Any], logger: logging.Logger, args: Args, kwargs: Kwargs) -> Any:

@@ -9,7 +9,7 @@ from opentelemetry.trace import SpanContext, TraceFlags
 
 from agentlog.capture import carrying, launch, steps, surfacing, switch
 from agentlog.faults import contained
-from agentlog_instrumentors.sdk.patches import Args, Kwargs
+from agentlog_instrumentors.patches import Args, Kwargs
 
 
 def submit(wrapped: Callable[..., Any], pool: object, args: Args, kwargs: Kwargs) -> Any:

@@ -10,7 +10,7 @@ from typing import Any
 from agentlog.capture import launch, sessions, steps, surfacing
 from agentlog.capture.switch import PARENT_VARIABLE
 from agentlog.faults import contained
-from agentlog_instrumentors.sdk.patches import Args, Kwargs
+from agentlog_instrumentors.patches import Args, Kwargs
 
 _lock = threading.RLock()
 

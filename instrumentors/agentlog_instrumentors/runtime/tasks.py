@@ -8,7 +8,7 @@ from typing import Any
 
 from agentlog.capture import carrying, launch, steps, surfacing
 from agentlog.faults import contained
-from agentlog_instrumentors.sdk.patches import Args, Kwargs
+from agentlog_instrumentors.patches import Args, Kwargs
 
 UNAWAITED = "in a task"
 

@@ -14,8 +14,8 @@ from agentlog.capture.model_calls import ModelCall
 from agentlog.faults import contained
 from agentlog.values import is_secret_name, learn_from
 from agentlog.wire.formats import format_of_route
+from agentlog_instrumentors.patches import Args, Kwargs
 from agentlog_instrumentors.sdk import tap
-from agentlog_instrumentors.sdk.patches import Args, Kwargs
 from agentlog_instrumentors.sdk.providers import provider_of
 
 _current: ContextVar[tap.Exchange | None] = ContextVar("agentlog_model_call", default=None)

@@ -6,7 +6,7 @@ import functools
 from typing import ClassVar
 
 from agentlog_instrumentors.base import Instrumentor
-from agentlog_instrumentors.sdk.patches import Patches
+from agentlog_instrumentors.patches import Patches
 
 _CLIENT = {
     "SyncAPIClient.request": f"{__package__}.client:request",
@@ -15,7 +15,7 @@ _CLIENT = {
 }
 # Current SDKs send through httpx2 and older ones through httpx. Never `Client.send`: openai notices a
 # wrapper there and retries differently, and it would also see OAuth token exchanges.
-_TAPS = [
+TAPS = [
     Patches(
         f"{library}._client",
         {
@@ -38,14 +38,14 @@ class SdkInstrumentor(Instrumentor):
         _patches(self.sdk).detach()
         _tapped_for.discard(self.sdk)
         if not _tapped_for:
-            for patches in _TAPS:
+            for patches in TAPS:
                 patches.detach()
 
     def _diagnose(self) -> list[tuple[str, str]]:
         name, state = _patches(self.sdk).diagnose() or (self.sdk, "not installed")
         if state == "not installed":
             return [(name, state)]
-        taps = filter(None, (patches.diagnose() for patches in _TAPS))
+        taps = filter(None, (patches.diagnose() for patches in TAPS))
         return [(name, state), *((f"{self.sdk} through {library}", found) for library, found in taps)]
 
 
@@ -53,7 +53,7 @@ class SdkInstrumentor(Instrumentor):
 def _patches(sdk: str) -> Patches:
     def attach_taps() -> None:
         _tapped_for.add(sdk)
-        for patches in _TAPS:
+        for patches in TAPS:
             patches.attach()
 
     return Patches(f"{sdk}._base_client", _CLIENT, then=attach_taps)

@@ -11,8 +11,8 @@ from agentlog import faults
 from agentlog.capture import interception
 from agentlog.capture.model_calls import ModelCall, Received
 from agentlog.faults import contained
+from agentlog_instrumentors.patches import Args, Kwargs
 from agentlog_instrumentors.sdk import detours
-from agentlog_instrumentors.sdk.patches import Args, Kwargs
 from agentlog_instrumentors.sdk.tees import tee
 
 MARK = "agentlog"

@@ -10,7 +10,7 @@ from typing import Any
 from agentlog.capture import sessions, surfacing
 from agentlog.capture.launch import OpenSession
 from agentlog.faults import contained
-from agentlog_instrumentors.sdk.patches import Args, Kwargs
+from agentlog_instrumentors.patches import Args, Kwargs
 
 HOW = "in a request"
 

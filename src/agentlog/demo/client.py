@@ -45,7 +45,7 @@ class Client:
         return str(reply["choices"][0]["message"]["content"])
 
     def _recorded(self, request: httpx2.Request) -> Any:
-        for patches in instrumentor._TAPS:
+        for patches in instrumentor.TAPS:
             patches.attach()
         exchange = tap.Exchange(ModelCall(CHAT, MODEL, "demo"))
         exchange.mark(request)

@@ -48,7 +48,7 @@ def _begin(board: Board, plan: Plan) -> None:
     interception.tools.append(tools)
     interception.other_requests.append(guards.on_request)
     sys.addaudithook(guards.on_audit_event)
-    for patches in instrumentor._TAPS:
+    for patches in instrumentor.TAPS:
         patches.attach()
     for sdk in SDKS if plan.live_from is None else ():
         wrapt.register_post_import_hook(_retry_at_once, f"{sdk}._base_client")

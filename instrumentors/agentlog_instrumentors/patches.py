@@ -68,7 +68,7 @@ class Patches:
             for target, wrapper in self._wrappers.items():
                 owner, name = _find(module, target), target.partition(".")[2]
                 if owner is None:
-                    faults.notice(f"{self._module}.{target} was not found, so model calls may go unrecorded")
+                    faults.notice(f"{self._module}.{target} was not found, so steps may go unrecorded")
                 elif self._attached.get(target, (None,))[0] is not owner:
                     ours = wrapt.FunctionWrapper(
                         vars(owner)[name], pkgutil.resolve_name(wrapper), lambda: self._is_wanted
