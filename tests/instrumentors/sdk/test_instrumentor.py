@@ -112,7 +112,7 @@ def test_a_method_that_has_moved_is_named_and_the_program_runs(project):
     project.write("app.py", source)
     done = project.run("python", "app.py", AGENTLOG="true")
     assert done.stdout == "not recorded: BaseClient._build_request not found\n"
-    notice = "openai._base_client.BaseClient._build_request was not found, so model calls may go unrecorded"
+    notice = "openai._base_client.BaseClient._build_request was not found, so steps may go unrecorded"
     assert done.stderr == f"agentlog: {notice}\n"
     assert notice in project.recording.notices
 
