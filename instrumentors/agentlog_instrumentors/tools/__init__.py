@@ -72,7 +72,7 @@ class _Wrapping:
                 self._on_imported(module)
         for frame, _ in traceback.walk_stack(sys._getframe()):
             self._watcher.watch(frame)
-        if "--multiprocessing-fork" in sys.orig_argv or "forkserver import" in sys.orig_argv[-1]:
+        if any(word == "--multiprocessing-fork" or "forkserver import" in word for word in sys.orig_argv):
             self._watcher.expect("__mp_main__")
         elif not hasattr(sys.modules["__main__"], "__file__"):
             self._watcher.expect("__main__")

@@ -13,7 +13,18 @@ from opentelemetry import trace
 from opentelemetry.sdk.trace import Span, SpanProcessor
 
 from agentlog import faults, settings
-from agentlog.capture import conditions, hooks, launch, otel_private, otlp, providers, sessions, steps, switch
+from agentlog.capture import (
+    conditions,
+    hooks,
+    launch,
+    otel_private,
+    otlp,
+    preloading,
+    providers,
+    sessions,
+    steps,
+    switch,
+)
 from agentlog.capture.exception_processor import ExceptionSpanProcessor
 from agentlog.capture.foreign import JournalProcessor, RedactingProcessor
 from agentlog.faults import contained
@@ -96,6 +107,7 @@ def _prepare_process() -> None:
     if launch.own_session().info.root:
         faults.report_setting_problems()
     hooks.install()
+    preloading.prepare()
     launch.before_close.append(sessions.end_all)
     launch.before_close.append(_flush_private_provider)
     os.register_at_fork(after_in_child=_after_fork)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import html
-import os
 import re
 import warnings
 from collections.abc import Iterator
@@ -77,7 +76,8 @@ def is_within(result: Value, text: str) -> bool:
 
 
 def shared_start(one: str, other: str) -> int:
-    return len(os.path.commonprefix([one, other]))  # noqa: RUF071 (these are not paths)
+    unequal = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(unequal, min(len(one), len(other)))
 
 
 def _structural(

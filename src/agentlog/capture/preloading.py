@@ -1,0 +1,34 @@
+"""Loads what we would import lazily, where an import in progress would harm the program."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import os
+import pkgutil
+import threading
+
+from agentlog.faults import contained
+
+PACKAGES = ("api", "capture", "journal", "values", "views", "wire")
+
+
+def prepare() -> None:
+    # A signal handler or a finalizer that calls a tool would find this half imported.
+    importlib.import_module("agentlog.capture.arguments")
+    os.register_at_fork(before=_before_fork)
+
+
+def _before_fork() -> None:
+    """A child would wait for ever for a module that another thread was importing at the fork."""
+    if threading.active_count() > 1:
+        with contained("preparing for a fork"):
+            _load_all()
+
+
+@functools.cache
+def _load_all() -> None:
+    for name in PACKAGES:
+        package = importlib.import_module(f"agentlog.{name}")
+        for module in pkgutil.iter_modules(package.__path__):
+            importlib.import_module(f"{package.__name__}.{module.name}")
