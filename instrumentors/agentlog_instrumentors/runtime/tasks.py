@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-from agentlog.capture import carrying, launch, steps, surfacing
+from agentlog.capture import carrying, finalizers, launch, steps, surfacing
 from agentlog.faults import contained
 from agentlog_instrumentors.patches import Args, Kwargs
 
@@ -52,11 +52,8 @@ def _report_unretrieved() -> None:
 
 
 def _report(error: BaseException | None, place: carrying.Place | None) -> None:
-    token = carrying.of_task.set(place)
-    try:
+    with finalizers.set_if_safe(carrying.of_task, place):
         surfacing.report(error, UNAWAITED)
-    finally:
-        carrying.of_task.reset(token)
 
 
 launch.before_close.insert(0, _report_unretrieved)

@@ -11,7 +11,7 @@ from opentelemetry import context
 
 from agentlog import attributes as names
 from agentlog import settings
-from agentlog.capture import fingerprints, interception, output, raised, steps, tool_requests
+from agentlog.capture import finalizers, fingerprints, interception, output, raised, steps, tool_requests
 from agentlog.faults import contained
 from agentlog.journal.records import End, Tag
 from agentlog.values import Value, capture, known_mark, plain, rescanned, result_name, settled
@@ -45,11 +45,18 @@ class Call:
         self._yields: _Yields | None = None
 
     def __enter__(self) -> None:
+        self._is_entered = not finalizers.is_running()
+        if not self._is_entered:
+            return
         self._tokens = context.attach(self._context), output.sink.set(self._sink)
         output.listen()
 
     def __exit__(self, *_: object) -> None:
+        if not self._is_entered:
+            return
         output.stop_listening()
+        if finalizers.is_running():
+            return
         # A generator may yield inside a span or block of its own, and must find it there when resumed.
         self._context, self._sink = context.get_current(), output.sink.get()
         try:

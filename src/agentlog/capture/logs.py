@@ -10,7 +10,7 @@ from typing import Any, Literal
 import msgspec
 
 from agentlog import attributes as names
-from agentlog.capture import launch, steps, surfacing
+from agentlog.capture import finalizers, launch, steps, surfacing
 from agentlog.capture.frames import MAX_MESSAGE_CHARS, cut
 from agentlog.journal.reader import UNDECODABLE
 from agentlog.values import Value, capture, content, redact_text, settled
@@ -82,8 +82,7 @@ def record(entry: logging.LogRecord) -> None:
         or _is_recording.get()
     ):
         return
-    token = _is_recording.set(True)
-    try:
+    with finalizers.set_if_safe(_is_recording, True):
         message = _message(entry)
         structure = dict(entry.msg) if type(entry.msg) is dict else _json_object(message)
         if structure is None and not is_notable:
@@ -98,8 +97,6 @@ def record(entry: logging.LogRecord) -> None:
             note_error(message, error, values, fields)
         else:
             note("log", message, values, fields)
-    finally:
-        _is_recording.reset(token)
 
 
 def _may_be_structured(entry: logging.LogRecord) -> bool:

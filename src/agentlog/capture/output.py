@@ -5,13 +5,13 @@ The streams themselves stay in place. Only their `write` is shadowed, and only w
 
 from __future__ import annotations
 
-import os
 import sys
-import threading
 from collections.abc import Callable
 from contextvars import ContextVar
 from typing import Any
 
+from agentlog.capture import finalizers
+from agentlog.locking import step_lock
 from agentlog.values import content
 
 KEPT_CHARS = 16_000
@@ -48,7 +48,6 @@ Output = dict[str, Transcript]
 
 sink: ContextVar[Output | None] = ContextVar("agentlog_output", default=None)
 
-_lock = threading.RLock()
 _listening = 0
 _shadowed: dict[int, tuple[dict[str, Any], object, object]] = {}
 """By stream: its namespace, our `write`, and the `write` that the namespace held before."""
@@ -56,7 +55,7 @@ _shadowed: dict[int, tuple[dict[str, Any], object, object]] = {}
 
 def listen() -> None:
     global _listening
-    with _lock:
+    with step_lock:
         _listening += 1
         for name in ("stdout", "stderr"):
             stream = getattr(sys, name, None)
@@ -70,7 +69,7 @@ def listen() -> None:
 def stop_listening() -> None:
     global _listening
     # A signal handler or a finalizer may run a tool in the middle of this, and empty the table first.
-    with _lock:
+    with step_lock:
         _listening -= 1
         while _shadowed and not _listening:
             try:
@@ -89,20 +88,9 @@ def _tee(name: str, write: Callable[..., object]) -> Callable[..., object]:
         if output is None or not args or type(args[0]) is not str:
             return write(*args, **kwargs)
         # One stream may write through another, as a progress bar's does.
-        token = sink.set(None)
-        try:
+        with finalizers.set_if_safe(sink, None):
             written = write(*args, **kwargs)
-        finally:
-            sink.reset(token)
         (output.get(name) or output.setdefault(name, Transcript())).add(args[0])
         return written
 
     return tee
-
-
-def _after_fork() -> None:
-    global _lock
-    _lock = threading.RLock()
-
-
-os.register_at_fork(after_in_child=_after_fork)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import threading
 import time
 from collections.abc import Iterable, Mapping
 from contextvars import ContextVar
@@ -11,6 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from agentlog import attributes as names
+from agentlog.locking import step_lock
 from agentlog.values import Value, plain, redact_text
 
 if TYPE_CHECKING:
@@ -41,7 +40,6 @@ class ToolRequest:
 _recent: ContextVar[tuple[str, ...]] = ContextVar("agentlog_recent_model_calls", default=())
 """The spans of this thread's or task's last model steps. They tell concurrent conversations apart."""
 
-_lock = threading.RLock()
 _waiting: dict[ToolRequest, None] = {}
 _by_key: dict[tuple[str, str], dict[ToolRequest, None]] = {}
 _size = 0
@@ -60,7 +58,7 @@ def remember(calls: Iterable[ToolCall], asked_by: str, prompt_mark: int = 0) -> 
     global _size
     for call in calls:
         request = ToolRequest(call, asked_by, prompt_mark, len(str(call.arguments)), time.time_ns())
-        with _lock:
+        with step_lock:
             _waiting[request] = None
             _size += request.size
             for key in _keys(call):
@@ -72,7 +70,7 @@ def remember(calls: Iterable[ToolCall], asked_by: str, prompt_mark: int = 0) -> 
 def forget(request: ToolRequest) -> bool:
     """False if it had been forgotten already."""
     global _size
-    with _lock:
+    with step_lock:
         if request not in _waiting:
             return False
         del _waiting[request]
@@ -86,7 +84,7 @@ def forget(request: ToolRequest) -> bool:
 
 def find(call_id: str, name: str = "") -> list[ToolRequest]:
     """Likeliest first. Some servers give no id, and some give the same one to every call."""
-    with _lock:
+    with step_lock:
         found = list(_by_key.get(("id", call_id) if call_id or not name else ("name", _short(name)), ()))
     if len(found) > 1:
         recent = _recent.get()
@@ -102,7 +100,7 @@ def claim(name: str, args: Mapping[str, Value] | None = None, call_id: str | Non
     """
     if not _waiting:
         return {}
-    with _lock:
+    with step_lock:
         found = find(redact_text(call_id)) if call_id else []
         chosen = next((each for each in found if not each.is_claimed), found[0] if found else None)
         # A framework may give ids of its own.
@@ -146,11 +144,3 @@ def _keys(call: ToolCall) -> tuple[tuple[str, str], ...]:
 def _short(name: str) -> str:
     """A wrapped method is named with its class, and a model's name for it may have dashes."""
     return name.rpartition(".")[2].replace("-", "_").lower()
-
-
-def _after_fork() -> None:
-    global _lock
-    _lock = threading.RLock()
-
-
-os.register_at_fork(after_in_child=_after_fork)

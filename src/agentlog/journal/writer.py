@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import os
-import threading
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -18,6 +17,7 @@ from agentlog.journal.liveness import Presence, close_if_same, hold
 from agentlog.journal.parts import PartTable, Redactor, Split
 from agentlog.journal.quota import BLOCK_BYTES, Quota
 from agentlog.journal.records import FORMAT, Closed, Failure, Header, Notice, Record, Request, Session
+from agentlog.locking import step_lock
 
 SEGMENT_BYTES = 32_000_000
 MAX_OPEN_SEGMENTS = 16
@@ -38,8 +38,7 @@ class Journal:
         self.segment_bytes = min(SEGMENT_BYTES, max_bytes // 32)
         self.quota = Quota(store.store_of(launch), max_bytes)
         self._has_existed = os.path.isdir(launch)
-        # Re-entrant, since a signal handler or a finalizer may record a step in the middle of a write.
-        self.lock = threading.RLock()
+        self.lock = step_lock
         self.open_writers: dict[SessionWriter, None] = {}
 
     def prepare(self) -> None:
@@ -59,8 +58,7 @@ class Journal:
             next(iter(self.open_writers)).release()
 
     def let_go(self) -> None:
-        """Closes this process's descriptors, without the lock: after a fork nobody will release it."""
-        self.lock = threading.RLock()
+        """Closes this process's descriptors."""
         for writer in list(self.open_writers):
             writer.release()
         self.presence.let_go()
