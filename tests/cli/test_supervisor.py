@@ -73,7 +73,8 @@ def test_the_program_has_the_terminal_and_gets_ctrl_c_once(project):
         while not seen:
             time.sleep(0.01)
         print("interrupted", flush=True)
-        time.sleep(600)
+        for _ in range(6000):  # A signal that lands just before one long sleep would wait for its end.
+            time.sleep(0.01)
         """,
     )
     ours, theirs = pty.openpty()
