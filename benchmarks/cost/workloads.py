@@ -134,7 +134,7 @@ def crashes(catcher: str) -> Workload:
         from sentry_sdk import capture_exception as capture
     else:
         from agentlog import log_error
-        from agentlog.capture import storms
+        from agentlog.capture.crashes import storms
 
         def capture(error: BaseException) -> None:
             storms.forget()  # Or these would count as one storm, and be captured without their values.

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from opentelemetry.sdk.trace import ReadableSpan
 from opentelemetry.sdk.trace.export import SpanExporter, SpanExportResult
 
-from agentlog.capture import foreign, launch, startup, switch
+from agentlog.capture import launch, startup, switch
+from agentlog.capture.spans import foreign
 from agentlog.faults import contained
 from agentlog_exporters.context_file import Refresher
 

@@ -14,7 +14,7 @@ from agentlog.faults import contained
 from agentlog.journal import reader, store
 from agentlog.journal.writer import report_unwritable
 from agentlog.ratelimit import Allowance
-from agentlog.views.context import render_context
+from agentlog.views.debug_context.context import render_context
 
 BURST_SECONDS = 0.25
 SHARE_OF_TIME = 0.02

@@ -1,11 +1,11 @@
 """Records the model calls that LiteLLM makes without an SDK."""
 
-from agentlog_instrumentors.libraries.instrumentor import LibraryInstrumentor
+from agentlog_instrumentors.frameworks.patched import PatchedFrameworkInstrumentor
 
 __all__ = ["LiteLLMInstrumentor"]
 
 
-class LiteLLMInstrumentor(LibraryInstrumentor):
+class LiteLLMInstrumentor(PatchedFrameworkInstrumentor):
     """Its calls through the openai SDK are that instrumentor's."""
 
     _distribution = "litellm"

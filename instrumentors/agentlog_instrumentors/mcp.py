@@ -1,11 +1,11 @@
 """Records the tool calls of MCP clients and servers."""
 
-from agentlog_instrumentors.libraries.instrumentor import LibraryInstrumentor
+from agentlog_instrumentors.frameworks.patched import PatchedFrameworkInstrumentor
 
 __all__ = ["MCPInstrumentor"]
 
 
-class MCPInstrumentor(LibraryInstrumentor):
+class MCPInstrumentor(PatchedFrameworkInstrumentor):
     """The mcp package makes the spans. This gives the journal their arguments, results and exceptions."""
 
     _distribution = "mcp"

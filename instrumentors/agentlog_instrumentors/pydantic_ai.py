@@ -1,11 +1,11 @@
 """Records the agents and tools of Pydantic AI."""
 
-from agentlog_instrumentors.libraries.instrumentor import LibraryInstrumentor
+from agentlog_instrumentors.frameworks.patched import PatchedFrameworkInstrumentor
 
 __all__ = ["PydanticAIInstrumentor"]
 
 
-class PydanticAIInstrumentor(LibraryInstrumentor):
+class PydanticAIInstrumentor(PatchedFrameworkInstrumentor):
     """Switches Pydantic AI's own spans on where the program has not, and gives the journal their values."""
 
     _distribution = "pydantic-ai-slim"

@@ -10,7 +10,8 @@ from typing import Any
 
 import wrapt
 
-from agentlog.capture import frames, sessions
+from agentlog.capture import sessions
+from agentlog.capture.crashes import frames
 from agentlog.faults import contained
 from agentlog.journal.records import Fact
 from agentlog.values import describe

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from agentlog.api.reading import get_context, get_debug_context, summary, token_summary
     from agentlog.api.sessions import end_session, session, start_session
     from agentlog.api.validating import quick_validate, validate_refactoring
-    from agentlog.capture.exception_processor import ExceptionSpanProcessor
+    from agentlog.capture.crashes.exception_processor import ExceptionSpanProcessor
     from agentlog.replay.fixing.api import fix_this_crash
     from agentlog.values import register_describer
     from agentlog_exporters.transcripts import FileTracer, Tracer, add_tracer

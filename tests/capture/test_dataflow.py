@@ -4,7 +4,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from agentlog.capture.frames import describe_error
+from agentlog.capture.crashes.frames import describe_error
 
 ANYTHING = {"unread": ["?"]}
 FETCHED = {"results": ["fetch"], "unread": ["fetch"]}

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from agentlog import attributes as names
 from agentlog import settings, wire
-from agentlog.capture import span_reader
+from agentlog.capture.spans import span_reader
 from agentlog.journal.records import End
 
 SECRET = "sk-ant-" + "api03-" + "Zq7xW2mK9pL4vB8nR3tY6cH1jD5fG0sA" * 2

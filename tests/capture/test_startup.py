@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from agentlog.capture import otel_private, otlp
+from agentlog.capture import otel_private
+from agentlog.capture.export import otlp
 from tests.programs import LAUNCHER
 
 CRASH = """

@@ -6,8 +6,8 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 
 from agentlog import wire
 from agentlog.journal import catalog
+from agentlog.views.blaming.why import why
 from agentlog.views.listing import session_rows
-from agentlog.views.why import why
 from tests.importing.runs import crash_the_agent, laptop_beside, outline
 from tests.importing.traces import files_in, lines, own, request, span, take
 from tests.model_server import ModelServer

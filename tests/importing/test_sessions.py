@@ -5,8 +5,8 @@ import pytest
 
 from agentlog.importing.spans import ImportRefused
 from agentlog.journal import catalog, store
-from agentlog.replay.fork_recording import add_note
-from agentlog.views.context import render_context
+from agentlog.replay.forking.recording import add_note
+from agentlog.views.debug_context.context import render_context
 from agentlog.views.failures import incidents
 from agentlog.views.listing import session_rows
 from tests.importing.traces import TRACE, chat, files_in, lines, own, request, span, take, take_spans

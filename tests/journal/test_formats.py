@@ -8,7 +8,7 @@ import pytest
 from agentlog.journal import catalog
 from agentlog.journal.records import FORMAT
 from agentlog.values import restore
-from agentlog.views.context import render_context
+from agentlog.views.debug_context.context import render_context
 
 
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))

@@ -98,7 +98,9 @@ def test_many_launches_fit_and_only_our_files_of_runs_that_went_well_are_removed
         from prelude import *
         import signal
         from agentlog_exporters import ContextSpanExporter
-        from agentlog.capture import arguments, launch, providers
+        from agentlog.capture.tools import arguments
+        from agentlog.capture import launch
+        from agentlog.capture.export import providers
         from agentlog.views import tokens
         tokens.estimate("warm")
         providers.tracer()

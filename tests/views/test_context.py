@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from agentlog.journal.records import Closed, Failure, Git
-from agentlog.views.context import render_context
+from agentlog.views.debug_context.context import render_context
 from tests.model_server import ModelServer, Say, call
 from tests.views.recordings import Script, error, lines_of
 
@@ -203,7 +203,8 @@ def test_the_context_at_start_up_loads_neither_token_tables_nor_origins():
         from tests.views.recordings import Script
         from agentlog.views import tokens
         Script().context()
-        print(json.dumps([tokens._counters.cache_info().currsize, "agentlog.views.origins" in sys.modules]))
+        has_origins = "agentlog.views.provenance.origins" in sys.modules
+        print(json.dumps([tokens._counters.cache_info().currsize, has_origins]))
     """
     done = subprocess.run(
         [sys.executable, "-c", program], cwd=Path(__file__).parents[2], capture_output=True, check=True

@@ -2,7 +2,7 @@ import pytest
 
 from agentlog.views.failures import incidents
 from agentlog.views.oddities import oddities
-from agentlog.views.origins import Origins
+from agentlog.views.provenance.origins import Origins
 from tests.views.recordings import Script, error, lines_of
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from agentlog.views.templates import unfilled
+from agentlog.views.blaming.templates import unfilled
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from agentlog.capture import listeners
 from agentlog.journal.recording import Step
 from agentlog.values import Value, plain, redact_data, redact_text
 from agentlog.views import exchanges
-from agentlog.views.neighbours import lineage
+from agentlog.views.debug_context.neighbours import lineage
 from agentlog.wire.conversation import SYSTEM_ROLES
 from agentlog_exporters.transcripts.protocol import Tracer, fed_turn
 

@@ -12,7 +12,8 @@ from llama_index_instrumentation import get_dispatcher
 from llama_index_instrumentation.event_handlers import BaseEventHandler
 from llama_index_instrumentation.span_handlers import BaseSpanHandler
 
-from agentlog.capture import calls, switch
+from agentlog.capture import switch
+from agentlog.capture.tools import calls
 from agentlog.faults import contained
 from agentlog_instrumentors.anthropic import AnthropicInstrumentor
 from agentlog_instrumentors.frameworks import llamaindex_values

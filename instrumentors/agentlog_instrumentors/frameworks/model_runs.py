@@ -11,7 +11,7 @@ import wrapt
 from opentelemetry import trace
 
 from agentlog.capture import sessions, steps
-from agentlog.capture.model_steps import ModelStep
+from agentlog.capture.models.model_steps import ModelStep
 from agentlog.journal.records import Start
 from agentlog.values import capture, plain
 from agentlog.wire.formats import GEN_AI

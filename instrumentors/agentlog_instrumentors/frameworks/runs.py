@@ -9,8 +9,9 @@ from typing import Any, Literal
 from opentelemetry import context
 from opentelemetry.context import Context
 
-from agentlog.capture import calls, steps
-from agentlog.capture.frames import MAX_MESSAGE_CHARS, cut
+from agentlog.capture import steps
+from agentlog.capture.crashes.frames import MAX_MESSAGE_CHARS, cut
+from agentlog.capture.tools import calls
 from agentlog.values import Value, capture, content, redact_text, result_name, settled
 from agentlog_instrumentors.frameworks.scopes import Scope, resolved
 

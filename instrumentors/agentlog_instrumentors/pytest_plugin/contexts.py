@@ -9,7 +9,7 @@ from pathlib import Path
 from agentlog.capture import launch
 from agentlog.capture.launch import OpenSession
 from agentlog.journal import reader, store
-from agentlog.views.context import render_context
+from agentlog.views.debug_context.context import render_context
 
 
 class Contexts:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import pytest
 
-from agentlog.capture import assertions, failures, frames, launch, steps, surfacing
+from agentlog.capture import launch, steps
+from agentlog.capture.crashes import assertions, failures, frames, surfacing
 from agentlog.capture.launch import OpenSession
 from agentlog.faults import contained
 from agentlog.journal.suites import FAILED_IN

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from types import FrameType
 
-from agentlog.capture import assertions, frames
-from agentlog.capture.failures import Captured
-from agentlog.capture.statements import is_data
+from agentlog.capture.crashes import assertions, frames
+from agentlog.capture.crashes.failures import Captured
+from agentlog.capture.crashes.statements import is_data
 from agentlog.values import capture, redact_known
 
 Named = list[tuple[str, object]]

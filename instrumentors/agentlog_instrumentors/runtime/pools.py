@@ -7,7 +7,8 @@ from typing import Any
 
 from opentelemetry.trace import SpanContext, TraceFlags
 
-from agentlog.capture import carrying, launch, steps, surfacing, switch
+from agentlog.capture import carrying, launch, steps, switch
+from agentlog.capture.crashes import surfacing
 from agentlog.faults import contained
 from agentlog_instrumentors.patches import Args, Kwargs
 

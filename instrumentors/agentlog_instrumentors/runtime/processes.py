@@ -7,7 +7,8 @@ import threading
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from agentlog.capture import launch, sessions, steps, surfacing
+from agentlog.capture import launch, sessions, steps
+from agentlog.capture.crashes import surfacing
 from agentlog.capture.switch import PARENT_VARIABLE
 from agentlog.faults import contained
 from agentlog_instrumentors.patches import Args, Kwargs

@@ -6,7 +6,8 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-from agentlog.capture import carrying, finalizers, launch, steps, surfacing
+from agentlog.capture import carrying, finalizers, launch, steps
+from agentlog.capture.crashes import surfacing
 from agentlog.faults import contained
 from agentlog_instrumentors.patches import Args, Kwargs
 

@@ -7,7 +7,8 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from agentlog.capture import carrying, hooks, steps
+from agentlog.capture import carrying, steps
+from agentlog.capture.crashes import hooks
 from agentlog.faults import contained
 from agentlog_instrumentors.patches import Args, Kwargs
 

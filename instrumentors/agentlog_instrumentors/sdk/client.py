@@ -9,8 +9,9 @@ from typing import Any
 
 from opentelemetry import context
 
-from agentlog.capture import interception, open_replies, switch
-from agentlog.capture.model_calls import ModelCall
+from agentlog.capture import interception, switch
+from agentlog.capture.models import open_replies
+from agentlog.capture.models.model_calls import ModelCall
 from agentlog.faults import contained
 from agentlog.values import is_secret_name, learn_from
 from agentlog.wire.formats import format_of_route

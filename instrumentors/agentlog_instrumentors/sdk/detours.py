@@ -8,9 +8,10 @@ from collections.abc import AsyncIterator, Callable, Generator, Iterator
 from datetime import timedelta
 from typing import Any
 
-from agentlog.capture import interception, pauses
+from agentlog.capture import interception
 from agentlog.capture.interception import Outgoing, Replace, Respond, Wait
-from agentlog.capture.model_calls import ModelCall
+from agentlog.capture.models import pauses
+from agentlog.capture.models.model_calls import ModelCall
 
 
 def send(wrapped: Callable[..., Any], client: Any, request: Any, call: ModelCall, sdk: Any) -> Any:

@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 
 from opentelemetry.instrumentation.utils import suppress_instrumentation
 
-from agentlog.capture import holding
 from agentlog.capture.interception import Outgoing, Wait
+from agentlog.capture.models import holding
 from agentlog.faults import contained
 from agentlog.journal.holds import Order, Result
 from agentlog.values import learn_from, redact_known, redact_text

@@ -9,7 +9,7 @@ from typing import Any
 
 from agentlog import faults
 from agentlog.capture import interception
-from agentlog.capture.model_calls import ModelCall, Received
+from agentlog.capture.models.model_calls import ModelCall, Received
 from agentlog.faults import contained
 from agentlog_instrumentors.patches import Args, Kwargs
 from agentlog_instrumentors.sdk import detours

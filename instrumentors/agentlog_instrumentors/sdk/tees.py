@@ -6,7 +6,7 @@ import functools
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from typing import Any
 
-from agentlog.capture.model_calls import Received
+from agentlog.capture.models.model_calls import Received
 
 
 def tee(library: Any, stream: Any, received: Received, *, is_async: bool) -> Any:

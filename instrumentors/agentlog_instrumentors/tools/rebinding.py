@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterator
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
-from agentlog.capture.frames import locate
-from agentlog.capture.wrappers import is_wrapped, wrap
+from agentlog.capture.crashes.frames import locate
+from agentlog.capture.tools.wrappers import is_wrapped, wrap
 from agentlog_instrumentors.tools.patterns import Pattern, is_glob, matches
 
 Owner = dict[str, Any] | type

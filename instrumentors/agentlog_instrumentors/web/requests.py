@@ -7,7 +7,8 @@ import sys
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from agentlog.capture import sessions, surfacing
+from agentlog.capture import sessions
+from agentlog.capture.crashes import surfacing
 from agentlog.capture.launch import OpenSession
 from agentlog.faults import contained
 from agentlog_instrumentors.patches import Args, Kwargs

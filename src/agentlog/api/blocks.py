@@ -50,7 +50,7 @@ class tool_call(_Block):
         self._args = args
 
     def _begin(self) -> Any:
-        from agentlog.capture.calls import Call
+        from agentlog.capture.tools.calls import Call
         from agentlog.values import redact_text
 
         given = self._args
@@ -59,7 +59,7 @@ class tool_call(_Block):
         return Call("tool", redact_text(str(self._name)), args, {"block": True})
 
     def _finish(self, error: BaseException | None) -> None:
-        from agentlog.capture.calls import NO_RESULT
+        from agentlog.capture.tools.calls import NO_RESULT
 
         self._call.finish(self._filled.get("result", NO_RESULT), error)
 
@@ -102,7 +102,7 @@ class llm_call(_Block):
             raise
 
     def _begin(self) -> Any:
-        from agentlog.capture.declared_calls import DeclaredCall
+        from agentlog.capture.models.declared_calls import DeclaredCall
 
         return DeclaredCall(self._model, self._prompt)
 

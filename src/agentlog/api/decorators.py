@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from agentlog.capture.wrappers import wrap
+from agentlog.capture.tools.wrappers import wrap
 
 TYPE_CHECKING = False  # Importing `typing` would cost more than all the rest, while agentlog is off.
 if TYPE_CHECKING:

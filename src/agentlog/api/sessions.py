@@ -34,7 +34,7 @@ def session(agent: str = "", task: str = "", parent_session_id: str | None = Non
         yield opened.info.id if opened else ""
     except BaseException as error:
         if opened:
-            from agentlog.capture import surfacing
+            from agentlog.capture.crashes import surfacing
 
             surfacing.report_leaving_session(error, opened)
         raise

@@ -16,7 +16,7 @@ from agentlog.journal import catalog, reader
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording
 from agentlog.journal.records import Closed
-from agentlog.views.validation import validate
+from agentlog.views.comparing.validation import validate
 
 
 def validate_refactoring(baseline: str, new: str) -> dict[str, Any]:

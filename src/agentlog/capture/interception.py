@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
-    from agentlog.capture.calls import Call
-    from agentlog.capture.model_calls import ModelCall
+    from agentlog.capture.models.model_calls import ModelCall
+    from agentlog.capture.tools.calls import Call
 
 
 @dataclass(slots=True)

@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Literal
 
 from agentlog import faults, settings
-from agentlog.capture import git, packages, stacks
+from agentlog.capture import git, packages
+from agentlog.capture.crashes import stacks
 from agentlog.capture.switch import PARENT_VARIABLE
 from agentlog.faults import contained
 from agentlog.journal import reader, store

@@ -65,7 +65,7 @@ def _as_recorded(innermost: OpenStep) -> Step:
 
 
 def _add_request(step: Step, form: str, fields: Mapping[str, Raw]) -> None:
-    from agentlog.capture import model_content
+    from agentlog.capture.models import model_content
 
     step.request = Request(span=step.first.span, format=form)
     body = {redact_text(key): raw for key, raw in fields.items()}

@@ -10,8 +10,9 @@ from typing import Any, Literal
 import msgspec
 
 from agentlog import attributes as names
-from agentlog.capture import finalizers, launch, steps, surfacing
-from agentlog.capture.frames import MAX_MESSAGE_CHARS, cut
+from agentlog.capture import finalizers, launch, steps
+from agentlog.capture.crashes import surfacing
+from agentlog.capture.crashes.frames import MAX_MESSAGE_CHARS, cut
 from agentlog.journal.reader import UNDECODABLE
 from agentlog.values import Value, capture, content, redact_text, settled
 

@@ -15,9 +15,11 @@ from opentelemetry.context import Context
 from opentelemetry.trace import Span, SpanContext, Status, StatusCode
 
 from agentlog import attributes as names
-from agentlog.capture import failures, launch, listeners, sessions, tool_requests
-from agentlog.capture.control_flow import outcome_of
+from agentlog.capture import launch, listeners, sessions
+from agentlog.capture.crashes import failures
+from agentlog.capture.crashes.control_flow import outcome_of
 from agentlog.capture.launch import OpenSession
+from agentlog.capture.models import tool_requests
 from agentlog.journal.records import End, Error, Failure, Outcome, Start
 from agentlog.values import known_mark, redact_known
 

@@ -15,7 +15,7 @@ PACKAGES = ("api", "capture", "journal", "values", "views", "wire")
 
 def prepare() -> None:
     # A signal handler or a finalizer that calls a tool would find this half imported.
-    importlib.import_module("agentlog.capture.arguments")
+    importlib.import_module("agentlog.capture.tools.arguments")
     os.register_at_fork(before=_before_fork)
 
 
@@ -30,5 +30,5 @@ def _before_fork() -> None:
 def _load_all() -> None:
     for name in PACKAGES:
         package = importlib.import_module(f"agentlog.{name}")
-        for module in pkgutil.iter_modules(package.__path__):
-            importlib.import_module(f"{package.__name__}.{module.name}")
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            importlib.import_module(module.name)

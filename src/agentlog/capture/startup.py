@@ -13,20 +13,11 @@ from opentelemetry import trace
 from opentelemetry.sdk.trace import Span, SpanProcessor
 
 from agentlog import faults, settings
-from agentlog.capture import (
-    conditions,
-    hooks,
-    launch,
-    otel_private,
-    otlp,
-    preloading,
-    providers,
-    sessions,
-    steps,
-    switch,
-)
-from agentlog.capture.exception_processor import ExceptionSpanProcessor
-from agentlog.capture.foreign import JournalProcessor, RedactingProcessor
+from agentlog.capture import conditions, launch, otel_private, preloading, sessions, steps, switch
+from agentlog.capture.crashes import hooks
+from agentlog.capture.crashes.exception_processor import ExceptionSpanProcessor
+from agentlog.capture.export import otlp, providers
+from agentlog.capture.spans.foreign import JournalProcessor, RedactingProcessor
 from agentlog.faults import contained
 
 DISTRIBUTION = "agentlog-otel"

@@ -12,12 +12,14 @@ from opentelemetry.context import Context
 from opentelemetry.trace import SpanContext, SpanKind
 
 from agentlog import attributes as names
-from agentlog.capture import carrying, launch, providers, sessions, tool_requests
+from agentlog.capture import carrying, launch, sessions
+from agentlog.capture.export import providers
 from agentlog.capture.launch import OpenSession
+from agentlog.capture.models import tool_requests
 from agentlog.capture.open_steps import OpenStep as OpenStep
 from agentlog.capture.open_steps import OwnStep as OwnStep
-from agentlog.capture.overlaps import Cover, Overlaps
-from agentlog.capture.span_kinds import subject_of
+from agentlog.capture.spans.overlaps import Cover, Overlaps
+from agentlog.capture.spans.span_kinds import subject_of
 from agentlog.journal.records import Start, Tag
 from agentlog.values import Value, known_mark
 

@@ -9,9 +9,9 @@ import click
 from agentlog.cli.options import json_option, load
 from agentlog.cli.printing import print_json, print_table, print_text
 from agentlog.terminal import one_line
-from agentlog.views import changes, samples, validation
 from agentlog.views.brevity import clip, compact
-from agentlog.views.diff import diff as diff_view
+from agentlog.views.comparing import changes, samples, validation
+from agentlog.views.comparing.diff import diff as diff_view
 from agentlog.views.listing import Row
 
 MAX_STEPS_SHOWN = 20

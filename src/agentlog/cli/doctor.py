@@ -11,7 +11,8 @@ from pathlib import Path
 import click
 
 from agentlog import settings
-from agentlog.capture import otel_private, otlp, startup, switch
+from agentlog.capture import otel_private, startup, switch
+from agentlog.capture.export import otlp
 from agentlog.cli.options import json_option
 from agentlog.cli.printing import print_rows, print_table
 from agentlog.journal import store

@@ -32,6 +32,6 @@ def export(session: str, form: str, as_json: bool) -> None:
     if form == "jsonl":
         print_rows(export_row(step, recording) for step in with_progress(recording.steps, "Exporting"))
     else:
-        from agentlog.capture.span_writer import otlp_json
+        from agentlog.capture.spans.span_writer import otlp_json
 
         print_json(otlp_json(recording))

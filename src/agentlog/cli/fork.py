@@ -15,17 +15,17 @@ from agentlog.cli.printing import print_json, print_text
 from agentlog.cli.replaying import TakesCommand, given_command, live_tool_option, say
 from agentlog.cli.run import report as report_ending
 from agentlog.journal import catalog, reader
-from agentlog.replay import fork as forking
-from agentlog.replay import fork_held
-from agentlog.replay.fork_continuing import fork_and_continue
-from agentlog.replay.fork_messages import MAX_BYTES, read_edit
-from agentlog.replay.fork_requests import Edit, recorded_call
+from agentlog.replay.forking import fork as forking
+from agentlog.replay.forking import held
+from agentlog.replay.forking.continuing import fork_and_continue
+from agentlog.replay.forking.messages import MAX_BYTES, read_edit
+from agentlog.replay.forking.requests import Edit, recorded_call
 from agentlog.replay.player import DIVERGED
 from agentlog.replay.report import findings
 from agentlog.replay.running import whole_launch
 from agentlog.views.brevity import clip
+from agentlog.views.comparing.fork_report import fork_report, report_lines
 from agentlog.views.detail import find_step
-from agentlog.views.fork_report import fork_report, report_lines
 from agentlog.views.listing import Row
 from agentlog.wire.loose import parsed
 from agentlog_exporters.context_file import write_context
@@ -131,7 +131,7 @@ def fork(
             return DIVERGED
         return report_ending(outcome.ending) or (0 if outcome.went_live else DIVERGED)
     home = catalog.find(settings.current().store, parent.session.info.id)[0]
-    launch = fork_held.fork(home, found, edit, notes=notes, expected=expect, samples=samples or 0)
+    launch = held.fork(home, found, edit, notes=notes, expected=expect, samples=samples or 0)
     write_context(launch, settings.current().max_tokens)
     report = fork_report(parent, reader.read(launch))
     say(report["caveats"])

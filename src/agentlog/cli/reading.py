@@ -12,7 +12,7 @@ from agentlog.cli.options import json_option, load, session_argument
 from agentlog.cli.printing import print_json, print_rows, print_table, print_text, with_progress
 from agentlog.journal import catalog, reader
 from agentlog.journal.recording import Step
-from agentlog.views.context import render_context
+from agentlog.views.debug_context.context import render_context
 from agentlog.views.listing import Row, session_rows, step_row
 
 

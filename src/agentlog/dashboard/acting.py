@@ -11,12 +11,13 @@ from agentlog.dashboard.replies import Refusal
 from agentlog.dashboard.routes import Input, Routes
 from agentlog.dashboard.shelf import Shelf
 from agentlog.journal import reader
-from agentlog.replay import fork_held, pausing
-from agentlog.replay.fork import MAX_SAMPLES
-from agentlog.replay.fork_messages import message_problem
-from agentlog.replay.fork_recording import add_note
-from agentlog.replay.fork_requests import Call, Edit, recorded_call
-from agentlog.views.fork_report import fork_report
+from agentlog.replay import pausing
+from agentlog.replay.forking import held
+from agentlog.replay.forking.fork import MAX_SAMPLES
+from agentlog.replay.forking.messages import message_problem
+from agentlog.replay.forking.recording import add_note
+from agentlog.replay.forking.requests import Call, Edit, recorded_call
+from agentlog.views.comparing.fork_report import fork_report
 from agentlog.views.lineage import ancestry
 from agentlog.views.listing import Row
 from agentlog.wire.formats import INSTRUCTIONS
@@ -74,7 +75,7 @@ def fork(shelf: Shelf, id: str, body: ForkBody) -> Row:
     run = shelf.run(id)
     call = run.step(str(body.span_id))
     edit = _edit(recorded_call(call), body)
-    launch = fork_held.fork(
+    launch = held.fork(
         run.launch, call, edit, notes=body.notes or "", expected=body.expected_output, samples=body.samples
     )
     write_context(launch, settings.current().max_tokens)

@@ -13,8 +13,10 @@ from agentlog.dashboard.routes import Input, Limit, PageQuery, Routes
 from agentlog.dashboard.shelf import Shelf
 from agentlog.journal import catalog, reader
 from agentlog.replay import pausing
-from agentlog.views import detail, diff, flow, inspection, lineage, search, timeline, why
-from agentlog.views.context import render_context
+from agentlog.views import detail, flow, inspection, lineage, search, timeline
+from agentlog.views.blaming import why
+from agentlog.views.comparing import diff
+from agentlog.views.debug_context.context import render_context
 from agentlog.views.listing import Row, session_rows
 
 Terms = Annotated[str, Meta(description="Words, quoted phrases and filters, as for `agentlog search`.")]

@@ -10,7 +10,7 @@ import httpx2
 from opentelemetry import context
 
 from agentlog.capture import switch
-from agentlog.capture.model_calls import ModelCall
+from agentlog.capture.models.model_calls import ModelCall
 from agentlog.demo import model
 from agentlog.wire.formats import CHAT
 from agentlog_instrumentors.sdk import instrumentor, tap

@@ -13,7 +13,7 @@ from agentlog.importing.evidence import Arrival, Mention, Reading, SpanKey
 from agentlog.importing.grouping import Family, ancestors
 from agentlog.importing.repeats import Repeats, find_repeats, shared_failures
 from agentlog.journal.records import Closed, Failure, Session
-from agentlog.views.header import counted
+from agentlog.views.debug_context.header import counted
 
 MAX_GAPS_NAMED = 8
 

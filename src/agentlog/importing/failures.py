@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from agentlog import attributes as names
-from agentlog.capture import span_reader
-from agentlog.capture.frames import MAX_MESSAGE_CHARS, cut
-from agentlog.capture.span_kinds import first_text
+from agentlog.capture.crashes.frames import MAX_MESSAGE_CHARS, cut
+from agentlog.capture.spans import span_reader
+from agentlog.capture.spans.span_kinds import first_text
 from agentlog.importing.spans import Attributes, Span
 from agentlog.importing.stack_traces import read_stack_trace
 from agentlog.journal.records import End, Error, Failure, Frame

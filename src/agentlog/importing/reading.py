@@ -10,9 +10,10 @@ from msgspec import Raw
 
 from agentlog import attributes as names
 from agentlog import settings
-from agentlog.capture import model_content, span_reader
+from agentlog.capture.models import model_content
 from agentlog.capture.sessions import MAX_LABEL_CHARS
-from agentlog.capture.span_kinds import first, first_text, kind_of
+from agentlog.capture.spans import span_reader
+from agentlog.capture.spans.span_kinds import first, first_text, kind_of
 from agentlog.importing.evidence import (
     Arrival,
     Evidence,

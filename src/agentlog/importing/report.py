@@ -10,7 +10,7 @@ from agentlog.importing.storing import Imported
 from agentlog.terminal import one_line
 from agentlog.values import redact_text
 from agentlog.views.brevity import clip
-from agentlog.views.header import counted
+from agentlog.views.debug_context.header import counted
 from agentlog.views.listing import Row
 
 MAX_SESSIONS_LISTED = 20

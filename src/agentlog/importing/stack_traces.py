@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
-from agentlog.capture.frames import (
+from agentlog.capture.crashes.frames import (
     MAX_CODE_CHARS,
     MAX_ERRORS,
     MAX_FRAMES,

@@ -9,10 +9,12 @@ from pydantic import Field
 from agentlog import settings
 from agentlog.journal import catalog
 from agentlog.journal.recording import Recording
-from agentlog.views import detail, diff, flow, listing, search, why
-from agentlog.views.context import render_context
+from agentlog.views import detail, flow, listing, search
+from agentlog.views.blaming import why
+from agentlog.views.comparing import diff
+from agentlog.views.debug_context.context import render_context
+from agentlog.views.debug_context.lines import step_line
 from agentlog.views.fitting import fit_data, fit_rows
-from agentlog.views.lines import step_line
 from agentlog.wire.loose import parsed
 
 Session = Annotated[str, Field(description="An id or its prefix, an agent or task name, latest or latest~1.")]

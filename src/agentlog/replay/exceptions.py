@@ -6,8 +6,8 @@ import contextlib
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from agentlog.capture.frames import message_of
-from agentlog.capture.raised import SLOTS, class_path
+from agentlog.capture.crashes.frames import message_of
+from agentlog.capture.tools.raised import SLOTS, class_path
 from agentlog.journal.records import Raised
 from agentlog.values import RestoreError, Value, restore
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from agentlog.capture import model_content
+from agentlog.capture.models import model_content
 from agentlog.replay.script import ModelEntry, Script
 from agentlog.values import Value, redact_text, settled
 from agentlog.wire.loose import mapping, parsed

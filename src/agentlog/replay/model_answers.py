@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 import msgspec
 
 from agentlog.capture.interception import Outgoing, Replace, Respond, Verdict, Wait
-from agentlog.capture.model_calls import ModelCall
+from agentlog.capture.models.model_calls import ModelCall
 from agentlog.replay import matching, streams, turns
 from agentlog.replay.board import Divergence
 from agentlog.replay.player import Player

@@ -7,7 +7,7 @@ import sys
 import traceback
 from types import CodeType
 
-from agentlog.capture import frames
+from agentlog.capture.crashes import frames
 from agentlog.replay.script import Crash
 
 Stack = tuple[tuple[CodeType, int], ...]

@@ -12,7 +12,7 @@ from agentlog.replay.matching import canonical
 from agentlog.replay.outcome import Outcome
 from agentlog.replay.script import AnyEntry, ModelEntry, Plan, Script
 from agentlog.terminal import one_line
-from agentlog.views.header import counted, ending
+from agentlog.views.debug_context.header import counted, ending
 
 MAX_NAMED = 6
 MAX_DIFF_LINES = 60

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
-from agentlog.capture.storms import ANOTHERS_MESSAGE
+from agentlog.capture.crashes.storms import ANOTHERS_MESSAGE
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Conditions, Raised
 from agentlog.replay.matching import MARKER, arguments_of

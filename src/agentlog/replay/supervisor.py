@@ -17,7 +17,8 @@ from typing import IO
 from opentelemetry import instrumentation
 
 from agentlog import faults, settings
-from agentlog.capture import launch, stacks, switch
+from agentlog.capture import launch, switch
+from agentlog.capture.crashes import stacks
 from agentlog.journal import reader, store
 from agentlog.journal.records import Closed, Fact, Notice, Session
 from agentlog.journal.writer import Journal, SessionWriter, report_unwritable

@@ -8,9 +8,9 @@ from typing import Any, NoReturn
 
 import msgspec
 
-from agentlog.capture.calls import Call
 from agentlog.capture.interception import Function, ToolKind
 from agentlog.capture.steps import OpenStep
+from agentlog.capture.tools.calls import Call
 from agentlog.replay import exceptions, matching, progress, turns
 from agentlog.replay.board import Divergence
 from agentlog.replay.model_answers import CANCEL_SECONDS

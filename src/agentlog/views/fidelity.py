@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 from agentlog.values import Value, plain
 from agentlog.views.brevity import clip, compact
-from agentlog.views.origins_search import is_number, leaves, path_text
+from agentlog.views.provenance.places import is_number, leaves, path_text
 from agentlog.wire.loose import parsed
 
 MAX_LEAVES = 200

@@ -7,8 +7,9 @@ from typing import Any
 
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Git
-from agentlog.views import exchanges, totals
-from agentlog.views.contents import said_in_reply, whole
+from agentlog.views import exchanges
+from agentlog.views.comparing import totals
+from agentlog.views.comparing.contents import said_in_reply, whole
 from agentlog.views.cost import cost_usd
 from agentlog.views.failures import failure_identity, leading_frame
 from agentlog.views.listing import Row, timestamp

@@ -10,14 +10,14 @@ from agentlog.journal.recording import Recording, Step
 from agentlog.values import Value
 from agentlog.views.agents import Agent, agents
 from agentlog.views.brevity import clip
+from agentlog.views.debug_context.endings import is_the_end
+from agentlog.views.debug_context.lines import reference
 from agentlog.views.detail import short_value
-from agentlog.views.endings import is_the_end
 from agentlog.views.failures import incidents, leading_frame
-from agentlog.views.lines import reference
 from agentlog.views.listing import Row
-from agentlog.views.origins_evidence import is_common
-from agentlog.views.origins_search import comparable, leaves
-from agentlog.views.origins_values import is_hidden
+from agentlog.views.provenance.evidence import is_common
+from agentlog.views.provenance.places import comparable, leaves
+from agentlog.views.provenance.traced_values import is_hidden
 
 MAX_AGENTS_BACK = 32
 MAX_LEAVES = 100

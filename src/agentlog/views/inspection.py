@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from agentlog.journal.recording import Recording, Step
+from agentlog.views.debug_context.lines import reference
 from agentlog.views.detail import step_detail
 from agentlog.views.failures import Incident, leading_frame
-from agentlog.views.lines import reference
 from agentlog.views.listing import Row
 from agentlog.views.oddities import oddities
-from agentlog.views.origins import Origin, Origins
+from agentlog.views.provenance.origins import Origin, Origins
 from agentlog.wire import FORMATS
 from agentlog.wire.formats import GEN_AI, INSTRUCTIONS
 from agentlog.wire.loose import mapping, parsed

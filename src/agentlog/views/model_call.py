@@ -10,7 +10,7 @@ import msgspec
 
 from agentlog.journal.recording import Recording, Step
 from agentlog.views.conversations import Conversations
-from agentlog.views.lines import reference
+from agentlog.views.debug_context.lines import reference
 from agentlog.views.listing import Row
 from agentlog.wire import FORMATS, Message, Prompt, wording
 from agentlog.wire.conversation import SYSTEM_ROLES

@@ -9,8 +9,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from agentlog.journal.recording import Recording, Step
-from agentlog.views import fields, totals
+from agentlog.views import fields
 from agentlog.views.brevity import clip
+from agentlog.views.comparing import totals
 from agentlog.views.cost import cost_usd
 from agentlog.views.listing import Row, session_status
 from agentlog.views.search import Query, as_text

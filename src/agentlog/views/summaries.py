@@ -6,9 +6,9 @@ from collections import Counter
 from typing import Any
 
 from agentlog.journal.recording import Recording
+from agentlog.views.comparing.totals import tokens_in
 from agentlog.views.cost import cost_usd
-from agentlog.views.header import use_by_model
-from agentlog.views.totals import tokens_in
+from agentlog.views.debug_context.header import use_by_model
 
 
 def step_totals(recording: Recording) -> dict[str, Any]:

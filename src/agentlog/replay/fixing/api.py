@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 from agentlog import settings
-from agentlog.capture import frames, switch
+from agentlog.capture import switch
+from agentlog.capture.crashes import frames
 from agentlog.journal import reader, store
 from agentlog.replay.fixing.fix import Fix, fix_error, fix_session
 from agentlog.views.failures import incidents
@@ -30,7 +31,7 @@ def fix_this_crash(verify: bool = False) -> tuple[str, str]:
 def _fix(error: Exception | None, verify: bool) -> Fix:
     failure_id = None
     if error is not None and switch.on:
-        from agentlog.capture import failures, surfacing
+        from agentlog.capture.crashes import failures, surfacing
 
         surfacing.report(error, "logged")
         failure_id = failures.captured(error, span_started=0).failure.id

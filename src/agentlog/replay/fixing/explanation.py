@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from agentlog.journal.recording import Recording
 from agentlog.journal.records import Error
+from agentlog.views.blaming.suspects import error_text
+from agentlog.views.debug_context.lines import reference
+from agentlog.views.debug_context.neighbours import without_neighbours
 from agentlog.views.detail import short_value, step_label
 from agentlog.views.failures import FrameValues, Incident, errors_in, leading_frame
-from agentlog.views.lines import reference
-from agentlog.views.neighbours import without_neighbours
 from agentlog.views.oddities import oddities
-from agentlog.views.origins import Origins
-from agentlog.views.suspects import error_text
+from agentlog.views.provenance.origins import Origins
 
 MAX_ERRORS = 4
 MAX_VALUES = 6

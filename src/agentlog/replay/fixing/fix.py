@@ -150,7 +150,7 @@ def _by_rules(crashes: list[Crash]) -> tuple[Changes, str, list[str]]:
 
 def _by_model(crash: Crash, error: Error, recording: Recording | None) -> tuple[Changes, str, list[str]]:
     from agentlog.replay.fixing.model import ask
-    from agentlog.views.context import render_context
+    from agentlog.views.debug_context.context import render_context
 
     model = settings.current().fix_model
     lines = explanation.evidence(error, None, None)

@@ -11,9 +11,9 @@ from agentlog.replay.fixing.crash import Crash
 from agentlog.replay.fixing.hiding import require_that_nothing_is_hidden
 from agentlog.replay.fixing.replies import edits_in
 from agentlog.replay.fixing.source import Changes, Declined, Source, applied
-from agentlog.replay.fork_addresses import ANTHROPIC, OPENAI
-from agentlog.replay.fork_requests import Call, ForkError
-from agentlog.replay.fork_sending import send
+from agentlog.replay.forking.addresses import ANTHROPIC, OPENAI
+from agentlog.replay.forking.requests import Call, ForkError
+from agentlog.replay.forking.sending import send
 from agentlog.values import redact_text, settled
 from agentlog.views.brevity import clip
 from agentlog.wire import read_reply

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from agentlog.capture.statements import MAX_LINES
+from agentlog.capture.crashes.statements import MAX_LINES
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Frame
 from agentlog.replay.fixing.source import FUNCTIONS, Declined, Source, binds

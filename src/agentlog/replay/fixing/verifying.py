@@ -20,8 +20,8 @@ from agentlog.replay.fixing.sites import Site
 from agentlog.replay.fixing.source import Changes, Declined, Edit, Source, applied
 from agentlog.replay.outcome import Outcome
 from agentlog.replay.scripting import crash_of, script_of
+from agentlog.views.debug_context.header import ending
 from agentlog.views.failures import Incident, incidents
-from agentlog.views.header import ending
 
 MAX_MB = 200
 MAX_FILES = 20_000

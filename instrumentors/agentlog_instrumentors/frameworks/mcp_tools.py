@@ -1,0 +1,56 @@
+"""Reports what an MCP tool was given and gave back, on either side of the call."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from agentlog.capture import switch
+from agentlog.capture.tools import tool_reports
+from agentlog.capture.tools.tool_reports import ToolReport
+from agentlog.faults import contained
+from agentlog.wire.loose import mapping, objects, string
+from agentlog_instrumentors.patches import Args, Kwargs
+
+
+async def call_tool(wrapped: Callable[..., Any], session: Any, args: Args, kwargs: Kwargs) -> Any:
+    with ToolReport(args[1] if len(args) > 1 else kwargs.get("arguments")) as report:
+        return _noted(report, await wrapped(*args, **kwargs))
+
+
+async def serve(wrapped: Callable[..., Any], middleware: Any, args: Args, kwargs: Kwargs) -> Any:
+    request = args[0] if args else kwargs.get("ctx")
+    if getattr(request, "method", None) != "tools/call":
+        return await wrapped(*args, **kwargs)
+    with ToolReport(mapping(getattr(request, "params", None)).get("arguments")) as report:
+        return _noted(report, await wrapped(*args, **kwargs))
+
+
+async def run_tool(wrapped: Callable[..., Any], server: Any, args: Args, kwargs: Kwargs) -> Any:
+    """The server turns a tool's exception into a result before its span can see it."""
+    try:
+        return await wrapped(*args, **kwargs)
+    except Exception as error:
+        if (report := tool_reports.current()) is not None:
+            is_wrapping = type(error).__name__ == "UnexpectedToolError"
+            report.error = (error.__cause__ if is_wrapping else None) or error
+        raise
+
+
+def _noted(report: ToolReport, result: Any) -> Any:
+    if switch.on:
+        with contained("recording an MCP tool's result"):
+            dump = getattr(result, "model_dump", None)
+            data = mapping(dump(by_alias=True, exclude_none=True, warnings=False) if dump else result)
+            blocks = objects(data.get("content"))
+            text = "\n".join(string(block.get("text")) for block in blocks)
+            if data.get("isError"):
+                report.complaint = text
+            elif (structured := data.get("structuredContent")) is not None:
+                # A server puts what is not an object under this one key.
+                report.result = (
+                    structured["result"] if list(mapping(structured)) == ["result"] else structured
+                )
+            elif "content" in data:
+                report.result = text if all(block.get("type") == "text" for block in blocks) else blocks
+    return result

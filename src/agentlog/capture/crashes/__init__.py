@@ -1,0 +1,1 @@
+"""Turns exceptions and hangs into records: frames, their values, and where those came from."""

@@ -1,0 +1,85 @@
+"""Adds redacted locals to every span that records an exception."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Mapping
+from typing import Any
+
+from opentelemetry.context import Context
+from opentelemetry.sdk.trace import ReadableSpan, Span, SpanProcessor
+from opentelemetry.trace import Status
+
+from agentlog import attributes as names
+from agentlog.capture import otel_private, steps, switch
+from agentlog.capture.crashes import failures, hooks
+from agentlog.capture.crashes.control_flow import outcome_of
+from agentlog.faults import contained
+from agentlog.values import content
+
+OUTCOME_ON_SPAN = "_agentlog_outcome"
+
+
+class ExceptionSpanProcessor(SpanProcessor):
+    """Add this to a provider to get the values behind each exception on its spans, with secrets removed."""
+
+    def __init__(self) -> None:
+        self._is_idle = switch.is_forbidden()
+        if not self._is_idle:
+            hooks.install()
+
+    def on_start(self, span: Span, parent_context: Context | None = None) -> None:
+        # Attributes are frozen before a processor sees the end, so locals must go in with the event.
+        if self._applies_to(span) and not isinstance(span.record_exception, _Recorder):
+            span.record_exception = _Recorder(span)  # type: ignore[method-assign]
+
+    def _on_ending(self, span: Span) -> None:
+        if not self._applies_to(span):
+            return
+        with contained("redacting a span's exceptions"):
+            for event in span.events:
+                found = event.attributes or {}
+                if event.name == names.EXCEPTION_EVENT and names.FAILURE_ID not in found:
+                    texts = (names.EXCEPTION_MESSAGE, names.EXCEPTION_STACKTRACE)
+                    otel_private.replace_attributes(
+                        event, {key: content(str(found[key])) for key in texts if key in found}
+                    )
+            if description := span.status.description:
+                otel_private.replace_status(span, Status(span.status.status_code, content(description)))
+
+    def _applies_to(self, span: Span) -> bool:
+        return not self._is_idle and not is_own(span)
+
+
+def is_own(span: ReadableSpan) -> bool:
+    return span.instrumentation_scope is not None and span.instrumentation_scope.name == names.SCOPE
+
+
+class _Recorder:
+    """Stands in for one span's `record_exception`. Weak, so that the span is not kept in a cycle."""
+
+    def __init__(self, span: Span) -> None:
+        self._span = weakref.ref(span)
+
+    def __call__(
+        self, exception: BaseException, attributes: Mapping[str, Any] | None = None, *args: Any, **kwargs: Any
+    ) -> None:
+        span = self._span()
+        if span is None:
+            return
+        with contained("capturing an exception"):
+            if isinstance(exception, BaseException) and span.is_recording():
+                attributes = {**(attributes or {}), **_capture_on(span, exception)}
+        type(span).record_exception(span, exception, attributes, *args, **kwargs)
+
+
+def _capture_on(span: Span, exception: BaseException) -> dict[str, str]:
+    outcome = outcome_of(exception)
+    if outcome != "error":
+        setattr(span, OUTCOME_ON_SPAN, outcome)
+        return {}
+    captured = failures.captured(exception, span_started=span.start_time or 0)
+    if step := steps.of(span):
+        step.note_failure(captured, span.get_span_context())
+    span.set_attributes(failures.span_attributes(captured.event))
+    return captured.event

@@ -1,0 +1,230 @@
+"""Turns an exception into plain, redacted data: its frames, their values, its causes and its members."""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+import sys
+import sysconfig
+import time
+import traceback
+from collections.abc import Iterable
+from contextlib import suppress
+from types import FrameType
+
+from agentlog import settings
+from agentlog.capture.crashes import assertions, dataflow, pinpointing
+from agentlog.capture.crashes.statements import is_data, mentioned_values, statement_at
+from agentlog.capture.tools.callers import STAND_IN
+from agentlog.faults import contained
+from agentlog.journal.records import Error, Frame
+from agentlog.values import Value, capture, content, is_secret_name, learn_from, redact_text, settled
+
+MAX_FRAMES = 12
+MAX_FRAMES_SEARCHED = 100
+MAX_LOCALS = 30
+MAX_ERRORS = 12
+MAX_MEMBERS = 5
+MAX_MESSAGE_CHARS = 4000
+MAX_CODE_CHARS = 400
+SNAPSHOT_BYTES = 8_000
+SECONDS = 1.0
+"""Of CPU, so that a busy machine does not cost a failure its values."""
+
+_OUR_PACKAGES = ("agentlog", "agentlog_instrumentors", "agentlog_exporters", "opentelemetry", "wrapt")
+_LIBRARY_FOLDER = re.compile(r".*[/\\](?:site|dist)-packages[/\\]")
+_LITERAL_KEY = re.compile(r"""(?s)\[\s*\w*["'].*["']\s*\]""")
+_STDLIB = sysconfig.get_path("stdlib") + os.sep
+_SCALARS = (type(None), bool, int, float)
+try:
+    _STARTED_IN = os.path.join(os.getcwd(), "")
+except OSError:  # It has been deleted.
+    _STARTED_IN = ""
+
+Position = tuple[FrameType, int]
+
+
+def describe_error(error: BaseException) -> Error:
+    return settled(lambda: _Walk().error(error, with_callers=True))
+
+
+def type_name(error: BaseException) -> str:
+    return type(error).__name__
+
+
+def raw_message(error: BaseException) -> str:
+    """The one piece of the program's code that we run, as Python does to print a traceback."""
+    try:
+        notes = vars(error).get("__notes__")
+        return "\n".join([str(error), *(note for note in notes or () if type(note) is str)])
+    except Exception:
+        return "<unprintable>"
+
+
+def message_of(error: BaseException) -> str:
+    text = assertions.uncoloured(raw_message(error))
+    return cut(content(text), MAX_MESSAGE_CHARS) if text else ""
+
+
+def cut(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def is_ours(frame: FrameType) -> bool:
+    if frame.f_code.co_qualname == STAND_IN:
+        return True
+    name = frame.f_globals.get("__name__")
+    return type(name) is str and name.partition(".")[0] in _OUR_PACKAGES
+
+
+@functools.lru_cache(maxsize=1024)
+def locate(filename: str) -> tuple[str, bool]:
+    """A short name for a source file, and whether it is the program's own."""
+    if library := _LIBRARY_FOLDER.match(filename):
+        return filename[library.end() :], False
+    if filename.startswith(_STDLIB):
+        return filename.removeprefix(_STDLIB), False
+    is_script_stub = os.path.dirname(filename) == os.path.dirname(sys.executable)
+    is_generated = filename.startswith("<") and filename not in ("<string>", "<stdin>")
+    return redact_text(filename.removeprefix(_STARTED_IN)), not (is_script_stub or is_generated)
+
+
+class _Walk:
+    def __init__(self) -> None:
+        self._seen_errors: set[int] = set()
+        self._seen_frames: set[int] = set()
+        # Holds each value until the walk ends, so that no id is reused during it.
+        self._shown: dict[int, tuple[object, Value, str]] = {}
+        self._deadline = time.thread_time() + SECONDS
+        self._has_own_frame = False
+
+    def error(self, error: BaseException, *, with_callers: bool = False) -> Error:
+        self._seen_errors.add(id(error))
+        positions = _positions(error, with_callers=with_callers)
+        chosen = _choose(positions)
+        _learn_secrets(error, positions, chosen)
+        described = Error(
+            type=type_name(error),
+            frames=[self._frame(frame, line) for frame, line in chosen],
+            frames_left_out=len(positions) - len(chosen),
+        )
+        pinpointing.pinpoint(error, described, chosen)
+        with contained("reading where values come from"), suppress(RecursionError):
+            self._add_flows(described.frames, chosen)
+        cause = error.__cause__
+        if cause is None and not error.__suppress_context__:
+            cause, described.implicit_cause = error.__context__, error.__context__ is not None
+        if isinstance(error, BaseExceptionGroup):
+            members = error.exceptions[:MAX_MEMBERS]
+            described.members = [self.error(member) for member in members if self._wants(member)]
+            described.members_left_out = len(error.exceptions) - len(described.members)
+        if cause is not None and self._wants(cause):
+            described.cause = self.error(cause)
+        described.message = message_of(error)
+        if isinstance(error, AssertionError):
+            described.message = assertions.without_secret_fragments(described)
+        for frame in described.frames:
+            frame.code = cut(redact_text(frame.code), MAX_CODE_CHARS)
+        return described
+
+    def _wants(self, error: BaseException) -> bool:
+        return id(error) not in self._seen_errors and len(self._seen_errors) < MAX_ERRORS
+
+    def _frame(self, frame: FrameType, line: int) -> Frame:
+        file, own = locate(frame.f_code.co_filename)
+        # Parsing a library's large file can use up the time, and this frame matters most.
+        in_time = self._is_in_time() or (own and not self._has_own_frame)
+        self._has_own_frame |= own
+        statement = statement_at(frame, line, parse=in_time)
+        described = Frame(file=file, line=line, function=frame.f_code.co_qualname, own=own)
+        if not settings.current().shapes_only:
+            described.code = statement.code
+        if not in_time:
+            return described
+        described.values = self._values(mentioned_values(frame, statement), described)
+        if id(frame) not in self._seen_frames:
+            self._seen_frames.add(id(frame))
+            others = _variables(frame, leaving=described.values)
+            described.locals = self._values(others[:MAX_LOCALS], described)
+            described.locals_left_out = max(0, len(others) - MAX_LOCALS)
+        return described
+
+    def _add_flows(self, frames: list[Frame], chosen: list[Position]) -> None:
+        own = [(frame, *position) for frame, position in zip(frames, chosen, strict=True) if frame.own]
+        statements = tuple(statement_at(live, line, parse=self._is_in_time()) for _, live, line in own)
+        for depth, (frame, _, _) in enumerate(own):
+            if self._is_in_time():
+                frame.flows = dataflow.flows(statements[depth:], (*frame.values, *frame.locals))
+
+    def _is_in_time(self) -> bool:
+        return time.thread_time() < self._deadline
+
+    def _values(self, named: Iterable[tuple[str, object]], frame: Frame) -> dict[str, Value]:
+        values = {}
+        for name, value in named:
+            if settings.current().shapes_only:
+                name = _LITERAL_KEY.sub("[…]", name)
+            name = cut(redact_text(name), MAX_CODE_CHARS)
+            # Under a secret name it is captured again all the same, so that its secrets are learned.
+            if id(value) in self._shown and not is_secret_name(name):
+                values[name] = self._same_as(value)
+                continue
+            captured = capture(value, name, max_bytes=SNAPSHOT_BYTES)
+            is_brief = any(type(value) is kind for kind in _SCALARS) or (
+                type(value) is str and len(value) < 40
+            )
+            if id(value) in self._shown:
+                captured = self._same_as(value)
+            elif not is_brief:
+                self._shown[id(value)] = value, captured, f"{name} in {frame.function}"
+            values[name] = captured
+        return values
+
+    def _same_as(self, value: object) -> Value:
+        _, first, place = self._shown[id(value)]
+        return Value(d={"t": first.d["t"], "same": place}, kept="opaque")
+
+
+def _positions(error: BaseException, *, with_callers: bool) -> list[Position]:
+    """Innermost first. A traceback stops at the handler, so the callers come from the live stack."""
+    positions = list(traceback.walk_tb(error.__traceback__))[::-1]
+    if with_callers and positions and (caller := positions[-1][0].f_back):
+        positions += traceback.walk_stack(caller)
+    return [(frame, line or 0) for frame, line in assertions.without_runner(positions) if not is_ours(frame)]
+
+
+def _learn_secrets(error: BaseException, positions: list[Position], chosen: list[Position]) -> None:
+    """A library's frame or a module's constant may be all that names a secret which we are about to show."""
+    learn_from(vars(error))
+    for frame, _ in positions[:MAX_FRAMES_SEARCHED]:
+        learn_from(frame.f_locals)
+    for variables in {id(frame.f_globals): frame.f_globals for frame, _ in chosen}.values():
+        learn_from(variables)
+
+
+def _choose(positions: list[Position]) -> list[Position]:
+    """The raising frame and the program's own. A recursion shows its two innermost turns."""
+    chosen: list[Position] = []
+    places: list[tuple[object, int]] = []
+    for frame, line in positions:
+        place = frame.f_code, line
+        if not chosen or (locate(frame.f_code.co_filename)[1] and places.count(place) < 2):
+            chosen.append((frame, line))
+            places.append(place)
+    if len(chosen) == 1 and not locate(chosen[0][0].f_code.co_filename)[1]:
+        return positions[:3]  # The program is itself an installed package.
+    return chosen if len(chosen) <= MAX_FRAMES else [*chosen[: MAX_FRAMES - 2], *chosen[-2:]]
+
+
+def _variables(frame: FrameType, *, leaving: dict[str, Value]) -> list[tuple[str, object]]:
+    variables = [
+        (name, value)
+        for name, value in list(frame.f_locals.items())
+        if type(name) is str and name not in leaving and name.isidentifier() and not name.startswith("__")
+        if is_data(value)
+    ]
+    on_self = assertions.test_case_attributes(frame)
+    variables += [(name, value) for name, value in on_self if name not in leaving and is_data(value)]
+    # A module's newest names are the ones that matter.
+    return variables[::-1] if frame.f_code.co_name == "<module>" else variables

@@ -1,0 +1,64 @@
+"""Python's own hooks for failures that nothing caught. The hook that was there still runs."""
+
+from __future__ import annotations
+
+import functools
+import sys
+import threading
+from types import TracebackType
+
+from agentlog.capture import launch
+from agentlog.capture.crashes.surfacing import UNCAUGHT, report
+
+thread_hook: object = None
+
+_reported: set[int] = set()
+"""The ids of uncaught exceptions, which `sys.last_value` keeps alive."""
+
+
+@functools.cache
+def install() -> None:
+    global thread_hook
+    previous, previous_of_threads, previous_unraisable = (
+        sys.excepthook,
+        threading.excepthook,
+        sys.unraisablehook,
+    )
+
+    def excepthook(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
+        try:
+            _reported.add(id(error))
+            report(error, UNCAUGHT)
+        finally:
+            previous(kind, error, traceback)
+
+    def thread_excepthook(failed: threading.ExceptHookArgs) -> None:
+        try:
+            report_thread_failure(failed.exc_value)
+        finally:
+            previous_of_threads(failed)
+
+    def unraisablehook(failed: sys.UnraisableHookArgs) -> None:
+        try:
+            report(failed.exc_value, "unraisable")
+        finally:
+            previous_unraisable(failed)
+
+    sys.excepthook, sys.unraisablehook = excepthook, unraisablehook
+    threading.excepthook = thread_hook = thread_excepthook
+    launch.before_close.insert(0, _report_what_another_hook_took)
+
+
+def report_thread_failure(error: BaseException | None) -> None:
+    if not isinstance(error, SystemExit):
+        report(error, "in a thread")
+
+
+def _report_what_another_hook_took() -> None:
+    """rich, typer and others replace the hook and never call ours, but Python leaves the exception here."""
+    error = getattr(sys, "last_value", None)
+    if isinstance(error, BaseException) and error.__traceback__ and id(error) not in _reported:
+        # pytest and debuggers set it too, for exceptions that they caught further in.
+        top = error.__traceback__.tb_frame
+        if top.f_back is None and top.f_code.co_name in ("<module>", "_run_module_as_main"):
+            report(error, UNCAUGHT)

@@ -1,0 +1,142 @@
+"""The statement that a frame is running, and the values it mentions, found without running any code."""
+
+from __future__ import annotations
+
+import ast
+import functools
+import linecache
+import os
+import types
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import cast
+
+import executing
+from pure_eval import CannotEval, Evaluator
+
+from agentlog.capture.crashes.assertions import is_runners_own
+
+MAX_LINES = 8
+MAX_MENTIONS = 24
+_PARSEABLE_LINES = 20_000
+_BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases", "decorator_list")
+_NOT_DATA = (
+    type,
+    types.ModuleType,
+    types.FunctionType,
+    types.BuiltinFunctionType,
+    types.MethodType,
+    types.MethodDescriptorType,
+    types.WrapperDescriptorType,
+    types.MemberDescriptorType,
+    types.GetSetDescriptorType,
+    property,
+    functools.cached_property,
+    classmethod,
+    staticmethod,
+    functools.singledispatchmethod,
+    type(os.environ),
+)
+# Libraries' functions that are instances of a class, which is known by name so as not to import it.
+_FUNCTION_TYPES = (
+    ("numpy", "_ArrayFunctionDispatcher"),
+    ("numpy", "ufunc"),
+    ("functools", "_lru_cache_wrapper"),
+)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Statement:
+    code: str
+    mentions: tuple[tuple[str, ast.expr], ...] = ()
+    node: ast.stmt | None = None
+    calls: tuple[ast.Call, ...] = ()
+
+
+def statement_at(frame: types.FrameType, line: int, *, parse: bool) -> Statement:
+    filename = frame.f_code.co_filename
+    lines = linecache.getlines(filename, frame.f_globals)
+    if not 0 < line <= len(lines):
+        return Statement("")
+    if not parse or len(lines) > _PARSEABLE_LINES:
+        return Statement(lines[line - 1].strip())
+    return _statement(executing.Source.for_frame(frame), line)
+
+
+def mentioned_values(frame: types.FrameType, statement: Statement) -> Iterator[tuple[str, object]]:
+    evaluator = Evaluator.from_frame(frame)
+    for text, node in statement.mentions:
+        try:
+            value = evaluator[node]
+        except (CannotEval, RuntimeError):
+            continue
+        if is_data(value):
+            yield text, value
+
+
+def is_data(value: object) -> bool:
+    kind = type(value)
+    if is_runners_own(kind):
+        return False
+    if issubclass(kind, _NOT_DATA):
+        return False
+    module, name = (type.__getattribute__(kind, key) for key in ("__module__", "__name__"))
+    return module != "typing" and not (type(module) is str and (module, name) in _FUNCTION_TYPES)
+
+
+@functools.lru_cache(maxsize=256)
+def _statement(source: executing.Source, line: int) -> Statement:
+    found = cast("set[ast.stmt]", source.statements_at_line(line))
+    statements = sorted(found, key=lambda node: (node.lineno, node.col_offset))
+    roots = [root for statement in statements for root in _own_expressions(statement)]
+    first = min([line, *(statement.lineno for statement in statements)])
+    last = max([line, *(getattr(root, "end_lineno", line) for root in roots)])
+    is_simple = not any(hasattr(statement, "body") for statement in statements)
+    last = max([last, *(statement.end_lineno or line for statement in statements if is_simple)])
+    if last - first >= MAX_LINES:
+        first = last = line
+    # The test that guards a `raise` holds the values that explain it.
+    roots += [guard for statement in statements if (guard := _guard(statement))]
+    nodes = [node for root in roots for node in _lookups(root)]
+    nodes.sort(key=lambda node: node.lineno != line)
+    mentions = {ast.get_source_segment(source.text, node) or ast.unparse(node): node for node in nodes[:64]}
+    code = " ".join(text.strip() for text in source.lines[first - 1 : last])
+    calls = tuple(node for root in roots for node in ast.walk(root) if isinstance(node, ast.Call))
+    return Statement(
+        code, tuple(mentions.items())[:MAX_MENTIONS], statements[-1] if statements else None, calls
+    )
+
+
+def _own_expressions(statement: ast.stmt) -> Iterator[ast.AST]:
+    """Of a compound statement, only its heading."""
+    for field, value in ast.iter_fields(statement):
+        if field not in _BLOCKS:
+            yield from (
+                item for item in (value if type(value) is list else [value]) if isinstance(item, ast.AST)
+            )
+
+
+def _guard(statement: ast.stmt) -> ast.expr | None:
+    parent = getattr(statement, "parent", None)
+    return parent.test if isinstance(statement, ast.Raise) and isinstance(parent, ast.If) else None
+
+
+def _lookups(node: ast.AST) -> Iterator[ast.expr]:
+    """Names, attributes and items, the longest first. Anything more could take time or have effects."""
+    if _is_lookup(node) and isinstance(node, ast.Name | ast.Attribute | ast.Subscript):
+        parent = getattr(node, "parent", None)
+        if isinstance(parent, ast.AugAssign) or not isinstance(node.ctx, ast.Store):
+            yield node
+    for child in ast.iter_child_nodes(node):
+        yield from _lookups(child)
+
+
+def _is_lookup(node: ast.AST) -> bool:
+    match node:
+        case ast.Name() | ast.Constant() | ast.UnaryOp(operand=ast.Constant()):
+            return True
+        case ast.Attribute(value=value):
+            return _is_lookup(value)
+        case ast.Subscript(value=value, slice=index):
+            return _is_lookup(value) and _is_lookup(index)
+    return False

@@ -1,0 +1,71 @@
+"""A failure that surfaces outside any span gets a short span of its own."""
+
+from __future__ import annotations
+
+import sys
+import time
+import traceback
+
+from opentelemetry import trace
+
+from agentlog.capture import launch, steps, switch
+from agentlog.capture.crashes import failures, frames
+from agentlog.capture.crashes.control_flow import outcome_of
+from agentlog.faults import contained
+from agentlog.values import Value
+
+UNCAUGHT = "uncaught"
+"""The failure ended its process."""
+IN_A_POOL = "in a pool"
+
+
+def report(error: BaseException | None, how: str, args: dict[str, Value] | None = None) -> bool:
+    """Says whether it made a step. It makes none for control flow, or for what has surfaced already."""
+    if not switch.on or not isinstance(error, BaseException) or sys.is_finalizing():
+        return False
+    with contained("recording a failure"):
+        # Where Ctrl-C found the program is worth knowing, though it is no failure further in.
+        if outcome_of(error) != "error" and not (how == UNCAUGHT and isinstance(error, KeyboardInterrupt)):
+            return False
+        captured = failures.captured(error, span_started=0, is_fatal=how == UNCAUGHT)
+        way = how, sum(1 for _ in traceback.walk_tb(error.__traceback__))
+        if way in captured.surfaced:
+            # No exception surfaces twice in one place, so this is a twin at the same address.
+            captured = failures.captured(error, span_started=time.time_ns(), is_fatal=how == UNCAUGHT)
+        if how == IN_A_POOL and captured.is_journalled:
+            return False  # A step has it, and a pool is only how frameworks run their tools.
+        is_news = how == UNCAUGHT or not captured.surfaced
+        captured.surfaced += (way,)
+        if is_news:
+            record(captured, how, args)
+        return is_news
+    return False
+
+
+def report_leaving_session(error: BaseException, session: launch.OpenSession) -> None:
+    """A session that ends by an exception holds it, even if no step of its own saw it."""
+    with contained("recording a failure"):
+        began = session.info.started
+        if outcome_of(error) == "error" and not failures.captured(error, span_started=began).is_journalled:
+            report(error, "left its session")
+
+
+def involves_the_program(error: BaseException) -> bool:
+    """Libraries pass their own errors through pools and futures all the time, and handle them."""
+    passed = (frame for frame, _ in traceback.walk_tb(error.__traceback__) if not frames.is_ours(frame))
+    return any(frames.locate(frame.f_code.co_filename)[1] for frame in passed)
+
+
+def record(captured: failures.Captured, how: str, args: dict[str, Value] | None) -> None:
+    within = None
+    if captured.outermost and not trace.get_current_span().get_span_context().is_valid:
+        # Stay in the trace that it came out of.
+        within = trace.set_span_in_context(trace.NonRecordingSpan(captured.outermost))
+    name = captured.failure.error.type
+    span_name = f"{how} {name}" if " " not in how else f"{name} {how}"
+    step = steps.begin("error", name, span_name=span_name, within=within, is_instant=True)
+    step.fail(captured)
+    end = step.ending("error")
+    end.args, end.fields = args, {"how": how}
+    step.finish(end)
+    launch.announce("crashed" if how == UNCAUGHT else "failed")

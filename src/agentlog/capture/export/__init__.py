@@ -1,0 +1,1 @@
+"""The provider that our spans go through, and what sends them."""

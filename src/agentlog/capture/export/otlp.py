@@ -1,0 +1,70 @@
+"""The exporters that the OTEL_* variables name, for the private provider."""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+from collections.abc import Mapping
+from importlib.metadata import entry_points
+from urllib.parse import urlsplit
+
+from opentelemetry.sdk.trace import SpanProcessor
+
+from agentlog import faults
+from agentlog.capture import launch
+from agentlog.journal import store
+
+OTLP_BY_PROTOCOL = {"grpc": "otlp_proto_grpc", "http/protobuf": "otlp_proto_http"}
+GRPC_PORT = ":4317"
+
+_RETRYING = re.compile(r" encountered while exporting .*?, retrying in [\d.]+s")
+
+
+def endpoint(environ: Mapping[str, str]) -> str:
+    return _for_traces(environ, "ENDPOINT")
+
+
+def exporter_names(environ: Mapping[str, str]) -> list[str]:
+    """Entry point names. An endpoint alone is enough, and the context exporter is always there."""
+    named = [name.strip().lower() for name in environ.get("OTEL_TRACES_EXPORTER", "").split(",")]
+    named = list(filter(None, named)) or (["otlp"] if endpoint(environ) else [])
+    return [_otlp(environ) if name == "otlp" else name for name in named if name not in ("none", "agentlog")]
+
+
+def processors() -> list[SpanProcessor]:
+    return [processor for name in exporter_names(os.environ) if (processor := _processor(name))]
+
+
+def _processor(name: str) -> SpanProcessor | None:
+    from agentlog.capture.export.sender import Sender
+
+    found = next(iter(entry_points(group="opentelemetry_traces_exporter", name=name)), None)
+    if found is None:
+        faults.notice(f"no trace exporter named {name!r} is installed; check the OTEL_* variables")
+        return None
+    address = endpoint(os.environ) if name.startswith("otlp") else ""
+    return Sender(found.load, functools.partial(_report, address or f"the {name} exporter"))
+
+
+def _report(destination: str, cause: str) -> None:
+    if _speaks_for_launch(os.getpid()):
+        cause = _RETRYING.sub("", cause).removeprefix("Transient error ")
+        faults.notice(f"spans are not reaching {destination}: {cause}", about="exporting spans")
+
+
+@functools.cache
+def _speaks_for_launch(pid: int) -> bool:
+    return launch.journal is None or store.is_first_to_tell(launch.journal.launch, "export")
+
+
+def _otlp(environ: Mapping[str, str]) -> str:
+    address = endpoint(environ)
+    is_grpc = not address or urlsplit("//" + address.rpartition("//")[2]).netloc.endswith(GRPC_PORT)
+    protocol = _for_traces(environ, "PROTOCOL").lower() or ("grpc" if is_grpc else "http/protobuf")
+    return OTLP_BY_PROTOCOL.get(protocol, f"otlp over {protocol}")
+
+
+def _for_traces(environ: Mapping[str, str], setting: str) -> str:
+    specific = environ.get(f"OTEL_EXPORTER_OTLP_TRACES_{setting}", "").strip()
+    return specific or environ.get(f"OTEL_EXPORTER_OTLP_{setting}", "").strip()

@@ -1,0 +1,128 @@
+"""A model call that the program describes itself, in an `llm_call` block."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextvars import ContextVar
+from typing import Any
+
+import msgspec
+from opentelemetry import context
+
+from agentlog import attributes as names
+from agentlog.capture.models import pauses
+from agentlog.capture.models.model_steps import ModelStep
+from agentlog.faults import contained, notice
+from agentlog.values import capture, plain
+from agentlog.wire import FORMATS
+from agentlog.wire.formats import GEN_AI
+from agentlog.wire.gen_ai import text_message
+from agentlog.wire.loose import Object, mapping, objects
+
+MAX_BYTES = 32_000_000
+CANNOT_WAIT = (
+    "holding `with llm_call` would stop the event loop, so only SDK calls inside it are held;"
+    " write `async with llm_call`"
+)
+
+# By a key that only their replies have: formats whose reply may be given whole as the response.
+_REPLY_KEYS = {"choices": "openai.chat", "stop_reason": "anthropic.messages", "output": "openai.responses"}
+
+_entered: ContextVar[None] = ContextVar("agentlog_declared_call")
+
+
+class DeclaredCall:
+    """`prompt` is a text, a message or a list of them; anything else is kept as its JSON."""
+
+    def __init__(self, model: object, prompt: object) -> None:
+        self._model = ModelStep(GEN_AI, model)
+        with contained("recording a prompt"):
+            body = {"model": self._model.step.start.name, "messages": _messages(_data(prompt))}
+            self._model.sent(msgspec.json.encode(body))
+
+    def __enter__(self) -> None:
+        self._tokens = _entered.set(None), context.attach(self._model.step.context)
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            _entered.reset(self._tokens[0])
+        except ValueError:
+            return  # Closed by the collector or another task, whose context was never ours.
+        context.detach(self._tokens[1])
+
+    def hold(self) -> None:
+        if pauses.is_asked():
+            from agentlog.capture.models import holding
+
+            if holding.is_on_event_loop():
+                notice(CANNOT_WAIT)
+            else:
+                holding.hold(self._model)
+
+    async def async_hold(self) -> None:
+        if pauses.is_asked():
+            from agentlog.capture.models import holding
+
+            await holding.async_hold(self._model)
+
+    def finish(self, filled: Mapping[str, Any], error: BaseException | None) -> None:
+        with contained("recording the end of a model call"):
+            end = self._model.ending(error)
+            if GEN_AI.operation in self._model.step.model_calls_inside:
+                # The call was seen inside the block and counts there; the block only groups it.
+                end.tag = "span"
+                if "response" in filled:
+                    end.result = capture(filled["response"])
+                self._model.step.finish(end, {names.TAG: end.tag, names.OPERATION: "invoke_workflow"})
+                return
+            end.fields = {**(end.fields or {}), "block": True}
+            usage = {
+                "input_tokens": _number(filled.get("tokens_in")),
+                "output_tokens": _number(filled.get("tokens_out")),
+            }
+            body = {"messages": _answers(_data(filled.get("response"))), "usage": usage}
+            self._model.finish(end, self._model.read(body))
+
+
+def _data(value: object) -> Any:
+    """Plain data, by way of a snapshot, so that none of the value's own code runs."""
+    if value is None:
+        return None
+    if type(value) is str:
+        return value.encode(errors="backslashreplace").decode()
+    kept = capture(value, max_bytes=MAX_BYTES)
+    data = kept.d if kept.data is None else plain(kept.data)
+    return msgspec.json.decode(msgspec.json.encode(data))
+
+
+def _number(value: object) -> int | None:
+    """Counts often come as floats, as text from a header, or as NumPy's integers."""
+    try:
+        return int(value)  # type: ignore[call-overload, no-any-return]
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def _messages(prompt: Any) -> list[Object]:
+    items = [] if prompt is None else prompt if type(prompt) is list else [prompt]
+    return [
+        _in_parts(item) if "role" in mapping(item) else text_message("user", _text(item)) for item in items
+    ]
+
+
+def _in_parts(item: Object) -> Object:
+    """Text is put in the format's own shape; a richer message is kept as it was given."""
+    is_plain = item.keys() == {"role", "content"} and type(item["content"]) is str
+    return text_message(item["role"], item["content"]) if is_plain else item
+
+
+def _answers(response: Any) -> list[Object]:
+    for key, name in _REPLY_KEYS.items():
+        if key in mapping(response) and "model" in response:
+            choices = FORMATS[name].read_body(response).choices
+            return objects(msgspec.to_builtins(choices)) or [text_message("assistant", _text(response))]
+    return [] if response is None else [text_message("assistant", _text(response))]
+
+
+def _text(data: Any) -> str:
+    return data if type(data) is str else msgspec.json.encode(data).decode()

@@ -1,0 +1,209 @@
+"""One model call as a step, whether it was seen on the wire or reported by the program or a framework."""
+
+from __future__ import annotations
+
+import functools
+from typing import Any
+from urllib.parse import urlsplit
+
+import msgspec
+from msgspec import Raw
+from opentelemetry import context
+from opentelemetry.context import Context
+from opentelemetry.trace import SpanKind
+
+from agentlog import attributes as names
+from agentlog import settings, wire
+from agentlog.capture import listeners, steps
+from agentlog.capture.crashes.frames import MAX_MESSAGE_CHARS, cut
+from agentlog.capture.models import inferred_tools, model_attributes, model_content, tool_requests
+from agentlog.journal.records import Answer, End, Request, Usage
+from agentlog.values import content, describe, describe_redacted, redact_text
+from agentlog.wire import Format, Media, Reply
+from agentlog.wire.conversation import parts_of
+from agentlog.wire.formats import SETTING_KEYS, read_settings
+from agentlog.wire.loose import NOT_JSON, parsed, strict
+
+MAX_NAME_CHARS = 200
+MAX_MESSAGES_SEARCHED_FOR_MEDIA = 8
+PINS = ("seed", "temperature", "top_p", "top_k")
+
+_split_object = msgspec.json.Decoder(dict[str, Raw]).decode
+_split_array = msgspec.json.Decoder(list[Raw]).decode
+_redact_key = functools.lru_cache(256)(redact_text)
+
+
+class ModelStep:
+    """Tell it what was `sent`, then `finish` it. `step.context` makes it current."""
+
+    def __init__(
+        self,
+        form: Format,
+        model: object,
+        provider: str | None = None,
+        within: Context | None = None,
+        at: int | None = None,
+    ) -> None:
+        self.form = form
+        self.answer = Answer(format=form.name, provider=provider)
+        self._within = context.get_current() if within is None else within
+        self._prompt_mark = 0
+        self._attributes: dict[str, Any] = {}
+        name = redact_text(model)[:MAX_NAME_CHARS] if isinstance(model, str) and model else "unknown"
+        attributes = {names.OPERATION: form.operation, names.REQUEST_MODEL: name}
+        if provider:
+            attributes[names.PROVIDER] = provider
+        self.step = steps.begin(
+            "llm",
+            name,
+            span_name=f"{form.operation} {name}",
+            kind=SpanKind.CLIENT,
+            attributes=attributes,
+            within=self._within,
+            at=at,
+            # The request is not built yet, and may carry results of tools that ran before this step.
+            is_numbered=not tool_requests.any_waiting(),
+        )
+        self.step.note_model_call(form.operation)
+        if form.operation == "chat":
+            tool_requests.begin_model_call(self.step.start.span)
+
+    def sent(self, body: bytes, url: str | None = None) -> None:
+        """`body` is a JSON object. A later call, for a retry that was altered, replaces it."""
+        fields = _fields(body)
+        history = _items(fields.get(self.form.history))
+        newest = bytes(history[-1]) if history else b""
+        self._prompt_mark = hash((len(history), newest, bytes(fields.get("previous_response_id", b""))))
+        if not self.step.start.step and self.form.operation == "chat":
+            inferred_tools.record(self.form, history, self._prompt_mark, self._within, self.step.start.at)
+        self.step.take_number()
+
+        if listeners.registered:
+            self.step.sent = self.form.name, fields
+        redact = model_content.once_each()
+        stored_url, server = split_address(url) if url else (None, {})
+        if writer := self.step.session.writer:
+            request = Request(span=self.step.start.span, format=self.form.name, url=stored_url)
+            named = {_redact_key(key): raw for key, raw in fields.items()}
+            writer.write_request(request, named, redact, {self.form.history: history})
+
+        chosen = {key: parsed(redact(key, bytes(fields[key]))) for key in SETTING_KEYS.intersection(fields)}
+        chosen = read_settings(chosen)
+        self.answer.pins = {name: chosen[name] for name in PINS if name in chosen}
+        if not self.step.span.is_recording():
+            return
+        self._attributes = {**server, **model_attributes.of_settings(chosen)}
+        if newest:
+            message = self.form.read_message(parsed(redact(self.form.history, newest)))
+            self._attributes[names.INPUT_VALUE] = model_attributes.preview(wire.wording(message.parts))
+        recent = history[-MAX_MESSAGES_SEARCHED_FOR_MEDIA:]
+        if b"base64" in b"".join(recent) and not settings.current().shapes_only:
+            self._attributes.update(model_attributes.of_media(self._new_media(recent)))
+        if settings.current().content_on_spans:
+            self._attributes.update(model_attributes.whole_prompt(self._redacted_prompt(fields, history)))
+
+    def replaced(self, body: bytes) -> None:
+        """Another request goes in place of the program's, and it may be to another model."""
+        if isinstance(model := parsed(bytes(_fields(body).get("model", b"null"))), str):
+            name = self.step.start.name = redact_text(model)[:MAX_NAME_CHARS]
+            self.step.span.update_name(f"{self.form.operation} {name}")
+            self.step.span.set_attributes({names.NAME: name, names.REQUEST_MODEL: name})
+
+    def read(self, body: Any) -> Reply:
+        """Fills in the answer from the reply: its data, or its text where it had none. Takes `body` over."""
+        return read_answer(self.answer, body)
+
+    def finish(self, end: End, reply: Reply) -> None:
+        """`end` comes from `self.ending`, and `reply` from `self.read`."""
+        end.answer = self.answer
+        if end.status == "error" and end.failure is None and reply.error:
+            self.step.report(end, reply.error.type, cut(content(reply.error.message), MAX_MESSAGE_CHARS))
+        if end.status != "error":
+            asked = parts_of(reply.choices, wire.ToolCall)
+            tool_requests.remember(asked, self.step.start.span, self._prompt_mark)
+        if self.step.span.is_recording():
+            self._attributes.update(model_attributes.of_answer(self.answer, reply))
+            if reply.choices:
+                said = wire.wording(reply.choices[0].parts)
+                hides = settings.current().shapes_only
+                self._attributes[names.OUTPUT_VALUE] = model_attributes.preview(
+                    content(said) if hides else said
+                )
+            if settings.current().content_on_spans:
+                self._attributes.update(model_attributes.whole_reply(reply))
+        self.step.finish(end, self._attributes)
+
+    def ending(self, error: BaseException | None, at: int | None = None) -> End:
+        self.step.take_number()
+        return self.step.ending(self.step.outcome(error), at)
+
+    def _new_media(self, recent: list[Raw]) -> list[Media]:
+        """What was attached since the model last spoke."""
+        found: list[Media] = []
+        for item in reversed(recent):
+            message = self.form.read_message(parsed(bytes(item)))
+            if message.role == "assistant":
+                break
+            found[:0] = [part for part in message.parts if isinstance(part, Media) and part.sha256]
+        return [msgspec.structs.replace(each, mime_type=redact_text(each.mime_type or "")) for each in found]
+
+    def _redacted_prompt(self, fields: dict[str, Raw], history: list[Raw]) -> wire.Prompt:
+        redacted: dict[str, Any] = {}
+        for key, raw in fields.items():
+            items = list(map(bytes, history if key == self.form.history else _items(raw)))
+            parts = list(map(parsed, model_content.history_parts(key, items)))
+            redacted[key] = parts if _is_array(raw) else parts[0]
+        return wire.read_request(self.form.name, redacted)
+
+
+def read_answer(answer: Answer, body: Any) -> Reply:
+    """Fills in `answer` from a reply in its format. The result is redacted, but has content in any mode."""
+    if body is None:
+        return Reply()
+    redacted = model_content.redacted_reply(body)
+    answer.body = Raw(model_content.stored_reply(redacted))
+    reply = wire.read_reply(answer.format, redacted if type(redacted) is dict else {})
+    answer.id, answer.model, answer.finish = reply.id, reply.model, reply.finish
+    if reply.tokens:
+        answer.usage = Usage(**msgspec.structs.asdict(reply.tokens))
+    if reply.fingerprint:
+        answer.pins["fingerprint"] = reply.fingerprint
+    if reply.vectors:
+        answer.out = {"t": "embeddings", "sh": str(reply.vectors)}
+    elif said := reply.text or reply.refusal or (redacted if type(redacted) is str else ""):
+        # Parts were redacted one by one, and a secret may lie across two.
+        is_one_part = bool(reply.choices) and len(reply.choices[0].parts) == 1
+        answer.out = describe_redacted(said) if is_one_part else describe(said)
+    answer.tool_calls = [
+        {"id": call.id, "name": call.name, "args": describe(call.arguments)} for call in reply.tool_calls
+    ]
+    return reply
+
+
+def _fields(body: bytes) -> dict[str, Raw]:
+    try:
+        return _split_object(body)
+    except NOT_JSON:
+        try:
+            return _split_object(strict(body))
+        except NOT_JSON:
+            return {}
+
+
+def _is_array(raw: Raw) -> bool:
+    return memoryview(raw)[0] == ord("[")
+
+
+def _items(raw: Raw | None) -> list[Raw]:
+    return [] if raw is None else _split_array(raw) if _is_array(raw) else [raw]
+
+
+@functools.lru_cache(64)
+def split_address(url: str) -> tuple[str, dict[str, Any]]:
+    """The URL as it may be stored, and the span's attributes for its server."""
+    split = urlsplit(url)
+    if settings.current().shapes_only:
+        split = split._replace(query="", fragment="")
+    stored = redact_text(split._replace(netloc=split.netloc.rpartition("@")[2]).geturl())
+    port = split.port or (80 if split.scheme == "http" else 443)
+    return stored, {names.SERVER_ADDRESS: split.hostname or "", names.SERVER_PORT: port}

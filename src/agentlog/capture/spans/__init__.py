@@ -1,0 +1,1 @@
+"""Between spans and journal records: other instrumentations' spans in, a recording out."""

@@ -1,0 +1,180 @@
+"""Journals the spans of other instrumentations, and of the program itself. One call is one step."""
+
+from __future__ import annotations
+
+import functools
+import weakref
+
+from opentelemetry.context import Context
+from opentelemetry.sdk.trace import Event, ReadableSpan, Span, SpanProcessor
+from opentelemetry.trace import Link
+
+from agentlog import attributes as names
+from agentlog.capture import launch, otel_private, steps, switch
+from agentlog.capture.crashes.exception_processor import is_own
+from agentlog.capture.models import tool_requests
+from agentlog.capture.spans import span_reader
+from agentlog.capture.spans.foreign_steps import ForeignStep, source_of
+from agentlog.capture.spans.overlaps import Cover
+from agentlog.capture.spans.span_kinds import kind_of
+from agentlog.capture.tools import tool_reports
+from agentlog.faults import contained
+from agentlog.values import redact_text, settled
+
+# Model spans that are begun, blank, only once their call has returned: OpenLLMetry's for the Responses API.
+LATE_SPANS = ("openai.response",)
+
+_REPEATS_ON_SPAN = "_agentlog_repeats"
+
+_tools_in_flight: weakref.WeakValueDictionary[int, steps.OpenStep] = weakref.WeakValueDictionary()
+"""By span id, for a server in this process that knows its caller only by a propagated context."""
+_sole_sources: set[str] = set()
+"""Those whose last model span was the only record of its call."""
+
+
+class JournalProcessor(SpanProcessor):
+    """Writes each span's start and end as they happen."""
+
+    def on_start(self, span: Span, parent_context: Context | None = None) -> None:
+        if switch.on and not is_own(span):
+            with contained("recording the start of a span"):
+                _start(span, steps.current(parent_context))
+
+    def _on_ending(self, span: Span) -> None:
+        step = steps.of(span)
+        if isinstance(step, ForeignStep) and not hasattr(span, _REPEATS_ON_SPAN):
+            with contained("recording the end of a span"):
+                _end(span, step)
+
+
+class RedactingProcessor(SpanProcessor):
+    """For the private provider only: what leaves through it leaves because of us."""
+
+    def _on_ending(self, span: Span) -> None:
+        if not is_own(span):
+            with contained("redacting a span"):
+                settled(lambda: _redact(span))
+                found = span.attributes or {}
+                if names.SAME_AS in found or _only_sums_usage(span):
+                    usage = [key for key in found if key.startswith(names.USAGE_PREFIXES)]
+                    otel_private.remove_attributes(span, usage)
+
+
+def _redact(span: Span) -> None:
+    named: list[Span | Event] = [span, *span.events]
+    holders: list[Span | Event | Link] = [*named, *span.links]
+    for holder in holders:
+        otel_private.replace_attributes(holder, span_reader.redacted(holder.attributes or {}))
+    for each in named:
+        otel_private.replace_name(each, redact_text(each.name))
+
+
+def journal_finished(span: ReadableSpan) -> None:
+    """For a span that reached the exporter without having been journalled on its way."""
+    found = span.attributes or {}
+    if launch.journal is None or found.get(names.JOURNAL) == launch.journal.name or names.SAME_AS in found:
+        return
+    step = ForeignStep(span, None)
+    step.start.parent = f"{span.parent.span_id:016x}" if span.parent else None
+    if step.subject is not None and span.context is not None:
+        cover = Cover(
+            span.context.span_id, span.parent and span.parent.span_id, step.subject, source_of(span)
+        )
+        is_repeat = steps.overlaps.repeats(cover) or (step.start.tag == "llm" and _has_known_reply(span))
+        steps.overlaps.add(cover)
+        if is_repeat:
+            return
+    if step.start.tag == "tool":
+        step.link()
+    step.close(span)
+
+
+def _start(span: Span, parent: steps.OpenStep | None) -> None:
+    step = ForeignStep(span, parent)
+    step.is_live = True
+    start, source = step.start, step.sources[0]
+    if start.tag == "tool" and parent is None and span.parent is not None:
+        step.parent = parent = _tools_in_flight.get(span.parent.span_id)
+        start.parent = parent.start.span if parent else f"{span.parent.span_id:016x}"
+    same = parent if parent is not None and parent.covers(step.subject, source) else None
+    if span.name in LATE_SPANS and (call := steps.latest_on_wire.get()):
+        # It is dated back to before its call, unless that is a stream which is still open.
+        is_its_call = call.began >= start.at or not call.is_finished
+        same = call if is_its_call and call.subject == "chat" else None
+
+    if same is not None and (start.tag == "tool" or same.is_on_wire):
+        same.sources += (source,)
+        _repeat(span, same)
+        return
+    if same is not None and same.gives_way:
+        # Of two reports of a model call, the inner is nearer to what was sent.
+        step.take_over(same, span.get_span_context())
+    steps.bind(span, step)
+    step.mark = functools.partial(_mark, weakref.ref(span))
+    if start.tag == "tool":
+        step.report = tool_reports.take()
+        if step.report is not None:
+            start.args = span_reader.named_arguments(step.report.arguments)
+        step.link()
+        _tools_in_flight[span.get_span_context().span_id] = step
+    # The request may carry results of tools that ran before this step, and are numbered first.
+    if start.tag != "llm" or source in _sole_sources or not tool_requests.any_waiting():
+        step.take_number()
+    _identify(span, step)
+
+
+def _repeat(span: Span, step: steps.OpenStep) -> None:
+    """The span gets no step of its own, and what starts inside it belongs to this one."""
+    steps.bind(span, step)
+    setattr(span, _REPEATS_ON_SPAN, True)
+    if step.start.tag == "tool":
+        _tools_in_flight[span.get_span_context().span_id] = step
+        if isinstance(step, ForeignStep) and (report := tool_reports.take()):
+            report.on_exit = functools.partial(step.note_error_of, report, span)
+    _identify(span, step)
+    span.set_attribute(names.SAME_AS, step.start.span)
+
+
+def _identify(span: Span, step: steps.OpenStep) -> None:
+    theirs = span.attributes or {}
+    ours = steps.identity(step.session, step.start.step)
+    span.set_attributes({key: value for key, value in ours.items() if value and key not in theirs})
+
+
+def _mark(span: weakref.ref[Span], same_as: str) -> None:
+    if (alive := span()) is not None and alive.is_recording():
+        alive.set_attribute(names.SAME_AS, same_as)
+
+
+def _end(span: Span, step: ForeignStep) -> None:
+    if step.report is not None:
+        step.report.on_exit = functools.partial(step.close, span)
+        return
+    kind = kind_of(span.name, span.attributes or {})
+    is_repeat = False
+    if kind.tag == "llm":
+        is_inside_call = step.start.tag != "llm" and step.parent is not None and step.parent.is_on_wire
+        is_repeat = not step.is_replaced and (
+            is_inside_call or kind.subject in step.model_calls_inside or _has_known_reply(span)
+        )
+        step.subject = kind.subject
+        (_sole_sources.discard if is_repeat or step.is_replaced else _sole_sources.add)(step.sources[0])
+    step.close(span, is_repeat=is_repeat)
+    if step.start.step and names.STEP not in (span.attributes or {}):
+        otel_private.replace_attributes(span, {names.STEP: step.start.step})
+    if is_repeat:
+        otel_private.replace_attributes(span, {names.TAG: "span"})
+
+
+def _has_known_reply(span: ReadableSpan) -> bool:
+    from agentlog.capture.spans.span_messages import response_id
+
+    reply_id = response_id(span.attributes or {})
+    return steps.overlaps.has_reply(reply_id, span.start_time or 0, span.end_time or 0)
+
+
+def _only_sums_usage(span: Span) -> bool:
+    """An agent's span, say, whose calls have spans of their own."""
+    step = steps.of(span)
+    is_plain = (span.attributes or {}).get(names.TAG) == "span"
+    return is_plain or (step is not None and step.start.tag != "llm" and bool(step.model_calls_inside))

@@ -1,0 +1,177 @@
+"""The step of a span that someone else made."""
+
+from __future__ import annotations
+
+import sys
+
+import msgspec
+from opentelemetry import trace
+from opentelemetry.context import Context
+from opentelemetry.sdk.trace import ReadableSpan
+
+from agentlog import attributes as names
+from agentlog.capture import listeners, sessions, steps
+from agentlog.capture.crashes import failures
+from agentlog.capture.crashes.control_flow import outcome_of
+from agentlog.capture.crashes.exception_processor import OUTCOME_ON_SPAN
+from agentlog.capture.models import tool_requests
+from agentlog.capture.spans import span_reader
+from agentlog.capture.spans.span_reader import Events, Exchange
+from agentlog.capture.tools.tool_reports import NO_RESULT, ToolReport
+from agentlog.journal.records import End, Outcome, Request
+from agentlog.values import capture, redact_text
+
+
+class ForeignStep(steps.OpenStep):
+    gives_way = True
+    is_live = False
+    """It is closed where and when its span ends, not later in an exporter."""
+    report: ToolReport | None = None
+
+    def __init__(self, span: ReadableSpan, parent: steps.OpenStep | None) -> None:
+        assert span.context is not None
+        start = steps.start_record(span.context, parent, 0, "span", "", span.start_time or 0)
+        super().__init__(sessions.current(), start, parent)
+        self.subject = span_reader.read_start(start, span.name, span.attributes or {}).subject
+        self.sources = (source_of(span),)
+        self._held: list[tuple[ForeignStep, End]] = []
+        self._flags = span.context.trace_flags
+
+    def take_number(self) -> None:
+        if not self.start.step:
+            self.start.step = self.session.next_step()
+            self.session.write(self.start)
+
+    def link(self) -> None:
+        """Ties a tool to the model call that asked for it, whose reply also knows the arguments."""
+        start, fields = self.start, self.start.fields or {}
+        if "asked_by" in fields:
+            return
+        if link := tool_requests.claim(start.name, start.args, fields.get("call_id")):
+            start.fields = fields | link
+            if start.args is None and link["call_id"] == fields.get("call_id"):
+                asked = [each for each in tool_requests.find(link["call_id"]) if each.link == link]
+                start.args = span_reader.named_arguments(asked[0].call.arguments) if asked else None
+
+    def close(self, span: ReadableSpan, *, is_repeat: bool = False) -> None:
+        """A span that repeats a model call is kept as a plain one."""
+        attributes, events = (
+            span.attributes or {},
+            [(each.name, each.attributes or {}) for each in span.events],
+        )
+        status = self._status(span, events)
+        self._release_held()
+        if self.is_replaced:
+            return
+        end = self.ending(status, span.end_time)
+        exchange = span_reader.read_end(end, span.name, attributes, events)
+        if is_repeat:
+            end.tag, end.name, end.answer = "span", redact_text(span.name), None
+        elif exchange is not None:
+            self._note_exchange(end, exchange)
+        elif end.tag == "tool":
+            self._complete_tool(end)
+        end.step = self.start.step = self.start.step or self.session.next_step()
+        if end.status == "error" and end.failure is None:
+            description = (self.report and self.report.complaint) or span.status.description
+            failure = span_reader.read_failure(end, attributes, events, description)
+            end.failure, self.reported = failure.id, failure
+            self.session.write(failure)
+        if not self._hold(end):
+            self.write_end(end)
+
+    def _hold(self, end: End) -> bool:
+        """A tool's span may leave out its result, which the agent's next request then carries."""
+        fields, agent = end.fields or {}, self.parent
+        lacks_result = end.status == "ok" and end.result is None and self.report is None
+        if not (lacks_result and "asked_by" in fields and isinstance(agent, ForeignStep)):
+            return False
+        if agent.is_finished or not fields["call_id"]:
+            return False
+        self.ended_at = end.ended
+        self.set_claimed(False)
+        steps.awaiting_result[fields["asked_by"], fields["call_id"]] = self
+        agent._held = [(step, held) for step, held in agent._held if not step.is_replaced] + [(self, end)]
+        return True
+
+    def _release_held(self) -> None:
+        while self._held:
+            step, end = self._held.pop()
+            if not step.is_replaced:
+                fields = end.fields or {}
+                steps.awaiting_result.pop((fields["asked_by"], fields["call_id"]), None)
+                step.set_claimed(True)
+                step.write_end(end)
+
+    def note_error_of(self, report: ToolReport, span: ReadableSpan) -> None:
+        """From the other side of a call that stayed within this process."""
+        if report.error is not None and outcome_of(report.error) == "error" and span.context is not None:
+            self.note_failure(failures.captured(report.error, span_started=self.start.at), span.context)
+
+    def _status(self, span: ReadableSpan, events: Events) -> Outcome:
+        raised = [found.get(names.EXCEPTION_TYPE) for name, found in events if name == names.EXCEPTION_EVENT]
+        code = span.status.status_code.name
+        has_failed = code == "ERROR" or (bool(raised) and code != "OK")
+        if self.failure is not None:
+            return "error" if has_failed else "ok"
+        if steered := getattr(span, OUTCOME_ON_SPAN, None):
+            return steered  # type: ignore[no-any-return]
+        # With content off, libraries only name the exception. It is still in flight as their span ends.
+        error = self.report.error if self.report else sys.exception()
+        named = {
+            str(each).rpartition(".")[2] for each in (*raised, (span.attributes or {}).get(names.ERROR_TYPE))
+        }
+        if error is not None and (self.report or type(error).__name__ in named):
+            if (outcome := outcome_of(error)) != "error":
+                return outcome
+            if has_failed and span.context is not None and self.is_live:
+                self.note_failure(failures.captured(error, span_started=self.start.at), span.context)
+        return "error" if has_failed else "ok"
+
+    def _complete_tool(self, end: End) -> None:
+        start = self.start
+        if start.tag != "tool":  # The span said what it was only after it had started.
+            start.name, start.args, start.fields = end.name, end.args, end.fields
+            self.link()
+        end.fields = {**(end.fields or {}), **(start.fields or {})} or None
+        end.args = start.args if self.report else end.args or start.args
+        if self.report is not None and self.report.result is not NO_RESULT:
+            end.result = capture(self.report.result, end.name)
+
+    def _note_exchange(self, end: End, exchange: Exchange) -> None:
+        from agentlog.capture.models import inferred_tools, model_content
+        from agentlog.wire.formats import GEN_AI
+        from agentlog.wire.loose import parsed
+
+        history = parsed(bytes(exchange.request["messages"])) if exchange.request else []
+        mark = hash(bytes(exchange.request.get("messages", b"")))
+        if history and tool_requests.any_waiting():
+            items = [msgspec.Raw(msgspec.json.encode(item)) for item in history]
+            inferred_tools.record(GEN_AI, items, mark, self._outside(), end.at - 1)
+        self.note_model_call(self.subject or "chat")
+        self.start.tag, self.start.name = end.tag, end.name
+        self.take_number()
+        if exchange.request and listeners.registered:
+            self.sent = GEN_AI.name, exchange.request
+        if exchange.request and sessions.is_of_this_process(self.session) and (writer := self.session.writer):
+            request = Request(span=end.span, format=GEN_AI.name)
+            writer.write_request(request, exchange.request, model_content.once_each())
+        if end.status != "error":
+            tool_requests.remember(exchange.reply.tool_calls, end.span, mark)
+        steps.overlaps.add_reply(exchange.reply.id, end.at)
+
+    def _outside(self) -> Context:
+        """A context for steps beside this one."""
+        start = self.start
+        if start.parent is None:
+            return Context()
+        ids = trace.SpanContext(int(start.trace, 16), int(start.parent, 16), False, self._flags)
+        holder = trace.NonRecordingSpan(ids)
+        if self.parent is not None:
+            steps.bind(holder, self.parent)
+        return trace.set_span_in_context(holder, Context())
+
+
+def source_of(span: ReadableSpan) -> str:
+    """With the kind, since one library may make both the client's span and the server's."""
+    return f"{span.instrumentation_scope.name if span.instrumentation_scope else ''} {span.kind.name}"

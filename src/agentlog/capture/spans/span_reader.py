@@ -1,0 +1,259 @@
+"""Reads any span's name, attributes and events into journal records, redacting them on the way. Pure."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, get_args
+
+import msgspec
+from msgspec import Raw
+
+from agentlog import attributes as names
+from agentlog import settings
+from agentlog.capture.crashes.frames import MAX_MESSAGE_CHARS, cut
+from agentlog.capture.spans.span_kinds import Attributes, Kind, first, first_text, kind_of
+from agentlog.journal.reader import UNDECODABLE
+from agentlog.journal.records import Answer, End, Error, Failure, Frame, Outcome, StepRecord
+from agentlog.values import Value, capture, content, redact_data, redact_text, result_name, settled
+
+if TYPE_CHECKING:
+    from agentlog.wire import Reply
+
+MAX_FIELD_CHARS = 2_000
+MAX_NAME_CHARS = 200
+
+Events = Sequence[tuple[str, Attributes]]
+"""Each event's name and attributes."""
+
+_IDENTITY = (
+    names.SESSION_ID,
+    names.STEP,
+    names.JOURNAL,
+    names.PARENT_SESSION,
+    names.SESSION_AGENT,
+    names.SAME_AS,
+)
+_NEVER_CONTENT = (
+    *_IDENTITY, *names.KINDS, *names.TOOL_NAMES, *names.AGENT_NAMES, *names.PROVIDERS,
+    *names.ANSWERING_MODELS, *names.FINISHES, names.EXCEPTION_TYPE,
+)  # fmt: skip
+# Of a model's, tool's or agent's span, these are read into the record or say nothing new.
+_CONVENTIONS = (
+    "agentlog.", "gen_ai.", "llm.", "embedding.", "tool.", "tool_", "agent.", "agent_name", "model_",
+    "input.", "output.", "openinference.", "traceloop.", "ai.", "logfire.", "pydantic_ai.", "final_result",
+    "server.", "openai.", "anthropic.", "mcp.", "jsonrpc.", "operation.cost", names.ERROR_TYPE,
+)  # fmt: skip
+_NOT_FIELDS = (*_IDENTITY, names.FAILURE_ID, names.LOCALS, names.FRAMES)
+_OUTPUTS = (names.STDOUT, names.STDERR)
+_NUMBERS = (bool, int, float)
+_CONTENT_KEYS = ("v", "preview", "odd", "range")
+_SHAPE_KEYS = ("t", "n", "sh", "dt", "it")
+
+
+class Exchange(NamedTuple):
+    """What a model span holds beyond its end record."""
+
+    request: dict[str, Raw]
+    """For `SessionWriter.write_request`, which redacts it; empty if the span has no messages."""
+    reply: Reply
+
+
+class _FrameOutline(msgspec.Struct):
+    file: str
+    line: int
+    function: str
+    own: bool
+    code: str
+    on_line: list[str]
+    locals: dict[str, dict[str, Any]]
+
+
+def read_start(record: StepRecord, name: str, attributes: Attributes) -> Kind:
+    """Fills in the tag, name, arguments and fields."""
+    return settled(lambda: _read_start(record, name, attributes))
+
+
+def _read_start(record: StepRecord, name: str, attributes: Attributes) -> Kind:
+    kind = kind_of(name, attributes)
+    record.tag, record.name = kind.tag, redact_text(kind.name)
+    is_plain = kind.role == "other" and names.TAG not in attributes
+    rest = {
+        key: value
+        for key, value in attributes.items()
+        if key not in _NOT_FIELDS and (is_plain or not key.startswith(_CONVENTIONS))
+    }
+    fields = {
+        key: cut(value, MAX_FIELD_CHARS) if isinstance(value, str) else value
+        for key, value in redacted(rest).items()
+    }
+    if kind.tag == "tool":
+        links = {"call_id": names.CALL_IDS, "asked_by": (names.ASKED_BY,), "inferred": (names.INFERRED,)}
+        fields |= {
+            key: redact_data(found) for key, keys in links.items() if (found := first(attributes, keys))
+        }
+    if kind.tag != "llm" and not is_plain:
+        record.args = _arguments(attributes) or None
+    record.fields = fields or None
+    return kind
+
+
+def read_end(end: End, name: str, attributes: Attributes, events: Events = ()) -> Exchange | None:
+    """Fills in what `read_start` does, and the result or answer. Only a model's span gives an exchange."""
+    kind = read_start(end, name, attributes)
+    if (status := first(attributes, (names.STATUS,))) in get_args(Outcome):
+        end.status = status
+    if kind.tag == "llm":
+        return _read_model_call(end, attributes, events)
+    if kind.role != "other" or names.TAG in attributes:
+        end.result = _result(attributes, result_name(end.name))
+        end.stdout, end.stderr = (
+            text and content(text) for text in (first_text(attributes, (key,)) for key in _OUTPUTS)
+        )
+    return None
+
+
+def read_failure(end: End, attributes: Attributes, events: Events, description: str | None) -> Failure:
+    """From the last exception event, which has frames if our processor saw the exception."""
+    event = next((found for name, found in reversed(events) if name == names.EXCEPTION_EVENT), {})
+    kind = event.get(names.EXCEPTION_TYPE) or attributes.get(names.ERROR_TYPE) or "Error"
+    error = Error(
+        type=redact_text(str(kind)).rpartition(".")[2],
+        message=cut(content(str(event.get(names.EXCEPTION_MESSAGE, description or ""))), MAX_MESSAGE_CHARS),
+        frames=_frames(event.get(names.FRAMES, "[]")),
+    )
+    identity = redact_text(str(event.get(names.FAILURE_ID, end.span)))
+    return Failure(id=identity, span=end.span, at=end.ended, error=error)
+
+
+def redacted(attributes: Attributes) -> dict[str, Any]:
+    hides = settings.current().shapes_only
+    return {
+        key: content(str(value)) if hides and _may_be_content(key, value) else redact_data(value, key)
+        for key, value in attributes.items()
+    }
+
+
+def named_arguments(given: object) -> dict[str, Value]:
+    named = given if type(given) is dict else {} if given is None else {"input": given}
+    return settled(lambda: {redact_text(str(key)): capture(value, str(key)) for key, value in named.items()})
+
+
+def described_values(descriptors: object, whole: dict[str, Any] | None = None) -> dict[str, Value]:
+    """From an attribute that holds a descriptor for each name, and the values where those came too."""
+    pairs = found.items() if type(found := _data(descriptors)) is dict else ()
+    return {
+        redact_text(key): _described(each, key, (whole or {}).get(key))
+        for key, each in pairs
+        if type(each) is dict
+    }
+
+
+def _may_be_content(key: str, value: object) -> bool:
+    is_setting = key.startswith(names.REQUEST_PREFIX) and (
+        key == names.REQUEST_MODEL or type(value) in _NUMBERS
+    )
+    return not (is_setting or key in _NEVER_CONTENT or key.startswith(("agentlog.", *names.USAGE_PREFIXES)))
+
+
+def _read_model_call(end: End, attributes: Attributes, events: Events) -> Exchange:
+    # Loaded on first use, as most programs' spans are of no model.
+    from agentlog.capture.models import model_steps
+    from agentlog.capture.spans import span_messages
+    from agentlog.wire.formats import GEN_AI
+
+    request = span_messages.request(attributes, events)
+    if type(request.get("model")) is str and request["model"]:
+        end.name = redact_text(request["model"])
+    end.name = end.name[:MAX_NAME_CHARS]
+    answer = end.answer = Answer(format=GEN_AI.name, streamed=attributes.get(names.REQUEST_STREAM) is True)
+    answer.provider = redact_text(first_text(attributes, names.PROVIDERS)) or None
+    answer.pins = {key: request[key] for key in model_steps.PINS if type(request.get(key)) in (int, float)}
+    if type(seconds := attributes.get(names.TIME_TO_FIRST_CHUNK)) is float:
+        answer.first_chunk_ms = round(seconds * 1000, 3)
+    reply = model_steps.read_answer(answer, span_messages.reply(attributes, events) or None)
+    fields = {key: Raw(msgspec.json.encode(value)) for key, value in request.items()}
+    return Exchange(fields if "messages" in fields else {}, reply)
+
+
+def _arguments(attributes: Attributes) -> dict[str, Value]:
+    given = _data(first(attributes, names.ARGUMENTS))
+    if names.ARGS in attributes and (given is None or type(given) is dict):
+        return described_values(attributes[names.ARGS], given) or named_arguments(given)
+    given = _data(attributes.get(names.INPUT_VALUE)) if given is None else given
+    if type(given) is dict and given.keys() == {"args", "kwargs"} and type(given["kwargs"]) is dict:
+        given = ({"args": given["args"]} if given["args"] else {}) | given["kwargs"]
+    return named_arguments(given)
+
+
+def _result(attributes: Attributes, name: str | None) -> Value | None:
+    given = first(attributes, names.RESULTS)
+    described = _data(attributes.get(names.RESULT))
+    if given is None and names.TAG in attributes:
+        return _described(described, name) if type(described) is dict else None
+    if type(given) is str and described is not None:
+        whole = _decoded(given)  # Ours is always JSON, of a text too.
+        return _described(described, name, whole) if type(described) is dict else capture(whole, name)
+    given = first(attributes, (names.OUTPUT_VALUE, "final_result")) if given is None else given
+    if given is None:
+        return None
+    is_json = attributes.get(names.OUTPUT_MIME_TYPE) == "application/json" and type(given) is str
+    return capture(_decoded(given) if is_json else _data(given), name)
+
+
+def _data(value: object) -> Any:
+    from agentlog.capture.spans.span_messages import data
+
+    return None if value is None else data(value)
+
+
+def _decoded(text: str) -> Any:
+    from agentlog.wire.loose import parsed
+
+    return parsed(text)
+
+
+def _described(descriptor: dict[str, Any], name: str | None, whole: object = None) -> Value:
+    """A descriptor that travelled on a span. It gives the value back if it holds all of it."""
+    descriptor = descriptor | {"t": str(descriptor.get("t", "object"))}
+    if settings.current().shapes_only:
+        shape = {key: descriptor[key] for key in _SHAPE_KEYS if key in descriptor}
+        return Value(d=redact_data(shape), data=None, kept="opaque")
+    if whole is None or whole == descriptor:
+        held = descriptor.get("v")
+        is_data = type(held) in (dict, list) or descriptor["t"] == type(held).__name__
+        whole = held if is_data and "n" not in descriptor and _is_uncut(held) else None
+    hidden = {key: redact_data(descriptor[key], name) for key in _CONTENT_KEYS if key in descriptor}
+    shown = redact_data(descriptor | hidden)
+    if whole is None:
+        return capture(None) if shown["t"] == "NoneType" else Value(d=shown, data=None, kept="opaque")
+    value = capture(whole, name)
+    value.d = shown
+    return value
+
+
+def _is_uncut(data: object) -> bool:
+    """A member that did not fit ends in an ellipsis, or stands as a descriptor."""
+    if type(data) is dict:
+        return "t" not in data and all(map(_is_uncut, (*data, *data.values())))
+    return all(map(_is_uncut, data)) if type(data) is list else not str(data).endswith("…")
+
+
+def _frames(encoded: object) -> list[Frame]:
+    try:
+        outlines = msgspec.convert(redact_data(msgspec.json.decode(str(encoded))), list[_FrameOutline])
+    except UNDECODABLE:
+        return []  # A span limit cut it.
+    frames = []
+    for outline in outlines:
+        values = {name: _described(d, name) for name, d in outline.locals.items()}
+        frame = Frame(
+            file=outline.file,
+            line=outline.line,
+            function=outline.function,
+            code=outline.code,
+            own=outline.own,
+        )
+        frame.values = {name: values.pop(name) for name in outline.on_line if name in values}
+        frame.locals = values
+        frames.append(frame)
+    return frames

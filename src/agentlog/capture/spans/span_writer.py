@@ -1,0 +1,172 @@
+"""A recording as OTLP JSON, with the attributes that its live spans had: what `span_reader` reads. Pure."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import msgspec
+
+from agentlog import attributes as names
+from agentlog import wire
+from agentlog.capture.crashes import failures
+from agentlog.capture.models import model_attributes, model_steps, tool_requests
+from agentlog.capture.tools import calls
+from agentlog.journal.recording import Recording, SessionLog, Step
+from agentlog.journal.records import Failure
+from agentlog.wire.formats import GEN_AI
+
+Object = dict[str, Any]
+
+_INTERNAL, _CLIENT = 1, 3
+_STATUS_ERROR = 2
+_LINKS = ("call_id", "asked_by", "inferred")
+
+
+def otlp_json(recording: Recording) -> Object:
+    """An export request, with one resource for each session."""
+    spans: dict[SessionLog, list[Object]] = {log: [] for log in recording.sessions.values()}
+    for step in recording.steps:
+        spans[step.session].append(_span(step))
+    return {
+        "resourceSpans": [
+            {
+                "resource": {"attributes": _encoded(_of_session(log))},
+                "scopeSpans": [{"scope": {"name": names.SCOPE}, "spans": own}],
+            }
+            for log, own in spans.items()
+        ]
+    }
+
+
+def _of_session(log: SessionLog) -> Object:
+    return {
+        names.SERVICE_NAME: names.SCOPE,
+        names.SESSION_ID: log.info.id,
+        names.SESSION_INFO: _json(log.info),
+        names.SESSION_CLOSED: log.closed and _json(log.closed),
+    }
+
+
+def _span(step: Step) -> Object:
+    """A step that never ended takes no time, and its status attribute says so."""
+    info, first = step.session.info, step.first
+    own = _of_model_call(step) if step.tag == "llm" else _of_call(step)
+    attributes = {
+        **{key: data for key, data in step.fields.items() if key not in _LINKS},
+        names.SESSION_ID: info.id,
+        names.PARENT_SESSION: info.parent,
+        names.SESSION_AGENT: info.agent or None,
+        names.STEP: step.number,
+        names.TAG: step.tag,
+        names.NAME: step.name,
+        names.STATUS: step.status,
+        names.ERROR_TYPE: step.failure and step.failure.error.type,
+        **own,
+    }
+    if step.failure:
+        attributes |= failures.span_attributes(_of_failure(step.failure))
+    ended = step.end.ended if step.end else step.started
+    span: Object = {
+        "traceId": first.trace,
+        "spanId": first.span,
+        "name": _span_name(step, own.get(names.OPERATION)),
+        "kind": _CLIENT if step.tag == "llm" else _INTERNAL,
+        "startTimeUnixNano": str(step.started),
+        "endTimeUnixNano": str(ended),
+        "attributes": _encoded(attributes),
+    }
+    parent = step.parent.first if step.parent else None
+    if parent and parent.trace != first.trace:
+        span["links"] = [{"traceId": parent.trace, "spanId": parent.span}]
+    elif parent or first.parent:
+        span["parentSpanId"] = parent.span if parent else first.parent
+    if step.failure:
+        event = _encoded(_of_failure(step.failure))
+        span["events"] = [{"timeUnixNano": str(ended), "name": names.EXCEPTION_EVENT, "attributes": event}]
+    if step.status == "error":
+        reason = failures.headline(step.failure.error) if step.failure else ""
+        span["status"] = {"code": _STATUS_ERROR, "message": reason}
+    return span
+
+
+def _span_name(step: Step, operation: str | None) -> str:
+    how = step.fields.get("how") if step.tag == "error" else None
+    if type(how) is str:
+        return f"{step.name} {how}" if " " in how else f"{how} {step.name}"
+    return f"{operation} {step.name}" if operation else step.name or step.tag
+
+
+def _of_call(step: Step) -> Object:
+    found: Object = {}
+    # Another instrumentation's plain span has no arguments, and stands for no agent.
+    is_call = step.tag == "tool" or (
+        step.tag == "span" and (step.first.args is not None or bool(step.result))
+    )
+    if is_call or step.args or step.tag in ("log", "vars"):
+        found[names.ARGS] = _json({name: value.d for name, value in step.args.items()})
+    if not is_call:
+        return found
+    found[names.INPUT_VALUE] = found[names.ARGS]
+    if step.tag == "tool":
+        found |= {names.OPERATION: "execute_tool", names.TOOL_NAME: step.name}
+        found |= tool_requests.span_attributes(step.fields)
+        found[names.TOOL_ARGUMENTS] = _json(
+            {name: calls.whole_value(value) for name, value in step.args.items()}
+        )
+        found[names.TOOL_RESULT] = step.result and _json(calls.whole_value(step.result))
+    else:
+        found |= {names.OPERATION: "invoke_agent", names.AGENT_NAME: step.name}
+    if step.result:
+        found[names.RESULT] = found[names.OUTPUT_VALUE] = _json(step.result.d)
+    if step.end:
+        found[names.SUCCESS] = step.status == "ok"
+        found |= {names.STDOUT: step.end.stdout or None, names.STDERR: step.end.stderr or None}
+    return found
+
+
+def _of_model_call(step: Step) -> Object:
+    request, answer = step.request, step.answer
+    record = answer or request
+    form = wire.FORMATS.get(record.format, GEN_AI) if record else GEN_AI
+    found: Object = {names.OPERATION: form.operation, names.REQUEST_MODEL: step.name}
+    if request and request.url:
+        found |= model_steps.split_address(request.url)[1]
+    if body := step.request_body():
+        prompt = wire.read_request(form.name, body)
+        found |= model_attributes.of_settings(prompt.settings) | model_attributes.whole_prompt(prompt)
+        found |= model_attributes.of_media(each for each in prompt.media if each.sha256)
+        if prompt.messages:
+            found[names.INPUT_VALUE] = model_attributes.preview(wire.wording(prompt.messages[-1].parts))
+    if answer:
+        reply = wire.read_reply(answer.format, answer.body)
+        found |= model_attributes.of_answer(answer, reply) | model_attributes.whole_reply(reply)
+        found[names.PROVIDER] = answer.provider
+        if reply.choices:
+            found[names.OUTPUT_VALUE] = model_attributes.preview(wire.wording(reply.choices[0].parts))
+    return found
+
+
+def _of_failure(failure: Failure) -> Object:
+    # The journal has the type's name without its module.
+    return failures.event_attributes(Exception(), failure) | {names.EXCEPTION_TYPE: failure.error.type}
+
+
+def _encoded(attributes: Object) -> list[Object]:
+    return [{"key": key, "value": _any_value(data)} for key, data in attributes.items() if data is not None]
+
+
+def _any_value(data: Any) -> Object:
+    if type(data) is bool:
+        return {"boolValue": data}
+    if type(data) is int and -(2**63) <= data < 2**63:
+        return {"intValue": str(data)}
+    if type(data) is float and math.isfinite(data):
+        return {"doubleValue": data}
+    if type(data) is list:
+        return {"arrayValue": {"values": [_any_value(item) for item in data]}}
+    return {"stringValue": data if type(data) is str else _json(data)}
+
+
+def _json(data: object) -> str:
+    return msgspec.json.encode(data).decode()

@@ -1,0 +1,1 @@
+"""Runs of the program's tools, agents and stages as steps."""

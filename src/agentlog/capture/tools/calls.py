@@ -1,0 +1,196 @@
+"""One run of a tool, an agent or a stage."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import msgspec
+from opentelemetry import context
+
+from agentlog import attributes as names
+from agentlog import settings
+from agentlog.capture import finalizers, interception, steps
+from agentlog.capture.models import tool_requests
+from agentlog.capture.tools import fingerprints, output, raised
+from agentlog.faults import contained
+from agentlog.journal.records import End, Tag
+from agentlog.values import Value, capture, known_mark, plain, rescanned, result_name, settled
+
+MAX_OUTPUT_ON_SPAN = 2_000
+MAX_YIELDED_BYTES = 1_000_000
+PREVIEWED_ITEMS = 3
+
+NO_RESULT: Any = object()
+
+awaiting_function: WeakKeyDictionary[steps.OpenStep, Callable[[str, Mapping[str, object]], bool]]
+awaiting_function = WeakKeyDictionary()
+"""Tool steps that a framework opened, each with a test that knows its function by name and arguments."""
+
+
+class Call:
+    """Enter it around each stretch of the function's own code, and finish it once."""
+
+    fingerprint: str | None = None
+    """Of the code, if this is a wrapped tool."""
+
+    def __init__(
+        self, tag: Tag, name: str, args: Mapping[str, object], fields: dict[str, Any] | None
+    ) -> None:
+        captured = settled(lambda: {key: capture(value, key) for key, value in args.items()})
+        opened = _opened_by_framework(name, args) if tag == "tool" else None
+        self.step = opened or begin(tag, name, captured, fields)
+        self._context = self.step.context
+        self._output: output.Output = {}
+        self._sink: output.Output | None = self._output
+        self._yields: _Yields | None = None
+
+    def __enter__(self) -> None:
+        self._is_entered = not finalizers.is_running()
+        if not self._is_entered:
+            return
+        self._tokens = context.attach(self._context), output.sink.set(self._sink)
+        output.listen()
+
+    def __exit__(self, *_: object) -> None:
+        if not self._is_entered:
+            return
+        output.stop_listening()
+        if finalizers.is_running():
+            return
+        # A generator may yield inside a span or block of its own, and must find it there when resumed.
+        self._context, self._sink = context.get_current(), output.sink.get()
+        try:
+            output.sink.reset(self._tokens[1])
+        except ValueError:
+            return  # Closed by the collector or another task, whose context was never ours.
+        context.detach(self._tokens[0])
+
+    def choose(self, function: Callable[..., Any], kind: interception.ToolKind) -> Callable[..., Any]:
+        """What to run: the wrapped function, unless an interceptor stands in for it."""
+        if self.step.start.tag == "tool":
+            self.fingerprint = fingerprints.note(self.step.session, self.step.start.name, function)
+        return interception.stand_in(self, function, kind) if interception.tools else function
+
+    def expect_items(self) -> None:
+        self._yields = _Yields(result_name(self.step.start.name))
+
+    def yielded(self, item: object) -> None:
+        with contained("recording a yielded item"):
+            assert self._yields is not None
+            self._yields.add(item)
+
+    def finish(self, result: object = NO_RESULT, error: BaseException | None = None) -> None:
+        with contained("recording the end of a call"):
+            end = self.step.ending(self.step.outcome(error))
+            settled(lambda: self._fill(end, result))
+            if error is not None and end.status != "cancelled" and self._may_keep_exception():
+                end.raised = settled(lambda: raised.snapshot(error))
+            finish(self.step, end)
+
+    def _may_keep_exception(self) -> bool:
+        """A repeat in a storm has no locals, and only they would tell which of its words are secrets."""
+        is_folded = self.step.failure is not None and self.step.failure.failure.like
+        return self.fingerprint is not None and not is_folded and not settings.current().shapes_only
+
+    def _fill(self, end: End, result: object) -> None:
+        if self._yields is not None:
+            end.result = self._yields.value()
+            if result is not NO_RESULT and result is not None:
+                end.returned = capture(result)
+        elif result is not NO_RESULT:
+            end.result = capture(result, result_name(self.step.start.name))
+        if self._output:
+            end.stdout, end.stderr = (
+                self._output[name].text() if name in self._output else "" for name in ("stdout", "stderr")
+            )
+
+
+def begin(
+    tag: Tag, name: str, args: dict[str, Value], fields: dict[str, Any] | None = None, **options: Any
+) -> steps.OwnStep:
+    """Opens the step of a tool, or for any other tag of an agent. `options` are those of `steps.begin`."""
+    operation, name_key = (
+        ("execute_tool", names.TOOL_NAME) if tag == "tool" else ("invoke_agent", names.AGENT_NAME)
+    )
+    described = _json({key: value.d for key, value in args.items()})
+    attributes = {
+        names.OPERATION: operation,
+        name_key: name,
+        names.ARGS: described,
+        names.INPUT_VALUE: described,
+    }
+    if tag == "tool":
+        given = fields or {}
+        if "asked_by" not in given and (link := tool_requests.claim(name, args, given.get("call_id"))):
+            fields = given | link
+        attributes.update(tool_requests.span_attributes(fields or {}))
+    if settings.current().content_on_spans and tag == "tool":
+        attributes[names.TOOL_ARGUMENTS] = _json({key: whole_value(value) for key, value in args.items()})
+    return steps.begin(
+        tag, name, span_name=f"{operation} {name}", attributes=attributes, args=args, fields=fields, **options
+    )
+
+
+def finish(step: steps.OwnStep, end: End) -> None:
+    attributes: dict[str, Any] = {names.SUCCESS: end.status == "ok"}
+    if end.result is not None:
+        attributes[names.RESULT] = attributes[names.OUTPUT_VALUE] = _json(end.result.d)
+        if settings.current().content_on_spans and end.tag == "tool":
+            attributes[names.TOOL_RESULT] = _json(whole_value(end.result))
+    if end.stdout:
+        attributes[names.STDOUT] = end.stdout[-MAX_OUTPUT_ON_SPAN:]
+    if end.stderr:
+        attributes[names.STDERR] = end.stderr[-MAX_OUTPUT_ON_SPAN:]
+    step.finish(end, attributes)
+
+
+def _opened_by_framework(name: str, args: Mapping[str, object]) -> steps.OwnStep | None:
+    """A framework's tool whose function is wrapped too is one step, which the wrapper takes over."""
+    step = steps.current() if awaiting_function else None
+    if not isinstance(step, steps.OwnStep) or step.is_finished:
+        return None
+    is_its_function = awaiting_function.get(step)
+    if is_its_function and is_its_function(name, args) and awaiting_function.pop(step, None):
+        return step
+    return None
+
+
+class _Yields:
+    """A generator's items, each snapshotted as it passes, up to a size."""
+
+    def __init__(self, name: str | None) -> None:
+        self._name = name
+        self._known = known_mark()
+        self._items: list[Value] = []
+        self._count = 0
+        self._room = MAX_YIELDED_BYTES
+
+    def add(self, item: object) -> None:
+        self._count += 1
+        if self._room > 0:
+            self._items.append(capture(item, self._name, max_bytes=self._room))
+            self._room -= len(msgspec.json.encode(self._items[-1]))
+
+    def value(self) -> Value:
+        if self._known is not known_mark():
+            self._items = list(map(rescanned, self._items))
+        kept = {item.kept for item in self._items}
+        descriptor: dict[str, Any] = {"t": "generator", "n": self._count}
+        if self._items:
+            descriptor["preview"] = [item.d.get("v", item.d) for item in self._items[:PREVIEWED_ITEMS]]
+        value = Value(d=descriptor, data=[item.data for item in self._items])
+        if "opaque" in kept or len(self._items) < self._count:
+            value.kept = "opaque"
+        elif "redacted" in kept:
+            value.kept = "redacted"
+        return value
+
+
+def whole_value(value: Value) -> object:
+    return value.d if value.data is None and value.kept == "opaque" else plain(value.data)
+
+
+def _json(data: object) -> str:
+    return msgspec.json.encode(data).decode()

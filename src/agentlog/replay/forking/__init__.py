@@ -1,0 +1,1 @@
+"""Sends a recorded model call again, edited."""

@@ -1,0 +1,1 @@
+"""What went wrong first, and whose fault it was."""

@@ -1,0 +1,84 @@
+"""Whether a change is safe, decided from two recorded runs."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+
+from agentlog.journal.recording import Recording
+from agentlog.views.comparing.validation_evidence import Decision, Evidence, Finding, describe_failure
+from agentlog.views.listing import Row
+
+# From the best to the worst, each with its lowest and highest score.
+BANDS: dict[Decision, tuple[int, int]] = {
+    "SAFE": (80, 100),
+    "CAUTION": (55, 79),
+    "REVIEW": (25, 54),
+    "UNSAFE": (0, 24),
+}
+_BLOCKING = ("REVIEW", "UNSAFE")
+
+
+def validate(baseline: Recording, new: Recording) -> Row:
+    evidence = Evidence(baseline, new)
+    runs = {"the baseline": evidence.baseline, "the new run": evidence.new}
+    empty = [f"{side} ({run.session.info.id})" for side, run in runs.items() if not run.steps]
+    if empty:
+        text = f"too little evidence: no steps were recorded in {' or '.join(empty)}"
+        findings = [Finding("REVIEW", "too_little_evidence", "", text)]
+    else:
+        findings = _folded(evidence.findings())
+    decision = findings[0].decision if findings else "SAFE"
+    confirmed = sum(a.outcome_key == b.outcome_key for a, b in evidence.comparable)
+    fixed = [] if empty else [describe_failure(incident) for incident in evidence.fixed]
+    low, high = BANDS[decision]
+    share = min(1, (confirmed + len(fixed)) / (len(evidence.baseline.steps) or 1))
+    after = [(identity in evidence.before, describe_failure(one)) for identity, one in evidence.after.items()]
+    return {
+        "decision": decision,
+        "safe_to_merge": decision == "SAFE",
+        "confidence_score": None if empty else low + round((high - low) * share),
+        "blocking_issues": [each.text for each in findings if each.decision in _BLOCKING],
+        "recommendations": _recommendations(findings, baseline.session.info.id, new.session.info.id),
+        "baseline": baseline.session.info.id,
+        "new": new.session.info.id,
+        "findings": [{"decision": each.decision, "rule": each.rule, "text": each.text} for each in findings],
+        "failures": {
+            "new": [text for is_old, text in after if not is_old],
+            "fixed": fixed,
+            "persisting": [text for is_old, text in after if is_old],
+        },
+        "evidence": {
+            "baseline_steps": len(evidence.baseline.steps),
+            "new_steps": len(evidence.new.steps),
+            "compared": len(evidence.comparable),
+            "unchanged": confirmed,
+        },
+        "metrics_delta": evidence.metrics,
+    }
+
+
+def _folded(findings: Iterable[Finding]) -> list[Finding]:
+    """The worst first."""
+    first: dict[tuple[str, ...], Finding] = {}
+    counts: Counter[tuple[str, ...]] = Counter()
+    for finding in findings:
+        first.setdefault(finding[:3], finding)
+        counts[finding[:3]] += 1
+    folded = [
+        one._replace(text=f"{one.text}; {counts[key] - 1} more like it") if counts[key] > 1 else one
+        for key, one in first.items()
+    ]
+    return sorted(folded, key=lambda one: BANDS[one.decision])
+
+
+def _recommendations(findings: list[Finding], baseline: str, new: str) -> list[str]:
+    advice = [f"check: {each.text}" for each in findings if each.decision not in _BLOCKING]
+    rules = {each.rule for each in findings}
+    if rules & {"new_failure", "persisting_failure", "bad_ending"}:
+        advice.append(f"see why it failed: agentlog context {new}")
+    if rules - {"too_little_evidence"}:
+        advice.append(f"see where the runs part: agentlog diff {baseline} {new}")
+    if "too_little_evidence" in rules:
+        advice.append("record both versions to their end, on the same input, with the changed code wrapped")
+    return advice

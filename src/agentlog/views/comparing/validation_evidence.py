@@ -1,0 +1,259 @@
+"""What two runs show about a change, as findings. docs/comparing.md states each rule."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from agentlog.journal.recording import Recording, Step
+from agentlog.views.brevity import clip, compact
+from agentlog.views.comparing import changes
+from agentlog.views.comparing.alignment import align, own_steps
+from agentlog.views.comparing.contents import CALLS, Contents
+from agentlog.views.comparing.totals import metrics_delta
+from agentlog.views.failures import Identity, Incident, failure_identity, incidents
+from agentlog.views.listing import session_status
+from agentlog.views.provenance.origins import Origins
+
+Decision = Literal["SAFE", "CAUTION", "REVIEW", "UNSAFE"]
+
+MAX_GROWTH_PERCENT = 25
+SLOWER_TIMES = 2
+SLOWER_MS = 1_000
+
+_LEVELS: dict[object, Decision] = {"WARNING": "CAUTION", "ERROR": "REVIEW", "CRITICAL": "REVIEW"}
+_HOPS_TO_A_CAUSE = 3
+
+
+class Finding(NamedTuple):
+    decision: Decision
+    rule: str
+    subject: str
+    """Findings of one rule about one subject are told once, with a count."""
+    text: str
+
+
+class Evidence:
+    def __init__(self, baseline: Recording, new: Recording) -> None:
+        self.baseline, self.new = _apart(baseline, new), _apart(new, baseline)
+        self.pairs = align(self.baseline.steps, self.new.steps)
+        self.metrics = metrics_delta(self.baseline.steps, self.new.steps)
+        self.before, self.after = _failures(self.baseline), _failures(self.new)
+        self.fixed = [one for identity, one in self.before.items() if identity not in self.after]
+        self.both = [(pair.a, pair.b) for pair in self.pairs if pair.a and pair.b]
+        self.comparable = [(a, b) for a, b in self.both if a.input_key == b.input_key and _is_telling(a)]
+
+    def findings(self) -> Iterator[Finding]:
+        rules = (self._endings, self._failures, self._results, self._lost, self._other_changes, self._costs)
+        for rule in (*rules, self._gaps):
+            yield from rule()
+
+    def _endings(self) -> Iterator[Finding]:
+        before, after = _bad_ending(self.baseline), _bad_ending(self.new)
+        if after and before == after:
+            yield Finding("REVIEW", "bad_ending", "", f"the new run {after}, as the baseline did")
+        elif after:
+            yield Finding("UNSAFE", "bad_ending", "", f"the new run {after}")
+
+    def _failures(self) -> Iterator[Finding]:
+        ran = [pair.b for pair in self.pairs if pair.b]
+        last_success = {(one.kind, one.input_key): one.step.started for one in ran if one.step.status == "ok"}
+        retried = {
+            one.step for one in ran if last_success.get((one.kind, one.input_key), 0) > one.step.started
+        }
+        for identity, incident in self.after.items():
+            text = describe_failure(incident)
+            if earlier := self.before.get(identity):
+                is_more = incident.count > earlier.count
+                often = f" ({incident.count} times, up from {earlier.count})" if is_more else ""
+                level: Decision = "REVIEW" if is_more or incident.ended(self.new) else "CAUTION"
+                yield Finding(level, "persisting_failure", text, f"still fails: {text}{often}")
+            elif incident.how != "uncaught" and not retried.isdisjoint(incident.crossed):
+                yield Finding("CAUTION", "new_failure", text, f"new failure, overcome by a retry: {text}")
+            else:
+                yield Finding("UNSAFE", "new_failure", text, f"new failure: {text}")
+        for pair in self.pairs:
+            one = pair.b
+            if one is None or one.step.failure or (pair.a and pair.a.step.status == one.step.status):
+                continue
+            if one.step.status == "error":
+                yield _about(one, "CAUTION" if one.step in retried else "UNSAFE", "new_failure", "now fails")
+            elif one.step.status == "cancelled" and pair.a:
+                yield _about(one, "REVIEW", "cancelled", "is now cancelled")
+
+    def _results(self) -> Iterator[Finding]:
+        """Of calls that had equal input and succeeded in both runs."""
+        outcomes: dict[object, set[int]] = defaultdict(set)
+        for one in (pair.a for pair in self.pairs if pair.a and pair.a.step.status == "ok"):
+            outcomes[one.kind, one.input_key].add(one.outcome_key)
+        causes = self._causes_of_fixed()
+        around_model = _enclosing(
+            [a.step for a, b in self.both if a.step.tag == "llm" and a.outcome != b.outcome]
+        )
+        for a, b in self.both:
+            if a.input_key != b.input_key or a.step in causes or {a.step.status, b.step.status} != {"ok"}:
+                continue
+            if not (found := changes.outcome_differences(a, b)):
+                continue
+            level: Decision = "UNSAFE"
+            doubt = ""
+            doubts: tuple[tuple[bool, Decision, str], ...] = (
+                (a.outcome_key == b.outcome_key, "CAUTION", "only in ids or times"),
+                (a.step.tag == "llm", "CAUTION", "models vary"),
+                (a.step in around_model, "REVIEW", "a model's reply inside it changed"),
+                (len(outcomes[a.kind, a.input_key]) > 1, "REVIEW", "it varied within the baseline too"),
+                (a.given != b.given or not _is_exact(a.step), "REVIEW", "its arguments may not be equal"),
+                (bool(self.fixed), "REVIEW", "it may be part of the fix"),
+            )
+            level, doubt = next(((to, f" ({why})") for holds, to, why in doubts if holds), (level, doubt))
+            text = f"gave another result for equal input{doubt}: {changes.worded(found[0])}"
+            yield _about(b, level, "changed_result", text)
+
+    def _lost(self) -> Iterator[Finding]:
+        """A repeat that is no longer made is no loss, and nor is the handling of a failure that is gone."""
+        made = {(pair.b.kind, pair.b.input_key) for pair in self.pairs if pair.b}
+        for one in (pair.a for pair in self.pairs if pair.a and not pair.b):
+            if one.step.tag == "error" or (one.kind, one.input_key) in made:
+                continue
+            text = f"of the baseline is no longer reached{_with_input(one)}"
+            if one.step.tag in CALLS:
+                yield _about(one, "REVIEW", "not_reached", text)
+            elif one.step.args and not self.fixed:
+                yield _about(one, "CAUTION", "not_reached", text)
+
+    def _other_changes(self) -> Iterator[Finding]:
+        """A run that fixes a failure is expected to go another way."""
+        for pair in self.pairs:
+            a, b = pair.a, pair.b
+            if b and not a and b.step.tag == "log" and (level := _LEVELS.get(b.step.fields.get("level"))):
+                yield _about(b, level, "new_warning", f"is a new {b.step.fields['level']}")
+            elif b is None or self.fixed:
+                continue
+            elif a is None:
+                if b.step.tag in ("tool", "llm") and b.step.status == "ok":
+                    yield _about(
+                        b, "CAUTION", "new_call", f"is a call that the baseline did not make{_with_input(b)}"
+                    )
+            elif a.input_key != b.input_key and b.step.tag != "error" and _is_telling(b):
+                found = changes.input_differences(a, b) or [
+                    changes.message_difference(*each)
+                    for each in changes.message_changes(a.messages, b.messages)
+                ]
+                yield _about(b, "CAUTION", "changed_input", f"has other input: {changes.worded(found[0])}")
+            elif pair.is_moved:
+                yield _about(b, "CAUTION", "moved", "now runs in another order")
+
+    def _costs(self) -> Iterator[Finding]:
+        if _bad_ending(self.baseline):
+            return  # A run that was cut short is no measure of cost.
+        for name in ("cost_usd", "total_tokens"):
+            delta = self.metrics[name]
+            if (delta["pct_change"] or 0) > MAX_GROWTH_PERCENT:
+                text = f"{name} grew by {delta['pct_change']:g}%, from {delta['a']:g} to {delta['b']:g}"
+                yield Finding("CAUTION", "cost", name, text)
+        before, after = (self.metrics["duration_ms"][side] or 0 for side in "ab")
+        if after > max(SLOWER_TIMES * before, before + SLOWER_MS):
+            yield Finding("CAUTION", "cost", "ms", f"the run took {after:.0f} ms, up from {before:.0f}")
+
+    def _gaps(self) -> Iterator[Finding]:
+        reasons = []
+        for side, run in (("the baseline", self.baseline), ("the new run", self.new)):
+            is_running = any(step.status == "running" for step in run.steps) or (
+                run.session.alive and run.session.closed is None
+            )
+            gaps = {
+                "is still running": is_running,
+                "has lost steps from its journal": run.is_partial,
+                "was recorded as shapes only, so results cannot be compared": run.session.info.shapes_only,
+            }
+            reasons += [f"{side} {text}" for text, holds in gaps.items() if holds]
+        if self.baseline.session.info.id == self.new.session.info.id:
+            reasons.append("both are the same session")
+        elif not self.comparable and not self._is_fixed_on_equal_input():
+            reasons.append(
+                "no call or logged value with equal input is in both runs; run both on the same input"
+            )
+        for reason in reasons:
+            yield Finding("REVIEW", "too_little_evidence", reason, f"too little evidence: {reason}")
+
+    def _is_fixed_on_equal_input(self) -> bool:
+        """With no value to compare, a failure that is gone counts if nothing else sets the runs apart."""
+        is_same_command = self.baseline.session.info.command[1:] == self.new.session.info.command[1:]
+        is_same_input = all(a.input_key == b.input_key for a, b in self.both if a.step.tag in CALLS)
+        return bool(self.fixed) and is_same_input and (is_same_command or bool(self.both))
+
+    def _causes_of_fixed(self) -> set[Step]:
+        """The baseline's steps that produced or passed the values of a failure that is gone, or ran it."""
+        causes: set[Step] = set()
+        finder = Origins(self.baseline.steps)
+        trails = [finder.of_failure(incident) for incident in self.fixed]
+        for _ in range(_HOPS_TO_A_CAUSE):
+            met = {origin.step for trail in trails for origin in trail.origins}
+            met.update(step for trail in trails for step in (*trail.passed, *trail.suspects))
+            trails = [finder.of_step(step) for step in met - causes]
+            causes |= met
+        return causes | _enclosing([*causes, *(incident.innermost for incident in self.fixed)])
+
+
+def describe_failure(incident: Incident) -> str:
+    error = incident.failure.error
+    message = clip(error.message.partition("\n")[0], 160)
+    return f"{error.type}{': ' if message else ''}{message} at step {incident.innermost.number}"
+
+
+def _apart(run: Recording, other: Recording) -> Recording:
+    steps = own_steps(run, other)
+    others = () if steps is run.steps else other.sessions
+    sessions = {name: log for name, log in run.sessions.items() if name not in others}
+    return Recording(run.session, sessions, steps, run.notices, run.dropped, run.unread)
+
+
+def _failures(run: Recording) -> dict[Identity, Incident]:
+    return {failure_identity(incident.failure.error): incident for incident in incidents(run)}
+
+
+def _bad_ending(run: Recording) -> str | None:
+    closed = run.session.closed
+    status = session_status(run.session, run.steps)
+    if closed and closed.timeout:
+        return "was stopped for passing its time limit"
+    if closed and closed.signal:
+        return f"was killed by {closed.signal}"
+    if any(step.session is run.session and step.fields.get("how") == "uncaught" for step in run.steps):
+        return "crashed"
+    if closed and closed.exit_code:
+        return f"exited with {closed.exit_code}"
+    if status == "incomplete":
+        return "was killed, or ended without closing its journal"
+    return "left steps unfinished" if any(step.status == "incomplete" for step in run.steps) else None
+
+
+def _is_telling(one: Contents) -> bool:
+    """A line of text, or a stage that takes and gives nothing, says nothing about what was computed."""
+    step = one.step
+    has_values = bool(step.args) or one.outcome.get("result") is not None
+    return step.end is not None and step.tag != "error" and (has_values or step.tag in ("tool", "llm"))
+
+
+def _is_exact(step: Step) -> bool:
+    return all(value.kept != "opaque" for value in step.args.values())
+
+
+def _enclosing(steps: list[Step]) -> set[Step]:
+    found: set[Step] = set()
+    for step in steps:
+        while step.parent is not None and step.parent not in found:
+            step = step.parent
+            found.add(step)
+    return found
+
+
+def _with_input(one: Contents) -> str:
+    return f", with {clip(compact(one.given), 120)}" if one.step.args and one.step.tag in CALLS else ""
+
+
+def _about(one: Contents, decision: Decision, rule: str, text: str) -> Finding:
+    step = one.step
+    subject = f"{step.tag} {clip(step.name, 60)}"
+    return Finding(decision, rule, " ".join(one.kind), f"{subject} (step {step.number}) {text}")

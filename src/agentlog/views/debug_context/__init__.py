@@ -1,0 +1,1 @@
+"""What the context file holds, and how it is fitted to its budget."""

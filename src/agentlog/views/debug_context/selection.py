@@ -1,0 +1,177 @@
+"""Sorts a recording's steps by what they can tell about its failure."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from agentlog.journal.recording import Recording, Step
+from agentlog.views.debug_context.neighbours import lineage, without_neighbours
+from agentlog.views.failures import Incident, incidents
+
+if TYPE_CHECKING:
+    from agentlog.views.oddities import Oddity
+    from agentlog.views.provenance.origins import Origin, Origins
+
+MAX_FOLLOWED = 12
+MAX_HOPS = 4
+MAX_TRACED_FAILURES = 3
+MAX_TRACED_TESTS = 10
+
+
+@dataclass(slots=True)
+class Selection:
+    """Each list has the most telling first. A step may be in several."""
+
+    steps: list[Step]
+    """All that may be shown, which leaves out other requests'."""
+    failures: list[Incident]
+    was_stopped: bool
+    """The run ended from outside or with no exception, so that what was in flight comes first."""
+    causes: list[Step] = field(default_factory=list)
+    """Where the values on the first failure's line came from and went through, and the step that raised."""
+    background: list[Step] = field(default_factory=list)
+    """The same for its other values and for other failures, and the steps that it happened inside."""
+    in_flight: list[Step] = field(default_factory=list)
+    odd: dict[Step, Oddity] = field(default_factory=dict)
+    origins: dict[Incident | Step, list[Origin]] = field(default_factory=dict)
+    witnesses: dict[Step, list[Step]] = field(default_factory=dict)
+    """For a wrong request, the steps that show what it should have held."""
+    finder: Origins = field(init=False)
+
+    @property
+    def leading_failures(self) -> list[Incident]:
+        """A failure that a retry mended is routine, and does not lead. One among the causes is second."""
+        standing = [incident for incident in self.failures if not incident.was_mended]
+        causes = set(self.causes)
+        return standing[:1] + sorted(standing[1:], key=lambda incident: causes.isdisjoint(incident.crossed))
+
+    def striking(self, most: int) -> list[Step]:
+        """Of the distinct oddities, the first few that are not routine, each with its witnesses."""
+        rare = [step for step in self.distinct_oddities() if not self.odd[step].is_routine][:most]
+        return [one for step in rare for one in (step, *self.witnesses.get(step, ())[:1])]
+
+    def part_of(self, step: Step) -> Any:
+        """The piece of what the step produced in which a traced value stands."""
+        links = (origin for origins in self.origins.values() for origin in origins if origin.step is step)
+        return next((origin.around for origin in links if origin.around is not None), None)
+
+    def distinct_oddities(self) -> list[Step]:
+        """One step for each way in which a tool or a model was odd."""
+        return list(
+            _first_of_each((odd.step, (odd.step.name, odd.kind, odd.path)) for odd in self.odd.values())
+        )
+
+    def distinct_steps(self) -> list[Step]:
+        """The newest step of each name, the rarest first: one call in a thousand is likelier to matter."""
+        newest = {(step.end or step.first).name: step for step in self.steps}
+        counts = Counter((step.end or step.first).name for step in self.steps)
+        return sorted(newest.values(), key=lambda step: (counts[step.name], -step.started))
+
+
+def select(recording: Recording) -> Selection:
+    failures = incidents(recording)
+    log, closed = recording.session, recording.session.closed
+    was_stopped = bool(closed.signal or closed.timeout) if closed else not log.alive
+    was_stopped = was_stopped and not (failures and failures[0].ended(recording))
+    steps = (
+        without_neighbours(recording, failures[0].innermost)
+        if failures and not was_stopped
+        else recording.steps
+    )
+    chosen = Selection(steps, failures, was_stopped)
+    if not steps:
+        return chosen
+    # Every program renders a context as it starts, with no steps yet, and should not pay for these.
+    from agentlog.views.oddities import oddities
+    from agentlog.views.provenance.origins import Origins
+
+    chosen.odd = {oddity.step: oddity for oddity in oddities(steps)}
+    chosen.finder = Origins(steps, chosen.odd.values())
+    chosen.in_flight = _innermost_first([step for step in steps if step.end is None])
+
+    finder = chosen.finder
+    most = MAX_TRACED_TESTS if failures and failures[0].tests else MAX_TRACED_FAILURES
+    for position, incident in enumerate(chosen.leading_failures[:most]):
+        if position and incident.tests:
+            chosen.finder = Origins(own := without_neighbours(recording, incident.innermost), oddities(own))
+        elif position and steps is not recording.steps:
+            break  # It may be another request's, whose steps are not among these.
+        trail = chosen.finder.of_failure(incident)
+        chosen.origins[incident] = trail.origins
+        central = [origin.step for origin in trail.origins if origin.is_central]
+        others = [origin.step for origin in trail.origins if not origin.is_central]
+        # A value that was computed on the line has no origin, and then those it was computed from are next.
+        near = _most_telling_first(central, others, chosen) or ([] if trail.callees else others[:2])
+        raised_in = [step for step in incident.crossed[::-1] if step.tag in ("tool", "llm")][:1]
+        passed = [step for step in trail.passed if step.tag != "span"]
+        direct = _followed(
+            chosen, [*near, *trail.callees, *(() if central or trail.callees else trail.suspects)], passed
+        )
+        (chosen.background if position else chosen.causes).extend(
+            [*direct, *_followed(chosen, [], raised_in)]
+        )
+        chosen.background += [*_followed(chosen, others), *trail.passed, *lineage(incident.innermost)]
+        chosen.finder = finder
+    _add_wrong_requests(chosen)
+    for step in [*chosen.in_flight[:2], *chosen.distinct_oddities()[:3]]:
+        chosen.background += _followed(chosen, [step])
+    return chosen
+
+
+def _add_wrong_requests(chosen: Selection) -> None:
+    """A request that was put together wrongly comes first, as what follows from it is only odd in turn."""
+    if not any(step.request for step in chosen.steps):
+        return
+    from agentlog.views.blaming.request_checks import newest_request_faults
+    from agentlog.views.oddities import Oddity
+
+    odd = chosen.odd
+    texts: dict[Step, list[str]] = {}
+    for finding in newest_request_faults(chosen.steps, chosen.causes):
+        texts.setdefault(finding.step, []).append(finding.text)
+        chosen.witnesses.setdefault(finding.step, []).extend(reversed(finding.others))
+    wrong = {
+        step: Oddity(step, "request", "; ".join([*said[:2], *([odd[step].text] if step in odd else [])]))
+        for step, said in texts.items()
+    }
+    chosen.odd = wrong | {step: oddity for step, oddity in odd.items() if step not in wrong}
+    leading = [one for step in chosen.causes if step in wrong for one in (step, *chosen.witnesses[step])]
+    chosen.causes = list(dict.fromkeys([*leading, *chosen.causes]))
+
+
+def _followed(chosen: Selection, sources: list[Step], handlers: Iterable[Step] = ()) -> list[Step]:
+    """The steps, then where their own inputs came from, and so on."""
+    hops = dict.fromkeys([*sources, *handlers], 0)
+    queue = list(hops)
+    for position, step in enumerate(queue):
+        if position >= MAX_FOLLOWED or hops[step] >= MAX_HOPS:
+            break
+        # A step that only handled the value has the same origin for it as the failure has.
+        origins = chosen.finder.of_step(step).origins if hops[step] or step in sources else []
+        chosen.origins[step] = origins or chosen.origins.get(step, [])
+        for earlier in filter(None, [*(origin.step for origin in origins), chosen.finder.asker(step)]):
+            if earlier not in hops:
+                hops[earlier] = hops[step] + 1
+                queue.append(earlier)
+    return queue
+
+
+def _most_telling_first(central: list[Step], others: list[Step], chosen: Selection) -> list[Step]:
+    """Of a list's sources, the odd one, or the one whose item a library was working on."""
+    return sorted(central, key=lambda step: (step not in chosen.odd, step not in others))
+
+
+def _innermost_first(unfinished: list[Step]) -> list[Step]:
+    parents = {step.parent for step in unfinished}
+    return sorted(unfinished, key=lambda step: (step in parents, -step.started))
+
+
+def _first_of_each(keyed: Iterable[tuple[Step, object]]) -> Iterator[Step]:
+    seen = set()
+    for step, key in keyed:
+        if key not in seen:
+            seen.add(key)
+            yield step
