@@ -72,7 +72,7 @@ _HOMES = {
     "api.reading": ("get_context", "get_debug_context", "summary", "token_summary"),
     "api.sessions": ("end_session", "session", "start_session"),
     "api.validating": ("quick_validate", "validate_refactoring"),
-    "capture.exception_processor": ("ExceptionSpanProcessor",),
+    "capture.crashes.exception_processor": ("ExceptionSpanProcessor",),
     "replay.fixing.api": ("fix_this_crash",),
     "values": ("register_describer",),
     "agentlog_exporters.transcripts": ("FileTracer", "Tracer", "add_tracer"),
