@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from agentlog.journal import reader, store
-from agentlog.replay import pausing
+from agentlog.supervising import pausing
 from tests.programs import LAUNCHER
 
 PROGRAM = Path(__file__).with_name("paused_program.py")

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from agentlog.journal import store
-from agentlog.replay import pausing
+from agentlog.supervising import pausing
 from tests.model_server import Fail, ModelServer
 from tests.programs import Project
 from tests.replay.pausing import held_in, running, until

@@ -41,7 +41,8 @@ def start() -> None:
         with contained("starting"):
             activate()
             if switch.REPLAY_VARIABLE in os.environ:
-                pkgutil.resolve_name("agentlog.replay.program:begin")()  # By name: it is a layer above.
+                # By name, since it is a layer above.
+                pkgutil.resolve_name("agentlog.replay.playing.program:begin")()
             for entry in entry_points("opentelemetry_traces_exporter"):
                 entry.load()()  # The context exporter, which opens the journal.
             conditions.record()

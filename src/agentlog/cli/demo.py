@@ -18,7 +18,7 @@ from agentlog.cli.options import require_extra
 from agentlog.cli.printing import print_text
 from agentlog.demo import model
 from agentlog.journal import holds, store
-from agentlog.replay.supervisor import FORWARDED, Ending, supervise
+from agentlog.supervising.supervisor import FORWARDED, Ending, supervise
 
 NOTHING_RECORDED = "nothing was recorded; agentlog doctor says why"
 TOUR = """\

@@ -15,12 +15,12 @@ from agentlog.cli.printing import print_json, print_text
 from agentlog.cli.replaying import TakesCommand, given_command, live_tool_option, say
 from agentlog.cli.run import report as report_ending
 from agentlog.journal import catalog, reader
+from agentlog.replay.board import DIVERGED
 from agentlog.replay.forking import fork as forking
 from agentlog.replay.forking import held
 from agentlog.replay.forking.continuing import fork_and_continue
 from agentlog.replay.forking.messages import MAX_BYTES, read_edit
 from agentlog.replay.forking.requests import Edit, recorded_call
-from agentlog.replay.player import DIVERGED
 from agentlog.replay.report import findings
 from agentlog.replay.running import whole_launch
 from agentlog.views.brevity import clip

@@ -12,7 +12,7 @@ from agentlog.cli.options import json_option
 from agentlog.cli.printing import print_json, print_text
 from agentlog.journal import catalog
 from agentlog.journal.holds import Held
-from agentlog.replay import pausing
+from agentlog.supervising import pausing
 
 MAX_STEPS_NAMED = 5
 

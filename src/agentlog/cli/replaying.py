@@ -12,8 +12,8 @@ from agentlog import faults
 from agentlog.cli.options import load, session_argument
 from agentlog.cli.run import report as report_ending
 from agentlog.replay import regression, report, running
+from agentlog.replay.board import DIVERGED
 from agentlog.replay.outcome import Outcome
-from agentlog.replay.player import DIVERGED
 from agentlog.terminal import one_line
 
 FAILED = 1

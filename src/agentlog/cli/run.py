@@ -9,7 +9,7 @@ import click
 
 from agentlog import faults
 from agentlog.journal.store import root_id
-from agentlog.replay.supervisor import Ending, supervise
+from agentlog.supervising.supervisor import Ending, supervise
 
 TIMED_OUT, NOT_RUNNABLE, NOT_FOUND, SIGNALLED = 124, 126, 127, 128
 

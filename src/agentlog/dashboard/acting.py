@@ -11,12 +11,12 @@ from agentlog.dashboard.replies import Refusal
 from agentlog.dashboard.routes import Input, Routes
 from agentlog.dashboard.shelf import Shelf
 from agentlog.journal import reader
-from agentlog.replay import pausing
 from agentlog.replay.forking import held
 from agentlog.replay.forking.fork import MAX_SAMPLES
 from agentlog.replay.forking.messages import message_problem
 from agentlog.replay.forking.recording import add_note
 from agentlog.replay.forking.requests import Call, Edit, recorded_call
+from agentlog.supervising import pausing
 from agentlog.views.comparing.fork_report import fork_report
 from agentlog.views.lineage import ancestry
 from agentlog.views.listing import Row

@@ -12,7 +12,7 @@ from agentlog.dashboard.replies import Page, Refusal, paged
 from agentlog.dashboard.routes import Input, Limit, PageQuery, Routes
 from agentlog.dashboard.shelf import Shelf
 from agentlog.journal import catalog, reader
-from agentlog.replay import pausing
+from agentlog.supervising import pausing
 from agentlog.views import detail, flow, inspection, lineage, search, timeline
 from agentlog.views.blaming import why
 from agentlog.views.comparing import diff

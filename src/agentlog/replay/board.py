@@ -12,7 +12,10 @@ import msgspec
 from agentlog.journal.records import Data
 from agentlog.replay.script import Plan
 
-Mark = Literal["claimed", "ended"]
+DIVERGED = 3
+"""The exit status of a replay that was stopped."""
+
+Mark = Literal["claimed", "ended", "live"]
 Topic = Literal["loose", "changed", "ran", "redacted", "raised"]
 
 
@@ -40,7 +43,7 @@ class Board:
     def plan(self) -> Plan:
         return msgspec.json.decode((self.folder / "plan").read_bytes(), type=Plan)
 
-    def mark(self, mark: Mark | Literal["live"], index: int = 0) -> bool:
+    def mark(self, mark: Mark, index: int = 0) -> bool:
         """False if some process has done so already."""
         try:
             (self.folder / f"{mark}.{index}").touch(exist_ok=False)
@@ -48,7 +51,7 @@ class Board:
             return False
         return True
 
-    def has(self, mark: Mark | Literal["live"], index: int = 0) -> bool:
+    def has(self, mark: Mark, index: int = 0) -> bool:
         return (self.folder / f"{mark}.{index}").exists()
 
     def claimed(self) -> set[int]:

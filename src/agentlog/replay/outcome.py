@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from agentlog.journal.recording import Recording
 from agentlog.replay.board import Divergence
 from agentlog.replay.script import AnyEntry, Crash, Plan
-from agentlog.replay.supervisor import Ending
+from agentlog.supervising.supervisor import Ending
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,12 +16,12 @@ from agentlog import settings
 from agentlog.journal import catalog, reader
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Fork
-from agentlog.replay import program, surroundings
+from agentlog.replay import surroundings
 from agentlog.replay.board import Board, Divergence
 from agentlog.replay.outcome import Outcome
 from agentlog.replay.script import ModelEntry, Plan, Refusal, Script, ToolEntry, relocated
 from agentlog.replay.scripting import crash_of, script_of
-from agentlog.replay.supervisor import UNTRACED, Rerun, supervise
+from agentlog.supervising.supervisor import UNTRACED, Rerun, supervise
 from agentlog.views.failures import incidents
 
 WIND_DOWN_SECONDS = 2
@@ -139,7 +139,7 @@ def follow(
         def is_overdue() -> bool:
             return board.is_stopped() and time.monotonic() > stopped_at() + WIND_DOWN_SECONDS
 
-        rerun = Rerun(cwd, store, functools.partial(program.label, plan=plan), is_overdue, output)
+        rerun = Rerun(cwd, store, plan.label, is_overdue, output)
         ending = supervise(command, timeout=timeout, variables=variables, rerun=rerun)
         assert ending.launch is not None
         recording = reader.read(ending.launch)

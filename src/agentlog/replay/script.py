@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Status
-from agentlog.journal.records import Conditions, Fork, Raised
+from agentlog.journal.records import Conditions, Fork, Raised, Session
 
 FORMAT = 1
 PROJECT, HOME = "${AGENTLOG_PROJECT}", "${AGENTLOG_HOME}"
@@ -132,6 +132,11 @@ class Plan(Data, kw_only=True):
     """The index of the call at which the program goes live."""
     live_body: dict[str, Any] | None = None
     fork: Fork | None = None
+
+    def label(self, info: Session) -> None:
+        """Marks the new session as a replay or a fork."""
+        info.fork = self.fork
+        info.replay_of = self.script.session if self.live_from is None else None
 
 
 def save(script: Script) -> str:

@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any
 
 from agentlog.journal.recording import Recording
-from agentlog.views.comparing.totals import tokens_in
+from agentlog.views.comparing.metrics import tokens_in
 from agentlog.views.cost import cost_usd
 from agentlog.views.debug_context.header import use_by_model
 

@@ -9,7 +9,7 @@ from agentlog.journal.records import Fork
 from agentlog.views.comparing import changes, samples
 from agentlog.views.comparing.alignment import Pair, align, own_steps
 from agentlog.views.comparing.contents import Contents, Said, said_in_reply
-from agentlog.views.comparing.totals import is_embedding, metrics_delta
+from agentlog.views.comparing.metrics import is_embedding, metrics_delta
 from agentlog.views.debug_context.lines import reference
 from agentlog.views.listing import Row, session_status
 

@@ -11,7 +11,7 @@ from agentlog.views.brevity import clip, compact
 from agentlog.views.comparing import changes
 from agentlog.views.comparing.alignment import align, own_steps
 from agentlog.views.comparing.contents import CALLS, Contents
-from agentlog.views.comparing.totals import metrics_delta
+from agentlog.views.comparing.metrics import metrics_delta
 from agentlog.views.failures import Identity, Incident, failure_identity, incidents
 from agentlog.views.listing import session_status
 from agentlog.views.provenance.origins import Origins

@@ -12,13 +12,12 @@ import wrapt
 
 from agentlog import faults
 from agentlog.capture import conditions, interception, launch, switch
-from agentlog.journal.records import Session
-from agentlog.replay.board import Board, Divergence
-from agentlog.replay.guards import Guards
-from agentlog.replay.model_answers import ModelAnswers
-from agentlog.replay.player import DIVERGED, Player
+from agentlog.replay.board import DIVERGED, Board, Divergence
+from agentlog.replay.playing.guards import Guards
+from agentlog.replay.playing.model_answers import ModelAnswers
+from agentlog.replay.playing.player import Player
+from agentlog.replay.playing.tool_answers import ToolAnswers
 from agentlog.replay.script import Plan
-from agentlog.replay.tool_answers import ToolAnswers
 from agentlog_instrumentors.sdk import instrumentor
 
 SDKS = ("openai", "anthropic")
@@ -36,11 +35,6 @@ def begin() -> None:
         os._exit(DIVERGED)
 
 
-def label(info: Session, plan: Plan) -> None:
-    info.fork = plan.fork
-    info.replay_of = plan.script.session if plan.live_from is None else None
-
-
 def _begin(board: Board, plan: Plan) -> None:
     player = Player(board, plan)
     guards = Guards(player, tools := ToolAnswers(player))
@@ -53,7 +47,7 @@ def _begin(board: Board, plan: Plan) -> None:
     for sdk in SDKS if plan.live_from is None else ():
         wrapt.register_post_import_hook(_retry_at_once, f"{sdk}._base_client")
     if (info := launch.own_session().info).root:
-        label(info, plan)
+        plan.label(info)
         for name in plan.script.generators.keys() & conditions.GENERATORS:
             state = plan.script.generators[name]
             wrapt.register_post_import_hook(functools.partial(conditions.set_state, state=state), name)

@@ -10,13 +10,11 @@ from typing import NoReturn
 from agentlog.capture import launch
 from agentlog.capture.steps import OpenStep
 from agentlog.journal.records import Notice
-from agentlog.replay import progress
-from agentlog.replay.board import Board, Divergence
+from agentlog.replay.board import DIVERGED, Board, Divergence
 from agentlog.replay.matching import Index, Keys
+from agentlog.replay.playing import progress
+from agentlog.replay.playing.turns import Turns
 from agentlog.replay.script import AnyEntry, Plan
-from agentlog.replay.turns import Turns
-
-DIVERGED = 3
 
 
 class ReplayStopped(SystemExit):

@@ -22,7 +22,7 @@ from agentlog.capture.crashes import stacks
 from agentlog.journal import reader, store
 from agentlog.journal.records import Closed, Fact, Notice, Session
 from agentlog.journal.writer import Journal, SessionWriter, report_unwritable
-from agentlog.replay import stack_dumps
+from agentlog.supervising import stack_dumps
 from agentlog.values import redact_text
 from agentlog_exporters.context_file import write_context
 

@@ -11,10 +11,11 @@ import msgspec
 from agentlog.capture.interception import Function, ToolKind
 from agentlog.capture.steps import OpenStep
 from agentlog.capture.tools.calls import Call
-from agentlog.replay import exceptions, matching, progress, turns
+from agentlog.replay import matching
 from agentlog.replay.board import Divergence
-from agentlog.replay.model_answers import CANCEL_SECONDS
-from agentlog.replay.player import Player
+from agentlog.replay.playing import exceptions, progress, turns
+from agentlog.replay.playing.model_answers import CANCEL_SECONDS
+from agentlog.replay.playing.player import Player
 from agentlog.replay.script import ToolEntry
 from agentlog.values import RestoreError, redact_text, restore
 

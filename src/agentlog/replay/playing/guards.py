@@ -14,8 +14,8 @@ import msgspec
 from agentlog import settings
 from agentlog.capture import steps
 from agentlog.replay.board import Divergence
-from agentlog.replay.player import Player
-from agentlog.replay.tool_answers import ToolAnswers
+from agentlog.replay.playing.player import Player
+from agentlog.replay.playing.tool_answers import ToolAnswers
 from agentlog.values import redact_text
 
 MODEL_ROUTE = re.compile(

@@ -12,9 +12,10 @@ import msgspec
 
 from agentlog.capture.interception import Outgoing, Replace, Respond, Verdict, Wait
 from agentlog.capture.models.model_calls import ModelCall
-from agentlog.replay import matching, streams, turns
+from agentlog.replay import matching
 from agentlog.replay.board import Divergence
-from agentlog.replay.player import Player
+from agentlog.replay.playing import streams, turns
+from agentlog.replay.playing.player import Player
 from agentlog.replay.script import ModelEntry
 from agentlog.wire.loose import mapping, parsed
 from agentlog_instrumentors.sdk.detours import library_of

@@ -1,0 +1,1 @@
+"""The part of a replay that runs inside the program, and answers its calls from the script."""
