@@ -33,6 +33,9 @@ def main() -> None:
 
 def _measure(title: str, parts: list[str], folder: Path) -> None:
     cases = SETS[title]
+    if not cases:
+        print(f"\nThe {title} set is empty.")
+        return
     tools = runs.TOOLS if "facts" in parts else ("agentlog",)
     jobs = [(name, case, tool, folder / tool / name) for tool in tools for name, case in cases.items()]
     with ThreadPoolExecutor(2) as pool:

@@ -8,16 +8,18 @@ from benchmarks.evidence.facts import missing
 from tests.views.recordings import lines_of
 from tests.views.tokenizers import real_count
 
-CASES = tuning.FIRST | {
-    name: tuning.SECOND[name] for name in ("clipped_result", "lone_none", "milliseconds", "own_constant")
-}
+NAMES = """
+    cents clipped_result coincidence column customer cut_reply embedding empty_search handover lone_none
+    looping milliseconds mutated naive_time own_constant pool relay retries schema score server setting
+    silent_none swallowed task_group template text_amount wrong_tool
+"""
 # No step produced the value that fails, or nothing fails.
 UNLINKED = {"cents", "clipped_result", "coincidence", "looping", "silent_none", "swallowed"}
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", NAMES.split())
 def test_500_tokens_hold_the_facts_and_no_link_is_wrong(tmp_path, name):
-    case = CASES[name]
+    case = tuning.CASES[name]
     runs.record(name, case, "agentlog", tmp_path)
     assert "agentlog: fault" not in (tmp_path / "stderr.txt").read_text()
     recording = runs.recording_in(tmp_path)
