@@ -13,10 +13,15 @@ if TYPE_CHECKING:
     from agentlog.api.blocks import llm_call, tool_call
     from agentlog.api.copying import close_file, to_file
     from agentlog.api.decorators import tool, trace
-    from agentlog.api.flow import visualize_agent_flow
     from agentlog.api.invariants import InvariantError, invariant
     from agentlog.api.logging import log, log_error, log_vars
-    from agentlog.api.reading import get_context, get_debug_context, summary, token_summary
+    from agentlog.api.reading import (
+        get_context,
+        get_debug_context,
+        summary,
+        token_summary,
+        visualize_agent_flow,
+    )
     from agentlog.api.sessions import end_session, session, start_session
     from agentlog.api.validating import quick_validate, validate_refactoring
     from agentlog.capture.crashes.exception_processor import ExceptionSpanProcessor
@@ -66,10 +71,9 @@ _HOMES = {
     "api.blocks": ("llm_call", "tool_call"),
     "api.copying": ("close_file", "to_file"),
     "api.decorators": ("tool", "trace"),
-    "api.flow": ("visualize_agent_flow",),
     "api.invariants": ("InvariantError", "invariant"),
     "api.logging": ("log", "log_error", "log_vars"),
-    "api.reading": ("get_context", "get_debug_context", "summary", "token_summary"),
+    "api.reading": ("get_context", "get_debug_context", "summary", "token_summary", "visualize_agent_flow"),
     "api.sessions": ("end_session", "session", "start_session"),
     "api.validating": ("quick_validate", "validate_refactoring"),
     "capture.crashes.exception_processor": ("ExceptionSpanProcessor",),

@@ -29,6 +29,8 @@ for limit in billing():
 def test_a_real_client_gets_the_outline_and_then_one_step_each_within_its_budget(project):
     project.launch(AGENT, exits=1)
     project.launch(AGENT.replace("57", "58"), exits=1)
+    context = project.context
+    project.agentlog("replay", exits=1)
     stored = project.stored_bytes()
     command = StdioServerParameters(
         command=str(BIN / "agentlog"),
@@ -48,7 +50,9 @@ def test_a_real_client_gets_the_outline_and_then_one_step_each_within_its_budget
                 assert result.is_error == fails, result
                 return result.content[0].text
 
-            assert await ask("get_debug_context") == project.context
+            assert await ask("get_debug_context") == context
+            assert len((await ask("list_sessions")).splitlines()) == 2
+            assert len((await ask("search_steps", terms=["name=billing"])).splitlines()) == 2
             needs = {"get_step": {"step": 2}, "search_steps": {"terms": ["tool=lookup"]}}
             for tool in tools:
                 for budget in (200, 900):

@@ -110,7 +110,7 @@ def test_going_live_replays_the_earlier_steps_and_sends_the_edit_with_its_secret
         from agentlog.replay.running import GoLive, replay
 
         recording = catalog.load(settings.current().store)
-        step = catalog.find_step(recording, 3)
+        step = catalog.find_step(recording, "3")
         body = json.loads(step.request_body())
         body["messages"][0]["content"] = "edited"
         fork = Fork(session=recording.session.info.id, step=3, span=step.first.span, continued=True)

@@ -15,13 +15,12 @@ from opentelemetry.instrumentation.utils import suppress_instrumentation
 from agentlog.capture.interception import Outgoing, Wait
 from agentlog.capture.models import holding
 from agentlog.faults import contained
-from agentlog.journal.holds import Order, Result
+from agentlog.journal.holds import MAX_REPLY_BYTES, Order, Result
 from agentlog.values import learn_from, redact_known, redact_text
 from agentlog_instrumentors.sdk.detours import library_of
 
 FRESH_SECONDS = 60
 """Credentials are renewed after this long; AWS refuses a signature that is five minutes old."""
-MAX_REPLY_BYTES = 128_000_000
 
 # What may follow a client's base address, for each family of APIs.
 ROUTES = (

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import os
 
-import msgspec
-
 from agentlog import faults
 from agentlog.capture import listeners, switch
 from agentlog.journal.recording import Step
 from agentlog.journal.store import open_private
-from agentlog.terminal import one_line
+from agentlog.views.brevity import compact
 from agentlog.views.fields import export_row
 
 _path: str | None = None
@@ -37,8 +35,7 @@ def close_file() -> None:
 
 
 def _copy(step: Step) -> None:
-    row = msgspec.json.encode(export_row(step, priced=False)).decode()
-    _append(f"{one_line(row)}\n".encode())
+    _append(f"{compact(export_row(step, priced=False))}\n".encode())
 
 
 def _append(line: bytes) -> None:

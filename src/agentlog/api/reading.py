@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def get_debug_context(max_tokens: int = 4000) -> str:
     """What a coding agent should read about the current session, within the budget; "" while off."""
-    recording = current_recording()
+    recording = _recording()
     if recording is None:
         return ""
     from agentlog.views.debug_context.context import render_context
@@ -23,7 +23,7 @@ def get_debug_context(max_tokens: int = 4000) -> str:
 
 def get_context(max_tokens: int = 4000, tags: str | Iterable[str] | None = None) -> str:
     """The current session's newest steps as JSON lines, all or those with these tags; "" while off."""
-    recording = current_recording()
+    recording = _recording()
     if recording is None:
         return ""
     from agentlog.views.debug_context.recent import render_recent
@@ -35,7 +35,7 @@ def get_context(max_tokens: int = 4000, tags: str | Iterable[str] | None = None)
 
 def summary() -> dict[str, Any]:
     """The current session's steps counted: `total`, `by_tag`, `by_status` and `errors`."""
-    recording = current_recording()
+    recording = _recording()
     if recording is None:
         return {"total": 0, "by_tag": {}, "by_status": {}, "errors": 0}
     from agentlog.views.summaries import step_totals
@@ -45,7 +45,7 @@ def summary() -> dict[str, Any]:
 
 def token_summary() -> dict[str, Any]:
     """The current session's tokens and cost, in all and `by_model`. An unknown cost is None."""
-    recording = current_recording()
+    recording = _recording()
     if recording is None:
         counts = ("total_in", "total_out", "total", "calls", "calls_without_usage")
         return {**dict.fromkeys(counts, 0), "cost_usd": 0.0, "by_model": {}}
@@ -54,13 +54,29 @@ def token_summary() -> dict[str, Any]:
     return token_totals(recording)
 
 
-def current_recording() -> Recording | None:
+def visualize_agent_flow() -> str:
+    """Which agent handed what to which, down to the error; "" while off.
+
+    It covers the whole run, ended sessions included. Within a web request, it covers that request.
+    """
+    recording = _recording(outermost=True)
+    if recording is None:
+        return ""
+    from agentlog.views.flow import flow
+    from agentlog.views.flow_drawing import flow_text
+
+    return flow_text(flow(recording))
+
+
+def _recording(*, outermost: bool = False) -> Recording | None:
     if not switch.on:
         return None
     from agentlog.capture import launch, sessions
     from agentlog.journal import reader
 
     session = sessions.current()
+    while outermost and session.outer is not None and not session.info.is_request:
+        session = session.outer
     if launch.journal is None or session.writer is None:
         return None
     session.writer.begin()

@@ -10,9 +10,8 @@ from typing import Any, BinaryIO
 import click
 
 from agentlog import settings
-from agentlog.cli.options import json_option, load
-from agentlog.cli.printing import print_json, print_text
-from agentlog.cli.replaying import TakesCommand, given_command, live_tool_option, say
+from agentlog.cli.options import TakesCommand, given_command, json_option, live_tool_option, load
+from agentlog.cli.printing import print_json, print_text, say
 from agentlog.cli.run import report as report_ending
 from agentlog.journal import catalog, reader
 from agentlog.replay.board import DIVERGED
@@ -25,10 +24,8 @@ from agentlog.replay.report import findings
 from agentlog.replay.running import whole_launch
 from agentlog.views.brevity import clip
 from agentlog.views.comparing.fork_report import fork_report, report_lines
-from agentlog.views.detail import find_step
 from agentlog.views.listing import Row
 from agentlog.wire.loose import parsed
-from agentlog_exporters.context_file import write_context
 
 NO_REPLY = 1
 
@@ -107,7 +104,7 @@ def fork(
     if not goes_on and (live_tools or given_command()):
         raise click.UsageError("--live-tool and a command are for --continue")
     parent = load(session)
-    found = find_step(parent, step)
+    found = catalog.find_step(parent, step)
     form = recorded_call(found).form
     edit = read_edit(messages.read(MAX_BYTES + 1), messages.name, form) if messages else Edit()
     edit = replace(edit, settings=changes | ({"model": model} if model else {}))
@@ -132,7 +129,6 @@ def fork(
         return report_ending(outcome.ending) or (0 if outcome.went_live else DIVERGED)
     home = catalog.find(settings.current().store, parent.session.info.id)[0]
     launch = held.fork(home, found, edit, notes=notes, expected=expect, samples=samples or 0)
-    write_context(launch, settings.current().max_tokens)
     report = fork_report(parent, reader.read(launch))
     say(report["caveats"])
     if errors := report["errors"]:

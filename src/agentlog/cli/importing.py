@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from agentlog import faults, settings
+from agentlog import settings
 from agentlog.cli.options import json_option
-from agentlog.cli.printing import print_json, print_text, with_progress
-from agentlog.terminal import one_line
+from agentlog.cli.printing import print_json, print_text, say, with_progress
 
 if TYPE_CHECKING:
     from agentlog.importing.spans import Batch
@@ -84,8 +83,7 @@ def _store(batch: Batch, as_json: bool, *, is_one_trace: bool = False) -> None:
     if changed := [each.launch for each in imported if each.files]:
         write_context(changed[-1], current.max_tokens, is_new=True)
     report = import_report(batch, imported)
-    for warning in report["warnings"]:
-        faults.say(one_line(warning))
+    say(report["warnings"])
     if as_json:
         print_json(report)
     else:

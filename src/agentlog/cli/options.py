@@ -15,6 +15,30 @@ from agentlog.journal.recording import Recording
 
 session_argument = click.argument("session", default=catalog.LATEST)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+timeout_option = click.option(
+    "--timeout", type=click.FloatRange(min=0, min_open=True), metavar="S", help="Stop it after S seconds."
+)
+live_tool_option = click.option(
+    "--live-tool", "live_tools", multiple=True, metavar="NAME", help="Run this wrapped tool for real."
+)
+
+_COMMAND = "agentlog.command"
+
+
+class TakesCommand(click.Command):
+    """Keeps what follows `--` apart, since SESSION may be left out. `given_command` returns it."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        end = args.index("--") if "--" in args else len(args)
+        ctx.meta[_COMMAND] = args[end + 1 :]
+        return super().parse_args(ctx, args[:end])
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "[-- CMD...]"]
+
+
+def given_command() -> list[str]:
+    return list(click.get_current_context().meta[_COMMAND])
 
 
 def load(session: str, read: Callable[[Path, str], Recording] = reader.read) -> Recording:

@@ -13,6 +13,7 @@ from agentlog.cli.printing import print_json, print_text
 from agentlog.journal import catalog
 from agentlog.journal.holds import Held
 from agentlog.supervising import pausing
+from agentlog.views.debug_context.header import counted
 
 MAX_STEPS_NAMED = 5
 
@@ -37,7 +38,7 @@ def pause(session: str | None, as_json: bool) -> None:
         first = _label(state.held[0], state)
         text = f"is held at {_steps(state.held, state)}; see agentlog show {state.session} {first} --request"
     elif state.passes:
-        text = f"will hold after {_calls(state.passes)}"
+        text = _will_hold(state)
     else:
         text = "will hold before its next model call; a call or a tool that is under way goes on"
     _report(state, text, as_json)
@@ -76,7 +77,11 @@ def step(session: str | None, as_json: bool) -> None:
     state = pausing.step(launch)
     gone = [held for held in before.held if held not in state.held]
     text = f"sends {_steps(gone, state)}, and stays paused" if gone else "sends one call, and stays paused"
-    _report(state, f"will hold after {_calls(state.passes)}" if state.passes else text, as_json)
+    _report(
+        state,
+        _will_hold(state) if state.passes else text,
+        as_json,
+    )
 
 
 def _launch(session: str | None) -> Path:
@@ -101,5 +106,5 @@ def _label(held: Held, state: pausing.State) -> str:
     return str(held.step) if held.session == state.session else f"{held.session}:{held.step}"
 
 
-def _calls(count: int) -> str:
-    return f"{count} more model call{'s' * (count > 1)}"
+def _will_hold(state: pausing.State) -> str:
+    return f"will hold after {counted(state.passes, 'more model call')}"

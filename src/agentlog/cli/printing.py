@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 import click
-import msgspec
 from rich.cells import cell_len
 
+from agentlog import faults
 from agentlog.terminal import inert, one_line
+from agentlog.views.brevity import compact
 
 T = TypeVar("T")
 
@@ -34,8 +35,13 @@ def print_json(data: object) -> None:
     print_text(compact(data))
 
 
-def compact(data: object) -> str:
-    return one_line(msgspec.json.encode(data).decode())
+def say(lines: Iterable[str]) -> None:
+    """On stderr. A line that starts with a space belongs to the one before."""
+    for line in lines:
+        if line.startswith(" "):
+            click.echo(line.encode(errors="backslashreplace"), err=True)
+        else:
+            faults.say(one_line(line))
 
 
 def print_rows(rows: Iterable[Mapping[str, Any]]) -> None:

@@ -9,7 +9,7 @@ import click
 
 from agentlog import settings
 from agentlog.cli.options import json_option, load
-from agentlog.cli.printing import print_json, print_rows, print_table, print_text, with_progress
+from agentlog.cli.printing import print_rows, print_table, print_text, with_progress
 from agentlog.journal import catalog
 from agentlog.journal.recording import Recording, Step
 from agentlog.terminal import one_line
@@ -98,8 +98,7 @@ def stats(
     if not rows:
         click.echo("agentlog: no step matches", err=True)
     elif as_json:
-        for row in rows:
-            print_json(row)
+        print_rows(rows)
     else:
         cells = [_group_cells(row) for row in rows]
         print_table(cells, list(cells[0]))
@@ -118,9 +117,7 @@ def _recordings(session: str | None) -> Iterator[Recording]:
         return
     folder = settings.current().store
     catalog.find(folder, catalog.LATEST)  # Which says if there are none, and how to record one.
-    runs = catalog.recordings(folder, lambda launches: with_progress(launches, "Reading"))
-    # A replay repeats a run, and would count its steps and its cost again.
-    yield from (run for run in runs if not run.session.info.replay_of)
+    yield from catalog.originals(folder, lambda launches: with_progress(launches, "Reading"))
 
 
 def _hit(step: Step, recording: Recording, query: Query) -> Row:

@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
-from agentlog import faults
-from agentlog.cli.options import load, session_argument
+from agentlog.cli.options import (
+    TakesCommand,
+    given_command,
+    live_tool_option,
+    load,
+    session_argument,
+    timeout_option,
+)
+from agentlog.cli.printing import say
 from agentlog.cli.run import report as report_ending
 from agentlog.replay import regression, report, running
 from agentlog.replay.board import DIVERGED
@@ -17,35 +23,12 @@ from agentlog.replay.outcome import Outcome
 from agentlog.terminal import one_line
 
 FAILED = 1
-_COMMAND = "agentlog.command"
-
-live_tool_option = click.option(
-    "--live-tool", "live_tools", multiple=True, metavar="NAME", help="Run this wrapped tool for real."
-)
-
-
-class TakesCommand(click.Command):
-    """Keeps what follows `--` apart, since SESSION may be left out. `given_command` returns it."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        end = args.index("--") if "--" in args else len(args)
-        ctx.meta[_COMMAND] = args[end + 1 :]
-        return super().parse_args(ctx, args[:end])
-
-    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
-        return [*super().collect_usage_pieces(ctx), "[-- CMD...]"]
-
-
-def given_command() -> list[str]:
-    return list(click.get_current_context().meta[_COMMAND])
 
 
 @click.command(cls=TakesCommand)
 @session_argument
 @live_tool_option
-@click.option(
-    "--timeout", type=click.FloatRange(min=0, min_open=True), metavar="S", help="Stop it after S seconds."
-)
+@timeout_option
 @click.option(
     "--test",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -106,14 +89,6 @@ def make_test(session: str, output: Path, live_tools: tuple[str, ...], force: bo
         path.write_text(content, encoding="utf-8")
         click.echo(one_line(f"wrote {os.path.relpath(path)}"))
     say(report.about_test(plan))
-
-
-def say(lines: Iterable[str]) -> None:
-    for line in lines:
-        if line.startswith(" "):
-            click.echo(line.encode(errors="backslashreplace"), err=True)
-        else:
-            faults.say(one_line(line))
 
 
 def _verdict(outcome: Outcome) -> int:

@@ -8,6 +8,7 @@ import signal
 import click
 
 from agentlog import faults
+from agentlog.cli.options import timeout_option
 from agentlog.journal.store import root_id
 from agentlog.supervising.supervisor import Ending, supervise
 
@@ -15,9 +16,7 @@ TIMED_OUT, NOT_RUNNABLE, NOT_FOUND, SIGNALLED = 124, 126, 127, 128
 
 
 @click.command(context_settings={"allow_interspersed_args": False})
-@click.option(
-    "--timeout", type=click.FloatRange(min=0, min_open=True), metavar="S", help="Stop it after S seconds."
-)
+@timeout_option
 @click.argument("command", nargs=-1, required=True)
 def run(timeout: float | None, command: tuple[str, ...]) -> int:
     """Run a command traced, and exit as it does.

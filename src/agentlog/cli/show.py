@@ -7,7 +7,8 @@ import msgspec
 
 from agentlog.cli.options import json_option, load
 from agentlog.cli.printing import outline, print_json, print_text
-from agentlog.views.detail import body_of, find_step, step_detail
+from agentlog.journal.catalog import find_step
+from agentlog.views.detail import body_of, step_detail
 from agentlog.views.listing import Row
 
 

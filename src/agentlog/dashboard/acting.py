@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from agentlog import settings
 from agentlog.dashboard.replies import Refusal
 from agentlog.dashboard.routes import Input, Routes
 from agentlog.dashboard.shelf import Shelf
@@ -21,7 +20,6 @@ from agentlog.views.comparing.fork_report import fork_report
 from agentlog.views.lineage import ancestry
 from agentlog.views.listing import Row
 from agentlog.wire.formats import INSTRUCTIONS
-from agentlog_exporters.context_file import write_context
 
 routes = Routes()
 
@@ -78,7 +76,6 @@ def fork(shelf: Shelf, id: str, body: ForkBody) -> Row:
     launch = held.fork(
         run.launch, call, edit, notes=body.notes or "", expected=body.expected_output, samples=body.samples
     )
-    write_context(launch, settings.current().max_tokens)
     report = fork_report(run.recording, reader.read(launch))
     return {"new_run_id": report["id"], **report}
 

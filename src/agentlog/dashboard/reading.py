@@ -96,8 +96,7 @@ def get_span(shelf: Shelf, id: str, span_id: str) -> Row:
 def get_request(shelf: Shelf, id: str, span_id: str) -> Row:
     """The JSON `body` that a model call sent, and its `messages` and `system` as a fork takes them."""
     step = shelf.run(id).step(span_id)
-    body = detail.body_of(step, "request")
-    return {"body": msgspec.Raw(body), **inspection.editable(step)}
+    return {"body": msgspec.Raw(detail.body_of(step, "request")), **inspection.editable(step)}
 
 
 @routes.add("GET", "/runs/{id}/timeline")
@@ -160,7 +159,7 @@ def get_diff(shelf: Shelf, a: str, b: str, query: DiffQuery) -> Row:
 @routes.add("GET", "/search")
 def search_spans(shelf: Shelf, query: SearchQuery) -> Page:
     """The steps that match every term, in the newest run first."""
-    among = [shelf.run(query.run).recording] if query.run else catalog.recordings(shelf.store)
+    among = [shelf.run(query.run).recording] if query.run else catalog.originals(shelf.store)
     rows = (timeline.found_row(step, home) for step, home in search.search(among, _query(query.q)))
     return paged(rows, query)
 

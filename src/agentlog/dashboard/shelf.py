@@ -13,7 +13,6 @@ from agentlog.dashboard.replies import Refusal
 from agentlog.journal import catalog, liveness, reader, store
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, Step
-from agentlog.views import detail
 from agentlog.views.listing import Row, session_rows
 
 MAX_RECORDINGS = 4
@@ -41,7 +40,7 @@ class Run:
         if found := next((step for step in self.recording.steps if step.first.span == wanted), None):
             return found
         try:
-            return detail.find_step(self.recording, name)
+            return catalog.find_step(self.recording, name)
         except JournalError as error:
             is_label = ":" in name or (wanted.isdigit() and len(wanted) < 16)
             cause = str(error) if is_label else f'no span "{name}" in {self.recording.session.info.id}'

@@ -17,6 +17,7 @@ from agentlog.views.brevity import clip
 from agentlog.wire.loose import Object, mapping, objects, parsed, string
 
 SILENCE_SECONDS = 30
+NO_BACKEND = "does not answer as Jaeger or Phoenix; give the address of its UI"
 
 _NAMED = re.compile(r"([\w-]+)\s*(?::|=(?=[^=]))\s*(.+)", re.ASCII)
 
@@ -72,7 +73,7 @@ class Client:
         if "data" not in (found := mapping(parsed(body))):
             if _origin(answered) != _origin(self.base):
                 raise ImportRefused(f"{self._who(answered)} sent no traces; it may want a login")
-            raise NotThere(f"{self.base} does not answer as Jaeger or Phoenix; give the address of its UI")
+            raise NotThere(f"{self.base} {NO_BACKEND}")
         return found
 
     def _sign(self, request: urllib.request.Request) -> None:

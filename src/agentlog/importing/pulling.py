@@ -7,7 +7,7 @@ import contextlib
 from agentlog import attributes as names
 from agentlog.importing.addresses import Wanted
 from agentlog.importing.backends import Jaeger, Phoenix
-from agentlog.importing.client import Client, NotThere
+from agentlog.importing.client import NO_BACKEND, Client, NotThere
 from agentlog.importing.evidence import is_own_id
 from agentlog.importing.spans import Batch, ImportRefused
 
@@ -38,9 +38,7 @@ def _backend(client: Client, wanted: Wanted, batch: Batch) -> Jaeger | Phoenix:
     try:
         return Jaeger(client, wanted, batch)
     except NotThere:
-        raise ImportRefused(
-            f"{client.base} does not answer as Jaeger or Phoenix; give the address of its UI"
-        ) from None
+        raise ImportRefused(f"{client.base} {NO_BACKEND}") from None
 
 
 def _add_session(backend: Jaeger | Phoenix, session: str, batch: Batch) -> None:

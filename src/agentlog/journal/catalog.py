@@ -1,4 +1,4 @@
-"""Lists the store's sessions, and finds the one that a user means."""
+"""Lists the store's sessions, and finds the session or step that a user means."""
 
 from __future__ import annotations
 
@@ -9,13 +9,14 @@ from pathlib import Path
 
 from agentlog.journal import reader
 from agentlog.journal.reader import JournalError
-from agentlog.journal.recording import Recording, Step
+from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Session
 from agentlog.journal.store import failed_segments, launches, root_id
 from agentlog.journal.suites import is_test_named
 
 LATEST = "latest"
 _LATEST = re.compile(r"latest(?:~(\d{0,9}))?", re.IGNORECASE)
+_STEP = re.compile(r"(?:(.+):)?\s*(-?\d{1,18})")
 _HINT = "(agentlog sessions lists them)"
 
 Entry = tuple[Path, Session]
@@ -31,6 +32,12 @@ def entries(store: Path) -> Iterator[Entry]:
 def recordings(store: Path, progress: Callable[[list[Path]], Iterable[Path]] = iter) -> Iterator[Recording]:
     """Each launch, the newest first, one in memory at a time."""
     return (reader.read(launch) for launch in progress(launches(store)) if reader.root_of(launch))
+
+
+def originals(store: Path, progress: Callable[[list[Path]], Iterable[Path]] = iter) -> Iterator[Recording]:
+    """Without the replays, which would give a run's steps and its cost again."""
+    roots = ((launch, reader.root_of(launch)) for launch in progress(launches(store)))
+    return (reader.read(launch) for launch, info in roots if info and not info.replay_of)
 
 
 def load(store: Path, name: str = LATEST) -> Recording:
@@ -68,26 +75,48 @@ def find(store: Path, name: str) -> Entry:
     raise JournalError(f'no session "{name}" in {_shown(store)}{nearest(name, {*labels, LATEST})} {_HINT}')
 
 
-def find_step(recording: Recording, number: int) -> Step:
-    """A step of the session itself; or of a child, where only one has that number."""
-    found = [step for step in recording.steps if step.number == number]
-    own = [step for step in found if step.session is recording.session]
-    if own or len(found) == 1:
-        return (own or found)[0]
-    session = recording.session.info.id
-    if found:
-        some = ", ".join(step.session.info.id for step in found[:3])
-        raise JournalError(
-            f"step {number} is in {len(found)} children of {session}; name one, such as {some}"
-        )
-    closest = min((step.number for step in recording.steps), key=lambda n: abs(n - number), default=None)
-    hint = "it has no steps" if closest is None else f"the nearest is {closest} (agentlog steps lists them)"
-    raise JournalError(f"no step {number} in {session}; {hint}")
+def find_step(recording: Recording, label: str) -> Step:
+    """By its number, or as SESSION:NUMBER. A child's id may be cut short, or be its agent's name."""
+    named = _STEP.fullmatch(label.strip())
+    if named is None:
+        raise JournalError(f'"{label}" is not a step; give its number, or SESSION_ID:NUMBER for a child\'s')
+    if named[1] is None:
+        return _numbered(int(named[2]), recording.steps, recording.session)
+    log = _child(recording, named[1].strip())
+    return _numbered(int(named[2]), [step for step in recording.steps if step.session is log], log)
 
 
 def nearest(name: str, known: set[str]) -> str:
     close = difflib.get_close_matches(name, sorted(known), n=1)
     return f'; did you mean "{close[0]}"?' if close else ""
+
+
+def _child(recording: Recording, name: str) -> SessionLog:
+    logs = recording.sessions
+    exact = [log for log in logs.values() if name in (log.info.id, log.info.agent, log.info.task)][-1:]
+    found = exact or [log for each, log in logs.items() if each.startswith((name, f"sess_{name}"))]
+    if len(found) > 1:
+        raise JournalError(f'"{name}" starts {len(found)} sessions; give more of the id')
+    if not found:
+        known = {*logs, *(log.info.agent for log in logs.values() if log.info.agent)}
+        raise JournalError(f'no session "{name}" in {recording.session.info.id}{nearest(name, known)}')
+    return found[0]
+
+
+def _numbered(number: int, steps: list[Step], home: SessionLog) -> Step:
+    """A step of the session itself; or of a child, where only one has that number."""
+    found = [step for step in steps if step.number == number]
+    own = [step for step in found if step.session is home]
+    if own or len(found) == 1:
+        return (own or found)[0]
+    if found:
+        some = ", ".join(step.session.info.id for step in found[:3])
+        raise JournalError(
+            f"step {number} is in {len(found)} children of {home.info.id}; name one, such as {some}"
+        )
+    closest = min((step.number for step in steps), key=lambda n: abs(n - number), default=None)
+    hint = "it has no steps" if closest is None else f"the nearest is {closest} (agentlog steps lists them)"
+    raise JournalError(f"no step {number} in {home.info.id}; {hint}")
 
 
 def _latest(folders: list[Path], back: int, name: str, store: Path) -> Entry:

@@ -21,6 +21,9 @@ import msgspec
 from agentlog.journal import liveness, store
 
 MAX_ADDRESS_BYTES = 100
+MAX_REPLY_BYTES = 128_000_000
+"""Of the reply to a fork, whoever sends it."""
+
 _HELD_NAME = re.compile(store.HELD_NAME)
 
 

@@ -36,9 +36,7 @@ def find_cause(session: Session = "latest", max_tokens: Budget = 1000) -> str:
 
 def list_sessions(offset: Offset = 0, max_tokens: Budget = 1000) -> str:
     """The recorded runs, newest first, each followed by its child sessions."""
-    rows = (
-        row for each in catalog.recordings(settings.current().store) for row in listing.session_rows(each)
-    )
+    rows = (row for each in catalog.originals(settings.current().store) for row in listing.session_rows(each))
     keys = ("id", "parent", "started", "status", "steps", "errors", "agent", "task", "command")
     brief = ({key: row[key] for key in keys if row[key] is not None} for row in rows)
     return _page(brief, offset, max_tokens)
@@ -60,7 +58,7 @@ def get_step(
 ) -> str:
     """One step whole: arguments, result, output and locals, or what a model was sent and what it said."""
     recording = _load(session)
-    found = detail.find_step(recording, str(step))
+    found = catalog.find_step(recording, str(step))
     data = detail.step_detail(found, recording) if part == "all" else parsed(detail.body_of(found, part))
     return fit_data(data, max_tokens, _LARGER)
 
@@ -74,8 +72,8 @@ def search_steps(
     max_tokens: Budget = 2000,
 ) -> str:
     """The steps that match every term, in the newest run first."""
-    among = [_load(session)] if session else catalog.recordings(settings.current().store)
-    found = search.search(among, search.Query(tuple(terms), ()))
+    among = [_load(session)] if session else catalog.originals(settings.current().store)
+    found = search.search(among, search.Query(terms))
     rows = (step_line(step, home.session) | {"session": step.session.info.id} for step, home in found)
     return _page(rows, offset, max_tokens)
 
@@ -87,7 +85,7 @@ def get_flow(session: Session = "latest", max_tokens: Budget = 1500) -> str:
 
 def compare_sessions(a: Session = "latest~1", b: Session = "latest", max_tokens: Budget = 2000) -> str:
     """Where two runs first differ, what else changed, and the deltas in latency, tokens and cost."""
-    return fit_data(diff.diff(_load(a), _load(b), None), max_tokens, _LARGER)
+    return fit_data(diff.diff(_load(a), _load(b)), max_tokens, _LARGER)
 
 
 TOOLS = (

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import os
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
 
@@ -37,8 +39,12 @@ class Board:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def post(self, plan: Plan) -> None:
-        (self.folder / "plan").write_bytes(msgspec.json.encode(plan))
+    @classmethod
+    @contextlib.contextmanager
+    def posting(cls, plan: Plan) -> Iterator[Board]:
+        with tempfile.TemporaryDirectory(prefix="agentlog-", ignore_cleanup_errors=True) as folder:
+            Path(folder, "plan").write_bytes(msgspec.json.encode(plan))
+            yield cls(Path(folder))
 
     def plan(self) -> Plan:
         return msgspec.json.decode((self.folder / "plan").read_bytes(), type=Plan)

@@ -13,6 +13,7 @@ from agentlog.replay.outcome import Outcome
 from agentlog.replay.script import AnyEntry, ModelEntry, Plan, Script
 from agentlog.terminal import one_line
 from agentlog.views.debug_context.header import counted, ending
+from agentlog.views.fidelity import shared_start
 
 MAX_NAMED = 6
 MAX_DIFF_LINES = 60
@@ -81,7 +82,7 @@ def about_test(plan: Plan) -> Iterator[str]:
 
 def about_failed_test(outcome: Outcome) -> Iterator[str]:
     if ended := ending(outcome.recording.session):
-        yield f"{ended}"
+        yield ended
     if outcome.failed_again and outcome.raising_tools:
         names = _some(outcome.raising_tools)
         yield f"{names} raised from the record; if the fix is not in that code, add the name to LIVE_TOOLS"
@@ -150,18 +151,12 @@ def _diff(old: object, new: object) -> Iterator[str]:
     for line in shown:
         # A long line is shown from just before it parts from its counterpart.
         others = [other[1:] for other in shown if {line[0], other[0]} == {"-", "+"}]
-        same = max((_shared_start(line[1:], other) for other in others), default=0)
+        same = max((shared_start(line[1:], other) for other in others), default=0)
         skipped = same - MAX_LINE_CHARS // 4 if len(line) > MAX_LINE_CHARS else 0
         text = f"{line[0]}…{line[1 + skipped :]}" if skipped > 0 else line
         yield one_line(text if len(text) <= MAX_LINE_CHARS else f"{text[:MAX_LINE_CHARS]}…")
     if len(lines) > len(shown):
         yield f"… and {len(lines) - len(shown)} more lines"
-
-
-def _shared_start(one: str, other: str) -> int:
-    return next(
-        (at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]), len(other)
-    )
 
 
 def _some(names: Sequence[str]) -> str:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import os
-import tempfile
 import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -74,11 +72,8 @@ def replay(
         tries_fix=tries_fix,
     )
     if go_live is not None:
-        plan.live_from, plan.live_body, plan.fork = (
-            _index_of(go_live.step, script, steps),
-            go_live.body,
-            go_live.fork,
-        )
+        plan.live_from = _index_of(go_live.step, script, steps)
+        plan.live_body, plan.fork = go_live.body, go_live.fork
     check(plan)
     surroundings.require_program(command, folder)
     before(plan)
@@ -104,9 +99,8 @@ def check(plan: Plan) -> None:
             raise Refusal(f'no wrapped tool "{name}" in {script.session}{hint}')
     holders = script.calls[plan.live_from].inside if plan.live_from is not None else []
     for entry in script.calls[: plan.live_from]:
-        is_needed = entry.name not in (*plan.live_tools, *holders) and set(entry.inside) <= set(
-            plan.live_tools
-        )
+        is_reached = set(entry.inside) <= set(plan.live_tools)
+        is_needed = is_reached and entry.name not in (*plan.live_tools, *holders)
         if isinstance(entry, ToolEntry) and entry.lacks and is_needed:
             raise Refusal(
                 f"cannot replay {entry.label}: {entry.lacks}; --live-tool {entry.name} runs it for real"
@@ -122,18 +116,8 @@ def follow(
     timeout: float | None = None,
     output: IO[bytes] | None = None,
 ) -> Outcome:
-    with contextlib.ExitStack() as stack:
-        board = Board(
-            Path(
-                stack.enter_context(
-                    tempfile.TemporaryDirectory(prefix="agentlog-", ignore_cleanup_errors=True)
-                )
-            )
-        )
-        board.post(plan)
-        variables = surroundings.variables(
-            plan, board, cwd, stack.enter_context(surroundings.dead_end(board))
-        )
+    with Board.posting(plan) as board, surroundings.dead_end(board) as dead_end:
+        variables = surroundings.variables(plan, board, cwd, dead_end)
         stopped_at = functools.cache(time.monotonic)
 
         def is_overdue() -> bool:

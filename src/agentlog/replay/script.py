@@ -44,6 +44,11 @@ class Entry(Data, tag_field="is", kw_only=True):
     def label(self) -> str:
         return f"step {self.step}{f' of {self.session}' if self.session else ''} ({self.name})"
 
+    @property
+    def cancel_seconds(self) -> float:
+        """How long the program gets to cancel a call that it cancelled in the recording."""
+        return self.ms / 1000 + 5
+
     def is_due(self, live_tools: Collection[str]) -> bool:
         """Not one inside a skipped tool, nor one that may now be cancelled before it begins."""
         return self.status != "cancelled" and all(name in live_tools for name in self.inside)

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Mapping
 
 import msgspec
 from msgspec import Raw
@@ -15,6 +14,7 @@ from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Conditions, Raised
 from agentlog.replay.matching import MARKER, arguments_of
 from agentlog.replay.script import FORMAT, AnyEntry, Crash, ModelEntry, Place, Refusal, Script, ToolEntry
+from agentlog.views.debug_context.neighbours import lineage
 from agentlog.views.failures import Incident, errors_in, incidents
 from agentlog.wire.loose import mapping, parsed, string
 
@@ -87,7 +87,7 @@ def _add_calls(script: Script, recording: Recording) -> list[Step]:
     for step in recording.steps:
         if step.tag not in ("llm", "tool"):
             continue
-        inside = [each.name for each in _around(step) if is_wrapped(each)]
+        inside = [each.name for each in lineage(step.parent) if is_wrapped(each)]
         entry: AnyEntry
         if is_wrapped(step):
             entry = _tool_entry(step, raised)
@@ -111,11 +111,6 @@ def _add_calls(script: Script, recording: Recording) -> list[Step]:
         steps.append(step)
     script.parts = [parsed(raw) for raw in parts]
     return steps
-
-
-def _around(step: Step) -> Iterator[Step]:
-    while step.parent is not None:
-        yield (step := step.parent)
 
 
 def _model_entry(step: Step, parts: dict[bytes, int]) -> ModelEntry:
@@ -156,12 +151,8 @@ def _tool_entry(step: Step, raised: Mapping[str, Raised]) -> ToolEntry:
         elif value.kept == "redacted" and MARKER.fullmatch(string(value.data)):
             entry.lacks = "its result is a secret, and was redacted"
     if entry.lacks is None:
-        entry.result, entry.returned = _data(end.result), _data(end.returned)
+        entry.result, entry.returned = end.result and end.result.data, end.returned and end.returned.data
     return entry
-
-
-def _data(value: Any) -> Any:
-    return None if value is None else value.data
 
 
 def _link_overlaps(calls: list[AnyEntry], steps: list[Step]) -> None:

@@ -1,4 +1,4 @@
-"""What model calls cost, by the price list that ships with genai-prices. Unknown is None, never zero."""
+"""A model call's tokens, and its cost by genai-prices' own list. Unknown is None, never zero."""
 
 from __future__ import annotations
 
@@ -9,6 +9,31 @@ from agentlog.journal.recording import Step
 
 # Where the conventions' provider names differ from the price list's.
 _PRICE_LISTS = {"azure.ai.openai": "azure", "aws.bedrock": "aws", "gcp.vertex_ai": "google"}
+
+
+def tokens_in(step: Step) -> int | None:
+    return step.answer.usage.input if step.answer and step.answer.usage else None
+
+
+def tokens_out(step: Step) -> int | None:
+    return step.answer.usage.output if step.answer and step.answer.usage else None
+
+
+def tokens(step: Step) -> int | None:
+    given, made = tokens_in(step), tokens_out(step)
+    # Embeddings have no output to count.
+    return None if given is None or (made is None and not is_embedding(step)) else given + (made or 0)
+
+
+def is_embedding(step: Step) -> bool:
+    record = step.answer or step.request
+    is_vectors = step.answer is not None and (step.answer.out or {}).get("t") == "embeddings"
+    return is_vectors or (record is not None and "embedding" in record.format)
+
+
+def was_refused(step: Step) -> bool:
+    """Such a call used no tokens."""
+    return step.status == "error" and tokens_in(step) is None
 
 
 def cost_usd(step: Step) -> float | None:

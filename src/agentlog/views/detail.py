@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import re
-from dataclasses import replace
 from typing import Any
 
 import msgspec
 
-from agentlog.journal import catalog
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import NOTHING, Answer, Error, Frame
@@ -16,29 +13,6 @@ from agentlog.settings import CAPTURE_CONTENT
 from agentlog.values import Value, plain
 from agentlog.views.brevity import brief_value, compact
 from agentlog.views.listing import Row, step_row, timestamp
-
-_LABEL = re.compile(r"(?:(.+):)?\s*(-?\d{1,18})")
-
-
-def find_step(recording: Recording, label: str) -> Step:
-    """The step that `step_label` names. A child's id may be cut short, or be its agent's name."""
-    named = _LABEL.fullmatch(label.strip())
-    if named is None:
-        raise JournalError(f'"{label}" is not a step; give its number, or SESSION_ID:NUMBER for a child\'s')
-    if named[1] is None:
-        return catalog.find_step(recording, int(named[2]))
-    name, logs = named[1].strip(), recording.sessions
-    exact = [log for log in logs.values() if name in (log.info.id, log.info.agent, log.info.task)][-1:]
-    found = exact or [log for each, log in logs.items() if each.startswith((name, f"sess_{name}"))]
-    if len(found) > 1:
-        raise JournalError(f'"{name}" starts {len(found)} sessions; give more of the id')
-    if not found:
-        known = {*logs, *(log.info.agent for log in logs.values() if log.info.agent)}
-        raise JournalError(
-            f'no session "{name}" in {recording.session.info.id}{catalog.nearest(name, known)}'
-        )
-    own = [step for step in recording.steps if step.session is found[0]]
-    return catalog.find_step(replace(recording, session=found[0], steps=own), int(named[2]))
 
 
 def body_of(step: Step, which: str) -> bytes:
@@ -103,7 +77,7 @@ def _beyond_descriptors(step: Step) -> Row:
 
 
 def _answer(answer: Answer) -> Row:
-    found: Row = msgspec.to_builtins(msgspec.structs.replace(answer, body=Answer(format="").body))
+    found: Row = msgspec.to_builtins(msgspec.structs.replace(answer, body=NOTHING))
     found["answered_by"], found["response_id"] = found.pop("model", None), found.pop("id", None)
     return found
 

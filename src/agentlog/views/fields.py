@@ -8,9 +8,8 @@ from typing import Any
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Git
 from agentlog.views import exchanges
-from agentlog.views.comparing import metrics
 from agentlog.views.comparing.contents import said_in_reply, whole
-from agentlog.views.cost import cost_usd
+from agentlog.views.cost import cost_usd, tokens, tokens_in, tokens_out
 from agentlog.views.failures import failure_identity, leading_frame
 from agentlog.views.listing import Row, timestamp
 from agentlog.wire.loose import parsed
@@ -64,9 +63,9 @@ BUILT_IN: dict[str, Callable[[Step, Recording | None], Any]] = {
     "tool": _named("tool"),
     "model": _named("llm"),
     "msg": _named("log"),
-    "tokens_in": lambda step, _: metrics.tokens_in(step),
-    "tokens_out": lambda step, _: metrics.tokens_out(step),
-    "tokens": lambda step, _: metrics.tokens(step),
+    "tokens_in": lambda step, _: tokens_in(step),
+    "tokens_out": lambda step, _: tokens_out(step),
+    "tokens": lambda step, _: tokens(step),
     "cost_usd": lambda step, _: cost_usd(step),
     "prompt": lambda step, _: "\n".join(exchanges.new_input(step)) or None,
     "response": lambda step, _: said_in_reply(step),

@@ -9,7 +9,7 @@ from typing import Any
 
 from agentlog.journal import suites
 from agentlog.journal.recording import Recording, SessionLog, Step
-from agentlog.views.cost import cost_usd
+from agentlog.views.cost import cost_usd, tokens_in, tokens_out
 from agentlog.views.lineage import ancestry
 
 Row = dict[str, Any]
@@ -24,9 +24,7 @@ def step_row(step: Step, recording: Recording) -> Row:
     if step.parent and step.parent.session is not step.session:
         row["parent_session"] = step.parent.session.info.id
     if step.tag == "llm":
-        usage = step.answer.usage if step.answer else None
-        row["tokens_in"], row["tokens_out"] = (usage.input, usage.output) if usage else (None, None)
-        row["cost_usd"] = cost_usd(step)
+        row |= {"tokens_in": tokens_in(step), "tokens_out": tokens_out(step), "cost_usd": cost_usd(step)}
     if step.failure:
         row["err"], row["err_msg"] = step.failure.error.type, step.failure.error.message
     return row

@@ -11,8 +11,7 @@ from typing import Any
 from agentlog.journal.recording import Recording, Step
 from agentlog.views import fields
 from agentlog.views.brevity import clip
-from agentlog.views.comparing import metrics
-from agentlog.views.cost import cost_usd
+from agentlog.views.cost import cost_usd, tokens_in, tokens_out
 from agentlog.views.listing import Row, session_status
 from agentlog.views.search import Query, as_text
 
@@ -75,8 +74,8 @@ class _Group:
         if step.tag == "llm":
             cost = cost_usd(step)
             self.unpriced += cost is None and step.status != "error"
-            amounts = {"tokens_in": metrics.tokens_in(step), "tokens_out": metrics.tokens_out(step)}
-            for name, amount in {**amounts, "cost_usd": cost}.items():
+            amounts = {"tokens_in": tokens_in(step), "tokens_out": tokens_out(step), "cost_usd": cost}
+            for name, amount in amounts.items():
                 if amount is not None:
                     self.sums[name] = round(self.sums.get(name, 0) + amount, 12)
         for value in values:

@@ -6,8 +6,7 @@ from collections import Counter
 from typing import Any
 
 from agentlog.journal.recording import Recording
-from agentlog.views.comparing.metrics import tokens_in
-from agentlog.views.cost import cost_usd
+from agentlog.views.cost import cost_usd, was_refused
 from agentlog.views.debug_context.header import use_by_model
 
 
@@ -29,13 +28,10 @@ def token_totals(recording: Recording) -> dict[str, Any]:
     costs: dict[str, list[float | None]] = {}
     for step in recording.steps:
         if step.tag == "llm":
-            was_refused = step.status == "error" and tokens_in(step) is None
-            costs.setdefault(step.name, []).append(0.0 if was_refused else cost_usd(step))
+            costs.setdefault(step.name, []).append(0.0 if was_refused(step) else cost_usd(step))
     models = use_by_model(recording)
-    total_in, total_out = (
-        sum(use.input for use in models.values()),
-        sum(use.output for use in models.values()),
-    )
+    total_in = sum(use.input for use in models.values())
+    total_out = sum(use.output for use in models.values())
     return {
         "total_in": total_in,
         "total_out": total_out,

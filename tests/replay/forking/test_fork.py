@@ -73,7 +73,7 @@ def parent(model, project):
 
 
 def forked(parent, number, edit=None, **options):
-    step = catalog.find_step(parent, number)
+    step = catalog.find_step(parent, str(number))
     return reader.read(fork(step, edit or Edit(messages=BETTER), **options))
 
 

@@ -23,12 +23,12 @@ def fork_and_continue(
     step: Step,
     edit: Edit,
     *,
-    notes: str = "",
-    expected: str | None = None,
-    command: Sequence[str] = (),
-    live_tools: Collection[str] = (),
-    output: IO[bytes] | None = None,
-    say: Callable[[Iterable[str]], None] = lambda lines: None,
+    notes: str,
+    expected: str | None,
+    command: Sequence[str],
+    live_tools: Collection[str],
+    output: IO[bytes] | None,
+    say: Callable[[Iterable[str]], None],
 ) -> Outcome:
     """The program's own client sends, so no recorded address is used. `say` is told before it starts."""
     fork = origin(step, notes, expected)

@@ -19,6 +19,7 @@ from agentlog.replay.forking.recording import record_call, storable, writing
 from agentlog.replay.forking.requests import Call, Edit, ForkError, edited, recorded_call, redaction_caveats
 from agentlog.replay.forking.sending import Sender
 from agentlog.views.comparing.samples import ARM, EDITED, ORIGINAL
+from agentlog_exporters.context_file import write_context
 
 MAX_SAMPLES = 500
 
@@ -43,17 +44,16 @@ def fork(
     expected: str | None = None,
     samples: int = 0,
     send: Sender | None = None,
-    original: Call | None = None,
 ) -> Path:
     """Returns the launch folder of the new session. A refusal comes before anything is sent or written.
 
     With `samples`, the original and the edited request are each sent that often, by turns. Whoever gives
-    `send` answers for where it sends; `original` is the call as it really was, for one who still has it.
+    `send` answers for where it sends.
     """
     info = launch.describe_session(root=True)
     info.fork = origin(step, notes, expected)
     info.fork.samples = samples
-    original = original or recorded_call(step)
+    original = recorded_call(step)
     arms = {ORIGINAL: edited(original, Edit())} if samples else {}
     arms[EDITED] = edited(original, edit)
     if send is None:
@@ -68,6 +68,7 @@ def fork(
                 record_call(writer, number, arms[arm], send, {ARM: arm} if samples else None)
         finally:
             writer.write(Closed(at=time.time_ns()))
+    write_context(folder, settings.current().max_tokens)
     return folder
 
 

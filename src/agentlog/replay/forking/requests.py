@@ -14,6 +14,7 @@ import msgspec
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Step
 from agentlog.replay.forking import reported
+from agentlog.replay.matching import MARKER
 from agentlog.views.detail import body_of
 from agentlog.wire import FORMATS, Format, wording
 from agentlog.wire.conversation import SYSTEM_ROLES
@@ -27,7 +28,6 @@ UNREPEATABLE = {
 }
 
 _DEPLOYMENT = re.compile(r"(?<=/openai/deployments/)[^/?]+")
-_REDACTED = re.compile(rb"<redacted:[\w-]+>")
 
 
 class ForkError(JournalError):
@@ -126,9 +126,9 @@ def _with_system_apart(body: Object) -> Object:
 
 
 def redaction_caveats(body: Object) -> list[str]:
-    if not (markers := _REDACTED.findall(msgspec.json.encode(body))):
+    if not (markers := MARKER.findall(msgspec.json.encode(body).decode())):
         return []
     return [
         f"the request holds redacted text ({len(markers)} in all), and the model sees a marker"
-        f" such as {markers[0].decode()} in its place"
+        f" such as {markers[0]} in its place"
     ]

@@ -10,13 +10,13 @@ import urllib.request
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from agentlog.journal.holds import MAX_REPLY_BYTES
 from agentlog.replay.forking.addresses import destination
 from agentlog.replay.forking.requests import Call
 from agentlog.values import learn_from
 from agentlog.wire import Problem
 
 SILENCE_SECONDS = 600
-MAX_REPLY_BYTES = 128_000_000
 
 
 @dataclass(slots=True)

@@ -31,6 +31,7 @@ POSSIBLE_MODEL_ROUTE = re.compile(
 STARTS_PROCESS = frozenset(("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn"))
 CHANGES_FILES = frozenset(("open", "os.remove", "os.rename", "os.rmdir", "os.truncate", "sqlite3.connect"))
 WATCHED = frozenset(("http.client.send", "socket.connect", "socket.sendto", *STARTS_PROCESS, *CHANGES_FILES))
+DOINGS = dict.fromkeys(CHANGES_FILES, "changed a file") | dict.fromkeys(STARTS_PROCESS, "started a process")
 
 _REQUEST_LINE = re.compile(rb"POST ([^\s?]+)")
 _WRITING = os.O_WRONLY | os.O_RDWR
@@ -66,7 +67,7 @@ class Guards:
         step = steps.current()
         if (trial := self._tools.on_trial(step)) is not None:
             divergence, stack = trial
-            reason = f"{divergence.reason}, and it would have {_doing(event)}"
+            reason = f"{divergence.reason}, and it would have {DOINGS.get(event, 'used the network')}"
             self._player.stop(msgspec.structs.replace(divergence, reason=reason), stack)
         is_connection = event == "socket.connect" and args[0].family != socket.AF_UNIX
         is_export = threading.current_thread().name.lower().startswith(("agentlog", "otel"))
@@ -89,13 +90,3 @@ class Guards:
     def _stop(self, reason: str) -> None:
         if not self._player.is_live:
             self._player.stop(Divergence(reason=redact_text(reason)))
-
-
-def _doing(event: str) -> str:
-    return (
-        "changed a file"
-        if event in CHANGES_FILES
-        else "started a process"
-        if event in STARTS_PROCESS
-        else "used the network"
-    )

@@ -20,8 +20,6 @@ from agentlog.replay.script import ModelEntry
 from agentlog.wire.loose import mapping, parsed
 from agentlog_instrumentors.sdk.detours import library_of
 
-CANCEL_SECONDS = 5
-"""How much longer than in the recording the program gets to cancel a call."""
 REDIRECTS = range(300, 400)
 
 _EARLIER_FAILURE = b'{"error":{"message":"this attempt failed in the recorded run"}}'
@@ -52,13 +50,13 @@ class ModelAnswers:
 
         def blocking() -> Respond:
             if _was_cut_short(match.entry):
-                time.sleep(_cancel_seconds(match.entry))
+                time.sleep(match.entry.cancel_seconds)
             player.turns.wait(match.index, match.entry.after)
             return self._attempt(match, outgoing)
 
         async def awaiting() -> Respond:
             if _was_cut_short(match.entry):
-                await turns.sleep(_cancel_seconds(match.entry))
+                await turns.sleep(match.entry.cancel_seconds)
             await player.turns.wait_async(match.index, match.entry.after)
             return self._attempt(match, outgoing)
 
@@ -117,7 +115,7 @@ class ModelAnswers:
 
     def _stall(self, match: _Match) -> Wait:
         async def awaiting() -> None:
-            await turns.sleep(_cancel_seconds(match.entry))
+            await turns.sleep(match.entry.cancel_seconds)
             self._stop_unanswered(match)
 
         return Wait(lambda: self._stop_unanswered(match), awaiting)
@@ -131,10 +129,6 @@ class ModelAnswers:
 def _was_cut_short(entry: ModelEntry) -> bool:
     """The program gave up on it before any response."""
     return entry.status == "cancelled" and not entry.is_left and not entry.streamed
-
-
-def _cancel_seconds(entry: ModelEntry) -> float:
-    return entry.ms / 1000 + CANCEL_SECONDS
 
 
 def _plain_body(reply: object) -> bytes:

@@ -14,7 +14,6 @@ from agentlog.capture.tools.calls import Call
 from agentlog.replay import matching
 from agentlog.replay.board import Divergence
 from agentlog.replay.playing import exceptions, progress, turns
-from agentlog.replay.playing.model_answers import CANCEL_SECONDS
 from agentlog.replay.playing.player import Player
 from agentlog.replay.script import ToolEntry
 from agentlog.values import RestoreError, redact_text, restore
@@ -91,7 +90,7 @@ class _Answer:
 
     def plain(self, /, *_: object, **__: object) -> Any:
         if self._entry.status == "cancelled":
-            time.sleep(self._entry.ms / 1000 + CANCEL_SECONDS)
+            time.sleep(self._entry.cancel_seconds)
         self._player.turns.wait(self._index, self._entry.after)
         return self._end(self._entry.result)
 
@@ -113,7 +112,7 @@ class _Answer:
 
     async def _await_cancellation(self) -> None:
         if self._entry.status == "cancelled":
-            await turns.sleep(self._entry.ms / 1000 + CANCEL_SECONDS)
+            await turns.sleep(self._entry.cancel_seconds)
 
     def _items(self) -> list[Any]:
         items = self._restored(self._entry.result or [])

@@ -9,6 +9,7 @@ from typing import Any
 
 from agentlog.views.brevity import brief_data, clip, compact
 from agentlog.views.comparing.contents import Contents, Said, canonical, steady
+from agentlog.views.fidelity import shared_start
 from agentlog.views.listing import Row
 
 MAX_DIFFERENCES = 8
@@ -57,7 +58,7 @@ def is_volatile(a: Contents, b: Contents) -> bool:
 def difference(field: str, a: Any, b: Any) -> Row:
     """A side that lacks the field has no key. Long texts are cut to start near where they part."""
     if type(a) is str and type(b) is str and max(len(a), len(b)) > 2 * _LEAD:
-        same = next((at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
+        same = shared_start(a, b)
         if same > _LEAD:
             a, b = "…" + a[same - _LEAD :], "…" + b[same - _LEAD :]
     sides = {side: brief_data(data, ROOM) for side, data in (("a", a), ("b", b)) if data is not _ABSENT}

@@ -9,7 +9,8 @@ from agentlog.journal.records import Fork
 from agentlog.views.comparing import changes, samples
 from agentlog.views.comparing.alignment import Pair, align, own_steps
 from agentlog.views.comparing.contents import Contents, Said, said_in_reply
-from agentlog.views.comparing.metrics import is_embedding, metrics_delta
+from agentlog.views.comparing.metrics import metrics_delta
+from agentlog.views.cost import is_embedding
 from agentlog.views.debug_context.lines import reference
 from agentlog.views.listing import Row, session_status
 

@@ -7,15 +7,13 @@ from collections.abc import Iterator
 
 from agentlog.journal.recording import Recording
 from agentlog.terminal import one_line
-from agentlog.views.brevity import clip, compact
+from agentlog.views.brevity import clip
 from agentlog.views.comparing import samples
 from agentlog.views.comparing.diff import diff
 from agentlog.views.lineage import ancestry
 from agentlog.views.listing import Row
 
 MAX_REPLIES_SHOWN = 3
-
-_PASSED = {True: "passes", False: "fails", None: "no reply"}
 
 
 def fork_report(parent: Recording, fork: Recording) -> Row:
@@ -53,9 +51,7 @@ def report_lines(report: Row) -> Iterator[str]:
         yield from (f"  {one_line(line)}" for line in report["reply"].split("\n"))
     if result["expected_output"] is None:
         yield "Verdict: unknown (--expect TEXT says what a good reply contains)"
-    elif "samples" in result:
-        yield from map(one_line, samples.verdict_lines(result, (samples.ORIGINAL, samples.EDITED)))
     else:
-        sides = f"original: {_PASSED[result['passed_in_a']]}, fork: {_PASSED[result['passed_in_b']]}"
-        yield one_line(f"Expected {compact(result['expected_output'])}: {result['verdict']} ({sides})")
+        names = samples.ORIGINAL, samples.EDITED if "samples" in result else "fork"
+        yield from map(one_line, samples.verdict_lines(result, names))
     yield f"Compare: agentlog diff {report['parent']} {report['id']}"

@@ -1,32 +1,12 @@
-"""Time, tokens and cost over a run's calls. A total with an unknown part is None."""
+"""Time, tokens and cost of two runs, compared. A total with an unknown part is None."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
 from agentlog.journal.recording import Step
-from agentlog.views.cost import cost_usd
+from agentlog.views.cost import cost_usd, is_embedding, tokens, tokens_in, tokens_out, was_refused
 from agentlog.views.listing import Row
-
-
-def tokens_in(step: Step) -> int | None:
-    return step.answer.usage.input if step.answer and step.answer.usage else None
-
-
-def tokens_out(step: Step) -> int | None:
-    return step.answer.usage.output if step.answer and step.answer.usage else None
-
-
-def tokens(step: Step) -> int | None:
-    given, made = tokens_in(step), tokens_out(step)
-    # Embeddings have no output to count.
-    return None if given is None or (made is None and not is_embedding(step)) else given + (made or 0)
-
-
-def is_embedding(step: Step) -> bool:
-    record = step.answer or step.request
-    is_vectors = step.answer is not None and (step.answer.out or {}).get("t") == "embeddings"
-    return is_vectors or (record is not None and "embedding" in record.format)
 
 
 def metrics_delta(a: Sequence[Step], b: Sequence[Step]) -> dict[str, Row]:
@@ -36,8 +16,7 @@ def metrics_delta(a: Sequence[Step], b: Sequence[Step]) -> dict[str, Row]:
 
 def _totals(steps: Sequence[Step]) -> dict[str, float | None]:
     calls = [step for step in steps if step.tag == "llm"]
-    # A call that was refused used no tokens.
-    answered = [step for step in calls if step.status != "error" or tokens_in(step) is not None]
+    answered = [step for step in calls if not was_refused(step)]
     ends = [step.end.ended for step in steps if step.end]
     return {
         "latency_ms": _total(calls, lambda step: step.ms),

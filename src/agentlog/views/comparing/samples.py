@@ -14,6 +14,8 @@ ARM, ORIGINAL, EDITED = "arm", "original", "edited"
 Z = 1.959964
 """For 95% intervals."""
 
+_PASSED = {True: "passes", False: "fails", None: "no reply"}
+
 
 def of_arm(steps: Sequence[Step], arm: str) -> list[Step]:
     return [step for step in steps if step.fields.get(ARM) == arm]
@@ -66,9 +68,14 @@ def difference(a_passed: int, a_total: int, b_passed: int, b_total: int) -> tupl
 
 
 def verdict_lines(result: Row, names: tuple[str, str] = ("A", "B")) -> Iterator[str]:
+    """Of an assertion, with samples or without."""
+    heading = f"Expected {compact(result['expected_output'])}: {result['verdict']}"
+    if "samples" not in result:
+        a, b = (_PASSED[result[f"passed_in_{side}"]] for side in "ab")
+        yield f"{heading} ({names[0]}: {a}, {names[1]}: {b})"
+        return
     found = result["samples"]
-    doubt = " (cannot tell from these samples)" if result["verdict"] == "unknown" else ""
-    yield f"Expected {compact(result['expected_output'])}: {result['verdict']}{doubt}"
+    yield heading + (" (cannot tell from these samples)" if result["verdict"] == "unknown" else "")
     for name, arm in zip(names, (found["a"], found["b"]), strict=True):
         line = f"  {name}: {arm['passed']}/{arm['answered']} passed"
         if arm["rate"] is not None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from agentlog.journal.recording import Recording, Step
@@ -96,8 +97,6 @@ class Evidence:
                 continue
             if not (found := changes.outcome_differences(a, b)):
                 continue
-            level: Decision = "UNSAFE"
-            doubt = ""
             doubts: tuple[tuple[bool, Decision, str], ...] = (
                 (a.outcome_key == b.outcome_key, "CAUTION", "only in ids or times"),
                 (a.step.tag == "llm", "CAUTION", "models vary"),
@@ -106,7 +105,8 @@ class Evidence:
                 (a.given != b.given or not _is_exact(a.step), "REVIEW", "its arguments may not be equal"),
                 (bool(self.fixed), "REVIEW", "it may be part of the fix"),
             )
-            level, doubt = next(((to, f" ({why})") for holds, to, why in doubts if holds), (level, doubt))
+            sure: tuple[Decision, str] = "UNSAFE", ""
+            level, doubt = next(((to, f" ({why})") for holds, to, why in doubts if holds), sure)
             text = f"gave another result for equal input{doubt}: {changes.worded(found[0])}"
             yield _about(b, level, "changed_result", text)
 
@@ -206,7 +206,7 @@ def _apart(run: Recording, other: Recording) -> Recording:
     steps = own_steps(run, other)
     others = () if steps is run.steps else other.sessions
     sessions = {name: log for name, log in run.sessions.items() if name not in others}
-    return Recording(run.session, sessions, steps, run.notices, run.dropped, run.unread)
+    return replace(run, sessions=sessions, steps=steps)
 
 
 def _failures(run: Recording) -> dict[Identity, Incident]:
