@@ -1,18 +1,21 @@
 import re
 import shutil
-from pathlib import Path
 
+import click
 import pytest
+import yaml
 
+from agentlog.cli import agentlog
 from tests.model_server import call
+from tests.pages import PAGES, ROOT, blocks
 from tests.programs import LAUNCHER
 
-ROOT = Path(__file__).parent.parent
 KEY = "sk-proj-" + "Qz7" * 16
 SNIPPETS = {
-    f"{page.name}:{number}": code
-    for page in sorted([ROOT / "README.md", *ROOT.glob("docs/*.md")])
-    for number, code in enumerate(re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL), 1)
+    f"{name}:{number}": code
+    for name in PAGES
+    for number, (language, code) in enumerate(blocks(name), 1)
+    if language == "python"
 }
 
 
@@ -47,3 +50,31 @@ def test_python_in_the_docs_runs(project, model, place):
     project.write("app.py", SNIPPETS[place])
     done = project.run("python", "app.py", **model.environment)
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_commands_and_options_that_a_page_mentions_exist(name):
+    for command, rest in re.findall(r"`agentlog ([a-z][\w-]*)([^`]*)`", PAGES[name]):
+        found = agentlog.get_command(click.Context(agentlog), command)
+        assert set(re.findall(r" \[?(--?[a-z][\w-]*)", rest)) <= {
+            each for p in found.params for each in p.opts
+        }
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_pages_links_lead_to_a_file_and_a_heading(name):
+    page = ROOT / name if name == "README.md" else ROOT / "docs" / name
+    for path, anchor in re.findall(r"\]\((?!http)([\w./-]*)#?([\w-]*)\)", PAGES[name]):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+
+
+def test_the_compose_file_mounts_the_collectors_file_and_sets_its_variables():
+    """All that can be checked without Docker."""
+    folder = ROOT / "examples/backends"
+    collector = yaml.safe_load((folder / "compose.yaml").read_text())["services"]["collector"]
+    config = (folder / collector["volumes"][0].partition(":")[0]).read_text()
+    assert set(collector["environment"]) <= set(re.findall(r"env:(\w+)", config))

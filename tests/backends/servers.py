@@ -146,17 +146,20 @@ class Collector:
         self.http_url, self.grpc_url = (f"http://127.0.0.1:{port}" for port in self.ports)
         self.file = self.folder / "data/traces.jsonl"
 
-    def running(self):
-        variables = {
+    @property
+    def variables(self):
+        return {
             "COLLECTOR_HTTP_PORT": str(self.ports[0]),
             "COLLECTOR_GRPC_PORT": str(self.ports[1]),
             "COLLECTOR_DATA": str(self.file.parent),
             "JAEGER_ENDPOINT": self.jaeger.grpc_url.removeprefix("http://"),
             "PHOENIX_ENDPOINT": self.phoenix_url,
         }
+
+    def running(self):
         command = [CACHE / "collector", "--config", HERE.parent.parent / "collector-config.yaml"]
         log = self.folder / "collector.log"
-        return running(command, ready_url=self.http_url, log=log, variables=variables, any_answer=True)
+        return running(command, ready_url=self.http_url, log=log, variables=self.variables, any_answer=True)
 
     def span_ids(self):
         documents = (
