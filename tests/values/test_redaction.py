@@ -5,17 +5,18 @@ import random
 import httpx
 import msgspec
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
+from agentlog.capture.models.model_content import redactor, request_part
 from agentlog.values import (
     capture,
     content,
     describe,
+    is_plainly_clean,
     is_secret_name,
     redact_command,
     redact_data,
-    redact_json,
     redact_text,
 )
 
@@ -64,6 +65,10 @@ PLACES = [
     lambda key: "x " * 88 + key,
     lambda key: [0] * 40 + [key],
 ]
+
+
+def redact_json(raw):
+    return request_part("messages", raw)
 
 
 def stored(value, name=None):
@@ -135,7 +140,7 @@ def test_a_default_in_the_schema_of_a_secret_is_redacted():
 
 def test_json_that_is_broken_or_has_a_lone_surrogate_is_still_redacted():
     assert json.loads(redact_json(b'{"a":"\\ud800","password":"x"}'))["password"] == "<redacted:name>"
-    assert redact_json(b'{"password":"hunter') == b'{"password":"<redacted:name>'
+    assert redact_json(b'{"password":"hunter') == rb'"{\"password\":\"<redacted:name>"'
 
 
 def test_a_command_line_loses_only_its_secrets():
@@ -184,3 +189,32 @@ def test_shapes_mode_keeps_no_content(setting):
 def test_redacted_text_is_encodable_and_stays_as_it_is(parts):
     once = redact_text("".join(parts))
     assert redact_text(once).encode() == once.encode()
+
+
+WORDS = st.sampled_from(
+    [*KEYS, "password", "user_info", "--token", "name", "value", "default", "token", "logprob", "hunter2!x"]
+)
+TEXTS = st.lists(WORDS | st.sampled_from(["=", ": ", '"', " ", "\ud800", "é", "x" * 130]), max_size=3).map(
+    "".join
+)
+DOCUMENTS = st.recursive(
+    st.none() | st.integers(0, 9) | WORDS | TEXTS,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS | TEXTS, inner, max_size=3),
+    max_leaves=4,
+)
+
+
+@given(DOCUMENTS)
+@example({"name": "password", "value": "opensesame"})
+@example(["--token", "hunter2!x"])
+@example({"user_info": 5})
+def test_the_quick_check_passes_nothing_that_redaction_would_change(document):
+    is_plainly_clean({"name": "colour", "value": "red"})  # Which must not teach it that "value" is harmless.
+    assert not is_plainly_clean(document) or redact_data(document) == document
+
+
+def test_a_part_found_clean_is_searched_again_once_its_secret_is_known():
+    part = b'{"content":"say 7h3-w0rd-15"}'
+    assert redactor()("messages", part) is part
+    describe("7h3-w0rd-15", "password")
+    assert redactor()("messages", part) == b'{"content":"say <redacted:known>"}'

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from typing import Any
@@ -13,7 +14,7 @@ from agentlog.capture import interception, switch
 from agentlog.capture.models import open_replies
 from agentlog.capture.models.model_calls import ModelCall
 from agentlog.faults import contained
-from agentlog.values import is_secret_name, learn_from
+from agentlog.values import is_secret_name, known_checked, learn_from
 from agentlog.wire.formats import format_of_route
 from agentlog_instrumentors.patches import Args, Kwargs
 from agentlog_instrumentors.sdk import tap
@@ -46,9 +47,11 @@ def build_request(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: 
 
 def _learn_keys(headers: Any) -> None:
     """A server that refuses a key may quote it."""
-    for raw_name, value in headers.raw:
-        if name := _secret_name(raw_name):
-            learn_from({name: value.decode(errors="replace")})
+    seen = known_checked()
+    for pair in itertools.filterfalse(seen.__contains__, headers.raw):
+        if name := _secret_name(pair[0]):
+            learn_from({name: pair[1].decode(errors="replace")})
+        seen.add(pair)
 
 
 @functools.lru_cache(256)
@@ -91,5 +94,7 @@ class _Calling:
 
 def _model(options: Any) -> object:
     """From the SDK's options, since the bodies sent to Bedrock and Vertex name no model."""
-    bodies = (body for body in (options.extra_json, options.json_data) if isinstance(body, Mapping))
-    return next((body["model"] for body in bodies if "model" in body), None)
+    for body in (options.extra_json, options.json_data):
+        if body is not None and (type(body) is dict or isinstance(body, Mapping)) and "model" in body:
+            return body["model"]
+    return None

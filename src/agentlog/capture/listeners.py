@@ -69,7 +69,7 @@ def _add_request(step: Step, form: str, fields: Mapping[str, Raw]) -> None:
 
     step.request = Request(span=step.first.span, format=form)
     body = {redact_text(key): raw for key, raw in fields.items()}
-    parts = PartTable().store(step.request, body, model_content.once_each())
+    parts = PartTable().store(step.request, body, model_content.request_part)
     step.request_parts = {part.id: part for part in parts}
 
 

@@ -49,7 +49,7 @@ _split_array = msgspec.json.Decoder(list[Raw]).decode
 def read_evidence(batch: Batch, progress: Progress = iter) -> Evidence:
     def read() -> Evidence:
         found = Evidence(sessions=list(filter(None, map(_exported_session, batch.resources))))
-        redact = model_content.once_each()
+        redact = model_content.redactor()
         for span in progress(batch.spans):
             session, number = _session_of(span)
             found.sessions.append(session)

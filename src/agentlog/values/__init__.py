@@ -1,9 +1,9 @@
 """Descriptors, snapshots and redaction. Nothing here knows of spans."""
 
 from agentlog.values.descriptors import describe, describe_redacted
-from agentlog.values.documents import learn_from, redact_command, redact_data, redact_json
+from agentlog.values.documents import is_plainly_clean, learn_from, redact_command, redact_data
 from agentlog.values.kinds import Descriptor, register_describer
-from agentlog.values.known import current as known_secrets
+from agentlog.values.known import checked as known_checked
 from agentlog.values.known import mark as known_mark
 from agentlog.values.known import settled
 from agentlog.values.names import is_secret_name, result_name
@@ -20,14 +20,14 @@ __all__ = [
     "content",
     "describe",
     "describe_redacted",
+    "is_plainly_clean",
     "is_secret_name",
+    "known_checked",
     "known_mark",
-    "known_secrets",
     "learn_from",
     "plain",
     "redact_command",
     "redact_data",
-    "redact_json",
     "redact_known",
     "redact_text",
     "register_describer",

@@ -26,13 +26,13 @@ _NOT_VALUES = word_set(
 
 
 @functools.cache
-def _stems(extra: tuple[str, ...]) -> tuple[bytes, ...]:
+def stems(extra: tuple[str, ...]) -> tuple[bytes, ...]:
     own = (re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name) for name in extra)
     return tuple(stem.lower().encode() for stem in (*STEMS, *(words[-1] for words in own if words)))
 
 
 def find_assignments(text: str, lowered: bytes) -> Iterator[Finding]:
-    for stem in _stems(settings.current().redact):
+    for stem in stems(settings.current().redact):
         position = 0
         while (hit := lowered.find(stem, position)) >= 0:
             position = hit + len(stem)

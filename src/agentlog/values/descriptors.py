@@ -41,7 +41,9 @@ def describe(value: object, name: str | None = None) -> Descriptor:
 
 def describe_redacted(text: str) -> Descriptor:
     """For text that has just been redacted, and need not be searched again."""
-    return describe_with(text, None, {text: text})
+    if settings.current().shapes_only:
+        return describe(text)
+    return text_descriptor("str", len(text), text)
 
 
 def describe_with(value: object, name: str | None, redacted: dict[str, str]) -> Descriptor:

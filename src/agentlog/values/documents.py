@@ -1,20 +1,20 @@
 """Redaction of structured data: named values, JSON and command lines."""
 
 import contextlib
-import json
+import functools
 from collections.abc import Mapping, Sequence
 from itertools import islice, zip_longest
 from typing import Any
 
-import msgspec
-
+from agentlog import settings
 from agentlog.values import known
 from agentlog.values.kinds import fields, kind_of, members, pairs
 from agentlog.values.names import item_names, looks_random, strength, word_set
-from agentlog.values.text import marker, redact_text
+from agentlog.values.text import has_no_form, marker, redact_text
 
 BY_NAME = marker("name")
 _MAX_DEPTH = 100
+_MAX_HARMLESS_KEYS = 4096
 _LEARNED_MEMBERS = 32
 _LEARNED_DEPTH = 1
 _LEARNED_VARIABLES = 1000
@@ -110,6 +110,50 @@ def _is_schema(entries: list[tuple[Any, Any]]) -> bool:
     return all(type(key) is str and (key in _SCHEMA_WORDS or key.startswith("x-")) for key, _ in entries)
 
 
+def is_plainly_clean(decoded: Any) -> bool:
+    """True only if `redact_data` would leave this decoded JSON as it is, which takes far longer to try."""
+    harmless = _harmless_keys(settings.current().redact)
+    keys: list[str] = []
+    texts: list[str] = []
+    pending = [decoded]
+    for item in pending:
+        kind = type(item)
+        if kind is str:
+            texts.append(item)
+        elif kind is dict:
+            if not harmless.issuperset(item) and not _are_harmless(item, harmless):
+                return False
+            keys += item
+            pending += item.values()
+        elif kind is list:
+            if item and type(item[0]) is str and any(name and strength(name) for name in item_names(item)):
+                return False
+            pending += item
+        elif item is not None and kind not in (int, float, bool):
+            return False
+    whole = "\n".join(keys + texts)
+    if not whole.isascii() and whole.encode(errors="replace").decode() != whole:
+        return False
+    return not any(map(whole.__contains__, known.secrets.all())) and has_no_form(texts)
+
+
+@functools.cache
+def _harmless_keys(extra_names: tuple[str, ...]) -> set[str]:
+    return set()
+
+
+def _are_harmless(entries: dict[str, Any], harmless: set[str]) -> bool:
+    listed = list(entries.items())
+    if any(type(key) is not str for key in entries):
+        return False
+    if any(strength(member_name(listed, key, None) or key) for key in entries) or not has_no_form([*entries]):
+        return False
+    if len(harmless) < _MAX_HARMLESS_KEYS:
+        # What "value" goes by depends on the keys beside it.
+        harmless.update(key for key in entries if key != "value" and len(key) < 100)
+    return True
+
+
 def redact_data(data: Any, name: str | None = None) -> Any:
     return known.settled(lambda: _redact(data, name, set()))
 
@@ -140,19 +184,6 @@ def _redact(data: Any, name: str | None, ancestors: set[int]) -> Any:
         result = tuple(result) if kind_of(data).base is tuple else result
     ancestors.remove(id(data))
     return result
-
-
-def redact_json(raw: bytes) -> bytes:
-    """The same bytes when there is nothing to redact."""
-    try:
-        try:
-            data = msgspec.json.decode(raw)
-        except ValueError:
-            data = json.loads(raw)  # It also takes NaN and lone surrogates.
-    except (ValueError, RecursionError):
-        return redact_text(str(raw, "utf-8", "surrogateescape")).encode()
-    redacted = redact_data(data)
-    return raw if redacted == data else msgspec.json.encode(redacted)
 
 
 def redact_command(argv: Sequence[str]) -> list[str]:

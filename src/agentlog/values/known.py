@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Any, TypeVar
 from urllib.parse import quote, quote_plus, unquote
 
@@ -14,6 +14,7 @@ T = TypeVar("T")
 SHORTEST = 6
 _LONGEST = 4096
 _CAPACITY = 256
+_MAX_CHECKED = 16_384
 # Values that ordinary text also holds: words, short numbers, placeholders and paths.
 _COMMON = (
     r"[A-Z]?[a-z]{,15}|[A-Z]{,15}|\D{,7}|[\d.:\- ]{,11}|[<${].*[>}]|(.)\1+"
@@ -30,12 +31,14 @@ class KnownSecrets:
         self.learned: tuple[str, ...] = ()
         self._environ: dict[Any, Any] = {}
         self._from_environ: tuple[str, ...] = ()
+        self.checked: set[Hashable] = set()
 
     def learn(self, value: str) -> None:
         if SHORTEST <= len(value) <= _LONGEST and value not in self.learned:
             value = re.sub(r"(?i)^(bearer|basic|token) ", "", value.strip())
             if value not in self.learned and _distinctive(value):
                 self.learned = (*self.learned, *_spellings(value))[-_CAPACITY:]
+                self.checked.clear()
 
     def all(self) -> tuple[str, ...]:
         # Comparing the dict behind os.environ is far cheaper than decoding each variable again.
@@ -50,6 +53,7 @@ class KnownSecrets:
             ]
             self._from_environ = tuple(dict.fromkeys((*self._from_environ[-_CAPACITY:], *found)))
             self._environ = now
+            self.checked.clear()
         return self._from_environ + self.learned
 
 
@@ -58,9 +62,12 @@ def mark() -> object:
     return secrets.learned
 
 
-def current() -> tuple[str, ...]:
-    """Text that held no secret still holds none, for as long as this stays equal."""
-    return secrets.all()
+def checked() -> set[Hashable]:
+    """For whatever needs no further search. It is emptied once a further secret is known."""
+    secrets.all()
+    if len(secrets.checked) > _MAX_CHECKED:
+        secrets.checked.clear()
+    return secrets.checked
 
 
 def settled(redact: Callable[[], T]) -> T:

@@ -96,10 +96,10 @@ def _all_shapes() -> tuple[re.Pattern[str], list[str]]:
     return re.compile("|".join(branches), re.ASCII), rules
 
 
-def find_shapes(text: str, lowered: bytes) -> Iterator[Finding]:
+def find_shapes(text: str, lowered: bytes) -> list[Finding]:
     """`lowered` is the text in lower-case ASCII, one byte a character."""
     runs = lowered.translate(_RUNS)
-    end = 0
+    findings, end = [], 0
     while (start := runs.find(_SHORTEST_RUN, end)) >= 0:
         end = runs.find(b" ", start)
         end = len(runs) if end < 0 else end
@@ -109,10 +109,14 @@ def find_shapes(text: str, lowered: bytes) -> Iterator[Finding]:
             continue
         pattern, rules = _all_shapes()
         while match := pattern.search(text, start, end):
-            yield match.start(), match.end(), rules[(match.lastindex or 1) - 1]
+            findings.append((match.start(), match.end(), rules[(match.lastindex or 1) - 1]))
             # A key's end may have swallowed the first letters of the next one.
             start = max(match.start() + 1, match.end() - _LONGEST_START)
+    return findings
+
+
+def find_phrases(text: str, lowered: bytes) -> Iterator[Finding]:
     for rule, clue, phrase in SECRET_PHRASES:
-        if clue[0] in lowered and (start := lowered.find(clue)) >= 0:
+        if (start := lowered.find(clue)) >= 0:
             for match in _compiled(phrase).finditer(text, start):
                 yield match.start(1), match.end(1), rule

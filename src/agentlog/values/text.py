@@ -1,14 +1,16 @@
 """Redaction of free text."""
 
+import functools
 import re
 import string
+from collections.abc import Callable
 from urllib.parse import unquote, unquote_plus
 
 from agentlog import settings
-from agentlog.values import known
-from agentlog.values.assignments import find_assignments
+from agentlog.values import clues, known
+from agentlog.values.assignments import find_assignments, stems
 from agentlog.values.names import looks_random
-from agentlog.values.shapes import Finding, find_shapes
+from agentlog.values.shapes import SECRET_PHRASES, Finding, find_phrases, find_shapes
 
 _MARGIN = 8192
 _SHORT = 120
@@ -41,6 +43,14 @@ def redact_text(text: str) -> str:
     return text
 
 
+def has_no_form(texts: list[str]) -> bool:
+    """Whether none of them holds a secret that its form or its name gives away."""
+    for text in texts:
+        if (not _is_media(text) if len(text) > _SHORT else _CLUE.search(text)) and _find_by_form(text):
+            return False
+    return True
+
+
 def redact_known(text: str) -> str:
     """For text that was redacted before a further secret was learned."""
     return _replace(text, _find_known(text))
@@ -56,8 +66,17 @@ def redact_start(text: str, length: int) -> str:
 
 def _find_by_form(text: str) -> list[Finding]:
     lowered = text.encode("ascii", "replace").lower()
-    findings = [*find_shapes(text, lowered), *find_assignments(text, lowered)]
+    findings = find_shapes(text, lowered)
+    for search in _clue_searches(settings.current().redact):
+        if search(lowered):
+            findings += *find_phrases(text, lowered), *find_assignments(text, lowered)
+            break
     return findings + _find_in_url_encoding(text) if "%" in text else findings
+
+
+@functools.cache
+def _clue_searches(extra_names: tuple[str, ...]) -> list[Callable[[bytes], object]]:
+    return clues.searches_for((*stems(extra_names), *(clue for _, clue, _ in SECRET_PHRASES)))
 
 
 def _find_in_url_encoding(text: str) -> list[Finding]:

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import functools
 from typing import Any
 
 import msgspec
 
 from agentlog import settings
 from agentlog.journal.parts import Redactor
-from agentlog.values import content, is_secret_name, known_mark, known_secrets, redact_data, redact_text
+from agentlog.values import content, is_plainly_clean, known_checked, redact_data
 from agentlog.wire.formats import SETTING_KEYS
 from agentlog.wire.loose import mapping, objects, parsed
-
-MAX_CLEAN_DIGESTS = 16_384
 
 # Shapes mode keeps only what is listed, so that a field which a provider adds is hidden by default.
 _LABELS = frozenset((
@@ -32,71 +29,37 @@ _OUTLINE_LISTS = frozenset((
 ))  # fmt: skip
 _RESULTS = ("tool_result", "tool_call_response")
 
-# The formats' own keys and words, which the search for secrets need not read on every call.
-_ENVELOPE_KEYS = frozenset((
-    *(_LABELS | _OUTLINE_OBJECTS | _OUTLINE_LISTS) - {"name", "code", "input", "data"},
-    "text", "arguments", "refusal", "annotations", "logprobs", "created", "created_at", "service_tier",
-    "stop_sequence", "prompt_tokens", "completion_tokens", "total_tokens", "input_tokens", "output_tokens",
-    "prompt_tokens_details", "completion_tokens_details", "input_tokens_details", "output_tokens_details",
-    "cached_tokens", "cache_write_tokens", "reasoning_tokens", "thinking_tokens", "audio_tokens",
-    "accepted_prediction_tokens", "rejected_prediction_tokens", "cache_read_input_tokens",
-    "cache_creation_input_tokens",
-))  # fmt: skip
-_ENVELOPE_WORDS = frozenset((
-    "assistant", "user", "system", "tool", "function", "message", "text", "output_text", "tool_use",
-    "tool_result", "tool_calls", "stop", "end_turn", "completed", "default", "response", "chat.completion",
-))  # fmt: skip
+
+def redactor() -> Redactor:
+    """`request_part` for one request. A part found clean in an earlier one is not read again."""
+    clean = known_checked()
+
+    def redact(key: str, raw: bytes) -> bytes:
+        if (digest := hash((key, raw))) in clean:
+            return raw
+        if (safe := request_part(key, raw)) is raw:
+            clean.add(digest)
+        return safe
+
+    return redact
 
 
 def request_part(key: str, raw: bytes) -> bytes:
     """A journal `Redactor`. The same bytes come back when there is nothing to hide."""
+    data = parsed(raw)
     if settings.current().shapes_only:
-        data = redact_data(parsed(raw), key)
+        data = redact_data(data, key)
         is_item = key in _OUTLINE_LISTS and type(data) is dict
         return msgspec.json.encode(_outline(data, "" if is_item else key))
-    if b'"' not in raw and not is_secret_name(key):
-        return raw
-    data = parsed(raw)
-    if key in _harmless_keys() and _is_clean(data):
+    if is_plainly_clean({key: data}):
         return raw
     redacted = redact_data(data, key)
     return raw if redacted == data else msgspec.json.encode(redacted)
 
 
-def once_each() -> Redactor:
-    """`request_part` for one request, whose journal record and span need some of the same parts."""
-    done: dict[tuple[str, bytes], tuple[object, bytes]] = {}
-
-    def redact(key: str, raw: bytes) -> bytes:
-        if (key, raw) not in done or done[key, raw][0] is not known_mark():
-            done[key, raw] = known_mark(), request_part(key, raw)
-        return done[key, raw][1]
-
-    return redact
-
-
-def history_parts(key: str, items: list[bytes]) -> list[bytes]:
-    """`request_part` of each. Most were in the request before, and those found clean are not read again."""
-    clean, parts = _clean_digests(known_secrets()), []
-    if len(clean) > MAX_CLEAN_DIGESTS:
-        clean.clear()
-    for raw in items:
-        digest = hash((key, raw))
-        parts.append(raw if digest in clean else request_part(key, raw))
-        if parts[-1] is raw:
-            clean.add(digest)
-    return parts
-
-
-@functools.lru_cache(1)
-def _clean_digests(secrets: tuple[str, ...]) -> set[int]:
-    """Begun anew when a further secret is known."""
-    return set()
-
-
 def redacted_reply(body: Any) -> Any:
     """Takes `body` over. The result still holds content: store it through `stored_reply`."""
-    if "data" not in mapping(body) and _is_clean(body):
+    if "data" not in mapping(body) and is_plainly_clean(body):
         return body
     # Vectors hold no text, and going through their numbers would cost more than the call.
     rows = objects(mapping(body).get("data"))
@@ -112,29 +75,6 @@ def redacted_reply(body: Any) -> Any:
 
 def stored_reply(redacted: Any) -> bytes:
     return msgspec.json.encode(_outline(redacted, "") if settings.current().shapes_only else redacted)
-
-
-@functools.cache
-def _harmless_keys() -> frozenset[str]:
-    """AGENTLOG_REDACT may name any of them."""
-    return frozenset(key for key in _ENVELOPE_KEYS if not is_secret_name(key))
-
-
-def _is_clean(data: Any) -> bool:
-    """Whether redaction would leave it as it is. All that is not the format's envelope is put to the test."""
-    if type(data) is str:
-        return data in _ENVELOPE_WORDS or redact_text(data) == data
-    if type(data) is list and all(type(item) is dict for item in data):
-        return all(map(_is_clean, data))
-    if type(data) is not dict:
-        return bool(redact_data(data) == data)
-    harmless, rest = _harmless_keys(), {}
-    for key, item in data.items():
-        if key not in harmless:
-            rest[key] = item
-        elif item and type(item) is not int and not _is_clean(item):
-            return False
-    return not rest or bool(redact_data(rest) == rest)
 
 
 def _drop_token_lists(data: Any) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -17,6 +18,7 @@ from agentlog import settings, wire
 from agentlog.capture import listeners, steps
 from agentlog.capture.crashes.frames import MAX_MESSAGE_CHARS, cut
 from agentlog.capture.models import inferred_tools, model_attributes, model_content, tool_requests
+from agentlog.journal.parts import Redactor
 from agentlog.journal.records import Answer, End, Request, Usage
 from agentlog.values import content, describe, describe_redacted, redact_text
 from agentlog.wire import Format, Media, Reply
@@ -31,6 +33,7 @@ PINS = ("seed", "temperature", "top_p", "top_k")
 _split_object = msgspec.json.Decoder(dict[str, Raw]).decode
 _split_array = msgspec.json.Decoder(list[Raw]).decode
 _redact_key = functools.lru_cache(256)(redact_text)
+_MEDIA_CLUE = re.compile(b"64(?<=base64)").search
 
 
 class ModelStep:
@@ -70,37 +73,39 @@ class ModelStep:
 
     def sent(self, body: bytes, url: str | None = None) -> None:
         """`body` is a JSON object. A later call, for a retry that was altered, replaces it."""
-        fields = _fields(body)
-        history = _items(fields.get(self.form.history))
+        step, form, fields = self.step, self.form, _fields(body)
+        history = _items(fields.get(form.history))
         newest = bytes(history[-1]) if history else b""
         self._prompt_mark = hash((len(history), newest, bytes(fields.get("previous_response_id", b""))))
-        if not self.step.start.step and self.form.operation == "chat":
-            inferred_tools.record(self.form, history, self._prompt_mark, self._within, self.step.start.at)
-        self.step.take_number()
+        if not step.start.step:
+            if form.operation == "chat":
+                inferred_tools.record(form, history, self._prompt_mark, self._within, step.start.at)
+            step.take_number()
 
         if listeners.registered:
-            self.step.sent = self.form.name, fields
-        redact = model_content.once_each()
+            step.sent = form.name, fields
+        redact = model_content.redactor()
         stored_url, server = split_address(url) if url else (None, {})
-        if writer := self.step.session.writer:
-            request = Request(span=self.step.start.span, format=self.form.name, url=stored_url)
-            named = {_redact_key(key): raw for key, raw in fields.items()}
-            writer.write_request(request, named, redact, {self.form.history: history})
+        if writer := step.session.writer:
+            request = Request(span=step.start.span, format=form.name, url=stored_url)
+            named = dict(zip(map(_redact_key, fields), fields.values(), strict=True))
+            writer.write_request(request, named, redact, {form.history: history})
 
-        chosen = {key: parsed(redact(key, bytes(fields[key]))) for key in SETTING_KEYS.intersection(fields)}
-        chosen = read_settings(chosen)
-        self.answer.pins = {name: chosen[name] for name in PINS if name in chosen}
-        if not self.step.span.is_recording():
+        given = [(key, redact(key, bytes(fields[key]))) for key in SETTING_KEYS.intersection(fields)]
+        pins, chosen = _settings(*given)
+        self.answer.pins = dict(pins)
+        if not step.span.is_recording():
             return
-        self._attributes = {**server, **model_attributes.of_settings(chosen)}
+        self._attributes = server | chosen
         if newest:
-            message = self.form.read_message(parsed(redact(self.form.history, newest)))
+            message = form.read_message(parsed(redact(form.history, newest)))
             self._attributes[names.INPUT_VALUE] = model_attributes.preview(wire.wording(message.parts))
         recent = history[-MAX_MESSAGES_SEARCHED_FOR_MEDIA:]
-        if b"base64" in b"".join(recent) and not settings.current().shapes_only:
+        if _MEDIA_CLUE(b"".join(recent)) and not settings.current().shapes_only:
             self._attributes.update(model_attributes.of_media(self._new_media(recent)))
         if settings.current().content_on_spans:
-            self._attributes.update(model_attributes.whole_prompt(self._redacted_prompt(fields, history)))
+            prompt = self._redacted_prompt(fields, history, redact)
+            self._attributes.update(model_attributes.whole_prompt(prompt))
 
     def replaced(self, body: bytes) -> None:
         """Another request goes in place of the program's, and it may be to another model."""
@@ -147,11 +152,11 @@ class ModelStep:
             found[:0] = [part for part in message.parts if isinstance(part, Media) and part.sha256]
         return [msgspec.structs.replace(each, mime_type=redact_text(each.mime_type or "")) for each in found]
 
-    def _redacted_prompt(self, fields: dict[str, Raw], history: list[Raw]) -> wire.Prompt:
+    def _redacted_prompt(self, fields: dict[str, Raw], history: list[Raw], redact: Redactor) -> wire.Prompt:
         redacted: dict[str, Any] = {}
         for key, raw in fields.items():
-            items = list(map(bytes, history if key == self.form.history else _items(raw)))
-            parts = list(map(parsed, model_content.history_parts(key, items)))
+            items = history if key == self.form.history else _items(raw)
+            parts = [parsed(redact(key, bytes(item))) for item in items]
             redacted[key] = parts if _is_array(raw) else parts[0]
         return wire.read_request(self.form.name, redacted)
 
@@ -178,6 +183,13 @@ def read_answer(answer: Answer, body: Any) -> Reply:
         {"id": call.id, "name": call.name, "args": describe(call.arguments)} for call in reply.tool_calls
     ]
     return reply
+
+
+@functools.lru_cache(16)
+def _settings(*redacted: tuple[str, bytes]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A request's pins and span attributes, which are mostly those of the request before."""
+    chosen = read_settings({key: parsed(raw) for key, raw in redacted})
+    return {name: chosen[name] for name in PINS if name in chosen}, model_attributes.of_settings(chosen)
 
 
 def _fields(body: bytes) -> dict[str, Raw]:

@@ -155,7 +155,7 @@ class ForeignStep(steps.OpenStep):
             self.sent = GEN_AI.name, exchange.request
         if exchange.request and sessions.is_of_this_process(self.session) and (writer := self.session.writer):
             request = Request(span=end.span, format=GEN_AI.name)
-            writer.write_request(request, exchange.request, model_content.once_each())
+            writer.write_request(request, exchange.request, model_content.request_part)
         if end.status != "error":
             tool_requests.remember(exchange.reply.tool_calls, end.span, mark)
         steps.overlaps.add_reply(exchange.reply.id, end.at)

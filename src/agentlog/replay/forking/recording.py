@@ -80,7 +80,7 @@ def record_call(
     writer.write(Start(**named, fields=fields))
     request = Request(span=named["span"], format=call.form.name, url=call.url and redact_text(call.url))
     body = {redact_text(key): Raw(msgspec.json.encode(value)) for key, value in call.body.items()}
-    writer.write_request(request, body, model_content.once_each())
+    writer.write_request(request, body, model_content.request_part)
     chosen = read_settings(call.body)
     pins = redact_data({name: chosen[name] for name in PINS if name in chosen})
     answer = Answer(format=call.form.name, provider=call.provider, pins=pins)
