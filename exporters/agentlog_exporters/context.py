@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Sequence
 
 from opentelemetry.sdk.trace import ReadableSpan
@@ -11,7 +10,7 @@ from opentelemetry.sdk.trace.export import SpanExporter, SpanExportResult
 from agentlog.capture import launch, startup, switch
 from agentlog.capture.spans import foreign
 from agentlog.faults import contained
-from agentlog_exporters.context_file import Refresher
+from agentlog_exporters.context_file import open_journal
 
 
 class ContextSpanExporter(SpanExporter):
@@ -23,7 +22,7 @@ class ContextSpanExporter(SpanExporter):
     def __init__(self) -> None:
         with contained("opening the journal"):
             if startup.activate():
-                _open_once()
+                open_journal()
 
     def export(self, spans: Sequence[ReadableSpan]) -> SpanExportResult:
         for span in sorted(spans, key=lambda span: span.start_time or 0) if switch.on else ():
@@ -37,9 +36,3 @@ class ContextSpanExporter(SpanExporter):
 
     def shutdown(self) -> None:
         self.force_flush()
-
-
-@functools.cache
-def _open_once() -> None:
-    launch.watchers.append(Refresher().on)
-    launch.open_journal()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import threading
 import time
@@ -20,6 +21,12 @@ BURST_SECONDS = 0.25
 SHARE_OF_TIME = 0.02
 WAIT_SECONDS = 3
 MAX_DEBT_SECONDS = 30
+
+
+@functools.cache
+def open_journal() -> None:
+    launch.watchers.append(_Refresher().on)
+    launch.open_journal()
 
 
 def write_context(folder: Path, max_tokens: int, *, is_new: bool = False) -> Path | None:
@@ -62,7 +69,7 @@ def _is_replay(folder: Path) -> bool:
     return info is not None and info.replay_of is not None
 
 
-class Refresher:
+class _Refresher:
     """Writes at once, except for failures that the program survives: those get a share of its time."""
 
     def __init__(self) -> None:

@@ -1,11 +1,11 @@
 """Records the model calls of the anthropic SDK."""
 
-from agentlog_instrumentors.sdk.instrumentor import SdkInstrumentor
+from agentlog_instrumentors.base import Instrumentor
 
 __all__ = ["AnthropicInstrumentor"]
 
 
-class AnthropicInstrumentor(SdkInstrumentor):
+class AnthropicInstrumentor(Instrumentor):
     """Every call of an `anthropic` client to a model becomes one step, whichever way it is made."""
 
-    sdk = "anthropic"
+    _name = "agentlog_anthropic"

@@ -2,34 +2,34 @@
 
 from __future__ import annotations
 
-from abc import abstractmethod
 from collections.abc import Collection
-from typing import Any
+from typing import Any, ClassVar
 
 from opentelemetry.instrumentation.instrumentor import BaseInstrumentor
 
 from agentlog.capture import startup
+from agentlog_instrumentors.catalog import INTEGRATIONS
 
 
 class Instrumentor(BaseInstrumentor):  # type: ignore[misc, unused-ignore]
-    """Attaches when the program imports the library, so it requires none and never imports one."""
+    """Switches an integration. Start-up does that directly, since the base class is slow to import."""
+
+    _name: ClassVar[str]
+
+    @property
+    def _is_instrumented_by_opentelemetry(self) -> bool:
+        return INTEGRATIONS[self._name].is_attached
+
+    @_is_instrumented_by_opentelemetry.setter
+    def _is_instrumented_by_opentelemetry(self, _: bool) -> None:
+        pass
 
     def instrumentation_dependencies(self) -> Collection[str]:
         return ()
 
     def _instrument(self, **kwargs: Any) -> None:
         if startup.activate(kwargs.get("tracer_provider")):
-            self._attach()
+            INTEGRATIONS[self._name].attach()
 
     def _uninstrument(self, **kwargs: Any) -> None:
-        self._detach()
-
-    @abstractmethod
-    def _attach(self) -> None: ...
-
-    @abstractmethod
-    def _detach(self) -> None: ...
-
-    @abstractmethod
-    def _diagnose(self) -> list[tuple[str, str]]:
-        """For `agentlog doctor`, which may import the library: each thing patched or not, and its state."""
+        INTEGRATIONS[self._name].detach()

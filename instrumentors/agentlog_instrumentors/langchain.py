@@ -2,25 +2,18 @@
 
 from typing import TYPE_CHECKING, Any
 
-from agentlog_instrumentors.frameworks.instrumentor import FrameworkInstrumentor
+from agentlog_instrumentors.base import Instrumentor
 
 if TYPE_CHECKING:
     from agentlog_instrumentors.frameworks.langchain_callbacks import AgentlogCallbackHandler
 
 __all__ = ["AgentlogCallbackHandler", "LangChainInstrumentor"]
 
-_CALLBACKS = "agentlog_instrumentors.frameworks.langchain_callbacks"
 
-
-class LangChainInstrumentor(FrameworkInstrumentor):
+class LangChainInstrumentor(Instrumentor):
     """Adds a callback handler to every run."""
 
-    distribution = "langchain-core"
-    joins = {  # noqa: RUF012
-        # LangChain imports this before it sets up any run.
-        "langchain_core.tracers.context": f"{_CALLBACKS}:join_runs",
-        "langchain_core.tools.base": f"{_CALLBACKS}:join_tools",
-    }
+    _name = "agentlog_langchain"
 
 
 def __getattr__(name: str) -> Any:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from agentlog_instrumentors.frameworks.instrumentor import FrameworkInstrumentor
+from agentlog_instrumentors.base import Instrumentor
 
 if TYPE_CHECKING:
     from agentlog_instrumentors.frameworks.llamaindex_handler import AgentlogLlamaIndexHandler
@@ -10,13 +10,10 @@ if TYPE_CHECKING:
 __all__ = ["AgentlogLlamaIndexHandler", "LlamaIndexInstrumentor"]
 
 
-class LlamaIndexInstrumentor(FrameworkInstrumentor):
+class LlamaIndexInstrumentor(Instrumentor):
     """Listens to the root dispatcher."""
 
-    distribution = "llama-index-instrumentation"
-    joins = {  # noqa: RUF012
-        "llama_index_instrumentation": "agentlog_instrumentors.frameworks.llamaindex_spans:join",
-    }
+    _name = "agentlog_llamaindex"
 
 
 def __getattr__(name: str) -> Any:

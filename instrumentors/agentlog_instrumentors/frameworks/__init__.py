@@ -1,1 +1,1 @@
-"""What follows the agent frameworks. Only the two base instrumentors load before the program imports one."""
+"""What follows the agent frameworks. Only `joining` is loaded before the program imports one."""

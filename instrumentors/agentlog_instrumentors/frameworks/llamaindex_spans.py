@@ -15,19 +15,18 @@ from llama_index_instrumentation.span_handlers import BaseSpanHandler
 from agentlog.capture import switch
 from agentlog.capture.tools import calls
 from agentlog.faults import contained
-from agentlog_instrumentors.anthropic import AnthropicInstrumentor
+from agentlog_instrumentors.catalog import INTEGRATIONS
 from agentlog_instrumentors.frameworks import llamaindex_values
-from agentlog_instrumentors.frameworks.instrumentor import FrameworkInstrumentor
+from agentlog_instrumentors.frameworks.joining import Joining
 from agentlog_instrumentors.frameworks.llamaindex_values import is_a, simplified
 from agentlog_instrumentors.frameworks.model_runs import ModelRun
 from agentlog_instrumentors.frameworks.runs import Run
-from agentlog_instrumentors.openai import OpenAIInstrumentor
 
 FRAMEWORK = "llamaindex"
 MAX_UNREAD_STREAMS = 1024
-SDKS: dict[str, Any] = {
-    "llama_index.llms.openai.base": OpenAIInstrumentor,
-    "llama_index.llms.anthropic.base": AnthropicInstrumentor,
+SDKS = {
+    "llama_index.llms.openai.base": INTEGRATIONS["agentlog_openai"],
+    "llama_index.llms.anthropic.base": INTEGRATIONS["agentlog_anthropic"],
 }
 
 # A base class, the methods of it that are steps, and their tag and kind.
@@ -58,8 +57,8 @@ _models: dict[str, ModelRun] = {}
 _wanted: list[Callable[[], bool]] = []
 
 
-def join(instrumentor: FrameworkInstrumentor) -> None:
-    listen(lambda: instrumentor.is_attached)
+def join(joining: Joining) -> None:
+    listen(lambda: joining.is_attached)
 
 
 def listen(is_wanted: Callable[[], bool]) -> None:
@@ -224,7 +223,7 @@ def _is_stream_of_an_sdk(span_id: str) -> bool:
     if span is None or "stream_" not in span_id:
         return False
     modules = {kind.__module__ for kind in type(span.instance).__mro__}
-    return any(SDKS[module]().is_instrumented_by_opentelemetry for module in modules & SDKS.keys())
+    return any(SDKS[module].is_attached for module in modules & SDKS.keys())
 
 
 def _end_model(run: ModelRun, response: Any) -> None:

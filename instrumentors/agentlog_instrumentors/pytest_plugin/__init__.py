@@ -55,9 +55,9 @@ def _start(options: argparse.Namespace) -> bool:
 
     switch.enable()
     if switch.on:
-        from agentlog_instrumentors import tools
+        from agentlog_instrumentors.named_tools.integration import watch_imports_first
 
-        tools.watch_imports_first()
+        watch_imports_first()
     return switch.on
 
 

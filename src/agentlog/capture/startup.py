@@ -6,7 +6,6 @@ import functools
 import os
 import pkgutil
 import threading
-from importlib import metadata
 from typing import Any
 
 from opentelemetry import trace
@@ -20,11 +19,14 @@ from agentlog.capture.export import otlp, providers
 from agentlog.capture.spans.foreign import JournalProcessor, RedactingProcessor
 from agentlog.faults import contained
 
-DISTRIBUTION = "agentlog-otel"
+# By name, since they are layers above. Reading entry points would add a tenth to start-up.
+_BEGIN_REPLAY = "agentlog.replay.playing.program:begin"
+_OPEN_JOURNAL = "agentlog_exporters.context_file:open_journal"
+_INTEGRATIONS = "agentlog_instrumentors.catalog:INTEGRATIONS"
 
 _lock = threading.RLock()
 _started = False
-_instrumentors: list[Any] = []
+_attached: list[Any] = []
 
 
 def start() -> None:
@@ -41,32 +43,26 @@ def start() -> None:
         with contained("starting"):
             activate()
             if switch.REPLAY_VARIABLE in os.environ:
-                # By name, since it is a layer above.
-                pkgutil.resolve_name("agentlog.replay.playing.program:begin")()
-            for entry in entry_points("opentelemetry_traces_exporter"):
-                entry.load()()  # The context exporter, which opens the journal.
+                pkgutil.resolve_name(_BEGIN_REPLAY)()
+            pkgutil.resolve_name(_OPEN_JOURNAL)()
             conditions.record()
             providers.follow_global(_processors, switch.is_enabled)
             for need in otel_private.missing():
                 faults.notice(f"{need} does not work with this version of OpenTelemetry")
-        for entry in entry_points("agentlog_instrumentor"):
-            with contained(f"starting {entry.name}"):
-                if not is_disabled(entry.name):
-                    instrumentor = entry.load()()
-                    if not instrumentor.is_instrumented_by_opentelemetry:
-                        instrumentor.instrument(skip_dep_check=True)
-                    _instrumentors.append(instrumentor)
+        for name, integration in _integrations().items():
+            with contained(f"starting {name}"):
+                if not is_disabled(name):
+                    integration.attach()
+                    _attached.append(integration)
 
 
 def stop() -> None:
     global _started
     with _lock:
         _started = switch.on = False
-        while _instrumentors:
-            instrumentor = _instrumentors.pop()
+        while _attached:
             with contained("removing a patch"):
-                if instrumentor.is_instrumented_by_opentelemetry:
-                    instrumentor.uninstrument()
+                _attached.pop().detach()
 
 
 def activate(provider: trace.TracerProvider | None = None) -> bool:
@@ -79,18 +75,14 @@ def activate(provider: trace.TracerProvider | None = None) -> bool:
     return True
 
 
-def entry_points(group: str) -> metadata.EntryPoints:
-    return _own_entry_points().select(group=group)
-
-
 def is_disabled(instrumentor: str) -> bool:
     return not {instrumentor, "*"}.isdisjoint(settings.current().disabled_instrumentors)
 
 
-@functools.cache
-def _own_entry_points() -> metadata.EntryPoints:
-    # Only ours: scanning every installed distribution would cost more than the rest of start-up.
-    return metadata.distribution(DISTRIBUTION).entry_points
+def _integrations() -> dict[str, Any]:
+    with contained("loading the integrations"):
+        return dict(pkgutil.resolve_name(_INTEGRATIONS))
+    return {}
 
 
 @functools.cache

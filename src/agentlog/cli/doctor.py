@@ -17,6 +17,7 @@ from agentlog.cli.options import json_option
 from agentlog.cli.printing import print_rows, print_table
 from agentlog.journal import store
 from agentlog.values import redact_text
+from agentlog_instrumentors.catalog import INTEGRATIONS
 
 
 @click.command()
@@ -37,7 +38,7 @@ def doctor(as_json: bool) -> None:
 
 def _findings() -> Iterator[tuple[str, str]]:
     current = settings.current()
-    yield "agentlog", f"{metadata.version(startup.DISTRIBUTION)} on Python {sys.version.split()[0]}"
+    yield "agentlog", f"{metadata.version('agentlog-otel')} on Python {sys.version.split()[0]}"
     yield (
         "switch",
         "off: AGENTLOG or OTEL_SDK_DISABLED says so" if switch.is_forbidden() else "on when launched",
@@ -45,11 +46,11 @@ def _findings() -> Iterator[tuple[str, str]]:
     yield from (("setting", problem) for problem in current.problems)
     lacking = "; ".join(f"{need} does not work" for need in otel_private.missing())
     yield "opentelemetry", f"SDK {metadata.version('opentelemetry-sdk')}; {lacking or 'all hooks found'}"
-    for entry in startup.entry_points("agentlog_instrumentor"):
-        if startup.is_disabled(entry.name):
-            yield entry.name, "not patched: OTEL_PYTHON_DISABLED_INSTRUMENTATIONS names it"
+    for name, integration in INTEGRATIONS.items():
+        if startup.is_disabled(name):
+            yield name, "not patched: OTEL_PYTHON_DISABLED_INSTRUMENTATIONS names it"
         else:
-            yield from entry.load()()._diagnose()
+            yield from integration.diagnose()
     yield "store", _store_state(current.store)
     yield "values", "types and sizes only" if current.shapes_only else "recorded, after redaction"
     yield "export", _export_state()

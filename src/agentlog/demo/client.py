@@ -13,7 +13,8 @@ from agentlog.capture import switch
 from agentlog.capture.models.model_calls import ModelCall
 from agentlog.demo import model
 from agentlog.wire.formats import CHAT
-from agentlog_instrumentors.sdk import instrumentor, tap
+from agentlog_instrumentors.sdk import integration
+from agentlog_instrumentors.sdk import tap
 
 MODEL = "demo-model"
 
@@ -45,7 +46,7 @@ class Client:
         return str(reply["choices"][0]["message"]["content"])
 
     def _recorded(self, request: httpx2.Request) -> Any:
-        for patches in instrumentor.TAPS:
+        for patches in integration.TAPS:
             patches.attach()
         exchange = tap.Exchange(ModelCall(CHAT, MODEL, "demo"))
         exchange.mark(request)

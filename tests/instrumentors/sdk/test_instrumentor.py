@@ -1,5 +1,4 @@
-from agentlog_instrumentors.anthropic import AnthropicInstrumentor
-from agentlog_instrumentors.openai import OpenAIInstrumentor
+from agentlog_instrumentors.catalog import INTEGRATIONS
 
 
 def model_steps(project):
@@ -106,8 +105,8 @@ def test_a_method_that_has_moved_is_named_and_the_program_runs(project):
         from openai._base_client import BaseClient
         del BaseClient._build_request
         import agentlog
-        from agentlog_instrumentors.openai import OpenAIInstrumentor
-        print(OpenAIInstrumentor()._diagnose()[0][1])
+        from agentlog_instrumentors.catalog import INTEGRATIONS
+        print(INTEGRATIONS["agentlog_openai"].diagnose()[0][1])
     """
     project.write("app.py", source)
     done = project.run("python", "app.py", AGENTLOG="true")
@@ -118,5 +117,5 @@ def test_a_method_that_has_moved_is_named_and_the_program_runs(project):
 
 
 def test_the_installed_libraries_have_every_method_that_is_patched():
-    for instrumentor in (OpenAIInstrumentor(), AnthropicInstrumentor()):
-        assert {state for _, state in instrumentor._diagnose()} == {"patched when imported"}
+    for name in ("agentlog_openai", "agentlog_anthropic"):
+        assert {state for _, state in INTEGRATIONS[name].diagnose()} == {"patched when imported"}

@@ -6,7 +6,6 @@ import functools
 import os
 import re
 from collections.abc import Mapping
-from importlib.metadata import entry_points
 from urllib.parse import urlsplit
 
 from opentelemetry.sdk.trace import SpanProcessor
@@ -37,6 +36,8 @@ def processors() -> list[SpanProcessor]:
 
 
 def _processor(name: str) -> SpanProcessor | None:
+    from importlib.metadata import entry_points
+
     from agentlog.capture.export.sender import Sender
 
     found = next(iter(entry_points(group="opentelemetry_traces_exporter", name=name)), None)

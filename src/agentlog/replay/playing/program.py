@@ -18,7 +18,7 @@ from agentlog.replay.playing.model_answers import ModelAnswers
 from agentlog.replay.playing.player import Player
 from agentlog.replay.playing.tool_answers import ToolAnswers
 from agentlog.replay.script import Plan
-from agentlog_instrumentors.sdk import instrumentor
+from agentlog_instrumentors.sdk import integration
 
 SDKS = ("openai", "anthropic")
 
@@ -42,7 +42,7 @@ def _begin(board: Board, plan: Plan) -> None:
     interception.tools.append(tools)
     interception.other_requests.append(guards.on_request)
     sys.addaudithook(guards.on_audit_event)
-    for patches in instrumentor.TAPS:
+    for patches in integration.TAPS:
         patches.attach()
     for sdk in SDKS if plan.live_from is None else ():
         wrapt.register_post_import_hook(_retry_at_once, f"{sdk}._base_client")

@@ -1,4 +1,4 @@
-"""Wraps the functions that AGENTLOG_TOOLS names, with no change to the program."""
+"""Follows imports and definitions for the patterns of AGENTLOG_TOOLS, and says which matched nothing."""
 
 from __future__ import annotations
 
@@ -16,20 +16,16 @@ from agentlog.capture import launch
 from agentlog.faults import contained
 from agentlog.journal import reader
 from agentlog.values import redact_text
-from agentlog_instrumentors.base import Instrumentor
-from agentlog_instrumentors.tools import patterns
-from agentlog_instrumentors.tools.definitions import Namespace, Watcher
-from agentlog_instrumentors.tools.patterns import Pattern
-from agentlog_instrumentors.tools.rebinding import Rebinder
-
-__all__ = ["ToolsInstrumentor"]
+from agentlog_instrumentors.integration import Diagnosis, Integration
+from agentlog_instrumentors.named_tools import patterns
+from agentlog_instrumentors.named_tools.definitions import Namespace, Watcher
+from agentlog_instrumentors.named_tools.patterns import Pattern
+from agentlog_instrumentors.named_tools.rebinding import Rebinder
 
 _MALFORMED = "is not of the form module:function"
 
 
-class ToolsInstrumentor(Instrumentor):
-    """Turns on `@tool`, `@trace`, `tool_call` and `llm_call`, and wraps what AGENTLOG_TOOLS names."""
-
+class NamedTools(Integration):
     _wrapping: _Wrapping | None = None
 
     def _attach(self) -> None:
@@ -47,7 +43,7 @@ class ToolsInstrumentor(Instrumentor):
             self._wrapping.stop()
             self._wrapping = None
 
-    def _diagnose(self) -> list[tuple[str, str]]:
+    def diagnose(self) -> Diagnosis:
         return [
             (f"tools {text}", "wrapped when defined" if patterns.parse(text) else _MALFORMED)
             for text in settings.current().tools

@@ -10,7 +10,7 @@ from typing import Any
 
 from agentlog.capture.crashes.frames import locate
 from agentlog.capture.tools.wrappers import is_wrapped, wrap
-from agentlog_instrumentors.tools.patterns import Pattern, is_glob, matches
+from agentlog_instrumentors.named_tools.patterns import Pattern, is_glob, matches
 
 Owner = dict[str, Any] | type
 

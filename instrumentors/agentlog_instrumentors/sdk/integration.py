@@ -1,11 +1,8 @@
-"""What the two instrumentors patch."""
+"""What is patched for either SDK."""
 
 from __future__ import annotations
 
-import functools
-from typing import ClassVar
-
-from agentlog_instrumentors.base import Instrumentor
+from agentlog_instrumentors.integration import Diagnosis, Integration
 from agentlog_instrumentors.patches import Patches
 
 _CLIENT = {
@@ -28,32 +25,28 @@ TAPS = [
 _tapped_for: set[str] = set()
 
 
-class SdkInstrumentor(Instrumentor):
-    sdk: ClassVar[str]
+class Sdk(Integration):
+    def __init__(self, package: str) -> None:
+        self._package = package
+        self._patches = Patches(f"{package}._base_client", _CLIENT, then=self._attach_taps)
+
+    def diagnose(self) -> Diagnosis:
+        if (own := self._patches.diagnose()) is None:
+            return [(self._package, "not installed")]
+        taps = filter(None, (patches.diagnose() for patches in TAPS))
+        return [own, *((f"{self._package} through {library}", found) for library, found in taps)]
 
     def _attach(self) -> None:
-        _patches(self.sdk).attach()
+        self._patches.attach()
 
     def _detach(self) -> None:
-        _patches(self.sdk).detach()
-        _tapped_for.discard(self.sdk)
+        self._patches.detach()
+        _tapped_for.discard(self._package)
         if not _tapped_for:
             for patches in TAPS:
                 patches.detach()
 
-    def _diagnose(self) -> list[tuple[str, str]]:
-        name, state = _patches(self.sdk).diagnose() or (self.sdk, "not installed")
-        if state == "not installed":
-            return [(name, state)]
-        taps = filter(None, (patches.diagnose() for patches in TAPS))
-        return [(name, state), *((f"{self.sdk} through {library}", found) for library, found in taps)]
-
-
-@functools.cache
-def _patches(sdk: str) -> Patches:
-    def attach_taps() -> None:
-        _tapped_for.add(sdk)
+    def _attach_taps(self) -> None:
+        _tapped_for.add(self._package)
         for patches in TAPS:
             patches.attach()
-
-    return Patches(f"{sdk}._base_client", _CLIENT, then=attach_taps)

@@ -1,0 +1,110 @@
+"""Every integration, by the name that OTEL_PYTHON_DISABLED_INSTRUMENTATIONS knows it by."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from agentlog_instrumentors.frameworks.joining import Joining
+from agentlog_instrumentors.hosts.seeds import Seeds
+from agentlog_instrumentors.integration import Diagnosis, Integration, Patching, installed_as
+from agentlog_instrumentors.named_tools.integration import NamedTools
+from agentlog_instrumentors.sdk.integration import Sdk
+
+_POOL_METHODS = ("apply_async", "map", "map_async", "starmap", "starmap_async", "imap", "imap_unordered")
+
+
+class _Runtime(Patching):
+    def diagnose(self) -> Diagnosis:
+        problems = [row for row in super().diagnose() if row[1].startswith("not")]
+        return problems or [("threads, pools, asyncio, logging", "patched when imported")]
+
+
+class _Framework(Patching):
+    """One with no listeners to join."""
+
+    def __init__(self, distribution: str, targets: Mapping[str, Mapping[str, str]]) -> None:
+        super().__init__(targets)
+        self._distribution = distribution
+
+    def diagnose(self) -> Diagnosis:
+        # Without importing it, which takes seconds and makes LiteLLM fetch its prices.
+        name = installed_as(self._distribution)
+        return [(name, "patched when imported") if name else (self._distribution, "not installed")]
+
+
+INTEGRATIONS: dict[str, Integration] = {
+    "agentlog_anthropic": Sdk("anthropic"),
+    "agentlog_langchain": Joining(
+        "langchain-core",
+        {
+            # LangChain imports this before it sets up any run.
+            "langchain_core.tracers.context": "langchain_callbacks:join_runs",
+            "langchain_core.tools.base": "langchain_callbacks:join_tools",
+        },
+    ),
+    "agentlog_litellm": _Framework(
+        "litellm",
+        {
+            "litellm.llms.custom_httpx.http_handler": {
+                "HTTPHandler.post": "frameworks.litellm_requests:post",
+                "AsyncHTTPHandler.post": "frameworks.litellm_requests:async_post",
+            },
+        },
+    ),
+    "agentlog_llamaindex": Joining(
+        "llama-index-instrumentation", {"llama_index_instrumentation": "llamaindex_spans:join"}
+    ),
+    "agentlog_mcp": _Framework(
+        "mcp",
+        {
+            "mcp.client.session": {"ClientSession.call_tool": "frameworks.mcp_tools:call_tool"},
+            "mcp.server._otel": {"OpenTelemetryMiddleware.__call__": "frameworks.mcp_tools:serve"},
+            "mcp.server.mcpserver.server": {"MCPServer.call_tool": "frameworks.mcp_tools:run_tool"},
+        },
+    ),
+    "agentlog_openai": Sdk("openai"),
+    "agentlog_openai_agents": Joining("openai-agents", {"agents.run": "agents_runs:join"}),
+    "agentlog_pydantic_ai": _Framework(
+        "pydantic-ai-slim",
+        {
+            "pydantic_ai.agent": {
+                "Agent._resolve_instrumentation_settings": "frameworks.pydantic_agents:choose_settings"
+            },
+            "pydantic_ai.capabilities.instrumentation": {
+                "Instrumentation.wrap_tool_execute": "frameworks.pydantic_agents:run_tool"
+            },
+        },
+    ),
+    "agentlog_runtime": _Runtime(
+        {
+            "threading": {"Thread.start": "hosts.threads:start"},
+            "concurrent.futures.thread": {"ThreadPoolExecutor.submit": "hosts.pools:submit"},
+            "concurrent.futures.process": {"ProcessPoolExecutor.submit": "hosts.pools:submit"},
+            "multiprocessing.pool": {f"Pool.{method}": "hosts.pools:submit" for method in _POOL_METHODS},
+            "multiprocessing.process": {
+                "BaseProcess.start": "hosts.processes:start",
+                "BaseProcess._bootstrap": "hosts.processes:bootstrap",
+            },
+            "subprocess": {"Popen.__init__": "hosts.processes:popen"},
+            "asyncio.base_events": {
+                "BaseEventLoop.create_task": "hosts.tasks:create_task",
+                "BaseEventLoop.call_exception_handler": "hosts.tasks:call_exception_handler",
+                "BaseEventLoop.close": "hosts.tasks:close",
+            },
+            "logging": {"Logger.callHandlers": "hosts.log_records:call_handlers"},
+        }
+    ),
+    "agentlog_seeds": Seeds(),
+    "agentlog_tools": NamedTools(),
+    "agentlog_web": Patching(
+        {
+            "starlette.applications": {"Starlette.__call__": "hosts.web_requests:asgi"},
+            "flask.app": {
+                "Flask.wsgi_app": "hosts.web_requests:wsgi",
+                "Flask.handle_user_exception": "hosts.web_requests:flask_error",
+            },
+            "django.core.handlers.wsgi": {"WSGIHandler.__call__": "hosts.web_requests:django_wsgi"},
+            "django.core.handlers.asgi": {"ASGIHandler.__call__": "hosts.web_requests:django_asgi"},
+        }
+    ),
+}

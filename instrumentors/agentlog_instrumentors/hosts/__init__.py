@@ -1,0 +1,1 @@
+"""What follows a program through the standard library and web frameworks."""
