@@ -107,7 +107,7 @@ CASES = {
     ),
     "shared_history": Case(
         {
-            "the second request holds the first guest's words": "concierge & I am in room 412 & Which room is mine",
+            "another guest was in the request": "concierge & I am in room 412 & Which room is mine",
             "the answer went to the other guest": "send_reply & omar & 412",
         },
         "concierge & Yours is",

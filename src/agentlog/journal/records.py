@@ -252,6 +252,8 @@ class Error(Data, kw_only=True):
     members_left_out: int = 0
     candidates: list[str] = []
     """For a missing attribute or name, those that existed and are spelt most like it."""
+    parameters: list[str] | None = None
+    """For a call whose arguments did not fit, those of the function. An optional one ends in "="."""
 
 
 class Failure(Record, tag="failure", kw_only=True):

@@ -10,6 +10,7 @@ _SAMPLE = 100_000
 _WHOLE = 12
 _PREVIEW = 3
 _COLUMNS = 30
+_PREVIEWED_COLUMNS = 4
 
 Summary = tuple[Descriptor, dict[str, Any]]
 """Sizes, and content that is still to be redacted."""
@@ -67,6 +68,7 @@ def summarize_table(value: Any) -> Summary:
                 columns[place] = block.values[row] if block.values.ndim == 2 else block.values
     dtypes = [_dtype(columns[place]) if place in columns else "?" for place in range(len(labels))]
     found: dict[str, Any] = {"k": labels}
+    previews: dict[object, Any] = {}
     for place, column in sorted(columns.items()):
         figures = _column(column, _SAMPLE // 10)
         label = labels[place] if type(labels[place]) is str else place
@@ -75,6 +77,10 @@ def summarize_table(value: Any) -> Summary:
         for key in ("nan", "range", "v"):
             if key in figures:
                 found.setdefault(key, {})[label] = figures[key]
+        if "preview" in figures and "range" not in figures and len(previews) < _PREVIEWED_COLUMNS:
+            previews[label] = figures["preview"]
+    if previews:
+        found["preview"] = previews
     return {"sh": str(shape), "dt": dtypes[0] if len(set(dtypes)) == 1 else ",".join(dtypes)}, found
 
 

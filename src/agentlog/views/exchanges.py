@@ -12,9 +12,12 @@ from msgspec import structs
 from agentlog.journal.recording import Step
 
 if TYPE_CHECKING:
-    from agentlog.wire import Reply
+    from agentlog.wire import Prompt, Reply
 
 _NEWEST_MESSAGES = 8
+
+Said = tuple[str, str]
+"""A role and its words."""
 
 
 def reply(step: Step) -> Reply | None:
@@ -32,28 +35,36 @@ def reply_text(step: Step) -> str:
     return (said.text if said else "") or (described if type(described) is str else "")
 
 
-def new_input(step: Step) -> list[str]:
-    """The messages that the model was given since it last spoke; in a first turn, the system prompt too."""
+def prompt(step: Step, newest: int) -> Prompt | None:
+    """A history may be long, so only so many items are read from the end of each of its stretches."""
     request = step.request
     if request is None:
-        return []
-    from agentlog.wire import read_request, wording
+        return None
+    from agentlog.wire import read_request
 
-    # A history may be long, and only its end is wanted.
     ends = {
-        key: [(last, min(length, _NEWEST_MESSAGES)) for last, length in runs[-_NEWEST_MESSAGES:]]
+        key: [(last, min(length, newest)) for last, length in runs[-newest:]]
         for key, runs in request.lists.items()
     }
     body = replace(step, request=structs.replace(request, lists=ends)).request_body()
-    asked = read_request(request.format, body or b"")
-    texts: list[str] = []
-    for message in reversed(asked.messages[-_NEWEST_MESSAGES:]):
-        if message.role == "assistant" and texts:
-            break
-        texts.append(wording(message.parts))
-    else:
-        texts.append(wording(asked.instructions))
-    return [text for text in reversed(texts) if text]
+    return read_request(request.format, body or b"")
+
+
+def new_input(step: Step) -> list[str]:
+    """The messages that the model was given since it last spoke; in a first turn, the system prompt too."""
+    asked = prompt(step, _NEWEST_MESSAGES)
+    return [text for _, text in split(asked)[1]] if asked else []
+
+
+def split(asked: Prompt) -> tuple[list[Said], list[Said]]:
+    """What was said up to the model's last turn, and since."""
+    from agentlog.wire import wording
+
+    said = [("system", wording(asked.instructions))]
+    said += [(message.role, wording(message.parts)) for message in asked.messages]
+    turns = [place for place, (role, _) in enumerate(said[:-1]) if role == "assistant"]
+    new = turns[-1] + 1 if turns else 0
+    return [one for one in said[:new] if one[1]], [one for one in said[new:] if one[1]]
 
 
 def was_shown(step: Step, data: str | float) -> bool:

@@ -6,6 +6,7 @@ from itertools import islice
 from types import FrameType
 
 from agentlog import settings
+from agentlog.capture.crashes.signatures import parameters_missed
 from agentlog.journal.records import Error
 from agentlog.values import redact_text
 from agentlog.values.kinds import fields, slot
@@ -30,6 +31,8 @@ def pinpoint(error: BaseException, described: Error, chosen: list[tuple[FrameTyp
                     frame.span = [first, start, last, end]
     if chosen and not settings.current().shapes_only:
         described.candidates = _candidates(error, chosen[0][0])
+    if type(error) is TypeError:
+        described.parameters = parameters_missed(error)
 
 
 def _candidates(error: BaseException, frame: FrameType) -> list[str]:

@@ -99,6 +99,10 @@ class Suspects:
         if oddity.kind == "loop":
             repeats = self._namesakes[step.tag, step.name][self._places[step] + 1 :][: oddity.count - 1]
             return Finding(step, "model", "loop", f"it {oddity.text}", tuple(repeats[-1:]))
+        if oddity.kind != "cut":
+            return Finding(
+                step, "model", "odd_reply", f"it gave an odd reply: {oddity.text}", is_telling=False
+            )
         limit = self.conversations.prompt(step).settings.get("max_tokens")
         text = f"its {oddity.text.replace('reply', 'reply was', 1)}"
         return Finding(step, "model", "reply_cut", text + (f"; the request allowed {limit}" if limit else ""))

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from agentlog.views.provenance.origins import Origin
 
 _MOST_TESTS = 20
+_SMALL = 100
 _LEAST_FOR_A_PLACE = 4
 _LEAST_FOR_A_CALLER = 36
 
@@ -62,6 +63,10 @@ class _Writer:
         line: Line = {"err": clip_name(error.type, room)}
         if error.message:
             line["err_msg"] = clip_middle(error.message, 2 * room)
+        if error.parameters is not None and room >= LEAST_SHARE:
+            line["takes"] = clip(", ".join(error.parameters), 2 * room)
+        if error.candidates and room >= USUAL_ROOM // 2:
+            line["similar"] = [clip_name(name, room) for name in error.candidates[:3]]
         leading = leading_frame(error)
         # Where a group was raised says little; its members are the failures.
         own_room = room // 3 + 1 if error.members else room
@@ -112,7 +117,7 @@ class _Writer:
         for (name, value), share in zip(named, shares(room), strict=False):
             if name in on_line or not shown:
                 shown[clip_name(name, room)] = self._value(name, value, share)
-            elif share >= 2 * LEAST_SHARE:
+            elif share >= 2 * LEAST_SHARE and (room >= USUAL_ROOM // 2 or len(str(value.d)) <= _SMALL):
                 shown[clip_name(name, room)] = self._value(name, value, share // 2)
         if shown:
             line["locals"] = shown

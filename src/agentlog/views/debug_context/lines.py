@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.journal.records import Git
+from agentlog.values import Value
 from agentlog.views import exchanges
 from agentlog.views.brevity import (
     LEAST_SHARE,
@@ -31,6 +32,9 @@ Line = dict[str, Any]
 USUAL_ROOM = 160
 
 _LEAST_FOR_A_RESULT = 4
+_MOST_MESSAGES = 40
+_CELL_ROOM = 80
+_JSON_TYPES = ("NoneType", "bool", "int", "float", "str", "list", "dict")
 _NAME_KEYS = {"tool": "tool", "llm": "model", "log": "msg", "error": "err"}
 _FIELDS_SHOWN_APART = ("how", "block", "inferred", "asked_by", "call_id")
 
@@ -54,6 +58,41 @@ def step_line(step: Step, home: SessionLog, room: int = USUAL_ROOM, *, asked_by:
     if others and room >= USUAL_ROOM // 4:
         line["fields"] = brief_each(others, room // 4, brief_data)
     return line
+
+
+def calls_line(steps: Sequence[Step], home: SessionLog) -> Line:
+    """Steps of one job as rows of number, input and outcome, in about a third of the tokens of their lines."""
+    rows = [
+        [step.number if step.session is home else f"{step.session.info.id}:{step.number}", *_row(step)]
+        for step in sorted(steps, key=lambda step: step.started)
+    ]
+    return {"tag": "calls", "name": clip_name(steps[0].name, USUAL_ROOM // 4), "rows": rows}
+
+
+def _row(step: Step) -> tuple[Any, Any]:
+    if step.tag == "llm":
+        given: Any = clip_middle("\n".join(exchanges.new_input(step)), _CELL_ROOM)
+    else:
+        given = brief_each(step.args, _CELL_ROOM, _bare)
+    if step.status != "ok":
+        return given, {"err": clip_name(step.failure.error.type, _CELL_ROOM) if step.failure else step.status}
+    if step.answer is None:
+        return given, step.result and _bare(step.result, _CELL_ROOM)
+    asked = [
+        {
+            clip_name(str(call.get("name")), _CELL_ROOM): brief_data(
+                (call.get("args") or {}).get("v"), _CELL_ROOM
+            )
+        }
+        for call, _ in zip(step.answer.tool_calls, shares(LEAST_SHARE), strict=False)
+    ]
+    return given, asked or clip_middle(exchanges.reply_text(step), _CELL_ROOM)
+
+
+def _bare(value: Value, room: int) -> Any:
+    d = brief_value(value, room)
+    is_json = d.get("t") in _JSON_TYPES and d.keys() <= {"t", "v"} and ("v" in d or d["t"] == "NoneType")
+    return d.get("v") if is_json else d
 
 
 def reference(step: Step, home: SessionLog) -> Line:
@@ -117,15 +156,35 @@ def _outcome(step: Step, room: int) -> Line:
     return line
 
 
+def _request(step: Step, room: int) -> Line:
+    asked = exchanges.prompt(step, _MOST_MESSAGES)
+    if asked is None:
+        return {}
+    line: Line = {}
+    earlier, new = exchanges.split(asked)
+    if room >= USUAL_ROOM:
+        if earlier and len(asked.messages) < _MOST_MESSAGES:
+            oldest = zip(earlier, shares(room // 12), strict=False)
+            shown = [f"{clip(role, 12)}: {clip_middle(text, 5 * share)}" for (role, text), share in oldest]
+            line["earlier"] = shown + ["…"] * (len(shown) < len(earlier))
+        if asked.settings:
+            line["settings"] = brief_data(asked.settings, room)
+        if asked.tools:
+            line["offered"] = brief_data([tool.name for tool in asked.tools], room)
+    if new:
+        newest = zip(reversed(new), shares(room // 6), strict=False)
+        line["in"] = "\n".join([clip_middle(text, 5 * share) for (_, text), share in newest][::-1])
+    return line
+
+
 def _exchange(step: Step, room: int) -> Line:
     line: Line = {}
     answer = step.answer
     if answer and answer.usage and room >= LEAST_SHARE:
         counts = {"tokens_in": answer.usage.input, "tokens_out": answer.usage.output}
         line |= {key: count for key, count in counts.items() if count is not None}
-    if (room >= USUAL_ROOM // 2 or answer is None) and (messages := exchanges.new_input(step)):
-        newest = zip(reversed(messages), shares(room // 6), strict=False)
-        line["in"] = "\n".join([clip_middle(text, 5 * share) for text, share in newest][::-1])
+    if room >= USUAL_ROOM // 2 or answer is None:
+        line |= _request(step, room)
     if answer is None:
         return line
     if answer.out and room >= _LEAST_FOR_A_RESULT:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from agentlog.journal.recording import Recording, Step
 from agentlog.views.debug_context.neighbours import lineage, without_neighbours
-from agentlog.views.failures import Incident, incidents
+from agentlog.views.failures import Incident, incidents, leading_frame
 
 if TYPE_CHECKING:
+    from agentlog.views.debug_context.rarity import Ranking
     from agentlog.views.oddities import Oddity
     from agentlog.views.provenance.origins import Origin, Origins
 
@@ -39,6 +39,7 @@ class Selection:
     origins: dict[Incident | Step, list[Origin]] = field(default_factory=dict)
     witnesses: dict[Step, list[Step]] = field(default_factory=dict)
     """For a wrong request, the steps that show what it should have held."""
+    ranking: Ranking = field(init=False)
     finder: Origins = field(init=False)
 
     @property
@@ -54,21 +55,17 @@ class Selection:
         return [one for step in rare for one in (step, *self.witnesses.get(step, ())[:1])]
 
     def part_of(self, step: Step) -> Any:
-        """The piece of what the step produced in which a traced value stands."""
+        """The piece of what the step produced in which a traced value stands, or else its odd item."""
         links = (origin for origins in self.origins.values() for origin in origins if origin.step is step)
-        return next((origin.around for origin in links if origin.around is not None), None)
+        odd = self.odd[step].part if step in self.odd else None
+        return next((origin.around for origin in links if origin.around is not None), odd)
 
     def distinct_oddities(self) -> list[Step]:
-        """One step for each way in which a tool or a model was odd."""
-        return list(
-            _first_of_each((odd.step, (odd.step.name, odd.kind, odd.path)) for odd in self.odd.values())
-        )
-
-    def distinct_steps(self) -> list[Step]:
-        """The newest step of each name, the rarest first: one call in a thousand is likelier to matter."""
-        newest = {(step.end or step.first).name: step for step in self.steps}
-        counts = Counter((step.end or step.first).name for step in self.steps)
-        return sorted(newest.values(), key=lambda step: (counts[step.name], -step.started))
+        """One step for each way in which a tool or a model was odd, and each step of a cycle."""
+        first: dict[object, Step] = {}
+        for step, odd in self.odd.items():
+            first.setdefault(step if odd.kind == "loop" else (step.name, odd.kind, odd.path), step)
+        return list(first.values())
 
 
 def select(recording: Recording) -> Selection:
@@ -85,11 +82,14 @@ def select(recording: Recording) -> Selection:
     if not steps:
         return chosen
     # Every program renders a context as it starts, with no steps yet, and should not pay for these.
+    from agentlog.views.debug_context.rarity import rank
+    from agentlog.views.jobs import Jobs
     from agentlog.views.oddities import oddities
     from agentlog.views.provenance.origins import Origins
 
-    chosen.odd = {oddity.step: oddity for oddity in oddities(steps)}
-    chosen.finder = Origins(steps, chosen.odd.values())
+    jobs = Jobs(steps)
+    chosen.odd = {oddity.step: oddity for oddity in oddities(steps, jobs)}
+    chosen.finder = Origins(steps, chosen.odd.values(), jobs)
     chosen.in_flight = _innermost_first([step for step in steps if step.end is None])
 
     finder = chosen.finder
@@ -115,15 +115,19 @@ def select(recording: Recording) -> Selection:
         )
         chosen.background += [*_followed(chosen, others), *trail.passed, *lineage(incident.innermost)]
         chosen.finder = finder
-    _add_wrong_requests(chosen)
-    for step in [*chosen.in_flight[:2], *chosen.distinct_oddities()[:3]]:
+    _add_wrong_requests(chosen, jobs.model_calls)
+    striking = chosen.striking(3)
+    for step in [*chosen.in_flight[:2], *striking]:
         chosen.background += _followed(chosen, [step])
+    frames = [frame for one in chosen.leading_failures[:1] if (frame := leading_frame(one.failure.error))]
+    clues = [value for frame in frames for value in (frame.values | frame.locals).values()]
+    chosen.ranking = rank(jobs, [*chosen.causes[:MAX_FOLLOWED], *striking], clues)
     return chosen
 
 
-def _add_wrong_requests(chosen: Selection) -> None:
+def _add_wrong_requests(chosen: Selection, model_calls: list[Step]) -> None:
     """A request that was put together wrongly comes first, as what follows from it is only odd in turn."""
-    if not any(step.request for step in chosen.steps):
+    if not any(step.request for step in model_calls):
         return
     from agentlog.views.blaming.request_checks import newest_request_faults
     from agentlog.views.oddities import Oddity
@@ -167,11 +171,3 @@ def _most_telling_first(central: list[Step], others: list[Step], chosen: Selecti
 def _innermost_first(unfinished: list[Step]) -> list[Step]:
     parents = {step.parent for step in unfinished}
     return sorted(unfinished, key=lambda step: (step in parents, -step.started))
-
-
-def _first_of_each(keyed: Iterable[tuple[Step, object]]) -> Iterator[Step]:
-    seen = set()
-    for step, key in keyed:
-        if key not in seen:
-            seen.add(key)
-            yield step

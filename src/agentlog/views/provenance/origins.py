@@ -15,7 +15,8 @@ from agentlog.values import Value
 from agentlog.views import exchanges
 from agentlog.views.debug_context.neighbours import lineage
 from agentlog.views.failures import Incident, leading_frame
-from agentlog.views.oddities import Oddity
+from agentlog.views.jobs import Jobs
+from agentlog.views.oddities.oddity import HINTS, Oddity
 from agentlog.views.provenance.evidence import Evidence, Judge, Sought, is_common
 from agentlog.views.provenance.places import Search, Sighting, comparable, is_number, path_text
 from agentlog.views.provenance.source_flow import UNKNOWN, Callees, is_named_in, last_name, names_in
@@ -66,10 +67,15 @@ class Trail:
 class Origins:
     """Answers from the given steps only, which are in the order they started."""
 
-    def __init__(self, steps: list[Step], oddities: Iterable[Oddity] = ()) -> None:
+    def __init__(self, steps: list[Step], oddities: Iterable[Oddity] = (), jobs: Jobs | None = None) -> None:
         self._steps = steps
+        self._known_jobs = jobs
         self._oddities = {oddity.step: oddity for oddity in oddities}
-        self._odd = {step: oddity for step, oddity in self._oddities.items() if oddity.path is not None}
+        self._odd = {
+            step: odd
+            for step, odd in self._oddities.items()
+            if odd.path is not None and odd.kind not in HINTS
+        }
         self._bounds: dict[Step, Flow] = {}
         """For a step whose call was read in the source, what its arguments can have come from."""
         self._trails: dict[Step, Trail] = {}
@@ -277,22 +283,19 @@ class Origins:
 
     @cached_property
     def _models(self) -> Mapping[str, Step]:
-        return {step.first.span: step for step in self._steps if (step.end or step.first).tag == "llm"}
+        return {step.first.span: step for step in self._jobs.model_calls}
 
     @cached_property
     def _judge(self) -> Judge:
-        return Judge(self._namesakes, self._odd)
+        return Judge(self._jobs.by_name, self._odd)
 
     @cached_property
     def _callees(self) -> Callees:
-        return Callees(self._namesakes, self._oddities)
+        return Callees(self._jobs.by_name, self._oddities)
 
     @cached_property
-    def _namesakes(self) -> Mapping[str, list[Step]]:
-        calls: dict[str, list[Step]] = {}
-        for step in self._steps:
-            calls.setdefault((step.end or step.first).name, []).append(step)
-        return calls
+    def _jobs(self) -> Jobs:
+        return self._known_jobs or Jobs(self._steps)
 
 
 def _is_aside(sighting: Sighting) -> bool:

@@ -1,0 +1,81 @@
+"""Groups the steps that do the same job: a tool's calls, a log line's, or a model's with one prompt."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice
+
+from agentlog.journal.recording import Step
+
+NEWEST_MODEL_CALLS = 2_000
+LEAST_FOR_A_TEMPLATE = 5
+_OPENING_WORDS = 6
+_LONGEST_HISTORY = 64
+_PROMPT_KEYS = ("system", "instructions", "messages", "input", "prompt")
+_WORD = re.compile(rb"[A-Za-z_\x80-\xff]{1,24}")
+_FRAMING = frozenset(b"role user system developer content parts type text input_text message".split())
+_DIGITS = re.compile(r"\w*\d\w*")
+
+
+class Jobs:
+    """Every list of steps is in the order they started."""
+
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self.steps = steps
+        by_name = defaultdict(list)
+        for step in steps:
+            by_name[(step.end or step.first).name].append(step)
+        self.by_name: dict[str, list[Step]] = dict(by_name)
+
+    @cached_property
+    def model_calls(self) -> list[Step]:
+        models = (steps for steps in self.by_name.values() if "llm" in (steps[0].tag, steps[-1].tag))
+        calls = (step for steps in models for step in steps if step.tag == "llm")
+        return sorted(calls, key=lambda step: step.first.at)
+
+    @cached_property
+    def of_models(self) -> list[list[Step]]:
+        """By model, and by the longest start of the prompt that several calls share."""
+        openings = {step: (step.name, *_opening(step)) for step in self.model_calls[-NEWEST_MODEL_CALLS:]}
+        shared: Counter[tuple[object, ...]] = Counter()
+        for words, count in Counter(openings.values()).items():
+            shared.update({words[:length]: count for length in range(2, len(words) + 1)})
+        jobs = defaultdict(list)
+        for step, words in openings.items():
+            starts = (words[:length] for length in range(len(words), 1, -1))
+            jobs[next((one for one in starts if shared[one] >= LEAST_FOR_A_TEMPLATE), words)].append(step)
+        return list(jobs.values())
+
+    @cached_property
+    def of_others(self) -> list[list[Step]]:
+        """Names that differ only in their numbers, as those of formatted log lines do, are one."""
+        jobs = defaultdict(list)
+        for name, steps in self.by_name.items():
+            if (tag := steps[-1].tag) not in ("llm", "error"):
+                jobs[name if tag == "tool" else _DIGITS.sub("", name)].append(steps)
+        return [
+            lists[0]
+            if len(lists) == 1
+            else sorted((s for one in lists for s in one), key=lambda s: s.started)
+            for lists in jobs.values()
+        ]
+
+
+def _opening(step: Step) -> list[bytes]:
+    """The first words of a request's first text. Parsing thousands of requests for them would be too slow."""
+    request, parts = step.request, step.request_parts or {}
+    key = next((key for key in _PROMPT_KEYS if key in request.body), None) if request else None
+    if request is None or key is None:
+        return []
+    last, length = (request.lists.get(key) or [(request.parts.get(key, 0), 1)])[0]
+    if length > _LONGEST_HISTORY:
+        return []
+    part = parts.get(last)
+    for _ in range(length - 1):
+        part = part and parts.get(part.after)
+    part = part and parts.get(part.same, part)
+    words = _WORD.findall(memoryview(part.data if part else request.body[key])[:200])
+    return list(islice((word for word in words if word not in _FRAMING), _OPENING_WORDS))

@@ -1,0 +1,66 @@
+"""Results that stand out though nothing raised: unlike the tool's others, cut short, or going in circles."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import get_args
+
+from agentlog.journal.recording import Step
+from agentlog.values import Value
+from agentlog.views import exchanges
+from agentlog.views.jobs import Jobs
+from agentlog.views.oddities import contrasts, loops, self_reports
+from agentlog.views.oddities.oddity import Kind, Oddity
+
+__all__ = ["Oddity", "oddities"]
+
+NEWEST_REPLIES = 300
+MOST_CALLS_OPENED = 12
+"""The items within a result are compared only for a tool with no more calls than this."""
+MOST_RESULTS_OPENED = 60
+_RANKS = {kind: rank for rank, kind in enumerate(get_args(Kind))}
+
+
+def oddities(steps: Sequence[Step], jobs: Jobs | None = None) -> list[Oddity]:
+    """At most one for a step; the most telling first. `jobs` are those of these steps."""
+    jobs = jobs or Jobs(steps)
+    found = list(_of_models(jobs))
+    few: list[Step] = []
+    for namesakes in jobs.by_name.values():
+        calls = [step for step in namesakes if (end := step.end) and end.result and end.status == "ok"]
+        found += _of_tool(calls) if calls else ()
+        few += calls if len(calls) <= MOST_CALLS_OPENED else ()
+    for step in few[-MOST_RESULTS_OPENED:]:
+        for odd, item in contrasts.among_items(step.result.data if step.result else None):
+            found.append(Oddity(step, "row", odd.text, count=odd.count, part=item))
+    found.sort(
+        key=lambda one: (
+            one.is_routine,
+            one.count > 3 and one.kind != "loop",
+            _RANKS[one.kind],
+            -one.step.started,
+        )
+    )
+    first: dict[Step, Oddity] = {}
+    return [oddity for oddity in found if first.setdefault(oddity.step, oddity) is oddity]
+
+
+def _of_models(jobs: Jobs) -> Iterator[Oddity]:
+    answered = [step for step in jobs.model_calls if step.answer]
+    yield from self_reports.of_replies(answered)
+    yield from loops.of_tool_requests(answered)
+    for job in jobs.of_models:
+        calls = [step for step in job[-NEWEST_REPLIES:] if step.answer and step.answer.out]
+        yield from loops.of_replies(calls)
+        if len(calls) >= contrasts.LEAST:
+            for odd in contrasts.among_texts(list(map(exchanges.reply_text, calls))):
+                # A model words things freely, so that a difference in its replies is only a hint.
+                yield Oddity(calls[odd.index], "value", odd.text, odd.path, odd.count)
+
+
+def _of_tool(calls: list[Step]) -> Iterator[Oddity]:
+    results: list[Value] = [step.end.result for step in calls]  # type: ignore[misc,union-attr]
+    yield from loops.of_tool(calls)
+    yield from self_reports.of_results(calls, results)
+    for odd in contrasts.among_results(results):
+        yield Oddity(calls[odd.index], odd.kind, odd.text, odd.path, odd.count)
