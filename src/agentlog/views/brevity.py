@@ -16,6 +16,10 @@ T = TypeVar("T")
 LEAST_SHARE = 12
 _KEYS_AND_TYPE = 36
 _NAME_CHARS = 60
+_LEAST_TEXT = 24
+_FEW_MEMBERS = 8
+_LONGEST_VECTOR = 32
+_LARGEST_ABRIDGED = 20_000
 _NEVER_CUT = ("t", "sh", "range")
 
 
@@ -64,16 +68,46 @@ def brief_value(value: Value, room: int) -> Descriptor:
     d, data = value.d, value.data
     if type(data) is str and d.get("t") == "str" and "v" in d:
         return brief_descriptor(d | {"v": data}, room)
-    is_small = type(data) in (dict, list) and 0 < len(data) <= room and value.kept != "opaque"
+    if type(data) not in (dict, list) or not data or value.kept == "opaque" or "sh" in d:
+        return brief_descriptor(d, room)
+    is_vector = d.get("it") == "float" and len(data) > _LONGEST_VECTOR
+    if d.keys().isdisjoint(("odd", "nan")) and not is_vector and (whole := _abridged(data, room)) is not None:
+        return {"t": d.get("t"), "v": whole}
+    brief = brief_descriptor(d, room)
+    # One record tells more than a row of ellipses.
+    is_hollow = type(data) is list and (brief.get("v") or brief.get("preview") or ["{…}"])[0] == "{…}"
+    if is_hollow and "odd" not in d and type(first := _abridged(data[0], room)) is dict:
+        return {"t": d.get("t"), "n": len(data), "preview": [first]}
+    return brief
+
+
+def _abridged(data: Any, room: int) -> Any:
+    """All of it if that fits; else with its texts cut; else, of a record, with its long members cut too."""
     if (
-        is_small
-        and d.keys().isdisjoint(("v", "sh", "odd", "nan"))
-        and len(msgspec.json.encode(data)) <= 4 * room + 100
+        type(data) not in (dict, list)
+        or len(data) > room
+        or len(msgspec.json.encode(data)) > _LARGEST_ABRIDGED
     ):
-        whole = plain(data)
-        if type(whole) in (dict, list) and len(compact(whole)) <= room + _KEYS_AND_TYPE:
-            return {"t": d.get("t"), "v": whole}
-    return brief_descriptor(d, room)
+        return None
+    whole = plain(data)
+    cuts: list[tuple[int, int | None]] = [(room, None), (room // 3, None), (room // 8, None)]
+    cuts += [(room // 8, room // 40 + 1), (0, 1), (0, 0)] if type(whole) is dict else []
+    for length, items in cuts if type(whole) in (dict, list) else ():
+        shorter = _cut(whole, max(length, _LEAST_TEXT), items, is_top=True)
+        if len(msgspec.json.encode(shorter).decode()) <= room + _KEYS_AND_TYPE:
+            return shorter
+    return None
+
+
+def _cut(data: Any, length: int, items: int | None, *, is_top: bool = False) -> Any:
+    if type(data) not in (dict, list):
+        return clip(data, length) if type(data) is str else data
+    kept = len(data) if items is None or is_top or len(data) <= _FEW_MEMBERS else min(items, len(data))
+    more = len(data) - kept
+    if type(data) is list:
+        return [_cut(item, length, items) for item in data[:kept]] + [f"… {more} more"] * bool(more)
+    shown = {key: _cut(item, length, items) for key, item in islice(data.items(), kept)}
+    return shown | ({"…": more} if more else {})
 
 
 def brief_descriptor(d: Descriptor, room: int) -> Descriptor:

@@ -101,8 +101,10 @@ class _Context:
         """What differs from all that is shown comes before more of the same."""
         page, chosen, entries = self._page, self._chosen, self._entries
         ranking = chosen.ranking
-        self._show_telling(MOST_TELLING // 4, AMPLE_ROOM)
         self._show_telling(MOST_TELLING, USUAL_ROOM)
+        self._widen(AMPLE_ROOM, Section.ODD)
+        self._show_telling(MOST_TELLING // 2, AMPLE_ROOM)
+        self._show_telling(MOST_TELLING, USUAL_ROOM, only_notable=False)
         page.show_each(entries.of_failures(chosen.failures[:10]), BRIEF_ROOM)
         self._show(chosen.steps[:-4:-1], BRIEF_ROOM)
         page.show_each(entries.diffs[:1], USUAL_ROOM)
@@ -118,26 +120,29 @@ class _Context:
             (step for step, odd in chosen.odd.items() if not odd.is_routine), BRIEF_ROOM, Section.ODD, 10
         )
         self._show(ranking.examples, FAIR_ROOM)
-        self._show_telling(len(ranking.telling), FAIR_ROOM, VAST_ROOM)
+        self._show_telling(len(ranking.telling), FAIR_ROOM, VAST_ROOM, only_notable=False)
         self._show(reversed(chosen.steps), BRIEF_ROOM)
 
-    def _show_telling(self, most: int, room: int, table_room: int = USUAL_ROOM) -> None:
+    def _show_telling(
+        self, most: int, room: int, table_room: int = USUAL_ROOM, *, only_notable: bool = True
+    ) -> None:
         """Where there is no space for a line each, a job gets a few lines and then one table."""
-        ranking, done = self._chosen.ranking, set()
-        for step in ranking.telling:
+        ranking, done = self._chosen.ranking, set[tuple[Step, bool]]()
+        for step in ranking.telling[: ranking.notable if only_notable else None]:
             alike = ranking.alike[step]
             is_row = (
                 self._is_crowded and len(alike) > LINES_OF_A_JOB + 1 and step not in alike[:LINES_OF_A_JOB]
             )
             if len(done) >= most or not self._page.has_spare(0.01):
                 return
-            if not is_row:
-                done.add((step, False))
+            if is_row and (alike[0], True) in done:
+                continue
+            table = self._entries.of_job(alike) if is_row else None
+            done.add((alike[0], True) if table else (step, False))
+            if table:
+                self._page.show(table, table_room, least=BRIEF_ROOM // 3)
+            else:
                 self._show([step], room)
-            elif (alike[0], True) not in done:
-                done.add((alike[0], True))
-                if table := self._entries.of_job(alike):
-                    self._page.show(table, table_room, least=BRIEF_ROOM // 3)
 
     def _show(
         self,

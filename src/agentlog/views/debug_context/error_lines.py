@@ -65,8 +65,8 @@ class _Writer:
             line["err_msg"] = clip_middle(error.message, 2 * room)
         if error.parameters is not None and room >= LEAST_SHARE:
             line["takes"] = clip(", ".join(error.parameters), 2 * room)
-        if error.candidates and room >= USUAL_ROOM // 2:
-            line["similar"] = [clip_name(name, room) for name in error.candidates[:3]]
+        if room >= LEAST_SHARE and (similar := _similar_names(error)):
+            line["similar"] = [clip_name(name, room) for name in similar]
         leading = leading_frame(error)
         # Where a group was raised says little; its members are the failures.
         own_room = room // 3 + 1 if error.members else room
@@ -131,6 +131,15 @@ class _Writer:
             return {"t": value.d.get("t"), "same": clip_name(self._shown[id(value)], room)}
         self._shown.setdefault(id(value), name)
         return described
+
+
+def _similar_names(error: Error) -> list[str]:
+    if not error.candidates:
+        return []
+    import difflib
+
+    missing = error.message.partition("\n")[0].rpartition("'")[0].rpartition("'")[2]
+    return difflib.get_close_matches(missing[:100], error.candidates, 2)
 
 
 def _says_nothing(value: Value) -> bool:

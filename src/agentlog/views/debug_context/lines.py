@@ -7,6 +7,8 @@ import shlex
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.journal.records import Git
 from agentlog.values import Value
@@ -61,7 +63,7 @@ def step_line(step: Step, home: SessionLog, room: int = USUAL_ROOM, *, asked_by:
 
 
 def calls_line(steps: Sequence[Step], home: SessionLog) -> Line:
-    """Steps of one job as rows of number, input and outcome, in about a third of the tokens of their lines."""
+    """Steps of one job as rows of number, input and outcome, in far fewer tokens than their lines."""
     rows = [
         [step.number if step.session is home else f"{step.session.info.id}:{step.number}", *_row(step)]
         for step in sorted(steps, key=lambda step: step.started)
@@ -167,8 +169,9 @@ def _request(step: Step, room: int) -> Line:
             oldest = zip(earlier, shares(room // 12), strict=False)
             shown = [f"{clip(role, 12)}: {clip_middle(text, 5 * share)}" for (role, text), share in oldest]
             line["earlier"] = shown + ["…"] * (len(shown) < len(earlier))
-        if asked.settings:
-            line["settings"] = brief_data(asked.settings, room)
+        choice = msgspec.json.decode(step.request.body.get("tool_choice", b"null")) if step.request else None
+        if settings := asked.settings | ({"tool_choice": choice} if choice else {}):
+            line["settings"] = brief_data(settings, room)
         if asked.tools:
             line["offered"] = brief_data([tool.name for tool in asked.tools], room)
     if new:

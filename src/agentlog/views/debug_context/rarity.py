@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from operator import attrgetter
 from typing import Any
 
 from agentlog.journal.recording import Step
@@ -23,14 +21,16 @@ MOST_JOBS = 100
 NEWEST_OF_A_JOB = 200
 MOST_OUTCOMES = 6
 _FEW_HOLDERS = 5
-_STEADY_SPAN = 0.75
 _STEADY = 4
-"""How many times more common a job counts if it went on all through the run, as polls and metrics do."""
+"""How many times more common a steady job counts."""
 _ENOUGH_WORDS = 6
 _PASSED_ON = 6
-"""Counts as so many words: a step was given what one of another job produced, or the other way round."""
+"""Counts as so many words: a value passed between a step and one of another job, or both were given it."""
 _AKIN = 4
 """Added to its worth: a step names something that a failure or an odd step names too."""
+_LEADING_JOB = 3
+"""Multiplies its worth: a step is best understood beside others of its job."""
+_NOTABLE = 0.15
 _MOST_LEAVES = 40
 _MOST_CHARS = 600
 _WORD = re.compile(r"\w[\w.@-]+\w")
@@ -41,6 +41,8 @@ class Ranking:
     """Each list has the most telling first."""
 
     telling: list[Step]
+    notable: int
+    """How many of those are not far behind the best."""
     examples: list[Step]
     """One for each job, and then one for each other kind of outcome that it had."""
     alike: dict[Step, list[Step]]
@@ -56,7 +58,7 @@ class _Candidate:
     produced: set[str]
 
 
-def rank(jobs: Jobs, leads: Iterable[Step], clues: Iterable[Value]) -> Ranking:
+def rank(jobs: Jobs, leads: Collection[Step], clues: Iterable[Value]) -> Ranking:
     """`leads` are the steps, and `clues` the values, that are already known to matter."""
     sized = sorted(_sized(jobs), key=lambda pair: (pair[0], -pair[1][-1].started))[:MOST_JOBS]
     candidates: list[_Candidate] = []
@@ -72,13 +74,19 @@ def rank(jobs: Jobs, leads: Iterable[Step], clues: Iterable[Value]) -> Ranking:
             for seen, step in enumerate(alike if is_whole else alike[:1]):
                 candidates.append(_Candidate(step, number, commonness * (1 + seen / 20), *_words_of(step)))
     known = {word for step in leads for words in _words_of(step) for word in words}
-    worth = _worth(candidates, known | _words(value.data for value in clues))
+    worth, akin = _weigh(candidates, known | _words(value.data for value in clues))
+    least_notable = _NOTABLE * max(worth.values(), default=0)
+    leading = {one.job for one in candidates if one.step in leads and not jobs.is_steady(sized[one.job][1])}
+    for one in candidates:
+        worth[one.step] *= _LEADING_JOB if one.job in leading else 1
+        worth[one.step] += _AKIN * (one.step in akin)
     telling = sorted(candidates, key=lambda one: (-worth[one.step], -one.step.started))
     by_job: dict[int, list[Step]] = {}
     for one in telling:
         by_job.setdefault(one.job, []).append(one.step)
     return Ranking(
         [one.step for one in telling],
+        sum(each >= least_notable for each in worth.values()),
         [step for _, step in sorted(examples, key=lambda pair: (pair[0], -worth[pair[1]]))],
         {one.step: by_job[one.job] for one in telling},
     )
@@ -92,17 +100,13 @@ def _sized(jobs: Jobs) -> Iterator[tuple[float, list[Step]]]:
 
     every = [*jobs.of_others, *jobs.of_models]
     kinds = Counter(map(family, every))
-    run = jobs.steps
     for steps in every:
-        first, last = (
-            bisect_left(run, one.started, key=attrgetter("started")) for one in (steps[0], steps[-1])
-        )
-        is_steady = len(steps) > _FEW_HOLDERS and last - first > _STEADY_SPAN * len(run)
         size = max(len(steps), 0 if steps[0].tag == "tool" else kinds[family(steps)] / 4)
-        yield size * (_STEADY if is_steady else 1), steps
+        yield size * (_STEADY if jobs.is_steady(steps) else 1), steps
 
 
-def _worth(candidates: list[_Candidate], known: Collection[str]) -> dict[Step, float]:
+def _weigh(candidates: list[_Candidate], known: Collection[str]) -> tuple[dict[Step, float], set[Step]]:
+    """What each step is worth in itself, and the steps that share an id with what is known."""
     holders = Counter(word for one in candidates for word in one.given | one.produced)
     takers: dict[str, set[int]] = {}
     makers: dict[str, set[int]] = {}
@@ -110,7 +114,7 @@ def _worth(candidates: list[_Candidate], known: Collection[str]) -> dict[Step, f
         for jobs, words in ((takers, one.given), (makers, one.produced - one.given)):
             for word in words:
                 jobs.setdefault(word, set()).add(one.job)
-    worth = {}
+    worth, akin = {}, set()
     for one in candidates:
         words = one.given | one.produced
         rare = {word for word in words if holders[word] <= _FEW_HOLDERS}
@@ -122,10 +126,15 @@ def _worth(candidates: list[_Candidate], known: Collection[str]) -> dict[Step, f
         # What tools of several names all answer, such as "done", is about none of them.
         own = {word for word in words if len(makers.get(word, ())) < 2 or word in takers}
         said = len(own & rare) + min(len(own - rare), _ENOUGH_WORDS) / _ENOUGH_WORDS
-        is_akin = any(word in known and not word.isalpha() for word in rare)
-        news = (0.25 + min(said, _ENOUGH_WORDS)) * (1 if one.given else 0.5) + _PASSED_ON * is_passed_on
-        worth[one.step] = news / one.commonness + _AKIN * is_akin
-    return worth
+        ids = [word for word in rare if not word.isalpha()]
+        if any(word in known for word in ids):
+            akin.add(one.step)
+        is_shared = any(len(takers.get(word, ())) > 1 for word in ids)
+        news = (0.25 + min(said, _ENOUGH_WORDS)) * (1 if one.given else 0.5) + _PASSED_ON * (
+            is_passed_on or is_shared
+        )
+        worth[one.step] = news / one.commonness
+    return worth, akin
 
 
 def _by_outcome(steps: list[Step]) -> list[list[Step]]:

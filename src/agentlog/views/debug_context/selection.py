@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 MAX_FOLLOWED = 12
 MAX_HOPS = 4
+MAX_IN_A_CYCLE = 4
 MAX_TRACED_FAILURES = 3
 MAX_TRACED_TESTS = 10
 
@@ -51,7 +52,11 @@ class Selection:
 
     def striking(self, most: int) -> list[Step]:
         """Of the distinct oddities, the first few that are not routine, each with its witnesses."""
-        rare = [step for step in self.distinct_oddities() if not self.odd[step].is_routine][:most]
+        rare = [step for step in self.distinct_oddities() if not self.odd[step].is_routine]
+        loops = [step for step in rare if self.odd[step].kind == "loop"]
+        # It takes several steps to show a cycle.
+        rare = rare[:most] + [step for step in loops[:MAX_IN_A_CYCLE] if loops[0] in rare[:most]]
+        rare = list(dict.fromkeys(rare))
         return [one for step in rare for one in (step, *self.witnesses.get(step, ())[:1])]
 
     def part_of(self, step: Step) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator, Sequence
 from typing import get_args
 
@@ -15,6 +16,7 @@ from agentlog.views.oddities.oddity import Kind, Oddity
 __all__ = ["Oddity", "oddities"]
 
 NEWEST_REPLIES = 300
+NEWEST_ARGUMENTS = 1_000
 MOST_CALLS_OPENED = 12
 """The items within a result are compared only for a tool with no more calls than this."""
 MOST_RESULTS_OPENED = 60
@@ -33,9 +35,12 @@ def oddities(steps: Sequence[Step], jobs: Jobs | None = None) -> list[Oddity]:
     for step in few[-MOST_RESULTS_OPENED:]:
         for odd, item in contrasts.among_items(step.result.data if step.result else None):
             found.append(Oddity(step, "row", odd.text, count=odd.count, part=item))
+    steady = {step for job in jobs.of_models if jobs.is_steady(job) for step in job}
+    is_steady = functools.cache(lambda name: jobs.is_steady(jobs.by_name[name]))
     found.sort(
         key=lambda one: (
             one.is_routine,
+            one.is_often_meant and (one.step in steady if one.step.answer else is_steady(one.step.name)),
             one.count > 3 and one.kind != "loop",
             _RANKS[one.kind],
             -one.step.started,
@@ -64,3 +69,6 @@ def _of_tool(calls: list[Step]) -> Iterator[Oddity]:
     yield from self_reports.of_results(calls, results)
     for odd in contrasts.among_results(results):
         yield Oddity(calls[odd.index], odd.kind, odd.text, odd.path, odd.count)
+    newest = calls[-NEWEST_ARGUMENTS:]
+    for odd in contrasts.among_arguments([step.args for step in newest]):
+        yield Oddity(newest[odd.index], "argument", odd.text, odd.path, odd.count)

@@ -8,6 +8,7 @@ import string
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import compress, islice
 from operator import itemgetter
 from typing import Any
@@ -30,9 +31,8 @@ _MAX_FIELDS = 24
 _SAMPLE = 50
 _LONGEST_FORM = 40
 _TYPE_NAMES: dict[Any, str] = {"NoneType": "None", "int": "number", "float": "number"}
-_CLASSES = str.maketrans(
-    string.digits + string.ascii_lowercase + string.ascii_uppercase, "9" * 10 + "a" * 26 + "A" * 26
-)
+_DIGITS = str.maketrans(string.digits, "9" * 10)
+_LETTERS = str.maketrans(string.ascii_letters, "a" * 26 + "A" * 26)
 # A year that comes first is kept apart, so that 2031-11-19 is not of the form of 19-11-2031.
 _RUNS = re.compile(r"^(9999)(?=[-/.]99?[-/.]9)|([9aA])\2+")
 
@@ -80,6 +80,14 @@ def among_results(results: list[Value]) -> Iterator[Contrast]:
     else:
         column = replace(column, values=[result.data for result in column.values])
         yield from _of_texts(column) if usual == "str" else _of_values(column)
+
+
+def among_arguments(calls: list[dict[str, Value]]) -> Iterator[Contrast]:
+    """A program varies what it passes on purpose, so a rare number is not enough."""
+    records = [{name: value.data for name, value in args.items() if value.kept == "exact"} for args in calls]
+    for odd in _of_values(_Column(records, range(len(records)))):
+        if odd.path and (odd.kind != "value" or type(records[odd.index].get(odd.path[0])) in (str, bool)):
+            yield replace(odd, text=f"argument {odd.text}".replace(" calls gave ", " calls had "))
 
 
 def among_texts(texts: list[str]) -> Iterator[Contrast]:
@@ -177,22 +185,27 @@ def _minority(
 
 
 def _odd_forms(column: _Column) -> Iterator[Contrast]:
-    """Of ids, dates and amounts: those written with other separators, or in another case."""
+    """Of ids, dates and amounts: those with another unit or prefix, or else other separators or case."""
     texts = column.values
-    sample = [text.translate(_CLASSES) for text in texts[:_SAMPLE] if len(text) <= _LONGEST_FORM]
+    sample = [text.translate(_DIGITS) for text in texts[:_SAMPLE] if len(text) <= _LONGEST_FORM]
     if 2 * sum("9" in mask for mask in sample) <= min(len(texts), _SAMPLE):
         return
-    masks = "\0".join(texts).translate(_CLASSES).split("\0")
-    forms = {mask: _RUNS.sub(r"\1\2", mask[: 2 * _LONGEST_FORM]) for mask in set(masks)}
-    if len(masks) == len(texts) and len(set(forms.values())) > 1:
+    masks = "\0".join(texts).translate(_DIGITS).split("\0")
+    distinct = set(masks)
+    for letters in ({}, _LETTERS) if len(masks) == len(texts) else ():
+        forms = {mask: _RUNS.sub(r"\1\2", mask[: 2 * _LONGEST_FORM].translate(letters)) for mask in distinct}
+        if len(set(forms.values())) == 1:
+            return
         marks = list(map(forms.__getitem__, masks))
-        examples = dict(zip(marks, texts, strict=True))
-        yield from _minority(
-            column,
-            marks,
-            "form",
-            lambda odd, usual: (f"written like {_quoted(examples[odd])}", f"like {_quoted(examples[usual])}"),
-        )
+        if found := list(
+            _minority(column, marks, "form", partial(_like, dict(zip(marks, texts, strict=True))))
+        ):
+            yield from found
+            return
+
+
+def _like(examples: dict[str, str], odd: str, usual: str) -> tuple[str, str]:
+    return f"written like {_quoted(examples[odd])}", f"like {_quoted(examples[usual])}"
 
 
 def _far_numbers(column: _Column) -> Iterator[Contrast]:

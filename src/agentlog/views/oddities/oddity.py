@@ -9,12 +9,12 @@ from agentlog.journal.recording import Step
 
 Kind = Literal[
     "request", "cut", "type", "shape", "keys", "nan", "error", "size", "loop", "empty",
-    "failure", "partial", "value", "form", "member", "row", "outlier",
+    "failure", "partial", "value", "form", "argument", "member", "row", "outlier",
 ]  # fmt: skip
 """The most telling first."""
 Path = tuple[str, ...]
 
-HINTS = ("failure", "partial", "value", "form", "row", "outlier")
+HINTS = ("failure", "partial", "value", "form", "argument", "row", "outlier")
 """Healthy runs have these too, so they are worth showing, but prove no origin."""
 _OFTEN_MEANT = ("type", "empty", "keys", "shape", "member", *HINTS)
 
@@ -33,6 +33,10 @@ class Oddity:
     """The odd item of a result that has many."""
 
     @property
+    def is_often_meant(self) -> bool:
+        return self.kind in _OFTEN_MEANT
+
+    @property
     def is_routine(self) -> bool:
         """What a tool does time and again, as a cache misses, is likely meant."""
-        return self.count > 2 and self.kind in _OFTEN_MEANT
+        return self.count > 2 and self.is_often_meant
