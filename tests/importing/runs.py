@@ -33,7 +33,7 @@ AGENT = """
 
     with agentlog.session("auditor", "check the books"):
         for number in range(int(os.environ.get("NOTES", 2))):
-            agentlog.log("checked", page=number)
+            agentlog.log("checked", page=number, lines=[*range(300)])
     biller(planner("Refund order A-1001."))
 """
 

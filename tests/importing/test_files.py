@@ -1,9 +1,10 @@
 import gzip
+import io
 import json
 
 import pytest
 
-from agentlog.importing.files import read_file
+from agentlog.importing.files import read_file, read_files
 from agentlog.importing.spans import MAX_BYTES, ImportRefused
 from tests.importing.traces import chat, lines, request, span
 
@@ -46,7 +47,9 @@ WRONG = {
     b" \n": "f is empty",
     b"name,ms\nlookup,3\n": "line 1 is not JSON",
     b'{"name": "shop"}': "it holds no spans",
-    lines(LOGS).encode(): "it holds no spans",
+    lines(LOGS).encode(): "it holds logs and no spans",
+    b'{"resource_spans": []}': "snake case",
+    b'{"step": 1, "tokens_in": null}': "needs --format otlp-json",
     gzip.compress(PLAIN.encode(), mtime=0): "not UTF-8 or UTF-16 text",
     json.dumps(REQUESTS[0], indent=2)[:200].encode(): "is cut short",
     b"[" * 200_000: "nested too deeply",
@@ -60,6 +63,24 @@ def test_a_wrong_file_is_refused_with_its_cause(saved, cause):
         read_file(saved, "f")
 
 
-def test_a_file_past_the_limit_is_refused():
-    with pytest.raises(ImportRefused, match="larger than the limit of 200 MB"):
-        read_file(bytes(MAX_BYTES + 1), "f")
+def opened(saved):
+    file = io.BytesIO(saved)
+    file.name = "f"
+    return file
+
+
+def test_several_files_are_read_as_one():
+    assert read_files(opened(lines(each).encode()) for each in REQUESTS) == read_file(PLAIN.encode(), "f")
+
+
+@pytest.mark.parametrize(("before", "cause"), [([], "f is"), ([PLAIN.encode()], "the files together are")])
+def test_what_is_past_the_limit_is_refused(before, cause):
+    with pytest.raises(ImportRefused, match=f"{cause} larger than the limit of 200 MB"):
+        read_files(map(opened, [*before, bytes(MAX_BYTES + 1 - len(before))]))
+
+
+def test_a_page_of_phoenixs_spans_is_read():
+    times = dict.fromkeys(("start_time", "end_time"), "2026-01-02T03:04:05+00:00")
+    given = {"name": "find", "span_kind": "TOOL", "context": {"trace_id": "a1", "span_id": "b2"}, **times}
+    (found,) = read_file(json.dumps({"data": [given], "next_cursor": None}).encode(), "f").spans
+    assert (found.name, found.attributes) == ("find", {"openinference.span.kind": "TOOL"})

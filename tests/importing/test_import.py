@@ -7,6 +7,8 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from agentlog import wire
 from agentlog.journal import catalog
 from agentlog.views.blaming.why import why
+from agentlog.views.comparing.diff import diff
+from agentlog.views.comparing.validation import validate
 from agentlog.views.listing import session_rows
 from tests.importing.runs import crash_the_agent, laptop_beside, outline
 from tests.importing.traces import files_in, lines, own, request, span, take
@@ -48,6 +50,14 @@ def test_a_production_crash_reads_on_a_laptop_as_it_did_there(server, project):
     assert (again["spans"], again["new_spans"], files_in(project.store)) == (8, 0, before)
 
 
+def test_messages_that_were_not_exported_are_no_difference_and_no_evidence(server, project):
+    here = take(project.store, (server.folder / "live.jsonl").read_text())
+    compared = diff(server.recording, here)
+    assert compared["first_divergence"] is None
+    assert "exported without its messages" in compared["caveats"][0]
+    assert any("without its messages" in text for text in validate(server.recording, here)["blocking_issues"])
+
+
 def test_a_crash_has_its_locals_where_the_backend_keeps_only_an_events_standard_attributes(server, project):
     """Phoenix does."""
     requests = list(map(json.loads, (server.folder / "live.jsonl").read_text().splitlines()))
@@ -68,7 +78,7 @@ def test_an_export_keeps_steps_requests_and_failures_and_can_be_forked_but_not_r
 
     project.agentlog("fork", "latest", "2", **model.environment)
     assert model.requests[0].json["messages"] == [{"role": "user", "content": "Refund order A-1001."}]
-    assert "recorded elsewhere" in project.agentlog("replay", here.session.info.id, exits=2).stderr
+    assert "spans do not hold" in project.agentlog("replay", here.session.info.id, exits=2).stderr
 
 
 def test_a_local_session_of_the_same_id_is_left_alone(server):

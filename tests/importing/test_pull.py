@@ -10,6 +10,7 @@ import pytest
 
 from agentlog.importing.addresses import Wanted, read_address
 from agentlog.importing.client import Client
+from agentlog.importing.pulling import fetch
 from agentlog.importing.spans import ImportRefused
 from tests.importing.traces import TRACE
 
@@ -28,6 +29,8 @@ LINKS = {
     "https://p/s/team/projects/UHJv/sessions/U2Vz": Wanted(
         "https://p/s/team", "phoenix", session_page="U2Vz", project="UHJv"
     ),
+    f"http://j/api/v3/traces/{TRACE}": Wanted("http://j", "jaeger", TRACE),
+    "http://j/api/traces?tags=%7B%22session.id%22%3A%22c%22%7D": Wanted("http://j", "jaeger", session="c"),
     " http://p/redirects/sessions/c%2F1 ": Wanted("http://p", "phoenix", session="c/1"),
 }
 
@@ -35,6 +38,12 @@ LINKS = {
 @pytest.mark.parametrize(("link", "wanted"), LINKS.items())
 def test_a_pasted_link_says_what_to_fetch(link, wanted):
     assert read_address(link, Wanted()) == wanted
+
+
+@pytest.mark.parametrize(("path", "project"), [("/v1/traces", None), ("/v1/projects/shop/spans", "shop")])
+def test_an_address_of_phoenixs_api_stands_for_its_ui(path, project):
+    wanted = read_address(f"http://p{path}", Wanted(trace=TRACE))
+    assert wanted == Wanted("http://p", "phoenix", TRACE, project=project)
 
 
 @pytest.mark.parametrize(
@@ -110,6 +119,38 @@ def test_a_bad_answer_is_refused_with_its_cause_and_without_the_header(serve, an
     with pytest.raises(ImportRefused, match=cause) as refusal:
         Client(serve(lambda _: answer).url, HEADER).get("api")
     assert TOKEN not in str(refusal.value)
+
+
+def pulled(server, **options):
+    return fetch(Client(server.url, ""), read_address(server.url, Wanted(**options)))
+
+
+def test_a_redirect_to_a_sign_in_page_is_named_as_one(serve):
+    server = serve(
+        lambda path: (200, {}, "<html>") if path == "/in?to=x" else (302, {"Location": "/in?to=x"}, "")
+    )
+    with pytest.raises(
+        ImportRefused, match="redirects to /in, which may want a login; set AGENTLOG_PULL_HEADER"
+    ):
+        pulled(server, trace=TRACE)
+
+
+def test_a_missing_trace_is_told_from_another_kind_of_server(serve):
+    jaeger = serve(lambda path: (200, {}, '{"data": []}') if "services" in path else (404, {}, ""))
+    with pytest.raises(ImportRefused, match="has no trace"):
+        pulled(jaeger, trace=TRACE)
+    with pytest.raises(ImportRefused, match="does not answer as Jaeger or Phoenix"):
+        pulled(serve(lambda _: (404, {}, "")), trace=TRACE)
+
+
+def test_a_trace_that_names_no_session_is_pulled_as_a_session_by_its_id(serve):
+    trace = {"traceID": TRACE, "spans": [{"traceID": TRACE, "spanID": "a1", "startTime": 10**15}]}
+    server = serve(
+        lambda path: (
+            (404, {}, "") if "/v1/" in path else (200, {}, json.dumps({"data": [trace] * (TRACE in path)}))
+        )
+    )
+    assert [each.trace for each in pulled(server, session=TRACE).spans] == [TRACE]
 
 
 def test_a_dead_server_gets_one_line_and_no_store(project):

@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from agentlog import wire
 from agentlog.importing.spans import ImportRefused
 from agentlog.journal import catalog, store
 from agentlog.replay.forking.recording import add_note
@@ -104,6 +105,38 @@ OVERLAPS = {
 def test_one_model_call_counts_once(tmp_path, spans, calls, used):
     found = take_spans(tmp_path, *spans)
     assert (sum(step.tag == "llm" for step in found.steps), tokens(found)) == (calls, used)
+
+
+@pytest.mark.parametrize(
+    ("given", "came"),
+    [({"args": {"city": "Oslo"}}, {"result": 21}), ({"input": {"city": "Oslo"}}, {"output": {"value": 21}})],
+)
+def test_the_messages_of_javascripts_ai_sdk_are_read(tmp_path, given, came):
+    named = {"toolCallId": "c1", "toolName": "weather"}
+    prompt = [
+        {"role": "system", "content": "Be brief"},
+        {"role": "assistant", "content": [{"type": "tool-call", **named, **given}]},
+        {"role": "tool", "content": [{"type": "tool-result", **named, **came}]},
+    ]
+    attributes = {
+        "ai.operationId": "ai.generateText.doGenerate",
+        "ai.prompt.messages": json.dumps(prompt),
+        "ai.prompt.tools": json.dumps([json.dumps({"name": "weather", "inputSchema": {"type": "object"}})]),
+        "ai.response.text": f"It is {KEY}",
+        "ai.response.toolCalls": json.dumps([{**named, "input": '{"city": "Rome"}'}]),
+    }
+    (step,) = take_spans(tmp_path, span(1, "ai.generateText.doGenerate", chat(7, **attributes))).steps
+    asked, said = (
+        wire.read_request("gen_ai", step.request_body()),
+        wire.read_reply("gen_ai", step.answer.body),
+    )
+    assert [wire.wording(each.parts) for each in asked.messages] == [
+        "Be brief",
+        'weather({"city":"Oslo"})',
+        "21",
+    ]
+    assert [(tool.name, tool.parameters) for tool in asked.tools] == [("weather", {"type": "object"})]
+    assert (said.text, said.tool_calls[0].arguments) == ("It is <redacted:anthropic-key>", {"city": "Rome"})
 
 
 def test_traces_without_a_session_id_are_a_session_each_found_by_the_trace_id(tmp_path):

@@ -16,24 +16,23 @@ if TYPE_CHECKING:
 
 
 @click.command("import")
-@click.argument("file", type=click.File("rb"))
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.File("rb"))
 @json_option
-def import_(file: BinaryIO, as_json: bool) -> None:
-    """Read traces from a file into the store.
+def import_(files: tuple[BinaryIO, ...], as_json: bool) -> None:
+    """Read traces from files into the store; `pull` takes an address.
 
     FILE is OTLP JSON, as the Collector's file exporter or `agentlog export` writes it, or the JSON that
-    Jaeger's UI downloads; - is standard input. The limit is 200 MB. Spans that are in the store already
-    are passed over, and new ones join their sessions.
+    Jaeger's UI downloads; - is standard input. The limit is 200 MB in all. Spans that are in the store
+    already are passed over, and new ones join their sessions.
 
     \b
     Example:
       agentlog import traces.jsonl
       agentlog context
     """
-    from agentlog.importing.files import read_file
-    from agentlog.importing.spans import MAX_BYTES
+    from agentlog.importing.files import read_files
 
-    _store(read_file(file.read(MAX_BYTES + 1), file.name), as_json)
+    _store(read_files(files), as_json)
 
 
 @click.command()
@@ -63,6 +62,8 @@ def pull(url: str, as_json: bool, **options: str | int | None) -> None:
     from agentlog.importing.client import Client
     from agentlog.importing.pulling import fetch
 
+    if os.path.isfile(url):
+        raise click.ClickException(f"{url} is a file, which agentlog import reads")
     wanted = read_address(url, Wanted(**options))  # type: ignore[arg-type]
     with Console(stderr=True).status("Fetching") as status:
         header = os.environ.get(HEADER_VARIABLE, "")

@@ -19,11 +19,12 @@ Backend = Literal["jaeger", "phoenix"]
 PAGES: tuple[tuple[Backend, str], ...] = (
     ("phoenix", r"/projects/(?P<project>[^/]+)/(?:traces|spans)/(?P<trace>[^/]+)"),
     ("phoenix", r"/projects/(?P<project>[^/]+)/sessions/(?P<session_page>[^/]+)"),
-    ("phoenix", r"/projects(?:/(?P<project>[^/]+)(?:/(?:traces|spans|sessions|metrics|config))?)?"),
+    ("phoenix", r"(?:/v1)?/projects(?:/(?P<project>[^/]+)(?:/(?:traces|spans|sessions|metrics|config))?)?"),
+    ("phoenix", r"/v1/traces"),
     ("phoenix", r"/redirects/traces/(?P<trace>[^/]+)"),
     ("phoenix", r"/redirects/sessions/(?P<session>[^/]+)"),
-    ("jaeger", r"/(?:trace|api/traces)/(?P<trace>[^/]+)"),
-    ("jaeger", r"/search"),
+    ("jaeger", r"/(?:trace|api(?:/v3)?/traces)/(?P<trace>[^/]+)"),
+    ("jaeger", r"/search|/api/traces"),
 )
 
 
@@ -55,7 +56,10 @@ def read_address(url: str, options: Wanted) -> Wanted:
         raise ImportRefused("the address names no trace or session; add --trace ID or --session ID")
     trace = linked.trace and hex_id(linked.trace.strip().removeprefix("0x").replace("-", ""), 32)
     if linked.trace and not trace:
-        raise ImportRefused(f'"{linked.trace}" is not a trace id, which has up to 32 hexadecimal digits')
+        hint = "; give a session as --session" if options.trace else ""
+        raise ImportRefused(
+            f'"{linked.trace}" is not a trace id, which has up to 32 hexadecimal digits{hint}'
+        )
     return replace(
         linked,
         backend=linked.backend or named,
@@ -78,9 +82,9 @@ def _linked(url: str) -> Wanted:
         raise ImportRefused(f"take the login out of the address, and give it in {HEADER_VARIABLE}")
     origin, path = f"{split.scheme}://{split.netloc}", split.path.rstrip("/")
     for backend, ending in PAGES:
-        if match := re.search(f"{ending}$", path):
+        if match := re.search(f"(?:{ending})$", path):
             found = {name: unquote(text) for name, text in match.groupdict().items() if text}
-            if match[0] == "/search":
+            if backend == "jaeger" and not found:
                 found = _searched(dict(parse_qsl(split.query)))
             return replace(Wanted(origin + path[: match.start()], backend), **found)  # type: ignore[arg-type]
     return Wanted(origin + path)

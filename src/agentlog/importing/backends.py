@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import time
 from collections.abc import Iterator
 
 from agentlog.importing import formats
 from agentlog.importing.addresses import Wanted
-from agentlog.importing.client import Client
+from agentlog.importing.client import Client, NotThere
 from agentlog.importing.spans import Batch, ImportRefused
 from agentlog.journal.catalog import nearest
 from agentlog.wire.loose import Object, count, mapping, objects, string
@@ -26,12 +27,19 @@ class Jaeger:
         self._traces: set[str] = set()
         now = time.time_ns() // 1000
         self._window = (max(1, now - int(wanted.days * _DAY)) if wanted.days else 1), now + _DAY
-        listed = client.get("api", "services")["data"]
+        self._service = wanted.service if wanted.session else None
+
+    @functools.cached_property
+    def _services(self) -> list[str]:
+        listed = self._client.get("api", "services")["data"]
         known = [string(each) for each in listed] if type(listed) is list else []
-        self._services = _chosen("service", wanted.service if wanted.session else None, known, client)
+        return _chosen("service", self._service, known, self._client)
 
     def add_trace(self, trace: str) -> None:
-        self._add(objects(self._client.get("api", "traces", trace, raw="true")["data"]))
+        try:
+            self._add(objects(self._client.get("api", "traces", trace, raw="true")["data"]))
+        except NotThere:
+            _ = self._services  # Which tells a missing trace from a server that is no Jaeger.
 
     def add_tagged(self, key: str, value: str) -> None:
         """A search has no cursor, so the time of one that comes back full is split in two."""

@@ -17,8 +17,8 @@ from agentlog.views.brevity import clip
 from agentlog.wire.loose import Object, mapping, objects, parsed, string
 
 SILENCE_SECONDS = 30
-NO_BACKEND = "does not answer as Jaeger or Phoenix; give the address of its UI"
 
+_NO_BACKEND = "does not answer as Jaeger or Phoenix; give the address of its UI"
 _NAMED = re.compile(r"([\w-]+)\s*(?::|=(?=[^=]))\s*(.+)", re.ASCII)
 
 
@@ -43,6 +43,7 @@ class Client:
         """`on_reply` is told how many bytes have come in all."""
         self.base = base
         self._header = _read_header(header)
+        self._advice = f"check {HEADER_VARIABLE}" if self._header else f'set {HEADER_VARIABLE}="NAME: VALUE"'
         self._on_reply = on_reply
         self._received = 0
         self._opener = urllib.request.build_opener(_Redirects(self._sign))
@@ -73,7 +74,10 @@ class Client:
         if "data" not in (found := mapping(parsed(body))):
             if _origin(answered) != _origin(self.base):
                 raise ImportRefused(f"{self._who(answered)} sent no traces; it may want a login")
-            raise NotThere(f"{self.base} {NO_BACKEND}")
+            if urlsplit(answered).path != urlsplit(url).path:
+                page = self._quoted(urlsplit(answered).path)
+                raise NotThere(f"{self.base} redirects to {page}, which may want a login; {self._advice}")
+            raise NotThere(f"{self.base} {_NO_BACKEND}")
         return found
 
     def _sign(self, request: urllib.request.Request) -> None:
@@ -83,9 +87,10 @@ class Client:
     def _refusal(self, error: urllib.error.HTTPError) -> ImportRefused:
         who = self._who(error.url)
         if error.code in (401, 403):
-            advice = f"check {HEADER_VARIABLE}" if self._header else f'set {HEADER_VARIABLE}="NAME: VALUE"'
-            advice = advice if who == self.base else "the header goes only to the address that you give"
+            advice = self._advice if who == self.base else "the header goes only to the address that you give"
             return ImportRefused(f"{who} refused the login (HTTP {error.code}); {advice}")
+        if error.code == 404:
+            return NotThere(f"{self.base} {_NO_BACKEND}")
         try:
             body = mapping(parsed(error.read(10_000)))
         except (OSError, http.client.HTTPException):
@@ -95,7 +100,7 @@ class Client:
             *(string(each.get("msg")) for each in objects(body.get("errors"))),
         ]
         words = next((f": {self._quoted(text)}" for text in said if text), "")
-        return (NotThere if error.code == 404 else ImportRefused)(f"{who} answered HTTP {error.code}{words}")
+        return ImportRefused(f"{who} answered HTTP {error.code}{words}")
 
     def _who(self, answered: str) -> str:
         if _origin(answered) == _origin(self.base):

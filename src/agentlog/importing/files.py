@@ -1,11 +1,12 @@
-"""The spans in a user's file: one JSON document or many, however they are laid out. Pure."""
+"""The spans in a user's file: one JSON document or many, however they are laid out."""
 
 from __future__ import annotations
 
 import codecs
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO
 
 from agentlog.importing.formats import read_document
 from agentlog.importing.spans import LIMIT, MAX_BYTES, Batch, ImportRefused
@@ -13,14 +14,31 @@ from agentlog.wire.loose import parsed
 
 WANTED = "give OTLP JSON, or the JSON that Jaeger downloads"
 
+# Files that are easily taken for traces, by a key that comes early in them.
+_OTHER_KINDS = {
+    "resourceLogs": "it holds logs and no spans",
+    "resourceMetrics": "it holds metrics and no spans",
+    "resource_spans": "its keys are in snake case, and OTLP's are in camel case",
+    "tokens_in": "it holds steps and no spans (agentlog export needs --format otlp-json)",
+}
 _CONTENT = re.compile(r"[^\s\ufeff]")
 _REQUEST = re.compile(r'\{\s*"resourceSpans"')
 _find_end = json.JSONDecoder().raw_decode
 
 
+def read_files(files: Iterable[BinaryIO]) -> Batch:
+    batch, room = Batch(), MAX_BYTES
+    for file in files:
+        saved = file.read(room + 1)
+        if len(saved) > room:
+            what = f"{file.name} is" if room == MAX_BYTES else "the files together are"
+            raise ImportRefused(f"{what} larger than {LIMIT}; import in parts, split between lines")
+        room -= len(saved)
+        batch.extend(read_file(saved, file.name))
+    return batch
+
+
 def read_file(saved: bytes, name: str) -> Batch:
-    if len(saved) > MAX_BYTES:
-        raise ImportRefused(f"{name} is larger than {LIMIT}; import it in parts, split between lines")
     try:
         # Incrementally, since the file may have been cut within a character.
         text = codecs.getincrementaldecoder(json.detect_encoding(saved))().decode(saved)
@@ -36,11 +54,16 @@ def read_file(saved: bytes, name: str) -> Batch:
         raise ImportRefused(f"{name} is nested too deeply") from None
     if not (batch.spans or batch.resources):
         causes = [*damage, *(f"no span can be read: {cause}" for cause in batch.unreadable[:1])]
-        raise ImportRefused(f"{name}: {causes[0] if causes else 'it holds no spans'}; {WANTED}")
+        raise ImportRefused(f"{name}: {causes[0] if causes else _other_kind(text)}; {WANTED}")
     if damage:
         more = f", and so were {len(damage) - 1} more" if damage[1:] else ""
         batch.warnings.append(f"{name}: {damage[0]}; that document was left out{more}")
     return batch
+
+
+def _other_kind(text: str) -> str:
+    kinds = (cause for key, cause in _OTHER_KINDS.items() if f'"{key}"' in text[:10_000])
+    return next(kinds, "it holds no spans")
 
 
 def _documents(text: str, damage: list[str]) -> Iterator[object]:

@@ -24,13 +24,15 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def read_document(document: object, batch: Batch) -> None:
-    """Adds the spans of an OTLP request, of Jaeger's traces, or of an array of either."""
+    """Adds the spans of an OTLP request, of a reply of Jaeger or Phoenix, or of an array of these."""
     for each in objects(document) or [mapping(document)]:
         for resource in objects(mapping(each.get("result", each)).get("resourceSpans")):
             _read_otlp_resource(resource, batch)
         for trace in objects(each.get("data")) or [each]:
             if "traceID" in trace:
                 read_jaeger_trace(trace, batch)
+            elif "span_kind" in trace:
+                read_phoenix_span(trace, "", batch)
 
 
 def read_jaeger_trace(trace: Object, batch: Batch) -> None:

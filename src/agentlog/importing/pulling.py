@@ -7,21 +7,24 @@ import contextlib
 from agentlog import attributes as names
 from agentlog.importing.addresses import Wanted
 from agentlog.importing.backends import Jaeger, Phoenix
-from agentlog.importing.client import NO_BACKEND, Client, NotThere
+from agentlog.importing.client import Client, NotThere
 from agentlog.importing.evidence import is_own_id
-from agentlog.importing.spans import Batch, ImportRefused
+from agentlog.importing.spans import Batch, ImportRefused, hex_id
 
 
 def fetch(client: Client, wanted: Wanted) -> Batch:
     batch = Batch()
     backend, session = _backend(client, wanted, batch), wanted.session
-    with contextlib.suppress(NotThere):
-        if wanted.session_page and isinstance(backend, Phoenix):
+    if wanted.session_page and isinstance(backend, Phoenix):
+        with contextlib.suppress(NotThere):
             session = backend.session_on_page(wanted.session_page)
-        if wanted.trace:
-            backend.add_trace(wanted.trace)
+    if wanted.trace:
+        backend.add_trace(wanted.trace)
     if session:
         _add_session(backend, session, batch)
+        # A trace that names no session is known by its own id.
+        if not batch.spans and len(session) == 32 and (trace := hex_id(session, 32)):
+            backend.add_trace(trace)
     if not batch.spans:
         what = f"trace {wanted.trace}" if wanted.trace else f'session "{session or wanted.session_page}"'
         where = f' in "{name}"' if (name := wanted.service or wanted.project) else ""
@@ -30,15 +33,12 @@ def fetch(client: Client, wanted: Wanted) -> Batch:
 
 
 def _backend(client: Client, wanted: Wanted, batch: Batch) -> Jaeger | Phoenix:
-    if wanted.backend == "phoenix":
-        return Phoenix(client, wanted, batch)
-    if wanted.backend is None:
-        with contextlib.suppress(NotThere):
-            return Phoenix(client, wanted, batch)
     try:
-        return Jaeger(client, wanted, batch)
+        return (Jaeger if wanted.backend == "jaeger" else Phoenix)(client, wanted, batch)
     except NotThere:
-        raise ImportRefused(f"{client.base} {NO_BACKEND}") from None
+        if wanted.backend == "phoenix":
+            raise
+    return Jaeger(client, wanted, batch)
 
 
 def _add_session(backend: Jaeger | Phoenix, session: str, batch: Batch) -> None:

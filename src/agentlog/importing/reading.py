@@ -14,6 +14,7 @@ from agentlog.capture.models import model_content
 from agentlog.capture.sessions import MAX_LABEL_CHARS
 from agentlog.capture.spans import span_reader
 from agentlog.capture.spans.span_kinds import first, first_text, kind_of
+from agentlog.importing import ai_sdk
 from agentlog.importing.evidence import (
     Arrival,
     Evidence,
@@ -147,7 +148,7 @@ def _reading(span: Span, is_ours: bool, redact: Redactor) -> Reading:
         ended=span.ended,
         status="error" if has_failed else "ok",
     )
-    attributes = _with_previewed_calls(span.attributes) if is_ours else span.attributes
+    attributes = _with_previewed_calls(span.attributes) if is_ours else ai_sdk.with_messages(span.attributes)
     exchange = span_reader.read_end(end, span.name, attributes, span.events)
     reading = Reading(end=end)
     if exchange is not None:

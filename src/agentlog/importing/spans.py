@@ -59,6 +59,12 @@ class Batch:
     """What was wrong with each span that was left out."""
     warnings: list[str] = field(default_factory=list)
 
+    def extend(self, other: Batch) -> None:
+        self.spans += other.spans
+        self.resources += other.resources
+        self.unreadable += other.unreadable
+        self.warnings += other.warnings
+
 
 def hex_id(text: object, digits: int) -> str | None:
     """Jaeger leaves out leading zeros, and an id of zeros alone stands for none."""

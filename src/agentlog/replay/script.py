@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -158,7 +159,8 @@ def save(script: Script) -> str:
 
 def load(path: Path) -> Script:
     try:
-        data = msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=dict[str, Any])
+        saved = path.read_bytes()
+        data = msgspec.json.decode(saved.decode(json.detect_encoding(saved)), type=dict[str, Any])
         if type(data.get("format")) is int and data["format"] > FORMAT:
             raise Refusal(f"{path} has format {data['format']}; upgrade agentlog to read it")
         script = msgspec.convert(data, Script)

@@ -25,6 +25,8 @@ _split_array = msgspec.json.Decoder(list[Raw]).decode
 def script_of(recording: Recording) -> tuple[Script, list[Step]]:
     """Also the step of each of its calls."""
     info, closed = recording.session.info, recording.session.closed
+    if info.imported:
+        raise Refusal(f"{info.id} was recorded elsewhere, and spans do not hold what a replay needs")
     if any(log.info.shapes_only for log in recording.sessions.values()):
         raise Refusal(f"{info.id} holds shapes only (AGENTLOG_VALUES=shapes), so it has no replies to replay")
     if recording.is_partial:

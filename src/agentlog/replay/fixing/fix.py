@@ -113,6 +113,8 @@ def _crashes(
     if recording and incident:
         if recording.session.info.shapes_only:
             raise Declined("only shapes were recorded")
+        if not root:
+            raise Declined("the record does not name the program's folder")
         if not (os.path.isabs(root) and os.path.isdir(root)):
             raise Declined(f"the program's folder {root} is not here")
         steps = [step for step in recording.steps if step.end and step.end.ended <= incident.failure.at]

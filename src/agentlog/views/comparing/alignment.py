@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 from agentlog.journal.recording import Recording, Step
-from agentlog.views.comparing.contents import CALLS, Contents, canonical, read_contents
+from agentlog.views.comparing.contents import CALLS, Contents, canonical, lacks_requests, read_contents
 
 T = TypeVar("T")
 
@@ -39,7 +39,9 @@ def own_steps(recording: Recording, other: Recording) -> list[Step]:
 
 def align(a_steps: list[Step], b_steps: list[Step]) -> list[Pair]:
     """Every step of both runs once, in A's order, with B's extra steps where they came."""
-    a, b = read_contents(a_steps), read_contents(b_steps)
+    # What one side never had is not a difference.
+    in_outline = lacks_requests(a_steps) != lacks_requests(b_steps)
+    a, b = (read_contents(steps, in_outline=in_outline) for steps in (a_steps, b_steps))
     place = _places(a) | _places(b)
     # From the strongest sign of being the same step to the weakest.
     rounds: tuple[tuple[Callable[[Contents], Hashable], Callable[..., Matches]], ...] = (

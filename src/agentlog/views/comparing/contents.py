@@ -20,6 +20,9 @@ from agentlog.wire.loose import NOT_JSON, parsed
 
 CALLS = ("tool", "llm", "span")
 
+_PREVIEWED_CHARS = 500
+"""Well within the preview of a reply that a span holds."""
+
 # UUIDs, timestamps and addresses in a repr: what differs between any two runs of the same program.
 _VOLATILE = re.compile(
     r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
@@ -50,9 +53,15 @@ class Contents:
     outcome_key: int
 
 
-def read_contents(steps: list[Step]) -> list[Contents]:
-    histories = _Histories()
+def read_contents(steps: list[Step], *, in_outline: bool) -> list[Contents]:
+    """An outline is what a span holds without content: descriptors, and no request."""
+    histories = None if in_outline else _Histories()
     return [_contents(step, histories) for step in steps]
+
+
+def lacks_requests(steps: list[Step]) -> bool:
+    """The run was exported without its messages."""
+    return any(step.tag == "llm" and step.request is None and step.session.info.imported for step in steps)
 
 
 def whole(value: Value) -> Any:
@@ -76,25 +85,25 @@ def steady(text: str) -> str:
     return _VOLATILE.sub("?", text)
 
 
-def _contents(step: Step, histories: _Histories) -> Contents:
-    given = {name: whole(value) for name, value in step.args.items()}
+def _contents(step: Step, histories: _Histories | None) -> Contents:
+    given = {name: whole(value) if histories else value.d for name, value in step.args.items()}
     messages: list[Said] = []
     name = step.name
     if step.tag == "llm":
-        given, messages = histories.read(step)
+        given, messages = histories.read(step) if histories else ({"model": name}, [])
         name = ""
     elif step.tag == "log":
         given, name = {"msg": name, **given}, _WORD_WITH_DIGIT.sub("?", name)
     elif step.tag == "vars":
         name = ", ".join(sorted(given))
-    outcome = _outcome(step)
-    input_key = hash((steady(canonical(given)), *map(histories.key, messages)))
+    outcome = _outcome(step, in_outline=histories is None)
+    input_key = hash((steady(canonical(given)), *(map(histories.key, messages) if histories else ())))
     return Contents(
         step, (step.tag, name), given, messages, outcome, input_key, hash(steady(canonical(outcome)))
     )
 
 
-def _outcome(step: Step) -> dict[str, Any]:
+def _outcome(step: Step, *, in_outline: bool) -> dict[str, Any]:
     found: dict[str, Any] = {"status": step.status}
     if step.failure:
         error = step.failure.error
@@ -102,9 +111,11 @@ def _outcome(step: Step) -> dict[str, Any]:
         kind, _, _, code, pattern, *_ = failure_identity(error)
         found["error"] = f"{kind}: {pattern or code}"
     if step.result is not None:
-        found |= {"result": whole(step.result), "result_type": step.result.d.get("t")}
+        result = step.result.d if in_outline else whole(step.result)
+        found |= {"result": result, "result_type": step.result.d.get("t")}
     if step.answer:
         reply = said_in_reply(step)
+        reply = reply[:_PREVIEWED_CHARS] if reply and in_outline else reply
         found |= {"reply": step.answer.out if reply is None else reply, "finish": step.answer.finish}
     return found
 

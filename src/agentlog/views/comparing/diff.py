@@ -8,7 +8,7 @@ from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Fork
 from agentlog.views.comparing import changes, samples
 from agentlog.views.comparing.alignment import Pair, align, own_steps
-from agentlog.views.comparing.contents import Contents, Said, said_in_reply
+from agentlog.views.comparing.contents import Contents, Said, lacks_requests, said_in_reply
 from agentlog.views.comparing.metrics import metrics_delta
 from agentlog.views.cost import is_embedding
 from agentlog.views.debug_context.lines import reference
@@ -196,9 +196,7 @@ def _caveats(recording: Recording, steps: list[Step]) -> list[str]:
     applies = {
         "has no steps to compare": not steps,
         "has lost some of its steps, so the comparison is partial": recording.is_partial,
-        "was exported without its messages, so they cannot be compared": any(
-            step.tag == "llm" and step.request is None and step.session.info.imported for step in steps
-        ),
+        "was exported without its messages, so they cannot be compared": lacks_requests(steps),
         "was recorded as shapes only, so its values cannot be compared": recording.session.info.shapes_only,
     }
     return [f"{recording.session.info.id} {text}" for text, holds in applies.items() if holds]

@@ -11,7 +11,7 @@ from agentlog.journal.recording import Recording, Step
 from agentlog.views.brevity import clip, compact
 from agentlog.views.comparing import changes
 from agentlog.views.comparing.alignment import align, own_steps
-from agentlog.views.comparing.contents import CALLS, Contents
+from agentlog.views.comparing.contents import CALLS, Contents, lacks_requests
 from agentlog.views.comparing.metrics import metrics_delta
 from agentlog.views.failures import Identity, Incident, failure_identity, incidents
 from agentlog.views.listing import session_status
@@ -168,6 +168,8 @@ class Evidence:
                 "was recorded as shapes only, so results cannot be compared": run.session.info.shapes_only,
             }
             reasons += [f"{side} {text}" for text, holds in gaps.items() if holds]
+        if lacks_requests(self.baseline.steps) != lacks_requests(self.new.steps):
+            reasons.append("one run was exported without its messages, so they cannot be compared")
         if self.baseline.session.info.id == self.new.session.info.id:
             reasons.append("both are the same session")
         elif not self.comparable and not self._is_fixed_on_equal_input():
