@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentlog import wire
-from agentlog.wire import framing
+from agentlog.wire import deltas, framing
 from tests.model_replies import Call, Say, encode
 
 PATHS = {
@@ -35,3 +35,20 @@ def test_a_reply_is_the_same_however_it_is_cut_into_deltas(path, text, argument,
     )
     reply = wire.read_reply(PATHS[path], msgspec.json.encode(body))
     assert (is_whole, reply.text, reply.tool_calls[0].arguments) == (True, text, {"q": argument})
+
+
+@given(
+    st.sampled_from(list(PATHS)), st.text(min_size=1), st.integers(1, 3), st.integers(1, 12), st.booleans()
+)
+def test_folding_changes_neither_the_reply_nor_where_it_was_cut(path, text, piece, missing, calls_a_tool):
+    say = Say(
+        "at least six pieces " + text, calls=[Call("find", {"q": text * 9})] * calls_a_tool, piece=piece
+    )
+    content_type, chunks, _ = encode(say, path, {"model": "m", "stream": True}, 1)
+    read = []
+    for name in ("", PATHS[path]):
+        events = framing.events_of(b"".join(chunks)[: -(missing**2)], content_type, name).events
+        lengths = deltas.take_lengths(PATHS[path], events)
+        read.append((len(events), lengths, wire.FORMATS[PATHS[path]].assemble(events)))
+    assert read[1][1:] == read[0][1:]
+    assert read[1][0] < read[0][0] or path == "/responses"

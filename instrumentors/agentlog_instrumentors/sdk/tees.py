@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
+from time import time_ns
 from typing import Any
 
 from agentlog.capture.models.model_calls import Received
@@ -40,7 +41,9 @@ class _SyncTee(_Tee):
         received = self._received
         try:
             for chunk in self._stream:
-                received.add(chunk)
+                # Written out, here and below, since a call for each chunk is a tenth of a stream's cost.
+                received.chunks.append(chunk)
+                received.times.append(time_ns())
                 yield chunk
         except GeneratorExit:
             raise
@@ -86,7 +89,8 @@ class _Chunks(AsyncGenerator[bytes, None]):
         except BaseException as error:
             self._received.close(error)
             raise
-        self._received.add(chunk)
+        self._received.chunks.append(chunk)
+        self._received.times.append(time_ns())
         return chunk
 
     async def asend(self, value: None) -> bytes:

@@ -20,6 +20,7 @@ from agentlog.faults import contained
 from agentlog.journal import reader, store
 from agentlog.journal.records import Closed, Fact, Notice, Record, Session
 from agentlog.journal.writer import Journal, SessionWriter
+from agentlog.locking import step_lock
 from agentlog.values import redact_command, redact_text
 
 CLAIM_FILE = "unclaimed"
@@ -48,7 +49,7 @@ class OpenSession:
     @property
     def writer(self) -> SessionWriter | None:
         if self._writer is None and journal is not None:
-            with journal.lock:
+            with step_lock:
                 if self._writer is None:
                     self.info.process = journal.presence.name
                     self._writer = SessionWriter(journal, self.info)

@@ -9,17 +9,16 @@ import threading
 from typing import Any
 
 from opentelemetry import trace
-from opentelemetry.sdk.trace import Span, SpanProcessor
+from opentelemetry.sdk.trace import SpanProcessor
 
 from agentlog import faults, settings
 from agentlog.capture import conditions, launch, otel_private, preloading, sessions, steps, switch
 from agentlog.capture.crashes import hooks
-from agentlog.capture.crashes.exception_processor import ExceptionSpanProcessor
 from agentlog.capture.export import otlp, providers
-from agentlog.capture.spans.foreign import JournalProcessor, RedactingProcessor
+from agentlog.capture.spans.foreign import ForeignSpanProcessor
 from agentlog.faults import contained
 
-# By name, since they are layers above. Reading entry points would add a tenth to start-up.
+# By name, since they are layers above.
 _BEGIN_REPLAY = "agentlog.replay.playing.program:begin"
 _OPEN_JOURNAL = "agentlog_exporters.context_file:open_journal"
 _INTEGRATIONS = "agentlog_instrumentors.catalog:INTEGRATIONS"
@@ -109,15 +108,6 @@ def _flush_private_provider() -> None:
         provider.shutdown()
 
 
-class _WhileOn(ExceptionSpanProcessor):
-    """A provider cannot be left, so after `disable()` our processor in it stands idle."""
-
-    def _applies_to(self, span: Span) -> bool:
-        return switch.on and super()._applies_to(span)
-
-
 def _processors(is_private: bool) -> list[SpanProcessor]:
-    recording = [_WhileOn(), JournalProcessor()]
-    if not is_private or not (exporting := otlp.processors()):
-        return recording
-    return [*recording, RedactingProcessor(), *exporting]
+    exporting = otlp.processors() if is_private else []
+    return [ForeignSpanProcessor(redacts=bool(exporting)), *exporting]

@@ -25,6 +25,7 @@ RETRY_SECONDS = 1.0
 
 _ENTRY_BYTES = 256
 _WRITING = "writing to the store"
+_MAY_BE_BAD_NEWS = (Failure, Closed)
 _encode_lines = msgspec.json.Encoder().encode_lines
 
 
@@ -38,7 +39,6 @@ class Journal:
         self.segment_bytes = min(SEGMENT_BYTES, max_bytes // 32)
         self.quota = Quota(store.store_of(launch), max_bytes)
         self._has_existed = os.path.isdir(launch)
-        self.lock = step_lock
         self.open_writers: dict[SessionWriter, None] = {}
 
     def prepare(self) -> None:
@@ -90,14 +90,14 @@ class SessionWriter:
 
     def begin(self) -> None:
         self.may_have_children = True
-        with self._journal.lock:
+        with step_lock:
             self._ready()
 
     def write(self, record: Record) -> None:
         line = _encode_lines((record,))
-        with self._journal.lock:
+        with step_lock:
             if self._ready() is not None:
-                if self._marked != self._number and _is_bad_news(record):
+                if type(record) in _MAY_BE_BAD_NEWS and self._marked != self._number and _is_bad_news(record):
                     self._marked = self._number
                     with contextlib.suppress(OSError):
                         store.mark_failed(self._path())
@@ -106,7 +106,7 @@ class SessionWriter:
     def write_request(
         self, request: Request, body: Mapping[str, Raw], redact: Redactor, split: Split | None = None
     ) -> None:
-        with self._journal.lock:
+        with step_lock:
             if (table := self._ready()) is None:
                 return
             try:
@@ -120,7 +120,7 @@ class SessionWriter:
 
     def release(self) -> None:
         """Closes the file; a later write opens it again."""
-        with self._journal.lock:
+        with step_lock:
             file, self._file = self._file, None
             self._journal.open_writers.pop(self, None)
             if file is not None:
@@ -144,13 +144,13 @@ class SessionWriter:
         return self._parts
 
     def _still_open(self) -> bool:
-        if self._file is None:
+        if (file := self._file) is None:
             return False
         try:
-            now = os.fstat(self._file[0])
+            now, opened = os.fstat(file[0]), file[1]
         except OSError:
             return False
-        return now.st_nlink > 0 and os.path.samestat(now, self._file[1])
+        return now.st_nlink > 0 and now.st_ino == opened.st_ino and now.st_dev == opened.st_dev
 
     def _reopen(self) -> bool:
         try:
@@ -211,9 +211,7 @@ class SessionWriter:
 
 
 def _is_bad_news(record: Record) -> bool:
-    if isinstance(record, Closed):
-        return bool(record.exit_code or record.signal or record.timeout)
-    return isinstance(record, Failure)
+    return not isinstance(record, Closed) or bool(record.exit_code or record.signal or record.timeout)
 
 
 def report_unwritable(folder: Path, error: OSError) -> None:

@@ -19,6 +19,8 @@ _LEARNED_MEMBERS = 32
 _LEARNED_DEPTH = 1
 _LEARNED_VARIABLES = 1000
 _SCHEMA_VALUES = word_set("default const examples example enum")
+NAMED_BY_CONTEXT = _SCHEMA_VALUES | {"value"}
+"""Keys whose members may go by a name that stands beside or above them."""
 _SCHEMA_WORDS = _SCHEMA_VALUES | word_set(
     """type title description format pattern minLength maxLength minimum maximum exclusiveMinimum
     exclusiveMaximum items minItems maxItems uniqueItems properties required additionalProperties

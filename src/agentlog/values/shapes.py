@@ -72,14 +72,15 @@ SECRET_PHRASES = (
 
 _KEY_CHARACTERS = (string.ascii_letters + string.digits + "_-+/.").encode()
 _RUNS = bytes(ord("x" if byte in _KEY_CHARACTERS else " ") for byte in range(256))
-_SHORTEST_RUN = b"x" * 19
+SHORTEST_SHAPE = 19
+_SHORTEST_RUN = b"x" * SHORTEST_SHAPE
 _BLOB = 1024
 _LONGEST_START = 12
 _compiled = functools.cache(re.compile)
 
 
 @functools.cache
-def _any_start() -> re.Pattern[str]:
+def any_start() -> re.Pattern[str]:
     """Most programs never meet one, and are spared compiling the shapes, which takes ten times as long."""
     return re.compile("|".join(re.escape(start) for shape in SECRET_SHAPES for start in shape.starts.split()))
 
@@ -105,7 +106,7 @@ def find_shapes(text: str, lowered: bytes) -> list[Finding]:
         end = len(runs) if end < 0 else end
         if end - start >= _BLOB and all(text.find(mark, start, end) < 0 for mark in "-_."):
             continue  # Base64 media, where any match would be chance.
-        if not _any_start().search(text, start, end):
+        if not any_start().search(text, start, end):
             continue
         pattern, rules = _all_shapes()
         while match := pattern.search(text, start, end):

@@ -15,7 +15,7 @@ import msgspec
 from agentlog import settings
 from agentlog.values import known
 from agentlog.values.descriptors import WHOLE_ITEMS, describe, describe_with, text_descriptor, tuple_fields
-from agentlog.values.documents import BY_NAME, hidden_by_name, member_name, text_of
+from agentlog.values.documents import BY_NAME, NAMED_BY_CONTEXT, hidden_by_name, member_name, text_of
 from agentlog.values.kinds import Descriptor, Kind, fields, kind_of, members, pairs, slot
 from agentlog.values.leaves import UNKNOWN_ZONE, leaf_text
 from agentlog.values.names import item_names, strength
@@ -210,11 +210,16 @@ class _Walk:
         return data if kind.base is list else self.tag(kind.base.__name__, data)
 
     def mapping(self, entries: list[tuple[Any, Any]], name: str | None) -> Any:
-        rows = [
-            [self.snapshot(key, None), self.snapshot(item, member_name(entries, key, name))]
-            for key, item in entries
-        ]
-        data = {key: item for key, item in rows if type(key) is str}
+        rows, data = [], {}
+        for key, item in entries:
+            if type(key) is str and key not in NAMED_BY_CONTEXT and not strength(key):
+                self.room -= _MEMBER_BYTES
+                row = [self.text(key), self.snapshot(item, None)]
+            else:
+                row = [self.snapshot(key, None), self.snapshot(item, member_name(entries, key, name))]
+            rows.append(row)
+            if type(row[0]) is str:
+                data[row[0]] = row[1]
         return data if len(data) == len(rows) and TAG not in data else self.tag("dict", rows)
 
     def other(self, value: Any, kind: Kind) -> Any:

@@ -10,14 +10,21 @@ from agentlog import settings
 from agentlog.values import clues, known
 from agentlog.values.assignments import find_assignments, stems
 from agentlog.values.names import looks_random
-from agentlog.values.shapes import SECRET_PHRASES, Finding, find_phrases, find_shapes
+from agentlog.values.shapes import (
+    SECRET_PHRASES,
+    SHORTEST_SHAPE,
+    Finding,
+    any_start,
+    find_phrases,
+    find_shapes,
+)
 
 _MARGIN = 8192
 _SHORT = 120
 _NAMED = ("name", "url-password", "bearer")
 _BASE64 = (string.ascii_letters + string.digits + "+/=").encode()
-# Text with none of these holds no shape and no assignment.
-_CLUE = re.compile(r"[:=>%\"']|--|[Bb](?:earer|EARER|asic) |(?<![\w+/.-])[\w+/.-]{19}", re.ASCII)
+# Text with none of these holds no phrase and no assignment.
+_SIGN = re.compile(r"[:=>%\"']|--|[Bb](?i:earer[ +]|asic )")
 
 
 def marker(rule: str) -> str:
@@ -45,10 +52,7 @@ def redact_text(text: str) -> str:
 
 def has_no_form(texts: list[str]) -> bool:
     """Whether none of them holds a secret that its form or its name gives away."""
-    for text in texts:
-        if (not _is_media(text) if len(text) > _SHORT else _CLUE.search(text)) and _find_by_form(text):
-            return False
-    return True
+    return not any(map(_find_by_form, filter(_is_worth_a_look, texts)))
 
 
 def redact_known(text: str) -> str:
@@ -90,14 +94,19 @@ def _find_in_url_encoding(text: str) -> list[Finding]:
 
 def _is_media(text: str) -> bool:
     """Whether this is one long stretch of base64, such as a data URL, with nothing secret around it."""
-    if len(text) < _MARGIN or text[_SHORT : _MARGIN // 8].encode().translate(None, _BASE64):
+    if text[_SHORT : _MARGIN // 8].encode().translate(None, _BASE64):
         return False
     return not (text[_SHORT:].encode().translate(None, _BASE64) or _find_by_form(text[: _MARGIN // 4]))
 
 
+def _is_worth_a_look(text: str) -> object:
+    if len(text) > _SHORT:
+        return len(text) < _MARGIN or not _is_media(text)
+    return _SIGN.search(text) or (len(text) >= SHORTEST_SHAPE and any_start().search(text))
+
+
 def _find(text: str) -> list[Finding]:
-    worth_a_look = not _is_media(text) if len(text) > _SHORT else _CLUE.search(text)
-    findings = _find_by_form(text) if worth_a_look else []
+    findings = _find_by_form(text) if _is_worth_a_look(text) else []
     if len(text) >= known.SHORTEST:
         for start, end, rule in findings:
             if rule in _NAMED and _is_credential(secret := text[start:end]):

@@ -62,27 +62,10 @@ def read_embeddings(body: Object) -> Reply:
 def assemble(events: list[Object]) -> tuple[Object, bool]:
     body: Object = {}
     choices: dict[int | None, Object] = {}
-    text: list[str] | None = None
-    previous = None
     for event in events:
         event.pop("obfuscation", None)
-        try:
-            delta = event["choices"][0]["delta"]
-            more, delta["content"] = delta["content"], ""
-        except (LookupError, TypeError):
-            more = delta = None
-        # Most events differ from the one before in their text alone, and one comparison shows it.
-        if text is not None and type(more) is str and event == previous:
-            text.append(more)
-            continue
-        text, previous, pieces = None, event, objects(event.get("choices"))
-        for piece in pieces:
-            whole = choices.setdefault(count(piece.get("index")) or 0, {})
-            if delta is not None and piece is pieces[0]:
-                piece = {**piece, "delta": {**delta, "content": more}}
-            _merge(whole, piece)
-        if type(more) is str and len(pieces) == 1 and _is_text_alone(pieces[0]):
-            text = whole["delta"]["content"]
+        for piece in objects(event.get("choices")):
+            _merge(choices.setdefault(count(piece.get("index")) or 0, {}), piece)
         body.update({key: value for key, value in event.items() if value or key not in body})
     body["choices"] = [_joined(choice) for _, choice in sorted(choices.items())]
     for choice in body["choices"]:
@@ -91,11 +74,6 @@ def assemble(events: list[Object]) -> tuple[Object, bool]:
     if "object" in body:
         body["object"] = string(body["object"]).removesuffix(".chunk")
     return body, bool(choices) and all(choice.get("finish_reason") for choice in body["choices"])
-
-
-def _is_text_alone(choice: Object) -> bool:
-    rest = {**choice, **choice["delta"], "delta": None, "index": None, "role": None}
-    return not any(rest.values())
 
 
 class _Pieces(list[str]):

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 
 import msgspec
 
+from agentlog.wire import deltas
 from agentlog.wire.loose import NOT_JSON, Object, mapping, parsed, string
 
 AWS_CONTENT_TYPE = "application/vnd.amazon.eventstream"
@@ -19,7 +20,7 @@ DONE = b"[DONE]"
 _AWS_PRELUDE = struct.Struct(">II4x")
 _AWS_ERROR_NAME = re.compile(rb":(?:exception-type|error-code)\x07..(\w+)", re.DOTALL)
 _SSE_START = re.compile(rb"\s*(?:data|event|id|retry)?:")
-_NAMED_EVENTS = re.compile(rb"(?:event:.*+\ndata:.*+\n\n)++")
+_ONE_LINE_OF_DATA = re.compile(rb"\ndata: *+(.*\S) *\n(?=\n)")
 _decode_events = msgspec.json.Decoder(list[Object]).decode
 
 
@@ -31,36 +32,35 @@ class Events(msgspec.Struct):
     """Whole events that held no JSON object."""
 
 
-def events_of(body: bytes, content_type: str) -> Events | None:
-    """None for a body that is no stream. Servers mislabel text streams, so the body itself decides."""
+def events_of(body: bytes, content_type: str, format_name: str = "") -> Events | None:
+    """None for a body that is no stream. Servers mislabel text streams, so the body itself decides.
+
+    Given the format, runs of text come folded: call `deltas.take_lengths` before they are assembled.
+    """
     if content_type.startswith(AWS_CONTENT_TYPE):
-        return _decoded(list(_aws_payloads(body)), last_is_whole=True)
+        return _decoded(list(_aws_payloads(body)), format_name, last_is_whole=True)
     body = body.removeprefix(codecs.BOM_UTF8)
     if not _SSE_START.match(body):
         return None
     if b"\r" in body:
         body = body.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    body = b"\n" + body
+    payloads = _ONE_LINE_OF_DATA.findall(body)
+    if len(payloads) == body.count(b"\ndata:"):  # As nearly every server sends them.
+        return _decoded(payloads, format_name, last_is_whole=True)
     blocks = body.split(b"\n\n")
-    if body.count(b"\n") == 2 * (len(blocks) - 1):  # Every event is one line, as OpenAI sends them.
-        payloads = [data for block in blocks if block[:5] == b"data:" and (data := block[5:].strip())]
-    elif _NAMED_EVENTS.fullmatch(body):  # Every event is a name and one line, as Anthropic sends them.
-        payloads = [data for block in blocks if (data := block.partition(b"\n")[2][5:].strip())]
-    else:
-        payloads = [data for block in blocks if (data := _data(block))]
-    return _decoded(payloads, last_is_whole=not _data(blocks[-1]))
+    return _decoded(list(filter(None, map(_data, blocks))), format_name, last_is_whole=not _data(blocks[-1]))
 
 
 def _data(block: bytes) -> bytes:
-    name, _, data = block.partition(b"data:")
-    if b"\n" not in data and name[-1:] in b"\n":
-        return data.strip()
     return b"\n".join(line[5:] for line in block.split(b"\n") if line.startswith(b"data:")).strip()
 
 
-def _decoded(payloads: list[bytes], *, last_is_whole: bool) -> Events:
+def _decoded(payloads: list[bytes], format_name: str, *, last_is_whole: bool) -> Events:
     is_done = DONE in payloads
     if is_done:
         payloads, last_is_whole = payloads[: payloads.index(DONE)], True
+    payloads = deltas.folded(format_name, payloads)
     try:
         return Events(_decode_events(b"[" + b",".join(payloads) + b"]"), is_done)
     except NOT_JSON:

@@ -52,7 +52,8 @@ class ExceptionSpanProcessor(SpanProcessor):
 
 
 def is_own(span: ReadableSpan) -> bool:
-    return span.instrumentation_scope is not None and span.instrumentation_scope.name == names.SCOPE
+    scope = span.instrumentation_scope
+    return scope is not None and scope.name == names.SCOPE
 
 
 class _Recorder:

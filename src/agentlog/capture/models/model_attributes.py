@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterable
 from typing import Any
 
@@ -22,6 +23,7 @@ _USAGE = {
     "cache_write": names.CACHE_WRITE_TOKENS,
     "reasoning": names.REASONING_TOKENS,
 }
+_counts = operator.attrgetter(*_USAGE)
 
 
 def preview(redacted: str) -> str:
@@ -51,7 +53,7 @@ def of_answer(answer: Answer, reply: Reply) -> dict[str, Any]:
         names.EMBEDDING_DIMENSIONS: reply.vectors and reply.vectors[1],
     }
     if answer.usage:
-        found.update((key, getattr(answer.usage, field)) for field, key in _USAGE.items())
+        found.update(zip(_USAGE.values(), _counts(answer.usage), strict=True))
     return {key: value for key, value in found.items() if value is not None}
 
 

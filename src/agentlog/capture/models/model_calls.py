@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -34,18 +33,14 @@ class Received:
         """By lower-case name."""
         self.decompress = decompress
         self.chunks: list[bytes] = []
+        self.times: list[int] = []
+        """When each chunk came."""
         self.content: bytes | None = None
         """The whole body, where the SDK has read and decompressed it already."""
-        self.first_at = self.last_at = 0
         self.error: BaseException | None = None
         self.is_exhausted = False
         self.is_closed = False
         self.on_close: Callable[[], None] | None = None
-
-    def add(self, chunk: bytes) -> None:
-        self.chunks.append(chunk)
-        self.last_at = time.time_ns()
-        self.first_at = self.first_at or self.last_at
 
     def close(self, error: BaseException | None = None) -> None:
         if self.is_closed:
@@ -94,7 +89,8 @@ class ModelCall:
     def _stream_closed(self) -> None:
         if (received := self._received) is not None:
             received.is_closed = True
-            self._finish(received.error, None if received.error else received.last_at, is_read_late=True)
+            last_at = received.times[-1] if received.times and not received.error else None
+            self._finish(received.error, last_at, is_read_late=True)
 
     def _finish(self, error: BaseException | None, at: int | None, *, is_read_late: bool = False) -> None:
         received, answer = self._received, self.model.answer
@@ -115,9 +111,9 @@ class ModelCall:
                 if name in KEPT_HEADERS or name.startswith(KEPT_HEADER_PREFIXES)
             }
             answer.is_left = end.status == "cancelled" and not received.is_exhausted
-            if answer.streamed and received.first_at:
-                answer.first_chunk_ms = round((received.first_at - end.at) / 1e6 - answer.held_ms, 3)
-            received.chunks, received.content, received.error = [], None, None
+            if answer.streamed and received.times:
+                answer.first_chunk_ms = round((received.times[0] - end.at) / 1e6 - answer.held_ms, 3)
+            received.chunks, received.times, received.content, received.error = [], [], None, None
         steps.overlaps.add_reply(reply.id, self.model.step.began)
         self.model.finish(end, reply)
 
@@ -125,7 +121,7 @@ class ModelCall:
         """The reply's data or text, whether all of it came, and whether the stream itself said so."""
         raw = received.decompress(b"".join(received.chunks)) if received.content is None else received.content
         content_type = received.headers.get("content-type", "")
-        framed = framing.events_of(raw, content_type)
+        framed = framing.events_of(raw, content_type, self.model.form.name)
         is_stream = framed is not None or "event-stream" in content_type
         self.model.answer.streamed = is_stream
         if framed is None:
@@ -135,8 +131,8 @@ class ModelCall:
         self.model.answer.unread = [
             cut(content(text), MAX_MESSAGE_CHARS) for text in framed.unread[:MAX_UNREAD_EVENTS]
         ]
-        if not settings.current().shapes_only:
-            self.model.answer.deltas = deltas.text_lengths(self.model.form.name, framed.events)
+        lengths = deltas.take_lengths(self.model.form.name, framed.events)
+        self.model.answer.deltas = [] if settings.current().shapes_only else lengths
         body, is_whole = self.model.form.assemble(framed.events) if framed.events else (None, False)
         return body, is_whole or framed.is_done, framed.is_done
 

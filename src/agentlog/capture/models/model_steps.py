@@ -123,7 +123,7 @@ class ModelStep:
         end.answer = self.answer
         if end.status == "error" and end.failure is None and reply.error:
             self.step.report(end, reply.error.type, cut(content(reply.error.message), MAX_MESSAGE_CHARS))
-        if end.status != "error":
+        if end.status != "error" and (self.answer.tool_calls or len(reply.choices) > 1):
             asked = parts_of(reply.choices, wire.ToolCall)
             tool_requests.remember(asked, self.step.start.span, self._prompt_mark)
         if self.step.span.is_recording():

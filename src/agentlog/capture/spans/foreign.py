@@ -6,12 +6,12 @@ import functools
 import weakref
 
 from opentelemetry.context import Context
-from opentelemetry.sdk.trace import Event, ReadableSpan, Span, SpanProcessor
+from opentelemetry.sdk.trace import Event, ReadableSpan, Span
 from opentelemetry.trace import Link
 
 from agentlog import attributes as names
 from agentlog.capture import launch, otel_private, steps, switch
-from agentlog.capture.crashes.exception_processor import is_own
+from agentlog.capture.crashes.exception_processor import ExceptionSpanProcessor, is_own
 from agentlog.capture.models import tool_requests
 from agentlog.capture.spans import span_reader
 from agentlog.capture.spans.foreign_steps import ForeignStep, source_of
@@ -32,26 +32,32 @@ _sole_sources: set[str] = set()
 """Those whose last model span was the only record of its call."""
 
 
-class JournalProcessor(SpanProcessor):
-    """Writes each span's start and end as they happen."""
+class ForeignSpanProcessor(ExceptionSpanProcessor):
+    """Writes each span's start and end as they happen, and stands idle after `disable()`.
+
+    It `redacts` in the private provider only: what leaves through that leaves because of us.
+    """
+
+    def __init__(self, *, redacts: bool) -> None:
+        super().__init__()
+        self._redacts = redacts
 
     def on_start(self, span: Span, parent_context: Context | None = None) -> None:
         if switch.on and not is_own(span):
+            super().on_start(span, parent_context)
             with contained("recording the start of a span"):
                 _start(span, steps.current(parent_context))
 
     def _on_ending(self, span: Span) -> None:
+        if is_own(span):
+            return
+        if switch.on:
+            super()._on_ending(span)
         step = steps.of(span)
         if isinstance(step, ForeignStep) and not hasattr(span, _REPEATS_ON_SPAN):
             with contained("recording the end of a span"):
                 _end(span, step)
-
-
-class RedactingProcessor(SpanProcessor):
-    """For the private provider only: what leaves through it leaves because of us."""
-
-    def _on_ending(self, span: Span) -> None:
-        if not is_own(span):
+        if self._redacts:
             with contained("redacting a span"):
                 settled(lambda: _redact(span))
                 found = span.attributes or {}
