@@ -1,10 +1,8 @@
 import json
 
-import pytest
-
-from tests.instrumentors.frameworks import running
 from tests.instrumentors.frameworks.running import args, failing_locals, result
 
+PROGRAM = "with_langchain.py"
 TWO_TURNS = ["clerk", "clerk/model", "clerk/model", "clerk/model/llm", "clerk/model/llm", "clerk/tools"]
 TWO_TOOLS = [
     *TWO_TURNS,
@@ -13,11 +11,6 @@ TWO_TOOLS = [
     "clerk/tools/weather",
     "clerk/tools/weather/fetch",
 ]
-
-
-@pytest.fixture(scope="module")
-def ran(tmp_path_factory):
-    return running.run(tmp_path_factory.mktemp("langchain"), "with_langchain.py")
 
 
 def test_nothing_changes_for_the_program(ran):

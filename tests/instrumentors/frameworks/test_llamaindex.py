@@ -1,16 +1,9 @@
-import pytest
-
-from tests.instrumentors.frameworks import running
 from tests.instrumentors.frameworks.running import args, failing_locals, result
 
+PROGRAM = "with_llamaindex.py"
 TWO_TURNS = ["clerk", "clerk/llm", "clerk/llm"]
 ENGINE = "RetrieverQueryEngine"
 RETRIEVAL = [ENGINE, f"{ENGINE}/VectorIndexRetriever", f"{ENGINE}/VectorIndexRetriever/llm"]
-
-
-@pytest.fixture(scope="module")
-def ran(tmp_path_factory):
-    return running.run(tmp_path_factory.mktemp("llamaindex"), "with_llamaindex.py")
 
 
 def test_nothing_changes_for_the_program(ran):

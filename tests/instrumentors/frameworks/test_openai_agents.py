@@ -1,15 +1,8 @@
-import pytest
-
-from tests.instrumentors.frameworks import running
 from tests.instrumentors.frameworks.running import args, failing_locals, result
 
+PROGRAM = "with_agents.py"
 CLERK = ["clerk", "clerk/llm", "clerk/llm", "clerk/price", "clerk/weather", "clerk/weather/fetch"]
 HANDED_OFF = [*CLERK, "triage", "triage/llm", "triage/transfer_to_clerk"]
-
-
-@pytest.fixture(scope="module")
-def ran(tmp_path_factory):
-    return running.run(tmp_path_factory.mktemp("agents"), "with_agents.py")
 
 
 def test_nothing_changes_for_the_program(ran):
