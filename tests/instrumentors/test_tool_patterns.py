@@ -103,3 +103,22 @@ def test_a_pattern_that_only_a_child_process_matches_is_not_reported(project):
     )
     assert (done.stderr, [step.name for step in project.steps]) == ("", ["work"])
     assert "child:*" not in project.context
+
+
+def test_a_langchain_tool_is_matched_and_its_function_is_replayed(project):
+    source = """
+        from langchain_core.tools import tool
+
+        @tool("forecast")
+        def weather(city: str) -> int:
+            "The weather."
+            open("ran", "a").write(".")
+            return 21
+
+        print(weather.invoke({"city": "Oslo"}), weather.args)
+    """
+    done = project.launch(source, AGENTLOG_TOOLS="app:weather")
+    assert (done.stdout, done.stderr) == ("21 {'city': {'title': 'City', 'type': 'string'}}\n", "")
+    assert [(step.tag, step.name, step.result.data) for step in project.steps] == [("tool", "forecast", 21)]
+    assert project.agentlog("replay").stdout == done.stdout
+    assert (project.folder / "ran").read_text() == "."

@@ -16,6 +16,13 @@ Owner = dict[str, Any] | type
 
 _FUNCTIONS = (FunctionType, BuiltinFunctionType, type(functools.cache(len)))
 
+# The frameworks' tool objects, which are recorded as they are, and the fields whose function can be wrapped.
+_TOOL_OBJECTS = {
+    ("langchain_core.tools.base", "BaseTool"): ("func", "coroutine"),
+    ("llama_index.core.tools.types", "BaseTool"): (),
+    ("agents.tool", "FunctionTool"): (),
+}
+
 _PYTESTS_OWN = ("test", "pytest_")
 
 
@@ -29,6 +36,11 @@ class Rebinder:
         for owner, name, found in _candidates(namespace, pattern):
             function = _unwrap_method(found)
             self._on_match(pattern)
+            if (held := _functions_in(found)) is not None:
+                for field, inner in held.items():
+                    if not is_wrapped(inner):
+                        self._replace(vars(found), field, inner, wrap(inner, "tool", found.name))
+                continue
             if is_wrapped(function):
                 continue
             label = name if isinstance(owner, dict) else f"{owner.__name__}.{name}"
@@ -55,6 +67,12 @@ def _candidates(namespace: dict[str, Any], pattern: Pattern) -> Iterator[tuple[O
         for name, found in _named(owner, path[0]):
             kind = type(_unwrap_method(found))
             is_wanted = issubclass(kind, type) if path[1:] else kind in _FUNCTIONS
+            if not path[1:] and (held := _functions_in(found)) is not None:
+                if owner is not namespace or all(
+                    _belongs(each, namespace, path[0]) for each in held.values()
+                ):
+                    yield owner, name, found
+                continue
             if not is_wanted or (owner is namespace and not _belongs(found, namespace, path[0])):
                 continue
             if path[1:]:
@@ -63,6 +81,14 @@ def _candidates(namespace: dict[str, Any], pattern: Pattern) -> Iterator[tuple[O
                 yield owner, name, found
 
     return walk(namespace, pattern.path)
+
+
+def _functions_in(found: object) -> dict[str, Any] | None:
+    """None unless it is a framework's tool."""
+    for kind in type(found).__mro__:
+        if (fields := _TOOL_OBJECTS.get((str(kind.__module__), kind.__name__))) is not None:
+            return {name: each for name in fields if type(each := vars(found).get(name)) is FunctionType}
+    return None
 
 
 def _named(owner: Owner, glob: str) -> list[tuple[str, Any]]:

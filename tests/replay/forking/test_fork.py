@@ -39,17 +39,19 @@ PROGRAM = """
     azure = openai.AzureOpenAI(api_version="2024-10-21", api_key="k", azure_endpoint=os.environ["ENDPOINT"])
     azure.chat.completions.create(model="small", messages=asked)
     agentlog.log("done")
+    claude.beta.messages.create(model="claude-x", messages=asked, max_tokens=50, betas=["new-2030-01-01"])
 """
-CHAT, STREAMED_CHAT, DECLARED_GPT, DECLARED_CLAUDE, WITH_SECRET, AZURE, LOG = 1, 4, 7, 8, 9, 10, 11
+CHAT, STREAMED_CHAT, DECLARED_GPT, DECLARED_CLAUDE, WITH_SECRET, AZURE, LOG, BETA = 1, 4, 7, 8, 9, 10, 11, 12
 BETTER = [{"role": "user", "content": "Think. Capital of France?"}]
 
 
 @pytest.fixture(scope="module")
-def recorded(tmp_path_factory):
+def recorded(tmp_path_factory, preloaded):
     project = Project(tmp_path_factory.mktemp("forked"))
     with ModelServer(default="Lyon") as server:
         variables = server.environment | {"OPENAI_API_KEY": "r3c0rded-9f8e7d6c5b4a", "ENDPOINT": server.url}
-        project.launch(PROGRAM, **variables)
+        project.write("app.py", PROGRAM)
+        project.run_in(preloaded, AGENTLOG="true", **variables)
         yield project, server, list(server.requests)
 
 
@@ -75,6 +77,12 @@ def parent(model, project):
 def forked(parent, number, edit=None, **options):
     step = catalog.find_step(parent, str(number))
     return reader.read(fork(step, edit or Edit(messages=BETTER), **options))
+
+
+def test_a_fork_of_anthropics_call_says_that_a_beta_header_is_not_resent(model, parent):
+    assert "anthropic-beta header is not resent" in "".join(forked(parent, BETA).notices)
+    assert "anthropic-beta" not in model.requests[0].headers
+    assert not forked(parent, CHAT).notices
 
 
 @pytest.mark.parametrize("number", range(1, 7))

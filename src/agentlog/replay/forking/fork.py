@@ -19,9 +19,11 @@ from agentlog.replay.forking.recording import record_call, storable, writing
 from agentlog.replay.forking.requests import Call, Edit, ForkError, edited, recorded_call, redaction_caveats
 from agentlog.replay.forking.sending import Sender
 from agentlog.views.comparing.samples import ARM, EDITED, ORIGINAL
+from agentlog.wire.formats import MESSAGES
 from agentlog_exporters.context_file import write_context
 
 MAX_SAMPLES = 500
+NO_BETAS = "headers are not recorded, so any anthropic-beta header is not resent; --continue sends it"
 
 
 def origin(step: Step, notes: str = "", expected: str | None = None) -> Fork:
@@ -58,7 +60,7 @@ def fork(
     arms[EDITED] = edited(original, edit)
     if send is None:
         send = sending.send
-        arms = {arm: replace(call, url=destination(call, os.environ).url) for arm, call in arms.items()}
+        arms = {arm: _from_here(call) for arm, call in arms.items()}
     folder = store.launch_folder(settings.current().store, info.id, info.started)
     with writing(folder, info) as writer:
         try:
@@ -70,6 +72,12 @@ def fork(
             writer.write(Closed(at=time.time_ns()))
     write_context(folder, settings.current().max_tokens)
     return folder
+
+
+def _from_here(call: Call) -> Call:
+    """As this process will send it, and not the program's client."""
+    caveats = (NO_BETAS,) if call.form is MESSAGES and call.url else ()
+    return replace(call, url=destination(call, os.environ).url, caveats=(*call.caveats, *caveats))
 
 
 def _caveats(calls: list[Call], samples: int) -> Iterator[str]:

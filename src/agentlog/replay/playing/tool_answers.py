@@ -28,6 +28,8 @@ class ToolAnswers:
 
     def __call__(self, call: Call, function: Function, kind: ToolKind) -> Function | None:
         player, plan, start = self._player, self._player.plan, call.step.start
+        if start.name in player.script.unwrapped and start.name not in player.script.fingerprints:
+            return None  # It was not wrapped in the recording, and so runs for real.
         args = matching.arguments_of(start.args or {})
         taken = player.take(matching.tool_keys(start.name, args), call.step)
         recorded = player.script.fingerprints.get(start.name)
