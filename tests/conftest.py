@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.model_server import ModelServer
 from tests.otlp_receiver import receiving
+from tests.preloaded import Preloaded
 from tests.programs import Project
 
 settings.register_profile(
@@ -26,6 +27,12 @@ os.environ["OTEL_PYTHON_DISABLED_INSTRUMENTATIONS"] = "httpx,httpx2,openai"
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def preloaded():
+    with Preloaded() as process:
+        yield process
 
 
 @pytest.fixture

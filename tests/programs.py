@@ -14,6 +14,21 @@ BIN = Path(sys.executable).parent
 LAUNCHER = "opentelemetry-instrument"
 
 
+class _Process(subprocess.Popen):
+    def __exit__(self, error, *details):
+        if error:
+            self.kill()  # Or a test that timed out would go on waiting for it.
+        super().__exit__(error, *details)
+
+
+def _without_faults(done, variables):
+    if variables.get("AGENTLOG_STRICT", "true") == "true":
+        # The SDK and the launcher swallow what a strict fault raises, and only log it.
+        for sign in ("agentlog: fault", "Exception while calling", "Failed to auto initialize"):
+            assert sign not in done.stderr, done.stderr
+    return done
+
+
 @dataclass
 class Project:
     folder: Path
@@ -39,14 +54,16 @@ class Project:
             text=True,
             timeout=timeout,
         )
-        if variables.get("AGENTLOG_STRICT", "true") == "true":
-            # The SDK and the launcher swallow what a strict fault raises, and only log it.
-            for sign in ("agentlog: fault", "Exception while calling", "Failed to auto initialize"):
-                assert sign not in done.stderr, done.stderr
-        return done
+        return _without_faults(done, variables)
+
+    def run_in(self, preloaded, *arguments, exits=0, **variables):
+        """Runs app.py in a fork of `preloaded`."""
+        done = preloaded.run(["app.py", *arguments], self.folder, self.environment(**variables))
+        assert done.returncode == exits, done.stderr
+        return _without_faults(done, variables)
 
     def start(self, *command, **variables):
-        return subprocess.Popen(
+        return _Process(
             [str(word) for word in command],
             cwd=self.folder,
             env=self.environment(**variables),

@@ -73,9 +73,12 @@ def exported_input_tokens(otlp):
     return sum(span["attributes"].get(key, 0) for span in otlp.spans for key in keys)
 
 
-def test_a_call_is_one_step_and_one_exported_usage_beside_each_peer_and_all_of_them(project, model, otlp):
+def test_a_call_is_one_step_and_one_exported_usage_beside_each_peer_and_all_of_them(
+    project, model, otlp, preloaded
+):
     project.write("calls.py", CALLS)
-    project.launch(
+    project.write(
+        "app.py",
         """
         from calls import *
         beside("official")
@@ -85,9 +88,8 @@ def test_a_call_is_one_step_and_one_exported_usage_beside_each_peer_and_all_of_t
         beside("official", "openinference")
         anthropic_calls()
         """,
-        **model.environment,
-        OTEL_EXPORTER_OTLP_ENDPOINT=otlp.url,
     )
+    project.run_in(preloaded, AGENTLOG="true", OTEL_EXPORTER_OTLP_ENDPOINT=otlp.url, **model.environment)
     sessions = by_session(project)
     assert counted(sessions.pop(None)) == each_once(2)
     assert {name: counted(steps) for name, steps in sessions.items()} == {
@@ -100,7 +102,7 @@ def test_a_call_is_one_step_and_one_exported_usage_beside_each_peer_and_all_of_t
     assert SECRET.encode() not in project.stored_bytes() + b"".join(otlp.bodies)
 
 
-def test_a_call_is_one_step_when_the_peer_patched_first(project, model):
+def test_a_call_is_one_step_when_the_peer_patched_first(project, model, preloaded):
     project.write("calls.py", CALLS)
     project.write(
         "app.py",
@@ -115,14 +117,13 @@ def test_a_call_is_one_step_when_the_peer_patched_first(project, model):
             peer(name).uninstrument()
         """,
     )
-    done = project.run("python", "app.py", **model.environment)
-    assert done.returncode == 0, done.stderr
+    project.run_in(preloaded, **model.environment)
     assert {name: counted(steps) for name, steps in by_session(project).items()} == {
         name: each_once(6) for name in PEERS
     }
 
 
-def test_a_call_is_one_step_behind_a_provider_with_only_the_context_exporter(project, model):
+def test_a_call_is_one_step_behind_a_provider_with_only_the_context_exporter(project, model, preloaded):
     project.write("calls.py", CALLS)
     project.write(
         "app.py",
@@ -145,8 +146,7 @@ def test_a_call_is_one_step_behind_a_provider_with_only_the_context_exporter(pro
         anthropic_calls()
         """,
     )
-    done = project.run("python", "app.py", **model.environment)
-    assert done.returncode == 0, done.stderr
+    project.run_in(preloaded, **model.environment)
     assert [(step.tag, step.answer.usage.input) for step in project.steps] == [("llm", 12)] * 26
 
 

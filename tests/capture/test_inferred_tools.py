@@ -53,6 +53,15 @@ LOOP = """
 """
 
 
+@pytest.fixture
+def run(project, model, preloaded):
+    def run(source):
+        project.write("app.py", LOOP + source)
+        project.run_in(preloaded, AGENTLOG="true", **model.environment)
+
+    return run
+
+
 def agent_of(step):
     return step if step.name == "agent" else agent_of(step.parent)
 
@@ -76,11 +85,11 @@ def story(project):
     ]
 
 
-def test_a_result_in_the_next_request_is_a_tool_step_in_every_format(project, model):
+def test_a_result_in_the_next_request_is_a_tool_step_in_every_format(run, project, model):
     both = Say("Looking.", calls=[Call("weather", {"city": "Oslo"}), Call("weather", {"city": "Rome"})])
     model.script(*[both, call("time", city="Lima"), "Done."] * 4)
     runs = "chat(plain); messages(plain); responses(plain); responses(plain, is_held=True)"
-    project.launch(f"{LOOP}\n    {runs}", **model.environment)
+    run(f"\n    {runs}")
     assert story(project) == [
         step
         for start in (0, 6, 12, 18)
@@ -98,7 +107,7 @@ def test_a_result_in_the_next_request_is_a_tool_step_in_every_format(project, mo
     assert first.fields == {"inferred": True, "call_id": "call_1_1", "asked_by": asker.first.span}
 
 
-def test_a_wrapped_tool_is_one_step_linked_to_the_call_that_asked(project, model):
+def test_a_wrapped_tool_is_one_step_linked_to_the_call_that_asked(run, project, model):
     calls = [
         Call("weather", {"city": "Oslo"}),
         Call("weather", {"city": "Rome"}),
@@ -122,7 +131,7 @@ def test_a_wrapped_tool_is_one_step_linked_to_the_call_that_asked(project, model
     chat(run)
     Tools().weather("Oslo")
     """
-    project.launch(LOOP + source, **model.environment)
+    run(source)
     assert story(project) == [
         "llm",
         ("wrapped", "mild in Rome", 0),
@@ -137,7 +146,7 @@ def test_a_wrapped_tool_is_one_step_linked_to_the_call_that_asked(project, model
     assert ids == ["call_1_2", "call_1_1", "call_1_3", "call_2_1", None]
 
 
-def test_a_history_that_is_sent_again_or_predates_the_process_infers_nothing(project, model):
+def test_a_history_that_is_sent_again_or_predates_the_process_infers_nothing(run, project, model):
     model.script(call("weather", city="Oslo"), "Done.", call("unanswered", city="Oslo"))
     source = """
     history = chat(plain)
@@ -147,22 +156,22 @@ def test_a_history_that_is_sent_again_or_predates_the_process_infers_nothing(pro
     for again in (history, history[:3], history[:3], old):
         client.chat.completions.create(model="m", messages=again)
     """
-    project.launch(LOOP + source, **model.environment)
+    run(source)
     assert story(project) == ["llm", ("inferred", "weather of Oslo", 0), *["llm"] * 5]
 
 
 @pytest.mark.parametrize("call_id", ["call_0", ""])
-def test_a_server_that_repeats_or_omits_ids_still_gives_each_run_once(project, model, call_id):
+def test_a_server_that_repeats_or_omits_ids_still_gives_each_run_once(run, project, model, call_id):
     def asking(*cities):
         return Say(calls=[Call("weather", {"city": city}, call_id) for city in cities])
 
     model.script(asking("Oslo"), asking("Rome", "Lima"), "Done.")
-    project.launch(f"{LOOP}\n    chat(plain)", **model.environment)
+    run("\n    chat(plain)")
     tools = [(step.args["city"].data, step.result.data) for step in project.steps if step.tag == "tool"]
     assert tools == [(city, f"weather of {city}") for city in ("Oslo", "Rome", "Lima")]
 
 
-def test_concurrent_conversations_keep_their_own_links(project, model):
+def test_concurrent_conversations_keep_their_own_links(run, project, model):
     def answer(request):
         messages = request.json["messages"]
         return "Done." if len(messages) > 1 else Say(calls=[Call("weather", {"city": "Oslo"}, "same")])
@@ -185,7 +194,7 @@ def test_concurrent_conversations_keep_their_own_links(project, model):
     for number in range(4):
         threading.Thread(target=agent, args=(number % 2,)).start()
     """
-    project.launch(LOOP + source, **model.environment)
+    run(source)
     steps = project.steps
     by_span = {step.first.span: step for step in steps}
     tools = [step for step in steps if step.tag == "tool"]
@@ -193,15 +202,15 @@ def test_concurrent_conversations_keep_their_own_links(project, model):
     assert all(agent_of(by_span[step.fields["asked_by"]]) is step.parent for step in tools)
 
 
-def test_a_result_marked_as_an_error_is_a_failed_step(project, model):
+def test_a_result_marked_as_an_error_is_a_failed_step(run, project, model):
     model.script(call("weather", city="Oslo"))
-    project.launch(f"{LOOP}\n    messages(lambda *_: 'Failed: no such city')", **model.environment)
+    run("\n    messages(lambda *_: 'Failed: no such city')")
     [tool] = [step for step in project.steps if step.tag == "tool"]
     assert (tool.status, tool.failure.error.message) == ("error", "Failed: no such city")
 
 
-def test_calls_that_are_never_answered_are_forgotten_oldest_first(project, model):
+def test_calls_that_are_never_answered_are_forgotten_oldest_first(run, project, model):
     model.script(Say(calls=[Call("weather", {"city": str(number)}) for number in range(1030)]))
-    project.launch(f"{LOOP}\n    chat(plain)", **model.environment)
+    run("\n    chat(plain)")
     cities = [step.args["city"].data for step in project.steps if step.tag == "tool"]
     assert cities == [str(number) for number in range(6, 1030)]

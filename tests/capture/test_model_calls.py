@@ -39,13 +39,12 @@ PROGRAM = """
 
 
 @pytest.fixture
-def run(project, model):
+def run(project, model, preloaded):
     """Gives our model steps, and the attributes of their spans."""
 
     def run(source, exits=0, **variables):
         project.write("app.py", PROGRAM + source)
-        done = project.run("python", "app.py", **model.environment, **variables)
-        assert done.returncode == exits, done.stderr
+        project.run_in(preloaded, exits=exits, **model.environment, **variables)
         spans = [json.loads(line) for line in (project.folder / "spans").read_text().splitlines()]
         by_id = {span["context"]["span_id"][2:]: span["attributes"] for span in spans}
         # The anthropic SDK's own spans may be model steps too, and are not under test here.

@@ -53,8 +53,8 @@ def _reply(request):
     return REPLIES[kind](text)
 
 
-def plant(project, model, otlp, plants, **variables):
-    """`plants` are pairs of a place and a text."""
+def plant(project, model, otlp, plants, preloaded, **variables):
+    """`plants` are pairs of a place and a text. With no `preloaded`, the program runs under the launcher."""
     outside = {name: [text for place, text in plants if place == name] for name in OUTSIDE}
     git = ["git", "-c", "user.name=a", "-c", "user.email=a@example.com"]
     project.write("notes.txt", "notes\n")
@@ -67,7 +67,11 @@ def plant(project, model, otlp, plants, **variables):
     project.write("app.py", "import planter\nplanter.main()")
     model.default = _reply
     variables |= {"OTEL_EXPORTER_OTLP_ENDPOINT": otlp.url, "OTEL_BSP_MAX_QUEUE_SIZE": 20_000}
-    done = project.run(LAUNCHER, "python", "app.py", *outside["argv"], **model.environment, **variables)
+    variables |= model.environment
+    if preloaded:
+        done = project.run_in(preloaded, *outside["argv"], exits=1, AGENTLOG="true", **variables)
+    else:
+        done = project.run(LAUNCHER, "python", "app.py", *outside["argv"], **variables)
     assert done.stderr.endswith("LookupError: list\n"), done.stderr[-3000:]
     assert len(otlp.spans) >= len(plants) - sum(map(len, outside.values()))
 

@@ -32,7 +32,9 @@ def is_a_name(place):
 
 
 @pytest.mark.parametrize("run", range(len(RUNS)))
-def test_no_part_of_a_planted_secret_is_stored_sent_or_printed(project, model, otlp, monkeypatch, run):
+def test_no_part_of_a_planted_secret_is_stored_sent_or_printed(
+    project, model, otlp, monkeypatch, preloaded, run
+):
     bodies, plants, variables = {}, [], dict(RUNS[run])
     for number, place in enumerate(PLACES + OUTSIDE):
         kinds = KEYS if place == "git branch" else SECRETS
@@ -46,7 +48,7 @@ def test_no_part_of_a_planted_secret_is_stored_sent_or_printed(project, model, o
         bodies[place, "password"] = made_up(place)[:14]
         plants.append((place, bodies[place, "password"]))
     assert len(plants) * len(RUNS) > 300
-    plant(project, model, otlp, plants, **variables)
+    plant(project, model, otlp, plants, preloaded if run else None, **variables)
 
     # What a program puts on its own spans and sends through its own exporter is not ours to change.
     is_theirs = "OWN_PROVIDER" in variables
@@ -59,7 +61,7 @@ def test_no_part_of_a_planted_secret_is_stored_sent_or_printed(project, model, o
 
 
 def test_an_ordinary_word_is_recorded_from_these_places_and_cannot_drive_a_terminal(
-    project, model, otlp, monkeypatch
+    project, model, otlp, monkeypatch, preloaded
 ):
     """The control: a place from which nothing is ever recorded would prove nothing above."""
     words = {place: made_up(place) for place in PLACES + OUTSIDE}
@@ -67,7 +69,7 @@ def test_an_ordinary_word_is_recorded_from_these_places_and_cannot_drive_a_termi
     plants = [
         (place, word + ("\u202e" if place == "git branch" else controls)) for place, word in words.items()
     ]
-    plant(project, model, otlp, plants)
+    plant(project, model, otlp, plants, preloaded)
     recorded = found(words, project.stored_bytes() + b"".join(otlp.bodies))
     # Of this only the type is recorded.
     assert set(words) - set(recorded) == {"tool: array"}
@@ -76,9 +78,19 @@ def test_an_ordinary_word_is_recorded_from_these_places_and_cannot_drive_a_termi
     assert not re.findall(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]", shown)
 
 
-def test_shapes_mode_keeps_no_word_and_still_says_where_and_what(project, model, otlp, monkeypatch):
+def test_shapes_mode_keeps_no_word_and_still_says_where_and_what(
+    project, model, otlp, monkeypatch, preloaded
+):
     words = {place: made_up(place) for place in PLACES + OUTSIDE if not is_a_name(place)}
-    plant(project, model, otlp, list(words.items()), AGENTLOG_VALUES="shapes", **{CAPTURE_CONTENT: "true"})
+    plant(
+        project,
+        model,
+        otlp,
+        list(words.items()),
+        preloaded,
+        AGENTLOG_VALUES="shapes",
+        **{CAPTURE_CONTENT: "true"},
+    )
     assert {
         "stored": found(words, project.stored_bytes()),
         "sent": found(words, b"".join(otlp.bodies)),

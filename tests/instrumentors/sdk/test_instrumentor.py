@@ -16,7 +16,7 @@ def test_no_library_is_imported_that_the_program_has_not(project):
     assert project.run("python", "app.py", AGENTLOG="true").stdout == "[]\n"
 
 
-def test_patches_come_off_and_go_on_again_also_under_anothers_wrapper(project, model):
+def test_patches_come_off_and_go_on_again_also_under_anothers_wrapper(project, model, preloaded):
     source = """
         import sys, anthropic, openai, wrapt, agentlog
         from openai._base_client import BaseClient, SyncAPIClient
@@ -51,8 +51,7 @@ def test_patches_come_off_and_go_on_again_also_under_anothers_wrapper(project, m
         assert theirs == [1, 1]
     """
     project.write("app.py", source)
-    done = project.run("python", "app.py", **model.environment)
-    assert (done.returncode, done.stderr) == (0, "")
+    assert project.run_in(preloaded, **model.environment).stderr == ""
     assert model_steps(project) == ["on", "anthropic still on", "on again"]
 
 
@@ -77,7 +76,7 @@ def test_an_instrumentor_works_alone_in_a_provider_of_the_programs_own(project, 
     assert not project.store.exists()
 
 
-def test_a_transport_that_answers_from_memory_is_recorded(project):
+def test_a_transport_that_answers_from_memory_is_recorded(project, preloaded):
     source = """
         import importlib, json, openai, agentlog
 
@@ -95,12 +94,12 @@ def test_a_transport_that_answers_from_memory_is_recorded(project):
             print(next(stream).choices[0].delta.content)
     """
     project.write("app.py", source)
-    assert project.run("python", "app.py", AGENTLOG="true").stdout == "plain\nstreamed\n"
+    assert project.run_in(preloaded, AGENTLOG="true").stdout == "plain\nstreamed\n"
     found = [(step.status, step.answer.out["v"]) for step in project.steps if step.tag == "llm"]
     assert found == [("ok", "plain"), ("ok", "streamed")]
 
 
-def test_a_method_that_has_moved_is_named_and_the_program_runs(project):
+def test_a_method_that_has_moved_is_named_and_the_program_runs(project, preloaded):
     source = """
         from openai._base_client import BaseClient
         del BaseClient._build_request
@@ -109,7 +108,7 @@ def test_a_method_that_has_moved_is_named_and_the_program_runs(project):
         print(INTEGRATIONS["agentlog_openai"].diagnose()[0][1])
     """
     project.write("app.py", source)
-    done = project.run("python", "app.py", AGENTLOG="true")
+    done = project.run_in(preloaded, AGENTLOG="true")
     assert done.stdout == "not recorded: BaseClient._build_request not found\n"
     notice = "openai._base_client.BaseClient._build_request was not found, so steps may go unrecorded"
     assert done.stderr == f"agentlog: {notice}\n"

@@ -54,7 +54,7 @@ class Run:
 
 
 @pytest.fixture(scope="module")
-def runs(tmp_path_factory):
+def runs(tmp_path_factory, preloaded):
     project = Project(tmp_path_factory.mktemp("parity"))
     project.write("app.py", Path(__file__).with_name("call_styles.py").read_text())
     tries = Counter()
@@ -69,8 +69,7 @@ def runs(tmp_path_factory):
     def run(switch):
         tries.clear()
         server.requests.clear()
-        done = project.run("python", "app.py", AGENTLOG=switch, timeout=300, **server.environment)
-        assert done.returncode == 0, done.stderr
+        done = project.run_in(preloaded, AGENTLOG=switch, **server.environment)
         requests = {}
         for request in server.requests:
             headers = {name: value for name, value in request.headers.items() if name not in VARYING_HEADERS}
