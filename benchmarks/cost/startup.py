@@ -19,7 +19,9 @@ _LEAVE = "import os\nprint(time.process_time() - began, flush=True)\nos._exit(0)
 PROGRAMS = {
     "empty": _LEAVE,
     "sdk": _SDK + _LEAVE,
-    "instrumentor": _SDK + "import opentelemetry.instrumentation.instrumentor\n" + _LEAVE,
+    "libraries": _SDK + "import executing, msgspec, pure_eval, wrapt\n" + _LEAVE,
+    "openai, sdk": "import openai\n" + _SDK + _LEAVE,
+    "openai, on": _ON + "import openai\n" + _LEAVE,
     "on": _ON + _LEAVE,
     "off": "import agentlog\n" + _LEAVE,
     "off, tool": "import agentlog\nagentlog.tool(lambda: 1)()\n" + _LEAVE,
@@ -29,7 +31,8 @@ PROGRAMS = {
 }
 ROWS = (
     ("start-up, on", "on", "sdk", "empty"),
-    ("of which the SDK and `BaseInstrumentor`", "instrumentor", "sdk", "empty"),
+    ("of which the SDK and the other libraries that we use", "libraries", "sdk", "empty"),
+    ("start-up of a program that imports openai", "openai, on", "openai, sdk", "empty"),
     ("start-up, one step and exit", "run", "sdk run", "empty run"),
     ("import, off", "off", "sdk", "empty"),
     ("import and `@tool`, off", "off, tool", "sdk", "empty"),

@@ -4,8 +4,6 @@ import re
 
 # C0 and C1 controls, Unicode's line separators, the bidirectional overrides, and lone surrogates.
 _ACTIVE = r"\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff"
-_IN_A_LINE = re.compile(rf"[\t\n{_ACTIVE}]")
-_IN_A_BLOCK = re.compile(f"[{_ACTIVE}]")
 
 
 def _escape(match: re.Match[str]) -> str:
@@ -14,9 +12,9 @@ def _escape(match: re.Match[str]) -> str:
 
 def one_line(text: str) -> str:
     """Escapes as JSON does, so compact JSON passed through here means the same."""
-    return _IN_A_LINE.sub(_escape, text)
+    return text if text.isprintable() else re.sub(rf"[\t\n{_ACTIVE}]", _escape, text)
 
 
 def inert(text: str) -> str:
     """As `one_line`, but keeps line feeds and tabs."""
-    return _IN_A_BLOCK.sub(_escape, text)
+    return re.sub(f"[{_ACTIVE}]", _escape, text)

@@ -7,10 +7,10 @@ import os
 import re
 import subprocess
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
+from msgspec import Struct
 
 from agentlog import settings
 from agentlog.journal.records import Git
@@ -26,10 +26,9 @@ MAX_REMEMBERED_FILES = 20
 _COMMIT = re.compile(r"[0-9a-f]{40,64}")
 
 
-@dataclass
-class _Turn:
+class _Turn(Struct):
     git: Git
-    uncommitted: dict[str, list[str]] = field(default_factory=dict)
+    uncommitted: dict[str, list[str]] = {}
     """The changed files as they were, by path from the top; git will not know them later."""
     is_first: bool = False
 

@@ -7,16 +7,16 @@ so what it raises reaches the program.
 from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
+
+from msgspec import Struct
 
 if TYPE_CHECKING:
     from agentlog.capture.models.model_calls import ModelCall
     from agentlog.capture.tools.calls import Call
 
 
-@dataclass(slots=True)
-class Outgoing:
+class Outgoing(Struct):
     """One attempt at a model call. Its step and request are in the journal already."""
 
     call: ModelCall
@@ -32,19 +32,17 @@ class Outgoing:
     """The SDK's client, if one made the request."""
 
 
-@dataclass(frozen=True, slots=True)
-class Replace:
+class Replace(Struct, frozen=True):
     """Send this body instead. Later interceptors and the journal see it."""
 
     body: bytes
 
 
-@dataclass(frozen=True, slots=True)
-class Respond:
+class Respond(Struct, frozen=True):
     """Send nothing, and answer with this. Later interceptors are not asked."""
 
     status: int = 200
-    headers: Mapping[str, str] = field(default_factory=dict)
+    headers: Mapping[str, str] = {}
     chunks: Sequence[bytes] = ()
     then: Callable[[Any], BaseException] | None = None
     """Given the HTTP library's module, makes what is raised after the last chunk."""
@@ -52,8 +50,7 @@ class Respond:
     """Holds a program that reads on after the last chunk. Its verdict is ignored."""
 
 
-@dataclass(frozen=True, slots=True)
-class Wait:
+class Wait(Struct, frozen=True):
     """Hold the request. One of the two is called, to suit the client, and gives the verdict."""
 
     blocking: Callable[[], Replace | Respond | None]

@@ -7,9 +7,9 @@ import sys
 import time
 import traceback
 from collections import OrderedDict
-from dataclasses import dataclass
 
 import msgspec
+from msgspec import Struct
 from opentelemetry.trace import SpanContext
 
 from agentlog import attributes
@@ -22,8 +22,7 @@ MAX_FRAMES_ATTRIBUTE_BYTES = 16_000
 Trail = tuple[tuple[int, int], ...]
 
 
-@dataclass(slots=True)
-class Captured:
+class Captured(Struct):
     failure: Failure
     event: dict[str, str]
     """Attributes for a span's exception event."""

@@ -5,17 +5,18 @@ from __future__ import annotations
 import re
 import traceback
 from collections import OrderedDict
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from agentlog.capture.crashes import frames
 from agentlog.journal.records import Error, Failure, Frame
 from agentlog.ratelimit import Allowance
 
 LIKENESSES = (
-    (re.compile(r"(?!)"), 20),
-    (re.compile(r"(?<!\w)(?=\w*\d)\w+"), 40),
-    (re.compile(r"""'[^']*'|"[^"]*"|(?<!\w)(?=\w*\d)\w+"""), 80),
-    (re.compile(r".+", re.DOTALL), 160),
+    (r"(?!)", 20),
+    (r"(?<!\w)(?=\w*\d)\w+", 40),
+    (r"""'[^']*'|"[^"]*"|(?<!\w)(?=\w*\d)\w+""", 80),
+    (r"(?s).+", 160),
 )
 """What may differ in the messages of failures from one place, and how many such are captured in a burst."""
 REFILL_SECONDS = 100
@@ -24,8 +25,7 @@ COMPARED_CHARS = 300
 ANOTHERS_MESSAGE = "\n(the message of an earlier failure like this one)"
 
 
-@dataclass(slots=True)
-class Sample:
+class Sample(Struct):
     """A failure that was captured in full, without its values."""
 
     id: str
@@ -34,8 +34,7 @@ class Sample:
     wording: int
 
 
-@dataclass(slots=True)
-class _Kind:
+class _Kind(Struct):
     allowance: Allowance
     sample: Sample | None = None
 
@@ -55,7 +54,7 @@ class Sighting:
     def folded(self, failure_id: str) -> Failure | None:
         """A brief record that points to an earlier failure, or None if this one is to be captured."""
         for level, (varying, burst) in enumerate(LIKENESSES):
-            kind = _kind(hash((self._place, level, varying.sub("", self._text))), burst)
+            kind = _kind(hash((self._place, level, re.sub(varying, "", self._text))), burst)
             if not kind.allowance.take() and (sample := kind.sample):
                 # Never its own message: only its locals would tell which of the words are secrets.
                 error = _outline(sample.outline)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable, Mapping
 from contextvars import ContextVar
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 from agentlog import attributes as names
 from agentlog.locking import step_lock
@@ -20,8 +21,7 @@ MAX_WAITING_CHARS = 8_000_000
 RECENT_MODEL_CALLS = 4
 
 
-@dataclass(slots=True, eq=False)
-class ToolRequest:
+class ToolRequest(Struct, eq=False):
     call: ToolCall
     """Redacted."""
     asked_by: str
