@@ -11,6 +11,7 @@ from agentlog.journal.recording import Step
 from agentlog.values import Value, plain, redact_data, redact_text
 from agentlog.views import exchanges
 from agentlog.views.debug_context.neighbours import lineage
+from agentlog.views.listing import headline
 from agentlog.wire.conversation import SYSTEM_ROLES
 from agentlog_exporters.transcripts.protocol import Tracer, fed_turn
 
@@ -96,8 +97,7 @@ def _tool_calls(step: Step) -> list[Call]:
 
 
 def _mishap(step: Step) -> str:
-    error = step.failure.error if step.failure else None
-    return ": ".join(filter(None, (error.type, error.message))) if error else step.status
+    return headline(step.failure.error) if step.failure else step.status
 
 
 def _agent(step: Step) -> str:

@@ -18,7 +18,7 @@ from agentlog.views import search as search_view
 from agentlog.views import stats as stats_view
 from agentlog.views.brevity import clip
 from agentlog.views.comparing.contents import whole
-from agentlog.views.listing import Row
+from agentlog.views.listing import Row, headline
 from agentlog.views.search import Query, as_text
 
 ROWS_SHOWN = 50
@@ -132,7 +132,7 @@ def _hit(step: Step, recording: Recording, query: Query) -> Row:
         start = max(0, text.casefold().find(word) - _LEAD)
         details += [] if text == step.name else [("…" if start else "") + text[start:]]
     if step.failure:
-        details.append(f"{step.failure.error.type}: {step.failure.error.message}")
+        details.append(headline(step.failure.error))
     details += [f"{name}={as_text(whole(value))}" for name, value in step.args.items()]
     row = {name: fields.BUILT_IN[name](step, recording) for name in shown}
     detail = " ".join(clip(each, 60) for each in dict.fromkeys(details))

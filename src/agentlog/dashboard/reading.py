@@ -13,7 +13,7 @@ from agentlog.dashboard.routes import Input, Limit, PageQuery, Routes
 from agentlog.dashboard.shelf import Shelf
 from agentlog.journal import catalog, reader
 from agentlog.supervising import pausing
-from agentlog.views import detail, flow, inspection, lineage, search, timeline
+from agentlog.views import detail, flow, inspection, lineage, model_call, search, timeline
 from agentlog.views.blaming import why
 from agentlog.views.comparing import diff
 from agentlog.views.debug_context.context import render_context
@@ -96,7 +96,7 @@ def get_span(shelf: Shelf, id: str, span_id: str) -> Row:
 def get_request(shelf: Shelf, id: str, span_id: str) -> Row:
     """The JSON `body` that a model call sent, and its `messages` and `system` as a fork takes them."""
     step = shelf.run(id).step(span_id)
-    return {"body": msgspec.Raw(detail.body_of(step, "request")), **inspection.editable(step)}
+    return {"body": msgspec.Raw(detail.body_of(step, "request")), **model_call.editable(step)}
 
 
 @routes.add("GET", "/runs/{id}/timeline")

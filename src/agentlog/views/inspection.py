@@ -9,9 +9,6 @@ from agentlog.views.failures import Incident, leading_frame
 from agentlog.views.listing import Row
 from agentlog.views.oddities import oddities
 from agentlog.views.provenance.origins import Origin, Origins
-from agentlog.wire import FORMATS
-from agentlog.wire.formats import GEN_AI, INSTRUCTIONS
-from agentlog.wire.loose import mapping, parsed
 
 
 class Inspector:
@@ -41,14 +38,3 @@ class Inspector:
             | {"id": origin.step.first.span, **reference(origin.step, self._recording.session)}
             for origin in origins
         ]
-
-
-def editable(step: Step) -> Row:
-    """In the API's own form: the `messages`, and the `system` prompt if it is kept apart from them."""
-    form = FORMATS.get(step.request.format, GEN_AI) if step.request else GEN_AI
-    body = mapping(parsed(step.request_body() or b""))
-    sent = body.get(form.history) or []
-    return {
-        "messages": sent if type(sent) is list else [{"role": "user", "content": sent}],
-        "system": next((body[key] for key in INSTRUCTIONS if key in body), None),
-    }

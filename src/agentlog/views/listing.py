@@ -9,6 +9,7 @@ from typing import Any
 
 from agentlog.journal import suites
 from agentlog.journal.recording import Recording, SessionLog, Step
+from agentlog.journal.records import Error
 from agentlog.views.cost import cost_usd, tokens_in, tokens_out
 from agentlog.views.lineage import ancestry
 
@@ -57,6 +58,10 @@ def session_status(log: SessionLog, steps: list[Step]) -> str:
     if closed is None and (log.info.root or any(step.status == "incomplete" for step in steps)):
         return "incomplete"
     return "failures" if any(step.status == "error" for step in steps) else "ok"
+
+
+def headline(error: Error) -> str:
+    return f"{error.type}: {error.message}" if error.message else error.type
 
 
 def timestamp(nanoseconds: int) -> str:

@@ -12,7 +12,7 @@ from agentlog.journal.recording import Recording, Step
 from agentlog.views.conversations import Conversations
 from agentlog.views.debug_context.lines import reference
 from agentlog.views.listing import Row
-from agentlog.wire import FORMATS, Message, Prompt, wording
+from agentlog.wire import FORMATS, Format, Message, Prompt, wording
 from agentlog.wire.conversation import SYSTEM_ROLES
 from agentlog.wire.formats import GEN_AI, INSTRUCTIONS
 from agentlog.wire.loose import mapping, parsed
@@ -48,13 +48,26 @@ def model_call(step: Step, recording: Recording) -> Row:
     return found
 
 
+def editable(step: Step) -> Row:
+    """In the API's own form: the `messages`, and the `system` prompt if it is kept apart from them."""
+    form, body = _sent(step)
+    sent = body.get(form.history) or []
+    return {
+        "messages": sent if type(sent) is list else [{"role": "user", "content": sent}],
+        "system": next((body[key] for key in INSTRUCTIONS if key in body), None),
+    }
+
+
+def _sent(step: Step) -> tuple[Format, Row]:
+    form = FORMATS.get(step.request.format, GEN_AI) if step.request else GEN_AI
+    return form, mapping(parsed(step.request_body() or b""))
+
+
 def _settings(step: Step) -> Row:
     """All else that the request holds, under the API's own names."""
-    form = FORMATS.get(step.request.format, GEN_AI) if step.request else GEN_AI
+    form, body = _sent(step)
     shown = ("model", "tools", "functions", form.history, *INSTRUCTIONS)
-    return {
-        key: item for key, item in mapping(parsed(step.request_body() or b"")).items() if key not in shown
-    }
+    return {key: item for key, item in body.items() if key not in shown}
 
 
 def _message_changes(old: Prompt, new: Prompt) -> Iterator[Row]:

@@ -8,7 +8,7 @@ from agentlog.journal.recording import Recording, Step
 from agentlog.views import exchanges
 from agentlog.views.brevity import clip
 from agentlog.views.detail import short_value
-from agentlog.views.listing import Row, step_row, timestamp
+from agentlog.views.listing import Row, headline, step_row, timestamp
 from agentlog.views.search import Query
 
 _ROOM = 120
@@ -29,7 +29,7 @@ def gist(step: Step) -> str:
     """What came of the step, in a few words."""
     if step.failure:
         error = step.failure.error
-        return clip(error.message if step.name == error.type else f"{error.type}: {error.message}", _ROOM)
+        return clip(error.message if step.name == error.type else headline(error), _ROOM)
     if step.answer and step.answer.tool_calls:
         return clip("asks for " + ", ".join(str(call.get("name")) for call in step.answer.tool_calls), _ROOM)
     if step.answer:

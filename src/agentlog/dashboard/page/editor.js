@@ -159,11 +159,9 @@ function forkForm(runId, step, sent) {
         edited_messages: editor.read(),
         notes: notes.value,
         expected_output: expected.value,
-      };
-      Object.assign(body, {
         edited_system: system.content,
         samples: samples.value > 1 ? Number(samples.value) : 0,
-      });
+      };
       const made = await post(path`/runs/${runId}/fork`, body);
       if (form.isConnected) go(toCompare(runId, made.new_run_id));
       discard();

@@ -12,7 +12,7 @@ from agentlog.views.comparing.contents import Contents, Said, lacks_requests, sa
 from agentlog.views.comparing.metrics import metrics_delta
 from agentlog.views.cost import is_embedding
 from agentlog.views.debug_context.lines import reference
-from agentlog.views.listing import Row, session_status
+from agentlog.views.listing import Row, headline, session_status
 
 VERDICTS = {
     (False, True): "improved",
@@ -100,8 +100,8 @@ class _Report:
             detail: Row = {"differences": found}
         else:
             change = "removed" if a else "added"
-            error = either.step.failure and either.step.failure.error
-            detail = {"differences": [], "error": error and f"{error.type}: {error.message}"}
+            failure = either.step.failure
+            detail = {"differences": [], "error": failure and headline(failure.error)}
         self.counts[change] += 1
         if change != "same":
             self.steps.append({"change": change, "tag": either.step.tag, "name": either.step.name})

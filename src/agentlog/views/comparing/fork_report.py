@@ -11,7 +11,7 @@ from agentlog.views.brevity import clip
 from agentlog.views.comparing import samples
 from agentlog.views.comparing.diff import diff
 from agentlog.views.lineage import ancestry
-from agentlog.views.listing import Row
+from agentlog.views.listing import Row, headline
 
 MAX_REPLIES_SHOWN = 3
 
@@ -19,13 +19,12 @@ MAX_REPLIES_SHOWN = 3
 def fork_report(parent: Recording, fork: Recording) -> Row:
     compared = diff(parent, fork)
     calls = [step for step in fork.steps if step.tag == "llm"]
-    errors = [step.failure.error for step in calls if step.failure]
     report = {
         "id": fork.session.info.id,
         "parent": parent.session.info.id,
         **ancestry(fork.session),
         "reply": compared["response_diff"]["b"],
-        "errors": [f"{error.type}: {error.message}" for error in errors],
+        "errors": [headline(step.failure.error) for step in calls if step.failure],
         "assertion_result": compared["assertion_result"],
         "metrics_delta": compared["metrics_delta"],
         "caveats": list(fork.notices),
