@@ -17,7 +17,7 @@ from agentlog.values.descriptors import describe
 from tests.backends.servers import eventually, fetch, free_ports
 from tests.model_server import Fail
 from tests.pages import PAGES, ROOT, following
-from tests.replay.pausing import held_in
+from tests.supervising.pausing import held_in
 
 WITH_BACKENDS = {"importing.md", "production.md"}
 """backends/test_pages.py walks through these."""

@@ -7,7 +7,7 @@ import pytest
 
 from agentlog.demo.model import reply_to
 from agentlog.journal import store
-from tests.replay.pausing import held_in
+from tests.supervising.pausing import held_in
 
 PROMPT = "Score this answer from 0 to 1, as JSON: Water boils at 100 °C at sea level."
 

@@ -10,7 +10,7 @@ from agentlog.journal import store
 from agentlog.supervising import pausing
 from tests.model_server import Fail, ModelServer
 from tests.programs import Project
-from tests.replay.pausing import held_in, running, until
+from tests.supervising.pausing import held_in, running, until
 
 KEY = "Zq81-kept-in-the-program-77"
 
