@@ -105,5 +105,4 @@ TOKEN_COUNTS = {
     ),
 }
 USAGE_PREFIXES = ("gen_ai.usage.", "llm.token_count.", "llm.usage.", "llm.cost.", "operation.cost")
-INPUT_MIME_TYPE = "input.mime_type"
 OUTPUT_MIME_TYPE = "output.mime_type"

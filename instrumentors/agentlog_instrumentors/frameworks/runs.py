@@ -10,9 +10,9 @@ from opentelemetry import context
 from opentelemetry.context import Context
 
 from agentlog.capture import steps
-from agentlog.capture.crashes.frames import MAX_MESSAGE_CHARS, cut
+from agentlog.capture.texts import kept_message
 from agentlog.capture.tools import calls
-from agentlog.values import Value, capture, content, redact_text, result_name, settled
+from agentlog.values import Value, capture, redact_text, result_name, settled
 from agentlog_instrumentors.frameworks.scopes import Scope, resolved
 
 MAX_STATE_BYTES = 64_000
@@ -66,7 +66,7 @@ class Run:
         end = step.ending(step.outcome(error))
         if error is None and self.problem:
             end.status = "error"
-            step.report(end, self.problem[0], cut(content(self.problem[1]), MAX_MESSAGE_CHARS))
+            step.report(end, self.problem[0], kept_message(self.problem[1]))
         if result is not calls.NO_RESULT:
             end.result = settled(lambda: _capture(end.tag, result, result_name(end.name)))
         if args is not None:

@@ -10,8 +10,7 @@ from typing import Any
 
 import wrapt
 
-from agentlog.capture import sessions
-from agentlog.capture.crashes import frames
+from agentlog.capture import sessions, sources
 from agentlog.faults import contained
 from agentlog.journal.records import Fact
 from agentlog.values import describe
@@ -51,7 +50,7 @@ class Seeds(Integration):
             seed = args[0] if args else kwargs.get("seed", kwargs.get("a"))
             if seed is not None and self.is_attached and self._count < MAX_SEEDS:
                 with contained("recording a seed"):
-                    if frames.locate(sys._getframe(1).f_code.co_filename)[1]:
+                    if sources.locate(sys._getframe(1).f_code.co_filename)[1]:
                         self._count += 1
                         described = describe(seed)
                         value = {"call": f"{module}.{name}", "seed": described.get("v", described)}

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
-from agentlog.capture.crashes.frames import locate
+from agentlog.capture.sources import locate
 from agentlog.capture.tools.wrappers import is_wrapped, wrap
 from agentlog_instrumentors.named_tools.patterns import Pattern, is_glob, matches
 

@@ -7,9 +7,9 @@ import pytest
 from agentlog.capture import launch, steps
 from agentlog.capture.crashes import assertions, failures, frames, surfacing
 from agentlog.capture.launch import OpenSession
+from agentlog.capture.texts import kept_message
 from agentlog.faults import contained
 from agentlog.journal.suites import FAILED_IN
-from agentlog.values import content
 from agentlog_instrumentors.pytest_plugin import operands
 
 # pytest words these itself, and the exception says nothing.
@@ -52,6 +52,6 @@ def _record_wording(kind: str, message: str, how: str) -> None:
     step = steps.begin("error", kind, is_instant=True)
     end = step.ending("error")
     end.fields = {"how": how}
-    step.report(end, kind, frames.cut(content(message), frames.MAX_MESSAGE_CHARS))
+    step.report(end, kind, kept_message(message))
     step.finish(end)
     launch.announce("failed")

@@ -9,9 +9,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 from types import FrameType
 
+from agentlog.capture import sources
 from agentlog.capture.crashes import assertions, frames
 from agentlog.capture.crashes.failures import Captured
 from agentlog.capture.crashes.statements import is_data
+from agentlog.capture.texts import MAX_CODE_CHARS, cut
 from agentlog.values import capture, redact_known
 
 Named = list[tuple[str, object]]
@@ -29,7 +31,7 @@ class Comparison:
     @classmethod
     def made_by_caller(cls, left: object, right: object) -> Comparison | None:
         for frame, line in traceback.walk_stack(sys._getframe()):
-            if "@pytest_ar" in frame.f_globals and not frames.is_ours(frame):
+            if "@pytest_ar" in frame.f_globals and not sources.is_ours(frame):
                 return cls(left, right, id(frame), line)
         return None
 
@@ -96,7 +98,7 @@ def _of_unittest(source: str, statement: ast.stmt, outermost_first: list[FrameTy
 def _by_source(source: str, nodes: list[ast.expr], values: list[object]) -> Named:
     """What is written out in the line says nothing new, and no step produced it."""
     return [
-        (frames.cut(ast.get_source_segment(source, node) or "", frames.MAX_CODE_CHARS), value)
+        (cut(ast.get_source_segment(source, node) or "", MAX_CODE_CHARS), value)
         for node, value in zip(nodes, values, strict=False)
         if any(isinstance(part, ast.Name) for part in ast.walk(node))
     ]

@@ -1,10 +1,8 @@
-"""Whether the running code is a finalizer that must leave context variables alone.
-
-Python 3.11 collects garbage in the middle of `ContextVar.set`, and crashes if a finalizer then sets another.
-"""
+"""Whether the running code is a finalizer, which the collector may run in the middle of anything."""
 
 from __future__ import annotations
 
+import functools
 import gc
 import sys
 import threading
@@ -15,16 +13,28 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
+_COLLECTS_ANYWHERE = sys.version_info < (3, 12)
 _collecting_in: int | None = None
 
 
+@functools.cache
+def watch() -> None:
+    gc.callbacks.append(_on_collection)
+
+
 def is_running() -> bool:
+    """False until `watch` is called."""
     return _collecting_in is not None and _collecting_in == threading.get_ident()
+
+
+def must_not_set_context() -> bool:
+    """Python 3.11 collects garbage in the middle of `ContextVar.set`, and crashes if another is then set."""
+    return _COLLECTS_ANYWHERE and is_running()
 
 
 @contextmanager
 def set_if_safe(variable: ContextVar[T], value: T) -> Iterator[None]:
-    token = None if is_running() else variable.set(value)
+    token = None if must_not_set_context() else variable.set(value)
     try:
         yield
     finally:
@@ -38,5 +48,5 @@ def _on_collection(phase: str, _: object, ident: Callable[[], int] = threading.g
     _collecting_in = ident() if phase == "start" else None
 
 
-if sys.version_info < (3, 12):
-    gc.callbacks.append(_on_collection)
+if _COLLECTS_ANYWHERE:
+    watch()

@@ -12,9 +12,9 @@ import msgspec
 from agentlog import attributes as names
 from agentlog.capture import finalizers, launch, steps
 from agentlog.capture.crashes import surfacing
-from agentlog.capture.crashes.frames import MAX_MESSAGE_CHARS, cut
+from agentlog.capture.texts import cut, json_text, kept_message
 from agentlog.journal.reader import UNDECODABLE
-from agentlog.values import Value, capture, content, redact_text, settled
+from agentlog.values import Value, capture, redact_text, settled
 
 MAX_FIELDS = 100
 MAX_SPAN_NAME_CHARS = 80
@@ -34,8 +34,8 @@ def note(
     fields: dict[str, Any] | None = None,
 ) -> None:
     args = captured(values)
-    name = cut(content(message), MAX_MESSAGE_CHARS) if tag == "log" else tag
-    described = msgspec.json.encode({key: value.d for key, value in args.items()}).decode()
+    name = kept_message(message) if tag == "log" else tag
+    described = json_text({key: value.d for key, value in args.items()})
     span_name = cut(name, MAX_SPAN_NAME_CHARS) or tag
     step = steps.begin(tag, name, span_name=span_name, attributes={names.ARGS: described}, is_instant=True)
     end = step.ending("ok", step.start.at)
@@ -56,7 +56,7 @@ def note_problem(message: str, values: Mapping[Any, object]) -> None:
     step = steps.begin("error", "Error", is_instant=True)
     end = step.ending("error")
     end.args, end.fields = args or None, {"how": "logged"}
-    step.report(end, "Error", cut(content(message), MAX_MESSAGE_CHARS))
+    step.report(end, "Error", kept_message(message))
     step.finish(end)
     launch.announce("failed")
 

@@ -139,6 +139,14 @@ def elsewhere(ids: SpanContext, session: OpenSession) -> OpenStep:
     return OpenStep(session, start_record(ids, None, 0, "span", "", 0), None)
 
 
+def inside(step: OpenStep | None, ids: SpanContext, within: Context) -> Context:
+    """A context in which `step` is current, though its span is not at hand."""
+    span = trace.NonRecordingSpan(ids)
+    if step is not None:
+        bind(span, step)
+    return trace.set_span_in_context(span, within)
+
+
 def _surviving(step: OpenStep | None) -> OpenStep | None:
     while step is not None and step.is_replaced:
         step = step.parent

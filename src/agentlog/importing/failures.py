@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 
 from agentlog import attributes as names
-from agentlog.capture.crashes.frames import MAX_MESSAGE_CHARS, cut
-from agentlog.capture.spans import span_reader
+from agentlog.capture.spans import span_reader, span_values
 from agentlog.capture.spans.span_kinds import first_text
+from agentlog.capture.texts import kept_message
 from agentlog.importing.spans import Attributes, Span
 from agentlog.importing.stack_traces import read_stack_trace
 from agentlog.journal.records import End, Error, Failure, Frame
-from agentlog.values import Value, content
+from agentlog.values import Value
 
 # Phoenix drops these from an event, and keeps them on a span.
 _OURS = (names.FAILURE_ID, names.FRAMES, names.LOCALS)
@@ -30,11 +30,11 @@ def read_failure(end: End, span: Span, event: Attributes, *, is_ours: bool) -> F
         _mark_own(printed, {frame.file for frame in error.frames if frame.own})
     else:
         error.frames, error.frames_left_out = printed.frames, printed.frames_left_out
-        _place_locals(error.frames, span_reader.described_values(event.get(names.LOCALS)))
+        _place_locals(error.frames, span_values.described_values(event.get(names.LOCALS)))
     error.cause, error.implicit_cause = printed.cause, printed.implicit_cause
     error.members, error.members_left_out = printed.members, printed.members_left_out
     if not (error.frames or is_ours):
-        end.fields = (end.fields or {}) | {"stack": cut(content(text), MAX_MESSAGE_CHARS)}
+        end.fields = (end.fields or {}) | {"stack": kept_message(text)}
     return failure
 
 

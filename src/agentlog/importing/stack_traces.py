@@ -5,16 +5,10 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
-from agentlog.capture.crashes.frames import (
-    MAX_CODE_CHARS,
-    MAX_ERRORS,
-    MAX_FRAMES,
-    MAX_MEMBERS,
-    MAX_MESSAGE_CHARS,
-    cut,
-)
+from agentlog.capture.crashes.frames import MAX_ERRORS, MAX_FRAMES, MAX_MEMBERS
+from agentlog.capture.texts import MAX_CODE_CHARS, cut, kept_message
 from agentlog.journal.records import Error, Frame
-from agentlog.values import content, redact_text
+from agentlog.values import redact_text
 
 MAX_LINE_CHARS = 2_000
 
@@ -117,7 +111,7 @@ def _error(headline: str, frames: list[Frame]) -> Error:
     places = sorted(range(len(frames)), key=lambda place: (place > 0, not frames[place].own))[:MAX_FRAMES]
     return Error(
         type=kind.rpartition(".")[2],
-        message=cut(content(message), MAX_MESSAGE_CHARS) if message else "",
+        message=kept_message(message) if message else "",
         frames=[frames[place] for place in sorted(places)],
         frames_left_out=len(frames) - len(places),
     )

@@ -7,10 +7,8 @@ import hashlib
 from collections.abc import Callable
 from typing import Any
 
-import msgspec
-
 from agentlog.wire.conversation import Media, Other, Part, Reasoning, Refusal, Text, ToolCall, ToolResult
-from agentlog.wire.loose import Object, mapping, parsed, string
+from agentlog.wire.loose import Object, as_text, mapping, parsed, string
 
 MAX_URI_CHARS = 200
 
@@ -63,9 +61,9 @@ def media(modality: str, source: object, mime_type: object = None, *, is_inline:
 def _worded(part: Part) -> str:
     match part:
         case ToolCall():
-            return f"{part.name}({_as_text(part.arguments)})"
+            return f"{part.name}({as_text(part.arguments)})"
         case ToolResult():
-            return _as_text(part.response)
+            return as_text(part.response)
         case Media():
             return part.label
         case Other():
@@ -73,13 +71,9 @@ def _worded(part: Part) -> str:
     return part.content
 
 
-def _as_text(data: object) -> str:
-    return data if type(data) is str else msgspec.json.encode(data).decode()
-
-
 def _read_block(block: object) -> Part:
     if type(block) is not dict:
-        return Text(_as_text(block))
+        return Text(as_text(block))
     kind = string(block.get("type"))
     read = BLOCKS.get(kind)
     return read(block) if read else Other(kind or "unknown")

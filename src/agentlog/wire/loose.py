@@ -45,3 +45,15 @@ def string(value: object) -> str:
 
 def count(value: object) -> int | None:
     return value if type(value) is int and 0 <= value < 2**63 else None
+
+
+def whole_number(value: Any) -> int | None:
+    """Counts also come as floats, as NumPy's integers, and as text from OTLP's JSON or a header."""
+    try:
+        return int(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def as_text(data: object) -> str:
+    return data if type(data) is str else msgspec.json.encode(data).decode()

@@ -14,6 +14,7 @@ from opentelemetry.trace import SpanContext
 
 from agentlog import attributes
 from agentlog.capture.crashes import frames, reserve, storms
+from agentlog.capture.texts import json_text
 from agentlog.journal.records import Error, Failure, Frame
 
 REMEMBERED = 64
@@ -104,7 +105,7 @@ def event_attributes(error: BaseException, failure: Failure) -> dict[str, str]:
         attributes.EXCEPTION_MESSAGE: described.message,
         attributes.EXCEPTION_STACKTRACE: _stacktrace(described),
         attributes.FAILURE_ID: failure.id,
-        attributes.LOCALS: msgspec.json.encode(_outline(nearest)["locals"] if nearest else {}).decode(),
+        attributes.LOCALS: json_text(_outline(nearest)["locals"] if nearest else {}),
         attributes.FRAMES: encoded.decode(),
     }
 

@@ -2,11 +2,7 @@
 
 from __future__ import annotations
 
-import functools
-import os
 import re
-import sys
-import sysconfig
 import time
 import traceback
 from collections.abc import Iterable
@@ -16,31 +12,23 @@ from types import FrameType
 from agentlog import settings
 from agentlog.capture.crashes import assertions, dataflow, pinpointing
 from agentlog.capture.crashes.statements import is_data, mentioned_values, statement_at
-from agentlog.capture.tools.callers import STAND_IN
+from agentlog.capture.sources import is_ours, locate
+from agentlog.capture.texts import MAX_CODE_CHARS, cut, kept_message
 from agentlog.faults import contained
 from agentlog.journal.records import Error, Frame
-from agentlog.values import Value, capture, content, is_secret_name, learn_from, redact_text, settled
+from agentlog.values import Value, capture, is_secret_name, learn_from, redact_text, settled
 
 MAX_FRAMES = 12
 MAX_FRAMES_SEARCHED = 100
 MAX_LOCALS = 30
 MAX_ERRORS = 12
 MAX_MEMBERS = 5
-MAX_MESSAGE_CHARS = 4000
-MAX_CODE_CHARS = 400
 SNAPSHOT_BYTES = 8_000
 SECONDS = 1.0
 """Of CPU, so that a busy machine does not cost a failure its values."""
 
-_OUR_PACKAGES = ("agentlog", "agentlog_instrumentors", "agentlog_exporters", "opentelemetry", "wrapt")
-_LIBRARY_FOLDER = re.compile(r".*[/\\](?:site|dist)-packages[/\\]")
 _LITERAL_KEY = re.compile(r"""(?s)\[\s*\w*["'].*["']\s*\]""")
-_STDLIB = sysconfig.get_path("stdlib") + os.sep
 _SCALARS = (type(None), bool, int, float)
-try:
-    _STARTED_IN = os.path.join(os.getcwd(), "")
-except OSError:  # It has been deleted.
-    _STARTED_IN = ""
 
 Position = tuple[FrameType, int]
 
@@ -64,30 +52,7 @@ def raw_message(error: BaseException) -> str:
 
 def message_of(error: BaseException) -> str:
     text = assertions.uncoloured(raw_message(error))
-    return cut(content(text), MAX_MESSAGE_CHARS) if text else ""
-
-
-def cut(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"
-
-
-def is_ours(frame: FrameType) -> bool:
-    if frame.f_code.co_qualname == STAND_IN:
-        return True
-    name = frame.f_globals.get("__name__")
-    return type(name) is str and name.partition(".")[0] in _OUR_PACKAGES
-
-
-@functools.lru_cache(maxsize=1024)
-def locate(filename: str) -> tuple[str, bool]:
-    """A short name for a source file, and whether it is the program's own."""
-    if library := _LIBRARY_FOLDER.match(filename):
-        return filename[library.end() :], False
-    if filename.startswith(_STDLIB):
-        return filename.removeprefix(_STDLIB), False
-    is_script_stub = os.path.dirname(filename) == os.path.dirname(sys.executable)
-    is_generated = filename.startswith("<") and filename not in ("<string>", "<stdin>")
-    return redact_text(filename.removeprefix(_STARTED_IN)), not (is_script_stub or is_generated)
+    return kept_message(text) if text else ""
 
 
 class _Walk:

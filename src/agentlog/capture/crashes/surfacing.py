@@ -8,8 +8,8 @@ import traceback
 
 from opentelemetry import trace
 
-from agentlog.capture import launch, steps, switch
-from agentlog.capture.crashes import failures, frames
+from agentlog.capture import launch, sources, steps, switch
+from agentlog.capture.crashes import failures
 from agentlog.capture.crashes.control_flow import outcome_of
 from agentlog.faults import contained
 from agentlog.values import Value
@@ -52,8 +52,8 @@ def report_leaving_session(error: BaseException, session: launch.OpenSession) ->
 
 def involves_the_program(error: BaseException) -> bool:
     """Libraries pass their own errors through pools and futures all the time, and handle them."""
-    passed = (frame for frame, _ in traceback.walk_tb(error.__traceback__) if not frames.is_ours(frame))
-    return any(frames.locate(frame.f_code.co_filename)[1] for frame in passed)
+    passed = (frame for frame, _ in traceback.walk_tb(error.__traceback__) if not sources.is_ours(frame))
+    return any(sources.locate(frame.f_code.co_filename)[1] for frame in passed)
 
 
 def record(captured: failures.Captured, how: str, args: dict[str, Value] | None) -> None:
@@ -62,10 +62,13 @@ def record(captured: failures.Captured, how: str, args: dict[str, Value] | None)
         # Stay in the trace that it came out of.
         within = trace.set_span_in_context(trace.NonRecordingSpan(captured.outermost))
     name = captured.failure.error.type
-    span_name = f"{how} {name}" if " " not in how else f"{name} {how}"
-    step = steps.begin("error", name, span_name=span_name, within=within, is_instant=True)
+    step = steps.begin("error", name, span_name=span_name(name, how), within=within, is_instant=True)
     step.fail(captured)
     end = step.ending("error")
     end.args, end.fields = args, {"how": how}
     step.finish(end)
     launch.announce("crashed" if how == UNCAUGHT else "failed")
+
+
+def span_name(error_type: str, how: str) -> str:
+    return f"{error_type} {how}" if " " in how else f"{how} {error_type}"

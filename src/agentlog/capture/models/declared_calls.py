@@ -17,7 +17,7 @@ from agentlog.values import capture, plain
 from agentlog.wire import FORMATS
 from agentlog.wire.formats import GEN_AI
 from agentlog.wire.gen_ai import text_message
-from agentlog.wire.loose import Object, mapping, objects
+from agentlog.wire.loose import Object, as_text, mapping, objects, whole_number
 
 MAX_BYTES = 32_000_000
 CANNOT_WAIT = (
@@ -77,8 +77,8 @@ class DeclaredCall:
                 return
             end.fields = {**(end.fields or {}), "block": True}
             usage = {
-                "input_tokens": _number(filled.get("tokens_in")),
-                "output_tokens": _number(filled.get("tokens_out")),
+                "input_tokens": whole_number(filled.get("tokens_in")),
+                "output_tokens": whole_number(filled.get("tokens_out")),
             }
             body = {"messages": _answers(_data(filled.get("response"))), "usage": usage}
             self._model.finish(end, self._model.read(body))
@@ -95,18 +95,10 @@ def _data(value: object) -> Any:
     return msgspec.json.decode(msgspec.json.encode(data))
 
 
-def _number(value: object) -> int | None:
-    """Counts often come as floats, as text from a header, or as NumPy's integers."""
-    try:
-        return int(value)  # type: ignore[call-overload, no-any-return]
-    except (TypeError, ValueError, OverflowError):
-        return None
-
-
 def _messages(prompt: Any) -> list[Object]:
     items = [] if prompt is None else prompt if type(prompt) is list else [prompt]
     return [
-        _in_parts(item) if "role" in mapping(item) else text_message("user", _text(item)) for item in items
+        _in_parts(item) if "role" in mapping(item) else text_message("user", as_text(item)) for item in items
     ]
 
 
@@ -120,9 +112,5 @@ def _answers(response: Any) -> list[Object]:
     for key, name in _REPLY_KEYS.items():
         if key in mapping(response) and "model" in response:
             choices = FORMATS[name].read_body(response).choices
-            return objects(msgspec.to_builtins(choices)) or [text_message("assistant", _text(response))]
-    return [] if response is None else [text_message("assistant", _text(response))]
-
-
-def _text(data: Any) -> str:
-    return data if type(data) is str else msgspec.json.encode(data).decode()
+            return objects(msgspec.to_builtins(choices)) or [text_message("assistant", as_text(response))]
+    return [] if response is None else [text_message("assistant", as_text(response))]

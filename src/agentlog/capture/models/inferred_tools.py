@@ -9,11 +9,11 @@ from opentelemetry import trace
 from opentelemetry.context import Context
 
 from agentlog.capture import steps
-from agentlog.capture.crashes.frames import MAX_MESSAGE_CHARS, cut
 from agentlog.capture.models import tool_requests
 from agentlog.capture.models.tool_requests import ToolRequest
+from agentlog.capture.texts import kept_message
 from agentlog.capture.tools import calls
-from agentlog.values import capture, content, redact_text, result_name
+from agentlog.values import capture, redact_text, result_name
 from agentlog.wire import Format, Message, ToolCall, ToolResult, wording
 from agentlog.wire.loose import parsed
 
@@ -72,8 +72,7 @@ def _around(request: ToolRequest, within: Context) -> Context:
         return trace.set_span_in_context(trace.INVALID_SPAN, within)
     flags = trace.get_current_span(within).get_span_context().trace_flags
     ids = trace.SpanContext(int(step.start.trace, 16), int(step.start.span, 16), False, flags)
-    steps.bind(span := trace.NonRecordingSpan(ids), step)
-    return trace.set_span_in_context(span, within)
+    return steps.inside(step, ids, within)
 
 
 def _write(request: ToolRequest, result: ToolResult, within: Context, at: int) -> None:
@@ -86,5 +85,5 @@ def _write(request: ToolRequest, result: ToolResult, within: Context, at: int) -
     end = step.ending("error" if result.is_error else "ok", at)
     end.result = response
     if result.is_error:
-        step.report(end, "ToolError", cut(content(wording([result])), MAX_MESSAGE_CHARS))
+        step.report(end, "ToolError", kept_message(wording([result])))
     calls.finish(step, end)

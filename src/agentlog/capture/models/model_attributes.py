@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from agentlog import attributes as names
+from agentlog.capture.texts import cut, json_text
 from agentlog.journal.records import Answer
 from agentlog.wire import Media, Message, Other, Part, Prompt, Refusal, Reply, Text
 
@@ -27,7 +28,7 @@ _counts = operator.attrgetter(*_USAGE)
 
 
 def preview(redacted: str) -> str:
-    return redacted if len(redacted) <= MAX_PREVIEW_CHARS else redacted[: MAX_PREVIEW_CHARS - 1] + "…"
+    return cut(redacted, MAX_PREVIEW_CHARS)
 
 
 def of_settings(settings: dict[str, Any]) -> dict[str, Any]:
@@ -68,13 +69,13 @@ def whole_prompt(prompt: Prompt) -> dict[str, Any]:
         names.SYSTEM_INSTRUCTIONS: [_part(part) for part in prompt.instructions],
         names.TOOL_DEFINITIONS: [{"type": "function", **msgspec.to_builtins(tool)} for tool in prompt.tools],
     }
-    return {key: msgspec.json.encode(items).decode() for key, items in found.items() if items}
+    return {key: json_text(items) for key, items in found.items() if items}
 
 
 def whole_reply(reply: Reply) -> dict[str, Any]:
     # Phoenix shows no output message that lacks a finish reason.
     messages = [_message(each) | {"finish_reason": each.finish_reason or "unknown"} for each in reply.choices]
-    return {names.OUTPUT_MESSAGES: msgspec.json.encode(messages).decode()} if messages else {}
+    return {names.OUTPUT_MESSAGES: json_text(messages)} if messages else {}
 
 
 def _message(message: Message) -> dict[str, Any]:

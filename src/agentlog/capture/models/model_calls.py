@@ -8,11 +8,11 @@ from typing import Any
 
 from agentlog import settings
 from agentlog.capture import steps
-from agentlog.capture.crashes.frames import MAX_MESSAGE_CHARS, cut
 from agentlog.capture.models import open_replies
 from agentlog.capture.models.model_steps import ModelStep
+from agentlog.capture.texts import kept_message
 from agentlog.faults import contained
-from agentlog.values import content, redact_text
+from agentlog.values import redact_text
 from agentlog.wire import Format, deltas, framing
 from agentlog.wire.loose import parsed
 
@@ -128,9 +128,7 @@ class ModelCall:
             body = parsed(raw) if raw else None
             has_all = received.content is not None or received.is_exhausted
             return body, type(body) is dict or (has_all and not is_stream), False
-        self.model.answer.unread = [
-            cut(content(text), MAX_MESSAGE_CHARS) for text in framed.unread[:MAX_UNREAD_EVENTS]
-        ]
+        self.model.answer.unread = [kept_message(text) for text in framed.unread[:MAX_UNREAD_EVENTS]]
         lengths = deltas.take_lengths(self.model.form.name, framed.events)
         self.model.answer.deltas = [] if settings.current().shapes_only else lengths
         body, is_whole = self.model.form.assemble(framed.events) if framed.events else (None, False)

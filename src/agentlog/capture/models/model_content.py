@@ -10,7 +10,7 @@ from agentlog import settings
 from agentlog.journal.parts import Redactor
 from agentlog.values import content, is_plainly_clean, known_checked, redact_data
 from agentlog.wire.formats import SETTING_KEYS
-from agentlog.wire.loose import mapping, objects, parsed
+from agentlog.wire.loose import as_text, mapping, objects, parsed
 
 # Shapes mode keeps only what is listed, so that a field which a provider adds is hidden by default.
 _LABELS = frozenset((
@@ -97,4 +97,4 @@ def _outline(data: Any, key: str) -> Any:
         return {name: _outline(item, "hidden" if name in hidden else name) for name, item in data.items()}
     if type(data) not in (dict, list) and (key in _LABELS or (key.endswith("_tokens") and type(data) is int)):
         return data
-    return content(data if type(data) is str else msgspec.json.encode(data).decode())
+    return content(as_text(data))

@@ -16,8 +16,8 @@ from opentelemetry.trace import SpanKind
 from agentlog import attributes as names
 from agentlog import settings, wire
 from agentlog.capture import listeners, steps
-from agentlog.capture.crashes.frames import MAX_MESSAGE_CHARS, cut
 from agentlog.capture.models import inferred_tools, model_attributes, model_content, tool_requests
+from agentlog.capture.texts import kept_message
 from agentlog.journal.parts import Redactor
 from agentlog.journal.records import Answer, End, Request, Usage
 from agentlog.values import content, describe, describe_redacted, redact_text
@@ -122,7 +122,7 @@ class ModelStep:
         """`end` comes from `self.ending`, and `reply` from `self.read`."""
         end.answer = self.answer
         if end.status == "error" and end.failure is None and reply.error:
-            self.step.report(end, reply.error.type, cut(content(reply.error.message), MAX_MESSAGE_CHARS))
+            self.step.report(end, reply.error.type, kept_message(reply.error.message))
         if end.status != "error" and (self.answer.tool_calls or len(reply.choices) > 1):
             asked = parts_of(reply.choices, wire.ToolCall)
             tool_requests.remember(asked, self.step.start.span, self._prompt_mark)

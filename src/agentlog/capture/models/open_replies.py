@@ -4,20 +4,17 @@ from __future__ import annotations
 
 import atexit
 import functools
-import gc
 import os
-import threading
 from collections import deque
 from collections.abc import Callable
 
-from agentlog.capture import launch
+from agentlog.capture import finalizers, launch
 from agentlog.faults import contained
 
 Finish = Callable[[], None]
 
 _open: dict[Finish, bool] = {}
 _collected: deque[Finish] = deque()
-_collecting_in: int | None = None
 
 
 def begin(finish: Finish) -> None:
@@ -27,14 +24,14 @@ def begin(finish: Finish) -> None:
 
 def end(finish: Finish) -> None:
     # The collector can interrupt any code, an exporter that holds its lock included.
-    if _collecting_in == threading.get_ident():
+    if finalizers.is_running():
         _collected.append(finish)
     elif _open.pop(finish, False):
         finish()
 
 
 def end_collected() -> None:
-    while _collected and _collecting_in != threading.get_ident():
+    while _collected and not finalizers.is_running():
         with contained("recording the end of a dropped stream"):
             try:
                 finish = _collected.popleft()
@@ -51,13 +48,8 @@ def end_all() -> None:
 
 @functools.cache
 def _watch() -> None:
-    gc.callbacks.append(_note_collection)
+    finalizers.watch()
     # Registered late, so that it runs before the program's own tracer provider shuts down.
     atexit.register(end_all)
     launch.before_close.insert(0, end_all)
     os.register_at_fork(after_in_child=_open.clear)
-
-
-def _note_collection(phase: str, _: object, get_ident: Callable[[], int] = threading.get_ident) -> None:
-    global _collecting_in
-    _collecting_in = get_ident() if phase == "start" else None

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 
 from agentlog import attributes as names
+from agentlog.capture.spans.span_kinds import short_name
 from agentlog.locking import step_lock
 from agentlog.values import Value, plain, redact_text
 
@@ -85,7 +86,7 @@ def forget(request: ToolRequest) -> bool:
 def find(call_id: str, name: str = "") -> list[ToolRequest]:
     """Likeliest first. Some servers give no id, and some give the same one to every call."""
     with step_lock:
-        found = list(_by_key.get(("id", call_id) if call_id or not name else ("name", _short(name)), ()))
+        found = list(_by_key.get(("id", call_id) if call_id or not name else ("name", short_name(name)), ()))
     if len(found) > 1:
         recent = _recent.get()
         turns = {request.asked_by: place for place, request in enumerate(found)}
@@ -138,9 +139,4 @@ def _agree(asked: object, given: dict[str, Any]) -> bool:
 
 
 def _keys(call: ToolCall) -> tuple[tuple[str, str], ...]:
-    return ("id", call.id), ("name", _short(call.name))
-
-
-def _short(name: str) -> str:
-    """A wrapped method is named with its class, and a model's name for it may have dashes."""
-    return name.rpartition(".")[2].replace("-", "_").lower()
+    return ("id", call.id), ("name", short_name(call.name))

@@ -13,7 +13,7 @@ from agentlog import attributes as names
 from agentlog.capture import launch, otel_private, steps, switch
 from agentlog.capture.crashes.exception_processor import ExceptionSpanProcessor, is_own
 from agentlog.capture.models import tool_requests
-from agentlog.capture.spans import span_reader
+from agentlog.capture.spans import span_reader, span_values
 from agentlog.capture.spans.foreign_steps import ForeignStep, source_of
 from agentlog.capture.spans.overlaps import Cover
 from agentlog.capture.spans.span_kinds import kind_of
@@ -120,7 +120,7 @@ def _start(span: Span, parent: steps.OpenStep | None) -> None:
     if start.tag == "tool":
         step.report = tool_reports.take()
         if step.report is not None:
-            start.args = span_reader.named_arguments(step.report.arguments)
+            start.args = span_values.named_arguments(step.report.arguments)
         step.link()
         _tools_in_flight[span.get_span_context().span_id] = step
     # The request may carry results of tools that ran before this step, and are numbered first.

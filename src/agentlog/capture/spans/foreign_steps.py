@@ -15,11 +15,13 @@ from agentlog.capture.crashes import failures
 from agentlog.capture.crashes.control_flow import outcome_of
 from agentlog.capture.crashes.exception_processor import OUTCOME_ON_SPAN
 from agentlog.capture.models import tool_requests
-from agentlog.capture.spans import span_reader
-from agentlog.capture.spans.span_reader import Events, Exchange
-from agentlog.capture.tools.tool_reports import NO_RESULT, ToolReport
+from agentlog.capture.spans import span_reader, span_values
+from agentlog.capture.spans.span_kinds import Events
+from agentlog.capture.spans.span_reader import Exchange
+from agentlog.capture.tools.calls import NO_RESULT
+from agentlog.capture.tools.tool_reports import ToolReport
 from agentlog.journal.records import End, Outcome, Request
-from agentlog.values import capture, redact_text
+from agentlog.values import capture, redact_text, result_name
 
 
 class ForeignStep(steps.OpenStep):
@@ -51,7 +53,7 @@ class ForeignStep(steps.OpenStep):
             start.fields = fields | link
             if start.args is None and link["call_id"] == fields.get("call_id"):
                 asked = [each for each in tool_requests.find(link["call_id"]) if each.link == link]
-                start.args = span_reader.named_arguments(asked[0].call.arguments) if asked else None
+                start.args = span_values.named_arguments(asked[0].call.arguments) if asked else None
 
     def close(self, span: ReadableSpan, *, is_repeat: bool = False) -> None:
         """A span that repeats a model call is kept as a plain one."""
@@ -136,7 +138,7 @@ class ForeignStep(steps.OpenStep):
         end.fields = {**(end.fields or {}), **(start.fields or {})} or None
         end.args = start.args if self.report else end.args or start.args
         if self.report is not None and self.report.result is not NO_RESULT:
-            end.result = capture(self.report.result, end.name)
+            end.result = capture(self.report.result, result_name(end.name))
 
     def _note_exchange(self, end: End, exchange: Exchange) -> None:
         from agentlog.capture.models import inferred_tools, model_content
@@ -166,10 +168,7 @@ class ForeignStep(steps.OpenStep):
         if start.parent is None:
             return Context()
         ids = trace.SpanContext(int(start.trace, 16), int(start.parent, 16), False, self._flags)
-        holder = trace.NonRecordingSpan(ids)
-        if self.parent is not None:
-            steps.bind(holder, self.parent)
-        return trace.set_span_in_context(holder, Context())
+        return steps.inside(self.parent, ids, Context())
 
 
 def source_of(span: ReadableSpan) -> str:

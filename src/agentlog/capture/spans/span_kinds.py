@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
 from agentlog import attributes as names
 from agentlog.journal.records import Tag
 
 Attributes = Mapping[str, Any]
+Events = Sequence[tuple[str, Attributes]]
+"""Each event's name and attributes."""
 Role = Literal["chat", "embeddings", "tool", "agent", "other"]
 
 # By the lower-case value of any attribute in `names.KINDS`.
@@ -36,8 +38,13 @@ class Kind(NamedTuple):
 def subject_of(tag: Tag, name: str, operation: object) -> str | None:
     """Equal for two spans that, one directly inside the other, cover the same call."""
     if tag == "tool":
-        return "tool " + name.rpartition(".")[2].replace("-", "_").lower()
+        return "tool " + short_name(name)
     return None if tag != "llm" else "embeddings" if operation == "embeddings" else "chat"
+
+
+def short_name(tool: str) -> str:
+    """A wrapped method is named with its class, and a model's name for it may have dashes."""
+    return tool.rpartition(".")[2].replace("-", "_").lower()
 
 
 def kind_of(span_name: str, attributes: Attributes) -> Kind:

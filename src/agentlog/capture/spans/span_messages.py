@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
 
 from agentlog import attributes as names
-from agentlog.capture.spans.span_kinds import Attributes, first, first_text
+from agentlog.capture.spans.span_kinds import Attributes, Events, first, first_text
 from agentlog.wire import chat
 from agentlog.wire.formats import SETTINGS
 from agentlog.wire.gen_ai import text_message
-from agentlog.wire.loose import Object, mapping, objects, parsed, string
-
-Events = Sequence[tuple[str, Attributes]]
+from agentlog.wire.loose import Object, mapping, objects, parsed, string, whole_number
 
 MAX_KEY_PARTS = 12
 _MESSAGE_EVENTS = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}
@@ -45,7 +43,9 @@ def reply(attributes: Attributes, events: Events) -> Object:
     messages = messages or [{"role": "assistant", "parts": []} for _ in reasons]
     for message, reason in zip(messages, reasons, strict=False):
         message["finish_reason"] = message.get("finish_reason") or reason
-    counts = {f"{name}_tokens": _count(first(attributes, keys)) for name, keys in names.TOKEN_COUNTS.items()}
+    counts = {
+        f"{name}_tokens": whole_number(first(attributes, keys)) for name, keys in names.TOKEN_COUNTS.items()
+    }
     if counts["output_tokens"] is None and counts["input_tokens"] is not None and _is_embedding(attributes):
         counts["output_tokens"] = 0
     body = {
@@ -168,11 +168,3 @@ def _listed(items: object) -> list[Object]:
 
 def _is_embedding(attributes: Attributes) -> bool:
     return first_text(attributes, names.KINDS).lower().startswith("embedding")
-
-
-def _count(value: Any) -> int | None:
-    """OTLP's JSON writes integers as text, and JavaScript has only floats."""
-    try:
-        return int(value)
-    except (TypeError, ValueError, OverflowError):
-        return None

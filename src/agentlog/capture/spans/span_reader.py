@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, get_args
 
 import msgspec
@@ -10,11 +9,12 @@ from msgspec import Raw
 
 from agentlog import attributes as names
 from agentlog import settings
-from agentlog.capture.crashes.frames import MAX_MESSAGE_CHARS, cut
-from agentlog.capture.spans.span_kinds import Attributes, Kind, first, first_text, kind_of
+from agentlog.capture.spans import span_values
+from agentlog.capture.spans.span_kinds import Attributes, Events, Kind, first, first_text, kind_of
+from agentlog.capture.texts import cut, kept_message
 from agentlog.journal.reader import UNDECODABLE
 from agentlog.journal.records import Answer, End, Error, Failure, Frame, Outcome, StepRecord
-from agentlog.values import Value, capture, content, redact_data, redact_text, result_name, settled
+from agentlog.values import content, redact_data, redact_text, result_name, settled
 
 if TYPE_CHECKING:
     from agentlog.wire import Reply
@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 MAX_FIELD_CHARS = 2_000
 MAX_NAME_CHARS = 200
 
-Events = Sequence[tuple[str, Attributes]]
-"""Each event's name and attributes."""
 
 _IDENTITY = (
     names.SESSION_ID,
@@ -46,8 +44,6 @@ _CONVENTIONS = (
 _NOT_FIELDS = (*_IDENTITY, names.FAILURE_ID, names.LOCALS, names.FRAMES)
 _OUTPUTS = (names.STDOUT, names.STDERR)
 _NUMBERS = (bool, int, float)
-_CONTENT_KEYS = ("v", "preview", "odd", "range")
-_SHAPE_KEYS = ("t", "n", "sh", "dt", "it")
 
 
 class Exchange(NamedTuple):
@@ -92,7 +88,7 @@ def _read_start(record: StepRecord, name: str, attributes: Attributes) -> Kind:
             key: redact_data(found) for key, keys in links.items() if (found := first(attributes, keys))
         }
     if kind.tag != "llm" and not is_plain:
-        record.args = _arguments(attributes) or None
+        record.args = span_values.arguments(attributes) or None
     record.fields = fields or None
     return kind
 
@@ -105,7 +101,7 @@ def read_end(end: End, name: str, attributes: Attributes, events: Events = ()) -
     if kind.tag == "llm":
         return _read_model_call(end, attributes, events)
     if kind.role != "other" or names.TAG in attributes:
-        end.result = _result(attributes, result_name(end.name))
+        end.result = span_values.result(attributes, result_name(end.name))
         end.stdout, end.stderr = (
             text and content(text) for text in (first_text(attributes, (key,)) for key in _OUTPUTS)
         )
@@ -118,7 +114,7 @@ def read_failure(end: End, attributes: Attributes, events: Events, description: 
     kind = event.get(names.EXCEPTION_TYPE) or attributes.get(names.ERROR_TYPE) or "Error"
     error = Error(
         type=redact_text(str(kind)).rpartition(".")[2],
-        message=cut(content(str(event.get(names.EXCEPTION_MESSAGE, description or ""))), MAX_MESSAGE_CHARS),
+        message=kept_message(str(event.get(names.EXCEPTION_MESSAGE, description or ""))),
         frames=_frames(event.get(names.FRAMES, "[]")),
     )
     identity = redact_text(str(event.get(names.FAILURE_ID, end.span)))
@@ -130,21 +126,6 @@ def redacted(attributes: Attributes) -> dict[str, Any]:
     return {
         key: content(str(value)) if hides and _may_be_content(key, value) else redact_data(value, key)
         for key, value in attributes.items()
-    }
-
-
-def named_arguments(given: object) -> dict[str, Value]:
-    named = given if type(given) is dict else {} if given is None else {"input": given}
-    return settled(lambda: {redact_text(str(key)): capture(value, str(key)) for key, value in named.items()})
-
-
-def described_values(descriptors: object, whole: dict[str, Any] | None = None) -> dict[str, Value]:
-    """From an attribute that holds a descriptor for each name, and the values where those came too."""
-    pairs = found.items() if type(found := _data(descriptors)) is dict else ()
-    return {
-        redact_text(key): _described(each, key, (whole or {}).get(key))
-        for key, each in pairs
-        if type(each) is dict
     }
 
 
@@ -175,69 +156,6 @@ def _read_model_call(end: End, attributes: Attributes, events: Events) -> Exchan
     return Exchange(fields if "messages" in fields else {}, reply)
 
 
-def _arguments(attributes: Attributes) -> dict[str, Value]:
-    given = _data(first(attributes, names.ARGUMENTS))
-    if names.ARGS in attributes and (given is None or type(given) is dict):
-        return described_values(attributes[names.ARGS], given) or named_arguments(given)
-    given = _data(attributes.get(names.INPUT_VALUE)) if given is None else given
-    if type(given) is dict and given.keys() == {"args", "kwargs"} and type(given["kwargs"]) is dict:
-        given = ({"args": given["args"]} if given["args"] else {}) | given["kwargs"]
-    return named_arguments(given)
-
-
-def _result(attributes: Attributes, name: str | None) -> Value | None:
-    given = first(attributes, names.RESULTS)
-    described = _data(attributes.get(names.RESULT))
-    if given is None and names.TAG in attributes:
-        return _described(described, name) if type(described) is dict else None
-    if type(given) is str and described is not None:
-        whole = _decoded(given)  # Ours is always JSON, of a text too.
-        return _described(described, name, whole) if type(described) is dict else capture(whole, name)
-    given = first(attributes, (names.OUTPUT_VALUE, "final_result")) if given is None else given
-    if given is None:
-        return None
-    is_json = attributes.get(names.OUTPUT_MIME_TYPE) == "application/json" and type(given) is str
-    return capture(_decoded(given) if is_json else _data(given), name)
-
-
-def _data(value: object) -> Any:
-    from agentlog.capture.spans.span_messages import data
-
-    return None if value is None else data(value)
-
-
-def _decoded(text: str) -> Any:
-    from agentlog.wire.loose import parsed
-
-    return parsed(text)
-
-
-def _described(descriptor: dict[str, Any], name: str | None, whole: object = None) -> Value:
-    """A descriptor that travelled on a span. It gives the value back if it holds all of it."""
-    descriptor = descriptor | {"t": str(descriptor.get("t", "object"))}
-    if settings.current().shapes_only:
-        shape = {key: descriptor[key] for key in _SHAPE_KEYS if key in descriptor}
-        return Value(d=redact_data(shape), data=None, kept="opaque")
-    if whole is None or whole == descriptor:
-        held = descriptor.get("v")
-        is_data = type(held) in (dict, list) or descriptor["t"] == type(held).__name__
-        whole = held if is_data and "n" not in descriptor and _is_uncut(held) else None
-    hidden = {key: redact_data(descriptor[key], name) for key in _CONTENT_KEYS if key in descriptor}
-    shown = redact_data(descriptor | hidden)
-    if whole is None:
-        return capture(None) if shown["t"] == "NoneType" else Value(d=shown, data=None, kept="opaque")
-    value = capture(whole, name)
-    value.d = shown
-    return value
-
-
-def _is_uncut(data: object) -> bool:
-    """A member that did not fit ends in an ellipsis, or stands as a descriptor."""
-    if type(data) is dict:
-        return "t" not in data and all(map(_is_uncut, (*data, *data.values())))
-    return all(map(_is_uncut, data)) if type(data) is list else not str(data).endswith("…")
-
-
 def _frames(encoded: object) -> list[Frame]:
     try:
         outlines = msgspec.convert(redact_data(msgspec.json.decode(str(encoded))), list[_FrameOutline])
@@ -245,7 +163,7 @@ def _frames(encoded: object) -> list[Frame]:
         return []  # A span limit cut it.
     frames = []
     for outline in outlines:
-        values = {name: _described(d, name) for name, d in outline.locals.items()}
+        values = {name: span_values.travelled(d, name) for name, d in outline.locals.items()}
         frame = Frame(
             file=outline.file,
             line=outline.line,

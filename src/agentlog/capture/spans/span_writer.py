@@ -5,12 +5,11 @@ from __future__ import annotations
 import math
 from typing import Any
 
-import msgspec
-
 from agentlog import attributes as names
 from agentlog import wire
-from agentlog.capture.crashes import failures
+from agentlog.capture.crashes import failures, surfacing
 from agentlog.capture.models import model_attributes, model_steps, tool_requests
+from agentlog.capture.texts import json_text
 from agentlog.capture.tools import calls
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Failure
@@ -43,8 +42,8 @@ def _of_session(log: SessionLog) -> Object:
     return {
         names.SERVICE_NAME: names.SCOPE,
         names.SESSION_ID: log.info.id,
-        names.SESSION_INFO: _json(log.info),
-        names.SESSION_CLOSED: log.closed and _json(log.closed),
+        names.SESSION_INFO: json_text(log.info),
+        names.SESSION_CLOSED: log.closed and json_text(log.closed),
     }
 
 
@@ -93,7 +92,7 @@ def _span(step: Step) -> Object:
 def _span_name(step: Step, operation: str | None) -> str:
     how = step.fields.get("how") if step.tag == "error" else None
     if type(how) is str:
-        return f"{step.name} {how}" if " " in how else f"{how} {step.name}"
+        return surfacing.span_name(step.name, how)
     return f"{operation} {step.name}" if operation else step.name or step.tag
 
 
@@ -104,21 +103,21 @@ def _of_call(step: Step) -> Object:
         step.tag == "span" and (step.first.args is not None or bool(step.result))
     )
     if is_call or step.args or step.tag in ("log", "vars"):
-        found[names.ARGS] = _json({name: value.d for name, value in step.args.items()})
+        found[names.ARGS] = json_text({name: value.d for name, value in step.args.items()})
     if not is_call:
         return found
     found[names.INPUT_VALUE] = found[names.ARGS]
     if step.tag == "tool":
         found |= {names.OPERATION: "execute_tool", names.TOOL_NAME: step.name}
         found |= tool_requests.span_attributes(step.fields)
-        found[names.TOOL_ARGUMENTS] = _json(
+        found[names.TOOL_ARGUMENTS] = json_text(
             {name: calls.whole_value(value) for name, value in step.args.items()}
         )
-        found[names.TOOL_RESULT] = step.result and _json(calls.whole_value(step.result))
+        found[names.TOOL_RESULT] = step.result and json_text(calls.whole_value(step.result))
     else:
         found |= {names.OPERATION: "invoke_agent", names.AGENT_NAME: step.name}
     if step.result:
-        found[names.RESULT] = found[names.OUTPUT_VALUE] = _json(step.result.d)
+        found[names.RESULT] = found[names.OUTPUT_VALUE] = json_text(step.result.d)
     if step.end:
         found[names.SUCCESS] = step.status == "ok"
         found |= {names.STDOUT: step.end.stdout or None, names.STDERR: step.end.stderr or None}
@@ -165,8 +164,4 @@ def _any_value(data: Any) -> Object:
         return {"doubleValue": data}
     if type(data) is list:
         return {"arrayValue": {"values": [_any_value(item) for item in data]}}
-    return {"stringValue": data if type(data) is str else _json(data)}
-
-
-def _json(data: object) -> str:
-    return msgspec.json.encode(data).decode()
+    return {"stringValue": data if type(data) is str else json_text(data)}

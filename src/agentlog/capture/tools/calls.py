@@ -13,6 +13,7 @@ from agentlog import attributes as names
 from agentlog import settings
 from agentlog.capture import finalizers, interception, steps
 from agentlog.capture.models import tool_requests
+from agentlog.capture.texts import json_text
 from agentlog.capture.tools import fingerprints, output, raised
 from agentlog.faults import contained
 from agentlog.journal.records import End, Tag
@@ -47,7 +48,7 @@ class Call:
         self._yields: _Yields | None = None
 
     def __enter__(self) -> None:
-        self._is_entered = not finalizers.is_running()
+        self._is_entered = not finalizers.must_not_set_context()
         if not self._is_entered:
             return
         self._tokens = context.attach(self._context), output.sink.set(self._sink)
@@ -57,7 +58,7 @@ class Call:
         if not self._is_entered:
             return
         output.stop_listening()
-        if finalizers.is_running():
+        if finalizers.must_not_set_context():
             return
         # A generator may yield inside a span or block of its own, and must find it there when resumed.
         self._context, self._sink = context.get_current(), output.sink.get()
@@ -114,7 +115,7 @@ def begin(
     operation, name_key = (
         ("execute_tool", names.TOOL_NAME) if tag == "tool" else ("invoke_agent", names.AGENT_NAME)
     )
-    described = _json({key: value.d for key, value in args.items()})
+    described = json_text({key: value.d for key, value in args.items()})
     attributes = {
         names.OPERATION: operation,
         name_key: name,
@@ -127,7 +128,7 @@ def begin(
             fields = given | link
         attributes.update(tool_requests.span_attributes(fields or {}))
     if settings.current().content_on_spans and tag == "tool":
-        attributes[names.TOOL_ARGUMENTS] = _json({key: whole_value(value) for key, value in args.items()})
+        attributes[names.TOOL_ARGUMENTS] = json_text({key: whole_value(value) for key, value in args.items()})
     return steps.begin(
         tag, name, span_name=f"{operation} {name}", attributes=attributes, args=args, fields=fields, **options
     )
@@ -136,9 +137,9 @@ def begin(
 def finish(step: steps.OwnStep, end: End) -> None:
     attributes: dict[str, Any] = {names.SUCCESS: end.status == "ok"}
     if end.result is not None:
-        attributes[names.RESULT] = attributes[names.OUTPUT_VALUE] = _json(end.result.d)
+        attributes[names.RESULT] = attributes[names.OUTPUT_VALUE] = json_text(end.result.d)
         if settings.current().content_on_spans and end.tag == "tool":
-            attributes[names.TOOL_RESULT] = _json(whole_value(end.result))
+            attributes[names.TOOL_RESULT] = json_text(whole_value(end.result))
     if end.stdout:
         attributes[names.STDOUT] = end.stdout[-MAX_OUTPUT_ON_SPAN:]
     if end.stderr:
@@ -190,7 +191,3 @@ class _Yields:
 
 def whole_value(value: Value) -> object:
     return value.d if value.data is None and value.kept == "opaque" else plain(value.data)
-
-
-def _json(data: object) -> str:
-    return msgspec.json.encode(data).decode()

@@ -14,8 +14,8 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from agentlog import settings
-from agentlog.capture.crashes.frames import locate
 from agentlog.capture.launch import OpenSession
+from agentlog.capture.sources import locate
 from agentlog.faults import contained
 from agentlog.journal.records import Fact
 

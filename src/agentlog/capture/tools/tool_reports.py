@@ -6,9 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from contextvars import ContextVar
 
+from agentlog.capture.tools.calls import NO_RESULT
 from agentlog.faults import contained
-
-NO_RESULT = object()
 
 _current: ContextVar[ToolReport | None] = ContextVar("agentlog_tool_report", default=None)
 

@@ -16,16 +16,16 @@ import msgspec
 from msgspec import Raw
 
 from agentlog import settings
-from agentlog.capture.crashes.frames import MAX_MESSAGE_CHARS, cut
 from agentlog.capture.models import model_content
 from agentlog.capture.models.model_calls import KEPT_HEADER_PREFIXES, KEPT_HEADERS
 from agentlog.capture.models.model_steps import MAX_NAME_CHARS, PINS, read_answer
+from agentlog.capture.texts import kept_message
 from agentlog.journal import catalog, store
 from agentlog.journal.records import Answer, End, Error, Fact, Failure, Outcome, Request, Session, Start
 from agentlog.journal.writer import Journal, SessionWriter
 from agentlog.replay.forking.requests import Call, ForkError
 from agentlog.replay.forking.sending import Response, Sender
-from agentlog.values import content, redact_data, redact_text
+from agentlog.values import redact_data, redact_text
 from agentlog.views.lineage import NOTE
 from agentlog.wire import Problem, framing
 from agentlog.wire.formats import read_settings
@@ -90,7 +90,7 @@ def record_call(
         problem = _read(answer, call, send(call), named["at"])
         status = "error" if problem else "ok"
         if problem:
-            error = Error(type=problem.type, message=cut(content(problem.message), MAX_MESSAGE_CHARS))
+            error = Error(type=problem.type, message=kept_message(problem.message))
             failure = named["span"]
             writer.write(Failure(id=failure, span=failure, at=time.time_ns(), error=error))
     finally:

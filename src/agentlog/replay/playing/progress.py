@@ -7,7 +7,7 @@ import sys
 import traceback
 from types import CodeType
 
-from agentlog.capture.crashes import frames
+from agentlog.capture import sources
 from agentlog.replay.script import Crash
 
 Stack = tuple[tuple[CodeType, int], ...]
@@ -18,7 +18,7 @@ def own_stack() -> Stack:
     return tuple(
         (frame.f_code, line)
         for frame, line in traceback.walk_stack(sys._getframe())
-        if frames.locate(frame.f_code.co_filename)[1] and not frames.is_ours(frame)
+        if sources.locate(frame.f_code.co_filename)[1] and not sources.is_ours(frame)
     )
 
 
@@ -26,7 +26,7 @@ def is_beyond(crash: Crash, stack: Stack) -> bool:
     """In the innermost function that was running both then and now: below the statement that failed."""
     statements = {(place.file, place.function): place.code for place in reversed(crash.places)}
     for code, line in stack:
-        statement = statements.get((frames.locate(code.co_filename)[0], code.co_qualname))
+        statement = statements.get((sources.locate(code.co_filename)[0], code.co_qualname))
         if statement is not None:
             opening = _squeezed(statement.partition("\n")[0])
             lines = {number for _, _, number in code.co_lines() if number}

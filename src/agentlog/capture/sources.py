@@ -1,0 +1,40 @@
+"""Whose code a frame or a file is: the program's, a library's or ours."""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+import sys
+import sysconfig
+from types import FrameType
+
+from agentlog.capture.tools.callers import STAND_IN
+from agentlog.values import redact_text
+
+_OUR_PACKAGES = ("agentlog", "agentlog_instrumentors", "agentlog_exporters", "opentelemetry", "wrapt")
+_LIBRARY_FOLDER = re.compile(r".*[/\\](?:site|dist)-packages[/\\]")
+_STDLIB = sysconfig.get_path("stdlib") + os.sep
+try:
+    _STARTED_IN = os.path.join(os.getcwd(), "")
+except OSError:  # It has been deleted.
+    _STARTED_IN = ""
+
+
+def is_ours(frame: FrameType) -> bool:
+    if frame.f_code.co_qualname == STAND_IN:
+        return True
+    name = frame.f_globals.get("__name__")
+    return type(name) is str and name.partition(".")[0] in _OUR_PACKAGES
+
+
+@functools.lru_cache(maxsize=1024)
+def locate(filename: str) -> tuple[str, bool]:
+    """A short name for a source file, and whether it is the program's own."""
+    if library := _LIBRARY_FOLDER.match(filename):
+        return filename[library.end() :], False
+    if filename.startswith(_STDLIB):
+        return filename.removeprefix(_STDLIB), False
+    is_script_stub = os.path.dirname(filename) == os.path.dirname(sys.executable)
+    is_generated = filename.startswith("<") and filename not in ("<string>", "<stdin>")
+    return redact_text(filename.removeprefix(_STARTED_IN)), not (is_script_stub or is_generated)
