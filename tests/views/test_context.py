@@ -277,3 +277,40 @@ def test_a_failure_that_a_retry_mended_is_marked_and_yields_to_one_that_stood():
         ("resolve", None),
         ("connect", "ok"),
     ]
+
+
+def test_a_call_that_does_not_fit_shows_the_parameters_and_a_missing_name_its_likes(project):
+    project.launch(
+        """
+        import agentlog, textwrap
+
+        class Bank:
+            def __init__(self, name=""): self.balance = 0
+            def pay(self, amount, *more, note="", **rest): pass
+
+        def close(): pass
+
+        bank, handlers = Bank(), {"close": close}
+        del close
+        for call in (
+            lambda: bank.pay(sum=5),
+            lambda: Bank(1, 2),
+            lambda: handlers["close"](3),
+            lambda: textwrap.dedent(txt=""),
+            lambda: bank.balanse,
+            lambda: None + 1,
+        ):
+            try:
+                agentlog.trace(call)()
+            except Exception:
+                pass
+        """
+    )
+    assert [line.get("takes", line.get("similar")) for line in project.lines("error")][::-1] == [
+        "self, amount, *more, note=, **rest",
+        "self, name=",
+        "",
+        "text",
+        ["balance"],
+        None,
+    ]

@@ -26,6 +26,9 @@ def odd_among(results):
         (2.5, float("nan"), "NaN or infinity in the result (1 of 40 calls)"),
         (2.5, 2500, "2500, the other 39 calls gave 2.5 to 2.5"),
         (2.5, -1, "-1, the other 39 calls gave 2.5 to 2.5"),
+        ({"unit": "C"}, {"unit": "F"}, 'unit: "F" in 1 of 40 calls, usually "C"'),
+        ({"ok": True}, {"ok": False}, "reports trouble: ok is false (1 of 40 calls)"),
+        ('{"status": 200}', '{"status": 403}', "reports trouble: status is 403 (1 of 40 calls)"),
     ],
 )
 def test_one_result_unlike_the_rest_is_flagged(usual, odd, text):
@@ -40,6 +43,9 @@ def test_one_result_unlike_the_rest_is_flagged(usual, odd, text):
         [["hit"] * (n % 7) for n in range(40)],
         [{"error": None}] * 40,
         [0.5, 0.5, None],
+        [f"ID-{n * 37}" for n in range(40)],
+        ["Lyon", "Graz", "New York", "Bonn", "Pisa", "Faro"],
+        [{"has_more": True}, {"has_more": False}],
     ],
 )
 def test_ordinary_variety_is_not_flagged(results):
@@ -54,3 +60,51 @@ def test_a_repeated_call_is_a_loop_only_while_it_gets_nowhere():
     assert [(one.step.name, one.kind, one.count) for one in oddities(script.recording.steps)] == [
         ("search", "loop", 8)
     ]
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd", "text"),
+    [
+        ("2031-04-{}", "19-11-2031", 'written like "19-11-2031" in 1 of 12 calls, usually like "2031-04-20"'),
+        ("{} kg", "31 lb", 'written like "31 lb" in 1 of 12 calls, usually like "20 kg"'),
+    ],
+)
+def test_a_text_in_another_form_or_unit_is_flagged(usual, odd, text):
+    assert odd_among([odd, *map(usual.format, range(10, 21))]) == [(1, text)]
+
+
+def test_a_number_far_outside_the_spread_of_the_rest_is_flagged():
+    assert odd_among([21, 19, 17, 59, 26, 16]) == [(4, "59, the other 5 calls gave 16 to 26")]
+
+
+def test_an_odd_or_repeated_item_within_one_result_is_flagged():
+    rows = [{"id": f"EX-{n}", "currency": "EUR"} for n in range(20)]
+    assert odd_among([{"rows": [*rows, {"id": "EX-20", "currency": "JPY"}]}, [*rows, rows[3]], rows]) == [
+        (2, "item 20: the same as item 3"),
+        (1, 'item 20: currency: "JPY" in 1 of 21 items, usually "EUR"'),
+    ]
+
+
+def test_a_last_page_that_promises_more_is_flagged():
+    assert odd_among([{"has_more": True}]) == [(1, "the last call left more to fetch: has_more is true")]
+
+
+def test_an_odd_argument_and_an_odd_reply_are_flagged():
+    script = Script()
+    for n in range(10):
+        script.tool("refund", "queued", amount=4999 if n == 3 else 20.5 + n)
+        script.model("Not SAFE." if n == 6 else "SAFE")
+    assert [(one.step.number, one.text) for one in oddities(script.recording.steps)] == [
+        (14, '"Not SAFE." in 1 of 10 calls, usually "SAFE"'),
+        (7, "argument amount: 4999, the other 9 calls had 20.5 to 29.5"),
+    ]
+
+
+@pytest.mark.parametrize("period", [2, 3, 4])
+def test_each_call_of_a_cycle_is_flagged(period):
+    script = Script()
+    for n in range(3 * period):
+        script.tool("hand_over", "ok", team=f"team-{n % period}")
+    text = f"the same call 3 times in a cycle of {period} calls, to step {3 * period}"
+    found = [(one.step.number, one.text) for one in oddities(script.recording.steps)]
+    assert sorted(found) == [(n + 1, text) for n in range(period)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from datetime import datetime
 
 import click
@@ -11,7 +12,7 @@ from agentlog import faults, settings
 from agentlog.cli.options import json_option, load, session_argument
 from agentlog.cli.printing import print_json, print_rows, print_table, print_text, with_progress
 from agentlog.journal import catalog, reader
-from agentlog.journal.recording import Step
+from agentlog.journal.recording import Recording, Step
 from agentlog.views.debug_context.context import render_context
 from agentlog.views.listing import Row, session_rows, step_row
 
@@ -32,6 +33,7 @@ def context(session: str, max_tokens: int | None, as_json: bool) -> None:
     if max_tokens is None:
         faults.report_setting_problems()
     recording = load(session, reader.read_bounded)
+    _keep_until_exit(recording)
     text = render_context(recording, max_tokens or settings.current().max_tokens)
     if not as_json:
         print_text(text)
@@ -99,6 +101,13 @@ def steps(session: str, as_json: bool) -> None:
         print_table(cells, columns)
     else:
         click.echo(f"agentlog: {recording.session.info.id} has no steps", err=True)
+
+
+def _keep_until_exit(recording: Recording) -> None:
+    """Freeing a million objects would take a tenth of the command's time. A frozen cycle is never freed."""
+    cycle: list[object] = [recording]
+    cycle.append(cycle)
+    gc.freeze()
 
 
 def _session_cells(row: Row) -> Row:

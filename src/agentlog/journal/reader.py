@@ -147,13 +147,15 @@ def _descendants(sessions: dict[str, Session], top: str) -> dict[str, Session]:
 class _Assembly:
     def __init__(self, excerpt: Excerpt | None) -> None:
         self._excerpt = excerpt
-        self.steps: dict[tuple[str, str], Step] = {}
+        self.steps: list[Step] = []
+        self._by_span: dict[str, Step] = {}
+        self._namesakes: dict[tuple[str, str], Step] = {}
+        """Steps whose span id is also that of one in another trace."""
         self.failures: dict[str, Failure] = {}
         self.notices: Counter[str] = Counter()
 
     def add_session(self, log: SessionLog, segments: list[Path]) -> None:
         by_span: dict[str, Step] = {}
-        steps = self.steps
         notices: Counter[str] = Counter()
         for segment in segments:
             parts: dict[int, Part] = {}
@@ -168,12 +170,12 @@ class _Assembly:
                     continue
                 # Nearly all records are these, and `match` is several times slower.
                 if type(record) is Start or type(record) is End:
-                    key = record.trace, record.span
-                    if (step := steps.get(key)) is None:
-                        step = steps[key] = Step(log, record)
-                    by_span[record.span] = step
+                    step = by_span.get(record.span)
+                    if step is None or step.first.trace != record.trace:
+                        step = by_span[record.span] = self._step_of(log, record)
                     if type(record) is End and step.end is None:
-                        step.end = record
+                        step.end, first = record, step.first
+                        record.trace, record.span = first.trace, first.span  # One copy is enough.
                     continue
                 match record:
                     case Part():
@@ -195,12 +197,24 @@ class _Assembly:
                         log.closed = record
         self.notices.update(notices)
 
+    def _step_of(self, log: SessionLog, record: Start | End) -> Step:
+        """A step may start in one session and end in another."""
+        step = Step(log, record)
+        known = self._by_span.setdefault(record.span, step)
+        if known is not step and known.first.trace != record.trace:
+            known = self._namesakes.setdefault((record.trace, record.span), step)
+        if known is step:
+            self.steps.append(step)
+        return known
+
     def linked_steps(self) -> list[Step]:
         for failure in self.failures.values():
             if failure.like and failure.like not in self.failures:
                 failure.at = 0  # So that views prefer any failure like it that still has its values.
-        steps = sorted(self.steps.values(), key=attrgetter("first.at", "first.step"))
-        by_span = {step.first.span: step for step in steps}
+        steps, by_span = self.steps, self._by_span
+        steps.sort(key=attrgetter("first.step"))
+        steps.sort(key=attrgetter("first.at"))
+        by_span |= {span: step for (_, span), step in self._namesakes.items()}
         for step in steps:
             parent = by_span.get(step.first.parent or step.session.info.parent_span or "")
             if parent and not step.first.parent and parent.end and parent.end.ended < step.first.at:

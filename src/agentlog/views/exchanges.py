@@ -30,9 +30,12 @@ def reply(step: Step) -> Reply | None:
 
 def reply_text(step: Step) -> str:
     """Whole where the reply was stored; else the start that its descriptor holds."""
+    out = (step.answer.out or {}) if step.answer else {}
+    described = out["v"] if type(out.get("v")) is str else ""
+    if described and "n" not in out and not described.endswith("…"):
+        return described
     said = reply(step)
-    described = (step.answer.out or {}).get("v") if step.answer else None
-    return (said.text if said else "") or (described if type(described) is str else "")
+    return (said.text if said else "") or described
 
 
 def prompt(step: Step, newest: int) -> Prompt | None:

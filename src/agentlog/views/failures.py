@@ -114,9 +114,10 @@ def incidents(recording: Recording) -> list[Incident]:
     if not each:
         return []
 
-    last_success = {step.first.name: step.first.at for step in recording.steps if _succeeded(step)}
-
-    _mark_mended(list(each.values()), recording.steps)
+    names = {one.crossed[0].first.name for one in each.values() if one.crossed[0].tag != "error"}
+    namesakes = [step for step in recording.steps if step.first.name in names] if names else []
+    last_success = {step.first.name: step.first.at for step in namesakes if _succeeded(step)}
+    _mark_mended(list(each.values()), namesakes)
 
     def weight(incident: Incident) -> tuple[bool, ...]:
         outermost = incident.crossed[0]
@@ -143,9 +144,8 @@ def incidents(recording: Recording) -> list[Incident]:
 
 def _mark_mended(found: list[Incident], steps: list[Step]) -> None:
     caught = {one.crossed[0]: one for one in found if one.how is None}
-    names = {step.first.name for step in caught}
     pending: dict[tuple[str, str], list[Incident]] = {}
-    for step in [step for step in steps if step.first.name in names] if names else ():
+    for step in steps:
         if step in caught:
             pending.setdefault(_job(step), []).append(caught[step])
         elif pending and _succeeded(step):

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum, auto
-from functools import partial
+from functools import cache, partial
+from itertools import islice
 
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Git
@@ -19,6 +20,7 @@ from agentlog.views.debug_context.lines import (
     origin_items,
     session_line,
     step_line,
+    step_row,
 )
 from agentlog.views.debug_context.selection import Selection
 from agentlog.views.debug_context.stacks import stack_line, thread_stacks
@@ -55,6 +57,7 @@ class Entries:
         """By the most telling step of the job."""
         self._failures: dict[Incident, Entry] = {}
         self._sessions: dict[SessionLog, Entry] = {}
+        self._row = cache(partial(step_row, home=recording.session))
         self.diffs = list(self._diffs())
         self.notices = [
             _comment(partial(_notice, text), Section.NOTICES, position)
@@ -122,7 +125,8 @@ class Entries:
         """For the sessions of these steps, by default those with lines, and any child that ended badly."""
         logs = self._recording.sessions.values()
         failed = [log for log in logs if log.closed and (log.closed.exit_code or log.closed.signal)]
-        for log in dict.fromkeys([*(step.session for step in steps or self._steps), *failed]):
+        used = (step.session for step in steps or self._steps)
+        for log in dict.fromkeys([*(islice(used, 1) if len(logs) == 1 else used), *failed]):
             if log not in self._sessions:
                 self._sessions[log] = _line(partial(session_line, log), Section.SESSIONS, log.info.started)
             yield self._sessions[log]
@@ -140,7 +144,8 @@ class Entries:
         return line
 
     def _calls_line(self, steps: list[Step], room: int) -> Line:
-        return calls_line(steps[: max(1, room // ROOM_OF_A_ROW)], self._recording.session)
+        shown = sorted(steps[: max(1, room // ROOM_OF_A_ROW)], key=lambda step: step.started)
+        return calls_line(steps[0].name, list(map(self._row, shown)))
 
     def _diffs(self) -> Iterator[Entry]:
         """The newest first, each once."""

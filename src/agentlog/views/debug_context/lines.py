@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from agentlog.views.provenance.origins import Origin
 
 Line = dict[str, Any]
+Row = tuple[int | str, Any, Any]
 
 USUAL_ROOM = 160
 
@@ -62,16 +63,17 @@ def step_line(step: Step, home: SessionLog, room: int = USUAL_ROOM, *, asked_by:
     return line
 
 
-def calls_line(steps: Sequence[Step], home: SessionLog) -> Line:
-    """Steps of one job as rows of number, input and outcome, in far fewer tokens than their lines."""
-    rows = [
-        [step.number if step.session is home else f"{step.session.info.id}:{step.number}", *_row(step)]
-        for step in sorted(steps, key=lambda step: step.started)
-    ]
-    return {"tag": "calls", "name": clip_name(steps[0].name, USUAL_ROOM // 4), "rows": rows}
+def calls_line(name: str, rows: list[Row]) -> Line:
+    """Steps of one job, in far fewer tokens than their lines."""
+    return {"tag": "calls", "name": clip_name(name, USUAL_ROOM // 4), "rows": rows}
 
 
-def _row(step: Step) -> tuple[Any, Any]:
+def step_row(step: Step, home: SessionLog) -> Row:
+    number = step.number if step.session is home else f"{step.session.info.id}:{step.number}"
+    return number, *_given_and_outcome(step)
+
+
+def _given_and_outcome(step: Step) -> tuple[Any, Any]:
     if step.tag == "llm":
         given: Any = clip_middle("\n".join(exchanges.new_input(step)), _CELL_ROOM)
     else:

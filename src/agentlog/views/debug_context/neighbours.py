@@ -27,10 +27,10 @@ def without_neighbours(recording: Recording, anchor: Step) -> list[Step]:
     name ran at the same time as each other.
     """
     spans: dict[Step | None, list[Step]] = {}
-    for step in recording.steps:
+    own_spans = [own for own in lineage(anchor) if own.first.tag == "span"]
+    for step in recording.steps if own_spans else ():
         if step.first.tag == "span":
             spans.setdefault(step.parent, []).append(step)
-    own_spans = (own for own in lineage(anchor) if own.first.tag == "span")
     hidden = {step for own in own_spans for step in _beside_step(own, spans[own.parent])}
     sessions = {other for own in _sessions(recording, anchor) for other in _beside_session(recording, own)}
     if not hidden and not sessions:

@@ -16,9 +16,9 @@ from agentlog.views.jobs import Jobs
 from agentlog.views.provenance.evidence import is_common
 from agentlog.views.provenance.places import leaves
 
-MOST_WEIGHED = 400
+MOST_WEIGHED = 250
 MOST_JOBS = 100
-NEWEST_OF_A_JOB = 200
+NEWEST_OF_A_JOB = 100
 MOST_OUTCOMES = 6
 _FEW_HOLDERS = 5
 _STEADY = 4
@@ -32,7 +32,7 @@ _LEADING_JOB = 3
 """Multiplies its worth: a step is best understood beside others of its job."""
 _NOTABLE = 0.15
 _MOST_LEAVES = 40
-_MOST_CHARS = 600
+_MOST_CHARS = 400
 _WORD = re.compile(r"\w[\w.@-]+\w")
 
 
@@ -65,12 +65,13 @@ def rank(jobs: Jobs, leads: Collection[Step], clues: Iterable[Value]) -> Ranking
     examples: list[tuple[int, Step]] = []
     room = MOST_WEIGHED
     for number, (size, steps) in enumerate(sized):
-        outcomes = _by_outcome(steps[: -NEWEST_OF_A_JOB - 1 : -1])
+        sample = _sample(steps)
+        outcomes = _by_outcome(sample)
         examples += [(min(place, 1), alike[0]) for place, alike in enumerate(outcomes[:MOST_OUTCOMES])]
-        is_whole = len(steps) <= room
-        room -= len(steps) * is_whole
+        is_whole = len(sample) <= room
+        room -= len(sample) * is_whole
         for alike in outcomes if is_whole else outcomes[:MOST_OUTCOMES]:
-            commonness = (size * (len(alike) / min(len(steps), NEWEST_OF_A_JOB)) ** 0.5) ** 0.6
+            commonness = (size * (len(alike) / len(sample)) ** 0.5) ** 0.6
             for seen, step in enumerate(alike if is_whole else alike[:1]):
                 candidates.append(_Candidate(step, number, commonness * (1 + seen / 20), *_words_of(step)))
     known = {word for step in leads for words in _words_of(step) for word in words}
@@ -90,6 +91,12 @@ def rank(jobs: Jobs, leads: Collection[Step], clues: Iterable[Value]) -> Ranking
         [step for _, step in sorted(examples, key=lambda pair: (pair[0], -worth[pair[1]]))],
         {one.step: by_job[one.job] for one in telling},
     )
+
+
+def _sample(steps: list[Step]) -> list[Step]:
+    """The newest, and as many again spread over the rest. Newest first."""
+    older = steps[:-NEWEST_OF_A_JOB]
+    return [*older[:: len(older) // NEWEST_OF_A_JOB + 1], *steps[-NEWEST_OF_A_JOB:]][::-1]
 
 
 def _sized(jobs: Jobs) -> Iterator[tuple[float, list[Step]]]:

@@ -15,7 +15,7 @@ from agentlog.views.oddities.oddity import Kind, Oddity
 
 __all__ = ["Oddity", "oddities"]
 
-NEWEST_REPLIES = 300
+NEWEST_REPLIES = 200
 NEWEST_ARGUMENTS = 1_000
 MOST_CALLS_OPENED = 12
 """The items within a result are compared only for a tool with no more calls than this."""

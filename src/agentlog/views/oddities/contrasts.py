@@ -6,7 +6,7 @@ import math
 import re
 import string
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress, islice
@@ -53,6 +53,8 @@ class _Column:
     """Of each value, among all that are compared."""
     noun: str = "calls"
     path: Path = ()
+    are_snapshots: bool = True
+    """In these "$" marks a tag. In plain data it is a key like any other."""
 
     def where(self, is_kept: list[bool]) -> _Column:
         values, indexes = list(compress(self.values, is_kept)), list(compress(self.indexes, is_kept))
@@ -96,13 +98,15 @@ def among_texts(texts: list[str]) -> Iterator[Contrast]:
 
 def among_items(data: Any) -> Iterator[tuple[Contrast, Any]]:
     """In a list, or in the lists that a record holds: the first contrast of each, with its item."""
-    data = parsed(data)
-    for items in islice(data.values(), _MAX_FIELDS) if type(data) is dict and "$" not in data else [data]:
+    is_snapshot = type(data) is list or (type(data) is dict and "$" not in data)
+    data = data if is_snapshot else parsed(plain(data))
+    for items in islice(data.values(), _MAX_FIELDS) if type(data) is dict else [data]:
         if type(items) is list and len(items) >= LEAST:
-            column = _Column(items[:MOST_ITEMS], range(MOST_ITEMS), "items")
+            column = _Column(items[:MOST_ITEMS], range(MOST_ITEMS), "items", (), is_snapshot)
             found = [*_of_values(column), *_repeats(column)]
             if first := min(found, key=lambda one: (one.kind == "outlier", one.count), default=None):
-                yield replace(first, text=f"item {first.index}: {first.text}"), plain(items[first.index])
+                item = plain(items[first.index]) if is_snapshot else items[first.index]
+                yield replace(first, text=f"item {first.index}: {first.text}"), item
 
 
 def parsed(text: Any) -> Any:
@@ -116,21 +120,32 @@ def parsed(text: Any) -> Any:
 def _of_texts(column: _Column) -> Iterator[Contrast]:
     sample = column.values[:_SAMPLE]
     if 2 * sum(str(text).startswith(("{", "[")) for text in sample) > len(sample):
-        column = replace(column, values=list(map(parsed, column.values)))
-        yield from _minority(column, list(map(_type_name, column.values)), "type")
+        column = replace(column, values=list(map(parsed, column.values)), are_snapshots=False)
+        yield from _minority(column, _type_names(list(map(type, column.values))), "type")
     yield from _of_values(column)
 
 
 def _of_values(column: _Column) -> Iterator[Contrast]:
-    if dict in (types := set(map(type, column.values))):
-        untagged = [plain(one) if type(one) is dict and "$" in one else one for one in column.values]
-        column, types = replace(column, values=untagged), set(map(type, untagged))
+    if len(column.values) < LEAST:
+        return
+    types = set(map(type, column.values))
+    if types == {dict} and len(layouts := set(map(tuple, column.values))) == 1 and "$" not in layouts.pop():
+        yield from _of_fields(column, column.values[0], is_uniform=True)
+        return
+    if (
+        dict in types
+        and column.are_snapshots
+        and any(type(one) is dict and "$" in one for one in column.values)
+    ):
+        column = replace(column, values=list(map(plain, column.values)), are_snapshots=False)
+        types = set(map(type, column.values))
     if len(types) > 1:
+        each = list(map(type, column.values))
         if column.path or column.noun == "items":
-            yield from _minority(column, list(map(_type_name, column.values)), "type")
-        usual = _commonest(list(map(type, column.values)))
+            yield from _minority(column, _type_names(each), "type")
+        usual = _commonest(each)
         types = {int, float} if usual in (int, float) else {usual}
-        column = column.where([type(value) in types for value in column.values])
+        column = column.where(list(map(types.__contains__, each)))
     values = column.values
     if len(values) < LEAST:
         return
@@ -145,15 +160,12 @@ def _of_values(column: _Column) -> Iterator[Contrast]:
     elif list in types and _commonest(lengths := list(map(len, values))) > 1:
         yield from _minority(column, lengths, "shape", lambda odd, usual: (f"length {odd}", f"{usual}"))
     elif dict in types:
-        yield from _of_records(column)
+        yield from _minority(column, list(map(frozenset, values)), "keys", _key_difference)
+        yield from _of_fields(column, _commonest(list(map(tuple, values))), is_uniform=False)
 
 
-def _of_records(column: _Column) -> Iterator[Contrast]:
-    records, keys = column.values, column.values[0].keys()
-    is_uniform = all(map(keys.__eq__, map(dict.keys, records)))
-    if not is_uniform:
-        yield from _minority(column, list(map(frozenset, records)), "keys", _key_difference)
-        keys = _commonest(list(map(tuple, records)))
+def _of_fields(column: _Column, keys: Iterable[str], *, is_uniform: bool) -> Iterator[Contrast]:
+    records = column.values
     for key in islice(keys, _MAX_FIELDS) if len(column.path) < 2 else ():
         having = column if is_uniform else column.where([key in record for record in records])
         if len(having.values) * 2 > len(records):
@@ -245,8 +257,9 @@ def _commonest(marks: Sequence[Any]) -> Any:
     return marks[0] if marks.count(marks[0]) * 2 > len(marks) else Counter(marks).most_common(1)[0][0]
 
 
-def _type_name(value: object) -> str:
-    return _TYPE_NAMES.get(name := type(value).__name__, name)
+def _type_names(types: list[type]) -> list[str]:
+    names = {kind: _TYPE_NAMES.get(kind.__name__, kind.__name__) for kind in set(types)}
+    return list(map(names.__getitem__, types))
 
 
 def _quoted(value: object) -> str:

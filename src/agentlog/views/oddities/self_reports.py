@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Any
 
 from agentlog.journal.recording import Step
@@ -36,7 +37,7 @@ _MORE_FIELDS = frozenset(
     ("has_more", "hasMore", "truncated", "is_truncated", "IsTruncated", "next_cursor", "next_page",
      "next_page_token", "nextPageToken", "NextToken")
 )  # fmt: skip
-_TELLING_FIELDS = frozenset(("error", *_FAILURE_FIELDS))
+_TELLING_FIELDS = frozenset(("$", "error", *_FAILURE_FIELDS))
 _TELLING_MARKS = frozenset(("nan", "odd"))
 
 
@@ -55,10 +56,8 @@ def of_replies(calls: list[Step]) -> Iterator[Oddity]:
 
 def of_results(calls: list[Step], results: list[Value]) -> Iterator[Oddity]:
     found: dict[Kind, list[tuple[Step, str]]] = {}
-    for step, result in zip(calls, results, strict=True):
-        d, data = result.d, result.data
-        is_plain = type(data) is dict and "$" not in data and _TELLING_FIELDS.isdisjoint(data)
-        if not (is_plain and _TELLING_MARKS.isdisjoint(d)) and (report := _report(result)):
+    for step, result in zip(calls, results, strict=True) if _may_report(results) else ():
+        if report := _report(result):
             found.setdefault(report[0], []).append((step, report[1]))
     for kind, odd in found.items():
         if kind != "member" or len(odd) <= 3:
@@ -68,6 +67,16 @@ def of_results(calls: list[Step], results: list[Value]) -> Iterator[Oddity]:
     if type(last := parsed(last)) is dict:
         for key in sorted(key for key in _MORE_FIELDS.intersection(last) if last[key])[:1]:
             yield Oddity(calls[-1], "partial", f"the last call left more to fetch: {_field(key, last)}")
+
+
+def _may_report(results: list[Value]) -> bool:
+    """A quick look, since most tools return records of which none says anything of the kind."""
+    records = [result.data for result in results]
+    return (
+        set(map(type, records)) != {dict}
+        or not _TELLING_FIELDS.isdisjoint(chain.from_iterable(records))
+        or not _TELLING_MARKS.isdisjoint(chain.from_iterable([result.d for result in results]))
+    )
 
 
 def _report(result: Value) -> tuple[Kind, str] | None:

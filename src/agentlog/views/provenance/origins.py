@@ -36,7 +36,6 @@ MAX_HANDLERS = 3
 MAX_ODD = 100
 MAX_REQUESTS_READ = 20
 _STEPS_BEFORE_A_MODEL = 50
-_SHORT_REPLY = 120
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,7 +169,7 @@ class Origins:
         data, is_telling = sought.data, not is_common(sought.data)
         holders = {step for container, step in containers if holds(container, data)}
         sightings = self._produced.find(
-            data, sought.before, had_ended, [*holders, *islice(self._odd, MAX_ODD)]
+            data, range(sought.before + 1), had_ended, [*holders, *islice(self._odd, MAX_ODD)]
         )
         if self._callees.is_whole(sought.flow):
             sightings = [
@@ -194,7 +193,7 @@ class Origins:
             and (chosen or not is_number(data) or not sources)
         ):
             since = chosen[0].step.started if chosen else 0
-            given = self._given.find(data, sought.before - 1, lambda step: since <= step.started)
+            given = self._given.find(data, range(since, sought.before), lambda _: True)
             handlers = {one.step for one in given if one.form != "text"} | set(relays)
             trail.passed += sorted(handlers, key=lambda step: step.started)[-MAX_HANDLERS:]
         if chosen is None:
@@ -205,7 +204,7 @@ class Origins:
                 ]
             return None
         sighting, evidence = chosen
-        path, around = path_text(sighting.path), _around(sighting, data)
+        path, around = path_text(sighting.path), sighting.excerpt(data)
         return Origin(sought.var, sighting.step, evidence, path, around, sought.is_central)
 
     def _of_odd_item(self, held: Held, before: int) -> Origin | None:
@@ -236,7 +235,7 @@ class Origins:
             models = [
                 step
                 for step, one in steps.items()
-                if step.tag == "llm" and (step is not first or _is_aside(one))
+                if step.tag == "llm" and (step is not first or one.is_aside)
             ]
             relays |= set(models[:-MAX_REQUESTS_READ])
             relays |= {step for step in models[-MAX_REQUESTS_READ:] if exchanges.was_shown(step, data)}
@@ -252,7 +251,7 @@ class Origins:
         if is_number(data):
             return False
         inside = set(lineage(first_source))
-        given = self._given.find(data, first_source.started - 1, lambda step: step not in inside)
+        given = self._given.find(data, range(first_source.started), lambda step: step not in inside)
         return any(one.form != "text" for one in given)
 
     def _read_by_model(self, step: Step) -> list[Origin]:
@@ -296,15 +295,3 @@ class Origins:
     @cached_property
     def _jobs(self) -> Jobs:
         return self._known_jobs or Jobs(self._steps)
-
-
-def _is_aside(sighting: Sighting) -> bool:
-    return sighting.form == "text" and len(sighting.around.split(maxsplit=1)) > 1
-
-
-def _around(sighting: Sighting, data: Any) -> Any:
-    if sighting.form != "text":
-        is_buried = len(sighting.path) > 1 or len(exchanges.reply_text(sighting.step)) > _SHORT_REPLY
-        return sighting.around if type(sighting.around) is dict and is_buried else None
-    at = sighting.around.find(str(data).removesuffix(".0"))
-    return "…" + sighting.around[at - 30 : at + 200] if at > 60 else None

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import json
 import re
-from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import accumulate, islice
+from itertools import islice
 from typing import Any, Literal
 
 import msgspec
@@ -20,9 +19,11 @@ from agentlog.views import exchanges
 MAX_HITS = 300
 MAX_SEARCHED_BYTES = 64_000_000
 MAX_NODES = 200_000
+_BLOCK = 32
 _MAX_DEPTH = 12
 _MAX_JSON_TRIES = 20
 _LEAST_QUOTED = 8
+_SHORT_REPLY = 120
 
 Path = tuple[str | int, ...]
 
@@ -47,6 +48,19 @@ class Sighting:
     form: Literal["equal", "text", "descriptor"]
     around: Any = None
     """The container that holds it, or the text that it is part of."""
+
+    @property
+    def is_aside(self) -> bool:
+        """Whether it is only mentioned, among other words."""
+        return self.form == "text" and len(self.around.split(maxsplit=1)) > 1
+
+    def excerpt(self, data: Any) -> Any:
+        """The record or the stretch of text to show, where the start of the result would not show it."""
+        if self.form != "text":
+            is_buried = len(self.path) > 1 or len(exchanges.reply_text(self.step)) > _SHORT_REPLY
+            return self.around if type(self.around) is dict and is_buried else None
+        at = self.around.find(str(data).removesuffix(".0"))
+        return "…" + self.around[at - 30 : at + 200] if at > 60 else None
 
 
 def comparable(value: Value) -> list[Any]:
@@ -81,27 +95,22 @@ class Search:
     """One side of the given steps. A scan of their bytes picks the few that are then taken apart."""
 
     def __init__(self, steps: list[Step], side: Literal["given", "produced"]) -> None:
+        self._steps = steps
         self._read = _given if side == "given" else _produced
-        stored: Callable[[Step], bytes] = _given_bytes if side == "given" else _produced_bytes
-        chunks, room = [], MAX_SEARCHED_BYTES
-        for step in reversed(steps):
-            chunks.append(chunk := stored(step))
-            if (room := room - len(chunk)) < 0:
-                break
-        self._newest_first = steps[::-1]
-        self._bytes = b"".join(chunks)
-        self._ends = list(accumulate(map(len, chunks)))
+        self._stored = _stored_arguments if side == "given" else _stored_outcomes
+        self._blocks: list[bytes] = []
+        """The newest steps' first. Each is encoded when a search first gets that far back."""
+        self._room = MAX_SEARCHED_BYTES
         self._contents: dict[Step, _Contents] = {}
         self._nodes = 0
 
     def find(
-        self, data: Any, before: int, wanted: Callable[[Step], bool], also: Iterable[Step] = ()
+        self, data: Any, during: range, wanted: Callable[[Step], bool], also: Iterable[Step] = ()
     ) -> list[Sighting]:
-        """In the newest steps that started before that time and may hold it, and in `also`. Oldest first."""
+        """In the newest steps that started during that time and may hold it, and in `also`. Oldest first."""
         hits = dict.fromkeys(filter(wanted, also))
-        later = min(len(self._ends), bisect_left(self._newest_first, -before, key=lambda step: -step.started))
         for needle in _needles(data):
-            holding = self._holding(needle, self._ends[later - 1] if later else 0, is_number(data))
+            holding = self._holding(_pattern(needle, is_number(data)), during)
             hits |= dict.fromkeys(filter(wanted, islice(holding, MAX_HITS)))
         found = [sighting for step in hits for sighting in self.within(step, data)]
         return sorted(found, key=lambda sighting: sighting.step.started)
@@ -113,15 +122,18 @@ class Search:
             self._nodes += self._contents[step].size
         return self._contents[step].find(data)
 
-    def _holding(self, needle: bytes, at: int, is_numeric: bool) -> Iterator[Step]:
-        pattern = re.escape(needle)
-        if is_numeric:
-            pattern += rb"(?<![\d.]%s)%s(?!\d)" % (pattern, b"0*" if b"." in needle else b"")
-        search = re.compile(pattern).search
-        while found := search(self._bytes, at):
-            index = bisect_right(self._ends, found.start())
-            yield self._newest_first[index]
-            at = self._ends[index]
+    def _holding(self, is_in: Callable[[bytes], object], during: range) -> Iterator[Step]:
+        for number, end in enumerate(range(len(self._steps), 0, -_BLOCK)):
+            steps = self._steps[max(0, end - _BLOCK) : end]
+            if steps[-1].started < during.start or (number == len(self._blocks) and self._room < 0):
+                return
+            if number == len(self._blocks):
+                self._blocks.append(_encode(list(filter(None, self._stored(steps)))))
+                self._room -= len(self._blocks[-1])
+            if steps[0].started < during.stop and is_in(self._blocks[number]):
+                for step, stored in zip(steps[::-1], self._stored(steps)[::-1], strict=True):
+                    if stored and step.started in during and is_in(_encode(stored)):
+                        yield step
 
 
 class _Contents:
@@ -208,20 +220,20 @@ def _needles(data: Any) -> list[bytes]:
     return list({_encode(first)[1:-1] or b'""', json.dumps(first)[1:-1].encode() or b'""'})
 
 
-def _given_bytes(step: Step) -> bytes:
-    args = (step.end and step.end.args) or step.first.args
-    return _encode(args) if args else b""
+def _pattern(needle: bytes, is_numeric: bool) -> Callable[[bytes], object]:
+    if not is_numeric:
+        return lambda stored: needle in stored
+    number = re.escape(needle)
+    return re.compile(rb"%s(?<![\d.]%s)%s(?!\d)" % (number, number, b"0*" if b"." in needle else b"")).search
 
 
-def _produced_bytes(step: Step) -> bytes:
-    end = step.end
-    if end is None:
-        return b""
-    return (
-        _encode((end.answer.body, end.answer.out) if end.answer else end.result)
-        if end.result or end.answer
-        else b""
-    )
+def _stored_arguments(steps: list[Step]) -> list[Any]:
+    return [(step.end and step.end.args) or step.first.args for step in steps]
+
+
+def _stored_outcomes(steps: list[Step]) -> list[Any]:
+    ends = [step.end for step in steps]
+    return [end and ((end.answer.body, end.answer.out) if end.answer else end.result) for end in ends]
 
 
 def _given(step: Step) -> list[tuple[Path, Any]]:
