@@ -225,3 +225,36 @@ def test_the_programs_own_hook_still_runs(project):
     )
     assert project.run("python", "app.py").stdout == "theirs\n"
     assert project.lines("error")[0]["err"] == "ZeroDivisionError"
+
+
+def test_a_failure_is_recorded_while_finalizers_parse_source(project):
+    source = """
+        import ast, gc, agentlog
+
+        class Litter:
+            def __init__(self):
+                self.me = self
+
+            def __del__(self):
+                ast.parse("1")
+                littering and Litter()
+
+        @agentlog.tool
+        def divide(n):
+            try: return int("x")
+            except ValueError: return 1 / n
+
+        littering = Litter()
+        Litter()
+        gc.set_threshold(5, 1, 1000)
+        try:
+            divide(0)
+        except ZeroDivisionError:
+            littering = None
+    """
+    project.write("app.py", source)
+    done = project.run("python", "app.py", AGENTLOG="true")
+    [step] = project.steps
+    frame = step.failure.error.frames[0]
+    assert (done.returncode, frame.code) == (0, "except ValueError: return 1 / n")
+    assert (frame.values | frame.locals)["n"].data == 0

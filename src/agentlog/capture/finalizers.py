@@ -27,14 +27,16 @@ def is_running() -> bool:
     return _collecting_in is not None and _collecting_in == threading.get_ident()
 
 
-def must_not_set_context() -> bool:
-    """Python 3.11 collects garbage in the middle of `ContextVar.set`, and crashes if another is then set."""
+def may_interrupt_c() -> bool:
+    """Python 3.11 collects garbage inside its own C code. It crashes if a finalizer that runs in the middle
+    of `ContextVar.set` sets another.
+    """
     return _COLLECTS_ANYWHERE and is_running()
 
 
 @contextmanager
 def set_if_safe(variable: ContextVar[T], value: T) -> Iterator[None]:
-    token = None if must_not_set_context() else variable.set(value)
+    token = None if may_interrupt_c() else variable.set(value)
     try:
         yield
     finally:

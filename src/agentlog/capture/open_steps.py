@@ -20,6 +20,7 @@ from agentlog.capture.crashes import failures
 from agentlog.capture.crashes.control_flow import outcome_of
 from agentlog.capture.launch import OpenSession
 from agentlog.capture.models import tool_requests
+from agentlog.faults import contained
 from agentlog.journal.records import End, Error, Failure, Outcome, Start
 from agentlog.values import known_mark, redact_known
 
@@ -144,7 +145,8 @@ class OwnStep(OpenStep):
         """How the step ended, given what it raised. A failure is captured on the way."""
         status = outcome_of(error)
         if error is not None and status == "error":
-            self.fail(failures.captured(error, span_started=self.start.at))
+            with contained("capturing an exception"):  # The step still ends.
+                self.fail(failures.captured(error, span_started=self.start.at))
         return status
 
     def fail(self, captured: failures.Captured) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import functools
 import linecache
 import os
@@ -14,6 +15,7 @@ from typing import cast
 import executing
 from pure_eval import CannotEval, Evaluator
 
+from agentlog.capture import finalizers
 from agentlog.capture.crashes.assertions import is_runners_own
 
 MAX_LINES = 8
@@ -58,9 +60,11 @@ def statement_at(frame: types.FrameType, line: int, *, parse: bool) -> Statement
     lines = linecache.getlines(filename, frame.f_globals)
     if not 0 < line <= len(lines):
         return Statement("")
-    if not parse or len(lines) > _PARSEABLE_LINES:
-        return Statement(lines[line - 1].strip())
-    return _statement(executing.Source.for_frame(frame), line)
+    # Python 3.11 fails a parse during which a finalizer begins another, and that might be the program's.
+    if parse and len(lines) <= _PARSEABLE_LINES and not finalizers.may_interrupt_c():
+        with contextlib.suppress(SystemError):
+            return _statement(executing.Source.for_frame(frame), line)
+    return Statement(lines[line - 1].strip())
 
 
 def mentioned_values(frame: types.FrameType, statement: Statement) -> Iterator[tuple[str, object]]:
@@ -87,6 +91,8 @@ def is_data(value: object) -> bool:
 @functools.lru_cache(maxsize=256)
 def _statement(source: executing.Source, line: int) -> Statement:
     found = cast("set[ast.stmt]", source.statements_at_line(line))
+    # An `except` line counts as part of its `try`, which may begin far above.
+    found = {each for each in found if not isinstance(each, ast.Try | ast.TryStar) or each.lineno == line}
     statements = sorted(found, key=lambda node: (node.lineno, node.col_offset))
     roots = [root for statement in statements for root in _own_expressions(statement)]
     first = min([line, *(statement.lineno for statement in statements)])

@@ -48,7 +48,7 @@ class Call:
         self._yields: _Yields | None = None
 
     def __enter__(self) -> None:
-        self._is_entered = not finalizers.must_not_set_context()
+        self._is_entered = not finalizers.may_interrupt_c()
         if not self._is_entered:
             return
         self._tokens = context.attach(self._context), output.sink.set(self._sink)
@@ -58,7 +58,7 @@ class Call:
         if not self._is_entered:
             return
         output.stop_listening()
-        if finalizers.must_not_set_context():
+        if finalizers.may_interrupt_c():
             return
         # A generator may yield inside a span or block of its own, and must find it there when resumed.
         self._context, self._sink = context.get_current(), output.sink.get()
