@@ -19,8 +19,8 @@ _of_every_thread: OpenSession | None = None
 _pid = os.getpid()
 
 
-def current() -> OpenSession:
-    session = _current.get() or carrying.place().session
+def current(carried: carrying.Place | None = None) -> OpenSession:
+    session = _current.get() or (carried or carrying.place()).session
     # A task or thread can outlive the session that it was started in, and a fork leaves them all behind.
     while session is not None and (session.is_closed or session.info.pid != _pid):
         session = session.outer

@@ -52,8 +52,8 @@ def begin(
     """
     at = at or time.time_ns()
     within = context.get_current() if within is None else within
-    parent = _enclosing(within)
-    if parent is None and (carried := carrying.place()).step is not None:
+    parent, carried = _enclosing(within), carrying.place()
+    if parent is None and carried.step is not None:
         parent = carried.step
         inherited = trace.get_current_span(within)
         if of(inherited) or not inherited.get_span_context().is_valid:
@@ -63,7 +63,7 @@ def begin(
     outer = parent if parent and parent.gives_way and parent.covers(subject, names.SCOPE) else None
     if fields and fields.get("inferred"):
         outer = awaiting_result.pop((fields["asked_by"], fields["call_id"]), None)
-    session = outer.session if outer else sessions.current()
+    session = outer.session if outer else sessions.current(carried)
     number = (outer.start.step if outer else 0) or (session.next_step() if is_numbered else 0)
     given = {**identity(session, number), names.TAG: tag, names.NAME: name, **(attributes or {})}
     span = providers.tracer().start_span(span_name or name, within, kind, given, start_time=at)

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import functools
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
+from msgspec import Raw
 
 from agentlog import attributes as names
 from agentlog.capture.texts import cut, json_text
 from agentlog.journal.records import Answer
-from agentlog.wire import Media, Message, Other, Part, Prompt, Refusal, Reply, Text
+from agentlog.wire import FORMATS, Media, Message, Other, Part, Prompt, Refusal, Reply, Text
+from agentlog.wire.loose import parsed
 
 MAX_PREVIEW_CHARS = 1_000
+MAX_REMEMBERED_BYTES = 8_000
 
 _FLOATS = ("temperature", "top_p", "top_k", "frequency_penalty", "presence_penalty")
 _LISTS = ("stop_sequences", "encoding_formats")
@@ -63,9 +67,22 @@ def of_media(media: Iterable[Media]) -> dict[str, Any]:
     return {names.MEDIA: preview(" ".join(labels))} if labels else {}
 
 
-def whole_prompt(prompt: Prompt) -> dict[str, Any]:
-    found = {
-        names.INPUT_MESSAGES: [_message(message) for message in prompt.messages],
+def encoded_message(format_name: str, redacted: bytes) -> Raw:
+    """Most were in the request before, so short ones are remembered."""
+    return (_remembered if len(redacted) <= MAX_REMEMBERED_BYTES else _encoded)(format_name, redacted)
+
+
+def _encoded(format_name: str, item: bytes) -> Raw:
+    return Raw(msgspec.json.encode(_message(FORMATS[format_name].read_message(parsed(item)))))
+
+
+_remembered = functools.lru_cache(1024)(_encoded)
+
+
+def whole_prompt(prompt: Prompt, messages: Sequence[object] = ()) -> dict[str, Any]:
+    """`messages` are from `encoded_message`, and stand for the prompt's own."""
+    found: dict[str, Sequence[object]] = {
+        names.INPUT_MESSAGES: messages or [_message(message) for message in prompt.messages],
         names.SYSTEM_INSTRUCTIONS: [_part(part) for part in prompt.instructions],
         names.TOOL_DEFINITIONS: [{"type": "function", **msgspec.to_builtins(tool)} for tool in prompt.tools],
     }

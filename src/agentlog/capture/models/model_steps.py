@@ -104,8 +104,7 @@ class ModelStep:
         if _MEDIA_CLUE(b"".join(recent)) and not settings.current().shapes_only:
             self._attributes.update(model_attributes.of_media(self._new_media(recent)))
         if settings.current().content_on_spans:
-            prompt = self._redacted_prompt(fields, history, redact)
-            self._attributes.update(model_attributes.whole_prompt(prompt))
+            self._attributes.update(self._whole_prompt(fields, history, redact))
 
     def replaced(self, body: bytes) -> None:
         """Another request goes in place of the program's, and it may be to another model."""
@@ -152,13 +151,18 @@ class ModelStep:
             found[:0] = [part for part in message.parts if isinstance(part, Media) and part.sha256]
         return [msgspec.structs.replace(each, mime_type=redact_text(each.mime_type or "")) for each in found]
 
-    def _redacted_prompt(self, fields: dict[str, Raw], history: list[Raw], redact: Redactor) -> wire.Prompt:
+    def _whole_prompt(self, fields: dict[str, Raw], history: list[Raw], redact: Redactor) -> dict[str, Any]:
         redacted: dict[str, Any] = {}
+        messages: list[Raw] = []
         for key, raw in fields.items():
-            items = history if key == self.form.history else _items(raw)
-            parts = [parsed(redact(key, bytes(item))) for item in items]
-            redacted[key] = parts if _is_array(raw) else parts[0]
-        return wire.read_request(self.form.name, redacted)
+            parts = [
+                redact(key, bytes(item)) for item in (history if key == self.form.history else _items(raw))
+            ]
+            if key == self.form.history and self.form.operation == "chat":
+                messages = [model_attributes.encoded_message(self.form.name, part) for part in parts]
+            else:
+                redacted[key] = list(map(parsed, parts)) if _is_array(raw) else parsed(parts[0])
+        return model_attributes.whole_prompt(wire.read_request(self.form.name, redacted), messages)
 
 
 def read_answer(answer: Answer, body: Any) -> Reply:
