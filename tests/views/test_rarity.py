@@ -24,9 +24,8 @@ def test_every_job_and_every_kind_of_outcome_has_an_example():
     for n in range(300):
         script.tool("route", ("air", "sea", "rail")[n // 100], parcel=f"P-{n}")
     poll(script, 2000)
-    lines = lines_of(script.context(), "tool")
-    assert {line["result"]["v"] for line in lines if line["tool"] == "route"} == {"air", "sea", "rail"}
-    assert {line["result"]["v"]["state"] for line in lines if line["tool"] == "poll"} == {"idle", "busy"}
+    context = script.context(1000)
+    assert [word for word in ("air", "sea", "rail", "idle", "busy") if f'"{word}"' not in context] == []
 
 
 def test_the_calls_of_a_job_that_have_no_line_are_rows():
