@@ -57,6 +57,10 @@ class Script:
         return render_context(self.recording, max_tokens)
 
 
+TAGS = {"error", "tool", "llm", "log", "vars", "span", "session", "diff"}
+
+
 def lines_of(context, tag=None):
     found = [json.loads(line) for line in context.split("\n") if line and line[0] != "#"]
+    assert {line["tag"] for line in found} <= TAGS
     return [line for line in found if tag in (None, line["tag"])]

@@ -91,7 +91,7 @@ def test_the_last_line_counts_the_steps_that_are_not_shown():
         script.tool("ping", n, host=f"node-{n}")
     context = script.context(500)
     shown = [line["step"] for line in lines_of(context, "tool")]
-    shown += [row[0] for line in lines_of(context, "calls") for row in line["rows"]]
+    shown += [row[0] for line in lines_of(context, "tool") for row in line.get("more_calls", ())]
     assert sorted(shown) == list(range(301 - len(shown), 301))
     assert context.endswith(f"# {300 - len(shown)} steps left out: agentlog steps sess_7c01e9d2\n")
 

@@ -35,10 +35,10 @@ def test_the_calls_of_a_job_that_have_no_line_are_rows():
         script.tool("weigh", (n, "kg") if n else 20.5, item=f"item-{n}")
     poll(script)
     context = script.context(600)
-    [table] = [line for line in lines_of(context, "calls") if line["name"] == "weigh"]
-    lines = [line["step"] for line in lines_of(context, "tool") if line["tool"] == "weigh"]
-    assert sorted([*lines, *(row[0] for row in table["rows"])]) == list(range(101, 110))
-    assert table["rows"][0] == [102, {"item": "item-1"}, {"t": "tuple", "v": [1, "kg"]}]
+    lines = [line for line in lines_of(context, "tool") if line["tool"] == "weigh"]
+    [rows] = [line["more_calls"] for line in lines if "more_calls" in line]
+    assert sorted([*(line["step"] for line in lines), *(row[0] for row in rows)]) == list(range(101, 110))
+    assert rows[0] == [103, {"item": "item-2"}, {"t": "tuple", "v": [2, "kg"]}]
 
 
 def test_a_run_that_fits_has_a_line_for_every_step():

@@ -13,8 +13,7 @@ from agentlog.capture import switch
 from agentlog.capture.models.model_calls import ModelCall
 from agentlog.demo import model
 from agentlog.wire.formats import CHAT
-from agentlog_instrumentors.sdk import integration
-from agentlog_instrumentors.sdk import tap
+from agentlog_instrumentors.sdk import integration, tap
 
 MODEL = "demo-model"
 

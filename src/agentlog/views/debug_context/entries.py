@@ -14,8 +14,8 @@ from agentlog.views.debug_context import header
 from agentlog.views.debug_context.budget import Entry, Page
 from agentlog.views.debug_context.error_lines import error_line
 from agentlog.views.debug_context.lines import (
+    CELL_ROOM,
     Line,
-    calls_line,
     diff_line,
     origin_items,
     session_line,
@@ -101,12 +101,12 @@ class Entries:
         return self._steps[step]
 
     def of_job(self, alike: list[Step]) -> Entry | None:
-        """Rows for those of the steps that have no line. The more room it has, the more rows."""
+        """One line for those of the steps that have none. The more room it has, the more of them."""
         if alike[0] not in self._tables or self._tables[alike[0]][0] not in self._page:
             steps = [step for step in alike if not self.has_line(step)]
             if len(steps) < 2:
                 return None
-            write = partial(self._calls_line, steps)
+            write = partial(self._line_with_rows, steps)
             self._tables[alike[0]] = _line(write, Section.CALLS, steps[0].started), steps
         return self._tables[alike[0]][0]
 
@@ -143,9 +143,10 @@ class Entries:
             line["part"] = brief_data(part, room)
         return line
 
-    def _calls_line(self, steps: list[Step], room: int) -> Line:
-        shown = sorted(steps[: max(1, room // ROOM_OF_A_ROW)], key=lambda step: step.started)
-        return calls_line(steps[0].name, list(map(self._row, shown)))
+    def _line_with_rows(self, steps: list[Step], room: int) -> Line:
+        first, *others = sorted(steps[: max(2, room // ROOM_OF_A_ROW)], key=lambda step: step.started)
+        line = step_line(first, self._recording.session, CELL_ROOM)
+        return line | {"more_calls": list(map(self._row, others))}
 
     def _diffs(self) -> Iterator[Entry]:
         """The newest first, each once."""

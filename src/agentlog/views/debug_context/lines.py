@@ -33,10 +33,10 @@ Line = dict[str, Any]
 Row = tuple[int | str, Any, Any]
 
 USUAL_ROOM = 160
+CELL_ROOM = 80
 
 _LEAST_FOR_A_RESULT = 4
 _MOST_MESSAGES = 40
-_CELL_ROOM = 80
 _JSON_TYPES = ("NoneType", "bool", "int", "float", "str", "list", "dict")
 _NAME_KEYS = {"tool": "tool", "llm": "model", "log": "msg", "error": "err"}
 _FIELDS_SHOWN_APART = ("how", "block", "inferred", "asked_by", "call_id")
@@ -63,34 +63,30 @@ def step_line(step: Step, home: SessionLog, room: int = USUAL_ROOM, *, asked_by:
     return line
 
 
-def calls_line(name: str, rows: list[Row]) -> Line:
-    """Steps of one job, in far fewer tokens than their lines."""
-    return {"tag": "calls", "name": clip_name(name, USUAL_ROOM // 4), "rows": rows}
-
-
 def step_row(step: Step, home: SessionLog) -> Row:
+    """For the line of another step of its job, in far fewer tokens than a line of its own."""
     number = step.number if step.session is home else f"{step.session.info.id}:{step.number}"
     return number, *_given_and_outcome(step)
 
 
 def _given_and_outcome(step: Step) -> tuple[Any, Any]:
     if step.tag == "llm":
-        given: Any = clip_middle("\n".join(exchanges.new_input(step)), _CELL_ROOM)
+        given: Any = clip_middle("\n".join(exchanges.new_input(step)), CELL_ROOM)
     else:
-        given = brief_each(step.args, _CELL_ROOM, _bare)
+        given = brief_each(step.args, CELL_ROOM, _bare)
     if step.status != "ok":
-        return given, {"err": clip_name(step.failure.error.type, _CELL_ROOM) if step.failure else step.status}
+        return given, {"err": clip_name(step.failure.error.type, CELL_ROOM) if step.failure else step.status}
     if step.answer is None:
-        return given, step.result and _bare(step.result, _CELL_ROOM)
+        return given, step.result and _bare(step.result, CELL_ROOM)
     asked = [
         {
-            clip_name(str(call.get("name")), _CELL_ROOM): brief_data(
-                (call.get("args") or {}).get("v"), _CELL_ROOM
+            clip_name(str(call.get("name")), CELL_ROOM): brief_data(
+                (call.get("args") or {}).get("v"), CELL_ROOM
             )
         }
         for call, _ in zip(step.answer.tool_calls, shares(LEAST_SHARE), strict=False)
     ]
-    return given, asked or clip_middle(exchanges.reply_text(step), _CELL_ROOM)
+    return given, asked or clip_middle(exchanges.reply_text(step), CELL_ROOM)
 
 
 def _bare(value: Value, room: int) -> Any:
