@@ -22,6 +22,16 @@ for name in [name for name in os.environ if name.startswith(("AGENTLOG", "OTEL_"
 os.environ["AGENTLOG_STRICT"] = "true"
 # Other instrumentations are installed for the tests that turn them on, and must stay out of the rest.
 os.environ["OTEL_PYTHON_DISABLED_INSTRUMENTATIONS"] = "httpx,httpx2,openai"
+# No test speaks TLS, and each of hundreds of clients would load all the world's certificates.
+os.environ.pop("SSL_CERT_FILE", None)
+os.environ["SSL_CERT_DIR"] = os.devnull
+
+SLOWEST = ("tests/privacy", "tests/instrumentors", "tests/test_pages", "tests/views", "tests/replay")
+
+
+def pytest_collection_modifyitems(items):
+    """The long files go first, so that no worker is left alone with one at the end."""
+    items.sort(key=lambda item: not item.nodeid.startswith(SLOWEST))
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Runs programs as a user does: in a folder of their own, in a real process."""
 
+import functools
 import json
 import os
 import subprocess
@@ -12,6 +13,13 @@ from agentlog.journal import reader, store
 
 BIN = Path(sys.executable).parent
 LAUNCHER = "opentelemetry-instrument"
+
+
+@functools.cache
+def _launchers_folder():
+    """The launcher puts this and the working folder on PYTHONPATH, and then becomes the program."""
+    path = subprocess.check_output([BIN / LAUNCHER, "printenv", "PYTHONPATH"], text=True)
+    return path.partition(os.pathsep)[0]
 
 
 class _Process(subprocess.Popen):
@@ -74,9 +82,10 @@ class Project:
         )
 
     def launch(self, source, *, exits=0, **variables):
-        """Runs `source` as app.py under the OpenTelemetry launcher."""
+        """Runs `source` as app.py, as the OpenTelemetry launcher would after its own slow start."""
         self.write("app.py", source)
-        done = self.run(LAUNCHER, "python", "app.py", **variables)
+        path = f"{_launchers_folder()}{os.pathsep}{self.folder}"
+        done = self.run(BIN / "python", "app.py", PYTHONPATH=path, **variables)
         assert done.returncode == exits, done.stderr
         return done
 
