@@ -1,1 +1,1 @@
-"""Runs a program again: supervised, on its recording, or forked."""
+"""Runs a program again: on its recording, forked, or patched."""

@@ -8,19 +8,13 @@ from typing import Any
 
 from agentlog import settings
 from agentlog.capture import steps
-from agentlog.capture.models import open_replies
+from agentlog.capture.models import model_content, open_replies
 from agentlog.capture.models.model_steps import ModelStep
 from agentlog.capture.texts import kept_message
 from agentlog.faults import contained
-from agentlog.values import redact_text
 from agentlog.wire import Format, deltas, framing
 from agentlog.wire.loose import parsed
 
-KEPT_HEADERS = frozenset((
-    "content-type", "request-id", "x-request-id", "apim-request-id", "x-amzn-requestid", "retry-after",
-    "retry-after-ms", "x-should-retry",
-))  # fmt: skip
-KEPT_HEADER_PREFIXES = ("x-ratelimit-", "anthropic-ratelimit-")
 MAX_UNREAD_EVENTS = 20
 SDK_PACKAGES = ("openai", "anthropic")
 
@@ -105,11 +99,7 @@ class ModelCall:
         if error is None:
             end.status = "error" if reply.error else "ok" if is_whole else "cancelled"
         if received is not None:
-            answer.headers = {
-                name: redact_text(value) if len(value) > 16 else value
-                for name, value in received.headers.items()
-                if name in KEPT_HEADERS or name.startswith(KEPT_HEADER_PREFIXES)
-            }
+            answer.headers = model_content.kept_headers(received.headers)
             answer.is_left = end.status == "cancelled" and not received.is_exhausted
             if answer.streamed and received.times:
                 answer.first_chunk_ms = round((received.times[0] - end.at) / 1e6 - answer.held_ms, 3)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
 
 from agentlog import settings
 from agentlog.journal.parts import Redactor
-from agentlog.values import content, is_plainly_clean, known_checked, redact_data
+from agentlog.values import content, is_plainly_clean, known_checked, redact_data, redact_text
 from agentlog.wire.formats import SETTING_KEYS
 from agentlog.wire.loose import as_text, mapping, objects, parsed
 
@@ -28,6 +29,11 @@ _OUTLINE_LISTS = frozenset((
     "system_instructions", "summary", "data",
 ))  # fmt: skip
 _RESULTS = ("tool_result", "tool_call_response")
+_KEPT_HEADERS = frozenset((
+    "content-type", "request-id", "x-request-id", "apim-request-id", "x-amzn-requestid", "retry-after",
+    "retry-after-ms", "x-should-retry",
+))  # fmt: skip
+_KEPT_HEADER_PREFIXES = ("x-ratelimit-", "anthropic-ratelimit-")
 
 
 def redactor() -> Redactor:
@@ -75,6 +81,15 @@ def redacted_reply(body: Any) -> Any:
 
 def stored_reply(redacted: Any) -> bytes:
     return msgspec.json.encode(_outline(redacted, "") if settings.current().shapes_only else redacted)
+
+
+def kept_headers(headers: Mapping[str, str]) -> dict[str, str]:
+    """Of a reply's, which go by lower-case name. A short value is a count or a time."""
+    return {
+        name: redact_text(value) if len(value) > 16 else value
+        for name, value in headers.items()
+        if name in _KEPT_HEADERS or name.startswith(_KEPT_HEADER_PREFIXES)
+    }
 
 
 def _drop_token_lists(data: Any) -> None:

@@ -17,7 +17,6 @@ from msgspec import Raw
 
 from agentlog import settings
 from agentlog.capture.models import model_content
-from agentlog.capture.models.model_calls import KEPT_HEADER_PREFIXES, KEPT_HEADERS
 from agentlog.capture.models.model_steps import MAX_NAME_CHARS, PINS, read_answer
 from agentlog.capture.texts import kept_message
 from agentlog.journal import catalog, store
@@ -108,11 +107,7 @@ def _read(answer: Answer, call: Call, response: Response, began: int) -> Problem
         is_whole, answer.streamed = is_whole or framed.is_done, True
         answer.first_chunk_ms = round((response.first_at - began) / 1e6, 3) if response.first_at else None
     reply = read_answer(answer, body)
-    answer.headers = {
-        name: redact_text(value)
-        for name, value in response.headers.items()
-        if name in KEPT_HEADERS or name.startswith(KEPT_HEADER_PREFIXES)
-    }
+    answer.headers = model_content.kept_headers(response.headers)
     if response.status is None:
         problem = response.problem or Problem("NoReply", "no server answered")
         answer.attempts = [problem.type]
