@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from agentlog.values import plain
 
 
@@ -44,6 +46,62 @@ def test_a_raise_shows_what_its_guard_tested(project):
         "order": {"qty": 4},
         "LIMIT": 3,
     }
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "for _ in range(3):\n        if report['passed']: return\n    print()\n    raise OSError",
+        "for _ in range(3):\n        if report['passed']: break\n    else:\n        raise OSError",
+        "while report['passed']:\n        pass\n    raise OSError",
+        "if report['passed']:\n        return\n    raise OSError",
+    ],
+)
+def test_a_raise_shows_the_test_that_could_have_left_before_it(project, body):
+    project.launch(f"def run(report, other=1):\n    {body}\nrun({{'passed': False}})", exits=1)
+    shown = values(project.steps[0].failure.error.frames[0])
+    assert shown == {"report['passed']": False, "report": {"passed": False}}
+
+
+def test_a_next_that_finds_nothing_is_a_failure_but_the_end_of_an_iterator_is_not(project):
+    project.launch(
+        """
+        import threading, agentlog
+
+        class Pages:
+            def __iter__(self): return self
+            @agentlog.tool
+            def __next__(self): raise StopIteration
+
+        def first(names): return next(iter(names))
+
+        list(Pages())
+        (thread := threading.Thread(target=first, args=[()])).start()
+        thread.join()
+        agentlog.tool(first)([])
+        """,
+        exits=1,
+    )
+    assert [(step.name, step.status, step.fields.get("how")) for step in project.steps] == [
+        ("Pages.__next__", "ok", None),
+        ("StopIteration", "error", "in a thread"),
+        ("first", "error", None),
+        ("StopIteration", "error", "uncaught"),
+    ]
+
+
+def test_a_cancellation_that_ends_the_process_is_recorded(project):
+    project.launch(
+        """
+        import asyncio
+        async def main():
+            (task := asyncio.create_task(asyncio.sleep(9))).cancel()
+            await task
+        asyncio.run(main())
+        """,
+        exits=1,
+    )
+    assert [(step.name, step.fields["how"]) for step in project.steps] == [("CancelledError", "uncaught")]
 
 
 def test_no_code_of_the_programs_runs_and_a_shared_value_is_shown_once(project):

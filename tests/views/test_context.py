@@ -2,6 +2,8 @@ import json
 import signal
 import subprocess
 import sys
+from datetime import date
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -94,6 +96,16 @@ def test_the_last_line_counts_the_steps_that_are_not_shown():
     shown += [row[0] for line in lines_of(context, "tool") for row in line.get("more_calls", ())]
     assert sorted(shown) == list(range(301 - len(shown), 301))
     assert context.endswith(f"# {300 - len(shown)} steps left out: agentlog steps sess_7c01e9d2\n")
+
+
+def test_members_that_only_look_like_text_are_named_with_their_types():
+    script = Script()
+    script.tool("balance", {"owner": "4.50", "rows": [{"sum": Decimal("4.50"), "on": date(2031, 3, 4)}]})
+    assert lines_of(script.context())[0]["result"] == {
+        "t": "dict",
+        "v": {"owner": "4.50", "rows": [{"sum": "4.50", "on": "2031-03-04"}]},
+        "types": {"sum": "Decimal", "on": "date"},
+    }
 
 
 def test_log_and_vars_steps_show_their_fields():

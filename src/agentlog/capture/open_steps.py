@@ -143,7 +143,8 @@ class OwnStep(OpenStep):
 
     def outcome(self, error: BaseException | None) -> Outcome:
         """How the step ended, given what it raised. A failure is captured on the way."""
-        status = outcome_of(error)
+        is_plain_tool = self.start.tag == "tool" and not self.start.name.endswith(("__next__", "__anext__"))
+        status = outcome_of(error, may_end_iteration=not is_plain_tool)
         if error is not None and status == "error":
             with contained("capturing an exception"):  # The step still ends.
                 self.fail(failures.captured(error, span_started=self.start.at))

@@ -10,6 +10,7 @@ import msgspec
 
 from agentlog.terminal import one_line
 from agentlog.values import Descriptor, Value, plain, shrink
+from agentlog.values.snapshots import TAG
 
 T = TypeVar("T")
 
@@ -20,6 +21,10 @@ _LEAST_TEXT = 24
 _FEW_MEMBERS = 8
 _LONGEST_VECTOR = 32
 _LARGEST_ABRIDGED = 20_000
+_MOST_TYPES = 3
+_FIRST_ITEMS = 3
+_FIRST_FIELDS = 24
+_SHOWN_AS_TEXT = ("Decimal", "datetime", "date", "time", "UUID", "bytes", "PosixPath", "WindowsPath")
 _NEVER_CUT = ("t", "sh", "range")
 
 
@@ -65,6 +70,29 @@ def brief_each(named: Mapping[str, T], room: int, write: Callable[[T, int], Any]
 
 def brief_value(value: Value, room: int) -> Descriptor:
     """The whole value where it is small enough, which says more than its keys would."""
+    brief = _brief_value(value, room)
+    if type(brief.get("v", brief.get("preview"))) in (dict, list) and room > LEAST_SHARE:
+        found = islice(dict(_types_shown_as_text(value.data, "")).items(), _MOST_TYPES)
+        if types := {clip(name, _LEAST_TEXT): kind for name, kind in found}:
+            return brief | {"types": types}
+    return brief
+
+
+def _types_shown_as_text(data: Any, name: str) -> Iterator[tuple[str, str]]:
+    """JSON writes a Decimal or a date as it does a string, and a mix-up of the two is a common bug."""
+    if type(data) is list:
+        for item in data[:_FIRST_ITEMS]:
+            yield from _types_shown_as_text(item, name or "items")
+    elif type(data) is dict and data.get(TAG) in _SHOWN_AS_TEXT:
+        yield name, data[TAG]
+    elif type(data) is dict and TAG in data:
+        yield from _types_shown_as_text(data.get("v"), name)
+    elif type(data) is dict:
+        for key, item in islice(data.items(), _FIRST_FIELDS):
+            yield from _types_shown_as_text(item, key)
+
+
+def _brief_value(value: Value, room: int) -> Descriptor:
     d, data = value.d, value.data
     if type(data) is str and d.get("t") == "str" and "v" in d:
         return brief_descriptor(d | {"v": data}, room)

@@ -24,9 +24,12 @@ STEERING: dict[tuple[str, str], Outcome] = {
 }
 
 
-def outcome_of(error: BaseException | None) -> Outcome:
+def outcome_of(error: BaseException | None, *, may_end_iteration: bool = True) -> Outcome:
+    """Where no loop can be waiting for it, a StopIteration is a `next()` that found nothing."""
     if error is None:
         return "ok"
+    if not may_end_iteration and isinstance(error, StopIteration | StopAsyncIteration):
+        return "error"
     if isinstance(error, SystemExit):
         return "ok" if error.code is None or error.code == 0 else "error"
     if isinstance(error, BaseExceptionGroup):

@@ -101,8 +101,7 @@ def _statement(source: executing.Source, line: int) -> Statement:
     last = max([last, *(statement.end_lineno or line for statement in statements if is_simple)])
     if last - first >= MAX_LINES:
         first = last = line
-    # The test that guards a `raise` holds the values that explain it.
-    roots += [guard for statement in statements if (guard := _guard(statement))]
+    roots += [test for each in statements if isinstance(each, ast.Raise) for test in _guards(each)]
     nodes = [node for root in roots for node in _lookups(root)]
     nodes.sort(key=lambda node: node.lineno != line)
     mentions = {ast.get_source_segment(source.text, node) or ast.unparse(node): node for node in nodes[:64]}
@@ -122,9 +121,27 @@ def _own_expressions(statement: ast.stmt) -> Iterator[ast.AST]:
             )
 
 
-def _guard(statement: ast.stmt) -> ast.expr | None:
+def _guards(statement: ast.Raise) -> list[ast.expr]:
+    """The tests that led to a `raise`, or that could have left before it, hold the values that explain it."""
     parent = getattr(statement, "parent", None)
-    return parent.test if isinstance(statement, ast.Raise) and isinstance(parent, ast.If) else None
+    if isinstance(parent, ast.If):
+        return [parent.test]
+    if isinstance(parent, ast.For | ast.AsyncFor | ast.While) and statement in parent.orelse:
+        return _ways_out(parent)
+    block = getattr(parent, "body", ())
+    before = block[: block.index(statement)] if statement in block else []
+    # Logging or cleaning up may stand between them.
+    passed = next((each for each in reversed(before) if not isinstance(each, ast.Expr)), None)
+    return _ways_out(passed) if isinstance(passed, ast.For | ast.AsyncFor | ast.While | ast.If) else []
+
+
+def _ways_out(block: ast.stmt) -> list[ast.expr]:
+    return [
+        node.test
+        for node in ast.walk(block)
+        if (isinstance(node, ast.While) and node is block)
+        or (isinstance(node, ast.If) and isinstance(node.body[-1], ast.Break | ast.Return))
+    ]
 
 
 def _lookups(node: ast.AST) -> Iterator[ast.expr]:

@@ -24,8 +24,9 @@ def report(error: BaseException | None, how: str, args: dict[str, Value] | None 
     if not switch.on or not isinstance(error, BaseException) or sys.is_finalizing():
         return False
     with contained("recording a failure"):
-        # Where Ctrl-C found the program is worth knowing, though it is no failure further in.
-        if outcome_of(error) != "error" and not (how == UNCAUGHT and isinstance(error, KeyboardInterrupt)):
+        # Ctrl-C or a cancellation is no failure further in, but here Python prints it and ends the process.
+        is_crash = how == UNCAUGHT and not isinstance(error, SystemExit)
+        if not is_crash and outcome_of(error, may_end_iteration=how == IN_A_POOL) != "error":
             return False
         captured = failures.captured(error, span_started=0, is_fatal=how == UNCAUGHT)
         way = how, sum(1 for _ in traceback.walk_tb(error.__traceback__))

@@ -91,7 +91,7 @@ class _Writer:
         line: Line = {}
         # Inner errors come in one by one and start small, so that the line grows evenly with its room.
         inner_room = min(room * 3 // 4, room - LEAST_SHARE)
-        if error.cause is not None and inner_room > 1:
+        if error.cause is not None and inner_room > 1 and not _is_echo(error.cause, error):
             cause = error.cause
             # With room for one cause only, it is the first to have happened.
             if room < 3 * LEAST_SHARE:
@@ -131,6 +131,12 @@ class _Writer:
             return {"t": value.d.get("t"), "same": clip_name(self._shown[id(value)], room)}
         self._shown.setdefault(id(value), name)
         return described
+
+
+def _is_echo(cause: Error, error: Error) -> bool:
+    """A library raised the same error anew, as pandas does for a missing column."""
+    is_same = (cause.type, cause.message) == (error.type, error.message)
+    return is_same and cause.cause is None and not any(frame.own for frame in cause.frames)
 
 
 def _similar_names(error: Error) -> list[str]:

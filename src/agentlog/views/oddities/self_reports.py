@@ -25,7 +25,7 @@ _BAD_FINISHES = {
 _ERROR_TEXT = re.compile(r'(?i)error:|\{"error": ?["{]')
 _BAD_STATES = ("error", "failed", "failure", "denied", "rejected", "timeout")
 _FAILURE_FIELDS: dict[str, Callable[[Any], bool]] = {
-    **dict.fromkeys(("ok", "success"), lambda flag: flag is False),
+    **dict.fromkeys(("ok", "success", "succeeded", "passed"), lambda flag: flag is False),
     **dict.fromkeys(("errors", "failed", "warning", "warnings", "is_error", "isError"), bool),
     **dict.fromkeys(("returncode", "exit_code"), bool),
     **dict.fromkeys(
