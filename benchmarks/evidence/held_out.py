@@ -1,5 +1,0 @@
-"""Bugs written after tuning had stopped, with model-labelled facts. One that is tuned on moves out."""
-
-from benchmarks.evidence.cases import Case
-
-CASES: dict[str, Case] = {}
