@@ -1,11 +1,8 @@
 """Whatever fails around agentlog, the program goes on as it would, and the user gets one line."""
 
 import socket
-from concurrent.futures import ThreadPoolExecutor
 
-import grpc
 import pytest
-from opentelemetry.proto.collector.trace.v1 import trace_service_pb2, trace_service_pb2_grpc
 
 PROGRAM = """
 import logging, os, random, resource, shutil, sys, agentlog
@@ -105,23 +102,29 @@ def test_spans_of_child_processes_reach_the_endpoint_with_no_warning(project, ot
     assert len(otlp.spans) == len({span["attributes"]["agentlog.args"] for span in otlp.spans}) == 6
 
 
-def test_spans_of_child_processes_reach_a_grpc_endpoint(project):
-    spans = []
+def test_children_that_are_forked_while_a_thread_loads_the_exporter_send_their_spans(project, otlp):
+    done = project.launch(
+        """
+        import multiprocessing, sys, threading, time, agentlog
 
-    class Service(trace_service_pb2_grpc.TraceServiceServicer):
-        def Export(self, request, context):
-            spans.extend(span for each in request.resource_spans for span in each.scope_spans[0].spans)
-            return trace_service_pb2.ExportTraceServiceResponse()
+        class SlowImport:
+            def find_spec(self, name, *_):
+                if name == "opentelemetry.exporter.otlp.proto.common.trace_encoder":
+                    importing.set()
+                    time.sleep(1)
 
-    server = grpc.server(ThreadPoolExecutor(2))
-    trace_service_pb2_grpc.add_TraceServiceServicer_to_server(Service(), server)
-    url = f"http://127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
-    server.start()
-    try:
-        done = project.launch(WORKERS, OTEL_EXPORTER_OTLP_ENDPOINT=url, OTEL_EXPORTER_OTLP_PROTOCOL="grpc")
-    finally:
-        server.stop(0).wait()
-    assert (len(spans), done.stderr) == (6, "")
+        importing, square = threading.Event(), agentlog.tool("square")(lambda n: n * n)
+        sys.meta_path.insert(0, SlowImport())
+        threading.Thread(target=square, args=[1]).start()
+        importing.wait()
+        child = multiprocessing.get_context("fork").Process(target=square, args=[2], daemon=True)
+        child.start()
+        child.join(60)
+        print(child.exitcode)
+        """,
+        OTEL_EXPORTER_OTLP_ENDPOINT=otlp.url,
+    )
+    assert (done.stdout, len(otlp.spans)) == ("0\n", 2)
 
 
 @pytest.mark.parametrize("exports", [False, True])

@@ -115,7 +115,7 @@ def _references_to(function: object) -> Iterator[tuple[dict[str, Any], str]]:
         # Exact modules only: looking into a lazy one would load it.
         if type(module) is ModuleType and not vars(module).get("__name__", "").startswith("agentlog"):
             yield from (
-                (vars(module), name) for name, value in list(vars(module).items()) if value is function
+                (vars(module), name) for name, value in vars(module).copy().items() if value is function
             )
 
 

@@ -11,6 +11,8 @@ import threading
 from agentlog.faults import contained
 
 PACKAGES = ("api", "capture", "journal", "values", "views", "wire")
+LOADED_BY_SENDER = "agentlog.capture.export.grpc_exporter"
+"""It brings an HTTP client, and the sender sees to forks itself."""
 
 
 def prepare() -> None:
@@ -31,4 +33,5 @@ def _load_all() -> None:
     for name in PACKAGES:
         package = importlib.import_module(f"agentlog.{name}")
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            importlib.import_module(module.name)
+            if module.name != LOADED_BY_SENDER:
+                importlib.import_module(module.name)

@@ -5,10 +5,11 @@ from __future__ import annotations
 import functools
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from urllib.parse import urlsplit
 
 from opentelemetry.sdk.trace import SpanProcessor
+from opentelemetry.sdk.trace.export import SpanExporter
 
 from agentlog import faults
 from agentlog.capture import launch
@@ -17,11 +18,13 @@ from agentlog.journal import store
 OTLP_BY_PROTOCOL = {"grpc": "otlp_proto_grpc", "http/protobuf": "otlp_proto_http"}
 GRPC_PORT = ":4317"
 
+_GRPCIO_TARGETS = ("unix:", "unix-abstract:", "dns:", "ipv4:", "ipv6:", "xds:")
+_GRPCIO_CREDENTIALS = re.compile("OTEL_PYTHON_EXPORTER_OTLP_GRPC_(TRACES_)?CREDENTIAL_PROVIDER")
 _RETRYING = re.compile(r" encountered while exporting .*?, retrying in [\d.]+s")
 
 
 def endpoint(environ: Mapping[str, str]) -> str:
-    return _for_traces(environ, "ENDPOINT")
+    return for_traces(environ, "ENDPOINT")
 
 
 def exporter_names(environ: Mapping[str, str]) -> list[str]:
@@ -45,7 +48,20 @@ def _processor(name: str) -> SpanProcessor | None:
         faults.notice(f"no trace exporter named {name!r} is installed; check the OTEL_* variables")
         return None
     address = endpoint(os.environ) if name.startswith("otlp") else ""
-    return Sender(found.load, functools.partial(_report, address or f"the {name} exporter"))
+    is_plain_grpc = name == OTLP_BY_PROTOCOL["grpc"] and not _needs_grpcio(address)
+    load = _load_grpc if is_plain_grpc else found.load
+    return Sender(load, functools.partial(_report, address or f"the {name} exporter"))
+
+
+def _needs_grpcio(address: str) -> bool:
+    """For its own kinds of target and of credentials."""
+    return address.startswith(_GRPCIO_TARGETS) or any(map(_GRPCIO_CREDENTIALS.fullmatch, os.environ))
+
+
+def _load_grpc() -> Callable[[], SpanExporter]:
+    from agentlog.capture.export.grpc_exporter import GrpcExporter
+
+    return GrpcExporter
 
 
 def _report(destination: str, cause: str) -> None:
@@ -62,10 +78,10 @@ def _speaks_for_launch(pid: int) -> bool:
 def _otlp(environ: Mapping[str, str]) -> str:
     address = endpoint(environ)
     is_grpc = not address or urlsplit("//" + address.rpartition("//")[2]).netloc.endswith(GRPC_PORT)
-    protocol = _for_traces(environ, "PROTOCOL").lower() or ("grpc" if is_grpc else "http/protobuf")
+    protocol = for_traces(environ, "PROTOCOL").lower() or ("grpc" if is_grpc else "http/protobuf")
     return OTLP_BY_PROTOCOL.get(protocol, f"otlp over {protocol}")
 
 
-def _for_traces(environ: Mapping[str, str], setting: str) -> str:
+def for_traces(environ: Mapping[str, str], setting: str) -> str:
     specific = environ.get(f"OTEL_EXPORTER_OTLP_TRACES_{setting}", "").strip()
     return specific or environ.get(f"OTEL_EXPORTER_OTLP_{setting}", "").strip()

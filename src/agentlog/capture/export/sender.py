@@ -26,10 +26,14 @@ from agentlog.ratelimit import Allowance
 
 EXIT_SECONDS = 3.0
 FORK_SECONDS = 0.5
+IMPORT_SECONDS = 10.0
 DEFAULTS = {"SCHEDULE_DELAY": 1000, "MAX_QUEUE_SIZE": 8192, "MAX_EXPORT_BATCH_SIZE": 512}
 """For the OTEL_BSP_* variables."""
 
-_LIBRARIES = ("opentelemetry.exporter", "opentelemetry.util", "urllib3", "requests", "grpc")
+_LIBRARIES = (
+    "agentlog.capture.export", "opentelemetry.exporter", "opentelemetry.util",
+    "urllib3", "requests", "grpc", "httpx2", "httpcore2", "hpack",
+)  # fmt: skip
 _complaints: ContextVar[list[str] | None] = ContextVar("agentlog_complaints", default=None)
 
 
@@ -42,7 +46,9 @@ class Sender(SpanProcessor):
         self._exporter: SpanExporter | None = None
         self._is_failing = self._is_shut = False
         self._reset()
-        os.register_at_fork(before=self._rest, after_in_child=self._after_fork)
+        os.register_at_fork(
+            before=self._before_fork, after_in_parent=self._forked, after_in_child=self._in_child
+        )
 
     def _reset(self) -> None:
         self._queue: deque[ReadableSpan] = deque()
@@ -50,7 +56,8 @@ class Sender(SpanProcessor):
         self._starting = threading.Lock()
         # A bare lock, since setting an Event from a signal handler can deadlock.
         self._bell = threading.Lock()
-        self._is_sending = self._is_resting = self._has_exit_hook = False
+        self._is_connecting = self._is_sending = self._is_resting = self._has_exit_hook = False
+        self._forking: set[int] = set()
         self._logged: list[str] = []
         self._waiting = Allowance(burst=2, per_second=0.05)
 
@@ -69,9 +76,8 @@ class Sender(SpanProcessor):
 
     def force_flush(self, timeout_millis: int = 30_000) -> bool:
         deadline = time.monotonic() + min(EXIT_SECONDS, timeout_millis / 1000)
-        if self._queue:
-            self._start()
         while self._queue or self._is_sending:
+            self._start()
             # A second complaint means that a retry has failed too.
             if time.monotonic() > deadline or len(self._logged) > 1 or self._thread is None:
                 return False
@@ -85,6 +91,9 @@ class Sender(SpanProcessor):
                 self._fail(f"it did not take them within {EXIT_SECONDS:g} s of the exit")
             self._is_shut = True
             self._rest()
+            if self._exporter is not None and not self._is_sending:
+                with contextlib.suppress(Exception):
+                    self._exporter.shutdown()
 
     def _mind_multiprocessing(self) -> None:
         """Its children leave without running exit hooks, and a pool's are killed once they have answered."""
@@ -103,9 +112,11 @@ class Sender(SpanProcessor):
             self._waiting.spend(time.monotonic() - began)
 
     def _start(self) -> None:
-        self._is_resting = False
+        self._is_resting = self._is_resting and bool(self._forking)
         if (self._thread is None or not self._thread.is_alive()) and self._starting.acquire(blocking=False):
             try:
+                if self._forking:
+                    return
                 self._exporter = self._exporter or self._connect()
                 self._bell = threading.Lock()
                 self._bell.acquire()
@@ -120,7 +131,7 @@ class Sender(SpanProcessor):
 
     def _connect(self) -> SpanExporter:
         """Not at start-up, since gevent must patch ssl before an HTTP client imports it."""
-        token = _complaints.set([])
+        token, self._is_connecting = _complaints.set([]), True
         try:
             if self._make is not None:
                 return self._make()
@@ -130,6 +141,7 @@ class Sender(SpanProcessor):
             _keep_apart_from_program()  # It imports its HTTP client only now.
             return exporter
         finally:
+            self._is_connecting = False
             _complaints.reset(token)
 
     def _ring(self) -> None:
@@ -139,20 +151,20 @@ class Sender(SpanProcessor):
     def _run(self) -> None:
         _complaints.set(self._logged)
         with suppress_instrumentation():
-            while not self._is_resting:
-                self._bell.acquire(timeout=self._delay_ms / 1000)
-                while self._queue and not self._is_shut:
-                    self._send()
-            exporter, self._exporter = self._exporter, None
-            if exporter is not None:
-                with contextlib.suppress(Exception):
-                    exporter.shutdown()
+            is_last_round = False
+            while not (is_last_round and self._is_resting):
+                self._bell.acquire(timeout=0 if self._is_resting else self._delay_ms / 1000)
+                is_last_round = self._is_resting
+                # Only what is waiting now, or a busy program would never let it rest.
+                for _ in range(0, len(self._queue), self._batch):
+                    if not self._is_shut:
+                        self._send()
 
     def _send(self) -> None:
         self._is_sending = True
         try:
             batch = [self._queue.popleft() for _ in range(min(self._batch, len(self._queue)))]
-            self._exporter = self._exporter or self._connect()
+            assert self._exporter is not None
             if self._exporter.export(batch) is SpanExportResult.FAILURE:
                 self._fail("the export failed")
             else:
@@ -171,7 +183,10 @@ class Sender(SpanProcessor):
         return next(iter(self._logged[:1]), otherwise)
 
     def _rest(self) -> None:
-        """Sends what is waiting and ends the thread; the next span starts another."""
+        """Sends what is waiting and ends the thread; the next span starts another.
+
+        The exporter stays open: grpcio tears a channel down in the background, and a fork then deadlocks.
+        """
         thread, was_resting, self._is_resting = self._thread, self._is_resting, True
         if thread is not None and thread is not threading.current_thread() and not was_resting:
             self._ring()
@@ -179,7 +194,22 @@ class Sender(SpanProcessor):
                 thread.join(FORK_SECONDS)
                 self._is_failing = thread.is_alive()
 
-    def _after_fork(self) -> None:
+    def _before_fork(self) -> None:
+        self._forking.add(threading.get_ident())
+        # A child would wait for ever for the exporter's modules, if another thread were importing them.
+        if self._starting.acquire(timeout=IMPORT_SECONDS):
+            self._starting.release()
+        self._rest()
+
+    def _forked(self) -> None:
+        self._forking.discard(threading.get_ident())
+        if self._queue and self._exporter is not None and not self._is_shut:
+            self._start()
+
+    def _in_child(self) -> None:
+        if self._is_connecting:
+            self._is_shut = True
+            self._report("this process was forked while the exporter was starting")
         # The parent's connection is neither to be used nor closed here.
         self._inherited.append(self._exporter)
         self._exporter, self._delay_ms = None, min(self._delay_ms, 50)
@@ -187,10 +217,10 @@ class Sender(SpanProcessor):
 
 
 def _keep_apart_from_program() -> None:
-    for name, logger in list(logging.root.manager.loggerDict.items()):
+    for name, logger in logging.root.manager.loggerDict.copy().items():
         if name.startswith(_LIBRARIES) and isinstance(logger, logging.Logger):
             logger.addFilter(_is_the_programs)
-    for name, module in list(sys.modules.items()):
+    for name, module in sys.modules.copy().items():
         # The exporters draw their back-off from `random`, which would change a seeded program's numbers.
         if name.startswith("opentelemetry.exporter.otlp") and getattr(module, "random", None) is random:
             vars(module)["random"] = random.SystemRandom()
