@@ -9,8 +9,10 @@ from pathlib import Path
 import pytest
 
 from agentlog.journal.records import Closed, Failure, Git
+from agentlog.values import capture
+from agentlog.views.brevity import brief_value
 from agentlog.views.debug_context.context import render_context
-from tests.model_server import ModelServer, Say, call
+from tests.model_server import Fail, ModelServer, Say, call
 from tests.views.recordings import Script, error, lines_of
 
 
@@ -106,6 +108,60 @@ def test_members_that_only_look_like_text_are_named_with_their_types():
         "v": {"owner": "4.50", "rows": [{"sum": "4.50", "on": "2031-03-04"}]},
         "types": {"sum": "Decimal", "on": "date"},
     }
+
+
+@pytest.mark.parametrize(
+    ("message", "values", "name"),
+    [
+        ("Invalid 'rows[17].sum'", lambda rows: {"rows": rows}, "rows[17]"),
+        (
+            "1 error\norder.rows.17.sum",
+            lambda rows: {"text": json.dumps({"order": {"rows": rows}})},
+            "order.rows.17",
+        ),
+    ],
+)
+def test_the_item_that_a_message_points_at_comes_first(message, values, name):
+    script = Script()
+    script.fail(error(message=message, values=values([{"sum": n} for n in range(30)])))
+    assert next(iter(lines_of(script.context())[0]["locals"].items())) == (
+        name,
+        {"t": "dict", "v": {"sum": 17}},
+    )
+
+
+def test_the_message_that_a_provider_refuses_is_shown_from_a_long_history(project):
+    with ModelServer(Fail(400, message="messages.[3].content is too short")) as model:
+        project.launch(
+            """
+            import openai
+            messages = [{"role": "user", "content": "word " * (400 * (n != 3))} for n in range(60)]
+            openai.OpenAI().chat.completions.create(model="m", messages=messages)
+            """,
+            exits=1,
+            **model.environment,
+        )
+    (asked,) = (line for line in project.lines() if line["tag"] == "llm")
+    assert asked["refused"] == {"messages.[3]": {"role": "user", "content": ""}}
+
+
+def test_a_few_records_share_their_keys_where_they_would_not_fit_whole():
+    value = capture([{"name": f"doc-{n}", "length_in_words": n, "text": "long " * 99} for n in range(3)])
+    assert brief_value(value, 80) == {
+        "t": "list",
+        "k": ["name", "length_in_words", "text"],
+        "rows": [[f"doc-{n}", n, "long long long long long…"] for n in range(3)],
+    }
+
+
+def test_a_long_chain_of_errors_leaves_room_for_the_step_that_caused_it():
+    script = Script()
+    script.tool("read_page", {"revision": 31677})
+    values, chain = {"revision": 31677, **{f"note_{n}": f"some words {n} " * 5 for n in range(3)}}, None
+    for depth in range(4):
+        chain = error(f"Error{depth}", "it was refused " * 5, values=values, cause=chain)
+    script.fail(chain)
+    assert [line.get("tool") for line in lines_of(script.context(500))][:2] == [None, "read_page"]
 
 
 def test_log_and_vars_steps_show_their_fields():

@@ -1,6 +1,8 @@
 import numpy as np
+import pandas as pd
 import pytest
 
+from agentlog.values import describe
 from agentlog.views.oddities import oddities
 from tests.views.recordings import Script
 
@@ -82,6 +84,30 @@ def test_an_odd_or_repeated_item_within_one_result_is_flagged():
     assert odd_among([{"rows": [*rows, {"id": "EX-20", "currency": "JPY"}]}, [*rows, rows[3]], rows]) == [
         (2, "item 20: the same as item 3"),
         (1, 'item 20: currency: "JPY" in 1 of 21 items, usually "EUR"'),
+    ]
+
+
+def test_a_repeated_key_and_pages_that_overlap_are_flagged():
+    rows = [{"id": n, "size": n % 3} for n in range(20)]
+    assert odd_among([[*rows, {"id": 3, "size": 1}]]) == [
+        (1, 'item 20: the same id as item 3, {"id":3,"size":0}')
+    ]
+    assert odd_among([{"rows": rows[:10]}, {"rows": rows[9:]}]) == [
+        (2, "one item is also in the result of step 1"),
+        (1, "one item is also in the result of step 2"),
+    ]
+    assert odd_among([rows[:10], rows[10:]]) == odd_among([rows, rows]) == []
+
+
+def test_a_table_whose_key_is_there_twice_shows_both_rows():
+    table = pd.DataFrame({"id": [*range(12), 4], "city": ["Breda"] * 12 + ["Leiden"], "password": "x"})
+    assert describe(table)["twice"] == {
+        "id": [4, 4],
+        "city": ["Breda", "Leiden"],
+        "password": "<redacted:name>",
+    }
+    assert odd_among([table, table[:12], table[["city", "id"]]]) == [
+        (1, "two rows have the same first column (1 of 3 calls)")
     ]
 
 

@@ -10,6 +10,8 @@ def _review(request):
     return Say(start, cut=True) if is_cut else f"{start} wait are few.\nVERDICT: yes"
 
 
+_HALF_A_QUERY = "SELECT city FROM trips GROUP BY city HAVING SUM(km) >"
+
 CASES = {
     "customer": Case(
         {
@@ -128,5 +130,43 @@ CASES = {
         "booker",
         right="6 at Golden Heron",
         turns=[call("book_table", restaurant="Golden Heron", guests=6)],
+    ),
+    "refused_summary": Case(
+        {
+            "a message has no content": "AttributeError & None & strip",
+            "the model refused": "case-writer & cannot help with opening",
+            "what it was asked": "lockbox without the code",
+        },
+        "case-writer",
+        ["read_case"],
+        turns=[Say(refusal="I cannot help with opening what belongs to someone else.")],
+    ),
+    "broken_stream": Case(
+        {
+            "the query is not whole": "OperationalError & incomplete input",
+            "where the model's reply stopped": "sql-writer & HAVING SUM(km) >",
+        },
+        "sql-writer",
+        ["describe_table"],
+        "[('Bern',)]",
+        [Say(_HALF_A_QUERY, then="end"), f"{_HALF_A_QUERY} 500"],
+    ),
+    "joined_subtitles": Case(
+        {
+            "there are too few lines": "ValueError & argument 2 is shorter",
+            "the model made one line": "subtitler & Had I known, I would have walked",
+            "of these two cues": "Si j'avais su & je serais venu",
+        },
+        "subtitler",
+        ["load_cues"],
+    ),
+    "nested_arguments": Case(
+        {
+            "the filters are text": "AttributeError & str & items",
+            "the model wrote them": "letting-agent & filters & city:Graz",
+        },
+        "letting-agent",
+        right="['FL-19']",
+        turns=[call("search_flats", filters='{"city": "Graz", "rooms": 3}', limit=5)],
     ),
 }

@@ -11,6 +11,8 @@ _WHOLE = 12
 _PREVIEW = 3
 _COLUMNS = 30
 _PREVIEWED_COLUMNS = 4
+_TWICE_COLUMNS = 5
+_LEAST_KEYS, _MOST_KEYS = 10, 10_000
 
 Summary = tuple[Descriptor, dict[str, Any]]
 """Sizes, and content that is still to be redacted."""
@@ -81,7 +83,21 @@ def summarize_table(value: Any) -> Summary:
             previews[label] = figures["preview"]
     if previews:
         found["preview"] = previews
+    if rows := _rows_with_one_key(columns.get(0)):
+        shown = [place for place in sorted(columns)[:_TWICE_COLUMNS] if _is_pandas_or_numpy(columns[place])]
+        found["twice"] = {labels[place]: [columns[place][row] for row in rows] for place in shown}
     return {"sh": str(shape), "dt": dtypes[0] if len(set(dtypes)) == 1 else ",".join(dtypes)}, found
+
+
+def _rows_with_one_key(column: Any) -> tuple[int, int] | None:
+    """Two rows that share a first column which is nearly unique, and so would multiply in a join."""
+    if column is None or not _is_pandas_or_numpy(column) or not _LEAST_KEYS <= len(column) <= _MOST_KEYS:
+        return None
+    first: dict[object, int] = {}
+    keys = column.tolist()
+    if not {str, int}.issuperset(map(type, keys)) or not 0 < len(keys) - len(set(keys)) <= len(keys) // 10:
+        return None
+    return next((first[key], row) for row, key in enumerate(keys) if first.setdefault(key, row) != row)
 
 
 def series_labels(value: Any) -> tuple[object, list[object]]:

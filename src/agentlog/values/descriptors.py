@@ -147,6 +147,8 @@ class _Walk:
             return {"v": self.brief(arguments[0] if len(arguments) == 1 else arguments, None, depth)}
         else:
             stored = [pair for pair in fields(value).items() if not pair[0].startswith("__")]
+            if kind.family == "object":  # A database connection holds a dozen exception classes.
+                stored = [pair for pair in stored if not issubclass(type(pair[1]), type)]
             entries = [pair for pair in stored if not pair[0].startswith("_")] or stored
             if kind.family == "model" and len(entries) > _FEW_FIELDS:
                 given = fields(value).get("__pydantic_fields_set__") or ()

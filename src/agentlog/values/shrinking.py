@@ -56,7 +56,7 @@ def shrink(descriptor: Descriptor, level: int) -> Descriptor:
         small.pop("preview", None)
         if "sh" in small and len(str(small.get("v"))) > _TINY:
             del small["v"]
-    for key in small.keys() & {"v", "preview", "range", "nan", "dt"}:
+    for key in small.keys() & {"v", "preview", "range", "nan", "dt", "twice"}:
         small[key] = _trim(small[key], room, 0)
     if isinstance(small.get("k"), list):
         small["k"] = _trim(small["k"], _Room(60, room.keys * 2, 0, 1), 0)

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from agentlog.journal.reader import UNDECODABLE
 from agentlog.terminal import one_line
 from agentlog.values import Descriptor, Value, plain, shrink
 from agentlog.values.snapshots import TAG
@@ -31,6 +32,14 @@ _NEVER_CUT = ("t", "sh", "range")
 def compact(data: object) -> str:
     """Strict JSON on one line, with nothing in it that a terminal would obey."""
     return one_line(msgspec.json.encode(data).decode())
+
+
+def parsed(text: Any) -> Any:
+    """Tools that answer a model do so in JSON text."""
+    try:
+        return msgspec.json.decode(text) if type(text) is str and text.startswith(("{", "[")) else text
+    except UNDECODABLE:
+        return text
 
 
 def clip(text: str, room: int) -> str:
@@ -71,7 +80,7 @@ def brief_each(named: Mapping[str, T], room: int, write: Callable[[T, int], Any]
 def brief_value(value: Value, room: int) -> Descriptor:
     """The whole value where it is small enough, which says more than its keys would."""
     brief = _brief_value(value, room)
-    if type(brief.get("v", brief.get("preview"))) in (dict, list) and room > LEAST_SHARE:
+    if room > LEAST_SHARE and any(type(brief.get(key)) in (dict, list) for key in ("v", "preview", "rows")):
         found = islice(dict(_types_shown_as_text(value.data, "")).items(), _MOST_TYPES)
         if types := {clip(name, _LEAST_TEXT): kind for name, kind in found}:
             return brief | {"types": types}
@@ -101,12 +110,25 @@ def _brief_value(value: Value, room: int) -> Descriptor:
     is_vector = d.get("it") == "float" and len(data) > _LONGEST_VECTOR
     if d.keys().isdisjoint(("odd", "nan")) and not is_vector and (whole := _abridged(data, room)) is not None:
         return {"t": d.get("t"), "v": whole}
+    if "odd" not in d and (table := _as_table(data, room)):
+        return {"t": d.get("t"), **table}
     brief = brief_descriptor(d, room)
     # One record tells more than a row of ellipses.
     is_hollow = type(data) is list and (brief.get("v") or brief.get("preview") or ["{…}"])[0] == "{…}"
     if is_hollow and "odd" not in d and type(first := _abridged(data[0], room)) is dict:
         return {"t": d.get("t"), "n": len(data), "preview": [first]}
     return brief
+
+
+def _as_table(data: Any, room: int) -> Descriptor | None:
+    """A few records with the same keys may fit once the keys are said only once."""
+    if type(data) is not list or not 1 < len(data) <= room // 8:
+        return None
+    records = plain(data)
+    if any(type(one) is not dict or list(one) != list(records[0]) for one in records):
+        return None
+    keys, *rows = _abridged([list(records[0]), *(list(one.values()) for one in records)], 2 * room) or [None]
+    return {"k": keys, "rows": rows} if rows else None
 
 
 def _abridged(data: Any, room: int) -> Any:

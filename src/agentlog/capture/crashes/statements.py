@@ -101,9 +101,10 @@ def _statement(source: executing.Source, line: int) -> Statement:
     last = max([last, *(statement.end_lineno or line for statement in statements if is_simple)])
     if last - first >= MAX_LINES:
         first = last = line
-    roots += [test for each in statements if isinstance(each, ast.Raise) for test in _guards(each)]
-    nodes = [node for root in roots for node in _lookups(root)]
-    nodes.sort(key=lambda node: node.lineno != line)
+    nodes = sorted((node for root in roots for node in _lookups(root)), key=lambda node: node.lineno != line)
+    # What a `raise` itself mentions is mostly in its message already.
+    guards = [test for each in statements if isinstance(each, ast.Raise) for test in _guards(each)]
+    nodes, roots = [*(node for test in guards for node in _lookups(test)), *nodes], roots + guards
     mentions = {ast.get_source_segment(source.text, node) or ast.unparse(node): node for node in nodes[:64]}
     code = " ".join(text.strip() for text in source.lines[first - 1 : last])
     calls = tuple(node for root in roots for node in ast.walk(root) if isinstance(node, ast.Call))

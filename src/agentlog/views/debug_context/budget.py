@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from agentlog.views import tokens
@@ -10,6 +11,7 @@ from agentlog.views import tokens
 LEAST_ROOM = 2
 MOST_ROOM = 8_000
 _PATIENCE = 8
+_ROOMY = 400
 
 
 @dataclass(slots=True, eq=False)
@@ -34,6 +36,10 @@ class Page:
     def __contains__(self, entry: Entry) -> bool:
         return entry in self._entries
 
+    def is_roomy(self) -> bool:
+        """Whether it can hold a failure and steps besides."""
+        return self._budget >= _ROOMY
+
     def is_empty(self) -> bool:
         return not self._entries
 
@@ -56,6 +62,15 @@ class Page:
             misses += not self.show(entry, room, least=max(LEAST_ROOM, room // 2))
             if misses >= _PATIENCE:
                 return
+
+    @contextmanager
+    def keeping_back(self, share: float) -> Iterator[None]:
+        kept = int(self._budget * share)
+        self._budget -= kept
+        try:
+            yield
+        finally:
+            self._budget += kept
 
     def fill(self) -> None:
         """Shares out what is left, evenly."""

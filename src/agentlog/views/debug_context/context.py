@@ -19,6 +19,7 @@ MOST_TELLING = 12
 MOST_EXAMPLES = 24
 LINES_OF_A_JOB = 2
 TOKENS_OF_A_LINE = 60
+SHARE_OF_CAUSES = 0.35
 
 
 def render_context(recording: Recording, max_tokens: int) -> str:
@@ -69,7 +70,8 @@ class _Context:
             page.show(entry, BRIEF_ROOM // 3)
         for entry in state:
             page.show(entry, BRIEF_ROOM // 2)
-        page.show_each(lead, BRIEF_ROOM)
+        with page.keeping_back(SHARE_OF_CAUSES if chosen.causes and page.is_roomy() else 0):
+            page.show_each(lead, BRIEF_ROOM)
         page.show_each(entries.notices[:2], BRIEF_ROOM)
 
     def _show_evidence(self) -> None:
@@ -77,6 +79,8 @@ class _Context:
         page, chosen, entries = self._page, self._chosen, self._entries
         failures = chosen.leading_failures
         flight = Section.STOPPED_IN if chosen.was_stopped else Section.IN_FLIGHT
+        self._show(chosen.causes, BRIEF_ROOM, Section.CAUSES, most=2)
+        page.show_each(entries.of_failures(failures[:1]), BRIEF_ROOM)
         self._show(chosen.causes, BRIEF_ROOM, Section.CAUSES, most=5)
         self._show(chosen.in_flight[:2], BRIEF_ROOM, flight)
         if chosen.causes:
@@ -88,6 +92,7 @@ class _Context:
             self._show(chosen.background, BRIEF_ROOM, Section.BACKGROUND, most=2)
             self._show_telling(3, FAIR_ROOM)
         self._show(chosen.causes, BRIEF_ROOM, Section.CAUSES)
+        self._show(chosen.causes, USUAL_ROOM, Section.CAUSES, most=2)
         self._widen(USUAL_ROOM, Section.CAUSES)
         page.show_each(entries.stacks, USUAL_ROOM)
         self._show(chosen.in_flight[:20], BRIEF_ROOM, flight)

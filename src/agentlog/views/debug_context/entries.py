@@ -141,6 +141,8 @@ class Entries:
             line["origin"] = items
         if (part := chosen.part_of(step)) is not None and compact(part).strip('"…') not in compact(line):
             line["part"] = brief_data(part, room)
+            if "out_end" in line and str(line["part"]).endswith(line["out_end"].lstrip("…")):
+                del line["out_end"]
         return line
 
     def _line_with_rows(self, steps: list[Step], room: int) -> Line:

@@ -20,6 +20,7 @@ from agentlog.views.brevity import (
 )
 from agentlog.views.debug_context.lines import USUAL_ROOM, Line, origin_items, reference
 from agentlog.views.failures import FrameValues, Incident, errors_in, leading_frame
+from agentlog.views.pointers import pointed_value
 
 if TYPE_CHECKING:
     from agentlog.views.provenance.origins import Origin
@@ -37,7 +38,7 @@ def error_line(
     line: Line = {"tag": "error", **reference(step, home)}
     if incident.tests:
         line["test"] = clip_start(incident.tests[0], 4 * room)
-    writer = _Writer(error)
+    writer = _Writer(error, room)
     line |= writer.error(error, room)
     if step.tag == "error" and step.args:
         line["args"] = brief_each(step.args, room // 2, brief_value)
@@ -55,7 +56,9 @@ def error_line(
 
 
 class _Writer:
-    def __init__(self, error: Error) -> None:
+    def __init__(self, error: Error, room: int) -> None:
+        self._is_ample = room > USUAL_ROOM
+        self._by_name: dict[str, Value] = {}
         self._values = FrameValues(error)
         self._shown: dict[int, str] = {}
 
@@ -71,7 +74,7 @@ class _Writer:
         # Where a group was raised says little; its members are the failures.
         own_room = room // 3 + 1 if error.members else room
         if leading is not None and room >= _LEAST_FOR_A_PLACE:
-            line |= self._frame(leading, own_room)
+            line |= self._frame(leading, own_room, error.message)
             if leading is not error.frames[0] and own_room >= USUAL_ROOM // 2:
                 line["raised_at"] = _place(error.frames[0], room // 2)
         line |= self._inner_errors(error, room)
@@ -105,18 +108,28 @@ class _Writer:
             line["members_left_out"] = left_out
         return line
 
-    def _frame(self, frame: Frame, room: int) -> Line:
+    def _frame(self, frame: Frame, room: int, message: str = "") -> Line:
         line: Line = {"at": _place(frame, room)}
         if frame.code and room >= LEAST_SHARE:
             line["code"] = clip(frame.code, room + room // 2)
         on_line = self._values.on_line(frame)
+        on_line = pointed_value(message, on_line) | on_line
+        # A local that an outer error's frame has shown is not worth its tokens again.
+        others = {
+            name: value
+            for name, value in self._values.others(frame).items()
+            if self._is_ample or self._by_name.get(name) != value
+        }
         named = sorted(
-            (on_line | self._values.others(frame)).items(), key=lambda item: _says_nothing(item[1])
+            (on_line | others).items(),
+            key=lambda item: (_says_nothing(item[1]), item[0] not in on_line and _is_equipment(*item)),
         )
         shown: Line = {}
         for (name, value), share in zip(named, shares(room), strict=False):
             if name in on_line or not shown:
                 shown[clip_name(name, room)] = self._value(name, value, share)
+            elif _is_equipment(name, value) and not self._is_ample:
+                continue
             elif share >= 2 * LEAST_SHARE and (room >= USUAL_ROOM // 2 or len(str(value.d)) <= _SMALL):
                 shown[clip_name(name, room)] = self._value(name, value, share // 2)
         if shown:
@@ -130,6 +143,7 @@ class _Writer:
         if id(value) in self._shown and len(str(described)) > 40:
             return {"t": value.d.get("t"), "same": clip_name(self._shown[id(value)], room)}
         self._shown.setdefault(id(value), name)
+        self._by_name[name] = value
         return described
 
 
@@ -150,6 +164,14 @@ def _similar_names(error: Error) -> list[str]:
 
 def _says_nothing(value: Value) -> bool:
     return len(value.d) == 1 and value.d.get("t") != "NoneType"
+
+
+def _is_equipment(name: str, value: Value) -> bool:
+    """A client, a logger or a connection: an object that is no data, with mostly unset or nested fields."""
+    fields = value.d.get("v", value.d.get("preview"))
+    if name == "self" or value.data is not None or type(fields) is not dict or "sh" in value.d:
+        return False
+    return 2 * sum(not item or type(item) is dict for item in fields.values()) > len(fields)
 
 
 def _place(frame: Frame, room: int) -> str:

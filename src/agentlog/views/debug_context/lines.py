@@ -25,6 +25,7 @@ from agentlog.views.brevity import (
     clip_start,
     shares,
 )
+from agentlog.views.pointers import pointed_in_request
 
 if TYPE_CHECKING:
     from agentlog.views.provenance.origins import Origin
@@ -186,6 +187,8 @@ def _exchange(step: Step, room: int) -> Line:
         line |= {key: count for key, count in counts.items() if count is not None}
     if room >= USUAL_ROOM // 2 or answer is None:
         line |= _request(step, room)
+    if step.failure and (found := pointed_in_request(step.failure.error.message, step)):
+        line["refused"] = {clip_name(found[0], room): brief_data(found[1], 2 * room)}
     if answer is None:
         return line
     if answer.out and room >= _LEAST_FOR_A_RESULT:

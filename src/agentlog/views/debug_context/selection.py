@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from agentlog.journal.recording import Recording, Step
 from agentlog.views.debug_context.neighbours import lineage, without_neighbours
-from agentlog.views.failures import Incident, incidents, leading_frame
+from agentlog.views.failures import Incident, errors_in, incidents, leading_frame
 
 if TYPE_CHECKING:
     from agentlog.views.debug_context.rarity import Ranking
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from agentlog.views.provenance.origins import Origin, Origins
 
 MAX_FOLLOWED = 12
+MAX_ALIKE = 3
 MAX_HOPS = 4
 MAX_IN_A_CYCLE = 4
 MAX_TRACED_FAILURES = 3
@@ -45,17 +47,25 @@ class Selection:
 
     @property
     def leading_failures(self) -> list[Incident]:
-        """A failure that a retry mended is routine, and does not lead. One among the causes is second."""
+        """A failure that a retry mended is routine, and does not lead. One among the causes is second.
+
+        One that the first failure already shows as its cause is last.
+        """
         standing = [incident for incident in self.failures if not incident.was_mended]
         causes = set(self.causes)
-        return standing[:1] + sorted(standing[1:], key=lambda incident: causes.isdisjoint(incident.crossed))
+        chained = {(each.type, each.message) for one in standing[:1] for each in errors_in(one.failure.error)}
+
+        def adds_little(incident: Incident) -> tuple[bool, bool]:
+            error = incident.failure.error
+            return (error.type, error.message) in chained, causes.isdisjoint(incident.crossed)
+
+        return standing[:1] + sorted(standing[1:], key=adds_little)
 
     def striking(self, most: int) -> list[Step]:
         """Of the distinct oddities, the first few that are not routine, each with its witnesses."""
         rare = [step for step in self.distinct_oddities() if not self.odd[step].is_routine]
-        loops = [step for step in rare if self.odd[step].kind == "loop"]
-        # It takes several steps to show a cycle.
-        rare = rare[:most] + [step for step in loops[:MAX_IN_A_CYCLE] if loops[0] in rare[:most]]
+        joint = [step for step in rare if self.odd[step].is_joint]
+        rare = rare[:most] + [step for step in joint[:MAX_IN_A_CYCLE] if joint[0] in rare[:most]]
         rare = list(dict.fromkeys(rare))
         return [one for step in rare for one in (step, *self.witnesses.get(step, ())[:1])]
 
@@ -66,10 +76,10 @@ class Selection:
         return next((origin.around for origin in links if origin.around is not None), odd)
 
     def distinct_oddities(self) -> list[Step]:
-        """One step for each way in which a tool or a model was odd, and each step of a cycle."""
+        """One step for each way in which a tool or a model was odd, and all that are odd together."""
         first: dict[object, Step] = {}
         for step, odd in self.odd.items():
-            first.setdefault(step if odd.kind == "loop" else (step.name, odd.kind, odd.path), step)
+            first.setdefault(step if odd.is_joint else (step.name, odd.kind, odd.path), step)
         return list(first.values())
 
 
@@ -120,6 +130,7 @@ def select(recording: Recording) -> Selection:
         )
         chosen.background += [*_followed(chosen, others), *trail.passed, *lineage(incident.innermost)]
         chosen.finder = finder
+    _thin_out(chosen)
     _add_wrong_requests(chosen, jobs.model_calls)
     striking = chosen.striking(3)
     for step in [*chosen.in_flight[:2], *striking]:
@@ -128,6 +139,17 @@ def select(recording: Recording) -> Selection:
     clues = [value for frame in frames for value in (frame.values | frame.locals).values()]
     chosen.ranking = rank(jobs, [*chosen.causes[:MAX_FOLLOWED], *striking], clues)
     return chosen
+
+
+def _thin_out(chosen: Selection) -> None:
+    """Further ordinary calls of one tool or model would crowd out the other causes, so they wait."""
+    seen: Counter[str] = Counter()
+    kept: list[Step] = []
+    for step in dict.fromkeys(chosen.causes):
+        seen[step.name] += 1
+        is_plain = step not in chosen.odd and step.status == "ok"
+        (chosen.background if is_plain and seen[step.name] > MAX_ALIKE else kept).append(step)
+    chosen.causes = kept
 
 
 def _add_wrong_requests(chosen: Selection, model_calls: list[Step]) -> None:

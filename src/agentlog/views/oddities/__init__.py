@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator, Sequence
+from itertools import permutations
 from typing import get_args
 
 from agentlog.journal.recording import Step
-from agentlog.values import Value
+from agentlog.values import Value, plain
 from agentlog.views import exchanges
 from agentlog.views.jobs import Jobs
 from agentlog.views.oddities import contrasts, loops, self_reports
@@ -31,7 +32,9 @@ def oddities(steps: Sequence[Step], jobs: Jobs | None = None) -> list[Oddity]:
     for namesakes in jobs.by_name.values():
         calls = [step for step in namesakes if (end := step.end) and end.result and end.status == "ok"]
         found += _of_tool(calls) if calls else ()
-        few += calls if len(calls) <= MOST_CALLS_OPENED else ()
+        if len(calls) <= MOST_CALLS_OPENED:
+            few += calls
+            found += _overlap(calls) if len(calls) > 1 else ()
     for step in few[-MOST_RESULTS_OPENED:]:
         for odd, item in contrasts.among_items(step.result.data if step.result else None):
             found.append(Oddity(step, "row", odd.text, count=odd.count, part=item))
@@ -48,6 +51,23 @@ def oddities(steps: Sequence[Step], jobs: Jobs | None = None) -> list[Oddity]:
     )
     first: dict[Step, Oddity] = {}
     return [oddity for oddity in found if first.setdefault(oddity.step, oddity) is oddity]
+
+
+def _overlap(calls: list[Step]) -> Iterator[Oddity]:
+    """A record that two pages of a listing both hold, where nearly all are on one."""
+    pages = [(step, contrasts.lists_in(step.result.data)) for step in calls if step.result]
+    held = [
+        (step, item)
+        for step, lists in pages
+        for items in lists[:1]
+        for item in items[: contrasts.MOST_ITEMS]
+        if type(item) is dict
+    ]
+    for one, other in permutations(contrasts.first_repeat([item for _, item in held]) or (), 2):
+        (step, item), twin = held[one], held[other][0]
+        if step is not twin:
+            text = f"one item is also in the result of step {twin.number}"
+            yield Oddity(step, "overlap", text, part=plain(item))
 
 
 def _of_models(jobs: Jobs) -> Iterator[Oddity]:

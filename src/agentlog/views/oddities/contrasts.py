@@ -15,9 +15,8 @@ from typing import Any
 
 import msgspec
 
-from agentlog.journal.reader import UNDECODABLE
 from agentlog.values import Value, plain
-from agentlog.views.brevity import clip, compact
+from agentlog.views.brevity import clip, compact, parsed
 from agentlog.views.oddities.oddity import Kind, Path
 
 LEAST = 5
@@ -30,6 +29,7 @@ MOST_ITEMS = 2_000
 _MAX_FIELDS = 24
 _SAMPLE = 50
 _LONGEST_FORM = 40
+_LONGEST_TWIN = 80
 _TYPE_NAMES: dict[Any, str] = {"NoneType": "None", "int": "number", "float": "number"}
 _DIGITS = str.maketrans(string.digits, "9" * 10)
 _LETTERS = str.maketrans(string.ascii_letters, "a" * 26 + "A" * 26)
@@ -100,21 +100,12 @@ def among_items(data: Any) -> Iterator[tuple[Contrast, Any]]:
     """In a list, or in the lists that a record holds: the first contrast of each, with its item."""
     is_snapshot = type(data) is list or (type(data) is dict and "$" not in data)
     data = data if is_snapshot else parsed(plain(data))
-    for items in islice(data.values(), _MAX_FIELDS) if type(data) is dict else [data]:
-        if type(items) is list and len(items) >= LEAST:
-            column = _Column(items[:MOST_ITEMS], range(MOST_ITEMS), "items", (), is_snapshot)
-            found = [*_of_values(column), *_repeats(column)]
-            if first := min(found, key=lambda one: (one.kind == "outlier", one.count), default=None):
-                item = plain(items[first.index]) if is_snapshot else items[first.index]
-                yield replace(first, text=f"item {first.index}: {first.text}"), item
-
-
-def parsed(text: Any) -> Any:
-    """Tools that answer a model do so in JSON text."""
-    try:
-        return msgspec.json.decode(text) if type(text) is str and text.startswith(("{", "[")) else text
-    except UNDECODABLE:
-        return text
+    for items in lists_in(data):
+        column = _Column(items[:MOST_ITEMS], range(MOST_ITEMS), "items", (), is_snapshot)
+        found = [*_of_values(column), *_repeats(column)]
+        if first := min(found, key=lambda one: (one.kind == "outlier", one.count), default=None):
+            item = plain(items[first.index]) if is_snapshot else items[first.index]
+            yield replace(first, text=f"item {first.index}: {first.text}"), item
 
 
 def _of_texts(column: _Column) -> Iterator[Contrast]:
@@ -239,13 +230,30 @@ def _far_numbers(column: _Column) -> Iterator[Contrast]:
 
 
 def _repeats(column: _Column) -> Iterator[Contrast]:
-    """A record that is there twice, where nearly all are there once."""
-    if type(column.values[0]) is dict:
-        first: dict[bytes, int] = {}
-        places = [first.setdefault(msgspec.json.encode(item), at) for at, item in enumerate(column.values)]
-        again = [at for at, place in enumerate(places) if place != at]
-        if 0 < len(again) <= max(1, len(places) * ODD_SHARE):
-            yield column.contrast(again[0], "row", f"the same as item {places[again[0]]}")
+    """A record that is there twice, or whose first field is, where nearly all are there once."""
+    records = column.values
+    if type(records[0]) is not dict or "$" in records[0]:
+        return
+    key = next(iter(records[0]), None)
+    if twins := first_repeat(records):
+        yield column.contrast(twins[1], "row", f"the same as item {twins[0]}")
+    elif twins := first_repeat([one.get(key) if type(one) is dict else one for one in records]):
+        other = clip(compact(plain(records[twins[0]])), _LONGEST_TWIN)
+        yield column.contrast(twins[1], "row", f"the same {key} as item {twins[0]}, {other}")
+
+
+def first_repeat(items: list[Any]) -> tuple[int, int] | None:
+    """The places of an item and of its repeat, if few are repeated."""
+    first: dict[bytes, int] = {}
+    places = [first.setdefault(msgspec.json.encode(item), at) for at, item in enumerate(items)]
+    again = [at for at, place in enumerate(places) if place != at]
+    return (places[again[0]], again[0]) if 0 < len(again) <= max(1, len(places) * ODD_SHARE) else None
+
+
+def lists_in(data: Any) -> list[list[Any]]:
+    """The list itself, or the lists that a record holds."""
+    members = islice(data.values(), _MAX_FIELDS) if type(data) is dict else [data]
+    return [items for items in members if type(items) is list and len(items) >= LEAST]
 
 
 def _key_difference(odd: frozenset[str], usual: frozenset[str]) -> tuple[str, str]:

@@ -9,12 +9,12 @@ from agentlog.journal.recording import Step
 
 Kind = Literal[
     "request", "cut", "type", "shape", "keys", "nan", "error", "size", "loop", "empty",
-    "failure", "partial", "value", "form", "argument", "member", "row", "outlier",
+    "failure", "partial", "value", "form", "argument", "member", "overlap", "row", "outlier",
 ]  # fmt: skip
 """The most telling first."""
 Path = tuple[str, ...]
 
-HINTS = ("failure", "partial", "value", "form", "argument", "row", "outlier")
+HINTS = ("failure", "partial", "value", "form", "argument", "overlap", "row", "outlier")
 """Healthy runs have these too, so they are worth showing, but prove no origin."""
 _OFTEN_MEANT = ("type", "empty", "keys", "shape", "member", *HINTS)
 
@@ -35,6 +35,11 @@ class Oddity:
     @property
     def is_often_meant(self) -> bool:
         return self.kind in _OFTEN_MEANT
+
+    @property
+    def is_joint(self) -> bool:
+        """It takes several steps to show it."""
+        return self.kind in ("loop", "overlap")
 
     @property
     def is_routine(self) -> bool:

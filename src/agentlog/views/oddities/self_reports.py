@@ -10,8 +10,7 @@ from typing import Any
 
 from agentlog.journal.recording import Step
 from agentlog.values import Value
-from agentlog.views.brevity import clip, compact
-from agentlog.views.oddities.contrasts import parsed
+from agentlog.views.brevity import clip, compact, parsed
 from agentlog.views.oddities.oddity import Kind, Oddity
 
 _BAD_FINISHES = {
@@ -38,7 +37,7 @@ _MORE_FIELDS = frozenset(
      "next_page_token", "nextPageToken", "NextToken")
 )  # fmt: skip
 _TELLING_FIELDS = frozenset(("$", "error", *_FAILURE_FIELDS))
-_TELLING_MARKS = frozenset(("nan", "odd"))
+_TELLING_MARKS = frozenset(("nan", "odd", "twice"))
 
 
 def of_replies(calls: list[Step]) -> Iterator[Oddity]:
@@ -90,6 +89,8 @@ def _report(result: Value) -> tuple[Kind, str] | None:
     for key, is_bad in _FAILURE_FIELDS.items() if type(data) is dict else ():
         if key in data and is_bad(data[key]):
             return "failure", f"reports trouble: {_field(key, data)}"
+    if "twice" in d:
+        return "row", "two rows have the same first column"
     return ("member", "one item is unlike the rest") if "odd" in d else None
 
 

@@ -29,6 +29,7 @@ from agentlog.views.provenance.traced_values import (
     is_hidden,
     sought_values,
     telling_leaves,
+    upstream_locals,
     values_of,
 )
 
@@ -89,6 +90,8 @@ class Origins:
         error, at = incident.failure.error, incident.failure.at
         trail = self.of_values(named, at, incident.innermost, flows_of(error))
         if any(origin.is_central for origin in trail.origins):
+            upstream = upstream_locals(error)
+            trail.callees += [one.step for one in trail.origins if one.var in upstream and not one.is_central]
             aside = bystanders(error)
             trail.origins = [one for one in trail.origins if one.is_central or one.var not in aside]
         if (frame := leading_frame(error)) and (inline := frame.flows.get("")):

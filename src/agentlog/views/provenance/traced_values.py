@@ -11,6 +11,7 @@ from typing import Any
 from agentlog.journal.records import Error, Flow
 from agentlog.values import Value
 from agentlog.views.failures import FrameValues, errors_in, leading_frame
+from agentlog.views.pointers import pointed_value
 from agentlog.views.provenance.evidence import Sought, is_common
 from agentlog.views.provenance.places import comparable, leaves
 from agentlog.views.provenance.source_flow import UNKNOWN, names_in
@@ -60,6 +61,8 @@ def values_of(error: Error) -> Iterator[Named]:
     """The failing lines of the error, its causes and its members; then their other locals; then callers."""
     values = FrameValues(error)
     leading = [frame for each in errors_in(error) if (frame := leading_frame(each))]
+    for frame in leading[:1]:
+        yield from ((*item, True) for item in pointed_value(error.message, values.on_line(frame)).items())
     yield from ((name, value, True) for frame in leading for name, value in values.on_line(frame).items())
     # In `json.loads(ask())`, only the library's frame holds the text.
     for frame in (each.frames[0] for each in errors_in(error) if each.frames and not each.frames[0].own):
@@ -79,6 +82,15 @@ def bystanders(error: Error) -> set[str]:
     return {name for frame in callers for name in frame.locals} - {
         name for frame in error.frames for name in (frame.values if frame in callers else frame.locals)
     }
+
+
+def upstream_locals(error: Error) -> set[str]:
+    """Callers' locals that hold the result of a call from which what they passed on was computed."""
+    found = set()
+    for frame in [frame for frame in error.frames if frame.own][1:]:
+        calls = {call for name in frame.values for call in names_in(frame.flows.get(name, UNKNOWN))}
+        found |= {name for name in frame.locals if calls.intersection(frame.flows.get(name, UNKNOWN).results)}
+    return found
 
 
 def flows_of(error: Error) -> Callable[[str, Value], Flow]:
