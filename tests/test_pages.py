@@ -89,7 +89,9 @@ def readme(page, project, model):
     page.run(COMMIT)
     page.type("export AGENTLOG_TOOLS")
     page.type("opentelemetry-instrument", exits=1, prints=CRASH)
-    page.shows("# agentlog debug context", page.run("agentlog context --max-tokens 350"))
+    # Whether the session's line still fits depends on how many tokens its random id has.
+    context = re.sub(r'{"tag":"session".*\n', "", page.run("agentlog context --max-tokens 350"))
+    page.shows("# agentlog debug context", context)
     project.write("app.py", DEMO)
     model.script(GOOD)
     page.type("agentlog run", exits=1, prints="read .agentlog/context.md")

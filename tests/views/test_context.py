@@ -145,6 +145,59 @@ def test_the_message_that_a_provider_refuses_is_shown_from_a_long_history(projec
     assert asked["refused"] == {"messages.[3]": {"role": "user", "content": ""}}
 
 
+def test_a_refused_call_shows_its_settings_and_its_sources_and_not_its_client(project):
+    draft = "Breakage, reported by the customer on arrival"
+    with ModelServer(draft, Fail(400)) as model:
+        project.launch(
+            """
+            import openai, agentlog
+            class Agent:
+                def __init__(self): self.client = openai.OpenAI()
+                def ask(self, text, **options):
+                    return self.client.chat.completions.create(model="m", messages=[text], **options)
+            agent = Agent()
+            draft = agent.ask({"role": "user", "content": "Sort it"}).choices[0].message.content
+            for n in range(80):
+                agentlog.tool(abs)(n)
+            agent.ask({"role": "user", "content": f"Mend: {draft}"}, temperature=7)
+            """,
+            exits=1,
+            **model.environment,
+        )
+    failure, *lines = lines_of(project.agentlog("context", "--max-tokens", "500").stdout)
+    assert list(failure["locals"]) == ["text", "options"]
+    refused = next(line for line in lines if line.get("status") == "error")
+    assert refused["settings"] == {"temperature": 7}
+    assert refused["origin"] == [{"var": "in", "step": 1, "by": "request"}]
+
+
+def test_a_constant_has_no_origin_in_a_step_that_returned_one_of_its_members():
+    script = Script()
+    script.tool("find_owner", "marit-0041")
+    script.fail(error(values={"TEAM": ["marit-0041", "osei-0052"]}))
+    assert "origin" not in lines_of(script.context())[0]
+
+
+def test_a_failure_that_was_folded_keeps_its_message_on_its_step():
+    script = Script()
+    for file in ("a1", "b2"):
+        step = script.step("tool", "convert", {"file": file}, status="error")
+        step.failure = Failure(
+            id=file, span=step.first.span, at=step.started, error=error(message=f"no {file}")
+        )
+    assert [line.get("err_msg") for line in lines_of(script.context())][:3] == ["no b2", None, "no a1"]
+
+
+def test_a_loop_is_flagged_on_the_round_that_the_failure_leads_to():
+    script = Script()
+    for _ in range(5):
+        script.tool("poll", {"state": "queued-4471"}, job="J-18")
+    failure = error(values={"answer": {"state": "queued-4471"}})
+    script.fail(failure)
+    first, *lines = lines_of(script.context())
+    assert [line["step"] for line in lines if "odd" in line] == [first["origin"][0]["step"]] == [5]
+
+
 def test_a_few_records_share_their_keys_where_they_would_not_fit_whole():
     value = capture([{"name": f"doc-{n}", "length_in_words": n, "text": "long " * 99} for n in range(3)])
     assert brief_value(value, 80) == {

@@ -87,6 +87,13 @@ def test_an_odd_or_repeated_item_within_one_result_is_flagged():
     ]
 
 
+def test_a_lone_type_among_four_calls_and_a_flat_array_are_flagged():
+    assert odd_among([["a"], "b", ["c"], ["d"]]) == [(2, "str in 1 of 4 calls, usually list")]
+    assert odd_among([np.arange(20) * n for n in range(6)]) == [
+        (1, "all one value in 1 of 6 calls, usually varied")
+    ]
+
+
 def test_a_repeated_key_and_pages_that_overlap_are_flagged():
     rows = [{"id": n, "size": n % 3} for n in range(20)]
     assert odd_among([[*rows, {"id": 3, "size": 1}]]) == [

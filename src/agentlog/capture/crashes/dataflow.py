@@ -66,7 +66,7 @@ def flows(statements: tuple[Statement, ...], variables: tuple[str, ...]) -> dict
             continue
         found[name] = reader.flow()
     inline = [last_name(node.func) for node in here.calls if last_name(node.func) not in _PURE_FUNCTIONS]
-    found[""] = Flow(near=list(filter(None, inline))[:MAX_NAMES], unread=[UNKNOWN])
+    found[""] = Flow(near=list(dict.fromkeys(filter(None, inline)))[:MAX_NAMES], unread=[UNKNOWN])
     return {name: flow for name, flow in found.items() if flow != Flow(unread=[UNKNOWN])}
 
 

@@ -18,6 +18,8 @@ from pure_eval import CannotEval, Evaluator
 from agentlog.capture import finalizers
 from agentlog.capture.crashes.assertions import is_runners_own
 
+Loop = ast.For | ast.AsyncFor | ast.While
+
 MAX_LINES = 8
 MAX_MENTIONS = 24
 _PARSEABLE_LINES = 20_000
@@ -103,8 +105,11 @@ def _statement(source: executing.Source, line: int) -> Statement:
         first = last = line
     nodes = sorted((node for root in roots for node in _lookups(root)), key=lambda node: node.lineno != line)
     # What a `raise` itself mentions is mostly in its message already.
-    guards = [test for each in statements if isinstance(each, ast.Raise) for test in _guards(each)]
-    nodes, roots = [*(node for test in guards for node in _lookups(test)), *nodes], roots + guards
+    for block in (_led_to(each) for each in statements if isinstance(each, ast.Raise)):
+        if block is not None:
+            tests = [block.test] if isinstance(block, ast.If) else _ways_out(block)
+            nodes = [*(node for test in tests for node in _lookups(test)), *nodes]
+            roots += tests if isinstance(block, ast.If) else [*tests, *block.body]
     mentions = {ast.get_source_segment(source.text, node) or ast.unparse(node): node for node in nodes[:64]}
     code = " ".join(text.strip() for text in source.lines[first - 1 : last])
     calls = tuple(node for root in roots for node in ast.walk(root) if isinstance(node, ast.Call))
@@ -122,27 +127,25 @@ def _own_expressions(statement: ast.stmt) -> Iterator[ast.AST]:
             )
 
 
-def _guards(statement: ast.Raise) -> list[ast.expr]:
-    """The tests that led to a `raise`, or that could have left before it, hold the values that explain it."""
+def _led_to(statement: ast.Raise) -> ast.If | Loop | None:
+    """The `if` that guards a `raise` or could have returned before it, or the loop that it gives up on."""
     parent = getattr(statement, "parent", None)
-    if isinstance(parent, ast.If):
-        return [parent.test]
-    if isinstance(parent, ast.For | ast.AsyncFor | ast.While) and statement in parent.orelse:
-        return _ways_out(parent)
+    if isinstance(parent, ast.If) or (isinstance(parent, Loop) and statement in parent.orelse):
+        return parent
     block = getattr(parent, "body", ())
     before = block[: block.index(statement)] if statement in block else []
     # Logging or cleaning up may stand between them.
     passed = next((each for each in reversed(before) if not isinstance(each, ast.Expr)), None)
-    return _ways_out(passed) if isinstance(passed, ast.For | ast.AsyncFor | ast.While | ast.If) else []
+    return passed if isinstance(passed, Loop) or (isinstance(passed, ast.If) and _leaves(passed)) else None
 
 
-def _ways_out(block: ast.stmt) -> list[ast.expr]:
-    return [
-        node.test
-        for node in ast.walk(block)
-        if (isinstance(node, ast.While) and node is block)
-        or (isinstance(node, ast.If) and isinstance(node.body[-1], ast.Break | ast.Return))
-    ]
+def _ways_out(loop: Loop) -> list[ast.expr]:
+    own = [loop.test] if isinstance(loop, ast.While) else []
+    return own + [node.test for node in ast.walk(loop) if isinstance(node, ast.If) and _leaves(node)]
+
+
+def _leaves(branch: ast.If) -> bool:
+    return isinstance(branch.body[-1], ast.Break | ast.Return)
 
 
 def _lookups(node: ast.AST) -> Iterator[ast.expr]:

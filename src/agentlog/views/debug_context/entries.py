@@ -57,6 +57,8 @@ class Entries:
         """By the most telling step of the job."""
         self._failures: dict[Incident, Entry] = {}
         self._sessions: dict[SessionLog, Entry] = {}
+        self._led_by_an_error = {step for incident in chosen.failures for step in incident.crossed}
+        """The others that failed were folded into a `count`, and have no line with their message."""
         self._row = cache(partial(step_row, home=recording.session))
         self.diffs = list(self._diffs())
         self.notices = [
@@ -134,6 +136,8 @@ class Entries:
     def _step_line(self, step: Step, room: int) -> Line:
         chosen, home = self._chosen, self._recording.session
         line = step_line(step, home, room, asked_by=chosen.finder.asker(step))
+        if step.failure and step not in self._led_by_an_error and (message := step.failure.error.message):
+            line["err_msg"] = clip(message, room)
         if oddity := chosen.odd.get(step):
             line["odd"] = clip(oddity.text, 3 * room)
         origins = [origin for origin in chosen.origins.get(step, ()) if origin.by != "asked"]

@@ -19,6 +19,7 @@ from agentlog.views.brevity import (
     shares,
 )
 from agentlog.views.debug_context.lines import USUAL_ROOM, Line, origin_items, reference
+from agentlog.views.debug_context.locals import Local, telling_first
 from agentlog.views.failures import FrameValues, Incident, errors_in, leading_frame
 from agentlog.views.pointers import pointed_value
 
@@ -65,7 +66,7 @@ class _Writer:
     def error(self, error: Error, room: int) -> Line:
         line: Line = {"err": clip_name(error.type, room)}
         if error.message:
-            line["err_msg"] = clip_middle(error.message, 2 * room)
+            line["err_msg"] = clip_middle(error.message, (2 + (room >= 2 * LEAST_SHARE)) * room)
         if error.parameters is not None and room >= LEAST_SHARE:
             line["takes"] = clip(", ".join(error.parameters), 2 * room)
         if room >= LEAST_SHARE and (similar := _similar_names(error)):
@@ -74,7 +75,7 @@ class _Writer:
         # Where a group was raised says little; its members are the failures.
         own_room = room // 3 + 1 if error.members else room
         if leading is not None and room >= _LEAST_FOR_A_PLACE:
-            line |= self._frame(leading, own_room, error.message)
+            line |= self._frame(leading, own_room, error)
             if leading is not error.frames[0] and own_room >= USUAL_ROOM // 2:
                 line["raised_at"] = _place(error.frames[0], room // 2)
         line |= self._inner_errors(error, room)
@@ -108,35 +109,34 @@ class _Writer:
             line["members_left_out"] = left_out
         return line
 
-    def _frame(self, frame: Frame, room: int, message: str = "") -> Line:
+    def _frame(self, frame: Frame, room: int, error: Error | None = None) -> Line:
+        """`error` is given for the frame in which the program met it."""
         line: Line = {"at": _place(frame, room)}
         if frame.code and room >= LEAST_SHARE:
             line["code"] = clip(frame.code, room + room // 2)
-        on_line = self._values.on_line(frame)
-        on_line = pointed_value(message, on_line) | on_line
-        # A local that an outer error's frame has shown is not worth its tokens again.
-        others = {
-            name: value
-            for name, value in self._values.others(frame).items()
-            if self._is_ample or self._by_name.get(name) != value
-        }
-        named = sorted(
-            (on_line | others).items(),
-            key=lambda item: (_says_nothing(item[1]), item[0] not in on_line and _is_equipment(*item)),
+        on_line, others = self._values.on_line(frame), self._values.others(frame)
+        on_line = pointed_value(error.message if error else "", on_line) | on_line
+        recorded = len(on_line) + len(others) + frame.locals_left_out
+        named = telling_first(
+            on_line, others, is_about_an_object=bool(error and error.type == "AttributeError")
         )
+        if not self._is_ample:
+            named = [one for one in named if one.is_telling and not self._is_repeat(one, error)]
         shown: Line = {}
-        for (name, value), share in zip(named, shares(room), strict=False):
-            if name in on_line or not shown:
+        for (name, value, is_on_line, _), share in zip(named, shares(room), strict=False):
+            if is_on_line or not shown:
                 shown[clip_name(name, room)] = self._value(name, value, share)
-            elif _is_equipment(name, value) and not self._is_ample:
-                continue
             elif share >= 2 * LEAST_SHARE and (room >= USUAL_ROOM // 2 or len(str(value.d)) <= _SMALL):
                 shown[clip_name(name, room)] = self._value(name, value, share // 2)
         if shown:
             line["locals"] = shown
-        if left_out := len(named) - len(shown) + frame.locals_left_out:
+        if left_out := recorded - len(shown):
             line["locals_left_out"] = left_out
         return line
+
+    def _is_repeat(self, local: Local, error: Error | None) -> bool:
+        """Shown for an outer error or an inner frame, and not what this error's line failed on."""
+        return self._by_name.get(local.name) == local.value and not (error and local.is_on_line)
 
     def _value(self, name: str, value: Value, room: int) -> Line:
         described = brief_value(value, room)
@@ -160,18 +160,6 @@ def _similar_names(error: Error) -> list[str]:
 
     missing = error.message.partition("\n")[0].rpartition("'")[0].rpartition("'")[2]
     return difflib.get_close_matches(missing[:100], error.candidates, 2)
-
-
-def _says_nothing(value: Value) -> bool:
-    return len(value.d) == 1 and value.d.get("t") != "NoneType"
-
-
-def _is_equipment(name: str, value: Value) -> bool:
-    """A client, a logger or a connection: an object that is no data, with mostly unset or nested fields."""
-    fields = value.d.get("v", value.d.get("preview"))
-    if name == "self" or value.data is not None or type(fields) is not dict or "sh" in value.d:
-        return False
-    return 2 * sum(not item or type(item) is dict for item in fields.values()) > len(fields)
 
 
 def _place(frame: Frame, room: int) -> str:

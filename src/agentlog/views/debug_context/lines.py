@@ -163,15 +163,15 @@ def _request(step: Step, room: int) -> Line:
         return {}
     line: Line = {}
     earlier, new = exchanges.split(asked)
-    if room >= USUAL_ROOM:
-        if earlier and len(asked.messages) < _MOST_MESSAGES:
-            oldest = zip(earlier, shares(room // 12), strict=False)
-            shown = [f"{clip(role, 12)}: {clip_middle(text, 5 * share)}" for (role, text), share in oldest]
-            line["earlier"] = shown + ["…"] * (len(shown) < len(earlier))
+    if room >= USUAL_ROOM and earlier and len(asked.messages) < _MOST_MESSAGES:
+        oldest = zip(earlier, shares(room // 12), strict=False)
+        shown = [f"{clip(role, 12)}: {clip_middle(text, 5 * share)}" for (role, text), share in oldest]
+        line["earlier"] = shown + ["…"] * (len(shown) < len(earlier))
+    if room >= (USUAL_ROOM // 4 if step.status == "error" else USUAL_ROOM):
         choice = msgspec.json.decode(step.request.body.get("tool_choice", b"null")) if step.request else None
         if settings := asked.settings | ({"tool_choice": choice} if choice else {}):
             line["settings"] = brief_data(settings, room)
-        if asked.tools:
+        if asked.tools and room >= USUAL_ROOM:
             line["offered"] = brief_data([tool.name for tool in asked.tools], room)
     if new:
         newest = zip(reversed(new), shares(room // 6), strict=False)

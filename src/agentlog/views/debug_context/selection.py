@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from agentlog.journal.recording import Recording, Step
+from agentlog.views import exchanges
 from agentlog.views.debug_context.neighbours import lineage, without_neighbours
 from agentlog.views.failures import Incident, errors_in, incidents, leading_frame
 
@@ -122,14 +123,13 @@ def select(recording: Recording) -> Selection:
         near = _most_telling_first(central, others, chosen) or ([] if trail.callees else others[:2])
         raised_in = [step for step in incident.crossed[::-1] if step.tag in ("tool", "llm")][:1]
         passed = [step for step in trail.passed if step.tag != "span"]
-        direct = _followed(
-            chosen, [*near, *trail.callees, *(() if central or trail.callees else trail.suspects)], passed
-        )
-        (chosen.background if position else chosen.causes).extend(
-            [*direct, *_followed(chosen, [], raised_in)]
-        )
+        refused = [step for step in raised_in if step.tag == "llm"]
+        suspects = [] if central or trail.callees else trail.suspects
+        direct = _followed(chosen, [*refused, *near, *trail.callees, *suspects], passed)
+        (chosen.background if position else chosen.causes).extend(direct + _followed(chosen, [], raised_in))
         chosen.background += [*_followed(chosen, others), *trail.passed, *lineage(incident.innermost)]
         chosen.finder = finder
+    _flag_rounds_among_causes(chosen)
     _thin_out(chosen)
     _add_wrong_requests(chosen, jobs.model_calls)
     striking = chosen.striking(3)
@@ -139,6 +139,25 @@ def select(recording: Recording) -> Selection:
     clues = [value for frame in frames for value in (frame.values | frame.locals).values()]
     chosen.ranking = rank(jobs, [*chosen.causes[:MAX_FOLLOWED], *striking], clues)
     return chosen
+
+
+def _flag_rounds_among_causes(chosen: Selection) -> None:
+    """A loop is flagged at its first round. Where a later one is shown anyway, one line does for both."""
+
+    def content(step: Step) -> object:
+        return step.name, step.args, step.result, step.answer and (step.answer.out, exchanges.new_input(step))
+
+    if any(odd.kind == "loop" for odd in chosen.odd.values()):
+        plain = [(content(step), step) for step in chosen.causes[:MAX_FOLLOWED] if step not in chosen.odd]
+        moved = {}
+        for step, odd in chosen.odd.items():
+            said = content(step) if odd.kind == "loop" else None
+            later = next((other for alike, other in plain if alike == said), step)
+            moved[later] = replace(odd, step=later)
+        chosen.odd = moved
+        rounds = [step for step, odd in moved.items() if odd.kind == "loop"][:MAX_IN_A_CYCLE]
+        if not set(rounds).isdisjoint(chosen.causes):
+            chosen.causes += rounds
 
 
 def _thin_out(chosen: Selection) -> None:

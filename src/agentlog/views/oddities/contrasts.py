@@ -66,10 +66,11 @@ class _Column:
 
 
 def among_results(results: list[Value]) -> Iterator[Contrast]:
-    if len(results) < LEAST:
-        return
     column = _Column(results, range(len(results)))
     types = [result.d.get("t") for result in results]
+    if len(results) < LEAST:
+        yield from _lone_type(column, [_TYPE_NAMES.get(name, name) for name in types])
+        return
     usual = _commonest(types)
     if types.count(usual) < len(types):
         yield from _minority(column, [_TYPE_NAMES.get(name, name) for name in types], "type")
@@ -79,6 +80,9 @@ def among_results(results: list[Value]) -> Iterator[Contrast]:
         marks: tuple[tuple[str, Kind], ...] = (("sh", "shape"), ("dt", "type"), ("k", "keys"))
         for key, kind in marks:
             yield from _minority(column, [str(result.d.get(key)) for result in column.values], kind)
+        ranges = [result.d.get("range") for result in column.values]
+        is_flat = [type(ends) is list and ends[0] == ends[-1] for ends in ranges]
+        yield from _minority(column, ["all one value" if flat else "varied" for flat in is_flat], "value")
     else:
         column = replace(column, values=[result.data for result in column.values])
         yield from _of_texts(column) if usual == "str" else _of_values(column)
@@ -106,6 +110,14 @@ def among_items(data: Any) -> Iterator[tuple[Contrast, Any]]:
         if first := min(found, key=lambda one: (one.kind == "outlier", one.count), default=None):
             item = plain(items[first.index]) if is_snapshot else items[first.index]
             yield replace(first, text=f"item {first.index}: {first.text}"), item
+
+
+def _lone_type(column: _Column, types: list[Any]) -> Iterator[Contrast]:
+    """So few calls give only a hint."""
+    counts = Counter(types).most_common()
+    if len(counts) == 2 and counts[0][1] > 2 and counts[1][1] == 1:
+        (usual, _), (odd, _) = counts
+        yield column.contrast(types.index(odd), "value", f"{odd} in 1 of {len(types)} calls, usually {usual}")
 
 
 def _of_texts(column: _Column) -> Iterator[Contrast]:

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
 from agentlog.journal.recording import Step
-from agentlog.journal.records import Flow
+from agentlog.journal.records import Error, Flow
 from agentlog.values import Value
 from agentlog.views import exchanges
 from agentlog.views.debug_context.neighbours import lineage
@@ -18,7 +18,8 @@ from agentlog.views.failures import Incident, leading_frame
 from agentlog.views.jobs import Jobs
 from agentlog.views.oddities.oddity import HINTS, Oddity
 from agentlog.views.provenance.evidence import Evidence, Judge, Sought, is_common
-from agentlog.views.provenance.places import Search, Sighting, comparable, is_number, path_text
+from agentlog.views.provenance.places import Search, Sighting, is_number, path_text
+from agentlog.views.provenance.requests import results_in_request
 from agentlog.views.provenance.source_flow import UNKNOWN, Callees, is_named_in, last_name, names_in
 from agentlog.views.provenance.traced_values import (
     Held,
@@ -28,7 +29,6 @@ from agentlog.views.provenance.traced_values import (
     holds,
     is_hidden,
     sought_values,
-    telling_leaves,
     upstream_locals,
     values_of,
 )
@@ -36,7 +36,7 @@ from agentlog.views.provenance.traced_values import (
 MAX_HANDLERS = 3
 MAX_ODD = 100
 MAX_REQUESTS_READ = 20
-_STEPS_BEFORE_A_MODEL = 50
+_QUOTED = re.compile(r"(?<!\w)'([^']{4,80})'")
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +88,7 @@ class Origins:
             (name, value, not named) for name, value in incident.innermost.args.items() if name not in known
         ]
         error, at = incident.failure.error, incident.failure.at
-        trail = self.of_values(named, at, incident.innermost, flows_of(error))
+        trail = self.of_values(named, at, incident.innermost, flows_of(error), self._quoted_in(error, at))
         if any(origin.is_central for origin in trail.origins):
             upstream = upstream_locals(error)
             trail.callees += [one.step for one in trail.origins if one.var in upstream and not one.is_central]
@@ -108,7 +108,12 @@ class Origins:
         return self._trails[step]
 
     def of_values(
-        self, named: list[Named], before: int, at: Step, flow_of: Callable[[str, Value], Flow]
+        self,
+        named: list[Named],
+        before: int,
+        at: Step,
+        flow_of: Callable[[str, Value], Flow],
+        quoted: Collection[Step] = (),
     ) -> Trail:
         """For values that were held within the step `at`, at the time `before`."""
         held = sought_values(named, before, at.first.trace, flow_of)
@@ -132,13 +137,15 @@ class Origins:
                 ]
                 linked[one] = list({origin.step: origin for origin in reversed(found)}.values())[::-1]
         for one in held:
-            self._consult_source(one, linked, trail)
+            self._consult_source(one, linked, trail, quoted)
         trail.origins = [origin for one in held for origin in linked.get(one, ())]
         inside = set(lineage(at))
         trail.passed = [step for step in dict.fromkeys(trail.passed) if step not in inside]
         return trail
 
-    def _consult_source(self, held: Held, linked: dict[Held, list[Origin]], trail: Trail) -> None:
+    def _consult_source(
+        self, held: Held, linked: dict[Held, list[Origin]], trail: Trail, quoted: Collection[Step]
+    ) -> None:
         flow, before = held.sought.flow, held.sought.before
         sole = self._callees.sole_calls(flow, before)
         if linked.get(held):
@@ -146,10 +153,18 @@ class Origins:
         elif names_in(flow):
             linked[held] = [Origin(held.var, step, "computed", is_central=held.is_central) for step in sole]
             if held.is_central:
-                trail.callees += self._callees.suspects(flow, before, held.sought.clues)
+                trail.callees += self._callees.suspects(flow, before, held.sought.clues, quoted)
         for origin in linked.get(held, ()):
             if last_name(origin.step) in names_in(flow) and self._callees.is_whole(flow):
                 self._bounds[origin.step] = Flow(near=names_in(flow))
+
+    def _quoted_in(self, error: Error, before: int) -> set[Step]:
+        """The few steps that produced a word which the message has in quotes."""
+        words = _QUOTED.findall(error.message[:300])[:MAX_HANDLERS]
+        each = (
+            {one.step for one in self._produced.find(word, range(before), lambda _: True)} for word in words
+        )
+        return {step for steps in each if len(steps) <= MAX_HANDLERS for step in steps}
 
     def asker(self, step: Step) -> Step | None:
         """The model call that asked for this tool."""
@@ -164,6 +179,7 @@ class Origins:
         if (asker := self.asker(at)) and asker.end and asker.end.ended <= sought.before:
             for sighting in self._produced.within(asker, sought.data):
                 if sighting.path[1:] == (sought.var,) and sighting.form == "equal":
+                    trail.callees += self._tools_that_gave(sought, asker) if sought.is_central else ()
                     return Origin(sought.var, asker, "asked", is_central=sought.is_central)
 
         def had_ended(step: Step) -> bool:
@@ -209,6 +225,13 @@ class Origins:
         sighting, evidence = chosen
         path, around = path_text(sighting.path), sighting.excerpt(data)
         return Origin(sought.var, sighting.step, evidence, path, around, sought.is_central)
+
+    def _tools_that_gave(self, sought: Sought, asker: Step) -> list[Step]:
+        """Where the model had the id or name that it passed on."""
+        if type(sought.data) is not str or is_common(sought.data):
+            return []
+        found = self._produced.find(sought.data, range(asker.started), lambda step: step.tag == "tool")
+        return [one.step for one in found if not self._was_given(one.step, sought.data)][:1]
 
     def _of_odd_item(self, held: Held, before: int) -> Origin | None:
         """A list's one odd item is from the one call whose result was odd in just that way."""
@@ -258,22 +281,8 @@ class Origins:
         return any(one.form != "text" for one in given)
 
     def _read_by_model(self, step: Step) -> list[Origin]:
-        text = "\n".join(exchanges.new_input(step))
-        end = bisect_right(self._steps, step.started, key=lambda other: other.started)
-        found = []
-        for tool in reversed(self._steps[max(0, end - _STEPS_BEFORE_A_MODEL) : end] if text else []):
-            if tool.end is None or tool.end.result is None or tool.end.ended > step.started:
-                continue
-            forms = comparable(tool.end.result)[:1]
-            telling = [
-                str(leaf)[:80]
-                for form in forms
-                for leaf in telling_leaves(form)
-                if not self._was_given(tool, leaf)
-            ]
-            if sum(map(len, telling[:3])) >= 6 and all(part in text for part in telling[:3]):
-                found.append(Origin("in", tool, "request"))
-        return found[:MAX_HANDLERS]
+        sources = results_in_request(step, self._steps, self._jobs, self._was_given)
+        return [Origin("in", source, "request") for source in islice(sources, MAX_HANDLERS)]
 
     @cached_property
     def _produced(self) -> Search:

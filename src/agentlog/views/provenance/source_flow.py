@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Flow
@@ -54,11 +54,17 @@ class Callees:
         sound = [step for step in sole if step.status == "ok" and (step.result or step.answer)]
         return sound[:MAX_NAMES]
 
-    def suspects(self, flow: Flow, before: int, clues: frozenset[object]) -> Iterator[Step]:
-        """For each call that has a part in the value: those that failed or were odd, else the likeliest."""
+    def suspects(
+        self, flow: Flow, before: int, clues: frozenset[object], named: Collection[Step]
+    ) -> Iterator[Step]:
+        """For each call that has a part in the value: those that failed or were odd, else the likeliest.
+
+        The `named` steps produced something that the error's message quotes.
+        """
         each = filter(None, (self._ended(name, before) for name in names_in(flow)))
         for calls, _ in zip(each, range(MAX_NAMES), strict=False):
-            about = [step for step in calls if _first_argument(step) in clues]
+            about = [step for step in calls if step in named]
+            about = about or [step for step in calls if _first_argument(step) in clues]
             unsound = [step for step in calls if step in self._odd or step.status == "error"]
             likeliest = [step for step in about if step in unsound] or [*about[-1:], *unsound[::-1]]
             yield from likeliest[:MAX_SUSPECTS] or calls[-1:]

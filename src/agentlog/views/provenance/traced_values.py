@@ -40,7 +40,8 @@ class Held:
 
     def members(self) -> list[Sought]:
         """Of a container that the program built: the item unlike the rest, or else the first few."""
-        if not self.is_container:
+        is_constant = self.var.isupper() and not names_in(self.sought.flow)
+        if not self.is_container or is_constant:
             return []
         whole, odd = self.forms[0], self.value.d.get("odd")
         items = dict(whole.data.items() if type(whole.data) is dict else enumerate(whole.data))

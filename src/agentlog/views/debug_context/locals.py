@@ -1,0 +1,56 @@
+"""Which of a frame's values are worth their tokens."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from agentlog.values import Value
+
+_FEW_FIELDS = 5
+
+
+class Local(NamedTuple):
+    name: str
+    value: Value
+    is_on_line: bool
+    is_telling: bool
+
+
+def telling_first(
+    on_line: dict[str, Value], others: dict[str, Value], *, is_about_an_object: bool
+) -> list[Local]:
+    """The line's values and then the rest, but last those that are machinery or show only a type."""
+    machines = [] if is_about_an_object else _machinery(on_line)
+    found = [Local(name, value, True, name not in machines) for name, value in on_line.items()]
+    found += [
+        Local(name, value, False, name != "_" and (name == "self" or not _is_equipment(value)))
+        for name, value in others.items()
+    ]
+
+    def lateness(local: Local) -> tuple[bool, ...]:
+        is_opened = local.name == "self" and any(name.startswith("self.") for name in on_line)
+        says_nothing = len(local.value.d) == 1 and local.value.d.get("t") != "NoneType"
+        is_constant = local.name.isupper() and not local.is_on_line
+        return not local.is_telling, says_nothing, is_constant, not local.is_on_line or is_opened
+
+    return sorted(found, key=lateness)
+
+
+def _machinery(on_line: dict[str, Value]) -> list[str]:
+    """Large equipment, and any on the way to it, as in `self.client.chat.completions`."""
+    equipment = [name for name, value in on_line.items() if _is_equipment(value)]
+    large = [name for name in equipment if len(_fields(on_line[name])) > _FEW_FIELDS]
+    return [name for name in equipment if any(f"{other}.".startswith(f"{name}.") for other in large)]
+
+
+def _is_equipment(value: Value) -> bool:
+    """A client, a logger or a connection: an object that is no data, with mostly unset or nested fields."""
+    fields = _fields(value)
+    return 2 * sum(not item or type(item) is dict for item in fields) > len(fields)
+
+
+def _fields(value: Value) -> list[object]:
+    d = value.d
+    fields = d.get("v", d.get("preview"))
+    is_object = value.data is None and "sh" not in d and not str(d.get("t")).lower().endswith("dict")
+    return list(fields.values()) if is_object and type(fields) is dict else []
