@@ -131,6 +131,8 @@ async def read(events, seen, limit=None):
 
 async def consume(opener, ending, resource, arguments, seen):
     if ending in ("dropped", "collected"):
+        # Traced or not, httpcore deadlocks if the collector closes a stream while the pool is locked.
+        gc.disable()
         opened = [await result(resource.create(**arguments, stream=True))]
         await read(opened[0], seen, 1)
         if ending == "collected":
@@ -226,6 +228,7 @@ async def main():
                 seen.append({"raised": shown(error), "text": str(error), "cause": shown(error.__cause__)})
             if ending == "collected":
                 gc.collect()
+                gc.enable()
         seen += [[each.category.__name__, str(each.message), each.filename, each.lineno] for each in warned]
     print(json.dumps(report))
 
