@@ -98,7 +98,7 @@ def _sentry_frame(frame: dict[str, Any]) -> dict[str, Any]:
     around = [line.strip() for line in (*frame.get("pre_context", ()), *frame.get("post_context", ()))]
     place = {"at": f"{frame['filename']}:{frame['lineno']} {frame['function']}"}
     return place | {
-        "code": frame.get("context_line", "").strip(),
+        "code": (frame.get("context_line") or "").strip(),
         "vars": variables,
         "near": " ".join(around),
     }
