@@ -13,6 +13,8 @@ import agentlog
 URL = os.environ["ANTHROPIC_BASE_URL"]
 KEY = "Zq81-kept-in-the-program-77"
 AWS = {"aws_access_key": "AKIDEXAMPLE", "aws_secret_key": "made-up-for-signing-1", "aws_region": "us-east-1"}
+# A dropped async client closes on whichever loop runs when it is collected, and logs an error there.
+CLIENTS = []
 
 
 def say(value):
@@ -20,6 +22,7 @@ def say(value):
 
 
 def chat(client, text, **options):
+    CLIENTS.append(client)
     messages = [{"role": "user", "content": text}]
     if hasattr(client, "chat"):
         return client.chat.completions.create(model="gpt-4o-mini", messages=messages, **options)
