@@ -49,8 +49,13 @@ def run_python(folder: Path, *arguments: str, exit_code: int = 0, **variables: s
         child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode != exit_code:
         raise RuntimeError(f"{arguments} ended with {child.returncode}:\n{output}")
-    return Finished(output, usage.ru_utime + usage.ru_stime, megabytes(usage.ru_maxrss))
+    return Finished(output, usage.ru_utime + usage.ru_stime, _megabytes(usage.ru_maxrss))
 
 
-def megabytes(maxrss: int) -> float:
-    return maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+def own_peak_megabytes() -> float:
+    """Not `ru_maxrss`, which starts at the parent's peak, and so hides all growth below that."""
+    return _megabytes(int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]))
+
+
+def _megabytes(kibibytes: int) -> float:
+    return kibibytes * 1024 / 1e6

@@ -9,7 +9,7 @@ from benchmarks import processes
 from benchmarks.cost import calls, startup
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--rounds", type=int, default=11)
+parser.add_argument("--rounds", type=int, default=33)
 rounds = parser.parse_args().rounds
 
 print(f"\n## Cost\n\nPython {platform.python_version()}, {platform.machine()}, {rounds} rounds; CPU in ms.")

@@ -1,6 +1,5 @@
 """The programs whose records are measured. Run as `programs.py NAME ARGUMENTS`."""
 
-import resource
 import sys
 import time
 from collections import deque
@@ -51,7 +50,7 @@ def steps(count: str) -> None:
             else:
                 agentlog.log("checked a shelf", shelf=number)
         if tenth in (0, 9):
-            print(processes.megabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss), flush=True)
+            print(processes.own_peak_megabytes(), flush=True)
     stock = stock_of("the last kettle", 0)
     print(time.process_time(), flush=True)
     print(stock["count"] + 1)
