@@ -163,6 +163,29 @@ def test_a_secret_is_known_from_the_environment_or_once_named(monkeypatch):
     assert redact_text("postgres is down") == "postgres is down"
 
 
+@pytest.mark.parametrize("secret", ["Xk2(vQ9$mB4<tz7]Lw0%rNc5", "kqzjvbwxmtrdplgh", "pä55wörd-größe-9Zq"])
+def test_no_long_part_of_a_known_secret_is_kept(secret):
+    describe(secret, "password")
+    for start in range(len(secret) - 7):
+        for end in range(start + 8, len(secret) + 1):
+            for padding in ("", "é", "a ", "ab "):
+                assert redact_text(f"{padding}{secret[start:end]}'") == f"{padding}<redacted:known>'"
+
+
+def test_words_of_a_known_secret_are_hidden_only_where_it_was_cut():
+    describe("postgres-battery-staple-horse", "password")
+    assert redact_text("postgres has a battery-staple") == "postgres has a battery-staple"
+    assert redact_text("'postgres-b...aple-horse'") == "'<redacted:known>...<redacted:known>'"
+    assert redact_text("with postgres-batt") == "with <redacted:known>"
+
+
+def test_values_under_weak_names_do_not_push_out_a_password():
+    describe("plum-42-tree", "password")
+    for page in range(600):
+        redact_data({"token": f"{page}{BODY}", "upload_token": f"{BODY}{page}"})
+    assert redact_text("got plum-42-tree") == "got <redacted:known>"
+
+
 def test_more_names_can_be_given(setting):
     setting("AGENTLOG_REDACT", "ssn, card_number")
     assert redact_data({"user_SSN": 1, "cardNumber": "4"}) == dict.fromkeys(

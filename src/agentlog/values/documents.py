@@ -42,7 +42,8 @@ def hidden_by_name(value: Any, name: str) -> bool:
             return False
         if level == "random" and not looks_random(text):
             return False
-        known.secrets.learn(text if family == "str" else text.encode("latin-1").decode(errors="replace"))
+        decoded = text if family == "str" else text.encode("latin-1").decode(errors="replace")
+        known.secrets.learn(decoded, level)
         return True
     if family in ("int", "float"):
         return level == "always"
@@ -136,7 +137,7 @@ def is_plainly_clean(decoded: Any) -> bool:
     whole = "\n".join(keys + texts)
     if not whole.isascii() and whole.encode(errors="replace").decode() != whole:
         return False
-    return not any(map(whole.__contains__, known.secrets.all())) and has_no_form(texts)
+    return not known.secrets.find(whole) and has_no_form(texts)
 
 
 @functools.cache

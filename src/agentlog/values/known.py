@@ -4,10 +4,12 @@ import json
 import os
 import re
 from collections.abc import Callable, Hashable, Mapping
+from itertools import chain
 from typing import Any, TypeVar
 from urllib.parse import quote, quote_plus, unquote
 
-from agentlog.values.names import strength
+from agentlog.values.fragments import Fragments, reveals
+from agentlog.values.names import Strength, strength
 
 T = TypeVar("T")
 
@@ -15,6 +17,7 @@ SHORTEST = 6
 _LONGEST = 4096
 _CAPACITY = 256
 _MAX_CHECKED = 16_384
+_SCHEME = re.compile(r"(?i)^(?:bearer|basic|token) ")
 # Values that ordinary text also holds: words, short numbers, placeholders and paths.
 _COMMON = (
     r"[A-Z]?[a-z]{,15}|[A-Z]{,15}|\D{,7}|[\d.:\- ]{,11}|[<${].*[>}]|(.)\1+"
@@ -25,22 +28,32 @@ _COMMON = (
 
 
 class KnownSecrets:
-    """Tuples are replaced, never changed, so that threads and forked children need no lock."""
+    """Each change is one operation on a built-in, so that threads and forked children need no lock."""
 
     def __init__(self) -> None:
-        self.learned: tuple[str, ...] = ()
-        self._environ: dict[Any, Any] = {}
-        self._from_environ: tuple[str, ...] = ()
+        self.learned = object()
         self.checked: set[Hashable] = set()
+        self._environ: dict[Any, Any] = {}
+        # A table for each strength of name, so that page tokens cannot push out a password.
+        self._tables: dict[str | None, dict[str, Fragments]] = {}
+        self._index = Fragments()
 
-    def learn(self, value: str) -> None:
-        if SHORTEST <= len(value) <= _LONGEST and value not in self.learned:
-            value = re.sub(r"(?i)^(bearer|basic|token) ", "", value.strip())
-            if value not in self.learned and _distinctive(value):
-                self.learned = (*self.learned, *_spellings(value))[-_CAPACITY:]
-                self.checked.clear()
+    def learn(self, value: str, level: Strength = "always") -> None:
+        if SHORTEST <= len(value) <= _LONGEST and value not in self._tables.get(level, ()):
+            value = _SCHEME.sub("", value.strip())
+            if _distinctive(value) and self._add(_spellings(value), level):
+                self.learned = object()
 
-    def all(self) -> tuple[str, ...]:
+    def find(self, text: str) -> list[tuple[int, int]]:
+        """Where the text holds a known secret, or a long part of one."""
+        self.read_environment()
+        spans = self._index.find(text)
+        if not spans:
+            return spans
+        whole = list(chain.from_iterable(map(list, list(self._tables.values()))))
+        return [span for span in spans if reveals(text, *span, whole)]
+
+    def read_environment(self) -> None:
         # Comparing the dict behind os.environ is far cheaper than decoding each variable again.
         live: Mapping[Any, Any] = getattr(os.environ, "_data", os.environ)
         if live != self._environ:
@@ -51,10 +64,31 @@ class KnownSecrets:
                 for secret in _in_variable(os.fsdecode(name), os.fsdecode(value).strip())
                 for spelling in _spellings(secret)
             ]
-            self._from_environ = tuple(dict.fromkeys((*self._from_environ[-_CAPACITY:], *found)))
+            self._add(found, "environment", _CAPACITY + len(found))
             self._environ = now
+
+    def _add(self, spellings: list[str], source: str | None, capacity: int = _CAPACITY) -> bool:
+        table = self._tables.setdefault(source, {})
+        is_new = False
+        for spelling in spellings:
+            # One that is seen again goes to the end, and is forgotten last.
+            is_new |= (fragments := table.pop(spelling, None)) is None
+            table[spelling] = fragments = fragments or Fragments(spelling)
+            self._index.add(fragments)
+        if len(table) > 2 * capacity:
+            for spelling in list(table)[:-capacity]:
+                table.pop(spelling, None)
+            self._index = self._indexed(Fragments())
+            self._indexed(self._index)  # For what another thread learned meanwhile.
+        if is_new:
             self.checked.clear()
-        return self._from_environ + self.learned
+        return is_new
+
+    def _indexed(self, index: Fragments) -> Fragments:
+        for table in list(self._tables.values()):
+            for fragments in list(table.values()):
+                index.add(fragments)
+        return index
 
 
 def mark() -> object:
@@ -64,7 +98,7 @@ def mark() -> object:
 
 def checked() -> set[Hashable]:
     """For whatever needs no further search. It is emptied once a further secret is known."""
-    secrets.all()
+    secrets.read_environment()
     if len(secrets.checked) > _MAX_CHECKED:
         secrets.checked.clear()
     return secrets.checked
@@ -83,6 +117,8 @@ def _distinctive(value: str) -> bool:
 
 def _spellings(value: str) -> list[str]:
     """As it is, and as it reads in JSON, a repr, a URL and bytes."""
+    if value.isascii() and value.replace("-", "").replace("_", "").isalnum():
+        return [value]
     raw = value.encode(errors="backslashreplace")
     escaped = (json.dumps(value)[1:-1], repr(value)[1:-1], repr(raw)[2:-1], raw.decode("latin-1"))
     return list(dict.fromkeys((value, *escaped, quote(raw), quote(raw, safe=""), quote_plus(raw))))

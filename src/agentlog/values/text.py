@@ -121,13 +121,7 @@ def _is_credential(text: str) -> bool:
 
 
 def _find_known(text: str) -> list[Finding]:
-    findings = []
-    for secret in filter(text.__contains__, known.secrets.all()):
-        end = 0
-        while (start := text.find(secret, end)) >= 0:
-            end = start + len(secret)
-            findings.append((start, end, "known"))
-    return findings
+    return [(start, end, "known") for start, end in known.secrets.find(text)]
 
 
 def _replace(text: str, findings: list[Finding]) -> str:
