@@ -1,7 +1,7 @@
 import pytest
 
 from agentlog import settings
-from agentlog.values import known
+from agentlog.values.redaction import known
 
 
 @pytest.fixture(autouse=True)

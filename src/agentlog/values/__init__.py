@@ -1,16 +1,16 @@
 """Descriptors, snapshots and redaction. Nothing here knows of spans."""
 
 from agentlog.values.descriptors import describe, describe_redacted
-from agentlog.values.documents import is_plainly_clean, learn_from, redact_command, redact_data
 from agentlog.values.kinds import Descriptor, register_describer
-from agentlog.values.known import checked as known_checked
-from agentlog.values.known import mark as known_mark
-from agentlog.values.known import settled
-from agentlog.values.names import is_secret_name, result_name
+from agentlog.values.redaction.documents import is_plainly_clean, learn_from, redact_command, redact_data
+from agentlog.values.redaction.known import checked as known_checked
+from agentlog.values.redaction.known import mark as known_mark
+from agentlog.values.redaction.known import settled
+from agentlog.values.redaction.names import is_secret_name, result_name
+from agentlog.values.redaction.text import content, redact_known, redact_text
 from agentlog.values.restoring import RestoreError, plain, restore
 from agentlog.values.shrinking import shrink
 from agentlog.values.snapshots import Value, capture, rescanned
-from agentlog.values.text import content, redact_known, redact_text
 
 __all__ = [
     "Descriptor",

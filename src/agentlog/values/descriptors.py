@@ -6,14 +6,15 @@ from typing import Any
 import msgspec
 
 from agentlog import settings
-from agentlog.values import arrays, known
-from agentlog.values.documents import BY_NAME, hidden_by_name, key_name, member_name, text_of
+from agentlog.values import arrays
 from agentlog.values.kinds import Descriptor, Kind, fields, kind_of, members, pairs, slot, viewed
 from agentlog.values.leaves import leaf_text, name_of
-from agentlog.values.names import item_names, strength
 from agentlog.values.oddities import number_figures, odd_type, survey
+from agentlog.values.redaction import known
+from agentlog.values.redaction.documents import BY_NAME, hidden_by_name, key_name, member_name, text_of
+from agentlog.values.redaction.names import item_names, strength
+from agentlog.values.redaction.text import redact_start, redact_text
 from agentlog.values.shrinking import cut, shrink
-from agentlog.values.text import redact_start, redact_text
 
 MAX_BYTES = 1024
 WHOLE_TEXT = 200

@@ -13,13 +13,19 @@ from typing import Any, Literal
 import msgspec
 
 from agentlog import settings
-from agentlog.values import known
 from agentlog.values.descriptors import WHOLE_ITEMS, describe, describe_with, text_descriptor, tuple_fields
-from agentlog.values.documents import BY_NAME, NAMED_BY_CONTEXT, hidden_by_name, member_name, text_of
 from agentlog.values.kinds import Descriptor, Kind, fields, kind_of, members, pairs, slot
 from agentlog.values.leaves import UNKNOWN_ZONE, leaf_text
-from agentlog.values.names import item_names, strength
-from agentlog.values.text import redact_known, redact_text
+from agentlog.values.redaction import known
+from agentlog.values.redaction.documents import (
+    BY_NAME,
+    NAMED_BY_CONTEXT,
+    hidden_by_name,
+    member_name,
+    text_of,
+)
+from agentlog.values.redaction.names import item_names, strength
+from agentlog.values.redaction.text import redact_known, redact_text
 
 TAG = "$"
 MAX_SNAPSHOT_BYTES = 1_000_000

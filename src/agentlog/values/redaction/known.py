@@ -8,8 +8,8 @@ from itertools import chain
 from typing import Any, TypeVar
 from urllib.parse import quote, quote_plus, unquote
 
-from agentlog.values.fragments import Fragments, reveals
-from agentlog.values.names import Strength, strength
+from agentlog.values.redaction.fragments import Fragments, reveals
+from agentlog.values.redaction.names import Strength, strength
 
 T = TypeVar("T")
 

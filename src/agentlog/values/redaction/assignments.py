@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from agentlog import settings
-from agentlog.values.names import STEMS, Strength, looks_random, pair_name, strength, word_set
-from agentlog.values.shapes import Finding
+from agentlog.values.redaction.names import STEMS, Strength, looks_random, pair_name, strength, word_set
+from agentlog.values.redaction.shapes import Finding
 
 _compiled = functools.cache(re.compile)
 _AFTER_STEM = (

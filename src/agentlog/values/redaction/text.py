@@ -7,10 +7,10 @@ from collections.abc import Callable
 from urllib.parse import unquote, unquote_plus
 
 from agentlog import settings
-from agentlog.values import clues, known
-from agentlog.values.assignments import find_assignments, stems
-from agentlog.values.names import looks_random
-from agentlog.values.shapes import (
+from agentlog.values.redaction import clues, known
+from agentlog.values.redaction.assignments import find_assignments, stems
+from agentlog.values.redaction.names import looks_random
+from agentlog.values.redaction.shapes import (
     SECRET_PHRASES,
     SHORTEST_SHAPE,
     Finding,

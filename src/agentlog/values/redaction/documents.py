@@ -7,10 +7,10 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from agentlog import settings
-from agentlog.values import known
 from agentlog.values.kinds import fields, kind_of, members, pairs
-from agentlog.values.names import item_names, looks_random, strength, word_set
-from agentlog.values.text import has_no_form, marker, redact_text
+from agentlog.values.redaction import known
+from agentlog.values.redaction.names import item_names, looks_random, strength, word_set
+from agentlog.values.redaction.text import has_no_form, marker, redact_text
 
 BY_NAME = marker("name")
 _MAX_DEPTH = 100
