@@ -12,7 +12,9 @@ from types import FrameType
 from agentlog.capture.tools.callers import STAND_IN
 from agentlog.values import redact_text
 
-_OUR_PACKAGES = ("agentlog", "agentlog_instrumentors", "agentlog_exporters", "opentelemetry", "wrapt")
+_OUR_PACKAGES = (
+    "agentlog", "agentlog_instrumentors", "agentlog_exporters", "agentlog_standby", "opentelemetry", "wrapt",
+)  # fmt: skip
 _LIBRARY_FOLDER = re.compile(r".*[/\\](?:site|dist)-packages[/\\]")
 _STDLIB = sysconfig.get_path("stdlib") + os.sep
 try:

@@ -44,21 +44,33 @@ def disable() -> None:
 
 
 def enable_at_launch() -> None:
-    if not _is_own_tooling():
+    """The entry point that OpenTelemetry's launcher calls, before it loads any instrumentor."""
+    if _is_traceable() and not is_forbidden():
+        from agentlog.capture import launcher
+
+        launcher.replace_otel_hook()
         enable()
 
 
 def enable_at_import() -> None:
     asked = os.environ.get("AGENTLOG", "")
     if parse_switch(asked) or PARENT_VARIABLE in os.environ:
-        enable_at_launch()
-    elif asked.strip() and parse_switch(asked) is None and not _is_own_tooling():
+        if _is_traceable():
+            enable()
+    elif asked.strip() and parse_switch(asked) is None and not is_own_tooling():
         from agentlog import faults
 
         faults.report_setting_problems()
 
 
-def _is_own_tooling() -> bool:
+def _is_traceable() -> bool:
+    from agentlog.startup_hook.agentlog_standby import is_main_interpreter
+
+    # Our compiled dependencies cannot be loaded in a subinterpreter.
+    return is_main_interpreter() and not is_own_tooling()
+
+
+def is_own_tooling() -> bool:
     """`agentlog context` must not open a session of its own, and so hide the one it was asked about."""
     if sys.argv[:1] == ["-m"]:
         return sys.orig_argv[-len(sys.argv)] in ("agentlog", "-magentlog")

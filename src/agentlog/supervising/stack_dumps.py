@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fcntl
 import linecache
 import re
 from pathlib import Path
@@ -14,6 +15,7 @@ from agentlog.capture.sources import locate
 from agentlog.capture.texts import MAX_CODE_CHARS, cut
 from agentlog.journal import liveness
 from agentlog.journal.records import Fact
+from agentlog.startup_hook import agentlog_standby
 from agentlog.values import redact_text
 
 MAX_FRAMES = 12
@@ -24,7 +26,7 @@ _OURS = tuple(str(Path(module.__file__ or "").parent) for module in (settings, a
 
 
 def living_processes(launch: Path) -> list[int]:
-    return [_pid(path) for path in launch.glob(f"*{SUFFIX}") if liveness.is_alive(launch, path.stem)]
+    return [_pid(path) for path in launch.glob(f"*{SUFFIX}") if _is_alive(launch, path)]
 
 
 def collect(launch: Path) -> list[Fact]:
@@ -37,6 +39,18 @@ def collect(launch: Path) -> list[Fact]:
         if not liveness.is_alive(launch, path.stem):
             path.with_suffix(".lock").unlink(missing_ok=True)
     return facts
+
+
+def _is_alive(launch: Path, stacks: Path) -> bool:
+    if not stacks.name.endswith(agentlog_standby.STACKS_SUFFIX):
+        return liveness.is_alive(launch, stacks.stem)
+    # A process on standby has no journal yet, and holds a lock on this file instead.
+    try:
+        with stacks.open("rb") as file:
+            fcntl.lockf(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return not isinstance(error, FileNotFoundError)
+    return False
 
 
 def _pid(path: Path) -> int:

@@ -14,14 +14,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from opentelemetry import instrumentation
-
 from agentlog import faults, settings
-from agentlog.capture import launch, switch
+from agentlog.capture import launch, launcher, switch
 from agentlog.capture.crashes import stacks
 from agentlog.journal import reader, store
 from agentlog.journal.records import Closed, Fact, Notice, Session
 from agentlog.journal.writer import Journal, SessionWriter, report_unwritable
+from agentlog.startup_hook.agentlog_standby import SUPERVISED_VARIABLE
 from agentlog.supervising import stack_dumps
 from agentlog.values import redact_text
 from agentlog_exporters.context_file import write_context
@@ -73,9 +72,7 @@ def supervise(
     if before:
         before(folder)
     environment |= launch.environment_for_children(folder, info.id)
-    environment["PYTHONPATH"] = os.pathsep.join(
-        filter(None, (_launcher_hook(), environment.get("PYTHONPATH")))
-    )
+    environment |= launcher.environment_with_hook(environment) | {SUPERVISED_VARIABLE: str(folder)}
     try:
         closed, pid = _wait(command, environment, timeout, folder, rerun)
     except OSError:
@@ -117,11 +114,6 @@ def _create(folder: Path) -> bool:
         report_unwritable(store.store_of(folder), error)
         return False
     return True
-
-
-def _launcher_hook() -> str:
-    """The folder whose `sitecustomize` is how `opentelemetry-instrument` gets into a program."""
-    return os.path.join(instrumentation.__path__[0], "auto_instrumentation")
 
 
 def _wait(
