@@ -1,19 +1,42 @@
-"""The AGENTLOG_* variables, read once into one frozen object."""
+"""The AGENTLOG_* variables, read at start-up into one frozen object. Later, they can only get stricter."""
 
 from __future__ import annotations
 
 import functools
+import operator
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-from agentlog.truth import parse_switch
+from agentlog import otel_variables
+from agentlog.truth import parse_switch, unquoted
 
 DEFAULT_MAX_TOKENS = 4000
 MIN_TOKENS = 200
 DEFAULT_MAX_MB = 1024
+NO_CAP_BYTES = 10**15
+SHAPES_FACT = "shapes only"
 CAPTURE_CONTENT = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
+
+_TOKEN_UNITS = {"": 1, "k": 1000}
+_SIZE_UNITS = {"": 10**6} | {
+    letter + suffix: (1024 if "i" in suffix else 1000) ** power
+    for power, letter in enumerate("kmgt", start=1)
+    for suffix in ("", "b", "i", "ib")
+}
+# A point before exactly three digits may be a thousands separator, so "1.024" does not match.
+_QUANTITY = re.compile(r"\+?(\d{1,3}(?:[,_ ]\d{3}){1,4}|\d{1,15}(?:\.\d{1,2})?)\s*([a-z]*)")
+
+_STRICTER: dict[str, Callable[[Any, Any], Any]] = {
+    "shapes_only": operator.or_,
+    "redact": lambda old, new: tuple(dict.fromkeys((*old, *new))),
+    "content_on_spans": operator.and_,
+}
+"""For each privacy setting, the stricter of two values."""
+_tightened: list[Settings] = []
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,29 +59,45 @@ class Settings:
 
 @functools.cache
 def current() -> Settings:
-    return read(os.environ)
+    return _tightened[-1] if _tightened else read(os.environ)
+
+
+def tighten(variable: str) -> list[str]:
+    """Adopts what is stricter now that `variable` is set. If anything is, returns its problems."""
+    old, new = current(), read(os.environ)
+    merged = {name: pick(getattr(old, name), getattr(new, name)) for name, pick in _STRICTER.items()}
+    if (stricter := replace(old, **merged)) == old:
+        return []
+    _tightened[:] = [stricter]
+    current.cache_clear()
+    return [problem for problem in new.problems if problem.startswith(f"{variable}=")]
 
 
 def read(environ: Mapping[str, str]) -> Settings:
     problems: list[str] = []
 
     def text(name: str) -> str:
-        # Env files and Windows shells leave spaces and quotes in the value.
         return environ.get(name, "").strip().strip("\"'").strip()
 
-    def names(name: str) -> tuple[str, ...]:
-        return tuple(filter(None, (item.strip() for item in text(name).split(","))))
+    def word(name: str) -> str:
+        return unquoted(environ.get(name, ""))
 
-    def number(name: str, default: int, least: int) -> int:
-        given = text(name)
-        try:
-            value = int(given or default)
-        except ValueError:
-            problems.append(f"{name}={given!r} is not a whole number; using {default}")
-            return default
-        if value < least:
-            problems.append(f"{name}={given!r} is below the minimum; using {least}")
-        return max(value, least)
+    def token_budget(name: str) -> int:
+        value = _quantity(word(name), _TOKEN_UNITS) if word(name) else DEFAULT_MAX_TOKENS
+        if value is None:
+            problems.append(f"{name}={word(name)!r} is not a whole number; using {DEFAULT_MAX_TOKENS}")
+            return DEFAULT_MAX_TOKENS
+        if value < MIN_TOKENS:
+            problems.append(f"{name}={word(name)!r} is below the minimum; using {MIN_TOKENS}")
+        return max(value, MIN_TOKENS)
+
+    def cap(name: str) -> int:
+        value = _quantity(word(name) or str(DEFAULT_MAX_MB), _SIZE_UNITS)
+        if value is None or value < _SIZE_UNITS["mb"]:
+            # Not the default: whoever set this may have meant more, and what is deleted is gone.
+            problems.append(f"{name}={word(name)!r} is not a size from 1 MB up; deleting nothing")
+            return NO_CAP_BYTES
+        return min(value, NO_CAP_BYTES)
 
     def switch(name: str) -> bool:
         value = parse_switch(text(name))
@@ -67,26 +106,52 @@ def read(environ: Mapping[str, str]) -> Settings:
         return bool(value)
 
     switch("AGENTLOG")
-    values = text("AGENTLOG_VALUES").lower() or "full"
+    values = word("AGENTLOG_VALUES").lower() or "full"
     if values not in ("full", "shapes"):
         # Whoever set this wanted less recorded, so a typo must not record everything.
         problems.append(f"AGENTLOG_VALUES={values!r} is neither full nor shapes; using shapes")
-    wants_content = text(CAPTURE_CONTENT).lower() in ("true", "span_only", "span_and_event")
+    wants_content = word(CAPTURE_CONTENT).lower() in ("true", "span_only", "span_and_event")
     token = text("AGENTLOG_TOKEN")
     if not (token.isascii() and token.isprintable()):
         problems.append("AGENTLOG_TOKEN is not printable ASCII, so no header can carry it; using a new token")
         token = ""
+    for name, reason in otel_variables.unusable(environ).items():
+        problems.append(f"{name}={environ[name]!r} {reason}; ignoring it")
     return Settings(
         store=Path(os.path.abspath(os.path.expanduser(text("AGENTLOG_DIR") or ".agentlog"))),
-        max_tokens=number("AGENTLOG_MAX_TOKENS", DEFAULT_MAX_TOKENS, MIN_TOKENS),
-        max_bytes=number("AGENTLOG_MAX_MB", DEFAULT_MAX_MB, 1) * 1_000_000,
-        tools=names("AGENTLOG_TOOLS"),
-        redact=names("AGENTLOG_REDACT"),
+        max_tokens=token_budget("AGENTLOG_MAX_TOKENS"),
+        max_bytes=cap("AGENTLOG_MAX_MB"),
+        tools=_words(word("AGENTLOG_TOOLS")),
+        redact=_names_to_redact(word("AGENTLOG_REDACT")),
         shapes_only=values != "full",
         strict=switch("AGENTLOG_STRICT"),
         content_on_spans=wants_content and values == "full",
-        disabled_instrumentors=names("OTEL_PYTHON_DISABLED_INSTRUMENTATIONS"),
+        disabled_instrumentors=_words(word("OTEL_PYTHON_DISABLED_INSTRUMENTATIONS")),
         fix_model=text("AGENTLOG_FIX_MODEL"),
         problems=tuple(problems),
         token=token,
     )
+
+
+def _quantity(text: str, units: Mapping[str, int]) -> int | None:
+    found = _QUANTITY.fullmatch(text.lower())
+    if found is None or found[2] not in units:
+        return None
+    return round(float(re.sub("[,_ ]", "", found[1])) * units[found[2]])
+
+
+def _items(text: str) -> list[str]:
+    """Those of a list with any usual separator but the space, which may be written as in JSON or Python."""
+    if text[:1] + text[-1:] in ("[]", "()", "{}"):
+        text = text[1:-1]
+    return list(filter(None, map(unquoted, re.split(r"[,;|\n]", text))))
+
+
+def _words(text: str) -> tuple[str, ...]:
+    items = _items(re.sub(r" *: *", ":", text))
+    return tuple(filter(None, (unquoted(word) for item in items for word in item.split())))
+
+
+def _names_to_redact(text: str) -> tuple[str, ...]:
+    """With a space, "ssn iban" is two names and "home address" is one, so both readings count."""
+    return tuple(dict.fromkeys((*_words(text.replace(":", ",")), *_items(text.replace(":", ",")))))

@@ -206,8 +206,11 @@ def test_beside_the_distro_each_span_is_exported_and_journalled_once(project, ot
 @pytest.mark.parametrize(
     ("variables", "line"),
     [
-        ({"AGENTLOG_MAX_TOKENS": "4k"}, "AGENTLOG_MAX_TOKENS='4k' is not a whole number; using 4000"),
-        ({"AGENTLOG_MAX_MB": "0"}, "AGENTLOG_MAX_MB='0' is below the minimum; using 1"),
+        ({"AGENTLOG_MAX_TOKENS": "lots"}, "AGENTLOG_MAX_TOKENS='lots' is not a whole number; using 4000"),
+        (
+            {"AGENTLOG_MAX_MB": "0"},
+            "AGENTLOG_MAX_MB='0' is not a size from 1 MB up; deleting nothing",
+        ),
         ({"AGENTLOG": "ture"}, "AGENTLOG='ture' is neither true nor false; ignoring it"),
         ({"AGENTLOG_VALUES": "shape"}, "AGENTLOG_VALUES='shape' is neither full nor shapes; using shapes"),
         ({"AGENTLOG_TOOLS": "app:nothing_*"}, "AGENTLOG_TOOLS pattern 'app:nothing_*' matched no function"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import inspect
 from collections.abc import Generator
 
 import pytest
@@ -27,9 +28,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
-# Before output is captured, so that notices are seen, and before a conftest.py imports the program.
-@pytest.hookimpl(wrapper=True, tryfirst=True)
-def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None, object, object]:
+def _start_before_conftests(early_config: pytest.Config) -> Generator[None, object, object]:
     if not _start(early_config.known_args_namespace):
         return (yield)
     try:
@@ -39,6 +38,13 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
 
         failures.record_broken_conftest(error)
         raise
+
+
+# This module is loaded into whichever pytest is installed, and an old pluggy raises on `wrapper`.
+_IS_SUPPORTED = hasattr(pytest, "TestReport") and "wrapper" in inspect.signature(pytest.hookimpl).parameters
+if _IS_SUPPORTED:
+    # Before output is captured, so that notices are seen, and before a conftest.py imports the program.
+    pytest_load_initial_conftests = pytest.hookimpl(wrapper=True, tryfirst=True)(_start_before_conftests)
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -53,6 +59,8 @@ def _start(options: argparse.Namespace) -> bool:
         return False
     from agentlog.capture import switch
 
+    if not _IS_SUPPORTED and not switch.is_forbidden():
+        raise pytest.UsageError("--agentlog needs pytest>=7 and pluggy>=1.2: pip install -U pytest pluggy")
     switch.enable()
     if switch.on:
         from agentlog_instrumentors.named_tools.integration import watch_imports_first

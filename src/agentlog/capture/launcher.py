@@ -9,7 +9,8 @@ import sys
 import traceback
 from collections.abc import Iterator, Mapping
 
-from agentlog.capture import switch
+from agentlog import settings
+from agentlog.capture import otel_setup, switch
 from agentlog.startup_hook import agentlog_standby
 
 HOOK_FOLDER = os.path.dirname(os.path.abspath(agentlog_standby.__file__))
@@ -24,12 +25,23 @@ def start() -> None:
     """What OpenTelemetry's own hook does, other instrumentations included. Called by our hook."""
     if switch.is_own_tooling():
         return
-    from opentelemetry.instrumentation.auto_instrumentation import initialize
-
+    switch.enable()
+    # `initialize` moves OpenTelemetry's hook to the front of PYTHONPATH, so that is put back too.
     path = os.environ.get("PYTHONPATH")
-    initialize()
-    if path is not None:
-        os.environ["PYTHONPATH"] = path  # It has moved its own hook to the front.
+    unasked = {} if OTEL_HOOK in (path or "") else dict.fromkeys(_unnamed_exporters(os.environ), "none")
+    with otel_setup.guarded(), otel_setup.variables({"PYTHONPATH": path, **unasked}):
+        from opentelemetry.instrumentation.auto_instrumentation import initialize
+
+        initialize()
+
+
+def _unnamed_exporters(environ: Mapping[str, str]) -> Iterator[str]:
+    """A distro would set these variables to OTLP, and send to its default port."""
+    for signal in ("TRACES", "METRICS", "LOGS"):
+        exporter = f"OTEL_{signal}_EXPORTER"
+        naming = (exporter, f"OTEL_EXPORTER_OTLP_{signal}_ENDPOINT", "OTEL_EXPORTER_OTLP_ENDPOINT")
+        if not any(environ.get(name, "").strip() for name in naming):
+            yield exporter
 
 
 def environment_with_hook(environ: Mapping[str, str], *after: str) -> dict[str, str]:
@@ -62,8 +74,6 @@ def replace_otel_hook() -> None:
 def _instrumented_by_others(environ: Mapping[str, str]) -> Iterator[str]:
     """Likely module names: an instrumentor declares only its own name and the distributions that it needs."""
     from importlib.metadata import entry_points
-
-    from agentlog import settings
 
     disabled = settings.read(environ).disabled_instrumentors
     for entry in entry_points(group="opentelemetry_instrumentor"):

@@ -12,7 +12,16 @@ from opentelemetry import trace
 from opentelemetry.sdk.trace import SpanProcessor
 
 from agentlog import faults, settings
-from agentlog.capture import conditions, launch, otel_private, preloading, sessions, steps, switch
+from agentlog.capture import (
+    conditions,
+    late_settings,
+    launch,
+    otel_private,
+    preloading,
+    sessions,
+    steps,
+    switch,
+)
 from agentlog.capture.crashes import hooks
 from agentlog.capture.export import otlp, providers
 from agentlog.capture.spans.foreign import ForeignSpanProcessor
@@ -90,6 +99,7 @@ def _prepare_process() -> None:
     if launch.own_session().info.root:
         faults.report_setting_problems()
     hooks.install()
+    late_settings.watch()
     preloading.prepare()
     launch.before_close.append(sessions.end_all)
     launch.before_close.append(_flush_private_provider)

@@ -17,7 +17,7 @@ def is_forbidden() -> bool:
     """The environment says no, which outranks the launcher and the program."""
     return (
         parse_switch(os.environ.get("AGENTLOG", "")) is False
-        or os.environ.get("OTEL_SDK_DISABLED", "").strip().lower() == "true"
+        or parse_switch(os.environ.get("OTEL_SDK_DISABLED", "")) is True
     )
 
 
@@ -28,10 +28,18 @@ def is_enabled() -> bool:
 
 def enable() -> None:
     """Start recording. Safe to call any number of times; AGENTLOG=false outranks it."""
-    if not is_forbidden():
-        from agentlog.capture import startup
+    if is_forbidden():
+        return
+    try:
+        from agentlog.capture import otel_setup
 
-        startup.start()
+        with otel_setup.guarded():
+            from agentlog.capture import startup
+
+            startup.start()
+    except ImportError:
+        if not _is_subinterpreter():
+            raise
 
 
 def disable() -> None:
@@ -45,7 +53,7 @@ def disable() -> None:
 
 def enable_at_launch() -> None:
     """The entry point that OpenTelemetry's launcher calls, before it loads any instrumentor."""
-    if _is_traceable() and not is_forbidden():
+    if not (is_own_tooling() or is_forbidden() or _is_subinterpreter()):
         from agentlog.capture import launcher
 
         launcher.replace_otel_hook()
@@ -54,20 +62,24 @@ def enable_at_launch() -> None:
 
 def enable_at_import() -> None:
     asked = os.environ.get("AGENTLOG", "")
-    if parse_switch(asked) or PARENT_VARIABLE in os.environ:
-        if _is_traceable():
+    if is_own_tooling():
+        return
+    if PARENT_VARIABLE in os.environ:
+        if not _is_subinterpreter():
             enable()
-    elif asked.strip() and parse_switch(asked) is None and not is_own_tooling():
+    elif parse_switch(asked):
+        enable()
+    elif asked.strip() and parse_switch(asked) is None:
         from agentlog import faults
 
         faults.report_setting_problems()
 
 
-def _is_traceable() -> bool:
+def _is_subinterpreter() -> bool:
+    """Most kinds cannot load our compiled dependencies, so none is traced unless it asks."""
     from agentlog.startup_hook.agentlog_standby import is_main_interpreter
 
-    # Our compiled dependencies cannot be loaded in a subinterpreter.
-    return is_main_interpreter() and not is_own_tooling()
+    return not is_main_interpreter()
 
 
 def is_own_tooling() -> bool:

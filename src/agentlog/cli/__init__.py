@@ -8,6 +8,7 @@ from keyword import iskeyword
 
 import click
 
+from agentlog.capture import otel_setup
 from agentlog.journal.reader import JournalError
 from agentlog.terminal import one_line
 
@@ -54,7 +55,8 @@ class _Commands(click.Group):
             from agentlog.journal.catalog import nearest
 
             raise click.UsageError(f'no command "{cmd_name}"{nearest(cmd_name, set(COMMANDS))}', ctx)
-        module = importlib.import_module(f"agentlog.cli.{COMMANDS[cmd_name]}")
+        with otel_setup.guarded():
+            module = importlib.import_module(f"agentlog.cli.{COMMANDS[cmd_name]}")
         command: click.Command = getattr(module, cmd_name.replace("-", "_") + "_" * iskeyword(cmd_name))
         return command
 

@@ -174,7 +174,7 @@ def _is_installed(module: str, path: "Any" = None) -> bool:
 
 def _tool_modules(patterns: str) -> list[str]:
     """The word before each colon of AGENTLOG_TOOLS."""
-    spaced = patterns.translate(str.maketrans(",;\"'", "    ")).replace("/", ".")
+    spaced = patterns.translate(str.maketrans(",;|\"'", "     ")).replace("/", ".")
     words = [word for part in spaced.split(":")[:-1] for word in part.split()[-1:]]
     return [word.lstrip(".[").removesuffix(".py") for word in words]
 

@@ -41,6 +41,8 @@ class _Context:
         self._show_failure(state)
         if chosen.steps:
             self._show_evidence()
+        else:
+            page.show_each(entries.stacks, USUAL_ROOM)
         for entry in (*entries.evidence(Section.BACKGROUND), *state):
             page.show(entry, USUAL_ROOM)
         page.show_each(entries.notices[:10], USUAL_ROOM)

@@ -1,0 +1,47 @@
+"""Applies a stricter setting that the program sets after start-up, as `load_dotenv()` does.
+
+It acts when `os.environ` is written to, so that a step pays nothing for it.
+"""
+
+from __future__ import annotations
+
+import functools
+import os  # The program's own, not our copy: its `environ` is what we watch.
+from typing import Any
+
+from agentlog import faults, settings
+from agentlog.capture import launch, switch
+from agentlog.faults import contained
+from agentlog.journal.records import Notice
+
+PREFIXES = ("AGENTLOG", "OTEL_", "OPENINFERENCE_", "TRACELOOP_")
+
+
+def watch() -> None:
+    set_variable = os._Environ.__setitem__
+
+    @functools.wraps(set_variable)
+    def set_and_apply(environ: Any, name: Any, value: Any) -> None:
+        set_variable(environ, name, value)
+        if (decoded := os.fsdecode(name)).startswith(PREFIXES):
+            with contained("applying a setting"):
+                _apply(decoded)
+
+    os._Environ.__setitem__ = set_and_apply  # type: ignore[method-assign]
+
+
+def _apply(name: str) -> None:
+    had_values = not settings.current().shapes_only
+    for problem in settings.tighten(name):
+        faults.notice(problem)
+    if had_values and settings.current().shapes_only:
+        _explain(f"the program set {name}, so only types and sizes were recorded from then on")
+        launch.record_fact(settings.SHAPES_FACT, None)
+    if switch.on and switch.is_forbidden() and switch.REPLAY_VARIABLE not in os.environ:
+        _explain(f"the program set {name}, so nothing was recorded from then on")
+        switch.disable()
+
+
+def _explain(text: str) -> None:
+    """For the reader of the context alone: the user got what they asked for."""
+    launch.own_session().write(Notice(text=text))
