@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import contextlib
-import os
+import sys
 from collections import Counter
 from collections.abc import Callable
 from types import TracebackType
 
 from agentlog import settings
+from agentlog.interrupts import held, is_injected, open_blocks, wake
+from agentlog.originals import os
 from agentlog.terminal import one_line
 from agentlog.values import redact_text
 
@@ -54,7 +56,10 @@ def say(text: str) -> None:
 
 
 class contained:
-    """Keeps a fault of ours from the program. The program's own call must stay outside it."""
+    """Keeps a fault of ours from the program. The program's own call must stay outside it.
+
+    The program's signal handlers wait until the block is over.
+    """
 
     __slots__ = ("_doing",)
 
@@ -62,17 +67,27 @@ class contained:
         self._doing = doing
 
     def __enter__(self) -> None:
-        return None
+        open_blocks[self] = sys._getframe(1)
 
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> bool:
-        if error is None or not isinstance(error, Exception):
+        try:
+            return error is not None and self._absorbs(error)
+        finally:
+            del open_blocks[self]
+            if held:
+                wake()
+
+    def _absorbs(self, error: BaseException) -> bool:
+        if any(signal.error is error for signal in held):
+            return True  # It is raised again once our work is done.
+        if not isinstance(error, Exception):
             return False
         # Running out of stack or memory is the program's condition, not a bug to surface in tests.
         if isinstance(error, (RecursionError, MemoryError)):
             return True
-        if settings.current().strict:
+        if settings.current().strict or is_injected(error):
             return False
         with contextlib.suppress(Exception):
             detail = "" if settings.current().shapes_only else f": {error}"

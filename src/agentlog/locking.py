@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import threading
 
+from agentlog.interrupts import atomic
+
 PATIENCE_SECONDS = 3.0
 
 
@@ -18,6 +20,7 @@ class _StepLock:
     def __init__(self) -> None:
         self.renew()
 
+    @atomic
     def renew(self) -> None:
         self._lock = threading.RLock()
 

@@ -12,10 +12,11 @@ import builtins
 import importlib.util
 import os as _shared_os
 import sys
+from importlib.machinery import BuiltinImporter, FrozenImporter, PathFinder
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-__all__ = ["open", "os", "private_copy", "time", "time_ns"]
+__all__ = ["open", "os", "private_copy", "threads_are_greenlets", "time", "time_ns"]
 
 _COPIED = (
     "genericpath",
@@ -34,7 +35,9 @@ _copies: dict[str, ModuleType] = {}
 def private_copy(name: str) -> Any:
     """A second instance of one of the modules in `_COPIED`, which imports our copies of the others."""
     if name not in _copies:
-        spec: Any = importlib.util.find_spec(name)
+        # Not through `sys.meta_path`, whose import hooks would take the copy for the real module.
+        finders: Any = BuiltinImporter, FrozenImporter, PathFinder
+        spec = next(filter(None, (finder.find_spec(name) for finder in finders)))
         module = _copies[name] = importlib.util.module_from_spec(spec)
         vars(module)["__builtins__"] = {**vars(builtins), "__import__": _import, "open": _io.open}
         spec.loader.exec_module(module)
@@ -58,6 +61,12 @@ else:
 
     def open(*args, _open=_io.open, **kwargs):
         return _open(*args, **kwargs)
+
+
+def threads_are_greenlets() -> bool:
+    """Then waiting for a thread runs the program's other greenlets, which a fork hook must never do."""
+    monkey = sys.modules.get("gevent.monkey")
+    return monkey is not None and bool(monkey.is_module_patched("threading"))
 
 
 def time_ns() -> int:

@@ -1,6 +1,6 @@
 """A token bucket."""
 
-import time
+from agentlog.originals import time
 
 
 class Allowance:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import json
-import os
 import re
 import sys
 import threading
@@ -13,11 +12,13 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
 from typing import Any
 
 from agentlog import faults
+from agentlog.interrupts import atomic
 from agentlog.journal.store import open_private
+from agentlog.originals import open, os
+from agentlog.paths import Path
 from agentlog.terminal import inert, one_line
 from agentlog.values import capture, content, redact_data, redact_text, result_name, settled
 from agentlog_exporters.transcripts.feed import readable
@@ -181,6 +182,7 @@ def _shown(value: object, name: str | None = None) -> str:
     return data.replace("\r\n", "\n") if type(data) is str else json.dumps(data, indent=2, ensure_ascii=False)
 
 
+@atomic
 def _after_fork() -> None:
     for tracer in _all:
         tracer._lock = threading.RLock()

@@ -14,6 +14,7 @@ from agentlog.capture import switch
 from agentlog.capture.models import open_replies
 from agentlog.capture.models.model_calls import ModelCall
 from agentlog.faults import contained
+from agentlog.interrupts import atomic
 from agentlog.wire.formats import format_of_route
 from agentlog.wire.loose import NOT_JSON, mapping, string
 from agentlog_instrumentors.patches import Args, Kwargs, Patches
@@ -46,6 +47,7 @@ def build_request(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: 
 
 
 class _Posting:
+    @atomic
     def __init__(self, args: Args, kwargs: Kwargs) -> None:
         self._exchange: tap.Exchange | None = None
         if switch.on:
@@ -57,11 +59,13 @@ class _Posting:
                     provider = string(details.get("custom_llm_provider")) or form.name.partition(".")[0]
                     self._exchange = tap.Exchange(ModelCall(form, _model(given), provider))
 
+    @atomic
     def __enter__(self) -> None:
         if self._exchange is not None:
             step = self._exchange.call.model.step
             self._tokens = _current.set(self._exchange), context.attach(step.context)
 
+    @atomic
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if self._exchange is not None:
             with suppress(ValueError):  # The collector is closing the coroutine, in another context.

@@ -13,6 +13,7 @@ from llama_index_instrumentation.event_handlers import BaseEventHandler
 from llama_index_instrumentation.span_handlers import BaseSpanHandler
 
 from agentlog.capture import switch
+from agentlog.capture.frame_locals import locals_of
 from agentlog.capture.tools import calls
 from agentlog.faults import contained
 from agentlog_instrumentors.catalog import INTEGRATIONS
@@ -233,7 +234,7 @@ def _end_model(run: ModelRun, response: Any) -> None:
 def _is_reading(span_id: str) -> bool:
     frame: FrameType | None = sys._getframe()
     while frame is not None:
-        if frame.f_code.co_name == "wrapped_gen" and frame.f_locals.get("span_id") == span_id:
+        if frame.f_code.co_name == "wrapped_gen" and locals_of(frame).get("span_id") == span_id:
             return True
         frame = frame.f_back
     return False

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +12,7 @@ from opentelemetry import trace
 from agentlog.capture import sessions, steps
 from agentlog.capture.models.model_steps import ModelStep
 from agentlog.journal.records import Start
+from agentlog.originals import time_ns
 from agentlog.values import capture, plain
 from agentlog.wire.formats import GEN_AI
 from agentlog.wire.loose import Object
@@ -37,7 +37,7 @@ class ModelRun(Run):
     ) -> None:
         super().__init__(parent)
         self._model, self._provider, self._request = model, provider, request
-        self._within, self._at = self.context, time.time_ns()
+        self._within, self._at = self.context, time_ns()
         # It stands in for the step around it, and is never written. Model steps tell it that they ran.
         around = steps.current(self._within)
         self._witness = steps.OpenStep(sessions.current(), around.start if around else _NO_STEP, around)

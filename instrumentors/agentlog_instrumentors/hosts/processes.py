@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import threading
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -11,6 +10,8 @@ from agentlog.capture import launch, sessions, steps
 from agentlog.capture.crashes import surfacing
 from agentlog.capture.switch import PARENT_VARIABLE
 from agentlog.faults import contained
+from agentlog.interrupts import atomic
+from agentlog.originals import os
 from agentlog_instrumentors.patches import Args, Kwargs
 
 _lock = threading.RLock()
@@ -68,6 +69,7 @@ def _parent() -> str | None:
     return None
 
 
+@atomic
 def _after_fork() -> None:
     global _lock
     _lock = threading.RLock()

@@ -11,12 +11,14 @@ from agentlog.capture import sessions
 from agentlog.capture.crashes import surfacing
 from agentlog.capture.launch import OpenSession
 from agentlog.faults import contained
+from agentlog.interrupts import atomic
 from agentlog_instrumentors.patches import Args, Kwargs
 
 HOW = "in a request"
 
 
 class _Request:
+    @atomic
     def __init__(self, method: object, path: object) -> None:
         self._session: OpenSession | None = None
         with contained("opening a request's session"):
@@ -24,9 +26,11 @@ class _Request:
             if path is not None and not sessions.current().info.is_request:
                 self._session = sessions.start_request(f"{method} {path}")
 
+    @atomic
     def __enter__(self) -> None:
         return None
 
+    @atomic
     def __exit__(self, kind: object, error: BaseException | None, _: object) -> None:
         if self._session is not None:
             surfacing.report(error, HOW)

@@ -13,6 +13,7 @@ from agentlog.capture import sources
 from agentlog.capture.crashes import assertions, frames
 from agentlog.capture.crashes.failures import Captured
 from agentlog.capture.crashes.statements import is_data
+from agentlog.capture.frame_locals import locals_of
 from agentlog.capture.texts import MAX_CODE_CHARS, cut
 from agentlog.values import capture, redact_known
 
@@ -85,7 +86,7 @@ def _of_unittest(source: str, statement: ast.stmt, outermost_first: list[FrameTy
     ]
     if not called:
         return []
-    code, variables = called[-1].f_code, called[-1].f_locals
+    code, variables = called[-1].f_code, locals_of(called[-1])
     named = [
         (name, variables.get(name)) for name in code.co_varnames[1 : code.co_argcount][:2] if name != "msg"
     ]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import pytest
@@ -13,6 +12,7 @@ from agentlog import settings
 from agentlog.capture import launch, sessions, switch
 from agentlog.capture.launch import OpenSession
 from agentlog.faults import contained
+from agentlog.generator_blocks import contextmanager
 from agentlog.journal import store, suites
 from agentlog.journal.records import Fact
 from agentlog.terminal import one_line

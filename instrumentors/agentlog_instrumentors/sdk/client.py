@@ -14,6 +14,7 @@ from agentlog.capture import interception, switch
 from agentlog.capture.models import open_replies
 from agentlog.capture.models.model_calls import ModelCall
 from agentlog.faults import contained
+from agentlog.interrupts import atomic
 from agentlog.values import is_secret_name, known_checked, learn_from
 from agentlog.wire.formats import format_of_route
 from agentlog_instrumentors.patches import Args, Kwargs
@@ -63,6 +64,7 @@ def _secret_name(header: bytes) -> str | None:
 class _Calling:
     """Entered for any request, since a hook may make one of another kind in the middle of a model call."""
 
+    @atomic
     def __init__(self, client: Any, args: Args, kwargs: Kwargs) -> None:
         self._exchange: tap.Exchange | None = None
         if switch.on:
@@ -74,11 +76,13 @@ class _Calling:
                         ModelCall(form, _model(options), provider_of(client)), client
                     )
 
+    @atomic
     def __enter__(self) -> None:
         self._token = _current.set(self._exchange)
         if self._exchange is not None:
             self._context = context.attach(self._exchange.call.model.step.context)
 
+    @atomic
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         try:
             _current.reset(self._token)

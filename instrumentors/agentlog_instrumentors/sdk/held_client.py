@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import inspect
 import re
-import time
 from collections.abc import Generator, Iterator
 from typing import Any
 from urllib.parse import urlsplit
@@ -16,6 +15,7 @@ from agentlog.capture.interception import Outgoing, Wait
 from agentlog.capture.models import holding
 from agentlog.faults import contained
 from agentlog.journal.holds import MAX_REPLY_BYTES, Order, Result
+from agentlog.originals import time, time_ns
 from agentlog.values import learn_from, redact_known, redact_text
 from agentlog_instrumentors.sdk.detours import library_of
 
@@ -63,7 +63,7 @@ class HeldClient:
         self._outgoing = outgoing
         self._request = outgoing.request
         self._library = library_of(outgoing.request.__class__)
-        self._began = time.time()
+        self._began = time.monotonic()
 
     def send(self, order: Order) -> Result:
         with _gathering(order) as reply:
@@ -126,7 +126,7 @@ class HeldClient:
         learn_from(request.headers)  # A server that refuses a key may quote it.
 
     def _is_old(self) -> bool:
-        return time.time() - self._began >= FRESH_SECONDS
+        return time.monotonic() - self._began >= FRESH_SECONDS
 
 
 def own_path(recorded: str, own: str) -> str | None:
@@ -165,7 +165,7 @@ class _Reply:
         return response
 
     def add(self, chunk: bytes) -> None:
-        self.result.first_at = self.result.first_at or time.time_ns()
+        self.result.first_at = self.result.first_at or time_ns()
         self.body += chunk
         if len(self.body) > MAX_REPLY_BYTES:
             raise ValueError(f"the reply passed the limit of {MAX_REPLY_BYTES // 1_000_000} MB")

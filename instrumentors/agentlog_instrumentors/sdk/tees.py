@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import functools
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
-from time import time_ns
 from typing import Any
 
 from agentlog.capture.models.model_calls import Received
+from agentlog.interrupts import atomic
+from agentlog.originals import time_ns
 
 
 def tee(library: Any, stream: Any, received: Received, *, is_async: bool) -> Any:
@@ -32,6 +33,7 @@ class _Tee:
             raise AttributeError(name)
         return getattr(self._stream, name)
 
+    @atomic
     def __del__(self) -> None:
         self._received.close()
 

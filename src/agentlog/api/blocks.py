@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from types import TracebackType
 from typing import Any
 
 from agentlog.capture import switch
+from agentlog.interrupts import atomic, deliver
 
 
 class _Block:
@@ -24,14 +24,29 @@ class _Block:
         raise NotImplementedError
 
     def __enter__(self) -> dict[str, Any]:
+        try:
+            self._open()
+            self._hold()
+        except BaseException as error:
+            # Ctrl-C or a deadline ends the block before it was entered, so nothing else would close it.
+            self.__exit__(type(error), error, None)
+            raise
+        return self._filled
+
+    def _hold(self) -> None:
+        """Waits while the run is paused."""
+
+    @atomic
+    def _open(self) -> None:
         if switch.on:
             from agentlog.faults import contained
 
             with contained("recording the start of a block"):
                 self._call = self._begin()
                 self._call.__enter__()
-        return self._filled
+        deliver()
 
+    @atomic
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
@@ -39,6 +54,7 @@ class _Block:
             self._call.__exit__()
             self._finish(error)
             self._call = None
+        deliver()
 
 
 class tool_call(_Block):
@@ -72,34 +88,27 @@ class llm_call(_Block):
         self._model = model
         self._prompt = prompt
 
-    def __enter__(self) -> dict[str, Any]:
-        super().__enter__()
+    def _hold(self) -> None:
         if self._call is not None:
-            with self._held():
-                self._call.hold()
-        return self._filled
+            self._call.hold()
 
     async def __aenter__(self) -> dict[str, Any]:
         """The form for a coroutine, which a pause can hold without stopping the event loop."""
-        super().__enter__()
-        if self._call is not None:
-            with self._held():
+        try:
+            self._open()
+            if self._call is not None:
                 await self._call.async_hold()
+        except BaseException as error:
+            self.__exit__(type(error), error, None)
+            raise
         return self._filled
 
+    @atomic
     async def __aexit__(
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
         self.__exit__(kind, error, None)
-
-    @contextlib.contextmanager
-    def _held(self) -> Iterator[None]:
-        """Ctrl-C or a cancellation ends the block before it was entered, so nothing else would close it."""
-        try:
-            yield
-        except BaseException as error:
-            self.__exit__(type(error), error, None)
-            raise
+        deliver()
 
     def _begin(self) -> Any:
         from agentlog.capture.models.declared_calls import DeclaredCall

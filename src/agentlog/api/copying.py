@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
-
 from agentlog import faults
 from agentlog.capture import listeners, switch
 from agentlog.journal.recording import Step
 from agentlog.journal.store import open_private
+from agentlog.originals import open, os
 from agentlog.views.brevity import compact
 from agentlog.views.fields import export_row
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ContextDecorator
 from typing import TYPE_CHECKING
 
 from agentlog.capture import switch
+from agentlog.interrupts import atomic, deliver
 
 if TYPE_CHECKING:
     from agentlog.capture.launch import OpenSession
@@ -26,21 +26,38 @@ def end_session() -> None:
         _end(sessions.current())
 
 
-@contextmanager
-def session(agent: str = "", task: str = "", parent_session_id: str | None = None) -> Iterator[str]:
+class session(ContextDecorator):
     """A session that lasts for the block. Gives its id, or "" while off."""
-    opened = _start(agent, task, parent_session_id, is_block=True)
-    try:
-        yield opened.info.id if opened else ""
-    except BaseException as error:
-        if opened:
-            from agentlog.capture.crashes import surfacing
 
-            surfacing.report_leaving_session(error, opened)
-        raise
-    finally:
-        if opened:
-            _end(opened)
+    # Not `contextlib.contextmanager`, which assigns to the exception. A frozen dataclass refuses that.
+
+    def __init__(self, agent: str = "", task: str = "", parent_session_id: str | None = None) -> None:
+        self._given = agent, task, parent_session_id
+        self._opened: OpenSession | None = None
+
+    def _recreate_cm(self) -> session:
+        """As a decorator, it gives each call a session of its own."""
+        return session(*self._given)
+
+    @atomic
+    def __enter__(self) -> str:
+        self._opened = _start(*self._given, is_block=True)
+        try:
+            deliver()
+        except BaseException as error:
+            self.__exit__(type(error), error, None)
+            raise
+        return self._opened.info.id if self._opened else ""
+
+    @atomic
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if self._opened:
+            if error is not None:
+                from agentlog.capture.crashes import surfacing
+
+                surfacing.report_leaving_session(error, self._opened)
+            _end(self._opened)
+        deliver()
 
 
 def _start(agent: str, task: str, parent_id: str | None, *, is_block: bool) -> OpenSession | None:

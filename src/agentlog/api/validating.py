@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import itertools
-import os
 import sys
-import time
 import warnings
 from collections.abc import Iterator
 from typing import Any
@@ -16,6 +14,7 @@ from agentlog.journal import catalog, reader
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording
 from agentlog.journal.records import Closed
+from agentlog.originals import os, time_ns
 from agentlog.views.comparing.validation import validate
 
 
@@ -108,7 +107,7 @@ def _own_recording() -> Recording | None:
 def _as_it_stands(run: Recording) -> Recording:
     """A session of the asking process is judged on what it has done so far."""
     if _is_own(run) and run.session.closed is None:
-        run.session.closed = Closed(at=time.time_ns())
+        run.session.closed = Closed(at=time_ns())
     return run
 
 

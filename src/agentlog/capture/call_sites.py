@@ -6,15 +6,15 @@ import ast
 from collections.abc import Sequence
 from types import FrameType
 
-import executing
-
 from agentlog import settings
+from agentlog.capture.frame_locals import locals_of
+from agentlog.capture.source_files import Source
 from agentlog.values import is_secret_name
 
 
 def argument_names(caller: FrameType, values: Sequence[object]) -> list[str]:
     """From the source; where there is none, as in `python -c`, from the variables that hold the values."""
-    call = executing.Source.executing(caller).node
+    call = Source.executing(caller).node
     written = call.args if isinstance(call, ast.Call) else []
     if len(written) == len(values) and not any(isinstance(node, ast.Starred) for node in written):
         found = [_text(node) for node in written]
@@ -34,5 +34,5 @@ def _text(node: ast.expr) -> str:
 
 def _holder(frame: FrameType, value: object) -> str:
     """Small numbers are shared by many variables, and no name is better than a wrong one."""
-    names = [str(name) for name, held in list(frame.f_locals.items()) if held is value]
+    names = [str(name) for name, held in list(locals_of(frame).items()) if held is value]
     return next(filter(is_secret_name, names), names[0] if len(names) == 1 else "")

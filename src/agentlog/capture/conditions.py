@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import os
 import re
 import struct
 import zlib
@@ -18,6 +17,7 @@ from agentlog import settings
 from agentlog.capture import launch
 from agentlog.faults import contained
 from agentlog.journal.records import Conditions
+from agentlog.originals import os
 from agentlog.values import redact_text
 
 KEY_VARIABLE = re.compile(

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import difflib
-import os
 import re
-import subprocess
 from collections.abc import Callable
-from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from agentlog import settings
 from agentlog.journal.records import Git
+from agentlog.originals import os, private_copy
+from agentlog.paths import Path
 from agentlog.ratelimit import Allowance
 from agentlog.values import redact_text
 
@@ -125,13 +124,14 @@ def _lines(file: Path) -> list[str]:
 def _top() -> Path | None:
     """Found without running git, which most deployed programs then never do."""
     try:
-        here = Path.cwd()
+        here = Path(os.getcwd())
         return next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), None)
     except OSError:
         return None
 
 
 def _git(top: Path, *arguments: str) -> str:
+    subprocess = private_copy("subprocess")
     try:
         done = subprocess.run(
             ["git", "-C", top, "--no-optional-locks", "-c", "core.fsmonitor=false", *arguments],
@@ -144,4 +144,4 @@ def _git(top: Path, *arguments: str) -> str:
         )
     except (OSError, subprocess.SubprocessError):
         return ""
-    return done.stdout.decode(errors="replace")
+    return str(done.stdout, errors="replace")

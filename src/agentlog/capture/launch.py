@@ -5,9 +5,7 @@ from __future__ import annotations
 import atexit
 import contextlib
 import itertools
-import os
 import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
@@ -21,6 +19,7 @@ from agentlog.journal import reader, store
 from agentlog.journal.records import Closed, Fact, Notice, Record, Session
 from agentlog.journal.writer import Journal, SessionWriter
 from agentlog.locking import step_lock
+from agentlog.originals import os, time_ns
 from agentlog.values import redact_command, redact_text
 
 CLAIM_FILE = "unclaimed"
@@ -68,7 +67,7 @@ class OpenSession:
 
     def close(self) -> None:
         if not self.is_closed and self._writer is not None:
-            self._writer.write(Closed(at=time.time_ns()))
+            self._writer.write(Closed(at=time_ns()))
             self._writer.release()
         self.is_closed = True
 
@@ -76,7 +75,7 @@ class OpenSession:
 def describe_session(*, root: bool = False, parent: str | None = None) -> Session:
     return Session(
         id=store.new_session_id(root=root),
-        started=time.time_ns(),
+        started=time_ns(),
         process="",
         pid=os.getpid(),
         root=root,

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import os
 import threading
-import time
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from msgspec import Raw
 
 from agentlog.faults import contained
+from agentlog.interrupts import atomic
 from agentlog.journal.parts import PartTable
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.journal.records import End, Request
+from agentlog.originals import os, time_ns
 from agentlog.values import redact_text
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def write_and_tell(ended: OpenStep, end: End) -> None:
     # A user's tracer may be waiting for this very thread.
     is_locked = lock.acquire(timeout=WAIT_SECONDS)
     try:
-        end.told = time.time_ns()
+        end.told = time_ns()
         ended.session.write(end)
         with contained("passing on a step"):
             step = _as_recorded(ended)
@@ -73,6 +73,7 @@ def _add_request(step: Step, form: str, fields: Mapping[str, Raw]) -> None:
     step.request_parts = {part.id: part for part in parts}
 
 
+@atomic
 def _after_fork() -> None:
     global _lock
     _lock = threading.RLock()

@@ -6,7 +6,6 @@ processor of the user's can cost the journal a step.
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -22,6 +21,7 @@ from agentlog.capture.launch import OpenSession
 from agentlog.capture.models import tool_requests
 from agentlog.faults import contained
 from agentlog.journal.records import End, Error, Failure, Outcome, Start
+from agentlog.originals import time_ns
 from agentlog.values import known_mark, redact_known
 
 
@@ -105,7 +105,7 @@ class OpenStep:
             span=start.span,
             at=start.at,
             parent=start.parent,
-            ended=self.ended_at or at or time.time_ns(),
+            ended=self.ended_at or at or time_ns(),
             status=status,
             failure=self.failure.failure.id if self.failure else None,
             # The start on record may be that of a step whose place this one took.
@@ -154,7 +154,7 @@ class OwnStep(OpenStep):
         self.note_failure(captured, self.span.get_span_context())
         self.span.set_attribute(names.ERROR_TYPE, captured.event[names.EXCEPTION_TYPE])
         self.span.set_attributes(failures.span_attributes(captured.event))
-        self.span.add_event(names.EXCEPTION_EVENT, captured.event)
+        self.span.add_event(names.EXCEPTION_EVENT, captured.event, time_ns())
 
     def report(self, end: End, kind: str, message: str) -> None:
         """Gives `end` a failure that came as data, not as an exception. Both texts must be redacted."""

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import sys
+
+from agentlog.originals import os
 
 
 def installed() -> dict[str, str]:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import functools
 import importlib
-import os
 import pkgutil
 import threading
 
 from agentlog.faults import contained
+from agentlog.interrupts import atomic
+from agentlog.originals import os
 
 PACKAGES = ("api", "capture", "journal", "values", "views", "wire")
 LOADED_BY_SENDER = "agentlog.capture.export.grpc_exporter"
@@ -21,6 +22,7 @@ def prepare() -> None:
     os.register_at_fork(before=_before_fork)
 
 
+@atomic
 def _before_fork() -> None:
     """A child would wait for ever for a module that another thread was importing at the fork."""
     if threading.active_count() > 1:

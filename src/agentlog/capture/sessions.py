@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
 
 from agentlog.capture import carrying, git, launch
 from agentlog.capture.launch import OpenSession
+from agentlog.generator_blocks import contextmanager
+from agentlog.originals import os
 from agentlog.values import content, redact_text, settled
 
 MAX_LABEL_CHARS = 500

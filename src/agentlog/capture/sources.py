@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import functools
-import os
 import re
 import sys
 import sysconfig
 from types import FrameType
 
 from agentlog.capture.tools.callers import STAND_IN
+from agentlog.originals import os
 from agentlog.values import redact_text
 
 _OUR_PACKAGES = (

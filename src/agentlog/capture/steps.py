@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Mapping
 from contextvars import ContextVar
 from typing import Any
@@ -21,6 +20,7 @@ from agentlog.capture.open_steps import OwnStep as OwnStep
 from agentlog.capture.spans.overlaps import Cover, Overlaps
 from agentlog.capture.spans.span_kinds import subject_of
 from agentlog.journal.records import Start, Tag
+from agentlog.originals import time_ns
 from agentlog.values import Value, known_mark
 
 _STEP_ON_SPAN = "_agentlog_step"
@@ -50,7 +50,7 @@ def begin(
     An instant step is finished at once by its caller, so no start is written for it. One that is
     not numbered waits for `take_number`, so that steps found in the meantime come before it.
     """
-    at = at or time.time_ns()
+    at = at or time_ns()
     within = context.get_current() if within is None else within
     parent, carried = _enclosing(within), carrying.place()
     if parent is None and carried.step is not None:

@@ -2,11 +2,11 @@
 
 import datetime as dt
 import io
-import os
 import types
 from collections.abc import Callable
 from typing import Any
 
+from agentlog.originals import os
 from agentlog.values.kinds import fields, kind_of, slot
 
 UNKNOWN_ZONE = "[?]"

@@ -7,10 +7,11 @@ only the commonest pairs. That is the real process stopped early, so it can only
 from __future__ import annotations
 
 import functools
-import os
 import re
 import unicodedata
 import zlib
+
+from agentlog.originals import open, os
 
 TABLE_FOLDER = os.path.join(os.path.dirname(__file__), "token_tables")
 SEPARATOR = b"\xff\xff"  # In no token, since UTF-8 never uses this byte.

@@ -7,6 +7,7 @@ import re
 import sys
 from types import FrameType
 
+from agentlog.capture.frame_locals import locals_of
 from agentlog.journal.records import Error
 
 _RUNNER = "_pytest.runner"
@@ -35,7 +36,7 @@ def is_runners_own(kind: type) -> bool:
 
 def test_case_attributes(frame: FrameType) -> list[tuple[str, object]]:
     """What `setUp` and the test have put on `self`."""
-    case = frame.f_locals.get("self")
+    case = locals_of(frame).get("self")
     attributes = object.__getattribute__(case, "__dict__") if _is_test_case(type(case)) else {}
     return [(f"self.{name}", value) for name, value in list(attributes.items()) if name[:1] != "_"]
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
 import sys
-import time
 import traceback
 from collections import OrderedDict
 
@@ -16,6 +14,7 @@ from agentlog import attributes
 from agentlog.capture.crashes import frames, reserve, storms
 from agentlog.capture.texts import json_text
 from agentlog.journal.records import Error, Failure, Frame
+from agentlog.originals import os, time_ns
 
 REMEMBERED = 64
 MAX_FRAMES_ATTRIBUTE_BYTES = 16_000
@@ -67,11 +66,11 @@ def captured(error: BaseException, *, span_started: int, is_fatal: bool = False)
     sighting = storms.Sighting(error)
     failure = None if is_fatal else sighting.folded(failure_id)
     if failure is None:
-        failure = Failure(id=failure_id, span="", error=frames.describe_error(error), at=time.time_ns())
+        failure = Failure(id=failure_id, span="", error=frames.describe_error(error), at=time_ns())
         sighting.keep(failure)
     outermost = known.outermost if known else None
     known = Captured(
-        failure, event_attributes(error, failure), trail, time.time_ns(), wording, outermost=outermost
+        failure, event_attributes(error, failure), trail, time_ns(), wording, outermost=outermost
     )
     _recent[id(error)] = known
     _recent.move_to_end(id(error))

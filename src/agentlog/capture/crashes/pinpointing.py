@@ -7,6 +7,7 @@ from types import FrameType
 
 from agentlog import settings
 from agentlog.capture.crashes.signatures import parameters_missed
+from agentlog.capture.frame_locals import locals_of
 from agentlog.journal.records import Error
 from agentlog.values import redact_text
 from agentlog.values.kinds import fields, slot
@@ -43,7 +44,7 @@ def _candidates(error: BaseException, frame: FrameType) -> list[str]:
         spaces = [slot(type, "__dict__", base) for cls in classes for base in slot(type, "__mro__", cls)]
         spaces.append(fields(owner))
     elif type(error) is NameError:
-        spaces = [frame.f_locals, frame.f_globals, frame.f_builtins]
+        spaces = [locals_of(frame), frame.f_globals, frame.f_builtins]
     else:
         return []
     if type(error.name) is not str:

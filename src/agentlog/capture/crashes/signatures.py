@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 from types import FunctionType, MethodType, ModuleType
 
+from agentlog.capture.frame_locals import locals_of
 from agentlog.values import redact_text
 from agentlog.values.kinds import slot
 
@@ -28,7 +29,7 @@ def parameters_missed(error: TypeError) -> list[str] | None:
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)][-MAX_FRAMES:]
     for frame in reversed(frames):
         held = [
-            *list(frame.f_locals.values())[:MAX_SEARCHED],
+            *list(locals_of(frame).values())[:MAX_SEARCHED],
             *list(frame.f_globals.values())[-MAX_SEARCHED:],
         ]
         found = {

@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import contextlib
 import faulthandler
-import os
 import signal
 from pathlib import Path
 
 from agentlog.journal.store import open_private
 from agentlog.journal.writer import Journal
+from agentlog.originals import os
 
 SUPERVISED_FILE = "supervised"
 SUFFIX = ".stacks"

@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 import contextlib
 import functools
-import linecache
 import os
 import types
+from collections import ChainMap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import cast
@@ -17,6 +17,8 @@ from pure_eval import CannotEval, Evaluator
 
 from agentlog.capture import finalizers
 from agentlog.capture.crashes.assertions import is_runners_own
+from agentlog.capture.frame_locals import locals_of
+from agentlog.capture.source_files import Source, source_lines
 
 Loop = ast.For | ast.AsyncFor | ast.While
 
@@ -59,18 +61,18 @@ class Statement:
 
 def statement_at(frame: types.FrameType, line: int, *, parse: bool) -> Statement:
     filename = frame.f_code.co_filename
-    lines = linecache.getlines(filename, frame.f_globals)
+    lines = source_lines(filename, frame.f_globals)
     if not 0 < line <= len(lines):
         return Statement("")
     # Python 3.11 fails a parse during which a finalizer begins another, and that might be the program's.
     if parse and len(lines) <= _PARSEABLE_LINES and not finalizers.may_interrupt_c():
         with contextlib.suppress(SystemError):
-            return _statement(executing.Source.for_frame(frame), line)
+            return _statement(Source.for_frame(frame), line)
     return Statement(lines[line - 1].strip())
 
 
 def mentioned_values(frame: types.FrameType, statement: Statement) -> Iterator[tuple[str, object]]:
-    evaluator = Evaluator.from_frame(frame)
+    evaluator = Evaluator(ChainMap(dict(locals_of(frame)), dict(frame.f_globals), frame.f_builtins))
     for text, node in statement.mentions:
         try:
             value = evaluator[node]

@@ -9,6 +9,7 @@ from collections import OrderedDict
 from msgspec import Struct
 
 from agentlog.capture.crashes import frames
+from agentlog.interrupts import atomic
 from agentlog.journal.records import Error, Failure, Frame
 from agentlog.ratelimit import Allowance
 
@@ -69,6 +70,7 @@ class Sighting:
             kind.sample = sample
 
 
+@atomic
 def forget() -> None:
     _kinds.clear()
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-import time
 import traceback
 
 from opentelemetry import trace
@@ -12,6 +11,7 @@ from agentlog.capture import launch, sources, steps, switch
 from agentlog.capture.crashes import failures
 from agentlog.capture.crashes.control_flow import outcome_of
 from agentlog.faults import contained
+from agentlog.originals import time_ns
 from agentlog.values import Value
 
 UNCAUGHT = "uncaught"
@@ -32,7 +32,7 @@ def report(error: BaseException | None, how: str, args: dict[str, Value] | None 
         way = how, sum(1 for _ in traceback.walk_tb(error.__traceback__))
         if way in captured.surfaced:
             # No exception surfaces twice in one place, so this is a twin at the same address.
-            captured = failures.captured(error, span_started=time.time_ns(), is_fatal=how == UNCAUGHT)
+            captured = failures.captured(error, span_started=time_ns(), is_fatal=how == UNCAUGHT)
         if how == IN_A_POOL and captured.is_journalled:
             return False  # A step has it, and a pool is only how frameworks run their tools.
         is_news = how == UNCAUGHT or not captured.surfaced

@@ -8,10 +8,9 @@ from __future__ import annotations
 
 import gzip
 import logging
-import os
 import ssl
 import struct
-import time
+import threading
 from collections.abc import Sequence
 from urllib.parse import unquote
 
@@ -22,6 +21,7 @@ from opentelemetry.sdk.trace.export import SpanExporter, SpanExportResult
 from opentelemetry.util.re import parse_env_headers
 
 from agentlog.capture.export.otlp import GRPC_PORT, for_traces
+from agentlog.originals import os, time
 
 METHOD = "/opentelemetry.proto.collector.trace.v1.TraceService/Export"
 TIMEOUT_SECONDS = 10.0
@@ -71,7 +71,7 @@ class GrpcExporter(SpanExporter):
                 _log.warning("%s", trouble)
             if is_last:
                 break
-            time.sleep(pause)
+            threading.Event().wait(pause)  # Under gevent, this lets other greenlets run.
         return SpanExportResult.FAILURE
 
     def shutdown(self) -> None:

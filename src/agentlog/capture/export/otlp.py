@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import os
 import re
 from collections.abc import Callable, Mapping
 from urllib.parse import urlsplit
@@ -14,6 +13,7 @@ from opentelemetry.sdk.trace.export import SpanExporter
 from agentlog import faults
 from agentlog.capture import launch
 from agentlog.journal import store
+from agentlog.originals import os
 
 OTLP_BY_PROTOCOL = {"grpc": "otlp_proto_grpc", "http/protobuf": "otlp_proto_http"}
 GRPC_PORT = ":4317"

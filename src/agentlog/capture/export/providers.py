@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import os
 import random
 import weakref
 from collections.abc import Callable, Sequence
@@ -18,7 +17,9 @@ from opentelemetry.sdk.trace.sampling import Decision, Sampler, SamplingResult
 
 from agentlog import attributes
 from agentlog.capture import otel_private
+from agentlog.capture.export.private_provider import PrivateProvider, default_resource
 from agentlog.faults import contained
+from agentlog.originals import os
 
 Processors = Callable[[bool], Sequence[sdk.SpanProcessor]]
 """Makes the processors for a provider, told whether that is the private one."""
@@ -29,7 +30,8 @@ _private: sdk.TracerProvider | None = None
 _make_processors: Processors | None = None
 _joined: weakref.WeakSet[sdk.TracerProvider] = weakref.WeakSet()
 _random = random.Random()
-os.register_at_fork(after_in_child=_random.seed)
+# The base method is written in C, so neither a mock nor a signal handler runs in it.
+os.register_at_fork(after_in_child=super(random.Random, _random).seed)
 
 
 class _OwnRandomIds(RandomIdGenerator):
@@ -122,12 +124,12 @@ def _join_global() -> None:
 def _make_private(make_processors: Processors) -> sdk.TracerProvider:
     global _private
     # Phoenix files spans under this attribute, and ignores the service name.
-    resource = Resource.create()
+    resource = default_resource()
     service = str(resource.attributes.get(attributes.SERVICE_NAME, ""))
     project = os.environ.get("PHOENIX_PROJECT_NAME") or service
     if not project.startswith("unknown_service"):
         resource = Resource({attributes.PROJECT_NAME: project}).merge(resource)
-    _private = sdk.TracerProvider(resource=resource, id_generator=_OwnRandomIds(), shutdown_on_exit=False)
+    _private = PrivateProvider(resource=resource, id_generator=_OwnRandomIds(), shutdown_on_exit=False)
     _private.sampler = _RecordEverything(_private.sampler)
     for processor in make_processors(True):
         _private.add_span_processor(processor)

@@ -8,11 +8,9 @@ from __future__ import annotations
 
 import contextlib
 import logging
-import os
 import random
 import sys
 import threading
-import time
 from collections import deque
 from collections.abc import Callable
 from contextvars import ContextVar
@@ -22,6 +20,8 @@ from opentelemetry.sdk.trace import ReadableSpan, SpanProcessor
 from opentelemetry.sdk.trace.export import SpanExporter, SpanExportResult
 
 from agentlog.faults import contained
+from agentlog.interrupts import atomic
+from agentlog.originals import os, threads_are_greenlets, time
 from agentlog.ratelimit import Allowance
 
 EXIT_SECONDS = 3.0
@@ -82,7 +82,7 @@ class Sender(SpanProcessor):
             if time.monotonic() > deadline or len(self._logged) > 1 or self._thread is None:
                 return False
             self._ring()
-            time.sleep(0.001)
+            threading.Event().wait(0.001)  # Under gevent, this lets the sender's greenlet run.
         return True
 
     def shutdown(self) -> None:
@@ -151,13 +151,14 @@ class Sender(SpanProcessor):
     def _run(self) -> None:
         _complaints.set(self._logged)
         with suppress_instrumentation():
-            is_last_round = False
-            while not (is_last_round and self._is_resting):
+            is_last_round, queue = False, self._queue
+            # A greenlet outlives a fork, and the child has a new queue and a sender of its own.
+            while queue is self._queue and not (is_last_round and self._is_resting):
                 self._bell.acquire(timeout=0 if self._is_resting else self._delay_ms / 1000)
                 is_last_round = self._is_resting
                 # Only what is waiting now, or a busy program would never let it rest.
-                for _ in range(0, len(self._queue), self._batch):
-                    if not self._is_shut:
+                for _ in range(0, len(queue), self._batch):
+                    if queue is self._queue and not self._is_shut:
                         self._send()
 
     def _send(self) -> None:
@@ -194,18 +195,23 @@ class Sender(SpanProcessor):
                 thread.join(FORK_SECONDS)
                 self._is_failing = thread.is_alive()
 
+    @atomic
     def _before_fork(self) -> None:
+        if threads_are_greenlets():
+            return
         self._forking.add(threading.get_ident())
         # A child would wait for ever for the exporter's modules, if another thread were importing them.
         if self._starting.acquire(timeout=IMPORT_SECONDS):
             self._starting.release()
         self._rest()
 
+    @atomic
     def _forked(self) -> None:
         self._forking.discard(threading.get_ident())
-        if self._queue and self._exporter is not None and not self._is_shut:
+        if self._queue and self._exporter is not None and not self._is_shut and not threads_are_greenlets():
             self._start()
 
+    @atomic
     def _in_child(self) -> None:
         if self._is_connecting:
             self._is_shut = True

@@ -13,6 +13,7 @@ from agentlog import attributes as names
 from agentlog.capture.models import pauses
 from agentlog.capture.models.model_steps import ModelStep
 from agentlog.faults import contained, notice
+from agentlog.interrupts import atomic
 from agentlog.values import capture, plain
 from agentlog.wire import FORMATS
 from agentlog.wire.formats import GEN_AI
@@ -40,9 +41,11 @@ class DeclaredCall:
             body = {"model": self._model.step.start.name, "messages": _messages(_data(prompt))}
             self._model.sent(msgspec.json.encode(body))
 
+    @atomic
     def __enter__(self) -> None:
         self._tokens = _entered.set(None), context.attach(self._model.step.context)
 
+    @atomic
     def __exit__(self, *_: object) -> None:
         try:
             _entered.reset(self._tokens[0])

@@ -6,7 +6,6 @@ import asyncio
 import contextlib
 import socket
 import sys
-import time
 import weakref
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,8 +17,10 @@ from agentlog import faults
 from agentlog.capture import launch
 from agentlog.capture.models.model_steps import ModelStep
 from agentlog.capture.open_steps import OpenStep
+from agentlog.generator_blocks import contextmanager
 from agentlog.journal import holds
 from agentlog.journal.holds import Held, Order, Result
+from agentlog.originals import time_ns
 
 NO_CLIENT = Result(refusal="it is held at an llm_call block, which has no client")
 
@@ -85,7 +86,7 @@ class _Place:
         self.listener.settimeout(None)  # Whatever default the program has set.
 
 
-@contextlib.contextmanager
+@contextmanager
 def _listening(model: ModelStep) -> Iterator[_Place | None]:
     """Gives None if the call may go at once."""
     place = None
@@ -95,12 +96,12 @@ def _listening(model: ModelStep) -> Iterator[_Place | None]:
         except OSError as error:
             faults.notice(f"a model call was not held: {error}", about="holding")
         _let_go.add(model.step)
-    began = time.time_ns()
+    began = time_ns()
     try:
         yield place
     finally:
         if place:
-            model.answer.held_ms = round((time.time_ns() - began) / 1e6, 3)
+            model.answer.held_ms = round((time_ns() - began) / 1e6, 3)
             with place.listener, contextlib.suppress(OSError):
                 place.path.unlink()
 

@@ -12,6 +12,7 @@ from agentlog.capture.models import model_content, open_replies
 from agentlog.capture.models.model_steps import ModelStep
 from agentlog.capture.texts import kept_message
 from agentlog.faults import contained
+from agentlog.interrupts import atomic
 from agentlog.wire import Format, deltas, framing
 from agentlog.wire.loose import parsed
 
@@ -36,6 +37,7 @@ class Received:
         self.is_closed = False
         self.on_close: Callable[[], None] | None = None
 
+    @atomic
     def close(self, error: BaseException | None = None) -> None:
         if self.is_closed:
             return

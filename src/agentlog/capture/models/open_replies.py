@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import atexit
 import functools
-import os
 from collections import deque
 from collections.abc import Callable
 
 from agentlog.capture import finalizers, launch
 from agentlog.faults import contained
+from agentlog.originals import os
 
 Finish = Callable[[], None]
 

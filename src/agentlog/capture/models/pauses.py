@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import os
-
 from agentlog.capture import launch, switch
 from agentlog.journal.store import PAUSED_FILE
+from agentlog.originals import os
 
 
 def is_asked() -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterable, Mapping
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
@@ -12,6 +11,7 @@ from msgspec import Struct
 from agentlog import attributes as names
 from agentlog.capture.spans.span_kinds import short_name
 from agentlog.locking import step_lock
+from agentlog.originals import time_ns
 from agentlog.values import Value, plain, redact_text
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def remember(calls: Iterable[ToolCall], asked_by: str, prompt_mark: int = 0) -> 
     """Takes a reply's tool calls, redacted. The oldest are forgotten when too many go unanswered."""
     global _size
     for call in calls:
-        request = ToolRequest(call, asked_by, prompt_mark, len(str(call.arguments)), time.time_ns())
+        request = ToolRequest(call, asked_by, prompt_mark, len(str(call.arguments)), time_ns())
         with step_lock:
             _waiting[request] = None
             _size += request.size

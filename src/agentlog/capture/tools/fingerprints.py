@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import functools
 import inspect
-import linecache
 import zlib
 from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
@@ -15,6 +14,7 @@ from typing import Any
 
 from agentlog import settings
 from agentlog.capture.launch import OpenSession
+from agentlog.capture.source_files import source_lines
 from agentlog.capture.sources import locate
 from agentlog.faults import contained
 from agentlog.journal.records import Fact
@@ -44,7 +44,7 @@ def fingerprint(tool: object) -> str:
     lines: list[str] = []
     for function in functions:
         code = function.__code__
-        source = linecache.getlines(code.co_filename)
+        source = source_lines(code.co_filename)
         last = max(line or 0 for each in _nested(code) for _, _, line in each.co_lines())
         lines += _block(source, code.co_firstlineno - 1, last)
         names = sorted({name for each in _nested(code) for name in each.co_names})
@@ -99,7 +99,7 @@ def _namespaces(function: FunctionType, names: list[str]) -> Iterator[Any]:
 
 
 def _assignment(namespace: Any, name: str) -> list[str]:
-    source = linecache.getlines(namespace.get("__file__") or "")
+    source = source_lines(namespace.get("__file__") or "")
     starts = (at for at, line in enumerate(source) if line.startswith((f"{name} =", f"{name}=", f"{name}:")))
     return [line for start in starts for line in _block(source, start, start + 1)]
 

@@ -8,6 +8,7 @@ from contextvars import ContextVar
 
 from agentlog.capture.tools.calls import NO_RESULT
 from agentlog.faults import contained
+from agentlog.interrupts import atomic
 
 _current: ContextVar[ToolReport | None] = ContextVar("agentlog_tool_report", default=None)
 
@@ -24,10 +25,12 @@ class ToolReport:
         self.is_taken = False
         self.on_exit: Callable[[], None] | None = None
 
+    @atomic
     def __enter__(self) -> ToolReport:
         self._token = _current.set(self)
         return self
 
+    @atomic
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         with suppress(ValueError):  # The collector is closing the coroutine, in another context.
             _current.reset(self._token)

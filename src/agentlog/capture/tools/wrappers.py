@@ -12,6 +12,7 @@ from types import FunctionType
 from agentlog.capture import switch
 from agentlog.capture.crashes import reserve
 from agentlog.capture.tools.callers import as_if_from_caller, looks_at_caller
+from agentlog.interrupts import atomic, deliver
 
 TYPE_CHECKING = False  # Importing `typing` would cost more than all the rest, while agentlog is off.
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def wrap(function: Any, tag: Literal["tool", "span"], name: str | None = None) -
         return type(function)(wrap(function.__func__, tag, name))
     if not callable(function):
         raise TypeError(f"expected a function or a name, not {type(function).__name__}")
-    begin = _Beginner(function, tag, name)
+    begin = _Beginner(function, tag, name).begin
     wrapper = _maker(function)(function, begin)
     functools.update_wrapper(wrapper, function)
     for method in ("cache_clear", "cache_info", "cache_parameters"):
@@ -71,12 +72,19 @@ class _Beginner:
         self._name = name
         self._begin: Begin | None = None
 
-    def __call__(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Call | None:
+    def __getstate__(self) -> dict[str, object]:
+        """cloudpickle and dill copy a wrapper with its closure, which must not lead into our own state."""
+        return {**vars(self), "_begin": None}
+
+    @atomic
+    def begin(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Call | None:
         if self._begin is None:
             from agentlog.capture.tools.arguments import beginner
 
             self._begin = beginner(self._function, self._tag, self._name)
-        return self._begin(args, kwargs)
+        if (call := self._begin(args, kwargs)) is None:
+            deliver()
+        return call
 
 
 def _plain(function: Function, begin: Begin) -> Function:
@@ -122,8 +130,8 @@ def _generator(function: Function, begin: Begin) -> Function:
     def traced(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
         if not switch.on or (call := begin(args, kwargs)) is None:
             return (yield from function(*args, **kwargs))
-        call.expect_items()
         try:
+            call.expect_items()
             generator = call.choose(function, "generator")(*args, **kwargs)
             resume, given = generator.send, None
             while True:
@@ -150,8 +158,8 @@ def _generator(function: Function, begin: Begin) -> Function:
 def _async_generator(function: Function, begin: Begin) -> Function:
     async def traced(*args: Any, **kwargs: Any) -> AsyncGenerator[Any, Any]:
         call = (begin(args, kwargs) if switch.on else None) or _UNRECORDED
-        call.expect_items()
         try:
+            call.expect_items()
             generator = call.choose(function, "async generator")(*args, **kwargs)
             pending = _first_step_unannounced(generator)
             while True:
