@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -218,3 +219,25 @@ def test_arguments_are_recorded_as_they_were_at_the_call(project):
     recorded = project.steps[0].args["body"].data
     assert recorded["items"] == [1]
     assert recorded["password"].startswith("<redacted:")
+
+
+def test_a_password_by_position_is_redacted_and_no_annotation_is_evaluated(project):
+    # From 3.14 on, an annotation needs no quotes to be evaluated lazily.
+    hint = str if sys.version_info >= (3, 14) else repr
+    done = project.launch(
+        f"""
+        from typing import TYPE_CHECKING
+        import agentlog
+
+        if TYPE_CHECKING:
+            from db import Connection
+
+        @agentlog.tool
+        def log_in(connection: {hint("Connection")}, password: {hint("print('evaluated')")}):
+            return True
+
+        log_in(None, "hunter2")
+        """
+    )
+    assert project.steps[0].args["password"].data == "<redacted:name>"
+    assert done.stdout == ""

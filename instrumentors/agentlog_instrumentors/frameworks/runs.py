@@ -12,7 +12,8 @@ from opentelemetry.context import Context
 from agentlog.capture import steps
 from agentlog.capture.texts import kept_message
 from agentlog.capture.tools import calls
-from agentlog.values import Value, capture, redact_text, result_name, settled
+from agentlog.values import Value, capture, capture_all, redact_text, result_name, settled
+from agentlog.values.snapshots import MAX_SNAPSHOT_BYTES
 from agentlog_instrumentors.frameworks.scopes import Scope, resolved
 
 MAX_STATE_BYTES = 64_000
@@ -68,7 +69,7 @@ class Run:
             end.status = "error"
             step.report(end, self.problem[0], kept_message(self.problem[1]))
         if result is not calls.NO_RESULT:
-            end.result = settled(lambda: _capture(end.tag, result, result_name(end.name)))
+            end.result = settled(lambda: capture(result, result_name(end.name), max_bytes=_limit(end.tag)))
         if args is not None:
             end.args = _captured(end.tag, args)
         calls.finish(step, end)
@@ -86,13 +87,11 @@ def _place(parent: Run | None) -> Context:
 
 
 def _captured(tag: str, args: Mapping[Any, object]) -> dict[str, Value]:
-    return settled(
-        lambda: {redact_text(str(key)): _capture(tag, value, str(key)) for key, value in args.items()}
-    )
+    return capture_all(((str(key), value) for key, value in args.items()), max_bytes=_limit(tag))
 
 
-def _capture(tag: str, value: object, name: str | None) -> Value:
-    return capture(value, name) if tag == "tool" else capture(value, name, max_bytes=MAX_STATE_BYTES)
+def _limit(tag: str) -> int:
+    return MAX_SNAPSHOT_BYTES if tag == "tool" else MAX_STATE_BYTES
 
 
 def _function_test(tool: str, parameters: set[str]) -> Callable[[str, Mapping[str, object]], bool]:

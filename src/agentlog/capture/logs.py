@@ -14,7 +14,7 @@ from agentlog.capture import finalizers, launch, steps
 from agentlog.capture.crashes import surfacing
 from agentlog.capture.texts import cut, json_text, kept_message
 from agentlog.journal.reader import UNDECODABLE
-from agentlog.values import Value, capture, redact_text, settled
+from agentlog.values import Value, capture_all, redact_text
 
 MAX_FIELDS = 100
 MAX_SPAN_NAME_CHARS = 80
@@ -70,7 +70,7 @@ def worded(message: object, values: Mapping[str, object]) -> tuple[str, Mapping[
 
 def captured(values: Mapping[Any, object]) -> dict[str, Value]:
     named = [(key, value) for key, value in values.items() if type(key) is str][:MAX_FIELDS]
-    return settled(lambda: {redact_text(key): capture(value, key) for key, value in named})
+    return capture_all(named)
 
 
 def record(entry: logging.LogRecord) -> None:

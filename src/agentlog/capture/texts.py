@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import msgspec
 
-from agentlog.values import content
+from agentlog import settings
+from agentlog.values import content, redact_start
 
 MAX_MESSAGE_CHARS = 4000
 MAX_CODE_CHARS = 400
@@ -16,7 +17,8 @@ def cut(text: str, limit: int) -> str:
 
 def kept_message(text: str) -> str:
     """Redacted before it is cut, since half a secret would not be recognised."""
-    return cut(content(text), MAX_MESSAGE_CHARS)
+    safe = content(text) if settings.current().shapes_only else redact_start(text, MAX_MESSAGE_CHARS)
+    return cut(safe, MAX_MESSAGE_CHARS)
 
 
 def json_text(data: object) -> str:

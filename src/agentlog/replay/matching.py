@@ -77,7 +77,7 @@ def arguments_of(args: Mapping[str, Value]) -> dict[str, Any]:
     """An opaque argument is known by its type alone."""
     return {
         name: {"$": "opaque", "v": value.d.get("t")}
-        if value.kept == "opaque" and value.data is None
+        if value.is_cut or (value.kept == "opaque" and value.data is None)
         else _sorted_sets(value.data)
         for name, value in args.items()
     }

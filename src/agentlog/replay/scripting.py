@@ -148,7 +148,9 @@ def _tool_entry(step: Step, raised: Mapping[str, Raised]) -> ToolEntry:
     if end.status == "error" and entry.raised is None and failure and failure.error.frames:
         entry.lacks = "its exception was one of many alike, and was not kept"
     for value in filter(None, (end.result, end.returned)):
-        if value.kept == "opaque":
+        if value.is_cut:
+            entry.lacks = f"its result ({value.d.get('t')}) was too large, and was cut"
+        elif value.kept == "opaque":
             entry.lacks = f"its result ({value.d.get('t')}) is opaque: too large, or not plain data"
         elif value.kept == "redacted" and MARKER.fullmatch(string(value.data)):
             entry.lacks = "its result is a secret, and was redacted"

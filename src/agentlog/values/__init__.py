@@ -7,16 +7,19 @@ from agentlog.values.redaction.known import checked as known_checked
 from agentlog.values.redaction.known import mark as known_mark
 from agentlog.values.redaction.known import settled
 from agentlog.values.redaction.names import is_secret_name, result_name
-from agentlog.values.redaction.text import content, redact_known, redact_text
+from agentlog.values.redaction.text import content, redact_known, redact_start, redact_text
 from agentlog.values.restoring import RestoreError, plain, restore
 from agentlog.values.shrinking import shrink
-from agentlog.values.snapshots import Value, capture, rescanned
+from agentlog.values.snapshots import Budget, Value, capture, capture_all
+from agentlog.values.streams import redact_events, redact_frames
 
 __all__ = [
+    "Budget",
     "Descriptor",
     "RestoreError",
     "Value",
     "capture",
+    "capture_all",
     "content",
     "describe",
     "describe_redacted",
@@ -28,10 +31,12 @@ __all__ = [
     "plain",
     "redact_command",
     "redact_data",
+    "redact_events",
+    "redact_frames",
     "redact_known",
+    "redact_start",
     "redact_text",
     "register_describer",
-    "rescanned",
     "restore",
     "result_name",
     "settled",

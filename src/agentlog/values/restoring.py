@@ -11,7 +11,10 @@ from typing import Any
 import msgspec
 
 from agentlog.values.kinds import Kind, class_kind, fields, slot
-from agentlog.values.snapshots import FACTORIES, TAG
+from agentlog.values.snapshots import CUT
+from agentlog.values.tagged import FACTORIES, TAG
+
+CUT_MARK = "…[cut]"
 
 
 class RestoreError(ValueError):
@@ -27,6 +30,8 @@ def plain(data: Any) -> Any:
     if TAG not in data:
         return {key: plain(item) for key, item in data.items()}
     tag, inner = data[TAG], data["v"]
+    if tag == CUT:
+        return _marked_as_cut(plain(inner))
     if tag == "dict":
         return {_plain_key(plain(key)): plain(item) for key, item in inner}
     if tag in ("bytes", "bytearray"):
@@ -34,6 +39,12 @@ def plain(data: Any) -> Any:
     if tag == "int" and len(inner) < 1000:
         return int(inner, 16)
     return f"<{inner}>" if tag == "opaque" else plain(inner)
+
+
+def _marked_as_cut(start: Any) -> Any:
+    if isinstance(start, dict):
+        return start | {"…": CUT_MARK}
+    return [*start, CUT_MARK] if isinstance(start, list) else f"{start}{CUT_MARK}"
 
 
 def _plain_key(key: Any) -> str:
@@ -58,6 +69,8 @@ def _restore(data: Any) -> Any:
         return data
     if TAG not in data:
         return {key: _restore(item) for key, item in data.items()}
+    if data[TAG] == CUT:
+        raise RestoreError("the value was too large, and only its start was recorded")
     tag, inner = data[TAG], _restore(data["v"])
     if tag in _SIMPLE:
         return _SIMPLE[tag](inner)

@@ -11,7 +11,7 @@ import msgspec
 from agentlog.journal.reader import UNDECODABLE
 from agentlog.terminal import one_line
 from agentlog.values import Descriptor, Value, plain, shrink
-from agentlog.values.snapshots import TAG
+from agentlog.values.tagged import TAG
 
 T = TypeVar("T")
 

@@ -16,7 +16,7 @@ from agentlog.capture.sources import is_ours, locate
 from agentlog.capture.texts import MAX_CODE_CHARS, cut, kept_message
 from agentlog.faults import contained
 from agentlog.journal.records import Error, Frame
-from agentlog.values import Value, capture, is_secret_name, learn_from, redact_text, settled
+from agentlog.values import Budget, Value, is_secret_name, learn_from, redact_text, settled
 
 MAX_FRAMES = 12
 MAX_FRAMES_SEARCHED = 100
@@ -62,6 +62,7 @@ class _Walk:
         # Holds each value until the walk ends, so that no id is reused during it.
         self._shown: dict[int, tuple[object, Value, str]] = {}
         self._deadline = time.thread_time() + SECONDS
+        self._budget = Budget()
         self._has_own_frame = False
 
     def error(self, error: BaseException, *, with_callers: bool = False) -> Error:
@@ -135,7 +136,7 @@ class _Walk:
             if id(value) in self._shown and not is_secret_name(name):
                 values[name] = self._same_as(value)
                 continue
-            captured = capture(value, name, max_bytes=SNAPSHOT_BYTES)
+            captured = self._budget.capture(value, name, max_bytes=SNAPSHOT_BYTES)
             is_brief = any(type(value) is kind for kind in _SCALARS) or (
                 type(value) is str and len(value) < 40
             )

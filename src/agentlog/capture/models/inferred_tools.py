@@ -13,7 +13,7 @@ from agentlog.capture.models import tool_requests
 from agentlog.capture.models.tool_requests import ToolRequest
 from agentlog.capture.texts import kept_message
 from agentlog.capture.tools import calls
-from agentlog.values import capture, redact_text, result_name
+from agentlog.values import capture, capture_all, redact_text, result_name
 from agentlog.wire import Format, Message, ToolCall, ToolResult, wording
 from agentlog.wire.loose import parsed
 
@@ -79,7 +79,7 @@ def _write(request: ToolRequest, result: ToolResult, within: Context, at: int) -
     asked = request.call.arguments
     named = asked if isinstance(asked, dict) else {"input": asked}
     response = capture(result.response, result_name(request.call.name))
-    args = {key: capture(value, key) for key, value in named.items()}
+    args = capture_all(named.items())
     fields = {"inferred": True, **request.link}
     step = calls.begin("tool", request.call.name, args, fields, within=within, at=at)
     end = step.ending("error" if result.is_error else "ok", at)

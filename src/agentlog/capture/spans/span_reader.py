@@ -14,7 +14,8 @@ from agentlog.capture.spans.span_kinds import Attributes, Events, Kind, first, f
 from agentlog.capture.texts import cut, kept_message
 from agentlog.journal.reader import UNDECODABLE
 from agentlog.journal.records import Answer, End, Error, Failure, Frame, Outcome, StepRecord
-from agentlog.values import content, redact_data, redact_text, result_name, settled
+from agentlog.values import content, redact_data, redact_start, redact_text, result_name, settled
+from agentlog.values.snapshots import MAX_STEP_BYTES
 
 if TYPE_CHECKING:
     from agentlog.wire import Reply
@@ -78,10 +79,7 @@ def _read_start(record: StepRecord, name: str, attributes: Attributes) -> Kind:
         for key, value in attributes.items()
         if key not in _NOT_FIELDS and (is_plain or not key.startswith(_CONVENTIONS))
     }
-    fields = {
-        key: cut(value, MAX_FIELD_CHARS) if isinstance(value, str) else value
-        for key, value in redacted(rest).items()
-    }
+    fields = redacted(rest, MAX_FIELD_CHARS)
     if kind.tag == "tool":
         links = {"call_id": names.CALL_IDS, "asked_by": (names.ASKED_BY,), "inferred": (names.INFERRED,)}
         fields |= {
@@ -121,12 +119,25 @@ def read_failure(end: End, attributes: Attributes, events: Events, description: 
     return Failure(id=identity, span=end.span, at=end.ended, error=error)
 
 
-def redacted(attributes: Attributes) -> dict[str, Any]:
-    hides = settings.current().shapes_only
-    return {
-        key: content(str(value)) if hides and _may_be_content(key, value) else redact_data(value, key)
-        for key, value in attributes.items()
-    }
+def redacted(attributes: Attributes, longest: int = MAX_STEP_BYTES) -> dict[str, Any]:
+    """Each text is cut to `longest` characters, and all of them together to the limit for a step."""
+    hides, room = settings.current().shapes_only, MAX_STEP_BYTES
+
+    def shortened(text: str) -> str:
+        nonlocal room
+        limit = min(longest, max(room, MAX_NAME_CHARS))
+        room -= min(len(text), limit)
+        return text if len(text) <= limit else cut(redact_start(text, limit), limit)
+
+    def kept(key: str, value: Any) -> Any:
+        if hides and _may_be_content(key, value):
+            return content(str(value))
+        if type(value) in (tuple, list):
+            items = [shortened(item) if type(item) is str else item for item in value if room > 0]
+            value = type(value)(items if len(items) == len(value) or not items else [*items, "…"])
+        return redact_data(shortened(value) if type(value) is str else value, key)
+
+    return {key: kept(key, value) for key, value in attributes.items()}
 
 
 def _may_be_content(key: str, value: object) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from agentlog import attributes as names
 from agentlog import settings
 from agentlog.capture.spans.span_kinds import Attributes, first
-from agentlog.values import Value, capture, redact_data, redact_text, settled
+from agentlog.values import Value, capture, capture_all, redact_data, redact_text
 
 _CONTENT_KEYS = ("v", "preview", "odd", "range")
 _SHAPE_KEYS = ("t", "n", "sh", "dt", "it")
@@ -15,7 +15,7 @@ _SHAPE_KEYS = ("t", "n", "sh", "dt", "it")
 
 def named_arguments(given: object) -> dict[str, Value]:
     named = given if type(given) is dict else {} if given is None else {"input": given}
-    return settled(lambda: {redact_text(str(key)): capture(value, str(key)) for key, value in named.items()})
+    return capture_all((str(key), value) for key, value in named.items())
 
 
 def described_values(descriptors: object, whole: dict[str, Any] | None = None) -> dict[str, Value]:

@@ -33,9 +33,7 @@ def beginner(
                 named.pop(receiver, None)
             if len(args) > len(positional):
                 named[rest] = args[len(positional) :]
-            for key, value in kwargs.items():
-                named[key if key in positional else redact_text(key)] = value
-            return Call(tag, label, named, None)
+            return Call(tag, label, named | kwargs, None)
         return None
 
     return begin
@@ -57,11 +55,20 @@ def _name_of(function: Callable[..., Any]) -> str:
     return str(qualified).rpartition("<locals>.")[2]
 
 
+def _signature(function: Callable[..., Any]) -> inspect.Signature:
+    if sys.version_info >= (3, 14):
+        from annotationlib import Format
+
+        # Any other format evaluates the annotations, which runs the program's code and can fail.
+        return inspect.signature(function, annotation_format=Format.STRING)
+    return inspect.signature(function)
+
+
 def _parameters(function: Callable[..., Any]) -> tuple[list[str], str]:
     """The names that positional arguments get, and the name for any beyond them."""
     try:
-        parameters = list(inspect.signature(function).parameters.values())
-    except (TypeError, ValueError, NameError):
+        parameters = list(_signature(function).parameters.values())
+    except (TypeError, ValueError):
         return [], "args"
     rest = next((each.name for each in parameters if each.kind is each.VAR_POSITIONAL), "args")
     return [each.name for each in parameters if each.kind in _POSITIONAL], rest

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import msgspec
 from opentelemetry import context
 
 from agentlog import attributes as names
@@ -15,13 +14,12 @@ from agentlog.capture import finalizers, interception, steps
 from agentlog.capture.models import tool_requests
 from agentlog.capture.texts import json_text
 from agentlog.capture.tools import fingerprints, output, raised
+from agentlog.capture.tools.yields import Yields
 from agentlog.faults import contained
 from agentlog.journal.records import End, Tag
-from agentlog.values import Value, capture, known_mark, plain, rescanned, result_name, settled
+from agentlog.values import Value, capture, capture_all, plain, result_name, settled
 
 MAX_OUTPUT_ON_SPAN = 2_000
-MAX_YIELDED_BYTES = 1_000_000
-PREVIEWED_ITEMS = 3
 
 NO_RESULT: Any = object()
 
@@ -39,13 +37,13 @@ class Call:
     def __init__(
         self, tag: Tag, name: str, args: Mapping[str, object], fields: dict[str, Any] | None
     ) -> None:
-        captured = settled(lambda: {key: capture(value, key) for key, value in args.items()})
+        captured = capture_all(args.items())
         opened = _opened_by_framework(name, args) if tag == "tool" else None
         self.step = opened or begin(tag, name, captured, fields)
         self._context = self.step.context
         self._output: output.Output = {}
         self._sink: output.Output | None = self._output
-        self._yields: _Yields | None = None
+        self._yields: Yields | None = None
 
     def __enter__(self) -> None:
         self._is_entered = not finalizers.may_interrupt_c()
@@ -75,7 +73,7 @@ class Call:
         return interception.stand_in(self, function, kind) if interception.tools else function
 
     def expect_items(self) -> None:
-        self._yields = _Yields(result_name(self.step.start.name))
+        self._yields = Yields(result_name(self.step.start.name))
 
     def yielded(self, item: object) -> None:
         with contained("recording a yielded item"):
@@ -156,37 +154,6 @@ def _opened_by_framework(name: str, args: Mapping[str, object]) -> steps.OwnStep
     if is_its_function and is_its_function(name, args) and awaiting_function.pop(step, None):
         return step
     return None
-
-
-class _Yields:
-    """A generator's items, each snapshotted as it passes, up to a size."""
-
-    def __init__(self, name: str | None) -> None:
-        self._name = name
-        self._known = known_mark()
-        self._items: list[Value] = []
-        self._count = 0
-        self._room = MAX_YIELDED_BYTES
-
-    def add(self, item: object) -> None:
-        self._count += 1
-        if self._room > 0:
-            self._items.append(capture(item, self._name, max_bytes=self._room))
-            self._room -= len(msgspec.json.encode(self._items[-1]))
-
-    def value(self) -> Value:
-        if self._known is not known_mark():
-            self._items = list(map(rescanned, self._items))
-        kept = {item.kept for item in self._items}
-        descriptor: dict[str, Any] = {"t": "generator", "n": self._count}
-        if self._items:
-            descriptor["preview"] = [item.d.get("v", item.d) for item in self._items[:PREVIEWED_ITEMS]]
-        value = Value(d=descriptor, data=[item.data for item in self._items])
-        if "opaque" in kept or len(self._items) < self._count:
-            value.kept = "opaque"
-        elif "redacted" in kept:
-            value.kept = "redacted"
-        return value
 
 
 def whole_value(value: Value) -> object:

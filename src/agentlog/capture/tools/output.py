@@ -12,7 +12,7 @@ from typing import Any
 
 from agentlog.capture import finalizers
 from agentlog.locking import step_lock
-from agentlog.values import content
+from agentlog.values import content, redact_frames
 
 KEPT_CHARS = 16_000
 MARGIN_CHARS = 8_000
@@ -39,9 +39,14 @@ class Transcript:
 
     def text(self) -> str:
         if self._length == len(self._head) + len(self._tail):
-            return content(self._head + self._tail)
-        head, tail = content(self._head)[:-MARGIN_CHARS], content(self._tail)[MARGIN_CHARS:][-KEPT_CHARS:]
+            return _redacted(self._head + self._tail)
+        head, tail = _redacted(self._head)[:-MARGIN_CHARS], _redacted(self._tail)[MARGIN_CHARS:][-KEPT_CHARS:]
         return f"{head}\n…[cut; {self._length} characters in all]…\n{tail}"
+
+
+def _redacted(printed: str) -> str:
+    """A program may print a model's deltas one to a line, or as the events that they came in."""
+    return content(redact_frames(printed))
 
 
 Output = dict[str, Transcript]

@@ -36,7 +36,7 @@ def known(value: Value) -> Known:
     kind, d = str(value.d.get("t")), value.d
     if type(value.data) is dict and value.data.get("$") == "dict":
         return Known(kind, plain(value.data), [plain(key) for key, _ in value.data["v"]])
-    if value.data is not None or kind == "NoneType":
+    if (value.data is not None and not value.is_cut) or kind == "NoneType":
         data = plain(value.data)
         return Known(kind, data, list(data) if type(data) is dict else [])
     shown = d.get("v", d.get("preview"))
