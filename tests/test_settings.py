@@ -108,10 +108,10 @@ def test_a_stricter_setting_takes_effect_when_it_appears_and_a_looser_one_does_n
     assert "the program set AGENTLOG, so nothing was recorded from then on" in project.context
 
 
-def test_a_run_that_turned_to_shapes_is_marked_and_the_sdks_switch_stops_it(project):
+def test_a_run_that_turned_to_shapes_is_not_replayed_and_the_sdks_switch_stops_it(project):
     project.launch(LATE.format(lines=["AGENTLOG_VALUES=shapes", "OTEL_SDK_DISABLED=true"]))
     assert len(project.steps) == 1
-    assert project.recording.facts(settings.SHAPES_FACT) == [None]
+    assert "shapes" in project.agentlog("replay", exits=2).stderr
 
 
 UNUSABLE = {

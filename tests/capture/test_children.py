@@ -1,6 +1,7 @@
 """Processes and interpreters that a launched program starts."""
 
 import json
+import os
 import shutil
 import sys
 import venv
@@ -32,6 +33,8 @@ FAILING = {
     "crash": "def share(crash): return 1 / crash\nshare(0)",
     "own_hook": "import sys\nsys.excepthook = lambda *_: None\ndef share(own_hook): 1 / own_hook\nshare(0)",
     "thread": "import threading\nthreading.Thread(target=lambda thread: 1 / thread, args=(0,)).start()",
+    "task": "import asyncio\nasync def share(task): 1 / task\n"
+    "async def main(): asyncio.create_task(share(0)); await asyncio.sleep(0.01)\nasyncio.run(main())",
     "logged": "import logging\nlogged = 0\ntry: 1 / logged\nexcept Exception: logging.exception('no share')",
 }
 
@@ -82,6 +85,21 @@ def test_a_child_is_recorded_once_it_imports_an_sdk_a_named_tool_or_agentlog(pro
     assert [step.name for step in project.steps] == ["small", "lookup", "total", "by hand"]
 
 
+def test_a_child_starts_late_as_it_would_have_started_early(project):
+    prepare = "import logging, os, warnings; logging.basicConfig(level=1); warnings.simplefilter('error'); "
+    use = "; import agentlog; agentlog.tool(len)('plain-' + 'text')"
+    changes = [
+        "os.environ.clear()",
+        "os.environ['AGENTLOG_VALUES'] = 'full'",
+        "os.environ['AGENTLOG'] = 'no'",
+    ]
+    commands = [["python", "-c", prepare + change + use] for change in changes]
+    children = run_children(project, LAUNCHERS["agentlog run"], *commands, AGENTLOG_VALUES="shapes")
+    assert children == [[0, "", ""]] * 3
+    assert [step.name for step in project.steps] == ["len", "len"]
+    assert b"plain-text" not in project.stored_bytes()
+
+
 @under_each_launcher
 def test_other_instrumentations_still_reach_a_child(project, launcher):
     code = "import httpx; print(hasattr(httpx.HTTPTransport.handle_request, '__wrapped__'))"
@@ -104,11 +122,19 @@ def test_every_library_that_we_patch_ends_the_standby(project):
 
 def test_a_timeout_shows_and_stops_a_child_on_standby(project):
     project.write("hang.py", "import time\ntime.sleep(600)")
-    project.write("app.py", "import subprocess\nsubprocess.run(['python', 'hang.py'])")
+    project.write(
+        "app.py",
+        """
+        import signal, subprocess
+        signal.signal(signal.SIGTERM, lambda *_: None)  # So that it stays to reap the child.
+        subprocess.run(["python", "hang.py"])
+        """,
+    )
     project.agentlog("run", "--timeout", "8", "--", "python", "app.py", exits=124)
     dumps = {dump["threads"][0]["stack"][0]: dump["pid"] for dump in project.recording.facts("stacks")}
-    status = project.run("ps", "-o", "stat=", "-p", dumps["hang.py:2 <module>"]).stdout.strip()
-    assert status[:1] in ("", "Z")
+    with pytest.raises(ProcessLookupError):
+        os.kill(dumps["hang.py:2 <module>"], 0)
+    assert "hang.py:2 <module>" in project.context
 
 
 @under_each_launcher

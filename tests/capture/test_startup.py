@@ -1,4 +1,8 @@
+import contextlib
 import json
+import os
+import select
+import socket
 
 import pytest
 
@@ -201,6 +205,39 @@ def test_beside_the_distro_each_span_is_exported_and_journalled_once(project, ot
     assert [span["name"] for span in otlp.spans] == ["execute_tool check", "uncaught ValueError"]
     assert "telemetry.auto.version" in otlp.spans[0]["resource"]
     assert [step.name for step in project.steps] == ["check", "ValueError"]
+
+
+@pytest.mark.distro
+def test_under_agentlog_run_a_distro_sends_nothing_to_its_default_port(project):
+    child = "import subprocess; subprocess.run(['python', '-c', '1 / 0'], capture_output=True)"
+    project.write("app.py", CRASH.format(before=child))
+    with contextlib.ExitStack() as stack:
+        addresses = {each[4][:2]: each[0] for each in socket.getaddrinfo("localhost", 4317)}
+        held = [stack.enter_context(socket.create_server(at, family=kind)) for at, kind in addresses.items()]
+        project.agentlog("run", "--", "python", "app.py", exits=1)
+        assert select.select(held, [], [], 0)[0] == []
+    assert [step.name for step in project.steps] == ["ZeroDivisionError", "check", "ValueError"]
+
+
+@pytest.mark.distro
+def test_under_agentlog_run_a_distro_sends_to_the_endpoint_that_is_named(project, otlp):
+    project.write("app.py", CRASH.format(before=""))
+    named = {"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT": f"{otlp.url}/v1/traces"}
+    project.agentlog("run", "python", "app.py", exits=1, OTEL_EXPORTER_OTLP_PROTOCOL="http/protobuf", **named)
+    assert ["telemetry.auto.version" in span["resource"] for span in otlp.spans] == [True, True]
+
+
+@pytest.mark.parametrize("way", ["launcher", "run", "enable"])
+def test_export_goes_on_when_the_store_is_closed_to_us(project, otlp, way):
+    command, before, _ = WAYS[way]
+    project.write("app.py", CRASH.format(before=before))
+    project.store.mkdir(mode=0)
+    as_any_user = () if os.getuid() else ("setpriv", "--bounding-set=-dac_override,-dac_read_search")
+    done = project.run(*as_any_user, *command, "app.py", OTEL_EXPORTER_OTLP_ENDPOINT=otlp.url)
+    project.store.chmod(0o700)
+    assert f"agentlog: cannot write to {project.store}: Permission denied" in done.stderr
+    assert done.stderr.count("Traceback") == 1
+    assert [span["name"] for span in otlp.spans] == ["execute_tool check", "uncaught ValueError"]
 
 
 @pytest.mark.parametrize(

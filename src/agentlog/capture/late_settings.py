@@ -13,8 +13,7 @@ from agentlog import faults, settings
 from agentlog.capture import launch, switch
 from agentlog.faults import contained
 from agentlog.journal.records import Notice
-
-PREFIXES = ("AGENTLOG", "OTEL_", "OPENINFERENCE_", "TRACELOOP_")
+from agentlog.startup_hook.agentlog_standby import SETTING_PREFIXES
 
 
 def watch() -> None:
@@ -23,7 +22,7 @@ def watch() -> None:
     @functools.wraps(set_variable)
     def set_and_apply(environ: Any, name: Any, value: Any) -> None:
         set_variable(environ, name, value)
-        if (decoded := os.fsdecode(name)).startswith(PREFIXES):
+        if (decoded := os.fsdecode(name)).startswith(SETTING_PREFIXES):
             with contained("applying a setting"):
                 _apply(decoded)
 

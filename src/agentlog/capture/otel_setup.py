@@ -9,6 +9,7 @@ import os
 from collections.abc import Iterator, Mapping
 
 from agentlog import faults, otel_variables, settings
+from agentlog.capture import switch
 
 _READ_VARIABLES_AT_IMPORT = ("opentelemetry.sdk.trace", "opentelemetry.propagate")
 _LOGGERS = (
@@ -56,11 +57,11 @@ def _apply(changes: Mapping[str, str | None]) -> None:
 @contextlib.contextmanager
 def _complaints_as_notices() -> Iterator[None]:
     def as_notice(record: logging.LogRecord) -> bool:
-        if record.levelno >= logging.WARNING:
+        if record.levelno >= logging.WARNING and not _is_traced_child():
             error = record.exc_info[1] if record.exc_info else None
             text = f"OpenTelemetry: {record.getMessage()}" + (f": {error}" if error else "")
             faults.notice(text, about=str(error) if error else None)
-        return record.levelno < logging.WARNING
+        return False
 
     for name in _LOGGERS:
         logging.getLogger(name).addFilter(as_notice)
@@ -69,3 +70,10 @@ def _complaints_as_notices() -> Iterator[None]:
     finally:
         for name in _LOGGERS:
             logging.getLogger(name).removeFilter(as_notice)
+
+
+def _is_traced_child() -> bool:
+    """The first process has said the same, and a child's output may be a tool's result."""
+    from agentlog.capture import launch
+
+    return switch.on and not launch.own_session().info.root

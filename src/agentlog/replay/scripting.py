@@ -14,6 +14,7 @@ from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Conditions, Raised
 from agentlog.replay.matching import MARKER, arguments_of
 from agentlog.replay.script import FORMAT, AnyEntry, Crash, ModelEntry, Place, Refusal, Script, ToolEntry
+from agentlog.settings import SHAPES_FACT
 from agentlog.views.debug_context.neighbours import lineage
 from agentlog.views.failures import Incident, errors_in, incidents
 from agentlog.wire.loose import mapping, parsed, string
@@ -27,7 +28,7 @@ def script_of(recording: Recording) -> tuple[Script, list[Step]]:
     info, closed = recording.session.info, recording.session.closed
     if info.imported:
         raise Refusal(f"{info.id} was recorded elsewhere, and spans do not hold what a replay needs")
-    if any(log.info.shapes_only for log in recording.sessions.values()):
+    if recording.facts(SHAPES_FACT) or any(log.info.shapes_only for log in recording.sessions.values()):
         raise Refusal(f"{info.id} holds shapes only (AGENTLOG_VALUES=shapes), so it has no replies to replay")
     if recording.is_partial:
         raise Refusal(f"steps of {info.id} were dropped to keep within AGENTLOG_MAX_MB; record it again")

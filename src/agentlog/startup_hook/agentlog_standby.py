@@ -1,7 +1,7 @@
 """Puts off a child process's start-up until it has something to record.
 
 Loading agentlog and OpenTelemetry takes many times as long as a short script. This module is outside the
-package, and imports only what is built into Python. PYTEST_DONT_REWRITE
+package, and imports next to nothing until then. PYTEST_DONT_REWRITE
 """
 
 import _thread
@@ -11,7 +11,6 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
 LIBRARIES = frozenset(
@@ -26,6 +25,7 @@ LIBRARIES = frozenset(
 OTHER_LIBRARIES_VARIABLE = "AGENTLOG_INSTRUMENTED"
 SUPERVISED_VARIABLE = "AGENTLOG_SUPERVISED"
 STACKS_SUFFIX = "-standby.stacks"
+SETTING_PREFIXES = ("AGENTLOG", "OTEL_", "OPENINFERENCE_", "TRACELOOP_")
 LOGGING_ERROR = 40
 
 
@@ -54,12 +54,12 @@ class Standby:
     def __init__(self) -> None:
         self._asleep = _thread.allocate_lock()
         self._path = list(sys.path)
+        self._settings = _settings()
         self._libraries = LIBRARIES.union(os.environ.get(OTHER_LIBRARIES_VARIABLE, "").split(","))
         self._tool_modules = _tool_modules(os.environ.get("AGENTLOG_TOOLS", ""))
         self._unpatched = {"threading": self._watch_threads, "logging": self._watch_logging}
         self._loading: set[str] = set()
         self._supervised = os.environ.get(SUPERVISED_VARIABLE)
-        self._disarm: Callable[[], None] = lambda: None
 
     def is_needed_now(self) -> bool:
         is_root = self._supervised and os.path.exists(os.path.join(self._supervised, "unclaimed"))
@@ -77,22 +77,26 @@ class Standby:
         for name in self._unpatched.keys() & sys.modules.keys():
             self._unpatched.pop(name)(sys.modules[name])
         if self._supervised:
-            self._disarm = _arm_stack_dumps(self._supervised)
+            _arm_stack_dumps(self._supervised)
 
-    def wake(self) -> None:
+    def wake(self, *, is_ending: bool = False) -> None:
+        """Starts agentlog as it would have started with the process, whatever the program has changed."""
         if not self._asleep.acquire(blocking=False):
             return
         # A new list, since another thread may be going through the old one.
         sys.meta_path = [finder for finder in sys.meta_path if finder is not self]
         # The script's folder is on the path by now, and a queue.py there is not the one that we need.
         programs_path, sys.path = sys.path, [*self._path, *sys.path]
+        programs_settings = _settings()
+        changed = {name for name, _ in programs_settings.items() ^ self._settings.items()}
+        _set_variables(changed, self._settings)
         try:
-            self._disarm()
-            __import__("agentlog.capture.launcher", fromlist=["start"]).start()
+            _start_quietly(is_ending)
         except Exception:
             pass  # agentlog does not work in this Python, whose output must be as it is untraced.
         finally:
             sys.path = programs_path
+            _set_variables(changed, programs_settings)  # The stricter ones take effect here.
 
     def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "Any":
         is_wanted = name in self._unpatched or self._is_recorded(name)
@@ -128,7 +132,7 @@ class Standby:
             if not self._asleep.locked():
                 # Start-up wraps the hook that it finds. A hook of the program's may be what called us.
                 outermost, owner.excepthook = owner.excepthook, previous
-                self.wake()
+                self.wake(is_ending=owner is sys and not sys.flags.inspect)
                 hook = owner.excepthook
                 if outermost is not excepthook:
                     owner.excepthook = outermost
@@ -154,12 +158,38 @@ class Standby:
         """rich, typer and others replace `sys.excepthook`, but Python leaves the exception here."""
         if self._asleep.locked():
             return
-        self._disarm()
         top = getattr(sys, "last_traceback", None)
         if top and top.tb_frame.f_code.co_name in ("<module>", "_run_module_as_main"):
-            self.wake()
+            self.wake(is_ending=True)
             if launch := sys.modules.get("agentlog.capture.launch"):
                 launch.close()  # It is too late for its own exit handler.
+
+
+def _start_quietly(is_ending: bool) -> None:
+    import warnings
+
+    # Not `catch_warnings`, which would also undo the filters that libraries add as we import them.
+    warnings.filterwarnings("ignore", message="(?#agentlog)")
+    ours = warnings.filters[0]
+    try:
+        if is_ending:
+            __import__("agentlog.capture.switch", fromlist=["enable_at_launch"]).enable_at_launch()
+        else:
+            __import__("agentlog.capture.launcher", fromlist=["start"]).start()
+    finally:
+        vars(warnings)["filters"].remove(ours)
+
+
+def _settings() -> dict[str, str]:
+    return {name: os.environ[name] for name in os.environ if name.startswith(SETTING_PREFIXES)}
+
+
+def _set_variables(names: set[str], values: dict[str, str]) -> None:
+    for name in names:
+        if name in values:
+            os.environ[name] = values[name]
+        else:
+            os.environ.pop(name, None)
 
 
 def _is_importing() -> bool:
@@ -197,7 +227,7 @@ def _matches(module: str, glob: str) -> bool:
     return module == glob if fixed == glob else module.startswith(fixed)
 
 
-def _arm_stack_dumps(folder: str) -> "Callable[[], None]":
+def _arm_stack_dumps(folder: str) -> None:
     """So that `agentlog run` finds this process if it hangs, and its stacks if it is killed."""
     import faulthandler
     import fcntl
@@ -208,21 +238,14 @@ def _arm_stack_dumps(folder: str) -> "Callable[[], None]":
         file = os.open(path, os.O_CREAT | os.O_WRONLY | os.O_APPEND, 0o600)
         fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except OSError:
-        return lambda: None
-    numbers = [each for each in (signal.SIGURG, signal.SIGTERM) if signal.getsignal(each) == signal.SIG_DFL]
-    for number in numbers:
-        faulthandler.register(number, file, chain=number != signal.SIGURG)
-    if takes_fatal_signals := not faulthandler.is_enabled():
+        return
+    for number in (signal.SIGURG, signal.SIGTERM):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            faulthandler.register(number, file, chain=number != signal.SIGURG)
+    if not faulthandler.is_enabled():
         faulthandler.enable(file)
 
-    def disarm() -> None:
-        for number in numbers:
-            # Unregistering would put the default back over a handler that the program has set since.
-            if signal.getsignal(number) == signal.SIG_DFL:
-                faulthandler.unregister(number)
-        if takes_fatal_signals:
-            faulthandler.disable()
+    @atexit.register
+    def discard() -> None:
         if os.getpid() == pid and os.access(path, os.W_OK):
             os.unlink(path)
-
-    return disarm

@@ -25,7 +25,7 @@ _has_fatal_signals = False
 
 def arm(journal: Journal) -> None:
     global _path, _has_fatal_signals
-    if not (journal.launch / SUPERVISED_FILE).exists():
+    if not os.path.exists(journal.launch / SUPERVISED_FILE):
         return
     # ValueError: not the main thread. Either way the program runs on without this.
     with contextlib.suppress(OSError, ValueError):
