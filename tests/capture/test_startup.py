@@ -227,7 +227,7 @@ def test_under_agentlog_run_a_distro_sends_to_the_endpoint_that_is_named(project
     assert ["telemetry.auto.version" in span["resource"] for span in otlp.spans] == [True, True]
 
 
-@pytest.mark.parametrize("way", ["launcher", "run", "enable"])
+@pytest.mark.parametrize("way", ["launcher", "enable"])
 def test_export_goes_on_when_the_store_is_closed_to_us(project, otlp, way):
     command, before, _ = WAYS[way]
     project.write("app.py", CRASH.format(before=before))

@@ -170,12 +170,12 @@ def test_doctor_says_what_is_patched_and_where_spans_go(project):
     done = project.agentlog(
         "doctor",
         "--json",
-        AGENTLOG_MAX_TOKENS="4k",
+        AGENTLOG_MAX_TOKENS="lots",
         OTEL_EXPORTER_OTLP_ENDPOINT="http://ann:" + "hunter2hunter2@127.0.0.1:6006",
         OTEL_PYTHON_DISABLED_INSTRUMENTATIONS="agentlog_anthropic",
     )
     found = {row["check"]: row["state"] for row in rows(done)}
-    assert "'4k'" in found["setting"]
+    assert "'lots'" in found["setting"]
     assert found["agentlog_anthropic"].startswith("not patched")
     assert any(check.startswith("openai") for check in found)
     assert found["export"].startswith("otlp_proto_http to http://")
