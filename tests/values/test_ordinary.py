@@ -1,6 +1,7 @@
 """What holds no secret stays readable."""
 
 import datetime as dt
+import sysconfig
 import uuid
 from pathlib import Path
 
@@ -22,6 +23,9 @@ VARIABLES = {
     "commit": "9f31ab0c4d5e6f708192a3b4c5d6e7f801234567", "path": Path("/srv/keys/readme.txt"),
     "required": ["email", "password"], "columns": ["id", "password", "created_at"],
     "command": ["train", "--max-tokens", "512", "--no-auth", "data1.csv"],
+    "credentials": "service-account.json", "first_pass": "draft.md", "PWD": "/tmp/run-1/a_9Zx",
+    "entity": {"token": "COVID-19"}, "parsed": {"token": "LEFT_PAREN"}, "issue_key": "PROJ-1042",
+    "creds": Path("/etc/app/login.json"), "PASSWORD_RESET_URL": "https://example.com/r3s3t",
     "headers": {"Content-Type": "application/json", "X-Request-Id": "req_8f2c1"},
 }  # fmt: skip
 RESULTS = {
@@ -40,6 +44,13 @@ def test_ordinary_variables_and_results_are_kept_exactly_and_hide_nothing_later(
     ] == []
     lines = Path(__file__).with_name("ordinary.txt").read_text(encoding="utf-8").splitlines()
     assert [line for line in lines if redact_text(line) != line] == []
+
+
+def test_source_code_that_handles_passwords_is_unchanged():
+    library = Path(sysconfig.get_path("stdlib"))
+    for module in ("ftplib", "getpass", "netrc", "poplib", "secrets", "smtplib", "shlex", "tokenize"):
+        source = (library / f"{module}.py").read_text(encoding="utf-8")
+        assert redact_text(source) == source
 
 
 @pytest.mark.parametrize("tool", ["get_password", "Vault.read_secret", "reset_password", "create_api_key"])

@@ -9,6 +9,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from agentlog.capture.models.model_content import redactor, request_part
+from agentlog.replay.matching import MARKER
 from agentlog.values import (
     capture,
     content,
@@ -19,6 +20,8 @@ from agentlog.values import (
     redact_data,
     redact_text,
 )
+from agentlog.values.redaction import known
+from tests.privacy.configurations import NAMES, VIEWS
 
 BODY = "Zq7Lm2Xv9Rt4Bn6Kc8Wd1Hs3Jf5Gp0Ya" + "Ue4T"
 KEYS = [
@@ -116,7 +119,9 @@ def test_a_key_whose_first_letters_end_another_key_is_redacted():
 
 
 def test_ordinary_names_and_text_stay_readable():
-    names = "max_tokens author session_id key tokens cache_key password_length secrets.count eos_token PWD"
+    names = (
+        "max_tokens author session_id key tokens cache_key password_length secrets.count eos_token first_pass"
+    )
     assert [name for name in names.split() if is_secret_name(name)] == []
     assert [capture(value, "password").data for value in (None, True, "", [])] == [None, True, "", []]
 
@@ -184,6 +189,57 @@ def test_values_under_weak_names_do_not_push_out_a_password():
     for page in range(600):
         redact_data({"token": f"{page}{BODY}", "upload_token": f"{BODY}{page}"})
     assert redact_text("got plum-42-tree") == "got <redacted:known>"
+
+
+KEY_LINES = [
+    "-----BEGIN " + "PRIVATE KEY-----",
+    BODY * 2,
+    BODY * 2,
+    "Zq7Lm2Xv9=",
+    "-----END PRIVATE KEY-----",
+]
+WHOLE_VALUES = [
+    ("passphrase: {}\nmode: on", "correct horse battery staple"),
+    ("DB_PASSWORD={} # rotate it", "open the pod bay doors"),
+    ("PGPASSWORD={} psql -h db", "s3(ret"),
+    ("redis://ada@corp:{}@cache:6379", "%x$9/y#z"),
+    ("UID=app;PWD={};", "a(b<c"),
+    ("machine a login b password {}", "hunter2x"),
+    ("API Key: {}", "0a1b2c3d"),
+    ("sshpass -p {} ssh -p 22 host", "hunter"),
+    ("INSERT INTO users (id, password) VALUES (1, '{}'), (2, NULL);", "it''s (1, 2)"),
+    ("<property name='db.password'>{}</property>", "a b&amp;c"),
+    ("api_keys:\n  - {}\nmode: on", "0a1b2c3d"),
+    ("| DB_PASSWORD | {} |", "hunter2x9"),
+    ("card_number: {}, paid", "4111 1111 1111 1111"),
+    ('{{"cvv": {}, "total": 5}}', "123"),
+]
+
+
+@pytest.mark.parametrize(("template", "secret"), WHOLE_VALUES)
+def test_the_whole_value_goes_and_nothing_else(template, secret):
+    assert MARKER.sub("#", redact_text(template.format(secret))) == template.format("#")
+
+
+@pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parametrize("shown", [slice(None), slice(3), slice(1, None)], ids=["whole", "head", "tail"])
+def test_a_private_key_is_redacted_however_its_file_is_shown(view, shown):
+    assert BODY[:8] not in redact_text(VIEWS[view]("\n".join(KEY_LINES[shown])))
+
+
+@pytest.mark.parametrize("name", [*NAMES, "serpapi_key", "MAILGUN_KEY", "card_number", "cvv", "ssn", "iban"])
+def test_a_name_means_the_same_as_a_variable_a_key_a_column_and_in_text(name):
+    values = ({name: BODY}, [{"Name": name, "Value": BODY}], f"{name}={BODY}", f"id,{name}\n1,{BODY}")
+    for value, label in ((BODY, name), *((each, None) for each in values)):
+        known.secrets = known.KnownSecrets()
+        assert BODY[:8] not in stored(value, label)
+
+
+def test_a_short_flag_gives_a_password_only_to_the_programs_that_take_one():
+    for command in (["mysql", "-phunter"], ["curl", "-u", "a:hunter", "x"], ["redis-cli", "-a", "hunter"]):
+        assert "hunter" not in stored(command) + str(redact_command(command))
+    for command in (["mkdir", "-p", "out"], ["docker", "run", "-u", "1:1", "-p", "80:80"]):
+        assert redact_data(command) == command
 
 
 def test_more_names_can_be_given(setting):

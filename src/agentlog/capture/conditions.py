@@ -19,6 +19,7 @@ from agentlog.faults import contained
 from agentlog.journal.records import Conditions
 from agentlog.originals import os
 from agentlog.values import redact_text
+from agentlog.values.redaction import RULES_VERSION
 
 KEY_VARIABLE = re.compile(
     r"([A-Z0-9_]+_)?(API_KEY|AUTH_TOKEN|AD_TOKEN)|AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|BEARER_TOKEN_BEDROCK)"
@@ -45,7 +46,7 @@ def record() -> None:
             redact=list(map(redact_text, settings.current().redact)),
             path=_path_within_project(),
         )
-        launch.record_fact("conditions", msgspec.to_builtins(found))
+        launch.record_fact("conditions", msgspec.to_builtins(found) | {"redaction": RULES_VERSION})
         for name in GENERATORS:
             wrapt.register_post_import_hook(_record_generator, name)
 

@@ -104,6 +104,8 @@ class Crash(Data, kw_only=True):
 class Script(Data, kw_only=True):
     format: int
     session: str
+    redaction: int = 1
+    """The version of the rules that redacted its calls."""
     crash: Crash | None = None
     exit_code: int | None = None
     tool_patterns: list[str] = []

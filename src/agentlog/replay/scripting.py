@@ -35,6 +35,7 @@ def script_of(recording: Recording) -> tuple[Script, list[Step]]:
     script = Script(
         format=FORMAT,
         session=info.id,
+        redaction=mapping(next(iter(recording.facts("conditions")), None)).get("redaction", 1),
         crash=next(filter(None, map(crash_of, incidents(recording))), None),
         exit_code=closed.exit_code if closed else None,
         tool_patterns=info.tool_patterns,

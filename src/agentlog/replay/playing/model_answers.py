@@ -12,7 +12,7 @@ import msgspec
 
 from agentlog.capture.interception import Outgoing, Replace, Respond, Verdict, Wait
 from agentlog.capture.models.model_calls import ModelCall
-from agentlog.replay import matching
+from agentlog.replay import markers, matching
 from agentlog.replay.board import Divergence
 from agentlog.replay.playing import streams, turns
 from agentlog.replay.playing.player import Player
@@ -66,7 +66,9 @@ class ModelAnswers:
         """None for a new call once the program is live."""
         model = outgoing.call.model
         name = model.step.start.name
-        taken = self._player.take(matching.request_keys(model.form.name, name, outgoing.body), model.step)
+        keys = matching.request_keys(model.form.name, name, outgoing.body)
+        is_same = markers.same_request(self._player.script, model.form.name, outgoing.body)
+        taken = self._player.take(keys, model.step, is_same)
         if taken is not None:
             assert isinstance(taken[1], ModelEntry)
             return _Match(taken[0], taken[1])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 from collections import Counter
+from collections.abc import Callable, Iterator
 from typing import NoReturn
 
 from agentlog.capture import launch
@@ -15,6 +16,7 @@ from agentlog.replay.matching import Index, Keys
 from agentlog.replay.playing import progress
 from agentlog.replay.playing.turns import Turns
 from agentlog.replay.script import AnyEntry, Plan
+from agentlog.values.redaction import RULES_VERSION
 
 
 class ReplayStopped(SystemExit):
@@ -43,13 +45,18 @@ class Player:
     def is_live(self) -> bool:
         return self.plan.live_from is not None and self.board.has("live")
 
-    def take(self, keys: Keys, step: OpenStep) -> tuple[int, AnyEntry] | None:
-        """Claims the earliest equal call that no process has had yet."""
+    def take(
+        self, keys: Keys, step: OpenStep, is_same: Callable[[AnyEntry], bool]
+    ) -> tuple[int, AnyEntry] | None:
+        """Claims the earliest equal call that no process has had yet.
+
+        If the keys find none in a recording under other redaction rules, `is_same` is asked about each.
+        """
         if self.board.is_stopped():
             raise ReplayStopped("the replay has stopped")
         around = self.tools_around(step.parent)
         out_of_reach = self.skipped.difference(around)
-        for indexes, is_loose in self._index.candidates(keys):
+        for indexes, is_loose in self._candidates(keys, step.start.name, is_same):
             for is_fussy in (True, False):
                 for index in indexes[:]:
                     entry = self.script.calls[index]
@@ -67,6 +74,17 @@ class Player:
                     self.turns.follow(index, step)
                     return index, entry
         return None
+
+    def _candidates(
+        self, keys: Keys, name: str, is_same: Callable[[AnyEntry], bool]
+    ) -> Iterator[tuple[list[int], bool]]:
+        yield from self._index.candidates(keys)
+        if self.script.redaction == RULES_VERSION:
+            return
+        claimed = self.board.claimed()
+        for index, entry in enumerate(self.script.calls):
+            if entry.name == name and index not in claimed and is_same(entry):
+                yield [index], True
 
     def tools_around(self, step: OpenStep | None) -> list[str]:
         names = []

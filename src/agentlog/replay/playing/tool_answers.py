@@ -11,7 +11,7 @@ import msgspec
 from agentlog.capture.interception import Function, ToolKind
 from agentlog.capture.steps import OpenStep
 from agentlog.capture.tools.calls import Call
-from agentlog.replay import matching
+from agentlog.replay import markers, matching
 from agentlog.replay.board import Divergence
 from agentlog.replay.playing import exceptions, progress, turns
 from agentlog.replay.playing.player import Player
@@ -31,7 +31,7 @@ class ToolAnswers:
         if start.name in player.script.unwrapped and start.name not in player.script.fingerprints:
             return None  # It was not wrapped in the recording, and so runs for real.
         args = matching.arguments_of(start.args or {})
-        taken = player.take(matching.tool_keys(start.name, args), call.step)
+        taken = player.take(matching.tool_keys(start.name, args), call.step, markers.same_arguments(args))
         recorded = player.script.fingerprints.get(start.name)
         has_changed = bool(
             recorded and call.fingerprint and all(recorded) and call.fingerprint not in recorded

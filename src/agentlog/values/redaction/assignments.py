@@ -1,109 +1,147 @@
-"""Secrets written after their name: key-value text, headers, flags, source lines and JSON inside strings."""
+"""Secrets written after their name. The sign between them, and the text before, say what kind it is."""
 
-import functools
-import re
-from collections.abc import Iterator
+from agentlog.values.redaction import appearance
+from agentlog.values.redaction.appearance import compiled, is_placeholder, looks_random
+from agentlog.values.redaction.bare_values import bare_value, block_lines
+from agentlog.values.redaction.lines import NUMBERING, line_end
+from agentlog.values.redaction.names import hides, pair_name
+from agentlog.values.redaction.places import HEAD, SCHEME, Name, Setting, Span, is_hidden, line_lead
+from agentlog.values.redaction.quoted_values import OPENING_QUOTE, quoted_value
 
-from agentlog import settings
-from agentlog.values.redaction.names import STEMS, Strength, looks_random, pair_name, strength, word_set
-from agentlog.values.redaction.shapes import Finding
-
-_compiled = functools.cache(re.compile)
-_AFTER_STEM = (
-    r"(?P<tail>[\w-]{,40}+)(?P<close>\\{,15}[\"'])?\]?"
-    r"(?:: ?(?:str|bytes|SecretStr|Final|Optional)[\w\[\]| ]{,20}?(?= ?=))?"
-    r"(?P<sign>[ \t]{,40}(?:=>|:=|[=!]=|=|:(?!:)|,(?= ?b?\\*[\"']))[ \t]{,40}| |>)"
-    r"(?:(?:\[|SecretStr\()?[bfru]?(?P<quote>\"\"\"|'''|\\{,15}[\"']))?"
+_SIGN = (
+    r"(?P<close>\\{,15}[\"'`])?\]?(?:\*\*|__)?"
+    r"(?:: ?(?:str|bytes|string|SecretStr|Final|Optional)[\w\[\]| ]{,20}?(?= ?=))?"
+    r"(?P<sign>[ \t]{,40}+(?:=>|[:?]=|[=!]=(?=[ \"'])|=|:(?!:)(?:\*\*(?= ))?"
+    r"|,(?= ?b?\\*[\"'])|[|│])[ \t]{,40}+"
+    r"|[ \t]{1,40}+|>|\((?=')|,)"
 )
-_BARE = r"(?:[^\s,;&\"'`()\[\]{}<>\\]|[,;&](?![\w-]{1,40}[ =:]|[\s\"'\\]|$))++"
-_SCHEME = r"(?i)(?:bearer|basic|token|digest|api-?key|bot) +"
-_PLACEHOLDER = r"<redacted:.*|\$?\{.*\}|\$[A-Z_]+|<[\w -]*>|%s|\*+|\.\.\.|…|\s*"
-_NOT_VALUES = word_set(
-    """none null nil true false undefined str int bytes bool string any secretstr optional required missing
-    invalid expired value key await not lambda self return yes no enabled disabled pending granted denied
-    failed ok"""
+_SQL_BEFORE = r"(?i)(?:with|encrypted|login|(?:user|role) \S+) \Z"
+_TOLD = r"is:? [\"'`]?(\S{12,200}?)[\"'`.,]{,2}(?!\S)"
+_LABELLED = r"(?i)(?:name|key)[\"']?\s*[:=>]\s*[\"']?[\w.:/-]*\Z"
+_PAIRED_VALUE = (
+    rf"(?i)[\"']?(?:</\w+>)?,?[ \t\r]*+(?:\n{NUMBERING}?[+-]?[ \t]*+)?"
+    r"(?:[\"']?(?:parameter)?value[\"']?[ \t]*+(?P<sign>[:=])[ \t]*+|>?\s*+<(?:value|string)>|>)"
 )
 
 
-@functools.cache
-def stems(extra: tuple[str, ...]) -> tuple[bytes, ...]:
-    own = (re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name) for name in extra)
-    return tuple(stem.lower().encode() for stem in (*STEMS, *(words[-1] for words in own if words)))
+def values_after(text: str, name: Name) -> list[Span]:
+    """The spans to hide, which are several for a list or a block of lines."""
+    before = text[max(name.start - 40, 0) : name.start]
+    if before.endswith(":type "):
+        return []
+    paired = compiled(_PAIRED_VALUE).match(text, name.end, name.end + HEAD)
+    if paired and compiled(_LABELLED).search(before):
+        if not paired["sign"]:
+            return _element(text, name, paired.end())
+        return _value(text, name, paired.end(), paired["sign"], "line")
+    if not (found := compiled(_SIGN).match(text, name.end)):
+        return []
+    sign, start = found["sign"], found.end()
+    mark = sign.strip(" \t*")
+    if mark == ">":
+        return _element(text, name, start) if compiled(r"<(?:\w+:)?\Z").search(before) else []
+    if mark in ("=", ":", ":=", "?=", "=>"):
+        is_key = found["close"] and text[start : start + 1] == found["close"]
+        return _value(text, name, start, sign, "inline" if is_key else _setting(text, name, before))
+    is_quoted = compiled(OPENING_QUOTE).match(text, start)
+    if mark in ("==", "!=", "("):
+        is_comparable = name.level in ("always", "personal") and (mark != "(" or name.text.isupper())
+        return _value(text, name, start, sign, "inline") if is_quoted and is_comparable else []
+    if mark == "," and found["close"] and is_quoted:
+        return _pair(text, name, start, before)
+    if not mark and name.text.startswith("--") and not found["close"]:
+        is_flag = compiled(r"--?[A-Za-z][\w-]*+(?![^\s=])").match(text, start)
+        return [] if is_flag else _value(text, name, start, sign, "flag")
+    if not mark and is_quoted and not found["close"] and name.text.upper() in ("PASSWORD", "SECRET"):
+        is_sql = name.text.isupper() or compiled(_SQL_BEFORE).search(before)
+        if is_sql and not before.endswith("ENV "):
+            return _value(text, name, start, sign, "inline")
+    return _unsigned(text, name, start, mark, before)
 
 
-def find_assignments(text: str, lowered: bytes) -> Iterator[Finding]:
-    for stem in stems(settings.current().redact):
-        position = 0
-        while (hit := lowered.find(stem, position)) >= 0:
-            position = hit + len(stem)
-            match = _compiled(_AFTER_STEM).match(text, position)
-            if not match or (match["sign"] == " " and text.find("--", max(hit - 30, 0), hit) < 0):
-                continue
-            before = text[max(hit - 60, 0) : hit]
-            lead = _compiled(r"[\w-]*").findall(before[::-1])[0][::-1]
-            name = lead + text[hit : match.end("tail")]
-            level = strength(name)
-            if level and _assigns(name, before.removesuffix(lead), match):
-                start, end, secret = _value(text, name, level, match)
-                position = max(position, end) if secret or end - start > 200 else position
-                if secret:
-                    yield start, end, "name"
+def _setting(text: str, name: Name, before: str) -> Setting:
+    if name.text.startswith("--") or before.endswith((" -e ", " --env ", "--build-arg ")):
+        return "flag"
+    if before.endswith(("?", "&", "&amp;")):
+        return "query"
+    is_in_code_span = before.endswith("`") and not text.startswith("`", name.end)
+    if not is_in_code_span and line_lead(text, name):
+        return "line"
+    return "connection" if compiled(r"[^\s;];\Z|=[^;]+; \Z").search(before) else "inline"
 
 
-def _assigns(name: str, before: str, match: re.Match[str]) -> bool:
-    sign = match["sign"].strip()
-    if sign == ",":
-        is_first = before.rstrip("b\\\"'").endswith(("(", "["))
-        return bool(match["close"] and match["quote"]) and (is_first or name.startswith("--"))
-    if sign in ("==", "!="):
-        return bool(match["quote"])
-    if sign == ">":
-        return before.endswith("<")
-    if not sign:
-        return name.startswith("--")
-    # In input("Password: ") the quote closes a prompt; it opens no value.
-    closes = match["quote"] and not match["close"] and match.string[match.end() : match.end() + 1] in ")+, "
-    return not closes
+def _unsigned(text: str, name: Name, start: int, mark: str, before: str) -> list[Span]:
+    """`ENV NAME value`, .netrc, "the password is …", and a table with a name and a value in each row."""
+    if name.level == "always" and (told := compiled(_TOLD).match(text, start)):
+        return [told.span(1)] if appearance.looks_generated(told[1]) else []
+    lead = line_lead(text, name)
+    if not mark and lead and (lead["verb"] or "").strip() in ("ENV", "setx", "setenv"):
+        return _value(text, name, start, "=", "line")
+    is_row = mark in ("|", "│") and before.rstrip(" `*").endswith(mark)
+    if not (lead or is_row or compiled(r"\blogin \S+ \Z").search(before)):
+        return []
+    value = text[start : line_end(text, start, start + HEAD)].rstrip()
+    value = value.partition(f" {mark} ")[0].removesuffix(mark).rstrip() if is_row else value
+    is_secret = (
+        looks_random(value) and not is_placeholder(value.strip("`")) and hides(name.text, name.level, value)
+    )
+    if (
+        is_secret
+        and compiled(r"[A-Za-z]\d|\d[A-Za-z]|[!@#$%^&]").search(value)
+        and not appearance.is_expression(value)
+    ):
+        return [(start, start + len(value))]
+    return []
 
 
-def _value(text: str, name: str, level: Strength, match: re.Match[str]) -> tuple[int, int, bool]:
-    start, quote = match.end(), match["quote"]
-    scheme = _compiled(_SCHEME).match(text, start)
-    if scheme:
-        start = scheme.end()
-    if len(quote or "") == 1:
-        pattern = rf"(?:[^{quote}\\\n]|\\.)*+"
-    elif quote:
-        pattern = rf"(?s:(?!(?<!\\){re.escape(quote)}).)*+"
-    else:
-        pattern = r"[\w-]++=[^\r\n\"'\\]*+" if name.lower().endswith("cookie") else _BARE
-    found = _compiled(pattern).match(text, start)
+def _pair(text: str, name: Name, start: int, before: str) -> list[Span]:
+    """("Authorization", "…"), getenv("PASSWORD", "…") and ["--token", "…"]."""
+    is_flag = name.text.startswith("--")
+    if not is_flag and not before.rstrip("b\\\"'").endswith(("(", "[")):
+        return []
+    return [
+        (first, last)
+        for first, last in _value(text, name, start, ",", "inline")
+        if (is_flag or text[last + 1 : last + 2] != ",")
+        and text[first] != "-"
+        and pair_name(name.text, text[first:last])
+    ]
+
+
+def _element(text: str, name: Name, start: int) -> list[Span]:
+    found = compiled(
+        r"\s*+(?:<!\[CDATA\[(.{,4096}?)\]\]>|(?!<\w+>)((?:[^<\n]|<(?!/)){1,4096}+)\s*+</)"
+    ).match(text, start)
     if not found:
-        return start, start, False
-    value, end = found[0], found.end()
-    following = text[end : end + 2]
-    if _compiled(_PLACEHOLDER).fullmatch(value) or (level == "random" and not looks_random(value)):
-        return start, end, False
-    if match["sign"].strip() == ",":
-        is_last = following[1:] != "," or name.startswith("--")
-        return start, end, is_last and value[0] != "-" and pair_name(name, value) is not None
-    return start, end, bool(quote) or not _is_code_or_prose(value, following, match["sign"], level)
+        return []
+    group = found.lastindex or 1
+    return [found.span(group)] if is_hidden(name, found[group]) else []
 
 
-def _is_code_or_prose(value: str, following: str, sign: str, level: Strength) -> bool:
-    value = value.rstrip(".:")
-    if value.lower() in _NOT_VALUES or value.startswith("--") or not any(map(str.isalnum, value)):
-        return True
-    if value.isdigit():
-        return level != "always" and len(value) < 8
-    if not _compiled(r"[A-Za-z_][\w.]*").fullmatch(value):
-        return False
-    if following.startswith(("(", "[")):
-        return True
-    if any(map(str.isdigit, value)):
-        return False
-    if "." in value or (strength(value) and ("_" in value or value in ("password", "token", "secret"))):
-        return True
-    if following.startswith((")", ",")) or (sign == " = " and "_" in value):
-        return True
-    return sign not in ("=", " ") and len(value) < 15 and following[:1] == " " and following[1:].isalpha()
+def _value(text: str, name: Name, start: int, sign: str, setting: Setting) -> list[Span]:
+    opening = compiled(OPENING_QUOTE).match(text, start)
+    if opening and (spans := quoted_value(text, name, opening, setting)) is not None:
+        return spans
+    if compiled(r"\[\s*+[\"'](?:[^\n]{,300}\]|.{,300}[\"'],?\r?\n)").match(text, start):
+        items = compiled(r"""\[(?:\s*+("(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')\s*+,?)++\s*+\]""").match(
+            text, start, start + 8192
+        )
+        if items:
+            each = compiled(r""""((?:[^"\\\n]|\\.)*+)"|'([^'\n]*+)'""").finditer(text, start, items.end())
+            spans = [item.span(item.lastindex or 1) for item in each]
+            return [
+                span for span in spans if looks_random(value := text[slice(*span)]) and is_hidden(name, value)
+            ]
+    if (
+        setting == "line"
+        and ":" in sign
+        and (block := compiled(r"([|>][-+\d]{,2})?(?: *+# .*)? *+\r?\n").match(text, start))
+    ):
+        return list(block_lines(text, name, start, is_scalar=bool(block[1])))
+    if "auth" in name.text.lower() and (scheme := compiled(SCHEME).match(text, start)):
+        start, setting = scheme.end(), "inline"
+    if name.text.lower().endswith(("cookie", "cookies")) and (
+        cookies := compiled(r"[\w.-]++=[^\r\n]++").match(text, start)
+    ):
+        return [cookies.span()]
+    return bare_value(text, name, start, sign, setting)

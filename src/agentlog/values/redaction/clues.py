@@ -1,20 +1,61 @@
-"""Whether text holds any of a few words. Most text holds none, and is spared the search for secrets."""
+"""Finds the few places in a text where a secret may stand. Most text has none."""
 
+import functools
 import re
-from collections.abc import Callable, Iterable
 
-_RAREST_FIRST = b"/zqxjkvbpygfwmucldrhsnioate"
+from agentlog.values.redaction.names import STEMS
+
+# What must follow a stem that is also part of common words.
+_FOLLOWED_BY = {
+    "pat": rb"(?![a-z])",
+    "pass": rb"(?!e[ds]|ing|age|enger|ive)",
+    "auth": rb"(?!ors?\b|orit|ored|entic)",
+    "cred": rb"(?!i(?!t[-_ ]?card))",
+    "card": rb"(?=[-_ ]?(?:n[uo]|sec))",
+    "social": rb"(?=[-_ ]?sec)",
+    "key": rb"(?!word|board|error)",
+    "token": rb"(?!iz)",
+}
+_PHRASES = {
+    "url": (b"://", b""),
+    "url_key": (b"?key=", b""),
+    "private_key": (b"private key", rb"(?=-----| block-)"),
+    "bearer": (b"bearer", rb"(?=[ +])"),
+    "basic": (b"basic ", b""),
+    "identified": (b"by ", rb"(?=\\*')"),
+    "flag": (b" -", rb"(?=[a-z]{,3}u|[paw]|-user|-proxy-user)"),
+}
+# The letters to scan for, each of which costs one quick pass. A word with none of them has its own.
+_ANCHORS = b"/-kbpc"
 
 
-def searches_for(words: Iterable[bytes]) -> list[Callable[[bytes], object]]:
-    """One of them succeeds on any text that holds one of the words.
+@functools.cache
+def _patterns(extra_names: tuple[str, ...]) -> list[tuple[int, re.Pattern[bytes], list[tuple[int, str]]]]:
+    """Only a leading literal is scanned for quickly, so each pattern starts from one letter of its words."""
+    own = (re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name) for name in extra_names)
+    clues = [(kind, *clue) for kind, clue in _PHRASES.items()]
+    clues += [("name", stem.encode(), _FOLLOWED_BY.get(stem, b"")) for stem in sorted(STEMS)]
+    clues += [("name", words[-1].lower().encode(), b"") for words in own if words]
+    groups: dict[bytes, tuple[list[bytes], list[tuple[int, str]]]] = {}
+    for kind, word, following in clues:
+        at = next((word.index(letter) for letter in _ANCHORS if letter in word), None)
+        anchor, rest = (word, b"") if at is None else (word[at : at + 1], word[at + 1 :])
+        branches, kinds = groups.setdefault(anchor, ([], []))
+        branches.append(b"%b(?<=%b)%b()" % (re.escape(rest), re.escape(word), following))
+        kinds.append((len(word), kind))
+    return [
+        (anchor[0], re.compile(b"%b(?:%b)" % (re.escape(anchor), b"|".join(branches))), kinds)
+        for anchor, (branches, kinds) in groups.items()
+    ]
 
-    Each starts from one rare letter. That takes a third of the time of a `find` for each word, and one
-    pattern for all the words would be slower still, since only a leading literal is scanned for quickly.
-    """
-    branches: dict[bytes, list[bytes]] = {}
-    for word in words:
-        at = next((word.index(letter) for letter in _RAREST_FIRST if letter in word), 0)
-        branch = b"%b(?<=%b)" % (re.escape(word[at + 1 :]), re.escape(word))
-        branches.setdefault(re.escape(word[at : at + 1]), []).append(branch)
-    return [re.compile(b"%b(?:%b)" % (letter, b"|".join(rest))).search for letter, rest in branches.items()]
+
+def find_clues(lowered: bytes, extra_names: tuple[str, ...]) -> list[tuple[int, str]]:
+    """The start and the kind of each, in order."""
+    clues = []
+    for letter, pattern, kinds in _patterns(extra_names):
+        if letter in lowered and (first := pattern.search(lowered)):
+            for found in pattern.finditer(lowered, first.start()):
+                length, kind = kinds[(found.lastindex or 1) - 1]
+                clues.append((found.end() - length, kind))
+    clues.sort()
+    return clues

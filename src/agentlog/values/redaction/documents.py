@@ -9,7 +9,8 @@ from typing import Any
 from agentlog import settings
 from agentlog.values.kinds import fields, kind_of, members, pairs
 from agentlog.values.redaction import known
-from agentlog.values.redaction.names import item_names, looks_random, strength, word_set
+from agentlog.values.redaction.appearance import word_set
+from agentlog.values.redaction.names import hides, item_names, strength
 from agentlog.values.redaction.text import has_no_form, marker, redact_text
 
 BY_NAME = marker("name")
@@ -18,8 +19,11 @@ _MAX_HARMLESS_KEYS = 4096
 _LEARNED_MEMBERS = 32
 _LEARNED_DEPTH = 1
 _LEARNED_VARIABLES = 1000
+_LEARNED_SETTINGS = 100
 _SCHEMA_VALUES = word_set("default const examples example enum")
-NAMED_BY_CONTEXT = _SCHEMA_VALUES | {"value"}
+_PAIRED_NAMES = word_set("name key Name Key ParameterKey")
+_PAIRED_VALUES = word_set("value Value ParameterValue")
+NAMED_BY_CONTEXT = _SCHEMA_VALUES | _PAIRED_VALUES
 """Keys whose members may go by a name that stands beside or above them."""
 _SCHEMA_WORDS = _SCHEMA_VALUES | word_set(
     """type title description format pattern minLength maxLength minimum maximum exclusiveMinimum
@@ -40,14 +44,14 @@ def hidden_by_name(value: Any, name: str) -> bool:
         text = text_of(value, 5000)
         if not text or (text.startswith("<redacted:") and text.find(">") == len(text) - 1):
             return False
-        if level == "random" and not looks_random(text):
+        if not hides(name, level, text):
             return False
         decoded = text if family == "str" else text.encode("latin-1").decode(errors="replace")
         known.secrets.learn(decoded, level)
         return True
     if family in ("int", "float"):
-        return level == "always"
-    if level == "random":
+        return level in ("always", "personal")
+    if level in ("random", "generated") or kind_of(value).path.startswith("pathlib"):
         return False
     if family == "dict":
         size, entries = pairs(value, _LEARNED_MEMBERS)
@@ -82,9 +86,13 @@ def _learn_members(value: Any, name: str, depth: int) -> None:
 def learn_from(variables: Mapping[str, object]) -> None:
     """Learns the secrets among a frame's variables or an object's fields, which need not be recorded."""
     for name, value in list(islice(variables.items(), _LEARNED_VARIABLES)):
-        if type(name) is str and strength(name):
-            with contextlib.suppress(RuntimeError):  # Another thread changed it.
+        with contextlib.suppress(RuntimeError):  # Another thread changed it.
+            if type(name) is str and strength(name):
                 hidden_by_name(value, name)
+            elif type(value) is dict and len(value) <= _LEARNED_SETTINGS:  # Such as a model's raw input.
+                for key, item in value.items():
+                    if type(key) is str and type(item) is str:
+                        hidden_by_name(item, key)
 
 
 def text_of(value: Any, limit: int) -> str:
@@ -103,8 +111,8 @@ def member_name(entries: list[tuple[Any, Any]], key: object, parent: str | None)
     name = key if type(key) is str else key_name(key)
     if name == "token" and any(type(other) is str and other == "logprob" for other, _ in entries[:8]):
         return None
-    if name == "value":
-        labels = (item for other, item in entries[:4] if type(other) is str and other in ("name", "key"))
+    if name in _PAIRED_VALUES:
+        labels = (item for other, item in entries[:6] if type(other) is str and other in _PAIRED_NAMES)
         return next((label for label in labels if type(label) is str), name)
     return parent if parent and name in _SCHEMA_VALUES else name
 
@@ -153,7 +161,7 @@ def _are_harmless(entries: dict[str, Any], harmless: set[str]) -> bool:
         return False
     if len(harmless) < _MAX_HARMLESS_KEYS:
         # What "value" goes by depends on the keys beside it.
-        harmless.update(key for key in entries if key != "value" and len(key) < 100)
+        harmless.update(key for key in entries if key not in _PAIRED_VALUES and len(key) < 100)
     return True
 
 
@@ -191,14 +199,18 @@ def _redact(data: Any, name: str | None, ancestors: set[int]) -> Any:
 
 def redact_command(argv: Sequence[str]) -> list[str]:
     words = list(argv)
+    names = dict(enumerate(item_names(list(argv))))
     for index, word in enumerate(argv):
         flag, sign, value = word.partition("=")
         before = argv[index - 1] if index else ""
         if sign and flag.replace("-", "_").isidentifier() and hidden_by_name(value, flag):
             words[index] = f"{flag}={BY_NAME}"
+        elif names.get(index) == "password" and word.startswith("-p"):
+            known.secrets.learn(word[2:])
+            words[index] = f"-p{BY_NAME}"
         elif before.startswith("-") and "=" not in before and not word.startswith("--"):
             login = before in ("-u", "--user") and ":" in word
-            if login or hidden_by_name(word, before):
+            if login or hidden_by_name(word, names.get(index) or before):
                 known.secrets.learn(word.partition(":")[2] if login else "")
                 words[index] = BY_NAME
     return known.settled(lambda: [redact_text(word) for word in words])

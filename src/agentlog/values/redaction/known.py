@@ -3,19 +3,20 @@
 import json
 import os
 import re
-from collections.abc import Callable, Hashable, Mapping
-from itertools import chain
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextvars import ContextVar
+from itertools import chain, count
 from typing import Any, TypeVar
 from urllib.parse import quote, quote_plus, unquote
 
 from agentlog.values.redaction.fragments import Fragments, reveals
-from agentlog.values.redaction.names import Strength, strength
+from agentlog.values.redaction.names import Strength, hides, strength
 
 T = TypeVar("T")
 
 SHORTEST = 6
 _LONGEST = 4096
-_CAPACITY = 256
+CAPACITY = 256
 _MAX_CHECKED = 16_384
 _SCHEME = re.compile(r"(?i)^(?:bearer|basic|token) ")
 # Values that ordinary text also holds: words, short numbers, placeholders and paths.
@@ -25,6 +26,8 @@ _COMMON = (
     r"|(?i:password\d*|sha\d+|base\d+|oauth\d|(your|my|not|no)[-_ ](api[-_ ])?"
     r"(key|token|needed|required|set)([-_ ]here)?)"
 )
+# Of thousands of tokens in one value, only the first are worth remembering.
+_weak_learned: ContextVar[Iterator[int] | None] = ContextVar("agentlog_weak_secrets", default=None)
 
 
 class KnownSecrets:
@@ -40,6 +43,8 @@ class KnownSecrets:
 
     def learn(self, value: str, level: Strength = "always") -> None:
         if SHORTEST <= len(value) <= _LONGEST and value not in self._tables.get(level, ()):
+            if level != "always" and (learned := _weak_learned.get()) and next(learned) >= CAPACITY:
+                return
             value = _SCHEME.sub("", value.strip())
             if _distinctive(value) and self._add(_spellings(value), level):
                 self.learned = object()
@@ -64,10 +69,10 @@ class KnownSecrets:
                 for secret in _in_variable(os.fsdecode(name), os.fsdecode(value).strip())
                 for spelling in _spellings(secret)
             ]
-            self._add(found, "environment", _CAPACITY + len(found))
+            self._add(found, "environment", CAPACITY + len(found))
             self._environ = now
 
-    def _add(self, spellings: list[str], source: str | None, capacity: int = _CAPACITY) -> bool:
+    def _add(self, spellings: list[str], source: str | None, capacity: int = CAPACITY) -> bool:
         table = self._tables.setdefault(source, {})
         is_new = False
         for spelling in spellings:
@@ -107,8 +112,12 @@ def checked() -> set[Hashable]:
 def settled(redact: Callable[[], T]) -> T:
     """Runs `redact` again if it learned a secret, which may also stand earlier under a harmless name."""
     before = secrets.learned
-    result = redact()
-    return result if before is secrets.learned else redact()
+    outer = _weak_learned.set(_weak_learned.get() or count())
+    try:
+        result = redact()
+        return result if before is secrets.learned else redact()
+    finally:
+        _weak_learned.reset(outer)
 
 
 def _distinctive(value: str) -> bool:
@@ -125,9 +134,9 @@ def _spellings(value: str) -> list[str]:
 
 
 def _in_variable(name: str, value: str) -> list[str]:
-    named = strength(name) or (name.endswith(("_KEY", "_PAT")) and len(value) >= 16)
-    found = [value] if named else []
-    if login := re.match(r"[\w+]+://[^\s:/@]*:([^\s/]+)@", value):
+    level = strength(name)
+    found = [value] if level and hides(name, level, value) else []
+    if login := re.match(r"[\w+]+://[^\s:/]*:(?!\d+/)(\S+)@", value):
         found.append(unquote(login[1]))
     return list(filter(_distinctive, found))
 

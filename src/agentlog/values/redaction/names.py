@@ -1,4 +1,4 @@
-"""Which names say that their value is a secret."""
+"""Which names say that their value is a secret. One rule serves variables, keys, columns and text."""
 
 import functools
 import itertools
@@ -6,62 +6,91 @@ import re
 from typing import Literal
 
 from agentlog import settings
+from agentlog.values.redaction.appearance import (
+    compiled,
+    is_file_name,
+    looks_generated,
+    looks_random,
+    word_set,
+)
+from agentlog.values.redaction.commands import gives_password
 
-Strength = Literal["always", "text", "random", None]
-"""What a name hides: any value; anything but a number; only text that is not a plain word; nothing."""
+Strength = Literal["always", "personal", "text", "random", "generated", None]
+"""What a name hides: any value (the first two); anything but a number; text that could be a credential;
+only text that looks generated; nothing."""
 
-STEMS = ("pass", "pw", "secret", "token", "key", "auth", "cred", "cookie")
+STEMS = word_set("pass pw secret token key auth cred cookie pat card cc_n cvv cvc ssn iban social")
 """Text is searched only for names that hold one of these."""
 
-
-def word_set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 _ENDINGS = (
-    "password",
-    "passwords",
-    "passwd",
-    "passphrase",
-    "passcode",
-    "secret",
-    "secrets",
-    "apikey",
-    "apikeys",
-    "secretkey",
-    "privatekey",
-    "accesskey",
-    "accesstoken",
-    "authtoken",
-    "apitoken",
-    "refreshtoken",
-    "authorization",
-    "credential",
-    "credentials",
-    "userinfo",
+    *word_set(
+        """password passwords passwd passphrase passcode secret secrets apikey apikeys secretkey privatekey
+        accesskey accesstoken authtoken apitoken refreshtoken authorization credential credentials userinfo
+        requirepass masterauth sshpass"""
+    ),
+)
+_PERSONAL = word_set(
+    """cardnumber cardnum cardno creditcard creditcardnumber ccnumber ccnum cvv cvc cardsecuritycode ssn
+    socialsecuritynumber iban"""
 )
 _QUALIFIERS = word_set(
     """value values val str string text bytes raw plain plaintext b64 base64 hex pem json hash header
-    prod production dev test staging live old new backup confirm confirmation v"""
+    prod production dev test staging live old new backup confirm confirmation v readonly ro rw admin root
+    primary secondary replica"""
 )
-_KEY_OWNERS = word_set(
+# After a secret word, these name something about the secret.
+_ABOUT = word_set(
+    """id ids name names file files filename path paths dir folder url uri endpoint host port region arn ref
+    length len size count min max limit type types kind format mode method scheme algorithm version policy
+    rules regex pattern re field fields label prompt hint help message msg error errors exception status state
+    at date time timeout ttl age days seconds expiry expires expiration lifetime changed updated reset
+    required enabled valid set provider manager store backend class cls handler helper hasher hashers
+    validator validators env var variable param prefix suffix usage used budget index list map cache chars
+    strength score input form page template description title source scope scopes location attr key command
+    placeholder options config settings info"""
+)
+KEY_OWNERS = word_set(
     """api secret private priv access signing encryption decryption master license ssh account subscription
     auth client app service admin shared hmac jwt aes fernet webhook functions openai anthropic azure aws
     gemini google groq mistral cohere stripe sendgrid"""
 )
+# These keys find data, and open nothing.
+_DATA_KEYS = word_set(
+    """cache primary foreign sort partition row column object idempotency public pub publishable hash unique
+    group lookup dedup routing shard range index parent dict map file bucket storage blob lock task job run
+    issue item record entity node message request trace span step next last start host"""
+)
 _TOKEN_OWNERS = word_set("api access auth refresh bearer session oauth")
 _TEXT_TOKENS = word_set(
     """max min num n per eos bos pad unk sep cls mask stop start end first last next prev previous current
-    page continuation cancel cancellation special input output context ctx progress top"""
+    page continuation cancel cancellation special input output context ctx progress top unexpected"""
 )
+_PASS_OWNERS = word_set("db user admin root smtp mysql pg redis mail ftp proxy")
+_OTHER_PASSES = word_set(
+    "first second third last next final single multi forward backward render boarding by must should all"
+)
+_PAT_OWNERS = word_set("github gh gitlab devops ado azure airtable databricks")
 _NOT_HOLDERS = word_set("has is use needs requires require missing invalid no num")
 _JUDGING = word_set("check validate verify count test score rate audit compare describe explain estimate")
 _ACTING = word_set("reset change update set save store delete remove revoke clear send accept forgot")
 _MAX_COMMAND_WORDS = 64
+_UUID = r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
+
+
+def hides(name: str, level: Strength, text: str) -> bool:
+    """Whether a name of this strength hides this text."""
+    if level == "random":
+        return looks_random(text)
+    if level == "generated":
+        return looks_generated(text) and (name.isupper() or not compiled(_UUID).fullmatch(text))
+    lowered = name.lower()
+    if lowered.endswith("pwd"):  # Also the working directory.
+        return not compiled(r"(?:~|[A-Z]:)?[/\\][\w./\\@ -]*").fullmatch(text)
+    return "pass" in lowered or not is_file_name(text)
 
 
 def is_secret_name(name: str) -> bool:
-    return strength(name) is not None
+    return strength(name) not in (None, "generated")
 
 
 def strength(name: str) -> Strength:
@@ -72,7 +101,7 @@ def strength(name: str) -> Strength:
 def result_name(tool: str) -> str | None:
     """What a tool's result goes by. `get_password` returns one, and `check_password` does not."""
     verb = next(iter(_words(tool.rpartition(".")[2])), "")
-    if verb in _JUDGING or not strength(tool):
+    if verb in _JUDGING or not is_secret_name(tool):
         return None
     return "token" if verb in _ACTING else tool  # Which hides a new password, but not "done".
 
@@ -96,47 +125,63 @@ def _strength(name: str, extra: tuple[str, ...]) -> Strength:
     floor = len(words) - len(last_part) + 1
     while len(words) > floor and (words[-1] in _QUALIFIERS or words[-1].isdigit()):
         words.pop()
+    is_variable = name.isupper()
+    if level := _by_ending(words, len(last_part) > 1, is_variable):
+        return level
+    # In API_KEY_WEATHER the last words say whose it is. In API_KEY_ID they say that it is something else.
+    for end in range(len(words) - 1, max(floor - 1, len(words) - 4), -1):
+        if words[end] in _ABOUT:
+            break
+        level = _by_ending(words[:end], end > floor, is_variable)
+        if level == "always":
+            is_adjective = end == floor and words[end - 1].startswith(("secret", "cred", "authoriz"))
+            return "generated" if is_adjective else "text" if is_variable else "random"
+        if level and level != "personal" and words[end - 1] in ("key", "token", "pass", "pwd", "pat"):
+            return "generated" if is_variable or level == "text" else None
+    return None
+
+
+def _by_ending(words: list[str], has_owner: bool, is_variable: bool) -> Strength:
     if not words:
         return None
     last, owner = words[-1], words[-2] if len(words) > 1 else ""
     if last.endswith(_ENDINGS) or owner + last in _ENDINGS or words[-3:] == ["secret", "key", "base"]:
         return "always"
-    if last in ("key", "keys") and owner in _KEY_OWNERS:
+    if not _PERSONAL.isdisjoint((last, owner + last, "".join(words[-3:]))):
+        return "personal"
+    if last in ("key", "keys") and (owner in KEY_OWNERS or owner.endswith("api")):
         return "text"
+    if last == "key" and has_owner and owner not in _DATA_KEYS and not owner.isdigit():
+        return "generated"
+    if last == "pat" and has_owner:
+        return "text" if owner in _PAT_OWNERS else "generated"
     if last == "tokens" and owner in _TOKEN_OWNERS:
         return "text"
     if last == "token" and owner not in _TEXT_TOKENS:
-        return "text" if len(last_part) > 1 and owner != "reset" else "random"
-    if last in ("pass", "pw", "pwd") and name not in ("PWD", "OLD_PWD"):
-        owned = owner in ("db", "user", "admin", "smtp", "mysql", "redis", "mail")
-        return "text" if owned or last == "pwd" else "random"
-    if last in ("auth", "creds", "cookie", "cookies"):
+        return "text" if has_owner and owner != "reset" else "random"
+    if last in ("pass", "pw") and owner not in _OTHER_PASSES:
+        return "text" if owner in _PASS_OWNERS or (has_owner and is_variable) else "random"
+    if last in ("pwd", "auth", "creds", "cookie", "cookies"):
         return "text"
     return None
 
 
-def looks_random(text: str) -> bool:
-    """Whether text could be a credential, as opposed to a word, a phrase or a number."""
-    if text[:7].lower() == "bearer ":
-        return True
-    if len(text) < 6 or " " in text or not text.isascii():
-        return False
-    return len(text) > 14 or not (text.isalpha() or text.replace(".", "").isdigit())
-
-
 def item_names(items: list[object]) -> tuple[str | None, ...]:
     """The names that items go by: in (name, value), httpx's (name, lower-case name, value), or a command."""
-    if len(items) == 2:
-        return None, pair_name(*items)
     if len(items) == 3 and type(items[1]) is bytes:
         return None, None, pair_name(*items[1:])
-    if not items or type(items[0]) is not str:
+    if not items or not (type(items[0]) is str or type(items[0]) is bytes):
         return ()
+    if len(items) == 2 and not (type(items[1]) is str and items[1].startswith("-p")):
+        return None, pair_name(*items)
     words = [item if type(item) is str else "" for item in items[:_MAX_COMMAND_WORDS]]
-    return None, *(
-        flag if flag[:2] == "--" and "=" not in flag and word[:1] != "-" else None
-        for flag, word in itertools.pairwise(words)
-    )
+    names: list[str | None] = [None]
+    for index, (flag, word) in enumerate(itertools.pairwise(words), 1):
+        if (word[:1] == "-" or flag[:1] == "-") and gives_password(words, index):
+            names.append("password")
+        else:
+            names.append(flag if flag[:2] == "--" and "=" not in flag and word[:1] != "-" else None)
+    return tuple(names)
 
 
 def pair_name(first: object, second: object) -> str | None:

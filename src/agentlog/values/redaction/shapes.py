@@ -3,7 +3,6 @@
 import functools
 import re
 import string
-from collections.abc import Iterator
 from typing import NamedTuple
 
 Finding = tuple[int, int, str]
@@ -29,45 +28,32 @@ SECRET_SHAPES = (
     Shape("api-key", "sk-", r"(?=[a-z\d]{,31}[A-Z])[A-Za-z\d]{32,}+" + _END, mid_word=True),
     Shape("github-token", "ghp_ gho_ ghu_ ghs_ ghr_", r"[A-Za-z\d]{20,}+" + _END, mid_word=True),
     Shape("github-token", "github_pat_", r"\w{20,}", mid_word=True),
-    Shape("gitlab-token", "glpat-", r"[\w-]{16,}"),
-    Shape("aws-key", "AKIA ASIA", r"[A-Z\d]{16}(?![A-Z])" + _END, mid_word=True),
+    Shape("gitlab-token", "glpat- glptt- glrt- gldt- gloas- glagent-", r"[\w.-]{16,}"),
+    Shape("aws-key", "AKIA ASIA ABIA ACCA", r"[A-Z\d]{16}(?![A-Z])" + _END, mid_word=True),
     Shape("google-key", "AIza", r"[\w-]{30}" + _END, mid_word=True),
     Shape("google-token", "ya29. GOCSPX-", r"[\w.-]{20,}"),
-    Shape("slack-token", "xoxb- xoxp- xoxa- xoxr- xoxs- xapp-", r"[\w-]{15,}"),
+    Shape("slack-token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xapp-", r"[\w-]{15,}"),
     Shape("slack-webhook", "hooks.slack.com/services/", r"[\w/]{20,}"),
-    Shape("stripe-key", "sk_live_ sk_test_ rk_live_ rk_test_ whsec_", r"[A-Za-z\d]{12,}", mid_word=True),
+    Shape(
+        "stripe-key",
+        "sk_live_ sk_test_ rk_live_ rk_test_ sk_prod_ rk_prod_ whsec_",
+        r"[A-Za-z\d]{12,}",
+        mid_word=True,
+    ),
     Shape("huggingface-token", "hf_", r"[A-Za-z\d]{30,}"),
     Shape("api-key", "gsk_ xai- pplx- r8_ fw_ csk- npm_ dop_v1_ shpat_", r"[A-Za-z\d]{24,}"),
     Shape("api-key", "nvapi- tvly- pcsk_ lsv2_ pypi-AgE", _MIXED + r"[\w-]{24,}"),
+    Shape(
+        "api-key", "doo_v1_ dor_v1_ shpca_ shppa_ shpss_ lin_api_ ntn_ pnu_ pul- sntryu_", r"[A-Za-z\d]{32,}"
+    ),
+    Shape("api-key", "glsa_ glc_ hvs. hvb. dp.pt. PMAK- xkeysib- sgp_ sq0atp-", _MIXED + r"[\w+/=-]{22,}"),
+    Shape("api-key", "pscale_tkn_ pscale_pw_ sntrys_ rubygems_ HRKU- dckr_pat_", _MIXED + r"[\w+/=.-]{24,}"),
+    Shape("databricks-token", "dapi", r"[a-f\d]{32}"),
+    Shape("aws-key", "ABSK", r"[A-Za-z\d+/]{100,300}+=*"),
+    Shape("age-key", "AGE-SECRET-KEY-1", r"[A-Z\d]{58}"),
     Shape("sendgrid-key", "SG.", r"[\w-]{16,32}\.[\w-]{16,}"),
     Shape("jwt", "eyJ", r"[\w-]{8,}+\.[\w-]{2,}+\.[\w.-]*"),
     Shape("jwt", "eyJhbGci", r"[\w-]{,200}+\.[\w-]{2,}+\.[\w.-]*", mid_word=True),
-)
-
-_URL_KEYS = ("key", "sig", "signature", "X-Amz-Signature", "X-Goog-Signature", "appid")
-SECRET_PHRASES = (
-    # The rule, a lower-case clue from which the search begins, and a pattern whose group is the secret.
-    (
-        "private-key",
-        b"-----begin",
-        r"(-----BEGIN [A-Z ]{,20}PRIVATE KEY[A-Z ]{,6}-----"
-        r"(?:[\w\s+/=\\:,]|-(?!----))*+(?:-----END [A-Z ]{,40}-----)?)",
-    ),
-    ("url-password", b"://", r"://[^\s:/@\"'<]{,128}+:(?![{$<*%])([^\s/\"']{1,256})@(?=[\w\[])"),
-    ("url-password", b"://", r"://([\w-]{20,256}+)@"),
-    (
-        "url-key",
-        b"://",
-        # A pattern that begins with a literal is searched for many times faster.
-        "=(?:" + "|".join(f"(?<=[?&]{name}=)" for name in _URL_KEYS) + r")([\w%.~+/=-]{4,}+)",
-    ),
-    ("url-key", b"?key=", r"\?key=([\w%.~+/=-]{4,}+)"),
-    ("bearer", b"bearer", r"(?i:bearer)[ +]++((?=[\w.~+/-]{,40}\d|[\w.~+/-]{20})[\w.~+/=-]{8,}+)"),
-    (
-        "basic",
-        b"basic ",
-        r"Basic ((?=[A-Za-z+/]{,40}[\d=])(?=.[a-z\d]{,8}[A-Z])(?:[A-Za-z\d+/=]{4}){3,}+)(?![\w-])",
-    ),
 )
 
 _KEY_CHARACTERS = (string.ascii_letters + string.digits + "_-+/.").encode()
@@ -76,11 +62,10 @@ SHORTEST_SHAPE = 19
 _SHORTEST_RUN = b"x" * SHORTEST_SHAPE
 _BLOB = 1024
 _LONGEST_START = 12
-_compiled = functools.cache(re.compile)
 
 
 @functools.cache
-def any_start() -> re.Pattern[str]:
+def _any_start() -> re.Pattern[str]:
     """Most programs never meet one, and are spared compiling the shapes, which takes ten times as long."""
     return re.compile("|".join(re.escape(start) for shape in SECRET_SHAPES for start in shape.starts.split()))
 
@@ -97,6 +82,10 @@ def _all_shapes() -> tuple[re.Pattern[str], list[str]]:
     return re.compile("|".join(branches), re.ASCII), rules
 
 
+def may_hold_shape(text: str) -> bool:
+    return _SHORTEST_RUN in text.encode("ascii", "replace").translate(_RUNS)
+
+
 def find_shapes(text: str, lowered: bytes) -> list[Finding]:
     """`lowered` is the text in lower-case ASCII, one byte a character."""
     runs = lowered.translate(_RUNS)
@@ -106,7 +95,7 @@ def find_shapes(text: str, lowered: bytes) -> list[Finding]:
         end = len(runs) if end < 0 else end
         if end - start >= _BLOB and all(text.find(mark, start, end) < 0 for mark in "-_."):
             continue  # Base64 media, where any match would be chance.
-        if not any_start().search(text, start, end):
+        if not _any_start().search(text, start, end):
             continue
         pattern, rules = _all_shapes()
         while match := pattern.search(text, start, end):
@@ -114,10 +103,3 @@ def find_shapes(text: str, lowered: bytes) -> list[Finding]:
             # A key's end may have swallowed the first letters of the next one.
             start = max(match.start() + 1, match.end() - _LONGEST_START)
     return findings
-
-
-def find_phrases(text: str, lowered: bytes) -> Iterator[Finding]:
-    for rule, clue, phrase in SECRET_PHRASES:
-        if (start := lowered.find(clue)) >= 0:
-            for match in _compiled(phrase).finditer(text, start):
-                yield match.start(1), match.end(1), rule

@@ -1,30 +1,23 @@
 """Redaction of free text."""
 
-import functools
 import re
 import string
-from collections.abc import Callable
-from urllib.parse import unquote, unquote_plus
+from collections import Counter
+from urllib.parse import unquote_plus
 
 from agentlog import settings
-from agentlog.values.redaction import clues, known
-from agentlog.values.redaction.assignments import find_assignments, stems
-from agentlog.values.redaction.names import looks_random
-from agentlog.values.redaction.shapes import (
-    SECRET_PHRASES,
-    SHORTEST_SHAPE,
-    Finding,
-    any_start,
-    find_phrases,
-    find_shapes,
-)
+from agentlog.values.redaction import known
+from agentlog.values.redaction.appearance import is_expression, looks_random
+from agentlog.values.redaction.names import Strength
+from agentlog.values.redaction.scan import Named, find_by_form
+from agentlog.values.redaction.shapes import SHORTEST_SHAPE, Finding, may_hold_shape
 
 _MARGIN = 8192
 _SHORT = 120
-_NAMED = ("name", "url-password", "bearer")
+_MANY = 64
 _BASE64 = (string.ascii_letters + string.digits + "+/=").encode()
 # Text with none of these holds no phrase and no assignment.
-_SIGN = re.compile(r"[:=>%\"']|--|[Bb](?i:earer[ +]|asic )")
+_SIGN = re.compile(r"[:=>%\"'|\t\n]| -|--|[Bb](?i:earer[ +]|asic )|ENV |password [^ ]*[^ a-z]")
 
 
 def marker(rule: str) -> str:
@@ -47,6 +40,8 @@ def redact_text(text: str) -> str:
         if not findings:
             break
         text = _replace(text, findings)
+        if len(findings) > _MANY and all(rule in ("name", "known") for _, _, rule in findings):
+            break
     return text
 
 
@@ -68,26 +63,16 @@ def redact_start(text: str, length: int) -> str:
     return redact_text(text[: length + _MARGIN])[: -_MARGIN // 2][:length] + "…"
 
 
-def _find_by_form(text: str) -> list[Finding]:
-    lowered = text.encode("ascii", "replace").lower()
-    findings = find_shapes(text, lowered)
-    for search in _clue_searches(settings.current().redact):
-        if search(lowered):
-            findings += *find_phrases(text, lowered), *find_assignments(text, lowered)
-            break
+def _find_by_form(text: str, named: Named | None = None) -> list[Finding]:
+    findings = find_by_form(text, [] if named is None else named)
     return findings + _find_in_url_encoding(text) if "%" in text else findings
-
-
-@functools.cache
-def _clue_searches(extra_names: tuple[str, ...]) -> list[Callable[[bytes], object]]:
-    return clues.searches_for((*stems(extra_names), *(clue for _, clue, _ in SECRET_PHRASES)))
 
 
 def _find_in_url_encoding(text: str) -> list[Finding]:
     """A query's value may itself be a URL, an assignment or JSON. It is hidden whole."""
     findings = []
-    for value in re.finditer(r"[\w.~+%-]{12,}+", text):
-        if "%" in value[0] and (inside := _find_by_form(unquote_plus(value[0]).replace("%", "_"))):
+    for value in re.finditer(r"(?<![\w.~+%-])(?=[\w.~+-]*+%)[\w.~+%-]{12,}+", text):
+        if inside := _find_by_form(unquote_plus(value[0]).replace("%", "_")):
             findings.append((*value.span(), inside[0][2]))
     return findings
 
@@ -102,22 +87,33 @@ def _is_media(text: str) -> bool:
 def _is_worth_a_look(text: str) -> object:
     if len(text) > _SHORT:
         return len(text) < _MARGIN or not _is_media(text)
-    return _SIGN.search(text) or (len(text) >= SHORTEST_SHAPE and any_start().search(text))
+    return _SIGN.search(text) or (len(text) >= SHORTEST_SHAPE and may_hold_shape(text))
 
 
 def _find(text: str) -> list[Finding]:
-    findings = _find_by_form(text) if _is_worth_a_look(text) else []
-    if len(text) >= known.SHORTEST:
-        for start, end, rule in findings:
-            if rule in _NAMED and _is_credential(secret := text[start:end]):
-                known.secrets.learn(unquote(secret) if rule == "url-password" else secret)
-        findings += _find_known(text)
-    return findings
+    findings: list[Finding] = []
+    if _is_worth_a_look(text):
+        named: Named = []
+        findings = _find_by_form(text, named)
+        if named:
+            _learn(named)
+    return findings + _find_known(text) if len(text) >= known.SHORTEST else findings
+
+
+def _learn(named: Named) -> None:
+    """Of thousands of tokens in one text, only the first are worth remembering."""
+    counts: Counter[Strength] = Counter()
+    for secret, level in named:
+        if counts[level] < (known.CAPACITY if level == "always" else _MANY):
+            counts[level] += 1
+            if _is_credential(secret):
+                known.secrets.learn(secret, level)
 
 
 def _is_credential(text: str) -> bool:
     """Text is a weaker witness than a variable: what follows `password:` may be a word or an identifier."""
-    return looks_random(text) and not re.fullmatch(r"[A-Za-z]+([_.][A-Za-z]+)*\W?", text)
+    is_words = re.fullmatch(r"[A-Za-z]+([_. ][A-Za-z]+)*\W?", text) or "{" in text[:1]
+    return looks_random(text.replace(" ", "-")) and not is_words and not is_expression(text[:300])
 
 
 def _find_known(text: str) -> list[Finding]:

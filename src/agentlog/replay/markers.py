@@ -1,0 +1,66 @@
+"""Compares a new call with one that another release recorded, under other redaction rules.
+
+A marker on either side stands for what the other side has in its place.
+"""
+
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from agentlog.replay.matching import DRAWN_IDS, MARKER, VARYING, redacted_request
+from agentlog.replay.script import AnyEntry, ModelEntry, Script, ToolEntry
+from agentlog.values import redact_text
+
+
+def same_arguments(args: Mapping[str, Any]) -> Callable[[AnyEntry], bool]:
+    return lambda entry: isinstance(entry, ToolEntry) and is_same(entry.args, args)
+
+
+def same_request(script: Script, format_name: str, body: bytes) -> Callable[[AnyEntry], bool]:
+    request = functools.cache(lambda: _without_drawn_ids(redacted_request(body)))
+    return lambda entry: (
+        isinstance(entry, ModelEntry)
+        and entry.format == format_name
+        and is_same(_without_drawn_ids(script.request_of(entry)), request())
+    )
+
+
+def is_same(recorded: Any, new: Any) -> bool:
+    if type(recorded) is str and type(new) is str:
+        return recorded == new or _is_same_text(recorded, new) or _is_same_text(redact_text(recorded), new)
+    for one, other in ((recorded, new), (new, recorded)):
+        if type(one) is str and MARKER.fullmatch(one):
+            return other is not None and type(other) is not bool  # These are never redacted.
+    if type(recorded) is dict and type(new) is dict:
+        return recorded.keys() == new.keys() and all(is_same(recorded[key], new[key]) for key in recorded)
+    if type(recorded) is list and type(new) is list:
+        return len(recorded) == len(new) and all(map(is_same, recorded, new))
+    return type(recorded) is type(new) and bool(recorded == new)
+
+
+def _without_drawn_ids(request: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in request.items() if key not in DRAWN_IDS}
+
+
+def _is_same_text(recorded: str, new: str) -> bool:
+    if not (MARKER.search(recorded) or MARKER.search(new)):
+        return VARYING.sub("?", recorded) == VARYING.sub("?", new)
+    if any(MARKER.fullmatch(one) and other for one, other in ((recorded, new), (new, recorded))):
+        return True
+    old_lines, new_lines = (VARYING.sub("?", text).split("\n") for text in (recorded, new))
+    return len(old_lines) == len(new_lines) and all(
+        _covers(old, line) or _covers(line, old) for old, line in zip(old_lines, new_lines, strict=True)
+    )
+
+
+def _covers(redacted: str, line: str) -> bool:
+    """Whether the line has all of the text around the markers, in order."""
+    first, *rest = MARKER.split(redacted)
+    if not rest or not line.startswith(first):
+        return redacted == line
+    position = len(first)
+    for piece in rest[:-1]:
+        if (found := line.find(piece, position + 1)) < 0:
+            return False
+        position = found + len(piece)
+    return line.endswith(rest[-1]) and len(line) - len(rest[-1]) > position

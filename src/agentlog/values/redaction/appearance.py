@@ -1,0 +1,99 @@
+"""What a value looks like: a credential, a placeholder, a file's name, source code or prose."""
+
+import functools
+import re
+
+compiled = functools.cache(re.compile)
+"""Patterns are compiled when first needed. Most programs need few of them."""
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_WORD = (
+    r"(?![A-Za-z]{,20}?[b-df-hj-np-tv-xz]{6})"
+    r"(?:[A-Z]?[a-z]{2,20}+(?:[A-Z][a-z]{2,14}+)*+|[A-Z]{1,14}+|[A-Za-z]{1,3}+)(?![A-Za-z])"
+)
+_TERM = (
+    rf"[_#.]*+{_WORD}(?:[-_./:']{{1,2}}{_WORD}){{,2}}(?:[-_.]\d{{1,4}}[a-z]?)?[.,:;!?]?"
+    r"|[\d.,:/-]{,14}|<\|?/?\w+\|?>|\[[A-Z]+\]|\W{,8}"
+)
+_FILE = (
+    r"(?:[A-Za-z]:)?[\w./\\~-]*\.(?:json|ya?ml|toml|ini|cfg|conf|env|txt|md|csv|xml|pem|key|crt|p12|pfx|py|db"
+    r"|html|pdf|pickle|pkl|log)|(?:~|\.\.?)?(?:/\.?[a-z][a-z\d]{,15}(?:[-_.][a-z\d]{1,12})*+){2,}+/?"
+)
+_PLACEHOLDER = (
+    r"<redacted:.*|\$?\{[A-Za-z_][\w.]*(?:\[[\w'\"]+\]|\(\w*\)|![rs]|:\?.*|:-)?\}|\{\d?\}|\$?\{\{[^{}]*\}\}"
+    r"|\$[A-Z_][A-Z_\d]*|\$[a-z_]+|\$\d|\$\([a-z]+ [^()]*\)|%[A-Z_]+%|%(?:\(\w+\))?[srd]\.?|<[A-Za-z_ -]*>"
+    r"|\*+|\.\.\.|…|\?|\s*"
+)
+_STATES = word_set(
+    """none null nil true false undefined str int bytes bool string any secretstr optional required missing
+    invalid expired value key not self yes no enabled disabled pending granted denied failed ok include omit
+    same-origin text number dict list object"""
+)
+_PROSE_WORDS = word_set(
+    """the a an is are was be to of for in on with or and if not no must should can cannot please your this
+    that too required invalid missing expired incorrect wrong optional default used use from when has
+    expected got"""
+)
+_KEYWORDS = r"\b(?:if|else|and|or|not|in|is|for|await|lambda|new|yield|as)\b"
+_IDENTIFIER = r"_*+[A-Za-z][a-z]*+(?:[A-Z]++[a-z]*+|_++[A-Za-z][a-z]*+|_?\d{1,3}+(?:[a-z]{3,}+)?)*+_*+(?!\w)"
+_OPERAND = rf"(?:(?:{_IDENTIFIER}|\d++|\0)(?! *+[\w\0]))"
+_EXPRESSION = rf"(?:{_OPERAND}|[(\[{{ .,:=|*+/;-]|[)\]}}](?!\w)|(?<= )[%<>!?&]++=?(?= )|->|\\$)++"
+
+
+def looks_random(text: str) -> bool:
+    """Whether text could be a credential, as opposed to a word, a term such as COVID-19, or a number."""
+    if text[:7].lower() == "bearer ":
+        return True
+    if len(text) < 6 or " " in text or not text.isascii():
+        return False
+    if compiled(_TERM).fullmatch(text):
+        return bool(compiled(r"secret.|.secret|.-(?:token|key|pass)").search(text))
+    return not is_file_name(text)
+
+
+def looks_generated(text: str) -> bool:
+    """Stricter: long, and with letters, digits and symbols mixed as no identifier or path mixes them."""
+    if len(text) < 12 or not looks_random(text) or "://" in text:
+        return False
+    switches = r"[A-Za-z](?=\d)|\d(?=[A-Za-z])|[a-z](?=[A-Z][A-Z\d])|[!$^&*@~?+]|[b-df-hj-np-tv-xz]{5}"
+    return len(compiled(switches).findall(text[:200])) >= 3 or bool(
+        compiled(r"\w*\d{8}\w*").fullmatch(text[:40])
+    )
+
+
+def is_file_name(text: str) -> bool:
+    return len(text) < 300 and ("." in text or "/" in text) and bool(compiled(_FILE).fullmatch(text))
+
+
+def is_placeholder(text: str) -> bool:
+    return bool(compiled(_PLACEHOLDER).fullmatch(text))
+
+
+def is_state(text: str) -> bool:
+    """A word that says something about a value, such as `missing` or `str`."""
+    return text.rstrip(".:,;").lower() in _STATES
+
+
+def is_prose(text: str) -> bool:
+    words = text.lower().split()
+    return len(words) > 1 and not _PROSE_WORDS.isdisjoint(word.strip("(),.:") for word in words)
+
+
+def is_expression(text: str) -> bool:
+    """Whether it reads as source code with some structure: a call, an index, an attribute or an operator."""
+    code = compiled(r"(?<!\w)[bfru]{,2}(?:\"(?:[^\"\\]|\\.)*+\"|'(?:[^'\\]|\\.)*+')").sub("\0", text)
+    code = compiled(_KEYWORDS).sub(" | ", compiled(r" +(?:#|//) .*").sub("", code))
+    if (
+        not compiled(_EXPRESSION).fullmatch(code)
+        or len(compiled(r"[a-z]\d+[A-Za-z]|\d[A-Z]").findall(code)) > 2
+    ):
+        return False
+    return bool(
+        compiled(
+            r"[\w)\]][(\[]|[A-Za-z)\]\0]\.[A-Za-z_]|[a-z]\d\.[A-Z][a-z]{2}| [|+*/%=?-]+ |, |^[(\[{]|[,;(\[{]$"
+        ).search(code)
+    )

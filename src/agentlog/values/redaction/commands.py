@@ -1,0 +1,45 @@
+"""Secrets in command lines, as a list of words or as text."""
+
+import os
+import re
+
+from agentlog.values.redaction.appearance import compiled
+
+# A short flag means a password only to some programs.
+_PASSWORD_FLAGS = (
+    (r"curl|wget|https?", r"-[A-Za-z]{,3}[uU] ?|-a |--(?:proxy-)?user[ =]", "login"),
+    (r"mysql\w*|mariadb[\w-]*|7za?", r"-p(?! )", "password"),
+    (r"sshpass|login|mongo\w*", r"-p ?", "password"),
+    (r"redis-cli", r"-a ", "password"),
+    (r"sqlcmd|bcp|zip|unzip|mosquitto_\w+", r"-P ?", "password"),
+    (r"ldap\w+", r"-w ", "password"),
+)
+_PROGRAMS = "|".join(programs for programs, _, _ in _PASSWORD_FLAGS)
+SHELL_WORD = r"(?:'[^'\n]*+'|\"(?:[^\"\\\n]|\\.)*+\"|\\.|\S)++"
+
+
+def password_after_flag(text: str, flag: int) -> tuple[int, int] | None:
+    """The span of the password that the flag at this position gives, if it does."""
+    command = text[max(flag - 400, 0) : flag]
+    programs = compiled(rf"\b(?:{_PROGRAMS})(?=\s)").finditer(command)
+    program = max(programs, key=re.Match.start, default=None)
+    if not program or compiled(r"(?<![\\\r])\r?\n|\s(?:&&|\|)\s").search(command, program.end()):
+        return None
+    if program[0] == "sshpass" and compiled(r"\s(?:ssh|scp)\s").search(command, program.end()):
+        return None
+    flags, kind = next(row[1:] for row in _PASSWORD_FLAGS if re.fullmatch(row[0], program[0]))
+    user = r"(?=['\"]?[^\s:]{,100}+:(?!//))" if kind == "login" else ""
+    if not (found := compiled(rf"(?:{flags}){user}(?!-[-\w]*+(?!\S))({SHELL_WORD})").match(text, flag)):
+        return None
+    start, end = found.span(1)
+    if text[start] in "'\"" and text[end - 1] == text[start]:
+        start, end = start + 1, end - 1
+    return (text.index(":", start) + 1 if user else start), end
+
+
+def gives_password(words: list[str], index: int) -> bool:
+    """Whether this word of a command holds a password that a short flag gives."""
+    before = " ".join(os.path.basename(word[:100]) for word in words[:index]) + " "
+    flag = len(before) if words[index][:1] == "-" else before.rfind(" ", 0, -1) + 1
+    span = password_after_flag(before + words[index][:100], flag)
+    return span is not None and span[1] > len(before)

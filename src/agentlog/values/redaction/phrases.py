@@ -1,0 +1,76 @@
+"""Secrets that the words around them give away: in URLs, private keys, HTTP schemes, SQL and commands."""
+
+from collections.abc import Callable, Iterator
+
+from agentlog.values.redaction.appearance import compiled, is_placeholder
+from agentlog.values.redaction.commands import password_after_flag
+from agentlog.values.redaction.shapes import Finding
+
+_PORT = r"(?:\d{2,5}|\$?\{\w+\}|%[sd])(?:[/?#][\w./~%=&?-]*+(?:@[\w./-]++)?)?[\"'),.;>\]]*+(?:\s|\Z)"
+_LOGIN = (
+    rf"://[^\s:/\"'<\[]{{,128}}+:(?!{_PORT})((?:(?!://)\S){{1,256}})@(?=[\w\[/${{%])"
+    r"|://([\w-]{20,256}+)@"
+)
+_URL_KEY = r"[?&](?:key|sig|signature|X-Amz-Signature|X-Goog-Signature|appid)=([\w%.~+/=-]{4,}+)"
+_BASE64 = r"[A-Za-z\d+/]"
+_KEY_END = r"-----END [A-Z ]{,40}-----"
+# Between two lines of a key may stand a line number, a file's name, an escape or a quote.
+_PRIVATE_KEY = (
+    r"(?s)-----BEGIN [A-Z ]{,20}PRIVATE KEY[A-Z ]{,6}-----"
+    rf"(?:(?:(?!-----).){{,160}}?{_BASE64}{{24,}}+=*)++"
+    rf"(?:(?:(?!-----).){{,240}}+{_KEY_END}|(?:\s|\\n){_BASE64}++\Z)?"
+)
+_BEARER = r"(?i:bearer)[ +]++((?=[\w.~+/-]{,40}\d|[\w.~+/-]{20})[\w.~+/=-]{8,}+)"
+_BASIC = r"Basic ((?=[A-Za-z+/]{,40}[\d=])(?=.[a-z\d]{,8}[A-Z])(?:[A-Za-z\d+/=]{4}){3,}+)(?![\w-])"
+
+
+def _in_url(text: str, position: int) -> Iterator[Finding]:
+    if (login := compiled(_LOGIN).match(text, position)) and not is_placeholder(login[login.lastindex or 1]):
+        yield *login.span(login.lastindex or 1), "url-password"
+    address = compiled(r"://(?:[^\s:]++|:(?!//))*+").match(text, position)
+    for key in compiled(_URL_KEY).finditer(text, position, address.end() if address else position):
+        yield *key.span(1), "url-key"
+
+
+def _private_key(text: str, position: int) -> Iterator[Finding]:
+    start = text.rfind("-----", max(position - 32, 0), position)
+    if start < 0:
+        return
+    if key := compiled(_PRIVATE_KEY).match(text, start):
+        yield *key.span(), "private-key"
+    elif end := compiled(_KEY_END).match(text, start):  # Its beginning is not shown.
+        reach = max(start - 8192, 0)
+        reach = max(reach, text.rfind("-----", reach, start))
+        if body := compiled(rf"(?<!{_BASE64}){_BASE64}{{60}}").search(text, reach, start):
+            yield body.start(), end.end(), "private-key"
+
+
+def _after_flag(text: str, position: int) -> Iterator[Finding]:
+    span = password_after_flag(text, position + 1)
+    if span and not is_placeholder(text[span[0] : span[1]]):
+        yield *span, "name"
+
+
+def _identified_by(text: str, position: int) -> Iterator[Finding]:
+    if "identified" in text[max(position - 60, 0) : position].lower():
+        yield from _matching(r"..\s'((?:[^'\n]|''|(?<=\\)'(?![;\s]))++)", "name")(text, position)
+
+
+def _matching(pattern: str, rule: str) -> Callable[[str, int], Iterator[Finding]]:
+    def find(text: str, position: int) -> Iterator[Finding]:
+        if (found := compiled(pattern).match(text, position)) and not is_placeholder(found[1]):
+            yield *found.span(1), rule
+
+    return find
+
+
+FINDERS: dict[str, Callable[[str, int], Iterator[Finding]]] = {
+    "url": _in_url,
+    "url_key": _matching(_URL_KEY, "url-key"),
+    "private_key": _private_key,
+    "bearer": _matching(_BEARER, "bearer"),
+    "basic": _matching(_BASIC, "basic"),
+    "identified": _identified_by,
+    "flag": _after_flag,
+}
+"""By the kind of clue."""

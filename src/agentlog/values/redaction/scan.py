@@ -1,0 +1,132 @@
+"""Goes through a text's clues once, and asks the right reader about each."""
+
+import string
+from urllib.parse import unquote
+
+from agentlog import settings
+from agentlog.values.redaction.appearance import compiled
+from agentlog.values.redaction.assignments import values_after
+from agentlog.values.redaction.clues import find_clues
+from agentlog.values.redaction.escapes import Decoded, Literals, unescaped, without_colours
+from agentlog.values.redaction.names import KEY_OWNERS, Strength, hides, strength
+from agentlog.values.redaction.phrases import FINDERS
+from agentlog.values.redaction.places import Name
+from agentlog.values.redaction.shapes import Finding, find_shapes
+from agentlog.values.redaction.tables import Tables, inserted
+
+Named = list[tuple[str, Strength]]
+"""The secrets that were found by a name, as they read once unescaped, and that name's strength."""
+
+_MAX_DEPTH = 5
+_NAME_CHARACTERS = string.ascii_letters + string.digits + "_-"
+_NAME_END = r"(?i)(?:card |social security )?[\w-]{1,60}+"
+# The commonest case by far, in one match: a JSON member whose value has no escape.
+_JSON_MEMBER = r'([\w-]{1,60}+)": ?"([\w+/=.-]{1,2000}+)"[,}\n]'
+
+
+def find_by_form(text: str, named: Named, depth: int = 0) -> list[Finding]:
+    if "\x1b" in text and len((plain := without_colours(text)).text) < len(text) and depth < _MAX_DEPTH:
+        return _in_decoded(plain, 0, named, depth)
+    lowered = text.encode("ascii", "replace").lower()
+    findings = find_shapes(text, lowered)
+    if clues := find_clues(lowered, settings.current().redact):
+        _Scan(text, findings, named, depth).read(clues)
+    return findings
+
+
+def _in_decoded(decoded: Decoded, offset: int, named: Named, depth: int) -> list[Finding]:
+    findings = []
+    for start, end, rule in find_by_form(decoded.text, named, depth + 1):
+        first, last = decoded.source_span(start, end)
+        findings.append((offset + first, offset + last, rule))
+    return findings
+
+
+class _Scan:
+    def __init__(self, text: str, findings: list[Finding], named: Named, depth: int) -> None:
+        self.text, self.findings, self.named, self.depth = text, findings, named, depth
+        self.literals, self.tables = Literals(text), Tables(text)
+        self.done = self.inserts_done = 0
+
+    def read(self, clues: list[tuple[int, str]]) -> None:
+        for position, kind in clues:
+            if position < self.done:
+                continue
+            if kind == "name":
+                self.read_name(position)
+            elif kind == "private_key" or not self.read_literal(position, position):
+                self.read_phrase(position, kind)
+
+    def read_phrase(self, position: int, kind: str) -> None:
+        for start, end, rule in FINDERS[kind](self.text, position):
+            self.findings.append((start, end, rule))
+            if rule != "url-key" or kind == "url_key":
+                self.done = end
+            if rule in ("name", "url-password", "bearer"):
+                secret = self.text[start:end]
+                level: Strength = "text" if rule == "bearer" else "always"
+                self.named.append((unquote(secret) if rule == "url-password" else secret, level))
+
+    def read_name(self, position: int) -> None:
+        text = self.text
+        before = text[max(position - 60, 0) : position]
+        start = position - len(before) + len(before.rstrip(_NAME_CHARACTERS))
+        if text[start - 1 : start] == '"' and (member := compiled(_JSON_MEMBER).match(text, position)):
+            label = text[start : member.end(1)]
+            if (level := strength(label)) and hides(label, level, member[2]) and member[2] != "...":
+                self.hide(*member.span(2), level)
+                self.done = member.end()
+            return
+        name = self.name_at(start, position)
+        is_escaped = "\\" in text[max(start - 8, 0) : start]
+        if not (name.level or is_escaped) or self.read_literal(position, name.end):
+            return
+        if is_escaped and text[start - 1 : start + 1] in ("\\n", "\\t") and self.depth < _MAX_DEPTH:
+            self.read_decoded(start - 1, text.find("\n", start) + 1 or len(text))  # Its quotes were cut off.
+        elif name.level:
+            self.read_values(name)
+
+    def name_at(self, start: int, position: int) -> Name:
+        text = self.text
+        found = compiled(_NAME_END).match(text, position)
+        end = found.end() if found else position
+        if text[start - 1 : start] in (" ", ".") and text[start:end].lower() in ("key", "token"):
+            owner = text[max(start - 14, 0) : start - 1]  # As in "API key" and `api.key`.
+            owner = owner[len(owner.rstrip(_NAME_CHARACTERS)) :]
+            start -= len(owner) + 1 if owner.lower() in KEY_OWNERS else 0
+        if text[start] == "-" and text[start + 1 : start + 2] != "-":
+            start += 1  # A diff's sign, or a flag with one dash.
+        elif numbered := compiled(r"[a-z]*-?\d++-(?=\w)").match(text, start, position + 1):
+            start = numbered.end()  # grep's prefix for a line of context.
+        return Name(text[start:end], start, end, strength(text[start:end]))
+
+    def read_values(self, name: Name) -> None:
+        cells = list(self.tables.below(name.start))
+        if not cells and name.start >= self.inserts_done:
+            cells = list(inserted(self.text, name.end))
+            self.inserts_done = cells[-1][1] if cells else self.inserts_done
+        for cell in cells:
+            self.hide(*cell)
+        self.done = name.end
+        for start, end in () if cells else values_after(self.text, name):
+            self.hide(start, end, name.level)
+            self.done = end
+
+    def read_literal(self, position: int, name_end: int) -> bool:
+        """A quoted string is read as a text of its own, unless it is only a name, such as a key."""
+        span = self.literals.around(position) if self.depth < _MAX_DEPTH else None
+        if span is None or (span[1] == name_end and not compiled(r"[=:\\]").search(self.text, *span)):
+            return False
+        self.read_decoded(*span)
+        return True
+
+    def read_decoded(self, start: int, end: int) -> None:
+        self.findings += _in_decoded(unescaped(self.text[start:end]), start, self.named, self.depth)
+        self.done = end
+
+    def hide(self, start: int, end: int, level: Strength) -> None:
+        self.findings.append((start, end, "name"))
+        secret = self.text[start:end]
+        self.named.append((secret, level))
+        if "\\" in secret:
+            self.named.append((unescaped(secret).text, level))
