@@ -81,4 +81,6 @@ class Patches:
 def _find(module: ModuleType | None, target: str) -> type | None:
     class_name, _, name = target.partition(".")
     owner = getattr(module, class_name, None)
-    return owner if isinstance(owner, type) and name in vars(owner) else None
+    # gevent replaces `threading.Thread` with a subclass.
+    bases = owner.__mro__[:-1] if isinstance(owner, type) else ()
+    return next((base for base in bases if name in vars(base)), None)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import functools
 import operator
-import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 from agentlog import otel_variables
+from agentlog.originals import os
+from agentlog.paths import Path
 from agentlog.truth import parse_switch, unquoted
 
 DEFAULT_MAX_TOKENS = 4000

@@ -51,6 +51,7 @@ SERVERS = {
     "fastapi on uvicorn workers": ("fastapi", "uvicorn site_app:app --workers 3 --port {port}"),
     "fastapi on uvicorn reloading": ("fastapi", "uvicorn site_app:app --reload --port {port}"),
     "flask on gunicorn": ("flask", "gunicorn site_app:app -w 2 --threads 4 --preload -b 127.0.0.1:{port}"),
+    "flask on gevent workers": ("flask", "gunicorn site_app:app -w 2 -k gevent -b 127.0.0.1:{port}"),
     "django on gunicorn": ("django", "gunicorn site_app:app -w 2 -b 127.0.0.1:{port}"),
     "django on uvicorn": ("django", "uvicorn site_app:asgi --port {port}"),
 }
@@ -82,6 +83,7 @@ def test_a_failed_requests_context_holds_its_own_steps_and_not_its_neighbours(pr
             process.terminate()
             errors = process.communicate()[1]
     assert "agentlog:" not in errors
+    assert "Exception ignored" not in errors
     assert statuses == [200] * 6 + [500, 200]
     looked_up = [step.args["name"].data for step in project.steps if step.tag == "tool"]
     assert sorted(looked_up) == sorted(["neighbour-first", *names])

@@ -10,11 +10,12 @@ from __future__ import annotations
 import _signal  # type: ignore[import-not-found]
 import contextlib
 import ctypes
+import dis
 import functools
 import inspect
 import sys
 from collections.abc import Callable
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any, Literal
 
 from agentlog.capture.sources import is_ours, locate
@@ -26,7 +27,7 @@ MAX_HELD_SECONDS = 1.0
 
 Handler = Callable[[int, FrameType | None], object]
 Position = Literal["outside", "block", "atomic", "waiting"]
-"""Waiting is inside our work, in code that may take any time: the program's own, or a span exporter."""
+"""Waiting is inside a block, in code that may take any time: the program's own, or a span exporter."""
 
 # Libraries call these, and log and drop what they raise.
 _CALLBACKS = (
@@ -36,7 +37,14 @@ _CALLBACKS = (
     "agentlog.capture.crashes.exception_processor",
     "agentlog.capture.export.sender",
 )
+_NEAR = 6
+"""Frames. A call that is deeper than this is the library's own work, and may wait."""
 _SIGACTION_BYTES = 512
+_MAX_QUEUED = 4
+_IS_TRUE = ctypes.cast(ctypes.pythonapi.PyObject_IsTrue, ctypes.c_void_p)
+_add_pending_call = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.py_object)(
+    ("Py_AddPendingCall", ctypes.pythonapi)
+)
 
 
 class _Wrapper(functools.partial[None]):
@@ -44,15 +52,17 @@ class _Wrapper(functools.partial[None]):
 
 
 class _Dispatcher:
+    # Reading this queues a pending call of `PyObject_IsTrue(self)`, and gives 0 unless the queue is full. A
+    # ctypes callback would lose the exception. After a call, Python looks for pending calls, and from inside
+    # one it then forgets to look again; after reading a property it does not.
+    _queue_call: Any = property(functools.partial(_add_pending_call, _IS_TRUE))
+
     def __init__(self) -> None:
         self._set, self._get = _signal.signal, _signal.getsignal
-        self._is_scheduled = self._has_adopted = False
-        self._callback_site: tuple[int, int] | None = None
-        prototype = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.py_object)
-        add_pending_call = prototype(("Py_AddPendingCall", ctypes.pythonapi))
-        # Through a ctypes callback an exception would be lost, so the call is `PyObject_IsTrue(self)`.
-        is_true = ctypes.cast(ctypes.pythonapi.PyObject_IsTrue, ctypes.c_void_p)
-        self._schedule = functools.partial(add_pending_call, is_true, self)
+        self._queued, self._has_adopted = 0, False
+        self._atomic_at: object = None
+        self._callers_try: tuple[int, int] | None = None
+        """The frame that made a callback, by id, and the `except` clause that it has around the call."""
 
     def set_handler(self, number: int, handler: Any, /) -> Any:
         return _unwrapped(
@@ -75,10 +85,10 @@ class _Dispatcher:
 
     def wake(self) -> None:
         """Has the main thread call `__bool__` at its next chance, which is at once if this is that thread."""
-        if not self._is_scheduled:
-            self._is_scheduled = True
-            if self._schedule():
-                self._is_scheduled = False  # The interpreter's queue is full.
+        self._atomic_at = None
+        if self._queued < _MAX_QUEUED and not self._queue_call:
+            self._queued += 1
+        _look_for_pending_calls()
 
     @atomic
     def _on_signal(self, handler: Handler, number: int, frame: FrameType | None) -> None:
@@ -87,7 +97,7 @@ class _Dispatcher:
         is_overdue = bool(held) and now - held[0].since > MAX_HELD_SECONDS
         if position in ("outside", "waiting") or is_overdue:
             try:
-                self._run(signal, frame, is_inside=position != "outside")
+                self._run(signal, frame, is_in_block=position in ("block", "waiting"))
             except BaseException as error:
                 _drop_first_frame(error)
                 raise
@@ -97,45 +107,46 @@ class _Dispatcher:
 
     @atomic
     def __bool__(self) -> bool:
-        self._is_scheduled = False
+        self._queued -= 1
         if not self._has_adopted:
             self._has_adopted = True
             self.adopt()
         frame = sys._getframe().f_back
-        position = self._position(frame) if held else "block"
-        if position == "block":
+        # Python runs up to 32 pending calls at one instruction, and each would give the same answer.
+        place = id(frame), frame and frame.f_lasti
+        position = "atomic" if place == self._atomic_at else self._position(frame)
+        self._atomic_at = place if position == "atomic" else None
+        if position == "block" or not held:
             return False  # The end of the block wakes us.
+        if (raised := held[0].error) is not None and (position == "waiting" or raised is sys.exception()):
+            return False  # It is still on its way to the end of its block.
         try:
-            if position == "outside" or (position == "waiting" and held[0].error is None):
-                self._run(held.pop(0), frame, is_inside=position == "waiting")
+            if position != "atomic":
+                self._run(held.pop(0), frame, is_in_block=position == "waiting")
         except BaseException as error:
             _drop_first_frame(error)
             raise
         finally:
-            if held and (position != "waiting" or held[0].error is None):
-                self.wake()
+            if held and not self._queued and not self._queue_call:
+                self._queued += 1
         return False
 
-    def _run(self, signal: Held, frame: FrameType | None, *, is_inside: bool) -> None:
+    def _run(self, signal: Held, frame: FrameType | None, *, is_in_block: bool) -> None:
         try:
             if signal.error is None:
                 signal.handler(signal.number, frame)
-            elif _was_swallowed(signal.error):
+            elif not _was_caught_by_program(signal.error):
                 raise signal.error
         except BaseException as error:
-            if is_inside:
+            if is_in_block:
                 signal.error = error
                 held.append(signal)
-                self.wake()
             _drop_first_frame(error)
             raise
 
     def _position(self, frame: FrameType | None) -> Position:
-        # A library's `try` around a callback also covers the moment when that has just returned.
-        if frame is not None and self._callback_site == (id(frame), frame.f_lasti):
-            return "atomic"
         blocks = set(open_blocks.copy().values())
-        may_wait, is_in_callback, is_all_ours = False, False, True
+        may_wait, is_in_callback, is_all_ours, library_frames = False, False, True, 0
         while frame is not None and frame.f_code is not self._run.__code__:
             code = frame.f_code
             if code is deliver.__code__ and frame.f_back is not None:
@@ -147,19 +158,20 @@ class _Dispatcher:
             if frame in blocks and not code.co_flags & inspect.CO_COROUTINE:
                 return "waiting" if may_wait else "block"
             if code in atomic_code:
-                return "waiting" if may_wait else "atomic"
+                return "outside" if may_wait else "atomic"
             module = str(frame.f_globals.get("__name__"))
             if is_all_ours and module.startswith("agentlog"):
                 is_in_callback = module.startswith(_CALLBACKS)
-                if is_in_callback and frame.f_back is not None:
-                    self._callback_site = id(frame.f_back), frame.f_back.f_lasti
             elif is_in_callback:
+                self._callers_try = _enclosing_try(frame)
                 return "atomic"
+            elif self._callers_try and library_frames < _NEAR and self._callers_try == _enclosing_try(frame):
+                return "atomic"  # The callback has returned, but the `try` goes on for a line or two.
             else:
-                is_all_ours = False
+                is_all_ours, library_frames = False, library_frames + 1
                 may_wait = may_wait or code.co_name == "export" or _is_the_programs(frame)
             frame = frame.f_back
-        self._callback_site = None
+        self._callers_try = None
         return "outside"
 
 
@@ -174,8 +186,22 @@ def install() -> None:
     return dispatcher.wake()
 
 
+def _look_for_pending_calls() -> None:
+    """Python does so on entering any function."""
+
+
 def _unwrapped(handler: Any) -> Any:
     return handler.args[0] if type(handler) is _Wrapper else handler
+
+
+def _enclosing_try(frame: FrameType) -> tuple[int, int] | None:
+    around = (each for each in _exception_table(frame.f_code) if each.start <= frame.f_lasti < each.end)
+    return next(((id(frame), each.target) for each in around), None)
+
+
+@functools.lru_cache(maxsize=64)
+def _exception_table(code: CodeType) -> Any:
+    return getattr(dis.Bytecode(code), "exception_entries", ())
 
 
 def _drop_first_frame(error: BaseException) -> None:
@@ -184,10 +210,10 @@ def _drop_first_frame(error: BaseException) -> None:
         BaseException.with_traceback(error, error.__traceback__.tb_next)
 
 
-def _was_swallowed(error: BaseException) -> bool:
+def _was_caught_by_program(error: BaseException) -> bool:
     """A traceback starts at the frame that caught the exception."""
     caught = error.__traceback__
-    return sys.exception() is not error and not (caught and _is_the_programs(caught.tb_frame))
+    return caught is not None and _is_the_programs(caught.tb_frame)
 
 
 def _is_the_programs(frame: FrameType) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import os
 import pkgutil
 import threading
 from typing import Any
@@ -19,6 +18,7 @@ from agentlog.capture import (
     otel_private,
     preloading,
     sessions,
+    signal_handlers,
     steps,
     switch,
 )
@@ -26,6 +26,8 @@ from agentlog.capture.crashes import hooks
 from agentlog.capture.export import otlp, providers
 from agentlog.capture.spans.foreign import ForeignSpanProcessor
 from agentlog.faults import contained
+from agentlog.interrupts import atomic
+from agentlog.originals import os
 
 # By name, since they are layers above.
 _BEGIN_REPLAY = "agentlog.replay.playing.program:begin"
@@ -99,6 +101,8 @@ def _prepare_process() -> None:
     if launch.own_session().info.root:
         faults.report_setting_problems()
     hooks.install()
+    with contained("wrapping signal handlers"):
+        signal_handlers.install()
     late_settings.watch()
     preloading.prepare()
     launch.before_close.append(sessions.end_all)
@@ -106,6 +110,7 @@ def _prepare_process() -> None:
     os.register_at_fork(after_in_child=_after_fork)
 
 
+@atomic
 def _after_fork() -> None:
     global _lock
     _lock = threading.RLock()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import time
 import traceback
 from collections.abc import Iterable
 from contextlib import suppress
@@ -12,10 +11,12 @@ from types import FrameType
 from agentlog import settings
 from agentlog.capture.crashes import assertions, dataflow, pinpointing
 from agentlog.capture.crashes.statements import is_data, mentioned_values, statement_at
+from agentlog.capture.frame_locals import locals_of
 from agentlog.capture.sources import is_ours, locate
 from agentlog.capture.texts import MAX_CODE_CHARS, cut, kept_message
 from agentlog.faults import contained
 from agentlog.journal.records import Error, Frame
+from agentlog.originals import time
 from agentlog.values import Budget, Value, is_secret_name, learn_from, redact_text, settled
 
 MAX_FRAMES = 12
@@ -164,7 +165,7 @@ def _learn_secrets(error: BaseException, positions: list[Position], chosen: list
     """A library's frame or a module's constant may be all that names a secret which we are about to show."""
     learn_from(vars(error))
     for frame, _ in positions[:MAX_FRAMES_SEARCHED]:
-        learn_from(frame.f_locals)
+        learn_from(locals_of(frame))
     for variables in {id(frame.f_globals): frame.f_globals for frame, _ in chosen}.values():
         learn_from(variables)
 
@@ -186,7 +187,7 @@ def _choose(positions: list[Position]) -> list[Position]:
 def _variables(frame: FrameType, *, leaving: dict[str, Value]) -> list[tuple[str, object]]:
     variables = [
         (name, value)
-        for name, value in list(frame.f_locals.items())
+        for name, value in list(locals_of(frame).items())
         if type(name) is str and name not in leaving and name.isidentifier() and not name.startswith("__")
         if is_data(value)
     ]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import contextlib
 import functools
 import sys
 import threading
@@ -47,6 +49,7 @@ def install() -> None:
     sys.excepthook, sys.unraisablehook = excepthook, unraisablehook
     threading.excepthook = thread_hook = thread_excepthook
     launch.before_close.insert(0, _report_what_another_hook_took)
+    atexit.register(_keep_exit_by_sigint)  # Before our other exit hooks, so that it runs after them.
 
 
 def report_thread_failure(error: BaseException | None) -> None:
@@ -55,10 +58,26 @@ def report_thread_failure(error: BaseException | None) -> None:
 
 
 def _report_what_another_hook_took() -> None:
-    """rich, typer and others replace the hook and never call ours, but Python leaves the exception here."""
+    """rich, typer and others replace the hook and never call ours."""
+    if (error := _uncaught()) is not None and id(error) not in _reported:
+        report(error, UNCAUGHT)
+
+
+def _keep_exit_by_sigint() -> None:
+    """After an uncaught Ctrl-C, Python ends by SIGINT, which stops a shell's loop.
+
+    Older versions remember only how the last `exec` of a string ended, and importing a dataclass runs one.
+    """
+    if type(_uncaught()) is KeyboardInterrupt and not hasattr(sys, "ps1"):
+        with contextlib.suppress(KeyboardInterrupt):
+            exec("raise KeyboardInterrupt", {})
+
+
+def _uncaught() -> BaseException | None:
     error = getattr(sys, "last_value", None)
-    if isinstance(error, BaseException) and error.__traceback__ and id(error) not in _reported:
+    if isinstance(error, BaseException) and error.__traceback__:
         # pytest and debuggers set it too, for exceptions that they caught further in.
         top = error.__traceback__.tb_frame
         if top.f_back is None and top.f_code.co_name in ("<module>", "_run_module_as_main"):
-            report(error, UNCAUGHT)
+            return error
+    return None

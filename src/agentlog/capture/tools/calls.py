@@ -11,11 +11,13 @@ from opentelemetry import context
 from agentlog import attributes as names
 from agentlog import settings
 from agentlog.capture import finalizers, interception, steps
+from agentlog.capture.crashes import reserve
 from agentlog.capture.models import tool_requests
 from agentlog.capture.texts import json_text
 from agentlog.capture.tools import fingerprints, output, raised
 from agentlog.capture.tools.yields import Yields
 from agentlog.faults import contained
+from agentlog.interrupts import atomic, deliver
 from agentlog.journal.records import End, Tag
 from agentlog.values import Value, capture, capture_all, plain, result_name, settled
 
@@ -33,6 +35,7 @@ class Call:
 
     fingerprint: str | None = None
     """Of the code, if this is a wrapped tool."""
+    release_reserve = staticmethod(reserve.release)
 
     def __init__(
         self, tag: Tag, name: str, args: Mapping[str, object], fields: dict[str, Any] | None
@@ -45,6 +48,7 @@ class Call:
         self._sink: output.Output | None = self._output
         self._yields: Yields | None = None
 
+    @atomic
     def __enter__(self) -> None:
         self._is_entered = not finalizers.may_interrupt_c()
         if not self._is_entered:
@@ -52,6 +56,7 @@ class Call:
         self._tokens = context.attach(self._context), output.sink.set(self._sink)
         output.listen()
 
+    @atomic
     def __exit__(self, *_: object) -> None:
         if not self._is_entered:
             return
@@ -80,13 +85,17 @@ class Call:
             assert self._yields is not None
             self._yields.add(item)
 
+    @atomic
     def finish(self, result: object = NO_RESULT, error: BaseException | None = None) -> None:
+        if self.step.is_finished:
+            return
         with contained("recording the end of a call"):
             end = self.step.ending(self.step.outcome(error))
             settled(lambda: self._fill(end, result))
             if error is not None and end.status != "cancelled" and self._may_keep_exception():
                 end.raised = settled(lambda: raised.snapshot(error))
             finish(self.step, end)
+        deliver()
 
     def _may_keep_exception(self) -> bool:
         """A repeat in a storm has no locals, and only they would tell which of its words are secrets."""

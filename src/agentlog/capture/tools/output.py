@@ -67,8 +67,9 @@ def listen() -> None:
             namespace = getattr(stream, "__dict__", None)
             if id(stream) not in _shadowed and type(namespace) is dict and hasattr(stream, "write"):
                 tee = _tee(name, stream.write)  # type: ignore[union-attr]
-                _shadowed[id(stream)] = namespace, tee, namespace.get("write")
-                namespace["write"] = tee
+                # A finalizer may have run a tool since the check, and shadowed this stream first.
+                if _shadowed.setdefault(id(stream), (namespace, tee, namespace.get("write")))[1] is tee:
+                    namespace["write"] = tee
 
 
 def stop_listening() -> None:

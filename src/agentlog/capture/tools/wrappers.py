@@ -9,8 +9,8 @@ import functools
 import sys
 from types import FunctionType
 
-from agentlog.capture import switch
-from agentlog.capture.crashes import reserve
+# Not the module: dill copies a wrapper's globals, and may copy a module with all its state.
+from agentlog.capture.switch import is_enabled
 from agentlog.capture.tools.callers import as_if_from_caller, looks_at_caller
 from agentlog.interrupts import atomic, deliver
 
@@ -92,14 +92,14 @@ def _plain(function: Function, begin: Begin) -> Function:
         function = as_if_from_caller(function)
 
     def traced(*args: Any, **kwargs: Any) -> Any:
-        if not switch.on or (call := begin(args, kwargs)) is None:
+        if not is_enabled() or (call := begin(args, kwargs)) is None:
             return function(*args, **kwargs)
         try:
             with call:
                 try:
                     result = call.choose(function, "plain")(*args, **kwargs)
                 except MemoryError:
-                    reserve.release()  # Even leaving the block takes memory.
+                    call.release_reserve()  # Even leaving the block takes memory.
                     raise
         except BaseException as error:
             call.finish(error=error)
@@ -112,7 +112,7 @@ def _plain(function: Function, begin: Begin) -> Function:
 
 def _coroutine(function: Function, begin: Begin) -> Function:
     async def traced(*args: Any, **kwargs: Any) -> Any:
-        if not switch.on or (call := begin(args, kwargs)) is None:
+        if not is_enabled() or (call := begin(args, kwargs)) is None:
             return await function(*args, **kwargs)
         try:
             with call:
@@ -128,7 +128,7 @@ def _coroutine(function: Function, begin: Begin) -> Function:
 
 def _generator(function: Function, begin: Begin) -> Function:
     def traced(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
-        if not switch.on or (call := begin(args, kwargs)) is None:
+        if not is_enabled() or (call := begin(args, kwargs)) is None:
             return (yield from function(*args, **kwargs))
         try:
             call.expect_items()
@@ -157,7 +157,7 @@ def _generator(function: Function, begin: Begin) -> Function:
 
 def _async_generator(function: Function, begin: Begin) -> Function:
     async def traced(*args: Any, **kwargs: Any) -> AsyncGenerator[Any, Any]:
-        call = (begin(args, kwargs) if switch.on else None) or _UNRECORDED
+        call = (begin(args, kwargs) if is_enabled() else None) or _UNRECORDED
         try:
             call.expect_items()
             generator = call.choose(function, "async generator")(*args, **kwargs)
