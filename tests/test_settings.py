@@ -102,7 +102,8 @@ def test_a_stricter_setting_takes_effect_when_it_appears_and_a_looser_one_does_n
     assert (done.stdout, done.stderr) == ("False\n", "")
     for kept in (project.stored_bytes(), b"".join(otlp.bodies)):
         assert [number for number in range(7) if f"badge-{number}".encode() in kept] == [0]
-        assert [number for number in range(7) if f"city-{number}".encode() in kept] == [0, 1, 2]
+    for kept, cities in ((project.stored_bytes(), [0, 1, 2]), (b"".join(otlp.bodies), [0])):
+        assert [number for number in range(7) if f"city-{number}".encode() in kept] == cities
     assert ["gen_ai.tool.call.arguments" in span["attributes"] for span in otlp.spans] == [True] + [False] * 4
     assert len(project.steps) == 5
     assert "the program set AGENTLOG, so nothing was recorded from then on" in project.context

@@ -10,6 +10,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from agentlog import otel_variables
+from agentlog.content_switches import CAPTURE_CONTENT as CAPTURE_CONTENT
+from agentlog.content_switches import hidden_by_variables
 from agentlog.originals import os
 from agentlog.paths import Path
 from agentlog.truth import parse_switch, unquoted
@@ -19,7 +21,6 @@ MIN_TOKENS = 200
 DEFAULT_MAX_MB = 1024
 NO_CAP_BYTES = 10**15
 SHAPES_FACT = "shapes only"
-CAPTURE_CONTENT = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
 
 _TOKEN_UNITS = {"": 1, "k": 1000}
 _SIZE_UNITS = {"": 10**6} | {
@@ -34,6 +35,7 @@ _STRICTER: dict[str, Callable[[Any, Any], Any]] = {
     "shapes_only": operator.or_,
     "redact": lambda old, new: tuple(dict.fromkeys((*old, *new))),
     "content_on_spans": operator.and_,
+    "withheld": operator.or_,
 }
 """For each privacy setting, the stricter of two values."""
 _tightened: list[Settings] = []
@@ -49,6 +51,8 @@ class Settings:
     shapes_only: bool
     strict: bool
     content_on_spans: bool
+    withheld: frozenset[str]
+    """What stays off spans altogether, such as inputs."""
     disabled_instrumentors: tuple[str, ...]
     fix_model: str
     problems: tuple[str, ...]
@@ -126,6 +130,7 @@ def read(environ: Mapping[str, str]) -> Settings:
         shapes_only=values != "full",
         strict=switch("AGENTLOG_STRICT"),
         content_on_spans=wants_content and values == "full",
+        withheld=hidden_by_variables(environ),
         disabled_instrumentors=_words(word("OTEL_PYTHON_DISABLED_INSTRUMENTATIONS")),
         fix_model=text("AGENTLOG_FIX_MODEL"),
         problems=tuple(problems),

@@ -114,6 +114,16 @@ def test_one_line_of_a_file_does_not_swallow_the_next():
     assert recorded(["DB_PASSWORD=Jx82-mmQa71", "HOST=db", "PORT=5"]).data[1:] == ["HOST=db", "PORT=5"]
 
 
+def test_a_secret_that_ends_one_record_does_not_swallow_the_next():
+    addresses = ["https://shop.test/a?api_key=Jx82mmQa71Zp", "https://shop.test/b"]
+    assert recorded({"next": each} for each in addresses).data[1] == {"next": "https://shop.test/b"}
+
+
+def test_quoted_texts_in_streamed_code_are_not_joined():
+    deltas = split('ask("api_key=")\nshow("Welcome-2-the-shop")\n', 4)
+    assert recorded(deltas).data == deltas
+
+
 def test_items_that_have_no_snapshot_show_no_secret_in_the_preview():
     preview = recorded(map(Delta, split(KNOWN, 7))).d["preview"]
     assert "".join(each["text"] for each in preview) == "<redacted:known>"

@@ -8,6 +8,7 @@ import pandas
 import pydantic
 import pytest
 
+from agentlog.capture.spans import span_reader
 from agentlog.values import RestoreError, capture, capture_all, plain, restore
 
 PROSE = "".join(f"Line {number} says nothing much.\n" for number in range(40_000))
@@ -111,3 +112,10 @@ def test_a_digest_does_not_depend_on_a_secret(make):
 def test_a_value_that_is_whole_or_partly_unreadable_has_no_digest():
     values = [[1, 2], Account(threading.Lock(), None), iter("ab"), PROSE * 5]
     assert [capture(value).digest for value in values] == [None] * 4
+
+
+def test_the_attributes_of_a_span_share_one_limit():
+    attributes = {f"a{number}": PROSE if number % 2 else (PROSE, PROSE) for number in range(100)}
+    kept = span_reader.redacted(attributes | {"last": "short"})
+    assert len(msgspec.json.encode(kept)) < 3_300_000
+    assert (kept["a99"][:7], kept["a99"][-1], kept["last"]) == ("Line 0 ", "…", "short")

@@ -11,12 +11,15 @@ from typing import Any
 
 from opentelemetry import trace
 from opentelemetry.context import Context
+from opentelemetry.sdk.trace import ReadableSpan
 from opentelemetry.trace import Span, SpanContext, Status, StatusCode
 
 from agentlog import attributes as names
-from agentlog.capture import launch, listeners, sessions
+from agentlog import settings
+from agentlog.capture import launch, listeners, otel_private, sessions
 from agentlog.capture.crashes import failures
 from agentlog.capture.crashes.control_flow import outcome_of
+from agentlog.capture.export import withheld
 from agentlog.capture.launch import OpenSession
 from agentlog.capture.models import tool_requests
 from agentlog.faults import contained
@@ -133,6 +136,8 @@ class OwnStep(OpenStep):
     _reported: str | None = None
     known: object = None
     """Stands for the secrets that were known when it began."""
+    hidden: withheld.Parts = frozenset()
+    """What the user wanted kept off spans when it began."""
 
     def take_number(self) -> None:
         """Numbers a step that was begun without a number, and writes its start."""
@@ -152,6 +157,8 @@ class OwnStep(OpenStep):
 
     def fail(self, captured: failures.Captured) -> None:
         self.note_failure(captured, self.span.get_span_context())
+        if (self.hidden | settings.current().withheld) & withheld.CONTENT:
+            captured.event = withheld.exception(captured.event)  # For the spans further out too.
         self.span.set_attribute(names.ERROR_TYPE, captured.event[names.EXCEPTION_TYPE])
         self.span.set_attributes(failures.span_attributes(captured.event))
         self.span.add_event(names.EXCEPTION_EVENT, captured.event, time_ns())
@@ -174,12 +181,25 @@ class OwnStep(OpenStep):
         self.write_end(end)
         span, self.span, self.context = self.span, trace.INVALID_SPAN, Context()
         if span.is_recording() and sessions.is_of_this_process(self.session):
-            span.set_attributes({**(attributes or {}), names.STATUS: end.status})
+            attributes = {**(attributes or {}), names.STATUS: end.status}
+            if hidden := self.hidden | settings.current().withheld:
+                attributes = withheld.allowed(attributes, hidden, end.tag)
+            if hidden != self.hidden and isinstance(span, ReadableSpan):
+                # The switch was set while the step ran.
+                started = span.attributes or {}
+                kept = withheld.allowed(started, hidden, end.tag)
+                otel_private.remove_attributes(span, [key for key in started if key not in kept])
+            span.set_attributes(attributes)
             if self.known is not known_mark():
                 # Its arguments may hold a secret that was only given away later.
                 given = getattr(span, "attributes", {}).items()
                 span.set_attributes({key: redact_known(text) for key, text in given if type(text) is str})
             if end.status == "error":
-                reason = failures.headline(self.failure.failure.error) if self.failure else reason
-                span.set_status(Status(StatusCode.ERROR, reason or self._reported))
+                span.set_status(Status(StatusCode.ERROR, self._reason(reason, hidden)))
             span.end(end.ended)
+
+    def _reason(self, given: str | None, hidden: withheld.Parts) -> str | None:
+        message = self.failure and self.failure.event[names.EXCEPTION_MESSAGE]
+        if hidden & withheld.CONTENT or message == withheld.PLACEHOLDER:
+            return withheld.PLACEHOLDER
+        return failures.headline(self.failure.failure.error) if self.failure else given or self._reported

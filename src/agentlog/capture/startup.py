@@ -125,4 +125,4 @@ def _flush_private_provider() -> None:
 
 def _processors(is_private: bool) -> list[SpanProcessor]:
     exporting = otlp.processors() if is_private else []
-    return [ForeignSpanProcessor(redacts=bool(exporting)), *exporting]
+    return [ForeignSpanProcessor(exports=bool(exporting)), *exporting]

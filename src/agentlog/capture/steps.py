@@ -12,7 +12,7 @@ from opentelemetry.trace import SpanContext, SpanKind
 
 from agentlog import attributes as names
 from agentlog.capture import carrying, launch, sessions
-from agentlog.capture.export import providers
+from agentlog.capture.export import providers, withheld
 from agentlog.capture.launch import OpenSession
 from agentlog.capture.models import tool_requests
 from agentlog.capture.open_steps import OpenStep as OpenStep
@@ -66,7 +66,15 @@ def begin(
     session = outer.session if outer else sessions.current(carried)
     number = (outer.start.step if outer else 0) or (session.next_step() if is_numbered else 0)
     given = {**identity(session, number), names.TAG: tag, names.NAME: name, **(attributes or {})}
-    span = providers.tracer().start_span(span_name or name, within, kind, given, start_time=at)
+    tracer, hidden = providers.tracer(), withheld.parts(within)
+    if hidden:
+        given = withheld.allowed(given, hidden, tag)
+        span_name = given[names.NAME] if given[names.NAME] != name else span_name
+        if withheld.is_suppressed(within):
+            tracer = trace.NoOpTracer()
+            if outer is not None:
+                outer.mark = None  # Its span is then the only one for this call.
+    span = tracer.start_span(span_name or name, within, kind, given, start_time=at)
     if not span.is_recording():
         span = providers.with_own_ids(span, within)
     start = start_record(span.get_span_context(), parent, number, tag, name, at)
@@ -74,7 +82,7 @@ def begin(
     step = OwnStep(session, start, parent)
     step.span, step.context = span, trace.set_span_in_context(span, within)
     step.subject = subject
-    step.known = known_mark()
+    step.known, step.hidden = known_mark(), hidden
     bind(span, step)
     is_written = bool(outer and outer.start.step)
     if outer is not None:

@@ -9,6 +9,7 @@ from agentlog.truth import parse_switch
 
 PARENT_VARIABLE = "AGENTLOG_PARENT"
 REPLAY_VARIABLE = "AGENTLOG_REPLAY"
+CONFIG_FILE_VARIABLES = ("OTEL_CONFIG_FILE", "OTEL_EXPERIMENTAL_CONFIG_FILE")
 
 on = False
 
@@ -18,7 +19,17 @@ def is_forbidden() -> bool:
     return (
         parse_switch(os.environ.get("AGENTLOG", "")) is False
         or parse_switch(os.environ.get("OTEL_SDK_DISABLED", "")) is True
+        or _is_disabled_by_file()
     )
+
+
+def _is_disabled_by_file() -> bool:
+    paths = [path for name in CONFIG_FILE_VARIABLES if (path := os.environ.get(name, "").strip())]
+    if not paths:
+        return False
+    from agentlog import otel_config
+
+    return any(map(otel_config.is_disabled, paths))
 
 
 def is_enabled() -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 from collections.abc import Iterator
@@ -12,10 +13,10 @@ import click
 
 from agentlog import settings
 from agentlog.capture import otel_private, startup, switch
-from agentlog.capture.export import otlp
+from agentlog.capture.export import otlp, ownership
 from agentlog.cli.options import json_option
 from agentlog.cli.printing import print_rows, print_table
-from agentlog.journal import store
+from agentlog.journal import reader, store
 from agentlog.values import redact_text
 from agentlog_instrumentors.catalog import INTEGRATIONS
 
@@ -41,7 +42,9 @@ def _findings() -> Iterator[tuple[str, str]]:
     yield "agentlog", f"{metadata.version('agentlog-otel')} on Python {sys.version.split()[0]}"
     yield (
         "switch",
-        "off: AGENTLOG or OTEL_SDK_DISABLED says so" if switch.is_forbidden() else "on when launched",
+        "off: AGENTLOG, OTEL_SDK_DISABLED or OTEL_CONFIG_FILE says so"
+        if switch.is_forbidden()
+        else "on when launched",
     )
     yield from (("setting", problem) for problem in current.problems)
     lacking = "; ".join(f"{need} does not work" for need in otel_private.missing())
@@ -54,7 +57,19 @@ def _findings() -> Iterator[tuple[str, str]]:
     yield "store", _store_state(current.store)
     yield "values", "types and sizes only" if current.shapes_only else "recorded, after redaction"
     yield "export", _export_state()
+    yield from _provider_of_last_run(current.store)
     yield "messages", "in the store and on spans" if current.content_on_spans else "whole only in the store"
+    if current.withheld:
+        yield "withheld", f"{', '.join(sorted(current.withheld))} are kept off spans, as your variables ask"
+
+
+def _provider_of_last_run(folder: Path) -> Iterator[tuple[str, str]]:
+    """Only a run can tell which library sets the provider."""
+    with contextlib.suppress(OSError, reader.JournalError):
+        for launch in store.launches(folder)[:1]:
+            for text in reader.read_excerpt(launch).notices:
+                if text.startswith(ownership.NOTICE):
+                    yield "provider", f"in the last run, {text.removeprefix(ownership.NOTICE)}"
 
 
 def _store_state(folder: Path) -> str:

@@ -29,6 +29,8 @@ _LEAST_CUT = 100_000
 _LEAST_ROOM = 1000
 """What each value may take after its step's bytes are used up."""
 _DIGEST_FACTOR = 4
+_DIGEST_BYTES = MAX_SNAPSHOT_BYTES * _DIGEST_FACTOR
+_UNTIMED_BYTES = 1000
 _SMALL = 200
 _INT_LIMIT = 2**63
 
@@ -70,7 +72,7 @@ class Budget:
 
     def __init__(self) -> None:
         self._room = MAX_STEP_BYTES
-        self._digest_room = MAX_SNAPSHOT_BYTES * _DIGEST_FACTOR
+        self._digest_room = _DIGEST_BYTES
         self._deadline = 0.0
 
     def capture(self, value: Any, name: str | None, *, max_bytes: int = MAX_SNAPSHOT_BYTES) -> Value:
@@ -91,6 +93,8 @@ class Budget:
         return found
 
     def _is_out_of_time(self) -> bool:
+        if MAX_STEP_BYTES - self._room + _DIGEST_BYTES - self._digest_room < _UNTIMED_BYTES:
+            return False  # Reading the clock would cost most steps more than their values do.
         now = time.thread_time()
         self._deadline = self._deadline or now + MAX_STEP_SECONDS
         return now > self._deadline

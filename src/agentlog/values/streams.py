@@ -21,10 +21,11 @@ Edit = tuple[int, int, str]
 Path = tuple[Hashable, ...]
 
 _MARKER = re.compile(r"(<redacted:[\w-]+>)")
-_JSON_STRING = re.compile(r'(?:"([\w.-]+)"\s*:\s*)?"((?:[^"\\\n]|\\.)*+)"')
+_JSON_STRING = re.compile(r'(?m)(?:"([\w.-]+)"\s*:\s*|data: ?|^\w:|^)"((?:[^"\\\n]|\\.)*+)"')
 _SSE_DATA = re.compile(r"data: ?(.*?)(?=\r?\n|data:|\Z)")
 _LINE = re.compile(r"([^\r\n]+)")
 _SETTING_LINE = re.compile(r"\s*(?:export )?[\w.-]{2,}\s*[=:]|\s*#|\[\w+\]")
+_ALIKE = 4
 _STREAM_KEYS = ("index", "type", "event")
 """Their values tell apart the streams that are interleaved in one, such as a reply's choices."""
 _TAG_KEYS = (TAG, "cls", "unset", "dt")
@@ -38,7 +39,7 @@ def redact_pieces(pieces: list[str]) -> list[str]:
         return [_edited([piece], edits)[0] for piece in pieces]
     for find in (_in_json_strings, _in_sse_data, _in_lines):
         pieces = _edited(pieces, sorted(find("".join(pieces))))
-    return [piece for run in _runs(pieces) for piece in _across(run, redact_text)]
+    return _across_runs(pieces)
 
 
 def redact_frames(text: str) -> str:
@@ -110,14 +111,20 @@ def _merged(raw: Any, across: Any, alone: Any) -> Any:
     return {key: None if key == "logprobs" else item for key, item in zip(alone, members, strict=True)}
 
 
-def _runs(pieces: list[str]) -> Iterator[list[str]]:
-    """Lines of a file that lack their line ends are not joined, or one value would swallow all the rest."""
-    start = 0
-    for index, (earlier, later) in enumerate(pairwise(pieces), 1):
-        if _SETTING_LINE.match(later) and _SETTING_LINE.match(earlier) and not earlier.endswith("\n"):
-            yield pieces[start:index]
-            start = index
-    yield pieces[start:]
+def _across_runs(pieces: list[str]) -> list[str]:
+    """Separate records are not joined for the rules, or a secret that ends one would swallow all the rest."""
+    starts = [index for index, pair in enumerate(pairwise(pieces), 1) if _are_separate(*pair)]
+    runs = (pieces[start:end] for start, end in pairwise((0, *starts, len(pieces))))
+    safe = [piece for run in runs for piece in _across(run, redact_text)]
+    return _across(safe, redact_known) if starts else safe
+
+
+def _are_separate(earlier: str, later: str) -> bool:
+    """Two that start alike, as addresses do, or two lines of a settings file that lack their line ends."""
+    if earlier.endswith("\n"):
+        return False
+    start_alike = len(earlier) > 2 * _ALIKE and earlier[:_ALIKE] == later[:_ALIKE]
+    return start_alike or bool(_SETTING_LINE.match(later) and _SETTING_LINE.match(earlier))
 
 
 def _in_json_strings(text: str) -> Iterator[Edit]:
@@ -127,7 +134,7 @@ def _in_json_strings(text: str) -> Iterator[Edit]:
     for matches in by_key.values():
         if len({match[2] for match in matches}) > 1:
             decoded = [_unescaped(match[2]) for match in matches]
-            safe = [piece for run in _runs(decoded) for piece in _across(run, redact_text)]
+            safe = _across_runs(decoded)
             for match, before, after in zip(matches, decoded, safe, strict=True):
                 if after != before:
                     yield *match.span(2), json.dumps(after)[1:-1]
@@ -141,17 +148,17 @@ def _unescaped(text: str) -> str:
 
 
 def _in_sse_data(text: str) -> Iterator[Edit]:
-    return _in_matches([each for each in _SSE_DATA.finditer(text) if each[1][:2] != '{"'], redact_text)
+    return _in_matches([each for each in _SSE_DATA.finditer(text) if each[1][:2] != '{"'], _across_runs)
 
 
 def _in_lines(text: str) -> Iterator[Edit]:
     """Only known secrets, since joined lines would match rules that neither matches."""
-    return _in_matches(list(_LINE.finditer(text)), redact_known)
+    return _in_matches(list(_LINE.finditer(text)), lambda lines: _across(lines, redact_known))
 
 
-def _in_matches(matches: list[re.Match[str]], redact: Callable[[str], str]) -> Iterator[Edit]:
+def _in_matches(matches: list[re.Match[str]], redact: Callable[[list[str]], list[str]]) -> Iterator[Edit]:
     if len(matches) > 1:
-        for match, after in zip(matches, _across([each[1] for each in matches], redact), strict=True):
+        for match, after in zip(matches, redact([each[1] for each in matches]), strict=True):
             if after != match[1]:
                 yield *match.span(1), after
 

@@ -6,14 +6,15 @@ import weakref
 from collections.abc import Mapping
 from typing import Any
 
-from opentelemetry.context import Context
-from opentelemetry.sdk.trace import ReadableSpan, Span, SpanProcessor
+from opentelemetry.context import Context, get_current
+from opentelemetry.sdk.trace import Event, ReadableSpan, Span, SpanProcessor
 from opentelemetry.trace import Status
 
 from agentlog import attributes as names
 from agentlog.capture import otel_private, steps, switch
 from agentlog.capture.crashes import failures, hooks
 from agentlog.capture.crashes.control_flow import outcome_of
+from agentlog.capture.export import withheld
 from agentlog.faults import contained
 from agentlog.values import content
 
@@ -38,17 +39,23 @@ class ExceptionSpanProcessor(SpanProcessor):
             return
         with contained("redacting a span's exceptions"):
             for event in span.events:
-                found = event.attributes or {}
-                if event.name == names.EXCEPTION_EVENT and names.FAILURE_ID not in found:
-                    texts = (names.EXCEPTION_MESSAGE, names.EXCEPTION_STACKTRACE)
-                    otel_private.replace_attributes(
-                        event, {key: content(str(found[key])) for key in texts if key in found}
-                    )
+                if event.name == names.EXCEPTION_EVENT and names.FAILURE_ID not in (event.attributes or {}):
+                    _redact_event(event)
+        with contained("redacting a span's status"):
             if description := span.status.description:
                 otel_private.replace_status(span, Status(span.status.status_code, content(description)))
 
     def _applies_to(self, span: Span) -> bool:
         return not self._is_idle and not is_own(span)
+
+
+def _redact_event(event: Event) -> None:
+    found = event.attributes or {}
+    texts = (names.EXCEPTION_MESSAGE, names.EXCEPTION_STACKTRACE)
+    if not otel_private.replace_attributes(
+        event, {key: content(str(found[key])) for key in texts if key in found}
+    ):
+        otel_private.erase_attributes(event)
 
 
 def is_own(span: ReadableSpan) -> bool:
@@ -82,5 +89,7 @@ def _capture_on(span: Span, exception: BaseException) -> dict[str, str]:
     captured = failures.captured(exception, span_started=span.start_time or 0)
     if step := steps.of(span):
         step.note_failure(captured, span.get_span_context())
+    if withheld.parts(get_current()) & withheld.CONTENT:
+        captured.event = withheld.exception(captured.event)
     span.set_attributes(failures.span_attributes(captured.event))
     return captured.event

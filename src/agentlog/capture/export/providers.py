@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import copy
 import random
+import sys
 import weakref
 from collections.abc import Callable, Sequence
+from types import FrameType
 from typing import Any
 
 from opentelemetry import trace
@@ -16,9 +18,10 @@ from opentelemetry.sdk.trace.id_generator import RandomIdGenerator
 from opentelemetry.sdk.trace.sampling import Decision, Sampler, SamplingResult
 
 from agentlog import attributes
-from agentlog.capture import otel_private
+from agentlog.capture import launch, otel_private
 from agentlog.capture.export.private_provider import PrivateProvider, default_resource
 from agentlog.faults import contained
+from agentlog.journal.records import Notice
 from agentlog.originals import os
 
 Processors = Callable[[bool], Sequence[sdk.SpanProcessor]]
@@ -29,6 +32,7 @@ _tracer: trace.Tracer | None = None
 _private: sdk.TracerProvider | None = None
 _make_processors: Processors | None = None
 _joined: weakref.WeakSet[sdk.TracerProvider] = weakref.WeakSet()
+_is_vendors: weakref.WeakKeyDictionary[sdk.TracerProvider, bool] = weakref.WeakKeyDictionary()
 _random = random.Random()
 # The base method is written in C, so neither a mock nor a signal handler runs in it.
 os.register_at_fork(after_in_child=super(random.Random, _random).seed)
@@ -64,7 +68,11 @@ class _RecordEverything(Sampler):
 def tracer() -> trace.Tracer:
     global _tracer
     if _tracer is None:
-        _tracer = _own_tracer(_chosen or trace.get_tracer_provider())
+        provider = _chosen or trace.get_tracer_provider()
+        # A proxy's tracer would go on to whichever provider is set, even a vendor's.
+        if _chosen is None and (isinstance(provider, trace.ProxyTracerProvider) or _is_for_vendor(provider)):
+            return trace.NoOpTracer()
+        _tracer = _own_tracer(provider)
     return _tracer
 
 
@@ -92,7 +100,7 @@ def follow_global(make_processors: Processors, is_on: Callable[[], bool]) -> Non
     global _make_processors
     if _make_processors is None:
         _make_processors = make_processors
-        otel_private.after_provider_is_set(_join_global)
+        otel_private.after_provider_is_set(lambda: _join_global(sys._getframe()))
         otel_private.let_proxies_fall_back(lambda: _private if is_on() else None)
     _join_global()
 
@@ -106,11 +114,11 @@ def is_watched() -> bool:
     return _chosen is not None and (_chosen is _private or _chosen in _joined)
 
 
-def _join_global() -> None:
+def _join_global(setter: FrameType | None = None) -> None:
     assert _make_processors is not None
     with contained("joining the program's tracer provider"):
         provider = trace.get_tracer_provider()
-        if not isinstance(provider, sdk.TracerProvider):
+        if not isinstance(provider, sdk.TracerProvider) or _is_for_vendor(provider, setter):
             use(_chosen or _make_private(_make_processors))
         elif provider not in _joined:
             _joined.add(provider)
@@ -119,6 +127,22 @@ def _join_global() -> None:
                 sdk.TracerProvider.add_span_processor(provider, processor)
             if _chosen in (None, _private):
                 use(provider)
+
+
+def _is_for_vendor(provider: trace.TracerProvider, setter: FrameType | None = None) -> bool:
+    """Whether a library set it for its own telemetry. The context says which library set it, in any case."""
+    if not isinstance(provider, sdk.TracerProvider):
+        return False
+    if provider not in _is_vendors:
+        _is_vendors[provider] = True  # If we cannot tell, it gets nothing.
+        with contained("finding out who set the tracer provider"):
+            from agentlog.capture.export.ownership import owner_of
+
+            owner = owner_of(provider, setter)
+            _is_vendors[provider] = owner is not None and owner.is_vendor
+            if owner is not None:
+                launch.own_session().write(Notice(text=owner.notice()))
+    return _is_vendors[provider]
 
 
 def _make_private(make_processors: Processors) -> sdk.TracerProvider:

@@ -19,6 +19,7 @@ from opentelemetry.instrumentation.utils import suppress_instrumentation
 from opentelemetry.sdk.trace import ReadableSpan, SpanProcessor
 from opentelemetry.sdk.trace.export import SpanExporter, SpanExportResult
 
+from agentlog.capture.export.outgoing import safe_to_send
 from agentlog.faults import contained
 from agentlog.interrupts import atomic
 from agentlog.originals import os, threads_are_greenlets, time
@@ -68,7 +69,7 @@ class Sender(SpanProcessor):
             if len(self._queue) >= self._capacity:
                 self._report(self._cause("spans come faster than it takes them"))
                 return
-            self._queue.append(span)
+            self._queue.append(safe_to_send(span))
             self._start()
             if len(self._queue) >= self._batch:
                 self._ring()

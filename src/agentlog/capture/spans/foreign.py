@@ -6,20 +6,18 @@ import functools
 import weakref
 
 from opentelemetry.context import Context
-from opentelemetry.sdk.trace import Event, ReadableSpan, Span
-from opentelemetry.trace import Link
+from opentelemetry.sdk.trace import ReadableSpan, Span
 
 from agentlog import attributes as names
 from agentlog.capture import launch, otel_private, steps, switch
 from agentlog.capture.crashes.exception_processor import ExceptionSpanProcessor, is_own
 from agentlog.capture.models import tool_requests
-from agentlog.capture.spans import span_reader, span_values
+from agentlog.capture.spans import span_values
 from agentlog.capture.spans.foreign_steps import ForeignStep, source_of
 from agentlog.capture.spans.overlaps import Cover
 from agentlog.capture.spans.span_kinds import kind_of
 from agentlog.capture.tools import tool_reports
 from agentlog.faults import contained
-from agentlog.values import redact_text, settled
 
 # Model spans that are begun, blank, only once their call has returned: OpenLLMetry's for the Responses API.
 LATE_SPANS = ("openai.response",)
@@ -35,12 +33,12 @@ _sole_sources: set[str] = set()
 class ForeignSpanProcessor(ExceptionSpanProcessor):
     """Writes each span's start and end as they happen, and stands idle after `disable()`.
 
-    It `redacts` in the private provider only: what leaves through that leaves because of us.
+    Where it `exports`, which is in the private provider only, it also keeps tokens from being counted twice.
     """
 
-    def __init__(self, *, redacts: bool) -> None:
+    def __init__(self, *, exports: bool) -> None:
         super().__init__()
-        self._redacts = redacts
+        self._exports = exports
 
     def on_start(self, span: Span, parent_context: Context | None = None) -> None:
         if switch.on and not is_own(span):
@@ -57,22 +55,12 @@ class ForeignSpanProcessor(ExceptionSpanProcessor):
         if isinstance(step, ForeignStep) and not hasattr(span, _REPEATS_ON_SPAN):
             with contained("recording the end of a span"):
                 _end(span, step)
-        if self._redacts:
-            with contained("redacting a span"):
-                settled(lambda: _redact(span))
+        if self._exports:
+            with contained("removing repeated token counts"):
                 found = span.attributes or {}
                 if names.SAME_AS in found or _only_sums_usage(span):
                     usage = [key for key in found if key.startswith(names.USAGE_PREFIXES)]
                     otel_private.remove_attributes(span, usage)
-
-
-def _redact(span: Span) -> None:
-    named: list[Span | Event] = [span, *span.events]
-    holders: list[Span | Event | Link] = [*named, *span.links]
-    for holder in holders:
-        otel_private.replace_attributes(holder, span_reader.redacted(holder.attributes or {}))
-    for each in named:
-        otel_private.replace_name(each, redact_text(each.name))
 
 
 def journal_finished(span: ReadableSpan) -> None:
