@@ -46,6 +46,8 @@ def private_copy(name: str) -> Any:
 
 
 def _import(name: str, *args: Any, **kwargs: Any) -> Any:
+    if name == "io":
+        return _io
     return private_copy(name) if name in _COPIED else __import__(name, *args, **kwargs)
 
 

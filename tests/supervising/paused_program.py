@@ -86,6 +86,8 @@ def age_credentials_at_once(is_on):
 
 
 def looks_at_the_store(work):
+    from agentlog.originals import os
+
     seen, real = [], (os.access, os.stat)
     os.access, os.stat = (
         lambda path, *a, _f=f, **k: seen.append(str(path)) or _f(path, *a, **k) for f in real

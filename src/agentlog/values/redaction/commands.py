@@ -1,8 +1,8 @@
 """Secrets in command lines, as a list of words or as text."""
 
-import os
 import re
 
+from agentlog.originals import os
 from agentlog.values.redaction.appearance import compiled
 
 # A short flag means a password only to some programs.
