@@ -11,6 +11,7 @@ from agentlog.journal import store
 from benchmarks.contenders import OURS, PEERS
 from benchmarks.figures import print_table, ratio
 from benchmarks.processes import Finished, run_python
+from benchmarks.scale.full_store import HEADING, copy_run, full_store_rows
 
 ROUNDS = 3
 PEER_TURNS = 100
@@ -63,7 +64,7 @@ def many_sessions_rows(folder: Path, sessions: int) -> Iterator[list[object]]:
     program(folder / "one", "steps", 10, exit_code=1)
     homes = {count: folder / str(count) for count in (sessions, 10 * sessions)}
     for count, home in homes.items():
-        copy_launch(segments(folder / "one")[0], home / ".agentlog", count)
+        copy_run(store.launches(folder / "one/.agentlog")[0], home / ".agentlog", count)
     for command in (("sessions", "--json"), ("search", "status=error", "--json")):
         seconds: dict[int, list[float]] = {count: [] for count in homes}
         for _ in range(ROUNDS):
@@ -81,16 +82,6 @@ def many_sessions_rows(folder: Path, sessions: int) -> Iterator[list[object]]:
         ]
 
 
-def copy_launch(segment: Path, folder: Path, count: int) -> None:
-    """Each under an id of its own, since running so many programs would take an hour."""
-    recorded, old_id = segment.read_text(), store.root_id(segment.parent)
-    for number in range(count):
-        new_id = f"sess_{number:08x}"
-        launch = store.launch_folder(folder, new_id, segment.stat().st_mtime_ns + 1000 * number)
-        launch.mkdir(parents=True)
-        store.segment_path(launch, new_id, 1).write_text(recorded.replace(old_id, new_id))
-
-
 TABLES = {
     "turns": (
         300,
@@ -106,6 +97,7 @@ TABLES = {
         ),
     ),
     "sessions": (1000, many_sessions_rows, ("Command", "Sessions", "Time", "Ten times as many", "Ratio")),
+    "requests": (8000, full_store_rows, HEADING),
 }  # fmt: skip
 
 parser = argparse.ArgumentParser(description=__doc__ + " Giving any size leaves out the other tables.")

@@ -1,5 +1,6 @@
 """The programs whose records are measured. Run as `programs.py NAME ARGUMENTS`."""
 
+import contextlib
 import sys
 import time
 from collections import deque
@@ -54,6 +55,29 @@ def steps(count: str) -> None:
     stock = stock_of("the last kettle", 0)
     print(time.process_time(), flush=True)
     print(stock["count"] + 1)
+
+
+def server(requests: str, words: str, failing: str) -> None:
+    """Requests with one tool call each, of which one in `failing` fails. Prints CPU times in milliseconds."""
+    import agentlog
+
+    began = time.process_time()
+    agentlog.enable()
+    lookup = agentlog.tool("lookup")(lambda number: {"id": number, "text": "row " * int(words)})
+    start_up = time.process_time() - began
+    times: list[list[float]] = [[], []]
+    for number in range(1, int(requests) + 1):
+        fails = number % int(failing) == 0
+        # The whole process's time, so that a background thread's counts too.
+        began = time.process_time()
+        with contextlib.suppress(ValueError), agentlog.session("request", f"r{number}"):
+            lookup(number)
+            if fails:
+                raise ValueError(number)
+        times[fails].append(time.process_time() - began)
+    ordinary, failed = times
+    mean = sum(ordinary) / len(ordinary)
+    print(*(1000 * each for each in (start_up, ordinary[0], mean, max(ordinary), max(failed, default=0))))
 
 
 def decode(store: str) -> None:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import os
 import threading
-import time
-from pathlib import Path
+from collections.abc import Iterable
 
 from agentlog import faults, settings
 from agentlog.capture import launch
 from agentlog.faults import contained
-from agentlog.journal import reader, store
+from agentlog.journal import excerpt, gitignore, reader, store
+from agentlog.journal.os_errors import ignoring_os_errors, is_from_system
+from agentlog.journal.segments import Segment
 from agentlog.journal.writer import report_unwritable
+from agentlog.originals import os, time
+from agentlog.paths import Path
 from agentlog.ratelimit import Allowance
 from agentlog.views.debug_context.context import render_context
 
@@ -21,6 +23,9 @@ BURST_SECONDS = 0.25
 SHARE_OF_TIME = 0.02
 WAIT_SECONDS = 3
 MAX_DEBT_SECONDS = 30
+NOT_ENDED = "the run had not ended when this was written; `agentlog context` has the rest"
+
+_HEADING_BYTES = 200
 
 
 @functools.cache
@@ -29,44 +34,52 @@ def open_journal() -> None:
     launch.open_journal()
 
 
-def write_context(folder: Path, max_tokens: int, *, is_new: bool = False) -> Path | None:
-    """Writes this launch's context, unless it is a replay, has no journal, or a later one has the file."""
-    path = store.store_of(folder) / store.CONTEXT_FILE
+def write_context(
+    folder: Path,
+    max_tokens: int,
+    *,
+    is_new: bool = False,
+    moment: launch.Moment = "closed",
+    own: Iterable[Segment] = (),
+) -> Path | None:
+    """Writes this run's context, unless it is a replay, has no journal, or a later one has the file."""
+    path = Path(store.store_of(folder) / store.CONTEXT_FILE)
+    heading = b""
+    # Unless the program is ending, it waits for this or shares its time with it.
+    size = excerpt.USUAL if moment in ("crashed", "closed") else excerpt.BRIEF
     try:
-        if _is_replay(folder):
+        if (root := reader.quick_root_of(folder)) and root.replay_of:
             return None
-        heading = _heading(path)
+        heading = store.read_bytes(path, 0, _HEADING_BYTES).partition(b"\n")[0]
         if heading and b"sess_" not in heading:
             faults.notice(f"{path} is not agentlog's, so it is left alone; see agentlog context")
-        elif is_new or _is_latest(folder, heading):
-            store.write_whole(path, render_context(reader.read_excerpt(folder), max_tokens))
+            return None
+        if is_new or store.root_id(folder).encode() in heading or _is_latest(folder):
+            recording = reader.read_excerpt(folder, size, own)
+            if recording.session.alive and recording.session.closed is None:
+                # A kill or a full disk may leave this file as the last.
+                recording.notices.pop(reader.UNREAD, None)
+                unended = f"{NOT_ENDED}; older steps were not read" if recording.unread else NOT_ENDED
+                recording.notices = {unended: 1} | recording.notices
+            if is_new or not heading:
+                gitignore.hide_files(path.parent, [store.CONTEXT_FILE])
+            store.write_whole(path, render_context(recording, max_tokens, is_quick=moment == "failed"))
             return path
     except reader.JournalError:
         pass  # The writer has already said why there is no journal.
     except OSError as error:
+        if not is_from_system(error):
+            raise
         report_unwritable(path.parent, error)
+    if is_new and heading:
+        with ignoring_os_errors:
+            path.unlink()  # An earlier run's context would pass for this one's.
     return None
 
 
-def _heading(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.readline()
-    except FileNotFoundError:
-        return b""
-
-
-def _is_latest(folder: Path, heading: bytes) -> bool:
-    # Listing a large store is slow, so first see whether the file is already this launch's.
-    if store.root_id(folder).encode() in heading:
-        return True
-    runs = (each for each in store.launches(store.store_of(folder)) if not _is_replay(each))
-    return next(runs, None) == folder
-
-
-def _is_replay(folder: Path) -> bool:
-    info = reader.read_header(store.segment_path(folder, store.root_id(folder), 1))
-    return info is not None and info.replay_of is not None
+def _is_latest(folder: Path) -> bool:
+    latest = store.latest(store.store_of(folder))
+    return latest is None or latest.name <= folder.name
 
 
 class _Refresher:
@@ -91,7 +104,7 @@ class _Refresher:
             with contextlib.suppress(RuntimeError):
                 timer.start()
         else:
-            self._write(is_new=moment == "opened")
+            self._write(moment)
 
     def _end_timer(self) -> None:
         """Python warns of a fork while a thread runs."""
@@ -105,9 +118,9 @@ class _Refresher:
 
     def _write_late(self) -> None:
         with contained("writing the context file"):
-            self._write()
+            self._write("failed")
 
-    def _write(self, *, is_new: bool = False) -> None:
+    def _write(self, moment: launch.Moment) -> None:
         # The holder may be waiting for the journal, which a signal handler in this thread can hold.
         lock = self._lock
         is_locked = lock.acquire(timeout=WAIT_SECONDS)
@@ -117,7 +130,10 @@ class _Refresher:
                 timer.cancel()
             began = time.monotonic()
             assert launch.journal is not None
-            write_context(launch.journal.launch, settings.current().max_tokens, is_new=is_new)
+            folder, own = launch.journal.launch, launch.journal.own_segments()
+            write_context(
+                folder, settings.current().max_tokens, is_new=moment == "opened", moment=moment, own=own
+            )
             self._time.spend(time.monotonic() - began)
         finally:
             if is_locked:

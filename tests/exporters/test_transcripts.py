@@ -8,7 +8,7 @@ KEY = "sk-proj-" + "Qz7" * 16
 
 
 def files_in(folder):
-    return {path.name: path.read_text() for path in sorted(folder.iterdir())}
+    return {path.name: path.read_text() for path in sorted(folder.glob("[!.]*"))}
 
 
 def test_by_hand_it_works_while_off_without_the_sdk(project):

@@ -1,12 +1,14 @@
 """Each folder in formats/ is a store as that format's release wrote it. They are never rewritten."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
 from agentlog.journal import catalog
 from agentlog.journal.records import FORMAT
+from agentlog.replay.forking.recording import add_note
 from agentlog.values import restore
 from agentlog.views.debug_context.context import render_context
 
@@ -32,3 +34,17 @@ def test_a_store_of_every_released_format_opens_whole(number):
     assert crash.failure.error.frames[0].values['row["limit"]'].data == "250"
     error = next(json.loads(line) for line in render_context(recording, 500).splitlines() if line[:1] == "{")
     assert error["origin"][0]["step"] == tool.number
+
+
+def test_a_run_of_format_1_takes_a_note_and_is_listed_beside_a_new_one(project):
+    shutil.copytree(Path(__file__).parent / "formats/1", project.store)
+    for session in ("sess_8dd8da03", "auditor"):
+        add_note(project.store, session, f"about {session}")
+    project.launch("import agentlog\nagentlog.tool(abs)(1)")
+    rows = [json.loads(line) for line in project.agentlog("sessions", "--json").stdout.splitlines()]
+    assert sorted((row["steps"], row["status"], row["notes"]) for row in rows) == [
+        (1, "ok", []),
+        (1, "ok", ["about auditor"]),
+        (5, "error", ["about sess_8dd8da03"]),
+    ]
+    assert catalog.load(project.store, "sess_638b").steps[0].name == "checked"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agentlog.journal import reader, store
+from agentlog.journal import reader, segments, store
 from agentlog.views.debug_context.context import render_context
 from tests.programs import Project
 
@@ -54,8 +54,8 @@ def test_no_step_that_returned_is_lost_in_200_kills(project):
     assert len({mark.partition(".")[0] for mark in returned}) > 190
     assert returned <= {step.result.data.strip() for step in recording.steps if step.status == "ok"}
     assert {step.status for step in recording.steps} == {"ok", "incomplete"}
-    for segments in store.segments(store.launches(project.store)[0]).values():
-        assert all(reader.read_header(each) or not each.stat().st_size for each in segments)
+    for each in segments.of(store.launches(project.store)[0]):
+        assert each.read().startswith(segments.HEADER) or not each.size()
 
 
 @pytest.fixture(scope="module")
@@ -71,8 +71,7 @@ def segment(tmp_path_factory):
         """,
         exits=1,
     )
-    (segments,) = store.segments(store.launches(project.store)[0]).values()
-    return segments[0]
+    return segments.of(store.launches(project.store)[0])[-1].path
 
 
 DAMAGE = st.tuples(
@@ -85,7 +84,7 @@ DAMAGE = st.tuples(
 @settings(max_examples=150)
 @given(damages=st.lists(DAMAGE, min_size=1, max_size=4))
 def test_damage_costs_only_the_lines_that_it_touches(segment, damages):
-    header, body = segment.read_bytes().split(b"\n", 1)
+    header, session, body = segment.read_bytes().split(b"\n", 2)
     lines = body.splitlines()
     for place, lost, put in damages:
         at = len(body) * place // 997
@@ -93,7 +92,7 @@ def test_damage_costs_only_the_lines_that_it_touches(segment, damages):
     with tempfile.TemporaryDirectory() as folder:
         launch = Path(folder, segment.parent.name)
         launch.mkdir()
-        (launch / segment.name).write_bytes(header + b"\n" + body)
+        (launch / segment.name).write_bytes(b"\n".join((header, session, body)))
         recording = reader.read(launch)
     intact = [json.loads(line) for line in set(lines) & set(body.split(b"\n"))]
     assert {each["span"] for each in intact if each["r"] == "end"} <= {

@@ -1,13 +1,14 @@
+import json
+
 import pytest
 
-from agentlog.journal import reader, store
+from agentlog.journal import catalog, reader, segments, store
 
 THREE_STEPS = "import agentlog\nfor n in range(3):\n    agentlog.tool(abs)(n)\n"
 
 
 def segment_of(project):
-    (segments,) = store.segments(store.launches(project.store)[0]).values()
-    return segments[0]
+    return segments.of(store.launches(project.store)[0])[-1].path
 
 
 def test_a_torn_line_is_skipped_and_reported(project):
@@ -27,7 +28,7 @@ def test_repeated_records_count_once(project):
 
 def test_a_newer_format_is_refused_by_name(project):
     project.launch(THREE_STEPS)
-    segment_of(project).write_bytes(segment_of(project).read_bytes().replace(b'"format":1', b'"format":9'))
+    segment_of(project).write_bytes(segment_of(project).read_bytes().replace(b'"format":2', b'"format":9'))
     with pytest.raises(reader.JournalError, match="journal format 9; upgrade agentlog"):
         reader.read(store.launches(project.store)[0])
 
@@ -47,8 +48,7 @@ def test_a_long_session_is_read_across_its_segments(project):
     project.launch(
         "import agentlog\nstep = agentlog.tool(abs)\nfor n in range(600): step(n)", AGENTLOG_MAX_MB="1"
     )
-    (segments,) = store.segments(store.launches(project.store)[0]).values()
-    assert len(segments) > 1
+    assert len(segments.of(store.launches(project.store)[0])) > 2
     assert [step.result.data for step in project.steps] == list(range(600))
 
 
@@ -65,3 +65,47 @@ def test_a_program_that_closes_our_descriptor_gets_none_of_our_records(project):
     )
     assert {path.read_text() for path in project.folder.glob("mine*")} == {""}
     assert [step.result.data for step in project.steps] == [1, 2]
+
+
+def test_a_deleted_store_is_not_blamed_on_the_cap(project):
+    project.launch(
+        """
+        import shutil, agentlog
+        agentlog.tool(abs)(1)
+        shutil.rmtree(".agentlog")
+        agentlog.tool(abs)(2)
+        """
+    )
+    assert [step.result.data for step in project.steps] == [2]
+    assert reader.DELETED in project.context
+    assert "AGENTLOG_MAX_MB" not in project.context
+
+
+def test_one_session_of_many_is_found_and_read_with_its_own_messages_and_children(project):
+    project.launch(
+        """
+        import agentlog
+        rules = {"role": "system", "content": "Be brief. " * 30}
+        for n in range(300):
+            with agentlog.session("request", f'Zürich "{n}"'):
+                with agentlog.llm_call("model", [rules, {"role": "user", "content": f"question {n}"}]) as call:
+                    call["response"] = "an answer"
+                with agentlog.session("helper", "sub"):
+                    agentlog.tool(abs)(-n)
+        """,
+        AGENTLOG_MAX_MB=4,
+    )
+    recording = catalog.load(project.store, 'Zürich "250"')
+    call, tool = recording.steps
+    assert [log.info.agent for log in recording.sessions.values()] == ["request", "helper"]
+    assert (tool.result.data, recording.notices) == (250, {})
+    body = call.request_body().decode()
+    assert "Be brief." in body
+    assert "question 250" in body
+    files = segments.of(store.launches(project.store)[0])
+    assert b"".join(each.read() for each in files).count(b"Be brief. " * 30) < len(files) < 12
+
+    rows = [
+        json.loads(line) for line in project.agentlog("sessions", "--json", "--limit=3").stdout.splitlines()
+    ]
+    assert [(row["task"], row["steps"]) for row in rows] == [(None, 600), ('Zürich "299"', 2), ("sub", 1)]

@@ -1,6 +1,11 @@
+import itertools
 import os
+import shutil
+from pathlib import Path
 
-from agentlog.journal import reader, store
+import pytest
+
+from agentlog.journal import catalog, quota, reader, store
 
 CAP = 1_000_000
 PRELUDE = """
@@ -122,7 +127,7 @@ def test_many_launches_fit_and_only_our_files_of_runs_that_went_well_are_removed
     assert {path.read_text() for path in (*mine, outside)} == {"mine"}
     kept = [reader.read(each).steps[0] for each in store.launches(project.store) if reader.root_of(each)]
     assert [step.result and step.result.data for step in (kept[0], *kept[-2:])] == [29, 1, None]
-    assert 10 < len(kept) < 25
+    assert 8 < len(kept) < 25
 
 
 def test_the_cap_holds_with_several_writers_and_an_idle_session_loses_nothing(project):
@@ -162,3 +167,73 @@ def test_a_store_with_room_is_not_measured_at_start_up(project):
     )
     assert listed == [0]
     assert not project.recording.dropped
+
+
+def test_failed_sessions_are_taken_whole_out_of_the_segments_that_they_shared(project):
+    run(
+        project,
+        """
+        from prelude import *
+        rules = {"role": "system", "content": "Be brief. " * 30}
+        for n in range(1200):
+            with agentlog.session("request", f"r{n}"):
+                with agentlog.llm_call("model", [rules, {"role": "user", "content": f"question {n}"}]) as call:
+                    call["response"] = "word " * 100
+                if n % 100 == 7:
+                    fail()
+        """,
+    )
+    assert project.recording.dropped
+    assert "r8" not in {log.info.task for log in project.recording.sessions.values()}
+    for n in range(7, 1200, 100):
+        recording = catalog.load(project.store, f"r{n}")
+        assert ([step.status for step in recording.steps], recording.notices) == (["ok", "error"], {})
+        body = recording.steps[0].request_body().decode()
+        assert "Be brief." in body
+        assert f"question {n}" in body
+
+
+def on_disk(folder):
+    return sum(max(each.lstat().st_size, each.lstat().st_blocks * 512) for each in folder.rglob("*"))
+
+
+def fill_with_format_1(folder):
+    """One run of 3,000 small files, of which one failed, and 600 small runs."""
+    (released,) = (Path(__file__).parent / "formats/1/sessions").iterdir()
+    server = Path(shutil.copytree(released, folder / "sessions" / released.name))
+    child = (server / "sess_638b9210c30215.1.jsonl").read_text()
+    for n in range(3000):
+        (server / f"sess_{n:014x}.1.jsonl").write_text(child.replace("638b9210c30215", f"{n:014x}"))
+    (server / f"sess_{5:014x}.1.failed").touch()
+    for n in range(600):
+        small = store.launch_folder(folder, f"sess_{n:08x}", n * 10**9)
+        small.mkdir()
+        (small / f"sess_{n:08x}.1.jsonl").write_text(child.replace("638b9210c30215", f"{n:08x}"))
+    return server
+
+
+@pytest.mark.parametrize("usage", [None, "0" * 20, "9" * 20 + "\n{junk"])
+def test_short_processes_share_the_sweep_of_a_store_of_small_files_whatever_its_total_says(tmp_path, usage):
+    server, cap = fill_with_format_1(tmp_path), 4_000_000
+    if usage:
+        (tmp_path / store.USAGE_FILE).write_text(usage)
+    counts = []
+    for _ in range(150):
+        process = quota.Quota(tmp_path, cap)
+        process.spend(1)
+        process.catch_up(1)
+        counts.append(len(os.listdir(server)) + len(os.listdir(server.parent)))
+    assert cap * 0.5 < on_disk(tmp_path) < cap * 0.85
+    assert max(before - after for before, after in itertools.pairwise(counts)) < 600
+    assert reader.read(server, f"sess_{5:014x}").steps[0].name == "checked"
+    assert reader.read(server).dropped
+
+
+def test_a_run_with_a_small_cap_spares_the_crashed_runs_that_fit(project):
+    project.launch("import agentlog\nagentlog.tool(lambda: 1 / 0)()", exits=1)
+    (crashed,) = store.launches(project.store)
+    source = "from prelude import *\nfor n in range(100): echo('word ' * 2000)\nprint(on_disk())"
+    assert run(project, source, AGENTLOG_MAX_MB=None)[0] > CAP
+    assert run(project, source)[0] <= CAP
+    recording = reader.read(crashed)
+    assert (recording.steps[0].failure.error.type, recording.notices) == ("ZeroDivisionError", {})

@@ -16,6 +16,7 @@ from typing import Any
 
 from agentlog import faults
 from agentlog.interrupts import atomic
+from agentlog.journal import gitignore
 from agentlog.journal.store import open_private
 from agentlog.originals import open, os
 from agentlog.paths import Path
@@ -25,6 +26,7 @@ from agentlog_exporters.transcripts.feed import readable
 from agentlog_exporters.transcripts.protocol import fed_turn
 
 FILE_NAME = re.compile(r"(\d{3,})_(?:prompt|response|tool_\d{2,}_.*)\.txt")
+FILE_PATTERNS = [f"[0-9][0-9][0-9]*_{end}.txt" for end in ("prompt", "response", "tool_[0-9][0-9]*_*")]
 MAX_NAME_BYTES = 80
 REMEMBERED = 4096
 
@@ -65,6 +67,7 @@ class FileTracer:
         with self._writing():
             self._folder = self.output_dir.absolute()
             self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            gitignore.hide_files(self._folder, FILE_PATTERNS)
             found = filter(None, map(FILE_NAME.fullmatch, os.listdir(self._folder)))
             self._last_number = max((int(match[1]) for match in found), default=0)
 

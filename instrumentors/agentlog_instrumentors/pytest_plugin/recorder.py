@@ -18,7 +18,7 @@ from agentlog.journal.records import Fact
 from agentlog.terminal import one_line
 from agentlog.values import learn_from, redact_text
 from agentlog_instrumentors.pytest_plugin import failures
-from agentlog_instrumentors.pytest_plugin.contexts import Contexts
+from agentlog_instrumentors.pytest_plugin.contexts import context_of
 from agentlog_instrumentors.pytest_plugin.operands import Comparison
 
 SECTION = "agentlog context"
@@ -29,7 +29,6 @@ Report = pytest.TestReport | pytest.CollectReport
 class Recorder:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
-        self._contexts = Contexts()
         self._running: OpenSession | None = None
         self._has_failed = False
         self._shared: dict[object, OpenSession] = {}
@@ -126,7 +125,7 @@ class Recorder:
             error = call.excinfo.value if call and call.excinfo else None
             failures.record(report, error, test, self._comparison)
             budget = self._config.option.agentlog_max_tokens
-            if budget and (text := self._contexts.render(test, self._shared.values(), budget)):
+            if budget and (text := context_of(test, self._shared.values(), budget)):
                 self._attach(report, text.rstrip("\n"))
 
     def _attach(self, report: Report, text: str) -> None:

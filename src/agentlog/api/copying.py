@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import functools
+
 from agentlog import faults
 from agentlog.capture import listeners, switch
+from agentlog.journal import gitignore
 from agentlog.journal.recording import Step
 from agentlog.journal.store import open_private
 from agentlog.originals import open, os
+from agentlog.paths import Path
 from agentlog.views.brevity import compact
 from agentlog.views.fields import export_row
 
@@ -33,6 +37,12 @@ def close_file() -> None:
     listeners.registered.pop(_copy, None)
 
 
+@functools.lru_cache(1)
+def _hide_from_git(path: str) -> None:
+    folder, name = os.path.split(path)
+    gitignore.hide_in_checkout(Path(folder), [gitignore.literal(name)])
+
+
 def _copy(step: Step) -> None:
     _append(f"{compact(export_row(step, priced=False))}\n".encode())
 
@@ -46,5 +56,6 @@ def _append(line: bytes) -> None:
         with open(descriptor, "ab") as file:
             os.set_blocking(descriptor, True)
             file.write(line)
+        _hide_from_git(path)
     except (OSError, ValueError) as error:
         faults.notice(f"cannot copy steps to {path}: {getattr(error, 'strerror', error)}", about=path)

@@ -79,8 +79,9 @@ def _recording(*, outermost: bool = False) -> Recording | None:
         session = session.outer
     if launch.journal is None or session.writer is None:
         return None
-    session.writer.begin()
+    if not session.has_written:
+        session.writer.begin()
     try:
-        return reader.read(launch.journal.launch, session.info.id)
+        return reader.read(launch.journal.launch, session.info.id, session.writer.segments())
     except (reader.JournalError, OSError):
         return None  # The writer has already said why there is no journal.

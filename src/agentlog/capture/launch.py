@@ -16,7 +16,7 @@ from agentlog.capture.crashes import stacks
 from agentlog.capture.switch import PARENT_VARIABLE
 from agentlog.faults import contained
 from agentlog.journal import reader, store
-from agentlog.journal.records import Closed, Fact, Notice, Record, Session
+from agentlog.journal.records import Closed, Fact, Notice, Session, SessionRecord
 from agentlog.journal.writer import Journal, SessionWriter
 from agentlog.locking import step_lock
 from agentlog.originals import os, time_ns
@@ -61,14 +61,13 @@ class OpenSession:
     def has_written(self) -> bool:
         return self._writer is not None and self._writer.has_written
 
-    def write(self, record: Record) -> None:
+    def write(self, record: SessionRecord) -> None:
         if writer := self._writer or self.writer:
             writer.write(record)
 
     def close(self) -> None:
         if not self.is_closed and self._writer is not None:
             self._writer.write(Closed(at=time_ns()))
-            self._writer.release()
         self.is_closed = True
 
 
@@ -163,13 +162,14 @@ def close() -> None:
             task()
     with contextlib.suppress(OSError):
         stacks.discard(journal)
-    if not journal.open_writers and not session.info.root:
+    if not journal.has_written and not session.info.root:
         return
     with contained("closing the session"), contextlib.suppress(OSError):
         for text, count in list(faults.counts.items()):
             _journal_notice(text, count)
         session.close()
         journal.presence.leave()
+        journal.quota.catch_up()
     announce("closed")
 
 
@@ -187,9 +187,8 @@ def restart_after_fork(parent: str, parent_span: str | None) -> None:
 
 def _last_runs_commit() -> str | None:
     with contextlib.suppress(OSError, reader.JournalError):
-        for earlier in store.launches(settings.current().store)[:3]:
-            if info := reader.root_of(earlier):
-                return info.git.commit if info.git else None
+        if (earlier := store.latest(settings.current().store)) and (info := reader.quick_root_of(earlier)):
+            return info.git.commit if info.git else None
     return None
 
 

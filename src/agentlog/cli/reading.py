@@ -14,7 +14,9 @@ from agentlog.cli.printing import print_json, print_rows, print_table, print_tex
 from agentlog.journal import catalog, reader
 from agentlog.journal.recording import Recording, Step
 from agentlog.views.debug_context.context import render_context
-from agentlog.views.listing import Row, session_rows, step_row
+from agentlog.views.listing import Row, newest_rows, session_rows, step_row
+
+COUNTS = ("steps", "errors", "tokens")
 
 
 @click.command()
@@ -45,7 +47,11 @@ def context(session: str, max_tokens: int | None, as_json: bool) -> None:
 
 
 @click.command()
-@click.option("--limit", type=click.IntRange(min=1), help="List only this many of the newest runs.")
+@click.option(
+    "--limit",
+    type=click.IntRange(min=1),
+    help="List at most this many: the newest runs, then their newest children.",
+)
 @json_option
 def sessions(limit: int | None, as_json: bool) -> None:
     """List sessions.
@@ -57,8 +63,11 @@ def sessions(limit: int | None, as_json: bool) -> None:
       agentlog sessions --limit 5
     """
     folder = settings.current().store
-    found = catalog.recordings(folder, lambda launches: with_progress(launches[:limit], "Reading"))
-    rows = [row for recording in found for row in session_rows(recording)]
+    if limit:
+        rows = newest_rows(catalog.newest(folder, limit), limit)
+    else:
+        found = catalog.recordings(folder, lambda launches: with_progress(launches, "Reading"))
+        rows = [row for recording in found for row in session_rows(recording)]
     if as_json:
         print_rows(rows)
     elif rows:
@@ -118,6 +127,7 @@ def _session_cells(row: Row) -> Row:
         "started": f"{datetime.fromisoformat(row['started']).astimezone():%Y-%m-%d %H:%M:%S}",
         "what": forked or ": ".join(filter(None, (row["agent"], row["task"]))) or row["command"],
         "notes": "; ".join(row["notes"]) or None,
+        **{key: f"{row[key]}+" for key in COUNTS if row.get("partial") and row[key] is not None},
     }
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from agentlog.dashboard.replies import Refusal
-from agentlog.journal import catalog, liveness, reader, store
+from agentlog.journal import catalog, liveness, reader, segments, store
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, Step
 from agentlog.views.listing import Row, session_rows
@@ -101,6 +101,6 @@ class Shelf:
 
 
 def _version(launch: Path) -> int:
-    sizes = frozenset((name, status.st_size) for _, _, name, status in store.each_segment(launch))
+    sizes = frozenset((segment.name, segment.size()) for segment in segments.of(launch))
     living = frozenset(lock.name for lock in launch.glob("*.lock") if liveness.is_held(lock))
     return hash((sizes, living))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import islice
+import itertools
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
@@ -12,14 +12,17 @@ from msgspec import Raw, structs
 from agentlog.importing.assembly import Assembled
 from agentlog.importing.evidence import Arrival, Evidence, Reading
 from agentlog.importing.grouping import Family
-from agentlog.journal import reader, store
+from agentlog.journal import reader, segments, store
 from agentlog.journal.parts import PartTable
-from agentlog.journal.records import FORMAT, Fact, Header, Notice, Record, Request, Start
+from agentlog.journal.records import Fact, Notice, Opened, Record, Request, SessionRecord, Start
+from agentlog.journal.segments import Segment
+from agentlog.journal.writer import SEGMENT_BYTES
 from agentlog.wire.formats import GEN_AI
 
 EVIDENCE = "evidence"
-"""The fact that follows the root's header: what a later import needs, and the steps do not say."""
+"""The fact that follows the root in the root file: what a later import needs, and the steps do not say."""
 
+_PROCESS = "0-000000"
 _encode_lines = msgspec.json.Encoder().encode_lines
 _split_object = msgspec.json.Decoder(dict[str, Raw]).decode
 
@@ -28,16 +31,44 @@ class _EvidenceFact(msgspec.Struct):
     value: Evidence
 
 
-def segment(session: Assembled, facts: list[Fact]) -> bytes:
-    """The whole session in one segment, so that the store's sweep takes all of it or none."""
-    records: list[Record] = [Header(format=FORMAT, session=session.info), *facts]
-    records += [Notice(text=text) for text in session.notices]
-    records += _step_records(session)
-    return _encode_lines([*records, *filter(None, [session.closed])])
+def files(
+    launch: Path, family: Family, sessions: list[Assembled], facts: dict[str, list[Fact]]
+) -> Iterator[tuple[Path, bytes]]:
+    """No session spans two segments, so that the store's sweep takes all of one or none."""
+    root = next(session for session in sessions if session.info.root)
+    opening = [Opened(info=root.info), _evidence_fact(family, sessions)]
+    yield launch / store.ROOT_FILE, segments.HEADER + _encoded(root, opening)
+    writer, waiting = segments.writer_name(0, _PROCESS), sessions[::-1]
+    for number in itertools.count(1):
+        data, failed, table = bytearray(segments.HEADER), b"", PartTable()
+        while waiting and len(data) < SEGMENT_BYTES:
+            session = waiting.pop()
+            records: list[Record] = [Opened(info=session.info), *facts.get(session.info.id, ())]
+            records += [Notice(text=text) for text in session.notices]
+            data += _encoded(
+                session, [*records, *_step_records(session, table), *filter(None, [session.closed])]
+            )
+            if any(reading.failure for _, reading in session.steps):
+                failed += segments.failure_line(session.info.id)
+                if session is root:
+                    yield launch / store.ROOT_FAILED_FILE, b""
+        segment = Segment(True, writer, number, launch)
+        yield segment.path, bytes(data)
+        if failed:
+            yield segment.beside(segments.FAILED), failed
+        if not waiting:
+            return
 
 
-def _step_records(session: Assembled) -> Iterator[Record]:
-    table, written = PartTable(), set()
+def _encoded(session: Assembled, records: Iterable[Record]) -> bytes:
+    name = session.info.id
+    return _encode_lines(
+        [structs.replace(each, s=name) if isinstance(each, SessionRecord) else each for each in records]
+    )
+
+
+def _step_records(session: Assembled, table: PartTable) -> Iterator[Record]:
+    written = set()
     for arrival, reading in session.steps:
         end = reading.end
         yield Start(**{name: getattr(end, name) for name in Start.__struct_fields__})
@@ -52,7 +83,7 @@ def _step_records(session: Assembled) -> Iterator[Record]:
             yield structs.replace(end, args=None, fields=None)
 
 
-def evidence_fact(family: Family, sessions: list[Assembled]) -> Fact:
+def _evidence_fact(family: Family, sessions: list[Assembled]) -> Fact:
     ids = {each.info.imported: each.info.id for each in sessions}
     steps = (step for session in sessions for step in session.steps)
     in_steps = {arrival.key for arrival, reading in steps if _is_whole_in(reading, arrival)}
@@ -72,10 +103,11 @@ def _is_whole_in(step: Reading, arrival: Arrival) -> bool:
 
 def stored_outline(launch: Path) -> Evidence:
     """Without what the steps hold. Empty if it cannot be read."""
+    opening = segments.opening(launch)
+    third_line = b"".join(opening.read().split(b"\n", 3)[2:3]) if opening else b""
     try:
-        with store.segment_path(launch, store.root_id(launch), 1).open("rb") as file:
-            return msgspec.json.decode(b"".join(islice(file, 1, 2)), type=_EvidenceFact).value
-    except (FileNotFoundError, *reader.UNDECODABLE):
+        return msgspec.json.decode(third_line, type=_EvidenceFact).value
+    except reader.UNDECODABLE:
         return Evidence()
 
 

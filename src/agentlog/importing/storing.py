@@ -22,6 +22,7 @@ from agentlog.journal.records import Fact
 
 ASIDE = ".importing"
 MAX_SHARE_OF_STORE = 0.5
+MAX_SWEEP_TURNS = 10_000
 
 
 @dataclass(slots=True)
@@ -68,7 +69,9 @@ def add_evidence(evidence: Evidence, folder: Path, max_bytes: int) -> list[Impor
         for launch in earlier.launches.keys() - {each.launch for each in found}:
             launch.rename(aside / launch.name)
     if size:
-        Quota(folder, max_bytes).spend(size)
+        quota = Quota(folder, max_bytes)
+        quota.spend(size)
+        quota.catch_up(MAX_SWEEP_TURNS)
     return found
 
 
@@ -116,7 +119,9 @@ def _plan(evidence: Evidence, earlier: _Earlier, folder: Path) -> Iterator[Impor
             continue
         launch = store.launch_folder(folder, ids[family.root], now + place * 1000)
         new_spans = sum(each.key not in known for each in family.spans)
-        yield Imported(launch, sessions, new_spans, dict(_files(launch, family, sessions, earlier.facts)))
+        yield Imported(
+            launch, sessions, new_spans, dict(segments.files(launch, family, sessions, earlier.facts))
+        )
 
 
 def _free_id(key: str, taken: set[str]) -> str:
@@ -134,14 +139,3 @@ def _is_unchanged(family: Family, stored: Evidence) -> bool:
     return worths(family) == worths(stored) and family.sessions == {
         each.key: each for each in stored.sessions
     }
-
-
-def _files(
-    launch: Path, family: Family, sessions: list[Assembled], facts: dict[str, list[Fact]]
-) -> Iterator[tuple[Path, bytes]]:
-    for session in sessions:
-        path = store.segment_path(launch, session.info.id, 1)
-        opening = [segments.evidence_fact(family, sessions)] if session.info.root else []
-        yield path, segments.segment(session, [*opening, *facts.get(session.info.id, ())])
-        if any(reading.failure for _, reading in session.steps):
-            yield store.failure_mark(path), b""

@@ -5,16 +5,20 @@ from __future__ import annotations
 import difflib
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 
-from agentlog.journal import reader
+import msgspec
+
+from agentlog.journal import excerpt, reader, segments
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Session
-from agentlog.journal.store import failed_segments, launches, root_id
+from agentlog.journal.store import launches, root_id
 from agentlog.journal.suites import is_test_named
 
 LATEST = "latest"
+MAX_SESSIONS_FOR_A_HINT = 5_000
 _LATEST = re.compile(r"latest(?:~(\d{0,9}))?", re.IGNORECASE)
 _STEP = re.compile(r"(?:(.+):)?\s*(-?\d{1,18})")
 _HINT = "(agentlog sessions lists them)"
@@ -23,10 +27,16 @@ Entry = tuple[Path, Session]
 """A session, and the launch folder that holds it."""
 
 
-def entries(store: Path) -> Iterator[Entry]:
+def entries(store: Path, mentioning: str = "") -> Iterator[Entry]:
     """Newest launch first, and within it the newest session first."""
     for launch in launches(store):
-        yield from ((launch, info) for info in reversed(reader.sessions_in(launch).values()))
+        yield from ((launch, info) for info in reversed(reader.sessions_in(launch, mentioning).values()))
+
+
+def newest(store: Path, count: int) -> Iterator[Recording]:
+    """The newest runs; of a large one, only an excerpt."""
+    readable = islice(filter(reader.root_of, launches(store)), count)
+    return (reader.read_bounded(launch, root_id(launch), excerpt.USUAL) for launch in readable)
 
 
 def recordings(store: Path, progress: Callable[[list[Path]], Iterable[Path]] = iter) -> Iterator[Recording]:
@@ -56,13 +66,14 @@ def find(store: Path, name: str) -> Entry:
     for launch in folders:
         if root_id(launch) == name and (info := reader.root_of(launch)):
             return launch, info
-    known = list(entries(store))
-    for launch, info in known:
+    known = []
+    for launch, info in entries(store, _as_stored(name)):
         if name and name in (info.id, info.agent, info.task):
             return launch, info
+        known.append((launch, info))
     if tests := [entry for entry in known if is_test_named(entry[1], name)]:
         # Of one run's parameters, the one that failed is the one meant.
-        failed = {session_id for session_id, _ in failed_segments(tests[0][0])}
+        failed = segments.failed_sessions(tests[0][0])
         return next((entry for entry in tests if entry[1].id in failed), tests[0])
     by_prefix = [entry for entry in known if name and entry[1].id.startswith((name, f"sess_{name}"))]
     if len(by_prefix) == 1:
@@ -70,6 +81,7 @@ def find(store: Path, name: str) -> Entry:
     if by_prefix:
         some = ", ".join(info.id for _, info in by_prefix[:3])
         raise JournalError(f'"{name}" starts {len(by_prefix)} sessions, such as {some}; give more of the id')
+    known = list(islice(entries(store), MAX_SESSIONS_FOR_A_HINT))
     labels = {label for _, info in known for label in (info.id, info.agent, info.task) if label}
     labels |= {info.task.rpartition("::")[2] for _, info in known if info.is_test and info.task}
     raise JournalError(f'no session "{name}" in {_shown(store)}{nearest(name, {*labels, LATEST})} {_HINT}')
@@ -89,6 +101,12 @@ def find_step(recording: Recording, label: str) -> Step:
 def nearest(name: str, known: set[str]) -> str:
     close = difflib.get_close_matches(name, sorted(known), n=1)
     return f'; did you mean "{close[0]}"?' if close else ""
+
+
+def _as_stored(name: str) -> str:
+    """A text that the record of every session that `name` can mean is sure to have."""
+    storable = name.removeprefix("./").encode(errors="replace").decode()
+    return msgspec.json.encode(storable).decode()[1:-1]
 
 
 def _child(recording: Recording, name: str) -> SessionLog:

@@ -1,112 +1,176 @@
-"""Chooses a bounded part of a launch to read: its newest records, and the failures before them."""
+"""Chooses a bounded part of a run to read: its newest records, and the failures before them."""
 
 from __future__ import annotations
 
-import heapq
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from agentlog.journal import store
+from agentlog.journal import lines, segments, store
+from agentlog.journal.lines import CLOSED, END, FAILURE, OPENED, PART, START, session_of, text_of
+from agentlog.journal.segments import Segment
 
-NEWEST_BYTES = 4_000_000
-SKIMMED_BYTES = 64_000_000
-FAILURE_BYTES = 4_000_000
-REPEAT_BYTES = 12_000_000
-MAX_SEGMENTS = 2_000
 LINES_BEFORE_FAILURE = 40
+MAX_STARTS_SOUGHT = 20
 
-_ALWAYS = (b'{"r":"part"', b'{"r":"fact"', b'{"r":"notice"', b'{"r":"closed"')
-_START, _END, _FAILURE = b'{"r":"start"', b'{"r":"end"', b'{"r":"failure"'
+_SPAN = b'"span":"'
+_OF_THE_SESSION = (b'{"r":"fact"', b'{"r":"notice"', b'{"r":"outcome"')
+
+
+class Size(NamedTuple):
+    newest: int
+    """Bytes that are read whole."""
+    skimmed: int
+    """Older bytes that are searched for failures."""
+    failures: int
+    repeats: int
+    parts: int
+    """Older messages that the requests in it need."""
+    segments: int
+    loaded: int | None = None
+    """Of a segment. With this limit, nothing is done that takes longer in a larger run."""
+
+
+BRIEF = Size(30_000, 100_000, 40_000, 10_000, 60_000, 8, loaded=2_000_000)
+"""For a program that goes on running."""
+USUAL = Size(4_000_000, 64_000_000, 4_000_000, 12_000_000, 32_000_000, 2_000)
+LARGE = USUAL._replace(newest=100_000_000, skimmed=1_600_000_000)
 
 
 class Excerpt:
-    def __init__(self, launch: Path, scale: int = 1) -> None:
-        """`scale` multiplies how much is read whole, and how much is skimmed."""
-        self.scale = scale
-        self.is_partial = False
-        self._failure_room, self._repeat_room = FAILURE_BYTES, REPEAT_BYTES
-        self._whole_from: dict[Path, int] = {}
-        """The segments to read, each with the offset before which it is only skimmed."""
-        self._with_parts: set[Path] = set()
+    def __init__(self, launch: Path, size: Size, own: Iterable[Segment] = ()) -> None:
+        self._size = size
+        self._failure_room, self._repeat_room, self._part_room = size.failures, size.repeats, size.parts
         self._kinds: set[int] = set()
-        self.segments = store.group_segments(launch, self._choose(launch))
+        names, more = store.page_of(launch) if size.loaded else (store.names_in(launch), None)
+        listed = {*segments.of(launch, names), *own, *filter(None, [segments.opening(launch)])}
+        self.segments = sorted(listed)
+        self.is_listed_whole = more is None
+        self.is_partial = more is not None
+        self._whole_from: dict[Segment, int] = {}
+        """The segments to read, each with the offset before which it is only skimmed."""
+        self._skim_room: dict[Segment, int] = {}
+        self._choose(launch, {*segments.with_failures(launch, names), *own})
 
-    def _choose(self, launch: Path) -> list[str]:
-        failed, root = set(store.failed_segments(launch)), store.root_id(launch)
-        newest: dict[bool, list[tuple[int, int, str, int, bool]]] = {False: [], True: []}
-        anchor = 0, ""
-        for session, number, name, status in store.each_segment(launch):
-            has_failed = (session, number) in failed
-            heapq.heappush(newest[has_failed], (status.st_mtime_ns, number, name, status.st_size, has_failed))
-            if len(newest[has_failed]) > MAX_SEGMENTS:
-                heapq.heappop(newest[has_failed])
-                self.is_partial = True
-            if session == root:
-                anchor = max(anchor, (number, name))
-        room, skim_room = NEWEST_BYTES * self.scale, SKIMMED_BYTES * self.scale
-        for _, _, name, size, has_failed in sorted(newest[False] + newest[True], reverse=True):
-            older = max(0, size - room)
+    def _choose(self, launch: Path, failed: set[Segment]) -> None:
+        size = self._size
+        statuses = ((segment, store.status_of(segment.path)) for segment in self.segments)
+        dated = [(status.st_mtime_ns, segment, status.st_size) for segment, status in statuses if status]
+        # The root is in the root file, or in format 1, in each of its own segments.
+        roots = [segment for segment in self.segments if segment.writer in ("", store.root_id(launch))]
+        room, skim_room = size.newest, size.skimmed
+        whole = skimmed = 0
+        for _, segment, length in sorted(dated, reverse=True):
+            if not segment.writer:
+                self._whole_from[segment] = 0
+                continue
+            room = room if whole < size.segments else 0
+            older = max(0, length - room)
             self.is_partial |= older > 0
-            if room or (has_failed and skim_room > 0):
-                self._whole_from[launch / name] = older
-                skim_room -= older
-            if room:
-                self._with_parts.add(launch / name)
-            room -= size - older
-        if anchor[0]:
-            self._whole_from.setdefault(launch / anchor[1], store.MAX_FILE_OFFSET)
-        return [path.name for path in self._whole_from]
+            may_skim = skim_room > 0 and skimmed < size.segments and segment in failed
+            if room or may_skim or segment in roots[-1:]:
+                self._whole_from[segment], self._skim_room[segment] = older, max(skim_room, 0)
+                skim_room -= min(older, size.skimmed // 2) if size.loaded else older
+                whole, skimmed = whole + bool(room), skimmed + (not room)
+            room -= length - older
 
-    def lines(self, segment: Path, lines: Iterable[bytes]) -> Iterator[bytes]:
-        rest = iter(lines)
-        if older := self._whole_from[segment]:
-            yield from self._skim(rest, older, _ALWAYS if segment in self._with_parts else _ALWAYS[1:])
-        yield from rest
+    def lines(self) -> Iterator[tuple[Segment, list[bytes]]]:
+        for segment, older in sorted(self._whole_from.items()):
+            if not older:
+                yield segment, lines.split(segment.read())
+                continue
+            base = max(0, segment.size() - self._size.loaded) if self._size.loaded else 0
+            data = store.read_bytes(segment.path, base) if base and segment.is_shared else segment.read()
+            older = max(0, older - base) + max(0, len(data) + base - segment.size()) * segment.is_format_1
+            border = data.rfind(b"\n", 0, older) + 1
+            if self._size.loaded and len(data) - border > 2 * self._size.newest:
+                border = data.find(b"\n", border) + 1 or len(data)  # One very long line.
+            chosen = [*self._skim(self._to_skim(segment, data[:border], base)), *lines.split(data[border:])]
+            yield segment, self._completed(data, chosen)
 
-    def _skim(self, lines: Iterator[bytes], size: int, always: tuple[bytes, ...]) -> Iterator[bytes]:
+    def _to_skim(self, segment: Segment, data: bytes, base: int) -> list[bytes]:
+        if not self._size.loaded:
+            return lines.split(data)
+        # Only the surroundings of the latest failures, whose places are on record.
+        reach = min(self._skim_room[segment], self._size.skimmed // 2) // 2
+        spans: list[tuple[int, int]] = []
+        for offset in [offset - base for _, offset in segment.failures() if offset > base][-2:]:
+            start = data.find(b"\n", max(offset - reach, spans[-1][1] - 1 if spans else 0)) + 1
+            if start:
+                spans.append((start, max(start, data.rfind(b"\n", 0, offset + 2 * reach) + 1)))
+        return lines.split(b"".join(data[start:end] for start, end in spans))
+
+    def _completed(self, data: bytes, chosen: list[bytes]) -> list[bytes]:
+        """With the earlier lines that these refer to. One that cannot be made whole is left out."""
+        openings = lines.openings(data)
+        kept, started, sought = [], set(), 0
+        for line in chosen:
+            if line.startswith((OPENED, PART)) or session_of(line) not in openings:
+                continue
+            if line.startswith(START):
+                started.add(text_of(_SPAN, line))
+            elif line.startswith(END) and (span := text_of(_SPAN, line)) not in started and _is_brief(line):
+                sought += 1
+                if self._size.loaded and sought > MAX_STARTS_SOUGHT:
+                    continue
+                start = lines.around(data, max(0, data.find(_SPAN + span)))
+                if not start.startswith(START) or (self._size.loaded and len(start) > self._size.newest):
+                    continue
+                kept.append(start)
+            kept.append(line)
+        parts = []
+        for part in lines.parts_in(data, lines.wanted_parts(kept, {})):
+            self._part_room -= len(part)
+            if self._part_room < 0:
+                break
+            parts.append(part)
+        # The first session of a segment may be the root, which is wanted even with no record.
+        sessions = dict.fromkeys([*list(openings)[:1], *map(session_of, kept)])
+        return [*(openings[session] for session in sessions), *parts, *kept]
+
+    def _skim(self, older: list[bytes]) -> Iterator[bytes]:
         """Failures, the steps just before them and those still in flight, told apart without decoding."""
-        before: deque[bytes] = deque(maxlen=LINES_BEFORE_FAILURE)
+        before: dict[bytes, deque[bytes]] = defaultdict(lambda: deque(maxlen=LINES_BEFORE_FAILURE))
         in_flight: dict[bytes, bytes] = {}
         wanted: set[bytes] = set()
-        for line in lines:
-            if line.startswith(_START):
-                in_flight[_text_of(b'"span":"', line)] = line
-            elif line.startswith(_END):
-                start = in_flight.pop(_text_of(b'"span":"', line), b"")
+        shown: set[bytes] = set()
+        for line in older:
+            kept = b""
+            if line.startswith(START):
+                in_flight[text_of(_SPAN, line)] = line
+            elif line.startswith(END):
+                step = in_flight.pop(text_of(_SPAN, line), b"") + line
                 if b'"status":"error"' not in line:
-                    before.append(start + line)
-                elif _text_of(b'"failure":"', line) in wanted:
-                    self._failure_room -= len(start) + len(line)
-                    yield from filter(None, (start, line))
+                    before[session_of(line)].append(step)
+                elif text_of(b'"failure":"', line) in wanted:
+                    self._failure_room -= len(kept := step)
                 elif self._repeat_room > 0:
-                    self._repeat_room -= len(line)
-                    yield line
-            elif line.startswith(_FAILURE):
+                    self._repeat_room -= len(kept := step)
+            elif line.startswith(FAILURE):
                 if b'"like":"' not in line[-40:] and self._failure_room > 0 and self._is_new(line):
-                    wanted.add(_text_of(b'"id":"', line))
-                    kept = [*b"".join(before).splitlines(keepends=True), line]
-                    before.clear()
-                    self._failure_room -= sum(map(len, kept))
-                    yield from kept
+                    wanted.add(text_of(b'"id":"', line))
+                    self._failure_room -= len(kept := b"".join(before.pop(session_of(line), ())) + line)
                 elif self._repeat_room > 0:
-                    self._repeat_room -= len(line)
-                    yield line
-            elif line.startswith(always):
-                yield line
-            size -= len(line)
-            if size <= 0:
-                break
-        yield from in_flight.values()
+                    self._repeat_room -= len(kept := line)
+            elif line.startswith(CLOSED):
+                before.pop(session := session_of(line), None)
+                kept = line if session in shown else b""
+            elif line.startswith(_OF_THE_SESSION):
+                kept = line
+            if kept:
+                shown.add(session_of(line))
+                yield from lines.split(kept)
+        if not self._size.loaded:  # Otherwise their ends may lie in what was passed over.
+            yield from in_flight.values()
 
     def _is_new(self, failure: bytes) -> bool:
-        place = _text_of(b'"type":"', failure), _text_of(b'"code":"', failure)
-        kind = hash((*place, _text_of(b'"message":"', failure).translate(None, b"0123456789")))
+        place = text_of(b'"type":"', failure), text_of(b'"code":"', failure)
+        kind = hash((*place, text_of(b'"message":"', failure).translate(None, b"0123456789")))
         is_new = kind not in self._kinds
         self._kinds.add(kind)
         return is_new
 
 
-def _text_of(key: bytes, line: bytes) -> bytes:
-    start = line.find(key) + len(key)
-    return line[start : line.find(b'"', start)]
+def _is_brief(end: bytes) -> bool:
+    return b'"trace":"' not in end[: end.find(_SPAN)]

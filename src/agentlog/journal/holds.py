@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import contextlib
 import fcntl
-import os
 import re
 import socket
 import tempfile
@@ -19,6 +18,7 @@ from typing import NamedTuple
 import msgspec
 
 from agentlog.journal import liveness, store
+from agentlog.originals import os
 
 MAX_ADDRESS_BYTES = 100
 MAX_REPLY_BYTES = 128_000_000

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import contextlib
 import fcntl
-import os
 from pathlib import Path
 
+from agentlog.journal.os_errors import ignoring_os_errors
 from agentlog.journal.store import open_private
+from agentlog.originals import os, time
+
+LOCK_TRIES, LOCK_PAUSE_SECONDS = 200, 0.001
 
 
 class Presence:
@@ -19,15 +21,22 @@ class Presence:
         self._held: tuple[int, os.stat_result] | None = None
 
     def is_held(self) -> bool:
-        return self._held is not None and self._path.exists()
+        return self._held is not None and os.access(self._path, os.F_OK)
 
     def hold(self) -> None:
         if self.is_held():
             return
         self.let_go()
         descriptor = open_private(self._path, os.O_CREAT | os.O_WRONLY)
+        # A reader may have the lock for a moment, and a signal handler's step may have taken it for good.
+        for _ in range(LOCK_TRIES):
+            if self._held is not None:
+                os.close(descriptor)
+                return
+            if hold(descriptor):
+                break
+            time.sleep(LOCK_PAUSE_SECONDS)
         self._held = descriptor, os.fstat(descriptor)
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
 
     def let_go(self) -> None:
         """After a fork this drops only the child's share; the parent keeps the lock."""
@@ -42,33 +51,42 @@ class Presence:
 
 
 def is_alive(launch: Path, process: str) -> bool:
-    return is_held(_lock_path(launch, process))
+    return process.isprintable() and is_held(_lock_path(launch, process))
 
 
-def hold(descriptor: int) -> None:
-    """Shows that a segment is being written. Without file locks it is merely not spared."""
-    with contextlib.suppress(OSError):
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+def was_killed(launch: Path, process: str) -> bool:
+    """A process that ends in good order removes its lock."""
+    lock = _lock_path(launch, process)
+    return process.isprintable() and not is_held(lock) and os.access(lock, os.F_OK)
+
+
+def hold(descriptor: int) -> bool:
+    """Shows that a file is in use. False if someone else has its lock; without file locks, nobody has."""
+    with ignoring_os_errors:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+    return True
 
 
 def is_held(path: Path) -> bool:
-    try:
-        with open(path, "rb") as lock:
+    with ignoring_os_errors:
+        lock = os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
+        try:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
-    except (OSError, ValueError):
-        pass
+        except BlockingIOError:
+            return True
+        finally:
+            os.close(lock)
     return False
 
 
 def close_if_same(descriptor: int, opened: os.stat_result) -> None:
     """A daemonising program closes every descriptor, and ours may by now be one of its own."""
-    try:
+    with ignoring_os_errors:
         if os.path.samestat(os.fstat(descriptor), opened):
             os.close(descriptor)
-    except OSError:
-        pass
 
 
 def _lock_path(launch: Path, process: str) -> Path:

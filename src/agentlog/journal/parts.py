@@ -6,7 +6,8 @@ last part and its length. A history that grows, slides or gets a new system prom
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import itertools
+from collections.abc import Callable, Iterator, Mapping
 
 import msgspec
 from msgspec import Raw
@@ -27,7 +28,12 @@ _split_array = msgspec.json.Decoder(list[Raw]).decode
 class PartTable:
     """What one segment holds. Only digests are kept, so no message stays in memory."""
 
-    def __init__(self) -> None:
+    def __init__(self, ids: Iterator[int] | None = None, before: PartTable | None = None) -> None:
+        """Tables of one segment share `ids`. `before` is the table of the segment before."""
+        self._ids = ids or itertools.count(1)
+        self._stored_before = before._first if before else {}
+        self.repeated_bytes = 0
+        """Of the parts that the segment before holds too."""
         self._first: dict[int, int] = {}
         self._latest: dict[int, int] = {}
         self._next: dict[tuple[int, int], int] = {}
@@ -74,11 +80,28 @@ class PartTable:
                     part, length = latest, 0
                 else:
                     first = self._first.get(digest, 0)
-                    part = following[last, digest] = self._latest[digest] = len(following) + 1
+                    part = following[last, digest] = self._latest[digest] = next(self._ids)
+                    if not first and digest in self._stored_before:
+                        self.repeated_bytes += len(items[index])
                     self._first.setdefault(digest, part)
                     new.append((Part(id=part, after=last, same=first), key, items[index]))
             last, length = part, length + 1
         return [*runs, (last, length)] if length else runs
+
+
+def wanted_by(request: Request, wanted: dict[int, int]) -> None:
+    """Adds to `wanted`, which holds for a part's id the longest run that ends with it."""
+    runs = [run for runs in request.lists.values() for run in runs]
+    for last, length in (*runs, *((part, 1) for part in request.parts.values())):
+        wanted[last] = max(length, wanted.get(last, 0))
+
+
+def take_wanted(part: Part, wanted: dict[int, int]) -> None:
+    """Replaces the part in `wanted` with those that it leads to, all of which were written before it."""
+    length = wanted.pop(part.id, 1)
+    for earlier, rest in ((part.after, length - 1), (part.same, 1)):
+        if 0 < earlier < part.id and rest:
+            wanted[earlier] = max(rest, wanted.get(earlier, 0))
 
 
 def rebuild(request: Request, parts: Mapping[int, Part]) -> bytes:

@@ -9,15 +9,21 @@ from typing import Any, Literal
 from agentlog.journal import parts
 from agentlog.journal.records import (
     Answer,
+    Call,
     Closed,
+    Command,
+    Coverage,
     End,
     Fact,
     Failure,
+    Input,
     Part,
     Request,
     Session,
     StepRecord,
+    Stream,
     Tag,
+    Verdict,
 )
 from agentlog.values import Value
 
@@ -32,6 +38,11 @@ class SessionLog:
     alive: bool
     closed: Closed | None = None
     facts: list[Fact] = field(default_factory=list)
+    input: Input | None = None
+    outcome: Verdict | None = None
+    commands: list[Command] = field(default_factory=list)
+    coverage: Coverage | None = None
+    calls: list[Call] = field(default_factory=list)
 
 
 @dataclass(slots=True, eq=False)
@@ -45,6 +56,7 @@ class Step:
     request_parts: Mapping[int, Part] | None = None
     failure: Failure | None = None
     """The exception that ended this step or was recorded on it. Steps that it crossed share the object."""
+    stream: tuple[Stream, ...] = ()
 
     @property
     def number(self) -> int:

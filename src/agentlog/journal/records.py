@@ -8,7 +8,7 @@ from msgspec import Raw, Struct
 
 from agentlog.values import Descriptor, Value
 
-FORMAT = 1
+FORMAT = 2
 
 Tag = Literal["error", "tool", "llm", "log", "vars", "span"]
 Outcome = Literal["ok", "error", "cancelled"]
@@ -24,6 +24,11 @@ class Data(Struct, omit_defaults=True, kw_only=True, gc=False):
 
 class Record(Data, tag_field="r"):
     pass
+
+
+class SessionRecord(Record, kw_only=True):
+    s: str = ""
+    """The id of its session, which the writer fills in. It comes first, so it is found without decoding."""
 
 
 class Git(Data, kw_only=True):
@@ -79,6 +84,13 @@ class Session(Data, kw_only=True):
     """Set if it was recorded elsewhere: its id there, or a digest of one that is not of our form."""
     missing_steps: int = 0
     """Of an imported session: how many step numbers lack a span."""
+    attempt: int = 0
+    """Of a test or task that was run again: how many tries came before this one."""
+    thread: str | None = None
+    """A framework's id for a conversation that other runs may resume."""
+    trace: str | None = None
+    span: str | None = None
+    """With `trace`, the span that stands for the whole session."""
 
 
 class Conditions(Data, kw_only=True):
@@ -95,11 +107,18 @@ class Conditions(Data, kw_only=True):
 
 class Header(Record, tag="header", kw_only=True):
     format: int
-    session: Session
+
+
+class Opened(SessionRecord, tag="session", kw_only=True):
+    """Comes before a session's first record in each segment."""
+
+    info: Session
+    nth: int = 0
+    """How many earlier segments this writer has put the session in."""
 
 
 class Part(Record, tag="part", kw_only=True):
-    """One message, tool definition or long field of a request. Ids count from 1 in each segment."""
+    """One message, tool definition or long field of a request. A segment's sessions share them."""
 
     id: int
     after: int = 0
@@ -108,7 +127,7 @@ class Part(Record, tag="part", kw_only=True):
     """An earlier part that holds this one's data."""
 
 
-class StepRecord(Record, kw_only=True):
+class StepRecord(SessionRecord, kw_only=True):
     step: int
     tag: Tag
     name: str
@@ -126,7 +145,7 @@ class Start(StepRecord, tag="start", kw_only=True):
     pass
 
 
-class Request(Record, tag="request", kw_only=True):
+class Request(SessionRecord, tag="request", kw_only=True):
     """What a model call sent. A key of `lists` or `parts` stands in `body` as null, to keep its place."""
 
     span: str
@@ -193,8 +212,13 @@ class Raised(Data, kw_only=True):
 
 
 class End(StepRecord, tag="end", kw_only=True):
-    """Repeats what names the step, so that it stands alone when its start was dropped or never written."""
+    """Names its step again, unless the same segment has its start. Readers then fill in these fields."""
 
+    step: int = 0
+    tag: Tag = "span"
+    name: str = ""
+    trace: str = ""
+    at: int = 0
     ended: int
     status: Outcome
     failure: str | None = None
@@ -256,7 +280,7 @@ class Error(Data, kw_only=True):
     """For a call whose arguments did not fit, those of the function. An optional one ends in "="."""
 
 
-class Failure(Record, tag="failure", kw_only=True):
+class Failure(SessionRecord, tag="failure", kw_only=True):
     """One exception, written when first seen. Each step that it ends names its id."""
 
     id: str
@@ -267,26 +291,145 @@ class Failure(Record, tag="failure", kw_only=True):
     """Set on a repeat in a storm, which has no values: the failure whose outline and `at` it bears."""
 
 
-class Notice(Record, tag="notice", kw_only=True):
+class Notice(SessionRecord, tag="notice", kw_only=True):
     """Something about agentlog itself that the reader should know."""
 
     text: str
     count: int = 1
 
 
-class Fact(Record, tag="fact", kw_only=True):
+class Fact(SessionRecord, tag="fact", kw_only=True):
     """Something learned about the session after it opened."""
 
     name: str
     value: Any = None
 
 
-class Closed(Record, tag="closed", kw_only=True):
+class Closed(SessionRecord, tag="closed", kw_only=True):
     at: int
     exit_code: int | None = None
     signal: str | None = None
     timeout: float | None = None
     """The limit in seconds, when the supervisor stopped the program for passing it."""
+    http_status: int | None = None
+    """What a web request was answered with."""
+    may_have_children: bool = False
 
 
-AnyRecord = Header | Part | Start | Request | End | Failure | Notice | Fact | Closed
+class EventShape(Data, kw_only=True):
+    """What many events of a stream have in common."""
+
+    name: str | None = None
+    """The event's type, where the framing gives one."""
+    data: Raw = NOTHING
+    """Its JSON, with null at each hole; a JSON string if the event was not JSON."""
+    holes: list[list[str | int]] = []
+    """The paths in `data` of the values that differ from event to event."""
+    is_text: bool = False
+
+
+class Stream(SessionRecord, tag="stream", kw_only=True):
+    """A reply's own events, redacted across them. A long stream takes several records, in order."""
+
+    span: str
+    framing: str
+    """Such as "sse", "ndjson", "json-array", "aws-eventstream" or "websocket"."""
+    attempt: int = 0
+    shapes: list[EventShape] = []
+    events: list[tuple[int, list[Any]]] = []
+    """The index of a shape, and a value for each of its holes."""
+    left_out: int = 0
+
+
+class Input(SessionRecord, tag="input", kw_only=True):
+    """What a session was given: a web request, or the program's standard input."""
+
+    protocol: Literal["asgi", "wsgi", "stdin"]
+    app: str | None = None
+    """The application, as "module:name"."""
+    method: str | None = None
+    url: str | None = None
+    headers: list[tuple[str, str]] = []
+    body: Value | None = None
+    left_out: int = 0
+    """Bytes of the body."""
+
+
+class Command(SessionRecord, tag="command", kw_only=True):
+    """A process that the program ran."""
+
+    span: str | None = None
+    """The step that it ran in, or the model call that asked for it."""
+    at: int
+    ended: int = 0
+    args: list[str] | str
+    """A string was given to a shell."""
+    cwd: str | None = None
+    stdin: Value | None = None
+    stdout: Value | None = None
+    stderr: Value | None = None
+    exit_code: int | None = None
+    """Negative for a signal, as in `subprocess`."""
+    timeout: float | None = None
+    """The limit in seconds, if it was stopped for passing it."""
+
+
+class Verdict(SessionRecord, tag="outcome", kw_only=True):
+    """How the session's task went. The last one counts."""
+
+    at: int
+    passed: bool
+    score: float | None = None
+    expected: Value | None = None
+    got: Value | None = None
+
+
+class Coverage(SessionRecord, tag="coverage", kw_only=True):
+    """Begins a set of function calls, which replaces any earlier set of the session."""
+
+    at: int
+    lines: dict[str, list[int]] = {}
+    """By file, the lines that ran. A test that passed keeps these and no calls."""
+    calls_left_out: int = 0
+    replay: str | None = None
+    """The replay that recorded the calls, if they were added afterwards."""
+
+
+class Line(Data, kw_only=True):
+    line: int
+    changed: dict[str, Value] = {}
+    calls: list[int] = []
+    """The ids of the calls that it made."""
+
+
+class Call(SessionRecord, tag="call", kw_only=True):
+    """One call of one of the project's own functions."""
+
+    id: int
+    """Counts from 1 in its set, in the order that the calls began."""
+    parent: int = 0
+    span: str | None = None
+    """The step that it ran in."""
+    function: str
+    file: str
+    line: int
+    args: dict[str, Value] = {}
+    lines: list[Line] = []
+    lines_left_out: int = 0
+    source: dict[int, str] = {}
+    """The text of its lines, in the first call of a set that runs them."""
+    result: Value | None = None
+    error: Error | None = None
+
+
+AnyRecord = (
+    Header | Opened | Part | Start | Request | End | Failure | Notice | Fact | Closed
+    | Stream | Input | Command | Verdict | Coverage | Call
+)  # fmt: skip
+
+
+def is_failure(record: Record) -> bool:
+    """Whether its session counts as failed, and so outlives the others."""
+    if isinstance(record, Closed):
+        return bool(record.exit_code or record.signal or record.timeout or (record.http_status or 0) >= 500)
+    return isinstance(record, Failure) or (isinstance(record, Verdict) and not record.passed)

@@ -1,29 +1,31 @@
-"""Where things are in the store: one folder for each launch, holding its sessions' segments."""
+"""Where things are in the store: one folder for each launch, holding its processes' segments."""
 
 from __future__ import annotations
 
-import contextlib
-import os
 import re
-import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
+
+from agentlog.journal import gitignore
+from agentlog.journal.os_errors import ignoring_os_errors
+from agentlog.originals import os, time
 
 CONTEXT_FILE = "context.md"
 USAGE_FILE = ".agentlog-usage"
-IGNORE_FILE = ".gitignore"
+LATEST_FILE = ".agentlog-latest"
 SESSIONS = "sessions"
+ROOT_FILE = "root.jsonl"
+ROOT_FAILED_FILE = "root.failed"
 DROPPED_FILE = "dropped"
 PAUSED_FILE = "paused"
 HELD_NAME = r"(sess_[0-9a-f]+)\.(\d+)\.([0-9a-f]+)\.(\d+-[0-9a-f]{6})\.held"
-MAX_FILE_OFFSET = 2**63
-_LAUNCH_NAME = re.compile(r"\d{8}T\d{6}\.\d{6}-(sess_[0-9a-f]+)")
-_SEGMENT_NAME = re.compile(r"(sess_[0-9a-f]+)\.(\d+)\.jsonl")
-_FAILURE_MARK = re.compile(r"(sess_[0-9a-f]+)\.(\d+)\.failed")
+WRITER_NAME = r"\d{16}-(\d+-[0-9a-f]{6})"
+LAUNCH_NAME = re.compile(r"\d{8}T\d{6}\.\d{6}-(sess_[0-9a-f]+)")
 _OWN_FILE = re.compile(
-    r"sess_[0-9a-f]+\.\d+\.(jsonl|failed)|\d+-[0-9a-f]{6}\.(lock|stacks)|dropped|unclaimed|supervised|export\.told"
-    f"|{PAUSED_FILE}|{HELD_NAME}"
+    rf"({WRITER_NAME}|sess_[0-9a-f]+)\.\d+\.(jsonl|failed|kept|draft)|\d+-[0-9a-f]{{6}}\.(lock|stacks)"
+    rf"|root\.(jsonl|failed)|dropped|unclaimed|supervised|export\.told|{PAUSED_FILE}|{HELD_NAME}"
 )
+_OWN_IN_STORE = (".agentlog-*", f".{CONTEXT_FILE}.????????", f"{SESSIONS}/????????T??????.??????-sess_*/")
 
 
 def new_session_id(*, root: bool) -> str:
@@ -48,7 +50,7 @@ def root_id(launch: Path) -> str:
 
 def launch_named(store: Path, name: str) -> Path | None:
     launch = store / SESSIONS / name
-    return launch if _LAUNCH_NAME.fullmatch(name) and os.path.isdir(launch) else None
+    return launch if LAUNCH_NAME.fullmatch(name) and os.access(launch, os.F_OK) else None
 
 
 def create_launch(launch: Path, *, with_parents: bool = True) -> None:
@@ -60,86 +62,63 @@ def create_folder(folder: Path, *, with_parents: bool = True) -> None:
     """Makes a folder directly inside the store, and the store if need be: private, and hidden from git."""
     store = folder.parent
     above = reversed(store.parents) if with_parents else ()
-    missing = [each for each in (*above, store, folder) if not each.is_dir()]
+    missing = [each for each in (*above, store, folder) if not os.access(each, os.F_OK)]
     for each in missing:
         each.mkdir(mode=0o700, exist_ok=True)
     # A folder that was there already may hold the user's own files, which git must go on seeing.
-    ours = store if store in missing or store.name == ".agentlog" else folder if missing else None
-    if ours and not (ours / IGNORE_FILE).exists():
-        write_whole(ours / IGNORE_FILE, "*\n")
+    if store in missing or store.name == ".agentlog":
+        gitignore.hide_folder(store)
+        return
+    if missing:
+        gitignore.hide_folder(folder)
+    gitignore.hide_files(store, _OWN_IN_STORE)
+
+
+def note_latest(launch: Path) -> None:
+    """So that a program need never list the store, which may hold 100,000 runs."""
+    if launch.name > _latest_name(store_of(launch)) or latest(store_of(launch)) is None:
+        write_whole(store_of(launch) / LATEST_FILE, launch.name)
+
+
+def latest(store: Path) -> Path | None:
+    """The newest run that was recorded here, replays aside."""
+    return launch_named(store, _latest_name(store))
+
+
+def _latest_name(store: Path) -> str:
+    return read_bytes(store / LATEST_FILE).decode(errors="replace")
 
 
 def launches(store: Path) -> list[Path]:
     """Newest first."""
     folder = store / SESSIONS
-    return [folder / name for name in sorted(_names(folder), reverse=True) if _LAUNCH_NAME.fullmatch(name)]
-
-
-def segment_path(launch: Path, session_id: str, number: int) -> Path:
-    return launch / f"{session_id}.{number}.jsonl"
-
-
-def segments(launch: Path) -> dict[str, list[Path]]:
-    """Each session's segments, oldest first."""
-    return group_segments(launch, _names(launch))
-
-
-def group_segments(launch: Path, names: Iterable[str]) -> dict[str, list[Path]]:
-    matches = filter(None, map(_SEGMENT_NAME.fullmatch, names))
-    found: dict[str, list[Path]] = {}
-    for match in sorted(matches, key=lambda match: int(match[2])):
-        found.setdefault(match[1], []).append(launch / match[0])
-    return found
+    return [folder / name for name in sorted(names_in(folder), reverse=True) if LAUNCH_NAME.fullmatch(name)]
 
 
 def each_launch(store: Path) -> Iterator[Path]:
-    """In no order, and never through a link."""
-    for entry in _entries(store / SESSIONS):
-        if _LAUNCH_NAME.fullmatch(entry.name) and entry.is_dir(follow_symlinks=False):
-            yield Path(entry.path)
-
-
-def each_segment(launch: Path) -> Iterator[tuple[str, int, str, os.stat_result]]:
-    """The session, number, file name and status of each, in no order."""
-    for entry in _entries(launch):
-        if (match := _SEGMENT_NAME.fullmatch(entry.name)) and entry.is_file(follow_symlinks=False):
-            with contextlib.suppress(FileNotFoundError):
-                yield match[1], int(match[2]), entry.name, entry.stat()
-
-
-def failure_mark(segment: Path) -> Path:
-    return segment.with_suffix(".failed")
-
-
-def mark_failed(segment: Path) -> None:
-    failure_mark(segment).touch(mode=0o600)
-
-
-def failed_segments(launch: Path) -> Iterator[tuple[str, int]]:
-    marks = (_FAILURE_MARK.fullmatch(entry.name) for entry in _entries(launch))
-    return ((mark[1], int(mark[2])) for mark in marks if mark)
+    """Never through a link."""
+    return (launch for launch in launches(store) if not launch.is_symlink())
 
 
 def mark_dropped(launch: Path, written: int) -> None:
     """An empty file, dated as the newest segment that was dropped."""
     if written > dropped_until(launch):
-        (launch / DROPPED_FILE).touch(mode=0o600)
+        append(launch / DROPPED_FILE, b"")
         os.utime(launch / DROPPED_FILE, ns=(written, written))
 
 
 def dropped_until(launch: Path) -> int:
-    try:
-        return (launch / DROPPED_FILE).stat().st_mtime_ns
-    except OSError:
-        return 0
+    status = status_of(launch / DROPPED_FILE)
+    return status.st_mtime_ns if status else 0
 
 
 def is_first_to_tell(launch: Path, topic: str) -> bool:
     """Lets one process of a launch speak for all."""
-    try:
-        (launch / f"{topic}.told").touch(mode=0o600, exist_ok=False)
-    except OSError as error:
-        return not isinstance(error, FileExistsError)
+    with ignoring_os_errors:
+        try:
+            os.close(open_private(launch / f"{topic}.told", os.O_WRONLY | os.O_CREAT | os.O_EXCL))
+        except FileExistsError:
+            return False
     return True
 
 
@@ -150,10 +129,9 @@ def is_own_file(name: str) -> bool:
 
 def write_whole(path: Path, text: str) -> None:
     """Readers see the old file or the new one, never a part."""
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}")
+    draft = path.with_name(f".{path.name.removeprefix('.')}.{os.urandom(4).hex()}")
     try:
-        with open(draft, "x", encoding="utf-8", opener=open_private) as file:
-            file.write(text)
+        append(draft, text.encode())
         os.replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
@@ -163,12 +141,57 @@ def open_private(path: str | Path, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
-def _entries(folder: Path) -> Iterator[os.DirEntry[str]]:
-    with contextlib.suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:
-        yield from entries
+def append(path: Path, data: bytes) -> None:
+    descriptor = open_private(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND | os.O_NOFOLLOW)
+    try:
+        while data:
+            data = data[os.write(descriptor, data) :]
+    finally:
+        os.close(descriptor)
 
 
-def _names(folder: Path) -> list[str]:
+def read_bytes(path: Path, start: int = 0, size: int | None = None) -> bytes:
+    """Nothing if the file is gone: retention may remove one at any time."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    except (FileNotFoundError, NotADirectoryError):
+        return b""
+    try:
+        return os.pread(descriptor, os.fstat(descriptor).st_size if size is None else size, start)
+    finally:
+        os.close(descriptor)
+
+
+def status_of(path: str | Path) -> os.stat_result | None:
+    """Of a link itself, not of its target."""
+    with ignoring_os_errors:
+        return os.lstat(path)
+    return None
+
+
+def page_of(folder: Path, position: int = 0) -> tuple[list[str], int | None]:
+    """The few hundred names that the system lists at once, and where the next ones are, if there may be any.
+
+    A position holds in any process, so a folder of any size can be listed a little at a time.
+    """
+    names: list[str] = []
+    with ignoring_os_errors:
+        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            os.lseek(descriptor, position, os.SEEK_SET)
+            with os.scandir(descriptor) as entries:
+                for entry in entries:
+                    reached = os.lseek(descriptor, 0, os.SEEK_CUR)
+                    if names and reached != position:
+                        return names, position
+                    names.append(entry.name)
+                    position = reached
+        finally:
+            os.close(descriptor)
+    return names, None
+
+
+def names_in(folder: Path) -> list[str]:
     try:
         return os.listdir(folder)
     except (FileNotFoundError, NotADirectoryError):

@@ -1,217 +1,320 @@
-"""Appends a session's records to its segments: one write a record, with no buffer and no thread."""
+"""Appends a process's records to its segments: one write a record, with no buffer and no thread."""
 
 from __future__ import annotations
 
 import contextlib
-import os
-import time
-from collections.abc import Mapping
-from pathlib import Path
+from collections import deque
+from collections.abc import Callable, Mapping
 
 import msgspec
 from msgspec import Raw
+from msgspec.structs import replace
 
 from agentlog import faults
-from agentlog.journal import store
-from agentlog.journal.liveness import Presence, close_if_same, hold
+from agentlog.journal import segments, store
+from agentlog.journal.liveness import Presence
+from agentlog.journal.open_segment import OpenSegment
+from agentlog.journal.os_errors import ignoring_os_errors, is_from_system
 from agentlog.journal.parts import PartTable, Redactor, Split
 from agentlog.journal.quota import BLOCK_BYTES, Quota
-from agentlog.journal.records import FORMAT, Closed, Failure, Header, Notice, Record, Request, Session
+from agentlog.journal.records import (
+    Closed,
+    End,
+    Failure,
+    Notice,
+    Opened,
+    Record,
+    Request,
+    Session,
+    SessionRecord,
+    Start,
+    StepRecord,
+    is_failure,
+)
+from agentlog.journal.segments import Segment
 from agentlog.locking import step_lock
+from agentlog.originals import os, time, time_ns
+from agentlog.paths import Path
 
-SEGMENT_BYTES = 32_000_000
-MAX_OPEN_SEGMENTS = 16
+SEGMENT_BYTES, MAX_SEGMENT_BYTES = 4_000_000, 32_000_000
 RETRY_SECONDS = 1.0
+MAX_SEGMENTS_BEFORE_FAILURE = 64
 
-_ENTRY_BYTES = 256
 _WRITING = "writing to the store"
-_MAY_BE_BAD_NEWS = (Failure, Closed)
 _encode_lines = msgspec.json.Encoder().encode_lines
+
+Write = Callable[[OpenSegment], int]
+"""Appends to the segment, and says how many bytes."""
 
 
 class Journal:
-    """One process's share of a launch folder."""
+    """One process's share of a run's folder."""
 
     def __init__(self, launch: Path, max_bytes: int) -> None:
-        self.launch = launch
+        self.launch = launch = Path(launch)
         self.name = store.root_id(launch)
         self.presence = Presence(launch)
-        self.segment_bytes = min(SEGMENT_BYTES, max_bytes // 32)
         self.quota = Quota(store.store_of(launch), max_bytes)
-        self._has_existed = os.path.isdir(launch)
-        self.open_writers: dict[SessionWriter, None] = {}
-
-    def prepare(self) -> None:
-        """Makes the launch folder, again if need be, but never brings back a folder of the program's."""
-        if not self.presence.is_held():
-            if self._has_existed and not os.path.isdir(self.launch):
-                faults.notice(f"{self.launch} was deleted; earlier steps are gone", about=_WRITING)
-            store.create_launch(self.launch, with_parents=not self._has_existed)
-            self._has_existed = True
-            self.presence.hold()
-            self.quota.spend(BLOCK_BYTES)
-
-    def admit(self, writer: SessionWriter) -> None:
-        """Sessions that are never ended must not use up the program's file descriptors."""
-        self.open_writers[writer] = None
-        if len(self.open_writers) > MAX_OPEN_SEGMENTS:
-            next(iter(self.open_writers)).release()
-
-    def let_go(self) -> None:
-        """Closes this process's descriptors."""
-        for writer in list(self.open_writers):
-            writer.release()
-        self.presence.let_go()
-
-
-class SessionWriter:
-    def __init__(self, journal: Journal, session: Session) -> None:
-        self._journal = journal
-        self._session = session
+        self.root: Session | None = None
+        self.lost = 0
+        self.latest_failed: Segment | None = None
+        self._most_bytes = min(MAX_SEGMENT_BYTES, max_bytes // 32)
+        self._usual_bytes = min(SEGMENT_BYTES, self._most_bytes)
+        self._writer = segments.writer_name(time_ns(), self.presence.name)
         self._number = 0
-        self._size = 0
-        self._allowance = 0
-        self._parts: PartTable | None = None
-        """None until a segment is begun, and again once it can no longer be trusted."""
-        self._file: tuple[int, os.stat_result] | None = None
-        self._marked = 0
-        """The last segment that was marked as holding a failure."""
-        self._lost = 0
+        self._open: OpenSegment | None = None
+        self._has_existed = os.access(launch, os.F_OK)
+        self._is_inherited = False
+        self._is_writing = False
         self._retry_at = 0.0
-        self.may_have_children = False
 
     @property
     def has_written(self) -> bool:
-        return self._number > 0
+        return self._open is not None
 
-    def segments(self) -> list[Path]:
-        numbers = range(1, self._number + 1)
-        return [store.segment_path(self._journal.launch, self._session.id, number) for number in numbers]
+    def is_in_segment(self, session: Session) -> bool:
+        return self._open is not None and session.id in self._open.sessions
+
+    def own_segments(self) -> list[Segment]:
+        """The current one, and the last with a failure."""
+        return list(filter(None, (self._open.segment if self._open else None, self.latest_failed)))
+
+    def write(self, write: Write) -> None:
+        with step_lock:
+            # A signal handler or a finalizer may record in the middle of a write, and must not end its segment.
+            is_nested = self._is_writing
+            try:
+                self._is_writing = True
+                if self._retry_at and time.monotonic() < self._retry_at:
+                    self.lost += 1
+                    return
+                current = self._open
+                if (
+                    current is None
+                    or not current.is_usable()
+                    or (current.is_full(self._usual_bytes, self._most_bytes) and not is_nested)
+                ):
+                    current = self._begin_segment()
+                size = write(current)
+                self._retry_at = 0.0
+                self.quota.spend(size)
+            except OSError as error:
+                if not is_from_system(error):
+                    raise
+                self.lost += 1
+                self._retry_at = time.monotonic() + RETRY_SECONDS
+                report_unwritable(store.store_of(self.launch), error)
+            finally:
+                if not is_nested:
+                    self._is_writing = False
+
+    def close(self) -> None:
+        """For a writer that is done before its process is."""
+        if self._open is not None:
+            self._open.close()
+        self.presence.leave()
+        self.quota.catch_up()
+
+    def let_go(self) -> None:
+        """In a forked child, where the segment and the lock are the parent's."""
+        if self._open is not None:
+            self._open.close()
+        self.presence.let_go()
+        self._writer = segments.writer_name(time_ns(), Presence(self.launch).name)
+        self._number, self._is_inherited = 0, True
+
+    def _begin_segment(self) -> OpenSegment:
+        was_deleted = self._has_existed and not os.access(self.launch, os.F_OK)
+        if not self._is_inherited and not self.presence.is_held():
+            # Made again if need be, but a folder of the program's is never brought back.
+            store.create_launch(self.launch, with_parents=not self._has_existed)
+            self._has_existed = True
+            self.presence.hold()
+        if self.root is not None and segments.opening(self.launch) is None:
+            _write_root(self.launch, self.root)
+            self.quota.spend(2 * BLOCK_BYTES)
+        new = None
+        while new is None:
+            # A number counts only once its file exists, since a gap would read as a deleted segment.
+            segment = Segment(
+                True, self._writer, self._number + 1, self.launch, self._writer.partition("-")[2]
+            )
+            with contextlib.suppress(FileExistsError):
+                new = OpenSegment(segment, self._open)
+            self._number = max(self._number, segment.number)
+        old, self._open = self._open, new
+        if old is not None:
+            old.close()
+            _keep_whole_if_all_failed(old)
+        self.quota.spend(BLOCK_BYTES)
+        if was_deleted:
+            faults.notice(f"{self.launch} was deleted; earlier steps are gone", about=_WRITING)
+        return new
+
+
+class SessionWriter:
+    """Writes one session's records, which need not be a session of this process or even a running one."""
+
+    def __init__(self, journal: Journal, session: Session) -> None:
+        self._journal = journal
+        self._session = session
+        self._segments_used = 0
+        self._unlisted: deque[Segment] = deque(maxlen=MAX_SEGMENTS_BEFORE_FAILURE)
+        """Its segments that do not list it as failed."""
+        self._has_just_failed = False
+        self._first: tuple[Segment, int] | None = None
+        """Its first segment, and that file's time before the session was in it."""
+        self.may_have_children = False
+        if session.id == journal.name:
+            journal.root = session
+
+    @property
+    def has_written(self) -> bool:
+        return self._first is not None
+
+    def segments(self) -> list[Segment]:
+        """Those that can hold this session or its descendants, which spares a reader the older ones."""
+        found = segments.of(self._journal.launch)
+        if self._first is None or self._session.id == self._journal.name:
+            return found
+        first, began = self._first
+
+        def is_recent(segment: Segment) -> bool:
+            if segment.writer == first.writer:
+                return segment.number >= first.number
+            status = store.status_of(segment.path) if self.may_have_children else None
+            return status is not None and status.st_mtime_ns >= began
+
+        return list(filter(is_recent, found))
 
     def begin(self) -> None:
+        """Puts the session on record, since a reader finds its children through it."""
         self.may_have_children = True
-        with step_lock:
-            self._ready()
+        if not self._journal.is_in_segment(self._session):
+            self._journal.write(lambda current: self._append(current, []))
 
-    def write(self, record: Record) -> None:
-        line = _encode_lines((record,))
-        with step_lock:
-            if self._ready() is not None:
-                if type(record) in _MAY_BE_BAD_NEWS and self._marked != self._number and _is_bad_news(record):
-                    self._marked = self._number
-                    with contextlib.suppress(OSError):
-                        store.mark_failed(self._path())
-                self._append(line)
+    def write(self, record: SessionRecord) -> None:
+        record.s = self._session.id
+        self._journal.write(lambda current: self._write(current, record))
 
     def write_request(
-        self, request: Request, body: Mapping[str, Raw], redact: Redactor, split: Split | None = None
+        self,
+        request: Request,
+        body: Mapping[str, Raw],
+        redact: Redactor,
+        split: Split | None = None,
+        start: Start | None = None,
     ) -> None:
-        with step_lock:
-            if (table := self._ready()) is None:
-                return
-            try:
-                lines = _encode_lines([*table.store(request, body, redact, split), request])
-                # Every segment holds a history anew, so a large one must not fill it by itself.
-                self._allowance = max(self._allowance, len(lines))
-                self._append(lines)
-            except BaseException:
-                self._parts = None  # It may now list parts that were never written.
-                raise
+        """With the step's `start`, if that is not yet written, in the same write."""
 
-    def release(self) -> None:
-        """Closes the file; a later write opens it again."""
-        with step_lock:
-            file, self._file = self._file, None
-            self._journal.open_writers.pop(self, None)
-            if file is not None:
-                close_if_same(*file)
+        def write(current: OpenSegment) -> int:
+            # Taken away meanwhile, since it lists parts before they are written.
+            table, current.parts = current.parts, None
+            table = table or PartTable(current.part_ids)
+            records = [*filter(None, [start]), *table.store(request, body, redact, split), request]
+            size = self._append(current, records)
+            current.parts, current.largest_request = table, max(current.largest_request, size)
+            if start is not None:
+                current.starts[start.span] = _naming(start)
+            return size
 
-    def _ready(self) -> PartTable | None:
-        """The table of a segment that can take a record, or None when the record must be lost."""
-        if self._size > self._journal.segment_bytes + self._allowance:
-            self._parts = None
-        if self._parts is not None and self._still_open():
-            return self._parts
-        if time.monotonic() < self._retry_at:
-            self._lost += 1
-            return None
-        try:
-            self.release()
-            if self._parts is None or not self._reopen():
-                self._begin_segment()
-        except OSError as error:
-            self._give_up(error)
-        return self._parts
+        request.s = self._session.id
+        if start is not None:
+            start.s = request.s
+        self._journal.write(write)
 
-    def _still_open(self) -> bool:
-        if (file := self._file) is None:
-            return False
-        try:
-            now, opened = os.fstat(file[0]), file[1]
-        except OSError:
-            return False
-        return now.st_nlink > 0 and now.st_ino == opened.st_ino and now.st_dev == opened.st_dev
+    def _write(self, current: OpenSegment, record: SessionRecord) -> int:
+        if type(record) is Start:
+            size = self._append(current, [record])
+            current.starts[record.span] = _naming(record)
+            return size
+        if type(record) is End:
+            if current.starts.pop(record.span, None) == _naming(record):
+                record = replace(record, step=0, tag="span", name="", trace="", at=0, parent=None)
+            return self._append(current, [record])
+        if type(record) is Closed:
+            record.may_have_children = self.may_have_children or self._session.process != self._process
+        if not is_failure(record):
+            return self._append(current, [record])
+        # Listed first, so that a kill cannot leave a failure that retention takes for an ordinary record.
+        size = self._list_as_failed(current, is_repeat=isinstance(record, Failure) and bool(record.like))
+        size += self._append(current, [record])
+        self._has_just_failed = True
+        return size
 
-    def _reopen(self) -> bool:
-        try:
-            self._open(0)
-        except FileNotFoundError:
-            return False
-        return True
+    @property
+    def _process(self) -> str:
+        return self._journal.presence.name
 
-    def _begin_segment(self) -> None:
-        self._journal.prepare()
-        self._journal.quota.spend(BLOCK_BYTES + _ENTRY_BYTES)
-        if self._file is not None:
-            return  # A notice or a signal handler has begun one in the meantime.
-        # No table until the header is written, so that a signal handler's record cannot come before it.
-        self._parts, self._size, self._allowance = None, 0, 0
-        while self._file is None:
-            self._number += 1
-            try:
-                self._open(os.O_CREAT | os.O_EXCL)
-            except FileExistsError:
-                continue
-        opening: list[Record] = [Header(format=FORMAT, session=self._session)]
-        if self._lost:
-            opening.append(Notice(text=f"{self._lost} records could not be written"))
-        if self._append(_encode_lines(opening)):
-            self._parts, self._lost = self._parts or PartTable(), 0
-        elif time.monotonic() < self._retry_at:
-            self._path().unlink()  # Or a full disk would gain an empty file at each retry.
-            self._number -= 1
+    def _append(self, current: OpenSegment, records: list[Record]) -> int:
+        session, journal = self._session, self._journal
+        if lost := journal.lost:
+            records = [Notice(s=session.id, text=f"{lost} records could not be written"), *records]
+        if session.id in current.sessions:
+            current.append(data := _encode_lines(records))
+        else:
+            opened = Opened(s=session.id, info=session, nth=self._segments_used)
+            current.append(data := _encode_lines([opened, *records]))
+            self._enter(current)
+        journal.lost -= lost
+        return len(data)
 
-    def _open(self, flags: int) -> None:
-        descriptor = store.open_private(self._path(), os.O_WRONLY | os.O_APPEND | flags)
-        self._file = descriptor, os.fstat(descriptor)
-        hold(descriptor)
-        self._journal.admit(self)
+    def _enter(self, current: OpenSegment) -> None:
+        if self._session.id in current.sessions:
+            return  # A signal handler's record came first.
+        current.sessions.add(self._session.id)
+        self._segments_used += 1
+        self._first = self._first or (current.segment, current.status.st_mtime_ns)
+        self._unlisted.append(current.segment)
+        if self._has_just_failed and not self._session.root:
+            # The end of a failed request may fall in the next segment.
+            self._has_just_failed = False
+            self._list_as_failed(current, is_repeat=True)
 
-    def _path(self) -> Path:
-        return store.segment_path(self._journal.launch, self._session.id, self._number)
-
-    def _append(self, lines: bytes) -> bool:
-        size = len(lines)
-        try:
-            while lines and self._file is not None:
-                written = os.write(self._file[0], lines)
-                self._size += written
-                lines = lines[written:]
-        except OSError as error:
-            self._give_up(error)
-        self._journal.quota.spend(size - len(lines))
-        return not lines
-
-    def _give_up(self, error: OSError) -> None:
-        self._parts = None
-        self._lost += 1
-        self._retry_at = time.monotonic() + RETRY_SECONDS
-        self.release()
-        report_unwritable(store.store_of(self._journal.launch), error)
+    def _list_as_failed(self, current: OpenSegment, *, is_repeat: bool) -> int:
+        """In this segment and those that led up to it. Returns the most that the lists can have grown by."""
+        name, size = self._session.id, 0
+        if is_repeat and name in current.failed:
+            return 0
+        with ignoring_os_errors:
+            if name == self._journal.name:
+                store.append(self._journal.launch / store.ROOT_FAILED_FILE, b"")
+            line = segments.failure_line(name, current.size)
+            store.append(current.segment.beside(segments.FAILED), line)
+            size += len(line) if current.failed else BLOCK_BYTES
+            current.failed.add(name)
+            self._journal.latest_failed = current.segment
+            while self._unlisted:
+                segment = self._unlisted.pop()
+                if segment != current.segment and os.access(segment.path, os.F_OK):
+                    store.append(segment.beside(segments.FAILED), segments.failure_line(name))
+                    size += BLOCK_BYTES
+        return size
 
 
-def _is_bad_news(record: Record) -> bool:
-    return not isinstance(record, Closed) or bool(record.exit_code or record.signal or record.timeout)
+def _naming(step: StepRecord) -> tuple[object, ...]:
+    return step.s, step.step, step.tag, step.name, step.trace, step.at, step.parent
+
+
+def _write_root(launch: Path, root: Session) -> None:
+    try:
+        store.append(
+            launch / store.ROOT_FILE, segments.HEADER + _encode_lines([Opened(s=root.id, info=root)])
+        )
+    except OSError as error:
+        if is_from_system(error):
+            (launch / store.ROOT_FILE).unlink(missing_ok=True)
+        raise
+    if not root.replay_of:
+        with ignoring_os_errors:
+            store.note_latest(launch)
+
+
+def _keep_whole_if_all_failed(ended: OpenSegment) -> None:
+    """Spares retention the copying of a segment that it could not make smaller."""
+    if ended.failed and ended.failed >= ended.sessions:
+        with ignoring_os_errors:
+            os.rename(ended.segment.beside(segments.FAILED), ended.segment.beside(segments.KEPT))
 
 
 def report_unwritable(folder: Path, error: OSError) -> None:

@@ -100,8 +100,7 @@ def supervise(
             if closed.timeout or closed.signal or any("crashed" in one for one in dump.value["threads"]):
                 writer.write(dump)
     writer.write(closed)
-    writer.release()
-    journal.presence.leave()
+    journal.close()
     return Ending(closed, folder, write_context(folder, settings.current().max_tokens))
 
 

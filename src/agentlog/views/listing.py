@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import PurePath
 from typing import Any
@@ -41,6 +42,22 @@ def session_rows(recording: Recording) -> list[Row]:
             parent = log.info.parent if log.info.parent in steps else None
             steps[parent or recording.session.info.id] += steps[log.info.id]
     return [_session_row(log, steps[log.info.id]) for log in recording.sessions.values()]
+
+
+def newest_rows(recordings: Iterable[Recording], limit: int) -> list[Row]:
+    """Each run's own row, and as many of the newest children as the limit leaves room for."""
+    runs = []
+    for recording in recordings:
+        run, *children = session_rows(recording)
+        runs.append(
+            [{**row, "partial": True} if recording.unread else row for row in (run, *children[-limit:])]
+        )
+    rows, room = [], limit - len(runs)
+    for run, *children in runs:
+        shown = children[-room:] if room > 0 else []
+        rows += [run, *shown]
+        room -= len(shown)
+    return rows
 
 
 def session_status(log: SessionLog, steps: list[Step]) -> str:

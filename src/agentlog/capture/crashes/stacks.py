@@ -44,5 +44,5 @@ def discard(journal: Journal) -> None:
     """The process is ending in good order."""
     if _path is not None:
         _path.unlink(missing_ok=True)
-        if not journal.open_writers:
+        if not journal.has_written:
             journal.presence.leave()

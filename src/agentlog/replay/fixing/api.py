@@ -9,7 +9,7 @@ from pathlib import Path
 from agentlog import settings
 from agentlog.capture import switch
 from agentlog.capture.crashes import frames
-from agentlog.journal import reader, store
+from agentlog.journal import reader, segments, store
 from agentlog.replay.fixing.fix import Fix, fix_error, fix_session
 from agentlog.views.failures import incidents
 
@@ -55,7 +55,7 @@ def _own_launch() -> Path | None:
 
 def _latest_crash() -> Path | None:
     for launch in store.launches(settings.current().store):
-        info = reader.root_of(launch) if any(store.failed_segments(launch)) else None
+        info = reader.root_of(launch) if segments.with_failures(launch) else None
         if info and not info.replay_of and incidents(reader.read(launch)):
             return launch
     return None

@@ -41,12 +41,11 @@ def writing(launch: Path, info: Session) -> Iterator[SessionWriter]:
     writer = SessionWriter(journal, info)
     try:
         writer.begin()
-        if writer not in journal.open_writers:
+        if not writer.has_written:
             raise ForkError(f"nothing was done, since {store.store_of(launch)} cannot be written to")
         yield writer
     finally:
-        writer.release()
-        journal.presence.leave()
+        journal.close()
 
 
 def storable(text: str, what: str) -> str:
@@ -76,10 +75,9 @@ def record_call(
         "span": os.urandom(8).hex(),
         "at": time.time_ns(),
     }
-    writer.write(Start(**named, fields=fields))
     request = Request(span=named["span"], format=call.form.name, url=call.url and redact_text(call.url))
     body = {redact_text(key): Raw(msgspec.json.encode(value)) for key, value in call.body.items()}
-    writer.write_request(request, body, model_content.request_part)
+    writer.write_request(request, body, model_content.request_part, start=Start(**named, fields=fields))
     chosen = read_settings(call.body)
     pins = redact_data({name: chosen[name] for name in PINS if name in chosen})
     answer = Answer(format=call.form.name, provider=call.provider, pins=pins)

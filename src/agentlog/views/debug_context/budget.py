@@ -26,12 +26,14 @@ class Entry:
 
 
 class Page:
-    def __init__(self, budget: int) -> None:
+    def __init__(self, budget: int, *, is_quick: bool = False) -> None:
+        """A quick page takes each byte for a token. It holds less, and never loads the token tables."""
         self._budget = budget
         self._entries: dict[Entry, None] = {}
         self._spent = 0
         # A text has no more tokens than bytes, so a short page never loads the token tables.
         self._measure: Callable[[str], int] = _size
+        self._may_count_tokens = not is_quick
 
     def __contains__(self, entry: Entry) -> bool:
         return entry in self._entries
@@ -83,7 +85,7 @@ class Page:
                 self.show(entry, room)
 
     def has_spare(self, share: float) -> bool:
-        return self._measure is _size or self._budget - self._spent > self._budget * share
+        return self._may_count_tokens or self._budget - self._spent > self._budget * share
 
     def rewrite(self, entry: Entry) -> None:
         """For an entry whose text depends on the rest of the page. It stays as it was if it grew too much."""
@@ -96,7 +98,7 @@ class Page:
     def _put(self, entry: Entry, room: int) -> bool:
         text = entry.write(room)
         if text != entry.text:
-            if self._measure is _size and self._spent - entry.cost + _size(text) > self._budget:
+            if self._may_count_tokens and self._spent - entry.cost + _size(text) > self._budget:
                 self._count_tokens()
             cost = self._measure(text)
             if self._spent - entry.cost + cost > self._budget:
@@ -108,7 +110,7 @@ class Page:
         return True
 
     def _count_tokens(self) -> None:
-        self._measure = tokens.estimate
+        self._measure, self._may_count_tokens = tokens.estimate, False
         for entry in self._entries:
             entry.cost = tokens.estimate(entry.text)
         self._spent = sum(entry.cost for entry in self._entries)

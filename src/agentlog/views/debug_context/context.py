@@ -22,14 +22,14 @@ TOKENS_OF_A_LINE = 60
 SHARE_OF_CAUSES = 0.35
 
 
-def render_context(recording: Recording, max_tokens: int) -> str:
-    return _Context(recording, max_tokens).render()
+def render_context(recording: Recording, max_tokens: int, *, is_quick: bool = False) -> str:
+    return _Context(recording, max_tokens, is_quick).render()
 
 
 class _Context:
-    def __init__(self, recording: Recording, max_tokens: int) -> None:
+    def __init__(self, recording: Recording, max_tokens: int, is_quick: bool) -> None:
         self._chosen = select(recording)
-        self._page = Page(max_tokens)
+        self._page = Page(max_tokens, is_quick=is_quick)
         self._entries = Entries(recording, self._chosen, self._page)
         self._is_crowded = len(self._chosen.steps) * TOKENS_OF_A_LINE > max_tokens
 
