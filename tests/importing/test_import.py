@@ -7,8 +7,8 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from agentlog import wire
 from agentlog.journal import catalog
 from agentlog.views.blaming.why import why
-from agentlog.views.comparing.diff import diff
-from agentlog.views.comparing.validation import validate
+from agentlog.views.comparison.diff import diff
+from agentlog.views.comparison.validation import validate
 from agentlog.views.listing import session_rows
 from tests.importing.runs import crash_the_agent, laptop_beside, outline
 from tests.importing.traces import files_in, lines, own, request, span, take

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentlog.journal.records import Fork
-from agentlog.views.comparing.alignment import align
-from agentlog.views.comparing.diff import diff
+from agentlog.views.comparison.alignment import align
+from agentlog.views.comparison.diff import diff
 from tests.views.recordings import Script
 
 

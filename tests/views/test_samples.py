@@ -3,7 +3,7 @@ import math
 
 import pytest
 
-from agentlog.views.comparing.samples import difference, wilson
+from agentlog.views.comparison.samples import difference, wilson
 
 
 def test_intervals_are_those_that_newcombe_published():

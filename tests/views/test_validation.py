@@ -3,7 +3,7 @@ import uuid
 import pytest
 
 from agentlog.journal.records import Closed, Failure
-from agentlog.views.comparing.validation import BANDS, validate
+from agentlog.views.comparison.validation import BANDS, validate
 from tests.views.recordings import Script, error
 
 

@@ -15,7 +15,7 @@ from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording
 from agentlog.journal.records import Closed
 from agentlog.originals import os, time_ns
-from agentlog.views.comparing.validation import validate
+from agentlog.views.comparison.validation import validate
 
 
 def validate_refactoring(baseline: str, new: str) -> dict[str, Any]:

@@ -7,8 +7,8 @@ import click
 from agentlog.cli.options import json_option, load
 from agentlog.cli.printing import print_json, print_table, print_text
 from agentlog.terminal import one_line
-from agentlog.views.comparing import validation, wording
-from agentlog.views.comparing.diff import diff as diff_view
+from agentlog.views.comparison import diff_text, validation
+from agentlog.views.comparison.diff import diff as diff_view
 
 MAX_STEPS_SHOWN = 20
 NOT_SAFE = 1
@@ -31,8 +31,8 @@ def diff(a: str, b: str, expect: str | None, show_all: bool, as_json: bool) -> N
     if as_json:
         print_json(found)
         return
-    print_text("\n".join(map(one_line, wording.diff_lines(found, None if show_all else MAX_STEPS_SHOWN))))
-    if rows := wording.metric_rows(found):
+    print_text("\n".join(map(one_line, diff_text.diff_lines(found, None if show_all else MAX_STEPS_SHOWN))))
+    if rows := diff_text.metric_rows(found):
         print_text("")
         print_table(rows, ("metric", "A", "B", "change"))
 
@@ -54,5 +54,5 @@ def validate(baseline: str, new: str, as_json: bool) -> int:
     if as_json:
         print_json(found)
     else:
-        print_text("\n".join(map(one_line, wording.validation_lines(found))))
+        print_text("\n".join(map(one_line, diff_text.validation_lines(found))))
     return 0 if found["safe_to_merge"] else NOT_SAFE

@@ -23,7 +23,7 @@ from agentlog.replay.forking.requests import Edit, recorded_call
 from agentlog.replay.report import findings
 from agentlog.replay.running import whole_launch
 from agentlog.views.brevity import clip
-from agentlog.views.comparing.fork_report import fork_report, report_lines
+from agentlog.views.comparison.fork_report import fork_report, report_lines
 from agentlog.views.listing import Row
 from agentlog.wire.loose import parsed
 

@@ -17,7 +17,7 @@ from agentlog.views import fields
 from agentlog.views import search as search_view
 from agentlog.views import stats as stats_view
 from agentlog.views.brevity import clip
-from agentlog.views.comparing.contents import whole
+from agentlog.views.comparison.contents import whole
 from agentlog.views.listing import Row, headline
 from agentlog.views.search import Query, as_text
 

@@ -16,7 +16,7 @@ from agentlog.replay.forking.messages import message_problem
 from agentlog.replay.forking.recording import add_note
 from agentlog.replay.forking.requests import Call, Edit, recorded_call
 from agentlog.supervising import pausing
-from agentlog.views.comparing.fork_report import fork_report
+from agentlog.views.comparison.fork_report import fork_report
 from agentlog.views.lineage import ancestry
 from agentlog.views.listing import Row
 from agentlog.wire.formats import INSTRUCTIONS

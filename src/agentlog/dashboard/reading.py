@@ -15,7 +15,7 @@ from agentlog.journal import catalog, reader
 from agentlog.supervising import pausing
 from agentlog.views import detail, flow, inspection, lineage, model_call, search, timeline
 from agentlog.views.blaming import why
-from agentlog.views.comparing import diff
+from agentlog.views.comparison import diff
 from agentlog.views.debug_context.context import render_context
 from agentlog.views.listing import Row, session_rows
 

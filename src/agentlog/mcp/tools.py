@@ -11,7 +11,7 @@ from agentlog.journal import catalog
 from agentlog.journal.recording import Recording
 from agentlog.views import detail, flow, listing, search
 from agentlog.views.blaming import why
-from agentlog.views.comparing import diff
+from agentlog.views.comparison import diff
 from agentlog.views.debug_context.context import render_context
 from agentlog.views.debug_context.lines import step_line
 from agentlog.views.fitting import fit_data, fit_rows

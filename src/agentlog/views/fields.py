@@ -8,7 +8,7 @@ from typing import Any
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Git
 from agentlog.views import exchanges
-from agentlog.views.comparing.contents import said_in_reply, whole
+from agentlog.views.comparison.contents import said_in_reply, whole
 from agentlog.views.cost import cost_usd, tokens, tokens_in, tokens_out
 from agentlog.views.failures import failure_identity, leading_frame
 from agentlog.views.listing import Row, timestamp

@@ -14,7 +14,7 @@ from agentlog.journal.catalog import nearest
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, Step
 from agentlog.views import fields
-from agentlog.views.comparing.contents import canonical, whole
+from agentlog.views.comparison.contents import canonical, whole
 
 MAX_NAMES_REMEMBERED = 5_000
 

@@ -11,8 +11,8 @@ from agentlog.replay.forking.fork import fork
 from agentlog.replay.forking.recording import add_note
 from agentlog.replay.forking.requests import Edit, ForkError
 from agentlog.replay.forking.sending import Response
-from agentlog.views.comparing.diff import diff
-from agentlog.views.comparing.fork_report import fork_report
+from agentlog.views.comparison.diff import diff
+from agentlog.views.comparison.fork_report import fork_report
 from agentlog.views.lineage import lineage
 from tests.model_server import Fail, ModelServer, Verbatim
 from tests.programs import Project

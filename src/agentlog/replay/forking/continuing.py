@@ -14,7 +14,7 @@ from agentlog.replay.forking.fork import origin
 from agentlog.replay.forking.recording import writing
 from agentlog.replay.forking.requests import Call, Edit, ForkError, edited, recorded_call, redaction_caveats
 from agentlog.replay.outcome import Outcome
-from agentlog.views.comparing.diff import WENT_LIVE
+from agentlog.views.comparison.diff import WENT_LIVE
 from agentlog.wire.loose import Object
 
 

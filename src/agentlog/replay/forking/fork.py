@@ -18,7 +18,7 @@ from agentlog.replay.forking.addresses import destination
 from agentlog.replay.forking.recording import record_call, storable, writing
 from agentlog.replay.forking.requests import Call, Edit, ForkError, edited, recorded_call, redaction_caveats
 from agentlog.replay.forking.sending import Sender
-from agentlog.views.comparing.samples import ARM, EDITED, ORIGINAL
+from agentlog.views.comparison.samples import ARM, EDITED, ORIGINAL
 from agentlog.wire.formats import MESSAGES
 from agentlog_exporters.context_file import write_context
 

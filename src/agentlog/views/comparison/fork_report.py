@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from agentlog.journal.recording import Recording
 from agentlog.terminal import one_line
 from agentlog.views.brevity import clip
-from agentlog.views.comparing import samples
-from agentlog.views.comparing.diff import diff
+from agentlog.views.comparison import samples
+from agentlog.views.comparison.diff import diff
 from agentlog.views.lineage import ancestry
 from agentlog.views.listing import Row, headline
 

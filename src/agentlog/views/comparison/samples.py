@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from agentlog.journal.recording import Step
 from agentlog.views.brevity import compact
-from agentlog.views.comparing.contents import said_in_reply
+from agentlog.views.comparison.contents import said_in_reply
 from agentlog.views.listing import Row
 
 ARM, ORIGINAL, EDITED = "arm", "original", "edited"

@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple
 
 from agentlog.journal.recording import Recording, Step
 from agentlog.views.brevity import clip, compact
-from agentlog.views.comparing import changes
-from agentlog.views.comparing.alignment import align, own_steps
-from agentlog.views.comparing.contents import CALLS, Contents, lacks_requests
-from agentlog.views.comparing.metrics import metrics_delta
+from agentlog.views.comparison import changes
+from agentlog.views.comparison.alignment import align, own_steps
+from agentlog.views.comparison.contents import CALLS, Contents, lacks_requests
+from agentlog.views.comparison.metrics import metrics_delta
 from agentlog.views.failures import Identity, Incident, failure_identity, incidents
 from agentlog.views.listing import session_status
 from agentlog.views.provenance.origins import Origins

@@ -8,7 +8,7 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from agentlog.views.brevity import brief_data, clip, compact
-from agentlog.views.comparing.contents import Contents, Said, canonical, steady
+from agentlog.views.comparison.contents import Contents, Said, canonical, steady
 from agentlog.views.fidelity import shared_start
 from agentlog.views.listing import Row
 

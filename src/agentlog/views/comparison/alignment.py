@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 from agentlog.journal.recording import Recording, Step
-from agentlog.views.comparing.contents import CALLS, Contents, canonical, lacks_requests, read_contents
+from agentlog.views.comparison.contents import CALLS, Contents, canonical, lacks_requests, read_contents
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from agentlog.journal.recording import Recording
-from agentlog.views.comparing.validation_evidence import Decision, Evidence, Finding, describe_failure
+from agentlog.views.comparison.validation_rules import Decision, Evidence, Finding, describe_failure
 from agentlog.views.listing import Row
 
 # From the best to the worst, each with its lowest and highest score.

@@ -6,10 +6,10 @@ import difflib
 
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Fork
-from agentlog.views.comparing import changes, samples
-from agentlog.views.comparing.alignment import Pair, align, own_steps
-from agentlog.views.comparing.contents import Contents, Said, lacks_requests, said_in_reply
-from agentlog.views.comparing.metrics import metrics_delta
+from agentlog.views.comparison import changes, samples
+from agentlog.views.comparison.alignment import Pair, align, own_steps
+from agentlog.views.comparison.contents import Contents, Said, lacks_requests, said_in_reply
+from agentlog.views.comparison.metrics import metrics_delta
 from agentlog.views.cost import is_embedding
 from agentlog.views.debug_context.lines import reference
 from agentlog.views.listing import Row, headline, session_status

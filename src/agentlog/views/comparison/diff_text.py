@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from agentlog.views.brevity import clip
-from agentlog.views.comparing import changes, samples
+from agentlog.views.comparison import changes, samples
 from agentlog.views.listing import Row
 
 _NOTES = {
