@@ -88,7 +88,7 @@ def test_one_session_of_many_is_found_and_read_with_its_own_messages_and_childre
         rules = {"role": "system", "content": "Be brief. " * 30}
         for n in range(300):
             with agentlog.session("request", f'Zürich "{n}"'):
-                with agentlog.llm_call("model", [rules, {"role": "user", "content": f"question {n}"}]) as call:
+                with agentlog.llm_call("model", [rules, {"role": "user", "content": f"ask {n}"}]) as call:
                     call["response"] = "an answer"
                 with agentlog.session("helper", "sub"):
                     agentlog.tool(abs)(-n)
@@ -101,7 +101,7 @@ def test_one_session_of_many_is_found_and_read_with_its_own_messages_and_childre
     assert (tool.result.data, recording.notices) == (250, {})
     body = call.request_body().decode()
     assert "Be brief." in body
-    assert "question 250" in body
+    assert "ask 250" in body
     files = segments.of(store.launches(project.store)[0])
     assert b"".join(each.read() for each in files).count(b"Be brief. " * 30) < len(files) < 12
 

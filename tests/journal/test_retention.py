@@ -177,7 +177,7 @@ def test_failed_sessions_are_taken_whole_out_of_the_segments_that_they_shared(pr
         rules = {"role": "system", "content": "Be brief. " * 30}
         for n in range(1200):
             with agentlog.session("request", f"r{n}"):
-                with agentlog.llm_call("model", [rules, {"role": "user", "content": f"question {n}"}]) as call:
+                with agentlog.llm_call("model", [rules, {"role": "user", "content": f"ask {n}"}]) as call:
                     call["response"] = "word " * 100
                 if n % 100 == 7:
                     fail()
@@ -190,7 +190,7 @@ def test_failed_sessions_are_taken_whole_out_of_the_segments_that_they_shared(pr
         assert ([step.status for step in recording.steps], recording.notices) == (["ok", "error"], {})
         body = recording.steps[0].request_body().decode()
         assert "Be brief." in body
-        assert f"question {n}" in body
+        assert f"ask {n}" in body
 
 
 def on_disk(folder):

@@ -81,7 +81,7 @@ class Journal:
 
     def write(self, write: Write) -> None:
         with step_lock:
-            # A signal handler or a finalizer may record in the middle of a write, and must not end its segment.
+            # A signal handler or a finalizer may record during a write, and must not end its segment.
             is_nested = self._is_writing
             try:
                 self._is_writing = True
