@@ -1,5 +1,5 @@
 # An OpenTelemetry Collector for agentlog's spans: OTLP in; Jaeger, Phoenix and a file out.
-# It needs the contrib distribution, 0.144 or later. docs/production.md lists the variables.
+# It needs the contrib distribution, 0.144 or later. docs/guides/production.md lists the variables.
 
 receivers:
   otlp:

@@ -12,7 +12,11 @@ from pathlib import Path
 from tests.backends.servers import eventually
 
 ROOT = Path(__file__).parent.parent
-PAGES = {page.name: page.read_text() for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+_FILES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PATHS = {path.name: path for path in _FILES}
+assert len(PATHS) == len(_FILES), "two pages have one name"
+PAGES = {name: path.read_text() for name, path in PATHS.items()}
+GENERATED_MARK = "<!-- Generated from the code by scripts/update-docs. Do not edit. -->"
 
 NOT_RUN = {
     ("README.md", "python3 -m venv"): "it installs from the network; .ci/run runs this line in a fresh clone",
@@ -23,18 +27,20 @@ NOT_RUN = {
 
 
 def blocks(name):
-    """Each fenced block's language and text."""
+    """Each fenced block's language and text. Those of a generated page are not run."""
+    if PAGES[name].startswith(GENERATED_MARK):
+        return []
     return re.findall(r"^ *```(\w*)\n(.*?)^ *```", PAGES[name], re.DOTALL | re.MULTILINE)
 
 
 def examples(name):
-    """Each command by itself, and other blocks whole. test_examples.py runs the Python ones."""
+    """Each command by itself, and other blocks whole. test_examples.py runs Python, and manual/ consoles."""
     for language, text in blocks(name):
         if language == "sh":
             yield from (re.sub(r"\s+# .*", "", line) for line in text.splitlines())
         elif language == "markdown":
             yield from re.findall(r"`((?:agentlog|pytest) .*?)`", text)
-        elif language != "python":
+        elif language not in ("python", "console"):
             yield text
 
 
@@ -69,13 +75,13 @@ class Page:
         return example
 
     def run(self, command, *, exits=0, prints=""):
-        """Gives both streams, as a terminal shows them."""
+        """Gives both streams, as a terminal shows them. With `exits=None`, any exit code will do."""
         self.screen.unlink(missing_ok=True)  # A job in the background keeps the old one.
         print(
             f"{{ {command}\n}} </dev/null >'{self.screen}' 2>&1; echo $?", file=self.shell.stdin, flush=True
         )
         code, output = int(self.shell.stdout.readline()), self.screen.read_text()
-        assert code == exits, output
+        assert exits in (code, None), output
         assert re.search(prints, output), output
         assert "agentlog: fault" not in output
         return output
@@ -99,15 +105,21 @@ class Page:
 
 
 @contextmanager
-def following(name, project, **variables):
-    """Fails at its end if the page has an example that was neither used nor listed in NOT_RUN."""
+def shell_in(project, **variables):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "start_new_session": True}
     with subprocess.Popen("bash", cwd=project.folder, env=project.environment(**variables), **pipes) as shell:
-        page = Page(list(examples(name)), shell, project.folder / "screen")
         try:
-            yield page
+            yield Page([], shell, project.folder / "screen")
         finally:
             os.killpg(shell.pid, signal.SIGKILL)
+
+
+@contextmanager
+def following(name, project, **variables):
+    """Fails at its end if the page has an example that was neither used nor listed in NOT_RUN."""
+    with shell_in(project, **variables) as page:
+        page.unused = list(examples(name))
+        yield page
     for listed, words in NOT_RUN:
         if listed == name:
             page.take(words)

@@ -7,7 +7,7 @@ import yaml
 
 from agentlog.cli import agentlog
 from tests.model_server import call
-from tests.pages import PAGES, ROOT, blocks
+from tests.pages import PAGES, PATHS, ROOT, blocks
 from tests.programs import LAUNCHER
 
 KEY = "sk-proj-" + "Qz7" * 16
@@ -63,7 +63,7 @@ def test_commands_and_options_that_a_page_mentions_exist(name):
 
 @pytest.mark.parametrize("name", PAGES)
 def test_a_pages_links_lead_to_a_file_and_a_heading(name):
-    page = ROOT / name if name == "README.md" else ROOT / "docs" / name
+    page = PATHS[name]
     for path, anchor in re.findall(r"\]\((?!http)([\w./-]*)#?([\w-]*)\)", PAGES[name]):
         target = page.parent / path if path else page
         assert target.exists()
