@@ -23,3 +23,13 @@ class Case:
     """What the mended program prints. None where the answer is not to be had from the program's data."""
     turns: Sequence[object] = ()
     """For the scripted model, in a program that uses the OpenAI SDK. Each run has them anew."""
+    also_faulty: Sequence[str] = ()
+    """Steps that `why` may name in place of `origin`, where the blame is shared."""
+    report: str | None = None
+    """The public bug report that the program reproduces."""
+    has_chores: bool = True
+    """Whether unrelated steps surround the cause."""
+
+    @property
+    def faulty_steps(self) -> list[str]:
+        return [self.origin, *self.also_faulty] if self.origin else []

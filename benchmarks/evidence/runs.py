@@ -14,7 +14,7 @@ from benchmarks.evidence.cases import PROGRAMS, Case
 from tests.model_server import ModelServer
 
 PEERS = Path(__file__).parent / "peers"
-TOOLS = ("agentlog", "nothing", "sentry", "logfire")
+PEER_TOOLS = ("nothing", "sentry", "logfire")
 _SETTINGS = ("AGENTLOG", "OTEL_", "SENTRY_", "LOGFIRE_", "OPENAI_", "ANTHROPIC_")
 
 

@@ -23,6 +23,7 @@ CASES = {
         },
         "search_docs",
         ["small-model & refund policy 2031"],
+        also_faulty=["small-model & refund policy 2031"],
     ),
     "never_ready": Case(
         {"it gave up": "render-77 never finished", "the state that it was given": "job_state & SUCCEEDED"},
@@ -44,6 +45,7 @@ CASES = {
         },
         "router",
         ["transfer"],
+        also_faulty=["transfer"],
     ),
     "pool_timeout": Case(
         {
@@ -98,6 +100,7 @@ CASES = {
         },
         "fetch_profile & u-ada",
         ["fetch_profile & u-bob"],
+        also_faulty=["fetch_profile & u-bob"],
     ),
     "worker_thread": Case(
         {
@@ -208,6 +211,7 @@ CASES = {
         "coder",
         ["run_tests", "write_file"],
         "14 passed",
+        also_faulty=["write_file"],
     ),
     "pinned_overflow": Case(
         {

@@ -22,6 +22,7 @@ CASES = {
         "lookup & C-1002 ",
         ["small-model & C-1002 "],
         "Dear Customer 2",
+        also_faulty=["small-model & C-1002 "],
     ),
     "cut_reply": Case(
         {
@@ -39,6 +40,7 @@ CASES = {
         "query_orders",
         ["analyst"],
         "22.92",
+        also_faulty=["analyst"],
     ),
     "fenced_json": Case(
         {

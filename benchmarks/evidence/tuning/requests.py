@@ -69,6 +69,7 @@ CASES = {
         ["read_policy", "helpdesk"],
         "Yes.",
         [call("read_policy", name="travel"), _read_policy],
+        also_faulty=["read_policy"],
     ),
     "dropped_result": Case(
         {

@@ -65,6 +65,7 @@ CASES = {
         "load_shops",
         ["load_orders"],
         "Kai",
+        also_faulty=["load_orders"],
     ),
     "milliseconds": Case(
         {

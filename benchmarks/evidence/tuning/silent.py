@@ -41,6 +41,7 @@ CASES = {
         "send_mail",
         ["secretary"],
         turns=[call("send_mail", to="noor", subject="Meeting moved"), "I have told Noor."],
+        also_faulty=["secretary"],
     ),
     "mixed_currency": Case({"one row is in yen": "fetch_expenses & JPY & EUR"}, "fetch_expenses"),
     "date_order": Case(

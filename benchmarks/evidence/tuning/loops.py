@@ -62,5 +62,6 @@ CASES = {
         ["expense-agent"],
         "Your cab is filed.",
         [_file_expense] * 6,
+        also_faulty=["expense-agent"],
     ),
 }

@@ -46,6 +46,7 @@ CASES = {
         ["form-filler"],
         "MC-118",
         [_fill_form],
+        also_faulty=["form-filler"],
     ),
     "shadowed_tool": Case(
         {

@@ -56,6 +56,7 @@ CASES = {
         "lock_record & west & CRM-742",
         ["next_link", "lock_record"],
         "['linked', 'linked']",
+        also_faulty=["lock_record"],
     ),
     "dependent_calls": Case(
         {
@@ -67,5 +68,6 @@ CASES = {
         ["incident-agent", "create_channel", "make_commander"],
         "farida leads inc-dns",
         [_OPEN_AND_INVITE],
+        also_faulty=["incident-agent"],
     ),
 }

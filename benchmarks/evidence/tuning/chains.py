@@ -33,6 +33,7 @@ CASES = {
         "upload_file & attempt:2",
         ["upload_file", "start_tuning", "tuned_model"],
         "serving greeter-tuned",
+        also_faulty=["upload_file"],
     ),
     "downgraded_package": Case(
         {
