@@ -17,7 +17,7 @@ from agentlog.values.descriptors import describe
 from tests.backends.servers import eventually, fetch, free_ports
 from tests.model_server import Fail
 from tests.pages import PAGES, ROOT, following
-from tests.supervising.pausing import held_in
+from tests.supervisor.pause_client import held_in
 
 WITH_BACKENDS = {"importing.md", "production.md"}
 """backends/test_pages.py walks through these."""
@@ -72,7 +72,7 @@ CUSTOMERS = """
         greet(lookup(json.loads(reply)["id"]))
 """
 CHAT = """
-    from agentlog.demo.client import Client
+    from agentlog.demo.demo_client import Client
 
     with Client() as model:
         for turn in range(3):

@@ -4,8 +4,8 @@ import re
 import pytest
 
 from agentlog import otel_variables, settings
+from agentlog.env_flags import parse_switch
 from agentlog.journal import store
-from agentlog.truth import parse_switch
 from tests.programs import LAUNCHER
 
 WAYS = {

@@ -10,8 +10,8 @@ import msgspec
 
 import agentlog
 from agentlog.cli import agentlog as commands
-from agentlog.dashboard.app import ROUTES
-from agentlog.mcp.tools import TOOLS
+from agentlog.dashboard.request_handler import ROUTES
+from agentlog.mcp.tool_definitions import TOOLS
 
 # Each imports its framework. The frameworks' tests make them.
 HANDLERS = ("AgentlogCallbackHandler", "AgentlogLlamaIndexHandler")

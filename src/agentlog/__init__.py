@@ -10,22 +10,22 @@ from agentlog.capture.switch import disable, enable, is_enabled
 TYPE_CHECKING = False  # Importing `typing` would cost more than all the rest of this import.
 if TYPE_CHECKING:
     from agentlog import dashboard
-    from agentlog.api.blocks import llm_call, tool_call
-    from agentlog.api.copying import close_file, to_file
+    from agentlog.api.call_blocks import llm_call, tool_call
     from agentlog.api.decorators import tool, trace
     from agentlog.api.invariants import InvariantError, invariant
-    from agentlog.api.logging import log, log_error, log_vars
-    from agentlog.api.reading import (
+    from agentlog.api.jsonl_copy import close_file, to_file
+    from agentlog.api.log_entries import log, log_error, log_vars
+    from agentlog.api.session_comparison import quick_validate, validate_refactoring
+    from agentlog.api.session_scope import end_session, session, start_session
+    from agentlog.api.session_views import (
         get_context,
         get_debug_context,
         summary,
         token_summary,
         visualize_agent_flow,
     )
-    from agentlog.api.sessions import end_session, session, start_session
-    from agentlog.api.validating import quick_validate, validate_refactoring
     from agentlog.capture.crashes.exception_processor import ExceptionSpanProcessor
-    from agentlog.replay.fixing.api import fix_this_crash
+    from agentlog.replay.fix.fix_api import fix_this_crash
     from agentlog.values import register_describer
     from agentlog_exporters.transcripts import FileTracer, Tracer, add_tracer
 del TYPE_CHECKING
@@ -68,16 +68,22 @@ __all__ = [
 ]
 
 _HOMES = {
-    "api.blocks": ("llm_call", "tool_call"),
-    "api.copying": ("close_file", "to_file"),
+    "api.call_blocks": ("llm_call", "tool_call"),
+    "api.jsonl_copy": ("close_file", "to_file"),
     "api.decorators": ("tool", "trace"),
     "api.invariants": ("InvariantError", "invariant"),
-    "api.logging": ("log", "log_error", "log_vars"),
-    "api.reading": ("get_context", "get_debug_context", "summary", "token_summary", "visualize_agent_flow"),
-    "api.sessions": ("end_session", "session", "start_session"),
-    "api.validating": ("quick_validate", "validate_refactoring"),
+    "api.log_entries": ("log", "log_error", "log_vars"),
+    "api.session_views": (
+        "get_context",
+        "get_debug_context",
+        "summary",
+        "token_summary",
+        "visualize_agent_flow",
+    ),
+    "api.session_scope": ("end_session", "session", "start_session"),
+    "api.session_comparison": ("quick_validate", "validate_refactoring"),
     "capture.crashes.exception_processor": ("ExceptionSpanProcessor",),
-    "replay.fixing.api": ("fix_this_crash",),
+    "replay.fix.fix_api": ("fix_this_crash",),
     "values": ("register_describer",),
     "agentlog_exporters.transcripts": ("FileTracer", "Tracer", "add_tracer"),
 }

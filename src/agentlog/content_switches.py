@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from agentlog.truth import parse_switch
+from agentlog.env_flags import parse_switch
 
 CAPTURE_CONTENT = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
 INPUT, OUTPUT, TOOLS, PARAMETERS = "inputs", "outputs", "tool definitions", "model settings"

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import re
 
+from agentlog.env_flags import parse_switch
 from agentlog.originals import open, os
-from agentlog.truth import parse_switch
 
 _SUBSTITUTION = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
 _YAML_KEY = re.compile(r"""(?m)^( *)["']?(\w+)["']? *:(?:[ \t]+([^#\n]*))?""")

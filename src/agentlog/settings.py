@@ -12,9 +12,9 @@ from typing import Any
 from agentlog import otel_variables
 from agentlog.content_switches import CAPTURE_CONTENT as CAPTURE_CONTENT
 from agentlog.content_switches import hidden_by_variables
+from agentlog.env_flags import parse_switch, unquoted
 from agentlog.originals import os
 from agentlog.paths import Path
-from agentlog.truth import parse_switch, unquoted
 
 DEFAULT_MAX_TOKENS = 4000
 MIN_TOKENS = 200

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.backends.browsers import chromium, visiting
-from tests.dashboard.serving import go_on, serving, waiting_agent
+from tests.dashboard.dashboard_client import go_on, serving, waiting_agent
 
 pytestmark = pytest.mark.backend
 

@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from agentlog.importing.backends import SPANS_A_PAGE, TRACES_A_PAGE
-from agentlog.journal import catalog
+from agentlog.journal import lookup
+from agentlog.trace_import.backends import SPANS_A_PAGE, TRACES_A_PAGE
 from tests.backends import servers
-from tests.importing.runs import CONTENT, crash_the_agent, laptop_beside, outline
 from tests.model_server import ModelServer
 from tests.programs import Project
+from tests.trace_import.runs import CONTENT, crash_the_agent, laptop_beside, outline
 
 pytestmark = pytest.mark.backend
 
@@ -30,7 +30,7 @@ def run(tmp_path_factory, collector, phoenix):
 
 def check(laptop, run):
     session = run.session.info.id
-    assert outline(catalog.load(laptop.store, session)) == outline(run)
+    assert outline(lookup.load(laptop.store, session)) == outline(run)
     context = laptop.agentlog("context", session).stdout
     assert '"origin":[{"var":"currency","step":3' in context
     assert "missing" not in context

@@ -3,9 +3,9 @@ import shutil
 import pytest
 
 from tests.backends import servers
-from tests.importing.runs import laptop_beside
 from tests.pages import ROOT, following
 from tests.test_pages import BAD, CRASH
+from tests.trace_import.runs import laptop_beside
 
 pytestmark = pytest.mark.backend
 

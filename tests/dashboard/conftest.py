@@ -1,6 +1,6 @@
 import pytest
 
-from tests.dashboard.serving import go_on, serving, waiting_agent
+from tests.dashboard.dashboard_client import go_on, serving, waiting_agent
 from tests.model_server import ModelServer
 from tests.programs import Project
 

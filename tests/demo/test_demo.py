@@ -5,9 +5,9 @@ import urllib.request
 
 import pytest
 
-from agentlog.demo.model import reply_to
+from agentlog.demo.demo_model import reply_to
 from agentlog.journal import store
-from tests.supervising.pausing import held_in
+from tests.supervisor.pause_client import held_in
 
 PROMPT = "Score this answer from 0 to 1, as JSON: Water boils at 100 °C at sea level."
 

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import pytest
 
-from agentlog.journal import catalog
+from agentlog.journal import lookup
 from agentlog.journal.records import FORMAT
-from agentlog.replay.forking.recording import add_note
+from agentlog.replay.fork.fork_session import add_note
 from agentlog.values import restore
 from agentlog.views.debug_context.context import render_context
 
 
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))
 def test_a_store_of_every_released_format_opens_whole(number):
-    recording = catalog.load(Path(__file__).parent / "formats" / str(number))
+    recording = lookup.load(Path(__file__).parent / "formats" / str(number))
     assert (recording.notices, recording.session.closed.exit_code) == ({}, 1)
     assert [(step.tag, step.name, step.status) for step in recording.steps] == [
         ("llm", "gpt-4o-mini", "ok"),
@@ -47,4 +47,4 @@ def test_a_run_of_format_1_takes_a_note_and_is_listed_beside_a_new_one(project):
         (1, "ok", ["about auditor"]),
         (5, "error", ["about sess_8dd8da03"]),
     ]
-    assert catalog.load(project.store, "sess_638b").steps[0].name == "checked"
+    assert lookup.load(project.store, "sess_638b").steps[0].name == "checked"

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from agentlog.journal import catalog, reader, segments, store
+from agentlog.journal import lookup, reader, segments, store
 
 THREE_STEPS = "import agentlog\nfor n in range(3):\n    agentlog.tool(abs)(n)\n"
 
@@ -95,7 +95,7 @@ def test_one_session_of_many_is_found_and_read_with_its_own_messages_and_childre
         """,
         AGENTLOG_MAX_MB=4,
     )
-    recording = catalog.load(project.store, 'Zürich "250"')
+    recording = lookup.load(project.store, 'Zürich "250"')
     call, tool = recording.steps
     assert [log.info.agent for log in recording.sessions.values()] == ["request", "helper"]
     assert (tool.result.data, recording.notices) == (250, {})

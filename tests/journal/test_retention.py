@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from agentlog.journal import catalog, quota, reader, store
+from agentlog.journal import lookup, quota, reader, store
 
 CAP = 1_000_000
 PRELUDE = """
@@ -186,7 +186,7 @@ def test_failed_sessions_are_taken_whole_out_of_the_segments_that_they_shared(pr
     assert project.recording.dropped
     assert "r8" not in {log.info.task for log in project.recording.sessions.values()}
     for n in range(7, 1200, 100):
-        recording = catalog.load(project.store, f"r{n}")
+        recording = lookup.load(project.store, f"r{n}")
         assert ([step.status for step in recording.steps], recording.notices) == (["ok", "error"], {})
         body = recording.steps[0].request_body().decode()
         assert "Be brief." in body

@@ -4,8 +4,8 @@ import inspect
 
 import msgspec
 
-from agentlog.dashboard.app import ROUTES
-from agentlog.mcp.tools import TOOLS
+from agentlog.dashboard.request_handler import ROUTES
+from agentlog.mcp.tool_definitions import TOOLS
 from tests.manual.markdown import table
 
 MCP = """\

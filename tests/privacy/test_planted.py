@@ -4,7 +4,7 @@ import re
 import pytest
 
 from agentlog.settings import CAPTURE_CONTENT
-from tests.privacy.planting import NAMED_ELSEWHERE, OUTSIDE, PLACES, found, made_up, plant, printed
+from tests.privacy.planted_secrets import NAMED_ELSEWHERE, OUTSIDE, PLACES, found, made_up, plant, printed
 
 KEYS = {
     "openai": lambda body: "sk-" + "proj-" + body,

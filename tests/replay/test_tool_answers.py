@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from agentlog.journal import catalog, store
+from agentlog.journal import lookup, store
 from tests.programs import Project
 
 
@@ -54,5 +54,5 @@ def test_a_crash_inside_a_tool_happens_again(runs):
 
 def test_a_replay_is_a_marked_session_of_its_own_and_leaves_the_recorded_one_alone(runs):
     assert runs.project.recording.session.info.replay_of == runs.session
-    assert catalog.load(runs.project.store).session.info.id == runs.session
+    assert lookup.load(runs.project.store).session.info.id == runs.session
     assert runs.files[0] == runs.files[1]

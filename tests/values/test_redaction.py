@@ -9,7 +9,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from agentlog.capture.models.model_content import redactor, request_part
-from agentlog.replay.matching import MARKER
+from agentlog.replay.call_index import MARKER
 from agentlog.values import (
     capture,
     content,

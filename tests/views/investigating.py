@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-from agentlog.journal import catalog
+from agentlog.journal import lookup
 from tests.model_server import Call, Fail, ModelServer, Say
 from tests.programs import Project
 
@@ -18,7 +18,7 @@ def run(folder, program, *turns, exits=0):
 
 
 def session(project, name):
-    return catalog.load(project.store, name)
+    return lookup.load(project.store, name)
 
 
 def _as_the_request_says(request):

@@ -9,7 +9,7 @@ from openai.types.chat import ChatCompletion
 from openai.types.responses import Response
 
 from agentlog import wire
-from agentlog.wire import Media, Message, Text, Tokens, Tool, ToolCall, ToolResult, framing
+from agentlog.wire import Media, Message, Text, Tokens, Tool, ToolCall, ToolResult, stream_frames
 from tests.model_replies import Call, Say, encode
 
 ROUTES = [
@@ -37,7 +37,7 @@ def sent(say, path, *, stream):
 
 
 def received(name, body, content_type="text/event-stream"):
-    framed = framing.events_of(body, content_type)
+    framed = stream_frames.events_of(body, content_type)
     if framed is None or not framed.events:
         return wire.read_reply(name, body), framed is None
     data, is_whole = wire.FORMATS[name].assemble(framed.events)
@@ -225,7 +225,7 @@ def damaged(data, draw):
 def test_nothing_that_a_server_or_a_program_sends_makes_a_reader_raise(data):
     for name, path in ROUTES[:3]:
         plain = json.loads(sent(FULL, path, stream=False)[0])
-        events = framing.events_of(*sent(FULL, path, stream=True)).events
+        events = stream_frames.events_of(*sent(FULL, path, stream=True)).events
         events = [damaged(event, data.draw) if data.draw(st.booleans()) else event for event in events]
         stream = "".join(f"data: {json.dumps(event)}\n\n" for event in events)
         for body in (stream, json.dumps(damaged(plain, data.draw))):

@@ -18,7 +18,7 @@ from agentlog.faults import contained
 from agentlog.journal import reader, store
 from agentlog.journal.records import Closed, Fact, Notice, Session, SessionRecord
 from agentlog.journal.writer import Journal, SessionWriter
-from agentlog.locking import step_lock
+from agentlog.lock import step_lock
 from agentlog.originals import os, time_ns
 from agentlog.values import redact_command, redact_text
 

@@ -30,7 +30,7 @@ from agentlog.interrupts import atomic
 from agentlog.originals import os
 
 # By name, since they are layers above.
-_BEGIN_REPLAY = "agentlog.replay.playing.program:begin"
+_BEGIN_REPLAY = "agentlog.replay.playback.program:begin"
 _OPEN_JOURNAL = "agentlog_exporters.context_file:open_journal"
 _INTEGRATIONS = "agentlog_instrumentors.catalog:INTEGRATIONS"
 

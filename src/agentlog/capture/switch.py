@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from agentlog.truth import parse_switch
+from agentlog.env_flags import parse_switch
 
 PARENT_VARIABLE = "AGENTLOG_PARENT"
 REPLAY_VARIABLE = "AGENTLOG_REPLAY"

@@ -17,32 +17,32 @@ INTERRUPTED = 130
 
 # In the order of `--help`. Each is the function of that name in its module, loaded when asked for.
 COMMANDS = {
-    "demo": "demo",
-    "run": "run",
-    "context": "reading",
-    "sessions": "reading",
-    "steps": "reading",
-    "show": "show",
-    "why": "investigating",
-    "flow": "investigating",
-    "transcript": "transcript",
-    "search": "querying",
-    "stats": "querying",
-    "diff": "comparing",
-    "validate": "comparing",
-    "fork": "fork",
-    "pause": "pausing",
-    "step": "pausing",
-    "resume": "pausing",
-    "export": "export",
-    "import": "importing",
-    "pull": "importing",
-    "serve": "serve",
-    "mcp": "mcp",
-    "replay": "replaying",
-    "make-test": "replaying",
-    "fix": "fix",
-    "doctor": "doctor",
+    "demo": "demo_command",
+    "run": "run_command",
+    "context": "session_commands",
+    "sessions": "session_commands",
+    "steps": "session_commands",
+    "show": "show_command",
+    "why": "why_commands",
+    "flow": "why_commands",
+    "transcript": "transcript_command",
+    "search": "search_commands",
+    "stats": "search_commands",
+    "diff": "compare_commands",
+    "validate": "compare_commands",
+    "fork": "fork_command",
+    "pause": "pause_commands",
+    "step": "pause_commands",
+    "resume": "pause_commands",
+    "export": "export_command",
+    "import": "import_commands",
+    "pull": "import_commands",
+    "serve": "serve_command",
+    "mcp": "mcp_command",
+    "replay": "replay_commands",
+    "make-test": "replay_commands",
+    "fix": "fix_command",
+    "doctor": "doctor_command",
 }
 
 
@@ -52,7 +52,7 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
         if cmd_name not in COMMANDS:
-            from agentlog.journal.catalog import nearest
+            from agentlog.journal.lookup import nearest
 
             raise click.UsageError(f'no command "{cmd_name}"{nearest(cmd_name, set(COMMANDS))}', ctx)
         with otel_setup.guarded():

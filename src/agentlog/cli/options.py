@@ -10,10 +10,10 @@ from pathlib import Path
 import click
 
 from agentlog import settings
-from agentlog.journal import catalog, reader
+from agentlog.journal import lookup, reader
 from agentlog.journal.recording import Recording
 
-session_argument = click.argument("session", default=catalog.LATEST)
+session_argument = click.argument("session", default=lookup.LATEST)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 timeout_option = click.option(
     "--timeout", type=click.FloatRange(min=0, min_open=True), metavar="S", help="Stop it after S seconds."
@@ -42,7 +42,7 @@ def given_command() -> list[str]:
 
 
 def load(session: str, read: Callable[[Path, str], Recording] = reader.read) -> Recording:
-    launch, info = catalog.find(settings.current().store, session)
+    launch, info = lookup.find(settings.current().store, session)
     # A command keeps what it reads until it ends, so the collector would walk it again and again in vain.
     gc.disable()
     try:

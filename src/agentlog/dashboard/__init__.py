@@ -24,7 +24,7 @@ def start(port: int = DEFAULT_PORT) -> str | None:
     if not all(map(importlib.util.find_spec, NEEDS)):
         faults.say("the dashboard needs its extra; in a clone, run: pip install '.[dashboard]'")
         return None
-    from agentlog.dashboard.server import Server
+    from agentlog.dashboard.http_server import Server
 
     with _starting:
         if port not in _links:

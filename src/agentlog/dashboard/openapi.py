@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from agentlog.dashboard.replies import Page
+from agentlog.dashboard.route_results import Page
 from agentlog.dashboard.routes import Input, Route
 
 Object = dict[str, Any]

@@ -3,7 +3,7 @@
 import json
 
 import agentlog
-from agentlog.demo.client import Client
+from agentlog.demo.demo_client import Client
 
 ANSWERS = ["Paris is in France.", "Water boils at 100 °C at sea level."]
 

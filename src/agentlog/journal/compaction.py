@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from msgspec import Struct
 
-from agentlog.journal import lines, segments, store
+from agentlog.journal import line_scan, segments, store
 from agentlog.journal.segments import Segment
 from agentlog.originals import os
 
@@ -28,14 +28,14 @@ class Compaction(Struct):
         if not self.is_going_back:
             piece = _piece_after(segment, self.offset)
             failed = {session.encode() for session, _ in segment.failures()[: self.failures]}
-            kept = lines.of_sessions(piece, failed)
-            lines.wanted_parts(kept, self.wanted)
+            kept = line_scan.of_sessions(piece, failed)
+            line_scan.wanted_parts(kept, self.wanted)
             self._copy(segment, kept if self.written else [segments.HEADER, *kept])
             self.offset += len(piece)
             self.is_going_back = not piece
             return False
         piece = _piece_before(segment, self.offset) if self.wanted else b""
-        self._copy(segment, list(lines.parts_in(b"\n" + piece, self.wanted)))
+        self._copy(segment, list(line_scan.parts_in(b"\n" + piece, self.wanted)))
         self.offset -= len(piece)
         return not piece
 

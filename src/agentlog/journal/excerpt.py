@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from agentlog.journal import lines, segments, store
-from agentlog.journal.lines import CLOSED, END, FAILURE, OPENED, PART, START, session_of, text_of
+from agentlog.journal import line_scan, segments, store
+from agentlog.journal.line_scan import CLOSED, END, FAILURE, OPENED, PART, START, session_of, text_of
 from agentlog.journal.segments import Segment
 
 LINES_BEFORE_FAILURE = 40
@@ -78,7 +78,7 @@ class Excerpt:
     def lines(self) -> Iterator[tuple[Segment, list[bytes]]]:
         for segment, older in sorted(self._whole_from.items()):
             if not older:
-                yield segment, lines.split(segment.read())
+                yield segment, line_scan.split(segment.read())
                 continue
             base = max(0, segment.size() - self._size.loaded) if self._size.loaded else 0
             data = store.read_bytes(segment.path, base) if base and segment.is_shared else segment.read()
@@ -86,12 +86,15 @@ class Excerpt:
             border = data.rfind(b"\n", 0, older) + 1
             if self._size.loaded and len(data) - border > 2 * self._size.newest:
                 border = data.find(b"\n", border) + 1 or len(data)  # One very long line.
-            chosen = [*self._skim(self._to_skim(segment, data[:border], base)), *lines.split(data[border:])]
+            chosen = [
+                *self._skim(self._to_skim(segment, data[:border], base)),
+                *line_scan.split(data[border:]),
+            ]
             yield segment, self._completed(data, chosen)
 
     def _to_skim(self, segment: Segment, data: bytes, base: int) -> list[bytes]:
         if not self._size.loaded:
-            return lines.split(data)
+            return line_scan.split(data)
         # Only the surroundings of the latest failures, whose places are on record.
         reach = min(self._skim_room[segment], self._size.skimmed // 2) // 2
         spans: list[tuple[int, int]] = []
@@ -99,11 +102,11 @@ class Excerpt:
             start = data.find(b"\n", max(offset - reach, spans[-1][1] - 1 if spans else 0)) + 1
             if start:
                 spans.append((start, max(start, data.rfind(b"\n", 0, offset + 2 * reach) + 1)))
-        return lines.split(b"".join(data[start:end] for start, end in spans))
+        return line_scan.split(b"".join(data[start:end] for start, end in spans))
 
     def _completed(self, data: bytes, chosen: list[bytes]) -> list[bytes]:
         """With the earlier lines that these refer to. One that cannot be made whole is left out."""
-        openings = lines.openings(data)
+        openings = line_scan.openings(data)
         kept, started, sought = [], set(), 0
         for line in chosen:
             if line.startswith((OPENED, PART)) or session_of(line) not in openings:
@@ -114,13 +117,13 @@ class Excerpt:
                 sought += 1
                 if self._size.loaded and sought > MAX_STARTS_SOUGHT:
                     continue
-                start = lines.around(data, max(0, data.find(_SPAN + span)))
+                start = line_scan.around(data, max(0, data.find(_SPAN + span)))
                 if not start.startswith(START) or (self._size.loaded and len(start) > self._size.newest):
                     continue
                 kept.append(start)
             kept.append(line)
         parts = []
-        for part in lines.parts_in(data, lines.wanted_parts(kept, {})):
+        for part in line_scan.parts_in(data, line_scan.wanted_parts(kept, {})):
             self._part_room -= len(part)
             if self._part_room < 0:
                 break
@@ -160,7 +163,7 @@ class Excerpt:
                 kept = line
             if kept:
                 shown.add(session_of(line))
-                yield from lines.split(kept)
+                yield from line_scan.split(kept)
         if not self._size.loaded:  # Otherwise their ends may lie in what was passed over.
             yield from in_flight.values()
 

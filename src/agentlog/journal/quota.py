@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Raw
 
 from agentlog.journal import gitignore, store
-from agentlog.journal.lines import UNDECODABLE
+from agentlog.journal.line_scan import UNDECODABLE
 from agentlog.journal.os_errors import ignoring_os_errors
 from agentlog.journal.records import NOTHING
 from agentlog.journal.retention import Listing, Sweep, Turn, on_disk

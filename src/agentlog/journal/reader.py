@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from agentlog.journal import excerpt, lines, segments, store
-from agentlog.journal.assembly import Assembly
+from agentlog.journal import excerpt, line_scan, segments, store
+from agentlog.journal.decoder import Assembly
 from agentlog.journal.excerpt import Excerpt
-from agentlog.journal.lines import UNDECODABLE as UNDECODABLE
+from agentlog.journal.line_scan import UNDECODABLE as UNDECODABLE
 from agentlog.journal.recording import Recording, SessionLog
 from agentlog.journal.records import Session
 from agentlog.journal.segments import JournalError as JournalError
@@ -29,7 +29,7 @@ def read(launch: Path, session_id: str | None = None, among: list[Segment] | Non
     session_id = session_id or store.root_id(launch)
     found = segments.of(launch) if among is None else among
     if session_id == store.root_id(launch):
-        chosen = ((segment, lines.split(segment.read())) for segment in found)
+        chosen = ((segment, line_scan.split(segment.read())) for segment in found)
         return _recording(launch, session_id, found, chosen)
     family, found = _family(found, session_id)
     return _recording(launch, session_id, found, _lines_of(found, family))
@@ -60,8 +60,12 @@ def sessions_in(launch: Path, mentioning: str = "") -> dict[str, Session]:
     found: dict[str, Session] = {}
     for segment in segments.of(launch):
         data = segment.read()
-        likely = lines.holding(data, [mentioning.encode()]) if mentioning else lines.openings(data).values()
-        for record in lines.opened_in(likely):
+        likely = (
+            line_scan.holding(data, [mentioning.encode()])
+            if mentioning
+            else line_scan.openings(data).values()
+        )
+        for record in line_scan.opened_in(likely):
             found.setdefault(record.s, record.info)
     return {info.id: info for info in sorted(found.values(), key=_age)}
 
@@ -76,7 +80,7 @@ def quick_root_of(launch: Path) -> Session | None:
     opening = segments.opening(launch)
     for size in (_ROOT_BYTES, 100 * _ROOT_BYTES) if opening else ():
         assert opening is not None
-        for record in lines.opened_in(opening.read(size).split(b"\n", 2)[1:2]):
+        for record in line_scan.opened_in(opening.read(size).split(b"\n", 2)[1:2]):
             return record.info if record.info.id == store.root_id(launch) else None
     return None
 
@@ -130,9 +134,13 @@ def _family(found: list[Segment], top: str) -> tuple[set[bytes], list[Segment]]:
         sought, unsought = unsought, set()
         for segment in found:
             data = segment.read()
-            is_few = len(sought) <= lines.MAX_SEARCHES
-            likely = lines.holding(data, map(str.encode, sought)) if is_few else lines.openings(data).values()
-            for record in lines.opened_in(likely):
+            is_few = len(sought) <= line_scan.MAX_SEARCHES
+            likely = (
+                line_scan.holding(data, map(str.encode, sought))
+                if is_few
+                else line_scan.openings(data).values()
+            )
+            for record in line_scan.opened_in(likely):
                 info = record.info
                 relatives = [info.id] if info.parent in family else []
                 relatives += info.uses if info.id == top else []
@@ -146,4 +154,4 @@ def _family(found: list[Segment], top: str) -> tuple[set[bytes], list[Segment]]:
 def _lines_of(found: list[Segment], family: set[bytes]) -> Iterator[tuple[Segment, list[bytes]]]:
     for segment in found:
         data = segment.read()
-        yield segment, lines.with_parts(data, lines.of_sessions(data, family))
+        yield segment, line_scan.with_parts(data, line_scan.of_sessions(data, family))

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from agentlog.journal import store
-from agentlog.journal.lines import UNDECODABLE
+from agentlog.journal.line_scan import UNDECODABLE
 from agentlog.journal.records import NOTHING
 from agentlog.originals import os, time
 

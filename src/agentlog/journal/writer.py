@@ -32,7 +32,7 @@ from agentlog.journal.records import (
     is_failure,
 )
 from agentlog.journal.segments import Segment
-from agentlog.locking import step_lock
+from agentlog.lock import step_lock
 from agentlog.originals import os, time, time_ns
 from agentlog.paths import Path
 

@@ -7,7 +7,7 @@ import functools
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from agentlog.replay.matching import DRAWN_IDS, MARKER, VARYING, redacted_request
+from agentlog.replay.call_index import DRAWN_IDS, MARKER, VARYING, redacted_request
 from agentlog.replay.script import AnyEntry, ModelEntry, Script, ToolEntry
 from agentlog.values import redact_text
 

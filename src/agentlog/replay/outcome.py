@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from agentlog.journal.recording import Recording
-from agentlog.replay.board import Divergence
 from agentlog.replay.script import AnyEntry, Crash, Plan
-from agentlog.supervising.supervisor import Ending
+from agentlog.replay.shared_state import Divergence
+from agentlog.supervisor.traced_process import Ending
 
 
 @dataclass(frozen=True, slots=True)

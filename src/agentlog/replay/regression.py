@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from agentlog.journal.recording import Recording
-from agentlog.replay import running, surroundings
+from agentlog.replay import runner, surroundings
 from agentlog.replay.outcome import Outcome
 from agentlog.replay.script import HOME, PROJECT, ModelEntry, Plan, Refusal, Script, load, relocated, save
-from agentlog.replay.scripting import script_of
+from agentlog.replay.script_builder import script_of
 from agentlog.terminal import one_line
 
 SUFFIX = ".recording.json"
@@ -60,10 +60,10 @@ def make_test(
     recording: Recording, file: Path, command: Sequence[str], live_tools: Sequence[str]
 ) -> tuple[Plan, dict[Path, str]]:
     """The plan that the test will follow, and the text of each file."""
-    recording = running.whole_launch(recording)
+    recording = runner.whole_launch(recording)
     script, _ = script_of(recording)
     plan = Plan(script=script, live_tools=list(live_tools), tries_fix=True)
-    running.check(plan)
+    runner.check(plan)
     command, project = (command, Path.cwd()) if command else surroundings.recorded_command(recording)
     surroundings.require_program(command, project)
     is_here = surroundings.was_recorded_here(recording)
@@ -91,10 +91,10 @@ def run_test(
     project = Path.cwd()
     script = relocated(load(recording), {PROJECT: str(project), HOME: str(Path.home())})
     plan = Plan(script=script, live_tools=list(live_tools), tries_fix=True)
-    running.check(plan)
+    runner.check(plan)
     surroundings.require_program(command, project)
     with tempfile.TemporaryDirectory(prefix="agentlog-", ignore_cleanup_errors=True) as store:
-        return running.follow(plan, command, project, Path(store), timeout=timeout)
+        return runner.follow(plan, command, project, Path(store), timeout=timeout)
 
 
 def _trimmed(script: Script) -> Script:

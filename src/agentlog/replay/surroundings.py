@@ -15,10 +15,10 @@ from agentlog.capture import conditions, switch
 from agentlog.journal import store
 from agentlog.journal.recording import Recording
 from agentlog.journal.records import Conditions
-from agentlog.replay.board import Board, Divergence
-from agentlog.replay.matching import MARKER
+from agentlog.replay.call_index import MARKER
 from agentlog.replay.script import ModelEntry, Plan, Refusal
-from agentlog.replay.scripting import conditions_of
+from agentlog.replay.script_builder import conditions_of
+from agentlog.replay.shared_state import Board, Divergence
 from agentlog.wire.loose import mapping, string
 
 PLACEHOLDER = "agentlog-replay-placeholder-0"

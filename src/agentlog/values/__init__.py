@@ -8,10 +8,10 @@ from agentlog.values.redaction.known import mark as known_mark
 from agentlog.values.redaction.known import settled
 from agentlog.values.redaction.names import is_secret_name, result_name
 from agentlog.values.redaction.text import content, redact_known, redact_start, redact_text
-from agentlog.values.restoring import RestoreError, plain, restore
-from agentlog.values.shrinking import shrink
+from agentlog.values.short_descriptors import shrink
+from agentlog.values.snapshot_reader import RestoreError, plain, restore
 from agentlog.values.snapshots import Budget, Value, capture, capture_all
-from agentlog.values.streams import redact_events, redact_frames
+from agentlog.values.stream_redaction import redact_events, redact_frames
 
 __all__ = [
     "Budget",

@@ -14,7 +14,7 @@ from agentlog.values.redaction import known
 from agentlog.values.redaction.documents import BY_NAME, hidden_by_name, key_name, member_name, text_of
 from agentlog.values.redaction.names import item_names, strength
 from agentlog.values.redaction.text import redact_start, redact_text
-from agentlog.values.shrinking import cut, shrink
+from agentlog.values.short_descriptors import cut, shrink
 
 MAX_BYTES = 1024
 WHOLE_TEXT = 200

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
-from agentlog.journal.catalog import nearest
+from agentlog.journal.lookup import nearest
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, Step
 from agentlog.views import fields

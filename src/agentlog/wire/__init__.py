@@ -4,7 +4,7 @@ prompt = read_request(step.request.format, step.request_body())
 reply = read_reply(step.answer.format, step.answer.body)
 """
 
-from agentlog.wire.blocks import wording
+from agentlog.wire.content_blocks import wording
 from agentlog.wire.conversation import (
     Media,
     Message,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from agentlog.wire.blocks import media, read_content, tool_call, tool_result
+from agentlog.wire.content_blocks import media, read_content, tool_call, tool_result
 from agentlog.wire.conversation import Message, Part, Reasoning, Refusal, Reply, Text, Tokens
 from agentlog.wire.loose import Object, count, mapping, objects, string
 

@@ -9,7 +9,7 @@ from typing import Any
 from msgspec import Raw
 
 from agentlog.wire import chat, gen_ai, messages, responses
-from agentlog.wire.blocks import read_content
+from agentlog.wire.content_blocks import read_content
 from agentlog.wire.conversation import Message, Problem, Prompt, Reply, Tool
 from agentlog.wire.loose import Object, mapping, objects, parsed, string
 

@@ -8,7 +8,7 @@ A message is `{"role", "parts"}`; one in the shape of Chat Completions is unders
 from __future__ import annotations
 
 from agentlog.wire import chat
-from agentlog.wire.blocks import read_content
+from agentlog.wire.content_blocks import read_content
 from agentlog.wire.conversation import Message, Reply, Tokens
 from agentlog.wire.loose import Object, count, mapping, objects, string
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from agentlog.wire.blocks import read_content
+from agentlog.wire.content_blocks import read_content
 from agentlog.wire.conversation import Message, Refusal, Reply, Tokens
 from agentlog.wire.loose import Object, count, mapping, objects, parsed, string
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from agentlog.wire.blocks import media, read_content, tool_call, tool_result
+from agentlog.wire.content_blocks import media, read_content, tool_call, tool_result
 from agentlog.wire.conversation import Message, Other, Reply, Tokens, ToolCall
 from agentlog.wire.loose import Object, count, mapping, objects, string
 

@@ -13,7 +13,7 @@ from agentlog.capture.models.model_steps import ModelStep
 from agentlog.capture.texts import kept_message
 from agentlog.faults import contained
 from agentlog.interrupts import atomic
-from agentlog.wire import Format, deltas, framing
+from agentlog.wire import Format, deltas, stream_frames
 from agentlog.wire.loose import parsed
 
 MAX_UNREAD_EVENTS = 20
@@ -113,7 +113,7 @@ class ModelCall:
         """The reply's data or text, whether all of it came, and whether the stream itself said so."""
         raw = received.decompress(b"".join(received.chunks)) if received.content is None else received.content
         content_type = received.headers.get("content-type", "")
-        framed = framing.events_of(raw, content_type, self.model.form.name)
+        framed = stream_frames.events_of(raw, content_type, self.model.form.name)
         is_stream = framed is not None or "event-stream" in content_type
         self.model.answer.streamed = is_stream
         if framed is None:

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from agentlog import attributes as names
 from agentlog.capture.spans.span_kinds import short_name
-from agentlog.locking import step_lock
+from agentlog.lock import step_lock
 from agentlog.originals import time_ns
 from agentlog.values import Value, plain, redact_text
 

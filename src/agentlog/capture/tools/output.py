@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from typing import Any
 
 from agentlog.capture import finalizers
-from agentlog.locking import step_lock
+from agentlog.lock import step_lock
 from agentlog.values import content, redact_frames
 
 KEPT_CHARS = 16_000

@@ -3,9 +3,9 @@
 from agentlog.values.redaction import appearance
 from agentlog.values.redaction.appearance import compiled, is_placeholder, looks_random
 from agentlog.values.redaction.bare_values import bare_value, block_lines
-from agentlog.values.redaction.lines import NUMBERING, line_end
+from agentlog.values.redaction.line_prefixes import NUMBERING, line_end
+from agentlog.values.redaction.name_position import HEAD, SCHEME, Name, Setting, Span, is_hidden, line_lead
 from agentlog.values.redaction.names import hides, pair_name
-from agentlog.values.redaction.places import HEAD, SCHEME, Name, Setting, Span, is_hidden, line_lead
 from agentlog.values.redaction.quoted_values import OPENING_QUOTE, quoted_value
 
 _SIGN = (

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from agentlog.values.redaction import appearance
 from agentlog.values.redaction.appearance import compiled, is_placeholder, looks_random
 from agentlog.values.redaction.commands import SHELL_WORD
-from agentlog.values.redaction.lines import after_numbering, line_end, lines_after
+from agentlog.values.redaction.line_prefixes import after_numbering, line_end, lines_after
+from agentlog.values.redaction.name_position import HEAD, Name, Setting, Span, end_of, is_hidden, line_lead
 from agentlog.values.redaction.names import strength
-from agentlog.values.redaction.places import HEAD, Name, Setting, Span, end_of, is_hidden, line_lead
 
 _CONNECTION_KEYS = (
     r"(?i:database|server|uid|user|host|port|data source|initial|driver|encrypt|trust|endpoint|ssl)[\w ]*="

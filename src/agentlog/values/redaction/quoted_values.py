@@ -3,7 +3,7 @@
 import re
 
 from agentlog.values.redaction.appearance import compiled
-from agentlog.values.redaction.places import HEAD, SCHEME, Name, Setting, Span, end_of, is_hidden
+from agentlog.values.redaction.name_position import HEAD, SCHEME, Name, Setting, Span, end_of, is_hidden
 
 OPENING_QUOTE = r"(?:SecretStr\(|[bfru]{1,2}(?=[\"']))?(\"\"\"|'''|\\{,15}[\"']|`)"
 # A quote ends a value only before something that can follow a string.

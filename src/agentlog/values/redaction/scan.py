@@ -8,9 +8,9 @@ from agentlog.values.redaction.appearance import compiled
 from agentlog.values.redaction.assignments import values_after
 from agentlog.values.redaction.clues import find_clues
 from agentlog.values.redaction.escapes import Decoded, Literals, unescaped, without_colours
+from agentlog.values.redaction.name_position import Name
 from agentlog.values.redaction.names import KEY_OWNERS, Strength, hides, strength
 from agentlog.values.redaction.phrases import FINDERS
-from agentlog.values.redaction.places import Name
 from agentlog.values.redaction.shapes import Finding, find_shapes
 from agentlog.values.redaction.tables import Tables, inserted
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from agentlog.values.redaction.appearance import compiled, is_placeholder, is_state, looks_random
-from agentlog.values.redaction.lines import after_numbering, line_end, line_start, lines_after
+from agentlog.values.redaction.line_prefixes import after_numbering, line_end, line_start, lines_after
+from agentlog.values.redaction.name_position import Span
 from agentlog.values.redaction.names import Strength, hides, strength
-from agentlog.values.redaction.places import Span
 
 _MAX_HEADER = 2000
 _SEPARATORS = (r"(?<!\\)[|│┃]", r"\t", ",", ";", r"  +")

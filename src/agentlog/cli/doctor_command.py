@@ -1,0 +1,88 @@
+"""`doctor`."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator
+from importlib import metadata
+from pathlib import Path
+
+import click
+
+from agentlog import settings
+from agentlog.capture import otel_private, startup, switch
+from agentlog.capture.export import otlp, ownership
+from agentlog.cli.console import print_rows, print_table
+from agentlog.cli.options import json_option
+from agentlog.journal import reader, store
+from agentlog.values import redact_text
+from agentlog_instrumentors.catalog import INTEGRATIONS
+
+
+@click.command()
+@json_option
+def doctor(as_json: bool) -> None:
+    """Say what is patched, what is not and why, and where spans go.
+
+    \b
+    Example:
+      AGENTLOG_TOOLS='tools:*' agentlog doctor
+    """
+    rows = [{"check": check, "state": redact_text(state)} for check, state in _findings()]
+    if as_json:
+        print_rows(rows)
+    else:
+        print_table(rows, ("check", "state"), whole=True)
+
+
+def _findings() -> Iterator[tuple[str, str]]:
+    current = settings.current()
+    yield "agentlog", f"{metadata.version('agentlog-otel')} on Python {sys.version.split()[0]}"
+    yield (
+        "switch",
+        "off: AGENTLOG, OTEL_SDK_DISABLED or OTEL_CONFIG_FILE says so"
+        if switch.is_forbidden()
+        else "on when launched",
+    )
+    yield from (("setting", problem) for problem in current.problems)
+    lacking = "; ".join(f"{need} does not work" for need in otel_private.missing())
+    yield "opentelemetry", f"SDK {metadata.version('opentelemetry-sdk')}; {lacking or 'all hooks found'}"
+    for name, integration in INTEGRATIONS.items():
+        if startup.is_disabled(name):
+            yield name, "not patched: OTEL_PYTHON_DISABLED_INSTRUMENTATIONS names it"
+        else:
+            yield from integration.diagnose()
+    yield "store", _store_state(current.store)
+    yield "values", "types and sizes only" if current.shapes_only else "recorded, after redaction"
+    yield "export", _export_state()
+    yield from _provider_of_last_run(current.store)
+    yield "messages", "in the store and on spans" if current.content_on_spans else "whole only in the store"
+    if current.withheld:
+        yield "withheld", f"{', '.join(sorted(current.withheld))} are kept off spans, as your variables ask"
+
+
+def _provider_of_last_run(folder: Path) -> Iterator[tuple[str, str]]:
+    """Only a run can tell which library sets the provider."""
+    with contextlib.suppress(OSError, reader.JournalError):
+        for launch in store.launches(folder)[:1]:
+            for text in reader.read_excerpt(launch).notices:
+                if text.startswith(ownership.NOTICE):
+                    yield "provider", f"in the last run, {text.removeprefix(ownership.NOTICE)}"
+
+
+def _store_state(folder: Path) -> str:
+    existing = next(path for path in (folder, *folder.parents) if path.exists())
+    if not existing.is_dir() or not os.access(existing, os.W_OK):
+        return f"{folder}: cannot write to {existing}; set AGENTLOG_DIR"
+    return f"{folder}: {len(store.launches(folder))} runs"
+
+
+def _export_state() -> str:
+    if configurators := metadata.entry_points(group="opentelemetry_configurator"):
+        module = next(iter(configurators)).module
+        return f"under the launcher, wherever {module} sends spans; by default OTLP to localhost"
+    if names := otlp.exporter_names(os.environ):
+        return f"{', '.join(names)} to {otlp.endpoint(os.environ) or 'its default address'}"
+    return "none, unless the program sets a provider; OTEL_EXPORTER_OTLP_ENDPOINT turns it on"

@@ -1,0 +1,43 @@
+"""`fix`."""
+
+from __future__ import annotations
+
+import json
+import sys
+
+import click
+
+from agentlog import settings
+from agentlog.cli.console import print_text
+from agentlog.cli.options import json_option, session_argument
+from agentlog.journal import lookup
+
+
+@click.command()
+@session_argument
+@click.option("--verify", is_flag=True, help="Apply the patch to a temporary copy, and replay the run there.")
+@json_option
+def fix(session: str, verify: bool, as_json: bool) -> int:
+    """Print a patch for the crash, and on stderr the evidence for it.
+
+    No file is changed. Exits 1 if there is no sound fix, or if the replay does not bear it out.
+
+    \b
+    Example:
+      agentlog fix --verify > fix.patch && git apply fix.patch
+    """
+    from agentlog.replay.fix.fixer import fix_session
+
+    launch, info = lookup.find(settings.current().store, session)
+    found = fix_session(launch, info.id, verify=verify)
+    if as_json:
+        row = {"code": found.code, "explanation": found.explanation, "by": found.by, "replay": found.replay}
+        print_text(json.dumps({"session": info.id, **row}, separators=(",", ":")))
+    else:
+        if found.code and sys.stdout.isatty():
+            print_text(found.code.replace("\r\n", "\n"))
+        else:
+            # The file's own bytes, or the patch would not apply.
+            click.echo(found.code.encode(errors="surrogateescape"), nl=False)
+        click.echo(found.explanation.encode(), err=True)
+    return 0 if found.code and found.replay in (None, "verified") else 1

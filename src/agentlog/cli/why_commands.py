@@ -1,0 +1,58 @@
+"""`why` and `flow`."""
+
+from __future__ import annotations
+
+import click
+
+from agentlog.cli.console import print_json, print_text
+from agentlog.cli.options import json_option, load, session_argument
+
+
+@click.command()
+@session_argument
+@json_option
+def why(session: str, as_json: bool) -> None:
+    """Name the first step that went wrong, and whose fault it was.
+
+    The fault is the harness's (a request was put together wrongly), a tool's or the model's, or it is
+    undetermined.
+
+    \b
+    Example:
+      agentlog why latest~1
+    """
+    from agentlog.views.blaming import why as view  # Listing the commands should not load the views.
+
+    verdict = view.why(load(session))
+    if as_json:
+        print_json(verdict)
+    else:
+        print_text(view.why_text(verdict))
+
+
+@click.command()
+@session_argument
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "mermaid"], case_sensitive=False),
+    help="Default: text.",
+)
+@json_option
+def flow(session: str, form: str | None, as_json: bool) -> None:
+    """Show which agent handed what to which, down to the error.
+
+    \b
+    Example:
+      agentlog flow --format mermaid > flow.mmd
+    """
+    if as_json and form not in (None, "json"):
+        raise click.UsageError(f"give --json or --format {form}, not both")
+    from agentlog.views import flow as view
+    from agentlog.views.flow_drawing import flow_mermaid, flow_text
+
+    found = view.flow(load(session))
+    if as_json or form == "json":
+        print_json(found)
+    else:
+        print_text(flow_mermaid(found) if form == "mermaid" else flow_text(found))

@@ -1,0 +1,109 @@
+"""The routes that pause, fork and annotate runs."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from agentlog.dashboard.cache import Shelf
+from agentlog.dashboard.route_results import Refusal
+from agentlog.dashboard.routes import Input, Routes
+from agentlog.journal import reader
+from agentlog.replay.fork import paused_fork
+from agentlog.replay.fork.edited_messages import message_problem
+from agentlog.replay.fork.fork_request import Call, Edit, recorded_call
+from agentlog.replay.fork.fork_session import add_note
+from agentlog.replay.fork.resend import MAX_SAMPLES
+from agentlog.supervisor import pause as pausing
+from agentlog.views.comparison.fork_report import fork_report
+from agentlog.views.lineage import ancestry
+from agentlog.views.listing import Row
+from agentlog.wire.formats import INSTRUCTIONS
+
+routes = Routes()
+
+
+class ForkBody(Input):
+    span_id: Annotated[str | int, Meta(description="The model call's span id, or its step number.")]
+    edited_messages: Annotated[
+        list[dict[str, Any]], Meta(min_length=1, description="They replace the call's, in its API's form.")
+    ]
+    edited_system: Annotated[
+        str | list[Any] | None, Meta(description="Replaces a system prompt that is apart from the messages.")
+    ] = None
+    notes: str | None = None
+    expected_output: Annotated[str | None, Meta(description="Text that a good reply contains.")] = None
+    samples: Annotated[
+        int, Meta(ge=0, le=MAX_SAMPLES, description="Send the original and the edit this often each.")
+    ] = 0
+
+
+class NoteBody(Input):
+    notes: str
+
+
+@routes.add("POST", "/runs/{id}/pause")
+def pause(shelf: Shelf, id: str) -> Row:
+    """Holds the run's program before its next model call.
+
+    Has `paused`, and `held`: the calls that wait so far. A run that has ended gives 409.
+    """
+    return _steer(pausing.pause, shelf, id)
+
+
+@routes.add("POST", "/runs/{id}/resume")
+def resume(shelf: Shelf, id: str) -> Row:
+    """Lets the program go on, unchanged."""
+    return _steer(pausing.resume, shelf, id)
+
+
+@routes.add("POST", "/runs/{id}/step")
+def step(shelf: Shelf, id: str) -> Row:
+    """Lets one model call go, and holds again."""
+    return _steer(pausing.step, shelf, id)
+
+
+@routes.add("POST", "/runs/{id}/fork")
+def fork(shelf: Shelf, id: str, body: ForkBody) -> Row:
+    """Sends one model call again with edited messages, as a new run.
+
+    Has `new_run_id`, the `reply`, the `assertion_result`, and `errors` if the model gave no reply.
+    """
+    run = shelf.run(id)
+    call = run.step(str(body.span_id))
+    edit = _edit(recorded_call(call), body)
+    launch = paused_fork.fork(
+        run.launch, call, edit, notes=body.notes or "", expected=body.expected_output, samples=body.samples
+    )
+    report = fork_report(run.recording, reader.read(launch))
+    return {"new_run_id": report["id"], **report}
+
+
+@routes.add("POST", "/runs/{id}/note")
+def note(shelf: Shelf, id: str, body: NoteBody) -> Row:
+    """Adds a note to a run. Earlier notes stay."""
+    session_id = shelf.find(id)[1].id
+    add_note(shelf.store, session_id, body.notes)
+    return {"id": session_id, **ancestry(shelf.run(session_id).recording.session)}
+
+
+def _edit(call: Call, body: ForkBody) -> Edit:
+    for index, message in enumerate(body.edited_messages):
+        if problem := message_problem(message, call.form):
+            raise Refusal(422, f"bad body: edited_messages[{index}] {problem}")
+    if body.edited_system is None:
+        return Edit(body.edited_messages)
+    key = next((key for key in INSTRUCTIONS if key in call.body), None)
+    if key is None:
+        raise Refusal(
+            422, "this call has no system prompt apart from its messages; put it in edited_messages"
+        )
+    return Edit(body.edited_messages, {**call.body, key: body.edited_system})
+
+
+def _steer(action: Callable[[Path], pausing.State], shelf: Shelf, name: str) -> Row:
+    try:
+        return action(shelf.find(name)[0]).as_json()
+    except pausing.PauseError as error:
+        raise Refusal(409, str(error)) from None

@@ -1,0 +1,179 @@
+"""The routes that only read."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+from agentlog import settings
+from agentlog.dashboard.cache import Shelf
+from agentlog.dashboard.route_results import Page, Refusal, paged
+from agentlog.dashboard.routes import Input, Limit, PageQuery, Routes
+from agentlog.journal import lookup, reader
+from agentlog.supervisor import pause
+from agentlog.views import detail, flow, inspection, lineage, model_call, search, timeline
+from agentlog.views.blaming import why
+from agentlog.views.comparison import diff
+from agentlog.views.debug_context.context import render_context
+from agentlog.views.listing import Row, session_rows
+
+Terms = Annotated[str, Meta(description="Words, quoted phrases and filters, as for `agentlog search`.")]
+
+routes = Routes()
+
+
+class RunsQuery(PageQuery):
+    roots: Annotated[bool, Meta(description="Leave out child sessions.")] = False
+
+
+class SpansQuery(PageQuery):
+    limit: Limit = 1000
+
+
+class TimelineQuery(SpansQuery):
+    q: Terms = ""
+    folded: Annotated[str, Meta(description="Spans whose insides are left out, with commas between.")] = ""
+    find: Annotated[str, Meta(description="A span; the page that holds it is given instead.")] = ""
+
+
+class ContextQuery(Input):
+    max_tokens: Annotated[int, Meta(ge=settings.MIN_TOKENS, le=1_000_000)] | None = None
+
+
+class DiffQuery(Input):
+    expected_output: Annotated[str, Meta(description="Outranks the expectation of a fork.")] = ""
+
+
+class SearchQuery(PageQuery, kw_only=True):
+    q: Terms
+    run: Annotated[str, Meta(description="Only this run; by default all.")] = ""
+
+
+@routes.add("GET", "/runs")
+def list_runs(shelf: Shelf, query: RunsQuery) -> Page:
+    """The runs, newest first, each followed by its child sessions."""
+    rows = (
+        _with_pause(row, launch)
+        for launch, rows in shelf.launches()
+        for row in rows()[: 1 if query.roots else None]
+    )
+    return paged(rows, query)
+
+
+@routes.add("GET", "/runs/{id}")
+def get_run(shelf: Shelf, id: str) -> Row:
+    """One run. Its `version` changes whenever more is recorded."""
+    run = shelf.run(id)
+    own, *children = run.view(session_rows)
+    more = {"children": len(children), "notices": [*run.recording.notices], "version": str(run.version)}
+    return _with_pause(own, run.launch) | more
+
+
+@routes.add("GET", "/runs/{id}/children")
+def list_children(shelf: Shelf, id: str, query: PageQuery) -> Page:
+    """The sessions within a run, oldest first."""
+    return paged(shelf.run(id).view(session_rows)[1:], query)
+
+
+@routes.add("GET", "/runs/{id}/spans")
+def list_spans(shelf: Shelf, id: str, query: SpansQuery) -> Page:
+    """The steps of a run and its children, as they started. An `id` is the OpenTelemetry span id."""
+    recording = shelf.run(id).recording
+    page = paged(recording.steps, query)
+    return Page([timeline.span_row(step, recording) for step in page.rows], page.next_offset)
+
+
+@routes.add("GET", "/runs/{id}/spans/{span_id}")
+def get_span(shelf: Shelf, id: str, span_id: str) -> Row:
+    """One step whole, with the origins of its values."""
+    run = shelf.run(id)
+    return run.view(inspection.Inspector).inspect(run.step(span_id))
+
+
+@routes.add("GET", "/runs/{id}/spans/{span_id}/request")
+def get_request(shelf: Shelf, id: str, span_id: str) -> Row:
+    """The JSON `body` that a model call sent, and its `messages` and `system` as a fork takes them."""
+    step = shelf.run(id).step(span_id)
+    return {"body": msgspec.Raw(detail.body_of(step, "request")), **model_call.editable(step)}
+
+
+@routes.add("GET", "/runs/{id}/timeline")
+def get_timeline(shelf: Shelf, id: str, query: TimelineQuery) -> Row:
+    """A page of the steps as a tree: each is followed by those inside it."""
+    run = shelf.run(id)
+    whole = run.view(timeline.Timeline)
+    shown = whole.matching(_query(query.q)) if query.q.strip() else whole.unfolded(query.folded.split(","))
+    return whole.page(shown, query.offset, query.limit, run.step(query.find) if query.find else None)
+
+
+@routes.add("GET", "/runs/{id}/lineage")
+def get_lineage(shelf: Shelf, id: str) -> list[Row]:
+    """The forks that led here, from the first ancestor to the run itself, each with its `notes`."""
+    return lineage.lineage(shelf.run(id).recording, lambda name: lookup.load(shelf.store, name))
+
+
+@routes.add("GET", "/runs/{id}/forks")
+def list_forks(shelf: Shelf, id: str, query: PageQuery) -> Page:
+    """The forks that were made of a run or its children, newest first."""
+    family = shelf.run(id).recording.sessions
+    roots = ((reader.root_of(launch), rows) for launch, rows in shelf.launches())
+    forks = (
+        row
+        for info, rows in roots
+        if info and info.fork and info.fork.session in family
+        for row in rows()[:1]
+    )
+    return paged(forks, query)
+
+
+@routes.add("GET", "/runs/{id}/why")
+def get_why(shelf: Shelf, id: str) -> Row:
+    """The first step that went wrong, as `agentlog why --json` gives it."""
+    return shelf.run(id).view(why.why)
+
+
+@routes.add("GET", "/runs/{id}/flow")
+def get_flow(shelf: Shelf, id: str) -> Row:
+    """Which agent handed what to which, as `agentlog flow --json` gives it."""
+    return shelf.run(id).view(flow.flow)
+
+
+@routes.add("GET", "/runs/{id}/context")
+def get_context(shelf: Shelf, id: str, query: ContextQuery) -> Row:
+    """The text for a coding agent, as `context`."""
+    budget = query.max_tokens or settings.current().max_tokens
+    return {"context": render_context(shelf.run(id).recording, budget)}
+
+
+@routes.add("GET", "/runs/{a}/diff/{b}")
+def get_diff(shelf: Shelf, a: str, b: str, query: DiffQuery) -> Row:
+    """Two runs compared, as `agentlog diff --json` gives it.
+
+    Has `metrics_delta`, `assertion_result` with its `verdict`, `messages_diff` and `response_diff`.
+    """
+    return diff.diff(shelf.run(a).recording, shelf.run(b).recording, query.expected_output)
+
+
+@routes.add("GET", "/search")
+def search_spans(shelf: Shelf, query: SearchQuery) -> Page:
+    """The steps that match every term, in the newest run first."""
+    among = [shelf.run(query.run).recording] if query.run else lookup.originals(shelf.store)
+    rows = (timeline.found_row(step, home) for step, home in search.search(among, _query(query.q)))
+    return paged(rows, query)
+
+
+def _with_pause(row: Row, launch: Path) -> Row:
+    state = pause.state(launch).as_json() if row["status"] == "running" else {}
+    return row | {"paused": state.get("paused", False), "held": state.get("held", [])}
+
+
+def _query(text: str) -> search.Query:
+    words = shlex.shlex(text, posix=True)
+    # An apostrophe, a backslash and a # are ordinary in what people search for.
+    words.whitespace_split, words.quotes, words.escape, words.commenters = True, '"', "", ""
+    try:
+        return search.Query(list(words))
+    except ValueError:
+        raise Refusal(422, "bad query: a quotation mark is not closed") from None

@@ -1,0 +1,110 @@
+"""The tools. Their signatures and docstrings are what a coding agent is shown."""
+
+import itertools
+from collections.abc import Iterable
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from agentlog import settings
+from agentlog.journal import lookup
+from agentlog.journal.recording import Recording
+from agentlog.views import detail, flow, listing, search
+from agentlog.views.blaming import why
+from agentlog.views.comparison import diff
+from agentlog.views.debug_context.context import render_context
+from agentlog.views.debug_context.lines import step_line
+from agentlog.views.fitting import fit_data, fit_rows
+from agentlog.wire.loose import parsed
+
+Session = Annotated[str, Field(description="An id or its prefix, an agent or task name, latest or latest~1.")]
+Budget = Annotated[int, Field(ge=settings.MIN_TOKENS, le=100_000, description="The most tokens to return.")]
+Offset = Annotated[int, Field(ge=0, description="How many rows to skip.")]
+
+_LARGER = "raise max_tokens"
+
+
+def get_debug_context(session: Session = "latest", max_tokens: Budget = 4000) -> str:
+    """Start here. Why a run failed: the error, its locals, and the tool and model calls they came from."""
+    return render_context(_load(session), max_tokens)
+
+
+def find_cause(session: Session = "latest", max_tokens: Budget = 1000) -> str:
+    """The first step that went wrong, and whether the harness, a tool or the model is at fault."""
+    return fit_data(why.why(_load(session)), max_tokens, _LARGER)
+
+
+def list_sessions(offset: Offset = 0, max_tokens: Budget = 1000) -> str:
+    """The recorded runs, newest first, each followed by its child sessions."""
+    rows = (row for each in lookup.originals(settings.current().store) for row in listing.session_rows(each))
+    keys = ("id", "parent", "started", "status", "steps", "errors", "agent", "task", "command")
+    brief = ({key: row[key] for key in keys if row[key] is not None} for row in rows)
+    return _page(brief, offset, max_tokens)
+
+
+def list_steps(session: Session = "latest", offset: Offset = 0, max_tokens: Budget = 2000) -> str:
+    """An outline of a session, one line a step. Use get_step for one of them."""
+    recording = _load(session)
+    rows = (listing.step_row(step, recording) for step in recording.steps[offset:])
+    brief = ({key: value for key, value in row.items() if value is not None} for row in rows)
+    return fit_rows(brief, max_tokens, lambda shown: f"pass offset={offset + shown}")
+
+
+def get_step(
+    step: Annotated[int | str, Field(description="Its number, or SESSION_ID:NUMBER for a child session's.")],
+    session: Session = "latest",
+    part: Literal["all", "request", "response"] = "all",
+    max_tokens: Budget = 2000,
+) -> str:
+    """One step whole: arguments, result, output and locals, or what a model was sent and what it said."""
+    recording = _load(session)
+    found = lookup.find_step(recording, str(step))
+    data = detail.step_detail(found, recording) if part == "all" else parsed(detail.body_of(found, part))
+    return fit_data(data, max_tokens, _LARGER)
+
+
+def search_steps(
+    terms: Annotated[
+        list[str], Field(description="Texts, or filters such as tool=lookup or confidence<0.5.")
+    ],
+    session: Annotated[str | None, Field(description="Only this session; by default all.")] = None,
+    offset: Offset = 0,
+    max_tokens: Budget = 2000,
+) -> str:
+    """The steps that match every term, in the newest run first."""
+    among = [_load(session)] if session else lookup.originals(settings.current().store)
+    found = search.search(among, search.Query(terms))
+    rows = (step_line(step, home.session) | {"session": step.session.info.id} for step, home in found)
+    return _page(rows, offset, max_tokens)
+
+
+def get_flow(session: Session = "latest", max_tokens: Budget = 1500) -> str:
+    """Which agent handed what to which, down to the error."""
+    return fit_data(flow.flow(_load(session)), max_tokens, _LARGER)
+
+
+def compare_sessions(a: Session = "latest~1", b: Session = "latest", max_tokens: Budget = 2000) -> str:
+    """Where two runs first differ, what else changed, and the deltas in latency, tokens and cost."""
+    return fit_data(diff.diff(_load(a), _load(b)), max_tokens, _LARGER)
+
+
+TOOLS = (
+    get_debug_context,
+    find_cause,
+    list_sessions,
+    list_steps,
+    get_step,
+    search_steps,
+    get_flow,
+    compare_sessions,
+)
+
+
+def _load(session: str) -> Recording:
+    return lookup.load(settings.current().store, session)
+
+
+def _page(rows: Iterable[object], offset: int, max_tokens: int) -> str:
+    return fit_rows(
+        itertools.islice(rows, offset, None), max_tokens, lambda shown: f"pass offset={offset + shown}"
+    )

@@ -1,0 +1,165 @@
+"""Chooses the crash, asks the rules and then the model, and words the answer."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from agentlog import settings
+from agentlog.capture.switch import REPLAY_VARIABLE
+from agentlog.journal import reader
+from agentlog.journal.recording import Recording, Step
+from agentlog.journal.records import Error
+from agentlog.replay.fix import explanation
+from agentlog.replay.fix.crash import Crash
+from agentlog.replay.fix.rules import RULES
+from agentlog.replay.fix.source import Changes, Declined, Project, applied, unified_diff
+from agentlog.terminal import one_line
+from agentlog.values import redact_text
+from agentlog.views.failures import FrameValues, Incident, failure_identity, incidents
+
+CONTEXT_TOKENS = 4000
+
+Folders = tuple[str, str]
+"""The working directories of the launch, and of the process that crashed."""
+
+
+@dataclass(slots=True)
+class Fix:
+    code: str = ""
+    lines: list[str] = field(default_factory=list)
+    by: str | None = None
+    """The rule's name, or "model"."""
+    replay: str | None = None
+    """How the trial of the patch went, if one was asked for."""
+
+    @property
+    def explanation(self) -> str:
+        return "\n".join(one_line(redact_text(line)) for line in self.lines)
+
+
+def fix_session(
+    launch: Path, session_id: str | None = None, *, verify: bool = False, failure_id: str | None = None
+) -> Fix:
+    """For the session's most telling failure, or for the one named."""
+    recording = reader.read(launch, session_id)
+    found = incidents(recording)
+    ended = (step.failure for step in recording.steps if step.failure and step.failure.id == failure_id)
+    if meant := next(ended, None):
+        identity = failure_identity(meant.error)
+        crossed = [step for step in recording.steps if step.failure and step.failure.id == failure_id]
+        alike = (one for one in found if failure_identity(one.failure.error) == identity)
+        found = [next(alike, Incident(meant, crossed))]
+    if not found:
+        session = recording.session.info.id
+        return Fix(
+            lines=[f"No patch: {session} holds no crash. For a wrong answer, try: agentlog why {session}"]
+        )
+    # Only the first session of each process holds its working directory.
+    sessions = reader.sessions_in(launch).values()
+    root = next((info.cwd for info in sessions if info.root), None) or ""
+    process = found[0].innermost.session.info.process
+    folder = next((info.cwd for info in sessions if info.process == process and info.cwd), root)
+    return fix_error(found[0].failure.error, recording, found[0], (root, folder), verify=verify)
+
+
+def fix_error(
+    error: Error, recording: Recording | None, incident: Incident | None, folders: Folders, *, verify: bool
+) -> Fix:
+    fix = Fix(lines=explanation.evidence(error, recording, incident))
+    # A replayed program that asks for a fix must not start a replay, or call a model, in its turn.
+    is_replayed = REPLAY_VARIABLE in os.environ
+    try:
+        crashes = _crashes(error, recording, incident, folders)
+        try:
+            changes, fix.by, reasons = _by_rules(crashes)
+        except Declined as reason:
+            if not settings.current().fix_model or is_replayed:
+                raise
+            fix.lines.append(f"No rule settles it: {reason}.")
+            changes, fix.by, reasons = _by_model(crashes[0], error, recording)
+    except Declined as reason:
+        fix.lines += [
+            f"No patch: {str(reason).removesuffix('.')}.",
+            explanation.where_to_look(error, recording),
+        ]
+        return fix
+    fix.code, root = unified_diff(changes), crashes[0].project.root
+    fix.lines += reasons
+    if verify and recording and incident and not is_replayed:
+        from agentlog.replay.fix.verifier import try_patch
+
+        trial = try_patch(changes, crashes[0].site, root, recording, incident)
+        fix.replay = trial.result
+        fix.lines.append(f"Replay: {trial.result}: {trial.detail}")
+    elif verify:
+        fix.replay = "cannot be replayed"
+        fix.lines.append("Replay: cannot be replayed: there is no recording of this run")
+    else:
+        fix.lines.append("The patch compiles, and has not been run.")
+    if root != Path.cwd().resolve():
+        fix.lines.append(f"Apply it in {root}")
+    return fix
+
+
+def _crashes(
+    error: Error, recording: Recording | None, incident: Incident | None, folders: Folders
+) -> list[Crash]:
+    steps: list[Step] = []
+    root, folder = folders
+    if recording and incident:
+        if recording.session.info.shapes_only:
+            raise Declined("only shapes were recorded")
+        if not root:
+            raise Declined("the record does not name the program's folder")
+        if not (os.path.isabs(root) and os.path.isdir(root)):
+            raise Declined(f"the program's folder {root} is not here")
+        steps = [step for step in recording.steps if step.end and step.end.ended <= incident.failure.at]
+    project, values = Project(Path(root)), FrameValues(error)
+    distinct = {failure_identity(one): one for one in _underlying(error)}
+    return [Crash(one, values, project, Path(folder), steps) for one in distinct.values()]
+
+
+def _underlying(error: Error) -> list[Error]:
+    """What has to be mended: a group's members, and the cause of an error that only passes one on."""
+    if error.members:
+        return [one for member in error.members for one in _underlying(member)]
+    if error.cause and error.frames:
+        is_passed_on = error.frames[0].code.startswith("raise") or not error.implicit_cause
+        inner = _underlying(error.cause)
+        if is_passed_on and all(any(frame.own for frame in one.frames) for one in inner):
+            return inner
+    return [error]
+
+
+def _by_rules(crashes: list[Crash]) -> tuple[Changes, str, list[str]]:
+    edits, reasons = [], []
+    for crash in crashes:
+        proposals = ((name, proposal) for name, rule in RULES.items() if (proposal := rule(crash)))
+        try:
+            name, proposal = next(proposals, ("", None))
+        except (LookupError, TypeError, ValueError, RecursionError) as fault:
+            raise Declined(f"the rules cannot read this record ({type(fault).__name__})") from fault
+        if proposal is None:
+            raise Declined(f"the record does not settle a fix for this {crash.error.type}")
+        edits += proposal.edits
+        reasons.append(f"Fix ({name}): {proposal.reason}")
+    return applied(edits), name, reasons
+
+
+def _by_model(crash: Crash, error: Error, recording: Recording | None) -> tuple[Changes, str, list[str]]:
+    from agentlog.replay.fix.model_patch import ask
+    from agentlog.views.debug_context.context import render_context
+
+    model = settings.current().fix_model
+    lines = explanation.evidence(error, None, None)
+    lines.append(
+        render_context(recording, CONTEXT_TOKENS)
+        if recording
+        else msgspec.json.encode(error).decode()[: 4 * CONTEXT_TOKENS]
+    )
+    changes, reason = ask(model, crash, "\n".join(lines))
+    return changes, "model", [f"Fix (written by {model}): {reason or 'it gave no reason'}"]

@@ -1,0 +1,134 @@
+"""From a recorded model call and an edit, to the request that a fork sends. Pure."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+from urllib.parse import quote
+
+import msgspec
+
+from agentlog.journal.reader import JournalError
+from agentlog.journal.recording import Step
+from agentlog.replay.call_index import MARKER
+from agentlog.replay.fork import reported
+from agentlog.views.detail import body_of
+from agentlog.wire import FORMATS, Format, wording
+from agentlog.wire.conversation import SYSTEM_ROLES
+from agentlog.wire.formats import GEN_AI, MESSAGES, RESPONSES
+from agentlog.wire.loose import Object, mapping, parsed, string
+
+# Fields of Responses with which a call cannot be made again, and why.
+UNREPEATABLE = {
+    "conversation": "belongs to a conversation that the provider holds, which a fork would add to",
+    "background": "ran in the background, so its reply would not come back",
+}
+
+_DEPLOYMENT = re.compile(r"(?<=/openai/deployments/)[^/?]+")
+
+
+class ForkError(JournalError):
+    """The fork was refused, and nothing was sent."""
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    form: Format
+    body: Object
+    url: str | None = None
+    """None for a call that was reported to us, not seen."""
+    provider: str | None = None
+    caveats: tuple[str, ...] = ()
+    """What whoever made the edit might not expect."""
+    recorded_model: str = ""
+    """For Bedrock and Vertex, whose bodies name none."""
+
+    @property
+    def model(self) -> str:
+        return string(self.body.get("model")) or self.recorded_model
+
+    @property
+    def content(self) -> bytes:
+        return msgspec.json.encode(self.body)
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    messages: Sequence[Any] | None = None
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    """Keys of the request as it was recorded, to be replaced."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """Keys of the request as it is sent. Dots go into objects, and None removes a key."""
+
+
+def recorded_call(step: Step) -> Call:
+    body = mapping(parsed(body_of(step, "request")))
+    assert step.request is not None
+    form = FORMATS.get(step.request.format)
+    if form is None or form.operation != "chat":
+        raise ForkError(f"step {step.number} is an {step.request.format} call; only a chat can be forked")
+    if form is GEN_AI:
+        body = {"model": step.name} | body
+    provider = step.answer.provider if step.answer else None
+    return Call(form, body, step.request.url, provider, recorded_model=step.name)
+
+
+def edited(call: Call, edit: Edit) -> Call:
+    """In a format that can be sent. Whatever the edit does not name stays as it was."""
+    history, body, caveats = call.form.history, {**call.body, **edit.fields}, []
+    if edit.fields and (left_out := [key for key in call.body if key not in (history, *edit.fields)]):
+        caveats.append(f"kept as recorded: {', '.join(left_out)} (--set NAME=null removes one)")
+    if edit.messages is not None:
+        body[history] = list(edit.messages)
+        if call.form is MESSAGES:
+            body = _with_system_apart(body)
+    form = call.form
+    if form is GEN_AI:
+        form = reported.format_for(call.provider, string(edit.settings.get("model") or body["model"]))
+        try:
+            body = reported.written_as(form, body)
+        except reported.Unwritable as error:
+            raise ForkError(f"this call cannot be resent: {error}; give --messages that can") from None
+        caveats.append(f"the call was reported, not seen; what is known of it was rewritten as {form.name}")
+    for path, value in edit.settings.items():
+        body = _with(body, path.split("."), value)
+    for key, reason in UNREPEATABLE.items():
+        if form is RESPONSES and body.get(key):
+            raise ForkError(f"this call {reason}; --set {key}=null sends it without")
+    if body.get("previous_response_id"):
+        caveats.append("the provider holds the earlier messages (previous_response_id); they are not edited")
+    new = replace(call, form=form, body=body, caveats=tuple(caveats))
+    if call.url and new.model != call.model:  # Azure takes the model from the path.
+        new = replace(new, url=_DEPLOYMENT.sub(quote(new.model, safe=""), call.url))
+    return new
+
+
+def _with(data: Object, path: list[str], value: Any) -> Object:
+    key, *rest = path
+    if rest and type(data.get(key) or {}) is not dict:
+        raise ForkError(f'cannot set "{rest[0]}" in "{key}", which is not an object')
+    if value is None and (not rest or key not in data):
+        return {name: item for name, item in data.items() if name != key}
+    return {**data, key: _with(mapping(data.get(key)), rest, value) if rest else value}
+
+
+def _with_system_apart(body: Object) -> Object:
+    """Anthropic has a field for the system prompt, which people write as a first message."""
+    items = body["messages"]
+    first = list(itertools.takewhile(lambda item: mapping(item).get("role") in SYSTEM_ROLES, items))
+    if not first:
+        return body
+    system = "\n".join(wording(MESSAGES.read_message(item).parts) for item in first)
+    return {**body, "system": system, "messages": items[len(first) :]}
+
+
+def redaction_caveats(body: Object) -> list[str]:
+    if not (markers := MARKER.findall(msgspec.json.encode(body).decode())):
+        return []
+    return [
+        f"the request holds redacted text ({len(markers)} in all), and the model sees a marker"
+        f" such as {markers[0]} in its place"
+    ]

@@ -1,0 +1,87 @@
+"""Resends one recorded model call as a new session: edit, send, record."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from agentlog import settings
+from agentlog.capture import launch
+from agentlog.journal import store
+from agentlog.journal.recording import Step
+from agentlog.journal.records import Closed, Fork, Notice
+from agentlog.replay.fork import transport
+from agentlog.replay.fork.destination import destination
+from agentlog.replay.fork.fork_request import Call, Edit, ForkError, edited, recorded_call, redaction_caveats
+from agentlog.replay.fork.fork_session import record_call, storable, writing
+from agentlog.replay.fork.transport import Sender
+from agentlog.views.comparison.samples import ARM, EDITED, ORIGINAL
+from agentlog.wire.formats import MESSAGES
+from agentlog_exporters.context_file import write_context
+
+MAX_SAMPLES = 500
+NO_BETAS = "headers are not recorded, so any anthropic-beta header is not resent; --continue sends it"
+
+
+def origin(step: Step, notes: str = "", expected: str | None = None) -> Fork:
+    if settings.current().shapes_only:
+        raise ForkError("with AGENTLOG_VALUES=shapes a fork would keep no reply; unset it to fork")
+    return Fork(
+        session=step.session.info.id,
+        step=step.number,
+        span=step.first.span,
+        notes=storable(notes, "the note"),
+        expected_output=storable(expected, "the expectation") if expected else None,
+    )
+
+
+def fork(
+    step: Step,
+    edit: Edit,
+    *,
+    notes: str = "",
+    expected: str | None = None,
+    samples: int = 0,
+    send: Sender | None = None,
+) -> Path:
+    """Returns the launch folder of the new session. A refusal comes before anything is sent or written.
+
+    With `samples`, the original and the edited request are each sent that often, by turns. Whoever gives
+    `send` answers for where it sends.
+    """
+    info = launch.describe_session(root=True)
+    info.fork = origin(step, notes, expected)
+    info.fork.samples = samples
+    original = recorded_call(step)
+    arms = {ORIGINAL: edited(original, Edit())} if samples else {}
+    arms[EDITED] = edited(original, edit)
+    if send is None:
+        send = transport.send
+        arms = {arm: _from_here(call) for arm, call in arms.items()}
+    folder = store.launch_folder(settings.current().store, info.id, info.started)
+    with writing(folder, info) as writer:
+        try:
+            for caveat in dict.fromkeys(_caveats(list(arms.values()), samples)):
+                writer.write(Notice(text=storable(caveat, "a caveat")))
+            for number, arm in enumerate(list(arms) * (samples or 1), 1):
+                record_call(writer, number, arms[arm], send, {ARM: arm} if samples else None)
+        finally:
+            writer.write(Closed(at=time.time_ns()))
+    write_context(folder, settings.current().max_tokens)
+    return folder
+
+
+def _from_here(call: Call) -> Call:
+    """As this process will send it, and not the program's client."""
+    caveats = (NO_BETAS,) if call.form is MESSAGES and call.url else ()
+    return replace(call, url=destination(call, os.environ).url, caveats=(*call.caveats, *caveats))
+
+
+def _caveats(calls: list[Call], samples: int) -> Iterator[str]:
+    for call in calls:
+        yield from (*call.caveats, *redaction_caveats(call.body))
+        if samples > 1 and (call.body.get("seed") is not None or call.body.get("temperature") == 0):
+            yield "a seed or temperature 0 makes samples alike, so the rates hold for that setting alone"

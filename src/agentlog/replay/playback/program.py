@@ -1,0 +1,57 @@
+"""Sets a replay up inside the program, in each of its processes."""
+
+from __future__ import annotations
+
+import functools
+import os
+import sys
+from pathlib import Path
+from types import ModuleType
+
+import wrapt
+
+from agentlog import faults
+from agentlog.capture import conditions, interception, launch, switch
+from agentlog.replay.playback.model_answers import ModelAnswers
+from agentlog.replay.playback.network_guard import Guards
+from agentlog.replay.playback.player import Player
+from agentlog.replay.playback.tool_answers import ToolAnswers
+from agentlog.replay.script import Plan
+from agentlog.replay.shared_state import DIVERGED, Board, Divergence
+from agentlog_instrumentors.sdk import integration
+
+SDKS = ("openai", "anthropic")
+
+
+def begin() -> None:
+    """Before the journal opens. Ends the process if it fails, since the program would then run for real."""
+    board = Board(Path(os.environ[switch.REPLAY_VARIABLE]))
+    try:
+        _begin(board, board.plan())
+    except Exception as error:
+        reason = f"the replay could not be set up in process {os.getpid()}: {type(error).__name__}"
+        faults.say(reason)
+        board.stop(Divergence(reason=reason))
+        os._exit(DIVERGED)
+
+
+def _begin(board: Board, plan: Plan) -> None:
+    player = Player(board, plan)
+    guards = Guards(player, tools := ToolAnswers(player))
+    interception.model_calls.insert(0, ModelAnswers(player))
+    interception.tools.append(tools)
+    interception.other_requests.append(guards.on_request)
+    sys.addaudithook(guards.on_audit_event)
+    for patches in integration.TAPS:
+        patches.attach()
+    for sdk in SDKS if plan.live_from is None else ():
+        wrapt.register_post_import_hook(_retry_at_once, f"{sdk}._base_client")
+    if (info := launch.own_session().info).root:
+        plan.label(info)
+        for name in plan.script.generators.keys() & conditions.GENERATORS:
+            state = plan.script.generators[name]
+            wrapt.register_post_import_hook(functools.partial(conditions.set_state, state=state), name)
+
+
+def _retry_at_once(module: ModuleType) -> None:
+    vars(module)["INITIAL_RETRY_DELAY"] = 0.0

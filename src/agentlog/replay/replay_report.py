@@ -1,0 +1,164 @@
+"""What a replay tells its user, before and after. Pure."""
+
+from __future__ import annotations
+
+import difflib
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from agentlog.replay.call_index import canonical
+from agentlog.replay.outcome import Outcome
+from agentlog.replay.script import AnyEntry, ModelEntry, Plan, Script
+from agentlog.replay.shared_state import Divergence
+from agentlog.terminal import one_line
+from agentlog.views.debug_context.header import counted, ending
+from agentlog.views.fidelity import shared_start
+
+MAX_NAMED = 6
+MAX_DIFF_LINES = 60
+MAX_LINE_CHARS = 200
+MAX_COMPARED = 50
+NOT_PINNED = (
+    "the clock, uuid4, os.urandom, hash order, files, input, other generators and child processes' random"
+)
+
+
+def preface(plan: Plan) -> Iterator[str]:
+    script = plan.script
+    due = [each for each in script.calls[: plan.live_from] if set(each.inside) <= set(plan.live_tools)]
+    models = sum(isinstance(each, ModelEntry) for each in due)
+    tools = sum(not isinstance(each, ModelEntry) and each.name not in plan.live_tools for each in due)
+    calls = f"{counted(models, 'model call')} and {counted(tools, 'tool call')}"
+    yield f"replaying {script.session}: {calls} from the record"
+    real = _some([*plan.live_tools, *(name for name in script.unwrapped if name not in plan.live_tools)])
+    yield f"runs for real: {f'{real}, and ' if real else ''}all code that is not in a wrapped tool"
+    for name in plan.live_tools:
+        if outer := [
+            each.inside[-1] for each in script.calls if each.name == name and each.inside and each not in due
+        ]:
+            yield f"inside {outer[0]}, {name} runs only with --live-tool {outer[0]} too"
+    if script.off_wire:
+        yield (
+            f"{_some(script.off_wire)} went past the openai and anthropic SDKs and cannot be replayed: "
+            "that code runs for real, and the replay stops if it opens a connection from Python"
+        )
+    pinned = " and ".join(sorted(script.generators))
+    yield f"{f'put back as recorded: {pinned}; ' if pinned else ''}not pinned: {NOT_PINNED}"
+
+
+def findings(outcome: Outcome) -> Iterator[str]:
+    """A line that starts with a space belongs to the one before."""
+    if outcome.loose:
+        yield f"loose match, with UUIDs and timestamps masked: {_some(outcome.loose)}"
+    if outcome.redacted:
+        steps = _some(outcome.redacted)
+        yield f"the program got <redacted:…> in place of a secret, which may change what it does: {steps}"
+    for name in outcome.changed_tools:
+        what = "it ran for real" if outcome.plan.tries_fix else f"--live-tool {name} runs the new code"
+        yield f"the code of {name} has changed since the recording; {what}"
+    if outcome.unrecorded_tools:
+        yield f"ran for real, on arguments that were not recorded: {_some(outcome.unrecorded_tools)}"
+    if outcome.divergence is not None:
+        yield from _divergence(outcome, outcome.divergence)
+        return
+    if outcome.unused:
+        labels = [each.label for each in outcome.unused]
+        yield f"{counted(len(labels), 'recorded call')} never made: {_some(labels)}"
+    if outcome.plan.live_from is None:
+        yield from _ending(outcome)
+
+
+def about_test(plan: Plan) -> Iterator[str]:
+    script = plan.script
+    if script.crash is None:
+        yield "the session has no failure, so the test is that the program makes the same calls and succeeds"
+    else:
+        yield f"the test is for {script.crash.headline}; run it with pytest to see it fail"
+    if script.off_wire:
+        yield f"{_some(script.off_wire)} cannot be replayed; the test fails if it opens a connection"
+    yield "the recording holds prompts, replies and tool results, redacted; read it before you commit it"
+
+
+def about_failed_test(outcome: Outcome) -> Iterator[str]:
+    if ended := ending(outcome.recording.session):
+        yield ended
+    if outcome.failed_again and outcome.raising_tools:
+        names = _some(outcome.raising_tools)
+        yield f"{names} raised from the record; if the fix is not in that code, add the name to LIVE_TOOLS"
+
+
+def _ending(outcome: Outcome) -> Iterator[str]:
+    crash, code = outcome.plan.script.crash, outcome.plan.script.exit_code
+    if crash is not None and outcome.failed_again:
+        yield f"the recorded failure happened again: {crash.headline}"
+        return
+    if crash is not None:
+        yield f"the recorded failure did not happen again: {crash.headline}"
+    if new := [each for each in outcome.crashes if each.how == "uncaught"]:
+        yield f"the program failed in another way: {new[0].headline}"
+    elif crash is None and code not in (None, outcome.ending.closed.exit_code):
+        yield f"the recorded run exited with {code}"
+
+
+def _divergence(outcome: Outcome, divergence: Divergence) -> Iterator[str]:
+    script = outcome.plan.script
+    if divergence.is_past_end:
+        yield f"the program got beyond the recorded failure, and was stopped there: {divergence.reason}"
+        return
+    expected = _expected(script, divergence, outcome.unused)
+    if expected is not None:
+        place = f"at {expected.label}"
+    else:
+        place = f"after {script.calls[-1].label}, the last on record" if script.calls else "at its first call"
+    yield f"diverged {place}: {divergence.reason}"
+    if divergence.request is not None:
+        old = _request(script, expected) if expected and _is_alike(expected, divergence) else {}
+        yield from (f"  {line}" for line in _diff(old, divergence.request))
+
+
+def _expected(script: Script, divergence: Divergence, unused: list[AnyEntry]) -> AnyEntry | None:
+    """The call that it concerns; else the one most like the new call among those still due."""
+    if divergence.entry is not None:
+        return script.calls[divergence.entry]
+    alike = [each for each in unused if _is_alike(each, divergence)]
+    new = set(_lines(divergence.request))
+    return min(
+        alike[:MAX_COMPARED],
+        key=lambda each: len(new.symmetric_difference(_lines(_request(script, each)))),
+        default=next(iter(unused), None),
+    )
+
+
+def _is_alike(entry: AnyEntry, divergence: Divergence) -> bool:
+    return isinstance(entry, ModelEntry) if divergence.kind == "model" else entry.name == divergence.name
+
+
+def _request(script: Script, entry: AnyEntry) -> dict[str, Any]:
+    return script.request_of(entry) if isinstance(entry, ModelEntry) else entry.args
+
+
+def _lines(data: object) -> list[str]:
+    text = json.dumps(json.loads(canonical(data)), indent=2, ensure_ascii=False)
+    return text.replace("\\n", "\\n\n").split("\n")
+
+
+def _diff(old: object, new: object) -> Iterator[str]:
+    lines = list(
+        difflib.unified_diff(_lines(old) if old else [], _lines(new), "recorded", "now", n=2, lineterm="")
+    )
+    shown = lines[:MAX_DIFF_LINES]
+    for line in shown:
+        # A long line is shown from just before it parts from its counterpart.
+        others = [other[1:] for other in shown if {line[0], other[0]} == {"-", "+"}]
+        same = max((shared_start(line[1:], other) for other in others), default=0)
+        skipped = same - MAX_LINE_CHARS // 4 if len(line) > MAX_LINE_CHARS else 0
+        text = f"{line[0]}…{line[1 + skipped :]}" if skipped > 0 else line
+        yield one_line(text if len(text) <= MAX_LINE_CHARS else f"{text[:MAX_LINE_CHARS]}…")
+    if len(lines) > len(shown):
+        yield f"… and {len(lines) - len(shown)} more lines"
+
+
+def _some(names: Sequence[str]) -> str:
+    more = f" and {len(names) - MAX_NAMED} more" if len(names) > MAX_NAMED else ""
+    return ", ".join(names[:MAX_NAMED]) + more

@@ -1,0 +1,166 @@
+"""Replays a session: the one function behind `replay`, `fork --continue`, `fix --verify` and made tests."""
+
+from __future__ import annotations
+
+import functools
+import os
+import time
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from agentlog import settings
+from agentlog.journal import lookup, reader
+from agentlog.journal.recording import Recording, Step
+from agentlog.journal.records import Fork
+from agentlog.replay import surroundings
+from agentlog.replay.outcome import Outcome
+from agentlog.replay.script import ModelEntry, Plan, Refusal, Script, ToolEntry, relocated
+from agentlog.replay.script_builder import crash_of, script_of
+from agentlog.replay.shared_state import Board, Divergence
+from agentlog.supervisor.traced_process import UNTRACED, Rerun, supervise
+from agentlog.views.failures import incidents
+
+WIND_DOWN_SECONDS = 2
+"""What a program gets to end by itself after a divergence."""
+
+
+@dataclass(frozen=True, slots=True)
+class GoLive:
+    """Replay up to a model call, and from there call the model and run the tools for real."""
+
+    step: Step
+    body: dict[str, Any] | None = None
+    """The whole request, edited. What is left as recorded is sent as the program has it, unredacted."""
+    fork: Fork | None = None
+    """Put on the new session."""
+
+
+def replay(
+    recording: Recording,
+    *,
+    command: Sequence[str] = (),
+    cwd: Path | None = None,
+    live_tools: Collection[str] = (),
+    tries_fix: bool = False,
+    go_live: GoLive | None = None,
+    timeout: float | None = None,
+    output: IO[bytes] | None = None,
+    before: Callable[[Plan], None] = lambda plan: None,
+) -> Outcome:
+    """Runs the launch that `recording` is part of again, as a new root session. Raises `Refusal`.
+
+    Without `command` it is the recorded one, in the recorded folder; a given one runs in the current
+    folder. `cwd` names a copy of the recorded folder instead, and recorded paths are moved there.
+    With `tries_fix`, tools whose code has changed run for real, and `Outcome.passed` is the verdict.
+    `output` is a real file for what the program prints. `before` is called just before it starts.
+    """
+    recording = whole_launch(recording)
+    script, steps = script_of(recording)
+    home = Path(recording.session.info.cwd or os.sep)
+    if command:
+        is_moved = cwd is not None or not surroundings.was_recorded_here(recording)
+        folder = (cwd or Path.cwd()).resolve()
+    else:
+        command, home = surroundings.recorded_command(recording)
+        is_moved, folder = cwd is not None, (cwd or home).resolve()
+        command = [command[0], *(_moved(word, home, folder) for word in command[1:])]
+    plan = Plan(
+        script=relocated(script, {str(home): str(folder)}) if is_moved else script,
+        live_tools=list(live_tools),
+        tries_fix=tries_fix,
+    )
+    if go_live is not None:
+        plan.live_from = _index_of(go_live.step, script, steps)
+        plan.live_body, plan.fork = go_live.body, go_live.fork
+    check(plan)
+    surroundings.require_program(command, folder)
+    before(plan)
+    return follow(plan, command, folder, settings.current().store, timeout=timeout, output=output)
+
+
+def whole_launch(recording: Recording) -> Recording:
+    """A child session cannot be run by itself."""
+    if recording.session.info.root:
+        return recording
+    return reader.read(lookup.find(settings.current().store, recording.session.info.id)[0])
+
+
+def check(plan: Plan) -> None:
+    """Refuses a plan that is known not to work."""
+    script = plan.script
+    if script.conditions is None and not script.calls:
+        raise Refusal(f"{script.session} holds no run of a program that agentlog recorded")
+    for name in plan.live_tools:
+        if name not in script.fingerprints and name not in script.unwrapped:
+            known = set(script.fingerprints)
+            hint = lookup.nearest(name, known) or f"; it has {', '.join(sorted(known)) or 'none'}"
+            raise Refusal(f'no wrapped tool "{name}" in {script.session}{hint}')
+    holders = script.calls[plan.live_from].inside if plan.live_from is not None else []
+    for entry in script.calls[: plan.live_from]:
+        is_reached = set(entry.inside) <= set(plan.live_tools)
+        is_needed = is_reached and entry.name not in (*plan.live_tools, *holders)
+        if isinstance(entry, ToolEntry) and entry.lacks and is_needed:
+            raise Refusal(
+                f"cannot replay {entry.label}: {entry.lacks}; --live-tool {entry.name} runs it for real"
+            )
+
+
+def follow(
+    plan: Plan,
+    command: Sequence[str],
+    cwd: Path,
+    store: Path,
+    *,
+    timeout: float | None = None,
+    output: IO[bytes] | None = None,
+) -> Outcome:
+    with Board.posting(plan) as board, surroundings.dead_end(board) as dead_end:
+        variables = surroundings.variables(plan, board, cwd, dead_end)
+        stopped_at = functools.cache(time.monotonic)
+
+        def is_overdue() -> bool:
+            return board.is_stopped() and time.monotonic() > stopped_at() + WIND_DOWN_SECONDS
+
+        rerun = Rerun(cwd, store, plan.label, is_overdue, output)
+        ending = supervise(command, timeout=timeout, variables=variables, rerun=rerun)
+        assert ending.launch is not None
+        recording = reader.read(ending.launch)
+        if UNTRACED in recording.notices:
+            board.stop(Divergence(reason="agentlog was not in the program, so nothing was replayed"))
+        changed = board.told("changed")
+        return Outcome(
+            plan=plan,
+            ending=ending,
+            recording=recording,
+            divergence=board.divergence(),
+            crashes=list(filter(None, map(crash_of, incidents(recording)))),
+            unused=_unused(plan, board.claimed(), [*plan.live_tools, *(changed if plan.tries_fix else ())]),
+            loose=board.told("loose"),
+            redacted=board.told("redacted"),
+            changed_tools=changed,
+            unrecorded_tools=board.told("ran"),
+            raising_tools=board.told("raised"),
+            went_live=board.has("live"),
+        )
+
+
+def _unused(plan: Plan, claimed: set[int], live: list[str]) -> list[ModelEntry | ToolEntry]:
+    calls = enumerate(plan.script.calls[: plan.live_from])
+    return [entry for index, entry in calls if index not in claimed and entry.is_due(live)]
+
+
+def _index_of(step: Step, script: Script, steps: list[Step]) -> int:
+    for index, each in enumerate(steps):
+        if each.first.span == step.first.span and isinstance(script.calls[index], ModelEntry):
+            return index
+    raise Refusal(f"step {step.number} is not a model call that was recorded at the wire")
+
+
+def _moved(word: str, home: Path, folder: Path) -> str:
+    """A file of the project is taken from the copy, if that has it."""
+    if os.path.isabs(word) and Path(word).is_relative_to(home):
+        there = folder / Path(word).relative_to(home)
+        return str(there) if there.exists() else word
+    return word

@@ -1,0 +1,181 @@
+"""Spans from the JSON of OTLP, Jaeger and Phoenix. Pure."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from agentlog import attributes as names
+from agentlog.trace_import.spans import Attributes, Batch, Span, StatusCode
+from agentlog.wire.loose import Object, mapping, objects, string
+
+_STATUS_CODES: dict[str, StatusCode] = {"1": "OK", "OK": "OK", "2": "ERROR", "ERROR": "ERROR"}
+_NUMBERS: dict[str, Callable[[Any], object]] = {"intValue": int, "int64": int, "doubleValue": float}
+# What Jaeger makes of a span's own fields.
+_JAEGER_TAGS = ("otel.scope.", "otel.library.", "otel.status_", "internal.span.", "span.kind", "w3c.")
+_OPENTRACING_ERROR = {
+    "error.kind": names.EXCEPTION_TYPE,
+    "message": names.EXCEPTION_MESSAGE,
+    "stack": names.EXCEPTION_STACKTRACE,
+}
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def read_document(document: object, batch: Batch) -> None:
+    """Adds the spans of an OTLP request, of a reply of Jaeger or Phoenix, or of an array of these."""
+    for each in objects(document) or [mapping(document)]:
+        for resource in objects(mapping(each.get("result", each)).get("resourceSpans")):
+            _read_otlp_resource(resource, batch)
+        for trace in objects(each.get("data")) or [each]:
+            if "traceID" in trace:
+                read_jaeger_trace(trace, batch)
+            elif "span_kind" in trace:
+                read_phoenix_span(trace, "", batch)
+
+
+def read_jaeger_trace(trace: Object, batch: Batch) -> None:
+    processes = {key: _jaeger_process(each) for key, each in mapping(trace.get("processes")).items()}
+    for span in objects(trace.get("spans")):
+        resource = processes.get(string(span.get("processID"))) or _jaeger_process(span.get("process"))
+        _add(batch, _jaeger_span, span, resource)
+
+
+def read_phoenix_span(span: Object, project: str, batch: Batch) -> None:
+    _add(batch, _phoenix_span, span, {names.SERVICE_NAME: project})
+
+
+def _add(batch: Batch, read: Callable[..., Span], *given: object) -> None:
+    try:
+        batch.spans.append(read(*given))
+    except (ValueError, TypeError, OverflowError) as error:
+        batch.unreadable.append(str(error))
+
+
+def _read_otlp_resource(found: Object, batch: Batch) -> None:
+    resource = _otlp_attributes(mapping(found.get("resource")).get("attributes"))
+    if names.SESSION_INFO in resource:
+        batch.resources.append(resource)
+    for by_scope in objects(found.get("scopeSpans")):
+        scope = string(mapping(by_scope.get("scope")).get("name"))
+        for span in objects(by_scope.get("spans")):
+            _add(batch, _otlp_span, span, scope, resource)
+
+
+def _otlp_span(span: Object, scope: str, resource: Attributes) -> Span:
+    status = mapping(span.get("status"))
+    return Span(
+        trace=_otlp_id(span.get("traceId")),
+        id=_otlp_id(span.get("spanId")),
+        parent=_otlp_id(span.get("parentSpanId")),
+        link=next((_otlp_id(link.get("spanId")) for link in objects(span.get("links"))), None),
+        name=string(span.get("name")),
+        started=int(span.get("startTimeUnixNano") or 0),
+        ended=int(span.get("endTimeUnixNano") or 0),
+        attributes=_otlp_attributes(span.get("attributes")),
+        events=[
+            (string(event.get("name")), _otlp_attributes(event.get("attributes")))
+            for event in objects(span.get("events"))
+        ],
+        status=_status(status.get("code")),
+        description=string(status.get("message")),
+        source=f"{scope} {span.get('kind')}",
+        resource=resource,
+    )
+
+
+def _otlp_id(given: object) -> str:
+    """Hex by the specification, but base64 where protobuf's own printer wrote it."""
+    text = string(given)
+    return base64.b64decode(text).hex() if text.endswith("=") else text
+
+
+def _otlp_attributes(pairs: object) -> Attributes:
+    return {string(pair.get("key")): _otlp_value(pair.get("value")) for pair in objects(pairs)}
+
+
+def _otlp_value(value: object) -> Any:
+    kind, held = next(iter(mapping(value).items()), ("", None))
+    if kind == "arrayValue":
+        return [_otlp_value(item) for item in objects(mapping(held).get("values"))]
+    if kind == "kvlistValue":
+        return _otlp_attributes(mapping(held).get("values"))
+    return _typed(kind, held)
+
+
+def _typed(kind: str, value: Any) -> Any:
+    try:
+        return _NUMBERS[kind](value) if kind in _NUMBERS else value
+    except (ValueError, TypeError, OverflowError):
+        return value
+
+
+def _status(code: object) -> StatusCode:
+    return _STATUS_CODES.get(str(code).removeprefix("STATUS_CODE_"), "UNSET")
+
+
+def _jaeger_process(given: object) -> Attributes:
+    process = mapping(given)
+    return {names.SERVICE_NAME: process.get("serviceName"), **_jaeger_tags(process.get("tags"))}
+
+
+def _jaeger_tags(tags: object) -> Attributes:
+    return {
+        string(tag.get("key")): _typed(string(tag.get("type")), tag.get("value")) for tag in objects(tags)
+    }
+
+
+def _jaeger_span(span: Object, resource: Attributes) -> Span:
+    tags, started = _jaeger_tags(span.get("tags")), int(span.get("startTime") or 0) * 1000
+    named = {
+        string(each.get("refType")): each.get("spanID") for each in objects(span.get("references"))[::-1]
+    }
+    has_failed = tags.pop("error", None) in (True, "true")
+    return Span(
+        trace=string(span.get("traceID")),
+        id=string(span.get("spanID")),
+        parent=named.get("CHILD_OF"),
+        link=named.get("FOLLOWS_FROM"),
+        name=string(span.get("operationName")),
+        started=started,
+        ended=started + int(span.get("duration") or 0) * 1000,
+        attributes={key: value for key, value in tags.items() if not key.startswith(_JAEGER_TAGS)},
+        events=[_jaeger_event(_jaeger_tags(log.get("fields"))) for log in objects(span.get("logs"))],
+        status="ERROR" if has_failed else _status(tags.get("otel.status_code")),
+        description=string(tags.get("otel.status_description")),
+        source=f"{tags.get('otel.scope.name') or tags.get('otel.library.name')} {tags.get('span.kind')}",
+        resource=resource,
+    )
+
+
+def _jaeger_event(fields: Attributes) -> tuple[str, Attributes]:
+    name = string(fields.pop("event", None))
+    if name == "error":
+        return names.EXCEPTION_EVENT, {_OPENTRACING_ERROR.get(key, key): each for key, each in fields.items()}
+    return name, fields
+
+
+def _phoenix_span(span: Object, resource: Attributes) -> Span:
+    ids, kind = mapping(span.get("context")), string(span.get("span_kind"))
+    stated = {} if kind in ("", "UNKNOWN") else {names.SPAN_KIND: kind}
+    return Span(
+        trace=string(ids.get("trace_id")),
+        id=string(ids.get("span_id")),
+        parent=span.get("parent_id"),
+        name=string(span.get("name")),
+        started=_nanoseconds(span.get("start_time")),
+        ended=_nanoseconds(span.get("end_time")),
+        attributes=mapping(span.get("attributes")) | stated,
+        events=[
+            (string(each.get("name")), mapping(each.get("attributes")))
+            for each in objects(span.get("events"))
+        ],
+        status=_status(span.get("status_code")),
+        description=string(span.get("status_message")),
+        resource=resource,
+    )
+
+
+def _nanoseconds(moment: object) -> int:
+    return (datetime.fromisoformat(string(moment)) - _EPOCH) // timedelta(microseconds=1) * 1000
