@@ -17,8 +17,8 @@ import numpy as np
 import pandas as pd
 import pydantic
 
+from agentlog.short_text import compact
 from agentlog.values import describe
-from agentlog.views.brevity import compact
 from benchmarks.evidence.cuts import token_count
 
 SIZES = {"small": 3, "medium": 30, "large": 1000}

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from agentlog.analysis import exchanges
 from agentlog.journal.recording import Recording, Step
 from agentlog.values import plain
-from agentlog.views import exchanges
 from benchmarks.evidence.cases import Case
 from benchmarks.evidence.facts import holds, levelled
 from tests.views.recordings import lines_of

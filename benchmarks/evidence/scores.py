@@ -6,7 +6,7 @@ import statistics
 from collections.abc import Mapping
 from pathlib import Path
 
-from agentlog.views.debug_context.context import render_context
+from agentlog.views.context.plan import render_context
 from benchmarks.evidence import links, outputs
 from benchmarks.evidence.cases import Case
 from benchmarks.evidence.cuts import cuts, token_count

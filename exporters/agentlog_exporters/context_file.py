@@ -17,7 +17,7 @@ from agentlog.journal.writer import report_unwritable
 from agentlog.originals import os, time
 from agentlog.paths import Path
 from agentlog.ratelimit import Allowance
-from agentlog.views.debug_context.context import render_context
+from agentlog.views.context.plan import render_context
 
 BURST_SECONDS = 0.25
 SHARE_OF_TIME = 0.02

@@ -1,6 +1,6 @@
 import sys
 
-from agentlog.views.failures import incidents
+from agentlog.analysis.failures import incidents
 
 
 def values_of(error):

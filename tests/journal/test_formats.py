@@ -10,7 +10,7 @@ from agentlog.journal import lookup
 from agentlog.journal.records import FORMAT
 from agentlog.replay.fork.fork_session import add_note
 from agentlog.values import restore
-from agentlog.views.debug_context.context import render_context
+from agentlog.views.context.plan import render_context
 
 
 @pytest.mark.parametrize("number", range(1, FORMAT + 1))

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agentlog.journal import reader, segments, store
-from agentlog.views.debug_context.context import render_context
+from agentlog.views.context.plan import render_context
 from tests.programs import Project
 
 KILLER = """

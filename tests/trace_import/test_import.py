@@ -6,10 +6,10 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 
 from agentlog import wire
 from agentlog.journal import lookup
-from agentlog.views.blaming.why import why
 from agentlog.views.comparison.diff import diff
 from agentlog.views.comparison.validation import validate
 from agentlog.views.listing import session_rows
+from agentlog.views.why import why
 from tests.model_server import ModelServer
 from tests.otlp_receiver import receiving
 from tests.programs import Project

@@ -4,11 +4,11 @@ import json
 import pytest
 
 from agentlog import wire
+from agentlog.analysis.failures import incidents
 from agentlog.journal import lookup, store
 from agentlog.replay.fork.fork_session import add_note
 from agentlog.trace_import.spans import ImportRefused
-from agentlog.views.debug_context.context import render_context
-from agentlog.views.failures import incidents
+from agentlog.views.context.plan import render_context
 from agentlog.views.listing import session_rows
 from tests.trace_import.traces import TRACE, chat, files_in, lines, own, request, span, take, take_spans
 

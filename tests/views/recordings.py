@@ -7,7 +7,7 @@ import msgspec
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Answer, Closed, End, Error, Failure, Frame, Session, Start, Usage
 from agentlog.values import capture, describe
-from agentlog.views.debug_context.context import render_context
+from agentlog.views.context.plan import render_context
 
 
 def captured(named):

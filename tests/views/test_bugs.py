@@ -2,7 +2,7 @@
 
 import pytest
 
-from agentlog.views.debug_context.context import render_context
+from agentlog.views.context.plan import render_context
 from benchmarks.evidence import links, runs, tuning
 from benchmarks.evidence.facts import missing
 from tests.views.recordings import lines_of

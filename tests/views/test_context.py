@@ -11,7 +11,7 @@ import pytest
 from agentlog.journal.records import Closed, Failure, Git
 from agentlog.values import capture
 from agentlog.views.brevity import brief_value
-from agentlog.views.debug_context.context import render_context
+from agentlog.views.context.plan import render_context
 from tests.model_server import Fail, ModelServer, Say, call
 from tests.views.recordings import Script, error, lines_of
 
@@ -325,7 +325,7 @@ def test_the_context_at_start_up_loads_neither_token_tables_nor_origins():
         from tests.views.recordings import Script
         from agentlog.views import tokens
         Script().context()
-        has_origins = "agentlog.views.provenance.origins" in sys.modules
+        has_origins = "agentlog.analysis.origins.finder" in sys.modules
         print(json.dumps([tokens._counters.cache_info().currsize, has_origins]))
     """
     done = subprocess.run(

@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agentlog.analysis.checks.fidelity import difference
 from agentlog.values import capture
-from agentlog.views.fidelity import difference
 
 ROWS = [{"id": 1000 + n, "title": f"Report {n} on the tides"} for n in range(20)]
 TEXT = "The tide at Bergen is highest in March. " * 20 + "The harbour closes on Sunday."

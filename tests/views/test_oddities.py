@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from agentlog.analysis.checks.result_checks import oddities
 from agentlog.values import describe
-from agentlog.views.oddities import oddities
 from tests.views.recordings import Script
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from agentlog.views.failures import incidents
-from agentlog.views.oddities import oddities
-from agentlog.views.provenance.origins import Origins
+from agentlog.analysis.checks.result_checks import oddities
+from agentlog.analysis.failures import incidents
+from agentlog.analysis.origins.finder import Origins
 from tests.views.recordings import Script, error, lines_of
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from agentlog.views.blaming.templates import unfilled
+from agentlog.analysis.checks.templates import unfilled
 
 
 @pytest.mark.parametrize(

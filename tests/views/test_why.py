@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from agentlog.views.blaming.why import why, why_text
-from agentlog.views.debug_context.context import render_context
+from agentlog.views.context.plan import render_context
 from agentlog.views.flow import flow
+from agentlog.views.why import why, why_text
 from tests.model_server import call
 from tests.views import investigating
 from tests.views.investigating import session

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from agentlog import faults, wire
+from agentlog.analysis import exchanges
+from agentlog.analysis.step_tree import lineage
 from agentlog.capture import listeners
 from agentlog.journal.recording import Step
 from agentlog.values import Value, plain, redact_data, redact_text
-from agentlog.views import exchanges
-from agentlog.views.debug_context.neighbours import lineage
 from agentlog.views.listing import headline
 from agentlog.wire.conversation import SYSTEM_ROLES
 from agentlog_exporters.transcripts.protocol import Tracer, fed_turn

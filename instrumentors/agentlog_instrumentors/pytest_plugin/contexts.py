@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from agentlog.capture import launch
 from agentlog.capture.launch import OpenSession
 from agentlog.journal import reader
-from agentlog.views.debug_context.context import render_context
+from agentlog.views.context.plan import render_context
 
 
 def context_of(test: OpenSession, shared: Iterable[OpenSession], max_tokens: int) -> str | None:

@@ -11,7 +11,7 @@ from agentlog.journal.recording import Step
 from agentlog.journal.store import open_private
 from agentlog.originals import open, os
 from agentlog.paths import Path
-from agentlog.views.brevity import compact
+from agentlog.short_text import compact
 from agentlog.views.fields import export_row
 
 _path: str | None = None

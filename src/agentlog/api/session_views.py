@@ -16,7 +16,7 @@ def get_debug_context(max_tokens: int = 4000) -> str:
     recording = _recording()
     if recording is None:
         return ""
-    from agentlog.views.debug_context.context import render_context
+    from agentlog.views.context.plan import render_context
 
     return render_context(recording, max_tokens)
 
@@ -26,7 +26,7 @@ def get_context(max_tokens: int = 4000, tags: str | Iterable[str] | None = None)
     recording = _recording()
     if recording is None:
         return ""
-    from agentlog.views.debug_context.recent import render_recent
+    from agentlog.views.context.recent import render_recent
 
     return render_recent(
         recording, max_tokens, {tags} if isinstance(tags, str) else set(tags) if tags else None

@@ -11,7 +11,7 @@ from agentlog.faults import contained
 from agentlog.interrupts import atomic
 from agentlog.originals import os
 
-PACKAGES = ("api", "capture", "journal", "values", "views", "wire")
+PACKAGES = ("analysis", "api", "capture", "journal", "values", "views", "wire")
 LOADED_BY_SENDER = "agentlog.capture.export.grpc_exporter"
 """It brings an HTTP client, and the sender sees to forks itself."""
 

@@ -10,8 +10,8 @@ import click
 from rich.cells import cell_len
 
 from agentlog import faults
+from agentlog.short_text import compact
 from agentlog.terminal import inert, one_line
-from agentlog.views.brevity import compact
 
 T = TypeVar("T")
 

@@ -21,7 +21,7 @@ from agentlog.replay.fork.fork_request import Edit, recorded_call
 from agentlog.replay.replay_report import findings
 from agentlog.replay.runner import whole_launch
 from agentlog.replay.shared_state import DIVERGED
-from agentlog.views.brevity import clip
+from agentlog.short_text import clip
 from agentlog.views.comparison.fork_report import fork_report, report_lines
 from agentlog.views.listing import Row
 from agentlog.wire.loose import parsed

@@ -12,8 +12,8 @@ from agentlog.cli.console import print_json, print_text
 from agentlog.cli.options import json_option
 from agentlog.journal import lookup
 from agentlog.journal.holds import Held
+from agentlog.short_text import counted
 from agentlog.supervisor import pause as pausing
-from agentlog.views.debug_context.header import counted
 
 MAX_STEPS_NAMED = 5
 

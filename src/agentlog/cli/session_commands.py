@@ -13,7 +13,7 @@ from agentlog.cli.console import print_json, print_rows, print_table, print_text
 from agentlog.cli.options import json_option, load, session_argument
 from agentlog.journal import lookup, reader
 from agentlog.journal.recording import Recording, Step
-from agentlog.views.debug_context.context import render_context
+from agentlog.views.context.plan import render_context
 from agentlog.views.listing import Row, newest_rows, session_rows, step_row
 
 COUNTS = ("steps", "errors", "tokens")

@@ -9,7 +9,7 @@ import click
 from agentlog import faults
 from agentlog.cli.console import print_json, print_text, with_progress
 from agentlog.cli.options import json_option, load, session_argument
-from agentlog.views.debug_context.header import counted
+from agentlog.short_text import counted
 from agentlog_exporters.transcripts import feed
 from agentlog_exporters.transcripts.files import FILE_NAME, FileTracer
 

@@ -21,7 +21,7 @@ def why(session: str, as_json: bool) -> None:
     Example:
       agentlog why latest~1
     """
-    from agentlog.views.blaming import why as view  # Listing the commands should not load the views.
+    from agentlog.views import why as view  # Listing the commands should not load the views.
 
     verdict = view.why(load(session))
     if as_json:

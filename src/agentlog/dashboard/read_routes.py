@@ -13,10 +13,9 @@ from agentlog.dashboard.route_results import Page, Refusal, paged
 from agentlog.dashboard.routes import Input, Limit, PageQuery, Routes
 from agentlog.journal import lookup, reader
 from agentlog.supervisor import pause
-from agentlog.views import detail, flow, inspection, lineage, model_call, search, timeline
-from agentlog.views.blaming import why
+from agentlog.views import detail, flow, inspection, lineage, model_call, search, timeline, why
 from agentlog.views.comparison import diff
-from agentlog.views.debug_context.context import render_context
+from agentlog.views.context.plan import render_context
 from agentlog.views.listing import Row, session_rows
 
 Terms = Annotated[str, Meta(description="Words, quoted phrases and filters, as for `agentlog search`.")]

@@ -9,11 +9,10 @@ from pydantic import Field
 from agentlog import settings
 from agentlog.journal import lookup
 from agentlog.journal.recording import Recording
-from agentlog.views import detail, flow, listing, search
-from agentlog.views.blaming import why
+from agentlog.views import detail, flow, listing, search, why
 from agentlog.views.comparison import diff
-from agentlog.views.debug_context.context import render_context
-from agentlog.views.debug_context.lines import step_line
+from agentlog.views.context.plan import render_context
+from agentlog.views.context.step_lines import step_line
 from agentlog.views.fitting import fit_data, fit_rows
 from agentlog.wire.loose import parsed
 

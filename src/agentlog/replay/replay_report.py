@@ -7,13 +7,14 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from agentlog.analysis.checks.fidelity import shared_start
 from agentlog.replay.call_index import canonical
 from agentlog.replay.outcome import Outcome
 from agentlog.replay.script import AnyEntry, ModelEntry, Plan, Script
 from agentlog.replay.shared_state import Divergence
+from agentlog.short_text import counted
 from agentlog.terminal import one_line
-from agentlog.views.debug_context.header import counted, ending
-from agentlog.views.fidelity import shared_start
+from agentlog.views.context.header import ending
 
 MAX_NAMED = 6
 MAX_DIFF_LINES = 60

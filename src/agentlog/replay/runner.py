@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from agentlog import settings
+from agentlog.analysis.failures import incidents
 from agentlog.journal import lookup, reader
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Fork
@@ -20,7 +21,6 @@ from agentlog.replay.script import ModelEntry, Plan, Refusal, Script, ToolEntry,
 from agentlog.replay.script_builder import crash_of, script_of
 from agentlog.replay.shared_state import Board, Divergence
 from agentlog.supervisor.traced_process import UNTRACED, Rerun, supervise
-from agentlog.views.failures import incidents
 
 WIND_DOWN_SECONDS = 2
 """What a program gets to end by itself after a divergence."""

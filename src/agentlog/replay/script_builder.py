@@ -9,14 +9,14 @@ from collections.abc import Mapping
 import msgspec
 from msgspec import Raw
 
+from agentlog.analysis.failures import Incident, errors_in, incidents
+from agentlog.analysis.step_tree import lineage
 from agentlog.capture.crashes.storms import ANOTHERS_MESSAGE
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Conditions, Raised
 from agentlog.replay.call_index import MARKER, arguments_of
 from agentlog.replay.script import FORMAT, AnyEntry, Crash, ModelEntry, Place, Refusal, Script, ToolEntry
 from agentlog.settings import SHAPES_FACT
-from agentlog.views.debug_context.neighbours import lineage
-from agentlog.views.failures import Incident, errors_in, incidents
 from agentlog.wire.loose import mapping, parsed, string
 
 _split_object = msgspec.json.Decoder(dict[str, Raw]).decode

@@ -10,10 +10,10 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
+from agentlog.short_text import clip
 from agentlog.trace_import.backend_address import HEADER_VARIABLE
 from agentlog.trace_import.spans import LIMIT, MAX_BYTES, ImportRefused
 from agentlog.values import learn_from, redact_text
-from agentlog.views.brevity import clip
 from agentlog.wire.loose import Object, mapping, objects, parsed, string
 
 SILENCE_SECONDS = 30

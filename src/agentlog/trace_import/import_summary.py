@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from agentlog.short_text import clip, counted
 from agentlog.terminal import one_line
 from agentlog.trace_import.session_builder import Assembled
 from agentlog.trace_import.spans import Batch
 from agentlog.trace_import.store_update import Imported
 from agentlog.values import redact_text
-from agentlog.views.brevity import clip
-from agentlog.views.debug_context.header import counted
 from agentlog.views.listing import Row
 
 MAX_SESSIONS_LISTED = 20

@@ -10,10 +10,10 @@ from msgspec import structs
 
 from agentlog import settings
 from agentlog.journal.records import Closed, Failure, Session
+from agentlog.short_text import counted
 from agentlog.trace_import.redacted_spans import Arrival, Mention, Reading, SpanKey
 from agentlog.trace_import.repeats import Repeats, find_repeats, shared_failures
 from agentlog.trace_import.session_groups import Family, ancestors
-from agentlog.views.debug_context.header import counted
 
 MAX_GAPS_NAMED = 8
 

@@ -8,8 +8,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from agentlog.journal.reader import UNDECODABLE
-from agentlog.terminal import one_line
+from agentlog.short_text import clip, clip_middle, compact
 from agentlog.values import Descriptor, Value, plain, shrink
 from agentlog.values.tagged import TAG
 
@@ -27,32 +26,6 @@ _FIRST_ITEMS = 3
 _FIRST_FIELDS = 24
 _SHOWN_AS_TEXT = ("Decimal", "datetime", "date", "time", "UUID", "bytes", "PosixPath", "WindowsPath")
 _NEVER_CUT = ("t", "sh", "range")
-
-
-def compact(data: object) -> str:
-    """Strict JSON on one line, with nothing in it that a terminal would obey."""
-    return one_line(msgspec.json.encode(data).decode())
-
-
-def parsed(text: Any) -> Any:
-    """Tools that answer a model do so in JSON text."""
-    try:
-        return msgspec.json.decode(text) if type(text) is str and text.startswith(("{", "[")) else text
-    except UNDECODABLE:
-        return text
-
-
-def clip(text: str, room: int) -> str:
-    return text if len(text) <= room + 1 else text[:room] + "…"
-
-
-def clip_start(text: str, room: int) -> str:
-    return text if len(text) <= room + 1 else "…" + text[-room:]
-
-
-def clip_middle(text: str, room: int) -> str:
-    tail = room // 3
-    return text if len(text) <= room + 1 else f"{text[: room - tail]}…{text[-tail:]}"
 
 
 def clip_name(name: str, room: int) -> str:

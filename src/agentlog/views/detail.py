@@ -10,8 +10,9 @@ from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import NOTHING, Answer, Error, Frame
 from agentlog.settings import CAPTURE_CONTENT
+from agentlog.short_text import compact
 from agentlog.values import Value, plain
-from agentlog.views.brevity import brief_value, compact
+from agentlog.views.brevity import brief_value
 from agentlog.views.listing import Row, step_row, timestamp
 
 

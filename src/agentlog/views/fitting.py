@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from agentlog.short_text import clip_middle, compact
 from agentlog.views import tokens
-from agentlog.views.brevity import clip_middle, compact
 
 LEAST_CHARS = 16
 ROW_CHARS = 160

@@ -6,18 +6,17 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from agentlog.analysis.agents import Agent, agents
+from agentlog.analysis.failures import incidents, is_the_end, leading_frame
+from agentlog.analysis.origins.judge import is_common
+from agentlog.analysis.origins.sightings import comparable, leaves
+from agentlog.analysis.origins.traced_values import is_hidden
 from agentlog.journal.recording import Recording, Step
+from agentlog.short_text import clip
 from agentlog.values import Value
-from agentlog.views.agents import Agent, agents
-from agentlog.views.brevity import clip
-from agentlog.views.debug_context.endings import is_the_end
-from agentlog.views.debug_context.lines import reference
+from agentlog.views.context.step_lines import reference
 from agentlog.views.detail import short_value
-from agentlog.views.failures import incidents, leading_frame
 from agentlog.views.listing import Row
-from agentlog.views.provenance.evidence import is_common
-from agentlog.views.provenance.places import comparable, leaves
-from agentlog.views.provenance.traced_values import is_hidden
 
 MAX_AGENTS_BACK = 32
 MAX_LEAVES = 100

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from agentlog.short_text import clip
 from agentlog.terminal import one_line
-from agentlog.views.brevity import clip
 from agentlog.views.detail import step_label
 from agentlog.views.listing import Row
 

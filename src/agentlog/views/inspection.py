@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from agentlog.analysis.checks.result_checks import oddities
+from agentlog.analysis.failures import Incident, leading_frame
+from agentlog.analysis.origins.finder import Origin, Origins
 from agentlog.journal.recording import Recording, Step
-from agentlog.views.debug_context.lines import reference
+from agentlog.views.context.step_lines import reference
 from agentlog.views.detail import step_detail
-from agentlog.views.failures import Incident, leading_frame
 from agentlog.views.listing import Row
-from agentlog.views.oddities import oddities
-from agentlog.views.provenance.origins import Origin, Origins
 
 
 class Inspector:

@@ -8,9 +8,9 @@ from typing import Any
 
 import msgspec
 
+from agentlog.analysis.conversations import Conversations
 from agentlog.journal.recording import Recording, Step
-from agentlog.views.conversations import Conversations
-from agentlog.views.debug_context.lines import reference
+from agentlog.views.context.step_lines import reference
 from agentlog.views.listing import Row
 from agentlog.wire import FORMATS, Format, Message, Prompt, wording
 from agentlog.wire.conversation import SYSTEM_ROLES

@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
+from agentlog.analysis.checks.fidelity import shared_start
+from agentlog.short_text import clip, compact
 from agentlog.terminal import one_line
-from agentlog.views.brevity import clip, compact
 from agentlog.views.detail import step_label
-from agentlog.views.fidelity import shared_start
 from agentlog.views.listing import Row
 from agentlog.wire import Message, Part, Reasoning, Refusal, ToolCall, ToolResult, wording
 from agentlog.wire.conversation import SYSTEM_ROLES

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from agentlog.journal.recording import Recording, Step
+from agentlog.short_text import clip
 from agentlog.views import fields
-from agentlog.views.brevity import clip
 from agentlog.views.cost import cost_usd, tokens_in, tokens_out
 from agentlog.views.listing import Row, session_status
 from agentlog.views.search import Query, as_text

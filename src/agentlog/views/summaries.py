@@ -6,8 +6,8 @@ from collections import Counter
 from typing import Any
 
 from agentlog.journal.recording import Recording
+from agentlog.views.context.header import use_by_model
 from agentlog.views.cost import cost_usd, was_refused
-from agentlog.views.debug_context.header import use_by_model
 
 
 def step_totals(recording: Recording) -> dict[str, Any]:

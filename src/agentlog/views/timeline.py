@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from agentlog.analysis import exchanges
 from agentlog.journal.recording import Recording, Step
-from agentlog.views import exchanges
-from agentlog.views.brevity import clip
+from agentlog.short_text import clip
 from agentlog.views.detail import short_value
 from agentlog.views.listing import Row, headline, step_row, timestamp
 from agentlog.views.search import Query

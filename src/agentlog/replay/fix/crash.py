@@ -12,12 +12,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from agentlog.analysis.failures import FrameValues
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Frame
 from agentlog.replay.fix.sites import UNKNOWN, Site, known
 from agentlog.replay.fix.source import Declined, Edit, Project, Source
-from agentlog.views.brevity import clip
-from agentlog.views.failures import FrameValues
+from agentlog.short_text import clip
 
 MAX_STEPS_COMPARED = 5000
 

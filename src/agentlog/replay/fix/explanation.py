@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from agentlog.analysis.checks.result_checks import oddities
+from agentlog.analysis.failures import FrameValues, Incident, errors_in, leading_frame
+from agentlog.analysis.origins.finder import Origins
+from agentlog.analysis.step_tree import without_neighbours
+from agentlog.analysis.suspects import error_text
 from agentlog.journal.recording import Recording
 from agentlog.journal.records import Error
-from agentlog.views.blaming.suspects import error_text
-from agentlog.views.debug_context.lines import reference
-from agentlog.views.debug_context.neighbours import without_neighbours
+from agentlog.views.context.step_lines import reference
 from agentlog.views.detail import short_value, step_label
-from agentlog.views.failures import FrameValues, Incident, errors_in, leading_frame
-from agentlog.views.oddities import oddities
-from agentlog.views.provenance.origins import Origins
 
 MAX_ERRORS = 4
 MAX_VALUES = 6

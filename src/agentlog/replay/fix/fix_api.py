@@ -7,11 +7,11 @@ import sys
 from pathlib import Path
 
 from agentlog import settings
+from agentlog.analysis.failures import incidents
 from agentlog.capture import switch
 from agentlog.capture.crashes import frames
 from agentlog.journal import reader, segments, store
 from agentlog.replay.fix.fixer import Fix, fix_error, fix_session
-from agentlog.views.failures import incidents
 
 
 def fix_this_crash(verify: bool = False) -> tuple[str, str]:

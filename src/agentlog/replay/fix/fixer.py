@@ -9,6 +9,7 @@ from pathlib import Path
 import msgspec
 
 from agentlog import settings
+from agentlog.analysis.failures import FrameValues, Incident, failure_identity, incidents
 from agentlog.capture.switch import REPLAY_VARIABLE
 from agentlog.journal import reader
 from agentlog.journal.recording import Recording, Step
@@ -19,7 +20,6 @@ from agentlog.replay.fix.rules import RULES
 from agentlog.replay.fix.source import Changes, Declined, Project, applied, unified_diff
 from agentlog.terminal import one_line
 from agentlog.values import redact_text
-from agentlog.views.failures import FrameValues, Incident, failure_identity, incidents
 
 CONTEXT_TOKENS = 4000
 
@@ -152,7 +152,7 @@ def _by_rules(crashes: list[Crash]) -> tuple[Changes, str, list[str]]:
 
 def _by_model(crash: Crash, error: Error, recording: Recording | None) -> tuple[Changes, str, list[str]]:
     from agentlog.replay.fix.model_patch import ask
-    from agentlog.views.debug_context.context import render_context
+    from agentlog.views.context.plan import render_context
 
     model = settings.current().fix_model
     lines = explanation.evidence(error, None, None)

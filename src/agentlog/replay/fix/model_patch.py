@@ -14,8 +14,8 @@ from agentlog.replay.fix.suppression import require_that_nothing_is_hidden
 from agentlog.replay.fork.destination import ANTHROPIC, OPENAI
 from agentlog.replay.fork.fork_request import Call, ForkError
 from agentlog.replay.fork.transport import send
+from agentlog.short_text import clip
 from agentlog.values import redact_text, settled
-from agentlog.views.brevity import clip
 from agentlog.wire import read_reply
 from agentlog.wire.formats import CHAT, MESSAGES
 

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Literal
 
 from agentlog import settings
+from agentlog.analysis.failures import Incident, incidents
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording
 from agentlog.replay import replay_report, runner
@@ -20,8 +21,7 @@ from agentlog.replay.fix.sites import Site
 from agentlog.replay.fix.source import Changes, Declined, Edit, Source, applied
 from agentlog.replay.outcome import Outcome
 from agentlog.replay.script_builder import crash_of, script_of
-from agentlog.views.debug_context.header import ending
-from agentlog.views.failures import Incident, incidents
+from agentlog.views.context.header import ending
 
 MAX_MB = 200
 MAX_FILES = 20_000

@@ -7,9 +7,10 @@ from difflib import SequenceMatcher
 from itertools import islice, zip_longest
 from typing import Any
 
-from agentlog.views.brevity import brief_data, clip, compact
+from agentlog.analysis.checks.fidelity import shared_start
+from agentlog.short_text import clip, compact
+from agentlog.views.brevity import brief_data
 from agentlog.views.comparison.contents import Contents, Said, canonical, steady
-from agentlog.views.fidelity import shared_start
 from agentlog.views.listing import Row
 
 MAX_DIFFERENCES = 8

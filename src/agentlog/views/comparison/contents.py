@@ -11,10 +11,10 @@ import msgspec
 from msgspec import Raw
 
 from agentlog import wire
+from agentlog.analysis import exchanges
+from agentlog.analysis.failures import failure_identity
 from agentlog.journal.recording import Step
 from agentlog.values import Value, plain
-from agentlog.views import exchanges
-from agentlog.views.failures import failure_identity
 from agentlog.wire.formats import GEN_AI
 from agentlog.wire.loose import NOT_JSON, parsed
 

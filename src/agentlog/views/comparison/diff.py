@@ -10,8 +10,8 @@ from agentlog.views.comparison import changes, samples
 from agentlog.views.comparison.alignment import Pair, align, own_steps
 from agentlog.views.comparison.contents import Contents, Said, lacks_requests, said_in_reply
 from agentlog.views.comparison.metrics import metrics_delta
+from agentlog.views.context.step_lines import reference
 from agentlog.views.cost import is_embedding
-from agentlog.views.debug_context.lines import reference
 from agentlog.views.listing import Row, headline, session_status
 
 VERDICTS = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from agentlog.views.brevity import clip
+from agentlog.short_text import clip
 from agentlog.views.comparison import changes, samples
 from agentlog.views.listing import Row
 

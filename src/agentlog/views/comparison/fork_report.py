@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from agentlog.journal.recording import Recording
+from agentlog.short_text import clip
 from agentlog.terminal import one_line
-from agentlog.views.brevity import clip
 from agentlog.views.comparison import samples
 from agentlog.views.comparison.diff import diff
 from agentlog.views.lineage import ancestry

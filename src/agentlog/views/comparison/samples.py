@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from agentlog.journal.recording import Step
-from agentlog.views.brevity import compact
+from agentlog.short_text import compact
 from agentlog.views.comparison.contents import said_in_reply
 from agentlog.views.listing import Row
 

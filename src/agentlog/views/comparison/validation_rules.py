@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
+from agentlog.analysis.failures import Identity, Incident, failure_identity, incidents
+from agentlog.analysis.origins.finder import Origins
 from agentlog.journal.recording import Recording, Step
-from agentlog.views.brevity import clip, compact
+from agentlog.short_text import clip, compact
 from agentlog.views.comparison import changes
 from agentlog.views.comparison.alignment import align, own_steps
 from agentlog.views.comparison.contents import CALLS, Contents, lacks_requests
 from agentlog.views.comparison.metrics import metrics_delta
-from agentlog.views.failures import Identity, Incident, failure_identity, incidents
 from agentlog.views.listing import session_status
-from agentlog.views.provenance.origins import Origins
 
 Decision = Literal["SAFE", "CAUTION", "REVIEW", "UNSAFE"]
 

@@ -1,0 +1,141 @@
+"""The agents of a recording: traced functions, frameworks' agents and named sessions."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from agentlog.analysis import exchanges
+from agentlog.journal.recording import Recording, SessionLog, Step
+from agentlog.journal.records import Failure
+from agentlog.values import Value
+
+MAX_INPUT_STEPS = 3
+
+_KINDS = ("agent", "workflow", "chain", "node")
+
+
+@dataclass(slots=True, eq=False)
+class Agent:
+    name: str
+    session: SessionLog
+    started: int
+    owner: Agent | None
+    """The agent that it ran inside, or that its session names as parent."""
+    step: Step | None = None
+    """None for a session."""
+    task: str | None = None
+    ended: int | None = None
+    status: str = "ok"
+    args: dict[str, Value] = field(default_factory=dict)
+    inputs: list[tuple[str, Value]] = field(default_factory=list)
+    """Its arguments; for a session, its task and what its first steps were given."""
+    result: Value | None = None
+    failed_at: Step | None = None
+    raised: bool = False
+    """The failure began here, and not in an agent that it called."""
+
+    @property
+    def failure(self) -> Failure | None:
+        return self.failed_at.failure if self.failed_at else None
+
+    @property
+    def handed_by(self) -> object:
+        return self.step.fields.get("handed_by") if self.step else None
+
+
+def agents(recording: Recording) -> list[Agent]:
+    """In the order they started, so each comes after its owner."""
+    found: list[Agent] = []
+    within: dict[object, Agent | None] = {}
+    """The innermost agent of each session's id and each step's span."""
+    members: dict[Agent, list[Step]] = {}
+    callers = {step.parent for step in recording.steps if step.tag == "llm"}
+    events: list[tuple[int, SessionLog | Step]] = [
+        (log.info.started, log) for log in recording.sessions.values()
+    ]
+    events += [(step.started, step) for step in recording.steps]
+    for _, event in sorted(events, key=lambda pair: pair[0]):
+        if isinstance(event, SessionLog):
+            info = event.info
+            agent = owner = _inner(within.get(info.parent), within.get(info.parent_span))
+            if info.agent and not info.is_request:
+                agent = Agent(info.agent, event, info.started, owner, task=info.task or None)
+            within[info.id] = agent
+        else:
+            around = within.get(event.parent.first.span) if event.parent else None
+            own = within.get(event.session.info.id)
+            # A worker's session outlives the agent that happened to start it.
+            is_past = own is not None and own.ended is not None and own.ended < event.started
+            agent = owner = _inner(around, None if is_past else own)
+            if owner is not None and owner.step is None:
+                members.setdefault(owner, []).append(event)
+            is_its_session = owner is not None and owner.step is None and owner.name == event.name
+            if _is_agent(event, owner, event in callers) and not is_its_session:
+                agent = _of_step(event, owner)
+            within[event.first.span] = agent
+        if agent is not None and agent is not owner:
+            found.append(agent)
+    for agent in found:
+        if agent.step is None:
+            _fill_session(agent, members.get(agent, []))
+    _place_failures(found, recording)
+    return found
+
+
+def _inner(one: Agent | None, other: Agent | None) -> Agent | None:
+    return max(filter(None, (one, other)), key=lambda agent: agent.started, default=None)
+
+
+def _is_agent(step: Step, owner: Agent | None, calls_a_model: bool) -> bool:
+    if step.tag != "span" or step.first.tag != "span":
+        return False
+    fields = step.fields
+    if "framework" in fields and "kind" in fields:
+        # The nodes of a ready-made agent are its plumbing.
+        is_plumbing = (
+            fields["kind"] == "node" and owner and owner.step and owner.step.fields.get("kind") == "agent"
+        )
+        return fields["kind"] in _KINDS and not is_plumbing
+    # Another library's span has attributes, where ours have arguments and a result.
+    return bool(step.args or step.result) or (not fields and (calls_a_model or step.status != "ok"))
+
+
+def _of_step(step: Step, owner: Agent | None) -> Agent:
+    agent = Agent(step.name, step.session, step.started, owner, step, status=step.status, result=step.result)
+    agent.args, agent.inputs = step.args, list(step.args.items())
+    agent.ended = step.end.ended if step.end else None
+    agent.failed_at = step if step.status == "error" and step.failure else None
+    return agent
+
+
+def _fill_session(agent: Agent, steps: list[Step]) -> None:
+    """A session has no arguments or result, so those of its first and last steps stand in."""
+    inside = set(steps)
+    outermost = [step for step in steps if step.parent not in inside and step.tag not in ("log", "vars")]
+    agent.inputs = [("task", _text(agent.task))] if agent.task else []
+    for step in outermost[:MAX_INPUT_STEPS]:
+        agent.inputs += [*step.args.items(), *(("prompt", _text(text)) for text in exchanges.new_input(step))]
+    closed, last = agent.session.closed, outermost[-1] if outermost else None
+    agent.ended = closed.at if closed else None
+    if last is None:
+        return
+    said = exchanges.reply_text(last)
+    agent.result = last.result or (_text(said) if said else None)
+    if last.failure and last.status == "error" and last.fields.get("how") != "logged":
+        agent.status, agent.failed_at = "error", last
+    elif last.end is None:
+        agent.status = last.status
+
+
+def _place_failures(found: list[Agent], recording: Recording) -> None:
+    """Gives each failure to the innermost agent that it ended, at the step that raised it."""
+    by_span = {step.first.span: step for step in recording.steps if step.failure}
+    relayed = {(agent.owner, agent.failure.error.type) for agent in found if agent.failure}
+    for agent in found:
+        if failure := agent.failure:
+            agent.raised = (agent, failure.error.type) not in relayed
+            agent.failed_at = by_span.get(failure.span, agent.failed_at)
+
+
+def _text(text: str) -> Value:
+    return Value({"t": "str", "v": text}, text)

@@ -1,0 +1,1 @@
+"""Each check looks for one family of findings."""

@@ -1,0 +1,57 @@
+"""Calls that go round: the same one, or the same few in turn, with the same outcome each time."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from agentlog.analysis import exchanges
+from agentlog.analysis.checks.oddity import Oddity
+from agentlog.journal.recording import Step
+
+LEAST_ROUNDS = {1: 4, 2: 3, 3: 3, 4: 3}
+"""By the number of calls in a round."""
+NEWEST_FOR_CYCLES = 2_000
+
+
+def of_tool(calls: list[Step]) -> Iterator[Oddity]:
+    for loop in _loops(calls, [step.first.args for step in calls], lambda step: step.result, "the same call"):
+        # Without its arguments' values, a call cannot be known to be the same.
+        if all(value.kept == "exact" for value in loop.step.args.values()):
+            yield loop
+
+
+def of_tool_requests(calls: list[Step]) -> Iterator[Oddity]:
+    asked = [
+        [(call.get("name"), call.get("args")) for call in step.answer.tool_calls] if step.answer else []
+        for step in calls
+    ]
+    return _loops(calls, asked, lambda _: None, "asked for the same tool call")
+
+
+def of_replies(calls: list[Step]) -> Iterator[Oddity]:
+    said = [step.request and step.answer and (step.answer.out or {}).get("v") for step in calls]
+    return _loops(calls, said, exchanges.new_input, "gave the same reply to the same message")
+
+
+def _loops(
+    calls: list[Step], keys: Sequence[object], also: Callable[[Step], object], what: str
+) -> Iterator[Oddity]:
+    """The longest of the shortest period. `keys` repeat throughout; `also` is compared at the start."""
+    for period, rounds in LEAST_ROUNDS.items():
+        if period > 1:
+            calls, keys = calls[-NEWEST_FOR_CYCLES:], keys[-NEWEST_FOR_CYCLES:]
+        is_repeat = bytes(map(operator.eq, keys, keys[period:]))
+        runs = re.finditer(b"\x01{%d,}" % (period * (rounds - 1)), is_repeat)
+        spans = [run.span() for run in runs if all(keys[run.start() : run.start() + period])]
+        if not spans:
+            continue
+        first, last = max(reversed(spans), key=lambda span: span[1] - span[0])
+        loop = calls[first : last + period]
+        others = list(map(also, loop[: period * rounds]))
+        if others[period:] == others[:-period]:
+            how = "in a row" if period == 1 else f"in a cycle of {period} calls"
+            text = f"{what} {len(loop) // period} times {how}, to step {loop[-1].number}"
+            yield from (Oddity(step, "loop", text, count=len(loop)) for step in loop[:period])
+            return

@@ -1,0 +1,66 @@
+"""The model's faults: a reply that breaks what its request laid down."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from agentlog.analysis.conversations import Conversations
+from agentlog.analysis.findings import Finding
+from agentlog.journal.recording import Step
+from agentlog.short_text import clip, compact
+from agentlog.wire.loose import parsed
+
+_SHOWN = 160
+
+
+def reply_faults(step: Step, conversations: Conversations) -> Iterator[Finding]:
+    prompt, reply = conversations.prompt(step), conversations.reply(step)
+    if step.status != "ok" or reply.is_cut:
+        return  # Of a reply that broke off, the break is the fault.
+    offered = {tool.name: tool.parameters for tool in prompt.tools}
+    has_content = not step.session.info.shapes_only
+    for call in reply.tool_calls if offered else ():
+        schema = offered.get(call.name)
+        # A provider's own tools are declared by a longer name, and a namespace hides those within it.
+        is_built_in = any(name.startswith(call.name) and offered[name] is None for name in offered)
+        if (
+            call.name not in offered
+            and not is_built_in
+            and b'"namespace"' not in (step.request_body() or b"")
+        ):
+            text = (
+                f"it asked for {call.name}, which is not among the tools: {clip(', '.join(offered), _SHOWN)}"
+            )
+            yield Finding(step, "model", "unknown_tool", text)
+        elif has_content and type(schema) is dict and type(call.arguments) is str:
+            text = f"its arguments for {call.name} are not JSON: {clip(call.arguments, _SHOWN)}"
+            yield Finding(step, "model", "bad_arguments", text)
+        elif has_content and type(schema) is dict and (breach := _breach(call.arguments, schema)):
+            text = f"its arguments for {call.name} break the schema: {breach}"
+            yield Finding(step, "model", "bad_arguments", text)
+    if reply.refusal:
+        yield Finding(step, "model", "refused", f"it refused: {clip(reply.refusal, _SHOWN)}")
+    wants_json = prompt.settings.get("output_type") == "json" and has_content and not reply.tool_calls
+    if wants_json and reply.text and "<redacted:" not in reply.text and parsed(reply.text) == reply.text:
+        text = f"JSON was required, and it replied {clip(compact(reply.text), _SHOWN)}"
+        yield Finding(step, "model", "not_json", text)
+
+
+def _breach(arguments: Any, schema: dict[str, Any]) -> str | None:
+    """None too where the schema is not a valid one, or refers to one elsewhere."""
+    import jsonschema
+    from referencing import Registry
+
+    try:
+        kind = jsonschema.validators.validator_for(schema, default=jsonschema.Draft202012Validator)
+        kind.check_schema(schema)
+        # With a registry of its own, a validator fetches nothing.
+        errors = kind(schema, registry=Registry()).iter_errors(arguments)
+        error = jsonschema.exceptions.best_match(each for each in errors if "<redacted:" not in each.message)
+    except Exception:  # The schema is the program's data, and a bad one can raise anything.
+        return None
+    if error is None:
+        return None
+    place = ".".join(map(str, error.absolute_path))
+    return clip(f"{place}: {error.message}" if place else error.message, _SHOWN)

@@ -1,0 +1,183 @@
+"""The harness's faults: a request that was put together wrongly."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from agentlog.analysis.checks import fidelity, templates
+from agentlog.analysis.conversations import Conversations, last_turn
+from agentlog.analysis.findings import Finding
+from agentlog.analysis.step_tree import lineage
+from agentlog.journal.recording import Step
+from agentlog.short_text import clip
+from agentlog.values import Value, plain
+from agentlog.wire import Prompt, ToolCall, ToolResult, wording
+from agentlog.wire.conversation import parts_of
+
+NEWEST_CALLS = 6
+NEWEST_WITH_A_HISTORY = 24
+NEWEST_BYTES = 1_000_000
+MAX_REWORDERS = 20
+
+
+def newest_request_faults(steps: Sequence[Step], on_trail: Sequence[Step] = ()) -> list[Finding]:
+    """Bounded work, for the context file: fewer calls are checked where their requests are large."""
+    conversations = Conversations(steps)
+    calls = conversations.calls
+    later_turns = islice(filter(_has_a_history, reversed(calls)), NEWEST_WITH_A_HISTORY)
+    wanted = [
+        *(step for step in on_trail if step in conversations),
+        *calls[::-1][:NEWEST_CALLS],
+        *later_turns,
+    ]
+    found: list[Finding] = []
+    for step in dict.fromkeys(wanted):
+        if conversations.bytes_read < NEWEST_BYTES:
+            found += request_faults(step, conversations)
+    found.sort(key=lambda finding: (finding.step not in on_trail, finding.step.started))
+    return first_of_each(finding for finding in found if finding.is_telling)
+
+
+def _has_a_history(step: Step) -> bool:
+    lists = step.request.lists if step.request else {}
+    return any(sum(length for _, length in runs) > 2 for key, runs in lists.items() if key != "tools")
+
+
+def first_of_each(findings: Iterable[Finding]) -> list[Finding]:
+    """A fault that every request repeats is the first one's."""
+    first: dict[str, Finding] = {}
+    return [finding for finding in findings if first.setdefault(finding.text, finding) is finding]
+
+
+def request_faults(step: Step, conversations: Conversations) -> Iterator[Finding]:
+    prompt, earlier = conversations.prompt(step), conversations.before(step)
+    yield from _unanswered(step, earlier, conversations)
+    if earlier is not None and conversations.carries_reply(step, earlier):
+        yield from _system_gone(step, earlier, conversations)
+        yield from _unfaithful(step, earlier, conversations)
+    elif earlier is not None:
+        yield from _never_added(step, earlier, conversations)
+    texts = [("the system prompt", prompt.system)]
+    texts += [("a user message", each.text) for each in last_turn(prompt)[1] if each.role == "user"]
+    for where, text in texts:
+        if placeholder := templates.unfilled(text):
+            yield Finding(step, "harness", "template_unfilled", f"{placeholder} was left unfilled in {where}")
+
+
+def _unanswered(step: Step, earlier: Step | None, conversations: Conversations) -> Iterator[Finding]:
+    prompt = conversations.prompt(step)
+    turn, after = last_turn(prompt)
+    calls = parts_of(turn, ToolCall)
+    if prompt.continues and earlier and not turn:
+        calls = conversations.reply(earlier).tool_calls if conversations.carries_reply(step, earlier) else []
+    # Older turns may have been trimmed on purpose, which is a fault only if the provider refused it.
+    was_refused = step.answer is not None and step.answer.attempts[-1:] in ([400], [422])
+    if was_refused and not prompt.continues:
+        calls, after = prompt.tool_calls, prompt.messages
+        asked = {call.id for call in calls}
+        for result in [result for result in prompt.tool_results if result.id not in asked][:1]:
+            text = f"the request has a result for {result.id or 'no id'}, but not the call that it answers"
+            yield Finding(step, "harness", "tool_call_missing", text)
+    answered = {result.id for result in parts_of(after, ToolResult)}
+    for call in calls:
+        if call.id not in answered and (call.id or not answered):
+            ran = _step_of(call, earlier, conversations) if earlier else None
+            text = f"the result of {_named(call.name, ran)} is missing from the request"
+            yield Finding(step, "harness", "result_missing", text, tuple(filter(None, (earlier, ran))))
+
+
+def _never_added(step: Step, earlier: Step, conversations: Conversations) -> Iterator[Finding]:
+    """The same messages were sent again, with neither the call nor its result."""
+    prompt = conversations.prompt(step)
+    for tool in conversations.tools_of(earlier):
+        has_run = tool.end is not None and tool.end.ended <= step.started and tool.status == "ok"
+        if (
+            not has_run
+            or tool.result is None
+            or tool.fields.get("inferred")
+            or _agent(step) != _agent(earlier)
+        ):
+            continue
+        is_answered = any(result.id == tool.fields.get("call_id") for result in prompt.tool_results)
+        added = prompt.messages[len(conversations.prompt(earlier).messages) :]
+        if not is_answered and not added and not fidelity.is_within(tool.result, prompt.system):
+            text = f"the result of {_named(tool.name, tool)} is missing from the request"
+            # Twice may be the same question by chance; a third time is a loop that gets nowhere.
+            again = conversations.after(step)
+            is_stuck = again is not None and conversations.prompt(again).messages == prompt.messages
+            yield Finding(step, "harness", "result_missing", text, (earlier, tool), is_telling=is_stuck)
+
+
+def _system_gone(step: Step, earlier: Step, conversations: Conversations) -> Iterator[Finding]:
+    prompt, old = conversations.prompt(step), conversations.prompt(earlier)
+    # A provider that holds the history keeps its messages, but not the instructions beside them.
+    lost = (wording(old.instructions) if prompt.continues else old.system).strip()
+    if prompt.system.strip() or not lost or prompt.model != old.model or _agent(step) != _agent(earlier):
+        return
+    is_same_job = _tool_names(prompt) == _tool_names(old) or parts_of(last_turn(prompt)[1], ToolResult)
+    if is_same_job and not any(lost in message.text for message in prompt.messages):
+        text = f'the system prompt of step {earlier.number} is gone: "{clip(lost, 60)}"'
+        yield Finding(step, "harness", "system_prompt_gone", text, (earlier,))
+
+
+def _unfaithful(step: Step, earlier: Step, conversations: Conversations) -> Iterator[Finding]:
+    """Only a result's first showing counts: shortening it later is how histories are kept small."""
+    sent = {result.id: result for result in parts_of(last_turn(conversations.prompt(step))[1], ToolResult)}
+    for call in conversations.reply(earlier).tool_calls:
+        tool = _step_of(call, earlier, conversations)
+        if tool is None or tool.result is None or tool.status != "ok" or call.id not in sent:
+            continue
+        if tool.fields.get("inferred") or tool.fields.get("kind") == "handoff" or sent[call.id].is_error:
+            continue
+        response = sent[call.id].response
+        found = fidelity.difference(tool.result, response)
+        if found and not _was_reworded(tool, step, response, conversations):
+            text = f"the result of {_named(call.name, tool)} is {found.kind} in the request: {found.text}"
+            yield Finding(step, "harness", f"result_{found.kind}", text, (earlier, tool))
+
+
+def _was_reworded(tool: Step, step: Step, sent: object, conversations: Conversations) -> bool:
+    """Whether a step in between, such as a summary or a second try, produced what was sent."""
+    if not sent or tool.end is None:
+        return False
+    between = [
+        other
+        for other in conversations.steps
+        if other.end and tool.end.ended < other.end.ended <= step.started and "asked_by" not in other.fields
+    ]
+    text = wording([ToolResult("", sent)])
+    for other in between[-MAX_REWORDERS:]:
+        if other.tag == "llm" and (said := conversations.reply(other).text.strip()) and said in text:
+            return True
+        is_again = other.tag == "tool" and other.name == tool.name and other.result is not None
+        if is_again and other.result and fidelity.difference(other.result, sent) is None:
+            return True
+    return False
+
+
+def _step_of(call: ToolCall, asker: Step, conversations: Conversations) -> Step | None:
+    """None where it could be the step of another call of the same reply."""
+    ran = [tool for tool in conversations.tools_of(asker) if tool.fields.get("call_id") == call.id]
+    namesakes = [other for other in conversations.reply(asker).tool_calls if other.name == call.name]
+    if len(ran) != 1 or (len(namesakes) > 1 and not _agrees(call.arguments, ran[0].args)):
+        return None
+    return ran[0]
+
+
+def _agrees(asked: object, args: dict[str, Value]) -> bool:
+    given = {name: plain(value.data) for name, value in args.items()}
+    return asked in given.values() or (type(asked) is dict and asked.items() <= given.items())
+
+
+def _named(name: str, step: Step | None) -> str:
+    return f"{name} (step {step.number})" if step else name
+
+
+def _agent(step: Step) -> tuple[str | None, str | None]:
+    around = (outer for outer in lineage(step.parent) if outer.tag == "tool" or "kind" in outer.fields)
+    return step.session.info.agent, next((outer.name for outer in around), None)
+
+
+def _tool_names(prompt: Prompt) -> set[str]:
+    return {tool.name for tool in prompt.tools}

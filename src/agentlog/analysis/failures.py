@@ -1,0 +1,179 @@
+"""The distinct failures of a recording, the most telling first."""
+
+from __future__ import annotations
+
+import functools
+import re
+from dataclasses import dataclass, field
+
+from agentlog.journal import suites
+from agentlog.journal.recording import Recording, Step
+from agentlog.journal.records import Error, Failure, Frame
+from agentlog.values import Value
+
+Identity = tuple[str, ...]
+
+# Quoted text, and any word with a digit in it: numbers, ids, addresses, times.
+_VARYING = re.compile(r"""(?<!\w)'[^']*'|"[^"]*"|(?<![\w.+-])(?=[\w.+-]*\d)[\w.+-]+""")
+_LIST_OF_VARYING = re.compile(r"\?(?:, ?\?)+")
+# In these, the quoted word is a name in the program, and tells one bug from another.
+_QUOTES_NAMES = ("AttributeError", "NameError", "TypeError", "ImportError", "ModuleNotFoundError")
+
+
+@dataclass(slots=True, eq=False)
+class Incident:
+    """One exception, standing for all that have its identity."""
+
+    failure: Failure
+    crossed: list[Step]
+    """The steps that it ended or was recorded on, outermost first."""
+    how: str | None = None
+    """Where it surfaced, if outside every step; "uncaught" ended a process."""
+    count: int = 1
+    was_mended: bool = False
+    """It was caught, and the same job was then done well."""
+    tests: list[str] = field(default_factory=list)
+    """The tests that it was met in, its own first, unless the recording is of just that test."""
+
+    @property
+    def step(self) -> Step:
+        """The step that its line is numbered by."""
+        return next((step for step in self.crossed if step.tag == "error"), self.crossed[-1])
+
+    @property
+    def innermost(self) -> Step:
+        """The step in which it was raised."""
+        return next((step for step in self.crossed if step.first.span == self.failure.span), self.crossed[0])
+
+    def ended(self, recording: Recording) -> bool:
+        return self.how == "uncaught" and self.step.session.info.pid == recording.session.info.pid
+
+
+def is_the_end(incident: Incident, recording: Recording) -> bool:
+    """A crash may be recorded in a child session that the program never got to end."""
+    session = incident.step.session
+    if incident.how == "uncaught":
+        return session.info.process == recording.session.info.process
+    return incident.how == "left its session" and session is recording.session
+
+
+def failure_identity(error: Error) -> Identity:
+    """Equal for the same failure met again, on another line or with other values in its message."""
+    frame = leading_frame(error)
+    place = (frame.file, frame.function, frame.code) if frame else ("", "", "")
+    inner = [*error.members, *([error.cause] if error.cause and not error.implicit_cause else [])]
+    within = sorted({"\n".join(failure_identity(other)) for other in inner})
+    is_raise = place[2].startswith("raise ") and "{" in place[2]
+    # The text of a formatted `raise` already is its message without the values.
+    return (error.type, *place, "" if is_raise else _pattern(error.type, error.message), *within)
+
+
+def leading_frame(error: Error) -> Frame | None:
+    """The program's innermost own frame; failing that, the one that raised."""
+    return next((frame for frame in error.frames if frame.own), next(iter(error.frames), None))
+
+
+def errors_in(error: Error) -> list[Error]:
+    """The error, its causes and its members, the nearest first."""
+    errors = [error]
+    for each in errors:
+        errors += [*([each.cause] if each.cause else []), *each.members]
+    return errors
+
+
+class FrameValues:
+    """A value that several frames hold is recorded once. This gives each of them that one object."""
+
+    def __init__(self, error: Error) -> None:
+        self._recorded = {
+            f"{name} in {frame.function}": value
+            for each in reversed(errors_in(error))
+            for frame in reversed(each.frames)
+            for name, value in (frame.values | frame.locals).items()
+            if "same" not in value.d
+        }
+
+    def on_line(self, frame: Frame) -> dict[str, Value]:
+        return self._resolved(frame.values)
+
+    def others(self, frame: Frame) -> dict[str, Value]:
+        return self._resolved(frame.locals)
+
+    def _resolved(self, named: dict[str, Value]) -> dict[str, Value]:
+        return {name: self._recorded.get(str(value.d.get("same")), value) for name, value in named.items()}
+
+
+def incidents(recording: Recording) -> list[Incident]:
+    each: dict[str, Incident] = {}
+    for step in recording.steps:
+        if step.failure is not None:
+            incident = each.get(step.failure.id) or each.setdefault(
+                step.failure.id, Incident(step.failure, [])
+            )
+            incident.crossed.append(step)
+            if step.tag == "error" and incident.how != "uncaught":
+                incident.how = str(step.fields.get("how", "logged"))
+    for key, incident in list(each.items()):
+        test = suites.enclosing_test(recording, incident.step.session)
+        if test is not None and test is not recording.session:
+            incident.tests = [test.info.task or ""]
+            if incident.how in (None, "logged", "left its session") and suites.has_passed(test):
+                del each[key]  # The test expected it.
+    if not each:
+        return []
+
+    names = {one.crossed[0].first.name for one in each.values() if one.crossed[0].tag != "error"}
+    namesakes = [step for step in recording.steps if step.first.name in names] if names else []
+    last_success = {step.first.name: step.first.at for step in namesakes if _succeeded(step)}
+    _mark_mended(list(each.values()), namesakes)
+
+    def weight(incident: Incident) -> tuple[bool, ...]:
+        outermost = incident.crossed[0]
+        was_retried = last_success.get(outermost.first.name, 0) > incident.failure.at
+        return (
+            incident.ended(recording),
+            incident.how in suites.FAILED_IN.values(),
+            incident.how is not None,
+            outermost.parent is None and len(incident.crossed) > 1,
+            not was_retried,
+            not incident.was_mended,
+        )
+
+    alike: dict[Identity, list[Incident]] = {}
+    for incident in each.values():
+        alike.setdefault(failure_identity(incident.failure.error), []).append(incident)
+    distinct = []
+    for group in alike.values():
+        distinct.append(max(group, key=lambda one: (weight(one), one.failure.at)))
+        distinct[-1].count = len(group)
+        distinct[-1].tests = list(dict.fromkeys(test for one in (distinct[-1], *group) for test in one.tests))
+    return sorted(distinct, key=lambda one: (weight(one), one.count == 1, one.failure.at), reverse=True)
+
+
+def _mark_mended(found: list[Incident], steps: list[Step]) -> None:
+    caught = {one.crossed[0]: one for one in found if one.how is None}
+    pending: dict[tuple[str, str], list[Incident]] = {}
+    for step in steps:
+        if step in caught:
+            pending.setdefault(_job(step), []).append(caught[step])
+        elif pending and _succeeded(step):
+            for incident in pending.pop(_job(step), ()):
+                incident.was_mended = True
+
+
+def _job(step: Step) -> tuple[str, str]:
+    """A retry may differ in a count or a timeout, but not in its first argument."""
+    first = next((value for name, value in step.args.items() if name != "self"), None)
+    return step.first.name, str(first.d if first else "")
+
+
+def _succeeded(step: Step) -> bool:
+    return step.end is not None and step.end.status == "ok"
+
+
+@functools.lru_cache(maxsize=256)
+def _pattern(kind: str, message: str) -> str:
+    def masked(match: re.Match[str]) -> str:
+        return match[0] if kind in _QUOTES_NAMES and match[0].strip("'").isidentifier() else "?"
+
+    return _LIST_OF_VARYING.sub("?", _VARYING.sub(masked, message.partition("\n")[0][:300]))

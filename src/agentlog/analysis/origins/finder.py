@@ -1,0 +1,309 @@
+"""Where values came from. Each link names its evidence, and no link is better than a wrong one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+from agentlog.analysis import exchanges
+from agentlog.analysis.checks.oddity import HINTS, Oddity
+from agentlog.analysis.failures import Incident, leading_frame
+from agentlog.analysis.groups import Jobs
+from agentlog.analysis.origins.judge import Evidence, Judge, Sought, is_common
+from agentlog.analysis.origins.prompts import results_in_request
+from agentlog.analysis.origins.sightings import Search, Sighting, is_number, path_text
+from agentlog.analysis.origins.source_flow import UNKNOWN, Callees, is_named_in, last_name, names_in
+from agentlog.analysis.origins.traced_values import (
+    Held,
+    Named,
+    bystanders,
+    flows_of,
+    holds,
+    is_hidden,
+    sought_values,
+    upstream_locals,
+    values_of,
+)
+from agentlog.analysis.step_tree import lineage
+from agentlog.journal.recording import Step
+from agentlog.journal.records import Error, Flow
+from agentlog.values import Value
+
+MAX_HANDLERS = 3
+MAX_ODD = 100
+MAX_REQUESTS_READ = 20
+_QUOTED = re.compile(r"(?<!\w)'([^']{4,80})'")
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    var: str
+    step: Step
+    by: Evidence
+    path: str = ""
+    """Where it stands in what the step produced; empty if it is all of it."""
+    around: Any = None
+    """The record or the stretch of text in which it stands."""
+    is_central: bool = True
+
+
+@dataclass(slots=True)
+class Trail:
+    """One step back from some values."""
+
+    origins: list[Origin] = field(default_factory=list)
+    passed: list[Step] = field(default_factory=list)
+    """Steps that were given a central value, or handed it on."""
+    suspects: list[Step] = field(default_factory=list)
+    """Steps that produced a value equal to a central one, with too little evidence for a link."""
+    callees: list[Step] = field(default_factory=list)
+    """Steps that the source ties to a central value, or calls on the failing line."""
+
+
+class Origins:
+    """Answers from the given steps only, which are in the order they started."""
+
+    def __init__(self, steps: list[Step], oddities: Iterable[Oddity] = (), jobs: Jobs | None = None) -> None:
+        self._steps = steps
+        self._known_jobs = jobs
+        self._oddities = {oddity.step: oddity for oddity in oddities}
+        self._odd = {
+            step: odd
+            for step, odd in self._oddities.items()
+            if odd.path is not None and odd.kind not in HINTS
+        }
+        self._bounds: dict[Step, Flow] = {}
+        """For a step whose call was read in the source, what its arguments can have come from."""
+        self._trails: dict[Step, Trail] = {}
+
+    def of_failure(self, incident: Incident) -> Trail:
+        named = list(values_of(incident.failure.error))
+        # What a tool was called with counts even where no frame of it was captured.
+        known = {name for name, _, _ in named}
+        named += [
+            (name, value, not named) for name, value in incident.innermost.args.items() if name not in known
+        ]
+        error, at = incident.failure.error, incident.failure.at
+        trail = self.of_values(named, at, incident.innermost, flows_of(error), self._quoted_in(error, at))
+        if any(origin.is_central for origin in trail.origins):
+            upstream = upstream_locals(error)
+            trail.callees += [one.step for one in trail.origins if one.var in upstream and not one.is_central]
+            aside = bystanders(error)
+            trail.origins = [one for one in trail.origins if one.is_central or one.var not in aside]
+        if (frame := leading_frame(error)) and (inline := frame.flows.get("")):
+            trail.callees += self._callees.newest(inline, at)
+        return trail
+
+    def of_step(self, step: Step) -> Trail:
+        """Of a tool's arguments, or of the tool results in a model's request."""
+        if step not in self._trails:
+            named = [(name, value, True) for name, value in step.args.items()]
+            bound = self._bounds.get(step, UNKNOWN)
+            trail = self.of_values(named, step.started, step, lambda *_: bound) if named else Trail()
+            self._trails[step] = Trail(self._read_by_model(step)) if step.tag == "llm" else trail
+        return self._trails[step]
+
+    def of_values(
+        self,
+        named: list[Named],
+        before: int,
+        at: Step,
+        flow_of: Callable[[str, Value], Flow],
+        quoted: Collection[Step] = (),
+    ) -> Trail:
+        """For values that were held within the step `at`, at the time `before`."""
+        held = sought_values(named, before, at.first.trace, flow_of)
+        trail = Trail()
+        linked: dict[Held, list[Origin]] = {}
+        containers: list[tuple[Any, Step]] = []
+        # Containers first: where one came from is evidence for what it holds.
+        for one in sorted(held, key=lambda one: not one.is_container):
+            traced = (self._trace(form, at, containers, trail) for form in one.forms)
+            if origin := next(filter(None, traced), None):
+                linked[one] = [origin]
+                containers += [(one.forms[0].data, origin.step)] if one.is_container else []
+            elif odd := self._of_odd_item(one, before):
+                linked[one] = [odd]
+            elif one.is_central:
+                traced = (self._trace(member, at, containers, Trail()) for member in one.members())
+                parts = (self._trace(part, at, [], Trail()) for part in one.parts())
+                found = [
+                    *filter(None, traced),
+                    *(replace(part, by="part") for part in parts if part and part.by == "equal"),
+                ]
+                linked[one] = list({origin.step: origin for origin in reversed(found)}.values())[::-1]
+        for one in held:
+            self._consult_source(one, linked, trail, quoted)
+        trail.origins = [origin for one in held for origin in linked.get(one, ())]
+        inside = set(lineage(at))
+        trail.passed = [step for step in dict.fromkeys(trail.passed) if step not in inside]
+        return trail
+
+    def _consult_source(
+        self, held: Held, linked: dict[Held, list[Origin]], trail: Trail, quoted: Collection[Step]
+    ) -> None:
+        flow, before = held.sought.flow, held.sought.before
+        sole = self._callees.sole_calls(flow, before)
+        if linked.get(held):
+            trail.callees += sole if held.is_central else ()
+        elif names_in(flow):
+            linked[held] = [Origin(held.var, step, "computed", is_central=held.is_central) for step in sole]
+            if held.is_central:
+                trail.callees += self._callees.suspects(flow, before, held.sought.clues, quoted)
+        for origin in linked.get(held, ()):
+            if last_name(origin.step) in names_in(flow) and self._callees.is_whole(flow):
+                self._bounds[origin.step] = Flow(near=names_in(flow))
+
+    def _quoted_in(self, error: Error, before: int) -> set[Step]:
+        """The few steps that produced a word which the message has in quotes."""
+        words = _QUOTED.findall(error.message[:300])[:MAX_HANDLERS]
+        each = (
+            {one.step for one in self._produced.find(word, range(before), lambda _: True)} for word in words
+        )
+        return {step for steps in each if len(steps) <= MAX_HANDLERS for step in steps}
+
+    def asker(self, step: Step) -> Step | None:
+        """The model call that asked for this tool."""
+        span = step.fields.get("asked_by")
+        return self._models.get(span) if type(span) is str else None
+
+    def _trace(
+        self, sought: Sought, at: Step, containers: list[tuple[Any, Step]], trail: Trail
+    ) -> Origin | None:
+        if is_hidden(sought.data):
+            return None
+        if (asker := self.asker(at)) and asker.end and asker.end.ended <= sought.before:
+            for sighting in self._produced.within(asker, sought.data):
+                if sighting.path[1:] == (sought.var,) and sighting.form == "equal":
+                    trail.callees += self._tools_that_gave(sought, asker) if sought.is_central else ()
+                    return Origin(sought.var, asker, "asked", is_central=sought.is_central)
+
+        def had_ended(step: Step) -> bool:
+            return step.end is not None and step.end.ended <= sought.before
+
+        data, is_telling = sought.data, not is_common(sought.data)
+        holders = {step for container, step in containers if holds(container, data)}
+        sightings = self._produced.find(
+            data, range(sought.before + 1), had_ended, [*holders, *islice(self._odd, MAX_ODD)]
+        )
+        if self._callees.is_whole(sought.flow):
+            sightings = [
+                one for one in sightings if one.step in holders or is_named_in(sought.flow, one.step)
+            ]
+        sources, relays = self._without_relays(sightings, data)
+        chosen = self._judge.choose(sought, sources, holders)
+        if (
+            chosen
+            and is_telling
+            and chosen[0].step not in holders
+            and last_name(chosen[0].step) not in sought.flow.results
+            and self._was_held_before(sources[0].step, data)
+        ):
+            chosen = None
+        is_own = not names_in(sought.flow) and not sought.flow.unread
+        if (
+            sought.is_central
+            and is_telling
+            and not (is_own and is_number(data))
+            and (chosen or not is_number(data) or not sources)
+        ):
+            since = chosen[0].step.started if chosen else 0
+            given = self._given.find(data, range(since, sought.before), lambda _: True)
+            handlers = {one.step for one in given if one.form != "text"} | set(relays)
+            trail.passed += sorted(handlers, key=lambda step: step.started)[-MAX_HANDLERS:]
+        if chosen is None:
+            suspects = {one.step: one for one in sources if is_telling or not one.path}
+            if sought.is_central and len(suspects) <= MAX_HANDLERS:
+                trail.suspects += [
+                    step for step, one in suspects.items() if not self._judge.is_by_chance(one, data)
+                ]
+            return None
+        sighting, evidence = chosen
+        path, around = path_text(sighting.path), sighting.excerpt(data)
+        return Origin(sought.var, sighting.step, evidence, path, around, sought.is_central)
+
+    def _tools_that_gave(self, sought: Sought, asker: Step) -> list[Step]:
+        """Where the model had the id or name that it passed on."""
+        if type(sought.data) is not str or is_common(sought.data):
+            return []
+        found = self._produced.find(sought.data, range(asker.started), lambda step: step.tag == "tool")
+        return [one.step for one in found if not self._was_given(one.step, sought.data)][:1]
+
+    def _of_odd_item(self, held: Held, before: int) -> Origin | None:
+        """A list's one odd item is from the one call whose result was odd in just that way."""
+        item = held.value.d.get("odd")
+        if type(item) is not dict or "count" in item:
+            return None
+        marks = {key: item[key] for key in ("t", "sh", "range", "v", "n") if key in item}
+        alike = [
+            step
+            for step, oddity in self._odd.items()
+            if oddity.path == () and step.end and step.end.ended <= before
+            if step.result and all(step.result.d.get(key) == mark for key, mark in marks.items())
+        ]
+        if len(alike) != 1 or not (held.is_central or len(marks) > 1):
+            return None
+        return Origin(f"{held.var}[{item.get('i')!r}]", alike[0], "rare", is_central=held.is_central)
+
+    def _without_relays(self, sightings: list[Sighting], data: Any) -> tuple[list[Sighting], list[Step]]:
+        """Sets apart the steps that were given the value, or had it from a step inside them."""
+        is_telling = not is_common(data)
+        steps = {one.step: one for one in sightings if is_telling or one.form == "equal"}
+        outer = {ancestor for step in steps for ancestor in lineage(step.parent)}
+        relays = {step for step in steps if step in outer or (is_telling and self._was_given(step, data))}
+        if is_telling and type(data) in (str, int, float):
+            # A model that repeats what it was shown is the source only of a whole answer with no earlier one.
+            first = next((step for step, one in steps.items() if step not in relays), None)
+            models = [
+                step
+                for step, one in steps.items()
+                if step.tag == "llm" and (step is not first or one.is_aside)
+            ]
+            relays |= set(models[:-MAX_REQUESTS_READ])
+            relays |= {step for step in models[-MAX_REQUESTS_READ:] if exchanges.was_shown(step, data)}
+        return [one for one in sightings if one.step not in relays], [
+            step for step in steps if step in relays
+        ]
+
+    def _was_given(self, step: Step, data: Any) -> bool:
+        return any(one.form != "text" for one in self._given.within(step, data))
+
+    def _was_held_before(self, first_source: Step, data: Any) -> bool:
+        """The program passed this text or structure around before any step produced it, so it is its own."""
+        if is_number(data):
+            return False
+        inside = set(lineage(first_source))
+        given = self._given.find(data, range(first_source.started), lambda step: step not in inside)
+        return any(one.form != "text" for one in given)
+
+    def _read_by_model(self, step: Step) -> list[Origin]:
+        sources = results_in_request(step, self._steps, self._jobs, self._was_given)
+        return [Origin("in", source, "request") for source in islice(sources, MAX_HANDLERS)]
+
+    @cached_property
+    def _produced(self) -> Search:
+        return Search(self._steps, "produced")
+
+    @cached_property
+    def _given(self) -> Search:
+        return Search(self._steps, "given")
+
+    @cached_property
+    def _models(self) -> Mapping[str, Step]:
+        return {step.first.span: step for step in self._jobs.model_calls}
+
+    @cached_property
+    def _judge(self) -> Judge:
+        return Judge(self._jobs.by_name, self._odd)
+
+    @cached_property
+    def _callees(self) -> Callees:
+        return Callees(self._jobs.by_name, self._oddities)
+
+    @cached_property
+    def _jobs(self) -> Jobs:
+        return self._known_jobs or Jobs(self._steps)

@@ -1,0 +1,50 @@
+"""The earlier steps whose results stand in a model call's newest messages."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from operator import attrgetter
+from typing import Any
+
+from agentlog.analysis import exchanges
+from agentlog.analysis.groups import Jobs
+from agentlog.analysis.origins.sightings import comparable
+from agentlog.analysis.origins.traced_values import telling_leaves
+from agentlog.journal.recording import Step
+
+NEWEST_STEPS = 50
+FEW_CALLS = 12
+"""A tool or model with no more calls than this is looked at however long ago it ran."""
+_LEAST_OF_A_RESULT = 6
+_LEAST_OF_A_REPLY = 24
+_STARTED = attrgetter("started")
+
+
+def results_in_request(
+    call: Step, steps: list[Step], jobs: Jobs, was_given: Callable[[Step, Any], bool]
+) -> Iterator[Step]:
+    """The newest first, and of steps with the same result only that one."""
+    text = "\n".join(exchanges.new_input(call))
+    end = bisect_right(steps, call.started, key=_STARTED)
+    rare = (step for named in jobs.by_name.values() if len(named) <= FEW_CALLS for step in named)
+    earlier = sorted((step for step in rare if step.started < call.started), key=_STARTED)[-NEWEST_STEPS:]
+    seen: list[list[str]] = []
+    for step in sorted({*steps[max(0, end - NEWEST_STEPS) : end], *earlier}, key=_STARTED, reverse=True):
+        if text and step.end and step.end.ended <= call.started:
+            marks = _marks(step, was_given)
+            if marks and marks not in seen and all(mark in text for mark in marks):
+                seen.append(marks)
+                yield step
+
+
+def _marks(step: Step, was_given: Callable[[Step, Any], bool]) -> list[str]:
+    """Texts by which its outcome can be known."""
+    if step.answer:
+        reply = exchanges.reply_text(step)[:200]
+        return [reply] if len(reply) >= _LEAST_OF_A_REPLY and not exchanges.was_shown(step, reply) else []
+    leaves = (
+        (leaf for form in comparable(step.result)[:1] for leaf in telling_leaves(form)) if step.result else ()
+    )
+    marks = [str(leaf)[:80] for leaf in leaves if not was_given(step, leaf)][:3]
+    return marks if sum(map(len, marks)) >= _LEAST_OF_A_RESULT else []

@@ -1,0 +1,84 @@
+"""What the program's source says about where a value can have come from."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Collection, Iterator, Mapping
+
+from agentlog.analysis.checks.result_checks import Oddity
+from agentlog.analysis.step_tree import lineage
+from agentlog.journal.recording import Step
+from agentlog.journal.records import Flow
+
+UNKNOWN = Flow(unread=["?"])
+MAX_NAMES = 3
+MAX_SUSPECTS = 2
+_CALLS_COMPARED = 2_000
+
+
+def names_in(flow: Flow) -> list[str]:
+    return [*flow.results, *flow.inputs, *flow.near]
+
+
+def last_name(step: Step) -> str:
+    """As a call to it is written: `query` for the tool `Client.query`."""
+    return step.name if step.tag == "llm" else step.name.rpartition(".")[2]
+
+
+def is_named_in(flow: Flow, step: Step) -> bool:
+    """Whether the source calls this step, or one that it ran inside."""
+    names = names_in(flow)
+    return bool(names) and any(last_name(outer) in names for outer in lineage(step))
+
+
+class Callees:
+    """The steps that the names in a flow stand for."""
+
+    def __init__(self, calls: Mapping[str, list[Step]], odd: Mapping[Step, Oddity]) -> None:
+        self._odd = odd
+        self._calls: dict[str, list[Step]] = {}
+        for steps in calls.values():
+            if steps[0].tag in ("tool", "llm", "span"):
+                known = self._calls.get(name := last_name(steps[0]))
+                self._calls[name] = sorted(known + steps, key=lambda step: step.started) if known else steps
+
+    def is_whole(self, flow: Flow) -> bool:
+        """Whether the flow names every step that the value can have come from."""
+        return all(name in self._calls for name in flow.unread)
+
+    def sole_calls(self, flow: Flow, before: int) -> list[Step]:
+        """Of the calls that went into the value, those that were made just once, and so leave no doubt."""
+        each = (self._ended(name, before) for name in (*flow.results, *flow.inputs))
+        sole = [calls[0] for calls in each if len(calls) == 1]
+        # After a failure, the variable holds whatever the program put in place of the result.
+        sound = [step for step in sole if step.status == "ok" and (step.result or step.answer)]
+        return sound[:MAX_NAMES]
+
+    def suspects(
+        self, flow: Flow, before: int, clues: frozenset[object], named: Collection[Step]
+    ) -> Iterator[Step]:
+        """For each call that has a part in the value: those that failed or were odd, else the likeliest.
+
+        The `named` steps produced something that the error's message quotes.
+        """
+        each = filter(None, (self._ended(name, before) for name in names_in(flow)))
+        for calls, _ in zip(each, range(MAX_NAMES), strict=False):
+            about = [step for step in calls if step in named]
+            about = about or [step for step in calls if _first_argument(step) in clues]
+            unsound = [step for step in calls if step in self._odd or step.status == "error"]
+            likeliest = [step for step in about if step in unsound] or [*about[-1:], *unsound[::-1]]
+            yield from likeliest[:MAX_SUSPECTS] or calls[-1:]
+
+    def newest(self, flow: Flow, before: int) -> list[Step]:
+        return [step for name in names_in(flow) for step in self._ended(name, before)[-1:]]
+
+    def _ended(self, name: str, before: int) -> list[Step]:
+        calls = self._calls.get(name, [])
+        end = bisect_right(calls, before, key=lambda call: call.started)
+        newest = calls[max(0, end - _CALLS_COMPARED) : end]
+        return [step for step in newest if step.end and step.end.ended <= before]
+
+
+def _first_argument(step: Step) -> object:
+    given = (value.data for value in step.args.values())
+    return next((data for data in given if type(data) in (str, int, float)), None)

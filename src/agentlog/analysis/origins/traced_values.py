@@ -1,0 +1,167 @@
+"""Which values of a failure or a step are worth tracing, and what is known about each beforehand."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+from agentlog.analysis.failures import FrameValues, errors_in, leading_frame
+from agentlog.analysis.origins.judge import Sought, is_common
+from agentlog.analysis.origins.pointers import pointed_value
+from agentlog.analysis.origins.sightings import comparable, leaves
+from agentlog.analysis.origins.source_flow import UNKNOWN, names_in
+from agentlog.journal.records import Error, Flow
+from agentlog.values import Value
+
+MAX_SOUGHT = 24
+MAX_MEMBERS = 4
+_ID = re.compile(r"\w[\w.@-]{4,}\w")
+
+Named = tuple[str, Value, bool]
+"""What the program calls a value, the value, and whether it is central: on a failing line, or an argument."""
+
+
+@dataclass(slots=True, eq=False)
+class Held:
+    var: str
+    value: Value
+    is_central: bool
+    forms: list[Sought]
+    """The ways in which it may be recognised, the surest first."""
+    sought: Sought
+    """What is known of it whatever its form."""
+
+    @property
+    def is_container(self) -> bool:
+        return any(type(form.data) in (dict, list) and form.data for form in self.forms[:1])
+
+    def members(self) -> list[Sought]:
+        """Of a container that the program built: the item unlike the rest, or else the first few."""
+        is_constant = self.var.isupper() and not names_in(self.sought.flow)
+        if not self.is_container or is_constant:
+            return []
+        whole, odd = self.forms[0], self.value.d.get("odd")
+        items = dict(whole.data.items() if type(whole.data) is dict else enumerate(whole.data))
+        keys = [odd["i"]] if type(odd) is dict and odd.get("i") in items else []
+        if not keys and len(items) <= 3 * MAX_MEMBERS:
+            keys = [key for key, item in items.items() if not is_common(item)][:MAX_MEMBERS]
+        whole = replace(whole, aliases=(), was_collected=type(whole.data) is list)
+        return [replace(whole, var=f"{self.var}[{key!r}]", data=items[key]) for key in keys]
+
+    def parts(self) -> list[Sought]:
+        """Of a path, an address or a query that the program put together: the words that look like ids."""
+        texts = [form for form in self.forms if type(form.data) is str and len(form.data) <= 300]
+        words = [word for form in texts for word in _ID.findall(form.data) if not word.isalpha()]
+        return [replace(texts[0], data=word) for word in words[:MAX_MEMBERS] if word != texts[0].data]
+
+
+def values_of(error: Error) -> Iterator[Named]:
+    """The failing lines of the error, its causes and its members; then their other locals; then callers."""
+    values = FrameValues(error)
+    leading = [frame for each in errors_in(error) if (frame := leading_frame(each))]
+    for frame in leading[:1]:
+        yield from ((*item, True) for item in pointed_value(error.message, values.on_line(frame)).items())
+    yield from ((name, value, True) for frame in leading for name, value in values.on_line(frame).items())
+    # In `json.loads(ask())`, only the library's frame holds the text.
+    for frame in (each.frames[0] for each in errors_in(error) if each.frames and not each.frames[0].own):
+        held = (values.on_line(frame) | values.others(frame)).items()
+        yield from ((name, value, False) for name, value in held if _is_input(value))
+    yield from ((name, value, False) for frame in leading for name, value in values.others(frame).items())
+    for frame in error.frames:
+        if frame.own and not any(frame is other for other in leading):
+            yield from (
+                (name, value, False) for name, value in (values.on_line(frame) | values.others(frame)).items()
+            )
+
+
+def bystanders(error: Error) -> set[str]:
+    """Callers' locals that were not passed on, such as what a finished loop left behind."""
+    callers = [frame for frame in error.frames if frame.own][1:]
+    return {name for frame in callers for name in frame.locals} - {
+        name for frame in error.frames for name in (frame.values if frame in callers else frame.locals)
+    }
+
+
+def upstream_locals(error: Error) -> set[str]:
+    """Callers' locals that hold the result of a call from which what they passed on was computed."""
+    found = set()
+    for frame in [frame for frame in error.frames if frame.own][1:]:
+        calls = {call for name in frame.values for call in names_in(frame.flows.get(name, UNKNOWN))}
+        found |= {name for name in frame.locals if calls.intersection(frame.flows.get(name, UNKNOWN).results)}
+    return found
+
+
+def flows_of(error: Error) -> Callable[[str, Value], Flow]:
+    """Frames may use one name for different values, so a flow is looked up by both."""
+    values = FrameValues(error)
+    flows = {
+        (name, id(value)): frame.flows[name]
+        for each in reversed(errors_in(error))
+        for frame in reversed(each.frames)
+        for name, value in (values.on_line(frame) | values.others(frame)).items()
+        if name in frame.flows
+    }
+    return lambda name, value: flows.get((name, id(value)), UNKNOWN)
+
+
+def sought_values(
+    named: list[Named], before: int, trace: str, flow_of: Callable[[str, Value], Flow]
+) -> list[Held]:
+    """A telling value that goes by several names is sought once, under the first."""
+    found: list[tuple[Named, list[Any], list[str]]] = []
+    for name, value, is_central in named[: 4 * MAX_SOUGHT]:
+        forms = comparable(value)
+        is_telling = any(not is_common(form) for form in forms)
+        known = (
+            names for (_, other, _), _, names in found if other is value or (is_telling and other == value)
+        )
+        if (aliases := next(known, None)) is not None:
+            aliases.append(name)
+        elif (forms or "odd" in value.d or names_in(flow_of(name, value))) and len(found) < MAX_SOUGHT:
+            found.append(((name, value, is_central), forms, []))
+    clues = frozenset(leaf for _, forms, _ in found for form in forms[:1] for leaf in telling_leaves(form))
+    collected = [odd.get("t") for _, value, _ in named if type(odd := value.d.get("odd")) is dict]
+    held = []
+    for (name, value, is_central), forms, aliases in found:
+        sought = Sought(
+            name,
+            None,
+            before,
+            clues,
+            is_central,
+            trace,
+            tuple(aliases),
+            value.d.get("t") in collected,
+            flow_of(name, value),
+        )
+        held.append(Held(name, value, is_central, [replace(sought, data=form) for form in forms], sought))
+    return held
+
+
+def _is_input(value: Value) -> bool:
+    """Unlike a library's own flags and names."""
+    return value.d.get("t") in ("str", "dict", "list") and len(str(value.d.get("v", value.d))) >= 16
+
+
+def is_hidden(data: Any) -> bool:
+    """Two redacted values read the same, whatever they were."""
+    return type(data) is str and data.startswith("<redacted:") and data.endswith(">")
+
+
+def telling_leaves(data: Any) -> list[Any]:
+    """A long list says nothing of which of its items was in hand, so only a short one counts."""
+    if type(data) is list and len(data) > MAX_MEMBERS:
+        return []
+    found = (leaf for path, leaf in islice(leaves(data), 12) if len(path) <= 2)
+    return [
+        leaf
+        for leaf in found
+        if type(leaf) in (str, int, float) and not is_common(leaf) and not is_hidden(leaf)
+    ]
+
+
+def holds(container: Any, data: Any) -> bool:
+    return any(type(leaf) is type(data) and leaf == data for _, leaf in islice(leaves(container), 200))

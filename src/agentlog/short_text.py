@@ -1,0 +1,40 @@
+"""Short, printable text from recorded data."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import msgspec
+
+from agentlog.journal.reader import UNDECODABLE
+from agentlog.terminal import one_line
+
+
+def compact(data: object) -> str:
+    """Strict JSON on one line, with nothing in it that a terminal would obey."""
+    return one_line(msgspec.json.encode(data).decode())
+
+
+def parsed(text: Any) -> Any:
+    """Tools that answer a model do so in JSON text."""
+    try:
+        return msgspec.json.decode(text) if type(text) is str and text.startswith(("{", "[")) else text
+    except UNDECODABLE:
+        return text
+
+
+def clip(text: str, room: int) -> str:
+    return text if len(text) <= room + 1 else text[:room] + "…"
+
+
+def clip_start(text: str, room: int) -> str:
+    return text if len(text) <= room + 1 else "…" + text[-room:]
+
+
+def clip_middle(text: str, room: int) -> str:
+    tail = room // 3
+    return text if len(text) <= room + 1 else f"{text[: room - tail]}…{text[-tail:]}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

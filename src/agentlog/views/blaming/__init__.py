@@ -1,1 +1,0 @@
-"""What went wrong first, and whose fault it was."""

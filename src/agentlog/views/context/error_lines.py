@@ -1,0 +1,158 @@
+"""One failure as one line: where, the values there, their origins, then causes, members and callers."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from agentlog.analysis.failures import FrameValues, Incident, errors_in, leading_frame
+from agentlog.analysis.origins.pointers import pointed_value
+from agentlog.journal.recording import SessionLog
+from agentlog.journal.records import Error, Frame
+from agentlog.short_text import clip, clip_middle, clip_start
+from agentlog.values import Value
+from agentlog.views.brevity import LEAST_SHARE, brief_each, brief_value, clip_name, shares
+from agentlog.views.context.locals import Local, telling_first
+from agentlog.views.context.step_lines import USUAL_ROOM, Line, origin_items, reference
+
+if TYPE_CHECKING:
+    from agentlog.analysis.origins.finder import Origin
+
+_MOST_TESTS = 20
+_SMALL = 100
+_LEAST_FOR_A_PLACE = 4
+_LEAST_FOR_A_CALLER = 36
+
+
+def error_line(
+    incident: Incident, home: SessionLog, room: int = USUAL_ROOM, origins: Sequence[Origin] = ()
+) -> Line:
+    error, step = incident.failure.error, incident.step
+    line: Line = {"tag": "error", **reference(step, home)}
+    if incident.tests:
+        line["test"] = clip_start(incident.tests[0], 4 * room)
+    writer = _Writer(error, room)
+    line |= writer.error(error, room)
+    if step.tag == "error" and step.args:
+        line["args"] = brief_each(step.args, room // 2, brief_value)
+    if origins and (items := origin_items(origins, home, room)):
+        line["origin"] = items
+    if incident.count > 1:
+        line["count"] = incident.count
+    if incident.was_mended:
+        line["retried"] = "ok"
+    if others := incident.tests[1 : 1 + min(room // 12, _MOST_TESTS)]:
+        line["also_in"] = [clip_start(test, 2 * room) for test in others]
+    if incident.how not in (None, "uncaught"):
+        line["how"] = clip_name(str(incident.how), room)
+    return line
+
+
+class _Writer:
+    def __init__(self, error: Error, room: int) -> None:
+        self._is_ample = room > USUAL_ROOM
+        self._by_name: dict[str, Value] = {}
+        self._values = FrameValues(error)
+        self._shown: dict[int, str] = {}
+
+    def error(self, error: Error, room: int) -> Line:
+        line: Line = {"err": clip_name(error.type, room)}
+        if error.message:
+            line["err_msg"] = clip_middle(error.message, (2 + (room >= 2 * LEAST_SHARE)) * room)
+        if error.parameters is not None and room >= LEAST_SHARE:
+            line["takes"] = clip(", ".join(error.parameters), 2 * room)
+        if room >= LEAST_SHARE and (similar := _similar_names(error)):
+            line["similar"] = [clip_name(name, room) for name in similar]
+        leading = leading_frame(error)
+        # Where a group was raised says little; its members are the failures.
+        own_room = room // 3 + 1 if error.members else room
+        if leading is not None and room >= _LEAST_FOR_A_PLACE:
+            line |= self._frame(leading, own_room, error)
+            if leading is not error.frames[0] and own_room >= USUAL_ROOM // 2:
+                line["raised_at"] = _place(error.frames[0], room // 2)
+        line |= self._inner_errors(error, room)
+        callers = [frame for frame in error.frames if frame.own and frame is not leading]
+        rooms = [own_room // (3 + 2 * depth) for depth in range(len(callers))]
+        shown = [
+            self._frame(*pair) for pair in zip(callers, rooms, strict=True) if pair[1] >= _LEAST_FOR_A_CALLER
+        ]
+        if shown:
+            line["callers"] = shown
+        if leading is not None and not error.frames[0].own and room >= 4 * USUAL_ROOM:
+            raising = self._frame(error.frames[0], room // 12) if leading is not error.frames[0] else {}
+            line |= {f"raised_{key}": raising[key] for key in ("code", "locals") if key in raising}
+        return line
+
+    def _inner_errors(self, error: Error, room: int) -> Line:
+        line: Line = {}
+        # Inner errors come in one by one and start small, so that the line grows evenly with its room.
+        inner_room = min(room * 3 // 4, room - LEAST_SHARE)
+        if error.cause is not None and inner_room > 1 and not _is_echo(error.cause, error):
+            cause = error.cause
+            # With room for one cause only, it is the first to have happened.
+            if room < 3 * LEAST_SHARE:
+                cause = next(each for each in errors_in(cause) if each.cause is None)
+            line["while_handling" if error.implicit_cause else "cause"] = self.error(cause, inner_room)
+        rooms = [inner_room * 4 // (4 + place) - 3 * place + 3 for place in range(len(error.members))]
+        members = [self.error(*pair) for pair in zip(error.members, rooms, strict=True) if pair[1] > 1]
+        if members:
+            line["members"] = members
+        if left_out := len(error.members) - len(members) + error.members_left_out:
+            line["members_left_out"] = left_out
+        return line
+
+    def _frame(self, frame: Frame, room: int, error: Error | None = None) -> Line:
+        """`error` is given for the frame in which the program met it."""
+        line: Line = {"at": _place(frame, room)}
+        if frame.code and room >= LEAST_SHARE:
+            line["code"] = clip(frame.code, room + room // 2)
+        on_line, others = self._values.on_line(frame), self._values.others(frame)
+        on_line = pointed_value(error.message if error else "", on_line) | on_line
+        recorded = len(on_line) + len(others) + frame.locals_left_out
+        named = telling_first(
+            on_line, others, is_about_an_object=bool(error and error.type == "AttributeError")
+        )
+        if not self._is_ample:
+            named = [one for one in named if one.is_telling and not self._is_repeat(one, error)]
+        shown: Line = {}
+        for (name, value, is_on_line, _), share in zip(named, shares(room), strict=False):
+            if is_on_line or not shown:
+                shown[clip_name(name, room)] = self._value(name, value, share)
+            elif share >= 2 * LEAST_SHARE and (room >= USUAL_ROOM // 2 or len(str(value.d)) <= _SMALL):
+                shown[clip_name(name, room)] = self._value(name, value, share // 2)
+        if shown:
+            line["locals"] = shown
+        if left_out := recorded - len(shown):
+            line["locals_left_out"] = left_out
+        return line
+
+    def _is_repeat(self, local: Local, error: Error | None) -> bool:
+        """Shown for an outer error or an inner frame, and not what this error's line failed on."""
+        return self._by_name.get(local.name) == local.value and not (error and local.is_on_line)
+
+    def _value(self, name: str, value: Value, room: int) -> Line:
+        described = brief_value(value, room)
+        if id(value) in self._shown and len(str(described)) > 40:
+            return {"t": value.d.get("t"), "same": clip_name(self._shown[id(value)], room)}
+        self._shown.setdefault(id(value), name)
+        self._by_name[name] = value
+        return described
+
+
+def _is_echo(cause: Error, error: Error) -> bool:
+    """A library raised the same error anew, as pandas does for a missing column."""
+    is_same = (cause.type, cause.message) == (error.type, error.message)
+    return is_same and cause.cause is None and not any(frame.own for frame in cause.frames)
+
+
+def _similar_names(error: Error) -> list[str]:
+    if not error.candidates:
+        return []
+    import difflib
+
+    missing = error.message.partition("\n")[0].rpartition("'")[0].rpartition("'")[2]
+    return difflib.get_close_matches(missing[:100], error.candidates, 2)
+
+
+def _place(frame: Frame, room: int) -> str:
+    return f"{clip_start(frame.file, 2 * room)}:{frame.line} {clip_name(frame.function, room)}"

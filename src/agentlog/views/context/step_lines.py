@@ -1,0 +1,207 @@
+"""One step, session or diff as one line."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from agentlog.analysis import exchanges
+from agentlog.analysis.origins.pointers import pointed_in_request
+from agentlog.journal.recording import SessionLog, Step
+from agentlog.journal.records import Git
+from agentlog.short_text import clip, clip_middle, clip_start
+from agentlog.values import Value
+from agentlog.views.brevity import (
+    LEAST_SHARE,
+    brief_data,
+    brief_descriptor,
+    brief_each,
+    brief_value,
+    clip_name,
+    shares,
+)
+
+if TYPE_CHECKING:
+    from agentlog.analysis.origins.finder import Origin
+
+Line = dict[str, Any]
+Row = tuple[int | str, Any, Any]
+
+USUAL_ROOM = 160
+CELL_ROOM = 80
+
+_LEAST_FOR_A_RESULT = 4
+_MOST_MESSAGES = 40
+_JSON_TYPES = ("NoneType", "bool", "int", "float", "str", "list", "dict")
+_NAME_KEYS = {"tool": "tool", "llm": "model", "log": "msg", "error": "err"}
+_FIELDS_SHOWN_APART = ("how", "block", "inferred", "asked_by", "call_id")
+
+
+def step_line(step: Step, home: SessionLog, room: int = USUAL_ROOM, *, asked_by: Step | None = None) -> Line:
+    """`home` is the session being viewed; a step of another names its own."""
+    line: Line = {"tag": step.tag, **reference(step, home)}
+    if step.tag != "vars":
+        line[_NAME_KEYS.get(step.tag, "name")] = clip_name(step.name, room)
+    if step.args:
+        line["args"] = brief_each(step.args, room, brief_value)
+    if step.tag == "llm":
+        line |= _exchange(step, room)
+    line |= _outcome(step, room)
+    fields = step.fields
+    if asked_by is not None:
+        line["asked_by"] = asked_by.number if asked_by.session is step.session else reference(asked_by, home)
+    if fields.get("inferred"):
+        line["inferred"] = True
+    others = {key: item for key, item in fields.items() if key not in _FIELDS_SHOWN_APART}
+    if others and room >= USUAL_ROOM // 4:
+        line["fields"] = brief_each(others, room // 4, brief_data)
+    return line
+
+
+def step_row(step: Step, home: SessionLog) -> Row:
+    """For the line of another step of its job, in far fewer tokens than a line of its own."""
+    number = step.number if step.session is home else f"{step.session.info.id}:{step.number}"
+    return number, *_given_and_outcome(step)
+
+
+def _given_and_outcome(step: Step) -> tuple[Any, Any]:
+    if step.tag == "llm":
+        given: Any = clip_middle("\n".join(exchanges.new_input(step)), CELL_ROOM)
+    else:
+        given = brief_each(step.args, CELL_ROOM, _bare)
+    if step.status != "ok":
+        return given, {"err": clip_name(step.failure.error.type, CELL_ROOM) if step.failure else step.status}
+    if step.answer is None:
+        return given, step.result and _bare(step.result, CELL_ROOM)
+    asked = [
+        {
+            clip_name(str(call.get("name")), CELL_ROOM): brief_data(
+                (call.get("args") or {}).get("v"), CELL_ROOM
+            )
+        }
+        for call, _ in zip(step.answer.tool_calls, shares(LEAST_SHARE), strict=False)
+    ]
+    return given, asked or clip_middle(exchanges.reply_text(step), CELL_ROOM)
+
+
+def _bare(value: Value, room: int) -> Any:
+    d = brief_value(value, room)
+    is_json = d.get("t") in _JSON_TYPES and d.keys() <= {"t", "v"} and ("v" in d or d["t"] == "NoneType")
+    return d.get("v") if is_json else d
+
+
+def reference(step: Step, home: SessionLog) -> Line:
+    return {"step": step.number} | ({} if step.session is home else {"session": step.session.info.id})
+
+
+def origin_items(origins: Sequence[Origin], home: SessionLog, room: int) -> list[Line]:
+    if room <= USUAL_ROOM:
+        central = [origin for origin in origins if origin.is_central] or origins
+        origins = [
+            one for at, one in enumerate(central) if all(one.step is not other.step for other in central[:at])
+        ]
+    return [
+        {"var": clip_name(origin.var, room), **reference(origin.step, home), "by": origin.by}
+        | ({"path": clip_name(origin.path, room)} if origin.path else {})
+        for origin, _ in zip(origins, shares(room // 3), strict=False)
+    ]
+
+
+def session_line(log: SessionLog, room: int) -> Line:
+    info = log.info
+    command = shlex.join([os.path.basename(info.command[0]), *info.command[1:]]) if info.command else None
+    texts = {"parent": info.parent, "agent": info.agent, "task": info.task, "command": command}
+    line: Line = {"tag": "session", "session": info.id}
+    line |= {key: clip(text, 2 * room) for key, text in texts.items() if text}
+    if info.root and info.python:
+        line["python"] = clip(info.python, 12)
+    if seeds := {fact.value["call"]: fact.value["seed"] for fact in log.facts if fact.name == "seed"}:
+        line["seeds"] = brief_data(seeds, 2 * room)
+    if log.closed and not info.root:
+        endings = {"exit_code": log.closed.exit_code, "signal": log.closed.signal}
+        line |= {key: ending for key, ending in endings.items() if ending}
+    return line
+
+
+def diff_line(git: Git, room: int) -> Line:
+    kept = [
+        line for line in git.diff.splitlines() if not line.startswith(("diff --git ", "index ", "--- a/"))
+    ]
+    text = "\n".join(kept)
+    line: Line = {"tag": "diff", "diff": clip(text, 4 * room)}
+    return line | ({"cut": True} if git.diff_cut or line["diff"] != text else {})
+
+
+def _outcome(step: Step, room: int) -> Line:
+    line: Line = {}
+    end = step.end
+    if end is not None:
+        values = {"result": end.result, "returned": end.returned}
+        if room >= _LEAST_FOR_A_RESULT:
+            line |= {key: brief_value(value, room) for key, value in values.items() if value is not None}
+        if step.tag == "tool":
+            line["success"] = end.status == "ok"
+    if step.status != "ok" and not (step.tag == "tool" and step.status == "error"):
+        line["status"] = step.status
+    if step.failure:
+        line["err"] = clip_name(step.failure.error.type, room)
+    if end is not None and room >= LEAST_SHARE:
+        printed = {"stdout": end.stdout, "stderr": end.stderr}
+        line |= {key: clip_start(text, room) for key, text in printed.items() if text}
+    return line
+
+
+def _request(step: Step, room: int) -> Line:
+    asked = exchanges.prompt(step, _MOST_MESSAGES)
+    if asked is None:
+        return {}
+    line: Line = {}
+    earlier, new = exchanges.split(asked)
+    if room >= USUAL_ROOM and earlier and len(asked.messages) < _MOST_MESSAGES:
+        oldest = zip(earlier, shares(room // 12), strict=False)
+        shown = [f"{clip(role, 12)}: {clip_middle(text, 5 * share)}" for (role, text), share in oldest]
+        line["earlier"] = shown + ["…"] * (len(shown) < len(earlier))
+    if room >= (USUAL_ROOM // 4 if step.status == "error" else USUAL_ROOM):
+        choice = msgspec.json.decode(step.request.body.get("tool_choice", b"null")) if step.request else None
+        if settings := asked.settings | ({"tool_choice": choice} if choice else {}):
+            line["settings"] = brief_data(settings, room)
+        if asked.tools and room >= USUAL_ROOM:
+            line["offered"] = brief_data([tool.name for tool in asked.tools], room)
+    if new:
+        newest = zip(reversed(new), shares(room // 6), strict=False)
+        line["in"] = "\n".join([clip_middle(text, 5 * share) for (_, text), share in newest][::-1])
+    return line
+
+
+def _exchange(step: Step, room: int) -> Line:
+    line: Line = {}
+    answer = step.answer
+    if answer and answer.usage and room >= LEAST_SHARE:
+        counts = {"tokens_in": answer.usage.input, "tokens_out": answer.usage.output}
+        line |= {key: count for key, count in counts.items() if count is not None}
+    if room >= USUAL_ROOM // 2 or answer is None:
+        line |= _request(step, room)
+    if step.failure and (found := pointed_in_request(step.failure.error.message, step)):
+        line["refused"] = {clip_name(found[0], room): brief_data(found[1], 2 * room)}
+    if answer is None:
+        return line
+    if answer.out and room >= _LEAST_FOR_A_RESULT:
+        text = exchanges.reply_text(step) if "v" in answer.out else ""
+        line["out"] = brief_descriptor(answer.out | ({"v": text} if text else {}), room)
+        if len(text) > room + room // 3 and room >= 2 * LEAST_SHARE:
+            line["out_end"] = clip_start(text, room // 3)  # Where a reply is cut or goes wrong.
+    if answer.tool_calls:
+        line["tool_calls"] = [
+            {
+                "name": clip_name(str(call.get("name")), room),
+                "args": brief_descriptor(call.get("args") or {}, share),
+            }
+            for call, share in zip(answer.tool_calls, shares(room), strict=False)
+        ]
+    if len(answer.attempts) > 1 or (answer.attempts and step.status == "error"):
+        line["attempts"] = brief_data(answer.attempts, room)
+    return line
