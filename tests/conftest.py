@@ -4,6 +4,7 @@ import signal
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.in_process import recording_in_process
 from tests.model_server import ModelServer
 from tests.otlp_receiver import receiving
 from tests.preloaded import Preloaded
@@ -55,3 +56,9 @@ def otlp():
 def model():
     with ModelServer() as server:
         yield server
+
+
+@pytest.fixture
+def recorded(tmp_path):
+    with recording_in_process(tmp_path / ".agentlog") as run:
+        yield run

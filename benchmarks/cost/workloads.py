@@ -134,10 +134,11 @@ def crashes(catcher: str) -> Workload:
         from sentry_sdk import capture_exception as capture
     else:
         from agentlog import log_error
-        from agentlog.capture.crashes import storms
+        from agentlog.capture.state import recorder
 
         def capture(error: BaseException) -> None:
-            storms.forget()  # Or these would count as one storm, and be captured without their values.
+            # Or these would count as one storm, and be captured without their values.
+            recorder.state.failure_groups.clear()
             log_error(error)
 
     settle = _stages()

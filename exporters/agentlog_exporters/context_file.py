@@ -8,7 +8,8 @@ import threading
 from collections.abc import Iterable
 
 from agentlog import faults, settings
-from agentlog.capture import launch
+from agentlog.capture import lifecycle
+from agentlog.capture.state import recorder
 from agentlog.faults import contained
 from agentlog.journal import excerpt, gitignore, reader, store
 from agentlog.journal.os_errors import ignoring_os_errors, is_from_system
@@ -30,8 +31,8 @@ _HEADING_BYTES = 200
 
 @functools.cache
 def open_journal() -> None:
-    launch.watchers.append(_Refresher().on)
-    launch.open_journal()
+    recorder.state.watchers.append(_Refresher().on)
+    lifecycle.open_journal()
 
 
 def write_context(
@@ -39,7 +40,7 @@ def write_context(
     max_tokens: int,
     *,
     is_new: bool = False,
-    moment: launch.Moment = "closed",
+    moment: recorder.Moment = "closed",
     own: Iterable[Segment] = (),
 ) -> Path | None:
     """Writes this run's context, unless it is a replay, has no journal, or a later one has the file."""
@@ -94,7 +95,7 @@ class _Refresher:
         self._time = Allowance(burst=BURST_SECONDS, per_second=SHARE_OF_TIME)
         self._timer: threading.Timer | None = None
 
-    def on(self, moment: launch.Moment) -> None:
+    def on(self, moment: recorder.Moment) -> None:
         if moment == "failed" and self._timer is not None:
             return
         if moment == "failed" and (delay := self._time.wait()):
@@ -120,7 +121,7 @@ class _Refresher:
         with contained("writing the context file"):
             self._write("failed")
 
-    def _write(self, moment: launch.Moment) -> None:
+    def _write(self, moment: recorder.Moment) -> None:
         # The holder may be waiting for the journal, which a signal handler in this thread can hold.
         lock = self._lock
         is_locked = lock.acquire(timeout=WAIT_SECONDS)
@@ -129,8 +130,8 @@ class _Refresher:
             if timer is not None:
                 timer.cancel()
             began = time.monotonic()
-            assert launch.journal is not None
-            folder, own = launch.journal.launch, launch.journal.own_segments()
+            assert recorder.state.journal is not None
+            folder, own = recorder.state.journal.launch, recorder.state.journal.own_segments()
             write_context(
                 folder, settings.current().max_tokens, is_new=moment == "opened", moment=moment, own=own
             )

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from opentelemetry.instrumentation.instrumentor import BaseInstrumentor
 
-from agentlog.capture import startup
+from agentlog.capture.startup import installation
 from agentlog_instrumentors.catalog import INTEGRATIONS
 
 
@@ -28,7 +28,7 @@ class Instrumentor(BaseInstrumentor):  # type: ignore[misc, unused-ignore]
         return ()
 
     def _instrument(self, **kwargs: Any) -> None:
-        if startup.activate(kwargs.get("tracer_provider")):
+        if installation.activate(kwargs.get("tracer_provider")):
             INTEGRATIONS[self._name].attach()
 
     def _uninstrument(self, **kwargs: Any) -> None:

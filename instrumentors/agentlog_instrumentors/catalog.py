@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from agentlog_instrumentors.frameworks.joining import Joining
-from agentlog_instrumentors.hosts.seeds import Seeds
+from agentlog_instrumentors.frameworks.framework_integration import FrameworkIntegration
+from agentlog_instrumentors.hosts.random_seeds import Seeds
 from agentlog_instrumentors.integration import Diagnosis, Integration, Patching, installed_as
-from agentlog_instrumentors.named_tools.integration import NamedTools
-from agentlog_instrumentors.sdk.integration import Sdk
+from agentlog_instrumentors.named_tools.tools_integration import NamedTools
+from agentlog_instrumentors.sdk.sdk_integration import Sdk
 
 _POOL_METHODS = ("apply_async", "map", "map_async", "starmap", "starmap_async", "imap", "imap_unordered")
 
@@ -34,7 +34,7 @@ class _Framework(Patching):
 
 INTEGRATIONS: dict[str, Integration] = {
     "agentlog_anthropic": Sdk("anthropic"),
-    "agentlog_langchain": Joining(
+    "agentlog_langchain": FrameworkIntegration(
         "langchain-core",
         {
             # LangChain imports this before it sets up any run.
@@ -51,7 +51,7 @@ INTEGRATIONS: dict[str, Integration] = {
             },
         },
     ),
-    "agentlog_llamaindex": Joining(
+    "agentlog_llamaindex": FrameworkIntegration(
         "llama-index-instrumentation", {"llama_index_instrumentation": "llamaindex_spans:join"}
     ),
     "agentlog_mcp": _Framework(
@@ -63,7 +63,7 @@ INTEGRATIONS: dict[str, Integration] = {
         },
     ),
     "agentlog_openai": Sdk("openai"),
-    "agentlog_openai_agents": Joining("openai-agents", {"agents.run": "agents_runs:join"}),
+    "agentlog_openai_agents": FrameworkIntegration("openai-agents", {"agents.run": "agents_runs:join"}),
     "agentlog_pydantic_ai": _Framework(
         "pydantic-ai-slim",
         {

@@ -4,8 +4,9 @@ The names in `__all__` are the public interface. Every submodule is internal.
 PYTEST_DONT_REWRITE, or pytest warns when a package with a plugin was imported before it.
 """
 
-from agentlog.capture import switch as _switch
-from agentlog.capture.switch import disable, enable, is_enabled
+from agentlog.capture.startup import entry_points as _entry_points
+from agentlog.capture.startup.entry_points import disable, enable
+from agentlog.capture.switch import is_enabled
 
 TYPE_CHECKING = False  # Importing `typing` would cost more than all the rest of this import.
 if TYPE_CHECKING:
@@ -104,4 +105,4 @@ def __dir__() -> list[str]:
     return __all__
 
 
-_switch.enable_at_import()
+_entry_points.enable_at_import()

@@ -1,8 +1,8 @@
 """Marks the stretches of our code that a signal handler must not interrupt.
 
 A handler that raised there would leave a step half written, and one of our `except` clauses might take its
-exception. So `capture/signal_handlers.py` holds a signal that arrives inside a `contained` block or an
-`atomic` function, and runs the handler when that is over. Light to import, since it is used while off.
+exception. So `capture/startup/signal_handlers.py` holds a signal that arrives inside a `contained` block
+or an `atomic` function, and runs the handler when that is over. Light to import, since it is used while off.
 """
 
 from __future__ import annotations

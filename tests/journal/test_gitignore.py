@@ -2,7 +2,7 @@ import pytest
 
 PROGRAM = """
 import agentlog
-from agentlog_exporters.transcripts.files import FileTracer
+from agentlog_exporters.transcripts.file_tracer import FileTracer
 
 agentlog.to_file("steps [1].jsonl")
 agentlog.tool(abs)(1)

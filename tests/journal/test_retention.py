@@ -104,18 +104,18 @@ def test_many_launches_fit_and_only_our_files_of_runs_that_went_well_are_removed
         import signal
         from agentlog_exporters import ContextSpanExporter
         from agentlog.capture.tools import arguments
-        from agentlog.capture import launch
-        from agentlog.capture.export import providers
+        from agentlog.capture import lifecycle
+        from agentlog.capture.provider import tracers
         from agentlog.views import tokens
         tokens.estimate("warm")
-        providers.tracer()
+        tracers.tracer()
         os.environ["PATH"] = ""  # No git to wait for.
         for n in range(30):
             if not os.fork():
                 # As a new launch, but without the cost of a new interpreter.
                 ContextSpanExporter()
                 fail() if n == 0 else [echo(n), echo("word " * 3000)]
-                os.kill(os.getpid(), signal.SIGKILL) if n == 1 else launch.close()
+                os.kill(os.getpid(), signal.SIGKILL) if n == 1 else lifecycle.close()
                 os._exit(0)
             os.wait()
             print(on_disk(), flush=True)

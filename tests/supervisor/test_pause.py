@@ -278,9 +278,10 @@ def test_a_replay_is_never_held(project, model):
     source = """
         import os
         import agentlog
-        from agentlog.capture import launch
+        from agentlog.capture.state import recorder
+        from agentlog.capture import lifecycle
         if "AGENTLOG_REPLAY" in os.environ:
-            (launch.journal.launch / "paused").touch()
+            (recorder.state.journal.launch / "paused").touch()
         with agentlog.llm_call("local", "x"):
             pass
         print("through")

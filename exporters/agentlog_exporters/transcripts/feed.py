@@ -8,7 +8,7 @@ from typing import Any
 from agentlog import faults, wire
 from agentlog.analysis import exchanges
 from agentlog.analysis.step_tree import lineage
-from agentlog.capture import listeners
+from agentlog.capture.state import recorder
 from agentlog.journal.recording import Step
 from agentlog.values import Value, plain, redact_data, redact_text
 from agentlog.views.listing import headline
@@ -29,7 +29,7 @@ def add_tracer(tracer: Tracer) -> None:
         faults.notice("add_tracer takes a Tracer, such as FileTracer(); ignoring what it was given")
     elif not any(tracer is known for known in _tracers):
         _tracers.append(tracer)
-        listeners.registered[_on_step] = None
+        recorder.state.listeners[_on_step] = None
 
 
 def in_order_told(steps: Iterable[Step]) -> list[Step]:

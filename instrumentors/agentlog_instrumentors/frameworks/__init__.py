@@ -1,1 +1,1 @@
-"""What follows the agent frameworks. Only `joining` is loaded before the program imports one."""
+"""What follows the agent frameworks. Only `framework_integration` loads before one is imported."""

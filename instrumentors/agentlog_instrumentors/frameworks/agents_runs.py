@@ -14,7 +14,7 @@ from typing import Any
 from agentlog.capture import switch
 from agentlog.faults import contained
 from agentlog.wire.loose import parsed
-from agentlog_instrumentors.frameworks.joining import Joining
+from agentlog_instrumentors.frameworks.framework_integration import FrameworkIntegration
 from agentlog_instrumentors.frameworks.runs import Run
 
 FRAMEWORK = "openai-agents"
@@ -40,7 +40,7 @@ _relay: ContextVar[_Relay | None] = ContextVar("agentlog_agents_relay", default=
 _tool: ContextVar[Run | None] = ContextVar("agentlog_agents_tool", default=None)
 
 
-def join(joining: Joining) -> None:
+def join(integration: FrameworkIntegration) -> None:
     if "agents.tracing.spans" not in sys.modules:
         return  # The program has a package of its own by this name.
     for module, target, wrapper in (
@@ -56,7 +56,7 @@ def join(joining: Joining) -> None:
         ("run_internal.tool_execution", "_invoke_function_tool_with_metadata", _invoke_tool),
         ("tool", "maybe_invoke_function_tool_failure_error_function", _swallow),
     ):
-        joining.wrap(f"agents.{module}", target, wrapper)
+        integration.wrap(f"agents.{module}", target, wrapper)
 
 
 def _new_relay(args: Args, kwargs: Kwargs) -> _Relay | None:

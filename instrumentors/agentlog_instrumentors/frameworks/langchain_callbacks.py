@@ -14,7 +14,7 @@ from langchain_core.callbacks.base import BaseCallbackHandler
 from agentlog.capture import steps, switch
 from agentlog.faults import contained
 from agentlog_instrumentors.frameworks import langchain_messages
-from agentlog_instrumentors.frameworks.joining import Joining
+from agentlog_instrumentors.frameworks.framework_integration import FrameworkIntegration
 from agentlog_instrumentors.frameworks.langchain_messages import simplified
 from agentlog_instrumentors.frameworks.model_runs import ModelRun
 from agentlog_instrumentors.frameworks.runs import Run
@@ -144,23 +144,23 @@ class AgentlogCallbackHandler(BaseCallbackHandler):
 
 
 class _Automatic(AgentlogCallbackHandler):
-    joining: Joining
+    integration: FrameworkIntegration
 
     def _is_on(self) -> bool:
-        return switch.on and self.joining.is_attached
+        return switch.on and self.integration.is_attached
 
 
-def join_runs(joining: Joining) -> None:
-    _Automatic.joining = joining
+def join_runs(integration: FrameworkIntegration) -> None:
+    _Automatic.integration = integration
     everywhere = ContextVar("agentlog_langchain_handler", default=_Automatic())  # noqa: B039
     sys.modules["langchain_core.tracers.context"].register_configure_hook(everywhere, inheritable=True)
 
 
-def join_tools(joining: Joining) -> None:
+def join_tools(integration: FrameworkIntegration) -> None:
     """Callbacks get a tool's result, and an exception that the tool handles, only as the model's text."""
-    joining.wrap("langchain_core.tools.base", "_format_output", _keep_result)
-    joining.wrap("langchain_core.tools.base", "_handle_tool_error", _keep_error)
-    joining.wrap("langchain_core.tools.base", "_handle_validation_error", _keep_error)
+    integration.wrap("langchain_core.tools.base", "_format_output", _keep_result)
+    integration.wrap("langchain_core.tools.base", "_handle_tool_error", _keep_error)
+    integration.wrap("langchain_core.tools.base", "_handle_validation_error", _keep_error)
 
 
 def _keep_result(wrapped: Any, _: object, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:

@@ -18,7 +18,7 @@ from agentlog.interrupts import atomic
 from agentlog.wire.formats import format_of_route
 from agentlog.wire.loose import NOT_JSON, mapping, string
 from agentlog_instrumentors.patches import Args, Kwargs, Patches
-from agentlog_instrumentors.sdk import integration, tap
+from agentlog_instrumentors.sdk import sdk_integration, tap
 
 _current: ContextVar[tap.Exchange | None] = ContextVar("agentlog_litellm_call", default=None)
 
@@ -86,6 +86,6 @@ def _model(given: Kwargs) -> object:
 # This module is loaded only with LiteLLM, so other programs' httpx clients are left alone.
 for _patches in (
     Patches("httpx._client", {"BaseClient.build_request": f"{__name__}:build_request"}),
-    *integration.TAPS,
+    *sdk_integration.TAPS,
 ):
     _patches.attach()

@@ -18,7 +18,7 @@ from agentlog.capture.tools import calls
 from agentlog.faults import contained
 from agentlog_instrumentors.catalog import INTEGRATIONS
 from agentlog_instrumentors.frameworks import llamaindex_values
-from agentlog_instrumentors.frameworks.joining import Joining
+from agentlog_instrumentors.frameworks.framework_integration import FrameworkIntegration
 from agentlog_instrumentors.frameworks.llamaindex_values import is_a, simplified
 from agentlog_instrumentors.frameworks.model_runs import ModelRun
 from agentlog_instrumentors.frameworks.runs import Run
@@ -58,8 +58,8 @@ _models: dict[str, ModelRun] = {}
 _wanted: list[Callable[[], bool]] = []
 
 
-def join(joining: Joining) -> None:
-    listen(lambda: joining.is_attached)
+def join(integration: FrameworkIntegration) -> None:
+    listen(lambda: integration.is_attached)
 
 
 def listen(is_wanted: Callable[[], bool]) -> None:

@@ -11,6 +11,7 @@ from opentelemetry import trace
 
 from agentlog.capture import sessions, steps
 from agentlog.capture.models.model_steps import ModelStep
+from agentlog.capture.state.open_step import OpenStep
 from agentlog.journal.records import Start
 from agentlog.originals import time_ns
 from agentlog.values import capture, plain
@@ -40,7 +41,7 @@ class ModelRun(Run):
         self._within, self._at = self.context, time_ns()
         # It stands in for the step around it, and is never written. Model steps tell it that they ran.
         around = steps.current(self._within)
-        self._witness = steps.OpenStep(sessions.current(), around.start if around else _NO_STEP, around)
+        self._witness = OpenStep(sessions.current(), around.start if around else _NO_STEP, around)
         span: Any = _SameSpan(trace.get_current_span(self._within))
         steps.bind(span, self._witness)
         self.context = trace.set_span_in_context(span, self._within)

@@ -10,6 +10,9 @@ from opentelemetry import context
 from opentelemetry.context import Context
 
 from agentlog.capture import steps
+from agentlog.capture.crashes import failure_capture
+from agentlog.capture.own_step import OwnStep
+from agentlog.capture.state import recorder
 from agentlog.capture.texts import kept_message
 from agentlog.capture.tools import calls
 from agentlog.values import Value, capture, capture_all, redact_text, result_name, settled
@@ -26,7 +29,7 @@ _CALLERS = ("langchain_core", "llama_index", "llama_index_instrumentation", "age
 class Run:
     def __init__(self, parent: Run | None) -> None:
         self.context = _place(parent)
-        self.step: steps.OwnStep | None = None
+        self.step: OwnStep | None = None
         self.result: object = calls.NO_RESULT
         """The real result, where it was seen before the framework reworded it."""
         self.error: BaseException | None = None
@@ -43,7 +46,9 @@ class Run:
         self.step = calls.begin(tag, name, _captured(tag, args), fields, within=self.context)
         self.context = self.step.context
         if tag == "tool":
-            calls.awaiting_function[self.step] = _function_test(name, set(self.step.start.args or ()))
+            recorder.state.awaiting_function[self.step] = _function_test(
+                name, set(self.step.start.args or ())
+            )
 
     def make_current(self, applies: Callable[[], bool] | None = None) -> None:
         self._scope = Scope(self.context, applies)
@@ -64,7 +69,7 @@ class Run:
         result, self.result = result if self.result is calls.NO_RESULT else self.result, calls.NO_RESULT
         if step is None or step.is_finished:
             return
-        end = step.ending(step.outcome(error))
+        end = step.ending(failure_capture.step_outcome(step, error))
         if error is None and self.problem:
             end.status = "error"
             step.report(end, self.problem[0], kept_message(self.problem[1]))

@@ -7,8 +7,10 @@ from typing import Any
 
 from opentelemetry.trace import SpanContext, TraceFlags
 
-from agentlog.capture import carrying, launch, steps, switch
-from agentlog.capture.crashes import surfacing
+from agentlog.capture import lifecycle, steps, switch
+from agentlog.capture.crashes import error_steps
+from agentlog.capture.state import recorder
+from agentlog.capture.state.open_step import Position
 from agentlog.faults import contained
 from agentlog_instrumentors.patches import Args, Kwargs
 
@@ -18,27 +20,27 @@ def submit(wrapped: Callable[..., Any], pool: object, args: Args, kwargs: Kwargs
         # Our compiled dependencies cannot be loaded in a subinterpreter.
         if not any(kind.__name__ == "InterpreterPoolExecutor" for kind in type(pool).__mro__):
             if args:
-                args = (_Task(args[0], steps.here()), *args[1:])
+                args = (_Task(args[0], steps.capture_position()), *args[1:])
             elif "func" in kwargs:
-                kwargs = {**kwargs, "func": _Task(kwargs["func"], steps.here())}
+                kwargs = {**kwargs, "func": _Task(kwargs["func"], steps.capture_position())}
     return wrapped(*args, **kwargs)
 
 
 class _Task:
-    def __init__(self, function: Callable[..., Any], place: carrying.Place) -> None:
+    def __init__(self, function: Callable[..., Any], place: Position) -> None:
         self._function = function
         self._place = place
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
-        token = carrying.of_task.set(self._place)
+        token = recorder.state.task_position.set(self._place)
         try:
             return self._function(*args, **kwargs)
         except BaseException as error:
-            if surfacing.involves_the_program(error):
-                surfacing.report(error, surfacing.IN_A_POOL)
+            if error_steps.involves_the_program(error):
+                error_steps.report(error, error_steps.IN_A_POOL)
             raise
         finally:
-            carrying.of_task.reset(token)
+            recorder.state.task_position.reset(token)
 
     def __reduce__(self) -> tuple[Callable[..., Any], tuple[Any, ...]]:
         span = self._place.span
@@ -50,5 +52,5 @@ def _arrive(function: Callable[..., Any], trace_id: int, span_id: int, flags: in
     if not switch.on:
         return function
     span = SpanContext(trace_id, span_id, True, TraceFlags(flags))
-    step = steps.elsewhere(span, launch.own_session()) if span.is_valid else None
-    return _Task(function, carrying.Place(None, step, span))
+    step = steps.remote_parent(span, lifecycle.own_session()) if span.is_valid else None
+    return _Task(function, Position(None, step, span))

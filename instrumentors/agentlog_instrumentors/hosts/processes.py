@@ -6,8 +6,9 @@ import threading
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from agentlog.capture import launch, sessions, steps
-from agentlog.capture.crashes import surfacing
+from agentlog.capture import lifecycle, sessions, steps
+from agentlog.capture.crashes import error_steps
+from agentlog.capture.state import recorder
 from agentlog.capture.switch import PARENT_VARIABLE
 from agentlog.faults import contained
 from agentlog.interrupts import atomic
@@ -48,7 +49,7 @@ def bootstrap(wrapped: Callable[..., Any], process: Any, args: Args, kwargs: Kwa
         try:
             run()
         except BaseException as error:
-            surfacing.report(error, surfacing.UNCAUGHT)
+            error_steps.report(error, error_steps.UNCAUGHT)
             raise
 
     if "run" not in vars(process):
@@ -56,16 +57,18 @@ def bootstrap(wrapped: Callable[..., Any], process: Any, args: Args, kwargs: Kwa
     try:
         return wrapped(*args, **kwargs)
     finally:
-        launch.close()
+        lifecycle.close()
 
 
 def _parent() -> str | None:
     with contained("following a child process"):
-        if launch.journal is not None:
+        if recorder.state.journal is not None:
             session = sessions.current()
             if session.outer is not None and session.writer is not None:
                 session.writer.begin()  # A reader finds the child through it.
-            return launch.parent_reference(launch.journal.launch, session.info.id, steps.current_span_id())
+            return lifecycle.parent_reference(
+                recorder.state.journal.launch, session.info.id, steps.current_span_id()
+            )
     return None
 
 

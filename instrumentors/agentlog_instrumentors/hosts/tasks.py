@@ -6,14 +6,16 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-from agentlog.capture import carrying, finalizers, launch, steps
-from agentlog.capture.crashes import surfacing
+from agentlog.capture import finalizers, steps
+from agentlog.capture.crashes import error_steps
+from agentlog.capture.state import recorder
+from agentlog.capture.state.open_step import Position
 from agentlog.faults import contained
 from agentlog_instrumentors.patches import Args, Kwargs
 
 UNAWAITED = "in a task"
 
-_started_at: weakref.WeakKeyDictionary[Any, carrying.Place] = weakref.WeakKeyDictionary()
+_started_at: weakref.WeakKeyDictionary[Any, Position] = weakref.WeakKeyDictionary()
 _reported: set[int] = set()
 """The ids of exceptions that were reported early, until asyncio itself gets to them."""
 
@@ -21,7 +23,7 @@ _reported: set[int] = set()
 def create_task(wrapped: Callable[..., Any], loop: object, args: Args, kwargs: Kwargs) -> Any:
     task = wrapped(*args, **kwargs)
     with contained("following a task"):
-        _started_at[task] = steps.here()
+        _started_at[task] = steps.capture_position()
     return task
 
 
@@ -52,9 +54,9 @@ def _report_unretrieved() -> None:
             _report(getattr(task, "_exception", None), _started_at.pop(task, None))
 
 
-def _report(error: BaseException | None, place: carrying.Place | None) -> None:
-    with finalizers.set_if_safe(carrying.of_task, place):
-        surfacing.report(error, UNAWAITED)
+def _report(error: BaseException | None, place: Position | None) -> None:
+    with finalizers.set_if_safe(recorder.state.task_position, place):
+        error_steps.report(error, UNAWAITED)
 
 
-launch.before_close.insert(0, _report_unretrieved)
+recorder.state.before_close.insert(0, _report_unretrieved)

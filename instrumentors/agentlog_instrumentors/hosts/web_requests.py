@@ -8,8 +8,8 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from agentlog.capture import sessions
-from agentlog.capture.crashes import surfacing
-from agentlog.capture.launch import OpenSession
+from agentlog.capture.crashes import error_steps
+from agentlog.capture.state.open_session import OpenSession
 from agentlog.faults import contained
 from agentlog.interrupts import atomic
 from agentlog_instrumentors.patches import Args, Kwargs
@@ -33,7 +33,7 @@ class _Request:
     @atomic
     def __exit__(self, kind: object, error: BaseException | None, _: object) -> None:
         if self._session is not None:
-            surfacing.report(error, HOW)
+            error_steps.report(error, HOW)
             with contained("closing a request's session"):
                 sessions.end(self._session)
 
@@ -57,7 +57,7 @@ async def _serve(handling: Awaitable[Any], scope: dict[str, Any]) -> Any:
 def flask_error(wrapped: Callable[..., Any], app: object, args: Args, kwargs: Kwargs) -> Any:
     """Before the app's own error handler, which may turn any exception into a page."""
     if args and not isinstance(args[0], sys.modules["werkzeug.exceptions"].HTTPException):
-        surfacing.report(args[0], HOW)
+        error_steps.report(args[0], HOW)
     return wrapped(*args, **kwargs)
 
 
@@ -78,4 +78,4 @@ def _hear_django() -> None:
 
 
 def _on_django_error(**_: object) -> None:
-    surfacing.report(sys.exception(), HOW)
+    error_steps.report(sys.exception(), HOW)

@@ -34,9 +34,9 @@ def _start_before_conftests(early_config: pytest.Config) -> Generator[None, obje
     try:
         return (yield)
     except Exception as error:
-        from agentlog_instrumentors.pytest_plugin import failures
+        from agentlog_instrumentors.pytest_plugin import failed_tests
 
-        failures.record_broken_conftest(error)
+        failed_tests.record_broken_conftest(error)
         raise
 
 
@@ -49,7 +49,7 @@ if _IS_SUPPORTED:
 
 def pytest_configure(config: pytest.Config) -> None:
     if _start(config.option):
-        from agentlog_instrumentors.pytest_plugin.recorder import Recorder
+        from agentlog_instrumentors.pytest_plugin.pytest_hooks import Recorder
 
         config.pluginmanager.register(Recorder(config), "agentlog-recorder")
 
@@ -58,12 +58,13 @@ def _start(options: argparse.Namespace) -> bool:
     if not getattr(options, "agentlog", False) or options.help or options.version:
         return False
     from agentlog.capture import switch
+    from agentlog.capture.startup import entry_points
 
     if not _IS_SUPPORTED and not switch.is_forbidden():
         raise pytest.UsageError("--agentlog needs pytest>=7 and pluggy>=1.2: pip install -U pytest pluggy")
-    switch.enable()
+    entry_points.enable()
     if switch.on:
-        from agentlog_instrumentors.named_tools.integration import watch_imports_first
+        from agentlog_instrumentors.named_tools.tools_integration import watch_imports_first
 
         watch_imports_first()
     return switch.on

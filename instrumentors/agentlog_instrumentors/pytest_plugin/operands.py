@@ -11,9 +11,9 @@ from types import FrameType
 
 from agentlog.capture import sources
 from agentlog.capture.crashes import assertions, frames
-from agentlog.capture.crashes.failures import Captured
 from agentlog.capture.crashes.statements import is_data
 from agentlog.capture.frame_locals import locals_of
+from agentlog.capture.state.captured_failure import Captured
 from agentlog.capture.texts import MAX_CODE_CHARS, cut
 from agentlog.values import capture, redact_known
 

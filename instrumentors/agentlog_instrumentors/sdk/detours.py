@@ -8,9 +8,8 @@ from collections.abc import AsyncIterator, Callable, Generator, Iterator
 from datetime import timedelta
 from typing import Any
 
-from agentlog.capture import interception
-from agentlog.capture.interception import Outgoing, Replace, Respond, Wait
-from agentlog.capture.models import pauses
+from agentlog.capture.models import interception, pauses
+from agentlog.capture.models.interception import Outgoing, Replace, Respond, Wait
 from agentlog.capture.models.model_calls import ModelCall
 
 

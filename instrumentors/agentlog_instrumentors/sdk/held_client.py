@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 
 from opentelemetry.instrumentation.utils import suppress_instrumentation
 
-from agentlog.capture.interception import Outgoing, Wait
-from agentlog.capture.models import holding
+from agentlog.capture.models import held_calls
+from agentlog.capture.models.interception import Outgoing, Wait
 from agentlog.faults import contained
 from agentlog.journal.holds import MAX_REPLY_BYTES, Order, Result
 from agentlog.originals import time, time_ns
@@ -44,12 +44,12 @@ def wait(outgoing: Outgoing) -> Wait:
     client = HeldClient(outgoing)
 
     def blocking() -> None:
-        holding.hold(outgoing.call.model, client)
+        held_calls.hold(outgoing.call.model, client)
         with contained("renewing a held call's credentials"), contextlib.suppress(_Refusal):
             outgoing.request.headers = _run(client.own_headers())
 
     async def awaiting() -> None:
-        await holding.async_hold(outgoing.call.model, client)
+        await held_calls.async_hold(outgoing.call.model, client)
         with contained("renewing a held call's credentials"), contextlib.suppress(_Refusal):
             outgoing.request.headers = await _async_run(client.own_headers())
 

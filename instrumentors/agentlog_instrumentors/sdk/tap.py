@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from agentlog import faults
-from agentlog.capture import interception
+from agentlog.capture.models import interception
 from agentlog.capture.models.model_calls import ModelCall, Received
 from agentlog.faults import contained
 from agentlog_instrumentors.patches import Args, Kwargs

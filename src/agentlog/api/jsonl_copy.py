@@ -5,7 +5,8 @@ from __future__ import annotations
 import functools
 
 from agentlog import faults
-from agentlog.capture import listeners, switch
+from agentlog.capture import switch
+from agentlog.capture.state import recorder
 from agentlog.journal import gitignore
 from agentlog.journal.recording import Step
 from agentlog.journal.store import open_private
@@ -27,14 +28,14 @@ def to_file(path: str | os.PathLike[str]) -> None:
         if switch.on:
             faults.notice(f"to_file cannot use its path: {error}")
         return
-    listeners.registered[_copy] = None
+    recorder.state.listeners[_copy] = None
     if switch.on:
         _append(b"")  # So that a bad path is told of now.
 
 
 def close_file() -> None:
     """Stop copying steps. Safe to call any number of times."""
-    listeners.registered.pop(_copy, None)
+    recorder.state.listeners.pop(_copy, None)
 
 
 @functools.lru_cache(1)

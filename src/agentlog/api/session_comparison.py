@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from agentlog import settings
-from agentlog.capture import launch
+from agentlog.capture import lifecycle
+from agentlog.capture.state import recorder
 from agentlog.journal import lookup, reader
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording
@@ -96,10 +97,10 @@ def _turns(run: Recording) -> list[str]:
 
 
 def _own_recording() -> Recording | None:
-    if launch.journal is None:
+    if recorder.state.journal is None:
         return None
     try:
-        return reader.read(launch.journal.launch, launch.own_session().info.id)
+        return reader.read(recorder.state.journal.launch, lifecycle.own_session().info.id)
     except JournalError:
         return None  # Nothing has been written yet.
 

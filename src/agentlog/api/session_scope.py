@@ -9,7 +9,7 @@ from agentlog.capture import switch
 from agentlog.interrupts import atomic, deliver
 
 if TYPE_CHECKING:
-    from agentlog.capture.launch import OpenSession
+    from agentlog.capture.state.open_session import OpenSession
 
 
 def start_session(agent: str = "", task: str = "", parent_session_id: str | None = None) -> str:
@@ -53,9 +53,9 @@ class session(ContextDecorator):
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if self._opened:
             if error is not None:
-                from agentlog.capture.crashes import surfacing
+                from agentlog.capture.crashes import error_steps
 
-                surfacing.report_leaving_session(error, self._opened)
+                error_steps.report_leaving_session(error, self._opened)
             _end(self._opened)
         deliver()
 

@@ -71,17 +71,18 @@ def visualize_agent_flow() -> str:
 def _recording(*, outermost: bool = False) -> Recording | None:
     if not switch.on:
         return None
-    from agentlog.capture import launch, sessions
+    from agentlog.capture import sessions
+    from agentlog.capture.state import recorder
     from agentlog.journal import reader
 
     session = sessions.current()
     while outermost and session.outer is not None and not session.info.is_request:
         session = session.outer
-    if launch.journal is None or session.writer is None:
+    if recorder.state.journal is None or session.writer is None:
         return None
     if not session.has_written:
         session.writer.begin()
     try:
-        return reader.read(launch.journal.launch, session.info.id, session.writer.segments())
+        return reader.read(recorder.state.journal.launch, session.info.id, session.writer.segments())
     except (reader.JournalError, OSError):
         return None  # The writer has already said why there is no journal.

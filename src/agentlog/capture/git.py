@@ -32,18 +32,18 @@ class _Turn(Struct):
     is_first: bool = False
 
 
-# A server that opens a session for each request must not run git for each.
-_reads = Allowance(burst=20, per_second=0.5)
-_last: _Turn | None = None
+class Checkout:
+    def __init__(self) -> None:
+        # A server that opens a session for each request must not run git for each.
+        self._reads = Allowance(burst=20, per_second=0.5)
+        self._last: _Turn | None = None
 
-
-def state(last_runs_commit: Callable[[], str | None] = lambda: None) -> Git | None:
-    """None outside a checkout, or where git is missing or slow."""
-    global _last
-    if _reads.take():
-        _last = _read(_last, last_runs_commit)
-        return _last.git if _last else None
-    return msgspec.structs.replace(_last.git, diff="", diff_cut=False) if _last else None
+    def read(self, last_runs_commit: Callable[[], str | None] = lambda: None) -> Git | None:
+        """None outside a checkout, or where git is missing or slow."""
+        if self._reads.take():
+            self._last = _read(self._last, last_runs_commit)
+            return self._last.git if self._last else None
+        return msgspec.structs.replace(self._last.git, diff="", diff_cut=False) if self._last else None
 
 
 def _read(before: _Turn | None, last_runs_commit: Callable[[], str | None]) -> _Turn | None:
@@ -75,7 +75,7 @@ def _read(before: _Turn | None, last_runs_commit: Callable[[], str | None]) -> _
     git.diff = "\n".join(line[:DIFF_LINE_CHARS] for line in lines[:DIFF_LINES])
     git.diff_cut = len(lines) > DIFF_LINES
     if before and before.is_first and not patch:
-        # The launch and its first session are one turn.
+        # The run and its first session are one turn.
         git.diff, git.diff_cut = before.git.diff, before.git.diff_cut
     return turn
 

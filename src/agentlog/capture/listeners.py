@@ -1,38 +1,35 @@
-"""Tells whoever listens of each step as it ends, in the form that the journal would give back."""
+"""Ends a step: writes its last record, and gives it to listeners as a reader of the journal would see it."""
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
-
-from msgspec import Raw
-
+from agentlog.capture import sessions
+from agentlog.capture.state import recorder
+from agentlog.capture.state.open_step import OpenStep, SentRequest
 from agentlog.faults import contained
-from agentlog.interrupts import atomic
 from agentlog.journal.parts import PartTable
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.journal.records import End, Request
-from agentlog.originals import os, time_ns
+from agentlog.originals import time_ns
 from agentlog.values import redact_text
-
-if TYPE_CHECKING:
-    from agentlog.capture.steps import OpenStep
-
-Sent = tuple[str, Mapping[str, Raw]]
-"""The format and the fields of a model call's request, not yet redacted."""
-Listener = Callable[[Step], None]
 
 WAIT_SECONDS = 5
 
-registered: dict[Listener, None] = {}
 
-_lock = threading.RLock()
+def end_step(step: OpenStep, end: End) -> None:
+    step.is_finished = True
+    # After a fork, steps that were in flight are the parent's to end.
+    if sessions.is_of_this_process(step.session):
+        if recorder.state.listeners:
+            _write_and_notify(step, end)
+        else:
+            step.session.write(end)
+        if end.status == "error" and end.tag != "error":
+            recorder.state.announce("failed")
 
 
-def write_and_tell(ended: OpenStep, end: End) -> None:
+def _write_and_notify(ended: OpenStep, end: End) -> None:
     """One step at a time, so that a listener needs no lock, and `told` gives readers the same order."""
-    lock = _lock
+    lock = recorder.state.listener_lock
     # A user's tracer may be waiting for this very thread.
     is_locked = lock.acquire(timeout=WAIT_SECONDS)
     try:
@@ -42,8 +39,8 @@ def write_and_tell(ended: OpenStep, end: End) -> None:
             step = _as_recorded(ended)
             step.end, step.failure = end, ended.failure.failure if ended.failure else ended.reported
             if ended.sent is not None:
-                _add_request(step, *ended.sent)
-            for listener in list(registered):
+                _add_request(step, ended.sent)
+            for listener in list(recorder.state.listeners):
                 with contained("passing on a step"):
                     listener(step)
     finally:
@@ -64,19 +61,8 @@ def _as_recorded(innermost: OpenStep) -> Step:
     return step
 
 
-def _add_request(step: Step, form: str, fields: Mapping[str, Raw]) -> None:
-    from agentlog.capture.models import model_content
-
-    step.request = Request(span=step.first.span, format=form)
-    body = {redact_text(key): raw for key, raw in fields.items()}
-    parts = PartTable().store(step.request, body, model_content.request_part)
+def _add_request(step: Step, sent: SentRequest) -> None:
+    step.request = Request(span=step.first.span, format=sent.format)
+    body = {redact_text(key): raw for key, raw in sent.fields.items()}
+    parts = PartTable().store(step.request, body, sent.redact)
     step.request_parts = {part.id: part for part in parts}
-
-
-@atomic
-def _after_fork() -> None:
-    global _lock
-    _lock = threading.RLock()
-
-
-os.register_at_fork(after_in_child=_after_fork)

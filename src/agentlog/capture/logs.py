@@ -10,8 +10,9 @@ from typing import Any, Literal
 import msgspec
 
 from agentlog import attributes as names
-from agentlog.capture import finalizers, launch, steps
-from agentlog.capture.crashes import surfacing
+from agentlog.capture import finalizers, steps
+from agentlog.capture.crashes import error_steps
+from agentlog.capture.state import recorder
 from agentlog.capture.texts import cut, json_text, kept_message
 from agentlog.journal.reader import UNDECODABLE
 from agentlog.values import Value, capture_all, redact_text
@@ -37,7 +38,7 @@ def note(
     name = kept_message(message) if tag == "log" else tag
     described = json_text({key: value.d for key, value in args.items()})
     span_name = cut(name, MAX_SPAN_NAME_CHARS) or tag
-    step = steps.begin(tag, name, span_name=span_name, attributes={names.ARGS: described}, is_instant=True)
+    step = steps.begin_instant(steps.NewStep(tag, name, span_name, attributes={names.ARGS: described}))
     end = step.ending("ok", step.start.at)
     end.args, end.fields = args or None, fields
     step.finish(end)
@@ -46,19 +47,19 @@ def note(
 def note_error(
     message: str, error: BaseException, values: Mapping[Any, object], fields: dict[str, Any] | None = None
 ) -> None:
-    if not surfacing.report(error, "logged", captured({"msg": message, **values})):
+    if not error_steps.report(error, "logged", captured({"msg": message, **values})):
         note("log", message, values, fields)
 
 
 def note_problem(message: str, values: Mapping[Any, object]) -> None:
     """An error that has no exception."""
     args = captured(values)
-    step = steps.begin("error", "Error", is_instant=True)
+    step = steps.begin_instant(steps.NewStep("error", "Error"))
     end = step.ending("error")
     end.args, end.fields = args or None, {"how": "logged"}
     step.report(end, "Error", kept_message(message))
     step.finish(end)
-    launch.announce("failed")
+    recorder.state.announce("failed")
 
 
 def worded(message: object, values: Mapping[str, object]) -> tuple[str, Mapping[str, object]]:

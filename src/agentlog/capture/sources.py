@@ -8,7 +8,7 @@ import sys
 import sysconfig
 from types import FrameType
 
-from agentlog.capture.tools.callers import STAND_IN
+from agentlog.capture.callers import STAND_IN
 from agentlog.originals import os
 from agentlog.values import redact_text
 

@@ -3,98 +3,137 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from contextvars import ContextVar
 from typing import Any
 
+from msgspec import Struct
 from opentelemetry import context, trace
 from opentelemetry.context import Context
 from opentelemetry.trace import SpanContext, SpanKind
 
 from agentlog import attributes as names
-from agentlog.capture import carrying, launch, sessions
-from agentlog.capture.export import providers, withheld
-from agentlog.capture.launch import OpenSession
-from agentlog.capture.models import tool_requests
-from agentlog.capture.open_steps import OpenStep as OpenStep
-from agentlog.capture.open_steps import OwnStep as OwnStep
-from agentlog.capture.spans.overlaps import Cover, Overlaps
-from agentlog.capture.spans.span_kinds import subject_of
+from agentlog.capture import propagation, sessions, withheld
+from agentlog.capture.own_step import OwnStep
+from agentlog.capture.provider import tracers
+from agentlog.capture.same_call import CallSpan, is_same_call, subject_of
+from agentlog.capture.state import recorder, tool_requests
+from agentlog.capture.state.open_session import OpenSession
+from agentlog.capture.state.open_step import OpenStep, Position
 from agentlog.journal.records import Start, Tag
 from agentlog.originals import time_ns
 from agentlog.values import Value, known_mark
 
 _STEP_ON_SPAN = "_agentlog_step"
 
-overlaps = Overlaps()
-awaiting_result: dict[tuple[str, str], OpenStep] = {}
-"""By `asked_by` and `call_id`: tools whose spans ended with no result, for inferred steps to complete."""
-latest_on_wire: ContextVar[OpenStep | None] = ContextVar("agentlog_latest_on_wire", default=None)
+
+class NewStep(Struct):
+    """What a step starts with. All of it must be redacted."""
+
+    tag: Tag
+    name: str
+    span_name: str | None = None
+    kind: SpanKind = SpanKind.INTERNAL
+    attributes: Mapping[str, Any] = {}
+    args: dict[str, Value] | None = None
+    fields: dict[str, Any] | None = None
+    at: int | None = None
+    """When it started, if not now."""
 
 
-def begin(
-    tag: Tag,
-    name: str,
-    *,
-    span_name: str | None = None,
-    kind: SpanKind = SpanKind.INTERNAL,
-    attributes: Mapping[str, Any] | None = None,
-    args: dict[str, Value] | None = None,
-    fields: dict[str, Any] | None = None,
-    within: Context | None = None,
-    at: int | None = None,
-    is_instant: bool = False,
-    is_numbered: bool = True,
-) -> OwnStep:
-    """Opens a step under the span that is current in `within`. All that is passed must be redacted.
+def begin(new: NewStep, within: Context | None = None) -> OwnStep:
+    """Opens a step under the span that is current in `within`, and writes its start."""
+    step, is_on_record = _open(new, within, is_numbered=True)
+    if not is_on_record:
+        step.session.write(step.start)
+    return step
 
-    An instant step is finished at once by its caller, so no start is written for it. One that is
-    not numbered waits for `take_number`, so that steps found in the meantime come before it.
-    """
-    at = at or time_ns()
-    within = context.get_current() if within is None else within
-    parent, carried = _enclosing(within), carrying.place()
-    if parent is None and carried.step is not None:
-        parent = carried.step
-        inherited = trace.get_current_span(within)
-        if of(inherited) or not inherited.get_span_context().is_valid:
-            within = trace.set_span_in_context(trace.NonRecordingSpan(carried.span), within)
-    parent = _surviving(parent)
-    subject = subject_of(tag, name, (attributes or {}).get(names.OPERATION))
-    outer = parent if parent and parent.gives_way and parent.covers(subject, names.SCOPE) else None
-    if fields and fields.get("inferred"):
-        outer = awaiting_result.pop((fields["asked_by"], fields["call_id"]), None)
-    session = outer.session if outer else sessions.current(carried)
-    number = (outer.start.step if outer else 0) or (session.next_step() if is_numbered else 0)
-    given = {**identity(session, number), names.TAG: tag, names.NAME: name, **(attributes or {})}
-    tracer, hidden = providers.tracer(), withheld.parts(within)
-    if hidden:
-        given = withheld.allowed(given, hidden, tag)
-        span_name = given[names.NAME] if given[names.NAME] != name else span_name
-        if withheld.is_suppressed(within):
-            tracer = trace.NoOpTracer()
-            if outer is not None:
-                outer.mark = None  # Its span is then the only one for this call.
-    span = tracer.start_span(span_name or name, within, kind, given, start_time=at)
-    if not span.is_recording():
-        span = providers.with_own_ids(span, within)
-    start = start_record(span.get_span_context(), parent, number, tag, name, at)
-    start.args, start.fields = args, fields
-    step = OwnStep(session, start, parent)
+
+def begin_instant(new: NewStep, within: Context | None = None) -> OwnStep:
+    """For a step that the caller finishes at once, so that it needs no start record."""
+    return _open(new, within, is_numbered=True)[0]
+
+
+def begin_unnumbered(new: NewStep, within: Context | None = None) -> OwnStep:
+    """The step waits for `take_number`, so that steps found in the meantime come before it."""
+    return _open(new, within, is_numbered=False)[0]
+
+
+def _open(new: NewStep, within: Context | None, *, is_numbered: bool) -> tuple[OwnStep, bool]:
+    """The step, and whether the journal has its start already, from a step that it replaced."""
+    at = new.at or time_ns()
+    inherited = propagation.inherited_position()
+    parent, within = _find_parent(context.get_current() if within is None else within, inherited)
+    call = CallSpan(subject_of(new.tag, new.name, new.attributes.get(names.OPERATION)), OwnStep.sources)
+    replaced = _step_to_replace(new, call, parent)
+    session = replaced.session if replaced else sessions.current(inherited)
+    number = (replaced and replaced.start.step) or (session.next_step() if is_numbered else 0)
+
+    hidden = withheld.parts(within)
+    span = _start_span(new, identity(session, number), within, hidden, at)
+    ids = span.get_span_context()
+    step = OwnStep(session, start_record(ids, parent, number, new.tag, new.name, at), parent)
+    step.start.args, step.start.fields, step.subject = new.args, new.fields, call.subject
     step.span, step.context = span, trace.set_span_in_context(span, within)
-    step.subject = subject
     step.known, step.hidden = known_mark(), hidden
     bind(span, step)
-    is_written = bool(outer and outer.start.step)
-    if outer is not None:
-        step.take_over(outer, span.get_span_context())
-        start.step = number
-        span.set_attributes(tool_requests.span_attributes(start.fields or {}))
-    elif subject is not None and not providers.is_watched():
+
+    if replaced is not None:
+        if hidden and withheld.is_suppressed(within):
+            replaced.mark = None  # We made no span, so the other is the only one for this call.
+        take_over(step, replaced, ids)
+        step.start.step = number
+        span.set_attributes(tool_requests.span_attributes(step.start.fields or {}))
+    elif call.subject is not None and not tracers.is_watched():
         around = trace.get_current_span(within).get_span_context().span_id
-        overlaps.add(Cover(span.get_span_context().span_id, around or None, subject, names.SCOPE))
-    if is_numbered and not is_instant and not is_written:
-        session.write(start)
-    return step
+        recorder.state.overlaps.add(call, ids.span_id, around or None)
+    return step, bool(replaced and replaced.start.step)
+
+
+def _find_parent(within: Context, inherited: Position) -> tuple[OpenStep | None, Context]:
+    """The parent step, and the context that holds the parent span."""
+    parent = _enclosing(within)
+    if parent is None and inherited.step is not None:
+        parent, ambient = inherited.step, trace.get_current_span(within)
+        if step_for_span(ambient) or not ambient.get_span_context().is_valid:
+            within = trace.set_span_in_context(trace.NonRecordingSpan(inherited.span), within)
+    return _surviving(parent), within
+
+
+def _step_to_replace(new: NewStep, call: CallSpan, parent: OpenStep | None) -> OpenStep | None:
+    """Another instrumentation's step for the same call."""
+    if new.fields and new.fields.get("inferred"):
+        return recorder.state.awaiting_result.pop((new.fields["asked_by"], new.fields["call_id"]), None)
+    return parent if parent and parent.is_replaceable and is_same_call(parent.call_span, call) else None
+
+
+def _start_span(
+    new: NewStep, place: dict[str, Any], within: Context, hidden: withheld.Parts, at: int
+) -> trace.Span:
+    tracer, span_name = tracers.tracer(), new.span_name or new.name
+    attributes = {**place, names.TAG: new.tag, names.NAME: new.name, **new.attributes}
+    if hidden:
+        attributes = withheld.allowed(attributes, hidden, new.tag)
+        if attributes[names.NAME] != new.name:
+            span_name = attributes[names.NAME]
+        if withheld.is_suppressed(within):
+            tracer = trace.NoOpTracer()
+    span = tracer.start_span(span_name, within, new.kind, attributes, start_time=at)
+    return span if span.is_recording() else tracers.with_own_ids(span, within)
+
+
+def take_over(step: OpenStep, outer: OpenStep, ids: SpanContext) -> None:
+    """`step` goes on under the outer step's id and number, since that start may be in the journal already."""
+    start, theirs = step.start, outer.start
+    start.trace, start.span, start.parent = theirs.trace, theirs.span, theirs.parent
+    start.step, start.at = theirs.step, theirs.at
+    if "asked_by" in (theirs.fields or {}):
+        # The outer step has this call's request, so the one that `step` claimed is another call's.
+        recorder.state.tool_requests.set_claimed(start.fields, False)
+    start.fields = {**(start.fields or {}), **(theirs.fields or {})} or None
+    step.session, step.parent, step.ended_at = outer.session, outer.parent, outer.ended_at
+    step.sources += outer.sources
+    outer.is_replaced = True
+    if outer.mark is not None:
+        outer.mark(f"{ids.span_id:016x}")
 
 
 def start_record(
@@ -118,36 +157,42 @@ def identity(session: OpenSession, number: int) -> dict[str, Any]:
         found[names.PARENT_SESSION] = session.info.parent
     if session.info.agent:
         found[names.SESSION_AGENT] = session.info.agent
-    if launch.journal is not None:
-        found[names.JOURNAL] = launch.journal.name
+    if recorder.state.journal is not None:
+        found[names.JOURNAL] = recorder.state.journal.name
     return found
 
 
 def current(within: Context | None = None) -> OpenStep | None:
-    return _surviving(_enclosing(within) or carrying.place().step)
+    return _surviving(_enclosing(within) or propagation.inherited_position().step)
 
 
 def _enclosing(within: Context | None) -> OpenStep | None:
-    step = of(trace.get_current_span(within))
+    step = step_for_span(trace.get_current_span(within))
     # A forked worker still has the step that it was forked in, which a task given to it later outranks.
-    if step is not None and not sessions.is_of_this_process(step.session) and carrying.of_task.get():
+    if (
+        step is not None
+        and not sessions.is_of_this_process(step.session)
+        and recorder.state.task_position.get()
+    ):
         return None
     return step
 
 
-def here() -> carrying.Place:
+def capture_position() -> Position:
     """For work that is handed to another thread or process."""
     session, step, span = sessions.current(), _enclosing(None), trace.get_current_span()
-    place = carrying.place() if step is None else carrying.Place(None, step, span.get_span_context())
+    place = (
+        propagation.inherited_position() if step is None else Position(None, step, span.get_span_context())
+    )
     return place._replace(session=session if session.outer else None)
 
 
-def elsewhere(ids: SpanContext, session: OpenSession) -> OpenStep:
+def remote_parent(ids: SpanContext, session: OpenSession) -> OpenStep:
     """Stands for a step of another process, as a parent."""
     return OpenStep(session, start_record(ids, None, 0, "span", "", 0), None)
 
 
-def inside(step: OpenStep | None, ids: SpanContext, within: Context) -> Context:
+def context_with(step: OpenStep | None, ids: SpanContext, within: Context) -> Context:
     """A context in which `step` is current, though its span is not at hand."""
     span = trace.NonRecordingSpan(ids)
     if step is not None:
@@ -166,7 +211,7 @@ def current_span_id() -> str | None:
     return step.start.span if step else None
 
 
-def of(span: object) -> OpenStep | None:
+def step_for_span(span: object) -> OpenStep | None:
     step = getattr(span, _STEP_ON_SPAN, None)
     return step if isinstance(step, OpenStep) else None
 

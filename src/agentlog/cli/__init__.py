@@ -8,7 +8,7 @@ from keyword import iskeyword
 
 import click
 
-from agentlog.capture import otel_setup
+from agentlog.capture.startup import otel_setup
 from agentlog.journal.reader import JournalError
 from agentlog.terminal import one_line
 

@@ -12,8 +12,10 @@ from pathlib import Path
 import click
 
 from agentlog import settings
-from agentlog.capture import otel_private, startup, switch
-from agentlog.capture.export import otlp, ownership
+from agentlog.capture import otel_private, switch
+from agentlog.capture.export import otlp
+from agentlog.capture.provider import ownership
+from agentlog.capture.startup import installation
 from agentlog.cli.console import print_rows, print_table
 from agentlog.cli.options import json_option
 from agentlog.journal import reader, store
@@ -50,7 +52,7 @@ def _findings() -> Iterator[tuple[str, str]]:
     lacking = "; ".join(f"{need} does not work" for need in otel_private.missing())
     yield "opentelemetry", f"SDK {metadata.version('opentelemetry-sdk')}; {lacking or 'all hooks found'}"
     for name, integration in INTEGRATIONS.items():
-        if startup.is_disabled(name):
+        if installation.is_disabled(name):
             yield name, "not patched: OTEL_PYTHON_DISABLED_INSTRUMENTATIONS names it"
         else:
             yield from integration.diagnose()

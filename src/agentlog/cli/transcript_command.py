@@ -11,7 +11,7 @@ from agentlog.cli.console import print_json, print_text, with_progress
 from agentlog.cli.options import json_option, load, session_argument
 from agentlog.short_text import counted
 from agentlog_exporters.transcripts import feed
-from agentlog_exporters.transcripts.files import FILE_NAME, FileTracer
+from agentlog_exporters.transcripts.file_tracer import FILE_NAME, FileTracer
 
 
 @click.command()

@@ -13,7 +13,7 @@ from agentlog.capture import switch
 from agentlog.capture.models.model_calls import ModelCall
 from agentlog.demo import demo_model
 from agentlog.wire.formats import CHAT
-from agentlog_instrumentors.sdk import integration, tap
+from agentlog_instrumentors.sdk import sdk_integration, tap
 
 MODEL = "demo-model"
 
@@ -46,7 +46,7 @@ class Client:
         return str(reply["choices"][0]["message"]["content"])
 
     def _recorded(self, request: httpx2.Request) -> Any:
-        for patches in integration.TAPS:
+        for patches in sdk_integration.TAPS:
             patches.attach()
         exchange = tap.Exchange(ModelCall(CHAT, MODEL, "demo"))
         exchange.mark(request)

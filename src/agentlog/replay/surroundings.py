@@ -11,7 +11,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from agentlog import settings
-from agentlog.capture import conditions, switch
+from agentlog.capture import switch
+from agentlog.capture.startup import conditions
 from agentlog.journal import store
 from agentlog.journal.recording import Recording
 from agentlog.journal.records import Conditions

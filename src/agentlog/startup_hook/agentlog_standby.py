@@ -11,6 +11,7 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 LIBRARIES = frozenset(
@@ -29,9 +30,10 @@ SETTING_PREFIXES = ("AGENTLOG", "OTEL_", "OPENINFERENCE_", "TRACELOOP_")
 LOGGING_ERROR = 40
 
 
-def begin() -> None:
+def begin(start: "Callable[[bool], None]") -> None:
+    """`start` turns agentlog on, and is told whether the process is already ending."""
     if is_main_interpreter() and _is_installed("agentlog_instrumentors"):
-        standby = Standby()
+        standby = Standby(start)
         if standby.is_needed_now():
             standby.wake()
         else:
@@ -51,7 +53,8 @@ def is_main_interpreter() -> bool:
 class Standby:
     """An import finder and loader, and hooks for failures, each of which starts agentlog."""
 
-    def __init__(self) -> None:
+    def __init__(self, start: "Callable[[bool], None]") -> None:
+        self._start = start
         self._asleep = _thread.allocate_lock()
         self._path = list(sys.path)
         self._settings = _settings()
@@ -91,7 +94,7 @@ class Standby:
         changed = {name for name, _ in programs_settings.items() ^ self._settings.items()}
         _set_variables(changed, self._settings)
         try:
-            _start_quietly(is_ending)
+            _start_quietly(self._start, is_ending)
         except Exception:
             pass  # agentlog does not work in this Python, whose output must be as it is untraced.
         finally:
@@ -161,21 +164,18 @@ class Standby:
         top = getattr(sys, "last_traceback", None)
         if top and top.tb_frame.f_code.co_name in ("<module>", "_run_module_as_main"):
             self.wake(is_ending=True)
-            if launch := sys.modules.get("agentlog.capture.launch"):
-                launch.close()  # It is too late for its own exit handler.
+            if lifecycle := sys.modules.get("agentlog.capture.lifecycle"):
+                lifecycle.close()  # It is too late for its own exit handler.
 
 
-def _start_quietly(is_ending: bool) -> None:
+def _start_quietly(start: "Callable[[bool], None]", is_ending: bool) -> None:
     import warnings
 
     # Not `catch_warnings`, which would also undo the filters that libraries add as we import them.
     warnings.filterwarnings("ignore", message="(?#agentlog)")
     ours = warnings.filters[0]
     try:
-        if is_ending:
-            __import__("agentlog.capture.switch", fromlist=["enable_at_launch"]).enable_at_launch()
-        else:
-            __import__("agentlog.capture.launcher", fromlist=["start"]).start()
+        start(is_ending)
     finally:
         vars(warnings)["filters"].remove(ours)
 

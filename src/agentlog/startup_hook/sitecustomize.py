@@ -7,6 +7,15 @@ import os
 import sys
 
 
+def _enable(is_ending):  # type: (bool) -> None
+    from agentlog.capture.startup import entry_points
+
+    if is_ending:
+        entry_points.enable_at_launch()
+    else:
+        entry_points.enable_from_hook()
+
+
 def _start():  # type: () -> None
     here = os.path.dirname(os.path.abspath(__file__))
     launchers = os.path.join("opentelemetry", "instrumentation", "auto_instrumentation")
@@ -18,7 +27,7 @@ def _start():  # type: () -> None
         __import__("sitecustomize")
     finally:
         if standby is not None:
-            standby.begin()
+            standby.begin(_enable)
 
 
 _start()

@@ -10,8 +10,8 @@ from typing import Any
 
 import agentlog_instrumentors
 from agentlog import settings
-from agentlog.capture.crashes.stacks import SUFFIX
 from agentlog.capture.sources import locate
+from agentlog.capture.stack_file import SUFFIX
 from agentlog.capture.texts import MAX_CODE_CHARS, cut
 from agentlog.journal import liveness
 from agentlog.journal.records import Fact

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import IO
 
 from agentlog import faults, settings
-from agentlog.capture import launch, launcher, switch
-from agentlog.capture.crashes import stacks
+from agentlog.capture import lifecycle, stack_file, switch
+from agentlog.capture.startup import launcher
 from agentlog.journal import reader, store
 from agentlog.journal.records import Closed, Fact, Notice, Session
 from agentlog.journal.writer import Journal, SessionWriter, report_unwritable
@@ -63,7 +63,7 @@ def supervise(
     """A variable given as None is removed. `before` is given the launch folder before the command starts."""
     merged = {**os.environ, **(variables or {})}
     environment = {name: value for name, value in merged.items() if value is not None}
-    info = launch.describe_session(root=True)
+    info = lifecycle.describe_session(root=True)
     folder = store.launch_folder(rerun.store if rerun else settings.current().store, info.id, info.started)
     if (switch.is_forbidden() and not rerun) or not _create(folder):
         if rerun:
@@ -71,7 +71,7 @@ def supervise(
         return Ending(_wait(command, {**environment, "AGENTLOG": "false"}, timeout)[0], None, None)
     if before:
         before(folder)
-    environment |= launch.environment_for_children(folder, info.id)
+    environment |= lifecycle.environment_for_children(folder, info.id)
     environment |= launcher.environment_with_hook(environment) | {SUPERVISED_VARIABLE: str(folder)}
     try:
         closed, pid = _wait(command, environment, timeout, folder, rerun)
@@ -80,20 +80,20 @@ def supervise(
         raise
     recorded = reader.root_of(folder)
     if recorded is None:
-        launch.describe_program(info, list(command))
+        lifecycle.describe_program(info, list(command))
         if rerun:
             rerun.label(info)
     writer = SessionWriter(journal := Journal(folder, settings.current().max_bytes), recorded or info)
     if recorded is not None and recorded.pid != pid:
         # A script or a task runner started the first Python, and perhaps others.
-        launch.describe_program(outer := launch.describe_session(), list(command))
+        lifecycle.describe_program(outer := lifecycle.describe_session(), list(command))
         cwd = redact_text(str(rerun.cwd)) if rerun else outer.cwd
         writer.write(Fact(name="started by", value={"command": outer.command, "cwd": cwd}))
-    if launch.claim(folder):
+    if lifecycle.claim(folder):
         faults.say(UNTRACED)
         writer.write(Notice(text=UNTRACED))
     with contextlib.suppress(OSError):
-        (folder / stacks.SUPERVISED_FILE).unlink()
+        (folder / stack_file.SUPERVISED_FILE).unlink()
         dumps = stack_dumps.collect(folder)
         # Pools stop their idle workers by SIGTERM, which is no news where the run ended by itself.
         for dump in dumps:
@@ -107,7 +107,7 @@ def supervise(
 def _create(folder: Path) -> bool:
     try:
         store.create_launch(folder)
-        for marker in (launch.CLAIM_FILE, stacks.SUPERVISED_FILE):
+        for marker in (lifecycle.CLAIM_FILE, stack_file.SUPERVISED_FILE):
             (folder / marker).touch(mode=0o600)
     except OSError as error:
         report_unwritable(store.store_of(folder), error)
@@ -176,7 +176,7 @@ def _stop(child: subprocess.Popen[bytes], folder: Path | None) -> None:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.kill(pid, number)
 
-    signal_all(stacks.DUMP_SIGNAL)
+    signal_all(stack_file.DUMP_SIGNAL)
     time.sleep(DUMP_SECONDS)
     signal_all(signal.SIGTERM)
     deadline = time.monotonic() + GRACE_SECONDS

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import msgspec
 from msgspec import structs
 
+from agentlog.capture.same_call import CallSpan, is_same_call
 from agentlog.journal.records import Error, Failure
 from agentlog.trace_import.redacted_spans import Arrival, SpanKey
 from agentlog.trace_import.session_groups import ancestors
@@ -54,17 +55,19 @@ def find_repeats(spans: Spans) -> Repeats:
 
 
 def _around(inner: Arrival, spans: Spans, found: Repeats) -> Arrival | None:
-    """The nearest span that may be of the same call. Two that we numbered apart are two calls."""
+    """The nearest span that may be of the same call."""
     for outer in ancestors(inner, spans) if inner.subject else ():
         if outer.key in found.stand_ins:
             outer = spans[found.resolved(outer.key)]
         if outer.subject == inner.subject and outer is not inner:
-            is_recursion = inner.read.end.tag == "tool" and outer.source == inner.source
-            are_apart = inner.number and outer.number and inner.number != outer.number
-            return None if is_recursion or are_apart else outer
+            return outer if is_same_call(_call_span(outer), _call_span(inner)) else None
         if inner.read.end.tag == "tool" or outer.read.end.tag == "tool":
             return None
     return None
+
+
+def _call_span(arrival: Arrival) -> CallSpan:
+    return CallSpan(arrival.subject, (arrival.source,), arrival.number)
 
 
 def _settle(outer: Arrival, inside: list[Arrival], spans: Spans, found: Repeats) -> None:

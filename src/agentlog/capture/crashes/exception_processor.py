@@ -11,10 +11,10 @@ from opentelemetry.sdk.trace import Event, ReadableSpan, Span, SpanProcessor
 from opentelemetry.trace import Status
 
 from agentlog import attributes as names
-from agentlog.capture import otel_private, steps, switch
-from agentlog.capture.crashes import failures, hooks
+from agentlog.capture import otel_private, steps, switch, withheld
+from agentlog.capture.crashes import failure_capture, hooks
 from agentlog.capture.crashes.control_flow import outcome_of
-from agentlog.capture.export import withheld
+from agentlog.capture.state import captured_failure
 from agentlog.faults import contained
 from agentlog.values import content
 
@@ -86,10 +86,10 @@ def _capture_on(span: Span, exception: BaseException) -> dict[str, str]:
     if outcome != "error":
         setattr(span, OUTCOME_ON_SPAN, outcome)
         return {}
-    captured = failures.captured(exception, span_started=span.start_time or 0)
-    if step := steps.of(span):
+    captured = failure_capture.captured(exception, span_started=span.start_time or 0)
+    if step := steps.step_for_span(span):
         step.note_failure(captured, span.get_span_context())
     if withheld.parts(get_current()) & withheld.CONTENT:
         captured.event = withheld.exception(captured.event)
-    span.set_attributes(failures.span_attributes(captured.event))
+    span.set_attributes(captured_failure.span_attributes(captured.event))
     return captured.event

@@ -9,7 +9,7 @@ from contextlib import suppress
 from types import FrameType
 
 from agentlog import settings
-from agentlog.capture.crashes import assertions, dataflow, pinpointing
+from agentlog.capture.crashes import assertions, dataflow, failed_expression
 from agentlog.capture.crashes.statements import is_data, mentioned_values, statement_at
 from agentlog.capture.frame_locals import locals_of
 from agentlog.capture.sources import is_ours, locate
@@ -76,7 +76,7 @@ class _Walk:
             frames=[self._frame(frame, line) for frame, line in chosen],
             frames_left_out=len(positions) - len(chosen),
         )
-        pinpointing.pinpoint(error, described, chosen)
+        failed_expression.pinpoint(error, described, chosen)
         with contained("reading where values come from"), suppress(RecursionError):
             self._add_flows(described.frames, chosen)
         cause = error.__cause__

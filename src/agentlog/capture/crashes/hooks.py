@@ -9,10 +9,8 @@ import sys
 import threading
 from types import TracebackType
 
-from agentlog.capture import launch
-from agentlog.capture.crashes.surfacing import UNCAUGHT, report
-
-thread_hook: object = None
+from agentlog.capture.crashes.error_steps import UNCAUGHT, report
+from agentlog.capture.state import recorder
 
 _reported: set[int] = set()
 """The ids of uncaught exceptions, which `sys.last_value` keeps alive."""
@@ -20,7 +18,6 @@ _reported: set[int] = set()
 
 @functools.cache
 def install() -> None:
-    global thread_hook
     previous, previous_of_threads, previous_unraisable = (
         sys.excepthook,
         threading.excepthook,
@@ -47,9 +44,13 @@ def install() -> None:
             previous_unraisable(failed)
 
     sys.excepthook, sys.unraisablehook = excepthook, unraisablehook
-    threading.excepthook = thread_hook = thread_excepthook
-    launch.before_close.insert(0, _report_what_another_hook_took)
+    threading.excepthook = thread_excepthook
+    recorder.state.before_close.insert(0, _report_what_another_hook_took)
     atexit.register(_keep_exit_by_sigint)  # Before our other exit hooks, so that it runs after them.
+
+
+def is_thread_hook_ours() -> bool:
+    return getattr(threading.excepthook, "__globals__", None) is globals()
 
 
 def report_thread_failure(error: BaseException | None) -> None:

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import re
 import traceback
-from collections import OrderedDict
-
-from msgspec import Struct
 
 from agentlog.capture.crashes import frames
-from agentlog.interrupts import atomic
+from agentlog.capture.state import recorder
+from agentlog.capture.state.captured_failure import FailureGroup, Sample
 from agentlog.journal.records import Error, Failure, Frame
 from agentlog.ratelimit import Allowance
 
@@ -26,23 +24,6 @@ COMPARED_CHARS = 300
 ANOTHERS_MESSAGE = "\n(the message of an earlier failure like this one)"
 
 
-class Sample(Struct):
-    """A failure that was captured in full, without its values."""
-
-    id: str
-    at: int
-    outline: Error
-    wording: int
-
-
-class _Kind(Struct):
-    allowance: Allowance
-    sample: Sample | None = None
-
-
-_kinds: OrderedDict[int, _Kind] = OrderedDict()
-
-
 class Sighting:
     def __init__(self, error: BaseException) -> None:
         chain = _chain(error)
@@ -50,37 +31,35 @@ class Sighting:
         texts = [frames.raw_message(each) for each in chain]
         self._wording = hash(tuple(texts))
         self._text = "\n".join(text[:COMPARED_CHARS] for text in texts)
-        self._kinds: list[_Kind] = []
+        self._groups: list[FailureGroup] = []
 
     def folded(self, failure_id: str) -> Failure | None:
         """A brief record that points to an earlier failure, or None if this one is to be captured."""
         for level, (varying, burst) in enumerate(LIKENESSES):
-            kind = _kind(hash((self._place, level, re.sub(varying, "", self._text))), burst)
-            if not kind.allowance.take() and (sample := kind.sample):
+            group = _group(hash((self._place, level, re.sub(varying, "", self._text))), burst)
+            if not group.allowance.take() and (sample := group.sample):
                 # Never its own message: only its locals would tell which of the words are secrets.
                 error = _outline(sample.outline)
                 error.message += "" if sample.wording == self._wording else ANOTHERS_MESSAGE
                 return Failure(id=failure_id, span="", at=sample.at, error=error, like=sample.id)
-            self._kinds.append(kind)
+            self._groups.append(group)
         return None
 
     def keep(self, failure: Failure) -> None:
         sample = Sample(failure.id, failure.at, _outline(failure.error), self._wording)
-        for kind in self._kinds:
-            kind.sample = sample
+        for group in self._groups:
+            group.sample = sample
 
 
-@atomic
-def forget() -> None:
-    _kinds.clear()
-
-
-def _kind(key: int, burst: int) -> _Kind:
-    kind = _kinds.pop(key, None) or _Kind(Allowance(burst=burst - 1, per_second=burst / REFILL_SECONDS))
-    _kinds[key] = kind
-    if len(_kinds) > REMEMBERED:
-        _kinds.popitem(last=False)
-    return kind
+def _group(key: int, burst: int) -> FailureGroup:
+    groups = recorder.state.failure_groups
+    group = groups.pop(key, None) or FailureGroup(
+        Allowance(burst=burst - 1, per_second=burst / REFILL_SECONDS)
+    )
+    groups[key] = group
+    if len(groups) > REMEMBERED:
+        groups.popitem(last=False)
+    return group
 
 
 def _chain(error: BaseException) -> list[BaseException]:

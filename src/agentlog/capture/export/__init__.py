@@ -1,1 +1,1 @@
-"""The provider that our spans go through, and what sends them."""
+"""Sends the private provider's spans to a backend."""

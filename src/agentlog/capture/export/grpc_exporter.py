@@ -20,7 +20,7 @@ from opentelemetry.sdk.trace import ReadableSpan
 from opentelemetry.sdk.trace.export import SpanExporter, SpanExportResult
 from opentelemetry.util.re import parse_env_headers
 
-from agentlog.capture.export.otlp import GRPC_PORT, for_traces
+from agentlog.capture.export.otlp_settings import GRPC_PORT, for_traces
 from agentlog.originals import os, time
 
 METHOD = "/opentelemetry.proto.collector.trace.v1.TraceService/Export"

@@ -11,12 +11,12 @@ from opentelemetry.sdk.trace import SpanProcessor
 from opentelemetry.sdk.trace.export import SpanExporter
 
 from agentlog import faults
-from agentlog.capture import launch
+from agentlog.capture.export.otlp_settings import GRPC_PORT, for_traces
+from agentlog.capture.state import recorder
 from agentlog.journal import store
 from agentlog.originals import os
 
 OTLP_BY_PROTOCOL = {"grpc": "otlp_proto_grpc", "http/protobuf": "otlp_proto_http"}
-GRPC_PORT = ":4317"
 
 _GRPCIO_TARGETS = ("unix:", "unix-abstract:", "dns:", "ipv4:", "ipv6:", "xds:")
 _GRPCIO_CREDENTIALS = re.compile("OTEL_PYTHON_EXPORTER_OTLP_GRPC_(TRACES_)?CREDENTIAL_PROVIDER")
@@ -65,14 +65,14 @@ def _load_grpc() -> Callable[[], SpanExporter]:
 
 
 def _report(destination: str, cause: str) -> None:
-    if _speaks_for_launch(os.getpid()):
+    if _reports_for_run(os.getpid()):
         cause = _RETRYING.sub("", cause).removeprefix("Transient error ")
         faults.notice(f"spans are not reaching {destination}: {cause}", about="exporting spans")
 
 
 @functools.cache
-def _speaks_for_launch(pid: int) -> bool:
-    return launch.journal is None or store.is_first_to_tell(launch.journal.launch, "export")
+def _reports_for_run(pid: int) -> bool:
+    return recorder.state.journal is None or store.is_first_to_tell(recorder.state.journal.launch, "export")
 
 
 def _otlp(environ: Mapping[str, str]) -> str:
@@ -80,8 +80,3 @@ def _otlp(environ: Mapping[str, str]) -> str:
     is_grpc = not address or urlsplit("//" + address.rpartition("//")[2]).netloc.endswith(GRPC_PORT)
     protocol = for_traces(environ, "PROTOCOL").lower() or ("grpc" if is_grpc else "http/protobuf")
     return OTLP_BY_PROTOCOL.get(protocol, f"otlp over {protocol}")
-
-
-def for_traces(environ: Mapping[str, str], setting: str) -> str:
-    specific = environ.get(f"OTEL_EXPORTER_OTLP_TRACES_{setting}", "").strip()
-    return specific or environ.get(f"OTEL_EXPORTER_OTLP_{setting}", "").strip()

@@ -19,7 +19,7 @@ from opentelemetry.instrumentation.utils import suppress_instrumentation
 from opentelemetry.sdk.trace import ReadableSpan, SpanProcessor
 from opentelemetry.sdk.trace.export import SpanExporter, SpanExportResult
 
-from agentlog.capture.export.outgoing import safe_to_send
+from agentlog.capture.export.redacted_copy import safe_to_send
 from agentlog.faults import contained
 from agentlog.interrupts import atomic
 from agentlog.originals import os, threads_are_greenlets, time
@@ -35,7 +35,7 @@ _LIBRARIES = (
     "agentlog.capture.export", "opentelemetry.exporter", "opentelemetry.util",
     "urllib3", "requests", "grpc", "httpx2", "httpcore2", "hpack",
 )  # fmt: skip
-_complaints: ContextVar[list[str] | None] = ContextVar("agentlog_complaints", default=None)
+_export_errors: ContextVar[list[str] | None] = ContextVar("agentlog_export_errors", default=None)
 
 
 class Sender(SpanProcessor):
@@ -56,8 +56,8 @@ class Sender(SpanProcessor):
         self._thread: threading.Thread | None = None
         self._starting = threading.Lock()
         # A bare lock, since setting an Event from a signal handler can deadlock.
-        self._bell = threading.Lock()
-        self._is_connecting = self._is_sending = self._is_resting = self._has_exit_hook = False
+        self._wakeup = threading.Lock()
+        self._is_connecting = self._is_sending = self._is_stopping = self._has_exit_hook = False
         self._forking: set[int] = set()
         self._logged: list[str] = []
         self._waiting = Allowance(burst=2, per_second=0.05)
@@ -72,17 +72,17 @@ class Sender(SpanProcessor):
             self._queue.append(safe_to_send(span))
             self._start()
             if len(self._queue) >= self._batch:
-                self._ring()
-            self._mind_multiprocessing()
+                self._wake_sender()
+            self._flush_in_multiprocessing_child()
 
     def force_flush(self, timeout_millis: int = 30_000) -> bool:
         deadline = time.monotonic() + min(EXIT_SECONDS, timeout_millis / 1000)
         while self._queue or self._is_sending:
             self._start()
-            # A second complaint means that a retry has failed too.
+            # A second error means that a retry has failed too.
             if time.monotonic() > deadline or len(self._logged) > 1 or self._thread is None:
                 return False
-            self._ring()
+            self._wake_sender()
             threading.Event().wait(0.001)  # Under gevent, this lets the sender's greenlet run.
         return True
 
@@ -91,12 +91,12 @@ class Sender(SpanProcessor):
             if not self.force_flush():
                 self._fail(f"it did not take them within {EXIT_SECONDS:g} s of the exit")
             self._is_shut = True
-            self._rest()
+            self._stop_thread()
             if self._exporter is not None and not self._is_sending:
                 with contextlib.suppress(Exception):
                     self._exporter.shutdown()
 
-    def _mind_multiprocessing(self) -> None:
+    def _flush_in_multiprocessing_child(self) -> None:
         """Its children leave without running exit hooks, and a pool's are killed once they have answered."""
         process = sys.modules.get("multiprocessing.process")
         if process is None or process.parent_process() is None:
@@ -113,14 +113,14 @@ class Sender(SpanProcessor):
             self._waiting.spend(time.monotonic() - began)
 
     def _start(self) -> None:
-        self._is_resting = self._is_resting and bool(self._forking)
+        self._is_stopping = self._is_stopping and bool(self._forking)
         if (self._thread is None or not self._thread.is_alive()) and self._starting.acquire(blocking=False):
             try:
                 if self._forking:
                     return
                 self._exporter = self._exporter or self._connect()
-                self._bell = threading.Lock()
-                self._bell.acquire()
+                self._wakeup = threading.Lock()
+                self._wakeup.acquire()
                 thread = threading.Thread(target=self._run, name="agentlog-export", daemon=True)
                 thread.start()
                 self._thread = thread
@@ -132,7 +132,7 @@ class Sender(SpanProcessor):
 
     def _connect(self) -> SpanExporter:
         """Not at start-up, since gevent must patch ssl before an HTTP client imports it."""
-        token, self._is_connecting = _complaints.set([]), True
+        token, self._is_connecting = _export_errors.set([]), True
         try:
             if self._make is not None:
                 return self._make()
@@ -143,21 +143,21 @@ class Sender(SpanProcessor):
             return exporter
         finally:
             self._is_connecting = False
-            _complaints.reset(token)
+            _export_errors.reset(token)
 
-    def _ring(self) -> None:
+    def _wake_sender(self) -> None:
         with contextlib.suppress(RuntimeError):
-            self._bell.release()
+            self._wakeup.release()
 
     def _run(self) -> None:
-        _complaints.set(self._logged)
+        _export_errors.set(self._logged)
         with suppress_instrumentation():
             is_last_round, queue = False, self._queue
             # A greenlet outlives a fork, and the child has a new queue and a sender of its own.
-            while queue is self._queue and not (is_last_round and self._is_resting):
-                self._bell.acquire(timeout=0 if self._is_resting else self._delay_ms / 1000)
-                is_last_round = self._is_resting
-                # Only what is waiting now, or a busy program would never let it rest.
+            while queue is self._queue and not (is_last_round and self._is_stopping):
+                self._wakeup.acquire(timeout=0 if self._is_stopping else self._delay_ms / 1000)
+                is_last_round = self._is_stopping
+                # Only what is waiting now, or a busy program would never let it stop.
                 for _ in range(0, len(queue), self._batch):
                     if queue is self._queue and not self._is_shut:
                         self._send()
@@ -184,14 +184,14 @@ class Sender(SpanProcessor):
     def _cause(self, otherwise: str) -> str:
         return next(iter(self._logged[:1]), otherwise)
 
-    def _rest(self) -> None:
+    def _stop_thread(self) -> None:
         """Sends what is waiting and ends the thread; the next span starts another.
 
         The exporter stays open: grpcio tears a channel down in the background, and a fork then deadlocks.
         """
-        thread, was_resting, self._is_resting = self._thread, self._is_resting, True
-        if thread is not None and thread is not threading.current_thread() and not was_resting:
-            self._ring()
+        thread, was_stopping, self._is_stopping = self._thread, self._is_stopping, True
+        if thread is not None and thread is not threading.current_thread() and not was_stopping:
+            self._wake_sender()
             if not (self._is_failing or self._logged):
                 thread.join(FORK_SECONDS)
                 self._is_failing = thread.is_alive()
@@ -204,7 +204,7 @@ class Sender(SpanProcessor):
         # A child would wait for ever for the exporter's modules, if another thread were importing them.
         if self._starting.acquire(timeout=IMPORT_SECONDS):
             self._starting.release()
-        self._rest()
+        self._stop_thread()
 
     @atomic
     def _forked(self) -> None:
@@ -234,10 +234,10 @@ def _keep_apart_from_program() -> None:
 
 
 def _is_the_programs(record: logging.LogRecord) -> bool:
-    complaints = _complaints.get()
-    if complaints is not None and record.levelno >= logging.WARNING:
-        complaints.append(record.getMessage())
-    return complaints is None
+    errors = _export_errors.get()
+    if errors is not None and record.levelno >= logging.WARNING:
+        errors.append(record.getMessage())
+    return errors is None
 
 
 def _setting(name: str) -> int:

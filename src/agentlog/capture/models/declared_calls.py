@@ -55,18 +55,18 @@ class DeclaredCall:
 
     def hold(self) -> None:
         if pauses.is_asked():
-            from agentlog.capture.models import holding
+            from agentlog.capture.models import held_calls
 
-            if holding.is_on_event_loop():
+            if held_calls.is_on_event_loop():
                 notice(CANNOT_WAIT)
             else:
-                holding.hold(self._model)
+                held_calls.hold(self._model)
 
     async def async_hold(self) -> None:
         if pauses.is_asked():
-            from agentlog.capture.models import holding
+            from agentlog.capture.models import held_calls
 
-            await holding.async_hold(self._model)
+            await held_calls.async_hold(self._model)
 
     def finish(self, filled: Mapping[str, Any], error: BaseException | None) -> None:
         with contained("recording the end of a model call"):

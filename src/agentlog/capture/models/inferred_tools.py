@@ -9,8 +9,8 @@ from opentelemetry import trace
 from opentelemetry.context import Context
 
 from agentlog.capture import steps
-from agentlog.capture.models import tool_requests
-from agentlog.capture.models.tool_requests import ToolRequest
+from agentlog.capture.state import recorder
+from agentlog.capture.state.tool_requests import ToolRequest
 from agentlog.capture.texts import kept_message
 from agentlog.capture.tools import calls
 from agentlog.values import capture, capture_all, redact_text, result_name
@@ -38,7 +38,9 @@ def _answered(newest_first: Iterator[Message], prompt_mark: int) -> Iterator[tup
         distance += 1
         for part in reversed(message.parts):
             if isinstance(part, ToolCall):
-                if part.id not in answered and not tool_requests.find(redact_text(part.id), part.name):
+                if part.id not in answered and not recorder.state.tool_requests.find(
+                    redact_text(part.id), part.name
+                ):
                     return
                 passed.add(part.id)
             elif isinstance(part, ToolResult):
@@ -54,11 +56,11 @@ def _answered(newest_first: Iterator[Message], prompt_mark: int) -> Iterator[tup
 
 def _take(result: ToolResult, prompt_mark: int) -> ToolRequest | None:
     # The request that led to a call cannot also hold its result.
-    found = tool_requests.find(redact_text(result.id), result.name)
+    found = recorder.state.tool_requests.find(redact_text(result.id), result.name)
     found = [request for request in found if request.prompt_mark != prompt_mark]
     # Results are met last to first, so among one reply's calls that share an id, the last is next.
     same_reply = [request for request in found if request.asked_by == found[0].asked_by]
-    return same_reply[-1] if same_reply and tool_requests.forget(same_reply[-1]) else None
+    return same_reply[-1] if same_reply and recorder.state.tool_requests.forget(same_reply[-1]) else None
 
 
 def _around(request: ToolRequest, within: Context) -> Context:
@@ -72,7 +74,7 @@ def _around(request: ToolRequest, within: Context) -> Context:
         return trace.set_span_in_context(trace.INVALID_SPAN, within)
     flags = trace.get_current_span(within).get_span_context().trace_flags
     ids = trace.SpanContext(int(step.start.trace, 16), int(step.start.span, 16), False, flags)
-    return steps.inside(step, ids, within)
+    return steps.context_with(step, ids, within)
 
 
 def _write(request: ToolRequest, result: ToolResult, within: Context, at: int) -> None:

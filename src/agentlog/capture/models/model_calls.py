@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from agentlog import settings
-from agentlog.capture import steps
 from agentlog.capture.models import model_content, open_replies
 from agentlog.capture.models.model_steps import ModelStep
+from agentlog.capture.state import recorder
 from agentlog.capture.texts import kept_message
 from agentlog.faults import contained
 from agentlog.interrupts import atomic
@@ -52,7 +52,7 @@ class ModelCall:
     def __init__(self, form: Format, model: object, provider: str) -> None:
         self.model = ModelStep(form, model, provider)
         self.model.step.is_on_wire = True
-        steps.latest_on_wire.set(self.model.step)
+        recorder.state.latest_on_wire.set(self.model.step)
         self._sent = b""
         self._received: Received | None = None
 
@@ -106,7 +106,7 @@ class ModelCall:
             if answer.streamed and received.times:
                 answer.first_chunk_ms = round((received.times[0] - end.at) / 1e6 - answer.held_ms, 3)
             received.chunks, received.times, received.content, received.error = [], [], None, None
-        steps.overlaps.add_reply(reply.id, self.model.step.began)
+        recorder.state.overlaps.add_reply(reply.id, self.model.step.began)
         self.model.finish(end, reply)
 
     def _body(self, received: Received) -> tuple[Any, bool, bool]:

@@ -15,8 +15,11 @@ from opentelemetry.trace import SpanKind
 
 from agentlog import attributes as names
 from agentlog import settings, wire
-from agentlog.capture import listeners, steps
-from agentlog.capture.models import inferred_tools, model_attributes, model_content, tool_requests
+from agentlog.capture import steps
+from agentlog.capture.crashes import failure_capture
+from agentlog.capture.models import inferred_tools, model_attributes, model_content
+from agentlog.capture.state import recorder
+from agentlog.capture.state.open_step import SentRequest
 from agentlog.capture.texts import kept_message
 from agentlog.journal.parts import Redactor
 from agentlog.journal.records import Answer, End, Request, Usage
@@ -56,20 +59,13 @@ class ModelStep:
         attributes = {names.OPERATION: form.operation, names.REQUEST_MODEL: name}
         if provider:
             attributes[names.PROVIDER] = provider
-        self.step = steps.begin(
-            "llm",
-            name,
-            span_name=f"{form.operation} {name}",
-            kind=SpanKind.CLIENT,
-            attributes=attributes,
-            within=self._within,
-            at=at,
-            # The request is not built yet, and may carry results of tools that ran before this step.
-            is_numbered=not tool_requests.any_waiting(),
-        )
+        # The request is not built yet, and may carry results of tools that ran before this step.
+        begin = steps.begin_unnumbered if recorder.state.tool_requests.any_waiting() else steps.begin
+        new = steps.NewStep("llm", name, f"{form.operation} {name}", SpanKind.CLIENT, attributes, at=at)
+        self.step = begin(new, self._within)
         self.step.note_model_call(form.operation)
         if form.operation == "chat":
-            tool_requests.begin_model_call(self.step.start.span)
+            recorder.state.tool_requests.begin_model_call(self.step.start.span)
 
     def sent(self, body: bytes, url: str | None = None) -> None:
         """`body` is a JSON object. A later call, for a retry that was altered, replaces it."""
@@ -82,8 +78,8 @@ class ModelStep:
                 inferred_tools.record(form, history, self._prompt_mark, self._within, step.start.at)
             step.take_number()
 
-        if listeners.registered:
-            step.sent = form.name, fields
+        if recorder.state.listeners:
+            step.sent = SentRequest(form.name, fields, model_content.request_part)
         redact = model_content.redactor()
         stored_url, server = split_address(url) if url else (None, {})
         if writer := step.session.writer:
@@ -124,7 +120,7 @@ class ModelStep:
             self.step.report(end, reply.error.type, kept_message(reply.error.message))
         if end.status != "error" and (self.answer.tool_calls or len(reply.choices) > 1):
             asked = parts_of(reply.choices, wire.ToolCall)
-            tool_requests.remember(asked, self.step.start.span, self._prompt_mark)
+            recorder.state.tool_requests.remember(asked, self.step.start.span, self._prompt_mark)
         if self.step.span.is_recording():
             self._attributes.update(model_attributes.of_answer(self.answer, reply))
             if reply.choices:
@@ -139,7 +135,7 @@ class ModelStep:
 
     def ending(self, error: BaseException | None, at: int | None = None) -> End:
         self.step.take_number()
-        return self.step.ending(self.step.outcome(error), at)
+        return self.step.ending(failure_capture.step_outcome(self.step, error), at)
 
     def _new_media(self, recent: list[Raw]) -> list[Media]:
         """What was attached since the model last spoke."""

@@ -4,44 +4,40 @@ from __future__ import annotations
 
 import atexit
 import functools
-from collections import deque
 from collections.abc import Callable
 
-from agentlog.capture import finalizers, launch
+from agentlog.capture import finalizers
+from agentlog.capture.state import recorder
 from agentlog.faults import contained
-from agentlog.originals import os
 
 Finish = Callable[[], None]
-
-_open: dict[Finish, bool] = {}
-_collected: deque[Finish] = deque()
 
 
 def begin(finish: Finish) -> None:
     _watch()
-    _open[finish] = True
+    recorder.state.open_replies[finish] = True
 
 
 def end(finish: Finish) -> None:
     # The collector can interrupt any code, an exporter that holds its lock included.
     if finalizers.is_running():
-        _collected.append(finish)
-    elif _open.pop(finish, False):
+        recorder.state.collected_replies.append(finish)
+    elif recorder.state.open_replies.pop(finish, False):
         finish()
 
 
 def end_collected() -> None:
-    while _collected and not finalizers.is_running():
+    while recorder.state.collected_replies and not finalizers.is_running():
         with contained("recording the end of a dropped stream"):
             try:
-                finish = _collected.popleft()
+                finish = recorder.state.collected_replies.popleft()
             except IndexError:
                 return  # Another thread took it.
             end(finish)
 
 
 def end_all() -> None:
-    for finish in list(_open):
+    for finish in list(recorder.state.open_replies):
         with contained("recording the end of an open stream"):
             end(finish)
 
@@ -51,5 +47,4 @@ def _watch() -> None:
     finalizers.watch()
     # Registered late, so that it runs before the program's own tracer provider shuts down.
     atexit.register(end_all)
-    launch.before_close.insert(0, end_all)
-    os.register_at_fork(after_in_child=_open.clear)
+    recorder.state.before_close.insert(0, end_all)

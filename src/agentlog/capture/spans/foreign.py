@@ -9,13 +9,14 @@ from opentelemetry.context import Context
 from opentelemetry.sdk.trace import ReadableSpan, Span
 
 from agentlog import attributes as names
-from agentlog.capture import launch, otel_private, steps, switch
+from agentlog.capture import otel_private, steps, switch
 from agentlog.capture.crashes.exception_processor import ExceptionSpanProcessor, is_own
-from agentlog.capture.models import tool_requests
+from agentlog.capture.same_call import is_same_call
 from agentlog.capture.spans import span_values
-from agentlog.capture.spans.foreign_steps import ForeignStep, source_of
-from agentlog.capture.spans.overlaps import Cover
+from agentlog.capture.spans.foreign_steps import ForeignStep
 from agentlog.capture.spans.span_kinds import kind_of
+from agentlog.capture.state import recorder
+from agentlog.capture.state.open_step import OpenStep
 from agentlog.capture.tools import tool_reports
 from agentlog.faults import contained
 
@@ -23,11 +24,6 @@ from agentlog.faults import contained
 LATE_SPANS = ("openai.response",)
 
 _REPEATS_ON_SPAN = "_agentlog_repeats"
-
-_tools_in_flight: weakref.WeakValueDictionary[int, steps.OpenStep] = weakref.WeakValueDictionary()
-"""By span id, for a server in this process that knows its caller only by a propagated context."""
-_sole_sources: set[str] = set()
-"""Those whose last model span was the only record of its call."""
 
 
 class ForeignSpanProcessor(ExceptionSpanProcessor):
@@ -51,7 +47,7 @@ class ForeignSpanProcessor(ExceptionSpanProcessor):
             return
         if switch.on:
             super()._on_ending(span)
-        step = steps.of(span)
+        step = steps.step_for_span(span)
         if isinstance(step, ForeignStep) and not hasattr(span, _REPEATS_ON_SPAN):
             with contained("recording the end of a span"):
                 _end(span, step)
@@ -66,16 +62,20 @@ class ForeignSpanProcessor(ExceptionSpanProcessor):
 def journal_finished(span: ReadableSpan) -> None:
     """For a span that reached the exporter without having been journalled on its way."""
     found = span.attributes or {}
-    if launch.journal is None or found.get(names.JOURNAL) == launch.journal.name or names.SAME_AS in found:
+    if (
+        recorder.state.journal is None
+        or found.get(names.JOURNAL) == recorder.state.journal.name
+        or names.SAME_AS in found
+    ):
         return
     step = ForeignStep(span, None)
     step.start.parent = f"{span.parent.span_id:016x}" if span.parent else None
     if step.subject is not None and span.context is not None:
-        cover = Cover(
-            span.context.span_id, span.parent and span.parent.span_id, step.subject, source_of(span)
+        overlaps, ids = recorder.state.overlaps, (span.context.span_id, span.parent and span.parent.span_id)
+        is_repeat = overlaps.repeats(step.call_span, *ids) or (
+            step.start.tag == "llm" and _has_known_reply(span)
         )
-        is_repeat = steps.overlaps.repeats(cover) or (step.start.tag == "llm" and _has_known_reply(span))
-        steps.overlaps.add(cover)
+        overlaps.add(step.call_span, *ids)
         if is_repeat:
             return
     if step.start.tag == "tool":
@@ -83,15 +83,15 @@ def journal_finished(span: ReadableSpan) -> None:
     step.close(span)
 
 
-def _start(span: Span, parent: steps.OpenStep | None) -> None:
+def _start(span: Span, parent: OpenStep | None) -> None:
     step = ForeignStep(span, parent)
     step.is_live = True
     start, source = step.start, step.sources[0]
     if start.tag == "tool" and parent is None and span.parent is not None:
-        step.parent = parent = _tools_in_flight.get(span.parent.span_id)
+        step.parent = parent = recorder.state.tools_in_flight.get(span.parent.span_id)
         start.parent = parent.start.span if parent else f"{span.parent.span_id:016x}"
-    same = parent if parent is not None and parent.covers(step.subject, source) else None
-    if span.name in LATE_SPANS and (call := steps.latest_on_wire.get()):
+    same = parent if parent is not None and is_same_call(parent.call_span, step.call_span) else None
+    if span.name in LATE_SPANS and (call := recorder.state.latest_on_wire.get()):
         # It is dated back to before its call, unless that is a stream which is still open.
         is_its_call = call.began >= start.at or not call.is_finished
         same = call if is_its_call and call.subject == "chat" else None
@@ -100,9 +100,9 @@ def _start(span: Span, parent: steps.OpenStep | None) -> None:
         same.sources += (source,)
         _repeat(span, same)
         return
-    if same is not None and same.gives_way:
+    if same is not None and same.is_replaceable:
         # Of two reports of a model call, the inner is nearer to what was sent.
-        step.take_over(same, span.get_span_context())
+        steps.take_over(step, same, span.get_span_context())
     steps.bind(span, step)
     step.mark = functools.partial(_mark, weakref.ref(span))
     if start.tag == "tool":
@@ -110,26 +110,30 @@ def _start(span: Span, parent: steps.OpenStep | None) -> None:
         if step.report is not None:
             start.args = span_values.named_arguments(step.report.arguments)
         step.link()
-        _tools_in_flight[span.get_span_context().span_id] = step
+        recorder.state.tools_in_flight[span.get_span_context().span_id] = step
     # The request may carry results of tools that ran before this step, and are numbered first.
-    if start.tag != "llm" or source in _sole_sources or not tool_requests.any_waiting():
+    if (
+        start.tag != "llm"
+        or source in recorder.state.sole_sources
+        or not recorder.state.tool_requests.any_waiting()
+    ):
         step.take_number()
     _identify(span, step)
 
 
-def _repeat(span: Span, step: steps.OpenStep) -> None:
+def _repeat(span: Span, step: OpenStep) -> None:
     """The span gets no step of its own, and what starts inside it belongs to this one."""
     steps.bind(span, step)
     setattr(span, _REPEATS_ON_SPAN, True)
     if step.start.tag == "tool":
-        _tools_in_flight[span.get_span_context().span_id] = step
+        recorder.state.tools_in_flight[span.get_span_context().span_id] = step
         if isinstance(step, ForeignStep) and (report := tool_reports.take()):
             report.on_exit = functools.partial(step.note_error_of, report, span)
     _identify(span, step)
     span.set_attribute(names.SAME_AS, step.start.span)
 
 
-def _identify(span: Span, step: steps.OpenStep) -> None:
+def _identify(span: Span, step: OpenStep) -> None:
     theirs = span.attributes or {}
     ours = steps.identity(step.session, step.start.step)
     span.set_attributes({key: value for key, value in ours.items() if value and key not in theirs})
@@ -152,7 +156,8 @@ def _end(span: Span, step: ForeignStep) -> None:
             is_inside_call or kind.subject in step.model_calls_inside or _has_known_reply(span)
         )
         step.subject = kind.subject
-        (_sole_sources.discard if is_repeat or step.is_replaced else _sole_sources.add)(step.sources[0])
+        sole = recorder.state.sole_sources
+        (sole.discard if is_repeat or step.is_replaced else sole.add)(step.sources[0])
     step.close(span, is_repeat=is_repeat)
     if step.start.step and names.STEP not in (span.attributes or {}):
         otel_private.replace_attributes(span, {names.STEP: step.start.step})
@@ -164,11 +169,11 @@ def _has_known_reply(span: ReadableSpan) -> bool:
     from agentlog.capture.spans.span_messages import response_id
 
     reply_id = response_id(span.attributes or {})
-    return steps.overlaps.has_reply(reply_id, span.start_time or 0, span.end_time or 0)
+    return recorder.state.overlaps.has_reply(reply_id, span.start_time or 0, span.end_time or 0)
 
 
 def _only_sums_usage(span: Span) -> bool:
     """An agent's span, say, whose calls have spans of their own."""
-    step = steps.of(span)
+    step = steps.step_for_span(span)
     is_plain = (span.attributes or {}).get(names.TAG) == "span"
     return is_plain or (step is not None and step.start.tag != "llm" and bool(step.model_calls_inside))

@@ -11,26 +11,27 @@ from opentelemetry.sdk.trace import ReadableSpan
 
 from agentlog import attributes as names
 from agentlog.capture import listeners, sessions, steps
-from agentlog.capture.crashes import failures
+from agentlog.capture.crashes import failure_capture
 from agentlog.capture.crashes.control_flow import outcome_of
 from agentlog.capture.crashes.exception_processor import OUTCOME_ON_SPAN
-from agentlog.capture.models import tool_requests
 from agentlog.capture.spans import span_reader, span_values
 from agentlog.capture.spans.span_kinds import Events
 from agentlog.capture.spans.span_reader import Exchange
+from agentlog.capture.state import recorder
+from agentlog.capture.state.open_step import OpenStep, SentRequest
 from agentlog.capture.tools.calls import NO_RESULT
 from agentlog.capture.tools.tool_reports import ToolReport
 from agentlog.journal.records import End, Outcome, Request
 from agentlog.values import capture, redact_text, result_name
 
 
-class ForeignStep(steps.OpenStep):
-    gives_way = True
+class ForeignStep(OpenStep):
+    is_replaceable = True
     is_live = False
     """It is closed where and when its span ends, not later in an exporter."""
     report: ToolReport | None = None
 
-    def __init__(self, span: ReadableSpan, parent: steps.OpenStep | None) -> None:
+    def __init__(self, span: ReadableSpan, parent: OpenStep | None) -> None:
         assert span.context is not None
         start = steps.start_record(span.context, parent, 0, "span", "", span.start_time or 0)
         super().__init__(sessions.current(), start, parent)
@@ -49,10 +50,12 @@ class ForeignStep(steps.OpenStep):
         start, fields = self.start, self.start.fields or {}
         if "asked_by" in fields:
             return
-        if link := tool_requests.claim(start.name, start.args, fields.get("call_id")):
+        if link := recorder.state.tool_requests.claim(start.name, start.args, fields.get("call_id")):
             start.fields = fields | link
             if start.args is None and link["call_id"] == fields.get("call_id"):
-                asked = [each for each in tool_requests.find(link["call_id"]) if each.link == link]
+                asked = [
+                    each for each in recorder.state.tool_requests.find(link["call_id"]) if each.link == link
+                ]
                 start.args = span_values.named_arguments(asked[0].call.arguments) if asked else None
 
     def close(self, span: ReadableSpan, *, is_repeat: bool = False) -> None:
@@ -80,7 +83,7 @@ class ForeignStep(steps.OpenStep):
             end.failure, self.reported = failure.id, failure
             self.session.write(failure)
         if not self._hold(end):
-            self.write_end(end)
+            listeners.end_step(self, end)
 
     def _hold(self, end: End) -> bool:
         """A tool's span may leave out its result, which the agent's next request then carries."""
@@ -91,8 +94,8 @@ class ForeignStep(steps.OpenStep):
         if agent.is_finished or not fields["call_id"]:
             return False
         self.ended_at = end.ended
-        self.set_claimed(False)
-        steps.awaiting_result[fields["asked_by"], fields["call_id"]] = self
+        recorder.state.tool_requests.set_claimed(self.start.fields, False)
+        recorder.state.awaiting_result[fields["asked_by"], fields["call_id"]] = self
         agent._held = [(step, held) for step, held in agent._held if not step.is_replaced] + [(self, end)]
         return True
 
@@ -101,14 +104,16 @@ class ForeignStep(steps.OpenStep):
             step, end = self._held.pop()
             if not step.is_replaced:
                 fields = end.fields or {}
-                steps.awaiting_result.pop((fields["asked_by"], fields["call_id"]), None)
-                step.set_claimed(True)
-                step.write_end(end)
+                recorder.state.awaiting_result.pop((fields["asked_by"], fields["call_id"]), None)
+                recorder.state.tool_requests.set_claimed(step.start.fields, True)
+                listeners.end_step(step, end)
 
     def note_error_of(self, report: ToolReport, span: ReadableSpan) -> None:
         """From the other side of a call that stayed within this process."""
         if report.error is not None and outcome_of(report.error) == "error" and span.context is not None:
-            self.note_failure(failures.captured(report.error, span_started=self.start.at), span.context)
+            self.note_failure(
+                failure_capture.captured(report.error, span_started=self.start.at), span.context
+            )
 
     def _status(self, span: ReadableSpan, events: Events) -> Outcome:
         raised = [found.get(names.EXCEPTION_TYPE) for name, found in events if name == names.EXCEPTION_EVENT]
@@ -127,7 +132,7 @@ class ForeignStep(steps.OpenStep):
             if (outcome := outcome_of(error)) != "error":
                 return outcome
             if has_failed and span.context is not None and self.is_live:
-                self.note_failure(failures.captured(error, span_started=self.start.at), span.context)
+                self.note_failure(failure_capture.captured(error, span_started=self.start.at), span.context)
         return "error" if has_failed else "ok"
 
     def _complete_tool(self, end: End) -> None:
@@ -147,20 +152,20 @@ class ForeignStep(steps.OpenStep):
 
         history = parsed(bytes(exchange.request["messages"])) if exchange.request else []
         mark = hash(bytes(exchange.request.get("messages", b"")))
-        if history and tool_requests.any_waiting():
+        if history and recorder.state.tool_requests.any_waiting():
             items = [msgspec.Raw(msgspec.json.encode(item)) for item in history]
             inferred_tools.record(GEN_AI, items, mark, self._outside(), end.at - 1)
         self.note_model_call(self.subject or "chat")
         self.start.tag, self.start.name = end.tag, end.name
         self.take_number()
-        if exchange.request and listeners.registered:
-            self.sent = GEN_AI.name, exchange.request
+        if exchange.request and recorder.state.listeners:
+            self.sent = SentRequest(GEN_AI.name, exchange.request, model_content.request_part)
         if exchange.request and sessions.is_of_this_process(self.session) and (writer := self.session.writer):
             request = Request(span=end.span, format=GEN_AI.name)
             writer.write_request(request, exchange.request, model_content.request_part)
         if end.status != "error":
-            tool_requests.remember(exchange.reply.tool_calls, end.span, mark)
-        steps.overlaps.add_reply(exchange.reply.id, end.at)
+            recorder.state.tool_requests.remember(exchange.reply.tool_calls, end.span, mark)
+        recorder.state.overlaps.add_reply(exchange.reply.id, end.at)
 
     def _outside(self) -> Context:
         """A context for steps beside this one."""
@@ -168,7 +173,7 @@ class ForeignStep(steps.OpenStep):
         if start.parent is None:
             return Context()
         ids = trace.SpanContext(int(start.trace, 16), int(start.parent, 16), False, self._flags)
-        return steps.inside(self.parent, ids, Context())
+        return steps.context_with(self.parent, ids, Context())
 
 
 def source_of(span: ReadableSpan) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, get_args
 
 from agentlog import attributes as names
+from agentlog.capture.same_call import subject_of
 from agentlog.journal.records import Tag
 
 Attributes = Mapping[str, Any]
@@ -33,18 +34,6 @@ class Kind(NamedTuple):
     @property
     def subject(self) -> str | None:
         return subject_of(self.tag, self.name, self.role)
-
-
-def subject_of(tag: Tag, name: str, operation: object) -> str | None:
-    """Equal for two spans that, one directly inside the other, cover the same call."""
-    if tag == "tool":
-        return "tool " + short_name(name)
-    return None if tag != "llm" else "embeddings" if operation == "embeddings" else "chat"
-
-
-def short_name(tool: str) -> str:
-    """A wrapped method is named with its class, and a model's name for it may have dashes."""
-    return tool.rpartition(".")[2].replace("-", "_").lower()
 
 
 def kind_of(span_name: str, attributes: Attributes) -> Kind:

@@ -7,8 +7,9 @@ from typing import Any
 
 from agentlog import attributes as names
 from agentlog import wire
-from agentlog.capture.crashes import failures, surfacing
-from agentlog.capture.models import model_attributes, model_steps, tool_requests
+from agentlog.capture.crashes import error_steps, failure_capture
+from agentlog.capture.models import model_attributes, model_steps
+from agentlog.capture.state import captured_failure, tool_requests
 from agentlog.capture.texts import json_text
 from agentlog.capture.tools import calls
 from agentlog.journal.recording import Recording, SessionLog, Step
@@ -64,7 +65,7 @@ def _span(step: Step) -> Object:
         **own,
     }
     if step.failure:
-        attributes |= failures.span_attributes(_of_failure(step.failure))
+        attributes |= captured_failure.span_attributes(_of_failure(step.failure))
     ended = step.end.ended if step.end else step.started
     span: Object = {
         "traceId": first.trace,
@@ -84,7 +85,7 @@ def _span(step: Step) -> Object:
         event = _encoded(_of_failure(step.failure))
         span["events"] = [{"timeUnixNano": str(ended), "name": names.EXCEPTION_EVENT, "attributes": event}]
     if step.status == "error":
-        reason = failures.headline(step.failure.error) if step.failure else ""
+        reason = captured_failure.headline(step.failure.error) if step.failure else ""
         span["status"] = {"code": _STATUS_ERROR, "message": reason}
     return span
 
@@ -92,7 +93,7 @@ def _span(step: Step) -> Object:
 def _span_name(step: Step, operation: str | None) -> str:
     how = step.fields.get("how") if step.tag == "error" else None
     if type(how) is str:
-        return surfacing.span_name(step.name, how)
+        return error_steps.span_name(step.name, how)
     return f"{operation} {step.name}" if operation else step.name or step.tag
 
 
@@ -148,7 +149,7 @@ def _of_model_call(step: Step) -> Object:
 
 def _of_failure(failure: Failure) -> Object:
     # The journal has the type's name without its module.
-    return failures.event_attributes(Exception(), failure) | {names.EXCEPTION_TYPE: failure.error.type}
+    return failure_capture.event_attributes(Exception(), failure) | {names.EXCEPTION_TYPE: failure.error.type}
 
 
 def _encoded(attributes: Object) -> list[Object]:

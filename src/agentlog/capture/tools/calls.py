@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any
-from weakref import WeakKeyDictionary
+from typing import Any, Literal
 
 from opentelemetry import context
+from opentelemetry.context import Context
 
 from agentlog import attributes as names
 from agentlog import settings
-from agentlog.capture import finalizers, interception, steps
-from agentlog.capture.crashes import reserve
-from agentlog.capture.models import tool_requests
+from agentlog.capture import finalizers, steps
+from agentlog.capture.crashes import failure_capture, reserve
+from agentlog.capture.own_step import OwnStep
+from agentlog.capture.state import recorder, tool_requests
 from agentlog.capture.texts import json_text
 from agentlog.capture.tools import fingerprints, output, raised
 from agentlog.capture.tools.yields import Yields
@@ -25,9 +26,12 @@ MAX_OUTPUT_ON_SPAN = 2_000
 
 NO_RESULT: Any = object()
 
-awaiting_function: WeakKeyDictionary[steps.OpenStep, Callable[[str, Mapping[str, object]], bool]]
-awaiting_function = WeakKeyDictionary()
-"""Tool steps that a framework opened, each with a test that knows its function by name and arguments."""
+ToolKind = Literal["plain", "coroutine", "generator", "async generator"]
+Function = Callable[..., Any]
+
+interceptors: list[Callable[[Call, Function, ToolKind], Function | None]] = []
+"""Where replay steps in. Each is shown a wrapped tool's call, once its step is open, and may return a
+function to run instead. What it raises reaches the program."""
 
 
 class Call:
@@ -54,13 +58,13 @@ class Call:
         if not self._is_entered:
             return
         self._tokens = context.attach(self._context), output.sink.set(self._sink)
-        output.listen()
+        output.streams.listen()
 
     @atomic
     def __exit__(self, *_: object) -> None:
         if not self._is_entered:
             return
-        output.stop_listening()
+        output.streams.stop_listening()
         if finalizers.may_interrupt_c():
             return
         # A generator may yield inside a span or block of its own, and must find it there when resumed.
@@ -71,11 +75,14 @@ class Call:
             return  # Closed by the collector or another task, whose context was never ours.
         context.detach(self._tokens[0])
 
-    def choose(self, function: Callable[..., Any], kind: interception.ToolKind) -> Callable[..., Any]:
+    def choose(self, function: Function, kind: ToolKind) -> Function:
         """What to run: the wrapped function, unless an interceptor stands in for it."""
         if self.step.start.tag == "tool":
             self.fingerprint = fingerprints.note(self.step.session, self.step.start.name, function)
-        return interception.stand_in(self, function, kind) if interception.tools else function
+            for interceptor in interceptors:
+                if stand_in := interceptor(self, function, kind):
+                    return stand_in
+        return function
 
     def expect_items(self) -> None:
         self._yields = Yields(result_name(self.step.start.name))
@@ -90,7 +97,7 @@ class Call:
         if self.step.is_finished:
             return
         with contained("recording the end of a call"):
-            end = self.step.ending(self.step.outcome(error))
+            end = self.step.ending(failure_capture.step_outcome(self.step, error))
             settled(lambda: self._fill(end, result))
             if error is not None and end.status != "cancelled" and self._may_keep_exception():
                 end.raised = settled(lambda: raised.snapshot(error))
@@ -116,9 +123,15 @@ class Call:
 
 
 def begin(
-    tag: Tag, name: str, args: dict[str, Value], fields: dict[str, Any] | None = None, **options: Any
-) -> steps.OwnStep:
-    """Opens the step of a tool, or for any other tag of an agent. `options` are those of `steps.begin`."""
+    tag: Tag,
+    name: str,
+    args: dict[str, Value],
+    fields: dict[str, Any] | None = None,
+    *,
+    within: Context | None = None,
+    at: int | None = None,
+) -> OwnStep:
+    """Opens the step of a tool, or for any other tag of an agent."""
     operation, name_key = (
         ("execute_tool", names.TOOL_NAME) if tag == "tool" else ("invoke_agent", names.AGENT_NAME)
     )
@@ -131,17 +144,20 @@ def begin(
     }
     if tag == "tool":
         given = fields or {}
-        if "asked_by" not in given and (link := tool_requests.claim(name, args, given.get("call_id"))):
+        if "asked_by" not in given and (
+            link := recorder.state.tool_requests.claim(name, args, given.get("call_id"))
+        ):
             fields = given | link
         attributes.update(tool_requests.span_attributes(fields or {}))
     if settings.current().content_on_spans and tag == "tool":
         attributes[names.TOOL_ARGUMENTS] = json_text({key: whole_value(value) for key, value in args.items()})
-    return steps.begin(
-        tag, name, span_name=f"{operation} {name}", attributes=attributes, args=args, fields=fields, **options
+    new = steps.NewStep(
+        tag, name, f"{operation} {name}", attributes=attributes, args=args, fields=fields, at=at
     )
+    return steps.begin(new, within)
 
 
-def finish(step: steps.OwnStep, end: End) -> None:
+def finish(step: OwnStep, end: End) -> None:
     attributes: dict[str, Any] = {names.SUCCESS: end.status == "ok"}
     if end.result is not None:
         attributes[names.RESULT] = attributes[names.OUTPUT_VALUE] = json_text(end.result.d)
@@ -154,13 +170,13 @@ def finish(step: steps.OwnStep, end: End) -> None:
     step.finish(end, attributes)
 
 
-def _opened_by_framework(name: str, args: Mapping[str, object]) -> steps.OwnStep | None:
+def _opened_by_framework(name: str, args: Mapping[str, object]) -> OwnStep | None:
     """A framework's tool whose function is wrapped too is one step, which the wrapper takes over."""
-    step = steps.current() if awaiting_function else None
-    if not isinstance(step, steps.OwnStep) or step.is_finished:
+    step = steps.current() if recorder.state.awaiting_function else None
+    if not isinstance(step, OwnStep) or step.is_finished:
         return None
-    is_its_function = awaiting_function.get(step)
-    if is_its_function and is_its_function(name, args) and awaiting_function.pop(step, None):
+    is_its_function = recorder.state.awaiting_function.get(step)
+    if is_its_function and is_its_function(name, args) and recorder.state.awaiting_function.pop(step, None):
         return step
     return None
 

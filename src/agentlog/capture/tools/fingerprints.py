@@ -13,28 +13,27 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from agentlog import settings
-from agentlog.capture.launch import OpenSession
 from agentlog.capture.source_files import source_lines
 from agentlog.capture.sources import locate
+from agentlog.capture.state import recorder
+from agentlog.capture.state.open_session import OpenSession
 from agentlog.faults import contained
 from agentlog.journal.records import Fact
 
 MAX_FUNCTIONS = 40
 MAX_TOOLS = 10_000
 
-_known: dict[tuple[str, int], str] = {}
-
 
 def note(session: OpenSession, name: str, function: object) -> str:
     """The tool's fingerprint, journalled the first time. It is empty where there is no source."""
-    key = name, _identity(function)
-    if (found := _known.get(key)) is None:
+    known, key = recorder.state.tool_fingerprints, (name, _identity(function))
+    if (found := known.get(key)) is None:
         found = ""
-        if len(_known) < MAX_TOOLS:
+        if len(known) < MAX_TOOLS:
             with contained("taking a tool's fingerprint"):
-                _known[key] = found
+                known[key] = found
                 if not settings.current().shapes_only:
-                    found = _known[key] = fingerprint(function)
+                    found = known[key] = fingerprint(function)
                     session.write(Fact(name="tool", value={"name": name, "code": found}))
     return found
 

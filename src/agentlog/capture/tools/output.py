@@ -53,39 +53,44 @@ Output = dict[str, Transcript]
 
 sink: ContextVar[Output | None] = ContextVar("agentlog_output", default=None)
 
-_listening = 0
-_shadowed: dict[int, tuple[dict[str, Any], object, object]] = {}
-"""By stream: its namespace, our `write`, and the `write` that the namespace held before."""
+
+class _Streams:
+    def __init__(self) -> None:
+        self._listening = 0
+        self._shadowed: dict[int, tuple[dict[str, Any], object, object]] = {}
+        """By stream: its namespace, our `write`, and the `write` that the namespace held before."""
+
+    def listen(self) -> None:
+        with step_lock:
+            self._listening += 1
+            for name in ("stdout", "stderr"):
+                stream = getattr(sys, name, None)
+                namespace = getattr(stream, "__dict__", None)
+                if id(stream) not in self._shadowed and type(namespace) is dict and hasattr(stream, "write"):
+                    tee = _tee(name, stream.write)  # type: ignore[union-attr]
+                    # A finalizer may have run a tool since the check, and shadowed this stream first.
+                    if (
+                        self._shadowed.setdefault(id(stream), (namespace, tee, namespace.get("write")))[1]
+                        is tee
+                    ):
+                        namespace["write"] = tee
+
+    def stop_listening(self) -> None:
+        # A signal handler or a finalizer may run a tool in the middle of this, and empty the table first.
+        with step_lock:
+            self._listening -= 1
+            while self._shadowed and not self._listening:
+                try:
+                    namespace, tee, before = self._shadowed.popitem()[1]
+                except KeyError:
+                    return
+                if namespace.get("write") is tee:
+                    del namespace["write"]
+                    if before is not None:
+                        namespace["write"] = before
 
 
-def listen() -> None:
-    global _listening
-    with step_lock:
-        _listening += 1
-        for name in ("stdout", "stderr"):
-            stream = getattr(sys, name, None)
-            namespace = getattr(stream, "__dict__", None)
-            if id(stream) not in _shadowed and type(namespace) is dict and hasattr(stream, "write"):
-                tee = _tee(name, stream.write)  # type: ignore[union-attr]
-                # A finalizer may have run a tool since the check, and shadowed this stream first.
-                if _shadowed.setdefault(id(stream), (namespace, tee, namespace.get("write")))[1] is tee:
-                    namespace["write"] = tee
-
-
-def stop_listening() -> None:
-    global _listening
-    # A signal handler or a finalizer may run a tool in the middle of this, and empty the table first.
-    with step_lock:
-        _listening -= 1
-        while _shadowed and not _listening:
-            try:
-                namespace, tee, before = _shadowed.popitem()[1]
-            except KeyError:
-                return
-            if namespace.get("write") is tee:
-                del namespace["write"]
-                if before is not None:
-                    namespace["write"] = before
+streams = _Streams()
 
 
 def _tee(name: str, write: Callable[..., object]) -> Callable[..., object]:

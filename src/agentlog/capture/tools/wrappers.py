@@ -9,9 +9,10 @@ import functools
 import sys
 from types import FunctionType
 
+from agentlog.capture.callers import as_if_from_caller, looks_at_caller
+
 # Not the module: dill copies a wrapper's globals, and may copy a module with all its state.
 from agentlog.capture.switch import is_enabled
-from agentlog.capture.tools.callers import as_if_from_caller, looks_at_caller
 from agentlog.interrupts import atomic, deliver
 
 TYPE_CHECKING = False  # Importing `typing` would cost more than all the rest, while agentlog is off.

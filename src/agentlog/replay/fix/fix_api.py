@@ -31,10 +31,10 @@ def fix_this_crash(verify: bool = False) -> tuple[str, str]:
 def _fix(error: Exception | None, verify: bool) -> Fix:
     failure_id = None
     if error is not None and switch.on:
-        from agentlog.capture.crashes import failures, surfacing
+        from agentlog.capture.crashes import error_steps, failure_capture
 
-        surfacing.report(error, "logged")
-        failure_id = failures.captured(error, span_started=0).failure.id
+        error_steps.report(error, "logged")
+        failure_id = failure_capture.captured(error, span_started=0).failure.id
     own = _own_launch()
     steps = reader.read(own).steps if own else []
     failed = {step.failure.id for step in steps if step.failure}
@@ -48,8 +48,9 @@ def _fix(error: Exception | None, verify: bool) -> Fix:
 def _own_launch() -> Path | None:
     if not switch.on:
         return None
-    from agentlog.capture.launch import journal
+    from agentlog.capture.state import recorder
 
+    journal = recorder.state.journal
     return journal.launch if journal and reader.root_of(journal.launch) else None
 
 

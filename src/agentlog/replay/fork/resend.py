@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from agentlog import settings
-from agentlog.capture import launch
+from agentlog.capture import lifecycle
 from agentlog.journal import store
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Closed, Fork, Notice
@@ -52,7 +52,7 @@ def fork(
     With `samples`, the original and the edited request are each sent that often, by turns. Whoever gives
     `send` answers for where it sends.
     """
-    info = launch.describe_session(root=True)
+    info = lifecycle.describe_session(root=True)
     info.fork = origin(step, notes, expected)
     info.fork.samples = samples
     original = recorded_call(step)

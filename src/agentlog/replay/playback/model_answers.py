@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 
 import msgspec
 
-from agentlog.capture.interception import Outgoing, Replace, Respond, Verdict, Wait
+from agentlog.capture.models.interception import Outgoing, Replace, Respond, Verdict, Wait
 from agentlog.capture.models.model_calls import ModelCall
 from agentlog.replay import call_index, markers
 from agentlog.replay.playback import stream_events, turns

@@ -13,6 +13,7 @@ import msgspec
 
 from agentlog import settings
 from agentlog.capture import steps
+from agentlog.capture.state.open_step import OpenStep
 from agentlog.replay.playback.player import Player
 from agentlog.replay.playback.tool_answers import ToolAnswers
 from agentlog.replay.shared_state import Divergence
@@ -74,7 +75,7 @@ class Guards:
         if (is_connection or event in STARTS_PROCESS) and not is_export:
             self._check_off_wire(step, is_connection)
 
-    def _check_off_wire(self, step: steps.OpenStep | None, is_connection: bool) -> None:
+    def _check_off_wire(self, step: OpenStep | None, is_connection: bool) -> None:
         if step is not None and step.start.tag == "llm" and not step.is_on_wire:
             self._stop(f"the call to {step.start.name} was only reported, so its reply cannot be replayed")
         elif (

@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NoReturn
 
-from agentlog.capture import launch
-from agentlog.capture.steps import OpenStep
+from agentlog.capture import lifecycle
+from agentlog.capture.state.open_step import OpenStep
 from agentlog.journal.records import Notice
 from agentlog.replay.call_index import Index, Keys
 from agentlog.replay.playback import progress
@@ -99,7 +99,7 @@ class Player:
         if self.plan.tries_fix and divergence.entry is None and not self.board.is_stopped():
             divergence.is_past_end = self._is_past_end(divergence.name, stack or progress.own_stack())
         self.board.stop(divergence)
-        launch.own_session().write(Notice(text=f"the replay stopped: {divergence.reason}"))
+        lifecycle.own_session().write(Notice(text=f"the replay stopped: {divergence.reason}"))
         raise ReplayStopped(divergence.reason)
 
     def _is_past_end(self, name: str, stack: progress.Stack) -> bool:

@@ -11,14 +11,17 @@ from types import ModuleType
 import wrapt
 
 from agentlog import faults
-from agentlog.capture import conditions, interception, launch, switch
+from agentlog.capture import lifecycle, switch
+from agentlog.capture.models import interception
+from agentlog.capture.startup import conditions
+from agentlog.capture.tools import calls
 from agentlog.replay.playback.model_answers import ModelAnswers
 from agentlog.replay.playback.network_guard import Guards
 from agentlog.replay.playback.player import Player
 from agentlog.replay.playback.tool_answers import ToolAnswers
 from agentlog.replay.script import Plan
 from agentlog.replay.shared_state import DIVERGED, Board, Divergence
-from agentlog_instrumentors.sdk import integration
+from agentlog_instrumentors.sdk import sdk_integration
 
 SDKS = ("openai", "anthropic")
 
@@ -39,14 +42,14 @@ def _begin(board: Board, plan: Plan) -> None:
     player = Player(board, plan)
     guards = Guards(player, tools := ToolAnswers(player))
     interception.model_calls.insert(0, ModelAnswers(player))
-    interception.tools.append(tools)
+    calls.interceptors.append(tools)
     interception.other_requests.append(guards.on_request)
     sys.addaudithook(guards.on_audit_event)
-    for patches in integration.TAPS:
+    for patches in sdk_integration.TAPS:
         patches.attach()
     for sdk in SDKS if plan.live_from is None else ():
         wrapt.register_post_import_hook(_retry_at_once, f"{sdk}._base_client")
-    if (info := launch.own_session().info).root:
+    if (info := lifecycle.own_session().info).root:
         plan.label(info)
         for name in plan.script.generators.keys() & conditions.GENERATORS:
             state = plan.script.generators[name]

@@ -8,9 +8,8 @@ from typing import Any, NoReturn
 
 import msgspec
 
-from agentlog.capture.interception import Function, ToolKind
-from agentlog.capture.steps import OpenStep
-from agentlog.capture.tools.calls import Call
+from agentlog.capture.state.open_step import OpenStep
+from agentlog.capture.tools.calls import Call, Function, ToolKind
 from agentlog.replay import call_index, markers
 from agentlog.replay.playback import exceptions, progress, turns
 from agentlog.replay.playback.player import Player

@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Iterator
 
-from agentlog.capture.steps import OpenStep
+from agentlog.capture.state.open_step import OpenStep
 from agentlog.replay.shared_state import Board
 
 PATIENCE_SECONDS = 1.5

@@ -1,0 +1,81 @@
+"""A failure that surfaces outside any span gets a short span of its own."""
+
+from __future__ import annotations
+
+import sys
+import traceback
+
+from opentelemetry import trace
+
+from agentlog.capture import sources, steps, switch
+from agentlog.capture.crashes import failure_capture
+from agentlog.capture.crashes.control_flow import outcome_of
+from agentlog.capture.state import recorder
+from agentlog.capture.state.captured_failure import Captured
+from agentlog.capture.state.open_session import OpenSession
+from agentlog.faults import contained
+from agentlog.originals import time_ns
+from agentlog.values import Value
+
+UNCAUGHT = "uncaught"
+"""The failure ended its process."""
+IN_A_POOL = "in a pool"
+
+
+def report(error: BaseException | None, how: str, args: dict[str, Value] | None = None) -> bool:
+    """Says whether it made a step. It makes none for control flow, or for what has surfaced already."""
+    if not switch.on or not isinstance(error, BaseException) or sys.is_finalizing():
+        return False
+    with contained("recording a failure"):
+        # Ctrl-C or a cancellation is no failure further in, but here Python prints it and ends the process.
+        is_crash = how == UNCAUGHT and not isinstance(error, SystemExit)
+        if not is_crash and outcome_of(error, may_end_iteration=how == IN_A_POOL) != "error":
+            return False
+        captured = failure_capture.captured(error, span_started=0, is_fatal=how == UNCAUGHT)
+        way = how, sum(1 for _ in traceback.walk_tb(error.__traceback__))
+        if way in captured.surfaced:
+            # No exception surfaces twice in one place, so this is a twin at the same address.
+            captured = failure_capture.captured(error, span_started=time_ns(), is_fatal=how == UNCAUGHT)
+        if how == IN_A_POOL and captured.is_journalled:
+            return False  # A step has it, and a pool is only how frameworks run their tools.
+        is_new = how == UNCAUGHT or not captured.surfaced
+        captured.surfaced += (way,)
+        if is_new:
+            record(captured, how, args)
+        return is_new
+    return False
+
+
+def report_leaving_session(error: BaseException, session: OpenSession) -> None:
+    """A session that ends by an exception holds it, even if no step of its own saw it."""
+    with contained("recording a failure"):
+        began = session.info.started
+        if (
+            outcome_of(error) == "error"
+            and not failure_capture.captured(error, span_started=began).is_journalled
+        ):
+            report(error, "left its session")
+
+
+def involves_the_program(error: BaseException) -> bool:
+    """Libraries pass their own errors through pools and futures all the time, and handle them."""
+    passed = (frame for frame, _ in traceback.walk_tb(error.__traceback__) if not sources.is_ours(frame))
+    return any(sources.locate(frame.f_code.co_filename)[1] for frame in passed)
+
+
+def record(captured: Captured, how: str, args: dict[str, Value] | None) -> None:
+    within = None
+    if captured.outermost and not trace.get_current_span().get_span_context().is_valid:
+        # Stay in the trace that it came out of.
+        within = trace.set_span_in_context(trace.NonRecordingSpan(captured.outermost))
+    name = captured.failure.error.type
+    step = steps.begin_instant(steps.NewStep("error", name, span_name(name, how)), within)
+    step.fail(captured)
+    end = step.ending("error")
+    end.args, end.fields = args, {"how": how}
+    step.finish(end)
+    recorder.state.announce("crashed" if how == UNCAUGHT else "failed")
+
+
+def span_name(error_type: str, how: str) -> str:
+    return f"{error_type} {how}" if " " in how else f"{how} {error_type}"

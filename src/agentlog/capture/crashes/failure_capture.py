@@ -1,0 +1,118 @@
+"""Captures an exception once, however many spans it crosses, and words it for a span event."""
+
+from __future__ import annotations
+
+import sys
+import traceback
+
+import msgspec
+
+from agentlog import attributes
+from agentlog.capture.crashes import frames, reserve, storms
+from agentlog.capture.crashes.control_flow import outcome_of
+from agentlog.capture.own_step import OwnStep
+from agentlog.capture.state import recorder
+from agentlog.capture.state.captured_failure import Captured, Trail, headline
+from agentlog.capture.texts import json_text
+from agentlog.faults import contained
+from agentlog.journal.records import Error, Failure, Frame, Outcome
+from agentlog.originals import os, time_ns
+
+REMEMBERED = 64
+MAX_FRAMES_ATTRIBUTE_BYTES = 16_000
+
+reserve.set_aside()
+
+
+def captured(error: BaseException, *, span_started: int, is_fatal: bool = False) -> Captured:
+    """Repeats in a storm are folded, but a failure that ends its process always gets its own values."""
+    if isinstance(error, MemoryError):
+        reserve.release()
+    else:
+        reserve.set_aside()
+    is_fatal = is_fatal or error is getattr(sys, "last_value", None)
+    trail = _trail(error)
+    wording = hash((frames.type_name(error), frames.raw_message(error).partition("\n")[0]))
+    recent = recorder.state.recent_failures
+    known = recent.get(id(error))
+    # An id is soon reused, but an exception cannot cross a span that began after it was raised.
+    if known is not None and not (
+        span_started <= known.seen and known.wording == wording and trail[: len(known.trail)] == known.trail
+    ):
+        known = None
+    if known is not None and not (is_fatal and known.failure.like):
+        return known
+    failure_id = known.failure.id if known else os.urandom(8).hex()
+    sighting = storms.Sighting(error)
+    failure = None if is_fatal else sighting.folded(failure_id)
+    if failure is None:
+        failure = Failure(id=failure_id, span="", error=frames.describe_error(error), at=time_ns())
+        sighting.keep(failure)
+    outermost = known.outermost if known else None
+    known = Captured(
+        failure, event_attributes(error, failure), trail, time_ns(), wording, outermost=outermost
+    )
+    recent[id(error)] = known
+    recent.move_to_end(id(error))
+    if len(recent) > REMEMBERED:
+        recent.popitem(last=False)
+    return known
+
+
+def step_outcome(step: OwnStep, error: BaseException | None) -> Outcome:
+    """How the step ended, given what it raised. A failure is captured and attached to the step."""
+    is_plain_tool = step.start.tag == "tool" and not step.start.name.endswith(("__next__", "__anext__"))
+    status = outcome_of(error, may_end_iteration=not is_plain_tool)
+    if error is not None and status == "error":
+        with contained("capturing an exception"):  # The step still ends.
+            step.fail(captured(error, span_started=step.start.at))
+    return status
+
+
+def _trail(error: BaseException) -> Trail:
+    """Innermost first, so that it only grows at the end as the exception travels."""
+    return tuple((id(frame), line) for frame, line in traceback.walk_tb(error.__traceback__))[::-1]
+
+
+def event_attributes(error: BaseException, failure: Failure) -> dict[str, str]:
+    described, module = failure.error, type(error).__module__
+    nearest = next((frame for frame in described.frames if frame.own), next(iter(described.frames), None))
+    outline = [_outline(frame) for frame in described.frames]
+    while len(encoded := msgspec.json.encode(outline)) > MAX_FRAMES_ATTRIBUTE_BYTES and len(outline) > 1:
+        outline.pop()
+    return {
+        attributes.EXCEPTION_TYPE: ("" if module == "builtins" else f"{module}.") + type(error).__qualname__,
+        attributes.EXCEPTION_MESSAGE: described.message,
+        attributes.EXCEPTION_STACKTRACE: _stacktrace(described),
+        attributes.FAILURE_ID: failure.id,
+        attributes.LOCALS: json_text(_outline(nearest)["locals"] if nearest else {}),
+        attributes.FRAMES: encoded.decode(),
+    }
+
+
+def _outline(frame: Frame) -> dict[str, object]:
+    return {
+        "file": frame.file,
+        "line": frame.line,
+        "function": frame.function,
+        "own": frame.own,
+        "code": frame.code,
+        "on_line": list(frame.values),
+        "locals": {name: value.d for name, value in (frame.values | frame.locals).items()},
+    }
+
+
+def _stacktrace(error: Error) -> str:
+    """In Python's own layout, from the redacted copy."""
+    lines = []
+    if error.cause:
+        link = "During handling of" if error.implicit_cause else "As a direct result of"
+        lines += [_stacktrace(error.cause), f"\n{link} the above exception, another occurred:\n"]
+    lines.append("Traceback (most recent call last):")
+    if error.frames_left_out:
+        lines.append(f"  [{error.frames_left_out} library or repeated frames left out]")
+    for frame in reversed(error.frames):
+        lines.append(f'  File "{frame.file}", line {frame.line}, in {frame.function}\n    {frame.code}')
+    lines.append(headline(error))
+    lines += ["  | " + _stacktrace(member).replace("\n", "\n  | ") for member in error.members]
+    return "\n".join(lines)

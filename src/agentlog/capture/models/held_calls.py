@@ -1,0 +1,126 @@
+"""Holds one model call until it is let go, and meanwhile sends forks through its client."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import socket
+import sys
+import weakref
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Protocol
+
+import msgspec
+
+from agentlog import faults
+from agentlog.capture.models.model_steps import ModelStep
+from agentlog.capture.state import recorder
+from agentlog.capture.state.open_step import OpenStep
+from agentlog.generator_blocks import contextmanager
+from agentlog.journal import holds
+from agentlog.journal.holds import Held, Order, Result
+from agentlog.originals import time_ns
+
+NO_CLIENT = Result(refusal="it is held at an llm_call block, which has no client")
+
+_let_go: weakref.WeakSet[OpenStep] = weakref.WeakSet()
+_read_order = msgspec.json.Decoder(Order).decode
+
+
+class Client(Protocol):
+    """Says in the result, and not by raising, that an order failed."""
+
+    def send(self, order: Order) -> Result: ...
+
+    async def async_send(self, order: Order) -> Result: ...
+
+
+def hold(model: ModelStep, client: Client | None = None) -> None:
+    with _listening(model) as place:
+        while place and place.path.exists():
+            connection = place.listener.accept()[0]
+            connection.settimeout(None)
+            with connection, connection.makefile("rb") as lines:
+                while order := _next_order(lines):
+                    answer = holds.line(client.send(order) if client else NO_CLIENT)
+                    with contextlib.suppress(ConnectionError):
+                        connection.sendall(answer, getattr(socket, "MSG_NOSIGNAL", 0))
+
+
+async def async_hold(model: ModelStep, client: Client | None = None) -> None:
+    if not is_on_event_loop():
+        faults.notice("an async model call was not held: only asyncio's event loop can be paused")
+        return
+    with _listening(model) as place:
+        while place and place.path.exists():
+            place.listener.setblocking(False)
+            connection, _ = await asyncio.get_running_loop().sock_accept(place.listener)
+            lines, answers = await asyncio.open_unix_connection(sock=connection, limit=sys.maxsize)
+            with contextlib.closing(answers), contextlib.suppress(ConnectionError, msgspec.DecodeError):
+                while line := await lines.readline():
+                    order = _read_order(line)
+                    answers.write(holds.line(await client.async_send(order) if client else NO_CLIENT))
+                    await answers.drain()
+
+
+def is_on_event_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
+
+
+def _next_order(lines: Iterator[bytes]) -> Order | None:
+    try:
+        return _read_order(next(lines, b""))
+    except (ConnectionError, msgspec.DecodeError):
+        return None
+
+
+class _Place:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.listener = holds.listen(path)
+        self.listener.settimeout(None)  # Whatever default the program has set.
+
+
+@contextmanager
+def _listening(model: ModelStep) -> Iterator[_Place | None]:
+    """Gives None if the call may go at once."""
+    place = None
+    if not _was_held_as_block(model.step):
+        try:
+            place = _take_place(model.step)
+        except OSError as error:
+            faults.notice(f"a model call was not held: {error}", about="holding")
+        _let_go.add(model.step)
+    began = time_ns()
+    try:
+        yield place
+    finally:
+        if place:
+            model.answer.held_ms = round((time_ns() - began) / 1e6, 3)
+            with place.listener, contextlib.suppress(OSError):
+                place.path.unlink()
+
+
+def _take_place(step: OpenStep) -> _Place | None:
+    journal = recorder.state.journal
+    assert journal is not None
+    with holds.locked_pause(journal.launch) as mark:
+        if mark is None or holds.add_passes(mark, -1):
+            return None
+        held = Held(step.session.info.id, step.start.step, step.start.span, journal.presence.name)
+        return _Place(journal.launch / held.name)
+
+
+def _was_held_as_block(step: OpenStep) -> bool:
+    """An `llm_call` block and the first call inside it are one call."""
+    outer = step.parent
+    while outer is not None and (outer.is_on_wire or outer not in _let_go):
+        outer = outer.parent
+    if outer is not None:
+        _let_go.discard(outer)
+    return outer is not None

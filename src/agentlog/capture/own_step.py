@@ -1,0 +1,93 @@
+"""A step whose span we made.
+
+Records go to the journal directly, and the span gets a copy. So no sampler, span limit or
+processor of the user's can cost the journal a step.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from opentelemetry import trace
+from opentelemetry.context import Context
+from opentelemetry.sdk.trace import ReadableSpan
+from opentelemetry.trace import Span, Status, StatusCode
+
+from agentlog import attributes as names
+from agentlog import settings
+from agentlog.capture import listeners, otel_private, sessions, withheld
+from agentlog.capture.state import captured_failure
+from agentlog.capture.state.captured_failure import Captured
+from agentlog.capture.state.open_step import OpenStep
+from agentlog.journal.records import End, Error, Failure
+from agentlog.originals import time_ns
+from agentlog.values import known_mark, redact_known
+
+
+class OwnStep(OpenStep):
+    span: Span
+    context: Context
+    """Attach this to make the step current."""
+    _reported: str | None = None
+    known: object = None
+    """Stands for the secrets that were known when it began."""
+    hidden: withheld.Parts = frozenset()
+    """What the user wanted kept off spans when it began."""
+
+    def take_number(self) -> None:
+        """Numbers a step that was begun without a number, and writes its start."""
+        if not self.start.step:
+            self.start.step = self.session.next_step()
+            self.span.set_attribute(names.STEP, self.start.step)
+            self.session.write(self.start)
+
+    def fail(self, captured: Captured) -> None:
+        self.note_failure(captured, self.span.get_span_context())
+        if (self.hidden | settings.current().withheld) & withheld.CONTENT:
+            captured.event = withheld.exception(captured.event)  # For the spans further out too.
+        self.span.set_attribute(names.ERROR_TYPE, captured.event[names.EXCEPTION_TYPE])
+        self.span.set_attributes(captured_failure.span_attributes(captured.event))
+        self.span.add_event(names.EXCEPTION_EVENT, captured.event, time_ns())
+
+    def report(self, end: End, kind: str, message: str) -> None:
+        """Gives `end` a failure that came as data, not as an exception. Both texts must be redacted."""
+        end.failure = end.span
+        error = Error(type=kind, message=message)
+        self.reported = Failure(id=end.span, span=end.span, at=end.ended, error=error)
+        self.session.write(self.reported)
+        self.span.set_attribute(names.ERROR_TYPE, kind)
+        self._reported = captured_failure.headline(error)
+
+    def finish(
+        self, end: End, attributes: dict[str, Any] | None = None, *, reason: str | None = None
+    ) -> None:
+        """`reason` describes an error that had no exception. Only the first call counts."""
+        if self.is_finished:
+            return
+        listeners.end_step(self, end)
+        span, self.span, self.context = self.span, trace.INVALID_SPAN, Context()
+        if span.is_recording() and sessions.is_of_this_process(self.session):
+            attributes = {**(attributes or {}), names.STATUS: end.status}
+            if hidden := self.hidden | settings.current().withheld:
+                attributes = withheld.allowed(attributes, hidden, end.tag)
+            if hidden != self.hidden and isinstance(span, ReadableSpan):
+                # The switch was set while the step ran.
+                started = span.attributes or {}
+                kept = withheld.allowed(started, hidden, end.tag)
+                otel_private.remove_attributes(span, [key for key in started if key not in kept])
+            span.set_attributes(attributes)
+            if self.known is not known_mark():
+                # Its arguments may hold a secret that was only given away later.
+                given = getattr(span, "attributes", {}).items()
+                span.set_attributes({key: redact_known(text) for key, text in given if type(text) is str})
+            if end.status == "error":
+                span.set_status(Status(StatusCode.ERROR, self._reason(reason, hidden)))
+            span.end(end.ended)
+
+    def _reason(self, given: str | None, hidden: withheld.Parts) -> str | None:
+        message = self.failure and self.failure.event[names.EXCEPTION_MESSAGE]
+        if hidden & withheld.CONTENT or message == withheld.PLACEHOLDER:
+            return withheld.PLACEHOLDER
+        return (
+            captured_failure.headline(self.failure.failure.error) if self.failure else given or self._reported
+        )

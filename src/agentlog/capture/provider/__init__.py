@@ -1,0 +1,1 @@
+"""The tracer provider that our spans go through."""

@@ -1,0 +1,1 @@
+"""Start-up: the entry points, and what they install in the process."""

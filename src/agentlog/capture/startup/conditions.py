@@ -1,0 +1,105 @@
+"""What a run began with that a replay must set up again. No variable's value is kept, but for paths."""
+
+from __future__ import annotations
+
+import base64
+import re
+import struct
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+from types import ModuleType
+
+import msgspec
+import wrapt
+
+from agentlog import settings
+from agentlog.capture import lifecycle
+from agentlog.capture.state import recorder
+from agentlog.faults import contained
+from agentlog.journal.records import Conditions
+from agentlog.originals import os
+from agentlog.values import redact_text
+from agentlog.values.redaction import RULES_VERSION
+
+KEY_VARIABLE = re.compile(
+    r"([A-Z0-9_]+_)?(API_KEY|AUTH_TOKEN|AD_TOKEN)|AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|BEARER_TOKEN_BEDROCK)"
+)
+ADDRESS_VARIABLES = (
+    "OPENAI_BASE_URL", "OPENAI_API_BASE", "AZURE_OPENAI_ENDPOINT", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_BASE",
+    "ANTHROPIC_BEDROCK_BASE_URL",
+)  # fmt: skip
+GENERATORS = ("random", "numpy.random")
+
+_TWISTER = struct.Struct("<625I")
+
+
+def record() -> None:
+    """For a run's root process, once its journal is open."""
+    if (
+        recorder.state.journal is None
+        or not lifecycle.own_session().info.root
+        or settings.current().shapes_only
+    ):
+        return
+    with contained("recording the conditions of the run"):
+        found = Conditions(
+            home=home_of(recorder.state.journal.launch),
+            variables=sorted(
+                name for name in os.environ if name in ADDRESS_VARIABLES or KEY_VARIABLE.fullmatch(name)
+            ),
+            redact=list(map(redact_text, settings.current().redact)),
+            path=_path_within_project(),
+        )
+        lifecycle.record_fact("conditions", msgspec.to_builtins(found) | {"redaction": RULES_VERSION})
+        for name in GENERATORS:
+            wrapt.register_post_import_hook(_record_generator, name)
+
+
+def home_of(folder: Path) -> str:
+    """Differs for a copy of the run's folder, wherever that is put."""
+    try:
+        status = folder.stat()
+    except OSError:
+        return ""
+    return f"{status.st_ino:x}-{status.st_uid:x}-{zlib.crc32(os.fsencode(folder.resolve())):x}"
+
+
+def set_state(module: ModuleType, state: str) -> None:
+    words = _TWISTER.unpack(base64.b64decode(state))
+    if module.__name__ == "random":
+        module.setstate((3, words, None))
+    else:
+        module.set_state(("MT19937", words[:-1], words[-1]))
+
+
+def _state(module: ModuleType) -> str | None:
+    words: Sequence[int]
+    if module.__name__ == "random":
+        words = module.getstate()[1]
+    elif (state := module.get_state(legacy=False))["bit_generator"] == "MT19937":
+        words = [*state["state"]["key"].tolist(), state["state"]["pos"]]
+    else:
+        return None
+    return base64.b64encode(_TWISTER.pack(*words)).decode()
+
+
+def _record_generator(module: ModuleType) -> None:
+    """Only reads the state, so the run draws what it would have drawn."""
+
+    def note_if_unused() -> None:
+        if lifecycle.own_session().info.root and _state(module) == first:
+            lifecycle.record_fact("generator unused", module.__name__)
+
+    with contained(f"reading the state of {module.__name__}"):
+        if lifecycle.own_session().info.root and (first := _state(module)):
+            lifecycle.record_fact("generator", {"module": module.__name__, "state": first})
+            recorder.state.before_close.append(note_if_unused)
+
+
+def _path_within_project() -> list[str]:
+    try:
+        entries = map(os.path.relpath, filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)))
+        return [redact_text(each) for each in entries if ".." not in each and "site-packages" not in each]
+    except OSError:  # The working directory is gone.
+        return []

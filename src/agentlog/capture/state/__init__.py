@@ -1,0 +1,1 @@
+"""What recording remembers between steps. `recorder.state` holds it all."""
