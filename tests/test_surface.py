@@ -2,6 +2,7 @@
 
 import importlib
 import inspect
+import typing
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -24,6 +25,10 @@ def signature(function):
     return str(found.replace(parameters=bare, return_annotation=found.empty))
 
 
+def is_data_type(value):
+    return typing.is_typeddict(value) or typing.get_origin(value) is typing.Literal
+
+
 def python_names():
     instrumentors = [each.module for each in ENTRY_POINTS.select(group="agentlog_instrumentor")]
     for module in map(
@@ -31,7 +36,7 @@ def python_names():
     ):
         for name in module.__all__:
             value = None if name in HANDLERS or name.endswith("Instrumentor") else getattr(module, name)
-            is_called = callable(value) and value is not agentlog.Tracer
+            is_called = callable(value) and value is not agentlog.Tracer and not is_data_type(value)
             yield f"{module.__name__}.{name}{signature(value) if is_called else ''}"
     for kind in (agentlog.Tracer, agentlog.FileTracer):
         for name, method in inspect.getmembers(kind, inspect.isfunction):

@@ -27,17 +27,33 @@ if TYPE_CHECKING:
     )
     from agentlog.capture.crashes.exception_processor import ExceptionSpanProcessor
     from agentlog.replay.fix.fix_api import fix_this_crash
+    from agentlog.result_types import (
+        Decision,
+        LLMCallResult,
+        StepSummary,
+        TokenSummary,
+        ToolCallResult,
+        Validation,
+    )
     from agentlog.values import register_describer
     from agentlog_exporters.transcripts import FileTracer, Tracer, add_tracer
-del TYPE_CHECKING
+
+__version__ = "0.1.0"
 
 install = enable
+"""Another name for `enable`."""
 
 __all__ = [
+    "Decision",
     "ExceptionSpanProcessor",
     "FileTracer",
     "InvariantError",
+    "LLMCallResult",
+    "StepSummary",
+    "TokenSummary",
+    "ToolCallResult",
     "Tracer",
+    "Validation",
     "add_tracer",
     "close_file",
     "dashboard",
@@ -68,7 +84,7 @@ __all__ = [
     "visualize_agent_flow",
 ]
 
-_HOMES = {
+_LAZY_NAMES = {
     "api.call_blocks": ("llm_call", "tool_call"),
     "api.jsonl_copy": ("close_file", "to_file"),
     "api.decorators": ("tool", "trace"),
@@ -85,24 +101,36 @@ _HOMES = {
     "api.session_comparison": ("quick_validate", "validate_refactoring"),
     "capture.crashes.exception_processor": ("ExceptionSpanProcessor",),
     "replay.fix.fix_api": ("fix_this_crash",),
+    "result_types": (
+        "Decision",
+        "LLMCallResult",
+        "StepSummary",
+        "TokenSummary",
+        "ToolCallResult",
+        "Validation",
+    ),
     "values": ("register_describer",),
     "agentlog_exporters.transcripts": ("FileTracer", "Tracer", "add_tracer"),
 }
 
 
-def __getattr__(name: str) -> object:
+def _load(name: str) -> object:
     if name == "dashboard":
         return __import__("agentlog.dashboard", fromlist=["start"])
-    for home, names in _HOMES.items():
+    for place, names in _LAZY_NAMES.items():
         if name in names:
-            module = home if home.startswith("agentlog_") else f"agentlog.{home}"
+            module = place if place.startswith("agentlog_") else f"agentlog.{place}"
             globals()[name] = getattr(__import__(module, fromlist=[name]), name)
             return globals()[name]
     raise AttributeError(f"module 'agentlog' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, "__version__"]
 
+
+if not TYPE_CHECKING:  # A type checker that saw this would accept any name.
+    __getattr__ = _load
+del TYPE_CHECKING
 
 _entry_points.enable_at_import()

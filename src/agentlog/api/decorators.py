@@ -21,7 +21,22 @@ if TYPE_CHECKING:
 
 
 def tool(function: Any = None, /, *, name: str | None = None) -> Any:
-    """Record each call as a tool step, with its arguments, result and output. Use it bare or with a name."""
+    """Record each call of a function as a tool step, with its arguments, result and printed output.
+
+    It works on functions, methods, coroutines and both kinds of generator. A replay answers the call from
+    the recording instead of running the function.
+
+    Args:
+        function: The function to wrap. A string here is taken as `name`.
+        name: The step's name. The default is the function's name.
+
+    Example:
+        @agentlog.tool
+        def lookup(customer_id: str) -> dict[str, str]:
+            return {"id": customer_id}
+
+        lookup("C-1002")
+    """
     return _decorate(function, "tool", name)
 
 
@@ -34,7 +49,21 @@ if TYPE_CHECKING:
 
 
 def trace(function: Any = None, /, *, name: str | None = None) -> Any:
-    """Record each call as an agent or stage, with the steps it takes nested under it."""
+    """Record each call of a function as an agent or a stage, with the steps that it takes nested under it.
+
+    Unlike a `tool`, the function still runs in a replay.
+
+    Args:
+        function: The function to wrap. A string here is taken as `name`.
+        name: The step's name. The default is the function's name.
+
+    Example:
+        @agentlog.trace("support")
+        def answer(question: str) -> None:
+            agentlog.log("received", question=question)
+
+        answer("Who asked for a refund?")
+    """
     return _decorate(function, "span", name)
 
 

@@ -4,7 +4,18 @@ from __future__ import annotations
 
 
 class InvariantError(Exception):
-    """A package broke a promise of its own."""
+    """What `invariant` raises. It has `package_name`, `message` and the `code` "INVARIANT".
+
+    Args:
+        package_name: The package whose own check failed.
+        message: What should have been true.
+
+    Example:
+        try:
+            agentlog.invariant(False, "billing", "the total is not negative")
+        except agentlog.InvariantError as error:
+            print(error.package_name, error.message)
+    """
 
     __module__ = "agentlog"  # Pickles and tracebacks use the public name.
     code = "INVARIANT"
@@ -19,7 +30,22 @@ class InvariantError(Exception):
 
 
 def invariant(condition: object, package: str, message: str) -> None:
-    """Raise `InvariantError` unless the condition holds, whether agentlog is on or off."""
+    """Check a condition, and name the package at fault if it is false.
+
+    It checks whether agentlog is on or off, and also under `python -O`.
+
+    Args:
+        condition: The value that must be true.
+        package: The name of the package that is responsible for it.
+        message: What should have been true.
+
+    Raises:
+        InvariantError: If the condition is false.
+
+    Example:
+        total = 12.5
+        agentlog.invariant(total >= 0, "billing", "the total is not negative")
+    """
     __tracebackhide__ = True  # pytest then shows the caller's line.
     if not condition:
         raise InvariantError(package, message)

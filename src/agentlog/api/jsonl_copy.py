@@ -19,7 +19,18 @@ _path: str | None = None
 
 
 def to_file(path: str | os.PathLike[str]) -> None:
-    """Append each step that ends from now on to this file, as a JSON line. Nothing is written while off."""
+    """Also append each step that ends from now on to a file, as one line of redacted JSON.
+
+    A second call switches to the new file. A forked child goes on appending to the same file. Nothing is
+    written while agentlog is off.
+
+    Args:
+        path: The file. If it cannot be written, agentlog says so on standard error and does not raise.
+
+    Example:
+        agentlog.to_file("steps.jsonl")
+        agentlog.log("copied")
+    """
     global _path
     close_file()
     try:
@@ -30,11 +41,15 @@ def to_file(path: str | os.PathLike[str]) -> None:
         return
     recorder.state.listeners[_copy] = None
     if switch.on:
-        _append(b"")  # So that a bad path is told of now.
+        _append(b"")  # So that a bad path is reported now.
 
 
 def close_file() -> None:
-    """Stop copying steps. Safe to call any number of times."""
+    """Stop copying steps to the file given to `to_file`. It is safe to call any number of times.
+
+    Example:
+        agentlog.close_file()
+    """
     recorder.state.listeners.pop(_copy, None)
 
 

@@ -8,7 +8,15 @@ from agentlog.capture import switch
 
 
 def log(msg: object, **ctx: object) -> None:
-    """Record a line, with any fields."""
+    """Record a message as a step.
+
+    Args:
+        msg: The message.
+        **ctx: Values to record with it, by name.
+
+    Example:
+        agentlog.log("chose a route", stage="decision", confidence=0.4)
+    """
     if switch.on:
         from agentlog.capture import logs
         from agentlog.faults import contained
@@ -18,7 +26,19 @@ def log(msg: object, **ctx: object) -> None:
 
 
 def log_error(msg: object, error: object = None, **ctx: object) -> None:
-    """Record a failure that the program handled, with its locals. By default, the one being handled."""
+    """Record a failure that the program handled, with the local variables of its frames.
+
+    Args:
+        msg: What failed. An exception here is taken as `error`.
+        error: The exception. The default is the one being handled, if any.
+        **ctx: Values to record with it, by name.
+
+    Example:
+        try:
+            int("twelve")
+        except ValueError as error:
+            agentlog.log_error("bad quantity", error, order="A-7")
+    """
     if switch.on:
         from agentlog.capture import logs
         from agentlog.faults import contained
@@ -35,7 +55,16 @@ def log_error(msg: object, error: object = None, **ctx: object) -> None:
 
 
 def log_vars(*values: object, **named: object) -> None:
-    """Record values under the names that they have in the calling line."""
+    """Record values as a step, under the names that they have in the calling line.
+
+    Args:
+        *values: Values to name after the expressions that you pass.
+        **named: Values with a name of your choice.
+
+    Example:
+        confidence, options = 0.4, ["refund", "escalate"]
+        agentlog.log_vars(confidence, options[0])  # named "confidence" and "options[0]"
+    """
     if switch.on:
         from agentlog.capture import logs
         from agentlog.capture.call_sites import argument_names

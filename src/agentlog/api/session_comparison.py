@@ -6,7 +6,7 @@ import itertools
 import sys
 import warnings
 from collections.abc import Iterator
-from typing import Any
+from typing import cast
 
 from agentlog import settings
 from agentlog.capture import lifecycle
@@ -16,16 +16,53 @@ from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording
 from agentlog.journal.records import Closed
 from agentlog.originals import os, time_ns
+from agentlog.result_types import Decision, Validation
 from agentlog.views.comparison.validation import validate
 
 
-def validate_refactoring(baseline: str, new: str) -> dict[str, Any]:
-    """Decide from two sessions whether a change is safe. Raises LookupError for one that does not exist."""
-    return validate(_load(baseline), _load(new))
+def validate_refactoring(baseline: str, new: str) -> Validation:
+    """Decide whether a change is safe, from a session recorded before it and one recorded after it.
+
+    It works whether agentlog is on or off.
+
+    Args:
+        baseline: The session from before the change: an id, an agent's or task's name, or `latest~1`.
+        new: The session from after the change.
+
+    Raises:
+        LookupError: If either session does not exist.
+
+    Example:
+        for version in ("before", "after"):
+            with agentlog.session(version):
+                agentlog.tool(sorted)([3, 1, 2])
+
+        result = agentlog.validate_refactoring("before", "after")
+        assert result["safe_to_merge"], result["blocking_issues"]
+    """
+    return cast(Validation, validate(_load(baseline), _load(new)))
 
 
-def quick_validate(baseline: str | None = None, new: str | None = None) -> str:
-    """SAFE, CAUTION, REVIEW or UNSAFE; by default for the last two sessions."""
+def quick_validate(baseline: str | None = None, new: str | None = None) -> Decision:
+    """Return only the decision of `validate_refactoring`, by default for the last two sessions.
+
+    Those are the last two that this process started, or else the last two runs. If there are not two, it
+    warns and returns REVIEW.
+
+    Args:
+        baseline: The session from before the change. The default is the one before `new`.
+        new: The session from after the change. The default is the newest.
+
+    Raises:
+        LookupError: If a session that you name does not exist.
+
+    Example:
+        for version in ("before", "after"):
+            with agentlog.session(version):
+                agentlog.tool(sorted)([3, 1, 2])
+
+        assert agentlog.quick_validate() == "SAFE"
+    """
     newer = _load(new) if new is not None else None
     older = _load(baseline) if baseline is not None else None
     recent = _recent()
@@ -39,7 +76,7 @@ def quick_validate(baseline: str | None = None, new: str | None = None) -> str:
             f"agentlog: too little evidence: {store} holds no two sessions to compare", stacklevel=2
         )
         return "REVIEW"
-    decision: str = validate(older, newer)["decision"]
+    decision: Decision = validate(older, newer)["decision"]
     return decision
 
 
@@ -51,7 +88,7 @@ def _load(name: str) -> Recording:
             if found is None:
                 raise JournalError(f'no session "{name}" in {settings.current().store}')
             return found
-        return _as_it_stands(lookup.load(settings.current().store, str(name)))
+        return _closed_if_own(lookup.load(settings.current().store, str(name)))
     except JournalError as error:
         raise LookupError(str(error)) from None
 
@@ -79,7 +116,7 @@ def _runs() -> Iterator[Recording]:
         # Any other empty run stays, since passing over it would give a verdict on the wrong pair.
         is_asking = _is_own(run) or run.session.info.command[1:] == sys.orig_argv[1:]
         if run.steps or not is_asking:
-            yield _as_it_stands(run)
+            yield _closed_if_own(run)
 
 
 def _turns(run: Recording) -> list[str]:
@@ -105,7 +142,7 @@ def _own_recording() -> Recording | None:
         return None  # Nothing has been written yet.
 
 
-def _as_it_stands(run: Recording) -> Recording:
+def _closed_if_own(run: Recording) -> Recording:
     """A session of the asking process is judged on what it has done so far."""
     if _is_own(run) and run.session.closed is None:
         run.session.closed = Closed(at=time_ns())

@@ -13,13 +13,34 @@ if TYPE_CHECKING:
 
 
 def start_session(agent: str = "", task: str = "", parent_session_id: str | None = None) -> str:
-    """Put this thread's or task's next steps in a new session. Returns its id, or "" while off."""
+    """Put the next steps of this thread or task in a new session, until `end_session`.
+
+    If the same agent's last session is still open, the new one becomes its sibling, as the agent's next turn.
+
+    Args:
+        agent: The name of the agent. Commands accept it in place of the session's id.
+        task: What the agent is doing. Commands accept it too.
+        parent_session_id: The session that handed over the work. The default is the current one.
+
+    Returns:
+        The session's id, or "" while agentlog is off.
+
+    Example:
+        session_id = agentlog.start_session("support", "refund")
+        agentlog.log("looking up the order")
+        agentlog.end_session()
+    """
     opened = _start(agent, task, parent_session_id, is_block=False)
     return opened.info.id if opened else ""
 
 
 def end_session() -> None:
-    """End the session that this thread or task last started, if there is one."""
+    """End the session that this thread or task last started, if there is one.
+
+    Example:
+        agentlog.start_session("support", "refund")
+        agentlog.end_session()
+    """
     if switch.on:
         from agentlog.capture import sessions
 
@@ -27,7 +48,19 @@ def end_session() -> None:
 
 
 class session(ContextDecorator):
-    """A session that lasts for the block. Gives its id, or "" while off."""
+    """Put the steps of a block in a new session. As a decorator, it gives each call its own session.
+
+    `with` gives the session's id, or "" while agentlog is off.
+
+    Args:
+        agent: The name of the agent. Commands accept it in place of the session's id.
+        task: What the agent is doing. Commands accept it too.
+        parent_session_id: The session that handed over the work. The default is the current one.
+
+    Example:
+        with agentlog.session("support", "refund") as session_id:
+            agentlog.log("looking up the order")
+    """
 
     # Not `contextlib.contextmanager`, which assigns to the exception. A frozen dataclass refuses that.
 

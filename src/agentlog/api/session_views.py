@@ -3,16 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
 from agentlog.capture import switch
+from agentlog.result_types import StepSummary, TokenSummary
 
 if TYPE_CHECKING:
     from agentlog.journal.recording import Recording
 
 
 def get_debug_context(max_tokens: int = 4000) -> str:
-    """What a coding agent should read about the current session, within the budget; "" while off."""
+    """Return the debug context of the current session: what a coding agent should read to find a failure.
+
+    Args:
+        max_tokens: The most tokens that the text may take.
+
+    Returns:
+        The text, or "" while agentlog is off.
+
+    Example:
+        print(agentlog.get_debug_context(max_tokens=1000))
+    """
     recording = _recording()
     if recording is None:
         return ""
@@ -22,7 +33,18 @@ def get_debug_context(max_tokens: int = 4000) -> str:
 
 
 def get_context(max_tokens: int = 4000, tags: str | Iterable[str] | None = None) -> str:
-    """The current session's newest steps as JSON lines, all or those with these tags; "" while off."""
+    """Return the newest steps of the current session and its children, without choosing among them.
+
+    Args:
+        max_tokens: The most tokens that the text may take.
+        tags: Keep only steps with this tag or one of these, such as `llm`, `tool`, `log` or `error`.
+
+    Returns:
+        One line of JSON for each step, or "" while agentlog is off.
+
+    Example:
+        print(agentlog.get_context(max_tokens=500, tags=["log", "error"]))
+    """
     recording = _recording()
     if recording is None:
         return ""
@@ -33,31 +55,54 @@ def get_context(max_tokens: int = 4000, tags: str | Iterable[str] | None = None)
     )
 
 
-def summary() -> dict[str, Any]:
-    """The current session's steps counted: `total`, `by_tag`, `by_status` and `errors`."""
+def summary() -> StepSummary:
+    """Count the steps and failures of the current session and its children. All are 0 while agentlog is off.
+
+    Example:
+        if agentlog.summary()["errors"]:
+            print(agentlog.get_debug_context())
+    """
     recording = _recording()
     if recording is None:
         return {"total": 0, "by_tag": {}, "by_status": {}, "errors": 0}
     from agentlog.views.summaries import step_totals
 
-    return step_totals(recording)
+    return cast(StepSummary, step_totals(recording))
 
 
-def token_summary() -> dict[str, Any]:
-    """The current session's tokens and cost, in all and `by_model`. An unknown cost is None."""
+def token_summary() -> TokenSummary:
+    """Add up the tokens and cost of the current session and its children. All are 0 while agentlog is off.
+
+    Example:
+        usage = agentlog.token_summary()
+        print(usage["total"], usage["cost_usd"])
+    """
     recording = _recording()
     if recording is None:
-        counts = ("total_in", "total_out", "total", "calls", "calls_without_usage")
-        return {**dict.fromkeys(counts, 0), "cost_usd": 0.0, "by_model": {}}
+        return {
+            "total_in": 0,
+            "total_out": 0,
+            "total": 0,
+            "calls": 0,
+            "calls_without_usage": 0,
+            "cost_usd": 0.0,
+            "by_model": {},
+        }
     from agentlog.views.summaries import token_totals
 
-    return token_totals(recording)
+    return cast(TokenSummary, token_totals(recording))
 
 
 def visualize_agent_flow() -> str:
-    """Which agent handed what to which, down to the error; "" while off.
+    """Draw which agent passed what to which, down to the failure.
 
-    It covers the whole run, ended sessions included. Within a web request, it covers that request.
+    It covers the whole run, including sessions that have ended. Inside a web request it covers that request.
+
+    Returns:
+        The drawing as text, or "" while agentlog is off.
+
+    Example:
+        print(agentlog.visualize_agent_flow())
     """
     recording = _recording(outermost=True)
     if recording is None:

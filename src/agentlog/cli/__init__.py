@@ -1,4 +1,4 @@
-"""The `agentlog` command: a thin door onto the views."""
+"""The `agentlog` command: its list of subcommands, and how it reports an error."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from keyword import iskeyword
 
 import click
 
+from agentlog import __version__
 from agentlog.capture.startup import otel_setup
 from agentlog.journal.reader import JournalError
 from agentlog.terminal import one_line
@@ -15,35 +16,48 @@ from agentlog.terminal import one_line
 USAGE_ERROR = 2
 INTERRUPTED = 130
 
-# In the order of `--help`. Each is the function of that name in its module, loaded when asked for.
-COMMANDS = {
-    "demo": "demo_command",
-    "run": "run_command",
-    "context": "session_commands",
-    "sessions": "session_commands",
-    "steps": "session_commands",
-    "show": "show_command",
-    "why": "why_commands",
-    "flow": "why_commands",
-    "transcript": "transcript_command",
-    "search": "search_commands",
-    "stats": "search_commands",
-    "diff": "compare_commands",
-    "validate": "compare_commands",
-    "fork": "fork_command",
-    "pause": "pause_commands",
-    "step": "pause_commands",
-    "resume": "pause_commands",
-    "export": "export_command",
-    "import": "import_commands",
-    "pull": "import_commands",
-    "serve": "serve_command",
-    "mcp": "mcp_command",
-    "replay": "replay_commands",
-    "make-test": "replay_commands",
-    "fix": "fix_command",
-    "doctor": "doctor_command",
+# The sections of `--help`. Each command is the function of that name in its module, loaded when asked for.
+GROUPS = {
+    "Start here": {
+        "run": "run_command",
+        "context": "session_commands",
+        "why": "why_commands",
+        "show": "show_command",
+        "replay": "replay_commands",
+    },
+    "Inspect runs": {
+        "sessions": "session_commands",
+        "steps": "session_commands",
+        "flow": "why_commands",
+        "search": "search_commands",
+        "stats": "search_commands",
+        "transcript": "transcript_command",
+        "serve": "serve_command",
+        "mcp": "mcp_command",
+    },
+    "Fix and compare": {
+        "fork": "fork_command",
+        "fix": "fix_command",
+        "make-test": "replay_commands",
+        "diff": "compare_commands",
+        "validate": "compare_commands",
+    },
+    "Control a running program": {
+        "pause": "pause_commands",
+        "step": "pause_commands",
+        "resume": "pause_commands",
+    },
+    "Move traces in and out": {
+        "import": "import_commands",
+        "pull": "import_commands",
+        "export": "export_command",
+    },
+    "Check your setup": {
+        "demo": "demo_command",
+        "doctor": "doctor_command",
+    },
 }
+COMMANDS = {name: module for group in GROUPS.values() for name, module in group.items()}
 
 
 class _Commands(click.Group):
@@ -60,11 +74,22 @@ class _Commands(click.Group):
         command: click.Command = getattr(module, cmd_name.replace("-", "_") + "_" * iskeyword(cmd_name))
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for title, names in GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    [
+                        (name.ljust(width), self.get_command(ctx, name).get_short_help_str(100))
+                        for name in names
+                    ]
+                )
+
 
 @click.group(
     cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
 )
-@click.version_option(package_name="agentlog-otel", prog_name="agentlog")
+@click.version_option(__version__, prog_name="agentlog")
 def agentlog() -> None:
     """Record what an agent did, and find out why it failed.
 
@@ -72,6 +97,8 @@ def agentlog() -> None:
     Example:
       agentlog run -- python app.py
       agentlog context
+
+    Run `agentlog COMMAND --help` for a command's options.
     """
 
 
@@ -82,15 +109,15 @@ def main() -> None:
         click.echo(error.format_message())
     except click.UsageError as error:
         path = error.ctx.command_path if error.ctx else "agentlog"
-        _refuse(f"{error.format_message()} (see {path} --help)")
+        _exit_with_error(f"{error.format_message()} (see {path} --help)")
     except click.ClickException as error:
-        _refuse(error.format_message())
+        _exit_with_error(error.format_message())
     except (JournalError, OSError) as error:
-        _refuse(str(error))
+        _exit_with_error(str(error))
     except click.Abort:
         sys.exit(INTERRUPTED)
 
 
-def _refuse(message: str) -> None:
+def _exit_with_error(message: str) -> None:
     click.echo(f"agentlog: {one_line(message)}", err=True)
     sys.exit(USAGE_ERROR)

@@ -17,9 +17,17 @@ _starting = threading.Lock()
 
 
 def start(port: int = DEFAULT_PORT) -> str | None:
-    """Serves the dashboard on 127.0.0.1 until the program ends, and prints and returns the link to it.
+    """Serve the dashboard on 127.0.0.1 in a background thread, until the program ends.
 
-    Port 0 takes any free one. If it cannot start, it says why in one line and returns None.
+    Args:
+        port: The port to listen on. With 0, any free port is used.
+
+    Returns:
+        The link to open, which is also printed. If the port is in use or the `dashboard` extra is not
+        installed, it prints why and returns None.
+
+    Example:
+        link = agentlog.dashboard.start(port=0)
     """
     if not all(map(importlib.util.find_spec, NEEDS)):
         faults.say("the dashboard needs its extra; in a clone, run: pip install '.[dashboard]'")

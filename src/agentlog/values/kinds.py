@@ -54,7 +54,20 @@ _describers: dict[int, tuple[type, Describer | None]] = {}
 
 
 def register_describer(cls: type, function: Describer | None) -> None:
-    """Describe instances of `cls` by what `function` returns for them; None shows only their type."""
+    """Choose what is recorded for instances of a class and its subclasses.
+
+    These values get no snapshot, so a replay cannot rebuild them.
+
+    Args:
+        cls: The class.
+        function: Takes an instance and returns the value to record in its place, which is then redacted.
+            With None, or if the function raises, only the type is recorded.
+
+    Example:
+        from email.message import Message
+
+        agentlog.register_describer(Message, lambda message: {"subject": message["Subject"]})
+    """
     if not isinstance(cls, type) or not (function is None or callable(function)):
         raise TypeError("register_describer takes a class, and a function or None")
     _describers[id(cls)] = cls, function

@@ -1,4 +1,4 @@
-"""The public door. It stands here, and not in `agentlog.api`, since it needs replay."""
+"""`fix_this_crash`. It is not in `agentlog.api`, because that layer may not import replay."""
 
 from __future__ import annotations
 
@@ -15,10 +15,23 @@ from agentlog.replay.fix.fixer import Fix, fix_error, fix_session
 
 
 def fix_this_crash(verify: bool = False) -> tuple[str, str]:
-    """A unified diff for the exception being handled, or else for the latest crash, and the evidence for it.
+    """Propose a patch for the exception being handled, or else for the latest recorded crash.
 
-    The diff is empty where there is no sound fix. `verify` tries it by a replay in a copy of the project.
-    No file of yours is changed.
+    It changes none of your files. To save the diff for a source file in any encoding, write
+    `patch.encode(errors="surrogateescape")`.
+
+    Args:
+        verify: Test the patch by replaying the run in a temporary copy of the project.
+
+    Returns:
+        A unified diff and the evidence for it. The diff is "" if there is no sound fix, and the evidence then
+        says why.
+
+    Example:
+        try:
+            print({"total": 12}["Total"])
+        except KeyError:
+            patch, explanation = agentlog.fix_this_crash()
     """
     error = sys.exception()
     try:
