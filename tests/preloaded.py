@@ -1,63 +1,122 @@
-"""Runs `python app.py` in a fork of a process that has imported the SDKs, which takes seconds each time.
+"""A fork server: runs `python app.py` in a fork of a Python that has imported the slow libraries.
 
-The program still has a process, a folder, an environment and an exit of its own, and imports agentlog itself.
-It is for tests in which it does not matter that the SDKs were imported first.
+The server is itself `python app.py`, held in its `sitecustomize`. Each fork takes on a folder, an
+environment and streams, and returns to the interpreter. So the program is a real `__main__` with no frame
+of ours above it, imports agentlog itself, and crashes and exits as usual. It differs from a fresh process
+in three ways: the libraries were imported first, `__file__` is relative, and all forks share a hash seed.
 """
 
+import contextlib
 import gc
 import importlib
 import json
 import os
-import runpy
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
 
-MODULES = ("anthropic", "openai", "openai.resources.chat", "openai.resources.responses")
-MAX_SECONDS = 240
+OUR_DEPENDENCIES = (
+    "asyncio",
+    "ctypes",
+    "difflib",
+    "executing",
+    "msgspec",
+    "opentelemetry.instrumentation.auto_instrumentation",
+    "opentelemetry.instrumentation.instrumentor",
+    "opentelemetry.sdk.trace.export",
+    "pure_eval",
+    "wrapt",
+)
+SDKS = ("anthropic", "openai", "openai.resources.chat", "openai.resources.responses")
+MAX_ORDER_BYTES = 1 << 20
 
 
-class Preloaded(subprocess.Popen):
-    def __init__(self):
-        super().__init__(
-            [sys.executable, "-P", __file__], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-        )
+class Preloaded:
+    """Runs one program at a time."""
 
-    def run(self, arguments, folder, environment):
-        with tempfile.NamedTemporaryFile() as out, tempfile.NamedTemporaryFile() as err:
-            order = [arguments, str(folder), environment, [os.devnull, out.name, err.name]]
-            print(json.dumps(order), file=self.stdin, flush=True)
-            code = int(self.stdout.readline())
-            return subprocess.CompletedProcess(
-                arguments, code, Path(out.name).read_text(), Path(err.name).read_text()
+    def __init__(self, modules):
+        self._hook = tempfile.TemporaryDirectory()
+        os.symlink(__file__, os.path.join(self._hook.name, "sitecustomize.py"))
+        self._socket, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            self._server = subprocess.Popen(
+                # Python makes the script's path absolute before `sitecustomize`, unless its folder is gone.
+                ["sh", "-c", 'rmdir "$PWD" && exec "$@"', "sh", sys.executable, "app.py", *modules],
+                cwd=tempfile.mkdtemp(),
+                env={**os.environ, "PYTHONPATH": self._hook.name},
+                stdin=theirs,
+                stdout=subprocess.DEVNULL,
             )
 
+    def run(self, arguments, folder, environment):
+        (out, their_out), (err, their_err) = os.pipe(), os.pipe()
+        order = json.dumps([arguments, str(folder), environment]).encode()
+        socket.send_fds(self._socket, [order], [their_out, their_err])
+        os.close(their_out)
+        os.close(their_err)
+        pid = self._answer()
+        readers = ThreadPoolExecutor(2)
+        printed = readers.map(_read_all, (out, err))
+        readers.shutdown(wait=False)
+        try:
+            code = self._answer()
+        except BaseException:  # The test timed out, and the next one must not get this program's answer.
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+            self._answer()
+            raise
+        return subprocess.CompletedProcess(arguments, code, *printed)
 
-def _become(arguments, folder, environment, streams):
-    # So that a hang ends before the test's own limit, which would leave the next test with this one's answer.
-    signal.alarm(MAX_SECONDS)
-    for number, path in enumerate(streams):
-        os.dup2(os.open(path, os.O_RDWR), number)
-    os.chdir(folder)
-    os.environ.clear()
-    os.environ.update(environment)
-    sys.argv, sys.orig_argv = arguments, [sys.executable, *arguments]
-    sys.path.insert(0, folder)
-    runpy.run_path(os.path.join(folder, arguments[0]), run_name="__main__")
+    def close(self):
+        self._socket.close()
+        self._server.wait()
+        self._hook.cleanup()
+
+    def _answer(self):
+        return int(self._socket.recv(32))
+
+
+def _read_all(pipe):
+    with open(pipe) as file:
+        return file.read()
 
 
 def _serve():
-    for name in MODULES:
+    """Returns only in a fork, with its order."""
+    for name in sys.argv[1:]:
         importlib.import_module(name)
+    importlib.import_module("opentelemetry.util._importlib_metadata").entry_points()  # It keeps them.
     gc.freeze()  # Or each fork would walk through all of it, and copy it, as it exits.
-    for line in sys.stdin:
-        if not (child := os.fork()):
-            return json.loads(line)
-        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
-    sys.exit()
+    with socket.socket(fileno=os.dup(0)) as tests:
+        while True:
+            order, streams, *_ = socket.recv_fds(tests, MAX_ORDER_BYTES, 2)
+            if not order:
+                os._exit(0)
+            if not (child := os.fork()):
+                return *json.loads(order), streams
+            for stream in streams:
+                os.close(stream)
+            tests.send(b"%d" % child)
+            tests.send(b"%d" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
 
 
-if __name__ == "__main__":
+def _become(arguments, folder, environment, streams):
+    for number, stream in enumerate([os.open(os.devnull, os.O_RDONLY), *streams]):
+        os.dup2(stream, number)
+        os.close(stream)
+    os.chdir(folder)
+    sys.path.remove(os.environ["PYTHONPATH"])
+    os.environ.clear()
+    os.environ.update(environment)
+    sys.argv, sys.orig_argv = arguments, [sys.executable, *arguments]
+    sys.path[:0] = filter(None, environment.get("PYTHONPATH", "").split(os.pathsep))
+    # The launcher's, if it is on that path. Where there is none, `site` expects the ImportError.
+    del sys.modules["sitecustomize"]
+    importlib.import_module("sitecustomize")
+
+
+if __name__ == "sitecustomize":
     _become(*_serve())

@@ -1,18 +1,58 @@
-"""Runs programs as a user does: in a folder of their own, in a real process."""
+"""Runs programs as a user does: in a folder of their own, in a real process.
 
+`launch` forks its process from a server (preloaded.py), and `agentlog` runs a reading command in this one.
+Both start a fresh interpreter in a test that is marked `slow`. `run` and `start` always do.
+"""
+
+import atexit
+import collections
+import contextlib
 import functools
+import gc
 import json
 import os
+import re
 import subprocess
 import sys
+import tempfile
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
+
+from agentlog import cli, faults, settings
 from agentlog.journal import reader, store
+from tests.preloaded import OUR_DEPENDENCIES, SDKS, Preloaded
 
 BIN = Path(sys.executable).parent
 LAUNCHER = "opentelemetry-instrument"
+READING_COMMANDS = (
+    "context", "diff", "export", "flow", "search", "sessions", "show", "stats", "steps", "transcript",
+    "validate", "why",
+)  # fmt: skip
+# Python or OpenTelemetry may read these as they load, which for a fork is long past.
+READ_AT_START = re.compile(r"PYTHON|LC_|LANG$|TZ$|TMPDIR$|OTEL_(?!EXPORTER_OTLP_|INSTRUMENTATION_GENAI_)")
+IMPORTS_AN_SDK = re.compile(r"\b(import|from) .*\b(openai|anthropic)\b")
+WITH_SDKS = (*OUR_DEPENDENCIES, *SDKS)
+
+starts_fresh = False
+"""Whether the running test is marked `slow`."""
+_idle_servers = collections.defaultdict(list)
+
+
+@contextlib.contextmanager
+def _server_with(modules):
+    idle = _idle_servers[modules]
+    try:
+        server = idle.pop()
+    except IndexError:
+        server = Preloaded(modules)
+        atexit.register(server.close)
+    try:
+        yield server
+    finally:
+        idle.append(server)
 
 
 @functools.cache
@@ -27,6 +67,19 @@ class _Process(subprocess.Popen):
         if error:
             self.kill()  # Or a test that timed out would go on waiting for it.
         super().__exit__(error, *details)
+
+
+@contextlib.contextmanager
+def _captured(descriptor, redirect):
+    """Both the stream and its file descriptor, which notices are written to. Yields a reader."""
+    with tempfile.NamedTemporaryFile("a", buffering=1, encoding="utf-8") as file, redirect(file):
+        before = os.dup(descriptor)
+        os.dup2(file.fileno(), descriptor)
+        try:
+            yield lambda: file.flush() or Path(file.name).read_text()
+        finally:
+            os.dup2(before, descriptor)
+            os.close(before)
 
 
 def _without_faults(done, variables):
@@ -65,8 +118,9 @@ class Project:
         return _without_faults(done, variables)
 
     def run_in(self, preloaded, *arguments, exits=0, **variables):
-        """Runs app.py in a fork of `preloaded`."""
-        done = preloaded.run(["app.py", *arguments], self.folder, self.environment(**variables))
+        """Runs app.py, with no launcher, in a fork that has imported the modules in `preloaded`."""
+        with _server_with(preloaded) as server:
+            done = server.run(["app.py", *arguments], self.folder, self.environment(**variables))
         assert done.returncode == exits, done.stderr
         return _without_faults(done, variables)
 
@@ -85,14 +139,43 @@ class Project:
         """Runs `source` as app.py, as the OpenTelemetry launcher would after its own slow start."""
         self.write("app.py", source)
         path = f"{_launchers_folder()}{os.pathsep}{self.folder}"
+        if not starts_fresh and not any(map(READ_AT_START.match, variables)):
+            uses_sdks = any(
+                IMPORTS_AN_SDK.search(each.read_text("latin-1")) for each in self.folder.glob("*.py")
+            )
+            modules = WITH_SDKS if uses_sdks else OUR_DEPENDENCIES
+            return self.run_in(modules, exits=exits, PYTHONPATH=path, **variables)
         done = self.run(BIN / "python", "app.py", PYTHONPATH=path, **variables)
         assert done.returncode == exits, done.stderr
         return done
 
     def agentlog(self, *arguments, exits=0, **variables):
-        done = self.run("agentlog", *arguments, **variables)
+        if arguments and arguments[0] in READING_COMMANDS and not (variables or starts_fresh):
+            done = self._in_this_process(["agentlog", *map(str, arguments)])
+        else:
+            done = self.run("agentlog", *arguments, **variables)
         assert done.returncode == exits, done.stderr
         return done
+
+    def _in_this_process(self, command):
+        with (
+            pytest.MonkeyPatch.context() as patch,
+            _captured(1, contextlib.redirect_stdout) as out,
+            _captured(2, contextlib.redirect_stderr) as err,
+        ):
+            patch.chdir(self.folder)
+            patch.setattr(sys, "argv", command)
+            settings.current.cache_clear()
+            patch.setattr(faults, "_wording", {})  # A process gives each notice once.
+            code = 0
+            try:
+                cli.main()
+            except SystemExit as ending:
+                code = ending.code or 0
+            finally:
+                settings.current.cache_clear()
+                gc.unfreeze()  # A command expects its process to end with it.
+            return _without_faults(subprocess.CompletedProcess(command, code, out(), err()), {})
 
     @property
     def store(self):
