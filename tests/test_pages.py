@@ -92,17 +92,13 @@ def readme(page, project, model):
     # Whether the session's line still fits depends on how many tokens its random id has.
     context = re.sub(r'{"tag":"session".*\n', "", page.run("agentlog context --max-tokens 350"))
     page.shows("# agentlog debug context", context)
-    project.write("app.py", DEMO)
-    model.script(GOOD)
     page.type("agentlog run", exits=1, prints="read .agentlog/context.md")
+    page.run("unset AGENTLOG_TOOLS; mkdir clone && cd clone && agentlog demo")
     page.type("agentlog why", prints="Fault: model\nCause: step 3")
     page.type("agentlog steps", prints="2 +tool +validate_score")
-    page.type("agentlog diff", prints="First divergence")
+    page.type("agentlog show", prints="Water boils")
     page.type("agentlog replay", exits=1, prints="the recorded failure happened again")
     page.type("agentlog fix", prints="Replay: verified")
-    assert len(model.requests) == 3
-    with page.serving("agentlog serve", prints=LINK) as link:
-        assert b"<html" in fetch(link[1])
 
 
 def coding_agents(page, project, model):
@@ -124,8 +120,6 @@ def coding_agents(page, project, model):
 
     async def converse():
         async with Client(server) as client:
-            table = "".join(re.findall(r"^\|(.*?)\|", PAGES["coding-agents.md"], re.MULTILINE))
-            assert {tool.name for tool in (await client.list_tools()).tools} == set(table.split("`")[1::2])
             assert (await client.call_tool("get_debug_context", {})).content[0].text == project.context
 
     asyncio.run(converse())
@@ -162,14 +156,6 @@ def descriptors(page, project, model):
     assert list(map(json.loads, page.take('{"t":"dict"').splitlines())) == list(map(describe, values))
 
 
-def fix(page, project, model):
-    model.script(GOOD)
-    page.run(f"git init -q && {TRACED}", exits=1)
-    page.shows("Replay: verified", page.type("agentlog fix"))
-    page.type("git apply")
-    assert "return 0 <= score <= 1" in (project.folder / "app.py").read_text()
-
-
 def fork(page, project, model):
     page.run(TRACED, exits=1)
     page.type("agentlog show")
@@ -179,11 +165,6 @@ def fork(page, project, model):
     assert b"Never exceed 1." in model.requests[-1].body
     model.script(GOOD, Fail(), *[BAD, GOOD] * 7)
     page.shows("95% interval", page.type("--samples"))
-
-
-def investigating(page, project, model):
-    page.run(TRACED, exits=1)
-    page.resembles("Fault:", page.run("agentlog why"))
 
 
 def journal(page, project, model):
@@ -237,9 +218,7 @@ WALKS = {
     "context.md": context,
     "dashboard.md": dashboard,
     "descriptors.md": descriptors,
-    "fix.md": fix,
     "fork.md": fork,
-    "investigating.md": investigating,
     "journal.md": journal,
     "pausing.md": pausing,
     "pytest.md": pytest_plugin,

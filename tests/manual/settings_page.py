@@ -12,7 +12,10 @@ VARIABLES = {
         " `false`, `0`, `no`, `off` or `disabled` turns it off, even under a launcher or after `enable()`",
     ),
     "AGENTLOG_DIR": ("`.agentlog`", "the store's folder, relative to where the program starts"),
-    "AGENTLOG_TOOLS": ("", "[patterns](../guides/recording.md#tools) of functions to record"),
+    "AGENTLOG_TOOLS": (
+        "",
+        "[patterns](../guides/recording.md#record-your-own-functions) of functions to record",
+    ),
     "AGENTLOG_MAX_TOKENS": (
         str(settings.DEFAULT_MAX_TOKENS),
         f"the budget of the context file; at least {settings.MIN_TOKENS}",
@@ -48,7 +51,7 @@ OPENTELEMETRY = {
     "`OTEL_SERVICE_NAME`": "also names the project in Phoenix",
     f"`{settings.CAPTURE_CONTENT}`": "content capture: `true` or `span_only` puts whole messages,"
     " tool arguments and results on spans; `false`"
-    " [keeps all content off them](../guides/production.md#what-leaves-the-machine)",
+    " [keeps all content off them](spans.md#keeping-content-off-spans)",
     "`OTEL_TRACES_SAMPLER`, span limits": "apply to export only; the journal keeps every step",
     "`OTEL_PYTHON_DISABLED_INSTRUMENTATIONS`": "turns off integrations: {integrations}",
     "`OTEL_SDK_DISABLED`, or `disabled: true` in `OTEL_CONFIG_FILE`": "turns agentlog off too",
