@@ -72,6 +72,19 @@ def test_a_pages_links_lead_to_a_file_and_a_heading(name):
             assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
 
 
+def test_the_readme_links_to_every_page():
+    assert [name for name in PAGES if f"/{name})" not in PAGES["README.md"]] == ["README.md"]
+
+
+def test_the_files_that_the_architecture_names_exist():
+    files = [
+        file for top in ("src", "instrumentors", "exporters", "tests") for file in ROOT.glob(f"{top}/**/*.py")
+    ]
+    paths = "\n".join(map(str, files))
+    named = re.findall(r"`/?([\w/]+(?:\.py|/))`", PAGES["architecture.md"])
+    assert [name for name in named if f"/{name}" not in paths] == []
+
+
 def test_the_compose_file_mounts_the_collectors_file_and_sets_its_variables():
     """All that can be checked without Docker."""
     folder = ROOT / "examples/backends"

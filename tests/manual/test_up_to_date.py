@@ -13,6 +13,7 @@ def test_the_reference_is_what_the_code_says(name):
     assert PAGES[name] == reference.page(name), STALE
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", consoles.WITH_CONSOLES)
 def test_a_page_shows_what_its_commands_print(project, name):
     assert PAGES[name] == consoles.rerun(name, project), STALE
