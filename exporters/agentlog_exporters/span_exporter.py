@@ -16,9 +16,18 @@ from agentlog_exporters.context_file import open_journal
 
 
 class ContextSpanExporter(SpanExporter):
-    """Appends spans to the journal, and writes `context.md` on a failure and at the end.
+    """A span exporter that appends to the journal, and writes `context.md` on a failure and at the end.
 
     It works behind any processor. Once one exists, agentlog's own steps reach the journal as they happen.
+
+    Example:
+        from opentelemetry.sdk.trace import TracerProvider
+        from opentelemetry.sdk.trace.export import BatchSpanProcessor
+
+        from agentlog_exporters import ContextSpanExporter
+
+        provider = TracerProvider()
+        provider.add_span_processor(BatchSpanProcessor(ContextSpanExporter()))
     """
 
     def __init__(self) -> None:

@@ -5,8 +5,10 @@ import typing
 from importlib import metadata
 
 import msgspec
+import pytest
 
 import agentlog
+from agentlog_exporters import ContextSpanExporter
 
 MISTAKES = """
 import agentlog
@@ -34,7 +36,8 @@ async def ask() -> agentlog.LLMCallResult:
 def documented():
     """The public functions, and the classes that are used like one."""
     named = {name: getattr(agentlog, name) for name in agentlog.__all__}
-    for name, value in {**named, "dashboard.start": agentlog.dashboard.start}.items():
+    named |= {"dashboard.start": agentlog.dashboard.start, "ContextSpanExporter": ContextSpanExporter}
+    for name, value in named.items():
         is_type = typing.is_typeddict(value) or typing.get_origin(value) or value is agentlog.Tracer
         if callable(value) and not is_type:
             yield name, value
@@ -51,10 +54,17 @@ def examples():
     return "import agentlog\n" + "".join(
         f"def {name}() -> None:\n{textwrap.indent(example, '    ')}\nagentlog.enable()\n{name}()\n"
         for name, example in found.items()
-        if example
     )
 
 
+def test_each_public_function_describes_its_arguments_and_has_an_example():
+    for name, value in documented():
+        described = re.findall(r"^\**(\w+):", section(value, "Args"), re.MULTILINE)
+        assert described == list(inspect.signature(value).parameters), name
+        assert value.__name__ in section(value, "Example"), name
+
+
+@pytest.mark.slow
 def test_the_examples_run(project):
     project.write("app.py", examples())
     done = project.run("python", "app.py")
@@ -63,6 +73,7 @@ def test_the_examples_run(project):
     assert {"llm", "tool", "span", "log", "vars", "error"} <= {step.tag for step in project.steps}
 
 
+@pytest.mark.slow
 def test_mypy_accepts_the_examples_and_finds_each_mistake(project):
     project.write("examples.py", examples())
     lines = project.write("mistakes.py", MISTAKES).read_text().splitlines()
@@ -86,6 +97,7 @@ def test_mypy_accepts_the_examples_and_finds_each_mistake(project):
     ], printed
 
 
+@pytest.mark.slow
 def test_results_have_exactly_the_keys_and_types_that_are_declared(project):
     project.write(
         "app.py",
@@ -111,6 +123,7 @@ def test_results_have_exactly_the_keys_and_types_that_are_declared(project):
     assert typed[4]["findings"]
 
 
+@pytest.mark.slow
 def test_an_unknown_key_gets_one_notice_and_the_step_is_kept(project):
     project.write(
         "app.py",

@@ -64,7 +64,7 @@ def test_an_address_that_cannot_be_used_is_refused_with_its_cause(link, options,
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.server.seen.append((self.path, self.headers["Authorization"]))
+        self.server.seen.append((self.path, self.headers["Authorization"] or self.headers["X-Api-Key"]))
         status, headers, body = self.server.answer(self.path)
         self.send_response(status)
         for name, value in ({"Content-Length": len(body)} | headers).items():
@@ -96,6 +96,13 @@ def test_the_header_follows_a_redirect_within_the_origin_and_no_further(serve):
     assert Client(first.url, HEADER).get("a/b?c", tags="x&y=#") == {"data": [1]}
     assert first.seen == [("/a%2Fb%3Fc?tags=x%26y%3D%23", f"Bearer {TOKEN}"), ("/moved", f"Bearer {TOKEN}")]
     assert other.seen == [("/", None)]
+
+
+def test_a_header_of_any_name_stays_with_its_server(serve):
+    other = serve(lambda _: (200, {}, '{"data": []}'))
+    first = serve(lambda _: (307, {"Location": other.url}, ""))
+    Client(first.url, f"X-Api-Key: {TOKEN}").get("traces", "..")
+    assert (first.seen, other.seen) == ([("/traces/%2E%2E?", TOKEN)], [("/", None)])
 
 
 @pytest.mark.parametrize("given", [HEADER, f' "Bearer {TOKEN}"\r', f"authorization=Bearer {TOKEN}"])

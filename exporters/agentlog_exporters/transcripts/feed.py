@@ -24,7 +24,14 @@ Call = tuple[str, tuple[Any, ...]]
 
 
 def add_tracer(tracer: Tracer) -> None:
-    """Tell `tracer` of every model and tool step that ends from now on, while agentlog is on."""
+    """Send a tracer every model and tool call that ends in this process from now on, while agentlog is on.
+
+    Args:
+        tracer: A `FileTracer`, or your own object with the methods of `Tracer`.
+
+    Example:
+        agentlog.add_tracer(agentlog.FileTracer("transcript"))
+    """
     if isinstance(tracer, type) or not any(hasattr(tracer, method) for method in _METHODS):
         faults.notice("add_tracer takes a Tracer, such as FileTracer(); ignoring what it was given")
     elif not any(tracer is known for known in _tracers):

@@ -49,9 +49,20 @@ class _Waiting:
 
 
 class FileTracer:
-    """Writes `001_prompt.txt`, `001_response.txt`, `001_tool_01_<name>.txt` and so on, redacted and private.
+    """A `Tracer` that writes `001_prompt.txt`, `001_response.txt`, `001_tool_01_<name>.txt` and so on.
 
-    By default they go to a timestamped folder under `logs/`. Files that are there already are kept.
+    The files are redacted, private to the user and never overwritten. You can also call its methods,
+    with agentlog off. If calls of one tool overlap, a result goes to the call from the same thread or task,
+    or else to the oldest call that has no result.
+
+    Args:
+        output_dir: The folder to write to. The default is a timestamped folder under `logs/`.
+
+    Example:
+        tracer = agentlog.FileTracer("transcript")
+        tracer.trace_prompt("clerk", "Be brief.", "Who asked for a refund?")
+        tracer.log_tool_call("clerk", "lookup", {"topic": "refund"})
+        tracer.log_tool_result("clerk", "lookup", "C-1002", True)
     """
 
     def __init__(self, output_dir: str | os.PathLike[str] | None = None) -> None:

@@ -12,7 +12,11 @@ fed_turn: ContextVar[str | None] = ContextVar("agentlog_fed_turn", default=None)
 
 @runtime_checkable
 class Tracer(Protocol):
-    """Receives an agent's prompts, responses and tool calls; see `add_tracer`."""
+    """The protocol for what `add_tracer` takes: it receives prompts, responses and tool calls.
+
+    Its methods get redacted plain data, one step at a time, in the thread where the step ended, so they
+    should be quick. If one raises, agentlog prints one line and the program continues.
+    """
 
     @property
     def output_dir(self) -> Path | str | None: ...

@@ -33,5 +33,10 @@ def _is_disabled_by_file() -> bool:
 
 
 def is_enabled() -> bool:
-    """Whether steps are being recorded."""
+    """Return whether steps are being recorded.
+
+    Example:
+        if agentlog.is_enabled():
+            agentlog.log("cache state", size=3)
+    """
     return on

@@ -161,15 +161,14 @@ def save(script: Script) -> str:
 
 def load(path: Path) -> Script:
     try:
-        saved = path.read_bytes()
-        data = msgspec.json.decode(saved.decode(json.detect_encoding(saved)), type=dict[str, Any])
+        data = msgspec.convert(json.loads(path.read_bytes()), dict[str, Any])
         if type(data.get("format")) is int and data["format"] > FORMAT:
             raise Refusal(f"{path} has format {data['format']}; upgrade agentlog to read it")
         script = msgspec.convert(data, Script)
         for entry in script.calls:
             if isinstance(entry, ModelEntry):
                 script.request_of(entry)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError, IndexError) as error:
+    except (ValueError, msgspec.DecodeError, RecursionError, IndexError) as error:
         raise Refusal(f"{path} is not a recording that make-test wrote: {error}") from error
     return script
 

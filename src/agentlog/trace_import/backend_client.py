@@ -1,14 +1,12 @@
-"""Asks one server for JSON, with the user's header, and words whatever goes wrong."""
+"""Requests JSON from one server with the user's header, and turns each failure into a message."""
 
 from __future__ import annotations
 
-import http.client
 import re
-import urllib.error
-import urllib.request
 from collections.abc import Callable
-from typing import Any
-from urllib.parse import quote, urlencode, urlsplit
+from urllib.parse import quote, urlencode
+
+import httpx2
 
 from agentlog.short_text import clip
 from agentlog.trace_import.backend_address import HEADER_VARIABLE
@@ -17,8 +15,10 @@ from agentlog.values import learn_from, redact_text
 from agentlog.wire.loose import Object, mapping, objects, parsed, string
 
 SILENCE_SECONDS = 30
+MAX_REDIRECTS = 10
 
 _NO_BACKEND = "does not answer as Jaeger or Phoenix; give the address of its UI"
+_ERRNO = re.compile(r"^\[Errno -?\d+\] ")
 _NAMED = re.compile(r"([\w-]+)\s*(?::|=(?=[^=]))\s*(.+)", re.ASCII)
 
 
@@ -26,90 +26,84 @@ class NotThere(ImportRefused):
     """The server has no such thing, or no such API."""
 
 
-class _Redirects(urllib.request.HTTPRedirectHandler):
-    def __init__(self, sign: Callable[[urllib.request.Request], None]) -> None:
-        self._sign = sign
-
-    def redirect_request(self, *given: Any) -> urllib.request.Request | None:
-        request = super().redirect_request(*given)
-        if request is None or request.type not in ("http", "https"):
-            return None
-        self._sign(request)
-        return request
-
-
 class Client:
     def __init__(self, base: str, header: str, on_reply: Callable[[int], object] = int) -> None:
-        """`on_reply` is told how many bytes have come in all."""
+        """`on_reply` is called with the number of bytes received so far."""
         self.base = base
         self._header = _read_header(header)
         self._advice = f"check {HEADER_VARIABLE}" if self._header else f'set {HEADER_VARIABLE}="NAME: VALUE"'
         self._on_reply = on_reply
         self._received = 0
-        self._opener = urllib.request.build_opener(_Redirects(self._sign))
 
     def get(self, *path: str, **query: object) -> Object:
         """Each of `path` is one segment, whatever it holds. The reply is an object that has "data"."""
         given = {name: value for name, value in query.items() if value is not None}
-        url = "/".join((self.base, *(quote(each, safe="", errors="replace") for each in path)))
+        url = "/".join((self.base, *map(_path_segment, path)))
         try:
-            request = urllib.request.Request(f"{url}?{urlencode(given, doseq=True, errors='replace')}")
-            self._sign(request)
-            with self._opener.open(request, timeout=SILENCE_SECONDS) as reply:
-                body, answered = reply.read(MAX_BYTES - self._received + 1), reply.url
-                is_cut = bool(reply.length)
-        except urllib.error.HTTPError as error:
-            with error:
-                raise self._refusal(error) from None
-        except (OSError, ValueError, http.client.HTTPException) as error:
-            cause = getattr(error, "reason", error)
-            words = self._quoted(getattr(cause, "strerror", None) or str(cause))
-            raise ImportRefused(f"no answer from {self.base}: {words}") from None
-        self._received += len(body)
-        if self._received > MAX_BYTES:
-            raise ImportRefused(f"{self.base} sent more than {LIMIT}; pull a trace or a child session")
-        if is_cut:
-            raise ImportRefused(f"{self.base} hung up in the middle of its answer")
-        self._on_reply(self._received)
+            reply, body = self._fetch(f"{url}?{urlencode(given, doseq=True, errors='replace')}")
+        # ImportError is for a SOCKS proxy, which needs another package.
+        except (httpx2.HTTPError, httpx2.InvalidURL, ImportError, OSError, ValueError) as error:
+            cause = self._quoted(_ERRNO.sub("", str(error)))
+            raise ImportRefused(f"no answer from {self.base}: {cause}") from None
+        if not reply.is_success:
+            raise self._status_error(reply, body)
         if "data" not in (found := mapping(parsed(body))):
-            if _origin(answered) != _origin(self.base):
-                raise ImportRefused(f"{self._who(answered)} sent no traces; it may want a login")
-            if urlsplit(answered).path != urlsplit(url).path:
-                page = self._quoted(urlsplit(answered).path)
+            if not self._is_own(reply.url):
+                raise ImportRefused(f"{self._who(reply.url)} sent no traces; it may want a login")
+            if reply.url.path != httpx2.URL(url).path:
+                page = self._quoted(reply.url.path)
                 raise NotThere(f"{self.base} redirects to {page}, which may want a login; {self._advice}")
             raise NotThere(f"{self.base} {_NO_BACKEND}")
         return found
 
-    def _sign(self, request: urllib.request.Request) -> None:
-        if self._header and _origin(request.full_url) == _origin(self.base):
-            request.add_unredirected_header(*self._header)
+    def _fetch(self, url: str) -> tuple[httpx2.Response, bytes]:
+        """Follows redirects itself: httpx2 would send a custom login header on to another server."""
+        target, redirects = httpx2.URL(url), 0
+        while True:
+            headers = [self._header] if self._header and self._is_own(target) else []
+            with httpx2.stream("GET", target, headers=headers, timeout=SILENCE_SECONDS) as reply:
+                if reply.next_request is None or redirects == MAX_REDIRECTS:
+                    return reply, self._read(reply)
+                target, redirects = reply.next_request.url, redirects + 1
 
-    def _refusal(self, error: urllib.error.HTTPError) -> ImportRefused:
-        who = self._who(error.url)
-        if error.code in (401, 403):
-            advice = self._advice if who == self.base else "the header goes only to the address that you give"
-            return ImportRefused(f"{who} refused the login (HTTP {error.code}); {advice}")
-        if error.code == 404:
-            return NotThere(f"{self.base} {_NO_BACKEND}")
+    def _read(self, reply: httpx2.Response) -> bytes:
+        chunks = []
         try:
-            body = mapping(parsed(error.read(10_000)))
-        except (OSError, http.client.HTTPException):
-            body = {}
-        said = [
-            string(body.get("detail")),
-            *(string(each.get("msg")) for each in objects(body.get("errors"))),
-        ]
-        words = next((f": {self._quoted(text)}" for text in said if text), "")
-        return ImportRefused(f"{who} answered HTTP {error.code}{words}")
+            for chunk in reply.iter_bytes():
+                chunks.append(chunk)
+                self._received += len(chunk)
+                if self._received > MAX_BYTES:
+                    raise ImportRefused(
+                        f"{self.base} sent more than {LIMIT}; pull a trace or a child session"
+                    )
+        except httpx2.RemoteProtocolError:
+            raise ImportRefused(f"{self.base} hung up in the middle of its answer") from None
+        self._on_reply(self._received)
+        return b"".join(chunks)
 
-    def _who(self, answered: str) -> str:
-        if _origin(answered) == _origin(self.base):
-            return self.base
-        scheme, host, port = _origin(answered)
-        return f"{self.base} redirects to {scheme}://{host}:{port}, which"
+    def _status_error(self, reply: httpx2.Response, body: bytes) -> ImportRefused:
+        who, status = self._who(reply.url), reply.status_code
+        if status in (401, 403):
+            advice = self._advice if who == self.base else "the header goes only to the address that you give"
+            return ImportRefused(f"{who} refused the login (HTTP {status}); {advice}")
+        if status == 404:
+            return NotThere(f"{self.base} {_NO_BACKEND}")
+        data = mapping(parsed(body))
+        messages = [
+            string(data.get("detail")),
+            *(string(each.get("msg")) for each in objects(data.get("errors"))),
+        ]
+        detail = next((f": {self._quoted(text)}" for text in messages if text), "")
+        return ImportRefused(f"{who} answered HTTP {status}{detail}")
+
+    def _is_own(self, url: httpx2.URL) -> bool:
+        return _origin(url) == _origin(httpx2.URL(self.base))
+
+    def _who(self, answered: httpx2.URL) -> str:
+        return self.base if self._is_own(answered) else f"{self.base} redirects to {_origin(answered)}, which"
 
     def _quoted(self, text: str) -> str:
-        """A server may say our header back to us."""
+        """A server may echo our header."""
         for word in self._header[1].split()[-1:] if self._header else ():
             text = text.replace(word, "<redacted:known>")
         return clip(redact_text(text), 200)
@@ -128,6 +122,10 @@ def _read_header(given: str) -> tuple[str, str] | None:
     return name, value
 
 
-def _origin(url: str) -> tuple[str, str | None, int]:
-    split = urlsplit(url)
-    return split.scheme, split.hostname, split.port or (443 if split.scheme == "https" else 80)
+def _origin(url: httpx2.URL) -> str:
+    return f"{url.scheme}://{url.netloc.decode()}"
+
+
+def _path_segment(text: str) -> str:
+    # httpx2 would resolve "." and "..", and so request another path.
+    return quote(text, safe="", errors="replace") if text.strip(".") else "%2E" * len(text)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -10,7 +9,7 @@ from typing import BinaryIO
 
 from agentlog.trace_import.spans import LIMIT, MAX_BYTES, Batch, ImportRefused
 from agentlog.trace_import.trace_formats import read_document
-from agentlog.wire.loose import parsed
+from agentlog.wire.loose import json_source, parsed
 
 WANTED = "give OTLP JSON, or the JSON that Jaeger downloads"
 
@@ -40,10 +39,12 @@ def read_files(files: Iterable[BinaryIO]) -> Batch:
 
 def read_file(saved: bytes, name: str) -> Batch:
     try:
-        # Incrementally, since the file may have been cut within a character.
-        text = codecs.getincrementaldecoder(json.detect_encoding(saved))().decode(saved)
-    except UnicodeDecodeError:
-        raise ImportRefused(f"{name} is not UTF-8 or UTF-16 text; {WANTED}, uncompressed") from None
+        text = json_source(saved)
+    except UnicodeDecodeError as error:
+        if error.end < len(error.object):
+            raise ImportRefused(f"{name} is not UTF-8 or UTF-16 text; {WANTED}, uncompressed") from None
+        # The writer was killed in the middle of a character.
+        text = json_source(saved[: error.start - error.end])
     if not _CONTENT.search(text):
         raise ImportRefused(f"{name} is empty")
     batch, damage = Batch(), list[str]()
@@ -77,7 +78,7 @@ def _documents(text: str, damage: list[str]) -> Iterator[object]:
             at = following.start() if following else len(text)
             damage.append(_problem(text, found.start(), error, is_last=following is None))
         else:
-            yield parsed(text[found.start() : at])  # Which mends NaN and lone surrogates.
+            yield parsed(text[found.start() : at])  # This repairs NaN and lone surrogates.
 
 
 def _problem(text: str, start: int, error: ValueError, *, is_last: bool) -> str:

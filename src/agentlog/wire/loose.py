@@ -14,6 +14,17 @@ NOT_JSON = (ValueError, msgspec.DecodeError, RecursionError)
 _decode = msgspec.json.decode
 
 
+class _Unparsed(json.JSONDecoder):
+    def decode(self, s: str, *_: object, **__: object) -> str:
+        return s
+
+
+def json_source(saved: bytes) -> str:
+    """A file's text as `json.loads` reads it, for a reader that needs positions or several documents."""
+    text: str = json.loads(saved, cls=_Unparsed)
+    return text
+
+
 def strict(raw: bytes | str) -> bytes:
     """Rewrites what the SDKs' own parser admits and JSON does not: NaN and lone surrogates."""
     text = json.dumps(json.loads(raw, parse_constant=str), ensure_ascii=False, separators=(",", ":"))

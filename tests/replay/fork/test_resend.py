@@ -179,7 +179,7 @@ def test_a_redirect_is_not_followed(model, parent):
     ("number", "turn", "kind"),
     [
         (CHAT, Fail(500), "HTTP 500"),
-        (CHAT, Fail(0), "RemoteDisconnected"),
+        (CHAT, Fail(0), "RemoteProtocolError"),
         (CHAT, Verbatim("<h1>Paris</h1>", "text/html"), "NoReply"),
         (
             STREAMED_CHAT,

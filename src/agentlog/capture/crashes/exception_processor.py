@@ -22,7 +22,16 @@ OUTCOME_ON_SPAN = "_agentlog_outcome"
 
 
 class ExceptionSpanProcessor(SpanProcessor):
-    """Add this to a provider to get the values behind each exception on its spans, with secrets removed."""
+    """A span processor that adds redacted local variables to each exception recorded on a span.
+
+    Use it when you set up a tracer provider by hand.
+
+    Example:
+        from opentelemetry.sdk.trace import TracerProvider
+
+        provider = TracerProvider()
+        provider.add_span_processor(agentlog.ExceptionSpanProcessor())
+    """
 
     def __init__(self) -> None:
         self._is_idle = switch.is_forbidden()

@@ -11,7 +11,14 @@ from agentlog.env_flags import parse_switch
 
 
 def enable() -> None:
-    """Start recording. Safe to call any number of times; AGENTLOG=false outranks it."""
+    """Start recording in this process, and patch the supported libraries.
+
+    A program under `agentlog run` does not need it. It is safe to call any number of times, and does nothing
+    if `AGENTLOG=false` is set.
+
+    Example:
+        agentlog.enable()
+    """
     if is_forbidden():
         return
     try:
@@ -27,7 +34,13 @@ def enable() -> None:
 
 
 def disable() -> None:
-    """Stop recording and remove the patches. Safe to call any number of times."""
+    """Stop recording and remove the patches.
+
+    It is safe to call any number of times. It does nothing during a replay.
+
+    Example:
+        agentlog.disable()
+    """
     # Without the patches, a replayed program would reach its model.
     if switch.on and REPLAY_VARIABLE not in os.environ:
         from agentlog.capture.startup import installation

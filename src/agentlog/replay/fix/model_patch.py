@@ -5,8 +5,6 @@ from __future__ import annotations
 import os
 import re
 
-from opentelemetry.instrumentation.utils import suppress_instrumentation
-
 from agentlog.replay.fix.crash import Crash
 from agentlog.replay.fix.diff_parser import edits_in
 from agentlog.replay.fix.source import Changes, Declined, Source, applied
@@ -80,8 +78,7 @@ def _answer(model: str, messages: list[dict[str, str]]) -> str:
         provider, name = "anthropic" if is_anthropic else "openai", model
     form, limit = (MESSAGES, {"max_tokens": MAX_REPLY_TOKENS}) if provider == "anthropic" else (CHAT, {})
     try:
-        with suppress_instrumentation():
-            response = send(Call(form, {"model": name, "messages": messages, **limit}, provider=provider))
+        response = send(Call(form, {"model": name, "messages": messages, **limit}, provider=provider))
     except ForkError as error:
         raise Declined(f"{model} was not asked: {error}") from error
     if response.problem or response.status != 200:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from typing import Any
 
@@ -12,6 +11,7 @@ from msgspec import Raw
 from agentlog.replay.fork.fork_request import Edit, ForkError
 from agentlog.wire import Format
 from agentlog.wire.formats import RESPONSES
+from agentlog.wire.loose import json_source
 
 MAX_BYTES = 32_000_000
 HISTORY_KEYS = ("messages", "input")
@@ -23,11 +23,10 @@ def read_edit(saved: bytes, name: str, form: Format) -> Edit:
     """`saved` holds an array of messages, or a request whose other keys are edits too."""
     if len(saved) > MAX_BYTES:
         raise ForkError(f"{name} is larger than the limit of {MAX_BYTES // 1_000_000} MB")
-    encoding = json.detect_encoding(saved)
     try:
-        text = saved.decode(encoding).encode()
+        text = json_source(saved).encode(errors="replace")
     except UnicodeDecodeError as error:
-        line = saved[: error.start].decode(encoding, errors="replace").count("\n") + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise ForkError(f"{name}, line {line}: not UTF-8 or UTF-16 text; save it as UTF-8") from None
 
     def refusal(offset: int, problem: str) -> ForkError:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-import http.client
+import logging
 import os
 import time
-import urllib.error
-import urllib.request
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
+
+import httpx2
+from opentelemetry.instrumentation.utils import suppress_instrumentation
 
 from agentlog.journal.holds import MAX_REPLY_BYTES
 from agentlog.replay.fork.destination import destination
@@ -17,6 +20,8 @@ from agentlog.values import learn_from
 from agentlog.wire import Problem
 
 SILENCE_SECONDS = 600
+
+_is_sending = ContextVar("agentlog_is_sending", default=False)
 
 
 @dataclass(slots=True)
@@ -37,32 +42,44 @@ Sender = Callable[[Call], Response]
 """Says in the response, and not by raising, that a call failed."""
 
 
-class _AsItComes(urllib.request.HTTPErrorProcessor):
-    """Takes every status as the answer, so that no redirect is followed."""
+def _is_not_ours(_: logging.LogRecord) -> bool:
+    return not _is_sending.get()
 
-    def http_response(self, request: object, response: http.client.HTTPResponse) -> http.client.HTTPResponse:
-        return response
 
-    https_response = http_response
+@contextmanager
+def _unobserved() -> Iterator[None]:
+    """The dashboard and `fix_this_crash` send from inside the program. Keep out of its logs and traces."""
+    for name in ("httpx2", "httpcore2.connection", "httpcore2.http11", "httpcore2.proxy"):
+        logging.getLogger(name).addFilter(_is_not_ours)
+    token = _is_sending.set(True)
+    try:
+        with suppress_instrumentation():
+            yield
+    finally:
+        _is_sending.reset(token)
 
 
 def send(call: Call) -> Response:
+    """Follows no redirect, which would take the key to another server."""
     target = destination(call, os.environ)
     learn_from(dict(target.headers))  # A server that refuses a key may quote it.
     headers = {"content-type": "application/json", "user-agent": "agentlog", **target.headers}
-    request = urllib.request.Request(target.url, call.content, headers)
     response, body = Response(), bytearray()
     try:
-        with urllib.request.build_opener(_AsItComes).open(request, timeout=SILENCE_SECONDS) as answer:
-            response.status = answer.status
-            response.headers = {name.lower(): value for name, value in answer.headers.items()}
-            while chunk := answer.read1():
+        with (
+            _unobserved(),
+            httpx2.stream(
+                "POST", target.url, content=call.content, headers=headers, timeout=SILENCE_SECONDS
+            ) as answer,
+        ):
+            response.status, response.headers = answer.status_code, dict(answer.headers)
+            for chunk in answer.iter_bytes():
                 response.first_at = response.first_at or time.time_ns()
                 body += chunk
                 if len(body) > MAX_REPLY_BYTES:
                     raise ValueError(f"the reply passed the limit of {MAX_REPLY_BYTES // 1_000_000} MB")
-    except (OSError, ValueError, http.client.HTTPException) as error:
-        cause = error.__context__ if isinstance(error, urllib.error.URLError) and error.__context__ else error
-        response.problem = Problem(type(cause).__name__, str(cause))
+    # ImportError is for a SOCKS proxy, which needs another package.
+    except (httpx2.HTTPError, httpx2.InvalidURL, ImportError, OSError, ValueError) as error:
+        response.problem = Problem(type(error).__name__, str(error))
     response.body = bytes(body)
     return response
