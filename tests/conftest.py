@@ -51,6 +51,7 @@ SLOW_PATHS = (
     "tests/journal/test_retention.py",
     "tests/manual/",
     "tests/mcp/",
+    "tests/privacy/test_export.py",
     "tests/privacy/test_planted.py",
     "tests/replay/fix/test_model_patch.py",
     "tests/replay/fix/test_verifier.py",

@@ -40,6 +40,7 @@ def rows(done):
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
+@pytest.mark.slow
 def test_the_demo_shows_the_cause_and_not_the_key(project):
     done = project.agentlog("demo")
     assert done.stdout == project.context
@@ -166,6 +167,7 @@ def test_run_forwards_a_signal_and_shows_what_was_in_flight(project):
     assert project.lines("tool")[0]["status"] == "incomplete"
 
 
+@pytest.mark.slow
 def test_doctor_says_what_is_patched_and_where_spans_go(project):
     done = project.agentlog(
         "doctor",
