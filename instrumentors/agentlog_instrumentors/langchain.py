@@ -11,7 +11,7 @@ __all__ = ["AgentlogCallbackHandler", "LangChainInstrumentor"]
 
 
 class LangChainInstrumentor(Instrumentor):
-    """Adds a callback handler to every run."""
+    """Records LangChain and LangGraph runs, by adding a callback handler to each."""
 
     _name = "agentlog_langchain"
 

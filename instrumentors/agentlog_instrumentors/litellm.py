@@ -6,6 +6,6 @@ __all__ = ["LiteLLMInstrumentor"]
 
 
 class LiteLLMInstrumentor(Instrumentor):
-    """Its calls through the openai SDK are that instrumentor's."""
+    """Records LiteLLM's model calls, apart from those that it sends through the openai SDK."""
 
     _name = "agentlog_litellm"

@@ -11,7 +11,7 @@ __all__ = ["AgentlogLlamaIndexHandler", "LlamaIndexInstrumentor"]
 
 
 class LlamaIndexInstrumentor(Instrumentor):
-    """Listens to the root dispatcher."""
+    """Records LlamaIndex's steps, by listening to its root dispatcher."""
 
     _name = "agentlog_llamaindex"
 

@@ -6,6 +6,6 @@ __all__ = ["MCPInstrumentor"]
 
 
 class MCPInstrumentor(Instrumentor):
-    """The mcp package makes the spans. This gives the journal their arguments, results and exceptions."""
+    """Records the arguments, results and exceptions of MCP tool calls. The mcp package makes the spans."""
 
     _name = "agentlog_mcp"

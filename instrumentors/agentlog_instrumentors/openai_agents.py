@@ -6,6 +6,6 @@ __all__ = ["OpenAIAgentsInstrumentor"]
 
 
 class OpenAIAgentsInstrumentor(Instrumentor):
-    """Works whether the SDK's own tracing is on or off, and leaves that as it is."""
+    """Records the OpenAI Agents SDK's runs. The SDK's own tracing may be on or off, and is not changed."""
 
     _name = "agentlog_openai_agents"

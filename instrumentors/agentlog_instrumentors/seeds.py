@@ -6,6 +6,6 @@ __all__ = ["SeedsInstrumentor"]
 
 
 class SeedsInstrumentor(Instrumentor):
-    """Notes each seed that the program's own code sets."""
+    """Records each random seed that the program's own code sets."""
 
     _name = "agentlog_seeds"

@@ -6,6 +6,6 @@ __all__ = ["WebInstrumentor"]
 
 
 class WebInstrumentor(Instrumentor):
-    """Covers FastAPI and Starlette, Flask, and Django."""
+    """Makes each request to FastAPI, Starlette, Flask or Django a session."""
 
     _name = "agentlog_web"

@@ -1,4 +1,4 @@
-"""The one guard for agentlog's own faults, and the one way it speaks to the user at run time."""
+"""Keeps agentlog's own exceptions from the program, and prints its notices at run time."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ counts: Counter[str] = Counter()
 """How often each notice came up in this process."""
 
 listeners: list[Callable[[str, int], None]] = []
-"""Told of a notice and its count at the 1st, 10th, 100th... time, so that it reaches the journal."""
+"""Called with a notice and its count at the 1st, 10th, 100th... time, so that it reaches the journal."""
 
 _wording: dict[str, str] = {}
 
@@ -38,10 +38,14 @@ def notice(text: str, *, about: str | None = None) -> None:
     counts[text] += 1
     if first:
         say(text)
-    if str(counts[text]).rstrip("0") == "1":
+    if _is_power_of_ten(counts[text]):
         for listener in listeners:
             with contextlib.suppress(Exception):
                 listener(text, counts[text])
+
+
+def _is_power_of_ten(number: int) -> bool:
+    return str(number).rstrip("0") == "1"
 
 
 def report_setting_problems() -> None:

@@ -68,7 +68,7 @@ def test_a_dead_or_hanging_endpoint_costs_one_line(project, protocol, is_hanging
     assert done.stdout == OUTPUT
     (line,) = done.stderr.splitlines()
     assert line.startswith(f"agentlog: spans are not reaching {url}: ")
-    assert ("did not take them" if is_hanging else "refused") in line
+    assert ("did not accept them" if is_hanging else "refused") in line
     assert len(project.steps) == 602
 
 

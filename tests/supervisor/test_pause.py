@@ -76,7 +76,7 @@ def test_the_commands_hold_show_step_and_resume(program):
     assert "will hold before its next model call" in program.agentlog("pause").stdout
     program.tell("[ask('first'), ask('second'), ask('third')]")
     (first,) = held_in(program.launch)
-    assert f"is held at step {first.step};" in program.agentlog("pause").stdout
+    assert f"is paused at step {first.step};" in program.agentlog("pause").stdout
     assert json.loads(program.agentlog("steps", "--json").stdout.splitlines()[-1])["status"] == "running"
     request = json.loads(program.agentlog("show", program.id, first.step, "--request").stdout)
     assert request["messages"] == [{"role": "user", "content": "first"}]

@@ -118,7 +118,7 @@ def test_the_header_may_be_typed_in_the_usual_ways(serve, given):
         ((401, {}, TOKEN), r"refused the login \(HTTP 401\); check AGENTLOG_PULL_HEADER"),
         ((500, {}, json.dumps({"detail": f"bad {TOKEN}"})), "answered HTTP 500: bad <redacted"),
         ((200, {}, "<html>Sign in</html>"), "does not answer as Jaeger or Phoenix"),
-        ((200, {"Content-Length": 99}, '{"data": ['), "hung up in the middle"),
+        ((200, {"Content-Length": 99}, '{"data": ['), "closed the connection in the middle"),
         ((302, {"Location": "/again"}, ""), "answered HTTP 302"),
     ],
 )
@@ -137,7 +137,7 @@ def test_a_redirect_to_a_sign_in_page_is_named_as_one(serve):
         lambda path: (200, {}, "<html>") if path == "/in?to=x" else (302, {"Location": "/in?to=x"}, "")
     )
     with pytest.raises(
-        ImportRefused, match="redirects to /in, which may want a login; set AGENTLOG_PULL_HEADER"
+        ImportRefused, match="redirects to /in, which may need a login; set AGENTLOG_PULL_HEADER"
     ):
         pulled(server, trace=TRACE)
 

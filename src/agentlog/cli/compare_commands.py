@@ -17,7 +17,9 @@ NOT_SAFE = 1
 @click.command()
 @click.argument("a")
 @click.argument("b")
-@click.option("--expect", metavar="TEXT", help="What the last reply should contain. Default: a fork's own.")
+@click.option(
+    "--expect", metavar="TEXT", help="Text that the last reply should contain. Default: the fork's --expect."
+)
 @click.option("--all", "show_all", is_flag=True, help=f"List every change, not the first {MAX_STEPS_SHOWN}.")
 @json_option
 def diff(a: str, b: str, expect: str | None, show_all: bool, as_json: bool) -> None:

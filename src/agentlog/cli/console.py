@@ -1,4 +1,4 @@
-"""Everything that commands print goes through here, so that recorded text cannot drive a terminal."""
+"""Everything that commands print goes through here, so that recorded text cannot control a terminal."""
 
 from __future__ import annotations
 
@@ -62,7 +62,7 @@ def print_table(rows: Sequence[Mapping[str, Any]], columns: Sequence[str], *, wh
             if line is columns or (column == "status" and cell in COLOURS):
                 cell = click.style(cell, bold=line is columns, fg=COLOURS.get(cell))
             padded.append(padding + cell if is_numeric else cell + padding)
-        click.echo("  ".join(padded).rstrip())  # Which drops the styles in a pipe.
+        click.echo("  ".join(padded).rstrip())  # click.echo drops the styles in a pipe.
 
 
 def outline(data: Mapping[str, Any], indent: str = "") -> Iterator[str]:

@@ -25,7 +25,7 @@ TOUR = """\
 Dashboard: {link}
 
 The demo agent will hold before its second model call, whose reply would crash it. In the page:
-  1. Open the held call, and add "Never exceed 1." to its prompt.
+  1. Open the paused call, and add "Never exceed 1." to its prompt.
   2. Fork it, expecting "1.0".
   3. Resume the agent. It sends its own prompt, and crashes.
   4. Compare the two.
@@ -34,7 +34,7 @@ Press Ctrl-C to stop."""
 
 @click.command()
 @click.option(
-    "--dashboard", "is_live", is_flag=True, help="Hold the agent at a model call, and serve the dashboard."
+    "--dashboard", "is_live", is_flag=True, help="Pause the agent at a model call, and serve the dashboard."
 )
 def demo(is_live: bool) -> None:
     """Run a buggy agent and print its context.

@@ -26,7 +26,7 @@ from agentlog_instrumentors.catalog import INTEGRATIONS
 @click.command()
 @json_option
 def doctor(as_json: bool) -> None:
-    """Say what is patched, what is not and why, and where spans go.
+    """Show what is instrumented, what is not, and where spans go.
 
     \b
     Example:
@@ -46,7 +46,7 @@ def _findings() -> Iterator[tuple[str, str]]:
         "switch",
         "off: AGENTLOG, OTEL_SDK_DISABLED or OTEL_CONFIG_FILE says so"
         if switch.is_forbidden()
-        else "on when launched",
+        else "on under a launcher",
     )
     yield from (("setting", problem) for problem in current.problems)
     lacking = "; ".join(f"{need} does not work" for need in otel_private.missing())
@@ -60,7 +60,7 @@ def _findings() -> Iterator[tuple[str, str]]:
     yield "values", "types and sizes only" if current.shapes_only else "recorded, after redaction"
     yield "export", _export_state()
     yield from _provider_of_last_run(current.store)
-    yield "messages", "in the store and on spans" if current.content_on_spans else "whole only in the store"
+    yield "messages", "in the store and on spans" if current.content_on_spans else "in full only in the store"
     if current.withheld:
         yield "withheld", f"{', '.join(sorted(current.withheld))} are kept off spans, as your variables ask"
 

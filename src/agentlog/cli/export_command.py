@@ -17,7 +17,7 @@ from agentlog.views.fields import export_row
     type=click.Choice(["jsonl", "otlp-json"], case_sensitive=False),
     default="jsonl",
     show_default=True,
-    help="A flat row for each step, or the spans with their whole messages.",
+    help="A flat row for each step, or the spans with their full messages.",
 )
 @json_option
 def export(session: str, form: str, as_json: bool) -> None:

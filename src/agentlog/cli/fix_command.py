@@ -18,9 +18,9 @@ from agentlog.journal import lookup
 @click.option("--verify", is_flag=True, help="Apply the patch to a temporary copy, and replay the run there.")
 @json_option
 def fix(session: str, verify: bool, as_json: bool) -> int:
-    """Print a patch for the crash, and on stderr the evidence for it.
+    """Print a patch for a crash, with the evidence on stderr.
 
-    No file is changed. Exits 1 if there is no sound fix, or if the replay does not bear it out.
+    No file is changed. Exits 1 if there is no sound fix, or if the replay does not confirm it.
 
     \b
     Example:

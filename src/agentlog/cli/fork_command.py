@@ -37,7 +37,7 @@ def _settings(_context: click.Context, _option: click.Parameter, given: tuple[st
     for text in given:
         if not (match := _SETTING.fullmatch(text.encode(errors="replace").decode())):
             raise click.BadParameter(f'"{text}" is not NAME=VALUE, such as temperature=0.2')
-        # JSON wants a digit before the point, and people do not.
+        # JSON requires a digit before the decimal point, but people type ".5".
         value = re.sub(r"^(-?)\.(?=\d+$)", r"\g<1>0.", match[2])
         found[match[1]] = _PYTHON_WORDS.get(value, parsed(value))
     return found

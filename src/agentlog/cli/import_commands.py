@@ -19,11 +19,11 @@ if TYPE_CHECKING:
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.File("rb"))
 @json_option
 def import_(files: tuple[BinaryIO, ...], as_json: bool) -> None:
-    """Read traces from files into the store; `pull` takes an address.
+    """Import traces from files. For a URL, use `pull`.
 
     FILE is OTLP JSON, as the Collector's file exporter or `agentlog export` writes it, or the JSON that
     Jaeger's UI downloads; - is standard input. The limit is 200 MB in all. Spans that are in the store
-    already are passed over, and new ones join their sessions.
+    already are skipped, and new ones join their sessions.
 
     \b
     Example:
@@ -42,7 +42,7 @@ def import_(files: tuple[BinaryIO, ...], as_json: bool) -> None:
 @click.option("--service", metavar="NAME", help="Search only this service of Jaeger.")
 @click.option("--project", metavar="NAME", help="Search only this project of Phoenix.")
 @click.option(
-    "--days", type=click.IntRange(1, 100_000), metavar="N", help="Search Jaeger only this far back."
+    "--days", type=click.IntRange(1, 100_000), metavar="N", help="Search only the last N days in Jaeger."
 )
 @json_option
 def pull(url: str, as_json: bool, **options: str | int | None) -> None:

@@ -9,7 +9,7 @@ from agentlog.cli.options import require_extra
 
 @click.command()
 def mcp() -> None:
-    """Serve the store to a coding agent, by MCP over stdio.
+    """Serve recorded runs to a coding agent, with MCP over stdio.
 
     \b
     Example, as a command in the agent's MCP settings:

@@ -16,10 +16,17 @@ from agentlog.journal.recording import Recording
 session_argument = click.argument("session", default=lookup.LATEST)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 timeout_option = click.option(
-    "--timeout", type=click.FloatRange(min=0, min_open=True), metavar="S", help="Stop it after S seconds."
+    "--timeout",
+    type=click.FloatRange(min=0, min_open=True),
+    metavar="S",
+    help="Stop the program after S seconds.",
 )
 live_tool_option = click.option(
-    "--live-tool", "live_tools", multiple=True, metavar="NAME", help="Run this wrapped tool for real."
+    "--live-tool",
+    "live_tools",
+    multiple=True,
+    metavar="NAME",
+    help="Run this tool instead of using its recorded result.",
 )
 
 _COMMAND = "agentlog.command"
@@ -43,7 +50,7 @@ def given_command() -> list[str]:
 
 def load(session: str, read: Callable[[Path, str], Recording] = reader.read) -> Recording:
     launch, info = lookup.find(settings.current().store, session)
-    # A command keeps what it reads until it ends, so the collector would walk it again and again in vain.
+    # A command keeps what it reads until it ends, so garbage collection would only waste time.
     gc.disable()
     try:
         return read(launch, info.id)

@@ -24,9 +24,9 @@ running_argument = click.argument("session", required=False)
 @running_argument
 @json_option
 def pause(session: str | None, as_json: bool) -> None:
-    """Hold a running program before its next model call.
+    """Pause a running program before its next model call.
 
-    SESSION is the newest running one by default. Ask again to see what is held.
+    SESSION is the newest running one by default. Run this again to see which calls are waiting.
 
     \b
     Example:
@@ -36,11 +36,13 @@ def pause(session: str | None, as_json: bool) -> None:
     state = pausing.pause(_launch(session))
     if state.held:
         first = _label(state.held[0], state)
-        text = f"is held at {_steps(state.held, state)}; see agentlog show {state.session} {first} --request"
+        text = (
+            f"is paused at {_steps(state.held, state)}; see agentlog show {state.session} {first} --request"
+        )
     elif state.passes:
         text = _will_hold(state)
     else:
-        text = "will hold before its next model call; a call or a tool that is under way goes on"
+        text = "will hold before its next model call; calls already in progress continue"
     _report(state, text, as_json)
 
 
@@ -48,7 +50,7 @@ def pause(session: str | None, as_json: bool) -> None:
 @running_argument
 @json_option
 def resume(session: str | None, as_json: bool) -> None:
-    """Let a paused program go on.
+    """Resume a paused program.
 
     \b
     Example:
@@ -56,7 +58,7 @@ def resume(session: str | None, as_json: bool) -> None:
     """
     launch = _launch(session)
     before = pausing.state(launch)
-    text = f"goes on from {_steps(before.held, before)}" if before.held else "goes on"
+    text = f"resumed from {_steps(before.held, before)}" if before.held else "resumed"
     _report(pausing.resume(launch), text if before.paused else "was not paused", as_json)
 
 
@@ -64,9 +66,9 @@ def resume(session: str | None, as_json: bool) -> None:
 @running_argument
 @json_option
 def step(session: str | None, as_json: bool) -> None:
-    """Let one model call go, and hold again.
+    """Send one model call of a paused program, then pause again.
 
-    That is the call held longest, or else the next one that the program makes.
+    That is the call that has waited longest, or else the next one that the program makes.
 
     \b
     Example:
@@ -107,4 +109,4 @@ def _label(held: Held, state: pausing.State) -> str:
 
 
 def _will_hold(state: pausing.State) -> str:
-    return f"will hold after {counted(state.passes, 'more model call')}"
+    return f"will pause after {counted(state.passes, 'more model call')}"

@@ -35,9 +35,9 @@ FAILED = 1
     help="Run a recording that make-test wrote, and exit 0 if the bug is gone.",
 )
 def replay(session: str, live_tools: tuple[str, ...], timeout: float | None, test: Path | None) -> int:
-    """Run a program again on its recording.
+    """Run a program again, using its recorded model and tool results.
 
-    No model is called and no wrapped tool runs. It exits as the program does, or 3 where it diverges.
+    No model is called and no wrapped tool runs. Exits with the program's status, or 3 if it diverges.
 
     \b
     Examples:
@@ -51,7 +51,7 @@ def replay(session: str, live_tools: tuple[str, ...], timeout: float | None, tes
         command=given_command(),
         live_tools=live_tools,
         timeout=timeout,
-        before=lambda plan: say(replay_report.preface(plan)),
+        before=lambda plan: say(replay_report.start_lines(plan)),
     )
     say(replay_report.findings(outcome))
     return DIVERGED if outcome.divergence else report_ending(outcome.ending)
@@ -71,7 +71,7 @@ def replay(session: str, live_tools: tuple[str, ...], timeout: float | None, tes
 def make_test(session: str, output: Path, live_tools: tuple[str, ...], force: bool) -> None:
     """Turn a session into a pytest regression test.
 
-    The test and a redacted recording beside it are fit to commit. It fails until the bug is fixed.
+    The test and a redacted recording beside it can be committed. It fails until the bug is fixed.
 
     \b
     Example:

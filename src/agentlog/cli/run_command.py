@@ -19,7 +19,7 @@ TIMED_OUT, NOT_RUNNABLE, NOT_FOUND, SIGNALLED = 124, 126, 127, 128
 @timeout_option
 @click.argument("command", nargs=-1, required=True)
 def run(timeout: float | None, command: tuple[str, ...]) -> int:
-    """Run a command traced, and exit as it does.
+    """Run a command and record it. Exits with the command's status.
 
     \b
     Example:

@@ -16,10 +16,12 @@ from agentlog.views.listing import Row
 @click.argument("session")
 @click.argument("step")
 @click.option("--request", is_flag=True, help="Print the JSON body that a model call sent.")
-@click.option("--response", is_flag=True, help="Print the JSON body that it got, a stream assembled.")
+@click.option(
+    "--response", is_flag=True, help="Print the JSON body of its reply, with a stream joined into one."
+)
 @json_option
 def show(session: str, step: str, request: bool, response: bool, as_json: bool) -> None:
-    """Print one step whole.
+    """Print one step in full.
 
     A model call comes with its request as the model saw it, its reply, and what changed since the call
     before. STEP is a number, or SESSION_ID:NUMBER for a step of a child session.

@@ -41,7 +41,7 @@ def transcript(session: str, output: Path | None, as_json: bool) -> int:
     for step in with_progress(feed.in_order_told(recording.steps), "Writing"):
         feed.feed(step, [tracer])
     if any(text.startswith("cannot write") for text in faults.counts):
-        return 2  # The tracer has said why.
+        return 2  # The tracer has already printed the cause.
     files = _files_in(tracer.output_dir)
     if as_json:
         print_json({"session": recording.session.info.id, "folder": str(tracer.output_dir), "files": files})

@@ -12,9 +12,9 @@ from agentlog.cli.options import json_option, load, session_argument
 @session_argument
 @json_option
 def why(session: str, as_json: bool) -> None:
-    """Name the first step that went wrong, and whose fault it was.
+    """Find the first step that went wrong, and what caused it.
 
-    The fault is the harness's (a request was put together wrongly), a tool's or the model's, or it is
+    The cause is in the harness (your code built a bad request), in a tool or in the model, or else it is
     undetermined.
 
     \b
@@ -40,7 +40,7 @@ def why(session: str, as_json: bool) -> None:
 )
 @json_option
 def flow(session: str, form: str | None, as_json: bool) -> None:
-    """Show which agent handed what to which, down to the error.
+    """Show the data passed between agents, up to the failure.
 
     \b
     Example:

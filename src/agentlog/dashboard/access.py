@@ -1,4 +1,4 @@
-"""Who may ask, and what the browser may do with the answer."""
+"""Authentication, and the security headers that limit what a browser may do with a response."""
 
 from __future__ import annotations
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from agentlog.dashboard.cache import Shelf
+from agentlog.dashboard.cache import RunCache
 from agentlog.dashboard.route_results import Refusal
 from agentlog.dashboard.routes import Input, Routes
 from agentlog.journal import reader
@@ -27,7 +27,8 @@ routes = Routes()
 class ForkBody(Input):
     span_id: Annotated[str | int, Meta(description="The model call's span id, or its step number.")]
     edited_messages: Annotated[
-        list[dict[str, Any]], Meta(min_length=1, description="They replace the call's, in its API's form.")
+        list[dict[str, Any]],
+        Meta(min_length=1, description="The new messages, in the format of the call's API."),
     ]
     edited_system: Annotated[
         str | list[Any] | None, Meta(description="Replaces a system prompt that is apart from the messages.")
@@ -35,7 +36,7 @@ class ForkBody(Input):
     notes: str | None = None
     expected_output: Annotated[str | None, Meta(description="Text that a good reply contains.")] = None
     samples: Annotated[
-        int, Meta(ge=0, le=MAX_SAMPLES, description="Send the original and the edit this often each.")
+        int, Meta(ge=0, le=MAX_SAMPLES, description="Send the original and the edit this many times each.")
     ] = 0
 
 
@@ -44,33 +45,33 @@ class NoteBody(Input):
 
 
 @routes.add("POST", "/runs/{id}/pause")
-def pause(shelf: Shelf, id: str) -> Row:
-    """Holds the run's program before its next model call.
+def pause(cache: RunCache, id: str) -> Row:
+    """Pauses the run's program before its next model call.
 
     Has `paused`, and `held`: the calls that wait so far. A run that has ended gives 409.
     """
-    return _steer(pausing.pause, shelf, id)
+    return _steer(pausing.pause, cache, id)
 
 
 @routes.add("POST", "/runs/{id}/resume")
-def resume(shelf: Shelf, id: str) -> Row:
-    """Lets the program go on, unchanged."""
-    return _steer(pausing.resume, shelf, id)
+def resume(cache: RunCache, id: str) -> Row:
+    """Resumes the program, unchanged."""
+    return _steer(pausing.resume, cache, id)
 
 
 @routes.add("POST", "/runs/{id}/step")
-def step(shelf: Shelf, id: str) -> Row:
-    """Lets one model call go, and holds again."""
-    return _steer(pausing.step, shelf, id)
+def step(cache: RunCache, id: str) -> Row:
+    """Sends one model call, then pauses again."""
+    return _steer(pausing.step, cache, id)
 
 
 @routes.add("POST", "/runs/{id}/fork")
-def fork(shelf: Shelf, id: str, body: ForkBody) -> Row:
+def fork(cache: RunCache, id: str, body: ForkBody) -> Row:
     """Sends one model call again with edited messages, as a new run.
 
     Has `new_run_id`, the `reply`, the `assertion_result`, and `errors` if the model gave no reply.
     """
-    run = shelf.run(id)
+    run = cache.run(id)
     call = run.step(str(body.span_id))
     edit = _edit(recorded_call(call), body)
     launch = paused_fork.fork(
@@ -81,11 +82,11 @@ def fork(shelf: Shelf, id: str, body: ForkBody) -> Row:
 
 
 @routes.add("POST", "/runs/{id}/note")
-def note(shelf: Shelf, id: str, body: NoteBody) -> Row:
+def note(cache: RunCache, id: str, body: NoteBody) -> Row:
     """Adds a note to a run. Earlier notes stay."""
-    session_id = shelf.find(id)[1].id
-    add_note(shelf.store, session_id, body.notes)
-    return {"id": session_id, **ancestry(shelf.run(session_id).recording.session)}
+    session_id = cache.find(id)[1].id
+    add_note(cache.store, session_id, body.notes)
+    return {"id": session_id, **ancestry(cache.run(session_id).recording.session)}
 
 
 def _edit(call: Call, body: ForkBody) -> Edit:
@@ -102,8 +103,8 @@ def _edit(call: Call, body: ForkBody) -> Edit:
     return Edit(body.edited_messages, {**call.body, key: body.edited_system})
 
 
-def _steer(action: Callable[[Path], pausing.State], shelf: Shelf, name: str) -> Row:
+def _steer(action: Callable[[Path], pausing.State], cache: RunCache, name: str) -> Row:
     try:
-        return action(shelf.find(name)[0]).as_json()
+        return action(cache.find(name)[0]).as_json()
     except pausing.PauseError as error:
         raise Refusal(409, str(error)) from None

@@ -24,7 +24,7 @@ T = TypeVar("T")
 class Run:
     launch: Path
     version: int
-    """Changes when the launch's journal does, or when one of its processes ends."""
+    """Changes when the run's journal does, or when one of its processes ends."""
     recording: Recording
     _views: dict[object, Any] = field(default_factory=dict)
 
@@ -47,7 +47,7 @@ class Run:
             raise Refusal(404, cause) from None
 
 
-class Shelf:
+class RunCache:
     def __init__(self, folder: Path) -> None:
         self.store = folder
         self._rows: dict[Path, tuple[int, list[Row]]] = {}

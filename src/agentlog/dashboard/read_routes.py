@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Meta
 
 from agentlog import settings
-from agentlog.dashboard.cache import Shelf
+from agentlog.dashboard.cache import RunCache
 from agentlog.dashboard.route_results import Page, Refusal, paged
 from agentlog.dashboard.routes import Input, Limit, PageQuery, Routes
 from agentlog.journal import lookup, reader
@@ -33,7 +33,7 @@ class SpansQuery(PageQuery):
 
 class TimelineQuery(SpansQuery):
     q: Terms = ""
-    folded: Annotated[str, Meta(description="Spans whose insides are left out, with commas between.")] = ""
+    folded: Annotated[str, Meta(description="Comma-separated spans whose children are left out.")] = ""
     find: Annotated[str, Meta(description="A span; the page that holds it is given instead.")] = ""
 
 
@@ -42,7 +42,7 @@ class ContextQuery(Input):
 
 
 class DiffQuery(Input):
-    expected_output: Annotated[str, Meta(description="Outranks the expectation of a fork.")] = ""
+    expected_output: Annotated[str, Meta(description="Overrides the expectation of a fork.")] = ""
 
 
 class SearchQuery(PageQuery, kw_only=True):
@@ -51,73 +51,73 @@ class SearchQuery(PageQuery, kw_only=True):
 
 
 @routes.add("GET", "/runs")
-def list_runs(shelf: Shelf, query: RunsQuery) -> Page:
+def list_runs(cache: RunCache, query: RunsQuery) -> Page:
     """The runs, newest first, each followed by its child sessions."""
     rows = (
         _with_pause(row, launch)
-        for launch, rows in shelf.launches()
+        for launch, rows in cache.launches()
         for row in rows()[: 1 if query.roots else None]
     )
     return paged(rows, query)
 
 
 @routes.add("GET", "/runs/{id}")
-def get_run(shelf: Shelf, id: str) -> Row:
+def get_run(cache: RunCache, id: str) -> Row:
     """One run. Its `version` changes whenever more is recorded."""
-    run = shelf.run(id)
+    run = cache.run(id)
     own, *children = run.view(session_rows)
     more = {"children": len(children), "notices": [*run.recording.notices], "version": str(run.version)}
     return _with_pause(own, run.launch) | more
 
 
 @routes.add("GET", "/runs/{id}/children")
-def list_children(shelf: Shelf, id: str, query: PageQuery) -> Page:
+def list_children(cache: RunCache, id: str, query: PageQuery) -> Page:
     """The sessions within a run, oldest first."""
-    return paged(shelf.run(id).view(session_rows)[1:], query)
+    return paged(cache.run(id).view(session_rows)[1:], query)
 
 
 @routes.add("GET", "/runs/{id}/spans")
-def list_spans(shelf: Shelf, id: str, query: SpansQuery) -> Page:
+def list_spans(cache: RunCache, id: str, query: SpansQuery) -> Page:
     """The steps of a run and its children, as they started. An `id` is the OpenTelemetry span id."""
-    recording = shelf.run(id).recording
+    recording = cache.run(id).recording
     page = paged(recording.steps, query)
     return Page([timeline.span_row(step, recording) for step in page.rows], page.next_offset)
 
 
 @routes.add("GET", "/runs/{id}/spans/{span_id}")
-def get_span(shelf: Shelf, id: str, span_id: str) -> Row:
+def get_span(cache: RunCache, id: str, span_id: str) -> Row:
     """One step whole, with the origins of its values."""
-    run = shelf.run(id)
+    run = cache.run(id)
     return run.view(inspection.Inspector).inspect(run.step(span_id))
 
 
 @routes.add("GET", "/runs/{id}/spans/{span_id}/request")
-def get_request(shelf: Shelf, id: str, span_id: str) -> Row:
+def get_request(cache: RunCache, id: str, span_id: str) -> Row:
     """The JSON `body` that a model call sent, and its `messages` and `system` as a fork takes them."""
-    step = shelf.run(id).step(span_id)
+    step = cache.run(id).step(span_id)
     return {"body": msgspec.Raw(detail.body_of(step, "request")), **model_call.editable(step)}
 
 
 @routes.add("GET", "/runs/{id}/timeline")
-def get_timeline(shelf: Shelf, id: str, query: TimelineQuery) -> Row:
+def get_timeline(cache: RunCache, id: str, query: TimelineQuery) -> Row:
     """A page of the steps as a tree: each is followed by those inside it."""
-    run = shelf.run(id)
+    run = cache.run(id)
     whole = run.view(timeline.Timeline)
     shown = whole.matching(_query(query.q)) if query.q.strip() else whole.unfolded(query.folded.split(","))
     return whole.page(shown, query.offset, query.limit, run.step(query.find) if query.find else None)
 
 
 @routes.add("GET", "/runs/{id}/lineage")
-def get_lineage(shelf: Shelf, id: str) -> list[Row]:
+def get_lineage(cache: RunCache, id: str) -> list[Row]:
     """The forks that led here, from the first ancestor to the run itself, each with its `notes`."""
-    return lineage.lineage(shelf.run(id).recording, lambda name: lookup.load(shelf.store, name))
+    return lineage.lineage(cache.run(id).recording, lambda name: lookup.load(cache.store, name))
 
 
 @routes.add("GET", "/runs/{id}/forks")
-def list_forks(shelf: Shelf, id: str, query: PageQuery) -> Page:
+def list_forks(cache: RunCache, id: str, query: PageQuery) -> Page:
     """The forks that were made of a run or its children, newest first."""
-    family = shelf.run(id).recording.sessions
-    roots = ((reader.root_of(launch), rows) for launch, rows in shelf.launches())
+    family = cache.run(id).recording.sessions
+    roots = ((reader.root_of(launch), rows) for launch, rows in cache.launches())
     forks = (
         row
         for info, rows in roots
@@ -128,37 +128,37 @@ def list_forks(shelf: Shelf, id: str, query: PageQuery) -> Page:
 
 
 @routes.add("GET", "/runs/{id}/why")
-def get_why(shelf: Shelf, id: str) -> Row:
+def get_why(cache: RunCache, id: str) -> Row:
     """The first step that went wrong, as `agentlog why --json` gives it."""
-    return shelf.run(id).view(why.why)
+    return cache.run(id).view(why.why)
 
 
 @routes.add("GET", "/runs/{id}/flow")
-def get_flow(shelf: Shelf, id: str) -> Row:
+def get_flow(cache: RunCache, id: str) -> Row:
     """Which agent handed what to which, as `agentlog flow --json` gives it."""
-    return shelf.run(id).view(flow.flow)
+    return cache.run(id).view(flow.flow)
 
 
 @routes.add("GET", "/runs/{id}/context")
-def get_context(shelf: Shelf, id: str, query: ContextQuery) -> Row:
+def get_context(cache: RunCache, id: str, query: ContextQuery) -> Row:
     """The text for a coding agent, as `context`."""
     budget = query.max_tokens or settings.current().max_tokens
-    return {"context": render_context(shelf.run(id).recording, budget)}
+    return {"context": render_context(cache.run(id).recording, budget)}
 
 
 @routes.add("GET", "/runs/{a}/diff/{b}")
-def get_diff(shelf: Shelf, a: str, b: str, query: DiffQuery) -> Row:
+def get_diff(cache: RunCache, a: str, b: str, query: DiffQuery) -> Row:
     """Two runs compared, as `agentlog diff --json` gives it.
 
     Has `metrics_delta`, `assertion_result` with its `verdict`, `messages_diff` and `response_diff`.
     """
-    return diff.diff(shelf.run(a).recording, shelf.run(b).recording, query.expected_output)
+    return diff.diff(cache.run(a).recording, cache.run(b).recording, query.expected_output)
 
 
 @routes.add("GET", "/search")
-def search_spans(shelf: Shelf, query: SearchQuery) -> Page:
+def search_spans(cache: RunCache, query: SearchQuery) -> Page:
     """The steps that match every term, in the newest run first."""
-    among = [shelf.run(query.run).recording] if query.run else lookup.originals(shelf.store)
+    among = [cache.run(query.run).recording] if query.run else lookup.originals(cache.store)
     rows = (timeline.found_row(step, home) for step, home in search.search(among, _query(query.q)))
     return paged(rows, query)
 

@@ -17,7 +17,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from agentlog import faults
 from agentlog.dashboard import action_routes, read_routes
-from agentlog.dashboard.cache import Shelf
+from agentlog.dashboard.cache import RunCache
 from agentlog.dashboard.openapi import description
 from agentlog.dashboard.route_results import Page, Refusal, as_json
 from agentlog.dashboard.routes import Input, Route
@@ -36,7 +36,7 @@ _TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".
 
 def application(store: Path) -> ASGIApp:
     """A bare router: instrumentations patch `Starlette`, and would record these requests as the program's."""
-    shelf = Shelf(store)
+    cache = RunCache(store)
     files = {f"/page/{file.name}": file for file in _PAGE.iterdir() if file.suffix in _TYPES}
     files |= {"/": _PAGE / "index.html", "/favicon.ico": _PAGE / "icon.svg"}
     every_method = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
@@ -45,7 +45,7 @@ def application(store: Path) -> ASGIApp:
             *(routing.Route(path, functools.partial(_file, file)) for path, file in files.items()),
             routing.Route("/openapi.json", _description),
             *(
-                routing.Route(route.path, functools.partial(_answer, route, shelf), methods=every_method)
+                routing.Route(route.path, functools.partial(_answer, route, cache), methods=every_method)
                 for route in ROUTES
             ),
         ],
@@ -66,12 +66,12 @@ async def _no_route(scope: Scope, receive: Receive, send: Send) -> None:
     await refusal.response()(scope, receive, send)
 
 
-async def _answer(route: Route, shelf: Shelf, request: Request) -> Response:
+async def _answer(route: Route, cache: RunCache, request: Request) -> Response:
     try:
         if request.method.replace("HEAD", "GET") != route.method:
             raise Refusal(405, f"{route.path} takes {route.method}", {"Allow": route.method})
         body = await _body(request)
-        return await run_in_threadpool(_call, route, shelf, request, body)
+        return await run_in_threadpool(_call, route, cache, request, body)
     except Refusal as refusal:
         return refusal.response()
     except JournalError as error:
@@ -100,13 +100,13 @@ async def _body(request: Request) -> bytes:
     raise Refusal(413, f"the body is larger than {MAX_BODY_BYTES // 2**20} MiB")
 
 
-def _call(route: Route, shelf: Shelf, request: Request, body: bytes) -> Response:
+def _call(route: Route, cache: RunCache, request: Request, body: bytes) -> Response:
     given = dict(request.path_params)
     if route.query:
         given["query"] = _read_query(request, route.query)
     if route.body:
         given["body"] = _read_body(body, route.body)
-    found = route.handler(shelf, **given)
+    found = route.handler(cache, **given)
     if not isinstance(found, Page):
         return as_json(found)
     if found.next_offset is None:

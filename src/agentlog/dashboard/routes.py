@@ -30,7 +30,7 @@ class Route:
     method: str
     path: str
     handler: Callable[..., Any]
-    """Takes the shelf, then by name the path's parts, `query` and `body`."""
+    """Takes the cache, then by name the path's parts, `query` and `body`."""
     query: type[Input] | None
     body: type[Input] | None
     gives: Any

@@ -1,4 +1,4 @@
-"""Rewrites a segment with only its failed sessions, a piece at a time, in whichever process has a turn."""
+"""Rewrites a segment with only its failed sessions, a piece at a time, in whichever process is sweeping."""
 
 from __future__ import annotations
 

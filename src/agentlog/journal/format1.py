@@ -19,7 +19,7 @@ def segment_path(launch: Path, session: str, number: int) -> Path:
 
 
 def migrated(data: bytes, session: str, number: int) -> bytes:
-    """The header gives up its session to a record of its own, and every record names that session."""
+    """The header's session moves to a record of its own, and every record names that session."""
     name = session.encode()
     if header := _HEADER.match(data):
         opening = b'{"r":"header","format":2}\n{"r":"session","s":"%s","nth":%d,"info":' % (name, number - 1)

@@ -1,7 +1,7 @@
-"""A pause, as files in a launch folder, and what is said to a call that it holds.
+"""A pause, as files in a run folder, and the messages sent to a paused call.
 
-`paused` is the request, and its length is the number of calls that may still pass. Each held call listens
-on a socket that is named after it, and goes on when it is woken and finds that name gone.
+The file `paused` requests it, and its length is how many calls may still pass. A paused call listens
+on a socket that is named after it, and continues when it is woken and finds that name gone.
 """
 
 from __future__ import annotations
@@ -39,7 +39,7 @@ class Held(NamedTuple):
 
 
 class Order(msgspec.Struct):
-    """Asks a held call's client to post this. Without a body, only whether it could."""
+    """Asks a paused call's client to post this. Without a body, it only asks whether the client could."""
 
     url: str
     body: bytes | None = None
@@ -60,7 +60,7 @@ def line(message: Order | Result) -> bytes:
 
 
 def held_in(launch: Path) -> list[Held]:
-    """The longest held first. A killed process leaves its sockets behind, and they do not count."""
+    """The longest wait first. A killed process leaves its sockets behind, and they do not count."""
     found = []
     for path in launch.glob("*.held"):
         if (name := _HELD_NAME.fullmatch(path.name)) and liveness.is_alive(launch, name[4]):

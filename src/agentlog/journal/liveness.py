@@ -1,4 +1,4 @@
-"""Whether a process still lives, told by a file lock: a pid can be reused, a lock dies with its holder."""
+"""Whether a process is still running. A file lock shows it, because a pid can be reused."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ LOCK_TRIES, LOCK_PAUSE_SECONDS = 200, 0.001
 
 
 class Presence:
-    """This process's lock in a launch folder."""
+    """This process's lock in a run folder."""
 
     def __init__(self, launch: Path) -> None:
         self.name = f"{os.getpid()}-{os.urandom(3).hex()}"
@@ -55,7 +55,7 @@ def is_alive(launch: Path, process: str) -> bool:
 
 
 def was_killed(launch: Path, process: str) -> bool:
-    """A process that ends in good order removes its lock."""
+    """A process that exits normally removes its lock."""
     lock = _lock_path(launch, process)
     return process.isprintable() and not is_held(lock) and os.access(lock, os.F_OK)
 

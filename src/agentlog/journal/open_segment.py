@@ -24,7 +24,7 @@ class OpenSegment:
         self.sessions: set[str] = set()
         self.failed: set[str] = set()
         self.starts: dict[str, tuple[object, ...]] = {}
-        """By span, what the start of each unfinished step said."""
+        """By span, the start record of each unfinished step."""
         self.part_ids = itertools.count(1)
         self.parts: PartTable | None = PartTable(self.part_ids, before.parts if before else None)
         """None while a request uses it, and for good if that one was interrupted."""

@@ -1,7 +1,7 @@
 """Keeps the store within its cap, by a running total that all its writers share.
 
-A process pays into the total ahead of what it writes, so the total errs high even when the process is
-killed. While a sweep is due, each payment also takes one short turn at it. Nobody waits for anyone's turn.
+A process reserves space in the total before it writes, so the total is never too low, even if it is
+killed. While a sweep is due, each reservation also does a short part of it. No process waits for another.
 """
 
 from __future__ import annotations
@@ -20,12 +20,12 @@ from agentlog.journal.usage_file import Progress, UsageFile
 
 BLOCK_BYTES = 4096
 MAX_PREPAID_BYTES, PREPAID_IN_A_SWEEP = 128_000, 16_000
-SWEEP_TO, SWEEP_FAILED_TO, SWEEP_AT, HURRY_AT = 0.7, 0.8, 0.85, 0.92
+SWEEP_TO, SWEEP_FAILED_TO, SWEEP_AT, URGENT_AT = 0.7, 0.8, 0.85, 0.92
 """Shares of the cap. The rest is room for what is written while a sweep goes on."""
 LEAST_GROWTH, MOST_GROWTH = 0.02, 0.1
 """Between sweeps, as shares of the cap. Measuring now and then corrects a total that is too low."""
 TURN_WORK = 800
-HURRY = 3
+URGENT_FACTOR = 3
 TURNS_AT_EXIT = 8
 
 _BESIDE_THE_RUNS = (
@@ -46,16 +46,18 @@ class Quota:
     def spend(self, size: int) -> None:
         self._credit -= size
         if self._credit < 0:
-            self._pay(min(self._instalment, PREPAID_IN_A_SWEEP) if self._is_sweep_due else self._instalment)
+            self._reserve(
+                min(self._instalment, PREPAID_IN_A_SWEEP) if self._is_sweep_due else self._instalment
+            )
 
     def catch_up(self, turns: int = TURNS_AT_EXIT) -> None:
         """For when no step is waiting. Programs that write little would otherwise never sweep."""
         for _ in range(turns):
             if self._is_sweep_due:
-                self._pay(self._credit)
+                self._reserve(self._credit)
 
-    def _pay(self, credit: int) -> None:
-        """Leaves this process with that much credit."""
+    def _reserve(self, credit: int) -> None:
+        """Leaves this process with that much space reserved."""
         if self._is_paying:
             return
         try:
@@ -66,23 +68,25 @@ class Quota:
                 amount, self._credit = credit - self._credit, credit
                 usage = UsageFile(self._folder)
                 try:
-                    self._pay_into(usage, amount, was_due)
+                    self._reserve_in(usage, amount, was_due)
                 finally:
                     usage.close()
         finally:
             self._is_paying = False
 
-    def _pay_into(self, usage: UsageFile, amount: int, was_due: bool) -> None:
+    def _reserve_in(self, usage: UsageFile, amount: int, was_due: bool) -> None:
         with usage.locked():
             total, progress = usage.read()
             usage.write(total := total + amount)
         is_first, self._has_paid = not self._has_paid, True
         self._is_sweep_due = self._is_due(total, progress)
-        is_urgent = total > self._max_bytes * HURRY_AT
-        # A process's first step pays no more in a full store, unless the cap itself is at stake.
-        if self._is_sweep_due and (not is_first or total > self._max_bytes * (1 + HURRY_AT) / 2):
+        is_urgent = total > self._max_bytes * URGENT_AT
+        # A process's first step does no sweeping, unless the store would exceed its cap.
+        if self._is_sweep_due and (not is_first or total > self._max_bytes * (1 + URGENT_AT) / 2):
             is_large = was_due and amount > MAX_PREPAID_BYTES
-            self._take_turn(usage, total, progress, TURN_WORK * (HURRY if is_urgent or is_large else 1))
+            self._take_turn(
+                usage, total, progress, TURN_WORK * (URGENT_FACTOR if is_urgent or is_large else 1)
+            )
 
     def _is_due(self, total: int, progress: Progress) -> bool:
         if progress.measured is None or progress.sweep != NOTHING:
@@ -117,7 +121,7 @@ class Quota:
             progress.turn, progress.cap = progress.turn + 1, self._max_bytes
             progress.sweep = Raw(msgspec.json.encode(sweep))
             if sweep.is_walk_done():
-                # What cannot be removed must not bring on a sweep at every payment.
+                # What cannot be removed must not start a sweep at every reservation.
                 goes_on = total > self._max_bytes * SWEEP_AT and (sweep.freed > 0 or sweep.last_grade is None)
                 progress.sweep, progress.measured = NOTHING, None if goes_on else total
             usage.write(total, progress)

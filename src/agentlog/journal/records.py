@@ -40,7 +40,7 @@ class Git(Data, kw_only=True):
 
 
 class Fork(Data, kw_only=True):
-    """The model call that a session resent, and what was hoped of it."""
+    """The model call that a session resent, and the expected reply."""
 
     session: str
     step: int
@@ -48,7 +48,7 @@ class Fork(Data, kw_only=True):
     notes: str = ""
     expected_output: str | None = None
     continued: bool = False
-    """The program ran on from that call. Otherwise the session holds the one call alone."""
+    """The program continued from that call. Otherwise the session holds the one call alone."""
     samples: int = 0
     """How often the original and the edited request were each to be sent; a step's `arm` says which."""
 
@@ -97,7 +97,7 @@ class Conditions(Data, kw_only=True):
     """The value of a root session's fact "conditions"."""
 
     home: str = ""
-    """Tells the launch's folder from a copy of it."""
+    """Tells the run's folder from a copy of it."""
     variables: list[str] = []
     """The names of the variables for models' keys and addresses that were set."""
     redact: list[str] = []
@@ -184,7 +184,7 @@ class Answer(Data, kw_only=True):
     paced: list[int] = []
     """The tries, from 0, whose response said when to try again."""
     held_ms: float = 0
-    """How long a pause held it, which is no part of its duration."""
+    """How long it was paused. This is not part of its duration."""
     first_chunk_ms: float | None = None
     deltas: list[int] = []
     """The length of each piece that a stream's text came in."""
@@ -230,7 +230,7 @@ class End(StepRecord, tag="end", kw_only=True):
     stderr: str = ""
     answer: Answer | None = None
     told: int = 0
-    """When the program's listeners were told of it, if it had any."""
+    """When the program's listeners were notified of it, if it had any."""
 
 
 class Flow(Data, kw_only=True):
@@ -288,7 +288,7 @@ class Failure(SessionRecord, tag="failure", kw_only=True):
     at: int
     error: Error
     like: str | None = None
-    """Set on a repeat in a storm, which has no values: the failure whose outline and `at` it bears."""
+    """Set on a frequent repeat, stored without values: the failure whose outline and `at` it copies."""
 
 
 class Notice(SessionRecord, tag="notice", kw_only=True):

@@ -19,7 +19,7 @@ from agentlog.journal.segments import Segment
 from agentlog.originals import os
 
 SETTLING_SECONDS = 10
-"""A new lock file is not yet locked, and a new folder not yet lived in."""
+"""A new lock file is not yet locked, and a new folder has no files yet."""
 AGES_IN_A_DOUBLING, AGES = 16, 1000
 
 ORDINARY, OF_A_FAILED_RUN, FAILED, IN_USE = range(4)
@@ -39,7 +39,7 @@ class Listing(Struct):
     def is_done(self) -> bool:
         return not self.names and self.position is None
 
-    def turn_page(self, folder: Path) -> int:
+    def next_page(self, folder: Path) -> int:
         names, self.position = store.page_of(folder, self.position or 0)
         self.names = sorted(names, key=lambda name: (len(name), name), reverse=True)
         return 5 + len(names) // 2
@@ -105,11 +105,11 @@ class Turn:
             if sweep.visit is not None:
                 self._continue(sweep.visit, most_work)
             elif sweep.runs.names:
-                self._arrive(sweep.runs.names.pop())
+                self._start_visit(sweep.runs.names.pop())
             else:
-                self.work += sweep.runs.turn_page(self._runs)
+                self.work += sweep.runs.next_page(self._runs)
 
-    def _arrive(self, name: str) -> None:
+    def _start_visit(self, name: str) -> None:
         self.work += _RUN_WORK
         if (status := self._folder_status(name)) is None:
             return
@@ -147,7 +147,7 @@ class Turn:
                 with ignoring_os_errors:
                     self._look_at(launch, visit, visit.files.names.pop())
             elif not visit.files.is_done():
-                self.work += visit.files.turn_page(launch)
+                self.work += visit.files.next_page(launch)
             else:
                 with ignoring_os_errors:
                     self._leave(launch, visit, status)

@@ -54,7 +54,7 @@ class UsageFile:
                 time.sleep(LOCK_PAUSE_SECONDS)
         else:
             self._tries = 0
-        yield  # After an exception, closing the file lets go of the lock.
+        yield  # After an exception, closing the file releases the lock.
         fcntl.lockf(self._descriptor, fcntl.LOCK_UN, 1)
 
     def read(self) -> tuple[int, Progress]:

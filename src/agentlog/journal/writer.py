@@ -311,7 +311,7 @@ def _write_root(launch: Path, root: Session) -> None:
 
 
 def _keep_whole_if_all_failed(ended: OpenSegment) -> None:
-    """Spares retention the copying of a segment that it could not make smaller."""
+    """Marks the segment so that retention does not copy it: a copy would be no smaller."""
     if ended.failed and ended.failed >= ended.sessions:
         with ignoring_os_errors:
             os.rename(ended.segment.beside(segments.FAILED), ended.segment.beside(segments.KEPT))

@@ -18,7 +18,7 @@ class Outcome:
     """The new session."""
     divergence: Divergence | None
     crashes: list[Crash]
-    """The new session's failures, the most telling first."""
+    """The new session's failures, the most important first."""
     unused: list[AnyEntry]
     """Recorded calls that the program never made."""
     loose: list[str]
@@ -43,7 +43,7 @@ class Outcome:
 
     @property
     def passed(self) -> bool:
-        """It ended well, or got beyond the recorded failure before the recording ran out."""
+        """It succeeded, or got past the recorded failure before the recording ran out."""
         if self.has_diverged or self.failed_again:
             return False
         if self.plan.script.crash is None and self.unused:

@@ -98,7 +98,7 @@ def run_test(
 
 
 def _trimmed(script: Script) -> Script:
-    """Without what only tells of the machine or the account."""
+    """Without the details of the machine or the account."""
     if script.conditions is not None:
         script.conditions.home = ""
     for entry in script.calls:

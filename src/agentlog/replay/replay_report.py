@@ -1,4 +1,4 @@
-"""What a replay tells its user, before and after. Pure."""
+"""The messages printed before and after a replay. Pure."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ NOT_PINNED = (
 )
 
 
-def preface(plan: Plan) -> Iterator[str]:
+def start_lines(plan: Plan) -> Iterator[str]:
     script = plan.script
     due = [each for each in script.calls[: plan.live_from] if set(each.inside) <= set(plan.live_tools)]
     models = sum(isinstance(each, ModelEntry) for each in due)
@@ -41,7 +41,7 @@ def preface(plan: Plan) -> Iterator[str]:
             yield f"inside {outer[0]}, {name} runs only with --live-tool {outer[0]} too"
     if script.off_wire:
         yield (
-            f"{_some(script.off_wire)} went past the openai and anthropic SDKs and cannot be replayed: "
+            f"{_some(script.off_wire)} did not use the openai or anthropic SDK and cannot be replayed: "
             "that code runs for real, and the replay stops if it opens a connection from Python"
         )
     pinned = " and ".join(sorted(script.generators))
@@ -105,7 +105,7 @@ def _ending(outcome: Outcome) -> Iterator[str]:
 def _divergence(outcome: Outcome, divergence: Divergence) -> Iterator[str]:
     script = outcome.plan.script
     if divergence.is_past_end:
-        yield f"the program got beyond the recorded failure, and was stopped there: {divergence.reason}"
+        yield f"the program got past the recorded failure, and was stopped there: {divergence.reason}"
         return
     expected = _expected(script, divergence, outcome.unused)
     if expected is not None:
@@ -150,7 +150,7 @@ def _diff(old: object, new: object) -> Iterator[str]:
     )
     shown = lines[:MAX_DIFF_LINES]
     for line in shown:
-        # A long line is shown from just before it parts from its counterpart.
+        # A long line is shown from just before it differs from its counterpart.
         others = [other[1:] for other in shown if {line[0], other[0]} == {"-", "+"}]
         same = max((shared_start(line[1:], other) for other in others), default=0)
         skipped = same - MAX_LINE_CHARS // 4 if len(line) > MAX_LINE_CHARS else 0

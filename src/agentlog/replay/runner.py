@@ -19,11 +19,11 @@ from agentlog.replay import surroundings
 from agentlog.replay.outcome import Outcome
 from agentlog.replay.script import ModelEntry, Plan, Refusal, Script, ToolEntry, relocated
 from agentlog.replay.script_builder import crash_of, script_of
-from agentlog.replay.shared_state import Board, Divergence
+from agentlog.replay.shared_state import Divergence, SharedState
 from agentlog.supervisor.traced_process import UNTRACED, Rerun, supervise
 
-WIND_DOWN_SECONDS = 2
-"""What a program gets to end by itself after a divergence."""
+EXIT_GRACE_SECONDS = 2
+"""How long a program may take to exit by itself after a divergence."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,7 +49,7 @@ def replay(
     output: IO[bytes] | None = None,
     before: Callable[[Plan], None] = lambda plan: None,
 ) -> Outcome:
-    """Runs the launch that `recording` is part of again, as a new root session. Raises `Refusal`.
+    """Runs the run that `recording` is part of again, as a new root session. Raises `Refusal`.
 
     Without `command` it is the recorded one, in the recorded folder; a given one runs in the current
     folder. `cwd` names a copy of the recorded folder instead, and recorded paths are moved there.
@@ -116,33 +116,33 @@ def follow(
     timeout: float | None = None,
     output: IO[bytes] | None = None,
 ) -> Outcome:
-    with Board.posting(plan) as board, surroundings.dead_end(board) as dead_end:
-        variables = surroundings.variables(plan, board, cwd, dead_end)
+    with SharedState.created_for(plan) as shared, surroundings.blocking_server(shared) as blocking_server:
+        variables = surroundings.variables(plan, shared, cwd, blocking_server)
         stopped_at = functools.cache(time.monotonic)
 
         def is_overdue() -> bool:
-            return board.is_stopped() and time.monotonic() > stopped_at() + WIND_DOWN_SECONDS
+            return shared.is_stopped() and time.monotonic() > stopped_at() + EXIT_GRACE_SECONDS
 
         rerun = Rerun(cwd, store, plan.label, is_overdue, output)
         ending = supervise(command, timeout=timeout, variables=variables, rerun=rerun)
         assert ending.launch is not None
         recording = reader.read(ending.launch)
         if UNTRACED in recording.notices:
-            board.stop(Divergence(reason="agentlog was not in the program, so nothing was replayed"))
-        changed = board.told("changed")
+            shared.stop(Divergence(reason="agentlog was not in the program, so nothing was replayed"))
+        changed = shared.reported("changed")
         return Outcome(
             plan=plan,
             ending=ending,
             recording=recording,
-            divergence=board.divergence(),
+            divergence=shared.divergence(),
             crashes=list(filter(None, map(crash_of, incidents(recording)))),
-            unused=_unused(plan, board.claimed(), [*plan.live_tools, *(changed if plan.tries_fix else ())]),
-            loose=board.told("loose"),
-            redacted=board.told("redacted"),
+            unused=_unused(plan, shared.claimed(), [*plan.live_tools, *(changed if plan.tries_fix else ())]),
+            loose=shared.reported("loose"),
+            redacted=shared.reported("redacted"),
             changed_tools=changed,
-            unrecorded_tools=board.told("ran"),
-            raising_tools=board.told("raised"),
-            went_live=board.has("live"),
+            unrecorded_tools=shared.reported("ran"),
+            raising_tools=shared.reported("raised"),
+            went_live=shared.has("live"),
         )
 
 
@@ -155,7 +155,7 @@ def _index_of(step: Step, script: Script, steps: list[Step]) -> int:
     for index, each in enumerate(steps):
         if each.first.span == step.first.span and isinstance(script.calls[index], ModelEntry):
             return index
-    raise Refusal(f"step {step.number} is not a model call that was recorded at the wire")
+    raise Refusal(f"step {step.number} is not a model call whose HTTP request was recorded")
 
 
 def _moved(word: str, home: Path, folder: Path) -> str:

@@ -148,7 +148,7 @@ def _tool_entry(step: Step, raised: Mapping[str, Raised]) -> ToolEntry:
         if failure.like and not entry.message.endswith(ANOTHERS_MESSAGE):
             entry.raised = end.raised or raised.get(failure.like)
     if end.status == "error" and entry.raised is None and failure and failure.error.frames:
-        entry.lacks = "its exception was one of many alike, and was not kept"
+        entry.lacks = "its exception repeated so often that its details were not stored"
     for value in filter(None, (end.result, end.returned)):
         if value.is_cut:
             entry.lacks = f"its result ({value.d.get('t')}) was too large, and was cut"

@@ -1,4 +1,4 @@
-"""A private folder through which a replay's processes share the plan, claim calls and tell what happened."""
+"""A private folder in which a replay's processes share the plan, claim calls and report what happened."""
 
 from __future__ import annotations
 
@@ -35,13 +35,13 @@ class Divergence(Data, kw_only=True):
     """While trying a fix: every recorded call was made, and the program is beyond where it had failed."""
 
 
-class Board:
+class SharedState:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
     @classmethod
     @contextlib.contextmanager
-    def posting(cls, plan: Plan) -> Iterator[Board]:
+    def created_for(cls, plan: Plan) -> Iterator[SharedState]:
         with tempfile.TemporaryDirectory(prefix="agentlog-", ignore_cleanup_errors=True) as folder:
             Path(folder, "plan").write_bytes(msgspec.json.encode(plan))
             yield cls(Path(folder))
@@ -63,11 +63,11 @@ class Board:
     def claimed(self) -> set[int]:
         return {int(path.suffix[1:]) for path in self.folder.glob("claimed.*")}
 
-    def tell(self, topic: Topic, subject: str) -> None:
+    def report(self, topic: Topic, subject: str) -> None:
         with contextlib.suppress(OSError), (self.folder / topic).open("ab", buffering=0) as file:
             file.write(msgspec.json.encode(subject) + b"\n")
 
-    def told(self, topic: Topic) -> list[str]:
+    def reported(self, topic: Topic) -> list[str]:
         with contextlib.suppress(FileNotFoundError):
             lines = (self.folder / topic).read_bytes().splitlines()
             return list(dict.fromkeys(msgspec.json.decode(line, type=str) for line in lines))

@@ -19,7 +19,7 @@ from agentlog.journal.records import Conditions
 from agentlog.replay.call_index import MARKER
 from agentlog.replay.script import ModelEntry, Plan, Refusal
 from agentlog.replay.script_builder import conditions_of
-from agentlog.replay.shared_state import Board, Divergence
+from agentlog.replay.shared_state import Divergence, SharedState
 from agentlog.wire.loose import mapping, string
 
 PLACEHOLDER = "agentlog-replay-placeholder-0"
@@ -46,9 +46,11 @@ def recorded_command(recording: Recording) -> tuple[list[str], Path]:
     """The command and its folder. Refuses one that the journal cannot be trusted for, or that is gone."""
     info = recording.session.info
     if info.fork is not None and not info.fork.continued:
-        raise Refusal(f"{info.id} is one resent call and no program; replay {info.fork.session} instead")
+        raise Refusal(f"{info.id} is a single resent call, not a program; replay {info.fork.session} instead")
     if not was_recorded_here(recording):
-        raise Refusal(f"{info.id} was recorded elsewhere, so its command is not run unasked; {GIVE_COMMAND}")
+        raise Refusal(
+            f"{info.id} was recorded elsewhere, so its command is not run automatically; {GIVE_COMMAND}"
+        )
     outer = mapping(next(iter(recording.facts("started by")), None))
     command = list(map(string, outer.get("command") or info.command))
     cwd = string(outer.get("cwd")) or info.cwd or ""
@@ -71,7 +73,7 @@ def require_program(command: Sequence[str], cwd: Path) -> None:
             raise Refusal(f"the program {script} is missing from {cwd}")
 
 
-def variables(plan: Plan, board: Board, cwd: Path, dead_end: str) -> dict[str, str | None]:
+def variables(plan: Plan, shared: SharedState, cwd: Path, blocking_server: str) -> dict[str, str | None]:
     script = plan.script
     recorded = script.conditions or Conditions(variables=[*filter(os.getenv, conditions.ADDRESS_VARIABLES)])
     disabled = [
@@ -79,7 +81,7 @@ def variables(plan: Plan, board: Board, cwd: Path, dead_end: str) -> dict[str, s
     ]
     within = [str(cwd / each) for each in recorded.path if ".." not in each and not os.path.isabs(each)]
     found: dict[str, str | None] = {
-        switch.REPLAY_VARIABLE: str(board.folder),
+        switch.REPLAY_VARIABLE: str(shared.folder),
         "AGENTLOG": None,
         "AGENTLOG_VALUES": None,
         "AGENTLOG_TOOLS": ",".join(script.tool_patterns),
@@ -100,19 +102,21 @@ def variables(plan: Plan, board: Board, cwd: Path, dead_end: str) -> dict[str, s
     found |= {name: PLACEHOLDER for name in keys if not os.environ.get(name)}
     found |= {name: PLACEHOLDER for name in MODEL_KEYS if os.environ.get(name)}
     for name in conditions.ADDRESS_VARIABLES:
-        found[name] = (dead_end + "/v1" * name.startswith("OPENAI")) if name in recorded.variables else None
+        found[name] = (
+            (blocking_server + "/v1" * name.startswith("OPENAI")) if name in recorded.variables else None
+        )
     found["OPENAI_AGENTS_DISABLE_TRACING"] = "1"  # Its upload would go out with the placeholder.
     return found
 
 
 @contextlib.contextmanager
-def dead_end(board: Board) -> Iterator[str]:
+def blocking_server(shared: SharedState) -> Iterator[str]:
     """An address for the model's, where only a process that agentlog is not in can arrive."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self) -> None:
             reason = "a request reached the model's address from code that agentlog does not trace"
-            board.stop(Divergence(reason=reason))
+            shared.stop(Divergence(reason=reason))
             self.send_error(400, "agentlog replay calls no model")
 
         do_GET = do_POST

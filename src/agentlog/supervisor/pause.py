@@ -1,4 +1,4 @@
-"""Holds a running launch before its model calls, and lets it go on, from any process."""
+"""Pauses a running program before its model calls, and resumes it, from any process."""
 
 from __future__ import annotations
 
@@ -16,13 +16,13 @@ class PauseError(reader.JournalError):
 @dataclass(frozen=True, slots=True)
 class State:
     session: str
-    """The launch's root."""
+    """The run's root."""
     running: bool
     paused: bool = False
     held: tuple[Held, ...] = ()
-    """The longest held first."""
+    """The longest wait first."""
     passes: int = 0
-    """Calls that `step` has let go before they were made."""
+    """Calls that `step` has released before they were made."""
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -47,7 +47,7 @@ def state(launch: Path) -> State:
 
 
 def pause(launch: Path) -> State:
-    """Each process of the launch holds before its next model call."""
+    """Each process of the run pauses before its next model call."""
     _require_live(launch)
     with holds.locked_pause(launch, create=True):
         return state(launch)
@@ -63,7 +63,7 @@ def resume(launch: Path) -> State:
 
 
 def step(launch: Path) -> State:
-    """Lets the longest held call go, or else the next one that is made. The launch is paused after it."""
+    """Releases the call that has waited longest, or else the next one that is made. The run stays paused."""
     _require_live(launch)
     with holds.locked_pause(launch, create=True) as mark:
         assert mark is not None
@@ -82,7 +82,7 @@ def newest_running(folder: Path) -> Path:
 
 def _require_live(launch: Path) -> None:
     if reason := _why_never_held(launch) if _is_running(launch) else "has ended":
-        raise PauseError(f"{store.root_id(launch)} {reason}, so it has no model call to hold")
+        raise PauseError(f"{store.root_id(launch)} {reason}, so it has no model call to pause")
 
 
 def _why_never_held(launch: Path) -> str | None:

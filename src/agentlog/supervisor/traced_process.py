@@ -60,7 +60,7 @@ def supervise(
     rerun: Rerun | None = None,
     before: Callable[[Path], None] | None = None,
 ) -> Ending:
-    """A variable given as None is removed. `before` is given the launch folder before the command starts."""
+    """A variable given as None is removed. `before` is given the run folder before the command starts."""
     merged = {**os.environ, **(variables or {})}
     environment = {name: value for name, value in merged.items() if value is not None}
     info = lifecycle.describe_session(root=True)
@@ -95,7 +95,7 @@ def supervise(
     with contextlib.suppress(OSError):
         (folder / stack_file.SUPERVISED_FILE).unlink()
         dumps = stack_dumps.collect(folder)
-        # Pools stop their idle workers by SIGTERM, which is no news where the run ended by itself.
+        # Pools stop their idle workers by SIGTERM, which is not a failure if the run ended by itself.
         for dump in dumps:
             if closed.timeout or closed.signal or any("crashed" in one for one in dump.value["threads"]):
                 writer.write(dump)
@@ -168,7 +168,7 @@ def _ends_by_itself(
 
 
 def _stop(child: subprocess.Popen[bytes], folder: Path | None) -> None:
-    """Takes the stacks of every traced process, then asks them all to end, then makes them."""
+    """Takes the stacks of every traced process, then sends SIGTERM to all of them, then SIGKILL."""
 
     def signal_all(number: int) -> None:
         traced = stack_dumps.living_processes(folder) if folder else []

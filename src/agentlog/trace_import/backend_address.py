@@ -43,7 +43,7 @@ class Wanted:
 
 
 def read_address(url: str, options: Wanted) -> Wanted:
-    """An option outranks what the address says."""
+    """An option overrides the address."""
     linked = _linked(url.strip().strip("<>\"'"))
     if options.trace and options.session:
         raise ImportRefused("give --trace or --session, not both")

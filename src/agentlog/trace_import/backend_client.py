@@ -49,10 +49,10 @@ class Client:
             raise self._status_error(reply, body)
         if "data" not in (found := mapping(parsed(body))):
             if not self._is_own(reply.url):
-                raise ImportRefused(f"{self._who(reply.url)} sent no traces; it may want a login")
+                raise ImportRefused(f"{self._who(reply.url)} sent no traces; it may need a login")
             if reply.url.path != httpx2.URL(url).path:
                 page = self._quoted(reply.url.path)
-                raise NotThere(f"{self.base} redirects to {page}, which may want a login; {self._advice}")
+                raise NotThere(f"{self.base} redirects to {page}, which may need a login; {self._advice}")
             raise NotThere(f"{self.base} {_NO_BACKEND}")
         return found
 
@@ -77,7 +77,7 @@ class Client:
                         f"{self.base} sent more than {LIMIT}; pull a trace or a child session"
                     )
         except httpx2.RemoteProtocolError:
-            raise ImportRefused(f"{self.base} hung up in the middle of its answer") from None
+            raise ImportRefused(f"{self.base} closed the connection in the middle of its answer") from None
         self._on_reply(self._received)
         return b"".join(chunks)
 

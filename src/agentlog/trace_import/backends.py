@@ -39,7 +39,7 @@ class Jaeger:
         try:
             self._add(objects(self._client.get("api", "traces", trace, raw="true")["data"]))
         except NotThere:
-            _ = self._services  # Which tells a missing trace from a server that is no Jaeger.
+            _ = self._services  # Raises if the server is not Jaeger; otherwise only the trace is missing.
 
     def add_tagged(self, key: str, value: str) -> None:
         """A search has no cursor, so the time of one that comes back full is split in two."""

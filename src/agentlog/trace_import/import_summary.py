@@ -16,7 +16,7 @@ MAX_SESSIONS_LISTED = 20
 
 
 def import_report(batch: Batch, imported: list[Imported]) -> Row:
-    """The newest launch comes first, and each root is followed by its children."""
+    """The newest run comes first, and each root is followed by its children."""
     warnings = list(batch.warnings)
     if batch.unreadable:
         first = clip(redact_text(batch.unreadable[0]), 200)

@@ -1,4 +1,4 @@
-"""An imported launch as journal segments, and back as evidence for the next import to add to."""
+"""An imported run as journal segments, and back as evidence for the next import to add to."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from agentlog.journal.parts import PartTable
 from agentlog.journal.records import Fact, Notice, Opened, Record, Request, SessionRecord, Start
 from agentlog.journal.segments import Segment
 from agentlog.journal.writer import SEGMENT_BYTES
-from agentlog.trace_import.redacted_spans import Arrival, Evidence, Reading
+from agentlog.trace_import.redacted_spans import Evidence, ReceivedSpan, SpanRecords
 from agentlog.trace_import.session_builder import Assembled
 from agentlog.trace_import.session_groups import Family
 from agentlog.wire.formats import GEN_AI
@@ -96,7 +96,7 @@ def _evidence_fact(family: Family, sessions: list[Assembled]) -> Fact:
     return Fact(name=EVIDENCE, value=evidence)
 
 
-def _is_whole_in(step: Reading, arrival: Arrival) -> bool:
+def _is_whole_in(step: SpanRecords, arrival: ReceivedSpan) -> bool:
     given = arrival.read
     return not (arrival.is_unended or given.failure) and step.end.tag == given.end.tag
 
@@ -118,7 +118,7 @@ def stored_evidence(launch: Path) -> tuple[Evidence, dict[str, list[Fact]]]:
     for arrival in evidence.spans:
         if arrival.reading is None and (step := steps.get(arrival.key)) and step.end:
             end = structs.replace(step.end, args=step.first.args, fields=step.first.fields)
-            arrival.reading = Reading(end=end, request=_split_object(step.request_body() or b"{}"))
+            arrival.reading = SpanRecords(end=end, request=_split_object(step.request_body() or b"{}"))
     evidence.spans = [each for each in evidence.spans if each.reading]
     facts = {
         name: [fact for fact in log.facts if fact.name != EVIDENCE]

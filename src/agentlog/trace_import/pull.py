@@ -46,7 +46,7 @@ def _add_session(backend: Jaeger | Phoenix, session: str, batch: Batch) -> None:
         for key in names.SESSION_IDS:
             backend.add_tagged(key, session)
         return
-    # Every span of a launch names its root.
+    # Every span of a run names its root.
     backend.add_tagged(names.JOURNAL, session)
     if batch.spans:
         return

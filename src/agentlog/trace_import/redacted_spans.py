@@ -15,7 +15,7 @@ SpanKey = tuple[str, str]
 """A trace's id, and a span's."""
 
 
-class Reading(Data, kw_only=True):
+class SpanRecords(Data, kw_only=True):
     """One span as journal records."""
 
     end: End
@@ -23,7 +23,7 @@ class Reading(Data, kw_only=True):
     request: dict[str, Raw] = field(default_factory=dict)
 
 
-class Arrival(Data, kw_only=True):
+class ReceivedSpan(Data, kw_only=True):
     """One span, and what it said of its place among the others."""
 
     trace: str
@@ -36,9 +36,9 @@ class Arrival(Data, kw_only=True):
     subject: str | None = None
     is_ours: bool = False
     is_unended: bool = False
-    worth: int = 0
-    """Of two copies of a span, the one that is worth more is kept."""
-    reading: Reading | None = None
+    score: int = field(default=0, name="worth")
+    """Of two copies of a span, the one with the higher score is kept."""
+    reading: SpanRecords | None = None
     """Not stored where the span's step holds it all."""
 
     @property
@@ -46,7 +46,7 @@ class Arrival(Data, kw_only=True):
         return self.trace, self.span
 
     @property
-    def read(self) -> Reading:
+    def read(self) -> SpanRecords:
         assert self.reading is not None
         return self.reading
 
@@ -56,7 +56,7 @@ class Arrival(Data, kw_only=True):
         return self.read.end.at, self.number, -self.read.end.ended, self.span
 
 
-class Mention(Data, kw_only=True):
+class SessionMention(Data, kw_only=True):
     """What is known of a session. Other sessions are named by their keys."""
 
     key: str
@@ -75,8 +75,8 @@ class Mention(Data, kw_only=True):
 
 
 class Evidence(Data, kw_only=True):
-    sessions: list[Mention] = field(default_factory=list)
-    spans: list[Arrival] = field(default_factory=list)
+    sessions: list[SessionMention] = field(default_factory=list)
+    spans: list[ReceivedSpan] = field(default_factory=list)
 
     def names(self) -> set[str]:
         """Evidence that shares none of these has no bearing on this."""
@@ -85,9 +85,9 @@ class Evidence(Data, kw_only=True):
 
 
 def combined(*evidence: Evidence) -> Evidence:
-    """Each session and span once. The earlier word stands, unless a later copy holds more."""
-    sessions: dict[str, Mention] = {}
-    spans: dict[SpanKey, Arrival] = {}
+    """Each session and span once. The earlier copy is kept, unless a later one holds more."""
+    sessions: dict[str, SessionMention] = {}
+    spans: dict[SpanKey, ReceivedSpan] = {}
     for each in evidence:
         for mention in each.sessions:
             known = sessions.setdefault(mention.key, mention)
@@ -95,7 +95,7 @@ def combined(*evidence: Evidence) -> Evidence:
                 stated = {name: value for name, value in structs.asdict(known).items() if value is not None}
                 sessions[mention.key] = structs.replace(mention, **stated)
         for arrival in each.spans:
-            if arrival.worth > spans.setdefault(arrival.key, arrival).worth:
+            if arrival.score > spans.setdefault(arrival.key, arrival).score:
                 spans[arrival.key] = arrival
     return Evidence(sessions=list(sessions.values()), spans=list(spans.values()))
 

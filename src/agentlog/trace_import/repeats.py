@@ -1,4 +1,4 @@
-"""One call is one step, and one exception one failure, however many spans tell of it. Pure."""
+"""One call is one step, and one exception one failure, however many spans report it. Pure."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ from msgspec import structs
 
 from agentlog.capture.same_call import CallSpan, is_same_call
 from agentlog.journal.records import Error, Failure
-from agentlog.trace_import.redacted_spans import Arrival, SpanKey
+from agentlog.trace_import.redacted_spans import ReceivedSpan, SpanKey
 from agentlog.trace_import.session_groups import ancestors
 
-Spans = Mapping[SpanKey, Arrival]
+Spans = Mapping[SpanKey, ReceivedSpan]
 """In the order they started."""
 
 
@@ -30,7 +30,7 @@ class Repeats:
             key = self.stand_ins[key]
         return key
 
-    def give_way(self, key: SpanKey, to: SpanKey) -> None:
+    def mark_as_repeat(self, key: SpanKey, to: SpanKey) -> None:
         if (repeat := self.resolved(key)) != (kept := self.resolved(to)):
             self.stand_ins[repeat] = kept
 
@@ -43,8 +43,8 @@ def find_repeats(spans: Spans) -> Repeats:
         if arrival.same_as:
             # Until the span that it names arrives, the first of its repeats stands for it.
             named = (arrival.trace, arrival.same_as)
-            found.give_way(key, named if named in spans else by_id.setdefault(arrival.same_as, key))
-    inside: dict[SpanKey, list[Arrival]] = defaultdict(list)
+            found.mark_as_repeat(key, named if named in spans else by_id.setdefault(arrival.same_as, key))
+    inside: dict[SpanKey, list[ReceivedSpan]] = defaultdict(list)
     for key, arrival in spans.items():
         if key not in found.stand_ins and (outer := _around(arrival, spans, found)):
             inside[outer.key].append(arrival)
@@ -54,7 +54,7 @@ def find_repeats(spans: Spans) -> Repeats:
     return found
 
 
-def _around(inner: Arrival, spans: Spans, found: Repeats) -> Arrival | None:
+def _around(inner: ReceivedSpan, spans: Spans, found: Repeats) -> ReceivedSpan | None:
     """The nearest span that may be of the same call."""
     for outer in ancestors(inner, spans) if inner.subject else ():
         if outer.key in found.stand_ins:
@@ -66,24 +66,24 @@ def _around(inner: Arrival, spans: Spans, found: Repeats) -> Arrival | None:
     return None
 
 
-def _call_span(arrival: Arrival) -> CallSpan:
+def _call_span(arrival: ReceivedSpan) -> CallSpan:
     return CallSpan(arrival.subject, (arrival.source,), arrival.number)
 
 
-def _settle(outer: Arrival, inside: list[Arrival], spans: Spans, found: Repeats) -> None:
+def _settle(outer: ReceivedSpan, inside: list[ReceivedSpan], spans: Spans, found: Repeats) -> None:
     inner = spans[found.resolved(inside[0].key)]
     if outer.is_ours and not any(each.is_ours for each in inside):
         for each in inside:
-            found.give_way(each.key, outer.key)
+            found.mark_as_repeat(each.key, outer.key)
     elif len(inside) == 1 and inner.key not in found.wrappers:
-        # Where both tell as much, the inner is nearer to what was sent.
-        kept, repeat = (outer, inner) if _told(outer) > _told(inner) else (inner, outer)
-        found.give_way(repeat.key, kept.key)
+        # If both hold as much, the inner is closer to what was sent.
+        kept, repeat = (outer, inner) if _completeness(outer) > _completeness(inner) else (inner, outer)
+        found.mark_as_repeat(repeat.key, kept.key)
     elif outer.read.end.tag == "llm":
         found.wrappers.add(outer.key)
 
 
-def _told(arrival: Arrival) -> tuple[bool, ...]:
+def _completeness(arrival: ReceivedSpan) -> tuple[bool, ...]:
     reading, answer = arrival.read, arrival.read.end.answer
     has_usage = bool(answer and answer.usage)
     return arrival.is_ours, bool(reading.failure), has_usage, bool(reading.request or reading.end.result)

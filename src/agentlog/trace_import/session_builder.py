@@ -1,4 +1,4 @@
-"""A family's spans as numbered steps in sessions. Pure."""
+"""Turns the spans of one run into numbered steps in sessions. Pure."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from msgspec import structs
 from agentlog import settings
 from agentlog.journal.records import Closed, Failure, Session
 from agentlog.short_text import counted
-from agentlog.trace_import.redacted_spans import Arrival, Mention, Reading, SpanKey
+from agentlog.trace_import.redacted_spans import ReceivedSpan, SessionMention, SpanKey, SpanRecords
 from agentlog.trace_import.repeats import Repeats, find_repeats, shared_failures
 from agentlog.trace_import.session_groups import Family, ancestors
 
@@ -25,7 +25,7 @@ Gap = tuple[int, int]
 class Assembled:
     info: Session
     closed: Closed | None
-    steps: list[tuple[Arrival, Reading]] = field(default_factory=list)
+    steps: list[tuple[ReceivedSpan, SpanRecords]] = field(default_factory=list)
     gaps: list[Gap] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 
@@ -38,7 +38,7 @@ def assemble(family: Family, ids: Mapping[str, str]) -> list[Assembled]:
     stated = {repeats.resolved(each.key): each.number for each in family.spans if each.number}
     stated |= {each.key: each.number for each in kept if each.number}
     readings = _readings(kept, spans, repeats)
-    members: dict[str, list[Arrival]] = {key: [] for key in family.sessions}
+    members: dict[str, list[ReceivedSpan]] = {key: [] for key in family.sessions}
     for arrival in kept:
         members[family.session_of[arrival.key]].append(arrival)
     sessions = []
@@ -57,8 +57,8 @@ def assemble(family: Family, ids: Mapping[str, str]) -> list[Assembled]:
 
 
 def _readings(
-    kept: list[Arrival], spans: Mapping[SpanKey, Arrival], repeats: Repeats
-) -> dict[SpanKey, Reading]:
+    kept: list[ReceivedSpan], spans: Mapping[SpanKey, ReceivedSpan], repeats: Repeats
+) -> dict[SpanKey, SpanRecords]:
     """Copies, tied to one another."""
     failures = shared_failures(spans)
     found = {}
@@ -72,13 +72,15 @@ def _readings(
         end.failure = failure.id if failure else None
         if type(asker := (end.fields or {}).get("asked_by")) is str:
             end.fields = (end.fields or {}) | {"asked_by": repeats.resolved((arrival.trace, asker))[1]}
-        found[arrival.key] = Reading(end=end, failure=failure, request=arrival.read.request)
+        found[arrival.key] = SpanRecords(end=end, failure=failure, request=arrival.read.request)
         if arrival.key in repeats.wrappers:
             end.tag, end.answer, found[arrival.key].request = "span", None, {}
     return found
 
 
-def _only_follows(arrival: Arrival, parent: Arrival | None, failures: Mapping[SpanKey, Failure]) -> bool:
+def _only_follows(
+    arrival: ReceivedSpan, parent: ReceivedSpan | None, failures: Mapping[SpanKey, Failure]
+) -> bool:
     """A crash's span hangs under the step that it came out of, only to stay in that trace."""
     end = arrival.read.end
     if parent is None or end.tag != "error" or parent.key not in failures:
@@ -86,7 +88,9 @@ def _only_follows(arrival: Arrival, parent: Arrival | None, failures: Mapping[Sp
     return failures[parent.key] is failures.get(arrival.key) and parent.read.end.ended <= end.at
 
 
-def _session(family: Family, mention: Mention, own: list[Arrival], ids: Mapping[str, str]) -> Assembled:
+def _session(
+    family: Family, mention: SessionMention, own: list[ReceivedSpan], ids: Mapping[str, str]
+) -> Assembled:
     is_root = mention.key == family.root
     timed = [each.read.end for each in (family.spans if is_root else own) or family.spans]
     started, ended = min((end.at for end in timed), default=1), max((end.ended for end in timed), default=1)
@@ -107,7 +111,7 @@ def _session(family: Family, mention: Mention, own: list[Arrival], ids: Mapping[
     return Assembled(info, closed)
 
 
-def _parent_of(mention: Mention, family: Family) -> str:
+def _parent_of(mention: SessionMention, family: Family) -> str:
     """The root stands for a parent that left no span."""
     is_known = mention.parent in family.sessions and mention.parent != mention.key
     return mention.parent if is_known and mention.parent else family.root
@@ -132,7 +136,7 @@ def _tell_processes_apart(sessions: list[Assembled]) -> None:
         each.info.process, each.info.pid = f"elsewhere-{place}", place
 
 
-def _number(steps: list[tuple[Arrival, Reading]], stated: Mapping[SpanKey, int]) -> list[Gap]:
+def _number(steps: list[tuple[ReceivedSpan, SpanRecords]], stated: Mapping[SpanKey, int]) -> list[Gap]:
     """Our own numbers are kept, and other spans follow the last of them."""
     taken: dict[int, SpanKey] = {}
     for arrival, _ in steps:
@@ -162,7 +166,7 @@ def _missing(session: Assembled, present: set[SpanKey]) -> Iterator[str]:
 
 
 def _about_the_whole(
-    family: Family, root: Session, kept: list[Arrival], readings: Mapping[SpanKey, Reading]
+    family: Family, root: Session, kept: list[ReceivedSpan], readings: Mapping[SpanKey, SpanRecords]
 ) -> Iterator[str]:
     is_renamed = root.id != family.root and not family.sessions[family.root].label
     yield "recorded elsewhere" + (f" as {family.root}" if is_renamed else "")

@@ -1,11 +1,11 @@
-"""Which session each span is in, and which sessions make one launch. Pure."""
+"""Which session each span is in, and which sessions make one run. Pure."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from agentlog.trace_import.redacted_spans import Arrival, Evidence, Mention, SpanKey, trace_key
+from agentlog.trace_import.redacted_spans import Evidence, ReceivedSpan, SessionMention, SpanKey, trace_key
 
 
 @dataclass(slots=True)
@@ -13,8 +13,8 @@ class Family:
     """A root session and its descendants."""
 
     root: str
-    sessions: dict[str, Mention] = field(default_factory=dict)
-    spans: list[Arrival] = field(default_factory=list)
+    sessions: dict[str, SessionMention] = field(default_factory=dict)
+    spans: list[ReceivedSpan] = field(default_factory=list)
     """In the order they started."""
     session_of: dict[SpanKey, str] = field(default_factory=dict)
 
@@ -31,7 +31,7 @@ def families(evidence: Evidence) -> list[Family]:
         root = _root_of(key, mentions)
         family = family_of[key] = found.setdefault(root, Family(root))
         for member in (root, key):
-            family.sessions[member] = mentions.get(member) or Mention(key=member)
+            family.sessions[member] = mentions.get(member) or SessionMention(key=member)
     for arrival in spans.values():
         family = family_of[session_of[arrival.key]]
         family.spans.append(arrival)
@@ -39,7 +39,7 @@ def families(evidence: Evidence) -> list[Family]:
     return list(found.values())
 
 
-def ancestors(arrival: Arrival, spans: Mapping[SpanKey, Arrival]) -> Iterator[Arrival]:
+def ancestors(arrival: ReceivedSpan, spans: Mapping[SpanKey, ReceivedSpan]) -> Iterator[ReceivedSpan]:
     """The nearest first. A damaged trace may hold a loop."""
     seen = {arrival.span}
     while (parent := spans.get((arrival.trace, arrival.parent or ""))) and parent.span not in seen:
@@ -47,7 +47,7 @@ def ancestors(arrival: Arrival, spans: Mapping[SpanKey, Arrival]) -> Iterator[Ar
         yield (arrival := parent)
 
 
-def _sessions_of(spans: Mapping[SpanKey, Arrival]) -> dict[SpanKey, str]:
+def _sessions_of(spans: Mapping[SpanKey, ReceivedSpan]) -> dict[SpanKey, str]:
     """A span that names no session is in that of its nearest ancestor, or else of its trace."""
     found = {key: each.session for key, each in spans.items() if each.session}
     of_trace = {key[0]: session for key, session in reversed(found.items())}
@@ -58,12 +58,12 @@ def _sessions_of(spans: Mapping[SpanKey, Arrival]) -> dict[SpanKey, str]:
     return found
 
 
-def _root_of(key: str, mentions: Mapping[str, Mention]) -> str:
+def _root_of(key: str, mentions: Mapping[str, SessionMention]) -> str:
     """Live spans name their root. Exported sessions name only their parents."""
     passed: dict[str, None] = {}
     while key not in passed:
         passed[key] = None
-        mention = mentions.get(key) or Mention(key=key)
+        mention = mentions.get(key) or SessionMention(key=key)
         above = mention.root or (mention.parent if mention.parent in mentions else None)
         if above is None or above == key:
             return key

@@ -19,10 +19,10 @@ from agentlog.journal.reader import UNDECODABLE
 from agentlog.journal.records import Closed, End, Session
 from agentlog.trace_import import ai_sdk
 from agentlog.trace_import.redacted_spans import (
-    Arrival,
     Evidence,
-    Mention,
-    Reading,
+    ReceivedSpan,
+    SessionMention,
+    SpanRecords,
     combined,
     digest,
     is_own_id,
@@ -54,14 +54,14 @@ def read_evidence(batch: Batch, progress: Progress = iter) -> Evidence:
         for span in progress(batch.spans):
             session, number = _session_of(span)
             found.sessions.append(session)
-            found.spans.append(_arrival(span, session, number, redact))
+            found.spans.append(_received_span(span, session, number, redact))
         return found
 
-    # One span may give away a secret that stands bare in an earlier one.
+    # One span may give away a secret that appears without its name in an earlier one.
     return combined(settled(read))
 
 
-def _session_of(span: Span) -> tuple[Mention, int]:
+def _session_of(span: Span) -> tuple[SessionMention, int]:
     """With the span's step number in that session, or 0."""
     stated = first(span.attributes, names.SESSION_IDS) or first(span.resource, names.SESSION_IDS)
     name = str(stated) if type(stated) in (str, int) else ""
@@ -70,7 +70,7 @@ def _session_of(span: Span) -> tuple[Mention, int]:
         name = root  # The program gave the span a session id of its own, and we numbered it in the root.
     service = first_text(span.resource, (names.SERVICE_NAME,))
     process = first(span.resource, names.PROCESS_IDS)
-    mention = Mention(
+    mention = SessionMention(
         key=session_key(name) if name else trace_key(span.trace),
         parent=session_key(parent) if name and parent else None,
         root=session_key(root) if name and root else None,
@@ -87,7 +87,7 @@ def _label(text: str) -> str:
     return redact_text(text)[:MAX_LABEL_CHARS]
 
 
-def _exported_session(resource: Attributes) -> Mention | None:
+def _exported_session(resource: Attributes) -> SessionMention | None:
     try:
         given = msgspec.json.decode(str(resource[names.SESSION_INFO]), type=Session)
         ending = msgspec.json.decode(str(resource.get(names.SESSION_CLOSED, "null")), type=Closed | None)
@@ -103,7 +103,7 @@ def _exported_session(resource: Attributes) -> Mention | None:
         info.command, info.task, info.git = info.command[:1], info.task and content(info.task), None
     if ending and ending.signal:
         ending.signal = _label(ending.signal)
-    return Mention(
+    return SessionMention(
         key=session_key(given.id),
         parent=given.parent and session_key(given.parent),
         process=digest(given.process),
@@ -112,13 +112,13 @@ def _exported_session(resource: Attributes) -> Mention | None:
     )
 
 
-def _arrival(span: Span, session: Mention, number: int, redact: Redactor) -> Arrival:
+def _received_span(span: Span, session: SessionMention, number: int, redact: Redactor) -> ReceivedSpan:
     attributes = span.attributes
     is_ours = names.TAG in attributes and names.NAME in attributes
     is_unended = attributes.get(names.STATUS) in _UNENDED
     reading = _reading(span, is_ours, redact)
     is_exported = names.SESSION_INFO in span.resource
-    return Arrival(
+    return ReceivedSpan(
         trace=span.trace,
         span=span.id,
         # An export links a step to a parent in another trace.
@@ -130,12 +130,12 @@ def _arrival(span: Span, session: Mention, number: int, redact: Redactor) -> Arr
         subject=(subject := kind_of(span.name, attributes).subject) and digest(subject)[:8],
         is_ours=is_ours,
         is_unended=is_unended,
-        worth=4 * (not is_unended) + 2 * bool(reading.request) + is_exported,
+        score=4 * (not is_unended) + 2 * bool(reading.request) + is_exported,
         reading=reading,
     )
 
 
-def _reading(span: Span, is_ours: bool, redact: Redactor) -> Reading:
+def _reading(span: Span, is_ours: bool, redact: Redactor) -> SpanRecords:
     raised = [found for name, found in span.events if name == names.EXCEPTION_EVENT]
     has_failed = span.status == "ERROR" or (bool(raised) and span.status != "OK")
     end = End(
@@ -150,7 +150,7 @@ def _reading(span: Span, is_ours: bool, redact: Redactor) -> Reading:
     )
     attributes = _with_previewed_calls(span.attributes) if is_ours else ai_sdk.with_messages(span.attributes)
     exchange = span_reader.read_end(end, span.name, attributes, span.events)
-    reading = Reading(end=end)
+    reading = SpanRecords(end=end)
     if exchange is not None:
         reading.request = {key: _redacted(key, raw, redact) for key, raw in exchange.request.items()}
     if raised or end.status == "error":

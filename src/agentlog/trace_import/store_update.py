@@ -1,4 +1,4 @@
-"""Adds evidence to the store. A launch is written aside and then moved in, so none is ever half there."""
+"""Adds evidence to the store. A run is written aside and then moved in, so none is ever half there."""
 
 from __future__ import annotations
 
@@ -20,14 +20,14 @@ from agentlog.trace_import.session_builder import Assembled, assemble
 from agentlog.trace_import.session_groups import Family, families
 from agentlog.trace_import.spans import ImportRefused
 
-ASIDE = ".importing"
+STAGING_DIR = ".importing"
 MAX_SHARE_OF_STORE = 0.5
 MAX_SWEEP_TURNS = 10_000
 
 
 @dataclass(slots=True)
 class Imported:
-    """One launch that the evidence was about."""
+    """One run that the evidence was about."""
 
     launch: Path
     sessions: list[Assembled]
@@ -38,7 +38,7 @@ class Imported:
 
 @dataclass(slots=True)
 class _Earlier:
-    """What the store has to do with some evidence."""
+    """The runs already in the store that new spans belong to."""
 
     launches: dict[Path, Evidence] = field(default_factory=dict)
     facts: dict[str, list[Fact]] = field(default_factory=dict)
@@ -46,7 +46,7 @@ class _Earlier:
 
 
 def add_evidence(evidence: Evidence, folder: Path, max_bytes: int) -> list[Imported]:
-    """Oldest first. A launch that gains anything becomes the store's latest."""
+    """Oldest first. A run that gains anything becomes the store's latest."""
     if not evidence.sessions:
         raise ImportRefused("there is no span to import, and no session that can be read")
     with _only_import(folder) as aside:
@@ -65,7 +65,7 @@ def add_evidence(evidence: Evidence, folder: Path, max_bytes: int) -> list[Impor
                     file.write(data)
         for each in changed:
             (aside / each.launch.name).rename(each.launch)
-        # Were we killed before this, the next import would merge the old launch with the new.
+        # If we are killed before this, the next import would merge the old run with the new.
         for launch in earlier.launches.keys() - {each.launch for each in found}:
             launch.rename(aside / launch.name)
     if size:
@@ -83,10 +83,10 @@ def _only_import(folder: Path) -> Iterator[Path]:
     with contextlib.ExitStack() as stack:
         stack.callback(os.close, lock := os.open(sessions, os.O_RDONLY))
         fcntl.flock(lock, fcntl.LOCK_EX)
-        shutil.rmtree(sessions / ASIDE, ignore_errors=True)
-        (sessions / ASIDE).mkdir(mode=0o700)
-        stack.callback(shutil.rmtree, sessions / ASIDE, ignore_errors=True)
-        yield sessions / ASIDE
+        shutil.rmtree(sessions / STAGING_DIR, ignore_errors=True)
+        (sessions / STAGING_DIR).mkdir(mode=0o700)
+        stack.callback(shutil.rmtree, sessions / STAGING_DIR, ignore_errors=True)
+        yield sessions / STAGING_DIR
 
 
 def _earlier(folder: Path, evidence: Evidence) -> _Earlier:
@@ -136,9 +136,9 @@ def _free_id(key: str, taken: set[str]) -> str:
 
 
 def _is_unchanged(family: Family, stored: Evidence) -> bool:
-    def worths(evidence: Family | Evidence) -> dict[SpanKey, int]:
-        return {each.key: each.worth for each in evidence.spans}
+    def scores(evidence: Family | Evidence) -> dict[SpanKey, int]:
+        return {each.key: each.score for each in evidence.spans}
 
-    return worths(family) == worths(stored) and family.sessions == {
+    return scores(family) == scores(stored) and family.sessions == {
         each.key: each for each in stored.sessions
     }

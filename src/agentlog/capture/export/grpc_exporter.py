@@ -88,7 +88,10 @@ class GrpcExporter(SpanExporter):
             said = unquote(answer.headers.get("grpc-message", ""))
             return f"gRPC status {status}: {said}", status in _PASSING_GRPC
         if not answer.headers.get("content-type", "").startswith("application/grpc"):
-            return f"HTTP {answer.status_code}, which is no gRPC answer", answer.status_code in _PASSING_HTTP
+            return (
+                f"HTTP {answer.status_code}, which is not a gRPC response",
+                answer.status_code in _PASSING_HTTP,
+            )
         return (None, False) if answer.content else ("the call ended with no answer", True)
 
 

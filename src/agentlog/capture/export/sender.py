@@ -67,7 +67,7 @@ class Sender(SpanProcessor):
             return
         with contained("queueing a span"):
             if len(self._queue) >= self._capacity:
-                self._report(self._cause("spans come faster than it takes them"))
+                self._report(self._cause("spans are created faster than it accepts them"))
                 return
             self._queue.append(safe_to_send(span))
             self._start()
@@ -89,7 +89,7 @@ class Sender(SpanProcessor):
     def shutdown(self) -> None:
         if not self._is_shut:
             if not self.force_flush():
-                self._fail(f"it did not take them within {EXIT_SECONDS:g} s of the exit")
+                self._fail(f"it did not accept them within {EXIT_SECONDS:g} s of the exit")
             self._is_shut = True
             self._stop_thread()
             if self._exporter is not None and not self._is_sending:

@@ -1,4 +1,4 @@
-"""Chooses the crash, asks the rules and then the model, and words the answer."""
+"""Chooses the crash, asks the rules and then the model, and writes the explanation."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from agentlog.values import redact_text
 CONTEXT_TOKENS = 4000
 
 Folders = tuple[str, str]
-"""The working directories of the launch, and of the process that crashed."""
+"""The working directories of the run, and of the process that crashed."""
 
 
 @dataclass(slots=True)
@@ -44,7 +44,7 @@ class Fix:
 def fix_session(
     launch: Path, session_id: str | None = None, *, verify: bool = False, failure_id: str | None = None
 ) -> Fix:
-    """For the session's most telling failure, or for the one named."""
+    """For the session's most important failure, or for the one named."""
     recording = reader.read(launch, session_id)
     found = incidents(recording)
     ended = (step.failure for step in recording.steps if step.failure and step.failure.id == failure_id)
@@ -79,7 +79,7 @@ def fix_error(
         except Declined as reason:
             if not settings.current().fix_model or is_replayed:
                 raise
-            fix.lines.append(f"No rule settles it: {reason}.")
+            fix.lines.append(f"No rule applies: {reason}.")
             changes, fix.by, reasons = _by_model(crashes[0], error, recording)
     except Declined as reason:
         fix.lines += [
@@ -124,7 +124,7 @@ def _crashes(
 
 
 def _underlying(error: Error) -> list[Error]:
-    """What has to be mended: a group's members, and the cause of an error that only passes one on."""
+    """What has to be fixed: a group's members, and the cause of an error that only passes one on."""
     if error.members:
         return [one for member in error.members for one in _underlying(member)]
     if error.cause and error.frames:
@@ -144,7 +144,7 @@ def _by_rules(crashes: list[Crash]) -> tuple[Changes, str, list[str]]:
         except (LookupError, TypeError, ValueError, RecursionError) as fault:
             raise Declined(f"the rules cannot read this record ({type(fault).__name__})") from fault
         if proposal is None:
-            raise Declined(f"the record does not settle a fix for this {crash.error.type}")
+            raise Declined(f"the record is not enough to fix this {crash.error.type}")
         edits += proposal.edits
         reasons.append(f"Fix ({name}): {proposal.reason}")
     return applied(edits), name, reasons

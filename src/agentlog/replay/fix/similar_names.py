@@ -10,7 +10,7 @@ from agentlog.replay.fix.source import Declined
 # In shorter words, one changed letter is too often another word: date and data, host and cost.
 _SHORTEST_WITH_A_WRONG_LETTER = 7
 _SHORTEST_WITH_A_LOST_LETTER = 4
-# Words that are one slip apart, and are both common in programs.
+# Words that are one typo apart, and are both common in programs.
 _DISTINCT = (
     "count county country", "state estate stage stat", "form from forum", "trail trial", "plan plant plane",
     "sore score store", "cost coast", "time timer", "use user", "own owner", "rate rater rated", "line lien",
@@ -22,7 +22,7 @@ _DISTINCT = (
 
 
 def near_miss(wanted: str, existing: Iterable[object]) -> str | None:
-    """The one name that `wanted` is a slip for. Declines if there are two."""
+    """The one name that `wanted` is a typo for. Declines if there are two."""
     names = [name for name in dict.fromkeys(existing) if type(name) is str and name != wanted]
     near = [name for name in names if _is_near(wanted, name) and "<redacted:" not in name]
     if len(near) > 1:
@@ -50,11 +50,11 @@ def _is_near(one: str, other: str) -> bool:
         return False
     if len(ours) == len(theirs):
         differing = [pair for pair in zip(ours, theirs, strict=True) if pair[0] != pair[1]]
-        return len(differing) == 1 and _is_slip(*differing[0])
-    return _is_slip("".join(ours), "".join(theirs))
+        return len(differing) == 1 and _is_typo(*differing[0])
+    return _is_typo("".join(ours), "".join(theirs))
 
 
-def _is_slip(one: str, other: str) -> bool:
+def _is_typo(one: str, other: str) -> bool:
     short, long = sorted((one, other), key=len)
     if any({one, other} <= set(group.split()) for group in _DISTINCT) or one[:1] != other[:1]:
         return False

@@ -113,7 +113,7 @@ class Site:
     def calls_of(self, name: str) -> list[Step]:
         return [step for step in self.steps if step.tag != "llm" and step.name.rpartition(".")[2] == name]
 
-    def twins(self, node: ast.AST) -> list[ast.expr]:
+    def same_expressions(self, node: ast.AST) -> list[ast.expr]:
         """Every reading of the same expression in this function, while its names mean the same."""
         text, inside = ast.unparse(node), self.source.within(self.scope)
         names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
@@ -156,7 +156,7 @@ def _find_again(source: Source, frame: Frame) -> tuple[int, ast.AST]:
         return next(iter(found.items()))
     if frame.line in found:
         return frame.line, found[frame.line]
-    how = "now stands in several places" if found else "is no longer there as it ran"
+    how = "now appears in several places" if found else "has changed since the run"
     raise Declined(f"the statement at {frame.file}:{frame.line} {how}; run the program again")
 
 

@@ -1,4 +1,4 @@
-"""Whether a patch silences a crash instead of mending it. Judged by the shape of the code alone."""
+"""Whether a patch silences a crash instead of fixing it. Judged by the shape of the code alone."""
 
 from __future__ import annotations
 
@@ -67,7 +67,7 @@ def require_that_nothing_is_hidden(changes: Changes, site: Site) -> None:
         _require_that_it_still_runs(site, changes[site.source])
     for old, new in changes.items():
         if len(_nodes([new], _is_work)) < len(_nodes([old], _is_work)):
-            raise Declined("it deletes work instead of mending it")
+            raise Declined("it deletes work instead of fixing it")
 
 
 def _require_that_it_still_runs(site: Site, new: Source) -> None:

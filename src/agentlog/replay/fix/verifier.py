@@ -83,11 +83,11 @@ def _judged(outcome: Outcome, recording: Recording, incident: Incident, *, has_r
     if outcome.ending.closed.exit_code != 0:
         return Trial("still crashes", f"the replay ended with {ending(session)}")
     if not has_run:
-        return Trial("not run", "the replay ended well, but never reached the patched code")
+        return Trial("not run", "the replay succeeded, but never reached the patched code")
     live = ", ".join(sorted({*outcome.plan.live_tools, *outcome.changed_tools, *outcome.unrecorded_tools}))
     also = f"; {live} ran for real" if live else ""
     return Trial(
-        "verified", f"in a copy, the patched code ran and the program ended well ({session.info.id}){also}"
+        "verified", f"in a copy, the patched code ran and the program succeeded ({session.info.id}){also}"
     )
 
 

@@ -30,12 +30,14 @@ def fork_and_continue(
     output: IO[bytes] | None,
     say: Callable[[Iterable[str]], None],
 ) -> Outcome:
-    """The program's own client sends, so no recorded address is used. `say` is told before it starts."""
+    """The program's own client sends, so no recorded address is used. `say` is called before it starts."""
     fork = origin(step, notes, expected)
     fork.continued = True
     old = recorded_call(step)
     if old.url is None:
-        raise ForkError(f"step {step.number} was reported, not seen, so it cannot be continued from")
+        raise ForkError(
+            f"step {step.number} was not recorded from an HTTP request, so --continue cannot use it"
+        )
     new = edited(old, edit)
     if bool(new.body.get("stream")) != bool(old.body.get("stream")) or new.url != old.url:
         raise ForkError("with --continue, the program decides on streaming and on Azure's deployment")
@@ -49,7 +51,7 @@ def fork_and_continue(
         live_tools=live_tools,
         go_live=runner.GoLive(step, new.body, fork),
         output=output,
-        before=lambda plan: say([*replay_report.preface(plan), live, *caveats]),
+        before=lambda plan: say([*replay_report.start_lines(plan), live, *caveats]),
     )
     assert outcome.ending.launch is not None
     with writing(outcome.ending.launch, outcome.recording.session.info) as writer:

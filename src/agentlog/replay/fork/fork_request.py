@@ -39,7 +39,7 @@ class Call:
     form: Format
     body: Object
     url: str | None = None
-    """None for a call that was reported to us, not seen."""
+    """None if the call's HTTP request was not recorded."""
     provider: str | None = None
     caveats: tuple[str, ...] = ()
     """What whoever made the edit might not expect."""
@@ -92,7 +92,7 @@ def edited(call: Call, edit: Edit) -> Call:
             body = reported.written_as(form, body)
         except reported.Unwritable as error:
             raise ForkError(f"this call cannot be resent: {error}; give --messages that can") from None
-        caveats.append(f"the call was reported, not seen; what is known of it was rewritten as {form.name}")
+        caveats.append(f"the call's HTTP request was not recorded; it was rebuilt as {form.name}")
     for path, value in edit.settings.items():
         body = _with(body, path.split("."), value)
     for key, reason in UNREPEATABLE.items():

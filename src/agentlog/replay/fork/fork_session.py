@@ -120,4 +120,4 @@ def _read(answer: Answer, call: Call, response: Response, began: int) -> Problem
         return reply.error
     if not is_whole:
         return Problem("IncompleteReply", "the connection ended before the reply did")
-    return None if reply.choices else Problem("NoReply", f"the server's answer is no model's reply: {text}")
+    return None if reply.choices else Problem("NoReply", f"the server's answer is not a model reply: {text}")

@@ -23,9 +23,9 @@ ANSWER_SECONDS = 30
 def fork(
     launch: Path, step: Step, edit: Edit, *, notes: str = "", expected: str | None = None, samples: int = 0
 ) -> Path:
-    """Through a held client of `launch` that serves the step's address, or else as an ordinary fork.
+    """Through a paused client of `launch` that serves the step's address, or else as an ordinary fork.
 
-    Returns the launch folder of the new session.
+    Returns the run folder of the new session.
     """
     run = functools.partial(resend.fork, step, edit, notes=notes, expected=expected, samples=samples)
     original = recorded_call(step)
@@ -43,7 +43,7 @@ def fork(
             except TimeoutError:
                 raise ForkError("the paused program is busy, perhaps with another fork; try again") from None
             except OSError:
-                continue  # It has just been let go.
+                continue  # It has just been resumed.
             if answer.refusal is None:
                 connection.settimeout(None)  # The client's own timeout applies.
                 return run(send=functools.partial(_send, connection))

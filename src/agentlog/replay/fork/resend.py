@@ -47,10 +47,10 @@ def fork(
     samples: int = 0,
     send: Sender | None = None,
 ) -> Path:
-    """Returns the launch folder of the new session. A refusal comes before anything is sent or written.
+    """Returns the run folder of the new session. A refusal comes before anything is sent or written.
 
-    With `samples`, the original and the edited request are each sent that often, by turns. Whoever gives
-    `send` answers for where it sends.
+    With `samples`, the original and the edited request are each sent that often, by turns. A caller that
+    passes `send` is responsible for the address.
     """
     info = lifecycle.describe_session(root=True)
     info.fork = origin(step, notes, expected)

@@ -35,11 +35,11 @@ class Response:
     first_at: int = 0
     """When its first bytes came, in nanoseconds since the epoch."""
     problem: Problem | None = None
-    """What broke the connection."""
+    """The error that ended the connection."""
 
 
 Sender = Callable[[Call], Response]
-"""Says in the response, and not by raising, that a call failed."""
+"""Reports a failed call in the response, and does not raise."""
 
 
 def _is_not_ours(_: logging.LogRecord) -> bool:

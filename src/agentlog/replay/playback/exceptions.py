@@ -32,7 +32,7 @@ def rebuild(raised: Raised, message: str | None, on_need: Needed) -> BaseExcepti
 
 
 def _class_of(raised: Raised) -> type[BaseException]:
-    """A class that only the skipped tool would have imported is stood in for by one of its name."""
+    """A class that only the skipped tool would have imported is replaced by a new one of the same name."""
     loaded: list[type[BaseException]] = [BaseException]
     for kind in loaded:
         loaded += type.__subclasses__(kind)

@@ -82,7 +82,7 @@ class ModelAnswers:
         plan = self._player.plan
         if match.index != plan.live_from:
             return None
-        self._player.board.mark("live")
+        self._player.shared.mark("live")
         if plan.live_body is None:
             return None
         body = _unredacted(
@@ -110,7 +110,7 @@ class ModelAnswers:
             return Respond(outcome, {"content-type": "application/json", **headers}, [_EARLIER_FAILURE])
         body = _plain_body(entry.reply)
         if b"<redacted:" in body:
-            self._player.board.tell("redacted", entry.label)
+            self._player.shared.report("redacted", entry.label)
         headers = entry.headers | ({"x-should-retry": "false"} if outcome >= 400 else {})
         chunks = stream_events.chunks_of(entry) if entry.streamed else [body] * bool(body)
         return Respond(outcome, headers, chunks, stall=self._stall(match) if entry.is_left else None)

@@ -32,7 +32,7 @@ POSSIBLE_MODEL_ROUTE = re.compile(
 STARTS_PROCESS = frozenset(("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn"))
 CHANGES_FILES = frozenset(("open", "os.remove", "os.rename", "os.rmdir", "os.truncate", "sqlite3.connect"))
 WATCHED = frozenset(("http.client.send", "socket.connect", "socket.sendto", *STARTS_PROCESS, *CHANGES_FILES))
-DOINGS = dict.fromkeys(CHANGES_FILES, "changed a file") | dict.fromkeys(STARTS_PROCESS, "started a process")
+EFFECTS = dict.fromkeys(CHANGES_FILES, "changed a file") | dict.fromkeys(STARTS_PROCESS, "started a process")
 
 _REQUEST_LINE = re.compile(rb"POST ([^\s?]+)")
 _WRITING = os.O_WRONLY | os.O_RDWR
@@ -50,7 +50,7 @@ class Guards:
         names_model = POSSIBLE_MODEL_ROUTE.search(path) and b'"model"' in body
         if is_from_sdk or (request.method == "POST" and (MODEL_ROUTE.search(path) or names_model)):
             self._stop(f"{request.method} {path} is a request to a model's API that agentlog does not record")
-        elif self._player.board.told("redacted") and (
+        elif self._player.shared.reported("redacted") and (
             b"<redacted:" in body
             or "<redacted:" in " ".join((path, *request.headers.values(), *request.url.params.values()))
         ):
@@ -68,7 +68,7 @@ class Guards:
         step = steps.current()
         if (trial := self._tools.on_trial(step)) is not None:
             divergence, stack = trial
-            reason = f"{divergence.reason}, and it would have {DOINGS.get(event, 'used the network')}"
+            reason = f"{divergence.reason}, and it would have {EFFECTS.get(event, 'used the network')}"
             self._player.stop(msgspec.structs.replace(divergence, reason=reason), stack)
         is_connection = event == "socket.connect" and args[0].family != socket.AF_UNIX
         is_export = threading.current_thread().name.lower().startswith(("agentlog", "otel"))
@@ -77,14 +77,16 @@ class Guards:
 
     def _check_off_wire(self, step: OpenStep | None, is_connection: bool) -> None:
         if step is not None and step.start.tag == "llm" and not step.is_on_wire:
-            self._stop(f"the call to {step.start.name} was only reported, so its reply cannot be replayed")
+            self._stop(
+                f"the call to {step.start.name} was not recorded over HTTP, so its reply cannot be replayed"
+            )
         elif (
             is_connection and self._player.script.has_framework_models and not self._player.tools_around(step)
         ):
             self._stop("the program opened a connection, which may be to a model that cannot be replayed")
 
     def _is_change(self, event: str, args: tuple[Any, ...]) -> bool:
-        ours = (str(settings.current().store), str(self._player.board.folder), os.devnull, ":memory:")
+        ours = (str(settings.current().store), str(self._player.shared.folder), os.devnull, ":memory:")
         is_read = event == "open" and (type(args[0]) is int or not args[2] & _WRITING)
         return not (is_read or "__pycache__" in str(args[0]) or str(args[0]).startswith(ours))
 

@@ -15,12 +15,12 @@ from agentlog.replay.call_index import Index, Keys
 from agentlog.replay.playback import progress
 from agentlog.replay.playback.turns import Turns
 from agentlog.replay.script import AnyEntry, Plan
-from agentlog.replay.shared_state import DIVERGED, Board, Divergence
+from agentlog.replay.shared_state import DIVERGED, Divergence, SharedState
 from agentlog.values.redaction import RULES_VERSION
 
 
 class ReplayStopped(SystemExit):
-    """An exit, so that `except Exception` and the SDKs' retries let it by, and Python prints nothing."""
+    """An exit, so that `except Exception` and the SDKs' retries miss it, and Python prints nothing."""
 
     def __init__(self, reason: str) -> None:
         super().__init__(reason)
@@ -28,9 +28,9 @@ class ReplayStopped(SystemExit):
 
 
 class Player:
-    def __init__(self, board: Board, plan: Plan) -> None:
-        self.board, self.plan, self.script = board, plan, plan.script
-        self.turns = Turns(board)
+    def __init__(self, shared: SharedState, plan: Plan) -> None:
+        self.shared, self.plan, self.script = shared, plan, plan.script
+        self.turns = Turns(shared)
         self.skipped: set[str] = set()
         """Tools that were answered from the record, so that what ran inside them will not be asked for."""
         self.substitutes: Counter[str] = Counter()
@@ -43,7 +43,7 @@ class Player:
 
     @property
     def is_live(self) -> bool:
-        return self.plan.live_from is not None and self.board.has("live")
+        return self.plan.live_from is not None and self.shared.has("live")
 
     def take(
         self, keys: Keys, step: OpenStep, is_same: Callable[[AnyEntry], bool]
@@ -52,7 +52,7 @@ class Player:
 
         If the keys find none in a recording under other redaction rules, `is_same` is asked about each.
         """
-        if self.board.is_stopped():
+        if self.shared.is_stopped():
             raise ReplayStopped("the replay has stopped")
         around = self.tools_around(step.parent)
         out_of_reach = self.skipped.difference(around)
@@ -62,13 +62,13 @@ class Player:
                     entry = self.script.calls[index]
                     if entry.inside != around if is_fussy else not out_of_reach.isdisjoint(entry.inside):
                         continue
-                    is_ours = self.board.mark("claimed", index)
+                    is_ours = self.shared.mark("claimed", index)
                     with contextlib.suppress(ValueError):  # Another thread has removed it.
                         indexes.remove(index)
                     if not is_ours:
                         continue
                     if is_loose:
-                        self.board.tell("loose", entry.label)
+                        self.shared.report("loose", entry.label)
                     if self.plan.tries_fix:
                         self._sites.add(progress.own_stack())
                     self.turns.follow(index, step)
@@ -81,7 +81,7 @@ class Player:
         yield from self._index.candidates(keys)
         if self.script.redaction == RULES_VERSION:
             return
-        claimed = self.board.claimed()
+        claimed = self.shared.claimed()
         for index, entry in enumerate(self.script.calls):
             if entry.name == name and index not in claimed and is_same(entry):
                 yield [index], True
@@ -96,14 +96,14 @@ class Player:
 
     def stop(self, divergence: Divergence, stack: progress.Stack | None = None) -> NoReturn:
         """`stack` is where a tool was called that is stopped in the middle of its run."""
-        if self.plan.tries_fix and divergence.entry is None and not self.board.is_stopped():
+        if self.plan.tries_fix and divergence.entry is None and not self.shared.is_stopped():
             divergence.is_past_end = self._is_past_end(divergence.name, stack or progress.own_stack())
-        self.board.stop(divergence)
+        self.shared.stop(divergence)
         lifecycle.own_session().write(Notice(text=f"the replay stopped: {divergence.reason}"))
         raise ReplayStopped(divergence.reason)
 
     def _is_past_end(self, name: str, stack: progress.Stack) -> bool:
-        crash, claimed = self.script.crash, self.board.claimed()
+        crash, claimed = self.script.crash, self.shared.claimed()
         calls = enumerate(self.script.calls)
         due = Counter(entry.name for index, entry in calls if index not in claimed and entry.is_due(()))
         if crash is None or due - (self.substitutes - Counter([name])):

@@ -20,7 +20,7 @@ from agentlog.replay.playback.network_guard import Guards
 from agentlog.replay.playback.player import Player
 from agentlog.replay.playback.tool_answers import ToolAnswers
 from agentlog.replay.script import Plan
-from agentlog.replay.shared_state import DIVERGED, Board, Divergence
+from agentlog.replay.shared_state import DIVERGED, Divergence, SharedState
 from agentlog_instrumentors.sdk import sdk_integration
 
 SDKS = ("openai", "anthropic")
@@ -28,18 +28,18 @@ SDKS = ("openai", "anthropic")
 
 def begin() -> None:
     """Before the journal opens. Ends the process if it fails, since the program would then run for real."""
-    board = Board(Path(os.environ[switch.REPLAY_VARIABLE]))
+    shared = SharedState(Path(os.environ[switch.REPLAY_VARIABLE]))
     try:
-        _begin(board, board.plan())
+        _begin(shared, shared.plan())
     except Exception as error:
         reason = f"the replay could not be set up in process {os.getpid()}: {type(error).__name__}"
         faults.say(reason)
-        board.stop(Divergence(reason=reason))
+        shared.stop(Divergence(reason=reason))
         os._exit(DIVERGED)
 
 
-def _begin(board: Board, plan: Plan) -> None:
-    player = Player(board, plan)
+def _begin(shared: SharedState, plan: Plan) -> None:
+    player = Player(shared, plan)
     guards = Guards(player, tools := ToolAnswers(player))
     interception.model_calls.insert(0, ModelAnswers(player))
     calls.interceptors.append(tools)

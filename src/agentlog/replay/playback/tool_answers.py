@@ -38,10 +38,10 @@ class ToolAnswers:
         player.substitutes[start.name] += taken is None
         if start.name in plan.live_tools or self._is_beyond_record(taken[0] if taken else None, start.name):
             if taken:
-                player.board.mark("ended", taken[0])
+                player.shared.mark("ended", taken[0])
             return None
         if has_changed:
-            player.board.tell("changed", start.name)
+            player.shared.report("changed", start.name)
             if plan.tries_fix:
                 return None
         if taken is None:
@@ -49,7 +49,7 @@ class ToolAnswers:
             divergence = Divergence(reason=reason, kind="tool", name=start.name, request=args)
             if not plan.tries_fix:
                 player.stop(divergence)
-            player.board.tell("ran", start.name)
+            player.shared.report("ran", start.name)
             self._on_trial = {step: why for step, why in self._on_trial.items() if not step.is_finished}
             self._on_trial[call.step] = divergence, progress.own_stack()
             return None
@@ -117,7 +117,7 @@ class _Answer:
 
     def _items(self) -> list[Any]:
         items = self._restored(self._entry.result or [])
-        return items if type(items) is list else self._stop("it was no generator when it was recorded")
+        return items if type(items) is list else self._stop("it was not a generator when it was recorded")
 
     def _end(self, data: Any) -> Any:
         entry = self._entry
@@ -125,7 +125,7 @@ class _Answer:
             self._stop("it was cancelled here" if entry.status == "cancelled" else "it never ended")
         if entry.raised is None:
             return self._restored(data)
-        self._player.board.tell("raised", entry.name)
+        self._player.shared.report("raised", entry.name)
         try:
             error = exceptions.rebuild(entry.raised, entry.message, self._stop)
         except RestoreError as problem:
@@ -136,7 +136,7 @@ class _Answer:
         if self._entry.lacks:
             self._stop(self._entry.lacks)
         if b"<redacted:" in msgspec.json.encode(data):
-            self._player.board.tell("redacted", self._entry.label)
+            self._player.shared.report("redacted", self._entry.label)
         try:
             return restore(data)
         except RestoreError as problem:

@@ -7,9 +7,9 @@ import time
 from collections.abc import Iterator
 
 from agentlog.capture.state.open_step import OpenStep
-from agentlog.replay.shared_state import Board
+from agentlog.replay.shared_state import SharedState
 
-PATIENCE_SECONDS = 1.5
+MAX_IDLE_SECONDS = 1.5
 """With no call beginning or ending for so long, the program is taken to have changed its order."""
 BUSY_SECONDS = 10
 """The same, once the call that is waited for has begun."""
@@ -19,8 +19,8 @@ SETTLE_SECONDS = 0.005
 
 
 class Turns:
-    def __init__(self, board: Board) -> None:
-        self._board = board
+    def __init__(self, shared: SharedState) -> None:
+        self._shared = shared
         self._steps: dict[int, OpenStep] = {}
         self._moved = 0.0
 
@@ -42,14 +42,14 @@ class Turns:
                 yield POLL_SECONDS
             self._moved = time.monotonic()
             yield SETTLE_SECONDS
-        self._board.mark("ended", index)
+        self._shared.mark("ended", index)
 
     def _patience(self, index: int) -> float:
-        return BUSY_SECONDS if self._board.has("claimed", index) else PATIENCE_SECONDS
+        return BUSY_SECONDS if self._shared.has("claimed", index) else MAX_IDLE_SECONDS
 
     def _has_ended(self, index: int) -> bool:
         step = self._steps.get(index)
-        return step.is_finished if step else self._board.has("ended", index)
+        return step.is_finished if step else self._shared.has("ended", index)
 
 
 async def sleep(seconds: float) -> None:

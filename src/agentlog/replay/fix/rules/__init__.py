@@ -1,4 +1,4 @@
-"""The crashes whose evidence settles the fix. A rule proposes, declines with a reason, or gives None."""
+"""Rules for crashes whose evidence determines the fix. Each proposes, declines or returns None."""
 
 from collections.abc import Callable
 

@@ -34,12 +34,12 @@ def near_miss_key(crash: Crash) -> Proposal | None:
         return None
     _require_that_it_never_had(crash, owner, held, key)
     if any(meant == each.value for each in _keys_read(site, owner)) and site.frame.code.count(meant):
-        raise Declined(f"the line reads both {key!r} and {meant!r}, so one is no slip for the other")
+        raise Declined(f"the line reads both {key!r} and {meant!r}, so one is not a typo for the other")
     if is_plural_of(meant, key) and type(held.data) is dict and type(held.data[meant]) is list:
         _require_use_as_a_list(site, key, meant)
     literals = [literal, *(each for each in _keys_read(site, owner) if each.value == key)]
     return Proposal(
-        [_respelt(site, each, meant) for each in literals],
+        [_respelled(site, each, meant) for each in literals],
         f"{site.shown(owner)} has no {key!r}. It has {cited(held.keys)}, of which only {meant!r} is close.",
     )
 
@@ -55,7 +55,7 @@ def key_in_an_envelope(crash: Crash) -> Proposal | None:
     _require_that_it_never_had(crash, owner, held, key)
     reads = [
         twin
-        for twin in site.twins(owner)
+        for twin in site.same_expressions(owner)
         if isinstance(parent := site.source.parents[twin], ast.Subscript)
         if isinstance(parent.slice, ast.Constant) and parent.slice.value in inner.keys() - held.data.keys()
     ]
@@ -90,7 +90,7 @@ def untidy_key(crash: Crash) -> Proposal | None:
     for methods in _TIDYINGS:
         if tidied(key, methods) in keys and all(tidied(each, methods) == each for each in keys):
             suffix = "".join(f".{method}()" for method in methods)
-            uses = [twin.slice for twin in site.twins(node) if isinstance(twin, ast.Subscript)]
+            uses = [twin.slice for twin in site.same_expressions(node) if isinstance(twin, ast.Subscript)]
             return Proposal([edit for use in uses for edit in site.source.follow(use, suffix)], said)
     return None
 
@@ -174,7 +174,7 @@ def _holder(site: Site, owner: ast.expr) -> tuple[ast.expr, Known]:
 
 
 def _keys_read(site: Site, owner: ast.expr) -> list[ast.Constant]:
-    parents = (site.source.parents[twin] for twin in site.twins(owner))
+    parents = (site.source.parents[twin] for twin in site.same_expressions(owner))
     keys = (parent.slice for parent in parents if isinstance(parent, ast.Subscript))
     return [key for key in keys if isinstance(key, ast.Constant)]
 
@@ -188,7 +188,7 @@ def _require_that_it_never_had(crash: Crash, owner: ast.expr, held: Known, key: 
         if key in record and 2 * len(rest & record.keys()) >= len(rest) - 1:
             like = list(record) if held.data is UNKNOWN else record
             raise Declined(
-                f"other records do have {key!r}, such as {cited(like)}, so this one is the odd one"
+                f"other records do have {key!r}, such as {cited(like)}, so this one may be bad data"
             )
     for node in (node for source in crash.sources for node in ast.walk(source.tree)):
         match node:
@@ -222,7 +222,7 @@ def _require_use_as_a_list(site: Site, key: str, meant: str) -> None:
     raise Declined(f"{meant!r} holds a list, and the program may expect one {key!r}")
 
 
-def _respelt(site: Site, literal: ast.Constant, meant: str) -> Edit:
+def _respelled(site: Site, literal: ast.Constant, meant: str) -> Edit:
     quote = site.source.text_of(literal)[-1]
     is_simple = repr(meant)[1:-1] == meant and quote not in meant
     return site.source.replace(literal, quote + meant + quote if is_simple else repr(meant))

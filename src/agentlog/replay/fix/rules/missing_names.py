@@ -44,7 +44,7 @@ def near_miss_attribute(crash: Crash) -> Proposal | None:
                 raise Declined(f"{source.path} sets `{node.attr}` itself, but had not on this object")
     if getattr(site.scope, "name", None) == meant and is_own:
         raise Declined(f"`{meant}` is the method that failed, which would then call itself")
-    ends = [site.source.extent(twin)[1] for twin in site.twins(node)]
+    ends = [site.source.extent(twin)[1] for twin in site.same_expressions(node)]
     return Proposal(
         [Edit(site.source, end - len(node.attr), end, meant) for end in ends],
         f"{site.shown(node.value)} has no `{node.attr}`. Of what it has, only `{meant}` is close.",
@@ -58,7 +58,7 @@ def key_as_attribute(crash: Crash) -> Proposal | None:
     if not isinstance(node, ast.Attribute) or node.attr not in (held := site.value(node.value)).keys:
         return None
     edits = []
-    for twin in site.twins(node.value):
+    for twin in site.same_expressions(node.value):
         at, inner = twin, held
         while isinstance(use := site.source.parents[at], ast.Attribute) and inner.type == "dict":
             if use.attr not in inner.keys or hasattr(dict, use.attr):
@@ -80,7 +80,7 @@ def attribute_as_key(crash: Crash) -> Proposal | None:
     if held.type == "dict" or site.value(node.slice).data not in held.keys:
         return None
     edits = []
-    for twin in site.twins(node.value):
+    for twin in site.same_expressions(node.value):
         # A snapshot's plain form cannot tell an object within from a dict, so the tagged one is walked.
         recorded = site.values.get(ast.unparse(twin))
         at, data = twin, recorded.data if recorded else None
@@ -127,7 +127,7 @@ def near_miss_name(crash: Crash) -> Proposal | None:
     if meant.lower() == node.id.lower() and crash.definitions(meant) and meant[0] != node.id[0]:
         raise Declined(f"`{meant}` is a definition, and `{node.id}` may be meant as an instance of it")
     return Proposal(
-        [site.source.replace(twin, meant) for twin in site.twins(node)],
+        [site.source.replace(twin, meant) for twin in site.same_expressions(node)],
         f"There is no `{node.id}`. Of the names in scope, only `{meant}` is close.",
     )
 

@@ -107,7 +107,9 @@ def _spec(piece: ast.AST) -> str:
 
 def _places(site: Site, node: ast.expr) -> list[ast.expr]:
     """Where the variable is set, unless the function also uses it as text; else each use as a number."""
-    uses = [twin for twin in site.twins(node) if not isinstance(getattr(twin, "ctx", None), ast.Store)]
+    uses = [
+        twin for twin in site.same_expressions(node) if not isinstance(getattr(twin, "ctx", None), ast.Store)
+    ]
 
     def is_numeric(use: ast.expr) -> bool:
         parent = site.source.parents[use]

@@ -83,10 +83,10 @@ def unparsed_json(crash: Crash) -> Proposal | None:
     loops = (each for each in site.source.ancestors(node) if isinstance(each, ast.For | ast.ListComp))
     if isinstance(node, ast.Name) and any(_has_mixed_items(site, loop) for loop in loops):
         raise Declined(f"{site.shown(node)} is JSON text here, but other items are parsed already")
-    uses = [twin for twin in site.twins(node) if _is_used_as_a_dict(site, twin)]
+    uses = [twin for twin in site.same_expressions(node) if _is_used_as_a_dict(site, twin)]
     others = [
         twin
-        for twin in site.twins(node)
+        for twin in site.same_expressions(node)
         if twin not in uses and isinstance(getattr(twin, "ctx", None), ast.Load)
     ]
     at, places = site, uses
@@ -153,7 +153,7 @@ def missing_await(crash: Crash) -> Proposal | None:
         return None
     call = site.assigned(node.value) or node.value
     if not isinstance(call, ast.Call) or any(
-        isinstance(site.source.parents[twin], ast.Await) for twin in site.twins(node.value)
+        isinstance(site.source.parents[twin], ast.Await) for twin in site.same_expressions(node.value)
     ):
         return None
     start = site.source.extent(call)[0]

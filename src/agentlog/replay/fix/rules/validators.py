@@ -195,5 +195,5 @@ def _added(source: Source, bound: Bound, test: ast.expr, passes: bool, sign: str
         text = f"{source.text_of(bound.comparison)} or {subject} {_NEGATED[sign]} {limit}"
         text = f"({text})" if negations else text
     if len(bound.comparison.ops) > 1:
-        raise Declined("the validator's comparison is too involved to extend")
+        raise Declined("the validator's comparison is too complex to extend")
     return [source.replace(bound.comparison, text)]
