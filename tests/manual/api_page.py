@@ -97,8 +97,9 @@ def _members(kind):
         rows = ((f"`{each.name}`", f"`{each.annotation}`", " ".join(_docstring(each))) for each in keys)
         yield table(("Key", "Type", "Meaning"), rows)
         return
+    is_protocol = "Protocol" in map(str, kind.bases)
     for name, member in kind.members.items():
-        if not name.startswith("_") and member.docstring:
+        if not name.startswith("_") and (member.docstring or is_protocol):
             yield f"### {kind.name}.{name}"
             yield from _entry(name, member)
 
