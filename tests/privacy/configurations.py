@@ -31,6 +31,10 @@ SPACED = {
     "json": lambda n, s: json.dumps({n: s, "mode": "visible"}, indent=2),
     "json, compact": lambda n, s: json.dumps({n: s, "mode": "visible"}, separators=",:"),
     "json pair": lambda n, s: json.dumps([{"name": n, "value": s}, "visible"]),
+    "json pair, value first": lambda n, s: json.dumps([{"value": s, "name": n}, "visible"], indent=1),
+    "json pair, apart": lambda n, s: json.dumps({"Name": n, "Type": "visible", "Value": s}),
+    "terraform": lambda n, s: f'variable "{n}" {{\n  type = visible\n  default = {json.dumps(s)}\n}}\n',
+    "pg_dump": lambda n, s: f"COPY users (id, {n}, note) FROM stdin;\n1\t{s}\tvisible\n",
     "xml": lambda n, s: f"<db>\n  <{n}>{escape(s)}</{n}>\n  <mode>visible</mode>\n</db>",
     "xml pair": lambda n, s: f'<add key="{n}" value={quoteattr(s)} />\n<add key="visible" />',
     "dockerfile": lambda n, s: f"FROM python\nENV {n} {s}\nRUN visible\n",
@@ -52,7 +56,22 @@ UNSPACED = {
     "connection string": lambda n, s: f"Server=db;Password={s.replace(';', '')};Database=visible\n",
     "log line": lambda n, s: f"INFO connecting with password=x{s} mode=visible\n",
 }
-KINDS = SPACED | UNSPACED
+# Source code and notes, where only a value that looks generated is taken for the secret.
+LOOSE = {
+    "a default in code": lambda n, s: f'{n} = env("VALUE", default={json.dumps(s)})\nvisible = 1\n',
+    "a fallback in code": lambda n, s: f"{n} = os.getenv(name) or {json.dumps(s)}\nvisible = 1\n",
+    "a setter": lambda n, s: f"db.setPassword({json.dumps(s)}); // visible\n",
+    "a login": lambda n, s: f'smtp.login("visible@example.com", {json.dumps(s)})\n',
+    "html": lambda n, s: f"<tr><td>Password</td><td>x{escape(s)}</td></tr>\n<p>visible</p>",
+    "a label": lambda n, s: f"Password for ada: 7{s}\nvisible\n",
+    "a label above": lambda n, s: f"## Password\n\n7{s}\n\nvisible\n",
+    "a block": lambda n, s: f"api_keys:\n  weather: {json.dumps(s)}\nmode: visible\n",
+    "a section": lambda n, s: f'[secrets]\ndb = {json.dumps(s)}\n[app]\nmode = "visible"\n',
+    "kubernetes": lambda n, s: (
+        f"kind: Secret\nmetadata:\n  name: visible\nstringData:\n  db: {json.dumps(s)}\n"
+    ),
+}
+KINDS = SPACED | UNSPACED | LOOSE
 
 
 def prefixed(prefix):
@@ -77,6 +96,7 @@ VIEWS = {
     "diff": prefixed("+"),
     "diff, removed": prefixed("-"),
     "colour": coloured,
+    "colour, as cat -v shows it": lambda text: coloured(text).replace("\x1b", "^["),
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "in json": lambda text: json.dumps({"output": text, "code": 0}),
     "in a repr": lambda text: f"Result(stdout={text!r}, code=0)",

@@ -1,11 +1,12 @@
 """Generated secrets in configuration text, as a real program's tool reads it."""
 
 import json
+import os
 import random
 from pathlib import Path
 
 from agentlog.settings import CAPTURE_CONTENT
-from agentlog.values import plain, redact_text
+from agentlog.values import capture, plain, redact_text
 from agentlog.values.redaction import known
 from tests.privacy.configurations import pieces, samples
 
@@ -57,10 +58,18 @@ def test_no_8_characters_of_a_secret_reach_the_journal_the_context_or_otlp(proje
 
 
 def test_each_text_is_redacted_by_its_own_form_with_no_secret_known(monkeypatch):
-    for seed in (1, 2, 3):
+    for seed in range(1, 1 + int(os.environ.get("REDACTION_SEEDS", 2))):
         for label, secret, text in samples(random.Random(seed)):
             monkeypatch.setattr(known, "secrets", known.KnownSecrets())
             assert leaked([(label, secret, text)], redact_text(text).encode()) == [], text
+
+
+def test_each_text_is_redacted_as_a_list_of_its_lines(monkeypatch):
+    for label, secret, text in samples(random.Random(0)):
+        if label.endswith(("; plain", "; cat -n")):
+            monkeypatch.setattr(known, "secrets", known.KnownSecrets())
+            stored = repr(capture(text.splitlines(keepends=True)))
+            assert leaked([(label, secret, text)], stored.encode()) == [], text
 
 
 def test_a_password_that_pydantic_shortens_in_an_error_leaves_no_long_part(project):

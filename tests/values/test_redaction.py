@@ -12,6 +12,7 @@ from agentlog.capture.models.model_content import redactor, request_part
 from agentlog.replay.call_index import MARKER
 from agentlog.values import (
     capture,
+    capture_all,
     content,
     describe,
     is_plainly_clean,
@@ -213,6 +214,15 @@ WHOLE_VALUES = [
     ("| DB_PASSWORD | {} |", "hunter2x9"),
     ("card_number: {}, paid", "4111 1111 1111 1111"),
     ('{{"cvv": {}, "total": 5}}', "123"),
+    ("postgres://app:{}@db/shop", "$ecretword"),
+    ("app:{}@tcp(db:3306)/shop", "s3(ret"),
+    ("curl -u {}: https://api.example.com", BODY),
+    ("aws configure set aws_secret_access_key {}", BODY),
+    ("CREATE USER app IDENTIFIED BY {};", "hunter2x"),
+    ("  user password\n0  ada {}", BODY),
+    ("name,url,Password (old),\nshop,a.example,{},", "hunter"),
+    ("API_KEY_WEATHER_SERVICE_EU_WEST={}", "0a1b2c3d"),
+    ("HASH_SALT={}", BODY),
 ]
 
 
@@ -233,6 +243,41 @@ def test_a_name_means_the_same_as_a_variable_a_key_a_column_and_in_text(name):
     for value, label in ((BODY, name), *((each, None) for each in values)):
         known.secrets = known.KnownSecrets()
         assert BODY[:8] not in stored(value, label)
+
+
+@pytest.mark.parametrize("length", [1, 300])
+def test_a_column_is_hidden_in_rows_under_a_header(length):
+    header, rows = ["user", "password"], [["ada", "hunter"]] * length
+    for table in (
+        [header, *rows],
+        {"columns": header, "rows": rows},
+        [{"columns": header, "data": rows[:2]}] * length,
+    ):
+        assert "ada" in stored(table)
+        assert "hunter" not in stored(table) + str(redact_data(table))
+        assert not is_plainly_clean(table)
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        {"name": "DB_PASSWORD", "value": "hunter-4111"},
+        {"selector": "#password", "text": "hunter-4111"},
+        {"number": "hunter-4111", "exp_month": 4},
+    ],
+)
+def test_a_value_goes_by_the_name_beside_it_in_a_dict_and_among_arguments(members):
+    assert "hunter" not in repr(capture_all(members.items()))
+    known.secrets = known.KnownSecrets()
+    assert "hunter" not in stored(members)
+
+
+def test_thousands_of_tokens_in_one_text_all_go_and_a_word_among_them_stays():
+    tokens = [f"{BODY[:16]}{number}" for number in range(600)] + ["cat"]
+    for write in (json.dumps, repr, lambda rows: "".join(f"got token={row['token']} ok\n" for row in rows)):
+        known.secrets = known.KnownSecrets()
+        expected = write([{"token": token if token == "cat" else "#"} for token in tokens])
+        assert MARKER.sub("#", redact_text(write([{"token": token} for token in tokens]))) == expected
 
 
 def test_a_short_flag_gives_a_password_only_to_the_programs_that_take_one():

@@ -12,7 +12,8 @@ from agentlog.values.leaves import leaf_text, name_of
 from agentlog.values.oddities import number_figures, odd_type, survey
 from agentlog.values.redaction import known
 from agentlog.values.redaction.documents import BY_NAME, hidden_by_name, key_name, member_name, text_of
-from agentlog.values.redaction.names import item_names, strength
+from agentlog.values.redaction.names import strength
+from agentlog.values.redaction.sequences import item_names
 from agentlog.values.redaction.text import redact_start, redact_text
 from agentlog.values.short_descriptors import cut, shrink
 
@@ -141,7 +142,7 @@ class _Walk:
         if kind.family == "items":
             labels = tuple_fields(kind)
             if not labels:
-                return self.sequence(value, depth)
+                return self.sequence(value, name, depth)
             entries = list(zip(labels, members(value, len(labels))[1], strict=False))
         elif kind.family == "exception":
             arguments = slot(BaseException, "args", value)
@@ -247,9 +248,9 @@ class _Walk:
             found["odd"] = self.odd(self.key(key), odd[1], item, member_name(entries, key, name), depth)
         return found | ({"sampled": len(entries)} if len(entries) < size else {})
 
-    def sequence(self, value: Any, depth: int) -> Descriptor:
+    def sequence(self, value: Any, name: str | None, depth: int) -> Descriptor:
         size, items = members(value, _NESTED_SCAN if depth else _SCAN)
-        found = self.collection(size, items, dict(enumerate(item_names(items))), depth)
+        found = self.collection(size, items, dict(enumerate(item_names(items, name))), depth)
         if "sampled" in found and "odd" not in found and not depth and (far := odd_type(value)):
             found["odd"] = self.odd(*far, None, depth)
         return found

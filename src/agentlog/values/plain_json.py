@@ -11,9 +11,11 @@ from agentlog.values.redaction.documents import (
     NAMED_BY_CONTEXT,
     hidden_by_name,
     is_plainly_clean,
+    may_hide,
     member_name,
 )
-from agentlog.values.redaction.names import item_names, strength
+from agentlog.values.redaction.names import strength
+from agentlog.values.redaction.sequences import item_names
 
 _MAX_DEPTH = 12
 _INT_LIMIT = 2**63
@@ -100,7 +102,9 @@ class _Copier:
                 raise _NotPlain
             if (may_name := keys.get(key)) is None:
                 may_name = keys[key] = key in NAMED_BY_CONTEXT or bool(strength(key))
-            if may_name and (name := member_name(entries, key, None)) and strength(name):
+            if may_name and (name := member_name(entries, key, None)) and may_hide(name):
+                if not strength(name):
+                    raise _NotPlain  # A table, whose columns have names.
                 if self.hides(item, name):
                     copied[key], self.is_redacted = BY_NAME, True
                     continue

@@ -13,6 +13,7 @@ from agentlog.values.descriptors import WHOLE_ITEMS, describe, describe_with, te
 from agentlog.values.digests import digest_of
 from agentlog.values.kinds import Descriptor, kind_of
 from agentlog.values.redaction import known
+from agentlog.values.redaction.documents import member_name
 from agentlog.values.redaction.names import strength
 from agentlog.values.redaction.text import redact_known, redact_text
 from agentlog.values.tagged import TAG, Walk
@@ -60,7 +61,10 @@ def capture_all(
 
     def captured() -> dict[str, Value]:
         budget = Budget()
-        return {redact_text(name): budget.capture(value, name, max_bytes=max_bytes) for name, value in listed}
+        return {
+            redact_text(name): budget.capture(value, member_name(listed, name, None), max_bytes=max_bytes)
+            for name, value in listed
+        }
 
     return known.settled(captured)
 

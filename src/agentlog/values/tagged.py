@@ -21,7 +21,8 @@ from agentlog.values.redaction.documents import (
     member_name,
     text_of,
 )
-from agentlog.values.redaction.names import item_names, strength
+from agentlog.values.redaction.names import strength
+from agentlog.values.redaction.sequences import item_names
 from agentlog.values.redaction.text import redact_start, redact_text
 
 TAG = "$"
@@ -162,7 +163,7 @@ class Walk:
                 entries = list(value.items())
             return self.mapping(entries, name)
         items = members(value, most)[1]
-        data = self.sequence(items, tuple_fields(kind) or item_names(items))
+        data = self.sequence(items, tuple_fields(kind) or item_names(items, name))
         if kind.base is collections.deque:
             return self.tag("deque", data) | {"maxlen": slot(kind.base, "maxlen", value)}
         return data if kind.base is list else self.tag(kind.base.__name__, data)

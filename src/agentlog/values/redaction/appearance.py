@@ -19,13 +19,20 @@ _TERM = (
     rf"[_#.]*+{_WORD}(?:[-_./:']{{1,2}}{_WORD}){{,2}}(?:[-_.]\d{{1,4}}[a-z]?)?[.,:;!?]?"
     r"|[\d.,:/-]{,14}|<\|?/?\w+\|?>|\[[A-Z]+\]|\W{,8}"
 )
+_LONG_TERM = (
+    r"[a-z]{2,14}(?:By|Of|To|Id|[A-Z][a-z]{2,14})+|[A-Z]{1,14}(?:_[A-Z]{1,14}){3,6}"
+    r"|[a-z]{2,14}(?:[-_](?:[a-z]{1,14}|\d{1,2}(?:\.\d|[a-z]))){2,5}"
+    r"|[\w.+-]+@[a-z-]+\.[a-z.]+|https?://[a-z./-]+|\d{4}-\d\d-\d\dT[\d:.+Z-]+"
+)
 _FILE = (
-    r"(?:[A-Za-z]:)?[\w./\\~-]*\.(?:json|ya?ml|toml|ini|cfg|conf|env|txt|md|csv|xml|pem|key|crt|p12|pfx|py|db"
+    r"(?:(?:[A-Za-z]:|~)?[/\\][\w./\\ ~-]*|[\w./\\~-]*)"
+    r"\.(?:json|ya?ml|toml|ini|cfg|conf|env|txt|md|csv|xml|pem|key|crt|p12|pfx|py|db"
     r"|html|pdf|pickle|pkl|log)|(?:~|\.\.?)?(?:/\.?[a-z][a-z\d]{,15}(?:[-_.][a-z\d]{1,12})*+){2,}+/?"
 )
 _PLACEHOLDER = (
     r"<redacted:.*|\$?\{[A-Za-z_][\w.]*(?:\[[\w'\"]+\]|\(\w*\)|![rs]|:\?.*|:-)?\}|\{\d?\}|\$?\{\{[^{}]*\}\}"
-    r"|\$[A-Z_][A-Z_\d]*|\$[a-z_]+|\$\d|\$\([a-z]+ [^()]*\)|%[A-Z_]+%|%(?:\(\w+\))?[srd]\.?|<[A-Za-z_ -]*>"
+    r"|\$[A-Z_][A-Z_\d]*|\$(?:[a-z]{1,6}|[a-z]+_[a-z_]+|(?:pass|api|db|auth|secret)[a-z]{,6})"
+    r"|\$\d|\$\([a-z]+ [^()]*\)|%[A-Z_]+%|%(?:\(\w+\))?[srd]\.?|<[A-Za-z_ -]*>"
     r"|\*+|\.\.\.|…|\?|\s*"
 )
 _STATES = word_set(
@@ -44,12 +51,19 @@ _OPERAND = rf"(?:(?:{_IDENTIFIER}|\d++|\0)(?! *+[\w\0]))"
 _EXPRESSION = rf"(?:{_OPERAND}|[(\[{{ .,:=|*+/;-]|[)\]}}](?!\w)|(?<= )[%<>!?&]++=?(?= )|->|\\$)++"
 
 
+def is_plain_key(text: str) -> bool:
+    """A quick answer for the commonest credentials: a long run of letters and digits."""
+    return len(text) >= 16 and text.isalnum() and not text.isalpha() and not text.isdigit()
+
+
 def looks_random(text: str) -> bool:
     """Whether text could be a credential, as opposed to a word, a term such as COVID-19, or a number."""
     if text[:7].lower() == "bearer ":
         return True
     if len(text) < 6 or " " in text or not text.isascii():
         return False
+    if is_plain_key(text):
+        return True
     if compiled(_TERM).fullmatch(text):
         return bool(compiled(r"secret.|.secret|.-(?:token|key|pass)").search(text))
     return not is_file_name(text)
@@ -59,10 +73,20 @@ def looks_generated(text: str) -> bool:
     """Stricter: long, and with letters, digits and symbols mixed as no identifier or path mixes them."""
     if len(text) < 12 or not looks_random(text) or "://" in text:
         return False
-    switches = r"[A-Za-z](?=\d)|\d(?=[A-Za-z])|[a-z](?=[A-Z][A-Z\d])|[!$^&*@~?+]|[b-df-hj-np-tv-xz]{5}"
-    return len(compiled(switches).findall(text[:200])) >= 3 or bool(
-        compiled(r"\w*\d{8}\w*").fullmatch(text[:40])
-    )
+    switches = r"[A-Za-z](?=\d)|\d(?=[A-Za-z])|[a-z](?=[A-Z][A-Z\d])|[!$^&*@~?+%#]"
+    switches += r"|[a-z](?=[A-Z][a-z]?[A-Z])|(?i:[b-df-hj-np-tv-xz]{5})"
+    if len(compiled(switches).findall(text[:200])) >= 3 or compiled(r"\w*\d{8}\w*").fullmatch(text[:40]):
+        return True
+    # Letters alone: the words of an identifier are longer than the runs that chance gives.
+    words = len(compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])").findall(text[:200])) if text.isalpha() else 0
+    return words >= 6 and min(len(text), 200) < 3.6 * words
+
+
+def is_term(text: str) -> bool:
+    """What a parser or a tokenizer may call a token: a longer name, an address or a time."""
+    if len(text) > 60 or is_plain_key(text) or not compiled(_LONG_TERM).fullmatch(text):
+        return False
+    return not compiled(r"secret|token|key|pass|[b-df-hj-np-tv-xz]{5}").search(text)
 
 
 def is_file_name(text: str) -> bool:

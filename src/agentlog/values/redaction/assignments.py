@@ -17,9 +17,12 @@ _SIGN = (
 )
 _SQL_BEFORE = r"(?i)(?:with|encrypted|login|(?:user|role) \S+) \Z"
 _TOLD = r"is:? [\"'`]?(\S{12,200}?)[\"'`.,]{,2}(?!\S)"
-_LABELLED = r"(?i)(?:name|key)[\"']?\s*[:=>]\s*[\"']?[\w.:/-]*\Z"
+_LABEL = r"(?:name|key|variable)[\"']?\s*[:=>]\s*[\"']?[\w.:/-]*\Z"
+_LABELLED = f"(?i){_LABEL}"
+_GAP = rf"[\"']?(?:</\w+>)?,?[ \t\r]*+(?:\n{NUMBERING}?(?:[+-](?=  ))?[ \t]*+)?"
+_OTHER_MEMBER = r"[\"']?(?!value|name\b|key\b)\w++[\"']?[ \t]*+[:=][ \t]*+(?:\"[^\"\n]*+|'[^'\n]*+|[\w. -]++)"
 _PAIRED_VALUE = (
-    rf"(?i)[\"']?(?:</\w+>)?,?[ \t\r]*+(?:\n{NUMBERING}?[+-]?[ \t]*+)?"
+    rf"(?i){_GAP}(?:{_OTHER_MEMBER}{_GAP}){{,3}}"
     r"(?:[\"']?(?:parameter)?value[\"']?[ \t]*+(?P<sign>[:=])[ \t]*+|>?\s*+<(?:value|string)>|>)"
 )
 
@@ -34,6 +37,8 @@ def values_after(text: str, name: Name) -> list[Span]:
         if not paired["sign"]:
             return _element(text, name, paired.end())
         return _value(text, name, paired.end(), paired["sign"], "line")
+    if compiled(_LABELLED).search(before) and (spans := _value_before(text, name)):
+        return spans
     if not (found := compiled(_SIGN).match(text, name.end)):
         return []
     sign, start = found["sign"], found.end()
@@ -59,13 +64,25 @@ def values_after(text: str, name: Name) -> list[Span]:
     return _unsigned(text, name, start, mark, before)
 
 
+def _value_before(text: str, name: Name) -> list[Span]:
+    """A pair whose value comes first, as in `{"value": "…", "name": "DB_PASSWORD"}`."""
+    reach = max(name.start - HEAD, 0)
+    values = list(compiled(r"(?i)\bvalue[\"']?[ \t]*+([:=])[ \t]*+").finditer(text, reach, name.start))
+    if not values:
+        return []
+    spans = _value(text, name, values[-1].end(), values[-1][1], "line")
+    to_label = rf"(?i){_GAP}(?:{_OTHER_MEMBER}{_GAP}){{,3}}[\"']?{_LABEL}"
+    return spans if spans and compiled(to_label).match(text, spans[-1][1], name.start) else []
+
+
 def _setting(text: str, name: Name, before: str) -> Setting:
     if name.text.startswith("--") or before.endswith((" -e ", " --env ", "--build-arg ")):
         return "flag"
     if before.endswith(("?", "&", "&amp;")):
         return "query"
     is_in_code_span = before.endswith("`") and not text.startswith("`", name.end)
-    if not is_in_code_span and line_lead(text, name):
+    is_bold = text.startswith((":** ", "**: "), name.end)
+    if is_bold or (not is_in_code_span and line_lead(text, name)):
         return "line"
     return "connection" if compiled(r"[^\s;];\Z|=[^;]+; \Z").search(before) else "inline"
 
@@ -87,7 +104,7 @@ def _unsigned(text: str, name: Name, start: int, mark: str, before: str) -> list
     )
     if (
         is_secret
-        and compiled(r"[A-Za-z]\d|\d[A-Za-z]|[!@#$%^&]").search(value)
+        and (compiled(r"[A-Za-z]\d|\d[A-Za-z]|[!@#$%^&]").search(value) or appearance.looks_generated(value))
         and not appearance.is_expression(value)
     ):
         return [(start, start + len(value))]
@@ -97,13 +114,13 @@ def _unsigned(text: str, name: Name, start: int, mark: str, before: str) -> list
 def _pair(text: str, name: Name, start: int, before: str) -> list[Span]:
     """("Authorization", "…"), getenv("PASSWORD", "…") and ["--token", "…"]."""
     is_flag = name.text.startswith("--")
-    if not is_flag and not before.rstrip("b\\\"'").endswith(("(", "[")):
+    if not is_flag and not before.rstrip("b\\\"'").endswith(("(", "[", "( ")):
         return []
     return [
         (first, last)
         for first, last in _value(text, name, start, ",", "inline")
         if (is_flag or text[last + 1 : last + 2] != ",")
-        and text[first] != "-"
+        and not (is_flag and text[first] == "-")
         and pair_name(name.text, text[first:last])
     ]
 

@@ -12,6 +12,7 @@ from agentlog.values.redaction.names import strength
 _CONNECTION_KEYS = (
     r"(?i:database|server|uid|user|host|port|data source|initial|driver|encrypt|trust|endpoint|ssl)[\w ]*="
 )
+_ANNOTATION = r"(?:[a-z\d_]+\.)*[A-Z][A-Za-z\d]*(?:Key|Token|Credential)(?:s|Types?)?(?:[,)]| [=|] )"
 _ENDS: dict[Setting, str] = {
     # A comment, further settings, or the command that the variable is set for.
     "line": rf"[ \t]+(?:# |&& |\\\Z)|;{_CONNECTION_KEYS}"
@@ -20,7 +21,7 @@ _ENDS: dict[Setting, str] = {
     "connection": rf";(?:{_CONNECTION_KEYS}|(?:[A-Z][a-z]{{2,}} ?){{1,4}}=|\Z| [a-z]+ )",
     "query": r"\s|[\"'](?:[\s>,)]|\Z)|</[a-z]+>|&[\w.\[\]-]{1,40}=",
     "flag": r"\s",
-    "inline": r"\s|</[a-z]+>|(?:[,;&](?:[a-z_]{3,40}|[A-Z_]{3,40})=[\w.:/%@+'\"-]*+)++[)\]},;]*+(?!\S)",
+    "inline": r"\s|</[a-z]+>|(?:[,;&](?:[a-z_]{3,40}|[A-Z_]{3,40})=[\w.:/%@+'\"-]++)++[)\]},;]*+(?!\S)",
 }
 
 
@@ -111,6 +112,8 @@ def _is_code_or_prose(text: str, name: Name, value: str, head: str, sign: str, s
         return False
     if setting == "flag":
         return value.isupper() and value.replace("_", "").isalpha()  # As in a usage message.
+    if ":" in sign and compiled(_ANNOTATION).match(head):
+        return True
     if setting == "line" and compiled(r"[A-Za-z_]+\d?(?:_[a-z]+)*[,;]|\w+\.\w+[,;]").fullmatch(value):
         return not appearance.looks_generated(value[:-1])  # An argument or a statement, on a line of its own.
     lead = line_lead(text, name) if setting == "line" else None

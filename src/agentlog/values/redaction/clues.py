@@ -15,6 +15,7 @@ _FOLLOWED_BY = {
     "social": rb"(?=[-_ ]?sec)",
     "key": rb"(?!word|board|error)",
     "token": rb"(?!iz)",
+    "salt": rb"(?![a-z])",
 }
 _PHRASES = {
     "url": (b"://", b""),
@@ -22,7 +23,9 @@ _PHRASES = {
     "private_key": (b"private key", rb"(?=-----| block-)"),
     "bearer": (b"bearer", rb"(?=[ +])"),
     "basic": (b"basic ", b""),
-    "identified": (b"by ", rb"(?=\\*')"),
+    "identified": (b"by ", rb"(?=\\*['\"]|\S{6,80};)"),
+    "login": (b".login(", b""),
+    "go_dsn": (b"@tcp(", b""),
     "flag": (b" -", rb"(?=[a-z]{,3}u|[paw]|-user|-proxy-user)"),
 }
 # The letters to scan for, each of which costs one quick pass. A word with none of them has its own.

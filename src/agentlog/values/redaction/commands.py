@@ -3,7 +3,7 @@
 import re
 
 from agentlog.originals import os
-from agentlog.values.redaction.appearance import compiled
+from agentlog.values.redaction.appearance import compiled, looks_generated
 
 # A short flag means a password only to some programs.
 _PASSWORD_FLAGS = (
@@ -28,13 +28,18 @@ def password_after_flag(text: str, flag: int) -> tuple[int, int] | None:
     if program[0] == "sshpass" and compiled(r"\s(?:ssh|scp)\s").search(command, program.end()):
         return None
     flags, kind = next(row[1:] for row in _PASSWORD_FLAGS if re.fullmatch(row[0], program[0]))
-    user = r"(?=['\"]?[^\s:]{,100}+:(?!//))" if kind == "login" else ""
+    user = r"(?=['\"]?+(?!<redacted:)[^\s:]{,100}+:(?!//))" if kind == "login" else ""
     if not (found := compiled(rf"(?:{flags}){user}(?!-[-\w]*+(?!\S))({SHELL_WORD})").match(text, flag)):
         return None
     start, end = found.span(1)
     if text[start] in "'\"" and text[end - 1] == text[start]:
         start, end = start + 1, end - 1
-    return (text.index(":", start) + 1 if user else start), end
+    if not user:
+        return start, end
+    colon = text.index(":", start)
+    if colon == end - 1:  # Some APIs take their key as the user's name.
+        return (start, colon) if looks_generated(text[start:colon]) else None
+    return colon + 1, end
 
 
 def gives_password(words: list[str], index: int) -> bool:

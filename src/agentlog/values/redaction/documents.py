@@ -10,7 +10,8 @@ from agentlog import settings
 from agentlog.values.kinds import fields, kind_of, members, pairs
 from agentlog.values.redaction import known
 from agentlog.values.redaction.appearance import word_set
-from agentlog.values.redaction.names import hides, item_names, strength
+from agentlog.values.redaction.names import hides, strength
+from agentlog.values.redaction.sequences import Columns, SecretLine, item_names
 from agentlog.values.redaction.text import has_no_form, marker, redact_text
 
 BY_NAME = marker("name")
@@ -21,9 +22,15 @@ _LEARNED_DEPTH = 1
 _LEARNED_VARIABLES = 1000
 _LEARNED_SETTINGS = 100
 _SCHEMA_VALUES = word_set("default const examples example enum")
-_PAIRED_NAMES = word_set("name key Name Key ParameterKey")
+_PAIRED_NAMES = word_set("name key variable field label selector Name Key ParameterKey")
 _PAIRED_VALUES = word_set("value Value ParameterValue")
-NAMED_BY_CONTEXT = _SCHEMA_VALUES | _PAIRED_VALUES
+_FIELDS = word_set("selector field")
+_CARD_FIELDS = word_set("cvv cvc exp_month expiry expiration")
+_ROWS = word_set("rows data values")
+_HEADERS = word_set("columns header headers fields")
+_NAMING_OTHERS = _PAIRED_VALUES | _FIELDS | _CARD_FIELDS | _HEADERS
+"""A dict with one of these keys must be read whole to know what its members go by."""
+NAMED_BY_CONTEXT = _SCHEMA_VALUES | _PAIRED_VALUES | _ROWS | {"number", "text"}
 """Keys whose members may go by a name that stands beside or above them."""
 _SCHEMA_WORDS = _SCHEMA_VALUES | word_set(
     """type title description format pattern minLength maxLength minimum maximum exclusiveMinimum
@@ -47,7 +54,8 @@ def hidden_by_name(value: Any, name: str) -> bool:
         if not hides(name, level, text):
             return False
         decoded = text if family == "str" else text.encode("latin-1").decode(errors="replace")
-        known.secrets.learn(decoded, level)
+        if type(name) is not SecretLine:
+            known.secrets.learn(decoded, level)
         return True
     if family in ("int", "float"):
         return level in ("always", "personal")
@@ -112,9 +120,23 @@ def member_name(entries: list[tuple[Any, Any]], key: object, parent: str | None)
     if name == "token" and any(type(other) is str and other == "logprob" for other, _ in entries[:8]):
         return None
     if name in _PAIRED_VALUES:
-        labels = (item for other, item in entries[:6] if type(other) is str and other in _PAIRED_NAMES)
-        return next((label for label in labels if type(label) is str), name)
+        return next((label for label in _beside(entries, _PAIRED_NAMES) if type(label) is str), name)
+    if name == "text":  # What a browser tool is to type into a field.
+        return next((label for label in _beside(entries, _FIELDS) if type(label) is str), name)
+    if name in _ROWS:
+        return next(filter(None, map(Columns.of, _beside(entries, _HEADERS))), name)
+    if name == "number" and _beside(entries, _CARD_FIELDS):
+        return "card_number"
     return parent if parent and name in _SCHEMA_VALUES else name
+
+
+def may_hide(name: str | None) -> bool:
+    """Whether a value that goes by this name may be hidden, in whole or in part."""
+    return type(name) is Columns or bool(name and strength(name))
+
+
+def _beside(entries: list[tuple[Any, Any]], keys: frozenset[str]) -> list[Any]:
+    return [item for key, item in entries[:8] if type(key) is str and key in keys]
 
 
 def _is_schema(entries: list[tuple[Any, Any]]) -> bool:
@@ -137,7 +159,7 @@ def is_plainly_clean(decoded: Any) -> bool:
             keys += item
             pending += item.values()
         elif kind is list:
-            if item and type(item[0]) is str and any(name and strength(name) for name in item_names(item)):
+            if item and type(item[0]) in (str, list) and any(map(may_hide, item_names(item))):
                 return False
             pending += item
         elif item is not None and kind not in (int, float, bool):
@@ -157,11 +179,10 @@ def _are_harmless(entries: dict[str, Any], harmless: set[str]) -> bool:
     listed = list(entries.items())
     if any(type(key) is not str for key in entries):
         return False
-    if any(strength(member_name(listed, key, None) or key) for key in entries) or not has_no_form([*entries]):
+    if any(may_hide(member_name(listed, key, None) or key) for key in entries) or not has_no_form([*entries]):
         return False
     if len(harmless) < _MAX_HARMLESS_KEYS:
-        # What "value" goes by depends on the keys beside it.
-        harmless.update(key for key in entries if key not in _PAIRED_VALUES and len(key) < 100)
+        harmless.update(key for key in entries if key not in _NAMING_OTHERS and len(key) < 100)
     return True
 
 
@@ -191,7 +212,9 @@ def _redact(data: Any, name: str | None, ancestors: set[int]) -> Any:
         }
     else:
         items = members(data, None)[1]
-        result = [_redact(item, label, ancestors) for item, label in zip_longest(items, item_names(items))]
+        result = [
+            _redact(item, label, ancestors) for item, label in zip_longest(items, item_names(items, name))
+        ]
         result = tuple(result) if kind_of(data).base is tuple else result
     ancestors.remove(id(data))
     return result

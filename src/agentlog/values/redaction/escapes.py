@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 from agentlog.values.redaction.appearance import compiled
 
-_COLOUR = r"\x1b(?:\[[\d;:?]{,40}[A-Za-z]|\(B)"
+# A log may show the escape character in another way, or have lost it.
+_COLOUR = r"\x1b(?:\[[\d;:?]{,40}[A-Za-z]|\(B)|(?:\^\[|␛|\\{1,4}(?:e|033|x1[bB]|u001[bB]))?\[\d[\d;]{,20}m"
 _ESCAPE = r"\\(?:u[\dA-Fa-f]{4}|x[\dA-Fa-f]{2}|033|[nrt\\\"'/])"
 _CHARACTERS = {"\\n": "\n", "\\r": "\r", "\\t": "\t", "\\033": "\x1b"}
 _LITERAL = (

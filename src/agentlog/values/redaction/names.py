@@ -1,7 +1,6 @@
 """Which names say that their value is a secret. One rule serves variables, keys, columns and text."""
 
 import functools
-import itertools
 import re
 from typing import Literal
 
@@ -9,29 +8,32 @@ from agentlog import settings
 from agentlog.values.redaction.appearance import (
     compiled,
     is_file_name,
+    is_state,
+    is_term,
     looks_generated,
     looks_random,
     word_set,
 )
-from agentlog.values.redaction.commands import gives_password
 
 Strength = Literal["always", "personal", "text", "random", "generated", None]
 """What a name hides: any value (the first two); anything but a number; text that could be a credential;
 only text that looks generated; nothing."""
 
-STEMS = word_set("pass pw secret token key auth cred cookie pat card cc_n cvv cvc ssn iban social")
+STEMS = word_set(
+    "pass pw secret token key auth cred cookie pat card cc_n cvv cvc ssn iban social salt pepper psk mnemonic"
+)
 """Text is searched only for names that hold one of these."""
 
 _ENDINGS = (
     *word_set(
         """password passwords passwd passphrase passcode secret secrets apikey apikeys secretkey privatekey
         accesskey accesstoken authtoken apitoken refreshtoken authorization credential credentials userinfo
-        requirepass masterauth sshpass"""
+        requirepass masterauth sshpass dbpass storepass keypass bindpw rootpw passwort"""
     ),
 )
 _PERSONAL = word_set(
     """cardnumber cardnum cardno creditcard creditcardnumber ccnumber ccnum cvv cvc cardsecuritycode ssn
-    socialsecuritynumber iban"""
+    socialsecuritynumber iban ibannumber ssnnumber cvvcode cvccode cvvnumber"""
 )
 _QUALIFIERS = word_set(
     """value values val str string text bytes raw plain plaintext b64 base64 hex pem json hash header
@@ -52,7 +54,7 @@ _ABOUT = word_set(
 KEY_OWNERS = word_set(
     """api secret private priv access signing encryption decryption master license ssh account subscription
     auth client app service admin shared hmac jwt aes fernet webhook functions openai anthropic azure aws
-    gemini google groq mistral cohere stripe sendgrid"""
+    gemini google groq mistral cohere stripe sendgrid preshared"""
 )
 # These keys find data, and open nothing.
 _DATA_KEYS = word_set(
@@ -67,26 +69,37 @@ _TEXT_TOKENS = word_set(
 )
 _PASS_OWNERS = word_set("db user admin root smtp mysql pg redis mail ftp proxy")
 _OTHER_PASSES = word_set(
-    "first second third last next final single multi forward backward render boarding by must should all"
+    """first second third last next final single multi forward backward render compiler boarding by must
+    should all"""
 )
 _PAT_OWNERS = word_set("github gh gitlab devops ado azure airtable databricks")
+_METHODS = word_set(
+    "default inherit basic bearer digest oauth oauth2 oidc saml sso ldap kerberos jwt iam anonymous approved"
+)
 _NOT_HOLDERS = word_set("has is use needs requires require missing invalid no num")
 _JUDGING = word_set("check validate verify count test score rate audit compare describe explain estimate")
 _ACTING = word_set("reset change update set save store delete remove revoke clear send accept forgot")
-_MAX_COMMAND_WORDS = 64
 _UUID = r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 
 
 def hides(name: str, level: Strength, text: str) -> bool:
     """Whether a name of this strength hides this text."""
+    lowered = name.lower()
     if level == "random":
-        return looks_random(text)
+        is_test = name == "PASS" and text[:4].lower() == "test"
+        return looks_random(text) and not is_test and not ("token" in lowered and is_term(text))
+    if level == "personal":
+        return any(map(str.isdigit, text))
     if level == "generated":
         return looks_generated(text) and (name.isupper() or not compiled(_UUID).fullmatch(text))
-    lowered = name.lower()
     if lowered.endswith("pwd"):  # Also the working directory.
         return not compiled(r"(?:~|[A-Z]:)?[/\\][\w./\\@ -]*").fullmatch(text)
-    return "pass" in lowered or not is_file_name(text)
+    return "pass" in lowered or not (is_file_name(text) or is_state(text) or text.lower() in _METHODS)
+
+
+def is_about(name: str) -> bool:
+    """Whether a member of this name says something about a secret, as `id` and `path` do."""
+    return not _ABOUT.isdisjoint(_words(name)[-1:])
 
 
 def is_secret_name(name: str) -> bool:
@@ -129,7 +142,7 @@ def _strength(name: str, extra: tuple[str, ...]) -> Strength:
     if level := _by_ending(words, len(last_part) > 1, is_variable):
         return level
     # In API_KEY_WEATHER the last words say whose it is. In API_KEY_ID they say that it is something else.
-    for end in range(len(words) - 1, max(floor - 1, len(words) - 4), -1):
+    for end in range(len(words) - 1, max(floor - 1, len(words) - (7 if is_variable else 4)), -1):
         if words[end] in _ABOUT:
             break
         level = _by_ending(words[:end], end > floor, is_variable)
@@ -145,6 +158,8 @@ def _by_ending(words: list[str], has_owner: bool, is_variable: bool) -> Strength
     if not words:
         return None
     last, owner = words[-1], words[-2] if len(words) > 1 else ""
+    if (owner, last) == ("prior", "authorization"):
+        return None
     if last.endswith(_ENDINGS) or owner + last in _ENDINGS or words[-3:] == ["secret", "key", "base"]:
         return "always"
     if not _PERSONAL.isdisjoint((last, owner + last, "".join(words[-3:]))):
@@ -153,7 +168,11 @@ def _by_ending(words: list[str], has_owner: bool, is_variable: bool) -> Strength
         return "text"
     if last == "key" and has_owner and owner not in _DATA_KEYS and not owner.isdigit():
         return "generated"
-    if last == "pat" and has_owner:
+    if last in ("salt", "pepper", "psk") or (last == "key" and is_variable and not owner):
+        return "generated"
+    if last == "mnemonic" and (is_variable or owner in ("wallet", "seed")):
+        return "text"
+    if last == "pat" and (has_owner or is_variable):
         return "text" if owner in _PAT_OWNERS else "generated"
     if last == "tokens" and owner in _TOKEN_OWNERS:
         return "text"
@@ -164,24 +183,6 @@ def _by_ending(words: list[str], has_owner: bool, is_variable: bool) -> Strength
     if last in ("pwd", "auth", "creds", "cookie", "cookies"):
         return "text"
     return None
-
-
-def item_names(items: list[object]) -> tuple[str | None, ...]:
-    """The names that items go by: in (name, value), httpx's (name, lower-case name, value), or a command."""
-    if len(items) == 3 and type(items[1]) is bytes:
-        return None, None, pair_name(*items[1:])
-    if not items or not (type(items[0]) is str or type(items[0]) is bytes):
-        return ()
-    if len(items) == 2 and not (type(items[1]) is str and items[1].startswith("-p")):
-        return None, pair_name(*items)
-    words = [item if type(item) is str else "" for item in items[:_MAX_COMMAND_WORDS]]
-    names: list[str | None] = [None]
-    for index, (flag, word) in enumerate(itertools.pairwise(words), 1):
-        if (word[:1] == "-" or flag[:1] == "-") and gives_password(words, index):
-            names.append("password")
-        else:
-            names.append(flag if flag[:2] == "--" and "=" not in flag and word[:1] != "-" else None)
-    return tuple(names)
 
 
 def pair_name(first: object, second: object) -> str | None:

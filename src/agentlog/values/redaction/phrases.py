@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from agentlog.values.redaction.appearance import compiled, is_placeholder
 from agentlog.values.redaction.commands import password_after_flag
+from agentlog.values.redaction.nearby import quoted_arguments
 from agentlog.values.redaction.shapes import Finding
 
 _PORT = r"(?:\d{2,5}|\$?\{\w+\}|%[sd])(?:[/?#][\w./~%=&?-]*+(?:@[\w./-]++)?)?[\"'),.;>\]]*+(?:\s|\Z)"
@@ -20,6 +21,7 @@ _PRIVATE_KEY = (
     rf"(?:(?:(?!-----).){{,160}}?{_BASE64}{{24,}}+=*)++"
     rf"(?:(?:(?!-----).){{,240}}+{_KEY_END}|(?:\s|\\n){_BASE64}++\Z)?"
 )
+_IDENTIFIED = r"..\s(?:'((?:[^'\n]|''|(?<=\\)'(?![;\s]))++)|\"([^\"\n]++)|(?<=BY )(\S+);)"
 _BEARER = r"(?i:bearer)[ +]++((?=[\w.~+/-]{,40}\d|[\w.~+/-]{20})[\w.~+/=-]{8,}+)"
 _BASIC = r"Basic ((?=[A-Za-z+/]{,40}[\d=])(?=.[a-z\d]{,8}[A-Z])(?:[A-Za-z\d+/=]{4}){3,}+)(?![\w-])"
 
@@ -53,13 +55,26 @@ def _after_flag(text: str, position: int) -> Iterator[Finding]:
 
 def _identified_by(text: str, position: int) -> Iterator[Finding]:
     if "identified" in text[max(position - 60, 0) : position].lower():
-        yield from _matching(r"..\s'((?:[^'\n]|''|(?<=\\)'(?![;\s]))++)", "name")(text, position)
+        yield from _matching(_IDENTIFIED, "name")(text, position)
+
+
+def _login_call(text: str, position: int) -> Iterator[Finding]:
+    for span in quoted_arguments(text, position):
+        yield *span, "name"
+
+
+def _go_dsn(text: str, position: int) -> Iterator[Finding]:
+    login = compiled(r"[\w.-]:(?!//)(?<!<redacted:)(\S+)\Z").search(text, max(position - 200, 0), position)
+    if login and not is_placeholder(login[1]):
+        yield *login.span(1), "url-password"
 
 
 def _matching(pattern: str, rule: str) -> Callable[[str, int], Iterator[Finding]]:
     def find(text: str, position: int) -> Iterator[Finding]:
-        if (found := compiled(pattern).match(text, position)) and not is_placeholder(found[1]):
-            yield *found.span(1), rule
+        if (found := compiled(pattern).match(text, position)) and not is_placeholder(
+            found[found.lastindex or 1]
+        ):
+            yield *found.span(found.lastindex or 1), rule
 
     return find
 
@@ -71,6 +86,8 @@ FINDERS: dict[str, Callable[[str, int], Iterator[Finding]]] = {
     "bearer": _matching(_BEARER, "bearer"),
     "basic": _matching(_BASIC, "basic"),
     "identified": _identified_by,
+    "login": _login_call,
+    "go_dsn": _go_dsn,
     "flag": _after_flag,
 }
 """By the kind of clue."""

@@ -1,6 +1,8 @@
 """Goes through a text's clues once, and asks the right reader about each."""
 
+import re
 import string
+from collections import Counter
 from urllib.parse import unquote
 
 from agentlog import settings
@@ -10,6 +12,7 @@ from agentlog.values.redaction.clues import find_clues
 from agentlog.values.redaction.escapes import Decoded, Literals, unescaped, without_colours
 from agentlog.values.redaction.name_position import Name
 from agentlog.values.redaction.names import KEY_OWNERS, Strength, hides, strength
+from agentlog.values.redaction.nearby import generated_values
 from agentlog.values.redaction.phrases import FINDERS
 from agentlog.values.redaction.shapes import Finding, find_shapes
 from agentlog.values.redaction.tables import Tables, inserted
@@ -18,14 +21,18 @@ Named = list[tuple[str, Strength]]
 """The secrets that were found by a name, as they read once unescaped, and that name's strength."""
 
 _MAX_DEPTH = 5
+_REPEATS = 256
+"""As many as are remembered of one text."""
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_-"
 _NAME_END = r"(?i)(?:card |social security )?[\w-]{1,60}+"
-# The commonest case by far, in one match: a JSON member whose value has no escape.
-_JSON_MEMBER = r'([\w-]{1,60}+)": ?"([\w+/=.-]{1,2000}+)"[,}\n]'
+# What comes in thousands is read in one match: a member of JSON or a repr, and a token in a log or YAML.
+_MEMBER = r"""([\w-]{1,60}+)(["']): ?\2([\w+/=.-]{1,2000}+)\2[,}\n]"""
+_TOKEN = r"(?i)(token)(=|: )((?=[a-z_-]*+\d)(?=[\d_-]*+[a-z])[\w-]{16,2000}+=*+)\s"
 
 
 def find_by_form(text: str, named: Named, depth: int = 0) -> list[Finding]:
-    if "\x1b" in text and len((plain := without_colours(text)).text) < len(text) and depth < _MAX_DEPTH:
+    is_coloured = "\x1b" in text or ("[" in text and "[0m" in text)
+    if is_coloured and len((plain := without_colours(text)).text) < len(text) and depth < _MAX_DEPTH:
         return _in_decoded(plain, 0, named, depth)
     lowered = text.encode("ascii", "replace").lower()
     findings = find_shapes(text, lowered)
@@ -47,10 +54,12 @@ class _Scan:
         self.text, self.findings, self.named, self.depth = text, findings, named, depth
         self.literals, self.tables = Literals(text), Tables(text)
         self.done = self.inserts_done = 0
+        self.repeats: Counter[str] = Counter()
+        self.already_hidden: set[int] = set()
 
     def read(self, clues: list[tuple[int, str]]) -> None:
         for position, kind in clues:
-            if position < self.done:
+            if position < self.done or position in self.already_hidden:
                 continue
             if kind == "name":
                 self.read_name(position)
@@ -71,11 +80,15 @@ class _Scan:
         text = self.text
         before = text[max(position - 60, 0) : position]
         start = position - len(before) + len(before.rstrip(_NAME_CHARACTERS))
-        if text[start - 1 : start] == '"' and (member := compiled(_JSON_MEMBER).match(text, position)):
-            label = text[start : member.end(1)]
-            if (level := strength(label)) and hides(label, level, member[2]) and member[2] != "...":
-                self.hide(*member.span(2), level)
-                self.done = member.end()
+        opening = text[start - 1 : start]
+        if (simple := compiled(_TOKEN if opening.isspace() else _MEMBER).match(text, position)) and (
+            opening.isspace() or opening == simple[2]
+        ):
+            label = text[start : simple.end(1)]
+            if (level := strength(label)) and hides(label, level, simple[3]) and simple[3] != "...":
+                self.hide(*simple.span(3), level)
+                self.done = simple.end(3)
+                self.hide_repeats(start - 1, position, simple)
             return
         name = self.name_at(start, position)
         is_escaped = "\\" in text[max(start - 8, 0) : start]
@@ -85,6 +98,16 @@ class _Scan:
             self.read_decoded(start - 1, text.find("\n", start) + 1 or len(text))  # Its quotes were cut off.
         elif name.level:
             self.read_values(name)
+
+    def hide_repeats(self, start: int, position: int, member: re.Match[str]) -> None:
+        """Once records have shown the same member often enough, one search finds all the rest."""
+        before, after = self.text[start : member.start(3)], self.text[member.end(3)]
+        self.repeats[before] += 1
+        if self.repeats[before] == _REPEATS:
+            pattern = rf"{re.escape(before)}((?=[A-Za-z_-]*+\d)[\w-]{{16,}}+=*+)(?={re.escape(after)})"
+            for found in re.compile(pattern).finditer(self.text, member.end()):
+                self.findings.append((*found.span(1), "name"))
+                self.already_hidden.add(found.start() + position - start)
 
     def name_at(self, start: int, position: int) -> Name:
         text = self.text
@@ -108,9 +131,13 @@ class _Scan:
         for cell in cells:
             self.hide(*cell)
         self.done = name.end
-        for start, end in () if cells else values_after(self.text, name):
-            self.hide(start, end, name.level)
-            self.done = end
+        if cells:
+            return
+        spans = values_after(self.text, name)
+        for span in spans or generated_values(self.text, name):
+            self.hide(*span, name.level)
+        if spans:
+            self.done = max(self.done, spans[-1][1])
 
     def read_literal(self, position: int, name_end: int) -> bool:
         """A quoted string is read as a text of its own, unless it is only a name, such as a key."""

@@ -34,6 +34,8 @@ SECRET_SHAPES = (
     Shape("google-token", "ya29. GOCSPX-", r"[\w.-]{20,}"),
     Shape("slack-token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xapp-", r"[\w-]{15,}"),
     Shape("slack-webhook", "hooks.slack.com/services/", r"[\w/]{20,}"),
+    Shape("discord-webhook", "discord.com/api/webhooks/ discordapp.com/api/webhooks/", r"\d++/[\w-]{20,}"),
+    Shape("telegram-token", "AA", r"(?<=\d{6}:AA)[\w-]{33}(?![\w-])"),
     Shape(
         "stripe-key",
         "sk_live_ sk_test_ rk_live_ rk_test_ sk_prod_ rk_prod_ whsec_",

@@ -3,14 +3,21 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentlog.values.redaction.appearance import compiled, is_placeholder, is_state, looks_random
+from agentlog.values.redaction.appearance import (
+    compiled,
+    is_placeholder,
+    is_prose,
+    is_state,
+    looks_generated,
+    looks_random,
+)
 from agentlog.values.redaction.line_prefixes import after_numbering, line_end, line_start, lines_after
 from agentlog.values.redaction.name_position import Span
 from agentlog.values.redaction.names import Strength, hides, strength
 
 _MAX_HEADER = 2000
-_SEPARATORS = (r"(?<!\\)[|│┃]", r"\t", ",", ";", r"  +")
-_LABEL = r"(?:[*`\ufeff]*+[^\W\d][\w.#/-]*+(?: [\w(#][\w)]*+){,3}[*`]*+|#|)"
+_SEPARATORS = (r"(?<!\\)[|│┃]", r"\t", ",", ";", r"  +", " +")
+_LABEL = r"(?:[*`\ufeff]*+[^\W\d][\w.#/-]*+(?: [\w(#][\w)]*+){,3}[*`]*+|\d{1,4}|#|)"
 _RULE = r"[-+=|:\s─-╿]*[-=─━][-+=|:\s─-╿]*+"
 _SQL_VALUE = (
     r"\s*+(?:'((?:[^'\\]|''|\\.)*+)'|\"((?:[^\"\\]|\"\"|\\.)*+)\"|((?:[^,()']|\([^()]{,200}\))*+))\s*+([,)])"
@@ -37,6 +44,12 @@ class Tables:
             return
         self._read = end = line_end(text, position, position + _MAX_HEADER)
         start = min(after_numbering(text, line), position)
+        if copy := compiled(r"[ +-]?COPY \S+ \((.*)\) FROM stdin;").match(
+            text, start, end
+        ):  # As pg_dump writes.
+            labels = [label.strip(' "') for label in copy[1].split(",")]
+            yield from self._rows(_columns(labels), len(labels), r"\t", start > line, text[start] in "+-")
+            return
         for separator in _SEPARATORS:
             cells = _cells(text, start + (text[start] in "+-"), end, separator)
             if len(cells) > 1 and self._is_header(cells, line, separator):
@@ -51,12 +64,18 @@ class Tables:
         labels = [text[start:end] for start, end in cells]
         if sum(map(bool, labels)) < 2 or not all(compiled(_LABEL).fullmatch(label) for label in labels):
             return False
-        if separator == "  +" and ("#" in labels or "pass" in labels):
+        if separator[0] == " " and ("#" in labels or "pass" in labels):
+            return False
+        if separator == " +" and (is_prose(" ".join(labels)) or len(labels) > 12):
             return False
         if any(looks_random(label) and compiled(r"\d\D|\d{3}").search(label) for label in labels):
             return False
         # Source code lists names too: indented, with a comma at the end, or after a keyword.
-        is_code = not labels[-1] or (text[line] in " \t" and ", " in text[line : cells[-1][1]])
+        is_spaced = ", " in text[line : cells[-1][1]]
+        is_indented = text[after_numbering(text, line)] in " \t"
+        is_code = (is_spaced and is_indented) or (
+            not labels[-1] and (is_spaced or is_indented or len(labels) < 4)
+        )
         if separator in (",", ";") and (
             is_code or compiled(r"(?:import|from|return|del|global) ").match(labels[0])
         ):
@@ -74,7 +93,11 @@ class Tables:
     ) -> Iterator[tuple[int, int, Strength]]:
         text = self._text
         for start, end in lines_after(text, self._read, is_numbered=is_numbered) if columns else ():
-            if end - start < _MAX_HEADER and compiled(_RULE).fullmatch(text, start, end):
+            if (
+                not text[start : start + 1].isalnum()
+                and end - start < _MAX_HEADER
+                and compiled(_RULE).fullmatch(text, start, end)
+            ):
                 continue
             cells = _cells(text, min(start + is_diff, end), end, separator)
             if len(cells) <= columns[0].number or (len(cells) < 2):
@@ -85,6 +108,10 @@ class Tables:
             for index, name, level in columns:
                 if index < len(cells):
                     first, last = cells[index][0], cells[min(index + extra, len(cells) - 1)][1]
+                    if separator == " +":  # Which prose may pass for, so only a generated word counts.
+                        first, last = cells[min(index + extra, len(cells) - 1)]
+                        if extra > 1 or not looks_generated(text[first:last]):
+                            continue
                     if _is_hidden(name, level, text[first:last]):
                         yield first, last, level
 
@@ -111,7 +138,8 @@ def inserted(text: str, position: int) -> Iterator[tuple[int, int, Strength]]:
 
 
 def _columns(labels: list[str]) -> list[Column]:
-    return [Column(index, label, level) for index, label in enumerate(labels) if (level := strength(label))]
+    names = (label.partition(" (")[0] for label in labels)
+    return [Column(index, name, level) for index, name in enumerate(names) if (level := strength(name))]
 
 
 def _is_hidden(name: str, level: Strength, value: str) -> bool:
@@ -119,6 +147,13 @@ def _is_hidden(name: str, level: Strength, value: str) -> bool:
 
 
 def _cells(text: str, start: int, end: int, separator: str) -> list[Span]:
+    row = text[start:end]
+    if separator in ",;" and '"' not in row and " " not in row:  # Most rows, at a fraction of the cost.
+        spans = []
+        for size in map(len, row.split(separator)):
+            spans.append((start, start + size))
+            start += size + 1
+        return spans
     quoted = compiled(rf' *+"((?:[^"]|"")*+)" *?(?={separator}|\Z)')
     cells = []
     while True:

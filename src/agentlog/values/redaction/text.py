@@ -17,7 +17,9 @@ _SHORT = 120
 _MANY = 64
 _BASE64 = (string.ascii_letters + string.digits + "+/=").encode()
 # Text with none of these holds no phrase and no assignment.
-_SIGN = re.compile(r"[:=>%\"'|\t\n]| -|--|[Bb](?i:earer[ +]|asic )|ENV |password [^ ]*[^ a-z]")
+_SIGN = re.compile(
+    r"[:=>%\"'|\t\n\uff1a]| -|--|[Bb](?i:earer[ +]|asic )|ENV | BY |password [^ ]*[^ a-z]| [^ ]{12}"
+)
 
 
 def marker(rule: str) -> str:
@@ -36,7 +38,7 @@ def redact_text(text: str) -> str:
         return text
     # A marker can uncover the edge of a secret that was glued to another.
     for _ in range(4):
-        findings = _find(text)
+        findings = find_secrets(text)
         if not findings:
             break
         text = _replace(text, findings)
@@ -90,7 +92,8 @@ def _is_worth_a_look(text: str) -> object:
     return _SIGN.search(text) or (len(text) >= SHORTEST_SHAPE and may_hold_shape(text))
 
 
-def _find(text: str) -> list[Finding]:
+def find_secrets(text: str) -> list[Finding]:
+    """By their form or as known. Those that a name gives away are known from then on."""
     findings: list[Finding] = []
     if _is_worth_a_look(text):
         named: Named = []

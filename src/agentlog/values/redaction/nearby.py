@@ -1,0 +1,150 @@
+"""Generated values that stand near a secret name, in text whose grammar the other readers do not know."""
+
+import string
+from collections.abc import Iterator
+
+from agentlog.values.redaction.appearance import (
+    compiled,
+    is_expression,
+    is_placeholder,
+    looks_generated,
+    looks_random,
+)
+from agentlog.values.redaction.line_prefixes import (
+    NUMBERING,
+    after_numbering,
+    line_end,
+    line_start,
+    lines_after,
+)
+from agentlog.values.redaction.name_position import HEAD, Name, Span, end_of, is_hidden, line_lead
+from agentlog.values.redaction.names import is_about
+
+_REACH = 4096
+_STRING = r"\"((?:[^\"\\\n]|\\.)*+)\"|'((?:[^'\\\n]|\\.)*+)'"
+_NEXT_LINE = rf"\r?\n{NUMBERING}?[+-]?"
+# Markup and the few words that tie a label to its value: `<b>Password for ada:</b> X`.
+_LINK = (
+    r"</?\w{1,9}>|&quot;|\(\w[\w ]{,20}\)|(?i:for|of) (?:user |the )?[\w'@%.-]++|(?:is|was|now|set|to)\b"
+    rf"|[*_`\"':=>\uff1a\u2013\u2014-]|[ \t]|{_NEXT_LINE}"
+)
+_WORD = r"(?:(?!</\w+>|&quot;|\"\"[,}])\S)++"
+_CALL_OR_ASSIGNMENT = r"\(|[\"']?\]?(?:: ?[\w\[\]|. ]{1,40}?)? ?[=:] ?"
+_BLOCK = r"[\"']?[ \t]*+(?:[:=][ \t]*+)?(?P<brace>\{)|(?P<section>\])\r?\n|:[ \t]*+\r?\n"
+_MEMBER = (
+    rf"(?m)^{NUMBERING}|(?<![\w.])(\w[\w.-]{{,60}}+)[\"']?[ \t]*+[:=][ \t]*+(?:{_STRING}|([^\s{{\[]\S*+))"
+)
+_SYMBOLS = frozenset(string.punctuation) - frozenset("-_./")
+# A request's id, an address, the name of a constant or a type, a path, a pattern, a template or a ruler.
+_OTHER = (
+    r"[a-z]{2,8}_[A-Za-z\d]+|[\w.+-]+@[\w-]+\.[\w.]+|[A-Z\d]+_[A-Z\d_]+|[\w.]+(?:Key|Token)(?:s|Types?)?\W*"
+    r"|[./~]*/[\w./-]+|.*(?:\\[dsw]\{\d|\[(?:a-[fz]|A-Z|0-9)|\(\?:|\{[a-z_]{4,}\}|abcdef|://).*|\W+"
+)
+_KUBERNETES_DATA = r"(?s)\r?\n(?:(?!---\r?\n).){,1000}?\b(?:stringData|data)(?=:)"
+
+
+def generated_values(text: str, name: Name) -> list[Span]:
+    """As after `Password for ada:`, in `getenv("SECRET") or "…"`, and in the block under `api_keys:`."""
+    if name.text == "Secret" and text.endswith("kind: ", 0, name.start):
+        data = compiled(_KUBERNETES_DATA).match(text, name.end)
+        return list(_in_block(text, name._replace(start=data.end() - 4, end=data.end()))) if data else []
+    if name.level == "personal":
+        return []
+    found = list(_in_block(text, name)) or list(_in_expression(text, name))
+    return found if found or name.level == "generated" else list(_after_label(text, name))
+
+
+def quoted_arguments(text: str, start: int) -> Iterator[Span]:
+    """The generated strings of the expression that starts here."""
+    depth = 0
+    for token in compiled(rf"{_STRING}|[(\[]\s*+|[)\]}},;\n#]").finditer(text, start, start + HEAD):
+        if token.lastindex:
+            is_literal = text[token.start() - 1] not in "rf"
+            if is_literal and _is_credential(token[token.lastindex], is_quoted=True):
+                yield token.span(token.lastindex)
+        elif token[0][0] in "([":
+            depth += 1
+        elif (token[0] != "," and token[0] not in ")]") or not depth:
+            return
+        elif token[0] != ",":
+            depth -= 1
+
+
+def _is_credential(value: str, *, is_quoted: bool = False) -> bool:
+    head = value[:HEAD]
+    # Outside quotes, source code has as many symbols as a generated password.
+    has_symbols = is_quoted and len(set(head) & _SYMBOLS) >= 3 and head.lower() != head != head.upper()
+    if not (looks_generated(head) or (has_symbols and len(head) >= 16 and looks_random(head))):
+        return False
+    if not is_quoted and (compiled(r"[a-z_.]{3,}[(\[]|[fr][\"']").match(head) or is_expression(head)):
+        return False
+    return not is_placeholder(head) and not compiled(_OTHER).fullmatch(head)
+
+
+def _in_expression(text: str, name: Name) -> Iterator[Span]:
+    if sign := compiled(_CALL_OR_ASSIGNMENT).match(text, name.end):
+        yield from quoted_arguments(text, name.end if sign[0] == "(" else sign.end())
+
+
+def _after_label(text: str, name: Name) -> Iterator[Span]:
+    position, is_below, may_start = name.end, False, False
+    while position < name.end + 100:
+        if may_start and (span := _word_at(text, position)):
+            if not is_below:
+                yield span
+            elif not text[span[1] : line_end(text, span[1], span[1] + HEAD)].strip("\"'`.,; "):
+                yield span  # A line below belongs to the label only if it holds nothing else.
+                yield from _column_below(text, span[1])
+            return
+        if not (link := compiled(_LINK).match(text, position)):
+            return
+        position, is_below = link.end(), is_below or "\n" in link[0]
+        may_start = "\n" in link[0] or link[0][-1] in " \t\"'`>;\uff1a"
+
+
+def _word_at(text: str, start: int) -> Span | None:
+    if compiled(r"[\"'`>]|:[\"']|</?\w{1,9}>|&quot;|(?<=\s)[A-Za-z_.-]{2,}+[=:](?!=)").match(text, start):
+        return None
+    end = end_of(_WORD, text, start, start + _REACH)
+    word = text[start:end]
+    word = word[:-3] + word[-3:].rstrip("\"'`.,;")
+    return (start, start + len(word)) if _is_credential(word) else None
+
+
+def _column_below(text: str, position: int) -> Iterator[Span]:
+    for start, end in lines_after(text, position, is_numbered=True):
+        if not _is_credential(text[start:end].strip()):
+            return
+        yield start, end
+
+
+def _in_block(text: str, name: Name) -> Iterator[Span]:
+    if not (opening := compiled(_BLOCK).match(text, name.end, name.end + HEAD)):
+        return
+    start = opening.end()
+    if opening["brace"]:
+        end = end_of(rf"(?:{_STRING}|[^{{}}])*+", text, start, start + _REACH)
+    elif opening["section"]:
+        header = compiled(rf"\n{NUMBERING}?[ +-]?\[").search(text, start, start + _REACH)
+        end = (header.start() if header else start + _REACH) if text[name.start - 1] in "[." else start
+    else:
+        end = _end_of_indented(text, name)
+    for member in compiled(_MEMBER).finditer(text, start, end):
+        if not (group := member.lastindex):
+            continue
+        value = member[group]
+        is_the_value = member[1] in ("value", "default") and group < 4 and is_hidden(name, value)
+        if is_the_value or (not is_about(member[1]) and _is_credential(value, is_quoted=group < 4)):
+            yield member.span(group)
+
+
+def _end_of_indented(text: str, name: Name) -> int:
+    if (line := line_start(text, name.start, HEAD)) is None or not line_lead(text, name):
+        return name.end
+    content, last = after_numbering(text, line), name.end
+    column = end_of(r"[-+ \t]*+", text, content, name.start) - content
+    for start, end in lines_after(text, name.end, is_numbered=content > line):
+        if end > name.end + _REACH or end_of(r"[-+]?[ \t]*+", text, start, end) - start <= column:
+            break
+        last = end
+    return last
