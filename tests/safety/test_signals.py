@@ -1,5 +1,8 @@
 import os
+import signal
 from pathlib import Path
+
+import pytest
 
 PROGRAMS = Path(__file__).parent / "programs"
 
@@ -108,3 +111,11 @@ def test_an_exception_injected_into_a_thread_while_we_record_reaches_it(project)
         AGENTLOG_STRICT="false",
     )
     assert (done.stdout, done.stderr) == ("cancelled\n", "")
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_the_context_of_a_killed_run_says_that_it_had_not_ended(project, ending):
+    source = f"import os, agentlog\nagentlog.tool(str)(1)\nos.kill(os.getpid(), {ending:d})"
+    project.launch(source, exits=-ending)
+    assert "had not ended when this was written; `agentlog context`" in project.context
+    assert [step.status for step in project.steps] == ["ok"]

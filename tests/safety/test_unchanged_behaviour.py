@@ -138,3 +138,20 @@ def test_greenlets_that_start_processes_run_once_and_get_their_timeouts(project,
     assert (done.stdout, done.stderr) == ("[0, 1, 2]\n[0, 1, 2]\nlate\n", "")
     assert [step.status for step in project.steps] == ["ok"] * 6 + ["error"]
     assert len(otlp.spans) == 7
+
+
+def test_three_model_calls_in_greenlets_are_three_steps(project, model):
+    project.write(
+        "app.py",
+        """
+        from gevent import monkey; monkey.patch_all()
+        import gevent, openai
+
+        create = openai.OpenAI().chat.completions.create
+        jobs = [gevent.spawn(create, model="m", messages=[{"role": "user", "content": "Hi"}]) for _ in range(3)]
+        print(len([job.get() for job in jobs]))
+        """,
+    )
+    done = project.run("opentelemetry-instrument", "python", "app.py", **model.environment)
+    assert (done.stdout, done.stderr) == ("3\n", "")
+    assert [step.tag for step in project.steps] == ["llm"] * 3

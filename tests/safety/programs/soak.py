@@ -1,7 +1,7 @@
 """Threads, tasks, forks, signals and kills at once. Usage: soak.py SEED SECONDS
 
 Each process appends to `finished` the ticket of every call that has returned, and prints any exception that
-did not reach it.
+did not reach it. A process that hangs is ended by the test's timeout.
 """
 
 import asyncio
@@ -40,8 +40,10 @@ def work(ticket, error=None):
 
 
 @agentlog.tool
-async def async_work(ticket):
-    await asyncio.sleep(0)
+async def async_work(ticket, error=None, seconds=0):
+    await asyncio.sleep(seconds)
+    if error:
+        raise error
     return ticket
 
 
@@ -82,6 +84,16 @@ async def in_tasks():
     while not is_over:
         for ticket in await asyncio.gather(*(async_work(new_ticket()) for _ in range(5))):
             note(ticket)
+        ticket, error = new_ticket(), Refused()
+        failing = asyncio.create_task(async_work(ticket, error))
+        waiting = asyncio.create_task(async_work(new_ticket(), seconds=1000))
+        await asyncio.sleep(0)
+        waiting.cancel()
+        if (await asyncio.gather(failing, waiting, return_exceptions=True))[0] is not error:
+            complain(f"{ticket} lost its exception in a task")
+        if not waiting.cancelled():
+            complain("a cancellation was lost")
+        note(ticket)
         await asyncio.sleep(0.02)
 
 
@@ -129,9 +141,11 @@ while forks < 6 or time.monotonic() < until:
     child = os.fork() or in_child()
     for _ in range(chance.randrange(5)):
         until_deadline()
+    ending = 0
     if chance.random() < 0.5:
-        os.kill(child, signal.SIGKILL)
-    os.waitpid(child, 0)
+        os.kill(child, ending := chance.choice((signal.SIGKILL, signal.SIGTERM)))
+    if (code := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])) not in (0, -ending):
+        complain(f"a child ended with {code}")
 is_over = True
 for thread in threads:
     thread.join()

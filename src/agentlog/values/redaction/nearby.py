@@ -40,14 +40,14 @@ _OTHER = (
     r"[a-z]{2,8}_[A-Za-z\d]+|[\w.+-]+@[\w-]+\.[\w.]+|[A-Z\d]+_[A-Z\d_]+|[\w.]+(?:Key|Token)(?:s|Types?)?\W*"
     r"|[./~]*/[\w./-]+|.*(?:\\[dsw]\{\d|\[(?:a-[fz]|A-Z|0-9)|\(\?:|\{[a-z_]{4,}\}|abcdef|://).*|\W+"
 )
-_KUBERNETES_DATA = r"(?s)\r?\n(?:(?!---\r?\n).){,1000}?\b(?:stringData|data)(?=:)"
+_KUBERNETES_DATA = r"(?s)\r?\n(?:(?!---\r?\n).){,1000}?\b(stringData|data):"
 
 
 def generated_values(text: str, name: Name) -> list[Span]:
     """As after `Password for ada:`, in `getenv("SECRET") or "…"`, and in the block under `api_keys:`."""
     if name.text == "Secret" and text.endswith("kind: ", 0, name.start):
         data = compiled(_KUBERNETES_DATA).match(text, name.end)
-        return list(_in_block(text, name._replace(start=data.end() - 4, end=data.end()))) if data else []
+        return list(_in_block(text, Name(name.text, *data.span(1), name.level))) if data else []
     if name.level == "personal":
         return []
     found = list(_in_block(text, name)) or list(_in_expression(text, name))
@@ -72,11 +72,11 @@ def quoted_arguments(text: str, start: int) -> Iterator[Span]:
 
 def _is_credential(value: str, *, is_quoted: bool = False) -> bool:
     head = value[:HEAD]
-    # Outside quotes, source code has as many symbols as a generated password.
-    has_symbols = is_quoted and len(set(head) & _SYMBOLS) >= 3 and head.lower() != head != head.upper()
+    least = 3 if is_quoted else 6  # Outside quotes, source code has many symbols too.
+    has_symbols = len(set(head) & _SYMBOLS) >= least and head.lower() != head != head.upper()
     if not (looks_generated(head) or (has_symbols and len(head) >= 16 and looks_random(head))):
         return False
-    if not is_quoted and (compiled(r"[a-z_.]{3,}[(\[]|[fr][\"']").match(head) or is_expression(head)):
+    if not is_quoted and (compiled(r"[a-z_.]{3,}[(\[]|[fr]?[\"']|[)\]}]").match(head) or is_expression(head)):
         return False
     return not is_placeholder(head) and not compiled(_OTHER).fullmatch(head)
 

@@ -54,7 +54,7 @@ def item_names(items: list[object], name: str | None = None) -> Names:
     if not (type(items[0]) is str or type(items[0]) is bytes):
         return ()
     if len(items) == 2 and not (type(items[1]) is str and items[1].startswith("-p")):
-        return None, pair_name(*items)
+        return _in_lines(items) or (None, pair_name(*items))
     return _in_lines(items) or _in_command(items)
 
 
@@ -73,7 +73,7 @@ def _in_lines(items: list[object]) -> Names:
     """As from `readlines()`: a line can give away the next, as in a table or a private key."""
     lines = [item[:_MAX_LINE].rstrip("\r\n") if type(item) is str else "" for item in items[:_MAX_LINES]]
     text = "\n".join(lines)
-    if not compiled(r"[,;:|\t]|-----").search(text):
+    if not compiled(r"[,;:=|\t]|-----").search(text):
         return ()
     findings = find_secrets(text)
     starts = list(itertools.accumulate((len(line) + 1 for line in lines), initial=0)) if findings else []
