@@ -28,6 +28,8 @@ BODY = "Zq7Lm2Xv9Rt4Bn6Kc8Wd1Hs3Jf5Gp0Ya" + "Ue4T"
 KEYS = [
     *(start + BODY for start in ("sk-", "sk-ant-api03-", "sk-proj-", "ghp_", "github_pat_", "glpat-", "hf_")),
     *(start + BODY for start in ("AIza", "xoxb-", "sk_live_", "gsk_", "xai-", "ya29.", "Bearer ")),
+    *(start + BODY for start in ("ops_eyJ", "fo1_", "bedrock-api-key-", "LTAI", "glcbt-")),
+    "discord.com/api/webhooks/1234/" + BODY,
     "AKIA" + BODY[:16].upper(),
     "eyJ" + "hbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0." + BODY,
     "-----BEGIN RSA " + f"PRIVATE KEY-----\n{BODY}\n-----END RSA PRIVATE KEY-----",

@@ -39,7 +39,7 @@ def digest_of(value: object, name: str | None, room: int) -> tuple[str | None, i
 def _hashed(data: Any) -> str:
     import hashlib  # Slow to import, and most programs never get here.
 
-    return hashlib.sha256(data).hexdigest()[:_HEX_DIGITS]
+    return hashlib.new("sha256", data).hexdigest()[:_HEX_DIGITS]  # Tests often mock `hashlib.sha256`.
 
 
 class _WholeWalk(Walk):
