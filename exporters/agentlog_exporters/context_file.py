@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from agentlog import faults, settings
 from agentlog.capture import lifecycle
@@ -83,6 +83,21 @@ def _is_latest(folder: Path) -> bool:
     return latest is None or latest.name <= folder.name
 
 
+class _Timer(threading.Thread):
+    """`threading.Timer` looks `Thread` up by name, so it would call a test's mock of that."""
+
+    def __init__(self, delay: float, action: Callable[[], None]) -> None:
+        super().__init__(name="agentlog-context", daemon=True)
+        self._delay, self._action, self._cancelled = delay, action, threading.Event()
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+
+    def run(self) -> None:
+        if not self._cancelled.wait(self._delay):
+            self._action()
+
+
 class _Refresher:
     """Writes at once, except for failures that the program survives: those get a share of its time."""
 
@@ -93,14 +108,13 @@ class _Refresher:
     def _reset(self) -> None:
         self._lock = threading.RLock()
         self._time = Allowance(burst=BURST_SECONDS, per_second=SHARE_OF_TIME)
-        self._timer: threading.Timer | None = None
+        self._timer: _Timer | None = None
 
     def on(self, moment: recorder.Moment) -> None:
         if moment == "failed" and self._timer is not None:
             return
         if moment == "failed" and (delay := self._time.wait()):
-            timer = self._timer = threading.Timer(delay, self._write_late)
-            timer.name, timer.daemon = "agentlog-context", True
+            timer = self._timer = _Timer(delay, self._write_late)
             # No thread can be started at exit, where the file is written anyway.
             with contextlib.suppress(RuntimeError):
                 timer.start()

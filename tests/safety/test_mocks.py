@@ -3,13 +3,14 @@
 import pytest
 
 PATCHED = """
-    time.monotonic time.monotonic_ns time.time time.time_ns time.perf_counter time.sleep builtins.open io.open
-    subprocess.run subprocess.Popen subprocess.check_output os.getcwd os.getpid os.path.exists os.path.isfile
-    os.path.join os.makedirs os.getenv os.urandom os.write os.stat os.listdir os.replace os.remove json.dumps
-    json.loads uuid.uuid4 random.random random.getrandbits secrets.token_hex threading.Thread hashlib.sha256
-    pathlib.Path.read_text pathlib.Path.exists pathlib.Path.mkdir pathlib.Path.open pathlib.Path.cwd
-    pathlib.Path.resolve socket.gethostname shutil.which datetime.datetime
-""".split()
+    time.monotonic time.monotonic_ns time.time time.time_ns time.perf_counter time.sleep builtins.open
+    io.open subprocess.run subprocess.Popen subprocess.check_output os.getcwd os.getpid os.path.exists
+    os.path.isfile os.path.join os.makedirs os.getenv os.urandom os.write os.stat os.listdir os.replace
+    os.remove json.dumps json.loads uuid.uuid4 random.random random.getrandbits secrets.token_hex
+    threading.Thread hashlib.sha256 pathlib.Path.read_text pathlib.Path.exists pathlib.Path.mkdir
+    pathlib.Path.open pathlib.Path.cwd pathlib.Path.resolve socket.gethostname shutil.which
+    datetime.datetime
+"""
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -24,7 +25,7 @@ def test_recording_calls_no_mock_and_loses_no_step(project, order):
             if name:
                 raise KeyError(name)
 
-        for name in {PATCHED[::order]}:
+        for name in {PATCHED.split()[::order]}:
             with mock.patch(name) as patched, agentlog.session("test"):
                 lookup(None)
                 try:
@@ -36,4 +37,4 @@ def test_recording_calls_no_mock_and_loses_no_step(project, order):
         """
     )
     assert (done.stdout, done.stderr) == ("", "")
-    assert [step.status for step in project.steps] == ["ok", "error"] * len(PATCHED)
+    assert [step.status for step in project.steps] == ["ok", "error"] * len(PATCHED.split())

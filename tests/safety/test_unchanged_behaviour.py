@@ -148,7 +148,8 @@ def test_three_model_calls_in_greenlets_are_three_steps(project, model):
         import gevent, openai
 
         create = openai.OpenAI().chat.completions.create
-        jobs = [gevent.spawn(create, model="m", messages=[{"role": "user", "content": "Hi"}]) for _ in range(3)]
+        messages = [{"role": "user", "content": "Hi"}]
+        jobs = [gevent.spawn(create, model="m", messages=messages) for _ in range(3)]
         print(len([job.get() for job in jobs]))
         """,
     )

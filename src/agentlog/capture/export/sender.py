@@ -14,6 +14,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from contextvars import ContextVar
+from threading import Thread  # Our own reference, since tests mock `threading.Thread`.
 
 from opentelemetry.instrumentation.utils import suppress_instrumentation
 from opentelemetry.sdk.trace import ReadableSpan, SpanProcessor
@@ -121,7 +122,7 @@ class Sender(SpanProcessor):
                 self._exporter = self._exporter or self._connect()
                 self._wakeup = threading.Lock()
                 self._wakeup.acquire()
-                thread = threading.Thread(target=self._run, name="agentlog-export", daemon=True)
+                thread = Thread(target=self._run, name="agentlog-export", daemon=True)
                 thread.start()
                 self._thread = thread
             except Exception as error:
