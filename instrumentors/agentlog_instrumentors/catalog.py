@@ -34,6 +34,20 @@ class _Framework(Patching):
 
 INTEGRATIONS: dict[str, Integration] = {
     "agentlog_anthropic": Sdk("anthropic"),
+    "agentlog_crewai": _Framework(
+        "crewai",
+        {
+            "crewai.tools.base_tool": {
+                f"{tool}.{method}": f"frameworks.tool_objects:crewai_{method}"
+                for tool in ("BaseTool", "Tool")
+                for method in ("run", "arun")
+            },
+            "crewai.tools.structured_tool": {
+                "CrewStructuredTool.invoke": "frameworks.tool_objects:crewai_invoke",
+                "CrewStructuredTool.ainvoke": "frameworks.tool_objects:crewai_ainvoke",
+            },
+        },
+    ),
     "agentlog_langchain": FrameworkIntegration(
         "langchain-core",
         {
@@ -58,6 +72,7 @@ INTEGRATIONS: dict[str, Integration] = {
         "mcp",
         {
             "mcp.client.session": {"ClientSession.call_tool": "frameworks.mcp_tools:call_tool"},
+            "mcp.client.stdio": {"get_default_environment": "frameworks.mcp_tools:server_environment"},
             "mcp.server._otel": {"OpenTelemetryMiddleware.__call__": "frameworks.mcp_tools:serve"},
             "mcp.server.mcpserver.server": {"MCPServer.call_tool": "frameworks.mcp_tools:run_tool"},
         },
@@ -95,6 +110,9 @@ INTEGRATIONS: dict[str, Integration] = {
         }
     ),
     "agentlog_seeds": Seeds(),
+    "agentlog_smolagents": _Framework(
+        "smolagents", {"smolagents.tools": {"Tool.__call__": "frameworks.tool_objects:smolagents_call"}}
+    ),
     "agentlog_tools": NamedTools(),
     "agentlog_web": Patching(
         {

@@ -18,7 +18,7 @@ Kwargs = dict[str, Any]
 
 
 class Patches:
-    """`wrappers` goes from "Class.method" to "module:function", which is not loaded until the library is."""
+    """`wrappers` maps "Class.method" or "function" to "module:function", loaded when the library is."""
 
     def __init__(
         self, module: str, wrappers: Mapping[str, str], then: Callable[[], None] = lambda: None
@@ -28,7 +28,7 @@ class Patches:
         self._then = then
         self._is_wanted = False
         self._is_hooked = False
-        self._attached: dict[str, tuple[type, Any]] = {}
+        self._attached: dict[str, tuple[object, Any]] = {}
 
     def attach(self) -> None:
         self._is_wanted = True
@@ -39,7 +39,7 @@ class Patches:
     def detach(self) -> None:
         self._is_wanted = False
         for target, (owner, ours) in list(self._attached.items()):
-            name = target.partition(".")[2]
+            name = target.rpartition(".")[2]
             # Under another library's wrapper, ours stays where it is and does nothing.
             if getattr_static(owner, name, None) is ours:
                 setattr(owner, name, ours.__wrapped__)
@@ -66,10 +66,10 @@ class Patches:
             return
         with faults.contained(f"patching {self._module}"):
             for target, wrapper in self._wrappers.items():
-                owner, name = _find(module, target), target.partition(".")[2]
+                owner, name = _find(module, target), target.rpartition(".")[2]
                 if owner is None:
                     faults.notice(f"{self._module}.{target} was not found, so steps may go unrecorded")
-                elif self._attached.get(target, (None,))[0] is not owner:
+                elif not self._has_wrapped(owner, name):
                     ours = wrapt.FunctionWrapper(
                         vars(owner)[name], pkgutil.resolve_name(wrapper), lambda: self._is_wanted
                     )
@@ -77,9 +77,19 @@ class Patches:
                     self._attached[target] = owner, ours
             self._then()
 
+    def _has_wrapped(self, owner: object, name: str) -> bool:
+        """Two targets may inherit one method."""
+        return any(
+            held is owner and target.rpartition(".")[2] == name
+            for target, (held, _) in self._attached.items()
+        )
 
-def _find(module: ModuleType | None, target: str) -> type | None:
-    class_name, _, name = target.partition(".")
+
+def _find(module: ModuleType | None, target: str) -> object | None:
+    """The class or module that defines the target."""
+    class_name, _, name = target.rpartition(".")
+    if not class_name:
+        return module if hasattr(module, name) else None
     owner = getattr(module, class_name, None)
     # gevent replaces `threading.Thread` with a subclass.
     bases = owner.__mro__[:-1] if isinstance(owner, type) else ()

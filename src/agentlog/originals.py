@@ -16,7 +16,7 @@ from importlib.machinery import BuiltinImporter, FrozenImporter, PathFinder
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-__all__ = ["open", "os", "private_copy", "threads_are_greenlets", "time", "time_ns"]
+__all__ = ["is_time_travelling", "open", "os", "private_copy", "threads_are_greenlets", "time", "time_ns"]
 
 _COPIED = (
     "genericpath",
@@ -71,10 +71,14 @@ def threads_are_greenlets() -> bool:
     return monkey is not None and bool(monkey.is_module_patched("threading"))
 
 
+def is_time_travelling() -> bool:
+    """time-machine patches the C function beneath every copy of `time.time_ns`."""
+    escape = getattr(sys.modules.get("time_machine"), "escape_hatch", None)
+    return escape is not None and bool(escape.is_travelling())
+
+
 def time_ns() -> int:
-    """The true time. time-machine patches the C function beneath every copy of `time.time_ns`."""
-    if "time_machine" in sys.modules:
-        escape = getattr(sys.modules["time_machine"], "escape_hatch", None)
-        if escape is not None and escape.is_travelling():
-            return int(escape.time.time_ns())
+    """The true time."""
+    if "time_machine" in sys.modules and is_time_travelling():
+        return int(sys.modules["time_machine"].escape_hatch.time.time_ns())
     return time.time_ns()

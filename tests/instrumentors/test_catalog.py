@@ -20,4 +20,4 @@ def test_each_integration_has_an_instrumentor_that_knows_its_state_and_start_up_
     """
     project.write("app.py", source)
     done = project.run("python", "app.py", AGENTLOG="true")
-    assert (done.stdout, done.stderr) == ("12\n", "")
+    assert (done.stdout, done.stderr) == ("14\n", "")

@@ -9,8 +9,26 @@ from agentlog.capture import switch
 from agentlog.capture.tools import tool_reports
 from agentlog.capture.tools.tool_reports import ToolReport
 from agentlog.faults import contained
+from agentlog.originals import os
 from agentlog.wire.loose import mapping, objects, string
 from agentlog_instrumentors.patches import Args, Kwargs
+
+# A traced server needs these to join this run, and to keep no more than this run does.
+_FOR_SERVERS = (
+    switch.PARENT_VARIABLE,
+    "AGENTLOG_DIR",
+    "AGENTLOG_MAX_MB",
+    "AGENTLOG_REDACT",
+    "AGENTLOG_VALUES",
+)
+
+
+def server_environment(wrapped: Callable[..., Any], _: object, args: Args, kwargs: Kwargs) -> Any:
+    """The client gives a server that it starts only a few variables, such as PATH."""
+    return {
+        **{name: os.environ[name] for name in _FOR_SERVERS if name in os.environ},
+        **wrapped(*args, **kwargs),
+    }
 
 
 async def call_tool(wrapped: Callable[..., Any], session: Any, args: Args, kwargs: Kwargs) -> Any:

@@ -23,7 +23,10 @@ MAX_STATE_BYTES = 64_000
 """Every node is given the whole state, whose messages the model calls hold already."""
 
 # Packages that call a tool's function: the frameworks, and what they hand it to.
-_CALLERS = ("langchain_core", "llama_index", "llama_index_instrumentation", "agents", "asyncio", "concurrent")
+_CALLERS = (
+    "langchain_core", "llama_index", "llama_index_instrumentation", "agents", "crewai", "smolagents",
+    "asyncio", "concurrent",
+)  # fmt: skip
 
 
 class Run:

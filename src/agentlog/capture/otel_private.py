@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping
+from types import BuiltinFunctionType
 from typing import Any, cast
 
 from opentelemetry import trace
 from opentelemetry.attributes import BoundedAttributes
+from opentelemetry.sdk import trace as sdk
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import Event, ReadableSpan, Span, SpanProcessor
 from opentelemetry.trace import Status, StatusCode, Tracer, TracerProvider
@@ -31,6 +33,11 @@ def missing() -> list[str]:
         "setting an ended span's status by name": _replace(span, "status", Status(StatusCode.ERROR, "probe")),
     }
     return [need for need, is_met in needs.items() if not is_met]
+
+
+def is_sdk_clock_replaced() -> bool:
+    """freezegun and mocks replace the SDK's own reference to `time.time_ns`."""
+    return not isinstance(getattr(sdk, "time_ns", len), BuiltinFunctionType)
 
 
 def after_provider_is_set(callback: Callable[[], None]) -> None:

@@ -111,6 +111,8 @@ class Assembly:
                 step.parent = parent
             if step.end and step.end.failure:
                 step.failure = self._failures.get(step.end.failure)
+                if step.parent is not None and _is_server_side_of(step.parent, step):
+                    step.parent.failure = step.failure
         return steps
 
     def _may_be_writing(self, segment: Segment) -> bool:
@@ -185,6 +187,15 @@ class Assembly:
                 log.coverage, log.calls = record, []
             case Call():
                 log.calls.append(record)
+
+
+def _is_server_side_of(client: Step, server: Step) -> bool:
+    """One tool call, recorded in two processes. Only the server has the exception."""
+    if client.failure is None or server.failure is None or client.failure.error.frames:
+        return False
+    is_same_tool = client.tag == server.tag == "tool" and client.name == server.name
+    is_remote = client.session.info.process != server.session.info.process
+    return is_same_tool and is_remote and bool(server.failure.error.frames)
 
 
 def _descends_from(step: Step | None, ancestor: Step) -> bool:

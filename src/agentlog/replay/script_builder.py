@@ -89,7 +89,7 @@ def _add_calls(script: Script, recording: Recording) -> list[Step]:
     }
     steps = []
     for step in recording.steps:
-        if step.tag not in ("llm", "tool"):
+        if step.tag not in ("llm", "tool") or step.fields.get("by_provider"):
             continue
         inside = [each.name for each in lineage(step.parent) if is_wrapped(each)]
         entry: AnyEntry

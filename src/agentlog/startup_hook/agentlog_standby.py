@@ -18,7 +18,7 @@ LIBRARIES = frozenset(
     (
         "agentlog", "agentlog_exporters", "agentlog_instrumentors", "opentelemetry",
         "agents", "anthropic", "langchain_core", "litellm", "llama_index_instrumentation", "mcp", "openai",
-        "pydantic_ai", "django", "flask", "starlette",
+        "crewai", "pydantic_ai", "smolagents", "django", "flask", "starlette",
         # Its workers print their own tracebacks, and pass every hook by.
         "multiprocessing.popen_fork",
     )

@@ -103,6 +103,8 @@ class Prompt(Struct, kw_only=True):
     """Sampling settings and limits, by their gen_ai names."""
     continues: str | None = None
     """The reply or conversation whose history the provider holds, so that it is not in `messages`."""
+    inherits_setup: bool = False
+    """The provider holds the system prompt and the tools too, as in an Anthropic thread."""
 
     @property
     def system(self) -> str:
@@ -139,6 +141,14 @@ class Problem(Struct):
     message: str
 
 
+class ProviderCall(Struct):
+    """A tool that the provider ran while it wrote the reply."""
+
+    call: ToolCall
+    result: Any = None
+    error: str | None = None
+
+
 class Reply(Struct, kw_only=True):
     """`text`, `reasoning`, `refusal` and `tool_calls` are those of the first choice."""
 
@@ -150,6 +160,7 @@ class Reply(Struct, kw_only=True):
     vectors: tuple[int, int] | None = None
     """How many embeddings came, and the length of the first."""
     error: Problem | None = None
+    provider_calls: list[ProviderCall] = []
 
     @property
     def text(self) -> str:

@@ -92,7 +92,8 @@ def read_request(format_name: str, body: bytes | Raw | Object) -> Prompt:
     history = data.get(form.history, [])
     # A list of numbers is one text, given as tokens.
     is_list = type(history) is list and not (history and type(history[0]) is int)
-    held = data.get("previous_response_id") or data.get("conversation")
+    thread = mapping(data.get("thread")).get("previous_message_id")
+    held = data.get("previous_response_id") or data.get("conversation") or thread
     return Prompt(
         model=string(data.get("model")) or None,
         instructions=[part for key in INSTRUCTIONS for part in read_content(data.get(key))],
@@ -102,6 +103,7 @@ def read_request(format_name: str, body: bytes | Raw | Object) -> Prompt:
         tools=[_read_tool(item) for item in objects(data.get("tools")) + objects(data.get("functions"))],
         settings=read_settings(data),
         continues=string(mapping(held).get("id") or held) or None,
+        inherits_setup=bool(thread),
     )
 
 

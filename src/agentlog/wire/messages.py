@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from agentlog.wire import provider_tools
 from agentlog.wire.content_blocks import read_content
 from agentlog.wire.conversation import Message, Refusal, Reply, Tokens
 from agentlog.wire.loose import Object, count, mapping, objects, parsed, string
@@ -19,6 +20,7 @@ def read_reply(body: Object) -> Reply:
         if reason == "refusal":
             parts.append(Refusal(string(mapping(body.get("stop_details")).get("explanation")) or "refused"))
         reply.choices.append(Message("assistant", parts, reason))
+        reply.provider_calls = provider_tools.in_messages(objects(body["content"]))
     if usage := mapping(body.get("usage")):
         fresh = count(usage.get("input_tokens"))
         read = count(usage.get("cache_read_input_tokens"))

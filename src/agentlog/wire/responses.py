@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from agentlog.wire import provider_tools
 from agentlog.wire.content_blocks import media, read_content, tool_call, tool_result
 from agentlog.wire.conversation import Message, Other, Reply, Tokens, ToolCall
 from agentlog.wire.loose import Object, count, mapping, objects, string
@@ -25,6 +26,10 @@ def read_message(item: Object) -> Message:
         return Message(string(item.get("role")) or "user", read_content(item.get("content")))
     if kind == "reasoning":
         return Message("assistant", read_content(item.get("summary")) + read_content(item.get("content")))
+    if item.get("execution") == "server":
+        return Message("assistant", [Other(kind)])  # The program owes no result for it.
+    if kind == "tool_search_output":
+        return Message("tool", [tool_result(item.get("call_id"), item.get("tools"))])
     if kind.endswith("_call_output"):
         return Message("tool", [tool_result(item.get("call_id") or item.get("id"), item.get("output"))])
     if kind.endswith("_call") and "call_id" in item:
@@ -42,6 +47,7 @@ def read_reply(body: Object) -> Reply:
     reply = Reply()
     if "output" in body:
         parts = [part for item in objects(body["output"]) for part in read_message(item).parts]
+        reply.provider_calls = provider_tools.in_responses(objects(body["output"]))
         asks = any(isinstance(part, ToolCall) for part in parts)
         reply.choices.append(Message("assistant", parts, _finish_reason(body, asks)))
     if usage := mapping(body.get("usage")):

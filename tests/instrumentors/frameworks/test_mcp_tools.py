@@ -47,6 +47,25 @@ def test_a_tool_call_is_one_step_in_each_process_with_its_values(project):
         assert (price.name, price.args["item"].data, price.result.data) == ("price", "tea", 3), way
         assert (divide.name, divide.args["n"].data, divide.status) == ("divide", 7, "error"), way
     assert [step.parent for step in tools["server"]] == tools["stdio"]
-    assert "Error executing tool divide" in tools["stdio"][1].failure.error.message
-    for way in ("direct", "streams", "server"):
+    assert tools["stdio"][1].failure is tools["server"][1].failure
+    for way in tools:
         assert tools[way][1].failure.error.frames[0].values["divisor"].data == 0, way
+
+
+def test_a_traced_server_that_is_given_no_environment_joins_the_run(project):
+    project.write("shop.py", "import agentlog\nagentlog.enable()\n" + SERVER)
+    source = """
+        import asyncio, sys
+        from mcp import Client, StdioServerParameters
+
+        async def main():
+            async with Client(StdioServerParameters(command=sys.executable, args=["shop.py"])) as client:
+                await client.call_tool("divide", {"n": 7})
+
+        asyncio.run(main())
+    """
+    project.launch(source)
+
+    client, server = [step for step in project.steps if step.tag == "tool"]
+    assert (server.parent, client.failure.error.type) == (client, "ZeroDivisionError")
+    assert "return n / divisor" in project.context

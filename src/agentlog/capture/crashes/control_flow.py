@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from agentlog.journal.records import Outcome
 
 # By top-level package and class name, so that no framework is imported to ask.
@@ -17,11 +19,21 @@ STEERING: dict[tuple[str, str], Outcome] = {
     ("langgraph", "GraphBubbleUp"): "ok",
     ("workflows", "WaitingForEvent"): "ok",
     ("workflows", "WorkflowCancelledByUser"): "cancelled",
+    ("minisweagent", "UserInterruption"): "cancelled",
+    ("pydantic_ai", "CallDeferred"): "ok",
+    ("pydantic_ai", "ApprovalRequired"): "ok",
     ("unittest", "SkipTest"): "ok",
     ("_pytest", "XFailed"): "ok",
     ("_pytest", "Skipped"): "ok",
     ("builtins", "Skipped"): "ok",  # pytest gives its outcomes this module
 }
+# An agent's loop may end by its own exception, such as mini-swe-agent's `Submitted`. Only the name says so.
+_SAYS_SUCCESS = re.compile(
+    "(Agent|Task|Run|Episode|Job|Work)?"
+    "(Submitted|Done|Finish(ed)?|Completed?|Success|Succeeded|Solved|FinalAnswer)"
+    "(Exception|Signal|Interrupt)?"
+)
+_COMMAND_LIBRARIES = ("click", "typer", "asyncclick")
 
 
 def outcome_of(error: BaseException | None, *, may_end_iteration: bool = True) -> Outcome:
@@ -35,6 +47,9 @@ def outcome_of(error: BaseException | None, *, may_end_iteration: bool = True) -
     if isinstance(error, BaseExceptionGroup):
         return "error" if "error" in map(outcome_of, error.exceptions) else "cancelled"
     for kind in type(error).__mro__:
-        if outcome := STEERING.get((str(kind.__module__).partition(".")[0], kind.__name__)):
+        package = str(kind.__module__).partition(".")[0]
+        if outcome := STEERING.get((package, kind.__name__)):
             return outcome
-    return "error"
+        if kind.__name__ == "Exit" and package in _COMMAND_LIBRARIES:
+            return "ok" if getattr(error, "exit_code", 1) == 0 else "error"
+    return "ok" if _SAYS_SUCCESS.fullmatch(type(error).__name__) else "error"

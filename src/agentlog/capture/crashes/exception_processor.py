@@ -95,8 +95,9 @@ def _capture_on(span: Span, exception: BaseException) -> dict[str, str]:
     if outcome != "error":
         setattr(span, OUTCOME_ON_SPAN, outcome)
         return {}
-    captured = failure_capture.captured(exception, span_started=span.start_time or 0)
-    if step := steps.step_for_span(span):
+    step = steps.step_for_span(span)
+    captured = failure_capture.captured(exception, span_started=step.began if step else span.start_time or 0)
+    if step is not None:
         step.note_failure(captured, span.get_span_context())
     if withheld.parts(get_current()) & withheld.CONTENT:
         captured.event = withheld.exception(captured.event)

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from types import FrameType
 
 from agentlog import settings
 from agentlog.capture.crashes import assertions, dataflow, failed_expression
+from agentlog.capture.crashes.comprehensions import variables_at_raise
 from agentlog.capture.crashes.statements import is_data, mentioned_values, statement_at
-from agentlog.capture.frame_locals import locals_of
+from agentlog.capture.crashes.validators import raised_by_validators
 from agentlog.capture.sources import is_ours, locate
 from agentlog.capture.texts import MAX_CODE_CHARS, cut, kept_message
 from agentlog.faults import contained
@@ -73,13 +74,15 @@ class _Walk:
         _learn_secrets(error, positions, chosen)
         described = Error(
             type=type_name(error),
-            frames=[self._frame(frame, line) for frame, line in chosen],
+            frames=[self._frame(error, frame, line) for frame, line in chosen],
             frames_left_out=len(positions) - len(chosen),
         )
         failed_expression.pinpoint(error, described, chosen)
         with contained("reading where values come from"), suppress(RecursionError):
             self._add_flows(described.frames, chosen)
         cause = error.__cause__
+        if cause is None:
+            cause = next(iter(raised_by_validators(error)), None)
         if cause is None and not error.__suppress_context__:
             cause, described.implicit_cause = error.__context__, error.__context__ is not None
         if isinstance(error, BaseExceptionGroup):
@@ -98,7 +101,7 @@ class _Walk:
     def _wants(self, error: BaseException) -> bool:
         return id(error) not in self._seen_errors and len(self._seen_errors) < MAX_ERRORS
 
-    def _frame(self, frame: FrameType, line: int) -> Frame:
+    def _frame(self, error: BaseException, frame: FrameType, line: int) -> Frame:
         file, own = locate(frame.f_code.co_filename)
         # Parsing a library's large file can use up the time, and this frame matters most.
         in_time = self._is_in_time() or (own and not self._has_own_frame)
@@ -109,10 +112,11 @@ class _Walk:
             described.code = statement.code
         if not in_time:
             return described
-        described.values = self._values(mentioned_values(frame, statement), described)
+        variables, lost = variables_at_raise(error, frame)
+        described.values = self._values(mentioned_values(frame, statement, variables, lost), described)
         if id(frame) not in self._seen_frames:
             self._seen_frames.add(id(frame))
-            others = _variables(frame, leaving=described.values)
+            others = _variables(frame, variables, leaving=described.values)
             described.locals = self._values(others[:MAX_LOCALS], described)
             described.locals_left_out = max(0, len(others) - MAX_LOCALS)
         return described
@@ -165,7 +169,7 @@ def _learn_secrets(error: BaseException, positions: list[Position], chosen: list
     """A library's frame or a module's constant may be all that names a secret which we are about to show."""
     learn_from(vars(error))
     for frame, _ in positions[:MAX_FRAMES_SEARCHED]:
-        learn_from(locals_of(frame))
+        learn_from(variables_at_raise(error, frame)[0])
     for variables in {id(frame.f_globals): frame.f_globals for frame, _ in chosen}.values():
         learn_from(variables)
 
@@ -184,10 +188,12 @@ def _choose(positions: list[Position]) -> list[Position]:
     return chosen if len(chosen) <= MAX_FRAMES else [*chosen[: MAX_FRAMES - 2], *chosen[-2:]]
 
 
-def _variables(frame: FrameType, *, leaving: dict[str, Value]) -> list[tuple[str, object]]:
+def _variables(
+    frame: FrameType, held: Mapping[str, object], *, leaving: dict[str, Value]
+) -> list[tuple[str, object]]:
     variables = [
         (name, value)
-        for name, value in list(locals_of(frame).items())
+        for name, value in list(held.items())
         if type(name) is str and name not in leaving and name.isidentifier() and not name.startswith("__")
         if is_data(value)
     ]

@@ -7,8 +7,7 @@ import contextlib
 import functools
 import os
 import types
-from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import cast
 
@@ -17,7 +16,6 @@ from pure_eval import CannotEval, Evaluator
 
 from agentlog.capture import finalizers
 from agentlog.capture.crashes.assertions import is_runners_own
-from agentlog.capture.frame_locals import locals_of
 from agentlog.capture.source_files import Source, source_lines
 
 Loop = ast.For | ast.AsyncFor | ast.While
@@ -71,8 +69,14 @@ def statement_at(frame: types.FrameType, line: int, *, parse: bool) -> Statement
     return Statement(lines[line - 1].strip())
 
 
-def mentioned_values(frame: types.FrameType, statement: Statement) -> Iterator[tuple[str, object]]:
-    evaluator = Evaluator(ChainMap(dict(locals_of(frame)), dict(frame.f_globals), frame.f_builtins))
+def mentioned_values(
+    frame: types.FrameType, statement: Statement, variables: Mapping[str, object], lost: frozenset[str]
+) -> Iterator[tuple[str, object]]:
+    """The names in `lost` have no known value, and a global of the same name is another variable."""
+    names = {**frame.f_builtins, **frame.f_globals, **variables}
+    evaluator = Evaluator(
+        {name: value for name, value in names.items() if name not in lost} if lost else names
+    )
     for text, node in statement.mentions:
         try:
             value = evaluator[node]

@@ -18,17 +18,17 @@ _LABELS = frozenset((
     *(SETTING_KEYS - {"text", "stop", "stop_sequences", "reasoning"}),
     "model", "role", "type", "object", "id", "index", "status", "stream", "name", "code", "effort",
     "is_error", "call_id", "tool_call_id", "tool_use_id", "previous_response_id", "finish_reason",
-    "stop_reason", "reason", "system_fingerprint", "media_type",
+    "stop_reason", "reason", "system_fingerprint", "media_type", "previous_message_id", "execution",
 ))  # fmt: skip
 _OUTLINE_OBJECTS = frozenset((
     "", "message", "function", "function_call", "custom", "usage", "error", "source", "incomplete_details",
-    "response_format", "reasoning",
+    "response_format", "reasoning", "thread",
 ))  # fmt: skip
 _OUTLINE_LISTS = frozenset((
     "messages", "input", "output", "content", "parts", "choices", "tool_calls", "tools", "system",
     "system_instructions", "summary", "data",
 ))  # fmt: skip
-_RESULTS = ("tool_result", "tool_call_response")
+_RESULTS = ("tool_result", "mcp_tool_result", "tool_call_response")
 _KEPT_HEADERS = frozenset((
     "content-type", "request-id", "x-request-id", "apim-request-id", "x-amzn-requestid", "retry-after",
     "retry-after-ms", "x-should-retry",

@@ -17,7 +17,7 @@ from agentlog import attributes as names
 from agentlog import settings, wire
 from agentlog.capture import steps
 from agentlog.capture.crashes import failure_capture
-from agentlog.capture.models import inferred_tools, model_attributes, model_content
+from agentlog.capture.models import inferred_tools, model_attributes, model_content, provider_steps
 from agentlog.capture.state import recorder
 from agentlog.capture.state.open_step import SentRequest
 from agentlog.capture.texts import kept_message
@@ -72,7 +72,8 @@ class ModelStep:
         step, form, fields = self.step, self.form, _fields(body)
         history = _items(fields.get(form.history))
         newest = bytes(history[-1]) if history else b""
-        self._prompt_mark = hash((len(history), newest, bytes(fields.get("previous_response_id", b""))))
+        held = (bytes(fields.get(key, b"")) for key in ("previous_response_id", "thread"))
+        self._prompt_mark = hash((len(history), newest, *held))
         if not step.start.step:
             if form.operation == "chat":
                 inferred_tools.record(form, history, self._prompt_mark, self._within, step.start.at)
@@ -116,6 +117,8 @@ class ModelStep:
     def finish(self, end: End, reply: Reply) -> None:
         """`end` comes from `self.ending`, and `reply` from `self.read`."""
         end.answer = self.answer
+        if reply.provider_calls:
+            provider_steps.record(self.step, reply, end.ended)
         if end.status == "error" and end.failure is None and reply.error:
             self.step.report(end, reply.error.type, kept_message(reply.error.message))
         if end.status != "error" and (self.answer.tool_calls or len(reply.choices) > 1):

@@ -68,12 +68,12 @@ def journal_finished(span: ReadableSpan) -> None:
         or names.SAME_AS in found
     ):
         return
-    step = ForeignStep(span, None)
+    step = ForeignStep(span, None, is_live=False)
     step.start.parent = f"{span.parent.span_id:016x}" if span.parent else None
     if step.subject is not None and span.context is not None:
         overlaps, ids = recorder.state.overlaps, (span.context.span_id, span.parent and span.parent.span_id)
         is_repeat = overlaps.repeats(step.call_span, *ids) or (
-            step.start.tag == "llm" and _has_known_reply(span)
+            step.start.tag == "llm" and _has_known_reply(span, step)
         )
         overlaps.add(step.call_span, *ids)
         if is_repeat:
@@ -84,8 +84,7 @@ def journal_finished(span: ReadableSpan) -> None:
 
 
 def _start(span: Span, parent: OpenStep | None) -> None:
-    step = ForeignStep(span, parent)
-    step.is_live = True
+    step = ForeignStep(span, parent, is_live=True)
     start, source = step.start, step.sources[0]
     if start.tag == "tool" and parent is None and span.parent is not None:
         step.parent = parent = recorder.state.tools_in_flight.get(span.parent.span_id)
@@ -153,7 +152,7 @@ def _end(span: Span, step: ForeignStep) -> None:
     if kind.tag == "llm":
         is_inside_call = step.start.tag != "llm" and step.parent is not None and step.parent.is_on_wire
         is_repeat = not step.is_replaced and (
-            is_inside_call or kind.subject in step.model_calls_inside or _has_known_reply(span)
+            is_inside_call or kind.subject in step.model_calls_inside or _has_known_reply(span, step)
         )
         step.subject = kind.subject
         sole = recorder.state.sole_sources
@@ -165,11 +164,11 @@ def _end(span: Span, step: ForeignStep) -> None:
         otel_private.replace_attributes(span, {names.TAG: "span"})
 
 
-def _has_known_reply(span: ReadableSpan) -> bool:
+def _has_known_reply(span: ReadableSpan, step: ForeignStep) -> bool:
     from agentlog.capture.spans.span_messages import response_id
 
     reply_id = response_id(span.attributes or {})
-    return recorder.state.overlaps.has_reply(reply_id, span.start_time or 0, span.end_time or 0)
+    return recorder.state.overlaps.has_reply(reply_id, step.began, step.true_time(span.end_time))
 
 
 def _only_sums_usage(span: Span) -> bool:

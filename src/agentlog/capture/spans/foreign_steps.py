@@ -10,7 +10,7 @@ from opentelemetry.context import Context
 from opentelemetry.sdk.trace import ReadableSpan
 
 from agentlog import attributes as names
-from agentlog.capture import listeners, sessions, steps
+from agentlog.capture import listeners, otel_private, sessions, steps
 from agentlog.capture.crashes import failure_capture
 from agentlog.capture.crashes.control_flow import outcome_of
 from agentlog.capture.crashes.exception_processor import OUTCOME_ON_SPAN
@@ -22,23 +22,29 @@ from agentlog.capture.state.open_step import OpenStep, SentRequest
 from agentlog.capture.tools.calls import NO_RESULT
 from agentlog.capture.tools.tool_reports import ToolReport
 from agentlog.journal.records import End, Outcome, Request
+from agentlog.originals import is_time_travelling, time_ns
 from agentlog.values import capture, redact_text, result_name
 
 
 class ForeignStep(OpenStep):
     is_replaceable = True
-    is_live = False
-    """It is closed where and when its span ends, not later in an exporter."""
     report: ToolReport | None = None
 
-    def __init__(self, span: ReadableSpan, parent: OpenStep | None) -> None:
+    def __init__(self, span: ReadableSpan, parent: OpenStep | None, *, is_live: bool) -> None:
+        """A live step begins and ends when its span does. Any other is made later, in an exporter."""
         assert span.context is not None
-        start = steps.start_record(span.context, parent, 0, "span", "", span.start_time or 0)
+        self.is_live = is_live
+        start = steps.start_record(span.context, parent, 0, "span", "", self.true_time(span.start_time))
         super().__init__(sessions.current(), start, parent)
         self.subject = span_reader.read_start(start, span.name, span.attributes or {}).subject
         self.sources = (source_of(span),)
         self._held: list[tuple[ForeignStep, End]] = []
         self._flags = span.context.trace_flags
+
+    def true_time(self, of_span: int | None) -> int:
+        """The SDK reads the program's clock, which a test may have frozen."""
+        is_faked = self.is_live and (otel_private.is_sdk_clock_replaced() or is_time_travelling())
+        return time_ns() if is_faked else of_span or 0
 
     def take_number(self) -> None:
         if not self.start.step:
@@ -68,7 +74,7 @@ class ForeignStep(OpenStep):
         self._release_held()
         if self.is_replaced:
             return
-        end = self.ending(status, span.end_time)
+        end = self.ending(status, self.true_time(span.end_time))
         exchange = span_reader.read_end(end, span.name, attributes, events)
         if is_repeat:
             end.tag, end.name, end.answer = "span", redact_text(span.name), None

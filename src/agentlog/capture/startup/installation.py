@@ -10,7 +10,7 @@ from opentelemetry.sdk.trace import SpanProcessor
 
 from agentlog import faults, settings
 from agentlog.capture import lifecycle, otel_private, sessions, steps, switch
-from agentlog.capture.crashes import hooks
+from agentlog.capture.crashes import comprehensions, hooks
 from agentlog.capture.export import otlp
 from agentlog.capture.provider import tracers
 from agentlog.capture.spans.foreign import ForeignSpanProcessor
@@ -52,6 +52,7 @@ def stop() -> None:
     state = recorder.state
     with state.start_lock:
         state.is_started = switch.on = False
+        comprehensions.stop_watching()
         while state.attached_integrations:
             with contained("removing a patch"):
                 state.attached_integrations.pop().detach()
@@ -63,6 +64,7 @@ def activate(provider: trace.TracerProvider | None = None) -> bool:
         return False
     _prepare_process()
     tracers.use(provider)
+    comprehensions.watch()
     switch.on = True
     return True
 

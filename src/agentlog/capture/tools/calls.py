@@ -144,9 +144,8 @@ def begin(
     }
     if tag == "tool":
         given = fields or {}
-        if "asked_by" not in given and (
-            link := recorder.state.tool_requests.claim(name, args, given.get("call_id"))
-        ):
+        is_linked = "asked_by" in given or "by_provider" in given
+        if not is_linked and (link := recorder.state.tool_requests.claim(name, args, given.get("call_id"))):
             fields = given | link
         attributes.update(tool_requests.span_attributes(fields or {}))
     if settings.current().content_on_spans and tag == "tool":

@@ -1,0 +1,104 @@
+"""CrewAI, smolagents and AutoGen give the model a tool's exception as text, and go on."""
+
+import pytest
+
+from tests.model_server import call
+
+pytestmark = [pytest.mark.other_frameworks, pytest.mark.slow]
+
+NO_TELEMETRY = {
+    "CREWAI_DISABLE_TELEMETRY": "true",
+    "CREWAI_DISABLE_TRACKING": "true",
+    "CREWAI_DISABLE_VERSION_CHECK": "true",
+    "CREWAI_TRACING_ENABLED": "false",
+    "ANONYMIZED_TELEMETRY": "false",
+    "HF_HUB_OFFLINE": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+}
+TOOL = '''
+import os
+STOCK = {"A": {"quantity": 4}, "B": {"qty": 1}}
+
+def stock_level(sku: str) -> int:
+    """How many are in stock.
+
+    Args:
+        sku: the product
+    """
+    return STOCK[sku]["quantity"]
+'''
+CREWAI = """
+from crewai import LLM, Agent, Crew, Task
+from crewai.tools import tool
+
+llm = LLM(model="gpt-4o-mini", base_url=os.environ["OPENAI_BASE_URL"])
+clerk = Agent(role="Clerk", goal="Count", backstory="None", tools=[tool("Stock Level")(stock_level)], llm=llm)
+task = Task(description="Count", expected_output="a number", agent=clerk)
+answer = Crew(agents=[clerk], tasks=[task]).kickoff().raw
+"""
+SMOLAGENTS = """
+from smolagents import CodeAgent, OpenAIServerModel, tool
+
+answer = CodeAgent(tools=[tool(stock_level)], model=OpenAIServerModel("m"), verbosity_level=0).run("Count")
+"""
+AUTOGEN = """
+import asyncio
+from autogen_agentchat.agents import AssistantAgent
+from autogen_ext.models.openai import OpenAIChatCompletionClient
+
+client = OpenAIChatCompletionClient(model="gpt-4o-mini")
+clerk = AssistantAgent("clerk", client, tools=[stock_level], max_tool_iterations=3)
+answer = asyncio.run(clerk.run(task="Count")).messages[-1].content
+"""
+CALLS = [call("stock_level", sku="A"), call("stock_level", sku="B"), "I cannot tell."]
+CODE = [
+    f"<code>\n{line}\n</code>"
+    for line in ("print(stock_level('A'))", "print(stock_level(sku='B'))", "final_answer('I cannot tell.')")
+]
+
+
+@pytest.mark.parametrize(
+    ("program", "turns"),
+    [(CREWAI, CALLS), (SMOLAGENTS, CODE), (AUTOGEN, CALLS)],
+    ids=["crewai", "smolagents", "autogen"],
+)
+def test_a_tool_whose_exception_the_framework_catches_is_a_failed_step(project, model, program, turns):
+    model.script(*turns)
+    project.launch(f"{TOOL}{program}int(answer)", exits=1, **model.environment, **NO_TELEMETRY)
+
+    worked, failed = [step for step in project.steps if step.tag == "tool" and step.name != "final_answer"]
+    assert (worked.name, worked.args["sku"].data, str(worked.result.data)) == ("stock_level", "A", "4")
+    assert (failed.name, failed.args["sku"].data, failed.status) == ("stock_level", "B", "error")
+    assert failed.failure.error.frames[0].values["STOCK[sku]"].data == {"qty": 1}
+    assert "KeyError" in project.context
+
+
+def test_crewai_tools_that_are_wrapped_or_return_their_failure(project):
+    source = """
+        import agentlog, asyncio
+        from crewai.tools import tool
+        from crewai.tools.tool_failure import ToolFailure
+
+        @tool("refund")
+        def refund(euros: int):
+            "Refunds."
+            return ToolFailure(message="over the limit")
+
+        @tool("price")
+        @agentlog.tool
+        def look_up(sku: str):
+            "Prices."
+            return 12
+
+        refund.run(900)
+        asyncio.run(refund.to_structured_tool().ainvoke({"euros": 901}))
+        look_up.to_structured_tool().invoke({"sku": "A"})
+    """
+    project.launch(source, **NO_TELEMETRY)
+
+    *refunds, price = [step for step in project.steps if step.tag == "tool"]
+    assert [(step.args["euros"].data, step.failure.error.message) for step in refunds] == [
+        (900, "over the limit"),
+        (901, "over the limit"),
+    ]
+    assert (price.name, price.result.data) == ("price", 12)
