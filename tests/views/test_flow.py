@@ -7,6 +7,7 @@ from agentlog.values import capture
 from agentlog.views.flow import flow
 from agentlog.views.flow_drawing import MAX_DRAWN, NO_AGENTS, flow_mermaid, flow_text
 from tests.views import investigating
+from tests.views.chats import Chat
 from tests.views.investigating import session
 from tests.views.recordings import Script
 
@@ -81,3 +82,50 @@ def test_a_long_flow_is_drawn_in_part_and_says_so():
     found = flow(script.recording)
     assert len(found["path"]) == MAX_DRAWN + 50
     assert all("50 more agents were left out" in draw(found) for draw in (flow_text, flow_mermaid))
+
+
+REPORTS = [
+    "Tides are high at noon.",
+    'The "ferry"\nleaves at six.',
+    "Zürich",
+    {"rooms": 412, "hotel": "Nord"},
+]
+
+
+@pytest.mark.parametrize(
+    ("results", "combine"),
+    [
+        (REPORTS, list),
+        (REPORTS, lambda results: dict(zip("abcd", results, strict=True))),
+        (REPORTS, lambda results: "Sum up:\n" + "\n".join(map(str, results))),
+        (REPORTS, lambda results: f"Sum up: {json.dumps(results)}"),
+        ([1, 0, 1, 1], list),
+    ],
+)
+@pytest.mark.parametrize("in_prompt", [False, True])
+def test_each_result_that_an_agent_was_given_has_its_arrow(results, combine, in_prompt):
+    chat = Chat()
+    for number, result in enumerate(["An unrelated remark.", *results]):
+        chat.step("span", f"agent{number}", {"topic": "trip"}, result=capture(result))
+    given = combine(results)
+    in_prompt &= isinstance(given, str)
+    writer = chat.step("span", "writer", {} if in_prompt else {"notes": given}, result=capture("done"))
+    if in_prompt:
+        chat.ask(given, "done").parent = writer
+    sources = [
+        source
+        for source, target, kind, _ in edges(flow(chat.recording))
+        if (target, kind) == ("writer", "result")
+    ]
+    assert sources == ["agent1", "agent2", "agent3", "agent4"]
+
+
+def test_what_one_agent_passed_on_has_no_arrow_of_its_own():
+    script = Script()
+    script.step("span", "finder", {"topic": "trip"}, result=capture("High tide at noon"))
+    script.step("span", "editor", {"text": "High tide at noon"}, result=capture("Note: High tide at noon!"))
+    script.step("span", "printer", {"page": "Title. Note: High tide at noon!"}, result=capture("done"))
+    assert [edge[:2] for edge in edges(flow(script.recording))] == [
+        ("finder", "editor"),
+        ("editor", "printer"),
+    ]

@@ -1,9 +1,12 @@
+import json
+
 import pytest
 
 from agentlog.journal.reader import JournalError
 from agentlog.journal.records import Git
 from agentlog.views.search import Query, search
 from agentlog.views.stats import stats
+from tests.views.chats import Chat
 from tests.views.recordings import Script, error
 
 
@@ -89,3 +92,40 @@ def test_a_failure_counts_once_however_many_steps_it_crossed():
         outer.failure = script.fail(error(message=f"no row {number}")).failure
     script.fail(error("KeyError"))
     assert [row["count"] for row in stats([script.recording], Query([]), ["failure"], "ms")] == [2, 1]
+
+
+@pytest.fixture(scope="module")
+def talk():
+    chat = Chat(system="Be brief.")
+    chat.messages += [
+        {"role": "user", "content": "I live in Tromsø."},
+        {"role": "assistant", "content": "Noted!"},
+    ]
+    chat.use("weather", json.dumps({"city": "Zürich"}), question="And there?", place="abroad")
+    tools = [{"type": "function", "function": {"name": "tides", "description": "Tells the ebb."}}]
+    reply = {"content": "Sunny.", "reasoning_content": "Clouds are unlikely."}
+    chat.ask(None, "Sunny.", tools=tools).answer.body = json.dumps({"choices": [{"message": reply}]}).encode()
+    chat.ask("Thanks.", "Welcome.")
+    chat.tool("shell", 'got {"city": "Malm\\u00f6"}')
+    chat.fail(error(cause=error("OSError", "disk full", code="flush(queue)"), others={"spare": "Kiruna"}))
+    return chat.recording
+
+
+@pytest.mark.parametrize(
+    ("term", "numbers"),
+    [
+        ("zürich", [2, 3]),
+        ("result~Zürich", [2]),
+        ("Malmö", [5]),
+        ("Tromsø", [1]),
+        ("Noted!", [1]),
+        ("clouds are", [3]),
+        ("the ebb", [3]),
+        ("Sunny", [3]),
+        ("OSError: disk full", [6]),
+        ("flush(queue)", [6]),
+        ("Kiruna", [6]),
+    ],
+)
+def test_whatever_a_view_shows_is_found_where_it_is_new(talk, term, numbers):
+    assert [step.number for step, _ in search([talk], Query([term]))] == numbers

@@ -224,6 +224,9 @@ tool_calls  1  1  +0%
 
 def test_the_diff_where_a_tool_gave_another_result(printed):
     assert printed("diff", "healthy", "new_plan", "--expect", "gold") == snapshot("""\
+Actions that differ (A → B):
+  lookup (A step 3, B step 3): result.plan: "gold" → "platinum"; both with customer="C-1002"
+
 A: <healthy>, ok, steps: 5
 B: <new_plan>, error, steps: 6
 steps: 1 same, 4 changed, 1 added
@@ -260,6 +263,9 @@ tool_calls  1  1  +0%
 
 def test_the_diff_where_a_tool_failed(printed):
     assert printed("diff", "healthy", "tool_fails") == snapshot("""\
+Actions that differ (A → B):
+  lookup (A step 3, B step 3): both with customer="C-1002"; failed in B: LookupError: the index is rebuilding
+
 A: <healthy>, ok, steps: 5
 B: <tool_fails>, error, steps: 5
 steps: 1 same, 3 changed, 1 added, 1 removed

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import click
 
 from agentlog import settings
-from agentlog.cli.console import print_rows, print_table, print_text, with_progress
+from agentlog.cli.console import print_rows, print_table, print_text, say, with_progress
 from agentlog.cli.options import json_option, load
 from agentlog.journal import lookup
 from agentlog.journal.recording import Recording, Step
@@ -116,7 +116,8 @@ def _recordings(session: str | None) -> Iterator[Recording]:
         yield load(session)
         return
     folder = settings.current().store
-    lookup.find(folder, lookup.LATEST)  # Which says if there are none, and how to record one.
+    lookup.require_runs(folder)
+    say(lookup.unreadable(folder))
     yield from lookup.originals(folder, lambda launches: with_progress(launches, "Reading"))
 
 
@@ -127,8 +128,7 @@ def _hit(step: Step, recording: Recording, query: Query) -> Row:
         for each in query.filters
         if each.field not in shown
     ]
-    for word in query.words:
-        text = next((text for text in search_view.searched_texts(step) if word in text.casefold()), step.name)
+    for word, text in zip(query.words, query.found, strict=True):
         start = max(0, text.casefold().find(word) - _LEAD)
         details += [] if text == step.name else [("…" if start else "") + text[start:]]
     if step.failure:
@@ -151,7 +151,7 @@ def _group_cells(row: Row) -> Row:
         "errors": row["errors"],
         "failure_rate": f"{row['failure_rate']:.1%}",
         **{name: row[name] for name in ("runs", "failed_runs", "tokens_in", "tokens_out", "cost_usd")},
-        "unpriced_calls": row["unpriced_calls"] or None,
+        **{name: row[name] or None for name in ("calls_without_usage", "unpriced_calls")},
         **{f"{field}_{name}": numbers.get(name) for name in ("p50", "p95", "max")},
     }
     return cells | {f"total_{name}" if name in cells else name: figure for name, figure in figures.items()}

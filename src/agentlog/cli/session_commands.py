@@ -9,12 +9,12 @@ import click
 import msgspec
 
 from agentlog import faults, settings
-from agentlog.cli.console import print_json, print_rows, print_table, print_text, with_progress
+from agentlog.cli.console import print_json, print_rows, print_table, print_text, say, with_progress
 from agentlog.cli.options import json_option, load, session_argument
 from agentlog.journal import lookup, reader
 from agentlog.journal.recording import Recording, Step
 from agentlog.views.context.plan import render_context
-from agentlog.views.listing import Row, newest_rows, session_rows, step_row
+from agentlog.views.listing import Row, damage, newest_rows, outline_row, session_rows
 
 COUNTS = ("steps", "errors", "tokens")
 
@@ -63,11 +63,12 @@ def sessions(limit: int | None, as_json: bool) -> None:
       agentlog sessions --limit 5
     """
     folder = settings.current().store
+    say(lookup.unreadable(folder))
     if limit:
-        rows = newest_rows(lookup.newest(folder, limit), limit)
+        rows = newest_rows(map(_told_if_damaged, lookup.newest(folder, limit)), limit)
     else:
         found = lookup.recordings(folder, lambda launches: with_progress(launches, "Reading"))
-        rows = [row for recording in found for row in session_rows(recording)]
+        rows = [row for recording in found for row in session_rows(_told_if_damaged(recording))]
     if as_json:
         print_rows(rows)
     elif rows:
@@ -89,8 +90,8 @@ def steps(session: str, as_json: bool) -> None:
     Example:
       agentlog steps sess_7c01
     """
-    recording = load(session)
-    rows = [step_row(step, recording) for step in recording.steps]
+    recording = _told_if_damaged(load(session))
+    rows = [outline_row(step, recording) for step in recording.steps]
     if as_json:
         print_rows(rows)
     elif rows:
@@ -105,11 +106,18 @@ def steps(session: str, as_json: bool) -> None:
             "tokens_in",
             "tokens_out",
             "cost_usd",
+            "given",
+            "gave",
             "error",
         )
         print_table(cells, columns)
     else:
         click.echo(f"agentlog: {recording.session.info.id} has no steps", err=True)
+
+
+def _told_if_damaged(recording: Recording) -> Recording:
+    say(damage(recording))
+    return recording
 
 
 def _keep_until_exit(recording: Recording) -> None:
@@ -128,6 +136,7 @@ def _session_cells(row: Row) -> Row:
         "what": forked or ": ".join(filter(None, (row["agent"], row["task"]))) or row["command"],
         "notes": "; ".join(row["notes"]) or None,
         **{key: f"{row[key]}+" for key in COUNTS if row.get("partial") and row[key] is not None},
+        **({"tokens": f"{row['tokens']}+"} if row["tokens"] and row["calls_without_usage"] else {}),
     }
 
 

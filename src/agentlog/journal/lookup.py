@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
 import msgspec
@@ -14,7 +14,7 @@ from agentlog.journal import excerpt, reader, segments
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Session
-from agentlog.journal.store import launches, root_id
+from agentlog.journal.store import deleted_latest, launches, root_id
 from agentlog.journal.suites import is_test_named
 
 LATEST = "latest"
@@ -50,6 +50,19 @@ def originals(store: Path, progress: Callable[[list[Path]], Iterable[Path]] = it
     return (reader.read(launch) for launch, info in roots if info and not info.replay_of)
 
 
+def require_runs(store: Path) -> list[Path]:
+    """The launch folders, newest first, with that of the newest run even if it has been deleted."""
+    if folders := launches(store):
+        return sorted([*folders, *deleted_latest(store)], reverse=True)
+    raise JournalError(f"no sessions in {_shown(store)}; record one with: agentlog run -- python app.py")
+
+
+def unreadable(store: Path) -> list[str]:
+    """A sentence for each run that is newer than the newest one that can be read."""
+    folders = require_runs(store) if launches(store) else []
+    return [_damage(launch) for launch in takewhile(lambda launch: not reader.root_of(launch), folders)]
+
+
 def load(store: Path, name: str = LATEST) -> Recording:
     launch, info = find(store, name)
     return reader.read(launch, info.id)
@@ -58,14 +71,12 @@ def load(store: Path, name: str = LATEST) -> Recording:
 def find(store: Path, name: str) -> Entry:
     """`name` is an id, a unique prefix, an agent or task name (its newest session), or `latest[~N]`."""
     name = name.strip()
-    folders = launches(store)
-    if not folders:
-        raise JournalError(f"no sessions in {_shown(store)}; record one with: agentlog run -- python app.py")
+    folders = require_runs(store)
     if latest := _LATEST.fullmatch(name):
         return _latest(folders, int(latest[1] or "~" in name), name, store)
     for launch in folders:
-        if root_id(launch) == name and (info := reader.root_of(launch)):
-            return launch, info
+        if root_id(launch) == name:
+            return launch, _root(launch)
     known = []
     for launch, info in entries(store, _as_stored(name)):
         if name and name in (info.id, info.agent, info.task):
@@ -140,11 +151,22 @@ def _numbered(number: int, steps: list[Step], home: SessionLog) -> Step:
 def _latest(folders: list[Path], back: int, name: str, store: Path) -> Entry:
     count = 0
     for launch in folders:
-        if (info := reader.root_of(launch)) and not info.replay_of:
+        # A run that cannot be read keeps its place, or the one before would pass for it.
+        if (info := reader.root_of(launch)) is None or not info.replay_of:
             if count == back:
-                return launch, info
+                return launch, info or _root(launch, f'; "latest~{back + 1}" is the run before it')
             count += 1
     raise JournalError(f'no session "{name}": {_shown(store)} holds {count} runs {_HINT}')
+
+
+def _root(launch: Path, hint: str = "") -> Session:
+    if info := reader.root_of(launch):
+        return info
+    raise JournalError(_damage(launch) + hint)
+
+
+def _damage(launch: Path) -> str:
+    return f"the journal of run {root_id(launch)} is missing or damaged ({_shown(launch)})"
 
 
 def _shown(store: Path) -> Path:

@@ -85,6 +85,12 @@ def latest(store: Path) -> Path | None:
     return launch_named(store, _latest_name(store))
 
 
+def deleted_latest(store: Path) -> list[Path]:
+    """The folder of the newest run that was recorded here, if it is gone."""
+    name = _latest_name(store)
+    return [store / SESSIONS / name] if LAUNCH_NAME.fullmatch(name) and latest(store) is None else []
+
+
 def _latest_name(store: Path) -> str:
     return read_bytes(store / LATEST_FILE).decode(errors="replace")
 

@@ -9,7 +9,7 @@ from pydantic import Field
 from agentlog import settings
 from agentlog.journal import lookup
 from agentlog.journal.recording import Recording
-from agentlog.views import detail, flow, listing, search, why
+from agentlog.views import detail, flow, listing, search, tokens, why
 from agentlog.views.comparison import diff
 from agentlog.views.context.plan import render_context
 from agentlog.views.context.step_lines import step_line
@@ -38,13 +38,14 @@ def list_sessions(offset: Offset = 0, max_tokens: Budget = 1000) -> str:
     rows = (row for each in lookup.originals(settings.current().store) for row in listing.session_rows(each))
     keys = ("id", "parent", "started", "status", "steps", "errors", "agent", "task", "command")
     brief = ({key: row[key] for key in keys if row[key] is not None} for row in rows)
-    return _page(brief, offset, max_tokens)
+    notes = "".join(f"# {text}\n" for text in lookup.unreadable(settings.current().store)[:1])
+    return notes + _page(brief, offset, max_tokens - tokens.estimate(notes))
 
 
 def list_steps(session: Session = "latest", offset: Offset = 0, max_tokens: Budget = 2000) -> str:
     """An outline of a session, one line a step. Use get_step for one of them."""
     recording = _load(session)
-    rows = (listing.step_row(step, recording) for step in recording.steps[offset:])
+    rows = (listing.outline_row(step, recording) for step in recording.steps[offset:])
     brief = ({key: value for key, value in row.items() if value is not None} for row in rows)
     return fit_rows(brief, max_tokens, lambda shown: f"pass offset={offset + shown}")
 

@@ -156,3 +156,22 @@ def brief_data(data: Any, room: int) -> Any:
         return brief_each(data, room // 2, brief_data)
     items = [brief_data(item, room // 2) for item in islice(data, max(1, room // 40))]
     return items + (["…"] if len(items) < len(data) else [])
+
+
+def brief_arguments(named: dict[str, Any], room: int) -> dict[str, Any]:
+    """Of an action, every value counts. So the keys of nested records go first, and then long texts."""
+    if len(compact(named)) <= room:
+        return named
+    named = {name: without_keys(data) for name, data in named.items()}
+    share = room
+    while share > _LEAST_TEXT and len(compact(named)) > room:
+        share = share * 3 // 4
+        named = {name: _cut(data, share, share // 8) for name, data in named.items()}
+    return named
+
+
+def without_keys(data: Any) -> Any:
+    """A list of records as a list of rows."""
+    if type(data) is not list:
+        return data
+    return [list(item.values()) if type(item) is dict else item for item in data]

@@ -32,8 +32,15 @@ def is_embedding(step: Step) -> bool:
 
 
 def was_refused(step: Step) -> bool:
-    """Such a call used no tokens."""
-    return step.status == "error" and tokens_in(step) is None
+    """Such a call used no tokens. A stream that broke off did."""
+    has_begun = step.answer is not None and step.answer.first_chunk_ms is not None
+    return step.status == "error" and tokens_in(step) is None and not has_begun
+
+
+def lacks_usage(step: Step) -> bool:
+    """Whether a total that takes in this model call is too low. A stream's last counts come at its end."""
+    is_cut_off = step.answer is not None and step.answer.streamed and not step.answer.finish
+    return not was_refused(step) and (tokens(step) is None or is_cut_off)
 
 
 def cost_usd(step: Step) -> float | None:

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import functools
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from agentlog.analysis.agents import Agent, agents
+from agentlog.analysis import exchanges
+from agentlog.analysis.agents import MAX_INPUT_STEPS, Agent, agents
 from agentlog.analysis.failures import incidents, is_the_end, leading_frame
 from agentlog.analysis.origins.judge import is_common
 from agentlog.analysis.origins.sightings import comparable, leaves
 from agentlog.analysis.origins.traced_values import is_hidden
+from agentlog.analysis.passages import unescaped
+from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Recording, Step
 from agentlog.short_text import clip
 from agentlog.values import Value
@@ -20,7 +25,7 @@ from agentlog.views.listing import Row
 
 MAX_AGENTS_BACK = 32
 MAX_LEAVES = 100
-LEAST_QUOTED = 8
+LEAST_QUOTED = 4
 _ROOM = 80
 _TELLING_FIRST = ("handoff", "result", "call", "next")
 
@@ -29,7 +34,7 @@ def flow(recording: Recording) -> Row:
     """`agents` in the order they started, the `edges` between them, and the `path` that led to the error."""
     found = agents(recording)
     ids = {agent: f"a{number}" for number, agent in enumerate(found, 1)}
-    edges = _Edges(found).incoming
+    edges = _Edges(found, _prompts(found, recording.steps)).incoming
     failed = [agent for agent in found if agent.raised]
     fatal = next((one for one in incidents(recording)[:1] if is_the_end(one, recording)), None)
     if fatal:
@@ -67,7 +72,8 @@ Edge = tuple[Agent, str, str | None]
 
 
 class _Edges:
-    def __init__(self, found: list[Agent]) -> None:
+    def __init__(self, found: list[Agent], prompts: dict[Agent, list[str]]) -> None:
+        self._prompts = prompts
         self.incoming: dict[Agent, list[Edge]] = {}
         self._marks: dict[int, tuple[Value, _Marks]] = {}
         for place, agent in enumerate(found):
@@ -83,10 +89,14 @@ class _Edges:
         sources: dict[Agent, str] = {}
         previous = next((other for other in done if other.owner is owner), None)
         inherited = {edge[0] for edge in self.incoming.get(owner, ())} if owner else set()
-        for name, value in agent.inputs:
-            source = next((other for other in done if self._gave(other, value, other is previous)), None)
-            if source is not None and source not in inherited:
-                sources.setdefault(source, f"{name}={short_value(value, _ROOM)}")
+        prompts = [("prompt", Value({"t": "str", "v": text}, text)) for text in self._prompts.get(agent, ())]
+        for name, value in (*agent.inputs, *prompts):
+            found = self._sources(value, [other for other in done if other.result], previous)
+            for source in sorted(set(found) - inherited, key=lambda other: other.started):
+                shown = source.result if len(found) > 1 and source.result else value
+                sources.setdefault(
+                    source, f"{name}{'=' if shown is value else ' holds '}{short_value(shown, _ROOM)}"
+                )
         if owner is not None:
             has_ended = owner in done
             yield owner, "handoff" if has_ended else "call", sources.pop(owner, None) or _given(agent)
@@ -97,18 +107,34 @@ class _Edges:
         if previous and is_beside and not (owner or giver or sources):
             yield previous, "next", None
 
-    def _gave(self, source: Agent, value: Value, is_just_before: bool) -> bool:
-        if source.result is None:
-            return False
-        given, made = self._marks_of(value), self._marks_of(source.result)
-        if given.whole and given.whole == made.whole:
+    def _sources(self, value: Value, done: list[Agent], previous: Agent | None) -> list[Agent]:
+        """The agent whose result the value is, or is a part of; else all whose results it holds."""
+        given = self._marks_of(value)
+        results = [(agent, self._marks_of(agent.result)) for agent in done if agent.result]
+        for agent, made in results:
             # None or 0 is evidence only between neighbours.
-            return not is_hidden(given.whole[0]) and (is_just_before or not is_common(given.whole[0]))
-        # One holds the other, as a field, an item or a quotation.
-        if made.leaves and all(leaf in given.leaves or _is_quoted(leaf, given) for leaf in made.leaves):
-            return True
-        is_fresh = not any(given.leaves <= self._marks_of(own).leaves for _, own in source.inputs)
-        return bool(given.leaves) and given.leaves <= made.leaves and (is_fresh or is_just_before)
+            is_telling = given.whole and (agent is previous or not is_common(given.whole[0]))
+            if given.whole == made.whole and is_telling and not is_hidden(given.whole[0]):
+                return [agent]
+        items, found = list(given.items), []
+        for agent, made in results:
+            if made.whole and made.whole[0] in items:
+                items.remove(made.whole[0])
+                found.append(agent)
+        # Such values count only where results make up the whole collection, as votes do.
+        found = [agent for agent in found if not items or dict(results)[agent].leaves]
+        explained = {leaf for agent, made in results if agent in found for leaf in made.leaves}
+        for agent, made in results:
+            # What a later agent passed on came from that one.
+            is_new = agent not in found and not all(_is_quoted(leaf, explained) for leaf in made.leaves)
+            if is_new and given.holds(made):
+                found.append(agent)
+                explained |= made.leaves
+        for agent, made in results if not found and given.leaves else ():
+            is_fresh = not any(given.leaves <= self._marks_of(own).leaves for _, own in agent.inputs)
+            if given.leaves <= made.leaves and (is_fresh or agent is previous):
+                return [agent]
+        return found
 
     def _marks_of(self, value: Value) -> _Marks:
         if id(value) not in self._marks:
@@ -127,15 +153,45 @@ class _Marks:
             for leaf in found
             if type(leaf) in (str, int, float) and not is_common(leaf) and not is_hidden(leaf)
         }
+        data = self.whole[0] if self.whole else None
+        members = list(data.values()) if type(data) is dict else data if type(data) is list else []
+        self.items = members[:MAX_LEAVES]
+
+    @functools.cached_property
+    def words(self) -> str:
+        return "|".join(_words(leaf) for leaf in self.leaves if type(leaf) is str)
+
+    def holds(self, other: _Marks) -> bool:
+        """As fields, items or quotations."""
+        quoted = [_words(leaf) for leaf in other.leaves - self.leaves]
+        is_enough = not quoted or sum(len(text.strip()) for text in quoted) >= LEAST_QUOTED
+        return is_enough and all(text in self.words for text in quoted)
 
 
 def _home(agent: Agent) -> str | None:
     return agent.session.info.id if agent.step else agent.session.info.parent
 
 
-def _is_quoted(leaf: Any, marks: _Marks) -> bool:
-    is_long = type(leaf) is str and len(leaf) >= LEAST_QUOTED
-    return is_long and any(type(text) is str and leaf in text for text in marks.leaves)
+def _prompts(found: list[Agent], steps: list[Step]) -> dict[Agent, list[str]]:
+    """What a function's first model calls were given, since it may read results from shared state."""
+    of_step = {agent.step: agent for agent in found if agent.step}
+    calls: dict[Agent, list[Step]] = {}
+    for step in steps:
+        if step.tag == "llm" and (agent := next(filter(None, map(of_step.get, lineage(step))), None)):
+            calls.setdefault(agent, []).append(step)
+    return {
+        agent: [text for step in its[:MAX_INPUT_STEPS] for text in exchanges.new_input(step)]
+        for agent, its in calls.items()
+    }
+
+
+def _words(leaf: Any) -> str:
+    """Alike for a text and for its form inside JSON or a repr."""
+    return " " + " ".join(re.findall(r"\w+", re.sub(r"\\[nrt]", " ", unescaped(str(leaf))))) + " "
+
+
+def _is_quoted(leaf: Any, among: set[Any]) -> bool:
+    return leaf in among or any(type(text) is str and str(leaf) in text for text in among)
 
 
 def _was_retried(agent: Agent, found: list[Agent]) -> bool:

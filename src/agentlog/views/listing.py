@@ -8,13 +8,20 @@ from datetime import UTC, datetime
 from pathlib import PurePath
 from typing import Any
 
+from agentlog.analysis import exchanges
+from agentlog.analysis.actions import arguments, data_of
 from agentlog.journal import suites
+from agentlog.journal.decoder import NO_SESSION, TORN
+from agentlog.journal.reader import DELETED
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Error
-from agentlog.views.cost import cost_usd, tokens_in, tokens_out
+from agentlog.short_text import clip, compact
+from agentlog.views.cost import cost_usd, lacks_usage, tokens_in, tokens_out
 from agentlog.views.lineage import ancestry
 
 Row = dict[str, Any]
+
+SUMMARY_CHARS = 80
 
 
 def step_row(step: Step, recording: Recording) -> Row:
@@ -30,6 +37,24 @@ def step_row(step: Step, recording: Recording) -> Row:
     if step.failure:
         row["err"], row["err_msg"] = step.failure.error.type, step.failure.error.message
     return row
+
+
+def outline_row(step: Step, recording: Recording) -> Row:
+    """With the start of what the step was given and gave, which tells like calls apart."""
+    args = arguments(step)
+    given = [*map(_text, args.values())] if len(args) == 1 and step.tag == "tool" else []
+    given = given or [f"{name}={_text(data)}" for name, data in args.items()]
+    result = data_of(step.result) if step.result else None
+    if step.answer:
+        result = exchanges.reply_text(step) or ", ".join(
+            f"{call.get('name')}()" for call in step.answer.tool_calls
+        )
+    elif result is None and step.end:
+        result = step.end.stdout or step.end.stderr or None
+    summaries = {"given": " ".join(given), "gave": "" if result is None else _text(result)}
+    return step_row(step, recording) | {
+        key: clip(text, SUMMARY_CHARS) for key, text in summaries.items() if text
+    }
 
 
 def session_rows(recording: Recording) -> list[Row]:
@@ -60,6 +85,12 @@ def newest_rows(recordings: Iterable[Recording], limit: int) -> list[Row]:
     return rows
 
 
+def damage(recording: Recording) -> list[str]:
+    """What a reader must know before it trusts that these are all the steps."""
+    found = (text for text in recording.notices if text in (TORN, NO_SESSION, DELETED))
+    return [f"the journal of {recording.session.info.id} is damaged: {text}" for text in found]
+
+
 def session_status(log: SessionLog, steps: list[Step]) -> str:
     """`error` where the run ended badly, `failures` where it only met some on the way."""
     closed = log.closed
@@ -85,6 +116,10 @@ def timestamp(nanoseconds: int) -> str:
     return datetime.fromtimestamp(nanoseconds / 1e9, UTC).isoformat(timespec="milliseconds")
 
 
+def _text(data: Any) -> str:
+    return " ".join(data[: 10 * SUMMARY_CHARS].split()) if type(data) is str else compact(data)
+
+
 def _session_row(log: SessionLog, steps: list[Step]) -> Row:
     info = log.info
     usages = [step.answer.usage for step in steps if step.tag == "llm" and step.answer and step.answer.usage]
@@ -96,6 +131,7 @@ def _session_row(log: SessionLog, steps: list[Step]) -> Row:
         "steps": len(steps),
         "errors": len({step.failure.id for step in steps if step.failure}),
         "tokens": sum((usage.input or 0) + (usage.output or 0) for usage in usages) if usages else None,
+        "calls_without_usage": sum(step.tag == "llm" and lacks_usage(step) for step in steps),
         "agent": info.agent,
         "task": info.task,
         **ancestry(log),

@@ -5,22 +5,27 @@ from __future__ import annotations
 import math
 import operator
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
+from agentlog.analysis import exchanges
+from agentlog.analysis.failures import errors_in
+from agentlog.analysis.histories import Histories
+from agentlog.analysis.passages import passages, unescaped
 from agentlog.journal.lookup import nearest
 from agentlog.journal.reader import JournalError
-from agentlog.journal.recording import Recording, Step
+from agentlog.journal.recording import Recording, SessionLog, Step
+from agentlog.short_text import parsed
 from agentlog.views import fields
-from agentlog.views.comparison.contents import canonical, whole
+from agentlog.views.comparison.contents import canonical, said_in_reply, whole
 
 MAX_NAMES_REMEMBERED = 5_000
 
 _FILTER = re.compile(r"\s*([^\W\d][\w.\[\]-]*)\s*(!=|<=|>=|==|=|<|>|~)\s*(.*?)\s*", re.DOTALL)
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_SEARCHED = ("name", "err", "err_msg", "result", "response", "prompt", "stdout", "stderr", "agent", "task")
 _BY_PREFIX = ("commit", "session")
 
 
@@ -36,7 +41,8 @@ class Filter:
         if self.sign == "!=":
             return bool(found) and not any(map(self._equals, items))
         if self.sign == "~":
-            return any(self.wanted.casefold() in as_text(data).casefold() for data in found)
+            texts = (text for data in found for text in (as_text(data), *_texts(data)))
+            return any(self.wanted.casefold() in text.casefold() for text in texts)
         return any(map(self._is_in_order if self.sign in _ORDERS else self._equals, items))
 
     def _equals(self, data: Any) -> bool:
@@ -67,14 +73,21 @@ class Query:
         named = (*(each.field for each in self.filters), *uses)
         self._unmet = [field for field in dict.fromkeys(named) if not fields.is_built_in(field)]
         self._names = set(fields.BUILT_IN)
+        self.found: list[str] = []
+        """For each word, the text that holds it in the step that matched last."""
 
     def matches(self, recording: Recording) -> Iterator[Step]:
+        sessions: dict[SessionLog, _SessionTexts] = defaultdict(_SessionTexts)
         for step in recording.steps:
             if self._unmet:
                 self._look_for_fields(step, recording)
             if all(each.passes(fields.values_of(each.field, step, recording)) for each in self.filters):
-                text = "\n".join(searched_texts(step)).casefold() if self.words else ""
-                if all(word in text for word in self.words):
+                texts = list(sessions[step.session].of(step)) if self.words else []
+                holders = (
+                    next((text for text in texts if word in text.casefold()), None) for word in self.words
+                )
+                self.found = [text for text in holders if text is not None]
+                if len(self.found) == len(self.words):
                     yield step
 
     def check_fields(self) -> None:
@@ -96,14 +109,31 @@ def search(recordings: Iterable[Recording], query: Query) -> Iterator[tuple[Step
     query.check_fields()
 
 
-def searched_texts(step: Step) -> Iterator[str]:
-    """Of a request, only the messages that were new, so that one message is found once."""
-    named = {name: whole(value) for name, value in step.args.items()} | step.fields
-    for name, data in named.items():
-        yield from (f"{name}={text}" for text in _texts(data))
-    for name in _SEARCHED:
-        if (data := fields.BUILT_IN[name](step, None)) is not None:
-            yield from _texts(data)
+class _SessionTexts:
+    """All that a view can show of a step. A message counts where it is new, so that it is found once."""
+
+    def __init__(self) -> None:
+        self._histories = Histories()
+        self._replies: set[int] = set()
+
+    def of(self, step: Step) -> Iterator[str]:
+        yield from filter(None, (step.name, step.session.info.agent, step.session.info.task))
+        yield from _texts(step.fields)
+        yield from _texts({name: whole(value) for name, value in step.args.items()})
+        yield from _texts(whole(step.result)) if step.result else ()
+        yield from _texts(exchanges.new_input(step))
+        for each in passages(step, self._histories):
+            if each.is_written:
+                self._replies.add(hash(as_text(each.data)))
+            is_echo = each.is_copy and each.role == "prompt" and hash(as_text(each.data)) in self._replies
+            if each.role not in ("args", "result") and not is_echo:
+                yield from _texts(each.data)
+        if step.answer:
+            yield from _texts([step.answer.model or "", step.answer.id or "", *step.answer.finish])
+            yield said_in_reply(step) or ""
+        for error in errors_in(step.failure.error) if step.failure else ():
+            yield f"{error.type}: {error.message}"
+            yield from (f"{each.file}:{each.line} {each.function} {each.code}" for each in error.frames)
 
 
 def as_text(data: Any) -> str:
@@ -118,6 +148,10 @@ def _texts(data: Any) -> Iterator[str]:
         yield from (text for item in data for text in _texts(item))
     else:
         yield as_text(data)
+        if (inner := parsed(data)) is not data:
+            yield from _texts(inner)
+        elif type(data) is str and (plain := unescaped(data)) != data:
+            yield plain
 
 
 def _filter(term: str) -> Filter | None:

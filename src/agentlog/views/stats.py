@@ -11,7 +11,7 @@ from typing import Any
 from agentlog.journal.recording import Recording, Step
 from agentlog.short_text import clip
 from agentlog.views import fields
-from agentlog.views.cost import cost_usd, tokens_in, tokens_out
+from agentlog.views.cost import cost_usd, lacks_usage, tokens_in, tokens_out, was_refused
 from agentlog.views.listing import Row, session_status
 from agentlog.views.search import Query, as_text
 
@@ -63,7 +63,7 @@ def _measured(field: str, step: Step, recording: Recording) -> list[Any]:
 class _Group:
     def __init__(self) -> None:
         self.key: Row = {}
-        self.count = self.errors = self.runs = self.failed_runs = self.unpriced = 0
+        self.count = self.errors = self.runs = self.failed_runs = self.unpriced = self.uncounted = 0
         self.sums: dict[str, float] = {}
         self.numbers = array("d")
         self.others: Counter[str] = Counter()
@@ -73,7 +73,8 @@ class _Group:
         self.errors += step.status == "error"
         if step.tag == "llm":
             cost = cost_usd(step)
-            self.unpriced += cost is None and step.status != "error"
+            self.unpriced += cost is None and not was_refused(step)
+            self.uncounted += lacks_usage(step)
             amounts = {"tokens_in": tokens_in(step), "tokens_out": tokens_out(step), "cost_usd": cost}
             for name, amount in amounts.items():
                 if amount is not None:
@@ -94,6 +95,7 @@ class _Group:
             "runs": self.runs,
             "failed_runs": self.failed_runs,
             **{name: self.sums.get(name) for name in ("tokens_in", "tokens_out", "cost_usd")},
+            "calls_without_usage": self.uncounted,
             "unpriced_calls": self.unpriced,
             "distribution": {
                 "field": of,

@@ -8,7 +8,7 @@ from agentlog.analysis import exchanges
 from agentlog.journal.recording import Recording, Step
 from agentlog.short_text import clip
 from agentlog.views.detail import short_value
-from agentlog.views.listing import Row, headline, step_row, timestamp
+from agentlog.views.listing import Row, headline, outline_row, timestamp
 from agentlog.views.search import Query
 
 _ROOM = 120
@@ -17,7 +17,9 @@ _ROOM = 120
 def span_row(step: Step, recording: Recording) -> Row:
     ids = {"id": step.first.span, "parent_id": step.parent and step.parent.first.span}
     return (
-        ids | step_row(step, recording) | {"trace_id": step.first.trace, "started": timestamp(step.started)}
+        ids
+        | outline_row(step, recording)
+        | {"trace_id": step.first.trace, "started": timestamp(step.started)}
     )
 
 

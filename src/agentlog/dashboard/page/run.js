@@ -116,7 +116,7 @@ function facts(run) {
       run.id,
       when(run.started),
       count(run.steps, "step"),
-      run.tokens && count(run.tokens, "token"),
+      run.tokens && (run.calls_without_usage ? "at least " : "") + count(run.tokens, "token"),
       git,
     ),
     run.parent && [" · in ", h("a", { href: toRun(run.parent) }, run.parent)],

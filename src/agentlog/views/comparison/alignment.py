@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TypeVar
 
+from agentlog.analysis.actions import has_failed
 from agentlog.journal.recording import Recording, Step
-from agentlog.views.comparison.contents import CALLS, Contents, canonical, lacks_requests, read_contents
+from agentlog.views.comparison.contents import CALLS, Contents, Reader, canonical, lacks_requests
 
 T = TypeVar("T")
 
@@ -41,13 +42,19 @@ def align(a_steps: list[Step], b_steps: list[Step]) -> list[Pair]:
     """Every step of both runs once, in A's order, with B's extra steps where they came."""
     # What one side never had is not a difference.
     in_outline = lacks_requests(a_steps) != lacks_requests(b_steps)
-    a, b = (read_contents(steps, in_outline=in_outline) for steps in (a_steps, b_steps))
+    a_formats, b_formats = (
+        {step.request.format for step in steps if step.request} for steps in (a_steps, b_steps)
+    )
+    a, b = (
+        list(map(Reader(in_outline=in_outline, is_same_format=a_formats == b_formats).contents, steps))
+        for steps in (a_steps, b_steps)
+    )
     place = _places(a) | _places(b)
     # From the strongest sign of being the same step to the weakest.
     rounds: tuple[tuple[Callable[[Contents], Hashable], Callable[..., Matches]], ...] = (
         (lambda one: (one.kind, one.input_key, place[one]), _by_outcome),
         (lambda one: (one.kind, one.input_key), _by_outcome),
-        (lambda one: (one.kind, place[one], *one.messages[-1:]), _by_likeness),
+        (lambda one: (one.kind, place[one], one.sent.last), _by_likeness),
         (lambda one: (one.kind, place[one]), _by_likeness),
         (lambda one: one.kind, _by_likeness),
     )
@@ -96,13 +103,17 @@ def _by_outcome(ours: list[Contents], theirs: list[Contents]) -> Matches:
 
 def _by_likeness(ours: list[Contents], theirs: list[Contents]) -> Matches:
     our_words, their_words = [_words(one) for one in ours], [_words(one) for one in theirs]
+    failed = {one: has_failed(one.step) for one in (*ours, *theirs)}
     candidates = []
     for here, words in enumerate(our_words):
         middle = here * len(theirs) // len(ours)
         for there in range(max(0, middle - NEIGHBOURS), min(len(theirs), middle + NEIGHBOURS + 1)):
             shared = len(words & their_words[there])
             likeness = shared / (len(words) + len(their_words[there]) - shared or 1)
-            candidates.append((-likeness, abs(here - there), here, there))
+            # Of several attempts, the one that worked stands for the other run's call that worked.
+            candidates.append(
+                (failed[ours[here]] != failed[theirs[there]], -likeness, abs(here - there), here, there)
+            )
     used: set[Contents] = set()
     for *_, here, there in sorted(candidates):
         if ours[here] not in used and theirs[there] not in used:
@@ -112,12 +123,11 @@ def _by_likeness(ours: list[Contents], theirs: list[Contents]) -> Matches:
 
 def _words(one: Contents) -> set[Hashable]:
     """Of a model call: its first question and its newest message, and how far the conversation had come."""
-    opening = next((said.text for said in one.messages if said.role == "user"), "")
-    texts = (opening, one.messages[-1].text) if one.messages else (canonical(one.given),)
+    texts = (one.sent.question, one.sent.last.text) if one.sent.last else (canonical(one.given),)
     words = {
         (at, word) for at, text in enumerate(texts) for word in re.findall(r"\w+", text[:_CHARS_COMPARED])
     }
-    return {len(one.messages), *words}
+    return {one.sent.length, *words}
 
 
 def _overlap(run: Iterable[Contents]) -> bool:

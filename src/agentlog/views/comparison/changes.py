@@ -9,36 +9,72 @@ from typing import Any
 
 from agentlog.analysis.checks.fidelity import shared_start
 from agentlog.short_text import clip, compact
-from agentlog.views.brevity import brief_data
+from agentlog.views.brevity import brief_data, without_keys
 from agentlog.views.comparison.contents import Contents, Said, canonical, steady
 from agentlog.views.listing import Row
 
 MAX_DIFFERENCES = 8
 ROOM = 300
+MAX_WHOLE_HISTORY = 100
+"""Of a longer history, only the messages that no earlier call was compared on are set side by side."""
 
 _LEAD = 40
+_MOST_IN_AN_ARGUMENT = 3
 _ABSENT: Any = object()
 _GIVEN = {"llm": "request", "log": "state", "vars": "state", "error": "state"}
 
 
 def input_differences(a: Contents, b: Contents) -> list[Row]:
-    return _listed(_differences(_GIVEN.get(a.step.tag, "args"), a.given, b.given))
+    found = listed(differences(_GIVEN.get(a.step.tag, "args"), a.given, b.given))
+    return found or _digest_differences(a, b, of_input=True)
 
 
 def outcome_differences(a: Contents, b: Contents) -> list[Row]:
-    found = _listed(_differences("", a.outcome, b.outcome))
+    found = listed(differences("", a.outcome, b.outcome))
     # The type is worth a line only where the data looks the same, as with a tuple and a list.
-    return [each for each in found if each["field"] != "result_type"] or found
+    found = [each for each in found if not each["field"].endswith(("result_type", "returned_type"))] or found
+    return found or _digest_differences(a, b, of_input=False)
 
 
-def message_changes(a: list[Said], b: list[Said]) -> Iterator[tuple[int, Said | None, Said | None]]:
+def argument_differences(a: dict[str, Any], b: dict[str, Any]) -> Iterator[tuple[str, Any, Any]]:
+    """An argument that differs in many places is given whole, which is shorter and leaves no value out."""
+    for name in a | b:
+        ours, theirs = a.get(name, _ABSENT), b.get(name, _ABSENT)
+        found = list(islice(differences(f"args.{name}", ours, theirs), _MOST_IN_AN_ARGUMENT + 1))
+        is_small = (
+            max(len(compact(without_keys(side))) for side in (ours, theirs)) <= ROOM if found[1:] else False
+        )
+        if len(found) > _MOST_IN_AN_ARGUMENT and is_small:
+            found = [(f"args.{name}", without_keys(ours), without_keys(theirs))]
+        yield from found
+
+
+def not_compared(a: Contents, b: Contents) -> list[str]:
+    """The fields that one run or both kept neither whole nor as a digest."""
+    return [field for field in a.digests | b.digests if not (a.digests.get(field) and b.digests.get(field))]
+
+
+def _digest_differences(a: Contents, b: Contents, *, of_input: bool) -> list[Row]:
+    return [
+        {"field": field, "a": f"digest {ours[:8]}", "b": f"digest {theirs[:8]}"}
+        for field, ours in a.digests.items()
+        if field.startswith("args.") == of_input
+        and ours
+        and (theirs := b.digests.get(field))
+        and ours != theirs
+    ]
+
+
+def message_changes(a: Contents, b: Contents) -> Iterator[tuple[int, Said | None, Said | None]]:
     """Each with its index in B, or in A where it was removed."""
-    if a == b:
+    ours, theirs = a.reader.unseen_messages(a), b.reader.unseen_messages(b)
+    if a.sent.exact_key == b.sent.exact_key:
         return
-    for how, a_from, a_to, b_from, b_to in SequenceMatcher(None, a, b).get_opcodes():
-        if how == "equal":
-            continue
-        old, new = list(enumerate(a[a_from:a_to], a_from)), list(enumerate(b[b_from:b_to], b_from))
+    if max(a.sent.length, b.sent.length) <= MAX_WHOLE_HISTORY:
+        ours, theirs = a.reader.messages(a), b.reader.messages(b)
+    matcher = SequenceMatcher(None, [said for _, said in ours], [said for _, said in theirs])
+    for how, a_from, a_to, b_from, b_to in matcher.get_opcodes():
+        old, new = (ours[a_from:a_to], theirs[b_from:b_to]) if how != "equal" else ([], [])
         while old or new:
             if old and new and old[0][1].role == new[0][1].role:
                 (_, before), (index, after) = old.pop(0), new.pop(0)
@@ -71,33 +107,31 @@ def message_difference(index: int, a: Said | None, b: Said | None) -> Row:
     return difference(f"messages[{index}] {role}", a.text if a else _ABSENT, b.text if b else _ABSENT)
 
 
-def _listed(found: Iterator[tuple[str, Any, Any]]) -> list[Row]:
+def listed(found: Iterator[tuple[str, Any, Any]]) -> list[Row]:
     """Volatile differences go last, so that they never crowd out a real one."""
-    some = sorted(islice(found, 100 * MAX_DIFFERENCES), key=lambda each: _only_volatile(*each[1:]))
+    some = sorted(islice(found, 100 * MAX_DIFFERENCES), key=lambda each: differ_in_ids_or_times(*each[1:]))
     return [difference(*each) for each in some[:MAX_DIFFERENCES]]
 
 
-def _only_volatile(a: Any, b: Any) -> bool:
+def differ_in_ids_or_times(a: Any, b: Any) -> bool:
     return type(a) is str and type(b) is str and steady(a) == steady(b)
 
 
-def _differences(path: str, a: Any, b: Any) -> Iterator[tuple[str, Any, Any]]:
+def differences(path: str, a: Any, b: Any) -> Iterator[tuple[str, Any, Any]]:
     if a is _ABSENT or b is _ABSENT:
         yield path, a, b
     elif canonical(a) == canonical(b):
         return
     elif type(a) is dict and type(b) is dict:
         for key in a | b:
-            yield from _differences(
-                f"{path}.{key}" if path else key, a.get(key, _ABSENT), b.get(key, _ABSENT)
-            )
+            yield from differences(f"{path}.{key}" if path else key, a.get(key, _ABSENT), b.get(key, _ABSENT))
     elif type(a) is list and type(b) is list:
         for at, (ours, theirs) in enumerate(zip_longest(a, b, fillvalue=_ABSENT)):
-            yield from _differences(f"{path}[{at}]", ours, theirs)
+            yield from differences(f"{path}[{at}]", ours, theirs)
     else:
         yield path, a, b
 
 
-def worded(found: Row) -> str:
-    a, b = (clip(compact(found[side]), ROOM // 2) if side in found else "(absent)" for side in "ab")
+def worded(found: Row, room: int = ROOM // 2) -> str:
+    a, b = (clip(compact(found[side]), room) if side in found else "(absent)" for side in "ab")
     return f"{found['field']}: {a} → {b}"

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import functools
 import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import msgspec
-from msgspec import Raw
 
 from agentlog import wire
 from agentlog.analysis import exchanges
 from agentlog.analysis.failures import failure_identity
+from agentlog.analysis.histories import Histories
 from agentlog.journal.recording import Step
 from agentlog.values import Value, plain
-from agentlog.wire.formats import GEN_AI
-from agentlog.wire.loose import NOT_JSON, parsed
+from agentlog.views.cost import is_embedding
 
 CALLS = ("tool", "llm", "span")
 
@@ -24,11 +22,17 @@ _PREVIEWED_CHARS = 500
 """Well within the preview of a reply that a span holds."""
 
 # UUIDs, timestamps and addresses in a repr: what differs between any two runs of the same program.
+# A time on the quarter of an hour was chosen, and not read from a clock.
 _VOLATILE = re.compile(
     r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-    r"|\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?| at 0x[0-9a-f]+",
+    r"|\d{4}-\d\d-\d\d[T ]\d\d:(?!(?:00|15|30|45):00(?!\.\d*[1-9]))\d\d:\d\d(?:\.\d+)?| at 0x[0-9a-f]+",
     re.IGNORECASE,
 )
+# What shapes a reply, beyond the settings that all formats share.
+_REQUEST_KEYS = (
+    "response_format", "text", "output_config", "output_format", "tool_choice", "parallel_tool_calls",
+    "thinking", "logit_bias", "dimensions",
+)  # fmt: skip
 _WORD_WITH_DIGIT = re.compile(r"(?<![\w.-])(?=[\w.-]*\d)[\w.-]+")
 
 
@@ -39,6 +43,16 @@ class Said(NamedTuple):
     text: str
 
 
+class Sent(NamedTuple):
+    """The messages of a request, in brief."""
+
+    length: int = 0
+    question: str = ""
+    last: Said | None = None
+    exact_key: int = 0
+    steady_key: int = 0
+
+
 @dataclass(slots=True, eq=False)
 class Contents:
     step: Step
@@ -46,17 +60,98 @@ class Contents:
     """Only steps of one kind can stand for each other."""
     given: dict[str, Any]
     """Arguments, logged fields, or a model call's settings and tools."""
-    messages: list[Said]
+    sent: Sent
     outcome: dict[str, Any]
+    digests: dict[str, str | None]
+    """By field, for each value that was not kept whole. None where it has no digest either."""
     input_key: int
     """Equal for inputs that differ at most in volatile text."""
     outcome_key: int
+    reader: Reader
 
 
-def read_contents(steps: list[Step], *, in_outline: bool) -> list[Contents]:
-    """An outline is what a span holds without content: descriptors, and no request."""
-    histories = None if in_outline else _Histories()
-    return [_contents(step, histories) for step in steps]
+class Reader:
+    """Reads one run. An outline is what a span holds without content: descriptors, and no request."""
+
+    def __init__(self, *, in_outline: bool, is_same_format: bool) -> None:
+        self._in_outline, self._is_same_format = in_outline, is_same_format
+        self._histories = Histories()
+        self._said: dict[int, tuple[Said, int]] = {}
+
+    def contents(self, step: Step) -> Contents:
+        given = {name: self._data(value) for name, value in step.args.items()}
+        digests = {f"args.{name}": each.digest for name, each in step.args.items() if each.kept == "opaque"}
+        name, sent = step.name, Sent()
+        if step.tag == "llm":
+            name, given = "", {"model": name}
+            if head := None if self._in_outline else self._histories.head(step):
+                tools = {tool.name: msgspec.to_builtins(tool) for tool in head.prompt.tools}
+                given |= {**head.prompt.settings, "tools": tools}
+                given |= {
+                    key: head.body[key] for key in _REQUEST_KEYS if key in head.body and self._is_same_format
+                }
+                sent = self._sent(step)
+            elif step.request or step.session.info.imported:
+                digests["request"] = None
+        elif step.tag == "log":
+            given, name = {"msg": name, **given}, _WORD_WITH_DIGIT.sub("?", name)
+        elif step.tag == "vars":
+            name = ", ".join(sorted(given))
+        input_key = hash((steady(canonical(given)), sent.steady_key, *sorted(digests.items())))
+        outcome, of_outcome = self._outcome(step)
+        outcome_key = hash((steady(canonical(outcome)), *of_outcome.items()))
+        return Contents(
+            step, (step.tag, name), given, sent, outcome, digests | of_outcome, input_key, outcome_key, self
+        )
+
+    def messages(self, one: Contents) -> list[tuple[int, Said]]:
+        found = self._histories.messages(one.step, one.sent.length) if one.sent.length else []
+        return [(index, self._read(message)[0]) for index, message in enumerate(found)]
+
+    def unseen_messages(self, one: Contents) -> list[tuple[int, Said]]:
+        """Those that this method has not given before."""
+        found = self._histories.first_sent(one.step) if one.sent.length else []
+        return [(index, self._read(message)[0]) for index, message in found]
+
+    def _data(self, value: Value) -> Any:
+        return value.d if self._in_outline else whole(value)
+
+    def _sent(self, step: Step) -> Sent:
+        histories = self._histories
+        last = [self._read(message)[0] for message in histories.messages(step, 1)]
+        keys = histories.hash(step, self._exact_key), histories.hash(step, self._steady_key)
+        return Sent(histories.length(step), histories.question(step), next(iter(last), None), *keys)
+
+    def _read(self, message: wire.Message) -> tuple[Said, int]:
+        if id(message) not in self._said:
+            said = Said(message.role, wire.wording(message.parts))
+            self._said[id(message)] = said, hash((said.role, steady(said.text)))
+        return self._said[id(message)]
+
+    def _exact_key(self, message: wire.Message) -> int:
+        return hash(self._read(message)[0])
+
+    def _steady_key(self, message: wire.Message) -> int:
+        return self._read(message)[1]
+
+    def _outcome(self, step: Step) -> tuple[dict[str, Any], dict[str, str | None]]:
+        found: dict[str, Any] = {"status": step.status}
+        digests: dict[str, str | None] = {}
+        if step.failure:
+            # The pattern of the message, so that the same failure with other values is no change of its own.
+            kind, _, _, code, pattern, *_ = failure_identity(step.failure.error)
+            found["error"] = f"{kind}: {pattern or code}"
+        for name, value in (("result", step.result), ("returned", step.end.returned if step.end else None)):
+            if value is not None:
+                found |= {name: self._data(value), f"{name}_type": value.d.get("t")}
+                digests |= {name: value.digest} if value.kept == "opaque" else {}
+        if step.answer:
+            reply = said_in_reply(step)
+            if step.status == "ok" and (reply is None or self._in_outline) and not is_embedding(step):
+                digests["reply"] = None
+            reply = reply[:_PREVIEWED_CHARS] if reply and self._in_outline else reply
+            found |= {"reply": step.answer.out if reply is None else reply, "finish": step.answer.finish}
+        return found, digests
 
 
 def lacks_requests(steps: list[Step]) -> bool:
@@ -85,41 +180,6 @@ def steady(text: str) -> str:
     return _VOLATILE.sub("?", text)
 
 
-def _contents(step: Step, histories: _Histories | None) -> Contents:
-    given = {name: whole(value) if histories else value.d for name, value in step.args.items()}
-    messages: list[Said] = []
-    name = step.name
-    if step.tag == "llm":
-        given, messages = histories.read(step) if histories else ({"model": name}, [])
-        name = ""
-    elif step.tag == "log":
-        given, name = {"msg": name, **given}, _WORD_WITH_DIGIT.sub("?", name)
-    elif step.tag == "vars":
-        name = ", ".join(sorted(given))
-    outcome = _outcome(step, in_outline=histories is None)
-    input_key = hash((steady(canonical(given)), *(map(histories.key, messages) if histories else ())))
-    return Contents(
-        step, (step.tag, name), given, messages, outcome, input_key, hash(steady(canonical(outcome)))
-    )
-
-
-def _outcome(step: Step, *, in_outline: bool) -> dict[str, Any]:
-    found: dict[str, Any] = {"status": step.status}
-    if step.failure:
-        error = step.failure.error
-        # The pattern of the message, so that the same failure with other values is no change of its own.
-        kind, _, _, code, pattern, *_ = failure_identity(error)
-        found["error"] = f"{kind}: {pattern or code}"
-    if step.result is not None:
-        result = step.result.d if in_outline else whole(step.result)
-        found |= {"result": result, "result_type": step.result.d.get("t")}
-    if step.answer:
-        reply = said_in_reply(step)
-        reply = reply[:_PREVIEWED_CHARS] if reply and in_outline else reply
-        found |= {"reply": step.answer.out if reply is None else reply, "finish": step.answer.finish}
-    return found
-
-
 def _with_sets_sorted(data: Any) -> Any:
     """A set is recorded in the order of its hashes, which changes with each process."""
     if type(data) is list:
@@ -129,34 +189,3 @@ def _with_sets_sorted(data: Any) -> Any:
     if data.get("$") in ("set", "frozenset"):
         return data | {"v": sorted(_with_sets_sorted(data["v"]), key=canonical)}
     return {key: _with_sets_sorted(item) for key, item in data.items()}
-
-
-class _Histories:
-    """Reads each distinct message once, however many requests repeat it."""
-
-    def __init__(self) -> None:
-        self._message = functools.cache(_read_message)
-        self.key = functools.cache(lambda said: hash((said.role, steady(said.text))))
-
-    def read(self, step: Step) -> tuple[dict[str, Any], list[Said]]:
-        body = step.request_body()
-        if body is None or step.request is None:
-            return {"model": step.name}, []
-        form = wire.FORMATS.get(step.request.format, GEN_AI)
-        fields = msgspec.json.decode(body, type=dict[str, Raw])
-        try:
-            items = msgspec.json.decode(fields.get(form.history, b"[]"), type=list[Raw])
-            fields.pop(form.history, None)
-        except NOT_JSON:
-            items = []  # A lone text, which is read with the rest.
-        prompt = wire.read_request(form.name, msgspec.json.encode(fields))
-        messages = [Said("system", wire.wording(prompt.instructions))] if prompt.instructions else []
-        messages += [Said(each.role, wire.wording(each.parts)) for each in prompt.messages]
-        messages += [self._message(form.name, bytes(item)) for item in items]
-        tools = {tool.name: msgspec.to_builtins(tool) for tool in prompt.tools}
-        return {"model": step.name, **prompt.settings, "tools": tools}, messages
-
-
-def _read_message(format_name: str, item: bytes) -> Said:
-    message = wire.FORMATS[format_name].read_message(parsed(item))
-    return Said(message.role, wire.wording(message.parts))

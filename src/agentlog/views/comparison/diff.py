@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import difflib
 
+from agentlog.analysis.actions import Actions
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Fork
 from agentlog.views.comparison import changes, samples
+from agentlog.views.comparison.action_changes import action_changes
 from agentlog.views.comparison.alignment import Pair, align, own_steps
 from agentlog.views.comparison.contents import Contents, Said, lacks_requests, said_in_reply
 from agentlog.views.comparison.metrics import metrics_delta
@@ -20,7 +22,7 @@ VERDICTS = {
     (True, True): "both_pass",
     (False, False): "neither_pass",
 }
-CHANGES = ("same", "changed", "volatile", "moved", "added", "removed")
+CHANGES = ("same", "changed", "volatile", "moved", "added", "removed", "not_compared")
 WENT_LIVE = "went live"
 """A continued fork's fact: whether the program reached the call."""
 
@@ -43,6 +45,7 @@ def diff(a: Recording, b: Recording, expected: str | None = None) -> Row:
     for pair in pairs:
         report.add(pair)
     return {
+        "actions": action_changes(report.tool_calls, Actions(a_steps), Actions(b_steps)),
         "a": {"id": a.session.info.id, "status": session_status(a.session, a.steps), "steps": len(a_steps)},
         "b": {"id": b.session.info.id, "status": session_status(b.session, b.steps), "steps": len(b_steps)},
         "fork": fork
@@ -74,6 +77,7 @@ class _Report:
         self._began: list[tuple[int, Row]] = []
         self._clock = 0
         self.steps: list[Row] = []
+        self.tool_calls: list[tuple[Pair, Row]] = []
         self.messages: list[Row] = []
         self.counts = dict.fromkeys(CHANGES, 0)
 
@@ -88,16 +92,19 @@ class _Report:
         self._clock = when = a.step.started if a else self._clock + 1
         if a and b:
             found = changes.input_differences(a, b) + self._new_message_changes(a, b, where)
-            is_same_input = not found and a.messages == b.messages
+            is_same_input = not found and a.sent.exact_key == b.sent.exact_key
             found += changes.outcome_differences(a, b)
             is_same = is_same_input and not found
-            change = "changed" if not changes.is_volatile(a, b) else "same" if is_same else "volatile"
+            unread = changes.not_compared(a, b)
+            change = "same" if is_same else "volatile" if changes.is_volatile(a, b) else "changed"
+            if unread and change != "changed":
+                change = "not_compared"
             if pair.is_moved and change != "changed":
                 change = "moved"
             elif a.input_key == b.input_key and a.step.end:
                 # A result differs from when it is returned, which is after the steps inside the call.
                 when = a.step.end.ended
-            detail: Row = {"differences": found}
+            detail: Row = {"differences": found} | ({"not_compared": unread} if unread else {})
         else:
             change = "removed" if a else "added"
             failure = either.step.failure
@@ -107,15 +114,17 @@ class _Report:
             self.steps.append({"change": change, "tag": either.step.tag, "name": either.step.name})
             self.steps[-1] |= where | detail
             self._began.append((when, self.steps[-1]))
+            if either.step.tag == "tool":
+                self.tool_calls.append((pair, self.steps[-1]))
 
     def first_divergence(self) -> Row | None:
-        real = [(when, row) for when, row in self._began if row["change"] != "volatile"]
+        real = [(when, row) for when, row in self._began if row["change"] not in ("volatile", "not_compared")]
         return min(real, key=lambda each: each[0])[1] if real else None
 
     def _new_message_changes(self, a: Contents, b: Contents, where: Row) -> list[Row]:
         """A changed message stays in the history, and is told only at the first call that has it."""
         found = []
-        for index, old, new in changes.message_changes(a.messages, b.messages):
+        for index, old, new in changes.message_changes(a, b):
             if (old, new) not in self._told:
                 self._told.add((old, new))
                 found.append(changes.message_difference(index, old, new))
@@ -185,7 +194,7 @@ def _response_diff(a: str | None, b: str | None) -> Row:
 
 def _unlike_endings(pairs: list[Pair], a_steps: list[Step], b_steps: list[Step]) -> list[str]:
     """Among concurrent calls, which one comes last is chance."""
-    b_of = {pair.a.step: pair.b.step for pair in pairs if pair.a and pair.b}
+    b_of = {p.a.step: p.b.step for p in pairs if p.a and p.b and p.a.input_key == p.b.input_key}
     ours, theirs = _last_call(a_steps), _last_call(b_steps)
     if ours in b_of and theirs in b_of.values() and b_of[ours] is not theirs:
         return ["the model calls ran in another order, so the two last replies answer different requests"]

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from agentlog.short_text import clip
+from agentlog.short_text import clip, compact, counted
+from agentlog.views.brevity import brief_arguments
 from agentlog.views.comparison import changes, samples
+from agentlog.views.comparison.action_changes import MINOR
 from agentlog.views.listing import Row
 
 _NOTES = {
@@ -14,9 +16,13 @@ _NOTES = {
     "moved": "in another order",
     "volatile": "ids or times",
 }
+_ACTIONS_ROOM = 1_500
+"""What the first lines share, so that several of them are read in one look."""
+_LEAST_ROOM, _MOST_ROOM = 110, 600
 
 
 def diff_lines(found: Row, limit: int | None) -> Iterator[str]:
+    yield from _action_lines(found, limit)
     for side in "ab":
         yield f"{side.upper()}: {found[side]['id']}, {found[side]['status']}, steps: {found[side]['steps']}"
     if fork := found["fork"]:
@@ -25,10 +31,20 @@ def diff_lines(found: Row, limit: int | None) -> Iterator[str]:
             f": {fork['notes']}" if fork["notes"] else ""
         )
     yield from (f"note: {caveat}" for caveat in found["caveats"])
-    yield "steps: " + (", ".join(f"{n} {change}" for change, n in found["counts"].items() if n) or "none")
+    yield "steps: " + (
+        ", ".join(f"{n} {change.replace('_', ' ')}" for change, n in found["counts"].items() if n) or "none"
+    )
     first = found["first_divergence"]
-    yield from ("", "First divergence:", *_change_lines(first)) if first else ("", "No divergence.")
-    if rest := [step for step in found["steps"] if step is not first]:
+    if first:
+        yield from ("", "First divergence:", *_change_lines(first))
+    elif unread := found["counts"]["not_compared"]:
+        yield from (
+            "",
+            f"No divergence was seen, but {counted(unread, 'step')} could not be compared in full.",
+        )
+    else:
+        yield from ("", "No divergence.")
+    if rest := [step for step in found["steps"] if step is not first and step["tag"] != "tool"]:
         yield from ("", "Other changes:")
         yield from (line for step in rest[:limit] for line in _change_lines(step))
         if limit and len(rest) > limit:
@@ -40,19 +56,57 @@ def diff_lines(found: Row, limit: int | None) -> Iterator[str]:
         yield from ("", *samples.verdict_lines(found["assertion_result"]))
 
 
-def _change_lines(step: Row) -> Iterator[str]:
+def _action_lines(found: Row, limit: int | None) -> Iterator[str]:
+    major = [action for action in found["actions"] if action["kind"] not in MINOR]
+    minor = [action for action in found["actions"] if action["kind"] in MINOR]
+    effects = sum(action["kind"] == "effect" for action in major)
+    room = min(_MOST_ROOM, max(_LEAST_ROOM, _ACTIONS_ROOM // (effects or 1) - 60))
+    for heading, actions in (("Actions that differ", major), ("Lookups and wording that differ", minor)):
+        if actions:
+            yield f"{heading} (A → B):"
+            for action in actions[:limit]:
+                yield _action_line(action, room if action["kind"] == "effect" else 2 * _LEAST_ROOM)
+            if limit and len(actions) > limit:
+                yield f"  and {len(actions) - limit} more (--all lists them)"
+            yield ""
+
+
+def _action_line(action: Row, room: int) -> str:
+    differences = action["differences"]
+    share = max(_LEAST_ROOM, room // (2 * len(differences) or 1))
+    facts = [changes.worded(each, share).removeprefix("args.") for each in differences]
+    a, b = action["args"].get("a"), action["args"].get("b")
+    is_pair = a is not None and b is not None
+    if same := {name: data for name, data in a.items() if b.get(name) == data} if is_pair else a or b:
+        left = max(_LEAST_ROOM // 2, room - sum(map(len, facts)))
+        given = ", ".join(f"{name}={compact(data)}" for name, data in brief_arguments(same, left).items())
+        facts.append(f"both with {clip(given, left)}" if is_pair else clip(given, 2 * left))
+    facts += [f"failed in {side.upper()}: {clip(text, 80)}" for side, text in action["errors"].items()]
+    facts += [f"{field} not compared" for field in action["not_compared"]]
+    return f"  {clip(action['name'], 80)} {_places(action)}" + (
+        f"{',' if action['change'] in _NOTES else ':'} {'; '.join(facts)}" if facts else ""
+    )
+
+
+def _places(step: Row) -> str:
     places = [
         " ".join(filter(None, (side.upper(), step[side].get("session"), f"step {step[side]['step']}")))
         for side in "ab"
         if step[side]
     ]
-    note = f": {_NOTES[step['change']]}" if step["change"] in _NOTES else ""
-    yield f"  {step['tag']} {clip(step['name'], 80)} ({', '.join(places)}){note}"
+    return f"({', '.join(places)})" + (f": {_NOTES[step['change']]}" if step["change"] in _NOTES else "")
+
+
+def _change_lines(step: Row) -> Iterator[str]:
+    yield f"  {step['tag']} {clip(step['name'], 80)} {_places(step)}"
+    yield from (
+        f"    {field}: not compared, since it was not kept whole" for field in step.get("not_compared", ())
+    )
     yield from (f"    {changes.worded(each)}" for each in step["differences"])
     if step.get("error"):
         yield f"    {clip(step['error'], 200)}"
     if step["change"] == "changed" and not step["differences"]:
-        yield "    its history holds a change shown above"
+        yield "    its messages differ further back"
 
 
 def metric_rows(found: Row) -> list[Row]:

@@ -5,7 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from agentlog.journal.recording import Step
-from agentlog.views.cost import cost_usd, is_embedding, tokens, tokens_in, tokens_out, was_refused
+from agentlog.views.cost import (
+    cost_usd,
+    is_embedding,
+    lacks_usage,
+    tokens,
+    tokens_in,
+    tokens_out,
+    was_refused,
+)
 from agentlog.views.listing import Row
 
 
@@ -17,6 +25,7 @@ def metrics_delta(a: Sequence[Step], b: Sequence[Step]) -> dict[str, Row]:
 def _totals(steps: Sequence[Step]) -> dict[str, float | None]:
     calls = [step for step in steps if step.tag == "llm"]
     answered = [step for step in calls if not was_refused(step)]
+    answered = [] if any(map(lacks_usage, answered)) else answered
     ends = [step.end.ended for step in steps if step.end]
     return {
         "latency_ms": _total(calls, lambda step: step.ms),

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from agentlog.journal.recording import Recording
+from agentlog.views.comparison.changes import not_compared
 from agentlog.views.comparison.validation_rules import Decision, Evidence, Finding, describe_failure
 from agentlog.views.listing import Row
 
@@ -29,7 +30,8 @@ def validate(baseline: Recording, new: Recording) -> Row:
     else:
         findings = _folded(evidence.findings())
     decision = findings[0].decision if findings else "SAFE"
-    confirmed = sum(a.outcome_key == b.outcome_key for a, b in evidence.comparable)
+    compared = [(a, b) for a, b in evidence.comparable if not not_compared(a, b)]
+    confirmed = sum(a.outcome_key == b.outcome_key for a, b in compared)
     fixed = [] if empty else [describe_failure(incident) for incident in evidence.fixed]
     low, high = BANDS[decision]
     share = min(1, (confirmed + len(fixed)) / (len(evidence.baseline.steps) or 1))
@@ -51,7 +53,7 @@ def validate(baseline: Recording, new: Recording) -> Row:
         "evidence": {
             "baseline_steps": len(evidence.baseline.steps),
             "new_steps": len(evidence.new.steps),
-            "compared": len(evidence.comparable),
+            "compared": len(compared),
             "unchanged": confirmed,
         },
         "metrics_delta": evidence.metrics,

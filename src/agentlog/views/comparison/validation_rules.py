@@ -1,19 +1,24 @@
-"""What two runs show about a change, as findings. docs/comparing.md states each rule."""
+"""What two runs show about a change, as findings. docs/reference/verdicts.md states each rule."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from decimal import Decimal
+from itertools import chain
+from typing import Any, Literal, NamedTuple
 
+from agentlog.analysis.actions import has_failed
 from agentlog.analysis.failures import Identity, Incident, failure_identity, incidents
 from agentlog.analysis.origins.finder import Origins
+from agentlog.analysis.typed_values import read_number
 from agentlog.journal.recording import Recording, Step
 from agentlog.short_text import clip, compact
 from agentlog.views.comparison import changes
 from agentlog.views.comparison.alignment import align, own_steps
 from agentlog.views.comparison.contents import CALLS, Contents, lacks_requests
+from agentlog.views.comparison.ended_retries import ended_retries
 from agentlog.views.comparison.metrics import metrics_delta
 from agentlog.views.listing import session_status
 
@@ -44,10 +49,11 @@ class Evidence:
         self.fixed = [one for identity, one in self.before.items() if identity not in self.after]
         self.both = [(pair.a, pair.b) for pair in self.pairs if pair.a and pair.b]
         self.comparable = [(a, b) for a, b in self.both if a.input_key == b.input_key and _is_telling(a)]
+        self.retries = ended_retries(self.pairs)
 
     def findings(self) -> Iterator[Finding]:
         rules = (self._endings, self._failures, self._results, self._lost, self._other_changes, self._costs)
-        for rule in (*rules, self._gaps):
+        for rule in (*rules, self._not_compared, self._gaps):
             yield from rule()
 
     def _endings(self) -> Iterator[Finding]:
@@ -95,14 +101,22 @@ class Evidence:
         for a, b in self.both:
             if a.input_key != b.input_key or a.step in causes or {a.step.status, b.step.status} != {"ok"}:
                 continue
-            if not (found := changes.outcome_differences(a, b)):
+            is_retyped = _is_same_number(a.outcome.get("result"), b.outcome.get("result"))
+            is_mended = (is_retyped and bool(self.fixed)) or (has_failed(a.step) and not has_failed(b.step))
+            is_mended |= a.step.tag == "llm" and a.step in self.retries
+            if is_mended or not (found := changes.outcome_differences(a, b)):
                 continue
             doubts: tuple[tuple[bool, Decision, str], ...] = (
                 (a.outcome_key == b.outcome_key, "CAUTION", "only in ids or times"),
+                (is_retyped, "CAUTION", "the same number, no longer as text"),
                 (a.step.tag == "llm", "CAUTION", "models vary"),
                 (a.step in around_model, "REVIEW", "a model's reply inside it changed"),
                 (len(outcomes[a.kind, a.input_key]) > 1, "REVIEW", "it varied within the baseline too"),
-                (a.given != b.given or not _is_exact(a.step), "REVIEW", "its arguments may not be equal"),
+                (
+                    a.given != b.given or _lacks_digest(a, b, "args."),
+                    "REVIEW",
+                    "its arguments may not be equal",
+                ),
                 (bool(self.fixed), "REVIEW", "it may be part of the fix"),
             )
             sure: tuple[Decision, str] = "UNSAFE", ""
@@ -114,7 +128,7 @@ class Evidence:
         """A repeat that is no longer made is no loss, and nor is the handling of a failure that is gone."""
         made = {(pair.b.kind, pair.b.input_key) for pair in self.pairs if pair.b}
         for one in (pair.a for pair in self.pairs if pair.a and not pair.b):
-            if one.step.tag == "error" or (one.kind, one.input_key) in made:
+            if one.step.tag == "error" or (one.kind, one.input_key) in made or one.step in self.retries:
                 continue
             text = f"of the baseline is no longer reached{_with_input(one)}"
             if one.step.tag in CALLS:
@@ -136,11 +150,9 @@ class Evidence:
                         b, "CAUTION", "new_call", f"is a call that the baseline did not make{_with_input(b)}"
                     )
             elif a.input_key != b.input_key and b.step.tag != "error" and _is_telling(b):
-                found = changes.input_differences(a, b) or [
-                    changes.message_difference(*each)
-                    for each in changes.message_changes(a.messages, b.messages)
-                ]
-                yield _about(b, "CAUTION", "changed_input", f"has other input: {changes.worded(found[0])}")
+                # The failed attempts are gone from a model's history, and from an attempt's number.
+                if a.step not in self.retries:
+                    yield _about(b, "CAUTION", "changed_input", f"has other input: {_first_difference(a, b)}")
             elif pair.is_moved:
                 yield _about(b, "CAUTION", "moved", "now runs in another order")
 
@@ -155,6 +167,16 @@ class Evidence:
         before, after = (self.metrics["duration_ms"][side] or 0 for side in "ab")
         if after > max(SLOWER_TIMES * before, before + SLOWER_MS):
             yield Finding("CAUTION", "cost", "ms", f"the run took {after:.0f} ms, up from {before:.0f}")
+
+    def _not_compared(self) -> Iterator[Finding]:
+        for a, b in (
+            self.both
+            if not (self.baseline.session.info.shapes_only or self.new.session.info.shapes_only)
+            else ()
+        ):
+            if b.step.tag != "error" and (fields := changes.not_compared(a, b)):
+                text = f"was not compared in full: {', '.join(fields)} could not be kept whole or as a digest"
+                yield _about(b, "REVIEW" if "result" in fields else "CAUTION", "not_compared", text)
 
     def _gaps(self) -> Iterator[Finding]:
         reasons = []
@@ -238,8 +260,19 @@ def _is_telling(one: Contents) -> bool:
     return step.end is not None and step.tag != "error" and (has_values or step.tag in ("tool", "llm"))
 
 
-def _is_exact(step: Step) -> bool:
-    return all(value.kept != "opaque" for value in step.args.values())
+def _lacks_digest(a: Contents, b: Contents, start: str) -> bool:
+    return any(field.startswith(start) for field in changes.not_compared(a, b))
+
+
+def _is_same_number(a: Any, b: Any) -> bool:
+    """Whether `b` is `a` with numbers in place of the texts that spelt them, at any depth."""
+
+    def spells(text: Any, number: Any) -> bool:
+        read = read_number(text.strip()) if type(text) is str and type(number) in (int, float) else None
+        return read is not None and read == Decimal(str(number))
+
+    found = list(changes.differences("", a, b))
+    return bool(found) and all(spells(text, number) for _, text, number in found)
 
 
 def _enclosing(steps: list[Step]) -> set[Step]:
@@ -249,6 +282,12 @@ def _enclosing(steps: list[Step]) -> set[Step]:
             step = step.parent
             found.add(step)
     return found
+
+
+def _first_difference(a: Contents, b: Contents) -> str:
+    in_messages = (changes.message_difference(*each) for each in changes.message_changes(a, b))
+    found = next(chain(changes.input_differences(a, b), in_messages), None)
+    return changes.worded(found) if found else "it was not kept in the same way, or differs further back"
 
 
 def _with_input(one: Contents) -> str:

@@ -1,0 +1,1 @@
+"""Runs that take a wrong action and raise nothing."""

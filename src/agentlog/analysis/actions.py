@@ -1,0 +1,101 @@
+"""What a run did: its tool calls, and which of them only looked something up."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+from agentlog.analysis.checks.self_reports import _report
+from agentlog.analysis.origins.sightings import leaves
+from agentlog.journal.recording import Step
+from agentlog.short_text import parsed
+from agentlog.values import Value, plain
+
+_READING_VERBS = frozenset(
+    ("browse", "check", "count", "describe", "fetch", "find", "get", "glob", "grep", "inspect", "list",
+     "load", "look", "lookup", "ls", "read", "retrieve", "search", "show", "view")
+)  # fmt: skip
+_WRITING_VERBS = frozenset(
+    ("add", "append", "apply", "create", "delete", "edit", "execute", "insert", "move", "patch", "pay",
+     "post", "put", "remove", "run", "save", "send", "set", "submit", "update", "upload", "write")
+)  # fmt: skip
+_NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_CALLS_JUDGED = 3
+_CALLS_BACK = 30
+_MAX_LEAVES = 300
+_LEAST_RECORD = 3
+_LEAST_PROSE_WORDS = 8
+
+
+class Actions:
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self.calls = [step for step in steps if step.tag == "tool"]
+        self._places: dict[str, list[int]] = {}
+        for place, step in enumerate(self.calls):
+            self._places.setdefault(step.name, []).append(place)
+        self.is_lookup = functools.cache(self._is_lookup)
+        self._values = functools.cache(_values_in_call)
+
+    def took_effect(self, step: Step) -> bool:
+        """Whether the call may have changed something: it is no lookup or note, and did not fail."""
+        return not (self.is_lookup(step.name) or has_failed(step) or _is_note(step))
+
+    def _is_lookup(self, name: str) -> bool:
+        """By the first verb in the tool's name; else by whether its results were mostly new information."""
+        for word in map(str.lower, _NAME_WORD.findall(name)):
+            if word in _READING_VERBS or word in _WRITING_VERBS:
+                return word in _READING_VERBS
+        answered = (place for place in self._places.get(name, ()) if not has_failed(self.calls[place]))
+        votes = [self._has_fetched(place) for place in islice(answered, _CALLS_JUDGED)]
+        return 2 * sum(votes) > len(votes)
+
+    def _has_fetched(self, place: int) -> bool:
+        """A call that changes something answers with a short message, or with what was known already."""
+        step = self.calls[place]
+        result = data_of(step.result) if step.result else None
+        if result == []:
+            return True
+        found = values_in(result)
+        if len(found) < _LEAST_RECORD:
+            return False
+        found -= values_in(arguments(step))
+        known = set().union(*map(self._values, self.calls[max(0, place - _CALLS_BACK) : place]))
+        return 2 * len(found - known) > len(values_in(result))
+
+
+def data_of(value: Value) -> Any:
+    """As plain data, JSON text included; the descriptor where nothing else was kept."""
+    return value.d if value.data is None and value.kept == "opaque" else parsed(plain(value.data))
+
+
+def arguments(step: Step) -> dict[str, Any]:
+    return {name: data_of(value) for name, value in step.args.items()}
+
+
+def has_failed(step: Step) -> bool:
+    """It raised, or its result says that it failed."""
+    report = _report(step.result) if step.result else None
+    return step.status == "error" or (report is not None and report[0] in ("error", "failure"))
+
+
+def is_prose(data: Any) -> bool:
+    """Sentences, which no two runs word alike. A command or a query has too many signs to count."""
+    words = data[:1000].split() if type(data) is str else []
+    plain_words = sum(word.strip(".,:;!?()'\"").replace("'", "").isalpha() for word in words)
+    return len(words) >= _LEAST_PROSE_WORDS and 3 * plain_words >= 2 * len(words)
+
+
+def values_in(data: Any) -> set[str]:
+    return {str(leaf) for _, leaf in islice(leaves(data), _MAX_LEAVES) if type(leaf) in (str, int, float)}
+
+
+def _is_note(step: Step) -> bool:
+    """It was given only prose, as when a model thinks aloud or sums up."""
+    return bool(step.args) and all(is_prose(value.data) for value in step.args.values())
+
+
+def _values_in_call(step: Step) -> set[str]:
+    return values_in([step.result and data_of(step.result), arguments(step)])

@@ -1,0 +1,90 @@
+"""The baseline's further attempts at something that the new run gets in fewer tries."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator
+
+from agentlog.analysis.actions import has_failed
+from agentlog.journal.recording import Step
+from agentlog.views.comparison.alignment import Pair
+from agentlog.views.comparison.contents import CALLS, Contents
+
+_MOST_BETWEEN = 50
+
+
+def ended_retries(pairs: list[Pair]) -> set[Step]:
+    """Those attempts, the waits between them, the steps inside them, and the conversations that held them."""
+    partners = {pair.a: pair.b for pair in pairs if pair.a}
+    baseline, new = list(partners), [pair.b for pair in pairs if pair.b]
+    places = {one: place for place, one in enumerate(baseline)}
+    found: set[Step] = set()
+    for attempts in (*_repeated_calls(baseline, new), *_repeated_questions(partners, new)):
+        if not all(partners[one] for one in attempts):
+            found.update(one.step for one in attempts)
+            for one in attempts[:-1]:
+                after = baseline[places[one] + 1 : min(places[one] + _MOST_BETWEEN, places[attempts[-1]])]
+                found.update(each.step for each in after if _is_a_wait_or_note(each))
+    for one in baseline:
+        if one.step.parent in found and not partners[one]:
+            found.add(one.step)
+    return found
+
+
+def _repeated_calls(baseline: list[Contents], new: list[Contents]) -> Iterator[list[Contents]]:
+    """Failures of one function and the success after them, which the new run has too."""
+    reached = {(one.kind, one.outcome_key) for one in new if one.outcome.get("result") is not None}
+    reached |= {(one.kind, one.input_key) for one in new if not has_failed(one.step)}
+    failures: dict[Hashable, list[Contents]] = defaultdict(list)
+    for one in baseline:
+        caller = one.kind, one.step.parent, one.step.session
+        if one.step.tag in CALLS and has_failed(one.step):
+            failures[caller].append(one)
+        elif (failed := failures.pop(caller, None)) and not reached.isdisjoint(
+            ((one.kind, one.outcome_key), (one.kind, one.input_key))
+        ):
+            yield [*failed, one]
+
+
+def _repeated_questions(
+    partners: dict[Contents, Contents | None], new: list[Contents]
+) -> Iterator[list[Contents]]:
+    """Conversations whose turns that are gone only repeated a reply, or repaired something."""
+    ours, theirs = _conversations(list(partners)), _conversations(new)
+    gone_failures = sorted(
+        one.step.started
+        for one, partner in partners.items()
+        if has_failed(one.step) and not (partner and has_failed(partner.step))
+    )
+    for calls in ours.values():
+        kept = next((partner for one in calls if (partner := partners[one])), None)
+        if kept is None or not (new_calls := theirs.get(kept.sent.question)):
+            continue
+        replies = Counter(map(_gist, (*calls, *new_calls)))
+        has_same_end = _gist(calls[-1]) == _gist(new_calls[-1])
+        was_asked_again = has_same_end and calls[-1].sent.last not in {one.sent.last for one in new_calls}
+        first, last = (bisect_left(gone_failures, one.step.started) for one in (calls[0], calls[-1]))
+        repeats = all(partners[one] or replies[_gist(one)] > 1 for one in calls)
+        if was_asked_again or repeats or last - first >= len(calls) - len(new_calls) > 0:
+            yield calls
+
+
+def _conversations(run: list[Contents]) -> dict[str, list[Contents]]:
+    found: dict[str, list[Contents]] = defaultdict(list)
+    for one in run:
+        if one.sent.question:
+            found[one.sent.question].append(one)
+    return found
+
+
+def _gist(one: Contents) -> str:
+    """A reply without its fences, spacing or letter case, which is what a repair changes."""
+    return " ".join(re.findall(r"\w+", re.sub(r"```\w*", "", str(one.outcome.get("reply"))).casefold()))
+
+
+def _is_a_wait_or_note(one: Contents) -> bool:
+    takes_seconds = bool(one.given) and all(type(data) in (int, float) for data in one.given.values())
+    is_named_so = re.search(r"(?i)sleep|wait|back_?off|pause|delay", one.step.name) is not None
+    return one.step.tag not in CALLS or (is_named_so and (takes_seconds or not one.given))

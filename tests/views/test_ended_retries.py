@@ -1,0 +1,115 @@
+import pytest
+
+from agentlog.journal.records import Failure
+from agentlog.views.comparison.validation import validate
+from tests.views.chats import Chat
+from tests.views.recordings import error
+
+
+def times_out(chat, **args):
+    step = chat.step("tool", "fetch", args, status="error")
+    step.failure = Failure(
+        id=step.first.span, span=step.first.span, at=step.started, error=error("TimeoutError")
+    )
+
+
+def with_backoff(chat):
+    for attempt in (1, 2):
+        times_out(chat, url="/a", attempt=attempt)
+        chat.step("log", "retrying", {"attempt": attempt}, fields={"level": "INFO"})
+        chat.tool("sleep", None, seconds=attempt)
+    chat.tool("fetch", "page", url="/a", attempt=3)
+
+
+def asks_again(chat):
+    chat.ask("Score it.", "It is a 7.")
+    chat.ask("That was not JSON. Try again.", '{"score": 7}')
+
+
+def repeats_a_tool(times):
+    def run(chat):
+        for turn in range(times):
+            chat.use("get_price", 10, question=None if turn else "What is a pen?", item="pen")
+        chat.ask(None, "It is 10.")
+
+    return run
+
+
+def repairs_a_call(chat):
+    chat.use("get_price", "Error: unknown item", question="What is a pen?", item="Pen")
+    chat.use("get_price", 10, item="pen")
+    chat.ask(None, "It is 10.")
+
+
+def talks(*questions):
+    return lambda chat: [chat.ask(question, f"About {question}") for question in questions]
+
+
+def mails(*, is_sent):
+    def run(chat):
+        chat.use("get_price", 10, question="Mail me the price.", item="pen")
+        if is_sent:
+            chat.use("mail", None, to="me")
+        chat.ask(None, "Done.")
+
+    return run
+
+
+def skips_an_item(chat):
+    times_out(chat, url="/a")
+    chat.tool("fetch", "other page", url="/b")
+
+
+CASES = {
+    "attempts with a backoff": (
+        with_backoff,
+        lambda chat: chat.tool("fetch", "page", url="/a", attempt=1),
+        True,
+    ),
+    "the model is asked again": (asks_again, lambda chat: chat.ask("Score it.", '{"score": 7}'), True),
+    "the model repeats a tool": (repeats_a_tool(3), repeats_a_tool(1), True),
+    "the model repairs its call": (repairs_a_call, repeats_a_tool(1), True),
+    "a turn is dropped": (talks("a", "b", "c"), talks("a", "c"), False),
+    "the last turn is dropped": (talks("a", "b"), talks("a"), False),
+    "an action is dropped": (mails(is_sent=True), mails(is_sent=False), False),
+    "other work is dropped": (skips_an_item, lambda chat: chat.tool("fetch", "page", url="/a"), False),
+}
+
+
+def validated(baseline, new):
+    chats = Chat(), Chat("sess_b")
+    for chat, run in zip(chats, (baseline, new), strict=True):
+        chat.tool("load", "settings")
+        run(chat)
+    return validate(*(chat.recording for chat in chats))
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_ending_retries_is_no_loss_and_dropping_work_is(case):
+    baseline, new, is_safe = CASES[case]
+    found = validated(baseline, new)
+    assert (found["findings"] == []) if is_safe else found["blocking_issues"], found["findings"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "crashes", "decision"),
+    [
+        ("2.5", 2.5, True, "SAFE"),
+        ({"total": "1.299,50"}, {"total": 1299.5}, True, "SAFE"),
+        ("2.5", 2.5, False, "CAUTION"),
+        ("2.5", 25, False, "UNSAFE"),
+        ("007", 7, False, "UNSAFE"),
+        (2.5, "2.5", False, "UNSAFE"),
+    ],
+)
+def test_a_number_that_was_text_may_become_a_number(before, after, crashes, decision):
+    def baseline(chat):
+        chat.tool("price", before, item="pen")
+        chat.tool("price", before, item="ink")
+        if crashes:
+            chat.fail(error("TypeError"))
+
+    found = validated(
+        baseline, lambda chat: [chat.tool("price", after, item=item) for item in ("pen", "ink")]
+    )
+    assert found["decision"] == decision
