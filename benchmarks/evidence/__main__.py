@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks.evidence import descriptors, fixes, held_out, own_scores, runs, scores, tuning
+from benchmarks.evidence import descriptors, fixes, held_out, outside, own_scores, peer_scores, runs, tuning
 from benchmarks.evidence.cases import Case
 from benchmarks.figures import print_table
 
@@ -21,6 +21,11 @@ def main() -> None:
     parts = options.part or PARTS
     with tempfile.TemporaryDirectory() as scratch:
         folder = (options.keep or Path(scratch)).resolve()
+        if options.cases:
+            cases = outside.record_all(options.cases, options.venvs, folder / "outside", options.only)
+            title = f"The context and `why`, on {len(cases)} outside cases"
+            _show(title, *own_scores.score(cases, folder / "outside"))
+            return
         for title in options.set or SETS:
             cases = {name: case for name, case in SETS[title].items() if name in (options.only or [name])}
             if cases:
@@ -37,6 +42,10 @@ def _options() -> argparse.Namespace:
     parser.add_argument(
         "--keep", type=Path, metavar="FOLDER", help="keep the runs here, and reuse those found"
     )
+    parser.add_argument("--cases", type=Path, metavar="FOLDER", help="score this folder of agents instead")
+    parser.add_argument(
+        "--venvs", type=Path, metavar="FOLDER", help="holds virtualenvs with their frameworks"
+    )
     return parser.parse_args()
 
 
@@ -49,7 +58,7 @@ def _measure(title: str, cases: Mapping[str, Case], parts: list[str], folder: Pa
         if "agentlog" in parts:
             _show(f"The context and `why`, on {title}", *own_scores.score(cases, folder / "agentlog"))
         if "peers" in parts:
-            _show(f"Peers with all the facts, on {title}", scores.score(cases, folder)[0], [])
+            _show(f"Peers with all the facts, on {title}", peer_scores.score(cases, folder), [])
         if "fix" in parts:
             ends = list(
                 pool.map(lambda name: fixes.outcome(name, cases[name], folder / "agentlog" / name), cases)

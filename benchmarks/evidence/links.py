@@ -16,13 +16,12 @@ from tests.views.recordings import lines_of
 class Links:
     right: int = 0
     wrong: list[str] = field(default_factory=list)
-    shows_origin: bool = False
 
 
 def judge(context: str, recording: Recording, case: Case) -> Links:
     """The links of the first failure and of the true steps. Those among the chores have no stated truth."""
     steps = {(step.session.info.id, step.number): step for step in recording.steps}
-    true = [*filter(None, [case.origin]), *case.feeds]
+    true = [*case.faulty_steps, *case.feeds]
 
     def step_of(reference: dict) -> Step:
         return steps[reference.get("session", recording.session.info.id), reference["step"]]
@@ -32,7 +31,6 @@ def judge(context: str, recording: Recording, case: Case) -> Links:
     first_failure = next((line for line in lines if line["tag"] == "error"), None)
     for line in lines:
         step = step_of(line)
-        found.shows_origin |= bool(case.origin) and is_one_of(step, [case.origin])
         is_ours = line is first_failure and not line.get("at", "").startswith("chores.py")
         for link in line.get("origin", []) if is_ours or is_one_of(step, true) else ():
             if is_one_of(step_of(link), true):
@@ -43,11 +41,17 @@ def judge(context: str, recording: Recording, case: Case) -> Links:
 
 
 def is_one_of(step: Step, patterns: list[str]) -> bool:
+    """A pattern starts with the step's name. `!failed`, `!reasoned` and `!empty` tell like calls apart."""
     given = [f"{name}:{plain(value.data)}" for name, value in step.args.items()]
     said = exchanges.reply(step)
     produced = [said.text, *(call.arguments for call in said.tool_calls)] if said else []
     produced += [plain(step.result.data)] if step.result else []
-    text = levelled(",".join(map(str, [step.name, *given, *produced])))
+    marks = {
+        "!failed": step.status == "error",
+        "!reasoned": said and said.reasoning,
+        "!empty": said and not (said.text or said.tool_calls),
+    }
+    text = levelled(",".join(map(str, [step.name, *given, *produced, *filter(marks.get, marks)])))
     return any(step.name == pattern.split(" & ")[0] and holds(pattern, [text]) for pattern in patterns)
 
 

@@ -15,7 +15,7 @@ from tests.model_server import ModelServer
 
 PEERS = Path(__file__).parent / "peers"
 PEER_TOOLS = ("nothing", "sentry", "logfire")
-_SETTINGS = ("AGENTLOG", "OTEL_", "SENTRY_", "LOGFIRE_", "OPENAI_", "ANTHROPIC_")
+_SETTINGS = ("AGENTLOG", "OTEL_", "SENTRY_", "LOGFIRE_", "OPENAI_", "ANTHROPIC_", "LANGSMITH_", "LANGCHAIN_")
 
 
 def record(name: str, case: Case, tool: str, folder: Path) -> None:
@@ -35,18 +35,24 @@ def record(name: str, case: Case, tool: str, folder: Path) -> None:
 def python(
     arguments: list[str], case: Case, folder: Path, **variables: str
 ) -> subprocess.CompletedProcess[str]:
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith(_SETTINGS)}
     with ModelServer(*case.turns) as model:
         variables |= model.environment | {"SENTRY_DSN": model.url.replace("//", "//key@") + "/1"}
         return subprocess.run(
             [sys.executable, *arguments],
             cwd=folder,
-            env=inherited | variables,
+            env=clean_environment() | variables,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
             timeout=300,
         )
+
+
+def clean_environment() -> dict[str, str]:
+    """Without the caller's settings and keys. The Agents SDK would send its traces to OpenAI."""
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(_SETTINGS)}
+    # Or every program that uses pydantic would load Logfire.
+    return inherited | {"OPENAI_AGENTS_DISABLE_TRACING": "1", "PYDANTIC_DISABLE_PLUGINS": "__all__"}
 
 
 def recording_in(folder: Path) -> Recording:

@@ -3,6 +3,7 @@
 import sys
 import threading
 from contextlib import contextmanager
+from pathlib import Path
 
 import logfire
 from opentelemetry.sdk.trace.export import ConsoleSpanExporter, SimpleSpanProcessor
@@ -15,8 +16,21 @@ logfire.configure(
     metrics=False,
     additional_span_processors=[SimpleSpanProcessor(_exporter)],
 )
-if "openai" in sys.modules:
+_program = Path(sys.argv[0]).read_text()
+if "pydantic_ai" in _program:
+    logfire.instrument_pydantic_ai()
+elif "from agents " in _program:
+    import agents
+
+    agents.set_trace_processors([])
+    agents.set_tracing_disabled(False)
+    logfire.instrument_openai_agents()
+elif "openai" in _program:
     logfire.instrument_openai()
+if "anthropic" in _program:
+    logfire.instrument_anthropic()
+if "from mcp" in _program:
+    logfire.instrument_mcp()
 
 
 def _uncaught(*exc_info):

@@ -4,8 +4,10 @@ import functools
 import inspect
 import json
 import os
+import pkgutil
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 
 import sentry_sdk
 from sentry_sdk.traces import start_span
@@ -18,12 +20,24 @@ class ToFile(sentry_sdk.Transport):
                 file.write(json.dumps({"type": item.type, "payload": json.loads(item.get_bytes())}) + "\n")
 
 
+# A word in the program's source, and the integration that it calls for.
+_INTEGRATIONS = {
+    "openai": "openai.OpenAIIntegration",
+    "anthropic": "anthropic.AnthropicIntegration",
+    "langchain": "langchain.LangchainIntegration",
+    "langgraph": "langgraph.LanggraphIntegration",
+    "pydantic_ai": "pydantic_ai.PydanticAIIntegration",
+    "from agents ": "openai_agents.OpenAIAgentsIntegration",
+    "from mcp": "mcp.MCPIntegration",
+}
+
+
 def _integrations():
     """Left to itself, Sentry imports every installed library that it supports, which is only slow."""
-    if "openai" in sys.modules:
-        from sentry_sdk.integrations.openai import OpenAIIntegration
-
-        yield OpenAIIntegration()
+    program = Path(sys.argv[0]).read_text()
+    for word, integration in _INTEGRATIONS.items():
+        if word in program:
+            yield pkgutil.resolve_name(f"sentry_sdk.integrations.{integration}")()
 
 
 sentry_sdk.init(

@@ -96,3 +96,13 @@ def chores(steps=200):
         _measure(turn)
         _look_up(turn)
         _random.choices([_retry, _summarise, _keep_house], [10, 10, 1])[0](turn)
+
+
+@contextlib.contextmanager
+def amid_chores():
+    """For a program that fails at once: the later chores run while its exception is on its way up."""
+    chores()
+    try:
+        yield
+    finally:
+        chores()
