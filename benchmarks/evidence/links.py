@@ -44,7 +44,7 @@ def is_one_of(step: Step, patterns: list[str]) -> bool:
     """A pattern starts with the step's name. `!failed`, `!reasoned` and `!empty` tell like calls apart."""
     given = [f"{name}:{plain(value.data)}" for name, value in step.args.items()]
     said = exchanges.reply(step)
-    produced = [said.text, *(call.arguments for call in said.tool_calls)] if said else []
+    produced = [said.text, *(f"{call.name},{call.arguments}" for call in said.tool_calls)] if said else []
     produced += [plain(step.result.data)] if step.result else []
     marks = {
         "!failed": step.status == "error",

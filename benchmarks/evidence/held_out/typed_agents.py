@@ -40,7 +40,10 @@ CASES = {
         report="https://github.com/pydantic/pydantic-ai/issues/3574",
     ),
     "prose_for_output": Case(
-        {"the retries ran out": "UnexpectedModelBehavior", "the model answers in prose": "block your card"},
+        {
+            "the retries ran out": "Exceeded maximum output retries",
+            "the model answers in prose": "block your card",
+        },
         "bank-support & block your card",
         ["bank-support", "account_balance"],
         None,
@@ -126,14 +129,14 @@ CASES = {
             "the refusal": "No tool output found",
             "the tool whose output was not sent": "record_consent & consent noted",
         },
-        "farm-guide & !failed",
-        ["farm-guide", "record_consent"],
+        "record_consent",
+        ["farm-guide"],
         None,
         [
             call("record_consent", farmer="Wanjiru"),
             Fail(400, "No tool output found for function call call_1_1."),
         ],
-        also_faulty=["record_consent"],
+        also_faulty=["farm-guide & !failed"],
         report="https://github.com/openai/openai-agents-python/issues/1061",
     ),
     "throttled_search": Case(
