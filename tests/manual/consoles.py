@@ -13,6 +13,7 @@ VARYING = {
     r"(?m)^ +[~^]+\n": "",  # Each Python underlines a traceback differently.
     r'(?<="python":")[\d.a-z]+': "3.11.7",
     r"\b(passed|failed) in [\d.]+s": r"\1 in 0.90s",
+    r"(?<=# recorded: ).*": "2026-03-04 09:30 UTC",
     r"(?m)[ \t]+$": "",
 }
 SESSION_IDS = ("7c01e9d2", "51be07aa", "c4291c11", "9cd93f60", "e77a2b48", "3f98d5ec", "08b6f1a7", "a2d4c803")

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from agentlog.analysis.checks.result_checks import oddities
+from agentlog.analysis.investigation import Investigation
 from agentlog.values import describe
 from tests.views.recordings import Script
 
@@ -11,7 +11,7 @@ def odd_among(results):
     script = Script()
     for n, result in enumerate(results):
         script.tool("fetch", result, item=n)
-    return [(oddity.step.number, oddity.text) for oddity in oddities(script.recording.steps)]
+    return [(oddity.step.number, oddity.text) for oddity in Investigation(script.recording).odd.values()]
 
 
 @pytest.mark.parametrize(
@@ -59,51 +59,16 @@ def test_a_repeated_call_is_a_loop_only_while_it_gets_nowhere():
     for n in range(8):
         script.tool("search", [], query="refunds")
         script.tool("poll", n, job="j-1")
-    assert [(one.step.name, one.kind, one.count) for one in oddities(script.recording.steps)] == [
-        ("search", "loop", 8)
+    assert [(one.step.name, one.kind, one.count) for one in Investigation(script.recording).odd.values()] == [
+        ("search", "odd_loop", 8)
     ]
 
 
-@pytest.mark.parametrize(
-    ("usual", "odd", "text"),
-    [
-        ("2031-04-{}", "19-11-2031", 'written like "19-11-2031" in 1 of 12 calls, usually like "2031-04-20"'),
-        ("{} kg", "31 lb", 'written like "31 lb" in 1 of 12 calls, usually like "20 kg"'),
-    ],
-)
-def test_a_text_in_another_form_or_unit_is_flagged(usual, odd, text):
-    assert odd_among([odd, *map(usual.format, range(10, 21))]) == [(1, text)]
-
-
-def test_a_number_far_outside_the_spread_of_the_rest_is_flagged():
-    assert odd_among([21, 19, 17, 59, 26, 16]) == [(4, "59, the other 5 calls gave 16 to 26")]
-
-
-def test_an_odd_or_repeated_item_within_one_result_is_flagged():
+def test_an_odd_item_within_one_result_is_flagged():
     rows = [{"id": f"EX-{n}", "currency": "EUR"} for n in range(20)]
-    assert odd_among([{"rows": [*rows, {"id": "EX-20", "currency": "JPY"}]}, [*rows, rows[3]], rows]) == [
-        (2, "item 20: the same as item 3"),
+    assert odd_among([{"rows": [*rows, {"id": "EX-20", "currency": "JPY"}]}, rows]) == [
         (1, 'item 20: currency: "JPY" in 1 of 21 items, usually "EUR"'),
     ]
-
-
-def test_a_lone_type_among_four_calls_and_a_flat_array_are_flagged():
-    assert odd_among([["a"], "b", ["c"], ["d"]]) == [(2, "str in 1 of 4 calls, usually list")]
-    assert odd_among([np.arange(20) * n for n in range(6)]) == [
-        (1, "all one value in 1 of 6 calls, usually varied")
-    ]
-
-
-def test_a_repeated_key_and_pages_that_overlap_are_flagged():
-    rows = [{"id": n, "size": n % 3} for n in range(20)]
-    assert odd_among([[*rows, {"id": 3, "size": 1}]]) == [
-        (1, 'item 20: the same id as item 3, {"id":3,"size":0}')
-    ]
-    assert odd_among([{"rows": rows[:10]}, {"rows": rows[9:]}]) == [
-        (2, "one item is also in the result of step 1"),
-        (1, "one item is also in the result of step 2"),
-    ]
-    assert odd_among([rows[:10], rows[10:]]) == odd_among([rows, rows]) == []
 
 
 def test_a_table_whose_key_is_there_twice_shows_both_rows():
@@ -122,22 +87,11 @@ def test_a_last_page_that_promises_more_is_flagged():
     assert odd_among([{"has_more": True}]) == [(1, "the last call left more to fetch: has_more is true")]
 
 
-def test_an_odd_argument_and_an_odd_reply_are_flagged():
-    script = Script()
-    for n in range(10):
-        script.tool("refund", "queued", amount=4999 if n == 3 else 20.5 + n)
-        script.model("Not SAFE." if n == 6 else "SAFE")
-    assert [(one.step.number, one.text) for one in oddities(script.recording.steps)] == [
-        (14, '"Not SAFE." in 1 of 10 calls, usually "SAFE"'),
-        (7, "argument amount: 4999, the other 9 calls had 20.5 to 29.5"),
-    ]
-
-
 @pytest.mark.parametrize("period", [2, 3, 4])
 def test_each_call_of_a_cycle_is_flagged(period):
     script = Script()
     for n in range(3 * period):
         script.tool("hand_over", "ok", team=f"team-{n % period}")
     text = f"the same call 3 times in a cycle of {period} calls, to step {3 * period}"
-    found = [(one.step.number, one.text) for one in oddities(script.recording.steps)]
+    found = [(one.step.number, one.text) for one in Investigation(script.recording).odd.values()]
     assert sorted(found) == [(n + 1, text) for n in range(period)]

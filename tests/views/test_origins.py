@@ -1,15 +1,12 @@
 import pytest
 
-from agentlog.analysis.checks.result_checks import oddities
-from agentlog.analysis.failures import incidents
-from agentlog.analysis.origins.finder import Origins
+from agentlog.analysis.investigation import Investigation
 from tests.views.recordings import Script, error, lines_of
 
 
 def links(script, others=(), **values):
     script.fail(error(values=values, others=others))
-    steps = script.recording.steps
-    trail = Origins(steps, oddities(steps)).of_failure(incidents(script.recording)[0])
+    trail = Investigation(script.recording).trail
     return [(origin.var, origin.step.number, origin.by) for origin in trail.origins]
 
 

@@ -100,8 +100,7 @@ def test_a_wrong_request_is_an_oddity_in_the_context(faults, name):
 def test_the_command_cites_steps_that_show_takes(faults):
     assert json.loads(faults.agentlog("why", "broken_invariant.Chat", "--json").stdout)["package"] == "ledger"
     command = faults.agentlog("why").stdout.splitlines()[-1].removeprefix("Next: agentlog ").split()
-    assert ":" in command[-1]
-    assert f"step: {command[-1].partition(':')[2]}\n" in faults.agentlog(*command).stdout
+    assert f"step: {command[-1]}\n" in faults.agentlog(*command).stdout
 
 
 def test_runs_of_frameworks_are_judged_and_drawn_alike(tmp_path):

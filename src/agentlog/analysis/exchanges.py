@@ -59,6 +59,23 @@ def new_input(step: Step) -> list[str]:
     return [text for _, text in split(asked)[1]] if asked else []
 
 
+def new_result_ids(step: Step) -> set[str]:
+    """Of the tool calls whose results the model was given since it last spoke."""
+    asked = prompt(step, _NEWEST_MESSAGES)
+    turns = [at for at, message in enumerate(asked.messages) if message.role == "assistant"] if asked else []
+    new = structs.replace(asked, messages=asked.messages[turns[-1] + 1 if turns else 0 :]) if asked else None
+    return {result.id for result in new.tool_results if result.id} if new else set()
+
+
+def has_history(step: Step) -> bool:
+    lists = step.request.lists if step.request else {}
+    return any(sum(length for _, length in runs) > 2 for key, runs in lists.items() if key != "tools")
+
+
+def is_embedding(step: Step) -> bool:
+    return "embedding" in (step.request.format if step.request else step.answer.format if step.answer else "")
+
+
 def split(asked: Prompt) -> tuple[list[Said], list[Said]]:
     """What was said up to the model's last turn, and since."""
     from agentlog.wire import wording

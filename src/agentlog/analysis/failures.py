@@ -6,9 +6,12 @@ import functools
 import re
 from dataclasses import dataclass, field
 
+from agentlog.analysis.retries import Retries
+from agentlog.analysis.step_tree import lineage
 from agentlog.journal import suites
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Error, Failure, Frame
+from agentlog.short_text import clip, clip_middle
 from agentlog.values import Value
 
 Identity = tuple[str, ...]
@@ -30,8 +33,12 @@ class Incident:
     how: str | None = None
     """Where it surfaced, if outside every step; "uncaught" ended a process."""
     count: int = 1
-    was_mended: bool = False
-    """It was caught, and the same job was then done well."""
+    ended_run: bool = False
+    """It ended the session that is being viewed."""
+    was_retried: bool = False
+    """It was caught, and the same call was then made again and worked."""
+    is_a_result: bool = False
+    """It ended a script that an agent ran, and so is what the agent got back."""
     tests: list[str] = field(default_factory=list)
     """The tests that it was met in, its own first, unless the recording is of just that test."""
 
@@ -45,16 +52,10 @@ class Incident:
         """The step in which it was raised."""
         return next((step for step in self.crossed if step.first.span == self.failure.span), self.crossed[0])
 
-    def ended(self, recording: Recording) -> bool:
-        return self.how == "uncaught" and self.step.session.info.pid == recording.session.info.pid
-
-
-def is_the_end(incident: Incident, recording: Recording) -> bool:
-    """A crash may be recorded in a child session that the program never got to end."""
-    session = incident.step.session
-    if incident.how == "uncaught":
-        return session.info.process == recording.session.info.process
-    return incident.how == "left its session" and session is recording.session
+    @property
+    def was_handled(self) -> bool:
+        """The program caught it. Others ended a process, a thread, a session or a test."""
+        return self.how in (None, "logged")
 
 
 def failure_identity(error: Error) -> Identity:
@@ -113,62 +114,61 @@ def incidents(recording: Recording) -> list[Incident]:
             incident.crossed.append(step)
             if step.tag == "error" and incident.how != "uncaught":
                 incident.how = str(step.fields.get("how", "logged"))
-    for key, incident in list(each.items()):
+    retries = Retries(recording.steps)
+    alike: dict[Identity, list[Incident]] = {}
+    for incident in each.values():
         test = suites.enclosing_test(recording, incident.step.session)
         if test is not None and test is not recording.session:
             incident.tests = [test.info.task or ""]
             if incident.how in (None, "logged", "left its session") and suites.has_passed(test):
-                del each[key]  # The test expected it.
-    if not each:
-        return []
-
-    names = {one.crossed[0].first.name for one in each.values() if one.crossed[0].tag != "error"}
-    namesakes = [step for step in recording.steps if step.first.name in names] if names else []
-    last_success = {step.first.name: step.first.at for step in namesakes if _succeeded(step)}
-    _mark_mended(list(each.values()), namesakes)
-
-    def weight(incident: Incident) -> tuple[bool, ...]:
-        outermost = incident.crossed[0]
-        was_retried = last_success.get(outermost.first.name, 0) > incident.failure.at
-        return (
-            incident.ended(recording),
-            incident.how in suites.FAILED_IN.values(),
-            incident.how is not None,
-            outermost.parent is None and len(incident.crossed) > 1,
-            not was_retried,
-            not incident.was_mended,
-        )
-
-    alike: dict[Identity, list[Incident]] = {}
-    for incident in each.values():
+                continue  # The test expected it.
+        incident.ended_run = _ended_run(incident, recording)
+        incident.is_a_result = incident.how == "uncaught" and _was_run_by_an_agent(incident, recording)
+        calls = (step for step in incident.crossed if step.tag != "error")
+        incident.was_retried = incident.was_handled and any(map(retries.was_retried, calls))
         alike.setdefault(failure_identity(incident.failure.error), []).append(incident)
     distinct = []
     for group in alike.values():
-        distinct.append(max(group, key=lambda one: (weight(one), one.failure.at)))
+        distinct.append(max(group, key=lambda one: (_weight(one), one.failure.at)))
         distinct[-1].count = len(group)
         distinct[-1].tests = list(dict.fromkeys(test for one in (distinct[-1], *group) for test in one.tests))
-    return sorted(distinct, key=lambda one: (weight(one), one.count == 1, one.failure.at), reverse=True)
+    return sorted(distinct, key=lambda one: (_weight(one), one.count == 1, one.failure.at), reverse=True)
 
 
-def _mark_mended(found: list[Incident], steps: list[Step]) -> None:
-    caught = {one.crossed[0]: one for one in found if one.how is None}
-    pending: dict[tuple[str, str], list[Incident]] = {}
-    for step in steps:
-        if step in caught:
-            pending.setdefault(_job(step), []).append(caught[step])
-        elif pending and _succeeded(step):
-            for incident in pending.pop(_job(step), ()):
-                incident.was_mended = True
+def error_text(error: Error) -> str:
+    return ": ".join(filter(None, (clip(error.type, 100), clip_middle(error.message, 240))))
 
 
-def _job(step: Step) -> tuple[str, str]:
-    """A retry may differ in a count or a timeout, but not in its first argument."""
-    first = next((value for name, value in step.args.items() if name != "self"), None)
-    return step.first.name, str(first.d if first else "")
+def _ended_run(incident: Incident, recording: Recording) -> bool:
+    """A crash may be recorded in a child session that the program never got to end."""
+    session = incident.step.session
+    if incident.how == "uncaught":
+        return session.info.process == recording.session.info.process
+    return session is recording.session and incident.how in ("left its session", *suites.FAILED_IN.values())
 
 
-def _succeeded(step: Step) -> bool:
-    return step.end is not None and step.end.status == "ok"
+def _was_run_by_an_agent(incident: Incident, recording: Recording) -> bool:
+    """In another program, which a tool started or after whose end the model was called again."""
+    own, home = incident.step.session.info, recording.session.info
+    if own.process == home.process or own.command in ([], home.command):
+        return False
+    for step in recording.steps:
+        if step.first.span == own.parent_span and any(outer.tag == "tool" for outer in lineage(step)):
+            return True
+        if step.started > incident.failure.at and step.tag == "llm" and step.session.info.id == own.parent:
+            return True
+    return False
+
+
+def _weight(incident: Incident) -> tuple[bool, ...]:
+    return (
+        incident.ended_run,
+        incident.how in suites.FAILED_IN.values(),
+        not (incident.was_retried or incident.is_a_result),
+        not incident.was_handled,
+        incident.how is not None,
+        incident.crossed[0].parent is None and len(incident.crossed) > 1,
+    )
 
 
 @functools.lru_cache(maxsize=256)

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
-from operator import attrgetter
 
 from agentlog.journal.recording import Step
 
 NEWEST_MODEL_CALLS = 2_000
 LEAST_FOR_A_TEMPLATE = 5
-_STEADY_SPAN = 0.75
 _OPENING_WORDS = 6
 _LONGEST_HISTORY = 64
 _PROMPT_KEYS = ("system", "instructions", "messages", "input", "prompt")
@@ -27,17 +24,10 @@ class Jobs:
     """Every list of steps is in the order they started."""
 
     def __init__(self, steps: Sequence[Step]) -> None:
-        self._steps = steps
         by_name = defaultdict(list)
         for step in steps:
             by_name[(step.end or step.first).name].append(step)
         self.by_name: dict[str, list[Step]] = dict(by_name)
-
-    def is_steady(self, job: list[Step]) -> bool:
-        """Whether it went on all through the run, as polls and metrics do."""
-        started = attrgetter("started")
-        first, last = (bisect_left(self._steps, step.started, key=started) for step in (job[0], job[-1]))
-        return len(job) > LEAST_FOR_A_TEMPLATE and last - first > _STEADY_SPAN * len(self._steps)
 
     @cached_property
     def model_calls(self) -> list[Step]:

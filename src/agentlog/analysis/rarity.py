@@ -21,8 +21,6 @@ MOST_JOBS = 100
 NEWEST_OF_A_JOB = 100
 MOST_OUTCOMES = 6
 _FEW_HOLDERS = 5
-_STEADY = 4
-"""How many times more common a steady job counts."""
 _ENOUGH_WORDS = 6
 _PASSED_ON = 6
 """Counts as so many words: a value passed between a step and one of another job, or both were given it."""
@@ -40,9 +38,10 @@ _WORD = re.compile(r"\w[\w.@-]+\w")
 class Ranking:
     """Each list has the most telling first."""
 
+    steps: list[Step]
+    """All but frameworks' plumbing and repeated embeddings, in the order they started."""
     telling: list[Step]
-    notable: int
-    """How many of those are not far behind the best."""
+    """Those that are not far behind the best."""
     examples: list[Step]
     """One for each job, and then one for each other kind of outcome that it had."""
     alike: dict[Step, list[Step]]
@@ -58,9 +57,10 @@ class _Candidate:
     produced: set[str]
 
 
-def rank(jobs: Jobs, leads: Collection[Step], clues: Iterable[Value]) -> Ranking:
+def rank(every: list[Step], jobs: Jobs, leads: Collection[Step], clues: Iterable[Value]) -> Ranking:
     """`leads` are the steps, and `clues` the values, that are already known to matter."""
-    sized = sorted(_sized(jobs), key=lambda pair: (pair[0], -pair[1][-1].started))[:MOST_JOBS]
+    dull = _dull(every, jobs)
+    sized = sorted(_sized(jobs, dull), key=lambda pair: (pair[0], -pair[1][-1].started))[:MOST_JOBS]
     candidates: list[_Candidate] = []
     examples: list[tuple[int, Step]] = []
     room = MOST_WEIGHED
@@ -77,7 +77,7 @@ def rank(jobs: Jobs, leads: Collection[Step], clues: Iterable[Value]) -> Ranking
     known = {word for step in leads for words in _words_of(step) for word in words}
     worth, akin = _weigh(candidates, known | _words(value.data for value in clues))
     least_notable = _NOTABLE * max(worth.values(), default=0)
-    leading = {one.job for one in candidates if one.step in leads and not jobs.is_steady(sized[one.job][1])}
+    leading = {one.job for one in candidates if one.step in leads}
     for one in candidates:
         worth[one.step] *= _LEADING_JOB if one.job in leading else 1
         worth[one.step] += _AKIN * (one.step in akin)
@@ -86,11 +86,29 @@ def rank(jobs: Jobs, leads: Collection[Step], clues: Iterable[Value]) -> Ranking
     for one in telling:
         by_job.setdefault(one.job, []).append(one.step)
     return Ranking(
-        [one.step for one in telling],
-        sum(each >= least_notable for each in worth.values()),
+        [step for step in every if step not in dull] if dull else every,
+        [one.step for one in telling if worth[one.step] >= least_notable],
         [step for _, step in sorted(examples, key=lambda pair: (pair[0], -worth[pair[1]]))],
         {one.step: by_job[one.job] for one in telling},
     )
+
+
+def _dull(steps: list[Step], jobs: Jobs) -> set[Step]:
+    """Spans that only carry messages or wrap a call, and all but the last embedding of each model."""
+    embeddings = list(filter(exchanges.is_embedding, jobs.model_calls))
+    dull = {*embeddings} - {*{step.name: step for step in embeddings}.values()}
+    spans = [step for job in jobs.by_name.values() if job[-1].tag == "span" for step in job]
+    wrappers = {step.parent for step in steps if step.tag in ("tool", "llm")} if spans else set()
+    for span in spans:
+        fields = span.fields
+        says_nothing = not (span.args or span.result) and (
+            all(key.startswith("gen_ai.") for key in fields) or "messaging.operation" in fields
+        )
+        is_in_a_call = span.parent is not None and span.parent.tag == "llm"
+        is_a_node = span in wrappers and fields.get("kind") == "node"
+        if span.status == "ok" and wrappers and (says_nothing or is_in_a_call or is_a_node):
+            dull.add(span)
+    return dull
 
 
 def _sample(steps: list[Step]) -> list[Step]:
@@ -99,17 +117,18 @@ def _sample(steps: list[Step]) -> list[Step]:
     return [*older[:: len(older) // NEWEST_OF_A_JOB + 1], *steps[-NEWEST_OF_A_JOB:]][::-1]
 
 
-def _sized(jobs: Jobs) -> Iterator[tuple[float, list[Step]]]:
+def _sized(jobs: Jobs, dull: set[Step]) -> Iterator[tuple[float, list[Step]]]:
     """Where most prompts or most log lines are one of a kind, being so is no distinction."""
 
     def family(steps: list[Step]) -> object:
         return steps[0].name if steps[0].tag == "llm" else steps[0].tag
 
     every = [*jobs.of_others, *jobs.of_models]
+    every = [kept for job in every if (kept := [step for step in job if step not in dull])] if dull else every
     kinds = Counter(map(family, every))
     for steps in every:
         size = max(len(steps), 0 if steps[0].tag == "tool" else kinds[family(steps)] / 4)
-        yield size * (_STEADY if jobs.is_steady(steps) else 1), steps
+        yield size, steps
 
 
 def _weigh(candidates: list[_Candidate], known: Collection[str]) -> tuple[dict[Step, float], set[Step]]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from agentlog.journal import excerpt, line_scan, segments, store
 from agentlog.journal.decoder import Assembly
 from agentlog.journal.excerpt import Excerpt
 from agentlog.journal.line_scan import UNDECODABLE as UNDECODABLE
-from agentlog.journal.recording import Recording, SessionLog
+from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Session
 from agentlog.journal.segments import JournalError as JournalError
 from agentlog.journal.segments import Segment
@@ -32,7 +33,16 @@ def read(launch: Path, session_id: str | None = None, among: list[Segment] | Non
         chosen = ((segment, line_scan.split(segment.read())) for segment in found)
         return _recording(launch, session_id, found, chosen)
     family, found = _family(found, session_id)
-    return _recording(launch, session_id, found, _lines_of(found, family))
+    recording = _recording(launch, session_id, found, _lines_of(found, family))
+    if not (recording.session.info.is_request or recording.session.info.is_test):
+        recording.steps_outside = partial(_steps_outside, launch, recording)
+    return recording
+
+
+def _steps_outside(launch: Path, recording: Recording) -> list[Step]:
+    last = recording.steps[-1].started if recording.steps else 0
+    steps = read_bounded(launch, store.root_id(launch), excerpt.USUAL).steps
+    return [step for step in steps if step.started < last and step.session.info.id not in recording.sessions]
 
 
 def read_excerpt(launch: Path, size: excerpt.Size = excerpt.USUAL, own: Iterable[Segment] = ()) -> Recording:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -125,6 +125,8 @@ class Recording:
     """Older steps are gone from the store, so this is not the whole run."""
     unread: bool = False
     """Only an excerpt was read."""
+    steps_outside: Callable[[], list[Step]] = list
+    """Reads the steps that the rest of the run took before this session's last one."""
 
     @property
     def is_partial(self) -> bool:

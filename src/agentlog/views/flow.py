@@ -10,7 +10,7 @@ from typing import Any
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.agents import MAX_INPUT_STEPS, Agent, agents
-from agentlog.analysis.failures import incidents, is_the_end, leading_frame
+from agentlog.analysis.failures import incidents, leading_frame
 from agentlog.analysis.origins.judge import is_common
 from agentlog.analysis.origins.sightings import comparable, leaves
 from agentlog.analysis.origins.traced_values import is_hidden
@@ -36,7 +36,7 @@ def flow(recording: Recording) -> Row:
     ids = {agent: f"a{number}" for number, agent in enumerate(found, 1)}
     edges = _Edges(found, _prompts(found, recording.steps)).incoming
     failed = [agent for agent in found if agent.raised]
-    fatal = next((one for one in incidents(recording)[:1] if is_the_end(one, recording)), None)
+    fatal = next((one for one in incidents(recording)[:1] if one.ended_run), None)
     if fatal:
         # An exception that crosses a process arrives as another of the same type.
         failed = [agent for agent in failed if agent.failure is fatal.failure] or [

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from agentlog.analysis.checks.result_checks import oddities
 from agentlog.analysis.failures import Incident, leading_frame
-from agentlog.analysis.origins.finder import Origin, Origins
+from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.origins.finder import Origin
+from agentlog.analysis.symptoms import Symptom
 from agentlog.journal.recording import Recording, Step
 from agentlog.views.context.step_lines import reference
 from agentlog.views.detail import step_detail
@@ -15,19 +16,20 @@ class Inspector:
     """Does once what every step of a recording needs."""
 
     def __init__(self, recording: Recording) -> None:
-        self._recording = recording
-        self._odd = {oddity.step: oddity for oddity in oddities(recording.steps)}
+        self._recording, self._case = recording, Investigation(recording)
+        self._whole = Investigation(recording, Symptom("value"))
+        """For the steps of other requests than the one that failed."""
 
     def inspect(self, step: Step) -> Row:
         """`origins` are of its arguments, and `error.origins` of the values where it failed."""
         row: Row = {"id": step.first.span} | step_detail(step, self._recording)
-        finder = Origins(self._recording.steps, self._odd.values())
-        row["origins"] = self._links(finder.of_step(step).origins)
-        if step in self._odd:
-            row["odd"] = self._odd[step].text
+        case = self._case if step in self._case.steps else self._whole
+        row["origins"] = self._links(case.origins.of_step(step).origins)
+        if step in case.odd:
+            row["odd"] = case.odd[step].text
         if step.failure:
             crossed = [other for other in self._recording.steps if other.failure is step.failure]
-            row["error"]["origins"] = self._links(finder.of_failure(Incident(step.failure, crossed)).origins)
+            row["error"]["origins"] = self._links(case.about(Incident(step.failure, crossed)).trail.origins)
             if frame := leading_frame(step.failure.error):
                 row["error"]["leading_frame"] = step.failure.error.frames.index(frame)
         return row
@@ -36,5 +38,6 @@ class Inspector:
         return [
             {"var": origin.var, "by": origin.by, "path": origin.path, "name": origin.step.name}
             | {"id": origin.step.first.span, **reference(origin.step, self._recording.session)}
+            | {"frames": [f"{frame.file}:{frame.line} {frame.function}" for frame in origin.frames]}
             for origin in origins
         ]

@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
-from agentlog.analysis.blame import Blame, blame
 from agentlog.analysis.exchanges import reply, reply_text
-from agentlog.analysis.failures import Incident, leading_frame
+from agentlog.analysis.failures import Incident, error_text, leading_frame
 from agentlog.analysis.findings import Finding
-from agentlog.analysis.suspects import error_text
+from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.symptoms import Symptom
+from agentlog.analysis.verdict import Verdict, verdict_on
 from agentlog.journal.recording import Recording, Step
 from agentlog.short_text import clip, compact
 from agentlog.terminal import one_line
 from agentlog.views.context.step_lines import reference
 from agentlog.views.detail import short_value, step_label
 from agentlog.views.listing import Row
+from agentlog.views.staleness import age, changed_line
 from agentlog.wire import wording
 
 MAX_OTHERS = 5
-_ROOM = 100
+MAX_ON_THE_WAY = 8
+_ROOM = 200
 
 _LINKS = {
     "near": "This is the likely cause, though no value on the failing line was traced to it.",
@@ -24,36 +27,29 @@ _LINKS = {
 }
 
 
-def why(recording: Recording) -> Row:
-    """`step` is the first that went wrong, or None where the record shows none."""
-    found = blame(recording)
-    cause, symptom = found.cause, found.symptom
+def why(recording: Recording, symptom: Symptom | None = None) -> Row:
+    """`step` is the first that went wrong, or None where the record does not tell it from the others."""
+    case = Investigation(recording, symptom)
+    found = verdict_on(case)
     row: Row = {"session": recording.session.info.id, "fault": "undetermined", "step": None}
-    if cause:
-        row |= _finding(cause, recording)
-    else:
-        row |= {"kind": None, "reason": _no_cause(found, recording)}
-    row |= {"link": found.link, "package": found.package}
-    row["symptom"] = _symptom(symptom, recording) if symptom else None
+    row |= _finding(found.cause, case) if found.cause else {"kind": None, "reason": _no_cause(found, case)}
+    row |= {"link": found.link, "package": found.package, "symptom": _symptom(case)}
     row["evidence"] = [
         {**reference(step, recording.session), "tag": step.tag, "name": step.name, "text": text}
-        for step, text in _evidence(found)
+        for step, text in _evidence(found, case)
     ]
-    row["also"] = [_finding(finding, recording) for finding in found.others[:MAX_OTHERS]]
-    row["notes"] = [
-        note
-        for note, applies in (
-            (f"{len(found.others) - MAX_OTHERS} more findings were left out.", found.others[MAX_OTHERS:]),
-            (
-                f"The first {found.unchecked} requests were checked only on the failure's trail.",
-                found.unchecked,
-            ),
-            ("Only part of the run is in the record.", recording.is_partial),
-            ("Only shapes were recorded, so no content was compared.", recording.session.info.shapes_only),
-            ("The session is still running.", recording.session.alive and not recording.session.closed),
-        )
-        if applies
-    ]
+    row["also"] = [_finding(finding, case) for finding in found.others[:MAX_OTHERS]]
+    since, changed = age(recording), changed_line(case.incident)
+    notes = (
+        (f"{len(found.others) - MAX_OTHERS} more findings were left out.", found.others[MAX_OTHERS:]),
+        (f"The first {found.unchecked} requests were checked only on the failure's trail.", found.unchecked),
+        ("Only part of the run is in the record.", recording.is_partial),
+        ("Only shapes were recorded, so no content was compared.", recording.session.info.shapes_only),
+        ("The session is still running.", recording.session.alive and not recording.session.closed),
+        (f"This was recorded {since}.", since),
+        (f"The failing line, {changed}, has changed since.", changed),
+    )
+    row["notes"] = [note for note, applies in notes if applies]
     return row
 
 
@@ -62,10 +58,10 @@ def why_text(verdict: Row) -> str:
     first = f"step {_label(verdict)} ({verdict['name']}): " if verdict["step"] is not None else ""
     lines = [f"Fault: {fault}", f"Cause: {first}{verdict['reason']}"]
     if symptom := verdict["symptom"]:
-        at = f" at {symptom['at']}" if symptom["at"] else ""
-        lines.append(f"Symptom: step {step_label(symptom)}: {symptom['error']}{at}")
-    if symptom and verdict["link"] in _LINKS:
-        lines.append(_LINKS[verdict["link"]])
+        step = f"step {step_label(symptom)}: " if symptom["step"] is not None else ""
+        lines.append(f"Symptom: {step}{symptom['error']}" + (f" at {symptom['at']}" if symptom["at"] else ""))
+    if step_is_apart := symptom and symptom["step"] is not None and _LINKS.get(verdict["link"]):
+        lines.append(step_is_apart)
     if verdict["evidence"]:
         lines += ["", "Evidence:"]
         lines += [f"  step {step_label(one)} {one['name']}: {one['text']}" for one in verdict["evidence"]]
@@ -75,7 +71,10 @@ def why_text(verdict: Row) -> str:
     if verdict["notes"]:
         lines += ["", *verdict["notes"]]
     if verdict["step"] is not None:
-        lines += ["", f"Next: agentlog show {verdict['session']} {_label(verdict)}"]
+        lines += [
+            "",
+            f"Next: agentlog show {verdict.get('step_session', verdict['session'])} {verdict['step']}",
+        ]
     elif verdict["symptom"]:
         lines += ["", f"Next: agentlog context {verdict['session']}"]
     return "\n".join(map(one_line, lines))
@@ -85,38 +84,66 @@ def _label(finding: Row) -> str:
     return step_label({"step": finding["step"], "session": finding.get("step_session")})
 
 
-def _finding(finding: Finding, recording: Recording) -> Row:
+def _finding(finding: Finding, case: Investigation) -> Row:
     step = finding.step
     row: Row = {"fault": finding.fault, "step": step.number}
-    if step.session is not recording.session:
+    if step.session is not case.recording.session:
         row["step_session"] = step.session.info.id
-    return row | {"name": step.name, "kind": finding.kind, "reason": finding.text}
+    return row | {"name": step.name, "kind": finding.kind, "reason": _reason(finding, case)}
 
 
-def _no_cause(found: Blame, recording: Recording) -> str:
-    closed = recording.session.closed
-    if found.origins:
-        return "the steps that the failing values came from look sound, so start from the failing line"
-    if found.symptom:
-        return "no recorded step explains the failure, so start from the failing line"
-    if closed and (closed.exit_code or closed.signal or closed.timeout):
-        return "the run ended badly, but no recorded step went wrong"
-    if found.others:
-        return "nothing failed, and what stands out may be normal"
-    return "no recorded step went wrong" if recording.steps else "the session has no steps"
+def _reason(finding: Finding, case: Investigation) -> str:
+    """The context puts a finding's text beside its step. Here it needs a subject."""
+    step, text = finding.step, finding.text
+    if finding.kind == "reply_cut":
+        limit = case.conversations.prompt(step).settings.get("max_tokens")
+        return f"its {text.replace('reply', 'reply was', 1)}" + (
+            f"; the request allowed {limit}" if limit else ""
+        )
+    if step.tag == "llm":
+        return f"it {text}" if finding.is_loop else text
+    return f"{step.name} gave an odd result: {text}" if finding.kind.startswith("odd_") else text
 
 
-def _symptom(incident: Incident, recording: Recording) -> Row:
-    error = incident.failure.error
-    frame = leading_frame(error)
+def _no_cause(found: Verdict, case: Investigation) -> str:
+    if case.symptom is None:
+        if found.others:
+            return "nothing failed, and what stands out may be normal"
+        return "no recorded step went wrong" if case.steps else "the session has no steps"
+    if case.symptom.kind == "ending":
+        return "the run ended badly, and the record does not tie that to a step"
+    if case.trail.causes:
+        return (
+            "cannot tell: the failing values passed through the steps below, and nothing marks one as wrong"
+        )
+    return "no recorded step explains the failure, so start from the failing line"
+
+
+def _symptom(case: Investigation) -> Row | None:
+    if case.incident is None:
+        return {"step": None, "error": case.symptom.text, "at": None} if case.symptom else None
+    frame = leading_frame(case.incident.failure.error)
     at = f"{frame.file}:{frame.line} {frame.function}" if frame else None
-    return {**reference(incident.step, recording.session), "error": error_text(error), "at": at}
+    return {**reference(case.incident.step, case.recording.session), "error": _said(case.incident), "at": at}
 
 
-def _evidence(found: Blame) -> list[tuple[Step, str]]:
+def _said(incident: Incident) -> str:
+    """A span may have only a status to show that it failed."""
+    error = incident.failure.error
+    if error.frames or error.message:
+        return error_text(error)
+    fields = incident.innermost.fields.items()
+    status = "".join(f", {key} {item}" for key, item in fields if key.endswith(("status_code", "error.type")))
+    return f"{clip(incident.innermost.name, 100)} ended with status {error.type}{clip(status, 100)}"
+
+
+def _evidence(found: Verdict, case: Investigation) -> list[tuple[Step, str]]:
+    trail = case.trail
+    origins = [origin for origin in trail.origins if origin.is_central] or trail.origins
     cited = [found.cause.step, *found.cause.others] if found.cause else []
-    said = {step: _did(step) for step in (*cited, *(origin.step for origin in found.origins))}
-    for step, origin in {origin.step: origin for origin in reversed(found.origins)}.items():
+    on_the_way = [step for step in trail.causes if step.tag != "error"][:MAX_ON_THE_WAY]
+    said = {step: _did(step) for step in (*cited, *(origin.step for origin in origins), *on_the_way)}
+    for step, origin in {origin.step: origin for origin in reversed(origins)}.items():
         said[step] += f"; the failure's `{origin.var}` came from here (by {origin.by})"
     return sorted(said.items(), key=lambda pair: pair[0].started)
 
@@ -124,12 +151,12 @@ def _evidence(found: Blame) -> list[tuple[Step, str]]:
 def _did(step: Step) -> str:
     """What the step was given and what came of it, in a phrase."""
     given = ", ".join(f"{name}={short_value(value)}" for name, value in step.args.items())
-    start = f"given {clip(given, 2 * _ROOM)}, " if given else ""
+    start = f"given {clip(given, _ROOM)}, " if given else ""
     if step.failure and step.status == "error":
         return f"{start}raised {step.failure.error.type}"
     if step.answer and step.answer.tool_calls:
         said = reply(step)
-        return "asked for " + clip(wording([*said.tool_calls]) if said else "tools", 2 * _ROOM)
+        return "asked for " + clip(wording([*said.tool_calls]) if said else "tools", _ROOM)
     if step.answer:
-        return f"replied {clip(compact(reply_text(step)), 2 * _ROOM)}"
+        return f"replied {clip(compact(reply_text(step)), _ROOM)}"
     return start + (f"returned {short_value(step.result)}" if step.result else step.status)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.checks.oddity import Oddity
+from agentlog.analysis.findings import Finding
 from agentlog.journal.recording import Step
 
 LEAST_ROUNDS = {1: 4, 2: 3, 3: 3, 4: 3}
@@ -15,29 +15,30 @@ LEAST_ROUNDS = {1: 4, 2: 3, 3: 3, 4: 3}
 NEWEST_FOR_CYCLES = 2_000
 
 
-def of_tool(calls: list[Step]) -> Iterator[Oddity]:
-    for loop in _loops(calls, [step.first.args for step in calls], lambda step: step.result, "the same call"):
+def of_tool(calls: list[Step]) -> Iterator[Finding]:
+    given = [step.first.args for step in calls]
+    for loop in _loops(calls, given, lambda step: step.result, "odd_loop", "the same call"):
         # Without its arguments' values, a call cannot be known to be the same.
         if all(value.kept == "exact" for value in loop.step.args.values()):
             yield loop
 
 
-def of_tool_requests(calls: list[Step]) -> Iterator[Oddity]:
+def of_tool_requests(calls: list[Step]) -> Iterator[Finding]:
     asked = [
         [(call.get("name"), call.get("args")) for call in step.answer.tool_calls] if step.answer else []
         for step in calls
     ]
-    return _loops(calls, asked, lambda _: None, "asked for the same tool call")
+    return _loops(calls, asked, lambda _: None, "loop", "asked for the same tool call")
 
 
-def of_replies(calls: list[Step]) -> Iterator[Oddity]:
+def of_replies(calls: list[Step]) -> Iterator[Finding]:
     said = [step.request and step.answer and (step.answer.out or {}).get("v") for step in calls]
-    return _loops(calls, said, exchanges.new_input, "gave the same reply to the same message")
+    return _loops(calls, said, exchanges.new_input, "odd_loop", "gave the same reply to the same message")
 
 
 def _loops(
-    calls: list[Step], keys: Sequence[object], also: Callable[[Step], object], what: str
-) -> Iterator[Oddity]:
+    calls: list[Step], keys: Sequence[object], also: Callable[[Step], object], kind: str, what: str
+) -> Iterator[Finding]:
     """The longest of the shortest period. `keys` repeat throughout; `also` is compared at the start."""
     for period, rounds in LEAST_ROUNDS.items():
         if period > 1:
@@ -53,5 +54,5 @@ def _loops(
         if others[period:] == others[:-period]:
             how = "in a row" if period == 1 else f"in a cycle of {period} calls"
             text = f"{what} {len(loop) // period} times {how}, to step {loop[-1].number}"
-            yield from (Oddity(step, "loop", text, count=len(loop)) for step in loop[:period])
+            yield from (Finding(step, kind, text, (loop[-1],), count=len(loop)) for step in loop[:period])
             return

@@ -32,19 +32,19 @@ def reply_faults(step: Step, conversations: Conversations) -> Iterator[Finding]:
             text = (
                 f"it asked for {call.name}, which is not among the tools: {clip(', '.join(offered), _SHOWN)}"
             )
-            yield Finding(step, "model", "unknown_tool", text)
+            yield Finding(step, "unknown_tool", text)
         elif has_content and type(schema) is dict and type(call.arguments) is str:
             text = f"its arguments for {call.name} are not JSON: {clip(call.arguments, _SHOWN)}"
-            yield Finding(step, "model", "bad_arguments", text)
+            yield Finding(step, "bad_arguments", text)
         elif has_content and type(schema) is dict and (breach := _breach(call.arguments, schema)):
             text = f"its arguments for {call.name} break the schema: {breach}"
-            yield Finding(step, "model", "bad_arguments", text)
+            yield Finding(step, "bad_arguments", text)
     if reply.refusal:
-        yield Finding(step, "model", "refused", f"it refused: {clip(reply.refusal, _SHOWN)}")
+        yield Finding(step, "refused", f"it refused: {clip(reply.refusal, _SHOWN)}")
     wants_json = prompt.settings.get("output_type") == "json" and has_content and not reply.tool_calls
     if wants_json and reply.text and "<redacted:" not in reply.text and parsed(reply.text) == reply.text:
         text = f"JSON was required, and it replied {clip(compact(reply.text), _SHOWN)}"
-        yield Finding(step, "model", "not_json", text)
+        yield Finding(step, "not_json", text)
 
 
 def _breach(arguments: Any, schema: dict[str, Any]) -> str | None:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator
 
 from agentlog.analysis.checks import fidelity, templates
 from agentlog.analysis.conversations import Conversations, last_turn
@@ -15,39 +14,7 @@ from agentlog.values import Value, plain
 from agentlog.wire import Prompt, ToolCall, ToolResult, wording
 from agentlog.wire.conversation import parts_of
 
-NEWEST_CALLS = 6
-NEWEST_WITH_A_HISTORY = 24
-NEWEST_BYTES = 1_000_000
 MAX_REWORDERS = 20
-
-
-def newest_request_faults(steps: Sequence[Step], on_trail: Sequence[Step] = ()) -> list[Finding]:
-    """Bounded work, for the context file: fewer calls are checked where their requests are large."""
-    conversations = Conversations(steps)
-    calls = conversations.calls
-    later_turns = islice(filter(_has_a_history, reversed(calls)), NEWEST_WITH_A_HISTORY)
-    wanted = [
-        *(step for step in on_trail if step in conversations),
-        *calls[::-1][:NEWEST_CALLS],
-        *later_turns,
-    ]
-    found: list[Finding] = []
-    for step in dict.fromkeys(wanted):
-        if conversations.bytes_read < NEWEST_BYTES:
-            found += request_faults(step, conversations)
-    found.sort(key=lambda finding: (finding.step not in on_trail, finding.step.started))
-    return first_of_each(finding for finding in found if finding.is_telling)
-
-
-def _has_a_history(step: Step) -> bool:
-    lists = step.request.lists if step.request else {}
-    return any(sum(length for _, length in runs) > 2 for key, runs in lists.items() if key != "tools")
-
-
-def first_of_each(findings: Iterable[Finding]) -> list[Finding]:
-    """A fault that every request repeats is the first one's."""
-    first: dict[str, Finding] = {}
-    return [finding for finding in findings if first.setdefault(finding.text, finding) is finding]
 
 
 def request_faults(step: Step, conversations: Conversations) -> Iterator[Finding]:
@@ -62,7 +29,7 @@ def request_faults(step: Step, conversations: Conversations) -> Iterator[Finding
     texts += [("a user message", each.text) for each in last_turn(prompt)[1] if each.role == "user"]
     for where, text in texts:
         if placeholder := templates.unfilled(text):
-            yield Finding(step, "harness", "template_unfilled", f"{placeholder} was left unfilled in {where}")
+            yield Finding(step, "template_unfilled", f"{placeholder} was left unfilled in {where}")
 
 
 def _unanswered(step: Step, earlier: Step | None, conversations: Conversations) -> Iterator[Finding]:
@@ -78,13 +45,13 @@ def _unanswered(step: Step, earlier: Step | None, conversations: Conversations) 
         asked = {call.id for call in calls}
         for result in [result for result in prompt.tool_results if result.id not in asked][:1]:
             text = f"the request has a result for {result.id or 'no id'}, but not the call that it answers"
-            yield Finding(step, "harness", "tool_call_missing", text)
+            yield Finding(step, "tool_call_missing", text)
     answered = {result.id for result in parts_of(after, ToolResult)}
     for call in calls:
         if call.id not in answered and (call.id or not answered):
             ran = _step_of(call, earlier, conversations) if earlier else None
             text = f"the result of {_named(call.name, ran)} is missing from the request"
-            yield Finding(step, "harness", "result_missing", text, tuple(filter(None, (earlier, ran))))
+            yield Finding(step, "result_missing", text, tuple(filter(None, (earlier, ran))))
 
 
 def _never_added(step: Step, earlier: Step, conversations: Conversations) -> Iterator[Finding]:
@@ -105,8 +72,8 @@ def _never_added(step: Step, earlier: Step, conversations: Conversations) -> Ite
             text = f"the result of {_named(tool.name, tool)} is missing from the request"
             # Twice may be the same question by chance; a third time is a loop that gets nowhere.
             again = conversations.after(step)
-            is_stuck = again is not None and conversations.prompt(again).messages == prompt.messages
-            yield Finding(step, "harness", "result_missing", text, (earlier, tool), is_telling=is_stuck)
+            if again is not None and conversations.prompt(again).messages == prompt.messages:
+                yield Finding(step, "result_missing", text, (earlier, tool))
 
 
 def _system_gone(step: Step, earlier: Step, conversations: Conversations) -> Iterator[Finding]:
@@ -118,7 +85,7 @@ def _system_gone(step: Step, earlier: Step, conversations: Conversations) -> Ite
     is_same_job = _tool_names(prompt) == _tool_names(old) or parts_of(last_turn(prompt)[1], ToolResult)
     if is_same_job and not any(lost in message.text for message in prompt.messages):
         text = f'the system prompt of step {earlier.number} is gone: "{clip(lost, 60)}"'
-        yield Finding(step, "harness", "system_prompt_gone", text, (earlier,))
+        yield Finding(step, "system_prompt_gone", text, (earlier,))
 
 
 def _unfaithful(step: Step, earlier: Step, conversations: Conversations) -> Iterator[Finding]:
@@ -134,7 +101,7 @@ def _unfaithful(step: Step, earlier: Step, conversations: Conversations) -> Iter
         found = fidelity.difference(tool.result, response)
         if found and not _was_reworded(tool, step, response, conversations):
             text = f"the result of {_named(call.name, tool)} is {found.kind} in the request: {found.text}"
-            yield Finding(step, "harness", f"result_{found.kind}", text, (earlier, tool))
+            yield Finding(step, f"result_{found.kind}", text, (earlier, tool))
 
 
 def _was_reworded(tool: Step, step: Step, sent: object, conversations: Conversations) -> bool:

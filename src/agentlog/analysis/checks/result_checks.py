@@ -1,94 +1,101 @@
-"""Results that stand out though nothing raised: unlike the tool's others, cut short, or going in circles."""
+"""Results that stand out though nothing raised: unlike the tool's others, or reporting trouble."""
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Iterator, Sequence
-from itertools import permutations
-from typing import get_args
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from typing import Any
 
-from agentlog.analysis import exchanges
-from agentlog.analysis.checks import contrasts, loops, self_reports
-from agentlog.analysis.checks.oddity import Kind, Oddity
-from agentlog.analysis.groups import Jobs
+from agentlog.analysis.checks import contrasts
+from agentlog.analysis.findings import Finding
 from agentlog.journal.recording import Step
+from agentlog.short_text import clip, compact, parsed
 from agentlog.values import Value, plain
 
-__all__ = ["Oddity", "oddities"]
-
-NEWEST_REPLIES = 200
-NEWEST_ARGUMENTS = 1_000
 MOST_CALLS_OPENED = 12
 """The items within a result are compared only for a tool with no more calls than this."""
-MOST_RESULTS_OPENED = 60
-_RANKS = {kind: rank for rank, kind in enumerate(get_args(Kind))}
+MOST_ITEMS = 2_000
+
+_ERROR_TEXT = re.compile(r'(?i)(?:\w+ )?error(?::| found:| executing| occurred)|\{"error": ?["{]')
+_BAD_STATES = ("error", "failed", "failure", "denied", "rejected", "timeout")
+_FAILURE_FIELDS: dict[str, Callable[[Any], bool]] = {
+    **dict.fromkeys(("ok", "success", "succeeded", "passed"), lambda flag: flag is False),
+    **dict.fromkeys(("errors", "failed", "warning", "warnings", "is_error", "isError"), bool),
+    **dict.fromkeys(("returncode", "exit_code"), bool),
+    **dict.fromkeys(
+        ("status", "status_code"),
+        lambda state: 400 <= state < 600 if type(state) is int else str(state).lower() in _BAD_STATES,
+    ),
+}
+_MORE_FIELDS = frozenset(
+    ("has_more", "hasMore", "truncated", "is_truncated", "IsTruncated", "next_cursor", "next_page",
+     "next_page_token", "nextPageToken", "NextToken")
+)  # fmt: skip
+_REPORT_FIELDS = frozenset(("$", "error", *_FAILURE_FIELDS))
+_REPORT_MARKS = frozenset(("nan", "odd", "twice"))
 
 
-def oddities(steps: Sequence[Step], jobs: Jobs | None = None) -> list[Oddity]:
-    """At most one for a step; the most telling first. `jobs` are those of these steps."""
-    jobs = jobs or Jobs(steps)
-    found = list(_of_models(jobs))
-    few: list[Step] = []
-    for namesakes in jobs.by_name.values():
-        calls = [step for step in namesakes if (end := step.end) and end.result and end.status == "ok"]
-        found += _of_tool(calls) if calls else ()
-        if len(calls) <= MOST_CALLS_OPENED:
-            few += calls
-            found += _overlap(calls) if len(calls) > 1 else ()
-    for step in few[-MOST_RESULTS_OPENED:]:
-        for odd, item in contrasts.among_items(step.result.data if step.result else None):
-            found.append(Oddity(step, "row", odd.text, count=odd.count, part=item))
-    steady = {step for job in jobs.of_models if jobs.is_steady(job) for step in job}
-    is_steady = functools.cache(lambda name: jobs.is_steady(jobs.by_name[name]))
-    found.sort(
-        key=lambda one: (
-            one.is_routine,
-            one.is_often_meant and (one.step in steady if one.step.answer else is_steady(one.step.name)),
-            one.count > 3 and one.kind != "loop",
-            _RANKS[one.kind],
-            -one.step.started,
-        )
-    )
-    first: dict[Step, Oddity] = {}
-    return [oddity for oddity in found if first.setdefault(oddity.step, oddity) is oddity]
-
-
-def _overlap(calls: list[Step]) -> Iterator[Oddity]:
-    """A record that two pages of a listing both hold, where nearly all are on one."""
-    pages = [(step, contrasts.lists_in(step.result.data)) for step in calls if step.result]
-    held = [
-        (step, item)
-        for step, lists in pages
-        for items in lists[:1]
-        for item in items[: contrasts.MOST_ITEMS]
-        if type(item) is dict
-    ]
-    for one, other in permutations(contrasts.first_repeat([item for _, item in held]) or (), 2):
-        (step, item), twin = held[one], held[other][0]
-        if step is not twin:
-            text = f"one item is also in the result of step {twin.number}"
-            yield Oddity(step, "overlap", text, part=plain(item))
-
-
-def _of_models(jobs: Jobs) -> Iterator[Oddity]:
-    answered = [step for step in jobs.model_calls if step.answer]
-    yield from self_reports.of_replies(answered)
-    yield from loops.of_tool_requests(answered)
-    for job in jobs.of_models:
-        calls = [step for step in job[-NEWEST_REPLIES:] if step.answer and step.answer.out]
-        yield from loops.of_replies(calls)
-        if len(calls) >= contrasts.LEAST:
-            for odd in contrasts.among_texts(list(map(exchanges.reply_text, calls))):
-                # A model words things freely, so that a difference in its replies is only a hint.
-                yield Oddity(calls[odd.index], "value", odd.text, odd.path, odd.count)
-
-
-def _of_tool(calls: list[Step]) -> Iterator[Oddity]:
+def odd_results(calls: list[Step]) -> Iterator[Finding]:
+    """Of one tool's calls, each of which returned."""
     results: list[Value] = [step.end.result for step in calls]  # type: ignore[misc,union-attr]
-    yield from loops.of_tool(calls)
-    yield from self_reports.of_results(calls, results)
+    yield from _reports(calls, results)
     for odd in contrasts.among_results(results):
-        yield Oddity(calls[odd.index], odd.kind, odd.text, odd.path, odd.count)
-    newest = calls[-NEWEST_ARGUMENTS:]
-    for odd in contrasts.among_arguments([step.args for step in newest]):
-        yield Oddity(newest[odd.index], "argument", odd.text, odd.path, odd.count)
+        yield Finding(calls[odd.place], odd.kind, odd.text, path=odd.path, count=odd.alike)
+    for step, result in zip(calls, results, strict=True) if len(calls) <= MOST_CALLS_OPENED else ():
+        yield from _odd_items(step, result)
+    if type(last := parsed(results[-1].data)) is dict:
+        for key in sorted(key for key in _MORE_FIELDS.intersection(last) if last[key])[:1]:
+            yield Finding(calls[-1], "odd_partial", f"the last call left more to fetch: {_field(key, last)}")
+
+
+def _odd_items(step: Step, result: Value) -> Iterator[Finding]:
+    """In a list, or in the lists that a record holds."""
+    data = parsed(result.data)
+    for items in islice(data.values(), 24) if type(data) is dict else [data]:
+        if type(items) is list and len(items) >= contrasts.LEAST:
+            column = contrasts.Column(plain(items[:MOST_ITEMS]), range(MOST_ITEMS), "items")
+            if odd := min(contrasts.among_values(column), key=lambda one: one.alike, default=None):
+                text = f"item {odd.place}: {odd.text}"
+                yield Finding(step, "odd_row", text, count=odd.alike, part=column.values[odd.place])
+
+
+def _reports(calls: list[Step], results: list[Value]) -> Iterator[Finding]:
+    found: dict[str, list[tuple[Step, str]]] = {}
+    for step, result in zip(calls, results, strict=True) if _may_report(results) else ():
+        if report := _report(result):
+            found.setdefault(report[0], []).append((step, report[1]))
+    for kind, odd in found.items():
+        if kind != "odd_member" or len(odd) <= 3:
+            times = f" ({len(odd)} of {len(calls)} calls)" if len(calls) > 1 else ""
+            yield from (Finding(step, kind, text + times, count=len(odd)) for step, text in odd)
+
+
+def _may_report(results: list[Value]) -> bool:
+    """A quick look, since most tools return records of which none says anything of the kind."""
+    records = [result.data for result in results]
+    return (
+        set(map(type, records)) != {dict}
+        or not _REPORT_FIELDS.isdisjoint(chain.from_iterable(records))
+        or not _REPORT_MARKS.isdisjoint(chain.from_iterable([result.d for result in results]))
+    )
+
+
+def _report(result: Value) -> tuple[str, str] | None:
+    d, data = result.d, result.data
+    if "nan" in d or (d.get("t") == "float" and type(data) is dict):
+        return "odd_nan", "NaN or infinity in the result"
+    if data.get("error") if type(data) is dict else type(data) is str and _ERROR_TEXT.match(data):
+        return "odd_error", "returned an error"
+    if type(data) is str and len(data) < 2_000:
+        data = parsed(data)
+    for key, is_bad in _FAILURE_FIELDS.items() if type(data) is dict else ():
+        if key in data and is_bad(data[key]):
+            return "odd_failure", f"reports trouble: {_field(key, data)}"
+    if "twice" in d:
+        return "odd_row", "two rows have the same first column"
+    return ("odd_member", "one item is unlike the rest") if "odd" in d else None
+
+
+def _field(key: str, data: dict[str, Any]) -> str:
+    return f"{key} is {clip(compact(data[key]), 60)}"

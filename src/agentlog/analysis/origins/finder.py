@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.checks.oddity import HINTS, Oddity
 from agentlog.analysis.failures import Incident, leading_frame
+from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import Jobs
 from agentlog.analysis.origins.judge import Evidence, Judge, Sought, is_common
 from agentlog.analysis.origins.prompts import results_in_request
@@ -22,6 +22,7 @@ from agentlog.analysis.origins.traced_values import (
     Named,
     bystanders,
     flows_of,
+    frames_of,
     holds,
     is_hidden,
     sought_values,
@@ -30,8 +31,8 @@ from agentlog.analysis.origins.traced_values import (
 )
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
-from agentlog.journal.records import Error, Flow
-from agentlog.values import Value
+from agentlog.journal.records import Error, Flow, Frame
+from agentlog.values import Value, capture
 
 MAX_HANDLERS = 3
 MAX_ODD = 100
@@ -49,10 +50,14 @@ class Origin:
     around: Any = None
     """The record or the stretch of text in which it stands."""
     is_central: bool = True
+    value: Value | None = None
+    """What the variable held."""
+    frames: tuple[Frame, ...] = ()
+    """Of a failure's value: those that hold it under this name."""
 
 
 @dataclass(slots=True)
-class Trail:
+class Links:
     """One step back from some values."""
 
     origins: list[Origin] = field(default_factory=list)
@@ -67,20 +72,20 @@ class Trail:
 class Origins:
     """Answers from the given steps only, which are in the order they started."""
 
-    def __init__(self, steps: list[Step], oddities: Iterable[Oddity] = (), jobs: Jobs | None = None) -> None:
+    def __init__(
+        self, steps: list[Step], oddities: Mapping[Step, Finding] = {}, jobs: Jobs | None = None
+    ) -> None:
         self._steps = steps
         self._known_jobs = jobs
-        self._oddities = {oddity.step: oddity for oddity in oddities}
+        self._oddities = oddities
         self._odd = {
-            step: odd
-            for step, odd in self._oddities.items()
-            if odd.path is not None and odd.kind not in HINTS
+            step: odd for step, odd in self._oddities.items() if odd.path is not None and not odd.is_hint
         }
         self._bounds: dict[Step, Flow] = {}
         """For a step whose call was read in the source, what its arguments can have come from."""
-        self._trails: dict[Step, Trail] = {}
+        self._links: dict[Step, Links] = {}
 
-    def of_failure(self, incident: Incident) -> Trail:
+    def of_failure(self, incident: Incident) -> Links:
         named = list(values_of(incident.failure.error))
         # What a tool was called with counts even where no frame of it was captured.
         known = {name for name, _, _ in named}
@@ -88,24 +93,41 @@ class Origins:
             (name, value, not named) for name, value in incident.innermost.args.items() if name not in known
         ]
         error, at = incident.failure.error, incident.failure.at
-        trail = self.of_values(named, at, incident.innermost, flows_of(error), self._quoted_in(error, at))
-        if any(origin.is_central for origin in trail.origins):
+        links = self.of_values(
+            named, at, incident.innermost, flows_of(error), self._quoted_in(error, at), frames_of(error)
+        )
+        if any(origin.is_central for origin in links.origins):
             upstream = upstream_locals(error)
-            trail.callees += [one.step for one in trail.origins if one.var in upstream and not one.is_central]
+            links.callees += [one.step for one in links.origins if one.var in upstream and not one.is_central]
             aside = bystanders(error)
-            trail.origins = [one for one in trail.origins if one.is_central or one.var not in aside]
+            links.origins = [one for one in links.origins if one.is_central or one.var not in aside]
         if (frame := leading_frame(error)) and (inline := frame.flows.get("")):
-            trail.callees += self._callees.newest(inline, at)
-        return trail
+            links.callees += self._callees.newest(inline, at)
+        if not any(origin.is_central for origin in links.origins):
+            # What a library was working on is what the failing line handed it.
+            library = [frame for frame in error.frames[:1] if not frame.own]
+            links.origins = [
+                replace(one, is_central=True) if one.frames[:1] == tuple(library) != () else one
+                for one in links.origins
+            ]
+        if not any(origin.is_central for origin in links.origins):
+            links.origins += self._of_quoted_reply(error, at)
+        return links
 
-    def of_step(self, step: Step) -> Trail:
+    def at_the_end(self, values: Mapping[str, Value]) -> Links:
+        """Of values that the program held after its last step."""
+        last = max(self._steps, key=lambda step: step.end.ended if step.end else step.started)
+        named = [(name, value, True) for name, value in values.items()]
+        return self.of_values(named, last.end.ended if last.end else last.started, last, lambda *_: UNKNOWN)
+
+    def of_step(self, step: Step) -> Links:
         """Of a tool's arguments, or of the tool results in a model's request."""
-        if step not in self._trails:
+        if step not in self._links:
             named = [(name, value, True) for name, value in step.args.items()]
             bound = self._bounds.get(step, UNKNOWN)
-            trail = self.of_values(named, step.started, step, lambda *_: bound) if named else Trail()
-            self._trails[step] = Trail(self._read_by_model(step)) if step.tag == "llm" else trail
-        return self._trails[step]
+            links = self.of_values(named, step.started, step, lambda *_: bound) if named else Links()
+            self._links[step] = Links(self._read_by_model(step)) if step.tag == "llm" else links
+        return self._links[step]
 
     def of_values(
         self,
@@ -114,49 +136,67 @@ class Origins:
         at: Step,
         flow_of: Callable[[str, Value], Flow],
         quoted: Collection[Step] = (),
-    ) -> Trail:
+        frames_of: Callable[[str, Value], tuple[Frame, ...]] = lambda *_: (),
+    ) -> Links:
         """For values that were held within the step `at`, at the time `before`."""
         held = sought_values(named, before, at.first.trace, flow_of)
-        trail = Trail()
+        links = Links()
         linked: dict[Held, list[Origin]] = {}
         containers: list[tuple[Any, Step]] = []
         # Containers first: where one came from is evidence for what it holds.
         for one in sorted(held, key=lambda one: not one.is_container):
-            traced = (self._trace(form, at, containers, trail) for form in one.forms)
+            traced = (self._trace(form, at, containers, links) for form in one.forms)
             if origin := next(filter(None, traced), None):
                 linked[one] = [origin]
                 containers += [(one.forms[0].data, origin.step)] if one.is_container else []
             elif odd := self._of_odd_item(one, before):
                 linked[one] = [odd]
             elif one.is_central:
-                traced = (self._trace(member, at, containers, Trail()) for member in one.members())
-                parts = (self._trace(part, at, [], Trail()) for part in one.parts())
+                traced = (self._trace(member, at, containers, Links()) for member in one.members())
+                parts = (self._trace(part, at, [], Links()) for part in one.parts())
                 found = [
                     *filter(None, traced),
                     *(replace(part, by="part") for part in parts if part and part.by == "equal"),
                 ]
                 linked[one] = list({origin.step: origin for origin in reversed(found)}.values())[::-1]
         for one in held:
-            self._consult_source(one, linked, trail, quoted)
-        trail.origins = [origin for one in held for origin in linked.get(one, ())]
+            self._consult_source(one, linked, links, quoted)
+        links.origins = [
+            replace(origin, value=one.value, frames=frames_of(one.var, one.value))
+            for one in held
+            for origin in linked.get(one, ())
+        ]
         inside = set(lineage(at))
-        trail.passed = [step for step in dict.fromkeys(trail.passed) if step not in inside]
-        return trail
+        links.passed = [step for step in dict.fromkeys(links.passed) if step not in inside]
+        return links
 
     def _consult_source(
-        self, held: Held, linked: dict[Held, list[Origin]], trail: Trail, quoted: Collection[Step]
+        self, held: Held, linked: dict[Held, list[Origin]], links: Links, quoted: Collection[Step]
     ) -> None:
         flow, before = held.sought.flow, held.sought.before
         sole = self._callees.sole_calls(flow, before)
         if linked.get(held):
-            trail.callees += sole if held.is_central else ()
+            links.callees += sole if held.is_central else ()
         elif names_in(flow):
             linked[held] = [Origin(held.var, step, "computed", is_central=held.is_central) for step in sole]
             if held.is_central:
-                trail.callees += self._callees.suspects(flow, before, held.sought.clues, quoted)
+                links.callees += self._callees.suspects(flow, before, held.sought.clues, quoted)
         for origin in linked.get(held, ()):
             if last_name(origin.step) in names_in(flow) and self._callees.is_whole(flow):
                 self._bounds[origin.step] = Flow(near=names_in(flow))
+
+    def _of_quoted_reply(self, error: Error, before: int) -> list[Origin]:
+        """In `float(ask())` no variable holds the reply, but the message or a library's frame does."""
+        calls = reversed(self._jobs.model_calls)
+        newest = next((step for step in calls if step.end and step.end.ended <= before), None)
+        if newest is None or not (said := exchanges.reply_text(newest)).strip():
+            return []
+        library = [frame for frame in error.frames[:1] if not frame.own]
+        held = [value.data for frame in library for value in (frame.values | frame.locals).values()]
+        if said in held or repr(said.strip())[:100] in error.message:
+            return [Origin("input", newest, "equal", value=capture(said))]
+        is_part = any(" " in text.strip() and text in said for text in _QUOTED.findall(error.message[:300]))
+        return [Origin("input", newest, "text", value=capture(said))] if is_part else []
 
     def _quoted_in(self, error: Error, before: int) -> set[Step]:
         """The few steps that produced a word which the message has in quotes."""
@@ -172,14 +212,14 @@ class Origins:
         return self._models.get(span) if type(span) is str else None
 
     def _trace(
-        self, sought: Sought, at: Step, containers: list[tuple[Any, Step]], trail: Trail
+        self, sought: Sought, at: Step, containers: list[tuple[Any, Step]], links: Links
     ) -> Origin | None:
         if is_hidden(sought.data):
             return None
         if (asker := self.asker(at)) and asker.end and asker.end.ended <= sought.before:
             for sighting in self._produced.within(asker, sought.data):
                 if sighting.path[1:] == (sought.var,) and sighting.form == "equal":
-                    trail.callees += self._tools_that_gave(sought, asker) if sought.is_central else ()
+                    links.callees += self._tools_that_gave(sought, asker) if sought.is_central else ()
                     return Origin(sought.var, asker, "asked", is_central=sought.is_central)
 
         def had_ended(step: Step) -> bool:
@@ -214,11 +254,11 @@ class Origins:
             since = chosen[0].step.started if chosen else 0
             given = self._given.find(data, range(since, sought.before), lambda _: True)
             handlers = {one.step for one in given if one.form != "text"} | set(relays)
-            trail.passed += sorted(handlers, key=lambda step: step.started)[-MAX_HANDLERS:]
+            links.passed += sorted(handlers, key=lambda step: step.started)[-MAX_HANDLERS:]
         if chosen is None:
             suspects = {one.step: one for one in sources if is_telling or not one.path}
             if sought.is_central and len(suspects) <= MAX_HANDLERS:
-                trail.suspects += [
+                links.suspects += [
                     step for step, one in suspects.items() if not self._judge.is_by_chance(one, data)
                 ]
             return None

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, Literal
 
-from agentlog.analysis.checks.result_checks import Oddity
+from agentlog.analysis.findings import Finding
 from agentlog.analysis.origins.sightings import Described, Sighting, is_number, leaves
 from agentlog.analysis.origins.source_flow import UNKNOWN, is_named_in, last_name
 from agentlog.journal.recording import Step
@@ -80,7 +80,7 @@ def is_common(data: Any) -> bool:
 
 
 class Judge:
-    def __init__(self, calls: Mapping[str, list[Step]], odd: Mapping[Step, Oddity]) -> None:
+    def __init__(self, calls: Mapping[str, list[Step]], odd: Mapping[Step, Finding]) -> None:
         self._calls = calls
         self._odd = odd
 

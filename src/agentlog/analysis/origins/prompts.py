@@ -17,7 +17,7 @@ NEWEST_STEPS = 50
 FEW_CALLS = 12
 """A tool or model with no more calls than this is looked at however long ago it ran."""
 _LEAST_OF_A_RESULT = 6
-_LEAST_OF_A_REPLY = 24
+_LEAST_OF_A_REPLY = 16
 _STARTED = attrgetter("started")
 
 
@@ -29,9 +29,17 @@ def results_in_request(
     end = bisect_right(steps, call.started, key=_STARTED)
     rare = (step for named in jobs.by_name.values() if len(named) <= FEW_CALLS for step in named)
     earlier = sorted((step for step in rare if step.started < call.started), key=_STARTED)[-NEWEST_STEPS:]
+    answered = exchanges.new_result_ids(call)
     seen: list[list[str]] = []
+    # A provider runs its own tools within the call, and gives the model their results at once.
+    yield from (
+        step for step in steps[end : end + NEWEST_STEPS] if step.parent is call and step.tag == "tool"
+    )
     for step in sorted({*steps[max(0, end - NEWEST_STEPS) : end], *earlier}, key=_STARTED, reverse=True):
-        if text and step.end and step.end.ended <= call.started:
+        if answered and step.tag == "tool" and step.fields.get("call_id") in answered:
+            answered.remove(step.fields["call_id"])
+            yield step
+        elif text and step.end and step.end.ended <= call.started:
             marks = _marks(step, was_given)
             if marks and marks not in seen and all(mark in text for mark in marks):
                 seen.append(marks)

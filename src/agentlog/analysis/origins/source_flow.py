@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping
 
-from agentlog.analysis.checks.result_checks import Oddity
+from agentlog.analysis.findings import Finding
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Flow
@@ -34,7 +34,7 @@ def is_named_in(flow: Flow, step: Step) -> bool:
 class Callees:
     """The steps that the names in a flow stand for."""
 
-    def __init__(self, calls: Mapping[str, list[Step]], odd: Mapping[Step, Oddity]) -> None:
+    def __init__(self, calls: Mapping[str, list[Step]], odd: Mapping[Step, Finding]) -> None:
         self._odd = odd
         self._calls: dict[str, list[Step]] = {}
         for steps in calls.values():

@@ -13,7 +13,7 @@ from agentlog.analysis.origins.judge import Sought, is_common
 from agentlog.analysis.origins.pointers import pointed_value
 from agentlog.analysis.origins.sightings import comparable, leaves
 from agentlog.analysis.origins.source_flow import UNKNOWN, names_in
-from agentlog.journal.records import Error, Flow
+from agentlog.journal.records import Error, Flow, Frame
 from agentlog.values import Value
 
 MAX_SOUGHT = 24
@@ -94,17 +94,21 @@ def upstream_locals(error: Error) -> set[str]:
     return found
 
 
-def flows_of(error: Error) -> Callable[[str, Value], Flow]:
-    """Frames may use one name for different values, so a flow is looked up by both."""
+def frames_of(error: Error) -> Callable[[str, Value], tuple[Frame, ...]]:
+    """Frames may use one name for different values, so they are looked up by both. The innermost first."""
     values = FrameValues(error)
-    flows = {
-        (name, id(value)): frame.flows[name]
-        for each in reversed(errors_in(error))
-        for frame in reversed(each.frames)
-        for name, value in (values.on_line(frame) | values.others(frame)).items()
-        if name in frame.flows
-    }
-    return lambda name, value: flows.get((name, id(value)), UNKNOWN)
+    holders: dict[tuple[str, int], list[Frame]] = {}
+    for frame in (frame for each in errors_in(error) for frame in each.frames):
+        for name, value in (values.on_line(frame) | values.others(frame)).items():
+            holders.setdefault((name, id(value)), []).append(frame)
+    return lambda name, value: tuple(holders.get((name, id(value)), ()))
+
+
+def flows_of(error: Error) -> Callable[[str, Value], Flow]:
+    holders = frames_of(error)
+    return lambda name, value: next(
+        (frame.flows[name] for frame in holders(name, value) if name in frame.flows), UNKNOWN
+    )
 
 
 def sought_values(

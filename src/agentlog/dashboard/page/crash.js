@@ -50,9 +50,10 @@ function exception(error, origins, runId) {
 }
 
 function frameBody(frame, origins, runId) {
+  const own = origins.filter((origin) => !origin.frames.length || origin.frames.includes(frame.at));
   return [
     frame.code && h("pre.source", frame.code),
-    valueTable(Object.entries(frame.locals ?? {}), origins, runId),
+    valueTable(Object.entries(frame.locals ?? {}), own, runId),
     frame.locals_left_out && h("p.facts", `${count(frame.locals_left_out, "more local")} not recorded`),
   ];
 }

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from agentlog.analysis.checks.result_checks import oddities
-from agentlog.analysis.failures import FrameValues, Incident, errors_in, leading_frame
-from agentlog.analysis.origins.finder import Origins
-from agentlog.analysis.step_tree import without_neighbours
-from agentlog.analysis.suspects import error_text
+from agentlog.analysis.failures import FrameValues, Incident, error_text, errors_in, leading_frame
+from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.symptoms import Symptom
 from agentlog.journal.recording import Recording
 from agentlog.journal.records import Error
 from agentlog.views.context.step_lines import reference
@@ -27,8 +25,7 @@ def evidence(error: Error, recording: Recording | None, incident: Incident | Non
             named = list(values.on_line(frame).items())[:MAX_VALUES]
             lines += [f"  {name} = {short_value(value, _ROOM)}" for name, value in named]
     if recording and incident:
-        steps = without_neighbours(recording, incident.innermost)
-        origins = Origins(steps, oddities(steps)).of_failure(incident).origins
+        origins = Investigation(recording, Symptom("exception", incident=incident)).trail.origins
         for origin in ([one for one in origins if one.is_central] or origins)[:MAX_ORIGINS]:
             step, at = origin.step, f", at {origin.path}" if origin.path else ""
             label = step_label(reference(step, recording.session))

@@ -74,7 +74,7 @@ class Evidence:
             if earlier := self.before.get(identity):
                 is_more = incident.count > earlier.count
                 often = f" ({incident.count} times, up from {earlier.count})" if is_more else ""
-                level: Decision = "REVIEW" if is_more or incident.ended(self.new) else "CAUTION"
+                level: Decision = "REVIEW" if is_more or incident.ended_run else "CAUTION"
                 yield Finding(level, "persisting_failure", text, f"still fails: {text}{often}")
             elif incident.how != "uncaught" and not retried.isdisjoint(incident.crossed):
                 yield Finding("CAUTION", "new_failure", text, f"new failure, overcome by a retry: {text}")

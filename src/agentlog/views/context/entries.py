@@ -1,21 +1,22 @@
-"""The entries that a context can have, each made once, and which of them are on its page."""
+"""The entries that a context can have, by kind of evidence. Each is made once, the most telling first."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum, auto
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import islice
+from typing import TYPE_CHECKING, Any
 
-from agentlog.analysis.failures import Incident
-from agentlog.journal.recording import Recording, SessionLog, Step
-from agentlog.journal.records import Git
+from agentlog.analysis.failures import Incident, errors_in
+from agentlog.analysis.findings import Finding
+from agentlog.analysis.investigation import Investigation
+from agentlog.journal.recording import SessionLog, Step
 from agentlog.short_text import clip, compact, counted
 from agentlog.views.brevity import brief_data
 from agentlog.views.context import header
 from agentlog.views.context.error_lines import error_line
 from agentlog.views.context.page import Entry, Page
-from agentlog.views.context.selection import Selection
 from agentlog.views.context.stacks import stack_line, thread_stacks
 from agentlog.views.context.step_lines import (
     CELL_ROOM,
@@ -26,8 +27,18 @@ from agentlog.views.context.step_lines import (
     step_line,
     step_row,
 )
+from agentlog.views.staleness import changed_line, recorded
+
+if TYPE_CHECKING:
+    from agentlog.analysis.origins.finder import Origin
 
 ROOM_OF_A_ROW = 8
+TOKENS_OF_A_LINE = 60
+LINES_OF_A_JOB = 2
+MOST_EXAMPLES = 24
+MOST_FOR_A_LINE_EACH = 60
+MOST_TRACED_FAILURES = 3
+MOST_TRACED_TESTS = 10
 
 
 class Section(IntEnum):
@@ -51,133 +62,271 @@ class Section(IntEnum):
 
 
 class Entries:
-    def __init__(self, recording: Recording, chosen: Selection, page: Page) -> None:
-        self._recording, self._chosen, self._page = recording, chosen, page
+    def __init__(self, case: Investigation, page: Page) -> None:
+        self._case, self._recording, self._page = case, case.recording, page
         self._steps: dict[Step, Entry] = {}
         self._tables: dict[Step, tuple[Entry, list[Step]]] = {}
         """By the most telling step of the job."""
         self._failures: dict[Incident, Entry] = {}
         self._sessions: dict[SessionLog, Entry] = {}
-        self._led_by_an_error = {step for incident in chosen.failures for step in incident.crossed}
-        """The others that failed were folded into a `count`, and have no line with their message."""
-        self._row = cache(partial(step_row, home=recording.session))
-        self.diffs = list(self._diffs())
-        self.notices = [
+        self._traced: dict[Incident, Investigation] = {}
+        self._printed_by: dict[str, Step] = {}
+        self._row = cache(partial(step_row, home=case.recording.session))
+        self._was_stopped = bool(case.symptom and case.symptom.kind == "ending")
+        states = {git.diff: git for log in case.recording.sessions.values() if (git := log.info.git)}
+        self._diffs = _lines(diff_line, [git for git in reversed(states.values()) if git.diff], Section.DIFF)
+        self._stacks = _lines(stack_line, thread_stacks(case.recording), Section.STACKS)
+        self._notices = [
             _comment(partial(_notice, text), Section.NOTICES, position)
-            for position, text in enumerate(header.notices(recording))
+            for position, text in enumerate(header.notices(case.recording))
         ]
-        self.stacks = [
-            _line(partial(stack_line, stack), Section.STACKS, position)
-            for position, stack in enumerate(thread_stacks(recording))
-        ]
+        self.header = list(self._header())
         self.last = _comment(lambda _: self._left_out(), Section.LEFT_OUT)
         self.is_laid_out = False
 
-    def header(self) -> Iterator[Entry]:
+    def symptom(self) -> Iterator[Entry]:
+        """The failure, or where the run was when it was stopped."""
+        if self._was_stopped:
+            yield from islice(self.in_flight(), 1)
+        yield from self._stacks[:1]
+        yield from map(self._of_failure, filter(None, [self._case.incident]))
+
+    def has_causes(self) -> bool:
+        return self._case.incident is not None and bool(self._case.trail.causes)
+
+    def causes(self) -> Iterator[Entry]:
+        """A request that was put together wrongly comes first, as what follows from it is odd in turn."""
+        causes = self._case.trail.causes if self._case.steps else []
+        wrong = [
+            one for one in self._case.request_findings if not {*causes}.isdisjoint((one.step, *one.others))
+        ]
+        leading = [step for one in wrong for step in (one.step, *reversed(one.others))]
+        is_looping = any(map(self._loop_of, causes))
+        rounds = [one.step for one in self._untold() if is_looping and one.is_loop][:4]
+        # A failure that was swallowed on the way has the frame in which the bug most likely is.
+        swallowed = [one for one in self._standing() if one is not self._case.incident]
+        swallowed = [one for one in swallowed if not {*causes}.isdisjoint(one.crossed)][:1]
+        failed = [step for one in swallowed for step in one.crossed if step in causes]
+        yield from self._of_steps(dict.fromkeys([*leading, *failed]), Section.CAUSES)
+        yield from map(self._of_failure, swallowed)
+        yield from self._of_steps(
+            [step for step in (*causes, *rounds) if step not in leading], Section.CAUSES
+        )
+
+    def in_flight(self) -> Iterator[Entry]:
+        return self._of_steps(
+            self._case.in_flight, Section.STOPPED_IN if self._was_stopped else Section.IN_FLIGHT
+        )
+
+    def odd(self) -> Iterator[Entry]:
+        steps = (step for one in self._untold() for step in (one.step, *one.witnesses))
+        return self._of_steps(steps, Section.ODD)
+
+    def failures(self) -> Iterator[Entry]:
+        """Those that no retry put right. One on the trail is early, and one shown as a cause is last."""
+        case = self._case
+        shown = errors_in(case.incident.failure.error) if case.incident else []
+        chained = {(each.type, each.message) for each in shown}
+
+        def lateness(one: Incident) -> tuple[bool, ...]:
+            is_chained = (one.failure.error.type, one.failure.error.message) in chained
+            return one is not case.incident, is_chained, {*case.trail.causes}.isdisjoint(one.crossed)
+
+        return map(self._of_failure, sorted(self._standing(), key=lateness))
+
+    def related(self) -> Iterator[Entry]:
+        """Where there is no space for a line each, a job gets a few lines and then one table."""
+        if not self._case.steps:
+            return
+        if not self._case.trail.causes:
+            yield from islice(self.background(), 2)
+        ranking, tabled = self._case.ranking, set[Step]()
+        is_crowded = len(self._case.steps) * TOKENS_OF_A_LINE > self._page.budget
+        for step in ranking.telling:
+            alike = ranking.alike[step]
+            if not is_crowded or len(alike) <= LINES_OF_A_JOB + 1 or step in alike[:LINES_OF_A_JOB]:
+                yield from self._of_steps([step], Section.OTHER_STEPS)
+            elif alike[0] not in tabled:
+                tabled.add(alike[0])
+                yield from self._of_job(alike)
+
+    def background(self) -> Iterator[Entry]:
+        """Where the other values came from, and those of other failures, of steps in flight and odd ones."""
+        case = self._case
+        if case.steps:
+            yield from self._of_steps(case.trail.background, Section.BACKGROUND)
+            for other in list(self._traced.values()):
+                yield from self._of_steps(other.trail.causes, Section.BACKGROUND)
+            for step in [*case.in_flight[:2], *(one.step for one in case.striking[:3])]:
+                yield from self._of_steps(case.trail.follow(case.origins, [step]), Section.BACKGROUND)
+
+    def surroundings(self) -> Iterator[Entry]:
+        yield from [*self.header, *self._notices[:10], *self._diffs[:1]]
+        yield from map(self._of_failure, self._case.failures[:10])
+
+    def examples(self) -> Iterator[Entry]:
+        """The last steps, and one of each job and outcome. Only a short run has a line for every step."""
+        case = self._case
+        if case.steps:
+            steps, routine = case.ranking.steps, (step for step, odd in case.odd.items() if odd.is_routine)
+            yield from self._of_steps(steps[:-4:-1], Section.OTHER_STEPS)
+            yield from self._of_steps({step.name: step for step in routine}.values(), Section.ROUTINE)
+            yield from self._of_steps(case.ranking.examples[:MOST_EXAMPLES], Section.OTHER_STEPS)
+            yield from self._of_steps(steps[::-1] * (len(steps) <= MOST_FOR_A_LINE_EACH), Section.OTHER_STEPS)
+        yield from [*map(self._of_failure, case.failures[:100]), *self._diffs]
+
+    def sessions(self) -> Iterator[Entry]:
+        """Of the steps with lines, and any child that ended badly."""
+        logs = self._recording.sessions.values()
+        failed = [log for log in logs if log.closed and (log.closed.exit_code or log.closed.signal)]
+        used = [step.session for step in self._steps if self._has_line(step)]
+        for log in dict.fromkeys([*used, *(incident.step.session for incident in self._failures), *failed]):
+            if log not in self._sessions:
+                self._sessions[log] = _line(partial(session_line, log), Section.SESSIONS, log.info.started)
+            yield self._sessions[log]
+
+    def notices(self) -> list[Entry]:
+        return self._notices
+
+    def stacks(self) -> list[Entry]:
+        return self._stacks
+
+    def shown(self) -> list[Entry]:
+        """The failures and steps that are on the page already."""
+        entries = (*self._failures.values(), *self._steps.values())
+        return sorted((entry for entry in entries if entry in self._page), key=lambda entry: entry.place[0])
+
+    def _header(self) -> Iterator[Entry]:
         recording = self._recording
         yield _comment(lambda _: header.title(recording), Section.TITLE)
         yield Entry(lambda _: "\n", (Section.GAP, 0))
         if git := recording.session.info.git:
             yield _comment(partial(header.git_state, git), Section.TITLE, 1)
         yield _comment(partial(header.token_use, header.use_by_model(recording)), Section.TITLE, 2)
-        if ending := header.ending(recording.session):
-            yield _comment(lambda _: ending, Section.TITLE, 3)
+        changed = changed_line(self._case.incident)
+        facts = (
+            header.ending(recording.session),
+            recorded(recording),
+            changed and f"changed since: the failing line, {changed}",
+        )
+        for position, fact in enumerate(filter(None, facts), 3):
+            yield _comment(partial(lambda text, _: text, fact), Section.TITLE, position)
 
-    def has_line(self, step: Step) -> bool:
+    def _standing(self) -> list[Incident]:
+        return [incident for incident in self._case.failures if not incident.was_retried]
+
+    def _has_line(self, step: Step) -> bool:
         return step in self._steps and self._steps[step] in self._page
 
-    def in_rows(self) -> set[Step]:
-        return {
-            step for entry, steps in self._tables.values() for step in steps[: entry.room // ROOM_OF_A_ROW]
-        }
+    def _in_rows(self) -> set[Step]:
+        tables = self._tables.values()
+        return {step for entry, steps in tables for step in steps[: entry.room // ROOM_OF_A_ROW]}
 
-    def evidence(self, until: Section) -> list[Entry]:
-        """The failures and steps on the page, down to that section."""
-        entries = (*self._failures.values(), *self._steps.values())
-        shown = (entry for entry in entries if entry in self._page and entry.place[0] <= until)
-        return sorted(shown, key=lambda entry: entry.place[0])
-
-    def of_step(self, step: Step, section: Section) -> Entry:
+    def _of_steps(self, steps: Iterable[Step], section: Section) -> Iterator[Entry]:
         """A step that is on the page stays in its section."""
-        if not self.has_line(step):
-            self._steps[step] = _line(partial(self._step_line, step), section, step.started)
-        return self._steps[step]
+        in_rows = self._in_rows() if section >= Section.OTHER_STEPS else ()
+        for step in steps:
+            if not (step.failure and step.tag == "error") and step not in in_rows:
+                if not self._has_line(step):
+                    self._steps[step] = _line(partial(self._step_line, step), section, step.started)
+                yield self._steps[step]
 
-    def of_job(self, alike: list[Step]) -> Entry | None:
+    def _of_job(self, alike: list[Step]) -> Iterator[Entry]:
         """One line for those of the steps that have none. The more room it has, the more of them."""
         if alike[0] not in self._tables or self._tables[alike[0]][0] not in self._page:
-            steps = [step for step in alike if not self.has_line(step)]
+            steps = [step for step in alike if not self._has_line(step)]
             if len(steps) < 2:
-                return None
+                return
             write = partial(self._line_with_rows, steps)
             self._tables[alike[0]] = _line(write, Section.CALLS, steps[0].started), steps
-        return self._tables[alike[0]][0]
+        yield self._tables[alike[0]][0]
 
-    def of_failures(self, incidents: list[Incident]) -> Iterator[Entry]:
-        for position, incident in enumerate(incidents):
-            if incident not in self._failures:
-                origins = self._chosen.origins.get(incident, ())
-                write = partial(error_line, incident, self._recording.session, origins=origins)
-                section = Section.OTHER_FAILURES if position else Section.FAILURE
-                self._failures[incident] = _line(
-                    write, Section.ROUTINE if incident.was_mended else section, position
-                )
-            yield self._failures[incident]
+    def _of_failure(self, incident: Incident) -> Entry:
+        if incident not in self._failures:
+            position, origins = len(self._failures), []
+            most = MOST_TRACED_TESTS if incident.tests else MOST_TRACED_FAILURES
+            if position < most and not incident.was_retried:
+                self._traced[incident] = self._case.about(incident)
+                origins = self._traced[incident].trail.origins
+            is_symptom = incident is self._case.incident
+            section = Section.FAILURE if is_symptom else Section.OTHER_FAILURES
+            write = partial(
+                error_line, incident, self._recording.session, origins=origins, is_symptom=is_symptom
+            )
+            self._failures[incident] = _line(
+                write, Section.ROUTINE if incident.was_retried else section, position
+            )
+        return self._failures[incident]
 
-    def of_sessions(self, steps: Iterable[Step] | None = None) -> Iterator[Entry]:
-        """For the sessions of these steps, by default those with lines, and any child that ended badly."""
-        logs = self._recording.sessions.values()
-        failed = [log for log in logs if log.closed and (log.closed.exit_code or log.closed.signal)]
-        used = (step.session for step in steps or self._steps)
-        for log in dict.fromkeys([*(islice(used, 1) if len(logs) == 1 else used), *failed]):
-            if log not in self._sessions:
-                self._sessions[log] = _line(partial(session_line, log), Section.SESSIONS, log.info.started)
-            yield self._sessions[log]
+    @cached_property
+    def _led_by_an_error(self) -> set[Step]:
+        """The others that failed were folded into a `count`, and have no line with their message."""
+        return {step for incident in self._case.failures for step in incident.crossed}
 
     def _step_line(self, step: Step, room: int) -> Line:
-        chosen, home = self._chosen, self._recording.session
-        line = step_line(step, home, room, asked_by=chosen.finder.asker(step))
+        case, home = self._case, self._recording.session
+        line = step_line(step, home, room, asked_by=case.origins.asker(step), first_with=self._first_with)
         if step.failure and step not in self._led_by_an_error and (message := step.failure.error.message):
             line["err_msg"] = clip(message, room)
-        if oddity := chosen.odd.get(step):
-            line["odd"] = clip(oddity.text, 3 * room)
-        origins = [origin for origin in chosen.origins.get(step, ()) if origin.by != "asked"]
-        if items := origin_items(origins, home, room):
+        findings = [one for one in case.request_findings if one.step is step][:2]
+        odd = case.odd.get(step)
+        if odd is None or odd.is_loop:
+            odd = self._loop_of(step) or (odd if odd in self._untold() else None)
+        if findings := findings + ([odd] if odd else []):
+            line["odd"] = clip("; ".join(one.text for one in findings), 3 * room)
+        trails = [case.trail, *(other.trail for other in self._traced.values())]
+        origins = next((trail.links[step] for trail in trails if trail.links.get(step)), [])
+        if items := origin_items([origin for origin in origins if origin.by != "asked"], home, room):
             line["origin"] = items
-        if (part := chosen.part_of(step)) is not None and compact(part).strip('"…') not in compact(line):
+        links = [one for trail in trails for each in (trail.origins, *trail.links.values()) for one in each]
+        part = _part_of(step, links, findings)
+        if part is not None and compact(part).strip('"…') not in compact(line):
             line["part"] = brief_data(part, room)
             if "out_end" in line and str(line["part"]).endswith(line["out_end"].lstrip("…")):
                 del line["out_end"]
         return line
 
+    def _loop_of(self, step: Step) -> Finding | None:
+        """A loop is found at its first round. Where a later one is a cause, its line does for both."""
+        loops = self._case.striking if step in self._case.trail.causes else ()
+        return next((loop for loop in loops if loop.covers(step) and loop.step.args == step.args), None)
+
+    def _untold(self) -> list[Finding]:
+        told = set(map(self._loop_of, self._case.trail.causes))
+        return [finding for finding in self._case.striking if finding not in told]
+
+    def _first_with(self, text: str, step: Step) -> Step:
+        """The step whose line prints this text. It is this one, unless another on the page has it."""
+        other = self._printed_by.get(text)
+        if other is None or not self._has_line(other):
+            self._printed_by[text] = step
+        return self._printed_by[text]
+
     def _line_with_rows(self, steps: list[Step], room: int) -> Line:
         first, *others = sorted(steps[: max(2, room // ROOM_OF_A_ROW)], key=lambda step: step.started)
-        line = step_line(first, self._recording.session, CELL_ROOM)
+        line = step_line(first, self._recording.session, CELL_ROOM, first_with=self._first_with)
         return line | {"more_calls": list(map(self._row, others))}
-
-    def _diffs(self) -> Iterator[Entry]:
-        """The newest first, each once."""
-        states: dict[str, Git] = {}
-        for log in reversed(self._recording.sessions.values()):
-            if log.info.git and log.info.git.diff:
-                states.setdefault(log.info.git.diff, log.info.git)
-        return (_line(partial(diff_line, git), Section.DIFF, age) for age, git in enumerate(states.values()))
 
     def _left_out(self) -> str:
         """Until the page is laid out, this is the longest it could be, so that room is kept for it."""
         page, done = self._page, self.is_laid_out
         failures = [incident for incident, entry in self._failures.items() if done and entry in page]
-        shown = {*filter(self.has_line, self._steps), *self.in_rows()} if done else set()
+        shown = {*filter(self._has_line, self._steps), *self._in_rows()} if done else set()
         shown |= {incident.step for incident in failures if incident.step.tag == "error"}
+        own = sum(step.session.info.id in self._recording.sessions for step in shown)
         missing = {
-            "failure": len(self._chosen.failures) - len(failures),
-            "notice": sum(not done or entry not in page for entry in self.notices),
-            "git diff": sum(not done or entry not in page for entry in self.diffs),
+            "failure": len(self._case.failures) - len(failures),
+            "notice": sum(not done or entry not in page for entry in self._notices),
+            "git diff": sum(not done or entry not in page for entry in self._diffs),
         }
         others = [counted(count, noun) for noun, count in missing.items() if count]
-        return header.left_out(
-            self._recording.session.info.id, len(self._recording.steps) - len(shown), others
-        )
+        return header.left_out(self._recording.session.info.id, len(self._recording.steps) - own, others)
+
+
+def _part_of(step: Step, links: list[Origin], findings: list[Finding]) -> object:
+    """The piece of what the step produced in which a traced value stands, or else its odd item."""
+    parts = [*(origin.around for origin in links if origin.step is step), *(one.part for one in findings)]
+    return next((part for part in parts if part is not None), None)
 
 
 def _notice(text: str, room: int) -> str:
@@ -190,3 +339,7 @@ def _comment(write: Callable[[int], str], section: Section, position: int = 0) -
 
 def _line(write: Callable[[int], Line], section: Section, position: int) -> Entry:
     return Entry(lambda room: compact(write(room)) + "\n", (section, position))
+
+
+def _lines(write: Callable[[Any, int], Line], items: Iterable[Any], section: Section) -> list[Entry]:
+    return [_line(partial(write, item), section, position) for position, item in enumerate(items)]

@@ -25,7 +25,11 @@ _LEAST_FOR_A_CALLER = 36
 
 
 def error_line(
-    incident: Incident, home: SessionLog, room: int = USUAL_ROOM, origins: Sequence[Origin] = ()
+    incident: Incident,
+    home: SessionLog,
+    room: int = USUAL_ROOM,
+    origins: Sequence[Origin] = (),
+    is_symptom: bool = True,
 ) -> Line:
     error, step = incident.failure.error, incident.step
     line: Line = {"tag": "error", **reference(step, home)}
@@ -35,15 +39,19 @@ def error_line(
     line |= writer.error(error, room)
     if step.tag == "error" and step.args:
         line["args"] = brief_each(step.args, room // 2, brief_value)
-    if origins and (items := origin_items(origins, home, room)):
+    if origins and (items := origin_items(origins, home, room, leading_frame(error))):
         line["origin"] = items
     if incident.count > 1:
         line["count"] = incident.count
-    if incident.was_mended:
+    if incident.was_retried:
         line["retried"] = "ok"
     if others := incident.tests[1 : 1 + min(room // 12, _MOST_TESTS)]:
         line["also_in"] = [clip_start(test, 2 * room) for test in others]
-    if incident.how not in (None, "uncaught"):
+    if incident.is_a_result:
+        line["how"] = "in a script that the agent ran"
+    elif incident.how is None and not is_symptom:
+        line["how"] = "caught"
+    elif incident.how not in (None, "uncaught"):
         line["how"] = clip_name(str(incident.how), room)
     return line
 
@@ -92,6 +100,10 @@ class _Writer:
             # With room for one cause only, it is the first to have happened.
             if room < 3 * LEAST_SHARE:
                 cause = next(each for each in errors_in(cause) if each.cause is None)
+            # Libraries wrap an error of the program's own code, such as a validator, in errors of their own.
+            own = [each for each in errors_in(cause) if each.frames and each.frames[0].own]
+            if own and not (self._is_ample or cause.members or any(frame.own for frame in cause.frames)):
+                cause = own[0]
             line["while_handling" if error.implicit_cause else "cause"] = self.error(cause, inner_room)
         rooms = [inner_room * 4 // (4 + place) - 3 * place + 3 for place in range(len(error.members))]
         members = [self.error(*pair) for pair in zip(error.members, rooms, strict=True) if pair[1] > 1]

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from agentlog.analysis.symptoms import bad_ending
 from agentlog.journal.recording import Recording, SessionLog
 from agentlog.journal.records import Git
-from agentlog.short_text import clip, counted
+from agentlog.short_text import counted
 from agentlog.terminal import one_line
 from agentlog.views.brevity import clip_name, shares
 
@@ -73,14 +74,7 @@ def _use(use: ModelUse) -> str:
 
 def ending(log: SessionLog) -> str | None:
     """How the run ended, unless it ended well or has not."""
-    closed = log.closed
-    if closed is None:
-        return None if log.alive else "ended: the process is gone and did not close its session"
-    if closed.timeout is not None:
-        return f"ended: stopped at the timeout of {closed.timeout:g} s"
-    if closed.signal:
-        return f"ended: killed by {clip(closed.signal, 20)}"
-    return f"ended: exit code {closed.exit_code}" if closed.exit_code else None
+    return (how := bad_ending(log)) and f"ended: {how}"
 
 
 def notices(recording: Recording) -> list[str]:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from agentlog.values import Value
 
 _FEW_FIELDS = 5
+_LARGE = 80
+_FRAMEWORK_TYPES = ("Agent", "Tool", "Crew", "Client", "Graph", "Chat", "LLM", "Runner", "Executor")
 
 
 class Local(NamedTuple):
@@ -23,7 +26,7 @@ def telling_first(
     machines = [] if is_about_an_object else _machinery(on_line)
     found = [Local(name, value, True, name not in machines) for name, value in on_line.items()]
     found += [
-        Local(name, value, False, name != "_" and (name == "self" or not _is_equipment(value)))
+        Local(name, value, False, name != "_" and (name == "self" or not _is_framework_object(value)))
         for name, value in others.items()
     ]
 
@@ -40,7 +43,20 @@ def _machinery(on_line: dict[str, Value]) -> list[str]:
     """Large equipment, and any on the way to it, as in `self.client.chat.completions`."""
     equipment = [name for name, value in on_line.items() if _is_equipment(value)]
     large = [name for name in equipment if len(_fields(on_line[name])) > _FEW_FIELDS]
-    return [name for name in equipment if any(f"{other}.".startswith(f"{name}.") for other in large)]
+    on_the_way = [name for name in equipment if any(f"{other}.".startswith(f"{name}.") for other in large)]
+    return on_the_way + [name for name, value in on_line.items() if _is_only_read(name, value, on_line)]
+
+
+def _is_only_read(name: str, value: Value, on_line: dict[str, Value]) -> bool:
+    """A large object adds little to the field that the line took from it."""
+    is_large = name != "self" and value.d.get("t") not in ("dict", "str") and len(str(value.d)) > _LARGE
+    return is_large and any(re.match(rf"{re.escape(name)}(?:\[.*\])?\.", other) for other in on_line)
+
+
+def _is_framework_object(value: Value) -> bool:
+    return _is_equipment(value) or (
+        value.kept == "opaque" and str(value.d.get("t")).endswith(_FRAMEWORK_TYPES)
+    )
 
 
 def _is_equipment(value: Value) -> bool:

@@ -28,7 +28,7 @@ class Entry:
 class Page:
     def __init__(self, budget: int, *, is_quick: bool = False) -> None:
         """A quick page takes each byte for a token. It holds less, and never loads the token tables."""
-        self._budget = budget
+        self.budget = budget
         self._entries: dict[Entry, None] = {}
         self._spent = 0
         # A text has no more tokens than bytes, so a short page never loads the token tables.
@@ -40,7 +40,7 @@ class Page:
 
     def is_roomy(self) -> bool:
         """Whether it can hold a failure and steps besides."""
-        return self._budget >= _ROOMY
+        return self.budget >= _ROOMY
 
     def is_empty(self) -> bool:
         return not self._entries
@@ -67,12 +67,12 @@ class Page:
 
     @contextmanager
     def keeping_back(self, share: float) -> Iterator[None]:
-        kept = int(self._budget * share)
-        self._budget -= kept
+        kept = int(self.budget * share)
+        self.budget -= kept
         try:
             yield
         finally:
-            self._budget += kept
+            self.budget += kept
 
     def fill(self) -> None:
         """Shares out what is left, evenly."""
@@ -85,7 +85,7 @@ class Page:
                 self.show(entry, room)
 
     def has_spare(self, share: float) -> bool:
-        return self._may_count_tokens or self._budget - self._spent > self._budget * share
+        return self._may_count_tokens or self.budget - self._spent > self.budget * share
 
     def rewrite(self, entry: Entry) -> None:
         """For an entry whose text depends on the rest of the page. It stays as it was if it grew too much."""
@@ -98,10 +98,10 @@ class Page:
     def _put(self, entry: Entry, room: int) -> bool:
         text = entry.write(room)
         if text != entry.text:
-            if self._may_count_tokens and self._spent - entry.cost + _size(text) > self._budget:
+            if self._may_count_tokens and self._spent - entry.cost + _size(text) > self.budget:
                 self._count_tokens()
             cost = self._measure(text)
-            if self._spent - entry.cost + cost > self._budget:
+            if self._spent - entry.cost + cost > self.budget:
                 return False
             self._spent += cost - entry.cost
             entry.text, entry.cost = text, cost

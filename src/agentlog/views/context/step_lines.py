@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -12,7 +12,7 @@ import msgspec
 from agentlog.analysis import exchanges
 from agentlog.analysis.origins.pointers import pointed_in_request
 from agentlog.journal.recording import SessionLog, Step
-from agentlog.journal.records import Git
+from agentlog.journal.records import Frame, Git
 from agentlog.short_text import clip, clip_middle, clip_start
 from agentlog.values import Value
 from agentlog.views.brevity import (
@@ -30,18 +30,29 @@ if TYPE_CHECKING:
 
 Line = dict[str, Any]
 Row = tuple[int | str, Any, Any]
+FirstWith = Callable[[str, Step], Step]
+"""Gives the step whose line prints a text, so that other lines need not."""
 
 USUAL_ROOM = 160
 CELL_ROOM = 80
 
 _LEAST_FOR_A_RESULT = 4
 _MOST_MESSAGES = 40
+_WORTH_REPEATING = 40
+_USUAL_FINISHES = {"stop", "end_turn", "tool_calls", "tool_call", "tool_use", "completed"}
 _JSON_TYPES = ("NoneType", "bool", "int", "float", "str", "list", "dict")
 _NAME_KEYS = {"tool": "tool", "llm": "model", "log": "msg", "error": "err"}
 _FIELDS_SHOWN_APART = ("how", "block", "inferred", "asked_by", "call_id")
 
 
-def step_line(step: Step, home: SessionLog, room: int = USUAL_ROOM, *, asked_by: Step | None = None) -> Line:
+def step_line(
+    step: Step,
+    home: SessionLog,
+    room: int = USUAL_ROOM,
+    *,
+    asked_by: Step | None = None,
+    first_with: FirstWith = lambda _, step: step,
+) -> Line:
     """`home` is the session being viewed; a step of another names its own."""
     line: Line = {"tag": step.tag, **reference(step, home)}
     if step.tag != "vars":
@@ -49,7 +60,7 @@ def step_line(step: Step, home: SessionLog, room: int = USUAL_ROOM, *, asked_by:
     if step.args:
         line["args"] = brief_each(step.args, room, brief_value)
     if step.tag == "llm":
-        line |= _exchange(step, room)
+        line |= _exchange(step, room, first_with)
     line |= _outcome(step, room)
     fields = step.fields
     if asked_by is not None:
@@ -57,7 +68,7 @@ def step_line(step: Step, home: SessionLog, room: int = USUAL_ROOM, *, asked_by:
     if fields.get("inferred"):
         line["inferred"] = True
     others = {key: item for key, item in fields.items() if key not in _FIELDS_SHOWN_APART}
-    if others and room >= USUAL_ROOM // 4:
+    if others and room >= USUAL_ROOM // 4 and (room > USUAL_ROOM or others.keys() != {"framework"}):
         line["fields"] = brief_each(others, room // 4, brief_data)
     return line
 
@@ -98,7 +109,10 @@ def reference(step: Step, home: SessionLog) -> Line:
     return {"step": step.number} | ({} if step.session is home else {"session": step.session.info.id})
 
 
-def origin_items(origins: Sequence[Origin], home: SessionLog, room: int) -> list[Line]:
+def origin_items(
+    origins: Sequence[Origin], home: SessionLog, room: int, frame: Frame | None = None
+) -> list[Line]:
+    """An origin names its frame, unless that is `frame`, whose locals the line shows."""
     if room <= USUAL_ROOM:
         central = [origin for origin in origins if origin.is_central] or origins
         origins = [
@@ -107,8 +121,13 @@ def origin_items(origins: Sequence[Origin], home: SessionLog, room: int) -> list
     return [
         {"var": clip_name(origin.var, room), **reference(origin.step, home), "by": origin.by}
         | ({"path": clip_name(origin.path, room)} if origin.path else {})
+        | ({"frame": clip_name(origin.frames[0].function, room)} if _is_elsewhere(origin, frame) else {})
         for origin, _ in zip(origins, shares(room // 3), strict=False)
     ]
+
+
+def _is_elsewhere(origin: Origin, frame: Frame | None) -> bool:
+    return bool(origin.frames) and not any(one is frame for one in origin.frames)
 
 
 def session_line(log: SessionLog, room: int) -> Line:
@@ -155,16 +174,22 @@ def _outcome(step: Step, room: int) -> Line:
     return line
 
 
-def _request(step: Step, room: int) -> Line:
+def _request(step: Step, room: int, first_with: FirstWith) -> Line:
     asked = exchanges.prompt(step, _MOST_MESSAGES)
     if asked is None:
         return {}
+
+    def once(text: str, share: int) -> str:
+        first = first_with(text, step) if len(text) > _WORTH_REPEATING else step
+        return clip_middle(text, 5 * share) if first is step else f"(as in step {first.number})"
+
     line: Line = {}
     earlier, new = exchanges.split(asked)
     if room >= USUAL_ROOM and earlier and len(asked.messages) < _MOST_MESSAGES:
         oldest = zip(earlier, shares(room // 12), strict=False)
-        shown = [f"{clip(role, 12)}: {clip_middle(text, 5 * share)}" for (role, text), share in oldest]
-        line["earlier"] = shown + ["…"] * (len(shown) < len(earlier))
+        shown = [f"{clip(role, 12)}: {once(text, share)}" for (role, text), share in oldest]
+        if not all(text.endswith(")") and ": (as in step " in text for text in shown):
+            line["earlier"] = shown + ["…"] * (len(shown) < len(earlier))
     if room >= (USUAL_ROOM // 4 if step.status == "error" else USUAL_ROOM):
         choice = msgspec.json.decode(step.request.body.get("tool_choice", b"null")) if step.request else None
         if settings := asked.settings | ({"tool_choice": choice} if choice else {}):
@@ -173,18 +198,18 @@ def _request(step: Step, room: int) -> Line:
             line["offered"] = brief_data([tool.name for tool in asked.tools], room)
     if new:
         newest = zip(reversed(new), shares(room // 6), strict=False)
-        line["in"] = "\n".join([clip_middle(text, 5 * share) for (_, text), share in newest][::-1])
+        line["in"] = "\n".join([once(text, share) for (_, text), share in newest][::-1])
     return line
 
 
-def _exchange(step: Step, room: int) -> Line:
+def _exchange(step: Step, room: int, first_with: FirstWith) -> Line:
     line: Line = {}
     answer = step.answer
-    if answer and answer.usage and room >= LEAST_SHARE:
+    if answer and answer.usage and (room > CELL_ROOM or set(answer.finish) - _USUAL_FINISHES):
         counts = {"tokens_in": answer.usage.input, "tokens_out": answer.usage.output}
         line |= {key: count for key, count in counts.items() if count is not None}
     if room >= USUAL_ROOM // 2 or answer is None:
-        line |= _request(step, room)
+        line |= _request(step, room, first_with)
     if step.failure and (found := pointed_in_request(step.failure.error.message, step)):
         line["refused"] = {clip_name(found[0], room): brief_data(found[1], 2 * room)}
     if answer is None:

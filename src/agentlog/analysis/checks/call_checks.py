@@ -1,0 +1,128 @@
+"""Calls that failed, and what can be seen of model calls without reading their conversations."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from agentlog.analysis import exchanges
+from agentlog.analysis.checks import contrasts
+from agentlog.analysis.failures import error_text
+from agentlog.analysis.findings import Finding
+from agentlog.analysis.origins.sightings import leaves
+from agentlog.journal.recording import Step
+from agentlog.short_text import clip, counted
+from agentlog.values import Value, plain
+
+NEWEST_INPUTS = 60
+NEWEST_RESULTS = 1_000
+OUTAGE = re.compile(r"Connect|Timeout|OSError|RateLimit|InternalServer|Overloaded|Unavailable")
+
+_REFUSED_REQUESTS = (400, 401, 403, 404, 413, 422)
+_BAD_FINISHES = {
+    **dict.fromkeys(("length", "max_tokens", "max_output_tokens"), "cut by max_tokens"),
+    "model_context_window_exceeded": "cut by the context window",
+    "content_filter": "stopped by a content filter",
+    "refusal": "refused",
+}
+_CODE_ARGUMENTS = ("code", "command", "cmd", "script", "sql", "expression")
+_TOO_LONG = re.compile(r"(?i)context.(?:length|window)|too (?:long|large|many tokens)|maximum.{0,30} tokens")
+_TOLD_OF_ERROR = re.compile(r"\b[A-Z]\w*(?:Error|Exception): .+")
+_NUMBER = re.compile(r"(?<![\w.-])-?\d{1,15}(?:\.\d+)?(?![\w-])")
+_WORD = re.compile(r"\w[\w.@/-]*\w")
+
+
+def failed_call(step: Step, asker: Step | None) -> Finding:
+    """`asker` is the model call that asked for this tool."""
+    said = error_text(step.failure.error) if step.failure else "an error"
+    if step.tag == "tool":
+        if asker and may_be_the_requests_fault(step):
+            text = f"{step.name} failed on the arguments that the model wrote at step {asker.number}: {said}"
+            return Finding(step, "tool_failed", text, (asker,), party="undetermined")
+        return Finding(step, "tool_failed", f"{step.name} failed with {said}", (asker,) if asker else ())
+    last = step.answer.attempts[-1] if step.answer and step.answer.attempts else None
+    if last in _REFUSED_REQUESTS:
+        return Finding(step, "request_refused", f"the provider refused the request with {said}")
+    # With no HTTP status, it may as well be the network or the program's settings.
+    party = None if type(last) is int else "undetermined"
+    return Finding(step, "call_failed", f"the call failed with {said}", party=party)  # type: ignore[arg-type]
+
+
+def may_be_the_requests_fault(tool: Step) -> bool:
+    """The tool was given code to run, its error names what it was given, or the error is not on record."""
+    error = tool.failure.error if tool.failure else None
+    if error and OUTAGE.search(error.type):
+        return False
+    if not (error and error.frames) or any(name in _CODE_ARGUMENTS for name in tool.args):
+        return bool(tool.args)
+    given = (str(leaf)[:2_000] for value in tool.args.values() for _, leaf in leaves(plain(value.data)))
+    named = {*_WORD.findall(error.message)}
+    is_named = any(0 < len(text) < 80 and named & {text, *tool.args} for text in given)
+    return is_named or error.parameters is not None or error.type in ("ValueError", "ValidationError")
+
+
+def is_too_long(step: Step) -> bool:
+    return step.tag == "llm" and bool(step.failure and _TOO_LONG.search(step.failure.error.message))
+
+
+def overflow(call: Step, steps: list[Step]) -> Iterator[Finding]:
+    """Of a request that did not fit the model's window, the result that takes up most of it."""
+    total = len(call.request_body() or b"")
+    earlier = [step for step in steps if step.tag == "tool" and step.started < call.started]
+    sizes = {step: _size(step.result) for step in earlier[-NEWEST_RESULTS:] if step.result}
+    for step in sorted(sizes, key=lambda step: -sizes[step])[:1]:
+        start = max((str(leaf) for _, leaf in islice(leaves(step.result and step.result.data), 20)), key=len)
+        if total < 4 * sizes[step] < 8 * total and exchanges.was_shown(call, start[:40].partition("\n")[0]):
+            text = f"{step.name} added {sizes[step]:,} characters to the request of step {call.number}"
+            yield Finding(step, "request_too_long", f"{text}, which at {total:,} was too long", (call,))
+
+
+def _size(result: Value) -> int:
+    return max(len(str(result.data)), result.d.get("n", 0) if result.d.get("t") == "str" else 0)
+
+
+def told_of_error(call: Step, earlier: Step) -> Iterator[Finding]:
+    """An agent that runs the model's code has no tool steps: the error is only in the next message."""
+    for text in exchanges.new_input(call)[-1:]:
+        for said in _TOLD_OF_ERROR.findall(text[-2_000:])[-1:]:
+            yield Finding(earlier, "action_failed", f"acting on its reply failed: {clip(said, 200)}", (call,))
+
+
+def cut_replies(calls: list[Step]) -> Iterator[Finding]:
+    stopped = [
+        (step, _BAD_FINISHES[reason])
+        for step in calls
+        for reason in (step.answer.finish[:1] if step.answer else ())
+        if reason in _BAD_FINISHES
+    ]
+    counts = Counter(text for _, text in stopped)
+    for step, text in stopped:
+        times = f" ({counts[text]} of {len(calls)} calls)" if counts[text] > 1 else ""
+        yield Finding(step, "reply_cut", f"reply {text}{times}", count=counts[text])
+
+
+def odd_inputs(calls: list[Step]) -> Iterator[Finding]:
+    """Of turns whose newest messages differ only in their numbers, one with a number far from the rest."""
+    forms: dict[str, list[tuple[Step, list[float]]]] = {}
+    for step in filter(exchanges.has_history, calls[-NEWEST_INPUTS:]):
+        for text in exchanges.new_input(step)[-1:]:
+            numbers = [float(number) for number in _NUMBER.findall(text[:400])]
+            forms.setdefault(re.sub(r"[\d.-]+", "", text[:400]), []).append((step, numbers))
+    for alike in forms.values():
+        for numbers in map(list, zip(*(numbers for _, numbers in alike), strict=False)):
+            for odd in contrasts.far_numbers(contrasts.Column(numbers, range(len(alike)), "turns")):
+                yield Finding(alike[odd.place][0], "odd_input", f"its newest message has {odd.text}")
+
+
+def other_embedding_model(calls: list[Step]) -> Iterator[Finding]:
+    """Vectors of two models cannot be compared, so a late switch of model is nearly always a mistake."""
+    counts = Counter(step.name for step in calls)
+    for usual, count in counts.most_common(1) if len(counts) > 1 else ():
+        last = next(step for step in reversed(calls) if step.name == usual)
+        others = {step.name: step for step in reversed(calls) if step.name != usual}
+        for step in others.values():
+            if step.started > last.started and counts[step.name] <= count:
+                text = f"it embeds with {step.name}, after {counted(count, 'call')} with {usual}"
+                yield Finding(step, "other_embedding_model", text, (last,))

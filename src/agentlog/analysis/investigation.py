@@ -1,0 +1,174 @@
+"""All that is known about why a run went wrong. Every view asks this, so that they agree.
+
+It runs inside a crashing program, so each answer is worked out when it is first asked for, and from a bounded
+number of steps. Every program renders a context as it starts, and should not pay for the imports either.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from agentlog.analysis import exchanges
+from agentlog.analysis.failures import Incident, incidents, leading_frame
+from agentlog.analysis.findings import Finding, first_of_each
+from agentlog.analysis.step_tree import without_neighbours
+from agentlog.analysis.symptoms import Symptom, symptom_of
+from agentlog.analysis.trail import Trail, trail_from
+from agentlog.journal.recording import Recording, Step
+
+if TYPE_CHECKING:
+    from agentlog.analysis.conversations import Conversations
+    from agentlog.analysis.groups import Jobs
+    from agentlog.analysis.origins.finder import Origins
+    from agentlog.analysis.rarity import Ranking
+
+NEWEST_CALLS = 6
+NEWEST_WITH_A_HISTORY = 24
+NEWEST_BYTES = 1_000_000
+
+
+class Investigation:
+    def __init__(self, recording: Recording, symptom: Symptom | None = None) -> None:
+        """Without a `symptom`, it starts from the run's own."""
+        self.recording = recording
+        self._given_symptom = symptom
+        self._request_faults: dict[Step, list[Finding]] = {}
+
+    @cached_property
+    def failures(self) -> list[Incident]:
+        """The distinct ones: the symptom's first, and those that were retried last."""
+        own = self.symptom.incident if self.symptom else None
+        return sorted(self._incidents, key=lambda incident: incident is not own)
+
+    @cached_property
+    def symptom(self) -> Symptom | None:
+        return self._given_symptom or symptom_of(self.recording, self._incidents)
+
+    @property
+    def incident(self) -> Incident | None:
+        """The symptom, if it is an exception."""
+        return self.symptom.incident if self.symptom else None
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """All but those of other requests than the one that failed."""
+        incident = self.incident
+        return without_neighbours(self.recording, incident.innermost) if incident else self.recording.steps
+
+    @cached_property
+    def in_flight(self) -> list[Step]:
+        """The innermost and newest first."""
+        unfinished = [step for step in self.steps if step.end is None]
+        parents = {step.parent for step in unfinished}
+        return sorted(unfinished, key=lambda step: (step in parents, -step.started))
+
+    @cached_property
+    def jobs(self) -> Jobs:
+        from agentlog.analysis.groups import Jobs
+
+        return Jobs(self.steps)
+
+    @cached_property
+    def odd(self) -> dict[Step, Finding]:
+        """What stands out though nothing raised. One for a step; the most telling first."""
+        if not self.steps:
+            return {}
+        from agentlog.analysis.checks.survey import odd_steps
+
+        return odd_steps(self.jobs)
+
+    @cached_property
+    def origins(self) -> Origins:
+        from agentlog.analysis.origins.finder import Origins
+
+        return Origins(self.steps, self.odd, self.jobs)
+
+    @cached_property
+    def conversations(self) -> Conversations:
+        from agentlog.analysis.conversations import Conversations
+
+        return Conversations(self.steps)
+
+    @cached_property
+    def trail(self) -> Trail:
+        """Empty if there is no symptom, or it is a way of ending."""
+        if not self.symptom or not self.steps or self.symptom.kind == "ending":
+            return Trail()
+        from agentlog.analysis.origins.finder import Origins
+
+        trail = self._trail(self.symptom, self.origins)
+        if not trail.sources and (outside := self.recording.steps_outside()):
+            # A session may have been handed the value by another of its run.
+            steps = sorted([*outside, *self.steps], key=lambda step: step.started)
+            wider = self._trail(self.symptom, Origins(steps, self.odd))
+            return wider if wider.origins else trail
+        return trail
+
+    def about(self, incident: Incident) -> Investigation:
+        """Of another failure of the run. It shares what does not depend on the symptom."""
+        if incident is self.incident:
+            return self
+        other = Investigation(self.recording, Symptom("exception", incident=incident))
+        if other.steps is self.steps:
+            other.jobs, other.odd, other.origins = self.jobs, self.odd, self.origins
+        return other
+
+    def request_faults(self, call: Step) -> list[Finding]:
+        """What is wrong with a model call's request. A finding may be at the step that made it so."""
+        if call not in self._request_faults:
+            self._request_faults[call] = list(self._check_request(call)) if call.request else []
+        return self._request_faults[call]
+
+    @cached_property
+    def request_findings(self) -> list[Finding]:
+        """On the trail and among the newest calls. Fewer are checked where requests are large."""
+        calls = [step for step in self.jobs.model_calls if step.request] if self.steps else []
+        later_turns = islice(filter(exchanges.has_history, reversed(calls)), NEWEST_WITH_A_HISTORY)
+        on_trail = [step for step in self.trail.causes if step.request]
+        found: list[Finding] = []
+        for step in dict.fromkeys([*on_trail, *calls[::-1][:NEWEST_CALLS], *later_turns]):
+            if self.conversations.bytes_read < NEWEST_BYTES:
+                found += self.request_faults(step)
+        found.sort(key=lambda finding: (finding.step not in self.trail.causes, finding.step.started))
+        return first_of_each(found)
+
+    @cached_property
+    def striking(self) -> list[Finding]:
+        """Wrong requests, then each way in which a tool or model was odd, unless it often is."""
+        first: dict[object, Finding] = {}
+        for step, odd in self.odd.items():
+            first.setdefault(step if odd.is_loop else (step.name, odd.kind, odd.path), odd)
+        return [*self.request_findings, *(odd for odd in first.values() if not odd.is_routine)]
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        """The steps that no symptom leads to, by how much each would add."""
+        from agentlog.analysis.rarity import rank
+
+        frame = leading_frame(self.incident.failure.error) if self.incident else None
+        leads = [*self.trail.causes[:12], *(finding.step for finding in self.striking[:3])]
+        return rank(self.steps, self.jobs, leads, (frame.values | frame.locals).values() if frame else ())
+
+    @cached_property
+    def _incidents(self) -> list[Incident]:
+        return incidents(self.recording)
+
+    def _trail(self, symptom: Symptom, finder: Origins) -> Trail:
+        links = finder.of_failure(symptom.incident) if symptom.incident else finder.at_the_end(symptom.values)
+        return trail_from(links, finder, self.odd, symptom.incident)
+
+    def _check_request(self, call: Step) -> Iterator[Finding]:
+        from agentlog.analysis.checks import call_checks
+        from agentlog.analysis.checks.request_checks import request_faults
+
+        talks = self.conversations
+        if call_checks.is_too_long(call):
+            yield from call_checks.overflow(call, self.steps)
+        if call in talks:
+            yield from request_faults(call, talks)
+            earlier = talks.before(call)
+            if call in self.trail.sources and earlier and not talks.reply(earlier).tool_calls:
+                yield from call_checks.told_of_error(call, earlier)

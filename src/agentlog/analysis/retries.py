@@ -1,0 +1,68 @@
+"""Whether a call that went wrong was made again, and worked."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+import msgspec
+
+from agentlog.analysis import exchanges
+from agentlog.journal.recording import Step
+
+_NEWEST_MESSAGES = 4
+_MOST_MODEL_CALLS = 200
+# What may differ between two tries of one call: the counters and limits of trying, ids, and the outcome.
+_OF_ONE_TRY = re.compile(
+    r"(?i)(?:^|[._])(?:self|cls|attempts?|retry|retries|try|tries|resend|timeout|deadline|delay|backoff)(?:$|[._])"
+)
+_OF_ONE_SPAN = re.compile(r"status|error|exception|response|result|output|duration|thread|[._]id$|asked_by")
+
+
+class Retries:
+    """A retry is the same call: the same name, with the same arguments, messages or address."""
+
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self._steps = steps
+        self._last_success: dict[str, dict[bytes, int]] = {}
+        """For each name that was asked about, when each call last began that went well."""
+        self._namesakes: dict[str, list[Step]] | None = None
+
+    def was_retried(self, step: Step) -> bool:
+        if step.name not in self._last_success:
+            sound = [other for other in self._named(step.name) if other.status == "ok"]
+            if step.tag == "llm":
+                sound = _just_after_failures(self._named(step.name))
+            self._last_success[step.name] = {_call(other): other.started for other in sound}
+        calls = self._last_success[step.name]
+        return bool(calls) and step.end is not None and calls.get(_call(step), -1) >= step.end.ended
+
+    def _named(self, name: str) -> list[Step]:
+        if self._namesakes is None:
+            self._namesakes = {}
+            for step in self._steps:
+                self._namesakes.setdefault((step.end or step.first).name, []).append(step)
+        calls = self._namesakes.get(name, [])
+        first_failure = next((at for at, step in enumerate(calls) if step.status != "ok"), 0)
+        return calls[first_failure:]
+
+
+def _just_after_failures(calls: list[Step]) -> list[Step]:
+    """Reading a request is slow, so the calls long after a failure are passed over."""
+    found, left = [], _MOST_MODEL_CALLS
+    for step in calls:
+        left = left - 1 if step.status == "ok" else _MOST_MODEL_CALLS
+        found += [step] if step.status == "ok" and left > 0 else []
+    return found
+
+
+def _call(step: Step) -> bytes:
+    given: dict[str, object] = {
+        name: (value.d, value.data) for name, value in step.args.items() if not _OF_ONE_TRY.search(name)
+    }
+    if asked := exchanges.prompt(step, _NEWEST_MESSAGES):
+        given[""] = exchanges.split(asked)
+    elif not step.args:
+        fields = step.fields.items()
+        given = {key: one for key, one in fields if not (_OF_ONE_TRY.search(key) or _OF_ONE_SPAN.search(key))}
+    return msgspec.json.encode(given, order="sorted")

@@ -1,0 +1,87 @@
+"""The steps that a symptom leads back to."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from agentlog.analysis.failures import Incident
+from agentlog.analysis.findings import Finding
+from agentlog.analysis.step_tree import lineage
+from agentlog.journal.recording import Step
+
+if TYPE_CHECKING:
+    from agentlog.analysis.origins.finder import Links, Origin, Origins
+
+MAX_FOLLOWED = 12
+MAX_HOPS = 4
+MAX_ALIKE = 3
+
+
+@dataclass(slots=True)
+class Trail:
+    """Each list has the nearest first."""
+
+    origins: list[Origin] = field(default_factory=list)
+    """Of the symptom's own values."""
+    raised_in: Step | None = None
+    """The tool or model call that the failure came out of."""
+    sources: list[Step] = field(default_factory=list)
+    """Where the values on the failing line came from, or may have."""
+    is_a_guess: bool = False
+    """Nothing ties the sources to the failing line: they gave other locals, or a value that may be chance."""
+    handlers: list[Step] = field(default_factory=list)
+    """The steps that were only given one of those values."""
+    causes: list[Step] = field(default_factory=list)
+    """All of the above, where their own inputs came from, and so on."""
+    background: list[Step] = field(default_factory=list)
+    """The same for the other values, and the steps that the failure happened inside."""
+    links: dict[Step, list[Origin]] = field(default_factory=dict)
+    """The origins of those steps' inputs."""
+
+    def follow(self, finder: Origins, sources: list[Step], handlers: Iterable[Step] = ()) -> list[Step]:
+        """The steps, then where their own inputs came from, and so on."""
+        hops = dict.fromkeys([*sources, *handlers], 0)
+        queue = list(hops)
+        for position, step in enumerate(queue):
+            if position >= MAX_FOLLOWED or hops[step] >= MAX_HOPS:
+                break
+            # A step that only handled the value has the same origin for it as the failure has.
+            origins = finder.of_step(step).origins if hops[step] or step in sources else []
+            self.links[step] = origins or self.links.get(step, [])
+            for earlier in filter(None, [*(origin.step for origin in origins), finder.asker(step)]):
+                if earlier not in hops:
+                    hops[earlier] = hops[step] + 1
+                    queue.append(earlier)
+        return queue
+
+
+def trail_from(
+    links: Links, finder: Origins, odd: Mapping[Step, Finding], incident: Incident | None = None
+) -> Trail:
+    trail = Trail(links.origins, handlers=[step for step in links.passed if step.tag != "span"])
+    crossed = incident.crossed if incident else []
+    trail.raised_in = next((step for step in reversed(crossed) if step.tag in ("tool", "llm")), None)
+    central = [origin.step for origin in links.origins if origin.is_central]
+    others = [origin.step for origin in links.origins if not origin.is_central]
+    # Of a list's sources, the odd one comes first, or the one whose item a library was working on.
+    central.sort(key=lambda step: (step not in odd, step not in others))
+    # A value that was computed on the line has no origin, and then those it was computed from are next.
+    unlinked = [] if central or links.callees else [*others[:2], *links.suspects]
+    trail.is_a_guess = bool(unlinked)
+    trail.sources = list(dict.fromkeys([*central, *links.callees, *unlinked]))
+
+    raised_in = [trail.raised_in] if trail.raised_in else []
+    refused = [step for step in raised_in if step.tag == "llm"]
+    causes = trail.follow(finder, [*refused, *trail.sources], trail.handlers)
+    seen: Counter[str] = Counter()
+    for step in dict.fromkeys(causes + trail.follow(finder, [], raised_in)):
+        # Further ordinary calls of one tool or model would crowd out the other causes.
+        seen[step.name] += 1
+        is_plain = step not in odd and step.status == "ok"
+        (trail.background if is_plain and seen[step.name] > MAX_ALIKE else trail.causes).append(step)
+    trail.background += [*trail.follow(finder, others), *links.passed]
+    trail.background += lineage(incident.innermost) if incident else ()
+    return trail

@@ -1,0 +1,294 @@
+"""The step at which a run went wrong, where the record tells it apart. See docs/reference/verdicts.md."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Literal
+
+from agentlog.analysis.checks import call_checks
+from agentlog.analysis.checks.reply_checks import reply_faults
+from agentlog.analysis.failures import Incident, errors_in
+from agentlog.analysis.findings import Finding, first_of_each
+from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.origins.finder import Origin
+from agentlog.analysis.retries import Retries
+from agentlog.analysis.step_tree import lineage
+from agentlog.analysis.symptoms import next_tool_that_worked
+from agentlog.journal.recording import Step
+from agentlog.journal.records import Error
+from agentlog.short_text import clip
+
+MAX_CALLS_CHECKED = 300
+
+_INVARIANT = re.compile(r'invariant violated by "(.*?)": ', re.DOTALL)
+_CANNOT_PARSE = re.compile(
+    r"(?:Decode|Parser?|Syntax|Scanner)(?:Error|Exception)|InvalidOperation|json_invalid"
+    r"|could not convert string|invalid literal|Invalid isoformat|does not match format"
+)
+
+
+@dataclass(slots=True)
+class Verdict:
+    cause: Finding | None = None
+    link: Literal["trail", "near", "alone"] | None = None
+    """How the cause bears on the symptom."""
+    package: str | None = None
+    others: list[Finding] = field(default_factory=list)
+    """What else went wrong and was not put right."""
+    unchecked: int = 0
+    """The older model calls that were checked only if they are on the trail."""
+
+
+def verdict_on(case: Investigation) -> Verdict:
+    return _Judgement(case).verdict()
+
+
+class _Judgement:
+    def __init__(self, case: Investigation) -> None:
+        self._case, self._trail = case, case.trail
+        self._retries = Retries(case.steps)
+        self._found: dict[Step, list[Finding]] = {}
+        self._failed = [step for step in case.steps if step.status == "error" and step.tag in ("tool", "llm")]
+        self._relaying = {
+            outer for step in self._failed for outer in lineage(step.parent) if outer.failure is step.failure
+        }
+
+    def verdict(self) -> Verdict:
+        case, calls = self._case, self._case.conversations.calls
+        found = Verdict(unchecked=max(0, len(calls) - MAX_CALLS_CHECKED))
+        notable = [*self._failed[-MAX_CALLS_CHECKED:], *islice(case.odd, MAX_CALLS_CHECKED)]
+        standing = list(filter(self._stands, self._findings([*notable, *calls[found.unchecked :]])))
+        if case.symptom is None:
+            found.cause, found.link = next(filter(self._is_fault_alone, standing), None), "alone"
+        elif case.symptom.kind == "ending":
+            found.cause, found.link = self._never_returned(), "alone"
+        elif case.incident and (broken := _broken_invariant(case.incident)):
+            (found.cause, found.package), found.link = broken, "trail"
+        elif cause := self._on_trail(standing):
+            found.cause = cause
+            found.link = "trail" if self._trail.causes and not self._trail.is_a_guess else "near"
+        else:
+            found.cause, found.link = self._just_swallowed(standing), "near"
+        found.link = found.link if found.cause else None
+        crossed = case.incident.crossed if case.incident else []
+        told = {one.text for one in standing if one.step in crossed} | {found.cause and found.cause.text}
+        others = (one for one in standing if one.text not in told and not one.is_routine)
+        found.others = sorted(first_of_each(others), key=lambda one: (not one.is_wrong, one.is_hint))
+        return found
+
+    def _on_trail(self, standing: list[Finding]) -> Finding | None:
+        trail = self._trail
+        own = self._failure_at(trail.raised_in) if trail.raised_in else None
+        if own and self._is_outage(own.step):
+            return own
+        if trail.is_a_guess and not (own or self._gave_up()):
+            return None
+        linked = {origin.step for origin in trail.origins}
+        for finding in self._findings(self._upstream()):
+            if finding is own or (finding.step.failure and finding.step in trail.handlers):
+                continue
+            is_source = finding.step in linked and not (finding.is_hint or finding.is_routine)
+            if is_source or (finding.is_wrong and self._stands(finding)):
+                finding = self._behind(finding) if finding.is_loop else finding
+                return finding if self._is_clear(finding) else None
+        if own and self._had_no_other_input(own.step):
+            return own
+        return self._loop_given_up(standing) or self._only_source(standing)
+
+    def _is_outage(self, call: Step) -> bool:
+        """A tool's own deadline or address may have come from another step."""
+        is_down = bool(call.failure and call_checks.OUTAGE.search(call.failure.error.type))
+        is_denied = bool(call.answer and call.answer.attempts[-1:] in ([401], [403], [404]))
+        return is_denied or (is_down and (call.tag == "llm" or not self._trail.sources))
+
+    def _is_clear(self, finding: Finding) -> bool:
+        """Not if a failed tool was given another step's value, or the model went on with another tool."""
+        step = finding.step
+        if finding.kind == "tool_failed" and any(
+            one.by != "asked" for one in self._trail.links.get(step, ())
+        ):
+            return self._case.origins.asker(step) is not None
+        return step in self._trail.sources or not self._was_worked_around(finding)
+
+    def _had_no_other_input(self, call: Step) -> bool:
+        """All that the failed call was given came from the program, or from its own conversation."""
+        asker = self._case.origins.asker
+        if call.tag == "llm":
+            return all(step.tag == "llm" or asker(step) for step in self._trail.sources)
+        return set(self._trail.sources) <= {call, asker(call)}
+
+    def _only_source(self, standing: list[Finding]) -> Finding | None:
+        """The step that made the value which the program could not use, if no other had a part in it."""
+        case, trail = self._case, self._trail
+        # A traced function that returns what a call inside it gave is not another source.
+        around = {trail.raised_in, *(outer for step in trail.sources for outer in lineage(step.parent))}
+        sources = [step for step in trail.sources if step not in around and step.tag != "error"]
+        if len(sources) != 1:
+            return None
+        step = sources[0]
+        own = [origin for origin in trail.origins if origin.step is step]
+        error = case.incident.failure.error if case.incident else None
+        verb = "it wrote" if step.tag == "llm" else f"{step.name} returned"
+        text = f"{verb} the value that the program could not use" + (f" ({error.type})" if error else "")
+        if error and any(_is_unusable(origin, error) for origin in own):
+            return Finding(step, "value_rejected", text, party="model" if step.tag == "llm" else "tool")
+        is_on_the_line = any(origin.is_central for origin in own)
+        is_proved = is_on_the_line or len(case.jobs.by_name.get(step.name, ())) == 1
+        had_help = trail.links.get(step) or case.origins.asker(step)
+        has_a_rival = any(
+            one.step.name == step.name and one.is_wrong for one in standing if one.step is not step
+        )
+        has_a_rival |= not is_on_the_line and any(origin.step is not step for origin in trail.origins)
+        has_a_rival |= bool(error and call_checks.OUTAGE.search(error.type))
+        if not is_proved or had_help or has_a_rival:
+            return None
+        doubt = "the record does not say whether the value or the code that uses it is wrong"
+        return Finding(step, "value_rejected", f"{text}; {doubt}")
+
+    def _loop_given_up(self, standing: list[Finding]) -> Finding | None:
+        """The program raised on purpose, while the model or the only tool in hand went round."""
+        case, sources = self._case, self._trail.sources
+        if case.incident is None or not self._gave_up():
+            return None
+        last = [step for step in self._ended_before(case.incident) if step.tag == "llm"][-1:]
+        for loop in standing:
+            is_in_hand = sources and all(step.name == loop.step.name for step in sources)
+            rounds = [*sources, *(last if not sources else ())] if loop.kind == "loop" or is_in_hand else []
+            if any(map(loop.covers, rounds)):
+                return self._behind(loop)
+        return None
+
+    def _gave_up(self) -> bool:
+        """The code raised on purpose, so its reason need not be on the line."""
+        frames = self._case.incident.failure.error.frames if self._case.incident else []
+        return not frames or frames[0].code.startswith(("raise", "assert"))
+
+    def _behind(self, loop: Finding) -> Finding:
+        """A model goes round when a tool keeps failing, or its results never arrive."""
+        before = self._findings(self._upstream([loop.step, *loop.others]))
+        return next((one for one in before if one.is_wrong and self._stands(one)), loop)
+
+    def _just_swallowed(self, standing: list[Finding]) -> Finding | None:
+        """A handler may have turned the failure of the last call into None."""
+        incident = self._case.incident
+        if incident is None or self._trail.sources or "'NoneType'" not in incident.failure.error.message:
+            return None
+        last = self._ended_before(incident)[-1:]
+        return next((one for one in standing if one.step in last and one.step.status == "error"), None)
+
+    def _ended_before(self, incident: Incident) -> list[Step]:
+        calls = (step for step in self._case.steps[-MAX_CALLS_CHECKED:] if step.tag in ("tool", "llm"))
+        return [step for step in calls if step.end and step.end.ended <= incident.failure.at]
+
+    def _never_returned(self) -> Finding | None:
+        closed = self._case.recording.session.closed
+        if not self._case.in_flight or (closed and not (closed.signal or closed.timeout)):
+            return None
+        step = self._case.in_flight[0]
+        if closed and closed.timeout and step.tag in ("tool", "llm"):
+            text = f"{step.name} had not returned when the run timed out after {closed.timeout:g} s"
+            return Finding(step, "never_returned", text, party="tool" if step.tag == "tool" else "model")
+        ending = f"killed by {closed.signal}" if closed and closed.signal else "stopped"
+        return Finding(step, "never_returned", f"{step.name} was running when the run was {ending}")
+
+    def _upstream(self, steps: Iterable[Step] | None = None) -> Iterator[Step]:
+        """The steps, by default the trail's, and all that their conversations had held."""
+        talks, seen = self._case.conversations, set[Step]()
+        for step in self._trail.causes if steps is None else steps:
+            yield step
+            for earlier in islice(talks.history(step), MAX_CALLS_CHECKED):
+                if earlier in seen:
+                    break
+                seen.add(earlier)
+                yield from (earlier, *talks.tools_of(earlier))
+
+    def _is_in_conversation(self, step: Step) -> bool:
+        return step.tag == "llm" or self._case.origins.asker(step) is not None
+
+    def _is_fault_alone(self, finding: Finding) -> bool:
+        """In a run that ended well. Tools answer a model with errors as a matter of course."""
+        is_for_the_model = finding.kind == "odd_error" and "asked_by" in finding.step.fields
+        return finding.is_wrong and not is_for_the_model and not self._was_worked_around(finding)
+
+    def _was_worked_around(self, finding: Finding) -> bool:
+        return next_tool_that_worked(finding.step, self._case.steps) is not None and finding.kind != "loop"
+
+    def _stands(self, finding: Finding) -> bool:
+        """Whether nothing put it right. A wrong request stays in the history of those that follow."""
+        step = finding.step
+        if step.status == "error" and self._retries.was_retried(step):
+            return False
+        if step.status != "error" and (finding.fault == "harness" or not finding.is_wrong or finding.is_loop):
+            return True
+        if step.tag == "tool":
+            return not self._was_corrected(step)
+        return step in self._trail.sources or not self._was_answered_again(finding)
+
+    def _was_answered_again(self, finding: Finding) -> bool:
+        """Whether a later turn of the conversation is free of the fault."""
+        talks, turn = self._case.conversations, finding.step
+        if finding.kind == "action_failed":
+            return False
+        while later := talks.after(turn) if turn in talks else None:
+            if all(one.kind != finding.kind for one in self._at(later)):
+                return True
+            turn = later
+        return False
+
+    def _was_corrected(self, tool: Step) -> bool:
+        """A model that is told of an error tries the tool again with other arguments."""
+        calls = self._case.jobs.by_name.get(tool.name, [])[-MAX_CALLS_CHECKED:]
+        sound = [call for call in calls if call not in self._case.odd or not self._case.odd[call].is_wrong]
+        return next_tool_that_worked(tool, sound) is not None
+
+    def _findings(self, steps: Iterable[Step]) -> list[Finding]:
+        """The earliest first."""
+        found = sorted(
+            (one for step in dict.fromkeys(steps) for one in self._at(step)), key=lambda f: f.order
+        )
+        kept = set(first_of_each(finding for finding in found if finding.fault == "harness"))
+        return [finding for finding in found if finding.fault != "harness" or finding in kept]
+
+    def _failure_at(self, step: Step) -> Finding | None:
+        return self._at(step)[-1] if step.status == "error" and step not in self._relaying else None
+
+    def _at(self, step: Step) -> list[Finding]:
+        if step not in self._found:
+            self._found[step] = list(self._check(step))
+        return self._found[step]
+
+    def _check(self, step: Step) -> Iterator[Finding]:
+        case = self._case
+        if step in case.conversations:
+            yield from case.request_faults(step)
+            yield from reply_faults(step, case.conversations)
+        asker = case.origins.asker(step)
+        if step.status == "error" and step.tag in ("tool", "llm") and step not in self._relaying:
+            yield call_checks.failed_call(step, asker)
+        elif step.status == "cancelled" and step in self._trail.sources:
+            yield Finding(step, "never_returned", f"{step.name} was cancelled before it had finished")
+        elif (odd := case.odd.get(step)) and step.tag in ("tool", "llm"):
+            is_shared = odd.kind == "odd_error" and asker and call_checks.may_be_the_requests_fault(step)
+            yield replace(odd, others=(asker,), party="undetermined") if is_shared and asker else odd
+
+
+def _broken_invariant(incident: Incident) -> tuple[Finding, str | None] | None:
+    for each in errors_in(incident.failure.error):
+        if (named := _INVARIANT.match(each.message)) or each.type == "InvariantError":
+            finding = Finding(incident.innermost, "invariant", clip(each.message, 300))
+            return finding, named[1] if named else None
+    return None
+
+
+def _is_unusable(origin: Origin, error: Error) -> bool:
+    """The step's own text could not be parsed, or it gave None where something was needed."""
+    if origin.by in ("asked", "part", "computed") or origin.value is None:
+        return False
+    if origin.value.d.get("t") == "NoneType":
+        return "NoneType" in error.message
+    return origin.value.d.get("t") != "list" and any(
+        _CANNOT_PARSE.search(f"{each.type}: {each.message}") for each in errors_in(error)
+    )

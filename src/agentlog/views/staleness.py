@@ -1,0 +1,50 @@
+"""How old a recording is, and whether the line that failed is still in the source."""
+
+from __future__ import annotations
+
+import linecache
+
+from agentlog.analysis.failures import Incident, leading_frame
+from agentlog.journal.recording import Recording
+from agentlog.originals import os, time, time_ns
+from agentlog.short_text import clip_start
+
+_UNITS = (("days", 86_400), ("hours", 3_600), ("minutes", 60))
+
+
+def recorded(recording: Recording) -> str | None:
+    """The time is given in full, since the text may be read much later."""
+    if not (at := _last_active(recording)):
+        return None
+    when = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(at // 10**9))
+    return ", ".join(filter(None, (f"recorded: {when}", age(recording))))
+
+
+def age(recording: Recording) -> str | None:
+    """None within the first two minutes."""
+    seconds = (time_ns() - at) // 10**9 if (at := _last_active(recording)) else 0
+    ages = (f"{seconds // size} {unit} ago" for unit, size in _UNITS if seconds >= 2 * size)
+    return next(ages, None)
+
+
+def _last_active(recording: Recording) -> int:
+    started = recording.session.info.started
+    return recording.steps[-1].started if started and recording.steps else started
+
+
+def changed_line(incident: Incident | None) -> str | None:
+    """Its place, if the file is here and no longer has it. A line that has only moved is unchanged."""
+    frame = leading_frame(incident.failure.error) if incident else None
+    if incident is None or frame is None or not frame.own or not (cwd := incident.step.session.info.cwd):
+        return None
+    path = os.path.join(cwd, frame.file)
+    try:
+        if os.stat(path).st_mtime_ns <= incident.failure.at:
+            return None
+    except (OSError, ValueError):
+        return None
+    linecache.checkcache(path)
+    source = "".join("".join(linecache.getlines(path)).split())
+    # What was cut or redacted cannot be compared.
+    kept = "".join(frame.code.partition("<redacted")[0].partition("…")[0].split())
+    return None if kept in source else f"{clip_start(frame.file, 80)}:{frame.line}"
