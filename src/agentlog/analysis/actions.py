@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
-from agentlog.analysis.checks.self_reports import _report
+from agentlog.analysis.checks.result_checks import self_report
 from agentlog.analysis.origins.sightings import leaves
 from agentlog.journal.recording import Step
 from agentlog.short_text import parsed
@@ -77,8 +77,8 @@ def arguments(step: Step) -> dict[str, Any]:
 
 def has_failed(step: Step) -> bool:
     """It raised, or its result says that it failed."""
-    report = _report(step.result) if step.result else None
-    return step.status == "error" or (report is not None and report[0] in ("error", "failure"))
+    report = self_report(step.result) if step.result else None
+    return step.status == "odd_error" or (report is not None and report[0] in ("error", "odd_failure"))
 
 
 def is_prose(data: Any) -> bool:

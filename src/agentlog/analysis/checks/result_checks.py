@@ -63,7 +63,7 @@ def _odd_items(step: Step, result: Value) -> Iterator[Finding]:
 def _reports(calls: list[Step], results: list[Value]) -> Iterator[Finding]:
     found: dict[str, list[tuple[Step, str]]] = {}
     for step, result in zip(calls, results, strict=True) if _may_report(results) else ():
-        if report := _report(result):
+        if report := self_report(result):
             found.setdefault(report[0], []).append((step, report[1]))
     for kind, odd in found.items():
         if kind != "odd_member" or len(odd) <= 3:
@@ -81,7 +81,7 @@ def _may_report(results: list[Value]) -> bool:
     )
 
 
-def _report(result: Value) -> tuple[str, str] | None:
+def self_report(result: Value) -> tuple[str, str] | None:
     d, data = result.d, result.data
     if "nan" in d or (d.get("t") == "float" and type(data) is dict):
         return "odd_nan", "NaN or infinity in the result"
