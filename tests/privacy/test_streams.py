@@ -6,6 +6,7 @@ import msgspec
 import pytest
 from openai.types.chat import ChatCompletionChunk
 
+import agentlog
 from agentlog.capture.tools.output import Transcript
 from agentlog.capture.tools.yields import Yields
 from agentlog.values import plain, restore
@@ -178,3 +179,16 @@ def test_generators_replay_without_the_secret_and_a_cut_result_is_refused(projec
     assert "was too large, and was cut" in project.run("agentlog", "replay").stderr
     done = project.agentlog("replay", "--live-tool", "large")
     assert "key <redacted:known> end key <redacted:known> end" in done.stdout + done.stderr
+
+
+def test_a_secret_that_a_tool_names_in_its_output_or_its_result_is_hidden_in_the_other(recorded):
+    @agentlog.tool
+    def connect():
+        print("password=plum-42-tree, then pear-17-bush")
+        return ["used plum-42-tree and pear-17-bush", {"api_key": "pear-17-bush"}]
+
+    connect()
+    (step,) = recorded.steps()
+    assert step.end.stdout.startswith("password=")
+    assert "plum" not in repr(step.end)
+    assert "pear" not in repr(step.end)

@@ -110,16 +110,17 @@ class Call:
         return self.fingerprint is not None and not is_folded and not settings.current().shapes_only
 
     def _fill(self, end: End, result: object) -> None:
-        if self._yields is not None:
-            end.result = self._yields.value()
-            if result is not NO_RESULT and result is not None:
-                end.returned = capture(result)
-        elif result is not NO_RESULT:
-            end.result = capture(result, result_name(self.step.start.name))
+        """Runs again once it has learned a secret. The output goes first, so that the result is read once."""
         if self._output:
             end.stdout, end.stderr = (
                 self._output[name].text() if name in self._output else "" for name in ("stdout", "stderr")
             )
+        if self._yields is not None:
+            end.result = self._yields.value()
+            if result is not NO_RESULT and result is not None:
+                end.returned = capture(result)
+        elif result is not NO_RESULT and end.result is None:
+            end.result = capture(result, result_name(self.step.start.name))
 
 
 def begin(
