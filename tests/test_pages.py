@@ -179,7 +179,7 @@ def pausing(page, project, model):
     page.run(f"{TRACED} >said &")
     eventually(lambda: model.requests)
     launch = store.launches(project.store)[0]
-    page.type("agentlog pause", prints="will hold")
+    page.type("agentlog pause", prints="will pause")
     is_paused.set()
     held_in(launch)
     page.type("agentlog steps", prints="2 +llm +demo-model +running")

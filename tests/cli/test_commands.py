@@ -117,7 +117,7 @@ def test_recorded_text_cannot_drive_a_terminal(recorded, arguments):
     [
         (("steps", "basline"), 'no session "basline" in .agentlog; did you mean "baseline"?'),
         (("steps", "latest~2"), "holds 2 runs"),
-        (("steps", "sess_"), "starts 4 sessions"),
+        (("steps", "sess_"), "is a prefix of 4 sessions"),
         (("show", "latest", "99"), "the nearest is 5"),
         (("show", "latest", "1", "--request"), "only a model call has a request"),
         (("context", "--max-tokens", "4k"), "'4k' is not a valid integer"),

@@ -17,7 +17,7 @@ def test_a_torn_line_is_skipped_and_reported(project):
     last_end = max(number for number, line in enumerate(lines) if line.startswith(b'{"r":"end"'))
     segment_of(project).write_bytes(b"".join(lines[:last_end]) + lines[last_end][:40])
     assert [step.status for step in project.steps] == ["ok", "ok", "incomplete"]
-    assert project.recording.notices == {"a torn journal line was skipped": 1}
+    assert project.recording.notices == {"an incomplete journal line was skipped": 1}
 
 
 def test_repeated_records_count_once(project):

@@ -73,7 +73,7 @@ def test_a_program_that_is_not_paused_looks_once_for_each_call(program):
 
 
 def test_the_commands_hold_show_step_and_resume(program):
-    assert "will hold before its next model call" in program.agentlog("pause").stdout
+    assert "will pause before its next model call" in program.agentlog("pause").stdout
     program.tell("[ask('first'), ask('second'), ask('third')]")
     (first,) = held_in(program.launch)
     assert f"is paused at step {first.step};" in program.agentlog("pause").stdout

@@ -90,4 +90,4 @@ def test_a_run_that_lost_its_steps_does_not_look_empty(two_runs, tmp_path):
         path.write_bytes(b"\n".join(path.read_bytes().split(b"\n")[:2]) + b"\n\0\0\0\n")
     for command in ("context", "sessions", "steps"):
         done = project.agentlog(command)
-        assert "torn" in done.stdout + done.stderr, command
+        assert "incomplete journal line" in done.stdout + done.stderr, command

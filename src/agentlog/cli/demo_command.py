@@ -24,7 +24,7 @@ NOTHING_RECORDED = "nothing was recorded; agentlog doctor says why"
 TOUR = """\
 Dashboard: {link}
 
-The demo agent will hold before its second model call, whose reply would crash it. In the page:
+The demo agent will pause before its second model call, whose reply would crash it. In the page:
   1. Open the paused call, and add "Never exceed 1." to its prompt.
   2. Fork it, expecting "1.0".
   3. Resume the agent. It sends its own prompt, and crashes.

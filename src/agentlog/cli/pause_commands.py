@@ -42,7 +42,7 @@ def pause(session: str | None, as_json: bool) -> None:
     elif state.passes:
         text = _will_hold(state)
     else:
-        text = "will hold before its next model call; calls already in progress continue"
+        text = "will pause before its next model call; calls already in progress continue"
     _report(state, text, as_json)
 
 

@@ -83,7 +83,7 @@ def stats(
     texts: tuple[str, ...],
     as_json: bool,
 ) -> None:
-    """Count, cost and time steps in all sessions.
+    """Show counts, costs and durations of steps in all sessions.
 
     Terms choose the steps, as they do for `search`. Groups are by tag unless --by names fields.
 

@@ -84,7 +84,7 @@ def sessions(limit: int | None, as_json: bool) -> None:
 def steps(session: str, as_json: bool) -> None:
     """List a session's steps.
 
-    Its children's are included, in the order they started.
+    Steps of child sessions are included. All are in the order they started.
 
     \b
     Example:

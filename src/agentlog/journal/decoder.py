@@ -32,7 +32,7 @@ from agentlog.journal.records import (
 )
 from agentlog.journal.segments import Segment
 
-TORN = "a torn journal line was skipped"
+TORN = "an incomplete journal line was skipped"
 NO_SESSION = "a record whose session is unreadable was skipped"
 NO_START = "(start lost)"
 
@@ -45,9 +45,9 @@ class Assembly:
             self._is_alive(segment.process)
         self.logs: dict[str, SessionLog] = {}
         self.nths: dict[str, set[int]] = {}
-        """By session, which of its segments after the first were met."""
+        """By session, which of its segments after the first were read."""
         self.firsts: set[str] = set()
-        """The sessions whose first segment was met."""
+        """The sessions whose first segment was read."""
         self._steps: list[Step] = []
         self._by_span: dict[str, Step] = {}
         self._namesakes: dict[tuple[str, str], Step] = {}
@@ -75,7 +75,7 @@ class Assembly:
             elif (log := logs.get(record.s)) is None:
                 self._notices["", NO_SESSION] += 1
             else:
-                record.s = ""  # A million copies of it would serve nobody.
+                record.s = ""  # Saves memory: every record repeats it.
                 # Nearly all records are these two, and `match` is several times slower.
                 if isinstance(record, Start):
                     starts[record.span] = record
@@ -169,7 +169,7 @@ class Assembly:
 
     def _add_to_session(self, record: SessionRecord, log: SessionLog) -> None:
         match record:
-            # Clocks order the writers, so a plain end may be read after the supervisor's account of it.
+            # Clocks order the writers, so a plain end may be read after the supervisor's record of it.
             case Closed() if log.closed is None or record.exit_code is not None or is_failure(record):
                 log.closed = record
             case Fact():

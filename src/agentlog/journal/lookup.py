@@ -24,11 +24,11 @@ _STEP = re.compile(r"(?:(.+):)?\s*(-?\d{1,18})")
 _HINT = "(agentlog sessions lists them)"
 
 Entry = tuple[Path, Session]
-"""A session, and the launch folder that holds it."""
+"""A session, and the run folder that holds it."""
 
 
 def entries(store: Path, mentioning: str = "") -> Iterator[Entry]:
-    """Newest launch first, and within it the newest session first."""
+    """Newest run first, and within it the newest session first."""
     for launch in launches(store):
         yield from ((launch, info) for info in reversed(reader.sessions_in(launch, mentioning).values()))
 
@@ -40,7 +40,7 @@ def newest(store: Path, count: int) -> Iterator[Recording]:
 
 
 def recordings(store: Path, progress: Callable[[list[Path]], Iterable[Path]] = iter) -> Iterator[Recording]:
-    """Each launch, the newest first, one in memory at a time."""
+    """Each run, the newest first, one in memory at a time."""
     return (reader.read(launch) for launch in progress(launches(store)) if reader.root_of(launch))
 
 
@@ -51,7 +51,7 @@ def originals(store: Path, progress: Callable[[list[Path]], Iterable[Path]] = it
 
 
 def require_runs(store: Path) -> list[Path]:
-    """The launch folders, newest first, with that of the newest run even if it has been deleted."""
+    """The run folders, newest first, with that of the newest run even if it has been deleted."""
     if folders := launches(store):
         return sorted([*folders, *deleted_latest(store)], reverse=True)
     raise JournalError(f"no sessions in {_shown(store)}; record one with: agentlog run -- python app.py")
@@ -91,7 +91,9 @@ def find(store: Path, name: str) -> Entry:
         return by_prefix[0]
     if by_prefix:
         some = ", ".join(info.id for _, info in by_prefix[:3])
-        raise JournalError(f'"{name}" starts {len(by_prefix)} sessions, such as {some}; give more of the id')
+        raise JournalError(
+            f'"{name}" is a prefix of {len(by_prefix)} sessions, such as {some}; give more of the id'
+        )
     known = list(islice(entries(store), MAX_SESSIONS_FOR_A_HINT))
     labels = {label for _, info in known for label in (info.id, info.agent, info.task) if label}
     labels |= {info.task.rpartition("::")[2] for _, info in known if info.is_test and info.task}
@@ -125,7 +127,7 @@ def _child(recording: Recording, name: str) -> SessionLog:
     exact = [log for log in logs.values() if name in (log.info.id, log.info.agent, log.info.task)][-1:]
     found = exact or [log for each, log in logs.items() if each.startswith((name, f"sess_{name}"))]
     if len(found) > 1:
-        raise JournalError(f'"{name}" starts {len(found)} sessions; give more of the id')
+        raise JournalError(f'"{name}" is a prefix of {len(found)} sessions; give more of the id')
     if not found:
         known = {*logs, *(log.info.agent for log in logs.values() if log.info.agent)}
         raise JournalError(f'no session "{name}" in {recording.session.info.id}{nearest(name, known)}')

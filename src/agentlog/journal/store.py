@@ -1,4 +1,4 @@
-"""Where things are in the store: one folder for each launch, holding its processes' segments."""
+"""Where things are in the store: one folder for each run, holding its processes' segments."""
 
 from __future__ import annotations
 
@@ -29,12 +29,12 @@ _OWN_IN_STORE = (".agentlog-*", f".{CONTEXT_FILE}.????????", f"{SESSIONS}/??????
 
 
 def new_session_id(*, root: bool) -> str:
-    # One launch of a server may hold millions of children, and their ids must not meet.
+    # One run of a server may hold millions of children, and their ids must not meet.
     return "sess_" + os.urandom(4 if root else 7).hex()
 
 
 def launch_folder(store: Path, root_id: str, started: int) -> Path:
-    """Named so that sorting the names sorts the launches by time."""
+    """Named so that sorting the names sorts the runs by time."""
     seconds, nanoseconds = divmod(started, 10**9)
     stamp = time.strftime("%Y%m%dT%H%M%S", time.gmtime(seconds))
     return store / SESSIONS / f"{stamp}.{nanoseconds // 1000:06d}-{root_id}"
@@ -119,7 +119,7 @@ def dropped_until(launch: Path) -> int:
 
 
 def is_first_to_tell(launch: Path, topic: str) -> bool:
-    """Lets one process of a launch speak for all."""
+    """True for only one process of a run, so that a notice is printed once."""
     with ignoring_os_errors:
         try:
             os.close(open_private(launch / f"{topic}.told", os.O_WRONLY | os.O_CREAT | os.O_EXCL))
@@ -129,7 +129,7 @@ def is_first_to_tell(launch: Path, topic: str) -> bool:
 
 
 def is_own_file(name: str) -> bool:
-    """Whether agentlog makes files of this name in a launch folder."""
+    """Whether agentlog makes files of this name in a run folder."""
     return _OWN_FILE.fullmatch(name) is not None
 
 

@@ -22,7 +22,7 @@ from agentlog.wire.loose import Object, as_text, mapping, objects, whole_number
 
 MAX_BYTES = 32_000_000
 CANNOT_WAIT = (
-    "holding `with llm_call` would stop the event loop, so only SDK calls inside it are held;"
+    "pausing `with llm_call` would block the event loop, so only SDK calls inside it pause;"
     " write `async with llm_call`"
 )
 

@@ -22,7 +22,7 @@ from agentlog.journal import holds
 from agentlog.journal.holds import Held, Order, Result
 from agentlog.originals import time_ns
 
-NO_CLIENT = Result(refusal="it is held at an llm_call block, which has no client")
+NO_CLIENT = Result(refusal="it is paused at an llm_call block, which has no client")
 
 _let_go: weakref.WeakSet[OpenStep] = weakref.WeakSet()
 _read_order = msgspec.json.Decoder(Order).decode
@@ -50,7 +50,7 @@ def hold(model: ModelStep, client: Client | None = None) -> None:
 
 async def async_hold(model: ModelStep, client: Client | None = None) -> None:
     if not is_on_event_loop():
-        faults.notice("an async model call was not held: only asyncio's event loop can be paused")
+        faults.notice("an async model call was not paused: only asyncio's event loop can be paused")
         return
     with _listening(model) as place:
         while place and place.path.exists():
@@ -94,7 +94,7 @@ def _listening(model: ModelStep) -> Iterator[_Place | None]:
         try:
             place = _take_place(model.step)
         except OSError as error:
-            faults.notice(f"a model call was not held: {error}", about="holding")
+            faults.notice(f"a model call was not paused: {error}", about="holding")
         _let_go.add(model.step)
     began = time_ns()
     try:

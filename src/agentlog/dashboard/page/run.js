@@ -135,7 +135,7 @@ function heldBanner(run) {
   ]);
   const text = links.length
     ? ["Held before ", links, ". It has not been sent. Try an edit in a fork, or let it go on unchanged."]
-    : "It will hold before its next model call.";
+    : "It will pause before its next model call.";
   return h("p.banner", { "data-status": "paused" }, h("b", "Paused"), h("span", text));
 }
 
