@@ -29,8 +29,6 @@ elif "openai" in _program:
     logfire.instrument_openai()
 if "anthropic" in _program:
     logfire.instrument_anthropic()
-if "from mcp" in _program:
-    logfire.instrument_mcp()
 
 
 def _uncaught(*exc_info):
