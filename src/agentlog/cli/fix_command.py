@@ -9,15 +9,16 @@ import click
 
 from agentlog import settings
 from agentlog.cli.console import print_text
-from agentlog.cli.options import json_option, session_argument
+from agentlog.cli.options import allow_effects_option, json_option, session_argument
 from agentlog.journal import lookup
 
 
 @click.command()
 @session_argument
 @click.option("--verify", is_flag=True, help="Apply the patch to a temporary copy, and replay the run there.")
+@allow_effects_option
 @json_option
-def fix(session: str, verify: bool, as_json: bool) -> int:
+def fix(session: str, verify: bool, allow_effects: bool, as_json: bool) -> int:
     """Print a patch for a crash, with the evidence on stderr.
 
     No file is changed. Exits 1 if there is no sound fix, or if the replay does not confirm it.
@@ -28,8 +29,10 @@ def fix(session: str, verify: bool, as_json: bool) -> int:
     """
     from agentlog.replay.fix.fixer import fix_session
 
+    if allow_effects and not verify:
+        raise click.UsageError("--allow-effects is for --verify")
     launch, info = lookup.find(settings.current().store, session)
-    found = fix_session(launch, info.id, verify=verify)
+    found = fix_session(launch, info.id, verify=verify, allow_effects=allow_effects)
     if as_json:
         row = {"code": found.code, "explanation": found.explanation, "by": found.by, "replay": found.replay}
         print_text(json.dumps({"session": info.id, **row}, separators=(",", ":")))

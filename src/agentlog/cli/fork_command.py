@@ -11,7 +11,14 @@ import click
 
 from agentlog import settings
 from agentlog.cli.console import print_json, print_text, say
-from agentlog.cli.options import TakesCommand, given_command, json_option, live_tool_option, load
+from agentlog.cli.options import (
+    TakesCommand,
+    allow_effects_option,
+    given_command,
+    json_option,
+    live_tool_option,
+    load,
+)
 from agentlog.cli.run_command import report as report_ending
 from agentlog.journal import lookup, reader
 from agentlog.replay.fork import paused_fork, resend
@@ -73,6 +80,7 @@ def _settings(_context: click.Context, _option: click.Parameter, given: tuple[st
     "--continue", "goes_on", is_flag=True, help="Replay the program up to STEP, and run it live from there."
 )
 @live_tool_option
+@allow_effects_option
 @json_option
 def fork(
     session: str,
@@ -85,6 +93,7 @@ def fork(
     samples: int | None,
     goes_on: bool,
     live_tools: tuple[str, ...],
+    allow_effects: bool,
     as_json: bool,
 ) -> int:
     """Resend one model call, edited, as a new session.
@@ -100,8 +109,8 @@ def fork(
     """
     if goes_on and samples:
         raise click.UsageError("give --samples or --continue, not both")
-    if not goes_on and (live_tools or given_command()):
-        raise click.UsageError("--live-tool and a command are for --continue")
+    if not goes_on and (live_tools or allow_effects or given_command()):
+        raise click.UsageError("--live-tool, --allow-effects and a command are for --continue")
     parent = load(session)
     found = lookup.find_step(parent, step)
     form = recorded_call(found).form
@@ -116,6 +125,7 @@ def fork(
             expected=expect,
             command=given_command(),
             live_tools=live_tools,
+            allow_effects=allow_effects,
             output=sys.stderr.buffer if as_json else None,
             say=say,
         )

@@ -28,6 +28,9 @@ live_tool_option = click.option(
     metavar="NAME",
     help="Run this tool instead of using its recorded result.",
 )
+allow_effects_option = click.option(
+    "--allow-effects", is_flag=True, help="Let the program write, post and start processes for real."
+)
 
 _COMMAND = "agentlog.command"
 

@@ -10,6 +10,7 @@ import click
 from agentlog.cli.console import say
 from agentlog.cli.options import (
     TakesCommand,
+    allow_effects_option,
     given_command,
     live_tool_option,
     load,
@@ -28,13 +29,16 @@ FAILED = 1
 @click.command(cls=TakesCommand)
 @session_argument
 @live_tool_option
+@allow_effects_option
 @timeout_option
 @click.option(
     "--test",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Run a recording that make-test wrote, and exit 0 if the bug is gone.",
 )
-def replay(session: str, live_tools: tuple[str, ...], timeout: float | None, test: Path | None) -> int:
+def replay(
+    session: str, live_tools: tuple[str, ...], allow_effects: bool, timeout: float | None, test: Path | None
+) -> int:
     """Run a program again, using its recorded model and tool results.
 
     No model is called and no wrapped tool runs. Exits with the program's status, or 3 if it diverges.
@@ -45,11 +49,12 @@ def replay(session: str, live_tools: tuple[str, ...], timeout: float | None, tes
       agentlog replay latest~1 --live-tool validate_score -- python app.py
     """
     if test is not None:
-        return _verdict(regression.run_test(test, given_command(), live_tools, timeout))
+        return _verdict(regression.run_test(test, given_command(), live_tools, allow_effects, timeout))
     outcome = runner.replay(
         load(session),
         command=given_command(),
         live_tools=live_tools,
+        allow_effects=allow_effects,
         timeout=timeout,
         before=lambda plan: say(replay_report.start_lines(plan)),
     )
@@ -67,8 +72,11 @@ def replay(session: str, live_tools: tuple[str, ...], timeout: float | None, tes
     help="The test to write.",
 )
 @live_tool_option
+@allow_effects_option
 @click.option("--force", is_flag=True, help="Replace a file that make-test did not write.")
-def make_test(session: str, output: Path, live_tools: tuple[str, ...], force: bool) -> None:
+def make_test(
+    session: str, output: Path, live_tools: tuple[str, ...], allow_effects: bool, force: bool
+) -> None:
     """Turn a session into a pytest regression test.
 
     The test and a redacted recording beside it can be committed. It fails until the bug is fixed.
@@ -83,7 +91,7 @@ def make_test(session: str, output: Path, live_tools: tuple[str, ...], force: bo
     opening = regression.TEMPLATE.partition("\n")[0].encode()
     if output.exists() and not force and (text := output.read_bytes()) and not text.startswith(opening):
         raise click.ClickException(f"{output} exists and is not from make-test; --force replaces it")
-    plan, files = regression.make_test(load(session), output, given_command(), live_tools)
+    plan, files = regression.make_test(load(session), output, given_command(), live_tools, allow_effects)
     output.parent.mkdir(parents=True, exist_ok=True)
     for path, content in files.items():
         path.write_text(content, encoding="utf-8")

@@ -37,12 +37,14 @@ PROJECT = {project}
 COMMAND = [{command}]
 RECORDING = HERE / {recording}
 LIVE_TOOLS = {live_tools}
+ALLOW_EFFECTS = {allow_effects}
 DIVERGED = 3
 
 
 def {name}():
 {comment}
     options = ["--test", str(RECORDING), *(f"--live-tool={{name}}" for name in LIVE_TOOLS)]
+    options += ["--allow-effects"] if ALLOW_EFFECTS else []
     replay = [sys.executable, "-m", "agentlog", "replay", *options, "--", *COMMAND]
 
     run = subprocess.run(replay, cwd=PROJECT, capture_output=True, text=True, errors="replace")
@@ -57,12 +59,12 @@ def {name}():
 
 
 def make_test(
-    recording: Recording, file: Path, command: Sequence[str], live_tools: Sequence[str]
+    recording: Recording, file: Path, command: Sequence[str], live_tools: Sequence[str], allow_effects: bool
 ) -> tuple[Plan, dict[Path, str]]:
     """The plan that the test will follow, and the text of each file."""
     recording = runner.whole_launch(recording)
     script, _ = script_of(recording)
-    plan = Plan(script=script, live_tools=list(live_tools), tries_fix=True)
+    plan = Plan(script=script, live_tools=list(live_tools), allow_effects=allow_effects, tries_fix=True)
     runner.check(plan)
     command, project = (command, Path.cwd()) if command else surroundings.recorded_command(recording)
     surroundings.require_program(command, project)
@@ -76,6 +78,7 @@ def make_test(
         command=", ".join(_words(command, project)),
         recording=_literal(beside.name),
         live_tools=f"[{', '.join(map(_literal, live_tools))}]",
+        allow_effects=allow_effects,
         name=_test_name(script),
         comment=_comment(portable),
     )
@@ -83,14 +86,18 @@ def make_test(
 
 
 def run_test(
-    recording: Path, command: Sequence[str], live_tools: Sequence[str], timeout: float | None
+    recording: Path,
+    command: Sequence[str],
+    live_tools: Sequence[str],
+    allow_effects: bool,
+    timeout: float | None,
 ) -> Outcome:
     """In the current folder, and leaving no session behind."""
     if not command:
         raise Refusal(f"a test's recording holds no command; {surroundings.GIVE_COMMAND}")
     project = Path.cwd()
     script = relocated(load(recording), {PROJECT: str(project), HOME: str(Path.home())})
-    plan = Plan(script=script, live_tools=list(live_tools), tries_fix=True)
+    plan = Plan(script=script, live_tools=list(live_tools), allow_effects=allow_effects, tries_fix=True)
     runner.check(plan)
     surroundings.require_program(command, project)
     with tempfile.TemporaryDirectory(prefix="agentlog-", ignore_cleanup_errors=True) as store:

@@ -43,6 +43,7 @@ def replay(
     command: Sequence[str] = (),
     cwd: Path | None = None,
     live_tools: Collection[str] = (),
+    allow_effects: bool = False,
     tries_fix: bool = False,
     go_live: GoLive | None = None,
     timeout: float | None = None,
@@ -69,6 +70,7 @@ def replay(
     plan = Plan(
         script=relocated(script, {str(home): str(folder)}) if is_moved else script,
         live_tools=list(live_tools),
+        allow_effects=allow_effects,
         tries_fix=tries_fix,
     )
     if go_live is not None:

@@ -135,6 +135,8 @@ class Plan(Data, kw_only=True):
 
     script: Script
     live_tools: list[str] = []
+    allow_effects: bool = False
+    """What is not answered from the record may write, post and start processes for real."""
     tries_fix: bool = False
     live_from: int | None = None
     """The index of the call at which the program goes live."""

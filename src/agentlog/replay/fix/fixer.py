@@ -42,7 +42,12 @@ class Fix:
 
 
 def fix_session(
-    launch: Path, session_id: str | None = None, *, verify: bool = False, failure_id: str | None = None
+    launch: Path,
+    session_id: str | None = None,
+    *,
+    verify: bool = False,
+    allow_effects: bool = False,
+    failure_id: str | None = None,
 ) -> Fix:
     """For the session's most important failure, or for the one named."""
     recording = reader.read(launch, session_id)
@@ -63,11 +68,24 @@ def fix_session(
     root = next((info.cwd for info in sessions if info.root), None) or ""
     process = found[0].innermost.session.info.process
     folder = next((info.cwd for info in sessions if info.process == process and info.cwd), root)
-    return fix_error(found[0].failure.error, recording, found[0], (root, folder), verify=verify)
+    return fix_error(
+        found[0].failure.error,
+        recording,
+        found[0],
+        (root, folder),
+        verify=verify,
+        allow_effects=allow_effects,
+    )
 
 
 def fix_error(
-    error: Error, recording: Recording | None, incident: Incident | None, folders: Folders, *, verify: bool
+    error: Error,
+    recording: Recording | None,
+    incident: Incident | None,
+    folders: Folders,
+    *,
+    verify: bool,
+    allow_effects: bool = False,
 ) -> Fix:
     fix = Fix(lines=explanation.evidence(error, recording, incident))
     # A replayed program that asks for a fix must not start a replay, or call a model, in its turn.
@@ -92,7 +110,7 @@ def fix_error(
     if verify and recording and incident and not is_replayed:
         from agentlog.replay.fix.verifier import try_patch
 
-        trial = try_patch(changes, crashes[0].site, root, recording, incident)
+        trial = try_patch(changes, crashes[0].site, root, recording, incident, allow_effects)
         fix.replay = trial.result
         fix.lines.append(f"Replay: {trial.result}: {trial.detail}")
     elif verify:

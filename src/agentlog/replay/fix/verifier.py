@@ -37,7 +37,9 @@ class Trial:
     detail: str
 
 
-def try_patch(changes: Changes, site: Site, root: Path, recording: Recording, incident: Incident) -> Trial:
+def try_patch(
+    changes: Changes, site: Site, root: Path, recording: Recording, incident: Incident, allow_effects: bool
+) -> Trial:
     try:
         with tempfile.TemporaryDirectory(prefix="agentlog-fix-", ignore_cleanup_errors=True) as folder:
             copy, marks = Path(folder, "copy", root.name), Path(folder)
@@ -52,6 +54,7 @@ def try_patch(changes: Changes, site: Site, root: Path, recording: Recording, in
                     recording,
                     cwd=copy,
                     live_tools=live,
+                    allow_effects=allow_effects,
                     tries_fix=True,
                     timeout=TIMEOUT_SECONDS,
                     output=output,

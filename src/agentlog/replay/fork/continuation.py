@@ -27,6 +27,7 @@ def fork_and_continue(
     expected: str | None,
     command: Sequence[str],
     live_tools: Collection[str],
+    allow_effects: bool,
     output: IO[bytes] | None,
     say: Callable[[Iterable[str]], None],
 ) -> Outcome:
@@ -49,6 +50,7 @@ def fork_and_continue(
         recording,
         command=command,
         live_tools=live_tools,
+        allow_effects=allow_effects,
         go_live=runner.GoLive(step, new.body, fork),
         output=output,
         before=lambda plan: say([*replay_report.start_lines(plan), live, *caveats]),
