@@ -117,9 +117,12 @@ INTEGRATIONS: dict[str, Integration] = {
     "agentlog_web": Patching(
         {
             "starlette.applications": {"Starlette.__call__": "hosts.web_requests:asgi"},
+            "starlette.responses": {"Response.init_headers": "hosts.web_responses:response_built"},
+            "werkzeug.wrappers.response": {"Response.__init__": "hosts.web_responses:response_built"},
+            "django.http.response": {"HttpResponseBase.__init__": "hosts.web_responses:response_built"},
             "flask.app": {
                 "Flask.wsgi_app": "hosts.web_requests:wsgi",
-                "Flask.handle_user_exception": "hosts.web_requests:flask_error",
+                "Flask.handle_user_exception": "hosts.web_responses:flask_error",
             },
             "django.core.handlers.wsgi": {"WSGIHandler.__call__": "hosts.web_requests:django_wsgi"},
             "django.core.handlers.asgi": {"ASGIHandler.__call__": "hosts.web_requests:django_asgi"},

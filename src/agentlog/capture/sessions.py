@@ -47,13 +47,12 @@ def start(
     return session
 
 
-def start_request(label: str) -> OpenSession:
+def new_request(label: str) -> OpenSession:
+    """The caller makes it current, for each stretch of the request's code."""
     outer = current()
     info = lifecycle.describe_session(parent=outer.info.id)
     info.is_request, info.agent, info.task = True, "request", content(label)[:MAX_LABEL_CHARS]
-    session = recorder.state.new_session(info, outer, is_block=True)
-    recorder.state.current_session.set(session)
-    return session
+    return recorder.state.new_session(info, outer, is_block=True)
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from agentlog.journal import suites
 from agentlog.journal.decoder import NO_SESSION, TORN
 from agentlog.journal.reader import DELETED
 from agentlog.journal.recording import Recording, SessionLog, Step
-from agentlog.journal.records import Error
+from agentlog.journal.records import Error, is_failure
 from agentlog.short_text import clip, compact
 from agentlog.views.cost import cost_usd, lacks_usage, tokens_in, tokens_out
 from agentlog.views.lineage import ancestry
@@ -97,7 +97,7 @@ def session_status(log: SessionLog, steps: list[Step]) -> str:
     has_crashed = any(
         step.session.info.pid == log.info.pid and step.fields.get("how") == "uncaught" for step in steps
     )
-    if has_crashed or (closed and (closed.exit_code or closed.signal or closed.timeout)):
+    if has_crashed or (closed and is_failure(closed)):
         return "error"
     if log.info.is_test and closed:
         return "ok" if suites.has_passed(log) else "error"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import traceback
+from types import FrameType, TracebackType
 
 from opentelemetry import trace
 
@@ -61,6 +62,11 @@ def involves_the_program(error: BaseException) -> bool:
     """Libraries pass their own errors through pools and futures all the time, and handle them."""
     passed = (frame for frame, _ in traceback.walk_tb(error.__traceback__) if not sources.is_ours(frame))
     return any(sources.locate(frame.f_code.co_filename)[1] for frame in passed)
+
+
+def traceback_at(frame: FrameType) -> TracebackType:
+    """For a failure that raised nothing there. The frame keeps its locals, even after it has returned."""
+    return TracebackType(None, frame, frame.f_lasti, frame.f_lineno)
 
 
 def record(captured: Captured, how: str, args: dict[str, Value] | None) -> None:

@@ -27,6 +27,8 @@ class OpenSession:
         self.outer = outer
         """The session to return to when this one ends."""
         self.is_closed = False
+        self.http_status: int | None = None
+        self.exit_code: int | None = None
         self.next_step = itertools.count(1).__next__
         self._writer: SessionWriter | None = None
 
@@ -52,5 +54,5 @@ class OpenSession:
 
     def close(self) -> None:
         if not self.is_closed and self._writer is not None:
-            self._writer.write(Closed(at=time_ns()))
+            self._writer.write(Closed(at=time_ns(), exit_code=self.exit_code, http_status=self.http_status))
         self.is_closed = True

@@ -1,0 +1,130 @@
+"""A request that answers with a server error has failed. This finds the exception or the code behind it.
+
+Apps and frameworks catch exceptions in too many places to patch. But whoever answers builds a response
+object, and at that moment the exception is still in hand.
+"""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
+from types import FrameType, GeneratorType, TracebackType
+from typing import Any
+
+from agentlog.capture import frame_locals, sources
+from agentlog.capture.crashes import error_steps
+from agentlog.capture.state.open_session import OpenSession
+from agentlog.faults import contained
+from agentlog_instrumentors.patches import Args, Kwargs
+
+HOW = "in a request"
+SERVER_ERROR = 500
+MAX_BUILDING_FRAMES = 6
+"""From a response's constructor to the view, through a shortcut such as `jsonify` or `render`."""
+
+current: ContextVar[Reply | None] = ContextVar("agentlog_reply", default=None)
+
+
+class ErrorResponse(Exception):
+    """Never raised. It stands for a server error that was answered with no exception in sight."""
+
+
+class Reply:
+    """What is known of one request's response."""
+
+    has_length = False
+    is_generated = False
+    _has_failed = False
+    _handled: BaseException | None = None
+    _built_at: TracebackType | None = None
+
+    def __init__(self, session: OpenSession) -> None:
+        self._session = session
+        self._unrelated = id(sys.exception())
+        """A test client may be called from an `except` block."""
+
+    def report(self, error: BaseException | None) -> None:
+        if error is not None:
+            self._has_failed = True
+            error_steps.report(error, HOW)
+
+    def handling(self, error: BaseException | None) -> None:
+        """It is the request's failure if the status turns out to be a server error."""
+        if error is not None and id(error) != self._unrelated:
+            self._handled = error
+
+    def built(self, status: int, builder: FrameType) -> None:
+        """The status may still change, as in Flask's `return jsonify(...), 500`."""
+        if self._has_failed or self._session.http_status is not None:
+            return
+        self.handling(sys.exception())
+        nearest = (frame for frame, _ in traceback.walk_stack(builder) if not sources.is_ours(frame))
+        if own := next(filter(_is_own, itertools.islice(nearest, MAX_BUILDING_FRAMES)), None):
+            self._built_at = error_steps.traceback_at(own)
+        if status >= SERVER_ERROR:
+            # Now, since Starlette clears the traceback once it has passed the response on.
+            self.report(self._handled or next(_exceptions_given(own), None))
+
+    def started(self, status: int) -> None:
+        self._session.http_status = status
+        if status >= SERVER_ERROR and not self._has_failed:
+            self.handling(sys.exception())
+            answered = ErrorResponse(f"answered with status {status}").with_traceback(self._built_at)
+            self.report(self._handled or answered)
+        self.forget()
+
+    def forget(self) -> None:
+        """Both keep the view's locals alive."""
+        self._handled = self._built_at = None
+
+
+def _is_own(frame: FrameType) -> bool:
+    return sources.locate(frame.f_code.co_filename)[1]
+
+
+def _exceptions_given(frame: FrameType | None) -> Iterator[BaseException]:
+    """An error handler that runs in another thread has its exception only as an argument."""
+    while frame is not None and _is_own(frame):
+        variables = frame_locals.locals_of(frame)
+        for name in frame.f_code.co_varnames[: frame.f_code.co_argcount]:
+            if issubclass(type(value := variables.get(name)), Exception):
+                yield value  # type: ignore[misc]
+        frame = frame.f_back
+
+
+def response_built(wrapped: Callable[..., Any], response: Any, args: Args, kwargs: Kwargs) -> Any:
+    result = wrapped(*args, **kwargs)
+    # Starlette copies each response for `call_next`, whose caller had no part in it.
+    if (reply := current.get()) is not None and type(response).__module__ != "starlette.middleware.base":
+        with contained("following a response"):
+            reply.is_generated |= isinstance(vars(response).get("response"), GeneratorType)
+            status = getattr(response, "status_code", None)
+            reply.built(status if isinstance(status, int) else 0, sys._getframe())
+    return result
+
+
+def flask_error(wrapped: Callable[..., Any], app: object, args: Args, kwargs: Kwargs) -> Any:
+    """Before the app's own error handler, which may turn any exception into a page."""
+    if args and (reply := current.get()) is not None:
+        if isinstance(args[0], sys.modules["werkzeug.exceptions"].HTTPException):
+            reply.handling(args[0])
+        else:
+            reply.report(args[0])
+    return wrapped(*args, **kwargs)
+
+
+@functools.cache
+def hear_django() -> None:
+    with contained("listening to Django"):
+        sys.modules["django.core.signals"].got_request_exception.connect(_on_django_error)
+
+
+def _on_django_error(**_: object) -> None:
+    if (reply := current.get()) is not None:
+        reply.report(sys.exception())
+    else:
+        error_steps.report(sys.exception(), HOW)  # Its test client has a handler of its own.
