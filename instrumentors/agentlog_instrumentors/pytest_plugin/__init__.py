@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import argparse
 import inspect
+import os
 from collections.abc import Generator
 
 import pytest
 
 DEFAULT_TOKENS = 800
 LEAST_TOKENS = 200
+ONE_TEST_VARIABLE = "AGENTLOG_REPLAY_TEST"
+"""In a replay of one test, its node id."""
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -52,9 +55,19 @@ def pytest_configure(config: pytest.Config) -> None:
         from agentlog_instrumentors.pytest_plugin.pytest_hooks import Recorder
 
         config.pluginmanager.register(Recorder(config), "agentlog-recorder")
+        # Taken out, since the test may start a pytest of its own.
+        if label := os.environ.pop(ONE_TEST_VARIABLE, None):
+            from agentlog_instrumentors.pytest_plugin.one_test import OneTest
+
+            config.pluginmanager.register(OneTest(config, label), "agentlog-one-test")
 
 
 def _start(options: argparse.Namespace) -> bool:
+    if os.environ.get(ONE_TEST_VARIABLE):
+        from agentlog_instrumentors.pytest_plugin.one_test import reset_suite_options
+
+        reset_suite_options(options)
+        options.agentlog = True
     if not getattr(options, "agentlog", False) or options.help or options.version:
         return False
     from agentlog.capture import switch

@@ -100,7 +100,7 @@ class Recorder:
     def _test_session(self, node: pytest.Item | pytest.Collector) -> Iterator[OpenSession | None]:
         label = None
         with contained("naming a test"):
-            label = _label(node) if switch.on else None
+            label = label_of(node) if switch.on else None
         if label is None:
             yield None
             return
@@ -142,7 +142,7 @@ class Recorder:
                 writer.begin()  # A reader finds the child through it.
 
 
-def _label(node: pytest.Item | pytest.Collector) -> str:
+def label_of(node: pytest.Item | pytest.Collector) -> str:
     """The node id. Its names are source code, but its parameters are values."""
     name, bracket, parameters = node.nodeid.partition("[")
     if not bracket or settings.current().shapes_only:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import functools
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, takewhile
@@ -69,7 +70,10 @@ def load(store: Path, name: str = LATEST) -> Recording:
 
 
 def find(store: Path, name: str) -> Entry:
-    """`name` is an id, a unique prefix, an agent or task name (its newest session), or `latest[~N]`."""
+    """`name` is an id, a unique prefix, an agent or task name (its newest session), or `latest[~N]`.
+
+    Only an id finds a session of a replay.
+    """
     name = name.strip()
     folders = require_runs(store)
     if latest := _LATEST.fullmatch(name):
@@ -78,11 +82,12 @@ def find(store: Path, name: str) -> Entry:
         if root_id(launch) == name:
             return launch, _root(launch)
     known = []
+    is_replay = functools.cache(_is_replay)
     for launch, info in entries(store, _as_stored(name)):
-        if name and name in (info.id, info.agent, info.task):
+        if name == info.id or (name and name in (info.agent, info.task) and not is_replay(launch)):
             return launch, info
         known.append((launch, info))
-    if tests := [entry for entry in known if is_test_named(entry[1], name)]:
+    if tests := [entry for entry in known if is_test_named(entry[1], name) and not is_replay(entry[0])]:
         # Of one run's parameters, the one that failed is the one meant.
         failed = segments.failed_sessions(tests[0][0])
         return next((entry for entry in tests if entry[1].id in failed), tests[0])
@@ -114,6 +119,11 @@ def find_step(recording: Recording, label: str) -> Step:
 def nearest(name: str, known: set[str]) -> str:
     close = difflib.get_close_matches(name, sorted(known), n=1)
     return f'; did you mean "{close[0]}"?' if close else ""
+
+
+def _is_replay(launch: Path) -> bool:
+    root = reader.root_of(launch)
+    return root is not None and root.replay_of is not None
 
 
 def _as_stored(name: str) -> str:

@@ -16,6 +16,9 @@ FAILED_IN = {
 PASSED = "passed"
 """A fact of a test's session: it passed, was skipped or failed as expected."""
 
+ALONE = "alone"
+"""A fact of a root session: the one test or request that it replayed."""
+
 
 def enclosing_test(recording: Recording, log: SessionLog) -> SessionLog | None:
     found: SessionLog | None = log

@@ -12,8 +12,8 @@ from pathlib import Path
 from agentlog.journal.recording import Recording
 from agentlog.replay import runner, surroundings
 from agentlog.replay.outcome import Outcome
+from agentlog.replay.scope import scope_of
 from agentlog.replay.script import HOME, PROJECT, ModelEntry, Plan, Refusal, Script, load, relocated, save
-from agentlog.replay.script_builder import script_of
 from agentlog.terminal import one_line
 
 SUFFIX = ".recording.json"
@@ -62,11 +62,11 @@ def make_test(
     recording: Recording, file: Path, command: Sequence[str], live_tools: Sequence[str], allow_effects: bool
 ) -> tuple[Plan, dict[Path, str]]:
     """The plan that the test will follow, and the text of each file."""
-    recording = runner.whole_launch(recording)
-    script, _ = script_of(recording)
+    scope = scope_of(recording, prefers_failed_test=True)
+    recording, (script, _) = scope.run, scope.script()
     plan = Plan(script=script, live_tools=list(live_tools), allow_effects=allow_effects, tries_fix=True)
     runner.check(plan)
-    command, project = (command, Path.cwd()) if command else surroundings.recorded_command(recording)
+    command, project = (command, Path.cwd()) if command else scope.recorded_command()
     surroundings.require_program(command, project)
     is_here = surroundings.was_recorded_here(recording)
     home = str(project) if is_here else recording.session.info.cwd or ""

@@ -31,7 +31,8 @@ def start_lines(plan: Plan) -> Iterator[str]:
     models = sum(isinstance(each, ModelEntry) for each in due)
     tools = sum(not isinstance(each, ModelEntry) and each.name not in plan.live_tools for each in due)
     calls = f"{counted(models, 'model call')} and {counted(tools, 'tool call')}"
-    yield f"replaying {script.session}: {calls} from the record"
+    alone = f", {one_line(script.test)} alone" if script.test else ""
+    yield f"replaying {script.session}{alone}: {calls} from the record"
     real = _some([*plan.live_tools, *(name for name in script.unwrapped if name not in plan.live_tools)])
     yield f"runs for real: {f'{real}, and ' if real else ''}all code that is not in a wrapped tool"
     for name in plan.live_tools:

@@ -17,8 +17,9 @@ from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Fork
 from agentlog.replay import surroundings
 from agentlog.replay.outcome import Outcome
+from agentlog.replay.scope import scope_of, variables_for_one_test
 from agentlog.replay.script import ModelEntry, Plan, Refusal, Script, ToolEntry, relocated
-from agentlog.replay.script_builder import crash_of, script_of
+from agentlog.replay.script_builder import crash_of
 from agentlog.replay.shared_state import Divergence, SharedState
 from agentlog.supervisor.traced_process import UNTRACED, Rerun, supervise
 
@@ -50,21 +51,21 @@ def replay(
     output: IO[bytes] | None = None,
     before: Callable[[Plan], None] = lambda plan: None,
 ) -> Outcome:
-    """Runs the run that `recording` is part of again, as a new root session. Raises `Refusal`.
+    """Runs the test or else the run that `recording` is part of again, as a new run. Raises `Refusal`.
 
     Without `command` it is the recorded one, in the recorded folder; a given one runs in the current
     folder. `cwd` names a copy of the recorded folder instead, and recorded paths are moved there.
     With `tries_fix`, tools whose code has changed run for real, and `Outcome.passed` is the verdict.
     `output` is a real file for what the program prints. `before` is called just before it starts.
     """
-    recording = whole_launch(recording)
-    script, steps = script_of(recording)
+    scope = scope_of(recording)
+    recording, (script, steps) = scope.run, scope.script()
     home = Path(recording.session.info.cwd or os.sep)
     if command:
         is_moved = cwd is not None or not surroundings.was_recorded_here(recording)
         folder = (cwd or Path.cwd()).resolve()
     else:
-        command, home = surroundings.recorded_command(recording)
+        command, home = scope.recorded_command()
         is_moved, folder = cwd is not None, (cwd or home).resolve()
         command = [command[0], *(_moved(word, home, folder) for word in command[1:])]
     plan = Plan(
@@ -102,7 +103,7 @@ def check(plan: Plan) -> None:
     holders = script.calls[plan.live_from].inside if plan.live_from is not None else []
     for entry in script.calls[: plan.live_from]:
         is_reached = set(entry.inside) <= set(plan.live_tools)
-        is_needed = is_reached and entry.name not in (*plan.live_tools, *holders)
+        is_needed = is_reached and not entry.is_optional and entry.name not in (*plan.live_tools, *holders)
         if isinstance(entry, ToolEntry) and entry.lacks and is_needed:
             raise Refusal(
                 f"cannot replay {entry.label}: {entry.lacks}; --live-tool {entry.name} runs it for real"
@@ -120,6 +121,7 @@ def follow(
 ) -> Outcome:
     with SharedState.created_for(plan) as shared, surroundings.blocking_server(shared) as blocking_server:
         variables = surroundings.variables(plan, shared, cwd, blocking_server)
+        variables |= variables_for_one_test(plan.script, command)
         stopped_at = functools.cache(time.monotonic)
 
         def is_overdue() -> bool:

@@ -15,7 +15,7 @@ from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Status
 from agentlog.journal.records import Conditions, Fork, Raised, Session
 
-FORMAT = 1
+FORMAT = 2
 PROJECT, HOME = "${AGENTLOG_PROJECT}", "${AGENTLOG_HOME}"
 
 
@@ -40,6 +40,8 @@ class Entry(Data, tag_field="is", kw_only=True):
     """The index of the call that overlapped this one and ended just before it."""
     message: str = ""
     """Of its exception."""
+    is_optional: bool = False
+    """It is from the start-up of the process, and not from the test or request that is replayed."""
 
     @property
     def label(self) -> str:
@@ -52,7 +54,8 @@ class Entry(Data, tag_field="is", kw_only=True):
 
     def is_due(self, live_tools: Collection[str]) -> bool:
         """Not one inside a skipped tool, nor one that may now be cancelled before it begins."""
-        return self.status != "cancelled" and all(name in live_tools for name in self.inside)
+        is_reached = all(name in live_tools for name in self.inside)
+        return is_reached and self.status != "cancelled" and not self.is_optional
 
 
 class ModelEntry(Entry, tag="model", kw_only=True):
@@ -106,6 +109,8 @@ class Script(Data, kw_only=True):
     session: str
     redaction: int = 1
     """The version of the rules that redacted its calls."""
+    test: str | None = None
+    """The node id of the one test that the command is to run."""
     crash: Crash | None = None
     exit_code: int | None = None
     tool_patterns: list[str] = []
