@@ -34,6 +34,35 @@ def loop(contender: str, turns: str) -> None:
     print(sum(len(message["content"]) for message in messages), outbox.size)
 
 
+def agent(turns: str, chars: str, crashes: str) -> None:
+    """One conversation, in which each turn calls a tool that returns `chars` characters."""
+    import msgspec
+    from openai.types.chat import ChatCompletion
+
+    import agentlog
+    from benchmarks import canned
+
+    agentlog.enable()
+    replies: deque[canned.Body] = deque()
+    client = canned.client("openai", replies)
+    messages = [{"role": "user", "content": "Close the open orders."}]
+    for turn in range(int(turns)):
+        args = {"order": f"W-{turn}", "amount": turn + 100 * int(crashes) * (turn % 7 == 0)}
+        function = {"name": "close_order", "arguments": msgspec.json.encode(args).decode()}
+        calls = [{"id": f"call_{turn}", "type": "function", "function": function}]
+        message = {"role": "assistant", "content": f"Closing it ({crashes}).", "tool_calls": calls}
+        reply = {"choices": [{"index": 0, "message": message, "finish_reason": "tool_calls"}]}
+        replies.append(canned.Body("application/json", [msgspec.json.encode(reply)]))
+        body = msgspec.json.encode({"model": canned.MODELS["openai"], "messages": messages})
+        client.post("/chat/completions", content=body, cast_to=ChatCompletion)
+        with agentlog.tool_call("close_order", args) as call:
+            prose = (canned.prose() for _ in range(int(chars) // canned.MESSAGE_CHARS + 1))
+            text = call["result"] = " ".join(prose)[: int(chars)]
+        messages += [message, {"role": "tool", "tool_call_id": f"call_{turn}", "content": text}]
+    if int(crashes):
+        float(text)
+
+
 def steps(count: str) -> None:
     """Tools and log lines, then a crash. Prints its peak memory after a tenth and after all of them."""
     import agentlog

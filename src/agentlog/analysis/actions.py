@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
 from typing import Any
@@ -26,6 +27,7 @@ _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _CALLS_JUDGED = 3
 _CALLS_BACK = 30
 _MAX_LEAVES = 300
+_MAX_TOLD = 1_000
 _LEAST_RECORD = 3
 _LEAST_PROSE_WORDS = 8
 
@@ -42,6 +44,15 @@ class Actions:
     def took_effect(self, step: Step) -> bool:
         """Whether the call may have changed something: it is no lookup or note, and did not fail."""
         return not (self.is_lookup(step.name) or has_failed(step) or _is_note(step))
+
+    def most_telling(self) -> list[Step]:
+        """The calls that may have changed something: each tool's newest, then each one's next, and so on."""
+        turns: Counter[str] = Counter()
+        ranks = {}
+        for step in filter(self.took_effect, self.calls[::-1][:_MAX_TOLD]):
+            ranks[step] = turns[step.name]
+            turns[step.name] += 1
+        return sorted(ranks, key=ranks.__getitem__)
 
     def _is_lookup(self, name: str) -> bool:
         """By the first verb in the tool's name; else by whether its results were mostly new information."""
@@ -78,7 +89,7 @@ def arguments(step: Step) -> dict[str, Any]:
 def has_failed(step: Step) -> bool:
     """It raised, or its result says that it failed."""
     report = self_report(step.result) if step.result else None
-    return step.status == "odd_error" or (report is not None and report[0] in ("error", "odd_failure"))
+    return step.status == "error" or (report is not None and report[0] in ("odd_error", "odd_failure"))
 
 
 def is_prose(data: Any) -> bool:

@@ -20,10 +20,13 @@ from agentlog.analysis.trail import Trail, trail_from
 from agentlog.journal.recording import Recording, Step
 
 if TYPE_CHECKING:
+    from agentlog.analysis.actions import Actions
     from agentlog.analysis.conversations import Conversations
     from agentlog.analysis.groups import Jobs
+    from agentlog.analysis.mentions import Mentions
     from agentlog.analysis.origins.finder import Origins
     from agentlog.analysis.rarity import Ranking
+    from agentlog.analysis.value_trail import ValueTrail
 
 NEWEST_CALLS = 6
 NEWEST_WITH_A_HISTORY = 24
@@ -31,10 +34,13 @@ NEWEST_BYTES = 1_000_000
 
 
 class Investigation:
-    def __init__(self, recording: Recording, symptom: Symptom | None = None) -> None:
-        """Without a `symptom`, it starts from the run's own."""
+    def __init__(
+        self, recording: Recording, symptom: Symptom | None = None, *, about: str | None = None
+    ) -> None:
+        """It starts from the run's own symptom, unless given another, or a wrong value to ask `about`."""
+        self._wrong_value = about
         self.recording = recording
-        self._given_symptom = symptom
+        self._given_symptom = symptom if about is None else Symptom("value", f"{about.strip()} is wrong")
         self._request_faults: dict[Step, list[Finding]] = {}
 
     @cached_property
@@ -93,9 +99,32 @@ class Investigation:
         return Conversations(self.steps)
 
     @cached_property
+    def actions(self) -> Actions:
+        from agentlog.analysis.actions import Actions
+
+        return Actions(self.steps)
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        """In the whole run, since a session may have been handed a value by another."""
+        from agentlog.analysis.mentions import Mentions
+
+        steps = sorted([*self.recording.steps_outside(), *self.steps], key=lambda step: step.started)
+        return Mentions(steps, is_whole=not self.recording.is_partial)
+
+    @cached_property
+    def value_trail(self) -> ValueTrail | None:
+        """Of the value that was asked about. Raises JournalError if the run does not hold it."""
+        if self._wrong_value is None:
+            return None
+        from agentlog.analysis.value_trail import trail_of_value
+
+        return trail_of_value(self._wrong_value, self.recording, self.mentions, self.actions)
+
+    @cached_property
     def trail(self) -> Trail:
-        """Empty if there is no symptom, or it is a way of ending."""
-        if not self.symptom or not self.steps or self.symptom.kind == "ending":
+        """Empty if there is no symptom, or it is a way of ending or a value that was asked about."""
+        if not self.symptom or not self.steps or self.symptom.kind == "ending" or self.value_trail:
             return Trail()
         from agentlog.analysis.origins.finder import Origins
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 import difflib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import islice
 from typing import Any
 
 from agentlog.analysis.actions import arguments
 from agentlog.analysis.histories import Histories
-from agentlog.analysis.origins.sightings import leaves, path_text
+from agentlog.analysis.origins.sightings import Path, leaves, path_text
 from agentlog.analysis.passages import Passage, passages, texts_in
 from agentlog.analysis.typed_values import NUMBER, TypedValue, fold, read_number
 from agentlog.journal.recording import Step
@@ -32,8 +32,12 @@ class Mention:
     passage: Passage
     place: str
     """Such as `result.rows[2].price`, or `user message`."""
+    text: str
+    """The value as it is written there."""
     near: Any
     """The record that holds the value, or the words around it."""
+    is_exact: bool = False
+    """The value is a whole field, and not part of a text."""
 
     @property
     def step(self) -> Step:
@@ -41,7 +45,9 @@ class Mention:
 
 
 class Mentions:
-    def __init__(self, steps: Sequence[Step]) -> None:
+    def __init__(self, steps: Sequence[Step], *, is_whole: bool) -> None:
+        """`is_whole` says that the steps are all that the run had."""
+        self._is_whole = is_whole
         histories = Histories()
         self.passages = sorted(
             (each for step in steps for each in passages(step, histories)), key=lambda each: each.at
@@ -55,16 +61,18 @@ class Mentions:
         """In the order of time. A copy is left out where its original is there."""
         found = [each for each in self.passages if value.find(each.folded)]
         asking = {each.step.fields.get("asked_by") for each in found if each.role == "args"}
+        writing = {each.step.first.span for each in found if each.is_written and each.is_copy}
         kept: list[Passage] = []
         for each in found:
             is_repeat = bool(kept) if each.role == "prompt" else each.step.first.span in asking
             if not (each.is_copy and is_repeat):
-                kept.append(each)
+                is_asked = each.role == "args" and each.step.fields.get("asked_by") in writing
+                kept.append(replace(each, is_written=True) if is_asked else each)
         return [_mention(each, value) for each in kept]
 
     def invented(self, call: Step) -> dict[str, Any]:
         """The values among a tool's arguments that a model wrote before any prompt or result held them."""
-        if self._first_unread is not None and self._first_unread <= call.started:
+        if not self._is_whole or (self._first_unread is not None and self._first_unread <= call.started):
             return {}
         found = {}
         checked = ((path, leaf) for path, leaf in leaves(arguments(call)) if _is_a_fact(leaf))
@@ -107,21 +115,32 @@ def _is_known(step: Step, histories: Histories) -> bool:
 
 
 def _mention(passage: Passage, value: TypedValue) -> Mention:
-    data = parsed(passage.data)
+    data, found = parsed(passage.data), None
     for path, leaf in leaves(data):
         text = " ".join(" ".join(texts_in(leaf)).split())
-        span = value.find(fold(text))
-        if span or (path and type(path[-1]) is str and value.find(fold(path[-1]))):
+        if span := value.find(folded := fold(text)):
             place = passage.label + path_text(path)
-            if span and len(text) > 2 * _LEAD:
-                start, stop = max(0, span[0] - _LEAD), span[1] + _LEAD
-                return Mention(
-                    passage, place, "…" * bool(start) + text[start:stop] + "…" * (stop < len(text))
-                )
-            for key in path[:-1]:
-                data = data[key]
-            return Mention(passage, place, {path[-1]: leaf} | data if type(data) is dict and path else leaf)
-    return Mention(passage, passage.label, data)
+            if span == (0, len(folded)):
+                return Mention(passage, place, text, _record(data, path), is_exact=True)
+            text = text if len(text) == len(folded) else folded  # The span is one of the folded text.
+            start, stop = max(0, span[0] - _LEAD), span[1] + _LEAD
+            near = "…" * bool(start) + text[start:stop] + "…" * (stop < len(text))
+            found = found or Mention(passage, place, text[span[0] : span[1]], near)
+        elif not found and (
+            keys := [at for at, key in enumerate(path) if type(key) is str and value.find(fold(key))]
+        ):
+            path = path[: keys[0] + 1]
+            found = Mention(passage, passage.label + path_text(path), str(path[-1]), _record(data, path))
+    return found or Mention(passage, passage.label, value.typed, data)
+
+
+def _record(data: Any, path: Path) -> Any:
+    """The field at that path, followed by its neighbours."""
+    for key in path[:-1]:
+        data = data[key]
+    if not path:
+        return data
+    return {path[-1]: data[path[-1]]} | data if type(data) is dict else data[path[-1]]
 
 
 def _is_a_fact(leaf: Any) -> bool:

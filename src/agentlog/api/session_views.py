@@ -12,14 +12,16 @@ if TYPE_CHECKING:
     from agentlog.journal.recording import Recording
 
 
-def get_debug_context(max_tokens: int = 4000) -> str:
+def get_debug_context(max_tokens: int = 4000, *, about: str | float | None = None) -> str:
     """Return the debug context of the current session: what a coding agent should read to find a failure.
 
     Args:
         max_tokens: The most tokens that the text may take.
+        about: A wrong value. The text then shows where it was used, and where it first came from.
 
     Returns:
-        The text, or "" while agentlog is off.
+        The text, or "" while agentlog is off. If the session does not hold `about`, one line that says so
+        and gives the nearest matches.
 
     Example:
         print(agentlog.get_debug_context(max_tokens=1000))
@@ -27,9 +29,14 @@ def get_debug_context(max_tokens: int = 4000) -> str:
     recording = _recording()
     if recording is None:
         return ""
+    from agentlog.journal.reader import JournalError
+    from agentlog.views.context.header import comment
     from agentlog.views.context.plan import render_context
 
-    return render_context(recording, max_tokens)
+    try:
+        return render_context(recording, max_tokens, about=None if about is None else str(about))
+    except JournalError as error:
+        return comment(str(error))
 
 
 def get_context(max_tokens: int = 4000, tags: str | Iterable[str] | None = None) -> str:

@@ -15,6 +15,9 @@ from agentlog.journal.recording import Recording
 
 session_argument = click.argument("session", default=lookup.LATEST)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+about_option = click.option(
+    "--about", metavar="TEXT", help="A wrong value: show where it was used, and where it first came from."
+)
 timeout_option = click.option(
     "--timeout",
     type=click.FloatRange(min=0, min_open=True),

@@ -10,7 +10,7 @@ import msgspec
 
 from agentlog import faults, settings
 from agentlog.cli.console import print_json, print_rows, print_table, print_text, say, with_progress
-from agentlog.cli.options import json_option, load, session_argument
+from agentlog.cli.options import about_option, json_option, load, session_argument
 from agentlog.journal import lookup, reader
 from agentlog.journal.recording import Recording, Step
 from agentlog.views.context.plan import render_context
@@ -24,19 +24,21 @@ COUNTS = ("steps", "errors", "tokens")
 @click.option(
     "--max-tokens", type=click.IntRange(min=settings.MIN_TOKENS), help="Default: AGENTLOG_MAX_TOKENS."
 )
+@about_option
 @json_option
-def context(session: str, max_tokens: int | None, as_json: bool) -> None:
+def context(session: str, max_tokens: int | None, about: str | None, as_json: bool) -> None:
     """Print why a session failed, for a coding agent to read.
 
     \b
     Example:
       agentlog context latest~1 --max-tokens 500
+      agentlog context --about 1,200
     """
     if max_tokens is None:
         faults.report_setting_problems()
-    recording = load(session, reader.read_bounded)
+    recording = load(session, reader.read_bounded if about is None else reader.read)
     _keep_until_exit(recording)
-    text = render_context(recording, max_tokens or settings.current().max_tokens)
+    text = render_context(recording, max_tokens or settings.current().max_tokens, about=about)
     if not as_json:
         print_text(text)
         return

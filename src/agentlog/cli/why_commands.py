@@ -5,13 +5,14 @@ from __future__ import annotations
 import click
 
 from agentlog.cli.console import print_json, print_text
-from agentlog.cli.options import json_option, load, session_argument
+from agentlog.cli.options import about_option, json_option, load, session_argument
 
 
 @click.command()
 @session_argument
+@about_option
 @json_option
-def why(session: str, as_json: bool) -> None:
+def why(session: str, about: str | None, as_json: bool) -> None:
     """Find the first step that went wrong, and what caused it.
 
     The cause is in the harness (your code built a bad request), in a tool or in the model, or else it is
@@ -20,10 +21,11 @@ def why(session: str, as_json: bool) -> None:
     \b
     Example:
       agentlog why latest~1
+      agentlog why --about 1,200
     """
     from agentlog.views import why as view  # Listing the commands should not load the views.
 
-    verdict = view.why(load(session))
+    verdict = view.why(load(session), about=about)
     if as_json:
         print_json(verdict)
     else:

@@ -37,7 +37,11 @@ class TimelineQuery(SpansQuery):
     find: Annotated[str, Meta(description="A span; the page that holds it is given instead.")] = ""
 
 
-class ContextQuery(Input):
+class AboutQuery(Input):
+    about: Annotated[str, Meta(description="A wrong value to follow to where it first came from.")] = ""
+
+
+class ContextQuery(AboutQuery):
     max_tokens: Annotated[int, Meta(ge=settings.MIN_TOKENS, le=1_000_000)] | None = None
 
 
@@ -128,9 +132,10 @@ def list_forks(cache: RunCache, id: str, query: PageQuery) -> Page:
 
 
 @routes.add("GET", "/runs/{id}/why")
-def get_why(cache: RunCache, id: str) -> Row:
+def get_why(cache: RunCache, id: str, query: AboutQuery) -> Row:
     """The first step that went wrong, as `agentlog why --json` gives it."""
-    return cache.run(id).view(why.why)
+    run = cache.run(id)
+    return why.why(run.recording, about=query.about) if query.about else run.view(why.why)
 
 
 @routes.add("GET", "/runs/{id}/flow")
@@ -143,7 +148,7 @@ def get_flow(cache: RunCache, id: str) -> Row:
 def get_context(cache: RunCache, id: str, query: ContextQuery) -> Row:
     """The text for a coding agent, as `context`."""
     budget = query.max_tokens or settings.current().max_tokens
-    return {"context": render_context(cache.run(id).recording, budget)}
+    return {"context": render_context(cache.run(id).recording, budget, about=query.about or None)}
 
 
 @routes.add("GET", "/runs/{a}/diff/{b}")

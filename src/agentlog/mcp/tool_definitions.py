@@ -19,18 +19,22 @@ from agentlog.wire.loose import parsed
 Session = Annotated[str, Field(description="An id or its prefix, an agent or task name, latest or latest~1.")]
 Budget = Annotated[int, Field(ge=settings.MIN_TOKENS, le=100_000, description="The most tokens to return.")]
 Offset = Annotated[int, Field(ge=0, description="How many rows to skip.")]
+About = Annotated[
+    str,
+    Field(description="A wrong value, to see where it was used and came from.", coerce_numbers_to_str=True),
+]
 
 _LARGER = "raise max_tokens"
 
 
-def get_debug_context(session: Session = "latest", max_tokens: Budget = 4000) -> str:
+def get_debug_context(session: Session = "latest", max_tokens: Budget = 4000, about: About = "") -> str:
     """Start here. Why a run failed: the error, its locals, and the tool and model calls they came from."""
-    return render_context(_load(session), max_tokens)
+    return render_context(_load(session), max_tokens, about=about or None)
 
 
-def find_cause(session: Session = "latest", max_tokens: Budget = 1000) -> str:
+def find_cause(session: Session = "latest", max_tokens: Budget = 1000, about: About = "") -> str:
     """The first step that went wrong, and whether the harness, a tool or the model is at fault."""
-    return fit_data(why.why(_load(session)), max_tokens, _LARGER)
+    return fit_data(why.why(_load(session), about=about or None), max_tokens, _LARGER)
 
 
 def list_sessions(offset: Offset = 0, max_tokens: Budget = 1000) -> str:
@@ -84,7 +88,7 @@ def get_flow(session: Session = "latest", max_tokens: Budget = 1500) -> str:
 
 
 def compare_sessions(a: Session = "latest~1", b: Session = "latest", max_tokens: Budget = 2000) -> str:
-    """Where two runs first differ, what else changed, and the deltas in latency, tokens and cost."""
+    """The actions in which two runs differ, what else changed, and the deltas in latency, tokens and cost."""
     return fit_data(diff.diff(_load(a), _load(b)), max_tokens, _LARGER)
 
 

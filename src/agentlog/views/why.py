@@ -7,6 +7,7 @@ from agentlog.analysis.failures import Incident, error_text, leading_frame
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.symptoms import Symptom
+from agentlog.analysis.value_trail import ValueTrail
 from agentlog.analysis.verdict import Verdict, verdict_on
 from agentlog.journal.recording import Recording, Step
 from agentlog.short_text import clip, compact
@@ -15,6 +16,7 @@ from agentlog.views.context.step_lines import reference
 from agentlog.views.detail import short_value, step_label
 from agentlog.views.listing import Row
 from agentlog.views.staleness import age, changed_line
+from agentlog.views.value_story import origin_and_uses, what_it_did
 from agentlog.wire import wording
 
 MAX_OTHERS = 5
@@ -27,22 +29,28 @@ _LINKS = {
 }
 
 
-def why(recording: Recording, symptom: Symptom | None = None) -> Row:
-    """`step` is the first that went wrong, or None where the record does not tell it from the others."""
-    case = Investigation(recording, symptom)
-    found = verdict_on(case)
+def why(recording: Recording, symptom: Symptom | None = None, *, about: str | None = None) -> Row:
+    """`step` is the first that went wrong, or None where the record does not tell it from the others.
+
+    Asked `about` a wrong value, it is the step that the value first came from.
+    """
+    case = Investigation(recording, symptom, about=about)
+    trail = case.value_trail
+    found = _verdict_on_value(trail) if trail else verdict_on(case)
     row: Row = {"session": recording.session.info.id, "fault": "undetermined", "step": None}
     row |= _finding(found.cause, case) if found.cause else {"kind": None, "reason": _no_cause(found, case)}
     row |= {"link": found.link, "package": found.package, "symptom": _symptom(case)}
     row["evidence"] = [
         {**reference(step, recording.session), "tag": step.tag, "name": step.name, "text": text}
-        for step, text in _evidence(found, case)
+        for step, text in (_value_evidence(trail) if trail else _evidence(found, case))
     ]
     row["also"] = [_finding(finding, case) for finding in found.others[:MAX_OTHERS]]
+    unlisted = len(trail.ranked) - MAX_ON_THE_WAY if trail else 0
     since, changed = age(recording), changed_line(case.incident)
     notes = (
         (f"{len(found.others) - MAX_OTHERS} more findings were left out.", found.others[MAX_OTHERS:]),
         (f"The first {found.unchecked} requests were checked only on the failure's trail.", found.unchecked),
+        (f"{unlisted} more steps hold the value; agentlog search finds them.", unlisted > 0),
         ("Only part of the run is in the record.", recording.is_partial),
         ("Only shapes were recorded, so no content was compared.", recording.session.info.shapes_only),
         ("The session is still running.", recording.session.alive and not recording.session.closed),
@@ -78,6 +86,17 @@ def why_text(verdict: Row) -> str:
     elif verdict["symptom"]:
         lines += ["", f"Next: agentlog context {verdict['session']}"]
     return "\n".join(map(one_line, lines))
+
+
+def _verdict_on_value(trail: ValueTrail) -> Verdict:
+    """To have been the first to hold a value is no proof of fault, so it names no party."""
+    return Verdict(Finding(trail.first.step, "value_origin", origin_and_uses(trail)), "trail")
+
+
+def _value_evidence(trail: ValueTrail) -> list[tuple[Step, str]]:
+    said = {step: f"{_did(step)}, before the model wrote the value" for step in trail.given}
+    said |= {each.step: what_it_did(each) for each in trail.ranked[:MAX_ON_THE_WAY]}
+    return sorted(said.items(), key=lambda pair: pair[0].started)
 
 
 def _label(finding: Row) -> str:

@@ -15,6 +15,7 @@ from agentlog.journal.recording import SessionLog, Step
 from agentlog.short_text import clip, compact, counted
 from agentlog.views.brevity import brief_data
 from agentlog.views.context import header
+from agentlog.views.context.action_lines import ActionLines
 from agentlog.views.context.error_lines import error_line
 from agentlog.views.context.page import Entry, Page
 from agentlog.views.context.stacks import stack_line, thread_stacks
@@ -50,6 +51,7 @@ class Section(IntEnum):
     FAILURE = auto()
     CAUSES = auto()
     IN_FLIGHT = auto()
+    ACTIONS = auto()
     ODD = auto()
     OTHER_FAILURES = auto()
     BACKGROUND = auto()
@@ -72,6 +74,7 @@ class Entries:
         self._traced: dict[Incident, Investigation] = {}
         self._printed_by: dict[str, Step] = {}
         self._row = cache(partial(step_row, home=case.recording.session))
+        self._action_lines = ActionLines(case)
         self._was_stopped = bool(case.symptom and case.symptom.kind == "ending")
         states = {git.diff: git for log in case.recording.sessions.values() if (git := log.info.git)}
         self._diffs = _lines(diff_line, [git for git in reversed(states.values()) if git.diff], Section.DIFF)
@@ -117,6 +120,17 @@ class Entries:
         return self._of_steps(
             self._case.in_flight, Section.STOPPED_IN if self._was_stopped else Section.IN_FLIGHT
         )
+
+    def mentions(self) -> Iterator[Entry]:
+        """The steps that hold the value which was asked about."""
+        return self._of_steps(self._action_lines.mentions, Section.CAUSES)
+
+    def given_to_writer(self) -> Iterator[Entry]:
+        trail = self._case.value_trail
+        return self._of_steps(trail.given if trail else (), Section.CAUSES)
+
+    def actions(self) -> Iterator[Entry]:
+        return self._of_steps(self._action_lines.actions, Section.ACTIONS)
 
     def odd(self) -> Iterator[Entry]:
         steps = (step for one in self._untold() for step in (one.step, *one.witnesses))
@@ -205,6 +219,7 @@ class Entries:
         yield _comment(partial(header.token_use, header.use_by_model(recording)), Section.TITLE, 2)
         changed = changed_line(self._case.incident)
         facts = (
+            self._action_lines.about(),
             header.ending(recording.session),
             recorded(recording),
             changed and f"changed since: the failing line, {changed}",
@@ -284,7 +299,7 @@ class Entries:
             line["part"] = brief_data(part, room)
             if "out_end" in line and str(line["part"]).endswith(line["out_end"].lstrip("…")):
                 del line["out_end"]
-        return line
+        return self._action_lines.completed(line, step, room)
 
     def _loop_of(self, step: Step) -> Finding | None:
         """A loop is found at its first round. Where a later one is a cause, its line does for both."""

@@ -35,6 +35,7 @@ PLAN = (
     Row(Entries.in_flight, BRIEF_ROOM, 2),
     Row(Entries.shown, FAIR_ROOM),
     Row(Entries.odd, FAIR_ROOM, 2),
+    Row(Entries.actions, BRIEF_ROOM, 12),
     Row(Entries.failures, BRIEF_ROOM, 2),
     Row(Entries.related, FAIR_ROOM, 3),
     Row(Entries.causes, BRIEF_ROOM),
@@ -44,18 +45,36 @@ PLAN = (
     Row(Entries.failures, BRIEF_ROOM, 10),
     Row(Entries.related, USUAL_ROOM, 12),
     Row(Entries.odd, USUAL_ROOM, 10),
+    Row(Entries.actions, BRIEF_ROOM, 60),
     Row(Entries.background, BRIEF_ROOM, 12),
     Row(Entries.surroundings, USUAL_ROOM),
     Row(Entries.examples, FAIR_ROOM),
     Row(Entries.sessions, BRIEF_ROOM),
 )
+PLAN_FOR_A_VALUE = (
+    Row(Entries.mentions, LEAST_ROOM * 8, 3),
+    Row(Entries.notices, BRIEF_ROOM, 2),
+    Row(Entries.mentions, BRIEF_ROOM, 3),
+    Row(Entries.given_to_writer, FAIR_ROOM),
+    Row(Entries.mentions, BRIEF_ROOM, 40),
+    Row(Entries.failures, BRIEF_ROOM, 2),
+    Row(Entries.shown, FAIR_ROOM),
+    Row(Entries.sessions, BRIEF_ROOM),
+)
 
 
 def render_context(
-    recording: Recording, max_tokens: int, *, symptom: Symptom | None = None, is_quick: bool = False
+    recording: Recording,
+    max_tokens: int,
+    *,
+    symptom: Symptom | None = None,
+    about: str | None = None,
+    is_quick: bool = False,
 ) -> str:
+    """`about` is a wrong value to follow. One that the run does not hold raises JournalError."""
+    plan = PLAN if about is None else PLAN_FOR_A_VALUE
     page = Page(max_tokens, is_quick=is_quick)
-    entries = Entries(Investigation(recording, symptom), page)
+    entries = Entries(Investigation(recording, symptom, about=about), page)
     title, *state = entries.header
     for entry in (title, entries.last, *state):
         page.show(entry, LEAST_ROOM)
@@ -64,14 +83,14 @@ def render_context(
         page.show(entry, BRIEF_ROOM // 2)
     with page.keeping_back(SHARE_OF_CAUSES if entries.has_causes() and page.is_roomy() else 0):
         page.show_each(entries.symptom(), BRIEF_ROOM)
-    for row in PLAN:
+    for row in plan:
         page.show_each(islice(row.pick(entries), row.most), row.room)
     entries.is_laid_out = True
     page.rewrite(entries.last)
     page.fill()
     if page.has_spare(0.15):
         # Lines too long for their usual room are better cut hard than left out.
-        for row in PLAN:
+        for row in plan:
             page.show_each(islice(row.pick(entries), row.most), LEAST_ROOM)
         page.fill()
     page.rewrite(entries.last)

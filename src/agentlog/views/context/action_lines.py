@@ -1,0 +1,78 @@
+"""Lines for what a run did, and for the places where a value that the user named stands."""
+
+from __future__ import annotations
+
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any
+
+from agentlog.analysis.investigation import Investigation
+from agentlog.journal.recording import Step
+from agentlog.short_text import clip, compact
+from agentlog.views.brevity import brief_arguments, brief_data, brief_value, clip_name
+from agentlog.views.context.step_lines import Line
+from agentlog.views.value_story import origin_and_uses
+
+if TYPE_CHECKING:
+    from agentlog.analysis.mentions import Mention
+
+ROOM_OF_ARGUMENTS = 10
+"""Times the room of one value. Any argument of an action may be the wrong one."""
+LEAST_FOR_TYPES = 64
+
+
+class ActionLines:
+    def __init__(self, case: Investigation) -> None:
+        self._case = case
+        self._invented = cache(lambda step: case.mentions.invented(step))
+
+    @cached_property
+    def mentions(self) -> dict[Step, Mention]:
+        trail = self._case.value_trail
+        return {each.step: each for each in trail.ranked} if trail else {}
+
+    @cached_property
+    def actions(self) -> dict[Step, None]:
+        """The most telling first. A run that has a symptom has better evidence to show."""
+        case = self._case
+        return dict.fromkeys(case.actions.most_telling()) if case.steps and not case.symptom else {}
+
+    def about(self) -> str | None:
+        if (trail := self._case.value_trail) is None:
+            return None
+        step = trail.first.step
+        session = "" if step.session is self._case.recording.session else f"{step.session.info.id}:"
+        return f"about: step {session}{step.number} ({clip(step.name, 60)}): {origin_and_uses(trail)}"
+
+    def completed(self, line: Line, step: Step, room: int) -> Line:
+        mention = self.mentions.get(step)
+        if step in self.actions or (mention and mention.passage.role == "args" and step.tag == "tool"):
+            line = _with_all_arguments(line, step, room)
+        if mention:
+            line["found"] = _found_in(mention, room)
+        if step.tag == "tool" and step.args and not self._case.symptom and (made_up := self._invented(step)):
+            line["from_nowhere"] = brief_data(made_up, 3 * room)
+        return line
+
+
+def _with_all_arguments(line: Line, step: Step, room: int) -> Line:
+    """In little room the types and the result go, so that about twice as many actions fit."""
+    from agentlog.analysis.actions import arguments  # A run with no steps should not pay for the import.
+
+    given = brief_arguments(arguments(step), ROOM_OF_ARGUMENTS * room)
+    if room < LEAST_FOR_TYPES and step.args and "odd" not in line:
+        return {key: item for key, item in line.items() if key not in ("args", "result")} | {"given": given}
+    if len(compact(given)) > ROOM_OF_ARGUMENTS * room or not step.args:
+        return line
+    share = max(room, *(2 * len(compact(data)) for data in given.values()))
+    return line | {
+        "args": {clip_name(name, room): brief_value(each, share) for name, each in step.args.items()}
+    }
+
+
+def _found_in(mention: Mention, room: int) -> dict[str, Any]:
+    """The value itself is never cut from what is around it."""
+    is_told = room >= 24 and mention.passage.role != "args" and str(mention.near) != mention.text
+    near = brief_data(mention.near, max(2 * room, 140)) if is_told else None
+    return {"at": clip_name(mention.place, room), "v": clip(mention.text, max(room, 100))} | (
+        {"in": near} if near else {}
+    )

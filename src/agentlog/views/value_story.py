@@ -1,0 +1,44 @@
+"""Words for where a value that the user named came from, and where it was used."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from agentlog.short_text import clip, compact
+
+if TYPE_CHECKING:
+    from agentlog.analysis.mentions import Mention
+    from agentlog.analysis.value_trail import ValueTrail
+
+_VERBS = {
+    "prompt": "was sent",
+    "reply": "wrote",
+    "args": "was given",
+    "output": "printed",
+    "error": "failed with",
+}
+_MOST_USERS = 3
+_ROOM = 200
+
+
+def origin_and_uses(trail: ValueTrail) -> str:
+    """Speaks of the step of `trail.first` as "it"."""
+    first = trail.first
+    value, place = compact(clip(first.text, 60)), clip(first.place, 80)
+    if first.passage.is_written:
+        text = f"the model wrote {value} in its {place}, and no recorded prompt or result held that before"
+    elif first.passage.role == "prompt":
+        text = f"{value} first came in a {place} that it was sent"
+    elif first.passage.role == "args":
+        text = f"{value} first came in its {place}, from no recorded step"
+    else:
+        text = f"{value} first came from its {place}"
+    users = [clip(name, 60) for name in dict.fromkeys(each.step.name for each in trail.uses)]
+    more = " and others" * (len(users) > _MOST_USERS)
+    return f"{text}; used by {', '.join(users[:_MOST_USERS])}{more}" if users else text
+
+
+def what_it_did(mention: Mention) -> str:
+    verb = _VERBS.get(mention.passage.role, "returned")
+    around = "" if str(mention.near) == mention.text else f": {clip(compact(mention.near), _ROOM)}"
+    return f"{verb} {compact(clip(mention.text, 60))} in {clip(mention.place, 80)}{around}"
