@@ -28,6 +28,8 @@ _CALLS_JUDGED = 3
 _CALLS_BACK = 30
 _MAX_LEAVES = 300
 _MAX_TOLD = 1_000
+_OFTEN = 20
+_LAST_FEW = 3
 _LEAST_RECORD = 3
 _LEAST_PROSE_WORDS = 8
 
@@ -46,13 +48,17 @@ class Actions:
         return not (self.is_lookup(step.name) or has_failed(step) or _is_note(step))
 
     def most_telling(self) -> list[Step]:
-        """The calls that may have changed something: each tool's newest, then each one's next, and so on."""
+        """The calls that may have changed something: each tool's newest, then each one's next, and so on.
+
+        Of a tool that is called all the time, as in polling, only the last few count.
+        """
         turns: Counter[str] = Counter()
         ranks = {}
         for step in filter(self.took_effect, self.calls[::-1][:_MAX_TOLD]):
             ranks[step] = turns[step.name]
             turns[step.name] += 1
-        return sorted(ranks, key=ranks.__getitem__)
+        told = (step for step, rank in ranks.items() if turns[step.name] <= _OFTEN or rank < _LAST_FEW)
+        return sorted(told, key=ranks.__getitem__)
 
     def _is_lookup(self, name: str) -> bool:
         """By the first verb in the tool's name; else by whether its results were mostly new information."""

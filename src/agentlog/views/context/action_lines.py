@@ -32,9 +32,14 @@ class ActionLines:
 
     @cached_property
     def actions(self) -> dict[Step, None]:
-        """The most telling first. A run that has a symptom has better evidence to show."""
+        """The most telling first."""
+        return dict.fromkeys(self._case.actions.most_telling()) if self._tells_actions else {}
+
+    @cached_property
+    def _tells_actions(self) -> bool:
+        """A symptom is better evidence, and without a model the code alone chose the calls."""
         case = self._case
-        return dict.fromkeys(case.actions.most_telling()) if case.steps and not case.symptom else {}
+        return bool(case.steps and not case.symptom and case.jobs.model_calls)
 
     def about(self) -> str | None:
         if (trail := self._case.value_trail) is None:
@@ -49,7 +54,7 @@ class ActionLines:
             line = _with_all_arguments(line, step, room)
         if mention:
             line["found"] = _found_in(mention, room)
-        if step.tag == "tool" and step.args and not self._case.symptom and (made_up := self._invented(step)):
+        if step.tag == "tool" and self._tells_actions and (made_up := self._invented(step)):
             line["from_nowhere"] = brief_data(made_up, 3 * room)
         return line
 
@@ -59,7 +64,7 @@ def _with_all_arguments(line: Line, step: Step, room: int) -> Line:
     from agentlog.analysis.actions import arguments  # A run with no steps should not pay for the import.
 
     given = brief_arguments(arguments(step), ROOM_OF_ARGUMENTS * room)
-    if room < LEAST_FOR_TYPES and step.args and "odd" not in line:
+    if room < LEAST_FOR_TYPES and len(compact(given)) > 2 * room and "odd" not in line:
         return {key: item for key, item in line.items() if key not in ("args", "result")} | {"given": given}
     if len(compact(given)) > ROOM_OF_ARGUMENTS * room or not step.args:
         return line
