@@ -1,8 +1,8 @@
 """Reads a file of tau-bench's trajectories, and records each run through the real SDK."""
 
 import json
+import multiprocessing
 import os
-import sys
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -80,21 +80,16 @@ def record(run: Run, store: Path) -> None:
     """In a process of its own, which shares the SDK that this one has imported."""
     import openai  # noqa: F401
 
-    sys.stdout.flush()
-    if child := os.fork():
-        if os.waitpid(child, 0)[1]:
-            raise RuntimeError(f"recording a run of task {run.task} failed")
-        return
-    status = 1
-    try:
-        os.environ["AGENTLOG_DIR"] = str(store)
-        _play(run)
-        status = 0
-    finally:
-        os._exit(status)
+    process = multiprocessing.get_context("fork").Process(target=_play, args=(run, store))
+    process.start()
+    process.join()
+    if process.exitcode:
+        raise RuntimeError(f"recording a run of task {run.task} failed")
 
 
-def _play(run: Run) -> None:
+def _play(run: Run, store: Path) -> None:
+    os.chdir(store.parent)  # Away from this checkout's git state.
+    os.environ["AGENTLOG_DIR"] = str(store)
     import agentlog
 
     agentlog.enable()
@@ -116,4 +111,3 @@ def _play(run: Run) -> None:
             call = next(calls)
             with agentlog.tool_call(call.name, call.args) as reported:
                 reported["result"] = call.result
-    agentlog.disable()

@@ -37,9 +37,10 @@ class ActionLines:
 
     @cached_property
     def _tells_actions(self) -> bool:
-        """A symptom is better evidence, and without a model the code alone chose the calls."""
+        """A crash or a named value is better evidence, and without a model the code alone chose the calls."""
         case = self._case
-        return bool(case.steps and not case.symptom and case.jobs.model_calls)
+        has_better = case.value_trail or (case.incident and case.incident.ended_run)
+        return bool(case.steps and not has_better and case.jobs.model_calls)
 
     def about(self) -> str | None:
         if (trail := self._case.value_trail) is None:

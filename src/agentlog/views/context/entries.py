@@ -132,6 +132,9 @@ class Entries:
     def actions(self) -> Iterator[Entry]:
         return self._of_steps(self._action_lines.actions, Section.ACTIONS)
 
+    def actions_unless_failed(self) -> Iterable[Entry]:
+        return () if self._case.symptom else self.actions()
+
     def odd(self) -> Iterator[Entry]:
         steps = (step for one in self._untold() for step in (one.step, *one.witnesses))
         return self._of_steps(steps, Section.ODD)
