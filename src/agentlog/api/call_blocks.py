@@ -32,11 +32,11 @@ class _Block(Generic[_Result]):
         try:
             self._open()
             self._wait_if_paused()
+            return cast(_Result, self._filled)
         except BaseException as error:
             # Ctrl-C or a deadline ends the block before it was entered, so nothing else would close it.
             self.__exit__(type(error), error, None)
             raise
-        return cast(_Result, self._filled)
 
     def _wait_if_paused(self) -> None:
         """Only model calls can be paused."""
@@ -149,10 +149,10 @@ class llm_call(_Block[LLMCallResult]):
             self._open()
             if self._call is not None:
                 await self._call.async_hold()
+            return cast(LLMCallResult, self._filled)
         except BaseException as error:
             self.__exit__(type(error), error, None)
             raise
-        return cast(LLMCallResult, self._filled)
 
     @atomic
     async def __aexit__(
