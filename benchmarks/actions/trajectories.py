@@ -91,6 +91,7 @@ def _play(run: Run, store: Path) -> None:
     os.chdir(store.parent)  # Away from this checkout's git state.
     os.environ["AGENTLOG_DIR"] = str(store)
     import agentlog
+    from agentlog.capture import lifecycle
 
     agentlog.enable()
     replies: deque[canned.Body] = deque()
@@ -111,3 +112,4 @@ def _play(run: Run, store: Path) -> None:
             call = next(calls)
             with agentlog.tool_call(call.name, call.args) as reported:
                 reported["result"] = call.result
+    lifecycle.close()  # This process will end without running exit hooks.

@@ -46,6 +46,14 @@ def test_a_crash_links_its_locals_to_the_span_they_came_from(crashed):
     assert [change["role"] for change in call["changes"]["messages"]] == ["assistant", "tool"]
 
 
+def test_a_wrong_value_is_followed_to_where_it_came_from(crashed):
+    _, dashboard = crashed
+    assert dashboard.get("/runs/latest/why?about=%2484.50")["name"] == "lookup_order"
+    assert '"at":"result.total"' in dashboard.get("/runs/latest/context?about=84.5")["context"]
+    refused = dashboard.ask("GET", "/runs/latest/why?about=8450")
+    assert (refused.status, b"84.5" in refused.body) == (400, True)
+
+
 def test_the_timeline_nests_folds_filters_and_finds(crashed):
     _, dashboard = crashed
 

@@ -109,3 +109,13 @@ def test_one_session_of_many_is_found_and_read_with_its_own_messages_and_childre
         json.loads(line) for line in project.agentlog("sessions", "--json", "--limit=3").stdout.splitlines()
     ]
     assert [(row["task"], row["steps"]) for row in rows] == [(None, 600), ('Zürich "299"', 2), ("sub", 1)]
+
+
+def test_sessions_that_open_on_adjacent_lines_are_all_found(project):
+    project.launch(
+        "import agentlog\ns = agentlog.session\n"
+        "with s('a','outer'), s('b','middle'), s('c','inner'):\n"
+        "    agentlog.tool(abs)(1)\n"
+    )
+    found = reader.sessions_in(store.launches(project.store)[0]).values()
+    assert [info.task for info in found if info.task] == ["outer", "middle", "inner"]

@@ -72,6 +72,9 @@ def test_a_real_client_gets_the_outline_and_then_one_step_each_within_its_budget
             assert note.startswith("# cut to fit")
             assert json.loads(await ask("search_steps", terms=["number=58"], session="latest"))["step"] == 61
             assert 'did you mean "latest"?' in await ask("list_steps", session="lates", fails=True)
+            assert '"at":"args.number"' in await ask("get_debug_context", about=58)
+            assert "may match by chance" in await ask("find_cause", about="58")
+            assert "nearest values" in await ask("find_cause", about="5,800", fails=True)
             assert "numbr" in await ask("search_steps", terms=["numbr=1"], fails=True)
             assert "200" in await ask("get_debug_context", max_tokens=5, fails=True)
 

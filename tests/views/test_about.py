@@ -6,6 +6,7 @@ import pytest
 
 from agentlog.analysis.typed_values import TypedValue, fold
 from agentlog.journal.reader import JournalError
+from agentlog.journal.records import Closed
 from agentlog.views import tokens
 from agentlog.views.context.plan import render_context
 from agentlog.views.why import why, why_text
@@ -136,3 +137,27 @@ def test_nothing_is_said_to_come_from_nowhere_when_a_prompt_is_unknown():
     chat.model("An earlier call, of which the request was not recorded.")
     chat.use("pay", "ok", question="Pay.", card="visa-4471")
     assert "from_nowhere" not in render_context(chat.recording, 1000)
+
+
+def test_a_run_that_ends_with_an_exit_code_shows_its_actions_too():
+    chat = Chat()
+    chat.use("pay", "ok", question="Pay.", card="visa-4471")
+    chat.log.closed = Closed(at=0, exit_code=1)
+    assert lines_of(render_context(chat.recording, 1000), "tool")[0]["from_nowhere"] == {"card": "visa-4471"}
+
+
+def test_the_program_and_the_commands_ask_alike(project):
+    done = project.launch(
+        "import agentlog\n"
+        "price = agentlog.tool('quote')(lambda room: {'price': -1200.0})('R-57')['price']\n"
+        "with agentlog.session('clerk', 'pay'):\n"
+        "    agentlog.tool('charge')(lambda amount: 'ok')(price)\n"
+        "    print(agentlog.get_debug_context(about=7), end='')\n"
+        "print(agentlog.get_debug_context(about=-1200))\n"
+    )
+    assert "is not in sess_" in done.stdout.splitlines()[0]
+    said = '"-1200.0" first came from its result.price; used by charge'
+    for command in (["context"], ["why"], ["why", "clerk"]):
+        assert said in project.agentlog(*command, "--about", "-1,200").stdout
+    assert said in done.stdout
+    assert "not text" in project.agentlog("why", "--about", "\udcff", exits=2).stderr

@@ -111,3 +111,24 @@ def test_another_schema_for_the_reply_is_a_change():
         chat.ask("How many?", "3", response_format={"type": "json_schema", "json_schema": {"type": kind}})
     (found,) = diff(*(chat.recording for chat in chats))["first_divergence"]["differences"]
     assert found["field"] == "request.response_format.json_schema.type"
+
+
+ONE, OTHER = (f"5f0c1a52-7b1e-4c0a-9d33-0a1b2c3d4e5{digit}" for digit in (1, 2))
+APOLOGY = "We are sorry for the delay, and will pay back {} to your card this week."
+
+
+@pytest.mark.parametrize(
+    ("tool", "a", "b", "listed", "kind"),
+    [
+        ("drop", ONE, OTHER, [ONE, OTHER], "effect"),
+        ("drop", ONE, OTHER, [], "wording"),
+        ("send_mail", APOLOGY.format("$50"), APOLOGY.format("$500"), [], "effect"),
+        ("send_mail", APOLOGY.format("$1,200"), APOLOGY.format("all 1200"), [], "wording"),
+        ("find_and_delete", "a.txt", "b.txt", [], "effect"),
+        ("check_in", "row-4", "row-5", [], "effect"),
+        ("get_post", "row-4", "row-5", [], "lookup"),
+    ],
+)
+def test_an_id_that_both_runs_know_and_a_figure_in_a_message_are_values(tool, a, b, listed, kind):
+    found, _ = compared(*([("list_all", listed, {}), (tool, "ok", {"what": each})] for each in (a, b)))
+    assert [action["kind"] for action in found["actions"]] == [kind]

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agentlog.analysis.comparison.alignment import align
 from agentlog.journal.records import Fork
-from agentlog.views.comparison.alignment import align
 from agentlog.views.comparison.diff import diff
 from tests.views.recordings import Script
 

@@ -3,13 +3,15 @@ import re
 
 import pytest
 
+from agentlog.journal.records import Failure
 from agentlog.values import capture
 from agentlog.views.flow import flow
 from agentlog.views.flow_drawing import MAX_DRAWN, NO_AGENTS, flow_mermaid, flow_text
+from agentlog.views.why import why
 from tests.views import investigating
 from tests.views.chats import Chat
 from tests.views.investigating import session
-from tests.views.recordings import Script
+from tests.views.recordings import Script, error
 
 
 @pytest.fixture(scope="module")
@@ -129,3 +131,12 @@ def test_what_one_agent_passed_on_has_no_arrow_of_its_own():
         ("finder", "editor"),
         ("editor", "printer"),
     ]
+
+
+@pytest.mark.parametrize(("again", "is_failed"), [("orders", False), ("refunds", True)])
+def test_flow_and_why_agree_on_whether_a_failure_was_retried(again, is_failed):
+    script = Script()
+    failed = script.step("span", "fetch", {"table": "orders", "attempt": 1}, status="error")
+    failed.failure = Failure(id="f1", span=failed.first.span, at=failed.started, error=error("TimeoutError"))
+    script.step("span", "fetch", {"table": again, "attempt": 2}, result=capture([1]))
+    assert bool(flow(script.recording)["error"]) == bool(why(script.recording)["symptom"]) == is_failed

@@ -1,6 +1,8 @@
 """Nothing is called safe or unchanged that was not compared in full."""
 
 import threading
+from datetime import date
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -61,3 +63,28 @@ def test_a_value_without_a_digest_is_called_not_compared(as_argument):
     assert (found["safe_to_merge"], found["evidence"]["unchanged"]) == (False, 1)
     text = "\n".join(diff_lines(diff(*both), None))
     assert "No divergence was seen, but 1 step could not be compared in full." in text
+
+
+@pytest.mark.parametrize(("second", "decision"), [((1, 2), "SAFE"), ((2, 1), "REVIEW"), ((3, 4), "SAFE")])
+def test_uuids_that_both_runs_hold_are_values_and_fresh_ones_are_not(second, decision):
+    def paying(name, customers):
+        chat = Chat(name)
+        for customer, amount in zip(customers, (10, 990), strict=True):
+            chat.tool("pay", "ok", customer=f"5f0c1a52-7b1e-4c0a-9d33-0a1b2c3d4e5{customer}", amount=amount)
+        return chat.recording
+
+    assert validate(paying("sess_a", (1, 2)), paying("sess_b", second))["decision"] == decision
+
+
+@pytest.mark.parametrize("as_argument", [False, True])
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [(Decimal("2.5"), "2.5"), (date(2031, 5, 20), "2031-05-20"), ((1, 2), [1, 2]), ({1: 0}, {"1": 0})],
+)
+def test_values_that_json_writes_alike_differ_by_their_types(a, b, as_argument):
+    runs = Chat("sess_a"), Chat("sess_b")
+    for chat, value in zip(runs, (a, b), strict=True):
+        chat.tool("load", "ok" if as_argument else {"it": value}, row={"it": value} if as_argument else 1)
+    recordings = [chat.recording for chat in runs]
+    assert diff(*recordings)["first_divergence"]["differences"][0]["field"].endswith(" types")
+    assert validate(*recordings)["decision"] != "SAFE"

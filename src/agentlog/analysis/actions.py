@@ -6,8 +6,8 @@ import functools
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
-from typing import Any
+from itertools import islice, pairwise
+from typing import Any, Literal
 
 from agentlog.analysis.checks.result_checks import self_report
 from agentlog.analysis.origins.sightings import leaves
@@ -20,8 +20,9 @@ _READING_VERBS = frozenset(
      "load", "look", "lookup", "ls", "read", "retrieve", "search", "show", "view")
 )  # fmt: skip
 _WRITING_VERBS = frozenset(
-    ("add", "append", "apply", "create", "delete", "edit", "execute", "insert", "move", "patch", "pay",
-     "post", "put", "remove", "run", "save", "send", "set", "submit", "update", "upload", "write")
+    ("add", "append", "apply", "approve", "assign", "cancel", "change", "close", "create", "delete", "deploy",
+     "edit", "execute", "insert", "modify", "move", "patch", "pay", "post", "publish", "put", "remove",
+     "rename", "run", "save", "send", "set", "submit", "update", "upload", "write")
 )  # fmt: skip
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _CALLS_JUDGED = 3
@@ -61,10 +62,9 @@ class Actions:
         return sorted(told, key=ranks.__getitem__)
 
     def _is_lookup(self, name: str) -> bool:
-        """By the first verb in the tool's name; else by whether its results were mostly new information."""
-        for word in map(str.lower, _NAME_WORD.findall(name)):
-            if word in _READING_VERBS or word in _WRITING_VERBS:
-                return word in _READING_VERBS
+        """By the tool's name; else by whether its results were mostly new information."""
+        if said := _said_by_name(name):
+            return said == "reads"
         answered = (place for place in self._places.get(name, ()) if not has_failed(self.calls[place]))
         votes = [self._has_fetched(place) for place in islice(answered, _CALLS_JUDGED)]
         return 2 * sum(votes) > len(votes)
@@ -109,9 +109,21 @@ def values_in(data: Any) -> set[str]:
     return {str(leaf) for _, leaf in islice(leaves(data), _MAX_LEAVES) if type(leaf) in (str, int, float)}
 
 
+@functools.lru_cache(maxsize=256)
+def _said_by_name(name: str) -> Literal["reads", "writes"] | None:
+    """A verb that writes outweighs one that reads only if the name joins them, as `find_and_delete` does."""
+    words = [word.lower() for word in _NAME_WORD.findall(name)]
+    verbs = [word for word in words if word in _READING_VERBS or word in _WRITING_VERBS]
+    if not verbs or {("check", "in"), ("check", "out")} & set(pairwise(words)):
+        return None
+    deciding = verbs if {"and", "or"} & set(words) else verbs[:1]
+    return "reads" if _WRITING_VERBS.isdisjoint(deciding) else "writes"
+
+
 def _is_note(step: Step) -> bool:
     """It was given only prose, as when a model thinks aloud or sums up."""
-    return bool(step.args) and all(is_prose(value.data) for value in step.args.values())
+    is_all_prose = bool(step.args) and all(is_prose(value.data) for value in step.args.values())
+    return is_all_prose and _said_by_name(step.name) != "writes"
 
 
 def _values_in_call(step: Step) -> set[str]:

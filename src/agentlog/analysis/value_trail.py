@@ -13,6 +13,8 @@ from agentlog.short_text import clip, compact
 
 MAX_TYPED_CHARS = 2_000
 _RESULTS_BEFORE = 2
+_MOST_COMMON_CHARS = 2
+_COMMON_WORDS = ("true", "false", "none", "null", "yes", "100")
 
 
 @dataclass(slots=True, eq=False)
@@ -26,6 +28,8 @@ class ValueTrail:
     others: list[Mention]
     given: list[Step]
     """If a model wrote the value first: the results that it had just been given."""
+    may_be_chance: bool
+    """The value is such as a small count, which unrelated steps hold too."""
 
     @property
     def ranked(self) -> list[Mention]:
@@ -38,6 +42,8 @@ class ValueTrail:
 
 def trail_of_value(typed: str, recording: Recording, mentions: Mentions, actions: Actions) -> ValueTrail:
     """Raises JournalError, with the nearest matches, for a value that the run does not hold."""
+    if typed != typed.encode(errors="replace").decode():
+        raise JournalError("the wrong value holds bytes that are not text; check the terminal's encoding")
     if not typed.strip() or len(typed) > MAX_TYPED_CHARS:
         raise JournalError(f"give the wrong value, or a part of it, in 1 to {MAX_TYPED_CHARS:,} characters")
     value = TypedValue(typed)
@@ -59,6 +65,7 @@ def trail_of_value(typed: str, recording: Recording, mentions: Mentions, actions
         uses,
         sorted(found, key=lambda each: not each.is_exact),
         earlier[-_RESULTS_BEFORE:][::-1] if first.passage.is_written else [],
+        len(value.text) <= _MOST_COMMON_CHARS or value.text in _COMMON_WORDS,
     )
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import click
 
 from agentlog import settings
+from agentlog.analysis.comparison.contents import whole
 from agentlog.cli.console import print_rows, print_table, print_text, say, with_progress
 from agentlog.cli.options import json_option, load
 from agentlog.journal import lookup
@@ -17,7 +18,6 @@ from agentlog.terminal import one_line
 from agentlog.views import fields
 from agentlog.views import search as search_view
 from agentlog.views import stats as stats_view
-from agentlog.views.comparison.contents import whole
 from agentlog.views.listing import Row, headline
 from agentlog.views.search import Query, as_text
 

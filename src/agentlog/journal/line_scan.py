@@ -25,7 +25,8 @@ decode = msgspec.json.Decoder(AnyRecord).decode
 
 _SESSION = re.compile(rb'\{"r":"\w+","s":"([^"]*)"')
 _PART = re.compile(rb'\n\{"r":"part","id":(\d{1,18})')
-_OPENED = re.compile(rb'\n(\{"r":"session","s":"([^"]*)".*\n?)')
+# A lookahead, since the line break that ends one such line may start the next.
+_OPENED = re.compile(rb'\n(?=(\{"r":"session","s":"([^"]*)".*\n?))')
 
 
 def decoded(line: bytes) -> Record | None:

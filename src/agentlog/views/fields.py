@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from agentlog.analysis import exchanges
+from agentlog.analysis.comparison.contents import said_in_reply, whole
 from agentlog.analysis.failures import failure_identity, leading_frame
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Git
-from agentlog.views.comparison.contents import said_in_reply, whole
 from agentlog.views.cost import cost_usd, tokens, tokens_in, tokens_out
 from agentlog.views.listing import Row, timestamp
 from agentlog.wire.loose import parsed

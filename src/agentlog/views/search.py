@@ -12,6 +12,7 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from agentlog.analysis import exchanges
+from agentlog.analysis.comparison.contents import canonical, said_in_reply, whole
 from agentlog.analysis.failures import errors_in
 from agentlog.analysis.histories import Histories
 from agentlog.analysis.passages import passages, unescaped
@@ -20,7 +21,6 @@ from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.short_text import parsed
 from agentlog.views import fields
-from agentlog.views.comparison.contents import canonical, said_in_reply, whole
 
 MAX_NAMES_REMEMBERED = 5_000
 

@@ -33,6 +33,10 @@ def origin_and_uses(trail: ValueTrail) -> str:
         text = f"{value} first came in its {place}, from no recorded step"
     else:
         text = f"{value} first came from its {place}"
+    if (later := trail.supplier) and later.step is not first.step:
+        text += f"; {clip(later.step.name, 60)} also returned it"
+    if trail.may_be_chance:
+        text += "; so common a value may match by chance"
     users = [clip(name, 60) for name in dict.fromkeys(each.step.name for each in trail.uses)]
     more = " and others" * (len(users) > _MOST_USERS)
     return f"{text}; used by {', '.join(users[:_MOST_USERS])}{more}" if users else text

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from agentlog.analysis.actions import Actions, arguments, data_of, has_failed, is_prose, values_in
+from agentlog.analysis.actions import Actions, arguments, data_of, has_failed, values_in
+from agentlog.analysis.comparison.alignment import Pair
+from agentlog.analysis.comparison.volatile import InBothRuns
+from agentlog.analysis.comparison.wording import differ_in_wording
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip, compact
 from agentlog.views.brevity import brief_data
 from agentlog.views.comparison import changes
-from agentlog.views.comparison.alignment import Pair
 from agentlog.views.listing import Row, headline
 
 KINDS = ("effect", "result", "used", "failed", "not_compared", "lookup", "wording")
@@ -21,8 +23,9 @@ _ARGS_ROOM = 2_000
 _LEAST_TELLING = 3
 
 
-def action_changes(changed: list[tuple[Pair, Row]], a: Actions, b: Actions) -> list[Row]:
+def action_changes(changed: list[tuple[Pair, Row]], a_steps: list[Step], b_steps: list[Step]) -> list[Row]:
     """`changed` has each pair of tool calls that is not the same, with its row among the diff's steps."""
+    a, b, shared = Actions(a_steps), Actions(b_steps), InBothRuns(a_steps, b_steps)
     rows: list[Row] = []
     needed: set[str] = set()
     # From the last to the first, so that a lookup knows which values later actions differed in.
@@ -32,7 +35,7 @@ def action_changes(changed: list[tuple[Pair, Row]], a: Actions, b: Actions) -> l
         args = {side: arguments(step) for side, (step, _) in calls.items()}
         in_args = list(changes.argument_differences(args["a"], args["b"])) if len(calls) == 2 else []
         values = (
-            [each[1:] for each in in_args if not _is_wording(*each[1:])]
+            [each[1:] for each in in_args if not differ_in_wording(each[1], each[2], shared)]
             if len(calls) == 2
             else [(*args.values(),)]
         )
@@ -47,6 +50,7 @@ def action_changes(changed: list[tuple[Pair, Row]], a: Actions, b: Actions) -> l
         errors = {side: _error(step) for side, (step, _) in calls.items() if has_failed(step)}
         rows.append(
             {"kind": kind, **{key: row[key] for key in ("change", "name", "a", "b")}}
+            | ({"change": "changed"} if values and row["change"] == "volatile" else {})
             | {"args": {side: brief_data(given, _ARGS_ROOM) for side, given in args.items()}}
             | {
                 "differences": found or ([] if errors else row["differences"]),
@@ -90,10 +94,6 @@ def _result_differences(steps: list[Step]) -> Iterator[tuple[str, Any, Any]]:
     """Field by field, also where the results are JSON text."""
     results = [data_of(step.result) for step in steps if step.result]
     return changes.differences("result", *results) if len(results) == 2 else iter(())
-
-
-def _is_wording(a: Any, b: Any) -> bool:
-    return (is_prose(a) and is_prose(b)) or changes.differ_in_ids_or_times(a, b)
 
 
 def _error(step: Step) -> str:

@@ -8,9 +8,10 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from agentlog.analysis.checks.fidelity import shared_start
+from agentlog.analysis.comparison.contents import Contents, Said, canonical
+from agentlog.analysis.comparison.volatile import steady
 from agentlog.short_text import clip, compact
 from agentlog.views.brevity import brief_data, without_keys
-from agentlog.views.comparison.contents import Contents, Said, canonical, steady
 from agentlog.views.listing import Row
 
 MAX_DIFFERENCES = 8
@@ -26,14 +27,14 @@ _GIVEN = {"llm": "request", "log": "state", "vars": "state", "error": "state"}
 
 def input_differences(a: Contents, b: Contents) -> list[Row]:
     found = listed(differences(_GIVEN.get(a.step.tag, "args"), a.given, b.given))
-    return found or _digest_differences(a, b, of_input=True)
+    return found or _hidden_differences(a, b, of_input=True)
 
 
 def outcome_differences(a: Contents, b: Contents) -> list[Row]:
     found = listed(differences("", a.outcome, b.outcome))
     # The type is worth a line only where the data looks the same, as with a tuple and a list.
     found = [each for each in found if not each["field"].endswith(("result_type", "returned_type"))] or found
-    return found or _digest_differences(a, b, of_input=False)
+    return found or _hidden_differences(a, b, of_input=False)
 
 
 def argument_differences(a: dict[str, Any], b: dict[str, Any]) -> Iterator[tuple[str, Any, Any]]:
@@ -54,8 +55,14 @@ def not_compared(a: Contents, b: Contents) -> list[str]:
     return [field for field in a.digests | b.digests if not (a.digests.get(field) and b.digests.get(field))]
 
 
-def _digest_differences(a: Contents, b: Contents, *, of_input: bool) -> list[Row]:
-    return [
+def _hidden_differences(a: Contents, b: Contents, *, of_input: bool) -> list[Row]:
+    """Those that the plain data does not show."""
+    retyped = [
+        {"field": f"{field} types", "a": a.types.get(field, "plain"), "b": b.types.get(field, "plain")}
+        for field in a.types | b.types
+        if field.startswith("args.") == of_input and a.types.get(field) != b.types.get(field)
+    ]
+    return retyped + [
         {"field": field, "a": f"digest {ours[:8]}", "b": f"digest {theirs[:8]}"}
         for field, ours in a.digests.items()
         if field.startswith("args.") == of_input

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import difflib
 
-from agentlog.analysis.actions import Actions
+from agentlog.analysis.comparison.alignment import Pair, align, own_steps
+from agentlog.analysis.comparison.contents import Contents, Said, lacks_requests, said_in_reply
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Fork
 from agentlog.views.comparison import changes, samples
 from agentlog.views.comparison.action_changes import action_changes
-from agentlog.views.comparison.alignment import Pair, align, own_steps
-from agentlog.views.comparison.contents import Contents, Said, lacks_requests, said_in_reply
 from agentlog.views.comparison.metrics import metrics_delta
 from agentlog.views.context.step_lines import reference
 from agentlog.views.cost import is_embedding
@@ -45,7 +44,7 @@ def diff(a: Recording, b: Recording, expected: str | None = None) -> Row:
     for pair in pairs:
         report.add(pair)
     return {
-        "actions": action_changes(report.tool_calls, Actions(a_steps), Actions(b_steps)),
+        "actions": action_changes(report.tool_calls, a_steps, b_steps),
         "a": {"id": a.session.info.id, "status": session_status(a.session, a.steps), "steps": len(a_steps)},
         "b": {"id": b.session.info.id, "status": session_status(b.session, b.steps), "steps": len(b_steps)},
         "fork": fork

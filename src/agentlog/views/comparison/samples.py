@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 
+from agentlog.analysis.comparison.contents import said_in_reply
 from agentlog.journal.recording import Step
 from agentlog.short_text import compact
-from agentlog.views.comparison.contents import said_in_reply
 from agentlog.views.listing import Row
 
 ARM, ORIGINAL, EDITED = "arm", "original", "edited"

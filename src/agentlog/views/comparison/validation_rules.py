@@ -10,15 +10,16 @@ from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 from agentlog.analysis.actions import has_failed
-from agentlog.analysis.failures import Identity, Incident, failure_identity, incidents
-from agentlog.analysis.origins.finder import Origins
+from agentlog.analysis.comparison.alignment import align, own_steps
+from agentlog.analysis.comparison.contents import CALLS, Contents, lacks_requests
+from agentlog.analysis.comparison.ended_retries import ended_retries
+from agentlog.analysis.failures import Identity, Incident, failure_identity
+from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.retries import Retries
 from agentlog.analysis.typed_values import read_number
 from agentlog.journal.recording import Recording, Step
 from agentlog.short_text import clip, compact
 from agentlog.views.comparison import changes
-from agentlog.views.comparison.alignment import align, own_steps
-from agentlog.views.comparison.contents import CALLS, Contents, lacks_requests
-from agentlog.views.comparison.ended_retries import ended_retries
 from agentlog.views.comparison.metrics import metrics_delta
 from agentlog.views.listing import session_status
 
@@ -29,7 +30,6 @@ SLOWER_TIMES = 2
 SLOWER_MS = 1_000
 
 _LEVELS: dict[object, Decision] = {"WARNING": "CAUTION", "ERROR": "REVIEW", "CRITICAL": "REVIEW"}
-_HOPS_TO_A_CAUSE = 3
 
 
 class Finding(NamedTuple):
@@ -45,7 +45,8 @@ class Evidence:
         self.baseline, self.new = _apart(baseline, new), _apart(new, baseline)
         self.pairs = align(self.baseline.steps, self.new.steps)
         self.metrics = metrics_delta(self.baseline.steps, self.new.steps)
-        self.before, self.after = _failures(self.baseline), _failures(self.new)
+        self._old_case = Investigation(self.baseline)
+        self.before, self.after = _failures(self._old_case), _failures(Investigation(self.new))
         self.fixed = [one for identity, one in self.before.items() if identity not in self.after]
         self.both = [(pair.a, pair.b) for pair in self.pairs if pair.a and pair.b]
         self.comparable = [(a, b) for a, b in self.both if a.input_key == b.input_key and _is_telling(a)]
@@ -64,11 +65,6 @@ class Evidence:
             yield Finding("UNSAFE", "bad_ending", "", f"the new run {after}")
 
     def _failures(self) -> Iterator[Finding]:
-        ran = [pair.b for pair in self.pairs if pair.b]
-        last_success = {(one.kind, one.input_key): one.step.started for one in ran if one.step.status == "ok"}
-        retried = {
-            one.step for one in ran if last_success.get((one.kind, one.input_key), 0) > one.step.started
-        }
         for identity, incident in self.after.items():
             text = describe_failure(incident)
             if earlier := self.before.get(identity):
@@ -76,16 +72,18 @@ class Evidence:
                 often = f" ({incident.count} times, up from {earlier.count})" if is_more else ""
                 level: Decision = "REVIEW" if is_more or incident.ended_run else "CAUTION"
                 yield Finding(level, "persisting_failure", text, f"still fails: {text}{often}")
-            elif incident.how != "uncaught" and not retried.isdisjoint(incident.crossed):
+            elif incident.was_retried:
                 yield Finding("CAUTION", "new_failure", text, f"new failure, overcome by a retry: {text}")
             else:
                 yield Finding("UNSAFE", "new_failure", text, f"new failure: {text}")
+        retries = Retries(self.new.steps)
         for pair in self.pairs:
             one = pair.b
             if one is None or one.step.failure or (pair.a and pair.a.step.status == one.step.status):
                 continue
             if one.step.status == "error":
-                yield _about(one, "CAUTION" if one.step in retried else "UNSAFE", "new_failure", "now fails")
+                level = "CAUTION" if retries.was_retried(one.step) else "UNSAFE"
+                yield _about(one, level, "new_failure", "now fails")
             elif one.step.status == "cancelled" and pair.a:
                 yield _about(one, "REVIEW", "cancelled", "is now cancelled")
 
@@ -209,14 +207,8 @@ class Evidence:
 
     def _causes_of_fixed(self) -> set[Step]:
         """The baseline's steps that produced or passed the values of a failure that is gone, or ran it."""
-        causes: set[Step] = set()
-        finder = Origins(self.baseline.steps)
-        trails = [finder.of_failure(incident) for incident in self.fixed]
-        for _ in range(_HOPS_TO_A_CAUSE):
-            met = {origin.step for trail in trails for origin in trail.origins}
-            met.update(step for trail in trails for step in (*trail.passed, *trail.suspects))
-            trails = [finder.of_step(step) for step in met - causes]
-            causes |= met
+        trails = [self._old_case.about(incident).trail for incident in self.fixed]
+        causes = {step for trail in trails for step in (*trail.causes, *trail.background)}
         return causes | _enclosing([*causes, *(incident.innermost for incident in self.fixed)])
 
 
@@ -233,8 +225,8 @@ def _apart(run: Recording, other: Recording) -> Recording:
     return replace(run, sessions=sessions, steps=steps)
 
 
-def _failures(run: Recording) -> dict[Identity, Incident]:
-    return {failure_identity(incident.failure.error): incident for incident in incidents(run)}
+def _failures(case: Investigation) -> dict[Identity, Incident]:
+    return {failure_identity(incident.failure.error): incident for incident in case.failures}
 
 
 def _bad_ending(run: Recording) -> str | None:

@@ -6,12 +6,14 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import TypeVar
 
 from agentlog.analysis.actions import has_failed
+from agentlog.analysis.comparison.contents import CALLS, Contents, Reader, canonical, lacks_requests
+from agentlog.analysis.comparison.volatile import InBothRuns
 from agentlog.journal.recording import Recording, Step
-from agentlog.views.comparison.contents import CALLS, Contents, Reader, canonical, lacks_requests
 
 T = TypeVar("T")
 
@@ -45,10 +47,12 @@ def align(a_steps: list[Step], b_steps: list[Step]) -> list[Pair]:
     a_formats, b_formats = (
         {step.request.format for step in steps if step.request} for steps in (a_steps, b_steps)
     )
-    a, b = (
-        list(map(Reader(in_outline=in_outline, is_same_format=a_formats == b_formats).contents, steps))
-        for steps in (a_steps, b_steps)
+    shared = InBothRuns(a_steps, b_steps)
+    has_types = not any(step.session.info.imported for step in (*a_steps, *b_steps))
+    reader = partial(
+        Reader, shared, in_outline=in_outline, is_same_format=a_formats == b_formats, has_types=has_types
     )
+    a, b = (list(map(reader().contents, steps)) for steps in (a_steps, b_steps))
     place = _places(a) | _places(b)
     # From the strongest sign of being the same step to the weakest.
     rounds: tuple[tuple[Callable[[Contents], Hashable], Callable[..., Matches]], ...] = (

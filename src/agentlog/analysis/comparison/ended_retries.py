@@ -8,9 +8,9 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
 from agentlog.analysis.actions import has_failed
+from agentlog.analysis.comparison.alignment import Pair
+from agentlog.analysis.comparison.contents import CALLS, Contents
 from agentlog.journal.recording import Step
-from agentlog.views.comparison.alignment import Pair
-from agentlog.views.comparison.contents import CALLS, Contents
 
 _MOST_BETWEEN = 50
 

@@ -3,31 +3,28 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import msgspec
 
 from agentlog import wire
 from agentlog.analysis import exchanges
+from agentlog.analysis.comparison.volatile import InBothRuns, steady
 from agentlog.analysis.failures import failure_identity
 from agentlog.analysis.histories import Histories
 from agentlog.journal.recording import Step
 from agentlog.values import Value, plain
-from agentlog.views.cost import is_embedding
+from agentlog.values.snapshots import CUT
+from agentlog.values.tagged import TAG
 
 CALLS = ("tool", "llm", "span")
 
 _PREVIEWED_CHARS = 500
 """Well within the preview of a reply that a span holds."""
 
-# UUIDs, timestamps and addresses in a repr: what differs between any two runs of the same program.
-# A time on the quarter of an hour was chosen, and not read from a clock.
-_VOLATILE = re.compile(
-    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-    r"|\d{4}-\d\d-\d\d[T ]\d\d:(?!(?:00|15|30|45):00(?!\.\d*[1-9]))\d\d:\d\d(?:\.\d+)?| at 0x[0-9a-f]+",
-    re.IGNORECASE,
-)
 # What shapes a reply, beyond the settings that all formats share.
 _REQUEST_KEYS = (
     "response_format", "text", "output_config", "output_format", "tool_choice", "parallel_tool_calls",
@@ -64,6 +61,8 @@ class Contents:
     outcome: dict[str, Any]
     digests: dict[str, str | None]
     """By field, for each value that was not kept whole. None where it has no digest either."""
+    types: dict[str, str]
+    """By field, the types in it that plain data does not tell from text or lists, such as Decimal."""
     input_key: int
     """Equal for inputs that differ at most in volatile text."""
     outcome_key: int
@@ -73,9 +72,13 @@ class Contents:
 class Reader:
     """Reads one run. An outline is what a span holds without content: descriptors, and no request."""
 
-    def __init__(self, *, in_outline: bool, is_same_format: bool) -> None:
+    def __init__(
+        self, shared: InBothRuns, *, in_outline: bool, is_same_format: bool, has_types: bool
+    ) -> None:
+        self._has_types = has_types
         self._in_outline, self._is_same_format = in_outline, is_same_format
         self._histories = Histories()
+        self._steady = partial(steady, lasting=shared)
         self._said: dict[int, tuple[Said, int]] = {}
 
     def contents(self, step: Step) -> Contents:
@@ -97,11 +100,29 @@ class Reader:
             given, name = {"msg": name, **given}, _WORD_WITH_DIGIT.sub("?", name)
         elif step.tag == "vars":
             name = ", ".join(sorted(given))
-        input_key = hash((steady(canonical(given)), sent.steady_key, *sorted(digests.items())))
+        types = self._types({f"args.{name}": each for name, each in step.args.items()})
+        input_key = hash(
+            (
+                self._steady(canonical(given)),
+                sent.steady_key,
+                *sorted(digests.items()),
+                *sorted(types.items()),
+            )
+        )
+        of_result = self._types({"result": step.result} if step.result else {})
         outcome, of_outcome = self._outcome(step)
-        outcome_key = hash((steady(canonical(outcome)), *of_outcome.items()))
+        outcome_key = hash((self._steady(canonical(outcome)), *of_outcome.items(), *of_result.items()))
         return Contents(
-            step, (step.tag, name), given, sent, outcome, digests | of_outcome, input_key, outcome_key, self
+            step,
+            (step.tag, name),
+            given,
+            sent,
+            outcome,
+            digests | of_outcome,
+            types | of_result,
+            input_key,
+            outcome_key,
+            self,
         )
 
     def messages(self, one: Contents) -> list[tuple[int, Said]]:
@@ -116,6 +137,10 @@ class Reader:
     def _data(self, value: Value) -> Any:
         return value.d if self._in_outline else whole(value)
 
+    def _types(self, fields: dict[str, Value]) -> dict[str, str]:
+        found = {field: sorted(_tags(value.data)) for field, value in fields.items() if self._has_types}
+        return {field: ", ".join(dict.fromkeys(tags)) for field, tags in found.items() if tags}
+
     def _sent(self, step: Step) -> Sent:
         histories = self._histories
         last = [self._read(message)[0] for message in histories.messages(step, 1)]
@@ -125,7 +150,7 @@ class Reader:
     def _read(self, message: wire.Message) -> tuple[Said, int]:
         if id(message) not in self._said:
             said = Said(message.role, wire.wording(message.parts))
-            self._said[id(message)] = said, hash((said.role, steady(said.text)))
+            self._said[id(message)] = said, hash((said.role, self._steady(said.text)))
         return self._said[id(message)]
 
     def _exact_key(self, message: wire.Message) -> int:
@@ -147,7 +172,8 @@ class Reader:
                 digests |= {name: value.digest} if value.kept == "opaque" else {}
         if step.answer:
             reply = said_in_reply(step)
-            if step.status == "ok" and (reply is None or self._in_outline) and not is_embedding(step):
+            is_vectors = exchanges.is_embedding(step) or (step.answer.out or {}).get("t") == "embeddings"
+            if step.status == "ok" and (reply is None or self._in_outline) and not is_vectors:
                 digests["reply"] = None
             reply = reply[:_PREVIEWED_CHARS] if reply and self._in_outline else reply
             found |= {"reply": step.answer.out if reply is None else reply, "finish": step.answer.finish}
@@ -176,8 +202,12 @@ def canonical(data: object) -> str:
     return msgspec.json.encode(data, order="sorted").decode()
 
 
-def steady(text: str) -> str:
-    return _VOLATILE.sub("?", text)
+def _tags(data: Any) -> Iterator[str]:
+    if type(data) is dict and data.get(TAG, CUT) != CUT:
+        yield str(data[TAG])
+    for item in data.values() if type(data) is dict else data if type(data) is list else ():
+        if type(item) in (dict, list):
+            yield from _tags(item)
 
 
 def _with_sets_sorted(data: Any) -> Any:

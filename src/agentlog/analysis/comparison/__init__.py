@@ -1,0 +1,1 @@
+"""Which steps of two runs stand for each other, and what sets them apart."""

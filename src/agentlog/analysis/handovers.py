@@ -1,0 +1,190 @@
+"""Which agent handed what to which, and the path of those that led to the run's symptom."""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, Literal, NamedTuple
+
+from agentlog.analysis import exchanges
+from agentlog.analysis.agents import MAX_INPUT_STEPS, Agent, agents
+from agentlog.analysis.failures import Incident
+from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.origins.judge import is_common
+from agentlog.analysis.origins.sightings import comparable, leaves
+from agentlog.analysis.origins.traced_values import is_hidden
+from agentlog.analysis.passages import unescaped
+from agentlog.analysis.step_tree import lineage
+from agentlog.journal.recording import Step
+from agentlog.values import Value
+
+MAX_AGENTS_BACK = 32
+MAX_LEAVES = 100
+LEAST_QUOTED = 4
+_TELLING_FIRST = ("handoff", "result", "call", "next")
+
+
+class Passed(NamedTuple):
+    name: str
+    """Of the argument that it came in, or `prompt`."""
+    value: Value
+    is_one_of_many: bool
+    """The argument holds other agents' results too."""
+
+
+class Edge(NamedTuple):
+    source: Agent
+    """Always an earlier agent."""
+    kind: Literal["handoff", "result", "call", "next"]
+    passed: Passed | None
+
+
+class Handovers:
+    def __init__(self, case: Investigation) -> None:
+        self.agents = agents(case.recording)
+        self.incoming = _Edges(self.agents, _prompts(self.agents, case.recording.steps)).incoming
+        self.failed = _ended_by(case.incident, self.agents) if case.incident else None
+        """The agent in which the symptom was raised."""
+
+    def path(self) -> list[Agent]:
+        """From the first agent to the one that failed, never finished, or else came last."""
+        unfinished = [agent for agent in self.agents if agent.status == "incomplete"]
+        path = [self.failed] if self.failed else unfinished[-1:] or self.agents[-1:]
+        while path and (edges := self.incoming[path[-1]]):
+            path.append(
+                min(edges, key=lambda edge: (_TELLING_FIRST.index(edge.kind), -edge.source.started)).source
+            )
+        return path[::-1]
+
+
+def _ended_by(incident: Incident, found: list[Agent]) -> Agent | None:
+    failed = [agent for agent in reversed(found) if agent.raised]
+    own = (agent for agent in failed if agent.failure is incident.failure)
+    # An exception that crosses a process arrives as another of the same type.
+    is_passed_up = not incident.was_handled or any(agent.failure is incident.failure for agent in found)
+    kind = incident.failure.error.type if is_passed_up else None
+    alike = (agent for agent in failed if agent.failure and agent.failure.error.type == kind)
+    return next(own, None) or next(alike, None)
+
+
+class _Edges:
+    def __init__(self, found: list[Agent], prompts: dict[Agent, list[str]]) -> None:
+        self._prompts = prompts
+        self.incoming: dict[Agent, list[Edge]] = {}
+        self._marks: dict[int, tuple[Value, _Marks]] = {}
+        for place, agent in enumerate(found):
+            before = found[max(0, place - MAX_AGENTS_BACK) : place]
+            done = [other for other in before if other.ended is not None and other.ended <= agent.started]
+            self.incoming[agent] = list(
+                self._into(agent, sorted(done, key=lambda other: -(other.ended or 0)))
+            )
+
+    def _into(self, agent: Agent, done: list[Agent]) -> Iterator[Edge]:
+        """`done` has the agents that had ended, the last to do so first."""
+        owner = agent.owner
+        sources: dict[Agent, Passed] = {}
+        previous = next((other for other in done if other.owner is owner), None)
+        inherited = {edge.source for edge in self.incoming.get(owner, ())} if owner else set()
+        prompts = [("prompt", Value({"t": "str", "v": text}, text)) for text in self._prompts.get(agent, ())]
+        for name, value in (*agent.inputs, *prompts):
+            found = self._sources(value, [other for other in done if other.result], previous)
+            for source in sorted(set(found) - inherited, key=lambda other: other.started):
+                shown = source.result if len(found) > 1 and source.result else value
+                sources.setdefault(source, Passed(name, shown, shown is not value))
+        if owner is not None:
+            has_ended = owner in done
+            yield Edge(owner, "handoff" if has_ended else "call", sources.pop(owner, None))
+        if giver := next((other for other in done if other.name == agent.handed_by), None):
+            yield Edge(giver, "handoff", sources.pop(giver, None))
+        yield from (Edge(source, "result", passed) for source, passed in sources.items())
+        is_beside = previous is not None and previous.name != agent.name and _home(previous) == _home(agent)
+        if previous and is_beside and not (owner or giver or sources):
+            yield Edge(previous, "next", None)
+
+    def _sources(self, value: Value, done: list[Agent], previous: Agent | None) -> list[Agent]:
+        """The agent whose result the value is, or is a part of; else all whose results it holds."""
+        given = self._marks_of(value)
+        results = [(agent, self._marks_of(agent.result)) for agent in done if agent.result]
+        for agent, made in results:
+            # None or 0 is evidence only between neighbours.
+            is_telling = given.whole and (agent is previous or not is_common(given.whole[0]))
+            if given.whole == made.whole and is_telling and not is_hidden(given.whole[0]):
+                return [agent]
+        items, found = list(given.items), []
+        for agent, made in results:
+            if made.whole and made.whole[0] in items:
+                items.remove(made.whole[0])
+                found.append(agent)
+        # Such values count only where results make up the whole collection, as votes do.
+        found = [agent for agent in found if not items or dict(results)[agent].leaves]
+        explained = {leaf for agent, made in results if agent in found for leaf in made.leaves}
+        for agent, made in results:
+            # What a later agent passed on came from that one.
+            is_new = agent not in found and not all(_is_quoted(leaf, explained) for leaf in made.leaves)
+            if is_new and given.holds(made):
+                found.append(agent)
+                explained |= made.leaves
+        for agent, made in results if not found and given.leaves else ():
+            is_fresh = not any(given.leaves <= self._marks_of(own).leaves for _, own in agent.inputs)
+            if given.leaves <= made.leaves and (is_fresh or agent is previous):
+                return [agent]
+        return found
+
+    def _marks_of(self, value: Value) -> _Marks:
+        if id(value) not in self._marks:
+            self._marks[id(value)] = value, _Marks(value)
+        return self._marks[id(value)][1]
+
+
+class _Marks:
+    """What a value can be known by."""
+
+    def __init__(self, value: Value) -> None:
+        self.whole = comparable(value)[:1]
+        found = (leaf for form in self.whole for _, leaf in islice(leaves(form), MAX_LEAVES))
+        self.leaves = {
+            leaf
+            for leaf in found
+            if type(leaf) in (str, int, float) and not is_common(leaf) and not is_hidden(leaf)
+        }
+        data = self.whole[0] if self.whole else None
+        members = list(data.values()) if type(data) is dict else data if type(data) is list else []
+        self.items = members[:MAX_LEAVES]
+
+    @functools.cached_property
+    def words(self) -> str:
+        return "|".join(_words(leaf) for leaf in self.leaves if type(leaf) is str)
+
+    def holds(self, other: _Marks) -> bool:
+        """As fields, items or quotations."""
+        quoted = [_words(leaf) for leaf in other.leaves - self.leaves]
+        is_enough = not quoted or sum(len(text.strip()) for text in quoted) >= LEAST_QUOTED
+        return is_enough and all(text in self.words for text in quoted)
+
+
+def _home(agent: Agent) -> str | None:
+    return agent.session.info.id if agent.step else agent.session.info.parent
+
+
+def _prompts(found: list[Agent], steps: list[Step]) -> dict[Agent, list[str]]:
+    """What a function's first model calls were given, since it may read results from shared state."""
+    of_step = {agent.step: agent for agent in found if agent.step}
+    calls: dict[Agent, list[Step]] = {}
+    for step in steps:
+        if step.tag == "llm" and (agent := next(filter(None, map(of_step.get, lineage(step))), None)):
+            calls.setdefault(agent, []).append(step)
+    return {
+        agent: [text for step in its[:MAX_INPUT_STEPS] for text in exchanges.new_input(step)]
+        for agent, its in calls.items()
+    }
+
+
+def _words(leaf: Any) -> str:
+    """Alike for a text and for its form inside JSON or a repr."""
+    return " " + " ".join(re.findall(r"\w+", re.sub(r"\\[nrt]", " ", unescaped(str(leaf))))) + " "
+
+
+def _is_quoted(leaf: Any, among: set[Any]) -> bool:
+    return leaf in among or any(type(text) is str and str(leaf) in text for text in among)
