@@ -2,7 +2,7 @@
 
 import re
 
-from tests.pages import PAGES, shell_in
+from tests.pages import PAGES, ROOT, shell_in
 
 BLOCK = re.compile(r"(?<=^```console\n).*?(?=^```)", re.DOTALL | re.MULTILINE)
 WITH_CONSOLES = [name for name, text in PAGES.items() if BLOCK.search(text)]
@@ -36,7 +36,8 @@ def rerun(name, project):
         commands = re.findall(r"^\$ (.*)", block[0], re.MULTILINE)
         return "".join(f"$ {command}\n{output_of(command)}" for command in commands)
 
-    with shell_in(project, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", COLUMNS="80", CI=None) as shell:
+    variables = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "COLUMNS": "80", "EXAMPLES": str(ROOT / "examples")}
+    with shell_in(project, CI=None, **variables) as shell:
         for command in SET_UP.findall(PAGES[name]):
             shell.run(command)
         return BLOCK.sub(rerun_block, PAGES[name])
