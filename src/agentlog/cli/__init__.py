@@ -38,7 +38,7 @@ GROUPS = {
     "Fix and compare": {
         "fork": "fork_command",
         "fix": "fix_command",
-        "make-test": "replay_commands",
+        "make-test": "make_test_command",
         "diff": "compare_commands",
         "validate": "compare_commands",
     },

@@ -1,8 +1,9 @@
-"""`replay` and `make-test`."""
+"""`replay`."""
 
 from __future__ import annotations
 
 import os
+import shlex
 from pathlib import Path
 
 import click
@@ -18,16 +19,20 @@ from agentlog.cli.options import (
     timeout_option,
 )
 from agentlog.cli.run_command import report as report_ending
-from agentlog.replay import regression, replay_report, runner
-from agentlog.replay.outcome import Outcome
+from agentlog.replay import replay_report, runner
+from agentlog.replay.made_tests import pytest_file, recording_file, running
+from agentlog.replay.made_tests.pytest_file import MadeTest
 from agentlog.replay.shared_state import DIVERGED
-from agentlog.terminal import one_line
-
-FAILED = 1
 
 
 @click.command(cls=TakesCommand)
 @session_argument
+@click.option(
+    "--continue",
+    "continues",
+    is_flag=True,
+    help="Run changed tools, and at the first divergence go on live, as a new session.",
+)
 @live_tool_option
 @allow_effects_option
 @timeout_option
@@ -36,74 +41,66 @@ FAILED = 1
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="Run a recording that make-test wrote, and exit 0 if the bug is gone.",
 )
+@click.option(
+    "--expect", "expected", multiple=True, metavar="TEXT", help="With --test: require TEXT in the output."
+)
 def replay(
-    session: str, live_tools: tuple[str, ...], allow_effects: bool, timeout: float | None, test: Path | None
+    session: str,
+    continues: bool,
+    live_tools: tuple[str, ...],
+    allow_effects: bool,
+    timeout: float | None,
+    test: Path | None,
+    expected: tuple[str, ...],
 ) -> int:
     """Run a program again, using its recorded model and tool results.
 
     No model is called and no wrapped tool runs. Exits with the program's status, or 3 if it diverges.
+    A test or a web request is replayed alone.
 
     \b
     Examples:
       agentlog replay
+      agentlog replay --continue
       agentlog replay latest~1 --live-tool validate_score -- python app.py
     """
     if test is not None:
-        return _verdict(regression.run_test(test, given_command(), live_tools, allow_effects, timeout))
+        if continues:
+            raise click.UsageError("a made test goes on live with: agentlog make-test --update FILE")
+        made = MadeTest(
+            recording=test,
+            project=Path.cwd(),
+            command=given_command(),
+            live_tools=live_tools,
+            allow_effects=allow_effects,
+            expected=expected,
+        )
+        return _run_test(made, timeout)
+    if expected:
+        raise click.UsageError("--expect is for --test")
     outcome = runner.replay(
         load(session),
         command=given_command(),
         live_tools=live_tools,
         allow_effects=allow_effects,
+        continues=continues,
         timeout=timeout,
         before=lambda plan: say(replay_report.start_lines(plan)),
     )
-    say(replay_report.findings(outcome))
+    say([*replay_report.findings(outcome), *replay_report.next_steps(outcome)])
     return DIVERGED if outcome.divergence else report_ending(outcome.ending)
 
 
-@click.command(cls=TakesCommand)
-@session_argument
-@click.option(
-    "-o",
-    "--output",
-    required=True,
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="The test to write.",
-)
-@live_tool_option
-@allow_effects_option
-@click.option("--force", is_flag=True, help="Replace a file that make-test did not write.")
-def make_test(
-    session: str, output: Path, live_tools: tuple[str, ...], allow_effects: bool, force: bool
-) -> None:
-    """Turn a session into a pytest regression test.
-
-    The test and a redacted recording beside it can be committed. It fails until the bug is fixed.
-
-    \b
-    Example:
-      agentlog make-test -o tests/test_score.py
-    """
-    output = output.expanduser()
-    if output.suffix != ".py":
-        raise click.UsageError(f"{output} must end in .py for pytest to run it")
-    opening = regression.TEMPLATE.partition("\n")[0].encode()
-    if output.exists() and not force and (text := output.read_bytes()) and not text.startswith(opening):
-        raise click.ClickException(f"{output} exists and is not from make-test; --force replaces it")
-    plan, files = regression.make_test(load(session), output, given_command(), live_tools, allow_effects)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    for path, content in files.items():
-        path.write_text(content, encoding="utf-8")
-        click.echo(one_line(f"wrote {os.path.relpath(path)}"))
-    say(replay_report.about_test(plan))
-
-
-def _verdict(outcome: Outcome) -> int:
-    say(replay_report.findings(outcome))
-    if outcome.passed:
-        return 0
-    if not outcome.divergence:
-        say(replay_report.about_failed_test(outcome))
-    is_unfinished = outcome.plan.script.crash is None and outcome.unused and not outcome.crashes
-    return DIVERGED if (outcome.has_diverged and not outcome.failed_again) or is_unfinished else FAILED
+def _run_test(test: MadeTest, timeout: float | None) -> int:
+    if running.is_inside_a_made_test():
+        say(["this made test is not run, since another made test started it"])
+        return running.PASSED
+    plan = running.plan_for(test, recording_file.read(test.recording, test.project))
+    result = running.run(test, plan, timeout=timeout)
+    click.echo(result.output, nl=False)
+    say(result.lines())
+    is_unrecorded = result.outcome.divergence is None or result.outcome.divergence.kind is not None
+    if result.status == DIVERGED and is_unrecorded:
+        file = shlex.quote(os.path.relpath(pytest_file.beside(test.recording)))
+        say([replay_report.if_meant(file)])
+    return result.status

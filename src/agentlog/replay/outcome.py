@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from agentlog.journal.recording import Recording
+from agentlog.replay.crashes import is_same
 from agentlog.replay.script import AnyEntry, Crash, Plan
 from agentlog.replay.shared_state import Divergence
 from agentlog.supervisor.traced_process import Ending
@@ -19,6 +20,8 @@ class Outcome:
     divergence: Divergence | None
     crashes: list[Crash]
     """The new session's failures, the most important first."""
+    claimed: set[int]
+    """The indexes of the recorded calls that the program made."""
     unused: list[AnyEntry]
     """Recorded calls that the program never made."""
     loose: list[str]
@@ -30,6 +33,10 @@ class Outcome:
     raising_tools: list[str]
     """Those whose recorded exception was raised again."""
     went_live: bool
+    live_at: str | None
+    """The call, not on record, at which a continued replay went live."""
+    reused: list[str]
+    """The tools that had a call on record after that."""
 
     @property
     def has_diverged(self) -> bool:
@@ -38,21 +45,5 @@ class Outcome:
     @property
     def failed_again(self) -> bool:
         """The recorded failure happened, and surfaced in the same way."""
-        old = self.plan.script.crash
-        return old is not None and any(_is_same(old, new) for new in self.crashes)
-
-    @property
-    def passed(self) -> bool:
-        """It succeeded, or got past the recorded failure before the recording ran out."""
-        if self.has_diverged or self.failed_again:
-            return False
-        if self.plan.script.crash is None and self.unused:
-            return False
-        return self.divergence is not None or self.ending.closed.exit_code == 0
-
-
-def _is_same(old: Crash, new: Crash) -> bool:
-    in_same_function = [each.function for each in old.places[:1]] == [
-        each.function for each in new.places[:1]
-    ]
-    return (old.type, old.how) == (new.type, new.how) and (old.message == new.message or in_same_function)
+        old = self.plan.script.crash or self.plan.script.fixed
+        return old is not None and any(is_same(old, new) for new in self.crashes)

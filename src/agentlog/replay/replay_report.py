@@ -14,7 +14,6 @@ from agentlog.replay.script import AnyEntry, ModelEntry, Plan, Script
 from agentlog.replay.shared_state import Divergence
 from agentlog.short_text import counted
 from agentlog.terminal import one_line
-from agentlog.views.context.header import ending
 
 MAX_NAMED = 6
 MAX_DIFF_LINES = 60
@@ -31,9 +30,9 @@ def start_lines(plan: Plan) -> Iterator[str]:
     models = sum(isinstance(each, ModelEntry) for each in due)
     tools = sum(not isinstance(each, ModelEntry) and each.name not in plan.live_tools for each in due)
     calls = f"{counted(models, 'model call')} and {counted(tools, 'tool call')}"
-    alone = f", {one_line(script.test)} alone" if script.test else ""
+    alone = f", {one_line(script.alone)} alone" if script.alone else ""
     yield f"replaying {script.session}{alone}: {calls} from the record"
-    real = _some([*plan.live_tools, *(name for name in script.unwrapped if name not in plan.live_tools)])
+    real = some([*plan.live_tools, *(name for name in script.unwrapped if name not in plan.live_tools)])
     yield f"runs for real: {f'{real}, and ' if real else ''}all code that is not in a wrapped tool"
     for name in plan.live_tools:
         if outer := [
@@ -42,9 +41,11 @@ def start_lines(plan: Plan) -> Iterator[str]:
             yield f"inside {outer[0]}, {name} runs only with --live-tool {outer[0]} too"
     if script.off_wire:
         yield (
-            f"{_some(script.off_wire)} did not use the openai or anthropic SDK and cannot be replayed: "
+            f"{some(script.off_wire)} did not use the openai or anthropic SDK and cannot be replayed: "
             "that code runs for real, and the replay stops if it opens a connection from Python"
         )
+    if plan.continues:
+        yield "from the first call that is not on record, the model is called and new tool calls run for real"
     pinned = " and ".join(sorted(script.generators))
     yield f"{f'put back as recorded: {pinned}; ' if pinned else ''}not pinned: {NOT_PINNED}"
 
@@ -52,46 +53,59 @@ def start_lines(plan: Plan) -> Iterator[str]:
 def findings(outcome: Outcome) -> Iterator[str]:
     """A line that starts with a space belongs to the one before."""
     if outcome.loose:
-        yield f"loose match, with UUIDs and timestamps masked: {_some(outcome.loose)}"
+        yield f"loose match, with UUIDs and timestamps masked: {some(outcome.loose)}"
     if outcome.redacted:
-        steps = _some(outcome.redacted)
+        steps = some(outcome.redacted)
         yield f"the program got <redacted:…> in place of a secret, which may change what it does: {steps}"
     for name in outcome.changed_tools:
         what = "it ran for real" if outcome.plan.tries_fix else f"--live-tool {name} runs the new code"
         yield f"the code of {name} has changed since the recording; {what}"
     if outcome.unrecorded_tools:
-        yield f"ran for real, on arguments that were not recorded: {_some(outcome.unrecorded_tools)}"
+        yield f"ran for real, on arguments that were not recorded: {some(outcome.unrecorded_tools)}"
     if outcome.divergence is not None:
         yield from _divergence(outcome, outcome.divergence)
+        if outcome.failed_again:
+            yield from _ending(outcome)
         return
-    if outcome.unused:
+    if outcome.plan.continues:
+        yield from _continued(outcome)
+    if outcome.unused and not outcome.live_at:
         labels = [each.label for each in outcome.unused]
-        yield f"{counted(len(labels), 'recorded call')} never made: {_some(labels)}"
+        yield f"{counted(len(labels), 'recorded call')} never made: {some(labels)}"
     if outcome.plan.live_from is None:
         yield from _ending(outcome)
 
 
-def about_test(plan: Plan) -> Iterator[str]:
-    script = plan.script
-    if script.crash is None:
-        yield "the session has no failure, so the test is that the program makes the same calls and succeeds"
-    else:
-        yield f"the test is for {script.crash.headline}; run it with pytest to see it fail"
-    if script.off_wire:
-        yield f"{_some(script.off_wire)} cannot be replayed; the test fails if it opens a connection"
-    yield "the recording holds prompts, replies and tool results, redacted; read it before you commit it"
+def next_steps(outcome: Outcome) -> Iterator[str]:
+    """After `agentlog replay`."""
+    if outcome.plan.continues:
+        yield f"the new session is {outcome.recording.session.info.id}"
+    elif outcome.divergence is not None and outcome.divergence.kind is not None:
+        yield if_meant("FILE")
 
 
-def about_failed_test(outcome: Outcome) -> Iterator[str]:
-    if ended := ending(outcome.recording.session):
-        yield ended
-    if outcome.failed_again and outcome.raising_tools:
-        names = _some(outcome.raising_tools)
-        yield f"{names} raised from the record; if the fix is not in that code, add the name to LIVE_TOOLS"
+def if_meant(test: str) -> str:
+    return (
+        "if the change is meant, `agentlog replay --continue` goes on live from here, "
+        f"and `agentlog make-test --update {test}` does so for a made test and rewrites its recording"
+    )
+
+
+def _continued(outcome: Outcome) -> Iterator[str]:
+    if outcome.live_at is None:
+        yield "the program never left the record, so no model was called"
+        return
+    yield f"went live at {outcome.live_at}, which the record does not hold"
+    if reused := [name for name in outcome.reused if name not in outcome.changed_tools]:
+        yield (
+            f"after that, calls of {some(reused)} that are on record were not made again; "
+            "if their results may have changed, add --live-tool NAME"
+        )
 
 
 def _ending(outcome: Outcome) -> Iterator[str]:
-    crash, code = outcome.plan.script.crash, outcome.plan.script.exit_code
+    script = outcome.plan.script
+    crash, code = script.crash or script.fixed, script.exit_code
     if crash is not None and outcome.failed_again:
         yield f"the recorded failure happened again: {crash.headline}"
         return
@@ -161,6 +175,6 @@ def _diff(old: object, new: object) -> Iterator[str]:
         yield f"… and {len(lines) - len(shown)} more lines"
 
 
-def _some(names: Sequence[str]) -> str:
+def some(names: Sequence[str]) -> str:
     more = f" and {len(names) - MAX_NAMED} more" if len(names) > MAX_NAMED else ""
     return ", ".join(names[:MAX_NAMED]) + more

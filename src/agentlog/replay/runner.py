@@ -11,15 +11,14 @@ from pathlib import Path
 from typing import IO, Any
 
 from agentlog import settings
-from agentlog.analysis.failures import incidents
 from agentlog.journal import lookup, reader
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Fork
 from agentlog.replay import surroundings
+from agentlog.replay.crashes import crashes_of, has_tool_worked
 from agentlog.replay.outcome import Outcome
 from agentlog.replay.scope import scope_of, variables_for_one_test
 from agentlog.replay.script import ModelEntry, Plan, Refusal, Script, ToolEntry, relocated
-from agentlog.replay.script_builder import crash_of
 from agentlog.replay.shared_state import Divergence, SharedState
 from agentlog.supervisor.traced_process import UNTRACED, Rerun, supervise
 
@@ -46,6 +45,7 @@ def replay(
     live_tools: Collection[str] = (),
     allow_effects: bool = False,
     tries_fix: bool = False,
+    continues: bool = False,
     go_live: GoLive | None = None,
     timeout: float | None = None,
     output: IO[bytes] | None = None,
@@ -55,7 +55,8 @@ def replay(
 
     Without `command` it is the recorded one, in the recorded folder; a given one runs in the current
     folder. `cwd` names a copy of the recorded folder instead, and recorded paths are moved there.
-    With `tries_fix`, tools whose code has changed run for real, and `Outcome.passed` is the verdict.
+    With `tries_fix`, tools whose code has changed run. With `continues` they do too, and the program
+    goes live at its first call that is not on record.
     `output` is a real file for what the program prints. `before` is called just before it starts.
     """
     scope = scope_of(recording)
@@ -72,7 +73,8 @@ def replay(
         script=relocated(script, {str(home): str(folder)}) if is_moved else script,
         live_tools=list(live_tools),
         allow_effects=allow_effects,
-        tries_fix=tries_fix,
+        tries_fix=tries_fix or continues,
+        continues=continues,
     )
     if go_live is not None:
         plan.live_from = _index_of(go_live.step, script, steps)
@@ -134,12 +136,13 @@ def follow(
         if UNTRACED in recording.notices:
             shared.stop(Divergence(reason="agentlog was not in the program, so nothing was replayed"))
         changed = shared.reported("changed")
-        return Outcome(
+        outcome = Outcome(
             plan=plan,
             ending=ending,
             recording=recording,
             divergence=shared.divergence(),
-            crashes=list(filter(None, map(crash_of, incidents(recording)))),
+            crashes=crashes_of(recording),
+            claimed=shared.claimed(),
             unused=_unused(plan, shared.claimed(), [*plan.live_tools, *(changed if plan.tries_fix else ())]),
             loose=shared.reported("loose"),
             redacted=shared.reported("redacted"),
@@ -147,7 +150,19 @@ def follow(
             unrecorded_tools=shared.reported("ran"),
             raising_tools=shared.reported("raised"),
             went_live=shared.has("live"),
+            live_at=next(iter(shared.reported("live at")), None),
+            reused=shared.reported("reused"),
         )
+    if outcome.divergence is not None and _follows_from_a_fixed_tool(outcome, outcome.divergence):
+        outcome.divergence.is_past_end = True
+    return outcome
+
+
+def _follows_from_a_fixed_tool(outcome: Outcome, divergence: Divergence) -> bool:
+    """The failure was a tool's error that the model was given. Now the model is to get a result."""
+    crash = outcome.plan.script.crash
+    is_tried = outcome.plan.tries_fix and divergence.kind == "model" and not outcome.failed_again
+    return is_tried and crash is not None and has_tool_worked(crash, outcome.recording)
 
 
 def _unused(plan: Plan, claimed: set[int], live: list[str]) -> list[ModelEntry | ToolEntry]:

@@ -15,8 +15,9 @@ from agentlog.journal import lookup, reader, store, suites
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Fact
 from agentlog.replay import surroundings
+from agentlog.replay.crashes import crash_of, crashes_of
 from agentlog.replay.script import Script
-from agentlog.replay.script_builder import crash_of, script_of
+from agentlog.replay.script_builder import script_of
 from agentlog.wire.loose import mapping
 
 ONE_TEST_VARIABLE = "AGENTLOG_REPLAY_TEST"
@@ -34,14 +35,19 @@ class Scope:
     def is_whole(self) -> bool:
         return self.part is self.run
 
+    def kind_of_parts(self) -> str | None:
+        """Of a run that is only of use in parts."""
+        return "test" if any(log.info.is_test for log in self.run.sessions.values()) else None
+
     def script(self) -> tuple[Script, list[Step]]:
         """Also the step of each of its calls."""
         script, steps = script_of(self.run)
         if self.is_whole:
             return script, steps
         own = self.part.session
-        script.session, script.exit_code, script.test = own.info.id, None, own.info.task
-        script.crash = next(filter(None, map(crash_of, incidents(self.part))), None)
+        script.session, script.test = own.info.id, own.info.task
+        script.crash = None if suites.has_passed(own) else next(iter(crashes_of(self.part)), None)
+        script.exit_code, script.timeout = None if script.crash else 0, None
         for entry, step in zip(script.calls, steps, strict=True):
             entry.session = None if step.session is own else step.session.info.id
             entry.is_optional = step.session.info.id not in self.part.sessions

@@ -97,6 +97,13 @@ class Crash(Data, kw_only=True):
     """Where it surfaced. None if it was handled."""
     places: list[Place] = []
     """The program's own frames, innermost first."""
+    tool: str | None = None
+    args: dict[str, Any] = {}
+    """The tool call that it came from, if the program handled it."""
+
+    @property
+    def was_handled(self) -> bool:
+        return self.how in (None, "logged")
 
     @property
     def headline(self) -> str:
@@ -112,7 +119,11 @@ class Script(Data, kw_only=True):
     test: str | None = None
     """The node id of the one test that the command is to run."""
     crash: Crash | None = None
+    fixed: Crash | None = None
+    """In a made test that was updated after the fix: the failure that must not come back."""
     exit_code: int | None = None
+    timeout: float | None = None
+    """The limit in seconds, if the run was stopped for passing it."""
     tool_patterns: list[str] = []
     conditions: Conditions | None = None
     fingerprints: dict[str, list[str]] = {}
@@ -127,6 +138,15 @@ class Script(Data, kw_only=True):
     calls: list[AnyEntry] = []
     """In the order they started."""
     generators: dict[str, str] = {}
+
+    @property
+    def alone(self) -> str | None:
+        """The part of the run that is replayed, unless it is the whole."""
+        return self.test
+
+    @property
+    def was_interrupted(self) -> bool:
+        return self.timeout is not None or (self.crash is not None and self.crash.type == "KeyboardInterrupt")
 
     def request_of(self, entry: ModelEntry) -> dict[str, Any]:
         return {
@@ -143,15 +163,21 @@ class Plan(Data, kw_only=True):
     allow_effects: bool = False
     """What is not answered from the record may write, post and start processes for real."""
     tries_fix: bool = False
+    continues: bool = False
+    """The program goes live at its first call that is not on record."""
     live_from: int | None = None
     """The index of the call at which the program goes live."""
     live_body: dict[str, Any] | None = None
     fork: Fork | None = None
 
+    @property
+    def may_go_live(self) -> bool:
+        return self.continues or self.live_from is not None
+
     def label(self, info: Session) -> None:
         """Marks the new session as a replay or a fork."""
         info.fork = self.fork
-        info.replay_of = self.script.session if self.live_from is None else None
+        info.replay_of = None if self.may_go_live else self.script.session
 
 
 def save(script: Script) -> str:

@@ -9,13 +9,14 @@ from collections.abc import Mapping
 import msgspec
 from msgspec import Raw
 
-from agentlog.analysis.failures import Incident, errors_in, incidents
+from agentlog.analysis.failures import errors_in
 from agentlog.analysis.step_tree import lineage
 from agentlog.capture.crashes.storms import ANOTHERS_MESSAGE
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Conditions, Raised
 from agentlog.replay.call_index import MARKER, arguments_of
-from agentlog.replay.script import FORMAT, AnyEntry, Crash, ModelEntry, Place, Refusal, Script, ToolEntry
+from agentlog.replay.crashes import crashes_of
+from agentlog.replay.script import FORMAT, AnyEntry, ModelEntry, Refusal, Script, ToolEntry
 from agentlog.settings import SHAPES_FACT
 from agentlog.wire.loose import mapping, parsed, string
 
@@ -36,8 +37,9 @@ def script_of(recording: Recording) -> tuple[Script, list[Step]]:
         format=FORMAT,
         session=info.id,
         redaction=mapping(next(iter(recording.facts("conditions")), None)).get("redaction", 1),
-        crash=next(filter(None, map(crash_of, incidents(recording))), None),
+        crash=next(iter(crashes_of(recording)), None),
         exit_code=closed.exit_code if closed else None,
+        timeout=closed.timeout if closed else None,
         tool_patterns=info.tool_patterns,
         conditions=conditions_of(recording),
         generators=_generators(recording),
@@ -54,15 +56,6 @@ def conditions_of(recording: Recording) -> Conditions | None:
     with contextlib.suppress(msgspec.ValidationError, IndexError):
         return msgspec.convert(recording.facts("conditions")[0], Conditions)
     return None
-
-
-def crash_of(incident: Incident) -> Crash | None:
-    """None for a model's failure that the program handled, which no fix of the program would end."""
-    error = incident.failure.error
-    if incident.how is None and incident.innermost.tag == "llm":
-        return None
-    places = [Place(frame.file, frame.function, frame.code) for frame in error.frames if frame.own]
-    return Crash(type=error.type, message=error.message, how=incident.how, places=places)
 
 
 def _generators(recording: Recording) -> dict[str, str]:

@@ -18,7 +18,7 @@ DIVERGED = 3
 """The exit status of a replay that was stopped."""
 
 Mark = Literal["claimed", "ended", "live"]
-Topic = Literal["loose", "changed", "ran", "redacted", "raised"]
+Topic = Literal["loose", "changed", "ran", "redacted", "raised", "live at", "reused"]
 
 
 class Divergence(Data, kw_only=True):

@@ -91,7 +91,7 @@ def variables(plan: Plan, shared: SharedState, cwd: Path, blocking_server: str) 
         "PYTHONPATH": os.pathsep.join(filter(None, (*within, os.environ.get("PYTHONPATH")))),
         "PWD": str(cwd),
     }
-    if plan.live_from is not None:
+    if plan.may_go_live:
         return found
     formats = {each.format.partition(".")[0] for each in script.calls if isinstance(each, ModelEntry)}
     keys = [

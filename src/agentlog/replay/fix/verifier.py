@@ -13,14 +13,15 @@ from pathlib import Path
 from typing import Literal
 
 from agentlog import settings
-from agentlog.analysis.failures import Incident, incidents
+from agentlog.analysis.failures import Incident
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording
 from agentlog.replay import replay_report, runner
+from agentlog.replay.crashes import crash_of, crashes_of
 from agentlog.replay.fix.sites import Site
 from agentlog.replay.fix.source import Changes, Declined, Edit, Source, applied
 from agentlog.replay.outcome import Outcome
-from agentlog.replay.script_builder import crash_of, script_of
+from agentlog.replay.script_builder import script_of
 from agentlog.views.context.header import ending
 
 MAX_MB = 200
@@ -66,8 +67,8 @@ def try_patch(
 
 def _judged(outcome: Outcome, recording: Recording, incident: Incident, *, has_run: bool) -> Trial:
     session = outcome.recording.session
-    others = (crash_of(one) for one in incidents(recording) if one.failure.id != incident.failure.id)
-    tolerated = [crash for crash in others if crash and crash.how != "uncaught"]
+    patched = crash_of(incident)
+    tolerated = [crash for crash in crashes_of(recording) if crash != patched and crash.how != "uncaught"]
     said = next(
         (
             line

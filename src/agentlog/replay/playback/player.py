@@ -18,6 +18,10 @@ from agentlog.replay.script import AnyEntry, Plan
 from agentlog.replay.shared_state import DIVERGED, Divergence, SharedState
 from agentlog.values.redaction import RULES_VERSION
 
+Matcher = Callable[[AnyEntry], bool]
+Taken = tuple[int, AnyEntry]
+"""A recorded call, with its index."""
+
 
 class ReplayStopped(SystemExit):
     """An exit, so that `except Exception` and the SDKs' retries miss it, and Python prints nothing."""
@@ -43,17 +47,44 @@ class Player:
 
     @property
     def is_live(self) -> bool:
-        return self.plan.live_from is not None and self.shared.has("live")
+        return self.plan.may_go_live and self.shared.has("live")
 
-    def take(
-        self, keys: Keys, step: OpenStep, is_same: Callable[[AnyEntry], bool]
-    ) -> tuple[int, AnyEntry] | None:
+    def take(self, keys: Keys, step: OpenStep, is_same: Matcher) -> Taken | None:
         """Claims the earliest equal call that no process has had yet.
 
         If the keys find none in a recording under other redaction rules, `is_same` is asked about each.
         """
         if self.shared.is_stopped():
             raise ReplayStopped("the replay has stopped")
+        if self.plan.continues:
+            return self._claim_or_go_live(keys, step, is_same)
+        return self._claim(keys, step, is_same) or self._claim_forked_call(step)
+
+    def _claim_or_go_live(self, keys: Keys, step: OpenStep, is_same: Matcher) -> Taken | None:
+        """Once live, the model answers. A tool call that is on record has had its effect, and is not run."""
+        is_model, was_live = step.start.tag == "llm", self.is_live
+        taken = None if is_model and was_live else self._claim(keys, step, is_same)
+        is_live_tool = not is_model and step.start.name in self.plan.live_tools
+        if taken is not None and not (is_model and taken[1].status in ("running", "incomplete")):
+            if was_live and not is_live_tool:
+                self.shared.report("reused", taken[1].name)
+            return taken
+        if not is_live_tool and self.shared.mark("live"):
+            self.shared.report("live at", f"step {step.start.step} ({step.start.name})")
+        return None
+
+    def _claim_forked_call(self, step: OpenStep) -> Taken | None:
+        """A fix may have changed the very request that is forked. It is known by its turn."""
+        index = self.plan.live_from
+        if index is None or step.start.tag != "llm" or self.script.calls[index].name != step.start.name:
+            return None
+        claimed, holders = self.shared.claimed(), self.script.calls[index].inside
+        earlier = (entry for at, entry in enumerate(self.script.calls[:index]) if at not in claimed)
+        if any(entry.is_due(holders) for entry in earlier) or not self.shared.mark("claimed", index):
+            return None
+        return index, self.script.calls[index]
+
+    def _claim(self, keys: Keys, step: OpenStep, is_same: Matcher) -> Taken | None:
         around = self.tools_around(step.parent)
         out_of_reach = self.skipped.difference(around)
         for indexes, is_loose in self._candidates(keys, step.start.name, is_same):
@@ -75,9 +106,7 @@ class Player:
                     return index, entry
         return None
 
-    def _candidates(
-        self, keys: Keys, name: str, is_same: Callable[[AnyEntry], bool]
-    ) -> Iterator[tuple[list[int], bool]]:
+    def _candidates(self, keys: Keys, name: str, is_same: Matcher) -> Iterator[tuple[list[int], bool]]:
         yield from self._index.candidates(keys)
         if self.script.redaction == RULES_VERSION:
             return

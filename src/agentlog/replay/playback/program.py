@@ -47,7 +47,7 @@ def _begin(shared: SharedState, plan: Plan) -> None:
     sys.addaudithook(guards.on_audit_event)
     for patches in sdk_integration.TAPS:
         patches.attach()
-    for sdk in SDKS if plan.live_from is None else ():
+    for sdk in () if plan.may_go_live else SDKS:
         wrapt.register_post_import_hook(_retry_at_once, f"{sdk}._base_client")
     if (info := lifecycle.own_session().info).root:
         plan.label(info)

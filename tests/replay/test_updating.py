@@ -1,0 +1,135 @@
+"""A right fix that changes the next prompt, a run that raised nothing, and tests that would guard nothing."""
+
+import json
+
+import pytest
+
+from tests.model_server import Verbatim, call
+
+pytestmark = pytest.mark.slow
+
+NO_MODEL = dict.fromkeys(("OPENAI_API_KEY", "OPENAI_BASE_URL"))
+CLERK = """
+import json, os, urllib.request
+import agentlog, openai
+
+STOCK = {"A": {"qty": 4}}
+
+def stock(sku):
+    return STOCK[sku]["quantity"]
+
+@agentlog.tool
+def reserve(sku):
+    urllib.request.urlopen(os.environ["WAREHOUSE"], b"{}").close()
+    return "reserved"
+
+messages = [{"role": "user", "content": "How many of A?"}]
+while True:
+    reply = openai.OpenAI().chat.completions.create(model="m", messages=messages).choices[0].message
+    if not reply.tool_calls:
+        break
+    messages.append(reply.model_dump(exclude_none=True))
+    asked = reply.tool_calls[0]
+    try:
+        result = stock(**json.loads(asked.function.arguments))
+    except Exception as error:
+        result = f"Error: {error!r}"
+    messages.append({"role": "tool", "tool_call_id": asked.id, "content": str(result)})
+print(reserve("A"), "answer:", reply.content)
+"""
+FIXED = CLERK.replace('["quantity"]', '["qty"]')
+SORTER = """
+import agentlog
+
+@agentlog.tool
+def add_unknown(scores):
+    scores.append(None)
+
+def main():
+    scores = [3]
+    add_unknown(scores)
+    print(sum(scores))
+
+main()
+"""
+
+
+def clerk(request):
+    last = request.json["messages"][-1]
+    if last["role"] == "user":
+        return call("stock", sku="A")
+    return "unknown" if "Error" in last["content"] else last["content"]
+
+
+@pytest.fixture
+def online(project, model):
+    """The variables with which the clerk has just been recorded."""
+    model.default = lambda request: clerk(request) if "chat" in request.path else Verbatim("{}")
+    variables = model.environment | {"WAREHOUSE": f"{model.url}/reserve"}
+    project.write("app.py", CLERK)
+    project.agentlog("run", "--", "python", "app.py", **variables)
+    model.requests.clear()
+    return variables
+
+
+def run_made(project, source, *options, exits):
+    project.write("app.py", source)
+    command = ("replay", "--test", "test_it.recording.json", *options, "--", "python", "app.py")
+    return project.agentlog(*command, exits=exits, **NO_MODEL).stderr
+
+
+def test_a_tools_error_that_the_model_was_given_is_red_and_then_green(project, online):
+    made = project.agentlog("make-test", "-o", "test_it.py").stderr
+    assert "the test is for ToolError: Error: KeyError('quantity'); it was run once, and fails" in made
+    assert "got past the recorded failure" in run_made(project, FIXED, exits=0)
+    run_made(project, CLERK.replace("{error!r}", "{error}"), exits=3)
+
+
+def test_continue_calls_the_model_from_the_divergence_on_and_repeats_no_effect(project, model, online):
+    project.write("app.py", FIXED)
+    said = project.agentlog("replay", exits=3, **online).stderr
+    assert "agentlog replay --continue" in said
+    assert "agentlog make-test --update" in said
+    done = project.agentlog("replay", "--continue", **online)
+    assert done.stdout == "reserved answer: 4\n"
+    assert "went live at step 3 (m)" in done.stderr
+    assert "calls of reserve that are on record were not made again" in done.stderr
+    assert [request.json["messages"][-1]["content"] for request in model.requests] == ["4"]
+    assert project.recording.session.info.replay_of is None
+
+
+def test_a_fork_continues_from_a_request_that_the_fix_has_changed(project, online):
+    project.write("app.py", FIXED)
+    done = project.agentlog("fork", "latest", "3", "--continue", **online)
+    assert "reserved answer: 4" in done.stdout + done.stderr
+
+
+def test_update_rewrites_the_recording_only_once_the_expected_answer_is_given(project, model, online):
+    made = project.agentlog("make-test", "-o", "test_it.py", "--expect", "answer: 5").stderr
+    assert "fails: the program did not print 'answer: 5'" in made
+    recording = project.folder / "test_it.recording.json"
+    before = recording.read_text()
+    assert "make-test --update test_it.py" in run_made(project, FIXED, "--expect", "answer: 5", exits=3)
+
+    assert "is unchanged" in project.agentlog("make-test", "--update", "test_it.py", exits=1, **online).stderr
+    assert recording.read_text() == before
+
+    project.agentlog("make-test", "--update", "test_it.py", "--expect", "answer: 4", **online)
+    assert [request.path for request in model.requests] == ["/v1/chat/completions"] * 2
+    assert len(json.loads(recording.read_text())["calls"]) == 3
+    done = project.run("pytest", "-q", "test_it.py", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", **NO_MODEL)
+    assert done.returncode == 0, done.stdout
+    run_made(project, CLERK, "--expect", "answer: 4", exits=3)
+
+
+def test_a_test_that_does_not_show_the_failure_is_refused_and_an_emptied_program_fails(project):
+    project.write("app.py", SORTER)
+    project.agentlog("run", "--", "python", "app.py", exits=1)
+    said = project.agentlog("make-test", "-o", "test_it.py", exits=2).stderr
+    assert "is not written, since it does not show TypeError" in said
+    assert "add_unknown did not run" in said
+    assert not list(project.folder.glob("test_it*"))
+
+    project.agentlog("make-test", "-o", "test_it.py", "--live-tool", "add_unknown")
+    assert "app.py no longer does anything" in run_made(project, "pass", exits=1)
+    assert "made none of the recorded calls" in run_made(project, "print(3)", exits=3)
