@@ -106,7 +106,26 @@ INTEGRATIONS: dict[str, Integration] = {
                 "BaseEventLoop.call_exception_handler": "hosts.tasks:call_exception_handler",
                 "BaseEventLoop.close": "hosts.tasks:close",
             },
+            "uvloop": {
+                f"Loop.{method}": f"hosts.tasks:{method}"
+                for method in ("create_task", "call_exception_handler", "close")
+            },
+            "gevent.hub": {"Hub.handle_error": "hosts.greenlets:handle_error"},
             "logging": {"Logger.callHandlers": "hosts.log_records:call_handlers"},
+            "loguru._handler": {"Handler.emit": "hosts.log_libraries:loguru_emit"},
+            "structlog._base": {"BoundLoggerBase._process_event": "hosts.log_libraries:structlog_process"},
+            "logbook.base": {"RecordDispatcher.process_record": "hosts.log_libraries:logbook_process"},
+            "IPython.core.interactiveshell": {
+                "InteractiveShell.showtraceback": "hosts.notebooks:show_traceback"
+            },
+            "IPython.core.events": {"EventManager.trigger": "hosts.notebooks:trigger"},
+            "unittest": {
+                "TestCase.run": "hosts.unit_tests:run",
+                "TestResult.addError": "hosts.unit_tests:add_failure",
+                "TestResult.addFailure": "hosts.unit_tests:add_failure",
+                "TestResult.addSubTest": "hosts.unit_tests:add_failure",
+                "TestResult.addUnexpectedSuccess": "hosts.unit_tests:add_unexpected_success",
+            },
         }
     ),
     "agentlog_seeds": Seeds(),

@@ -16,6 +16,8 @@ from agentlog import faults
 Args = tuple[Any, ...]
 Kwargs = dict[str, Any]
 
+_IMMUTABLE_TYPE = 1 << 8
+
 
 class Patches:
     """`wrappers` maps "Class.method" or "function" to "module:function", loaded when the library is."""
@@ -71,7 +73,7 @@ class Patches:
                     faults.notice(f"{self._module}.{target} was not found, so steps may go unrecorded")
                 elif not self._has_wrapped(owner, name):
                     ours = wrapt.FunctionWrapper(
-                        vars(owner)[name], pkgutil.resolve_name(wrapper), lambda: self._is_wanted
+                        getattr_static(owner, name), pkgutil.resolve_name(wrapper), lambda: self._is_wanted
                     )
                     setattr(owner, name, ours)
                     self._attached[target] = owner, ours
@@ -93,4 +95,6 @@ def _find(module: ModuleType | None, target: str) -> object | None:
     owner = getattr(module, class_name, None)
     # gevent replaces `threading.Thread` with a subclass.
     bases = owner.__mro__[:-1] if isinstance(owner, type) else ()
-    return next((base for base in bases if name in vars(base)), None)
+    found = next((base for base in bases if name in vars(base)), None)
+    # A compiled class cannot be changed. uvloop's `Loop` is a plain subclass of one.
+    return owner if found is not None and found.__flags__ & _IMMUTABLE_TYPE else found

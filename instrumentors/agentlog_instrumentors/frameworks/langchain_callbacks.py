@@ -13,7 +13,7 @@ from langchain_core.callbacks.base import BaseCallbackHandler
 
 from agentlog.capture import steps, switch
 from agentlog.faults import contained
-from agentlog_instrumentors.frameworks import langchain_messages
+from agentlog_instrumentors.frameworks import graph_threads, langchain_messages
 from agentlog_instrumentors.frameworks.framework_integration import FrameworkIntegration
 from agentlog_instrumentors.frameworks.langchain_messages import simplified
 from agentlog_instrumentors.frameworks.model_runs import ModelRun
@@ -29,6 +29,7 @@ _tool: ContextVar[Run | None] = ContextVar("agentlog_langchain_tool", default=No
 class _Chain(Run):
     task: object = None
     """Names the task of a graph that this run is, or is part of."""
+    turn: graph_threads.OpenTurn | None = None
 
 
 def _starts(open_run: Callable[..., Run]) -> Any:
@@ -71,6 +72,12 @@ class AgentlogCallbackHandler(BaseCallbackHandler):
         if kind:
             args = {"input": simplified(inputs)}
             run.begin("span", details["name"] or "chain", args, framework=FRAMEWORK, kind=kind)
+        metadata = details.get("metadata") or {}
+        if isinstance(parent, _Chain) and parent.turn and kind == "node":
+            parent.turn.first_node(metadata)
+            parent.turn = None
+        elif run.step and kind != "node" and run.task is None and metadata.get("thread_id") is not None:
+            run.turn = graph_threads.OpenTurn(run.step, metadata["thread_id"], inputs)
         # A chain may be a generator, and the code that reads from it is no part of it.
         outside = _running_config()
         run.make_current(None if kind == "node" else lambda: _running_config() is not outside)

@@ -10,7 +10,8 @@ from agentlog.capture.tools import tool_reports
 from agentlog.capture.tools.tool_reports import ToolReport
 from agentlog.faults import contained
 from agentlog.originals import os
-from agentlog.wire.loose import mapping, objects, string
+from agentlog.wire.loose import mapping
+from agentlog_instrumentors.frameworks import mcp_results
 from agentlog_instrumentors.patches import Args, Kwargs
 
 # A traced server needs these to join this run, and to keep no more than this run does.
@@ -60,15 +61,8 @@ def _noted(report: ToolReport, result: Any) -> Any:
         with contained("recording an MCP tool's result"):
             dump = getattr(result, "model_dump", None)
             data = mapping(dump(by_alias=True, exclude_none=True, warnings=False) if dump else result)
-            blocks = objects(data.get("content"))
-            text = "\n".join(string(block.get("text")) for block in blocks)
             if data.get("isError"):
-                report.complaint = text
-            elif (structured := data.get("structuredContent")) is not None:
-                # A server puts what is not an object under this one key.
-                report.result = (
-                    structured["result"] if list(mapping(structured)) == ["result"] else structured
-                )
-            elif "content" in data:
-                report.result = text if all(block.get("type") == "text" for block in blocks) else blocks
+                report.complaint = mcp_results.complaint(data)
+            elif "content" in data or "structuredContent" in data:
+                report.result = mcp_results.value(data)
     return result

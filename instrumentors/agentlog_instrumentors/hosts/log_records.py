@@ -19,3 +19,7 @@ def call_handlers(wrapped: Callable[..., Any], logger: logging.Logger, args: Arg
         if sys is not None and not sys.is_finalizing():
             with contained("recording a log line"):
                 logs.record(args[0] if args else kwargs["record"])
+
+
+# A handler that passes records on to loguru finds their caller by skipping the frames of `logging`'s file.
+call_handlers.__code__ = call_handlers.__code__.replace(co_filename=logging.__file__)

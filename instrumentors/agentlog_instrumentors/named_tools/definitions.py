@@ -13,6 +13,8 @@ from typing import Any
 
 Namespace = dict[str, Any]
 Wanted = Callable[[Namespace], bool]
+Binds = Callable[[str, bool], bool]
+"""Given a name, and whether a definition or an import binds it."""
 Defined = Callable[[Namespace], None]
 
 PATIENCE = 20_000
@@ -20,7 +22,7 @@ PATIENCE = 20_000
 
 
 class _Watcher:
-    def __init__(self, wanted: Wanted, binds: Callable[[str], bool], defined: Defined) -> None:
+    def __init__(self, wanted: Wanted, binds: Binds, defined: Defined) -> None:
         self._wanted = wanted
         self._binds = binds
         self._defined = defined
@@ -135,16 +137,15 @@ else:
             return None
 
         def _find_last_binding(self, code: CodeType) -> int:
-            """Where the last wanted name is defined or imported; `result = main()` is neither."""
+            """Where the last wanted name is bound; `result = main()` counts only if it is named in full."""
             defined = {const.co_name for const in code.co_consts if isinstance(const, CodeType)}
             last, previous = 0, ""
             for instruction in dis.get_instructions(code):
                 name = instruction.argval
-                is_stored = instruction.opname in ("STORE_NAME", "STORE_GLOBAL") and self._binds(name)
-                is_definition = previous in ("IMPORT_FROM", "MAKE_FUNCTION") or (
-                    is_stored and name in defined
+                is_wanted = instruction.opname in ("STORE_NAME", "STORE_GLOBAL") and self._binds(
+                    name, previous in ("IMPORT_FROM", "MAKE_FUNCTION") or name in defined
                 )
-                if (is_stored and is_definition) or instruction.opname == "IMPORT_STAR":
+                if is_wanted or instruction.opname == "IMPORT_STAR":
                     last = instruction.offset
                 previous = instruction.opname
             return last

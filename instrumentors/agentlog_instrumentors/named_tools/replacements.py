@@ -16,9 +16,15 @@ Owner = dict[str, Any] | type
 
 _FUNCTIONS = (FunctionType, BuiltinFunctionType, type(functools.cache(len)))
 
-# The frameworks' tool objects, which are recorded as they are, and the fields whose function can be wrapped.
+# The frameworks' tool objects, and the fields and methods that may hold the program's function.
 _TOOL_OBJECTS = {
-    ("langchain_core.tools.base", "BaseTool"): ("func", "coroutine"),
+    ("langchain_core.tools.base", "BaseTool"): ("func", "coroutine", "_run", "_arun"),
+    ("crewai.tools.base_tool", "BaseTool"): ("func", "_run", "_arun"),
+    ("crewai.tools.structured_tool", "CrewStructuredTool"): ("func",),
+    ("smolagents.tools", "Tool"): ("forward",),
+    ("pydantic_ai.tools", "Tool"): (),
+    ("autogen_core.tools._base", "BaseTool"): (),
+    ("dspy.adapters.types.tool", "Tool"): ("func",),
     ("llama_index.core.tools.types", "BaseTool"): (),
     ("agents.tool", "FunctionTool"): (),
 }
@@ -37,9 +43,10 @@ class Rebinder:
             function = _unwrap_method(found)
             self._on_match(pattern)
             if (held := _functions_in(found)) is not None:
-                for field, inner in held.items():
-                    if not is_wrapped(inner):
-                        self._replace(vars(found), field, inner, wrap(inner, "tool", found.name))
+                label = given if type(given := getattr(found, "name", None)) is str else name
+                for holder, field, inner in held:
+                    if not is_wrapped(_unwrap_method(inner)):
+                        self._replace(holder, field, inner, wrap(inner, "tool", label))
                 continue
             if is_wrapped(function):
                 continue
@@ -68,8 +75,10 @@ def _candidates(namespace: dict[str, Any], pattern: Pattern) -> Iterator[tuple[O
             kind = type(_unwrap_method(found))
             is_wanted = issubclass(kind, type) if path[1:] else kind in _FUNCTIONS
             if not path[1:] and (held := _functions_in(found)) is not None:
+                if not held and issubclass(kind, type):
+                    continue  # The framework's own class.
                 if owner is not namespace or all(
-                    _belongs(each, namespace, path[0]) for each in held.values()
+                    _belongs(_unwrap_method(each), namespace, path[0]) for _, _, each in held
                 ):
                     yield owner, name, found
                 continue
@@ -83,12 +92,24 @@ def _candidates(namespace: dict[str, Any], pattern: Pattern) -> Iterator[tuple[O
     return walk(namespace, pattern.path)
 
 
-def _functions_in(found: object) -> dict[str, Any] | None:
-    """None unless it is a framework's tool."""
-    for kind in type(found).__mro__:
-        if (fields := _TOOL_OBJECTS.get((str(kind.__module__), kind.__name__))) is not None:
-            return {name: each for name in fields if type(each := vars(found).get(name)) is FunctionType}
+def _functions_in(found: Any) -> list[tuple[Owner, str, Any]] | None:
+    """None unless it is a framework's tool, or a class of them."""
+    is_class = issubclass(type(found), type)
+    kinds = (found if is_class else type(found)).__mro__
+    for base in kinds:
+        if (fields := _TOOL_OBJECTS.get((str(base.__module__), base.__name__))) is not None:
+            holders: list[Owner] = [*([] if is_class else [vars(found)]), *kinds]
+            nearest = (
+                (next((each for each in holders if name in _members(each)), None), name) for name in fields
+            )
+            held = [(holder, name, _members(holder)[name]) for holder, name in nearest if holder is not None]
+            return [each for each in held if _is_the_programs(_unwrap_method(each[2]), base)]
     return None
+
+
+def _is_the_programs(function: object, framework: type) -> bool:
+    package = framework.__module__.partition(".")[0]
+    return type(function) is FunctionType and str(function.__module__).partition(".")[0] != package
 
 
 def _named(owner: Owner, glob: str) -> list[tuple[str, Any]]:

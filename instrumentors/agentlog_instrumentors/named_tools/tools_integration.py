@@ -95,8 +95,9 @@ class _Wrapping:
     def _covers(self, namespace: Namespace) -> bool:
         return any(pattern.covers(namespace) for pattern in self._patterns)
 
-    def _binds(self, name: str) -> bool:
-        return any(patterns.matches(name, pattern.path[0]) for pattern in self._patterns)
+    def _binds(self, name: str, is_definition: bool) -> bool:
+        globs = (pattern.path[0] for pattern in self._patterns)
+        return any(patterns.matches(name, glob) if is_definition else name == glob for glob in globs)
 
     def _on_imported(self, module: ModuleType) -> None:
         self._rebind(vars(module), is_loading=False)

@@ -52,9 +52,11 @@ if _IS_SUPPORTED:
 
 def pytest_configure(config: pytest.Config) -> None:
     if _start(config.option):
+        from agentlog_instrumentors.pytest_plugin.dead_workers import DeadWorkers
         from agentlog_instrumentors.pytest_plugin.pytest_hooks import Recorder
 
         config.pluginmanager.register(Recorder(config), "agentlog-recorder")
+        config.pluginmanager.register(DeadWorkers(), "agentlog-dead-workers")
         # Taken out, since the test may start a pytest of its own.
         if label := os.environ.pop(ONE_TEST_VARIABLE, None):
             from agentlog_instrumentors.pytest_plugin.one_test import OneTest

@@ -26,7 +26,7 @@ def record(
 ) -> None:
     how = FAILED_IN.get(report.when or "", FAILED_IN["call"])
     if error is None or frames.type_name(error) in _WORDED_BY_PYTEST:
-        _record_wording(frames.type_name(error) if error else "Failed", _wording(report), how)
+        record_wording(frames.type_name(error) if error else "Failed", _wording(report), how)
         return
     error = _unwrapped(error)
     # Each test gets its own values, also where a wider fixture raises one exception in many.
@@ -49,7 +49,7 @@ def _wording(report: pytest.TestReport | pytest.CollectReport) -> str:
     return assertions.uncoloured(getattr(report.longrepr, "errorstring", None) or report.longreprtext)
 
 
-def _record_wording(kind: str, message: str, how: str) -> None:
+def record_wording(kind: str, message: str, how: str) -> None:
     step = steps.begin_instant(steps.NewStep("error", kind))
     end = step.ending("error")
     end.fields = {"how": how}

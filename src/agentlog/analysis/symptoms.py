@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from agentlog.analysis.failures import Incident
-from agentlog.journal.recording import Recording, SessionLog, Step
+from agentlog.journal.recording import EXIT_FACT, Recording, SessionLog, Step
 from agentlog.short_text import clip
 from agentlog.values import Value
 
@@ -43,7 +43,15 @@ def bad_ending(log: SessionLog) -> str | None:
         return f"stopped at the timeout of {closed.timeout:g} s"
     if closed.signal:
         return f"killed by {clip(closed.signal, 20)}"
-    return f"exit code {closed.exit_code}" if closed.exit_code else None
+    return f"exit code {closed.exit_code}{_how_exited(log, closed.exit_code)}" if closed.exit_code else None
+
+
+def _how_exited(log: SessionLog, code: int) -> str:
+    for fact in log.facts:
+        if fact.name == EXIT_FACT and type(fact.value) is dict and fact.value.get("code") == code:
+            at, message = (clip(str(fact.value.get(key, "")), 120) for key in ("at", "message"))
+            return (at and f" at {at}") + (message and f": {message}")
+    return ""
 
 
 def next_tool_that_worked(failed: Step, steps: list[Step]) -> Step | None:

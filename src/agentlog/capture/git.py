@@ -9,7 +9,7 @@ from collections.abc import Callable
 import msgspec
 from msgspec import Struct
 
-from agentlog import settings
+from agentlog import faults, settings
 from agentlog.journal.records import Git
 from agentlog.originals import os, private_copy
 from agentlog.paths import Path
@@ -130,6 +130,15 @@ def _top() -> Path | None:
         return None
 
 
+def _report_refusal(said: str) -> None:
+    """Its first line gives the reason. For a checkout of another user, its last gives the fix."""
+    lines = [line.strip().removeprefix("fatal: ") for line in said.strip().splitlines()] or [
+        "no reason given"
+    ]
+    fix = f"; to allow it, run: {lines[-1]}" if len(lines) > 1 and lines[-1].startswith("git ") else ""
+    faults.notice(f"no commit is recorded, since git says: {lines[0]}{fix}", about="git")
+
+
 def _git(top: Path, *arguments: str) -> str:
     subprocess = private_copy("subprocess")
     try:
@@ -142,6 +151,10 @@ def _git(top: Path, *arguments: str) -> str:
             env={**os.environ, "AGENTLOG": "false", "AGENTLOG_PARENT": ""},
             check=True,
         )
+    except subprocess.CalledProcessError as refusal:
+        if arguments[0] == "status":
+            _report_refusal(str(refusal.stderr, errors="replace"))
+        return ""
     except (OSError, subprocess.SubprocessError):
         return ""
     return str(done.stdout, errors="replace")

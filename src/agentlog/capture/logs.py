@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import logging
+import sys
+import traceback
 from collections.abc import Mapping
 from contextvars import ContextVar
 from typing import Any, Literal
@@ -24,6 +26,14 @@ _MESSAGE_KEYS = ("msg", "message", "event")
 _STANDARD = {*vars(logging.makeLogRecord({})), "message", "asctime", "color_message"}
 _QUIET = ("opentelemetry", "agentlog")
 _PRIMITIVES = (str, int, float, bool, type(None))
+
+# The function that each library runs its handlers from.
+_DISPATCHERS = {
+    ("logging", "callHandlers"): "logging",
+    ("loguru._logger", "_log"): "loguru",
+    ("structlog._base", "_proxy_to_logger"): "structlog",
+    ("logbook.base", "call_handlers"): "logbook",
+}
 
 _is_recording: ContextVar[bool] = ContextVar("agentlog_logging", default=False)
 
@@ -82,23 +92,59 @@ def record(entry: logging.LogRecord) -> None:
         not (is_notable or _may_be_structured(entry))
         or str(entry.name).startswith(_QUIET)
         or _is_recording.get()
+        or (is_notable and _was_passed_on_to("logging"))
     ):
         return
     with finalizers.set_if_safe(_is_recording, True):
         message = _message(entry)
-        structure = dict(entry.msg) if type(entry.msg) is dict else _json_object(message)
+        structure = structure_of(entry.msg if type(entry.msg) is dict else message)
         if structure is None and not is_notable:
             return
         values = {key: value for key, value in vars(entry).items() if key not in _STANDARD}
         if structure is not None:
-            key = next((key for key in _MESSAGE_KEYS if type(structure.get(key)) is str), None)
-            message = structure.pop(key) if key else entry.name
+            message = take_message(structure) or entry.name
             values |= structure
         fields = {"level": redact_text(entry.levelname), "logger": redact_text(entry.name)}
         if error is not None and is_notable:
             note_error(message, error, values, fields)
         else:
             note("log", message, values, fields)
+
+
+def record_other(
+    library: str, level: str, logger: str, message: object, values: Mapping[str, object], error: object
+) -> None:
+    """A warning or worse, from another library than `logging`."""
+    if sys.is_finalizing() or _is_recording.get() or _was_passed_on_to(library):
+        return
+    with finalizers.set_if_safe(_is_recording, True):
+        text, values = worded(message, values)
+        fields = {"level": redact_text(str(level)), "logger": redact_text(str(logger))}
+        if isinstance(error, BaseException):
+            note_error(text, error, values, fields)
+        else:
+            note("log", text, values, fields)
+
+
+def _was_passed_on_to(library: str) -> bool:
+    """Programs send one library's entries to another. The one that the program called records them."""
+    if sum(module in sys.modules for module, _ in _DISPATCHERS) < 2:
+        return False
+    outermost = library
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        outermost = _DISPATCHERS.get((frame.f_globals.get("__name__"), frame.f_code.co_name), outermost)  # type: ignore[arg-type]
+    return outermost != library
+
+
+def structure_of(message: object) -> dict[str, Any] | None:
+    """A copy of a dict, or the JSON object in a text."""
+    if type(message) is bytes:
+        message = message.decode(errors="replace")
+    return dict(message) if type(message) is dict else _json_object(message) if type(message) is str else None
+
+
+def take_message(structure: dict[str, Any]) -> str | None:
+    return next((structure.pop(key) for key in _MESSAGE_KEYS if type(structure.get(key)) is str), None)
 
 
 def _may_be_structured(entry: logging.LogRecord) -> bool:

@@ -17,6 +17,7 @@ _OUR_PACKAGES = (
 )  # fmt: skip
 _LIBRARY_FOLDER = re.compile(r".*[/\\](?:site|dist)-packages[/\\]")
 _STDLIB = sysconfig.get_path("stdlib") + os.sep
+_TYPED_IN = ("<string>", "<stdin>", "<stdin-", "<python-input-", "<ipython-input-", "<timed ")
 try:
     _STARTED_IN = os.path.join(os.getcwd(), "")
 except OSError:  # It has been deleted.
@@ -38,5 +39,5 @@ def locate(filename: str) -> tuple[str, bool]:
     if filename.startswith(_STDLIB):
         return filename.removeprefix(_STDLIB), False
     is_script_stub = os.path.dirname(filename) == os.path.dirname(sys.executable)
-    is_generated = filename.startswith("<") and filename not in ("<string>", "<stdin>")
+    is_generated = filename.startswith("<") and not filename.startswith(_TYPED_IN)
     return redact_text(filename.removeprefix(_STARTED_IN)), not (is_script_stub or is_generated)

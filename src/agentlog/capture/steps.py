@@ -91,6 +91,9 @@ def _open(new: NewStep, within: Context | None, *, is_numbered: bool) -> tuple[O
 def _find_parent(within: Context, inherited: Position) -> tuple[OpenStep | None, Context]:
     """The parent step, and the context that holds the parent span."""
     parent = _enclosing(within)
+    while parent is not None and parent.left_behind_under is not None:
+        within = trace.set_span_in_context(parent.left_behind_under, within)
+        parent = _enclosing(within)
     if parent is None and inherited.step is not None:
         parent, ambient = inherited.step, trace.get_current_span(within)
         if step_for_span(ambient) or not ambient.get_span_context().is_valid:
@@ -201,9 +204,22 @@ def context_with(step: OpenStep | None, ids: SpanContext, within: Context) -> Co
 
 
 def _surviving(step: OpenStep | None) -> OpenStep | None:
-    while step is not None and step.is_replaced:
+    while step is not None and (step.is_replaced or step.left_behind_under is not None):
         step = step.parent
     return step
+
+
+def is_displaced(block: OpenStep) -> bool:
+    """Whether the code that ends this block runs outside it, or in a call that began since.
+
+    That happens when a generator yields inside a block, and is closed from somewhere else.
+    """
+    step = _enclosing(None)
+    while step is not None and step is not block:
+        if step.is_running_call and not step.is_finished:
+            return True
+        step = step.parent
+    return step is None
 
 
 def current_span_id() -> str | None:

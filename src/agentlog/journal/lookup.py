@@ -11,7 +11,7 @@ from pathlib import Path
 
 import msgspec
 
-from agentlog.journal import excerpt, reader, segments
+from agentlog.journal import excerpt, reader, segments, threads
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Session
@@ -70,7 +70,7 @@ def load(store: Path, name: str = LATEST) -> Recording:
 
 
 def find(store: Path, name: str) -> Entry:
-    """`name` is an id, a unique prefix, an agent or task name (its newest session), or `latest[~N]`.
+    """`name` is an id, a unique prefix, an agent, task or thread (its newest session), or `latest[~N]`.
 
     Only an id finds a session of a replay.
     """
@@ -91,6 +91,10 @@ def find(store: Path, name: str) -> Entry:
         # Of one run's parameters, the one that failed is the one meant.
         failed = segments.failed_sessions(tests[0][0])
         return next((entry for entry in tests if entry[1].id in failed), tests[0])
+    for found in threads.find(folders, name):
+        holder = reader.sessions_in(found.launch, found.session).get(found.session)
+        if holder and not is_replay(found.launch):
+            return found.launch, holder
     by_prefix = [entry for entry in known if name and entry[1].id.startswith((name, f"sess_{name}"))]
     if len(by_prefix) == 1:
         return by_prefix[0]

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from functools import partial
+import contextlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 from pathlib import Path
 
-from agentlog.journal import excerpt, line_scan, segments, store
+from agentlog.journal import excerpt, line_scan, segments, store, threads
 from agentlog.journal.decoder import Assembly
 from agentlog.journal.excerpt import Excerpt
 from agentlog.journal.line_scan import UNDECODABLE as UNDECODABLE
@@ -35,14 +36,28 @@ def read(launch: Path, session_id: str | None = None, among: list[Segment] | Non
     family, found = _family(found, session_id)
     recording = _recording(launch, session_id, found, _lines_of(found, family))
     if not (recording.session.info.is_request or recording.session.info.is_test):
-        recording.steps_outside = partial(_steps_outside, launch, recording)
+        recording.steps_outside = partial(_steps_outside, launch, recording, recording.steps_outside)
     return recording
 
 
-def _steps_outside(launch: Path, recording: Recording) -> list[Step]:
+def _steps_outside(launch: Path, recording: Recording, resumed: Callable[[], list[Step]]) -> list[Step]:
     last = recording.steps[-1].started if recording.steps else 0
     steps = read_bounded(launch, store.root_id(launch), excerpt.USUAL).steps
-    return [step for step in steps if step.started < last and step.session.info.id not in recording.sessions]
+    steps = [step for step in steps if step.started < last and step.session.info.id not in recording.sessions]
+    return list({step.first.span: step for step in (*resumed(), *steps)}.values())
+
+
+def _steps_of_turns(find: Callable[[], list[threads.Found]]) -> list[Step]:
+    """What the graph did in each turn, without the rest of that session."""
+    steps: list[Step] = []
+    spans = {found.turn.span for found in find()}
+    for launch, session_id in {(found.launch, found.session) for found in find()}:
+        with contextlib.suppress(JournalError, OSError):
+            for step in read_bounded(launch, session_id, excerpt.USUAL).steps:
+                if step.first.span in spans or step.first.parent in spans:
+                    spans.add(step.first.span)
+                    steps.append(step)
+    return list({step.first.span: step for step in steps}.values())
 
 
 def read_excerpt(launch: Path, size: excerpt.Size = excerpt.USUAL, own: Iterable[Segment] = ()) -> Recording:
@@ -120,7 +135,11 @@ def _recording(
     was_swept = bool(last_drop) and last_drop + _FILE_TIME_LAG > top.info.started
     dropped = has_gap or (was_swept and not is_whole)
     notices = {DROPPED if last_drop else DELETED: 1} if dropped else {}
-    return Recording(top, logs, assembly.linked_steps(), notices | assembly.notices(), dropped)
+    recording = Recording(top, logs, assembly.linked_steps(), notices | assembly.notices(), dropped)
+    earlier = cache(partial(threads.resumed_by, launch, logs))
+    recording.steps_outside = partial(_steps_of_turns, earlier)
+    recording.resumes = lambda: {found.turn.id: found.session for found in reversed(earlier())}
+    return recording
 
 
 def _lacks_a_segment(assembly: Assembly, session_id: str) -> bool:

@@ -29,6 +29,9 @@ from agentlog.values import Value
 
 Status = Literal["ok", "error", "cancelled", "running", "incomplete"]
 
+EXIT_FACT = "exit"
+"""The `code` of the `SystemExit` that ended a process, where it was raised (`at`), and its `message`."""
+
 
 @dataclass(slots=True, eq=False)
 class SessionLog:
@@ -127,6 +130,8 @@ class Recording:
     """Only an excerpt was read."""
     steps_outside: Callable[[], list[Step]] = list
     """Reads the steps that the rest of the run took before this session's last one."""
+    resumes: Callable[[], dict[str, str]] = dict
+    """Finds, for each thread that it resumed, the session that it took over from."""
 
     @property
     def is_partial(self) -> bool:

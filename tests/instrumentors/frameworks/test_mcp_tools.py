@@ -69,3 +69,46 @@ def test_a_traced_server_that_is_given_no_environment_joins_the_run(project):
     client, server = [step for step in project.steps if step.tag == "tool"]
     assert (server.parent, client.failure.error.type) == (client, "ZeroDivisionError")
     assert "return n / divisor" in project.context
+
+
+def test_every_part_of_a_result_or_an_error_is_kept(project):
+    source = """
+        import asyncio
+        from mcp import Client
+        from mcp.server.mcpserver import MCPServer
+        from mcp.types import CallToolResult
+
+        def text(said):
+            return {"type": "text", "text": said}
+
+        LOGIN = {"password": "hunter two"}
+        LOG = {"type": "resource", "resource": {"uri": "log://a", "text": "full"}}
+        RESULTS = [
+            {"isError": True, "content": [], "structuredContent": {"code": "missing", **LOGIN}},
+            {"isError": True, "content": [], "structuredContent": {"code": "locked", **LOGIN}},
+            {"isError": True, "content": [LOG]},
+            {"content": [text("stale since May")], "structuredContent": {"price": 3}},
+            {"content": [text('{"price": 3}')], "structuredContent": {"price": 3}},
+        ]
+        server = MCPServer("shop")
+
+        @server.tool()
+        def answer(n: int) -> CallToolResult:
+            return CallToolResult.model_validate(RESULTS[n])
+
+        async def main():
+            async with Client(server) as client:
+                for n in range(len(RESULTS)):
+                    await client.call_tool("answer", {"n": n})
+
+        asyncio.run(main())
+    """
+    project.launch(source)
+
+    *failed, both, twice = [step for step in project.steps if step.tag == "tool"]
+    messages = [step.failure.error.message.partition(", password")[0] for step in failed]
+    assert messages == ["code: missing", "code: locked", "log://a: full"]
+    assert len(project.lines("error")) == 3
+    assert b"hunter two" not in project.stored_bytes()
+    assert both.result.data == {"content": "stale since May", "structuredContent": {"price": 3}}
+    assert twice.result.data == {"price": 3}

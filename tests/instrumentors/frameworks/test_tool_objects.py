@@ -102,3 +102,60 @@ def test_crewai_tools_that_are_wrapped_or_return_their_failure(project):
         (901, "over the limit"),
     ]
     assert (price.name, price.result.data) == ("price", 12)
+
+
+NAMED_IN_CREWAI = """
+from crewai.tools import BaseTool, tool
+
+@tool("Stock Level")
+def stock(sku: str):
+    "Counts."
+    print("counting")
+    return 4
+
+class Price(BaseTool):
+    name: str = "price"
+    description: str = "Prices."
+
+    def _run(self, sku: str):
+        print("pricing")
+        return 12
+
+price = Price()
+stock.run(sku="A"), price.run(sku="A")
+"""
+NAMED_IN_SMOLAGENTS = '''
+from smolagents import Tool, tool
+
+@tool
+def stock(sku: str) -> int:
+    """Counts.
+
+    Args:
+        sku: the product
+    """
+    print("counting")
+    return 4
+
+class Price(Tool):
+    name, description, output_type = "price", "Prices.", "integer"
+    inputs = {"sku": {"type": "string", "description": "the product"}}
+
+    def forward(self, sku):
+        print("pricing")
+        return 12
+
+price = Price()
+stock("A"), price("A")
+'''
+
+
+@pytest.mark.parametrize(
+    ("program", "named"),
+    [(NAMED_IN_CREWAI, "app:stock,app:Price"), (NAMED_IN_SMOLAGENTS, "app:stock,app:price")],
+    ids=["crewai", "smolagents"],
+)
+def test_a_pattern_names_a_tool_object_or_its_class(project, program, named):
+    assert "matched no" not in project.launch(program, AGENTLOG_TOOLS=named, **NO_TELEMETRY).stderr
+    tools = [step for step in project.steps if step.tag == "tool"]
+    assert [(step.result.data, step.end.stdout) for step in tools] == [(4, "counting\n"), (12, "pricing\n")]

@@ -8,6 +8,7 @@ import traceback
 import msgspec
 
 from agentlog import attributes
+from agentlog.capture import sessions
 from agentlog.capture.crashes import frames, reserve, storms
 from agentlog.capture.crashes.control_flow import outcome_of
 from agentlog.capture.own_step import OwnStep
@@ -41,6 +42,8 @@ def captured(error: BaseException, *, span_started: int, is_fatal: bool = False)
     ):
         known = None
     if known is not None and not (is_fatal and known.failure.like):
+        if _note_count(error) > known.notes and not known.failure.like:
+            _add_notes(known, error)
         return known
     failure_id = known.failure.id if known else os.urandom(8).hex()
     sighting = storms.Sighting(error)
@@ -52,11 +55,26 @@ def captured(error: BaseException, *, span_started: int, is_fatal: bool = False)
     known = Captured(
         failure, event_attributes(error, failure), trail, time_ns(), wording, outermost=outermost
     )
+    known.notes = _note_count(error)
     recent[id(error)] = known
     recent.move_to_end(id(error))
     if len(recent) > REMEMBERED:
         recent.popitem(last=False)
     return known
+
+
+def _note_count(error: BaseException) -> int:
+    notes = vars(error).get("__notes__")
+    return len(notes) if type(notes) is list else 0
+
+
+def _add_notes(known: Captured, error: BaseException) -> None:
+    """Callers add notes as an exception passes. Only their locals tell which words of one are secrets."""
+    failure, known.notes = known.failure, _note_count(error)
+    failure.error = msgspec.structs.replace(failure.error, message=frames.describe_error(error).message)
+    known.event = event_attributes(error, failure)
+    if known.is_journalled:
+        sessions.current().write(msgspec.structs.replace(failure, at=time_ns()))
 
 
 def step_outcome(step: OwnStep, error: BaseException | None) -> Outcome:

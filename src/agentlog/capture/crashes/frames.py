@@ -30,6 +30,8 @@ SECONDS = 1.0
 """Of CPU, so that a busy machine does not cost a failure its values."""
 
 _LITERAL_KEY = re.compile(r"""(?s)\[\s*\w*["'].*["']\s*\]""")
+# What IPython puts among a notebook's variables: every earlier input and output.
+_IPYTHONS_OWN = re.compile(r"_i{1,3}|_i?\d+|_[iod]h|_|In|Out|exit|quit|_exit_code")
 _SCALARS = (type(None), bool, int, float)
 
 Position = tuple[FrameType, int]
@@ -197,6 +199,8 @@ def _variables(
         if type(name) is str and name not in leaving and name.isidentifier() and not name.startswith("__")
         if is_data(value)
     ]
+    if "get_ipython" in held:
+        variables = [(name, value) for name, value in variables if not _IPYTHONS_OWN.fullmatch(name)]
     on_self = assertions.test_case_attributes(frame)
     variables += [(name, value) for name, value in on_self if name not in leaving and is_data(value)]
     # A module's newest names are the ones that matter.

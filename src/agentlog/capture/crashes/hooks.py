@@ -9,8 +9,10 @@ import sys
 import threading
 from types import TracebackType
 
+from agentlog.capture.crashes import exits
 from agentlog.capture.crashes.error_steps import UNCAUGHT, report
 from agentlog.capture.state import recorder
+from agentlog.faults import contained
 
 _reported: set[int] = set()
 """The ids of uncaught exceptions, which `sys.last_value` keeps alive."""
@@ -46,6 +48,8 @@ def install() -> None:
     sys.excepthook, sys.unraisablehook = excepthook, unraisablehook
     threading.excepthook = thread_excepthook
     recorder.state.before_close.insert(0, _report_what_another_hook_took)
+    with contained("watching for an exit"):
+        exits.watch()
     atexit.register(_keep_exit_by_sigint)  # Before our other exit hooks, so that it runs after them.
 
 

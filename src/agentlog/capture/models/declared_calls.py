@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from contextvars import ContextVar
 from typing import Any
 
 import msgspec
-from opentelemetry import context
+from opentelemetry import context, trace
 
 from agentlog import attributes as names
+from agentlog.capture import steps
 from agentlog.capture.models import pauses
 from agentlog.capture.models.model_steps import ModelStep
 from agentlog.faults import contained, notice
@@ -43,15 +45,18 @@ class DeclaredCall:
 
     @atomic
     def __enter__(self) -> None:
+        self._outer_span = trace.get_current_span()
         self._tokens = _entered.set(None), context.attach(self._model.step.context)
 
     @atomic
     def __exit__(self, *_: object) -> None:
-        try:
-            _entered.reset(self._tokens[0])
-        except ValueError:
-            return  # Closed by the collector or another task, whose context was never ours.
-        context.detach(self._tokens[1])
+        # The collector or another task may close a generator, in a context that was never ours.
+        with suppress(ValueError):
+            if not steps.is_displaced(self._model.step):
+                _entered.reset(self._tokens[0])
+                context.detach(self._tokens[1])
+                return
+        self._model.step.left_behind_under = self._outer_span
 
     def hold(self) -> None:
         if pauses.is_asked():

@@ -30,6 +30,8 @@ class Captured(Struct):
     """How it was reported outside a span, and the length of its traceback then."""
     outermost: SpanContext | None = None
     """The last span that it crossed."""
+    notes: int = 0
+    """How many notes it had when its message was last read."""
 
 
 class Sample(Struct):

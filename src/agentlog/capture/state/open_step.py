@@ -16,7 +16,7 @@ from agentlog.journal.records import End, Failure, Outcome, Start
 from agentlog.originals import time_ns
 
 if TYPE_CHECKING:
-    from opentelemetry.trace import SpanContext
+    from opentelemetry.trace import Span, SpanContext
 
 
 class SentRequest(NamedTuple):
@@ -35,6 +35,10 @@ class OpenStep:
     is_replaceable = False
     """A step of the same call that starts directly inside it takes its place."""
     is_replaced = False
+    is_running_call = False
+    """A wrapped function, which unlike a block cannot be suspended while it is current."""
+    left_behind_under: Span | None = None
+    """Set if it ended while still current somewhere: the span that was current there before it."""
     ended_at: int | None = None
     mark: Callable[[str], None] | None = None
     """Records on its span which other span took its place."""

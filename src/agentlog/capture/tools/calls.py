@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
-from opentelemetry import context
+from opentelemetry import context, trace
 from opentelemetry.context import Context
 
 from agentlog import attributes as names
@@ -39,6 +39,8 @@ class Call:
 
     fingerprint: str | None = None
     """Of the code, if this is a wrapped tool."""
+    returns: str | None = None
+    """What a plain function gave back in place of its result, such as a coroutine."""
     release_reserve = staticmethod(reserve.release)
 
     def __init__(
@@ -57,6 +59,7 @@ class Call:
         self._is_entered = not finalizers.may_interrupt_c()
         if not self._is_entered:
             return
+        self._outer_span = trace.get_current_span()
         self._tokens = context.attach(self._context), output.sink.set(self._sink)
         output.streams.listen()
 
@@ -65,19 +68,22 @@ class Call:
         if not self._is_entered:
             return
         output.streams.stop_listening()
-        if finalizers.may_interrupt_c():
+        if finalizers.may_interrupt_c() or (not self.step.is_running_call and steps.is_displaced(self.step)):
+            self.step.left_behind_under = self._outer_span
             return
         # A generator may yield inside a span or block of its own, and must find it there when resumed.
         self._context, self._sink = context.get_current(), output.sink.get()
         try:
             output.sink.reset(self._tokens[1])
-        except ValueError:
-            return  # Closed by the collector or another task, whose context was never ours.
+        except ValueError:  # Closed by the collector or another task, whose context was never ours.
+            self.step.left_behind_under = self._outer_span
+            return
         context.detach(self._tokens[0])
 
     def choose(self, function: Function, kind: ToolKind) -> Function:
         """What to run: the wrapped function, unless an interceptor stands in for it."""
-        if self.step.start.tag == "tool":
+        self.step.is_running_call = True
+        if self.step.start.tag == "tool" and self.returns is None:
             self.fingerprint = fingerprints.note(self.step.session, self.step.start.name, function)
             for interceptor in interceptors:
                 if stand_in := interceptor(self, function, kind):
@@ -101,6 +107,8 @@ class Call:
             settled(lambda: self._fill(end, result))
             if error is not None and end.status != "cancelled" and self._may_keep_exception():
                 end.raised = settled(lambda: raised.snapshot(error))
+            if self.returns:
+                end.fields = {**(end.fields or {}), "returns": self.returns}
             finish(self.step, end)
         deliver()
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import functools
 import sys
-from types import FunctionType
+from types import AsyncGeneratorType, CoroutineType, FunctionType
 
 from agentlog.capture.callers import as_if_from_caller, looks_at_caller
 
@@ -89,6 +89,7 @@ class _Beginner:
 
 
 def _plain(function: Function, begin: Begin) -> Function:
+    is_decorated = hasattr(function, "__wrapped__")
     if looks_at_caller(function):
         function = as_if_from_caller(function)
 
@@ -105,6 +106,10 @@ def _plain(function: Function, begin: Begin) -> Function:
         except BaseException as error:
             call.finish(error=error)
             raise
+        if is_decorated or type(result) is CoroutineType or type(result) is AsyncGeneratorType:
+            from agentlog.capture.tools.late_results import follow
+
+            return follow(call, result, _MAKERS, is_decorated=is_decorated)
         call.finish(result)
         return result
 
@@ -181,6 +186,9 @@ def _async_generator(function: Function, begin: Begin) -> Function:
             raise
 
     return traced
+
+
+_MAKERS = {"coroutine": _coroutine, "generator": _generator, "async generator": _async_generator}
 
 
 def _first_step_unannounced(generator: AsyncGenerator[Any, Any]) -> Any:

@@ -18,7 +18,8 @@ def rebuild(raised: Raised, message: str | None, on_need: Needed) -> BaseExcepti
     """`on_need` is called if the program goes on to use a part that was opaque."""
     kind = _class_of(raised)
     error = _instance(kind, raised, on_need)
-    if message and message_of(error) != message:
+    # Further lines are notes that the tool's callers added, and will add again.
+    if message and not f"{message}\n".startswith(f"{message_of(error)}\n"):
         # Its text came from something that was not kept. It still is caught as what it was.
         text = message.removesuffix("".join(f"\n{note}" for note in vars(error).get("__notes__", ())))
         error = _instance(_subclass(kind, class_path(kind), __str__=lambda _: text), raised, on_need)

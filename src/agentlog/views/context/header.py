@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from agentlog.analysis.symptoms import bad_ending
 from agentlog.journal.recording import Recording, SessionLog
 from agentlog.journal.records import Git
-from agentlog.short_text import counted
+from agentlog.short_text import clip, counted
 from agentlog.terminal import one_line
 from agentlog.views.brevity import clip_name, shares
 
@@ -79,6 +79,9 @@ def ending(log: SessionLog) -> str | None:
 
 def notices(recording: Recording) -> list[str]:
     found = [f"AGENTLOG_TOOLS matched nothing: {pattern}" for pattern in recording.unmatched_tool_patterns()]
+    found += [
+        f"resumes thread {clip(thread, 80)} of {earlier}" for thread, earlier in recording.resumes().items()
+    ]
     return found + [
         text + (f" ({count} times)" if count > 1 else "") for text, count in recording.notices.items()
     ]

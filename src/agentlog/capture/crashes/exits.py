@@ -1,0 +1,102 @@
+"""The exit code of a process that ends by `SystemExit`, and the line that raised it.
+
+Python calls no hook for this, and an exit handler is not told the code. But the interpreter reads the
+exception's `code` once every frame is gone, which nothing else does. So that attribute becomes a property.
+"""
+
+from __future__ import annotations
+
+import functools
+import gc
+import sys
+import traceback
+from collections.abc import Iterable
+from types import FrameType, TracebackType
+from typing import Any
+
+from agentlog.capture import lifecycle, sources, switch
+from agentlog.capture.crashes import error_steps
+from agentlog.capture.state import recorder
+from agentlog.capture.texts import cut, kept_message
+from agentlog.faults import contained
+from agentlog.journal.recording import EXIT_FACT
+from agentlog.originals import os
+from agentlog.startup_hook.agentlog_standby import SUPERVISED_VARIABLE
+
+BEFORE_EXIT = "led to the exit"
+MAX_MESSAGE_CHARS = 200
+
+
+def watch() -> None:
+    if sys.implementation.name != "cpython":
+        return
+    (members,) = gc.get_referents(vars(SystemExit))
+    slot = members["code"]
+
+    def read(error: SystemExit) -> object:
+        code = slot.__get__(error)
+        if sys._getframe().f_back is None and code not in (None, 0):
+            with contained("recording the exit"):
+                _record(error, code)
+        return code
+
+    def put(descriptor: object) -> None:
+        members["code"] = descriptor
+        (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
+
+    ours = property(read, slot.__set__, slot.__delete__, slot.__doc__)
+    put(ours)
+    # Holding `ours` too, since bytecode that was specialised for it has only a borrowed reference.
+    recorder.state.before_close.append(lambda: put(slot) if members["code"] is ours else None)
+    if sys.version_info < (3, 12):
+        sys.exit = _making_the_exception(sys.exit)
+
+
+def _making_the_exception(exit: Any) -> Any:
+    """Python 3.11 passes a bare code up the stack, until a handler asks for the exception."""
+
+    @functools.wraps(exit)
+    def exit_with_exception(*args: object, **kwargs: object) -> None:
+        __tracebackhide__ = True
+        try:
+            exit(*args, **kwargs)
+        except SystemExit:
+            raise
+
+    return exit_with_exception
+
+
+def _record(error: SystemExit, code: object) -> None:
+    session, journal = lifecycle.own_session(), recorder.state.journal
+    if not switch.on or journal is None or not (session.info.root or journal.has_written):
+        return
+    # Anything but a number is printed, and gives 1.
+    status = code % 256 if isinstance(code, int) else 1
+    fact: dict[str, object] = {"code": status}
+    if not (session.info.root and SUPERVISED_VARIABLE in os.environ):
+        session.exit_code = status  # `agentlog run` sees the true end, which may yet be a signal.
+    for frame, line in _stack(error):
+        file, is_own = sources.locate(frame.f_code.co_filename)
+        if is_own and not sources.is_ours(frame):
+            fact["at"] = f"{file}:{line} {frame.f_code.co_qualname}"
+            break
+    if type(code) is str:
+        fact["message"] = cut(kept_message(code), MAX_MESSAGE_CHARS)
+    lifecycle.record_fact(EXIT_FACT, fact)
+    if not isinstance(cause := error.__cause__ or error.__context__, SystemExit):
+        error_steps.report(cause, BEFORE_EXIT)
+
+
+def _stack(error: SystemExit) -> Iterable[tuple[FrameType, int]]:
+    """Innermost first. On Python 3.11, `__traceback__` ends at the last handler, if there was one."""
+    passed = list(traceback.walk_tb(error.__traceback__ or _traceback_in_flight()))[::-1]
+    caller = passed[-1][0].f_back if passed else None
+    return [*passed, *(traceback.walk_stack(caller) if caller else ())]
+
+
+def _traceback_in_flight() -> TracebackType | None:
+    """The interpreter holds it, and has only just made its outermost entry."""
+    for each in reversed(gc.get_objects(0)):
+        if type(each) is TracebackType and each.tb_frame.f_back is None:
+            return each if each.tb_frame.f_code.co_name in ("<module>", "_run_module_as_main") else None
+    return None

@@ -1,0 +1,148 @@
+"""Failures in notebooks, other event loops and other test runners."""
+
+import pytest
+
+CELLS = [
+    "QUEUES = {'billing': 1}\ndef route(label):\n    return QUEUES[label]",
+    "%no_such_magic",
+    "import agentlog; agentlog.enable(); label = 'refund'\nroute(label)",
+]
+IPYTHON = """
+from IPython.core.interactiveshell import InteractiveShell
+for cell in CELLS:
+    InteractiveShell.instance().run_cell(cell, store_history=True)
+print(open(".agentlog/context.md").read(), file=open("seen.md", "w"))
+"""
+JUPYTER = """
+from jupyter_client.manager import start_new_kernel
+kernel, client = start_new_kernel()
+try:
+    for cell in CELLS:
+        client.execute_interactive(cell, stop_on_error=False, timeout=120, output_hook=id)
+    print(open(".agentlog/context.md").read(), file=open("seen.md", "w"))
+finally:
+    kernel.shutdown_kernel()
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("host", [IPYTHON, JUPYTER], ids=["ipython", "jupyter"])
+def test_a_cell_that_raises_is_a_crash_and_the_context_has_it_at_once(project, host):
+    project.write("app.py", f"CELLS = {CELLS}" + host)
+    done = project.run(
+        "python", "app.py", IPYTHONDIR=project.folder / "ipython", JUPYTER_RUNTIME_DIR=project.folder
+    )
+    assert done.returncode == 0, done.stderr
+    (step,) = project.steps
+    raised, cell = [frame for frame in step.failure.error.frames if frame.own][:2]
+    assert (step.fields["how"], raised.code) == ("uncaught", "return QUEUES[label]")
+    assert (cell.code, set(cell.values | cell.locals)) == ("route(label)", {"label", "QUEUES"})
+    assert "return QUEUES[label]" in (project.folder / "seen.md").read_text()
+    assert "KeyError: 'refund'" in project.agentlog("why").stdout
+
+
+ASYNCIO = """
+import asyncio, uvloop
+kept = []
+
+async def fail(text):
+    work(text)
+
+async def main():
+    asyncio.get_running_loop().set_exception_handler(lambda loop, details: None)
+    kept.append(asyncio.create_task(fail("kept")))
+    asyncio.create_task(fail("dropped"))
+    await asyncio.sleep(0.01)
+
+uvloop.run(main())
+"""
+GEVENT = """
+import gevent
+gevent.joinall([gevent.spawn(work, "kept"), gevent.spawn(work, "dropped")])
+"""
+
+
+@pytest.mark.parametrize("loop", [ASYNCIO, GEVENT], ids=["uvloop", "gevent"])
+def test_a_task_that_nobody_waits_for_fails_on_any_loop(project, loop):
+    project.launch("def work(text):\n    return int(text)\n" + loop)
+    assert {step.fields["how"] for step in project.steps} == {"in a task"}
+    texts = [step.failure.error.frames[0].values["text"].data for step in project.steps]
+    assert sorted(texts) == ["dropped", "kept"]
+
+
+UNIT_TESTS = """
+import unittest, agentlog
+
+@agentlog.tool
+def price(item):
+    return {"tea": 3}[item]
+
+class Prices(unittest.TestCase):
+    def test_passes(self):
+        with self.assertRaises(KeyError):
+            price("expected")
+
+    def test_fails(self):
+        total = price("tea")
+        self.assertEqual(total, 4)
+
+    def test_each(self):
+        for item in ("tea", "gin"):
+            with self.subTest(item):
+                price(item)
+
+    @unittest.expectedFailure
+    def test_known(self):
+        self.fail()
+
+class Later(unittest.IsolatedAsyncioTestCase):
+    async def test_raises(self):
+        price("rum")
+
+class Unready(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        raise OSError("no database")
+
+    def test_never(self):
+        pass
+
+unittest.main()
+"""
+
+
+def test_unittest_gives_each_test_a_session_and_its_failure(project):
+    project.launch(UNIT_TESTS, exits=1)
+    errors = [step for step in project.steps if step.tag == "error"]
+    assert [(step.session.info.task, step.name, step.fields["how"]) for step in errors] == [
+        ("app.py::Later::test_raises", "KeyError", "failed its test"),
+        ("app.py::Prices::test_each", "KeyError", "failed its test"),
+        ("app.py::Prices::test_fails", "AssertionError", "failed its test"),
+        (None, "OSError", "failed its test's set-up"),
+    ]
+    assert '"expected"' not in "".join(str(line) for line in project.lines("error")).replace("'", '"')
+    assert '"total":{"t":"int","v":3' in project.agentlog("context", "test_fails").stdout
+
+
+@pytest.mark.slow
+def test_a_test_whose_worker_dies_has_failed_with_its_steps(project):
+    source = """
+        import os, agentlog
+
+        @agentlog.tool
+        def render(page):
+            os._exit(9)
+
+        def test_dies():
+            render(7)
+
+        def test_lives():
+            pass
+    """
+    project.write("test_pages.py", source)
+    assert project.run("pytest", "--agentlog", "-n", "1").returncode == 1
+    (error,) = project.lines("error")
+    assert (error["err"], error["how"]) == ("WorkerCrashed", "failed its test")
+    context = project.agentlog("context", "test_dies").stdout
+    assert "WorkerCrashed" in context
+    assert '"tool":"render"' in context
