@@ -16,7 +16,7 @@ _WRAPPER_FRAME = re.compile(
 )
 _NOT_DATA = re.compile(r"<(?:module|function|class) ")
 _SPAN_CLUTTER = re.compile(
-    r"(?:code|logfire|sentry|thread|process|server|gen_ai\.(?:usage|provider|operation))\."
+    r"(?:code|langsmith|logfire|sentry|serialized|thread|process|server|gen_ai\.(?:usage|provider|operation))\."
     r"|gen_ai\.(?:system|response\.(?:id|model|streaming)|request\.model)$|async$|request_data$"
 )
 

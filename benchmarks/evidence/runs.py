@@ -37,6 +37,7 @@ def python(
 ) -> subprocess.CompletedProcess[str]:
     with ModelServer(*case.turns) as model:
         variables |= model.environment | {"SENTRY_DSN": model.url.replace("//", "//key@") + "/1"}
+        variables["LANGSMITH_ENDPOINT"] = model.url
         return subprocess.run(
             [sys.executable, *arguments],
             cwd=folder,

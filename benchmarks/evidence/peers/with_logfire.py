@@ -1,5 +1,7 @@
 """Stands in for `agentlog` beside a program, and gives the same calls to Logfire. Nothing is sent."""
 
+import atexit
+import os
 import sys
 import threading
 from contextlib import contextmanager
@@ -29,6 +31,12 @@ elif "openai" in _program:
     logfire.instrument_openai()
 if "anthropic" in _program:
     logfire.instrument_anthropic()
+if "from langchain" in _program or "from langgraph" in _program:
+    # Logfire's way to trace these: LangSmith makes the spans, in a thread of its own.
+    os.environ.update(LANGSMITH_TRACING="true", LANGSMITH_OTEL_ENABLED="true", LANGSMITH_OTEL_ONLY="true")
+    from langchain_core.tracers.langchain import wait_for_all_tracers
+
+    atexit.register(wait_for_all_tracers)
 
 
 def _uncaught(*exc_info):
