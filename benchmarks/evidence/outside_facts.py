@@ -34,7 +34,9 @@ AGENTS = {
     "fastapi_request": Agent(_case(_CAPITAL, _MODEL), "fastapi"),
     "instructor_validator": Agent(
         _case(
-            {"the validator's line": "strptime & %Y-%d-%m", "the date is sound": "2031-11-19"}, None, [_MODEL]
+            {"the validator's line": "strptime & %Y-%d-%m", "the date is sound": "2031-11-19"},
+            None,
+            [_MODEL, "Invoice"],
         ),
         "instructor",
     ),
