@@ -143,6 +143,25 @@ INTEGRATIONS: dict[str, Integration] = {
                 "Flask.wsgi_app": "hosts.web_requests:wsgi",
                 "Flask.handle_user_exception": "hosts.web_responses:flask_error",
             },
+            "quart.app": {
+                "Quart.asgi_app": "hosts.web_requests:asgi",
+                "Quart.handle_user_exception": "hosts.web_responses:flask_error",
+            },
+            "quart.wrappers.response": {"Response.__init__": "hosts.web_responses:response_built"},
+            "litestar.app": {"Litestar.__call__": "hosts.web_requests:asgi"},
+            "litestar.response.base": {"Response.__init__": "hosts.web_responses:response_built"},
+            "falcon.app": {
+                "App.__call__": "hosts.web_requests:wsgi",
+                "App._handle_exception": "hosts.web_responses:handle_exception",
+            },
+            "falcon.asgi.app": {
+                "App.__call__": "hosts.web_requests:asgi",
+                "App._handle_exception": "hosts.web_responses:handle_exception",
+            },
+            "bottle": {
+                "Bottle.wsgi": "hosts.web_requests:wsgi",
+                "BaseResponse.__init__": "hosts.web_responses:response_built",
+            },
             "django.core.handlers.wsgi": {"WSGIHandler.__call__": "hosts.web_requests:django_wsgi"},
             "django.core.handlers.asgi": {"ASGIHandler.__call__": "hosts.web_requests:django_asgi"},
         }

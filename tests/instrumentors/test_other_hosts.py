@@ -122,6 +122,9 @@ def test_unittest_gives_each_test_a_session_and_its_failure(project):
     ]
     assert '"expected"' not in "".join(str(line) for line in project.lines("error")).replace("'", '"')
     assert '"total":{"t":"int","v":3' in project.agentlog("context", "test_fails").stdout
+    alone = project.agentlog("replay", "test_fails", exits=1).stderr
+    assert "Ran 1 test" in alone
+    assert "3 != 4" in alone
 
 
 @pytest.mark.slow

@@ -146,14 +146,103 @@ for name in PATHS:
     print(client.get(f"/{name}?label=refund").status_code)
 """
 
+VIEWS = """
+import asyncio, httpx
+
+def handler():
+    route("refund")
+
+def converted():
+    try:
+        route("refund")
+    except KeyError as error:
+        raise refusal(500) from error
+
+def fine():
+    raise refusal(403)
+
+def by_wsgi():
+    client = httpx.Client(transport=httpx.WSGITransport(app, raise_app_exceptions=False))
+    print(*(client.get(f"http://app/{path}").status_code for path in PATHS))
+
+async def by_asgi():
+    async with httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://app") as client:
+        print(*[(await client.get(f"/{path}")).status_code for path in PATHS])
+"""
+
+QUART = """
+import quart
+from werkzeug.exceptions import default_exceptions
+app, refusal = quart.Quart(__name__), lambda status: default_exceptions[status]()
+
+@app.get("/<name>")
+async def view(name):
+    globals()[name]()
+
+asyncio.run(by_asgi())
+"""
+
+LITESTAR = """
+import litestar
+
+@litestar.get("/{name:str}")
+async def view(name: str) -> None:
+    globals()[name]()
+
+app = litestar.Litestar([view], logging_config=None)
+refusal = lambda status: litestar.exceptions.HTTPException(status_code=status)
+asyncio.run(by_asgi())
+"""
+
+FALCON = """
+import falcon
+app, refusal = falcon.App(), falcon.HTTPError
+app.add_sink(lambda request, response: globals()[request.path[1:]]())
+by_wsgi()
+"""
+
+FALCON_ASGI = """
+import falcon.asgi
+app, refusal = falcon.asgi.App(), falcon.HTTPError
+
+async def view(request, response):
+    globals()[request.path[1:]]()
+
+async def sorry(request, response, error, parameters):
+    response.status = 500
+
+app.add_sink(view)
+app.add_error_handler(KeyError, sorry)
+asyncio.run(by_asgi())
+"""
+
+BOTTLE = """
+import bottle
+app, refusal = bottle.Bottle(), bottle.HTTPError
+app.get("/<name>")(lambda name: globals()[name]())
+by_wsgi()
+"""
+
 ALIKE = {"handler": ["KeyError"], "caught": ["KeyError"], "returned": ["ErrorResponse"]}
 APPS = {
     "fastapi": (FASTAPI, ALIKE | {"converted": ["HTTPException", "KeyError"], "bare": ["ErrorResponse"]}),
     "flask": (FLASK, ALIKE | {"converted": ["InternalServerError", "KeyError"], "bare": ["ErrorResponse"]}),
     "django": (DJANGO, ALIKE),
+    # Its HTTPError is the response, and is built before it is raised.
+    "bottle": (VIEWS + BOTTLE, {"handler": ["KeyError"], "converted": ["KeyError"]}),
+    **{
+        name: (VIEWS + app, {"handler": ["KeyError"], "converted": [refusal, "KeyError"]})
+        for name, app, refusal in (
+            ("quart", QUART, "InternalServerError"),
+            ("litestar", LITESTAR, "HTTPException"),
+            ("falcon", FALCON, "HTTPError"),
+            ("falcon asgi", FALCON_ASGI, "HTTPError"),
+        )
+    },
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("framework", APPS)
 def test_a_request_that_answers_500_has_failed_and_keeps_its_locals(project, framework):
     app, expected = APPS[framework]
@@ -166,7 +255,9 @@ def test_a_request_that_answers_500_has_failed_and_keeps_its_locals(project, fra
         assert path not in found
         found[path] = [each.type for each in chain]
         assert (step.fields["how"], step.session.closed.http_status) == ("in a request", 500)
-        if path != "bare":
+        if path == "bare":
+            assert error.message.endswith("500: sorry" if framework == "flask" else "500: null")
+        else:
             frame = chain[-1].frames[0]
             assert (frame.values | frame.locals)["label"].data == "refund"
     assert found == expected

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 import threading
 import unittest
@@ -14,6 +15,7 @@ from agentlog.capture.state.open_session import OpenSession
 from agentlog.faults import contained
 from agentlog.journal import suites
 from agentlog.journal.records import Fact
+from agentlog.originals import os
 from agentlog.values import redact_text
 from agentlog_instrumentors.patches import Args, Kwargs
 
@@ -30,6 +32,8 @@ def run(wrapped: Callable[..., Any], test: unittest.TestCase, args: Args, kwargs
             label = _label(test)
     if label is None:
         return wrapped(*args, **kwargs)
+    if _only_test() not in (None, label):
+        return args[0] if args else kwargs.get("result")
     with sessions.of_every_thread("unittest", label, lifecycle.own_session()) as session:
         session.info.is_test, _running[session] = True, False
         try:
@@ -63,6 +67,14 @@ def _record(error: BaseException) -> None:
     else:
         # Between tests, a class's or a module's fixture has failed.
         error_steps.report(error, suites.FAILED_IN["setup"] if _is_the_programs_suite() else "logged")
+
+
+@functools.cache
+def _only_test() -> str | None:
+    """In a replay of one test. Taken out, since the test may start a suite of its own."""
+    if label := os.environ.pop(suites.ONE_TEST_VARIABLE, None):
+        lifecycle.record_fact(suites.ALONE, label)
+    return label
 
 
 def _is_the_programs_suite() -> bool:

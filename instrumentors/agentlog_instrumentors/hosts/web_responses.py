@@ -26,6 +26,10 @@ SERVER_ERROR = 500
 MAX_BUILDING_FRAMES = 6
 """From a response's constructor to the view, through a shortcut such as `jsonify` or `render`."""
 
+MAX_BODY_BYTES = 500
+# Where each framework's response keeps its body.
+_BODIES = ("body", "response", "_container")
+
 current: ContextVar[Reply | None] = ContextVar("agentlog_reply", default=None)
 
 
@@ -41,6 +45,7 @@ class Reply:
     _has_failed = False
     _handled: BaseException | None = None
     _built_at: TracebackType | None = None
+    _response: object = None
 
     def __init__(self, session: OpenSession) -> None:
         self._session = session
@@ -57,15 +62,16 @@ class Reply:
         if error is not None and id(error) != self._unrelated:
             self._handled = error
 
-    def built(self, status: int, builder: FrameType) -> None:
+    def built(self, response: object, builder: FrameType) -> None:
         """The status may still change, as in Flask's `return jsonify(...), 500`."""
         if self._has_failed or self._session.http_status is not None:
             return
+        self._response, status = response, getattr(response, "status_code", None)
         self.handling(sys.exception())
         nearest = (frame for frame, _ in traceback.walk_stack(builder) if not sources.is_ours(frame))
         if own := next(filter(_is_own, itertools.islice(nearest, MAX_BUILDING_FRAMES)), None):
             self._built_at = error_steps.traceback_at(own)
-        if status >= SERVER_ERROR:
+        if isinstance(status, int) and status >= SERVER_ERROR:
             # Now, since Starlette clears the traceback once it has passed the response on.
             self.report(self._handled or next(_exceptions_given(own), None))
 
@@ -73,13 +79,22 @@ class Reply:
         self._session.http_status = status
         if status >= SERVER_ERROR and not self._has_failed:
             self.handling(sys.exception())
-            answered = ErrorResponse(f"answered with status {status}").with_traceback(self._built_at)
-            self.report(self._handled or answered)
+            said = ": ".join(filter(None, (f"answered with status {status}", _short_body(self._response))))
+            self.report(self._handled or ErrorResponse(said).with_traceback(self._built_at))
         self.forget()
 
     def forget(self) -> None:
-        """Both keep the view's locals alive."""
-        self._handled = self._built_at = None
+        """These keep the view's objects alive."""
+        self._handled = self._built_at = self._response = None
+
+
+def _short_body(response: object) -> str:
+    """It often has the text of an exception that the view caught. Never cut, since it may hold a secret."""
+    for body in map(getattr(response, "__dict__", {}).get, _BODIES):
+        body = body[0] if type(body) is list and len(body) == 1 else body
+        if type(body) is bytes and len(body) <= MAX_BODY_BYTES:
+            return body.decode(errors="replace").strip()
+    return ""
 
 
 def _is_own(frame: FrameType) -> bool:
@@ -101,10 +116,16 @@ def response_built(wrapped: Callable[..., Any], response: Any, args: Args, kwarg
     # Starlette copies each response for `call_next`, whose caller had no part in it.
     if (reply := current.get()) is not None and type(response).__module__ != "starlette.middleware.base":
         with contained("following a response"):
-            reply.is_generated |= isinstance(vars(response).get("response"), GeneratorType)
-            status = getattr(response, "status_code", None)
-            reply.built(status if isinstance(status, int) else 0, sys._getframe())
+            reply.is_generated |= isinstance(getattr(response, "response", None), GeneratorType)
+            reply.built(response, sys._getframe())
     return result
+
+
+def handle_exception(wrapped: Callable[..., Any], app: object, args: Args, kwargs: Kwargs) -> Any:
+    """For Falcon, which builds the response before the view runs."""
+    if (reply := current.get()) is not None:
+        reply.handling(sys.exception())
+    return wrapped(*args, **kwargs)
 
 
 def flask_error(wrapped: Callable[..., Any], app: object, args: Args, kwargs: Kwargs) -> Any:

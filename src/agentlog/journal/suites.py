@@ -13,6 +13,9 @@ FAILED_IN = {
 }
 """The `how` of a failure, by pytest's name for the phase."""
 
+ONE_TEST_VARIABLE = "AGENTLOG_REPLAY_TEST"
+"""Names the test that a replay runs alone."""
+
 PASSED = "passed"
 """A fact of a test's session: it passed, was skipped or failed as expected."""
 

@@ -19,6 +19,7 @@ LIBRARIES = frozenset(
         "agentlog", "agentlog_exporters", "agentlog_instrumentors", "opentelemetry",
         "agents", "anthropic", "langchain_core", "litellm", "llama_index_instrumentation", "mcp", "openai",
         "crewai", "pydantic_ai", "smolagents", "django", "flask", "starlette",
+        "bottle", "falcon", "litestar", "quart",
         # They print failures themselves, past the hooks that wake us.
         "IPython", "gevent", "logbook", "loguru", "structlog",
         # Its workers print their own tracebacks, and pass every hook by.

@@ -35,7 +35,7 @@ def watch() -> None:
 
     def read(error: SystemExit) -> object:
         code = slot.__get__(error)
-        if sys._getframe().f_back is None and code not in (None, 0):
+        if sys._getframe().f_back is None and code is not None and not (isinstance(code, int) and code == 0):
             with contained("recording the exit"):
                 _record(error, code)
         return code
