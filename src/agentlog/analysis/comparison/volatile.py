@@ -16,6 +16,8 @@ _VOLATILE = re.compile(
     r"|\d{4}-\d\d-\d\d[T ]\d\d:(?!(?:00|15|30|45):00(?!\.\d*[1-9]))\d\d:\d\d(?:\.\d+)?| at 0x[0-9a-f]+",
     re.IGNORECASE,
 )
+_CLUE = re.compile(r"-[0-9a-fA-F]{2,4}-")
+"""In each UUID and date. It starts with a fixed character, so it is many times quicker to look for."""
 
 
 class InBothRuns:
@@ -34,11 +36,17 @@ class InBothRuns:
 
 def steady(text: str, lasting: Container[str] = ()) -> str:
     """With `?` for all that is volatile, but for the UUIDs in `lasting`."""
+    if not _may_be_volatile(text):
+        return text
     return _VOLATILE.sub(lambda one: one[0] if one["uuid"] and one[0].casefold() in lasting else "?", text)
 
 
 def ids_and_times(text: str) -> set[str]:
-    return {found[0].casefold() for found in _VOLATILE.finditer(text)}
+    return {found[0].casefold() for found in _VOLATILE.finditer(text)} if _may_be_volatile(text) else set()
+
+
+def _may_be_volatile(text: str) -> bool:
+    return " at 0x" in text or _CLUE.search(text) is not None
 
 
 def _held_by(steps: Sequence[Step]) -> set[str]:
