@@ -19,9 +19,9 @@ LIBRARIES = frozenset(
         "agentlog", "agentlog_exporters", "agentlog_instrumentors", "opentelemetry",
         "agents", "anthropic", "langchain_core", "litellm", "llama_index_instrumentation", "mcp", "openai",
         "crewai", "pydantic_ai", "smolagents", "django", "flask", "starlette",
-        "bottle", "falcon", "litestar", "quart",
+        "bottle", "falcon", "litestar", "quart", "werkzeug",
         # They print failures themselves, past the hooks that wake us.
-        "IPython", "gevent", "logbook", "loguru", "structlog",
+        "IPython", "gevent", "logbook", "loguru", "structlog", "uvloop",
         # Its workers print their own tracebacks, and pass every hook by.
         "multiprocessing.popen_fork",
     )
