@@ -1,0 +1,281 @@
+"""Turns the events of the project's own code into a `CallLog`.
+
+The callbacks run for every line, so they are written for speed. A function whose allowance is spent rests:
+each of its lines is disabled once it has run, and a line that is new to the run wakes it.
+"""
+
+from __future__ import annotations
+
+import inspect
+import sys
+import traceback
+from collections.abc import Mapping
+from types import CodeType, FrameType
+from typing import Any
+
+from agentlog import faults
+from agentlog.capture import sources
+from agentlog.capture.calls.call_log import LINES_OF_A_CALL, CallLog, LiveCall, OwnFunction, Use
+from agentlog.capture.frame_locals import locals_of, quick_locals_of
+from agentlog.capture.tracing import DEPTH, DISABLE, Tracer
+from agentlog.interrupts import is_injected
+from agentlog.journal.calls import GAP
+from agentlog.values.sketches import MISSING, attribute
+
+COMMON_FROM = 2
+"""A line that this many passing tests have run does not wake its function."""
+_AFTER_WAKING = 20
+_OVERDRAFT = 60
+"""What a call that is in progress may still record."""
+_MAX_YIELDS = 8
+_MAX_VARIABLES = 30
+_FRAMES_TO_A_PARENT = 40
+_PARTS_OF_A_LINE = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>", "__annotate__")
+_REPORTERS = (
+    "_pytest._io", "_pytest._code", "_pytest.assertion.util", "_pytest.assertion._", "unittest.util",
+    "agentlog.capture.crashes", "traceback",
+)  # fmt: skip
+
+
+class CallTracer:
+    def __init__(self) -> None:
+        self.log: CallLog | None = None
+        """Nothing is recorded while this is None."""
+        self.functions: dict[int, OwnFunction] = {}
+        """By the id of the code."""
+        self._last_id = 0
+        self._tracer = Tracer(
+            "calls",
+            {
+                "PY_START": self._on_start,
+                "LINE": self._on_line,
+                "PY_RETURN": self._on_return,
+                "PY_YIELD": self._on_yield,
+                "PY_UNWIND": self._on_unwind,
+            },
+            in_threads=True,
+        )
+
+    def switch_to(self, log: CallLog | None) -> None:
+        if self.log is not None and self._tracer.was_removed():
+            self.log.notes.append("later calls are missing: a debugger or the recursion limit ended the tracing")
+        self.log = log
+        if log is not None:
+            if reason := self._tracer.attach():
+                faults.notice(f"calls are not recorded: {reason}")
+            self._tracer.everywhere(True)
+
+    def stop(self) -> None:
+        self.switch_to(None)
+        self._tracer.detach()
+
+    def _on_start(self, code: CodeType, _: int) -> object:
+        function = self.functions.get(id(code))
+        try:
+            if function is None and (function := self._discover(sys._getframe(DEPTH))) is None:
+                return DISABLE
+            use, log = function.use, self.log
+            if log is None:
+                return None
+            if use.log is not log:
+                use = self._enter(function, log)
+            use.count += 1
+            if use.left <= 0:
+                if not use.is_resting:
+                    use.is_resting, use.rests = True, use.rests + 1
+                if not log.allowance.keeps_every_call:
+                    if use.open and (stale := log.open.get(key := id(sys._getframe(DEPTH)))):
+                        log.end(stale, key)
+                    return None
+            call = self._begin(use, log, sys._getframe(DEPTH), function.parameters)
+            if use.is_resting:
+                call.rests = -1
+        except Exception as error:
+            _contain(error)
+        return None
+
+    def _on_line(self, code: CodeType, line: int) -> object:
+        try:
+            function, log = self.functions[id(code)], self.log
+            use = function.use
+            if log is None:
+                function.use = use if use.log is None else Use(function, None, 0)
+                return DISABLE
+            if use.log is not log:
+                use = self._enter(function, log)
+            if use.is_resting:
+                if line in use.seen or function.passed[line] >= COMMON_FROM:
+                    use.seen.add(line)
+                    return DISABLE
+                use.is_resting, use.left = False, _AFTER_WAKING
+                self._tracer.within(code)
+            frame = sys._getframe(DEPTH)
+            call = log.open.get(id(frame))
+            if call is None or call.use is not use:
+                call = self._join(use, log, frame)
+            if line not in use.seen and not call.is_reporting:
+                use.seen.add(line)
+                call.is_novel = True
+            statement = function.outline[line]
+            if statement is not call.statement or call.rests != use.rests:
+                self._finish_statement(call, log, frame)
+                call.statement = statement
+                call.lines.append((statement.line, self._last_id, {}))
+                call.size += 1
+                if len(call.lines) > LINES_OF_A_CALL:
+                    middle = slice(LINES_OF_A_CALL // 4, -LINES_OF_A_CALL // 4)
+                    call.lines[middle] = [_as_gap(call.lines[middle])]
+            use.left -= 1
+            if use.left < -_OVERDRAFT:
+                use.is_resting, use.rests = True, use.rests + 1
+        except Exception as error:
+            _contain(error)
+        return None
+
+    def _on_return(self, code: CodeType, _: int, value: object) -> object:
+        try:
+            use, log = self.functions[id(code)].use, self.log
+            if log is None or use.log is not log:
+                return None
+            if not use.open:
+                return DISABLE if use.is_resting and not log.allowance.keeps_every_call else None
+            frame = sys._getframe(DEPTH)
+            if (call := log.open.get(id(frame))) is not None and call.use is use:
+                self._finish_statement(call, log, frame)
+                call.result = self._sketch(call, log, value)
+                log.end(call, id(frame))
+        except Exception as error:
+            _contain(error)
+        return None
+
+    def _on_unwind(self, code: CodeType, _: int, raised: BaseException | None) -> None:
+        if (log := self.log) is None or id(code) not in self.functions:
+            return
+        try:
+            frame = sys._getframe(DEPTH)
+            if (call := log.open.get(id(frame))) is not None and call.use.function.code is code:
+                self._finish_statement(call, log, frame)
+                call.error = self._sketch(call, log, raised)
+                log.end(call, id(frame))
+        except Exception as error:
+            _contain(error)
+
+    def _on_yield(self, code: CodeType, _: int, value: object) -> object:
+        try:
+            use, log = self.functions[id(code)].use, self.log
+            if not code.co_flags & inspect.CO_GENERATOR or (use.is_resting and use.log is log):
+                return DISABLE
+            if log is not None and (call := log.open.get(id(sys._getframe(DEPTH)))) and call.use is use:
+                call.yields += 1
+                if call.yields <= _MAX_YIELDS:
+                    call.yielded += (self._sketch(call, log, value),)
+        except Exception as error:
+            _contain(error)
+        return None
+
+    def _discover(self, frame: FrameType) -> OwnFunction | None:
+        code, module = frame.f_code, frame.f_globals.get("__name__")
+        if not is_own(frame) or code.co_name in _PARTS_OF_A_LINE:
+            return None
+        # Of the bodies of modules and classes, only the main script's does more than define things.
+        if not code.co_flags & inspect.CO_OPTIMIZED and (code.co_name, module) != ("<module>", "__main__"):
+            return None
+        function = self.functions[id(code)] = OwnFunction(code, module)
+        return function
+
+    def _enter(self, function: OwnFunction, log: CallLog) -> Use:
+        before = function.use
+        use = log.uses.get(function) or log.uses.setdefault(function, Use(function, log, log.allowance.lines))
+        function.use = use
+        if before.log is None or before.rests:
+            self._tracer.within(function.code)
+        return use
+
+    def _begin(self, use: Use, log: CallLog, frame: FrameType, parameters: tuple[str, ...]) -> LiveCall:
+        sketcher, args = log.sketcher, {}
+        before = sketcher.cost
+        if parameters:
+            variables = _variables(frame)
+            args = {name: sketcher.sketch(variables[name]) for name in parameters if name in variables}
+        self._last_id = number = self._last_id + 1
+        call = LiveCall(number, use, args)
+        call.size = cost = sketcher.cost - before + 2
+        use.left -= cost
+        caller, is_reporting = frame.f_back, False
+        for _ in range(_FRAMES_TO_A_PARENT):
+            if caller is None:
+                break
+            parent = log.open.get(id(caller))
+            if parent is not None and parent.use.function.code is caller.f_code:
+                call.parent, call.parent_frame = parent.id, id(caller)
+                is_reporting |= parent.is_reporting
+                break
+            if id(caller.f_code) not in self.functions:
+                is_reporting |= str(caller.f_globals.get("__name__")).startswith(_REPORTERS)
+            caller = caller.f_back
+        call.is_reporting = is_reporting
+        use.count -= is_reporting
+        log.begin(call, id(frame))
+        return call
+
+    def _join(self, use: Use, log: CallLog, frame: FrameType) -> LiveCall:
+        """A call that is already running. A parameter that it may have changed is no longer its argument."""
+        function = use.function
+        changed = {path[0] for each in function.outline.values() for path in each.targets if len(path) == 1}
+        call = self._begin(use, log, frame, tuple(name for name in function.parameters if name not in changed))
+        call.rests = -1
+        return call
+
+    def _finish_statement(self, call: LiveCall, log: CallLog, frame: FrameType) -> None:
+        use = call.use
+        if call.rests != use.rests:
+            # Lines went by unseen, so any variable may have changed.
+            call.rests, call.statement = use.rests, None
+            found = {} if use.is_resting else _variables(frame)
+            names = [name for name in found if name.isidentifier() and not name.startswith("__")]
+            changes = {name: self._sketch(call, log, found[name]) for name in names[:_MAX_VARIABLES]}
+            call.lines.append((GAP, call.lines[-1][1] if call.lines else call.id, changes))
+        elif call.statement is not None and call.statement.targets:
+            variables, changes = _variables(frame), call.lines[-1][2]
+            for path in call.statement.targets:
+                value = variables.get(path[0], MISSING)
+                if value is MISSING and path[0] not in frame.f_code.co_varnames:
+                    value = frame.f_globals.get(path[0], MISSING)
+                for name in path[1:]:
+                    value = attribute(value, name)
+                if value is not MISSING:
+                    changes[".".join(path)] = self._sketch(call, log, value)
+
+    def _sketch(self, call: LiveCall, log: CallLog, value: object) -> Any:
+        before = log.sketcher.cost
+        sketch = log.sketcher.sketch(value)
+        if cost := log.sketcher.cost - before:
+            call.size += cost
+            call.use.left -= cost
+        return sketch
+
+
+def is_own(frame: FrameType) -> bool:
+    filename = frame.f_code.co_filename
+    return not filename.startswith("<") and sources.locate(filename)[1] and not sources.is_ours(frame)
+
+
+def _variables(frame: FrameType) -> Mapping[str, Any]:
+    names = frame.f_code.co_names
+    shares_its_dict = "locals" in names or "vars" in names or "exec" in names or "f_locals" in names
+    return locals_of(frame) if shares_its_dict else quick_locals_of(frame)
+
+
+def _as_gap(lines: list[tuple[int, int, dict[str, Any]]]) -> tuple[int, int, dict[str, Any]]:
+    return GAP, lines[0][1], {name: value for line in lines for name, value in line[2].items()}
+
+
+def _contain(error: Exception) -> None:
+    """As `faults.contained`, which is too slow for every line. A signal handler's exception passes."""
+    if isinstance(error, RecursionError | MemoryError):
+        return
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    if is_injected(error) or any(map(is_own, frames)):
+        raise error
+    with faults.contained("recording calls"):
+        raise error
