@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 import msgspec
 
+from agentlog.journal import line_scan, segments
 from agentlog.journal.line_scan import UNDECODABLE
-from agentlog.journal.records import Calls, Data
+from agentlog.journal.records import Calls, Coverage, Data
 from agentlog.values import Descriptor
 
 GAP = 0
 """Stands for a line's number where some lines of a call were not recorded."""
+_COVERAGE = b'{"r":"coverage",'
 
 
 class Statement(Data, kw_only=True):
@@ -71,3 +75,9 @@ def decode(record: Calls) -> CallSet:
         return CallSet(notes=["the record of calls is damaged"])
     found.calls = [call for call in found.calls if 0 <= call.function < len(found.functions)]
     return found
+
+
+def coverage_in(launch: Path) -> list[Coverage]:
+    """One record for each process that ran tests."""
+    lines = (line for each in segments.of(launch) for line in line_scan.holding(each.read(), [_COVERAGE]))
+    return [record for record in map(line_scan.decoded, lines) if isinstance(record, Coverage)]

@@ -133,3 +133,8 @@ class CallLog:
         """In the order that they began."""
         kept = [*self._first, *self._novel, *self._last_ended, *self._last_begun, *self.open.values()]
         return sorted({call for call in kept if not call.is_reporting}, key=lambda call: call.id)
+
+    def discard(self) -> None:
+        """Frees the calls now. Each refers back to this log, so they would wait for the collector."""
+        for held in (self.uses, self.open, self._first, self._novel, self._last_ended, self._last_begun):
+            held.clear()

@@ -66,7 +66,7 @@ def _function(function: OwnFunction, uses: list[Use]) -> Function:
     code, statements = function.code, dict[int, Statement]()
     source = [] if settings.current().shapes_only else source_lines(code.co_filename)
     for line in sorted({line for use in uses for line in list(use.seen) if line}):
-        first, last, targets = function.outline[line]
+        first, last, targets, _ = function.outline[line]
         if first not in statements:
             text = redact_text("\n".join(each.strip() for each in source[first - 1 : last]))
             writes = [".".join(path) for path in targets]

@@ -117,7 +117,7 @@ class CallTracer:
                 use.seen.add(line)
                 call.is_novel = True
             statement = function.outline[line]
-            if statement is not call.statement or call.rests != use.rests:
+            if statement is not call.statement or statement.is_loop or call.rests != use.rests:
                 self._finish_statement(call, log, frame)
                 call.statement = statement
                 call.lines.append((statement.line, self._last_id, {}))

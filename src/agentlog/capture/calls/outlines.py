@@ -29,6 +29,8 @@ class Statement(NamedTuple):
     line: int
     last: int
     targets: tuple[Path, ...] = ()
+    is_loop: bool = False
+    """A loop with its body on the same line, so each turn starts the statement again."""
 
 
 class Outline(dict[int, Statement]):
@@ -44,13 +46,16 @@ class Outline(dict[int, Statement]):
 def outline_of(code: CodeType) -> Outline:
     definitions = _definitions(code.co_filename)
     node = definitions.get((0 if code.co_name == "<module>" else code.co_firstlineno, code.co_name))
-    outline = Outline()
+    outline, loops = Outline(), set[int]()
     for each in _statements(node) if node else ():
         statement = _statement(each)
+        if isinstance(each, ast.For | ast.While):
+            loops.add(statement.line)
         for line in range(statement.line, statement.last + 1):
             if line in outline:  # As in `if a: b = 1`.
                 earlier = outline[line]
-                statement = Statement(earlier.line, statement.last, earlier.targets + statement.targets)
+                targets = earlier.targets + statement.targets
+                statement = Statement(earlier.line, statement.last, targets, earlier.line in loops)
                 outline.update(dict.fromkeys(range(earlier.line, line), statement))
             outline[line] = statement
     decorators = getattr(node, "decorator_list", ())

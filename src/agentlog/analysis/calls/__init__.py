@@ -1,0 +1,1 @@
+"""Which of the recorded function calls is likeliest to hold the fault."""

@@ -1,0 +1,219 @@
+"""Ranks the program's functions by the evidence against each, and picks its most telling call and line."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from agentlog.analysis.calls import dependence, wrong_values
+from agentlog.analysis.calls.call_graph import CallGraph, graphs_of
+from agentlog.analysis.calls.wrong_values import Appearance, Atom
+from agentlog.analysis.failures import errors_in, leading_frame
+from agentlog.analysis.symptoms import Symptom
+from agentlog.journal.calls import Call, Function
+from agentlog.journal.recording import Recording
+from agentlog.journal.records import Error
+from agentlog.short_text import clip, compact, counted
+
+MOST_SUSPECTS = 16
+WEIGHTS = {"particular": 1.0, "made": 0.5, "raised": 0.5, "feeds": 0.4, "logic": 0.3, "named": 0.2}
+OF_TEST_CODE = 0.4
+OF_EARLIER_CALLS = 0.5
+_TEST_FILE = re.compile(r"(^|/)(tests?|testing)/|(^|/)(test_[^/]*|[^/]*_test|conftest|tests)\.py$")
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_COMMON_WORDS = frozenset(("test", "tests", "get", "set", "the", "with", "init", "locals", "lambda", "and", "not"))
+
+
+@dataclass(slots=True, eq=False)
+class Suspect:
+    graph: CallGraph
+    function: Function
+    evidence: dict[str, float] = field(default_factory=dict)
+    """By the keys of WEIGHTS, each from 0 to 1."""
+    reasons: dict[str, str] = field(default_factory=dict)
+    score: float = 0
+    call: Call | None = None
+    index: int = -1
+    """Of the deciding line among the call's lines."""
+    line: int = 0
+    others: list[Call] = field(default_factory=list)
+    """The function's other recorded calls."""
+
+
+def suspects(recording: Recording, symptom: Symptom | None, about: str | None = None) -> list[Suspect]:
+    incident = symptom.incident if symptom else None
+    error = incident.failure.error if incident else None
+    graphs = graphs_of(recording, incident)
+    if not graphs:
+        return []
+    graph = max(graphs, key=lambda each: bool(error and _failing_calls(each, error)))
+    return _Ranking(graph, error, _atoms(symptom, error, about)).suspects()[:MOST_SUSPECTS]
+
+
+class _Ranking:
+    def __init__(self, graph: CallGraph, error: Error | None, atoms: list[Atom]) -> None:
+        self._graph, self._spectrum = graph, _Spectrum(graph)
+        self._stack = _failing_calls(graph, error) if error else _unfinished_calls(graph)
+        self._has_error = error is not None
+        starts = self._stack[:1] or graph.children[0][-1:]
+        self._weights = dependence.weights_from(graph, [(call, graph.last_line(call)) for call in starts])
+        self._feeds: dict[int, float] = defaultdict(float)
+        """By call."""
+        for (number, _), weight in self._weights.items():
+            self._feeds[number] = max(self._feeds[number], weight)
+        self._test = (graph.session.info.task or "").partition("[")[0] if graph.session.info.is_test else ""
+        in_tests = {at for at, function in enumerate(graph.functions) if _TEST_FILE.search(function.file)}
+        self._made: dict[int, list[Appearance]] = defaultdict(list)
+        for each in wrong_values.appearances(graph, atoms, in_tests):
+            self._made[each.call.function].append(each)
+
+    def suspects(self) -> list[Suspect]:
+        test = self._test.partition("::")[2].replace("::", ".")
+        found = [
+            self._suspect(at, function)
+            for at, function in enumerate(self._graph.functions)
+            if function.statements and function.name != "<module>" and not (test and _is_test(function, test))
+        ]
+        return sorted((each for each in found if each.score > 0), key=lambda each: -each.score)
+
+    def _suspect(self, at: int, function: Function) -> Suspect:
+        graph, calls = self._graph, self._graph.of_function[at]
+        suspect = Suspect(graph, function)
+        evidence, reasons = suspect.evidence, suspect.reasons
+        scores = {line: self._spectrum.score(function, line) for line in function.statements}
+        best = max(scores.values())
+        particular = {line for line, score in scores.items() if score == best > min(scores.values())}
+        evidence["particular"] = best
+        if best > 0:
+            reasons["particular"] = self._spectrum.words(function, max(scores, key=scores.__getitem__))
+        evidence["feeds"] = max((self._feeds[call.id] for call in calls), default=0)
+        if evidence["feeds"]:
+            reasons["feeds"] = "feeds the failing line" if self._has_error else "feeds the last line"
+        made = max(self._made[at], key=lambda each: each.weight * (1 + self._feeds[each.call.id]), default=None)
+        if made is not None:
+            evidence["made"] = made.weight * (1 if self._feeds[made.call.id] or function.is_earlier else 0.6)
+            reasons["made"] = f"made {compact(clip(made.atom, 24) if type(made.atom) is str else made.atom)}"
+        on_stack = next(((depth, call) for depth, call in enumerate(self._stack) if call.function == at), None)
+        if on_stack is not None:
+            evidence["raised"] = 1 / (1 + on_stack[0])
+            reasons["raised"] = "had not returned" if not self._has_error else "the exception passed through it"
+            reasons["raised"] = "raised it" if self._has_error and not on_stack[0] else reasons["raised"]
+        # A fault is far likelier among twenty statements than in one.
+        evidence["logic"] = min(1.0, math.log(len(function.statements)) / math.log(20))
+        evidence["named"] = _shared_words(self._test.partition("::")[2], function.name)
+        if function.is_earlier and not (made or evidence["feeds"]):
+            return suspect
+        suspect.score = sum(WEIGHTS[kind] * strength for kind, strength in evidence.items())
+        suspect.score *= OF_TEST_CODE if _TEST_FILE.search(function.file) else 1
+        suspect.score *= OF_EARLIER_CALLS if function.is_earlier and not made else 1
+
+        oddness = _oddness(calls)
+
+        def telling(call: Call) -> tuple[float, ...]:
+            has_line = any(line.line in particular for line in call.lines)
+            is_chosen = bool(on_stack and call is on_stack[1]) + bool(made and call is made.call)
+            return is_chosen + has_line, self._feeds[call.id] > 0, oddness[call.id], self._feeds[call.id], call.id
+
+        suspect.call = call = max(calls, key=telling, default=None)
+        suspect.line = min(particular, default=max(function.statements))
+        if call is not None:
+            suspect.others = [each for each in calls if each is not call]
+            if on_stack and call is on_stack[1]:
+                suspect.index = graph.last_line(call)
+            else:
+                suspect.index = self._deciding(call, particular, made if made and call is made.call else None)
+            suspect.line = call.lines[suspect.index].line if suspect.index >= 0 else suspect.line
+        return suspect
+
+    def _deciding(self, call: Call, particular: set[int], made: Appearance | None) -> int:
+        if made is not None and made.index >= 0 and call.lines[made.index].line and made.weight > 0.5:
+            return made.index
+        rare = [at for at, line in enumerate(call.lines) if line.line in particular]
+        if rare:
+            return max(rare, key=lambda at: (self._weights.get((call.id, at), 0), -at))
+        ran = [at for at, line in enumerate(call.lines) if line.line]
+        # `return total` says less than the line that computed it.
+        busy = [at for at in ran if not re.fullmatch(r"(return|yield)( \w+)?|pass", self._graph.statement(call, at).code)]
+        return max(busy or ran, key=lambda at: (self._weights.get((call.id, at), 0), at), default=-1)
+
+
+class _Spectrum:
+    """How particular a line is to this test, by Ochiai's formula: 1 if no passing test ran it."""
+
+    def __init__(self, graph: CallGraph) -> None:
+        self._records = graph.session.coverage() if graph.session.info.is_test else []
+        self._passed = sum(record.passed for record in self._records)
+        self._failed = sum(record.failed for record in self._records)
+
+    def score(self, function: Function, line: int) -> float:
+        if not self._passed or function.is_earlier:
+            return 0
+        passed, failed = self._counts(function, line)
+        alone = 1 / math.sqrt(1 + passed)
+        # Other failures may have another cause, so they count for only half.
+        failed = max(failed, 1)
+        return (alone + failed / math.sqrt(max(self._failed, failed) * (failed + passed))) / 2
+
+    def words(self, function: Function, line: int) -> str:
+        return f"{self._counts(function, line)[0]} of {counted(self._passed, 'passing test')} ran it"
+
+    def _counts(self, function: Function, first: int) -> tuple[int, int]:
+        files = [record.lines.get(function.file, {}) for record in self._records]
+        lines = function.statements[first].lines or [first]
+        each = ([file.get(line, (0, 0)) for file in files] for line in lines)
+        return min((sum(one[0] for one in counts), sum(one[1] for one in counts)) for counts in each)
+
+
+def _atoms(symptom: Symptom | None, error: Error | None, about: str | None) -> list[Atom]:
+    if about is not None:
+        number = re.fullmatch(r"-?[\d,]*\.?\d+", text := about.strip())
+        return [text, *([float(text.replace(",", ""))] if number else [])]
+    if frame := error and leading_frame(error):
+        return wrong_values.wrong_atoms(frame)
+    values = symptom.values.values() if symptom else ()
+    return [atom for value in values for atom in wrong_values.leaves(value.d)][: wrong_values.MOST_ATOMS]
+
+
+def _failing_calls(graph: CallGraph, error: Error) -> list[Call]:
+    """The calls that the exception or its cause passed through, innermost first."""
+    found: dict[int, Call] = {}
+    for frame in (frame for each in errors_in(error) for frame in each.frames if frame.own):
+        places = [at for at, f in enumerate(graph.functions) if f.file == frame.file and f.name == frame.function]
+        calls = [call for at in places for call in graph.of_function[at] if call.result is None]
+        if (call := max(calls, key=lambda call: call.id, default=None)) is not None:
+            found.setdefault(call.id, call)
+    return list(found.values())
+
+
+def _unfinished_calls(graph: CallGraph) -> list[Call]:
+    unfinished = (call for call in reversed(graph.calls) if call.result is None and call.error is None)
+    return [call for call in unfinished if not call.yields]
+
+
+def _oddness(calls: list[Call]) -> dict[int, float]:
+    """Higher for a call whose values look unlike those of the function's other calls, as "7.5" among prices."""
+    shapes = {
+        call.id: {
+            (name, re.sub(r"[^\W\d]+", "a", re.sub(r"\d", "9", re.sub(r"(?<![\d.])\d+", "9", str(value)[:60]))))
+            for name, value in (*call.args.items(), ("", call.result), ("raised", call.error))
+        }
+        for call in calls
+    }
+    counts = Counter(shape for each in shapes.values() for shape in each)
+    return {number: max(1 / counts[shape] for shape in each) for number, each in shapes.items()}
+
+
+def _is_test(function: Function, test: str) -> bool:
+    return function.name.rpartition(".")[2] == test.rpartition(".")[2] and bool(_TEST_FILE.search(function.file))
+
+
+def _shared_words(test: str, function: str) -> float:
+    """The share of the function's own name that is also in the test's."""
+    owner, _, name = function.rpartition(".")
+    own, other = (
+        {word.lower()[:5] for word in _WORD.findall(text) if len(word) > 1 and word.lower() not in _COMMON_WORDS}
+        for text in (name if name not in ("__init__", "__call__") else owner, test)
+    )
+    return len(own & other) / len(own) if own else 0

@@ -1,0 +1,44 @@
+"""This process's one tracer of calls, and the log of what runs outside any test."""
+
+from __future__ import annotations
+
+from agentlog.capture import lifecycle, switch
+from agentlog.capture.calls.call_log import Allowance, CallLog
+from agentlog.capture.calls.call_sets import calls_record
+from agentlog.capture.calls.call_tracer import CallTracer
+from agentlog.originals import os
+
+IN_A_REPLAY = Allowance(lines=1_000_000, keeps_every_call=True)
+ON_IMPORT = Allowance(lines=200, keeps_every_call=False, depth=2)
+
+tracer = CallTracer()
+outside_tests: CallLog | None = None
+is_replay = False
+
+
+def begin_for_replay() -> None:
+    global is_replay
+    is_replay = True
+    _begin(IN_A_REPLAY)
+    os.register_at_fork(after_in_child=lambda: _begin(IN_A_REPLAY))
+
+
+def begin_for_tests(*, is_asked: bool) -> bool:
+    """Says whether calls are being recorded. In a replay, that is the replay's choice."""
+    if is_asked and outside_tests is None and switch.REPLAY_VARIABLE not in os.environ:
+        _begin(ON_IMPORT)
+    return outside_tests is not None
+
+
+def end() -> None:
+    """Writes the calls of a replay, unless each of its tests has had its own."""
+    log, is_current = outside_tests, tracer.log is outside_tests
+    tracer.stop()
+    if log is not None and is_current and log.uses:
+        lifecycle.own_session().write(calls_record([log]))
+
+
+def _begin(allowance: Allowance) -> None:
+    global outside_tests
+    outside_tests = CallLog(allowance)
+    tracer.switch_to(outside_tests)
