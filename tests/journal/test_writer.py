@@ -41,15 +41,12 @@ def test_every_kind_of_record_comes_back_as_it_was_written(journal):
     given = records.Input(protocol="asgi", method="POST", url="/a?b=1", headers=[("a", "b")], body=value)
     command = records.Command(span="1", at=1, ended=2, args=["ls"], stdout=capture("a\n"), exit_code=0)
     outcome = records.Verdict(at=3, passed=False, score=0.5, expected=value, got=capture(None))
-    coverage = records.Coverage(at=5, lines={"app.py": [4]}, replay="sess_02")
-    line = records.Line(line=4, changed={"cents": value}, calls=[2])
-    call = records.Call(
-        id=1, function="f", file="app.py", line=3, lines=[line], source={4: "g()"}, result=value
-    )
+    coverage = records.Coverage(passed=2, lines={"app.py": {4: (2, 0)}})
+    call = records.Calls(at=5, replay="sess_02")
     writer = writer_of(journal)
     call_model(writer, 1)
-    replaced = records.Call(id=9, function="old", file="app.py", line=1)
-    for record in (stream, given, command, outcome, records.Coverage(at=4), replaced, records.Closed(at=4)):
+    replaced = records.Calls(at=4)
+    for record in (stream, given, command, outcome, replaced, records.Closed(at=4)):
         writer.write(record)
     # As a replay adds them, from another process after the session has ended.
     later = Journal(journal.launch, 1_000_000)
@@ -57,12 +54,12 @@ def test_every_kind_of_record_comes_back_as_it_was_written(journal):
         SessionWriter(later, reader.root_of(journal.launch)).write(record)
     later.close()
 
-    for record in (stream, given, command, outcome, coverage, call):
+    for record in (stream, given, command, outcome, call):
         record.s = ""
     recording = reader.read(journal.launch)
     log, (step,) = recording.session, recording.steps
     assert (step.stream, log.input, log.commands, log.outcome) == ((stream,), given, [command], outcome)
-    assert (log.coverage, log.calls, recording.notices) == (coverage, [call], {})
+    assert (log.coverage(), log.calls, recording.notices) == ([coverage], [call], {})
     assert segments.failed_sessions(journal.launch) == {"sess_01"}
 
 

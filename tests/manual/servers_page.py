@@ -5,12 +5,17 @@ import inspect
 import msgspec
 
 from agentlog.dashboard.request_handler import ROUTES
+from agentlog.mcp.run_tools import RunTools
 from agentlog.mcp.tool_definitions import TOOLS
 from tests.manual.markdown import table
 
 MCP = """\
 [`agentlog mcp`](../guides/coding-agents.md) serves these. Each only reads, stays within `max_tokens` (at
 least 200), and says how to get what it left out."""
+
+RUNNING = """\
+`agentlog mcp --allow-run` adds these, which run the program by the [rules of a replay](replay-rules.md). Only
+the server's own `--allow-effects` lifts those."""
 
 HTTP = """\
 The [dashboard](../guides/dashboard.md) serves these, and `/openapi.json` has their schemas. A run is a
@@ -42,4 +47,5 @@ def _route_row(route):
 def paragraphs():
     yield "# MCP tools and HTTP routes"
     yield from ("## MCP tools", MCP, table(("Tool", "Takes", "Gives"), map(_tool_row, TOOLS)))
+    yield from (RUNNING, table(("Tool", "Takes", "Gives"), map(_tool_row, RunTools(False).all())))
     yield from ("## HTTP routes", HTTP, table(("Route", "Takes", "Gives"), map(_route_row, ROUTES)))

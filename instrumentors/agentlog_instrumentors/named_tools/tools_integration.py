@@ -58,7 +58,7 @@ class _Wrapping:
         self._hooked: set[str] = set()
         self._rebinder = Rebinder(self._on_match)
         self._watcher = Watcher(self._covers, self._binds, self._on_statement)
-        self._is_watching = self._watcher.start()
+        self._obstacle = self._watcher.start()
 
     def start(self) -> None:
         sys.meta_path.insert(0, self)
@@ -127,7 +127,7 @@ class _Wrapping:
             with contextlib.suppress(reader.JournalError, OSError):
                 nowhere = reader.read_excerpt(recorder.state.journal.launch).unmatched_tool_patterns()
                 unmatched = [text for text in unmatched if text in nowhere]
-        why = "" if self._is_watching else " (a debugger or coverage tool hides the main script)"
+        why = f" (the main script is not watched: {self._obstacle})" if self._obstacle else ""
         for text in unmatched:
             faults.say(f"AGENTLOG_TOOLS pattern {text!r} matched no function{why}")
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import inspect
 import os
+import sys
 from collections.abc import Generator
 
 import pytest
@@ -23,6 +24,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="Record each test's model and tool calls, and print a failing test's context after its report.",
     )
     group.addoption(
+        "--agentlog-calls",
+        action="store_true",
+        help="As --agentlog, and record the calls of the project's own functions. Failing tests keep them.",
+    )
+    group.addoption(
         "--agentlog-max-tokens",
         type=_budget,
         default=DEFAULT_TOKENS,
@@ -34,6 +40,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def _start_before_conftests(early_config: pytest.Config) -> Generator[None, object, object]:
     if not _start(early_config.known_args_namespace):
         return (yield)
+    _records_calls(early_config.known_args_namespace)
     try:
         return (yield)
     except Exception as error:
@@ -56,6 +63,10 @@ def pytest_configure(config: pytest.Config) -> None:
         from agentlog_instrumentors.pytest_plugin.pytest_hooks import Recorder
 
         config.pluginmanager.register(Recorder(config), "agentlog-recorder")
+        if _records_calls(config.option):
+            from agentlog_instrumentors.pytest_plugin.call_hooks import CallRecorder
+
+            config.pluginmanager.register(CallRecorder(config), "agentlog-calls")
         config.pluginmanager.register(DeadWorkers(), "agentlog-dead-workers")
         # Taken out, since the test may start a pytest of its own.
         if label := os.environ.pop(ONE_TEST_VARIABLE, None):
@@ -64,7 +75,17 @@ def pytest_configure(config: pytest.Config) -> None:
             config.pluginmanager.register(OneTest(config, label), "agentlog-one-test")
 
 
+def _records_calls(options: argparse.Namespace) -> bool:
+    """Starts the recording, so that it has what is called as modules are imported."""
+    if not options.agentlog_calls and "agentlog.capture.calls.process_calls" not in sys.modules:
+        return False
+    from agentlog.capture.calls import process_calls
+
+    return process_calls.begin_for_tests(is_asked=options.agentlog_calls)
+
+
 def _start(options: argparse.Namespace) -> bool:
+    options.agentlog = getattr(options, "agentlog", False) or getattr(options, "agentlog_calls", False)
     if os.environ.get(ONE_TEST_VARIABLE):
         from agentlog_instrumentors.pytest_plugin.one_test import reset_suite_options
 

@@ -77,11 +77,11 @@ class CallRecorder:
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_call(self) -> Generator[None, None, None]:
-        return self.pytest_runtest_setup()
+        return (yield from self.pytest_runtest_setup())
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_teardown(self) -> Generator[None, None, None]:
-        return self.pytest_runtest_setup()
+        return (yield from self.pytest_runtest_setup())
 
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[Any]) -> Generator[None, object, object]:

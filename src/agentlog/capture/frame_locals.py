@@ -19,6 +19,8 @@ _F_FRAME = object.__basicsize__ + _WORD
 _F_FAST_AS_LOCALS = object.__basicsize__ + 3 * _WORD + ctypes.sizeof(ctypes.c_int) + 2
 _F_LOCALS_INDEX = 3 if sys.version_info < (3, 12) else 5
 _SHARES_A_DICT = sys.version_info < (3, 13) and sys.implementation.name == "cpython"
+_UNSHARED = 3
+"""The references of the frame, our variable and `getrefcount`."""
 _Fields = ctypes.POINTER(ctypes.py_object)
 
 
@@ -39,3 +41,16 @@ def locals_of(frame: FrameType) -> Mapping[str, Any]:
         is_copied_back.value = was_copied_back
         shared.clear()
         shared.update(before)
+
+
+def quick_locals_of(frame: FrameType) -> Mapping[str, Any]:
+    """For `sys.monitoring` callbacks, in code that does not ask for its own `locals()`."""
+    if sys.version_info < (3, 12):
+        return locals_of(frame)
+    shared = frame.f_locals
+    if not _SHARES_A_DICT or not frame.f_code.co_flags & inspect.CO_OPTIMIZED:
+        return shared
+    variables = shared.copy()
+    if sys.getrefcount(shared) <= _UNSHARED:
+        shared.clear()
+    return variables

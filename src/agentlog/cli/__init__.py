@@ -28,6 +28,8 @@ GROUPS = {
     "Inspect runs": {
         "sessions": "session_commands",
         "steps": "session_commands",
+        "calls": "call_commands",
+        "probe": "call_commands",
         "flow": "why_commands",
         "search": "search_commands",
         "stats": "search_commands",

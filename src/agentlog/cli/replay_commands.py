@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from agentlog.cli.call_commands import replay_with_calls
 from agentlog.cli.console import say
 from agentlog.cli.options import (
     TakesCommand,
@@ -20,6 +21,7 @@ from agentlog.cli.options import (
 )
 from agentlog.cli.run_command import report as report_ending
 from agentlog.replay import replay_report, runner
+from agentlog.replay.looking_inside import Options
 from agentlog.replay.made_tests import pytest_file, recording_file, running
 from agentlog.replay.made_tests.pytest_file import MadeTest
 from agentlog.replay.shared_state import DIVERGED
@@ -44,6 +46,7 @@ from agentlog.replay.shared_state import DIVERGED
 @click.option(
     "--expect", "expected", multiple=True, metavar="TEXT", help="With --test: require TEXT in the output."
 )
+@click.option("--calls", is_flag=True, help="Record the calls of your functions, and print the context with them.")
 def replay(
     session: str,
     continues: bool,
@@ -51,8 +54,7 @@ def replay(
     allow_effects: bool,
     timeout: float | None,
     test: Path | None,
-    expected: tuple[str, ...],
-) -> int:
+    expected: tuple[str, ...], calls: bool) -> int:
     """Run a program again, using its recorded model and tool results.
 
     No model is called and no wrapped tool runs. Exits with the program's status, or 3 if it diverges.
@@ -61,9 +63,14 @@ def replay(
     \b
     Examples:
       agentlog replay
+      agentlog replay test_total --calls
       agentlog replay --continue
       agentlog replay latest~1 --live-tool validate_score -- python app.py
     """
+    if calls and (test or expected or continues):
+        raise click.UsageError("--calls repeats a recorded session, so it cannot go with --test or --continue")
+    if calls:
+        return replay_with_calls(session, Options(given_command(), live_tools, allow_effects, timeout))
     if test is not None:
         if continues:
             raise click.UsageError("a made test goes on live with: agentlog make-test --update FILE")

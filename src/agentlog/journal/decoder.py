@@ -8,14 +8,13 @@ from collections.abc import Iterable
 from operator import attrgetter
 from pathlib import Path
 
-from agentlog.journal import liveness
+from agentlog.journal import calls, liveness
 from agentlog.journal.line_scan import UNDECODABLE, decode
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.journal.records import (
-    Call,
+    Calls,
     Closed,
     Command,
-    Coverage,
     End,
     Fact,
     Failure,
@@ -40,6 +39,7 @@ NO_START = "(start lost)"
 class Assembly:
     def __init__(self, launch: Path, segments: Iterable[Segment]) -> None:
         self._is_alive = functools.cache(functools.partial(liveness.is_alive, launch))
+        self._coverage = functools.cache(functools.partial(calls.coverage_in, launch))
         # Asked before reading: a process found dead has by then written all that it ever will.
         for segment in segments:
             self._is_alive(segment.process)
@@ -185,10 +185,9 @@ class Assembly:
                 log.outcome = record
             case Command():
                 log.commands.append(record)
-            case Coverage():
-                log.coverage, log.calls = record, []
-            case Call():
-                log.calls.append(record)
+            case Calls():
+                log.calls = [*(each for each in log.calls if each.replay == record.replay), record]
+                log.coverage = self._coverage
 
 
 def _is_server_side_of(client: Step, server: Step) -> bool:

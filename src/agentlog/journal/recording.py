@@ -9,7 +9,7 @@ from typing import Any, Literal
 from agentlog.journal import parts
 from agentlog.journal.records import (
     Answer,
-    Call,
+    Calls,
     Closed,
     Command,
     Coverage,
@@ -44,8 +44,9 @@ class SessionLog:
     input: Input | None = None
     outcome: Verdict | None = None
     commands: list[Command] = field(default_factory=list)
-    coverage: Coverage | None = None
-    calls: list[Call] = field(default_factory=list)
+    calls: list[Calls] = field(default_factory=list)
+    coverage: Callable[[], list[Coverage]] = list
+    """Where there are calls: reads what all the tests of the run covered."""
 
 
 @dataclass(slots=True, eq=False)

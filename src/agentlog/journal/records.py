@@ -385,46 +385,27 @@ class Verdict(SessionRecord, tag="outcome", kw_only=True):
 
 
 class Coverage(SessionRecord, tag="coverage", kw_only=True):
-    """Begins a set of function calls, which replaces any earlier set of the session."""
+    """The lines that one process's tests ran."""
+
+    passed: int = 0
+    failed: int = 0
+    lines: dict[str, dict[int, tuple[int, int]]] = {}
+    """By file and line, how many passing and how many failing tests ran it."""
+
+
+class Calls(SessionRecord, tag="calls", kw_only=True):
+    """The calls of the project's own functions in one test or process."""
 
     at: int
-    lines: dict[str, list[int]] = {}
-    """By file, the lines that ran. A test that passed keeps these and no calls."""
-    calls_left_out: int = 0
     replay: str | None = None
-    """The replay that recorded the calls, if they were added afterwards."""
-
-
-class Line(Data, kw_only=True):
-    line: int
-    changed: dict[str, Value] = {}
-    calls: list[int] = []
-    """The ids of the calls that it made."""
-
-
-class Call(SessionRecord, tag="call", kw_only=True):
-    """One call of one of the project's own functions."""
-
-    id: int
-    """Counts from 1 in its set, in the order that the calls began."""
-    parent: int = 0
-    span: str | None = None
-    """The step that it ran in."""
-    function: str
-    file: str
-    line: int
-    args: dict[str, Value] = {}
-    lines: list[Line] = []
-    lines_left_out: int = 0
-    source: dict[int, str] = {}
-    """The text of its lines, in the first call of a set that runs them."""
-    result: Value | None = None
-    error: Error | None = None
+    """The replay that recorded them afterwards. They replace those of any other."""
+    body: Raw = NOTHING
+    """A `calls.CallSet`."""
 
 
 AnyRecord = (
     Header | Opened | Part | Start | Request | End | Failure | Notice | Fact | Closed
-    | Stream | Input | Command | Verdict | Coverage | Call
+    | Stream | Input | Command | Verdict | Coverage | Calls
 )  # fmt: skip
 
 

@@ -1,1 +1,1 @@
-"""The MCP server: read-only tools over the views, each within a token budget."""
+"""The MCP server: tools over the views, each within a token budget, and if allowed, tools that replay."""

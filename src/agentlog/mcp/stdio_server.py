@@ -12,6 +12,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from agentlog.journal.reader import JournalError
+from agentlog.mcp.run_tools import RunTools
 from agentlog.mcp.tool_definitions import TOOLS
 from agentlog.terminal import one_line
 
@@ -21,13 +22,16 @@ INSTRUCTIONS = (
 )
 
 
-def serve() -> None:
+def serve(*, allow_run: bool = False, allow_effects: bool = False) -> None:
     version = metadata.version("agentlog-otel")
     server = MCPServer("agentlog", instructions=INSTRUCTIONS, version=version, log_level="ERROR")
     harmless = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     for tool in TOOLS:
         # Structured output would repeat the text, and so double what it costs.
         server.add_tool(_refusing_in_words(tool), annotations=harmless, structured_output=False)
+    runs_code = ToolAnnotations(read_only_hint=False, destructive_hint=True, open_world_hint=True)
+    for tool in RunTools(allow_effects).all() if allow_run else ():
+        server.add_tool(_refusing_in_words(tool), annotations=runs_code, structured_output=False)
     server.run()
 
 

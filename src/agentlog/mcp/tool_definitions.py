@@ -9,7 +9,7 @@ from pydantic import Field
 from agentlog import settings
 from agentlog.journal import lookup
 from agentlog.journal.recording import Recording
-from agentlog.views import detail, flow, listing, search, tokens, why
+from agentlog.views import calls, detail, flow, listing, search, tokens, why
 from agentlog.views.comparison import diff
 from agentlog.views.context.plan import render_context
 from agentlog.views.context.step_lines import step_line
@@ -87,6 +87,15 @@ def get_flow(session: Session = "latest", max_tokens: Budget = 1500) -> str:
     return fit_data(flow.flow(_load(session)), max_tokens, _LARGER)
 
 
+def get_calls(
+    session: Session = "latest",
+    function: Annotated[str | None, Field(description="A function's name, or #ID for one call.")] = None,
+    max_tokens: Budget = 2000,
+) -> str:
+    """The calls of the project's own functions; of one function, its lines and the variables they changed."""
+    return calls.calls_text(_load(session), function or None, max_tokens)
+
+
 def compare_sessions(a: Session = "latest~1", b: Session = "latest", max_tokens: Budget = 2000) -> str:
     """The actions in which two runs differ, what else changed, and the deltas in latency, tokens and cost."""
     return fit_data(diff.diff(_load(a), _load(b)), max_tokens, _LARGER)
@@ -100,6 +109,7 @@ TOOLS = (
     get_step,
     search_steps,
     get_flow,
+    get_calls,
     compare_sessions,
 )
 

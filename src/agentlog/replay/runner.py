@@ -20,6 +20,7 @@ from agentlog.replay.outcome import Outcome
 from agentlog.replay.scope import scope_of, variables_for_one_test
 from agentlog.replay.script import ModelEntry, Plan, Refusal, Script, ToolEntry, relocated
 from agentlog.replay.shared_state import Divergence, SharedState
+from agentlog.replay.watch import Watch
 from agentlog.supervisor.traced_process import UNTRACED, Rerun, supervise
 
 EXIT_GRACE_SECONDS = 2
@@ -46,6 +47,7 @@ def replay(
     allow_effects: bool = False,
     tries_fix: bool = False,
     continues: bool = False,
+    watch: Watch | None = None,
     go_live: GoLive | None = None,
     timeout: float | None = None,
     output: IO[bytes] | None = None,
@@ -75,6 +77,7 @@ def replay(
         allow_effects=allow_effects,
         tries_fix=tries_fix or continues,
         continues=continues,
+        watch=watch,
     )
     if go_live is not None:
         plan.live_from = _index_of(go_live.step, script, steps)

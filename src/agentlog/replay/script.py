@@ -14,6 +14,7 @@ from msgspec import Struct
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Status
 from agentlog.journal.records import Conditions, Fork, Raised, Session
+from agentlog.replay.watch import Watch
 
 FORMAT = 2
 PROJECT, HOME = "${AGENTLOG_PROJECT}", "${AGENTLOG_HOME}"
@@ -163,6 +164,7 @@ class Plan(Data, kw_only=True):
     allow_effects: bool = False
     """What is not answered from the record may write, post and start processes for real."""
     tries_fix: bool = False
+    watch: Watch | None = None
     continues: bool = False
     """The program goes live at its first call that is not on record."""
     live_from: int | None = None

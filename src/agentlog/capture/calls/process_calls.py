@@ -6,6 +6,7 @@ from agentlog.capture import lifecycle, switch
 from agentlog.capture.calls.call_log import Allowance, CallLog
 from agentlog.capture.calls.call_sets import calls_record
 from agentlog.capture.calls.call_tracer import CallTracer
+from agentlog.capture.state import recorder
 from agentlog.originals import os
 
 IN_A_REPLAY = Allowance(lines=1_000_000, keeps_every_call=True)
@@ -27,6 +28,7 @@ def begin_for_tests(*, is_asked: bool) -> bool:
     """Says whether calls are being recorded. In a replay, that is the replay's choice."""
     if is_asked and outside_tests is None and switch.REPLAY_VARIABLE not in os.environ:
         _begin(ON_IMPORT)
+        recorder.state.before_close.append(tracer.stop)
     return outside_tests is not None
 
 

@@ -15,12 +15,10 @@ from typing import Any
 
 from agentlog.capture.frame_locals import locals_of
 from agentlog.capture.sources import locate
+from agentlog.capture.tracing import Tracer
 from agentlog.interrupts import atomic
 
-_TOOL_IDS = (4, 3)
-"""Those of `sys.monitoring` that are not meant for debuggers, coverage, profilers or optimizers."""
-_TOOL_NAME = "agentlog comprehensions"
-_monitoring: Any = getattr(sys, "monitoring", None)
+_ARE_INLINED = sys.version_info >= (3, 12)
 
 
 class _Saved:
@@ -34,20 +32,13 @@ class _Saved:
 
 
 def watch() -> None:
-    for tool in _TOOL_IDS if _monitoring else ():
-        if _monitoring.get_tool(tool) is None:
-            _monitoring.use_tool_id(tool, _TOOL_NAME)
-            _monitoring.register_callback(tool, _monitoring.events.RAISE, _on_raise)
-            _monitoring.set_events(tool, _monitoring.events.RAISE)
-        if _monitoring.get_tool(tool) == _TOOL_NAME:
-            return
+    if _ARE_INLINED and _tracer.attach() is None:
+        _tracer.everywhere(True)
 
 
 def stop_watching() -> None:
-    for tool in _TOOL_IDS if _monitoring else ():
-        if _monitoring.get_tool(tool) == _TOOL_NAME:
-            _monitoring.set_events(tool, 0)
-            _monitoring.free_tool_id(tool)
+    if _ARE_INLINED:
+        _tracer.detach()
 
 
 def variables_at_raise(error: BaseException, frame: FrameType) -> tuple[Mapping[str, Any], frozenset[str]]:
@@ -79,6 +70,9 @@ def _on_raise(code: CodeType, offset: int, error: BaseException) -> None:
         pass  # It would replace the program's exception. `contained` needs stack, which may have run out.
 
 
+_tracer = Tracer("comprehensions", {"RAISE": _on_raise})
+
+
 def _names_at(code: CodeType, offset: int) -> frozenset[str]:
     return frozenset(name for name, start, end in _scopes(code) if start <= offset < end)
 
@@ -86,7 +80,7 @@ def _names_at(code: CodeType, offset: int) -> frozenset[str]:
 @functools.lru_cache(maxsize=1024)
 def _scopes(code: CodeType) -> tuple[tuple[str, int, int], ...]:
     """Each comprehension variable, with the offsets between which it hides the outer one."""
-    if _monitoring is None or dis.opmap["LOAD_FAST_AND_CLEAR"] not in code.co_code[::2]:
+    if not _ARE_INLINED or dis.opmap["LOAD_FAST_AND_CLEAR"] not in code.co_code[::2]:
         return ()
     scopes, instructions = [], list(dis.get_instructions(code))
     for place, instruction in enumerate(instructions):

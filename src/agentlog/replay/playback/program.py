@@ -49,6 +49,10 @@ def _begin(shared: SharedState, plan: Plan) -> None:
         patches.attach()
     for sdk in () if plan.may_go_live else SDKS:
         wrapt.register_post_import_hook(_retry_at_once, f"{sdk}._base_client")
+    if plan.watch is not None:
+        from agentlog.replay.playback import watching
+
+        watching.begin(plan.watch)
     if (info := lifecycle.own_session().info).root:
         plan.label(info)
         for name in plan.script.generators.keys() & conditions.GENERATORS:
