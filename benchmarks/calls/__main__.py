@@ -26,8 +26,12 @@ def report_bugs(path: Path) -> None:
             shown["context"].append(past_bugs.in_context(bug, folder))
             shown["traceback"].append(past_bugs.in_traceback(bug, folder))
             shown["--showlocals"].append(past_bugs.in_traceback(bug, folder, "--showlocals"))
-        print(bug.package, bug.new, bug.function, *(each[-1].rank for each in shown.values()), file=sys.stderr)
-    print(f"\n| {path.name}, {len(shown['context'])} bugs | Shown | In the first five | First | Median tokens |")
+        print(
+            bug.package, bug.new, bug.function, *(each[-1].rank for each in shown.values()), file=sys.stderr
+        )
+    print(
+        f"\n| {path.name}, {len(shown['context'])} bugs | Shown | In the first five | First | Median tokens |"
+    )
     print("|---|---|---|---|---|")
     for name, results in shown.items():
         ranks = [each.rank for each in results if each.rank]
@@ -43,7 +47,9 @@ def report_cost(suites: list[str]) -> None:
     for suite in suites:
         costs = suite_cost.measure(*suite.split("=="), ways, ROUNDS)
         plain, *others = costs.values()
-        ratios = " | ".join(f"{'' if each.results else 'over '}{each.seconds / plain.seconds:.1f}x" for each in others)
+        ratios = " | ".join(
+            f"{'' if each.results else 'over '}{each.seconds / plain.seconds:.1f}x" for each in others
+        )
         same = "yes" if costs["--agentlog-calls"].results == plain.results != [] else "NO"
         print(f"| {suite} | {len(plain.results)} | {plain.seconds:.1f} s | {ratios} | {same} |", flush=True)
 

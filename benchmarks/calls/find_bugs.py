@@ -38,13 +38,19 @@ def _is_test(path: Path) -> bool:
 
 def _changed_files(old: Path, new: Path) -> list[Path]:
     paths = sorted(path.relative_to(new) for path in new.rglob("*.py"))
-    return [path for path in paths if not (old / path).exists() or (old / path).read_bytes() != (new / path).read_bytes()]
+    return [
+        path
+        for path in paths
+        if not (old / path).exists() or (old / path).read_bytes() != (new / path).read_bytes()
+    ]
 
 
 def _small_changes(old: Path, new: Path) -> Iterator[tuple[str, str]]:
     for path in _changed_files(old, new):
         if (old / path).exists() and not _is_test(path) and path.parts[0] not in ("tests", "test", "docs"):
-            before, after = (releases.functions((top / path).read_text(encoding="utf-8")) for top in (old, new))
+            before, after = (
+                releases.functions((top / path).read_text(encoding="utf-8")) for top in (old, new)
+            )
             for name in filter(before.__contains__, after):
                 changes = difflib.ndiff(_body(before[name]), _body(after[name]))
                 if 0 < sum(line[0] in "+-" for line in changes) <= MOST_CHANGED_LINES:

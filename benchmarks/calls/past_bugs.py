@@ -52,7 +52,12 @@ def _rank(bug: Bug, folder: Path, places: list[list[str]]) -> int | None:
 def _pytest(folder: Path, *arguments: str) -> str:
     command = [sys.executable, *releases.pytest_arguments(), *arguments]
     ran = subprocess.run(
-        command, cwd=folder, env=os.environ | releases.variables(folder), capture_output=True, text=True, check=False
+        command,
+        cwd=folder,
+        env=os.environ | releases.variables(folder),
+        capture_output=True,
+        text=True,
+        check=False,
     )
     if ran.returncode != 1:
         raise SystemExit(f"no test failed in {folder}:\n{ran.stdout[-2000:]}{ran.stderr[-2000:]}")

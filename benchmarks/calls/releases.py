@@ -29,7 +29,9 @@ def release(package: str, version: str) -> Path:
         CACHE.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=CACHE) as scratch:
             options = ["-q", "--no-deps", "--no-binary", package, "-d", scratch]
-            subprocess.run([sys.executable, "-m", "pip", "download", *options, f"{package}=={version}"], check=True)
+            subprocess.run(
+                [sys.executable, "-m", "pip", "download", *options, f"{package}=={version}"], check=True
+            )
             [archive] = Path(scratch).iterdir()
             shutil.unpack_archive(archive, Path(scratch, "unpacked"), filter="data")
             [top] = Path(scratch, "unpacked").iterdir()

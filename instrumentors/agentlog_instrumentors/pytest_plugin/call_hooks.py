@@ -119,7 +119,9 @@ class CallRecorder:
         return Allowance(lines, keeps_every_call=False, depth=1 if self._credit < FIRST_CREDIT // 10 else 2)
 
     def _end_test(self, item: pytest.Item, log: CallLog) -> None:
-        shared = [self._fixtures[name] for name in getattr(item, "fixturenames", ()) if name in self._fixtures]
+        shared = [
+            self._fixtures[name] for name in getattr(item, "fixturenames", ()) if name in self._fixtures
+        ]
         has_failed = any(report.failed for report in self._reports)
         has_passed = not has_failed and all(report.passed for report in self._reports)
         self._passed, self._failed = self._passed + has_passed, self._failed + has_failed
@@ -149,5 +151,8 @@ class CallRecorder:
         budget = self._config.option.agentlog_max_tokens
         if session and journal and budget:
             text = render_context(reader.read(journal.launch, session), budget).rstrip("\n")
-            for sections in (report.sections, getattr(report.longrepr, "sections", [])):
-                sections[:] = [(SECTION, text, *each[2:]) if each[0] == SECTION else each for each in sections]
+            both: list[list[Any]] = [report.sections, getattr(report.longrepr, "sections", [])]
+            for sections in both:
+                sections[:] = [
+                    (SECTION, text, *each[2:]) if each[0] == SECTION else each for each in sections
+                ]

@@ -44,7 +44,11 @@ def calls(session: str | None, function: str | None, max_tokens: int | None, as_
     try:
         recording = load(session or lookup.LATEST)
     except JournalError:
-        if session is None or function is not None or not view.has_function(recording := load(lookup.LATEST), session):
+        if (
+            session is None
+            or function is not None
+            or not view.has_function(recording := load(lookup.LATEST), session)
+        ):
             raise
         function = session
     if as_json:
@@ -74,8 +78,8 @@ def probe(
 ) -> int:
     """Print expressions at a line of a past run, by replaying it.
 
-    They are evaluated each time that the line is about to run. Exits 0 if the replay matched the record, and 3
-    if it did not.
+    They are evaluated each time that the line is about to run. Exits 0 if the replay matched the record,
+    and 3 if it did not.
 
     \b
     Example:

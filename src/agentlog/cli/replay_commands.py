@@ -46,7 +46,9 @@ from agentlog.replay.shared_state import DIVERGED
 @click.option(
     "--expect", "expected", multiple=True, metavar="TEXT", help="With --test: require TEXT in the output."
 )
-@click.option("--calls", is_flag=True, help="Record the calls of your functions, and print the context with them.")
+@click.option(
+    "--calls", is_flag=True, help="Record the calls of your functions, and print the context with them."
+)
 def replay(
     session: str,
     continues: bool,
@@ -54,7 +56,9 @@ def replay(
     allow_effects: bool,
     timeout: float | None,
     test: Path | None,
-    expected: tuple[str, ...], calls: bool) -> int:
+    expected: tuple[str, ...],
+    calls: bool,
+) -> int:
     """Run a program again, using its recorded model and tool results.
 
     No model is called and no wrapped tool runs. Exits with the program's status, or 3 if it diverges.
@@ -68,7 +72,9 @@ def replay(
       agentlog replay latest~1 --live-tool validate_score -- python app.py
     """
     if calls and (test or expected or continues):
-        raise click.UsageError("--calls repeats a recorded session, so it cannot go with --test or --continue")
+        raise click.UsageError(
+            "--calls repeats a recorded session, so it cannot go with --test or --continue"
+        )
     if calls:
         return replay_with_calls(session, Options(given_command(), live_tools, allow_effects, timeout))
     if test is not None:

@@ -8,12 +8,16 @@ import msgspec
 
 from agentlog.journal import line_scan, segments
 from agentlog.journal.line_scan import UNDECODABLE
-from agentlog.journal.records import Calls, Coverage, Data
+from agentlog.journal.records import Calls, Coverage
 from agentlog.values import Descriptor
 
 GAP = 0
 """Stands for a line's number where some lines of a call were not recorded."""
 _COVERAGE = b'{"r":"coverage",'
+
+
+class Data(msgspec.Struct, omit_defaults=True, gc=False):
+    pass
 
 
 class Statement(Data, kw_only=True):

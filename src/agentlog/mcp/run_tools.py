@@ -1,4 +1,4 @@
-"""The tools that run the program. Each starts our own command, so the program never gets the server's stdin."""
+"""The tools that run the program. Each starts our own command, so that it cannot read the server's stdin."""
 
 import itertools
 import subprocess
@@ -19,7 +19,8 @@ from agentlog.views import tokens
 from agentlog.views.context.plan import render_context
 
 LiveTools = Annotated[
-    Sequence[str], Field(description="Wrapped tools to run for real, with their effects, so as to see inside.")
+    Sequence[str],
+    Field(description="Wrapped tools to run for real, with their effects, so as to see inside."),
 ]
 Timeout = Annotated[float, Field(gt=0, le=3600, description="Seconds after which the program is stopped.")]
 
@@ -42,7 +43,7 @@ class RunTools:
         timeout: Timeout = 120,
         max_tokens: Budget = 3000,
     ) -> str:
-        """Run a run or a test again with no model call: to check a fix, or with calls to find the faulty function."""
+        """Repeat a run or a test with no model call: to check a fix, or with calls to find the fault."""
         folder = settings.current().store
         original, before = lookup.find(folder, session)[1].id, set(store.launches(folder))
         done = self._run(["replay", original, *["--calls"] * calls], live_tools, timeout)
@@ -63,7 +64,7 @@ class RunTools:
         timeout: Timeout = 120,
         max_tokens: Budget = 2000,
     ) -> str:
-        """Replay, and give the expressions' values each time that the line is about to run. No edit is needed."""
+        """Replay, and give the expressions' values each time that the line is about to run."""
         options = [f"--max-tokens={max(settings.MIN_TOKENS, max_tokens * 3 // 4)}"]
         options += [f"--if={condition}"] if condition else []
         done = self._run(["probe", *options], live_tools, timeout, "--", session, place, *expressions)

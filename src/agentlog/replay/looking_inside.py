@@ -48,7 +48,9 @@ def add_calls(recording: Recording, options: Options, max_tokens: int) -> Report
     replayed = outcome.recording.session.info.id
     if not has_matched:
         # They would pass for the calls of the recorded run.
-        return Report("", [*remarks, f"its calls were not added; see them with: agentlog calls {replayed}"], False)
+        return Report(
+            "", [*remarks, f"its calls were not added; see them with: agentlog calls {replayed}"], False
+        )
     launch, info = lookup.find(settings.current().store, recording.session.info.id)
     tests = {log.info.task: log for log in recording.sessions.values() if log.info.is_test}
     journal = Journal(launch, settings.current().max_bytes)
@@ -61,7 +63,7 @@ def add_calls(recording: Recording, options: Options, max_tokens: int) -> Report
         journal.close()
     if not journal.has_written:
         remarks.append(
-            "no calls were recorded: none of the project's own code ran, or the program ended without cleaning up"
+            "no calls were recorded: none of the project's own code ran, or the program was killed"
         )
     elif answered := _answered_tools(outcome):
         remarks.append(f"{_answered(answered)}, so no call inside is recorded; --live-tool NAME runs one")
@@ -86,12 +88,17 @@ def probe(
     lines, reached, matches = [], 0, 0
     for log in outcome.recording.sessions.values():
         hits = [msgspec.convert(fact.value, Hit) for fact in log.facts if fact.name == HIT]
-        reached, matches = reached + (hits[-1].number if hits else 0), matches + (hits[-1].matches if hits else 0)
+        reached, matches = (
+            reached + (hits[-1].number if hits else 0),
+            matches + (hits[-1].matches if hits else 0),
+        )
         process = {} if log.info.root else {"pid": log.info.pid}
         for hit in hits:
             found = {"values": hit.values, "errors": hit.errors}
             if not hit.is_end:
-                lines.append({"hit": hit.number, "fn": hit.function, **process} | {k: v for k, v in found.items() if v})
+                lines.append(
+                    {"hit": hit.number, "fn": hit.function, **process} | {k: v for k, v in found.items() if v}
+                )
     heading = f"# {place} was reached {counted(reached, 'time')}"
     heading += f", and {matches} met the condition or made it raise" if condition and reached else ""
     if not reached and (answered := _answered_tools(outcome)):
@@ -130,7 +137,11 @@ def _mismatch(outcome: Outcome, *, was_stopped: bool) -> str | None:
         return f"it did not make {counted(len(outcome.unused), 'recorded call')}"
     expected = script.exit_code or 0
     is_unknown = script.exit_code is None and script.test is None and not outcome.crashes
-    return None if is_unknown or closed.exit_code == expected else f"it exited with {closed.exit_code}, not {expected}"
+    return (
+        None
+        if is_unknown or closed.exit_code == expected
+        else f"it exited with {closed.exit_code}, not {expected}"
+    )
 
 
 def _counterpart(

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from agentlog.journal.records import Data
+from msgspec import Struct
+
 from agentlog.values import Descriptor
 
 HIT = "probe hit"
@@ -10,7 +11,7 @@ HIT = "probe hit"
 FIRST_HITS = LAST_HITS = 100
 
 
-class Probe(Data, kw_only=True):
+class Probe(Struct, kw_only=True):
     file: str
     """Its real path."""
     line: int
@@ -18,12 +19,12 @@ class Probe(Data, kw_only=True):
     condition: str | None = None
 
 
-class Watch(Data, kw_only=True):
+class Watch(Struct, kw_only=True):
     probe: Probe | None = None
     """Without one, calls are recorded."""
 
 
-class Hit(Data, kw_only=True):
+class Hit(Struct, kw_only=True):
     number: int
     """Counts each time that this process reached the line, whatever the condition gave."""
     matches: int

@@ -7,7 +7,7 @@ sketch holds no object that can change or has a finalizer, and making one runs n
 from __future__ import annotations
 
 import functools
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from itertools import islice
 from typing import Any
 
@@ -72,14 +72,20 @@ class Sketcher:
         most = WHOLE_ITEMS if depth == 1 else _NESTED_ITEMS
         if family == "items":
             size = base.__len__(value)
-            if size > most and depth == 1 and (base is list or base is tuple):
-                items = base.__getitem__(value, slice(_HEAD)) + base.__getitem__(value, slice(-_TAIL, None))
+            if size > most and depth == 1 and base in (list, tuple):
+                items = kind.base.__getitem__(value, slice(_HEAD)) + kind.base.__getitem__(
+                    value, slice(-_TAIL, None)
+                )
             else:
                 items = islice(base.__iter__(value), most)
             return kind, size, [sketch(item, depth) for item in items]
         if family == "dict":
             entries = islice(dict.items(value), most)
-            return kind, dict.__len__(value), [(sketch(key, depth), sketch(item, depth)) for key, item in entries]
+            return (
+                kind,
+                dict.__len__(value),
+                [(sketch(key, depth), sketch(item, depth)) for key, item in entries],
+            )
         if family == "named":
             return kind, None, name_of(value)
         if family == "int" or family == "float":
@@ -138,9 +144,12 @@ def _rebuilt(sketch: Sketch, secrets: Collection[str], *, is_top: bool = False) 
     if content is None:
         return _stand_in(kind.name, object)()
     if kind.family in ("str", "bytes", "named", "int", "float"):
-        text = content if kind.family == "str" else content.decode("latin-1") if kind.family == "bytes" else ""
+        text = (
+            content if kind.family == "str" else content.decode("latin-1") if kind.family == "bytes" else ""
+        )
         content = _PART_OF_A_SECRET if _is_part(text, secrets) else content
-        return _stand_in(kind.name, type(content))(content)
+        base: Any = type(content)
+        return _stand_in(kind.name, base)(content)
     is_cut = size is not None and size > len(content) and not is_top
     if kind.family == "dict":
         entries = [(_key(key), _rebuilt(item, secrets)) for key, item in content]
@@ -159,7 +168,7 @@ def _rebuilt(sketch: Sketch, secrets: Collection[str], *, is_top: bool = False) 
 
 def _key(sketch: Sketch) -> Any:
     key = _rebuilt(sketch, ())
-    return key if type(key).__hash__ else object()
+    return key if isinstance(key, Hashable) else object()
 
 
 def _is_part(text: str, secrets: Collection[str]) -> bool:

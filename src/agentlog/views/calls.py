@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from agentlog.analysis.calls.call_graph import CallGraph, graphs_of
+from agentlog.analysis.calls.suspects import suspects
 from agentlog.analysis.investigation import Investigation
 from agentlog.journal import lookup
 from agentlog.journal.calls import GAP, Call
@@ -37,7 +38,7 @@ def call_tree(recording: Recording, function: str | None = None) -> Row:
         "session": graphs[0].session.info.id,
         "total": sum(each.count for graph in graphs for each in graph.functions if not each.is_earlier),
         "notes": [note for graph in graphs for note in graph.notes],
-        "suspects": [each.call.id for each in case.suspects if each.call],
+        "suspects": [each.call.id for each in suspects(recording, case.symptom) if each.call],
         "calls": [_call_data(graph, call) | {"process": graphs.index(graph)} for graph, call in chosen],
     }
 
@@ -62,13 +63,14 @@ def calls_text(recording: Recording, function: str | None, max_tokens: int) -> s
         return _tree_text(graphs, heading, max_tokens)
     chosen = _calls_of(graphs, function)
     total = sum({id(g.function(call)): g.function(call).count for g, call in chosen}.values())
-    heading = f"{notes}# {_recorded(len(chosen), 1 if function[0] == '#' else total)} of {one_line(function)} in {place}"
-    telling = {id(each.call) for each in case.suspects}
+    count = _recorded(len(chosen), 1 if function.lstrip("#").isdecimal() else total)
+    heading = f"{notes}# {count} of {clip(one_line(function), 100)} in {place}"
+    telling = {id(each.call) for each in suspects(recording, case.symptom)}
     return _lines_text(chosen, heading, telling, max_tokens)
 
 
 def ends_within(heading: str, rows: Sequence[Any], total: int, max_tokens: int, more: str) -> str:
-    """As many of the first and the last rows as fit, as lines. `total` may count rows that were never kept."""
+    """As many of the first and the last rows as fit. `total` may count rows that were never kept."""
     left = max_tokens - tokens.estimate(heading) - _NOTE_TOKENS
     kept: dict[int, str] = {}
     for turn in range(len(rows)):
@@ -94,7 +96,9 @@ def _graphs(case: Investigation) -> list[CallGraph]:
 def _calls_of(graphs: list[CallGraph], name: str) -> list[tuple[CallGraph, Call]]:
     """By its qualified name or any end of that, with or without its file, or as #ID."""
     if name.lstrip("#").isdecimal():
-        found = [(graph, call) for graph in graphs for call in graph.calls if str(call.id) == name.lstrip("#")]
+        found = [
+            (graph, call) for graph in graphs for call in graph.calls if str(call.id) == name.lstrip("#")
+        ]
         if not found:
             raise JournalError(f"no call {name} is recorded; agentlog calls lists them")
         return found
@@ -110,7 +114,9 @@ def _calls_of(graphs: list[CallGraph], name: str) -> list[tuple[CallGraph, Call]
         return found
     if ran:
         raise JournalError(f"{name} ran, but none of its calls was kept; agentlog probe prints its values")
-    known = {text for g in graphs for each in g.functions for text in (each.name, each.name.rpartition(".")[2])}
+    known = {
+        text for g in graphs for each in g.functions for text in (each.name, each.name.rpartition(".")[2])
+    }
     raise JournalError(f'no function "{name}" ran{lookup.nearest(wanted, known)} (agentlog calls lists them)')
 
 
@@ -162,15 +168,21 @@ def _tree_text(graphs: list[CallGraph], heading: str, max_tokens: int) -> str:
         if len(items) * 8 > max_tokens and most != _RUNS_AT_EACH_END[-1]:
             continue
         rows = [
-            _indent(depth) + (f"… {counted(item, 'more call')}" if type(item) is int else _summary(g, item, room))
+            _indent(depth)
+            + (f"… {counted(item, 'more call')}" if type(item) is int else _summary(g, item, room))
             for g, item, depth in items
         ]
-        if sum(tokens.estimate(row) + 2 for row in rows) + tokens.estimate(heading) + _NOTE_TOKENS <= max_tokens:
+        if (
+            sum(tokens.estimate(row) + 2 for row in rows) + tokens.estimate(heading) + _NOTE_TOKENS
+            <= max_tokens
+        ):
             break
     return ends_within(heading, rows, len(rows), max_tokens, "raise --max-tokens")
 
 
-def _lines_text(chosen: list[tuple[CallGraph, Call]], heading: str, telling: set[int], max_tokens: int) -> str:
+def _lines_text(
+    chosen: list[tuple[CallGraph, Call]], heading: str, telling: set[int], max_tokens: int
+) -> str:
     """The most telling call comes in first, and then calls from both ends."""
     ends = [at for pair in zip(range(len(chosen)), reversed(range(len(chosen))), strict=True) for at in pair]
     order = dict.fromkeys([*(at for at, (_, call) in enumerate(chosen) if id(call) in telling), *ends])
@@ -188,7 +200,9 @@ def _lines_text(chosen: list[tuple[CallGraph, Call]], heading: str, telling: set
                 blocks[at] = ends_within(clip(title, left), rows, len(rows), left, "raise --max-tokens")
             break
         blocks[at], left = block, left - cost
-    more = f"# {counted(len(chosen) - len(blocks), 'call')} left out; raise --max-tokens, or name one as '#ID'\n"
+    more = (
+        f"# {counted(len(chosen) - len(blocks), 'call')} left out; raise --max-tokens, or name one as '#ID'\n"
+    )
     return f"{heading}\n" + "".join(blocks[at] for at in sorted(blocks)) + more * (len(blocks) < len(chosen))
 
 
@@ -204,14 +218,20 @@ def _line_rows(graph: CallGraph, call: Call, room: int) -> Iterator[str]:
 
 def _summary(graph: CallGraph, call: Call, room: int) -> str:
     function = graph.function(call)
-    args = call.args | {name: {"t": call.args[name].get("t")} for name in ("self", "cls") if name in call.args}
+    args = call.args | {
+        name: {"t": call.args[name].get("t")} for name in ("self", "cls") if name in call.args
+    }
     args = call.args if room >= _ROOMS[0] else args
     text = f"#{call.id} {function.name}({_assignments(args, room)}){_ending(call, room)}"
-    return one_line(f"{text}  {function.file}:{function.line}" + ("  (before the test)" * function.is_earlier))
+    return one_line(
+        f"{text}  {function.file}:{function.line}" + ("  (before the test)" * function.is_earlier)
+    )
 
 
 def _ending(call: Call, room: int) -> str:
-    yielded = ", ".join([*(_shown(each, room // 2) for each in call.yielded), *"…" * (call.yields > len(call.yielded))])
+    yielded = ", ".join(
+        [*(_shown(each, room // 2) for each in call.yielded), *"…" * (call.yields > len(call.yielded))]
+    )
     if call.error is not None and call.error.get("t") != "GeneratorExit":
         return f" raised {_shown(call.error, room)}"
     if call.yielded:
@@ -232,7 +252,9 @@ def _shown(value: Descriptor, room: int) -> str:
         return str(content)
     if content is None:
         return f"<{kind}>{size}"
-    return (compact(content) if kind in ("str", "int", "float", "list", "dict") else f"{kind}({compact(content)})") + size
+    return (
+        compact(content) if kind in ("str", "int", "float", "list", "dict") else f"{kind}({compact(content)})"
+    ) + size
 
 
 def _indent(depth: int) -> str:

@@ -21,7 +21,12 @@ _NAME = re.compile(r"(?<![\w.])[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 
 class CallGraph:
     def __init__(self, found: CallSet, session: SessionLog) -> None:
-        self.functions, self.calls, self.notes, self.session = found.functions, found.calls, found.notes, session
+        self.functions, self.calls, self.notes, self.session = (
+            found.functions,
+            found.calls,
+            found.notes,
+            session,
+        )
         self.by_id = {call.id: call for call in found.calls}
         self.children: dict[int, list[Call]] = defaultdict(list)
         """Under 0, those whose caller was not recorded."""
@@ -45,7 +50,9 @@ class CallGraph:
 
     def made_by(self, call: Call, index: int) -> list[Call]:
         children = self.children.get(call.id, [])
-        bounds = [bisect.bisect_right(children, line.after, key=_id) for line in call.lines[index : index + 2]]
+        bounds = [
+            bisect.bisect_right(children, line.after, key=_id) for line in call.lines[index : index + 2]
+        ]
         return children[bounds[0] : bounds[1] if bounds[1:] else None]
 
     def last_line(self, call: Call) -> int:
@@ -63,9 +70,10 @@ class CallGraph:
 def graphs_of(recording: Recording, incident: Incident | None) -> list[CallGraph]:
     """Those of the incident's test, or else of the session, or else of its latest descendant with any."""
     test = suites.enclosing_test(recording, incident.step.session) if incident else None
-    logs = [test, recording.session] if test else [incident and incident.step.session, recording.session]
-    logs += [] if test else reversed(recording.sessions.values())
-    log = next((log for log in logs if log and log.calls), None)
+    logs = [test or (incident.step.session if incident else recording.session), recording.session]
+    if test is None:
+        logs += reversed(recording.sessions.values())
+    log = next((log for log in logs if log.calls), None)
     return [_graph(record, log) for record in log.calls] if log else []
 
 

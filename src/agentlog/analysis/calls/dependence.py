@@ -69,7 +69,9 @@ class _Links:
         statement = graph.statement(call, index)
         for name in names_in(statement.code):
             yield from self._sources(call, index, name)
-        earlier = (at for at in reversed(range(index)) if graph.statement(call, at).code.startswith(_BRANCHES))
+        earlier = (
+            at for at in reversed(range(index)) if graph.statement(call, at).code.startswith(_BRANCHES)
+        )
         if (condition := next(earlier, None)) is not None:
             yield call, condition, CONDITION
         else:
@@ -100,7 +102,11 @@ class _Links:
             else:
                 attributes.append(base)
         for attribute in attributes:
-            before = (each for each in reversed(self._setters.get(attribute, ())) if each[0] <= call.lines[index].after)
+            before = (
+                each
+                for each in reversed(self._setters.get(attribute, ()))
+                if each[0] <= call.lines[index].after
+            )
             if setter := next((each for each in before if (each[1].id, each[2]) != (call.id, index)), None):
                 yield setter[1], setter[2], ATTRIBUTE
             for cached in self._earlier.get(attribute, ()):

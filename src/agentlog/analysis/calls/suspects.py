@@ -23,7 +23,9 @@ OF_TEST_CODE = 0.4
 OF_EARLIER_CALLS = 0.5
 _TEST_FILE = re.compile(r"(^|/)(tests?|testing)/|(^|/)(test_[^/]*|[^/]*_test|conftest|tests)\.py$")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_COMMON_WORDS = frozenset(("test", "tests", "get", "set", "the", "with", "init", "locals", "lambda", "and", "not"))
+_COMMON_WORDS = frozenset(
+    ("test", "tests", "get", "set", "the", "with", "init", "locals", "lambda", "and", "not")
+)
 
 
 @dataclass(slots=True, eq=False)
@@ -91,14 +93,20 @@ class _Ranking:
         evidence["feeds"] = max((self._feeds[call.id] for call in calls), default=0)
         if evidence["feeds"]:
             reasons["feeds"] = "feeds the failing line" if self._has_error else "feeds the last line"
-        made = max(self._made[at], key=lambda each: each.weight * (1 + self._feeds[each.call.id]), default=None)
+        made = max(
+            self._made[at], key=lambda each: each.weight * (1 + self._feeds[each.call.id]), default=None
+        )
         if made is not None:
             evidence["made"] = made.weight * (1 if self._feeds[made.call.id] or function.is_earlier else 0.6)
             reasons["made"] = f"made {compact(clip(made.atom, 24) if type(made.atom) is str else made.atom)}"
-        on_stack = next(((depth, call) for depth, call in enumerate(self._stack) if call.function == at), None)
+        on_stack = next(
+            ((depth, call) for depth, call in enumerate(self._stack) if call.function == at), None
+        )
         if on_stack is not None:
             evidence["raised"] = 1 / (1 + on_stack[0])
-            reasons["raised"] = "had not returned" if not self._has_error else "the exception passed through it"
+            reasons["raised"] = (
+                "had not returned" if not self._has_error else "the exception passed through it"
+            )
             reasons["raised"] = "raised it" if self._has_error and not on_stack[0] else reasons["raised"]
         # A fault is far likelier among twenty statements than in one.
         evidence["logic"] = min(1.0, math.log(len(function.statements)) / math.log(20))
@@ -114,7 +122,13 @@ class _Ranking:
         def telling(call: Call) -> tuple[float, ...]:
             has_line = any(line.line in particular for line in call.lines)
             is_chosen = bool(on_stack and call is on_stack[1]) + bool(made and call is made.call)
-            return is_chosen + has_line, self._feeds[call.id] > 0, oddness[call.id], self._feeds[call.id], call.id
+            return (
+                is_chosen + has_line,
+                self._feeds[call.id] > 0,
+                oddness[call.id],
+                self._feeds[call.id],
+                call.id,
+            )
 
         suspect.call = call = max(calls, key=telling, default=None)
         suspect.line = min(particular, default=max(function.statements))
@@ -128,14 +142,18 @@ class _Ranking:
         return suspect
 
     def _deciding(self, call: Call, particular: set[int], made: Appearance | None) -> int:
-        if made is not None and made.index >= 0 and call.lines[made.index].line and made.weight > 0.5:
-            return made.index
+        if made is not None and made.at >= 0 and call.lines[made.at].line and made.weight > 0.5:
+            return made.at
         rare = [at for at, line in enumerate(call.lines) if line.line in particular]
         if rare:
             return max(rare, key=lambda at: (self._weights.get((call.id, at), 0), -at))
         ran = [at for at, line in enumerate(call.lines) if line.line]
         # `return total` says less than the line that computed it.
-        busy = [at for at in ran if not re.fullmatch(r"(return|yield)( \w+)?|pass", self._graph.statement(call, at).code)]
+        busy = [
+            at
+            for at in ran
+            if not re.fullmatch(r"(return|yield)( \w+)?|pass", self._graph.statement(call, at).code)
+        ]
         return max(busy or ran, key=lambda at: (self._weights.get((call.id, at), 0), at), default=-1)
 
 
@@ -180,7 +198,9 @@ def _failing_calls(graph: CallGraph, error: Error) -> list[Call]:
     """The calls that the exception or its cause passed through, innermost first."""
     found: dict[int, Call] = {}
     for frame in (frame for each in errors_in(error) for frame in each.frames if frame.own):
-        places = [at for at, f in enumerate(graph.functions) if f.file == frame.file and f.name == frame.function]
+        places = [
+            at for at, f in enumerate(graph.functions) if f.file == frame.file and f.name == frame.function
+        ]
         calls = [call for at in places for call in graph.of_function[at] if call.result is None]
         if (call := max(calls, key=lambda call: call.id, default=None)) is not None:
             found.setdefault(call.id, call)
@@ -196,7 +216,10 @@ def _oddness(calls: list[Call]) -> dict[int, float]:
     """Higher for a call whose values look unlike those of the function's other calls, as "7.5" among prices."""
     shapes = {
         call.id: {
-            (name, re.sub(r"[^\W\d]+", "a", re.sub(r"\d", "9", re.sub(r"(?<![\d.])\d+", "9", str(value)[:60]))))
+            (
+                name,
+                re.sub(r"[^\W\d]+", "a", re.sub(r"\d", "9", re.sub(r"(?<![\d.])\d+", "9", str(value)[:60]))),
+            )
             for name, value in (*call.args.items(), ("", call.result), ("raised", call.error))
         }
         for call in calls
@@ -206,14 +229,20 @@ def _oddness(calls: list[Call]) -> dict[int, float]:
 
 
 def _is_test(function: Function, test: str) -> bool:
-    return function.name.rpartition(".")[2] == test.rpartition(".")[2] and bool(_TEST_FILE.search(function.file))
+    return function.name.rpartition(".")[2] == test.rpartition(".")[2] and bool(
+        _TEST_FILE.search(function.file)
+    )
 
 
 def _shared_words(test: str, function: str) -> float:
     """The share of the function's own name that is also in the test's."""
     owner, _, name = function.rpartition(".")
     own, other = (
-        {word.lower()[:5] for word in _WORD.findall(text) if len(word) > 1 and word.lower() not in _COMMON_WORDS}
+        {
+            word.lower()[:5]
+            for word in _WORD.findall(text)
+            if len(word) > 1 and word.lower() not in _COMMON_WORDS
+        }
         for text in (name if name not in ("__init__", "__call__") else owner, test)
     )
     return len(own & other) / len(own) if own else 0

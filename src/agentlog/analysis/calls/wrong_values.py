@@ -22,7 +22,8 @@ _NOT_CONTENT = frozenset(("t", "n", "it", "sampled", "sh", "dt", "same", "range"
 
 class Appearance(NamedTuple):
     call: Call
-    index: int
+    at: int
+    """The index of the line."""
     atom: Atom
     weight: float
 
@@ -63,7 +64,9 @@ def leaves(data: Any) -> Iterator[Atom]:
         item = stack.pop()
         if type(item) is dict:
             is_descriptor = type(item.get("t")) is str
-            stack += reversed([each for key, each in item.items() if not (is_descriptor and key in _NOT_CONTENT)])
+            stack += reversed(
+                [each for key, each in item.items() if not (is_descriptor and key in _NOT_CONTENT)]
+            )
         elif type(item) in (list, tuple, set):
             stack += reversed(list(item))
         elif type(item) in (str, int, float) and item not in ("", "…") and "<redacted:" not in str(item):

@@ -37,7 +37,9 @@ class OwnFunction:
     def __init__(self, code: CodeType, module: object) -> None:
         self.code, self.module = code, module
         self.outline: Outline = outline_of(code)
-        count = code.co_argcount + code.co_kwonlyargcount + sum(bool(code.co_flags & flag) for flag in _VARIADIC)
+        count = (
+            code.co_argcount + code.co_kwonlyargcount + sum(bool(code.co_flags & flag) for flag in _VARIADIC)
+        )
         self.parameters = code.co_varnames[:count]
         self.passed: Counter[int] = Counter()
         self.failed: Counter[int] = Counter()

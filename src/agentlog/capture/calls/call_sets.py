@@ -31,7 +31,9 @@ def calls_record(logs: list[CallLog], earlier: Iterable[LiveCall] = (), most: in
     uses: dict[OwnFunction, list[Use]] = {}
     for use in [use for log in logs for use in list(log.uses.values()) if use.seen]:
         uses.setdefault(use.function, []).append(use)
-    before = [call for call in earlier if call.use.function not in uses or call.use.function.outline.is_cached]
+    before = [
+        call for call in earlier if call.use.function not in uses or call.use.function.outline.is_cached
+    ]
     kept = sorted({call for call in (*calls, *before) if call.use.seen}, key=lambda call: call.id)
     index = {function: place for place, function in enumerate({**uses, **{c.use.function: [] for c in kept}})}
     for name in {function.module for function in index if type(function.module) is str}:
@@ -42,7 +44,9 @@ def calls_record(logs: list[CallLog], earlier: Iterable[LiveCall] = (), most: in
         writer = _Writer()
         written = [writer.call(call, index[call.use.function]) for call in kept]
         functions = [
-            _function(each, uses.get(each) or list({call.use for call in before if call.use.function is each}))
+            _function(
+                each, uses.get(each) or list({call.use for call in before if call.use.function is each})
+            )
             for each in index
         ]
         for function, each in zip(functions, index, strict=True):

@@ -58,7 +58,9 @@ class CallTracer:
 
     def switch_to(self, log: CallLog | None) -> None:
         if self.log is not None and self._tracer.was_removed():
-            self.log.notes.append("later calls are missing: a debugger or the recursion limit ended the tracing")
+            self.log.notes.append(
+                "later calls are missing: a debugger or the recursion limit ended the tracing"
+            )
         self.log = log
         if log is not None:
             if reason := self._tracer.attach():
@@ -222,7 +224,9 @@ class CallTracer:
         """A call that is already running. A parameter that it may have changed is no longer its argument."""
         function = use.function
         changed = {path[0] for each in function.outline.values() for path in each.targets if len(path) == 1}
-        call = self._begin(use, log, frame, tuple(name for name in function.parameters if name not in changed))
+        call = self._begin(
+            use, log, frame, tuple(name for name in function.parameters if name not in changed)
+        )
         call.rests = -1
         return call
 

@@ -99,7 +99,9 @@ def _statement(node: Any) -> Statement:
     values = (each for value in fields for each in (value if type(value) is list else [value]))
     heading = [each for each in values if isinstance(each, ast.AST)]
     first = (node.pattern if isinstance(node, ast.match_case) else node).lineno
-    last = max((getattr(each, "end_lineno", first) for root in heading for each in ast.walk(root)), default=first)
+    last = max(
+        (getattr(each, "end_lineno", first) for root in heading for each in ast.walk(root)), default=first
+    )
     return Statement(first, last, _targets(node, heading))
 
 

@@ -42,10 +42,15 @@ class ProbeTracer:
 
     def end(self) -> None:
         if self._tracer.was_removed():
-            faults.notice("later hits are missing: a debugger, coverage.py or the recursion limit ended the probe")
+            faults.notice(
+                "later hits are missing: a debugger, coverage.py or the recursion limit ended the probe"
+            )
         self._tracer.detach()
         if self._reached:
-            for hit in [*self._last, Hit(number=self._reached, matches=self._matches, function="", is_end=True)]:
+            for hit in [
+                *self._last,
+                Hit(number=self._reached, matches=self._matches, function="", is_end=True),
+            ]:
                 _write(hit)
             self._reset()
 
@@ -55,7 +60,10 @@ class ProbeTracer:
 
     def _on_start(self, code: CodeType, _: int) -> object:
         if id(code) not in self._outlines:
-            if not code.co_filename.endswith(self._name) or os.path.realpath(code.co_filename) != self._probe.file:
+            if (
+                not code.co_filename.endswith(self._name)
+                or os.path.realpath(code.co_filename) != self._probe.file
+            ):
                 return DISABLE
             outline, line = outline_of(code), self._probe.line
             has_code = any(each == line for _, _, each in code.co_lines())
@@ -104,14 +112,20 @@ class ProbeTracer:
         with faults.contained("recording a probe"):
             hit = Hit(number=self._reached, matches=self._matches, function=frame.f_code.co_qualname)
             learn_from(names if self._matches <= FIRST_HITS else variables)
-            secrets = [each for name, each in variables.items() if type(each) is str and hidden_by_name(each, name)]
-            hit.values = settled(lambda: {redact_text(t): _described(v, t, secrets) for t, v in values.items()})
+            secrets = [
+                each for name, each in variables.items() if type(each) is str and hidden_by_name(each, name)
+            ]
+            hit.values = settled(
+                lambda: {redact_text(t): _described(v, t, secrets) for t, v in values.items()}
+            )
             hit.errors = {redact_text(text): _error_text(error, names) for text, error in errors.items()}
             _write(hit) if self._matches <= FIRST_HITS else self._last.append(hit)
 
 
 def _first_lines(outlines: dict[int, tuple[CodeType, Outline]]) -> set[int]:
-    named = (outline for code, outline in outlines.values() if code.co_name == "<module>" or code.co_name[0] != "<")
+    named = (
+        outline for code, outline in outlines.values() if code.co_name == "<module>" or code.co_name[0] != "<"
+    )
     return {statement.line for outline in named for statement in outline.values()}
 
 
@@ -121,7 +135,11 @@ def _described(value: object, text: str, secrets: list[str]) -> dict[str, Any]:
 
 def _error_text(error: Exception, names: dict[str, object]) -> str:
     text = ": ".join(filter(None, (frames.type_name(error), frames.message_of(error)[:300])))
-    if type(error) is NameError and error.name and (near := difflib.get_close_matches(error.name, list(names), 1)):
+    if (
+        type(error) is NameError
+        and error.name
+        and (near := difflib.get_close_matches(error.name, list(names), 1))
+    ):
         return f"{text}; did you mean {near[0]}?"
     return text
 

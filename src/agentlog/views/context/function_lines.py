@@ -22,7 +22,11 @@ def function_line(suspect: Suspect, room: int) -> Line:
     from agentlog.analysis.calls.suspects import WEIGHTS
 
     function, call, room = suspect.function, suspect.call, min(room, _MOST_ROOM)
-    line: Line = {"tag": "function", "fn": function.name, "at": f"{clip_start(function.file, 80)}:{suspect.line}"}
+    line: Line = {
+        "tag": "function",
+        "fn": function.name,
+        "at": f"{clip_start(function.file, 80)}:{suspect.line}",
+    }
     statement = function.statements.get(suspect.line)
     code = statement.code if statement else ""
     if code:
@@ -42,16 +46,24 @@ def function_line(suspect: Suspect, room: int) -> Line:
         line["calls"] = function.count
     if others := suspect.others[: max(0, room // _ROOM_OF_ANOTHER_CALL - 1)]:
         line["other_calls"] = [
-            {"args": brief_each({k: v for k, v in each.args.items() if k != "self"}, room // 4, brief_descriptor)}
+            {
+                "args": brief_each(
+                    {k: v for k, v in each.args.items() if k != "self"}, room // 4, brief_descriptor
+                )
+            }
             | _outcome(each.result, each.error, each.yielded, room // 4)
             for each in others
         ]
     kinds = sorted(suspect.reasons, key=lambda kind: -WEIGHTS[kind] * suspect.evidence[kind])
-    line["by"] = "; ".join(suspect.reasons[kind] for kind in kinds[: 1 + room // _ROOM_OF_A_REASON]) or "it ran"
+    line["by"] = (
+        "; ".join(suspect.reasons[kind] for kind in kinds[: 1 + room // _ROOM_OF_A_REASON]) or "it ran"
+    )
     return line
 
 
-def _outcome(result: Descriptor | None, error: Descriptor | None, yielded: list[Descriptor], room: int) -> Line:
+def _outcome(
+    result: Descriptor | None, error: Descriptor | None, yielded: list[Descriptor], room: int
+) -> Line:
     if error is not None and error.get("t") != "GeneratorExit":
         return {"raised": brief_descriptor(error, room)}
     if yielded:
