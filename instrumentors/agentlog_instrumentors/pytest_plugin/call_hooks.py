@@ -23,7 +23,7 @@ from agentlog_instrumentors.pytest_plugin.pytest_hooks import SECTION
 FEW_TESTS = 20
 AMONG_FEW = Allowance(lines=100_000, keeps_every_call=True)
 FIRST_CREDIT, CREDIT_FOR_A_TEST = 40_000, 200
-"""What a larger suite may record, in lines and values. It is counted, not timed, so that each run is alike."""
+"""What a larger suite may record, in lines and values. It is not timed, so that each run is alike."""
 SHARE_OF_A_FUNCTION = 1 / 40
 FAILURES_IN_FULL = 20
 CALLS_OF_A_LATER_FAILURE = 100

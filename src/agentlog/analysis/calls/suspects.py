@@ -213,7 +213,7 @@ def _unfinished_calls(graph: CallGraph) -> list[Call]:
 
 
 def _oddness(calls: list[Call]) -> dict[int, float]:
-    """Higher for a call whose values look unlike those of the function's other calls, as "7.5" among prices."""
+    """Higher for a call whose values look unlike those of the other calls, as "7.5" does among prices."""
     shapes = {
         call.id: {
             (

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import os
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -29,7 +28,7 @@ class Appearance(NamedTuple):
 
 
 def wrong_atoms(frame: Frame) -> list[Atom]:
-    """The numbers and texts in the failing line's values. Of a comparison, only what the sides do not share."""
+    """The numbers and texts in the failing line's values. Of a comparison, only those of one side."""
     sides = [list(leaves(plain(v.data) if v.data is not None else v.d)) for v in frame.values.values()]
     expected = list(_literals(frame.code))
     if not frame.code.startswith(("assert", "self.assert")):
@@ -114,13 +113,18 @@ def _differing_part(text: str, others: list[Atom]) -> str | None:
     """Where a text differs from the one that is most like it, with a little of what stands around that."""
     best: tuple[int, int] = 0, 0
     for other in (each for each in others if type(each) is str and each != text):
-        start = len(os.path.commonprefix([text, other]))
-        end = len(os.path.commonprefix([text[start:][::-1], other[start:][::-1]]))
+        start = _shared_start(text, other)
+        end = _shared_start(text[start:][::-1], other[start:][::-1])
         best = max(best, (start, end), key=sum)
     start, end = best
     if start + end <= 2 * _AROUND:
         return None
     return text[max(0, start - _AROUND) : min(len(text) - end, start + 12) + _AROUND]
+
+
+def _shared_start(one: str, other: str) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
 def _literals(code: str) -> Iterator[Atom]:

@@ -62,8 +62,8 @@ class Use:
 
 class LiveCall:
     __slots__ = (
-        "args", "error", "id", "is_first", "is_novel", "is_reporting", "lines", "parent", "parent_frame", "rests",
-        "result", "size", "statement", "use", "yielded", "yields",
+        "args", "error", "id", "is_first", "is_novel", "is_reporting", "lines", "parent", "parent_frame",
+        "rests", "result", "size", "statement", "use", "yielded", "yields",
     )  # fmt: skip
 
     def __init__(self, number: int, use: Use, args: dict[str, Sketch]) -> None:

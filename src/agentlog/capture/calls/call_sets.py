@@ -24,7 +24,7 @@ _MAX_SECRETS = 16
 
 
 def calls_record(logs: list[CallLog], earlier: Iterable[LiveCall] = (), most: int | None = None) -> Calls:
-    """`earlier` calls were made before these logs. With `most`, that many of the last and the novel are kept."""
+    """`earlier` calls were made before these logs. `most` limits the last calls, and the novel ones."""
     calls = [call for log in logs for call in log.calls()]
     if most is not None:
         calls = [*[call for call in calls[:-most] if call.is_novel][-most:], *calls[-most:]]
