@@ -24,5 +24,5 @@ def session(project, name):
 def _as_the_request_says(request):
     turn = json.loads(request.headers["x-turn"])
     if "status" in turn:
-        return Fail(turn["status"])
+        return Fail(**turn)
     return Say(**turn | {"calls": [Call(*each) for each in turn.get("calls", ())]})

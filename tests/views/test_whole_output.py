@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from inline_snapshot import snapshot
 
+from agentlog.journal import lookup
+from agentlog.views.context.plan import render_context
 from tests.model_server import ModelServer, call
 from tests.programs import Project
 
@@ -43,13 +45,23 @@ def printed(tmp_path_factory):
         ids[case] = project.recording.session.info.id
 
     def command(*words):
-        text = project.agentlog(*(ids.get(word, word) for word in words)).stdout
+        return stable(project.agentlog(*(ids.get(word, word) for word in words)).stdout)
+
+    def within(case, budget):
+        """What fits depends on how many tokens the session's id has, so it gets a fixed one."""
+        recording = lookup.load(project.store, ids[case])
+        recording.session.info.id = f"<{case}>"
+        recording.sessions = {f"<{case}>": recording.session}
+        return stable(render_context(recording, budget))
+
+    def stable(text):
         for case, session in ids.items():
             text = text.replace(session, f"<{case}>")
-        for pattern, stable in UNSTABLE.items():
-            text = re.sub(pattern, stable, text)
+        for pattern, instead in UNSTABLE.items():
+            text = re.sub(pattern, instead, text)
         return text
 
+    command.within = within
     return command
 
 
@@ -75,7 +87,7 @@ def test_the_context_of_a_value_that_the_program_does_not_know(printed):
 # tokens: 34 total (support-model: 24in/10out)
 # recorded: <time>
 
-{"tag":"error","step":6,"err":"KeyError","err_msg":"'platinum'","at":"app.py:47 invoice","code":"return PRICES[account[\\"plan\\"]] * account[\\"seats\\"]","locals":{"PRICES":{"t":"dict","v":{"gold":40,"silver":25}},"account[\\"plan\\"]":{"t":"str","v":"platinum"},"account":{"t":"dict","v":{"plan":"platinum","seats":3}},"account[\\"seats\\"]":{"t":"int","v":3},"text":{"t":"str","v":"{\\"plan\\": \\"platinum\\", \\"seats\\": 3}"}},"callers":[{"at":"app.py:50 <module>","code":"print(invoice(answer(\\"Which plan does C-1002 have?\\")))","locals":{"TOOLS":{"t":"list","v":[{"type":"function","function":{"name":"lookup","parameters":{"type":"object"}}}]},"PRICES":{"t":"dict","same":"PRICES"},"CASE":{"t":"str","v":"new_plan"}}}],"origin":[{"var":"account[\\"plan\\"]","step":3,"by":"equal","path":".plan"},{"var":"account","step":4,"by":"equal"},{"var":"account[\\"seats\\"]","step":4,"by":"container","path":".seats"},{"var":"text","step":4,"by":"equal"}]}
+{"tag":"error","step":6,"err":"KeyError","err_msg":"'platinum'","at":"app.py:47 invoice","code":"return PRICES[account[\\"plan\\"]] * account[\\"seats\\"]","locals":{"PRICES":{"t":"dict","v":{"gold":40,"silver":25}},"account[\\"plan\\"]":{"t":"str","v":"platinum"},"account":{"t":"dict","v":{"plan":"platinum","seats":3}},"account[\\"seats\\"]":{"t":"int","v":3},"text":{"t":"str","v":"{\\"plan\\": \\"platinum\\", \\"seats\\": 3}"}},"callers":[{"at":"app.py:50 <module>","code":"print(invoice(answer(\\"Which plan does C-1002 have?\\")))","locals":{"TOOLS":{"t":"list","v":[{"type":"function","function":{"name":"lookup","parameters":{"type":"object"}}}]},"CASE":{"t":"str","v":"new_plan"}},"locals_left_out":1}],"origin":[{"var":"account[\\"plan\\"]","step":3,"by":"equal","path":".plan"},{"var":"account","step":4,"by":"equal"},{"var":"account[\\"seats\\"]","step":4,"by":"container","path":".seats"},{"var":"text","step":4,"by":"equal"}]}
 {"tag":"span","step":1,"name":"answer","args":{"question":{"t":"str","v":"Which plan does C-1002 have?"}},"result":{"t":"str","v":"{\\"plan\\": \\"platinum\\", \\"seats\\": 3}"}}
 {"tag":"llm","step":2,"model":"support-model","tokens_in":12,"tokens_out":5,"offered":["lookup"],"in":"Reply in JSON.\\nWhich plan does C-1002 have?","tool_calls":[{"name":"lookup","args":{"t":"dict","v":{"customer":"C-1002"}}}]}
 {"tag":"tool","step":3,"tool":"lookup","args":{"customer":{"t":"str","v":"C-1002"}},"result":{"t":"dict","v":{"customer":"C-1002","plan":"platinum","seats":3}},"success":true,"asked_by":2}
@@ -87,13 +99,14 @@ def test_the_context_of_a_value_that_the_program_does_not_know(printed):
 
 
 def test_the_context_within_a_small_budget(printed):
-    assert printed("context", "new_plan", "--max-tokens", "300") == snapshot("""\
+    assert printed.within("new_plan", 300) == snapshot("""\
 # agentlog debug context (session: <new_plan>)
 # tokens: 34 total (support-model: 24in/10out)
 # recorded: <time>
 
 {"tag":"error","step":6,"err":"KeyError","err_msg":"'platinum'","at":"app.py:47 invoice","code":"return PRICES[account[\\"plan\\"]] * account[\\"seats\\"]","locals":{"PRICES":{"t":"dict","v":{"gold":40,"silver":25}},"account[\\"plan\\"]":{"t":"str","v":"platinum"},"account":{"t":"dict","v":{"plan":"platinum","seats":3}},"account[\\"seats\\"]":{"t":"int","v":3},"text":{"t":"str","v":"{\\"plan\\": \\"platinum\\", \\"seat…","n":32}},"origin":[{"var":"account[\\"plan\\"]","step":3,"by":"equal","path":".plan"},{"var":"account","step":4,"by":"equal"}]}
-# 5 steps left out: agentlog steps <new_plan>
+{"tag":"log","step":5,"msg":"billing","args":{"plan":{"t":"str","v":"platinum"}}}
+# 4 steps left out: agentlog steps <new_plan>
 """)
 
 
@@ -103,7 +116,7 @@ def test_the_context_of_prose_where_json_was_expected(printed):
 # tokens: 34 total (support-model: 24in/10out)
 # recorded: <time>
 
-{"tag":"error","step":5,"err":"JSONDecodeError","err_msg":"Expecting value: line 1 column 1 (char 0)","at":"app.py:45 invoice","code":"account = json.loads(text)","locals":{"text":{"t":"str","v":"The customer has the gold plan."}},"raised_at":"json/decoder.py:<line> JSONDecoder.raw_decode","callers":[{"at":"app.py:50 <module>","code":"print(invoice(answer(\\"Which plan does C-1002 have?\\")))","locals":{"TOOLS":{"t":"list","v":[{"type":"function","function":{"name":"lookup","parameters":{"type":"object"}}}]},"PRICES":{"t":"dict","v":{"gold":40,"silver":25}},"CASE":{"t":"str","v":"prose"}}}],"raised_code":"raise JSONDecodeError(\\"Expecting value\\", s, err.value) from None","raised_locals":{"s":{"t":"str","v":"The customer has the gold plan."},"self":<the decoder>,"idx":{"t":"int","v":0}},"origin":[{"var":"text","step":4,"by":"equal"}]}
+{"tag":"error","step":5,"err":"JSONDecodeError","err_msg":"Expecting value: line 1 column 1 (char 0)","at":"app.py:45 invoice","code":"account = json.loads(text)","locals":{"text":{"t":"str","v":"The customer has the gold plan."}},"raised_at":"json/decoder.py:<line> JSONDecoder.raw_decode","callers":[{"at":"app.py:50 <module>","code":"print(invoice(answer(\\"Which plan does C-1002 have?\\")))","locals":{"TOOLS":{"t":"list","v":[{"type":"function","function":{"name":"lookup","parameters":{"type":"object"}}}]},"PRICES":{"t":"dict","v":{"gold":40,"silver":25}},"CASE":{"t":"str","v":"prose"}}}],"origin":[{"var":"text","step":4,"by":"equal"}]}
 {"tag":"span","step":1,"name":"answer","args":{"question":{"t":"str","v":"Which plan does C-1002 have?"}},"result":{"t":"str","v":"The customer has the gold plan."}}
 {"tag":"llm","step":2,"model":"support-model","tokens_in":12,"tokens_out":5,"offered":["lookup"],"in":"Reply in JSON.\\nWhich plan does C-1002 have?","tool_calls":[{"name":"lookup","args":{"t":"dict","v":{"customer":"C-1002"}}}]}
 {"tag":"tool","step":3,"tool":"lookup","args":{"customer":{"t":"str","v":"C-1002"}},"result":{"t":"dict","v":{"customer":"C-1002","plan":"gold","seats":3}},"success":true,"asked_by":2}
@@ -119,11 +132,11 @@ def test_the_context_of_a_tool_that_failed(printed):
 # tokens: 34 total (support-model: 24in/10out)
 # recorded: <time>
 
-{"tag":"error","step":5,"err":"JSONDecodeError","err_msg":"Expecting value: line 1 column 1 (char 0)","at":"app.py:45 invoice","code":"account = json.loads(text)","locals":{"text":{"t":"str","v":"I could not find that account."}},"raised_at":"json/decoder.py:<line> JSONDecoder.raw_decode","callers":[{"at":"app.py:50 <module>","code":"print(invoice(answer(\\"Which plan does C-1002 have?\\")))","locals":{"TOOLS":{"t":"list","v":[{"type":"function","function":{"name":"lookup","parameters":{"type":"object"}}}]},"PRICES":{"t":"dict","v":{"gold":40,"silver":25}},"CASE":{"t":"str","v":"tool_fails"}}}],"raised_code":"raise JSONDecodeError(\\"Expecting value\\", s, err.value) from None","raised_locals":{"s":{"t":"str","v":"I could not find that account."},"self":<the decoder>,"idx":{"t":"int","v":0}},"origin":[{"var":"text","step":4,"by":"equal"}]}
+{"tag":"error","step":5,"err":"JSONDecodeError","err_msg":"Expecting value: line 1 column 1 (char 0)","at":"app.py:45 invoice","code":"account = json.loads(text)","locals":{"text":{"t":"str","v":"I could not find that account."}},"raised_at":"json/decoder.py:<line> JSONDecoder.raw_decode","callers":[{"at":"app.py:50 <module>","code":"print(invoice(answer(\\"Which plan does C-1002 have?\\")))","locals":{"TOOLS":{"t":"list","v":[{"type":"function","function":{"name":"lookup","parameters":{"type":"object"}}}]},"PRICES":{"t":"dict","v":{"gold":40,"silver":25}},"CASE":{"t":"str","v":"tool_fails"}}}],"origin":[{"var":"text","step":4,"by":"equal"}]}
 {"tag":"span","step":1,"name":"answer","args":{"question":{"t":"str","v":"Which plan does C-1002 have?"}},"result":{"t":"str","v":"I could not find that account."}}
 {"tag":"tool","step":3,"tool":"lookup","args":{"customer":{"t":"str","v":"C-1002"}},"success":false,"err":"LookupError","asked_by":2}
 {"tag":"llm","step":4,"model":"support-model","tokens_in":12,"tokens_out":5,"earlier":["system: Reply in JSON.","user: Which plan does C-1002 have?","assistant: lookup({\\"customer\\":\\"C-1002\\"})"],"offered":["lookup"],"in":"That failed: the index is rebuilding","out":{"t":"str","v":"I could not find that account."},"origin":[{"var":"in","step":3,"by":"request"}]}
-{"tag":"error","step":3,"err":"LookupError","err_msg":"the index is rebuilding","at":"app.py:18 lookup","code":"raise LookupError(\\"the index is rebuilding\\")","locals":{"CASE":{"t":"str","v":"tool_fails"},"customer":{"t":"str","v":"C-1002"}},"callers":[{"at":"app.py:24 run_tool","code":"text = json.dumps(lookup(**json.loads(arguments)))","locals":{"arguments":{"t":"str","v":"{\\"customer\\": \\"C-1002\\"}"}}},{"at":"app.py:40 answer","code":"content = run_tool(asked.function.arguments)","locals":{"asked.function.arguments":{"t":"str","v":"{\\"customer\\": \\"C-1002\\"}"},"question":{"t":"str","v":"Which plan does C-1002 have?"},"messages":{"t":"list","v":[{"role":"system","content":"Reply in JSON."},{"role":"user","content":"Which plan does C-1002 have?"},{"role":"assistant","tool_calls":[{"id":"call_1_1","function":{"t":"dict","n":2},"type":"function"}]}],"odd":{"i":2,"t":"dict","v":{"role":"assistant","tool_calls":["{…}"]},"n":2}},"reply":{"t":"ChatCompletion","v":{"id":"chatcmpl-1","choices":[{"finish_reason":"tool_calls","index":0,"logprobs":null,"message":{"content":null,"refusal":null,"role":"assistant","annotations":null,"audio":null,"function_call":null,"tool_calls":[{"id":"call_1_1","function":{"arguments":"{\\"customer\\": \\"C-1002\\"}","name":"lookup"},"type":"function"}]}}],"created":1700000000,"model":"support-model","object":"chat.completion","metadata":null,"moderation":null,"service_tier":null,"system_fingerprint":"fp_1","usage":{"completion_tokens":5,"prompt_tokens":12,"total_tokens":17,"completion_tokens_details":{"accepted_prediction_tokens":null,"audio_tokens":null,"reasoning_tokens":0,"rejected_prediction_tokens":null,"text_tokens":null},"prompt_tokens_details":{"audio_tokens":null,"cache_write_tokens":0,"cached_tokens":0,"image_tokens":null,"text_tokens":null}},"_request_id":"req_1"}},"said":{"t":"ChatCompletionMessage","v":{"content":null,"refusal":null,"role":"assistant","annotations":null,"audio":null,"function_call":null,"tool_calls":[{"id":"call_1_1","function":{"arguments":"{\\"customer\\": \\"C-1002\\"}","name":"lookup"},"type":"function"}]}},"asked.function":{"t":"Function","v":{"arguments":"{\\"customer\\": \\"C-1002\\"}","name":"lookup"}},"asked":{"t":"ChatCompletionMessageFunctionToolCall","v":{"id":"call_1_1","function":{"arguments":"{\\"customer\\": \\"C-1002\\"}","name":"lookup"},"type":"function"}}}},{"at":"app.py:50 <module>","code":"print(invoice(answer(\\"Which plan does C-1002 have?\\")))","locals":{"TOOLS":{"t":"list","v":[{"type":"function","function":{"name":"lookup","parameters":{"type":"object"}}}]},"PRICES":{"t":"dict","v":{"gold":40,"silver":25}},"CASE":{"t":"str","v":"tool_fails"}}}],"origin":[{"var":"customer","step":2,"by":"asked"},{"var":"arguments","step":2,"by":"computed","frame":"run_tool"},{"var":"asked.function","step":2,"by":"computed","frame":"answer"},{"var":"asked","step":2,"by":"computed","frame":"answer"},{"var":"messages","step":2,"by":"computed","frame":"answer"},{"var":"reply","step":2,"by":"computed","frame":"answer"},{"var":"said","step":2,"by":"computed","frame":"answer"}],"how":"caught"}
+{"tag":"error","step":3,"err":"LookupError","err_msg":"the index is rebuilding","at":"app.py:18 lookup","code":"raise LookupError(\\"the index is rebuilding\\")","locals":{"CASE":{"t":"str","v":"tool_fails"},"customer":{"t":"str","v":"C-1002"}},"callers":[{"at":"app.py:24 run_tool","code":"text = json.dumps(lookup(**json.loads(arguments)))","locals":{"arguments":{"t":"str","v":"{\\"customer\\": \\"C-1002\\"}"}}},{"at":"app.py:40 answer","code":"content = run_tool(asked.function.arguments)","locals":{"asked.function.arguments":{"t":"str","v":"{\\"customer\\": \\"C-1002\\"}"},"question":{"t":"str","v":"Which plan does C-1002 have?"},"messages":{"t":"list","v":[{"role":"system","content":"Reply in JSON."},{"role":"user","content":"Which plan does C-1002 have?"},{"role":"assistant","tool_calls":[{"id":"call_1_1","function":{"t":"dict","n":2},"type":"function"}]}],"odd":{"i":2,"t":"dict","v":{"role":"assistant","tool_calls":["{…}"]},"n":2}},"reply":{"t":"ChatCompletion","v":{"id":"chatcmpl-1","choices":[{"finish_reason":"tool_calls","index":0,"logprobs":null,"message":{"content":null,"role":"assistant","tool_calls":[{"id":"call_1_1","function":{"arguments":"{\\"customer\\": \\"C-1002\\"}","name":"lookup"},"type":"function"}]}}],"created":1700000000,"model":"support-model","object":"chat.completion","system_fingerprint":"fp_1","usage":{"completion_tokens":5,"prompt_tokens":12,"total_tokens":17,"completion_tokens_details":{"accepted_prediction_tokens":null,"reasoning_tokens":0},"prompt_tokens_details":{"audio_tokens":null,"cache_write_tokens":0,"cached_tokens":0}},"_request_id":"req_1"}},"said":{"t":"ChatCompletionMessage","v":{"content":null,"role":"assistant","tool_calls":[{"id":"call_1_1","function":{"arguments":"{\\"customer\\": \\"C-1002\\"}","name":"lookup"},"type":"function"}]}}},"locals_left_out":2},{"at":"app.py:50 <module>","code":"print(invoice(answer(\\"Which plan does C-1002 have?\\")))","locals":{"TOOLS":{"t":"list","v":[{"type":"function","function":{"name":"lookup","parameters":{"type":"object"}}}]},"PRICES":{"t":"dict","v":{"gold":40,"silver":25}}},"locals_left_out":1}],"origin":[{"var":"customer","step":2,"by":"asked"},{"var":"arguments","step":2,"by":"computed","frame":"run_tool"},{"var":"asked.function","step":2,"by":"computed","frame":"answer"},{"var":"asked","step":2,"by":"computed","frame":"answer"},{"var":"messages","step":2,"by":"computed","frame":"answer"},{"var":"reply","step":2,"by":"computed","frame":"answer"},{"var":"said","step":2,"by":"computed","frame":"answer"}],"how":"caught"}
 {"tag":"llm","step":2,"model":"support-model","tokens_in":12,"tokens_out":5,"offered":["lookup"],"in":"Reply in JSON.\\nWhich plan does C-1002 have?","tool_calls":[{"name":"lookup","args":{"t":"dict","v":{"customer":"C-1002"}}}]}
 {"tag":"session","session":"<tool_fails>","command":"python app.py","python":"<version>"}
 # 0 steps left out; whole values: agentlog show <tool_fails> STEP
@@ -136,7 +149,7 @@ def test_the_context_of_a_result_that_was_cut(printed):
 # tokens: 34 total (support-model: 24in/10out)
 # recorded: <time>
 
-{"tag":"error","step":5,"err":"JSONDecodeError","err_msg":"Expecting value: line 1 column 1 (char 0)","at":"app.py:45 invoice","code":"account = json.loads(text)","locals":{"text":{"t":"str","v":"I could not find that account."}},"raised_at":"json/decoder.py:<line> JSONDecoder.raw_decode","callers":[{"at":"app.py:50 <module>","code":"print(invoice(answer(\\"Which plan does C-1002 have?\\")))","locals":{"TOOLS":{"t":"list","v":[{"type":"function","function":{"name":"lookup","parameters":{"type":"object"}}}]},"PRICES":{"t":"dict","v":{"gold":40,"silver":25}},"CASE":{"t":"str","v":"result_cut"}}}],"raised_code":"raise JSONDecodeError(\\"Expecting value\\", s, err.value) from None","raised_locals":{"s":{"t":"str","v":"I could not find that account."},"self":<the decoder>,"idx":{"t":"int","v":0}},"origin":[{"var":"text","step":4,"by":"equal"}]}
+{"tag":"error","step":5,"err":"JSONDecodeError","err_msg":"Expecting value: line 1 column 1 (char 0)","at":"app.py:45 invoice","code":"account = json.loads(text)","locals":{"text":{"t":"str","v":"I could not find that account."}},"raised_at":"json/decoder.py:<line> JSONDecoder.raw_decode","callers":[{"at":"app.py:50 <module>","code":"print(invoice(answer(\\"Which plan does C-1002 have?\\")))","locals":{"TOOLS":{"t":"list","v":[{"type":"function","function":{"name":"lookup","parameters":{"type":"object"}}}]},"PRICES":{"t":"dict","v":{"gold":40,"silver":25}},"CASE":{"t":"str","v":"result_cut"}}}],"origin":[{"var":"text","step":4,"by":"equal"}]}
 {"tag":"span","step":1,"name":"answer","args":{"question":{"t":"str","v":"Which plan does C-1002 have?"}},"result":{"t":"str","v":"I could not find that account."}}
 {"tag":"llm","step":2,"model":"support-model","tokens_in":12,"tokens_out":5,"offered":["lookup"],"in":"Reply in JSON.\\nWhich plan does C-1002 have?","tool_calls":[{"name":"lookup","args":{"t":"dict","v":{"customer":"C-1002"}}}]}
 {"tag":"tool","step":3,"tool":"lookup","args":{"customer":{"t":"str","v":"C-1002"}},"result":{"t":"dict","v":{"customer":"C-1002","plan":"gold","seats":3}},"success":true,"asked_by":2}

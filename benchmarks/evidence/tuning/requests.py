@@ -84,6 +84,7 @@ CASES = {
             Say(calls=[Call("get_weather", {"city": "Porto"}), Call("get_weather", {"city": "Tallinn"})]),
             _compare_cities,
         ],
+        also_faulty=["travel-agent & !failed"],
     ),
     "empty_context": Case(
         {

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from agentlog.analysis import exchanges
+from agentlog.analysis.histories import Histories
 from agentlog.journal.recording import Step
-from agentlog.wire import FORMATS, Message, Prompt, Reply, Text, ToolCall, read_request
+from agentlog.wire import FORMATS, Message, Prompt, Reply, Text, ToolCall
 from agentlog.wire.conversation import SYSTEM_ROLES, parts_of
 
 MAX_CALLS_BACK = 64
 MAX_REQUESTS_COMPARED = 8
+MAX_RUN_AS_CODE = 50
 
 
 class Conversations:
@@ -19,7 +23,7 @@ class Conversations:
     def __init__(self, steps: Sequence[Step]) -> None:
         self.steps = steps
         self.calls = [step for step in steps if step.request is not None and _is_chat(step.request.format)]
-        self.bytes_read = 0
+        self.histories = Histories()
         self._places = {step: place for place, step in enumerate(self.calls)}
         self._prompts: dict[Step, Prompt] = {}
         self._replies: dict[Step, Reply] = {}
@@ -34,9 +38,7 @@ class Conversations:
 
     def prompt(self, step: Step) -> Prompt:
         if step not in self._prompts:
-            body = step.request_body() or b""
-            self.bytes_read += len(body)
-            self._prompts[step] = read_request(step.request.format if step.request else "", body)
+            self._prompts[step] = self.histories.prompt(step)
         return self._prompts[step]
 
     def reply(self, step: Step) -> Reply:
@@ -46,7 +48,11 @@ class Conversations:
 
     def tools_of(self, step: Step) -> list[Step]:
         """The tool steps that this call asked for."""
-        return self._asked.get(step.first.span, [])
+        if step.first.span not in self._asked:
+            start = bisect_right(self.steps, step.started, key=lambda other: other.started)
+            after = takewhile(lambda other: other.tag != "llm", self.steps[start : start + MAX_RUN_AS_CODE])
+            self._asked[step.first.span] = [tool for tool in after if exchanges.calls_in_code(step, tool)]
+        return self._asked[step.first.span]
 
     def before(self, step: Step) -> Step | None:
         """The call whose reply this request carries on from; else the one whose messages it sends again."""

@@ -67,6 +67,13 @@ def new_result_ids(step: Step) -> set[str]:
     return {result.id for result in new.tool_results if result.id} if new else set()
 
 
+def calls_in_code(call: Step, tool: Step) -> bool:
+    """Some agents run the model's reply as code, so no tool call is on record as asked for."""
+    if tool.tag != "tool" or call.answer is None or call.answer.tool_calls or call.end is None:
+        return False
+    return call.end.ended <= tool.started and f"{tool.name}(" in reply_text(call)
+
+
 def has_history(step: Step) -> bool:
     lists = step.request.lists if step.request else {}
     return any(sum(length for _, length in runs) > 2 for key, runs in lists.items() if key != "tools")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.step_tree import lineage
@@ -41,6 +41,8 @@ class Incident:
     """It ended a script that an agent ran, and so is what the agent got back."""
     tests: list[str] = field(default_factory=list)
     """The tests that it was met in, its own first, unless the recording is of just that test."""
+    wrapped: list[Step] = field(default_factory=list)
+    """The steps that its causes ended."""
 
     @property
     def step(self) -> Step:
@@ -51,6 +53,18 @@ class Incident:
     def innermost(self) -> Step:
         """The step in which it was raised."""
         return next((step for step in self.crossed if step.first.span == self.failure.span), self.crossed[0])
+
+    @property
+    def bare_status(self) -> str | None:
+        """What there is to say of a span that has only a status to show that it failed."""
+        error, span = self.failure.error, self.innermost
+        if error.frames or error.message or span.tag != "span":
+            return None
+        codes = (
+            (key, item) for key, item in span.fields.items() if key.endswith(("status_code", "error.type"))
+        )
+        status = "".join(f", {key} {item}" for key, item in codes)
+        return f"{clip(span.name, 100)} ended with status {error.type}{clip(status, 100)}"
 
     @property
     def was_handled(self) -> bool:
@@ -82,6 +96,11 @@ def errors_in(error: Error) -> list[Error]:
     return errors
 
 
+def is_input(value: Value) -> bool:
+    """Of a library's local: it is what the library was given, and none of its own flags and names."""
+    return value.d.get("t") in ("str", "dict", "list") and len(str(value.d.get("v", value.d))) >= 16
+
+
 class FrameValues:
     """A value that several frames hold is recorded once. This gives each of them that one object."""
 
@@ -107,7 +126,7 @@ class FrameValues:
 def incidents(recording: Recording) -> list[Incident]:
     each: dict[str, Incident] = {}
     for step in recording.steps:
-        if step.failure is not None:
+        if step.failure is not None and not _is_an_attempt(step):
             incident = each.get(step.failure.id) or each.setdefault(
                 step.failure.id, Incident(step.failure, [])
             )
@@ -135,8 +154,40 @@ def incidents(recording: Recording) -> list[Incident]:
     return sorted(distinct, key=lambda one: (_weight(one), one.count == 1, one.failure.at), reverse=True)
 
 
+def without_relays(found: list[Incident]) -> list[Incident]:
+    """An exception that the program wrapped in another, or that a pool raised again, is no second failure."""
+    if len(found) < 2:
+        return found
+    by_text = {(one.failure.error.type, one.failure.error.message): one for one in reversed(found)}
+    in_pools = {one.failure.error.type: one for one in reversed(found) if one.how == "in a pool"}
+    kept: dict[Incident, Incident] = {}
+    relayed = set[Incident]()
+    for outer in found:
+        whole, error = outer, outer.failure.error
+        if outer in relayed:
+            continue
+        if error.cause and error.cause.type.endswith("RemoteTraceback"):
+            worker = in_pools.get(error.type)
+            if worker and worker.failure.error.message == error.message:
+                whole = replace(outer, failure=worker.failure, crossed=outer.crossed + worker.crossed)
+                relayed.add(worker)
+        while error.cause and not error.implicit_cause:
+            error = error.cause
+            inner = by_text.get((error.type, error.message))
+            if inner and inner.how is None and inner not in kept and inner is not outer:
+                whole = replace(whole, wrapped=whole.wrapped + inner.crossed)
+                relayed.add(inner)
+        kept[outer] = whole
+    return list(kept.values())
+
+
 def error_text(error: Error) -> str:
     return ": ".join(filter(None, (clip(error.type, 100), clip_middle(error.message, 240))))
+
+
+def _is_an_attempt(step: Step) -> bool:
+    """An HTTP client's own span within a model call, whose step says how the call went."""
+    return step.tag == "span" and step.parent is not None and step.parent.tag == "llm"
 
 
 def _ended_run(incident: Incident, recording: Recording) -> bool:

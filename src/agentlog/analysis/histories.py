@@ -37,6 +37,7 @@ class Histories:
     """For the steps of one run. The methods that take a step need it to have a `head`."""
 
     def __init__(self) -> None:
+        self.bytes_read = 0
         self._heads: dict[bytes, Head] = {}
         self._head_of: dict[Step, Head | None] = {}
         self._messages: dict[tuple[str, bytes], wire.Message] = {}
@@ -68,6 +69,13 @@ class Histories:
             for part, _ in _walk(step, (run[0], min(run[1], most - len(found)))):
                 found.append(self._message(step, part))
         return [*self._opening(step), *reversed(found)][-most:]
+
+    def prompt(self, step: Step) -> wire.Prompt:
+        """The whole request, which shares its messages with the others. Empty if it has no `head`."""
+        if (head := self.head(step)) is None:
+            return wire.Prompt()
+        listed = self.messages(step, self.length(step))[len(head.messages) :]
+        return msgspec.structs.replace(head.prompt, messages=[*head.prompt.messages, *listed])
 
     def first_sent(self, step: Step) -> list[tuple[int, wire.Message]]:
         """The messages, each with its index, that no step given to this method before has sent."""
@@ -134,6 +142,7 @@ class Histories:
         lists = {key: runs for key, runs in step.request.lists.items() if key != form.history}
         body = parts.rebuild(msgspec.structs.replace(step.request, lists=lists), _parts(step))
         if body not in self._heads:
+            self.bytes_read += len(body)
             data = mapping(parsed(body))
             prompt = wire.read_request(form.name, data)
             opening = [wire.Message("system", prompt.instructions)] if prompt.instructions else []
@@ -148,6 +157,7 @@ class Histories:
         if id(part) not in self._message_of:
             form, data = _format(step), bytes((_parts(step)[part.same] if part.same else part).data)
             if (form.name, data) not in self._messages:
+                self.bytes_read += len(data)
                 self._messages[form.name, data] = form.read_message(parsed(data))
             self._message_of[id(part)] = self._messages[form.name, data]
         return self._message_of[id(part)]

@@ -12,7 +12,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import Incident, incidents, leading_frame
+from agentlog.analysis.failures import Incident, incidents, leading_frame, without_relays
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.step_tree import without_neighbours
 from agentlog.analysis.symptoms import Symptom, symptom_of
@@ -159,7 +159,7 @@ class Investigation:
         on_trail = [step for step in self.trail.causes if step.request]
         found: list[Finding] = []
         for step in dict.fromkeys([*on_trail, *calls[::-1][:NEWEST_CALLS], *later_turns]):
-            if self.conversations.bytes_read < NEWEST_BYTES:
+            if self.conversations.histories.bytes_read < NEWEST_BYTES:
                 found += self.request_faults(step)
         found.sort(key=lambda finding: (finding.step not in self.trail.causes, finding.step.started))
         return first_of_each(found)
@@ -183,11 +183,13 @@ class Investigation:
 
     @cached_property
     def _incidents(self) -> list[Incident]:
-        return incidents(self.recording)
+        return without_relays(incidents(self.recording))
 
     def _trail(self, symptom: Symptom, finder: Origins) -> Trail:
         links = finder.of_failure(symptom.incident) if symptom.incident else finder.at_the_end(symptom.values)
-        return trail_from(links, finder, self.odd, symptom.incident)
+        standing = (one for one in self._incidents if one is not symptom.incident and not one.was_retried)
+        failed = [step for one in standing if one.count == 1 for step in one.crossed]
+        return trail_from(links, finder, self.odd, failed, symptom.incident)
 
     def _check_request(self, call: Step) -> Iterator[Finding]:
         from agentlog.analysis.checks import call_checks
@@ -199,5 +201,7 @@ class Investigation:
         if call in talks:
             yield from request_faults(call, talks)
             earlier = talks.before(call)
-            if call in self.trail.sources and earlier and not talks.reply(earlier).tool_calls:
-                yield from call_checks.told_of_error(call, earlier)
+            if call in self.trail.sources and earlier:
+                has_own_step = any(tool.status == "error" for tool in talks.tools_of(earlier))
+                if not (has_own_step or talks.reply(earlier).tool_calls):
+                    yield from call_checks.told_of_error(call, earlier)

@@ -94,9 +94,12 @@ def rank(every: list[Step], jobs: Jobs, leads: Collection[Step], clues: Iterable
 
 
 def _dull(steps: list[Step], jobs: Jobs) -> set[Step]:
-    """Spans that only carry messages or wrap a call, and all but the last embedding of each model."""
+    """Spans that only carry messages or wrap a call, and repeats of an embedding model or a bare log line."""
     embeddings = list(filter(exchanges.is_embedding, jobs.model_calls))
     dull = {*embeddings} - {*{step.name: step for step in embeddings}.values()}
+    for job in jobs.by_name.values():
+        if job[-1].tag == "log":
+            dull.update(step for step in job[:-1] if not (step.args or step.failure))
     spans = [step for job in jobs.by_name.values() if job[-1].tag == "span" for step in job]
     wrappers = {step.parent for step in steps if step.tag in ("tool", "llm")} if spans else set()
     for span in spans:

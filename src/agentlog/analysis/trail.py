@@ -34,6 +34,8 @@ class Trail:
     """Nothing ties the sources to the failing line: they gave other locals, or a value that may be chance."""
     handlers: list[Step] = field(default_factory=list)
     """The steps that were only given one of those values."""
+    unlike: list[Step] = field(default_factory=list)
+    """Earlier calls of those tools that were odd or failed, and may have left the run as it was."""
     causes: list[Step] = field(default_factory=list)
     """All of the above, where their own inputs came from, and so on."""
     background: list[Step] = field(default_factory=list)
@@ -59,10 +61,11 @@ class Trail:
 
 
 def trail_from(
-    links: Links, finder: Origins, odd: Mapping[Step, Finding], incident: Incident | None = None
+    links: Links, finder: Origins, odd: Mapping[Step, Finding], failed: list[Step], incident: Incident | None
 ) -> Trail:
+    """`failed` has the steps whose failure no retry put right."""
     trail = Trail(links.origins, handlers=[step for step in links.passed if step.tag != "span"])
-    crossed = incident.crossed if incident else []
+    crossed = incident.crossed + incident.wrapped if incident else []
     trail.raised_in = next((step for step in reversed(crossed) if step.tag in ("tool", "llm")), None)
     central = [origin.step for origin in links.origins if origin.is_central]
     others = [origin.step for origin in links.origins if not origin.is_central]
@@ -76,8 +79,11 @@ def trail_from(
     raised_in = [trail.raised_in] if trail.raised_in else []
     refused = [step for step in raised_in if step.tag == "llm"]
     causes = trail.follow(finder, [*refused, *trail.sources], trail.handlers)
+    causes += trail.follow(finder, [], raised_in)
+    if incident:
+        trail.unlike = _unlike_namesakes(causes, odd, failed, incident)
     seen: Counter[str] = Counter()
-    for step in dict.fromkeys(causes + trail.follow(finder, [], raised_in)):
+    for step in dict.fromkeys([*causes[:1], *trail.unlike, *causes]):
         # Further ordinary calls of one tool or model would crowd out the other causes.
         seen[step.name] += 1
         is_plain = step not in odd and step.status == "ok"
@@ -85,3 +91,12 @@ def trail_from(
     trail.background += [*trail.follow(finder, others), *links.passed]
     trail.background += lineage(incident.innermost) if incident else ()
     return trail
+
+
+def _unlike_namesakes(
+    known: list[Step], odd: Mapping[Step, Finding], failed: list[Step], incident: Incident
+) -> list[Step]:
+    names = {step.name for step in known if step.tag == "tool"}
+    unusual = (step for step, one in odd.items() if not (one.is_routine or one.is_hint or one.is_loop))
+    found = (step for step in (*failed, *unusual) if step.name in names and step not in known)
+    return [step for step in found if step.started < incident.failure.at][:1]

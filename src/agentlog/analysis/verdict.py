@@ -8,26 +8,22 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Literal
 
-from agentlog.analysis.checks import call_checks
+from agentlog.analysis.checks import call_checks, rejections
 from agentlog.analysis.checks.reply_checks import reply_faults
 from agentlog.analysis.failures import Incident, errors_in
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.investigation import Investigation
-from agentlog.analysis.origins.finder import Origin
+from agentlog.analysis.origins.sightings import is_number
+from agentlog.analysis.origins.source_flow import last_name, names_in
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.step_tree import lineage
 from agentlog.analysis.symptoms import next_tool_that_worked
 from agentlog.journal.recording import Step
-from agentlog.journal.records import Error
 from agentlog.short_text import clip
 
 MAX_CALLS_CHECKED = 300
 
 _INVARIANT = re.compile(r'invariant violated by "(.*?)": ', re.DOTALL)
-_CANNOT_PARSE = re.compile(
-    r"(?:Decode|Parser?|Syntax|Scanner)(?:Error|Exception)|InvalidOperation|json_invalid"
-    r"|could not convert string|invalid literal|Invalid isoformat|does not match format"
-)
 
 
 @dataclass(slots=True)
@@ -69,11 +65,12 @@ class _Judgement:
             (found.cause, found.package), found.link = broken, "trail"
         elif cause := self._on_trail(standing):
             found.cause = cause
-            found.link = "trail" if self._trail.causes and not self._trail.is_a_guess else "near"
+            is_tied = not (self._trail.is_a_guess or cause.step in self._trail.unlike)
+            found.link = "trail" if self._trail.causes and is_tied else "near"
         else:
-            found.cause, found.link = self._just_swallowed(standing), "near"
+            found.cause, found.link = self._swallowed(standing), "near"
         found.link = found.link if found.cause else None
-        crossed = case.incident.crossed if case.incident else []
+        crossed = case.incident.crossed + case.incident.wrapped if case.incident else []
         told = {one.text for one in standing if one.step in crossed} | {found.cause and found.cause.text}
         others = (one for one in standing if one.text not in told and not one.is_routine)
         found.others = sorted(first_of_each(others), key=lambda one: (not one.is_wrong, one.is_hint))
@@ -82,21 +79,39 @@ class _Judgement:
     def _on_trail(self, standing: list[Finding]) -> Finding | None:
         trail = self._trail
         own = self._failure_at(trail.raised_in) if trail.raised_in else None
-        if own and self._is_outage(own.step):
-            return own
+        if own and own.step.failure and self._is_outage(own.step):
+            # An unknown model or an illegal header reads as an outage, but quotes the value.
+            error = own.step.failure.error
+            quoted = [step for step in trail.sources if rejections.quotes_result(error, step)]
+            return rejections.finding(quoted[-1], error) if quoted else own
         if trail.is_a_guess and not (own or self._gave_up()):
             return None
         linked = {origin.step for origin in trail.origins}
-        for finding in self._findings(self._upstream()):
-            if finding is own or (finding.step.failure and finding.step in trail.handlers):
-                continue
+        # No value can be traced through a vector search, so what it found may be behind any later step.
+        mismatches = [one.step for one in standing if one.kind == "other_embedding_model" and trail.causes]
+        found = [
+            one
+            for one in self._findings([*self._upstream(), *mismatches])
+            if one is not own and not (one.step.failure and one.step in trail.handlers)
+        ]
+        for finding in found:
             is_source = finding.step in linked and not (finding.is_hint or finding.is_routine)
-            if is_source or (finding.is_wrong and self._stands(finding)):
+            if is_source or (finding.is_wrong and self._stands(finding) and finding.step not in trail.unlike):
                 finding = self._behind(finding) if finding.is_loop else finding
                 return finding if self._is_clear(finding) else None
+        if loop := self._loop_given_up(standing):
+            return loop
+        odd = [one for one in found if not (one.is_routine or one.is_loop) and self._stands(one)]
+        odd = [one for one in odd if one.step.tag == "tool" and not self._was_worked_around(one)]
+        if (
+            len(odd) == 1
+            and odd[0].kind != "odd_member"
+            and (not odd[0].is_hint or odd[0].step in trail.causes)
+        ):
+            return odd[0]
         if own and self._had_no_other_input(own.step):
             return own
-        return self._loop_given_up(standing) or self._only_source(standing)
+        return None if odd else self._rejected_value(standing)
 
     def _is_outage(self, call: Step) -> bool:
         """A tool's own deadline or address may have come from another step."""
@@ -107,35 +122,51 @@ class _Judgement:
     def _is_clear(self, finding: Finding) -> bool:
         """Not if a failed tool was given another step's value, or the model went on with another tool."""
         step = finding.step
+        if finding.kind == "tool_failed" and self._may_stem_from_a_result(finding):
+            return False
         if finding.kind == "tool_failed" and any(
             one.by != "asked" for one in self._trail.links.get(step, ())
         ):
             return self._case.origins.asker(step) is not None
         return step in self._trail.sources or not self._was_worked_around(finding)
 
+    def _may_stem_from_a_result(self, failed: Finding) -> bool:
+        """A tool refused a number, which the model may have worked out rightly from what another gave it."""
+        step, talks = failed.step, self._case.conversations
+        numbers = [value.data for value in step.args.values() if is_number(value.data)]
+        if not (
+            failed.others and step.failure and any(str(n) in step.failure.error.message for n in numbers)
+        ):
+            return False
+        earlier = islice(talks.history(failed.others[0]), MAX_CALLS_CHECKED)
+        return any(tool.status == "ok" for call in earlier for tool in talks.tools_of(call))
+
     def _had_no_other_input(self, call: Step) -> bool:
         """All that the failed call was given came from the program, or from its own conversation."""
         asker = self._case.origins.asker
         if call.tag == "llm":
             return all(step.tag == "llm" or asker(step) for step in self._trail.sources)
+        if asker(call) is None and _was_given_a_computed_value(call):
+            return False
         return set(self._trail.sources) <= {call, asker(call)}
 
-    def _only_source(self, standing: list[Finding]) -> Finding | None:
-        """The step that made the value which the program could not use, if no other had a part in it."""
+    def _rejected_value(self, standing: list[Finding]) -> Finding | None:
+        """The step that made the value which the program could not use, if the error points at just one."""
         case, trail = self._case, self._trail
+        error = case.incident.failure.error if case.incident else None
         # A traced function that returns what a call inside it gave is not another source.
         around = {trail.raised_in, *(outer for step in trail.sources for outer in lineage(step.parent))}
         sources = [step for step in trail.sources if step not in around and step.tag != "error"]
+        origins = [origin for origin in trail.origins if origin.step in sources]
+        for shows in rejections.SIGNS if error else ():
+            judged = origins if shows is rejections.is_unusable else trail.origins
+            steps = {one.step for one in judged if error and one.step not in around and shows(one, error)}
+            if len(steps) == 1:
+                return rejections.finding(steps.pop(), error, is_sure=shows is rejections.is_unusable)
         if len(sources) != 1:
             return None
         step = sources[0]
-        own = [origin for origin in trail.origins if origin.step is step]
-        error = case.incident.failure.error if case.incident else None
-        verb = "it wrote" if step.tag == "llm" else f"{step.name} returned"
-        text = f"{verb} the value that the program could not use" + (f" ({error.type})" if error else "")
-        if error and any(_is_unusable(origin, error) for origin in own):
-            return Finding(step, "value_rejected", text, party="model" if step.tag == "llm" else "tool")
-        is_on_the_line = any(origin.is_central for origin in own)
+        is_on_the_line = any(origin.is_central for origin in origins)
         is_proved = is_on_the_line or len(case.jobs.by_name.get(step.name, ())) == 1
         had_help = trail.links.get(step) or case.origins.asker(step)
         has_a_rival = any(
@@ -143,10 +174,7 @@ class _Judgement:
         )
         has_a_rival |= not is_on_the_line and any(origin.step is not step for origin in trail.origins)
         has_a_rival |= bool(error and call_checks.OUTAGE.search(error.type))
-        if not is_proved or had_help or has_a_rival:
-            return None
-        doubt = "the record does not say whether the value or the code that uses it is wrong"
-        return Finding(step, "value_rejected", f"{text}; {doubt}")
+        return rejections.finding(step, error) if is_proved and not (had_help or has_a_rival) else None
 
     def _loop_given_up(self, standing: list[Finding]) -> Finding | None:
         """The program raised on purpose, while the model or the only tool in hand went round."""
@@ -171,13 +199,16 @@ class _Judgement:
         before = self._findings(self._upstream([loop.step, *loop.others]))
         return next((one for one in before if one.is_wrong and self._stands(one)), loop)
 
-    def _just_swallowed(self, standing: list[Finding]) -> Finding | None:
-        """A handler may have turned the failure of the last call into None."""
+    def _swallowed(self, standing: list[Finding]) -> Finding | None:
+        """A handler may have passed on a call's exception as a value, or turned the last one into None."""
         incident = self._case.incident
-        if incident is None or self._trail.sources or "'NoneType'" not in incident.failure.error.message:
+        if incident is None or self._trail.sources:
             return None
-        last = self._ended_before(incident)[-1:]
-        return next((one for one in standing if one.step in last and one.step.status == "error"), None)
+        said = incident.failure.error.message
+        last = self._ended_before(incident)[-1:] if "'NoneType'" in said else []
+        failed = [(one, one.step.failure.error) for one in standing if one.step.failure]
+        found = [one for one, error in failed if one.step in last or f"'{error.type}'" in said]
+        return found[0] if len(found) == 1 else None
 
     def _ended_before(self, incident: Incident) -> list[Step]:
         calls = (step for step in self._case.steps[-MAX_CALLS_CHECKED:] if step.tag in ("tool", "llm"))
@@ -283,12 +314,8 @@ def _broken_invariant(incident: Incident) -> tuple[Finding, str | None] | None:
     return None
 
 
-def _is_unusable(origin: Origin, error: Error) -> bool:
-    """The step's own text could not be parsed, or it gave None where something was needed."""
-    if origin.by in ("asked", "part", "computed") or origin.value is None:
-        return False
-    if origin.value.d.get("t") == "NoneType":
-        return "NoneType" in error.message
-    return origin.value.d.get("t") != "list" and any(
-        _CANNOT_PARSE.search(f"{each.type}: {each.message}") for each in errors_in(error)
-    )
+def _was_given_a_computed_value(call: Step) -> bool:
+    """The caller had an argument from a function whose steps could not be followed."""
+    callers = [frame for frame in (call.failure.error.frames if call.failure else ()) if frame.own][1:2]
+    flows = (frame.flows[name] for frame in callers for name in frame.values if name in frame.flows)
+    return any(set(names_in(flow)) - {last_name(call)} for flow in flows)

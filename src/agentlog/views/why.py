@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from agentlog.analysis.exchanges import reply, reply_text
-from agentlog.analysis.failures import Incident, error_text, leading_frame
+from agentlog.analysis.failures import error_text, leading_frame
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.symptoms import Symptom
@@ -143,17 +143,8 @@ def _symptom(case: Investigation) -> Row | None:
         return {"step": None, "error": case.symptom.text, "at": None} if case.symptom else None
     frame = leading_frame(case.incident.failure.error)
     at = f"{frame.file}:{frame.line} {frame.function}" if frame else None
-    return {**reference(case.incident.step, case.recording.session), "error": _said(case.incident), "at": at}
-
-
-def _said(incident: Incident) -> str:
-    """A span may have only a status to show that it failed."""
-    error = incident.failure.error
-    if error.frames or error.message:
-        return error_text(error)
-    fields = incident.innermost.fields.items()
-    status = "".join(f", {key} {item}" for key, item in fields if key.endswith(("status_code", "error.type")))
-    return f"{clip(incident.innermost.name, 100)} ended with status {error.type}{clip(status, 100)}"
+    said = case.incident.bare_status or error_text(case.incident.failure.error)
+    return {**reference(case.incident.step, case.recording.session), "error": said, "at": at}
 
 
 def _evidence(found: Verdict, case: Investigation) -> list[tuple[Step, str]]:

@@ -28,7 +28,10 @@ def request_faults(step: Step, conversations: Conversations) -> Iterator[Finding
     texts = [("the system prompt", prompt.system)]
     texts += [("a user message", each.text) for each in last_turn(prompt)[1] if each.role == "user"]
     for where, text in texts:
-        if placeholder := templates.unfilled(text):
+        # A model that translates or edits a template writes placeholders in turn.
+        if (placeholder := templates.unfilled(text)) and not templates.unfilled(
+            conversations.reply(step).text
+        ):
             yield Finding(step, "template_unfilled", f"{placeholder} was left unfilled in {where}")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -209,7 +210,11 @@ class Origins:
     def asker(self, step: Step) -> Step | None:
         """The model call that asked for this tool."""
         span = step.fields.get("asked_by")
-        return self._models.get(span) if type(span) is str else None
+        if type(span) is str or step.tag != "tool":
+            return self._models.get(str(span))
+        calls = self._jobs.model_calls
+        before = bisect_right(calls, step.started, key=lambda call: call.started)
+        return calls[before - 1] if before and exchanges.calls_in_code(calls[before - 1], step) else None
 
     def _trace(
         self, sought: Sought, at: Step, containers: list[tuple[Any, Step]], links: Links

@@ -48,6 +48,9 @@ def results_in_request(
 
 def _marks(step: Step, was_given: Callable[[Step, Any], bool]) -> list[str]:
     """Texts by which its outcome can be known."""
+    if step.tag == "tool" and step.failure:
+        said = step.failure.error.message.partition("\n")[0][:80]
+        return [said] if len(said) >= _LEAST_OF_A_REPLY else []
     if step.answer:
         reply = exchanges.reply_text(step)[:200]
         return [reply] if len(reply) >= _LEAST_OF_A_REPLY and not exchanges.was_shown(step, reply) else []

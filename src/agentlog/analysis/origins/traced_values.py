@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from agentlog.analysis.failures import FrameValues, errors_in, leading_frame
+from agentlog.analysis.failures import FrameValues, errors_in, is_input, leading_frame
 from agentlog.analysis.origins.judge import Sought, is_common
 from agentlog.analysis.origins.pointers import pointed_value
 from agentlog.analysis.origins.sightings import comparable, leaves
@@ -68,7 +68,7 @@ def values_of(error: Error) -> Iterator[Named]:
     # In `json.loads(ask())`, only the library's frame holds the text.
     for frame in (each.frames[0] for each in errors_in(error) if each.frames and not each.frames[0].own):
         held = (values.on_line(frame) | values.others(frame)).items()
-        yield from ((name, value, False) for name, value in held if _is_input(value))
+        yield from ((name, value, False) for name, value in held if is_input(value))
     yield from ((name, value, False) for frame in leading for name, value in values.others(frame).items())
     for frame in error.frames:
         if frame.own and not any(frame is other for other in leading):
@@ -143,11 +143,6 @@ def sought_values(
         )
         held.append(Held(name, value, is_central, [replace(sought, data=form) for form in forms], sought))
     return held
-
-
-def _is_input(value: Value) -> bool:
-    """Unlike a library's own flags and names."""
-    return value.d.get("t") in ("str", "dict", "list") and len(str(value.d.get("v", value.d))) >= 16
 
 
 def is_hidden(data: Any) -> bool:

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from agentlog import settings
-from agentlog.analysis.failures import FrameValues, Incident, failure_identity, incidents
+from agentlog.analysis.failures import FrameValues, Incident, failure_identity, incidents, without_relays
 from agentlog.capture.switch import REPLAY_VARIABLE
 from agentlog.journal import reader
 from agentlog.journal.recording import Recording, Step
@@ -68,8 +68,10 @@ def fix_session(
     root = next((info.cwd for info in sessions if info.root), None) or ""
     process = found[0].innermost.session.info.process
     folder = next((info.cwd for info in sessions if info.process == process and info.cwd), root)
+    # What a pool raises again has only the frames of the call that waited for it.
+    error = without_relays([found[0], *incidents(recording)])[0].failure.error
     return fix_error(
-        found[0].failure.error,
+        error,
         recording,
         found[0],
         (root, folder),

@@ -107,14 +107,19 @@ class Entries:
         is_looping = any(map(self._loop_of, causes))
         rounds = [one.step for one in self._untold() if is_looping and one.is_loop][:4]
         # A failure that was swallowed on the way has the frame in which the bug most likely is.
-        swallowed = [one for one in self._standing() if one is not self._case.incident]
+        swallowed = [one for one in self._standing() if not self._is_in_the_symptom(one)]
         swallowed = [one for one in swallowed if not {*causes}.isdisjoint(one.crossed)][:1]
         failed = [step for one in swallowed for step in one.crossed if step in causes]
         yield from self._of_steps(dict.fromkeys([*leading, *failed]), Section.CAUSES)
         yield from map(self._of_failure, swallowed)
-        yield from self._of_steps(
-            [step for step in (*causes, *rounds) if step not in leading], Section.CAUSES
+        # A tool's line has its arguments, so the model call that only asked for it can wait.
+        askers = (
+            {self._case.origins.asker(step) for step in causes} - {*self._case.trail.sources}
+            if causes
+            else ()
         )
+        rest = [step for step in (*causes, *rounds) if step not in leading]
+        yield from self._of_steps(sorted(rest, key=lambda step: step in askers), Section.CAUSES)
 
     def in_flight(self) -> Iterator[Entry]:
         return self._of_steps(
@@ -130,7 +135,9 @@ class Entries:
         return self._of_steps(trail.given if trail else (), Section.CAUSES)
 
     def actions(self) -> Iterator[Entry]:
-        return self._of_steps(self._action_lines.actions, Section.ACTIONS)
+        """Those that a model asked for. The program's own calls may be routine, so they come later."""
+        chosen = (step for step in self._action_lines.actions if self._case.origins.asker(step))
+        return self._of_steps(chosen, Section.ACTIONS)
 
     def actions_unless_failed(self) -> Iterable[Entry]:
         return () if self._case.symptom else self.actions()
@@ -141,13 +148,10 @@ class Entries:
 
     def failures(self) -> Iterator[Entry]:
         """Those that no retry put right. One on the trail is early, and one shown as a cause is last."""
-        case = self._case
-        shown = errors_in(case.incident.failure.error) if case.incident else []
-        chained = {(each.type, each.message) for each in shown}
+        incident, causes = self._case.incident, {*self._case.trail.causes}
 
         def lateness(one: Incident) -> tuple[bool, ...]:
-            is_chained = (one.failure.error.type, one.failure.error.message) in chained
-            return one is not case.incident, is_chained, {*case.trail.causes}.isdisjoint(one.crossed)
+            return one is not incident, self._is_in_the_symptom(one), causes.isdisjoint(one.crossed)
 
         return map(self._of_failure, sorted(self._standing(), key=lateness))
 
@@ -186,6 +190,7 @@ class Entries:
         case = self._case
         if case.steps:
             steps, routine = case.ranking.steps, (step for step, odd in case.odd.items() if odd.is_routine)
+            yield from self._of_steps(islice(self._action_lines.actions, MOST_EXAMPLES), Section.ACTIONS)
             yield from self._of_steps(steps[:-4:-1], Section.OTHER_STEPS)
             yield from self._of_steps({step.name: step for step in routine}.values(), Section.ROUTINE)
             yield from self._of_steps(case.ranking.examples[:MOST_EXAMPLES], Section.OTHER_STEPS)
@@ -233,6 +238,11 @@ class Entries:
     def _standing(self) -> list[Incident]:
         return [incident for incident in self._case.failures if not incident.was_retried]
 
+    def _is_in_the_symptom(self, other: Incident) -> bool:
+        incident, error = self._case.incident, other.failure.error
+        shown = errors_in(incident.failure.error) if incident else []
+        return any((each.type, each.message) == (error.type, error.message) for each in shown)
+
     def _has_line(self, step: Step) -> bool:
         return step in self._steps and self._steps[step] in self._page
 
@@ -278,8 +288,8 @@ class Entries:
 
     @cached_property
     def _led_by_an_error(self) -> set[Step]:
-        """The others that failed were folded into a `count`, and have no line with their message."""
-        return {step for incident in self._case.failures for step in incident.crossed}
+        """The others that failed were retried or folded into a `count`, and may have no error line."""
+        return {step for incident in self._standing() for step in incident.crossed + incident.wrapped}
 
     def _step_line(self, step: Step, room: int) -> Line:
         case, home = self._case, self._recording.session

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from agentlog.analysis.failures import FrameValues, Incident, errors_in, leading_frame
+from agentlog.analysis.failures import FrameValues, Incident, errors_in, is_input, leading_frame
 from agentlog.analysis.origins.pointers import pointed_value
 from agentlog.journal.recording import SessionLog
 from agentlog.journal.records import Error, Frame
 from agentlog.short_text import clip, clip_middle, clip_start
 from agentlog.values import Value
 from agentlog.views.brevity import LEAST_SHARE, brief_each, brief_value, clip_name, shares
-from agentlog.views.context.locals import Local, telling_first
+from agentlog.views.context.locals import Local, telling_first, without_nulls
 from agentlog.views.context.step_lines import USUAL_ROOM, Line, origin_items, reference
 
 if TYPE_CHECKING:
@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 
 _MOST_TESTS = 20
 _SMALL = 100
+_USUAL_CODE = 64
+_MOST_OTHERS_OF_A_CALLER = 6
+_PLAIN = ("str", "int", "float", "list", "NoneType")
 _LEAST_FOR_A_PLACE = 4
 _LEAST_FOR_A_CALLER = 36
 
@@ -37,6 +40,8 @@ def error_line(
         line["test"] = clip_start(incident.tests[0], 4 * room)
     writer = _Writer(error, room)
     line |= writer.error(error, room)
+    if status := incident.bare_status:
+        line["err_msg"] = clip_middle(status, 3 * room)
     if step.tag == "error" and step.args:
         line["args"] = brief_each(step.args, room // 2, brief_value)
     if origins and (items := origin_items(origins, home, room, leading_frame(error))):
@@ -86,10 +91,18 @@ class _Writer:
         ]
         if shown:
             line["callers"] = shown
-        if leading is not None and not error.frames[0].own and room >= 4 * USUAL_ROOM:
-            raising = self._frame(error.frames[0], room // 12) if leading is not error.frames[0] else {}
-            line |= {f"raised_{key}": raising[key] for key in ("code", "locals") if key in raising}
+        if leading is not None and leading is not error.frames[0] and own_room >= 2 * LEAST_SHARE:
+            line |= self._input_of_library(error.frames[0], own_room)
         return line
+
+    def _input_of_library(self, frame: Frame, room: int) -> Line:
+        """In `json.loads(ask())` only the library's frame holds the text. The rest of it is no evidence."""
+        shown = [value.data for value in self._by_name.values()]
+        held = self._values.on_line(frame).items()
+        for name, value in held:
+            if type(value.data) is str and is_input(value) and value.data not in shown:
+                return {"raised_locals": {name: brief_value(value, room)}}
+        return {}
 
     def _inner_errors(self, error: Error, room: int) -> Line:
         line: Line = {}
@@ -116,16 +129,22 @@ class _Writer:
     def _frame(self, frame: Frame, room: int, error: Error | None = None) -> Line:
         """`error` is given for the frame in which the program met it."""
         line: Line = {"at": _place(frame, room)}
-        if frame.code and room >= LEAST_SHARE:
-            line["code"] = clip(frame.code, room + room // 2)
+        # A `raise` of a constant message says nothing that the message does not.
+        is_told = error is not None and frame.code.startswith("raise ") and f'"{error.message}"' in frame.code
+        if frame.code and room >= LEAST_SHARE and (self._is_ample or (frame.own and not is_told)):
+            line["code"] = clip(frame.code, max(room + room // 2, min(3 * room, _USUAL_CODE)))
         on_line, others = self._values.on_line(frame), self._values.others(frame)
         on_line = pointed_value(error.message if error else "", on_line) | on_line
         recorded = len(on_line) + len(others) + frame.locals_left_out
         named = telling_first(
             on_line, others, is_about_an_object=bool(error and error.type == "AttributeError")
         )
-        if not self._is_ample:
-            named = [one for one in named if one.is_telling and not self._is_repeat(one, error)]
+        named = [one for one in named if one.is_telling and not self._is_repeat(one, error)]
+        if error is None:
+            named = named[: len(on_line) + _MOST_OTHERS_OF_A_CALLER]
+        if not frame.own:
+            named = [one for one in named if one.value.d.get("t") in _PLAIN]
+            named = [one for one in named if not error or one.value.data != error.message]
         shown: Line = {}
         for (name, value, is_on_line, _), share in zip(named, shares(room), strict=False):
             if is_on_line or not shown:
@@ -143,7 +162,7 @@ class _Writer:
         return self._by_name.get(local.name) == local.value and not (error and local.is_on_line)
 
     def _value(self, name: str, value: Value, room: int) -> Line:
-        described = brief_value(value, room)
+        described = without_nulls(brief_value(value, room))
         if id(value) in self._shown and len(str(described)) > 40:
             return {"t": value.d.get("t"), "same": clip_name(self._shown[id(value)], room)}
         self._shown.setdefault(id(value), name)
@@ -153,8 +172,8 @@ class _Writer:
 
 def _is_echo(cause: Error, error: Error) -> bool:
     """A library raised the same error anew, as pandas does for a missing column."""
-    is_same = (cause.type, cause.message) == (error.type, error.message)
-    return is_same and cause.cause is None and not any(frame.own for frame in cause.frames)
+    is_same = all((each.type, each.message) == (error.type, error.message) for each in errors_in(cause))
+    return is_same and not any(frame.own and frame.code for frame in cause.frames)
 
 
 def _similar_names(error: Error) -> list[str]:

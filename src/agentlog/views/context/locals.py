@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from agentlog.values import Value
 
 _FEW_FIELDS = 5
 _LARGE = 80
+_MANY_NULLS = 3
 _FRAMEWORK_TYPES = ("Agent", "Tool", "Crew", "Client", "Graph", "Chat", "LLM", "Runner", "Executor")
 
 
@@ -37,6 +38,21 @@ def telling_first(
         return not local.is_telling, says_nothing, is_constant, not local.is_on_line or is_opened
 
     return sorted(found, key=lateness)
+
+
+def without_nulls(described: dict[str, Any]) -> dict[str, Any]:
+    """An SDK's objects have many unset fields. The first stays, as it is often the missing `content`."""
+    if described.get("t") in ("dict", "list", "tuple", "DataFrame"):
+        return described
+    return {key: _set_fields(item) for key, item in described.items()}
+
+
+def _set_fields(data: Any) -> Any:
+    if type(data) is not dict:
+        return list(map(_set_fields, data)) if type(data) is list else data
+    unset = [key for key, item in data.items() if item is None]
+    dropped = [key for key in unset if key != next(iter(data))] if len(unset) >= _MANY_NULLS else []
+    return {key: _set_fields(item) for key, item in data.items() if key not in dropped}
 
 
 def _machinery(on_line: dict[str, Value]) -> list[str]:

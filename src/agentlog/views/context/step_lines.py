@@ -198,7 +198,7 @@ def _request(step: Step, room: int, first_with: FirstWith) -> Line:
             line["offered"] = brief_data([tool.name for tool in asked.tools], room)
     if new:
         newest = zip(reversed(new), shares(room // 6), strict=False)
-        line["in"] = "\n".join([once(text, share) for (_, text), share in newest][::-1])
+        line["in"] = "\n".join(dict.fromkeys([once(text, share) for (_, text), share in newest][::-1]))
     return line
 
 

@@ -1,0 +1,236 @@
+"""Runs in which the step nearest to the failure is not the one that went wrong."""
+
+import contextlib
+import json
+
+from harness import OPENAI, Chat, ask, converse, run_all
+
+import agentlog
+
+CASES = []
+
+
+def say(text, messages, model="m"):
+    """The model replies with `text`."""
+    turn = {"x-turn": json.dumps({"text": text} if type(text) is str else text)}
+    messages = [{"role": "user", "content": messages}] if type(messages) is str else messages
+    return (
+        OPENAI.chat.completions.create(model=model, messages=messages, extra_headers=turn).choices[0].message
+    ).content
+
+
+def fetching(failures):
+    @agentlog.tool("fetch")
+    def fetch(table, page):
+        if failures and failures.pop():
+            raise ConnectionError("the database is away")
+        return [f"{table}-{page}"]
+
+    return fetch
+
+
+@agentlog.tool
+def search(status):
+    return []
+
+
+def crash_elsewhere():
+    return {"small": 1}["large"]
+
+
+@CASES.append
+def other_arguments(_):
+    fetch = fetching([False, True])
+    for page in (2, 3):
+        with contextlib.suppress(ConnectionError):
+            fetch("orders", page)
+
+
+@CASES.append
+def other_prompt(_):
+    with contextlib.suppress(Exception):
+        say({"status": 500}, "Sum up January.")
+    say("Quiet.", "Sum up February.")
+
+
+@CASES.append
+def retried_then_crash(_):
+    fetch = fetching([False, True])
+    for _ in range(2):
+        with contextlib.suppress(ConnectionError):
+            fetch("orders", 2)
+    crash_elsewhere()
+
+
+@CASES.append
+def error_told_to_another_agent(api):
+    @agentlog.tool("lookup")
+    def lookup(customer):
+        return {"C-1002": {"qty": 4}}[customer]["quantity"]
+
+    with agentlog.session("clerk"):
+        report = converse(api, ask(), {"text": "Sorry, I could not look that up."}, tool=lookup)
+    with agentlog.session("buyer"):
+        order = say("I cannot say.", f"How many to order? The clerk says: {report}")
+    int(order)
+
+
+@CASES.append
+def cents_halved(api):
+    lookup = agentlog.tool(lambda customer: {"total": 12950}, name="lookup")
+    amount = float(converse(api, ask(), {"text": "6475.0"}, tool=lookup))
+    assert amount <= 129.5, "refunded more than the order"
+
+
+@CASES.append
+def outlier_in_observations(_):
+    messages = [{"role": "system", "content": "You are a careful accountant who adds up invoices. " * 20}]
+    for number in range(100, 121):
+        messages.append(
+            {"role": "user", "content": f"Observation: {13725.0 if number == 104 else number * 1.5}"}
+        )
+        messages.append({"role": "assistant", "content": say(f"total(INV-{number + 1})", messages)})
+    total = sum(float(one["content"].split()[1]) for one in messages if one["role"] == "user")
+    assert total < 5000, "over budget"
+
+
+@CASES.append
+def two_locals_named_data(_):
+    def price(order_id):
+        data = agentlog.tool(lambda order_id: {"cost": "17.25 EUR"}, name="get_price")(order_id)
+        return data["price"]
+
+    data = agentlog.tool(lambda: {"order": "A-1042", "owner": "Zoë"}, name="get_order")()
+    price(data["order"])
+
+
+@CASES.append
+def german_number(_):
+    order, pct = agentlog.tool(lambda id: {"id": id, "total": "1.299,50"}, name="get_order")("A-17"), 0.1
+    return float(order["total"]) * pct
+
+
+@CASES.append
+def another_way_worked(api):
+    @agentlog.tool("lookup")
+    def lookup(customer):
+        return {"C-7": "Error: customer not found", "C-8": "Zoë owes 12.50"}[customer]
+
+    converse(
+        api, *(ask({"customer": name}) for name in ("Zoe", "C-7", "C-8")), {"text": "12.50"}, tool=lookup
+    )
+
+
+@CASES.append
+def arguments_that_the_model_wrote(api):
+    @agentlog.tool("lookup")
+    def lookup(customer):
+        raise ValueError(f"{customer} is no customer id")
+
+    converse(api, ask({"customer": "Zoë"}), tool=lookup)
+
+
+@CASES.append
+def window_overflow(api):
+    log = "".join(f"line {number:05} of the build log, all well\n" for number in range(3_000))
+    too_long = {"status": 400, "message": "This model's maximum context length is 8192 tokens."}
+    converse(api, ask(), too_long, tool=agentlog.tool(lambda customer: log, name="lookup"))
+
+
+@CASES.append
+def other_embedding_model(_):
+    def embed(model, text):
+        turn = {"x-turn": "{}"}
+        return OPENAI.embeddings.create(model=model, input=text, extra_headers=turn).data[0].embedding
+
+    for number in range(30):
+        embed("embed-small", f"passage {number}")
+    embed("embed-large", "What is the refund policy?")
+    answer = say("I do not know.", "Passages: none. What is the refund policy?")
+    assert "30 days" in answer
+
+
+@CASES.append
+def value_from_a_sibling(_):
+    with agentlog.session("planner"):
+        plan = agentlog.tool(lambda: {"depart": "19.11.2031"}, name="plan_trip")()
+    with agentlog.session("booker"):
+        int(plan["depart"])
+
+
+@CASES.append
+def fenced_reply(_):
+    turn = {"x-turn": json.dumps({"text": '```json\n{"score": 0.9}\n```'})}
+    reply = OPENAI.chat.completions.create(model="m", messages=[], extra_headers=turn)
+    json.loads(reply.choices[0].message.content)
+
+
+@CASES.append
+def invented_key(_):
+    ticket = agentlog.tool(lambda: "I was charged twice", name="next_ticket")()
+    label = say("Billing", f"Classify: {ticket}")
+    return {"billing": 1}[label]
+
+
+@CASES.append
+def wrapped_failure(_):
+    try:
+        fetching([True])("orders", 2)
+    except ConnectionError as error:
+        raise RuntimeError("no report today") from error
+
+
+def run_as_code(replies, **tools):
+    """As smolagents does: each reply is run, and its outcome is the next message."""
+    messages = [{"role": "user", "content": "Do the accounts."}]
+    for code in replies:
+        messages.append({"role": "assistant", "content": say(code, messages)})
+        try:
+            outcome = eval(code, {name: agentlog.tool(tool, name=name) for name, tool in tools.items()})
+        except ValueError as error:
+            outcome = f"ValueError: {error}"
+        messages.append({"role": "user", "content": f"Observation: {outcome}"})
+    return outcome
+
+
+@CASES.append
+def outlier_of_a_code_agent(_):
+    total = run_as_code(
+        [*(f"invoice_total({number})" for number in range(101, 109)), "final_answer(14732.84)"],
+        invoice_total=lambda number: 13725.0 if number == 104 else number * 1.37,
+        final_answer=lambda answer: answer,
+    )
+    assert total < 5000
+
+
+@CASES.append
+def amount_of_a_code_agent(_):
+    def refund(euros):
+        raise ValueError(f"refund {euros} is over the limit")
+
+    said = run_as_code(
+        ["get_order('A-17')", "refund(12950 / 2)", "'I could not refund it.'"],
+        get_order=lambda order: {"total": 12950, "currency": "EUR"},
+        refund=refund,
+    )
+    float(said)
+
+
+@CASES.append
+def exception_as_a_value(_):
+    def gathered():
+        try:
+            yield fetching([True])("orders", 2)
+        except ConnectionError as error:
+            yield error
+
+    sum(gathered())
+
+
+@CASES.append
+def nothing_found(_):
+    amounts = search(say("SHIPPED_OK", "Which status?"))
+    return sum(amounts) / len(amounts)
+
+
+run_all(CASES, [Chat])

@@ -1,0 +1,152 @@
+"""The context and `why` on runs whose nearest step is not the one that went wrong."""
+
+import json
+import os
+
+import pytest
+
+from agentlog.analysis.conversations import Conversations
+from agentlog.journal.records import Error, Failure
+from agentlog.views.context.plan import render_context
+from agentlog.views.why import why, why_text
+from benchmarks.evidence.verdicts import disagreements
+from tests.views import investigating
+from tests.views.recordings import Script, error, lines_of
+
+# The fault, the name of the step that `why` names, and what 700 tokens of context must hold.
+EXPECTED = {
+    "other_arguments": ("tool", "fetch", "the database is away"),
+    "other_prompt": ("model", "m", "Sum up January."),
+    "retried_then_crash": ("undetermined", None, "'large'"),
+    "error_told_to_another_agent": ("tool", "lookup", "'quantity'"),
+    "cents_halved": ("undetermined", None, '"total":12950'),
+    "outlier_in_observations": ("undetermined", None, "13725"),
+    "two_locals_named_data": ("undetermined", "get_price", "17.25 EUR"),
+    "german_number": ("tool", "get_order", "1.299,50"),
+    "another_way_worked": ("undetermined", None, "12.50"),
+    "arguments_that_the_model_wrote": ("undetermined", "lookup", '"asked_by"'),
+    "window_overflow": ("harness", "lookup", "lookup added 114,000 characters"),
+    "other_embedding_model": ("harness", "embed-large", "after 30 calls with embed-small"),
+    "value_from_a_sibling": ("tool", "plan_trip", "19.11.2031"),
+    "fenced_reply": ("model", "m", "```json"),
+    "invented_key": ("undetermined", "m", "Billing"),
+    "wrapped_failure": ("tool", "fetch", "the database is away"),
+    "outlier_of_a_code_agent": ("tool", "invoice_total", "13725"),
+    "amount_of_a_code_agent": ("undetermined", None, '"total":12950'),
+    "exception_as_a_value": ("tool", "fetch", "the database is away"),
+    "nothing_found": ("undetermined", "search", '"v":[]'),
+}
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    project = investigating.run(tmp_path_factory.mktemp("misleading"), "misleading.py")
+    return lambda name: investigating.session(project, name if name == "booker" else f"{name}.Chat")
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_why_and_the_context_agree_on_the_right_answer(runs, name):
+    fault, step, words = EXPECTED[name]
+    verdict, context = why(runs(name)), render_context(runs(name), 700)
+
+    assert (verdict["fault"], verdict.get("name")) == (fault, step), why_text(verdict)
+    assert words in context, context
+    assert disagreements(verdict, lines_of(render_context(runs(name), 4000))) == []
+
+
+def test_only_the_same_call_is_a_retry(runs):
+    names = ("other_arguments", "other_prompt", "retried_then_crash")
+    assert ['"retried"' in render_context(runs(name), 4000) for name in names] == [False, False, True]
+
+
+def test_an_origin_in_another_frame_names_it(runs):
+    [line] = lines_of(render_context(runs("two_locals_named_data"), 4000), "error")
+    assert [(one["step"], one.get("frame")) for one in line["origin"] if one["var"] == "data"] == [
+        (2, None),
+        (1, "two_locals_named_data"),
+    ]
+
+
+def test_a_child_session_finds_its_origin_in_a_sibling(runs):
+    assert why(runs("booker"))["name"] == "plan_trip"
+    assert [line["tool"] for line in lines_of(render_context(runs("booker"), 1000), "tool")] == ["plan_trip"]
+
+
+def test_spare_room_goes_to_no_library_detail_and_no_repeat(runs):
+    context = render_context(runs("fenced_reply"), 8000)
+    assert not any(word in context for word in ("scan_once", "logprobs", '"t":"OpenAI"', '"audio":null'))
+    assert len(lines_of(render_context(runs("wrapped_failure"), 8000), "error")) == 1
+    assert render_context(runs("outlier_in_observations"), 8000).count("system: You are a careful") <= 1
+    embeddings = lines_of(render_context(runs("other_embedding_model"), 8000), "llm")
+    assert sorted(line["model"] for line in embeddings) == ["embed-large", "embed-small", "m"]
+
+
+@pytest.mark.parametrize(
+    ("ending", "said"), [({"signal": "SIGKILL"}, "killed by SIGKILL"), ({"exit_code": 1}, "exit code 1")]
+)
+def test_after_a_caught_error_the_ending_is_the_symptom(ending, said):
+    script = Script()
+    script.fail(error(), how="logged")
+    for key, value in ending.items():
+        setattr(script.log.closed, key, value)
+
+    verdict = why(script.recording)
+    assert (verdict["step"], verdict["symptom"]["error"]) == (None, said)
+
+
+def test_a_script_that_a_tool_ran_is_no_symptom(project):
+    project.write("repro.py", "print([][0])")
+    source = """
+        import agentlog, subprocess, sys
+        bash = agentlog.tool(lambda name: subprocess.run([sys.executable, name]).returncode, name="bash")
+        bash("repro.py")
+    """
+    project.launch(source)
+
+    assert json.loads(project.agentlog("why", "--json").stdout)["symptom"] is None
+
+
+def test_a_failure_in_a_pool_is_shown_at_the_workers_frame_and_dated(project):
+    source = """
+        import multiprocessing
+        def price(row):
+            return row["cost"]
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            pool.map(price, [{"price": 1}])
+    """
+    project.launch(source, exits=1)
+
+    assert [line["at"] for line in project.lines("error")] == ["app.py:3 price"]
+    assert "at app.py:3 price" in project.agentlog("why").stdout
+    assert "Look at app.py:3" in project.run("agentlog", "fix").stderr
+
+    os.utime(project.write("app.py", "print('fixed')"), (2**32, 2**32))
+    assert "The failing line, app.py:3, has changed since." in project.agentlog("why").stdout
+    assert "# recorded: " in (context := project.agentlog("context").stdout)
+    assert "# changed since: the failing line, app.py:3" in context
+
+
+def test_a_span_with_only_a_status_is_named():
+    script = Script()
+    span = script.step("span", "GET /pods", status="error", fields={"http.response.status_code": 500})
+    span.failure = Failure(id="f", span=span.first.span, at=span.started, error=Error(type="Error"))
+
+    said = "GET /pods ended with status Error, http.response.status_code 500"
+    assert why(script.recording)["symptom"]["error"] == said
+    assert lines_of(script.context(), "error")[0]["err_msg"] == said
+
+
+@pytest.mark.parametrize(("fields", "kinds"), [({}, ["loop"]), ({"arm": "edited"}, [])])
+def test_the_samples_of_a_fork_are_no_loop(fields, kinds):
+    script = Script()
+    for _ in range(6):
+        step = script.model("")
+        step.answer.tool_calls, step.end.fields = [{"name": "lookup", "args": {"v": {"id": 7}}}], fields
+
+    assert list(filter(None, [why(script.recording)["kind"]])) == kinds
+
+
+def test_requests_share_the_messages_that_they_repeat(runs):
+    talks = Conversations(runs("outlier_in_observations").steps)
+    first, last = (talks.prompt(call).messages for call in (talks.calls[0], talks.calls[-1]))
+    assert (len(first), len(last), first[0] is last[0]) == (2, 42, True)
