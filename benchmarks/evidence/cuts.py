@@ -32,6 +32,8 @@ def _orders(records: list[Record]) -> Iterator[list[Record]]:
     yield newest
     yield sorted(newest, key=lambda record: not record.is_error)
     yield last_error + sorted(others, key=lambda record: counts[record.name])
+    if any(record.by_langsmith for record in records):  # They add facts, but are long.
+        yield from _orders([record for record in records if not record.by_langsmith])
 
 
 def _fitted(records: list[Record], budget: int, most: int, start_share: float) -> list[str]:

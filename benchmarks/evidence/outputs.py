@@ -26,6 +26,7 @@ class Record:
     name: str
     text: str
     is_error: bool = False
+    by_langsmith: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +119,7 @@ def _logfire_span(span: dict[str, Any]) -> Record:
     stacks = {"exception": _tidy_traceback(raised[-1]["exception.stacktrace"])} if raised else {}
     record = _span(attributes["logfire.msg"], shapes | attributes | stacks)
     name = raised[-1]["exception.type"] if raised else record.name
-    return Record(name, record.text, is_error=bool(raised))
+    return Record(name, record.text, is_error=bool(raised), by_langsmith="langsmith.span.kind" in attributes)
 
 
 def _span(name: str, attributes: dict[str, Any]) -> Record:
