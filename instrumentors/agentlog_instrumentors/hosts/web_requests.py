@@ -14,6 +14,7 @@ from agentlog.capture.state.open_session import OpenSession
 from agentlog.faults import contained
 from agentlog.interrupts import atomic
 from agentlog_instrumentors.hosts import web_responses
+from agentlog_instrumentors.hosts.web_inputs import Protocol, Received
 from agentlog_instrumentors.hosts.web_responses import Reply
 from agentlog_instrumentors.patches import Args, Kwargs
 
@@ -24,8 +25,9 @@ _abandoned: deque[OpenSession] = deque()
 class _Request:
     """Enter it around each stretch of the app's code. Leaving ends the session, unless `has_more` is set."""
 
-    def __init__(self, session: OpenSession) -> None:
+    def __init__(self, session: OpenSession, received: Received) -> None:
         self.session = self._innermost = session
+        self.received = received
         self.reply = Reply(session)
         self.has_more = False
 
@@ -42,6 +44,9 @@ class _Request:
     @atomic
     def __exit__(self, kind: object, error: BaseException | None, _: object) -> None:
         self.reply.report(error)
+        if not self.has_more and self.session.has_written and not self.session.is_closed:
+            with contained("keeping a request"):
+                self.received.write(self.session)
         with contained("closing a request's session"):
             # A streamed body may yield inside a session of its own.
             self._innermost = sessions.current()
@@ -55,22 +60,25 @@ class _Request:
                     break  # The collector is closing the coroutine, in another context.
 
 
-def _begin(method: object, path: object) -> _Request | None:
+def _begin(method: object, path: object, protocol: Protocol, app: object, given: dict[str, Any]) -> _Request | None:
     with contained("opening a request's session"):
         _close_abandoned()
         # An app that is mounted in another sees the same request again.
         if path is not None and not sessions.current().info.is_request:
-            return _Request(sessions.new_request(f"{method} {path}"))
+            return _Request(sessions.new_request(f"{method} {path}"), Received(protocol, app, given))
     return None
 
 
 def wsgi(wrapped: Callable[..., Any], app: object, args: Args, kwargs: Kwargs) -> Any:
     given = dict(zip(("environ", "start_response"), args, strict=False)) | kwargs
     environ = given.get("environ", {})
-    request = _begin(environ.get("REQUEST_METHOD"), environ.get("PATH_INFO")) if len(given) == 2 else None
+    method, path = environ.get("REQUEST_METHOD"), environ.get("PATH_INFO")
+    request = _begin(method, path, "wsgi", app, environ) if len(given) == 2 else None
     if request is None:
         return wrapped(*args, **kwargs)
     reply = request.reply
+    with contained("following a request's body"):
+        request.received.watch(environ)
 
     def start_response(status: str, headers: list[tuple[str, str]], *more: Any, **named: Any) -> Any:
         with contained("recording a response"):
@@ -136,15 +144,15 @@ def asgi(wrapped: Callable[..., Any], app: object, args: Args, kwargs: Kwargs) -
     if given.keys() != {"scope", "receive", "send"}:
         # uvicorn tells an app from a factory by the TypeError of a call with no arguments.
         return wrapped(*args, **kwargs)
-    return _serve(wrapped, **given)
+    return _serve(wrapped, app, **given)
 
 
 async def _serve(
-    app: Callable[..., Awaitable[Any]], scope: dict[str, Any], receive: Any, send: Callable[[Any], Any]
+    wrapped: Callable[..., Awaitable[Any]], app: object, scope: dict[str, Any], receive: Any, send: Callable[[Any], Any]
 ) -> Any:
-    request = _begin(scope.get("method", "WEBSOCKET"), scope.get("path"))
+    request = _begin(scope.get("method", "WEBSOCKET"), scope.get("path"), "asgi", app, scope)
     if request is None:
-        return await app(scope, receive, send)
+        return await wrapped(scope, receive, send)
 
     async def watching_send(message: Any) -> Any:
         with contained("recording a response"):
@@ -153,7 +161,7 @@ async def _serve(
         return await send(message)
 
     with request:
-        return await app(scope, receive, watching_send)
+        return await wrapped(scope, request.received.watching(receive), watching_send)
 
 
 def django_wsgi(wrapped: Callable[..., Any], app: object, args: Args, kwargs: Kwargs) -> Any:

@@ -1,10 +1,11 @@
-"""What a replay runs again: a whole run, or one of its tests alone."""
+"""What a replay runs again: a whole run, or one of its tests or web requests alone."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 
 import msgspec
@@ -16,10 +17,12 @@ from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Fact
 from agentlog.replay import surroundings
 from agentlog.replay.crashes import crash_of, crashes_of
-from agentlog.replay.script import Script
+from agentlog.replay.request import commands
+from agentlog.replay.script import Refusal, Script
 from agentlog.replay.script_builder import script_of
 from agentlog.wire.loose import mapping
 
+NAME_ONE = "name the one that you mean (agentlog sessions lists them)"
 ONE_TEST_VARIABLE = "AGENTLOG_REPLAY_TEST"
 """The plugin has the name too, since it imports nothing of ours unless it is asked to record."""
 
@@ -27,7 +30,7 @@ ONE_TEST_VARIABLE = "AGENTLOG_REPLAY_TEST"
 @dataclass(frozen=True, slots=True)
 class Scope:
     part: Recording
-    """What is replayed: a test, or `run` itself."""
+    """What is replayed: a test, a request, or `run` itself."""
     run: Recording
     """The root session, with the part and the sessions between the two."""
 
@@ -35,17 +38,28 @@ class Scope:
     def is_whole(self) -> bool:
         return self.part is self.run
 
-    def kind_of_parts(self) -> str | None:
-        """Of a run that is only of use in parts."""
-        return "test" if any(log.info.is_test for log in self.run.sessions.values()) else None
+    @property
+    def is_suite(self) -> bool:
+        return self.is_whole and any(log.info.is_test for log in self.run.sessions.values())
+
+    @property
+    def is_request(self) -> bool:
+        return self.part.session.info.is_request
 
     def script(self) -> tuple[Script, list[Step]]:
         """Also the step of each of its calls."""
         script, steps = script_of(self.run)
         if self.is_whole:
+            if _is_server(self.run) and not (script.crash and script.crash.how == "uncaught"):
+                raise Refusal(f"{script.session} is a server, and none of its requests failed; {NAME_ONE}")
             return script, steps
         own = self.part.session
-        script.session, script.test = own.info.id, own.info.task
+        script.session = own.info.id
+        if self.is_request:
+            script.request = msgspec.structs.replace(commands.recorded_input(own), s="")
+            script.http_status = own.closed.http_status if own.closed else None
+        else:
+            script.test = own.info.task
         script.crash = None if suites.has_passed(own) else next(iter(crashes_of(self.part)), None)
         script.exit_code, script.timeout = None if script.crash else 0, None
         for entry, step in zip(script.calls, steps, strict=True):
@@ -54,26 +68,36 @@ class Scope:
         return script, steps
 
     def recorded_command(self) -> tuple[list[str], Path]:
-        """For a test, that of pytest itself, without the script or task runner that started it."""
+        """For a part, it comes from that of pytest or the server, without the script that started that."""
         if self.is_whole:
             return surroundings.recorded_command(self.run)
         above = _ancestors(self.part.session, self.run)
-        pytest = next((log for log in above if log.info.cwd and not _is_xdist_worker(log)), self.run.session)
-        info = msgspec.structs.replace(
-            self.run.session.info, command=pytest.info.command, cwd=pytest.info.cwd
-        )
+        starter = next((log for log in above if log.info.cwd and not _is_worker(log)), self.run.session).info
+        command = starter.command
+        if self.is_request:
+            command = commands.command_for(commands.recorded_input(self.part.session), command)
+        info = msgspec.structs.replace(self.run.session.info, command=command, cwd=starter.cwd)
         facts = [fact for fact in self.run.session.facts if fact.name != "started by"]
         root = replace(self.run.session, info=info, facts=facts)
         return surroundings.recorded_command(replace(self.run, session=root, sessions={info.id: root}))
 
+    def given_command(self, command: Sequence[str]) -> Sequence[str]:
+        return commands.from_given(command) if self.is_request else command
+
 
 def scope_of(recording: Recording, *, prefers_failed_test: bool = False) -> Scope:
-    """A session within a test stands for that test, and any other child session for its whole run."""
+    """A session stands for the test or request that it is in, and otherwise for its whole run.
+
+    A server's run stands for its most important failed request.
+    """
     launch, _ = lookup.find(settings.current().store, recording.session.info.id)
     is_root = recording.session.info.root
     run = recording if is_root else reader.read_bounded(launch, store.root_id(launch))
     meant = _meant_by_root(run, prefers_failed_test) if is_root else recording.session
-    alone = next((log for log in (meant, *_ancestors(meant, run)) if log.info.is_test), None)
+    around = (meant, *_ancestors(meant, run))
+    # A request that a test made needs that test's fixtures.
+    parts = [log for log in around if log.info.is_test] or [log for log in around if log.info.is_request]
+    alone = next(iter(parts), None)
     if alone is None:
         whole = reader.read(launch) if run.unread else run
         return Scope(whole, whole)
@@ -92,10 +116,22 @@ def variables_for_one_test(script: Script, command: Sequence[str]) -> dict[str, 
 
 
 def _meant_by_root(run: Recording, prefers_failed_test: bool) -> SessionLog:
-    if tests := [fact.value for fact in run.session.facts if fact.name == suites.ALONE]:
-        return next((log for log in run.sessions.values() if log.info.task in tests), run.session)
-    failed = next(filter(crash_of, incidents(run)), None)
-    return failed.step.session if failed and prefers_failed_test else run.session
+    logs = run.sessions.values()
+    if any(fact.name == suites.ALONE for fact in run.session.facts):
+        names = run.facts(suites.ALONE)
+        return next((log for log in logs if log.info.task in names or log.info.is_request), run.session)
+    failed = (incident.step.session for incident in incidents(run) if crash_of(incident))
+    if _is_server(run):
+        in_requests = (log for log in failed if any(each.info.is_request for each in (log, *_ancestors(log, run))))
+        return next(in_requests, run.session)
+    return next(failed, run.session) if prefers_failed_test and any(log.info.is_test for log in logs) else run.session
+
+
+def _is_server(run: Recording) -> bool:
+    """It waits for requests, which no replay would bring."""
+    logs = run.sessions.values()
+    is_serving = commands.is_server(run.session.info.command) or any(log.input and log.input.is_served for log in logs)
+    return is_serving and not any(log.info.is_test for log in logs)
 
 
 def _ancestors(log: SessionLog, run: Recording) -> list[SessionLog]:
@@ -123,5 +159,6 @@ def _with_ancestors(part: Recording, run: Recording) -> Recording:
     return Recording(root, above | {root.info.id: root} | part.sessions, steps, part.notices, part.dropped)
 
 
-def _is_xdist_worker(log: SessionLog) -> bool:
-    return "sys.stdin.readline()" in "".join(log.info.command[-1:])
+def _is_worker(log: SessionLog) -> bool:
+    """Of xdist or multiprocessing, which start theirs with `python -c`."""
+    return "-c" in takewhile(lambda word: word.startswith("-"), log.info.command[1:])

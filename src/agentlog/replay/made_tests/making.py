@@ -10,7 +10,7 @@ from agentlog.replay import replay_report, surroundings
 from agentlog.replay.made_tests import recording_file, running
 from agentlog.replay.made_tests.pytest_file import MadeTest
 from agentlog.replay.made_tests.running import FAILED, PASSED, Result
-from agentlog.replay.scope import scope_of
+from agentlog.replay.scope import NAME_ONE, scope_of
 from agentlog.replay.script import Refusal, Script, ToolEntry
 
 COMMIT_WITH_CARE = (
@@ -22,11 +22,14 @@ def draft(recording: Recording, wanted: MadeTest) -> tuple[MadeTest, Script]:
     """The test, with the recorded command unless `wanted` has one, and the recording to save."""
     scope = scope_of(recording, prefers_failed_test=True)
     script, _ = scope.script()
-    if scope.is_whole and script.crash is None and (kind := scope.kind_of_parts()):
-        raise Refusal(f"no {kind} of {script.session} failed, so name one (agentlog sessions lists them)")
+    if scope.is_suite and script.crash is None:
+        raise Refusal(f"no test of {script.session} failed; {NAME_ONE}")
     if wanted.expected and script.crash is not None and script.crash.was_handled:
         script.crash = None  # An agent may meet errors on its way to the right answer.
-    command, project = (wanted.command, wanted.project) if wanted.command else scope.recorded_command()
+    if wanted.command:
+        command, project = scope.given_command(wanted.command), wanted.project
+    else:
+        command, project = scope.recorded_command()
     is_here = surroundings.was_recorded_here(scope.run)
     home = str(project) if is_here else scope.run.session.info.cwd or ""
     return replace(wanted, command=command, project=project), recording_file.portable(script, home)
