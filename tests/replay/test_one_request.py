@@ -114,7 +114,11 @@ def serve(project, source, command, texts):
     ids=["fastapi on uvicorn", "flask built in a script", "django on gunicorn"],
 )
 def test_the_failed_request_of_a_server_becomes_a_test_with_no_secret_in_it(project, source, command):
-    assert serve(project, source, command, ["about billing", "about Billing", "more billing"]) == [200, 500, 200]
+    assert serve(project, source, command, ["about billing", "about Billing", "more billing"]) == [
+        200,
+        500,
+        200,
+    ]
     made = project.agentlog("make-test", "-o", "test_it.py").stderr
     assert "only POST /triage runs; the test is for KeyError: 'Billing'; it was run once, and fails" in made
     kept = project.stored_bytes().decode() + (project.folder / "test_it.recording.json").read_text()

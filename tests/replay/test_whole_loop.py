@@ -56,7 +56,9 @@ def test_a_made_test_fails_passes_once_updated_and_fails_again_and_no_effect_is_
     project.write("app.py", APP)
     project.agentlog("run", "--", "python", "app.py", exits=1, **online)
     assert "failure happened again: ValueError" in project.agentlog("replay", exits=1, **OFFLINE).stderr
-    assert "it was run once, and fails" in project.agentlog("make-test", "-o", "test_beds.py", **OFFLINE).stderr
+    assert (
+        "it was run once, and fails" in project.agentlog("make-test", "-o", "test_beds.py", **OFFLINE).stderr
+    )
     assert "agentlog make-test --update test_beds.py" in made_test(FIXED).stdout
     assert len(model.requests) == 5
 

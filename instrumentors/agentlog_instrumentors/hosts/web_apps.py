@@ -43,9 +43,14 @@ def _name(app: object) -> tuple[str | None, str | None]:
     # A module comes after those that it imports, and the last to hold the app has added all of its routes.
     own = [(name, vars(module)) for name, module in reversed(sys.modules.copy().items()) if _is_own(module)]
     own.sort(key=lambda pair: pair[0] in MAIN_MODULES)
-    holders = [(module, names, key) for module, names in own for key, held in names.copy().items() if held is app]
+    holders = [
+        (module, names, key) for module, names in own for key, held in names.copy().items() if held is app
+    ]
     factories = [
-        (module, names, key) for module, names in own for key in FACTORIES if type(names.get(key)) is FunctionType
+        (module, names, key)
+        for module, names in own
+        for key in FACTORIES
+        if type(names.get(key)) is FunctionType
     ]
     for module, names, key in holders + factories:
         module = "__main__" if module in MAIN_MODULES else module

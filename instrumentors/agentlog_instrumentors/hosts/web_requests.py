@@ -60,7 +60,9 @@ class _Request:
                     break  # The collector is closing the coroutine, in another context.
 
 
-def _begin(method: object, path: object, protocol: Protocol, app: object, given: dict[str, Any]) -> _Request | None:
+def _begin(
+    method: object, path: object, protocol: Protocol, app: object, given: dict[str, Any]
+) -> _Request | None:
     with contained("opening a request's session"):
         _close_abandoned()
         # An app that is mounted in another sees the same request again.
@@ -148,7 +150,11 @@ def asgi(wrapped: Callable[..., Any], app: object, args: Args, kwargs: Kwargs) -
 
 
 async def _serve(
-    wrapped: Callable[..., Awaitable[Any]], app: object, scope: dict[str, Any], receive: Any, send: Callable[[Any], Any]
+    wrapped: Callable[..., Awaitable[Any]],
+    app: object,
+    scope: dict[str, Any],
+    receive: Any,
+    send: Callable[[Any], Any],
 ) -> Any:
     request = _begin(scope.get("method", "WEBSOCKET"), scope.get("path"), "asgi", app, scope)
     if request is None:

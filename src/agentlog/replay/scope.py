@@ -122,15 +122,23 @@ def _meant_by_root(run: Recording, prefers_failed_test: bool) -> SessionLog:
         return next((log for log in logs if log.info.task in names or log.info.is_request), run.session)
     failed = (incident.step.session for incident in incidents(run) if crash_of(incident))
     if _is_server(run):
-        in_requests = (log for log in failed if any(each.info.is_request for each in (log, *_ancestors(log, run))))
+        in_requests = (
+            log for log in failed if any(each.info.is_request for each in (log, *_ancestors(log, run)))
+        )
         return next(in_requests, run.session)
-    return next(failed, run.session) if prefers_failed_test and any(log.info.is_test for log in logs) else run.session
+    return (
+        next(failed, run.session)
+        if prefers_failed_test and any(log.info.is_test for log in logs)
+        else run.session
+    )
 
 
 def _is_server(run: Recording) -> bool:
     """It waits for requests, which no replay would bring."""
     logs = run.sessions.values()
-    is_serving = commands.is_server(run.session.info.command) or any(log.input and log.input.is_served for log in logs)
+    is_serving = commands.is_server(run.session.info.command) or any(
+        log.input and log.input.is_served for log in logs
+    )
     return is_serving and not any(log.info.is_test for log in logs)
 
 

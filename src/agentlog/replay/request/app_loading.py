@@ -34,7 +34,9 @@ def load(name: str, arguments: Sequence[str], answer: Answer) -> None:
     for (module, function), find in SERVER_STARTS.items():
         stand_in = functools.partial(_instead_of_server, find, answer)
         wrapt.register_post_import_hook(functools.partial(_patch, function, stand_in), module)
-    wrapt.wrap_function_wrapper(socket.socket, "listen", lambda *_: _give_up(f"{name} starts an unknown server"))
+    wrapt.wrap_function_wrapper(
+        socket.socket, "listen", lambda *_: _give_up(f"{name} starts an unknown server")
+    )
     sys.argv = [name, *arguments]
     runpy.run_path(name, run_name="__main__")
     _give_up(f"{name} started no server")
@@ -66,7 +68,11 @@ def _resolved(name: str) -> object:
 def _built(app: Any) -> object:
     """An app takes arguments, and a factory needs none."""
     parameters = inspect.signature(app).parameters.values() if inspect.isfunction(app) else None
-    return app() if parameters is not None and all(each.default is not each.empty for each in parameters) else app
+    return (
+        app()
+        if parameters is not None and all(each.default is not each.empty for each in parameters)
+        else app
+    )
 
 
 def _give_up(reason: str) -> NoReturn:

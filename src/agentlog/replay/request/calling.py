@@ -37,7 +37,10 @@ class Request:
     def from_record(cls, recorded: Input, given_headers: Sequence[str]) -> Request:
         """Before the app is imported, since it sets the variables that secret headers were equal to."""
         body = str(recorded.body.data).encode(recorded.encoding, "replace") if recorded.body else b""
-        given = {name.strip().lower(): value.strip() for name, _, value in (h.partition(":") for h in given_headers)}
+        given = {
+            name.strip().lower(): value.strip()
+            for name, _, value in (h.partition(":") for h in given_headers)
+        }
         if body or "content-length" in dict(recorded.headers):
             given["content-length"] = str(len(body))
         headers = [
@@ -136,7 +139,9 @@ async def _call_asgi(app: Any, request: Request, response: Response) -> None:
             "path": unquote(request.path),
             "raw_path": request.path.encode(),
             "query_string": request.query.encode("latin-1", "replace"),
-            "headers": [(name.encode(), value.encode("latin-1", "replace")) for name, value in request.headers],
+            "headers": [
+                (name.encode(), value.encode("latin-1", "replace")) for name, value in request.headers
+            ],
             "client": (ADDRESS, 50_000),
             "server": (ADDRESS, 80),
             "state": dict(state),
@@ -153,7 +158,9 @@ async def _lifespan(app: Any) -> AsyncIterator[dict[str, Any]]:
 
     async def live() -> None:
         with contextlib.suppress(Exception):
-            await app({"type": "lifespan", "asgi": {"version": "3.0"}, "state": state}, asked.get, answered.put)
+            await app(
+                {"type": "lifespan", "asgi": {"version": "3.0"}, "state": state}, asked.get, answered.put
+            )
         answered.put_nowait({"type": "ended"})
 
     async def ask(event: str) -> None:
