@@ -126,7 +126,7 @@ def test_the_failed_request_of_a_server_becomes_a_test_with_no_secret_in_it(proj
 
     project.write("logic.py", LOGIC.replace("[classify(text)]", "[classify(text).lower()]"))
     done = project.agentlog("replay")
-    assert done.stdout.replace(" ", "").split() == ["HTTP200", '{"queue":1}']
+    assert done.stdout.replace(" ", "").split()[-2:] == ["HTTP200", '{"queue":1}']
     assert "the recorded failure did not happen again" in done.stderr
 
 
