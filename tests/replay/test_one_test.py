@@ -22,19 +22,19 @@ def total(item, folder):
     return price(item, str(folder)) + TAX
 """
 SUITE = """
-import pytest, shop
+import pytest, random, shop
 
 @pytest.fixture(scope="module")
 def rate():
     return shop.price("rate")
 
 def test_first(rate):
-    print("the first test ran")
+    print("the first test ran", random.random())
 
 @pytest.mark.parametrize("item", ["apple", "pear"])
 def test_total(item, rate, tmp_path):
     print("totalling", item)
-    assert shop.total(item, tmp_path) * rate > 0
+    assert shop.total(item, tmp_path / str(random.random())) * rate > 0
 """
 
 

@@ -19,6 +19,10 @@ ONE_TEST_VARIABLE = "AGENTLOG_REPLAY_TEST"
 PASSED = "passed"
 """A fact of a test's session: it passed, was skipped or failed as expected."""
 
+GENERATORS = "test generators"
+GENERATORS_VARIABLE = "AGENTLOG_REPLAY_GENERATORS"
+"""A fact of a test that drew random numbers: by phase and module, the state. And how a replay is given it."""
+
 ALONE = "alone"
 """A fact of a root session: the one test or request that it replayed."""
 

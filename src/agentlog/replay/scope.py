@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -23,8 +24,6 @@ from agentlog.replay.script_builder import script_of
 from agentlog.wire.loose import mapping
 
 NAME_ONE = "name the one that you mean (agentlog sessions lists them)"
-ONE_TEST_VARIABLE = "AGENTLOG_REPLAY_TEST"
-"""The plugin has the name too, since it imports nothing of ours unless it is asked to record."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +59,7 @@ class Scope:
             script.http_status = own.closed.http_status if own.closed else None
         else:
             script.test = own.info.task
+            script.test_generators = mapping(next(iter(self.part.facts(suites.GENERATORS)), None))
         script.crash = None if suites.has_passed(own) else next(iter(crashes_of(self.part)), None)
         script.exit_code, script.timeout = None if script.crash else 0, None
         for entry, step in zip(script.calls, steps, strict=True):
@@ -112,7 +112,10 @@ def variables_for_one_test(script: Script, command: Sequence[str]) -> dict[str, 
     inherited = [name for name in os.environ if name.startswith(("PYTEST_XDIST_", "PYTEST_CURRENT_"))]
     loads_plugin = "-pagentlog" in "".join(command)
     inherited += [] if loads_plugin else ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"]
-    return dict.fromkeys(inherited) | {ONE_TEST_VARIABLE: script.test}
+    return dict.fromkeys(inherited) | {
+        suites.ONE_TEST_VARIABLE: script.test,
+        suites.GENERATORS_VARIABLE: json.dumps(script.test_generators),
+    }
 
 
 def _meant_by_root(run: Recording, prefers_failed_test: bool) -> SessionLog:

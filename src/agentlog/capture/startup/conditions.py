@@ -73,7 +73,7 @@ def set_state(module: ModuleType, state: str) -> None:
         module.set_state(("MT19937", words[:-1], words[-1]))
 
 
-def _state(module: ModuleType) -> str | None:
+def state_of(module: ModuleType) -> str | None:
     words: Sequence[int]
     if module.__name__ == "random":
         words = module.getstate()[1]
@@ -88,11 +88,11 @@ def _record_generator(module: ModuleType) -> None:
     """Only reads the state, so the run draws what it would have drawn."""
 
     def note_if_unused() -> None:
-        if lifecycle.own_session().info.root and _state(module) == first:
+        if lifecycle.own_session().info.root and state_of(module) == first:
             lifecycle.record_fact("generator unused", module.__name__)
 
     with contained(f"reading the state of {module.__name__}"):
-        if lifecycle.own_session().info.root and (first := _state(module)):
+        if lifecycle.own_session().info.root and (first := state_of(module)):
             lifecycle.record_fact("generator", {"module": module.__name__, "state": first})
             recorder.state.before_close.append(note_if_unused)
 

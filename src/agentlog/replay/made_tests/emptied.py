@@ -27,7 +27,8 @@ def emptied_code(script: Script, command: Sequence[str], project: Path) -> str |
         except (OSError, SyntaxError, ValueError):
             continue
         bodies = [tree.body] if name == MODULE else [each.body for each in _named(tree, name.split("."))]
-        if bodies and all(map(_does_nothing, bodies)):
+        is_the_test = script.test == "::".join([file, *name.split(".")])
+        if (bodies or is_the_test) and all(map(_does_nothing, bodies)):
             return file if name == MODULE else f"{name} in {file}"
     return None
 

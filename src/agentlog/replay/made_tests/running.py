@@ -82,13 +82,12 @@ def _limit(script: Script) -> float | None:
 
 def _judged(outcome: Outcome, test: MadeTest, missing: list[str]) -> tuple[int, list[str]]:
     script, divergence = outcome.plan.script, outcome.divergence
-    ended = list(filter(None, [ending(outcome.recording.session)]))
     if outcome.failed_again:
-        return FAILED, [] if divergence else [*ended, *_about_raising_tools(outcome)]
+        return FAILED, [] if divergence else list(_about_raising_tools(outcome))
     if outcome.has_diverged:
         return DIVERGED, []
     if divergence is None and outcome.ending.closed.exit_code != 0:
-        return FAILED, ended
+        return FAILED, [] if script.request else list(filter(None, [ending(outcome.recording.session)]))
     if missing:
         lines = [f"the program did not print {text!r}" for text in missing]
         return DIVERGED if divergence else FAILED, lines
