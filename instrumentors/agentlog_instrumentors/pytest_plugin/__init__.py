@@ -61,6 +61,7 @@ def pytest_configure(config: pytest.Config) -> None:
     if _start(config.option):
         from agentlog_instrumentors.pytest_plugin.dead_workers import DeadWorkers
         from agentlog_instrumentors.pytest_plugin.pytest_hooks import Recorder
+        from agentlog_instrumentors.pytest_plugin.random_states import RandomStates
 
         config.pluginmanager.register(Recorder(config), "agentlog-recorder")
         if _records_calls(config.option):
@@ -68,6 +69,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
             config.pluginmanager.register(CallRecorder(config), "agentlog-calls")
         config.pluginmanager.register(DeadWorkers(), "agentlog-dead-workers")
+        config.pluginmanager.register(RandomStates(), "agentlog-random-states")
         # Taken out, since the test may start a pytest of its own.
         if label := os.environ.pop(ONE_TEST_VARIABLE, None):
             from agentlog_instrumentors.pytest_plugin.one_test import OneTest

@@ -347,10 +347,19 @@ class Input(SessionRecord, tag="input", kw_only=True):
     protocol: Literal["asgi", "wsgi", "stdin"]
     app: str | None = None
     """The application, as "module:name"."""
+    folder: str | None = None
+    """Where that module is imported from."""
+    is_served: bool = False
+    """The process is a server, and not a script with a test client."""
     method: str | None = None
+    scheme: str = "http"
+    root_path: str = ""
+    """Where the app is mounted."""
     url: str | None = None
+    """The path and the query."""
     headers: list[tuple[str, str]] = []
     body: Value | None = None
+    encoding: str = "utf-8"
     left_out: int = 0
     """Bytes of the body."""
 

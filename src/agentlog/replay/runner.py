@@ -53,7 +53,7 @@ def replay(
     output: IO[bytes] | None = None,
     before: Callable[[Plan], None] = lambda plan: None,
 ) -> Outcome:
-    """Runs the test or else the run that `recording` is part of again, as a new run. Raises `Refusal`.
+    """Runs the test, request or run that `recording` is part of again, as a new run. Raises `Refusal`.
 
     Without `command` it is the recorded one, in the recorded folder; a given one runs in the current
     folder. `cwd` names a copy of the recorded folder instead, and recorded paths are moved there.
@@ -65,6 +65,7 @@ def replay(
     recording, (script, steps) = scope.run, scope.script()
     home = Path(recording.session.info.cwd or os.sep)
     if command:
+        command = scope.given_command(command)
         is_moved = cwd is not None or not surroundings.was_recorded_here(recording)
         folder = (cwd or Path.cwd()).resolve()
     else:

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Status
-from agentlog.journal.records import Conditions, Fork, Raised, Session
+from agentlog.journal.records import Conditions, Fork, Input, Raised, Session
 from agentlog.replay.watch import Watch
 
 FORMAT = 2
@@ -119,6 +119,11 @@ class Script(Data, kw_only=True):
     """The version of the rules that redacted its calls."""
     test: str | None = None
     """The node id of the one test that the command is to run."""
+    test_generators: dict[str, dict[str, str]] = {}
+    """As `generators`, at the start of each phase of that test."""
+    request: Input | None = None
+    http_status: int | None = None
+    """The one web request that the app is to get, and how it was answered."""
     crash: Crash | None = None
     fixed: Crash | None = None
     """In a made test that was updated after the fix: the failure that must not come back."""
@@ -143,6 +148,8 @@ class Script(Data, kw_only=True):
     @property
     def alone(self) -> str | None:
         """The part of the run that is replayed, unless it is the whole."""
+        if self.request is not None:
+            return f"{self.request.method} {(self.request.url or '').partition('?')[0]}"
         return self.test
 
     @property

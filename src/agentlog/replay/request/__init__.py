@@ -1,1 +1,1 @@
-"""Replays one web request alone. `python -m agentlog.replay.request APP` gives it to the app, with no server."""
+"""Replays one web request alone: `python -m agentlog.replay.request APP` gives it to the app."""
