@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from agentlog.analysis.actions import Actions
 from agentlog.analysis.typed_values import TypedValue, fold
 from agentlog.journal.reader import JournalError
 from agentlog.journal.records import Closed
@@ -161,3 +162,12 @@ def test_the_program_and_the_commands_ask_alike(project):
         assert said in project.agentlog(*command, "--about", "-1,200").stdout
     assert said in done.stdout
     assert "not text" in project.agentlog("why", "--about", "\udcff", exits=2).stderr
+
+
+def test_the_chores_of_a_program_are_no_actions_and_a_tool_that_a_reply_names_is():
+    chat = Chat()
+    chat.ask("Pay the bill.", "Action: settle[B-17]")
+    chat.tool("settle", "ok", bill="B-17")
+    for name in ("vacuum", "rotate", "flush"):
+        chat.tool(name, "ok", shard=3)
+    assert [step.name for step in Actions(chat.recording.steps).most_telling()] == ["settle"]

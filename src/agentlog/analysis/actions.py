@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from itertools import islice, pairwise
 from typing import Any, Literal
 
+from agentlog.analysis import exchanges
 from agentlog.analysis.checks.result_checks import self_report
 from agentlog.analysis.origins.sightings import leaves
 from agentlog.journal.recording import Step
@@ -28,7 +29,7 @@ _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _CALLS_JUDGED = 3
 _CALLS_BACK = 30
 _MAX_LEAVES = 300
-_MAX_TOLD = 1_000
+_MAX_TOLD = 2_000
 _OFTEN = 20
 _LAST_FEW = 3
 _LEAST_RECORD = 3
@@ -38,6 +39,7 @@ _LEAST_PROSE_WORDS = 8
 class Actions:
     def __init__(self, steps: Sequence[Step]) -> None:
         self.calls = [step for step in steps if step.tag == "tool"]
+        self._steps = steps
         self._places: dict[str, list[int]] = {}
         for place, step in enumerate(self.calls):
             self._places.setdefault(step.name, []).append(place)
@@ -49,17 +51,28 @@ class Actions:
         return not (self.is_lookup(step.name) or has_failed(step) or _is_note(step))
 
     def most_telling(self) -> list[Step]:
-        """The calls that may have changed something: each tool's newest, then each one's next, and so on.
+        """A model's calls that may have changed something: each tool's newest, then its next, and so on.
 
         Of a tool that is called all the time, as in polling, only the last few count.
         """
         turns: Counter[str] = Counter()
         ranks = {}
-        for step in filter(self.took_effect, self.calls[::-1][:_MAX_TOLD]):
+        for step in filter(self.took_effect, self._chosen_by_a_model()[::-1]):
             ranks[step] = turns[step.name]
             turns[step.name] += 1
         told = (step for step, rank in ranks.items() if turns[step.name] <= _OFTEN or rank < _LAST_FEW)
         return sorted(told, key=ranks.__getitem__)
+
+    def _chosen_by_a_model(self) -> list[Step]:
+        """Asked for as a tool call, or named in the reply before. The program's own chores are neither."""
+        chosen, reply = [], ""
+        for step in self._steps[-_MAX_TOLD:]:
+            if step.tag == "llm":
+                asked = step.answer.tool_calls if step.answer else []
+                reply = " ".join([exchanges.reply_text(step), *(str(call.get("name")) for call in asked)])
+            elif step.tag == "tool" and ("asked_by" in step.fields or _is_named(step.name, reply)):
+                chosen.append(step)
+        return chosen
 
     def _is_lookup(self, name: str) -> bool:
         """By the tool's name; else by whether its results were mostly new information."""
@@ -118,6 +131,10 @@ def _said_by_name(name: str) -> Literal["reads", "writes"] | None:
         return None
     deciding = verbs if {"and", "or"} & set(words) else verbs[:1]
     return "reads" if _WRITING_VERBS.isdisjoint(deciding) else "writes"
+
+
+def _is_named(tool: str, reply: str) -> bool:
+    return tool in reply and re.search(rf"(?<!\w){re.escape(tool)}(?!\w)", reply) is not None
 
 
 def _is_note(step: Step) -> bool:
