@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from agentlog_instrumentors.frameworks.framework_integration import FrameworkIntegration
+from agentlog_instrumentors.hosts import command_runs
 from agentlog_instrumentors.hosts.random_seeds import Seeds
 from agentlog_instrumentors.integration import Diagnosis, Integration, Patching, installed_as
 from agentlog_instrumentors.named_tools.tools_integration import NamedTools
@@ -14,6 +15,10 @@ _POOL_METHODS = ("apply_async", "map", "map_async", "starmap", "starmap_async", 
 
 
 class _Runtime(Patching):
+    def _attach(self) -> None:
+        super()._attach()
+        command_runs.wrap_system()
+
     def diagnose(self) -> Diagnosis:
         problems = [row for row in super().diagnose() if row[1].startswith("not")]
         return problems or [("threads, pools, asyncio, logging", "patched when imported")]
@@ -34,6 +39,10 @@ class _Framework(Patching):
 
 INTEGRATIONS: dict[str, Integration] = {
     "agentlog_anthropic": Sdk("anthropic"),
+    "agentlog_autogen": _Framework(
+        "autogen-core",
+        {"autogen_core.tools._base": {"BaseTool.run_json": "frameworks.tool_objects:autogen_run"}},
+    ),
     "agentlog_crewai": _Framework(
         "crewai",
         {
@@ -54,6 +63,7 @@ INTEGRATIONS: dict[str, Integration] = {
             # LangChain imports this before it sets up any run.
             "langchain_core.tracers.context": "langchain_callbacks:join_runs",
             "langchain_core.tools.base": "langchain_callbacks:join_tools",
+            "langchain_core.retrievers": "langchain_functions:join_retrievers",
         },
     ),
     "agentlog_litellm": _Framework(
@@ -71,8 +81,16 @@ INTEGRATIONS: dict[str, Integration] = {
     "agentlog_mcp": _Framework(
         "mcp",
         {
-            "mcp.client.session": {"ClientSession.call_tool": "frameworks.mcp_tools:call_tool"},
-            "mcp.client.stdio": {"get_default_environment": "frameworks.mcp_tools:server_environment"},
+            "mcp.client.session": {
+                "ClientSession.call_tool": "frameworks.mcp_tools:call_tool",
+                "ClientSession.send_request": "frameworks.mcp_exchanges:send_request",
+            },
+            # Only version 2 has this module and that method.
+            "mcp.client._probe": {"ClientSession.send_discover": "frameworks.mcp_exchanges:send_discover"},
+            "mcp.client.stdio": {
+                "get_default_environment": "frameworks.mcp_tools:server_environment",
+                "_create_platform_compatible_process": "frameworks.mcp_exchanges:start_server",
+            },
             "mcp.server._otel": {"OpenTelemetryMiddleware.__call__": "frameworks.mcp_tools:serve"},
             "mcp.server.mcpserver.server": {"MCPServer.call_tool": "frameworks.mcp_tools:run_tool"},
         },
@@ -100,7 +118,17 @@ INTEGRATIONS: dict[str, Integration] = {
                 "BaseProcess.start": "hosts.processes:start",
                 "BaseProcess._bootstrap": "hosts.processes:bootstrap",
             },
-            "subprocess": {"Popen.__init__": "hosts.processes:popen"},
+            "subprocess": {
+                "Popen.__init__": "hosts.processes:popen",
+                "Popen.communicate": "hosts.command_runs:communicate",
+                "Popen.wait": "hosts.command_runs:wait",
+                "Popen.poll": "hosts.command_runs:wait",
+            },
+            "asyncio.base_subprocess": {
+                "BaseSubprocessTransport._pipe_data_received": "hosts.command_runs:pipe_data_received",
+                "BaseSubprocessTransport._process_exited": "hosts.command_runs:process_exited",
+                "BaseSubprocessTransport._call_connection_lost": "hosts.command_runs:connection_lost",
+            },
             "asyncio.base_events": {
                 "BaseEventLoop.create_task": "hosts.tasks:create_task",
                 "BaseEventLoop.call_exception_handler": "hosts.tasks:call_exception_handler",

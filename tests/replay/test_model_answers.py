@@ -54,7 +54,7 @@ def runs(tmp_path_factory):
         pid = project.recording.session.info.pid
         model.requests.clear()
         replayed = project.agentlog(
-            "replay", **variables | {"OPENAI_API_KEY": None, "ANTHROPIC_API_KEY": None}
+            "replay", "--allow-effects", **variables | {"OPENAI_API_KEY": None, "ANTHROPIC_API_KEY": None}
         )
     return SimpleNamespace(
         recorded=json.loads(recorded.stdout),

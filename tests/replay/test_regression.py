@@ -97,7 +97,7 @@ def test_the_failure_says_plainly_when_the_program_diverged(batch):
         ("        if is_valid", "        if score > 1: return\n        if is_valid", 0, "never made: step 2"),
         ('["score"]', '["score"] / 2', 0, "arguments that were not recorded: is_valid"),
         ("score <= 1", "score <= 1 or 1 / 0", 1, "failed in another way: ZeroDivisionError"),
-        ("        if is_valid", "        fetch('more', 0)\n        if is_valid", 3, "diverged at step 2"),
+        ("        if is_valid", "        fetch('more', 0)\n        if is_valid", 1, "not recorded: fetch"),
     ],
     ids=["unfixed", "stops early", "goes on past the recording", "another crash", "new call before the bug"],
 )

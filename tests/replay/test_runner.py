@@ -95,7 +95,9 @@ def test_a_changed_request_exits_3_with_the_step_and_a_diff_though_the_program_s
     ids=["other route", "httpx", "urllib", "llm_call", "untraced child"],
 )
 def test_no_other_way_reaches_the_model(asked, model, source, reason):
-    said = replay(asked, f"URL = '{model.url}/v1'\n{source}", exits=3, **model.environment).stderr
+    said = replay(
+        asked, f"URL = '{model.url}/v1'\n{source}", "--allow-effects", exits=3, **model.environment
+    ).stderr
     assert reason in said
     assert model.requests == []
 

@@ -23,7 +23,7 @@ def runs(tmp_path_factory):
         return {path: path.read_bytes() for path in (*launch.iterdir(), project.store / "context.md")}
 
     before = files()
-    replayed = project.agentlog("replay", exits=1)
+    replayed = project.agentlog("replay", "--allow-effects", exits=1)
     return SimpleNamespace(
         project=project,
         session=store.root_id(launch),
@@ -44,7 +44,7 @@ def test_results_yields_exceptions_and_random_numbers_are_as_they_were(runs):
 
 def test_no_wrapped_tool_runs_and_the_command_says_what_does(runs):
     assert (runs.project.folder / "ran").read_text().split() == ["block", "stage"]
-    assert "runs for real: block, and all code that is not in a wrapped tool" in runs.said
+    assert "all other code runs, block included, and has its effects for real" in runs.said
     assert "put back as recorded: numpy.random and random; not pinned: the clock" in runs.said
 
 

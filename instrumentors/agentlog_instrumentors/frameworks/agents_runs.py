@@ -6,18 +6,21 @@ processors of its own, and it is never given an agent's input, its output or an 
 
 from __future__ import annotations
 
+import copy
 import sys
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
 from agentlog.capture import switch
+from agentlog.capture.tools.framework_functions import ToolFunction
 from agentlog.faults import contained
 from agentlog.wire.loose import parsed
 from agentlog_instrumentors.frameworks.framework_integration import FrameworkIntegration
 from agentlog_instrumentors.frameworks.runs import Run
 
 FRAMEWORK = "openai-agents"
+_INVOKER = "_FailureHandlingFunctionToolInvoker"
 
 Args = tuple[Any, ...]
 Kwargs = dict[str, Any]
@@ -55,6 +58,7 @@ def join(integration: FrameworkIntegration) -> None:
         ("run_internal.turn_resolution", "execute_handoffs", _hand_off),
         ("run_internal.tool_execution", "_invoke_function_tool_with_metadata", _invoke_tool),
         ("tool", "maybe_invoke_function_tool_failure_error_function", _swallow),
+        ("tool", f"{_INVOKER}.__call__", _invoke_function),
     ):
         integration.wrap(f"agents.{module}", target, wrapper)
 
@@ -142,6 +146,9 @@ async def _invoke_tool(wrapped: Any, _: object, args: Args, kwargs: Kwargs) -> A
     with contained("recording the start of a tool"):
         run = _begin_tool(kwargs["function_tool"].name, kwargs["arguments"], kwargs["context"].tool_call_id)
     _tool.set(run)  # Each tool has a task of its own.
+    invoke = getattr(kwargs.get("function_tool"), "on_invoke_tool", None)
+    if type(invoke).__name__ != _INVOKER:  # The program made the tool by hand.
+        wrapped = ToolFunction(wrapped, invoke).call_async
     invocation = await _running(run, wrapped(*args, **kwargs))
     with contained("recording the end of a tool"):
         if run:
@@ -149,6 +156,16 @@ async def _invoke_tool(wrapped: Any, _: object, args: Args, kwargs: Kwargs) -> A
                 run.problem = "ToolError", str(invocation.output)
             run.finish(invocation.output)
     return invocation
+
+
+def _invoke_function(wrapped: Any, invoker: Any, args: Args, kwargs: Kwargs) -> Any:
+    """The invoker turns an exception into text, so the tool's code is reached through a copy of it."""
+    with contained("recording a tool's function"):
+        inner, code = invoker._invoke_tool_impl, invoker._get_wrapped_callable()
+        twin = copy.copy(invoker)
+        twin._invoke_tool_impl = ToolFunction(inner, code if callable(code) else inner).call_async
+        wrapped = wrapped.__func__.__get__(twin)
+    return wrapped(*args, **kwargs)
 
 
 def _swallow(wrapped: Any, _: object, args: Args, kwargs: Kwargs) -> Any:

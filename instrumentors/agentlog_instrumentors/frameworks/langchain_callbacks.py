@@ -13,7 +13,7 @@ from langchain_core.callbacks.base import BaseCallbackHandler
 
 from agentlog.capture import steps, switch
 from agentlog.faults import contained
-from agentlog_instrumentors.frameworks import graph_threads, langchain_messages
+from agentlog_instrumentors.frameworks import graph_threads, langchain_functions, langchain_messages
 from agentlog_instrumentors.frameworks.framework_integration import FrameworkIntegration
 from agentlog_instrumentors.frameworks.langchain_messages import simplified
 from agentlog_instrumentors.frameworks.model_runs import ModelRun
@@ -168,6 +168,7 @@ def join_tools(integration: FrameworkIntegration) -> None:
     integration.wrap("langchain_core.tools.base", "_format_output", _keep_result)
     integration.wrap("langchain_core.tools.base", "_handle_tool_error", _keep_error)
     integration.wrap("langchain_core.tools.base", "_handle_validation_error", _keep_error)
+    langchain_functions.join_tools(integration)
 
 
 def _keep_result(wrapped: Any, _: object, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:

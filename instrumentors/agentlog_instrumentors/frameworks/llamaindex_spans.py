@@ -17,7 +17,7 @@ from agentlog.capture.frame_locals import locals_of
 from agentlog.capture.tools import calls
 from agentlog.faults import contained
 from agentlog_instrumentors.catalog import INTEGRATIONS
-from agentlog_instrumentors.frameworks import llamaindex_values
+from agentlog_instrumentors.frameworks import llamaindex_functions, llamaindex_values
 from agentlog_instrumentors.frameworks.framework_integration import FrameworkIntegration
 from agentlog_instrumentors.frameworks.llamaindex_values import is_a, simplified
 from agentlog_instrumentors.frameworks.model_runs import ModelRun
@@ -60,6 +60,7 @@ _wanted: list[Callable[[], bool]] = []
 
 def join(integration: FrameworkIntegration) -> None:
     listen(lambda: integration.is_attached)
+    integration.wrap("llama_index_instrumentation.dispatcher", "Dispatcher.span", llamaindex_functions.span)
 
 
 def listen(is_wanted: Callable[[], bool]) -> None:

@@ -11,6 +11,7 @@ from opentelemetry.metrics import NoOpMeterProvider
 
 from agentlog import settings
 from agentlog.capture import switch
+from agentlog.capture.tools.framework_functions import ToolFunction
 from agentlog.capture.tools.tool_reports import ToolReport
 from agentlog.faults import contained
 from agentlog_instrumentors.patches import Args, Kwargs
@@ -26,9 +27,21 @@ def choose_settings(wrapped: Callable[..., Any], agent: Any, args: Args, kwargs:
 
 
 async def run_tool(wrapped: Callable[..., Any], capability: Any, args: Args, kwargs: Kwargs) -> Any:
+    with contained("finding a tool's function"):
+        if "handler" in kwargs:
+            code = _code_of(args[0] if args else kwargs["ctx"], kwargs["call"].tool_name)
+            kwargs = {**kwargs, "handler": ToolFunction(kwargs["handler"], code).call_async}
     with ToolReport(kwargs.get("args")) as report:
         report.result = await wrapped(*args, **kwargs)
         return report.result
+
+
+def _code_of(run: Any, name: str) -> object:
+    tool = (getattr(run.tool_manager, "tools", None) or {}).get(name)
+    while hasattr(tool, "source_tool"):
+        tool = tool.source_tool  # type: ignore[union-attr]
+    schema = getattr(getattr(tool, "call_func", None), "__self__", None)
+    return getattr(schema, "function", None)
 
 
 @functools.cache

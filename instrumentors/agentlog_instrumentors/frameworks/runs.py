@@ -25,7 +25,7 @@ MAX_STATE_BYTES = 64_000
 # Packages that call a tool's function: the frameworks, and what they hand it to.
 _CALLERS = (
     "langchain_core", "llama_index", "llama_index_instrumentation", "agents", "crewai", "smolagents",
-    "asyncio", "concurrent",
+    "autogen_core", "asyncio", "concurrent",
 )  # fmt: skip
 
 
@@ -80,6 +80,7 @@ class Run:
             end.result = settled(lambda: capture(result, result_name(end.name), max_bytes=_limit(end.tag)))
         if args is not None:
             end.args = _captured(end.tag, args)
+        calls.add_function_end(step, end, result)
         calls.finish(step, end)
 
 

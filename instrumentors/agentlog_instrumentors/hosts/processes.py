@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import threading
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -13,6 +14,7 @@ from agentlog.capture.switch import PARENT_VARIABLE
 from agentlog.faults import contained
 from agentlog.interrupts import atomic
 from agentlog.originals import os
+from agentlog_instrumentors.hosts import command_runs
 from agentlog_instrumentors.patches import Args, Kwargs
 
 _lock = threading.RLock()
@@ -32,6 +34,10 @@ def start(wrapped: Callable[..., Any], process: object, args: Args, kwargs: Kwar
 
 
 def popen(wrapped: Callable[..., Any], process: object, args: Args, kwargs: Kwargs) -> Any:
+    return command_runs.popen(functools.partial(_open_process, wrapped, process), process, args, kwargs)
+
+
+def _open_process(wrapped: Callable[..., Any], process: object, /, *args: Any, **kwargs: Any) -> Any:
     given = kwargs.get("env")
     if not isinstance(given, Mapping):
         return start(wrapped, process, args, kwargs)

@@ -6,7 +6,7 @@ import weakref
 from collections.abc import Callable
 from typing import Any
 
-from agentlog.capture import finalizers, steps
+from agentlog.capture import finalizers, lanes, steps
 from agentlog.capture.crashes import error_steps
 from agentlog.capture.state import recorder
 from agentlog.capture.state.open_step import Position
@@ -24,6 +24,7 @@ def create_task(wrapped: Callable[..., Any], loop: object, args: Args, kwargs: K
     task = wrapped(*args, **kwargs)
     with contained("following a task"):
         _started_at[task] = steps.capture_position()
+        lanes.of_workers[task] = lanes.current().next_for(args[0] if args else kwargs.get("coro"))
     return task
 
 

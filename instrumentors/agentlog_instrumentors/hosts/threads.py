@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from agentlog.capture import steps
+from agentlog.capture import lanes, steps
 from agentlog.capture.crashes import hooks
 from agentlog.capture.state import recorder
 from agentlog.faults import contained
@@ -16,6 +16,7 @@ from agentlog_instrumentors.patches import Args, Kwargs
 
 def start(wrapped: Callable[..., Any], thread: threading.Thread, args: Args, kwargs: Kwargs) -> Any:
     with contained("following a thread"):
+        lanes.of_workers[thread] = lanes.current().next_for(vars(thread).get("_target") or thread)
         place = steps.capture_position()
         if place.step is not None or place.session is not None:
             recorder.state.thread_positions[thread] = place

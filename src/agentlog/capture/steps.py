@@ -11,7 +11,7 @@ from opentelemetry.context import Context
 from opentelemetry.trace import SpanContext, SpanKind
 
 from agentlog import attributes as names
-from agentlog.capture import propagation, sessions, withheld
+from agentlog.capture import lanes, propagation, sessions, withheld
 from agentlog.capture.own_step import OwnStep
 from agentlog.capture.provider import tracers
 from agentlog.capture.same_call import CallSpan, is_same_call, subject_of
@@ -150,6 +150,7 @@ def start_record(
         span=f"{ids.span_id:016x}",
         at=at,
         parent=parent.start.span if parent else None,
+        lane=lanes.current().id if tag in ("llm", "tool") else 0,
     )
 
 

@@ -61,7 +61,7 @@ def replay(
 ) -> int:
     """Run a program again, using its recorded model and tool results.
 
-    No model is called and no wrapped tool runs. Exits with the program's status, or 3 if it diverges.
+    No model is called and no side effect is repeated. Exits with the program's status, or 3 if it is stopped.
     A test or a web request is replayed alone.
 
     \b

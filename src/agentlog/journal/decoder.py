@@ -16,6 +16,7 @@ from agentlog.journal.records import (
     Closed,
     Command,
     End,
+    Exchange,
     Fact,
     Failure,
     Input,
@@ -185,6 +186,8 @@ class Assembly:
                 log.outcome = record
             case Command():
                 log.commands.append(record)
+            case Exchange():
+                log.exchanges.append(record)
             case Calls():
                 log.calls = [*(each for each in log.calls if each.replay == record.replay), record]
                 log.coverage = self._coverage

@@ -14,6 +14,7 @@ from agentlog.journal.records import (
     Command,
     Coverage,
     End,
+    Exchange,
     Fact,
     Failure,
     Input,
@@ -44,6 +45,7 @@ class SessionLog:
     input: Input | None = None
     outcome: Verdict | None = None
     commands: list[Command] = field(default_factory=list)
+    exchanges: list[Exchange] = field(default_factory=list)
     calls: list[Calls] = field(default_factory=list)
     coverage: Callable[[], list[Coverage]] = list
     """Where there are calls: reads what all the tests of the run covered."""

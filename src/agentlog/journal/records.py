@@ -142,7 +142,8 @@ class StepRecord(SessionRecord, kw_only=True):
 
 
 class Start(StepRecord, tag="start", kw_only=True):
-    pass
+    lane: int = 0
+    """Names the thread or task that began it, in the same way in each run of the program."""
 
 
 class Request(SessionRecord, tag="request", kw_only=True):
@@ -211,6 +212,15 @@ class Raised(Data, kw_only=True):
     cause: Raised | None = None
 
 
+class FunctionEnd(Data, kw_only=True):
+    """How a tool's own code ended, before its framework reworded that."""
+
+    status: Outcome
+    result: Value | None = None
+    """Left out where the step has the same result."""
+    raised: Raised | None = None
+
+
 class End(StepRecord, tag="end", kw_only=True):
     """Names its step again, unless the same segment has its start. Readers then fill in these fields."""
 
@@ -226,6 +236,7 @@ class End(StepRecord, tag="end", kw_only=True):
     returned: Value | None = None
     """What a generator returned; its result is the list of what it yielded."""
     raised: Raised | None = None
+    function: FunctionEnd | None = None
     stdout: str = ""
     stderr: str = ""
     answer: Answer | None = None
@@ -365,22 +376,43 @@ class Input(SessionRecord, tag="input", kw_only=True):
 
 
 class Command(SessionRecord, tag="command", kw_only=True):
-    """A process that the program ran."""
+    """A process that the program ran between a model's tool request and its result."""
 
     span: str | None = None
-    """The step that it ran in, or the model call that asked for it."""
+    """The step that it ran in."""
+    asked_by: str = ""
+    """The span of the model call."""
+    tool: str = ""
+    is_quoted: bool = False
+    """The model's reply holds the command's words."""
     at: int
     ended: int = 0
     args: list[str] | str
     """A string was given to a shell."""
-    cwd: str | None = None
-    stdin: Value | None = None
     stdout: Value | None = None
     stderr: Value | None = None
     exit_code: int | None = None
-    """Negative for a signal, as in `subprocess`."""
+    """Negative for a signal, as in `subprocess`. None if the program never learned it."""
     timeout: float | None = None
-    """The limit in seconds, if it was stopped for passing it."""
+    """The limit in seconds, if the program waited that long in vain."""
+    raised: Raised | None = None
+    """Why it could not be started."""
+
+
+class Exchange(SessionRecord, tag="mcp", kw_only=True):
+    """One request of an MCP client, and the server's answer."""
+
+    span: str | None = None
+    """The step that it was sent from."""
+    at: int
+    ended: int = 0
+    method: str
+    name: str
+    """The tool's, or else the method."""
+    args: dict[str, Value] = {}
+    status: Outcome = "cancelled"
+    result: Value | None = None
+    raised: Raised | None = None
 
 
 class Verdict(SessionRecord, tag="outcome", kw_only=True):
@@ -414,7 +446,7 @@ class Calls(SessionRecord, tag="calls", kw_only=True):
 
 AnyRecord = (
     Header | Opened | Part | Start | Request | End | Failure | Notice | Fact | Closed
-    | Stream | Input | Command | Verdict | Coverage | Calls
+    | Stream | Input | Command | Exchange | Verdict | Coverage | Calls
 )  # fmt: skip
 
 

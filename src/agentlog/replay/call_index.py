@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from agentlog.capture.models import model_content
-from agentlog.replay.script import ModelEntry, Script
+from agentlog.replay.script import CallKind, ModelEntry, Script
 from agentlog.values import Value, redact_text, settled
 from agentlog.wire.loose import mapping, parsed
 
@@ -21,9 +21,15 @@ VARYING = re.compile(
     r"|(?<!\d)\d{4}-\d\d-\d\d(?!\d)(?:[T ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?"
     r"|(?<![\d:])\d\d:\d\d:\d\d(?:[.,]\d+)?(?![\d:])"
     r"|(?<![\w.])1[6-9]\d{8}(?:\.\d+|(?:\d{3}){,3})(?!\w)"
-    r"|(?<=/pytest-)of-[^/\s]+/pytest-\d+(?:/popen-gw\d+)?",  # The folders of pytest's `tmp_path`.
+    r"|(?:/agentlog-\w{8})?/pytest-of-[^/\s]+/pytest-\d+(?:/popen-gw\d+)?",  # pytest's `tmp_path`
     re.IGNORECASE,
 )
+
+_OPAQUE_DATA = re.compile(
+    rb'"opaque","v":"(?:[\w.]*(?:DataFrame|Series|ndarray|Tensor)|str|bytes|list|dict)"'
+)
+_UNORDERED_KEYWORDS = ("required", "enum")
+"""Of JSON Schema. Programs often build their lists from sets."""
 
 DRAWN_IDS = ("prompt_cache_key",)
 """Fields that frameworks fill anew for each run, which a loose match leaves out."""
@@ -44,7 +50,7 @@ class Index:
                 }
                 keys = _joined(f"{entry.format} {entry.name}", fields)
             else:
-                keys = tool_keys(entry.name, entry.args)
+                keys = tool_keys(entry.name, entry.args, entry.kind)
             for table, key in zip(self._by_key, keys, strict=True):
                 table.setdefault(key, []).append(index)
 
@@ -74,18 +80,22 @@ def redacted_request(body: bytes) -> dict[str, Any]:
     )
 
 
-def arguments_of(args: Mapping[str, Value]) -> dict[str, Any]:
-    """An opaque argument is known by its type alone."""
-    return {
-        name: {"$": "opaque", "v": value.d.get("t")}
-        if value.is_cut or (value.kept == "opaque" and value.data is None)
-        else _sorted_sets(value.data)
-        for name, value in args.items()
-    }
+def arguments_of(args: Mapping[str, Value], *, with_digests: bool = True) -> dict[str, Any]:
+    return {name: _argument(value, with_digests) for name, value in args.items()}
 
 
-def tool_keys(name: str, args: Mapping[str, Any]) -> Keys:
-    return _joined(f"tool {name}", {"": [_keys(args)]})
+def _argument(value: Value, with_digest: bool) -> Any:
+    """Data that a snapshot cannot hold is known by its digest. Any other object, by its type alone."""
+    is_bare = value.is_cut or (value.kept == "opaque" and value.data is None)
+    data = {"$": "opaque", "v": value.d.get("t")} if is_bare else _sorted_sets(value.data)
+    if with_digest and value.digest and _OPAQUE_DATA.search(msgspec.json.encode(data)):
+        return {"data": data, "digest": value.digest}
+    return data
+
+
+def tool_keys(name: str, args: Mapping[str, Any], kind: CallKind = "wrapped") -> Keys:
+    """A tool stays the same call when it is wrapped later, or given to a framework."""
+    return _joined(f"{'wrapped' if kind == 'framework' else kind} {name}", {"": [_keys(args)]})
 
 
 def canonical(data: object) -> str:
@@ -114,8 +124,23 @@ def _part_keys(key: str, raw: bytes) -> Keys:
     return _keys(parsed(model_content.request_part(key, raw)))
 
 
+def with_sorted_schemas(data: Any) -> Any:
+    if type(data) is list:
+        return list(map(with_sorted_schemas, data))
+    if type(data) is not dict:
+        return data
+    return {
+        key: sorted(item, key=canonical)
+        if key in _UNORDERED_KEYWORDS and type(item) is list
+        else with_sorted_schemas(item)
+        for key, item in data.items()
+    }
+
+
 def _keys(data: object) -> Keys:
     text = canonical(data)
+    if any(f'"{keyword}":[' in text for keyword in _UNORDERED_KEYWORDS):
+        text = canonical(with_sorted_schemas(data))
     return _digest(text.encode()), _digest(VARYING.sub("?", text).encode())
 
 

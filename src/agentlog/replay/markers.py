@@ -7,13 +7,14 @@ import functools
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from agentlog.replay.call_index import DRAWN_IDS, MARKER, VARYING, redacted_request
-from agentlog.replay.script import AnyEntry, ModelEntry, Script, ToolEntry
+from agentlog.replay.call_index import DRAWN_IDS, MARKER, VARYING, redacted_request, with_sorted_schemas
+from agentlog.replay.script import AnyEntry, CallKind, ModelEntry, Script, ToolEntry
 from agentlog.values import redact_text
 
 
-def same_arguments(args: Mapping[str, Any]) -> Callable[[AnyEntry], bool]:
-    return lambda entry: isinstance(entry, ToolEntry) and is_same(entry.args, args)
+def same_arguments(args: Mapping[str, Any], *kinds: CallKind) -> Callable[[AnyEntry], bool]:
+    wanted = kinds or ("wrapped", "framework")
+    return lambda entry: isinstance(entry, ToolEntry) and entry.kind in wanted and is_same(entry.args, args)
 
 
 def same_request(script: Script, format_name: str, body: bytes) -> Callable[[AnyEntry], bool]:
@@ -39,7 +40,7 @@ def is_same(recorded: Any, new: Any) -> bool:
 
 
 def _without_drawn_ids(request: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in request.items() if key not in DRAWN_IDS}
+    return {key: with_sorted_schemas(value) for key, value in request.items() if key not in DRAWN_IDS}
 
 
 def _is_same_text(recorded: str, new: str) -> bool:

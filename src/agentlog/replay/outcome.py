@@ -32,6 +32,11 @@ class Outcome:
     """Those that were run, while trying a fix, with arguments that the recording does not hold."""
     raising_tools: list[str]
     """Those whose recorded exception was raised again."""
+    unanswered_tools: list[str]
+    """A framework's tools that ran, since their recorded result cannot be rebuilt."""
+    held_back: list[str]
+    """The effect that each changed tool was stopped at, to be answered from the record instead."""
+    scratch_files: list[str]
     went_live: bool
     live_at: str | None
     """The call, not on record, at which a continued replay went live."""

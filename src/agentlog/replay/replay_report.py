@@ -10,7 +10,7 @@ from typing import Any
 from agentlog.analysis.checks.fidelity import shared_start
 from agentlog.replay.call_index import canonical
 from agentlog.replay.outcome import Outcome
-from agentlog.replay.script import AnyEntry, ModelEntry, Plan, Script
+from agentlog.replay.script import AnyEntry, ModelEntry, Plan, Script, ToolEntry
 from agentlog.replay.shared_state import Divergence
 from agentlog.short_text import counted
 from agentlog.terminal import one_line
@@ -19,21 +19,30 @@ MAX_NAMED = 6
 MAX_DIFF_LINES = 60
 MAX_LINE_CHARS = 200
 MAX_COMPARED = 50
-NOT_PINNED = (
-    "the clock, uuid4, os.urandom, hash order, files, input, other generators and child processes' random"
-)
+NOT_PINNED = "the clock, uuid4, os.urandom, hash order, files, other generators and child processes' random"
 
 
 def start_lines(plan: Plan) -> Iterator[str]:
     script = plan.script
     due = [each for each in script.calls[: plan.live_from] if set(each.inside) <= set(plan.live_tools)]
     models = sum(isinstance(each, ModelEntry) for each in due)
-    tools = sum(not isinstance(each, ModelEntry) and each.name not in plan.live_tools for each in due)
+    answered = [each for each in due if isinstance(each, ToolEntry) and each.name not in plan.live_tools]
+    tools = sum(not (each.kind == "mcp" and each.is_optional) for each in answered)
     calls = f"{counted(models, 'model call')} and {counted(tools, 'tool call')}"
     alone = f", {one_line(script.alone)} alone" if script.alone else ""
     yield f"replaying {script.session}{alone}: {calls} from the record"
-    real = some([*plan.live_tools, *(name for name in script.unwrapped if name not in plan.live_tools)])
-    yield f"runs for real: {f'{real}, and ' if real else ''}all code that is not in a wrapped tool"
+    if plan.live_tools:
+        yield f"runs for real: {some(plan.live_tools)}"
+    unwrapped = some([name for name in script.unwrapped if name not in plan.live_tools])
+    yield f"all other code runs{f', {unwrapped} included' if unwrapped else ''}, " + (
+        "and has its effects for real"
+        if plan.allow_effects
+        else "but its files go to scratch copies, and any other effect stops the replay"
+    )
+    if script.stdin and script.stdin.kept == "opaque":
+        yield "standard input was too large to keep: give it to this command again"
+    elif script.stdin and script.stdin.kept == "redacted":
+        yield "standard input was redacted, so the program gets <redacted:…> in it"
     for name in plan.live_tools:
         if outer := [
             each.inside[-1] for each in script.calls if each.name == name and each.inside and each not in due
@@ -58,10 +67,16 @@ def findings(outcome: Outcome) -> Iterator[str]:
         steps = some(outcome.redacted)
         yield f"the program got <redacted:…> in place of a secret, which may change what it does: {steps}"
     for name in outcome.changed_tools:
-        what = "it ran for real" if outcome.plan.tries_fix else f"--live-tool {name} runs the new code"
+        what = "the new code ran" if outcome.plan.tries_fix else f"--live-tool {name} runs the new code"
         yield f"the code of {name} has changed since the recording; {what}"
+    for effect in outcome.held_back:
+        yield f"{effect}, so its recorded result stood in; --live-tool runs a tool for real"
+    if outcome.unanswered_tools:
+        yield f"ran, since the recorded result cannot be rebuilt: {some(outcome.unanswered_tools)}"
+    if outcome.scratch_files:
+        yield f"writes went to scratch copies, which are now gone: {some(outcome.scratch_files)}"
     if outcome.unrecorded_tools:
-        yield f"ran for real, on arguments that were not recorded: {some(outcome.unrecorded_tools)}"
+        yield f"ran, on arguments that were not recorded: {some(outcome.unrecorded_tools)}"
     if outcome.divergence is not None:
         yield from _divergence(outcome, outcome.divergence)
         if outcome.failed_again:
@@ -121,6 +136,9 @@ def _divergence(outcome: Outcome, divergence: Divergence) -> Iterator[str]:
     script = outcome.plan.script
     if divergence.is_past_end:
         yield f"the program got past the recorded failure, and was stopped there: {divergence.reason}"
+        return
+    if divergence.is_effect:
+        yield f"the replay stopped: {divergence.reason}"
         return
     expected = _expected(script, divergence, outcome.unused)
     if expected is not None:

@@ -44,6 +44,8 @@ def replay(
     command: Sequence[str] = (),
     cwd: Path | None = None,
     live_tools: Collection[str] = (),
+    tried_tools: Collection[str] = (),
+    real_folders: Collection[Path] = (),
     allow_effects: bool = False,
     tries_fix: bool = False,
     continues: bool = False,
@@ -75,6 +77,8 @@ def replay(
     plan = Plan(
         script=relocated(script, {str(home): str(folder)}) if is_moved else script,
         live_tools=list(live_tools),
+        tried_tools=list(tried_tools),
+        real_folders=list(map(str, real_folders)),
         allow_effects=allow_effects,
         tries_fix=tries_fix or continues,
         continues=continues,
@@ -101,16 +105,16 @@ def check(plan: Plan) -> None:
     script = plan.script
     if script.conditions is None and not script.calls:
         raise Refusal(f"{script.session} holds no run of a program that agentlog recorded")
+    tools = [entry for entry in script.calls if isinstance(entry, ToolEntry) and not entry.is_optional]
     for name in plan.live_tools:
-        if name not in script.fingerprints and name not in script.unwrapped:
-            known = set(script.fingerprints)
+        if name not in (known := {*script.fingerprints, *script.unwrapped, *(each.name for each in tools)}):
             hint = lookup.nearest(name, known) or f"; it has {', '.join(sorted(known)) or 'none'}"
-            raise Refusal(f'no wrapped tool "{name}" in {script.session}{hint}')
+            raise Refusal(f'no tool "{name}" in {script.session}{hint}')
     holders = script.calls[plan.live_from].inside if plan.live_from is not None else []
     for entry in script.calls[: plan.live_from]:
-        is_reached = set(entry.inside) <= set(plan.live_tools)
-        is_needed = is_reached and not entry.is_optional and entry.name not in (*plan.live_tools, *holders)
-        if isinstance(entry, ToolEntry) and entry.lacks and is_needed:
+        is_reached = set(entry.inside) <= set(plan.running_tools)
+        is_needed = is_reached and not entry.is_optional and entry.name not in (*plan.running_tools, *holders)
+        if isinstance(entry, ToolEntry) and entry.lacks and is_needed and entry.kind != "framework":
             raise Refusal(
                 f"cannot replay {entry.label}: {entry.lacks}; --live-tool {entry.name} runs it for real"
             )
@@ -125,7 +129,11 @@ def follow(
     timeout: float | None = None,
     output: IO[bytes] | None = None,
 ) -> Outcome:
-    with SharedState.created_for(plan) as shared, surroundings.blocking_server(shared) as blocking_server:
+    with (
+        SharedState.created_for(plan) as shared,
+        surroundings.blocking_server(shared) as blocking_server,
+        surroundings.standard_input(plan) as given,
+    ):
         variables = surroundings.variables(plan, shared, cwd, blocking_server)
         variables |= variables_for_one_test(plan.script, command)
         stopped_at = functools.cache(time.monotonic)
@@ -133,7 +141,7 @@ def follow(
         def is_overdue() -> bool:
             return shared.is_stopped() and time.monotonic() > stopped_at() + EXIT_GRACE_SECONDS
 
-        rerun = Rerun(cwd, store, plan.label, is_overdue, output)
+        rerun = Rerun(cwd, store, plan.label, is_overdue, output, given)
         ending = supervise(command, timeout=timeout, variables=variables, rerun=rerun)
         assert ending.launch is not None
         recording = reader.read(ending.launch)
@@ -147,12 +155,17 @@ def follow(
             divergence=shared.divergence(),
             crashes=crashes_of(recording),
             claimed=shared.claimed(),
-            unused=_unused(plan, shared.claimed(), [*plan.live_tools, *(changed if plan.tries_fix else ())]),
+            unused=_unused(
+                plan, shared.claimed(), [*plan.running_tools, *(changed if plan.tries_fix else ())]
+            ),
             loose=shared.reported("loose"),
             redacted=shared.reported("redacted"),
             changed_tools=changed,
             unrecorded_tools=shared.reported("ran"),
             raising_tools=shared.reported("raised"),
+            unanswered_tools=shared.reported("unanswered"),
+            held_back=shared.reported("held back"),
+            scratch_files=[each.removeprefix(f"{cwd.resolve()}/") for each in shared.reported("scratch")],
             went_live=shared.has("live"),
             live_at=next(iter(shared.reported("live at")), None),
             reused=shared.reported("reused"),

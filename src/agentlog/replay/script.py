@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -15,9 +16,12 @@ from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Status
 from agentlog.journal.records import Conditions, Fork, Input, Raised, Session
 from agentlog.replay.watch import Watch
+from agentlog.values import Value
 
 FORMAT = 2
 PROJECT, HOME = "${AGENTLOG_PROJECT}", "${AGENTLOG_HOME}"
+
+CallKind = Literal["wrapped", "framework", "command", "mcp"]
 
 
 class Data(Struct, omit_defaults=True, kw_only=True):
@@ -41,6 +45,8 @@ class Entry(Data, tag_field="is", kw_only=True):
     """The index of the call that overlapped this one and ended just before it."""
     message: str = ""
     """Of its exception."""
+    lane: int = 0
+    """The thread or task that made it, where an equal call came from another."""
     is_optional: bool = False
     """It is from the start-up of the process, and not from the test or request that is replayed."""
 
@@ -74,6 +80,7 @@ class ModelEntry(Entry, tag="model", kw_only=True):
 
 
 class ToolEntry(Entry, tag="tool", kw_only=True):
+    kind: CallKind = "wrapped"
     args: dict[str, Any] = {}
     result: Any = None
     returned: Any = None
@@ -133,9 +140,9 @@ class Script(Data, kw_only=True):
     tool_patterns: list[str] = []
     conditions: Conditions | None = None
     fingerprints: dict[str, list[str]] = {}
-    """By the name of each wrapped tool."""
+    """By the name of each wrapped tool, and of each that a framework ran."""
     unwrapped: list[str] = []
-    """Tools that were recorded some other way, and so run for real."""
+    """Tools that were recorded some other way, and so run like any other code."""
     off_wire: list[str] = []
     """Labels of the model calls that were only reported, and cannot be answered."""
     has_framework_models: bool = False
@@ -144,6 +151,7 @@ class Script(Data, kw_only=True):
     calls: list[AnyEntry] = []
     """In the order they started."""
     generators: dict[str, str] = {}
+    stdin: Value | None = None
 
     @property
     def alone(self) -> str | None:
@@ -168,6 +176,10 @@ class Plan(Data, kw_only=True):
 
     script: Script
     live_tools: list[str] = []
+    tried_tools: list[str] = []
+    """These run too, but without their effects."""
+    real_folders: list[str] = []
+    """What is written in these needs no scratch copy."""
     allow_effects: bool = False
     """What is not answered from the record may write, post and start processes for real."""
     tries_fix: bool = False
@@ -182,6 +194,10 @@ class Plan(Data, kw_only=True):
     @property
     def may_go_live(self) -> bool:
         return self.continues or self.live_from is not None
+
+    @property
+    def running_tools(self) -> list[str]:
+        return [*self.live_tools, *self.tried_tools]
 
     def label(self, info: Session) -> None:
         """Marks the new session as a replay or a fork."""
@@ -221,8 +237,25 @@ def relocated(script: Script, moves: Mapping[str, str]) -> Script:
     if not quoted:
         return script
     folders = "|".join(map(re.escape, quoted))
-    pattern = rf"(?:(?<![\w.-])|(?<=\\[nt]))(?:{folders})(?![\w-]|\.\w)"
-    return msgspec.json.decode(re.sub(pattern, lambda found: quoted[found[0]], _json(script)), type=Script)
+    pattern = rf"(?:(?<![\w.-])|(?<=\\[nt]))({folders})(?![\w-]|\.\w)(?=((?:/[\w.-]+)*/?)(.?))"
+
+    def moved(found: re.Match[str]) -> str:
+        old, rest, after = found.groups()
+        return quoted[old] if _is_path(old, quoted[old], rest, after) else old
+
+    return msgspec.json.decode(re.sub(pattern, moved, _json(script)), type=Script)
+
+
+def _is_path(old: str, new: str, rest: str, after: str) -> bool:
+    """`/root/item` may be an XPath, and `/app/login` a route. Only a file of that name makes it a path."""
+    if old.count("/") != 1 or not old.startswith("/"):
+        return True
+    name = rest.strip("/").partition("/")[0].rstrip(".")
+    if after and after in "[@(*":
+        return False
+    if not name:
+        return new != HOME
+    return name.startswith(".") or any(os.path.lexists(f"{folder}/{name}") for folder in (old, new))
 
 
 def _json(value: object) -> str:

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import contextlib
+import heapq
 import itertools
-from collections.abc import Mapping
+from collections.abc import Iterable
+from dataclasses import replace
 
 import msgspec
 from msgspec import Raw
 
 from agentlog.analysis.failures import errors_in
 from agentlog.analysis.step_tree import lineage
-from agentlog.capture.crashes.storms import ANOTHERS_MESSAGE
 from agentlog.journal.recording import Recording, Step
-from agentlog.journal.records import Conditions, Raised
-from agentlog.replay.call_index import MARKER, arguments_of
+from agentlog.journal.records import Conditions
 from agentlog.replay.crashes import crashes_of
 from agentlog.replay.script import FORMAT, AnyEntry, ModelEntry, Refusal, Script, ToolEntry
+from agentlog.replay.tool_entries import ToolEntries
 from agentlog.settings import SHAPES_FACT
 from agentlog.wire.loose import mapping, parsed, string
 
@@ -33,21 +34,28 @@ def script_of(recording: Recording) -> tuple[Script, list[Step]]:
         raise Refusal(f"{info.id} holds shapes only (AGENTLOG_VALUES=shapes), so it has no replies to replay")
     if recording.is_partial:
         raise Refusal(f"steps of {info.id} were dropped to keep within AGENTLOG_MAX_MB; record it again")
+    tools, given = ToolEntries(recording), recording.session.input
+    # What failed in a command will not fail again, since the command will not run.
+    replayed = replace(recording, steps=[step for step in recording.steps if not tools.calls_around(step)])
     script = Script(
         format=FORMAT,
         session=info.id,
         redaction=mapping(next(iter(recording.facts("conditions")), None)).get("redaction", 1),
-        crash=next(iter(crashes_of(recording)), None),
+        crash=next(iter(crashes_of(replayed if tools.unlisted else recording)), None),
         exit_code=closed.exit_code if closed else None,
         timeout=closed.timeout if closed else None,
         tool_patterns=info.tool_patterns,
         conditions=conditions_of(recording),
         generators=_generators(recording),
+        stdin=given.body if given and given.protocol == "stdin" else None,
     )
     for fact in map(mapping, recording.facts("tool")):
         codes = script.fingerprints.setdefault(string(fact.get("name")), [])
         codes += {string(fact.get("code"))}.difference(codes)
-    steps = _add_calls(script, recording)
+    steps = _add_calls(script, recording, tools)
+    answered = {entry.name for entry in script.calls if isinstance(entry, ToolEntry)}
+    script.unwrapped = [name for name in script.unwrapped if name not in answered]
+    _name_callers(script.calls, steps)
     _link_overlaps(script.calls, steps)
     return script, steps
 
@@ -69,27 +77,22 @@ def _generators(recording: Recording) -> dict[str, str]:
     }
 
 
-def _add_calls(script: Script, recording: Recording) -> list[Step]:
-    def is_wrapped(step: Step) -> bool:
-        is_function = not (step.fields.get("block") or step.fields.get("inferred"))
-        return step.tag == "tool" and step.name in script.fingerprints and is_function
-
+def _add_calls(script: Script, recording: Recording, tools: ToolEntries) -> list[Step]:
     parts: dict[bytes, int] = {}
-    raised = {
-        step.failure.id: step.end.raised
-        for step in recording.steps
-        if step.failure and step.end and step.end.raised
-    }
     steps = []
-    for step in recording.steps:
+    for step in heapq.merge(recording.steps, _in_order(tools.unlisted), key=lambda step: step.started):
         if step.tag not in ("llm", "tool") or step.fields.get("by_provider"):
             continue
-        inside = [each.name for each in lineage(step.parent) if is_wrapped(each)]
+        inside = [each.name for each in lineage(step.parent) if tools.is_answerable(each)]
+        inside += tools.calls_around(step)
         entry: AnyEntry
-        if is_wrapped(step):
-            entry = _tool_entry(step, raised)
+        if step in tools.unlisted:
+            entry = tools.unlisted[step]
+        elif tools.is_answerable(step):
+            entry = tools.entry_of(step)
         elif step.tag == "llm" and step.request and step.request.url:
             entry = _model_entry(step, parts)
+            entry.status = step.status
         else:
             if step.tag == "tool" and not inside and step.name not in script.unwrapped:
                 script.unwrapped.append(step.name)
@@ -102,7 +105,7 @@ def _add_calls(script: Script, recording: Recording) -> list[Step]:
                 script.off_wire.append(f"step {step.number} ({step.name})")
                 script.has_framework_models |= not step.fields.get("block")
             continue
-        entry.inside, entry.status, entry.ms = inside, step.status, round(step.ms or 0)
+        entry.inside, entry.ms = inside, round(step.ms or 0)
         entry.session = None if step.session is recording.session else step.session.info.id
         script.calls.append(entry)
         steps.append(step)
@@ -131,27 +134,17 @@ def _model_entry(step: Step, parts: dict[bytes, int]) -> ModelEntry:
     return entry
 
 
-def _tool_entry(step: Step, raised: Mapping[str, Raised]) -> ToolEntry:
-    entry = ToolEntry(step=step.number, name=step.name, args=arguments_of(step.args))
-    if (end := step.end) is None:
-        return entry
-    entry.raised = end.raised
-    if failure := step.failure:
-        entry.message = failure.error.message
-        if failure.like and not entry.message.endswith(ANOTHERS_MESSAGE):
-            entry.raised = end.raised or raised.get(failure.like)
-    if end.status == "error" and entry.raised is None and failure and failure.error.frames:
-        entry.lacks = "its exception repeated so often that its details were not stored"
-    for value in filter(None, (end.result, end.returned)):
-        if value.is_cut:
-            entry.lacks = f"its result ({value.d.get('t')}) was too large, and was cut"
-        elif value.kept == "opaque":
-            entry.lacks = f"its result ({value.d.get('t')}) is opaque: too large, or not plain data"
-        elif value.kept == "redacted" and MARKER.fullmatch(string(value.data)):
-            entry.lacks = "its result is a secret, and was redacted"
-    if entry.lacks is None:
-        entry.result, entry.returned = end.result and end.result.data, end.returned and end.returned.data
-    return entry
+def _in_order(steps: Iterable[Step]) -> list[Step]:
+    return sorted(steps, key=lambda step: step.started)
+
+
+def _name_callers(calls: list[AnyEntry], steps: list[Step]) -> None:
+    """Only where one tool or model had several, so that most recordings are no longer for it."""
+    lanes: dict[str, set[int]] = {}
+    for step in steps:
+        lanes.setdefault(step.name, set()).add(getattr(step.first, "lane", 0))
+    for entry, step in zip(calls, steps, strict=True):
+        entry.lane = getattr(step.first, "lane", 0) if len(lanes[step.name]) > 1 else 0
 
 
 def _link_overlaps(calls: list[AnyEntry], steps: list[Step]) -> None:
@@ -159,7 +152,8 @@ def _link_overlaps(calls: list[AnyEntry], steps: list[Step]) -> None:
     ends = sorted(
         (step.end.ended, index)
         for index, step in enumerate(steps)
-        if step.end and step.status != "cancelled" and not calls[index].inside
+        if step.end and calls[index].status != "cancelled" and not calls[index].inside
+        if getattr(calls[index], "kind", None) != "command"
         if not (step.result and step.result.d.get("t") == "generator")
     )
     for (ended, earlier), (_, later) in itertools.pairwise(ends):

@@ -18,7 +18,19 @@ DIVERGED = 3
 """The exit status of a replay that was stopped."""
 
 Mark = Literal["claimed", "ended", "live"]
-Topic = Literal["loose", "changed", "ran", "redacted", "raised", "live at", "reused"]
+Topic = Literal[
+    "loose",
+    "changed",
+    "ran",
+    "redacted",
+    "raised",
+    "live at",
+    "reused",
+    "scratch",
+    "held back",
+    "unanswered",
+    "listening",
+]
 
 
 class Divergence(Data, kw_only=True):
@@ -31,6 +43,8 @@ class Divergence(Data, kw_only=True):
     name: str = ""
     request: dict[str, Any] | None = None
     """A request or arguments that the recording does not hold."""
+    is_effect: bool = False
+    """The program was about to have a side effect."""
     is_past_end: bool = False
     """While trying a fix: every recorded call was made, and the program is beyond where it had failed."""
 

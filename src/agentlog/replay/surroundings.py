@@ -5,10 +5,13 @@ from __future__ import annotations
 import contextlib
 import os
 import shutil
+import sys
+import tempfile
 import threading
 from collections.abc import Iterator, Sequence
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from typing import IO
 
 from agentlog import settings
 from agentlog.capture import switch
@@ -16,10 +19,12 @@ from agentlog.capture.startup import conditions
 from agentlog.journal import store
 from agentlog.journal.recording import Recording
 from agentlog.journal.records import Conditions
+from agentlog.replay import harmless_commands
 from agentlog.replay.call_index import MARKER
 from agentlog.replay.script import ModelEntry, Plan, Refusal
 from agentlog.replay.script_builder import conditions_of
 from agentlog.replay.shared_state import Divergence, SharedState
+from agentlog.values import restore
 from agentlog.wire.loose import mapping, string
 
 PLACEHOLDER = "agentlog-replay-placeholder-0"
@@ -60,8 +65,37 @@ def recorded_command(recording: Recording) -> tuple[list[str], Path]:
         raise Refusal(f"the program's folder {cwd} is missing; {GIVE_COMMAND}")
     if not outer and (len(command) < 2 or command[1] == "-"):
         raise Refusal(f"the program was typed or piped into Python, and is not on record; {GIVE_COMMAND}")
+    command = _with_present_python(command, Path(cwd))
     require_program(command, Path(cwd))
     return command, Path(cwd)
+
+
+def _with_present_python(command: list[str], cwd: Path) -> list[str]:
+    """An environment that is gone, such as one of `uv run --with`, gives way to agentlog's own."""
+    gone = os.path.dirname(command[0])
+    if not gone or (cwd / command[0]).exists():
+        return command
+
+    def present(word: str) -> str:
+        if os.path.dirname(word) != gone:
+            return word
+        own = Path(sys.executable).with_name(os.path.basename(word))
+        return sys.executable if harmless_commands.is_python(word) else str(own) if own.exists() else word
+
+    return list(map(present, command))
+
+
+@contextlib.contextmanager
+def standard_input(plan: Plan) -> Iterator[IO[bytes] | None]:
+    """None leaves the program the replay's own."""
+    if (given := plan.script.stdin) is None or given.kept == "opaque":
+        yield None
+        return
+    with tempfile.TemporaryFile() as file:
+        data = restore(given.data)
+        file.write(data if isinstance(data, bytes) else str(data).encode())
+        file.seek(0)
+        yield file
 
 
 def require_program(command: Sequence[str], cwd: Path) -> None:
@@ -90,6 +124,7 @@ def variables(plan: Plan, shared: SharedState, cwd: Path, blocking_server: str) 
         "OTEL_PYTHON_DISABLED_INSTRUMENTATIONS": ",".join(disabled),
         "PYTHONPATH": os.pathsep.join(filter(None, (*within, os.environ.get("PYTHONPATH")))),
         "PWD": str(cwd),
+        "PYTEST_DEBUG_TEMPROOT": str(shared.folder),  # There, `tmp_path` needs no scratch copy.
     }
     if plan.may_go_live:
         return found

@@ -18,7 +18,7 @@ LIBRARIES = frozenset(
     (
         "agentlog", "agentlog_exporters", "agentlog_instrumentors", "opentelemetry",
         "agents", "anthropic", "langchain_core", "litellm", "llama_index_instrumentation", "mcp", "openai",
-        "crewai", "pydantic_ai", "smolagents", "django", "flask", "starlette",
+        "autogen_core", "crewai", "pydantic_ai", "smolagents", "django", "flask", "starlette",
         "bottle", "falcon", "litestar", "quart", "werkzeug",
         # They print failures themselves, past the hooks that wake us.
         "IPython", "gevent", "logbook", "loguru", "structlog", "uvloop",

@@ -50,6 +50,7 @@ class Rerun:
     is_overdue: Callable[[], bool]
     """Asked now and then whether to stop the program."""
     output: IO[bytes] | None = None
+    input: IO[bytes] | None = None
 
 
 def supervise(
@@ -123,8 +124,10 @@ def _wait(
     rerun: Rerun | None = None,
 ) -> tuple[Closed, int]:
     """How the program ended, and its pid."""
-    cwd, output = (rerun.cwd, rerun.output) if rerun else (None, None)
-    child = subprocess.Popen(command, env=environment, close_fds=False, cwd=cwd, stdout=output, stderr=output)
+    cwd, given, output = (rerun.cwd, rerun.input, rerun.output) if rerun else (None, None, None)
+    child = subprocess.Popen(
+        command, env=environment, close_fds=False, cwd=cwd, stdin=given, stdout=output, stderr=output
+    )
 
     def forward(number: int, _: object) -> None:
         # The terminal sends its own signals to the child as well, and twice would mean "quit harder".

@@ -124,6 +124,8 @@ class ModelStep:
         if end.status != "error" and (self.answer.tool_calls or len(reply.choices) > 1):
             asked = parts_of(reply.choices, wire.ToolCall)
             recorder.state.tool_requests.remember(asked, self.step.start.span, self._prompt_mark)
+        elif end.status != "error":
+            recorder.state.tool_requests.remember_text(reply.text, self.step.start.span)
         if self.step.span.is_recording():
             self._attributes.update(model_attributes.of_answer(self.answer, reply))
             if reply.choices:

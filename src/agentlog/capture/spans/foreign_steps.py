@@ -19,7 +19,7 @@ from agentlog.capture.spans.span_kinds import Events
 from agentlog.capture.spans.span_reader import Exchange
 from agentlog.capture.state import recorder
 from agentlog.capture.state.open_step import OpenStep, SentRequest
-from agentlog.capture.tools.calls import NO_RESULT
+from agentlog.capture.tools.calls import NO_RESULT, add_function_end
 from agentlog.capture.tools.tool_reports import ToolReport
 from agentlog.journal.records import End, Outcome, Request
 from agentlog.originals import is_time_travelling, time_ns
@@ -150,6 +150,7 @@ class ForeignStep(OpenStep):
         end.args = start.args if self.report else end.args or start.args
         if self.report is not None and self.report.result is not NO_RESULT:
             end.result = capture(self.report.result, result_name(end.name))
+        add_function_end(self, end, self.report.result if self.report else NO_RESULT)
 
     def _note_exchange(self, end: End, exchange: Exchange) -> None:
         from agentlog.capture.models import inferred_tools, model_content

@@ -15,6 +15,7 @@ import wrapt
 
 from agentlog import settings
 from agentlog.capture import lifecycle
+from agentlog.capture.startup import standard_input
 from agentlog.capture.state import recorder
 from agentlog.faults import contained
 from agentlog.journal.records import Conditions
@@ -52,6 +53,7 @@ def record() -> None:
             path=_path_within_project(),
         )
         lifecycle.record_fact("conditions", msgspec.to_builtins(found) | {"redaction": RULES_VERSION})
+        standard_input.follow()
         for name in GENERATORS:
             wrapt.register_post_import_hook(_record_generator, name)
 

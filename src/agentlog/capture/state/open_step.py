@@ -26,6 +26,14 @@ class SentRequest(NamedTuple):
     redact: Redactor
 
 
+class FunctionRun:
+    """A framework's call of a tool's own code. It is held only until the tool's step ends."""
+
+    has_ended = False
+    result: object = None
+    error: BaseException | None = None
+
+
 class OpenStep:
     subject: str | None = None
     """The model call or tool that it stands for."""
@@ -46,6 +54,9 @@ class OpenStep:
     """Kept until it ends, and only while someone listens."""
     reported: Failure | None = None
     """A failure that came as data."""
+    is_answerable = False
+    """Of a tool: a replay can stand in for its code."""
+    function: FunctionRun | None = None
 
     def __init__(self, session: OpenSession, start: Start, parent: OpenStep | None) -> None:
         self.session = session

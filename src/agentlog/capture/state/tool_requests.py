@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable, Mapping
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 MAX_WAITING = 1024
 MAX_WAITING_CHARS = 8_000_000
 RECENT_MODEL_CALLS = 4
+RECENT_TEXTS = 16
 
 
 class ToolRequest(Struct, eq=False):
@@ -45,9 +47,22 @@ class ToolRequests:
         self._waiting: dict[ToolRequest, None] = {}
         self._by_key: dict[tuple[str, str], dict[ToolRequest, None]] = {}
         self._size = 0
+        self.latest_texts: deque[tuple[str, str]] = deque(maxlen=RECENT_TEXTS)
+        """Spans and redacted texts of replies with a code block, by which some agents ask for commands."""
 
     def any_waiting(self) -> bool:
         return bool(self._waiting)
+
+    def unclaimed(self) -> list[ToolRequest]:
+        """Likeliest first."""
+        with step_lock:
+            found = [each for each in reversed(self._waiting) if not each.is_claimed]
+        recent = self._recent.get()
+        return sorted(found, key=lambda request: request.asked_by not in recent)
+
+    def remember_text(self, text: str, asked_by: str) -> None:
+        if "```" in text or "</" in text:
+            self.latest_texts.append((asked_by, text))
 
     def begin_model_call(self, span: str) -> None:
         self._recent.set((*self._recent.get(), span)[-RECENT_MODEL_CALLS:])

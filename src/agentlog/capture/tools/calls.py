@@ -12,14 +12,16 @@ from agentlog import attributes as names
 from agentlog import settings
 from agentlog.capture import finalizers, steps
 from agentlog.capture.crashes import failure_capture, reserve
+from agentlog.capture.crashes.control_flow import outcome_of
 from agentlog.capture.own_step import OwnStep
 from agentlog.capture.state import recorder, tool_requests
+from agentlog.capture.state.open_step import OpenStep
 from agentlog.capture.texts import json_text
 from agentlog.capture.tools import fingerprints, output, raised
 from agentlog.capture.tools.yields import Yields
 from agentlog.faults import contained
 from agentlog.interrupts import atomic, deliver
-from agentlog.journal.records import End, Tag
+from agentlog.journal.records import End, FunctionEnd, Tag
 from agentlog.values import Value, capture, capture_all, plain, result_name, settled
 
 MAX_OUTPUT_ON_SPAN = 2_000
@@ -29,8 +31,8 @@ NO_RESULT: Any = object()
 ToolKind = Literal["plain", "coroutine", "generator", "async generator"]
 Function = Callable[..., Any]
 
-interceptors: list[Callable[[Call, Function, ToolKind], Function | None]] = []
-"""Where replay steps in. Each is shown a wrapped tool's call, once its step is open, and may return a
+interceptors: list[Callable[[OpenStep, str, Function, ToolKind], Function | None]] = []
+"""Where replay steps in. Each is shown a tool's open step, and the fingerprint of its code, and may return a
 function to run instead. What it raises reaches the program."""
 
 
@@ -83,12 +85,11 @@ class Call:
     def choose(self, function: Function, kind: ToolKind) -> Function:
         """What to run: the wrapped function, unless an interceptor stands in for it."""
         self.step.is_running_call = True
-        if self.step.start.tag == "tool" and self.returns is None:
-            self.fingerprint = fingerprints.note(self.step.session, self.step.start.name, function)
-            for interceptor in interceptors:
-                if stand_in := interceptor(self, function, kind):
-                    return stand_in
-        return function
+        if self.step.start.tag != "tool" or self.step.is_answerable or self.returns is not None:
+            return function
+        self.step.is_answerable = True
+        self.fingerprint = fingerprints.note(self.step.session, self.step.start.name, function)
+        return stand_in(self.step, self.fingerprint, function, kind)
 
     def expect_items(self) -> None:
         self._yields = Yields(result_name(self.step.start.name))
@@ -100,22 +101,17 @@ class Call:
 
     @atomic
     def finish(self, result: object = NO_RESULT, error: BaseException | None = None) -> None:
-        if self.step.is_finished:
-            return
+        if self.step.is_finished or self.step.function is not None:
+            return  # A framework's function around this one has not ended yet.
         with contained("recording the end of a call"):
             end = self.step.ending(failure_capture.step_outcome(self.step, error))
             settled(lambda: self._fill(end, result))
-            if error is not None and end.status != "cancelled" and self._may_keep_exception():
-                end.raised = settled(lambda: raised.snapshot(error))
+            if error is not None and end.status != "cancelled" and self.fingerprint is not None:
+                end.raised = raised.for_step(self.step, error)
             if self.returns:
                 end.fields = {**(end.fields or {}), "returns": self.returns}
             finish(self.step, end)
         deliver()
-
-    def _may_keep_exception(self) -> bool:
-        """A repeat in a storm has no locals, and only they would tell which of its words are secrets."""
-        is_folded = self.step.failure is not None and self.step.failure.failure.like
-        return self.fingerprint is not None and not is_folded and not settings.current().shapes_only
 
     def _fill(self, end: End, result: object) -> None:
         """Runs again once it has learned a secret. The output goes first, so that the result is read once."""
@@ -129,6 +125,28 @@ class Call:
                 end.returned = capture(result)
         elif result is not NO_RESULT and end.result is None:
             end.result = capture(result, result_name(self.step.start.name))
+
+
+def stand_in(step: OpenStep, fingerprint: str, function: Function, kind: ToolKind) -> Function:
+    for interceptor in interceptors:
+        if found := interceptor(step, fingerprint, function, kind):
+            return found
+    return function
+
+
+def add_function_end(step: OpenStep, end: End, shown: object = NO_RESULT) -> None:
+    """`shown` is the object that `end.result` was captured from."""
+    run, step.function = step.function, None
+    if run is None:
+        return
+    if not run.has_ended or outcome_of(run.error) == "cancelled":
+        end.function = FunctionEnd(status="cancelled")
+    elif run.error is not None:
+        end.function = FunctionEnd(status="error", raised=raised.for_step(step, run.error))
+    else:
+        name = result_name(end.name)
+        result = end.result if run.result is shown else settled(lambda: capture(run.result, name))
+        end.function = FunctionEnd(status="ok", result=None if result == end.result else result)
 
 
 def begin(

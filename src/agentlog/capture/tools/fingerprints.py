@@ -24,7 +24,7 @@ MAX_FUNCTIONS = 40
 MAX_TOOLS = 10_000
 
 
-def note(session: OpenSession, name: str, function: object) -> str:
+def note(session: OpenSession, name: str, function: object, *, by_framework: bool = False) -> str:
     """The tool's fingerprint, journalled the first time. It is empty where there is no source."""
     known, key = recorder.state.tool_fingerprints, (name, _identity(function))
     if (found := known.get(key)) is None:
@@ -34,7 +34,8 @@ def note(session: OpenSession, name: str, function: object) -> str:
                 known[key] = found
                 if not settings.current().shapes_only:
                     found = known[key] = fingerprint(function)
-                    session.write(Fact(name="tool", value={"name": name, "code": found}))
+                    value = {"name": name, "code": found} | ({"framework": True} if by_framework else {})
+                    session.write(Fact(name="tool", value=value))
     return found
 
 

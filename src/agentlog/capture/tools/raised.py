@@ -2,15 +2,47 @@
 
 from __future__ import annotations
 
+import re
+
+import msgspec
+
+from agentlog import settings
 from agentlog.capture.crashes.frames import MAX_LOCALS, SNAPSHOT_BYTES
+from agentlog.capture.state.open_step import OpenStep
 from agentlog.journal.records import Raised
-from agentlog.values import Value, capture, redact_text
+from agentlog.values import Value, capture, redact_text, settled
 
 MAX_DEPTH = 3
 MAX_MEMBERS = 10
 
 # State that built-in exceptions hold outside `args` and `__dict__`.
 SLOTS = {OSError: ("filename", "filename2"), ImportError: ("name",), SystemExit: ("code",)}
+_WORD = re.compile(r"\w+")
+_COUNT = re.compile(r"\d{1,5}")
+
+
+def for_step(step: OpenStep, error: BaseException) -> Raised | None:
+    """A repeat in a storm has no locals, and only they would tell which of its words are secrets.
+
+    So it is kept only if each word is a small number, or is on record in its arguments or an earlier message.
+    """
+    if settings.current().shapes_only:
+        return None
+    raised = settled(lambda: snapshot(error))
+    if step.failure is None or not step.failure.failure.like:
+        return raised
+    arguments = [value.data for value in (step.start.args or {}).values()]
+    known = _words([arguments, step.failure.failure.error])
+    return raised if all(map(_COUNT.fullmatch, _words(_data_of(raised)) - known)) else None
+
+
+def _data_of(raised: Raised) -> list[object]:
+    inner = filter(None, (*raised.members, raised.cause))
+    return [*(value.data for value in (*raised.args, *raised.state.values())), *map(_data_of, inner)]
+
+
+def _words(data: object) -> set[str]:
+    return set(_WORD.findall(msgspec.json.encode(data).decode())) - {"null", "true", "false"}
 
 
 def class_path(kind: type) -> str:

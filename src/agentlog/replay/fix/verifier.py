@@ -49,12 +49,13 @@ def try_patch(
             recording = runner.whole_launch(recording)
             # A tool that the exception came out of would only raise it again from the record.
             wrapped = script_of(recording)[0].fingerprints
-            live = {step.name for step in incident.crossed if step.tag == "tool" and step.name in wrapped}
+            tried = {step.name for step in incident.crossed if step.tag == "tool" and step.name in wrapped}
             with (marks / "output").open("wb") as output:
                 outcome = runner.replay(
                     recording,
                     cwd=copy,
-                    live_tools=live,
+                    tried_tools=tried,
+                    real_folders=[marks],
                     allow_effects=allow_effects,
                     tries_fix=True,
                     timeout=TIMEOUT_SECONDS,
@@ -73,7 +74,7 @@ def _judged(outcome: Outcome, recording: Recording, incident: Incident, *, has_r
         (
             line
             for line in replay_report.findings(outcome)
-            if line.startswith(("diverged", "the program got b"))
+            if line.startswith(("diverged", "the program got b", "the replay stopped"))
         ),
         "",
     )
@@ -88,8 +89,8 @@ def _judged(outcome: Outcome, recording: Recording, incident: Incident, *, has_r
         return Trial("still crashes", f"the replay ended with {ending(session)}")
     if not has_run:
         return Trial("not run", "the replay succeeded, but never reached the patched code")
-    live = ", ".join(sorted({*outcome.plan.live_tools, *outcome.changed_tools, *outcome.unrecorded_tools}))
-    also = f"; {live} ran for real" if live else ""
+    live = ", ".join(sorted({*outcome.plan.tried_tools, *outcome.changed_tools, *outcome.unrecorded_tools}))
+    also = f"; {live} ran" if live else ""
     return Trial(
         "verified", f"in a copy, the patched code ran and the program succeeded ({session.info.id}){also}"
     )

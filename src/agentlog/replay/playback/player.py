@@ -58,12 +58,12 @@ class Player:
             raise ReplayStopped("the replay has stopped")
         if self.plan.continues:
             return self._claim_or_go_live(keys, step, is_same)
-        return self._claim(keys, step, is_same) or self._claim_forked_call(step)
+        return self.claim(keys, step, is_same) or self._claim_forked_call(step)
 
     def _claim_or_go_live(self, keys: Keys, step: OpenStep, is_same: Matcher) -> Taken | None:
         """Once live, the model answers. A tool call that is on record has had its effect, and is not run."""
         is_model, was_live = step.start.tag == "llm", self.is_live
-        taken = None if is_model and was_live else self._claim(keys, step, is_same)
+        taken = None if is_model and was_live else self.claim(keys, step, is_same)
         is_live_tool = not is_model and step.start.name in self.plan.live_tools
         if taken is not None and not (is_model and taken[1].status in ("running", "incomplete")):
             if was_live and not is_live_tool:
@@ -84,12 +84,14 @@ class Player:
             return None
         return index, self.script.calls[index]
 
-    def _claim(self, keys: Keys, step: OpenStep, is_same: Matcher) -> Taken | None:
+    def claim(self, keys: Keys, step: OpenStep, is_same: Matcher) -> Taken | None:
         around = self.tools_around(step.parent)
         out_of_reach = self.skipped.difference(around)
         for indexes, is_loose in self._candidates(keys, step.start.name, is_same):
+            # Of equal calls, each caller gets its own, in whatever order the callers arrive.
+            own_first = sorted(indexes, key=lambda index: self.script.calls[index].lane != step.start.lane)
             for is_fussy in (True, False):
-                for index in indexes[:]:
+                for index in own_first:
                     entry = self.script.calls[index]
                     if entry.inside != around if is_fussy else not out_of_reach.isdisjoint(entry.inside):
                         continue

@@ -14,7 +14,11 @@ from agentlog import faults
 from agentlog.capture import lifecycle, switch
 from agentlog.capture.models import interception
 from agentlog.capture.startup import conditions
-from agentlog.capture.tools import calls
+from agentlog.capture.tools import calls, commands
+from agentlog.replay.playback.command_answers import CommandAnswers
+from agentlog.replay.playback.effects import installation
+from agentlog.replay.playback.effects.guard import Guard
+from agentlog.replay.playback.mcp_answers import McpAnswers
 from agentlog.replay.playback.model_answers import ModelAnswers
 from agentlog.replay.playback.network_guard import Guards
 from agentlog.replay.playback.player import Player
@@ -40,11 +44,14 @@ def begin() -> None:
 
 def _begin(shared: SharedState, plan: Plan) -> None:
     player = Player(shared, plan)
-    guards = Guards(player, tools := ToolAnswers(player))
+    guards, guard = Guards(player), Guard(player)
     interception.model_calls.insert(0, ModelAnswers(player))
-    calls.interceptors.append(tools)
+    calls.interceptors.append(ToolAnswers(guard))
     interception.other_requests.append(guards.on_request)
     sys.addaudithook(guards.on_audit_event)
+    (servers := McpAnswers(guard)).install()
+    processes = installation.install(guard, servers.is_reaching_server)
+    commands.interceptors.append(CommandAnswers(guard, processes.is_harmless))
     for patches in sdk_integration.TAPS:
         patches.attach()
     for sdk in () if plan.may_go_live else SDKS:

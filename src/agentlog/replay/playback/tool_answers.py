@@ -1,148 +1,105 @@
-"""Stands in for wrapped tools, with what they returned, yielded or raised in the recording."""
+"""Decides, for each call of a wrapped tool or of a framework's, whether the record answers it or it runs."""
 
 from __future__ import annotations
 
-import time
-from collections.abc import AsyncIterator, Generator
-from typing import Any, NoReturn
+import functools
+from typing import Any
 
 import msgspec
 
 from agentlog.capture.state.open_step import OpenStep
-from agentlog.capture.tools.calls import Call, Function, ToolKind
+from agentlog.capture.tools.calls import Function, ToolKind
 from agentlog.replay import call_index, markers
-from agentlog.replay.playback import exceptions, progress, turns
-from agentlog.replay.playback.player import Player
+from agentlog.replay.playback import progress
+from agentlog.replay.playback.effects.guard import Guard, ReachedOutside, Trial
+from agentlog.replay.playback.recorded_answer import Answer
 from agentlog.replay.script import ToolEntry
 from agentlog.replay.shared_state import Divergence
-from agentlog.values import RestoreError, redact_text, restore
-
-Trial = tuple[Divergence, progress.Stack]
 
 
 class ToolAnswers:
-    def __init__(self, player: Player) -> None:
-        self._player = player
-        self._on_trial: dict[OpenStep, Trial] = {}
+    def __init__(self, guard: Guard) -> None:
+        self._guard, self._player = guard, guard.player
 
-    def __call__(self, call: Call, function: Function, kind: ToolKind) -> Function | None:
-        player, plan, start = self._player, self._player.plan, call.step.start
-        if start.name in player.script.unwrapped and start.name not in player.script.fingerprints:
-            return None  # It was not wrapped in the recording, and so runs for real.
-        args = call_index.arguments_of(start.args or {})
-        taken = player.take(call_index.tool_keys(start.name, args), call.step, markers.same_arguments(args))
-        recorded = player.script.fingerprints.get(start.name)
-        has_changed = bool(
-            recorded and call.fingerprint and all(recorded) and call.fingerprint not in recorded
-        )
-        player.substitutes[start.name] += taken is None
-        if start.name in plan.live_tools or self._is_beyond_record(taken[0] if taken else None, start.name):
+    def __call__(
+        self, step: OpenStep, fingerprint: str, function: Function, kind: ToolKind
+    ) -> Function | None:
+        player, plan, name = self._player, self._player.plan, step.start.name
+        recorded = player.script.fingerprints.get(name)
+        if recorded is None and (step.function is not None or name in player.script.unwrapped):
+            return None  # The recording holds no answer for this tool, so it runs like any other code.
+        args = call_index.arguments_of(step.start.args or {}, with_digests=name in self._with_digests)
+        taken = player.take(call_index.tool_keys(name, args), step, markers.same_arguments(args))
+        player.substitutes[name] += taken is None
+        if name in plan.live_tools or self._is_beyond_record(taken[0] if taken else None, name):
             if taken:
                 player.shared.mark("ended", taken[0])
             return None
-        if has_changed:
-            player.shared.report("changed", start.name)
-            if plan.tries_fix:
-                return None
+        if has_changed := bool(recorded and fingerprint and all(recorded) and fingerprint not in recorded):
+            player.shared.report("changed", name)
+        is_tried = (has_changed and plan.tries_fix) or name in plan.tried_tools
         if taken is None:
-            reason = f"the program called {start.name} with arguments that the recording does not hold"
-            divergence = Divergence(reason=reason, kind="tool", name=start.name, request=args)
-            if not plan.tries_fix:
-                player.stop(divergence)
-            player.shared.report("ran", start.name)
-            self._on_trial = {step: why for step, why in self._on_trial.items() if not step.is_finished}
-            self._on_trial[call.step] = divergence, progress.own_stack()
+            self._run_unrecorded(step, args, is_tried)
             return None
         index, entry = taken
         assert isinstance(entry, ToolEntry)
-        player.skipped.add(start.name)
-        answer = _Answer(player, index, entry)
-        kinds: dict[ToolKind, Function] = {
-            "plain": answer.plain,
-            "coroutine": answer.coroutine,
-            "generator": answer.generator,
-            "async generator": answer.async_generator,
-        }
-        return kinds[kind]
+        answer = Answer(player, index, entry)
+        if entry.kind == "framework" and not answer.can_be_rebuilt():
+            player.shared.report("unanswered", name)
+            is_tried = True
+        if not is_tried:
+            player.skipped.add(name)
+            return answer.function(kind)
+        player.shared.mark("ended", index)
+        has_answer = kind in ("plain", "coroutine") and entry.status == "ok" and answer.can_be_rebuilt()
+        self._guard.begin_trial(step, Trial(is_on_record=True, has_answer=has_answer))
+        return self._or_else(function, answer, name, kind) if has_answer else None
 
-    def on_trial(self, step: OpenStep | None) -> Trial | None:
+    @functools.cached_property
+    def _with_digests(self) -> set[str]:
+        """The tools whose recorded arguments have any. Earlier releases kept none."""
+        entries = (entry for entry in self._player.script.calls if isinstance(entry, ToolEntry))
+        return {entry.name for entry in entries if b'"digest":' in msgspec.json.encode(entry.args)}
+
+    def _run_unrecorded(self, step: OpenStep, args: dict[str, Any], is_tried: bool) -> None:
         """While a fix is tried, a call with no record runs, unless it reaches outside its process."""
-        while step is not None and step not in self._on_trial:
-            step = step.parent
-        return self._on_trial[step] if step and not step.is_finished else None
+        name = step.start.name
+        reason = f"the program called {name} with arguments that the recording does not hold"
+        divergence = Divergence(reason=reason, kind="tool", name=name, request=args)
+        if not self._player.plan.tries_fix:
+            self._player.stop(divergence)
+        if not is_tried:
+            self._player.shared.report("ran", name)
+        trial = Trial(unrecorded=divergence, stack=progress.own_stack(), may_read=is_tried)
+        self._guard.begin_trial(step, trial)
 
-    @property
-    def has_trials(self) -> bool:
-        return bool(self._on_trial)
+    def _or_else(self, function: Function, answer: Answer, name: str, kind: ToolKind) -> Function:
+        """Changed code runs as far as its first effect. From there, only the record can say what follows."""
+
+        def from_record(reached: ReachedOutside) -> Any:
+            self._player.skipped.add(name)
+            self._player.shared.report("held back", f"{name} would have {reached}")
+            return answer.at_once()
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            try:
+                return function(*args, **kwargs)
+            except ReachedOutside as reached:
+                return from_record(reached)
+
+        async def call_async(*args: Any, **kwargs: Any) -> Any:
+            try:
+                return await function(*args, **kwargs)
+            except ReachedOutside as reached:
+                return from_record(reached)
+
+        return call if kind == "plain" else call_async
 
     def _is_beyond_record(self, index: int | None, name: str) -> bool:
         """In a fork: it came after the forked call, or that call was made inside it."""
         plan = self._player.plan
         if plan.live_from is None or index is None:
-            return self._player.is_live
+            return index is None and self._player.is_live
         holds_fork = self._player.script.calls[index].name in plan.script.calls[plan.live_from].inside
         later = plan.script.calls[index + 1 : plan.live_from]
         return index > plan.live_from or (holds_fork and all(each.name != name for each in later))
-
-
-class _Answer:
-    def __init__(self, player: Player, index: int, entry: ToolEntry) -> None:
-        self._player, self._index, self._entry = player, index, entry
-
-    def plain(self, /, *_: object, **__: object) -> Any:
-        if self._entry.status == "cancelled":
-            time.sleep(self._entry.cancel_seconds)
-        self._player.turns.wait(self._index, self._entry.after)
-        return self._end(self._entry.result)
-
-    async def coroutine(self, /, *_: object, **__: object) -> Any:
-        await self._await_cancellation()
-        await self._player.turns.wait_async(self._index, self._entry.after)
-        return self._end(self._entry.result)
-
-    def generator(self, /, *_: object, **__: object) -> Generator[Any, Any, Any]:
-        for item in self._items():  # noqa: UP028 (a list's iterator cannot be sent to)
-            yield item
-        return self._end(self._entry.returned)
-
-    async def async_generator(self, /, *_: object, **__: object) -> AsyncIterator[Any]:
-        for item in self._items():
-            yield item
-        await self._await_cancellation()
-        self._end(None)
-
-    async def _await_cancellation(self) -> None:
-        if self._entry.status == "cancelled":
-            await turns.sleep(self._entry.cancel_seconds)
-
-    def _items(self) -> list[Any]:
-        items = self._restored(self._entry.result or [])
-        return items if type(items) is list else self._stop("it was not a generator when it was recorded")
-
-    def _end(self, data: Any) -> Any:
-        entry = self._entry
-        if entry.status not in ("ok", "error"):
-            self._stop("it was cancelled here" if entry.status == "cancelled" else "it never ended")
-        if entry.raised is None:
-            return self._restored(data)
-        self._player.shared.report("raised", entry.name)
-        try:
-            error = exceptions.rebuild(entry.raised, entry.message, self._stop)
-        except RestoreError as problem:
-            self._stop(str(problem))
-        raise error
-
-    def _restored(self, data: Any) -> Any:
-        if self._entry.lacks:
-            self._stop(self._entry.lacks)
-        if b"<redacted:" in msgspec.json.encode(data):
-            self._player.shared.report("redacted", self._entry.label)
-        try:
-            return restore(data)
-        except RestoreError as problem:
-            self._stop(str(problem))
-
-    def _stop(self, why: str) -> NoReturn:
-        name = self._entry.name
-        reason = f"{name} cannot be answered from the record: {redact_text(why)}; pass --live-tool {name}"
-        self._player.stop(Divergence(reason=reason, entry=self._index))

@@ -1,0 +1,1 @@
+"""Keeps a replayed program from repeating its side effects."""
