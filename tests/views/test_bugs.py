@@ -12,7 +12,7 @@ NAMES = """
     cents clipped_result coincidence column customer cut_reply embedding empty_search handover lone_none
     looping milliseconds mutated naive_time own_constant pool relay retries schema score server setting
     silent_none swallowed task_group template text_amount wrong_tool
-    dropped_result merged_keys overlapping_pages shared_history stop_sequence wrong_city
+    dropped_result merged_keys shared_history stop_sequence wrong_city
 """
 # No step produced the value that fails, or nothing fails.
 UNLINKED = {"cents", "clipped_result", "coincidence", "looping", "silent_none", "swallowed"}

@@ -149,7 +149,7 @@ def _symptom(case: Investigation) -> Row | None:
 
 def _evidence(found: Verdict, case: Investigation) -> list[tuple[Step, str]]:
     trail = case.trail
-    origins = [origin for origin in trail.origins if origin.is_central] or trail.origins
+    origins = sorted(trail.origins, key=lambda origin: not origin.is_central)
     cited = [found.cause.step, *found.cause.others] if found.cause else []
     on_the_way = [step for step in trail.causes if step.tag != "error"][:MAX_ON_THE_WAY]
     said = {step: _did(step) for step in (*cited, *(origin.step for origin in origins), *on_the_way)}
