@@ -26,7 +26,7 @@ from agentlog.replay.fork.continuation import fork_and_continue
 from agentlog.replay.fork.edited_messages import MAX_BYTES, read_edit
 from agentlog.replay.fork.fork_request import Edit, recorded_call
 from agentlog.replay.replay_report import findings
-from agentlog.replay.runner import whole_launch
+from agentlog.replay.scope import scope_of
 from agentlog.replay.shared_state import DIVERGED
 from agentlog.short_text import clip
 from agentlog.views.comparison.fork_report import fork_report, report_lines
@@ -118,7 +118,7 @@ def fork(
     edit = replace(edit, settings=changes | ({"model": model} if model else {}))
     if goes_on:
         outcome = fork_and_continue(
-            parent := whole_launch(parent),
+            parent := scope_of(load(found.session.info.id)).part,
             found,
             edit,
             notes=notes,

@@ -126,7 +126,7 @@ def _ending(outcome: Outcome) -> Iterator[str]:
         return
     if crash is not None:
         yield f"the recorded failure did not happen again: {crash.headline}"
-    if new := [each for each in outcome.crashes if each.how == "uncaught"]:
+    if new := [each for each in outcome.crashes if not each.was_handled]:
         yield f"the program failed in another way: {new[0].headline}"
     elif crash is None and code not in (None, outcome.ending.closed.exit_code):
         yield f"the recorded run exited with {code}"

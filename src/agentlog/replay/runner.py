@@ -93,13 +93,6 @@ def replay(
     return follow(plan, command, folder, settings.current().store, timeout=timeout, output=output)
 
 
-def whole_launch(recording: Recording) -> Recording:
-    """A child session cannot be run by itself."""
-    if recording.session.info.root:
-        return recording
-    return reader.read(lookup.find(settings.current().store, recording.session.info.id)[0])
-
-
 def check(plan: Plan) -> None:
     """Refuses a plan that is known not to work."""
     script = plan.script

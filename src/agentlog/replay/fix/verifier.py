@@ -21,7 +21,7 @@ from agentlog.replay.crashes import crash_of, crashes_of
 from agentlog.replay.fix.sites import Site
 from agentlog.replay.fix.source import Changes, Declined, Edit, Source, applied
 from agentlog.replay.outcome import Outcome
-from agentlog.replay.script_builder import script_of
+from agentlog.replay.scope import scope_of
 from agentlog.views.context.header import ending
 
 MAX_MB = 200
@@ -46,9 +46,9 @@ def try_patch(
             copy, marks = Path(folder, "copy", root.name), Path(folder)
             _copy(root, copy)
             due = _write_with_probes(changes, site, copy, marks)
-            recording = runner.whole_launch(recording)
+            recording = (scope := scope_of(recording)).part
             # A tool that the exception came out of would only raise it again from the record.
-            wrapped = script_of(recording)[0].fingerprints
+            wrapped = scope.script()[0].fingerprints
             tried = {step.name for step in incident.crossed if step.tag == "tool" and step.name in wrapped}
             with (marks / "output").open("wb") as output:
                 outcome = runner.replay(
