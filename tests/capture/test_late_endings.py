@@ -54,6 +54,11 @@ def test_a_tool_under_a_plain_decorator_is_recorded_to_its_end(project):
     assert project.steps[1].failure.error.frames[0].values["text"].data == "x"
 
 
+def test_a_replay_answers_such_a_tool_in_the_same_form(project):
+    recorded = project.launch(f"CANCELS = False{DECORATED}").stdout
+    assert project.agentlog("replay").stdout.startswith(recorded.replace("really ran\n", ""))
+
+
 def test_a_note_added_after_the_exception_left_its_tool_is_kept_and_redacted(project):
     source = """
         import agentlog

@@ -84,6 +84,8 @@ class ToolEntry(Entry, tag="tool", kw_only=True):
     args: dict[str, Any] = {}
     result: Any = None
     returned: Any = None
+    returns: str | None = None
+    """What a plain function gave back in place of its result, such as a coroutine."""
     raised: Raised | None = None
     lacks: str | None = None
     """Why it cannot be answered."""

@@ -64,6 +64,7 @@ class ToolEntries:
         ending = end.function or end
         entry.kind = "framework" if end.function else "wrapped"
         entry.status, entry.raised = ending.status, ending.raised
+        entry.returns = step.fields.get("returns")
         if failure := step.failure:
             is_its_message = not failure.error.message.endswith(ANOTHERS_MESSAGE)
             if failure.like and is_its_message:

@@ -21,13 +21,14 @@ class Answer:
         self._player, self._index, self._entry = player, index, entry
 
     def function(self, kind: ToolKind) -> Function:
-        kinds: dict[ToolKind, Function] = {
+        kinds: dict[str, Function] = {
             "plain": self.plain,
             "coroutine": self.coroutine,
             "generator": self.generator,
             "async generator": self.async_generator,
+            "future": self.future,
         }
-        return kinds[kind]
+        return kinds.get(self._entry.returns or kind, self.plain) if kind == "plain" else kinds[kind]
 
     def can_be_rebuilt(self) -> bool:
         try:
@@ -51,6 +52,11 @@ class Answer:
         await self._await_cancellation()
         await self._player.turns.wait_async(self._index, self._entry.after)
         return self._end(self._entry.result)
+
+    def future(self, /, *_: object, **__: object) -> Any:
+        import asyncio
+
+        return asyncio.ensure_future(self.coroutine())
 
     def generator(self, /, *_: object, **__: object) -> Generator[Any, Any, Any]:
         for item in self._items():  # noqa: UP028 (a list's iterator cannot be sent to)

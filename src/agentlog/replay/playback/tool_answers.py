@@ -51,7 +51,8 @@ class ToolAnswers:
             player.skipped.add(name)
             return answer.function(kind)
         player.shared.mark("ended", index)
-        has_answer = kind in ("plain", "coroutine") and entry.status == "ok" and answer.can_be_rebuilt()
+        is_one_value = kind in ("plain", "coroutine") and entry.returns is None
+        has_answer = is_one_value and entry.status == "ok" and answer.can_be_rebuilt()
         self._guard.begin_trial(step, Trial(is_on_record=True, has_answer=has_answer))
         return self._or_else(function, answer, name, kind) if has_answer else None
 
