@@ -4,12 +4,12 @@ import statistics
 from collections.abc import Iterable, Sequence
 
 
-def ratio(tops: Iterable[float], bottoms: Sequence[float]) -> str:
+def ratio(tops: Iterable[float], bottoms: Sequence[float], digits: int = 2) -> str:
     """The median of the rounds' ratios, and the range that holds the middle half of them."""
     low, middle, high = statistics.quantiles(
         [top / bottom for top, bottom in zip(tops, bottoms, strict=True)], n=4, method="inclusive"
     )
-    return f"{middle:.2f} ({low:.2f} to {high:.2f})"
+    return f"{middle:.{digits}f} ({low:.{digits}f} to {high:.{digits}f})"
 
 
 def milliseconds(seconds: Iterable[float]) -> str:

@@ -41,7 +41,7 @@ SLOW_PATHS = (
     "tests/dashboard/test_http_server.py",
     "tests/demo/",
     "tests/instrumentors/frameworks/",
-    "tests/instrumentors/sdk/test_parity.py",
+    "tests/instrumentors/clients/test_parity.py",
     "tests/instrumentors/test_any_pytest.py",
     "tests/instrumentors/test_pytest_plugin.py",
     "tests/instrumentors/test_runtime.py",

@@ -8,6 +8,8 @@ import zlib
 from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
+from tests import other_replies
+
 CREATED = 1_700_000_000
 
 
@@ -56,14 +58,16 @@ class Say:
 
 def encode(say, path, request, number):
     """The content type, the body's chunks, and whether it is a stream."""
-    path = path.partition("?")[0]
-    in_path = re.search(r"/(?:model|models|deployments)/([^/]+?)(?:/|:\w*[rR]awPredict)", path)
+    target, path = path, path.partition("?")[0]
+    in_path = re.search(r"/(?:model|models|deployments)/([^/]+?)(?:/|:\w+$)", path)
     calls = [
         replace(each, id=f"call_{number}_{place}") if each.id is None else each
         for place, each in enumerate(say.calls, 1)
     ]
     model = say.model or request.get("model") or (unquote(in_path[1]) if in_path else "model")
     say = replace(say, model=model, calls=calls)
+    if build := other_replies.builder_for(path):
+        return build(say, target, request)
     build = next((build for ending, build in _ROUTES.items() if path.endswith(ending)), _messages)
     plain, events, closing = build(say, request, number)
     is_aws = path.endswith("/invoke-with-response-stream")
@@ -260,16 +264,7 @@ def _sse(event, *, named):
 
 def _aws_frame(event):
     if event["type"] == "error":
-        named = {":message-type": "exception", ":exception-type": "throttlingException"}
-        payload = {"message": event["error"]["message"]}
-    else:
-        named = {":message-type": "event", ":event-type": "chunk"}
-        payload = {"bytes": base64.b64encode(json.dumps(event).encode()).decode()}
-    headers = b"".join(
-        bytes([len(name)]) + name.encode() + struct.pack(">BH", 7, len(value)) + value.encode()
-        for name, value in {**named, ":content-type": "application/json"}.items()
-    )
-    body = json.dumps(payload).encode()
-    prelude = struct.pack(">II", 16 + len(headers) + len(body), len(headers))
-    frame = prelude + struct.pack(">I", zlib.crc32(prelude)) + headers + body
-    return frame + struct.pack(">I", zlib.crc32(frame))
+        return other_replies.aws_frame(
+            "throttlingException", {"message": event["error"]["message"]}, "exception"
+        )
+    return other_replies.aws_chunk(event)

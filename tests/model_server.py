@@ -61,8 +61,8 @@ class Received:
 class ModelServer(ThreadingHTTPServer):
     request_queue_size = 128
 
-    def __init__(self, *turns, default="Hello from the model."):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, *turns, default="Hello from the model.", port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.default = default
         self.requests = []

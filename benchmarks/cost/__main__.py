@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import processes
-from benchmarks.cost import calls, startup
+from benchmarks.cost import calls, other_requests, startup
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--rounds", type=int, default=33)
@@ -16,4 +16,5 @@ print(f"\n## Cost\n\nPython {platform.python_version()}, {platform.machine()}, {
 processes.stay_on_one_core()
 with tempfile.TemporaryDirectory() as folder:
     calls.report(Path(folder), rounds)
+    other_requests.report(3 * rounds)
     startup.report(Path(folder) / "startup", rounds)

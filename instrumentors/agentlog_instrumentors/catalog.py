@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from agentlog_instrumentors.clients.integrations import HttpClients, LiteLlm, Sdk
 from agentlog_instrumentors.frameworks.framework_integration import FrameworkIntegration
 from agentlog_instrumentors.hosts import command_runs
 from agentlog_instrumentors.hosts.random_seeds import Seeds
 from agentlog_instrumentors.integration import Diagnosis, Integration, Patching, installed_as
 from agentlog_instrumentors.named_tools.tools_integration import NamedTools
-from agentlog_instrumentors.sdk.sdk_integration import Sdk
 
 _POOL_METHODS = ("apply_async", "map", "map_async", "starmap", "starmap_async", "imap", "imap_unordered")
 
@@ -57,6 +57,7 @@ INTEGRATIONS: dict[str, Integration] = {
             },
         },
     ),
+    "agentlog_http": HttpClients(),
     "agentlog_langchain": FrameworkIntegration(
         "langchain-core",
         {
@@ -66,15 +67,7 @@ INTEGRATIONS: dict[str, Integration] = {
             "langchain_core.retrievers": "langchain_functions:join_retrievers",
         },
     ),
-    "agentlog_litellm": _Framework(
-        "litellm",
-        {
-            "litellm.llms.custom_httpx.http_handler": {
-                "HTTPHandler.post": "frameworks.litellm_requests:post",
-                "AsyncHTTPHandler.post": "frameworks.litellm_requests:async_post",
-            },
-        },
-    ),
+    "agentlog_litellm": LiteLlm(),
     "agentlog_llamaindex": FrameworkIntegration(
         "llama-index-instrumentation", {"llama_index_instrumentation": "llamaindex_spans:join"}
     ),

@@ -20,7 +20,10 @@ _IMMUTABLE_TYPE = 1 << 8
 
 
 class Patches:
-    """`wrappers` maps "Class.method" or "function" to "module:function", loaded when the library is."""
+    """`wrappers` maps "Class.method" or "function" to "module:function", loaded when the library is.
+
+    Of targets written "a|b", the first that the library's version has is wrapped.
+    """
 
     def __init__(
         self, module: str, wrappers: Mapping[str, str], then: Callable[[], None] = lambda: None
@@ -58,7 +61,7 @@ class Patches:
             module: ModuleType | None = importlib.import_module(self._module)
         except ImportError:
             module = None
-        missing = [target for target in self._wrappers if _find(module, target) is None]
+        missing = [target for target in self._wrappers if _find(module, _chosen(module, target)) is None]
         state = f"not recorded: {', '.join(missing)} not found" if missing else "patched when imported"
         return f"{package} {getattr(library, '__version__', '')}".strip(), state
 
@@ -67,7 +70,8 @@ class Patches:
         if not self._is_wanted:
             return
         with faults.contained(f"patching {self._module}"):
-            for target, wrapper in self._wrappers.items():
+            for targets, wrapper in self._wrappers.items():
+                target = _chosen(module, targets)
                 owner, name = _find(module, target), target.rpartition(".")[2]
                 if owner is None:
                     faults.notice(f"{self._module}.{target} was not found, so steps may go unrecorded")
@@ -85,6 +89,11 @@ class Patches:
             held is owner and target.rpartition(".")[2] == name
             for target, (held, _) in self._attached.items()
         )
+
+
+def _chosen(module: ModuleType | None, targets: str) -> str:
+    *newer, last = targets.split("|")
+    return next((target for target in newer if _find(module, target) is not None), last)
 
 
 def _find(module: ModuleType | None, target: str) -> object | None:

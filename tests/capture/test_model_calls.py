@@ -103,6 +103,7 @@ def test_a_span_has_the_conventions_attributes_and_no_more_for_a_long_history(ru
         "content-type": "application/json",
         "x-request-id": "req_1",
         "request-id": "req_1",
+        "content-length": steps[0].answer.headers["content-length"],
     }
 
 

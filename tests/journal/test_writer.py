@@ -36,8 +36,6 @@ def call_model(writer, number):
 
 def test_every_kind_of_record_comes_back_as_it_was_written(journal):
     value = capture({"total": 7.5})
-    shape = records.EventShape(name="delta", data=Raw(b'{"text":null}'), holes=[["text"]])
-    stream = records.Stream(span="1", framing="sse", shapes=[shape], events=[(0, ["Hel"]), (0, ["lo"])])
     given = records.Input(protocol="asgi", method="POST", url="/a?b=1", headers=[("a", "b")], body=value)
     command = records.Command(span="1", at=1, ended=2, args=["ls"], stdout=capture("a\n"), exit_code=0)
     outcome = records.Verdict(at=3, passed=False, score=0.5, expected=value, got=capture(None))
@@ -46,7 +44,7 @@ def test_every_kind_of_record_comes_back_as_it_was_written(journal):
     writer = writer_of(journal)
     call_model(writer, 1)
     replaced = records.Calls(at=4)
-    for record in (stream, given, command, outcome, replaced, records.Closed(at=4)):
+    for record in (given, command, outcome, replaced, records.Closed(at=4)):
         writer.write(record)
     # As a replay adds them, from another process after the session has ended.
     later = Journal(journal.launch, 1_000_000)
@@ -54,11 +52,11 @@ def test_every_kind_of_record_comes_back_as_it_was_written(journal):
         SessionWriter(later, reader.root_of(journal.launch)).write(record)
     later.close()
 
-    for record in (stream, given, command, outcome, call):
+    for record in (given, command, outcome, call):
         record.s = ""
     recording = reader.read(journal.launch)
-    log, (step,) = recording.session, recording.steps
-    assert (step.stream, log.input, log.commands, log.outcome) == ((stream,), given, [command], outcome)
+    log = recording.session
+    assert (log.input, log.commands, log.outcome) == (given, [command], outcome)
     assert (log.coverage(), log.calls, recording.notices) == ([coverage], [call], {})
     assert segments.failed_sessions(journal.launch) == {"sess_01"}
 

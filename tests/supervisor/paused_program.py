@@ -80,7 +80,7 @@ def in_child():
 
 
 def age_credentials_at_once(is_on):
-    from agentlog_instrumentors.sdk import held_client
+    from agentlog_instrumentors.clients import held_client
 
     held_client.FRESH_SECONDS = 0 if is_on else 60
 

@@ -9,7 +9,8 @@ from openai.types.chat import ChatCompletion
 from openai.types.responses import Response
 
 from agentlog import wire
-from agentlog.wire import Media, Message, Text, Tokens, Tool, ToolCall, ToolResult, stream_frames
+from agentlog.wire import Media, Message, Text, Tokens, Tool, ToolCall, ToolResult, stream_frames, streams
+from agentlog.wire.formats import read_charges
 from tests.model_replies import Call, Say, encode
 
 ROUTES = [
@@ -17,6 +18,18 @@ ROUTES = [
     ("openai.responses", "/responses"),
     ("anthropic.messages", "/v1/messages"),
     ("anthropic.messages", "/model/m/invoke-with-response-stream"),
+]
+# The format, and the paths of a plain reply and of a stream.
+OTHER_ROUTES = [
+    ("gemini.generate_content", "/models/m:generateContent", "/models/m:streamGenerateContent?alt=sse"),
+    ("gemini.generate_content", "/models/m:generateContent", "/models/m:streamGenerateContent"),
+    ("bedrock.converse", "/model/m/converse", "/model/m/converse-stream"),
+    ("bedrock.converse", "/model/amazon.nova/invoke", "/model/amazon.nova/invoke-with-response-stream"),
+    ("ollama.chat", "/api/chat", "/api/chat"),
+    ("cohere.chat", "/v2/chat", "/v2/chat"),
+    ("cohere.chat_v1", "/v1/chat", "/v1/chat"),
+    ("ollama.generate", "/api/generate", "/api/generate"),
+    ("bedrock.invoke", "/model/meta.llama/invoke", "/model/meta.llama/invoke-with-response-stream"),
 ]
 FULL = Say(
     "Rain, 東京",
@@ -37,10 +50,10 @@ def sent(say, path, *, stream):
 
 
 def received(name, body, content_type="text/event-stream"):
-    framed = stream_frames.events_of(body, content_type)
-    if framed is None or not framed.events:
+    framed = stream_frames.as_events(body, content_type)
+    if framed is None or not (events := streams.read(wire.FORMATS[name], *framed).events):
         return wire.read_reply(name, body), framed is None
-    data, is_whole = wire.FORMATS[name].assemble(framed.events)
+    data, is_whole = wire.FORMATS[name].assemble(events)
     return wire.read_reply(name, msgspec.json.encode(data)), is_whole
 
 
@@ -67,6 +80,70 @@ def test_a_reply_reads_the_same_in_every_format(name, path, stream):
     assert not reply.is_cut
     assert received(name, *sent(Say(refusal="I will not"), path, stream=stream))[0].refusal == "I will not"
     assert received(name, *sent(Say("Ra", cut=True), path, stream=stream))[0].is_cut
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize(("name", "path", "streamed"), OTHER_ROUTES[:6])
+def test_the_other_providers_replies_read_the_same(name, path, streamed, stream):
+    path = streamed if stream else path
+    reply, is_whole = received(name, *sent(FULL, path, stream=stream))
+    assert (reply.text, reply.reasoning, is_whole, reply.is_cut) == ("Rain, 東京", "Look it up", True, False)
+    assert [(each.name, each.arguments) for each in reply.tool_calls] == [
+        ("weather", {"city": "Oslo"}),
+        ("time", {}),
+    ]
+    assert (reply.tokens.input, reply.tokens.output) == (30, 5)
+    assert received(name, *sent(Say("Ra", cut=True), path, stream=stream))[0].is_cut
+
+
+@pytest.mark.parametrize(("name", "path"), [(name, path) for name, _, path in OTHER_ROUTES])
+def test_the_other_providers_streams_give_what_had_arrived(name, path):
+    body, content_type = sent(Say("Rain, 東京", then="end"), path, stream=True)
+    replies = [received(name, body[:length], content_type) for length in range(8, len(body) + 1)]
+    assert list(dict.fromkeys(reply.text for reply, _ in replies)) == ["", "Rain", "Rain, 東京"]
+    assert not replies[-1][1]
+
+
+@pytest.mark.parametrize(
+    "data", ['{"message": "Overloaded"}', '{"error": {"message": "Overloaded"}}', "Overloaded"]
+)
+@pytest.mark.parametrize(("name", "path"), ROUTES[:3])
+def test_an_event_that_is_named_error_is_one_whatever_its_data(name, path, data):
+    body, _ = sent(Say("Rain", then="end"), path, stream=True)
+    reply, _ = received(name, body + f"event: error\ndata: {data}\n\n".encode())
+    assert (reply.text, reply.error.message) == ("Rain", "Overloaded")
+
+
+def test_content_may_be_thinking_blocks_in_some_deltas_and_text_in_others():
+    thoughts = [
+        [{"type": "thinking", "thinking": [{"type": "text", "text": text}]}] for text in ("Let", " me")
+    ]
+    pieces = ("", *thoughts, [{"type": "text", "text": "Ra"}], "i", "n")
+    reply, _ = received("openai.chat", chat_stream(*({"content": piece} for piece in pieces)))
+    assert (reply.reasoning, reply.text) == ("Let me", "Rain")
+
+
+@pytest.mark.parametrize("call_id", ["", None, "null"])
+@pytest.mark.parametrize("second", ["find", "time"])
+def test_whole_tool_calls_with_one_index_and_no_ids_stay_apart(call_id, second):
+    asked = [("find", {"q": 1}), (second, {"q": 2}), (second, {"q": 3})]
+    calls = [
+        {"index": 0, "id": call_id, "function": {"name": name, "arguments": json.dumps(given)}}
+        for name, given in asked
+    ]
+    for deltas in ([{"tool_calls": calls}], [{"tool_calls": [call]} for call in calls]):
+        reply, _ = received("openai.chat", chat_stream(*deltas))
+        assert [(call.name, call.arguments) for call in reply.tool_calls] == asked
+
+
+def test_a_computer_calls_actions_and_a_queued_response_are_kept():
+    actions = [{"type": "click", "x": 1, "y": 2}, {"type": "type", "text": "hi"}]
+    item = {"type": "computer_call", "call_id": "c", "action": None, "actions": actions}
+    assert wire.read_reply("openai.responses", {"output": [item]}).tool_calls == [
+        ToolCall("c", "computer", {"actions": actions})
+    ]
+    queued = wire.read_reply("openai.responses", {"status": "queued", "background": True, "output": []})
+    assert (queued.finish, wire.wording(queued.choices[0].parts)) == (["queued"], "[queued]")
 
 
 @pytest.mark.parametrize(("name", "path"), ROUTES)
@@ -96,6 +173,7 @@ def test_an_error_event_is_read_with_the_text_before_it(name, path):
         lambda body: body.replace(b"data: ", b": keep alive, no data: here\n\nid: 1\ndata: "),
         lambda body: body.replace(b', "choices"', b',\ndata: "choices"'),
         lambda body: body.replace(b'"index": 0,', b'"index": 0, "logprobs": -Infinity,'),
+        lambda body: b"x-gateway: warm\n\n" + body,
         lambda body: b"\xef\xbb\xbf" + body,
         lambda body: body.replace(b"data: [DONE]\n\n", b""),
     ],
@@ -172,6 +250,37 @@ REQUESTS = {
             {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "a", "content": "found"}]},
         ],
     },
+    "gemini.generate_content": {
+        "generationConfig": {"maxOutputTokens": 9},
+        "system_instruction": {"parts": [{"text": "Be brief"}]},
+        "tools": [
+            {
+                "functionDeclarations": [
+                    {"name": "find", "description": "Finds", "parameters": {"type": "OBJECT"}}
+                ]
+            }
+        ],
+        "contents": [
+            {"parts": [{"inline_data": {"mime_type": "image/png", "data": "YWJj"}}]},
+            {"role": "model", "parts": [{"functionCall": {"id": "a", "name": "find", "args": {"q": 1}}}]},
+            {"role": "user", "parts": [{"functionResponse": {"id": "a", "response": {"result": "found"}}}]},
+        ],
+    },
+    "bedrock.converse": {
+        "inferenceConfig": {"maxTokens": 9},
+        "system": [{"text": "Be brief"}, {"cachePoint": {"type": "default"}}],
+        "toolConfig": {
+            "tools": [{"toolSpec": {"name": "find", "description": "Finds", "inputSchema": {"json": SCHEMA}}}]
+        },
+        "messages": [
+            {"role": "user", "content": [{"image": {"format": "png", "source": {"bytes": "YWJj"}}}]},
+            {
+                "role": "assistant",
+                "content": [{"toolUse": {"toolUseId": "a", "name": "find", "input": {"q": 1}}}],
+            },
+            {"role": "user", "content": [{"toolResult": {"toolUseId": "a", "content": [{"text": "found"}]}}]},
+        ],
+    },
     "gen_ai": {
         "max_tokens": 9,
         "system_instructions": [{"type": "text", "content": "Be brief"}],
@@ -189,6 +298,9 @@ REQUESTS = {
         ],
     },
 }
+
+
+REQUESTS["cohere.chat"] = REQUESTS["openai.chat"] | {"max_tokens": 9}
 
 
 @pytest.mark.parametrize("name", REQUESTS)
@@ -223,9 +335,11 @@ def damaged(data, draw):
 
 @given(st.data())
 def test_nothing_that_a_server_or_a_program_sends_makes_a_reader_raise(data):
-    for name, path in ROUTES[:3]:
+    for name, path, streamed in (*((name, path, path) for name, path in ROUTES[:3]), *OTHER_ROUTES):
         plain = json.loads(sent(FULL, path, stream=False)[0])
-        events = stream_frames.events_of(*sent(FULL, path, stream=True)).events
+        framed = stream_frames.as_events(*sent(FULL, streamed, stream=True))
+        events = streams.read(wire.FORMATS[name], *framed).events
+        assert read_charges(name, json.dumps(damaged(plain, data.draw)).encode())
         events = [damaged(event, data.draw) if data.draw(st.booleans()) else event for event in events]
         stream = "".join(f"data: {json.dumps(event)}\n\n" for event in events)
         for body in (stream, json.dumps(damaged(plain, data.draw))):

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from agentlog.wire.formats import SETTING_KEYS
-from agentlog.wire.gen_ai import text_message
+from agentlog.wire.gen_ai import GEN_AI, text_message
 from agentlog.wire.loose import Object, mapping
 
 ROLES = {"human": "user", "ai": "assistant", "AIMessageChunk": "assistant", "HumanMessageChunk": "user"}
@@ -36,7 +35,7 @@ def simplified(value: Any, depth: int = STATE_DEPTH) -> Any:
 
 
 def request(messages: list[Any], parameters: Mapping[str, Any]) -> Object:
-    chosen = {key: value for key, value in parameters.items() if key in SETTING_KEYS or key == "tools"}
+    chosen = {key: value for key, value in parameters.items() if key in GEN_AI.setting_keys or key == "tools"}
     given = [text_message("user", each) if isinstance(each, str) else _message(each) for each in messages]
     return {"messages": given, **_present(chosen)}
 

@@ -9,12 +9,12 @@ from functools import cached_property
 from itertools import islice
 
 from agentlog.journal.recording import Step
+from agentlog.wire.formats import format_named
 
 NEWEST_MODEL_CALLS = 2_000
 LEAST_FOR_A_TEMPLATE = 5
 _OPENING_WORDS = 6
 _LONGEST_HISTORY = 64
-_PROMPT_KEYS = ("system", "instructions", "messages", "input", "prompt")
 _WORD = re.compile(rb"[A-Za-z_\x80-\xff]{1,24}")
 _FRAMING = frozenset(b"role user system developer content parts type text input_text message".split())
 _DIGITS = re.compile(r"\w*\d\w*")
@@ -66,7 +66,12 @@ class Jobs:
 def _opening(step: Step) -> list[bytes]:
     """The first words of a request's first text. Parsing thousands of requests for them would be too slow."""
     request, parts = step.request, step.request_parts or {}
-    key = next((key for key in _PROMPT_KEYS if key in request.body), None) if request else None
+    form = format_named(request.format if request else None)
+    key = (
+        next((key for key in (*form.instructions, form.history) if key in request.body), None)
+        if request
+        else None
+    )
     if request is None or key is None:
         return []
     last, length = (request.lists.get(key) or [(request.parts.get(key, 0), 1)])[0]

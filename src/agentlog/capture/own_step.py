@@ -19,7 +19,7 @@ from agentlog.capture import listeners, otel_private, sessions, withheld
 from agentlog.capture.state import captured_failure
 from agentlog.capture.state.captured_failure import Captured
 from agentlog.capture.state.open_step import OpenStep
-from agentlog.journal.records import End, Error, Failure
+from agentlog.journal.records import End, Error, Failure, Start
 from agentlog.originals import time_ns
 from agentlog.values import known_mark, redact_known
 
@@ -36,10 +36,16 @@ class OwnStep(OpenStep):
 
     def take_number(self) -> None:
         """Numbers a step that was begun without a number, and writes its start."""
-        if not self.start.step:
-            self.start.step = self.session.next_step()
-            self.span.set_attribute(names.STEP, self.start.step)
-            self.session.write(self.start)
+        if start := self.numbered():
+            self.session.write(start)
+
+    def numbered(self) -> Start | None:
+        """Numbers such a step, and gives its start for the caller to write."""
+        if self.start.step:
+            return None
+        self.start.step = self.session.next_step()
+        self.span.set_attribute(names.STEP, self.start.step)
+        return self.start
 
     def fail(self, captured: Captured) -> None:
         self.note_failure(captured, self.span.get_span_context())

@@ -14,6 +14,7 @@ import click
 from agentlog import settings
 from agentlog.capture import otel_private, switch
 from agentlog.capture.export import otlp
+from agentlog.capture.models import unknown_calls
 from agentlog.capture.provider import ownership
 from agentlog.capture.startup import installation
 from agentlog.cli.console import print_rows, print_table
@@ -59,19 +60,21 @@ def _findings() -> Iterator[tuple[str, str]]:
     yield "store", _store_state(current.store)
     yield "values", "types and sizes only" if current.shapes_only else "recorded, after redaction"
     yield "export", _export_state()
-    yield from _provider_of_last_run(current.store)
+    yield from _of_last_run(current.store)
     yield "messages", "in the store and on spans" if current.content_on_spans else "in full only in the store"
     if current.withheld:
         yield "withheld", f"{', '.join(sorted(current.withheld))} are kept off spans, as your variables ask"
 
 
-def _provider_of_last_run(folder: Path) -> Iterator[tuple[str, str]]:
-    """Only a run can tell which library sets the provider."""
+def _of_last_run(folder: Path) -> Iterator[tuple[str, str]]:
+    """Only a run can tell which library sets the provider, and which model calls were missed."""
     with contextlib.suppress(OSError, reader.JournalError):
         for launch in store.launches(folder)[:1]:
             for text in reader.read_excerpt(launch).notices:
                 if text.startswith(ownership.NOTICE):
                     yield "provider", f"in the last run, {text.removeprefix(ownership.NOTICE)}"
+                elif unknown_calls.NOTICE in text:
+                    yield "model calls", f"in the last run, {text}"
 
 
 def _store_state(folder: Path) -> str:

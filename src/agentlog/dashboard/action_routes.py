@@ -19,7 +19,6 @@ from agentlog.supervisor import pause as pausing
 from agentlog.views.comparison.fork_report import fork_report
 from agentlog.views.lineage import ancestry
 from agentlog.views.listing import Row
-from agentlog.wire.formats import INSTRUCTIONS
 
 routes = Routes()
 
@@ -95,12 +94,15 @@ def _edit(call: Call, body: ForkBody) -> Edit:
             raise Refusal(422, f"bad body: edited_messages[{index}] {problem}")
     if body.edited_system is None:
         return Edit(body.edited_messages)
-    key = next((key for key in INSTRUCTIONS if key in call.body), None)
+    key = next((key for key in call.form.instructions if key in call.body), None)
     if key is None:
         raise Refusal(
             422, "this call has no system prompt apart from its messages; put it in edited_messages"
         )
-    return Edit(body.edited_messages, {**call.body, key: body.edited_system})
+    system, write = body.edited_system, call.form.write_instructions
+    return Edit(
+        body.edited_messages, {**call.body, key: write(system) if write and type(system) is str else system}
+    )
 
 
 def _steer(action: Callable[[Path], pausing.State], cache: RunCache, name: str) -> Row:

@@ -10,8 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from agentlog.wire import wording
-from agentlog.wire.formats import CHAT, read_request
+from agentlog.wire import read_request, routes, wording
 
 URL_VARIABLE = "DEMO_MODEL_URL"
 MAX_REQUEST_BYTES = 32_000_000
@@ -40,7 +39,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         length = self.headers.get("Content-Length", "")
         body = self.rfile.read(min(int(length), MAX_REQUEST_BYTES)) if length.isdecimal() else b""
-        request = read_request(CHAT.name, body)
+        found = routes.find(self.path)
+        request = read_request(found.form.name if found else "", body)
         prompt = " ".join(wording(message.parts) for message in request.messages)
         if not prompt.strip():
             self._answer(400, {"error": {"type": "invalid_request_error", "message": "no message has text"}})

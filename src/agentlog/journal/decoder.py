@@ -26,7 +26,6 @@ from agentlog.journal.records import (
     Request,
     SessionRecord,
     Start,
-    Stream,
     Verdict,
     is_failure,
 )
@@ -83,7 +82,7 @@ class Assembly:
                     self._step_of(log, record)
                 elif isinstance(record, End):
                     self._end(log, record, starts.get(record.span))
-                elif isinstance(record, (Request, Failure, Stream)):
+                elif isinstance(record, (Request, Failure)):
                     start = starts.get(record.span)
                     step = self._step_of(log, start) if start else self._by_span.get(record.span)
                     self._add_to_step(record, step, parts)
@@ -154,9 +153,7 @@ class Assembly:
         self._steps.append(step)
         return step
 
-    def _add_to_step(
-        self, record: Request | Failure | Stream, step: Step | None, parts: dict[int, Part]
-    ) -> None:
+    def _add_to_step(self, record: Request | Failure, step: Step | None, parts: dict[int, Part]) -> None:
         if isinstance(record, Failure):
             known = self._failures.setdefault(record.id, record)
             if known.like and not record.like:  # A repeat that went on to end the process.
@@ -167,8 +164,6 @@ class Assembly:
                 step.failure = known
         elif step and isinstance(record, Request):
             step.request, step.request_parts = record, parts
-        elif step and isinstance(record, Stream):
-            step.stream += (record,)
 
     def _add_to_session(self, record: SessionRecord, log: SessionLog) -> None:
         match record:

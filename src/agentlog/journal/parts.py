@@ -46,7 +46,7 @@ class PartTable:
         inline = {}
         for key, raw in body.items():
             request.body[key] = NOTHING
-            if len(raw) <= INLINE_BYTES and key not in ("messages", "input"):
+            if len(raw) <= INLINE_BYTES and key not in (split or ("messages", "input")):
                 inline[key] = raw
             elif memoryview(raw)[0] == ord("["):
                 items = split[key] if split and key in split else _split_array(raw)

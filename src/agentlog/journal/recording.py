@@ -22,7 +22,6 @@ from agentlog.journal.records import (
     Request,
     Session,
     StepRecord,
-    Stream,
     Tag,
     Verdict,
 )
@@ -62,7 +61,6 @@ class Step:
     request_parts: Mapping[int, Part] | None = None
     failure: Failure | None = None
     """The exception that ended this step or was recorded on it. Steps that it crossed share the object."""
-    stream: tuple[Stream, ...] = ()
 
     @property
     def number(self) -> int:

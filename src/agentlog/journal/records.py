@@ -188,7 +188,9 @@ class Answer(Data, kw_only=True):
     """How long it was paused. This is not part of its duration."""
     first_chunk_ms: float | None = None
     deltas: list[int] = []
-    """The length of each piece that a stream's text came in."""
+    """In format 1, which has no `events`: the length of each piece that a stream's text came in."""
+    events: Raw = NOTHING
+    """A stream's own events, redacted across them, as `wire.streams.Packed`."""
     headers: dict[str, str] = {}
     streamed: bool = False
     is_left: bool = False
@@ -327,31 +329,6 @@ class Closed(SessionRecord, tag="closed", kw_only=True):
     may_have_children: bool = False
 
 
-class EventShape(Data, kw_only=True):
-    """What many events of a stream have in common."""
-
-    name: str | None = None
-    """The event's type, where the framing gives one."""
-    data: Raw = NOTHING
-    """Its JSON, with null at each hole; a JSON string if the event was not JSON."""
-    holes: list[list[str | int]] = []
-    """The paths in `data` of the values that differ from event to event."""
-    is_text: bool = False
-
-
-class Stream(SessionRecord, tag="stream", kw_only=True):
-    """A reply's own events, redacted across them. A long stream takes several records, in order."""
-
-    span: str
-    framing: str
-    """Such as "sse", "ndjson", "json-array", "aws-eventstream" or "websocket"."""
-    attempt: int = 0
-    shapes: list[EventShape] = []
-    events: list[tuple[int, list[Any]]] = []
-    """The index of a shape, and a value for each of its holes."""
-    left_out: int = 0
-
-
 class Input(SessionRecord, tag="input", kw_only=True):
     """What a session was given: a web request, or the program's standard input."""
 
@@ -446,7 +423,7 @@ class Calls(SessionRecord, tag="calls", kw_only=True):
 
 AnyRecord = (
     Header | Opened | Part | Start | Request | End | Failure | Notice | Fact | Closed
-    | Stream | Input | Command | Exchange | Verdict | Coverage | Calls
+    | Input | Command | Exchange | Verdict | Coverage | Calls
 )  # fmt: skip
 
 

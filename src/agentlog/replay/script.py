@@ -17,6 +17,7 @@ from agentlog.journal.recording import Status
 from agentlog.journal.records import Conditions, Fork, Input, Raised, Session
 from agentlog.replay.watch import Watch
 from agentlog.values import Value
+from agentlog.wire.streams import Packed
 
 FORMAT = 2
 PROJECT, HOME = "${AGENTLOG_PROJECT}", "${AGENTLOG_HOME}"
@@ -73,7 +74,9 @@ class ModelEntry(Entry, tag="model", kw_only=True):
     paced: list[int] = []
     headers: dict[str, str] = {}
     streamed: bool = False
+    events: Packed | None = None
     deltas: list[int] = []
+    """Where there are no `events`: the length of each piece of the reply's text."""
     is_left: bool = False
     has_raised: bool = False
     reply: Any = None

@@ -20,6 +20,7 @@ from agentlog.replay.script import FORMAT, AnyEntry, ModelEntry, Refusal, Script
 from agentlog.replay.tool_entries import ToolEntries
 from agentlog.settings import SHAPES_FACT
 from agentlog.wire.loose import mapping, parsed, string
+from agentlog.wire.streams import Packed
 
 _split_object = msgspec.json.Decoder(dict[str, Raw]).decode
 _split_array = msgspec.json.Decoder(list[Raw]).decode
@@ -128,7 +129,7 @@ def _model_entry(step: Step, parts: dict[bytes, int]) -> ModelEntry:
         entry.attempts, entry.paced, entry.headers = answer.attempts, answer.paced, answer.headers
         entry.streamed, entry.deltas, entry.reply = answer.streamed, answer.deltas, parsed(bytes(answer.body))
         causes = errors_in(step.failure.error) if step.failure else []
-        entry.is_left = answer.is_left
+        entry.is_left, entry.events = answer.is_left, _events(answer.events)
         entry.has_raised = any(each.frames for each in causes)
         entry.message = next((each.message for each in causes if [each.type] == answer.attempts[-1:]), "")
     return entry
@@ -145,6 +146,11 @@ def _name_callers(calls: list[AnyEntry], steps: list[Step]) -> None:
         lanes.setdefault(step.name, set()).add(getattr(step.first, "lane", 0))
     for entry, step in zip(calls, steps, strict=True):
         entry.lane = getattr(step.first, "lane", 0) if len(lanes[step.name]) > 1 else 0
+
+
+def _events(stored: Raw) -> Packed | None:
+    events: Packed | None = msgspec.json.decode(stored, type=Packed | None)
+    return events
 
 
 def _link_overlaps(calls: list[AnyEntry], steps: list[Step]) -> None:

@@ -25,15 +25,16 @@ from agentlog.replay.script import ModelEntry, Plan, Refusal
 from agentlog.replay.script_builder import conditions_of
 from agentlog.replay.shared_state import Divergence, SharedState
 from agentlog.values import restore
+from agentlog.wire.formats import format_named
 from agentlog.wire.loose import mapping, string
 
 PLACEHOLDER = "agentlog-replay-placeholder-0"
 GIVE_COMMAND = "give the command after --"
-KEY_BY_SDK = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}
+KEY_BY_PROVIDER = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}
 MODEL_KEYS = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "AZURE_OPENAI_API_KEY")
 NEEDED_INSTRUMENTORS = (
     "*",
-    *(f"agentlog_{name}" for name in ("openai", "anthropic", "litellm", "tools", "runtime")),
+    *(f"agentlog_{name}" for name in ("http", "openai", "anthropic", "litellm", "tools", "runtime")),
 )
 
 
@@ -128,10 +129,10 @@ def variables(plan: Plan, shared: SharedState, cwd: Path, blocking_server: str) 
     }
     if plan.may_go_live:
         return found
-    formats = {each.format.partition(".")[0] for each in script.calls if isinstance(each, ModelEntry)}
+    providers = {format_named(each.format).provider for each in script.calls if isinstance(each, ModelEntry)}
     keys = [
         *filter(conditions.KEY_VARIABLE.fullmatch, recorded.variables),
-        *(KEY_BY_SDK[sdk] for sdk in formats & KEY_BY_SDK.keys()),
+        *(KEY_BY_PROVIDER[each] for each in providers & KEY_BY_PROVIDER.keys()),
     ]
     # A live tool may need a key of its own, but nothing needs a model's.
     found |= {name: PLACEHOLDER for name in keys if not os.environ.get(name)}

@@ -26,7 +26,7 @@ _SSE_DATA = re.compile(r"data: ?(.*?)(?=\r?\n|data:|\Z)")
 _LINE = re.compile(r"([^\r\n]+)")
 _SETTING_LINE = re.compile(r"\s*(?:export )?[\w.-]{2,}\s*[=:]|\s*#|\[\w+\]")
 _ALIKE = 4
-_STREAM_KEYS = ("index", "type", "event")
+_STREAM_KEYS = ("index", "type", "event", "thought", "output_index", "contentBlockIndex")
 """Their values tell apart the streams that are interleaved in one, such as a reply's choices."""
 _TAG_KEYS = (TAG, "cls", "unset", "dt")
 
@@ -85,7 +85,7 @@ def _with_texts(data: Any, path: Path, replace: Callable[[Path, str], str]) -> A
     if _is_bytes(data):
         text = replace(path, binascii.a2b_base64(data["v"]).decode("latin-1"))
         return data | {"v": binascii.b2a_base64(text.encode("latin-1", "replace"), newline=False).decode()}
-    path += tuple(data[key] for key in (*_STREAM_KEYS, TAG) if type(data.get(key)) in (int, str))
+    path += tuple(data[key] for key in (*_STREAM_KEYS, TAG) if type(data.get(key)) in (int, str, bool))
     return {
         key: item if TAG in data and key in _TAG_KEYS else _with_texts(item, (*path, key), replace)
         for key, item in data.items()

@@ -3,12 +3,19 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Mapping
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 from agentlog.journal.recording import Step
+from agentlog.journal.records import Answer, Usage
+
+if TYPE_CHECKING:
+    from agentlog.wire import Tokens
+    from agentlog.wire.api import Charge
 
 # Where the conventions' provider names differ from the price list's.
-_PRICE_LISTS = {"azure.ai.openai": "azure", "aws.bedrock": "aws", "gcp.vertex_ai": "google"}
+_PRICE_LISTS = {"azure.ai.openai": "azure", "aws.bedrock": "aws", "gcp.vertex_ai": "google", "x_ai": "x-ai"}
 
 
 def tokens_in(step: Step) -> int | None:
@@ -44,31 +51,65 @@ def lacks_usage(step: Step) -> bool:
 
 
 def cost_usd(step: Step) -> float | None:
+    """None too if any part of the usage has no price, since the sum of the rest would look whole."""
     answer = step.answer
     if answer is None or answer.usage is None or answer.usage.input is None:
         return None
+    from agentlog.wire import formats
+
+    if answer.provider in formats.FREE_PROVIDERS:
+        return 0.0
+    total = 0.0
+    for charge in formats.read_charges(answer.format, answer.body):
+        if (cost := _cost_of(charge, step, answer)) is None:
+            return None
+        total += cost
+    return round(total, 12)
+
+
+def _cost_of(charge: Charge, step: Step, answer: Answer) -> float | None:
+    used: Tokens | Usage | None = charge.tokens or answer.usage
+    assert used is not None
+    counts = {
+        "input_tokens": used.input,
+        "output_tokens": used.output,
+        "cache_read_tokens": used.cache_read,
+        "cache_write_tokens": used.cache_write,
+        **{unit: count for unit, count in charge.shares.items() if count},
+    }
+    fees = {unit: count for unit, count in charge.fees.items() if count}
+    models = [charge.model] if charge.model else [*filter(None, (answer.model, step.name))]
+
+    def price(units: dict[str, int | None], terms: Mapping[str, str]) -> float | None:
+        return _price(units, models, answer.provider, step.started, terms)
+
+    if (whole := price(counts | fees, charge.terms)) is None:
+        return None
+    # The list ignores what it has no price for.
+    without = [price(counts | fees | {unit: None}, charge.terms) for unit in fees]
+    if charge.terms and whole:
+        without.append(price(counts | fees, {}))
+    return None if whole in without else whole
+
+
+def _price(
+    units: dict[str, int | None], models: list[str], provider: str | None, at: int, terms: Mapping[str, str]
+) -> float | None:
     import genai_prices  # It takes a second to load, so only views that show a cost pay for it.
 
-    counts = {
-        "input_tokens": answer.usage.input,
-        "output_tokens": answer.usage.output,
-        "cache_read_tokens": answer.usage.cache_read,
-        "cache_write_tokens": answer.usage.cache_write,
-    }
-    when = datetime.fromtimestamp(step.started / 1e9, UTC)
-    provider = _PRICE_LISTS.get(answer.provider or "", answer.provider)
     # A compatible server is reached through the openai SDK, so the model's own maker is tried too.
-    for provider_id in dict.fromkeys((provider, None)):
-        for model in dict.fromkeys(filter(None, (answer.model, step.name))):
+    for provider_id in dict.fromkeys((_PRICE_LISTS.get(provider or "", provider), None)):
+        for model in dict.fromkeys(models):
             try:
                 with warnings.catch_warnings(action="ignore"):
-                    price = genai_prices.calc_price(
-                        genai_prices.Usage(**counts),
+                    found = genai_prices.calc_price(
+                        genai_prices.Usage(**units),
                         model,
                         provider_id=provider_id,
-                        genai_request_timestamp=when,
+                        genai_request_timestamp=datetime.fromtimestamp(at / 1e9, UTC),
+                        price_context=terms,
                     )
             except (LookupError, ValueError):
                 continue
-            return float(price.total_price)
+            return float(found.total_price)
     return None

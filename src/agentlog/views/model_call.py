@@ -14,7 +14,7 @@ from agentlog.views.context.step_lines import reference
 from agentlog.views.listing import Row
 from agentlog.wire import FORMATS, Format, Message, Prompt, wording
 from agentlog.wire.conversation import SYSTEM_ROLES
-from agentlog.wire.formats import GEN_AI, INSTRUCTIONS
+from agentlog.wire.formats import GEN_AI
 from agentlog.wire.loose import mapping, parsed
 
 
@@ -52,9 +52,10 @@ def editable(step: Step) -> Row:
     """In the API's own form: the `messages`, and the `system` prompt if it is kept apart from them."""
     form, body = _sent(step)
     sent = body.get(form.history) or []
+    system = next((body[key] for key in form.instructions if key in body), None)
     return {
         "messages": sent if type(sent) is list else [{"role": "user", "content": sent}],
-        "system": next((body[key] for key in INSTRUCTIONS if key in body), None),
+        "system": wording(form.read_instructions(system)) if type(system) is dict else system,
     }
 
 
@@ -66,7 +67,7 @@ def _sent(step: Step) -> tuple[Format, Row]:
 def _settings(step: Step) -> Row:
     """All else that the request holds, under the API's own names."""
     form, body = _sent(step)
-    shown = ("model", "tools", "functions", form.history, *INSTRUCTIONS)
+    shown = ("model", *form.tool_keys, form.history, *form.instructions)
     return {key: item for key, item in body.items() if key not in shown}
 
 

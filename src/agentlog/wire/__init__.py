@@ -4,6 +4,7 @@ prompt = read_request(step.request.format, step.request_body())
 reply = read_reply(step.answer.format, step.answer.body)
 """
 
+from agentlog.wire.api import Format
 from agentlog.wire.content_blocks import wording
 from agentlog.wire.conversation import (
     Media,
@@ -21,7 +22,7 @@ from agentlog.wire.conversation import (
     ToolCall,
     ToolResult,
 )
-from agentlog.wire.formats import FORMATS, Format, read_reply, read_request
+from agentlog.wire.formats import FORMATS, read_reply, read_request
 
 __all__ = [
     "FORMATS",

@@ -2,16 +2,61 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import replace
 
-from agentlog.wire.content_blocks import media, read_content, tool_call, tool_result
-from agentlog.wire.conversation import Message, Part, Reasoning, Refusal, Reply, Text, Tokens
-from agentlog.wire.loose import Object, count, mapping, objects, string
+from agentlog.wire import bedrock, deltas, stream_frames
+from agentlog.wire.api import USUAL_SETTINGS, Charge, Cut, Format, Route, Service
+from agentlog.wire.content_blocks import media, read_content, tool_call, tool_result, vectors
+from agentlog.wire.conversation import (
+    Message,
+    Part,
+    Prompt,
+    Reasoning,
+    Refusal,
+    Reply,
+    Text,
+    Tokens,
+    ToolCall,
+    ToolResult,
+    parts_of,
+)
+from agentlog.wire.loose import Object, as_text, count, dig, filled, mapping, objects, string
 
-FLOAT_BYTES = 4
+DEFAULT_TIERS = ("", "auto", "default", "standard", "on_demand")
+DEPLOYMENT = r"/deployments/(\w[^/]*)"
+SETTINGS = USUAL_SETTINGS | {
+    "max_completion_tokens": "max_tokens",
+    "random_seed": "seed",
+    "n": "choice.count",
+    "encoding_format": "encoding_formats",
+    "reasoning_effort": "reasoning.level",
+    "reasoning.effort": "reasoning.level",
+    "response_format.type": "output_type",
+}
 
-# Servers repeat these in every delta; any other text arrives in pieces.
-_SENT_WHOLE = frozenset(("role", "id", "type", "format", "finish_reason", "native_finish_reason"))
+_ROUTES = r"/((chat/)?completions|responses(/compact)?)"
+_BEARER = ("authorization", "Bearer ")
+OPENAI = Service(
+    ("OPENAI_BASE_URL", "OPENAI_API_BASE"),
+    "https://api.openai.com/v1",
+    _ROUTES,
+    {"OPENAI_API_KEY": _BEARER},
+    route="/chat/completions",
+    optional_headers={"OPENAI_ORG_ID": "openai-organization", "OPENAI_PROJECT_ID": "openai-project"},
+)
+AZURE = Service(
+    ("AZURE_OPENAI_ENDPOINT",),
+    None,
+    r"/openai(/v1|/deployments/\w[\w.-]*)?" + _ROUTES,
+    {"AZURE_OPENAI_AD_TOKEN": _BEARER, "AZURE_OPENAI_API_KEY": ("api-key", "")},
+    route="/openai/v1/chat/completions",
+    sign="/openai/deployments/|api-version=",
+)
+GROQ = Service(("GROQ_BASE_URL",), "https://api.groq.com", "/openai/v1" + _ROUTES, {"GROQ_API_KEY": _BEARER})
+MISTRAL = Service(
+    ("MISTRAL_BASE_URL",), "https://api.mistral.ai", "/v1(/fim)?" + _ROUTES, {"MISTRAL_API_KEY": _BEARER}
+)
 
 
 def read_message(item: Object) -> Message:
@@ -52,10 +97,7 @@ def read_embeddings(body: Object) -> Reply:
     reply = Reply(tokens=_tokens(body))
     if reply.tokens and reply.tokens.output is None:
         reply.tokens.output = 0
-    if rows := objects(body.get("data")):
-        first = rows[0].get("embedding")
-        as_base64 = len(string(first).rstrip("=")) * 3 // 4 // FLOAT_BYTES
-        reply.vectors = len(rows), len(first) if type(first) is list else as_base64
+    reply.vectors = vectors([row.get("embedding") for row in objects(body.get("data"))])
     return reply
 
 
@@ -65,9 +107,9 @@ def assemble(events: list[Object]) -> tuple[Object, bool]:
     for event in events:
         event.pop("obfuscation", None)
         for piece in objects(event.get("choices")):
-            _merge(choices.setdefault(count(piece.get("index")) or 0, {}), piece)
+            deltas.merge(choices.setdefault(count(piece.get("index")) or 0, {}), piece)
         body.update({key: value for key, value in event.items() if value or key not in body})
-    body["choices"] = [_joined(choice) for _, choice in sorted(choices.items())]
+    body["choices"] = [deltas.joined(choice) for _, choice in sorted(choices.items())]
     for choice in body["choices"]:
         if "delta" in choice:
             choice["message"] = {"role": "assistant", "content": None, **mapping(choice.pop("delta"))}
@@ -76,61 +118,9 @@ def assemble(events: list[Object]) -> tuple[Object, bool]:
     return body, bool(choices) and all(choice.get("finish_reason") for choice in body["choices"])
 
 
-class _Pieces(list[str]):
-    pass
-
-
-def _merge(whole: Object, piece: Object) -> None:
-    for key, value in piece.items():
-        if value is None:
-            continue
-        kind, known = type(value), whole.get(key)
-        if kind is str:
-            if type(known) is _Pieces:
-                # A name comes in pieces from some servers, and whole each time from others.
-                if key != "name" or known != [value]:
-                    known.append(value)
-            elif key not in _SENT_WHOLE:
-                whole[key] = _Pieces((value,))
-            elif not known:
-                whole[key] = value
-        elif kind is dict:
-            if type(known) is not dict:
-                known = whole[key] = {}
-            _merge(known, value)
-        elif kind is list:
-            if type(known) is not list:
-                known = whole[key] = []
-            for item in value:
-                if type(item) is dict and (key == "tool_calls" or "index" in item):
-                    _merge(_continued(known, item), item)
-                else:
-                    known.append(item)
-        else:
-            whole[key] = value
-
-
-def _continued(known: list[Any], piece: Object) -> Object:
-    """The item that `piece` adds to. Some servers give no index, or the same one to every tool call."""
-    for item in reversed(objects(known)):
-        is_another = piece.get("id") and item.get("id") and piece["id"] != item["id"]
-        if item.get("index") == piece.get("index") and not is_another:
-            return item
-    new: Object = {}
-    known.append(new)
-    return new
-
-
-def _joined(value: Any) -> Any:
-    if type(value) is _Pieces:
-        return "".join(value)
-    if type(value) is dict:
-        return {key: _joined(item) for key, item in value.items()}
-    return [_joined(item) for item in value] if type(value) is list else value
-
-
 def _tokens(body: Object) -> Tokens | None:
-    if not (usage := mapping(body.get("usage"))):
+    # Groq puts a stream's counts under a key of its own.
+    if not (usage := mapping(body.get("usage") or dig(body, "x_groq", "usage"))):
         return None
     prompt = mapping(usage.get("prompt_tokens_details"))
     return Tokens(
@@ -140,3 +130,134 @@ def _tokens(body: Object) -> Tokens | None:
         cache_write=count(prompt.get("cache_write_tokens")),
         reasoning=count(mapping(usage.get("completion_tokens_details")).get("reasoning_tokens")),
     )
+
+
+def tier_of(body: Object) -> dict[str, str]:
+    tier = string(body.get("service_tier"))
+    return {} if tier in DEFAULT_TIERS else {"service_tier": tier}
+
+
+def read_charges(body: Object) -> list[Charge]:
+    shares = {
+        "input_audio_tokens": count(dig(body, "usage", "prompt_tokens_details", "audio_tokens")),
+        "output_audio_tokens": count(dig(body, "usage", "completion_tokens_details", "audio_tokens")),
+    }
+    return [Charge(shares=shares, terms=tier_of(body))]
+
+
+def write_stream(body: Object, cut: Cut, is_whole: bool, has_raised: bool) -> Iterator[str]:
+    error = body.pop("error", None)
+    yield from map(stream_frames.event, _chunks(body, cut))
+    if error:
+        yield stream_frames.event({"type": "error", "error": error})
+    if is_whole:
+        yield stream_frames.event(stream_frames.DONE)
+
+
+def _chunks(body: Object, cut: Cut) -> Iterator[Object]:
+    head = {key: value for key, value in body.items() if key not in ("choices", "usage", "type")}
+    if head.get("object") == "chat.completion":
+        head["object"] = "chat.completion.chunk"
+    for choice in objects(body.get("choices")):
+        rest = {key: value for key, value in choice.items() if key not in ("message", "text")}
+        if "message" in choice:
+            pieces: list[Object] = [{"delta": delta} for delta in _deltas(mapping(choice["message"]), cut)]
+            last: Object = {"delta": {}, **rest}
+        else:
+            pieces, last = [{"text": text} for text in cut(string(choice.get("text")))], {"text": "", **rest}
+        for piece in pieces:
+            yield {**head, "choices": [{"index": choice.get("index", 0), **piece, "finish_reason": None}]}
+        if choice.get("finish_reason"):
+            yield {**head, "choices": [{"index": 0, **last}]}
+    if body.get("usage"):
+        yield {**head, "choices": [], "usage": body["usage"]}
+
+
+def _deltas(message: Object, cut: Cut) -> Iterator[Object]:
+    yield {"role": message.get("role"), **({"content": ""} if message.get("content") == "" else {})}
+    for key, value in message.items():
+        if key not in ("role", "content", "tool_calls") and value is not None:
+            yield {key: value}
+    content = message.get("content")
+    for piece in cut(content) if type(content) is str else filter(None, [content]):
+        yield {"content": piece}
+    for index, call in enumerate(objects(message.get("tool_calls"))):
+        function = mapping(call.get("function"))
+        if arguments := function.get("arguments"):
+            yield {"tool_calls": [{**call, "index": index, "function": {**function, "arguments": ""}}]}
+            yield {"tool_calls": [{"index": index, "function": {"arguments": arguments}}]}
+        else:
+            yield {"tool_calls": [{**call, "index": index}]}
+
+
+def write_request(prompt: Prompt) -> Object:
+    items: list[Object] = []
+    for message in (Message("system", prompt.instructions), *prompt.messages):
+        items += [
+            {"role": "tool", "tool_call_id": result.id, "content": as_text(result.response)}
+            for result in parts_of([message], ToolResult)
+        ]
+        calls: list[Object] = [
+            {
+                "id": call.id,
+                "type": "function",
+                "function": {"name": call.name, "arguments": as_text(call.arguments)},
+            }
+            for call in parts_of([message], ToolCall)
+        ]
+        if said := filled({"content": message.words, "tool_calls": calls}):
+            items.append({"role": message.role, **said})
+    tools = [{"type": "function", "function": tool.described("parameters")} for tool in prompt.tools]
+    keys = {name: name for name in USUAL_SETTINGS.values()}
+    keys |= {"stop_sequences": "stop", "choice.count": "n", "reasoning.level": "reasoning_effort"}
+    settings = {keys[name]: value for name, value in prompt.settings.items() if name in keys}
+    return filled({"model": prompt.model, "messages": items, "tools": tools}) | settings
+
+
+CHAT = Format(
+    name="openai.chat",
+    provider="openai",
+    routes=(
+        Route(DEPLOYMENT + "/chat/completions", ("messages",), "azure.ai.openai"),
+        Route("/chat/completions", ("messages",)),
+        *bedrock.invoked("messages"),
+    ),
+    history="messages",
+    read_item=read_message,
+    settings=SETTINGS,
+    read_body=read_reply,
+    reply_key="choices",
+    read_charges=read_charges,
+    assemble=assemble,
+    piece_keys=("content", "reasoning_content", "reasoning", "refusal", "arguments", "text"),
+    counter_keys=("obfuscation", "created", "p", "completion_tokens", "total_tokens"),
+    write_stream=write_stream,
+    services=(OPENAI, AZURE, GROQ, MISTRAL, bedrock.SERVICE),
+    write_request=write_request,
+)
+COMPLETIONS = replace(
+    CHAT,
+    name="openai.completions",
+    operation="text_completion",
+    routes=(
+        Route(DEPLOYMENT + "/completions", ("prompt",), "azure.ai.openai"),
+        Route("/completions", ("prompt", "model|max_tokens|temperature")),
+    ),
+    history="prompt",
+    reply_key=None,
+    takes_text=True,
+    takes_messages=False,
+)
+EMBEDDINGS = Format(
+    name="openai.embeddings",
+    operation="embeddings",
+    provider="openai",
+    routes=(
+        Route(DEPLOYMENT + "/embeddings", ("input",), "azure.ai.openai"),
+        Route("/embeddings", ("input", "model")),
+    ),
+    history="input",
+    read_item=read_message,
+    settings=SETTINGS,
+    read_body=read_embeddings,
+)

@@ -8,9 +8,10 @@ from collections.abc import Callable
 from typing import Any
 
 from agentlog.wire.conversation import Media, Other, Part, Reasoning, Refusal, Text, ToolCall, ToolResult
-from agentlog.wire.loose import Object, as_text, mapping, parsed, string
+from agentlog.wire.loose import Object, as_text, mapping, objects, parsed, string
 
 MAX_URI_CHARS = 200
+FLOAT_BYTES = 4
 
 
 def read_content(content: object) -> list[Part]:
@@ -58,6 +59,14 @@ def media(modality: str, source: object, mime_type: object = None, *, is_inline:
     return Media(modality, mime, len(content), hashlib.sha256(content).hexdigest())
 
 
+def vectors(rows: object) -> tuple[int, int] | None:
+    """How many embeddings there are, and the length of the first, which may be in base64."""
+    if type(rows) is not list or not rows:
+        return None
+    as_base64 = len(string(rows[0]).rstrip("=")) * 3 // 4 // FLOAT_BYTES
+    return len(rows), len(rows[0]) if type(rows[0]) is list else as_base64
+
+
 def _worded(part: Part) -> str:
     match part:
         case ToolCall():
@@ -80,6 +89,8 @@ def _read_block(block: object) -> Part:
 
 
 def _words(block: Object, key: str = "text") -> str:
+    if nested := objects(block.get(key)):
+        return "".join(string(each.get("text")) for each in nested)
     return string(block.get(key)) or string(block.get("content"))
 
 

@@ -9,6 +9,8 @@ from msgspec import Struct
 
 SYSTEM_ROLES = ("system", "developer")
 CUT_SHORT = ("length", "max_tokens", "model_context_window_exceeded")
+QUEUED = "queued"
+"""The finish reason of a reply that the provider will write later."""
 
 
 class _Part(Struct, omit_defaults=True):
@@ -82,12 +84,25 @@ class Message(Struct, omit_defaults=True):
     def text(self) -> str:
         return "".join(part.content for part in self.parts if isinstance(part, Text))
 
+    @property
+    def words(self) -> str:
+        """Its text and any refusal, a part to a line."""
+        return "\n".join(part.content for part in self.parts if isinstance(part, Text | Refusal))
+
 
 class Tool(Struct, omit_defaults=True):
     name: str
     description: str = ""
     parameters: Any = None
     """The JSON schema of its arguments."""
+
+    def described(self, schema_key: str) -> dict[str, Any]:
+        said = {"description": self.description} if self.description else {}
+        return {
+            "name": self.name,
+            **said,
+            schema_key: self.parameters or {"type": "object", "properties": {}},
+        }
 
 
 class Prompt(Struct, kw_only=True):

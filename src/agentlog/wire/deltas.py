@@ -1,116 +1,96 @@
-"""A stream's pieces of text: joins them cheaply, and notes where they were cut, for a replay."""
+"""Adds up the deltas of a stream, for the formats whose events each hold a part of the one reply."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any
 
-import msgspec
-from msgspec import Struct
+from agentlog.wire.loose import Object, mapping, objects, parsed, string
 
-from agentlog.wire.loose import NOT_JSON, Object
-
-# By format, the way from an event to its piece of text.
-_WAYS: dict[str, tuple[str | int, ...]] = {
-    "openai.chat": ("choices", 0, "delta", "content"),
-    "openai.completions": ("choices", 0, "text"),
-    "openai.responses": ("delta",),
-    "anthropic.messages": ("delta", "text"),
-}
-_LENGTHS = "agentlog.lengths"
-_MAX_MISSES = 16
+# Servers repeat these in every delta; any other text arrives in pieces.
+_SENT_WHOLE = frozenset(("role", "id", "type", "format", "finish_reason", "native_finish_reason"))
 
 
-class _Only(Struct, forbid_unknown_fields=True, gc=False):
-    """An event with any other member is no bare piece of text."""
+class _Pieces(list[str]):
+    pass
 
 
-class _ChatDelta(_Only):
-    content: str
-    role: str | None = None
-    refusal: None = None
-    reasoning: None = None
-    reasoning_content: None = None
-    tool_calls: None = None
-
-
-class _ChatChoice(_Only):
-    delta: _ChatDelta
-    index: Literal[0] = 0
-    logprobs: None = None
-    finish_reason: None = None
-    native_finish_reason: None = None
-
-
-class _ChatPiece(Struct, gc=False):
-    choices: tuple[_ChatChoice]
-    error: None = None
-
-
-class _TextDelta(_Only, tag="text_delta"):
-    text: str
-
-
-class _MessagesPiece(_Only, tag="content_block_delta"):
-    index: int
-    delta: _TextDelta
-
-
-_BARE_PIECES: dict[str, Callable[[bytes], Any]] = {
-    "openai.chat": msgspec.json.Decoder(_ChatPiece).decode,
-    "anthropic.messages": msgspec.json.Decoder(_MessagesPiece).decode,
-}
-
-
-def folded(format_name: str, payloads: list[bytes]) -> list[bytes]:
-    """Each run of events that carry only text becomes one event, at half the cost of decoding them all."""
-    decode, misses = _BARE_PIECES.get(format_name), 0
-    kept: list[bytes] = []
-    run: list[Any] = []
-    for at, payload in enumerate(payloads):
-        if decode is None or misses > _MAX_MISSES:
-            return kept + payloads[at:]
-        try:
-            run.append(decode(payload))
-        except NOT_JSON:
-            kept += *_joined(run, payloads[at - len(run) : at]), payload
-            run, misses = [], misses + 1
-    return kept + _joined(run, payloads[len(payloads) - len(run) :])
-
-
-def _joined(run: list[Any], payloads: list[bytes]) -> list[bytes]:
-    """The first and the last stay as they came, for what servers say beside the text."""
-    if len(run) < 4:
-        return payloads
-    first, *middle, _ = run
-    event: Object
-    if type(first) is _ChatPiece:
-        texts = [piece.choices[0].delta.content for piece in middle]
-        event = {"choices": [{"delta": {"content": "".join(texts)}}]}
-    elif len(texts := [piece.delta.text for piece in middle if piece.index == first.index]) == len(middle):
-        event = {"type": "content_block_delta", "index": first.index, "delta": {"text": "".join(texts)}}
-    else:
-        return payloads
-    event[_LENGTHS] = list(filter(None, map(len, texts)))
-    return [payloads[0], msgspec.json.encode(event), payloads[-1]]
-
-
-def take_lengths(format_name: str, events: list[Object]) -> list[int]:
-    """The length of each piece of text. Takes `folded`'s notes off the events."""
-    way = _WAYS.get(format_name, ())
-    if format_name == "openai.responses":
-        events = [event for event in events if event.get("type") == "response.output_text.delta"]
-    lengths: list[int] = []
-    found: Any
-    for found in events:
-        if type(noted := found.pop(_LENGTHS, None)) is list:
-            lengths += [length for length in noted if type(length) is int]
+def merge(whole: Object, piece: Object) -> None:
+    """Take the result through `joined`."""
+    for key, value in piece.items():
+        if value is None:
             continue
-        try:
-            for turn in way:
-                found = found[turn]
-        except (LookupError, TypeError):
-            continue
-        if found and type(found) is str:
-            lengths.append(len(found))
-    return lengths
+        kind, known = type(value), whole.get(key)
+        if kind is str:
+            if type(known) is _Pieces:
+                # A name comes in pieces from some servers, and whole each time from others.
+                if key != "name" or known != [value]:
+                    known.append(value)
+            elif type(known) is list:
+                _add_items(known, key, _as_blocks(value))
+            elif key not in _SENT_WHOLE:
+                whole[key] = _Pieces((value,))
+            elif not known:
+                whole[key] = value
+        elif kind is dict:
+            if type(known) is not dict:
+                known = whole[key] = {}
+            merge(known, value)
+        elif kind is list:
+            if type(known) is not list:
+                earlier = _as_blocks("".join(known)) if type(known) is _Pieces else []
+                known, value = [], [*earlier, *value]
+                whole[key] = known
+            _add_items(known, key, value)
+        else:
+            whole[key] = value
+
+
+def joined(value: Any) -> Any:
+    if type(value) is _Pieces:
+        return "".join(value)
+    if type(value) is dict:
+        return {key: joined(item) for key, item in value.items()}
+    return [joined(item) for item in value] if type(value) is list else value
+
+
+def _as_blocks(text: str) -> list[Any]:
+    """Content may be a list of thinking blocks in some deltas, and a text in others."""
+    return [{"type": "text", "text": text}] if text else []
+
+
+def _add_items(known: list[Any], key: str, items: list[Any]) -> None:
+    for item in items:
+        if type(item) is not dict:
+            known.append(item)
+        elif key == "tool_calls" or "index" in item:
+            merge(_continued(known, item), item)
+        elif item.get("type") in ("text", "thinking"):
+            if not known or mapping(known[-1]).get("type") != item["type"]:
+                known.append({})
+            merge(known[-1], item)
+        else:
+            known.append(item)
+
+
+def _continued(known: list[Any], piece: Object) -> Object:
+    """The item that `piece` adds to. Some servers give no index, or the same one to every tool call."""
+    for item in reversed(objects(known)):
+        is_another = piece.get("id") and item.get("id") and piece["id"] != item["id"]
+        if item.get("index") == piece.get("index") and not is_another:
+            if not _begins_another_call(item, piece):
+                return item
+            break
+    new: Object = {}
+    known.append(new)
+    return new
+
+
+def _begins_another_call(item: Object, piece: Object) -> bool:
+    """For calls that neither index nor id tells apart."""
+    old, new = mapping(item.get("function")), mapping(piece.get("function"))
+    if not (string(new.get("name")) and (name := joined(old.get("name")))):
+        return False
+    given = joined(old.get("arguments"))
+    if type(given) is dict or type(parsed(string(given))) is dict:
+        return bool(new.get("arguments")) or new["name"] != name
+    return new["name"] != name and bool(piece.get("type"))

@@ -7,7 +7,8 @@ A message is `{"role", "parts"}`; one in the shape of Chat Completions is unders
 
 from __future__ import annotations
 
-from agentlog.wire import chat
+from agentlog.wire import chat, messages, responses
+from agentlog.wire.api import Format
 from agentlog.wire.content_blocks import read_content
 from agentlog.wire.conversation import Message, Reply, Tokens
 from agentlog.wire.loose import Object, count, mapping, objects, string
@@ -33,3 +34,13 @@ def read_reply(body: Object) -> Reply:
 
 def text_message(role: str, text: str) -> Object:
     return {"role": role, "parts": [{"type": "text", "content": text}]}
+
+
+GEN_AI = Format(
+    name="gen_ai",
+    history="messages",
+    read_item=read_message,
+    instructions=("system", "instructions", "system_instructions"),
+    settings={**chat.SETTINGS, **responses.RESPONSES.settings, **messages.MESSAGES.settings},
+    read_body=read_reply,
+)

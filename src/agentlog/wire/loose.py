@@ -68,3 +68,13 @@ def whole_number(value: Any) -> int | None:
 
 def as_text(data: object) -> str:
     return data if type(data) is str else msgspec.json.encode(data).decode()
+
+
+def dig(value: Any, *keys: str) -> Any:
+    for key in keys:
+        value = mapping(value).get(key)
+    return value
+
+
+def filled(data: Object) -> Object:
+    return {key: value for key, value in data.items() if value}

@@ -5,7 +5,8 @@ import pytest
 from agentlog.replay.fork.destination import destination
 from agentlog.replay.fork.fork_request import Call, ForkError
 from agentlog.values import redact_text
-from agentlog.wire.formats import CHAT, MESSAGES
+from agentlog.wire.chat import CHAT
+from agentlog.wire.messages import MESSAGES
 
 KEYS = {"OPENAI_API_KEY": "o", "ANTHROPIC_API_KEY": "a", "AZURE_OPENAI_API_KEY": "z"}
 OPENAI, ANTHROPIC = "https://api.openai.com/v1/chat/completions", "https://api.anthropic.com/v1/messages"
@@ -62,7 +63,9 @@ def test_a_secret_in_the_address_comes_from_the_settings():
         ({"url": None, "model": "llama3"}, "set OPENAI_BASE_URL"),
         ({"url": None, "provider": "groq"}, "set OPENAI_BASE_URL"),
         ({"url": "https://x.example/openai/responses?api-version=1"}, "set AZURE_OPENAI_ENDPOINT"),
-        ({"url": "https://x.example/model/m/invoke", "provider": "aws.bedrock"}, "--continue"),
+        ({"url": "https://x.example/model/m/invoke"}, "set AWS_ENDPOINT_URL_BEDROCK_RUNTIME"),
+        ({"url": "https://bedrock-runtime.x.example/model/m/invoke"}, "set AWS_ENDPOINT_URL_BEDROCK_RUNTIME"),
+        ({"url": "https://x.example/models/m:rawPredict", "provider": "gcp.vertex_ai"}, "--continue"),
         ({"url": "file:///v1/responses"}, "not an http"),
         ({"url": OPENAI, "OPENAI_BASE_URL": "localhost:8000"}, "OPENAI_BASE_URL is not an http"),
         ({"url": OPENAI, "OPENAI_API_KEY": "a\nb"}, "OPENAI_API_KEY holds a character"),

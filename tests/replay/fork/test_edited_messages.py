@@ -4,7 +4,8 @@ import pytest
 
 from agentlog.replay.fork.edited_messages import MAX_BYTES, read_edit
 from agentlog.replay.fork.fork_request import Edit, ForkError
-from agentlog.wire.formats import CHAT, RESPONSES
+from agentlog.wire.chat import CHAT
+from agentlog.wire.responses import RESPONSES
 
 MESSAGES = [{"role": "system", "content": "Soyez bref."}, {"role": "user", "content": "Où est 東京?\n"}]
 

@@ -2,7 +2,10 @@ import pytest
 
 from agentlog import wire
 from agentlog.replay.fork.fork_request import Call, Edit, ForkError, edited
-from agentlog.wire.formats import CHAT, GEN_AI, MESSAGES, RESPONSES
+from agentlog.wire.chat import CHAT
+from agentlog.wire.gen_ai import GEN_AI
+from agentlog.wire.messages import MESSAGES
+from agentlog.wire.responses import RESPONSES
 
 HI = {"role": "user", "content": "Hi"}
 

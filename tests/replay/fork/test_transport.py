@@ -4,7 +4,7 @@ import httpx2
 
 from agentlog.replay.fork.fork_request import Call
 from agentlog.replay.fork.transport import send
-from agentlog.wire.formats import CHAT
+from agentlog.wire.chat import CHAT
 from tests.model_server import ModelServer
 
 

@@ -28,9 +28,6 @@ CANNOT_WAIT = (
     " write `async with llm_call`"
 )
 
-# By a key that only their replies have: formats whose reply may be given whole as the response.
-_REPLY_KEYS = {"choices": "openai.chat", "stop_reason": "anthropic.messages", "output": "openai.responses"}
-
 _entered: ContextVar[None] = ContextVar("agentlog_declared_call")
 
 
@@ -117,8 +114,9 @@ def _in_parts(item: Object) -> Object:
 
 
 def _answers(response: Any) -> list[Object]:
-    for key, name in _REPLY_KEYS.items():
-        if key in mapping(response) and "model" in response:
-            choices = FORMATS[name].read_body(response).choices
+    """A provider's reply may be given whole as the response."""
+    for form in FORMATS.values():
+        if form.reply_key in mapping(response) and not {"model", "modelVersion"}.isdisjoint(response):
+            choices = form.read_body(response).choices
             return objects(msgspec.to_builtins(choices)) or [text_message("assistant", as_text(response))]
     return [] if response is None else [text_message("assistant", as_text(response))]

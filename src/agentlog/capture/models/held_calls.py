@@ -22,7 +22,7 @@ from agentlog.journal import holds
 from agentlog.journal.holds import Held, Order, Result
 from agentlog.originals import time_ns
 
-NO_CLIENT = Result(refusal="it is paused at an llm_call block, which has no client")
+NO_CLIENT = Result(refusal="it is paused at an llm_call block, or in a client other than httpx")
 
 _let_go: weakref.WeakSet[OpenStep] = weakref.WeakSet()
 _read_order = msgspec.json.Decoder(Order).decode

@@ -12,6 +12,7 @@ from typing import Any
 from msgspec import Struct
 
 from agentlog.capture.models.model_calls import ModelCall
+from agentlog.wire import Problem
 
 
 class Outgoing(Struct):
@@ -22,12 +23,19 @@ class Outgoing(Struct):
     url: str
     body: bytes
     """Not redacted."""
-    request: Any
-    client: Any
-    """The request and client of httpx or httpx2, which hold the credentials."""
-    is_async: bool
     sdk: Any = None
-    """The SDK's client, if one made the request."""
+    """The client of openai or anthropic, if one made the request."""
+
+
+class OtherRequest(Struct, frozen=True):
+    """A request of a hooked client that is not a recorded model call. Nothing in it is redacted."""
+
+    method: str
+    url: str
+    headers: Mapping[str, str]
+    body: bytes
+    is_for_model: bool
+    """It looks like a model call, or a model's SDK made it."""
 
 
 class Replace(Struct, frozen=True):
@@ -40,10 +48,11 @@ class Respond(Struct, frozen=True):
     """Send nothing, and answer with this. Later interceptors are not asked."""
 
     status: int = 200
+    """0 if the failure comes in place of a response."""
     headers: Mapping[str, str] = {}
     chunks: Sequence[bytes] = ()
-    then: Callable[[Any], BaseException] | None = None
-    """Given the HTTP library's module, makes what is raised after the last chunk."""
+    failure: Problem | None = None
+    """How the connection breaks after the last chunk: the library's exception, by its name."""
     stall: Wait | None = None
     """Holds a program that reads on after the last chunk. Its verdict is ignored."""
 
@@ -61,5 +70,8 @@ Verdict = Replace | Respond | Wait | None
 model_calls: list[Callable[[Outgoing], Verdict]] = []
 """Asked in order."""
 
-other_requests: list[Callable[[Any, bool], None]] = []
-"""Shown each httpx request that is not a recorded model call, and whether an SDK made it. May raise."""
+other_requests: list[Callable[[OtherRequest], None]] = []
+"""Shown each such request before it connects. May raise."""
+
+is_offline = False
+"""No model call will be sent, so a connection that is opened ahead of one need lead nowhere."""

@@ -1,67 +1,56 @@
-"""One call through an SDK, from the HTTP messages that it exchanges: every attempt, and the last reply."""
+"""One call to a model, from the HTTP messages that it exchanges: every attempt, and the last reply."""
 
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Mapping
-from typing import Any
 
-from agentlog import settings
-from agentlog.capture.models import model_content, open_replies
-from agentlog.capture.models.model_steps import ModelStep
+from opentelemetry.context import Context
+
+from agentlog import faults
+from agentlog.capture.models import open_replies, responses
+from agentlog.capture.models.model_steps import Fields, ModelStep
+from agentlog.capture.models.received import MAX_BYTES, Received
 from agentlog.capture.state import recorder
-from agentlog.capture.texts import kept_message
-from agentlog.faults import contained
-from agentlog.interrupts import atomic
-from agentlog.wire import Format, deltas, stream_frames
-from agentlog.wire.loose import parsed
+from agentlog.journal.records import End
+from agentlog.wire import Format, Problem, Reply
 
-MAX_UNREAD_EVENTS = 20
-SDK_PACKAGES = ("openai", "anthropic")
-
-
-class Received:
-    """One attempt's response, filled in as its body passes. It holds no object of the HTTP library's."""
-
-    def __init__(self, headers: Mapping[str, str], decompress: Callable[[bytes], bytes]) -> None:
-        self.headers = headers
-        """By lower-case name."""
-        self.decompress = decompress
-        self.chunks: list[bytes] = []
-        self.times: list[int] = []
-        """When each chunk came."""
-        self.content: bytes | None = None
-        """The whole body, where the SDK has read and decompressed it already."""
-        self.error: BaseException | None = None
-        self.is_exhausted = False
-        self.is_closed = False
-        self.on_close: Callable[[], None] | None = None
-
-    @atomic
-    def close(self, error: BaseException | None = None) -> None:
-        if self.is_closed:
-            return
-        self.is_closed, self.error = True, error
-        on_close, self.on_close = self.on_close, None
-        if on_close is not None:
-            with contained("recording the end of a stream"):
-                open_replies.end(on_close)
+SDK_PACKAGES = ("openai", "anthropic", "groq", "ollama")
+TOO_LONG = f"a model's reply passed {MAX_BYTES // 1_000_000} MB, and the rest of it was not recorded"
 
 
 class ModelCall:
-    def __init__(self, form: Format, model: object, provider: str) -> None:
-        self.model = ModelStep(form, model, provider)
+    def __init__(
+        self,
+        form: Format,
+        model: object,
+        provider: str,
+        within: Context | None = None,
+        *,
+        is_sent_now: bool = True,
+    ) -> None:
+        self.model = ModelStep(form, model, provider, within, is_sent_now=is_sent_now)
         self.model.step.is_on_wire = True
         recorder.state.latest_on_wire.set(self.model.step)
         self._sent = b""
+        self._status = 0
         self._received: Received | None = None
+        self._refusal: End | None = None
 
-    def sending(self, url: str, body: bytes | None) -> None:
-        """Before each attempt."""
+    @property
+    def has_reply(self) -> bool:
+        """The last attempt went well, so another request would be no retry."""
+        return self._received is not None and self._status < 300 and self._received.error is None
+
+    @property
+    def is_redirected(self) -> bool:
+        return self._received is not None and 300 <= self._status < 400
+
+    def sending(self, url: str, body: bytes | None, fields: Fields | None = None) -> None:
+        """Before each attempt. `fields` is the body, if the caller has split it."""
         self._leave_attempt()
         if body and body != self._sent:
             self._sent = body
-            self.model.sent(body, url)
+            self.model.sent(fields or body, url)
         self.model.step.take_number()
 
     def unanswered(self, error: BaseException) -> None:
@@ -71,65 +60,66 @@ class ModelCall:
         if "retry-after" in received.headers or "retry-after-ms" in received.headers:
             self.model.answer.paced.append(len(self.model.answer.attempts))
         self.model.answer.attempts.append(status)
-        self._received = received
+        self._status, self._received = status, received
 
-    def returned(self, error: BaseException | None) -> None:
-        """The SDK's call is over. The step ends too, unless the program has yet to read the reply."""
+    def returned(self, error: BaseException | None, content: bytes | None = None) -> None:
+        """The library's call is over. The step ends too, unless the program has yet to read the reply.
+
+        `content` is the whole body, if the library has it.
+        """
         received, self._sent = self._received, b""
-        if error is None and received is not None and not received.is_closed:
-            received.on_close = self._stream_closed
-            open_replies.begin(self._stream_closed)
-        else:
+        if received is not None and content is not None:
+            received.content, received.is_closed = content, True
+        # urllib raises for a status, and leaves the body to whoever catches that.
+        is_refused = isinstance(error, Exception) and self._status >= 400
+        if received is None or received.is_closed or (error is not None and not is_refused):
             self._finish(error, None)
+            return
+        self._refusal = self.model.ending(error) if is_refused else None
+        received.on_close = self._stream_closed
+        open_replies.begin(self._stream_closed)
 
     def _stream_closed(self) -> None:
         if (received := self._received) is not None:
             received.is_closed = True
-            last_at = received.times[-1] if received.times and not received.error else None
-            self._finish(received.error, last_at, is_read_late=True)
+            error = received.error if isinstance(received.error, BaseException) else None
+            self._finish(error, None if received.error else received.last_at or None, is_read_late=True)
 
     def _finish(self, error: BaseException | None, at: int | None, *, is_read_late: bool = False) -> None:
         received, answer = self._received, self.model.answer
         self._leave_attempt()
-        body, is_whole, is_done = self._body(received) if received else (None, True, False)
-        reply = self.model.read(body)
-        if is_read_late and is_done and isinstance(error, Exception):
-            error = None  # The SDK hides from the program what goes wrong after the last event.
-        if is_read_late and reply.error:
-            error = error or _raised_by_sdk()
-        end = self.model.ending(error, at)
-        if error is None:
-            end.status = "error" if reply.error else "ok" if is_whole else "cancelled"
+        read, is_cut = responses.Read(Reply(), is_whole=True), False
         if received is not None:
-            answer.headers = model_content.kept_headers(received.headers)
-            answer.is_left = end.status == "cancelled" and not received.is_exhausted
-            if answer.streamed and received.times:
-                answer.first_chunk_ms = round((received.times[0] - end.at) / 1e6 - answer.held_ms, 3)
-            received.chunks, received.times, received.content, received.error = [], [], None, None
-        recorder.state.overlaps.add_reply(reply.id, self.model.step.began)
-        self.model.finish(end, reply)
-
-    def _body(self, received: Received) -> tuple[Any, bool, bool]:
-        """The reply's data or text, whether all of it came, and whether the stream itself said so."""
-        raw = received.decompress(b"".join(received.chunks)) if received.content is None else received.content
-        content_type = received.headers.get("content-type", "")
-        framed = stream_frames.events_of(raw, content_type, self.model.form.name)
-        is_stream = framed is not None or "event-stream" in content_type
-        self.model.answer.streamed = is_stream
-        if framed is None:
-            body = parsed(raw) if raw else None
-            has_all = received.content is not None or received.is_exhausted
-            return body, type(body) is dict or (has_all and not is_stream), False
-        self.model.answer.unread = [kept_message(text) for text in framed.unread[:MAX_UNREAD_EVENTS]]
-        lengths = deltas.take_lengths(self.model.form.name, framed.events)
-        self.model.answer.deltas = [] if settings.current().shapes_only else lengths
-        body, is_whole = self.model.form.assemble(framed.events) if framed.events else (None, False)
-        return body, is_whole or framed.is_done, framed.is_done
+            has_all = received.is_exhausted or received.content is not None
+            body, is_cut = received.take()
+            read = responses.read(
+                answer, self._status, received.headers, body, has_all=has_all, is_cut=is_cut
+            )
+            if isinstance(received.error, Problem) and not read.is_done:
+                read.reply.error = read.reply.error or received.error
+        if is_read_late and read.is_done and isinstance(error, Exception):
+            error = None  # The SDK hides from the program what goes wrong after the last event.
+        if is_read_late and read.reply.error and not self._refusal:
+            error = error or _raised_by_sdk()
+        end = self._refusal or self.model.ending(error, at)
+        if error is None and not self._refusal:
+            end.status = "error" if read.reply.error else "ok" if read.is_whole else "cancelled"
+        if received is not None:
+            answer.is_left = is_cut or (end.status == "cancelled" and not received.is_exhausted)
+            if answer.streamed and received.first_at:
+                answer.first_chunk_ms = round((received.first_at - end.at) / 1e6 - answer.held_ms, 3)
+            received.error = None
+        if is_cut:
+            faults.notice(TOO_LONG)
+        recorder.state.overlaps.add_reply(read.reply.id, self.model.step.began)
+        self.model.finish(end, read.reply)
 
     def _leave_attempt(self) -> None:
         received, self._received = self._received, None
-        if received is not None and isinstance(received.error, Exception):
-            self.model.answer.attempts[-1] = type(received.error).__name__
+        if received is not None and isinstance(error := received.error, Exception | Problem):
+            self.model.answer.attempts[-1] = (
+                error.type if isinstance(error, Problem) else type(error).__name__
+            )
 
 
 def _raised_by_sdk() -> BaseException | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -26,12 +27,14 @@ from agentlog.journal.records import Answer, End, Request, Usage
 from agentlog.values import content, describe, describe_redacted, redact_text
 from agentlog.wire import Format, Media, Reply
 from agentlog.wire.conversation import parts_of
-from agentlog.wire.formats import SETTING_KEYS, read_settings
-from agentlog.wire.loose import NOT_JSON, parsed, strict
+from agentlog.wire.loose import NOT_JSON, parsed, strict, string
 
 MAX_NAME_CHARS = 200
 MAX_MESSAGES_SEARCHED_FOR_MEDIA = 8
 PINS = ("seed", "temperature", "top_p", "top_k")
+
+Fields = dict[str, Raw]
+"""A request's body, split at its top-level keys."""
 
 _split_object = msgspec.json.Decoder(dict[str, Raw]).decode
 _split_array = msgspec.json.Decoder(list[Raw]).decode
@@ -49,7 +52,10 @@ class ModelStep:
         provider: str | None = None,
         within: Context | None = None,
         at: int | None = None,
+        *,
+        is_sent_now: bool = False,
     ) -> None:
+        """With `is_sent_now`, the start waits for the request, and the two take one write."""
         self.form = form
         self.answer = Answer(format=form.name, provider=provider)
         self._within = context.get_current() if within is None else within
@@ -60,36 +66,36 @@ class ModelStep:
         if provider:
             attributes[names.PROVIDER] = provider
         # The request is not built yet, and may carry results of tools that ran before this step.
-        begin = steps.begin_unnumbered if recorder.state.tool_requests.any_waiting() else steps.begin
+        waits = is_sent_now or recorder.state.tool_requests.any_waiting()
+        begin = steps.begin_unnumbered if waits else steps.begin
         new = steps.NewStep("llm", name, f"{form.operation} {name}", SpanKind.CLIENT, attributes, at=at)
         self.step = begin(new, self._within)
         self.step.note_model_call(form.operation)
         if form.operation == "chat":
             recorder.state.tool_requests.begin_model_call(self.step.start.span)
 
-    def sent(self, body: bytes, url: str | None = None) -> None:
+    def sent(self, body: bytes | Fields, url: str | None = None) -> None:
         """`body` is a JSON object. A later call, for a retry that was altered, replaces it."""
-        step, form, fields = self.step, self.form, _fields(body)
+        step, form, fields = self.step, self.form, body if isinstance(body, dict) else split_fields(body)
         history = _items(fields.get(form.history))
         newest = bytes(history[-1]) if history else b""
-        held = (bytes(fields.get(key, b"")) for key in ("previous_response_id", "thread"))
+        held = (bytes(fields.get(key, b"")) for key in form.held_keys)
         self._prompt_mark = hash((len(history), newest, *held))
-        if not step.start.step:
-            if form.operation == "chat":
-                inferred_tools.record(form, history, self._prompt_mark, self._within, step.start.at)
-            step.take_number()
+        if not step.start.step and form.operation == "chat" and recorder.state.tool_requests.any_waiting():
+            inferred_tools.record(form, history, self._prompt_mark, self._within, step.start.at)
 
         if recorder.state.listeners:
             step.sent = SentRequest(form.name, fields, model_content.request_part)
         redact = model_content.redactor()
         stored_url, server = split_address(url) if url else (None, {})
+        start = step.numbered()
         if writer := step.session.writer:
             request = Request(span=step.start.span, format=form.name, url=stored_url)
             named = dict(zip(map(_redact_key, fields), fields.values(), strict=True))
-            writer.write_request(request, named, redact, {form.history: history})
+            writer.write_request(request, named, redact, {form.history: history}, start)
 
-        given = [(key, redact(key, bytes(fields[key]))) for key in SETTING_KEYS.intersection(fields)]
-        pins, chosen = _settings(*given)
+        given = [(key, redact(key, bytes(fields[key]))) for key in form.setting_keys.intersection(fields)]
+        pins, chosen = _settings(form, *given)
         self.answer.pins = dict(pins)
         if not step.span.is_recording():
             return
@@ -105,7 +111,7 @@ class ModelStep:
 
     def replaced(self, body: bytes) -> None:
         """Another request goes in place of the program's, and it may be to another model."""
-        if isinstance(model := parsed(bytes(_fields(body).get("model", b"null"))), str):
+        if model := model_in(split_fields(body)):
             name = self.step.start.name = redact_text(model)[:MAX_NAME_CHARS]
             self.step.span.update_name(f"{self.form.operation} {name}")
             self.step.span.set_attributes({names.NAME: name, names.REQUEST_MODEL: name})
@@ -168,11 +174,15 @@ class ModelStep:
 
 def read_answer(answer: Answer, body: Any) -> Reply:
     """Fills in `answer` from a reply in its format. The result is redacted, but has content in any mode."""
-    if body is None:
+    return fill_answer(answer, None if body is None else model_content.redacted_reply(body))
+
+
+def fill_answer(answer: Answer, redacted: Any, headers: Mapping[str, str] | None = None) -> Reply:
+    """As `read_answer`, for a reply that is redacted already."""
+    if redacted is None:
         return Reply()
-    redacted = model_content.redacted_reply(body)
     answer.body = Raw(model_content.stored_reply(redacted))
-    reply = wire.read_reply(answer.format, redacted if type(redacted) is dict else {})
+    reply = wire.read_reply(answer.format, redacted if type(redacted) is dict else {}, headers)
     answer.id, answer.model, answer.finish = reply.id, reply.model, reply.finish
     if reply.tokens:
         answer.usage = Usage(**msgspec.structs.asdict(reply.tokens))
@@ -191,13 +201,20 @@ def read_answer(answer: Answer, body: Any) -> Reply:
 
 
 @functools.lru_cache(16)
-def _settings(*redacted: tuple[str, bytes]) -> tuple[dict[str, Any], dict[str, Any]]:
+def _settings(form: Format, *redacted: tuple[str, bytes]) -> tuple[dict[str, Any], dict[str, Any]]:
     """A request's pins and span attributes, which are mostly those of the request before."""
-    chosen = read_settings({key: parsed(raw) for key, raw in redacted})
+    chosen = form.read_settings({key: parsed(raw) for key, raw in redacted})
     return {name: chosen[name] for name in PINS if name in chosen}, model_attributes.of_settings(chosen)
 
 
-def _fields(body: bytes) -> dict[str, Raw]:
+def model_in(fields: Fields) -> str | None:
+    return string(parsed(bytes(fields.get("model", b"null")))) or None
+
+
+def split_fields(body: bytes) -> Fields:
+    """Empty if it is no JSON object."""
+    if not body[:64].lstrip().startswith(b"{"):
+        return {}
     try:
         return _split_object(body)
     except NOT_JSON:
@@ -222,5 +239,5 @@ def split_address(url: str) -> tuple[str, dict[str, Any]]:
     if settings.current().shapes_only:
         split = split._replace(query="", fragment="")
     stored = redact_text(split._replace(netloc=split.netloc.rpartition("@")[2]).geturl())
-    port = split.port or (80 if split.scheme == "http" else 443)
+    port = split.port or (80 if split.scheme in ("http", "ws") else 443)
     return stored, {names.SERVER_ADDRESS: split.hostname or "", names.SERVER_PORT: port}

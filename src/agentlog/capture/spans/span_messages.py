@@ -11,18 +11,18 @@ import msgspec
 from agentlog import attributes as names
 from agentlog.capture.spans.span_kinds import Attributes, Events, first, first_text
 from agentlog.wire import chat
-from agentlog.wire.formats import SETTINGS
-from agentlog.wire.gen_ai import text_message
+from agentlog.wire.gen_ai import GEN_AI, text_message
 from agentlog.wire.loose import Object, mapping, objects, parsed, string, whole_number
 
 MAX_KEY_PARTS = 12
+_SETTINGS = [key for key in GEN_AI.settings if "." not in key]
 _MESSAGE_EVENTS = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}
 
 
 def request(attributes: Attributes, events: Events) -> Object:
     given = mapping(data(first(attributes, names.PARAMETERS)))
-    body = {key: value for key, value in given.items() if key == "model" or key in SETTINGS}
-    for key in ("model", *SETTINGS):
+    body = {key: value for key, value in given.items() if key == "model" or key in _SETTINGS}
+    for key in ("model", *_SETTINGS):
         if (value := attributes.get(names.REQUEST_PREFIX + key)) is not None:
             body[key] = value
     tools = [

@@ -62,6 +62,8 @@ class RecorderState:
         self.open_replies: dict[Callable[[], None], bool] = {}
         """For each reply that the program is still reading, the function that ends its step."""
         self.collected_replies: deque[Callable[[], None]] = deque()
+        self.unknown_calls: set[str] = set()
+        """The addresses of requests that looked like model calls in another format."""
 
         # Calls that several spans report
         self.overlaps = Overlaps()

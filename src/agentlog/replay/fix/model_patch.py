@@ -9,13 +9,12 @@ from agentlog.replay.fix.crash import Crash
 from agentlog.replay.fix.diff_parser import edits_in
 from agentlog.replay.fix.source import Changes, Declined, Source, applied
 from agentlog.replay.fix.suppression import require_that_nothing_is_hidden
-from agentlog.replay.fork.destination import ANTHROPIC, OPENAI
 from agentlog.replay.fork.fork_request import Call, ForkError
 from agentlog.replay.fork.transport import send
 from agentlog.short_text import clip
 from agentlog.values import redact_text, settled
 from agentlog.wire import read_reply
-from agentlog.wire.formats import CHAT, MESSAGES
+from agentlog.wire.formats import written_for
 
 ATTEMPTS = 3
 MAX_SOURCE_CHARS = 120_000
@@ -72,11 +71,11 @@ def _shown(crash: Crash) -> dict[Source, str]:
 
 def _answer(model: str, messages: list[dict[str, str]]) -> str:
     provider, _, name = model.partition(":")
-    if provider not in ("openai", "anthropic"):
-        has_openai, has_anthropic = (any(map(os.getenv, service.keys)) for service in (OPENAI, ANTHROPIC))
-        is_anthropic = model.startswith("claude") if has_openai == has_anthropic else has_anthropic
-        provider, name = "anthropic" if is_anthropic else "openai", model
-    form, limit = (MESSAGES, {"max_tokens": MAX_REPLY_TOKENS}) if provider == "anthropic" else (CHAT, {})
+    forms = {each: written_for(each, "") for each in ("openai", "anthropic")}
+    if provider not in forms:
+        with_keys = [each for each, form in forms.items() if any(map(os.getenv, form.services[0].keys))]
+        provider, name = with_keys[0] if len(with_keys) == 1 else written_for(None, model).provider, model
+    form, limit = forms[provider], {"max_tokens": MAX_REPLY_TOKENS} if provider == "anthropic" else {}
     try:
         response = send(Call(form, {"model": name, "messages": messages, **limit}, provider=provider))
     except ForkError as error:

@@ -41,7 +41,9 @@ def fork_and_continue(
         )
     new = edited(old, edit)
     if bool(new.body.get("stream")) != bool(old.body.get("stream")) or new.url != old.url:
-        raise ForkError("with --continue, the program decides on streaming and on Azure's deployment")
+        raise ForkError(
+            "with --continue, the program decides on streaming, and on a model that is in the address"
+        )
     caveats = [*new.caveats, *redaction_caveats(_changed(old, new))]
     if new.body != old.body:
         caveats.append(f"the edit is to step {step.number} alone; later requests do not carry it")

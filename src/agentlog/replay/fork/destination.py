@@ -1,4 +1,4 @@
-"""Where a fork may be sent, and with which credentials. Pure.
+"""Where a fork may be sent, and with which credentials.
 
 A journal may be anyone's, so its address is never trusted: the URL is built from the user's own settings,
 and the recorded one only has to agree with it.
@@ -12,56 +12,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
+from agentlog.capture.models import aws_signing
 from agentlog.replay.fork.fork_request import Call, ForkError
 from agentlog.values import redact_text
-from agentlog.wire.formats import MESSAGES
+from agentlog.wire.api import Service
+from agentlog.wire.formats import written_for
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
-SIGNED_PROVIDERS = ("aws.bedrock", "gcp.vertex_ai")
+NEED_THE_PROGRAM = ("gcp.vertex_ai",)
 
-_OPENAI_ROUTE = r"/(chat/completions|responses(/compact)?)"
 _OPENAI_MODEL = re.compile(r"(ft:)?(gpt-|chatgpt-|o\d)")
-
-
-@dataclass(frozen=True, slots=True)
-class Service:
-    bases: tuple[str, ...]
-    """The variables that name its address."""
-    default: str | None
-    routes: str
-    """What may follow the address, as a pattern."""
-    route: str
-    """For a call with no recorded address."""
-    keys: Mapping[str, tuple[str, str]]
-    """A variable, and the header and prefix that carry it. The first that is set counts."""
-    headers: Mapping[str, str] = field(default_factory=dict)
-    optional_headers: Mapping[str, str] = field(default_factory=dict)
-    """By variable."""
-
-
-OPENAI = Service(
-    ("OPENAI_BASE_URL", "OPENAI_API_BASE"),
-    "https://api.openai.com/v1",
-    _OPENAI_ROUTE,
-    "/chat/completions",
-    {"OPENAI_API_KEY": ("authorization", "Bearer ")},
-    optional_headers={"OPENAI_ORG_ID": "openai-organization", "OPENAI_PROJECT_ID": "openai-project"},
-)
-AZURE = Service(
-    ("AZURE_OPENAI_ENDPOINT",),
-    None,
-    r"/openai(/v1|/deployments/\w[\w.-]*)?" + _OPENAI_ROUTE,
-    "/openai/v1/chat/completions",
-    {"AZURE_OPENAI_AD_TOKEN": ("authorization", "Bearer "), "AZURE_OPENAI_API_KEY": ("api-key", "")},
-)
-ANTHROPIC = Service(
-    ("ANTHROPIC_BASE_URL", "ANTHROPIC_API_BASE"),
-    "https://api.anthropic.com",
-    "/v1/messages",
-    "/v1/messages",
-    {"ANTHROPIC_API_KEY": ("x-api-key", ""), "ANTHROPIC_AUTH_TOKEN": ("authorization", "Bearer ")},
-    headers={"anthropic-version": "2023-06-01"},
-)
+_AWS_REGION = re.compile(r"\.([\w-]+)\.amazonaws\.com/")
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,20 +36,17 @@ def destination(call: Call, environ: Mapping[str, str]) -> Destination:
     given = {name: text for name, value in environ.items() if (text := value.strip().strip("\"'"))}
     if call.url is None:
         return _of_reported(call, given)
-    if call.provider in SIGNED_PROVIDERS:
+    if call.provider in NEED_THE_PROGRAM:
         raise ForkError(f"a call to {call.provider} needs the program's own client; fork it with --continue")
     recorded, query = _normal(call.url, "the recorded address"), urlsplit(call.url).query
-    is_azure = "/openai/deployments/" in recorded or "api-version=" in query
-    services = (ANTHROPIC,) if call.form is MESSAGES else (AZURE, OPENAI) if is_azure else (OPENAI, AZURE)
+    services = _likeliest_first(call, recorded)
     for service in services:
-        for variable, base in _bases(service, given):
+        for variable, base in _bases(service, given, recorded):
             own = _normal(base, variable)
             for spelling in (own, redact_text(own)):
                 if recorded.startswith(spelling) and re.fullmatch(service.routes, recorded[len(spelling) :]):
-                    if "<redacted:" in query:
-                        raise ForkError("the query of the recorded address was redacted; use --continue")
-                    url = own + recorded[len(spelling) :] + (f"?{query}" if query else "")
-                    return Destination(url, _headers(service, base, given))
+                    url = own + recorded[len(spelling) :] + _query(service, query)
+                    return Destination(url, _headers(service, base, given) or _signed(service, url, call))
     service = services[0]
     base = re.sub(f"{service.routes}$", "", recorded)
     raise ForkError(
@@ -97,14 +55,30 @@ def destination(call: Call, environ: Mapping[str, str]) -> Destination:
     )
 
 
+def _likeliest_first(call: Call, recorded: str) -> list[Service]:
+    def rank(service: Service) -> tuple[bool, bool]:
+        is_signalled = bool(service.sign and re.search(service.sign, call.url or ""))
+        return not is_signalled, not (service.default and recorded.startswith(service.default))
+
+    return sorted(call.form.services, key=rank)
+
+
+def _query(service: Service, recorded: str) -> str:
+    kept = "&".join(each for each in recorded.split("&") if each.partition("=")[0] != service.key_in_query)
+    if "<redacted:" in kept:
+        raise ForkError("the query of the recorded address was redacted; use --continue")
+    return f"?{kept}" if kept else ""
+
+
 def _of_reported(call: Call, given: Mapping[str, str]) -> Destination:
     provider = (call.provider or "").lower()
-    is_azure = provider.startswith("azure") and AZURE.bases[0] in given
-    service = ANTHROPIC if call.form is MESSAGES else AZURE if is_azure else OPENAI
-    variable, base = _bases(service, given)[0]
+    usual, *others = (each for each in call.form.services if each.route)
+    is_azure = provider.startswith("azure") and others and others[0].bases[0] in given
+    service = others[0] if is_azure else usual
+    variable, base = _bases(service, given, "")[0]
     is_openais = provider.startswith("openai") if provider else _OPENAI_MODEL.match(call.model)
     # Another provider's prompt must not go to OpenAI merely because nothing is set.
-    if service is OPENAI and variable not in given and not is_openais:
+    if call.form is written_for("openai", "") and variable not in given and not is_openais:
         raise ForkError(
             f"no address was recorded for {call.provider or call.model};"
             f" set {variable} to one that serves it by Chat Completions"
@@ -112,9 +86,19 @@ def _of_reported(call: Call, given: Mapping[str, str]) -> Destination:
     return Destination(_normal(base, variable) + service.route, _headers(service, base, given))
 
 
-def _bases(service: Service, given: Mapping[str, str]) -> list[tuple[str, str]]:
-    named = [(variable, given[variable]) for variable in service.bases if variable in given]
-    return named or ([(service.bases[0], service.default)] if service.default else [])
+def _bases(service: Service, given: Mapping[str, str], recorded: str) -> list[tuple[str, str]]:
+    named = [
+        (variable, _with_scheme(service, given[variable])) for variable in service.bases if variable in given
+    ]
+    providers = re.match(f"({service.own_addresses})/", recorded) if service.own_addresses else None
+    default = providers[1] if providers else service.default
+    return named or ([(service.bases[0], default)] if default else [])
+
+
+def _with_scheme(service: Service, address: str) -> str:
+    if "://" in address or not service.default_port:
+        return address
+    return f"http://{address}" + ("" if ":" in address else f":{service.default_port}")
 
 
 def _normal(url: str, what: str) -> str:
@@ -132,6 +116,8 @@ def _normal(url: str, what: str) -> str:
 
 def _headers(service: Service, base: str, given: Mapping[str, str]) -> dict[str, str]:
     key = next((variable for variable in service.keys if variable in given), None)
+    if key is None and (service.is_keyless or service.is_signed_by_aws):
+        return {}
     if key is None:
         raise ForkError(f"set {' or '.join(service.keys)} (to any text, for a server that takes no key)")
     carriers = {key: service.keys[key]}
@@ -145,3 +131,22 @@ def _headers(service: Service, base: str, given: Mapping[str, str]) -> dict[str,
         login = unquote(f"{split.username}:{split.password or ''}")
         headers["authorization"] = "Basic " + base64.b64encode(login.encode()).decode()
     return headers
+
+
+def _signed(service: Service, url: str, call: Call) -> dict[str, str]:
+    if not service.is_signed_by_aws:
+        return {}
+    otherwise = f"set {next(iter(service.keys))}, or fork with --continue"
+    try:
+        session = aws_signing.session()
+        credentials, in_host = session.get_credentials(), _AWS_REGION.search(url)
+        region = in_host[1] if in_host else session.get_config_variable("region") or "us-east-1"
+        if credentials is not None:
+            return aws_signing.signed(url, {}, call.content, credentials, region)
+    except ImportError:
+        raise ForkError(f"signing a call to Bedrock needs botocore; install it, {otherwise}") from None
+    except Exception as error:  # Each source of credentials has errors of its own.
+        raise ForkError(
+            f"your AWS credentials cannot be used ({redact_text(str(error))}); {otherwise}"
+        ) from None
+    raise ForkError(f"no AWS credentials were found; {otherwise}")

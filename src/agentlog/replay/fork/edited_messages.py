@@ -10,7 +10,6 @@ from msgspec import Raw
 
 from agentlog.replay.fork.fork_request import Edit, ForkError
 from agentlog.wire import Format
-from agentlog.wire.formats import RESPONSES
 from agentlog.wire.loose import json_source
 
 MAX_BYTES = 32_000_000
@@ -46,10 +45,12 @@ def read_edit(saved: bytes, name: str, form: Format) -> Edit:
 
     fields: dict[str, Any] = {}
     listed, offset = text, len(text) - len(text.lstrip())
-    if type(data) is dict and (key := next((key for key in HISTORY_KEYS if key in data), None)):
+    if type(data) is dict and (
+        key := next((key for key in (form.history, *HISTORY_KEYS) if key in data), None)
+    ):
         listed = bytes(msgspec.json.decode(text, type=dict[str, Raw])[key])
         fields, data, offset = data, data.pop(key), text.find(listed)
-        if form is RESPONSES and type(data) is str:
+        if form.takes_text and type(data) is str:
             return Edit(fields={**fields, form.history: data})
     if type(data) is not list or not data:
         raise refusal(offset, f'expected an array of messages, or a request that has one in "{form.history}"')
@@ -62,15 +63,6 @@ def read_edit(saved: bytes, name: str, form: Format) -> Edit:
 
 
 def message_problem(item: object, form: Format) -> str | None:
-    """Only what no server would take; the rest is the server's to judge."""
     if type(item) is not dict:
         return 'is not an object such as {"role": "user", "content": "Hi"}'
-    if form is RESPONSES and "role" not in item and item.keys() & {"type", "id"}:
-        return None
-    if type(item.get("role")) is not str or not item["role"]:
-        return 'has no "role"'
-    if not item.keys() & {"content", "parts", "tool_calls", "function_call", "audio", "refusal"}:
-        return 'has no "content"'
-    if type(item.get("content")) not in (str, list, type(None)):
-        return 'has "content" that is neither text nor an array'
-    return None
+    return form.item_problem(item)

@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import itertools
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
-from urllib.parse import quote
 
 import msgspec
 
@@ -16,18 +14,10 @@ from agentlog.journal.recording import Step
 from agentlog.replay.call_index import MARKER
 from agentlog.replay.fork import reported
 from agentlog.views.detail import body_of
-from agentlog.wire import FORMATS, Format, wording
+from agentlog.wire import FORMATS, Format, routes, wording
 from agentlog.wire.conversation import SYSTEM_ROLES
-from agentlog.wire.formats import GEN_AI, MESSAGES, RESPONSES
+from agentlog.wire.formats import GEN_AI, written_for
 from agentlog.wire.loose import Object, mapping, parsed, string
-
-# Fields of Responses with which a call cannot be made again, and why.
-UNREPEATABLE = {
-    "conversation": "belongs to a conversation that the provider holds, which a fork would add to",
-    "background": "ran in the background, so its reply would not come back",
-}
-
-_DEPLOYMENT = re.compile(r"(?<=/openai/deployments/)[^/?]+")
 
 
 class ForkError(JournalError):
@@ -44,7 +34,7 @@ class Call:
     caveats: tuple[str, ...] = ()
     """What whoever made the edit might not expect."""
     recorded_model: str = ""
-    """For Bedrock and Vertex, whose bodies name none."""
+    """For an API that takes the model from the address."""
 
     @property
     def model(self) -> str:
@@ -68,8 +58,8 @@ def recorded_call(step: Step) -> Call:
     body = mapping(parsed(body_of(step, "request")))
     assert step.request is not None
     form = FORMATS.get(step.request.format)
-    if form is None or form.operation != "chat":
-        raise ForkError(f"step {step.number} is an {step.request.format} call; only a chat can be forked")
+    if form is None or form.operation == "embeddings":
+        raise ForkError(f"step {step.number} is an {step.request.format} call, which has no reply to fork")
     if form is GEN_AI:
         body = {"model": step.name} | body
     provider = step.answer.provider if step.answer else None
@@ -82,12 +72,10 @@ def edited(call: Call, edit: Edit) -> Call:
     if edit.fields and (left_out := [key for key in call.body if key not in (history, *edit.fields)]):
         caveats.append(f"kept as recorded: {', '.join(left_out)} (--set NAME=null removes one)")
     if edit.messages is not None:
-        body[history] = list(edit.messages)
-        if call.form is MESSAGES:
-            body = _with_system_apart(body)
+        body = _with_messages(call.form, body, list(edit.messages))
     form = call.form
     if form is GEN_AI:
-        form = reported.format_for(call.provider, string(edit.settings.get("model") or body["model"]))
+        form = written_for(call.provider, string(edit.settings.get("model") or body["model"]))
         try:
             body = reported.written_as(form, body)
         except reported.Unwritable as error:
@@ -95,15 +83,24 @@ def edited(call: Call, edit: Edit) -> Call:
         caveats.append(f"the call's HTTP request was not recorded; it was rebuilt as {form.name}")
     for path, value in edit.settings.items():
         body = _with(body, path.split("."), value)
-    for key, reason in UNREPEATABLE.items():
-        if form is RESPONSES and body.get(key):
+    for key, reason in form.unrepeatable.items():
+        if body.get(key):
             raise ForkError(f"this call {reason}; --set {key}=null sends it without")
-    if body.get("previous_response_id"):
-        caveats.append("the provider holds the earlier messages (previous_response_id); they are not edited")
+    for key in filter(body.get, form.held_keys):
+        caveats.append(f"the provider holds the earlier messages ({key}); they are not edited")
     new = replace(call, form=form, body=body, caveats=tuple(caveats))
-    if call.url and new.model != call.model:  # Azure takes the model from the path.
-        new = replace(new, url=_DEPLOYMENT.sub(quote(new.model, safe=""), call.url))
+    if call.url and new.model != call.model and (url := routes.with_model(call.url, new.model)) != call.url:
+        kept = {key: value for key, value in body.items() if key != "model" or key in call.body}
+        new = replace(new, url=url, body=kept, recorded_model=new.model)
     return new
+
+
+def over_http(call: Call) -> Call:
+    """A call that went over a WebSocket is resent as a plain request."""
+    if not (call.url and call.url.startswith("ws") and call.form.socket):
+        return call
+    body = {key: value for key, value in call.body.items() if key not in call.form.socket.own_keys}
+    return replace(call, url="http" + call.url.removeprefix("ws"), body=body)
 
 
 def _with(data: Object, path: list[str], value: Any) -> Object:
@@ -115,14 +112,24 @@ def _with(data: Object, path: list[str], value: Any) -> Object:
     return {**data, key: _with(mapping(data.get(key)), rest, value) if rest else value}
 
 
-def _with_system_apart(body: Object) -> Object:
-    """Anthropic has a field for the system prompt, which people write as a first message."""
-    items = body["messages"]
+def _with_messages(form: Format, body: Object, items: list[Any]) -> Object:
+    """People write `{"role", "content"}`, with the system prompt first, whatever the format's own way is."""
+
+    def words(some: list[Any]) -> str:
+        return "\n".join(wording(GEN_AI.read_message(item).parts) for item in some)
+
+    write = form.write_instructions or (str if form.instructions and not form.takes_messages else None)
     first = list(itertools.takewhile(lambda item: mapping(item).get("role") in SYSTEM_ROLES, items))
-    if not first:
-        return body
-    system = "\n".join(wording(MESSAGES.read_message(item).parts) for item in first)
-    return {**body, "system": system, "messages": items[len(first) :]}
+    if first and write:
+        key = next(filter(body.__contains__, form.instructions), form.instructions[0])
+        body, items = {**body, key: write(words(first))}, items[len(first) :]
+    if not form.takes_messages:
+        return {**body, form.history: words(items)}
+    if form.write_item:
+        items = [
+            form.write_item(item) if type(mapping(item).get("content")) is str else item for item in items
+        ]
+    return {**body, form.history: items}
 
 
 def redaction_caveats(body: Object) -> list[str]:

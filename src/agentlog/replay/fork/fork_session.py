@@ -16,8 +16,8 @@ import msgspec
 from msgspec import Raw
 
 from agentlog import settings
-from agentlog.capture.models import model_content
-from agentlog.capture.models.model_steps import MAX_NAME_CHARS, PINS, read_answer
+from agentlog.capture.models import model_content, responses
+from agentlog.capture.models.model_steps import MAX_NAME_CHARS, PINS
 from agentlog.capture.texts import kept_message
 from agentlog.journal import lookup, store
 from agentlog.journal.records import Answer, End, Error, Fact, Failure, Outcome, Request, Session, Start
@@ -26,9 +26,7 @@ from agentlog.replay.fork.fork_request import Call, ForkError
 from agentlog.replay.fork.transport import Response, Sender
 from agentlog.values import redact_data, redact_text
 from agentlog.views.lineage import NOTE
-from agentlog.wire import Problem, stream_frames
-from agentlog.wire.formats import read_settings
-from agentlog.wire.loose import parsed
+from agentlog.wire import Problem
 
 MAX_NOTE_CHARS = 10_000
 
@@ -78,13 +76,13 @@ def record_call(
     request = Request(span=named["span"], format=call.form.name, url=call.url and redact_text(call.url))
     body = {redact_text(key): Raw(msgspec.json.encode(value)) for key, value in call.body.items()}
     writer.write_request(request, body, model_content.request_part, start=Start(**named, fields=fields))
-    chosen = read_settings(call.body)
+    chosen = call.form.read_settings(call.body)
     pins = redact_data({name: chosen[name] for name in PINS if name in chosen})
     answer = Answer(format=call.form.name, provider=call.provider, pins=pins)
     status: Outcome = "cancelled"
     failure = None
     try:
-        problem = _read(answer, call, send(call), named["at"])
+        problem = _read(answer, send(call), named["at"])
         status = "error" if problem else "ok"
         if problem:
             error = Error(type=problem.type, message=kept_message(problem.message))
@@ -94,18 +92,14 @@ def record_call(
         writer.write(End(**named, ended=time.time_ns(), status=status, answer=answer, failure=failure))
 
 
-def _read(answer: Answer, call: Call, response: Response, began: int) -> Problem | None:
+def _read(answer: Answer, response: Response, began: int) -> Problem | None:
     """Fills in the answer, and says why the call failed if it did."""
-    framed = stream_frames.events_of(response.body, response.headers.get("content-type", ""))
-    body: Any
-    if framed is None:
-        body, is_whole = parsed(response.body) if response.body else None, response.problem is None
-    else:
-        body, is_whole = call.form.assemble(framed.events) if framed.events else (None, False)
-        is_whole, answer.streamed = is_whole or framed.is_done, True
-        answer.first_chunk_ms = round((response.first_at - began) / 1e6, 3) if response.first_at else None
-    reply = read_answer(answer, body)
-    answer.headers = model_content.kept_headers(response.headers)
+    read = responses.read(
+        answer, response.status or 0, response.headers, response.body, has_all=response.problem is None
+    )
+    reply, is_whole = read.reply, read.is_whole
+    if answer.streamed and response.first_at:
+        answer.first_chunk_ms = round((response.first_at - began) / 1e6, 3)
     if response.status is None:
         problem = response.problem or Problem("NoReply", "no server answered")
         answer.attempts = [problem.type]

@@ -28,11 +28,7 @@ def fork(
     Returns the run folder of the new session.
     """
     run = functools.partial(resend.fork, step, edit, notes=notes, expected=expected, samples=samples)
-    original = recorded_call(step)
-    call = edited(original, edit)
-    if call.url and call.model and not original.model:
-        raise ForkError("this provider takes the model from the address, so a fork cannot change it")
-    url = call.url
+    url = edited(recorded_call(step), edit).url
     refusal = None
     for held in _nearest_first(holds.held_in(launch), step) if url else ():
         with contextlib.ExitStack() as stack:

@@ -15,15 +15,21 @@ from agentlog.journal.recording import Step
 from agentlog.journal.records import Closed, Fork, Notice
 from agentlog.replay.fork import transport
 from agentlog.replay.fork.destination import destination
-from agentlog.replay.fork.fork_request import Call, Edit, ForkError, edited, recorded_call, redaction_caveats
+from agentlog.replay.fork.fork_request import (
+    Call,
+    Edit,
+    ForkError,
+    edited,
+    over_http,
+    recorded_call,
+    redaction_caveats,
+)
 from agentlog.replay.fork.fork_session import record_call, storable, writing
 from agentlog.replay.fork.transport import Sender
 from agentlog.views.comparison.samples import ARM, EDITED, ORIGINAL
-from agentlog.wire.formats import MESSAGES
 from agentlog_exporters.context_file import write_context
 
 MAX_SAMPLES = 500
-NO_BETAS = "headers are not recorded, so any anthropic-beta header is not resent; --continue sends it"
 
 
 def origin(step: Step, notes: str = "", expected: str | None = None) -> Fork:
@@ -76,7 +82,8 @@ def fork(
 
 def _from_here(call: Call) -> Call:
     """As this process will send it, and not the program's client."""
-    caveats = (NO_BETAS,) if call.form is MESSAGES and call.url else ()
+    call = over_http(call)
+    caveats = (call.form.fork_caveat,) if call.form.fork_caveat and call.url else ()
     return replace(call, url=destination(call, os.environ).url, caveats=(*call.caveats, *caveats))
 
 

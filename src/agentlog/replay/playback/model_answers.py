@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import functools
+import re
 import time
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -17,12 +17,21 @@ from agentlog.replay.playback import stream_events, turns
 from agentlog.replay.playback.player import Player
 from agentlog.replay.script import ModelEntry
 from agentlog.replay.shared_state import Divergence
+from agentlog.wire import Problem
 from agentlog.wire.loose import mapping, parsed
-from agentlog_instrumentors.sdk.detours import library_of
 
 REDIRECTS = range(300, 400)
 
 _EARLIER_FAILURE = b'{"error":{"message":"this attempt failed in the recorded run"}}'
+# What makes each SDK try again.
+_RETRY = {
+    "content-type": "application/json",
+    "x-should-retry": "true",
+    "x-amzn-errortype": "ThrottlingException",
+}
+_RETRY_AT_ONCE = {"retry-after-ms": "1", "retry-after": "0"}
+# Headers about the bytes as they were sent, which were since decompressed and redacted.
+_OF_THE_BYTES = re.compile("content-(length|encoding|md5|digest)|x-amz-(crc32|checksum-.*)")
 
 
 @dataclass(slots=True)
@@ -100,20 +109,30 @@ class ModelAnswers:
         match.tries += 1
         is_last = match.tries >= len(attempts)
         if isinstance(outcome, str):
-            failure = functools.partial(_transport_error, outcome, entry.message)
+            failure = Problem(outcome, entry.message)
             if not (is_last and entry.streamed):
-                raise failure(library_of(outgoing.request.__class__))
-            return Respond(200, entry.headers, stream_events.chunks_of(entry), failure)
+                return Respond(0, failure=failure)
+            return Respond(200, _headers(entry, None), self._chunks(match), failure)
         if not is_last:
             # Without a hint the SDK draws its jitter from `random`, as it must again to keep in step.
-            headers = {"x-should-retry": "true", **({"retry-after-ms": "1"} if at in entry.paced else {})}
-            return Respond(outcome, {"content-type": "application/json", **headers}, [_EARLIER_FAILURE])
-        body = _plain_body(entry.reply)
+            return Respond(
+                outcome, _RETRY | (_RETRY_AT_ONCE if at in entry.paced else {}), [_EARLIER_FAILURE]
+            )
+        chunks = self._chunks(match)
+        headers = _headers(entry, None if entry.is_left else chunks)
+        if outcome >= 400 and outgoing.sdk is not None:
+            headers["x-should-retry"] = "false"
+        return Respond(outcome, headers, chunks, stall=self._stall(match) if entry.is_left else None)
+
+    def _chunks(self, match: _Match) -> list[bytes]:
+        entry, body = match.entry, _plain_body(match.entry.reply)
         if b"<redacted:" in body:
             self._player.shared.report("redacted", entry.label)
-        headers = entry.headers | ({"x-should-retry": "false"} if outcome >= 400 else {})
         chunks = stream_events.chunks_of(entry) if entry.streamed else [body] * bool(body)
-        return Respond(outcome, headers, chunks, stall=self._stall(match) if entry.is_left else None)
+        if chunks is None:
+            reason = "the recording holds no events of this stream, since they could not be redacted"
+            self._player.stop(Divergence(reason=reason, entry=match.index))
+        return chunks
 
     def _stall(self, match: _Match) -> Wait:
         async def awaiting() -> None:
@@ -123,7 +142,8 @@ class ModelAnswers:
         return Wait(lambda: self._stop_unanswered(match), awaiting)
 
     def _stop_unanswered(self, match: _Match) -> NoReturn:
-        how = "was cancelled" if match.entry.status == "cancelled" else "had not ended"
+        hows = {"cancelled": "was cancelled", "ok": "had a reply that was too long to keep"}
+        how = hows.get(match.entry.status, "had not ended")
         reason = f"the recording holds no more of the reply: this call {how}"
         self._player.stop(Divergence(reason=reason, entry=match.index))
 
@@ -137,11 +157,11 @@ def _plain_body(reply: object) -> bytes:
     return b"" if reply is None else reply.encode() if type(reply) is str else msgspec.json.encode(reply)
 
 
-def _transport_error(name: str, message: str, library: Any) -> BaseException:
-    kind = vars(library).get(name)
-    is_known = isinstance(kind, type) and issubclass(kind, library.TransportError)
-    error: BaseException = (kind if kind and is_known else library.ConnectError)(message)
-    return error
+def _headers(entry: ModelEntry, whole: list[bytes] | None) -> dict[str, str]:
+    headers = {name: value for name, value in entry.headers.items() if not _OF_THE_BYTES.fullmatch(name)}
+    if whole is not None and "content-length" in entry.headers:
+        headers["content-length"] = str(sum(map(len, whole)))
+    return headers
 
 
 def _unredacted(edited: dict[str, Any], recorded: dict[str, Any], actual: dict[str, Any]) -> dict[str, Any]:

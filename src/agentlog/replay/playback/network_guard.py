@@ -2,27 +2,19 @@
 
 from __future__ import annotations
 
-import contextlib
 import re
 import socket
 import threading
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from agentlog.capture import steps
+from agentlog.capture.models.interception import OtherRequest
 from agentlog.capture.state.open_step import OpenStep
 from agentlog.replay.playback.player import Player
 from agentlog.replay.shared_state import Divergence
 from agentlog.values import redact_text
-
-MODEL_ROUTE = re.compile(
-    r"(/chat/completions|/v\d\w*/(messages|responses|embeddings|completions)|/model/[^/]+/(invoke|converse)[\w-]*"
-    r"|:(stream)?(generateContent|rawPredict)|:(batch)?embedContents?)/?$",
-    re.IGNORECASE,
-)
-# Other servers have these routes too, so here the body must name a model.
-POSSIBLE_MODEL_ROUTE = re.compile(
-    r"/(chat|generate|embed|embeddings|completions?|messages|responses|rerank)/?$"
-)
+from agentlog.wire import routes
 
 STARTS_PROCESS = frozenset(("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn"))
 WATCHED = frozenset(("http.client.send", "socket.connect", *STARTS_PROCESS))
@@ -34,17 +26,13 @@ class Guards:
     def __init__(self, player: Player) -> None:
         self._player = player
 
-    def on_request(self, request: Any, is_from_sdk: bool) -> None:
-        """For httpx."""
-        path, body = request.url.path, b""
-        with contextlib.suppress(RuntimeError):  # It is a stream.
-            body = request.content
-        names_model = POSSIBLE_MODEL_ROUTE.search(path) and b'"model"' in body
-        if is_from_sdk or (request.method == "POST" and (MODEL_ROUTE.search(path) or names_model)):
+    def on_request(self, request: OtherRequest) -> None:
+        path = urlsplit(request.url).path
+        if request.is_for_model:
             self._stop(f"{request.method} {path} is a request to a model's API that agentlog does not record")
         elif self._player.shared.reported("redacted") and (
-            b"<redacted:" in body
-            or "<redacted:" in " ".join((path, *request.headers.values(), *request.url.params.values()))
+            b"<redacted:" in request.body
+            or "<redacted:" in " ".join((unquote(request.url), *request.headers.values()))
         ):
             self._stop(f"{request.method} {path} needs a value that was redacted in the recording")
 
@@ -53,7 +41,7 @@ class Guards:
             return
         if event == "http.client.send":
             line = _REQUEST_LINE.match(args[1]) if type(args[1]) is bytes else None
-            if line and MODEL_ROUTE.search(path := line[1].decode(errors="replace")):
+            if line and routes.looks_like_model_call(path := line[1].decode(errors="replace"), None):
                 self._stop(f"POST {path} is a request to a model's API that agentlog does not record")
         step = steps.current()
         is_connection = event == "socket.connect" and args[0].family != socket.AF_UNIX

@@ -25,9 +25,8 @@ from agentlog.replay.playback.player import Player
 from agentlog.replay.playback.tool_answers import ToolAnswers
 from agentlog.replay.script import Plan
 from agentlog.replay.shared_state import DIVERGED, Divergence, SharedState
-from agentlog_instrumentors.sdk import sdk_integration
 
-SDKS = ("openai", "anthropic")
+SDKS = ("openai", "anthropic", "groq")
 
 
 def begin() -> None:
@@ -52,8 +51,7 @@ def _begin(shared: SharedState, plan: Plan) -> None:
     (servers := McpAnswers(guard)).install()
     processes = installation.install(guard, servers.is_reaching_server)
     commands.interceptors.append(CommandAnswers(guard, processes.is_harmless))
-    for patches in sdk_integration.TAPS:
-        patches.attach()
+    interception.is_offline = not plan.may_go_live
     for sdk in () if plan.may_go_live else SDKS:
         wrapt.register_post_import_hook(_retry_at_once, f"{sdk}._base_client")
     if plan.watch is not None:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import inspect
-import re
 from collections.abc import Generator, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from opentelemetry.instrumentation.utils import suppress_instrumentation
@@ -17,18 +16,14 @@ from agentlog.faults import contained
 from agentlog.journal.holds import MAX_REPLY_BYTES, Order, Result
 from agentlog.originals import time, time_ns
 from agentlog.values import learn_from, redact_known, redact_text
-from agentlog_instrumentors.sdk.detours import library_of
+from agentlog.wire import routes
+
+if TYPE_CHECKING:
+    from agentlog_instrumentors.clients.httpx_client import HttpxAttempt
 
 FRESH_SECONDS = 60
 """Credentials are renewed after this long; AWS refuses a signature that is five minutes old."""
 
-# What may follow a client's base address, for each family of APIs.
-ROUTES = (
-    re.compile(r"(/deployments/\w[^/]*)?/(chat/completions|completions|embeddings|responses(/compact)?)$"),
-    re.compile(r"/v1/messages$"),
-    re.compile(r"/model/\w[^/]*/invoke(-with-response-stream)?$"),
-    re.compile(r"/models/\w[^/]*:(rawPredict|streamRawPredict)$"),
-)
 # With the same idempotency key, a server would give the original the fork's reply.
 OF_ONE_REQUEST = ("content-length", "idempotency-key", "x-idempotency-key", "traceparent", "tracestate")
 OF_SIGNATURE = ("authorization", "x-amz-date", "x-amz-security-token", "x-amz-content-sha256")
@@ -40,18 +35,18 @@ class _Refusal(Exception):
     pass
 
 
-def wait(outgoing: Outgoing) -> Wait:
-    client = HeldClient(outgoing)
+def wait(attempt: HttpxAttempt, outgoing: Outgoing) -> Wait:
+    client = HeldClient(attempt, outgoing)
 
     def blocking() -> None:
         held_calls.hold(outgoing.call.model, client)
         with contained("renewing a held call's credentials"), contextlib.suppress(_Refusal):
-            outgoing.request.headers = _run(client.own_headers())
+            attempt.request.headers = _run(client.own_headers())
 
     async def awaiting() -> None:
         await held_calls.async_hold(outgoing.call.model, client)
         with contained("renewing a held call's credentials"), contextlib.suppress(_Refusal):
-            outgoing.request.headers = await _async_run(client.own_headers())
+            attempt.request.headers = await _async_run(client.own_headers())
 
     return Wait(blocking, awaiting)
 
@@ -59,17 +54,16 @@ def wait(outgoing: Outgoing) -> Wait:
 class HeldClient:
     """Sends by the client's transport, so that the program's hooks, cookies and logs see nothing."""
 
-    def __init__(self, outgoing: Outgoing) -> None:
+    def __init__(self, attempt: HttpxAttempt, outgoing: Outgoing) -> None:
         self._outgoing = outgoing
-        self._request = outgoing.request
-        self._library = library_of(outgoing.request.__class__)
+        self._request, self._client, self._library = attempt.request, attempt.client, attempt.library
         self._began = time.monotonic()
 
     def send(self, order: Order) -> Result:
         with _gathering(order) as reply:
             request = _run(self._request_for(order))
             if order.body is not None:
-                response = self._outgoing.client._transport_for_url(request.url).handle_request(request)
+                response = self._client._transport_for_url(request.url).handle_request(request)
                 with contextlib.closing(reply.begin(response, request)):
                     for chunk in response.iter_bytes():
                         reply.add(chunk)
@@ -79,7 +73,7 @@ class HeldClient:
         with _gathering(order) as reply:
             request = await _async_run(self._request_for(order))
             if order.body is not None:
-                transport = self._outgoing.client._transport_for_url(request.url)
+                transport = self._client._transport_for_url(request.url)
                 response = await transport.handle_async_request(request)
                 async with contextlib.aclosing(reply.begin(response, request)):
                     async for chunk in response.aiter_bytes():
@@ -134,11 +128,12 @@ def own_path(recorded: str, own: str) -> str | None:
     wanted, place = _place(recorded), _place(own)
     if wanted in (place, redact_text(place)):
         return urlsplit(place).path
-    for routes in ROUTES:
-        if (theirs := routes.search(wanted)) and (ours := routes.search(place)):
-            base = place[: ours.start()]
-            if wanted[: theirs.start()] in (base, redact_text(base)):
-                return urlsplit(base + theirs[0]).path
+    theirs, ours = routes.find(wanted), routes.find(place)
+    # Another provider's route would take this client's key.
+    if theirs and ours and theirs.form.provider == ours.form.provider:
+        base = place[: ours.start]
+        if wanted[: theirs.start] in (base, redact_text(base)):
+            return urlsplit(base + wanted[theirs.start :]).path
     return None
 
 

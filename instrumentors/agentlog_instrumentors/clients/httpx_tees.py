@@ -1,4 +1,4 @@
-"""Stands in for a response's byte stream. It keeps each chunk as it passes, and never reads ahead."""
+"""Stands in for an httpx response's byte stream. It keeps each chunk as it passes, and never reads ahead."""
 
 from __future__ import annotations
 
@@ -6,9 +6,8 @@ import functools
 from collections.abc import AsyncGenerator, AsyncIterator, Iterator
 from typing import Any
 
-from agentlog.capture.models.model_calls import Received
+from agentlog.capture.models.received import Received
 from agentlog.interrupts import atomic
-from agentlog.originals import time_ns
 
 
 def tee(library: Any, stream: Any, received: Received, *, is_async: bool) -> Any:
@@ -43,9 +42,7 @@ class _SyncTee(_Tee):
         received = self._received
         try:
             for chunk in self._stream:
-                # Written out, here and below, since a call for each chunk is a tenth of a stream's cost.
-                received.chunks.append(chunk)
-                received.times.append(time_ns())
+                received.add(chunk)
                 yield chunk
         except GeneratorExit:
             raise
@@ -91,8 +88,7 @@ class _Chunks(AsyncGenerator[bytes, None]):
         except BaseException as error:
             self._received.close(error)
             raise
-        self._received.chunks.append(chunk)
-        self._received.times.append(time_ns())
+        self._received.add(chunk)
         return chunk
 
     async def asend(self, value: None) -> bytes:

@@ -19,7 +19,7 @@ def test_no_library_is_imported_that_the_program_has_not(project):
 def test_patches_come_off_and_go_on_again_also_under_anothers_wrapper(project, model, preloaded):
     source = """
         import sys, anthropic, openai, wrapt, agentlog
-        from openai._base_client import BaseClient, SyncAPIClient
+        from openai._base_client import SyncAPIClient
         from agentlog_instrumentors.openai import OpenAIInstrumentor
 
         client, claude = openai.OpenAI(), anthropic.Anthropic()
@@ -27,7 +27,7 @@ def test_patches_come_off_and_go_on_again_also_under_anothers_wrapper(project, m
         theirs = []
 
         def methods():
-            names = {SyncAPIClient: "request", BaseClient: "_build_request", http: "_send_single_request"}
+            names = {SyncAPIClient: "request", http: "_send_single_request"}
             return [vars(owner)[name] for owner, name in names.items()]
 
         def ask(name):
@@ -38,6 +38,8 @@ def test_patches_come_off_and_go_on_again_also_under_anothers_wrapper(project, m
         ask("on")
         OpenAIInstrumentor().uninstrument()
         ask("openai off")
+        body = {"model": "plain HTTP still on", "messages": []}
+        sys.modules[http.__module__.partition(".")[0]].post(f"{client.base_url}chat/completions", json=body)
         claude.messages.create(model="anthropic still on", max_tokens=9, messages=[])
         agentlog.disable()
         assert all(now is before for now, before in zip(methods(), originals))
@@ -52,7 +54,7 @@ def test_patches_come_off_and_go_on_again_also_under_anothers_wrapper(project, m
     """
     project.write("app.py", source)
     assert project.run_in(preloaded, **model.environment).stderr == ""
-    assert model_steps(project) == ["on", "anthropic still on", "on again"]
+    assert model_steps(project) == ["on", "plain HTTP still on", "anthropic still on", "on again"]
 
 
 def test_an_instrumentor_works_alone_in_a_provider_of_the_programs_own(project, model):
@@ -101,20 +103,20 @@ def test_a_transport_that_answers_from_memory_is_recorded(project, preloaded):
 
 def test_a_method_that_has_moved_is_named_and_the_program_runs(project, preloaded):
     source = """
-        from openai._base_client import BaseClient
-        del BaseClient._build_request
+        from openai._base_client import AsyncAPIClient
+        del AsyncAPIClient.request
         import agentlog
         from agentlog_instrumentors.catalog import INTEGRATIONS
         print(INTEGRATIONS["agentlog_openai"].diagnose()[0][1])
     """
     project.write("app.py", source)
     done = project.run_in(preloaded, AGENTLOG="true")
-    assert done.stdout == "not recorded: BaseClient._build_request not found\n"
-    notice = "openai._base_client.BaseClient._build_request was not found, so steps may go unrecorded"
+    assert done.stdout == "not recorded: AsyncAPIClient.request not found\n"
+    notice = "openai._base_client.AsyncAPIClient.request was not found, so steps may go unrecorded"
     assert done.stderr == f"agentlog: {notice}\n"
     assert notice in project.recording.notices
 
 
 def test_the_installed_libraries_have_every_method_that_is_patched():
-    for name in ("agentlog_openai", "agentlog_anthropic"):
+    for name in ("agentlog_openai", "agentlog_anthropic", "agentlog_http"):
         assert {state for _, state in INTEGRATIONS[name].diagnose()} == {"patched when imported"}
