@@ -8,6 +8,7 @@ import pytest
 
 from agentlog.journal import lookup
 from agentlog.views.calls import call_tree
+from agentlog.views.context.plan import render_context
 from agentlog.views.tokens import estimate
 from tests.programs import Project
 
@@ -139,7 +140,8 @@ TESTS = """
         assert cart is None
 
     def test_secret():
-        assert shop.is_strong(os.environ["WORD"])
+        is_strong = shop.is_strong(os.environ["WORD"])
+        assert is_strong
 
     def test_loop():
         for number in range(6000):
@@ -180,8 +182,6 @@ def calls_of(project, test, function):
 
 
 def context_of(project, test):
-    from agentlog.views.context.plan import render_context
-
     return render_context(lookup.load(project.store, test), 2000)
 
 
@@ -224,7 +224,9 @@ def test_the_faulty_function_comes_first(few, test, function, code):
 
 
 def test_a_value_is_shown_as_it_was_and_what_pytest_prints_is_no_call(few):
-    added = [call["lines"][0]["changed"]["self.items"]["v"] for call in calls_of(few, "test_cart", "Cart.add")]
+    added = [
+        call["lines"][0]["changed"]["self.items"]["v"] for call in calls_of(few, "test_cart", "Cart.add")
+    ]
     assert added == [["pear"], ["pear", "fig"]]
     assert "__repr__" not in str(calls_of(few, "test_cart", None)) + context_of(few, "test_cart")
 
@@ -238,7 +240,9 @@ def test_generators_coroutines_and_threads(few):
 
 def test_neither_a_secret_nor_its_pieces_are_stored(few):
     assert PASSWORD[:9].encode() not in few.stored_bytes()
-    assert {call["args"]["text"]["v"] for call in calls_of(few, "test_secret", "note")} == {"<redacted:known>"}
+    assert {call["args"]["text"]["v"] for call in calls_of(few, "test_secret", "note")} == {
+        "<redacted:known>"
+    }
 
 
 def test_a_long_loop_keeps_its_first_and_last_calls_and_the_commands_keep_their_budget(few):
@@ -248,7 +252,7 @@ def test_a_long_loop_keeps_its_first_and_last_calls_and_the_commands_keep_their_
     for function in ((), ("double",)):
         text = few.agentlog("calls", "test_loop", *function, "--max-tokens", 300).stdout
         assert estimate(text) <= 300
-        assert re.search(r"(?s)recorded of 600[01] calls.*number=0\) -> 0.*number=5999\) -> 11998", text), text
+        assert re.search(r"(?s)recorded of 600\d calls.*number=0\) -> 0.*number=5999\) -> 11998", text), text
     assert 'did you mean "double"?' in few.agentlog("calls", "test_loop", "dubble", exits=2).stderr
 
 

@@ -25,10 +25,10 @@ APP = """
 
     @agentlog.tool
     def fetch_prices():
-        with open("fetched", "a") as file:
-            file.write("once")
         return ["12.50", "7.5", "3.25"]
 
+    with open("written", "a") as file:
+        file.write("once")
     amount = sum(to_cents(price, os.environ["WORD"]) for price in fetch_prices())
     print("the program's output")
     assert amount == 2325
@@ -64,13 +64,16 @@ def test_a_replay_adds_calls_to_the_original_session_unless_it_ends_otherwise(cr
     line = next(each for each in crashed.lines("function") if each["fn"] == "to_cents")
     assert (line["args"]["text"]["v"], line["result"]["v"]) == ("7.5", 705)
     assert "the record answered fetch_prices" in done.stderr
-    assert (crashed.folder / "fetched").read_text() == "once"
+    assert (crashed.folder / "written").read_text() == "once"
 
     crashed.write("app.py", APP.replace("int(cents)", 'int(cents.ljust(2, "0"))'))
     fixed = crashed.agentlog("replay", "--calls", exits=3, WORD=WORD)
     crashed.write("app.py", APP)
     assert "the recorded AssertionError did not happen again" in fixed.stderr
-    assert 'to_cents(text="7.5", api_key="<redacted:name>") -> 705' in crashed.agentlog("calls", "to_cents").stdout
+    assert (
+        'to_cents(text="7.5", api_key="<redacted:name>") -> 705'
+        in crashed.agentlog("calls", "to_cents").stdout
+    )
     assert WORD.encode() not in crashed.stored_bytes()
 
 
@@ -78,6 +81,7 @@ def test_a_replay_adds_calls_to_the_original_session_unless_it_ends_otherwise(cr
 def test_a_probe_prints_each_expression_once_for_each_time_its_statement_starts(crashed):
     expressions = "[int(cents) * n for n in (1, 10)]", "cent", "api_key[:9]"
     done = crashed.agentlog("probe", "latest", "app.py:7", *expressions, "--if", "len(cents) < 2", WORD=WORD)
+    assert (crashed.folder / "written").read_text() == "once"
     heading, hit = done.stdout.splitlines()
     assert heading.startswith("# app.py:7 was reached 3 times, and 1 met the condition")
     assert json.loads(hit) == {

@@ -21,6 +21,7 @@ from agentlog.journal.recording import Recording, Step
 
 if TYPE_CHECKING:
     from agentlog.analysis.actions import Actions
+    from agentlog.analysis.calls.suspects import Suspect
     from agentlog.analysis.conversations import Conversations
     from agentlog.analysis.groups import Jobs
     from agentlog.analysis.mentions import Mentions
@@ -70,6 +71,15 @@ class Investigation:
         unfinished = [step for step in self.steps if step.end is None]
         parents = {step.parent for step in unfinished}
         return sorted(unfinished, key=lambda step: (step in parents, -step.started))
+
+    @cached_property
+    def suspects(self) -> list[Suspect]:
+        """The program's own functions, if their calls were recorded; the likeliest to be at fault first."""
+        if not any(log.calls for log in self.recording.sessions.values()):
+            return []
+        from agentlog.analysis.calls.suspects import suspects
+
+        return suspects(self.recording, self.symptom, self._wrong_value)
 
     @cached_property
     def jobs(self) -> Jobs:

@@ -126,7 +126,7 @@ def describe_sketch(sketch: Sketch, name: str | None, secrets: Collection[str] =
     kind, size, content = sketch
     if type(content) is dict and (kind.family in _DESCRIBED_AT_ONCE or kind.family == "view"):
         return {"t": kind.name, "v": BY_NAME} if name and is_secret_name(name) else dict(redact_data(content))
-    found = describe(_rebuilt(sketch, secrets, is_top=True), name)
+    found = describe(_rebuilt(sketch, secrets, is_top=True), name) | {"t": kind.name}
     if size is not None and size > len(content) and found.get("v") != BY_NAME:
         found["n"] = size
         if kind.family in ("items", "dict"):
@@ -137,7 +137,7 @@ def describe_sketch(sketch: Sketch, name: str | None, secrets: Collection[str] =
 
 
 def _rebuilt(sketch: Sketch, secrets: Collection[str], *, is_top: bool = False) -> Any:
-    """A stand-in that is described as the value would have been."""
+    """A stand-in that is described as the value would have been. Some rules of redaction need exact types."""
     if type(sketch) is not tuple:
         return _PART_OF_A_SECRET if type(sketch) is str and _is_part(sketch, secrets) else sketch
     kind, size, content = sketch
@@ -148,12 +148,11 @@ def _rebuilt(sketch: Sketch, secrets: Collection[str], *, is_top: bool = False) 
             content if kind.family == "str" else content.decode("latin-1") if kind.family == "bytes" else ""
         )
         content = _PART_OF_A_SECRET if _is_part(text, secrets) else content
-        base: Any = type(content)
-        return _stand_in(kind.name, base)(content)
+        return content
     is_cut = size is not None and size > len(content) and not is_top
     if kind.family == "dict":
         entries = [(_key(key), _rebuilt(item, secrets)) for key, item in content]
-        return _stand_in(kind.name, dict)(entries + [("…", size - len(content))] * is_cut)
+        return dict(entries + [("…", size - len(content))] * is_cut)
     if type(content) is dict:
         record = _stand_in(kind.name, object)()
         vars(record).update({name: _rebuilt(item, secrets) for name, item in content.items()})
@@ -162,8 +161,8 @@ def _rebuilt(sketch: Sketch, secrets: Collection[str], *, is_top: bool = False) 
     if kind.family == "exception":
         return _stand_in(kind.name, BaseException)(*items)
     if (labels := tuple_fields(kind)) and size == len(items):
-        return _stand_in(kind.name, dict)(zip(labels, items, strict=False))
-    return _stand_in(kind.name, tuple if kind.base is tuple else list)(items + ["…"] * is_cut)
+        return dict(zip(labels, items, strict=False))
+    return (tuple if kind.base is tuple else list)(items + ["…"] * is_cut)
 
 
 def _key(sketch: Sketch) -> Any:

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from agentlog.analysis.calls.call_graph import CallGraph, graphs_of
-from agentlog.analysis.calls.suspects import suspects
 from agentlog.analysis.investigation import Investigation
 from agentlog.journal import lookup
 from agentlog.journal.calls import GAP, Call
@@ -38,7 +37,7 @@ def call_tree(recording: Recording, function: str | None = None) -> Row:
         "session": graphs[0].session.info.id,
         "total": sum(each.count for graph in graphs for each in graph.functions if not each.is_earlier),
         "notes": [note for graph in graphs for note in graph.notes],
-        "suspects": [each.call.id for each in suspects(recording, case.symptom) if each.call],
+        "suspects": [each.call.id for each in case.suspects if each.call],
         "calls": [_call_data(graph, call) | {"process": graphs.index(graph)} for graph, call in chosen],
     }
 
@@ -60,12 +59,12 @@ def calls_text(recording: Recording, function: str | None, max_tokens: int) -> s
         kept = sum(len(graph.calls) for graph in graphs)
         total = sum(each.count for graph in graphs for each in graph.functions)
         heading = f"{notes}# {_recorded(kept, total)} in {place}; lines: agentlog calls {info.id} FUNCTION"
-        return _tree_text(graphs, heading, max_tokens)
+        return _tree_text(graphs, heading, {each.function.name for each in case.suspects}, max_tokens)
     chosen = _calls_of(graphs, function)
     total = sum({id(g.function(call)): g.function(call).count for g, call in chosen}.values())
     count = _recorded(len(chosen), 1 if function.lstrip("#").isdecimal() else total)
     heading = f"{notes}# {count} of {clip(one_line(function), 100)} in {place}"
-    telling = {id(each.call) for each in suspects(recording, case.symptom)}
+    telling = {id(each.call) for each in case.suspects}
     return _lines_text(chosen, heading, telling, max_tokens)
 
 
@@ -161,15 +160,20 @@ def _walk(graph: CallGraph, most: int | None = None) -> Iterator[tuple[Any, int]
             stack += [(child, depth + 1) for child in reversed(children)]
 
 
-def _tree_text(graphs: list[CallGraph], heading: str, max_tokens: int) -> str:
+def _tree_text(graphs: list[CallGraph], heading: str, suspects: set[str], max_tokens: int) -> str:
+    for graph in graphs:
+        # Most of what ran before a test has nothing to do with it.
+        unrelated = {
+            at for at, each in enumerate(graph.functions) if each.is_earlier and each.name not in suspects
+        }
+        graph.children[0] = [call for call in graph.children[0] if call.function not in unrelated]
     rows: list[str] = []
     for most, room in ((None, _ROOMS[0]), *((most, _ROOMS[1]) for most in _RUNS_AT_EACH_END)):
         items = [(graph, item, depth) for graph in graphs for item, depth in _walk(graph, most)]
         if len(items) * 8 > max_tokens and most != _RUNS_AT_EACH_END[-1]:
             continue
         rows = [
-            _indent(depth)
-            + (f"… {counted(item, 'more call')}" if type(item) is int else _summary(g, item, room))
+            _indent(depth) + (f"… {item} more recorded" if type(item) is int else _summary(g, item, room))
             for g, item, depth in items
         ]
         if (

@@ -17,6 +17,7 @@ from agentlog.views.brevity import brief_data
 from agentlog.views.context import header
 from agentlog.views.context.action_lines import ActionLines
 from agentlog.views.context.error_lines import error_line
+from agentlog.views.context.function_lines import function_line
 from agentlog.views.context.page import Entry, Page
 from agentlog.views.context.stacks import stack_line, thread_stacks
 from agentlog.views.context.step_lines import (
@@ -50,6 +51,7 @@ class Section(IntEnum):
     STACKS = auto()
     FAILURE = auto()
     CAUSES = auto()
+    FUNCTIONS = auto()
     IN_FLIGHT = auto()
     ACTIONS = auto()
     ODD = auto()
@@ -79,6 +81,7 @@ class Entries:
         states = {git.diff: git for log in case.recording.sessions.values() if (git := log.info.git)}
         self._diffs = _lines(diff_line, [git for git in reversed(states.values()) if git.diff], Section.DIFF)
         self._stacks = _lines(stack_line, thread_stacks(case.recording), Section.STACKS)
+        self._functions = _lines(function_line, case.suspects, Section.FUNCTIONS)
         self._notices = [
             _comment(partial(_notice, text), Section.NOTICES, position)
             for position, text in enumerate(header.notices(case.recording))
@@ -206,6 +209,9 @@ class Entries:
             if log not in self._sessions:
                 self._sessions[log] = _line(partial(session_line, log), Section.SESSIONS, log.info.started)
             yield self._sessions[log]
+
+    def functions(self) -> list[Entry]:
+        return self._functions
 
     def notices(self) -> list[Entry]:
         return self._notices
