@@ -201,7 +201,8 @@ def test_outcomes_are_unchanged_and_only_failing_tests_keep_calls(few):
 
 
 def test_the_context_has_the_odd_call_of_a_function_that_has_returned(few):
-    line = next(each for each in functions(context_of(few, "test_total")) if each["fn"] == "to_cents")
+    line = functions(context_of(few, "test_total"))[0]
+    assert line["fn"] == "to_cents"
     assert (line["at"], line["code"]) == ("shop.py:5", "return int(euros) * 100 + int(cents)")
     assert (line["args"], line["result"]) == ({"text": {"t": "str", "v": "7.5"}}, {"t": "int", "v": 705})
     assert line["locals"]["cents"] == {"t": "str", "v": "5"}

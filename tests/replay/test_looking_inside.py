@@ -63,6 +63,7 @@ def test_a_replay_adds_calls_to_the_original_session_unless_it_ends_otherwise(cr
     assert done.stdout == crashed.context
     line = next(each for each in crashed.lines("function") if each["fn"] == "to_cents")
     assert (line["args"]["text"]["v"], line["result"]["v"]) == ("7.5", 705)
+    assert line["locals"]["euros"]["v"] == "7"  # The key has a 7 too.
     assert "the record answered fetch_prices" in done.stderr
     assert (crashed.folder / "written").read_text() == "once"
 
@@ -100,7 +101,7 @@ def test_a_probe_prints_each_expression_once_for_each_time_its_statement_starts(
     [
         ("app.py", "1", "give FILE:LINE"),
         ("other.py:1", "1", "no file other.py"),
-        ("app.py:99", "1", "app.py has no line 99; it has 19"),
+        ("app.py:99", "1", "app.py has no line 99; it has 20"),
         ("app.py:6", "1", "app.py:6 has no code that runs; the nearest is app.py:7"),
         ("app.py:4", "1", "only defines to_cents; its body starts at app.py:5"),
         ("app.py:5", "text = 1", '"text = 1" is not a Python expression'),

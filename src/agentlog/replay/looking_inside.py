@@ -10,7 +10,7 @@ from typing import IO, NamedTuple
 import msgspec
 
 from agentlog import settings
-from agentlog.journal import lookup, reader, store, suites
+from agentlog.journal import calls, lookup, reader, store, suites
 from agentlog.journal.recording import Recording, SessionLog
 from agentlog.journal.writer import Journal, SessionWriter
 from agentlog.replay import replay_report, runner
@@ -59,6 +59,11 @@ def add_calls(recording: Recording, options: Options, max_tokens: int) -> Report
             writer = SessionWriter(journal, _counterpart(log, outcome.recording, tests, recording).info)
             for record in log.calls:
                 writer.write(msgspec.structs.replace(record, replay=replayed))
+        # A replay of a whole suite also knows what its passing tests ran.
+        covered = next((log.coverage() for log in outcome.recording.sessions.values() if log.calls), [])
+        if any(record.passed for record in covered) and not calls.coverage_in(launch):
+            for each in covered:
+                SessionWriter(journal, info).write(each)
     finally:
         journal.close()
     if not journal.has_written:

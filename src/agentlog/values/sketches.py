@@ -7,9 +7,9 @@ sketch holds no object that can change or has a finalizer, and making one runs n
 from __future__ import annotations
 
 import functools
-from collections.abc import Collection, Hashable
+from collections.abc import Hashable
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from agentlog.values.descriptors import WHOLE_ITEMS, describe, tuple_fields
 from agentlog.values.kinds import Descriptor, Kind, fields, kind_of, slot
@@ -22,6 +22,7 @@ Sketch = Any
 """A number, a short text or another constant as it is; else a tuple of its kind, its size and its content."""
 
 MISSING: Any = object()
+SHORTEST_PIECE = 4
 _SHORT_TEXT = 200
 _TEXT = 10_000
 """As much as a descriptor reads, so that a secret at its end is still recognised."""
@@ -33,6 +34,19 @@ _CONSTANT = frozenset(("leaf", "enum", "number"))
 _DESCRIBED_AT_ONCE = frozenset(("array", "table", "tensor", "custom"))
 _NOT_DATA = ("_pytest.", "os:_Environ", "logging:")
 _PART_OF_A_SECRET = marker("known")
+
+
+class Secrets(NamedTuple):
+    """Texts whose pieces are hidden too, since code may take them apart."""
+
+    texts: tuple[str, ...] = ()
+    shortest: int = SHORTEST_PIECE
+
+    def have(self, piece: str) -> bool:
+        return len(piece) >= self.shortest and any(piece in text for text in self.texts)
+
+
+_NO_SECRETS = Secrets()
 
 
 class Sketcher:
@@ -119,8 +133,7 @@ def attribute(value: object, name: str) -> Any:
     return MISSING
 
 
-def describe_sketch(sketch: Sketch, name: str | None, secrets: Collection[str] = ()) -> Descriptor:
-    """A text that is a part of one of `secrets` is hidden, since code takes them apart a letter at a time."""
+def describe_sketch(sketch: Sketch, name: str | None, secrets: Secrets = _NO_SECRETS) -> Descriptor:
     if type(sketch) is not tuple:
         return describe(_rebuilt(sketch, secrets), name)
     kind, size, content = sketch
@@ -136,10 +149,10 @@ def describe_sketch(sketch: Sketch, name: str | None, secrets: Collection[str] =
     return found
 
 
-def _rebuilt(sketch: Sketch, secrets: Collection[str], *, is_top: bool = False) -> Any:
+def _rebuilt(sketch: Sketch, secrets: Secrets, *, is_top: bool = False) -> Any:
     """A stand-in that is described as the value would have been. Some rules of redaction need exact types."""
     if type(sketch) is not tuple:
-        return _PART_OF_A_SECRET if type(sketch) is str and _is_part(sketch, secrets) else sketch
+        return _PART_OF_A_SECRET if type(sketch) is str and secrets.have(sketch) else sketch
     kind, size, content = sketch
     if content is None:
         return _stand_in(kind.name, object)()
@@ -147,11 +160,11 @@ def _rebuilt(sketch: Sketch, secrets: Collection[str], *, is_top: bool = False) 
         text = (
             content if kind.family == "str" else content.decode("latin-1") if kind.family == "bytes" else ""
         )
-        content = _PART_OF_A_SECRET if _is_part(text, secrets) else content
+        content = _PART_OF_A_SECRET if secrets.have(text) else content
         return content
     is_cut = size is not None and size > len(content) and not is_top
     if kind.family == "dict":
-        entries = [(_key(key), _rebuilt(item, secrets)) for key, item in content]
+        entries = [(_key(key, secrets), _rebuilt(item, secrets)) for key, item in content]
         return dict(entries + [("…", size - len(content))] * is_cut)
     if type(content) is dict:
         record = _stand_in(kind.name, object)()
@@ -165,13 +178,9 @@ def _rebuilt(sketch: Sketch, secrets: Collection[str], *, is_top: bool = False) 
     return (tuple if kind.base is tuple else list)(items + ["…"] * is_cut)
 
 
-def _key(sketch: Sketch) -> Any:
-    key = _rebuilt(sketch, ())
+def _key(sketch: Sketch, secrets: Secrets) -> Any:
+    key = _rebuilt(sketch, secrets)
     return key if isinstance(key, Hashable) else object()
-
-
-def _is_part(text: str, secrets: Collection[str]) -> bool:
-    return bool(text) and any(text in secret for secret in secrets)
 
 
 @functools.lru_cache(maxsize=1024)

@@ -98,7 +98,8 @@ class _Ranking:
         )
         if made is not None:
             evidence["made"] = made.weight * (1 if self._feeds[made.call.id] or function.is_earlier else 0.6)
-            reasons["made"] = f"made {compact(clip(made.atom, 24) if type(made.atom) is str else made.atom)}"
+            value = compact(clip(made.atom, 24) if type(made.atom) is str else made.atom)
+            reasons["made"] = f"its result went into {value}" if made.is_input else f"made {value}"
         on_stack = next(
             ((depth, call) for depth, call in enumerate(self._stack) if call.function == at), None
         )
@@ -117,7 +118,7 @@ class _Ranking:
         suspect.score *= OF_TEST_CODE if _TEST_FILE.search(function.file) else 1
         suspect.score *= OF_EARLIER_CALLS if function.is_earlier and not made else 1
 
-        oddness = _oddness(calls)
+        oddness, made = _oddness(calls), None if made is None or made.is_input else made
 
         def telling(call: Call) -> tuple[float, ...]:
             has_line = any(line.line in particular for line in call.lines)

@@ -25,6 +25,8 @@ class Appearance(NamedTuple):
     """The index of the line."""
     atom: Atom
     weight: float
+    is_input: bool = False
+    """The call only returned a number from which its caller computed the atom."""
 
 
 def wrong_atoms(frame: Frame) -> list[Atom]:
@@ -54,7 +56,10 @@ def appearances(graph: CallGraph, atoms: list[Atom], ignored: set[int]) -> Itera
         for call, index in makers:
             if call.function in functions:
                 weight = _distinctness(atom) / (1 + functions.index(call.function)) / len(functions) ** 0.3
-                yield Appearance(call, index, atom, weight)
+                inputs = _numeric_inputs(graph, call, index) if type(atom) is not str else []
+                # A sum is wrong because of a term far more often than because of the adding.
+                yield Appearance(call, index, atom, weight / (2 if inputs else 1))
+                yield from (Appearance(each, -1, atom, weight, is_input=True) for each in inputs)
 
 
 def leaves(data: Any) -> Iterator[Atom]:
@@ -85,6 +90,13 @@ def _first_in(graph: CallGraph, call: Call, atom: Atom) -> tuple[Call, int] | No
 
 def _made_by(graph: CallGraph, call: Call, index: int) -> list[Call]:
     return graph.made_by(call, index) if index >= 0 else graph.children.get(call.id, [])
+
+
+def _numeric_inputs(graph: CallGraph, call: Call, index: int) -> list[Call]:
+    """The last call of each function that gave the line a number."""
+    made = _made_by(graph, call, index)
+    numeric = (each for each in made if each.result and each.result.get("t") in ("int", "float", "Decimal"))
+    return list({each.function: each for each in numeric}.values())
 
 
 def _holds(values: Iterable[Descriptor], atom: Atom) -> bool:

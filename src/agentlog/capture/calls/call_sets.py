@@ -3,24 +3,21 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from types import ModuleType
 
 import msgspec
 
 from agentlog import settings
 from agentlog.capture.calls.call_log import CallLog, LiveCall, OwnFunction, Use
+from agentlog.capture.calls.call_writer import CallWriter
 from agentlog.capture.source_files import source_lines
 from agentlog.capture.sources import locate
 from agentlog.capture.texts import MAX_CODE_CHARS, cut
-from agentlog.journal.calls import Call, CallSet, Function, Line, Statement
+from agentlog.journal.calls import CallSet, Function, Statement
 from agentlog.journal.records import Calls, Coverage
 from agentlog.originals import time_ns
-from agentlog.values import Descriptor, learn_from, redact_text, result_name, settled
-from agentlog.values.redaction.documents import hidden_by_name
-from agentlog.values.sketches import MISSING, Sketch, describe_sketch
-
-_MAX_SECRETS = 16
+from agentlog.values import learn_from, redact_text, settled
 
 
 def calls_record(logs: list[CallLog], earlier: Iterable[LiveCall] = (), most: int | None = None) -> Calls:
@@ -41,7 +38,7 @@ def calls_record(logs: list[CallLog], earlier: Iterable[LiveCall] = (), most: in
             learn_from(vars(module))
 
     def described() -> CallSet:
-        writer = _Writer()
+        writer = CallWriter()
         written = [writer.call(call, index[call.use.function]) for call in kept]
         functions = [
             _function(
@@ -85,53 +82,3 @@ def _function(function: OwnFunction, uses: list[Use]) -> Function:
         statements=statements,
         count=sum(use.count for use in uses),
     )
-
-
-class _Writer:
-    def __init__(self) -> None:
-        self._secrets: dict[int, tuple[str, ...]] = {}
-        """By call, the secrets that it or its callers hold."""
-        self._constants: dict[tuple[object, ...], Descriptor] = {}
-
-    def call(self, live: LiveCall, function: int) -> Call:
-        returns = result_name(live.use.function.code.co_name)
-        lines = list(live.lines)
-        named = [*live.args.items(), *(pair for line in lines for pair in list(line[2].items()))]
-        own = self._secrets_among([*named, (returns or "", live.result)])
-        secrets = tuple(dict.fromkeys((*self._secrets.get(live.parent, ()), *own)))[-_MAX_SECRETS:]
-        self._secrets[live.id] = secrets
-        call = Call(id=live.id, parent=live.parent, function=function, yields=live.yields)
-        call.args = {name: self._described(each, name, secrets) for name, each in live.args.items()}
-        known = dict(call.args)
-        for number, after, changes in lines:
-            now = {name: self._described(each, name, secrets) for name, each in list(changes.items())}
-            changed = {name: value for name, value in now.items() if known.get(name) != value}
-            call.lines.append(Line(number, after, changed))
-            known |= changed
-        call.yielded = [self._described(each, returns, secrets) for each in live.yielded]
-        if live.result is not MISSING:
-            call.result = self._described(live.result, returns, secrets)
-        if live.error is not MISSING:
-            call.error = {"t": "?"} if live.error is None else self._described(live.error, None, secrets)
-        return call
-
-    def _secrets_among(self, named: list[tuple[str, Sketch]]) -> Iterator[str]:
-        for name, sketch in named:
-            if type(sketch) is str and len(sketch) > 3:
-                is_redacted = "<redacted:" in str(self._described(sketch, name, ()).get("v"))
-                if is_redacted and (hidden_by_name(sketch, name) or _is_one_marker(redact_text(sketch))):
-                    yield sketch
-            elif type(sketch) is tuple and type(sketch[2]) is dict:  # An object, such as `self`.
-                yield from self._secrets_among([pair for pair in sketch[2].items() if type(pair[1]) is str])
-
-    def _described(self, sketch: Sketch, name: str | None, secrets: tuple[str, ...]) -> Descriptor:
-        if type(sketch) is not str and type(sketch) is not int:
-            return describe_sketch(sketch, name, secrets)
-        key = sketch, name, secrets
-        if key not in self._constants:
-            self._constants[key] = describe_sketch(sketch, name, secrets)
-        return self._constants[key]
-
-
-def _is_one_marker(text: str) -> bool:
-    return text.startswith("<redacted:") and text.find(">") == len(text) - 1

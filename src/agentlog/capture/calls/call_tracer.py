@@ -31,6 +31,7 @@ _MAX_YIELDS = 8
 _MAX_VARIABLES = 30
 _FRAMES_TO_A_PARENT = 40
 _PARTS_OF_A_LINE = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>", "__annotate__")
+_RUNS_HANDLERS = "agentlog.capture.startup.signal_handlers"
 _REPORTERS = (
     "_pytest._io", "_pytest._code", "_pytest.assertion.util", "_pytest.assertion._", "unittest.util",
     "agentlog.capture.crashes", "traceback",
@@ -279,7 +280,7 @@ def _contain(error: Exception) -> None:
     if isinstance(error, RecursionError | MemoryError):
         return
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    if is_injected(error) or any(map(is_own, frames)):
+    if is_injected(error) or any(frame.f_globals.get("__name__") == _RUNS_HANDLERS for frame in frames):
         raise error
     with faults.contained("recording calls"):
         raise error

@@ -20,7 +20,7 @@ from agentlog.originals import os
 from agentlog.replay.watch import FIRST_HITS, HIT, LAST_HITS, Hit, Probe
 from agentlog.values import describe, learn_from, redact_known, redact_text, settled
 from agentlog.values.redaction.documents import hidden_by_name
-from agentlog.values.sketches import describe_sketch
+from agentlog.values.sketches import Secrets, Sketcher, describe_sketch
 
 
 class ProbeTracer:
@@ -112,9 +112,7 @@ class ProbeTracer:
         with faults.contained("recording a probe"):
             hit = Hit(number=self._reached, matches=self._matches, function=frame.f_code.co_qualname)
             learn_from(names if self._matches <= FIRST_HITS else variables)
-            secrets = [
-                each for name, each in variables.items() if type(each) is str and hidden_by_name(each, name)
-            ]
+            secrets = {k: v for k, v in variables.items() if type(v) is str and hidden_by_name(v, k)}
             hit.values = settled(
                 lambda: {redact_text(t): _described(v, t, secrets) for t, v in values.items()}
             )
@@ -129,8 +127,12 @@ def _first_lines(outlines: dict[int, tuple[CodeType, Outline]]) -> set[int]:
     return {statement.line for outline in named for statement in outline.values()}
 
 
-def _described(value: object, text: str, secrets: list[str]) -> dict[str, Any]:
-    return describe_sketch(value, text, secrets) if type(value) is str else describe(value, text)
+def _described(value: object, text: str, secrets: dict[str, str]) -> dict[str, Any]:
+    if any(name in text for name in secrets):
+        return describe_sketch(Sketcher(3).sketch(value), text, Secrets(tuple(secrets.values()), 1))
+    if type(value) is str:
+        return describe_sketch(value, text, Secrets(tuple(secrets.values())))
+    return describe(value, text)
 
 
 def _error_text(error: Exception, names: dict[str, object]) -> str:
