@@ -277,3 +277,8 @@ def test_another_trace_function_is_left_alone(project):
     done = project.run(*CALLS, **QUIET)
     assert done.returncode == 0, done.stdout
     assert ("calls are not recorded" in done.stdout + done.stderr) == (sys.version_info < (3, 12))
+
+
+def test_a_wrong_value_that_no_step_holds_is_followed_to_the_call_that_made_it(few):
+    first = functions(render_context(lookup.load(few.store, "test_total"), 500, about="1,250"))[0]
+    assert (first["args"]["text"]["v"], "made 1250" in first["by"]) == ("12.50", True)

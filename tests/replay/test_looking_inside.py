@@ -101,7 +101,7 @@ def test_a_probe_prints_each_expression_once_for_each_time_its_statement_starts(
     [
         ("app.py", "1", "give FILE:LINE"),
         ("other.py:1", "1", "no file other.py"),
-        ("app.py:99", "1", "app.py has no line 99; it has 20"),
+        ("app.py:99", "1", "app.py has no line 99; it has 19"),
         ("app.py:6", "1", "app.py:6 has no code that runs; the nearest is app.py:7"),
         ("app.py:4", "1", "only defines to_cents; its body starts at app.py:5"),
         ("app.py:5", "text = 1", '"text = 1" is not a Python expression'),

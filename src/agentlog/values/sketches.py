@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from agentlog.values.descriptors import WHOLE_ITEMS, describe, tuple_fields
 from agentlog.values.kinds import Descriptor, Kind, fields, kind_of, slot
 from agentlog.values.leaves import name_of
-from agentlog.values.redaction.documents import BY_NAME, redact_data
+from agentlog.values.redaction.documents import BY_NAME, hidden_by_name, redact_data
 from agentlog.values.redaction.names import is_secret_name
 from agentlog.values.redaction.text import marker
 
@@ -135,7 +135,8 @@ def attribute(value: object, name: str) -> Any:
 
 def describe_sketch(sketch: Sketch, name: str | None, secrets: Secrets = _NO_SECRETS) -> Descriptor:
     if type(sketch) is not tuple:
-        return describe(_rebuilt(sketch, secrets), name)
+        is_named = name and type(sketch) is str and hidden_by_name(sketch, name)
+        return describe(sketch if is_named else _rebuilt(sketch, secrets), name)
     kind, size, content = sketch
     if type(content) is dict and (kind.family in _DESCRIBED_AT_ONCE or kind.family == "view"):
         return {"t": kind.name, "v": BY_NAME} if name and is_secret_name(name) else dict(redact_data(content))
@@ -160,8 +161,7 @@ def _rebuilt(sketch: Sketch, secrets: Secrets, *, is_top: bool = False) -> Any:
         text = (
             content if kind.family == "str" else content.decode("latin-1") if kind.family == "bytes" else ""
         )
-        content = _PART_OF_A_SECRET if secrets.have(text) else content
-        return content
+        return _PART_OF_A_SECRET if secrets.have(text) else content
     is_cut = size is not None and size > len(content) and not is_top
     if kind.family == "dict":
         entries = [(_key(key, secrets), _rebuilt(item, secrets)) for key, item in content]

@@ -187,8 +187,9 @@ class _Spectrum:
 
 def _atoms(symptom: Symptom | None, error: Error | None, about: str | None) -> list[Atom]:
     if about is not None:
-        number = re.fullmatch(r"-?[\d,]*\.?\d+", text := about.strip())
-        return [text, *([float(text.replace(",", ""))] if number else [])]
+        number = re.fullmatch(r"-?[\d,]{,30}\.?\d{1,30}", text := about.strip())
+        digits = text.replace(",", "")
+        return [text, *([float(digits) if "." in digits else int(digits)] if number else [])]
     if frame := error and leading_frame(error):
         return wrong_values.wrong_atoms(frame)
     values = symptom.values.values() if symptom else ()
