@@ -17,6 +17,7 @@ from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.step_tree import without_neighbours
 from agentlog.analysis.symptoms import Symptom, symptom_of
 from agentlog.analysis.trail import Trail, trail_from
+from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, Step
 
 if TYPE_CHECKING:
@@ -129,7 +130,12 @@ class Investigation:
             return None
         from agentlog.analysis.value_trail import trail_of_value
 
-        return trail_of_value(self._wrong_value, self.recording, self.mentions, self.actions)
+        try:
+            return trail_of_value(self._wrong_value, self.recording, self.mentions, self.actions)
+        except JournalError:
+            if any("made" in suspect.evidence for suspect in self.suspects):
+                return None  # No step holds it, but a function made it.
+            raise
 
     @cached_property
     def trail(self) -> Trail:
