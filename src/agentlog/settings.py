@@ -9,13 +9,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from agentlog import otel_variables
+from agentlog import checkouts, otel_variables
 from agentlog.content_switches import CAPTURE_CONTENT as CAPTURE_CONTENT
 from agentlog.content_switches import hidden_by_variables
 from agentlog.env_flags import parse_switch, unquoted
 from agentlog.originals import os
 from agentlog.paths import Path
 
+STORE_NAME = ".agentlog"
 DEFAULT_MAX_TOKENS = 4000
 MIN_TOKENS = 200
 DEFAULT_MAX_MB = 1024
@@ -39,6 +40,7 @@ _STRICTER: dict[str, Callable[[Any, Any], Any]] = {
 }
 """For each privacy setting, the stricter of two values."""
 _tightened: list[Settings] = []
+_chosen_store: list[Path] = []
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +65,18 @@ class Settings:
 
 @functools.cache
 def current() -> Settings:
-    return _tightened[-1] if _tightened else read(os.environ)
+    found = _tightened[-1] if _tightened else read(os.environ)
+    return replace(found, store=_chosen_store[0]) if _chosen_store else found
+
+
+def use_store(store: Path | None) -> None:
+    """For a command that has found its runs in another store. None goes back to the usual one."""
+    _chosen_store[:] = [Path(store)] if store else []
+    current.cache_clear()
+
+
+def is_store_named(environ: Mapping[str, str]) -> bool:
+    return bool(_text(environ, "AGENTLOG_DIR"))
 
 
 def tighten(variable: str) -> list[str]:
@@ -80,8 +93,7 @@ def tighten(variable: str) -> list[str]:
 def read(environ: Mapping[str, str]) -> Settings:
     problems: list[str] = []
 
-    def text(name: str) -> str:
-        return environ.get(name, "").strip().strip("\"'").strip()
+    text = functools.partial(_text, environ)
 
     def word(name: str) -> str:
         return unquoted(environ.get(name, ""))
@@ -122,7 +134,7 @@ def read(environ: Mapping[str, str]) -> Settings:
     for name, reason in otel_variables.unusable(environ).items():
         problems.append(f"{name}={environ[name]!r} {reason}; ignoring it")
     return Settings(
-        store=Path(os.path.abspath(os.path.expanduser(text("AGENTLOG_DIR") or ".agentlog"))),
+        store=Path(os.path.abspath(os.path.expanduser(text("AGENTLOG_DIR")) or _default_store())),
         max_tokens=token_budget("AGENTLOG_MAX_TOKENS"),
         max_bytes=cap("AGENTLOG_MAX_MB"),
         tools=_words(word("AGENTLOG_TOOLS")),
@@ -136,6 +148,20 @@ def read(environ: Mapping[str, str]) -> Settings:
         problems=tuple(problems),
         token=token,
     )
+
+
+def _text(environ: Mapping[str, str], name: str) -> str:
+    return environ.get(name, "").strip().strip("\"'").strip()
+
+
+def _default_store() -> Path:
+    """The nearest one within the project. A new one goes at its top, unless that is read-only."""
+    here = Path(os.getcwd())
+    project = checkouts.project_of(here)
+    upwards = (each / STORE_NAME for each in (here, *here.parents) if each.is_relative_to(project))
+    existing = (each for each in upwards if os.access(each, os.F_OK if each.parent == here else os.W_OK))
+    is_free = os.access(project, os.W_OK) and not os.access(project / STORE_NAME, os.F_OK)
+    return next(existing, (project if is_free else here) / STORE_NAME)
 
 
 def _quantity(text: str, units: Mapping[str, int]) -> int | None:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import msgspec
 from msgspec import Struct
 
-from agentlog import faults, settings
+from agentlog import checkouts, faults, settings
 from agentlog.journal.records import Git
 from agentlog.originals import os, private_copy
 from agentlog.paths import Path
@@ -122,10 +122,8 @@ def _lines(file: Path) -> list[str]:
 
 
 def _top() -> Path | None:
-    """Found without running git, which most deployed programs then never do."""
     try:
-        here = Path(os.getcwd())
-        return next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), None)
+        return checkouts.top_of(Path(os.getcwd()))
     except OSError:
         return None
 

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib
+import os
 import sys
 from keyword import iskeyword
 
 import click
 
-from agentlog import __version__
+from agentlog import __version__, faults, settings
 from agentlog.capture.startup import otel_setup
+from agentlog.journal import nearby_stores
 from agentlog.journal.reader import JournalError
 from agentlog.terminal import one_line
 
@@ -55,11 +58,15 @@ GROUPS = {
         "export": "export_command",
     },
     "Check your setup": {
+        "init": "init_command",
         "demo": "demo_command",
         "doctor": "doctor_command",
     },
 }
 COMMANDS = {name: module for group in GROUPS.values() for name, module in group.items()}
+
+# These start runs or read none, or, like `mcp`, look for the store again at each request.
+_NEED_NO_RUNS = ("run", "import", "pull", "init", "demo", "doctor", "mcp")
 
 
 class _Commands(click.Group):
@@ -92,7 +99,8 @@ class _Commands(click.Group):
     cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
 )
 @click.version_option(__version__, prog_name="agentlog")
-def agentlog() -> None:
+@click.pass_context
+def agentlog(ctx: click.Context) -> None:
     """Record what an agent did, and find out why it failed.
 
     \b
@@ -102,6 +110,13 @@ def agentlog() -> None:
 
     Run `agentlog COMMAND --help` for a command's options.
     """
+    ctx.call_on_close(lambda: settings.use_store(None))
+    if ctx.invoked_subcommand in _NEED_NO_RUNS:
+        return
+    with contextlib.suppress(FileNotFoundError):  # The working directory is gone.
+        if (found := nearby_stores.store_to_read()) != settings.current().store:
+            settings.use_store(found)
+            faults.say(one_line(f"reading the runs in {os.path.relpath(found)}"))
 
 
 def main() -> None:

@@ -7,10 +7,8 @@ import sys
 
 import click
 
-from agentlog import settings
 from agentlog.cli.console import print_text
-from agentlog.cli.options import allow_effects_option, json_option, session_argument
-from agentlog.journal import lookup
+from agentlog.cli.options import allow_effects_option, find, json_option, session_argument
 
 
 @click.command()
@@ -31,7 +29,7 @@ def fix(session: str, verify: bool, allow_effects: bool, as_json: bool) -> int:
 
     if allow_effects and not verify:
         raise click.UsageError("--allow-effects is for --verify")
-    launch, info = lookup.find(settings.current().store, session)
+    launch, info = find(session)
     found = fix_session(launch, info.id, verify=verify, allow_effects=allow_effects)
     if as_json:
         row = {"code": found.code, "explanation": found.explanation, "by": found.by, "replay": found.replay}

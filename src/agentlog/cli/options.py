@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import gc
 import importlib.util
 from collections.abc import Callable
@@ -10,7 +11,7 @@ from pathlib import Path
 import click
 
 from agentlog import settings
-from agentlog.journal import lookup, reader
+from agentlog.journal import lookup, nearby_stores, reader
 from agentlog.journal.recording import Recording
 
 session_argument = click.argument("session", default=lookup.LATEST)
@@ -54,8 +55,21 @@ def given_command() -> list[str]:
     return list(click.get_current_context().meta[_COMMAND])
 
 
+def find(session: str) -> lookup.Entry:
+    """An id that this store lacks is looked for in the repository's other stores."""
+    try:
+        return lookup.find(settings.current().store, session)
+    except reader.JournalError:
+        for other in nearby_stores.others() if session.strip().startswith("sess_") else ():
+            with contextlib.suppress(reader.JournalError):
+                found = lookup.find(other, session)
+                settings.use_store(other)
+                return found
+        raise
+
+
 def load(session: str, read: Callable[[Path, str], Recording] = reader.read) -> Recording:
-    launch, info = lookup.find(settings.current().store, session)
+    launch, info = find(session)
     # A command keeps what it reads until it ends, so garbage collection would only waste time.
     gc.disable()
     try:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from agentlog import checkouts
 from agentlog.journal.os_errors import ignoring_os_errors
 from agentlog.originals import os
 from agentlog.paths import Path
@@ -35,27 +36,18 @@ def hide_in_checkout(folder: Path, patterns: Iterable[str]) -> bool:
     """Through the checkout's own list, which is never committed. False if that could not be done."""
     with ignoring_os_errors:
         folder = Path(os.path.realpath(folder))
-        for top in (folder, *folder.parents):
-            if os.access(top / ".git", os.F_OK):
-                place = "".join(f"/{literal(name)}" for name in folder.relative_to(top).parts)
-                info = _git_folder(top / ".git") / "info"
-                info.mkdir(exist_ok=True)
-                _add_lines(info / "exclude", [f"{place}/{each}" for each in patterns])
-                return True
+        if top := checkouts.top_of(folder):
+            place = "".join(f"/{literal(name)}" for name in folder.relative_to(top).parts)
+            info = checkouts.shared_git_folder(top) / "info"
+            info.mkdir(exist_ok=True)
+            _add_lines(info / "exclude", [f"{place}/{each}" for each in patterns])
+            return True
     return False
 
 
 def literal(name: str) -> str:
     """The pattern for just this name. No pattern can hold a line break, so one matches any character."""
     return re.sub(r"[\r\n]", "?", re.sub(r"[\\*?\[ ]", r"\\\g<0>", name))
-
-
-def _git_folder(entry: Path) -> Path:
-    """In a worktree or a submodule, `.git` is a file that names it."""
-    if os.access(f"{entry}/.", os.F_OK):
-        return entry
-    folder = entry.parent / os.fsdecode(_read(entry).removeprefix(b"gitdir:").strip() or b".git")
-    return folder / os.fsdecode(_read(folder / "commondir").strip())
 
 
 def _add_lines(path: Path, lines: list[str]) -> None:

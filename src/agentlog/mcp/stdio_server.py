@@ -11,6 +11,8 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
+from agentlog import settings
+from agentlog.journal import nearby_stores
 from agentlog.journal.reader import JournalError
 from agentlog.mcp.run_tools import RunTools
 from agentlog.mcp.tool_definitions import TOOLS
@@ -39,6 +41,8 @@ def _refusing_in_words(tool: Callable[..., str]) -> Callable[..., str]:
     @functools.wraps(tool)
     def call(**arguments: Any) -> str:
         try:
+            # The first run may be recorded long after the server has started.
+            settings.use_store(nearby_stores.store_to_read())
             return tool(**arguments)
         except (JournalError, OSError) as error:
             raise ToolError(one_line(str(error))) from None

@@ -1,0 +1,1 @@
+"""The files that `agentlog init` writes for coding agents."""
