@@ -19,7 +19,7 @@ def project_of(folder: Path) -> Path:
 
 
 def shared_git_folder(top: Path) -> Path:
-    """The same for all worktrees of a repository. In those and in submodules, `.git` is a file that names it."""
+    """The same for all worktrees of a repository. In those, `.git` is a file that leads to it."""
     entry = top / ".git"
     if os.access(f"{entry}/.", os.F_OK):
         return entry
