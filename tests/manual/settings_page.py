@@ -11,7 +11,10 @@ VARIABLES = {
         "`true`, `1`, `yes`, `on` or `enabled` turns recording on at `import agentlog`."
         " `false`, `0`, `no`, `off` or `disabled` turns it off, even under a launcher or after `enable()`",
     ),
-    "AGENTLOG_DIR": ("`.agentlog`", "the store's folder, relative to where the program starts"),
+    "AGENTLOG_DIR": (
+        "the repository's `.agentlog`",
+        "[the store's folder](../journal.md#where-the-store-is), relative to where the program starts",
+    ),
     "AGENTLOG_TOOLS": (
         "",
         "[patterns](../guides/recording.md#record-your-own-functions) of functions to record",
