@@ -53,6 +53,7 @@ SLOW_PATHS = (
     "tests/mcp/",
     "tests/privacy/test_export.py",
     "tests/privacy/test_planted.py",
+    "tests/replay/effects/",
     "tests/replay/fix/test_model_patch.py",
     "tests/replay/fix/test_verifier.py",
     "tests/replay/fork/test_continuation.py",

@@ -85,10 +85,11 @@ def test_equal_prompts_a_reordered_schema_piped_input_and_a_python_that_is_gone(
     assert recorded.startswith("Is it right? ['vote-")
 
 
-def test_one_piped_word_is_taken_for_a_secret(project):
-    project.write("app.py", "input()")
-    piped(project, "plainword77\n", "agentlog", "run", "--", "python", "app.py")
+def test_a_piped_line_that_no_step_holds_is_taken_for_a_secret(project):
+    project.write("app.py", "import agentlog; agentlog.log(input()); input()")
+    piped(project, "the question\nplainword77 horse\n", "agentlog", "run", "--", "python", "app.py")
     assert b"plainword77" not in project.stored_bytes()
+    assert project.recording.session.input.body.data == "the question\n<redacted:input>\n"
     assert "standard input" in project.agentlog("replay").stderr
 
 

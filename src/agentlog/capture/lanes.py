@@ -38,11 +38,25 @@ _first = Lane()
 def current() -> Lane:
     if not of_workers and not of_pool_tasks:
         return _first
-    asyncio = sys.modules.get("_asyncio")
-    loop = asyncio and asyncio._get_running_loop()
-    task = sys.modules["asyncio"].current_task(loop) if loop else None
+    task = _running_task()
     return (
         (task and of_workers.get(task))
         or of_pool_tasks.get(_thread.get_ident())
         or of_workers.get(sys.modules["threading"].current_thread(), _first)
     )
+
+
+def restart() -> None:
+    """For a test or a request, which may be replayed without what came before it."""
+    if task := _running_task():
+        of_workers[task] = Lane()
+    elif _thread.get_ident() in of_pool_tasks:
+        of_pool_tasks[_thread.get_ident()] = Lane()
+    else:
+        of_workers[sys.modules["threading"].current_thread()] = Lane()
+
+
+def _running_task() -> Any:
+    asyncio = sys.modules.get("_asyncio")
+    loop = asyncio and asyncio._get_running_loop()
+    return sys.modules["asyncio"].current_task(loop) if loop else None

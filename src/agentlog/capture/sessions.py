@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from agentlog.capture import lifecycle, propagation
+from agentlog.capture import lanes, lifecycle, propagation
 from agentlog.capture.state import recorder
 from agentlog.capture.state.open_session import OpenSession
 from agentlog.capture.state.open_step import Position
@@ -51,6 +51,8 @@ def new_request(label: str) -> OpenSession:
     """The caller makes it current, for each stretch of the request's code."""
     outer = current()
     info = lifecycle.describe_session(parent=outer.info.id)
+    if outer.outer is None:
+        lanes.restart()
     info.is_request, info.agent, info.task = True, "request", content(label)[:MAX_LABEL_CHARS]
     return recorder.state.new_session(info, outer, is_block=True)
 
@@ -58,6 +60,7 @@ def new_request(label: str) -> OpenSession:
 @contextmanager
 def of_every_thread(agent: str, task: str, outer: OpenSession) -> Iterator[OpenSession]:
     """For a test, which older threads and event loops work for too. Both names must be redacted."""
+    lanes.restart()
     info = lifecycle.describe_session(parent=outer.info.id)
     info.agent, info.task = agent, task
     state = recorder.state

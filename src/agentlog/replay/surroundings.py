@@ -32,6 +32,7 @@ PLACEHOLDER = "agentlog-replay-placeholder-0"
 GIVE_COMMAND = "give the command after --"
 KEY_BY_PROVIDER = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}
 MODEL_KEYS = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "AZURE_OPENAI_API_KEY")
+LANGSMITH_SWITCHES = ("LANGSMITH_TRACING", "LANGCHAIN_TRACING_V2")
 NEEDED_INSTRUMENTORS = (
     "*",
     *(f"agentlog_{name}" for name in ("http", "openai", "anthropic", "litellm", "tools", "runtime")),
@@ -141,6 +142,8 @@ def variables(plan: Plan, shared: SharedState, cwd: Path, blocking_server: str) 
         found[name] = (
             (blocking_server + "/v1" * name.startswith("OPENAI")) if name in recorded.variables else None
         )
+    if not plan.allow_effects:
+        found |= {name: "false" for name in LANGSMITH_SWITCHES if os.environ.get(name)}
     found["OPENAI_AGENTS_DISABLE_TRACING"] = "1"  # Its upload would go out with the placeholder.
     return found
 

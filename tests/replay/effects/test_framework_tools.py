@@ -34,6 +34,24 @@ handle.invoke({})
 refund.invoke({"cents": 100})
 assert price.invoke({"cents": 100}) == 1
 """
+NESTED = """
+from langchain_core.tools import tool
+import openai
+
+@tool
+def price(cents: int) -> float:
+    "Prices."
+    return cents
+
+@tool
+def clerk(question: str) -> float:
+    "An agent."
+    openai.OpenAI().chat.completions.create(model="m", messages=[])
+    return TOOLS[0].invoke({"cents": 100})
+
+TOOLS = [price]
+assert clerk.invoke({"question": "How much?"}) == 1
+"""
 
 
 def test_each_framework_gets_what_its_tools_gave_and_none_of_them_runs(project, shop):
@@ -65,6 +83,14 @@ def test_a_made_test_runs_a_changed_tool_but_not_its_post(project, shop):
     assert len(shop.changes) == 1
     project.agentlog(*test, "--live-tool", "refund", "--", "python", "app.py", SHOP=shop.url)
     assert len(shop.changes) == 2
+
+
+def test_a_made_test_sees_a_fix_to_the_tool_of_an_agent_that_is_a_tool(project, model):
+    project.launch(NESTED, exits=1, **model.environment)
+    project.agentlog("make-test", "--no-check", "-o", "test_bug.py")
+    project.write("app.py", NESTED.replace("return cents", "return cents / 100"))
+    project.agentlog("replay", "--test", "test_bug.recording.json", "--", "python", "app.py")
+    assert len(model.requests) == 1
 
 
 @pytest.mark.other_frameworks

@@ -33,7 +33,7 @@ def test_each_client_may_read_and_each_effect_is_stopped_with_its_line(project, 
         assert bystander.poll() is None
 
     reads, stops = map(json.loads, done.stdout.splitlines())
-    assert list(reads.values()) == [200] * 5 + [501, "2"]
+    assert list(reads.values()) == [200] * 5 + [None, 501, "2"]
     assert (shop.changes, (project.folder / "made").exists()) == ([], False)
     assert stops.pop("attach") == "not authorized"
     assert not [name for name, why in stops.items() if not (why or "").startswith("app.py:")]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import re
 import sys
 
 from agentlog.capture import lifecycle
@@ -12,7 +13,11 @@ from agentlog.journal.records import Input
 from agentlog.originals import open, os
 from agentlog.values import capture
 
-_LEAST_SECRET_CHARS = 6
+_UNUSED = "<redacted:input>"
+_WORD = re.compile(rb"[a-z0-9]{4,}")
+_LEAST_SECRET_BYTES = 6
+_MOST_TYPED_LINES, _MOST_TYPED_BYTES = 4, 1000
+_SEARCHED_FILES = 4
 _SEARCHED_BYTES = 1_000_000
 
 
@@ -28,23 +33,33 @@ def follow() -> None:
 def _write(data: bytes) -> None:
     if not data or not lifecycle.own_session().info.root:
         return
+    lines = data.split(b"\n", _MOST_TYPED_LINES)
+    if len(lines) <= _MOST_TYPED_LINES and len(data) <= _MOST_TYPED_BYTES:
+        known = _start_of_journal()
+        lines = [_UNUSED.encode() if _may_be_a_secret(line, known) else line for line in lines]
+    safe = b"\n".join(lines)
     try:
-        text: str | bytes = data.decode()
+        body = capture(safe.decode())
     except UnicodeDecodeError:
-        text = data
-    body = capture(text, "password" if _may_be_a_secret(data) else None)
+        body = capture(safe)
+    body.kept = "redacted" if safe != data and body.kept == "exact" else body.kept
     lifecycle.own_session().write(Input(protocol="stdin", body=body))
 
 
-def _may_be_a_secret(data: bytes) -> bool:
-    """One word, as `--password-stdin` takes it, unless the run's steps hold that word already."""
-    word, *others = data.split(maxsplit=1) or [b""]
-    if others or len(word) < _LEAST_SECRET_CHARS or word.startswith((b"{", b"[")):
-        return False
+def _may_be_a_secret(line: bytes, known: bytes) -> bool:
+    """A short line of which no step holds a word may be what `--password-stdin` or `getpass` was given."""
+    words = _WORD.findall(line.lower())
+    is_data = any(mark in line for mark in (b'":', b", ", b"\t"))
+    return (
+        len(line) >= _LEAST_SECRET_BYTES and bool(words) and not is_data and not any(map(known.count, words))
+    )
+
+
+def _start_of_journal() -> bytes:
     assert recorder.state.journal is not None
-    launch = recorder.state.journal.launch
-    for name in os.listdir(launch):
+    launch, found = recorder.state.journal.launch, []
+    for name in sorted(name for name in os.listdir(launch) if name.endswith(".jsonl"))[-_SEARCHED_FILES:]:
         with contextlib.suppress(OSError), open(launch / name, "rb") as file:
-            if name.endswith(".jsonl") and word in file.read(_SEARCHED_BYTES):
-                return False
-    return True
+            lines = file.read(_SEARCHED_BYTES).splitlines()
+            found += [line for line in lines if not line.startswith((b'{"r":"session"', b'{"r":"fact"'))]
+    return b"".join(found).lower()

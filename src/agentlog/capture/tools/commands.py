@@ -6,6 +6,7 @@ Only those are recorded: a replay must not run them again, and nothing else stan
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 
@@ -19,7 +20,6 @@ from agentlog.values import Value, capture, is_secret_name, redact_command, reda
 
 UNNAMED = "command"
 """The tool's name where a model wrote the command in its text."""
-_LEAST_QUOTED = 2
 
 interceptors: list[Callable[[Command, bool], Sequence[str] | None]] = []
 """Where replay steps in. Each is told whether the command is given a pipe to read, and may return
@@ -48,15 +48,20 @@ def asked_for(args: list[str] | str) -> tuple[OpenSession, Command] | None:
         fields = step.start.fields or {}
         command.tool, command.asked_by = step.start.name, fields.get("asked_by", "")
         return (sessions.current(), command) if command.asked_by else None
-    waiting = requests.unclaimed()
-    quoted = [each for each in waiting if any(_quotes(text, safe) for text in _texts(each.call.arguments))]
+    waiting, texts = requests.unclaimed(), [*requests.latest_texts][::-1]
+    quoting = (each for each in waiting if any(_is_in(text, safe) for text in _texts(each.call.arguments)))
     command.is_quoted = True
-    if quoted:
-        command.tool, command.asked_by = quoted[0].call.name, quoted[0].asked_by
-    elif span := next((span for span, text in [*requests.latest_texts][::-1] if _is_in(text, safe)), None):
+    if request := next(quoting, None):
+        command.tool, command.asked_by = request.call.name, request.asked_by
+    elif span := next((span for span, text in texts if _is_in(text, safe)), None):
         command.tool, command.asked_by = UNNAMED, span
     elif waiting:
-        command.tool, command.asked_by, command.is_quoted = waiting[0].call.name, waiting[0].asked_by, False
+        line = safe if isinstance(safe, str) else " ".join(safe)
+        using = (
+            each for each in waiting if any(text in line for text in _texts(each.call.arguments) if text)
+        )
+        request = next(using, waiting[0])
+        command.tool, command.asked_by, command.is_quoted = request.call.name, request.asked_by, False
     else:
         return None
     return sessions.current(), command
@@ -73,19 +78,17 @@ def output_value(command: Command, output: bytes) -> Value:
     return capture(text, next(filter(is_secret_name, words), None) if is_one_word else None)
 
 
-def _quotes(argument: str, args: list[str] | str) -> bool:
-    line = args if isinstance(args, str) else " ".join(args)
-    return len(argument := argument.strip()) >= _LEAST_QUOTED and (argument in line or line in argument)
-
-
 def _is_in(reply: str, args: list[str] | str) -> bool:
     """The whole command stands in the reply, or the script that a shell or an interpreter is given."""
-    candidates = [args] if isinstance(args, str) else [" ".join(args), *args[-1:] * ("-c" in args[-2:-1])]
-    return any(re.search(rf"(?<!\w){re.escape(each.strip())}(?!\w)", reply) for each in candidates if each)
+    candidates = [args] if isinstance(args, str) else [" ".join(args), shlex.join(args)]
+    if not isinstance(args, str) and args[-2:-1] in (["-c"], ["-lc"], ["-e"]):
+        candidates.append(args[-1])
+    found = [each.strip() for each in candidates if each.strip() and each.strip() in reply]
+    return any(re.search(rf"(?<!\w){re.escape(each)}(?!\w)", reply) for each in found)
 
 
 def _texts(data: object) -> Iterator[str]:
-    if isinstance(data, str):
+    if isinstance(data, str) and data:
         yield data
     elif isinstance(data, dict | list):
         for item in data.values() if isinstance(data, dict) else data:

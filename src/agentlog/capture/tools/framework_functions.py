@@ -29,34 +29,38 @@ class ToolFunction:
         self._function, self._code, self._keep = function, code, keep
 
     def call(self, /, *args: Any, **kwargs: Any) -> Any:
-        run, function = self._begin("plain")
+        step, function = self._begin("plain")
         try:
             result = function(*args, **kwargs)
         except BaseException as error:
-            run.error, run.has_ended = error, True
+            self._end(step, error=error)
             raise
-        run.result, run.has_ended = self._keep(result), True
+        self._end(step, result)
         return result
 
     async def call_async(self, /, *args: Any, **kwargs: Any) -> Any:
-        run, function = self._begin("coroutine")
+        step, function = self._begin("coroutine")
         try:
             result = await function(*args, **kwargs)
         except BaseException as error:
-            run.error, run.has_ended = error, True
+            self._end(step, error=error)
             raise
-        run.result, run.has_ended = self._keep(result), True
+        self._end(step, result)
         return result
 
-    def _begin(self, kind: ToolKind) -> tuple[FunctionRun, Function]:
-        run, step, fingerprint = FunctionRun(), None, ""
+    def _begin(self, kind: ToolKind) -> tuple[OpenStep | None, Function]:
+        step, fingerprint = None, ""
         with contained("recording a tool's function"):
             if (step := self._waiting_step()) is not None:
-                step.function, step.is_answerable, step.is_replaceable = run, True, False
+                step.function, step.is_answerable, step.is_replaceable = FunctionRun(), True, False
                 fingerprint = fingerprints.note(step.session, step.start.name, self._code, by_framework=True)
-        if step is None:
-            return run, self._function
-        return run, calls.stand_in(step, fingerprint, self._function, kind)
+        return step, calls.stand_in(step, fingerprint, self._function, kind) if step else self._function
+
+    def _end(self, step: OpenStep | None, result: object = None, error: BaseException | None = None) -> None:
+        """Only the step holds them, so that they are let go when it ends."""
+        if step is not None and (run := step.function) is not None:
+            with contained("recording a tool's result"):
+                run.result, run.error, run.has_ended = self._keep(result), error, True
 
     def _waiting_step(self) -> OpenStep | None:
         """A function that agentlog wraps is answered by its own wrapper."""

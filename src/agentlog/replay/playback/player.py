@@ -40,6 +40,8 @@ class Player:
         self.substitutes: Counter[str] = Counter()
         """How often each tool has run for real with arguments that were not recorded."""
         self._sites: set[progress.Stack] = set()
+        lanes = {entry.lane for entry in self.script.calls}
+        self._lanes = lanes if len(lanes) > 1 else set()
 
     @functools.cached_property
     def _index(self) -> Index:
@@ -89,7 +91,9 @@ class Player:
         out_of_reach = self.skipped.difference(around)
         for indexes, is_loose in self._candidates(keys, step.start.name, is_same):
             # Of equal calls, each caller gets its own, in whatever order the callers arrive.
-            own_first = sorted(indexes, key=lambda index: self.script.calls[index].lane != step.start.lane)
+            own_first = indexes[:]
+            if step.start.lane in self._lanes:
+                own_first.sort(key=lambda index: self.script.calls[index].lane != step.start.lane)
             for is_fussy in (True, False):
                 for index in own_first:
                     entry = self.script.calls[index]

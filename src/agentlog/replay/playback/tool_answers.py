@@ -13,7 +13,7 @@ from agentlog.replay import call_index, markers
 from agentlog.replay.playback import progress
 from agentlog.replay.playback.effects.guard import Guard, ReachedOutside, Trial
 from agentlog.replay.playback.recorded_answer import Answer
-from agentlog.replay.script import ToolEntry
+from agentlog.replay.script import ModelEntry, ToolEntry
 from agentlog.replay.shared_state import Divergence
 
 
@@ -47,6 +47,7 @@ class ToolAnswers:
         if entry.kind == "framework" and not answer.can_be_rebuilt():
             player.shared.report("unanswered", name)
             is_tried = True
+        is_tried |= plan.tries_fix and entry.kind == "framework" and name in self._agents
         if not is_tried:
             player.skipped.add(name)
             return answer.function(kind)
@@ -61,6 +62,15 @@ class ToolAnswers:
         """The tools whose recorded arguments have any. Earlier releases kept none."""
         entries = (entry for entry in self._player.script.calls if isinstance(entry, ToolEntry))
         return {entry.name for entry in entries if b'"digest":' in msgspec.json.encode(entry.args)}
+
+    @functools.cached_property
+    def _agents(self) -> set[str]:
+        """Tools that run an agent with tools of its own. A fix to those shows only if the agent runs."""
+        calls = self._player.script.calls
+        with_tools = {name for entry in calls if isinstance(entry, ToolEntry) for name in entry.inside}
+        return with_tools & {
+            name for entry in calls if isinstance(entry, ModelEntry) for name in entry.inside
+        }
 
     def _run_unrecorded(self, step: OpenStep, args: dict[str, Any], is_tried: bool) -> None:
         """While a fix is tried, a call with no record runs, unless it reaches outside its process."""

@@ -12,6 +12,8 @@ import sys
 import threading
 import urllib.request
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from logging import makeLogRecord
+from logging.handlers import HTTPHandler
 
 import aiohttp
 import httpx
@@ -48,6 +50,7 @@ READS = {
     "requests": lambda: requests.get(URL).status_code,
     "urllib": lambda: urllib.request.urlopen(URL).status,
     "aiohttp": lambda: uvloop.run(by_aiohttp("GET")),
+    "log handler": lambda: HTTPHandler(URL[7:], "/log", "POST").emit(makeLogRecord({})),
     "own server": own_server,
     "command": lambda: subprocess.getoutput("echo one two | wc -w").strip(),
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import functools
 import socket
 import threading
@@ -13,16 +14,19 @@ from typing import Any
 
 import wrapt
 
+from agentlog.originals import os
 from agentlog.replay.playback.effects.guard import Guard, is_called_from
 from agentlog_instrumentors.patches import Args, Kwargs
 
 READING_METHODS = ("GET", "HEAD", "OPTIONS")
 EVENTS = ("socket.connect", "socket.sendto", "socket.sendmsg")
-# They report on the run, as agentlog does, and mostly from threads of their own.
-TELEMETRY = (
-    "opentelemetry.exporter", "agentlog.capture.export", "agents.tracing.processors", "ddtrace", "debugpy",
-    "langfuse._task_manager", "langsmith._internal._background_thread", "logfire._internal.exporters",
-    "logging.handlers", "posthog", "pydevd", "sentry_sdk.transport", "statsd",
+# A replay is exported like any run.
+EXPORTERS = ("opentelemetry.exporter", "agentlog.capture.export")
+# They would report a recorded failure again. They expect a server to be down, so the replay can go on.
+REPORTERS = (
+    "agents.tracing.processors", "datadog", "ddtrace.internal.writer", "langfuse._task_manager",
+    "langsmith._internal._background_thread", "logging.handlers", "django.utils.log", "posthog",
+    "sentry_sdk.transport", "statsd",
 )  # fmt: skip
 # These connect from C, where no audit event is raised.
 DRIVERS = (
@@ -70,8 +74,11 @@ class Connections:
 
     def _check(self, address: Any, effect: str) -> None:
         is_export = threading.current_thread().name.lower().startswith(("agentlog", "otel"))
-        if not (is_export or is_called_from(*TELEMETRY) or self._is_exempt() or self._is_own(address)):
-            self._guard.check(effect)
+        if is_export or is_called_from(*EXPORTERS) or self._is_exempt() or self._is_own(address):
+            return
+        if is_called_from(*REPORTERS) and not self._guard.allows():
+            raise ConnectionRefusedError(errno.ECONNREFUSED, "agentlog sends no reports from a replay")
+        self._guard.check(effect)
 
     @contextlib.contextmanager
     def _sending(self, request: Request) -> Iterator[None]:
@@ -116,10 +123,7 @@ class Connections:
 
         def listen_and_note(sock: socket.socket, /, *args: Any) -> None:
             listen(sock, *args)
-            address = sock.getsockname()
-            self._guard.player.shared.report(
-                "listening", str(address[1] if type(address) is tuple else address)
-            )
+            self._guard.player.shared.report("listening", _port_or_path(sock.getsockname()))
 
         return listen_and_note
 
@@ -127,7 +131,7 @@ class Connections:
         if type(address) is tuple and address[0] not in _THIS_MACHINE:
             return False
         own = self._guard.player.shared.reported("listening")
-        return str(address[1] if type(address) is tuple else address) in own
+        return _port_or_path(address) in own
 
 
 def wrap(module: str, target: str, wrapper: Callable[..., Any]) -> None:
@@ -158,6 +162,10 @@ def _of_method_and_path(first: int) -> Callable[[Any, Args, Kwargs], Request]:
         return str(given.get("method")), client.host, client.port, str(given.get("url"))
 
     return read
+
+
+def _port_or_path(address: Any) -> str:
+    return str(address[1]) if type(address) is tuple else ascii(os.fsdecode(address))
 
 
 def _shown(address: Any) -> str:

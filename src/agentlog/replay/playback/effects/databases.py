@@ -11,6 +11,7 @@ import wrapt
 
 from agentlog.originals import os
 from agentlog.replay.playback.effects import file_hooks
+from agentlog.replay.playback.effects.overlay import MAX_COPY_BYTES
 from agentlog.replay.playback.effects.scratch_files import Function, ScratchFiles
 
 # What each library adds to the name that it is given. A write-ahead log holds committed data.
@@ -45,7 +46,9 @@ def _connect(scratch: ScratchFiles, real: Function, database: Any, *args: Any, *
     file = _file_of(database, is_uri=is_uri)
     if scratch.guard.is_in_live_tool():
         return real(database, *args, **kwargs)
-    if file and (copy := _copy_of(scratch, file, SQLITE_SUFFIXES)):
+    place = scratch.place(file) if "mode=ro" in os.fsdecode(database) else None
+    is_only_read = place is not None and place.mode and os.path.getsize(place.location) > MAX_COPY_BYTES
+    if file and not is_only_read and (copy := _copy_of(scratch, file, SQLITE_SUFFIXES)):
         is_plain = file == os.fsdecode(database)
         database = copy if is_plain else f"file:{quote(copy)}?{urlsplit(os.fsdecode(database)).query}"
     connection = real(database, *args, **kwargs)
