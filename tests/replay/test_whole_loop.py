@@ -64,6 +64,6 @@ def test_a_made_test_fails_passes_once_updated_and_fails_again_and_no_effect_is_
 
     assert "went live" in project.agentlog("make-test", "--update", "test_beds.py", **online).stderr
     assert made_test(FIXED).returncode == 0
-    assert "The program diverged" in made_test(APP).stdout
+    assert "the new code of beds failed: KeyError: 'beds'" in made_test(APP).stdout
     assert [request.path for request in model.requests[5:]] == ["/v1/chat/completions"] * 2
     assert (project.folder / "desk.log").read_text() == "asked\n"

@@ -85,7 +85,8 @@ def _judged(outcome: Outcome, test: MadeTest, missing: list[str]) -> tuple[int, 
     if outcome.failed_again:
         return FAILED, [] if divergence else list(_about_raising_tools(outcome))
     if outcome.has_diverged:
-        return DIVERGED, []
+        new = (crash for crash in outcome.crashes if crash.tool in outcome.changed_tools)
+        return DIVERGED, [f"before that, the new code of {one.tool} failed: {one.headline}" for one in new]
     if divergence is None and outcome.ending.closed.exit_code != 0:
         return FAILED, [] if script.request else list(filter(None, [ending(outcome.recording.session)]))
     if missing:
