@@ -85,9 +85,11 @@ def _measure(rounds: int) -> None:
             seconds: dict[bool, list[float]] = {False: [], True: []}
             for number in range(rounds):
                 for is_on in (number % 2 == 0, number % 2 == 1):
-                    if is_on:
-                        hooks.instrument()
-                    send()  # Python specialises anew after a class has changed.
+                    # Python specialises code anew after a class has changed, so both sides begin that way.
+                    hooks.instrument()
+                    if not is_on:
+                        hooks.uninstrument()
+                    send()
                     began = time.process_time()
                     send()
                     seconds[is_on].append((time.process_time() - began) / REQUESTS_A_ROUND)

@@ -107,7 +107,7 @@ def test_a_span_has_the_conventions_attributes_and_no_more_for_a_long_history(ru
     }
 
 
-def test_usage_is_counted_once_and_is_unknown_where_a_stream_gives_none(run, model):
+def test_usage_is_counted_once_and_is_unknown_where_a_stream_gives_none(run, model, project):
     model.default = Say("Hello", tokens_in=30, cache_read=20, cache_write=4, reasoning_tokens=2)
     steps, spans = run("""
     everywhere()
@@ -119,6 +119,7 @@ def test_usage_is_counted_once_and_is_unknown_where_a_stream_gives_none(run, mod
     assert [step.answer.usage for step in steps] == [usage, usage, usage, None, usage, usage, usage]
     assert "gen_ai.usage.input_tokens" not in spans[3]
     assert "stream_options" not in model.requests[3].json
+    assert json.loads(project.agentlog("show", "latest", 4, "--json").stdout)["streamed"]
     assert [step.answer.first_chunk_ms is not None for step in steps] == [False] * 3 + [True] * 4
     assert all(0 < step.answer.first_chunk_ms <= step.ms for step in steps[3:])
 

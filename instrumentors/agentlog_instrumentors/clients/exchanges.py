@@ -84,7 +84,8 @@ class Exchange:
         self.sdk, self.signer, self._provider = sdk, signer, provider
         self.call: ModelCall | None = None
         self.last: Attempt | None = None
-        self._within = context.get_current()
+        # An SDK's first step is current until it returns, and a second is no child of it.
+        self._within = None if sdk is None else context.get_current()
         self._attached: Any = None
 
     def begin(self, form: Format, model: object, provider: str) -> None:

@@ -78,7 +78,7 @@ def _beyond_descriptors(step: Step) -> Row:
 
 
 def _answer(answer: Answer) -> Row:
-    found: Row = msgspec.to_builtins(msgspec.structs.replace(answer, body=NOTHING))
+    found: Row = msgspec.to_builtins(msgspec.structs.replace(answer, body=NOTHING, events=NOTHING))
     found["answered_by"], found["response_id"] = found.pop("model", None), found.pop("id", None)
     return found
 

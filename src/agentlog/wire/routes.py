@@ -86,6 +86,7 @@ def with_model(url: str, model: str) -> str:
     return url
 
 
+@functools.lru_cache(256)
 def _has_route_or_hint(path: str) -> bool:
     return path.endswith(_ENDINGS) or _has_hint(path) is not None
 

@@ -24,7 +24,8 @@ from agentlog.wire.stream_frames import DONE, Framing
 SLICE_BYTES = 256_000
 """A long stream is taken apart this much at a time, to bound the memory for that."""
 
-_HOLE, _END = "\0", "\1"
+_HOLE, _END, _OPENING = "\0", "\1", "\2"
+_SHORT_CHARS = 2000
 _DATA_LINE = re.compile(r"(?m)^data:.*\n?")
 # An event with one of these adds more to the reply than its pieces of text.
 _ADDS_MORE = re.compile('"(?:name|logprob)"').search
@@ -72,12 +73,15 @@ def read(form: Format, framing: Framing, body: bytes) -> Stream:
     split_at_values, piece_endings = _patterns(form)
     numbers: dict[str, int] = {}
     for text in _slices(body):
-        parts = split_at_values(text)
+        # Most of the text is the same opening of each event, which the search then need not read.
+        opening = _usual_opening(text, split_at_values)
+        parts = split_at_values(text.replace(f"\n\n{opening}", f"\n\n{_OPENING}") if opening else text)
         values = parts[2::3]
         parts[2::3] = [_HOLE] * len(values)
         outlines = "".join(parts).replace("\n\n", "\n\n" + _END).split(_END)
         start = 0
         for outline, alike in itertools.groupby(filter(None, outlines)):
+            outline = outline.replace(_OPENING, opening)
             shape, count = outline.split(_HOLE), len(list(alike))
             width = len(shape) - 1
             end = start + width * count
@@ -118,7 +122,11 @@ def unpacked(packed: Packed) -> list[str]:
 
 
 def pieces_text(packed: Packed) -> str:
-    return "".join(hole.text for run in packed.runs for hole in run.holes if type(hole) is Pieces)
+    """All the pieces in order, unless one of the stream's `events` has that already."""
+    runs = [(run, hole) for run in packed.runs for hole in run.holes if type(hole) is Pieces and hole.text]
+    if len(runs) == 1 and not _ADDS_MORE("".join(packed.shapes[runs[0][0].shape])):
+        return ""
+    return "".join(hole.text for _, hole in runs)
 
 
 @functools.cache
@@ -140,8 +148,18 @@ def _slices(body: bytes) -> Iterator[str]:
     while start < whole:
         found = body.find(b"\n\n", start + SLICE_BYTES, whole)
         end = whole if found < 0 else found + 2
-        yield body[start:end].decode(errors="replace").replace(_HOLE, "\ufffd").replace(_END, "\ufffd")
+        text = body[start:end].decode(errors="replace")
+        yield text.replace(_HOLE, "\ufffd").replace(_END, "\ufffd").replace(_OPENING, "\ufffd")
         start = end
+
+
+def _usual_opening(text: str, split_at_values: Any) -> str:
+    """What an event in the middle has before its first value."""
+    if len(text) < _SHORT_CHARS:
+        return ""
+    start = text.rfind("\n\n", 0, len(text) // 2) + 2
+    parts: list[str] = split_at_values(text[start : text.find("\n\n", start)], 1)
+    return parts[0] if len(parts) > 1 else ""
 
 
 def _hole(column: list[str], is_piece: bool) -> Pieces | list[str]:
