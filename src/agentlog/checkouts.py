@@ -18,6 +18,27 @@ def project_of(folder: Path) -> Path:
     return folder if top is None or is_too_wide else top
 
 
+def place_in_project(folder: str) -> str | None:
+    """The way to it from the top of its checkout, if it is in one."""
+    project = project_of(Path(folder))
+    return str(Path(folder).relative_to(project)) if top_of(project) == project else None
+
+
+def recorded_project(folder: str | None, place: str | None) -> Path | None:
+    """The reverse, for a record that may come from anyone. None if the two do not fit."""
+    if (
+        not folder
+        or place is None
+        or not os.path.isabs(folder)
+        or os.path.isabs(place)
+        or ".." in Path(folder).parts
+    ):
+        return None
+    return next(
+        (each for each in (Path(folder), *Path(folder).parents) if each / place == Path(folder)), None
+    )
+
+
 def shared_git_folder(top: Path) -> Path:
     """The same for all worktrees of a repository. In those, `.git` is a file that leads to it."""
     entry = top / ".git"

@@ -3,25 +3,14 @@ import shutil
 import pytest
 
 from tests.programs import Project
+from tests.repositories import folder_in, git, repository_in
 
 CRASH = "{}['absent']"
 
 
-def git(project, *words):
-    done = project.run("git", "-c", "user.name=t", "-c", "user.email=t@example.com", *words)
-    assert done.returncode == 0, done.stderr
-
-
-def folder_in(project, name):
-    (project.folder / name).mkdir(parents=True, exist_ok=True)
-    return Project(project.folder / name)
-
-
 @pytest.fixture
 def repository(project):
-    git(top := folder_in(project, "shop"), "init", "-q")
-    git(top, "commit", "-q", "--allow-empty", "-m", "Start")
-    return top
+    return repository_in(project, "shop")
 
 
 def test_a_run_is_stored_at_the_top_and_found_from_any_folder_or_worktree(repository):

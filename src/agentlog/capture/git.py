@@ -46,6 +46,14 @@ class Checkout:
         return msgspec.structs.replace(self._last.git, diff="", diff_cut=False) if self._last else None
 
 
+def head_of(top: Path) -> str:
+    return _git(top, "rev-parse", "HEAD").strip()
+
+
+def has_commit(top: Path, commit: str) -> bool:
+    return bool(_COMMIT.fullmatch(commit)) and _git(top, "cat-file", "-t", commit).strip() == "commit"
+
+
 def _read(before: _Turn | None, last_runs_commit: Callable[[], str | None]) -> _Turn | None:
     top = _top()
     status = (

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO, cast
 
 import click
 
@@ -12,6 +12,8 @@ from agentlog.cli.console import print_json, print_text, say, with_progress
 from agentlog.cli.options import json_option
 
 if TYPE_CHECKING:
+    from io import BufferedReader
+
     from agentlog.trace_import.spans import Batch
 
 
@@ -19,20 +21,27 @@ if TYPE_CHECKING:
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.File("rb"))
 @json_option
 def import_(files: tuple[BinaryIO, ...], as_json: bool) -> None:
-    """Import traces from files. For a URL, use `pull`.
+    """Import a bundle, or traces from files. For a URL, use `pull`.
 
-    FILE is OTLP JSON, as the Collector's file exporter or `agentlog export` writes it, or the JSON that
-    Jaeger's UI downloads; - is standard input. The limit is 200 MB in all. Spans that are in the store
-    already are skipped, and new ones join their sessions.
+    FILE is a bundle from `agentlog export`, OTLP JSON as the Collector's file exporter writes it, or the JSON
+    that Jaeger's UI downloads; - is standard input. The limit is 200 MB in all. Spans that are in the store
+    already are skipped, and new ones join their sessions. Nothing in a file is run.
 
     \b
     Example:
       agentlog import traces.jsonl
       agentlog context
     """
+    from agentlog.bundles.bundle_file import SIGN_WITHIN, is_bundle
     from agentlog.trace_import.trace_files import read_files
 
-    _store(read_files(files), as_json)
+    bundles = [file for file in files if is_bundle(cast("BufferedReader", file).peek(SIGN_WITHIN))]
+    if not bundles:
+        _store(read_files(files), as_json)
+    elif files[1:]:
+        raise click.UsageError(f"{bundles[0].name} is a bundle, which must be imported by itself")
+    else:
+        _store_bundle(bundles[0], as_json)
 
 
 @click.command()
@@ -70,6 +79,23 @@ def pull(url: str, as_json: bool, **options: str | int | None) -> None:
         client = Client(wanted.base, header, lambda size: status.update(f"Fetching: {size / 1e6:.1f} MB"))
         batch = fetch(client, wanted)
     _store(batch, as_json, is_one_trace=wanted.trace is not None)
+
+
+def _store_bundle(file: BinaryIO, as_json: bool) -> None:
+    from agentlog.bundles import arrival, bundle_file, unpacking
+    from agentlog.trace_import.spans import LIMIT, MAX_BYTES
+    from agentlog_exporters.context_file import write_context
+
+    if os.fstat(file.fileno()).st_size > MAX_BYTES or len(saved := file.read(MAX_BYTES + 1)) > MAX_BYTES:
+        raise click.ClickException(f"{file.name} is larger than {LIMIT}")
+    unpacked = unpacking.unpack(bundle_file.read(saved, file.name), file.name)
+    if unpacked.is_new:
+        write_context(unpacked.launch, settings.current().max_tokens, is_new=True)
+    report = arrival.report(unpacked)
+    if as_json:
+        print_json(report)
+    else:
+        print_text("\n".join(arrival.report_lines(report)))
 
 
 def _store(batch: Batch, as_json: bool, *, is_one_trace: bool = False) -> None:

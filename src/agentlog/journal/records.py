@@ -73,6 +73,8 @@ class Session(Data, kw_only=True):
     task: str | None = None
     command: list[str] = []
     cwd: str | None = None
+    folder: str | None = None
+    """Where `cwd` is within its git checkout; "." at the top."""
     python: str | None = None
     git: Git | None = None
     tool_patterns: list[str] = []
@@ -102,7 +104,11 @@ class Conditions(Data, kw_only=True):
     """The names of the variables for models' keys and addresses that were set."""
     redact: list[str] = []
     path: list[str] = []
-    """What PYTHONPATH named within the working directory."""
+    """What PYTHONPATH named within the project, from the working directory."""
+    outside: list[str] = []
+    """The rest of PYTHONPATH, without environments' own folders."""
+    others: list[str] = []
+    """The names of the other variables that were set, without those of shells, CI and tools."""
 
 
 class Header(Record, tag="header", kw_only=True):

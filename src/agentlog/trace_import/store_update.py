@@ -49,34 +49,43 @@ def add_evidence(evidence: Evidence, folder: Path, max_bytes: int) -> list[Impor
     """Oldest first. A run that gains anything becomes the store's latest."""
     if not evidence.sessions:
         raise ImportRefused("there is no span to import, and no session that can be read")
-    with _only_import(folder) as aside:
+    with only_import(folder) as aside:
         earlier = _earlier(folder, evidence)
         found = list(_plan(evidence, earlier, folder))
-        size = sum(len(data) + BLOCK_BYTES for each in found for data in each.files.values())
-        if size > max_bytes * MAX_SHARE_OF_STORE:
-            raise ImportRefused(
-                f"this would take {size / 1e6:.1f} MB, more than half of AGENTLOG_MAX_MB; raise that"
-            )
-        changed = [each for each in found if each.files]
-        for each in changed:
-            (aside / each.launch.name).mkdir(mode=0o700)
-            for path, data in each.files.items():
-                with open(aside / each.launch.name / path.name, "xb", opener=store.open_private) as file:
-                    file.write(data)
-        for each in changed:
-            (aside / each.launch.name).rename(each.launch)
+        size = move_in({each.launch: each.files for each in found if each.files}, aside, max_bytes)
         # If we are killed before this, the next import would merge the old run with the new.
         for launch in earlier.launches.keys() - {each.launch for each in found}:
             launch.rename(aside / launch.name)
+    make_room(size, folder, max_bytes)
+    return found
+
+
+def move_in(runs: dict[Path, dict[Path, bytes]], aside: Path, max_bytes: int) -> int:
+    """Returns the room that they take."""
+    size = sum(len(data) + BLOCK_BYTES for files in runs.values() for data in files.values())
+    if size > max_bytes * MAX_SHARE_OF_STORE:
+        raise ImportRefused(
+            f"this would take {size / 1e6:.1f} MB, more than half of AGENTLOG_MAX_MB; raise that"
+        )
+    for launch, files in runs.items():
+        (aside / launch.name).mkdir(mode=0o700)
+        for path, data in files.items():
+            with open(aside / launch.name / path.name, "xb", opener=store.open_private) as file:
+                file.write(data)
+    for launch in runs:
+        (aside / launch.name).rename(launch)
+    return size
+
+
+def make_room(size: int, folder: Path, max_bytes: int) -> None:
     if size:
         quota = Quota(folder, max_bytes)
         quota.spend(size)
         quota.catch_up(MAX_SWEEP_TURNS)
-    return found
 
 
 @contextlib.contextmanager
-def _only_import(folder: Path) -> Iterator[Path]:
+def only_import(folder: Path) -> Iterator[Path]:
     """Waits for any other import, and gives an empty folder that readers do not look in."""
     sessions = folder / store.SESSIONS
     store.create_folder(sessions)

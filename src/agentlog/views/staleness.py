@@ -39,7 +39,7 @@ def changed_line(incident: Incident | None) -> str | None:
         return None
     path = os.path.join(cwd, frame.file)
     try:
-        if os.stat(path).st_mtime_ns <= incident.failure.at:
+        if not os.path.isfile(path) or os.stat(path).st_mtime_ns <= incident.failure.at:
             return None
     except (OSError, ValueError):
         return None

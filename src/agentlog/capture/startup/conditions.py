@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import contextlib
 import re
 import struct
 import zlib
@@ -13,9 +14,9 @@ from types import ModuleType
 import msgspec
 import wrapt
 
-from agentlog import settings
+from agentlog import checkouts, settings
 from agentlog.capture import lifecycle
-from agentlog.capture.startup import standard_input
+from agentlog.capture.startup import launcher, standard_input
 from agentlog.capture.state import recorder
 from agentlog.faults import contained
 from agentlog.journal.records import Conditions
@@ -30,6 +31,16 @@ ADDRESS_VARIABLES = (
     "OPENAI_BASE_URL", "OPENAI_API_BASE", "AZURE_OPENAI_ENDPOINT", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_BASE",
     "ANTHROPIC_BEDROCK_BASE_URL",
 )  # fmt: skip
+# Shells, terminals, CI and tools set these, and a program seldom depends on them.
+_AMBIENT_VARIABLE = re.compile(
+    r"_.*|(OLD)?PWD|SHLVL|PATH|HOME|HOSTNAME|USER|LOGNAME|SHELL|MAIL|LANG(UAGE)?|TMPDIR|DISPLAY|EDITOR|VISUAL|CI"
+    r"|.*PAGER|LINES|COLUMNS|PS\d|STY|WINDOWID|Image(OS|Version)|(HTTPS?|NO|ALL)_PROXY|(https?|no|all)_proxy"
+    r"|(AGENTLOG|PYTHON|COLOR|TERM|TMUX|LESS|VIRTUAL_ENV|CLAUDECODE).*"
+    r"|(OTEL|PYTEST|COV|LC|LS|SSH|SSL|XDG|DBUS|XPC|BASH|ZSH|ITERM|VSCODE|CONDA|UV|PIP|POETRY|PYENV|NVM|GIT|GITHUB"
+    r"|RUNNER|ACTIONS|CI|GITLAB|KUBERNETES|CLAUDE_CODE)_.*|.*_(SERVICE_(HOST|PORT).*|PORT_\d+_TCP.*)",
+    re.DOTALL,
+)
+MAX_VARIABLES = 200
 GENERATORS = ("random", "numpy.random")
 
 _TWISTER = struct.Struct("<625I")
@@ -44,13 +55,14 @@ def record() -> None:
     ):
         return
     with contained("recording the conditions of the run"):
+        within, outside = _python_path()
         found = Conditions(
             home=home_of(recorder.state.journal.launch),
-            variables=sorted(
-                name for name in os.environ if name in ADDRESS_VARIABLES or KEY_VARIABLE.fullmatch(name)
-            ),
+            variables=sorted(filter(_is_for_models, os.environ)),
             redact=list(map(redact_text, settings.current().redact)),
-            path=_path_within_project(),
+            path=within,
+            outside=outside,
+            others=_other_variables(),
         )
         lifecycle.record_fact("conditions", msgspec.to_builtins(found) | {"redaction": RULES_VERSION})
         standard_input.follow()
@@ -99,9 +111,26 @@ def _record_generator(module: ModuleType) -> None:
             recorder.state.before_close.append(note_if_unused)
 
 
-def _path_within_project() -> list[str]:
-    try:
-        entries = map(os.path.relpath, filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)))
-        return [redact_text(each) for each in entries if ".." not in each and "site-packages" not in each]
-    except OSError:  # The working directory is gone.
-        return []
+def _is_for_models(name: str) -> bool:
+    return name in ADDRESS_VARIABLES or KEY_VARIABLE.fullmatch(name) is not None
+
+
+def _other_variables() -> list[str]:
+    names = (name for name in os.environ if not (_is_for_models(name) or _AMBIENT_VARIABLE.fullmatch(name)))
+    return [redact_text(name) for name in sorted(names)[:MAX_VARIABLES] if name.isidentifier()]
+
+
+def _python_path() -> tuple[list[str], list[str]]:
+    """Its folders within the project, and the others."""
+    within: list[str] = []
+    outside: list[str] = []
+    with contextlib.suppress(OSError):  # The working directory is gone.
+        project = checkouts.project_of(Path(os.getcwd()))
+        for entry in map(os.path.abspath, filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))):
+            if "site-packages" in entry or entry == launcher.HOOK_FOLDER:
+                continue
+            if Path(entry).is_relative_to(project):
+                within.append(redact_text(os.path.relpath(entry)))
+            else:
+                outside.append(redact_text(entry))
+    return within, outside

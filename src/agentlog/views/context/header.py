@@ -79,6 +79,8 @@ def ending(log: SessionLog) -> str | None:
 
 def notices(recording: Recording) -> list[str]:
     found = [f"AGENTLOG_TOOLS matched nothing: {pattern}" for pattern in recording.unmatched_tool_patterns()]
+    if (folder := recording.session.info.folder) not in (None, "."):
+        found.append(f"it ran in {clip(str(folder), 80)}/, and its files are named from there")
     found += [
         f"resumes thread {clip(thread, 80)} of {earlier}" for thread, earlier in recording.resumes().items()
     ]

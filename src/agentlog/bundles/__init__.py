@@ -1,0 +1,1 @@
+"""A whole run in one file, which another checkout can import."""
