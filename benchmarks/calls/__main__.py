@@ -14,7 +14,7 @@ from benchmarks.calls.releases import Bug
 
 BUG_LISTS = [Path(__file__).with_name(name) for name in ("tuning.jsonl", "held_out.jsonl")]
 SUITES = ["sqlparse==0.6.1", "tomlkit==0.15.3", "parse==1.22.4"]
-ROUNDS = 2
+ROUNDS = 1
 
 
 def report_bugs(path: Path) -> None:

@@ -18,8 +18,8 @@ WAYS = {
     "--agentlog-calls": ["-p", "agentlog", "--agentlog", "--agentlog-calls"],
     "snoop": ["-p", "with_snoop"],
 }
-SNOOP_STOPS_AT = 15
-"""Times the plain suite's CPU time, since it may need hundreds of times that."""
+SNOOP_STOPS_AT = 2
+"""Times the CPU time with `--agentlog-calls`, since it may need hundreds of times that."""
 _RESULT = re.compile(r"^(PASSED|FAILED|ERROR|XFAIL|XPASS) (.+?)(?: - .*)?$", re.MULTILINE)
 _WITH_SNOOP = """
 import os, pytest, snoop
@@ -47,7 +47,7 @@ def measure(package: str, version: str, ways: list[str], rounds: int) -> dict[st
         (folder / "with_snoop.py").write_text(_WITH_SNOOP)
         _run(folder, ["--collect-only"], None)  # Compiles the modules.
         for way in [*(each for each in ways if each != "snoop")] * rounds + ["snoop"] * ("snoop" in ways):
-            limit = int(SNOOP_STOPS_AT * costs["pytest"].seconds) + 1 if way == "snoop" else None
+            limit = int(SNOOP_STOPS_AT * costs["--agentlog-calls"].seconds) + 1 if way == "snoop" else None
             cost = _run(folder, WAYS[way], limit)
             costs[way] = min(cost, costs.get(way, cost))
     return costs
