@@ -90,7 +90,7 @@ def test_a_probe_prints_each_expression_once_for_each_time_its_statement_starts(
         "fn": "to_cents",
         "values": {
             expressions[0]: {"t": "list", "v": [5, 50]},
-            expressions[2]: {"t": "str", "v": "<redacted:known>"},
+            expressions[2]: {"t": "str", "v": "<redacted:name>"},
         },
         "errors": {"cent": "NameError: name 'cent' is not defined; did you mean cents?"},
     }

@@ -168,7 +168,9 @@ def _rebuilt(sketch: Sketch, secrets: Secrets, *, is_top: bool = False) -> Any:
         return dict(entries + [("…", size - len(content))] * is_cut)
     if type(content) is dict:
         record = _stand_in(kind.name, object)()
-        vars(record).update({name: _rebuilt(item, secrets) for name, item in content.items()})
+        # Only its first fields fit a short line, and flags say the least.
+        ordered = sorted(content.items(), key=lambda pair: pair[1] is None or type(pair[1]) is bool)
+        vars(record).update({name: _rebuilt(item, secrets) for name, item in ordered})
         return record
     items = [_rebuilt(item, secrets) for item in content]
     if kind.family == "exception":

@@ -62,8 +62,12 @@ class CallGraph:
     def variables(self, call: Call, index: int) -> dict[str, Descriptor]:
         """Those that the call has set, after that line. The latest to change comes first."""
         found: dict[str, Descriptor] = {}
+        is_past_gap = False
         for line in reversed(call.lines[: index + 1]):
-            found |= {name: value for name, value in line.changed.items() if name not in found}
+            # After a gap all variables are read again, but no attributes.
+            known = (name for name in line.changed if name not in found and not (is_past_gap and "." in name))
+            found |= {name: line.changed[name] for name in known}
+            is_past_gap |= line.line == GAP
         return found
 
 

@@ -9,13 +9,15 @@ from dataclasses import dataclass, field
 
 from agentlog.analysis.calls import dependence, wrong_values
 from agentlog.analysis.calls.call_graph import CallGraph, graphs_of
+from agentlog.analysis.calls.spectrum import Spectrum
+from agentlog.analysis.calls.stack import failing_calls, unfinished_calls
 from agentlog.analysis.calls.wrong_values import Appearance, Atom
-from agentlog.analysis.failures import errors_in, leading_frame
+from agentlog.analysis.failures import leading_frame
 from agentlog.analysis.symptoms import Symptom
 from agentlog.journal.calls import Call, Function
 from agentlog.journal.recording import Recording
 from agentlog.journal.records import Error
-from agentlog.short_text import clip, compact, counted
+from agentlog.short_text import clip, compact
 
 MOST_SUSPECTS = 16
 WEIGHTS = {"particular": 1.0, "made": 0.5, "raised": 0.5, "feeds": 0.4, "logic": 0.3, "named": 0.2}
@@ -50,16 +52,16 @@ def suspects(recording: Recording, symptom: Symptom | None, about: str | None = 
     graphs = graphs_of(recording, incident)
     if not graphs:
         return []
-    graph = max(graphs, key=lambda each: bool(error and _failing_calls(each, error)))
+    graph = max(graphs, key=lambda each: bool(error and failing_calls(each, error)))
     return _Ranking(graph, error, _atoms(symptom, error, about)).suspects()[:MOST_SUSPECTS]
 
 
 class _Ranking:
     def __init__(self, graph: CallGraph, error: Error | None, atoms: list[Atom]) -> None:
-        self._graph, self._spectrum = graph, _Spectrum(graph)
-        self._stack = _failing_calls(graph, error) if error else _unfinished_calls(graph)
+        self._graph, self._spectrum = graph, Spectrum(graph)
+        self._stack = failing_calls(graph, error) if error else unfinished_calls(graph)
         self._has_error = error is not None
-        starts = self._stack[:1] or graph.children[0][-1:]
+        starts = [each.call for each in self._stack if each.call][:1] or graph.children[0][-1:]
         self._weights = dependence.weights_from(graph, [(call, graph.last_line(call)) for call in starts])
         self._feeds: dict[int, float] = defaultdict(float)
         """By call."""
@@ -100,15 +102,11 @@ class _Ranking:
             evidence["made"] = made.weight * (1 if self._feeds[made.call.id] or function.is_earlier else 0.6)
             value = compact(clip(made.atom, 24) if type(made.atom) is str else made.atom)
             reasons["made"] = f"its result went into {value}" if made.is_input else f"made {value}"
-        on_stack = next(
-            ((depth, call) for depth, call in enumerate(self._stack) if call.function == at), None
+        depth, on_stack = next(
+            ((n, each) for n, each in enumerate(self._stack) if each.function == at), (0, None)
         )
         if on_stack is not None:
-            evidence["raised"] = 1 / (1 + on_stack[0])
-            reasons["raised"] = (
-                "had not returned" if not self._has_error else "the exception passed through it"
-            )
-            reasons["raised"] = "raised it" if self._has_error and not on_stack[0] else reasons["raised"]
+            evidence["raised"], reasons["raised"] = 1 / (1 + depth), on_stack.how
         # A fault is far likelier among twenty statements than in one.
         evidence["logic"] = min(1.0, math.log(len(function.statements)) / math.log(20))
         evidence["named"] = _shared_words(self._test.partition("::")[2], function.name)
@@ -122,7 +120,7 @@ class _Ranking:
 
         def telling(call: Call) -> tuple[float, ...]:
             has_line = any(line.line in particular for line in call.lines)
-            is_chosen = bool(on_stack and call is on_stack[1]) + bool(made and call is made.call)
+            is_chosen = bool(on_stack and call is on_stack.call) + bool(made and call is made.call)
             return (
                 is_chosen + has_line,
                 self._feeds[call.id] > 0,
@@ -133,9 +131,15 @@ class _Ranking:
 
         suspect.call = call = max(calls, key=telling, default=None)
         suspect.line = min(particular, default=max(function.statements))
+        if on_stack is not None and on_stack.call is None:
+            # The call that failed was not kept, and another would pass for it.
+            suspect.call = call = None
+            suspect.line = max(
+                (line for line in function.statements if line <= on_stack.line), default=suspect.line
+            )
         if call is not None:
             suspect.others = [each for each in calls if each is not call]
-            if on_stack and call is on_stack[1]:
+            if on_stack and call is on_stack.call:
                 suspect.index = graph.last_line(call)
             else:
                 suspect.index = self._deciding(call, particular, made if made and call is made.call else None)
@@ -158,33 +162,6 @@ class _Ranking:
         return max(busy or ran, key=lambda at: (self._weights.get((call.id, at), 0), at), default=-1)
 
 
-class _Spectrum:
-    """How particular a line is to this test, by Ochiai's formula: 1 if no passing test ran it."""
-
-    def __init__(self, graph: CallGraph) -> None:
-        self._records = graph.session.coverage() if graph.session.info.is_test else []
-        self._passed = sum(record.passed for record in self._records)
-        self._failed = sum(record.failed for record in self._records)
-
-    def score(self, function: Function, line: int) -> float:
-        if not self._passed or function.is_earlier:
-            return 0
-        passed, failed = self._counts(function, line)
-        alone = 1 / math.sqrt(1 + passed)
-        # Other failures may have another cause, so they count for only half.
-        failed = max(failed, 1)
-        return (alone + failed / math.sqrt(max(self._failed, failed) * (failed + passed))) / 2
-
-    def words(self, function: Function, line: int) -> str:
-        return f"{self._counts(function, line)[0]} of {counted(self._passed, 'passing test')} ran it"
-
-    def _counts(self, function: Function, first: int) -> tuple[int, int]:
-        files = [record.lines.get(function.file, {}) for record in self._records]
-        lines = function.statements[first].lines or [first]
-        each = ([file.get(line, (0, 0)) for file in files] for line in lines)
-        return min((sum(one[0] for one in counts), sum(one[1] for one in counts)) for counts in each)
-
-
 def _atoms(symptom: Symptom | None, error: Error | None, about: str | None) -> list[Atom]:
     if about is not None:
         number = re.fullmatch(r"-?[\d,]{,30}\.?\d{1,30}", text := about.strip())
@@ -194,24 +171,6 @@ def _atoms(symptom: Symptom | None, error: Error | None, about: str | None) -> l
         return wrong_values.wrong_atoms(frame)
     values = symptom.values.values() if symptom else ()
     return [atom for value in values for atom in wrong_values.leaves(value.d)][: wrong_values.MOST_ATOMS]
-
-
-def _failing_calls(graph: CallGraph, error: Error) -> list[Call]:
-    """The calls that the exception or its cause passed through, innermost first."""
-    found: dict[int, Call] = {}
-    for frame in (frame for each in errors_in(error) for frame in each.frames if frame.own):
-        places = [
-            at for at, f in enumerate(graph.functions) if f.file == frame.file and f.name == frame.function
-        ]
-        calls = [call for at in places for call in graph.of_function[at] if call.result is None]
-        if (call := max(calls, key=lambda call: call.id, default=None)) is not None:
-            found.setdefault(call.id, call)
-    return list(found.values())
-
-
-def _unfinished_calls(graph: CallGraph) -> list[Call]:
-    unfinished = (call for call in reversed(graph.calls) if call.result is None and call.error is None)
-    return [call for call in unfinished if not call.yields]
 
 
 def _oddness(calls: list[Call]) -> dict[int, float]:

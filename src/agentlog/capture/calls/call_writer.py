@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+import inspect
 import re
 from collections.abc import Iterable, Iterator
 
@@ -56,7 +57,9 @@ class CallWriter:
             known |= now
         call.yielded = [self._described(each, returns, secrets, bool(holders)) for each in live.yielded]
         at_the_end = not reading or reading[-1][1]
-        if live.result is not MISSING:
+        if live.result is None and live.use.function.code.co_flags & inspect.CO_GENERATOR:
+            call.result = {"t": "generator"}  # What its caller got. Its yields may have gone unseen.
+        elif live.result is not MISSING:
             call.result = self._described(live.result, returns, secrets, at_the_end)
         if live.error is not MISSING:
             call.error = self._described(live.error or object(), None, secrets, at_the_end)
