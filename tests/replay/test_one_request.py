@@ -12,6 +12,7 @@ from tests.backends.servers import eventually
 pytestmark = pytest.mark.slow
 
 TOKEN, PASSWORD = "Vq8mZ2rLx7Tn4KpW", "hunter2-Xy81"
+SIGNED_IN = "request.cookies.get('id')"
 LOGIC = """
 import os
 import agentlog
@@ -134,3 +135,19 @@ def test_a_body_past_the_limit_is_refused_and_so_is_a_server_with_no_failure(pro
     assert serve(project, FASTAPI, "uvicorn svc:app --port {}", ["long " * 60_000 + "billing"]) == [200]
     assert "none of its requests failed; name the one" in project.agentlog("replay", exits=2).stderr
     assert "is over the limit of 256,000" in project.agentlog("replay", "POST /triage", exits=2).stderr
+
+
+def test_a_redacted_header_can_be_given_and_the_test_of_a_request_can_be_updated(project):
+    guarded = FLASK.replace(
+        "    app.post(", f"    app.before_request(lambda: None if {SIGNED_IN} else ('', 401))\n    app.post("
+    )
+    assert serve(project, guarded, "python svc.py {}", ["about Billing"]) == [500]
+    refused = project.agentlog("make-test", "POST /triage", "-o", "test_it.py", exits=2).stderr
+    assert "the header cookie was redacted; give one after --" in refused
+
+    command = ("python", "-m", "agentlog.replay.request", "-H", "Cookie: id=other", "svc.py", "0")
+    project.agentlog("make-test", "-o", "test_it.py", "--", *command)
+    project.write("logic.py", LOGIC.replace("classify(text)]", "classify(text.lower())]"))
+    assert "went live at step 1 (classify)" in project.agentlog("make-test", "--update", "test_it.py").stderr
+    recording = json.loads((project.folder / "test_it.recording.json").read_text())
+    assert (recording["http_status"], recording["calls"][0]["result"]) == (200, "billing")

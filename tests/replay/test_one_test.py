@@ -74,3 +74,11 @@ def test_a_test_made_from_the_whole_run_runs_the_failed_test_alone(suite):
     assert made_test(fixed).returncode == 0
     assert "test_total[pear] was not found" in made_test(fixed, SUITE.replace(', "pear"', "")).stdout
     assert "happened again" in made_test(SHOP).stdout
+
+
+def test_a_made_test_whose_command_runs_the_whole_suite_does_not_start_itself(project):
+    project.write("test_sum.py", "def test_sum(): assert 1 + 1 == 3")
+    project.agentlog("run", "--", "python", "-m", "pytest", "-q", exits=1, **FEW_PLUGINS)
+    project.agentlog("make-test", "-o", "test_made.py", **FEW_PLUGINS)
+    project.write("test_sum.py", "def test_sum(): assert 1 + 1 == 2")
+    assert project.run("pytest", "-q", "test_made.py", **FEW_PLUGINS).returncode == 0

@@ -133,3 +133,10 @@ def test_a_test_that_does_not_show_the_failure_is_refused_and_an_emptied_program
     project.agentlog("make-test", "-o", "test_it.py", "--live-tool", "add_unknown")
     assert "app.py no longer does anything" in run_made(project, "pass", exits=1)
     assert "made none of the recorded calls" in run_made(project, "print(3)", exits=3)
+
+
+def test_a_tasks_name_means_the_original_and_not_its_replay(project):
+    project.launch("import agentlog\nwith agentlog.session('solver', 'task-7'): agentlog.log('begun')")
+    original = project.agentlog("context", "task-7").stdout.partition("\n")[0]
+    project.agentlog("replay")
+    assert project.agentlog("context", "task-7").stdout.partition("\n")[0] == original
