@@ -54,7 +54,8 @@ def test_a_real_client_gets_the_outline_and_then_one_step_each_within_its_budget
             assert len((await ask("list_sessions")).splitlines()) == 2
             assert len((await ask("search_steps", terms=["name=billing"])).splitlines()) == 2
             needs = {"get_step": {"step": 2}, "search_steps": {"terms": ["tool=lookup"]}}
-            for tool in tools:
+            assert "--calls" in await ask("get_calls", fails=True)
+            for tool in (each for each in tools if each.name != "get_calls"):
                 for budget in (200, 900):
                     assert (
                         estimate(await ask(tool.name, max_tokens=budget, **needs.get(tool.name, {})))
@@ -76,7 +77,16 @@ def test_a_real_client_gets_the_outline_and_then_one_step_each_within_its_budget
             assert "may match by chance" in await ask("find_cause", about="58")
             assert "nearest values" in await ask("find_cause", about="5,800", fails=True)
             assert "numbr" in await ask("search_steps", terms=["numbr=1"], fails=True)
+            refusal = await ask("find_cause", session_id="latest~1", fails=True)
+            assert 'no argument "session_id"; did you mean "session"? (it takes session, max' in refusal
             assert "200" in await ask("get_debug_context", max_tokens=5, fails=True)
 
     asyncio.run(converse())
     assert project.stored_bytes() == stored
+
+
+def test_too_old_an_sdk_gets_one_line_with_the_way_out(project):
+    project.write("old/mcp-1.30.0.dist-info/METADATA", "Name: mcp\nVersion: 1.30.0\n")
+    done = project.run(BIN / "agentlog", "mcp", PYTHONPATH=str(project.folder / "old"))
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "has 1.30.0; upgrade it, or give the server an environment of its own" in done.stderr

@@ -5,6 +5,7 @@ import socket
 import threading
 from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
@@ -12,7 +13,7 @@ from agentlog.trace_import.backend_address import Wanted, read_address
 from agentlog.trace_import.backend_client import Client
 from agentlog.trace_import.pull import fetch
 from agentlog.trace_import.spans import ImportRefused
-from tests.trace_import.traces import TRACE
+from tests.trace_import.traces import TRACE, lines, own, request, span
 
 TOKEN = "Qz7vN2pLx9-for-the-proxy"
 HEADER = f"Authorization: Bearer {TOKEN}"
@@ -160,6 +161,30 @@ def test_a_trace_that_names_no_session_is_pulled_as_a_session_by_its_id(serve):
     assert [each.trace for each in pulled(server, session=TRACE).spans] == [TRACE]
 
 
+def test_a_jaeger_with_only_its_new_api_is_searched_and_other_sessions_are_left_there(serve):
+    wanted, other = span(1, "", own(1)), span(2, "", {"session.id": "other"}, trace="b" * 32)
+    replies = {
+        "/api/v3/services": '{"services": ["shop"]}',
+        "/api/v3/traces": lines({"result": request(other)}, {"result": request(wanted)}),
+        f"/api/v3/traces/{TRACE}": lines({"result": request(wanted)}),
+    }
+    server = serve(
+        lambda path: (200, {}, body) if (body := replies.get(urlsplit(path).path)) else (404, {}, "")
+    )
+    assert [each.trace for each in pulled(server, session="sess_7c01e9d2").spans] == [TRACE]
+    query = parse_qs(urlsplit(server.seen[-1][0]).query)
+    assert query["query.attributes"] == ['{"agentlog.journal": "sess_7c01e9d2"}']
+    assert query["query.serviceName"] == ["shop"]
+    assert len(pulled(server, trace=TRACE).spans) == 1
+
+    replies["/api/v3/traces"] += '{"error": {"message": "storage is down"}}'
+    with pytest.raises(ImportRefused, match="answered with an error: storage is down"):
+        pulled(server, session="sess_7c01e9d2")
+    replies["/api/v3/services"] = "{}"
+    with pytest.raises(ImportRefused, match="has no session"):
+        pulled(server, session="sess_7c01e9d2")
+
+
 def test_a_dead_server_gets_one_line_and_no_store(project):
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
@@ -171,8 +196,8 @@ def test_a_dead_server_gets_one_line_and_no_store(project):
 
 def test_a_trace_is_pulled_with_the_header_which_is_neither_printed_nor_stored(project, serve):
     tags = [{"key": "note", "type": "string", "value": f"sent {TOKEN}"}]
-    span = {"traceID": TRACE, "spanID": "a1", "operationName": "find", "startTime": 10**15, "tags": tags}
-    replies = {"/api/services": ["shop"], f"/api/traces/{TRACE}": [{"traceID": TRACE, "spans": [span]}]}
+    given = {"traceID": TRACE, "spanID": "a1", "operationName": "find", "startTime": 10**15, "tags": tags}
+    replies = {"/api/services": ["shop"], f"/api/traces/{TRACE}": [{"traceID": TRACE, "spans": [given]}]}
     server = serve(lambda path: (200, {}, json.dumps({"data": replies[path.partition("?")[0]]})))
     done = project.agentlog("pull", f"{server.url}/trace/{TRACE}", AGENTLOG_PULL_HEADER=HEADER)
     assert {header for _, header in server.seen} == {f"Bearer {TOKEN}"}

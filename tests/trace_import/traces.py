@@ -1,11 +1,12 @@
 """Small OTLP documents, and a store to import them into without a process for each."""
 
+import io
 import json
 
 from agentlog.journal import lookup
 from agentlog.trace_import.span_redaction import read_evidence
 from agentlog.trace_import.store_update import add_evidence
-from agentlog.trace_import.trace_files import read_file
+from agentlog.trace_import.trace_files import read_files
 
 TRACE = "4bf92f3577b34da6a3ce929d0e0e4736"
 BEGINNING = 1_790_000_000 * 10**9
@@ -56,9 +57,19 @@ def lines(*requests):
     return "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in requests)
 
 
+def opened(saved, name="f"):
+    file = io.BytesIO(saved.encode() if type(saved) is str else saved)
+    file.name = name
+    return file
+
+
+def read_file(saved, name):
+    return read_files([opened(saved, name)])
+
+
 def take(store, saved, max_bytes=10**9):
     """Imports a text or its bytes, and gives the latest session."""
-    batch = read_file(saved.encode() if type(saved) is str else saved, "traces.json")
+    batch = read_file(saved, "traces.json")
     add_evidence(read_evidence(batch), store, max_bytes)
     return lookup.load(store)
 

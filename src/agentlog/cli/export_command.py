@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 
-from agentlog.cli.console import print_json, print_rows, say, with_progress
+from agentlog.cli.console import print_rows, say, with_progress
 from agentlog.cli.options import find, json_option, load, session_argument
 from agentlog.journal import store
 from agentlog.views.fields import export_row
@@ -34,6 +34,7 @@ def export(session: str, form: str, output: Path | None, as_json: bool) -> None:
     """Write a session for other tools, or a run for another checkout.
 
     A bundle holds the whole run that the session is part of, redacted, and replays after `import`.
+    OTLP JSON has one request on each line, and a second line only past 8 MB.
 
     \b
     Example:
@@ -44,13 +45,14 @@ def export(session: str, form: str, output: Path | None, as_json: bool) -> None:
     if form == "bundle":
         return _export_bundle(session, output)
     recording = load(session)
+    steps = with_progress(recording.steps, "Exporting")
     with _printing_to(output):
         if form == "jsonl":
-            print_rows(export_row(step, recording) for step in with_progress(recording.steps, "Exporting"))
+            print_rows(export_row(step, recording) for step in steps)
         else:
-            from agentlog.capture.spans.span_writer import otlp_json
+            from agentlog.capture.spans.span_writer import otlp_requests
 
-            print_json(otlp_json(recording))
+            print_rows(otlp_requests(recording, steps))
     return None
 
 

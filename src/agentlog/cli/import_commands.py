@@ -23,9 +23,10 @@ if TYPE_CHECKING:
 def import_(files: tuple[BinaryIO, ...], as_json: bool) -> None:
     """Import a bundle, or traces from files. For a URL, use `pull`.
 
-    FILE is a bundle from `agentlog export`, OTLP JSON as the Collector's file exporter writes it, or the JSON
-    that Jaeger's UI downloads; - is standard input. The limit is 200 MB in all. Spans that are in the store
-    already are skipped, and new ones join their sessions. Nothing in a file is run.
+    FILE is a bundle from `agentlog export`, OTLP JSON or protobuf as the Collector's file exporter writes it,
+    or the JSON that Jaeger or Tempo downloads; - is standard input. Traces may be gzipped. The limit is
+    200 MB in all, with repeated messages counted once. Spans that are in the store already are skipped, and
+    new ones join their sessions. Nothing in a file is run.
 
     \b
     Example:

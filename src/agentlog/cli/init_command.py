@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib.util
 import os
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import click
 from agentlog import checkouts
 from agentlog.agent_setup import project_files
 from agentlog.cli.console import print_text, say
+from agentlog.cli.mcp_command import missing_sdk
 
 
 @click.command()
@@ -38,6 +38,5 @@ def init(allow_run: bool) -> int:
             if done == "kept" and allow_run and name in project_files.MCP_FILES:
                 say([f'{name} has the server already; see that its "args" include --allow-run'])
     say(problems)
-    if importlib.util.find_spec("mcp") is None:
-        say(["the MCP server needs the mcp extra; in a clone, run: pip install '.[mcp]'"])
+    say(filter(None, [missing_sdk()]))
     return 2 if problems else 0

@@ -13,6 +13,7 @@ from mcp.types import ToolAnnotations
 
 from agentlog import settings
 from agentlog.journal import nearby_stores
+from agentlog.journal.lookup import nearest
 from agentlog.journal.reader import JournalError
 from agentlog.mcp.run_tools import RunTools
 from agentlog.mcp.tool_definitions import TOOLS
@@ -24,9 +25,21 @@ INSTRUCTIONS = (
 )
 
 
+class _StrictServer(MCPServer[Any]):
+    """The SDK drops an unknown argument, and the tool would then answer about the latest session."""
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], *more: Any, **named: Any) -> Any:
+        for tool in await self.list_tools():
+            known = list(tool.input_schema.get("properties", ()))
+            if tool.name == name and (unknown := [key for key in arguments if key not in known]):
+                problem = f'{name} has no argument "{unknown[0]}"{nearest(unknown[0], set(known))}'
+                raise ToolError(one_line(f"{problem} (it takes {', '.join(known)})"))
+        return await super().call_tool(name, arguments, *more, **named)
+
+
 def serve(*, allow_run: bool = False, allow_effects: bool = False) -> None:
     version = metadata.version("agentlog-otel")
-    server = MCPServer("agentlog", instructions=INSTRUCTIONS, version=version, log_level="ERROR")
+    server = _StrictServer("agentlog", instructions=INSTRUCTIONS, version=version, log_level="ERROR")
     harmless = ToolAnnotations(read_only_hint=True, open_world_hint=False)
     for tool in TOOLS:
         # Structured output would repeat the text, and so double what it costs.

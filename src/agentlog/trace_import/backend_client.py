@@ -37,6 +37,10 @@ class Client:
 
     def get(self, *path: str, **query: object) -> Object:
         """Each of `path` is one segment, whatever it holds. The reply is an object that has "data"."""
+        return self.get_all("data", *path, **query)[0]
+
+    def get_all(self, key: str, /, *path: str, **query: object) -> list[Object]:
+        """The reply is one object that has `key`, or one on each line."""
         given = {name: value for name, value in query.items() if value is not None}
         url = "/".join((self.base, *map(_path_segment, path)))
         try:
@@ -47,7 +51,11 @@ class Client:
             raise ImportRefused(f"no answer from {self.base}: {cause}") from None
         if not reply.is_success:
             raise self._status_error(reply, body)
-        if "data" not in (found := mapping(parsed(body))):
+        found = _objects_in(body)
+        if failure := next((each for each in found if mapping(each.get("error"))), None):
+            raise ImportRefused(f"{self._who(reply.url)} answered with an error{self._detail(failure)}")
+        # Protobuf's JSON leaves out an empty list, and only Jaeger's /api/v3 is written that way.
+        if not any(key in each or (not each and key != "data") for each in found[:1]):
             if not self._is_own(reply.url):
                 raise ImportRefused(f"{self._who(reply.url)} sent no traces; it may need a login")
             if reply.url.path != httpx2.URL(url).path:
@@ -88,13 +96,15 @@ class Client:
             return ImportRefused(f"{who} refused the login (HTTP {status}); {advice}")
         if status == 404:
             return NotThere(f"{self.base} {_NO_BACKEND}")
-        data = mapping(parsed(body))
+        return ImportRefused(f"{who} answered HTTP {status}{self._detail(mapping(parsed(body)))}")
+
+    def _detail(self, data: Object) -> str:
         messages = [
             string(data.get("detail")),
+            string(mapping(data.get("error")).get("message")),
             *(string(each.get("msg")) for each in objects(data.get("errors"))),
         ]
-        detail = next((f": {self._quoted(text)}" for text in messages if text), "")
-        return ImportRefused(f"{who} answered HTTP {status}{detail}")
+        return next((f": {self._quoted(text)}" for text in messages if text), "")
 
     def _is_own(self, url: httpx2.URL) -> bool:
         return _origin(url) == _origin(httpx2.URL(self.base))
@@ -107,6 +117,13 @@ class Client:
         for word in self._header[1].split()[-1:] if self._header else ():
             text = text.replace(word, "<redacted:known>")
         return clip(redact_text(text), 200)
+
+
+def _objects_in(body: bytes) -> list[Object]:
+    if type(whole := parsed(body)) is dict:
+        return [whole]
+    lines = [parsed(line) for line in body.splitlines() if line.strip()]
+    return lines if lines == objects(lines) else []
 
 
 def _read_header(given: str) -> tuple[str, str] | None:

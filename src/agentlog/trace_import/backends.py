@@ -2,67 +2,106 @@
 
 from __future__ import annotations
 
-import functools
+import contextlib
 import json
 import time
 from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
 
 from agentlog.journal.lookup import nearest
 from agentlog.trace_import import trace_formats
 from agentlog.trace_import.backend_address import Wanted
 from agentlog.trace_import.backend_client import Client, NotThere
-from agentlog.trace_import.spans import Batch, ImportRefused
-from agentlog.wire.loose import Object, count, mapping, objects, string
+from agentlog.trace_import.spans import Batch, ImportRefused, Span
+from agentlog.wire.loose import Object, mapping, objects, string
 
 TRACES_A_PAGE = 100
 SPANS_A_PAGE = 100
 TRACES_A_QUERY = 40
 
 _DAY = 86_400 * 10**6
+_RAW_TRACE = {"rawTraces": "true", "raw_traces": "true"}
+_HIDDEN_PROJECTS = {"include_experiment_projects": "true", "include_dataset_evaluator_projects": "true"}
 
 
 class Jaeger:
+    """Uses the UI's old API while the server has it, since /api/v3 of those versions cannot search by tag."""
+
     def __init__(self, client: Client, wanted: Wanted, batch: Batch) -> None:
         self._client, self._batch = client, batch
         self._traces: set[str] = set()
         now = time.time_ns() // 1000
         self._window = (max(1, now - int(wanted.days * _DAY)) if wanted.days else 1), now + _DAY
-        self._service = wanted.service if wanted.session else None
-
-    @functools.cached_property
-    def _services(self) -> list[str]:
-        listed = self._client.get("api", "services")["data"]
+        try:
+            listed, self._has_old_api = client.get("api", "services")["data"], True
+        except NotThere:
+            listed = client.get_all("services", "api", "v3", "services")[0].get("services")
+            self._has_old_api = False
         known = [string(each) for each in listed] if type(listed) is list else []
-        return _chosen("service", self._service, known, self._client)
+        self._services = _chosen("service", wanted.service if wanted.session else None, known, client)
 
     def add_trace(self, trace: str) -> None:
-        try:
-            self._add(objects(self._client.get("api", "traces", trace, raw="true")["data"]))
-        except NotThere:
-            _ = self._services  # Raises if the server is not Jaeger; otherwise only the trace is missing.
+        found = self._fetch(trace, raw="true") if self._has_old_api else self._fetch(trace, **_RAW_TRACE)
+        self._add(found, {trace})
 
     def add_tagged(self, key: str, value: str) -> None:
         """A search has no cursor, so the time of one that comes back full is split in two."""
         searches = [(service, *self._window, TRACES_A_PAGE) for service in self._services]
         while searches:
             service, start, end, limit = searches.pop()
-            query = {"service": service, "tags": json.dumps({key: value}), "start": start, "end": end}
-            traces = objects(self._client.get("api", "traces", **query, limit=limit, raw="true")["data"])
-            self._add(traces)
-            if len(traces) < limit:
+            query = _old_search if self._has_old_api else _search
+            found = self._fetch(**query(service, json.dumps({key: value}), start, end, limit))
+            # A server ignores a filter that it does not know.
+            self._add(found, {span.trace for span in found.spans if _is_tagged(span, key, value)})
+            if len({span.trace for span in found.spans}) < limit:
                 continue
-            times = (count(span.get("startTime")) for each in traces for span in objects(each.get("spans")))
-            if within := sorted(at for at in times if at and start < at < end):
+            times = (span.started // 1000 for span in found.spans)
+            if within := sorted(at for at in times if start < at < end):
                 middle = within[len(within) // 2]
                 searches += [(service, start, middle, limit), (service, middle, end, limit)]
             else:
                 searches.append((service, start, end, limit * 4))
 
-    def _add(self, traces: list[Object]) -> None:
-        for trace in traces:
-            if (name := string(trace.get("traceID"))) not in self._traces:
-                self._traces.add(name)
-                trace_formats.read_jaeger_trace(trace, self._batch)
+    def _fetch(self, *trace: str, **query: object) -> Batch:
+        key, api = ("data", ("api",)) if self._has_old_api else ("result", ("api", "v3"))
+        found = Batch()
+        with contextlib.suppress(NotThere):  # Jaeger's answer when no trace matches.
+            trace_formats.read_document(self._client.get_all(key, *api, "traces", *trace, **query), found)
+        return found
+
+    def _add(self, found: Batch, wanted: set[str]) -> None:
+        if new := wanted - self._traces:
+            self._traces |= new
+            found.spans = [span for span in found.spans if span.trace in new]
+            found.resources = [
+                each for each in found.resources if any(span.resource is each for span in found.spans)
+            ]
+            self._batch.extend(found)
+
+
+def _old_search(service: str, tags: str, start: int, end: int, limit: int) -> Object:
+    return {"service": service, "tags": tags, "start": start, "end": end, "limit": limit, "raw": "true"}
+
+
+def _search(service: str, tags: str, start: int, end: int, limit: int) -> Object:
+    """Each parameter goes by all the names that it has had."""
+    spellings = {
+        ("serviceName", "service_name"): service,
+        ("attributes",): tags,
+        ("startTimeMin", "start_time_min"): _timestamp(start),
+        ("startTimeMax", "start_time_max"): _timestamp(end),
+        ("searchDepth", "search_depth", "num_traces"): limit,
+        tuple(_RAW_TRACE): "true",
+    }
+    return {f"query.{name}": value for names, value in spellings.items() for name in names}
+
+
+def _timestamp(microseconds: int) -> str:
+    return f"{datetime.fromtimestamp(0, UTC) + timedelta(microseconds=microseconds):%Y-%m-%dT%H:%M:%S.%fZ}"
+
+
+def _is_tagged(span: Span, key: str, value: str) -> bool:
+    return any(str(tags[key]) == value for tags in (span.attributes, span.resource) if key in tags)
 
 
 class Phoenix:
@@ -70,7 +109,8 @@ class Phoenix:
         self._client, self._batch = client, batch
         self._traces: set[str] = set()
         # By id, since a name may hold what a path cannot.
-        known = {string(each.get("id")): string(each.get("name")) for each in self._pages("v1", "projects")}
+        listed = self._pages("v1", "projects", **_HIDDEN_PROJECTS)
+        known = {string(each.get("id")): string(each.get("name")) for each in listed}
         chosen = _chosen(
             "project", known.get(wanted.project or "", wanted.project), [*known.values()], client
         )

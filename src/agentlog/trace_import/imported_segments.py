@@ -11,7 +11,7 @@ from msgspec import Raw, structs
 
 from agentlog.journal import reader, segments, store
 from agentlog.journal.parts import PartTable
-from agentlog.journal.records import Fact, Notice, Opened, Record, Request, SessionRecord, Start
+from agentlog.journal.records import Fact, Notice, Opened, Record, Request, SessionRecord, Start, StepRecord
 from agentlog.journal.segments import Segment
 from agentlog.journal.writer import SEGMENT_BYTES
 from agentlog.trace_import.redacted_spans import Evidence, ReceivedSpan, SpanRecords
@@ -71,7 +71,7 @@ def _step_records(session: Assembled, table: PartTable) -> Iterator[Record]:
     written = set()
     for arrival, reading in session.steps:
         end = reading.end
-        yield Start(**{name: getattr(end, name) for name in Start.__struct_fields__})
+        yield Start(**{name: getattr(end, name) for name in StepRecord.__struct_fields__})
         if reading.request:
             request = Request(span=end.span, format=GEN_AI.name)
             yield from table.store(request, reading.request, lambda _, redacted: redacted)

@@ -36,7 +36,7 @@ def _backend(client: Client, wanted: Wanted, batch: Batch) -> Jaeger | Phoenix:
     try:
         return (Jaeger if wanted.backend == "jaeger" else Phoenix)(client, wanted, batch)
     except NotThere:
-        if wanted.backend == "phoenix":
+        if wanted.backend:
             raise
     return Jaeger(client, wanted, batch)
 

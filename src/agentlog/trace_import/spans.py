@@ -9,7 +9,7 @@ from typing import Any, Literal
 from agentlog.journal.reader import JournalError
 
 MAX_BYTES = 200_000_000
-"""Of one file, or of all the replies to one pull."""
+"""Of the files of one import, with repeated content counted once, or of all the replies to one pull."""
 LIMIT = f"the limit of {MAX_BYTES // 1_000_000} MB"
 
 Attributes = dict[str, Any]
@@ -39,6 +39,8 @@ class Span:
     source: str = ""
     """Who made it: its scope and kind, where those are known."""
     resource: Attributes = field(default_factory=dict)
+    has_logs: bool = False
+    """Some of its events came as log records."""
 
     def __post_init__(self) -> None:
         trace, span = hex_id(self.trace, 32), hex_id(self.id, 16)
@@ -50,6 +52,18 @@ class Span:
         self.parent, self.link = hex_id(self.parent, 16), hex_id(self.link, 16)
 
 
+@dataclass(slots=True, kw_only=True)
+class Log:
+    """A log record that stands for an event of a span."""
+
+    trace: str | None
+    span: str | None
+    at: int
+    severity: int
+    name: str
+    attributes: Attributes
+
+
 @dataclass(slots=True)
 class Batch:
     spans: list[Span] = field(default_factory=list)
@@ -58,12 +72,19 @@ class Batch:
     unreadable: list[str] = field(default_factory=list)
     """What was wrong with each span that was left out."""
     warnings: list[str] = field(default_factory=list)
+    logs: list[Log] = field(default_factory=list)
+    pages: set[str] = field(default_factory=set)
+    """Phoenix's cursor for each of its pages that was read."""
+    next_pages: set[str] = field(default_factory=set)
 
     def extend(self, other: Batch) -> None:
         self.spans += other.spans
         self.resources += other.resources
         self.unreadable += other.unreadable
         self.warnings += other.warnings
+        self.logs += other.logs
+        self.pages |= other.pages
+        self.next_pages |= other.next_pages
 
 
 def hex_id(text: object, digits: int) -> str | None:

@@ -1,15 +1,16 @@
-"""Spans from the JSON of OTLP, Jaeger and Phoenix. Pure."""
+"""Spans from the JSON of OTLP, Tempo, Jaeger and Phoenix. Pure."""
 
 from __future__ import annotations
 
 import base64
+import contextlib
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from agentlog import attributes as names
-from agentlog.trace_import.spans import Attributes, Batch, Span, StatusCode
-from agentlog.wire.loose import Object, mapping, objects, string
+from agentlog.trace_import.spans import Attributes, Batch, Log, Span, StatusCode, hex_id
+from agentlog.wire.loose import Object, mapping, objects, string, whole_number
 
 _STATUS_CODES: dict[str, StatusCode] = {"1": "OK", "OK": "OK", "2": "ERROR", "ERROR": "ERROR"}
 _NUMBERS: dict[str, Callable[[Any], object]] = {"intValue": int, "int64": int, "doubleValue": float}
@@ -20,19 +21,28 @@ _OPENTRACING_ERROR = {
     "message": names.EXCEPTION_MESSAGE,
     "stack": names.EXCEPTION_STACKTRACE,
 }
+_SEVERITIES = {"TRACE": 1, "DEBUG": 5, "INFO": 9, "WARN": 13, "ERROR": 17, "FATAL": 21}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def read_document(document: object, batch: Batch) -> None:
-    """Adds the spans of an OTLP request, of a reply of Jaeger or Phoenix, or of an array of these."""
+    """Adds the spans of an OTLP request, of a backend's reply, or of an array of these."""
     for each in objects(document) or [mapping(document)]:
-        for resource in objects(mapping(each.get("result", each)).get("resourceSpans")):
+        # Jaeger's /api/v3 wraps OTLP in "result". Tempo wraps it in "trace", or has an older name for it.
+        otlp = mapping(each.get("result") or each.get("trace")) or each
+        for resource in objects(otlp.get("resourceSpans") or otlp.get("batches")):
             _read_otlp_resource(resource, batch)
-        for trace in objects(each.get("data")) or [each]:
+        for resource in objects(otlp.get("resourceLogs")):
+            _read_otlp_logs(resource, batch)
+        listed = objects(each.get("data"))
+        for trace in listed or [each]:
             if "traceID" in trace:
                 read_jaeger_trace(trace, batch)
             elif "span_kind" in trace:
                 read_phoenix_span(trace, "", batch)
+        if listed and "span_kind" in listed[0]:
+            batch.pages.add(string(listed[0].get("id")))  # A cursor is the id of a page's first span.
+            batch.next_pages.update(filter(None, [string(each.get("next_cursor"))]))
 
 
 def read_jaeger_trace(trace: Object, batch: Batch) -> None:
@@ -57,10 +67,37 @@ def _read_otlp_resource(found: Object, batch: Batch) -> None:
     resource = _otlp_attributes(mapping(found.get("resource")).get("attributes"))
     if names.SESSION_INFO in resource:
         batch.resources.append(resource)
-    for by_scope in objects(found.get("scopeSpans")):
-        scope = string(mapping(by_scope.get("scope")).get("name"))
+    for by_scope in objects(found.get("scopeSpans") or found.get("instrumentationLibrarySpans")):
+        scope = string(mapping(by_scope.get("scope") or by_scope.get("instrumentationLibrary")).get("name"))
         for span in objects(by_scope.get("spans")):
             _add(batch, _otlp_span, span, scope, resource)
+
+
+def _read_otlp_logs(found: Object, batch: Batch) -> None:
+    for by_scope in objects(found.get("scopeLogs")):
+        for record in objects(by_scope.get("logRecords")):
+            with contextlib.suppress(ValueError):
+                batch.logs += filter(None, [_otlp_log(record)])
+
+
+def _otlp_log(record: Object) -> Log | None:
+    """None unless it holds an exception or a model's messages."""
+    attributes = _otlp_attributes(record.get("attributes"))
+    name = string(record.get("eventName") or attributes.get("event.name"))
+    if names.EXCEPTION_TYPE in attributes or names.EXCEPTION_MESSAGE in attributes:
+        name = names.EXCEPTION_EVENT
+    elif not name.startswith("gen_ai."):
+        return None
+    severity = record.get("severityNumber")
+    level = str(severity).removeprefix("SEVERITY_NUMBER_").rstrip("234")
+    return Log(
+        trace=hex_id(_otlp_id(record.get("traceId")), 32),
+        span=hex_id(_otlp_id(record.get("spanId")), 16),
+        at=whole_number(record.get("timeUnixNano") or record.get("observedTimeUnixNano")) or 0,
+        severity=whole_number(severity) or _SEVERITIES.get(level, 0),
+        name=name,
+        attributes=mapping(_otlp_value(record.get("body"))) | attributes,
+    )
 
 
 def _otlp_span(span: Object, scope: str, resource: Attributes) -> Span:

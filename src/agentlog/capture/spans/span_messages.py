@@ -28,6 +28,10 @@ def request(attributes: Attributes, events: Events) -> Object:
     tools = [
         data(mapping(each.get("tool")).get("json_schema")) for each in _numbered(attributes, "llm.tools.")
     ]
+    tools += [
+        {"type": "function", **each, "parameters": data(each.get("parameters"))}
+        for each in _numbered(attributes, "llm.request.functions.")
+    ]
     found = {
         "system_instructions": data(attributes.get(names.SYSTEM_INSTRUCTIONS)),
         "messages": _input(attributes, events),
@@ -84,6 +88,7 @@ def _input(attributes: Attributes, events: Events) -> list[Object]:
     return (
         _whole(attributes, events, (names.INPUT_MESSAGES, "gen_ai.prompt"), "user")
         or _flattened(attributes, "llm.input_messages.", "gen_ai.prompt.")
+        or _completion_texts(attributes, "llm.prompts", "prompt", "user")
         or from_events
         or [text_message("user", each["text"]) for each in embedded if "text" in each]
         or _plain_value(attributes, names.INPUT_VALUE, "user")
@@ -99,6 +104,7 @@ def _output(attributes: Attributes, events: Events) -> list[Object]:
     return (
         _whole(attributes, events, (names.OUTPUT_MESSAGES, "gen_ai.completion"), "assistant")
         or _flattened(attributes, "llm.output_messages.", "gen_ai.completion.")
+        or _completion_texts(attributes, "llm.choices", "completion", "assistant")
         or from_events
         or ([] if _is_embedding(attributes) else _plain_value(attributes, names.OUTPUT_VALUE, "assistant"))
     )
@@ -126,19 +132,43 @@ def _flattened(attributes: Attributes, *prefixes: str) -> list[Object]:
     return [_chat_message(mapping(item.get("message")) or item) for item in items]
 
 
+def _completion_texts(attributes: Attributes, key: str, within: str, role: str) -> list[Object]:
+    """Of an API that takes and gives plain text. Older instrumentations send a list of texts."""
+    numbered = [mapping(each.get(within)).get("text") for each in _numbered(attributes, f"{key}.")]
+    texts = numbered or data(attributes.get(key))
+    listed = texts if type(texts) is list else [texts]
+    return [text_message(role, each) for each in map(string, listed) if each]
+
+
 def _chat_message(item: Attributes) -> Object:
     """From the shape of Chat Completions, and the flattened conventions' variations on it."""
-    calls = [mapping(each.get("tool_call")) or each for each in _listed(data(item.get("tool_calls")))]
-    blocks = [mapping(each.get("message_content")) for each in _listed(item.get("contents"))]
+    contents, listed = _listed(item.get("contents")), _listed(data(item.get("tool_calls")))
+    # A call may stand among the contents as well as in the list of calls.
+    calls = [mapping(each.get("tool_call")) or each for each in listed]
+    calls = calls or [mapping(each["tool_call"]) for each in contents if "tool_call" in each]
+    blocks = [mapping(each.get("message_content")) for each in contents]
+    blocks = [block for block in blocks if block and block.get("type") != "tool_use"]
+    # Anthropic's tool results are in a message of the user's.
+    role = "tool" if item.get("tool_call_id") and not blocks else item.get("role")
     shaped = {
-        "role": item.get("role"),
-        "content": [_block(block) for block in blocks] or item.get("content"),
+        "role": role,
+        "content": [_block(block) for block in blocks] or _content(item.get("content"), role),
         "tool_call_id": item.get("tool_call_id") or item.get("id"),
         "tool_calls": [{"id": each.get("id"), "function": each.get("function", each)} for each in calls],
     }
     message = chat.read_message(data(shaped))
     message.finish_reason = string(item.get("finish_reason")) or None
     return mapping(msgspec.to_builtins(message))
+
+
+def _content(content: object, role: object) -> object:
+    """A tool's result that was a list of text blocks comes as their JSON."""
+    blocks = objects(data(content)) if role == "tool" and type(content) is str else []
+    return (
+        blocks
+        if blocks and all(each.get("type") == "text" and "text" in each for each in blocks)
+        else content
+    )
 
 
 def _block(block: Object) -> Object:

@@ -9,7 +9,7 @@ from msgspec import Raw
 
 from agentlog import attributes as names
 from agentlog import settings
-from agentlog.capture.spans import span_values
+from agentlog.capture.spans import adk_spans, span_values
 from agentlog.capture.spans.span_kinds import Attributes, Events, Kind, first, first_text, kind_of
 from agentlog.capture.texts import cut, kept_message
 from agentlog.journal.reader import UNDECODABLE
@@ -93,6 +93,7 @@ def _read_start(record: StepRecord, name: str, attributes: Attributes) -> Kind:
 
 def read_end(end: End, name: str, attributes: Attributes, events: Events = ()) -> Exchange | None:
     """Fills in what `read_start` does, and the result or answer. Only a model's span gives an exchange."""
+    attributes = adk_spans.in_gen_ai_terms(attributes)
     kind = read_start(end, name, attributes)
     if (status := first(attributes, (names.STATUS,))) in get_args(Outcome):
         end.status = status

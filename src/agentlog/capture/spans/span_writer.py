@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable, Iterator
 from typing import Any
+
+import msgspec
 
 from agentlog import attributes as names
 from agentlog import wire
@@ -18,16 +21,29 @@ from agentlog.wire.formats import GEN_AI
 
 Object = dict[str, Any]
 
+MAX_REQUEST_BYTES = 8_000_000
+"""A request grows past this only to hold one larger span."""
+
 _INTERNAL, _CLIENT = 1, 3
 _STATUS_ERROR = 2
 _LINKS = ("call_id", "asked_by", "inferred")
 
 
-def otlp_json(recording: Recording) -> Object:
-    """An export request, with one resource for each session."""
-    spans: dict[SessionLog, list[Object]] = {log: [] for log in recording.sessions.values()}
-    for step in recording.steps:
-        spans[step.session].append(_span(step))
+def otlp_requests(recording: Recording, steps: Iterable[Step]) -> Iterator[Object]:
+    """Export requests, made as `steps` are read. The first has a resource for every session."""
+    spans: dict[SessionLog, list[msgspec.Raw]] = {log: [] for log in recording.sessions.values()}
+    size = 0
+    for step in steps:
+        span = msgspec.Raw(msgspec.json.encode(_span(step)))
+        if size and size + len(span) > MAX_REQUEST_BYTES:
+            yield _request(spans)
+            spans, size = {}, 0
+        spans.setdefault(step.session, []).append(span)
+        size += len(span)
+    yield _request(spans)
+
+
+def _request(spans: dict[SessionLog, list[msgspec.Raw]]) -> Object:
     return {
         "resourceSpans": [
             {
