@@ -15,7 +15,7 @@ from collections.abc import Callable
 
 from benchmarks.figures import milliseconds, print_table, ratio
 
-REQUESTS_A_ROUND = 20
+REQUESTS_A_ROUND = 10
 ORDER = {"customer": "C-1", "lines": [{"item": "tea", "count": count} for count in range(20)]}
 REPLY = b'HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: 12\r\n\r\n{"ok": true}'
 

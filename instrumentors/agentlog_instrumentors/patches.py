@@ -7,7 +7,7 @@ import pkgutil
 from collections.abc import Callable, Mapping
 from inspect import getattr_static
 from types import ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 import wrapt
 
@@ -16,7 +16,20 @@ from agentlog import faults
 Args = tuple[Any, ...]
 Kwargs = dict[str, Any]
 
+W = TypeVar("W")
+
 _IMMUTABLE_TYPE = 1 << 8
+_CONDITION = "is_enabled"
+
+
+def only_if(condition: Callable[[], object]) -> Callable[[W], W]:
+    """For a wrapper on a hot path. While a built-in condition is false, no Python of ours runs."""
+
+    def mark(wrapper: W) -> W:
+        setattr(wrapper, _CONDITION, condition)
+        return wrapper
+
+    return mark
 
 
 class Patches:
@@ -76,9 +89,9 @@ class Patches:
                 if owner is None:
                     faults.notice(f"{self._module}.{target} was not found, so steps may go unrecorded")
                 elif not self._has_wrapped(owner, name):
-                    ours = wrapt.FunctionWrapper(
-                        getattr_static(owner, name), pkgutil.resolve_name(wrapper), lambda: self._is_wanted
-                    )
+                    function = pkgutil.resolve_name(wrapper)
+                    is_enabled = getattr(function, _CONDITION, lambda: self._is_wanted)
+                    ours = wrapt.FunctionWrapper(getattr_static(owner, name), function, is_enabled)
                     setattr(owner, name, ours)
                     self._attached[target] = owner, ours
             self._then()

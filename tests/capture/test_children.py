@@ -115,7 +115,9 @@ def test_every_library_that_we_patch_ends_the_standby(project):
     """
     project.write("app.py", code)
     # NumPy's seeds alone are no step.
-    patched = set(project.run("python", "app.py").stdout.split()) - {"numpy"}
+    patched = set(project.run("python", "app.py").stdout.replace("google", "google.genai").split()) - {
+        "numpy"
+    }
     assert "openai" in patched
     assert patched - sys.stdlib_module_names <= agentlog_standby.LIBRARIES
 

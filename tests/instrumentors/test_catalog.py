@@ -1,3 +1,6 @@
+from agentlog_instrumentors.catalog import INTEGRATIONS
+
+
 def test_each_integration_has_an_instrumentor_that_knows_its_state_and_start_up_loads_none(project):
     source = """
         import sys
@@ -20,4 +23,4 @@ def test_each_integration_has_an_instrumentor_that_knows_its_state_and_start_up_
     """
     project.write("app.py", source)
     done = project.run("python", "app.py", AGENTLOG="true")
-    assert (done.stdout, done.stderr) == ("14\n", "")
+    assert (done.stdout, done.stderr) == (f"{len(INTEGRATIONS)}\n", "")

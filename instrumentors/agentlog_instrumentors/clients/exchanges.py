@@ -25,7 +25,7 @@ from agentlog.wire import Format, routes
 from agentlog_instrumentors.clients import detours, integrations
 from agentlog_instrumentors.clients.attempts import Attempt, as_bytes, text
 from agentlog_instrumentors.clients.provider_names import provider_of_request
-from agentlog_instrumentors.patches import Args, Kwargs
+from agentlog_instrumentors.patches import Args, Kwargs, only_if
 
 # By a word of the user agent: packages whose calls go unrecorded when their own instrumentor is off.
 _OWN_INSTRUMENTOR = {"openai/python": "openai", "anthropic/python": "anthropic", "litellm/": "litellm"}
@@ -35,14 +35,18 @@ _GZIP = b"\x1f\x8b"
 _current: ContextVar[Exchange | Attempt | None] = ContextVar("agentlog_exchange", default=None)
 """An attempt while it is being sent, so that a client beneath that one leaves it alone."""
 
+inner_hook = only_if(_current.get)
+
 
 def is_wanted(method: object, path: str, body: object) -> bool:
     """For an outer hook: whether to open an exchange. This is all that other requests pay."""
-    if not interception.other_requests and (
-        method != "POST" or not routes.may_be_model_call(path, as_bytes(body) or b"")
-    ):
-        return False
-    return is_unclaimed()
+    if interception.other_requests:
+        return is_unclaimed()
+    return (
+        method == "POST"
+        and routes.may_be_model_call(path, body if type(body) is bytes else as_bytes(body) or b"")
+        and is_unclaimed()
+    )
 
 
 def is_unclaimed() -> bool:

@@ -8,7 +8,6 @@ from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 from datetime import timedelta
 from typing import Any
 
-from agentlog.capture.models import interception
 from agentlog.capture.models.interception import Outgoing, Respond, Wait
 from agentlog.capture.models.received import Received, decompress
 from agentlog.wire import Problem
@@ -34,12 +33,14 @@ def async_request(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: 
     return exchanges.async_grouped(wrapped, client, args, kwargs)
 
 
+@exchanges.inner_hook
 def send(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: Kwargs) -> Any:
     if (exchange := exchanges.current()) is None:
         return wrapped(*args, **kwargs)
     return exchange.send(HttpxAttempt(wrapped, client, args[0] if args else kwargs["request"]))
 
 
+@exchanges.inner_hook
 def async_send(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: Kwargs) -> Any:
     if (exchange := exchanges.current()) is None:
         return wrapped(*args, **kwargs)
@@ -47,8 +48,6 @@ def async_send(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: Kwa
 
 
 def _is_wanted(client: Any, request: Any) -> bool:
-    if request.method != "POST" and not interception.other_requests:
-        return False
     return (
         exchanges.is_wanted(request.method, request.url.path, getattr(request, "_content", None))
         and type(client._transport_for_url(request.url)).__name__ not in _APP_TRANSPORTS

@@ -43,6 +43,7 @@ def urlopen(wrapped: Callable[..., Any], pool: Any, args: Args, kwargs: Kwargs) 
         return wrapped(*args, **kwargs)
 
 
+@exchanges.inner_hook
 def make_request(wrapped: Callable[..., Any], pool: Any, args: Args, kwargs: Kwargs) -> Any:
     if (exchange := exchanges.current()) is None or len(args) != 3:
         return wrapped(*args, **kwargs)

@@ -25,6 +25,7 @@ def open_url(wrapped: Callable[..., Any], opener: Any, args: Args, kwargs: Kwarg
         return wrapped(*args, **kwargs)
 
 
+@exchanges.inner_hook
 def do_open(wrapped: Callable[..., Any], handler: Any, args: Args, kwargs: Kwargs) -> Any:
     if (exchange := exchanges.current()) is None:
         return wrapped(*args, **kwargs)

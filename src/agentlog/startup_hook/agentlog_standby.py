@@ -20,7 +20,8 @@ LIBRARIES = frozenset(
         "agents", "anthropic", "langchain_core", "litellm", "llama_index_instrumentation", "mcp", "openai",
         "autogen_core", "crewai", "pydantic_ai", "smolagents", "django", "flask", "starlette",
         "bottle", "falcon", "litestar", "quart", "werkzeug",
-        "aiohttp", "dspy", "httpx", "httpx2", "urllib3", "websockets",
+        "aiohttp", "httpx", "httpx2", "requests", "urllib3", "websockets",
+        "botocore", "cohere", "dspy", "google.genai", "groq", "mistralai",
         # They print failures themselves, past the hooks that wake us.
         "IPython", "gevent", "logbook", "loguru", "structlog", "uvloop",
         # Its workers print their own tracebacks, and pass every hook by.
