@@ -25,8 +25,16 @@ STAND_IN = "agentlog-stand-in"
 """The name of the shell that plays a recorded command."""
 STARTS = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn")
 SIGNALS = ("os.kill", "os.killpg")
-# They ask the system about itself, or, for agentlog, git about the checkout.
-ASKERS = ("platform", "ctypes.util", "uuid", "agentlog.capture.git", "distro", "cpuinfo")
+# They ask the system about itself. agentlog asks git about the checkout, and exports through a process.
+ASKERS = (
+    "platform",
+    "ctypes.util",
+    "uuid",
+    "distro",
+    "cpuinfo",
+    "agentlog.capture.git",
+    "agentlog.capture.export",
+)
 MAX_SHOWN_CHARS = 200
 
 

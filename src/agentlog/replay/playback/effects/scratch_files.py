@@ -11,7 +11,7 @@ from typing import Any
 from agentlog.originals import os
 from agentlog.replay.playback.effects import overlay
 from agentlog.replay.playback.effects.folder_entries import Entries, Entry
-from agentlog.replay.playback.effects.guard import Guard
+from agentlog.replay.playback.effects.guard import Guard, is_called_from
 from agentlog.replay.playback.effects.overlay import Overlay, Place, failure
 from agentlog.values import redact_text
 
@@ -210,7 +210,7 @@ class ScratchFiles:
             self.files.remove(source)
 
     def _report(self, place: Place) -> None:
-        if place.path not in self._reported:
+        if place.path not in self._reported and not is_called_from("tempfile"):
             self._reported.add(place.path)
             self.guard.player.shared.report("scratch", redact_text(place.path))
 
