@@ -1,0 +1,1 @@
+"""A run of many tasks: which failed, and what the failures share."""

@@ -1,0 +1,174 @@
+"""Finds the traits that failing tasks have and passing ones lack, beyond what chance would give."""
+
+from __future__ import annotations
+
+import math
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import median
+
+from agentlog.analysis.tasks.chance import best_cut, log_chance
+from agentlog.analysis.tasks.traits import Family, Field, Profile, Sighting, Trait
+
+FALSE_GROUPS: dict[Family, float] = {"error": 0.005, "oddity": 0.004, "value": 0.001, "range": 0.001}
+"""For each family, how often a run whose failures are random may be given a group all the same."""
+LENIENCY = math.log(100)
+"""How far short a trait may fall while the failures of other causes still count against it."""
+MOST_GROUPS = 30
+CUTS_TRIED = 4
+"""What the choice of a threshold counts for, as a number of tests."""
+LEAST_COVERED = 0.75
+
+_FAMILIES = list(FALSE_GROUPS)
+_SIDES = ("result", "reply", "args")
+
+
+@dataclass(slots=True, eq=False)
+class Candidate:
+    trait: Trait
+    seen: dict[int, Sighting]
+    """By the index of each task that has it."""
+    failed: set[int]
+    place: float
+    """How early in its tasks it usually shows."""
+
+    @property
+    def passed(self) -> int:
+        return len(self.seen) - len(self.failed)
+
+
+def shared_traits(profiles: list[Profile], failed: set[int]) -> list[tuple[Candidate, set[int]]]:
+    """Each trait with the failed tasks that it explains. `failed` has indexes of `profiles`."""
+    if len(failed) < 2 or len(failed) == len(profiles):
+        return []
+    search = _Search(profiles, failed)
+    found, left = [], set(failed)
+    while len(found) < MOST_GROUPS and (best := search.best(left)):
+        found.append((best, best.failed & left))
+        left -= best.failed
+    # Each must then hold against the failures that no other explains.
+    while found:
+        weakest = max(found, key=lambda pair: search.doubt(pair[0], left | pair[1]))
+        if search.doubt(weakest[0], left | weakest[1]) <= 0:
+            break
+        found.remove(weakest)
+        left |= weakest[1]
+    for candidate, members in found:
+        members |= candidate.failed & left
+        left -= members
+    return found
+
+
+class _Search:
+    def __init__(self, profiles: list[Profile], failed: set[int]) -> None:
+        self._passed = len(profiles) - len(failed)
+        self._sizes: dict[Family, list[int]] = defaultdict(list)
+        self._candidates: list[Candidate] = []
+        ranges = list(_ranges(profiles, failed))
+        self._cuts = CUTS_TRIED * len(ranges)
+        known = set[frozenset[int]]()
+        for trait, seen in sorted([*_traits(profiles, 2 * len(failed)), *ranges], key=_plainest_first):
+            if len(seen) < 2 or (members := frozenset(seen)) in known:
+                continue
+            known.add(members)
+            self._sizes[trait.family].append(len(seen))
+            if 2 * len(own := failed.intersection(seen)) >= max(len(seen), 4):
+                self._candidates.append(Candidate(trait, seen, own, _place(seen)))
+        for sizes in self._sizes.values():
+            sizes.sort()
+
+    def doubt(self, candidate: Candidate, left: set[int]) -> float:
+        """At most 0 if chance would rarely give as good a trait, among all those that were tried."""
+        hits, family = len(candidate.failed & left), candidate.trait.family
+        if hits < max(2, candidate.passed):
+            return math.inf
+        sizes = self._sizes[family]
+        rivals = bisect_right(sizes, 2 * len(left)) - bisect_left(sizes, hits - candidate.passed)
+        tried = self._cuts if family == "range" else max(rivals, 1)
+        chance = log_chance(hits, hits + candidate.passed, len(left), len(left) + self._passed)
+        return chance + math.log(tried / FALSE_GROUPS[family])
+
+    def best(self, left: set[int]) -> Candidate | None:
+        doubts = {one: doubt for one in self._candidates if (doubt := self.doubt(one, left)) <= LENIENCY}
+        ranked = sorted(doubts, key=doubts.__getitem__)
+        best = next(iter(ranked), None)
+        while best and (earlier := _upstream(best, ranked, left)):
+            best = earlier
+        return best
+
+
+def _upstream(effect: Candidate, ranked: list[Candidate], left: set[int]) -> Candidate | None:
+    """Several causes may end in the same apology. Earlier traits that cover its tasks are the better groups."""
+    own, covered, causes = effect.failed & left, set[int](), []
+    for one in ranked:
+        hits = one.failed & left
+        is_sure = len(hits) >= 2 * one.passed and len(hits & own) >= LEAST_COVERED * len(hits)
+        if one.place < effect.place and is_sure and 2 * len(hits - covered) > len(hits):
+            covered |= hits
+            causes.append(one)
+    is_plural = len(causes) > 1 and 2 * len(covered & own) >= len(own)
+    return causes[0] if is_plural or len(covered & own) >= LEAST_COVERED * len(own) else None
+
+
+def _traits(profiles: list[Profile], most: int) -> Iterator[tuple[Trait, dict[int, Sighting]]]:
+    """Those of at most `most` tasks, with the fields that some tasks have and others lack."""
+    traits: dict[Trait, dict[int, Sighting]] = defaultdict(dict)
+    fields: dict[Field, dict[int, Sighting]] = defaultdict(dict)
+    for index, profile in enumerate(profiles):
+        for trait, seen in profile.traits.items():
+            traits[trait][index] = seen
+        for where, seen in profile.fields.items():
+            fields[where][index] = seen
+    for trait, having in traits.items():
+        is_usual = trait.family != "error" and len(having) == len(fields[trait.field])
+        if len(having) <= most and not is_usual:
+            yield trait, having
+    endings = {index: max(one.fields.values(), key=_order) for index, one in enumerate(profiles) if one.fields}
+    for where, having in list(fields.items()):
+        if len(where.path) == 1 or where.path[-1:] == ("[]",):
+            continue
+        holders = traits.get(Trait(where.parent, "oddity", "is an object"), {}) if where.path else endings
+        if len(having) < len(holders) and len(having) <= most:
+            yield Trait(where, "value", "is present" if where.path else "was called"), having
+        if 0 < len(holders) - len(having) <= min(most, len(having)):
+            lacking = {index: seen for index, seen in holders.items() if index not in having}
+            if not where.path:
+                lacking = {index: Sighting(seen.step, seen.place + 1) for index, seen in lacking.items()}
+            yield Trait(where, "oddity", "is missing" if where.path else "was never called"), lacking
+
+
+def _ranges(profiles: list[Profile], failed: set[int]) -> Iterator[tuple[Trait, dict[int, Sighting]]]:
+    """For each quantity, the tasks above its best threshold, and those below."""
+    for is_high in (True, False):
+        amounts: dict[tuple[Field, str], list[tuple[float, int, Sighting]]] = defaultdict(list)
+        for index, profile in enumerate(profiles):
+            for key, (amount, seen) in (profile.highest if is_high else profile.lowest).items():
+                amounts[key].append((amount, index, seen))
+        for (where, unit), each in amounts.items():
+            each.sort(key=lambda one: one[0], reverse=is_high)
+            if each[0][0] == each[-1][0]:
+                continue
+            labelled = [(amount, index in failed) for amount, index, _ in each]
+            beyond = each[: best_cut(labelled, len(failed), len(profiles))]
+            limit = f"{'at least' if is_high else 'at most'} {beyond[-1][0] if beyond else 0}"
+            says = f"has {limit} {unit}" if unit else f"is {limit}"
+            yield Trait(where, "range", says), {index: seen for _, index, seen in beyond}
+
+
+def _plainest_first(pair: tuple[Trait, dict[int, Sighting]]) -> tuple[object, ...]:
+    """Of traits that the same tasks have, the first stands for all."""
+    trait, seen = pair
+    path = trait.field.path
+    is_vague = trait.says.startswith(("has the form", "was never"))
+    side = _SIDES.index(path[0]) if path else 0
+    return _FAMILIES.index(trait.family), _place(seen), side, len(path), is_vague
+
+
+def _place(seen: dict[int, Sighting]) -> float:
+    return median(map(_order, seen.values())) if seen else 0
+
+
+def _order(seen: Sighting) -> int:
+    return seen.place

@@ -1,0 +1,106 @@
+"""Whether a session passed or failed, for every command that needs to know."""
+
+from __future__ import annotations
+
+from agentlog.journal import suites
+from agentlog.journal.recording import Recording, SessionLog, Step
+from agentlog.journal.records import StepRecord, Verdict, is_failure
+
+OUTCOME = "outcome"
+"""The name of the step that `agentlog.outcome` makes, and its field, which holds PASS or FAIL."""
+PASS, FAIL = "pass", "fail"
+
+LEFT_BY = "left by"
+"""A fact of a session: the id of the failure that ended its block."""
+
+_ENDS_A_SESSION = ("left its session", *suites.FAILED_IN.values())
+
+
+def is_outcome(step: Step) -> bool:
+    return step.first.name == OUTCOME and step.tag == "log" and step.fields.get(OUTCOME) in (PASS, FAIL)
+
+
+def verdict_in(step: StepRecord) -> Verdict | None:
+    """The record that goes with an outcome's step."""
+    label, args = (step.fields or {}).get(OUTCOME), step.args or {}
+    if step.tag != "log" or label not in (PASS, FAIL):
+        return None
+    score = args["score"].data if "score" in args else None
+    return Verdict(
+        at=step.at,
+        passed=label == PASS,
+        score=score if isinstance(score, int | float) else None,
+        expected=args.get("expected"),
+        got=args.get("got"),
+    )
+
+
+def steps_within(recording: Recording) -> dict[str, list[Step]]:
+    """By session: its own steps, and then those of its descendants."""
+    steps: dict[str, list[Step]] = {session_id: [] for session_id in recording.sessions}
+    for step in recording.steps:
+        steps[step.session.info.id].append(step)
+    for log in reversed(recording.sessions.values()):
+        if log is not recording.session:
+            parent = log.info.parent if log.info.parent in steps else None
+            steps[parent or recording.session.info.id] += steps[log.info.id]
+    return steps
+
+
+def fatal_step(log: SessionLog, steps: list[Step]) -> Step | None:
+    """One that holds the exception which ended the session. `steps` are all those within it."""
+    left_by = [fact.value for fact in log.facts if fact.name == LEFT_BY]
+    failed = [step for step in steps if step.failure]
+    for step in failed:
+        how = step.fields.get("how")
+        if (
+            (step.failure and step.failure.id in left_by)
+            or (how in _ENDS_A_SESSION and step.session is log)
+            or (how == "uncaught" and step.session.info.pid == log.info.pid)
+        ):
+            return step
+    is_server_error = log.info.is_request and log.closed and is_failure(log.closed)
+    return max(failed, key=lambda step: step.started, default=None) if is_server_error else None
+
+
+def last_call(steps: list[Step]) -> Step | None:
+    """The tool or model call that ended last."""
+    ended = ((step.end.ended, step) for step in steps if step.end and step.tag in ("tool", "llm"))
+    return max(ended, key=lambda pair: pair[0], default=(0, None))[1]
+
+
+def has_passed(log: SessionLog, steps: list[Step]) -> bool | None:
+    """None while it runs, and for a test that was skipped. `steps` are all those within it."""
+    closed = log.closed
+    if fatal_step(log, steps) or (closed and is_failure(closed)):
+        return False
+    if log.outcome is not None:
+        return log.outcome.passed
+    if closed is None and log.alive:
+        return None
+    if log.info.is_test:
+        return None if suites.was_skipped(log) else suites.has_passed(log)
+    if closed is None and (log.info.root or any(step.status == "incomplete" for step in steps)):
+        return False
+    # Nothing judged it. A task that catches an error and gives up has failed all the same.
+    last = last_call(steps) if log.info.task and not (log.info.root or log.info.is_request) else None
+    return last is None or last.status != "error"
+
+
+def failed_sessions(recording: Recording) -> set[str]:
+    """A test or an outcome has the last word on the sessions inside it, unless they have their own."""
+    steps, failed, excused = steps_within(recording), set[str](), set[str]()
+    for name, log in recording.sessions.items():
+        passed, is_judged = has_passed(log, steps[name]), log.outcome is not None or log.info.is_test
+        if passed is not False if is_judged else log.info.parent in excused:
+            excused.add(name)
+        elif passed is False:
+            failed.add(name)
+    return failed
+
+
+def flaky_sessions(recording: Recording) -> set[str]:
+    """Every try of each test that passed when it was run again."""
+    tests = [log for log in recording.sessions.values() if log.info.is_test]
+    mended = {(log.info.parent, log.info.task) for log in tests if log.info.attempt and suites.has_passed(log)}
+    return {log.info.id for log in tests if (log.info.parent, log.info.task) in mended}
