@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from agentlog.api.invariants import InvariantError, invariant
     from agentlog.api.jsonl_copy import close_file, to_file
     from agentlog.api.log_entries import log, log_error, log_vars
+    from agentlog.api.outcomes import outcome
     from agentlog.api.session_comparison import quick_validate, validate_refactoring
     from agentlog.api.session_scope import end_session, session, start_session
     from agentlog.api.session_views import (
@@ -70,6 +71,7 @@ __all__ = [
     "log",
     "log_error",
     "log_vars",
+    "outcome",
     "quick_validate",
     "register_describer",
     "session",
@@ -90,6 +92,7 @@ _LAZY_NAMES = {
     "api.decorators": ("tool", "trace"),
     "api.invariants": ("InvariantError", "invariant"),
     "api.log_entries": ("log", "log_error", "log_vars"),
+    "api.outcomes": ("outcome",),
     "api.session_views": (
         "get_context",
         "get_debug_context",

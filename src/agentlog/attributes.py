@@ -63,6 +63,10 @@ EMBEDDING_DIMENSIONS = "gen_ai.embeddings.dimension.count"
 SYSTEM_INSTRUCTIONS = "gen_ai.system_instructions"
 INPUT_MESSAGES = "gen_ai.input.messages"
 OUTPUT_MESSAGES = "gen_ai.output.messages"
+EVALUATION_EVENT = "gen_ai.evaluation.result"
+EVALUATION_NAME = "gen_ai.evaluation.name"
+EVALUATION_LABEL = "gen_ai.evaluation.score.label"
+EVALUATION_SCORE = "gen_ai.evaluation.score.value"
 SYSTEM_FINGERPRINT = "openai.response.system_fingerprint"
 
 # OpenInference, which Phoenix reads

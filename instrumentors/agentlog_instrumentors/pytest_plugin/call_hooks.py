@@ -65,7 +65,9 @@ class CallRecorder:
             with contained("recording a test's calls"):
                 if (log := self._log) is not None:
                     self._log = None
-                    self._end_test(item, log)
+                    if self._reports:
+                        self._end_test(item, log)
+                    log.discard()
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_setup(self) -> Generator[None, None, None]:
@@ -96,11 +98,17 @@ class CallRecorder:
             tracer.switch_to(outer)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_runtest_makereport(self) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
         self._reports.append(report)
         if report.failed and switch.on:
             vars(report)["agentlog_session"] = sessions.current().info.id  # xdist sends it along.
+        if report.when == "teardown" and (log := self._log) is not None:
+            # Here, since a rerun has a session of its own.
+            with contained("recording a test's calls"):
+                self._end_test(item, log)
+                log.discard()
+                self._log, self._reports = CallLog(self._allowance()), []
         return report
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -138,7 +146,6 @@ class CallRecorder:
             for call in log.calls():
                 if (function := call.use.function).outline.is_cached:
                     self._cached.setdefault(function, deque(maxlen=_CACHED_CALLS)).append(call)
-        log.discard()
 
     def _earlier_calls(self) -> list[LiveCall]:
         """What they returned may have reached the test through a global or a cache."""

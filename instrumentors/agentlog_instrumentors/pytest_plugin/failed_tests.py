@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pytest
 
-from agentlog.capture import steps
+from agentlog.capture import outcomes, steps
 from agentlog.capture.crashes import assertions, error_steps, failure_capture, frames
 from agentlog.capture.state import recorder
 from agentlog.capture.state.open_session import OpenSession
@@ -54,5 +54,5 @@ def record_wording(kind: str, message: str, how: str) -> None:
     end = step.ending("error")
     end.fields = {"how": how}
     step.report(end, kind, kept_message(message))
-    step.finish(end)
+    step.finish(end, outcomes.of_failure(how))
     recorder.state.announce("failed")

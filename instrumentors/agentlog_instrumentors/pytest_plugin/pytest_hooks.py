@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Generator, Iterator
 from typing import Any
@@ -23,6 +24,7 @@ from agentlog_instrumentors.pytest_plugin.contexts import context_of
 from agentlog_instrumentors.pytest_plugin.operands import Comparison
 
 SECTION = "agentlog context"
+LISTED_AT_ONCE = 200
 
 Report = pytest.TestReport | pytest.CollectReport
 
@@ -32,6 +34,10 @@ class Recorder:
         self._config = config
         self._running: OpenSession | None = None
         self._has_failed = False
+        self._has_passed = False
+        self._try = contextlib.ExitStack()
+        self._tries = 0
+        self._passed_without_steps: list[str] = []
         self._shared: dict[object, OpenSession] = {}
         """Sessions with steps that serve many tests: of collectors, and by name of wider fixtures."""
         self._comparison: Comparison | None = None
@@ -51,8 +57,25 @@ class Recorder:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
-        with self._test_session(item):
+        self._tries = 0
+        with self._try:
+            self._try.enter_context(self._test_session(item))
             return (yield)
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> Generator[None, None, None]:
+        """A plugin that reruns a test sets it up again, and each try gets a session."""
+        if self._tries and self._running is not None:
+            with contained("recording a rerun"):
+                attempt = self._running.info.attempt + 1 if self._has_failed else 0
+                self._try.close()
+                self._try.enter_context(self._test_session(item, attempt))
+        self._tries += 1
+        return (yield)
+
+    def pytest_sessionfinish(self) -> None:
+        with contained("listing the tests that passed"):
+            self._list_passed()
 
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[Any]) -> Generator[None, object, object]:
@@ -81,6 +104,7 @@ class Recorder:
         report = yield
         if report.failed:
             self._on_failure(report, call)
+        self._has_passed |= report.when == "call" and report.passed
         self._comparison = None
         return report
 
@@ -97,26 +121,40 @@ class Recorder:
                 terminalreporter.write_line(f"agentlog: read {shown}, or for one test: agentlog context TEST")
 
     @contextmanager
-    def _test_session(self, node: pytest.Item | pytest.Collector) -> Iterator[OpenSession | None]:
+    def _test_session(self, node: pytest.Item | pytest.Collector, attempt: int = 0) -> Iterator[OpenSession | None]:
         label = None
         with contained("naming a test"):
             label = label_of(node) if switch.on else None
         if label is None:
             yield None
             return
-        outer = self._running, self._has_failed
-        with sessions.of_every_thread("pytest", label, lifecycle.own_session()) as session:
-            session.info.is_test = True
+        outer = self._running, self._has_failed, self._has_passed
+        with sessions.of_every_thread(suites.PYTEST, label, lifecycle.own_session()) as session:
+            session.info.is_test, session.info.attempt = True, attempt
             needs = (*node.listchain(), *getattr(node, "fixturenames", ())) if self._shared else ()
             session.info.uses = [self._shared[need].info.id for need in needs if need in self._shared]
-            self._running, self._has_failed = session, False
+            self._running, self._has_failed, self._has_passed = session, False, False
             try:
                 yield session
-                if session.has_written and not self._has_failed:
-                    session.write(Fact(name=suites.PASSED))
+                if not self._has_failed:
+                    self._on_success(session, label)
             finally:
-                self._running, self._has_failed = outer
+                self._running, self._has_failed, self._has_passed = outer
                 self._comparison = None
+
+    def _on_success(self, test: OpenSession, label: str) -> None:
+        """Most tests of a suite take no step, and are only listed."""
+        if test.has_written or test.info.attempt:
+            test.write(Fact(name=suites.PASSED, value=None if self._has_passed else suites.SKIPPED))
+        elif self._has_passed:
+            self._passed_without_steps.append(label)
+            if len(self._passed_without_steps) >= LISTED_AT_ONCE:
+                self._list_passed()
+
+    def _list_passed(self) -> None:
+        labels, self._passed_without_steps = self._passed_without_steps, []
+        if labels and switch.on:
+            lifecycle.own_session().write(Fact(name=suites.PASSED_WITHOUT_STEPS, value=labels))
 
     def _on_failure(self, report: Report, call: pytest.CallInfo[Any] | None) -> None:
         test, self._has_failed = self._running, True
@@ -131,8 +169,12 @@ class Recorder:
 
     def _attach(self, report: Report, text: str) -> None:
         add_to_traceback = getattr(report.longrepr, "addsection", None)
-        if add_to_traceback and self._config.getoption("showcapture", "all") != "all":
-            add_to_traceback(SECTION, text)  # That option hides a report's own sections.
+        # Both options leave a report's own sections out.
+        has_xml = bool(self._config.getoption("xmlpath", None))
+        if add_to_traceback and (has_xml or self._config.getoption("showcapture", "all") != "all"):
+            add_to_traceback(SECTION, text)
+        elif has_xml:
+            report.longrepr = f"{report.longrepr}\n{f' {SECTION} ':-^80}\n{text}"
         else:
             report.sections.append((SECTION, text))
 

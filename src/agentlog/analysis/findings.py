@@ -55,6 +55,7 @@ KINDS = {
     "odd_member": Kind("tool", "hint"),
     "odd_row": Kind("tool", "hint"),
     "value_rejected": Kind("undetermined", "unusual"),
+    "shared_by_failures": Kind("undetermined", "unusual"),
     "value_origin": Kind("undetermined", "unusual"),
 }
 """By the `kind` that `why` prints. The context shows them in this order."""

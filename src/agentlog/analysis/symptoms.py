@@ -5,9 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Literal
 
-from agentlog.analysis.failures import Incident
+from agentlog.analysis.failures import Incident, failure_identity
+from agentlog.analysis.tasks.task_list import Task, as_one_task
+from agentlog.journal import results
 from agentlog.journal.recording import EXIT_FACT, Recording, SessionLog, Step
-from agentlog.short_text import clip
+from agentlog.journal.records import Verdict
+from agentlog.short_text import clip, compact
 from agentlog.values import Value
 
 
@@ -19,12 +22,25 @@ class Symptom:
     incident: Incident | None = None
     values: dict[str, Value] = field(default_factory=dict)
     """Of an outcome or a value: what is wrong, by the name to show. Their origins start the trail."""
+    task: Task | None = None
+    """Whose outcome it is."""
+
+    @property
+    def step(self) -> Step | None:
+        return self.task and self.task.outcome_step
 
 
-def symptom_of(recording: Recording, failures: list[Incident]) -> Symptom | None:
-    """The failure that ended the run; else how it ended, if badly; else a failure that still stands."""
-    failures = [one for one in failures if not (one.was_retried or one.is_a_result)]
+def symptom_of(recording: Recording, failures: list[Incident], example: Task | None = None) -> Symptom | None:
+    """The failure that ended the run; else a failed outcome; else a bad ending; else a failure that stands.
+
+    `example` is the failed task that stands for the others.
+    """
+    failures = [one for one in failures if not (one.was_retried or one.is_a_result or did_no_harm(one))]
     lead = next(iter(failures), None)
+    closed, task = recording.session.closed, example or (recording.session.outcome and as_one_task(recording))
+    is_over = (lead and lead.ended_run) or (closed and (closed.timeout or closed.signal))
+    if task and task.passed is False and not is_over and (own := _of_task(task, failures)):
+        return own
     if ending := None if lead and lead.ended_run else bad_ending(recording.session):
         # A failed test or worker explains an exit code, and a server is stopped by a signal as a rule.
         is_cut_short = any(step.end is None for step in recording.steps)
@@ -32,6 +48,38 @@ def symptom_of(recording: Recording, failures: list[Incident]) -> Symptom | None
             return Symptom("ending", ending)
     lead = next((one for one in failures if not _was_worked_around(one, recording)), None)
     return Symptom("exception", incident=lead) if lead else None
+
+
+def did_no_harm(incident: Incident) -> bool:
+    """The program handled it, and the task passed."""
+    log = incident.step.session
+    if not (incident.was_handled and log.outcome and log.outcome.passed):
+        return False
+    return results.fatal_step(log, incident.crossed) is None
+
+
+def outcome_text(outcome: Verdict) -> str:
+    named = {"expected": outcome.expected, "got": outcome.got}
+    facts = [f"{name} {_shown(value)}" for name, value in named.items() if value]
+    facts += [f"score {outcome.score:g}"] if outcome.score is not None else []
+    return ("passed" if outcome.passed else "failed") + (f" ({', '.join(facts)})" if facts else "")
+
+
+def _shown(value: Value) -> str:
+    return clip("None" if value.d.get("t") == "NoneType" else compact(value.d.get("v", value.d)), 120)
+
+
+def _of_task(task: Task, failures: list[Incident]) -> Symptom | None:
+    outcome, fatal = task.log.outcome, results.fatal_step(task.log, task.steps)
+    if fatal and fatal.failure:
+        identity = failure_identity(fatal.failure.error)
+        same = next((one for one in failures if failure_identity(one.failure.error) == identity), None)
+        return same and Symptom("exception", incident=same)
+    if outcome is None or outcome.passed:
+        return None
+    name = clip(task.name, 100) if task.log.info.task or task.log.info.agent else "the task"
+    values = {"got": outcome.got} if outcome.got else {}
+    return Symptom("outcome", f"{name} {outcome_text(outcome)}", values=values, task=task)
 
 
 def bad_ending(log: SessionLog) -> str | None:

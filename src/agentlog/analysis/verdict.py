@@ -61,6 +61,9 @@ class _Judgement:
             found.cause, found.link = next(filter(self._is_fault_alone, standing), None), "alone"
         elif case.symptom.kind == "ending":
             found.cause, found.link = self._never_returned(), "alone"
+        elif case.symptom.kind == "outcome":
+            found.cause = self._behind_outcome(standing)
+            found.link = "trail" if found.cause and found.cause.step in self._trail.causes else "near"
         elif case.incident and (broken := _broken_invariant(case.incident)):
             (found.cause, found.package), found.link = broken, "trail"
         elif cause := self._on_trail(standing):
@@ -75,6 +78,17 @@ class _Judgement:
         others = (one for one in standing if one.text not in told and not one.is_routine)
         found.others = sorted(first_of_each(others), key=lambda one: (not one.is_wrong, one.is_hint))
         return found
+
+    def _behind_outcome(self, standing: list[Finding]) -> Finding | None:
+        """What sets the task apart from those that passed. With none of those, the first plain fault."""
+        peers = self._case.peers
+        if self._case.own_group and (step := self._case.own_group[1]):
+            group = self._case.own_group[0]
+            own = [one for one in self._at(step) if one.is_wrong]
+            return own[-1] if own else Finding(step, "shared_by_failures", group.evidence)
+        if peers and any(task.passed for task in peers.tasks):
+            return None
+        return next(filter(self._is_fault_alone, standing), None)
 
     def _on_trail(self, standing: list[Finding]) -> Finding | None:
         trail = self._trail

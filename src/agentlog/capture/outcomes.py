@@ -11,6 +11,7 @@ from agentlog.capture import steps
 from agentlog.capture.state import recorder
 from agentlog.capture.texts import json_text
 from agentlog.journal.results import FAIL, OUTCOME, PASS, verdict_in
+from agentlog.journal.suites import FAILED_IN
 from agentlog.values import capture_all
 
 
@@ -42,6 +43,11 @@ def evaluation_attributes(passed: bool, score: float | None = None) -> dict[str,
     """No explanation is given, since it would repeat content that the user may have withheld."""
     scored = {} if score is None else {names.EVALUATION_SCORE: float(score)}
     return {names.EVALUATION_NAME: OUTCOME, names.EVALUATION_LABEL: PASS if passed else FAIL, **scored}
+
+
+def of_failure(how: object) -> dict[str, Any]:
+    """A test's failure is its outcome."""
+    return evaluation_attributes(False) if how in FAILED_IN.values() else {}
 
 
 def _number(score: Any) -> float | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 from datetime import datetime
+from itertools import islice
 
 import click
 import msgspec
@@ -14,7 +15,7 @@ from agentlog.cli.options import about_option, json_option, load, session_argume
 from agentlog.journal import lookup, reader
 from agentlog.journal.recording import Recording, Step
 from agentlog.views.context.plan import render_context
-from agentlog.views.listing import Row, damage, newest_rows, outline_row, session_rows
+from agentlog.views.listing import Row, damage, failed_rows, newest_rows, outline_row, session_rows
 
 COUNTS = ("steps", "errors", "tokens")
 
@@ -54,8 +55,9 @@ def context(session: str, max_tokens: int | None, about: str | None, as_json: bo
     type=click.IntRange(min=1),
     help="List at most this many: the newest runs, then their newest children.",
 )
+@click.option("--failed", is_flag=True, help="List only the runs, tasks, tests and requests that failed.")
 @json_option
-def sessions(limit: int | None, as_json: bool) -> None:
+def sessions(limit: int | None, failed: bool, as_json: bool) -> None:
     """List sessions.
 
     The newest run comes first, and each is followed by its children.
@@ -66,7 +68,10 @@ def sessions(limit: int | None, as_json: bool) -> None:
     """
     folder = settings.current().store
     say(lookup.unreadable(folder))
-    if limit:
+    if failed:
+        runs = lookup.originals(folder, lambda launches: with_progress(launches, "Reading"))
+        rows = list(islice(failed_rows(map(_told_if_damaged, runs)), limit))
+    elif limit:
         rows = newest_rows(map(_told_if_damaged, lookup.newest(folder, limit)), limit)
     else:
         found = lookup.recordings(folder, lambda launches: with_progress(launches, "Reading"))
@@ -77,7 +82,7 @@ def sessions(limit: int | None, as_json: bool) -> None:
         columns = ("id", "started", "status", "steps", "errors", "tokens", "what", "notes")
         print_table([row | _session_cells(row) for row in rows], columns)
     else:
-        click.echo(f"agentlog: no sessions in {folder} yet", err=True)
+        click.echo(f"agentlog: no {'failed ' * failed}sessions in {folder} yet", err=True)
 
 
 @click.command()
@@ -136,10 +141,14 @@ def _session_cells(row: Row) -> Row:
         "id": ("  " if row["parent"] else "") + row["id"],
         "started": f"{datetime.fromisoformat(row['started']).astimezone():%Y-%m-%d %H:%M:%S}",
         "what": forked or ": ".join(filter(None, (row["agent"], row["task"]))) or row["command"],
-        "notes": "; ".join(row["notes"]) or None,
+        "notes": "; ".join([*_marks(row), *row["notes"]]) or None,
         **{key: f"{row[key]}+" for key in COUNTS if row.get("partial") and row[key] is not None},
         **({"tokens": f"{row['tokens']}+"} if row["tokens"] and row["calls_without_usage"] else {}),
     }
+
+
+def _marks(row: Row) -> list[str]:
+    return ["flaky"] * ("flaky" in row) + ([f"try {row['attempt']}"] if "attempt" in row else [])
 
 
 def _step_cells(row: Row, step: Step) -> Row:

@@ -15,7 +15,8 @@ LINES_BEFORE_FAILURE = 40
 MAX_STARTS_SOUGHT = 20
 
 _SPAN = b'"span":"'
-_OF_THE_SESSION = (b'{"r":"fact"', b'{"r":"notice"', b'{"r":"outcome"')
+_OUTCOME = b'{"r":"outcome"'
+_OF_THE_SESSION = (b'{"r":"fact"', b'{"r":"notice"', _OUTCOME)
 
 
 class Size(NamedTuple):
@@ -159,6 +160,8 @@ class Excerpt:
             elif line.startswith(CLOSED):
                 before.pop(session := session_of(line), None)
                 kept = line if session in shown else b""
+            elif line.startswith(_OUTCOME) and b'"passed":false' in line and self._failure_room > 0:
+                self._failure_room -= len(kept := b"".join(before.pop(session_of(line), ())) + line)
             elif line.startswith(_OF_THE_SESSION):
                 kept = line
             if kept:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import msgspec
 
-from agentlog.journal import excerpt, reader, segments, threads
+from agentlog.journal import excerpt, reader, results, segments, threads
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Session
@@ -21,6 +21,7 @@ from agentlog.journal.suites import is_test_named
 LATEST = "latest"
 MAX_SESSIONS_FOR_A_HINT = 5_000
 _LATEST = re.compile(r"latest(?:~(\d{0,9}))?", re.IGNORECASE)
+_QUALIFIED = re.compile(r"(?P<name>.*?)(?P<failed>@failed)?(?P<back>~\d{0,9})?", re.IGNORECASE | re.DOTALL)
 _STEP = re.compile(r"(?:(.+):)?\s*(-?\d{1,18})")
 _HINT = "(agentlog sessions lists them)"
 
@@ -72,7 +73,7 @@ def load(store: Path, name: str = LATEST) -> Recording:
 def find(store: Path, name: str) -> Entry:
     """`name` is an id, a unique prefix, an agent, task or thread (its newest session), or `latest[~N]`.
 
-    Only an id finds a session of a replay.
+    `NAME~N` is the Nth before the newest, and `NAME@failed` the newest that failed. Only an id finds a session of a replay.
     """
     name = name.strip()
     folders = require_runs(store)
@@ -95,6 +96,8 @@ def find(store: Path, name: str) -> Entry:
         holder = reader.sessions_in(found.launch, found.session).get(found.session)
         if holder and not is_replay(found.launch):
             return found.launch, holder
+    if (qualified := _QUALIFIED.fullmatch(name)) and qualified["name"] != name:
+        return _qualified(store, qualified)
     by_prefix = [entry for entry in known if name and entry[1].id.startswith((name, f"sess_{name}"))]
     if len(by_prefix) == 1:
         return by_prefix[0]
@@ -123,6 +126,32 @@ def find_step(recording: Recording, label: str) -> Step:
 def nearest(name: str, known: set[str]) -> str:
     close = difflib.get_close_matches(name, sorted(known), n=1)
     return f'; did you mean "{close[0]}"?' if close else ""
+
+
+def _qualified(store: Path, given: re.Match[str]) -> Entry:
+    name, back = given["name"].strip() or LATEST, int(given["back"][1:] or 1) if given["back"] else 0
+    is_run = name.lower() == LATEST
+    is_replay = functools.cache(_is_replay)
+    failed_in = functools.lru_cache(1)(lambda launch: results.failed_sessions(reader.read(launch)))
+    if is_run:
+        named: Iterable[Entry] = ((one, info) for one in launches(store) if (info := reader.root_of(one)))
+    else:
+        likely = entries(store, _as_stored(name))
+        named = (one for one in likely if name in (one[1].agent, one[1].task) or is_test_named(one[1], name))
+    count, is_known = 0, is_run
+    for launch, info in (entry for entry in named if not is_replay(entry[0])):
+        is_known = True
+        # A run counts as failed if any of its tasks did.
+        if not given["failed"] or (failed_in(launch) if is_run else info.id in failed_in(launch)):
+            if count == back:
+                return launch, info
+            count += 1
+    if not is_known:
+        find(store, name)  # Its error names the nearest.
+        raise JournalError(f'no session "{given[0]}": ~N and @failed follow a name or "latest", not an id')
+    what = ("failed " if given["failed"] else "") + ("run" if is_run else "session") + "s" * (count != 1)
+    holds = f"{_shown(store)} holds {count} {what}" + ("" if is_run else " of that name")
+    raise JournalError(f'no session "{given[0]}": {holds} {_HINT}')
 
 
 def _is_replay(launch: Path) -> bool:

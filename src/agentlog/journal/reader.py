@@ -35,6 +35,8 @@ def read(launch: Path, session_id: str | None = None, among: list[Segment] | Non
         return _recording(launch, session_id, found, chosen)
     family, found = _family(found, session_id)
     recording = _recording(launch, session_id, found, _lines_of(found, family))
+    if among is None:
+        recording.whole_run = partial(read_bounded, launch, store.root_id(launch))
     if not (recording.session.info.is_request or recording.session.info.is_test):
         recording.steps_outside = partial(_steps_outside, launch, recording, recording.steps_outside)
     return recording

@@ -133,6 +133,8 @@ class Recording:
     """Reads the steps that the rest of the run took before this session's last one."""
     resumes: Callable[[], dict[str, str]] = dict
     """Finds, for each thread that it resumed, the session that it took over from."""
+    whole_run: Callable[[], Recording | None] = lambda: None
+    """Reads the run that this session is a part of."""
 
     @property
     def is_partial(self) -> bool:

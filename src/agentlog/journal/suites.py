@@ -19,6 +19,13 @@ ONE_TEST_VARIABLE = "AGENTLOG_REPLAY_TEST"
 PASSED = "passed"
 """A fact of a test's session: it passed, was skipped or failed as expected."""
 
+SKIPPED = "skipped"
+"""That fact's value, if the test did not really pass."""
+
+PYTEST = "pytest"
+PASSED_WITHOUT_STEPS = "passed without steps"
+"""A fact of pytest's own session: the node ids of tests that passed and have no session."""
+
 GENERATORS = "test generators"
 GENERATORS_VARIABLE = "AGENTLOG_REPLAY_GENERATORS"
 """A fact of a test that drew random numbers: by phase and module, the state. And how a replay is given it."""
@@ -38,6 +45,15 @@ def enclosing_test(recording: Recording, log: SessionLog) -> SessionLog | None:
 
 def has_passed(test: SessionLog) -> bool:
     return any(fact.name == PASSED for fact in test.facts)
+
+
+def was_skipped(test: SessionLog) -> bool:
+    return any(fact.name == PASSED and fact.value == SKIPPED for fact in test.facts)
+
+
+def is_collection(test: SessionLog) -> bool:
+    """Of a file or a folder, which went well."""
+    return test.info.agent == PYTEST and has_passed(test) and "::" not in (test.info.task or "")
 
 
 def is_test_named(info: Session, name: str) -> bool:

@@ -9,14 +9,16 @@ from pydantic import Field
 from agentlog import settings
 from agentlog.journal import lookup
 from agentlog.journal.recording import Recording
-from agentlog.views import calls, detail, flow, listing, search, tokens, why
+from agentlog.short_text import clip
+from agentlog.terminal import one_line
+from agentlog.views import calls, detail, failure_groups, flow, listing, search, tokens, why
 from agentlog.views.comparison import diff
 from agentlog.views.context.plan import render_context
 from agentlog.views.context.step_lines import step_line
 from agentlog.views.fitting import fit_data, fit_rows
 from agentlog.wire.loose import parsed
 
-Session = Annotated[str, Field(description="An id or its prefix, an agent or task name, latest or latest~1.")]
+Session = Annotated[str, Field(description="An id or its prefix, an agent or task name, or latest; add ~1 or @failed.")]
 Budget = Annotated[int, Field(ge=settings.MIN_TOKENS, le=100_000, description="The most tokens to return.")]
 Offset = Annotated[int, Field(ge=0, description="How many rows to skip.")]
 About = Annotated[
@@ -37,11 +39,33 @@ def find_cause(session: Session = "latest", max_tokens: Budget = 1000, about: Ab
     return fit_data(why.why(_load(session), about=about or None), max_tokens, _LARGER)
 
 
-def list_sessions(offset: Offset = 0, max_tokens: Budget = 1000) -> str:
+def get_failures(
+    session: Annotated[str | None, Field(description="Only this run; by default all.")] = None,
+    offset: Offset = 0,
+    max_tokens: Budget = 2000,
+) -> str:
+    """Failed tasks, tests and runs in groups by cause, the largest first, each with an example session."""
+    if session:
+        found = failure_groups.failures_in(_load(session))
+    else:
+        found = failure_groups.failures_across(lookup.originals(settings.current().store))
+    said = [failure_groups.headline(found["failed"], found["total"], found["unjudged"])]
+    said += [clip(remark, max_tokens // 4) for remark in failure_groups.remarks(found)]
+    notes = f"# {one_line('; '.join(said))}\n"
+    rows = ({key: one for key, one in row.items() if one and key != "sessions"} for row in found["groups"])
+    return notes + _page(rows, offset, max_tokens - tokens.estimate(notes))
+
+
+def list_sessions(
+    offset: Offset = 0,
+    max_tokens: Budget = 1000,
+    failed: Annotated[bool, Field(description="Only the sessions that failed.")] = False,
+) -> str:
     """The recorded runs, newest first, each followed by its child sessions."""
-    rows = (row for each in lookup.originals(settings.current().store) for row in listing.session_rows(each))
-    keys = ("id", "parent", "started", "status", "steps", "errors", "agent", "task", "command")
-    brief = ({key: row[key] for key in keys if row[key] is not None} for row in rows)
+    runs = lookup.originals(settings.current().store)
+    rows = listing.failed_rows(runs) if failed else (row for run in runs for row in listing.session_rows(run))
+    keys = ("id", "parent", "started", "status", "steps", "errors", "agent", "task", "command", "outcome", "flaky")
+    brief = ({key: row[key] for key in keys if row.get(key) is not None} for row in rows)
     notes = "".join(f"# {text}\n" for text in lookup.unreadable(settings.current().store)[:1])
     return notes + _page(brief, offset, max_tokens - tokens.estimate(notes))
 
@@ -104,6 +128,7 @@ def compare_sessions(a: Session = "latest~1", b: Session = "latest", max_tokens:
 TOOLS = (
     get_debug_context,
     find_cause,
+    get_failures,
     list_sessions,
     list_steps,
     get_step,

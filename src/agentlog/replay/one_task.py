@@ -10,6 +10,7 @@ from agentlog.analysis.tasks.task_list import Task, all_tries, as_one_task
 from agentlog.journal import results
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.replay.crashes import crashes_of
+from agentlog.replay.outcome import Outcome
 from agentlog.replay.script import Crash, JudgedTask, Script
 from agentlog.views.comparison.task_report import result_text
 
@@ -62,6 +63,15 @@ def found_in(run: Recording, wanted: JudgedTask) -> Task | None:
     if task and task.passed and wanted.has_outcome and task.log.outcome is None:
         task.passed = None
     return task
+
+
+def was_over_first(outcome: Outcome) -> bool:
+    """The task came to its own end, so a later divergence is another task's affair."""
+    task, divergence = outcome.task, outcome.divergence
+    if task is None or divergence is None or task.passed is None:
+        return False
+    ended = task.log.outcome.at if task.log.outcome else task.log.closed and task.log.closed.at
+    return bool(ended and ended < divergence.at)
 
 
 def crashes_in(run: Recording, task: Task | None) -> list[Crash]:

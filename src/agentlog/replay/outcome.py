@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from agentlog.analysis.tasks.task_list import Task
 from agentlog.journal.recording import Recording
 from agentlog.replay.crashes import is_same
 from agentlog.replay.script import AnyEntry, Crash, Plan
@@ -42,6 +43,8 @@ class Outcome:
     """The call, not on record, at which a continued replay went live."""
     reused: list[str]
     """The tools that had a call on record after that."""
+    task: Task | None = None
+    """The script's own task, in the new session."""
 
     @property
     def has_diverged(self) -> bool:

@@ -6,7 +6,7 @@ import functools
 import os
 import time
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -14,7 +14,7 @@ from agentlog import settings
 from agentlog.journal import lookup, reader
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Fork
-from agentlog.replay import surroundings
+from agentlog.replay import one_task, surroundings
 from agentlog.replay.crashes import crashes_of, has_tool_worked
 from agentlog.replay.outcome import Outcome
 from agentlog.replay.scope import scope_of, variables_for_one_test
@@ -140,13 +140,15 @@ def follow(
         recording = reader.read(ending.launch)
         if UNTRACED in recording.notices:
             shared.stop(Divergence(reason="agentlog was not in the program, so nothing was replayed"))
-        changed = shared.reported("changed")
+        changed, wanted = shared.reported("changed"), plan.script.task
+        task = wanted and one_task.found_in(recording, wanted)
         outcome = Outcome(
             plan=plan,
             ending=ending,
             recording=recording,
             divergence=shared.divergence(),
-            crashes=crashes_of(recording),
+            crashes=one_task.crashes_in(recording, task) if wanted else crashes_of(recording),
+            task=task,
             claimed=shared.claimed(),
             unused=_unused(
                 plan, shared.claimed(), [*plan.running_tools, *(changed if plan.tries_fix else ())]
@@ -163,6 +165,8 @@ def follow(
             live_at=next(iter(shared.reported("live at")), None),
             reused=shared.reported("reused"),
         )
+    if one_task.was_over_first(outcome):
+        return replace(outcome, divergence=None)
     if outcome.divergence is not None and _follows_from_a_fixed_tool(outcome, outcome.divergence):
         outcome.divergence.is_past_end = True
     return outcome

@@ -50,6 +50,8 @@ class Entry(Data, tag_field="is", kw_only=True):
     """The thread or task that made it, where an equal call came from another."""
     is_optional: bool = False
     """It is from the start-up of the process, and not from the test or request that is replayed."""
+    task: tuple[str, str] | None = None
+    """The agent and task that it is from, if that is not the one which a made test judges."""
 
     @property
     def label(self) -> str:
@@ -124,6 +126,19 @@ class Crash(Data, kw_only=True):
         return f"{self.type}: {said}" if said else self.type
 
 
+class JudgedTask(Data, kw_only=True):
+    key: tuple[str, str]
+    """Its agent and its name."""
+    has_outcome: bool = False
+    """It passes only by an outcome that says so."""
+    failure: str | None = None
+    """How it failed when it was recorded."""
+
+    @property
+    def name(self) -> str:
+        return self.key[1] or self.key[0] or "the task"
+
+
 class Script(Data, kw_only=True):
     format: int
     session: str
@@ -136,6 +151,8 @@ class Script(Data, kw_only=True):
     request: Input | None = None
     http_status: int | None = None
     """The one web request that the app is to get, and how it was answered."""
+    task: JudgedTask | None = None
+    """The one task that a made test judges."""
     crash: Crash | None = None
     fixed: Crash | None = None
     """In a made test that was updated after the fix: the failure that must not come back."""

@@ -12,6 +12,7 @@ from typing import Any, Literal
 import msgspec
 
 from agentlog.journal.records import Data
+from agentlog.originals import time_ns
 from agentlog.replay.script import Plan
 
 DIVERGED = 3
@@ -47,6 +48,7 @@ class Divergence(Data, kw_only=True):
     """The program was about to have a side effect."""
     is_past_end: bool = False
     """While trying a fix: every recorded call was made, and the program is beyond where it had failed."""
+    at: int = 0
 
 
 class SharedState:
@@ -89,6 +91,7 @@ class SharedState:
 
     def stop(self, divergence: Divergence) -> None:
         """Only the first counts."""
+        divergence.at = time_ns()
         draft = self.folder / f"draft.{os.urandom(4).hex()}"
         with contextlib.suppress(OSError):
             draft.write_bytes(msgspec.json.encode(divergence))

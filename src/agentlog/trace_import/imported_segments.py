@@ -12,6 +12,7 @@ from msgspec import Raw, structs
 from agentlog.journal import reader, segments, store
 from agentlog.journal.parts import PartTable
 from agentlog.journal.records import Fact, Notice, Opened, Record, Request, SessionRecord, Start, StepRecord
+from agentlog.journal.results import verdict_in
 from agentlog.journal.segments import Segment
 from agentlog.journal.writer import SEGMENT_BYTES
 from agentlog.trace_import.redacted_spans import Evidence, ReceivedSpan, SpanRecords
@@ -48,7 +49,7 @@ def files(
             data += _encoded(
                 session, [*records, *_step_records(session, table), *filter(None, [session.closed])]
             )
-            if any(reading.failure for _, reading in session.steps):
+            if any(_has_failed(reading) for _, reading in session.steps):
                 failed += segments.failure_line(session.info.id)
                 if session is root:
                     yield launch / store.ROOT_FAILED_FILE, b""
@@ -81,6 +82,13 @@ def _step_records(session: Assembled, table: PartTable) -> Iterator[Record]:
             yield reading.failure
         if not arrival.is_unended:
             yield structs.replace(end, args=None, fields=None)
+        if verdict := verdict_in(end):
+            yield verdict
+
+
+def _has_failed(reading: SpanRecords) -> bool:
+    verdict = verdict_in(reading.end)
+    return reading.failure is not None or (verdict is not None and not verdict.passed)
 
 
 def _evidence_fact(family: Family, sessions: list[Assembled]) -> Fact:

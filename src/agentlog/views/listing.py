@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import PurePath
 from typing import Any
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import arguments, data_of
-from agentlog.journal import suites
+from agentlog.journal import results, suites
 from agentlog.journal.decoder import NO_SESSION, TORN
 from agentlog.journal.reader import DELETED
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Error, is_failure
 from agentlog.short_text import clip, compact
+from agentlog.views.brevity import brief_data
 from agentlog.views.cost import cost_usd, lacks_usage, tokens_in, tokens_out
 from agentlog.views.lineage import ancestry
 
 Row = dict[str, Any]
 
 SUMMARY_CHARS = 80
+OUTCOME_CHARS = 400
 
 
 def step_row(step: Step, recording: Recording) -> Row:
@@ -59,14 +61,18 @@ def outline_row(step: Step, recording: Recording) -> Row:
 
 def session_rows(recording: Recording) -> list[Row]:
     """The session and then its descendants; the figures of each take in its own children."""
-    steps: dict[str, list[Step]] = {session_id: [] for session_id in recording.sessions}
-    for step in recording.steps:
-        steps[step.session.info.id].append(step)
-    for log in reversed(recording.sessions.values()):
-        if log is not recording.session:
-            parent = log.info.parent if log.info.parent in steps else None
-            steps[parent or recording.session.info.id] += steps[log.info.id]
-    return [_session_row(log, steps[log.info.id]) for log in recording.sessions.values()]
+    steps, flaky = results.steps_within(recording), results.flaky_sessions(recording)
+    return [
+        _session_row(log, steps[name]) | ({"flaky": True} if name in flaky else {})
+        for name, log in recording.sessions.items()
+    ]
+
+
+def failed_rows(recordings: Iterable[Recording]) -> Iterator[Row]:
+    """The newest run's first. A run is not among them merely because one of its tasks is."""
+    for recording in recordings:
+        if failed := results.failed_sessions(recording):
+            yield from (row for row in session_rows(recording) if row["id"] in failed)
 
 
 def newest_rows(recordings: Iterable[Recording], limit: int) -> list[Row]:
@@ -97,7 +103,7 @@ def session_status(log: SessionLog, steps: list[Step]) -> str:
     has_crashed = any(
         step.session.info.pid == log.info.pid and step.fields.get("how") == "uncaught" for step in steps
     )
-    if has_crashed or (closed and is_failure(closed)):
+    if has_crashed or (closed and is_failure(closed)) or _has_failed_outcome(log):
         return "error"
     if log.info.is_test and closed:
         return "ok" if suites.has_passed(log) else "error"
@@ -105,7 +111,12 @@ def session_status(log: SessionLog, steps: list[Step]) -> str:
         return "running"
     if closed is None and (log.info.root or any(step.status == "incomplete" for step in steps)):
         return "incomplete"
-    return "failures" if any(step.status == "error" for step in steps) else "ok"
+    has_failures = any(step.status == "error" or _has_failed_outcome(step.session) for step in steps)
+    return "failures" if has_failures else "ok"
+
+
+def _has_failed_outcome(log: SessionLog) -> bool:
+    return log.outcome is not None and not log.outcome.passed
 
 
 def headline(error: Error) -> str:
@@ -141,4 +152,16 @@ def _session_row(log: SessionLog, steps: list[Step]) -> Row:
         "seeds": [fact.value for fact in log.facts if fact.name == "seed"],
         "packages": next((fact.value for fact in log.facts if fact.name == "packages"), None),
         "git": info.git and {"commit": info.git.commit, "branch": info.git.branch, "dirty": info.git.dirty},
+        **({"attempt": info.attempt + 1} if info.attempt else {}),
+        **_outcome(log, steps),
     }
+
+
+def _outcome(log: SessionLog, steps: list[Step]) -> Row:
+    passed = results.has_passed(log, steps) if log.outcome or log.info.is_test else None
+    if passed is None or suites.is_collection(log):
+        return {}
+    outcome = log.outcome
+    given = {"expected": outcome.expected, "got": outcome.got} if outcome else {}
+    values = {name: brief_data(data_of(value), OUTCOME_CHARS) for name, value in given.items() if value}
+    return {"outcome": {"passed": passed, "score": outcome and outcome.score, **values}}

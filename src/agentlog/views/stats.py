@@ -8,7 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from agentlog.journal.recording import Recording, Step
+from agentlog.journal import results
+from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.short_text import clip
 from agentlog.views import fields
 from agentlog.views.cost import cost_usd, lacks_usage, tokens_in, tokens_out, was_refused
@@ -25,8 +26,10 @@ _MAX_VALUE_CHARS = 200
 def stats(recordings: Iterable[Recording], query: Query, by: Sequence[str], of: str) -> list[Row]:
     """A row for each group, the largest first. A step that lacks a field of `by` is in none."""
     groups: dict[tuple[str, ...], _Group] = defaultdict(_Group)
+    # A task's runs are its own sessions.
+    is_by_session = not {"task", "agent"}.isdisjoint(by)
     for recording in recordings:
-        met: set[_Group] = set()
+        met: set[tuple[_Group, SessionLog]] = set()
         counted: set[str] = set()
         # Innermost first: a failure is counted on the step that raised it, not on each that it crossed.
         for step in sorted(query.matches(recording), key=_is_only_crossed):
@@ -40,11 +43,15 @@ def stats(recordings: Iterable[Recording], query: Query, by: Sequence[str], of: 
             group = groups[tuple(as_text(values[0]) for values in found)]
             group.key = {field: values[0] for field, values in zip(by, found, strict=True)}
             group.add(step, _measured(of, step, recording))
-            met.add(group)
-        has_failed = session_status(recording.session, recording.steps) in ("error", "incomplete")
-        for group in met:
+            met.add((group, step.session if is_by_session else recording.session))
+        if is_by_session:
+            failed = results.failed_sessions(recording)
+        else:
+            has_failed = session_status(recording.session, recording.steps) in ("error", "incomplete")
+            failed = {recording.session.info.id} if has_failed else set()
+        for group, log in met:
             group.runs += 1
-            group.failed_runs += has_failed
+            group.failed_runs += log.info.id in failed
     query.check_fields()
     return [group.row(of) for group in sorted(groups.values(), key=lambda group: -group.count)]
 

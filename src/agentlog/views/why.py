@@ -47,7 +47,10 @@ def why(recording: Recording, symptom: Symptom | None = None, *, about: str | No
     row["also"] = [_finding(finding, case) for finding in found.others[:MAX_OTHERS]]
     unlisted = len(trail.ranked) - MAX_ON_THE_WAY if trail else 0
     since, changed = age(recording), changed_line(case.incident)
+    tasks = case.grouping.tasks if case.grouping else []
+    failed = sum(task.passed is False for task in tasks)
     notes = (
+        (f"{failed} of {len(tasks)} failed; agentlog failures {row['session']} groups them.", failed > 1),
         (f"{len(found.others) - MAX_OTHERS} more findings were left out.", found.others[MAX_OTHERS:]),
         (f"The first {found.unchecked} requests were checked only on the failure's trail.", found.unchecked),
         (f"{unlisted} more steps hold the value; agentlog search finds them.", unlisted > 0),
@@ -69,7 +72,7 @@ def why_text(verdict: Row) -> str:
         step = f"step {step_label(symptom)}: " if symptom["step"] is not None else ""
         lines.append(f"Symptom: {step}{symptom['error']}" + (f" at {symptom['at']}" if symptom["at"] else ""))
     if step_is_apart := symptom and symptom["step"] is not None and _LINKS.get(verdict["link"]):
-        lines.append(step_is_apart)
+        lines.append(step_is_apart if symptom["at"] else step_is_apart.replace("value on the failing line", "wrong value"))
     if verdict["evidence"]:
         lines += ["", "Evidence:"]
         lines += [f"  step {step_label(one)} {one['name']}: {one['text']}" for one in verdict["evidence"]]
@@ -131,6 +134,11 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
         return "no recorded step went wrong" if case.steps else "the session has no steps"
     if case.symptom.kind == "ending":
         return "the run ended badly, and the record does not tie that to a step"
+    if case.symptom.kind == "outcome":
+        has_peers = case.peers and any(task.passed for task in case.peers.tasks)
+        return "cannot tell: " + (
+            "nothing sets this task apart from those that passed" if has_peers else "no step is plainly wrong"
+        )
     if case.trail.causes:
         return (
             "cannot tell: the failing values passed through the steps below, and nothing marks one as wrong"
@@ -140,7 +148,9 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
 
 def _symptom(case: Investigation) -> Row | None:
     if case.incident is None:
-        return {"step": None, "error": case.symptom.text, "at": None} if case.symptom else None
+        step = case.symptom and case.symptom.step
+        place = reference(step, case.recording.session) if step else {"step": None}
+        return {**place, "error": case.symptom.text, "at": None} if case.symptom else None
     frame = leading_frame(case.incident.failure.error)
     at = f"{frame.file}:{frame.line} {frame.function}" if frame else None
     said = case.incident.bare_status or error_text(case.incident.failure.error)

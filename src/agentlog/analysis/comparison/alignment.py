@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -40,8 +40,11 @@ def own_steps(recording: Recording, other: Recording) -> list[Step]:
     return [step for step in recording.steps if step.session.info.id not in other.sessions]
 
 
-def align(a_steps: list[Step], b_steps: list[Step]) -> list[Pair]:
-    """Every step of both runs once, in A's order, with B's extra steps where they came."""
+def align(a_steps: list[Step], b_steps: list[Step], task_of: Mapping[Step, Hashable] = {}) -> list[Pair]:
+    """Every step of both runs once, in A's order, with B's extra steps where they came.
+
+    Steps of different tasks are never paired.
+    """
     # What one side never had is not a difference.
     in_outline = lacks_requests(a_steps) != lacks_requests(b_steps)
     a_formats, b_formats = (
@@ -63,7 +66,8 @@ def align(a_steps: list[Step], b_steps: list[Step]) -> list[Pair]:
         (lambda one: one.kind, _by_likeness),
     )
     b_of: dict[Contents, Contents] = {}
-    for key, match in rounds:
+    for sign, match in rounds:
+        key = partial(_within_task, task_of, sign)
         taken = set(b_of.values())
         theirs = _grouped((one for one in b if one not in taken), key)
         for label, ours in _grouped((one for one in a if one not in b_of), key).items():
@@ -72,6 +76,12 @@ def align(a_steps: list[Step], b_steps: list[Step]) -> list[Pair]:
     pairs = _merged(a, b, b_of)
     _mark_moves(pairs)
     return pairs
+
+
+def _within_task(
+    task_of: Mapping[Step, Hashable], sign: Callable[[Contents], Hashable], one: Contents
+) -> Hashable:
+    return task_of.get(one.step), sign(one)
 
 
 def _grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> dict[Hashable, list[T]]:

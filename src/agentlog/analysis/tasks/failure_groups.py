@@ -44,6 +44,11 @@ class Group:
     usual: Member | None = None
     """The same field in a task that passed."""
 
+    @property
+    def evidence(self) -> str:
+        counts = f"{len(self.members)} that failed and {self.passed_with} of {self.compared} that passed"
+        return f"{self.cause}, as in {counts}" if self.compared else self.cause
+
 
 @dataclass(slots=True)
 class Grouping:
@@ -52,6 +57,11 @@ class Grouping:
     """The largest first."""
     alone: list[Task]
     """They failed, and nothing sets them apart from those that passed."""
+
+    @property
+    def example(self) -> Task | None:
+        """Of the largest group."""
+        return self.groups[0].members[0].task if self.groups else next(iter(self.alone), None)
 
     def group_of(self, session_id: str) -> tuple[Group, Member] | None:
         pairs = ((group, member) for group in self.groups for member in group.members)

@@ -13,6 +13,8 @@ from agentlog.journal.records import Session
 Key = tuple[str, str]
 """An agent and a task, by which the tasks of two runs are paired."""
 
+MANY = 5
+
 _NUMBER = re.compile(r"\d+")
 
 
@@ -73,6 +75,14 @@ def all_tries(recording: Recording) -> list[Task]:
         latest[info.parent, task.key] = task
     tasks += _tests_without_sessions(recording)
     return tasks or ([as_one_task(recording)] if recording.session.outcome else [])
+
+
+def has_many(tasks: list[Task]) -> bool:
+    """Whether some failed, among so many that the count says more than any one failure."""
+    failed = [task for task in tasks if task.passed is False]
+    if len(tasks) > 1 and any(task.log.outcome for task in tasks):
+        return bool(failed)
+    return len(tasks) >= MANY and (len(failed) > 1 or any(task.log.info.is_test for task in failed))
 
 
 def as_one_task(recording: Recording) -> Task:

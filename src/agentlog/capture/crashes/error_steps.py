@@ -8,13 +8,15 @@ from types import FrameType, TracebackType
 
 from opentelemetry import trace
 
-from agentlog.capture import sources, steps, switch
+from agentlog.capture import outcomes, sources, steps, switch
 from agentlog.capture.crashes import failure_capture
 from agentlog.capture.crashes.control_flow import outcome_of
 from agentlog.capture.state import recorder
 from agentlog.capture.state.captured_failure import Captured
 from agentlog.capture.state.open_session import OpenSession
 from agentlog.faults import contained
+from agentlog.journal.records import Fact
+from agentlog.journal.results import LEFT_BY
 from agentlog.originals import time_ns
 from agentlog.values import Value
 
@@ -50,11 +52,12 @@ def report(error: BaseException | None, how: str, args: dict[str, Value] | None 
 def report_leaving_session(error: BaseException, session: OpenSession) -> None:
     """A session that ends by an exception holds it, even if no step of its own saw it."""
     with contained("recording a failure"):
-        began = session.info.started
-        if (
-            outcome_of(error) == "error"
-            and not failure_capture.captured(error, span_started=began).is_journalled
-        ):
+        if outcome_of(error) != "error":
+            return
+        captured = failure_capture.captured(error, span_started=session.info.started)
+        if captured.is_journalled:
+            session.write(Fact(name=LEFT_BY, value=captured.failure.id))
+        else:
             report(error, "left its session")
 
 
@@ -79,7 +82,7 @@ def record(captured: Captured, how: str, args: dict[str, Value] | None) -> None:
     step.fail(captured)
     end = step.ending("error")
     end.args, end.fields = args, {"how": how}
-    step.finish(end)
+    step.finish(end, outcomes.of_failure(how))
     recorder.state.announce("crashed" if how == UNCAUGHT else "failed")
 
 

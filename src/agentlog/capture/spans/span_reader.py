@@ -14,6 +14,7 @@ from agentlog.capture.spans.span_kinds import Attributes, Events, Kind, first, f
 from agentlog.capture.texts import cut, kept_message
 from agentlog.journal.reader import UNDECODABLE
 from agentlog.journal.records import Answer, End, Error, Failure, Frame, Outcome, StepRecord
+from agentlog.journal.results import FAIL, OUTCOME, PASS
 from agentlog.values import content, redact_data, redact_start, redact_text, result_name, settled
 from agentlog.values.snapshots import MAX_STEP_BYTES
 
@@ -85,6 +86,8 @@ def _read_start(record: StepRecord, name: str, attributes: Attributes) -> Kind:
         fields |= {
             key: redact_data(found) for key, keys in links.items() if (found := first(attributes, keys))
         }
+    if kind.tag == "log" and (label := attributes.get(names.EVALUATION_LABEL)) in (PASS, FAIL):
+        fields[OUTCOME] = label
     if kind.tag != "llm" and not is_plain:
         record.args = span_values.arguments(attributes) or None
     record.fields = fields or None

@@ -10,6 +10,7 @@ import msgspec
 
 from agentlog import attributes as names
 from agentlog import wire
+from agentlog.capture import outcomes
 from agentlog.capture.crashes import error_steps, failure_capture
 from agentlog.capture.models import model_attributes, model_steps
 from agentlog.capture.state import captured_failure, tool_requests
@@ -17,6 +18,7 @@ from agentlog.capture.texts import json_text
 from agentlog.capture.tools import calls
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Failure
+from agentlog.journal.results import verdict_in
 from agentlog.wire.formats import GEN_AI
 
 Object = dict[str, Any]
@@ -82,6 +84,9 @@ def _span(step: Step) -> Object:
     }
     if step.failure:
         attributes |= captured_failure.span_attributes(_of_failure(step.failure))
+    verdict = verdict_in(step.end if step.end and step.end.fields else first)
+    evaluation = outcomes.evaluation_attributes(verdict.passed, verdict.score) if verdict else {}
+    attributes |= evaluation or outcomes.of_failure(step.fields.get("how"))
     ended = step.end.ended if step.end else step.started
     span: Object = {
         "traceId": first.trace,
@@ -100,6 +105,9 @@ def _span(step: Step) -> Object:
     if step.failure:
         event = _encoded(_of_failure(step.failure))
         span["events"] = [{"timeUnixNano": str(ended), "name": names.EXCEPTION_EVENT, "attributes": event}]
+    elif evaluation:
+        event = _encoded(evaluation)
+        span["events"] = [{"timeUnixNano": str(ended), "name": names.EVALUATION_EVENT, "attributes": event}]
     if step.status == "error":
         reason = captured_failure.headline(step.failure.error) if step.failure else ""
         span["status"] = {"code": _STATUS_ERROR, "message": reason}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from agentlog.journal.recording import Recording
-from agentlog.replay import replay_report, surroundings
+from agentlog.replay import one_task, replay_report, surroundings
 from agentlog.replay.made_tests import recording_file, running
 from agentlog.replay.made_tests.pytest_file import MadeTest
 from agentlog.replay.made_tests.running import FAILED, PASSED, Result
@@ -21,8 +21,10 @@ COMMIT_WITH_CARE = (
 def draft(recording: Recording, wanted: MadeTest) -> tuple[MadeTest, Script]:
     """The test, with the recorded command unless `wanted` has one, and the recording to save."""
     scope = scope_of(recording, prefers_failed_test=True)
-    script, _ = scope.script()
-    if scope.is_suite and script.crash is None:
+    script, steps = scope.script()
+    if task := one_task.meant_by(scope.run, recording.session):
+        one_task.narrow(script, steps, scope.run, task)
+    if scope.is_suite and script.crash is None and script.task is None:
         raise Refusal(f"no test of {script.session} failed; {NAME_ONE}")
     if wanted.expected and script.crash is not None and script.crash.was_handled:
         script.crash = None  # An agent may meet errors on its way to the right answer.
@@ -48,6 +50,9 @@ def objection(result: Result) -> str | None:
         return None if is_endless else "the program does not run on, as it did until it was stopped"
     if script.crash is not None:
         return None if outcome.failed_again else f"it does not show {script.crash.headline}"
+    if script.task is not None and outcome.divergence is None:
+        is_same = outcome.task and outcome.task.passed is (script.task.failure is None)
+        return None if is_same else f"{script.task.name} does not end as it did when it was recorded"
     if outcome.divergence is not None or outcome.unused:
         return "the program does not make the recorded calls"
     if script.exit_code not in (None, outcome.ending.closed.exit_code):
@@ -72,7 +77,12 @@ def advice(result: Result) -> Iterator[str]:
 def summary(test: MadeTest, script: Script, result: Result | None) -> Iterator[str]:
     alone = f"only {script.alone} runs; " if script.alone else ""
     fails = "; it was run once, and fails" if result else ""
-    if script.crash is not None:
+    if script.task is not None and any(script.task.key):
+        alone += f"only {script.task.name} is judged, whatever the program's other tasks do; "
+    if script.task is not None and script.crash is None:
+        failure = f"; it {script.task.failure}{fails}" if script.task.failure else ""
+        yield f"{alone}the test is that it passes{failure}"
+    elif script.crash is not None:
         yield f"{alone}the test is for {script.crash.headline}{fails}"
     elif result is not None and result.status == FAILED:
         yield f"{alone}the test was run once, and fails: {'; '.join(result.remarks)}"

@@ -140,6 +140,8 @@ def _list(texts: Sequence[str]) -> str:
 
 
 def _test_name(script: Script, test: MadeTest) -> str:
+    if script.task is not None:
+        return "_".join(["test", *re.findall("[a-z0-9]+", script.task.name.lower())[:10], "passes"])
     if script.crash is None:
         return "test_program_prints_what_is_expected" if test.expected else "test_program_runs_as_recorded"
     where = next((each.function.rpartition(".")[2] for each in script.crash.places), script.crash.tool or "")
@@ -150,7 +152,10 @@ def _test_name(script: Script, test: MadeTest) -> str:
 
 def _comment(script: Script, test: MadeTest) -> str:
     lines = [f"Only {script.alone} runs."] if script.alone else []
-    if script.crash is not None:
+    if script.task is not None:
+        lines.append(f"Only {script.task.name} is judged, and it must pass.")
+        lines += [f"As recorded: {script.task.failure}"] if script.task.failure else []
+    elif script.crash is not None:
         lines.append(f"The recorded run failed with {script.crash.headline}")
         lines += [f"in {each.function} ({each.file})" for each in script.crash.places[:1]]
     elif test.expected:

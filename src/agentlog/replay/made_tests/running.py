@@ -15,8 +15,9 @@ from agentlog.replay import replay_report, runner, surroundings
 from agentlog.replay.made_tests.emptied import emptied_code
 from agentlog.replay.made_tests.pytest_file import MadeTest
 from agentlog.replay.outcome import Outcome
-from agentlog.replay.script import Plan, Refusal, Script
+from agentlog.replay.script import JudgedTask, Plan, Refusal, Script
 from agentlog.replay.shared_state import DIVERGED, SharedState
+from agentlog.views.comparison.task_report import result_text
 from agentlog.views.context.header import ending
 
 PASSED, FAILED = 0, 1
@@ -87,20 +88,31 @@ def _judged(outcome: Outcome, test: MadeTest, missing: list[str]) -> tuple[int, 
     if outcome.has_diverged:
         new = (crash for crash in outcome.crashes if crash.tool in outcome.changed_tools)
         return DIVERGED, [f"before that, the new code of {one.tool} failed: {one.headline}" for one in new]
-    if divergence is None and outcome.ending.closed.exit_code != 0:
+    if script.task is not None and (fault := _fault_of_task(outcome, script.task)):
+        return FAILED, [fault]
+    if script.task is None and divergence is None and outcome.ending.closed.exit_code != 0:
         return FAILED, [] if script.request else list(filter(None, [ending(outcome.recording.session)]))
     if missing:
         lines = [f"the program did not print {text!r}" for text in missing]
         return DIVERGED if divergence else FAILED, lines
     if emptied := emptied_code(script, test.command, test.project):
         return FAILED, [f"{emptied} no longer does anything, so the test shows nothing"]
-    if divergence is not None or outcome.plan.continues:
+    if divergence is not None or outcome.plan.continues or (script.task and script.task.has_outcome):
         return PASSED, []
     if not (script.crash or script.exit_code or script.timeout or test.expected):
         return DIVERGED if outcome.unused else PASSED, []
     if _skipped_everything(outcome):
         return DIVERGED, ["the program made none of the recorded calls, so the test shows nothing"]
     return PASSED, []
+
+
+def _fault_of_task(outcome: Outcome, wanted: JudgedTask) -> str | None:
+    task = outcome.task
+    if task and task.passed is False:
+        return f"{wanted.name}: {result_text(task)}"
+    if (task and task.passed) or (outcome.divergence and not wanted.has_outcome):
+        return None  # It passed, or was stopped once it was past the recorded failure.
+    return f"{wanted.name} {'ended with no outcome' if task else 'did not run'}"
 
 
 def _skipped_everything(outcome: Outcome) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from agentlog.replay import replay_report
+from agentlog.replay import one_task, replay_report
 from agentlog.replay.made_tests import making, recording_file, running
 from agentlog.replay.made_tests.pytest_file import MadeTest
 from agentlog.replay.made_tests.running import PASSED
@@ -25,7 +25,10 @@ def updated(
     if live.status != PASSED:
         say([f"the test still fails; see agentlog context {session.session.info.id}"])
         return None
-    new, _ = scope_of(session).script()
+    scope = scope_of(session)
+    new, steps = scope.script()
+    if task := old.task and one_task.found_in(scope.run, old.task):
+        one_task.narrow(new, steps, scope.run, task)
     # What is left was handled, in a run that the user takes to be right.
     new.crash, new.fixed, new.timeout = None, old.crash or old.fixed, old.timeout
     if old.conditions is not None and new.conditions is not None:

@@ -49,7 +49,7 @@ def action_changes(changed: list[tuple[Pair, Row]], a_steps: list[Step], b_steps
         )
         errors = {side: _error(step) for side, (step, _) in calls.items() if has_failed(step)}
         rows.append(
-            {"kind": kind, **{key: row[key] for key in ("change", "name", "a", "b")}}
+            {"kind": kind, **{key: row[key] for key in ("change", "name", "a", "b", "task") if key in row}}
             | ({"change": "changed"} if values and row["change"] == "volatile" else {})
             | {"args": {side: brief_data(given, _ARGS_ROOM) for side, given in args.items()}}
             | {

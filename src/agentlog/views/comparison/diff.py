@@ -6,11 +6,13 @@ import difflib
 
 from agentlog.analysis.comparison.alignment import Pair, align, own_steps
 from agentlog.analysis.comparison.contents import Contents, Said, lacks_requests, said_in_reply
+from agentlog.analysis.tasks.task_changes import TaskChanges
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Fork
 from agentlog.views.comparison import changes, samples
 from agentlog.views.comparison.action_changes import action_changes
 from agentlog.views.comparison.metrics import metrics_delta
+from agentlog.views.comparison.task_report import task_report
 from agentlog.views.context.step_lines import reference
 from agentlog.views.cost import is_embedding
 from agentlog.views.listing import Row, headline, session_status
@@ -39,11 +41,13 @@ def diff(a: Recording, b: Recording, expected: str | None = None) -> Row:
     has_run = fork is None or bool(next(iter(b.facts(WENT_LIVE)), _has_run(fork, a_steps, b_steps)))
     replies = _last_reply(a_steps), _last_reply(b_steps) if has_run else None
 
-    report = _Report(a, b)
-    pairs = align(a_steps, b_steps)
+    tasks = TaskChanges(a, b)
+    report = _Report(a, b, tasks)
+    pairs = align(a_steps, b_steps, tasks.key_of)
     for pair in pairs:
         report.add(pair)
     return {
+        **({"tasks": task_report(tasks)} if tasks.changes else {}),
         "actions": action_changes(report.tool_calls, a_steps, b_steps),
         "a": {"id": a.session.info.id, "status": session_status(a.session, a.steps), "steps": len(a_steps)},
         "b": {"id": b.session.info.id, "status": session_status(b.session, b.steps), "steps": len(b_steps)},
@@ -70,7 +74,8 @@ def assertion(expected: str | None, a_reply: str | None, b_reply: str | None) ->
 
 
 class _Report:
-    def __init__(self, a: Recording, b: Recording) -> None:
+    def __init__(self, a: Recording, b: Recording, tasks: TaskChanges) -> None:
+        self._tasks = tasks
         self._homes = a.session, b.session
         self._told: set[tuple[Said | None, Said | None]] = set()
         self._began: list[tuple[int, Row]] = []
@@ -112,6 +117,8 @@ class _Report:
         if change != "same":
             self.steps.append({"change": change, "tag": either.step.tag, "name": either.step.name})
             self.steps[-1] |= where | detail
+            if len(self._tasks.changes) > 1 and (key := self._tasks.key_of.get(either.step)):
+                self.steps[-1]["task"] = self._tasks.name(key)
             self._began.append((when, self.steps[-1]))
             if either.step.tag == "tool":
                 self.tool_calls.append((pair, self.steps[-1]))

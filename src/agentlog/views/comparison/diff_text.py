@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from agentlog.short_text import clip, compact, counted
+from agentlog.short_text import clip, clip_start, compact, counted
 from agentlog.views.brevity import brief_arguments
 from agentlog.views.comparison import changes, samples
 from agentlog.views.comparison.action_changes import MINOR
+from agentlog.views.comparison.task_report import MOST_NAMED, broken_lines, task_lines, telling_first
 from agentlog.views.listing import Row
 
 _NOTES = {
@@ -22,7 +23,10 @@ _LEAST_ROOM, _MOST_ROOM = 110, 600
 
 
 def diff_lines(found: Row, limit: int | None) -> Iterator[str]:
-    yield from _action_lines(found, limit)
+    tasks = found.get("tasks")
+    yield from task_lines(tasks, limit)
+    yield from broken_lines(tasks, limit)
+    yield from _action_lines(found | {"actions": telling_first(found["actions"], tasks)}, limit)
     for side in "ab":
         yield f"{side.upper()}: {found[side]['id']}, {found[side]['status']}, steps: {found[side]['steps']}"
     if fork := found["fork"]:
@@ -45,11 +49,13 @@ def diff_lines(found: Row, limit: int | None) -> Iterator[str]:
     else:
         yield from ("", "No divergence.")
     if rest := [step for step in found["steps"] if step is not first and step["tag"] != "tool"]:
+        rest = telling_first(rest, tasks)
         yield from ("", "Other changes:")
         yield from (line for step in rest[:limit] for line in _change_lines(step))
         if limit and len(rest) > limit:
             yield f"  and {len(rest) - limit} more (--all lists them)"
-    if found["response_diff"]["changed"]:
+    # Of many tasks, the last reply is that of whichever ran last.
+    if found["response_diff"]["changed"] and not any("task" in step for step in found["steps"]):
         last = changes.difference("Last reply", found["response_diff"]["a"], found["response_diff"]["b"])
         yield from ("", changes.worded(last))
     if found["assertion_result"]["expected_output"] is not None:
@@ -94,6 +100,8 @@ def _places(step: Row) -> str:
         for side in "ab"
         if step[side]
     ]
+    if "task" in step:
+        places = [clip_start(step["task"], 100), *(f"{side.upper()} step {step[side]['step']}" for side in "ab" if step[side])]
     return f"({', '.join(places)})" + (f": {_NOTES[step['change']]}" if step["change"] in _NOTES else "")
 
 
@@ -125,6 +133,7 @@ def _metric(name: str, delta: Row) -> Row:
 def validation_lines(found: Row) -> Iterator[str]:
     score, evidence = found["confidence_score"], found["evidence"]
     yield found["decision"] + ("" if score is None else f" (score {score} of 100)")
+    yield from filter(None, task_lines(found.get("tasks"), MOST_NAMED))
     yield (
         f"{found['baseline']} → {found['new']}: steps {evidence['baseline_steps']} → {evidence['new_steps']},"
         f" {evidence['compared']} compared on equal input, {evidence['unchanged']} of them unchanged"

@@ -68,3 +68,9 @@ def broken_lines(report: Row | None, limit: int | None) -> Iterator[str]:
         yield "How they fail in B:"
         yield from (f"  {clip(row['task'], 200)}: {row['b']['result']}" for row in broke[:limit])
         yield ""
+
+
+def telling_first(steps: list[Row], report: Row | None) -> list[Row]:
+    """Those of a task that broke and of one that was fixed, in turn, and then the rest."""
+    turns = {name: turn for key in ("broke", "fixed") for turn, name in enumerate(report[key] if report else ())}
+    return sorted(steps, key=lambda step: turns.get(step.get("task"), len(turns)))

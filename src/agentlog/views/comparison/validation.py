@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from agentlog.journal.recording import Recording
 from agentlog.views.comparison.changes import not_compared
+from agentlog.views.comparison.task_report import task_report
 from agentlog.views.comparison.validation_rules import Decision, Evidence, Finding, describe_failure
 from agentlog.views.listing import Row
 
@@ -24,7 +25,7 @@ def validate(baseline: Recording, new: Recording) -> Row:
     evidence = Evidence(baseline, new)
     runs = {"the baseline": evidence.baseline, "the new run": evidence.new}
     empty = [f"{side} ({run.session.info.id})" for side, run in runs.items() if not run.steps]
-    if empty:
+    if empty and not evidence.tasks.keys("broke"):
         text = f"too little evidence: no steps were recorded in {' or '.join(empty)}"
         findings = [Finding("REVIEW", "too_little_evidence", "", text)]
     else:
@@ -39,6 +40,7 @@ def validate(baseline: Recording, new: Recording) -> Row:
     return {
         "decision": decision,
         "safe_to_merge": decision == "SAFE",
+        **({"tasks": task_report(evidence.tasks)} if evidence.tasks.changes else {}),
         "confidence_score": None if empty else low + round((high - low) * share),
         "blocking_issues": [each.text for each in findings if each.decision in _BLOCKING],
         "recommendations": _recommendations(findings, baseline.session.info.id, new.session.info.id),
@@ -79,6 +81,8 @@ def _recommendations(findings: list[Finding], baseline: str, new: str) -> list[s
     rules = {each.rule for each in findings}
     if rules & {"new_failure", "persisting_failure", "bad_ending"}:
         advice.append(f"see why it failed: agentlog context {new}")
+    if rules & {"task_broke", "task_still_fails"}:
+        advice.append(f"see what the failures share: agentlog failures {new}")
     if rules - {"too_little_evidence"}:
         advice.append(f"see where the runs part: agentlog diff {baseline} {new}")
     if "too_little_evidence" in rules:

@@ -16,11 +16,13 @@ from agentlog.analysis.comparison.ended_retries import ended_retries
 from agentlog.analysis.failures import Identity, Incident, failure_identity
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.retries import Retries
+from agentlog.analysis.tasks.task_changes import Change, TaskChanges, deciding
 from agentlog.analysis.typed_values import read_number
 from agentlog.journal.recording import Recording, Step
-from agentlog.short_text import clip, compact
+from agentlog.short_text import clip, compact, counted
 from agentlog.views.comparison import changes
 from agentlog.views.comparison.metrics import metrics_delta
+from agentlog.views.failure_groups import named
 from agentlog.views.listing import session_status
 
 Decision = Literal["SAFE", "CAUTION", "REVIEW", "UNSAFE"]
@@ -30,6 +32,12 @@ SLOWER_TIMES = 2
 SLOWER_MS = 1_000
 
 _LEVELS: dict[object, Decision] = {"WARNING": "CAUTION", "ERROR": "REVIEW", "CRITICAL": "REVIEW"}
+_TASK_RULES: dict[Change, tuple[Decision, str, str]] = {
+    "broke": ("UNSAFE", "task_broke", "passed in the baseline and failed in the new run"),
+    "only_in_a": ("REVIEW", "task_not_run", "of the baseline did not run again"),
+    "unjudged": ("CAUTION", "task_unjudged", "had no result in one of the runs, or in both"),
+    "still_failing": ("CAUTION", "task_still_fails", "failed in both runs"),
+}
 
 
 class Finding(NamedTuple):
@@ -43,19 +51,35 @@ class Finding(NamedTuple):
 class Evidence:
     def __init__(self, baseline: Recording, new: Recording) -> None:
         self.baseline, self.new = _apart(baseline, new), _apart(new, baseline)
-        self.pairs = align(self.baseline.steps, self.new.steps)
+        self.tasks = TaskChanges(self.baseline, self.new)
+        pairs = align(self.baseline.steps, self.new.steps, self.tasks.key_of)
+        # A task that was fixed is expected to go another way.
+        self.pairs = [pair for pair in pairs if self._change_of(pair.a or pair.b) != "fixed"]
         self.metrics = metrics_delta(self.baseline.steps, self.new.steps)
         self._old_case = Investigation(self.baseline)
         self.before, self.after = _failures(self._old_case), _failures(Investigation(self.new))
         self.fixed = [one for identity, one in self.before.items() if identity not in self.after]
         self.both = [(pair.a, pair.b) for pair in self.pairs if pair.a and pair.b]
-        self.comparable = [(a, b) for a, b in self.both if a.input_key == b.input_key and _is_telling(a)]
+        every = ((pair.a, pair.b) for pair in pairs if pair.a and pair.b)
+        self.comparable = [(a, b) for a, b in every if a.input_key == b.input_key and _is_telling(a)]
         self.retries = ended_retries(self.pairs)
 
     def findings(self) -> Iterator[Finding]:
         rules = (self._endings, self._failures, self._results, self._lost, self._other_changes, self._costs)
-        for rule in (*rules, self._not_compared, self._gaps):
+        for rule in (self._tasks, *rules, self._not_compared, self._gaps):
             yield from rule()
+
+    def _change_of(self, one: Contents | None) -> Change | None:
+        key = one and self.tasks.key_of.get(one.step)
+        return self.tasks.changes[key] if key else None
+
+    def _tasks(self) -> Iterator[Finding]:
+        for change, (decision, rule, text) in _TASK_RULES.items():
+            if names := list(map(self.tasks.name, self.tasks.keys(change))):
+                yield Finding(decision, rule, "", f"{counted(len(names), 'task')} {text}: {named(names)}")
+        added = [key for key in self.tasks.keys("only_in_b") if deciding(self.tasks.b[key]).passed is False]
+        if names := list(map(self.tasks.name, added)):
+            yield Finding("REVIEW", "new_task_fails", "", f"{counted(len(names), 'new task')} failed: {named(names)}")
 
     def _endings(self) -> Iterator[Finding]:
         before, after = _bad_ending(self.baseline), _bad_ending(self.new)
@@ -192,7 +216,7 @@ class Evidence:
             reasons.append("one run was exported without its messages, so they cannot be compared")
         if self.baseline.session.info.id == self.new.session.info.id:
             reasons.append("both are the same session")
-        elif not self.comparable and not self._is_fixed_on_equal_input():
+        elif not (self.comparable or self.tasks.keys("fixed") or self._is_fixed_on_equal_input()):
             reasons.append(
                 "no call or logged value with equal input is in both runs; run both on the same input"
             )
@@ -226,7 +250,7 @@ def _apart(run: Recording, other: Recording) -> Recording:
 
 
 def _failures(case: Investigation) -> dict[Identity, Incident]:
-    return {failure_identity(incident.failure.error): incident for incident in case.failures}
+    return {failure_identity(incident.failure.error): incident for incident in case.all_failures}
 
 
 def _bad_ending(run: Recording) -> str | None:

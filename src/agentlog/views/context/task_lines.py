@@ -7,8 +7,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.symptoms import outcome_text
 from agentlog.journal import results
-from agentlog.journal.recording import Step
+from agentlog.journal.recording import Recording, Step
 from agentlog.short_text import clip, counted
 
 if TYPE_CHECKING:
@@ -42,6 +43,11 @@ def summary(case: Investigation) -> Iterator[Writer]:
         yield lambda room: f"{said}: {words.named([task.name for task in alone], 1 + min(room // 24, 7))}"
     elif len(groups) == failed > 1:
         yield lambda _: "the failures have nothing in common"
+
+
+def own_outcome(recording: Recording) -> str | None:
+    outcome = recording.session.outcome
+    return outcome and f"outcome: {outcome_text(outcome)}"
 
 
 def examples(grouping: Grouping) -> Iterator[Step]:
