@@ -85,10 +85,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         if options.only != "time":
             heads = ["Evals", "Failed tasks in the right group", "Groups when failures are random"]
-            print_table("Groups", heads, list(accuracy(Path(name), options.seed, options.verbose)))
+            print_table(heads, accuracy(Path(name), options.seed, options.verbose))
         if options.only != "groups":
             heads = ["Command", *(f"{size:,} tasks" for size in TIMED_SIZES), "Ratio"]
-            print_table("CPU time", heads, list(timing(Path(name))))
+            print_table(heads, timing(Path(name)))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,8 @@ from agentlog.analysis import exchanges
 from agentlog.analysis.failures import Incident, incidents, leading_frame, without_relays
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.step_tree import without_neighbours
-from agentlog.analysis.symptoms import Symptom, symptom_of
+from agentlog.analysis.symptoms import Symptom, did_no_harm, symptom_of
+from agentlog.analysis.tasks.task_list import has_many, tasks_of
 from agentlog.analysis.trail import Trail, trail_from
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, Step
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from agentlog.analysis.mentions import Mentions
     from agentlog.analysis.origins.finder import Origins
     from agentlog.analysis.rarity import Ranking
+    from agentlog.analysis.tasks.failure_groups import Group, Grouping
     from agentlog.analysis.value_trail import ValueTrail
 
 NEWEST_CALLS = 6
@@ -49,11 +51,48 @@ class Investigation:
     def failures(self) -> list[Incident]:
         """The distinct ones: the symptom's first, and those that were retried last."""
         own = self.symptom.incident if self.symptom else None
-        return sorted(self._incidents, key=lambda incident: incident is not own)
+        telling = (one for one in self.all_failures if not (self.grouping and did_no_harm(one)))
+        return sorted(telling, key=lambda incident: incident is not own)
+
+    @cached_property
+    def all_failures(self) -> list[Incident]:
+        """Also those that did no harm to a task that passed."""
+        return without_relays(incidents(self.recording))
+
+    @cached_property
+    def grouping(self) -> Grouping | None:
+        """The failed tasks by cause, if the recording has many tasks and some failed."""
+        tasks = [] if self._given_symptom else tasks_of(self.recording)
+        if not has_many(tasks):
+            return None
+        from agentlog.analysis.tasks.failure_groups import group_failures
+
+        return group_failures(tasks, is_partial=self.recording.is_partial)
+
+    @cached_property
+    def peers(self) -> Grouping | None:
+        """For a failed outcome: the grouping of all the tasks of its run."""
+        task = self.symptom and self.symptom.task
+        if task is None or self.grouping:
+            return task and self.grouping
+        from agentlog.analysis.tasks.failure_groups import group_failures
+
+        run = self.recording.whole_run() or self.recording
+        return group_failures(tasks_of(run) or [task], is_partial=run.is_partial)
+
+    @cached_property
+    def own_group(self) -> tuple[Group, Step | None] | None:
+        """For a failed outcome: its group, and the step at which the cause shows in this task."""
+        task = self.symptom and self.symptom.task
+        if not (task and self.peers and (found := self.peers.group_of(task.log.info.id))):
+            return None
+        span = found[1].step and found[1].step.first.span
+        return found[0], next((step for step in task.steps if step.first.span == span), None)
 
     @cached_property
     def symptom(self) -> Symptom | None:
-        return self._given_symptom or symptom_of(self.recording, self._incidents)
+        example = self.grouping and self.grouping.example
+        return self._given_symptom or symptom_of(self.recording, self.all_failures, example)
 
     @property
     def incident(self) -> Incident | None:
@@ -62,7 +101,9 @@ class Investigation:
 
     @cached_property
     def steps(self) -> list[Step]:
-        """All but those of other requests than the one that failed."""
+        """All but those of other requests or tasks than the one that failed."""
+        if self.symptom and self.symptom.task:
+            return self.symptom.task.steps
         incident = self.incident
         return without_neighbours(self.recording, incident.innermost) if incident else self.recording.steps
 
@@ -145,7 +186,7 @@ class Investigation:
         from agentlog.analysis.origins.finder import Origins
 
         trail = self._trail(self.symptom, self.origins)
-        if not trail.sources and (outside := self.recording.steps_outside()):
+        if not (trail.sources or self.symptom.task) and (outside := self.recording.steps_outside()):
             # A session may have been handed the value by another of its run.
             steps = sorted([*outside, *self.steps], key=lambda step: step.started)
             wider = self._trail(self.symptom, Origins(steps, self.odd))
@@ -197,13 +238,9 @@ class Investigation:
         leads = [*self.trail.causes[:12], *(finding.step for finding in self.striking[:3])]
         return rank(self.steps, self.jobs, leads, (frame.values | frame.locals).values() if frame else ())
 
-    @cached_property
-    def _incidents(self) -> list[Incident]:
-        return without_relays(incidents(self.recording))
-
     def _trail(self, symptom: Symptom, finder: Origins) -> Trail:
         links = finder.of_failure(symptom.incident) if symptom.incident else finder.at_the_end(symptom.values)
-        standing = (one for one in self._incidents if one is not symptom.incident and not one.was_retried)
+        standing = (one for one in self.all_failures if one is not symptom.incident and not one.was_retried)
         failed = [step for one in standing if one.count == 1 for step in one.crossed]
         return trail_from(links, finder, self.odd, failed, symptom.incident)
 

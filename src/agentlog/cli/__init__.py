@@ -30,6 +30,7 @@ GROUPS = {
     },
     "Inspect runs": {
         "sessions": "session_commands",
+        "failures": "failures_command",
         "steps": "session_commands",
         "calls": "call_commands",
         "probe": "call_commands",

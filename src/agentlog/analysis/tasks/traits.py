@@ -212,6 +212,8 @@ def _of_text(text: str) -> Iterator[tuple[Family, str]]:
     if len(text) <= SHORT_TEXT:
         yield from (("oddity", f"contains {compact(sign)}") for sign in sorted(set(_SIGN.findall(text))))
         yield "oddity", f"has the form {compact(_DIGITS.sub('9', _LETTERS.sub('a', text)))}"
+        words = _LETTERS.findall(text)
+        yield from (("value", f"has the word {compact(word)}") for word in words[:4] if word != text)
         if text.isupper() or text.islower():
             yield "value", "is in upper case" if text.isupper() else "is in lower case"
     else:

@@ -14,7 +14,7 @@ from agentlog.journal.records import Notice
 from agentlog.replay.call_index import Index, Keys
 from agentlog.replay.playback import progress
 from agentlog.replay.playback.turns import Turns
-from agentlog.replay.script import AnyEntry, Plan
+from agentlog.replay.script import AnyEntry, ModelEntry, Plan, ToolEntry
 from agentlog.replay.shared_state import DIVERGED, Divergence, SharedState
 from agentlog.values.redaction import RULES_VERSION
 
@@ -60,7 +60,24 @@ class Player:
             raise ReplayStopped("the replay has stopped")
         if self.plan.continues:
             return self._claim_or_go_live(keys, step, is_same)
-        return self.claim(keys, step, is_same) or self._claim_forked_call(step)
+        taken = self.claim(keys, step, is_same)
+        return taken or self._claim_forked_call(step) or self._claim_for_another_task(step)
+
+    def _claim_for_another_task(self, step: OpenStep) -> Taken | None:
+        """A task that the test does not judge gets its recorded answers in turn, whatever it now asks."""
+        around, session = set[tuple[str | None, str | None]](), step.session if self.script.task else None
+        while session is not None:
+            around.add((session.info.agent, session.info.task))
+            session = session.outer
+        if self.script.task is None or self.script.task.key in around:
+            return None
+        kind = ModelEntry if step.start.tag == "llm" else ToolEntry
+        for index, entry in enumerate(self.script.calls):
+            is_alike = type(entry) is kind and entry.name == step.start.name and entry.task in around
+            if is_alike and self.shared.mark("claimed", index):
+                self.turns.follow(index, step)
+                return index, entry
+        return None
 
     def _claim_or_go_live(self, keys: Keys, step: OpenStep, is_same: Matcher) -> Taken | None:
         """Once live, the model answers. A tool call that is on record has had its effect, and is not run."""

@@ -8,13 +8,13 @@ from functools import cache, cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from agentlog.analysis.failures import Incident, errors_in
+from agentlog.analysis.failures import Incident, errors_in, failure_identity
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.short_text import clip, compact, counted
 from agentlog.views.brevity import brief_data
-from agentlog.views.context import header
+from agentlog.views.context import header, task_lines
 from agentlog.views.context.action_lines import ActionLines
 from agentlog.views.context.error_lines import error_line
 from agentlog.views.context.function_lines import function_line
@@ -45,6 +45,8 @@ MOST_TRACED_TESTS = 10
 
 class Section(IntEnum):
     TITLE = auto()
+    TASKS = auto()
+    STATE = auto()
     NOTICES = auto()
     GAP = auto()
     STOPPED_IN = auto()
@@ -55,6 +57,7 @@ class Section(IntEnum):
     IN_FLIGHT = auto()
     ACTIONS = auto()
     ODD = auto()
+    OTHER_TASKS = auto()
     OTHER_FAILURES = auto()
     BACKGROUND = auto()
     OTHER_STEPS = auto()
@@ -86,6 +89,9 @@ class Entries:
             _comment(partial(_notice, text), Section.NOTICES, position)
             for position, text in enumerate(header.notices(case.recording))
         ]
+        self._summary = [
+            _comment(write, Section.TASKS, position) for position, write in enumerate(task_lines.summary(case))
+        ]
         self.header = list(self._header())
         self.last = _comment(lambda _: self._left_out(), Section.LEFT_OUT)
         self.is_laid_out = False
@@ -96,6 +102,20 @@ class Entries:
             yield from islice(self.in_flight(), 1)
         yield from self._stacks[:1]
         yield from map(self._of_failure, filter(None, [self._case.incident]))
+        symptom, group = self._case.symptom, self._case.own_group
+        yield from self._of_steps(filter(None, [symptom and symptom.step]), Section.FAILURE)
+        yield from self._of_steps(filter(None, [group and group[1]]), Section.CAUSES)
+
+    def task_summary(self) -> list[Entry]:
+        return self._summary
+
+    def task_examples(self) -> Iterator[Entry]:
+        """Of each group of failed tasks."""
+        incidents = {failure_identity(one.failure.error): one for one in self._case.failures}
+        for step in task_lines.examples(self._case.grouping) if self._case.grouping else ():
+            yield from self._of_steps([step], Section.OTHER_TASKS)
+            if step.failure and (incident := incidents.get(failure_identity(step.failure.error))):
+                yield self._of_failure(incident)
 
     def has_causes(self) -> bool:
         return self._case.incident is not None and bool(self._case.trail.causes)
@@ -185,7 +205,7 @@ class Entries:
                 yield from self._of_steps(case.trail.follow(case.origins, [step]), Section.BACKGROUND)
 
     def surroundings(self) -> Iterator[Entry]:
-        yield from [*self.header, *self._notices[:10], *self._diffs[:1]]
+        yield from [*self.header, *self._summary, *self._notices[:10], *self._diffs[:1]]
         yield from map(self._of_failure, self._case.failures[:10])
 
     def examples(self) -> Iterator[Entry]:
@@ -229,17 +249,18 @@ class Entries:
         yield _comment(lambda _: header.title(recording), Section.TITLE)
         yield Entry(lambda _: "\n", (Section.GAP, 0))
         if git := recording.session.info.git:
-            yield _comment(partial(header.git_state, git), Section.TITLE, 1)
-        yield _comment(partial(header.token_use, header.use_by_model(recording)), Section.TITLE, 2)
+            yield _comment(partial(header.git_state, git), Section.STATE, 1)
+        yield _comment(partial(header.token_use, header.use_by_model(recording)), Section.STATE, 2)
         changed = changed_line(self._case.incident)
         facts = (
             self._action_lines.about(),
+            task_lines.own_outcome(recording),
             header.ending(recording.session),
             recorded(recording),
             changed and f"changed since: the failing line, {changed}",
         )
         for position, fact in enumerate(filter(None, facts), 3):
-            yield _comment(partial(lambda text, _: text, fact), Section.TITLE, position)
+            yield _comment(partial(lambda text, _: text, fact), Section.STATE, position)
 
     def _standing(self) -> list[Incident]:
         return [incident for incident in self._case.failures if not incident.was_retried]

@@ -17,6 +17,7 @@ BRIEF_ROOM = 48
 FAIR_ROOM = 80
 AMPLE_ROOM = 480
 SHARE_OF_CAUSES = 0.35
+SHARE_OF_EXAMPLES = 0.1
 
 
 class Row(NamedTuple):
@@ -32,6 +33,8 @@ PLAN = (
     Row(Entries.causes, BRIEF_ROOM, 2),
     Row(Entries.symptom, BRIEF_ROOM),
     Row(Entries.functions, BRIEF_ROOM, 2),
+    Row(Entries.task_summary, BRIEF_ROOM),
+    Row(Entries.task_examples, BRIEF_ROOM),
     Row(Entries.causes, BRIEF_ROOM, 5),
     Row(Entries.functions, LEAST_ROOM * 12, 6),
     Row(Entries.in_flight, BRIEF_ROOM, 2),
@@ -80,11 +83,13 @@ def render_context(
     page = Page(max_tokens, is_quick=is_quick)
     entries = Entries(Investigation(recording, symptom, about=about), page)
     title, *state = entries.header
-    for entry in (title, entries.last, *state):
+    for entry in (title, entries.last, *entries.task_summary()[:1], *state):
         page.show(entry, LEAST_ROOM)
     # However small the budget, the symptom is shown, and in a large one it leaves room for its causes.
     for entry in (*entries.symptom(), *state):
         page.show(entry, BRIEF_ROOM // 2)
+    with page.keeping_back(SHARE_OF_EXAMPLES):
+        page.show_each(entries.task_summary(), BRIEF_ROOM // 2)
     with page.keeping_back(SHARE_OF_CAUSES if entries.has_causes() and page.is_roomy() else 0):
         page.show_each(entries.symptom(), BRIEF_ROOM)
     for row in plan:
