@@ -14,7 +14,7 @@ from agentlog.analysis.tasks.traits import Profile, Sighting, Trait, profile_of
 from agentlog.journal import results, suites
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error
-from agentlog.short_text import clip
+from agentlog.short_text import clip, compact
 
 LEAST_OF_A_KIND = 5
 """Agents with fewer tasks than this are compared with each other."""
@@ -102,7 +102,7 @@ def _groups_in(cohort: list[Task], is_partial: bool) -> Iterator[Group]:
     explained = set[Task]()
     others = [task for task in cohort if task.passed and task.steps]
     compared = [task for task in (*judged, *others) if task.steps and (not is_partial or _is_whole(task))]
-    for group in _Comparison(compared).groups():
+    for group in _Comparison(compared).groups(sum(task.passed is False for task in cohort) - len(judged)):
         explained.update(member.task for member in group.members)
         yield group
     yield from filter(None, (_of_ending(task) for task in judged if task not in explained))
@@ -117,7 +117,8 @@ class _Comparison:
             trait for profile in self._passed.values() for trait in profile.traits if trait.family == "error"
         }
 
-    def groups(self) -> Iterator[Group]:
+    def groups(self, explained: int) -> Iterator[Group]:
+        """`explained` counts the failed tasks that are not among these, since their cause is known."""
         rate = len(self._failed) / (len(self._failed) + len(self._passed) or 1)
         # An error that no passing task met, and after which the task got no further.
         for task in list(self._failed):
@@ -125,11 +126,12 @@ class _Comparison:
             for trait, seen in self._own_errors(task):
                 if last and (last is seen.step or (last.failure and last.failure is seen.step.failure)):
                     del self._failed[task]
+                    explained += 1
                     yield self._group(trait, {task: seen})
                     break
         everyone = self._failed | self._passed
         tasks = list(everyone)
-        for candidate, members in shared_traits(list(everyone.values()), set(range(len(self._failed)))):
+        for candidate, members in shared_traits(list(everyone.values()), set(range(len(self._failed))), explained):
             yield self._shared(candidate, {tasks[index]: candidate.seen[index] for index in members}, tasks)
             for index in members:
                 del self._failed[tasks[index]]
@@ -148,7 +150,7 @@ class _Comparison:
     def _shared(self, candidate: Candidate, having: dict[Task, Sighting], tasks: list[Task]) -> Group:
         trait = candidate.trait
         group = self._group(trait, having)
-        group.passed_with = candidate.passed
+        group.passed_with = len(candidate.passed)
         unlike = (task for index, task in enumerate(tasks) if task.passed and index not in candidate.seen)
         group.usual = next(filter(None, (_usual(task, self._passed[task], trait) for task in unlike)), None)
         return group
@@ -160,12 +162,19 @@ class _Comparison:
         else:
             # A threshold is found anew in each run.
             key = (trait.field, trait.says.translate(_NO_NUMBERS)) if trait.family == "range" else trait
-            group = Group(key, "oddity", f"{clip(str(trait.field), 160)} {trait.says}", members=members)
+            group = Group(key, "oddity", f"{clip(str(trait.field), 160)} {_says(trait, members)}", members=members)
             group.compared = len(self._passed)
         return group
 
 
 _NO_NUMBERS = str.maketrans("", "", "0123456789.-+")
+
+
+def _says(trait: Trait, members: list[Member]) -> str:
+    """A phrase that every member has says more than a sign in it does."""
+    value = members[0].value
+    is_phrase = type(value) is str and " " in value.strip() and all(one.value == value for one in members)
+    return f"is {compact(clip(value, 100))}" if is_phrase and len(members) > 1 else trait.says
 
 
 def _usual(task: Task, profile: Profile, trait: Trait) -> Member | None:

@@ -8,13 +8,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import median
+from typing import NamedTuple
 
 from agentlog.analysis.tasks.chance import best_cut, log_chance
 from agentlog.analysis.tasks.traits import Family, Field, Profile, Sighting, Trait
 
 FALSE_GROUPS: dict[Family, float] = {"error": 0.005, "oddity": 0.004, "value": 0.001, "range": 0.001}
 """For each family, how often a run whose failures are random may be given a group all the same."""
-LENIENCY = math.log(100)
+AMONG_OTHERS = math.log(20)
+"""How far short a trait may fall in a run whose failures are known not to be random."""
+LENIENCY = math.log(300)
 """How far short a trait may fall while the failures of other causes still count against it."""
 MOST_GROUPS = 30
 CUTS_TRIED = 4
@@ -31,39 +34,57 @@ class Candidate:
     seen: dict[int, Sighting]
     """By the index of each task that has it."""
     failed: set[int]
+    passed: set[int]
     place: float
     """How early in its tasks it usually shows."""
 
-    @property
-    def passed(self) -> int:
-        return len(self.seen) - len(self.failed)
+
+class Pool(NamedTuple):
+    """The tasks that no trait has claimed."""
+
+    failed: set[int]
+    passed: set[int]
 
 
-def shared_traits(profiles: list[Profile], failed: set[int]) -> list[tuple[Candidate, set[int]]]:
-    """Each trait with the failed tasks that it explains. `failed` has indexes of `profiles`."""
+Found = list[tuple[Candidate, Pool]]
+
+
+def shared_traits(profiles: list[Profile], failed: set[int], explained: int) -> list[tuple[Candidate, set[int]]]:
+    """Each trait with the failed tasks that it explains.
+
+    `failed` has indexes of `profiles`. `explained` counts the other failures, whose cause is known.
+    """
     if len(failed) < 2 or len(failed) == len(profiles):
         return []
     search = _Search(profiles, failed)
-    found, left = [], set(failed)
+    found: Found = []
+    left = Pool(set(failed), set(range(len(profiles))) - failed)
     while len(found) < MOST_GROUPS and (best := search.best(left)):
-        found.append((best, best.failed & left))
-        left -= best.failed
+        found.append((best, Pool(best.failed & left.failed, best.passed & left.passed)))
+        left = Pool(left.failed - best.failed, left.passed - best.passed)
     # Each must then hold against the failures that no other explains.
+    doubts: list[float] = []
     while found:
-        weakest = max(found, key=lambda pair: search.doubt(pair[0], left | pair[1]))
-        if search.doubt(weakest[0], left | weakest[1]) <= 0:
+        doubts = [search.doubt(one, _joined(left, own)) for one, own in found]
+        if max(doubts) <= AMONG_OTHERS:
             break
-        found.remove(weakest)
-        left |= weakest[1]
-    for candidate, members in found:
-        members |= candidate.failed & left
-        left -= members
-    return found
+        left = _joined(left, found.pop(doubts.index(max(doubts)))[1])
+    has_other_causes = explained >= max(3, len(left.failed))
+    is_complete = len(found) > 1 and len(left.failed) <= (1 - LEAST_COVERED) * len(failed)
+    if not (found and (min(doubts) <= 0 or has_other_causes or is_complete)):
+        return []
+    for candidate, own in found:
+        own.failed.update(candidate.failed & left.failed)
+        left.failed.difference_update(own.failed)
+    return [(candidate, own.failed) for candidate, own in found]
+
+
+def _joined(one: Pool, other: Pool) -> Pool:
+    return Pool(one.failed | other.failed, one.passed | other.passed)
 
 
 class _Search:
     def __init__(self, profiles: list[Profile], failed: set[int]) -> None:
-        self._passed = len(profiles) - len(failed)
         self._sizes: dict[Family, list[int]] = defaultdict(list)
         self._candidates: list[Candidate] = []
         ranges = list(_ranges(profiles, failed))
@@ -75,26 +96,27 @@ class _Search:
             known.add(members)
             self._sizes[trait.family].append(len(seen))
             if 2 * len(own := failed.intersection(seen)) >= max(len(seen), 4):
-                self._candidates.append(Candidate(trait, seen, own, _place(seen)))
+                self._candidates.append(Candidate(trait, seen, own, seen.keys() - own, _place(seen)))
         for sizes in self._sizes.values():
             sizes.sort()
 
-    def doubt(self, candidate: Candidate, left: set[int]) -> float:
+    def doubt(self, candidate: Candidate, left: Pool) -> float:
         """At most 0 if chance would rarely give as good a trait, among all those that were tried."""
-        hits, family = len(candidate.failed & left), candidate.trait.family
-        if hits < max(2, candidate.passed):
+        hits, misses = len(candidate.failed & left.failed), len(candidate.passed & left.passed)
+        family, failed = candidate.trait.family, len(left.failed)
+        if hits < max(2, misses):
             return math.inf
         sizes = self._sizes[family]
-        rivals = bisect_right(sizes, 2 * len(left)) - bisect_left(sizes, hits - candidate.passed)
+        rivals = bisect_right(sizes, 2 * failed) - bisect_left(sizes, hits - misses)
         tried = self._cuts if family == "range" else max(rivals, 1)
-        chance = log_chance(hits, hits + candidate.passed, len(left), len(left) + self._passed)
+        chance = log_chance(hits, hits + misses, failed, failed + len(left.passed))
         return chance + math.log(tried / FALSE_GROUPS[family])
 
-    def best(self, left: set[int]) -> Candidate | None:
+    def best(self, left: Pool) -> Candidate | None:
         doubts = {one: doubt for one in self._candidates if (doubt := self.doubt(one, left)) <= LENIENCY}
         ranked = sorted(doubts, key=doubts.__getitem__)
         best = next(iter(ranked), None)
-        while best and (earlier := _upstream(best, ranked, left)):
+        while best and (earlier := _upstream(best, ranked, left.failed)):
             best = earlier
         return best
 
@@ -104,7 +126,7 @@ def _upstream(effect: Candidate, ranked: list[Candidate], left: set[int]) -> Can
     own, covered, causes = effect.failed & left, set[int](), []
     for one in ranked:
         hits = one.failed & left
-        is_sure = len(hits) >= 2 * one.passed and len(hits & own) >= LEAST_COVERED * len(hits)
+        is_sure = len(hits) >= 2 * len(one.passed) and len(hits & own) >= LEAST_COVERED * len(hits)
         if one.place < effect.place and is_sure and 2 * len(hits - covered) > len(hits):
             covered |= hits
             causes.append(one)
