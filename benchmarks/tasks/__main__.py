@@ -50,7 +50,9 @@ def accuracy(folder: Path, first_seed: int, is_verbose: bool) -> Iterator[list[s
     for size, (count, causes) in SIZES.items():
         seeds = range(first_seed, first_seed + count)
         failed = right = invented = 0
-        for truth, groups in grouped(folder / f"planted-{size}", [[seed, size, causes, NOISE] for seed in seeds]):
+        for truth, groups in grouped(
+            folder / f"planted-{size}", [[seed, size, causes, NOISE] for seed in seeds]
+        ):
             placed = placed_rightly(truth, groups)
             failed, right = failed + len(truth), right + len(placed)
             if is_verbose and len(placed) < len(truth):

@@ -41,7 +41,9 @@ def make_order(number: int, rng: random.Random) -> Data:
         "status": rng.choice(["open", "paid", "shipped"]),
         "grams": rng.randint(50, 29_000),
         "note": rng.choice([None, "", "leave at door", "ring twice!", "gift", "gift", "gift", "gift"]),
-        "items": [{"sku": f"s{rng.randint(1, 40)}", "price": rng.randint(1, 99)} for _ in range(rng.randint(1, 3))],
+        "items": [
+            {"sku": f"s{rng.randint(1, 40)}", "price": rng.randint(1, 99)} for _ in range(rng.randint(1, 3))
+        ],
     }
     return order | ({"coupon": "SPRING"} if rng.random() < 0.1 else {})
 
@@ -49,7 +51,12 @@ def make_order(number: int, rng: random.Random) -> Data:
 def make_customer(rng: random.Random) -> Data:
     name = rng.choice(["Ann", "Bo", "Cy", "Dee", "Eli", "Fay", "O'Neil", "Mary-Jo"])
     tier = rng.choices(["basic", "plus", "gold"], [12, 6, 1])[0]
-    return {"name": name, "email": f"u{rng.randint(1, 9999)}@example.com", "tier": tier, "balance": rng.randint(0, 500)}
+    return {
+        "name": name,
+        "email": f"u{rng.randint(1, 9999)}@example.com",
+        "tier": tier,
+        "balance": rng.randint(0, 500),
+    }
 
 
 def call(name: str, argument: int, result: object, error: Exception | None = None) -> None:
@@ -70,7 +77,12 @@ def attempt(number: int, cause: str | None, fails: bool, apologises: bool, rng: 
         with contextlib.suppress(ConnectionError):
             call("get_order", number, None, ConnectionError("reset by peer"))
     try:
-        call("get_order", number, order, TimeoutError(f"order {number} timed out") if cause == "timeout" else None)
+        call(
+            "get_order",
+            number,
+            order,
+            TimeoutError(f"order {number} timed out") if cause == "timeout" else None,
+        )
     except TimeoutError:
         return ""
     call("get_customer", number, {"error": f"no customer {number}"} if cause == "error result" else customer)

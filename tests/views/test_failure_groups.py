@@ -35,7 +35,9 @@ def test_an_outcome_is_a_span_with_the_evaluation_attributes_and_the_last_one_co
 
     span = recorded.exported.get_finished_spans()[-1]
     evaluation = {"name": "outcome", "score.label": "fail", "score.value": 0.25}
-    assert dict(span.events[0].attributes) == {f"gen_ai.evaluation.{key}": one for key, one in evaluation.items()}
+    assert dict(span.events[0].attributes) == {
+        f"gen_ai.evaluation.{key}": one for key, one in evaluation.items()
+    }
     assert dict(span.events[0].attributes).items() <= dict(span.attributes).items()
     said = why(recorded.recording())["symptom"]["error"]
     assert said.startswith('task failed (expected "a", got "<redacted:')
@@ -54,7 +56,9 @@ def test_an_outcome_is_a_span_with_the_evaluation_attributes_and_the_last_one_co
 )
 def test_an_oddity_is_named(recorded, odd, cause):
     def attempt(number):
-        lookup(odd if number % 10 == 3 else {"price": f"{number}.50", "tags": ["a"] * (1 + number % 3)})
+        lookup(
+            odd if number % 10 == 3 else {"price": f"{8 + number % 2}.50", "tags": ["a"] * (1 + number % 3)}
+        )
         return number % 10 != 3
 
     run_tasks(attempt)

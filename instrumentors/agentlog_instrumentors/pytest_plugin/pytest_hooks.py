@@ -121,7 +121,9 @@ class Recorder:
                 terminalreporter.write_line(f"agentlog: read {shown}, or for one test: agentlog context TEST")
 
     @contextmanager
-    def _test_session(self, node: pytest.Item | pytest.Collector, attempt: int = 0) -> Iterator[OpenSession | None]:
+    def _test_session(
+        self, node: pytest.Item | pytest.Collector, attempt: int = 0
+    ) -> Iterator[OpenSession | None]:
         label = None
         with contained("naming a test"):
             label = label_of(node) if switch.on else None

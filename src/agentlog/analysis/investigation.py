@@ -16,7 +16,7 @@ from agentlog.analysis.failures import Incident, incidents, leading_frame, witho
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.step_tree import without_neighbours
 from agentlog.analysis.symptoms import Symptom, did_no_harm, symptom_of
-from agentlog.analysis.tasks.task_list import has_many, tasks_of
+from agentlog.analysis.tasks.task_list import is_worth_grouping, tasks_of
 from agentlog.analysis.trail import Trail, trail_from
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, Step
@@ -63,7 +63,7 @@ class Investigation:
     def grouping(self) -> Grouping | None:
         """The failed tasks by cause, if the recording has many tasks and some failed."""
         tasks = [] if self._given_symptom else tasks_of(self.recording)
-        if not has_many(tasks):
+        if not is_worth_grouping(tasks) or tasks[0].log is self.recording.session:
             return None
         from agentlog.analysis.tasks.failure_groups import group_failures
 
@@ -72,9 +72,9 @@ class Investigation:
     @cached_property
     def peers(self) -> Grouping | None:
         """For a failed outcome: the grouping of all the tasks of its run."""
-        task = self.symptom and self.symptom.task
+        task = self.symptom.task if self.symptom else None
         if task is None or self.grouping:
-            return task and self.grouping
+            return self.grouping if task else None
         from agentlog.analysis.tasks.failure_groups import group_failures
 
         run = self.recording.whole_run() or self.recording
@@ -83,7 +83,7 @@ class Investigation:
     @cached_property
     def own_group(self) -> tuple[Group, Step | None] | None:
         """For a failed outcome: its group, and the step at which the cause shows in this task."""
-        task = self.symptom and self.symptom.task
+        task = self.symptom.task if self.symptom else None
         if not (task and self.peers and (found := self.peers.group_of(task.log.info.id))):
             return None
         span = found[1].step and found[1].step.first.span
@@ -91,7 +91,7 @@ class Investigation:
 
     @cached_property
     def symptom(self) -> Symptom | None:
-        example = self.grouping and self.grouping.example
+        example = self.grouping.example if self.grouping else None
         return self._given_symptom or symptom_of(self.recording, self.all_failures, example)
 
     @property

@@ -78,6 +78,8 @@ def _beside_session(recording: Recording, own: SessionLog) -> list[SessionLog]:
         return [log for log in recording.sessions.values() if log.info.is_test and log is not own]
     if own.info.is_request:
         return [log for log in recording.sessions.values() if log.info.is_request and log is not own]
+    if any(log.outcome for log in namesakes):
+        return [log for log in namesakes if log is not own]
     # A session that was never ended counts as over when its last step is.
     active = {log: log.info.started for log in namesakes}
     for step in recording.steps if len(namesakes) > 1 else ():

@@ -27,7 +27,7 @@ class Symptom:
 
     @property
     def step(self) -> Step | None:
-        return self.task and self.task.outcome_step
+        return self.task.outcome_step if self.task else None
 
 
 def symptom_of(recording: Recording, failures: list[Incident], example: Task | None = None) -> Symptom | None:
@@ -74,7 +74,7 @@ def _of_task(task: Task, failures: list[Incident]) -> Symptom | None:
     if fatal and fatal.failure:
         identity = failure_identity(fatal.failure.error)
         same = next((one for one in failures if failure_identity(one.failure.error) == identity), None)
-        return same and Symptom("exception", incident=same)
+        return Symptom("exception", incident=same) if same else None
     if outcome is None or outcome.passed:
         return None
     name = clip(task.name, 100) if task.log.info.task or task.log.info.agent else "the task"

@@ -12,7 +12,7 @@ def outcome(
 ) -> None:
     """Say how the current session's task went. A failed outcome fails the session.
 
-    It raises nothing, and leaves the exit code alone. If you call it twice in a session, the last call counts.
+    It raises nothing, and leaves the exit code alone. Of several calls in one session, the last counts.
 
     Args:
         passed: Whether the task was done right.

@@ -19,11 +19,15 @@ def record(passed: object, score: Any, expected: object, got: object) -> None:
     try:
         has_passed = bool(passed)
     except (TypeError, ValueError):
-        faults.notice(f"outcome() recorded nothing, since a {type(passed).__name__} is neither true nor false")
+        faults.notice(
+            f"outcome() recorded nothing, since a {type(passed).__name__} is neither true nor false"
+        )
         return
     given = {"passed": has_passed, "score": _number(score), "expected": expected, "got": got}
     # An answer of None is worth showing beside the right one.
-    kept = [(key, one) for key, one in given.items() if one is not None or (key == "got" and expected is not None)]
+    kept = [
+        (key, one) for key, one in given.items() if one is not None or (key == "got" and expected is not None)
+    ]
     args = capture_all(kept)
     described = {names.ARGS: json_text({key: value.d for key, value in args.items()})}
     step = steps.begin_instant(steps.NewStep("log", OUTCOME, attributes=described))

@@ -42,4 +42,6 @@ def failures(session: str | None, show_all: bool, as_json: bool) -> None:
         print_rows(found["groups"])
         say(view.remarks(found))
     else:
-        print_text("\n".join(map(one_line, view.failure_lines(found, None if show_all else MAX_GROUPS_SHOWN))))
+        print_text(
+            "\n".join(map(one_line, view.failure_lines(found, None if show_all else MAX_GROUPS_SHOWN)))
+        )

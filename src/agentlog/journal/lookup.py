@@ -73,7 +73,8 @@ def load(store: Path, name: str = LATEST) -> Recording:
 def find(store: Path, name: str) -> Entry:
     """`name` is an id, a unique prefix, an agent, task or thread (its newest session), or `latest[~N]`.
 
-    `NAME~N` is the Nth before the newest, and `NAME@failed` the newest that failed. Only an id finds a session of a replay.
+    `NAME~N` is the Nth before the newest, and `NAME@failed` the newest that failed.
+    Only an id finds a session of a replay.
     """
     name = name.strip()
     folders = require_runs(store)

@@ -102,5 +102,7 @@ def failed_sessions(recording: Recording) -> set[str]:
 def flaky_sessions(recording: Recording) -> set[str]:
     """Every try of each test that passed when it was run again."""
     tests = [log for log in recording.sessions.values() if log.info.is_test]
-    mended = {(log.info.parent, log.info.task) for log in tests if log.info.attempt and suites.has_passed(log)}
+    mended = {
+        (log.info.parent, log.info.task) for log in tests if log.info.attempt and suites.has_passed(log)
+    }
     return {log.info.id for log in tests if (log.info.parent, log.info.task) in mended}

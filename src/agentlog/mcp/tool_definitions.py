@@ -18,7 +18,9 @@ from agentlog.views.context.step_lines import step_line
 from agentlog.views.fitting import fit_data, fit_rows
 from agentlog.wire.loose import parsed
 
-Session = Annotated[str, Field(description="An id or its prefix, an agent or task name, or latest; add ~1 or @failed.")]
+Session = Annotated[
+    str, Field(description="An id or its prefix, an agent or task name, or latest; add ~1 or @failed.")
+]
 Budget = Annotated[int, Field(ge=settings.MIN_TOKENS, le=100_000, description="The most tokens to return.")]
 Offset = Annotated[int, Field(ge=0, description="How many rows to skip.")]
 About = Annotated[
@@ -64,7 +66,19 @@ def list_sessions(
     """The recorded runs, newest first, each followed by its child sessions."""
     runs = lookup.originals(settings.current().store)
     rows = listing.failed_rows(runs) if failed else (row for run in runs for row in listing.session_rows(run))
-    keys = ("id", "parent", "started", "status", "steps", "errors", "agent", "task", "command", "outcome", "flaky")
+    keys = (
+        "id",
+        "parent",
+        "started",
+        "status",
+        "steps",
+        "errors",
+        "agent",
+        "task",
+        "command",
+        "outcome",
+        "flaky",
+    )
     brief = ({key: row[key] for key in keys if row.get(key) is not None} for row in rows)
     notes = "".join(f"# {text}\n" for text in lookup.unreadable(settings.current().store)[:1])
     return notes + _page(brief, offset, max_tokens - tokens.estimate(notes))

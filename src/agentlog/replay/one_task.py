@@ -38,7 +38,7 @@ def narrow(script: Script, steps: list[Step], run: Recording, task: Task) -> Non
     for entry, step in zip(script.calls, steps, strict=True):
         owner = owners.get(step)
         if owner is None or owner.key != task.key:
-            entry.is_optional, entry.task = True, owner and owner.key
+            entry.is_optional, entry.task = True, owner.key if owner else None
     is_graded = task.log.outcome is not None
     has_raised = results.fatal_step(task.log, task.steps) is not None
     script.task = JudgedTask(

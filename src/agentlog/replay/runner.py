@@ -141,7 +141,7 @@ def follow(
         if UNTRACED in recording.notices:
             shared.stop(Divergence(reason="agentlog was not in the program, so nothing was replayed"))
         changed, wanted = shared.reported("changed"), plan.script.task
-        task = wanted and one_task.found_in(recording, wanted)
+        task = one_task.found_in(recording, wanted) if wanted else None
         outcome = Outcome(
             plan=plan,
             ending=ending,

@@ -68,7 +68,10 @@ def _summed(groupings: Iterable[Grouping]) -> Row:
         for group in grouping.groups:
             row = group_row(group)
             if (whole := groups.setdefault(group.key, row)) is not row:
-                whole |= {key: whole[key] + row[key] for key in ("count", "tasks", "sessions", "passed_with", "compared")}
+                whole |= {
+                    key: whole[key] + row[key]
+                    for key in ("count", "tasks", "sessions", "passed_with", "compared")
+                }
     return {
         "total": results.total(),
         "failed": results[False],
@@ -140,7 +143,8 @@ def remarks(found: Row) -> Iterator[str]:
     groups, alone = found["groups"], found["alone"]
     if alone:
         has_passing = found["total"] > found["failed"] + found["unjudged"]
-        yield f"{nothing_shared(len(alone), bool(groups), has_passing)}: {named([one['task'] for one in alone])}"
+        names = named([one["task"] for one in alone])
+        yield f"{nothing_shared(len(alone), bool(groups), has_passing)}: {names}"
     elif len(groups) == found["failed"] > 1:
         yield f"the {len(groups)} failures have nothing in common: each has a cause of its own"
     if found["flaky"]:

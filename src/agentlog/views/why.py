@@ -72,7 +72,11 @@ def why_text(verdict: Row) -> str:
         step = f"step {step_label(symptom)}: " if symptom["step"] is not None else ""
         lines.append(f"Symptom: {step}{symptom['error']}" + (f" at {symptom['at']}" if symptom["at"] else ""))
     if step_is_apart := symptom and symptom["step"] is not None and _LINKS.get(verdict["link"]):
-        lines.append(step_is_apart if symptom["at"] else step_is_apart.replace("value on the failing line", "wrong value"))
+        lines.append(
+            step_is_apart
+            if symptom["at"]
+            else step_is_apart.replace("value on the failing line", "wrong value")
+        )
     if verdict["evidence"]:
         lines += ["", "Evidence:"]
         lines += [f"  step {step_label(one)} {one['name']}: {one['text']}" for one in verdict["evidence"]]

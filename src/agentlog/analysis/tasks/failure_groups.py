@@ -69,7 +69,7 @@ class Grouping:
 
 
 def group_failures(tasks: list[Task], *, is_partial: bool = False) -> Grouping:
-    """With `is_partial`, a task may lack steps. It is then not compared, since it would seem to lack traits."""
+    """With `is_partial`, a task may lack steps. Such a task is compared with no other."""
     groups: dict[Hashable, Group] = {}
     sizes = Counter(task.kind for task in tasks)
     cohorts: dict[str | None, list[Task]] = defaultdict(list)
@@ -80,7 +80,10 @@ def group_failures(tasks: list[Task], *, is_partial: bool = False) -> Grouping:
             whole = groups.setdefault(group.key, group)
             if whole is not group:
                 whole.members += group.members
-                whole.passed_with, whole.compared = whole.passed_with + group.passed_with, whole.compared + group.compared
+                whole.passed_with, whole.compared = (
+                    whole.passed_with + group.passed_with,
+                    whole.compared + group.compared,
+                )
     for group in groups.values():
         group.members.sort(key=lambda member: member.task.log.info.started)
     grouped = {member.task for group in groups.values() for member in group.members}
@@ -131,7 +134,9 @@ class _Comparison:
                     break
         everyone = self._failed | self._passed
         tasks = list(everyone)
-        for candidate, members in shared_traits(list(everyone.values()), set(range(len(self._failed))), explained):
+        for candidate, members in shared_traits(
+            list(everyone.values()), set(range(len(self._failed))), explained
+        ):
             yield self._shared(candidate, {tasks[index]: candidate.seen[index] for index in members}, tasks)
             for index in members:
                 del self._failed[tasks[index]]
@@ -162,7 +167,9 @@ class _Comparison:
         else:
             # A threshold is found anew in each run.
             key = (trait.field, trait.says.translate(_NO_NUMBERS)) if trait.family == "range" else trait
-            group = Group(key, "oddity", f"{clip(str(trait.field), 160)} {_says(trait, members)}", members=members)
+            group = Group(
+                key, "oddity", f"{clip(str(trait.field), 160)} {_says(trait, members)}", members=members
+            )
             group.compared = len(self._passed)
         return group
 
@@ -173,7 +180,11 @@ _NO_NUMBERS = str.maketrans("", "", "0123456789.-+")
 def _says(trait: Trait, members: list[Member]) -> str:
     """A phrase that every member has says more than a sign in it does."""
     value = members[0].value
-    is_phrase = type(value) is str and " " in value.strip() and all(one.value == value for one in members)
+    is_phrase = (
+        type(value) is str
+        and (" " in value.strip() or value.isalpha())
+        and all(one.value == value for one in members)
+    )
     return f"is {compact(clip(value, 100))}" if is_phrase and len(members) > 1 else trait.says
 
 
@@ -184,11 +195,14 @@ def _usual(task: Task, profile: Profile, trait: Trait) -> Member | None:
 
 def _of_exception(*members: Member) -> Group:
     step = members[0].step
-    assert step is not None and step.failure is not None
+    assert step is not None
+    assert step.failure is not None
     error = step.failure.error
     frame = leading_frame(error)
-    at = frame and f"{frame.file}:{frame.line} {frame.function}"
-    return Group(failure_identity(error), "exception", error_text(error).partition("\n")[0], at, list(members))
+    at = f"{frame.file}:{frame.line} {frame.function}" if frame else None
+    return Group(
+        failure_identity(error), "exception", error_text(error).partition("\n")[0], at, list(members)
+    )
 
 
 def _of_ending(task: Task) -> Group | None:

@@ -49,7 +49,9 @@ class Pool(NamedTuple):
 Found = list[tuple[Candidate, Pool]]
 
 
-def shared_traits(profiles: list[Profile], failed: set[int], explained: int) -> list[tuple[Candidate, set[int]]]:
+def shared_traits(
+    profiles: list[Profile], failed: set[int], explained: int
+) -> list[tuple[Candidate, set[int]]]:
     """Each trait with the failed tasks that it explains.
 
     `failed` has indexes of `profiles`. `explained` counts the other failures, whose cause is known.
@@ -66,6 +68,10 @@ def shared_traits(profiles: list[Profile], failed: set[int], explained: int) -> 
     doubts: list[float] = []
     while found:
         doubts = [search.doubt(one, _joined(left, own)) for one, own in found]
+        doubts = [
+            doubt if doubt <= 0 or len(own.failed) >= 3 * len(own.passed) else math.inf
+            for doubt, (_, own) in zip(doubts, found, strict=True)
+        ]
         if max(doubts) <= AMONG_OTHERS:
             break
         left = _joined(left, found.pop(doubts.index(max(doubts)))[1])
@@ -122,7 +128,7 @@ class _Search:
 
 
 def _upstream(effect: Candidate, ranked: list[Candidate], left: set[int]) -> Candidate | None:
-    """Several causes may end in the same apology. Earlier traits that cover its tasks are the better groups."""
+    """Several causes may end in the same apology. The earlier traits then make the better groups."""
     own, covered, causes = effect.failed & left, set[int](), []
     for one in ranked:
         hits = one.failed & left
@@ -147,7 +153,9 @@ def _traits(profiles: list[Profile], most: int) -> Iterator[tuple[Trait, dict[in
         is_usual = trait.family != "error" and len(having) == len(fields[trait.field])
         if len(having) <= most and not is_usual:
             yield trait, having
-    endings = {index: max(one.fields.values(), key=_order) for index, one in enumerate(profiles) if one.fields}
+    endings = {
+        index: max(one.fields.values(), key=_order) for index, one in enumerate(profiles) if one.fields
+    }
     for where, having in list(fields.items()):
         if len(where.path) == 1 or where.path[-1:] == ("[]",):
             continue

@@ -33,7 +33,11 @@ class TaskChanges:
         self.a, self.b = ours, theirs
         self.changes = {key: self._change(key) for key in (*ours, *theirs)}
         self.key_of: dict[Step, Key] = {
-            step: key for run in (ours, theirs) for key, tasks in run.items() for task in tasks for step in task.steps
+            step: key
+            for run in (ours, theirs)
+            for key, tasks in run.items()
+            for task in tasks
+            for step in task.steps
         }
         self._namesakes: Counter[Hashable] = Counter(task for _, task in self.changes)
 

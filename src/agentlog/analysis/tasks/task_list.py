@@ -77,10 +77,10 @@ def all_tries(recording: Recording) -> list[Task]:
     return tasks or ([as_one_task(recording)] if recording.session.outcome else [])
 
 
-def has_many(tasks: list[Task]) -> bool:
-    """Whether some failed, among so many that the count says more than any one failure."""
+def is_worth_grouping(tasks: list[Task]) -> bool:
+    """Whether some failed, and they were graded or are so many that the count is worth telling."""
     failed = [task for task in tasks if task.passed is False]
-    if len(tasks) > 1 and any(task.log.outcome for task in tasks):
+    if any(task.log.outcome for task in tasks):
         return bool(failed)
     return len(tasks) >= MANY and (len(failed) > 1 or any(task.log.info.is_test for task in failed))
 
@@ -106,7 +106,9 @@ def _owners(recording: Recording) -> dict[str, Task]:
     for log in logs:
         info, outer = log.info, owners.get(log.info.parent or "")
         has_peers = _kind(info) in graded or (not judged and len(names.get(_kind(info), ())) > 1)
-        is_like_a_task = info.is_request or (has_peers and info.id not in holders and not recording.session.outcome)
+        is_like_a_task = info.is_request or (
+            has_peers and info.id not in holders and not recording.session.outcome
+        )
         if info.is_test and suites.is_collection(log):
             continue
         if log.outcome or info.is_test or (is_like_a_task and outer is None):

@@ -1,4 +1,4 @@
-"""Plain facts about what a task's calls were given and gave, by which failing tasks may differ from others."""
+"""Plain facts about what a task's calls were given and gave, to compare tasks by."""
 
 from __future__ import annotations
 
@@ -27,7 +27,9 @@ SHORT_TEXT = 40
 Family = Literal["error", "oddity", "value", "range"]
 """From the likeliest to be a cause, before any counting, to the least."""
 
-_GRADER = re.compile(r"(?i)(?:^|[^a-z])(?:grad(?:e|er|ing)|judge|evaluator|scorer)(?:$|[^a-z])|_(?:answer|reply)$")
+_GRADER = re.compile(
+    r"(?i)(?:^|[^a-z])(?:grad(?:e|er|ing)|judge|evaluator|scorer)(?:$|[^a-z])|_(?:answer|reply)$"
+)
 _GRADES = re.compile(r"(?i)^(?:check|eval|score|verify)")
 _VERDICT = re.compile(
     r"""(?i)\W*(?:(?:pass(?:ed)?|fail(?:ed)?|(?:in)?correct|true|false|yes|no)\W*(?:$|[:.,\n-])"""
@@ -36,7 +38,14 @@ _VERDICT = re.compile(
 _VARYING = re.compile(r"""\w*\d[\w.-]*|'[^']*'""")
 _SIGN = re.compile(r"[^\w\s]|_")
 _LETTERS, _DIGITS = re.compile(r"[^\W\d_]+"), re.compile(r"\d+")
-_TYPES = {str: "text", int: "a number", float: "a number", bool: "true or false", list: "a list", dict: "an object"}
+_TYPES = {
+    str: "text",
+    int: "a number",
+    float: "a number",
+    bool: "true or false",
+    list: "a list",
+    dict: "an object",
+}
 
 
 class Field(NamedTuple):
@@ -99,10 +108,15 @@ def profile_of(steps: list[Step]) -> Profile:
     counts: Counter[str] = Counter()
     for place, step in enumerate(calls):
         seen, call = Sighting(step, place), Field(step.name)
-        if step.failure and not retries.was_retried(step) and step.fields.get("how") in (None, "logged"):
-            if step.failure.span == step.first.span:
-                identity = failure_identity(step.failure.error)
-                profile.traits.setdefault(Trait(Field(""), "error", "raised", identity), seen)
+        was_caught = step.fields.get("how") in (None, "logged")
+        if (
+            step.failure
+            and step.failure.span == step.first.span
+            and was_caught
+            and not retries.was_retried(step)
+        ):
+            identity = failure_identity(step.failure.error)
+            profile.traits.setdefault(Trait(Field(""), "error", "raised", identity), seen)
         if step.tag == "error":
             continue
         counts[step.name] += 1
@@ -128,7 +142,9 @@ def _is_grader(step: Step) -> bool:
 
 def _is_a_grade(step: Step) -> bool:
     data = step.result and step.result.data
-    return type(data) in (bool, int, float) or (type(data) is dict and not {"passed", "score"}.isdisjoint(data))
+    return type(data) in (bool, int, float) or (
+        type(data) is dict and not {"passed", "score"}.isdisjoint(data)
+    )
 
 
 def _errors_reported(step: Step, call: Field) -> Iterator[Trait]:

@@ -19,6 +19,7 @@ KINDS = ("effect", "result", "used", "failed", "not_compared", "lookup", "wordin
 """In the order they are listed. docs/reference/verdicts.md says what each means."""
 MINOR = ("lookup", "wording")
 
+_FROM_THE_STEP: tuple[str, ...] = ("change", "name", "a", "b", "task")
 _ARGS_ROOM = 2_000
 _LEAST_TELLING = 3
 
@@ -49,7 +50,7 @@ def action_changes(changed: list[tuple[Pair, Row]], a_steps: list[Step], b_steps
         )
         errors = {side: _error(step) for side, (step, _) in calls.items() if has_failed(step)}
         rows.append(
-            {"kind": kind, **{key: row[key] for key in ("change", "name", "a", "b", "task") if key in row}}
+            {"kind": kind, **{key: row[key] for key in _FROM_THE_STEP if key in row}}
             | ({"change": "changed"} if values and row["change"] == "volatile" else {})
             | {"args": {side: brief_data(given, _ARGS_ROOM) for side, given in args.items()}}
             | {

@@ -19,6 +19,7 @@ _NOTES = {
 }
 _ACTIONS_ROOM = 1_500
 """What the first lines share, so that several of them are read in one look."""
+_STEPS_OF_MANY_TASKS = 6
 _LEAST_ROOM, _MOST_ROOM = 110, 600
 
 
@@ -50,6 +51,7 @@ def diff_lines(found: Row, limit: int | None) -> Iterator[str]:
         yield from ("", "No divergence.")
     if rest := [step for step in found["steps"] if step is not first and step["tag"] != "tool"]:
         rest = telling_first(rest, tasks)
+        limit = limit and (min(limit, _STEPS_OF_MANY_TASKS) if "task" in rest[0] else limit)
         yield from ("", "Other changes:")
         yield from (line for step in rest[:limit] for line in _change_lines(step))
         if limit and len(rest) > limit:
@@ -101,7 +103,10 @@ def _places(step: Row) -> str:
         if step[side]
     ]
     if "task" in step:
-        places = [clip_start(step["task"], 100), *(f"{side.upper()} step {step[side]['step']}" for side in "ab" if step[side])]
+        places = [
+            clip_start(step["task"], 100),
+            *(f"{side.upper()} step {step[side]['step']}" for side in "ab" if step[side]),
+        ]
     return f"({', '.join(places)})" + (f": {_NOTES[step['change']]}" if step["change"] in _NOTES else "")
 
 

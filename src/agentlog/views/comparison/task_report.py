@@ -72,5 +72,7 @@ def broken_lines(report: Row | None, limit: int | None) -> Iterator[str]:
 
 def telling_first(steps: list[Row], report: Row | None) -> list[Row]:
     """Those of a task that broke and of one that was fixed, in turn, and then the rest."""
-    turns = {name: turn for key in ("broke", "fixed") for turn, name in enumerate(report[key] if report else ())}
+    turns = {
+        name: turn for key in ("broke", "fixed") for turn, name in enumerate(report[key] if report else ())
+    }
     return sorted(steps, key=lambda step: turns.get(step.get("task"), len(turns)))

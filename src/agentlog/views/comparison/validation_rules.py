@@ -79,7 +79,9 @@ class Evidence:
                 yield Finding(decision, rule, "", f"{counted(len(names), 'task')} {text}: {named(names)}")
         added = [key for key in self.tasks.keys("only_in_b") if deciding(self.tasks.b[key]).passed is False]
         if names := list(map(self.tasks.name, added)):
-            yield Finding("REVIEW", "new_task_fails", "", f"{counted(len(names), 'new task')} failed: {named(names)}")
+            yield Finding(
+                "REVIEW", "new_task_fails", "", f"{counted(len(names), 'new task')} failed: {named(names)}"
+            )
 
     def _endings(self) -> Iterator[Finding]:
         before, after = _bad_ending(self.baseline), _bad_ending(self.new)

@@ -90,7 +90,8 @@ class Entries:
             for position, text in enumerate(header.notices(case.recording))
         ]
         self._summary = [
-            _comment(write, Section.TASKS, position) for position, write in enumerate(task_lines.summary(case))
+            _comment(write, Section.TASKS, position)
+            for position, write in enumerate(task_lines.summary(case))
         ]
         self.header = list(self._header())
         self.last = _comment(lambda _: self._left_out(), Section.LEFT_OUT)
@@ -103,7 +104,7 @@ class Entries:
         yield from self._stacks[:1]
         yield from map(self._of_failure, filter(None, [self._case.incident]))
         symptom, group = self._case.symptom, self._case.own_group
-        yield from self._of_steps(filter(None, [symptom and symptom.step]), Section.FAILURE)
+        yield from self._of_steps(filter(None, [symptom.step if symptom else None]), Section.FAILURE)
         yield from self._of_steps(filter(None, [group and group[1]]), Section.CAUSES)
 
     def task_summary(self) -> list[Entry]:

@@ -30,14 +30,20 @@ def summary(case: Investigation) -> Iterator[Writer]:
     if case.grouping is None:
         group, _ = case.own_group or (None, None)
         if group and len(group.members) > 1:
-            yield partial(_group_line, "like it in this run: ", group)
+            yield partial(_group_line, "it is one of ", group)
         return
     tasks, groups, alone = case.grouping.tasks, case.grouping.groups, case.grouping.alone
+    if len(tasks) == 1:
+        return
     failed, unjudged = (sum(task.passed is result for task in tasks) for result in (False, None))
     yield lambda _: words.headline(failed, len(tasks), unjudged, sum(task.is_flaky for task in tasks))
     yield from (partial(_group_line, "", group) for group in groups[:MOST_GROUPS])
     if len(groups) > MOST_GROUPS:
-        yield lambda _: f"{len(groups) - MOST_GROUPS} more groups: agentlog failures {case.recording.session.info.id}"
+        yield (
+            lambda _: (
+                f"{len(groups) - MOST_GROUPS} more groups: agentlog failures {case.recording.session.info.id}"
+            )
+        )
     if alone:
         said = words.nothing_shared(len(alone), bool(groups), len(tasks) > failed + unjudged)
         yield lambda room: f"{said}: {words.named([task.name for task in alone], 1 + min(room // 24, 7))}"
@@ -47,7 +53,7 @@ def summary(case: Investigation) -> Iterator[Writer]:
 
 def own_outcome(recording: Recording) -> str | None:
     outcome = recording.session.outcome
-    return outcome and f"outcome: {outcome_text(outcome)}"
+    return f"outcome: {outcome_text(outcome)}" if outcome else None
 
 
 def examples(grouping: Grouping) -> Iterator[Step]:
@@ -65,4 +71,5 @@ def _group_line(start: str, group: Group, room: int) -> str:
     example = f"{words.named([first.name], room=2 * room)} ({first.log.info.id})"
     others = row["tasks"][1:]
     also = f", {words.named(others, min(room // 12, 20), 2 * room)}" if others and room > _LEAST_ROOM else ""
-    return f"{start}{counted(row['count'], 'failure')}: {clip(words.cause_text(row), 5 * room)}; in {example}{also}"
+    cause = clip(words.cause_text(row), 5 * room)
+    return f"{start}{counted(row['count'], 'failure')}: {cause}; in {example}{also}"
