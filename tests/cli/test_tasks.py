@@ -114,7 +114,7 @@ def test_stats_count_each_task_by_its_own_sessions(runs):
 
 @pytest.mark.slow
 def test_outcomes_survive_export_and_import(runs, project):
-    project.write("trace.json", runs.agentlog("export", "latest~1").stdout)
+    project.write("trace.json", runs.agentlog("export", "latest~1", "--format", "otlp-json").stdout)
     assert (project.folder / "trace.json").read_text().count("gen_ai.evaluation.result") == 40
     project.agentlog("import", "trace.json")
     assert [group["tasks"] for group in rows(project, "failures")] == [IN_POUNDS, ["parcel-12"]]

@@ -77,6 +77,7 @@ def shared_traits(
         left = _joined(left, found.pop(doubts.index(max(doubts)))[1])
     has_other_causes = explained >= max(3, len(left.failed))
     is_complete = len(found) > 1 and len(left.failed) <= (1 - LEAST_COVERED) * len(failed)
+    is_complete &= 2 * len(failed) <= len(profiles)  # Where most tasks fail, any trait explains much.
     if not (found and (min(doubts) <= 0 or has_other_causes or is_complete)):
         return []
     for candidate, own in found:
