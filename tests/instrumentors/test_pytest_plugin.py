@@ -221,9 +221,10 @@ def test_the_context_file_leads_with_failures_and_names_their_tests(shop):
     assert {test.rpartition("::")[2] for test in named} == FAILED
 
 
-def test_a_passing_test_without_steps_writes_nothing(shop):
+def test_a_passing_test_without_steps_is_only_listed(shop):
     assert b"test_first" in shop.stored_bytes()
-    assert b"test_without_steps" not in shop.stored_bytes()
+    assert shop.stored_bytes().count(b"test_without_steps") == 1
+    assert not any("test_without_steps" in (log.info.task or "") for log in shop.recording.sessions.values())
     assert b"test_skipped" not in shop.stored_bytes()
 
 

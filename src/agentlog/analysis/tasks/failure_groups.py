@@ -18,7 +18,9 @@ from agentlog.short_text import clip, compact
 
 LEAST_OF_A_KIND = 5
 """Agents with fewer tasks than this are compared with each other."""
-LONE_ERROR_CHANCE = 0.15
+LOW_FAILURE_RATE = 0.15
+"""Up to this, an error that only failing tasks met is taken for their cause, even if there is just one."""
+ERROR_CHANCE = 0.005
 
 _JUDGEMENTS = ("AssertionError", "Failed")
 
@@ -145,7 +147,8 @@ class _Comparison:
             for trait, seen in self._own_errors(task)[:1]:
                 rare[trait][task] = seen
         for trait, having in rare.items():
-            if rate ** len(having) <= LONE_ERROR_CHANCE or (not self._passed and len(having) > 1):
+            is_unlikely = rate <= LOW_FAILURE_RATE or rate ** len(having) <= ERROR_CHANCE
+            if is_unlikely or (not self._passed and len(having) > 1):
                 yield self._group(trait, having)
 
     def _own_errors(self, task: Task) -> list[tuple[Trait, Sighting]]:
