@@ -8,7 +8,8 @@ from tests.manual.markdown import fenced
 INTRODUCTION = """\
 `SESSION` is an id, a unique prefix of one, an agent's or task's name (its newest session), `latest` (the
 default) or `latest~1` for the run before. `NAME~N` is an earlier session of that name, and `NAME@failed`
-the newest that failed; `latest@failed` is the newest run in which anything did. A session includes its children. `STEP` is the number that
+the newest that failed; `latest@failed` is the newest run in which anything did.
+A session includes its children. `STEP` is the number that
 every command prints. Each session counts from 1, so a child's step is `SESSION_ID:N`; the number alone
 is enough if only one step has it.
 
