@@ -1,4 +1,4 @@
-# An OpenTelemetry Collector for agentlog's spans: OTLP in; Jaeger, Phoenix and a file out.
+# An OpenTelemetry Collector for agentlog: OTLP in; spans to Jaeger, Phoenix and a file, and metrics to a file.
 # It needs the contrib distribution, 0.144 or later. docs/guides/production.md lists the variables.
 
 receivers:
@@ -37,7 +37,8 @@ exporters:
         flush_timeout: 200ms
         sizer: bytes
         min_size: 500000
-        max_size: 3000000  # under gRPC's usual limit of 4 MiB
+        max_size: 3000000  # under gRPC's usual limit of 4 MiB; a single span that is larger is dropped
+    # Only what OTLP calls retryable: an HTTP 500 or 401 drops the batch.
     retry_on_failure: &retry
       initial_interval: 1s
       max_interval: 15s
@@ -53,6 +54,11 @@ exporters:
     append: true
     flush_interval: 200ms
 
+  file/metrics:
+    path: ${env:COLLECTOR_DATA:-./collector-data}/metrics.jsonl
+    append: true
+    flush_interval: 200ms
+
 service:
   extensions: [file_storage]
   telemetry:
@@ -63,3 +69,7 @@ service:
       receivers: [otlp]
       processors: [memory_limiter]
       exporters: [otlp_grpc/jaeger, otlp_http/phoenix, file]
+    metrics:
+      receivers: [otlp]
+      processors: [memory_limiter]
+      exporters: [file/metrics]

@@ -1,6 +1,7 @@
 """Every span attribute name that agentlog writes or reads."""
 
 SCOPE = "agentlog"
+SCHEMA_URL = "https://opentelemetry.io/schemas/semconv-genai-dev/0.1.0-dev"
 
 # Ours
 STEP = "agentlog.step"
@@ -9,6 +10,8 @@ NAME = "agentlog.name"
 STATUS = "agentlog.status"
 JOURNAL = "agentlog.journal"
 SESSION_AGENT = "agentlog.session.agent"
+SESSION_KIND = "agentlog.session.kind"
+SESSION_TASK = "agentlog.session.task"
 PARENT_SESSION = "agentlog.session.parent"
 SESSION_INFO = "agentlog.session.info"
 SESSION_CLOSED = "agentlog.session.closed"
@@ -25,6 +28,7 @@ MEDIA = "agentlog.media"
 INFERRED = "agentlog.inferred"
 ASKED_BY = "agentlog.asked_by"
 SAME_AS = "agentlog.same_as"
+SHORTENED = "agentlog.shortened"
 
 # General conventions
 SESSION_ID = "session.id"
@@ -32,6 +36,8 @@ SERVICE_NAME = "service.name"
 ERROR_TYPE = "error.type"
 SERVER_ADDRESS = "server.address"
 SERVER_PORT = "server.port"
+EXIT_CODE = "process.exit.code"
+HTTP_STATUS = "http.response.status_code"
 EXCEPTION_EVENT = "exception"
 EXCEPTION_TYPE = "exception.type"
 EXCEPTION_MESSAGE = "exception.message"
@@ -57,7 +63,7 @@ TIME_TO_FIRST_CHUNK = "gen_ai.response.time_to_first_chunk"
 INPUT_TOKENS = "gen_ai.usage.input_tokens"
 OUTPUT_TOKENS = "gen_ai.usage.output_tokens"
 CACHE_READ_TOKENS = "gen_ai.usage.cache_read.input_tokens"
-CACHE_WRITE_TOKENS = "gen_ai.usage.cache_creation.input_tokens"
+CACHE_WRITE_TOKENS = "gen_ai.usage.cache_write.input_tokens"
 REASONING_TOKENS = "gen_ai.usage.reasoning.output_tokens"
 EMBEDDING_DIMENSIONS = "gen_ai.embeddings.dimension.count"
 SYSTEM_INSTRUCTIONS = "gen_ai.system_instructions"
@@ -68,6 +74,9 @@ EVALUATION_NAME = "gen_ai.evaluation.name"
 EVALUATION_LABEL = "gen_ai.evaluation.score.label"
 EVALUATION_SCORE = "gen_ai.evaluation.score.value"
 SYSTEM_FINGERPRINT = "openai.response.system_fingerprint"
+TOKEN_TYPE = "gen_ai.token.type"
+DURATION_METRIC = "gen_ai.client.operation.duration"
+TOKENS_METRIC = "gen_ai.client.token.usage"
 
 # OpenInference, which Phoenix reads
 PROJECT_NAME = "openinference.project.name"
@@ -98,7 +107,7 @@ TOKEN_COUNTS = {
     ),
     "cache_write": (
         CACHE_WRITE_TOKENS,
-        "gen_ai.usage.cache_write.input_tokens",
+        "gen_ai.usage.cache_creation.input_tokens",
         "gen_ai.usage.cache_creation_input_tokens",
         "llm.token_count.prompt_details.cache_write",
     ),

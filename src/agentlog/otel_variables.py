@@ -6,7 +6,10 @@ import re
 from collections.abc import Iterator, Mapping
 
 _COUNT = re.compile(r"OTEL_\w*ATTRIBUTE_(COUNT|VALUE_LENGTH)_LIMIT|OTEL_SPAN_(EVENT|LINK)_COUNT_LIMIT")
-_BATCH_SIZE = re.compile(r"OTEL_BSP_(MAX_QUEUE_SIZE|MAX_EXPORT_BATCH_SIZE|SCHEDULE_DELAY|EXPORT_TIMEOUT)")
+_BATCH_SIZE = re.compile(
+    r"OTEL_BSP_(MAX_QUEUE_SIZE|MAX_EXPORT_BATCH_SIZE|SCHEDULE_DELAY|EXPORT_TIMEOUT)|OTEL_METRIC_EXPORT_INTERVAL"
+)
+_OTLP_PREFIX = "OTEL_EXPORTER_OTLP_"
 _PLUGIN_GROUPS = {
     "OTEL_EXPERIMENTAL_RESOURCE_DETECTORS": "opentelemetry_resource_detector",
     "OTEL_PROPAGATORS": "opentelemetry_propagator",
@@ -25,12 +28,21 @@ def unusable(environ: Mapping[str, str]) -> dict[str, str]:
     return {name: reason for name in names for reason in _objections(name, environ)}
 
 
+def is_usable(name: str, environ: Mapping[str, str]) -> bool:
+    return not any(_objections(name, environ))
+
+
 def _objections(name: str, environ: Mapping[str, str]) -> Iterator[str]:
     value = environ.get(name, "")
     if _COUNT.fullmatch(name) and value.strip() and not _is_within(value, int, 0):
         yield "is not a whole number from 0 up"
     elif _BATCH_SIZE.fullmatch(name) and value.strip() and not _is_within(value, int, 1):
         yield "is not a whole number from 1 up"
+    elif name.startswith(_OTLP_PREFIX) and value.strip():
+        if name.endswith("_TIMEOUT") and not _is_within(value, float, 0.001, 1e9):
+            yield "is not a number of seconds above 0, without a unit"
+        elif name.endswith("_COMPRESSION") and value.strip().lower() not in ("none", "gzip", "deflate"):
+            yield "is not none, gzip or deflate"
     elif name == "OTEL_TRACES_SAMPLER_ARG":
         takes_ratio = environ.get("OTEL_TRACES_SAMPLER", "").lower().endswith("traceidratio")
         if takes_ratio and not _is_within(value, float, 0, 1):

@@ -22,7 +22,7 @@ def test_a_run_goes_out_and_comes_back_as_the_two_pages_say(project, model, jaeg
         }
         with page.serving("otelcol-contrib", prints="Everything is ready"):
             page.type("opentelemetry-instrument", exits=1, prints=CRASH)
-            assert len(jaeger.spans("grader", 2)) == len(phoenix.spans("grader", 2)) == 2
+            assert len(jaeger.spans("grader", 3)) == len(phoenix.spans("grader", 3)) == 3
 
     laptop = laptop_beside(project)
     with following("importing.md", laptop) as page:

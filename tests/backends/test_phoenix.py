@@ -13,7 +13,8 @@ def crash_the_grader(project, model, **variables):
     shutil.copy(ROOT / "examples/grader/app.py", project.folder)
     model.script('{"score": 1.5}')
     variables |= {**model.environment, "OPENAI_API_KEY": KEY, "AGENTLOG_TOOLS": "app:validate_*"}
-    assert project.run(LAUNCHER, "python", "app.py", **variables).returncode == 1
+    done = project.run(LAUNCHER, "python", "app.py", **variables)
+    assert (done.returncode, "not reaching" in done.stderr) == (1, False)
 
 
 @pytest.mark.parametrize("protocol", ["http", "grpc"])
@@ -23,7 +24,13 @@ def test_the_crash_reaches_phoenix_with_kinds_tokens_session_and_locals(project,
         where = {"OTEL_EXPORTER_OTLP_ENDPOINT": phoenix.grpc_url, "OTEL_EXPORTER_OTLP_PROTOCOL": "grpc"}
     crash_the_grader(project, model, OTEL_SERVICE_NAME=f"grader-{protocol}", **where)
 
-    spans = llm, tool, crash = phoenix.spans(f"grader-{protocol}", 3)
+    run, *spans = phoenix.spans(f"grader-{protocol}", 4)
+    llm, tool, crash = spans
+    assert (run["name"], run["status_code"], llm["parent_id"]) == (
+        "run app.py",
+        "ERROR",
+        run["context"]["span_id"],
+    )
     assert [span["context"]["span_id"] for span in spans] == [step.first.span for step in project.steps]
     assert (llm["span_kind"], tool["span_kind"], crash["status_code"]) == ("LLM", "TOOL", "ERROR")
     usage = project.steps[0].answer.usage
@@ -48,7 +55,7 @@ def test_with_content_capture_phoenix_has_the_conversation(project, model, phoen
         OTEL_EXPORTER_OTLP_ENDPOINT=phoenix.url,
         OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT="true",
     )
-    attributes = phoenix.spans("grader-content", 3)[0]["attributes"]
+    attributes = phoenix.spans("grader-content", 4)[1]["attributes"]
     assert "Grade the answer" in str(
         [value for key, value in attributes.items() if "llm.input_messages" in key]
     )

@@ -88,7 +88,7 @@ def test_a_span_has_the_conventions_attributes_and_no_more_for_a_long_history(ru
         "gen_ai.usage.input_tokens": 30,
         "gen_ai.usage.output_tokens": 5,
         "gen_ai.usage.cache_read.input_tokens": 20,
-        "gen_ai.usage.cache_creation.input_tokens": 4,
+        "gen_ai.usage.cache_write.input_tokens": 4,
         "gen_ai.usage.reasoning.output_tokens": 2,
         "openai.response.system_fingerprint": "fp_1",
         "server.address": "127.0.0.1",
@@ -139,7 +139,7 @@ def test_whole_messages_go_on_spans_only_when_asked_for(run, model):
         {"type": "tool_call", "id": "c1", "name": "find", "arguments": {"q": 1}},
     ]
     assert json.loads(span["gen_ai.output.messages"]) == [
-        {"role": "assistant", "parts": parts, "finish_reason": "tool_use"}
+        {"role": "assistant", "parts": parts, "finish_reason": "tool_call"}
     ]
     assert json.loads(span["gen_ai.system_instructions"])[0]["content"].startswith("Use <redacted:")
     assert json.loads(span["gen_ai.tool.definitions"])[0]["name"] == "find"

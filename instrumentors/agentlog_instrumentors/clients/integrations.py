@@ -110,6 +110,9 @@ class HttpClients(Integration):
             patches.detach()
 
 
+_TRACING = {"anthropic": {"trace_headers": f"{__package__}.anthropic_headers:trace_headers"}}
+
+
 class Sdk(Integration):
     """For openai and anthropic, which share their seam."""
 
@@ -122,6 +125,7 @@ class Sdk(Integration):
                 "AsyncAPIClient.request": f"{__package__}.sdk_requests:async_request",
             },
         )
+        self._tracing = Patches(f"{package}._tracing", _TRACING.get(package, {}))
 
     def diagnose(self) -> Diagnosis:
         return [self._patches.diagnose() or (self._package, "not installed")]
@@ -129,9 +133,11 @@ class Sdk(Integration):
     def _attach(self) -> None:
         tap(self._package)
         self._patches.attach()
+        self._tracing.attach()
 
     def _detach(self) -> None:
         self._patches.detach()
+        self._tracing.detach()
         _untap(self._package)
 
 

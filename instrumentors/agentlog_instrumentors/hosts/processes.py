@@ -9,6 +9,7 @@ from typing import Any
 
 from agentlog.capture import lifecycle, sessions, steps
 from agentlog.capture.crashes import error_steps
+from agentlog.capture.provider import session_spans
 from agentlog.capture.state import recorder
 from agentlog.capture.switch import PARENT_VARIABLE
 from agentlog.faults import contained
@@ -72,8 +73,10 @@ def _parent() -> str | None:
             session = sessions.current()
             if session.outer is not None and session.writer is not None:
                 session.writer.begin()  # A reader finds the child through it.
+            ids = session_spans.parent_of_child_process()
+            traceparent = f"00-{ids.trace_id:032x}-{ids.span_id:016x}-{ids.trace_flags:02x}" * ids.is_valid
             return lifecycle.parent_reference(
-                recorder.state.journal.launch, session.info.id, steps.current_span_id()
+                recorder.state.journal.launch, session.info.id, steps.current_span_id(), traceparent
             )
     return None
 

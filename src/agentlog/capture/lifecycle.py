@@ -50,10 +50,10 @@ def own_session() -> OpenSession:
     state = recorder.state
     if state.own_session is None:
         launch, parent = _inherited()
-        parent, _, parent_span = (parent or "").partition("/")
+        parent, parent_span, *traceparent = f"{parent or ''}/".split("/")
         claimed = launch is not None and claim(launch)
         info = describe_session(root=launch is None or claimed, parent=None if claimed else parent or None)
-        info.parent_span = parent_span or None
+        info.parent_span, state.inherited_traceparent = parent_span or None, "".join(traceparent[:1])
         if launch is not None and claimed:
             info.id = store.root_id(launch)
         state.own_session = state.new_session(info)
@@ -71,7 +71,7 @@ def open_journal() -> None:
         settings.current().store, session.info.id, session.info.started
     )
     state.journal = Journal(launch, settings.current().max_bytes)
-    os.environ.update(environment_for_children(launch, session.info.id))
+    os.environ.update(environment_for_children(launch, session.info.id, state.inherited_traceparent))
     atexit.register(close)
     state.stack_file.arm(state.journal)
     faults.listeners.append(_journal_notice)
@@ -83,15 +83,16 @@ def open_journal() -> None:
         state.announce("opened")
 
 
-def environment_for_children(launch: Path, session_id: str) -> dict[str, str]:
+def environment_for_children(launch: Path, session_id: str, traceparent: str = "") -> dict[str, str]:
     return {
         "AGENTLOG_DIR": str(store.store_of(launch)),
-        PARENT_VARIABLE: parent_reference(launch, session_id),
+        PARENT_VARIABLE: parent_reference(launch, session_id, None, traceparent),
     }
 
 
-def parent_reference(launch: Path, session_id: str, span: str | None = None) -> str:
-    return "/".join(filter(None, (launch.name, session_id, span)))
+def parent_reference(launch: Path, session_id: str, span: str | None = None, traceparent: str = "") -> str:
+    """`span` is the step's in the journal, and `traceparent` names the parent for the child's spans."""
+    return "/".join((launch.name, session_id, span or "", traceparent)).rstrip("/")
 
 
 def record_fact(name: str, value: object) -> None:

@@ -40,6 +40,11 @@ def is_sdk_clock_replaced() -> bool:
     return not isinstance(getattr(sdk, "time_ns", len), BuiltinFunctionType)
 
 
+def span_limits(provider: TracerProvider) -> sdk.SpanLimits | None:
+    limits = getattr(provider, "_span_limits", None)
+    return limits if isinstance(limits, sdk.SpanLimits) else None
+
+
 def after_provider_is_set(callback: Callable[[], None]) -> None:
     original = getattr(trace, "_set_tracer_provider", None)
 

@@ -16,12 +16,17 @@ from opentelemetry.trace import Span, Status, StatusCode
 from agentlog import attributes as names
 from agentlog import settings
 from agentlog.capture import listeners, otel_private, sessions, withheld
-from agentlog.capture.state import captured_failure
+from agentlog.capture.provider.tracers import fitted
+from agentlog.capture.state import captured_failure, recorder
 from agentlog.capture.state.captured_failure import Captured
 from agentlog.capture.state.open_step import OpenStep
 from agentlog.journal.records import End, Error, Failure, Start
+from agentlog.journal.suites import FAILED_IN
 from agentlog.originals import time_ns
 from agentlog.values import known_mark, redact_known
+
+_ENDING_A_SESSION = frozenset(("uncaught", "left its session", "in a request", *FAILED_IN.values()))
+"""Of the ways in which a failure surfaces."""
 
 
 class OwnStep(OpenStep):
@@ -51,9 +56,10 @@ class OwnStep(OpenStep):
         self.note_failure(captured, self.span.get_span_context())
         if (self.hidden | settings.current().withheld) & withheld.CONTENT:
             captured.event = withheld.exception(captured.event)  # For the spans further out too.
-        self.span.set_attribute(names.ERROR_TYPE, captured.event[names.EXCEPTION_TYPE])
-        self.span.set_attributes(captured_failure.span_attributes(captured.event))
-        self.span.add_event(names.EXCEPTION_EVENT, captured.event, time_ns())
+        event = fitted(captured.event)
+        self.span.set_attribute(names.ERROR_TYPE, event[names.EXCEPTION_TYPE])
+        self.span.set_attributes(captured_failure.span_attributes(dict(event)))
+        self.span.add_event(names.EXCEPTION_EVENT, event, time_ns())
 
     def report(self, end: End, kind: str, message: str) -> None:
         """Gives `end` a failure that came as data, not as an exception. Both texts must be redacted."""
@@ -72,6 +78,10 @@ class OwnStep(OpenStep):
             return
         listeners.end_step(self, end)
         span, self.span, self.context = self.span, trace.INVALID_SPAN, Context()
+        if end.tag == "error" and self.failure and (end.fields or {}).get("how") in _ENDING_A_SESSION:
+            self.session.ended_by = self.failure.event
+        elif end.answer and recorder.state.measure_call and sessions.is_of_this_process(self.session):
+            recorder.state.measure_call(end, {**(attributes or {}), **self._error_type()})
         if span.is_recording() and sessions.is_of_this_process(self.session):
             attributes = {**(attributes or {}), names.STATUS: end.status}
             if hidden := self.hidden | settings.current().withheld:
@@ -81,14 +91,20 @@ class OwnStep(OpenStep):
                 started = span.attributes or {}
                 kept = withheld.allowed(started, hidden, end.tag)
                 otel_private.remove_attributes(span, [key for key in started if key not in kept])
-            span.set_attributes(attributes)
+            span.set_attributes(fitted(attributes))
             if self.known is not known_mark():
                 # Its arguments may hold a secret that was only given away later.
                 given = getattr(span, "attributes", {}).items()
-                span.set_attributes({key: redact_known(text) for key, text in given if type(text) is str})
+                texts = {key: redact_known(text) for key, text in given if type(text) is str}
+                span.set_attributes(fitted(texts))
             if end.status == "error":
                 span.set_status(Status(StatusCode.ERROR, self._reason(reason, hidden)))
             span.end(end.ended)
+
+    def _error_type(self) -> dict[str, str]:
+        if self.failure is not None:
+            return {names.ERROR_TYPE: self.failure.event[names.EXCEPTION_TYPE]}
+        return {names.ERROR_TYPE: self.reported.error.type} if self.reported else {}
 
     def _reason(self, given: str | None, hidden: withheld.Parts) -> str | None:
         message = self.failure and self.failure.event[names.EXCEPTION_MESSAGE]

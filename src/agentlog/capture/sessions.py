@@ -37,6 +37,8 @@ def start(
     agent, task = settled(lambda: (redact_text(agent)[:MAX_LABEL_CHARS], content(task)[:MAX_LABEL_CHARS]))
     outer = current()
     parent = outer if is_block else _above_last_turn(outer, agent)
+    if parent is not outer:
+        _last_turn(outer, parent).end_span()
     info = lifecycle.describe_session(parent=redact_text(parent_id) if parent_id else parent.info.id)
     info.agent = agent
     info.task = task
@@ -85,6 +87,12 @@ def _above_last_turn(innermost: OpenSession, agent: str) -> OpenSession:
             return session.outer
         session, depth = session.outer, depth + 1
     return innermost if depth < MAX_UNENDED else session
+
+
+def _last_turn(innermost: OpenSession, parent: OpenSession) -> OpenSession:
+    while innermost.outer is not None and innermost.outer is not parent:
+        innermost = innermost.outer
+    return innermost
 
 
 def end(session: OpenSession) -> None:

@@ -13,7 +13,7 @@ from opentelemetry.trace import SpanContext, SpanKind
 from agentlog import attributes as names
 from agentlog.capture import lanes, propagation, sessions, withheld
 from agentlog.capture.own_step import OwnStep
-from agentlog.capture.provider import tracers
+from agentlog.capture.provider import session_spans, session_summary, tracers
 from agentlog.capture.same_call import CallSpan, is_same_call, subject_of
 from agentlog.capture.state import recorder, tool_requests
 from agentlog.capture.state.open_session import OpenSession
@@ -68,7 +68,9 @@ def _open(new: NewStep, within: Context | None, *, is_numbered: bool) -> tuple[O
     number = (replaced and replaced.start.step) or (session.next_step() if is_numbered else 0)
 
     hidden = withheld.parts(within)
-    span = _start_span(new, identity(session, number), within, hidden, at)
+    is_unseen = hidden and withheld.is_suppressed(within)
+    under = within if is_unseen else session_spans.parent_of_step(session, within)
+    span = _start_span(new, identity(session, number), under, hidden, at)
     ids = span.get_span_context()
     step = OwnStep(session, start_record(ids, parent, number, new.tag, new.name, at), parent)
     step.start.args, step.start.fields, step.subject = new.args, new.fields, call.subject
@@ -77,11 +79,11 @@ def _open(new: NewStep, within: Context | None, *, is_numbered: bool) -> tuple[O
     bind(span, step)
 
     if replaced is not None:
-        if hidden and withheld.is_suppressed(within):
+        if is_unseen:
             replaced.mark = None  # We made no span, so the other is the only one for this call.
         take_over(step, replaced, ids)
         step.start.step = number
-        span.set_attributes(tool_requests.span_attributes(step.start.fields or {}))
+        span.set_attributes(tracers.fitted(tool_requests.span_attributes(step.start.fields or {})))
     elif call.subject is not None and not tracers.is_watched():
         around = trace.get_current_span(within).get_span_context().span_id
         recorder.state.overlaps.add(call, ids.span_id, around or None)
@@ -119,7 +121,7 @@ def _start_span(
             span_name = attributes[names.NAME]
         if withheld.is_suppressed(within):
             tracer = trace.NoOpTracer()
-    span = tracer.start_span(span_name, within, new.kind, attributes, start_time=at)
+    span = tracer.start_span(span_name, within, new.kind, tracers.fitted(attributes), start_time=at)
     return span if span.is_recording() else tracers.with_own_ids(span, within)
 
 
@@ -156,14 +158,7 @@ def start_record(
 
 def identity(session: OpenSession, number: int) -> dict[str, Any]:
     """The attributes that tie a span to its place in the journal."""
-    found: dict[str, Any] = {names.SESSION_ID: session.info.id, names.STEP: number}
-    if session.info.parent:
-        found[names.PARENT_SESSION] = session.info.parent
-    if session.info.agent:
-        found[names.SESSION_AGENT] = session.info.agent
-    if recorder.state.journal is not None:
-        found[names.JOURNAL] = recorder.state.journal.name
-    return found
+    return session_summary.identity(session) | {names.STEP: number}
 
 
 def current(within: Context | None = None) -> OpenStep | None:

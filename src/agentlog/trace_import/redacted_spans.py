@@ -72,6 +72,9 @@ class SessionMention(Data, kw_only=True):
     info: Session | None = None
     """From `agentlog export`, and only then does `closed` count."""
     closed: Closed | None = None
+    outline: Session | None = None
+    """From the session's own span, which says less."""
+    ending: Closed | None = None
 
 
 class Evidence(Data, kw_only=True):

@@ -97,8 +97,10 @@ def _session(
     if mention.info is not None:
         info, closed = structs.replace(mention.info), mention.closed
     else:
-        # Spans do not say how their process ended.
-        info, closed = Session(id="", started=started, process="", pid=0), Closed(at=ended)
+        info = structs.replace(mention.outline or Session(id="", started=started, process="", pid=0))
+        closed = structs.replace(mention.ending or Closed(at=ended))
+        if own:  # A long session has a span in each of its traces.
+            info.started, closed.at = min(info.started, started), max(closed.at, ended)
         info.agent = mention.agent
         if mention.label:
             info.agent, info.task = mention.service, mention.label

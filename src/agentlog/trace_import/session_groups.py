@@ -26,7 +26,7 @@ def families(evidence: Evidence) -> list[Family]:
     session_of = _sessions_of(spans)
     found: dict[str, Family] = {}
     family_of: dict[str, Family] = {}
-    exported = (each.key for each in evidence.sessions if each.info)
+    exported = (each.key for each in evidence.sessions if each.info or each.outline)
     for key in dict.fromkeys((*(session_of[key] for key in spans), *exported)):
         root = _root_of(key, mentions)
         family = family_of[key] = found.setdefault(root, Family(root))

@@ -11,6 +11,7 @@ from msgspec import Raw
 from agentlog import attributes as names
 from agentlog import settings
 from agentlog.capture.models import model_content
+from agentlog.capture.provider.session_spans import span_id_of
 from agentlog.capture.sessions import MAX_LABEL_CHARS
 from agentlog.capture.spans import span_reader
 from agentlog.capture.spans.span_kinds import first, first_text, kind_of
@@ -54,7 +55,10 @@ def read_evidence(batch: Batch, progress: Progress = iter) -> Evidence:
         for span in progress(batch.spans):
             session, number = _session_of(span)
             found.sessions.append(session)
-            found.spans.append(_received_span(span, session, number, redact))
+            if names.SESSION_KIND in span.attributes:
+                _add_outline(session, span)
+            else:
+                found.spans.append(_received_span(span, session, number, redact))
         return found
 
     # One span may give away a secret that appears without its name in an earlier one.
@@ -81,6 +85,25 @@ def _session_of(span: Span) -> tuple[SessionMention, int]:
     )
     number = count(span.attributes.get(names.STEP)) or 0
     return mention, number if is_own_id(name) and number < MAX_STEP else 0
+
+
+def _add_outline(session: SessionMention, span: Span) -> None:
+    """A session's own span is no step."""
+    kind, task = (first_text(span.attributes, (key,)) for key in (names.SESSION_KIND, names.SESSION_TASK))
+    session.outline = info = Session(id="", started=span.started, process="", pid=0)
+    info.task = content(task)[:MAX_LABEL_CHARS] if task else None
+    info.is_request, info.is_test = kind == "request", kind == "test"
+    code, status = (count(span.attributes.get(key)) for key in (names.EXIT_CODE, names.HTTP_STATUS))
+    session.ending = Closed(at=span.ended, exit_code=code, http_status=status)
+
+
+def _parent_step(span: Span) -> str | None:
+    """None under a session's span, whether or not that has arrived."""
+    named = (
+        first_text(span.attributes, (key,)) for key in (names.SESSION_ID, names.PARENT_SESSION, names.JOURNAL)
+    )
+    of_sessions = [f"{span_id_of(int(span.trace, 16), name):016x}" for name in named if name]
+    return None if span.parent in of_sessions else span.parent
 
 
 def _label(text: str) -> str:
@@ -122,7 +145,7 @@ def _received_span(span: Span, session: SessionMention, number: int, redact: Red
         trace=span.trace,
         span=span.id,
         # An export links a step to a parent in another trace.
-        parent=span.parent or (span.link if is_exported else None),
+        parent=_parent_step(span) or (span.link if is_exported else None),
         session=None if session.key == trace_key(span.trace) else session.key,
         number=number,
         same_as=hex_id(attributes.get(names.SAME_AS), 16),

@@ -35,7 +35,7 @@ STATUSES = (
     ({"refused", "gone", "gateway", "errs", "breaks", "timeout"}, "error"),
     ({"stalls", "stops", "torn", "unread", "abandon"}, "cancelled"),
 )
-VARYING_HEADERS = ("traceparent", "tracestate", "x-amz-date", "authorization", "idempotency-key")
+VARYING_HEADERS = ("x-amz-date", "authorization", "idempotency-key")
 
 
 def case_of(request):

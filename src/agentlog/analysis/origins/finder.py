@@ -140,7 +140,7 @@ class Origins:
         frames_of: Callable[[str, Value], tuple[Frame, ...]] = lambda *_: (),
     ) -> Links:
         """For values that were held within the step `at`, at the time `before`."""
-        held = sought_values(named, before, at.first.trace, flow_of)
+        held = sought_values(named, before, [*lineage(at)][-1], flow_of)
         links = Links()
         linked: dict[Held, list[Origin]] = {}
         containers: list[tuple[Any, Step]] = []

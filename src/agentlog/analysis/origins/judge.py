@@ -13,6 +13,7 @@ from typing import Any, Literal
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.origins.sightings import Described, Sighting, is_number, leaves
 from agentlog.analysis.origins.source_flow import UNKNOWN, is_named_in, last_name
+from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Flow
 
@@ -48,7 +49,8 @@ class Sought:
     """Telling values that stood beside it."""
     is_central: bool = True
     """It is on the failing line, or is an argument."""
-    trace: str = ""
+    outermost: Step | None = None
+    """The top-level step within which it was held."""
     aliases: tuple[str, ...] = ()
     """What other frames call it."""
     was_collected: bool = False
@@ -125,7 +127,7 @@ class Judge:
             _shares_arguments(sought, sighting.step),
             _is_under_its_name(sought, sighting),
             _is_named_for(sought, sighting),
-            sighting.step.first.trace == sought.trace,
+            any(step is sought.outermost for step in lineage(sighting.step)),
             not sighting.path,
         )
 

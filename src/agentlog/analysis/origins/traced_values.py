@@ -13,6 +13,7 @@ from agentlog.analysis.origins.judge import Sought, is_common
 from agentlog.analysis.origins.pointers import pointed_value
 from agentlog.analysis.origins.sightings import comparable, leaves
 from agentlog.analysis.origins.source_flow import UNKNOWN, names_in
+from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Flow, Frame
 from agentlog.values import Value
 
@@ -112,7 +113,7 @@ def flows_of(error: Error) -> Callable[[str, Value], Flow]:
 
 
 def sought_values(
-    named: list[Named], before: int, trace: str, flow_of: Callable[[str, Value], Flow]
+    named: list[Named], before: int, outermost: Step, flow_of: Callable[[str, Value], Flow]
 ) -> list[Held]:
     """A telling value that goes by several names is sought once, under the first."""
     found: list[tuple[Named, list[Any], list[str]]] = []
@@ -136,7 +137,7 @@ def sought_values(
             before,
             clues,
             is_central,
-            trace,
+            outermost,
             tuple(aliases),
             value.d.get("t") in collected,
             flow_of(name, value),

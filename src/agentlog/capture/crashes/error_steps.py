@@ -56,6 +56,7 @@ def report_leaving_session(error: BaseException, session: OpenSession) -> None:
             return
         captured = failure_capture.captured(error, span_started=session.info.started)
         if captured.is_journalled:
+            session.ended_by = captured.event
             session.write(Fact(name=LEFT_BY, value=captured.failure.id))
         else:
             report(error, "left its session")

@@ -14,6 +14,7 @@ from agentlog import attributes as names
 from agentlog.capture import otel_private, steps, switch, withheld
 from agentlog.capture.crashes import failure_capture, hooks
 from agentlog.capture.crashes.control_flow import outcome_of
+from agentlog.capture.provider import tracers
 from agentlog.capture.state import captured_failure
 from agentlog.faults import contained
 from agentlog.values import content
@@ -101,5 +102,6 @@ def _capture_on(span: Span, exception: BaseException) -> dict[str, str]:
         step.note_failure(captured, span.get_span_context())
     if withheld.parts(get_current()) & withheld.CONTENT:
         captured.event = withheld.exception(captured.event)
-    span.set_attributes(captured_failure.span_attributes(captured.event))
-    return captured.event
+    event = dict(tracers.fitted(captured.event))
+    span.set_attributes(captured_failure.span_attributes(event))
+    return event

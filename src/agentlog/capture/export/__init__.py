@@ -1,1 +1,1 @@
-"""Sends the private provider's spans to a backend."""
+"""Sends the private provider's spans, and the model calls' metrics, to a backend."""

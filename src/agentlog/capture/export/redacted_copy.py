@@ -15,9 +15,10 @@ from opentelemetry.sdk.util import BoundedList
 from opentelemetry.trace import Link, Status
 
 from agentlog import attributes as names
-from agentlog.capture import withheld
+from agentlog.capture import span_limits, withheld
 from agentlog.capture.spans import span_reader
 from agentlog.capture.spans.span_kinds import kind_of
+from agentlog.capture.state import recorder
 from agentlog.values import content, redact_text, settled
 
 
@@ -60,7 +61,8 @@ def _event(event: Event, hidden: withheld.Parts) -> Event:
 
 
 def _attributes(given: Mapping[str, Any] | None, dropped: int) -> BoundedAttributes:
-    kept = BoundedAttributes(attributes=span_reader.redacted(given or {}))
+    limit = recorder.state.providers.max_value_chars
+    kept = BoundedAttributes(attributes=span_limits.fitted(span_reader.redacted(given or {}), limit))
     kept.dropped = dropped
     return kept
 

@@ -28,6 +28,18 @@ _USAGE = {
     "cache_write": names.CACHE_WRITE_TOKENS,
     "reasoning": names.REASONING_TOKENS,
 }
+_FINISH_REASONS = {
+    own: convention
+    for convention, of_providers in {
+        "stop": "end_turn stop_sequence complete completed finish",
+        "length": "max_tokens max_output_tokens model_context_window_exceeded",
+        "tool_call": "tool_calls tool_use function_call",
+        "content_filter": "refusal safety recitation blocklist prohibited_content spii image_safety"
+        " content_filtered guardrail_intervened error_toxic",
+        "error": "failed malformed_function_call malformed_model_output malformed_tool_use",
+    }.items()
+    for own in of_providers.split()
+}
 _counts = operator.attrgetter(*_USAGE)
 
 
@@ -50,7 +62,7 @@ def of_answer(answer: Answer, reply: Reply) -> dict[str, Any]:
     found: dict[str, Any] = {
         names.RESPONSE_ID: answer.id,
         names.RESPONSE_MODEL: answer.model,
-        names.FINISH_REASONS: answer.finish or None,
+        names.FINISH_REASONS: list(map(_finish_reason, answer.finish)) or None,
         names.SYSTEM_FINGERPRINT: reply.fingerprint,
         names.ATTEMPTS: len(answer.attempts) or None,
         names.REQUEST_STREAM: answer.streamed or None,
@@ -91,8 +103,16 @@ def whole_prompt(prompt: Prompt, messages: Sequence[object] = ()) -> dict[str, A
 
 def whole_reply(reply: Reply) -> dict[str, Any]:
     # Phoenix shows no output message that lacks a finish reason.
-    messages = [_message(each) | {"finish_reason": each.finish_reason or "unknown"} for each in reply.choices]
+    messages = [
+        _message(each) | {"finish_reason": _finish_reason(each.finish_reason or "unknown")}
+        for each in reply.choices
+    ]
     return {names.OUTPUT_MESSAGES: json_text(messages)} if messages else {}
+
+
+def _finish_reason(own: str) -> str:
+    """The conventions' word, where they have one."""
+    return _FINISH_REASONS.get(own.lower(), own)
 
 
 def _message(message: Message) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import random
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import FrameType
 from typing import Any
 
@@ -14,10 +14,10 @@ from opentelemetry.context import Context
 from opentelemetry.sdk import trace as sdk
 from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace.id_generator import RandomIdGenerator
-from opentelemetry.sdk.trace.sampling import Decision, Sampler, SamplingResult
+from opentelemetry.sdk.trace.sampling import ALWAYS_ON, Decision, Sampler, SamplingResult
 
-from agentlog import attributes
-from agentlog.capture import lifecycle, otel_private
+from agentlog import attributes, settings
+from agentlog.capture import lifecycle, otel_private, span_limits
 from agentlog.capture.provider.private_provider import PrivateProvider, default_resource
 from agentlog.capture.state import recorder
 from agentlog.faults import contained
@@ -40,6 +40,17 @@ class _OwnRandomIds(RandomIdGenerator):
 
     def generate_trace_id(self) -> int:
         return _random.getrandbits(128) or 1
+
+
+class _FixedIds(RandomIdGenerator):
+    def __init__(self, ids: trace.SpanContext) -> None:
+        self._ids = ids
+
+    def generate_span_id(self) -> int:
+        return self._ids.span_id
+
+    def generate_trace_id(self) -> int:
+        return self._ids.trace_id
 
 
 class _RecordEverything(Sampler):
@@ -67,8 +78,41 @@ def tracer() -> trace.Tracer:
         is_proxy = isinstance(provider, trace.ProxyTracerProvider)
         if known.chosen is None and (is_proxy or _is_for_vendor(provider)):
             return trace.NoOpTracer()
-        known.tracer = _own_tracer(provider)
+        if provider is not known.private:
+            known.max_value_chars = _max_value_chars(otel_private.span_limits(provider))
+        known.serving, known.tracer = provider, _own_tracer(provider)
     return known.tracer
+
+
+def fixed_tracer(provider: sdk.TracerProvider, ids: trace.SpanContext) -> trace.Tracer:
+    """For a span whose ids are in use already, and which the sampler has accepted."""
+    made = copy.copy(sdk.TracerProvider.get_tracer(provider, attributes.SCOPE, None, attributes.SCHEMA_URL))
+    vars(made).update(id_generator=_FixedIds(ids), sampler=ALWAYS_ON)
+    return made
+
+
+def new_trace_id() -> int:
+    return _OwnRandomIds().generate_trace_id()
+
+
+def is_exporting() -> bool:
+    """Whether a span may reach anything but the journal."""
+    known = recorder.state.providers
+    return known.serving is not None and (known.serving is not known.private or known.is_private_exporting)
+
+
+def fitted(given: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Attributes as a span of ours may take them. Only content capture can make one too large to send."""
+    limit = recorder.state.providers.max_value_chars
+    if (limit is None and not settings.current().content_on_spans) or not is_exporting():
+        return given
+    return span_limits.fitted(given, limit)
+
+
+def _max_value_chars(limits: sdk.SpanLimits | None) -> int | None:
+    """Spans and their events have a limit each, and we put the same values on both."""
+    given = (limits.max_span_attribute_length, limits.max_attribute_length) if limits else ()
+    return min((each for each in given if each is not None), default=None)
 
 
 def with_own_ids(span: trace.Span, within: Context) -> trace.Span:
@@ -147,7 +191,12 @@ def _make_private(make_processors: Processors) -> sdk.TracerProvider:
     project = os.environ.get("PHOENIX_PROJECT_NAME") or service
     if not project.startswith("unknown_service"):
         resource = Resource({attributes.PROJECT_NAME: project}).merge(resource)
-    known.private = PrivateProvider(resource=resource, id_generator=_OwnRandomIds(), shutdown_on_exit=False)
+    # We shorten values ourselves, where the SDK would cut JSON and warn on the program's stderr.
+    known.max_value_chars, unset = _max_value_chars(sdk.SpanLimits()), sdk.SpanLimits.UNSET
+    limits = sdk.SpanLimits(max_attribute_length=unset, max_span_attribute_length=unset)
+    known.private = PrivateProvider(
+        resource=resource, id_generator=_OwnRandomIds(), shutdown_on_exit=False, span_limits=limits
+    )
     known.private.sampler = _RecordEverything(known.private.sampler)
     for processor in make_processors(True):
         known.private.add_span_processor(processor)
@@ -155,7 +204,7 @@ def _make_private(make_processors: Processors) -> sdk.TracerProvider:
 
 
 def _own_tracer(provider: trace.TracerProvider) -> trace.Tracer:
-    made = provider.get_tracer(attributes.SCOPE)
+    made = provider.get_tracer(attributes.SCOPE, None, attributes.SCHEMA_URL)
     if isinstance(made, sdk.Tracer) and type(made.id_generator) is RandomIdGenerator:
         made = copy.copy(made)
         made.id_generator = _OwnRandomIds()

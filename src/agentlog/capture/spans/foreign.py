@@ -5,12 +5,14 @@ from __future__ import annotations
 import functools
 import weakref
 
+from opentelemetry import trace
 from opentelemetry.context import Context
 from opentelemetry.sdk.trace import ReadableSpan, Span
 
 from agentlog import attributes as names
 from agentlog.capture import otel_private, steps, switch
 from agentlog.capture.crashes.exception_processor import ExceptionSpanProcessor, is_own
+from agentlog.capture.provider.session_spans import SessionSpan
 from agentlog.capture.same_call import is_same_call
 from agentlog.capture.spans import span_values
 from agentlog.capture.spans.foreign_steps import ForeignStep
@@ -40,7 +42,8 @@ class ForeignSpanProcessor(ExceptionSpanProcessor):
         if switch.on and not is_own(span):
             super().on_start(span, parent_context)
             with contained("recording the start of a span"):
-                _start(span, steps.current(parent_context))
+                is_outermost = isinstance(trace.get_current_span(parent_context), SessionSpan)
+                _start(span, steps.current(parent_context), is_outermost)
 
     def _on_ending(self, span: Span) -> None:
         if is_own(span):
@@ -66,6 +69,7 @@ def journal_finished(span: ReadableSpan) -> None:
         recorder.state.journal is None
         or found.get(names.JOURNAL) == recorder.state.journal.name
         or names.SAME_AS in found
+        or names.SESSION_KIND in found
     ):
         return
     step = ForeignStep(span, None, is_live=False)
@@ -83,10 +87,10 @@ def journal_finished(span: ReadableSpan) -> None:
     step.close(span)
 
 
-def _start(span: Span, parent: OpenStep | None) -> None:
+def _start(span: Span, parent: OpenStep | None, is_outermost: bool) -> None:
     step = ForeignStep(span, parent, is_live=True)
     start, source = step.start, step.sources[0]
-    if start.tag == "tool" and parent is None and span.parent is not None:
+    if start.tag == "tool" and parent is None and span.parent is not None and not is_outermost:
         step.parent = parent = recorder.state.tools_in_flight.get(span.parent.span_id)
         start.parent = parent.start.span if parent else f"{span.parent.span_id:016x}"
     same = parent if parent is not None and is_same_call(parent.call_span, step.call_span) else None

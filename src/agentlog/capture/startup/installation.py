@@ -12,7 +12,7 @@ from agentlog import faults, settings
 from agentlog.capture import lifecycle, otel_private, sessions, steps, switch
 from agentlog.capture.crashes import comprehensions, hooks
 from agentlog.capture.export import otlp
-from agentlog.capture.provider import tracers
+from agentlog.capture.provider import session_spans, tracers
 from agentlog.capture.spans.foreign import ForeignSpanProcessor
 from agentlog.capture.startup import conditions, late_settings, plugins, preload, signal_handlers
 from agentlog.capture.state import recorder
@@ -39,6 +39,7 @@ def start() -> None:
             plugins.load("open journal")()
             conditions.record()
             tracers.follow_global(_processors, switch.is_enabled)
+            otlp.start_metrics()
             for need in otel_private.missing():
                 faults.notice(f"{need} does not work with this version of OpenTelemetry")
         for name, integration in _integrations().items():
@@ -90,21 +91,26 @@ def _prepare_process() -> None:
     late_settings.watch(stop)
     preload.prepare()
     recorder.state.before_close.append(sessions.end_all)
-    recorder.state.before_close.append(_flush_private_provider)
-    os.register_at_fork(after_in_child=_after_fork)
+    recorder.state.before_close.append(session_spans.finish_all)
+    recorder.state.before_close.append(otlp.shut_down)
+    recorder.state.providers.place_foreign_span = session_spans.parent_of_foreign_span
+    os.register_at_fork(before=_before_fork, after_in_child=_after_fork)
+
+
+@atomic
+def _before_fork() -> None:
+    with contained("preparing for a fork"):
+        session_spans.parent_of_child_process()  # So that the child finds the same one.
 
 
 @atomic
 def _after_fork() -> None:
     with contained("continuing after a fork"):
+        recorder.state.providers.process_parent = session_spans.parent_of_child_process()
         sessions.restart_after_fork(steps.current_span_id())
-
-
-def _flush_private_provider() -> None:
-    if provider := recorder.state.providers.private:
-        provider.shutdown()
 
 
 def _processors(is_private: bool) -> list[SpanProcessor]:
     exporting = otlp.processors() if is_private else []
+    recorder.state.providers.is_private_exporting |= bool(exporting)
     return [ForeignSpanProcessor(exports=bool(exporting)), *exporting]

@@ -12,8 +12,8 @@ from agentlog.faults import contained
 from agentlog.interrupts import atomic
 from agentlog.originals import os
 
-LOADED_BY_SENDER = "agentlog.capture.export.grpc_exporter"
-"""It brings an HTTP client, and the sender sees to forks itself."""
+LOADED_BY_SENDER = (".over_grpc", ".over_http", ".private_meters", ".grpc_helper")
+"""They bring large libraries, and the sender sees to forks itself."""
 
 
 def prepare() -> None:
@@ -37,5 +37,5 @@ def _load_all() -> None:
 
     for package in (capture, journal, values, wire, *map(plugins.load, ("analysis", "api", "views"))):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            if module.name != LOADED_BY_SENDER:
+            if not module.name.endswith(LOADED_BY_SENDER):
                 importlib.import_module(module.name)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from agentlog.journal.records import Closed, Session, SessionRecord
 from agentlog.journal.writer import Journal, SessionWriter
@@ -29,6 +30,10 @@ class OpenSession:
         self.is_closed = False
         self.http_status: int | None = None
         self.exit_code: int | None = None
+        self.ended_by: Mapping[str, str] | None = None
+        """The exception event of the failure that ended it."""
+        self.span: Any = None
+        """Its `SessionSpan`, once something has needed one."""
         self.next_step = itertools.count(1).__next__
         self._writer: SessionWriter | None = None
 
@@ -56,3 +61,8 @@ class OpenSession:
         if not self.is_closed and self._writer is not None:
             self._writer.write(Closed(at=time_ns(), exit_code=self.exit_code, http_status=self.http_status))
         self.is_closed = True
+        self.end_span()
+
+    def end_span(self) -> None:
+        if self.span is not None:
+            self.span.finish()

@@ -24,7 +24,7 @@ from agentlog.capture.state.tool_requests import ToolRequests
 from agentlog.faults import contained
 from agentlog.interrupts import atomic
 from agentlog.journal.recording import Step
-from agentlog.journal.records import Session
+from agentlog.journal.records import End, Session
 from agentlog.journal.writer import Journal
 from agentlog.originals import os
 
@@ -51,6 +51,8 @@ class RecorderState:
 
         # Sessions, and where each thread and task is
         self.own_session: OpenSession | None = None
+        self.inherited_traceparent = ""
+        """From the traced process that started this one."""
         self.session_of_every_thread: OpenSession | None = None
         self.current_session: ContextVar[OpenSession | None] = ContextVar("agentlog_session", default=None)
         self.task_position: ContextVar[Position | None] = ContextVar("agentlog_position", default=None)
@@ -59,6 +61,8 @@ class RecorderState:
         # Model calls and tools
         self.tool_requests = ToolRequests()
         self.tool_fingerprints: dict[tuple[str, int], str] = {}
+        self.measure_call: Callable[[End, Mapping[str, Any]], None] | None = None
+        """Set while metrics are exported. It is given a model call's end, and its span's attributes."""
         self.open_replies: dict[Callable[[], None], bool] = {}
         """For each reply that the program is still reading, the function that ends its step."""
         self.collected_replies: deque[Callable[[], None]] = deque()
@@ -98,6 +102,7 @@ class RecorderState:
         self.start_lock, self.listener_lock = threading.RLock(), threading.RLock()
         self.open_replies.clear()
         self.failure_groups.clear()
+        self.providers.open_spans.clear()
 
 
 state = RecorderState()
