@@ -39,6 +39,8 @@ def test_a_call_is_known_by_its_route_and_its_keys(path, keys, found):
         ("/gateway/ask", "model messages", True),
         ("/generate", "inputs parameters", True),
         ("/v2/rerank", "model query documents", True),
+        ("/v1/chat/completions", "turns", True),
+        ("/model/new.family/invoke", "turns", True),
         ("/cars", "make model year", False),
         ("/chat", "message room", False),
         ("/v1/messages/count_tokens", "model messages", False),

@@ -27,6 +27,9 @@ _SHORT_PROMPTS = frozenset(("message", "text", "texts", "query", "question"))
 _MODELS = frozenset(("model", "model_id", "modelId", "model_name"))
 _SETTINGS = frozenset(("temperature", "max_tokens", "max_new_tokens", "maxTokens", "n_predict", "parameters"))
 _CALLS_NO_MODEL = re.compile(r"(?i)(count_?tokens|tokenize|input_tokens|cachedContents)/?$")
+_ONLY_FOR_MODELS = re.compile(
+    r"(/chat/completions|/model/[^/]+/(invoke|converse)[\w-]*|enerateContent|awPredict)/?$"
+)
 _LIVE_SOCKET = re.compile(r"/realtime/?$|BidiGenerateContent")
 _SNIFFED_BYTES = 1024
 
@@ -63,6 +66,8 @@ def find(url: str, keys: Collection[str] | None = None) -> Found | None:
 
 def looks_like_model_call(path: str, keys: Collection[str] | None) -> bool:
     """For a request that `find` does not know. `keys` is None if its body is a stream, or compressed."""
+    if _ONLY_FOR_MODELS.search(path):
+        return True
     if keys is None:
         return bool(find(path) and _has_hint(path))
     if _CALLS_NO_MODEL.search(path):
