@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
 import pkgutil
 from collections.abc import Callable, Mapping
@@ -90,7 +91,7 @@ class Patches:
                     faults.notice(f"{self._module}.{target} was not found, so steps may go unrecorded")
                 elif not self._has_wrapped(owner, name):
                     function = pkgutil.resolve_name(wrapper)
-                    is_enabled = getattr(function, _CONDITION, lambda: self._is_wanted)
+                    is_enabled = getattr(function, _CONDITION, functools.partial(getattr, self, "_is_wanted"))
                     ours = wrapt.FunctionWrapper(getattr_static(owner, name), function, is_enabled)
                     setattr(owner, name, ours)
                     self._attached[target] = owner, ours

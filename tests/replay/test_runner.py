@@ -84,7 +84,7 @@ def test_a_changed_request_exits_3_with_the_step_and_a_diff_though_the_program_s
         ("import urllib.request as u; u.urlopen(URL + '/chat/completions', b'{}')", "POST /v1/chat/comp"),
         (
             "import agentlog, urllib.request as u\nwith agentlog.llm_call('own'): u.urlopen(URL + '/own')",
-            "the call to own was only reported",
+            "the call to own was not recorded over HTTP",
         ),
         (
             "import os, subprocess, sys; own = os.environ['OPENAI_BASE_URL']\n"
@@ -107,12 +107,12 @@ def test_going_live_replays_the_earlier_steps_and_sends_the_edit_with_its_secret
     driver = """
         import json
         from agentlog import settings
-        from agentlog.journal import catalog
+        from agentlog.journal import lookup
         from agentlog.journal.records import Fork
         from agentlog.replay.runner import GoLive, replay
 
-        recording = catalog.load(settings.current().store)
-        step = catalog.find_step(recording, "3")
+        recording = lookup.load(settings.current().store)
+        step = lookup.find_step(recording, "3")
         body = json.loads(step.request_body())
         body["messages"][0]["content"] = "edited"
         fork = Fork(session=recording.session.info.id, step=3, span=step.first.span, continued=True)
