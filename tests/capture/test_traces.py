@@ -116,6 +116,15 @@ app.test_client().get("/orders"), app.test_client().get("/health")
 
 
 @pytest.mark.slow
+def test_a_killed_run_still_gets_its_root(project, otlp):
+    wait = "agentlog.capture.state.recorder.state.providers.private.force_flush()"
+    project.write("app.py", f"{STEP}step('a'); {wait}; import os; os.kill(os.getpid(), 9)")
+    project.agentlog("run", "python", "-X", "utf8", "app.py", exits=137, OTEL_EXPORTER_OTLP_ENDPOINT=otlp.url)
+    assert trees(otlp) == [["run app.py", "  a"]]
+    assert named(otlp, "run app.py")["status"] == "killed by SIGKILL"
+
+
+@pytest.mark.slow
 def test_each_test_is_a_trace(project, otlp):
     project.write(
         "test_it.py", STEP + "def test_a(): step('a')\ndef test_b(): step('b'); assert 0\ndef test_c(): pass"

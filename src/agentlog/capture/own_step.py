@@ -79,7 +79,8 @@ class OwnStep(OpenStep):
         listeners.end_step(self, end)
         span, self.span, self.context = self.span, trace.INVALID_SPAN, Context()
         if end.tag == "error" and self.failure and (end.fields or {}).get("how") in _ENDING_A_SESSION:
-            self.session.ended_by = self.failure.event
+            if span.get_span_context().trace_flags.sampled:  # Or the user may have suppressed it.
+                self.session.ended_by = self.failure.event
         elif end.answer and recorder.state.measure_call and sessions.is_of_this_process(self.session):
             recorder.state.measure_call(end, {**(attributes or {}), **self._error_type()})
         if span.is_recording() and sessions.is_of_this_process(self.session):

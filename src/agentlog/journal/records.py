@@ -90,9 +90,6 @@ class Session(Data, kw_only=True):
     """Of a test or task that was run again: how many tries came before this one."""
     thread: str | None = None
     """A framework's id for a conversation that other runs may resume."""
-    trace: str | None = None
-    span: str | None = None
-    """With `trace`, the span that stands for the whole session."""
 
 
 class Conditions(Data, kw_only=True):

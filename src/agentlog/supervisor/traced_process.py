@@ -29,6 +29,8 @@ DUMP_SECONDS = 0.3
 GRACE_SECONDS = 3
 POLL_SECONDS = 0.1
 FORWARDED = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2)
+EXPORTING = ("OTEL_EXPORTER_", "OTEL_TRACES_EXPORTER")
+"""How the variables begin that can turn export on."""
 UNTRACED = "nothing was traced: the command must start a Python that has agentlog installed"
 
 
@@ -100,6 +102,11 @@ def supervise(
         for dump in dumps:
             if closed.timeout or closed.signal or any("crashed" in one for one in dump.value["threads"]):
                 writer.write(dump)
+    if recorded is not None and rerun is None and any(name.startswith(EXPORTING) for name in os.environ):
+        with faults.contained("sending the run's span"):
+            from agentlog.capture.export import killed_runs
+
+            killed_runs.send_root(journal, closed)
     writer.write(closed)
     journal.close()
     return Ending(closed, folder, write_context(folder, settings.current().max_tokens))

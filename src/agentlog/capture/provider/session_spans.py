@@ -122,6 +122,14 @@ def finish_all() -> None:
         span.finish()
 
 
+def finish_for_another_process(session: OpenSession, traces_of_steps: list[str]) -> None:
+    """A trace that grew too long got its root at that time."""
+    if span := _current(session):
+        size = traces_of_steps.count(f"{span.get_span_context().trace_id:032x}")
+        span.is_used = 0 < size < MAX_STEPS_IN_A_TRACE
+        span.finish()
+
+
 def span_id_of(trace_id: int, session_id: str) -> int:
     """Derived, so that another process, or an import, can tell it without having seen the span."""
     return _digest(f"{trace_id:x} {session_id}", 8)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from typing import Any, NamedTuple
 
 from opentelemetry.trace import Status, StatusCode
@@ -14,7 +13,7 @@ from agentlog.capture.state import recorder
 from agentlog.capture.state.open_session import OpenSession
 from agentlog.capture.texts import cut
 from agentlog.originals import os
-from agentlog.values import redact_known, redact_text
+from agentlog.values import redact_known
 
 MAX_NAME_CHARS = 120
 
@@ -49,7 +48,7 @@ def of(session: OpenSession) -> Summary:
     hides = bool(settings.current().withheld & withheld.CONTENT)
     task = "" if hides else redact_known(session.info.task or "")
     if kind == "run":
-        name = f"run {_program()}".strip()
+        name = f"run {_program(session.info.command)}".strip()
     else:
         agent = "" if task and kind != "session" else session.info.agent
         name = ": ".join(filter(None, (agent, task))) or kind
@@ -65,12 +64,19 @@ def of(session: OpenSession) -> Summary:
     if error is not None:
         said = withheld.PLACEHOLDER if hides else redact_known(error[names.EXCEPTION_MESSAGE])
         status = Status(StatusCode.ERROR, ": ".join(filter(None, (error[names.EXCEPTION_TYPE], said))))
-    elif session.exit_code:
-        status = Status(StatusCode.ERROR, f"exited with {session.exit_code}")
+    elif session.stopped_by or session.exit_code:
+        status = Status(StatusCode.ERROR, session.stopped_by or f"exited with {session.exit_code}")
     return Summary(cut(name, MAX_NAME_CHARS), attributes, status)
 
 
-def _program() -> str:
-    """The script or package, without the arguments."""
-    folder, script = os.path.split(str(sys.argv[0]) if sys.argv else "")
-    return redact_text(os.path.basename(folder) if script == "__main__.py" else script)
+def _program(command: list[str]) -> str:
+    """The script or module in Python's command line, which is redacted already."""
+    words = iter(command[1:])
+    for word in words:
+        if word in ("-W", "-X"):
+            next(words, None)
+        elif word == "-c" or (word.startswith("-m") and word != "-m"):
+            return word.removeprefix("-m")
+        elif not word.startswith("-"):
+            return os.path.basename(word)
+    return ""

@@ -156,7 +156,7 @@ def _join_global(setter: FrameType | None = None) -> None:
     with contained("joining the program's tracer provider"):
         provider = trace.get_tracer_provider()
         if not isinstance(provider, sdk.TracerProvider) or _is_for_vendor(provider, setter):
-            use(known.chosen or _make_private(known.make_processors))
+            use(known.chosen or make_private(known.make_processors))
         elif provider not in known.joined:
             known.joined.add(provider)
             for processor in known.make_processors(False):
@@ -183,7 +183,7 @@ def _is_for_vendor(provider: trace.TracerProvider, setter: FrameType | None = No
     return known.is_for_vendor[provider]
 
 
-def _make_private(make_processors: Processors) -> sdk.TracerProvider:
+def make_private(make_processors: Processors) -> sdk.TracerProvider:
     known = recorder.state.providers
     # Phoenix files spans under this attribute, and ignores the service name.
     resource = default_resource()

@@ -32,6 +32,8 @@ class OpenSession:
         self.exit_code: int | None = None
         self.ended_by: Mapping[str, str] | None = None
         """The exception event of the failure that ended it."""
+        self.stopped_by: str | None = None
+        """The signal or timeout that ended it, in words."""
         self.span: Any = None
         """Its `SessionSpan`, once something has needed one."""
         self.next_step = itertools.count(1).__next__
