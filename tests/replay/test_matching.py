@@ -6,7 +6,8 @@ import sys
 
 import pytest
 
-from agentlog.replay.script import HOME, Script, ToolEntry, relocated
+from agentlog.moved_paths import HOME
+from agentlog.replay.script import Script, ToolEntry, relocated
 from tests.model_server import ModelServer
 
 pytestmark = pytest.mark.slow

@@ -70,7 +70,7 @@ def test_a_crash_has_its_locals_where_the_backend_keeps_only_an_events_standard_
     assert session_rows(found)[0]["errors"] == 1
 
 
-def test_an_export_keeps_steps_requests_and_failures_and_can_be_forked_but_not_run(server, project, model):
+def test_an_export_keeps_steps_requests_and_failures_and_can_be_forked_but_its_command_is_not_run(server, project, model):
     take(project.store, (server.folder / "live.jsonl").read_text())
     here, there = take(project.store, (server.folder / "exported.json").read_text()), server.recording
     assert (outline(here), prompts(here)) == (outline(there), prompts(there))
@@ -78,7 +78,7 @@ def test_an_export_keeps_steps_requests_and_failures_and_can_be_forked_but_not_r
 
     project.agentlog("fork", "latest", "2", **model.environment)
     assert model.requests[0].json["messages"] == [{"role": "user", "content": "Refund order A-1001."}]
-    assert "spans do not hold" in project.agentlog("replay", here.session.info.id, exits=2).stderr
+    assert "give the command after --" in project.agentlog("replay", here.session.info.id, exits=2).stderr
 
 
 def test_a_local_session_of_the_same_id_is_left_alone(server):

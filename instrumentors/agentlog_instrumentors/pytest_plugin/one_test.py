@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import os
 from collections.abc import Generator
+from pathlib import Path
 
 import pytest
 
-from agentlog.capture import lifecycle
+from agentlog.capture import lifecycle, switch
 from agentlog.faults import say
 from agentlog.journal import suites
 from agentlog_instrumentors.pytest_plugin.pytest_hooks import label_of
@@ -31,10 +33,17 @@ SUITE_OPTIONS: dict[str, object] = {
     "json_report": False,
 }
 """Options that choose tests, run them elsewhere or report on the suite, each with its value for off."""
+_CHOOSING_OPTIONS = ("keyword", "markexpr", "deselect", "pyargs")
 
 
 def reset_suite_options(options: argparse.Namespace) -> None:
-    vars(options).update({name: off for name, off in SUITE_OPTIONS.items() if name in options})
+    kept = _CHOOSING_OPTIONS if _only_narrows() else ()
+    vars(options).update({name: off for name, off in SUITE_OPTIONS.items() if name in options and name not in kept})
+
+
+def _only_narrows() -> bool:
+    """A run from elsewhere may pick among the tests that the command runs, and no others."""
+    return switch.NARROWS_VARIABLE in os.environ
 
 
 class OneTest:
@@ -43,9 +52,14 @@ class OneTest:
         self._is_found = False
         self._has_passed = False
         config.option.reportchars += "P"  # A made test may look for a text in what the test prints.
-        if (file := config.rootpath / label.partition("::")[0]).exists():
-            config.args = [str(file)]
+        self._file = config.rootpath / label.partition("::")[0]
+        if self._file.exists() and not _only_narrows():
+            config.args = [str(self._file)]
         lifecycle.record_fact(suites.ALONE, label)
+
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        is_another = collection_path.is_file() and collection_path not in (self._file, collection_path.with_name("__init__.py"))
+        return True if is_another and _only_narrows() else None
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         """What failed may be the collection of a file."""

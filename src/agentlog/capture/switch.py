@@ -7,6 +7,8 @@ import os
 from agentlog.env_flags import parse_switch
 
 PARENT_VARIABLE = "AGENTLOG_PARENT"
+NARROWS_VARIABLE = "AGENTLOG_REPLAY_NARROWS"
+"""Set if the test that a replay runs alone must be among those that its command runs."""
 REPLAY_VARIABLE = "AGENTLOG_REPLAY"
 CONFIG_FILE_VARIABLES = ("OTEL_CONFIG_FILE", "OTEL_EXPERIMENTAL_CONFIG_FILE")
 

@@ -9,6 +9,7 @@ import click
 
 from agentlog import settings
 from agentlog.cli.console import print_json, print_text, say
+from agentlog.cli.options import TakesCommand, given_command
 from agentlog.cli.options import allow_effects_option, json_option, live_tool_option, load, timeout_option
 from agentlog.journal import lookup
 from agentlog.journal.reader import JournalError
@@ -57,7 +58,7 @@ def calls(session: str | None, function: str | None, max_tokens: int | None, as_
         print_text(view.calls_text(recording, function, max_tokens or settings.current().max_tokens))
 
 
-@click.command()
+@click.command(cls=TakesCommand)
 @click.argument("session")
 @click.argument("place", metavar="FILE:LINE")
 @click.argument("expressions", metavar="EXPR...", nargs=-1, required=True)
@@ -87,7 +88,7 @@ def probe(
     """
     from agentlog.replay import looking_inside
 
-    options = looking_inside.Options((), live_tools, allow_effects, timeout, sys.stderr.buffer)
+    options = looking_inside.Options(given_command(), live_tools, allow_effects, timeout, sys.stderr.buffer)
     budget = max_tokens or settings.current().max_tokens
     return _printed(looking_inside.probe(load(session), place, expressions, condition, options, budget))
 

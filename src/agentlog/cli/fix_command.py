@@ -8,10 +8,10 @@ import sys
 import click
 
 from agentlog.cli.console import print_text
-from agentlog.cli.options import allow_effects_option, find, json_option, session_argument
+from agentlog.cli.options import TakesCommand, allow_effects_option, find, given_command, json_option, session_argument
 
 
-@click.command()
+@click.command(cls=TakesCommand)
 @session_argument
 @click.option("--verify", is_flag=True, help="Apply the patch to a temporary copy, and replay the run there.")
 @allow_effects_option
@@ -29,8 +29,10 @@ def fix(session: str, verify: bool, allow_effects: bool, as_json: bool) -> int:
 
     if allow_effects and not verify:
         raise click.UsageError("--allow-effects is for --verify")
+    if given_command() and not verify:
+        raise click.UsageError("a command is for --verify")
     launch, info = find(session)
-    found = fix_session(launch, info.id, verify=verify, allow_effects=allow_effects)
+    found = fix_session(launch, info.id, verify=verify, allow_effects=allow_effects, command=given_command())
     if as_json:
         row = {"code": found.code, "explanation": found.explanation, "by": found.by, "replay": found.replay}
         print_text(json.dumps({"session": info.id, **row}, separators=(",", ":")))

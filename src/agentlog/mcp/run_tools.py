@@ -67,7 +67,7 @@ class RunTools:
         """Replay, and give the expressions' values each time that the line is about to run."""
         options = [f"--max-tokens={max(settings.MIN_TOKENS, max_tokens * 3 // 4)}"]
         options += [f"--if={condition}"] if condition else []
-        done = self._run(["probe", *options], live_tools, timeout, "--", session, place, *expressions)
+        done = self._run(["probe", *options], live_tools, timeout, session, place, *expressions)
         if done.returncode == _REFUSED:
             raise JournalError(_remarks(done, max_tokens))
         return _remarks(done, max_tokens - tokens.estimate(done.stdout)) + done.stdout
@@ -76,6 +76,8 @@ class RunTools:
         self, words: list[str], live_tools: Sequence[str], timeout: float, *arguments: str
     ) -> subprocess.CompletedProcess[str]:
         options = [*self._flags, f"--timeout={timeout}", *(f"--live-tool={name}" for name in live_tools)]
+        # A space keeps an argument from being taken for an option, or for the `--` before a command.
+        arguments = tuple(f" {each}" if each.startswith("-") else each for each in arguments)
         return subprocess.run(
             [sys.executable, "-P", "-m", "agentlog", *words, *options, *arguments],
             stdin=subprocess.DEVNULL,

@@ -12,6 +12,8 @@ from agentlog.replay.script import Crash, Place
 from agentlog.values import plain
 
 TOOL_ERROR = "ToolError"
+UNHANDLED = "unhandled"
+"""The `how` of a failure from spans, which stands for any way of not being handled."""
 MAX_MESSAGE_CHARS = 500
 
 
@@ -42,7 +44,7 @@ def crash_of(incident: Incident) -> Crash | None:
 
 
 def is_same(old: Crash, new: Crash) -> bool:
-    if (old.type, old.how) != (new.type, new.how):
+    if old.type != new.type or (new.was_handled if old.how == UNHANDLED else old.how != new.how):
         return False
     if VARYING.sub("?", old.message) == VARYING.sub("?", new.message):
         return True

@@ -15,7 +15,9 @@ from agentlog.journal.recording import Recording, SessionLog
 from agentlog.journal.writer import Journal, SessionWriter
 from agentlog.replay import replay_report, runner
 from agentlog.replay.outcome import Outcome
+from agentlog.replay.placement import placement_of
 from agentlog.replay.probe_request import checked_probe
+from agentlog.replay.scope import scope_of
 from agentlog.replay.script import ToolEntry
 from agentlog.replay.watch import HIT, Hit, Watch
 from agentlog.short_text import counted
@@ -86,9 +88,8 @@ def probe(
     max_tokens: int,
 ) -> Report:
     """Raises `Refusal` before anything runs if the place or an expression is not valid."""
-    launch, _ = lookup.find(settings.current().store, recording.session.info.id)
-    home = (root := reader.root_of(launch)) and root.cwd
-    request = checked_probe(place, expressions, condition, Path(home) if home else None)
+    placement = placement_of(scope_of(recording).run)
+    request = checked_probe(place, expressions, condition, placement.folder(placement.home))
     outcome, remarks, has_matched = _replay(recording, Watch(probe=request), options)
     lines, reached, matches = [], 0, 0
     for log in outcome.recording.sessions.values():

@@ -9,12 +9,23 @@ from typing import Any
 
 from agentlog.replay.call_index import DRAWN_IDS, MARKER, VARYING, redacted_request, with_sorted_schemas
 from agentlog.replay.script import AnyEntry, CallKind, ModelEntry, Script, ToolEntry
-from agentlog.values import redact_text
+from agentlog.values import plain, redact_text
 
 
 def same_arguments(args: Mapping[str, Any], *kinds: CallKind) -> Callable[[AnyEntry], bool]:
     wanted = kinds or ("wrapped", "framework")
-    return lambda entry: isinstance(entry, ToolEntry) and entry.kind in wanted and is_same(entry.args, args)
+
+    def as_reported(entry: ToolEntry) -> dict[str, Any]:
+        """A span holds JSON, and often only the arguments that the model gave."""
+        given = {name: plain(value) for name, value in args.items()}
+        is_unnamed = entry.args.keys() == {"input"} and len(given) == 1
+        return {"input": given.popitem()[1]} if is_unnamed else {name: given.get(name) for name in entry.args}
+
+    return lambda entry: (
+        isinstance(entry, ToolEntry)
+        and entry.kind in wanted
+        and is_same(entry.args, as_reported(entry) if entry.is_reported else args)
+    )
 
 
 def same_request(script: Script, format_name: str, body: bytes) -> Callable[[AnyEntry], bool]:

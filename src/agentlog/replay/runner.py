@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import functools
-import os
 import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
-from agentlog import settings
+from agentlog import faults, settings
+from agentlog.terminal import one_line
+from agentlog.replay import own_variables
 from agentlog.journal import lookup, reader
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Fork
@@ -18,7 +19,9 @@ from agentlog.replay import one_task, surroundings
 from agentlog.replay.crashes import crashes_of, has_tool_worked
 from agentlog.replay.outcome import Outcome
 from agentlog.replay.scope import scope_of, variables_for_one_test
-from agentlog.replay.script import ModelEntry, Plan, Refusal, Script, ToolEntry, relocated
+from agentlog.replay.script import ModelEntry, Plan, Refusal, Script, ToolEntry
+from agentlog.replay.placement import placement_of
+from agentlog.replay.setting_up import fitted
 from agentlog.replay.shared_state import Divergence, SharedState
 from agentlog.replay.watch import Watch
 from agentlog.supervisor.traced_process import UNTRACED, Rerun, supervise
@@ -57,25 +60,23 @@ def replay(
 ) -> Outcome:
     """Runs the test, request or run that `recording` is part of again, as a new run. Raises `Refusal`.
 
-    Without `command` it is the recorded one, in the recorded folder; a given one runs in the current
-    folder. `cwd` names a copy of the recorded folder instead, and recorded paths are moved there.
+    Without `command` it is the recorded one, in this checkout's twin of the recorded folder; a given one runs
+    in the current folder. `cwd` names a copy of that twin instead, and recorded paths are moved there.
     With `tries_fix`, tools whose code has changed run. With `continues` they do too, and the program
     goes live at its first call that is not on record.
     `output` is a real file for what the program prints. `before` is called just before it starts.
     """
     scope = scope_of(recording)
     recording, (script, steps) = scope.run, scope.script()
-    home = Path(recording.session.info.cwd or os.sep)
+    place = placement_of(recording, cwd and cwd.resolve())
     if command:
-        command = scope.given_command(command)
-        is_moved = cwd is not None or not surroundings.was_recorded_here(recording)
-        folder = (cwd or Path.cwd()).resolve()
+        command, folder = scope.given_command(command), (cwd or Path.cwd()).resolve()
     else:
-        command, home = scope.recorded_command()
-        is_moved, folder = cwd is not None, (cwd or home).resolve()
-        command = [command[0], *(_moved(word, home, folder) for word in command[1:])]
+        command, folder = scope.recorded_command(place)
+    fitted_script, python_path = fitted(script, place, command)
     plan = Plan(
-        script=relocated(script, {str(home): str(folder)}) if is_moved else script,
+        script=fitted_script,
+        python_path=list(map(str, python_path)),
         live_tools=list(live_tools),
         tried_tools=list(tried_tools),
         real_folders=list(map(str, real_folders)),
@@ -122,6 +123,8 @@ def follow(
     timeout: float | None = None,
     output: IO[bytes] | None = None,
 ) -> Outcome:
+    if reminder := own_variables.reminder(plan.script.conditions, cwd):
+        faults.say(one_line(reminder))
     with (
         SharedState.created_for(plan) as shared,
         surroundings.blocking_server(shared) as blocking_server,
@@ -186,14 +189,6 @@ def _unused(plan: Plan, claimed: set[int], live: list[str]) -> list[ModelEntry |
 
 def _index_of(step: Step, script: Script, steps: list[Step]) -> int:
     for index, each in enumerate(steps):
-        if each.first.span == step.first.span and isinstance(script.calls[index], ModelEntry):
+        if each.first.span == step.first.span and isinstance(script.calls[index], ModelEntry) and not script.is_from_spans:
             return index
     raise Refusal(f"step {step.number} is not a model call whose HTTP request was recorded")
-
-
-def _moved(word: str, home: Path, folder: Path) -> str:
-    """A file of the project is taken from the copy, if that has it."""
-    if os.path.isabs(word) and Path(word).is_relative_to(home):
-        there = folder / Path(word).relative_to(home)
-        return str(there) if there.exists() else word
-    return word

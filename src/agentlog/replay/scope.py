@@ -13,11 +13,13 @@ import msgspec
 
 from agentlog import settings
 from agentlog.analysis.failures import incidents
+from agentlog.capture import switch
 from agentlog.journal import lookup, reader, store, suites
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Fact
 from agentlog.replay import surroundings
 from agentlog.replay.crashes import crash_of, crashes_of
+from agentlog.replay.placement import Placement
 from agentlog.replay.request import commands
 from agentlog.replay.script import Refusal, Script
 from agentlog.replay.script_builder import script_of
@@ -67,10 +69,10 @@ class Scope:
             entry.is_optional = step.session.info.id not in self.part.sessions
         return script, steps
 
-    def recorded_command(self) -> tuple[list[str], Path]:
+    def recorded_command(self, place: Placement) -> tuple[list[str], Path]:
         """For a part, it comes from that of pytest or the server, without the script that started that."""
         if self.is_whole:
-            return surroundings.recorded_command(self.run)
+            return surroundings.recorded_command(self.run, place)
         above = _ancestors(self.part.session, self.run)
         starter = next((log for log in above if log.info.cwd and not _is_worker(log)), self.run.session).info
         command = starter.command
@@ -79,7 +81,7 @@ class Scope:
         info = msgspec.structs.replace(self.run.session.info, command=command, cwd=starter.cwd)
         facts = [fact for fact in self.run.session.facts if fact.name != "started by"]
         root = replace(self.run.session, info=info, facts=facts)
-        return surroundings.recorded_command(replace(self.run, session=root, sessions={info.id: root}))
+        return surroundings.recorded_command(replace(self.run, session=root, sessions={info.id: root}), place)
 
     def given_command(self, command: Sequence[str]) -> Sequence[str]:
         return commands.from_given(command) if self.is_request else command
@@ -88,8 +90,10 @@ class Scope:
 def scope_of(recording: Recording, *, prefers_failed_test: bool = False) -> Scope:
     """A session stands for the test or request that it is in, and otherwise for its whole run.
 
-    A server's run stands for its most important failed request.
+    A server's run stands for its most important failed request. Imported spans stand for themselves.
     """
+    if recording.session.info.imported:
+        return Scope(recording, recording)
     launch, _ = lookup.find(settings.current().store, recording.session.info.id)
     is_root = recording.session.info.root
     run = recording if is_root else reader.read_bounded(launch, store.root_id(launch))
@@ -114,6 +118,7 @@ def variables_for_one_test(script: Script, command: Sequence[str]) -> dict[str, 
     inherited += [] if loads_plugin else ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"]
     return dict.fromkeys(inherited) | {
         suites.ONE_TEST_VARIABLE: script.test,
+        switch.NARROWS_VARIABLE: "1" if script.is_foreign else None,
         suites.GENERATORS_VARIABLE: json.dumps(script.test_generators),
     }
 
@@ -142,7 +147,7 @@ def _is_server(run: Recording) -> bool:
     is_serving = commands.is_server(run.session.info.command) or any(
         log.input and log.input.is_served for log in logs
     )
-    return is_serving and not any(log.info.is_test for log in logs)
+    return is_serving and not run.session.info.imported and not any(log.info.is_test for log in logs)
 
 
 def _ancestors(log: SessionLog, run: Recording) -> list[SessionLog]:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
-import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, Literal
@@ -15,12 +13,12 @@ from msgspec import Struct
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Status
 from agentlog.journal.records import Conditions, Fork, Input, Raised, Session
+from agentlog.moved_paths import moved_in_json
 from agentlog.replay.watch import Watch
 from agentlog.values import Value
 from agentlog.wire.streams import Packed
 
 FORMAT = 2
-PROJECT, HOME = "${AGENTLOG_PROJECT}", "${AGENTLOG_HOME}"
 
 CallKind = Literal["wrapped", "framework", "command", "mcp"]
 
@@ -94,6 +92,8 @@ class ToolEntry(Entry, tag="tool", kw_only=True):
     raised: Raised | None = None
     lacks: str | None = None
     """Why it cannot be answered."""
+    is_reported: bool = False
+    """It is known only from a span or a message."""
 
 
 AnyEntry = ModelEntry | ToolEntry
@@ -144,6 +144,10 @@ class Script(Data, kw_only=True):
     session: str
     redaction: int = 1
     """The version of the rules that redacted its calls."""
+    is_foreign: bool = False
+    """It was recorded elsewhere."""
+    is_from_spans: bool = False
+    """Its model calls hold what was said, and not the requests as they were sent."""
     test: str | None = None
     """The node id of the one test that the command is to run."""
     test_generators: dict[str, dict[str, str]] = {}
@@ -197,6 +201,7 @@ class Plan(Data, kw_only=True):
     """A script, and how each process is to follow it."""
 
     script: Script
+    python_path: list[str] = []
     live_tools: list[str] = []
     tried_tools: list[str] = []
     """These run too, but without their effects."""
@@ -255,29 +260,7 @@ def load(path: Path) -> Script:
 
 def relocated(script: Script, moves: Mapping[str, str]) -> Script:
     """With each folder that its texts name replaced by another. The first that fits counts."""
-    quoted = {_json(old)[1:-1]: _json(new)[1:-1] for old, new in moves.items() if old.strip("/")}
-    if not quoted:
-        return script
-    folders = "|".join(map(re.escape, quoted))
-    pattern = rf"(?:(?<![\w.-])|(?<=\\[nt]))({folders})(?![\w-]|\.\w)(?=((?:/[\w.-]+)*/?)(.?))"
-
-    def moved(found: re.Match[str]) -> str:
-        old, rest, after = found.groups()
-        return quoted[old] if _is_path(old, quoted[old], rest, after) else old
-
-    return msgspec.json.decode(re.sub(pattern, moved, _json(script)), type=Script)
-
-
-def _is_path(old: str, new: str, rest: str, after: str) -> bool:
-    """`/root/item` may be an XPath, and `/app/login` a route. Only a file of that name makes it a path."""
-    if old.count("/") != 1 or not old.startswith("/"):
-        return True
-    name = rest.strip("/").partition("/")[0].rstrip(".")
-    if after and after in "[@(*":
-        return False
-    if not name:
-        return new != HOME
-    return name.startswith(".") or any(os.path.lexists(f"{folder}/{name}") for folder in (old, new))
+    return msgspec.json.decode(moved_in_json(_json(script), moves), type=Script) if moves else script
 
 
 def _json(value: object) -> str:

@@ -17,6 +17,7 @@ from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Conditions
 from agentlog.replay.crashes import crashes_of
 from agentlog.replay.script import FORMAT, AnyEntry, ModelEntry, Refusal, Script, ToolEntry
+from agentlog.replay.span_script import script_of_spans
 from agentlog.replay.tool_entries import ToolEntries
 from agentlog.settings import SHAPES_FACT
 from agentlog.wire.loose import mapping, parsed, string
@@ -29,10 +30,10 @@ _split_array = msgspec.json.Decoder(list[Raw]).decode
 def script_of(recording: Recording) -> tuple[Script, list[Step]]:
     """Also the step of each of its calls."""
     info, closed = recording.session.info, recording.session.closed
-    if info.imported:
-        raise Refusal(f"{info.id} was recorded elsewhere, and spans do not hold what a replay needs")
     if recording.facts(SHAPES_FACT) or any(log.info.shapes_only for log in recording.sessions.values()):
         raise Refusal(f"{info.id} holds shapes only (AGENTLOG_VALUES=shapes), so it has no replies to replay")
+    if info.imported and not (recording.dropped or recording.unread):
+        return script_of_spans(recording)
     if recording.is_partial:
         raise Refusal(f"steps of {info.id} were dropped to keep within AGENTLOG_MAX_MB; record it again")
     tools, given = ToolEntries(recording), recording.session.input

@@ -13,16 +13,15 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import IO
 
-from agentlog import settings
+from agentlog import checkouts, settings
 from agentlog.capture import switch
 from agentlog.capture.startup import conditions
-from agentlog.journal import store
 from agentlog.journal.recording import Recording
 from agentlog.journal.records import Conditions
 from agentlog.replay import harmless_commands
 from agentlog.replay.call_index import MARKER
+from agentlog.replay.placement import Placement
 from agentlog.replay.script import ModelEntry, Plan, Refusal
-from agentlog.replay.script_builder import conditions_of
 from agentlog.replay.shared_state import Divergence, SharedState
 from agentlog.values import restore
 from agentlog.wire.formats import format_named
@@ -39,22 +38,12 @@ NEEDED_INSTRUMENTORS = (
 )
 
 
-def was_recorded_here(recording: Recording) -> bool:
-    found = conditions_of(recording)
-    own = (
-        each
-        for each in store.each_launch(settings.current().store)
-        if store.root_id(each) == recording.session.info.id
-    )
-    return found is not None and bool(found.home) and found.home in map(conditions.home_of, own)
-
-
-def recorded_command(recording: Recording) -> tuple[list[str], Path]:
-    """The command and its folder. Refuses one that the journal cannot be trusted for, or that is gone."""
+def recorded_command(recording: Recording, place: Placement) -> tuple[list[str], Path]:
+    """The command and its folder, in this checkout. Refuses one that cannot be trusted, or that is gone."""
     info = recording.session.info
     if info.fork is not None and not info.fork.continued:
         raise Refusal(f"{info.id} is a single resent call, not a program; replay {info.fork.session} instead")
-    if not was_recorded_here(recording):
+    if place.is_foreign:
         raise Refusal(
             f"{info.id} was recorded elsewhere, so its command is not run automatically; {GIVE_COMMAND}"
         )
@@ -63,6 +52,7 @@ def recorded_command(recording: Recording) -> tuple[list[str], Path]:
     cwd = string(outer.get("cwd")) or info.cwd or ""
     if MARKER.search(" ".join([*command, cwd])):
         raise Refusal(f"a word of the recorded command was redacted; {GIVE_COMMAND}")
+    command, cwd = list(map(place.word, command)), cwd and str(place.folder(cwd))
     if not os.path.isdir(cwd):
         raise Refusal(f"the program's folder {cwd} is missing; {GIVE_COMMAND}")
     if not outer and (len(command) < 2 or command[1] == "-"):
@@ -115,7 +105,8 @@ def variables(plan: Plan, shared: SharedState, cwd: Path, blocking_server: str) 
     disabled = [
         name for name in settings.current().disabled_instrumentors if name not in NEEDED_INSTRUMENTORS
     ]
-    within = [str(cwd / each) for each in recorded.path if ".." not in each and not os.path.isabs(each)]
+    project, named = checkouts.project_of(cwd), (os.path.normpath(cwd / each) for each in recorded.path)
+    path = [*plan.python_path, *(each for each in named if Path(each).is_relative_to(project))]
     found: dict[str, str | None] = {
         switch.REPLAY_VARIABLE: str(shared.folder),
         "AGENTLOG": None,
@@ -124,7 +115,7 @@ def variables(plan: Plan, shared: SharedState, cwd: Path, blocking_server: str) 
         "AGENTLOG_REDACT": ",".join(dict.fromkeys((*recorded.redact, *settings.current().redact))),
         "OTEL_SDK_DISABLED": None,
         "OTEL_PYTHON_DISABLED_INSTRUMENTATIONS": ",".join(disabled),
-        "PYTHONPATH": os.pathsep.join(filter(None, (*within, os.environ.get("PYTHONPATH")))),
+        "PYTHONPATH": os.pathsep.join(filter(None, (*path, os.environ.get("PYTHONPATH")))),
         "PWD": str(cwd),
         "PYTEST_DEBUG_TEMPROOT": str(shared.folder),  # There, `tmp_path` needs no scratch copy.
     }

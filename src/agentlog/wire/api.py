@@ -139,6 +139,8 @@ class Format:
     """A key that only this format's replies have."""
     read_charges: Callable[[Object], list[Charge]] | None = None
     """Where there is more to a reply's bill than its tokens."""
+    write_reply: Callable[[Reply], Object] | None = None
+    """The body for a reply that is known only from spans."""
 
     # Streams
     assemble: Callable[[list[Object]], tuple[Object, bool]] | None = None

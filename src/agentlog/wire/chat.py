@@ -9,6 +9,7 @@ from agentlog.wire import bedrock, deltas, stream_frames
 from agentlog.wire.api import USUAL_SETTINGS, Charge, Cut, Format, Route, Service
 from agentlog.wire.content_blocks import media, read_content, tool_call, tool_result, vectors
 from agentlog.wire.conversation import (
+    CUT_SHORT,
     Message,
     Part,
     Prompt,
@@ -145,6 +146,32 @@ def read_charges(body: Object) -> list[Charge]:
     return [Charge(shares=shares, terms=tier_of(body))]
 
 
+def write_reply(reply: Reply) -> Object:
+    def choice(index: int, said: Message) -> Object:
+        calls = [
+            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": as_text(call.arguments)}}
+            for call in parts_of([said], ToolCall)
+        ]
+        refusal = "".join(part.content for part in parts_of([said], Refusal))
+        message = {"role": "assistant", "content": said.text or (None if calls or refusal else "")}
+        reason = "length" if said.finish_reason in CUT_SHORT else "tool_calls" if calls else "stop"
+        return {
+            "index": index,
+            "message": message | filled({"tool_calls": calls, "refusal": refusal}),
+            "finish_reason": "content_filter" if said.finish_reason == "content_filter" else reason,
+        }
+
+    read, written = reply.counts
+    return {
+        "id": reply.id,
+        "object": "chat.completion",
+        "created": 0,
+        "model": reply.model,
+        "choices": [choice(*each) for each in enumerate(reply.choices)],
+        "usage": {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written},
+    }
+
+
 def write_stream(body: Object, cut: Cut, is_whole: bool, has_raised: bool) -> Iterator[str]:
     error = body.pop("error", None)
     yield from map(stream_frames.event, _chunks(body, cut))
@@ -228,6 +255,7 @@ CHAT = Format(
     read_body=read_reply,
     reply_key="choices",
     read_charges=read_charges,
+    write_reply=write_reply,
     assemble=assemble,
     piece_keys=("content", "reasoning_content", "reasoning", "refusal", "arguments", "text"),
     counter_keys=("obfuscation", "p", "completion_tokens", "total_tokens"),
@@ -245,6 +273,7 @@ COMPLETIONS = replace(
     ),
     history="prompt",
     reply_key=None,
+    write_reply=None,
     takes_text=True,
     takes_messages=False,
 )

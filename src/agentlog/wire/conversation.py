@@ -198,6 +198,11 @@ class Reply(Struct, kw_only=True):
         return [choice.finish_reason for choice in self.choices if choice.finish_reason]
 
     @property
+    def counts(self) -> tuple[int, int]:
+        """Its input and output tokens, with 0 for unknown."""
+        return (self.tokens.input or 0, self.tokens.output or 0) if self.tokens else (0, 0)
+
+    @property
     def is_cut(self) -> bool:
         """A token limit ended it."""
         return any(reason in CUT_SHORT for reason in self.finish)

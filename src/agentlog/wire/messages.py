@@ -166,6 +166,23 @@ def assemble(events: list[Object]) -> tuple[Object, bool]:
     return body, is_complete
 
 
+def write_reply(reply: Reply) -> Object:
+    calls = [
+        {"type": "tool_use", "id": call.id, "name": call.name, "input": mapping(call.arguments)}
+        for call in reply.tool_calls
+    ]
+    return {
+        "id": reply.id,
+        "type": "message",
+        "role": "assistant",
+        "model": reply.model,
+        "content": [*[{"type": "text", "text": reply.text}] * bool(reply.text), *calls],
+        "stop_reason": "max_tokens" if reply.is_cut else "tool_use" if calls else "end_turn",
+        "stop_sequence": None,
+        "usage": dict(zip(("input_tokens", "output_tokens"), reply.counts, strict=True)),
+    }
+
+
 def write_stream(body: Object, cut: Cut, is_whole: bool, has_raised: bool) -> Iterator[str]:
     error = body.pop("error", None)
     events = [
@@ -259,6 +276,7 @@ MESSAGES = Format(
     assemble=assemble,
     piece_keys=("text", "thinking", "partial_json"),
     write_stream=write_stream,
+    write_reply=write_reply,
     services=(ANTHROPIC, bedrock.SERVICE),
     write_instructions=str,
     write_request=write_request,

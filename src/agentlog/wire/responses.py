@@ -8,7 +8,7 @@ from agentlog.wire import chat, provider_tools, stream_frames
 from agentlog.wire.api import USUAL_SETTINGS, Charge, Cut, Format, Route, Socket, item_problem
 from agentlog.wire.content_blocks import media, read_content, tool_call, tool_result
 from agentlog.wire.conversation import QUEUED, Message, Other, Prompt, ProviderCall, Reply, Tokens, ToolCall
-from agentlog.wire.loose import Object, count, dig, mapping, objects, string
+from agentlog.wire.loose import Object, as_text, count, dig, mapping, objects, string
 
 TERMINAL = ("response.completed", "response.incomplete", "response.failed")
 
@@ -160,6 +160,36 @@ def assemble(events: list[Object]) -> tuple[Object, bool]:
     return body, any(event.get("type") in TERMINAL for event in events)
 
 
+def write_reply(reply: Reply) -> Object:
+    text = {"type": "output_text", "text": reply.text, "annotations": []}
+    said = {"type": "message", "id": f"msg_{reply.id}", "role": "assistant", "content": [text]}
+    calls = [
+        {"type": "function_call", "id": f"fc_{call.id}", "call_id": call.id, "name": call.name}
+        | {"arguments": as_text(call.arguments)}
+        for call in reply.tool_calls
+    ]
+    read, written = reply.counts
+    return {
+        "id": reply.id,
+        "object": "response",
+        "created_at": 0,
+        "model": reply.model,
+        "status": "incomplete" if reply.is_cut else "completed",
+        "incomplete_details": {"reason": "max_output_tokens"} if reply.is_cut else None,
+        "output": [{**item, "status": "completed"} for item in (*[said] * bool(reply.text), *calls)],
+        "parallel_tool_calls": True,
+        "tool_choice": "auto",
+        "tools": [],
+        "usage": {
+            "input_tokens": read,
+            "input_tokens_details": {"cached_tokens": 0},
+            "output_tokens": written,
+            "output_tokens_details": {"reasoning_tokens": 0},
+            "total_tokens": read + written,
+        },
+    }
+
+
 def write_stream(body: Object, cut: Cut, is_whole: bool, has_raised: bool) -> Iterator[str]:
     has_failed = body.get("status") == "failed"
     error = None if has_failed else body.pop("error", None)
@@ -254,6 +284,7 @@ RESPONSES = Format(
     piece_keys=("delta",),
     counter_keys=("sequence_number", "obfuscation"),
     write_stream=write_stream,
+    write_reply=write_reply,
     services=(chat.OPENAI, chat.AZURE, chat.GROQ),
     item_problem=_item_problem,
     takes_text=True,

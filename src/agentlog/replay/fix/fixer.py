@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,13 +12,14 @@ import msgspec
 from agentlog import settings
 from agentlog.analysis.failures import FrameValues, Incident, failure_identity, incidents, without_relays
 from agentlog.capture.switch import REPLAY_VARIABLE
-from agentlog.journal import reader
+from agentlog.journal import reader, store
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Error
 from agentlog.replay.fix import explanation
 from agentlog.replay.fix.crash import Crash
 from agentlog.replay.fix.rules import RULES
 from agentlog.replay.fix.source import Changes, Declined, Project, applied, unified_diff
+from agentlog.replay.placement import placement_of
 from agentlog.terminal import one_line
 from agentlog.values import redact_text
 
@@ -48,6 +50,7 @@ def fix_session(
     verify: bool = False,
     allow_effects: bool = False,
     failure_id: str | None = None,
+    command: Sequence[str] = (),
 ) -> Fix:
     """For the session's most important failure, or for the one named."""
     recording = reader.read(launch, session_id)
@@ -65,9 +68,11 @@ def fix_session(
         )
     # Only the first session of each process holds its working directory.
     sessions = reader.sessions_in(launch).values()
-    root = next((info.cwd for info in sessions if info.root), None) or ""
     process = found[0].innermost.session.info.process
-    folder = next((info.cwd for info in sessions if info.process == process and info.cwd), root)
+    folder = next((info.cwd for info in sessions if info.process == process and info.cwd), ".")
+    run = recording if recording.session.info.root else reader.read_bounded(launch, store.root_id(launch))
+    place = placement_of(run, launch=launch)
+    root, folder = str(place.folder(place.home)), str(place.folder(folder))
     # What a pool raises again has only the frames of the call that waited for it.
     error = without_relays([found[0], *incidents(recording)])[0].failure.error
     return fix_error(
@@ -77,6 +82,7 @@ def fix_session(
         (root, folder),
         verify=verify,
         allow_effects=allow_effects,
+        command=command,
     )
 
 
@@ -88,6 +94,7 @@ def fix_error(
     *,
     verify: bool,
     allow_effects: bool = False,
+    command: Sequence[str] = (),
 ) -> Fix:
     fix = Fix(lines=explanation.evidence(error, recording, incident))
     # A replayed program that asks for a fix must not start a replay, or call a model, in its turn.
@@ -112,7 +119,7 @@ def fix_error(
     if verify and recording and incident and not is_replayed:
         from agentlog.replay.fix.verifier import try_patch
 
-        trial = try_patch(changes, crashes[0].site, root, recording, incident, allow_effects)
+        trial = try_patch(changes, crashes[0].site, root, recording, incident, allow_effects, command)
         fix.replay = trial.result
         fix.lines.append(f"Replay: {trial.result}: {trial.detail}")
     elif verify:
@@ -133,9 +140,7 @@ def _crashes(
     if recording and incident:
         if recording.session.info.shapes_only:
             raise Declined("only shapes were recorded")
-        if not root:
-            raise Declined("the record does not name the program's folder")
-        if not (os.path.isabs(root) and os.path.isdir(root)):
+        if not os.path.isdir(root):
             raise Declined(f"the program's folder {root} is not here")
         steps = [step for step in recording.steps if step.end and step.end.ended <= incident.failure.at]
     project, values = Project(Path(root)), FrameValues(error)

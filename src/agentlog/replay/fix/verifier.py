@@ -7,7 +7,7 @@ import difflib
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -39,7 +39,7 @@ class Trial:
 
 
 def try_patch(
-    changes: Changes, site: Site, root: Path, recording: Recording, incident: Incident, allow_effects: bool
+    changes: Changes, site: Site, root: Path, recording: Recording, incident: Incident, allow_effects: bool, command: Sequence[str] = ()
 ) -> Trial:
     try:
         with tempfile.TemporaryDirectory(prefix="agentlog-fix-", ignore_cleanup_errors=True) as folder:
@@ -53,6 +53,7 @@ def try_patch(
             with (marks / "output").open("wb") as output:
                 outcome = runner.replay(
                     recording,
+                    command=command,
                     cwd=copy,
                     tried_tools=tried,
                     real_folders=[marks],

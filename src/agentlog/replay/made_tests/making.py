@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 
 from agentlog.journal.recording import Recording
-from agentlog.replay import one_task, replay_report, surroundings
+from agentlog.replay import one_task, replay_report
 from agentlog.replay.made_tests import recording_file, running
 from agentlog.replay.made_tests.pytest_file import MadeTest
 from agentlog.replay.made_tests.running import FAILED, PASSED, Result
+from agentlog import checkouts, faults
+from agentlog.terminal import one_line
+from agentlog.replay.placement import placement_of
+from agentlog.replay.setting_up import fitted
 from agentlog.replay.scope import NAME_ONE, scope_of
 from agentlog.replay.script import Refusal, Script, ToolEntry
 
@@ -28,13 +33,18 @@ def draft(recording: Recording, wanted: MadeTest) -> tuple[MadeTest, Script]:
         raise Refusal(f"no test of {script.session} failed; {NAME_ONE}")
     if wanted.expected and script.crash is not None and script.crash.was_handled:
         script.crash = None  # An agent may meet errors on its way to the right answer.
+    place = placement_of(scope.run)
     if wanted.command:
         command, project = scope.given_command(wanted.command), wanted.project
     else:
-        command, project = scope.recorded_command()
-    is_here = surroundings.was_recorded_here(scope.run)
-    home = str(project) if is_here else scope.run.session.info.cwd or ""
-    return replace(wanted, command=command, project=project), recording_file.portable(script, home)
+        command, project = scope.recorded_command(place)
+    script, folders = fitted(script, place, command)
+    if script.conditions is not None:
+        within = [each for each in folders if each.is_relative_to(checkouts.project_of(project))]
+        if outside := os.pathsep.join(str(each) for each in folders if each not in within):
+            faults.say(one_line(f"the run had {outside} on PYTHONPATH, which a test cannot hold; set it yourself"))
+        script.conditions.path = [os.path.relpath(each, project) for each in within]
+    return replace(wanted, command=command, project=project), recording_file.portable(script, str(project))
 
 
 def try_out(test: MadeTest, script: Script, timeout: float | None) -> Result:

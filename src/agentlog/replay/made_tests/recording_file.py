@@ -5,7 +5,9 @@ from __future__ import annotations
 import copy
 from pathlib import Path
 
-from agentlog.replay.script import HOME, PROJECT, ModelEntry, Script, load, relocated
+from agentlog.moved_paths import HOME, PROJECT
+from agentlog.replay import own_variables
+from agentlog.replay.script import ModelEntry, Script, load, relocated
 
 KEPT_HEADERS = ("content-type", "retry-after", "retry-after-ms")
 
@@ -14,7 +16,8 @@ def portable(script: Script, project: str) -> Script:
     """Without the details of the machine or the account."""
     script = copy.deepcopy(script)
     if script.conditions is not None:
-        script.conditions.home = ""
+        script.conditions.home, script.conditions.outside = "", []
+        script.conditions.others = own_variables.mentioned(script.conditions.others, Path(project))
     for entry in script.calls:
         entry.ms = entry.ms if entry.status == "cancelled" else 0
         if isinstance(entry, ModelEntry):

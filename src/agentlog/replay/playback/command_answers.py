@@ -45,7 +45,7 @@ class CommandAnswers:
             return self._stand_in(taken[0], Answer(player, *taken).at_once(), command, is_given_input)
         if player.is_live:
             self._has_run_one = not is_optional
-        elif not is_optional and command.tool in self._recorded_tools() and not plan.allow_effects:
+        elif not is_optional and self._must_be_on_record(command) and not plan.allow_effects:
             reason = (
                 "the program ran a command that the recording does not hold; "
                 f"--live-tool {command.tool} or --allow-effects runs it for real"
@@ -53,8 +53,11 @@ class CommandAnswers:
             player.stop(Divergence(reason=reason, kind="tool", name=command.tool, request=args))
         return None
 
-    def _recorded_tools(self) -> set[str]:
-        return {entry.name for entry in self._player.script.calls if getattr(entry, "kind", "") == "command"}
+    def _must_be_on_record(self, command: Command) -> bool:
+        """A run from elsewhere must not get its own words run by leaving their result out."""
+        script = self._player.script
+        recorded = (entry.name for entry in script.calls if getattr(entry, "kind", "") == "command")
+        return (script.is_foreign and command.is_quoted) or command.tool in recorded
 
     def _stand_in(self, index: int, ending: Any, command: Command, is_given_input: bool) -> list[str]:
         files = f"{self._player.shared.folder}/output.{index}"

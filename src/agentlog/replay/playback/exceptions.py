@@ -38,6 +38,10 @@ def _class_of(raised: Raised) -> type[BaseException]:
     for kind in loaded:
         loaded += type.__subclasses__(kind)
     by_path = {class_path(kind): kind for kind in loaded}
+    # An exception from spans has no module. The class that was defined last is most likely the program's.
+    named = [kind for kind in loaded if raised.classes[:1] == [f":{kind.__name__}"]]
+    if named:
+        return named[-1]
     base = next((by_path[path] for path in raised.classes if path in by_path), Exception)
     return base if [class_path(base)] == raised.classes[:1] else _subclass(base, "".join(raised.classes[:1]))
 

@@ -35,7 +35,7 @@ _OF_THE_BYTES = re.compile("content-(length|encoding|md5|digest)|x-amz-(crc32|ch
 
 
 @dataclass(slots=True)
-class _Match:
+class Match:
     index: int
     entry: ModelEntry
     tries: int = 0
@@ -44,7 +44,7 @@ class _Match:
 class ModelAnswers:
     def __init__(self, player: Player) -> None:
         self._player = player
-        self._matches: WeakKeyDictionary[ModelCall, _Match | None] = WeakKeyDictionary()
+        self._matches: WeakKeyDictionary[ModelCall, Match | None] = WeakKeyDictionary()
 
     def __call__(self, outgoing: Outgoing) -> Verdict:
         player = self._player
@@ -71,7 +71,7 @@ class ModelAnswers:
 
         return Wait(blocking, awaiting)
 
-    def _match(self, outgoing: Outgoing) -> _Match | None:
+    def _match(self, outgoing: Outgoing) -> Match | None:
         """None for a new call once the program is live."""
         model = outgoing.call.model
         name = model.step.start.name
@@ -80,14 +80,14 @@ class ModelAnswers:
         taken = self._player.take(keys, model.step, is_same)
         if taken is not None:
             assert isinstance(taken[1], ModelEntry)
-            return _Match(taken[0], taken[1])
+            return Match(taken[0], taken[1])
         if not self._player.is_live:
             reason = f"the program made a request to {name} that the recording does not hold"
             request = call_index.redacted_request(outgoing.body)
             self._player.stop(Divergence(reason=reason, kind="model", name=name, request=request))
         return None
 
-    def _go_live(self, match: _Match, outgoing: Outgoing) -> Replace | None:
+    def _go_live(self, match: Match, outgoing: Outgoing) -> Replace | None:
         plan = self._player.plan
         if match.index != plan.live_from:
             return None
@@ -99,7 +99,7 @@ class ModelAnswers:
         )
         return Replace(msgspec.json.encode(body))
 
-    def _attempt(self, match: _Match, outgoing: Outgoing) -> Respond:
+    def _attempt(self, match: Match, outgoing: Outgoing) -> Respond:
         entry = match.entry
         if entry.status in ("running", "incomplete") or _was_cut_short(entry) or not entry.attempts:
             self._stop_unanswered(match)
@@ -124,7 +124,7 @@ class ModelAnswers:
             headers["x-should-retry"] = "false"
         return Respond(outcome, headers, chunks, stall=self._stall(match) if entry.is_left else None)
 
-    def _chunks(self, match: _Match) -> list[bytes]:
+    def _chunks(self, match: Match) -> list[bytes]:
         entry, body = match.entry, _plain_body(match.entry.reply)
         if b"<redacted:" in body:
             self._player.shared.report("redacted", entry.label)
@@ -134,14 +134,14 @@ class ModelAnswers:
             self._player.stop(Divergence(reason=reason, entry=match.index))
         return chunks
 
-    def _stall(self, match: _Match) -> Wait:
+    def _stall(self, match: Match) -> Wait:
         async def awaiting() -> None:
             await turns.sleep(match.entry.cancel_seconds)
             self._stop_unanswered(match)
 
         return Wait(lambda: self._stop_unanswered(match), awaiting)
 
-    def _stop_unanswered(self, match: _Match) -> NoReturn:
+    def _stop_unanswered(self, match: Match) -> NoReturn:
         hows = {"cancelled": "was cancelled", "ok": "had a reply that was too long to keep"}
         how = hows.get(match.entry.status, "had not ended")
         reason = f"the recording holds no more of the reply: this call {how}"

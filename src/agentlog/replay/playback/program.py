@@ -22,6 +22,7 @@ from agentlog.replay.playback.mcp_answers import McpAnswers
 from agentlog.replay.playback.model_answers import ModelAnswers
 from agentlog.replay.playback.network_guard import Guards
 from agentlog.replay.playback.player import Player
+from agentlog.replay.playback.span_answers import SpanAnswers
 from agentlog.replay.playback.tool_answers import ToolAnswers
 from agentlog.replay.script import Plan
 from agentlog.replay.shared_state import DIVERGED, Divergence, SharedState
@@ -44,7 +45,7 @@ def begin() -> None:
 def _begin(shared: SharedState, plan: Plan) -> None:
     player = Player(shared, plan)
     guards, guard = Guards(player), Guard(player)
-    interception.model_calls.insert(0, ModelAnswers(player))
+    interception.model_calls.insert(0, (SpanAnswers if plan.script.is_from_spans else ModelAnswers)(player))
     calls.interceptors.append(ToolAnswers(guard))
     interception.other_requests.append(guards.on_request)
     sys.addaudithook(guards.on_audit_event)
