@@ -101,22 +101,31 @@ def readme(page, project, model):
     page.type("agentlog fix", prints="Replay: verified")
 
 
+def ci(page, project, model):
+    project.write("shop.py", SHOP)
+    project.write("test_shop.py", SHOP_TESTS)
+    page.run(f"git init -q && git add shop.py test_shop.py && {COMMIT} && git clone -q . .colleague")
+    test, export = re.findall("run: (.*)", page.take("upload-artifact"))
+    page.run(test, exits=1)
+    page.run(f"{export} && mv failure.bundle .colleague && cd .colleague")
+    page.type("agentlog import", prints="recorded as: python.* pytest --agentlog")
+    page.type("agentlog context", prints="assert -7.75 > 0")
+    page.type("agentlog replay", exits=1, prints="the recorded failure happened again")
+    page.type("agentlog probe", prints='"pear"')
+    page.type("agentlog make-test", prints="it was run once, and fails")
+
+
 def coding_agents(page, project, model):
     from mcp import StdioServerParameters
     from mcp.client.client import Client
 
-    project.write("test_app.py", "import app\ndef test_a_good_score(): assert app.validate_score(0.8)")
-    page.type("pytest", prints="1 passed")
-    page.type("agentlog run", exits=1, prints="read .agentlog/context.md")
-    page.type("agentlog why", prints="Cause: step 1")
-    page.replacing = {
-        "STEP": "2",
-        "/path/to/project/.venv": sys.prefix,
-        "/path/to/project": str(project.folder),
-    }
-    page.type("agentlog show", prints="name: validate_score")
-    page.type("agentlog validate", exits=1, prints="^UNSAFE")
-    server = StdioServerParameters(**json.loads(page.take("mcpServers"))["mcpServers"]["agentlog"])
+    page.run(COMMIT)
+    page.type("agentlog init", prints="wrote .mcp.json")
+    page.run("agentlog run -- python app.py", exits=1)
+    written = json.loads((project.folder / ".mcp.json").read_text())
+    assert json.loads(page.take("mcpServers")) == written
+    below = project.write("docs/index.md", "").parent
+    server = StdioServerParameters(**written["mcpServers"]["agentlog"], cwd=below, env=project.environment())
 
     async def converse():
         async with Client(server) as client:
@@ -213,6 +222,7 @@ def replay(page, project, model):
 
 WALKS = {
     "README.md": readme,
+    "ci.md": ci,
     "coding-agents.md": coding_agents,
     "comparing.md": comparing,
     "context.md": context,
