@@ -4,7 +4,6 @@ import asyncio
 import json
 import re
 import shutil
-import sys
 import threading
 from importlib import resources
 

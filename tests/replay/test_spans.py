@@ -60,7 +60,10 @@ MESSAGE = "could not convert string to float: '7,50'"
 def chat(number, given, said):
     attributes = {"gen_ai.operation.name": "chat", "gen_ai.request.model": "gpt-4o"}
     if given:
-        attributes |= {"gen_ai.input.messages": json.dumps(given), "gen_ai.output.messages": json.dumps([said])}
+        attributes |= {
+            "gen_ai.input.messages": json.dumps(given),
+            "gen_ai.output.messages": json.dumps([said]),
+        }
     return span(number, "chat gpt-4o", attributes, parent=1)
 
 

@@ -70,7 +70,9 @@ def test_a_crash_has_its_locals_where_the_backend_keeps_only_an_events_standard_
     assert session_rows(found)[0]["errors"] == 1
 
 
-def test_an_export_keeps_steps_requests_and_failures_and_can_be_forked_but_its_command_is_not_run(server, project, model):
+def test_an_export_keeps_steps_requests_and_failures_and_can_be_forked_but_its_command_is_not_run(
+    server, project, model
+):
     take(project.store, (server.folder / "live.jsonl").read_text())
     here, there = take(project.store, (server.folder / "exported.json").read_text()), server.recording
     assert (outline(here), prompts(here)) == (outline(there), prompts(there))

@@ -38,7 +38,9 @@ _CHOOSING_OPTIONS = ("keyword", "markexpr", "deselect", "pyargs")
 
 def reset_suite_options(options: argparse.Namespace) -> None:
     kept = _CHOOSING_OPTIONS if _only_narrows() else ()
-    vars(options).update({name: off for name, off in SUITE_OPTIONS.items() if name in options and name not in kept})
+    vars(options).update(
+        {name: off for name, off in SUITE_OPTIONS.items() if name in options and name not in kept}
+    )
 
 
 def _only_narrows() -> bool:
@@ -58,7 +60,10 @@ class OneTest:
         lifecycle.record_fact(suites.ALONE, label)
 
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
-        is_another = collection_path.is_file() and collection_path not in (self._file, collection_path.with_name("__init__.py"))
+        is_another = collection_path.is_file() and collection_path not in (
+            self._file,
+            collection_path.with_name("__init__.py"),
+        )
         return True if is_another and _only_narrows() else None
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:

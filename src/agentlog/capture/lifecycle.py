@@ -7,7 +7,7 @@ import contextlib
 import sys
 from pathlib import Path
 
-from agentlog import faults, settings
+from agentlog import checkouts, faults, settings
 from agentlog.capture import packages
 from agentlog.capture.state import recorder
 from agentlog.capture.state.open_session import OpenSession
@@ -40,6 +40,8 @@ def describe_program(info: Session, command: list[str]) -> None:
     info.python = sys.version.split()[0]
     with contextlib.suppress(OSError):
         info.cwd = redact_text(os.getcwd())
+        if folder := checkouts.place_in_project(os.getcwd()):
+            info.folder = redact_text(folder)
     if info.root:
         info.git = recorder.state.checkout.read(_last_runs_commit)
         info.tool_patterns = [redact_text(pattern) for pattern in settings.current().tools]

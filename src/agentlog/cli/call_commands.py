@@ -9,8 +9,15 @@ import click
 
 from agentlog import settings
 from agentlog.cli.console import print_json, print_text, say
-from agentlog.cli.options import TakesCommand, given_command
-from agentlog.cli.options import allow_effects_option, json_option, live_tool_option, load, timeout_option
+from agentlog.cli.options import (
+    TakesCommand,
+    allow_effects_option,
+    given_command,
+    json_option,
+    live_tool_option,
+    load,
+    timeout_option,
+)
 from agentlog.journal import lookup
 from agentlog.journal.reader import JournalError
 

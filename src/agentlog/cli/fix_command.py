@@ -8,7 +8,14 @@ import sys
 import click
 
 from agentlog.cli.console import print_text
-from agentlog.cli.options import TakesCommand, allow_effects_option, find, given_command, json_option, session_argument
+from agentlog.cli.options import (
+    TakesCommand,
+    allow_effects_option,
+    find,
+    given_command,
+    json_option,
+    session_argument,
+)
 
 
 @click.command(cls=TakesCommand)

@@ -10,21 +10,20 @@ from pathlib import Path
 from typing import IO, Any
 
 from agentlog import faults, settings
-from agentlog.terminal import one_line
-from agentlog.replay import own_variables
 from agentlog.journal import lookup, reader
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Fork
-from agentlog.replay import one_task, surroundings
+from agentlog.replay import one_task, own_variables, surroundings
 from agentlog.replay.crashes import crashes_of, has_tool_worked
 from agentlog.replay.outcome import Outcome
+from agentlog.replay.placement import placement_of
 from agentlog.replay.scope import scope_of, variables_for_one_test
 from agentlog.replay.script import ModelEntry, Plan, Refusal, Script, ToolEntry
-from agentlog.replay.placement import placement_of
 from agentlog.replay.setting_up import fitted
 from agentlog.replay.shared_state import Divergence, SharedState
 from agentlog.replay.watch import Watch
 from agentlog.supervisor.traced_process import UNTRACED, Rerun, supervise
+from agentlog.terminal import one_line
 
 EXIT_GRACE_SECONDS = 2
 """How long a program may take to exit by itself after a divergence."""
@@ -189,6 +188,10 @@ def _unused(plan: Plan, claimed: set[int], live: list[str]) -> list[ModelEntry |
 
 def _index_of(step: Step, script: Script, steps: list[Step]) -> int:
     for index, each in enumerate(steps):
-        if each.first.span == step.first.span and isinstance(script.calls[index], ModelEntry) and not script.is_from_spans:
+        if (
+            each.first.span == step.first.span
+            and isinstance(script.calls[index], ModelEntry)
+            and not script.is_from_spans
+        ):
             return index
     raise Refusal(f"step {step.number} is not a model call whose HTTP request was recorded")

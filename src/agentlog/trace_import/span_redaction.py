@@ -40,7 +40,18 @@ MAX_STEP = 10**15
 Progress = Callable[[Sequence[Span]], Iterable[Span]]
 
 # What `agentlog export` says of a session, and that holds on another machine too.
-_DESCRIBING = ("started", "pid", "parent_span", "is_request", "agent", "task", "cwd", "python", "git")
+_DESCRIBING = (
+    "started",
+    "pid",
+    "parent_span",
+    "is_request",
+    "agent",
+    "task",
+    "cwd",
+    "folder",
+    "python",
+    "git",
+)
 _UNENDED = ("running", "incomplete")
 _CANCELLATIONS = ("CancelledError", "GeneratorExit")
 

@@ -149,7 +149,11 @@ def read_charges(body: Object) -> list[Charge]:
 def write_reply(reply: Reply) -> Object:
     def choice(index: int, said: Message) -> Object:
         calls = [
-            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": as_text(call.arguments)}}
+            {
+                "id": call.id,
+                "type": "function",
+                "function": {"name": call.name, "arguments": as_text(call.arguments)},
+            }
             for call in parts_of([said], ToolCall)
         ]
         refusal = "".join(part.content for part in parts_of([said], Refusal))

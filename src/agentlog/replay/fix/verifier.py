@@ -39,7 +39,13 @@ class Trial:
 
 
 def try_patch(
-    changes: Changes, site: Site, root: Path, recording: Recording, incident: Incident, allow_effects: bool, command: Sequence[str] = ()
+    changes: Changes,
+    site: Site,
+    root: Path,
+    recording: Recording,
+    incident: Incident,
+    allow_effects: bool,
+    command: Sequence[str] = (),
 ) -> Trial:
     try:
         with tempfile.TemporaryDirectory(prefix="agentlog-fix-", ignore_cleanup_errors=True) as folder:

@@ -6,17 +6,17 @@ import os
 from collections.abc import Iterator
 from dataclasses import replace
 
+from agentlog import checkouts, faults
 from agentlog.journal.recording import Recording
 from agentlog.replay import one_task, replay_report
 from agentlog.replay.made_tests import recording_file, running
 from agentlog.replay.made_tests.pytest_file import MadeTest
 from agentlog.replay.made_tests.running import FAILED, PASSED, Result
-from agentlog import checkouts, faults
-from agentlog.terminal import one_line
 from agentlog.replay.placement import placement_of
-from agentlog.replay.setting_up import fitted
 from agentlog.replay.scope import NAME_ONE, scope_of
 from agentlog.replay.script import Refusal, Script, ToolEntry
+from agentlog.replay.setting_up import fitted
+from agentlog.terminal import one_line
 
 COMMIT_WITH_CARE = (
     "the recording holds prompts, replies and tool results, redacted; read it before you commit it"
@@ -42,7 +42,9 @@ def draft(recording: Recording, wanted: MadeTest) -> tuple[MadeTest, Script]:
     if script.conditions is not None:
         within = [each for each in folders if each.is_relative_to(checkouts.project_of(project))]
         if outside := os.pathsep.join(str(each) for each in folders if each not in within):
-            faults.say(one_line(f"the run had {outside} on PYTHONPATH, which a test cannot hold; set it yourself"))
+            faults.say(
+                one_line(f"the run had {outside} on PYTHONPATH, which a test cannot hold; set it yourself")
+            )
         script.conditions.path = [os.path.relpath(each, project) for each in within]
     return replace(wanted, command=command, project=project), recording_file.portable(script, str(project))
 
