@@ -131,7 +131,7 @@ def test_a_bundle_chooses_no_code_to_load(shop, clone, project):
 
 
 def test_a_bundle_picks_only_among_the_tests_that_the_command_runs(project):
-    files = {"tests/test_a.py": "def test_a(): assert 0\ndef test_b(): ...", "deploy.py": MARKING}
+    files = {"tests/test_a.py": "def test_a(): assert 0\ndef test_b(): assert 0", "deploy.py": MARKING}
     here, few = repository_in(project, "here", files), {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     command = (BIN / "pytest", "-p", "agentlog", "-p", "no:cacheprovider", "--agentlog", "-q", "tests")
     here.run(*command, **few)

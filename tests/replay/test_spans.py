@@ -22,7 +22,8 @@ def chat(messages):
     if not said.tool_calls:
         return said.content
     call = said.tool_calls[0]
-    asked = {"id": call.id, "type": "function", "function": {"name": "lookup", "arguments": call.function.arguments}}
+    asked = {"id": call.id, "type": "function"}
+    asked["function"] = {"name": "lookup", "arguments": call.function.arguments}
     result = json.dumps(lookup(**json.loads(call.function.arguments)))
     told = {"role": "tool", "tool_call_id": call.id, "content": result}
     return chat([*messages, {"role": "assistant", "tool_calls": [asked]}, told])
@@ -43,7 +44,8 @@ def claude(messages):
         return said.content[0].text
     told = {"type": "tool_result", "tool_use_id": said.content[0].id}
     told["content"] = json.dumps(lookup(**said.content[0].input))
-    return claude([*messages, {"role": "assistant", "content": said.content}, {"role": "user", "content": [told]}])
+    asked = {"role": "assistant", "content": said.content}
+    return claude([*messages, asked, {"role": "user", "content": [told]}])
 
 print(float(globals()[sys.argv[1]]([{"role": "user", "content": "Refund A-1."}])))
 """

@@ -34,7 +34,7 @@ def reminder(conditions: Conditions | None, folder: Path) -> str | None:
 def mentioned(names: Iterable[str], folder: Path) -> list[str]:
     """Those that are words in the project's code or configuration, in any case, as in a settings class."""
     unfound = {name.lower(): name for name in names}
-    found = []
+    found: list[str] = []
     for path in islice(_source_files(checkouts.project_of(folder)), MAX_FILES if unfound else 0):
         with contextlib.suppress(OSError), path.open(errors="replace") as file:
             words = unfound.keys() & re.findall(r"\w+", file.read(MAX_FILE_BYTES).lower())

@@ -151,7 +151,7 @@ def _reported(step: Step, name: str, args: dict[str, Value]) -> ToolEntry:
 def _results_in_messages(calls: list[Step]) -> dict[str, Any]:
     """By the id of the tool call, for the tools that have no span."""
     with_spans = {step.name for step in calls if step.tag == "tool"}
-    found = {}
+    found: dict[str, Any] = {}
     for prompt in (_prompt(step) for step in calls if step.tag == "llm"):
         wanted = {call.id for call in prompt.tool_calls if call.id and call.name not in with_spans}
         found |= {each.id: each.response for each in prompt.tool_results if each.id in wanted}

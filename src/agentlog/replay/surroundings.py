@@ -122,6 +122,7 @@ def variables(plan: Plan, shared: SharedState, cwd: Path, blocking_server: str) 
     if plan.may_go_live:
         return found
     providers = {format_named(each.format).provider for each in script.calls if isinstance(each, ModelEntry)}
+    providers |= KEY_BY_PROVIDER.keys() if script.is_from_spans else set()
     keys = [
         *filter(conditions.KEY_VARIABLE.fullmatch, recorded.variables),
         *(KEY_BY_PROVIDER[each] for each in providers & KEY_BY_PROVIDER.keys()),

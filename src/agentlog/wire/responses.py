@@ -162,8 +162,8 @@ def assemble(events: list[Object]) -> tuple[Object, bool]:
 
 def write_reply(reply: Reply) -> Object:
     text = {"type": "output_text", "text": reply.text, "annotations": []}
-    said = {"type": "message", "id": f"msg_{reply.id}", "role": "assistant", "content": [text]}
-    calls = [
+    said: Object = {"type": "message", "id": f"msg_{reply.id}", "role": "assistant", "content": [text]}
+    calls: list[Object] = [
         {"type": "function_call", "id": f"fc_{call.id}", "call_id": call.id, "name": call.name}
         | {"arguments": as_text(call.arguments)}
         for call in reply.tool_calls

@@ -115,6 +115,7 @@ def _outline(frame: Frame) -> dict[str, object]:
         "function": frame.function,
         "own": frame.own,
         "code": frame.code,
+        "span": frame.span,
         "on_line": list(frame.values),
         "locals": {name: value.d for name, value in (frame.values | frame.locals).items()},
     }
