@@ -28,7 +28,7 @@ from tests.preloaded import OUR_DEPENDENCIES, SDKS, Preloaded
 BIN = Path(sys.executable).parent
 LAUNCHER = "opentelemetry-instrument"
 READING_COMMANDS = (
-    "context", "diff", "export", "failures", "flow", "init", "search", "sessions", "show", "stats", "steps",
+    "context", "diff", "export", "failures", "flow", "import", "init", "search", "sessions", "show", "stats", "steps",
     "transcript", "validate", "why",
 )  # fmt: skip
 # Python or OpenTelemetry may read these as they load, which for a fork is long past.

@@ -30,7 +30,7 @@ def test_init_from_any_folder_sets_up_the_top_and_twice_changes_nothing(reposito
     assert json.loads((repository.folder / ".mcp.json").read_text()) == {"mcpServers": {"agentlog": SERVER}}
     assert (repository.folder / SKILL).read_text() == skill + "Our own note.\n"
     assert skill.index("agentlog context") < skill.index("agentlog probe") < skill.index("agentlog replay")
-    assert set(re.findall(r"`agentlog ([a-z-]+)", skill)) - {"failures"} <= set(cli.COMMANDS)
+    assert set(re.findall(r"`agentlog ([a-z-]+)", skill)) <= set(cli.COMMANDS)
 
 
 @pytest.mark.parametrize(

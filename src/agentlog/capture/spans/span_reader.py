@@ -64,6 +64,7 @@ class _FrameOutline(msgspec.Struct):
     code: str
     on_line: list[str]
     locals: dict[str, dict[str, Any]]
+    span: list[int] = []
 
 
 def read_start(record: StepRecord, name: str, attributes: Attributes) -> Kind:
@@ -185,6 +186,7 @@ def _frames(encoded: object) -> list[Frame]:
             function=outline.function,
             code=outline.code,
             own=outline.own,
+            span=outline.span,
         )
         frame.values = {name: values.pop(name) for name in outline.on_line if name in values}
         frame.locals = values
