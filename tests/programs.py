@@ -28,8 +28,8 @@ from tests.preloaded import OUR_DEPENDENCIES, SDKS, Preloaded
 BIN = Path(sys.executable).parent
 LAUNCHER = "opentelemetry-instrument"
 READING_COMMANDS = (
-    "context", "diff", "export", "failures", "flow", "import", "init", "search", "sessions", "show", "stats", "steps",
-    "transcript", "validate", "why",
+    "context", "diff", "export", "failures", "flow", "import", "init", "search", "sessions", "show",
+    "stats", "steps", "transcript", "validate", "why",
 )  # fmt: skip
 # Python or OpenTelemetry may read these as they load, which for a fork is long past.
 READ_AT_START = re.compile(r"PYTHON|LC_|LANG$|TZ$|TMPDIR$|OTEL_(?!EXPORTER_OTLP_|INSTRUMENTATION_GENAI_)")
