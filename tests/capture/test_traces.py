@@ -116,6 +116,22 @@ app.test_client().get("/orders"), app.test_client().get("/health")
 
 
 @pytest.mark.slow
+def test_a_fastapi_request_is_one_trace_with_its_failure(project, otlp):
+    app = """
+import fastapi
+from fastapi.testclient import TestClient
+app = fastapi.FastAPI()
+app.get("/orders")(lambda: step("lookup") or step("price") or 1 / 0)
+client = TestClient(app, raise_server_exceptions=False)
+client.get("/orders"), client.get("/orders")
+"""
+    project.launch(STEP + app, OTEL_EXPORTER_OTLP_ENDPOINT=otlp.url)
+    first, second, run = trees(otlp)
+    assert (first[0], second, run) == ("GET /orders", first, ["run app.py"])
+    assert {line.strip() for line in first} >= {"lookup", "price", "ZeroDivisionError in a request"}
+
+
+@pytest.mark.slow
 def test_a_killed_run_still_gets_its_root(project, otlp):
     wait = "agentlog.capture.state.recorder.state.providers.private.force_flush()"
     project.write("app.py", f"{STEP}step('a'); {wait}; import os; os.kill(os.getpid(), 9)")

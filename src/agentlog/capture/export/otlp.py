@@ -60,7 +60,8 @@ def start_metrics() -> None:
     def measure(end: End, of_span: Mapping[str, Any]) -> None:
         with faults.contained("measuring a model call"):
             call, provider = model_metrics.measured(end, of_span), metrics.get_meter_provider()
-            if hasattr(provider, "force_flush"):  # The API's placeholders have none.
+            # The API's placeholders cannot flush. A library that reports to its vendor must get nothing.
+            if hasattr(provider, "force_flush") and not any(recorder.state.providers.is_for_vendor.values()):
                 model_metrics.record(provider, call)
             else:
                 for sender in _senders["METRICS"]:

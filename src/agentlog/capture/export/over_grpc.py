@@ -53,7 +53,7 @@ class _Grpc(Destination):
         except (OSError, EOFError):
             if self.is_starting:
                 self.is_starting = False
-                return Attempt(f"{sys.executable} could not run the gRPC helper; export by HTTP")
+                return Attempt(f"{_python()} could not run the gRPC helper; export by HTTP")
             if _helper(os.getpid())[self._signal] is self._socket:
                 _helper.cache_clear()
             self._socket, self.is_starting = _helper(os.getpid())[self._signal], True
@@ -84,7 +84,7 @@ def _helper(pid: int) -> dict[Signal, socket.socket]:
     try:
         # Without `site`, so that it is not traced. It forks at once, and so is no child of the program's.
         subprocess.run(
-            [sys.executable, "-S", "-P", HELPER, *map(str, theirs)],
+            [_python(), "-S", "-P", HELPER, *map(str, theirs)],
             env={**os.environ, "PYTHONPATH": ""},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
@@ -98,6 +98,13 @@ def _helper(pid: int) -> dict[Signal, socket.socket]:
     for each in ours.values():
         each.settimeout(None)  # The program may have set a default.
     return dict(ours)
+
+
+def _python() -> str:
+    """Under uWSGI or in a frozen program, `sys.executable` is the program itself."""
+    is_python = os.path.basename(sys.executable or "").lower().startswith(("python", "pypy"))
+    beside = os.path.join(sys.base_prefix, "bin", "python{}.{}".format(*sys.version_info))
+    return sys.executable if is_python and not getattr(sys, "frozen", False) else beside
 
 
 def _configuration(signal: Signal) -> dict[str, Any]:

@@ -47,10 +47,8 @@ def _keep_in_the_runs_trace(tracer: Tracer) -> None:
         *args: Any,
         **kwargs: Any,
     ) -> Span:
-        # A request or a message that arrives is a trace of its own.
-        if kind not in (SpanKind.SERVER, SpanKind.CONSUMER):
-            with contained("finding a span's parent"):
-                context = recorder.state.providers.place_foreign_span(context)
+        with contained("finding a span's parent"):
+            context = recorder.state.providers.place_foreign_span(context, kind)
         return start(name, context, kind, *args, **kwargs)
 
     vars(tracer)["start_span"] = start_span

@@ -91,15 +91,18 @@ def parent_of_step(session: OpenSession, within: Context) -> Context:
     return within
 
 
-def parent_of_foreign_span(given: Context | None) -> Context | None:
+def parent_of_foreign_span(given: Context | None, kind: trace.SpanKind) -> Context | None:
     """For a span that records only because the private provider stands in for the missing global one."""
     within = context.get_current() if given is None else given
     if trace.get_current_span(within).get_span_context().is_valid or withheld.is_suppressed(within):
         return given
     inherited = propagation.inherited_position()
+    session = sessions.current(inherited)
+    if kind in (trace.SpanKind.SERVER, trace.SpanKind.CONSUMER) and not session.info.is_request:
+        return given  # A request or a message that arrives is a trace of its own.
     if inherited.step is not None:
         return trace.set_span_in_context(trace.NonRecordingSpan(inherited.span), within)
-    return parent_of_step(sessions.current(inherited), within)
+    return parent_of_step(session, within)
 
 
 def parent_of_child_process() -> SpanContext:

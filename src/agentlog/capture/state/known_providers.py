@@ -24,7 +24,8 @@ class KnownProviders:
         """Its limit on an attribute's length."""
         self.private: sdk.TracerProvider | None = None
         self.is_private_exporting = False
-        self.place_foreign_span: Callable[[Context | None], Context | None] = lambda given: given
+        self.place_foreign_span: Callable[[Context | None, trace.SpanKind], Context | None]
+        self.place_foreign_span = lambda given, _: given
         self.joined: WeakSet[sdk.TracerProvider] = WeakSet()
         """Those of the program's that have our processors."""
         self.is_for_vendor: WeakKeyDictionary[sdk.TracerProvider, bool] = WeakKeyDictionary()
