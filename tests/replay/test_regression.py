@@ -84,7 +84,9 @@ def test_what_is_committed_is_small_and_holds_no_secret_or_absolute_path(grader,
 
 
 def test_the_failure_says_plainly_when_the_program_diverged(batch):
-    done = run_pytest(batch[0], BATCH.replace("range(2)", "range(5, 7)"))
+    # A tool runs on new arguments only until it reaches outside.
+    reaching = BATCH.replace('pathlib.Path("fetched").touch()', '__import__("os").system("touch fetched")')
+    done = run_pytest(batch[0], reaching.replace("range(2)", "range(5, 7)"))
     assert done.returncode == 1
     assert "The program diverged from the recording" in done.stdout
     assert '+  "page": 5' in done.stdout
