@@ -4,7 +4,7 @@ import pytest
 
 from tests.model_server import Verbatim, call
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]  # It imports the framework eight times.
 
 OFFLINE = dict.fromkeys(("OPENAI_API_KEY", "OPENAI_BASE_URL")) | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
 APP = '''

@@ -38,7 +38,9 @@ def crash_of(incident: Incident) -> Crash | None:
     places = [Place(frame.file, frame.function, frame.code) for frame in error.frames if frame.own]
     crash = Crash(type=error.type, message=error.message, how=incident.how, places=places)
     tool = next((step for step in incident.crossed if step.tag == "tool"), None)
-    if tool is not None and incident.was_handled:
+    if tool is not None and crash.how == "in a pool":
+        crash.how = None  # The tool's caller got it. A recorded answer needs no pool.
+    if tool is not None and crash.was_handled:
         crash.tool, crash.args = tool.name, arguments_of(tool.args)
     return crash
 
