@@ -53,6 +53,9 @@ OPENTELEMETRY = {
     " `OTEL_EXPORTER_OTLP_PROTOCOL` is set",
     "`OTEL_TRACES_EXPORTER`": "`otlp`, `console`, `none` or any installed exporter;"
     " `agentlog` is the context exporter",
+    "`OTEL_METRICS_EXPORTER`": "`none` turns the [metrics](spans.md#metrics) off",
+    "`OTEL_EXPORTER_OTLP_TIMEOUT`": "seconds for one attempt to export; 10 by default",
+    "`TRACEPARENT`, `TRACESTATE`": "the [run's trace](spans.md#traces) continues this one",
     "`OTEL_SERVICE_NAME`": "also names the project in Phoenix",
     f"`{settings.CAPTURE_CONTENT}`": "content capture: `true` or `span_only` puts whole messages,"
     " tool arguments and results on spans; `false`"

@@ -16,7 +16,7 @@ from opentelemetry.trace import Span, Status, StatusCode
 from agentlog import attributes as names
 from agentlog import settings
 from agentlog.capture import listeners, otel_private, sessions, withheld
-from agentlog.capture.provider.tracers import fitted
+from agentlog.capture.provider.tracers import fitted, is_exporting
 from agentlog.capture.state import captured_failure, recorder
 from agentlog.capture.state.captured_failure import Captured
 from agentlog.capture.state.open_step import OpenStep
@@ -92,6 +92,8 @@ class OwnStep(OpenStep):
                 started = span.attributes or {}
                 kept = withheld.allowed(started, hidden, end.tag)
                 otel_private.remove_attributes(span, [key for key in started if key not in kept])
+            if settings.current().content_on_spans and is_exporting() and isinstance(span, ReadableSpan):
+                attributes = {**(span.attributes or {}), **attributes}  # They share one limit.
             span.set_attributes(fitted(attributes))
             if self.known is not known_mark():
                 # Its arguments may hold a secret that was only given away later.
