@@ -54,7 +54,13 @@ def test_a_span_is_made_to_fit_and_a_batch_is_split_until_it_does(project, otlp)
         program, OTEL_EXPORTER_OTLP_ENDPOINT=otlp.url, OTEL_BSP_SCHEDULE_DELAY=60_000, **CONTENT
     )
     assert done.stderr == ""
-    assert [span["attributes"].get("agentlog.shortened") for span in otlp.spans] == [True, None, None, None, True]
+    assert [span["attributes"].get("agentlog.shortened") for span in otlp.spans] == [
+        True,
+        None,
+        None,
+        None,
+        True,
+    ]
     assert len(json.loads(otlp.spans[0]["attributes"]["gen_ai.input.messages"])) == 20
 
 
