@@ -20,7 +20,7 @@ QUIET = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "COLUMNS": "120"}
 PASSWORD = "vQ7xKp2mWz9RtB4n"
 
 SHOP = """
-    import asyncio, functools, threading
+    import asyncio, functools, re, threading
 
     def to_cents(text):
         euros, _, cents = text.partition(".")
@@ -40,6 +40,16 @@ SHOP = """
     @functools.cache
     def tax_rate(country):
         return 0.137
+
+    PATTERNS = {}
+
+    def build_pattern(kind):
+        return re.compile(kind + "[0-8]")
+
+    def is_code(text):
+        if "A" not in PATTERNS:
+            PATTERNS["A"] = build_pattern("A")
+        return bool(PATTERNS["A"].match(text))
 
     def load_limit():
         return 4096
@@ -107,6 +117,7 @@ TESTS = """
 
     def test_passes(stock):
         assert shop.total(["1.25"]) == 125 and shop.tax_rate("de") and not shop.is_free([1])
+        assert shop.is_code("A1")
 
     def test_nothing_is_kept_alive_or_run():
         cart = shop.Cart()
@@ -129,6 +140,9 @@ TESTS = """
 
     def test_cached():
         assert shop.tax_rate("de") == 0.19
+
+    def test_pattern():
+        assert shop.is_code("A9")
 
     def test_imported():
         assert shop.LIMIT == 1024
@@ -230,6 +244,15 @@ def test_a_value_is_shown_as_it_was_and_what_pytest_prints_is_no_call(few):
     ]
     assert added == [["pear"], ["pear", "fig"]]
     assert "__repr__" not in str(calls_of(few, "test_cart", None)) + context_of(few, "test_cart")
+
+
+def test_a_call_behind_a_hand_made_cache_is_shown_though_an_earlier_test_made_it(few):
+    line = next(each for each in functions(context_of(few, "test_pattern")) if each["fn"] == "build_pattern")
+    assert (line["result"]["v"], line["by"]) == (
+        {"pattern": "A[0-8]"},
+        "feeds the failing line; ran before the test",
+    )
+    assert "build_pattern" not in context_of(few, "test_total")
 
 
 def test_generators_coroutines_and_threads(few):

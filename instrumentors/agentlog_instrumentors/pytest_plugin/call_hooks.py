@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-from collections import deque
 from collections.abc import Generator
 from typing import Any
 
@@ -11,7 +10,8 @@ import pytest
 
 from agentlog.capture import lifecycle, sessions, switch
 from agentlog.capture.calls import process_calls
-from agentlog.capture.calls.call_log import Allowance, CallLog, LiveCall, OwnFunction
+from agentlog.capture.calls.caches import Caches
+from agentlog.capture.calls.call_log import Allowance, CallLog, LiveCall
 from agentlog.capture.calls.call_sets import calls_record, coverage_record
 from agentlog.capture.calls.process_calls import tracer
 from agentlog.capture.state import recorder
@@ -27,7 +27,6 @@ FIRST_CREDIT, CREDIT_FOR_A_TEST = 40_000, 200
 SHARE_OF_A_FUNCTION = 1 / 40
 FAILURES_IN_FULL = 20
 CALLS_OF_A_LATER_FAILURE = 100
-_CACHED_CALLS = 32
 _CALLS_ON_IMPORT = 300
 
 
@@ -37,7 +36,7 @@ class CallRecorder:
         self._log: CallLog | None = None
         self._fixtures: dict[str, CallLog] = {}
         """By name, the set-up of each fixture that outlives a test."""
-        self._cached: dict[OwnFunction, deque[LiveCall]] = {}
+        self._caches = Caches()
         self._credit = FIRST_CREDIT
         self._is_few = False
         self._reports: list[pytest.TestReport] = []
@@ -126,7 +125,8 @@ class CallRecorder:
         if self._is_few:
             return process_calls.IN_A_REPLAY if process_calls.is_replay else AMONG_FEW
         lines = 1 + int(self._credit * SHARE_OF_A_FUNCTION)
-        return Allowance(lines, keeps_every_call=False, depth=1 if self._credit < FIRST_CREDIT // 10 else 2)
+        is_frugal = self._credit < FIRST_CREDIT // 10
+        return Allowance(lines, keeps_every_call=False, depth=1 if is_frugal else 2, is_frugal=is_frugal)
 
     def _end_test(self, item: pytest.Item, log: CallLog) -> None:
         shared = [
@@ -143,17 +143,14 @@ class CallRecorder:
             (function.passed if has_passed else function.failed).update(lines)
         if has_failed or (process_calls.is_replay and len(item.session.items) == 1):
             most = None if self._failed <= FAILURES_IN_FULL else CALLS_OF_A_LATER_FAILURE
-            sessions.current().write(calls_record([*shared, log], self._earlier_calls(), most))
-        if any(function.outline.is_cached for function in covered):
-            for call in log.calls():
-                if (function := call.use.function).outline.is_cached:
-                    self._cached.setdefault(function, deque(maxlen=_CACHED_CALLS)).append(call)
+            sessions.current().write(calls_record([*shared, log], self._earlier_calls(log), most))
+        self._caches.remember(log)
 
-    def _earlier_calls(self) -> list[LiveCall]:
+    def _earlier_calls(self, log: CallLog) -> list[LiveCall]:
         """What they returned may have reached the test through a global or a cache."""
         on_import = process_calls.outside_tests.calls() if process_calls.outside_tests else []
         novel = [call for call in on_import if call.is_novel or call.use.function.outline.is_cached]
-        return [*novel[:_CALLS_ON_IMPORT], *(call for calls in self._cached.values() for call in calls)]
+        return [*novel[:_CALLS_ON_IMPORT], *self._caches.hits_in(log)]
 
     def _rewrite_context(self, report: pytest.TestReport) -> None:
         session, journal = getattr(report, "agentlog_session", None), recorder.state.journal

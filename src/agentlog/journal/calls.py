@@ -39,6 +39,8 @@ class Function(Data, kw_only=True):
     """How often it was called."""
     is_earlier: bool = False
     """It ran only before the test: on import, or to fill a cache."""
+    cached_in: list[str] = []
+    """The attributes and globals that such a cache is."""
 
 
 class Line(Data, array_like=True):

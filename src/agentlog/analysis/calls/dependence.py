@@ -53,9 +53,10 @@ class _Links:
         for setters in self._setters.values():
             setters.sort(key=lambda setter: setter[0])
         self._earlier = {
-            function.name.rpartition(".")[2]: graph.of_function[index]
+            name: graph.of_function[index]
             for index, function in enumerate(graph.functions)
             if function.is_earlier
+            for name in (function.name.rpartition(".")[2], *function.cached_in)
         }
 
     def of(self, call: Call, index: int) -> Iterator[Link]:

@@ -19,10 +19,9 @@ from agentlog.journal.recording import Recording
 from agentlog.journal.records import Error
 from agentlog.short_text import clip, compact
 
-MOST_SUSPECTS = 16
+MOST_SUSPECTS = 18
 WEIGHTS = {"particular": 1.0, "made": 0.5, "raised": 0.5, "feeds": 0.4, "logic": 0.3, "named": 0.2}
 OF_TEST_CODE = 0.4
-OF_EARLIER_CALLS = 0.5
 _TEST_FILE = re.compile(r"(^|/)(tests?|testing)/|(^|/)(test_[^/]*|[^/]*_test|conftest|tests)\.py$")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _COMMON_WORDS = frozenset(
@@ -114,7 +113,6 @@ class _Ranking:
             return suspect
         suspect.score = sum(WEIGHTS[kind] * strength for kind, strength in evidence.items())
         suspect.score *= OF_TEST_CODE if _TEST_FILE.search(function.file) else 1
-        suspect.score *= OF_EARLIER_CALLS if function.is_earlier and not made else 1
 
         oddness, made = _oddness(calls), None if made is None or made.is_input else made
 

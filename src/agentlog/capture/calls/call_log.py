@@ -29,10 +29,12 @@ class Allowance(NamedTuple):
     keeps_every_call: bool
     """Its later calls still get their arguments and results."""
     depth: int = 3
+    is_frugal: bool = False
+    """A function that many tests have run gets only the arguments and result of its first call."""
 
 
 class OwnFunction:
-    __slots__ = ("code", "failed", "module", "outline", "parameters", "passed", "use")
+    __slots__ = ("cached_in", "code", "failed", "module", "outline", "parameters", "passed", "runs", "use")
 
     def __init__(self, code: CodeType, module: object) -> None:
         self.code, self.module = code, module
@@ -44,6 +46,10 @@ class OwnFunction:
         self.passed: Counter[int] = Counter()
         self.failed: Counter[int] = Counter()
         """By line, how many tests have run it."""
+        self.runs = 0
+        """In how many logs it has run."""
+        self.cached_in: set[str] = set()
+        """The attributes and globals that a caller has stored its result in."""
         self.use = Use(self, None, 0)
 
 

@@ -80,5 +80,6 @@ def _function(function: OwnFunction, uses: list[Use]) -> Function:
         file=locate(code.co_filename)[0],
         line=code.co_firstlineno,
         statements=statements,
+        cached_in=sorted(function.cached_in),
         count=sum(use.count for use in uses),
     )

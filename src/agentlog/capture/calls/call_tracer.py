@@ -24,6 +24,7 @@ from agentlog.values.sketches import MISSING, attribute
 
 COMMON_FROM = 2
 """A line that this many passing tests have run does not wake its function."""
+_FAMILIAR_FROM = 40
 _AFTER_WAKING = 20
 _OVERDRAFT = 60
 """What a call that is in progress may still record."""
@@ -86,7 +87,7 @@ class CallTracer:
             if use.left <= 0:
                 if not use.is_resting:
                     use.is_resting, use.rests = True, use.rests + 1
-                if not log.allowance.keeps_every_call:
+                if use.count > 1 and not log.allowance.keeps_every_call:
                     if use.open and (stale := log.open.get(key := id(sys._getframe(DEPTH)))):
                         log.end(stale, key)
                     return None
@@ -188,7 +189,11 @@ class CallTracer:
 
     def _enter(self, function: OwnFunction, log: CallLog) -> Use:
         before = function.use
-        use = log.uses.get(function) or log.uses.setdefault(function, Use(function, log, log.allowance.lines))
+        if (use := log.uses.get(function)) is None:
+            function.runs += 1
+            is_familiar = function.runs > _FAMILIAR_FROM and not function.code.co_name.startswith("test")
+            lines = 0 if is_familiar and log.allowance.is_frugal else log.allowance.lines
+            use = log.uses.setdefault(function, Use(function, log, lines))
         function.use = use
         if before.log is None or before.rests:
             self._tracer.within(function.code)
@@ -262,6 +267,8 @@ class CallTracer:
 
 def is_own(frame: FrameType) -> bool:
     filename = frame.f_code.co_filename
+    if str(frame.f_globals.get("__package__")).startswith("agentlog."):  # Run with `python -m`.
+        return False
     return not filename.startswith("<") and sources.locate(filename)[1] and not sources.is_ours(frame)
 
 

@@ -31,7 +31,7 @@ def function_line(suspect: Suspect, room: int) -> Line:
     code = statement.code if statement else ""
     if code:
         line["code"] = clip(code, 40 + 2 * room)
-    if call is not None and room >= LEAST_SHARE:
+    if call is not None:
         mentioned = names_in(code)
         args = dict(sorted(call.args.items(), key=lambda pair: pair[0] in ("self", "cls")))
         if room < 4 * LEAST_SHARE:
@@ -39,7 +39,7 @@ def function_line(suspect: Suspect, room: int) -> Line:
         variables = suspect.graph.variables(call, suspect.index)
         variables = dict(sorted(variables.items(), key=lambda pair: pair[0] not in mentioned))
         for key, named in (("args", args), ("locals", variables)):
-            if named:
+            if named and (key == "args" or room >= LEAST_SHARE):
                 line[key] = brief_each(named, room, brief_descriptor)
         line |= _outcome(call.result, call.error, call.yielded, room)
     if function.count > 1:
@@ -58,6 +58,8 @@ def function_line(suspect: Suspect, room: int) -> Line:
     line["by"] = (
         "; ".join(suspect.reasons[kind] for kind in kinds[: 1 + room // _ROOM_OF_A_REASON]) or "it ran"
     )
+    if function.is_earlier:
+        line["by"] += "; ran before the test"
     return line
 
 
