@@ -50,7 +50,8 @@ def report_cost(suites: list[str]) -> None:
         ratios = " | ".join(
             f"{'' if each.results else 'over '}{each.seconds / plain.seconds:.1f}x" for each in others
         )
-        same = "yes" if costs["--agentlog-calls"].results == plain.results != [] else "NO"
+        differing = {name for _, name in {*costs["--agentlog-calls"].results} ^ {*plain.results}}
+        same = "yes" if plain.results and not differing else f"not {', '.join(sorted(differing)[:3])}"
         print(f"| {suite} | {len(plain.results)} | {plain.seconds:.1f} s | {ratios} | {same} |", flush=True)
 
 
