@@ -174,7 +174,7 @@ MANY = """
 
     @pytest.mark.parametrize("last", range(40))
     def test_light(last):
-        assert not shop.is_free(range(200 + last))
+        assert not shop.is_free([last] * 2500)
 """
 
 

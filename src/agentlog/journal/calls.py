@@ -36,7 +36,7 @@ class Function(Data, kw_only=True):
     statements: dict[int, Statement] = {}
     """Each one that ran in any call, recorded or not, by its first line."""
     count: int = 0
-    """How often it was called."""
+    """How often it was called; 0 if that was not counted."""
     is_earlier: bool = False
     """It ran only before the test: on import, or to fill a cache."""
     cached_in: list[str] = []

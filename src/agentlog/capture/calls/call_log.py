@@ -30,11 +30,14 @@ class Allowance(NamedTuple):
     """Its later calls still get their arguments and results."""
     depth: int = 3
     is_frugal: bool = False
-    """A function that many tests have run gets only the arguments and result of its first call."""
+    """A function that many tests have run gets at most the arguments and result of its first call."""
 
 
 class OwnFunction:
-    __slots__ = ("cached_in", "code", "failed", "module", "outline", "parameters", "passed", "runs", "use")
+    __slots__ = (
+        "cached_in", "code", "failed", "has_disabled_events", "is_muted", "module", "outline", "parameters",
+        "passed", "runs", "use",
+    )  # fmt: skip
 
     def __init__(self, code: CodeType, module: object) -> None:
         self.code, self.module = code, module
@@ -46,6 +49,9 @@ class OwnFunction:
         self.passed: Counter[int] = Counter()
         self.failed: Counter[int] = Counter()
         """By line, how many tests have run it."""
+        self.has_disabled_events = True
+        self.is_muted = False
+        """It is called so often that its start is disabled for good. Its lines still show its calls."""
         self.runs = 0
         """In how many logs it has run."""
         self.cached_in: set[str] = set()

@@ -19,6 +19,8 @@ from agentlog.journal.records import Calls, Coverage
 from agentlog.originals import time_ns
 from agentlog.values import learn_from, redact_text, settled
 
+_UNCOUNTED = "functions that this suite calls very often have more calls than are shown or counted"
+
 
 def calls_record(logs: list[CallLog], earlier: Iterable[LiveCall] = (), most: int | None = None) -> Calls:
     """`earlier` calls were made before these logs. `most` limits the last calls, and the novel ones."""
@@ -48,7 +50,9 @@ def calls_record(logs: list[CallLog], earlier: Iterable[LiveCall] = (), most: in
         ]
         for function, each in zip(functions, index, strict=True):
             function.is_earlier = each not in uses
-        return CallSet(functions=functions, calls=written, notes=[*{n: 0 for log in logs for n in log.notes}])
+        notes = dict.fromkeys(note for log in logs for note in log.notes)
+        uncounted = [_UNCOUNTED] * any(function.is_muted for function in uses)
+        return CallSet(functions=functions, calls=written, notes=[*notes, *uncounted])
 
     return Calls(at=time_ns(), body=msgspec.Raw(msgspec.json.encode(settled(described))))
 
@@ -81,5 +85,5 @@ def _function(function: OwnFunction, uses: list[Use]) -> Function:
         line=code.co_firstlineno,
         statements=statements,
         cached_in=sorted(function.cached_in),
-        count=sum(use.count for use in uses),
+        count=0 if function.is_muted else sum(use.count for use in uses),
     )

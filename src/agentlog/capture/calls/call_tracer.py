@@ -24,7 +24,10 @@ from agentlog.values.sketches import MISSING, attribute
 
 COMMON_FROM = 2
 """A line that this many passing tests have run does not wake its function."""
-_FAMILIAR_FROM = 40
+_FAMILIAR_FROM, _WELL_KNOWN_FROM = 40, 200
+"""Tests, after which a frugal log keeps no lines of a function, and then no call unless the test made it."""
+_MUTED_FROM = 2000
+_RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _AFTER_WAKING = 20
 _OVERDRAFT = 60
 """What a call that is in progress may still record."""
@@ -46,6 +49,7 @@ class CallTracer:
         self.functions: dict[int, OwnFunction] = {}
         """By the id of the code."""
         self._last_id = 0
+        self._muted: list[OwnFunction] = []
         self._tracer = Tracer(
             "calls",
             {
@@ -68,6 +72,9 @@ class CallTracer:
             if reason := self._tracer.attach():
                 faults.notice(f"calls are not recorded: {reason}")
             self._tracer.everywhere(True)
+            for function in self._muted:
+                if function.use.log is not log:
+                    self._rearm(function)
 
     def stop(self) -> None:
         self.switch_to(None)
@@ -87,9 +94,17 @@ class CallTracer:
             if use.left <= 0:
                 if not use.is_resting:
                     use.is_resting, use.rests = True, use.rests + 1
-                if use.count > 1 and not log.allowance.keeps_every_call:
-                    if use.open and (stale := log.open.get(key := id(sys._getframe(DEPTH)))):
-                        log.end(stale, key)
+                if not log.allowance.keeps_every_call and (
+                    use.count > 1
+                    or (function.runs > _WELL_KNOWN_FROM and not _is_test(sys._getframe(DEPTH).f_back))
+                ):
+                    if code.co_flags & _RESUMABLE:
+                        if use.open and (stale := log.open.get(key := id(sys._getframe(DEPTH)))):
+                            log.end(stale, key)
+                    elif use.count > _MUTED_FROM:
+                        function.is_muted = True
+                        self._muted.append(function)
+                        return DISABLE
                     return None
             call = self._begin(use, log, sys._getframe(DEPTH), function.parameters)
             if use.is_resting:
@@ -103,20 +118,26 @@ class CallTracer:
             function, log = self.functions[id(code)], self.log
             use = function.use
             if log is None:
-                function.use = use if use.log is None else Use(function, None, 0)
+                function.use, function.has_disabled_events = Use(function, None, 0), True
                 return DISABLE
             if use.log is not log:
                 use = self._enter(function, log)
             if use.is_resting:
                 if line in use.seen or function.passed[line] >= COMMON_FROM:
                     use.seen.add(line)
+                    function.has_disabled_events = True
                     return DISABLE
                 use.is_resting, use.left = False, _AFTER_WAKING
-                self._tracer.within(code)
+                self._rearm(function)
             frame = sys._getframe(DEPTH)
             call = log.open.get(id(frame))
             if call is None or call.use is not use:
-                call = self._join(use, log, frame)
+                is_start = function.is_muted and line == min(function.outline, default=0)
+                call = (
+                    self._begin(use, log, frame, function.parameters)
+                    if is_start
+                    else self._join(use, log, frame)
+                )
             if line not in use.seen and not call.is_reporting:
                 use.seen.add(line)
                 call.is_novel = True
@@ -142,7 +163,10 @@ class CallTracer:
             if log is None or use.log is not log:
                 return None
             if not use.open:
-                return DISABLE if use.is_resting and not log.allowance.keeps_every_call else None
+                if not use.is_resting or log.allowance.keeps_every_call:
+                    return None
+                use.function.has_disabled_events = True
+                return DISABLE
             frame = sys._getframe(DEPTH)
             if (call := log.open.get(id(frame))) is not None and call.use is use:
                 self._finish_statement(call, log, frame)
@@ -168,6 +192,7 @@ class CallTracer:
         try:
             use, log = self.functions[id(code)].use, self.log
             if not code.co_flags & inspect.CO_GENERATOR or (use.is_resting and use.log is log):
+                use.function.has_disabled_events |= use.is_resting
                 return DISABLE
             if log is not None and (call := log.open.get(id(sys._getframe(DEPTH)))) and call.use is use:
                 call.yields += 1
@@ -188,23 +213,32 @@ class CallTracer:
         return function
 
     def _enter(self, function: OwnFunction, log: CallLog) -> Use:
-        before = function.use
+        self._rearm(function)
         if (use := log.uses.get(function)) is None:
             function.runs += 1
             is_familiar = function.runs > _FAMILIAR_FROM and not function.code.co_name.startswith("test")
             lines = 0 if is_familiar and log.allowance.is_frugal else log.allowance.lines
             use = log.uses.setdefault(function, Use(function, log, lines))
+            if function.is_muted and not lines:
+                use.is_resting, use.rests = True, 1
         function.use = use
-        if before.log is None or before.rests:
-            self._tracer.within(function.code)
         return use
+
+    def _rearm(self, function: OwnFunction) -> None:
+        if function.has_disabled_events:
+            function.has_disabled_events = False
+            self._tracer.within(function.code)
 
     def _begin(self, use: Use, log: CallLog, frame: FrameType, parameters: tuple[str, ...]) -> LiveCall:
         sketcher, args = log.sketcher, {}
         before = sketcher.cost
         if parameters:
             variables = _variables(frame)
-            args = {name: sketcher.sketch(variables[name]) for name in parameters if name in variables}
+            # Of an object, only the type: its fields cost more than all the rest of a call.
+            brief = "self" if use.is_resting and log.allowance.is_frugal else None
+            for name in parameters:
+                if name in variables:
+                    args[name] = sketcher.sketch(variables[name], sketcher.depth if name == brief else 0)
         self._last_id = number = self._last_id + 1
         call = LiveCall(number, use, args)
         call.size = cost = sketcher.cost - before + 2
@@ -270,6 +304,10 @@ def is_own(frame: FrameType) -> bool:
     if str(frame.f_globals.get("__package__")).startswith("agentlog."):  # Run with `python -m`.
         return False
     return not filename.startswith("<") and sources.locate(filename)[1] and not sources.is_ours(frame)
+
+
+def _is_test(frame: FrameType | None) -> bool:
+    return frame is not None and frame.f_code.co_name.startswith("test")
 
 
 def _variables(frame: FrameType) -> Mapping[str, Any]:
