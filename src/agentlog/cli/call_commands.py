@@ -22,7 +22,7 @@ from agentlog.journal import lookup
 from agentlog.journal.reader import JournalError
 
 if TYPE_CHECKING:
-    from agentlog.replay.looking_inside import Options, Report
+    from agentlog.replay.looking_inside import Report
 
 NOT_MATCHED = 3
 
@@ -100,11 +100,13 @@ def probe(
     return _printed(looking_inside.probe(load(session), place, expressions, condition, options, budget))
 
 
-def replay_with_calls(session: str, options: Options) -> int:
+def replay_with_calls(
+    session: str, command: list[str], live_tools: tuple[str, ...], allow_effects: bool, timeout: float | None
+) -> int:
     from agentlog.replay import looking_inside
 
     # The program's output goes to stderr, so that stdout has only the context.
-    options = options._replace(output=sys.stderr.buffer)
+    options = looking_inside.Options(command, live_tools, allow_effects, timeout, sys.stderr.buffer)
     return _printed(looking_inside.add_calls(load(session), options, settings.current().max_tokens))
 
 

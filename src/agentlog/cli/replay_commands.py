@@ -21,7 +21,6 @@ from agentlog.cli.options import (
 )
 from agentlog.cli.run_command import report as report_ending
 from agentlog.replay import replay_report, runner
-from agentlog.replay.looking_inside import Options
 from agentlog.replay.made_tests import pytest_file, recording_file, running
 from agentlog.replay.made_tests.pytest_file import MadeTest
 from agentlog.replay.shared_state import DIVERGED
@@ -76,7 +75,7 @@ def replay(
             "--calls repeats a recorded session, so it cannot go with --test or --continue"
         )
     if calls:
-        return replay_with_calls(session, Options(given_command(), live_tools, allow_effects, timeout))
+        return replay_with_calls(session, given_command(), live_tools, allow_effects, timeout)
     if test is not None:
         if continues:
             raise click.UsageError("a made test goes on live with: agentlog make-test --update FILE")
