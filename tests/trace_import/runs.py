@@ -1,5 +1,6 @@
 """An agent with a child session, a tool loop and a crash, to be recorded in one place and read in another."""
 
+from agentlog.views.why import why
 from tests.model_server import call
 from tests.programs import Project
 
@@ -32,8 +33,11 @@ AGENT = """
             raise ValueError(f"no rate for {currency}") from error
 
     with agentlog.session("auditor", "check the books"):
-        for number in range(int(os.environ.get("NOTES", 2))):
+        for number in range(2):
             agentlog.log("checked", page=number, lines=[*range(300)])
+    for number in range(int(os.environ.get("TASKS", 0))):
+        with agentlog.session("clerk", f"file page {number}"):
+            agentlog.log("filed", page=number)
     biller(planner("Refund order A-1001."))
 """
 
@@ -67,6 +71,12 @@ def outline(recording):
         )
         for step in recording.steps
     )
+
+
+def cause(recording):
+    """All of `why` but the model calls on the way, some of which only their requests tie to the failure."""
+    found = why(recording)
+    return found | {"evidence": [each for each in found["evidence"] if each["tag"] != "llm"]}
 
 
 def _failure(failure):

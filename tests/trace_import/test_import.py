@@ -9,11 +9,10 @@ from agentlog.journal import lookup
 from agentlog.views.comparison.diff import diff
 from agentlog.views.comparison.validation import validate
 from agentlog.views.listing import session_rows
-from agentlog.views.why import why
 from tests.model_server import ModelServer
 from tests.otlp_receiver import receiving
 from tests.programs import Project
-from tests.trace_import.runs import crash_the_agent, laptop_beside, outline
+from tests.trace_import.runs import cause, crash_the_agent, laptop_beside, outline
 from tests.trace_import.traces import files_in, lines, own, request, span, take
 
 
@@ -43,7 +42,7 @@ def test_a_production_crash_reads_on_a_laptop_as_it_did_there(server, project):
     assert outline(project.recording) == outline(there)
     assert project.lines("error")[0]["origin"] == server.lines("error")[0]["origin"] != []
     assert "# notice: messages were not exported for 2 model calls" in project.context
-    assert why(project.recording) == why(there)
+    assert cause(project.recording) == cause(there)
 
     before = files_in(project.store)
     again = json.loads(project.agentlog("import", "--json", server.folder / "live.jsonl").stdout)
@@ -66,7 +65,7 @@ def test_a_crash_has_its_locals_where_the_backend_keeps_only_an_events_standard_
         event["attributes"] = [each for each in event["attributes"] if each["key"].startswith("exception.")]
     found = take(project.store, lines(*requests))
     assert outline(found) == outline(server.recording)
-    assert why(found) == why(server.recording)
+    assert cause(found) == cause(server.recording)
     assert session_rows(found)[0]["errors"] == 1
 
 

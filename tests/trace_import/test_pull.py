@@ -2,9 +2,7 @@
 
 import json
 import socket
-import threading
 from contextlib import ExitStack
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -13,6 +11,7 @@ from agentlog.trace_import.backend_address import Wanted, read_address
 from agentlog.trace_import.backend_client import Client
 from agentlog.trace_import.pull import fetch
 from agentlog.trace_import.spans import ImportRefused
+from tests.trace_import.stand_in import serving
 from tests.trace_import.traces import TRACE, lines, own, request, span
 
 TOKEN = "Qz7vN2pLx9-for-the-proxy"
@@ -63,32 +62,10 @@ def test_an_address_that_cannot_be_used_is_refused_with_its_cause(link, options,
     assert TOKEN not in str(refusal.value)
 
 
-class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.server.seen.append((self.path, self.headers["Authorization"] or self.headers["X-Api-Key"]))
-        status, headers, body = self.server.answer(self.path)
-        self.send_response(status)
-        for name, value in ({"Content-Length": len(body)} | headers).items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body.encode())
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
 def serve():
     with ExitStack() as stack:
-
-        def start(answer):
-            server = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
-            server.answer, server.seen, server.url = answer, [], f"http://127.0.0.1:{server.server_port}"
-            threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-            stack.callback(server.shutdown)
-            return server
-
-        yield start
+        yield lambda answer: stack.enter_context(serving(answer))
 
 
 def test_the_header_follows_a_redirect_within_the_origin_and_no_further(serve):

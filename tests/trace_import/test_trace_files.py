@@ -1,29 +1,28 @@
-import base64
 import gzip
 import json
-import re
 import zlib
 
 import pytest
-from google.protobuf.json_format import ParseDict
 from opentelemetry.proto.logs.v1.logs_pb2 import LogsData
-from opentelemetry.proto.trace.v1.trace_pb2 import TracesData
 
 from agentlog.trace_import.spans import MAX_BYTES, ImportRefused
 from agentlog.trace_import.trace_files import CHUNK_BYTES, read_files
-from tests.trace_import.traces import TRACE, chat, lines, opened, pairs, read_file, request, span, take
+from tests.trace_import.traces import (
+    TRACE,
+    chat,
+    lines,
+    opened,
+    pairs,
+    protobuf,
+    read_file,
+    request,
+    span,
+    take,
+)
 
 REQUESTS = [request(span(1, "café ☕", chat(7))), request(span(2, "naïve", parent=1))]
 PLAIN = lines(*REQUESTS)
 LOGS = {"resourceLogs": [{"scopeLogs": []}]}
-
-
-def protobuf(document, kind=TracesData):
-    def in_base64(match):
-        return f'Id": "{base64.b64encode(bytes.fromhex(match[1])).decode()}"'
-
-    given = json.loads(re.sub(r'Id": "(\w+)"', in_base64, json.dumps(document)))
-    return ParseDict(given, kind()).SerializeToString()
 
 
 def with_lengths(*messages):

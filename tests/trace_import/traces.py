@@ -1,7 +1,12 @@
 """Small OTLP documents, and a store to import them into without a process for each."""
 
+import base64
 import io
 import json
+import re
+
+from google.protobuf.json_format import ParseDict
+from opentelemetry.proto.trace.v1.trace_pb2 import TracesData
 
 from agentlog.journal import lookup
 from agentlog.trace_import.span_redaction import read_evidence
@@ -55,6 +60,14 @@ def request(*spans):
 
 def lines(*requests):
     return "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in requests)
+
+
+def protobuf(document, kind=TracesData):
+    def in_base64(match):
+        return f'Id": "{base64.b64encode(bytes.fromhex(match[1])).decode()}"'
+
+    given = json.loads(re.sub(r'Id": "(\w+)"', in_base64, json.dumps(document)))
+    return ParseDict(given, kind()).SerializeToString()
 
 
 def opened(saved, name="f"):

@@ -77,7 +77,8 @@ def exception(event: Mapping[str, Any]) -> dict[str, Any]:
     """An exception event with its type and places, and without its message, source lines and values."""
     try:
         frames = [
-            frame | {"code": "", "on_line": [], "locals": {}}
+            {key: frame[key] for key in ("file", "line", "function", "own")}
+            | {"code": "", "on_line": [], "locals": {}}
             for frame in msgspec.json.decode(event.get(names.FRAMES, "[]"))
         ]
     except msgspec.DecodeError:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -75,7 +76,7 @@ def _step_records(session: Assembled, table: PartTable) -> Iterator[Record]:
         yield Start(**{name: getattr(end, name) for name in StepRecord.__struct_fields__})
         if reading.request:
             request = Request(span=end.span, format=GEN_AI.name)
-            yield from table.store(request, reading.request, lambda _, redacted: redacted)
+            yield from table.store(request, reading.whole_request(), lambda _, redacted: redacted)
             yield request
         if reading.failure and reading.failure.id not in written:
             written.add(reading.failure.id)
@@ -123,10 +124,12 @@ def stored_evidence(launch: Path) -> tuple[Evidence, dict[str, list[Fact]]]:
     """With each session's other facts, such as notes. Spans whose steps were swept away are left out."""
     evidence, recording = stored_outline(launch), reader.read(launch)
     steps = {(step.first.trace, step.first.span): step for step in recording.steps}
+    one_copy = functools.cache(lambda _, raw: Raw(raw))
     for arrival in evidence.spans:
         if arrival.reading is None and (step := steps.get(arrival.key)) and step.end:
             end = structs.replace(step.end, args=step.first.args, fields=step.first.fields)
-            arrival.reading = SpanRecords(end=end, request=_split_object(step.request_body() or b"{}"))
+            arrival.reading = SpanRecords(end=end)
+            arrival.reading.set_request(_split_object(step.request_body() or b"{}"), one_copy)
     evidence.spans = [each for each in evidence.spans if each.reading]
     facts = {
         name: [fact for fact in log.facts if fact.name != EVIDENCE]

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import hashlib
 import re
+from collections.abc import Callable, Mapping
 
-from msgspec import Raw, field, structs
+from msgspec import Raw, field, json, structs
 
 from agentlog.journal.records import Closed, Data, End, Failure, Session
 
 _OWN_ID = re.compile(r"sess_[0-9a-f]{8,32}")
+_split_array = json.Decoder(list[Raw]).decode
 
 SpanKey = tuple[str, str]
 """A trace's id, and a span's."""
@@ -21,6 +23,19 @@ class SpanRecords(Data, kw_only=True):
     end: End
     failure: Failure | None = None
     request: dict[str, Raw] = field(default_factory=dict)
+    lists: dict[str, list[Raw]] = field(default_factory=dict)
+    """The items of the request's lists, kept apart so that calls can share the messages that they repeat."""
+
+    def set_request(self, body: Mapping[str, Raw], keep: Callable[[str, bytes], Raw]) -> None:
+        for key, raw in body.items():
+            if bytes(memoryview(raw)[:1]) == b"[":
+                self.request[key] = Raw(b"[]")
+                self.lists[key] = [keep(key, bytes(item)) for item in _split_array(raw)]
+            else:
+                self.request[key] = keep(key, bytes(raw))
+
+    def whole_request(self) -> dict[str, Raw]:
+        return self.request | {key: Raw(json.encode(items)) for key, items in self.lists.items()}
 
 
 class ReceivedSpan(Data, kw_only=True):

@@ -72,7 +72,7 @@ def _readings(
         end.failure = failure.id if failure else None
         if type(asker := (end.fields or {}).get("asked_by")) is str:
             end.fields = (end.fields or {}) | {"asked_by": repeats.resolved((arrival.trace, asker))[1]}
-        found[arrival.key] = SpanRecords(end=end, failure=failure, request=arrival.read.request)
+        found[arrival.key] = structs.replace(arrival.read, end=end, failure=failure)
         if arrival.key in repeats.wrappers:
             end.tag, end.answer, found[arrival.key].request = "span", None, {}
     return found

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from agentlog import attributes as names
+from agentlog.capture.crashes.failure_capture import inner_errors
 from agentlog.capture.spans import span_reader, span_values
 from agentlog.capture.spans.span_kinds import first_text
 from agentlog.capture.texts import kept_message
@@ -33,6 +34,9 @@ def read_failure(end: End, span: Span, event: Attributes, *, is_ours: bool) -> F
         _place_locals(error.frames, span_values.described_values(event.get(names.LOCALS)))
     error.cause, error.implicit_cause = printed.cause, printed.implicit_cause
     error.members, error.members_left_out = printed.members, printed.members_left_out
+    for inner, frames in zip(inner_errors(error), span_reader.inner_frames(event), strict=False):
+        if [(each.file, each.line) for each in frames] == [(each.file, each.line) for each in inner.frames]:
+            inner.frames = frames
     if not (error.frames or is_ours):
         end.fields = (end.fields or {}) | {"stack": kept_message(text)}
     return failure

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Callable, Iterable, Sequence
 
@@ -15,7 +16,6 @@ from agentlog.capture.provider.session_spans import span_id_of
 from agentlog.capture.sessions import MAX_LABEL_CHARS
 from agentlog.capture.spans import span_reader
 from agentlog.capture.spans.span_kinds import first, first_text, kind_of
-from agentlog.journal.parts import Redactor
 from agentlog.journal.reader import UNDECODABLE
 from agentlog.journal.records import Closed, End, Session
 from agentlog.trace_import import ai_sdk
@@ -37,6 +37,7 @@ from agentlog.wire.loose import count, parsed
 
 MAX_STEP = 10**15
 
+Redactor = Callable[[str, bytes], Raw]
 Progress = Callable[[Sequence[Span]], Iterable[Span]]
 
 # What `agentlog export` says of a session, and that holds on another machine too.
@@ -56,13 +57,12 @@ _UNENDED = ("running", "incomplete")
 _CANCELLATIONS = ("CancelledError", "GeneratorExit")
 
 _PREVIEWED_CALL = re.compile(r"([\w.-]+)\((.*)\)")
-_split_array = msgspec.json.Decoder(list[Raw]).decode
 
 
 def read_evidence(batch: Batch, progress: Progress = iter) -> Evidence:
     def read() -> Evidence:
         found = Evidence(sessions=list(filter(None, map(_exported_session, batch.resources))))
-        redact = model_content.redactor()
+        redact = functools.cache(lambda key, raw: Raw(model_content.request_part(key, raw)))
         for span in progress(batch.spans):
             session, number = _session_of(span)
             found.sessions.append(session)
@@ -164,7 +164,7 @@ def _received_span(span: Span, session: SessionMention, number: int, redact: Red
         subject=(subject := kind_of(span.name, attributes).subject) and digest(subject)[:8],
         is_ours=is_ours,
         is_unended=is_unended,
-        score=4 * (not is_unended) + 2 * bool(reading.request) + is_exported,
+        score=4 * (not is_unended) + 2 * bool(reading.request) + (is_exported or span.has_logs),
         reading=reading,
     )
 
@@ -186,7 +186,7 @@ def _reading(span: Span, is_ours: bool, redact: Redactor) -> SpanRecords:
     exchange = span_reader.read_end(end, span.name, attributes, span.events)
     reading = SpanRecords(end=end)
     if exchange is not None:
-        reading.request = {key: _redacted(key, raw, redact) for key, raw in exchange.request.items()}
+        reading.set_request(exchange.request, redact)
     if raised or end.status == "error":
         reading.failure = read_failure(end, span, raised[-1] if raised else {}, is_ours=is_ours)
         if not is_ours and reading.failure.error.type in _CANCELLATIONS:
@@ -211,9 +211,3 @@ def _with_previewed_calls(attributes: Attributes) -> Attributes:
         lines.pop()
     said = [{"type": "text", "content": "\n".join(lines)}] if any(lines) else []
     return attributes | {names.OUTPUT_MESSAGES: [{"role": "assistant", "parts": [*said, *calls]}]}
-
-
-def _redacted(key: str, raw: Raw, redact: Redactor) -> Raw:
-    if not bytes(raw).startswith(b"["):
-        return Raw(redact(key, bytes(raw)))
-    return Raw(b"[%s]" % b",".join(redact(key, bytes(item)) for item in _split_array(raw)))

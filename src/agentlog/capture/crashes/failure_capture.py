@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import traceback
+from collections.abc import Iterator
 
 import msgspec
 
@@ -95,7 +96,11 @@ def _trail(error: BaseException) -> Trail:
 def event_attributes(error: BaseException, failure: Failure) -> dict[str, str]:
     described, module = failure.error, type(error).__module__
     nearest = next((frame for frame in described.frames if frame.own), next(iter(described.frames), None))
-    outline = [_outline(frame) for frame in described.frames]
+    outline = _outlines(described.frames)
+    if outline and (inner := [_outlines(each.frames) for each in inner_errors(described)]):
+        outline[0]["inner"] = inner
+        while inner and len(msgspec.json.encode(outline)) > MAX_FRAMES_ATTRIBUTE_BYTES:
+            inner.pop()
     while len(encoded := msgspec.json.encode(outline)) > MAX_FRAMES_ATTRIBUTE_BYTES and len(outline) > 1:
         outline.pop()
     return {
@@ -106,6 +111,17 @@ def event_attributes(error: BaseException, failure: Failure) -> dict[str, str]:
         attributes.LOCALS: json_text(_outline(nearest)["locals"] if nearest else {}),
         attributes.FRAMES: encoded.decode(),
     }
+
+
+def inner_errors(error: Error) -> Iterator[Error]:
+    """Its cause and its members, each followed by its own."""
+    for each in filter(None, (error.cause, *error.members)):
+        yield each
+        yield from inner_errors(each)
+
+
+def _outlines(frames: list[Frame]) -> list[dict[str, object]]:
+    return [_outline(frame) | ({"flows": frame.flows} if frame.flows else {}) for frame in frames]
 
 
 def _outline(frame: Frame) -> dict[str, object]:

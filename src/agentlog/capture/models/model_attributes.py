@@ -59,10 +59,12 @@ def of_settings(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def of_answer(answer: Answer, reply: Reply) -> dict[str, Any]:
+    reasons = list(map(_finish_reason, answer.finish))
     found: dict[str, Any] = {
         names.RESPONSE_ID: answer.id,
         names.RESPONSE_MODEL: answer.model,
-        names.FINISH_REASONS: list(map(_finish_reason, answer.finish)) or None,
+        names.FINISH_REASONS: reasons or None,
+        names.OWN_FINISH_REASONS: None if reasons == answer.finish else answer.finish,
         names.SYSTEM_FINGERPRINT: reply.fingerprint,
         names.ATTEMPTS: len(answer.attempts) or None,
         names.REQUEST_STREAM: answer.streamed or None,

@@ -47,6 +47,9 @@ def reply(attributes: Attributes, events: Events) -> Object:
     messages = messages or [{"role": "assistant", "parts": []} for _ in reasons]
     for message, reason in zip(messages, reasons, strict=False):
         message["finish_reason"] = message.get("finish_reason") or reason
+    own = data(attributes.get(names.OWN_FINISH_REASONS))
+    for message, reason in zip(messages, own if type(own) is list else (), strict=False):
+        message["finish_reason"] = reason
     counts = {
         f"{name}_tokens": whole_number(first(attributes, keys)) for name, keys in names.TOKEN_COUNTS.items()
     }

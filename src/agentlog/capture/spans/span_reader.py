@@ -13,7 +13,7 @@ from agentlog.capture.spans import adk_spans, span_values
 from agentlog.capture.spans.span_kinds import Attributes, Events, Kind, first, first_text, kind_of
 from agentlog.capture.texts import cut, kept_message
 from agentlog.journal.reader import UNDECODABLE
-from agentlog.journal.records import Answer, End, Error, Failure, Frame, Outcome, StepRecord
+from agentlog.journal.records import Answer, End, Error, Failure, Flow, Frame, Outcome, StepRecord
 from agentlog.journal.results import FAIL, OUTCOME, PASS
 from agentlog.values import content, redact_data, redact_start, redact_text, result_name, settled
 from agentlog.values.snapshots import MAX_STEP_BYTES
@@ -56,7 +56,10 @@ class Exchange(NamedTuple):
     reply: Reply
 
 
-class _FrameOutline(msgspec.Struct):
+class _FrameOutline(msgspec.Struct, kw_only=True):
+    flows: dict[str, Flow] = {}
+    inner: list[list[_FrameOutline]] = []
+    """On the first frame: the frames of the exception's causes and members."""
     file: str
     line: int
     function: str
@@ -118,7 +121,7 @@ def read_failure(end: End, attributes: Attributes, events: Events, description: 
     error = Error(
         type=redact_text(str(kind)).rpartition(".")[2],
         message=kept_message(str(event.get(names.EXCEPTION_MESSAGE, description or ""))),
-        frames=_frames(event.get(names.FRAMES, "[]")),
+        frames=_frames(_outlines(event)),
     )
     identity = redact_text(str(event.get(names.FAILURE_ID, end.span)))
     return Failure(id=identity, span=end.span, at=end.ended, error=error)
@@ -172,23 +175,36 @@ def _read_model_call(end: End, attributes: Attributes, events: Events) -> Exchan
     return Exchange(fields if "messages" in fields else {}, reply)
 
 
-def _frames(encoded: object) -> list[Frame]:
+def inner_frames(event: Attributes) -> list[list[Frame]]:
+    """Those of each cause and member of the exception, as far as they fitted on the span."""
+    return [_frames(each) for first in _outlines(event)[:1] for each in first.inner]
+
+
+def _outlines(event: Attributes) -> list[_FrameOutline]:
     try:
-        outlines = msgspec.convert(redact_data(msgspec.json.decode(str(encoded))), list[_FrameOutline])
+        return msgspec.json.decode(str(event.get(names.FRAMES, "[]")), type=list[_FrameOutline])
     except UNDECODABLE:
         return []  # A span limit cut it.
+
+
+def _frames(outlines: list[_FrameOutline]) -> list[Frame]:
+    """Redacted piece by piece: under a name such as `api_key`, a descriptor must stay a descriptor."""
     frames = []
     for outline in outlines:
-        values = {name: span_values.travelled(d, name) for name, d in outline.locals.items()}
+        values = {redact_text(name): span_values.travelled(d, name) for name, d in outline.locals.items()}
         frame = Frame(
-            file=outline.file,
+            file=redact_text(outline.file),
             line=outline.line,
-            function=outline.function,
-            code=outline.code,
+            function=redact_text(outline.function),
+            code=redact_text(outline.code),
             own=outline.own,
             span=outline.span,
         )
         frame.values = {name: values.pop(name) for name in outline.on_line if name in values}
         frame.locals = values
+        frame.flows = {
+            redact_text(name): msgspec.convert(redact_data(msgspec.to_builtins(flow)), Flow)
+            for name, flow in outline.flows.items()
+        }
         frames.append(frame)
     return frames

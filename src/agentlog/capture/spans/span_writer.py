@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -13,11 +14,12 @@ from agentlog import wire
 from agentlog.capture import outcomes
 from agentlog.capture.crashes import error_steps, failure_capture
 from agentlog.capture.models import model_attributes, model_steps
+from agentlog.capture.spans import trace_roots
 from agentlog.capture.state import captured_failure, tool_requests
 from agentlog.capture.texts import json_text
 from agentlog.capture.tools import calls
 from agentlog.journal.recording import Recording, SessionLog, Step
-from agentlog.journal.records import Failure
+from agentlog.journal.records import Closed, Failure
 from agentlog.journal.results import verdict_in
 from agentlog.wire.formats import GEN_AI
 
@@ -34,14 +36,20 @@ _LINKS = ("call_id", "asked_by", "inferred")
 def otlp_requests(recording: Recording, steps: Iterable[Step]) -> Iterator[Object]:
     """Export requests, made as `steps` are read. The first has a resource for every session."""
     spans: dict[SessionLog, list[msgspec.Raw]] = {log: [] for log in recording.sessions.values()}
+    roots = list(trace_roots.roots(recording))
+    rooted = {(root.trace, root.session) for root in roots}
+    crashes = {step.session: step.failure for step in recording.steps if step.tag == "error" and step.failure}
     size = 0
-    for step in steps:
-        span = msgspec.Raw(msgspec.json.encode(_span(step)))
-        if size and size + len(span) > MAX_REQUEST_BYTES:
+    for session, span in itertools.chain(
+        ((step.session, _span(step, (step.first.trace, step.session) in rooted)) for step in steps),
+        ((root.session, _root_span(root, crashes.get(root.session))) for root in roots),
+    ):
+        encoded = msgspec.Raw(msgspec.json.encode(span))
+        if size and size + len(encoded) > MAX_REQUEST_BYTES:
             yield _request(spans)
             spans, size = {}, 0
-        spans.setdefault(step.session, []).append(span)
-        size += len(span)
+        spans.setdefault(session, []).append(encoded)
+        size += len(encoded)
     yield _request(spans)
 
 
@@ -66,7 +74,38 @@ def _of_session(log: SessionLog) -> Object:
     }
 
 
-def _span(step: Step) -> Object:
+def _root_span(root: trace_roots.Root, crash: Failure | None) -> Object:
+    info, closed = root.session.info, root.session.closed or Closed(at=0)
+    attributes = {
+        names.SESSION_ID: info.id,
+        names.PARENT_SESSION: info.parent,
+        names.SESSION_AGENT: info.agent or None,
+        names.SESSION_KIND: root.kind,
+        names.SESSION_TASK: info.task or None,
+        names.SPAN_KIND: "CHAIN",
+        names.EXIT_CODE: closed.exit_code,
+        names.HTTP_STATUS: closed.http_status,
+    }
+    span: Object = {
+        "traceId": root.trace,
+        "spanId": trace_roots.span_id(root.trace, root.session),
+        "name": root.name,
+        "kind": _INTERNAL,
+        "startTimeUnixNano": str(root.started),
+        "endTimeUnixNano": str(root.ended),
+        "attributes": _encoded(attributes),
+    }
+    if root.parent:
+        span["parentSpanId"] = trace_roots.span_id(root.trace, root.parent)
+    if closed.exit_code or closed.signal or (closed.http_status or 0) >= 500:
+        span["status"] = {
+            "code": _STATUS_ERROR,
+            "message": captured_failure.headline(crash.error) if crash else "",
+        }
+    return span
+
+
+def _span(step: Step, has_root: bool) -> Object:
     """A step that never ended takes no time, and its status attribute says so."""
     info, first = step.session.info, step.first
     own = _of_model_call(step) if step.tag == "llm" else _of_call(step)
@@ -102,6 +141,8 @@ def _span(step: Step) -> Object:
         span["links"] = [{"traceId": parent.trace, "spanId": parent.span}]
     elif parent or first.parent:
         span["parentSpanId"] = parent.span if parent else first.parent
+    if has_root and trace_roots.has_no_parent_span(step):
+        span["parentSpanId"] = trace_roots.span_id(first.trace, step.session)
     if step.failure:
         event = _encoded(_of_failure(step.failure))
         span["events"] = [{"timeUnixNano": str(ended), "name": names.EXCEPTION_EVENT, "attributes": event}]

@@ -8,8 +8,11 @@ from agentlog.values.redaction.nearby import quoted_arguments
 from agentlog.values.redaction.shapes import Finding
 
 _PORT = r"(?:\d{2,5}|\$?\{\w+\}|%[sd])(?:[/?#][\w./~%=&?-]*+(?:@[\w./-]++)?)?[\"'),.;>\]]*+(?:\s|\Z)"
+# What follows may hold an email address.
+_PORT_AND_QUERY = r"\d{2,5}/[\w./~%-]*+\?[\w.-]++="
 _LOGIN = (
-    rf"://[^\s:/\"'<\[]{{,128}}+:(?!{_PORT})((?:(?!://)\S){{1,256}})@(?=[\w\[/${{%])"
+    rf"://[^\s:/\"'<\[]{{,128}}+:(?!{_PORT}|{_PORT_AND_QUERY})"
+    r"((?:(?!://)\S){1,256})@(?=[\w\[/${%])"
     r"|://([\w-]{20,256}+)@"
 )
 _URL_KEY = r"[?&](?:key|sig|signature|X-Amz-Signature|X-Goog-Signature|appid)=([\w%.~+/=-]{4,}+)"
