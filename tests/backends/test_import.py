@@ -83,7 +83,7 @@ def test_a_session_is_pulled_through_all_pages(project, run, request, backend):
 
     named = ("--project" if backend == "phoenix" else "--service", SERVICE)
     again = json.loads(project.agentlog("pull", url, "--session", auditor, *named, "--json").stdout)
-    assert (again["spans"], again["new_spans"]) == (3, 0)
+    assert (again["spans"], again["new_spans"]) == (2, 0)
     for wanted in (("--session", "a/b?c&d"), ("--trace", "abc")):
         assert f"has no {wanted[0][2:]}" in project.agentlog("pull", url, *wanted, exits=2).stderr
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from agentlog import attributes as names
 from agentlog.short_text import clip, counted
 from agentlog.terminal import one_line
 from agentlog.trace_import.session_builder import Assembled
@@ -22,7 +23,8 @@ def import_report(batch: Batch, imported: list[Imported]) -> Row:
         first = clip(redact_text(batch.unreadable[0]), 200)
         warnings.append(f"left out {counted(len(batch.unreadable), 'unreadable span')}: {first}")
     return {
-        "spans": len(batch.spans),
+        # A session's own span is never counted as new, so it would seem to have been skipped.
+        "spans": sum(names.SESSION_KIND not in span.attributes for span in batch.spans),
         "new_spans": sum(each.new_spans for each in imported),
         "sessions": [_row(session) for each in reversed(imported) for session in each.sessions],
         "warnings": warnings,
