@@ -64,6 +64,7 @@ def test_each_try_has_a_session_marked_as_flaky(suite):
     assert [(row["status"], row.get("attempt")) for row in tries] == [("error", None), ("ok", 2)] * 2
     flaky = next(row for row in rows(suite, "stats", "--by", "task") if "flaky" in row["group"]["task"])
     assert (flaky["runs"], flaky["failed_runs"]) == (4, 2)
+    assert [line["retried"] for line in suite.lines("error") if "flaky" in line["test"]] == ["ok"]
     assert "price" in suite.agentlog("calls", "test_flaky@failed").stdout
 
 

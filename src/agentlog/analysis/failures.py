@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.step_tree import lineage
-from agentlog.journal import suites
+from agentlog.journal import results, suites
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Error, Failure, Frame
 from agentlog.short_text import clip, clip_middle
@@ -36,7 +36,7 @@ class Incident:
     ended_run: bool = False
     """It ended the session that is being viewed."""
     was_retried: bool = False
-    """It was caught, and the same call was then made again and worked."""
+    """It was caught, and the same call was then made again and worked; or its test passed on a rerun."""
     is_a_result: bool = False
     """It ended a script that an agent ran, and so is what the agent got back."""
     tests: list[str] = field(default_factory=list)
@@ -133,7 +133,7 @@ def incidents(recording: Recording) -> list[Incident]:
             incident.crossed.append(step)
             if step.tag == "error" and incident.how != "uncaught":
                 incident.how = str(step.fields.get("how", "logged"))
-    retries = Retries(recording.steps)
+    retries, flaky = Retries(recording.steps), results.flaky_sessions(recording) if each else set()
     alike: dict[Identity, list[Incident]] = {}
     for incident in each.values():
         test = suites.enclosing_test(recording, incident.step.session)
@@ -145,6 +145,7 @@ def incidents(recording: Recording) -> list[Incident]:
         incident.is_a_result = incident.how == "uncaught" and _was_run_by_an_agent(incident, recording)
         calls = (step for step in incident.crossed if step.tag != "error")
         incident.was_retried = incident.was_handled and any(map(retries.was_retried, calls))
+        incident.was_retried |= test is not None and test.info.id in flaky
         alike.setdefault(failure_identity(incident.failure.error), []).append(incident)
     distinct = []
     for group in alike.values():

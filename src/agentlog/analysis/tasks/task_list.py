@@ -80,6 +80,8 @@ def all_tries(recording: Recording) -> list[Task]:
 def is_worth_grouping(tasks: list[Task]) -> bool:
     """Whether some failed, and they were graded or are so many that the count is worth telling."""
     failed = [task for task in tasks if task.passed is False]
+    if any(task.is_flaky for task in tasks):
+        return True
     if any(task.log.outcome for task in tasks):
         return bool(failed)
     return len(tasks) >= MANY and (len(failed) > 1 or any(task.log.info.is_test for task in failed))

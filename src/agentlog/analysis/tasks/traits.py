@@ -28,9 +28,9 @@ Family = Literal["error", "oddity", "value", "range"]
 """From the likeliest to be a cause, before any counting, to the least."""
 
 _GRADER = re.compile(
-    r"(?i)(?:^|[^a-z])(?:grad(?:e|er|ing)|judge|evaluator|scorer)(?:$|[^a-z])|_(?:answer|reply)$"
+    r"(?i)(?:^|[^a-z])(?:grad(?:e|er|ing)|judge|evaluator|scorer)(?:$|[^a-z])"
+    r"|^(?:check|eval|score|verify)\w*(?:answer|reply|response|output)$|^(?:eval(?:uate)?|score)$"
 )
-_GRADES = re.compile(r"(?i)^(?:check|eval|score|verify)")
 _VERDICT = re.compile(
     r"""(?i)\W*(?:(?:pass(?:ed)?|fail(?:ed)?|(?:in)?correct|true|false|yes|no)\W*(?:$|[:.,\n-])"""
     r"""|(?:passed|correct|score|verdict|grade)["']?\s*[:=])"""
@@ -135,16 +135,7 @@ def _is_grader(step: Step) -> bool:
         return False
     if step.answer:
         return bool(_VERDICT.match(exchanges.reply_text(step)))
-    named = _GRADER.search(step.name)
-    is_named = bool(named and (not named[0].endswith(("answer", "reply")) or _GRADES.match(step.name)))
-    return is_named or "expected" in step.args or (bool(_GRADES.match(step.name)) and _is_a_grade(step))
-
-
-def _is_a_grade(step: Step) -> bool:
-    data = step.result and step.result.data
-    return type(data) in (bool, int, float) or (
-        type(data) is dict and not {"passed", "score"}.isdisjoint(data)
-    )
+    return bool(_GRADER.search(step.name)) or "expected" in step.args
 
 
 def _errors_reported(step: Step, call: Field) -> Iterator[Trait]:

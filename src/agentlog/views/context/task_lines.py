@@ -33,10 +33,11 @@ def summary(case: Investigation) -> Iterator[Writer]:
             yield partial(_group_line, "it is one of ", group)
         return
     tasks, groups, alone = case.grouping.tasks, case.grouping.groups, case.grouping.alone
-    if len(tasks) == 1:
+    if len(tasks) == 1 and not tasks[0].is_flaky:
         return
     failed, unjudged = (sum(task.passed is result for task in tasks) for result in (False, None))
-    yield lambda _: words.headline(failed, len(tasks), unjudged, sum(task.is_flaky for task in tasks))
+    headline = words.headline(failed, len(tasks), unjudged, sum(task.is_flaky for task in tasks))
+    yield lambda _: headline + (", in the part of the run that was read" if case.recording.is_partial else "")
     yield from (partial(_group_line, "", group) for group in groups[:MOST_GROUPS])
     if len(groups) > MOST_GROUPS:
         yield (
