@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -20,6 +21,9 @@ AMONG_OTHERS = math.log(20)
 LENIENCY = math.log(300)
 """How far short a trait may fall while the failures of other causes still count against it."""
 MOST_GROUPS = 30
+MOST_RESTARTS = 8
+SHARE_OF_PASSING = 0.2
+"""A trait that more of the passing tasks have does not set the failing ones apart."""
 CUTS_TRIED = 4
 """What the choice of a threshold counts for, as a number of tests."""
 LEAST_COVERED = 0.75
@@ -59,22 +63,7 @@ def shared_traits(
     if len(failed) < 2 or len(failed) == len(profiles):
         return []
     search = _Search(profiles, failed)
-    found: Found = []
-    left = Pool(set(failed), set(range(len(profiles))) - failed)
-    while len(found) < MOST_GROUPS and (best := search.best(left)):
-        found.append((best, Pool(best.failed & left.failed, best.passed & left.passed)))
-        left = Pool(left.failed - best.failed, left.passed - best.passed)
-    # Each must then hold against the failures that no other explains.
-    doubts: list[float] = []
-    while found:
-        doubts = [search.doubt(one, _joined(left, own)) for one, own in found]
-        doubts = [
-            doubt if doubt <= 0 or len(own.failed) >= 3 * len(own.passed) else math.inf
-            for doubt, (_, own) in zip(doubts, found, strict=True)
-        ]
-        if max(doubts) <= AMONG_OTHERS:
-            break
-        left = _joined(left, found.pop(doubts.index(max(doubts)))[1])
+    found, left, doubts = search.that_hold(Pool(set(failed), set(range(len(profiles))) - failed))
     has_other_causes = explained >= max(3, len(left.failed))
     is_complete = len(found) > 1 and len(left.failed) <= (1 - LEAST_COVERED) * len(failed)
     is_complete &= 2 * len(failed) <= len(profiles)  # Where most tasks fail, any trait explains much.
@@ -102,10 +91,39 @@ class _Search:
                 continue
             known.add(members)
             self._sizes[trait.family].append(len(seen))
-            if 2 * len(own := failed.intersection(seen)) >= max(len(seen), 4):
+            own = failed.intersection(seen)
+            is_usual = len(seen) - len(own) > SHARE_OF_PASSING * (len(profiles) - len(failed))
+            if 2 * len(own) >= max(len(seen), 4) and not is_usual:
                 self._candidates.append(Candidate(trait, seen, own, seen.keys() - own, _place(seen)))
         for sizes in self._sizes.values():
             sizes.sort()
+
+    def that_hold(self, everyone: Pool) -> tuple[Found, Pool, list[float]]:
+        """The traits that hold against the failures which no other explains, who is left, and their doubts."""
+        found, left = self._claims(everyone)
+        for turn in itertools.count():
+            doubts = [self._doubt_among(left, one, own) for one, own in found]
+            if max(doubts, default=0) <= AMONG_OTHERS:
+                break
+            weakest, own = found.pop(doubts.index(max(doubts)))
+            left = _joined(left, own)
+            if turn < MOST_RESTARTS:
+                # It may have taken tasks that a true cause needed.
+                self._candidates.remove(weakest)
+                found, left = self._claims(everyone)
+        return found, left, doubts
+
+    def _claims(self, left: Pool) -> tuple[Found, Pool]:
+        found: Found = []
+        while len(found) < MOST_GROUPS and (best := self.best(left)):
+            found.append((best, Pool(best.failed & left.failed, best.passed & left.passed)))
+            left = Pool(left.failed - best.failed, left.passed - best.passed)
+        return found, left
+
+    def _doubt_among(self, left: Pool, candidate: Candidate, own: Pool) -> float:
+        """Weak evidence will do only for a trait that nearly always fails its task."""
+        doubt = self.doubt(candidate, _joined(left, own))
+        return doubt if doubt <= 0 or len(own.failed) >= 3 * len(own.passed) else math.inf
 
     def doubt(self, candidate: Candidate, left: Pool) -> float:
         """At most 0 if chance would rarely give as good a trait, among all those that were tried."""
