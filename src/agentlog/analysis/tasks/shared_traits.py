@@ -99,7 +99,7 @@ class _Search:
             sizes.sort()
 
     def that_hold(self, everyone: Pool) -> tuple[Found, Pool, list[float]]:
-        """The traits that hold against the failures which no other explains, who is left, and their doubts."""
+        """The traits that hold against the unexplained failures, the tasks left, and each trait's doubt."""
         found, left = self._claims(everyone)
         for turn in itertools.count():
             doubts = [self._doubt_among(left, one, own) for one, own in found]
