@@ -104,7 +104,8 @@ def _add_calls(script: Script, recording: Recording, tools: ToolEntries) -> list
                 and not inside
                 and (step.request or (step.answer and step.answer.format == "gen_ai"))
             ):
-                script.off_wire.append(f"step {step.number} ({step.name})")
+                place = "" if step.session is recording.session else f" of {step.session.info.id}"
+                script.off_wire.append(f"step {step.number}{place} ({step.name})")
                 script.has_framework_models |= not step.fields.get("block")
             continue
         entry.inside, entry.ms = inside, round(step.ms or 0)
