@@ -33,7 +33,7 @@ def test_an_outcome_is_a_span_with_the_evaluation_attributes_and_the_last_one_co
         agentlog.outcome(True)
         agentlog.outcome(numpy.False_, score=numpy.float32(0.25), expected="a", got="sk-proj-" + "Qz7" * 16)
 
-    span = recorded.exported.get_finished_spans()[-1]
+    span = [span for span in recorded.exported.get_finished_spans() if span.name == "outcome"][-1]
     evaluation = {"name": "outcome", "score.label": "fail", "score.value": 0.25}
     assert dict(span.events[0].attributes) == {
         f"gen_ai.evaluation.{key}": one for key, one in evaluation.items()
