@@ -18,6 +18,14 @@ def chromium():
         yield playwright.chromium.launch(executable_path=program, args=[*QUIET, "--disable-gpu"])
 
 
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def link(page, name):
+    return page.get_by_role("link", name=name, exact=True)
+
+
 @contextlib.contextmanager
 def visiting(browser, dashboard):
     """Fails if a script raises, breaks the page's policy, opens an alert or asks another server."""

@@ -3,6 +3,14 @@ import pytest
 from tests.backends import servers
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from tests.backends.browsers import chromium
+
+    with chromium() as started:
+        yield started
+
+
 @pytest.fixture(scope="session")
 def phoenix(tmp_path_factory):
     with servers.phoenix(tmp_path_factory.mktemp("phoenix")) as server:

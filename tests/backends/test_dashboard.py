@@ -5,22 +5,12 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.backends.browsers import chromium, visiting
+from tests.backends.browsers import button, visiting
 from tests.dashboard.dashboard_client import go_on, serving, waiting_agent
 
 pytestmark = pytest.mark.backend
 
 MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as started:
-        yield started
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 def test_a_run_is_paused_edited_forked_and_resumed_to_a_verdict(browser, project, model):

@@ -13,6 +13,7 @@ from agentlog.dashboard.route_results import Refusal
 from agentlog.journal import liveness, lookup, reader, segments, store
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, Step
+from agentlog.journal.records import Session
 from agentlog.views.listing import Row, session_rows
 
 MAX_RECORDINGS = 4
@@ -51,6 +52,7 @@ class RunCache:
     def __init__(self, folder: Path) -> None:
         self.store = folder
         self._rows: dict[Path, tuple[int, list[Row]]] = {}
+        self._roots: dict[Path, Session] = {}
         self._runs: dict[str, Run] = {}
         # A page asks for several views at once, and one reading serves them all.
         self._reading = threading.Lock()
@@ -73,7 +75,14 @@ class RunCache:
         present = store.launches(self.store)
         for gone in self._rows.copy().keys() - present:
             self._rows.pop(gone, None)
+            self._roots.pop(gone, None)
         return ((launch, functools.partial(self._rows_of, launch)) for launch in present)
+
+    def root_of(self, launch: Path) -> Session | None:
+        """A run's first record never changes, so it is read once."""
+        if launch not in self._roots and (info := reader.root_of(launch)):
+            self._roots[launch] = info
+        return self._roots.get(launch)
 
     def _rows_of(self, launch: Path) -> list[Row]:
         version = _version(launch)

@@ -1,6 +1,6 @@
 """The routes that only read."""
 
-import shlex
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -8,23 +8,30 @@ import msgspec
 from msgspec import Meta
 
 from agentlog import settings
+from agentlog.analysis.symptoms import bad_ending
 from agentlog.dashboard.cache import RunCache
 from agentlog.dashboard.route_results import Page, Refusal, paged
 from agentlog.dashboard.routes import Input, Limit, PageQuery, Routes
-from agentlog.journal import lookup, reader
+from agentlog.journal import lookup
+from agentlog.journal.recording import Recording, Step
 from agentlog.supervisor import pause
 from agentlog.views import detail, flow, inspection, lineage, model_call, search, timeline, why
 from agentlog.views.comparison import diff
 from agentlog.views.context.plan import render_context
+from agentlog.views.context.stacks import thread_stacks
 from agentlog.views.listing import Row, session_rows
 
 Terms = Annotated[str, Meta(description="Words, quoted phrases and filters, as for `agentlog search`.")]
+
+# An apostrophe, a backslash and a # are ordinary in what people search for.
+_TERM = re.compile(r'(?:"[^"]*"|[^\s"])+')
 
 routes = Routes()
 
 
 class RunsQuery(PageQuery):
     roots: Annotated[bool, Meta(description="Leave out child sessions.")] = False
+    q: Annotated[str, Meta(description="Words of the id, name, command or notes, or `status=failed`.")] = ""
 
 
 class SpansQuery(PageQuery):
@@ -57,20 +64,27 @@ class SearchQuery(PageQuery, kw_only=True):
 @routes.add("GET", "/runs")
 def list_runs(cache: RunCache, query: RunsQuery) -> Page:
     """The runs, newest first, each followed by its child sessions."""
+    wanted = _query(query.q)
     rows = (
         _with_pause(row, launch)
         for launch, rows in cache.launches()
         for row in rows()[: 1 if query.roots else None]
+        if wanted.matches_run(row)
     )
     return paged(rows, query)
 
 
 @routes.add("GET", "/runs/{id}")
 def get_run(cache: RunCache, id: str) -> Row:
-    """One run. Its `version` changes whenever more is recorded."""
+    """One run. Its `version` changes whenever more is recorded.
+
+    If it ended badly, `ending` says how, and `stacks` where its threads were.
+    """
     run = cache.run(id)
     own, *children = run.view(session_rows)
-    more = {"children": len(children), "notices": [*run.recording.notices], "version": str(run.version)}
+    more: Row = {"children": len(children), "notices": [*run.recording.notices], "version": str(run.version)}
+    more |= {"ending": bad_ending(run.recording.session), "stacks": run.view(thread_stacks)}
+    more["has_calls"] = any(log.calls for log in run.recording.sessions.values())
     return _with_pause(own, run.launch) | more
 
 
@@ -121,7 +135,7 @@ def get_lineage(cache: RunCache, id: str) -> list[Row]:
 def list_forks(cache: RunCache, id: str, query: PageQuery) -> Page:
     """The forks that were made of a run or its children, newest first."""
     family = cache.run(id).recording.sessions
-    roots = ((reader.root_of(launch), rows) for launch, rows in cache.launches())
+    roots = ((cache.root_of(launch), rows) for launch, rows in cache.launches())
     forks = (
         row
         for info, rows in roots
@@ -162,22 +176,29 @@ def get_diff(cache: RunCache, a: str, b: str, query: DiffQuery) -> Row:
 
 @routes.add("GET", "/search")
 def search_spans(cache: RunCache, query: SearchQuery) -> Page:
-    """The steps that match every term, in the newest run first."""
+    """The steps that match every term, in the newest run first, each with its `run` and the `match`."""
     among = [cache.run(query.run).recording] if query.run else lookup.originals(cache.store)
-    rows = (timeline.found_row(step, home) for step, home in search.search(among, _query(query.q)))
-    return paged(rows, query)
+    wanted, runs = _query(query.q), {}
+
+    def row(step: Step, home: Recording) -> Row:
+        if (name := home.session.info.id) not in runs:
+            own = session_rows(home)[0]
+            runs[name] = {key: own[key] for key in ("id", "agent", "task", "command", "fork", "notes")}
+        return timeline.found_row(step, home, wanted) | {"run": runs[name]}
+
+    return paged((row(step, home) for step, home in search.search(among, wanted)), query)
 
 
 def _with_pause(row: Row, launch: Path) -> Row:
     state = pause.state(launch).as_json() if row["status"] == "running" else {}
-    return row | {"paused": state.get("paused", False), "held": state.get("held", [])}
+    return row | {key: state.get(key, idle) for key, idle in (("paused", False), ("held", []), ("passes", 0))}
 
 
 def _query(text: str) -> search.Query:
-    words = shlex.shlex(text, posix=True)
-    # An apostrophe, a backslash and a # are ordinary in what people search for.
-    words.whitespace_split, words.quotes, words.escape, words.commenters = True, '"', "", ""
-    try:
-        return search.Query(list(words))
-    except ValueError:
-        raise Refusal(422, "bad query: a quotation mark is not closed") from None
+    """A term that starts with a quotation mark is text, whatever signs it holds."""
+    if text.count('"') % 2:
+        raise Refusal(422, "bad query: a quotation mark is not closed")
+    terms = [(term.replace('"', ""), term.startswith('"')) for term in _TERM.findall(text)]
+    return search.Query(
+        [term for term, is_text in terms if not is_text], [term for term, is_text in terms if is_text]
+    )

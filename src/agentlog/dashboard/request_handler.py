@@ -16,7 +16,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from agentlog import faults
-from agentlog.dashboard import action_routes, read_routes
+from agentlog.dashboard import action_routes, evidence_routes, note_routes, read_routes
 from agentlog.dashboard.cache import RunCache
 from agentlog.dashboard.openapi import description
 from agentlog.dashboard.route_results import Page, Refusal, as_json
@@ -27,7 +27,7 @@ from agentlog.values import redact_text
 
 MAX_BODY_BYTES = 8 * 2**20
 DISCARDING_SECONDS = 2
-ROUTES = [*read_routes.routes, *action_routes.routes]
+ROUTES = [*read_routes.routes, *evidence_routes.routes, *action_routes.routes, *note_routes.routes]
 
 _PAGE = Path(__file__).with_name("page")
 # Not left to the system's table, where .js can be plain text.

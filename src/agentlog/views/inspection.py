@@ -7,6 +7,8 @@ from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.finder import Origin
 from agentlog.analysis.symptoms import Symptom
 from agentlog.journal.recording import Recording, Step
+from agentlog.journal.records import Error
+from agentlog.values import plain
 from agentlog.views.context.step_lines import reference
 from agentlog.views.detail import step_detail
 from agentlog.views.listing import Row
@@ -30,8 +32,7 @@ class Inspector:
         if step.failure:
             crossed = [other for other in self._recording.steps if other.failure is step.failure]
             row["error"]["origins"] = self._links(case.about(Incident(step.failure, crossed)).trail.origins)
-            if frame := leading_frame(step.failure.error):
-                row["error"]["leading_frame"] = step.failure.error.frames.index(frame)
+            _add_to_frames(row["error"], step.failure.error)
         return row
 
     def _links(self, origins: list[Origin]) -> list[Row]:
@@ -41,3 +42,18 @@ class Inspector:
             | {"frames": [f"{frame.file}:{frame.line} {frame.function}" for frame in origin.frames]}
             for origin in origins
         ]
+
+
+def _add_to_frames(row: Row, error: Error) -> None:
+    """Which frames are the program's `own`, and the `values` that their descriptors cut short."""
+    if leading := leading_frame(error):
+        row["leading_frame"] = error.frames.index(leading)
+    for shown, frame in zip(row.get("frames", ()), error.frames, strict=True):
+        named = frame.values | frame.locals
+        whole = {name: plain(value.data) for name, value in named.items() if value.data is not None}
+        shown["own"] = frame.own
+        shown["values"] = {name: data for name, data in whole.items() if data != named[name].d.get("v")}
+    if error.cause:
+        _add_to_frames(row.get("cause") or row["context"], error.cause)
+    for shown, member in zip(row.get("members", ()), error.members, strict=True):
+        _add_to_frames(shown, member)

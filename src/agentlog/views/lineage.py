@@ -8,7 +8,7 @@ from typing import Any
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, SessionLog
 
-NOTE = "note"
+NOTE, REMOVED_NOTE = "note", "removed note"
 
 
 def lineage(recording: Recording, load: Callable[[str], Recording]) -> list[dict[str, Any]]:
@@ -31,7 +31,13 @@ def lineage(recording: Recording, load: Callable[[str], Recording]) -> list[dict
 def ancestry(log: SessionLog) -> dict[str, Any]:
     """What the session forked, if anything, and its notes, the oldest first."""
     fork = log.info.fork
-    added = [fact.value for fact in log.facts if fact.name == NOTE and type(fact.value) is dict]
-    notes = [fork.notes if fork else "", *(str(note.get("text", "")) for note in added)]
+    notes = [fork.notes if fork else ""]
+    facts = [fact for fact in log.facts if fact.name in (NOTE, REMOVED_NOTE) and type(fact.value) is dict]
+    for fact in sorted(facts, key=lambda fact: fact.value.get("at", 0)):
+        text = str(fact.value.get("text", ""))
+        if fact.name == NOTE:
+            notes.append(text)
+        elif text in notes:
+            notes.remove(text)
     keys = ("session", "step", "span", "expected_output", "continued", "samples")
     return {"fork": fork and {key: getattr(fork, key) for key in keys}, "notes": list(filter(None, notes))}

@@ -21,6 +21,7 @@ from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.short_text import parsed
 from agentlog.views import fields
+from agentlog.views.listing import Row
 
 MAX_NAMES_REMEMBERED = 5_000
 
@@ -48,6 +49,8 @@ class Filter:
     def _equals(self, data: Any) -> bool:
         text, wanted = as_text(data).casefold(), self.wanted.casefold()
         if fields.ALIASES.get(self.field, self.field) in _BY_PREFIX and text.startswith(wanted):
+            return True
+        if (self.field, wanted, text) == ("status", "failed", "error"):
             return True
         if type(data) in (int, float) and "*" not in wanted:
             return text == wanted or (data == _number(wanted) and abs(data) < 2**53)
@@ -89,6 +92,17 @@ class Query:
                 self.found = [text for text in holders if text is not None]
                 if len(self.found) == len(self.words):
                     yield step
+
+    def matches_run(self, row: Row) -> bool:
+        """Of a session's row. Its words are looked for in the id, the names, the command and the notes."""
+        named = (row["id"], row["agent"], row["task"], row["command"], *row["notes"])
+        text = "\n".join(filter(None, named)).casefold()
+        has_failed = row["status"] in ("error", "failures", "incomplete")
+        known = {name: [row[name]] for name in ("agent", "task", "command") if row[name]}
+        known |= {"session": [row["id"]], "status": [row["status"], *["failed"] * has_failed]}
+        return all(word in text for word in self.words) and all(
+            each.passes(known.get(each.field, [])) for each in self.filters
+        )
 
     def check_fields(self) -> None:
         """Once all is read: a field that no step has is a slip, not an empty result."""
@@ -133,7 +147,11 @@ class _SessionTexts:
             yield said_in_reply(step) or ""
         for error in errors_in(step.failure.error) if step.failure else ():
             yield f"{error.type}: {error.message}"
-            yield from (f"{each.file}:{each.line} {each.function} {each.code}" for each in error.frames)
+            for frame in error.frames:
+                yield f"{frame.file}:{frame.line} {frame.function} {frame.code}"
+                if frame.own:
+                    named = frame.values | frame.locals
+                    yield from _texts({name: whole(value) for name, value in named.items()})
 
 
 def as_text(data: Any) -> str:

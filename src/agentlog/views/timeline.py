@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Collection
 
 from agentlog.analysis import exchanges
 from agentlog.journal.recording import Recording, Step
 from agentlog.short_text import clip
+from agentlog.views.comparison.samples import ARM
 from agentlog.views.detail import short_value
 from agentlog.views.listing import Row, headline, outline_row, timestamp
 from agentlog.views.search import Query
@@ -23,8 +25,13 @@ def span_row(step: Step, recording: Recording) -> Row:
     )
 
 
-def found_row(step: Step, recording: Recording) -> Row:
-    return span_row(step, recording) | {"run_id": recording.session.info.id, "gist": gist(step)}
+def found_row(step: Step, recording: Recording, query: Query) -> Row:
+    """Of the step that `query` matched last. `match` is the text around its first word."""
+    row = span_row(step, recording) | {"run_id": recording.session.info.id, "gist": gist(step)}
+    for word, text in zip(query.words[:1], query.found, strict=False):
+        start = max(0, text.casefold().find(word) - _ROOM // 4)
+        row["match"] = None if text == step.name else "…" * bool(start) + clip(text[start:], _ROOM)
+    return row
 
 
 def gist(step: Step) -> str:
@@ -49,6 +56,7 @@ class Timeline:
             self._inside.setdefault(step.parent, []).append(step)
         self._matched: tuple[object, list[tuple[Step, int]]] = None, []
         self._start = min((step.started for step in recording.steps), default=0)
+        self._is_running = any(step.status == "running" for step in recording.steps)
         self._end = max((step.end.ended if step.end else step.started for step in recording.steps), default=0)
 
     def unfolded(self, folded: Collection[str] = ()) -> list[tuple[Step, int]]:
@@ -80,7 +88,7 @@ class Timeline:
             "total": len(shown),
             "offset": offset,
             "found": found,
-            "duration_ms": (self._end - self._start) / 1e6,
+            "duration_ms": ((time.time_ns() if self._is_running else self._end) - self._start) / 1e6,
             "rows": [self._row(step, depth) for step, depth in shown[offset : offset + limit]],
         }
 
@@ -88,4 +96,8 @@ class Timeline:
         info = step.session.info
         place: Row = {"depth": depth, "inside": len(self._inside.get(step, ())), "gist": gist(step)}
         place["session_name"] = info.task if info.is_test else info.agent or info.task or f"pid {info.pid}"
+        if step.status == "running":
+            place["elapsed_ms"] = (time.time_ns() - step.started) / 1e6
+        if info.fork and info.fork.samples:
+            place["arm"] = step.fields.get(ARM)
         return span_row(step, self._recording) | place | {"at_ms": (step.started - self._start) / 1e6}

@@ -1,5 +1,7 @@
 // The token is kept in localStorage, since a cookie would go to every port of this host.
 
+import { parse, write } from "./json.js";
+
 const KEY = "agentlog-token";
 
 export class Refusal extends Error {
@@ -9,6 +11,13 @@ export class Refusal extends Error {
   }
 }
 
+export class Unreachable extends Error {
+  constructor() {
+    super("The server does not answer. Is agentlog serve still running?");
+  }
+}
+
+export const hasToken = () => !!localStorage.getItem(KEY);
 export const signIn = (token) => localStorage.setItem(KEY, token.trim().replace(/[^ -~]/g, ""));
 
 /** path`/runs/${id}` escapes what it is given. */
@@ -17,15 +26,20 @@ export const path = (texts, ...parts) => String.raw(texts, ...parts.map(encodeUR
 export const query = (values) => new URLSearchParams(Object.entries(values).filter(([, value]) => value));
 
 export const get = (address, values = {}) => request(`${address}?${query(values)}`, {});
-export const post = (address, body) => request(address, { method: "POST", body: JSON.stringify(body) });
+export const post = (address, body) => request(address, { method: "POST", body: write(body) });
 
 async function request(address, options) {
   const headers = {
     Authorization: `Bearer ${localStorage.getItem(KEY) ?? ""}`,
     "Content-Type": "application/json",
   };
-  const response = await fetch(address, { ...options, headers });
-  const data = await response.json();
+  let response, data;
+  try {
+    response = await fetch(address, { ...options, headers });
+    data = parse(await response.text());
+  } catch {
+    throw new Unreachable();
+  }
   if (!response.ok) throw new Refusal(response.status, data.error);
   return data;
 }

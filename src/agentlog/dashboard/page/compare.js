@@ -1,5 +1,6 @@
 // Two runs side by side.
 
+import { actionsSection } from "./actions.js";
 import { get, path } from "./api.js";
 import { pauseControls } from "./controls.js";
 import { empty, fill, h, patch, problem, section } from "./dom.js";
@@ -57,7 +58,7 @@ export function compareView({ a, b = "latest", expect = "" }) {
 
   function onchange(event) {
     event.preventDefault();
-    go(toCompare(pickers[0].value, pickers[1].value, event.type === "submit" ? expected.value : expect));
+    go(toCompare(pickers[0].value, pickers[1].value, event.type === "submit" ? expected.value : null));
   }
 
   async function refresh() {
@@ -173,6 +174,7 @@ function differences(diff, notices) {
   const isTold = diff.fork && !diff.fork.continued && diff.response_diff.b !== null;
   return [
     [...diff.caveats, ...notices].map((text) => h("p.banner", text)),
+    actionsSection(diff),
     h(
       "div.metrics",
       METRICS.filter(

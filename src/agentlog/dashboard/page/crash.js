@@ -4,12 +4,14 @@ import { folder, h, section } from "./dom.js";
 import { count } from "./format.js";
 import { longText, originLink, valueTable } from "./values.js";
 
+export const thrown = (error) => h("div.thrown", h("b", error.type), longText(error.message));
+
 export function crash(error, runId) {
   const unplaced = error.origins.filter(
     (origin) => !names(error).some((name) => origin.var.startsWith(name)),
   );
   return [
-    exception(error, error.origins, runId),
+    exception(error, error.origins, runId, true),
     section(
       "Other origins",
       unplaced.map((origin) => originLink(origin, runId, true)),
@@ -23,24 +25,19 @@ const names = (error) => [
   ...inner(error).flatMap(names),
 ];
 
-function exception(error, origins, runId) {
+function exception(error, origins, runId, isOutermost = false) {
   const frames = error.frames ?? [];
-  const leading =
-    error.leading_frame ??
-    Math.max(
-      0,
-      frames.findIndex((frame) => frame.locals),
-    );
+  const leading = error.leading_frame ?? 0;
   const frame = (each, index) =>
-    folder(h("code", each.at), () => frameBody(each, origins, runId), index === leading);
+    folder(h("code", each.at), () => frameBody(each, origins, runId), index === leading && (each.own || isOutermost));
   const libraries = frames.slice(0, leading);
   const nested = (title, other) => other && section(title, exception(other, origins, runId));
   return h(
     "div.crash",
-    h("div.thrown", h("b", error.type), longText(error.message)),
+    thrown(error),
+    frames.map(frame).slice(leading),
     libraries.length > 0 &&
       folder(`${count(libraries.length, "frame")} in libraries`, () => libraries.map(frame)),
-    frames.map(frame).slice(leading),
     error.frames_left_out && h("p.facts", `${count(error.frames_left_out, "more frame")} not recorded`),
     nested("Caused by", error.cause),
     nested("While handling", error.context),
@@ -49,11 +46,16 @@ function exception(error, origins, runId) {
   );
 }
 
+const isObject = ([, d, whole]) => whole == null && !("v" in d) && d.t !== "NoneType";
+
 function frameBody(frame, origins, runId) {
   const own = origins.filter((origin) => !origin.frames.length || origin.frames.includes(frame.at));
+  const locals = Object.entries(frame.locals ?? {}).map(([name, d]) => [name, d, frame.values?.[name]]);
+  // What is known only by its outline, such as a client, says less than data does.
+  locals.sort((one, other) => isObject(one) - isObject(other));
   return [
     frame.code && h("pre.source", frame.code),
-    valueTable(Object.entries(frame.locals ?? {}), own, runId),
+    valueTable(locals, own, runId),
     frame.locals_left_out && h("p.facts", `${count(frame.locals_left_out, "more local")} not recorded`),
   ];
 }

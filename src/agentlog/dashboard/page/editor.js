@@ -3,32 +3,47 @@
 import { get, path, post } from "./api.js";
 import { dialog, fill, h, problem, toast } from "./dom.js";
 import { pretty } from "./format.js";
+import { parse } from "./json.js";
+import { withEndingsOf } from "./line_endings.js";
 import { go, toCompare } from "./places.js";
 
-const TEXT_KEYS = ["content", "text", "output", "arguments", "response"];
+const TEXT_KEYS = ["content", "text", "output", "arguments", "response", "input"];
 const HOLDERS = [...TEXT_KEYS, "parts", "tool_calls", "function"];
 const ROLES = ["system", "user", "assistant"];
 
-// By step. Escape keeps what was typed; Cancel and Fork let it go.
+// By step. What was typed stays until Cancel, so that a fork can be tried again.
 const drafts = {};
 
-/** Each place in a message that holds text, as its owner and key. */
-function* texts(item) {
-  if (Array.isArray(item)) for (const each of item) yield* texts(each);
-  else if (item?.constructor === Object) {
+const ATTACHED = /image|audio|video|file|document/;
+
+/** What a message holds, in order: texts and a tool's arguments as their owner and key, and what is attached. */
+function* contents(item) {
+  if (Array.isArray(item)) for (const each of item) yield* contents(each);
+  else if (item && typeof item === "object") {
+    if (ATTACHED.test(item.type)) return yield { attached: item.type };
     for (const key of HOLDERS) {
-      if (typeof item[key] === "string" && TEXT_KEYS.includes(key)) yield [item, key];
-      else yield* texts(item[key]);
+      if (typeof item[key] === "string" && TEXT_KEYS.includes(key)) yield { owner: item, key };
+      else if (key === "input" && item.input) yield { owner: item, key, isJson: true };
+      else yield* contents(item[key]);
     }
   }
 }
 
-function textField([owner, key], name) {
-  const oninput = (event) => (owner[key] = event.target.value);
-  const rows = Math.min(12, owner[key].split("\n").length + Math.floor(owner[key].length / 100));
+function field({ owner, key, isJson, attached }, name) {
+  if (attached) return h("p.facts", `${attached}: sent as it was`);
+  function oninput({ target }) {
+    try {
+      owner[key] = isJson ? parse(target.value) : withEndingsOf(owner[key], target.value);
+      target.setCustomValidity("");
+    } catch (error) {
+      target.setCustomValidity(`The arguments are not JSON: ${error.message}`);
+    }
+  }
+  const value = pretty(owner[key]);
+  const rows = Math.min(12, value.split("\n").length + Math.floor(value.length / 100));
   return [
-    key === "arguments" && h("p.facts", `arguments of ${owner.name}`),
-    h("textarea", { value: owner[key], oninput, rows, "aria-label": name, spellcheck: "false" }),
+    ["arguments", "input"].includes(key) && h("p.facts", `arguments of ${owner.name}`),
+    h("textarea", { value, oninput, rows, "aria-label": name, spellcheck: "false" }),
   ];
 }
 
@@ -42,7 +57,7 @@ function card(item, index, remove) {
         ROLES.map((each) => h("option", { selected: each === item.role }, each)),
       )
     : h("span", String(item?.role ?? item?.type ?? "item"));
-  const fields = [...texts(item)].map((place) => textField(place, name));
+  const fields = [...contents(item)].map((place) => field(place, name));
   return h(
     "div.message",
     h(
@@ -60,7 +75,7 @@ function card(item, index, remove) {
 
 /** Anthropic and the Responses API keep it apart from the messages. */
 function systemCard(system) {
-  const fields = [...texts(system)].map((place) => textField(place, "System prompt"));
+  const fields = [...contents(system)].map((place) => field(place, "System prompt"));
   return fields.length > 0 && h("div.message", h("div.role", "system"), fields);
 }
 
@@ -72,7 +87,7 @@ function messageEditor(messages) {
     if (!json) return messages;
     let typed;
     try {
-      typed = JSON.parse(json.value);
+      typed = parse(json.value);
     } catch (error) {
       throw new Error(`The messages are not JSON: ${error.message}`);
     }
@@ -164,7 +179,8 @@ function forkForm(runId, step, sent) {
       };
       const made = await post(path`/runs/${runId}/fork`, body);
       if (form.isConnected) go(toCompare(runId, made.new_run_id));
-      discard();
+      fill(status, "This is the edit that you last forked. Cancel discards it.");
+      form.closest("dialog")?.close();
     } catch (error) {
       fill(status, problem(error));
     }
@@ -176,8 +192,14 @@ function forkForm(runId, step, sent) {
     form.closest("dialog")?.close();
   }
 
-  const onkeydown = (event) =>
-    event.key === "Enter" && (event.ctrlKey || event.metaKey) && form.requestSubmit();
+  // A fork is billed, so Enter alone in a field does not send it.
+  function onkeydown(event) {
+    if (event.key !== "Enter" || event.isComposing) return;
+    const sends = event.ctrlKey || event.metaKey;
+    if (sends || event.target.matches("input")) event.preventDefault();
+    if (sends) form.requestSubmit();
+  }
+
   const about = h(
     "p.facts",
     `This calls ${step.name} with your messages, as a new run. The original stays as it is.`,

@@ -6,14 +6,15 @@ import { count, statusWord } from "./format.js";
 import { label, toRun, toStep } from "./places.js";
 
 const MOST_AGENTS = 100;
-const [WIDTH, HEIGHT, ACROSS, DOWN, MARGIN] = [300, 58, 340, 116, 2];
+const [WIDTH, HEIGHT, ACROSS, MARGIN] = [300, 58, 340, 16];
+const [GAP, LINE, MOST_LABELS] = [42, 16, 6];
 
 const clip = (text, room) => (text.length > room ? `${text.slice(0, room - 1)}…` : text);
 
 export function flowTab(run) {
   const element = h("div.page");
   const load = newestOnly(
-    (flow) => patch(element, picture(flow)),
+    (flow) => patch(element, picture(flow, Math.max(1, Math.floor((element.clientWidth - 2 * MARGIN) / ACROSS)))),
     (error) => fill(element, problem(error)),
   );
   const update = () => load(get(path`/runs/${run.id}/flow`));
@@ -21,17 +22,22 @@ export function flowTab(run) {
   return { element, update };
 }
 
-/** An agent stands below all that lead to it. Edges only come from earlier agents. */
-function layOut(agents, edges) {
-  const [places, taken] = [new Map(), new Set()];
+/** An agent stands below all that lead to it, in the first free place. Edges only come from earlier agents. */
+function layOut(agents, edges, columns) {
+  const [places, taken, labels] = [new Map(), new Set(), []];
   for (const agent of agents) {
     const sources = edges.filter((edge) => edge.to === agent.id).map((edge) => places.get(edge.from));
-    const row = Math.max(-1, ...sources.map((source) => source.row)) + 1;
-    let column = sources.find((source) => source.row === row - 1)?.column ?? 0;
-    while (taken.has(`${row} ${column}`)) column++;
-    taken.add(`${row} ${column}`);
-    places.set(agent.id, { row, column, x: MARGIN + column * ACROSS, y: MARGIN + row * DOWN });
+    const first = Math.max(-1, ...sources.map((source) => source.row)) + 1;
+    let cell = first * columns + (sources.find((source) => source.row === first - 1)?.column ?? 0);
+    while (taken.has(cell)) cell++;
+    taken.add(cell);
+    const row = Math.floor(cell / columns);
+    labels[row] = Math.max(labels[row] ?? 0, Math.min(sources.length, MOST_LABELS));
+    places.set(agent.id, { row, x: MARGIN + (cell % columns) * ACROSS, column: cell % columns });
   }
+  const tops = [2];
+  for (let row = 1; row < labels.length; row++) tops.push(tops.at(-1) + HEIGHT + GAP + LINE * labels[row]);
+  for (const place of places.values()) place.y = tops[place.row];
   return places;
 }
 
@@ -42,7 +48,7 @@ function withoutImplied(edges) {
   return edges.filter((edge) => edge.kind !== "call" || !isFed(edge));
 }
 
-function picture(flow) {
+function picture(flow, columns) {
   if (!flow.agents.length) {
     return empty("No agents in this run", [
       "An agent is a function with ",
@@ -56,14 +62,13 @@ function picture(flow) {
   );
   const agents = flow.agents.filter((agent) => kept.has(agent.id));
   const edges = withoutImplied(flow.edges.filter((edge) => kept.has(edge.from) && kept.has(edge.to)));
-  const places = layOut(agents, edges);
+  const places = layOut(agents, edges, columns);
   const reach = (axis) => Math.max(...[...places.values()].map((place) => place[axis]));
   const toError = (edge) =>
     flow.error && path.includes(edge.from) && path[path.indexOf(edge.from) + 1] === edge.to;
   edges.sort((one, other) => Boolean(toError(one)) - Boolean(toError(other)));
-  // There is room for one label above each agent; the others are in their tooltips.
-  const fromAbove = edges.filter((edge) => places.get(edge.from).row + 1 === places.get(edge.to).row);
-  const labelled = new Map(fromAbove.map((edge) => [edge.to, edge]));
+  const names = new Map(agents.map((agent) => [agent.id, agent.name]));
+  const incoming = Map.groupBy(edges, (edge) => edge.to);
   const left = flow.agents.length - agents.length;
   return [
     h(
@@ -74,36 +79,35 @@ function picture(flow) {
     ),
     svg(
       "svg.flow",
-      { width: reach("x") + ACROSS + 160, height: reach("y") + HEIGHT + MARGIN, "aria-label": "Agent flow" },
-      edges.map((edge) =>
-        arrow(
-          edge,
-          places.get(edge.from),
-          places.get(edge.to),
-          toError(edge),
-          labelled.get(edge.to) === edge,
-        ),
-      ),
+      { width: reach("x") + WIDTH + 2, height: reach("y") + HEIGHT + MARGIN, "aria-label": "Agent flow" },
+      edges.map((edge) => arrow(edge, places.get(edge.from), places.get(edge.to), toError(edge))),
+      [...incoming].map(([id, some]) => labels(some, places.get(id), names)),
       agents.map((agent) => box(agent, places.get(agent.id), flow.session)),
     ),
   ];
 }
 
-function arrow(edge, from, to, isToError, isLabelled) {
-  const text = edge.value ? `${edge.kind}: ${edge.value}` : edge.kind;
-  const [x1, y1, x2, y2] = [from.x + 28, from.y + HEIGHT, to.x + 28, to.y];
-  const [side1, side2] = [from.x + WIDTH, to.x + WIDTH];
-  // One that skips a row goes round the side, clear of the boxes between.
-  const isNear = to.row === from.row + 1;
-  const line = isNear
-    ? `M${x1} ${y1}v12H${x2}V${y2 - 1}m-5 -7l5 7l5 -7`
-    : `M${side1} ${y1 - 20}H${Math.max(side1, side2) + 20}V${y2 + 20}H${side2 + 1}m7 -5l-7 5l7 5`;
+const edgeText = (edge) => (edge.value ? `${edge.kind}: ${edge.value}` : edge.kind);
+
+/** One line for each arrow that reaches an agent. Where several do, each names its source. */
+function labels(edges, { x, y }, names) {
+  const from = (edge) => (edges.length > 1 ? `${names.get(edge.from)}: ${edge.value ?? edge.kind}` : edgeText(edge));
+  const lines = edges.map(from);
+  if (lines.length > MOST_LABELS) lines.splice(MOST_LABELS - 1, Infinity, `${lines.length - MOST_LABELS + 1} more`);
+  return lines.map((text, index) =>
+    svg("text.passed", { x: x + 40, y: y - LINE * (lines.length - index) }, svg("title", text), clip(text, 36)),
+  );
+}
+
+function arrow(edge, from, to, isToError) {
+  const start = `M${from.x + 28} ${from.y + HEIGHT}v12`;
+  // One that skips a row goes down between the columns, clear of the boxes.
+  const way = to.row === from.row + 1 ? "" : `H${to.x - 12}V${to.y - 20}`;
   return svg(
     "g.edge",
     { "data-kind": edge.kind, "data-status": isToError ? "error" : null },
-    svg("title", text),
-    svg("path", { d: line }),
-    isLabelled && svg("text", { x: x2 + 12, y: y2 - 18 }, clip(text, 36)),
+    svg("title", edgeText(edge)),
+    svg("path", { d: `${start}${way}H${to.x + 28}V${to.y - 1}m-5 -7l5 7l5 -7` }),
   );
 }
 

@@ -1,4 +1,5 @@
 import { h } from "./dom.js";
+import { write } from "./json.js";
 
 const STATUS = { ok: "ok", error: "failed", failures: "had failures" };
 
@@ -6,7 +7,7 @@ export const number = (value) => value.toLocaleString("en");
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const dollars = (value) => `$${value.toLocaleString("en", { maximumSignificantDigits: 3 })}`;
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
-export const pretty = (data) => (typeof data === "string" ? data : JSON.stringify(data, null, 2));
+export const pretty = (data) => (typeof data === "string" ? data : write(data, "  "));
 
 export function duration(ms) {
   if (ms == null) return "";
@@ -23,7 +24,8 @@ export function when(timestamp) {
 
 export function runTitle(run) {
   if (run.fork) return run.notes[0] ?? `Fork of step ${run.fork.step}`;
-  return [run.agent, run.task].filter(Boolean).join(": ") || run.command || run.id;
+  const name = [run.agent, run.task].filter(Boolean).join(": ") || run.command || run.id;
+  return run.replay_of ? `Replay: ${name}` : name;
 }
 
 export const runStatus = (run) => (run.paused ? "paused" : run.status);

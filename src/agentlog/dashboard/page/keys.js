@@ -7,15 +7,17 @@ const HELP = [
   ["j k", "Next and previous step; in the timeline also ↓ ↑ Home End PgDn PgUp"],
   ["← →", "Fold and unfold a step"],
   ["] [", "Next and previous run"],
-  ["1 2 3 4", "Timeline, flow, lineage, sessions"],
+  ["1 2 3 4 5 6", "Timeline, flow, lineage, sessions, failures, calls"],
   ["p s r", "Pause, step, resume"],
   ["e", "Edit the model call, and fork it"],
   ["d", "Compare with another run"],
   ["c", "Copy the context for an agent"],
   ["f", "Filter this run's steps"],
+  ["o", "Follow a value to its origin"],
   ["/", "Search all runs"],
   ["t", "Light or dark"],
 ];
+const MAY_REPEAT = ["j", "k", "]", "["];
 
 function showHelp() {
   const rows = HELP.map(([keys, text]) => [
@@ -31,6 +33,16 @@ function showHelp() {
     h("dl.keys", rows),
     h("button", { onclick: () => box.close() }, "Close"),
   );
+}
+
+/** A double-click or a held key is one action, even if another button has moved under it. */
+export function ignoreRepeats() {
+  const ignore = (event) => (event.preventDefault(), event.stopPropagation());
+  const onclick = (event) => event.detail > 1 && event.target.closest("button") && ignore(event);
+  const isTyping = (event) => event.target.matches("textarea") && !event.ctrlKey && !event.metaKey;
+  const onkeydown = (event) => event.repeat && event.key === "Enter" && !isTyping(event) && ignore(event);
+  addEventListener("click", onclick, { capture: true });
+  addEventListener("keydown", onkeydown, { capture: true });
 }
 
 export function listenForKeys(runs) {
@@ -61,7 +73,7 @@ export function listenForKeys(runs) {
       (control && (() => (control.matches("input") ? control.select() : control.click())));
     if (action && !(event.altKey && /\w/.test(event.key))) {
       event.preventDefault();
-      action();
+      if (!event.repeat || MAY_REPEAT.includes(event.key)) action();
     }
   });
 }

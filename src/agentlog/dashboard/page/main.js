@@ -1,47 +1,49 @@
 // Shows the view that the address names, and keeps it up to date.
 
-import { Refusal, signIn } from "./api.js";
+import { Unreachable, hasToken, signIn } from "./api.js";
 import { compareView } from "./compare.js";
-import { empty, fill, h } from "./dom.js";
-import { listenForKeys } from "./keys.js";
-import { go, here, note, toRun, toSearch } from "./places.js";
+import { empty, fill, h, problem } from "./dom.js";
+import { ignoreRepeats, listenForKeys } from "./keys.js";
+import { go, toRun, toSearch } from "./places.js";
 import { runView } from "./run.js";
 import { runList } from "./runs.js";
 import { searchView } from "./search.js";
+import { arrive, state } from "./state.js";
 import { restoreTheme } from "./theme.js";
 
 const REFRESH_MS = 1000;
 const VIEWS = { run: runView, compare: compareView, search: searchView };
 
 const main = document.querySelector("main");
-const runs = runList(document.getElementById("runs"));
+const searchForm = document.getElementById("search");
+const runs = runList(document.getElementById("runs"), document.getElementById("failed"));
 let view;
 
 function show() {
   if (location.hash.startsWith("#token=")) {
     signIn(new URLSearchParams(location.hash.slice(1)).get("token"));
-    note("#/");
+    history.replaceState(null, "", "#/");
   }
-  const place = here();
+  const place = arrive();
   if (!view?.move?.(place)) {
     document.title = "agentlog";
     view = Object.hasOwn(VIEWS, place.name) ? VIEWS[place.name](place) : homeView();
     fill(main, view.element);
   }
+  if (place.name === "search") searchForm.q.value = place.q ?? "";
   runs.mark();
   return refresh();
 }
 
 function homeView() {
   const element = h("div.page");
-  const refresh = () => {
-    if (runs.newest()) location.replace(toRun(runs.newest().id));
-    else if (!element.firstChild) {
-      fill(
-        element,
-        empty("No runs yet", "Record one, and it appears here:", h("code", "agentlog run -- python app.py")),
-      );
-    }
+  const refresh = async () => {
+    await runs.refresh();
+    if (state().name in VIEWS) return;
+    if (runs.newest()) return location.replace(toRun(runs.newest().id));
+    const hint = ["Record one, and it appears here:", h("code", "agentlog run -- python app.py")];
+    const wanted = state().failed ? empty("No run failed") : empty("No runs yet", ...hint);
+    if (!element.firstChild?.isEqualNode(wanted)) fill(element, wanted);
   };
   return { element, refresh };
 }
@@ -54,24 +56,21 @@ function askForToken() {
     show();
   };
   const form = h("form.row", { onsubmit }, field, h("button.primary", "Sign in"));
-  view = { isSignIn: true };
-  fill(
-    main,
-    empty("Sign in", "Open the link that the dashboard printed when it started, or paste its token.", form),
-  );
+  const wrong = hasToken() && problem(new Error("That token is wrong. The server makes a new one at each start."));
+  const hint = "Open the link that the dashboard printed when it started, or paste its token.";
+  // Another tab may sign in meanwhile.
+  view = { isSignIn: true, refresh: () => runs.refresh().then(show) };
+  fill(main, empty("Sign in", hint, form, wrong));
   field.focus();
 }
 
 async function refresh() {
-  let isOffline = false;
-  try {
-    await runs.refresh();
-    await (view.isSignIn ? show() : view.refresh?.());
-  } catch (error) {
-    isOffline = !(error instanceof Refusal);
-    if (error.status === 401 && !view.isSignIn) askForToken();
-  }
-  document.getElementById("offline").hidden = !isOffline;
+  const asked = view;
+  const results = await Promise.allSettled([runs.refresh(), asked.refresh?.()]);
+  const errors = results.map((result) => result.reason).filter(Boolean);
+  document.getElementById("offline").hidden = !errors.some((error) => error instanceof Unreachable);
+  if (errors.some((error) => error.status === 401) && asked === view && !view.isSignIn) askForToken();
+  errors.filter((error) => !error.status && !(error instanceof Unreachable)).forEach((error) => reportError(error));
 }
 
 async function keepRefreshing() {
@@ -82,12 +81,15 @@ async function keepRefreshing() {
   setTimeout(keepRefreshing, Math.max(REFRESH_MS, rest));
 }
 
-document.getElementById("search").addEventListener("submit", (event) => {
+searchForm.addEventListener("submit", (event) => {
   event.preventDefault();
-  if (event.target.q.value.trim()) go(toSearch(event.target.q.value));
+  const [q, now] = [searchForm.q.value, state()];
+  if (now.name === "search" && now.q === q) show();
+  else if (q.trim()) go(toSearch(q));
 });
 addEventListener("hashchange", show);
 restoreTheme();
+ignoreRepeats();
 listenForKeys(runs);
 await show();
 setTimeout(keepRefreshing, REFRESH_MS);

@@ -3,17 +3,17 @@
 import { get, path } from "./api.js";
 import { folder, h, problem, section } from "./dom.js";
 import { count, dotted } from "./format.js";
+import { write } from "./json.js";
 import { label, toStep } from "./places.js";
 import { longText } from "./values.js";
+import { markedWords } from "./words.js";
 
 const MOST_OLD_SHOWN = 4;
+const AROUND_CHARS = 80;
 const MARKS = { added: "new", edited: "edited", removed: "removed" };
 
 const data = (value) =>
-  longText(
-    JSON.stringify(value)?.length < 100 && typeof value !== "string" ? JSON.stringify(value) : value,
-    "pre",
-  );
+  longText(typeof value !== "string" && write(value)?.length < 100 ? write(value) : value, "pre");
 
 const PARTS = {
   text: (part) => longText(part.content),
@@ -29,7 +29,17 @@ const PARTS = {
   other: (part) => h("p.facts", part.kind),
 };
 
+/** Of a system prompt the server gives the lines that differ, and of another message both texts. */
+function whatChanged({ diff, was, text }) {
+  const lines = (sign) => diff.flatMap((line) => (line[0] === sign ? line.slice(1) : [])).join("\n");
+  const sides = diff ? markedWords(lines("-"), lines("+")) : markedWords(was, text);
+  const shorten = (run) =>
+    run.length > 3 * AROUND_CHARS ? `${run.slice(0, AROUND_CHARS)} … ${run.slice(-AROUND_CHARS)}` : run;
+  return sides.map((runs, side) => h("div.text", h("span.facts", side ? "now " : "was "), runs.map(shorten)));
+}
+
 function message({ role, parts, finish_reason }, change) {
+  const content = () => parts.map((part) => (PARTS[part.type] ?? data)(part));
   return h(
     "div.message",
     { "data-change": change?.change },
@@ -39,40 +49,50 @@ function message({ role, parts, finish_reason }, change) {
       change && h("mark", MARKS[change.change]),
       finish_reason && h("span.facts", finish_reason),
     ),
-    parts.map((part) => (PARTS[part.type] ?? data)(part)),
-    change?.was != null && folder("As it was", () => longText(change.was)),
-    change?.diff && folder("What changed", () => longText(change.diff.join("\n"), "pre")),
+    change?.change === "edited" ? [whatChanged(change), folder("Whole message", content)] : content(),
   );
 }
 
 const plain = (role, content) => ({ role, parts: [{ type: "text", content }] });
 
+/** Neighbours that all changed, or that all did not. */
+function stretches(rows) {
+  const found = [];
+  for (const row of rows) {
+    if (found.length && !found.at(-1)[0][1] === !row[1]) found.at(-1).push(row);
+    else found.push([row]);
+  }
+  return found;
+}
+
 function conversation(request, changes) {
   const isSystem = (each) => ["system", "developer"].includes(each.role);
   const changed = changes?.messages ?? [];
   const byIndex = new Map(changed.filter((one) => one.change !== "removed").map((one) => [one.index, one]));
-  const changeOf = (each, index) => (isSystem(each) ? changes?.system : byIndex.get(index));
-  const rows = request.messages.map((each, index) => [each, changeOf(each, index)]);
+  const prompt = request.messages.findIndex(isSystem);
+  const changeOf = (index) => byIndex.get(index) ?? (index === prompt ? changes?.system : null);
+  const rows = request.messages.map((each, index) => [each, changeOf(index)]);
   if (request.system && !request.messages.some(isSystem))
     rows.unshift([plain("system", request.system), changes?.system]);
-  const firstNew = rows.findIndex(([, change]) => change);
-  const old = firstNew < 0 ? rows.length - MOST_OLD_SHOWN : firstNew - 1;
-  const hidden = old > MOST_OLD_SHOWN ? old : 0;
   const gone = changed
     .filter((one) => one.change === "removed")
     .map((one) => [plain(one.role, one.text), one]);
   if (changes?.system?.change === "removed") gone.unshift([plain("system", ""), changes.system]);
   const cards = (some) => some.map(([each, change]) => message(each, change));
   return [
-    hidden > 0 && folder(count(hidden, "earlier message"), () => cards(rows.slice(0, hidden))),
-    cards(rows.slice(hidden)),
+    stretches(rows).map((some, index, all) => {
+      if (some[0][1] || some.length <= MOST_OLD_SHOWN + 1) return cards(some);
+      const inSight = all.length === 1 ? MOST_OLD_SHOWN : 1;
+      const title = count(some.length - inSight, index ? "unchanged message" : "earlier message");
+      return [folder(title, () => cards(some.slice(0, -inSight))), cards(some.slice(-inSight))];
+    }),
     gone.length > 0 &&
       folder(`${count(gone.length, "message")} no longer sent`, () => cards(gone), gone.length < 3),
   ];
 }
 
 function otherChanges({ tools = [], settings = {} } = {}) {
-  const shown = (value) => JSON.stringify(value ?? null);
+  const shown = (value) => write(value ?? null);
   return [
     ...tools.map((tool) => `tool ${tool.name} was ${tool.change}`),
     ...Object.entries(settings).map(([name, { was, now }]) => `${name}: ${shown(was)} → ${shown(now)}`),

@@ -1,21 +1,13 @@
-// What is shown is in the address, so that links, Back and Reload work.
+// Links to the page's views.
 
-import { query } from "./api.js";
+import { address } from "./state.js";
 
-export const toRun = (id, more = {}) => `#/run?${query({ id, ...more })}`;
-export const toStep = (id, step) => toRun(id, { step });
-export const toCompare = (a, b, expect) => `#/compare?${query({ a, b, expect })}`;
-export const toSearch = (q) => `#/search?${query({ q })}`;
+export { go } from "./state.js";
+
+export const toRun = (id, more = {}) => address({ name: "run", id, ...more });
+export const toStep = (id, step) => toRun(id, { tab: "timeline", step });
+export const toCompare = (a, b, expect) => address({ name: "compare", a, b, expect });
+export const toSearch = (q) => address({ name: "search", q });
 
 /** A step as the server takes it: its number, after its session if that is a child. */
 export const label = (step, session) => (session ? `${session}:${step}` : String(step));
-
-export function here() {
-  const [name, values] = location.hash.replace(/^#\/?/, "").split("?");
-  return { ...Object.fromEntries(new URLSearchParams(values)), name };
-}
-
-export const go = (place) => location.assign(place);
-
-/** Changes the address without a new entry in the history, and without showing it anew. */
-export const note = (place) => history.replaceState(null, "", place);

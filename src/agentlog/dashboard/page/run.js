@@ -1,154 +1,179 @@
-// One run: its heading, what went wrong or is held, and its tabs.
+// One run: its heading, its banners and its tabs.
 
 import { Refusal, get, path } from "./api.js";
+import { endingBanner, heldBanner, symptomOf, whyBanner } from "./banners.js";
+import { callsTab } from "./calls.js";
 import { pauseControls } from "./controls.js";
+import { sidesFor } from "./counterpart.js";
 import { empty, fill, h, patch, toast } from "./dom.js";
+import { failuresBanner, failuresTab } from "./failures.js";
 import { flowTab } from "./flow.js";
-import { count, dotted, pill, runStatus, runTitle, when } from "./format.js";
+import { count, dollars, dotted, number, pill, runStatus, runTitle, when } from "./format.js";
 import { lineageTab } from "./lineage.js";
-import { go, label, toCompare, toRun, toStep } from "./places.js";
+import { originPanel } from "./origin.js";
+import { go, toCompare, toRun, toStep } from "./places.js";
 import { sessionsTab } from "./sessions.js";
+import { change, state } from "./state.js";
 import { timelineTab } from "./timeline.js";
 
-const TABS = { timeline: timelineTab, flow: flowTab, lineage: lineageTab, sessions: sessionsTab };
+const hasGoneWrong = (run) => !["ok", "running"].includes(run.status);
+
+// A tab has `update(run)` for when more is recorded, and may have `move()` for a new address and `tick()`.
+const TABS = {
+  timeline: { make: timelineTab },
+  flow: { make: flowTab },
+  lineage: { make: lineageTab },
+  sessions: { make: sessionsTab, applies: (run) => run.children },
+  failures: { make: failuresTab, applies: (run) => run.children > 1 && hasGoneWrong(run) },
+  calls: { make: callsTab, applies: (run) => run.has_calls },
+};
 
 export function runView(opened) {
   const id = opened.id ?? "latest";
-  const [heading, banners, tabs, body] = [h("div.heading"), h("div.banners"), h("nav.tabs"), h("div.tab")];
-  const controls = pauseControls(refresh);
+  const [heading, banners, tabs, body] = [h("div.heading"), h("div"), h("nav.tabs"), h("div.tab")];
+  const [controls, origin] = [pauseControls(refresh), originPanel(id)];
+  const action = (text, key, title, act) => {
+    const onclick = () => act().catch((error) => toast(error.message));
+    return h("button", { onclick, "aria-keyshortcuts": key, title: `${title} (${key})` }, text);
+  };
   const actions = h(
     "div.actions",
     controls.buttons,
-    h(
-      "button",
-      { onclick: compare, "aria-keyshortcuts": "d", title: "Compare with another run (d)" },
-      "Compare",
-    ),
-    h(
-      "button",
-      { onclick: copyContext, "aria-keyshortcuts": "c", title: "For a coding agent (c)" },
-      "Copy context",
-    ),
+    action("Compare", "d", "Compare with another run", async () => go(toCompare(...(await sidesFor(run))))),
+    action("Copy context", "c", "For a coding agent", copyContext),
   );
   const element = h("div.run-view");
-  let [place, run, verdict, tab] = [opened];
-
-  function compare() {
-    go(toCompare(run.fork?.session, run.id));
-  }
+  let [run, verdict, failures, cost, tab, drawn] = [];
+  let [asked, answered, isAddingUp] = [0, 0, false];
 
   async function copyContext() {
-    try {
-      await navigator.clipboard.writeText((await get(path`/runs/${id}/context`)).context);
-      toast("Copied. Paste it to your coding agent.");
-    } catch (error) {
-      toast(`Nothing was copied: ${error.message}`);
-    }
+    const { context } = await get(path`/runs/${id}/context`, { about: state().about });
+    await navigator.clipboard.writeText(context);
+    toast("Copied. Paste it to your coding agent.");
   }
 
   function draw() {
-    const name = Object.hasOwn(TABS, place.tab) ? place.tab : "timeline";
-    const names = Object.keys(TABS).filter((each) => each !== "sessions" || run.children);
+    const place = state();
+    if (!run || !element.isConnected || place.name !== "run" || place.id !== opened.id) return;
+    const names = Object.keys(TABS).filter((each) => TABS[each].applies?.(run) ?? true);
+    const name = names.includes(place.tab) ? place.tab : "timeline";
     document.title = `${runTitle(run)} · agentlog`;
     controls.update(run);
-    patch(heading, h("h1", h("span.name", runTitle(run)), pill(runStatus(run))), facts(run));
-    patch(
-      banners,
-      heldBanner(run),
-      whyBanner(run, verdict),
-      run.notices.map((text) => h("p.banner", text)),
-    );
+    origin.show(place.about);
+    patch(heading, h("h1", h("span.name", runTitle(run)), pill(runStatus(run))), facts(run, cost));
     patch(
       tabs,
-      names.map((each, index) => tabLink(run, each, index, each === name)),
+      names.map((each) => tabLink(each, each === name)),
     );
+    // Only after a change, so that what the user unfolded in a banner stays open.
+    if (drawn !== run) {
+      const notices = run.notices.map((text) => h("p.banner", text));
+      const found = [whyBanner(run, verdict), endingBanner(run, verdict)];
+      patch(banners, heldBanner(run), failuresBanner(run, failures), found, notices);
+      drawn = run;
+    }
     if (tab?.name !== name) {
-      tab = { name, ...TABS[name](run, place.step ?? run.held[0]?.span_id ?? symptomOf(verdict)) };
+      tab = { name, ...TABS[name].make(run, run.held[0]?.span_id ?? symptomOf(verdict)) };
       fill(body, tab.element);
     }
   }
 
+  /** Apart from the rest, since the price list takes a second to load. */
+  async function addUpCost() {
+    if (isAddingUp || !run.tokens || cost?.version === run.version) return;
+    isAddingUp = true;
+    cost = await get(path`/runs/${id}/cost`).catch(() => cost);
+    isAddingUp = false;
+    draw();
+  }
+
   async function refresh() {
-    const newer = await get(path`/runs/${id}`).catch((error) => {
+    const own = ++asked;
+    try {
+      const newer = await get(path`/runs/${id}`);
+      if (JSON.stringify(newer) === JSON.stringify(run)) tab?.tick?.();
+      else {
+        const findings = await findingsOn(newer);
+        if (own < answered) return;
+        [answered, verdict, failures] = [own, ...findings];
+        take(newer);
+      }
+      addUpCost();
+    } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      run = null;
+      run = tab = null;
       patch(element, empty("This run cannot be shown", error.message));
-    });
-    if (!newer || JSON.stringify(newer) === JSON.stringify(run)) return;
-    const hasGoneWrong = !["ok", "running"].includes(newer.status);
-    verdict = hasGoneWrong ? await get(path`/runs/${id}/why`).catch(() => null) : null;
-    const newlyHeld = newer.held.find((step) => !run?.held.some((old) => old.span_id === step.span_id));
-    if (!run) fill(element, h("header", heading, actions), banners, tabs, body);
+    }
+  }
+
+  function take(newer) {
+    const next = newer.held[0]?.span_id;
+    const hasNewNext = run && next && next !== run.held[0]?.span_id;
+    if (!run) {
+      const tabRow = h("div.tab-row", tabs, origin.form);
+      fill(element, h("header", heading, actions), h("div.banners", origin.element, banners), tabRow, body);
+    }
     run = newer;
-    tab?.update(run, newlyHeld?.span_id);
+    if (hasNewNext && element.isConnected) change({ step: next });
+    tab?.update(run);
     draw();
   }
 
   function move(to) {
-    if (to.name !== "run" || to.id !== id || !run) return false;
-    place = to;
-    if (to.step) tab.reveal?.(to.step);
+    if (to.name !== "run" || to.id !== opened.id || !run) return false;
+    const before = tab;
     draw();
+    if (tab === before) tab?.move?.();
     return true;
   }
 
   return { element, refresh, move };
 }
 
-const symptomOf = (verdict) => verdict?.symptom && label(verdict.symptom.step, verdict.symptom.session);
+function findingsOn(run) {
+  const ask = (what, applies) =>
+    applies &&
+    get(path`/runs/${run.id}/${what}`).catch((error) => {
+      if (!(error instanceof Refusal)) throw error;
+    });
+  return Promise.all([ask("why", hasGoneWrong(run)), ask("failures", TABS.failures.applies(run))]);
+}
 
-function tabLink(run, name, index, isCurrent) {
+function tabLink(name, isCurrent) {
   const options = {
-    href: toRun(run.id, { tab: name }),
-    "aria-keyshortcuts": index + 1,
+    href: toRun(state().id, { tab: name }),
+    "aria-keyshortcuts": Object.keys(TABS).indexOf(name) + 1,
     "aria-current": isCurrent && "page",
   };
   return h("a", options, name[0].toUpperCase() + name.slice(1));
 }
 
-function facts(run) {
+function price({ cost_usd, calls_without_cost }) {
+  if (cost_usd == null) return "cost unknown";
+  if (!calls_without_cost) return dollars(cost_usd);
+  return `at least ${dollars(cost_usd)} (${count(calls_without_cost, "call")} with no price)`;
+}
+
+function facts(run, cost) {
   const git =
     run.git?.commit &&
     `${run.git.branch ?? ""}@${run.git.commit.slice(0, 7)}${run.git.dirty ? " (dirty)" : ""}`;
+  const cached = cost?.cache_read ? ` (${number(cost.cache_read)} read from the cache)` : "";
   return h(
     "p.facts",
     dotted(
       run.id,
       when(run.started),
       count(run.steps, "step"),
-      run.tokens && (run.calls_without_usage ? "at least " : "") + count(run.tokens, "token"),
+      run.tokens && (run.calls_without_usage ? "at least " : "") + count(run.tokens, "token") + cached,
+      cost && price(cost),
       git,
     ),
     run.parent && [" · in ", h("a", { href: toRun(run.parent) }, run.parent)],
+    run.replay_of && [" · replay of ", h("a", { href: toRun(run.replay_of) }, run.replay_of)],
     run.fork && [
       " · fork of ",
       h("a", { href: toStep(run.fork.session, run.fork.span) }, `${run.fork.session} step ${run.fork.step}`),
     ],
   );
-}
-
-function heldBanner(run) {
-  if (!run.paused) return null;
-  const links = run.held.map((step, index) => [
-    index > 0 && ", ",
-    h("a", { href: toStep(run.id, step.span_id) }, `step ${step.step}`),
-  ]);
-  const text = links.length
-    ? ["Held before ", links, ". It has not been sent. Try an edit in a fork, or let it go on unchanged."]
-    : "It will pause before its next model call.";
-  return h("p.banner", { "data-status": "paused" }, h("b", "Paused"), h("span", text));
-}
-
-function whyBanner(run, verdict) {
-  if (!verdict || (verdict.step == null && !verdict.symptom)) return null;
-  const link = (step, text) => h("a", { href: toStep(run.id, step) }, text);
-  const cause =
-    verdict.step != null &&
-    link(label(verdict.step, verdict.step_session), `step ${verdict.step} (${verdict.name})`);
-  const symptom = verdict.symptom && h("div", link(symptomOf(verdict), verdict.symptom.error));
-  const title = { near: "Likely cause", alone: "Found, with no tie to a failure" }[verdict.link] ?? "Cause";
-  const reason = cause
-    ? [`${title}: the ${verdict.fault}, at `, cause, `: ${verdict.reason}`]
-    : `Cause unknown: ${verdict.reason}`;
-  return h("div.banner", { "data-status": run.status }, h("b", "Why"), h("div", symptom, h("div", reason)));
 }

@@ -3,7 +3,8 @@
 import { get } from "./api.js";
 import { h, patch } from "./dom.js";
 import { count, dotted, runStatus, runTitle, statusWord, when } from "./format.js";
-import { go, here, toRun } from "./places.js";
+import { go, toRun } from "./places.js";
+import { change, state } from "./state.js";
 
 const PAGE = 40;
 
@@ -22,28 +23,36 @@ export function runLink(run, isCurrent = false) {
   );
 }
 
-export function runList(element) {
-  let runs = [];
-  let limit = PAGE;
-  const current = () => here().id ?? here().b;
+export function runList(element, failedOnly) {
+  let [runs, limit, listed] = [[], PAGE];
+  const current = () => state().id ?? state().b;
 
   function mark() {
-    const more = runs.length >= limit && h("button.quiet", { onclick: showOlder }, "Older runs");
+    const [id, { failed }] = [current(), state()];
+    failedOnly.checked = !!failed;
     patch(
       element,
-      runs.map((run) => runLink(run, run.id === current())),
-      more,
+      failed === listed && runs.map((run) => runLink(run, run.id === id)),
+      failed !== listed && h("p.facts", "Looking…"),
+      failed && listed && !runs.length && h("p.facts", "No run failed."),
+      runs.length >= limit && h("button.quiet", { onclick: showOlder }, "Older runs"),
     );
   }
 
   async function refresh() {
-    runs = await get("/runs", { roots: true, limit });
+    const { failed } = state();
+    const found = await get("/runs", { roots: true, limit, q: failed && "status=failed" });
+    if (failed !== state().failed) return;
+    [runs, listed] = [found, failed];
     mark();
   }
 
+  // If this fails, the next regular refresh tries again and says why.
+  const refreshNow = () => refresh().catch(() => {});
+
   function showOlder() {
     limit += PAGE;
-    refresh();
+    refreshNow();
   }
 
   function open(by) {
@@ -51,5 +60,11 @@ export function runList(element) {
     if (next) go(toRun(next.id));
   }
 
+  failedOnly.addEventListener("change", () => {
+    change({ failed: failedOnly.checked && "1" });
+    failedOnly.blur();
+    mark();
+    refreshNow();
+  });
   return { refresh, mark, open, newest: () => runs[0] };
 }

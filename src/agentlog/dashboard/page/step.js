@@ -1,8 +1,8 @@
 // The chosen step, whole.
 
 import { get, newestOnly, path } from "./api.js";
-import { crash } from "./crash.js";
-import { empty, fill, folder, h, problem, section } from "./dom.js";
+import { crash, thrown } from "./crash.js";
+import { empty, fill, folder, h, patch, problem, section } from "./dom.js";
 import { openEditor } from "./editor.js";
 import { dollars, dotted, duration, number, pill, tag } from "./format.js";
 import { modelCall } from "./messages.js";
@@ -11,8 +11,11 @@ import { longText, originLink, valueTable } from "./values.js";
 export function stepPane(runId) {
   const element = h("article.detail", { tabindex: 0, "aria-label": "Step" }, empty("No step is chosen"));
   let [shown, wanted, held] = [null, null, []];
-  let [asked, loading] = [0, null];
-  const load = newestOnly(draw, (error) => fill(element, problem(error)));
+  let [asked, loading, hasFailed] = [0, null, false];
+  const load = newestOnly(draw, (error) => {
+    [shown, hasFailed] = [null, true];
+    patch(element, problem(error));
+  });
 
   function draw(step) {
     const status = held.includes(step.id) ? "held" : step.status;
@@ -25,7 +28,7 @@ export function stepPane(runId) {
   // One at a time, so that a key held down leaves no queue of steps that were only passed.
   async function show(id) {
     const own = ++asked;
-    wanted = id;
+    [wanted, hasFailed] = [id, false];
     await loading;
     if (own === asked) loading = load(get(path`/runs/${runId}/spans/${id}`));
   }
@@ -35,16 +38,22 @@ export function stepPane(runId) {
     if (["running", "held"].includes(shown?.status)) show(wanted);
   }
 
-  return { element, show, update };
+  return { element, show, update, retry: () => hasFailed && show(wanted) };
 }
 
 function heading(step, status, runId) {
+  const cache = [
+    step.usage?.cache_read && `${number(step.usage.cache_read)} read from the cache`,
+    step.usage?.cache_write && `${number(step.usage.cache_write)} written to the cache`,
+  ].filter(Boolean);
+  const cached = cache.length ? ` (${cache.join(", ")})` : "";
   const tokens =
-    step.tokens_in != null && `${number(step.tokens_in)} in, ${number(step.tokens_out ?? 0)} out`;
+    step.tokens_in != null && `${number(step.tokens_in)} in${cached}, ${number(step.tokens_out ?? 0)} out`;
   const tries = step.attempts?.length > 1 && `tries: ${step.attempts.join(", ")}`;
   const place = `step ${step.step}${step.session === runId ? "" : ` of ${step.session}`}`;
   const facts = dotted(
     place,
+    step.fields?.arm && `${step.fields.arm} request`,
     step.ms > 0 && duration(step.ms),
     tokens,
     step.cost_usd != null && dollars(step.cost_usd),
@@ -74,8 +83,10 @@ function body(step, runId) {
   const read = step.tag === "llm" ? step.origins : [];
   return [
     step.odd && h("p.banner", { "data-status": "failures" }, h("b", "Odd"), h("span", step.odd)),
-    step.error && crash(step.error, runId),
+    // What the program sent explains a failed model call better than the SDK's frames do.
+    step.error && (step.request ? thrown(step.error) : crash(step.error, runId)),
     isExchange && modelCall(step, runId),
+    step.error && step.request && folder("Traceback", () => crash(step.error, runId)),
     section(
       "Results in this request",
       read.map((origin) => originLink(origin, runId)),

@@ -3,7 +3,7 @@
 import { get, path } from "./api.js";
 import { fill, h, patch, problem } from "./dom.js";
 import { count, duration, statusWord, tag } from "./format.js";
-import { note, toStep } from "./places.js";
+import { change, state } from "./state.js";
 import { stepPane } from "./step.js";
 
 const ROW_PX = 30;
@@ -11,8 +11,10 @@ const PAGE = 200;
 const SPARE_ROWS = 10;
 const TYPING_MS = 250;
 
-export function timelineTab(run, wanted) {
-  const folded = new Set();
+/** `suggested` is the step to open if the address names none. */
+export function timelineTab(run, suggested) {
+  const isLive = run.status === "running";
+  let folded = new Set();
   const pane = stepPane(run.id);
   const rowsBox = h("div.rows");
   const sizer = h("div", rowsBox);
@@ -35,6 +37,14 @@ export function timelineTab(run, wanted) {
   let listing = { pages: new Map(), rows: [], total: 0, duration: 0 };
   let generation = 0;
   let [chosenId, chosenAt, typing] = [null, -1];
+  // The step that the address names, and whether its row has yet to be found.
+  let [wanted, isSought] = [null, false];
+
+  function save(values) {
+    if (element.isConnected && state().name === "run") change(values);
+  }
+
+  const saveTerms = () => save({ filter: filter.value, folded: [...folded].join() });
 
   const ask = (more) =>
     get(path`/runs/${run.id}/timeline`, {
@@ -70,20 +80,27 @@ export function timelineTab(run, wanted) {
     try {
       const page = await ask({ find, offset: pageStart(firstInSight()) });
       if (own !== generation) return null;
-      const wasAtEnd = list.scrollTop > 0 && list.scrollTop + list.clientHeight >= list.scrollHeight - ROW_PX;
       listing = { pages: new Map(), rows: find ? [] : listing.rows.slice(0, page.total) };
       keep(listing, page);
       tally.textContent = count(page.total, "step");
       draw();
-      if (wasAtEnd && !find && run.status === "running") list.scrollTop = list.scrollHeight;
       return page;
     } catch (error) {
-      if (own === generation) fill(tally, problem(error));
-      return own === generation ? {} : null;
+      if (own !== generation) return null;
+      if (error.status && !find) listing = { pages: new Map(), rows: [], total: 0, duration: 0 };
+      fill(tally, problem(error));
+      draw();
+      return { error };
     }
   }
 
   function draw() {
+    const height = `${listing.total * ROW_PX}px`;
+    if (height !== sizer.style.height) {
+      const isAtEnd = list.scrollTop > 0 && list.scrollTop + list.clientHeight >= list.scrollHeight - ROW_PX;
+      sizer.style.height = height;
+      if (isLive && isAtEnd) list.scrollTop = list.scrollHeight;
+    }
     const first = Math.max(0, firstInSight() - SPARE_ROWS);
     const end = Math.min(listing.total, first + Math.ceil(list.clientHeight / ROW_PX) + 2 * SPARE_ROWS);
     const shown = [];
@@ -91,15 +108,14 @@ export function timelineTab(run, wanted) {
       const row = listing.rows[index];
       fetchRow(index);
       if (row?.id === chosenId) chosenAt = index;
-      const state = {
+      const look = {
         index,
         isChosen: row?.id === chosenId,
         isFolded: folded.has(row?.id),
         isFlat: !!filter.value.trim(),
       };
-      shown.push(row ? rowElement(row, state, listing.duration, run) : h("div.step"));
+      shown.push(row ? rowElement(row, look, listing.duration, run) : h("div.step"));
     }
-    sizer.style.height = `${listing.total * ROW_PX}px`;
     rowsBox.style.transform = `translateY(${first * ROW_PX}px)`;
     patch(rowsBox, shown);
   }
@@ -112,30 +128,45 @@ export function timelineTab(run, wanted) {
     list.scrollTop = centre && nearest !== list.scrollTop ? top - spare / 2 : nearest;
     await fetchRow(at);
     if (at !== chosenAt || !listing.rows[at]) return;
-    chosenId = listing.rows[at].id;
+    wanted = chosenId = listing.rows[at].id;
+    isSought = false;
     list.setAttribute("aria-activedescendant", `step-${chosenId}`);
-    if (element.isConnected) note(toStep(run.id, chosenId));
+    save({ step: chosenId });
     pane.show(chosenId);
     draw();
   }
 
+  /** A step that the filter hides is shown beside the list. One that is folded away is unfolded. */
   async function reveal(step) {
-    wanted = step;
+    [wanted, isSought] = [step, true];
     let page = await relist(step);
-    if (page?.found === null && (filter.value || folded.size)) {
-      filter.value = "";
+    if (step && page?.found === null && folded.size && !filter.value.trim()) {
       folded.clear();
+      saveTerms();
       page = await relist(step);
     }
-    if (!page) return;
-    wanted = null;
+    if (!page || (page.error && !page.error.status)) return;
+    isSought = !step && !page.total;
     if (page.found != null) await choose(page.found, { centre: true });
-    else if (step) await Promise.all([pane.show(step), relist()]);
-    else if (page.total) await choose(0);
+    else if (step) {
+      [chosenId, chosenAt] = [step, -1];
+      await Promise.all([pane.show(step), relist()]);
+    } else if (page.total) await choose(0);
+  }
+
+  /** Takes the filter, the folds and the step from the address. */
+  function move() {
+    const place = state();
+    const [terms, closed] = [place.filter ?? "", place.folded ?? ""];
+    const isSame = place.step === wanted && terms === filter.value && closed === [...folded].join();
+    filter.value = terms;
+    folded = new Set(closed.split(",").filter(Boolean));
+    if (!isSame) reveal(place.step ?? suggested);
   }
 
   function fold(row, isFolded) {
     folded[isFolded ? "add" : "delete"](row.id);
+    saveTerms();
     relist();
   }
 
@@ -172,29 +203,44 @@ export function timelineTab(run, wanted) {
 
   function oninput() {
     clearTimeout(typing);
+    saveTerms();
     typing = setTimeout(() => {
       [list.scrollTop, chosenAt] = [0, -1];
-      relist();
+      if (filter.value.trim()) relist();
+      else reveal(wanted);
     }, TYPING_MS);
   }
 
-  function update(newer, held) {
+  function update(newer) {
     run = newer;
     pane.update(run);
-    if (held || wanted || !listing.total) reveal(held ?? wanted);
+    // A step that was chosen here is in the address already; another one is a call that is now held.
+    const step = state().step ?? wanted;
+    if (isSought || step !== wanted) reveal(step);
     else relist();
+  }
+
+  function tick() {
+    pane.retry();
+    if (tally.querySelector(".problem") || listing.rows.some((row) => row.status === "running")) update(run);
   }
 
   new ResizeObserver(draw).observe(list);
   pane.update(run);
-  reveal(wanted);
-  return { element, update, reveal };
+  move();
+  return { element, update, move, tick };
+}
+
+function timeText(row, status, run) {
+  if (status === "held" && run.held.length > 1 && run.held[0].span_id === row.id) return "held, next";
+  if (status === "running") return `running ${duration(row.elapsed_ms)}`;
+  return status === "ok" ? row.ms > 0 && duration(row.ms) : statusWord(status);
 }
 
 function rowElement(row, { index, isChosen, isFolded, isFlat }, whole, run) {
   const status = run.held.some((step) => step.span_id === row.id) ? "held" : row.status;
   const canFold = row.inside > 0 && !isFlat;
-  const share = (ms) => `${Math.min(100, (100 * ms) / (whole || 1))}%`;
+  const share = (ms) => `${Math.min(100, (100 * ms) / (+whole || 1))}%`;
   const bar = h("i", {
     "data-tag": row.tag,
     style: { left: share(row.at_ms), width: share(row.ms ?? whole - row.at_ms) },
@@ -214,8 +260,9 @@ function rowElement(row, { index, isChosen, isFolded, isFlat }, whole, run) {
     h("span.twist", { style: { marginLeft: `${Math.min(row.depth, 12) * 14}px` } }),
     tag(row.tag),
     row.session && h("span.within.name", { title: row.session }, row.session_name),
+    row.arm && h("span.within.name", row.arm),
     h("span.what", h("span.name", row.name), h("span.gist", row.gist)),
     h("span.bar", bar),
-    h("span.time", status === "ok" ? row.ms > 0 && duration(row.ms) : statusWord(status)),
+    h("span.time", timeText(row, status, run)),
   );
 }

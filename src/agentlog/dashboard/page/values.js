@@ -1,18 +1,21 @@
 // Descriptors, long texts and links to origins.
 
-import { folder, h } from "./dom.js";
+import { fill, folder, h } from "./dom.js";
 import { dotted, number, pretty } from "./format.js";
+import { write } from "./json.js";
+import { followable } from "./origin.js";
 import { toStep } from "./places.js";
 
 const SHOWN_CHARS = 3000;
 const INLINE_CHARS = 240;
+const SHORT_CHARS = 40;
 
 export function longText(data, selector = "div.text") {
   const text = pretty(data) ?? "";
-  if (text.length <= SHOWN_CHARS * 1.2) return h(selector, text);
-  const onclick = () => (element.textContent = text);
+  if (text.length <= SHOWN_CHARS * 1.2) return h(selector, followable(text));
+  const onclick = () => fill(element, followable(text));
   const more = h("button.quiet", { onclick }, `Show all ${number(text.length)} characters`);
-  const element = h(selector, text.slice(0, SHOWN_CHARS), "… ", more);
+  const element = h(selector, followable(text.slice(0, SHOWN_CHARS)), "… ", more);
   return element;
 }
 
@@ -26,23 +29,33 @@ export function originLink(origin, runId, withName = false) {
   );
 }
 
+/** In a few characters, for the title of a call. */
+export function shortValue({ t, v }) {
+  if (t === "NoneType") return "None";
+  if (t === "bool") return v ? "True" : "False";
+  const text = v === undefined ? `<${t}>` : write(v);
+  return text.length > SHORT_CHARS ? `${text.slice(0, SHORT_CHARS)}…` : text;
+}
+
 function described({ t, v, n, sh, dt, same, ...rest }, whole) {
   const kind = h("span.type", dotted(t, n != null && `length ${number(n)}`, sh, dt));
   if (t === "NoneType") return h("code.none", "None");
   if (same) return [h("code", `same as ${same}`), kind];
-  const line = JSON.stringify(whole ?? v);
+  const line = write(whole ?? v);
   if (line?.length <= INLINE_CHARS) {
     return [
-      h("code", t === "bool" ? (v ? "True" : "False") : line),
+      h("code", t === "bool" ? (v ? "True" : "False") : followable(line)),
       kind,
-      rest.odd && h("code", `odd: ${JSON.stringify(rest.odd)}`),
+      rest.odd && h("code", `odd: ${write(rest.odd)}`),
     ];
   }
   const outline = Object.entries({ ...(v !== undefined && { v }), ...rest }).map(
-    ([key, item]) => `${key}: ${JSON.stringify(item)}`,
+    ([key, item]) => `${key}: ${write(item)}`,
   );
+  const text = outline.join("\n");
+  const inFull = () => h("code", followable(text));
   return [
-    outline.length > 0 && h("code", outline.join("\n")),
+    text.length > 2 * INLINE_CHARS ? folder(h("code", `${text.slice(0, INLINE_CHARS / 2)}…`), inFull) : inFull(),
     kind,
     whole != null && folder("Whole value", () => longText(whole, "pre")),
   ];

@@ -2,22 +2,29 @@
 
 import { h } from "./dom.js";
 
-const MOST_PAIRS = 1_000_000;
+const MOST_EDITS = 2000;
 
-/** For each side, whether each word is in their longest common subsequence. */
+/** For each side, whether each word is in their longest common subsequence. This is Myers' algorithm. */
 function shared(a, b) {
   const kept = [a.map(() => false), b.map(() => false)];
-  if (a.length * b.length > MOST_PAIRS) return kept;
-  const best = Array.from({ length: a.length + 1 }, () => new Uint16Array(b.length + 1));
-  for (let i = a.length - 1; i >= 0; i--) {
-    for (let j = b.length - 1; j >= 0; j--) {
-      best[i][j] = a[i] === b[j] ? best[i + 1][j + 1] + 1 : Math.max(best[i + 1][j], best[i][j + 1]);
+  // reached[edits][diagonal + edits] is how far into `a` that many edits get.
+  const reached = [];
+  const far = (edits, diagonal) => reached[edits]?.[diagonal + edits] ?? -1;
+  const cameFrom = (edits, k) => (far(edits - 1, k - 1) < far(edits - 1, k + 1) ? k + 1 : k - 1);
+  const start = (edits, k) => Math.max(far(edits - 1, k - 1) + 1, far(edits - 1, k + 1));
+  let diagonal = a.length - b.length;
+  while (far(reached.length - 1, diagonal) < a.length) {
+    const edits = reached.length;
+    if (edits > MOST_EDITS) return kept;
+    reached.push(new Int32Array(2 * edits + 1).fill(-1));
+    for (let k = -edits; k <= edits; k += 2) {
+      let x = start(edits, k);
+      while (x < a.length && x - k < b.length && a[x] === b[x - k]) x++;
+      reached[edits][k + edits] = x;
     }
   }
-  for (let i = 0, j = 0; i < a.length && j < b.length;) {
-    if (a[i] === b[j]) kept[0][i++] = kept[1][j++] = true;
-    else if (best[i + 1][j] >= best[i][j + 1]) i++;
-    else j++;
+  for (let edits = reached.length - 1; edits >= 0; diagonal = cameFrom(edits--, diagonal)) {
+    for (let x = start(edits, diagonal); x < far(edits, diagonal); x++) kept[0][x] = kept[1][x - diagonal] = true;
   }
   return kept;
 }

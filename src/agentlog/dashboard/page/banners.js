@@ -1,0 +1,75 @@
+// What stands at the top of a run: what is held, why it failed, and how it ended.
+
+import { folder, h } from "./dom.js";
+import { count, dotted } from "./format.js";
+import { label, toStep } from "./places.js";
+
+const CAUSES = { near: "Likely cause", alone: "Found, with no tie to a failure" };
+
+export const banner = (title, status, ...body) =>
+  h("div.banner", { "data-status": status }, h("b", title), h("div", body));
+
+export function symptomOf(verdict) {
+  const symptom = verdict?.symptom;
+  return symptom?.step == null ? undefined : label(symptom.step, symptom.session);
+}
+
+export function heldBanner(run) {
+  if (!run.paused) return null;
+  const links = run.held.map((step, index) => [
+    index > 0 && ", ",
+    h("a", { href: toStep(run.id, step.span_id) }, `step ${step.step}`),
+    index === 0 && run.held.length > 1 && " (goes next)",
+  ]);
+  const held = [
+    "Held before ",
+    links,
+    `. ${links.length > 1 ? "They have" : "It has"} not been sent. Try an edit in a fork, or go on unchanged.`,
+  ];
+  const ahead = run.passes
+    ? `It will send ${count(run.passes, "more model call")}, and then pause.`
+    : "It will pause before its next model call.";
+  return banner("Paused", "paused", links.length ? held : ahead);
+}
+
+export const evidence = (verdict, runId) =>
+  verdict.evidence.map((one) =>
+    h(
+      "p.evidence",
+      h("a", { href: toStep(runId, label(one.step, one.session)) }, `step ${one.step} (${one.name})`),
+      ` ${one.text}`,
+    ),
+  );
+
+export function whyBanner(run, verdict) {
+  if (!verdict || (verdict.step == null && !verdict.symptom)) return null;
+  const link = (step, text) => (step ? h("a", { href: toStep(run.id, step) }, text) : text);
+  const cause =
+    verdict.step != null &&
+    link(label(verdict.step, verdict.step_session), `step ${verdict.step} (${verdict.name})`);
+  const party = verdict.fault === "undetermined" ? "" : `the ${verdict.fault}, at `;
+  const reason = cause
+    ? [`${CAUSES[verdict.link] ?? "Cause"}: ${party}`, cause, `: ${verdict.reason}`]
+    : `Cause unknown: ${verdict.reason}`;
+  const more = [...evidence(verdict, run.id), ...verdict.notes.map((text) => h("p.facts", text))];
+  return banner(
+    "Why",
+    run.status,
+    verdict.symptom && h("div", link(symptomOf(verdict), verdict.symptom.error)),
+    h("div", reason),
+    more.length > 0 && folder("Evidence", () => more),
+  );
+}
+
+/** Says nothing that the verdict has said, nor the exit code of an ordinary crash. */
+export function endingBanner(run, verdict) {
+  const isTold = verdict?.symptom?.error === run.ending || (symptomOf(verdict) && run.ending === "exit code 1");
+  if ((!run.ending || isTold) && !run.stacks.length) return null;
+  const stack = (one, index) =>
+    folder(
+      dotted(one.thread, one.pid && `pid ${one.pid}`, one.count > 1 && count(one.count, "thread")),
+      () => h("pre", [one.code, ...one.stack].filter(Boolean).join("\n")),
+      index === 0,
+    );
+  return banner("Ended", run.status, run.ending && h("div", run.ending), run.stacks.map(stack));
+}

@@ -1,0 +1,81 @@
+// Follows a value to where it first came from, as `agentlog why --about` does.
+
+import { get, newestOnly, path } from "./api.js";
+import { banner, evidence } from "./banners.js";
+import { fill, h, problem } from "./dom.js";
+import { go, label, toRun, toStep } from "./places.js";
+import { change, state } from "./state.js";
+
+const MOST_LINKS = 400;
+const LONGEST = 200;
+// A JSON string, with its colon if it is a key, or else a word with a digit in it, such as an id or an amount.
+const VALUE = /("[^"\\\n]*(?:\\.[^"\\\n]*)*")(\s*:)?|-?[\p{L}\p{N}_]+(?:[-.:/@][\p{L}\p{N}_]+)*/gu;
+
+const link = (text, about) =>
+  h("a.value", { href: toRun(state().id, { about }), draggable: "false", tabindex: -1, title: "Follow" }, text);
+
+function unquoted(quoted) {
+  try {
+    return JSON.parse(quoted);
+  } catch {
+    return quoted.slice(1, -1);
+  }
+}
+
+/** The text, with each value in it as a link to its origin. */
+export function followable(text) {
+  const pieces = [];
+  let end = 0;
+  for (const { 0: found, 1: quoted, 2: isKey, index } of text.matchAll(VALUE)) {
+    const about = quoted ? unquoted(quoted) : /\d/.test(found) && found;
+    if (isKey || !about || !about.trim() || about.length > LONGEST) continue;
+    pieces.push(text.slice(end, index), link(found, about));
+    end = index + found.length;
+    if (pieces.length >= 2 * MOST_LINKS) break;
+  }
+  return [...pieces, text.slice(end)];
+}
+
+export function originPanel(runId) {
+  const element = h("div.trail");
+  const field = h("input", {
+    type: "search",
+    placeholder: "Follow a value",
+    "aria-label": "Follow a value",
+    "aria-keyshortcuts": "o",
+  });
+  const form = h("form", { onsubmit }, field);
+  const load = newestOnly(draw, (error) => say(problem(error)));
+  let shown;
+
+  function onsubmit(event) {
+    event.preventDefault();
+    if (field.value.trim()) go(toRun(runId, { about: field.value }));
+    else close();
+  }
+
+  function close() {
+    change({ about: null });
+    show();
+  }
+
+  function say(...body) {
+    const button = h("button.quiet", { onclick: close, "aria-label": "Stop following" }, "✕");
+    fill(element, shown && [banner("Origin", "running", body), button]);
+  }
+
+  function draw(verdict) {
+    const step = label(verdict.step, verdict.step_session);
+    const first = h("a", { href: toStep(runId, step) }, `Step ${verdict.step} (${verdict.name})`);
+    say(h("div", verdict.step != null && [first, ": "], verdict.reason), evidence(verdict, runId));
+  }
+
+  function show(about) {
+    if (about === shown) return;
+    field.value = (shown = about) ?? "";
+    say("Looking…");
+    if (about) load(get(path`/runs/${runId}/why`, { about }));
+  }
+
+  return { element, form, show };
+}
