@@ -119,7 +119,7 @@ def test_the_address_keeps_the_state_and_a_failure_leads_to_its_evidence(browser
         expect(page.locator(".hit")).to_have_count(1)
 
         page.context.set_offline(True)
-        page.keyboard.press("Enter")
+        search(page, "latecomer")
         expect(page.locator("main .problem")).to_contain_text("The server does not answer")
 
 
@@ -157,6 +157,8 @@ def test_tasks_are_grouped_an_ending_is_explained_and_a_long_talk_shows_what_cha
 
         runs.nth(1).click()
         expect(detail.locator(".thrown").first).to_contain_text("too long")
+        expect(detail.get_by_role("rowheader", name="messages", exact=True).first).to_be_in_viewport()
+        page.locator(".step:has([data-tag=llm])").last.click()
         expect(detail.locator(".message")).to_have_count(4)
         expect(detail.locator("del")).to_have_text(["10", "10"])
         expect(detail.locator("ins")).to_have_text(["11", "9"])
