@@ -51,9 +51,9 @@ def test_a_run_is_paused_edited_forked_and_resumed_to_a_verdict(browser, project
         expect(page.locator(".lineage li")).to_contain_text(["the original", "Ask for a number"])
 
         page.locator("#runs a", has_text="failed").click()
-        page.locator(".banner a", has_text="TypeError").click()
+        page.locator(".banner a", has_text="TypeError").first.click()
         expect(detail.locator(".source").first).to_have_text("return round(amount * 100)")
-        detail.locator("tr", has_text="84.50 EUR").get_by_role("link").first.click()
+        detail.locator("tr", has_text="84.50 EUR").locator(".origin").first.click()
         expect(detail.locator("h2")).to_contain_text("gpt-4o-mini")
         button(page, "Copy context").click()
         expect(page.locator("#toast")).to_contain_text("Copied")

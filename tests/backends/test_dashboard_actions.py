@@ -121,7 +121,11 @@ def test_a_live_run_keeps_its_filter_is_followed_and_takes_one_action_for_a_pres
     ):
         assert agent.stdout.readline() == "ready\n"
         page.goto(dashboard.link)
-        rows, terms, banner = page.get_by_role("treeitem"), page.get_by_label("Filter steps"), page.locator(".banner")
+        rows, terms, banner = (
+            page.get_by_role("treeitem"),
+            page.get_by_label("Filter steps"),
+            page.locator(".banner"),
+        )
         elapsed = rows.first.locator(".time")
         expect(elapsed).to_contain_text(re.compile(r"running \d"))
         expect(elapsed).not_to_have_text(elapsed.inner_text())

@@ -79,7 +79,9 @@ def test_the_address_keeps_the_state_and_a_failure_leads_to_its_evidence(browser
         terms.fill("tool=get_order")
         expect(rows).to_have_count(1)
         link(page, "Flow").click()
-        expect(page.locator(".passed")).to_contain_text([re.compile("pricer.*price-list"), re.compile("stocker.*stock-list")])
+        expect(page.locator(".passed")).to_contain_text(
+            [re.compile("pricer.*price-list"), re.compile("stocker.*stock-list")]
+        )
         link(page, "Timeline").click()
         runs.nth(1).click()
         page.reload()
@@ -106,7 +108,11 @@ def test_the_address_keeps_the_state_and_a_failure_leads_to_its_evidence(browser
         page.get_by_label("Failed only").check()
         expect(runs.filter(has_not_text="failed")).to_have_count(0)
         expect(runs).to_have_count(3)
-        for terms, found in (("zanzibar", "word zanzibar"), ('"mode=turbo"', "mode=turbo"), ("status=failed", "seller")):
+        for terms, found in (
+            ("zanzibar", "word zanzibar"),
+            ('"mode=turbo"', "mode=turbo"),
+            ("status=failed", "seller"),
+        ):
             search(page, terms)
             expect(page.locator(".hit").first).to_contain_text(re.compile(f"{found}.*app.py"))
         expect(page.get_by_label("Failed only")).to_be_checked()
@@ -148,12 +154,16 @@ def test_tasks_are_grouped_an_ending_is_explained_and_a_long_talk_shows_what_cha
     project.launch(tasks)
     model.script(*["fine"] * 11, Fail(400, "too long"))
     project.launch(talk, exits=1, **model.environment)
-    project.write("hang.py", "import os, signal\n\ndef stuck():\n    os.kill(os.getpid(), signal.SIGSEGV)\n\nstuck()")
+    project.write(
+        "hang.py", "import os, signal\n\ndef stuck():\n    os.kill(os.getpid(), signal.SIGSEGV)\n\nstuck()"
+    )
     project.run("agentlog", "run", "--", "python", "hang.py")
     with serving(project, model) as dashboard, visiting(browser, dashboard) as page:
         page.goto(dashboard.link)
         runs, detail = page.locator("#runs a"), page.locator(".detail")
-        expect(page.locator(".banners")).to_contain_text(re.compile(r"killed by SIGSEGV.*hang\.py:4 stuck", re.S))
+        expect(page.locator(".banners")).to_contain_text(
+            re.compile(r"killed by SIGSEGV.*hang\.py:4 stuck", re.S)
+        )
 
         runs.nth(1).click()
         expect(detail.locator(".thrown").first).to_contain_text("too long")

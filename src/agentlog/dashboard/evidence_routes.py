@@ -18,16 +18,18 @@ def get_cost(cache: RunCache, id: str) -> Row:
 
 @routes.add("GET", "/runs/{id}/failures")
 def get_failures(cache: RunCache, id: str) -> Row:
-    """The failed tasks in `groups` by cause, each as `agentlog failures --json` gives it, and those `alone`."""
+    """The failed tasks in `groups` by cause, as in `agentlog failures --json`, and those `alone`."""
     found = cache.run(id).view(failure_groups.failures_in)
-    headline = failure_groups.headline(found["failed"], found["total"], found["unjudged"], len(found["flaky"]))
+    headline = failure_groups.headline(
+        found["failed"], found["total"], found["unjudged"], len(found["flaky"])
+    )
     groups = [group | {"text": failure_groups.cause_text(group)} for group in found["groups"]]
     return found | {"headline": headline, "groups": groups}
 
 
 @routes.add("GET", "/runs/{id}/calls")
 def get_calls(cache: RunCache, id: str) -> Row:
-    """The recorded function `calls`, each after its `parent`, with its lines and the variables they changed."""
+    """The recorded function `calls`, each after its `parent`, with its lines and their variables."""
     return cache.run(id).view(calls.call_tree)
 
 

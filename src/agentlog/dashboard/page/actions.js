@@ -52,6 +52,7 @@ export function actionsSection(diff) {
   return section(
     "Actions that differ",
     some(diff.actions.filter((row) => !isMinor(row))),
-    minor.length > 0 && folder(`${count(minor.length, "difference")} in lookups and wording`, () => some(minor)),
+    minor.length > 0 &&
+      folder(`${count(minor.length, "difference")} in lookups and wording`, () => some(minor)),
   );
 }

@@ -50,20 +50,21 @@ export function whyBanner(run, verdict) {
   const party = verdict.fault === "undetermined" ? "" : `the ${verdict.fault}, at `;
   const reason = cause
     ? [`${CAUSES[verdict.link] ?? "Cause"}: ${party}`, cause, `: ${verdict.reason}`]
-    : `Cause unknown: ${verdict.reason}`;
+    : `Cause unknown: ${verdict.reason.replace(/^cannot tell: /, "")}`;
   const more = [...evidence(verdict, run.id), ...verdict.notes.map((text) => h("p.facts", text))];
   return banner(
     "Why",
     run.status,
     verdict.symptom && h("div", link(symptomOf(verdict), verdict.symptom.error)),
     h("div", reason),
-    more.length > 0 && folder("Evidence", () => more),
+    more.length > 0 && folder("Evidence", () => more, !cause),
   );
 }
 
 /** Says nothing that the verdict has said, nor the exit code of an ordinary crash. */
 export function endingBanner(run, verdict) {
-  const isTold = verdict?.symptom?.error === run.ending || (symptomOf(verdict) && run.ending === "exit code 1");
+  const isTold =
+    verdict?.symptom?.error === run.ending || (symptomOf(verdict) && run.ending === "exit code 1");
   if ((!run.ending || isTold) && !run.stacks.length) return null;
   const stack = (one, index) =>
     folder(

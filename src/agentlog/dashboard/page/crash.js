@@ -4,6 +4,8 @@ import { folder, h, section } from "./dom.js";
 import { count } from "./format.js";
 import { longText, originLink, valueTable } from "./values.js";
 
+const DATA_TYPES = ["str", "bytes", "int", "float", "bool", "NoneType", "list", "tuple", "set", "dict"];
+
 export const thrown = (error) => h("div.thrown", h("b", error.type), longText(error.message));
 
 export function crash(error, runId) {
@@ -29,7 +31,11 @@ function exception(error, origins, runId, isOutermost = false) {
   const frames = error.frames ?? [];
   const leading = error.leading_frame ?? 0;
   const frame = (each, index) =>
-    folder(h("code", each.at), () => frameBody(each, origins, runId), index === leading && (each.own || isOutermost));
+    folder(
+      h("code", each.at),
+      () => frameBody(each, origins, runId),
+      index === leading && (each.own || isOutermost),
+    );
   const libraries = frames.slice(0, leading);
   const nested = (title, other) => other && section(title, exception(other, origins, runId));
   return h(
@@ -46,12 +52,12 @@ function exception(error, origins, runId, isOutermost = false) {
   );
 }
 
-const isObject = ([, d, whole]) => whole == null && !("v" in d) && d.t !== "NoneType";
+const isObject = ([, d, whole]) => whole == null && !DATA_TYPES.includes(d.t);
 
 function frameBody(frame, origins, runId) {
   const own = origins.filter((origin) => !origin.frames.length || origin.frames.includes(frame.at));
   const locals = Object.entries(frame.locals ?? {}).map(([name, d]) => [name, d, frame.values?.[name]]);
-  // What is known only by its outline, such as a client, says less than data does.
+  // Data says more than an object that is known only by its outline, such as a client.
   locals.sort((one, other) => isObject(one) - isObject(other));
   return [
     frame.code && h("pre.source", frame.code),

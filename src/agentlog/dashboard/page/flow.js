@@ -14,7 +14,8 @@ const clip = (text, room) => (text.length > room ? `${text.slice(0, room - 1)}â€
 export function flowTab(run) {
   const element = h("div.page");
   const load = newestOnly(
-    (flow) => patch(element, picture(flow, Math.max(1, Math.floor((element.clientWidth - 2 * MARGIN) / ACROSS)))),
+    (flow) =>
+      patch(element, picture(flow, Math.max(1, Math.floor((element.clientWidth - 2 * MARGIN) / ACROSS)))),
     (error) => fill(element, problem(error)),
   );
   const update = () => load(get(path`/runs/${run.id}/flow`));
@@ -91,11 +92,18 @@ const edgeText = (edge) => (edge.value ? `${edge.kind}: ${edge.value}` : edge.ki
 
 /** One line for each arrow that reaches an agent. Where several do, each names its source. */
 function labels(edges, { x, y }, names) {
-  const from = (edge) => (edges.length > 1 ? `${names.get(edge.from)}: ${edge.value ?? edge.kind}` : edgeText(edge));
+  const from = (edge) =>
+    edges.length > 1 ? `${names.get(edge.from)}: ${edge.value ?? edge.kind}` : edgeText(edge);
   const lines = edges.map(from);
-  if (lines.length > MOST_LABELS) lines.splice(MOST_LABELS - 1, Infinity, `${lines.length - MOST_LABELS + 1} more`);
+  if (lines.length > MOST_LABELS)
+    lines.splice(MOST_LABELS - 1, Infinity, `${lines.length - MOST_LABELS + 1} more`);
   return lines.map((text, index) =>
-    svg("text.passed", { x: x + 40, y: y - LINE * (lines.length - index) }, svg("title", text), clip(text, 36)),
+    svg(
+      "text.passed",
+      { x: x + 40, y: y - LINE * (lines.length - index) },
+      svg("title", text),
+      clip(text, 36),
+    ),
   );
 }
 

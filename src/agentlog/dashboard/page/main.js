@@ -56,7 +56,8 @@ function askForToken() {
     show();
   };
   const form = h("form.row", { onsubmit }, field, h("button.primary", "Sign in"));
-  const wrong = hasToken() && problem(new Error("That token is wrong. The server makes a new one at each start."));
+  const wrong =
+    hasToken() && problem(new Error("That token is wrong. The server makes a new one at each start."));
   const hint = "Open the link that the dashboard printed when it started, or paste its token.";
   // Another tab may sign in meanwhile.
   view = { isSignIn: true, refresh: () => runs.refresh().then(show) };
@@ -70,7 +71,9 @@ async function refresh() {
   const errors = results.map((result) => result.reason).filter(Boolean);
   document.getElementById("offline").hidden = !errors.some((error) => error instanceof Unreachable);
   if (errors.some((error) => error.status === 401) && asked === view && !view.isSignIn) askForToken();
-  errors.filter((error) => !error.status && !(error instanceof Unreachable)).forEach((error) => reportError(error));
+  errors
+    .filter((error) => !error.status && !(error instanceof Unreachable))
+    .forEach((error) => reportError(error));
 }
 
 async function keepRefreshing() {

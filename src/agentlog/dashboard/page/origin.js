@@ -12,7 +12,11 @@ const LONGEST = 200;
 const VALUE = /("[^"\\\n]*(?:\\.[^"\\\n]*)*")(\s*:)?|-?[\p{L}\p{N}_]+(?:[-.:/@][\p{L}\p{N}_]+)*/gu;
 
 const link = (text, about) =>
-  h("a.value", { href: toRun(state().id, { about }), draggable: "false", tabindex: -1, title: "Follow" }, text);
+  h(
+    "a.value",
+    { href: toRun(state().id, { about }), draggable: "false", tabindex: -1, title: "Follow" },
+    text,
+  );
 
 function unquoted(quoted) {
   try {

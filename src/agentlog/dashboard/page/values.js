@@ -55,7 +55,7 @@ function described({ t, v, n, sh, dt, same, ...rest }, whole) {
   const text = outline.join("\n");
   const inFull = () => h("code", followable(text));
   return [
-    text.length > 2 * INLINE_CHARS ? folder(h("code", `${text.slice(0, INLINE_CHARS / 2)}…`), inFull) : inFull(),
+    text.length > INLINE_CHARS ? folder(h("code", `${text.slice(0, INLINE_CHARS / 3)}…`), inFull) : inFull(),
     kind,
     whole != null && folder("Whole value", () => longText(whole, "pre")),
   ];

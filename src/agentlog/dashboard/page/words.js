@@ -24,7 +24,8 @@ function shared(a, b) {
     }
   }
   for (let edits = reached.length - 1; edits >= 0; diagonal = cameFrom(edits--, diagonal)) {
-    for (let x = start(edits, diagonal); x < far(edits, diagonal); x++) kept[0][x] = kept[1][x - diagonal] = true;
+    for (let x = start(edits, diagonal); x < far(edits, diagonal); x++)
+      kept[0][x] = kept[1][x - diagonal] = true;
   }
   return kept;
 }
