@@ -80,9 +80,7 @@ def timing(folder: Path) -> Iterator[list[str]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--seed", type=int, default=3000, help="the first; lower ones were for tuning"
-    )
+    parser.add_argument("--seed", type=int, default=3000, help="the first; lower ones were for tuning")
     parser.add_argument("--only", choices=["groups", "time"])
     parser.add_argument("--verbose", action="store_true", help="print each eval that has a mistake")
     options = parser.parse_args()

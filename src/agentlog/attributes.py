@@ -84,6 +84,7 @@ PROJECT_NAME = "openinference.project.name"
 INPUT_VALUE = "input.value"
 OUTPUT_VALUE = "output.value"
 SPAN_KIND = "openinference.span.kind"
+PHOENIX_CACHE_WRITE_TOKENS = "llm.token_count.prompt_details.cache_write"
 
 # What other instrumentations call each fact, the current convention first
 KINDS = (OPERATION, SPAN_KIND, "traceloop.span.kind", "llm.request.type", "mcp.method.name")
@@ -110,7 +111,7 @@ TOKEN_COUNTS = {
         CACHE_WRITE_TOKENS,
         "gen_ai.usage.cache_creation.input_tokens",
         "gen_ai.usage.cache_creation_input_tokens",
-        "llm.token_count.prompt_details.cache_write",
+        PHOENIX_CACHE_WRITE_TOKENS,
     ),
     "reasoning": (
         REASONING_TOKENS,

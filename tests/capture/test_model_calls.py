@@ -89,6 +89,7 @@ def test_a_span_has_the_conventions_attributes_and_no_more_for_a_long_history(ru
         "gen_ai.usage.output_tokens": 5,
         "gen_ai.usage.cache_read.input_tokens": 20,
         "gen_ai.usage.cache_write.input_tokens": 4,
+        "llm.token_count.prompt_details.cache_write": 4,
         "gen_ai.usage.reasoning.output_tokens": 2,
         "openai.response.system_fingerprint": "fp_1",
         "server.address": "127.0.0.1",

@@ -73,6 +73,7 @@ def of_answer(answer: Answer, reply: Reply) -> dict[str, Any]:
     }
     if answer.usage:
         found.update(zip(_USAGE.values(), _counts(answer.usage), strict=True))
+        found[names.PHOENIX_CACHE_WRITE_TOKENS] = answer.usage.cache_write or None
     return {key: value for key, value in found.items() if value is not None}
 
 

@@ -213,7 +213,7 @@ def _decided(span: SessionSpan) -> SessionSpan:
     if span.tracer is known.tracer or not isinstance(provider := known.serving, sdk.TracerProvider):
         return span
     span.tracer = known.tracer
-    _finish_before_shutdown(provider)
+    finish_before_shutdown(provider)
     if not span.is_sent_elsewhere:
         ids, parent = span.get_span_context(), span.parent
         within = _holding(_decided(parent) if isinstance(parent, SessionSpan) else parent)
@@ -233,16 +233,20 @@ def _use(span: SessionSpan) -> None:
             _use(other)
 
 
-def _finish_before_shutdown(provider: sdk.TracerProvider) -> None:
+def finish_before_shutdown(provider: trace.TracerProvider) -> None:
     """The program's provider is shut down before our own exit handler runs."""
     known = recorder.state.providers
-    if provider is known.private or "shutdown" in vars(provider):
+    if (
+        not isinstance(provider, sdk.TracerProvider)
+        or provider is known.private
+        or "shutdown" in vars(provider)
+    ):
         return
     shutdown = provider.shutdown
 
     def finish_first() -> None:
         with contained("ending the sessions' spans"):
-            if recorder.state.providers.serving is provider:
+            if provider in (known.serving, known.chosen) and known is recorder.state.providers:
                 finish_all()
 
     def finish_and_shut_down(*args: Any, **kwargs: Any) -> Any:

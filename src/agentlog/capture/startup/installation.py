@@ -111,6 +111,8 @@ def _after_fork() -> None:
 
 
 def _processors(is_private: bool) -> list[SpanProcessor]:
+    if not is_private:
+        session_spans.finish_before_shutdown(trace.get_tracer_provider())
     exporting = otlp.processors() if is_private else []
     recorder.state.providers.is_private_exporting |= bool(exporting)
     return [ForeignSpanProcessor(exports=bool(exporting)), *exporting]
