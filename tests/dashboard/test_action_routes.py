@@ -1,7 +1,9 @@
 import codecs
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 from tests.dashboard.dashboard_client import go_on, serving, waiting_agent
+from tests.model_server import Say
 
 
 def test_a_held_call_is_forked_with_no_key_and_the_original_goes_on_unchanged(project, model):
@@ -69,3 +71,31 @@ def test_a_killed_run_stops_being_listed_as_running_though_its_journal_is_unchan
         app.wait()
         assert [run["status"] for run in dashboard.get("/runs?roots=true")] == ["incomplete"]
         assert dashboard.get("/runs/latest")["version"] != version
+
+
+def test_a_hung_fork_is_cancelled_and_does_not_keep_the_program_or_the_server(project, model):
+    edit = {"span_id": 2, "edited_messages": [{"role": "user", "content": "Hi"}], "expected_output": "a"}
+    with ThreadPoolExecutor() as pool, serving(project, model, OPENAI_API_KEY="k") as dashboard:
+        with waiting_agent(project, model) as agent:
+            home = f"/runs/{dashboard.get('/runs')[0]['id']}"
+            dashboard.post(f"{home}/pause")
+            go_on(agent)
+            dashboard.until(home, lambda run: run["held"])
+            model.script("a", "a", Say("late", delay=600))
+            fork = dashboard.post(f"{home}/fork", **edit, samples=10, wait=False)["new_run_id"]
+            running = dashboard.until(f"/runs/{fork}", lambda run: len(model.requests) == 4)
+            assert running["status"] == "running"
+            assert dashboard.post(f"{home}/resume")["waits_for"] == [fork]
+
+            assert dashboard.post(f"/runs/{fork}/cancel")["cancelled"]
+            assert agent.wait(60) == 1
+        assert len(model.requests) == 5
+        assert [step["status"] for step in dashboard.get(f"/runs/{fork}/spans")] == ["ok", "ok", "cancelled"]
+        result = dashboard.get(f"{home}/diff/{fork}")["assertion_result"]
+        assert (result["verdict"], result["samples"]["b"]["unsent"]) == ("unknown", 9)
+        assert dashboard.ask("POST", f"/runs/{fork}/cancel").status == 409
+
+        model.script(Say("late", delay=600))
+        waiting = pool.submit(dashboard.post, f"{home}/fork", **edit)
+        dashboard.until(home, lambda _: len(model.requests) == 6)
+    assert waiting.result()["assertion_result"]["problems"]["b"][0]["kind"] == "cancelled"

@@ -8,7 +8,7 @@ import pytest
 
 from agentlog.journal import store
 from agentlog.supervisor import pause
-from tests.model_server import Fail, ModelServer
+from tests.model_server import Fail, ModelServer, Say
 from tests.programs import Project
 from tests.supervisor.pause_client import held_in, running, until
 
@@ -189,6 +189,20 @@ def test_a_held_call_forks_with_the_programs_key_and_then_goes_on_unchanged(prog
     assert (forked.headers.get("idempotency-key"), original.headers["idempotency-key"]) == (None, "k1")
     compared = json.loads(program.agentlog("diff", program.id, report["id"], "--json").stdout)
     assert compared["assertion_result"]["verdict"] == "improved"
+
+
+@pytest.mark.parametrize("client", ["OpenAI", "AsyncOpenAI"])
+def test_a_resumed_program_says_which_fork_it_waits_for_and_goes_on_when_that_is_stopped(program, client):
+    (held,) = program.hold(f"ask('as written', openai('{client}'))")
+    program.model.script(Say("late", delay=600))
+    with program.project.start("agentlog", "fork", program.id, held.step) as forking:
+        until(lambda: program.model.requests)
+        [fork_id] = pause.state(program.launch).waits_for
+        assert f"sending the fork {fork_id}, and waits" in program.agentlog("resume", program.id).stdout
+        assert len(program.model.requests) == 1
+        forking.terminate()
+    assert program.finish() == "re: as written"
+    assert pause.state(program.launch).waits_for == ()
 
 
 def test_an_earlier_call_forks_and_a_key_that_the_server_quotes_stays_in_the_program(program):

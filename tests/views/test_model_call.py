@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from agentlog.views.model_call import model_call
 from tests.model_server import ModelServer, call
 from tests.programs import Project
 
@@ -79,3 +80,19 @@ def test_changes_are_since_the_call_before_in_the_same_conversation(recorded):
 def test_an_unknown_step_gets_one_line(recorded, step, cause):
     (line,) = recorded.agentlog("show", "latest", step, exits=2).stderr.splitlines()
     assert cause in line
+
+
+def test_a_reminder_among_the_messages_is_one_added_message(project, model):
+    source = """
+        import openai
+        send, history = openai.OpenAI().chat.completions.create, [{"role": "system", "content": "Be brief."}]
+        for turn in range(3):
+            history += [{"role": "user", "content": "Go on."}, {"role": "system", "content": "Remember."}]
+            reply = send(model="m", messages=history).choices[0].message.content
+            history.append({"role": "assistant", "content": reply})
+    """
+    project.launch(source, **model.environment)
+    changes = model_call(project.steps[-1], project.recording)["changes"]
+    assert "system" not in changes
+    told = [(each["change"], each["index"], each["role"]) for each in changes["messages"]]
+    assert told == [("added", 6, "assistant"), ("added", 7, "user"), ("added", 8, "system")]

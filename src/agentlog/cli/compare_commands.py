@@ -29,7 +29,7 @@ def diff(a: str, b: str, expect: str | None, show_all: bool, as_json: bool) -> N
     Example:
       agentlog diff latest~1 latest --expect "refund issued"
     """
-    found = diff_view(load(a), load(b), expect)
+    found = diff_view(load(a), load(b), expect, load=load)
     if as_json:
         print_json(found)
         return

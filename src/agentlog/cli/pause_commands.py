@@ -96,6 +96,8 @@ def _report(state: pausing.State, text: str, as_json: bool) -> None:
         print_json(state.as_json())
     else:
         print_text(f"{state.session} {text}")
+        for fork in state.waits_for:
+            print_text(f"It is sending the fork {fork}, and waits until that ends or is cancelled.")
 
 
 def _steps(found: Sequence[Held], state: pausing.State) -> str:

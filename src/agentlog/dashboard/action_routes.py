@@ -1,15 +1,17 @@
 """The routes that pause, fork and annotate runs."""
 
+import functools
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 from msgspec import Meta
 
+from agentlog.dashboard import running_forks
 from agentlog.dashboard.cache import RunCache
 from agentlog.dashboard.route_results import Refusal
 from agentlog.dashboard.routes import Input, Routes
-from agentlog.journal import reader
+from agentlog.journal import reader, store
 from agentlog.replay.fork import paused_fork
 from agentlog.replay.fork.edited_messages import message_problem
 from agentlog.replay.fork.fork_request import Call, Edit, recorded_call
@@ -37,6 +39,7 @@ class ForkBody(Input):
     samples: Annotated[
         int, Meta(ge=0, le=MAX_SAMPLES, description="Send the original and the edit this many times each.")
     ] = 0
+    wait: Annotated[bool, Meta(description="If false, answer with `new_run_id` alone, at once.")] = True
 
 
 class NoteBody(Input):
@@ -73,11 +76,19 @@ def fork(cache: RunCache, id: str, body: ForkBody) -> Row:
     run = cache.run(id)
     call = run.step(str(body.span_id))
     edit = _edit(recorded_call(call), body)
-    launch = paused_fork.fork(
-        run.launch, call, edit, notes=body.notes or "", expected=body.expected_output, samples=body.samples
-    )
-    report = fork_report(run.recording, reader.read(launch))
-    return {"new_run_id": report["id"], **report}
+    options: Row = {"notes": body.notes or "", "expected": body.expected_output, "samples": body.samples}
+    running = running_forks.start(functools.partial(paused_fork.fork, run.launch, call, edit, **options))
+    made = {"new_run_id": store.root_id(running.launch)}
+    return made | fork_report(run.recording, reader.read(running.ended.result())) if body.wait else made
+
+
+@routes.add("POST", "/runs/{id}/cancel")
+def cancel(cache: RunCache, id: str) -> Row:
+    """Stops a fork that this server is sending. The replies so far stay. Any other run gives 409."""
+    session_id = cache.find(id)[1].id
+    if not running_forks.cancel(session_id):
+        raise Refusal(409, f"this server is not sending {session_id}: it has ended, or another process runs it")
+    return {"id": session_id, "cancelled": True}
 
 
 @routes.add("POST", "/runs/{id}/note")
@@ -95,14 +106,15 @@ def _edit(call: Call, body: ForkBody) -> Edit:
     if body.edited_system is None:
         return Edit(body.edited_messages)
     key = next((key for key in call.form.instructions if key in call.body), None)
+    if key is None and call.form.write_instructions:
+        key = call.form.instructions[0]
     if key is None:
         raise Refusal(
             422, "this call has no system prompt apart from its messages; put it in edited_messages"
         )
     system, write = body.edited_system, call.form.write_instructions
-    return Edit(
-        body.edited_messages, {**call.body, key: write(system) if write and type(system) is str else system}
-    )
+    fields = {**call.body, key: write(system) if write and type(system) is str else system}
+    return Edit(body.edited_messages, fields, keeps_system=True)
 
 
 def _steer(action: Callable[[Path], pausing.State], cache: RunCache, name: str) -> Row:

@@ -14,11 +14,19 @@ from urllib.parse import quote
 import uvicorn
 
 from agentlog import faults, settings
+from agentlog.dashboard import running_forks
 from agentlog.dashboard.access import Guards
 from agentlog.dashboard.request_handler import application
 
 HOST = "127.0.0.1"
 _LOGGERS = ("uvicorn.error", "uvicorn.access", "asyncio")
+
+
+class _Uvicorn(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        # A request that waits for a fork would keep the process from ending.
+        running_forks.cancel_all()
+        await super().shutdown(sockets)
 
 
 class Server:
@@ -54,4 +62,4 @@ class Server:
         thread = threading.get_ident()
         for name in _LOGGERS:
             logging.getLogger(name).addFilter(lambda _: threading.get_ident() != thread)
-        asyncio.run(uvicorn.Server(self._config).serve([self._socket]))
+        asyncio.run(_Uvicorn(self._config).serve([self._socket]))

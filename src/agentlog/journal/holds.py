@@ -70,6 +70,23 @@ def held_in(launch: Path) -> list[Held]:
 
 
 @contextlib.contextmanager
+def lending(launch: Path, fork_id: str) -> Iterator[None]:
+    """Shows that a held call sends this fork, and so cannot go on before it ends."""
+    path = launch / f"{fork_id}.lent"
+    mark = store.open_private(path, os.O_WRONLY | os.O_CREAT)
+    try:
+        fcntl.flock(mark, fcntl.LOCK_EX)
+        yield
+    finally:
+        path.unlink(missing_ok=True)
+        os.close(mark)
+
+
+def lent_to(launch: Path) -> list[str]:
+    return sorted(path.stem for path in launch.glob("*.lent") if liveness.is_held(path))
+
+
+@contextlib.contextmanager
 def locked_pause(launch: Path, *, create: bool = False) -> Iterator[int | None]:
     """The descriptor of `paused`, or None if there is none. Nobody else holds or releases meanwhile."""
     while True:

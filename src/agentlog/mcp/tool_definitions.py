@@ -136,7 +136,7 @@ def get_calls(
 
 def compare_sessions(a: Session = "latest~1", b: Session = "latest", max_tokens: Budget = 2000) -> str:
     """The actions in which two runs differ, what else changed, and the deltas in latency, tokens and cost."""
-    return fit_data(diff.diff(_load(a), _load(b)), max_tokens, _LARGER)
+    return fit_data(diff.diff(_load(a), _load(b), load=_load), max_tokens, _LARGER)
 
 
 TOOLS = (

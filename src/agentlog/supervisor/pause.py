@@ -23,6 +23,8 @@ class State:
     """The longest wait first."""
     passes: int = 0
     """Calls that `step` has released before they were made."""
+    waits_for: tuple[str, ...] = ()
+    """The forks that its held calls are sending. Such a call goes on only when its fork ends."""
 
     def as_json(self) -> dict[str, object]:
         return {
@@ -31,6 +33,7 @@ class State:
             "paused": self.paused,
             "held": [{"session": one.session, "step": one.step, "span_id": one.span} for one in self.held],
             "passes": self.passes,
+            **({"waits_for": list(self.waits_for)} if self.waits_for else {}),
         }
 
 
@@ -39,11 +42,12 @@ def state(launch: Path) -> State:
     session = store.root_id(launch)
     if not _is_running(launch):
         return State(session, running=False)
+    forks = tuple(holds.lent_to(launch))
     try:
         passes = (launch / store.PAUSED_FILE).stat().st_size
     except FileNotFoundError:
-        return State(session, running=True)
-    return State(session, running=True, paused=True, held=tuple(holds.held_in(launch)), passes=passes)
+        return State(session, running=True, waits_for=forks)
+    return State(session, running=True, paused=True, held=tuple(holds.held_in(launch)), passes=passes, waits_for=forks)
 
 
 def pause(launch: Path) -> State:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from difflib import SequenceMatcher, unified_diff
+from itertools import takewhile
 from typing import Any
 
 import msgspec
@@ -36,7 +37,7 @@ def model_call(step: Step, recording: Recording) -> Row:
     if earlier := talks.before(step):
         old, new = talks.prompt(earlier), talks.prompt(step)
         changes: Row = {
-            "system": _text_change(old.system, new.system),
+            "system": _text_change(_system_prompt(old), _system_prompt(new)),
             "messages": list(_message_changes(old, new)),
             "tools": _tool_changes(old, new),
             "settings": _changed(
@@ -71,12 +72,18 @@ def _settings(step: Step) -> Row:
     return {key: item for key, item in body.items() if key not in shown}
 
 
+def _opening(prompt: Prompt) -> list[Message]:
+    """The system messages that come first. A later one, such as a reminder, is a message like any other."""
+    return list(takewhile(lambda each: each.role in SYSTEM_ROLES, prompt.messages))
+
+
+def _system_prompt(prompt: Prompt) -> str:
+    return Prompt(instructions=prompt.instructions, messages=_opening(prompt)).system
+
+
 def _message_changes(old: Prompt, new: Prompt) -> Iterator[Row]:
     """An index counts from 0 in this request; a removed message's, in the earlier one."""
-    before, after = (
-        [(index, each) for index, each in enumerate(prompt.messages) if each.role not in SYSTEM_ROLES]
-        for prompt in (old, new)
-    )
+    before, after = (list(enumerate(prompt.messages))[len(_opening(prompt)) :] for prompt in (old, new))
     if new.continues:  # The provider holds the earlier messages.
         before = []
     ours, theirs = ([msgspec.json.encode(message) for _, message in side] for side in (before, after))
@@ -84,7 +91,8 @@ def _message_changes(old: Prompt, new: Prompt) -> Iterator[Row]:
         gone, come = (before[start:end], after[new_start:new_end]) if operation != "equal" else ([], [])
         while gone and come and gone[0][1].role == come[0][1].role:
             was, (index, now) = gone.pop(0)[1], come.pop(0)
-            yield _message("edited", index, now) | {"was": wording(was.parts)}
+            if was != now:  # In a long history the matcher passes over messages that often repeat.
+                yield _message("edited", index, now) | {"was": wording(was.parts)}
         yield from (_message("removed", index, message) for index, message in gone)
         yield from (_message("added", index, message) for index, message in come)
 

@@ -8,6 +8,7 @@ from agentlog.wire.messages import MESSAGES
 from agentlog.wire.responses import RESPONSES
 
 HI = {"role": "user", "content": "Hi"}
+CACHED = {"type": "text", "text": "Old.", "cache_control": {"type": "ephemeral"}}
 
 
 def test_settings_go_into_objects_and_null_removes_one():
@@ -26,6 +27,20 @@ def test_a_field_that_an_edited_request_leaves_out_stays_and_is_named():
 def test_a_first_system_message_becomes_anthropics_field():
     new = edited(Call(MESSAGES, {"system": "Old."}), Edit([{"role": "system", "content": "New."}, HI]))
     assert new.body == {"system": "New.", "messages": [HI]}
+
+
+@pytest.mark.parametrize(
+    ("system", "sent"),
+    [
+        (None, "New."),
+        ("Old.", "Old.\n\nNew."),
+        ([CACHED], [CACHED, {"type": "text", "text": "New."}]),
+    ],
+)
+def test_a_system_message_that_is_added_joins_anthropics_field(system, sent):
+    call, new = Call(MESSAGES, {"system": system, "messages": [HI]}), {"role": "system", "content": "New."}
+    for edit in (Edit([HI, new]), Edit([new, HI], keeps_system=True)):
+        assert edited(call, edit).body == {"system": sent, "messages": [HI]}
 
 
 @pytest.mark.parametrize(("provider", "form"), [("openai", CHAT), ("anthropic", MESSAGES)])

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import contextvars
 import socket
 import sys
+import threading
 import weakref
 from collections.abc import Iterator
 from pathlib import Path
@@ -23,6 +25,7 @@ from agentlog.journal.holds import Held, Order, Result
 from agentlog.originals import time_ns
 
 NO_CLIENT = Result(refusal="it is paused at an llm_call block, or in a client other than httpx")
+HANG_UP_CHECK_SECONDS = 0.1
 
 _let_go: weakref.WeakSet[OpenStep] = weakref.WeakSet()
 _read_order = msgspec.json.Decoder(Order).decode
@@ -43,7 +46,7 @@ def hold(model: ModelStep, client: Client | None = None) -> None:
             connection.settimeout(None)
             with connection, connection.makefile("rb") as lines:
                 while order := _next_order(lines):
-                    answer = holds.line(client.send(order) if client else NO_CLIENT)
+                    answer = holds.line(_send(client, order, connection) if client else NO_CLIENT)
                     with contextlib.suppress(ConnectionError):
                         connection.sendall(answer, getattr(socket, "MSG_NOSIGNAL", 0))
 
@@ -58,10 +61,53 @@ async def async_hold(model: ModelStep, client: Client | None = None) -> None:
             connection, _ = await asyncio.get_running_loop().sock_accept(place.listener)
             lines, answers = await asyncio.open_unix_connection(sock=connection, limit=sys.maxsize)
             with contextlib.closing(answers), contextlib.suppress(ConnectionError, msgspec.DecodeError):
-                while line := await lines.readline():
-                    order = _read_order(line)
-                    answers.write(holds.line(await client.async_send(order) if client else NO_CLIENT))
-                    await answers.drain()
+                await _answer_orders(client, lines, answers)
+
+
+def _send(client: Client, order: Order, connection: socket.socket) -> Result:
+    """From another thread, so that a fork that hangs and is cancelled does not keep the program waiting."""
+    results: list[Result] = []
+    context = contextvars.copy_context()
+    sending = threading.Thread(target=lambda: results.append(context.run(client.send, order)), daemon=True)
+    try:
+        sending.start()
+    except RuntimeError as error:
+        return Result(refusal=str(error))
+    while sending.is_alive() and not _has_hung_up(connection):
+        sending.join(HANG_UP_CHECK_SECONDS)
+    return results[0] if results else Result(refusal="the program gave the call up")
+
+
+def _has_hung_up(connection: socket.socket) -> bool:
+    try:
+        return not connection.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT)
+    except BlockingIOError:
+        return False
+    except OSError:
+        return True
+
+
+async def _answer_orders(client: Client | None, lines: asyncio.StreamReader, answers: asyncio.StreamWriter) -> None:
+    """The next line is awaited during each call, since the end of the lines cancels the call."""
+    coming = asyncio.ensure_future(lines.readline())
+    try:
+        while line := await coming:
+            coming = asyncio.ensure_future(lines.readline())
+            result = NO_CLIENT
+            if client:
+                sending = asyncio.ensure_future(client.async_send(_read_order(line)))
+                try:
+                    await asyncio.wait([sending, coming], return_when=asyncio.FIRST_COMPLETED)
+                finally:
+                    is_given_up = sending.cancel()
+                if is_given_up:
+                    continue
+                result = sending.result()
+            answers.write(holds.line(result))
+            await answers.drain()
+    finally:
+        if not coming.cancel() and not coming.cancelled():
+            coming.exception()  # Or asyncio would log it in the program's name.
 
 
 def is_on_event_loop() -> bool:

@@ -14,7 +14,7 @@ from agentlog.replay.fork.fork_request import Call, Edit, ForkError, edited, rec
 from agentlog.replay.fork.fork_session import writing
 from agentlog.replay.fork.resend import origin
 from agentlog.replay.outcome import Outcome
-from agentlog.views.comparison.diff import WENT_LIVE
+from agentlog.views.comparison.sides import WENT_LIVE
 from agentlog.wire.loose import Object
 
 

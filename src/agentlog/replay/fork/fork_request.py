@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,7 +16,7 @@ from agentlog.views.detail import body_of
 from agentlog.wire import FORMATS, Format, routes, wording
 from agentlog.wire.conversation import SYSTEM_ROLES
 from agentlog.wire.formats import GEN_AI, written_for
-from agentlog.wire.loose import Object, mapping, parsed, string
+from agentlog.wire.loose import Object, mapping, objects, parsed, string
 
 
 class ForkError(JournalError):
@@ -52,6 +51,8 @@ class Edit:
     """Keys of the request as it was recorded, to be replaced."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     """Keys of the request as it is sent. Dots go into objects, and None removes a key."""
+    keeps_system: bool = False
+    """A first `system` message adds to the system prompt, and does not replace it."""
 
 
 def recorded_call(step: Step) -> Call:
@@ -72,7 +73,7 @@ def edited(call: Call, edit: Edit) -> Call:
     if edit.fields and (left_out := [key for key in call.body if key not in (history, *edit.fields)]):
         caveats.append(f"kept as recorded: {', '.join(left_out)} (--set NAME=null removes one)")
     if edit.messages is not None:
-        body = _with_messages(call.form, body, list(edit.messages))
+        body = _with_messages(call.form, body, list(edit.messages), edit.keeps_system)
     form = call.form
     if form is GEN_AI:
         form = written_for(call.provider, string(edit.settings.get("model") or body["model"]))
@@ -112,17 +113,22 @@ def _with(data: Object, path: list[str], value: Any) -> Object:
     return {**data, key: _with(mapping(data.get(key)), rest, value) if rest else value}
 
 
-def _with_messages(form: Format, body: Object, items: list[Any]) -> Object:
+def _with_messages(form: Format, body: Object, items: list[Any], keeps_system: bool) -> Object:
     """People write `{"role", "content"}`, with the system prompt first, whatever the format's own way is."""
 
     def words(some: list[Any]) -> str:
         return "\n".join(wording(GEN_AI.read_message(item).parts) for item in some)
 
     write = form.write_instructions or (str if form.instructions and not form.takes_messages else None)
-    first = list(itertools.takewhile(lambda item: mapping(item).get("role") in SYSTEM_ROLES, items))
-    if first and write:
+    if write:
         key = next(filter(body.__contains__, form.instructions), form.instructions[0])
-        body, items = {**body, key: write(words(first))}, items[len(first) :]
+        # One that the program itself sent among the messages stays there.
+        recorded = objects(body.get(form.history))
+        added = [item for item in items if mapping(item).get("role") in SYSTEM_ROLES and item not in recorded]
+        if added:
+            kept = body.get(key) if keeps_system or items[0] is not added[0] else None
+            body = {**body, key: _instructions(form, write, kept, words(added))}
+            items = [item for item in items if item not in added]
     if not form.takes_messages:
         return {**body, form.history: words(items)}
     if form.write_item:
@@ -130,6 +136,14 @@ def _with_messages(form: Format, body: Object, items: list[Any]) -> Object:
             form.write_item(item) if type(mapping(item).get("content")) is str else item for item in items
         ]
     return {**body, form.history: items}
+
+
+def _instructions(form: Format, write: Callable[[str], Any], kept: Any, text: str) -> Any:
+    """Blocks stay as they are, since they may be marked for caching."""
+    if kept and type(kept) is list:
+        written = write(text)
+        return [*kept, *(written if type(written) is list else [{"type": "text", "text": text}])]
+    return write(f"{wording(form.read_instructions(kept))}\n\n{text}" if kept else text)
 
 
 def redaction_caveats(body: Object) -> list[str]:

@@ -5,14 +5,16 @@ from __future__ import annotations
 import contextlib
 import functools
 import socket
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
 
-from agentlog.journal import holds
+from agentlog.journal import holds, store
 from agentlog.journal.holds import Held, Order, Result
 from agentlog.journal.recording import Step
 from agentlog.replay.fork import resend
+from agentlog.replay.fork.cancellation import Cancellation
 from agentlog.replay.fork.fork_request import Call, Edit, ForkError, edited, recorded_call
 from agentlog.replay.fork.transport import Response
 from agentlog.wire import Problem
@@ -21,13 +23,15 @@ ANSWER_SECONDS = 30
 
 
 def fork(
-    launch: Path, step: Step, edit: Edit, *, notes: str = "", expected: str | None = None, samples: int = 0
+    launch: Path, step: Step, edit: Edit, *, notes: str = "", expected: str | None = None, samples: int = 0,
+    began: Callable[[Path], None] = lambda _: None,
+    cancellation: Cancellation | None = None,
 ) -> Path:
     """Through a paused client of `launch` that serves the step's address, or else as an ordinary fork.
 
     Returns the run folder of the new session.
     """
-    run = functools.partial(resend.fork, step, edit, notes=notes, expected=expected, samples=samples)
+    run = functools.partial(resend.fork, step, edit, notes=notes, expected=expected, samples=samples, began=began, cancellation=cancellation)
     url = edited(recorded_call(step), edit).url
     refusal = None
     for held in _nearest_first(holds.held_in(launch), step) if url else ():
@@ -42,7 +46,9 @@ def fork(
                 continue  # It has just been resumed.
             if answer.refusal is None:
                 connection.settimeout(None)  # The client's own timeout applies.
-                return run(send=functools.partial(_send, connection))
+                stack.callback(_hang_up, connection)
+                lent = functools.partial(_mark_as_lent, stack, launch, began)
+                return run(send=functools.partial(_send, connection), began=lent)
             refusal = refusal or answer.refusal
     try:
         return run()
@@ -50,6 +56,17 @@ def fork(
         if refusal is None:
             raise
         raise ForkError(f"the paused program cannot send this: {refusal}. Without it: {error}") from None
+
+
+def _mark_as_lent(stack: contextlib.ExitStack, launch: Path, began: Callable[[Path], None], fork: Path) -> None:
+    stack.enter_context(holds.lending(launch, store.root_id(fork)))
+    began(fork)
+
+
+def _hang_up(connection: socket.socket) -> None:
+    """Closing is not enough while a cancelled call's thread still reads, and the program would wait."""
+    with contextlib.suppress(OSError):
+        connection.shutdown(socket.SHUT_RDWR)
 
 
 def _nearest_first(found: list[Held], step: Step) -> list[Held]:

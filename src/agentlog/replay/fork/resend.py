@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from agentlog.journal import store
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Closed, Fork, Notice
 from agentlog.replay.fork import transport
+from agentlog.replay.fork.cancellation import Cancellation, Cancelled
 from agentlog.replay.fork.destination import destination
 from agentlog.replay.fork.fork_request import (
     Call,
@@ -52,11 +54,13 @@ def fork(
     expected: str | None = None,
     samples: int = 0,
     send: Sender | None = None,
+    began: Callable[[Path], None] = lambda _: None,
+    cancellation: Cancellation | None = None,
 ) -> Path:
     """Returns the run folder of the new session. A refusal comes before anything is sent or written.
 
     With `samples`, the original and the edited request are each sent that often, by turns. A caller that
-    passes `send` is responsible for the address.
+    passes `send` is responsible for the address. `began` gets the folder before the first call goes.
     """
     info = lifecycle.describe_session(root=True)
     info.fork = origin(step, notes, expected)
@@ -67,13 +71,20 @@ def fork(
     if send is None:
         send = transport.send
         arms = {arm: _from_here(call) for arm, call in arms.items()}
+    if cancellation:
+        send = functools.partial(cancellation.send, send)
     folder = store.launch_folder(settings.current().store, info.id, info.started)
     with writing(folder, info) as writer:
         try:
             for caveat in dict.fromkeys(_caveats(list(arms.values()), samples)):
                 writer.write(Notice(text=storable(caveat, "a caveat")))
+            began(folder)
             for number, arm in enumerate(list(arms) * (samples or 1), 1):
+                if cancellation and cancellation.is_asked:
+                    raise Cancelled
                 record_call(writer, number, arms[arm], send, {ARM: arm} if samples else None)
+        except Cancelled:
+            writer.write(Notice(text="the fork was cancelled; a call that had gone may still be billed"))
         finally:
             writer.write(Closed(at=time.time_ns()))
     write_context(folder, settings.current().max_tokens)

@@ -12,7 +12,7 @@ from agentlog.analysis.comparison.contents import Contents, Said, canonical
 from agentlog.analysis.comparison.volatile import steady
 from agentlog.short_text import clip, compact
 from agentlog.views.brevity import brief_data, without_keys
-from agentlog.views.listing import Row
+from agentlog.views.listing import Row, headline
 
 MAX_DIFFERENCES = 8
 ROOM = 300
@@ -31,7 +31,14 @@ def input_differences(a: Contents, b: Contents) -> list[Row]:
 
 
 def outcome_differences(a: Contents, b: Contents) -> list[Row]:
-    found = listed(differences("", a.outcome, b.outcome))
+    ours, theirs = a.outcome, b.outcome
+    if ours.get("error") != theirs.get("error"):
+        # Errors are compared without their values, and shown with them.
+        ours, theirs = (
+            one.outcome | ({"error": headline(one.step.failure.error)} if one.step.failure else {})
+            for one in (a, b)
+        )
+    found = listed(differences("", ours, theirs))
     # The type is worth a line only where the data looks the same, as with a tuple and a list.
     found = [each for each in found if not each["field"].endswith(("result_type", "returned_type"))] or found
     return found or _hidden_differences(a, b, of_input=False)

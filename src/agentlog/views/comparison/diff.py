@@ -4,42 +4,31 @@ from __future__ import annotations
 
 import difflib
 
-from agentlog.analysis.comparison.alignment import Pair, align, own_steps
-from agentlog.analysis.comparison.contents import Contents, Said, lacks_requests, said_in_reply
+from agentlog.analysis.comparison.alignment import Pair, align
+from agentlog.analysis.comparison.contents import Contents, Said, lacks_requests
 from agentlog.analysis.tasks.task_changes import TaskChanges
 from agentlog.journal.recording import Recording, Step
-from agentlog.journal.records import Fork
-from agentlog.views.comparison import changes, samples
+from agentlog.views.comparison import changes, samples, verdict
 from agentlog.views.comparison.action_changes import action_changes
 from agentlog.views.comparison.metrics import metrics_delta
+from agentlog.views.comparison.replies import Judged, judged
+from agentlog.views.comparison.sides import Load, last_call, sides
 from agentlog.views.comparison.task_report import task_report
 from agentlog.views.context.step_lines import reference
-from agentlog.views.cost import is_embedding
 from agentlog.views.listing import Row, headline, session_status
 
-VERDICTS = {
-    (False, True): "improved",
-    (True, False): "regressed",
-    (True, True): "both_pass",
-    (False, False): "neither_pass",
-}
 CHANGES = ("same", "changed", "volatile", "moved", "added", "removed", "not_compared")
-WENT_LIVE = "went live"
-"""A continued fork's fact: whether the program reached the call."""
 
 
-def diff(a: Recording, b: Recording, expected: str | None = None) -> Row:
-    """`expected` outranks the expectation of a fork."""
-    a_steps, b_steps = own_steps(a, b), own_steps(b, a)
-    fork = _fork_of(b, a)
-    if fork and not fork.continued:
-        a_steps, b_steps = _forked_call(fork, a_steps), _resent_call(fork, b_steps)
-    elif (reverse := _fork_of(a, b)) and not reverse.continued:
-        a_steps, b_steps = _resent_call(reverse, a_steps), _forked_call(reverse, b_steps)
-    if not expected and fork:
-        expected = fork.expected_output
-    has_run = fork is None or bool(next(iter(b.facts(WENT_LIVE)), _has_run(fork, a_steps, b_steps)))
-    replies = _last_reply(a_steps), _last_reply(b_steps) if has_run else None
+def diff(a: Recording, b: Recording, expected: str | None = None, *, load: Load | None = None) -> Row:
+    """`expected` outranks the expectation of a fork. `load` finds the forks that lie between the two."""
+    chosen = sides(a, b, load)
+    fork, a_steps, b_steps = chosen.fork, chosen.a.steps, chosen.b.steps
+    expected = expected or chosen.expected
+    ours, theirs = ([judged(call, expected) for call in side.calls] for side in (chosen.a, chosen.b))
+    planned = chosen.a.samples, chosen.b.samples
+    is_comparable = all(not calls or _mostly_sound(calls) for calls in (ours, theirs))
+    counts = {"replies": {"a": samples.reply_counts(ours), "b": samples.reply_counts(theirs)}}
 
     tasks = TaskChanges(a, b)
     report = _Report(a, b, tasks)
@@ -51,26 +40,19 @@ def diff(a: Recording, b: Recording, expected: str | None = None) -> Row:
         "actions": action_changes(report.tool_calls, a_steps, b_steps),
         "a": {"id": a.session.info.id, "status": session_status(a.session, a.steps), "steps": len(a_steps)},
         "b": {"id": b.session.info.id, "status": session_status(b.session, b.steps), "steps": len(b_steps)},
+        "original": chosen.original,
         "fork": fork
-        and {"step": fork.step, "notes": fork.notes, "continued": fork.continued, "ran": has_run},
-        "metrics_delta": metrics_delta(a_steps, b_steps),
-        "assertion_result": _sampled(expected or None, a, b) or assertion(expected or None, *replies),
+        and {"step": fork.step, "notes": fork.notes, "continued": fork.continued, "ran": chosen.has_run},
+        "metrics_delta": metrics_delta(chosen.a, chosen.b, is_comparable=is_comparable),
+        "assertion_result": verdict.assertion(expected, ours, theirs, planned),
         "messages_diff": report.messages,
-        "response_diff": _response_diff(*replies),
+        "response_diff": _response_diff(_last_reply(ours), _last_reply(theirs)),
+        **(counts if any(planned) else {}),
         "first_divergence": report.first_divergence(),
         "counts": report.counts,
         "steps": report.steps,
-        "caveats": [*_caveats(a, a_steps), *_caveats(b, b_steps), *_unlike_endings(pairs, a_steps, b_steps)],
+        "caveats": [*chosen.caveats, *_caveats(a, a_steps), *_caveats(b, b_steps), *_unlike_endings(pairs, a_steps, b_steps)],
     }
-
-
-def assertion(expected: str | None, a_reply: str | None, b_reply: str | None) -> Row:
-    in_a, in_b = (
-        None if expected is None or reply is None else expected.casefold() in reply.casefold()
-        for reply in (a_reply, b_reply)
-    )
-    verdict = "unknown" if in_a is None or in_b is None else VERDICTS[in_a, in_b]
-    return {"expected_output": expected, "passed_in_a": in_a, "passed_in_b": in_b, "verdict": verdict}
 
 
 class _Report:
@@ -147,48 +129,15 @@ class _Report:
         return found
 
 
-def _fork_of(recording: Recording, parent: Recording) -> Fork | None:
-    fork = recording.session.info.fork
-    return fork if fork and fork.session in parent.sessions else None
+def _mostly_sound(calls: list[Judged]) -> bool:
+    """Samples that got no reply are in no mean, so only the others count."""
+    answered = [call for call in calls if call.is_answered] or calls
+    return 2 * sum(call.problem is None for call in answered) > len(answered)
 
 
-def _forked_call(fork: Fork, steps: list[Step]) -> list[Step]:
-    return [step for step in steps if step.first.span == fork.span]
-
-
-def _resent_call(fork: Fork, steps: list[Step]) -> list[Step]:
-    """Among samples, the last of the edited request that was answered."""
-    calls = samples.of_arm(steps, samples.EDITED) if fork.samples else _model_calls(steps)
-    return ([call for call in calls if call.status == "ok"] or calls)[-1:]
-
-
-def _sampled(expected: str | None, a: Recording, b: Recording) -> Row | None:
-    """A fork with samples holds the evidence for both sides."""
-    arms = samples.ORIGINAL, samples.EDITED
-    for child, parent, order in ((b, a, arms), (a, b, arms[::-1])):
-        if (fork := _fork_of(child, parent)) and fork.samples:
-            return samples.assertion(expected, *(samples.of_arm(child.steps, arm) for arm in order))
-    return None
-
-
-def _model_calls(steps: list[Step]) -> list[Step]:
-    return [step for step in steps if step.tag == "llm"]
-
-
-def _has_run(fork: Fork, a_steps: list[Step], b_steps: list[Step]) -> bool:
-    """A continued fork that stopped short of its call holds only replies that were replayed."""
-    spans = [step.first.span for step in _model_calls(a_steps)]
-    return len(_model_calls(b_steps)) > (spans.index(fork.span) if fork.span in spans else 0)
-
-
-def _last_call(steps: list[Step]) -> Step | None:
-    return next((step for step in reversed(_model_calls(steps)) if not is_embedding(step)), None)
-
-
-def _last_reply(steps: list[Step]) -> str | None:
-    """None where the last call got no reply: an earlier one is not how the run turned out."""
-    last = _last_call(steps)
-    return said_in_reply(last) if last and last.status != "error" else None
+def _last_reply(calls: list[Judged]) -> str | None:
+    replies = samples.replies(calls) or [call.reply for call in calls if call.reply is not None]
+    return replies[-1] if replies else None
 
 
 def _response_diff(a: str | None, b: str | None) -> Row:
@@ -201,7 +150,7 @@ def _response_diff(a: str | None, b: str | None) -> Row:
 def _unlike_endings(pairs: list[Pair], a_steps: list[Step], b_steps: list[Step]) -> list[str]:
     """Among concurrent calls, which one comes last is chance."""
     b_of = {p.a.step: p.b.step for p in pairs if p.a and p.b and p.a.input_key == p.b.input_key}
-    ours, theirs = _last_call(a_steps), _last_call(b_steps)
+    ours, theirs = last_call(a_steps), last_call(b_steps)
     if ours in b_of and theirs in b_of.values() and b_of[ours] is not theirs:
         return ["the model calls ran in another order, so the two last replies answer different requests"]
     return []

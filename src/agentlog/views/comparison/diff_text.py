@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from agentlog.short_text import clip, clip_start, compact, counted
 from agentlog.views.brevity import brief_arguments
-from agentlog.views.comparison import changes, samples
+from agentlog.views.comparison import changes, verdict
 from agentlog.views.comparison.action_changes import MINOR
 from agentlog.views.comparison.task_report import MOST_NAMED, broken_lines, task_lines, telling_first
 from agentlog.views.listing import Row
@@ -35,6 +35,7 @@ def diff_lines(found: Row, limit: int | None) -> Iterator[str]:
         yield f"B is a fork of A at step {fork['step']}{state}" + (
             f": {fork['notes']}" if fork["notes"] else ""
         )
+    yield from verdict.problem_lines(found["assertion_result"])
     yield from (f"note: {caveat}" for caveat in found["caveats"])
     yield "steps: " + (
         ", ".join(f"{n} {change.replace('_', ' ')}" for change, n in found["counts"].items() if n) or "none"
@@ -57,11 +58,15 @@ def diff_lines(found: Row, limit: int | None) -> Iterator[str]:
         if limit and len(rest) > limit:
             yield f"  and {len(rest) - limit} more (--all lists them)"
     # Of many tasks, the last reply is that of whichever ran last.
-    if found["response_diff"]["changed"] and not any("task" in step for step in found["steps"]):
+    if "replies" in found:
+        yield ""
+        for side, replies in found["replies"].items():
+            yield from verdict.reply_lines(f"Replies in {side.upper()}:", replies)
+    elif found["response_diff"]["changed"] and not any("task" in step for step in found["steps"]):
         last = changes.difference("Last reply", found["response_diff"]["a"], found["response_diff"]["b"])
         yield from ("", changes.worded(last))
     if found["assertion_result"]["expected_output"] is not None:
-        yield from ("", *samples.verdict_lines(found["assertion_result"]))
+        yield from ("", *verdict.verdict_lines(found["assertion_result"]))
 
 
 def _action_lines(found: Row, limit: int | None) -> Iterator[str]:
@@ -124,15 +129,16 @@ def _change_lines(step: Row) -> Iterator[str]:
 
 def metric_rows(found: Row) -> list[Row]:
     """Those of which something is known."""
-    rows = [_metric(name, delta) for name, delta in found["metrics_delta"].items()]
+    note = " (mean)" if "replies" in found else ""
+    rows = [_metric(name, delta, note) for name, delta in found["metrics_delta"].items()]
     return [row for row in rows if {row["A"], row["B"]} - {"unknown", "0"}]
 
 
-def _metric(name: str, delta: Row) -> Row:
+def _metric(name: str, delta: Row, note: str) -> Row:
     digits = ".1f" if name.endswith("_ms") else ".6f" if name == "cost_usd" else "d"
     a, b = ("unknown" if delta[side] is None else format(delta[side], digits) for side in "ab")
     change = delta["pct_change"]
-    return {"metric": name, "A": a, "B": b, "change": None if change is None else f"{change:+g}%"}
+    return {"metric": name + note, "A": a, "B": b, "change": None if change is None else f"{change:+g}%"}
 
 
 def validation_lines(found: Row) -> Iterator[str]:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from statistics import fmean
 
 from agentlog.journal.recording import Step
+from agentlog.views.comparison.sides import Side
 from agentlog.views.cost import (
     cost_usd,
     is_embedding,
@@ -17,9 +19,22 @@ from agentlog.views.cost import (
 from agentlog.views.listing import Row
 
 
-def metrics_delta(a: Sequence[Step], b: Sequence[Step]) -> dict[str, Row]:
-    ours, theirs = _totals(a), _totals(b)
-    return {name: _delta(ours[name], theirs[name]) for name in ours}
+def metrics_delta(a: Side, b: Side, *, is_comparable: bool) -> dict[str, Row]:
+    """A call that fails, is refused or is cut off is quick and cheap, which is no gain."""
+    ours, theirs = (_means(side.calls) if side.samples else _totals(side.steps) for side in (a, b))
+    deltas = {name: _delta(ours[name], theirs[name]) for name in ours}
+    return deltas if is_comparable else {name: row | {"pct_change": None} for name, row in deltas.items()}
+
+
+def _means(samples: Sequence[Step]) -> dict[str, float | None]:
+    """For one call that was answered."""
+    each = [_totals([step]) for step in samples if step.status == "ok"]
+    means = _totals([])
+    for name in means:
+        amounts = [amount for totals in each if (amount := totals[name]) is not None]
+        if amounts and len(amounts) == len(each):
+            means[name] = round(fmean(amounts), 10 if type(amounts[0]) is float else None)
+    return means
 
 
 def _totals(steps: Sequence[Step]) -> dict[str, float | None]:

@@ -3,44 +3,65 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 
-from agentlog.analysis.comparison.contents import said_in_reply
 from agentlog.journal.recording import Step
-from agentlog.short_text import compact
+from agentlog.views.comparison.replies import Judged
 from agentlog.views.listing import Row
 
 ARM, ORIGINAL, EDITED = "arm", "original", "edited"
 Z = 1.959964
 """For 95% intervals."""
 
-_PASSED = {True: "passes", False: "fails", None: "no reply"}
-
 
 def of_arm(steps: Sequence[Step], arm: str) -> list[Step]:
     return [step for step in steps if step.fields.get(ARM) == arm]
 
 
-def replies(steps: Sequence[Step]) -> list[str]:
-    """A call that failed or was cut off says nothing about the expectation."""
-    said = (said_in_reply(step) for step in steps if step.status == "ok")
-    return [reply for reply in said if reply is not None]
+def replies(calls: Sequence[Judged]) -> list[str]:
+    """Of the calls that ended with one. A call that failed says nothing about the expectation."""
+    return [call.reply for call in calls if call.is_answered and call.reply is not None]
 
 
-def assertion(expected: str | None, a_steps: Sequence[Step], b_steps: Sequence[Step]) -> Row:
-    """`passed_in_a` and `passed_in_b` are None for an arm that passed only at times."""
-    a, b = _arm(expected, a_steps), _arm(expected, b_steps)
-    in_a, in_b = (arm["rate"] == 1 if arm["rate"] in (0, 1) else None for arm in (a, b))
+def reply_counts(calls: Sequence[Judged]) -> list[Row]:
+    """Each different reply once, the most frequent first."""
+    counts = Counter(call for call in calls if call.is_answered)
+    return [
+        {"text": call.reply, "count": count, "passed": call.passed, "problem": call.problem and call.problem.kind}
+        for call, count in counts.most_common()
+    ]
+
+
+def arm(calls: Sequence[Judged], planned: int) -> Row:
+    answered, planned = len(replies(calls)), planned or len(calls)
+    found: Row = {
+        "planned": planned,
+        "answered": answered,
+        "failed": len(calls) - answered,
+        "unsent": planned - len(calls),
+    }
+    results = [call.passed for call in calls if call.passed is not None]
+    if not results:
+        return found | {"passed": None if answered else 0, "rate": None, "interval": None}
+    interval = [round(bound, 4) for bound in wilson(sum(results), answered)]
+    return found | {"passed": sum(results), "rate": round(sum(results) / answered, 4), "interval": interval}
+
+
+def assertion(a: Row, b: Row) -> Row:
+    """Of two arms. `passed_in_a` and `passed_in_b` are None for an arm that passed only at times."""
+    in_a, in_b = (one["rate"] == 1 if one["rate"] in (0, 1) else None for one in (a, b))
+    # The few replies that got through are no evidence that the rest would have agreed.
+    is_mostly_answered = all(2 * one["answered"] > one["planned"] for one in (a, b))
     verdict, change = "unknown", None
     if a["rate"] is not None and b["rate"] is not None:
         low, high = difference(a["passed"], a["answered"], b["passed"], b["answered"])
         change = {"rate": round(b["rate"] - a["rate"], 4), "interval": [round(low, 4), round(high, 4)]}
         if low > 0 or high < 0:
             verdict = "improved" if low > 0 else "regressed"
-        elif in_a is not None and in_a == in_b:
+        elif in_a is not None and in_a == in_b and is_mostly_answered:
             verdict = "both_pass" if in_a else "neither_pass"
     return {
-        "expected_output": expected,
         "passed_in_a": in_a,
         "passed_in_b": in_b,
         "verdict": verdict,
@@ -65,32 +86,3 @@ def difference(a_passed: int, a_total: int, b_passed: int, b_total: int) -> tupl
     a, b = a_passed / a_total, b_passed / b_total
     (a_low, a_high), (b_low, b_high) = wilson(a_passed, a_total), wilson(b_passed, b_total)
     return b - a - math.hypot(b - b_low, a_high - a), b - a + math.hypot(b_high - b, a - a_low)
-
-
-def verdict_lines(result: Row, names: tuple[str, str] = ("A", "B")) -> Iterator[str]:
-    """Of an assertion, with samples or without."""
-    heading = f"Expected {compact(result['expected_output'])}: {result['verdict']}"
-    if "samples" not in result:
-        a, b = (_PASSED[result[f"passed_in_{side}"]] for side in "ab")
-        yield f"{heading} ({names[0]}: {a}, {names[1]}: {b})"
-        return
-    found = result["samples"]
-    yield heading + (" (cannot tell from these samples)" if result["verdict"] == "unknown" else "")
-    for name, arm in zip(names, (found["a"], found["b"]), strict=True):
-        line = f"  {name}: {arm['passed']}/{arm['answered']} passed"
-        if arm["rate"] is not None:
-            line += ", {:.0%} (95% interval {:.0%} to {:.0%})".format(arm["rate"], *arm["interval"])
-        yield line + (f"; calls with no reply, not counted: {arm['failed']}" if arm["failed"] else "")
-    if change := found["difference"]:
-        points = (100 * each for each in (change["rate"], *change["interval"]))
-        yield "  difference: {:+.0f} points (95% interval {:+.0f} to {:+.0f})".format(*points)
-
-
-def _arm(expected: str | None, steps: Sequence[Step]) -> Row:
-    said = replies(steps)
-    arm: Row = {"answered": len(said), "failed": len(steps) - len(said)}
-    passed = sum(expected.casefold() in reply.casefold() for reply in said) if expected else None
-    if passed is None or not said:
-        return arm | {"passed": passed, "rate": None, "interval": None}
-    interval = [round(bound, 4) for bound in wilson(passed, len(said))]
-    return arm | {"passed": passed, "rate": round(passed / len(said), 4), "interval": interval}
