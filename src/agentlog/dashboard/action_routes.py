@@ -87,7 +87,9 @@ def cancel(cache: RunCache, id: str) -> Row:
     """Stops a fork that this server is sending. The replies so far stay. Any other run gives 409."""
     session_id = cache.find(id)[1].id
     if not running_forks.cancel(session_id):
-        raise Refusal(409, f"this server is not sending {session_id}: it has ended, or another process runs it")
+        raise Refusal(
+            409, f"this server is not sending {session_id}: it has ended, or another process runs it"
+        )
     return {"id": session_id, "cancelled": True}
 
 

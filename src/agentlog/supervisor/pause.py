@@ -47,7 +47,9 @@ def state(launch: Path) -> State:
         passes = (launch / store.PAUSED_FILE).stat().st_size
     except FileNotFoundError:
         return State(session, running=True, waits_for=forks)
-    return State(session, running=True, paused=True, held=tuple(holds.held_in(launch)), passes=passes, waits_for=forks)
+    return State(
+        session, running=True, paused=True, held=tuple(holds.held_in(launch)), passes=passes, waits_for=forks
+    )
 
 
 def pause(launch: Path) -> State:

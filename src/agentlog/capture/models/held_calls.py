@@ -87,7 +87,9 @@ def _has_hung_up(connection: socket.socket) -> bool:
         return True
 
 
-async def _answer_orders(client: Client | None, lines: asyncio.StreamReader, answers: asyncio.StreamWriter) -> None:
+async def _answer_orders(
+    client: Client | None, lines: asyncio.StreamReader, answers: asyncio.StreamWriter
+) -> None:
     """The next line is awaited during each call, since the end of the lines cancels the call."""
     coming = asyncio.ensure_future(lines.readline())
     try:

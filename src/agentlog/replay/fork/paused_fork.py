@@ -23,7 +23,13 @@ ANSWER_SECONDS = 30
 
 
 def fork(
-    launch: Path, step: Step, edit: Edit, *, notes: str = "", expected: str | None = None, samples: int = 0,
+    launch: Path,
+    step: Step,
+    edit: Edit,
+    *,
+    notes: str = "",
+    expected: str | None = None,
+    samples: int = 0,
     began: Callable[[Path], None] = lambda _: None,
     cancellation: Cancellation | None = None,
 ) -> Path:
@@ -31,7 +37,16 @@ def fork(
 
     Returns the run folder of the new session.
     """
-    run = functools.partial(resend.fork, step, edit, notes=notes, expected=expected, samples=samples, began=began, cancellation=cancellation)
+    run = functools.partial(
+        resend.fork,
+        step,
+        edit,
+        notes=notes,
+        expected=expected,
+        samples=samples,
+        began=began,
+        cancellation=cancellation,
+    )
     url = edited(recorded_call(step), edit).url
     refusal = None
     for held in _nearest_first(holds.held_in(launch), step) if url else ():
@@ -58,7 +73,9 @@ def fork(
         raise ForkError(f"the paused program cannot send this: {refusal}. Without it: {error}") from None
 
 
-def _mark_as_lent(stack: contextlib.ExitStack, launch: Path, began: Callable[[Path], None], fork: Path) -> None:
+def _mark_as_lent(
+    stack: contextlib.ExitStack, launch: Path, began: Callable[[Path], None], fork: Path
+) -> None:
     stack.enter_context(holds.lending(launch, store.root_id(fork)))
     began(fork)
 

@@ -51,7 +51,12 @@ def diff(a: Recording, b: Recording, expected: str | None = None, *, load: Load 
         "first_divergence": report.first_divergence(),
         "counts": report.counts,
         "steps": report.steps,
-        "caveats": [*chosen.caveats, *_caveats(a, a_steps), *_caveats(b, b_steps), *_unlike_endings(pairs, a_steps, b_steps)],
+        "caveats": [
+            *chosen.caveats,
+            *_caveats(a, a_steps),
+            *_caveats(b, b_steps),
+            *_unlike_endings(pairs, a_steps, b_steps),
+        ],
     }
 
 

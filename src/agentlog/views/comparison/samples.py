@@ -28,7 +28,12 @@ def reply_counts(calls: Sequence[Judged]) -> list[Row]:
     """Each different reply once, the most frequent first."""
     counts = Counter(call for call in calls if call.is_answered)
     return [
-        {"text": call.reply, "count": count, "passed": call.passed, "problem": call.problem and call.problem.kind}
+        {
+            "text": call.reply,
+            "count": count,
+            "passed": call.passed,
+            "problem": call.problem and call.problem.kind,
+        }
         for call, count in counts.most_common()
     ]
 
