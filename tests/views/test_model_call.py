@@ -92,7 +92,8 @@ def test_a_reminder_among_the_messages_is_one_added_message(project, model):
             history.append({"role": "assistant", "content": reply})
     """
     project.launch(source, **model.environment)
-    changes = model_call(project.steps[-1], project.recording)["changes"]
+    run = project.recording
+    changes = model_call(run.steps[-1], run)["changes"]
     assert "system" not in changes
     told = [(each["change"], each["index"], each["role"]) for each in changes["messages"]]
     assert told == [("added", 6, "assistant"), ("added", 7, "user"), ("added", 8, "system")]

@@ -103,7 +103,7 @@ def test_a_failure_on_either_side_is_told_first_as_it_was_and_is_no_gain(runs):
     found, text = runs.diff(runs.original, runs.fork(UNAUTHORIZED, NO_KEY))
     assert all("key 4417 expired 3 days ago" in line for line in text.splitlines()[3:5])
     [error] = [each for each in found["first_divergence"]["differences"] if each["field"] == "error"]
-    assert "4417" in error["a"] and "4417" in error["b"]
+    assert all("4417" in error[side] for side in "ab")
 
 
 def test_samples_that_were_mostly_rate_limited_give_no_verdict(runs):
@@ -142,6 +142,7 @@ def test_two_sampled_forks_are_judged_on_all_their_samples(runs):
     b = runs.fork(CHAT, *[BAD, GOOD] * 9, BAD, Say(BAD, tokens_out=105), samples=10)
     found, text = runs.diff(a, b)
     assert found["assertion_result"]["verdict"] == "unknown"
-    assert "A: 8/8 passed" in text and "B: 9/10 passed" in text
+    assert "A: 8/8 passed" in text
+    assert "B: 9/10 passed" in text
     assert [(each["text"], each["count"]) for each in found["replies"]["b"]] == [(GOOD, 9), (BAD, 1)]
     assert found["metrics_delta"]["tokens_out"] == {"a": 5, "b": 15, "pct_change": 200}

@@ -10,7 +10,7 @@ from agentlog.analysis.tasks.task_changes import TaskChanges
 from agentlog.journal.recording import Recording, Step
 from agentlog.views.comparison import changes, samples, verdict
 from agentlog.views.comparison.action_changes import action_changes
-from agentlog.views.comparison.metrics import metrics_delta
+from agentlog.views.comparison.metrics import metrics_of_sides
 from agentlog.views.comparison.replies import Judged, judged
 from agentlog.views.comparison.sides import Load, last_call, sides
 from agentlog.views.comparison.task_report import task_report
@@ -43,7 +43,7 @@ def diff(a: Recording, b: Recording, expected: str | None = None, *, load: Load 
         "original": chosen.original,
         "fork": fork
         and {"step": fork.step, "notes": fork.notes, "continued": fork.continued, "ran": chosen.has_run},
-        "metrics_delta": metrics_delta(chosen.a, chosen.b, is_comparable=is_comparable),
+        "metrics_delta": metrics_of_sides(chosen.a, chosen.b, is_comparable=is_comparable),
         "assertion_result": verdict.assertion(expected, ours, theirs, planned),
         "messages_diff": report.messages,
         "response_diff": _response_diff(_last_reply(ours), _last_reply(theirs)),

@@ -19,10 +19,14 @@ from agentlog.views.cost import (
 from agentlog.views.listing import Row
 
 
-def metrics_delta(a: Side, b: Side, *, is_comparable: bool) -> dict[str, Row]:
+def metrics_delta(a: Sequence[Step], b: Sequence[Step]) -> dict[str, Row]:
+    return _deltas(_totals(a), _totals(b))
+
+
+def metrics_of_sides(a: Side, b: Side, *, is_comparable: bool) -> dict[str, Row]:
     """A call that fails, is refused or is cut off is quick and cheap, which is no gain."""
     ours, theirs = (_means(side.calls) if side.samples else _totals(side.steps) for side in (a, b))
-    deltas = {name: _delta(ours[name], theirs[name]) for name in ours}
+    deltas = _deltas(ours, theirs)
     return deltas if is_comparable else {name: row | {"pct_change": None} for name, row in deltas.items()}
 
 
@@ -57,6 +61,10 @@ def _totals(steps: Sequence[Step]) -> dict[str, float | None]:
 def _total(steps: Sequence[Step], measure: Callable[[Step], float | None]) -> float | None:
     known = [amount for amount in map(measure, steps) if amount is not None]
     return round(sum(known), 10) if known and len(known) == len(steps) else None
+
+
+def _deltas(a: dict[str, float | None], b: dict[str, float | None]) -> dict[str, Row]:
+    return {name: _delta(a[name], b[name]) for name in a}
 
 
 def _delta(a: float | None, b: float | None) -> Row:

@@ -73,7 +73,8 @@ def _holds(text: str, expected: str) -> bool:
 
 def _reported_problem(call: Step) -> Problem | None:
     answer, reply = call.answer, exchanges.reply(call)
-    assert answer is not None and reply is not None
+    if answer is None or reply is None:
+        return None
     finish = next(iter(answer.finish), "")
     if finish in _FILTERED:
         return Problem("filtered", "was stopped by a content filter")
