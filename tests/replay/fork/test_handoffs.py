@@ -10,11 +10,12 @@ from tests.model_server import Fail, Say, call
 pytestmark = pytest.mark.slow
 
 OPENAI_AGENTS = """
-    import agents
+    import contextlib, agents
 
     billing = agents.Agent("billing", instructions="You settle refunds.", model="gpt-4o-mini")
     triage = agents.Agent("triage", instructions="You route.", model="gpt-4o-mini", handoffs=[billing])
-    agents.Runner.run_sync(triage, "My lid is cracked.")
+    with contextlib.suppress(agents.exceptions.ModelRefusalError):
+        agents.Runner.run_sync(triage, "My lid is cracked.")
 """
 LANGGRAPH = """
     from langchain_openai import ChatOpenAI
