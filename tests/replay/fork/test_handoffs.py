@@ -53,7 +53,8 @@ def test_each_side_of_a_handoff_is_judged_on_its_own_call(project, model, source
     def result(*command):
         done = project.agentlog(*command, "--json", **(model.environment if "fork" in command else {}))
         found = json.loads(done.stdout)["assertion_result"]
-        return found["verdict"], *([each["kind"] for each in found["problems"][side]] for side in "ab")
+        problems = found.get("problems", {"a": [], "b": []})
+        return found["verdict"], *([each["kind"] for each in problems[side]] for side in "ab")
 
     assert result("diff", good, refused, "--expect", "refund") == ("regressed", [], ["refused"])
 

@@ -28,12 +28,13 @@ def assertion(expected: str | None, a: list[Judged], b: list[Judged], planned: t
         in_a, in_b = (calls[0].passed if calls else None for calls in (a, b))
         verdict = "unknown" if in_a is None or in_b is None else VERDICTS[in_a, in_b]
         found = {"passed_in_a": in_a, "passed_in_b": in_b, "verdict": verdict}
-    return {"expected_output": expected, **found, "problems": {"a": problem_rows(a), "b": problem_rows(b)}}
+    problems = {"a": problem_rows(a), "b": problem_rows(b)}
+    return {"expected_output": expected, **found} | ({"problems": problems} if any(problems.values()) else {})
 
 
 def problem_lines(result: Row, names: tuple[str, str] = ("A", "B")) -> Iterator[str]:
     for name, side in zip(names, "ab", strict=True):
-        problems = result["problems"][side]
+        problems = _problems(result, side)
         for problem in problems[:MAX_PROBLEMS_SHOWN]:
             if arm := result.get("samples", {}).get(side):
                 yield f"{name}, {problem['count']} of {arm['planned']}: the call {problem['text']}"
@@ -71,6 +72,10 @@ def verdict_lines(result: Row, names: tuple[str, str] = ("A", "B")) -> Iterator[
         yield "  difference: {:+.0f} points (95% interval {:+.0f} to {:+.0f})".format(*points)
 
 
+def _problems(result: Row, side: str) -> list[Row]:
+    return list(result["problems"][side]) if "problems" in result else []
+
+
 def _passed(result: Row, side: str) -> str:
-    passed, problems = result[f"passed_in_{side}"], result["problems"][side]
+    passed, problems = result[f"passed_in_{side}"], _problems(result, side)
     return problems[0]["kind"].replace("_", " ") if passed is False and problems else _PASSED[passed]
