@@ -1,4 +1,4 @@
-"""The routes that pause, fork and annotate runs."""
+"""The routes that pause and fork runs."""
 
 import functools
 from collections.abc import Callable
@@ -15,11 +15,9 @@ from agentlog.journal import reader, store
 from agentlog.replay.fork import paused_fork
 from agentlog.replay.fork.edited_messages import message_problem
 from agentlog.replay.fork.fork_request import Call, Edit, recorded_call
-from agentlog.replay.fork.fork_session import add_note
 from agentlog.replay.fork.resend import MAX_SAMPLES
 from agentlog.supervisor import pause as pausing
 from agentlog.views.comparison.fork_report import fork_report
-from agentlog.views.lineage import ancestry
 from agentlog.views.listing import Row
 
 routes = Routes()
@@ -40,10 +38,6 @@ class ForkBody(Input):
         int, Meta(ge=0, le=MAX_SAMPLES, description="Send the original and the edit this many times each.")
     ] = 0
     wait: Annotated[bool, Meta(description="If false, answer with `new_run_id` alone, at once.")] = True
-
-
-class NoteBody(Input):
-    notes: str
 
 
 @routes.add("POST", "/runs/{id}/pause")
@@ -91,14 +85,6 @@ def cancel(cache: RunCache, id: str) -> Row:
             409, f"this server is not sending {session_id}: it has ended, or another process runs it"
         )
     return {"id": session_id, "cancelled": True}
-
-
-@routes.add("POST", "/runs/{id}/note")
-def note(cache: RunCache, id: str, body: NoteBody) -> Row:
-    """Adds a note to a run. Earlier notes stay."""
-    session_id = cache.find(id)[1].id
-    add_note(cache.store, session_id, body.notes)
-    return {"id": session_id, **ancestry(cache.run(session_id).recording.session)}
 
 
 def _edit(call: Call, body: ForkBody) -> Edit:

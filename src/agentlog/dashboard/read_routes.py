@@ -171,7 +171,8 @@ def get_diff(cache: RunCache, a: str, b: str, query: DiffQuery) -> Row:
 
     Has `metrics_delta`, `assertion_result` with its `verdict`, `messages_diff` and `response_diff`.
     """
-    return diff.diff(cache.run(a).recording, cache.run(b).recording, query.expected_output)
+    runs = cache.run(a).recording, cache.run(b).recording
+    return diff.diff(*runs, query.expected_output, load=lambda name: lookup.load(cache.store, name))
 
 
 @routes.add("GET", "/search")
@@ -191,7 +192,8 @@ def search_spans(cache: RunCache, query: SearchQuery) -> Page:
 
 def _with_pause(row: Row, launch: Path) -> Row:
     state = pause.state(launch).as_json() if row["status"] == "running" else {}
-    return row | {key: state.get(key, idle) for key, idle in (("paused", False), ("held", []), ("passes", 0))}
+    idle: Row = {"paused": False, "held": [], "passes": 0, "waits_for": []}
+    return row | {key: state.get(key, value) for key, value in idle.items()}
 
 
 def _query(text: str) -> search.Query:

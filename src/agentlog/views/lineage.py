@@ -9,6 +9,7 @@ from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, SessionLog
 
 NOTE, REMOVED_NOTE = "note", "removed note"
+EXPECTATION = "expectation"
 
 
 def lineage(recording: Recording, load: Callable[[str], Recording]) -> list[dict[str, Any]]:
@@ -39,5 +40,14 @@ def ancestry(log: SessionLog) -> dict[str, Any]:
             notes.append(text)
         elif text in notes:
             notes.remove(text)
-    keys = ("session", "step", "span", "expected_output", "continued", "samples")
-    return {"fork": fork and {key: getattr(fork, key) for key in keys}, "notes": list(filter(None, notes))}
+    keys = ("session", "step", "span", "continued", "samples")
+    origin = fork and {key: getattr(fork, key) for key in keys} | {"expected_output": expectation(log)}
+    return {"fork": origin, "notes": list(filter(None, notes))}
+
+
+def expectation(log: SessionLog) -> str | None:
+    """A fork's: the one that was set last, or else the one that it was made with."""
+    given = [fact.value for fact in log.facts if fact.name == EXPECTATION and type(fact.value) is dict]
+    if given:
+        return str(max(given, key=lambda each: each.get("at", 0)).get("text", "")) or None
+    return log.info.fork.expected_output if log.info.fork else None

@@ -2,7 +2,7 @@
 
 import { folder, h } from "./dom.js";
 import { count, dotted } from "./format.js";
-import { label, toStep } from "./places.js";
+import { label, toRun, toStep } from "./places.js";
 
 const CAUSES = { near: "Likely cause", alone: "Found, with no tie to a failure" };
 
@@ -12,6 +12,17 @@ export const banner = (title, status, ...body) =>
 export function symptomOf(verdict) {
   const symptom = verdict?.symptom;
   return symptom?.step == null ? undefined : label(symptom.step, symptom.session);
+}
+
+/** A held call sends a fork with the program's own client, and cannot go on meanwhile. */
+export function waitingBanner(run) {
+  const links = run.waits_for.map((id) => [h("a", { href: toRun(id) }, id), " "]);
+  const text = [
+    "The program is sending the fork ",
+    links,
+    "and goes on only when that ends or is cancelled.",
+  ];
+  return links.length > 0 && banner("Waiting", "paused", text);
 }
 
 export function heldBanner(run) {

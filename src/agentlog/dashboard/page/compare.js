@@ -1,11 +1,14 @@
 // Two runs side by side.
 
 import { actionsSection } from "./actions.js";
-import { get, path } from "./api.js";
+import { get, path, post } from "./api.js";
 import { pauseControls } from "./controls.js";
 import { empty, fill, h, patch, problem, section } from "./dom.js";
+import { forkProgress, isSending } from "./fork_progress.js";
 import { dollars, dotted, duration, number, pill, pretty, runStatus, runTitle, tag, when } from "./format.js";
 import { go, label, toCompare, toRun, toStep } from "./places.js";
+import { change } from "./state.js";
+import { problemLines, repliesSection, verdictBox } from "./verdict.js";
 import { markedWords } from "./words.js";
 
 const MOST_ROWS = 200;
@@ -15,13 +18,6 @@ const METRICS = [
   ["cost_usd", "Cost", dollars],
   ["tool_calls", "Tool calls", number],
 ];
-const VERDICTS = {
-  improved: ["Improved", "ok"],
-  regressed: ["Regressed", "error"],
-  both_pass: ["Both pass", "ok"],
-  neither_pass: ["Neither passes", "failures"],
-  unknown: ["No verdict", "incomplete"],
-};
 
 export function compareView({ a, b = "latest", expect = "" }) {
   const controls = pauseControls(refresh);
@@ -35,36 +31,55 @@ export function compareView({ a, b = "latest", expect = "" }) {
     "aria-label": "Expected output",
     placeholder: "Text that a good last reply contains",
   });
-  const [outcome, details] = [h("div"), h("div")];
-  const check = h(
-    "form.row",
-    { onsubmit: onchange },
-    h("span.facts", "Expected"),
-    expected,
-    h("button", "Check"),
-  );
+  const [progress, causes, outcome, details] = [h("div"), h("div.causes"), h("div"), h("div")];
+  const progressOf = forkProgress();
+  const check = h("form.row", { onsubmit }, h("span.facts", "Expected"), expected, h("button", "Check"));
   const sides = h(
     "div.pair",
     pickers.map((picker, side) => h("div.side", h("b", "AB"[side]), h("div", picker, links[side]))),
   );
   const element = h(
     "div.page.compare",
-    h("header", h("h1", "Compare"), h("div.actions", controls.buttons)),
+    h(
+      "header",
+      h("h1", "Compare"),
+      h("div.actions", controls.buttons, h("button", { onclick: swap }, "Swap sides")),
+    ),
     sides,
+    progress,
+    causes,
     h("div.outcome", outcome, check),
     details,
   );
-  let versions;
+  let versions, fork;
 
-  function onchange(event) {
+  function onchange() {
+    go(toCompare(pickers[0].value, pickers[1].value));
+  }
+
+  function swap() {
+    go(toCompare(pickers[1].value, pickers[0].value, expect));
+  }
+
+  /** A fork keeps what is typed, so that Lineage and `agentlog diff` judge it alike. */
+  async function onsubmit(event) {
     event.preventDefault();
-    go(toCompare(pickers[0].value, pickers[1].value, event.type === "submit" ? expected.value : null));
+    try {
+      if (fork) await post(path`/runs/${fork.id}/expectation`, { expected_output: expected.value });
+      expect = fork ? "" : expected.value;
+      change({ expect });
+      versions = null;
+      await refresh();
+    } catch (error) {
+      patch(causes, problem(error));
+    }
   }
 
   async function refresh() {
     try {
       const known = versions ? null : await get("/runs", { roots: true });
       const second = await get(path`/runs/${b}`);
+      a ??= second.fork?.session;
       a ??= (
         known.slice(known.findIndex((run) => run.id === second.id) + 1).find((run) => !run.fork) ??
         known.find((run) => run.id !== second.id)
@@ -76,6 +91,8 @@ export function compareView({ a, b = "latest", expect = "" }) {
         );
       const runs = [await get(path`/runs/${a}`), second];
       controls.update(runs[0]);
+      fork = runs.findLast((run) => run.fork);
+      patch(progress, progressOf(runs.findLast(isSending)));
       runs.forEach((run, side) => {
         patch(links[side], h("a", { href: toRun(run.id) }, run.id), pill(runStatus(run)));
         if (known)
@@ -91,7 +108,8 @@ export function compareView({ a, b = "latest", expect = "" }) {
       const diff = await get(path`/runs/${a}/diff/${b}`, { expected_output: expect });
       if (!versions) expected.value = diff.assertion_result.expected_output ?? "";
       versions = newest;
-      patch(outcome, verdict(diff.assertion_result, runs[0].paused));
+      patch(causes, problemLines(diff.assertion_result));
+      patch(outcome, verdictBox(diff.assertion_result, runs[0].paused));
       patch(details, differences(diff, second.notices));
     } catch (error) {
       patch(details, problem(error));
@@ -108,25 +126,11 @@ const option = (run, chosen) =>
     dotted(runTitle(run).slice(0, 80), when(run.started), run.id),
   );
 
-function verdict(result, isPaused) {
-  const [title, status] = VERDICTS[result.verdict];
-  const passed = (side) => {
-    const samples = result.samples?.[side];
-    if (samples) return `passes ${samples.passed} of ${samples.answered}`;
-    return { true: "passes", false: "fails", null: "has no reply" }[result[`passed_in_${side}`]];
-  };
-  const text = result.expected_output
-    ? `A ${passed("a")}, and B ${passed("b")}.`
-    : "Say what a good reply contains.";
-  const hint = isPaused && result.passed_in_a === null && " Step or resume to hear A's reply.";
-  return h("div.verdict", { "data-status": status }, h("b", title), h("span", text, hint));
-}
-
-function metric({ a, b, pct_change: change }, title, write) {
+function metric({ a, b, pct_change: percent }, title, write) {
   const shown = (value) => (value == null ? "unknown" : write(value));
   const delta =
-    change != null &&
-    h("span.delta", { "data-sign": Math.sign(change) }, `${change > 0 ? "+" : ""}${change}%`);
+    percent != null &&
+    h("span.delta", { "data-sign": Math.sign(percent) }, `${percent > 0 ? "+" : ""}${percent}%`);
   return h("div.metric", h("h3", title, delta), h("p", shown(a), " → ", h("b", shown(b))));
 }
 
@@ -179,10 +183,14 @@ function differences(diff, notices) {
       "div.metrics",
       METRICS.filter(
         ([key]) => key !== "tool_calls" || diff.metrics_delta[key].a || diff.metrics_delta[key].b,
-      ).map(([key, title, write]) => metric(diff.metrics_delta[key], title, write)),
+      ).map(([key, title, write]) =>
+        metric(diff.metrics_delta[key], diff.replies ? `${title}, mean` : title, write),
+      ),
     ),
     section("Messages that differ", some(diff.messages_diff, message)),
-    section("Last reply", pair(diff.response_diff.a, diff.response_diff.b, "no reply")),
+    diff.replies
+      ? repliesSection(diff.replies)
+      : section("Last reply", pair(diff.response_diff.a, diff.response_diff.b, "no reply")),
     !isTold &&
       section(
         "Steps",

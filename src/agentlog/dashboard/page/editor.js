@@ -2,6 +2,7 @@
 
 import { get, path, post } from "./api.js";
 import { dialog, fill, h, problem, toast } from "./dom.js";
+import { cancelFork, isSending, progressText } from "./fork_progress.js";
 import { pretty } from "./format.js";
 import { parse } from "./json.js";
 import { withEndingsOf } from "./line_endings.js";
@@ -9,6 +10,7 @@ import { go, toCompare } from "./places.js";
 
 const TEXT_KEYS = ["content", "text", "output", "arguments", "response", "input"];
 const HOLDERS = [...TEXT_KEYS, "parts", "tool_calls", "function"];
+const PROGRESS_MS = 400;
 const ROLES = ["system", "user", "assistant"];
 
 // By step. What was typed stays until Cancel, so that a fork can be tried again.
@@ -153,6 +155,7 @@ function forkForm(runId, step, sent) {
   const expected = h("input", { placeholder: "Text that a good reply contains" });
   const submit = h("button.primary", { title: "Ctrl+Enter" }, "Fork");
   const status = h("div.status");
+  let sending = null;
 
   function toggle(event) {
     try {
@@ -176,19 +179,42 @@ function forkForm(runId, step, sent) {
         expected_output: expected.value,
         edited_system: system.content,
         samples: samples.value > 1 ? Number(samples.value) : 0,
+        wait: false,
       };
-      const made = await post(path`/runs/${runId}/fork`, body);
-      if (form.isConnected) go(toCompare(runId, made.new_run_id));
-      fill(status, "This is the edit that you last forked. Cancel discards it.");
-      form.closest("dialog")?.close();
+      sending = { made: post(path`/runs/${runId}/fork`, body) };
+      const id = (await sending.made).new_run_id;
+      await showProgress(id);
+      if (sending.isCancelled) fill(status, "The fork was cancelled.");
+      else {
+        if (form.isConnected) go(toCompare(runId, id));
+        fill(status, "This is the edit that you last forked. Cancel discards it.");
+        form.closest("dialog")?.close();
+      }
     } catch (error) {
       fill(status, problem(error));
     }
+    sending = null;
     submit.disabled = false;
   }
 
-  function discard() {
-    delete drafts[step.id];
+  /** Returns when the fork has ended. */
+  async function showProgress(id) {
+    for (let run; isSending((run = await get(path`/runs/${id}`)));) {
+      fill(status, progressText(run));
+      await new Promise((resolve) => setTimeout(resolve, PROGRESS_MS));
+    }
+  }
+
+  /** Stops a fork that is being sent, and then keeps the edit. */
+  function cancel() {
+    if (!sending) delete drafts[step.id];
+    else if (!sending.isCancelled) {
+      sending.isCancelled = true;
+      sending.made.then(
+        (made) => cancelFork(made.new_run_id),
+        () => {}, // It was refused, so nothing is being sent.
+      );
+    }
     form.closest("dialog")?.close();
   }
 
@@ -219,7 +245,7 @@ function forkForm(runId, step, sent) {
       h("label", "Expected output", expected),
       h("label.samples", "Samples", samples),
     ),
-    h("footer.row", status, h("button", { type: "button", onclick: discard }, "Cancel"), submit),
+    h("footer.row", status, h("button", { type: "button", onclick: cancel }, "Cancel"), submit),
   );
   return form;
 }

@@ -28,7 +28,7 @@ export function runTitle(run) {
   return run.replay_of ? `Replay: ${name}` : name;
 }
 
-export const runStatus = (run) => (run.paused ? "paused" : run.status);
+export const runStatus = (run) => (run.paused ? "paused" : run.waits_for?.length ? "waiting" : run.status);
 export const statusWord = (status) => STATUS[status] ?? status;
 export const pill = (status) => h("span.pill", { "data-status": status }, statusWord(status));
 export const tag = (name) => h("span.tag", { "data-tag": name }, name);

@@ -3,8 +3,7 @@
 import { get, newestOnly, path, post } from "./api.js";
 import { fill, h, patch, problem, section, toast } from "./dom.js";
 import { toCompare, toRun, toStep } from "./places.js";
-
-const TONES = { improved: "ok", regressed: "error", neither_pass: "failures" };
+import { verdictPill } from "./verdict.js";
 
 export function lineageTab(run) {
   const [chain, forks] = [h("ol.lineage"), h("div")];
@@ -18,11 +17,11 @@ export function lineageTab(run) {
   /** Against its parent. It is asked for once, and again when the fork or this run has moved on. */
   function verdictOf({ id, fork, status }) {
     if (!fork?.expected_output) return null;
-    const key = `${id} ${status} ${run.status} ${run.held.length}`;
+    const key = `${id} ${status} ${run.status} ${run.held.length} ${fork.expected_output}`;
     if (!verdicts.has(key)) {
       verdicts.set(key, null);
       get(path`/runs/${fork.session}/diff/${id}`).then(
-        (diff) => verdicts.set(key, diff.assertion_result.verdict),
+        (diff) => verdicts.set(key, diff.assertion_result),
         (error) => error.status || verdicts.delete(key),
       );
     }
@@ -68,7 +67,6 @@ function entry({ id, fork, notes, missing }, isCurrent, verdict, remove) {
     " · ",
     h("a", { href: toCompare(fork.session, id) }, "compare with its parent"),
   ];
-  const words = verdict === "unknown" ? "no verdict" : verdict?.replaceAll("_", " ");
   const note = (text) =>
     h(
       "div.note",
@@ -79,7 +77,7 @@ function entry({ id, fork, notes, missing }, isCurrent, verdict, remove) {
     "li",
     { "aria-current": isCurrent && "true" },
     missing ? h("b", id) : h("a", { href: toRun(id) }, h("b", id)),
-    verdict && [" ", h("span.pill", { "data-status": TONES[verdict] ?? "incomplete" }, words)],
+    verdict && [" ", verdictPill(verdict)],
     h("span.facts", origin || (missing ? "no longer in the store" : "the original")),
     notes.map(note),
   );

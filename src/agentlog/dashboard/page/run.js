@@ -1,17 +1,19 @@
 // One run: its heading, its banners and its tabs.
 
 import { Refusal, get, path } from "./api.js";
-import { endingBanner, heldBanner, symptomOf, whyBanner } from "./banners.js";
+import { endingBanner, heldBanner, symptomOf, waitingBanner, whyBanner } from "./banners.js";
 import { callsTab } from "./calls.js";
 import { pauseControls } from "./controls.js";
 import { sidesFor } from "./counterpart.js";
 import { empty, fill, h, patch, toast } from "./dom.js";
 import { failuresBanner, failuresTab } from "./failures.js";
+import { forkProgress, isSending } from "./fork_progress.js";
 import { flowTab } from "./flow.js";
 import { count, dollars, dotted, number, pill, runStatus, runTitle, when } from "./format.js";
 import { lineageTab } from "./lineage.js";
 import { originPanel } from "./origin.js";
 import { go, toCompare, toRun, toStep } from "./places.js";
+import { editedStep, samplesBanner } from "./sampled_fork.js";
 import { sessionsTab } from "./sessions.js";
 import { change, state } from "./state.js";
 import { timelineTab } from "./timeline.js";
@@ -42,7 +44,7 @@ export function runView(opened) {
     action("Compare", "d", "Compare with another run", async () => go(toCompare(...(await sidesFor(run))))),
     action("Copy context", "c", "For a coding agent", copyContext),
   );
-  const element = h("div.run-view");
+  const [element, progressOf] = [h("div.run-view"), forkProgress()];
   let [run, verdict, failures, cost, tab, drawn] = [];
   let [asked, answered, isAddingUp] = [0, 0, false];
 
@@ -69,11 +71,12 @@ export function runView(opened) {
     if (drawn !== run) {
       const notices = run.notices.map((text) => h("p.banner", text));
       const found = [whyBanner(run, verdict), endingBanner(run, verdict)];
-      patch(banners, heldBanner(run), failuresBanner(run, failures), found, notices);
+      const ofForks = [progressOf(isSending(run) && run), waitingBanner(run), samplesBanner(run)];
+      patch(banners, heldBanner(run), ofForks, failuresBanner(run, failures), found, notices);
       drawn = run;
     }
     if (tab?.name !== name) {
-      tab = { name, ...TABS[name].make(run, run.held[0]?.span_id ?? symptomOf(verdict)) };
+      tab = { name, ...TABS[name].make(run, run.held[0]?.span_id ?? editedStep(run) ?? symptomOf(verdict)) };
       fill(body, tab.element);
     }
   }

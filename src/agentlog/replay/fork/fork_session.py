@@ -25,7 +25,7 @@ from agentlog.journal.writer import Journal, SessionWriter
 from agentlog.replay.fork.fork_request import Call, ForkError
 from agentlog.replay.fork.transport import Response, Sender
 from agentlog.values import redact_data, redact_text
-from agentlog.views.lineage import NOTE
+from agentlog.views.lineage import EXPECTATION, NOTE
 from agentlog.wire import Problem
 
 MAX_NOTE_CHARS = 10_000
@@ -59,6 +59,16 @@ def add_note(folder: Path, session: str, text: str) -> None:
     note = Fact(name=NOTE, value={"at": time.time_ns(), "text": storable(text, "the note")})
     with writing(*lookup.find(folder, session)) as writer:
         writer.write(note)
+
+
+def set_expectation(folder: Path, session: str, text: str) -> None:
+    """Replaces that of a fork. An empty text removes it."""
+    launch, info = lookup.find(folder, session)
+    if info.fork is None:
+        raise ForkError(f"{info.id} is not a fork, so it keeps no expectation")
+    value = {"at": time.time_ns(), "text": storable(text, "the expectation")}
+    with writing(launch, info) as writer:
+        writer.write(Fact(name=EXPECTATION, value=value))
 
 
 def record_call(

@@ -11,6 +11,7 @@ from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Fork
 from agentlog.views.comparison.samples import ARM, EDITED, ORIGINAL, of_arm
 from agentlog.views.cost import is_embedding
+from agentlog.views.lineage import expectation
 
 WENT_LIVE = "went live"
 """A continued fork's fact: whether the program reached the call."""
@@ -52,8 +53,8 @@ def sides(a: Recording, b: Recording, load: Load | None) -> Sides:
         found.caveats.append("B is the original and A its fork, so the verdict is on undoing the edit")
     else:
         found = _unrelated(a, b)
-    forks = b.session.info.fork, a.session.info.fork, *path
-    found.expected = next((fork.expected_output for fork in forks if fork and fork.expected_output), None)
+    first = path[-1].expected_output if path[1:] else None
+    found.expected = expectation(b.session) or expectation(a.session) or first
     return found
 
 
