@@ -49,7 +49,9 @@ def fork(
     )
     url = edited(recorded_call(step), edit).url
     refusal = None
-    for held in _nearest_first(holds.held_in(launch), step) if url else ():
+    with holds.locked_pause(launch):  # A call that does not listen yet would seem to have gone.
+        waiting = holds.held_in(launch)
+    for held in _nearest_first(waiting, step) if url else ():
         with contextlib.ExitStack() as stack:
             try:
                 # One connection for the whole fork, so that a resume waits for its end.
