@@ -13,9 +13,10 @@ pytestmark = pytest.mark.backend
 
 PROGRAM = """
     import anthropic
+    send = anthropic.Anthropic().messages.create
     for text in ("Settle order 7.", "Sum up the day."):
         messages = [dict(role="user", content=text)]
-        anthropic.Anthropic().messages.create(model="claude-x", max_tokens=9, system="Be brief.", messages=messages)
+        send(model="claude-x", max_tokens=9, system="Be brief.", messages=messages)
 """
 KINDLY = [{"role": "user", "content": "Settle order 7, kindly."}]
 

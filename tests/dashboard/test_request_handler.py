@@ -105,7 +105,7 @@ def test_the_page_is_whole_holds_no_token_and_may_load_only_its_own_files(crashe
 def test_an_unknown_run_is_404_on_every_route(crashed):
     _, dashboard = crashed
     bodies = {"fork": {"span_id": 2, "edited_messages": MESSAGES}, "note": {"notes": "x"}}
-    bodies["remove-note"] = bodies["note"]
+    bodies |= {"remove-note": bodies["note"], "expectation": {"expected_output": "x"}}
     for method, path in routes(dashboard):
         if "{" in path:
             reply = dashboard.ask(method, filled(path, "sess_none"), bodies.get(path.rpartition("/")[2]))
