@@ -61,7 +61,7 @@ class Fragments:
         return False
 
     def _pair_runs_for(self, chars: int) -> re.Pattern[str] | None:
-        """The pattern of 3 or more of the secrets' pairs in a row, once enough text has come to pay for it."""
+        """Finds 3 or more of the secrets' pairs in a row, once enough text has come to pay for it."""
         if (made := self._pair_runs) and made[0] == len(self.windows):
             return made[1]
         self._chars_read += chars
