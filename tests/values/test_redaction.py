@@ -8,7 +8,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from agentlog.capture.models.model_content import redactor, request_part
+from agentlog.capture.models.model_content import redactor, request_part, screen
 from agentlog.replay.call_index import MARKER
 from agentlog.values import (
     capture,
@@ -337,6 +337,17 @@ DOCUMENTS = st.recursive(
 def test_the_quick_check_passes_nothing_that_redaction_would_change(document):
     is_plainly_clean({"name": "colour", "value": "red"})  # Which must not teach it that "value" is harmless.
     assert not is_plainly_clean(document) or redact_data(document) == document
+
+
+@pytest.mark.parametrize("position", [0, 15, 16, 39])
+@pytest.mark.parametrize("said", [KEYS[0], "password=hunter-4111", "say 7h3-w0rd-16", {"token": BODY}])
+def test_screening_many_parts_at_once_passes_none_with_a_secret(said, position):
+    describe("7h3-w0rd-16", "password")
+    contents = [said if number == position else f"message {number}" for number in range(40)]
+    parts = [("messages", msgspec.json.encode({"content": each})) for each in contents]
+    screen(parts)
+    redact = redactor()
+    assert [b"<redacted:" in redact(*part) for part in parts] == [each is said for each in contents]
 
 
 def test_a_part_found_clean_is_searched_again_once_its_secret_is_known():

@@ -19,6 +19,8 @@ INLINE_BYTES = 120
 
 Redactor = Callable[[str, bytes], bytes]
 """Given a body's key and the JSON of its value, or of one item of it, returns what may be stored."""
+Screen = Callable[[list[tuple[str, bytes]]], None]
+"""Is shown at once what a redactor is about to be given one by one, so that it can spare it work."""
 Split = Mapping[str, list[Raw]]
 """The items of those arrays of a body that the caller has already taken apart."""
 
@@ -39,10 +41,15 @@ class PartTable:
         self._next: dict[tuple[int, int], int] = {}
 
     def store(
-        self, request: Request, body: Mapping[str, Raw], redact: Redactor, split: Split | None = None
+        self,
+        request: Request,
+        body: Mapping[str, Raw],
+        redact: Redactor,
+        split: Split | None = None,
+        screen: Screen | None = None,
     ) -> list[Part]:
         """Fills in `request`, and returns the parts that must be written before it."""
-        new: list[tuple[Part, str, Raw]] = []
+        new: list[tuple[Part, str, bytes]] = []
         inline = {}
         for key, raw in body.items():
             request.body[key] = NOTHING
@@ -54,17 +61,20 @@ class PartTable:
             else:
                 request.parts[key] = self._runs(key, [raw], new)[0][0]
 
+        if screen is not None:
+            screen([(key, data) for part, key, data in new if not part.same])
+
         def fill() -> None:
             for key, raw in inline.items():
                 request.body[key] = _on_one_line(redact(key, bytes(raw)))
-            for part, key, raw in new:
+            for part, key, data in new:
                 if not part.same:
-                    part.data = _on_one_line(redact(key, bytes(raw)))
+                    part.data = _on_one_line(redact(key, data))
 
         settled(fill)
         return [part for part, _, _ in new]
 
-    def _runs(self, key: str, items: list[Raw], new: list[tuple[Part, str, Raw]]) -> list[Run]:
+    def _runs(self, key: str, items: list[Raw], new: list[tuple[Part, str, bytes]]) -> list[Run]:
         digests = list(map(hash, map(bytes, items)))
         following = self._next
         runs: list[Run] = []
@@ -84,7 +94,7 @@ class PartTable:
                     if not first and digest in self._stored_before:
                         self.repeated_bytes += len(items[index])
                     self._first.setdefault(digest, part)
-                    new.append((Part(id=part, after=last, same=first), key, items[index]))
+                    new.append((Part(id=part, after=last, same=first), key, bytes(items[index])))
             last, length = part, length + 1
         return [*runs, (last, length)] if length else runs
 

@@ -15,7 +15,7 @@ from agentlog.journal import segments, store
 from agentlog.journal.liveness import Presence
 from agentlog.journal.open_segment import OpenSegment
 from agentlog.journal.os_errors import ignoring_os_errors, is_from_system
-from agentlog.journal.parts import PartTable, Redactor, Split
+from agentlog.journal.parts import PartTable, Redactor, Screen, Split
 from agentlog.journal.quota import BLOCK_BYTES, Quota
 from agentlog.journal.records import (
     Closed,
@@ -204,6 +204,7 @@ class SessionWriter:
         redact: Redactor,
         split: Split | None = None,
         start: Start | None = None,
+        screen: Screen | None = None,
     ) -> None:
         """With the step's `start`, if that is not yet written, in the same write."""
 
@@ -211,7 +212,7 @@ class SessionWriter:
             # Taken away meanwhile, since it lists parts before they are written.
             table, current.parts = current.parts, None
             table = table or PartTable(current.part_ids)
-            records = [*filter(None, [start]), *table.store(request, body, redact, split), request]
+            records = [*filter(None, [start]), *table.store(request, body, redact, split, screen), request]
             size = self._append(current, records)
             current.parts, current.largest_request = table, max(current.largest_request, size)
             if start is not None:

@@ -11,7 +11,14 @@ import msgspec
 
 from agentlog import settings
 from agentlog.journal.parts import Redactor
-from agentlog.values import is_plainly_clean, is_secret_name, known_checked, redact_data, redact_text
+from agentlog.values import (
+    is_plainly_clean,
+    is_secret_name,
+    known_checked,
+    known_mark,
+    redact_data,
+    redact_text,
+)
 from agentlog.wire import outlines
 from agentlog.wire.loose import mapping, objects, parsed
 
@@ -23,6 +30,8 @@ _PLAIN_HEADERS = frozenset((
 _PLAIN_HEADER_PREFIXES = ("x-ratelimit-", "anthropic-ratelimit-", "x-amzn-bedrock-")
 _TOKEN_LISTS = ("logprobs", "logprobsResult")
 _CREDENTIAL_HEADER = re.compile("cookie|auth|session|signature")
+_PARTS_AT_ONCE = 16
+_SHORT_PART_BYTES = 4_000
 
 
 def redactor() -> Redactor:
@@ -37,6 +46,20 @@ def redactor() -> Redactor:
         return safe
 
     return redact
+
+
+def screen(parts: list[tuple[str, bytes]]) -> None:
+    """A journal `Screen`. Short parts take less time together, and `redactor` then passes the clean ones."""
+    if len(parts) < _PARTS_AT_ONCE or settings.current().shapes_only:
+        return
+    clean, known = known_checked(), known_mark()
+    unseen = [part for part in parts if len(part[1]) <= _SHORT_PART_BYTES and hash(part) not in clean]
+    for start in range(0, len(unseen), _PARTS_AT_ONCE):
+        batch = unseen[start : start + _PARTS_AT_ONCE]
+        if not is_plainly_clean([{key: parsed(raw)} for key, raw in batch]):
+            return  # More are likely to need redaction, and would be read twice.
+        if known is known_mark():  # Or another thread has learned a secret meanwhile.
+            clean.update(map(hash, batch))
 
 
 def request_part(key: str, raw: bytes) -> bytes:

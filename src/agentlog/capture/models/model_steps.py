@@ -92,7 +92,7 @@ class ModelStep:
         if writer := step.session.writer:
             request = Request(span=step.start.span, format=form.name, url=stored_url)
             named = dict(zip(map(_redact_key, fields), fields.values(), strict=True))
-            writer.write_request(request, named, redact, {form.history: history}, start)
+            writer.write_request(request, named, redact, {form.history: history}, start, model_content.screen)
 
         given = [(key, redact(key, bytes(fields[key]))) for key in form.setting_keys.intersection(fields)]
         pins, chosen = _settings(form, *given)
