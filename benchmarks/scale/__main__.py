@@ -11,7 +11,7 @@ from agentlog.journal import store
 from benchmarks.contenders import OURS, PEERS
 from benchmarks.figures import print_table, ratio
 from benchmarks.processes import Finished, run_python
-from benchmarks.scale import readers
+from benchmarks.scale import dashboard, readers
 from benchmarks.scale.full_store import HEADING, copy_run, full_store_rows
 
 ROUNDS = 3
@@ -100,6 +100,7 @@ TABLES = {
     "readers": (300, readers.reader_rows, readers.HEADING),
     "sessions": (1000, many_sessions_rows, ("Command", "Sessions", "Time", "Ten times as many", "Ratio")),
     "requests": (8000, full_store_rows, HEADING),
+    "dashboard": (20_000, dashboard.dashboard_rows, dashboard.HEADING),
 }  # fmt: skip
 
 parser = argparse.ArgumentParser(description=__doc__ + " Giving any size leaves out the other tables.")

@@ -34,7 +34,8 @@ def get_calls(cache: RunCache, id: str) -> Row:
 
 
 def _cost(recording: Recording) -> Row:
-    billed = [step for step in recording.steps if step.tag == "llm" and not cost.was_refused(step)]
+    made = (step for step in recording.steps if step.tag == "llm" and step.status != "running")
+    billed = [step for step in made if not cost.was_refused(step)]
     known = [price for price in map(cost.cost_usd, billed) if price is not None]
     usages = [step.answer.usage for step in billed if step.answer and step.answer.usage]
     return {

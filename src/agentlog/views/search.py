@@ -147,11 +147,7 @@ class _SessionTexts:
             yield said_in_reply(step) or ""
         for error in errors_in(step.failure.error) if step.failure else ():
             yield f"{error.type}: {error.message}"
-            for frame in error.frames:
-                yield f"{frame.file}:{frame.line} {frame.function} {frame.code}"
-                if frame.own:
-                    named = frame.values | frame.locals
-                    yield from _texts({name: whole(value) for name, value in named.items()})
+            yield from (f"{each.file}:{each.line} {each.function} {each.code}" for each in error.frames)
 
 
 def as_text(data: Any) -> str:

@@ -15,7 +15,7 @@ export function failuresBanner(run, found) {
   const title = h("a", { href: toRun(run.id, { tab: "failures" }) }, found.headline);
   const lines = found.groups
     .slice(0, MOST_IN_BANNER)
-    .map((group) => h("div", h("b", number(group.count)), ` ${group.text}`));
+    .map((group) => h("div", h("b", count(group.count, "task")), `: ${group.text}`));
   return banner("Tasks", "error", title, lines);
 }
 
@@ -38,7 +38,7 @@ function groups(found) {
     found.groups.map((group) =>
       h(
         "div.group",
-        h("p", h("b", count(group.count, "task")), ` ${group.text}`),
+        h("p", h("b", count(group.count, "task")), `: ${group.text}`),
         example("Failed", group.example),
         example("Passed", group.passing_example),
         tasks(group.tasks.map((task, index) => [task, group.sessions[index]])),
@@ -56,7 +56,7 @@ function example(title, one) {
     `${title}: `,
     h("a", { href }, one.task, one.step != null && `, step ${one.step}`),
     one.value != null && [" ", h("code", write(one.value))],
-    one.outcome && ` · ${one.outcome}`,
+    one.outcome && one.outcome !== title.toLowerCase() && ` · ${one.outcome}`,
   );
 }
 

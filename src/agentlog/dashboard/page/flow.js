@@ -132,7 +132,7 @@ function box(agent, { x, y }, runId) {
     svg("title", `${agent.name}(${agent.given ?? agent.task ?? ""})\n${outcome}`),
     svg("rect", { width: WIDTH, height: HEIGHT, rx: 9 }),
     svg("circle", { cx: 18, cy: 20, r: 4 }),
-    svg("text.name", { x: 30, y: 25 }, clip(agent.name, 28)),
+    svg("text.name", { x: 30, y: 25 }, clip([agent.name, agent.task].filter(Boolean).join(": "), 28)),
     svg("text", { x: 14, y: 45 }, clip(outcome, 38)),
   );
 }

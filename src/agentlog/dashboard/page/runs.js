@@ -62,7 +62,6 @@ export function runList(element, failedOnly) {
 
   failedOnly.addEventListener("change", () => {
     change({ failed: failedOnly.checked && "1" });
-    failedOnly.blur();
     mark();
     refreshNow();
   });

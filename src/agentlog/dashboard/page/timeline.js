@@ -35,7 +35,7 @@ export function timelineTab(run, suggested) {
 
   // The rows of an outdated listing stay in sight until the new ones have come.
   let listing = { pages: new Map(), rows: [], total: 0, duration: 0 };
-  let generation = 0;
+  let [generation, isCutOff] = [0, false];
   let [chosenId, chosenAt, typing] = [null, -1];
   // The step that the address names, and whether its row has yet to be found.
   let [wanted, isSought] = [null, false];
@@ -81,6 +81,7 @@ export function timelineTab(run, suggested) {
       const page = await ask({ find, offset: pageStart(firstInSight()) });
       if (own !== generation) return null;
       listing = { pages: new Map(), rows: find ? [] : listing.rows.slice(0, page.total) };
+      isCutOff = false;
       keep(listing, page);
       tally.textContent = count(page.total, "step");
       draw();
@@ -88,9 +89,10 @@ export function timelineTab(run, suggested) {
     } catch (error) {
       if (own !== generation) return null;
       if (error.status && !find) listing = { pages: new Map(), rows: [], total: 0, duration: 0 };
+      isCutOff = !error.status;
       fill(tally, problem(error));
       draw();
-      return { error };
+      return {};
     }
   }
 
@@ -145,7 +147,7 @@ export function timelineTab(run, suggested) {
       saveTerms();
       page = await relist(step);
     }
-    if (!page || (page.error && !page.error.status)) return;
+    if (!page || isCutOff) return;
     isSought = !step && !page.total;
     if (page.found != null) await choose(page.found, { centre: true });
     else if (step) {
@@ -222,7 +224,7 @@ export function timelineTab(run, suggested) {
 
   function tick() {
     pane.retry();
-    if (tally.querySelector(".problem") || listing.rows.some((row) => row.status === "running")) update(run);
+    if (isCutOff || (run.status === "running" && listing.rows.some((row) => row.status === "running"))) update(run);
   }
 
   new ResizeObserver(draw).observe(list);
