@@ -1,5 +1,6 @@
 """What the page shows of runs that have ended, and the state that it keeps, in a real browser."""
 
+import itertools
 import re
 
 import pytest
@@ -7,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.backends.browsers import button, link, visiting
 from tests.dashboard.dashboard_client import serving
-from tests.model_server import Fail
+from tests.model_server import Fail, Say
 
 pytestmark = pytest.mark.backend
 
@@ -151,8 +152,9 @@ def test_tasks_are_grouped_an_ending_is_explained_and_a_long_talk_shows_what_cha
             reply = client.chat.completions.create(model="m", messages=[system, *messages])
             messages.append(dict(role="assistant", content=reply.choices[0].message.content))
     """
+    project.launch(tasks.replace("number % 10 == 0", "number == 1"))
     project.launch(tasks)
-    model.script(*["fine"] * 11, Fail(400, "too long"))
+    model.script(*[Say("fine", cache_read=10)] * 11, Fail(400, "too long"))
     project.launch(talk, exits=1, **model.environment)
     project.write(
         "hang.py", "import os, signal\n\ndef stuck():\n    os.kill(os.getpid(), signal.SIGSEGV)\n\nstuck()"
@@ -174,12 +176,69 @@ def test_tasks_are_grouped_an_ending_is_explained_and_a_long_talk_shows_what_cha
         expect(detail.locator("ins")).to_have_text(["11", "9"])
         expect(detail.locator(".message").last).to_be_in_viewport()
 
+        expect(page.locator(".run-view > header")).to_contain_text("(110 read from the cache) · cost unknown")
+        page.keyboard.press("k")
+        expect(detail.locator("header")).to_contain_text("12 in (10 read from the cache)")
+        page.get_by_label("Follow a value").fill("nowhere-at-all")
+        page.keyboard.press("Enter")
+        expect(page.locator(".trail .problem")).to_contain_text("nowhere-at-all")
+
         runs.nth(2).click()
         expect(page.locator(".banner", has_text="Tasks")).to_contain_text(re.compile("10 of 100 failed.*lb"))
         link(page, "Flow").click()
         expect(page.locator(".agent")).to_have_count(100)
+        expect(page.locator(".agent[data-status=error]")).to_have_count(10)
         assert page.locator(".flow").bounding_box()["width"] < page.viewport_size["width"]
         link(page, "Failures").click()
         expect(page.locator(".group a.origin")).to_have_text([f"parcel-{n}" for n in range(0, 100, 10)])
         page.locator(".group").get_by_role("link").first.click()
         expect(detail).to_contain_text('{"unit":"lb"}')
+
+        runs.nth(2).click()
+        expect(page.locator(".banner", has_text="Tasks")).to_be_visible()
+        button(page, "Compare").click()
+        expect(page.locator(".compare")).to_contain_text("1 fixed · 10 broke")
+        page.get_by_label("Expected output").fill("only here")
+        button(page, "Check").click()
+        expect(page).to_have_url(re.compile("expect=only"))
+        page.get_by_label("Run A").select_option(runs.first.get_attribute("title"))
+        expect(page).not_to_have_url(re.compile("expect="))
+        page.get_by_label("Run A").select_option(runs.last.get_attribute("title"))
+        expect(page.get_by_label("Expected output")).to_have_value("only here")
+
+
+def test_json_line_endings_and_marked_words_are_exact(browser, project, model):
+    texts = [
+        '{"b":[1e400,-0.0,1E5,-12345678901234567890123,0.1],"10":{"2":null,"1":{}},"__proto__":[],"a":true}',
+        r'["a\\","\"]:,{",""]',
+        "10.0",
+    ]
+    edits = [
+        ("a\r\nb\nc\rd", "a\nB\nc\nd", "a\r\nB\nc\rd"),
+        ("a\r\nb", "a\nb\n", "a\r\nb\r\n"),
+        ("a\nb\r\nc\nd", "a\nb\n\nc\nd", "a\nb\r\n\nc\nd"),
+        ("a\nb\r\nc\rd", "ab\nc\nd", "ab\r\nc\rd"),
+    ]
+    signs = ["".join(each) for length in range(5) for each in itertools.product("+-*", repeat=length)]
+    pairs = list(itertools.product(signs, signs[::7]))
+    script = """async ([texts, edits, pairs]) => {
+        const modules = ["json", "line_endings", "words"].map((name) => import(`/page/${name}.js`));
+        const [{ parse, write }, { withEndingsOf }, { markedWords }] = await Promise.all(modules);
+        const unmarked = (runs) => runs.filter((run) => typeof run === "string").join("");
+        return [
+            texts.map((text) => write(parse(write(parse(text), "  ")))),
+            edits.map(([before, typed]) => withEndingsOf(before, typed)),
+            pairs.map((pair) => markedWords(...pair).map(unmarked)),
+        ];
+    }"""
+    with serving(project, model) as dashboard, visiting(browser, dashboard) as page:
+        page.goto(dashboard.link)
+        written, edited, unmarked = page.evaluate(script, [texts, [*map(list, edits)], [*map(list, pairs)]])
+    assert (written, edited) == (texts, [wanted for _, _, wanted in edits])
+    for pair, (in_a, in_b) in zip(pairs, unmarked, strict=True):
+        common = set.intersection(*map(subsequences, pair))
+        assert (in_a, len(in_a)) == (in_b, max(map(len, common))), pair
+
+
+def subsequences(text):
+    return {"".join(each) for length in range(len(text) + 1) for each in itertools.combinations(text, length)}

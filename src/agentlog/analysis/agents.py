@@ -117,6 +117,8 @@ def _fill_session(agent: Agent, steps: list[Step]) -> None:
         agent.inputs += [*step.args.items(), *(("prompt", _text(text)) for text in exchanges.new_input(step))]
     closed, last = agent.session.closed, outermost[-1] if outermost else None
     agent.ended = closed.at if closed else None
+    if agent.session.outcome and not agent.session.outcome.passed:
+        agent.status = "error"
     if last is None:
         return
     said = exchanges.reply_text(last)

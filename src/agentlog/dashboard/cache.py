@@ -110,6 +110,7 @@ class RunCache:
 
 
 def _version(launch: Path) -> int:
-    sizes = frozenset((segment.name, segment.size()) for segment in segments.of(launch))
-    living = frozenset(lock.name for lock in launch.glob("*.lock") if liveness.is_held(lock))
+    names = store.names_in(launch)
+    sizes = frozenset((segment.name, segment.size()) for segment in segments.of(launch, names))
+    living = frozenset(name for name in names if name.endswith(".lock") and liveness.is_held(launch / name))
     return hash((sizes, living))

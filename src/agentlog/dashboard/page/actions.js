@@ -1,9 +1,9 @@
-// What two runs did differently: their tool calls side by side, those that matter first.
+// What two runs did differently: the tasks that changed, and their tool calls side by side.
 
 import { folder, h, section } from "./dom.js";
 import { count, pretty } from "./format.js";
 import { write } from "./json.js";
-import { label, toStep } from "./places.js";
+import { label, toCompare, toStep } from "./places.js";
 import { markedWords } from "./words.js";
 
 const MOST_ROWS = 200;
@@ -17,6 +17,11 @@ const KINDS = {
   wording: "other wording",
 };
 const isMinor = (row) => ["lookup", "wording"].includes(row.kind);
+
+const some = (rows, draw) => [
+  rows.slice(0, MOST_ROWS).map(draw),
+  rows.length > MOST_ROWS && h("p.facts", `${rows.length - MOST_ROWS} more: agentlog diff lists them`),
+];
 
 function callText(name, args) {
   const named = Object.entries(args ?? {}).map(([key, value]) => `${key}=${write(value)}`);
@@ -43,16 +48,29 @@ function action(row, diff) {
   return h("div.action", h("p.facts", h("b", row.name), ` ${about}`), h("div.pair", ["a", "b"].map(cell)));
 }
 
-export function actionsSection(diff) {
-  const some = (rows) => [
-    rows.slice(0, MOST_ROWS).map((row) => action(row, diff)),
-    rows.length > MOST_ROWS && h("p.facts", `${rows.length - MOST_ROWS} more: agentlog diff lists them`),
-  ];
-  const minor = diff.actions.filter(isMinor);
-  return section(
-    "Actions that differ",
-    some(diff.actions.filter((row) => !isMinor(row))),
-    minor.length > 0 &&
-      folder(`${count(minor.length, "difference")} in lookups and wording`, () => some(minor)),
+function changedTasks(tasks) {
+  const counts = ["fixed", "broke", "still_failing"].map(
+    (key) => `${tasks[key].length} ${key.replace("_", " ")}`,
   );
+  const line = ({ task, change, a, b }) =>
+    h(
+      "p.change",
+      h("span.pill", { "data-status": change === "fixed" ? "ok" : "error" }, change),
+      h("a", { href: a.session && b.session && toCompare(a.session, b.session) }, task),
+      h("span.facts", `${a.result} → ${b.result}`),
+    );
+  const tally = h("p.facts", [...counts, `${tasks.still_passing} still passing`].join(" · "));
+  return section("Tasks", tally, some(tasks.changed, line));
+}
+
+export function actionsSection(diff) {
+  const actions = (rows) => some(rows, (row) => action(row, diff));
+  const minor = diff.actions.filter(isMinor);
+  const differing = section(
+    "Actions that differ",
+    actions(diff.actions.filter((row) => !isMinor(row))),
+    minor.length > 0 &&
+      folder(`${count(minor.length, "difference")} in lookups and wording`, () => actions(minor)),
+  );
+  return [diff.tasks && changedTasks(diff.tasks), differing];
 }

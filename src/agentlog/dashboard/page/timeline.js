@@ -224,7 +224,8 @@ export function timelineTab(run, suggested) {
 
   function tick() {
     pane.retry();
-    if (isCutOff || (run.status === "running" && listing.rows.some((row) => row.status === "running"))) update(run);
+    if (isCutOff || (run.status === "running" && listing.rows.some((row) => row.status === "running")))
+      update(run);
   }
 
   new ResizeObserver(draw).observe(list);
