@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterable
 
 from agentlog import faults, settings
-from agentlog.capture import lifecycle
+from agentlog.capture import finalizers, lifecycle
 from agentlog.capture.state import recorder
 from agentlog.faults import contained
 from agentlog.journal import excerpt, gitignore, reader, store
@@ -111,7 +111,8 @@ class _Refresher:
         self._timer: _Timer | None = None
 
     def on(self, moment: recorder.Moment) -> None:
-        if moment == "failed" and self._timer is not None:
+        # A finalizer may have interrupted the import of a module that the context needs.
+        if moment == "failed" and (self._timer is not None or finalizers.is_running()):
             return
         if moment == "failed" and (delay := self._time.wait()):
             timer = self._timer = _Timer(delay, self._write_late)
