@@ -81,7 +81,7 @@ def _records_calls(options: argparse.Namespace) -> bool:
     """Starts the recording, so that it has what is called as modules are imported."""
     if not options.agentlog_calls and "agentlog.capture.calls.process_calls" not in sys.modules:
         return False
-    from agentlog.capture.calls import process_calls
+    from agentlog.capture.calls.process_calls import process_calls
 
     return process_calls.begin_for_tests(is_asked=options.agentlog_calls)
 

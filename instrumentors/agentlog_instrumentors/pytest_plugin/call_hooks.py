@@ -9,11 +9,10 @@ from typing import Any
 import pytest
 
 from agentlog.capture import lifecycle, sessions, switch
-from agentlog.capture.calls import process_calls
 from agentlog.capture.calls.caches import Caches
 from agentlog.capture.calls.call_log import Allowance, CallLog, LiveCall
 from agentlog.capture.calls.call_sets import calls_record, coverage_record
-from agentlog.capture.calls.process_calls import tracer
+from agentlog.capture.calls.process_calls import IN_A_REPLAY, process_calls
 from agentlog.capture.state import recorder
 from agentlog.faults import contained
 from agentlog.journal import reader
@@ -45,14 +44,16 @@ class CallRecorder:
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
         self._is_few = len(session.items) <= FEW_TESTS
-        tracer.switch_to(None)
+        process_calls.tracer.switch_to(None)
         try:
             return (yield)
         finally:
             with contained("recording what the tests covered"):
-                tracer.stop()
+                process_calls.tracer.stop()
                 if self._passed or self._failed:
-                    record = coverage_record(tracer.functions.values(), self._passed, self._failed)
+                    record = coverage_record(
+                        process_calls.tracer.functions.values(), self._passed, self._failed
+                    )
                     lifecycle.own_session().write(record)
 
     @pytest.hookimpl(wrapper=True)
@@ -70,11 +71,11 @@ class CallRecorder:
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_setup(self) -> Generator[None, None, None]:
-        tracer.switch_to(self._log)
+        process_calls.tracer.switch_to(self._log)
         try:
             return (yield)
         finally:
-            tracer.switch_to(None)
+            process_calls.tracer.switch_to(None)
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtest_call(self) -> Generator[None, None, None]:
@@ -86,15 +87,15 @@ class CallRecorder:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[Any]) -> Generator[None, object, object]:
-        outer = tracer.log
+        outer = process_calls.tracer.log
         if fixturedef.scope == "function" or outer is None:
             return (yield)
         self._fixtures[fixturedef.argname] = log = CallLog(outer.allowance)
-        tracer.switch_to(log)
+        process_calls.tracer.switch_to(log)
         try:
             return (yield)
         finally:
-            tracer.switch_to(outer)
+            process_calls.tracer.switch_to(outer)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
@@ -123,7 +124,7 @@ class CallRecorder:
 
     def _allowance(self) -> Allowance:
         if self._is_few:
-            return process_calls.IN_A_REPLAY if process_calls.is_replay else AMONG_FEW
+            return IN_A_REPLAY if process_calls.is_replay else AMONG_FEW
         lines = 1 + int(self._credit * SHARE_OF_A_FUNCTION)
         is_frugal = self._credit < FIRST_CREDIT // 10
         return Allowance(lines, keeps_every_call=False, depth=1 if is_frugal else 2, is_frugal=is_frugal)

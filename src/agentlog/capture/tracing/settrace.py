@@ -6,7 +6,7 @@ import opcode
 import sys
 import threading
 from types import CodeType, FrameType
-from typing import Any
+from typing import Any, ClassVar
 
 from agentlog.capture.tracing.events import Callbacks
 
@@ -16,10 +16,11 @@ SLOWS_ALL_CODE = True
 _MAX_SILENT = 50_000
 _RESUME, _RETURN, _YIELD = (opcode.opmap[name] for name in ("RESUME", "RETURN_VALUE", "YIELD_VALUE"))
 
-_awake: tuple[Tracer, ...] = ()
-
 
 class Tracer:
+    awake: ClassVar[tuple[Tracer, ...]] = ()
+    """Those that need events now. They share each thread's one trace function."""
+
     def __init__(self, name: str, callbacks: Callbacks, *, in_threads: bool = False) -> None:
         self.callbacks = callbacks
         self.is_everywhere = False
@@ -46,7 +47,7 @@ class Tracer:
 
     def was_removed(self) -> bool:
         """A debugger replaces our trace function, and Python drops it at the recursion limit."""
-        return self in _awake and _Thread.current() is None
+        return self in Tracer.awake and _Thread.current() is None
 
     def everywhere(self, is_on: bool) -> None:
         self.is_everywhere = is_on
@@ -69,13 +70,12 @@ class Tracer:
         self._update()
 
     def _update(self) -> None:
-        global _awake
         is_needed = self._is_attached and bool(self.is_everywhere or self._followed)
-        _awake = (*(each for each in _awake if each is not self), *[self] * is_needed)
+        Tracer.awake = (*(each for each in Tracer.awake if each is not self), *[self] * is_needed)
         thread = _Thread.current()
-        if thread is not None and not _awake:
+        if thread is not None and not Tracer.awake:
             sys.settrace(thread.other)
-        elif thread is None and _awake and _can_share(sys.gettrace()):
+        elif thread is None and Tracer.awake and _can_share(sys.gettrace()):
             sys.settrace(_Thread(sys.gettrace() or _dropped.__dict__.pop("other", None)).on_call)
         hook = threading.gettrace()
         if self._in_threads and is_needed and type(hook) is not _NewThreads and _can_share(hook):
@@ -84,7 +84,7 @@ class Tracer:
             threading.settrace(hook.other)
         if (thread := _Thread.current()) is not None:
             _dropped.other = thread.other
-        elif not _awake and (other := _dropped.__dict__.pop("other", None)) and sys.gettrace() is None:
+        elif not Tracer.awake and (other := _dropped.__dict__.pop("other", None)) and sys.gettrace() is None:
             sys.settrace(other)
 
 
@@ -118,11 +118,11 @@ class _Thread:
             if sys.gettrace() is not ours:  # coverage.py installs itself whenever it is called.
                 self.other = sys.gettrace()
                 sys.settrace(ours)
-        if not _awake:
+        if not Tracer.awake:
             sys.settrace(self.other)
         code, is_traced = frame.f_code, False
         key = id(code)
-        for tracer in _awake:
+        for tracer in Tracer.awake:
             if tracer.is_everywhere and key not in tracer.silent:
                 operations, offset = code.co_code, frame.f_lasti
                 is_start = operations[offset] == _RESUME and not operations[offset + 1]
@@ -150,7 +150,7 @@ class _Frame:
             self._error, self._is_raising = _bare_copy(arg[1]), True
             return
         code = frame.f_code
-        for tracer in _awake:
+        for tracer in Tracer.awake:
             if (traced := tracer.traced.get(id(code))) is None:
                 continue
             if event == "line":

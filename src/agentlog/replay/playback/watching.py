@@ -5,7 +5,7 @@ from __future__ import annotations
 import signal
 from collections.abc import Callable
 
-from agentlog.capture.calls import process_calls
+from agentlog.capture.calls.process_calls import process_calls
 from agentlog.capture.state import recorder
 from agentlog.faults import contained
 from agentlog.originals import os

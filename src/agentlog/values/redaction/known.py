@@ -3,8 +3,8 @@
 import json
 import os
 import re
+import threading
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from contextvars import ContextVar
 from itertools import chain, count
 from typing import Any, TypeVar
 from urllib.parse import quote, quote_plus, unquote
@@ -26,8 +26,16 @@ _COMMON = (
     r"|(?i:password\d*|sha\d+|base\d+|oauth\d|(your|my|not|no)[-_ ](api[-_ ])?"
     r"(key|token|needed|required|set)([-_ ]here)?)"
 )
-# Of thousands of tokens in one value, only the first are worth remembering.
-_weak_learned: ContextVar[Iterator[int] | None] = ContextVar("agentlog_weak_secrets", default=None)
+
+
+class _ThisValue(threading.local):
+    """No context variable, since a finalizer that sets one can crash Python 3.11."""
+
+    weak_learned: Iterator[int] | None = None
+    """Of thousands of tokens in one value, only the first are worth remembering."""
+
+
+_this_value = _ThisValue()
 
 
 class KnownSecrets:
@@ -43,7 +51,7 @@ class KnownSecrets:
 
     def learn(self, value: str, level: Strength = "always") -> None:
         if SHORTEST <= len(value) <= _LONGEST and value not in self._tables.get(level, ()):
-            if level != "always" and (learned := _weak_learned.get()) and next(learned) >= CAPACITY:
+            if level != "always" and (learned := _this_value.weak_learned) and next(learned) >= CAPACITY:
                 return
             value = _SCHEME.sub("", value.strip())
             if _distinctive(value) and self._add(_spellings(value), level):
@@ -111,13 +119,13 @@ def checked() -> set[Hashable]:
 
 def settled(redact: Callable[[], T]) -> T:
     """Runs `redact` again if it learned a secret, which may also stand earlier under a harmless name."""
-    before = secrets.learned
-    outer = _weak_learned.set(_weak_learned.get() or count())
+    before, outer = secrets.learned, _this_value.weak_learned
+    _this_value.weak_learned = outer or count()
     try:
         result = redact()
         return result if before is secrets.learned else redact()
     finally:
-        _weak_learned.reset(outer)
+        _this_value.weak_learned = outer
 
 
 def _distinctive(value: str) -> bool:
