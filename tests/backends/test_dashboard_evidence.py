@@ -207,6 +207,17 @@ def test_tasks_are_grouped_an_ending_is_explained_and_a_long_talk_shows_what_cha
         expect(page.get_by_label("Expected output")).to_have_value("only here")
 
 
+def test_an_exit_code_is_explained_and_a_run_is_found_by_its_command(browser, project, model):
+    project.write("nightly.py", "import sys, agentlog\nagentlog.log('starting')\nsys.exit(3)")
+    project.run("agentlog", "run", "--", "python", "nightly.py", "--region=west")
+    with serving(project, model) as dashboard, visiting(browser, dashboard) as page:
+        page.goto(dashboard.link)
+        expect(page.locator(".banner", has_text="exit code 3")).to_have_count(1)
+        expect(page.locator(".banners")).to_contain_text("nightly.py:3")
+        search(page, "nightly.py --region=west")
+        expect(page.locator("main a.run")).to_have_count(1)
+
+
 def test_json_line_endings_and_marked_words_are_exact(browser, project, model):
     texts = [
         '{"b":[1e400,-0.0,1E5,-12345678901234567890123,0.1],"10":{"2":null,"1":{}},"__proto__":[],"a":true}',
