@@ -150,7 +150,11 @@ async def consume(opener, ending, resource, arguments, seen):
 
 async def abandon(resource, arguments, seen):
     asyncio.get_running_loop().call_later(0.05, asyncio.current_task().cancel)
-    await resource.create(**arguments)
+    try:
+        await resource.create(**arguments)
+    except asyncio.CancelledError as error:
+        error.args = ()  # If it lands while the client connects, anyio's message has an address in it.
+        raise
 
 
 def styles(api, is_async):
