@@ -45,7 +45,7 @@ def examples(name):
 
 
 def _without_ids(text):
-    return re.sub(r"(?<=sess_)[0-9a-f]+|(?<=main@)[0-9a-f]+", "", text)
+    return re.sub(r"(?<=sess_)[0-9a-f]+|(?<=main@)[0-9a-f]+|(?<=# recorded: ).*", "", text)
 
 
 def _outline(text):

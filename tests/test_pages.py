@@ -13,6 +13,7 @@ import pytest
 
 from agentlog.journal import records, store
 from agentlog.values.descriptors import describe
+from agentlog.wire import streams
 from tests.backends.servers import eventually, fetch, free_ports
 from tests.model_server import Fail
 from tests.pages import PAGES, ROOT, following
@@ -42,6 +43,30 @@ SHOP_TESTS = """
     @pytest.mark.parametrize("item", ["apple", "pear"])
     def test_price(item):
         assert price(item) > 0
+"""
+REFUNDS = """
+    import contextlib, os, urllib.request
+    import agentlog
+
+    def refund():
+        url = os.environ["DEMO_MODEL_URL"].replace("/v1", "/refunds")
+        with contextlib.suppress(OSError):
+            urllib.request.urlopen(url, b"{}")
+
+    agentlog.tool(abs)(-1)
+    refund()
+"""
+SERVICE = """
+    import flask
+
+    app = flask.Flask(__name__)
+
+    @app.post("/triage")
+    def triage():
+        raise LookupError(flask.request.cookies.get("session"))
+
+    if __name__ == "__main__":
+        app.test_client().post("/triage").close()
 """
 SUPPORT = """
     import contextlib, sys
@@ -93,7 +118,7 @@ def readme(page, project, model):
     page.shows("# agentlog debug context", context)
     page.type("agentlog run", exits=1, prints="read .agentlog/context.md")
     page.run("unset AGENTLOG_TOOLS; mkdir clone && cd clone && agentlog demo")
-    page.type("agentlog why", prints="Fault: model\nCause: step 3")
+    page.type("agentlog why", prints=r"Cause: step \d \(demo-model\)")
     page.type("agentlog steps", prints="2 +tool +validate_score")
     page.type("agentlog show", prints="Water boils")
     page.type("agentlog replay", exits=1, prints="the recorded failure happened again")
@@ -178,6 +203,28 @@ def fork(page, project, model):
 def journal(page, project, model):
     for line in page.take('{"r":"part"').splitlines():
         assert msgspec.json.encode(msgspec.json.decode(line, type=records.AnyRecord)).decode() == line
+    packed = msgspec.json.decode(page.take('{"framing"'), type=streams.Packed)
+    assert streams.unpacked(packed) == ['data: {"delta":"Hel"}\n\n', 'data: {"delta":"lo"}\n\n']
+
+
+def evals(page, project, model):
+    shutil.copy(ROOT / "examples/shipping/app.py", project.folder)
+    page.run(TRACED, prints="35 of 40 passed")
+    page.type("agentlog make-test", prints="wrote tests/test_parcel_17.py")
+
+
+def effects(page, project, model):
+    project.write("app.py", REFUNDS)
+    page.run(TRACED)
+    page.replacing["shop.example:443"] = model.url.removeprefix("http://")
+    page.replacing["app.py:18"] = "app.py:7"
+    page.shows("the replay stopped", page.run("agentlog replay", exits=3))
+
+
+def made_tests(page, project, model):
+    project.write("svc.py", SERVICE)
+    page.run("agentlog run -- python svc.py")
+    page.type("agentlog replay", exits=1, prints="LookupError: test")
 
 
 def pausing(page, project, model):
@@ -227,8 +274,11 @@ WALKS = {
     "context.md": context,
     "dashboard.md": dashboard,
     "descriptors.md": descriptors,
+    "effects.md": effects,
+    "evals.md": evals,
     "fork.md": fork,
     "journal.md": journal,
+    "made-tests.md": made_tests,
     "pausing.md": pausing,
     "pytest.md": pytest_plugin,
     "replay.md": replay,
