@@ -17,6 +17,9 @@ else:
 
         __slots__ = ()
 
+        def with_segments(self, *segments):
+            return type(self)(os.path.join(*segments))
+
         def stat(self, *, follow_symlinks=True):
             return os.stat(self, follow_symlinks=follow_symlinks)
 

@@ -71,6 +71,7 @@ def blocks():
 def coroutine():
     for _ in fetch().__await__():
         pass
+    (lambda: None)()  # A signal that lands as a loop ends is delivered at the next call.
 
 
 ACTIONS = {

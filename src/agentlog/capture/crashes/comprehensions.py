@@ -16,7 +16,7 @@ from typing import Any
 from agentlog.capture.frame_locals import locals_of
 from agentlog.capture.sources import locate
 from agentlog.capture.tracing import Tracer
-from agentlog.interrupts import atomic
+from agentlog.interrupts import atomic, deliver, held
 
 _ARE_INLINED = sys.version_info >= (3, 12)
 
@@ -68,6 +68,9 @@ def _on_raise(code: CodeType, offset: int, error: BaseException) -> None:
                 )
     except Exception:
         pass  # It would replace the program's exception. `contained` needs stack, which may have run out.
+    # At the end of a loop, Python drops whatever this raises. The signal then waits for the next call.
+    if held and not isinstance(error, (StopIteration, StopAsyncIteration)):
+        deliver()
 
 
 _tracer = Tracer("comprehensions", {"RAISE": _on_raise})
