@@ -41,10 +41,10 @@ def work() -> None:
         agent()
 
 
-def weigh(content: str) -> tuple[int, int]:
+def weigh(settings: dict[str, str]) -> tuple[int, int]:
     """The bytes in the journal, and over OTLP."""
     with tempfile.TemporaryDirectory() as store, receiving() as receiver:
-        variables = {"AGENTLOG_DIR": store, "OTEL_EXPORTER_OTLP_ENDPOINT": receiver.url, CAPTURE: content}
+        variables = {"AGENTLOG_DIR": store, "OTEL_EXPORTER_OTLP_ENDPOINT": receiver.url, **settings}
         subprocess.run([sys.executable, "-m", __package__, "work"], env=os.environ | variables, check=True)
         assert len(receiver.spans) == RUNS * STEPS
         journal = sum(path.stat().st_size for path in Path(store).rglob("*.jsonl"))
@@ -52,8 +52,8 @@ def weigh(content: str) -> tuple[int, int]:
 
 
 def main() -> None:
-    journal, plain = weigh("false")
-    sizes = {"journal": journal, "OTLP": plain, "OTLP with whole messages": weigh("true")[1]}
+    journal, plain = weigh({})
+    sizes = {"journal": journal, "OTLP": plain, "OTLP with whole messages": weigh({CAPTURE: "true"})[1]}
     print_table(
         ("Where", "Bytes a step", "KB a run"),
         ((where, size // (RUNS * STEPS), round(size / RUNS / 1e3)) for where, size in sizes.items()),
