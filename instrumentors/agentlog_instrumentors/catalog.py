@@ -8,7 +8,7 @@ from agentlog_instrumentors.clients.integrations import HttpClients, LiteLlm, Sd
 from agentlog_instrumentors.frameworks.framework_integration import FrameworkIntegration
 from agentlog_instrumentors.hosts import command_runs
 from agentlog_instrumentors.hosts.random_seeds import Seeds
-from agentlog_instrumentors.integration import Diagnosis, Integration, Patching, installed_as
+from agentlog_instrumentors.integration import Diagnosis, Integration, Patching, diagnose_unimported
 from agentlog_instrumentors.named_tools.tools_integration import NamedTools
 
 _POOL_METHODS = ("apply_async", "map", "map_async", "starmap", "starmap_async", "imap", "imap_unordered")
@@ -32,9 +32,7 @@ class _Framework(Patching):
         self._distribution = distribution
 
     def diagnose(self) -> Diagnosis:
-        # Without importing it, which takes seconds and makes LiteLLM fetch its prices.
-        name = installed_as(self._distribution)
-        return [(name, "patched when imported") if name else (self._distribution, "not installed")]
+        return diagnose_unimported(self._distribution)
 
 
 INTEGRATIONS: dict[str, Integration] = {

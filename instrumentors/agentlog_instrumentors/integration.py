@@ -65,3 +65,9 @@ def installed_as(distribution: str) -> str | None:
         return f"{distribution} {metadata.version(distribution)}"
     except metadata.PackageNotFoundError:
         return None
+
+
+def diagnose_unimported(distribution: str) -> Diagnosis:
+    """Importing such a library takes seconds, and makes LiteLLM fetch its prices."""
+    name = installed_as(distribution)
+    return [(name, "patched when imported") if name else (distribution, "not installed")]

@@ -10,8 +10,8 @@ from agentlog.analysis import exchanges
 from agentlog.analysis.step_tree import lineage
 from agentlog.capture.state import recorder
 from agentlog.journal.recording import Step
+from agentlog.journal.records import headline
 from agentlog.values import Value, plain, redact_data, redact_text
-from agentlog.views.listing import headline
 from agentlog.wire.conversation import SYSTEM_ROLES
 from agentlog_exporters.transcripts.protocol import Tracer, fed_turn
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from agentlog_instrumentors.integration import Diagnosis, Integration, installed_as
+from agentlog_instrumentors.integration import Diagnosis, Integration, diagnose_unimported, installed_as
 from agentlog_instrumentors.patches import Patches
 
 _HTTPX = ("httpx2", "httpx")
@@ -152,9 +152,7 @@ class LiteLlm(Integration):
         )
 
     def diagnose(self) -> Diagnosis:
-        # Without importing it, which takes seconds and makes it fetch its prices.
-        name = installed_as("litellm")
-        return [(name, "patched when imported") if name else ("litellm", "not installed")]
+        return diagnose_unimported("litellm")
 
     def _attach(self) -> None:
         tap("litellm")

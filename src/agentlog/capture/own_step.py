@@ -20,7 +20,7 @@ from agentlog.capture.provider.tracers import fitted, is_exporting
 from agentlog.capture.state import captured_failure, recorder
 from agentlog.capture.state.captured_failure import Captured
 from agentlog.capture.state.open_step import OpenStep
-from agentlog.journal.records import End, Error, Failure, Start
+from agentlog.journal.records import End, Error, Failure, Start, headline
 from agentlog.journal.suites import FAILED_IN
 from agentlog.originals import time_ns
 from agentlog.values import known_mark, redact_known
@@ -68,7 +68,7 @@ class OwnStep(OpenStep):
         self.reported = Failure(id=end.span, span=end.span, at=end.ended, error=error)
         self.session.write(self.reported)
         self.span.set_attribute(names.ERROR_TYPE, kind)
-        self._reported = captured_failure.headline(error)
+        self._reported = headline(error)
 
     def finish(
         self, end: End, attributes: dict[str, Any] | None = None, *, reason: str | None = None
@@ -113,6 +113,4 @@ class OwnStep(OpenStep):
         message = self.failure and self.failure.event[names.EXCEPTION_MESSAGE]
         if hidden & withheld.CONTENT or message == withheld.PLACEHOLDER:
             return withheld.PLACEHOLDER
-        return (
-            captured_failure.headline(self.failure.failure.error) if self.failure else given or self._reported
-        )
+        return headline(self.failure.failure.error) if self.failure else given or self._reported

@@ -13,12 +13,13 @@ from agentlog.cli.console import print_rows, print_table, print_text, say, with_
 from agentlog.cli.options import json_option, load
 from agentlog.journal import lookup
 from agentlog.journal.recording import Recording, Step
+from agentlog.journal.records import headline
 from agentlog.short_text import clip
 from agentlog.terminal import one_line
 from agentlog.views import fields
 from agentlog.views import search as search_view
 from agentlog.views import stats as stats_view
-from agentlog.views.listing import Row, headline
+from agentlog.views.listing import Row
 from agentlog.views.search import Query, as_text
 
 ROWS_SHOWN = 50

@@ -435,3 +435,7 @@ def is_failure(record: Record) -> bool:
     if isinstance(record, Closed):
         return bool(record.exit_code or record.signal or record.timeout or (record.http_status or 0) >= 500)
     return isinstance(record, Failure) or (isinstance(record, Verdict) and not record.passed)
+
+
+def headline(error: Error) -> str:
+    return f"{error.type}: {error.message}" if error.message else error.type

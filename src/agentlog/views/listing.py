@@ -14,7 +14,7 @@ from agentlog.journal import results, suites
 from agentlog.journal.decoder import NO_SESSION, TORN
 from agentlog.journal.reader import DELETED
 from agentlog.journal.recording import Recording, SessionLog, Step
-from agentlog.journal.records import Error, is_failure
+from agentlog.journal.records import is_failure
 from agentlog.short_text import clip, compact
 from agentlog.views.brevity import brief_data
 from agentlog.views.cost import cost_usd, lacks_usage, tokens_in, tokens_out
@@ -117,10 +117,6 @@ def session_status(log: SessionLog, steps: list[Step]) -> str:
 
 def _has_failed_outcome(log: SessionLog) -> bool:
     return log.outcome is not None and not log.outcome.passed
-
-
-def headline(error: Error) -> str:
-    return f"{error.type}: {error.message}" if error.message else error.type
 
 
 def timestamp(nanoseconds: int) -> str:

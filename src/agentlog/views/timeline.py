@@ -7,10 +7,11 @@ from collections.abc import Collection
 
 from agentlog.analysis import exchanges
 from agentlog.journal.recording import Recording, Step
+from agentlog.journal.records import headline
 from agentlog.short_text import clip
 from agentlog.views.comparison.samples import ARM
 from agentlog.views.detail import short_value
-from agentlog.views.listing import Row, headline, outline_row, timestamp
+from agentlog.views.listing import Row, outline_row, timestamp
 from agentlog.views.search import Query
 
 _ROOM = 120

@@ -14,10 +14,10 @@ from agentlog.capture.crashes import frames, reserve, storms
 from agentlog.capture.crashes.control_flow import outcome_of
 from agentlog.capture.own_step import OwnStep
 from agentlog.capture.state import recorder
-from agentlog.capture.state.captured_failure import Captured, Trail, headline
+from agentlog.capture.state.captured_failure import Captured, Trail
 from agentlog.capture.texts import json_text
 from agentlog.faults import contained
-from agentlog.journal.records import Error, Failure, Frame, Outcome
+from agentlog.journal.records import Error, Failure, Frame, Outcome, headline
 from agentlog.originals import os, time_ns
 
 REMEMBERED = 64

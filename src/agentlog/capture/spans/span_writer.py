@@ -19,7 +19,7 @@ from agentlog.capture.state import captured_failure, tool_requests
 from agentlog.capture.texts import json_text
 from agentlog.capture.tools import calls
 from agentlog.journal.recording import Recording, SessionLog, Step
-from agentlog.journal.records import Closed, Failure
+from agentlog.journal.records import Closed, Failure, headline
 from agentlog.journal.results import verdict_in
 from agentlog.wire.formats import GEN_AI
 
@@ -100,7 +100,7 @@ def _root_span(root: trace_roots.Root, crash: Failure | None) -> Object:
     if closed.exit_code or closed.signal or (closed.http_status or 0) >= 500:
         span["status"] = {
             "code": _STATUS_ERROR,
-            "message": captured_failure.headline(crash.error) if crash else "",
+            "message": headline(crash.error) if crash else "",
         }
     return span
 
@@ -150,7 +150,7 @@ def _span(step: Step, has_root: bool) -> Object:
         event = _encoded(evaluation)
         span["events"] = [{"timeUnixNano": str(ended), "name": names.EVALUATION_EVENT, "attributes": event}]
     if step.status == "error":
-        reason = captured_failure.headline(step.failure.error) if step.failure else ""
+        reason = headline(step.failure.error) if step.failure else ""
         span["status"] = {"code": _STATUS_ERROR, "message": reason}
     return span
 

@@ -53,7 +53,3 @@ class FailureGroup(Struct):
 def span_attributes(event: dict[str, str]) -> dict[str, str]:
     """Repeated on the span, since Phoenix keeps only the standard attributes of an exception event."""
     return {key: event[key] for key in (attributes.FAILURE_ID, attributes.LOCALS, attributes.FRAMES)}
-
-
-def headline(error: Error) -> str:
-    return f"{error.type}: {error.message}" if error.message else error.type

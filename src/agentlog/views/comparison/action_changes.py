@@ -10,10 +10,11 @@ from agentlog.analysis.comparison.alignment import Pair
 from agentlog.analysis.comparison.volatile import InBothRuns
 from agentlog.analysis.comparison.wording import differ_in_wording
 from agentlog.journal.recording import Step
+from agentlog.journal.records import headline
 from agentlog.short_text import clip, compact
 from agentlog.views.brevity import brief_data
 from agentlog.views.comparison import changes
-from agentlog.views.listing import Row, headline
+from agentlog.views.listing import Row
 
 KINDS = ("effect", "result", "used", "failed", "not_compared", "lookup", "wording")
 """In the order they are listed. docs/reference/verdicts.md says what each means."""

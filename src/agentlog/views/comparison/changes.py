@@ -10,9 +10,10 @@ from typing import Any
 from agentlog.analysis.checks.fidelity import shared_start
 from agentlog.analysis.comparison.contents import Contents, Said, canonical
 from agentlog.analysis.comparison.volatile import steady
+from agentlog.journal.records import headline
 from agentlog.short_text import clip, compact
 from agentlog.views.brevity import brief_data, without_keys
-from agentlog.views.listing import Row, headline
+from agentlog.views.listing import Row
 
 MAX_DIFFERENCES = 8
 ROOM = 300

@@ -10,8 +10,9 @@ from typing import NamedTuple
 from agentlog.analysis import exchanges
 from agentlog.analysis.comparison.contents import said_in_reply
 from agentlog.journal.recording import Step
+from agentlog.journal.records import headline
 from agentlog.short_text import clip
-from agentlog.views.listing import Row, headline
+from agentlog.views.listing import Row
 from agentlog.wire.conversation import CUT_SHORT
 
 MAX_CAUSE_CHARS = 400

@@ -15,7 +15,6 @@ from agentlog.views.context.step_lines import USUAL_ROOM
 
 BRIEF_ROOM = 48
 FAIR_ROOM = 80
-AMPLE_ROOM = 480
 SHARE_OF_CAUSES = 0.35
 SHARE_OF_EXAMPLES = 0.1
 
