@@ -148,7 +148,7 @@ def test_long_output_keeps_both_ends_and_no_half_of_a_secret(project):
         from agentlog import tool
         @tool
         def noisy(offset):
-            print("first", "x " * offset, "sk-proj-" + "Qz7" * 16, "y " * 100_000, "last")
+            print("first", "x " * offset, "sk-proj-" + "Q_7" * 16, "y " * 100_000, "last")
         for offset in range(11_975, 12_000, 4):
             noisy(offset)
         """
@@ -158,7 +158,7 @@ def test_long_output_keeps_both_ends_and_no_half_of_a_secret(project):
         assert step.end.stdout.endswith("last\n")
         assert "cut;" in step.end.stdout
         assert len(step.end.stdout) < 40_000
-    assert b"Qz7" not in project.stored_bytes()
+    assert b"Q_7" not in project.stored_bytes()
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
