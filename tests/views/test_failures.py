@@ -49,3 +49,10 @@ def test_the_failure_that_ended_the_run_leads_though_others_came_later():
     script.fail(error("Fatal"))
     script.fail(error("WhileClosing"), how="thread")
     assert [line["err"] for line in lines_of(script.context(), "error")] == ["Fatal", "WhileClosing"]
+
+
+def test_a_finalizer_that_failed_in_passing_comes_after_what_the_program_logged():
+    script = Script()
+    script.fail(error("Logged"), how="logged")
+    script.fail(error("InFinalizer"), how="unraisable")
+    assert [line["err"] for line in lines_of(script.context(), "error")] == ["Logged", "InFinalizer"]

@@ -217,6 +217,7 @@ def _weight(incident: Incident) -> tuple[bool, ...]:
         incident.ended_run,
         incident.how in suites.FAILED_IN.values(),
         not (incident.was_retried or incident.is_a_result),
+        incident.how != "unraisable",  # A finalizer fails in whatever code the collector interrupts.
         not incident.was_handled,
         incident.how is not None,
         incident.crossed[0].parent is None and len(incident.crossed) > 1,
