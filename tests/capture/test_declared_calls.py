@@ -1,5 +1,6 @@
-from agentlog import wire
 from agentlog.journal.records import Usage
+from agentlog.wire.conversation import Message, Text
+from agentlog.wire.formats import read_reply, read_request
 from tests.otlp_receiver import receiving
 
 
@@ -27,11 +28,9 @@ def test_a_block_is_a_model_step_whatever_its_prompt_and_response(project):
     text, history, odd, failed = project.steps
     assert [(step.tag, step.name) for step in (text, odd)] == [("llm", "local"), ("llm", "unknown")]
     assert (text.answer.usage, text.answer.out["v"]) == (Usage(input=7, output=3), "Good")
-    assert wire.read_request("gen_ai", text.request_body()).messages == [
-        wire.Message("user", [wire.Text("Rate it")])
-    ]
-    assert wire.read_request("gen_ai", history.request_body()).system == "Be brief"
-    assert wire.read_reply("gen_ai", history.answer.body).text == '{"score":0.5}'
+    assert read_request("gen_ai", text.request_body()).messages == [Message("user", [Text("Rate it")])]
+    assert read_request("gen_ai", history.request_body()).system == "Be brief"
+    assert read_reply("gen_ai", history.answer.body).text == '{"score":0.5}'
     assert (history.answer.usage, odd.answer.usage, odd.status) == (None, None, "ok")
     assert (failed.status, failed.failure.error.message) == ("error", "no answer")
 

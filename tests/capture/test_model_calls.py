@@ -5,8 +5,9 @@ import random
 
 import pytest
 
-from agentlog import wire
 from agentlog.journal.records import Usage
+from agentlog.wire.conversation import Media, Problem
+from agentlog.wire.formats import read_reply, read_request
 from tests.model_server import Call, Fail, Say, Verbatim
 
 KEY = "sk-proj-" + "Zq7x" * 3 + "Lm39VbT0cWn5Ry8KdF2hJs6u"
@@ -59,7 +60,7 @@ def everything_kept(project):
 
 
 def reply_of(step):
-    return wire.read_reply(step.answer.format, step.answer.body)
+    return read_reply(step.answer.format, step.answer.body)
 
 
 def test_a_span_has_the_conventions_attributes_and_no_more_for_a_long_history(run, model):
@@ -216,10 +217,10 @@ def test_an_image_is_whole_in_the_journal_and_only_described_on_spans(run, model
         create(model="m", max_tokens=9, messages=[{"role": "user", "content": [block]}, *HI])
     """
     steps, spans = run(source, OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT="true")
-    media = wire.Media("image", "image/png", 5_000_000, hashlib.sha256(image).hexdigest())
+    media = Media("image", "image/png", 5_000_000, hashlib.sha256(image).hexdigest())
     for step, span, request in zip(steps, spans, model.requests, strict=True):
         assert step.request_body() == request.body
-        assert wire.read_request(step.request.format, step.request_body()).media == [media]
+        assert read_request(step.request.format, step.request_body()).media == [media]
         assert span["agentlog.media"] == f"[image/png, 5000000 bytes, sha256:{media.sha256[:16]}]"
         assert len(json.dumps(span)) < 3000
 
@@ -282,7 +283,7 @@ def test_shapes_mode_keeps_the_outline_and_no_content(run, model, project):
     assert "PRIVATE" not in ours
     assert "4815162342" not in ours
     assert [reply_of(step).tool_calls[0].name for step in steps[:6]] == ["find"] * 6
-    assert [each.role for each in wire.read_request("openai.chat", steps[0].request_body()).messages] == [
+    assert [each.role for each in read_request("openai.chat", steps[0].request_body()).messages] == [
         "user",
         "tool",
     ]
@@ -302,7 +303,7 @@ def test_an_uncaught_api_error_is_one_failure_with_the_programs_frame(run, model
         "openai.BadRequestError",
     )
     assert "everywhere" in [frame.function for frame in step.failure.error.frames if frame.own]
-    assert reply_of(step).error == wire.Problem("api_error", "context too long")
+    assert reply_of(step).error == Problem("api_error", "context too long")
     assert len({each.failure.id for each in project.steps if each.failure}) == 1
 
 

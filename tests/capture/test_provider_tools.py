@@ -2,7 +2,8 @@
 
 import json
 
-from agentlog import wire
+from agentlog.wire.conversation import ToolCall, ToolResult
+from agentlog.wire.formats import read_request
 from tests.model_server import Verbatim, call
 
 RESPONSE = {
@@ -97,7 +98,7 @@ def test_a_continued_thread_is_history(project, model):
 
     first, tool, second = project.steps
     assert (tool.name, tool.result.data) == ("stock", "4")
-    assert wire.read_request(second.request.format, second.request_body()).continues == first.answer.id
+    assert read_request(second.request.format, second.request_body()).continues == first.answer.id
     assert "missing" not in project.agentlog("why").stdout
 
 
@@ -118,7 +119,7 @@ def test_a_tool_search_is_answered_by_its_output_unless_the_provider_ran_it():
             },
         ]
 
-    prompt = wire.read_request("openai.responses", {"input": search("server", None) + search("client", "c1")})
+    prompt = read_request("openai.responses", {"input": search("server", None) + search("client", "c1")})
 
-    assert prompt.tool_calls == [wire.ToolCall("c1", "tool_search", {"q": "tax"})]
-    assert prompt.tool_results == [wire.ToolResult("c1", [{"name": "vat"}])]
+    assert prompt.tool_calls == [ToolCall("c1", "tool_search", {"q": "tax"})]
+    assert prompt.tool_results == [ToolResult("c1", [{"name": "vat"}])]

@@ -6,9 +6,10 @@ from hypothesis import settings as examples
 from hypothesis import strategies as st
 
 from agentlog import attributes as names
-from agentlog import settings, wire
+from agentlog import settings
 from agentlog.capture.spans import span_reader
 from agentlog.journal.records import End
+from agentlog.wire.formats import read_reply, read_request
 
 SECRET = "sk-ant-" + "api03-" + "Zq7xW2mK9pL4vB8nR3tY6cH1jD5fG0sA" * 2
 SAID = f"Hello {SECRET}"
@@ -101,9 +102,9 @@ def shapes(monkeypatch):
 def test_a_model_span_gives_the_model_usage_messages_and_redacted_reply(convention):
     end, exchange = read(*MODEL_SPANS[convention])
     assert (end.tag, end.name, end.answer.usage.input, end.answer.usage.output) == ("llm", "m", 12, 5)
-    prompt = wire.read_request("gen_ai", {"messages": json.loads(bytes(exchange.request["messages"]))})
+    prompt = read_request("gen_ai", {"messages": json.loads(bytes(exchange.request["messages"]))})
     assert [(message.role, message.text) for message in prompt.messages] == [("user", "Hi")]
-    assert wire.read_reply("gen_ai", end.answer.body).text.startswith("Hello <redacted:")
+    assert read_reply("gen_ai", end.answer.body).text.startswith("Hello <redacted:")
     assert end.fields is None
 
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from agentlog import wire
 from agentlog.wire.conversation import Message, Text, ToolCall, ToolResult
+from agentlog.wire.formats import read_reply, read_request
 from tests.trace_import.traces import span, take_spans
 
 OPENINFERENCE = {"openinference.span.kind": "LLM", "llm.model_name": "claude-haiku-4-5"}
@@ -17,8 +17,8 @@ def under(prefix, attributes):
 
 
 def exchange(step):
-    prompt = wire.read_request(step.request.format, step.request_body())
-    return prompt, wire.read_reply(step.answer.format, step.answer.body)
+    prompt = read_request(step.request.format, step.request_body())
+    return prompt, read_reply(step.answer.format, step.answer.body)
 
 
 @pytest.mark.parametrize(

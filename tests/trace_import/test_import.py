@@ -4,11 +4,11 @@ import pytest
 from google.protobuf.json_format import MessageToDict
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from agentlog import wire
 from agentlog.journal import lookup
 from agentlog.views.comparison.diff import diff
 from agentlog.views.comparison.validation import validate
 from agentlog.views.listing import session_rows
+from agentlog.wire.formats import read_request
 from tests.model_server import ModelServer
 from tests.otlp_receiver import receiving
 from tests.programs import Project
@@ -32,7 +32,7 @@ def server(tmp_path_factory):
 
 def prompts(recording):
     calls = [step for step in recording.steps if step.tag == "llm"]
-    return [wire.read_request(step.request.format, step.request_body()).messages for step in calls]
+    return [read_request(step.request.format, step.request_body()).messages for step in calls]
 
 
 def test_a_production_crash_reads_on_a_laptop_as_it_did_there(server, project):

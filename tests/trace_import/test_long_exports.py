@@ -2,10 +2,10 @@
 
 import json
 
-from agentlog import wire
 from agentlog.capture.spans import span_writer
 from agentlog.trace_import import trace_files
 from agentlog.trace_import.span_redaction import read_evidence
+from agentlog.wire.formats import read_request
 from tests.trace_import.runs import laptop_beside, outline
 from tests.trace_import.traces import read_file, take
 
@@ -45,6 +45,6 @@ def test_a_long_conversation_is_exported_in_lines_as_one_tree_and_imported_past_
     here = take(laptop_beside(project).store, exported)
     assert outline(here) == outline(there)
     sent, read = (
-        wire.read_request(run.steps[19].request.format, run.steps[19].request_body()) for run in (there, here)
+        read_request(run.steps[19].request.format, run.steps[19].request_body()) for run in (there, here)
     )
     assert sent.messages == read.messages

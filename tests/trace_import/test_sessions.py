@@ -3,13 +3,14 @@ import json
 
 import pytest
 
-from agentlog import wire
 from agentlog.analysis.failures import incidents
 from agentlog.journal import lookup, store
 from agentlog.replay.fork.fork_session import add_note
 from agentlog.trace_import.spans import ImportRefused
 from agentlog.views.context.plan import render_context
 from agentlog.views.listing import session_rows
+from agentlog.wire.content_blocks import wording
+from agentlog.wire.formats import read_reply, read_request
 from tests.trace_import.traces import TRACE, chat, files_in, lines, own, request, span, take, take_spans
 
 KEY = "sk-ant-api03-" + "Qz7vN2pLx9" * 5
@@ -127,10 +128,10 @@ def test_the_messages_of_javascripts_ai_sdk_are_read(tmp_path, given, came):
     }
     (step,) = take_spans(tmp_path, span(1, "ai.generateText.doGenerate", chat(7, **attributes))).steps
     asked, said = (
-        wire.read_request("gen_ai", step.request_body()),
-        wire.read_reply("gen_ai", step.answer.body),
+        read_request("gen_ai", step.request_body()),
+        read_reply("gen_ai", step.answer.body),
     )
-    assert [wire.wording(each.parts) for each in asked.messages] == [
+    assert [wording(each.parts) for each in asked.messages] == [
         "Be brief",
         'weather({"city":"Oslo"})',
         "21",

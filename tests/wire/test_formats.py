@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from openai.types.chat import ChatCompletion
 from openai.types.responses import Response
 
-from agentlog import wire
-from agentlog.wire import Media, Message, Text, Tokens, Tool, ToolCall, ToolResult, stream_frames, streams
-from agentlog.wire.formats import read_charges
+from agentlog.wire import stream_frames, streams
+from agentlog.wire.content_blocks import wording
+from agentlog.wire.conversation import Media, Message, Text, Tokens, Tool, ToolCall, ToolResult
+from agentlog.wire.formats import FORMATS, read_charges, read_reply, read_request
 from tests.model_replies import Call, Say, encode
 
 ROUTES = [
@@ -51,10 +52,10 @@ def sent(say, path, *, stream):
 
 def received(name, body, content_type="text/event-stream"):
     framed = stream_frames.as_events(body, content_type)
-    if framed is None or not (events := streams.read(wire.FORMATS[name], *framed).events):
-        return wire.read_reply(name, body), framed is None
-    data, is_whole = wire.FORMATS[name].assemble(events)
-    return wire.read_reply(name, msgspec.json.encode(data)), is_whole
+    if framed is None or not (events := streams.read(FORMATS[name], *framed).events):
+        return read_reply(name, body), framed is None
+    data, is_whole = FORMATS[name].assemble(events)
+    return read_reply(name, msgspec.json.encode(data)), is_whole
 
 
 def chat_stream(*deltas):
@@ -139,11 +140,11 @@ def test_whole_tool_calls_with_one_index_and_no_ids_stay_apart(call_id, second):
 def test_a_computer_calls_actions_and_a_queued_response_are_kept():
     actions = [{"type": "click", "x": 1, "y": 2}, {"type": "type", "text": "hi"}]
     item = {"type": "computer_call", "call_id": "c", "action": None, "actions": actions}
-    assert wire.read_reply("openai.responses", {"output": [item]}).tool_calls == [
+    assert read_reply("openai.responses", {"output": [item]}).tool_calls == [
         ToolCall("c", "computer", {"actions": actions})
     ]
-    queued = wire.read_reply("openai.responses", {"status": "queued", "background": True, "output": []})
-    assert (queued.finish, wire.wording(queued.choices[0].parts)) == (["queued"], "[queued]")
+    queued = read_reply("openai.responses", {"status": "queued", "background": True, "output": []})
+    assert (queued.finish, wording(queued.choices[0].parts)) == (["queued"], "[queued]")
 
 
 @pytest.mark.parametrize(("name", "path"), ROUTES)
@@ -305,7 +306,7 @@ REQUESTS["cohere.chat"] = REQUESTS["openai.chat"] | {"max_tokens": 9}
 
 @pytest.mark.parametrize("name", REQUESTS)
 def test_a_request_reads_the_same_in_every_format(name):
-    prompt = wire.read_request(name, json.dumps(REQUESTS[name]).encode())
+    prompt = read_request(name, json.dumps(REQUESTS[name]).encode())
     digest = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
     assert (prompt.system, prompt.settings) == ("Be brief", {"max_tokens": 9})
     assert prompt.tools == [Tool("find", "Finds", SCHEMA)]
@@ -317,7 +318,7 @@ def test_a_request_reads_the_same_in_every_format(name):
 
 
 def test_a_bare_text_is_a_users_message():
-    prompt = wire.read_request("openai.responses", {"input": "Hi", "previous_response_id": "resp_1"})
+    prompt = read_request("openai.responses", {"input": "Hi", "previous_response_id": "resp_1"})
     assert (prompt.messages, prompt.continues) == ([Message("user", [Text("Hi")])], "resp_1")
 
 
@@ -338,14 +339,12 @@ def test_nothing_that_a_server_or_a_program_sends_makes_a_reader_raise(data):
     for name, path, streamed in (*((name, path, path) for name, path in ROUTES[:3]), *OTHER_ROUTES):
         plain = json.loads(sent(FULL, path, stream=False)[0])
         framed = stream_frames.as_events(*sent(FULL, streamed, stream=True))
-        events = streams.read(wire.FORMATS[name], *framed).events
+        events = streams.read(FORMATS[name], *framed).events
         assert read_charges(name, json.dumps(damaged(plain, data.draw)).encode())
         events = [damaged(event, data.draw) if data.draw(st.booleans()) else event for event in events]
         stream = "".join(f"data: {json.dumps(event)}\n\n" for event in events)
         for body in (stream, json.dumps(damaged(plain, data.draw))):
             reply, _ = received(name, body.encode())
-            assert all(isinstance(wire.wording(choice.parts), str) for choice in reply.choices)
+            assert all(isinstance(wording(choice.parts), str) for choice in reply.choices)
     for name, request in REQUESTS.items():
-        assert isinstance(
-            wire.read_request(name, json.dumps(damaged(request, data.draw)).encode()).system, str
-        )
+        assert isinstance(read_request(name, json.dumps(damaged(request, data.draw)).encode()).system, str)

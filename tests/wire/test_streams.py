@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentlog import wire
 from agentlog.capture.models import responses
 from agentlog.journal.records import Answer
 from agentlog.wire import routes, stream_frames, streams
+from agentlog.wire.formats import FORMATS, read_reply
 from tests.model_replies import Call, Say, encode
 
 PATHS = [
@@ -54,7 +54,7 @@ def replayed(answer):
 @given(EVENTS, st.sampled_from(["\n", "\r\n"]), st.sampled_from(["", ": ping\n", "event: data:\nid: 1\n"]))
 def test_any_events_come_back_as_they_were_sent(events, newline, before):
     chunks = [f"{before}data: {json.dumps(event)}\n\n".replace("\n", newline).encode() for event in events]
-    packed = read(wire.FORMATS["openai.chat"], "text/event-stream", b"".join(chunks)).packed
+    packed = read(FORMATS["openai.chat"], "text/event-stream", b"".join(chunks)).packed
     assert stream_frames.framed(packed.framing, streams.unpacked(packed), is_whole=True) == chunks
 
 
@@ -62,7 +62,7 @@ def test_any_events_come_back_as_they_were_sent(events, newline, before):
 def test_a_reply_is_the_same_however_it_is_cut_into_deltas(path, text, argument, piece):
     form, content_type, chunks = sent(Say(text, calls=[Call("find", {"q": argument})], piece=piece), path)
     body, is_whole = form.assemble(read(form, content_type, b"".join(chunks)).events)
-    reply = wire.read_reply(form.name, msgspec.json.encode(body))
+    reply = read_reply(form.name, msgspec.json.encode(body))
     assert (is_whole, reply.text, reply.tool_calls[0].arguments) == (True, text, {"q": argument})
 
 
@@ -101,7 +101,7 @@ def test_a_secret_is_redacted_across_events_and_the_events_stay(path, piece):
     kept = bytes(answer.events).decode()
     assert [part for part in (KEY[8:15], KEY[-7:], "Horse") if part in kept] == []
     again = replayed(answer)
-    reply = wire.read_reply(form.name, form.assemble(read(form, content_type, b"".join(again)).events)[0])
+    reply = read_reply(form.name, form.assemble(read(form, content_type, b"".join(again)).events)[0])
     assert (len(again), reply.text) == (len(chunks), "Use <redacted:openai-key> now.")
 
 

@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from agentlog import faults, wire
+from agentlog import faults
 from agentlog.analysis import exchanges
 from agentlog.analysis.step_tree import lineage
 from agentlog.capture.state import recorder
 from agentlog.journal.recording import Step
 from agentlog.journal.records import headline
 from agentlog.values import Value, plain, redact_data, redact_text
-from agentlog.wire.conversation import SYSTEM_ROLES
+from agentlog.wire.content_blocks import wording
+from agentlog.wire.conversation import SYSTEM_ROLES, Prompt
+from agentlog.wire.formats import read_request
 from agentlog_exporters.transcripts.protocol import Tracer, fed_turn
 
 NO_AGENT = "main"
@@ -76,17 +78,17 @@ def _on_step(step: Step) -> None:
 
 def _model_calls(step: Step) -> list[Call]:
     body = step.request_body()
-    prompt = wire.read_request(step.request.format, body) if step.request and body else wire.Prompt()
+    prompt = read_request(step.request.format, body) if step.request and body else Prompt()
     new: list[str] = []
     for message in reversed(prompt.messages):
         if message.role == "assistant" and new:
             break
         if message.role not in SYSTEM_ROLES:
-            new.append(wire.wording(message.parts))
+            new.append(wording(message.parts))
     calls: list[Call] = [("trace_prompt", (prompt.system, "\n\n".join(reversed(new))))]
     if step.end is not None:
         reply = exchanges.reply(step)
-        said = wire.wording(reply.choices[0].parts) if reply and reply.choices else exchanges.reply_text(step)
+        said = wording(reply.choices[0].parts) if reply and reply.choices else exchanges.reply_text(step)
         mishap = "" if step.status == "ok" else f"[{_mishap(step)}]"
         calls.append(("trace_response", ("\n".join(filter(None, (said, mishap))),)))
     return calls

@@ -13,7 +13,8 @@ from agentlog import faults
 from agentlog.capture.models import interception
 from agentlog.capture.models.interception import Respond
 from agentlog.capture.models.received import Received
-from agentlog.wire import Problem, routes
+from agentlog.wire import routes
+from agentlog.wire.conversation import Problem
 from agentlog_instrumentors.clients import exchanges, http_responses
 from agentlog_instrumentors.clients.attempts import Attempt, as_bytes, error_class
 from agentlog_instrumentors.patches import Args, Kwargs

@@ -9,7 +9,7 @@ from typing import Any
 
 from agentlog.capture.models.interception import Outgoing, Respond, Wait
 from agentlog.capture.models.received import Received
-from agentlog.wire import Problem
+from agentlog.wire.conversation import Problem
 
 
 class Attempt(ABC):

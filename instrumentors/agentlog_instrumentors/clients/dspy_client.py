@@ -9,7 +9,7 @@ from typing import Any
 
 from agentlog.capture.models.interception import Respond
 from agentlog.capture.models.received import Received
-from agentlog.wire import Problem
+from agentlog.wire.conversation import Problem
 from agentlog_instrumentors.clients import exchanges
 from agentlog_instrumentors.clients.attempts import Attempt, as_bytes, error_class, with_headers
 from agentlog_instrumentors.patches import Args, Kwargs

@@ -21,7 +21,8 @@ from agentlog.capture.models.model_steps import Fields, model_in, split_fields
 from agentlog.faults import contained
 from agentlog.interrupts import atomic
 from agentlog.values import is_secret_name, known_checked, learn_from
-from agentlog.wire import Format, routes
+from agentlog.wire import routes
+from agentlog.wire.api import Format
 from agentlog_instrumentors.clients import detours, integrations
 from agentlog_instrumentors.clients.attempts import Attempt, as_bytes, text
 from agentlog_instrumentors.clients.provider_names import provider_of_request

@@ -10,7 +10,7 @@ from typing import Any
 from agentlog import faults
 from agentlog.capture.models.interception import Respond
 from agentlog.capture.models.received import Received, decompress
-from agentlog.wire import Problem
+from agentlog.wire.conversation import Problem
 
 _LAST_CHUNK = b"0\r\n\r\n"
 

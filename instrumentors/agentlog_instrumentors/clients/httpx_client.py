@@ -10,7 +10,7 @@ from typing import Any
 
 from agentlog.capture.models.interception import Outgoing, Respond, Wait
 from agentlog.capture.models.received import Received, decompress
-from agentlog.wire import Problem
+from agentlog.wire.conversation import Problem
 from agentlog_instrumentors.clients import exchanges
 from agentlog_instrumentors.clients.attempts import Attempt, error_class, with_headers
 from agentlog_instrumentors.clients.httpx_tees import tee

@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 from agentlog.capture.models import interception
 from agentlog.capture.models.interception import Respond
 from agentlog.capture.models.received import Received, decompress
-from agentlog.wire import Problem
+from agentlog.wire.conversation import Problem
 from agentlog_instrumentors.clients import exchanges, http_responses
 from agentlog_instrumentors.clients.attempts import Attempt, as_bytes, error_class, with_headers
 from agentlog_instrumentors.patches import Args, Kwargs

@@ -9,7 +9,7 @@ from typing import Any
 
 from agentlog.capture.models.interception import Respond
 from agentlog.capture.models.received import Received
-from agentlog.wire import Problem
+from agentlog.wire.conversation import Problem
 from agentlog_instrumentors.clients import exchanges, http_responses
 from agentlog_instrumentors.clients.attempts import Attempt, as_bytes, error_class
 from agentlog_instrumentors.patches import Args, Kwargs

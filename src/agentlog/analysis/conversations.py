@@ -9,8 +9,8 @@ from itertools import takewhile
 from agentlog.analysis import exchanges
 from agentlog.analysis.histories import Histories
 from agentlog.journal.recording import Step
-from agentlog.wire import FORMATS, Message, Prompt, Reply, Text, ToolCall
-from agentlog.wire.conversation import SYSTEM_ROLES, parts_of
+from agentlog.wire.conversation import SYSTEM_ROLES, Message, Prompt, Reply, Text, ToolCall, parts_of
+from agentlog.wire.formats import FORMATS
 
 MAX_CALLS_BACK = 64
 MAX_REQUESTS_COMPARED = 8

@@ -12,7 +12,7 @@ from msgspec import structs
 from agentlog.journal.recording import Step
 
 if TYPE_CHECKING:
-    from agentlog.wire import Prompt, Reply
+    from agentlog.wire.conversation import Prompt, Reply
 
 _NEWEST_MESSAGES = 8
 
@@ -23,7 +23,7 @@ Said = tuple[str, str]
 def reply(step: Step) -> Reply | None:
     if step.answer is None:
         return None
-    from agentlog.wire import read_reply
+    from agentlog.wire.formats import read_reply
 
     return read_reply(step.answer.format, step.answer.body)
 
@@ -43,7 +43,7 @@ def prompt(step: Step, newest: int) -> Prompt | None:
     request = step.request
     if request is None:
         return None
-    from agentlog.wire import read_request
+    from agentlog.wire.formats import read_request
 
     ends = {
         key: [(last, min(length, newest)) for last, length in runs[-newest:]]
@@ -85,7 +85,7 @@ def is_embedding(step: Step) -> bool:
 
 def split(asked: Prompt) -> tuple[list[Said], list[Said]]:
     """What was said up to the model's last turn, and since."""
-    from agentlog.wire import wording
+    from agentlog.wire.content_blocks import wording
 
     said = [("system", wording(asked.instructions))]
     said += [(message.role, wording(message.parts)) for message in asked.messages]

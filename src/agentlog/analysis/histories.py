@@ -12,11 +12,12 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
-from agentlog import wire
 from agentlog.journal import parts
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Part, Run
-from agentlog.wire.formats import GEN_AI
+from agentlog.wire.api import Format
+from agentlog.wire.conversation import Message, Prompt, Tool
+from agentlog.wire.formats import FORMATS, GEN_AI, read_request
 from agentlog.wire.loose import mapping, parsed
 
 T = TypeVar("T")
@@ -27,9 +28,9 @@ _BASE, _PRIME = 1_000_003, 2**61 - 1
 class Head(NamedTuple):
     """A request without its list of messages."""
 
-    prompt: wire.Prompt
+    prompt: Prompt
     body: dict[str, Any]
-    messages: list[wire.Message]
+    messages: list[Message]
     """A system prompt that is kept apart, and a prompt that is one text."""
 
 
@@ -40,12 +41,12 @@ class Histories:
         self.bytes_read = 0
         self._heads: dict[bytes, Head] = {}
         self._head_of: dict[Step, Head | None] = {}
-        self._messages: dict[tuple[str, bytes], wire.Message] = {}
-        self._message_of: dict[int, wire.Message] = {}
+        self._messages: dict[tuple[str, bytes], Message] = {}
+        self._message_of: dict[int, Message] = {}
         self._walked: dict[int, int] = {}
         self._sent: set[int] = set()
         self._offered: set[bytes] = set()
-        self._adders: dict[object, Callable[[int, wire.Message], int]] = {}
+        self._adders: dict[object, Callable[[int, Message], int]] = {}
         self._reduced: dict[object, dict[tuple[int, int], Any]] = {}
 
     def head(self, step: Step) -> Head | None:
@@ -62,22 +63,22 @@ class Histories:
     def length(self, step: Step) -> int:
         return len(self._opening(step)) + sum(length for _, length in _runs(step))
 
-    def messages(self, step: Step, most: int) -> list[wire.Message]:
+    def messages(self, step: Step, most: int) -> list[Message]:
         """All of them, or the newest `most`."""
-        found: list[wire.Message] = []
+        found: list[Message] = []
         for run in reversed(_runs(step)):
             for part, _ in _walk(step, (run[0], min(run[1], most - len(found)))):
                 found.append(self._message(step, part))
         return [*self._opening(step), *reversed(found)][-most:]
 
-    def prompt(self, step: Step) -> wire.Prompt:
+    def prompt(self, step: Step) -> Prompt:
         """The whole request, which shares its messages with the others. Empty if it has no `head`."""
         if (head := self.head(step)) is None:
-            return wire.Prompt()
+            return Prompt()
         listed = self.messages(step, self.length(step))[len(head.messages) :]
         return msgspec.structs.replace(head.prompt, messages=[*head.prompt.messages, *listed])
 
-    def first_sent(self, step: Step) -> list[tuple[int, wire.Message]]:
+    def first_sent(self, step: Step) -> list[tuple[int, Message]]:
         """The messages, each with its index, that no step given to this method before has sent."""
         found = list(enumerate(self._opening(step)))
         start = len(found)
@@ -94,7 +95,7 @@ class Histories:
         self._sent.update(unsent)
         return list(unsent.values())
 
-    def first_offered(self, head: Head) -> list[wire.Tool]:
+    def first_offered(self, head: Head) -> list[Tool]:
         """As `first_sent`, for the definitions of tools."""
         is_new = id(head) not in self._sent
         self._sent.add(id(head))
@@ -110,7 +111,7 @@ class Histories:
             found = found or self._reduce(step, run, _first_question, "")
         return found
 
-    def hash(self, step: Step, of_message: Callable[[wire.Message], int]) -> int:
+    def hash(self, step: Step, of_message: Callable[[Message], int]) -> int:
         """Of all the messages in order. It is a polynomial, so it ignores how the journal split them."""
         add = self._adders.setdefault(
             of_message, lambda total, each: (total * _BASE + of_message(each)) % _PRIME
@@ -120,7 +121,7 @@ class Histories:
             total = (total * pow(_BASE, run[1], _PRIME) + self._reduce(step, run, add, 0)) % _PRIME
         return total
 
-    def _reduce(self, step: Step, run: Run, add: Callable[[T, wire.Message], T], total: T) -> T:
+    def _reduce(self, step: Step, run: Run, add: Callable[[T, Message], T], total: T) -> T:
         known, unknown = self._reduced.setdefault(add, {}), []
         for part, length in _walk(step, run):
             if (id(part), length) in known:
@@ -131,7 +132,7 @@ class Histories:
             total = known[id(part), length] = add(total, self._message(step, part))
         return total
 
-    def _opening(self, step: Step) -> list[wire.Message]:
+    def _opening(self, step: Step) -> list[Message]:
         head = self._head_of[step]
         return head.messages if head else []
 
@@ -144,8 +145,8 @@ class Histories:
         if body not in self._heads:
             self.bytes_read += len(body)
             data = mapping(parsed(body))
-            prompt = wire.read_request(form.name, data)
-            opening = [wire.Message("system", prompt.instructions)] if prompt.instructions else []
+            prompt = read_request(form.name, data)
+            opening = [Message("system", prompt.instructions)] if prompt.instructions else []
             shared = [
                 self._messages.setdefault(("", msgspec.json.encode(message)), message)
                 for message in (*opening, *prompt.messages)
@@ -153,7 +154,7 @@ class Histories:
             self._heads[body] = Head(prompt, data, shared)
         return self._heads[body]
 
-    def _message(self, step: Step, part: Part) -> wire.Message:
+    def _message(self, step: Step, part: Part) -> Message:
         if id(part) not in self._message_of:
             form, data = _format(step), bytes((_parts(step)[part.same] if part.same else part).data)
             if (form.name, data) not in self._messages:
@@ -163,12 +164,12 @@ class Histories:
         return self._message_of[id(part)]
 
 
-def _first_question(found: str, message: wire.Message) -> str:
+def _first_question(found: str, message: Message) -> str:
     return found or (message.text if message.role == "user" else "")
 
 
-def _format(step: Step) -> wire.Format:
-    return wire.FORMATS.get(step.request.format, GEN_AI) if step.request else GEN_AI
+def _format(step: Step) -> Format:
+    return FORMATS.get(step.request.format, GEN_AI) if step.request else GEN_AI
 
 
 def _parts(step: Step) -> Mapping[int, Part]:

@@ -10,7 +10,6 @@ from typing import Any, Literal
 
 import msgspec
 
-from agentlog import wire
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import arguments, data_of
 from agentlog.analysis.failures import errors_in
@@ -18,6 +17,8 @@ from agentlog.analysis.histories import Histories
 from agentlog.analysis.typed_values import fold
 from agentlog.journal.recording import Step
 from agentlog.short_text import parsed
+from agentlog.wire.content_blocks import wording
+from agentlog.wire.conversation import Part, Reasoning, ToolCall, ToolResult
 
 Role = Literal["prompt", "reply", "args", "result", "output", "error"]
 
@@ -52,8 +53,8 @@ def passages(step: Step, histories: Histories) -> Iterator[Passage]:
     if head := histories.head(step):
         for _, message in histories.first_sent(step):
             for part in message.parts:
-                is_copy = message.role == "assistant" or isinstance(part, wire.ToolResult)
-                role = "tool" if isinstance(part, wire.ToolResult) else message.role
+                is_copy = message.role == "assistant" or isinstance(part, ToolResult)
+                role = "tool" if isinstance(part, ToolResult) else message.role
                 yield Passage(step, "prompt", f"{role} message", _content(part), start, is_copy=is_copy)
         for tool in histories.first_offered(head):
             yield Passage(step, "prompt", f"definition of {tool.name}", msgspec.to_builtins(tool), start)
@@ -63,9 +64,9 @@ def passages(step: Step, histories: Histories) -> Iterator[Passage]:
         yield Passage(step, "args", "args", arguments(step), start)
     reply = exchanges.reply(step)
     for part in (part for choice in (reply.choices if reply else ()) for part in choice.parts):
-        is_call = isinstance(part, wire.ToolCall)
-        label = "reasoning" if isinstance(part, wire.Reasoning) else "reply"
-        label = f"call of {part.name}" if isinstance(part, wire.ToolCall) else label
+        is_call = isinstance(part, ToolCall)
+        label = "reasoning" if isinstance(part, Reasoning) else "reply"
+        label = f"call of {part.name}" if isinstance(part, ToolCall) else label
         yield Passage(step, "reply", label, _content(part), end, is_written=True, is_copy=is_call)
     if step.answer and not (reply and reply.choices) and (text := exchanges.reply_text(step)):
         yield Passage(step, "reply", "reply", text, end, is_written=True)
@@ -101,9 +102,9 @@ def unescaped(text: str) -> str:
     return _ESCAPES.sub(lambda found: json.loads(f'"{found[0]}"'), text) if "\\u" in text else text
 
 
-def _content(part: wire.Part) -> Any:
-    if isinstance(part, wire.ToolCall):
+def _content(part: Part) -> Any:
+    if isinstance(part, ToolCall):
         return part.arguments
-    if isinstance(part, wire.ToolResult):
+    if isinstance(part, ToolResult):
         return parsed(part.response)
-    return part.content if isinstance(part, wire.Reasoning) else wire.wording([part])
+    return part.content if isinstance(part, Reasoning) else wording([part])

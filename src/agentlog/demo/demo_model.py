@@ -10,7 +10,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from agentlog.wire import read_request, routes, wording
+from agentlog.wire import routes
+from agentlog.wire.content_blocks import wording
+from agentlog.wire.formats import read_request
 
 URL_VARIABLE = "DEMO_MODEL_URL"
 MAX_REQUEST_BYTES = 32_000_000

@@ -8,7 +8,6 @@ from typing import Any
 
 import msgspec
 
-from agentlog import wire
 from agentlog.analysis.failures import incidents
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Recording, Step
@@ -18,8 +17,8 @@ from agentlog.replay.crashes import UNHANDLED, crashes_of
 from agentlog.replay.script import FORMAT, AnyEntry, Crash, ModelEntry, Refusal, Script, ToolEntry
 from agentlog.settings import CAPTURE_CONTENT
 from agentlog.values import Value, capture, capture_all
-from agentlog.wire.conversation import SYSTEM_ROLES
-from agentlog.wire.formats import GEN_AI
+from agentlog.wire.conversation import SYSTEM_ROLES, Prompt, Reply, ToolCall, ToolResult
+from agentlog.wire.formats import GEN_AI, read_reply, read_request
 from agentlog.wire.loose import Object, parsed
 
 _JSON_TYPES = ("NoneType", "bool", "int", "float", "str", "list", "dict")
@@ -66,19 +65,19 @@ def script_of_spans(recording: Recording) -> tuple[Script, list[Step]]:
     return script, steps
 
 
-def conversation(prompt: wire.Prompt, *, with_system: bool = True) -> list[Object]:
+def conversation(prompt: Prompt, *, with_system: bool = True) -> list[Object]:
     """What a request says, in one form for every API and every instrumentation."""
     items: list[Object] = [{"role": "system", "text": prompt.system}] if prompt.system and with_system else []
     for message in prompt.messages:
         role = _ROLES.get(message.role, message.role)
         for part in message.parts:
-            if isinstance(part, wire.ToolResult):
+            if isinstance(part, ToolResult):
                 items.append({"role": "tool", "result": _as_data(part.response)})
         if role == "tool" and message.text:
             items.append({"role": "tool", "result": _as_data(message.text)})
         elif message.text and role not in SYSTEM_ROLES:
             items.append({"role": role, "text": message.text})
-        calls = (part for part in message.parts if isinstance(part, wire.ToolCall))
+        calls = (part for part in message.parts if isinstance(part, ToolCall))
         items += ({"role": role, "tool": call.name, "arguments": call.arguments} for call in calls)
     return items
 
@@ -101,7 +100,7 @@ def _crash(recording: Recording) -> Crash | None:
 
 def _model_entry(step: Step, parts: dict[str, int], script: Script) -> ModelEntry:
     items = conversation(_prompt(step))
-    reply = wire.read_reply(GEN_AI.name, step.answer.body) if step.answer else wire.Reply()
+    reply = read_reply(GEN_AI.name, step.answer.body) if step.answer else Reply()
     if not items or (step.status == "ok" and not reply.choices):
         raise Refusal(
             f"the spans of {script.session} lack the messages of step {step.number} ({step.name}), so it "
@@ -122,8 +121,8 @@ def _model_entry(step: Step, parts: dict[str, int], script: Script) -> ModelEntr
     return entry
 
 
-def _prompt(step: Step) -> wire.Prompt:
-    return wire.read_request(GEN_AI.name, step.request_body() or b"{}")
+def _prompt(step: Step) -> Prompt:
+    return read_request(GEN_AI.name, step.request_body() or b"{}")
 
 
 def _tool_entry(step: Step) -> ToolEntry:
@@ -159,7 +158,7 @@ def _results_in_messages(calls: list[Step]) -> dict[str, Any]:
 
 
 def _tools_without_spans(step: Step, results: dict[str, Any]) -> Iterator[ToolEntry]:
-    for call in wire.read_reply(GEN_AI.name, step.answer.body).tool_calls if step.answer else ():
+    for call in read_reply(GEN_AI.name, step.answer.body).tool_calls if step.answer else ():
         if call.id in results and type(call.arguments) is dict:
             entry = _reported(step, call.name, capture_all(call.arguments.items()))
             entry.result = capture(msgspec.to_builtins(_as_data(results[call.id]))).data

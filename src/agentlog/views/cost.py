@@ -11,8 +11,8 @@ from agentlog.journal.recording import Step
 from agentlog.journal.records import Answer, Usage
 
 if TYPE_CHECKING:
-    from agentlog.wire import Tokens
     from agentlog.wire.api import Charge
+    from agentlog.wire.conversation import Tokens
 
 # Where the conventions' provider names differ from the price list's.
 _PRICE_LISTS = {"azure.ai.openai": "azure", "aws.bedrock": "aws", "gcp.vertex_ai": "google", "x_ai": "x-ai"}

@@ -13,9 +13,10 @@ from agentlog.analysis.conversations import Conversations
 from agentlog.journal.recording import Recording, Step
 from agentlog.views.context.step_lines import reference
 from agentlog.views.listing import Row
-from agentlog.wire import FORMATS, Format, Message, Prompt, wording
-from agentlog.wire.conversation import SYSTEM_ROLES
-from agentlog.wire.formats import GEN_AI
+from agentlog.wire.api import Format
+from agentlog.wire.content_blocks import wording
+from agentlog.wire.conversation import SYSTEM_ROLES, Message, Prompt
+from agentlog.wire.formats import FORMATS, GEN_AI
 from agentlog.wire.loose import mapping, parsed
 
 

@@ -12,8 +12,8 @@ from agentlog.short_text import clip, compact
 from agentlog.terminal import one_line
 from agentlog.views.detail import step_label
 from agentlog.views.listing import Row
-from agentlog.wire import Message, Part, Reasoning, Refusal, ToolCall, ToolResult, wording
-from agentlog.wire.conversation import SYSTEM_ROLES
+from agentlog.wire.content_blocks import wording
+from agentlog.wire.conversation import SYSTEM_ROLES, Message, Part, Reasoning, Refusal, ToolCall, ToolResult
 
 SECTIONS = ("request", "reply", "changes")
 _SHOWN = 100

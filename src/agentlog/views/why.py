@@ -17,7 +17,7 @@ from agentlog.views.detail import short_value, step_label
 from agentlog.views.listing import Row
 from agentlog.views.staleness import age, changed_line
 from agentlog.views.value_story import origin_and_uses, what_it_did
-from agentlog.wire import wording
+from agentlog.wire.content_blocks import wording
 
 MAX_OTHERS = 5
 MAX_ON_THE_WAY = 8

@@ -9,8 +9,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from agentlog import wire
 from agentlog.views.cost import cost_usd
+from agentlog.wire.formats import read_reply
 from tests.model_server import Fail, ModelServer, Say, Verbatim
 from tests.programs import Project
 
@@ -138,7 +138,7 @@ def test_each_call_is_one_step_with_its_request_status_and_attempts(runs):
 
 def test_each_step_has_its_reply_tokens_and_provider(runs):
     for case, step in runs.steps:
-        reply, usage = wire.read_reply(step.answer.format, step.answer.body), step.answer.usage
+        reply, usage = read_reply(step.answer.format, step.answer.body), step.answer.usage
         named = [name for word, name in PROVIDERS.items() if word in re.split("[_-]", case)]
         assert step.answer.provider == next(iter(named), "openai"), case
         if behaviour(case) == "vectors":

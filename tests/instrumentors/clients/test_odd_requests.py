@@ -2,7 +2,7 @@
 
 import pytest
 
-from agentlog import wire
+from agentlog.wire.formats import read_reply
 from tests.model_replies import encode
 from tests.model_server import Call, Say, Verbatim
 
@@ -137,7 +137,7 @@ def test_a_request_that_resumes_a_paused_turn_is_a_step_of_its_own(project, mode
     recorded = project.agentlog("run", "--", "python", "app.py", **model.environment)
     assert recorded.stdout == "['One. ', 'Two.']\nOne. Two.\n"
     found = [
-        (wire.read_reply(step.answer.format, step.answer.body).text, step.answer.usage.output, step.parent)
+        (read_reply(step.answer.format, step.answer.body).text, step.answer.usage.output, step.parent)
         for step in project.steps
         if step.tag == "llm"
     ]

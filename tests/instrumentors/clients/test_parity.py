@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from agentlog import wire
+from agentlog.wire.formats import read_reply
 from tests.model_server import Fail, ModelServer, Say, Verbatim
 from tests.programs import Project
 
@@ -134,7 +134,7 @@ def test_each_step_holds_the_request_that_was_sent(runs):
 
 def test_each_step_holds_as_much_of_the_reply_as_arrived(runs):
     for step in runs[2]:
-        found, reply = words(step.name), wire.read_reply(step.answer.format, step.answer.body)
+        found, reply = words(step.name), read_reply(step.answer.format, step.answer.body)
         if found & {"unread", "embeddings"}:
             assert reply.vectors == ((2, 4) if found >= {"fine"} and "unread" not in found else None), (
                 step.name

@@ -6,7 +6,7 @@ import threading
 import pytest
 from websockets.sync.server import serve
 
-from agentlog import wire
+from agentlog.wire.formats import read_reply
 from tests.model_replies import Say, encode
 
 pytestmark = pytest.mark.slow
@@ -69,7 +69,7 @@ def test_each_response_is_a_step_that_replays_with_the_server_off_and_forks(proj
         variables = model.environment | {"OPENAI_BASE_URL": f"http://127.0.0.1:{port}/v1"}
         recorded = project.agentlog("run", "--", "python", "app.py", **variables)
     steps = project.steps
-    assert [(step.status, wire.read_reply(step.answer.format, step.answer.body).text) for step in steps] == [
+    assert [(step.status, read_reply(step.answer.format, step.answer.body).text) for step in steps] == [
         ("ok", "To first."),
         ("error", ""),
         ("ok", "To second."),

@@ -1,8 +1,8 @@
 import pytest
 
-from agentlog import wire
 from agentlog.replay.fork.fork_request import Call, Edit, ForkError, edited
 from agentlog.wire.chat import CHAT
+from agentlog.wire.formats import read_request
 from agentlog.wire.gen_ai import GEN_AI
 from agentlog.wire.messages import MESSAGES
 from agentlog.wire.responses import RESPONSES
@@ -60,7 +60,7 @@ def test_a_reported_call_keeps_its_tools_and_settings(provider, form):
         "stop_sequences": ["END"],
     }
     new = edited(Call(GEN_AI, body, provider=provider), Edit())
-    before, after = wire.read_request(GEN_AI.name, body), wire.read_request(form.name, new.body)
+    before, after = read_request(GEN_AI.name, body), read_request(form.name, new.body)
     assert new.form is form
     for name in ("system", "tool_calls", "tool_results", "tools", "settings"):
         assert getattr(after, name) == getattr(before, name)

@@ -7,10 +7,11 @@ from botocore.auth import SigV4Auth
 from botocore.awsrequest import AWSRequest
 from botocore.credentials import Credentials
 
-from agentlog import settings, wire
+from agentlog import settings
 from agentlog.journal import reader
 from agentlog.replay.fork import resend
 from agentlog.replay.fork.fork_request import Edit
+from agentlog.wire.formats import read_request
 from tests.model_server import Say
 
 HI = {"role": "user", "content": "Hi"}
@@ -62,7 +63,7 @@ def test_each_format_is_resent_with_the_edit_and_the_users_own_key(project, mode
             name = step.name.replace("old", "new")
             edit = Edit([{"role": "system", "content": "Be brief."}, HI], settings={"model": name})
             [forked] = reader.read(resend.fork(step, edit)).steps
-            sent, prompt = model.requests[-1], wire.read_request(step.request.format, model.requests[-1].body)
+            sent, prompt = model.requests[-1], read_request(step.request.format, model.requests[-1].body)
             assert (forked.status, forked.name, forked.answer.out["v"]) == ("ok", name, "Forked."), path
             assert sent.path == path.replace("old", "new").replace("?key=test-key", "")
             assert ("model" in sent.json) == ("old" not in path)

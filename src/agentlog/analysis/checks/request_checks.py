@@ -11,8 +11,8 @@ from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip
 from agentlog.values import Value, plain
-from agentlog.wire import Prompt, ToolCall, ToolResult, wording
-from agentlog.wire.conversation import parts_of
+from agentlog.wire.content_blocks import wording
+from agentlog.wire.conversation import Prompt, ToolCall, ToolResult, parts_of
 
 MAX_REWORDERS = 20
 

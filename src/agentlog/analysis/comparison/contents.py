@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from agentlog import wire
 from agentlog.analysis import exchanges
 from agentlog.analysis.comparison.volatile import InBothRuns, steady
 from agentlog.analysis.failures import failure_identity
@@ -19,6 +18,8 @@ from agentlog.journal.recording import Step
 from agentlog.values import Value, plain
 from agentlog.values.snapshots import CUT
 from agentlog.values.tagged import TAG
+from agentlog.wire.content_blocks import wording
+from agentlog.wire.conversation import Message
 
 CALLS = ("tool", "llm", "span")
 
@@ -147,16 +148,16 @@ class Reader:
         keys = histories.hash(step, self._exact_key), histories.hash(step, self._steady_key)
         return Sent(histories.length(step), histories.question(step), next(iter(last), None), *keys)
 
-    def _read(self, message: wire.Message) -> tuple[Said, int]:
+    def _read(self, message: Message) -> tuple[Said, int]:
         if id(message) not in self._said:
-            said = Said(message.role, wire.wording(message.parts))
+            said = Said(message.role, wording(message.parts))
             self._said[id(message)] = said, hash((said.role, self._steady(said.text)))
         return self._said[id(message)]
 
-    def _exact_key(self, message: wire.Message) -> int:
+    def _exact_key(self, message: Message) -> int:
         return hash(self._read(message)[0])
 
-    def _steady_key(self, message: wire.Message) -> int:
+    def _steady_key(self, message: Message) -> int:
         return self._read(message)[1]
 
     def _outcome(self, step: Step) -> tuple[dict[str, Any], dict[str, str | None]]:
@@ -195,7 +196,7 @@ def said_in_reply(step: Step) -> str | None:
     if step.answer is None or step.session.info.shapes_only:
         return None
     reply = exchanges.reply(step)
-    return wire.wording(reply.choices[0].parts) if reply and reply.choices else None
+    return wording(reply.choices[0].parts) if reply and reply.choices else None
 
 
 def canonical(data: object) -> str:

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from opentelemetry import metrics
 
 from agentlog import attributes as names
-from agentlog import wire
 from agentlog.journal.records import End, Usage
+from agentlog.wire.formats import FORMATS
 
 _DURATION_BOUNDS = [0.01 * 2**power for power in range(14)]
 _TOKEN_BOUNDS = [4**power for power in range(14)]
@@ -25,7 +25,7 @@ class Measured(NamedTuple):
 
 def measured(end: End, of_span: Mapping[str, Any]) -> Measured:
     assert end.answer is not None
-    form = wire.FORMATS.get(end.answer.format)
+    form = FORMATS.get(end.answer.format)
     attributes = {
         names.OPERATION: form.operation if form else "chat",
         names.PROVIDER: end.answer.provider,

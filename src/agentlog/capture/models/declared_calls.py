@@ -17,8 +17,7 @@ from agentlog.capture.models.model_steps import ModelStep
 from agentlog.faults import contained, notice
 from agentlog.interrupts import atomic
 from agentlog.values import capture, plain
-from agentlog.wire import FORMATS
-from agentlog.wire.formats import GEN_AI
+from agentlog.wire.formats import FORMATS, GEN_AI
 from agentlog.wire.gen_ai import text_message
 from agentlog.wire.loose import Object, as_text, mapping, objects, whole_number
 

@@ -14,7 +14,9 @@ from agentlog.capture.state.tool_requests import ToolRequest
 from agentlog.capture.texts import kept_message
 from agentlog.capture.tools import calls
 from agentlog.values import capture, capture_all, redact_text, result_name
-from agentlog.wire import Format, Message, ToolCall, ToolResult, wording
+from agentlog.wire.api import Format
+from agentlog.wire.content_blocks import wording
+from agentlog.wire.conversation import Message, ToolCall, ToolResult
 from agentlog.wire.loose import parsed
 
 MAX_MESSAGES_BACK = 32

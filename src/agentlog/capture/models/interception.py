@@ -12,7 +12,7 @@ from typing import Any
 from msgspec import Struct
 
 from agentlog.capture.models.model_calls import ModelCall
-from agentlog.wire import Problem
+from agentlog.wire.conversation import Problem
 
 
 class Outgoing(Struct):

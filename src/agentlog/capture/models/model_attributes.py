@@ -13,7 +13,8 @@ from msgspec import Raw
 from agentlog import attributes as names
 from agentlog.capture.texts import cut, json_text
 from agentlog.journal.records import Answer
-from agentlog.wire import FORMATS, Media, Message, Other, Part, Prompt, Refusal, Reply, Text
+from agentlog.wire.conversation import Media, Message, Other, Part, Prompt, Refusal, Reply, Text
+from agentlog.wire.formats import FORMATS
 from agentlog.wire.loose import parsed
 
 MAX_PREVIEW_CHARS = 1_000

@@ -12,7 +12,8 @@ from agentlog.capture.models.model_steps import Fields, ModelStep
 from agentlog.capture.models.received import MAX_BYTES, Received
 from agentlog.capture.state import recorder
 from agentlog.journal.records import End
-from agentlog.wire import Format, Problem, Reply
+from agentlog.wire.api import Format
+from agentlog.wire.conversation import Problem, Reply
 
 SDK_PACKAGES = ("openai", "anthropic", "groq", "ollama")
 TOO_LONG = f"a model's reply passed {MAX_BYTES // 1_000_000} MB, and the rest of it was not recorded"

@@ -15,7 +15,7 @@ from opentelemetry.context import Context
 from opentelemetry.trace import SpanKind
 
 from agentlog import attributes as names
-from agentlog import settings, wire
+from agentlog import settings
 from agentlog.capture import steps
 from agentlog.capture.crashes import failure_capture
 from agentlog.capture.models import inferred_tools, model_attributes, model_content, provider_steps
@@ -25,8 +25,10 @@ from agentlog.capture.texts import kept_message
 from agentlog.journal.parts import Redactor
 from agentlog.journal.records import Answer, End, Request, Usage
 from agentlog.values import content, describe, describe_redacted, redact_text
-from agentlog.wire import Format, Media, Reply
-from agentlog.wire.conversation import parts_of
+from agentlog.wire.api import Format
+from agentlog.wire.content_blocks import wording
+from agentlog.wire.conversation import Media, Reply, ToolCall, parts_of
+from agentlog.wire.formats import read_reply, read_request
 from agentlog.wire.loose import NOT_JSON, parsed, strict, string
 
 MAX_NAME_CHARS = 200
@@ -102,7 +104,7 @@ class ModelStep:
         self._attributes = server | chosen
         if newest:
             message = form.read_message(parsed(redact(form.history, newest)))
-            self._attributes[names.INPUT_VALUE] = model_attributes.preview(wire.wording(message.parts))
+            self._attributes[names.INPUT_VALUE] = model_attributes.preview(wording(message.parts))
         recent = history[-MAX_MESSAGES_SEARCHED_FOR_MEDIA:]
         if _MEDIA_CLUE(b"".join(recent)) and not settings.current().shapes_only:
             self._attributes.update(model_attributes.of_media(self._new_media(recent)))
@@ -128,14 +130,14 @@ class ModelStep:
         if end.status == "error" and end.failure is None and reply.error:
             self.step.report(end, reply.error.type, kept_message(reply.error.message))
         if end.status != "error" and (self.answer.tool_calls or len(reply.choices) > 1):
-            asked = parts_of(reply.choices, wire.ToolCall)
+            asked = parts_of(reply.choices, ToolCall)
             recorder.state.tool_requests.remember(asked, self.step.start.span, self._prompt_mark)
         elif end.status != "error":
             recorder.state.tool_requests.remember_text(reply.text, self.step.start.span)
         if self.step.span.is_recording():
             self._attributes.update(model_attributes.of_answer(self.answer, reply))
             if reply.choices:
-                said = wire.wording(reply.choices[0].parts)
+                said = wording(reply.choices[0].parts)
                 hides = settings.current().shapes_only
                 self._attributes[names.OUTPUT_VALUE] = model_attributes.preview(
                     content(said) if hides else said
@@ -169,7 +171,7 @@ class ModelStep:
                 messages = [model_attributes.encoded_message(self.form.name, part) for part in parts]
             else:
                 redacted[key] = list(map(parsed, parts)) if _is_array(raw) else parsed(parts[0])
-        return model_attributes.whole_prompt(wire.read_request(self.form.name, redacted), messages)
+        return model_attributes.whole_prompt(read_request(self.form.name, redacted), messages)
 
 
 def read_answer(answer: Answer, body: Any) -> Reply:
@@ -182,7 +184,7 @@ def fill_answer(answer: Answer, redacted: Any, headers: Mapping[str, str] | None
     if redacted is None:
         return Reply()
     answer.body = Raw(model_content.stored_reply(redacted))
-    reply = wire.read_reply(answer.format, redacted if type(redacted) is dict else {}, headers)
+    reply = read_reply(answer.format, redacted if type(redacted) is dict else {}, headers)
     answer.id, answer.model, answer.finish = reply.id, reply.model, reply.finish
     if reply.tokens:
         answer.usage = Usage(**msgspec.structs.asdict(reply.tokens))

@@ -6,7 +6,7 @@ from agentlog.capture.own_step import OwnStep
 from agentlog.capture.texts import kept_message
 from agentlog.capture.tools import calls
 from agentlog.values import capture, capture_all, result_name
-from agentlog.wire import Reply
+from agentlog.wire.conversation import Reply
 
 
 def record(model: OwnStep, reply: Reply, at: int) -> None:

@@ -12,7 +12,7 @@ from agentlog.capture.models import open_replies
 from agentlog.faults import contained
 from agentlog.interrupts import atomic
 from agentlog.originals import time_ns
-from agentlog.wire import Problem
+from agentlog.wire.conversation import Problem
 
 MAX_BYTES = 32_000_000
 

@@ -11,7 +11,8 @@ from agentlog.capture.models import model_content, stream_content
 from agentlog.capture.models.model_steps import fill_answer
 from agentlog.capture.texts import kept_message
 from agentlog.journal.records import Answer
-from agentlog.wire import Problem, Reply, stream_frames, streams
+from agentlog.wire import stream_frames, streams
+from agentlog.wire.conversation import Problem, Reply
 from agentlog.wire.formats import format_named
 from agentlog.wire.loose import as_text, mapping, parsed
 

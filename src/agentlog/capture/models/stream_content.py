@@ -11,7 +11,8 @@ from msgspec import Raw
 from agentlog.capture.models import model_content
 from agentlog.journal.records import NOTHING
 from agentlog.values import is_plainly_clean, redact_data, redact_events, redact_text
-from agentlog.wire import Format, stream_frames, streams
+from agentlog.wire import stream_frames, streams
+from agentlog.wire.api import Format
 from agentlog.wire.loose import as_text, parsed
 from agentlog.wire.streams import Packed, Stream
 

@@ -33,14 +33,14 @@ def _model_call(request: object, response: object) -> dict[str, Any]:
     """Both are in Gemini's format, whichever model was called."""
     import msgspec
 
-    from agentlog import wire
     from agentlog.capture.spans.span_messages import data
+    from agentlog.wire.formats import read_request
     from agentlog.wire.gemini import GEMINI
     from agentlog.wire.loose import mapping
 
     body, answer = mapping(data(request)), mapping(data(response))
     config = mapping(body.get("config"))
-    prompt = wire.read_request(GEMINI.name, {**config, "generation_config": config, **body})
+    prompt = read_request(GEMINI.name, {**config, "generation_config": config, **body})
     replies = [GEMINI.read_message(mapping(answer["content"]))] if answer.get("content") else []
     found = {
         names.SYSTEM_INSTRUCTIONS: prompt.instructions,

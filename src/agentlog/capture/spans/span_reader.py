@@ -19,7 +19,7 @@ from agentlog.values import content, redact_data, redact_start, redact_text, res
 from agentlog.values.snapshots import MAX_STEP_BYTES
 
 if TYPE_CHECKING:
-    from agentlog.wire import Reply
+    from agentlog.wire.conversation import Reply
 
 MAX_FIELD_CHARS = 2_000
 MAX_NAME_CHARS = 200

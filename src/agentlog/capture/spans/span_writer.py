@@ -10,7 +10,6 @@ from typing import Any
 import msgspec
 
 from agentlog import attributes as names
-from agentlog import wire
 from agentlog.capture import outcomes
 from agentlog.capture.crashes import error_steps, failure_capture
 from agentlog.capture.models import model_attributes, model_steps
@@ -21,7 +20,8 @@ from agentlog.capture.tools import calls
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Closed, Failure, headline
 from agentlog.journal.results import verdict_in
-from agentlog.wire.formats import GEN_AI
+from agentlog.wire.content_blocks import wording
+from agentlog.wire.formats import FORMATS, GEN_AI, read_reply, read_request
 
 Object = dict[str, Any]
 
@@ -193,22 +193,22 @@ def _of_call(step: Step) -> Object:
 def _of_model_call(step: Step) -> Object:
     request, answer = step.request, step.answer
     record = answer or request
-    form = wire.FORMATS.get(record.format, GEN_AI) if record else GEN_AI
+    form = FORMATS.get(record.format, GEN_AI) if record else GEN_AI
     found: Object = {names.OPERATION: form.operation, names.REQUEST_MODEL: step.name}
     if request and request.url:
         found |= model_steps.split_address(request.url)[1]
     if body := step.request_body():
-        prompt = wire.read_request(form.name, body)
+        prompt = read_request(form.name, body)
         found |= model_attributes.of_settings(prompt.settings) | model_attributes.whole_prompt(prompt)
         found |= model_attributes.of_media(each for each in prompt.media if each.sha256)
         if prompt.messages:
-            found[names.INPUT_VALUE] = model_attributes.preview(wire.wording(prompt.messages[-1].parts))
+            found[names.INPUT_VALUE] = model_attributes.preview(wording(prompt.messages[-1].parts))
     if answer:
-        reply = wire.read_reply(answer.format, answer.body)
+        reply = read_reply(answer.format, answer.body)
         found |= model_attributes.of_answer(answer, reply) | model_attributes.whole_reply(reply)
         found[names.PROVIDER] = answer.provider
         if reply.choices:
-            found[names.OUTPUT_VALUE] = model_attributes.preview(wire.wording(reply.choices[0].parts))
+            found[names.OUTPUT_VALUE] = model_attributes.preview(wording(reply.choices[0].parts))
     return found
 
 

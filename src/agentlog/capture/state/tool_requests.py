@@ -16,7 +16,7 @@ from agentlog.originals import time_ns
 from agentlog.values import Value, plain, redact_text
 
 if TYPE_CHECKING:
-    from agentlog.wire import ToolCall
+    from agentlog.wire.conversation import ToolCall
 
 MAX_WAITING = 1024
 MAX_WAITING_CHARS = 8_000_000

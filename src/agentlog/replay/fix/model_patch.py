@@ -13,8 +13,7 @@ from agentlog.replay.fork.fork_request import Call, ForkError
 from agentlog.replay.fork.transport import send
 from agentlog.short_text import clip
 from agentlog.values import redact_text, settled
-from agentlog.wire import read_reply
-from agentlog.wire.formats import written_for
+from agentlog.wire.formats import read_reply, written_for
 
 ATTEMPTS = 3
 MAX_SOURCE_CHARS = 120_000

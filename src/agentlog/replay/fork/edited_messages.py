@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Raw
 
 from agentlog.replay.fork.fork_request import Edit, ForkError
-from agentlog.wire import Format
+from agentlog.wire.api import Format
 from agentlog.wire.loose import json_source
 
 MAX_BYTES = 32_000_000

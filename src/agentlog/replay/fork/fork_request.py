@@ -13,9 +13,11 @@ from agentlog.journal.recording import Step
 from agentlog.replay.call_index import MARKER
 from agentlog.replay.fork import reported
 from agentlog.views.detail import body_of
-from agentlog.wire import FORMATS, Format, routes, wording
+from agentlog.wire import routes
+from agentlog.wire.api import Format
+from agentlog.wire.content_blocks import wording
 from agentlog.wire.conversation import SYSTEM_ROLES
-from agentlog.wire.formats import GEN_AI, written_for
+from agentlog.wire.formats import FORMATS, GEN_AI, written_for
 from agentlog.wire.loose import Object, mapping, objects, parsed, string
 
 

@@ -26,7 +26,7 @@ from agentlog.replay.fork.fork_request import Call, ForkError
 from agentlog.replay.fork.transport import Response, Sender
 from agentlog.values import redact_data, redact_text
 from agentlog.views.lineage import EXPECTATION, NOTE
-from agentlog.wire import Problem
+from agentlog.wire.conversation import Problem
 
 MAX_NOTE_CHARS = 10_000
 

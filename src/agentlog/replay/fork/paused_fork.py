@@ -17,7 +17,7 @@ from agentlog.replay.fork import resend
 from agentlog.replay.fork.cancellation import Cancellation
 from agentlog.replay.fork.fork_request import Call, Edit, ForkError, edited, recorded_call
 from agentlog.replay.fork.transport import Response
-from agentlog.wire import Problem
+from agentlog.wire.conversation import Problem
 
 ANSWER_SECONDS = 30
 

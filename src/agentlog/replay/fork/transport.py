@@ -17,7 +17,7 @@ from agentlog.journal.holds import MAX_REPLY_BYTES
 from agentlog.replay.fork.destination import destination
 from agentlog.replay.fork.fork_request import Call
 from agentlog.values import learn_from
-from agentlog.wire import Problem
+from agentlog.wire.conversation import Problem
 
 SILENCE_SECONDS = 600
 

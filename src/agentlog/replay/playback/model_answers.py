@@ -17,7 +17,7 @@ from agentlog.replay.playback import stream_events, turns
 from agentlog.replay.playback.player import Player
 from agentlog.replay.script import ModelEntry
 from agentlog.replay.shared_state import Divergence
-from agentlog.wire import Problem
+from agentlog.wire.conversation import Problem
 from agentlog.wire.loose import mapping, parsed
 
 REDIRECTS = range(300, 400)

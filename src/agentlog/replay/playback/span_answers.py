@@ -6,21 +6,20 @@ import functools
 
 import msgspec
 
-from agentlog import wire
 from agentlog.capture.models.interception import Outgoing
 from agentlog.replay import call_index, markers
 from agentlog.replay.playback.model_answers import Match, ModelAnswers
 from agentlog.replay.script import ModelEntry
 from agentlog.replay.shared_state import Divergence
 from agentlog.replay.span_script import conversation
-from agentlog.wire.formats import GEN_AI
+from agentlog.wire.formats import GEN_AI, read_reply, read_request
 from agentlog.wire.loose import mapping, parsed
 
 
 class SpanAnswers(ModelAnswers):
     def _match(self, outgoing: Outgoing) -> Match | None:
         player, model = self._player, outgoing.call.model
-        name, prompt = model.step.start.name, wire.read_request(model.form.name, outgoing.body)
+        name, prompt = model.step.start.name, read_request(model.form.name, outgoing.body)
         body = msgspec.json.encode({"messages": conversation(prompt, with_system=self._has_system)})
         # Some instrumentations name the model that answered, such as gpt-4o-2024-08-06 for gpt-4o.
         recorded = next((each for each in self._models if each == name or each.startswith(f"{name}-2")), name)
@@ -43,7 +42,7 @@ class SpanAnswers(ModelAnswers):
         if form.write_reply is None:
             reason = f"a reply of {form.name} cannot be made from spans; export the run as a bundle"
             self._player.stop(Divergence(reason=reason, entry=index))
-        reply = wire.read_reply(GEN_AI.name, msgspec.json.encode(entry.reply))
+        reply = read_reply(GEN_AI.name, msgspec.json.encode(entry.reply))
         reply.id, reply.model = reply.id or f"replayed-{entry.step}", reply.model or entry.name
         for number, call in enumerate(reply.tool_calls):
             call.id = call.id or f"call_{entry.step}_{number}"
