@@ -18,13 +18,12 @@ from agentlog.journal.writer import report_unwritable
 from agentlog.originals import os, time
 from agentlog.paths import Path
 from agentlog.ratelimit import Allowance
-from agentlog.views.context.plan import render_context
+from agentlog.views.context.opening import NOT_ENDED, opening_context
 
 BURST_SECONDS = 0.25
 SHARE_OF_TIME = 0.02
 WAIT_SECONDS = 3
 MAX_DEBT_SECONDS = 30
-NOT_ENDED = "the run had not ended when this was written; `agentlog context` has the rest"
 
 _HEADING_BYTES = 200
 
@@ -46,8 +45,6 @@ def write_context(
     """Writes this run's context, unless it is a replay, has no journal, or a later one has the file."""
     path = Path(store.store_of(folder) / store.CONTEXT_FILE)
     heading = b""
-    # Unless the program is ending, it waits for this or shares its time with it.
-    size = excerpt.USUAL if moment in ("crashed", "closed") else excerpt.BRIEF
     try:
         if (root := reader.quick_root_of(folder)) and root.replay_of:
             return None
@@ -56,15 +53,10 @@ def write_context(
             faults.notice(f"{path} is not agentlog's, so it is left alone; see agentlog context")
             return None
         if is_new or store.root_id(folder).encode() in heading or _is_latest(folder):
-            recording = reader.read_excerpt(folder, size, own)
-            if recording.session.alive and recording.session.closed is None:
-                # A kill or a full disk may leave this file as the last.
-                recording.notices.pop(reader.UNREAD, None)
-                unended = f"{NOT_ENDED}; older steps were not read" if recording.unread else NOT_ENDED
-                recording.notices = {unended: 1} | recording.notices
+            text = _context(folder, max_tokens, moment, own)
             if is_new or not heading:
                 gitignore.hide_files(path.parent, [store.CONTEXT_FILE])
-            store.write_whole(path, render_context(recording, max_tokens, is_quick=moment == "failed"))
+            store.write_whole(path, text)
             return path
     except reader.JournalError:
         pass  # The writer has already said why there is no journal.
@@ -76,6 +68,22 @@ def write_context(
         with ignoring_os_errors:
             path.unlink()  # An earlier run's context would pass for this one's.
     return None
+
+
+def _context(folder: Path, max_tokens: int, moment: recorder.Moment, own: Iterable[Segment]) -> str:
+    if moment == "opened":
+        return opening_context(store.root_id(folder))
+    from agentlog.views.context.plan import render_context
+
+    # Unless the program is ending, it waits for this or shares its time with it.
+    size = excerpt.USUAL if moment in ("crashed", "closed") else excerpt.BRIEF
+    recording = reader.read_excerpt(folder, size, own)
+    if recording.session.alive and recording.session.closed is None:
+        # A kill or a full disk may leave this file as the last.
+        recording.notices.pop(reader.UNREAD, None)
+        unended = f"{NOT_ENDED}; older steps were not read" if recording.unread else NOT_ENDED
+        recording.notices = {unended: 1} | recording.notices
+    return render_context(recording, max_tokens, is_quick=moment == "failed")
 
 
 def _is_latest(folder: Path) -> bool:

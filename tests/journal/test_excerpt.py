@@ -1,7 +1,7 @@
 import json
 
 from agentlog.journal import excerpt, reader, store
-from agentlog_exporters.context_file import NOT_ENDED
+from agentlog.views.context.opening import NOT_ENDED
 
 
 def test_the_context_of_a_long_run_is_from_an_excerpt_that_keeps_an_early_failure(project):

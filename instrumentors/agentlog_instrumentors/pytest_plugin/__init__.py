@@ -102,7 +102,7 @@ def _start(options: argparse.Namespace) -> bool:
         raise pytest.UsageError("--agentlog needs pytest>=7 and pluggy>=1.2: pip install -U pytest pluggy")
     entry_points.enable()
     if switch.on:
-        from agentlog_instrumentors.named_tools.tools_integration import watch_imports_first
+        from agentlog_instrumentors.named_tools.wrapping import watch_imports_first
 
         watch_imports_first()
     return switch.on

@@ -14,7 +14,7 @@ from agentlog.analysis.investigation import Investigation
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.short_text import clip, compact, counted
 from agentlog.views.brevity import brief_data
-from agentlog.views.context import header, task_lines
+from agentlog.views.context import header, opening, task_lines
 from agentlog.views.context.action_lines import ActionLines
 from agentlog.views.context.error_lines import error_line
 from agentlog.views.context.function_lines import function_line
@@ -247,7 +247,7 @@ class Entries:
 
     def _header(self) -> Iterator[Entry]:
         recording = self._recording
-        yield _comment(lambda _: header.title(recording), Section.TITLE)
+        yield _comment(lambda _: opening.title(recording.session.info.id), Section.TITLE)
         yield Entry(lambda _: "\n", (Section.GAP, 0))
         if git := recording.session.info.git:
             yield _comment(partial(header.git_state, git), Section.STATE, 1)

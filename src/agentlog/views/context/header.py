@@ -26,10 +26,6 @@ def comment(text: str) -> str:
     return f"# {one_line(text)}\n"
 
 
-def title(recording: Recording) -> str:
-    return f"agentlog debug context (session: {recording.session.info.id})"
-
-
 def git_state(git: Git, room: int) -> str:
     branch = clip_name(git.branch or "(detached)", room)
     return f"git: {branch}@{(git.commit or 'unborn')[:7]}" + (" (dirty)" if git.dirty else "")
