@@ -70,10 +70,10 @@ def passages(step: Step, histories: Histories) -> Iterator[Passage]:
         yield Passage(step, "reply", label, _content(part), end, is_written=True, is_copy=is_call)
     if step.answer and not (reply and reply.choices) and (text := exchanges.reply_text(step)):
         yield Passage(step, "reply", "reply", text, end, is_written=True)
-    if step.end:
-        for name, text in (("stdout", step.end.stdout), ("stderr", step.end.stderr)):
-            if text:
-                yield Passage(step, "output", name, text, end)
+    if step.reply_so_far:
+        yield Passage(step, "reply", "reply", step.reply_so_far, end, is_written=True)
+    for name, text in step.printed.items():
+        yield Passage(step, "output", name, text, end)
     if step.result:
         yield Passage(step, "result", "result", data_of(step.result), end)
     if step.failure and step.failure.span == step.first.span:

@@ -24,6 +24,10 @@ def pack(launch: Path, session_id: str) -> Bundle:
     if root.folder is None and root.cwd and Path(root.cwd).is_dir():
         root.folder = checkouts.place_in_project(root.cwd)
     records = list(_records(launch, root))
+    for step in recording.steps:
+        if step.progress:
+            info = step.session.info
+            records += Opened(s=info.id, info=info), msgspec.structs.replace(step.progress, s=info.id)
     if redacting_again.is_needed(recording):
         records = redacting_again.redacted(records)
     project = checkouts.recorded_project(root.cwd, root.folder) or root.cwd or ""

@@ -23,6 +23,8 @@ def end_step(step: OpenStep, end: End) -> None:
             _write_and_notify(step, end)
         else:
             step.session.write(end)
+        if on_end := step.on_end:
+            on_end()
         if end.status == "error" and end.tag != "error":
             recorder.state.announce("failed")
 

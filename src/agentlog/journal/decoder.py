@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from operator import attrgetter
 from pathlib import Path
 
-from agentlog.journal import calls, liveness
+from agentlog.journal import calls, liveness, progress
 from agentlog.journal.line_scan import UNDECODABLE, decode
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.journal.records import (
@@ -23,6 +23,7 @@ from agentlog.journal.records import (
     Notice,
     Opened,
     Part,
+    Progress,
     Request,
     SessionRecord,
     Start,
@@ -38,6 +39,7 @@ NO_START = "(start lost)"
 
 class Assembly:
     def __init__(self, launch: Path, segments: Iterable[Segment]) -> None:
+        self._launch = launch
         self._is_alive = functools.cache(functools.partial(liveness.is_alive, launch))
         self._coverage = functools.cache(functools.partial(calls.coverage_in, launch))
         # Asked before reading: a process found dead has by then written all that it ever will.
@@ -53,6 +55,8 @@ class Assembly:
         self._namesakes: dict[tuple[str, str], Step] = {}
         """Steps whose span id is also that of one in another trace."""
         self._failures: dict[str, Failure] = {}
+        self._progress: dict[str, Progress] = {}
+        """Only a run that came in a bundle has these among its records."""
         self._notices: Counter[tuple[str, str]] = Counter()
 
     def add(self, segment: Segment, lines: Iterable[bytes]) -> None:
@@ -109,7 +113,10 @@ class Assembly:
                 parent = None  # A worker outlives the step that happened to start it.
             if parent is not None and not _descends_from(parent, step):
                 step.parent = parent
-            if step.end and step.end.failure:
+            if step.end is None:
+                span = step.first.span
+                step.progress = self._progress.get(span) or progress.read(self._launch, span)
+            elif step.end.failure:
                 step.failure = self._failures.get(step.end.failure)
                 if step.parent is not None and _is_server_side_of(step.parent, step):
                     step.parent.failure = step.failure
@@ -175,6 +182,8 @@ class Assembly:
             case Notice():
                 key = log.info.id, record.text
                 self._notices[key] = max(self._notices[key], record.count)
+            case Progress():
+                self._progress[record.span] = record
             case Input():
                 log.input = record
             case Verdict():

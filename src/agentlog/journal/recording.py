@@ -19,6 +19,7 @@ from agentlog.journal.records import (
     Failure,
     Input,
     Part,
+    Progress,
     Request,
     Session,
     StepRecord,
@@ -61,6 +62,8 @@ class Step:
     request_parts: Mapping[int, Part] | None = None
     failure: Failure | None = None
     """The exception that ended this step or was recorded on it. Steps that it crossed share the object."""
+    progress: Progress | None = None
+    """Only while it has no end."""
 
     @property
     def number(self) -> int:
@@ -104,6 +107,17 @@ class Step:
     @property
     def answer(self) -> Answer | None:
         return self.end.answer if self.end else None
+
+    @property
+    def printed(self) -> dict[str, str]:
+        """By stream. Of a step that has not ended, what it has printed so far."""
+        held = self.end or self.progress
+        streams = (("stdout", held.stdout), ("stderr", held.stderr)) if held else ()
+        return {name: text for name, text in streams if text}
+
+    @property
+    def reply_so_far(self) -> str:
+        return self.progress.text if self.progress else ""
 
     def request_body(self) -> bytes | None:
         """The JSON that a model call sent, or None where it was not recorded or a part of it was lost."""

@@ -249,6 +249,16 @@ class End(StepRecord, tag="end", kw_only=True):
     """When the program's listeners were notified of it, if it had any."""
 
 
+class Progress(SessionRecord, tag="progress", kw_only=True):
+    """What a step has put out, while it has no end."""
+
+    span: str
+    stdout: str = ""
+    stderr: str = ""
+    text: str = ""
+    """Of a model's streamed reply."""
+
+
 class Flow(Data, kw_only=True):
     """The calls that a value comes from, by their names in the source, the nearest first."""
 
@@ -426,7 +436,7 @@ class Calls(SessionRecord, tag="calls", kw_only=True):
 
 AnyRecord = (
     Header | Opened | Part | Start | Request | End | Failure | Notice | Fact | Closed
-    | Input | Command | Exchange | Verdict | Coverage | Calls
+    | Input | Command | Exchange | Verdict | Coverage | Calls | Progress
 )  # fmt: skip
 
 

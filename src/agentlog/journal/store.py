@@ -24,7 +24,7 @@ LAUNCH_NAME = re.compile(r"\d{8}T\d{6}\.\d{6}-(sess_[0-9a-f]+)")
 _OWN_FILE = re.compile(
     rf"({WRITER_NAME}|sess_[0-9a-f]+)\.\d+\.(jsonl|failed|kept|draft)|\d+-[0-9a-f]{{6}}\.(lock|stacks)"
     rf"|root\.(jsonl|failed)|dropped|unclaimed|supervised|export\.told|{PAUSED_FILE}|{HELD_NAME}"
-    r"|sess_[0-9a-f]+\.lent"
+    r"|sess_[0-9a-f]+\.lent|[0-9a-f]{16}\.(progress|draft)"
 )
 _OWN_IN_STORE = (".agentlog-*", f".{CONTEXT_FILE}.????????", f"{SESSIONS}/????????T??????.??????-sess_*/")
 

@@ -11,7 +11,7 @@ from agentlog.values.redaction.text import content, redact_known, redact_start, 
 from agentlog.values.short_descriptors import shrink
 from agentlog.values.snapshot_reader import RestoreError, plain, restore
 from agentlog.values.snapshots import Budget, Value, capture, capture_all
-from agentlog.values.stream_redaction import redact_events, redact_frames
+from agentlog.values.stream_redaction import redact_events, redact_frames, redact_unfinished
 
 __all__ = [
     "Budget",
@@ -36,6 +36,7 @@ __all__ = [
     "redact_known",
     "redact_start",
     "redact_text",
+    "redact_unfinished",
     "register_describer",
     "restore",
     "result_name",

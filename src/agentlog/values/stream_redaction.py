@@ -7,18 +7,24 @@ other pieces lose their part of the secret. So the number of pieces stays the sa
 import binascii
 import json
 import re
+import string
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
+from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any
 
+from agentlog import settings
+from agentlog.values.redaction import known
 from agentlog.values.redaction.documents import BY_NAME
-from agentlog.values.redaction.text import redact_known, redact_text
+from agentlog.values.redaction.shapes import starts_a_shape
+from agentlog.values.redaction.text import content, marker, redact_known, redact_text
 from agentlog.values.tagged import TAG
 
 Edit = tuple[int, int, str]
 """A start, an end, and what replaces the text between them."""
 Path = tuple[Hashable, ...]
+Across = Callable[[list[str]], list[str]]
 
 _MARKER = re.compile(r"(<redacted:[\w-]+>)")
 _JSON_STRING = re.compile(r'(?m)(?:"([\w.-]+)"\s*:\s*|data: ?|^\w:|^)"((?:[^"\\\n]|\\.)*+)"')
@@ -26,6 +32,9 @@ _SSE_DATA = re.compile(r"data: ?(.*?)(?=\r?\n|data:|\Z)")
 _LINE = re.compile(r"([^\r\n]+)")
 _SETTING_LINE = re.compile(r"\s*(?:export )?[\w.-]{2,}\s*[=:]|\s*#|\[\w+\]")
 _ALIKE = 4
+_IN_A_KEY = string.ascii_letters + string.digits + "_-+/."
+# Chinese and Japanese have no spaces, and secrets none of their characters.
+_WORD = r'[^\s"\u2e80-\U0010ffff]*'
 _STREAM_KEYS = ("index", "type", "event", "thought", "output_index", "contentBlockIndex")
 """Their values tell apart the streams that are interleaved in one, such as a reply's choices."""
 _TAG_KEYS = (TAG, "cls", "unset", "dt")
@@ -37,16 +46,41 @@ def redact_pieces(pieces: list[str]) -> list[str]:
         # Each is all of the text so far.
         edits = _edits(pieces[-1], redact_text) if pieces else []
         return [_edited([piece], edits)[0] for piece in pieces]
-    for find in (_in_json_strings, _in_sse_data, _in_lines):
-        pieces = _edited(pieces, sorted(find("".join(pieces))))
-    return _across_runs(pieces)
+    return _across_runs(_across_frames(pieces, _across_runs))
 
 
 def redact_frames(text: str) -> str:
     """Hides secrets that are spread over the events or lines of a text. It still needs `redact_text`."""
-    for find in (_in_json_strings, _in_sse_data, _in_lines):
-        text = _edited([text], sorted(find(text)))[0]
-    return text
+    return _across_frames([text], _across_runs)[0]
+
+
+def redact_unfinished(text: str) -> str:
+    """Text that may go on, as it may be stored: without its last word, which may grow into a secret."""
+    if settings.current().shapes_only:
+        return content(text)
+    [text] = _across_frames([text], lambda pieces: _across(_across_runs(pieces), _without_begun_key))
+    [text] = _edited([text], list(_in_lines(text, _without_begun_known)))
+    safe = _without_begun_known(redact_text(text))
+    finished = re.sub(f"^{_WORD}", "", safe[::-1])[::-1]
+    return safe if finished == safe else f"{finished}…"
+
+
+def _without_begun_known(text: str) -> str:
+    size = known.secrets.begun_in(text)
+    return text[:-size] + marker("unfinished") if size else text
+
+
+def _without_begun_key(text: str) -> str:
+    before = text.rstrip(_IN_A_KEY)
+    word = text[len(before) :]
+    is_key = starts_a_shape(word) and not (word.isalpha() and word.islower())
+    return before + marker("unfinished") if is_key else _without_begun_known(text)
+
+
+def _across_frames(pieces: list[str], across: Across) -> list[str]:
+    for find in (partial(_in_json_strings, across), partial(_in_sse_data, across), _in_lines):
+        pieces = _edited(pieces, sorted(find("".join(pieces))))
+    return pieces
 
 
 def redact_events(raw: list[Any], redacted: list[Any]) -> list[Any]:
@@ -127,14 +161,14 @@ def _are_separate(earlier: str, later: str) -> bool:
     return start_alike or bool(_SETTING_LINE.match(later) and _SETTING_LINE.match(earlier))
 
 
-def _in_json_strings(text: str) -> Iterator[Edit]:
+def _in_json_strings(across: Across, text: str) -> Iterator[Edit]:
     by_key: defaultdict[str | None, list[re.Match[str]]] = defaultdict(list)
     for match in _JSON_STRING.finditer(text):
         by_key[match[1]].append(match)
     for matches in by_key.values():
         if len({match[2] for match in matches}) > 1:
             decoded = [_unescaped(match[2]) for match in matches]
-            safe = _across_runs(decoded)
+            safe = across(decoded)
             for match, before, after in zip(matches, decoded, safe, strict=True):
                 if after != before:
                     yield *match.span(2), json.dumps(after)[1:-1]
@@ -147,16 +181,16 @@ def _unescaped(text: str) -> str:
         return text
 
 
-def _in_sse_data(text: str) -> Iterator[Edit]:
-    return _in_matches([each for each in _SSE_DATA.finditer(text) if each[1][:2] != '{"'], _across_runs)
+def _in_sse_data(across: Across, text: str) -> Iterator[Edit]:
+    return _in_matches([each for each in _SSE_DATA.finditer(text) if each[1][:2] != '{"'], across)
 
 
-def _in_lines(text: str) -> Iterator[Edit]:
+def _in_lines(text: str, redact: Callable[[str], str] = redact_known) -> Iterator[Edit]:
     """Only known secrets, since joined lines would match rules that neither matches."""
-    return _in_matches(list(_LINE.finditer(text)), lambda lines: _across(lines, redact_known))
+    return _in_matches(list(_LINE.finditer(text)), lambda lines: _across(lines, redact))
 
 
-def _in_matches(matches: list[re.Match[str]], redact: Callable[[list[str]], list[str]]) -> Iterator[Edit]:
+def _in_matches(matches: list[re.Match[str]], redact: Across) -> Iterator[Edit]:
     if len(matches) > 1:
         for match, after in zip(matches, redact([each[1] for each in matches]), strict=True):
             if after != match[1]:

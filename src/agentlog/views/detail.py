@@ -44,8 +44,7 @@ def step_detail(step: Step, recording: Recording) -> Row:
     if step.end and step.tag == "tool":
         detail["success"] = step.status == "ok"
     more["values"] = _beyond_descriptors(step)
-    if step.end:
-        more |= {"stdout": step.end.stdout, "stderr": step.end.stderr}
+    more |= step.printed | {"reply_so_far": step.reply_so_far}
     if step.answer:
         more |= _answer(step.answer)
     if step.tag == "llm":

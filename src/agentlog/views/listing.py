@@ -51,8 +51,8 @@ def outline_row(step: Step, recording: Recording) -> Row:
         result = exchanges.reply_text(step) or ", ".join(
             f"{call.get('name')}()" for call in step.answer.tool_calls
         )
-    elif result is None and step.end:
-        result = step.end.stdout or step.end.stderr or None
+    elif result is None:
+        result = next(iter(step.printed.values()), step.reply_so_far or None)
     summaries = {"given": " ".join(given), "gave": "" if result is None else _text(result)}
     return step_row(step, recording) | {
         key: clip(text, SUMMARY_CHARS) for key, text in summaries.items() if text

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from agentlog.analysis import exchanges
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import headline
-from agentlog.short_text import clip
+from agentlog.short_text import clip, clip_start
 from agentlog.views.comparison.samples import ARM
 from agentlog.views.detail import short_value
 from agentlog.views.listing import Row, outline_row, timestamp
@@ -44,6 +44,8 @@ def gist(step: Step) -> str:
         return clip("asks for " + ", ".join(str(call.get("name")) for call in step.answer.tool_calls), _ROOM)
     if step.answer:
         return clip(exchanges.reply_text(step), _ROOM)
+    if step.end is None and (said := "\n".join([*step.printed.values(), step.reply_so_far]).strip()):
+        return clip_start(said.splitlines()[-1], _ROOM)
     given = ", ".join(f"{name}={short_value(value, _ROOM // 2)}" for name, value in [*step.args.items()][:4])
     result = f" → {short_value(step.result, _ROOM)}" if step.result else ""
     return (clip(given, _ROOM // 2 if result else _ROOM) + result).strip()

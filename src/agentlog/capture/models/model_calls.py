@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from functools import partial
 
 from opentelemetry.context import Context
 
@@ -10,12 +11,16 @@ from agentlog import faults
 from agentlog.capture.models import open_replies, responses
 from agentlog.capture.models.model_steps import Fields, ModelStep
 from agentlog.capture.models.received import MAX_BYTES, Received
+from agentlog.capture.progress import LiveOutput
 from agentlog.capture.state import recorder
-from agentlog.journal.records import End
+from agentlog.journal.records import Answer, End
+from agentlog.values import redact_unfinished
 from agentlog.wire.api import Format
-from agentlog.wire.conversation import Problem, Reply
+from agentlog.wire.content_blocks import wording
+from agentlog.wire.conversation import Problem, Reasoning, Reply
 
 SDK_PACKAGES = ("openai", "anthropic", "groq", "ollama")
+LIVE_CHARS = 32_000
 TOO_LONG = f"a model's reply passed {MAX_BYTES // 1_000_000} MB, and the rest of it was not recorded"
 
 
@@ -78,6 +83,9 @@ class ModelCall:
             return
         self._refusal = self.model.ending(error) if is_refused else None
         received.on_close = self._stream_closed
+        received.live = LiveOutput(self.model.step, partial(_said_so_far, self.model.form, received))
+        if received.size:
+            received.live.changed()
         open_replies.begin(self._stream_closed)
 
     def _stream_closed(self) -> None:
@@ -121,6 +129,14 @@ class ModelCall:
             self.model.answer.attempts[-1] = (
                 error.type if isinstance(error, Problem) else type(error).__name__
             )
+
+
+def _said_so_far(form: Format, received: Received) -> dict[str, str]:
+    read = responses.read(Answer(format=form.name), 200, received.headers, received.so_far(), has_all=False)
+    parts = read.reply.choices[0].parts if read.reply.choices else []
+    said = "\n".join(part.content if isinstance(part, Reasoning) else wording([part]) for part in parts)
+    safe = said and redact_unfinished(said)
+    return {"text": safe if len(safe) <= LIVE_CHARS else f"…{safe[-LIVE_CHARS:]}"}
 
 
 def _raised_by_sdk() -> BaseException | None:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from agentlog.capture.models import open_replies
+from agentlog.capture.progress import LiveOutput
 from agentlog.faults import contained
 from agentlog.interrupts import atomic
 from agentlog.originals import time_ns
@@ -30,6 +31,7 @@ class Received:
     error: BaseException | Problem | None = None
     is_exhausted = is_closed = closes_when_done = False
     on_close: Callable[[], None] | None = None
+    live: LiveOutput | None = None
 
     def __init__(self, headers: Mapping[str, str], decode: Callable[[bytes], bytes] = bytes) -> None:
         self.headers = headers
@@ -42,9 +44,14 @@ class Received:
         if self.size <= MAX_BYTES and not self.is_closed:
             self.first_at = self.first_at or self.last_at
             self._data += chunk
+            if live := self.live:
+                live.changed()
         self.size += len(chunk)
         if self.closes_when_done and chunk.endswith(_DONE):
             self.close()
+
+    def so_far(self) -> bytes:
+        return self._decode(bytes(self._data.copy()))  # One that lends its buffer cannot grow.
 
     def take(self) -> tuple[bytes, bool]:
         """The body, and whether more of it came than was kept."""

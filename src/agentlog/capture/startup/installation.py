@@ -9,7 +9,7 @@ from opentelemetry import trace
 from opentelemetry.sdk.trace import SpanProcessor
 
 from agentlog import faults, settings
-from agentlog.capture import lifecycle, otel_private, sessions, steps, switch
+from agentlog.capture import lifecycle, otel_private, progress, sessions, steps, switch
 from agentlog.capture.crashes import comprehensions, hooks
 from agentlog.capture.export import otlp
 from agentlog.capture.provider import session_spans, tracers
@@ -90,6 +90,7 @@ def _prepare_process() -> None:
         signal_handlers.install()
     late_settings.watch(stop)
     preload.prepare()
+    recorder.state.before_close.append(progress.saver.stop)
     recorder.state.before_close.append(sessions.end_all)
     recorder.state.before_close.append(session_spans.finish_all)
     recorder.state.before_close.append(otlp.shut_down)

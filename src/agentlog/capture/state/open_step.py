@@ -50,6 +50,7 @@ class OpenStep:
     ended_at: int | None = None
     mark: Callable[[str], None] | None = None
     """Records on its span which other span took its place."""
+    on_end: Callable[[], None] | None = None
     sent: SentRequest | None = None
     """Kept until it ends, and only while someone listens."""
     reported: Failure | None = None

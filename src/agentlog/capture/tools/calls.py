@@ -52,7 +52,8 @@ class Call:
         opened = _opened_by_framework(name, args) if tag == "tool" else None
         self.step = opened or begin(tag, name, captured, fields)
         self._context = self.step.context
-        self._output: output.Output = {}
+        self._output = output.Output()
+        self._output.step = self.step
         self._sink: output.Output | None = self._output
         self._yields: Yields | None = None
 

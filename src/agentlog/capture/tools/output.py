@@ -11,12 +11,19 @@ from contextvars import ContextVar
 from typing import Any
 
 from agentlog.capture import finalizers
+from agentlog.capture.progress import LiveOutput
+from agentlog.capture.state.open_step import OpenStep
 from agentlog.lock import step_lock
-from agentlog.values import content, redact_frames
+from agentlog.values import content, redact_frames, redact_unfinished
 
 KEPT_CHARS = 16_000
 MARGIN_CHARS = 8_000
 """Redacted with the rest and then dropped, so that a cut never leaves half a secret."""
+
+
+def _redacted(printed: str) -> str:
+    """A program may print a model's deltas one to a line, or as the events that they came in."""
+    return content(redact_frames(printed))
 
 
 class Transcript:
@@ -26,6 +33,7 @@ class Transcript:
         self._head = ""
         self._tail = ""
         self._length = 0
+        self._is_cut = False
 
     def add(self, text: str) -> None:
         span = KEPT_CHARS + MARGIN_CHARS
@@ -33,23 +41,35 @@ class Transcript:
         room = span - len(self._head)
         self._head += text[:room]
         if len(text) > room:
-            self._tail += text[max(room, len(text) - span) :]
-            if len(self._tail) > 2 * span:
-                self._tail = self._tail[-span:]
+            tail = self._tail + text[room:] if len(text) - room <= span else text[-span:]
+            tail = tail[-span:] if len(tail) > 2 * span else tail
+            self._is_cut = self._length > span + len(tail)
+            self._tail = tail
 
-    def text(self) -> str:
-        if self._length == len(self._head) + len(self._tail):
-            return _redacted(self._head + self._tail)
-        head, tail = _redacted(self._head)[:-MARGIN_CHARS], _redacted(self._tail)[MARGIN_CHARS:][-KEPT_CHARS:]
+    def text(self, redact_end: Callable[[str], str] = _redacted) -> str:
+        tail = self._tail  # Read first and set last, since another thread may be adding.
+        if not self._is_cut:
+            return redact_end(self._head + tail)
+        head, tail = _redacted(self._head)[:-MARGIN_CHARS], redact_end(tail)[MARGIN_CHARS:][-KEPT_CHARS:]
         return f"{head}\n…[cut; {self._length} characters in all]…\n{tail}"
 
 
-def _redacted(printed: str) -> str:
-    """A program may print a model's deltas one to a line, or as the events that they came in."""
-    return content(redact_frames(printed))
+class Output(dict[str, Transcript]):
+    """What one step has printed, by stream."""
 
+    step: OpenStep
+    _live: LiveOutput | None = None
 
-Output = dict[str, Transcript]
+    def add(self, name: str, text: str) -> None:
+        (self.get(name) or self.setdefault(name, Transcript())).add(text)
+        if self._live is None and not self.step.is_finished:
+            self._live = LiveOutput(self.step, self._so_far)
+        if self._live is not None:
+            self._live.changed()
+
+    def _so_far(self) -> dict[str, str]:
+        return {name: printed.text(redact_unfinished) for name, printed in self.copy().items()}
+
 
 sink: ContextVar[Output | None] = ContextVar("agentlog_output", default=None)
 
@@ -101,7 +121,7 @@ def _tee(name: str, write: Callable[..., object]) -> Callable[..., object]:
         # One stream may write through another, as a progress bar's does.
         with finalizers.set_if_safe(sink, None):
             written = write(*args, **kwargs)
-        (output.get(name) or output.setdefault(name, Transcript())).add(args[0])
+        output.add(name, args[0])
         return written
 
     return tee

@@ -15,6 +15,7 @@ from agentlog.values.redaction.names import Strength, hides, strength
 T = TypeVar("T")
 
 SHORTEST = 6
+_SHORTEST_START = 3
 _LONGEST = 4096
 CAPACITY = 256
 _MAX_CHECKED = 16_384
@@ -65,6 +66,19 @@ class KnownSecrets:
             return spans
         whole = list(chain.from_iterable(map(list, list(self._tables.values()))))
         return [span for span in spans if reveals(text, *span, whole)]
+
+    def begun_in(self, text: str) -> int:
+        """How many characters at the end of the text are the start of a known secret."""
+        self.read_environment()
+        sizes = (
+            size
+            for table in list(self._tables.values())
+            for secret in list(table)
+            if secret[:_SHORTEST_START] in text[-len(secret) :]
+            for size in range(_SHORTEST_START, len(secret))
+            if text.endswith(secret[:size])
+        )
+        return max(sizes, default=0)
 
     def read_environment(self) -> None:
         # Comparing the dict behind os.environ is far cheaper than decoding each variable again.

@@ -87,6 +87,10 @@ def _all_shapes() -> tuple[re.Pattern[str], list[str]]:
     return re.compile("|".join(branches), re.ASCII), rules
 
 
+def starts_a_shape(word: str) -> bool:
+    return _any_start().match(word) is not None
+
+
 def may_hold_shape(text: str) -> bool:
     return _SHORTEST_RUN in text.encode("ascii", "replace").translate(_RUNS)
 

@@ -168,8 +168,8 @@ def _outcome(step: Step, room: int) -> Line:
         line["status"] = step.status
     if step.failure:
         line["err"] = clip_name(step.failure.error.type, room)
-    if end is not None and room >= LEAST_SHARE:
-        printed = {"stdout": end.stdout, "stderr": end.stderr}
+    if room >= LEAST_SHARE:
+        printed = step.printed | {"reply_so_far": step.reply_so_far}
         line |= {key: clip_start(text, room) for key, text in printed.items() if text}
     return line
 
