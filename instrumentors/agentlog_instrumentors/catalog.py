@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from agentlog_instrumentors.clients.integrations import HttpClients, LiteLlm, Sdk
 from agentlog_instrumentors.frameworks.framework_integration import FrameworkIntegration
-from agentlog_instrumentors.hosts import command_runs
+from agentlog_instrumentors.hosts import command_runs, process_endings
 from agentlog_instrumentors.hosts.random_seeds import Seeds
 from agentlog_instrumentors.integration import Diagnosis, Integration, Patching, diagnose_unimported
 from agentlog_instrumentors.named_tools.tools_integration import NamedTools
@@ -18,6 +18,7 @@ class _Runtime(Patching):
     def _attach(self) -> None:
         super()._attach()
         command_runs.wrap_system()
+        process_endings.follow_if_running()
 
     def diagnose(self) -> Diagnosis:
         problems = [row for row in super().diagnose() if row[1].startswith("not")]
@@ -107,7 +108,7 @@ INTEGRATIONS: dict[str, Integration] = {
             "multiprocessing.pool": {f"Pool.{method}": "hosts.pools:submit" for method in _POOL_METHODS},
             "multiprocessing.process": {
                 "BaseProcess.start": "hosts.processes:start",
-                "BaseProcess._bootstrap": "hosts.processes:bootstrap",
+                "BaseProcess._bootstrap": "hosts.process_endings:bootstrap",
             },
             "subprocess": {
                 "Popen.__init__": "hosts.processes:popen",

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 FAILURES = """
@@ -127,6 +129,44 @@ def test_work_handed_to_threads_and_processes_nests_under_the_step_that_handed_i
     turn = tools["thread"].session.info
     assert (turn.agent, tools["thread task"].session.info.id) == ("agent", turn.id)
     assert tools["subprocess"].session.info.parent == tools["process"].session.info.parent == turn.id
+
+
+def test_a_child_that_turns_agentlog_on_itself_records_its_crash_and_ends_its_run(project):
+    project.write(
+        "app.py",
+        """
+        import multiprocessing, traceback
+
+        def work(count):
+            import agentlog
+            agentlog.enable()
+            try:
+                int("handled")
+            except ValueError:
+                traceback.print_exc()
+            return count / agentlog.tool(int)()
+
+        child = multiprocessing.get_context("fork").Process(target=work, args=(3,))
+        child.start(); child.join()
+        """,
+    )
+    project.run(sys.executable, "app.py")
+    assert [line["err"] for line in project.lines() if line["tag"] == "error"] == ["ZeroDivisionError"]
+    assert "had not ended" not in project.context
+
+
+def test_a_failure_in_code_that_runpy_ran_causes_no_warning(project):
+    project.write("job.py", "rate = 0\n1 / rate")
+    done = project.launch(
+        """
+        import contextlib, runpy, warnings, agentlog
+        warnings.simplefilter("always")
+        with contextlib.suppress(ZeroDivisionError):
+            agentlog.tool(runpy.run_path)("job.py")
+        """
+    )
+    assert project.steps[0].failure.error.frames[0].code == "1 / rate"
+    assert done.stderr == ""
 
 
 def test_warnings_and_json_records_become_steps_and_still_print(project):

@@ -1,4 +1,4 @@
-"""Tells a child process which session and step started it, and records how a multiprocessing child ends."""
+"""Tells a child process which session and step started it."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from agentlog.capture import lifecycle, sessions, steps
-from agentlog.capture.crashes import error_steps
 from agentlog.capture.provider import session_spans
 from agentlog.capture.state import recorder
 from agentlog.capture.switch import PARENT_VARIABLE
@@ -45,26 +44,6 @@ def _open_process(wrapped: Callable[..., Any], process: object, /, *args: Any, *
     if given.get(PARENT_VARIABLE, "") == os.environ.get(PARENT_VARIABLE) and (parent := _parent()):
         kwargs = {**kwargs, "env": {**given, PARENT_VARIABLE: parent}}
     return wrapped(*args, **kwargs)
-
-
-def bootstrap(wrapped: Callable[..., Any], process: Any, args: Args, kwargs: Kwargs) -> Any:
-    """Runs in the child, which prints its own traceback and leaves by `os._exit`, passing every hook by."""
-    run = process.run
-
-    def run_and_report() -> None:
-        del process.run
-        try:
-            run()
-        except BaseException as error:
-            error_steps.report(error, error_steps.UNCAUGHT)
-            raise
-
-    if "run" not in vars(process):
-        process.run = run_and_report
-    try:
-        return wrapped(*args, **kwargs)
-    finally:
-        lifecycle.close()
 
 
 def _parent() -> str | None:

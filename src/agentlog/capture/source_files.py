@@ -17,7 +17,9 @@ def source_lines(filename: str, module_globals: dict[str, Any] | None = None) ->
     # Notebooks and `python -c` have no file, and put their code in the shared cache.
     if filename.startswith("<"):
         return linecache.getlines(filename, module_globals)
-    lines: list[str] = _own_linecache.getlines(filename, module_globals)
+    # Python 3.15 warns of globals with no spec, such as `runpy` makes.
+    has_spec = module_globals is not None and getattr(module_globals.get("__spec__"), "loader", None)
+    lines: list[str] = _own_linecache.getlines(filename, module_globals if has_spec else None)
     entry: Any = linecache.cache.get(filename, ())
     return lines or (entry[2] if len(entry) > 2 else [])
 
