@@ -106,6 +106,28 @@ def test_a_change_that_breaks_a_task_is_unsafe_and_one_that_only_fixes_is_safe(r
     assert rows(runs, "validate", "parcel-6~1", "parcel-6")[0]["tasks"]["fixed"] == ["parcel-6"]
 
 
+def test_a_task_that_nothing_judged_is_not_said_to_pass(project):
+    program = """
+        import os
+        import agentlog
+
+        agentlog.enable()
+        for name in ("tea", "jam", "ham"):
+            with agentlog.session("shop", name):
+                agentlog.tool("weigh")(lambda item: len(item))(name)
+                if "GRADED" in os.environ:
+                    agentlog.outcome(passed=True)
+    """
+    project.launch(program, GRADED="yes")
+    project.launch(program)
+    project.launch(program)
+    said = project.agentlog("diff", "latest~1", "latest").stdout.splitlines()[0]
+    assert said == "Tasks: 0 fixed, 0 broke, 0 still failing, 0 still passing, 3 with no outcome"
+    assert rows(project, "validate", "latest~1", "latest")[0]["decision"] == "SAFE"
+    tasks = rows(project, "diff", "latest~2", "latest")[0]["tasks"]
+    assert (tasks["still_passing"], tasks["unjudged"]) == (0, ["tea", "jam", "ham"])
+
+
 def test_stats_count_each_task_by_its_own_sessions(runs):
     by_task = {row["group"]["task"]: row for row in rows(runs, "stats", "--by", "task")}
     counts = [(by_task[f"parcel-{n}"]["runs"], by_task[f"parcel-{n}"]["failed_runs"]) for n in (0, 6, 12)]

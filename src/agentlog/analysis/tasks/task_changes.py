@@ -9,7 +9,9 @@ from typing import Literal
 from agentlog.analysis.tasks.task_list import Key, Task, all_tries, as_one_task
 from agentlog.journal.recording import Recording, Step
 
-Change = Literal["broke", "fixed", "still_failing", "still_passing", "unjudged", "only_in_a", "only_in_b"]
+Change = Literal[
+    "broke", "fixed", "still_failing", "still_passing", "no_outcome", "unjudged", "only_in_a", "only_in_b"
+]
 
 _CHANGES: dict[tuple[bool | None, bool | None], Change] = {
     (True, False): "broke",
@@ -52,7 +54,10 @@ class TaskChanges:
     def _change(self, key: Key) -> Change:
         if key not in self.a or key not in self.b:
             return "only_in_a" if key in self.a else "only_in_b"
-        return _CHANGES.get((deciding(self.a[key]).passed, deciding(self.b[key]).passed), "unjudged")
+        a, b = deciding(self.a[key]), deciding(self.b[key])
+        if a.passed and b.passed and not (a.is_judged and b.is_judged):
+            return "unjudged" if a.is_judged or b.is_judged else "no_outcome"
+        return _CHANGES.get((a.passed, b.passed), "unjudged")
 
 
 def deciding(tries: list[Task]) -> Task:

@@ -42,6 +42,11 @@ class Task:
         return _kind(self.log.info)
 
     @property
+    def is_judged(self) -> bool:
+        """An outcome, a test runner or an HTTP status says how it went. Any other has at best not crashed."""
+        return bool(self.log.outcome or self.log.info.is_test or self.log.info.is_request)
+
+    @property
     def is_flaky(self) -> bool:
         return bool(self.passed and self.log.info.attempt)
 
@@ -68,7 +73,7 @@ def all_tries(recording: Recording) -> list[Task]:
     for task in tasks:
         info = task.log.info
         task.passed = results.has_passed(task.log, task.steps)
-        if task.passed and task.kind in graded and not (task.log.outcome or info.is_test or info.is_request):
+        if task.passed and task.kind in graded and not task.is_judged:
             task.passed = None
         if info.attempt and (earlier := latest.get((info.parent, task.key))):
             earlier.is_earlier_try = True

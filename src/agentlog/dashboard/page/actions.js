@@ -59,7 +59,9 @@ function changedTasks(tasks) {
       h("a", { href: a.session && b.session && toCompare(a.session, b.session) }, task),
       h("span.facts", `${a.result} → ${b.result}`),
     );
-  const tally = h("p.facts", [...counts, `${tasks.still_passing} still passing`].join(" · "));
+  counts.push(`${tasks.still_passing} still passing`);
+  if (tasks.no_outcome) counts.push(`${tasks.no_outcome} with no outcome`);
+  const tally = h("p.facts", counts.join(" · "));
   return section("Tasks", tally, some(tasks.changed, line));
 }
 

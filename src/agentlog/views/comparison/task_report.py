@@ -18,7 +18,7 @@ _LISTS = {
     "fixed": "Fixed",
     "broke": "Broke",
     "still_failing": "Still failing",
-    "unjudged": "No result in one run",
+    "unjudged": "No result in one run or both",
     "only_in_a": "Only in A",
     "only_in_b": "Only in B",
 }
@@ -30,7 +30,7 @@ def task_report(changes: TaskChanges) -> Row | None:
     if not changes.changes:
         return None
     report: Row = {change: list(map(changes.name, changes.keys(change))) for change in get_args(Change)}
-    report["still_passing"] = len(report["still_passing"])
+    report |= {change: len(report[change]) for change in ("still_passing", "no_outcome")}
     report["changed"] = [
         {"task": changes.name(key), "change": change}
         | {side: _side(deciding(run[key])) for side, run in (("a", changes.a), ("b", changes.b))}
@@ -44,7 +44,9 @@ def result_text(task: Task) -> str:
     step = results.fatal_step(task.log, task.steps)
     if step and step.failure:
         return error_text(step.failure.error).partition("\n")[0]
-    return outcome_text(task.log.outcome) if task.log.outcome else "passed" if task.passed else "failed"
+    if task.log.outcome:
+        return outcome_text(task.log.outcome)
+    return "failed" if not task.passed else "passed" if task.is_judged else "ended with no outcome"
 
 
 def _side(task: Task) -> Row:
@@ -55,7 +57,8 @@ def task_lines(report: Row | None, limit: int | None) -> Iterator[str]:
     if report is None:
         return
     counts = [f"{len(report[key])} {key.replace('_', ' ')}" for key in ("fixed", "broke", "still_failing")]
-    yield f"Tasks: {', '.join(counts)}, {report['still_passing']} still passing"
+    ungraded = f", {report['no_outcome']} with no outcome" if report["no_outcome"] else ""
+    yield f"Tasks: {', '.join(counts)}, {report['still_passing']} still passing{ungraded}"
     for key, heading in _LISTS.items():
         if names := report[key]:
             yield f"{heading}: {named(names, limit or len(names), 200)}"
