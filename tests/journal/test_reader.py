@@ -20,6 +20,17 @@ def test_a_torn_line_is_skipped_and_reported(project):
     assert project.recording.notices == {"an incomplete journal line was skipped": 1}
 
 
+@pytest.mark.parametrize(
+    ("damage", "results"), [(b'"result":{"x":', [0, 1, None]), (b'"result":{"\xff":1,"d":', [0, 1])]
+)
+def test_a_damaged_value_costs_no_other_step(project, damage, results):
+    project.launch(THREE_STEPS)
+    before, _, after = segment_of(project).read_bytes().rpartition(b'"result":{"d":')
+    segment_of(project).write_bytes(before + damage + after)
+    assert [step.result.data for step in project.steps if step.result] == results
+    assert project.agentlog("context").stdout.count('"tool":"abs"') == 3
+
+
 def test_repeated_records_count_once(project):
     project.launch(THREE_STEPS)
     segment_of(project).write_bytes(segment_of(project).read_bytes() * 2)

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from agentlog.analysis.investigation import Investigation
-from agentlog.values import describe
-from tests.views.recordings import Script
+from agentlog.values import capture, describe
+from tests.views.recordings import Script, error
 
 
 def odd_among(results):
@@ -95,3 +95,18 @@ def test_each_call_of_a_cycle_is_flagged(period):
     text = f"the same call 3 times in a cycle of {period} calls, to step {3 * period}"
     found = [(one.step.number, one.text) for one in Investigation(script.recording).odd.values()]
     assert sorted(found) == [(n + 1, text) for n in range(period)]
+
+
+def test_a_busy_tools_older_calls_are_compared_until_the_failure_is_traced():
+    script = Script()
+    cause = script.tool("stock", {"item": "the first kettle", "count": None})
+    aside = script.tool("stock", {"item": "a lid", "count": "many"})
+    usual = capture({"item": "a cup", "count": 3})
+    for _ in range(5_000):
+        script.step("tool", "stock", result=usual)
+    assert set(Investigation(script.recording).odd) == {cause, aside}
+    script.fail(error("TypeError", values={"stock": cause.result.data}))
+    odd = Investigation(script.recording).odd
+    assert {step: one.text for step, one in odd.items()} == {
+        cause: "count: None in 1 of 5001 calls, usually number; older calls were not compared"
+    }

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import re
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from msgspec import structs
@@ -49,7 +48,7 @@ def prompt(step: Step, newest: int) -> Prompt | None:
         key: [(last, min(length, newest)) for last, length in runs[-newest:]]
         for key, runs in request.lists.items()
     }
-    body = replace(step, request=structs.replace(request, lists=ends)).request_body()
+    body = structs.replace(step, request=structs.replace(request, lists=ends)).request_body()
     return read_request(request.format, body or b"")
 
 

@@ -9,7 +9,6 @@ from functools import cached_property
 from itertools import islice
 
 from agentlog.journal.recording import Step
-from agentlog.wire.formats import format_named
 
 NEWEST_MODEL_CALLS = 2_000
 LEAST_FOR_A_TEMPLATE = 5
@@ -65,6 +64,8 @@ class Jobs:
 
 def _opening(step: Step) -> list[bytes]:
     """The first words of a request's first text. Parsing thousands of requests for them would be too slow."""
+    from agentlog.wire.formats import format_named  # A run with no model call should not pay for it.
+
     request, parts = step.request, step.request_parts or {}
     form = format_named(request.format if request else None)
     key = (

@@ -136,13 +136,25 @@ class Investigation:
             return {}
         from agentlog.analysis.checks.survey import odd_steps
 
-        return odd_steps(self.jobs)
+        return odd_steps(self.jobs, lambda: self._plain_causes)
 
     @cached_property
     def origins(self) -> Origins:
+        return self._plain_origins.knowing(self.odd)
+
+    @cached_property
+    def _plain_origins(self) -> Origins:
         from agentlog.analysis.origins.finder import Origins
 
-        return Origins(self.steps, self.odd, self.jobs)
+        return Origins(self.steps, jobs=self.jobs)
+
+    @cached_property
+    def _plain_causes(self) -> list[Step]:
+        """The failure's trail, if its values lead to a step with no help from what is odd."""
+        links = self._plain_origins.of_failure(self.incident) if self.incident else None
+        if links is None or not any(one.is_central and one.by != "computed" for one in links.origins):
+            return []
+        return trail_from(links, self._plain_origins, {}, [], self.incident).causes
 
     @cached_property
     def conversations(self) -> Conversations:

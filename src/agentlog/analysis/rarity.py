@@ -13,6 +13,7 @@ from agentlog.analysis import exchanges
 from agentlog.analysis.groups import Jobs
 from agentlog.analysis.origins.judge import is_common
 from agentlog.analysis.origins.sightings import leaves
+from agentlog.journal.lazy_values import stored_args
 from agentlog.journal.recording import Step
 from agentlog.values import Value
 
@@ -99,7 +100,8 @@ def _dull(steps: list[Step], jobs: Jobs) -> set[Step]:
     dull = {*embeddings} - {*{step.name: step for step in embeddings}.values()}
     for job in jobs.by_name.values():
         if job[-1].tag == "log":
-            dull.update(step for step in job[:-1] if not (step.args or step.failure))
+            older = zip(job[:-1], stored_args(job), strict=False)
+            dull.update(step for step, args in older if not (args or step.failure))
     spans = [step for job in jobs.by_name.values() if job[-1].tag == "span" for step in job]
     wrappers = {step.parent for step in steps if step.tag in ("tool", "llm")} if spans else set()
     for span in spans:

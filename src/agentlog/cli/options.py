@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import gc
 import importlib.util
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import click
@@ -70,13 +70,21 @@ def find(session: str) -> lookup.Entry:
 
 def load(session: str, read: Callable[[Path, str], Recording] = reader.read) -> Recording:
     launch, info = find(session)
-    # A command keeps what it reads until it ends, so garbage collection would only waste time.
+    with without_collection():
+        return read(launch, info.id)
+
+
+@contextlib.contextmanager
+def without_collection() -> Iterator[None]:
+    """A command keeps what it reads until it ends, so garbage collection would only waste time."""
+    was_enabled = gc.isenabled()
     gc.disable()
     try:
-        return read(launch, info.id)
+        yield
     finally:
         gc.freeze()
-        gc.enable()
+        if was_enabled:
+            gc.enable()
 
 
 def require_extra(extra: str, *modules: str) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from datetime import datetime
 from itertools import islice
 
@@ -11,7 +10,7 @@ import msgspec
 
 from agentlog import faults, settings
 from agentlog.cli.console import print_json, print_rows, print_table, print_text, say, with_progress
-from agentlog.cli.options import about_option, json_option, load, session_argument
+from agentlog.cli.options import about_option, json_option, load, session_argument, without_collection
 from agentlog.journal import lookup, reader
 from agentlog.journal.recording import Recording, Step
 from agentlog.views.context.plan import render_context
@@ -37,9 +36,10 @@ def context(session: str, max_tokens: int | None, about: str | None, as_json: bo
     """
     if max_tokens is None:
         faults.report_setting_problems()
-    recording = load(session, reader.read_bounded if about is None else reader.read)
-    _keep_until_exit(recording)
-    text = render_context(recording, max_tokens or settings.current().max_tokens, about=about)
+    with without_collection():
+        recording = load(session, reader.read_bounded if about is None else reader.read)
+        _keep_until_exit(recording)
+        text = render_context(recording, max_tokens or settings.current().max_tokens, about=about)
     if not as_json:
         print_text(text)
         return
@@ -131,7 +131,6 @@ def _keep_until_exit(recording: Recording) -> None:
     """Freeing a million objects would take a tenth of the command's time. A frozen cycle is never freed."""
     cycle: list[object] = [recording]
     cycle.append(cycle)
-    gc.freeze()
 
 
 def _session_cells(row: Row) -> Row:

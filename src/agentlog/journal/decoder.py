@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import functools
 from collections import Counter
-from collections.abc import Iterable
-from operator import attrgetter
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from operator import lt
 from pathlib import Path
 
 from agentlog.journal import calls, liveness, progress
-from agentlog.journal.line_scan import UNDECODABLE, decode
+from agentlog.journal.lazy_values import LazyEnd, LazyStart, batches
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.journal.records import (
     Calls,
@@ -24,6 +25,7 @@ from agentlog.journal.records import (
     Opened,
     Part,
     Progress,
+    Record,
     Request,
     SessionRecord,
     Start,
@@ -59,18 +61,29 @@ class Assembly:
         """Only a run that came in a bundle has these among its records."""
         self._notices: Counter[tuple[str, str]] = Counter()
 
-    def add(self, segment: Segment, lines: Iterable[bytes]) -> None:
+    def add(self, segment: Segment, data: bytes) -> None:
         parts: dict[int, Part] = {}
-        starts: dict[str, Start] = {}
-        logs = self.logs
-        for line in lines:
-            try:
-                record = decode(line)
-            except UNDECODABLE:
-                if line.strip() and (line.endswith(b"\n") or not self._may_be_writing(segment)):
-                    self._notices["", TORN] += 1
-                continue
-            if isinstance(record, Part):
+        namesakes: dict[str, Step] = {}
+        logs, by_span, steps = self.logs, self._by_span, self._steps
+        # Nearly all records are a start or an end, so the usual case of each makes no call.
+        for record in chain.from_iterable(self._undamaged(segment, data)):
+            if type(record) is LazyStart and (log := logs.get(record.s)):
+                record.s = ""  # Saves memory: every record repeats it.
+                if by_span.setdefault(record.span, step := Step(log, record)) is step:
+                    steps.append(step)
+                else:
+                    namesakes[record.span] = self._step_of(log, record)
+            elif type(record) is LazyEnd and not record.trace and record.span in by_span:
+                step = namesakes.get(record.span) or by_span[record.span]
+                if step.end is None:
+                    start, step.end = step.first, record
+                    record.s, record.tag, record.name = "", start.tag, start.name
+                    record.step, record.trace, record.span = start.step, start.trace, start.span
+                    record.at, record.parent = start.at, start.parent
+            elif type(record) is LazyEnd and (log := logs.get(record.s)):
+                record.s = ""
+                self._end_alone(log, record)
+            elif isinstance(record, Part):
                 parts[record.id] = record
             elif isinstance(record, Opened):
                 self._open(record, segment)
@@ -78,20 +91,10 @@ class Assembly:
                 continue
             elif (log := logs.get(record.s)) is None:
                 self._notices["", NO_SESSION] += 1
+            elif isinstance(record, (Request, Failure)):
+                self._add_to_step(record, namesakes.get(record.span) or by_span.get(record.span), parts)
             else:
-                record.s = ""  # Saves memory: every record repeats it.
-                # Nearly all records are these two, and `match` is several times slower.
-                if isinstance(record, Start):
-                    starts[record.span] = record
-                    self._step_of(log, record)
-                elif isinstance(record, End):
-                    self._end(log, record, starts.get(record.span))
-                elif isinstance(record, (Request, Failure)):
-                    start = starts.get(record.span)
-                    step = self._step_of(log, start) if start else self._by_span.get(record.span)
-                    self._add_to_step(record, step, parts)
-                else:
-                    self._add_to_session(record, log)
+                self._add_to_session(record, log)
 
     def notices(self) -> Counter[str]:
         found: Counter[str] = Counter()
@@ -104,15 +107,17 @@ class Assembly:
             if failure.like and failure.like not in self._failures:
                 failure.at = 0  # So that views prefer any failure like it that still has its values.
         steps, by_span = self._steps, self._by_span
-        steps.sort(key=attrgetter("first.step"))
-        steps.sort(key=attrgetter("first.at"))
+        times = [step.first.at for step in steps]
+        if not all(map(lt, times, times[1:])):
+            steps.sort(key=lambda step: step.first.step)
+            steps.sort(key=lambda step: step.first.at)
         by_span |= {span: step for (_, span), step in self._namesakes.items()}
         for step in steps:
-            parent = by_span.get(step.first.parent or step.session.info.parent_span or "")
-            if parent and not step.first.parent and parent.end and parent.end.ended < step.first.at:
-                parent = None  # A worker outlives the step that happened to start it.
-            if parent is not None and not _descends_from(parent, step):
-                step.parent = parent
+            if (span := step.first.parent or step.session.info.parent_span) and (parent := by_span.get(span)):
+                # A worker outlives the step that happened to start it.
+                is_past = not step.first.parent and parent.end and parent.end.ended < step.first.at
+                if not (is_past or _descends_from(parent, step)):
+                    step.parent = parent
             if step.end is None:
                 span = step.first.span
                 step.progress = self._progress.get(span) or progress.read(self._launch, span)
@@ -121,6 +126,13 @@ class Assembly:
                 if step.parent is not None and _is_server_side_of(step.parent, step):
                     step.parent.failure = step.failure
         return steps
+
+    def _undamaged(self, segment: Segment, data: bytes) -> Iterator[list[Record]]:
+        for batch in batches(data):
+            if isinstance(batch, list):
+                yield batch
+            elif batch.strip() and (batch.endswith(b"\n") or not self._may_be_writing(segment)):
+                self._notices["", TORN] += 1
 
     def _may_be_writing(self, segment: Segment) -> bool:
         """A living writer may be in the middle of its last line."""
@@ -138,11 +150,9 @@ class Assembly:
         elif segment.process in ("", info.process):
             self.firsts.add(info.id)
 
-    def _end(self, log: SessionLog, end: End, start: Start | None) -> None:
-        if start and not end.trace:
-            end.step, end.tag, end.name = start.step, start.tag, start.name
-            end.trace, end.at, end.parent = start.trace, start.at, start.parent
-        elif not end.trace and not end.name:
+    def _end_alone(self, log: SessionLog, end: End) -> None:
+        """Its start is in another segment, is lost, or was never written."""
+        if not end.trace and not end.name:
             end.name, end.at = NO_START, end.ended
         step = self._step_of(log, end)
         if step.end is None:

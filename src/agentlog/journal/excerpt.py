@@ -76,10 +76,10 @@ class Excerpt:
                 whole, skimmed = whole + bool(room), skimmed + (not room)
             room -= length - older
 
-    def lines(self) -> Iterator[tuple[Segment, list[bytes]]]:
+    def lines(self) -> Iterator[tuple[Segment, bytes]]:
         for segment, older in sorted(self._whole_from.items()):
             if not older:
-                yield segment, line_scan.split(segment.read())
+                yield segment, segment.read()
                 continue
             base = max(0, segment.size() - self._size.loaded) if self._size.loaded else 0
             data = store.read_bytes(segment.path, base) if base and segment.is_shared else segment.read()
@@ -91,7 +91,7 @@ class Excerpt:
                 *self._skim(self._to_skim(segment, data[:border], base)),
                 *line_scan.split(data[border:]),
             ]
-            yield segment, self._completed(data, chosen)
+            yield segment, b"".join(self._completed(data, chosen))
 
     def _to_skim(self, segment: Segment, data: bytes, base: int) -> list[bytes]:
         if not self._size.loaded:

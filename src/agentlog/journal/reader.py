@@ -31,7 +31,7 @@ def read(launch: Path, session_id: str | None = None, among: list[Segment] | Non
     session_id = session_id or store.root_id(launch)
     found = segments.of(launch) if among is None else among
     if session_id == store.root_id(launch):
-        chosen = ((segment, line_scan.split(segment.read())) for segment in found)
+        chosen = ((segment, segment.read()) for segment in found)
         return _recording(launch, session_id, found, chosen)
     family, found = _family(found, session_id)
     recording = _recording(launch, session_id, found, _lines_of(found, family))
@@ -116,12 +116,12 @@ def _recording(
     launch: Path,
     session_id: str,
     found: list[Segment],
-    chosen: Iterable[tuple[Segment, Iterable[bytes]]],
+    chosen: Iterable[tuple[Segment, bytes]],
     is_listed_whole: bool = True,
 ) -> Recording:
     assembly = Assembly(launch, found)
-    for segment, its_lines in chosen:
-        assembly.add(segment, its_lines)
+    for segment, data in chosen:
+        assembly.add(segment, data)
     top = assembly.logs.get(session_id)
     if top is None:
         raise JournalError(f"session {session_id} has no readable journal in {launch}")
@@ -182,7 +182,7 @@ def _family(found: list[Segment], top: str) -> tuple[set[bytes], list[Segment]]:
     return set(map(str.encode, family)), sorted(holders)
 
 
-def _lines_of(found: list[Segment], family: set[bytes]) -> Iterator[tuple[Segment, list[bytes]]]:
+def _lines_of(found: list[Segment], family: set[bytes]) -> Iterator[tuple[Segment, bytes]]:
     for segment in found:
         data = segment.read()
-        yield segment, line_scan.with_parts(data, line_scan.of_sessions(data, family))
+        yield segment, b"".join(line_scan.with_parts(data, line_scan.of_sessions(data, family)))

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from msgspec import Struct
+
 from agentlog.journal import parts
 from agentlog.journal.records import (
     Answer,
@@ -51,8 +53,7 @@ class SessionLog:
     """Where there are calls: reads what all the tests of the run covered."""
 
 
-@dataclass(slots=True, eq=False)
-class Step:
+class Step(Struct, eq=False):
     session: SessionLog
     first: StepRecord
     """The start, or the end where there is no start."""

@@ -12,7 +12,17 @@ from msgspec import Raw, structs
 
 from agentlog.journal import reader, segments, store
 from agentlog.journal.parts import PartTable
-from agentlog.journal.records import Fact, Notice, Opened, Record, Request, SessionRecord, Start, StepRecord
+from agentlog.journal.records import (
+    End,
+    Fact,
+    Notice,
+    Opened,
+    Record,
+    Request,
+    SessionRecord,
+    Start,
+    StepRecord,
+)
 from agentlog.journal.results import verdict_in
 from agentlog.journal.segments import Segment
 from agentlog.journal.writer import SEGMENT_BYTES
@@ -127,7 +137,8 @@ def stored_evidence(launch: Path) -> tuple[Evidence, dict[str, list[Fact]]]:
     one_copy = functools.cache(lambda _, raw: Raw(raw))
     for arrival in evidence.spans:
         if arrival.reading is None and (step := steps.get(arrival.key)) and step.end:
-            end = structs.replace(step.end, args=step.first.args, fields=step.first.fields)
+            end = End(**{name: getattr(step.end, name) for name in End.__struct_fields__})
+            end.args, end.fields = step.first.args, step.first.fields
             arrival.reading = SpanRecords(end=end)
             arrival.reading.set_request(_split_object(step.request_body() or b"{}"), one_copy)
     evidence.spans = [each for each in evidence.spans if each.reading]

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
+from itertools import compress, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from agentlog.analysis.findings import Path
 from agentlog.short_text import clip, compact, parsed
-from agentlog.values import Value, plain
+from agentlog.values import Descriptor, plain
 
 LEAST = 5
 ODD_SHARE = 0.1
@@ -38,43 +38,38 @@ class Column(NamedTuple):
     noun: str = "calls"
     path: Path = ()
 
-    def where(self, is_kept: Callable[[Any], bool]) -> Column:
-        kept = [at for at, value in enumerate(self.values) if is_kept(value)]
-        return self._replace(values=[self.values[at] for at in kept], places=[self.places[at] for at in kept])
+    def where(self, are_kept: list[bool]) -> Column:
+        values, places = (list(compress(each, are_kept)) for each in (self.values, self.places))
+        return self._replace(values=values, places=places)
 
     def contrast(self, at: int, kind: str, text: str, alike: int = 1) -> Contrast:
         field = f"{'.'.join(self.path)}: " if self.path else ""
         return Contrast(self.places[at], kind, field + text, self.path, alike)
 
 
-def among_results(results: list[Value]) -> Iterator[Contrast]:
-    if len(results) < LEAST:
+def among_results(
+    types: list[str], data: list[Any], describe: Callable[[int], Descriptor]
+) -> Iterator[Contrast]:
+    """Takes the type and the snapshot of each result, and a way to get the descriptor at a place."""
+    if len(data) < LEAST:
         return
-    column = Column(results, range(len(results)))
-    types = [_TYPE_NAMES.get(name, name) for name in (result.d.get("t") for result in results)]
-    usual = _commonest(types)
-    if types.count(usual) < len(types):
-        yield from _minority(column, types, "odd_type")
-        column = column.where(lambda result: _TYPE_NAMES.get(result.d.get("t"), result.d.get("t")) == usual)
-    if "sh" in column.values[0].d:
+    column = yield from _of_usual_type(Column(data, range(len(data))), types)
+    usual = _type_name(types[column.places[0]])
+    if "sh" in describe(column.places[0]):
         for key, kind in (("sh", "odd_shape"), ("dt", "odd_type"), ("k", "odd_keys")):
-            yield from _minority(column, [str(result.d.get(key)) for result in column.values], kind)
-    else:
-        if usual == "number":  # NaN is stored as a tagged record, and has its own finding.
-            column = column.where(lambda result: type(result.data) is not dict)
-        data = [result.data for result in column.values]
-        read = parsed if usual == "str" else plain if usual not in ("dict", "number") else None
-        yield from among_values(column._replace(values=list(map(read, data)) if read else data))
+            yield from _minority(column, [str(describe(at).get(key)) for at in column.places], kind)
+        return
+    if usual == "number":  # NaN is stored as a tagged record, and has its own finding.
+        column = column.where([type(each) is not dict for each in column.values])
+    elif usual != "dict":
+        column = column._replace(values=list(map(parsed if usual == "str" else plain, column.values)))
+    yield from among_values(column)
 
 
 def among_values(column: Column) -> Iterator[Contrast]:
     if len(column.values) < LEAST:
         return
-    types = set(map(type, column.values))
-    if len(types) > 1 and types != {int, float}:
-        usual = _commonest(names := list(map(_type_name, column.values)))
-        yield from _minority(column, names, "odd_type")
-        column = column.where(lambda value: _type_name(value) == usual)
+    column = yield from _of_usual_type(column, list(map(type, column.values)))
     values = column.values
     kind = type(values[0])
     if kind in (str, list, dict) and not all(values):
@@ -89,12 +84,22 @@ def among_values(column: Column) -> Iterator[Contrast]:
         yield from _of_records(column)
 
 
+def _of_usual_type(column: Column, types: list[Any]) -> Generator[Contrast, None, Column]:
+    """Yields the few values of another type, and returns the rest."""
+    name_of = {kind: _type_name(kind) for kind in set(types)}
+    if len(set(name_of.values())) == 1:
+        return column
+    usual = _commonest(names := list(map(name_of.__getitem__, types)))
+    yield from _minority(column, names, "odd_type")
+    return column.where([name == usual for name in names])
+
+
 def _of_records(column: Column) -> Iterator[Contrast]:
-    layouts = list(map(tuple, column.values))
-    usual = _commonest(layouts)
-    if layouts.count(usual) < len(layouts):
-        yield from _minority(column, list(map(frozenset, layouts)), "odd_keys", _key_difference)
-        column = column.where(lambda record: record.keys() >= {*usual})
+    usual = _commonest(list(map(tuple, _sample(column.values))))
+    keys = set(usual)
+    if any(record.keys() != keys for record in column.values):
+        yield from _minority(column, list(map(frozenset, column.values)), "odd_keys", _key_difference)
+        column = column.where([record.keys() >= keys for record in column.values])
     for key in islice(usual, _MAX_FIELDS) if len(column.path) < 2 else ():
         members = list(map(itemgetter(key), column.values))
         members = list(map(plain, members)) if dict in map(type, members) else members
@@ -122,7 +127,7 @@ def _minority(
     wording: Callable[[Any, Any], tuple[str, str]] = lambda odd, usual: (odd, usual),
 ) -> Iterator[Contrast]:
     total = len(marks)
-    usual = _commonest(marks[:: total // _SAMPLE + 1 | 1])
+    usual = _commonest(_sample(marks))
     if total < LEAST or not 0 < total - marks.count(usual) <= max(1, total * ODD_SHARE):
         return
     places = [at for at, mark in enumerate(marks) if mark != usual]
@@ -139,12 +144,18 @@ def _key_difference(odd: frozenset[str], usual: frozenset[str]) -> tuple[str, st
     return " and ".join(f"{verb} {', '.join(sorted(keys)[:4])}" for verb, keys in sides.items() if keys), ""
 
 
+def _sample(items: Sequence[Any]) -> Sequence[Any]:
+    return items[:: len(items) // _SAMPLE + 1 | 1]
+
+
 def _commonest(marks: Sequence[Any]) -> Any:
     return marks[0] if marks.count(marks[0]) * 2 > len(marks) else Counter(marks).most_common(1)[0][0]
 
 
-def _type_name(value: object) -> str:
-    return _TYPE_NAMES.get(type(value).__name__, type(value).__name__)
+def _type_name(kind: Any) -> Any:
+    """Of a class, or of a descriptor's name for one."""
+    name = getattr(kind, "__name__", kind)
+    return _TYPE_NAMES.get(name, name)
 
 
 def _quoted(value: object) -> str:

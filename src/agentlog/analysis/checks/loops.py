@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.findings import Finding
+from agentlog.journal.lazy_values import stored_args
 from agentlog.journal.recording import Step
 
 LEAST_ROUNDS = {1: 4, 2: 3, 3: 3, 4: 3}
@@ -16,8 +17,7 @@ NEWEST_FOR_CYCLES = 2_000
 
 
 def of_tool(calls: list[Step]) -> Iterator[Finding]:
-    given = [step.first.args for step in calls]
-    for loop in _loops(calls, given, lambda step: step.result, "odd_loop", "the same call"):
+    for loop in _loops(calls, stored_args(calls), lambda step: step.result, "odd_loop", "the same call"):
         # Without its arguments' values, a call cannot be known to be the same.
         if all(value.kept == "exact" for value in loop.step.args.values()):
             yield loop

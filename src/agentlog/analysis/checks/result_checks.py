@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Callable, Iterator
-from itertools import chain, islice
+from itertools import compress, islice
 from typing import Any
+
+import msgspec
 
 from agentlog.analysis.checks import contrasts
 from agentlog.analysis.findings import Finding
+from agentlog.journal.lazy_values import DAMAGED, stored_results
+from agentlog.journal.line_scan import UNDECODABLE
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip, compact, parsed
 from agentlog.values import Value, plain
@@ -33,25 +38,55 @@ _MORE_FIELDS = frozenset(
      "next_page_token", "nextPageToken", "NextToken")
 )  # fmt: skip
 _REPORT_FIELDS = frozenset(("$", "error", *_FAILURE_FIELDS))
-_REPORT_MARKS = frozenset(("nan", "odd", "twice"))
+_BATCH = 500
+
+
+class _Marks(msgspec.Struct, gc=False):
+    """The keys of a descriptor that tell whether the rest of it is needed."""
+
+    t: Any = None
+    nan: Any = None
+    odd: Any = None
+    twice: Any = None
+
+
+class _Outline(msgspec.Struct, gc=False):
+    d: _Marks
+    data: Any = None
+
+
+_decode_outlines = msgspec.json.Decoder(list[_Outline]).decode
 
 
 def odd_results(calls: list[Step]) -> Iterator[Finding]:
-    """Of one tool's calls, each of which returned."""
-    results: list[Value] = [step.end.result for step in calls]  # type: ignore[misc,union-attr]
-    yield from _reports(calls, results)
-    for odd in contrasts.among_results(results):
+    """Of one tool's calls, each of which returned. There may be 100,000, so few are decoded whole."""
+    types: list[Any] = []
+    data: list[Any] = []
+    reporting: list[Step] = []
+    for start in range(0, len(calls), _BATCH):
+        results = _outlines(batch := calls[start : start + _BATCH])
+        types += [sys.intern(str(result.d.t)) for result in results]
+        data += [result.data for result in results]
+        reporting += compress(batch, _may_report(results))
+    yield from _reports(reporting, len(calls))
+    for odd in contrasts.among_results(types, data, lambda at: (calls[at].result or DAMAGED).d):
         yield Finding(calls[odd.place], odd.kind, odd.text, path=odd.path, count=odd.alike)
-    for step, result in zip(calls, results, strict=True) if len(calls) <= MOST_CALLS_OPENED else ():
-        yield from _odd_items(step, result)
-    if type(last := parsed(results[-1].data)) is dict:
+    for step, result in zip(calls, data, strict=True) if len(calls) <= MOST_CALLS_OPENED else ():
+        yield from _odd_items(step, parsed(result))
+    if type(last := parsed(data[-1])) is dict:
         for key in sorted(key for key in _MORE_FIELDS.intersection(last) if last[key])[:1]:
             yield Finding(calls[-1], "odd_partial", f"the last call left more to fetch: {_field(key, last)}")
 
 
-def _odd_items(step: Step, result: Value) -> Iterator[Finding]:
+def _outlines(calls: list[Step]) -> list[_Outline]:
+    try:
+        return _decode_outlines(msgspec.json.encode(stored_results(calls)))
+    except UNDECODABLE:
+        return _decode_outlines(msgspec.json.encode([step.result or DAMAGED for step in calls]))
+
+
+def _odd_items(step: Step, data: Any) -> Iterator[Finding]:
     """In a list, or in the lists that a record holds."""
-    data = parsed(result.data)
     for items in islice(data.values(), 24) if type(data) is dict else [data]:
         if type(items) is list and len(items) >= contrasts.LEAST:
             column = contrasts.Column(plain(items[:MOST_ITEMS]), range(MOST_ITEMS), "items")
@@ -60,25 +95,30 @@ def _odd_items(step: Step, result: Value) -> Iterator[Finding]:
                 yield Finding(step, "odd_row", text, count=odd.alike, part=column.values[odd.place])
 
 
-def _reports(calls: list[Step], results: list[Value]) -> Iterator[Finding]:
+def _reports(calls: list[Step], total: int) -> Iterator[Finding]:
     found: dict[str, list[tuple[Step, str]]] = {}
-    for step, result in zip(calls, results, strict=True) if _may_report(results) else ():
-        if report := self_report(result):
+    for step in calls:
+        if step.result and (report := self_report(step.result)):
             found.setdefault(report[0], []).append((step, report[1]))
     for kind, odd in found.items():
         if kind != "odd_member" or len(odd) <= 3:
-            times = f" ({len(odd)} of {len(calls)} calls)" if len(calls) > 1 else ""
+            times = f" ({len(odd)} of {total} calls)" if total > 1 else ""
             yield from (Finding(step, kind, text + times, count=len(odd)) for step, text in odd)
 
 
-def _may_report(results: list[Value]) -> bool:
-    """A quick look, since most tools return records of which none says anything of the kind."""
-    records = [result.data for result in results]
-    return (
-        set(map(type, records)) != {dict}
-        or not _REPORT_FIELDS.isdisjoint(chain.from_iterable(records))
-        or not _REPORT_MARKS.isdisjoint(chain.from_iterable([result.d for result in results]))
-    )
+def _may_report(results: list[_Outline]) -> list[object]:
+    """A quick look, since most results say nothing of the kind."""
+    return [
+        (d := result.d).nan
+        or d.odd
+        or d.twice
+        or (
+            not _REPORT_FIELDS.isdisjoint(data)
+            if type(data := result.data) is dict
+            else type(data) is str and (data.startswith("{") or _ERROR_TEXT.match(data))
+        )
+        for result in results
+    ]
 
 
 def self_report(result: Value) -> tuple[str, str] | None:

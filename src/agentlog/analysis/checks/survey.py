@@ -2,24 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
+from itertools import compress
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.checks import call_checks, loops
 from agentlog.analysis.checks.result_checks import odd_results
 from agentlog.analysis.findings import RANKS, Finding
 from agentlog.analysis.groups import Jobs
+from agentlog.journal.lazy_values import stored_results
 from agentlog.journal.recording import Step
 
 NEWEST_REPLIES = 200
+NEWEST_CALLS = 5_000
 
 
-def odd_steps(jobs: Jobs) -> dict[Step, Finding]:
-    """What stands out though nothing raised. One for a step; the most telling first."""
+def odd_steps(jobs: Jobs, leads: Callable[[], Collection[Step]]) -> dict[Step, Finding]:
+    """What stands out though nothing raised. One for a step; the most telling first.
+
+    `leads` gives the steps that the symptom is known to stem from. Where there are some, only they and the
+    newest of a busy tool's calls are compared.
+    """
     found = list(_of_models(jobs))
-    for namesakes in jobs.by_name.values():
-        if calls := [step for step in namesakes if (end := step.end) and end.result and end.status == "ok"]:
-            found += [*loops.of_tool(calls), *odd_results(calls)]
+    for steps in jobs.by_name.values():
+        if len(steps) > NEWEST_CALLS and (known := leads()):
+            border = steps[-NEWEST_CALLS]
+            older = [step for step in known if step.name == border.name and step.started < border.started]
+            found += (
+                replace(one, text=f"{one.text}; older calls were not compared")
+                for one in _of_tool(steps[-NEWEST_CALLS:], older)
+            )
+        else:
+            found += _of_tool(steps, [])
     found.sort(
         key=lambda one: (
             one.is_routine,
@@ -32,6 +47,16 @@ def odd_steps(jobs: Jobs) -> dict[Step, Finding]:
     for finding in found:
         first.setdefault(finding.step, finding)
     return first
+
+
+def _of_tool(in_a_row: list[Step], older: list[Step]) -> Iterator[Finding]:
+    if calls := _returned(in_a_row):
+        yield from loops.of_tool(calls)
+        yield from odd_results(_returned(older) + calls)
+
+
+def _returned(steps: list[Step]) -> list[Step]:
+    return [step for step in compress(steps, stored_results(steps)) if step.end and step.end.status == "ok"]
 
 
 def _of_models(jobs: Jobs) -> Iterator[Finding]:

@@ -86,6 +86,12 @@ class Origins:
         """For a step whose call was read in the source, what its arguments can have come from."""
         self._links: dict[Step, Links] = {}
 
+    def knowing(self, oddities: Mapping[Step, Finding]) -> Origins:
+        """It shares the searches, which do not depend on what is odd."""
+        other = Origins(self._steps, oddities, self._jobs)
+        other._produced, other._given = self._produced, self._given
+        return other
+
     def of_failure(self, incident: Incident) -> Links:
         named = list(values_of(incident.failure.error))
         # What a tool was called with counts even where no frame of it was captured.

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, islice
 from typing import Any, Literal
 
 import msgspec
 
 from agentlog.analysis import exchanges
+from agentlog.journal.lazy_values import stored_args, stored_results
 from agentlog.journal.recording import Step
 from agentlog.values import Value, plain
 
 MAX_HITS = 300
 MAX_SEARCHED_BYTES = 64_000_000
 MAX_NODES = 200_000
-_BLOCK = 32
+_BLOCK = 256
 _MAX_DEPTH = 12
 _MAX_JSON_TRIES = 20
 _LEAST_QUOTED = 8
@@ -31,7 +33,9 @@ _NUMBER = re.compile(r"(?<![\w.:/-])-?\d{1,30}(?:\.\d{1,30})?(?![\w:/-]|[.,]\d)"
 _JSON_START = re.compile(r"[\[{]")
 _ASCII_WORD = re.compile(r"\w[\w .-]{1,60}\w", re.ASCII)
 _read_json = json.JSONDecoder().raw_decode
-_encode = msgspec.json.Encoder().encode
+_encoder = msgspec.json.Encoder()
+_encode, _encode_lines = _encoder.encode, _encoder.encode_lines
+_ABSENT = msgspec.Raw(b" ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +103,8 @@ class Search:
         self._read = _given if side == "given" else _produced
         self._stored = _stored_arguments if side == "given" else _stored_outcomes
         self._blocks: list[bytes] = []
-        """The newest steps' first. Each is encoded when a search first gets that far back."""
+        """A line for each step, the newest block first. Each is made when a search gets that far back."""
+        self._in_block = functools.cache(self._search_block)
         self._room = MAX_SEARCHED_BYTES
         self._contents: dict[Step, _Contents] = {}
         self._nodes = 0
@@ -110,7 +115,7 @@ class Search:
         """In the newest steps that started during that time and may hold it, and in `also`. Oldest first."""
         hits = dict.fromkeys(filter(wanted, also))
         for needle in _needles(data):
-            holding = self._holding(_pattern(needle, is_number(data)), during)
+            holding = self._holding(needle, is_number(data), during)
             hits |= dict.fromkeys(filter(wanted, islice(holding, MAX_HITS)))
         found = [sighting for step in hits for sighting in self.within(step, data)]
         return sorted(found, key=lambda sighting: sighting.step.started)
@@ -122,18 +127,25 @@ class Search:
             self._nodes += self._contents[step].size
         return self._contents[step].find(data)
 
-    def _holding(self, is_in: Callable[[bytes], object], during: range) -> Iterator[Step]:
+    def _holding(self, needle: bytes, is_numeric: bool, during: range) -> Iterator[Step]:
         for number, end in enumerate(range(len(self._steps), 0, -_BLOCK)):
-            steps = self._steps[max(0, end - _BLOCK) : end]
-            if steps[-1].started < during.start or (number == len(self._blocks) and self._room < 0):
+            start, is_new = max(0, end - _BLOCK), number == len(self._blocks)
+            if self._steps[end - 1].started < during.start or (is_new and self._room < 0):
                 return
-            if number == len(self._blocks):
-                self._blocks.append(_encode(list(filter(None, self._stored(steps)))))
+            if is_new:
+                self._blocks.append(_encode_lines(self._stored(self._steps[start:end])))
                 self._room -= len(self._blocks[-1])
-            if steps[0].started < during.stop and is_in(self._blocks[number]):
-                for step, stored in zip(steps[::-1], self._stored(steps)[::-1], strict=True):
-                    if stored and step.started in during and is_in(_encode(stored)):
-                        yield step
+            if self._steps[start].started < during.stop:
+                holders = self._in_block(needle, is_numeric, number)
+                yield from (step for step in holders if step.first.at in during)
+
+    def _search_block(self, needle: bytes, is_numeric: bool, number: int) -> list[Step]:
+        block, is_in = self._blocks[number], _pattern(needle, is_numeric)
+        # One byte is many times quicker to look for than several, and in like records one is often absent.
+        if not (all(map(block.__contains__, set(needle))) and is_in(block)):
+            return []
+        end = len(self._steps) - number * _BLOCK
+        return list(compress(self._steps[max(0, end - _BLOCK) : end], map(is_in, block.split(b"\n"))))[::-1]
 
 
 class _Contents:
@@ -220,6 +232,7 @@ def _needles(data: Any) -> list[bytes]:
     return list({_encode(first)[1:-1] or b'""', json.dumps(first)[1:-1].encode() or b'""'})
 
 
+@functools.lru_cache(maxsize=64)
 def _pattern(needle: bytes, is_numeric: bool) -> Callable[[bytes], object]:
     if not is_numeric:
         return lambda stored: needle in stored
@@ -228,12 +241,14 @@ def _pattern(needle: bytes, is_numeric: bool) -> Callable[[bytes], object]:
 
 
 def _stored_arguments(steps: list[Step]) -> list[Any]:
-    return [(step.end and step.end.args) or step.first.args for step in steps]
+    return [args or _ABSENT for args in stored_args(steps)]
 
 
 def _stored_outcomes(steps: list[Step]) -> list[Any]:
-    ends = [step.end for step in steps]
-    return [end and ((end.answer.body, end.answer.out) if end.answer else end.result) for end in ends]
+    return [
+        (answer.body, answer.out) if (answer := step.end and step.end.answer) else result or _ABSENT
+        for step, result in zip(steps, stored_results(steps), strict=True)
+    ]
 
 
 def _given(step: Step) -> list[tuple[Path, Any]]:
