@@ -49,7 +49,7 @@ REFUNDS = """
     import agentlog
 
     def refund():
-        url = os.environ["DEMO_MODEL_URL"].replace("/v1", "/refunds")
+        url = os.environ["AGENTLOG_DEMO_URL"].replace("/v1", "/refunds")
         with contextlib.suppress(OSError):
             urllib.request.urlopen(url, b"{}")
 
@@ -291,7 +291,7 @@ def test_every_example_does_what_its_page_says(project, model, name):
     model.default = BAD
     variables = {
         **model.environment,
-        "DEMO_MODEL_URL": f"{model.url}/v1",
+        "AGENTLOG_DEMO_URL": f"{model.url}/v1",
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         "PYTEST_ADDOPTS": "-p agentlog -p xdist",
     }

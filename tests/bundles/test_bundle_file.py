@@ -39,6 +39,10 @@ def saved(origin):
     return (origin.folder / "run.bundle").read_bytes()
 
 
+def test_a_bundle_is_readable_by_its_owner_alone(origin):
+    assert (origin.folder / "run.bundle").stat().st_mode & 0o777 == 0o600
+
+
 def take(project, data, exits=0):
     (project.folder / "run.bundle").write_bytes(data)
     return project.agentlog("import", "run.bundle", exits=exits)

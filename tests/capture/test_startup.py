@@ -220,6 +220,12 @@ def test_under_agentlog_run_a_distro_sends_nothing_to_its_default_port(project):
 
 
 @pytest.mark.distro
+def test_doctor_says_that_a_distro_exports_unasked_only_under_its_own_launcher(project):
+    said = project.agentlog("doctor", "--json", OTEL_PYTHON_DISABLED_INSTRUMENTATIONS="*").stdout
+    assert "none under agentlog run; under opentelemetry-instrument, opentelemetry.distro sends" in said
+
+
+@pytest.mark.distro
 def test_under_agentlog_run_a_distro_sends_to_the_endpoint_that_is_named(project, otlp):
     project.write("app.py", CRASH.format(before=""))
     named = {"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT": f"{otlp.url}/v1/traces"}

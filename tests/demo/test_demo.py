@@ -29,7 +29,9 @@ def test_the_stand_in_heeds_a_prompt_that_insists_on_the_limit(prompt, score):
 
 def test_the_demo_replays_to_the_same_crash(project):
     project.agentlog("demo")
-    assert "the recorded failure happened again" in project.agentlog("replay", "latest", exits=1).stderr
+    said = project.agentlog("replay", "latest", exits=1).stderr
+    assert "the recorded failure happened again" in said
+    assert "this shell does not" not in said
 
 
 def test_the_dashboard_demo_holds_forks_resumes_and_compares(project, model):

@@ -38,6 +38,7 @@ VARIABLES = {
 """Each variable's default and meaning."""
 
 INTERNAL = (
+    "AGENTLOG_DEMO_URL",
     "AGENTLOG_HOME",
     "AGENTLOG_INSTRUMENTED",
     "AGENTLOG_PARENT",
@@ -68,16 +69,17 @@ OPENTELEMETRY = {
 }
 
 INTRODUCTION = """\
-All settings are environment variables, and `agentlog doctor` shows those in effect. Separate a list's
-items with commas, semicolons or spaces. An unusable value gets one line on standard error and in the
-context, and the program continues."""
+All settings are environment variables. Separate a list's items with commas, semicolons or spaces.
+An unusable value gets one line on standard error, in the context and in `agentlog doctor`, and the
+program continues."""
 
 WHEN_READ = """\
 At start-up, which under a launcher is before `load_dotenv()`. A later change applies at once if it is
 stricter: turning agentlog off, `shapes`, more names to redact, or no content on spans. What is already
 recorded stays, such as the command and the git diff. Any other change is ignored.
 
-A traced process sets `AGENTLOG_DIR` and some of these internal variables for its children: {internal}."""
+A traced process sets `AGENTLOG_DIR` for its children. These names are internal, so do not set them:
+{internal}."""
 
 
 def _listed(names):

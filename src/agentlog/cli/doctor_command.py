@@ -20,6 +20,7 @@ from agentlog.capture.startup import installation
 from agentlog.cli.console import print_rows, print_table
 from agentlog.cli.options import json_option
 from agentlog.journal import reader, store
+from agentlog.short_text import counted
 from agentlog.values import redact_text
 from agentlog_instrumentors.catalog import INTEGRATIONS
 
@@ -47,7 +48,7 @@ def _findings() -> Iterator[tuple[str, str]]:
         "switch",
         "off: AGENTLOG, OTEL_SDK_DISABLED or OTEL_CONFIG_FILE says so"
         if switch.is_forbidden()
-        else "on under a launcher",
+        else "on under agentlog run, opentelemetry-instrument or pytest --agentlog, or after enable()",
     )
     yield from (("setting", problem) for problem in current.problems)
     lacking = "; ".join(f"{need} does not work" for need in otel_private.missing())
@@ -81,13 +82,16 @@ def _store_state(folder: Path) -> str:
     existing = next(path for path in (folder, *folder.parents) if path.exists())
     if not existing.is_dir() or not os.access(existing, os.W_OK):
         return f"{folder}: cannot write to {existing}; set AGENTLOG_DIR"
-    return f"{folder}: {len(store.launches(folder))} runs"
+    return f"{folder}: {counted(len(store.launches(folder)), 'run')}"
 
 
 def _export_state() -> str:
-    if configurators := metadata.entry_points(group="opentelemetry_configurator"):
-        module = next(iter(configurators)).module
-        return f"under the launcher, wherever {module} sends spans; by default OTLP to localhost"
-    if names := otlp.exporter_names(os.environ):
-        return f"{', '.join(names)} to {otlp.endpoint(os.environ) or 'its default address'}"
+    names, address = otlp.exporter_names(os.environ), otlp.endpoint(os.environ)
+    distro = next((each.module for each in metadata.entry_points(group="opentelemetry_configurator")), None)
+    if distro and address and names:
+        return f"to {address}; under a launcher, {distro} sends the spans"
+    if names:
+        return f"{', '.join(names)} to {address or 'its default address'}"
+    if distro and not os.environ.get("OTEL_TRACES_EXPORTER"):
+        return f"none under agentlog run; under opentelemetry-instrument, {distro} sends OTLP to localhost"
     return "none, unless the program sets a provider; OTEL_EXPORTER_OTLP_ENDPOINT turns it on"

@@ -71,7 +71,7 @@ def _export_bundle(session: str, output: Path | None) -> None:
 
 @contextlib.contextmanager
 def _printing_to(output: Path | None) -> Iterator[None]:
-    """An export that fails leaves an earlier file as it was."""
+    """The file is as private as the store. An export that fails leaves an earlier file as it was."""
     if output is None or str(output) == "-":
         yield
         return
@@ -80,7 +80,10 @@ def _printing_to(output: Path | None) -> Iterator[None]:
     is_stream = output.exists() and not output.is_file()
     draft = output if is_stream else path.with_name(f".{path.name}.{os.urandom(4).hex()}")
     try:
-        with draft.open("w", encoding="utf-8") as file, contextlib.redirect_stdout(file):
+        with (
+            open(draft, "w", encoding="utf-8", opener=store.open_private) as file,
+            contextlib.redirect_stdout(file),
+        ):
             yield
         if not is_stream:
             draft.replace(path)

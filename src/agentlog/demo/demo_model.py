@@ -14,7 +14,8 @@ from agentlog.wire import routes
 from agentlog.wire.content_blocks import wording
 from agentlog.wire.formats import read_request
 
-URL_VARIABLE = "DEMO_MODEL_URL"
+URL_VARIABLE = "AGENTLOG_DEMO_URL"
+"""With our prefix, a replay does not ask the user to set it."""
 MAX_REQUEST_BYTES = 32_000_000
 
 _LARGE_NUMBER = re.compile(r"(?<![.\d])\d\d")
