@@ -6,6 +6,6 @@ __all__ = ["AnthropicInstrumentor"]
 
 
 class AnthropicInstrumentor(Instrumentor):
-    """Every call of an `anthropic` client to a model becomes one step, whichever way it is made."""
+    """Records each model call of an `anthropic` client as one step, with its retries."""
 
     _name = "agentlog_anthropic"

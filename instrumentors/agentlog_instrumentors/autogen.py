@@ -6,6 +6,6 @@ __all__ = ["AutoGenInstrumentor"]
 
 
 class AutoGenInstrumentor(Instrumentor):
-    """Its agents make their own spans, and its model calls are recorded by their client's instrumentor."""
+    """Records AutoGen's tools. Its model calls need their client's instrumentor too."""
 
     _name = "agentlog_autogen"

@@ -6,6 +6,6 @@ __all__ = ["CrewAIInstrumentor"]
 
 
 class CrewAIInstrumentor(Instrumentor):
-    """Its model calls are recorded by the instrumentor of the client that makes them."""
+    """Records CrewAI's tools. Its model calls need their client's instrumentor too."""
 
     _name = "agentlog_crewai"

@@ -6,6 +6,6 @@ __all__ = ["OpenAIInstrumentor"]
 
 
 class OpenAIInstrumentor(Instrumentor):
-    """Every call of an `openai` client to a model becomes one step, whichever way it is made."""
+    """Records each model call of an `openai` client as one step, with its retries."""
 
     _name = "agentlog_openai"

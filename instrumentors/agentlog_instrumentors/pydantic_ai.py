@@ -6,6 +6,6 @@ __all__ = ["PydanticAIInstrumentor"]
 
 
 class PydanticAIInstrumentor(Instrumentor):
-    """Switches Pydantic AI's own spans on where the program has not, and gives the journal their values."""
+    """Records Pydantic AI's agents and tools. It turns that library's spans on, unless you set them."""
 
     _name = "agentlog_pydantic_ai"

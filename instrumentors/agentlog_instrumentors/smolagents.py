@@ -6,6 +6,6 @@ __all__ = ["SmolagentsInstrumentor"]
 
 
 class SmolagentsInstrumentor(Instrumentor):
-    """Its model calls are recorded by the instrumentor of the client that makes them."""
+    """Records smolagents' tools. Its model calls need their client's instrumentor too."""
 
     _name = "agentlog_smolagents"

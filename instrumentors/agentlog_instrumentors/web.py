@@ -6,6 +6,6 @@ __all__ = ["WebInstrumentor"]
 
 
 class WebInstrumentor(Instrumentor):
-    """Makes each request to FastAPI, Starlette, Flask or Django a session."""
+    """Gives each request to a supported web framework its own session, and records its failure."""
 
     _name = "agentlog_web"

@@ -57,7 +57,7 @@ def _ends(close_run: Callable[..., None]) -> Any:
 
 
 class AgentlogCallbackHandler(BaseCallbackHandler):
-    """Records the runs that it is passed to, while agentlog is on."""
+    """A LangChain callback handler. It records the runs that it is passed to, while agentlog is on."""
 
     run_inline = True  # In the run's own task, so that its step can be made current there.
 

@@ -10,9 +10,9 @@ from agentlog_instrumentors.frameworks import llamaindex_spans
 
 
 class AgentlogLlamaIndexHandler(BaseCallbackHandler):
-    """Making one has LlamaIndex recorded throughout the process, while agentlog is on.
+    """A handler for LlamaIndex's `CallbackManager`. It records the whole process, while agentlog is on.
 
-    Agents and workflows send no callbacks, so it listens to the dispatcher and lets the callbacks pass.
+    Agents and workflows send no callbacks, so it listens to the dispatcher and ignores the callbacks.
     """
 
     def __init__(self) -> None:
