@@ -1,5 +1,6 @@
 """Turns paired rounds into figures, and figures into Markdown tables."""
 
+import math
 import statistics
 from collections.abc import Iterable, Sequence
 
@@ -10,6 +11,13 @@ def ratio(tops: Iterable[float], bottoms: Sequence[float], digits: int = 2) -> s
         [top / bottom for top, bottom in zip(tops, bottoms, strict=True)], n=4, method="inclusive"
     )
     return f"{middle:.{digits}f} ({low:.{digits}f} to {high:.{digits}f})"
+
+
+def sure_ratio(tops: Iterable[float], bottoms: Sequence[float]) -> str:
+    """The median of many rounds' ratios, and its 95% confidence interval by the sign test."""
+    ratios = sorted(top / bottom for top, bottom in zip(tops, bottoms, strict=True))
+    rank = max(0, math.floor(len(ratios) / 2 - 0.98 * math.sqrt(len(ratios))))
+    return f"{statistics.median(ratios):.3f} ({ratios[rank]:.3f} to {ratios[-1 - rank]:.3f})"
 
 
 def milliseconds(seconds: Iterable[float]) -> str:

@@ -16,5 +16,5 @@ print(f"\n## Cost\n\nPython {platform.python_version()}, {platform.machine()}, {
 processes.stay_on_one_core()
 with tempfile.TemporaryDirectory() as folder:
     calls.report(Path(folder), rounds)
-    other_requests.report(3 * rounds)
+    other_requests.report()
     startup.report(Path(folder) / "startup", rounds)

@@ -8,29 +8,17 @@ import pkgutil
 from collections.abc import Callable, Mapping
 from inspect import getattr_static
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 import wrapt
 
 from agentlog import faults
+from agentlog_instrumentors.gates import gated
 
 Args = tuple[Any, ...]
 Kwargs = dict[str, Any]
 
-W = TypeVar("W")
-
 _IMMUTABLE_TYPE = 1 << 8
-_CONDITION = "is_enabled"
-
-
-def only_if(condition: Callable[[], object]) -> Callable[[W], W]:
-    """For a wrapper on a hot path. While a built-in condition is false, no Python of ours runs."""
-
-    def mark(wrapper: W) -> W:
-        setattr(wrapper, _CONDITION, condition)
-        return wrapper
-
-    return mark
 
 
 class Patches:
@@ -91,8 +79,9 @@ class Patches:
                     faults.notice(f"{self._module}.{target} was not found, so steps may go unrecorded")
                 elif not self._has_wrapped(owner, name):
                     function = pkgutil.resolve_name(wrapper)
-                    is_enabled = getattr(function, _CONDITION, functools.partial(getattr, self, "_is_wanted"))
-                    ours = wrapt.FunctionWrapper(getattr_static(owner, name), function, is_enabled)
+                    is_enabled = functools.partial(getattr, self, "_is_wanted")
+                    proxy = wrapt.FunctionWrapper(getattr_static(owner, name), function, is_enabled)
+                    ours = gated(proxy, function, owner)
                     setattr(owner, name, ours)
                     self._attached[target] = owner, ours
             self._then()

@@ -30,7 +30,7 @@ from agentlog.wire import routes
 def test_a_call_is_known_by_its_route_and_its_keys(path, keys, found):
     match = routes.find(f"https://host.example{path}", keys.split())
     assert (match and (match.form.name, match.model)) == found
-    assert found is None or routes.may_be_model_call(path.partition("?")[0], b"")
+    assert found is None or routes.may_be_model_call(path, b"")
 
 
 @pytest.mark.parametrize(

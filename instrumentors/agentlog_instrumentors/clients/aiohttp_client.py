@@ -10,39 +10,33 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from agentlog import faults
-from agentlog.capture.models import interception
 from agentlog.capture.models.interception import Respond
 from agentlog.capture.models.received import Received
 from agentlog.wire import routes
 from agentlog.wire.conversation import Problem
 from agentlog_instrumentors.clients import exchanges, http_responses
 from agentlog_instrumentors.clients.attempts import Attempt, as_bytes, error_class
+from agentlog_instrumentors.gates import only_if
 from agentlog_instrumentors.patches import Args, Kwargs
 
 _READ_LIMIT = 2**16
 
 
+def _may_be_wanted(session: Any, method: object, url: object, json: object, data: object) -> bool:
+    if "://" not in (whole := str(url)):
+        whole = f"{getattr(session, '_base_url', '')}{whole}"
+    return exchanges.is_wanted("POST" if method == "post" else method, whole, data if json is None else json)
+
+
+@only_if(_may_be_wanted, "self", "method", "str_or_url", "json", "data")
 def request(wrapped: Callable[..., Any], session: Any, args: Args, kwargs: Kwargs) -> Any:
-    if len(args) != 2 or not (interception.other_requests or _may_be_model_call(session, args, kwargs)):
-        return wrapped(*args, **kwargs)
     if not hasattr(session, "_middlewares"):
-        if routes.find(str(args[1])):
+        if len(args) == 2 and routes.find(str(args[1])):
             faults.notice("model calls through aiohttp are recorded only from its version 3.12")
         return wrapped(*args, **kwargs)
     theirs = session._middlewares if kwargs.get("middlewares") is None else kwargs["middlewares"]
     kwargs = {**kwargs, "middlewares": (*(theirs or ()), _middleware)}
     return exchanges.async_grouped(wrapped, session, args, kwargs)
-
-
-def _may_be_model_call(session: Any, args: Args, kwargs: Kwargs) -> bool:
-    if args[0] not in ("POST", "post"):
-        return False
-    url, given = str(args[1]), kwargs.get("json")
-    if "://" not in url:
-        url = f"{getattr(session, '_base_url', '')}{url}"
-    return routes.may_be_model_call(
-        url.partition("?")[0], given if type(given) is dict else as_bytes(kwargs.get("data")) or b""
-    )
 
 
 def _middleware(request: Any, handler: Callable[..., Any]) -> Any:

@@ -12,7 +12,19 @@ from agentlog.capture.models.received import Received
 from agentlog.wire.conversation import Problem
 from agentlog_instrumentors.clients import exchanges
 from agentlog_instrumentors.clients.attempts import Attempt, as_bytes, error_class, with_headers
+from agentlog_instrumentors.clients.outer_retries import Retries
 from agentlog_instrumentors.patches import Args, Kwargs
+
+
+def execute(wrapped: Callable[..., Any], instance: Any, args: Args, kwargs: Kwargs) -> Any:
+    """DSPy retries here, over its own client or over LiteLLM."""
+    with Retries():
+        return exchanges.grouped(wrapped, instance, args, kwargs)
+
+
+async def async_execute(wrapped: Callable[..., Any], instance: Any, args: Args, kwargs: Kwargs) -> Any:
+    with Retries():
+        return await exchanges.async_grouped(wrapped, instance, args, kwargs)
 
 
 def stream(wrapped: Callable[..., Any], transport: Any, args: Args, kwargs: Kwargs) -> Any:

@@ -23,10 +23,11 @@ from agentlog.interrupts import atomic
 from agentlog.values import is_secret_name, known_checked, learn_from
 from agentlog.wire import routes
 from agentlog.wire.api import Format
-from agentlog_instrumentors.clients import detours, integrations
-from agentlog_instrumentors.clients.attempts import Attempt, as_bytes, text
+from agentlog_instrumentors.clients import detours, integrations, outer_retries
+from agentlog_instrumentors.clients.attempts import Attempt, text
 from agentlog_instrumentors.clients.provider_names import provider_of_request
-from agentlog_instrumentors.patches import Args, Kwargs, only_if
+from agentlog_instrumentors.gates import only_if
+from agentlog_instrumentors.patches import Args, Kwargs
 
 # By a word of the user agent: packages whose calls go unrecorded when their own instrumentor is off.
 _OWN_INSTRUMENTOR = {"openai/python": "openai", "anthropic/python": "anthropic", "litellm/": "litellm"}
@@ -39,15 +40,11 @@ _current: ContextVar[Exchange | Attempt | None] = ContextVar("agentlog_exchange"
 inner_hook = only_if(_current.get)
 
 
-def is_wanted(method: object, path: str, body: object) -> bool:
-    """For an outer hook: whether to open an exchange. This is all that other requests pay."""
+def is_wanted(method: object, url: object, body: object) -> bool:
+    """For the gate of an outer hook: whether to open an exchange. This is all that other requests pay."""
     if interception.other_requests:
-        return is_unclaimed()
-    return (
-        method == "POST"
-        and routes.may_be_model_call(path, body if type(body) is bytes else as_bytes(body) or b"")
-        and is_unclaimed()
-    )
+        return True
+    return method == "POST" and type(url) is str and routes.may_be_model_call(url, body)
 
 
 def is_unclaimed() -> bool:
@@ -92,11 +89,15 @@ class Exchange:
         # An SDK's first step is current until it returns, and a second is no child of it.
         self._within = None if sdk is None else context.get_current()
         self._attached: Any = None
+        self._key: object = None
 
     def begin(self, form: Format, model: object, provider: str) -> None:
         self._end_call(None)
         open_replies.end_collected()
-        self.call = ModelCall(form, model, provider, self._within, is_sent_now=self.sdk is None)
+        self._key = form, model, provider
+        self.call = outer_retries.resume(self._key) or ModelCall(
+            form, model, provider, self._within, is_sent_now=self.sdk is None
+        )
 
     @atomic
     def __enter__(self) -> Exchange:
@@ -180,7 +181,9 @@ class Exchange:
     def _end_call(self, error: BaseException | None) -> None:
         call, last, self.call, self.last = self.call, self.last, None, None
         if call is not None:
-            call.returned(error, last.content() if last else None)
+            content = last.content() if last else None
+            if not outer_retries.hold(self._key, call, error, content):
+                call.returned(error, content)
 
 
 class _Sending:

@@ -14,12 +14,18 @@ from agentlog.wire.conversation import Problem
 from agentlog_instrumentors.clients import exchanges
 from agentlog_instrumentors.clients.attempts import Attempt, error_class, with_headers
 from agentlog_instrumentors.clients.httpx_tees import tee
+from agentlog_instrumentors.gates import only_if
 from agentlog_instrumentors.patches import Args, Kwargs
 
 # A test's request to the program's own web app is no model call, whatever routes the app has.
 _APP_TRANSPORTS = ("ASGITransport", "WSGITransport", "_TestClientTransport")
 
 
+def _may_be_wanted(request: Any) -> bool:
+    return exchanges.is_wanted(request.method, request.url.path, getattr(request, "_content", None))
+
+
+@only_if(_may_be_wanted, "request")
 def request(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: Kwargs) -> Any:
     if not _is_wanted(client, args[0] if args else kwargs["request"]):
         return wrapped(*args, **kwargs)
@@ -27,6 +33,7 @@ def request(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: Kwargs
         return wrapped(*args, **kwargs)
 
 
+@only_if(_may_be_wanted, "request")
 def async_request(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: Kwargs) -> Any:
     if not _is_wanted(client, args[0] if args else kwargs["request"]):
         return wrapped(*args, **kwargs)
@@ -49,7 +56,7 @@ def async_send(wrapped: Callable[..., Any], client: Any, args: Args, kwargs: Kwa
 
 def _is_wanted(client: Any, request: Any) -> bool:
     return (
-        exchanges.is_wanted(request.method, request.url.path, getattr(request, "_content", None))
+        exchanges.is_unclaimed()
         and type(client._transport_for_url(request.url)).__name__ not in _APP_TRANSPORTS
     )
 

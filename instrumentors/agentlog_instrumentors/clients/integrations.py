@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import sys
+from collections.abc import Callable
+
 from agentlog_instrumentors.integration import Diagnosis, Integration, diagnose_unimported, installed_as
 from agentlog_instrumentors.patches import Patches
 
@@ -9,8 +12,9 @@ _HTTPX = ("httpx2", "httpx")
 _GROUP, _ASYNC_GROUP = "exchanges:grouped", "exchanges:async_grouped"
 
 
-def _patches(module: str, wrappers: dict[str, str]) -> Patches:
-    return Patches(module, {target: f"{__package__}.{wrapper}" for target, wrapper in wrappers.items()})
+def _patches(module: str, wrappers: dict[str, str], then: Callable[[], None] = lambda: None) -> Patches:
+    named = {target: f"{__package__}.{wrapper}" for target, wrapper in wrappers.items()}
+    return Patches(module, named, then)
 
 
 # Never `Client.send`: openai notices a wrapper there and retries differently.
@@ -53,7 +57,7 @@ _ABOVE_CLIENTS = {
         "cohere.core.http_client": {"HttpClient.request": _GROUP, "AsyncHttpClient.request": _ASYNC_GROUP}
     },
     "dspy": {
-        "dspy.clients.execution": {"execute": _GROUP, "aexecute": _ASYNC_GROUP},
+        "dspy.clients.execution": {"execute": "dspy_client:execute", "aexecute": "dspy_client:async_execute"},
         "dspy._vendor.lm15.transports._sync": {"StdlibTransport.stream": "dspy_client:stream"},
         "dspy._vendor.lm15.transports._async": {
             "StdlibAsyncTransport._do_stream": "dspy_client:async_stream"
@@ -141,23 +145,42 @@ class Sdk(Integration):
         _untap(self._package)
 
 
+_CALL, _ASYNC_CALL = "litellm_requests:call", "litellm_requests:async_call"
+_LITELLM = {
+    "litellm.llms.custom_httpx.http_handler": {
+        "HTTPHandler.post": "litellm_requests:post",
+        "AsyncHTTPHandler.post": "litellm_requests:async_post",
+    },
+    # What retries.
+    "litellm.main": {"completion": _CALL, "acompletion": _ASYNC_CALL},
+    "litellm.responses.main": {"responses": _CALL, "aresponses": _ASYNC_CALL},
+    "litellm.router_rust.core": {"RustCore._call_sync": _CALL, "RustCore._drive": _ASYNC_CALL},
+}
+
+
+def _export_again() -> None:
+    """Where LiteLLM was imported first, its package has the functions from before they were wrapped."""
+    exported = getattr(sys.modules.get("litellm"), "__dict__", {})
+    for module, names in _LITELLM.items():
+        for name in exported.keys() & names:
+            wrapped = getattr(sys.modules.get(module), name, None)
+            if getattr(wrapped, "__wrapped__", None) is exported[name]:
+                exported[name] = wrapped
+
+
 class LiteLlm(Integration):
     def __init__(self) -> None:
-        self._patches = _patches(
-            "litellm.llms.custom_httpx.http_handler",
-            {
-                "HTTPHandler.post": "litellm_requests:post",
-                "AsyncHTTPHandler.post": "litellm_requests:async_post",
-            },
-        )
+        self._patches = [_patches(module, wrappers, _export_again) for module, wrappers in _LITELLM.items()]
 
     def diagnose(self) -> Diagnosis:
         return diagnose_unimported("litellm")
 
     def _attach(self) -> None:
         tap("litellm")
-        self._patches.attach()
+        for patches in self._patches:
+            patches.attach()
 
     def _detach(self) -> None:
-        self._patches.detach()
+        for patches in self._patches:
+            patches.detach()
         _untap("litellm")

@@ -15,6 +15,7 @@ from agentlog.capture.models.received import Received, decompress
 from agentlog.wire.conversation import Problem
 from agentlog_instrumentors.clients import exchanges, http_responses
 from agentlog_instrumentors.clients.attempts import Attempt, as_bytes, error_class, with_headers
+from agentlog_instrumentors.gates import only_if
 from agentlog_instrumentors.patches import Args, Kwargs
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
@@ -23,24 +24,22 @@ _unopened_tunnels: WeakKeyDictionary[Any, Callable[..., Any]] = WeakKeyDictionar
 """By connection."""
 
 
+def _may_be_wanted(request: Any) -> bool:
+    try:
+        return exchanges.is_wanted(request.method, request.url, request.body)
+    except AttributeError:
+        return False  # It is not prepared, and requests will say so.
+
+
+@only_if(_may_be_wanted, "request")
 def session_send(wrapped: Callable[..., Any], session: Any, args: Args, kwargs: Kwargs) -> Any:
     """For requests, which follows redirects and reads the body above urllib3."""
-    request: Any = args[0] if args else kwargs.get("request")
-    url, body = getattr(request, "url", None), getattr(request, "body", None)
-    if type(url) is not str or not exchanges.is_wanted(request.method, url.partition("?")[0], body):
-        return wrapped(*args, **kwargs)
-    with exchanges.Exchange():
-        return wrapped(*args, **kwargs)
+    return exchanges.grouped(wrapped, session, args, kwargs)
 
 
+@only_if(exchanges.is_wanted, "method", "url", "body")
 def urlopen(wrapped: Callable[..., Any], pool: Any, args: Args, kwargs: Kwargs) -> Any:
-    method = args[0] if args else kwargs.get("method")
-    url = args[1] if len(args) > 1 else kwargs.get("url")
-    body = args[2] if len(args) > 2 else kwargs.get("body")
-    if type(url) is not str or not exchanges.is_wanted(method, url.partition("?")[0], body):
-        return wrapped(*args, **kwargs)
-    with exchanges.Exchange():
-        return wrapped(*args, **kwargs)
+    return exchanges.grouped(wrapped, pool, args, kwargs)
 
 
 @exchanges.inner_hook

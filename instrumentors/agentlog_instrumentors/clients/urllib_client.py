@@ -12,17 +12,19 @@ from agentlog.capture.models.received import Received
 from agentlog.wire.conversation import Problem
 from agentlog_instrumentors.clients import exchanges, http_responses
 from agentlog_instrumentors.clients.attempts import Attempt, as_bytes, error_class
+from agentlog_instrumentors.gates import only_if
 from agentlog_instrumentors.patches import Args, Kwargs
 
 
+def _may_be_wanted(target: Any, data: object) -> bool:
+    if type(target) is not str:
+        target, data = getattr(target, "selector", None), data or getattr(target, "data", None)
+    return exchanges.is_wanted("POST" if data else "GET", target, data)
+
+
+@only_if(_may_be_wanted, "fullurl", "data")
 def open_url(wrapped: Callable[..., Any], opener: Any, args: Args, kwargs: Kwargs) -> Any:
-    target = args[0] if args else kwargs.get("fullurl")
-    data = (args[1] if len(args) > 1 else kwargs.get("data")) or getattr(target, "data", None)
-    url = getattr(target, "selector", target)
-    if type(url) is not str or not exchanges.is_wanted("POST" if data else "", url.partition("?")[0], data):
-        return wrapped(*args, **kwargs)
-    with exchanges.Exchange():
-        return wrapped(*args, **kwargs)
+    return exchanges.grouped(wrapped, opener, args, kwargs)
 
 
 @exchanges.inner_hook

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import weakref
 from collections.abc import Callable
+from types import CoroutineType
 from typing import Any
 
 from agentlog.capture import finalizers, lanes, steps
@@ -11,6 +12,7 @@ from agentlog.capture.crashes import error_steps
 from agentlog.capture.state import recorder
 from agentlog.capture.state.open_step import Position
 from agentlog.faults import contained
+from agentlog_instrumentors.gates import only_if
 from agentlog_instrumentors.patches import Args, Kwargs
 
 UNAWAITED = "in a task"
@@ -20,6 +22,12 @@ _reported: set[int] = set()
 """The ids of exceptions that were reported early, until asyncio itself gets to them."""
 
 
+def _is_followed(coroutine: object) -> bool:
+    """aiohttp starts a task to send each request's body, and handles its errors."""
+    return type(coroutine) is not CoroutineType or coroutine.__qualname__ != "ClientRequest.write_bytes"
+
+
+@only_if(_is_followed, "coro")
 def create_task(wrapped: Callable[..., Any], loop: object, args: Args, kwargs: Kwargs) -> Any:
     task = wrapped(*args, **kwargs)
     with contained("following a task"):

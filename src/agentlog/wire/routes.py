@@ -10,7 +10,6 @@ from urllib.parse import quote, unquote
 
 from agentlog.wire.api import Format, Route
 from agentlog.wire.formats import FORMATS
-from agentlog.wire.loose import Object
 
 # Each with its last letters, which rule it out for far less than it costs to compile its pattern.
 _ROUTES = [
@@ -45,15 +44,24 @@ class Found(NamedTuple):
     """Where the route begins, in the path or address that was searched."""
 
 
-def may_be_model_call(path: str, body: bytes | Object) -> bool:
-    """The one test that every other POST pays. Of a long body it reads only the two ends."""
-    if isinstance(body, dict):
-        return _has_route_or_hint(path) or not body.keys().isdisjoint(_MODELS)
-    return (
-        _has_route_or_hint(path)
-        or body.find(b'"model', 0, _SNIFFED_BYTES) > 0
-        or (len(body) > _SNIFFED_BYTES and body.find(b'"model', -_SNIFFED_BYTES) > 0)
-    )
+def may_be_model_call(url: str, body: object) -> bool:
+    """The one test that every other POST pays. Of a long body it reads only the two ends.
+
+    `url` may be only a path, and `body` bytes, a text, or the object that will be sent as JSON.
+    """
+    if _has_route_or_hint(url):
+        return True
+    if type(body) is bytes:
+        if len(body) > 2 * _SNIFFED_BYTES:
+            body = body[:_SNIFFED_BYTES] + body[-_SNIFFED_BYTES:]
+        return body.rfind(b'"model') > 0
+    if type(body) is dict:
+        return not _MODELS.isdisjoint(body)
+    if isinstance(body, str):
+        return '"model' in body[:_SNIFFED_BYTES] or '"model' in body[-_SNIFFED_BYTES:]
+    if isinstance(body, (bytes, bytearray, memoryview)):
+        return may_be_model_call(url, bytes(body[:_SNIFFED_BYTES]) + bytes(body[-_SNIFFED_BYTES:]))
+    return False
 
 
 def find(url: str, keys: Collection[str] | None = None) -> Found | None:
@@ -92,7 +100,8 @@ def with_model(url: str, model: str) -> str:
 
 
 @functools.lru_cache(256)
-def _has_route_or_hint(path: str) -> bool:
+def _has_route_or_hint(url: str) -> bool:
+    path = url.partition("?")[0]
     return path.endswith(_ENDINGS) or _has_hint(path) is not None
 
 

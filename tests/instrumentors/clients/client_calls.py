@@ -8,6 +8,7 @@ import contextlib
 import inspect
 import json
 import os
+import pickle
 import sys
 
 URL = os.environ["MODEL_URL"]
@@ -221,6 +222,38 @@ def sdks():
             messages=said(prompt), stream=True, **routes[prompt.rpartition("-")[2]]
         )
         return [chunk.choices[0].delta.content async for chunk in stream]
+
+    @cases("retried")
+    def litellm_gemini_again(prompt):
+        return (
+            litellm.completion(messages=said(prompt), num_retries=2, **routes["gemini"])
+            .choices[0]
+            .message.content
+        )
+
+    @cases("refused")
+    async def litellm_gemini_async_again(prompt):
+        try:
+            await litellm.acompletion(messages=said(prompt), num_retries=2, **routes["gemini"])
+        except litellm.BadRequestError as error:
+            return ["too long" in str(error)]
+
+    @cases("retried", "refused")
+    def litellm_over_sdk_again(prompt):
+        """The SDK tries twice, and then LiteLLM calls it anew."""
+        assert pickle.loads(pickle.dumps(litellm.completion)) is litellm.completion
+        return litellm.completion(**asking(prompt), num_retries=1).choices[0].message.content
+
+    deployments = [{"model_name": "any", "litellm_params": routes["gemini"]}]
+    router = litellm.Router(model_list=deployments, num_retries=2, disable_cooldowns=True)
+
+    @cases("retried")
+    async def litellm_gemini_router(prompt):
+        return (await router.acompletion("any", said(prompt))).choices[0].message.content
+
+    @cases("retried")
+    def litellm_gemini_sync_router(prompt):
+        return router.completion("any", said(prompt)).choices[0].message.content
 
 
 def other_clients():

@@ -115,9 +115,10 @@ class ModelAnswers:
             return Respond(200, _headers(entry, None), self._chunks(match), failure)
         if not is_last:
             # Without a hint the SDK draws its jitter from `random`, as it must again to keep in step.
-            return Respond(
-                outcome, _RETRY | (_RETRY_AT_ONCE if at in entry.paced else {}), [_EARLIER_FAILURE]
-            )
+            headers = _RETRY | (_RETRY_AT_ONCE if at in entry.paced else {})
+            # When every try fails, LiteLLM may raise the first one's error.
+            is_like_last = outcome == attempts[-1][1] and outcome >= 400
+            return Respond(outcome, headers, self._chunks(match) if is_like_last else [_EARLIER_FAILURE])
         chunks = self._chunks(match)
         headers = _headers(entry, None if entry.is_left else chunks)
         if outcome >= 400 and outgoing.sdk is not None:
