@@ -75,7 +75,7 @@ def _context(folder: Path, max_tokens: int, moment: recorder.Moment, own: Iterab
         return opening_context(store.root_id(folder))
     from agentlog.views.context.plan import render_context
 
-    # Unless the program is ending, it waits for this or shares its time with it.
+    # A program that is still running pays for this, so read less.
     size = excerpt.USUAL if moment in ("crashed", "closed") else excerpt.BRIEF
     recording = reader.read_excerpt(folder, size, own)
     if recording.session.alive and recording.session.closed is None:
@@ -107,7 +107,7 @@ class _Timer(threading.Thread):
 
 
 class _Refresher:
-    """Writes at once, except for failures that the program survives: those get a share of its time."""
+    """Writes the context at once, but rate-limits the writes for failures that the program survives."""
 
     def __init__(self) -> None:
         self._reset()

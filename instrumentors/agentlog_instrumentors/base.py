@@ -1,4 +1,4 @@
-"""What every instrumentor shares."""
+"""The base class of our instrumentors."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from agentlog_instrumentors.catalog import INTEGRATIONS
 
 
 class Instrumentor(BaseInstrumentor):  # type: ignore[misc, unused-ignore]
-    """Switches an integration. Start-up does that directly, since the base class is slow to import."""
+    """Turns an integration on or off. Start-up skips this class, since its base is slow to import."""
 
     _name: ClassVar[str]
 

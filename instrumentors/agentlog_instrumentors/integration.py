@@ -1,4 +1,4 @@
-"""What hooks into one library. Each instrumentor class wraps one entry of `catalog.INTEGRATIONS`."""
+"""The hooks for one library. Each instrumentor class wraps one entry of `catalog.INTEGRATIONS`."""
 
 from __future__ import annotations
 

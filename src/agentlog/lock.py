@@ -14,7 +14,7 @@ class _StepLock:
     """Re-entrant, since a signal handler or a finalizer may record a step in the middle of another.
 
     Such code can also wait for something that a waiter holds, an import for one. A program must never
-    hang on our account, so a waiter that runs out of patience leaves that holder behind.
+    hang on our account, so a waiter that times out continues without that holder.
     """
 
     def __init__(self) -> None:

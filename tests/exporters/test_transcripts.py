@@ -128,7 +128,7 @@ def test_added_tracers_are_fed_and_the_command_rebuilds_the_same_files(project, 
     assert done.stdout == "4\n"
     assert done.stderr.splitlines() == [
         "agentlog: cannot write a transcript to app.py/impossible: Not a directory",
-        "agentlog: Faulty.trace_prompt raised OSError; the program runs on",
+        "agentlog: Faulty.trace_prompt raised OSError; the program continues",
     ]
     live = files_in(project.folder / "live")
     for turn in ("001", "002", "003", "004"):

@@ -1,4 +1,4 @@
-"""Tells tracers of model and tool steps, as they end or from the journal."""
+"""Passes model and tool steps to tracers, as they end or from the journal."""
 
 from __future__ import annotations
 
@@ -56,9 +56,9 @@ def feed(step: Step, tracers: Iterable[Tracer]) -> None:
             for method, arguments in calls:
                 try:
                     getattr(tracer, method)(agent, *arguments)
-                except (Exception, SystemExit) as error:  # Theirs, so not even AGENTLOG_STRICT raises it.
+                except (Exception, SystemExit) as error:  # The user's error, so AGENTLOG_STRICT ignores it.
                     culprit = f"{type(tracer).__name__}.{method}"
-                    faults.notice(f"{culprit} raised {type(error).__name__}; the program runs on")
+                    faults.notice(f"{culprit} raised {type(error).__name__}; the program continues")
     finally:
         fed_turn.reset(token)
 

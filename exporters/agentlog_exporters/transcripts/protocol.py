@@ -1,4 +1,4 @@
-"""What a tracer is told."""
+"""The `Tracer` protocol."""
 
 from __future__ import annotations
 

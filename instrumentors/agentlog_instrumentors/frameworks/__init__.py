@@ -1,1 +1,1 @@
-"""What follows the agent frameworks. Only `framework_integration` loads before one is imported."""
+"""Records the agent frameworks. Only `framework_integration` loads before one is imported."""

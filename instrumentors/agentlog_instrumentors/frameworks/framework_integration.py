@@ -1,4 +1,4 @@
-"""Joins a framework once the program imports it, and leaves it again."""
+"""Attaches our listeners to a framework when the program imports it, and detaches them."""
 
 from __future__ import annotations
 
@@ -56,7 +56,7 @@ class FrameworkIntegration(Integration):
                 wrapt.register_post_import_hook(functools.partial(self._on_import, join), module)
 
     def _detach(self) -> None:
-        """Runs in flight hold our listeners, so these stay in place and stand idle."""
+        """Runs in flight hold our listeners, so these stay in place and do nothing."""
 
     def _on_import(self, join: str, _: ModuleType) -> None:
         with faults.contained(f"joining {self._distribution}"):

@@ -1,4 +1,4 @@
-"""Reports what an MCP tool was given and gave back, on either side of the call."""
+"""Reports an MCP tool's arguments and result, in the client and in the server."""
 
 from __future__ import annotations
 

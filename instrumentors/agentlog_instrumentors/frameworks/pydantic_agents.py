@@ -1,4 +1,4 @@
-"""Has Pydantic AI make its spans, and reports what its tools were given and gave back."""
+"""Turns Pydantic AI's own spans on, and reports its tools' arguments and results."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""One run of something in a framework: a step, or plumbing that only passes its place on."""
+"""One run of a framework's component: a step, or an internal run that only passes on its parent."""
 
 from __future__ import annotations
 

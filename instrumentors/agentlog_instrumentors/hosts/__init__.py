@@ -1,1 +1,1 @@
-"""What follows a program through the standard library and web frameworks."""
+"""Hooks in threads, pools, processes, logging, test runners and web frameworks."""

@@ -19,7 +19,7 @@ from agentlog_instrumentors.hosts.web_responses import Reply
 from agentlog_instrumentors.patches import Args, Kwargs
 
 _abandoned: deque[OpenSession] = deque()
-"""The sessions of bodies that were dropped unfinished. The collector is no place to write from."""
+"""The sessions of bodies that were dropped unfinished. A finalizer must not write to the journal."""
 
 
 class _Request:

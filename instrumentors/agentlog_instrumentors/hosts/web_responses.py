@@ -1,7 +1,7 @@
 """A request that answers with a server error has failed. This finds the exception or the code behind it.
 
 Apps and frameworks catch exceptions in too many places to patch. But whoever answers builds a response
-object, and at that moment the exception is still in hand.
+object, and at that moment the exception is still being handled.
 """
 
 from __future__ import annotations

@@ -27,7 +27,7 @@ class NamedTools(Integration):
         for text in parsed:
             if parsed[text] is None and lifecycle.own_session().info.root:
                 faults.notice(f"AGENTLOG_TOOLS pattern {text!r} {_MALFORMED}; ignoring it")
-                note_match(text)  # It has had its one line.
+                note_match(text)  # So that it is not also reported as matching nothing.
         if any(parsed.values()):
             self._wrapping = Wrapping(list(filter(None, parsed.values())))
             self._wrapping.start()

@@ -105,7 +105,7 @@ class Wrapping:
 
 
 def watch_imports_first() -> None:
-    """A finder that was put in front of ours, as pytest's is, would keep its modules from us."""
+    """A finder that was put in front of ours, as pytest's is, would hide its imports from us."""
     sys.meta_path.sort(key=lambda finder: not isinstance(finder, Wrapping))
 
 

@@ -1,4 +1,4 @@
-"""What the import of a bundle did, as data and as text."""
+"""The summary that `import` prints for a bundle, as data and as text."""
 
 from __future__ import annotations
 

@@ -26,7 +26,7 @@ from agentlog.originals import time_ns
 from agentlog.values import known_mark, redact_known
 
 _ENDING_A_SESSION = frozenset(("uncaught", "left its session", "in a request", *FAILED_IN.values()))
-"""Of the ways in which a failure surfaces."""
+"""The values of a failure's `how` that mean that it ended its session."""
 
 
 class OwnStep(OpenStep):
@@ -79,7 +79,7 @@ class OwnStep(OpenStep):
         listeners.end_step(self, end)
         span, self.span, self.context = self.span, trace.INVALID_SPAN, Context()
         if end.tag == "error" and self.failure and (end.fields or {}).get("how") in _ENDING_A_SESSION:
-            if span.get_span_context().trace_flags.sampled:  # Or the user may have suppressed it.
+            if span.get_span_context().trace_flags.sampled:  # If not, the user may have suppressed it.
                 self.session.ended_by = self.failure.event
         elif end.answer and recorder.state.measure_call and sessions.is_of_this_process(self.session):
             recorder.state.measure_call(end, {**(attributes or {}), **self._error_type()})

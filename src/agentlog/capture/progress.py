@@ -1,6 +1,6 @@
-"""Saves what a long step has put out so far, so that it can be seen while the step hangs and after a kill.
+"""Saves a long step's output so far, so that it can be seen while the step hangs and after a kill.
 
-A step that hangs calls us no more, so a thread does the saving. It runs only while there is unsaved output.
+A step that hangs runs none of our code, so a thread saves it. That runs only while there is unsaved output.
 A step that ends within `DELAY_SECONDS` is neither redacted twice nor written.
 """
 
@@ -51,12 +51,12 @@ class LiveOutput:
         if any(texts.values()):
             self._saved_in = journal.launch
             progress.write(journal.launch, Progress(s=step.session.info.id, span=step.start.span, **texts))
-            if step.is_finished:  # Meanwhile.
+            if step.is_finished:  # It ended during the write.
                 self._end()
 
     def _end(self) -> None:
         saver.unsaved.pop(self, None)
-        self._read, self._step.on_end = dict, None  # Both are reference cycles.
+        self._read, self._step.on_end = dict, None  # Breaks two reference cycles.
         if self._saved_in is not None:
             progress.remove(self._saved_in, self._step.start.span)
 

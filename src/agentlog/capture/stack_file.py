@@ -28,7 +28,7 @@ class StackFile:
     def arm(self, journal: Journal) -> None:
         if not os.path.exists(journal.launch / SUPERVISED_FILE):
             return
-        # ValueError: not the main thread. Either way the program runs on without this.
+        # ValueError: not the main thread. Either way the program continues without this.
         with contextlib.suppress(OSError, ValueError):
             journal.presence.hold()
             self._path = journal.launch / f"{journal.presence.name}{SUFFIX}"

@@ -34,7 +34,7 @@ def export(session: str, form: str, output: Path | None, as_json: bool) -> None:
     """Write a session for other tools, or a run for another checkout.
 
     A bundle holds the whole run that the session is part of, redacted, and replays after `import`.
-    OTLP JSON has one request on each line, and a second line only past 8 MB.
+    OTLP JSON has one request of up to 8 MB on each line.
 
     \b
     Example:

@@ -32,7 +32,7 @@ from agentlog.replay.shared_state import DIVERGED
     "--continue",
     "continues",
     is_flag=True,
-    help="Run changed tools, and at the first divergence go on live, as a new session.",
+    help="Run changed tools, and call the real model from the first divergence on.",
 )
 @live_tool_option
 @allow_effects_option
@@ -78,7 +78,7 @@ def replay(
         return replay_with_calls(session, given_command(), live_tools, allow_effects, timeout)
     if test is not None:
         if continues:
-            raise click.UsageError("a made test goes on live with: agentlog make-test --update FILE")
+            raise click.UsageError("to continue a made test, use: agentlog make-test --update FILE")
         made = MadeTest(
             recording=test,
             project=Path.cwd(),

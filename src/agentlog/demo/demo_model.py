@@ -27,7 +27,7 @@ _LIMIT = re.compile(
 
 
 def reply_to(prompt: str) -> str:
-    """Carried away by a large number, unless the prompt insists on the limit."""
+    """Scores 1.5 if the prompt has a large number, unless it insists on the limit."""
     if not _LARGE_NUMBER.search(prompt):
         return json.dumps({"score": 0.8})
     return json.dumps({"score": 1.0 if _LIMIT.search(prompt) else 1.5})

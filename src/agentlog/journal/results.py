@@ -88,7 +88,7 @@ def has_passed(log: SessionLog, steps: list[Step]) -> bool | None:
 
 
 def failed_sessions(recording: Recording) -> set[str]:
-    """A test or an outcome has the last word on the sessions inside it, unless they have their own."""
+    """A test's or an outcome's result also decides the sessions inside it, unless they have their own."""
     steps, failed, excused = steps_within(recording), set[str](), set[str]()
     for name, log in recording.sessions.items():
         passed, is_judged = has_passed(log, steps[name]), log.outcome is not None or log.info.is_test

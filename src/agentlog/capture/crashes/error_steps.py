@@ -37,7 +37,7 @@ def report(error: BaseException | None, how: str, args: dict[str, Value] | None 
         captured = failure_capture.captured(error, span_started=0, is_fatal=how == UNCAUGHT)
         way = how, sum(1 for _ in traceback.walk_tb(error.__traceback__))
         if way in captured.surfaced:
-            # No exception surfaces twice in one place, so this is a twin at the same address.
+            # No exception surfaces twice in one place, so this is another at the same address.
             captured = failure_capture.captured(error, span_started=time_ns(), is_fatal=how == UNCAUGHT)
         if how == IN_A_POOL and captured.is_journalled:
             return False  # A step has it, and a pool is only how frameworks run their tools.

@@ -1,4 +1,4 @@
-"""Captures an exception once, however many spans it crosses, and words it for a span event."""
+"""Captures an exception once, however many spans it crosses, and formats it for a span event."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ reserve.set_aside()
 
 
 def captured(error: BaseException, *, span_started: int, is_fatal: bool = False) -> Captured:
-    """Repeats in a storm are folded, but a failure that ends its process always gets its own values."""
+    """A frequent repeat is stored without values, unless it ends its process."""
     if isinstance(error, MemoryError):
         reserve.release()
     else:

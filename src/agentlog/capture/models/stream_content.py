@@ -20,7 +20,7 @@ _MARKER = re.compile(rb"<redacted:[\w-]+>")
 
 
 def is_clean(stream: Stream) -> bool:
-    """Apart from what shows only in the assembled reply."""
+    """Whether the events hold no secret. One that shows only in the assembled reply is not looked for."""
     texts = (streams.pieces_text(stream.packed), "".join(stream.unread), "\n".join(stream.other_lines))
     held = [*stream.events, *({"": text} for text in texts if text)]
     return is_plainly_clean(held) or redact_data(held) == held

@@ -1,4 +1,4 @@
-"""What a session's span says."""
+"""The name, attributes and status of a session's span."""
 
 from __future__ import annotations
 

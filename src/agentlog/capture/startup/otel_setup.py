@@ -1,4 +1,4 @@
-"""Loads and sets up OpenTelemetry so that a bad OTEL_* value costs one line, and stops nothing."""
+"""Loads and sets up OpenTelemetry so that a bad OTEL_* value prints one line, and stops nothing."""
 
 from __future__ import annotations
 

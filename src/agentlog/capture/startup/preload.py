@@ -13,7 +13,7 @@ from agentlog.interrupts import atomic
 from agentlog.originals import os
 
 LOADED_BY_SENDER = (".over_grpc", ".over_http", ".private_meters", ".grpc_helper")
-"""They bring large libraries, and the sender sees to forks itself."""
+"""They bring large libraries, and the sender handles forks itself."""
 
 
 def prepare() -> None:

@@ -1,4 +1,4 @@
-"""Runs the program's signal handlers between our stretches of work, and never in the middle of one.
+"""Delays the program's signal handlers while our own code runs, so that none interrupts it.
 
 Each handler gets a wrapper, which `signal.getsignal` does not show. If the stack is in code that
 `interrupts` marks, the wrapper holds the signal, and a pending call of the interpreter's runs the handler

@@ -22,7 +22,7 @@ _COUNT = re.compile(r"\d{1,5}")
 
 
 def for_step(step: OpenStep, error: BaseException) -> Raised | None:
-    """A repeat in a storm has no locals, and only they would tell which of its words are secrets.
+    """A frequent repeat has no locals, and only they would tell which of its words are secrets.
 
     So it is kept only if each word is a small number, or is on record in its arguments or an earlier message.
     """

@@ -35,7 +35,7 @@ def ask(model: str, crash: Crash, context: str) -> tuple[Changes, str]:
     for _ in range(ATTEMPTS):
         reply = _answer(model, messages)
         reason = clip(redact_text(" ".join(re.split(r"(?m)^(?:```|--- |diff )", reply)[0].split())), 400)
-        # That word is kept for a replay.
+        # Only a replay may call a patch "verified".
         reason = re.sub(r"(?i)verified", "checked", reason)
         if reason.startswith(NO_FIX):
             raise Declined(f"{model} found no fix either: {reason.removeprefix(NO_FIX).lstrip(': ')}")

@@ -140,7 +140,7 @@ class Project:
             if in_venv or _NOT_OWN & set(inside.parts) or path.suffix not in (".py", ".pyw", ""):
                 raise Declined(f"{name} is not one of the program's own Python files")
             if re.search(r'[\x00-\x1f"\\]', str(inside)) or path.stat().st_size > MAX_SOURCE_BYTES:
-                raise Declined(f"{name} is too large, or too oddly named, for a patch")
+                raise Declined(f"{name} is too large for a patch, or a diff cannot name it")
             if path not in self._read:
                 self._read[path] = Source(inside.as_posix(), path.read_bytes())
             return self._read[path]

@@ -84,7 +84,7 @@ def fork(
                     raise Cancelled
                 record_call(writer, number, arms[arm], send, {ARM: arm} if samples else None)
         except Cancelled:
-            writer.write(Notice(text="the fork was cancelled; a call that had gone may still be billed"))
+            writer.write(Notice(text="the fork was cancelled; a call already sent may still be billed"))
         finally:
             writer.write(Closed(at=time.time_ns()))
     write_context(folder, settings.current().max_tokens)

@@ -84,7 +84,7 @@ def _recommendations(findings: list[Finding], baseline: str, new: str) -> list[s
     if rules & {"task_broke", "task_still_fails"}:
         advice.append(f"see what the failures share: agentlog failures {new}")
     if rules - {"too_little_evidence"}:
-        advice.append(f"see where the runs part: agentlog diff {baseline} {new}")
+        advice.append(f"see where the runs differ: agentlog diff {baseline} {new}")
     if "too_little_evidence" in rules:
         advice.append("record both versions to their end, on the same input, with the changed code wrapped")
     return advice

@@ -195,7 +195,7 @@ def _require_that_it_never_had(crash: Crash, owner: ast.expr, held: Known, key: 
             case ast.Assign(targets=[ast.Subscript(slice=ast.Constant(value=name))]) if name == key:
                 if node is not site.statement:
                     raise Declined(
-                        f"the program sets {key!r} itself, on line {node.lineno}, but had not here"
+                        f"the program sets {key!r} itself, on line {node.lineno}, but not before this"
                     )
 
 

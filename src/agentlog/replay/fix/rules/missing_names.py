@@ -41,7 +41,7 @@ def near_miss_attribute(crash: Crash) -> Proposal | None:
                 and other.attr == node.attr
             )
             if is_set and not isinstance(source.parents[other], ast.AugAssign):
-                raise Declined(f"{source.path} sets `{node.attr}` itself, but had not on this object")
+                raise Declined(f"{source.path} sets `{node.attr}` itself, but not yet on this object")
     if getattr(site.scope, "name", None) == meant and is_own:
         raise Declined(f"`{meant}` is the method that failed, which would then call itself")
     ends = [site.source.extent(twin)[1] for twin in site.same_expressions(node)]
@@ -123,7 +123,7 @@ def near_miss_name(crash: Crash) -> Proposal | None:
     if not isinstance(node, ast.Name) or not (meant := near_miss(node.id, crash.error.candidates)):
         return None
     if any(binds(other, node.id) for other in site.source.within(site.source.tree)):
-        raise Declined(f"the program defines `{node.id}` itself, but had not by then")
+        raise Declined(f"the program defines `{node.id}` itself, but not before this line")
     if meant.lower() == node.id.lower() and crash.definitions(meant) and meant[0] != node.id[0]:
         raise Declined(f"`{meant}` is a definition, and `{node.id}` may be meant as an instance of it")
     return Proposal(
