@@ -54,9 +54,11 @@ class Patches:
 
     def diagnose(self) -> tuple[str, str] | None:
         """Imports the library. None if it is not installed."""
+        from importlib import metadata
+
         package = self._module.partition(".")[0]
         try:
-            library = importlib.import_module(package)
+            importlib.import_module(package)
         except ImportError as error:
             return None if error.name == package else (package, f"cannot be imported: {error}")
         try:
@@ -65,7 +67,10 @@ class Patches:
             module = None
         missing = [target for target in self._wrappers if _find(module, _chosen(module, target)) is None]
         state = f"not recorded: {', '.join(missing)} not found" if missing else "patched when imported"
-        return f"{package} {getattr(library, '__version__', '')}".strip(), state
+        try:
+            return f"{package} {metadata.version(package)}", state
+        except metadata.PackageNotFoundError:
+            return package, state
 
     def _on_import(self, module: ModuleType) -> None:
         self._is_hooked = False

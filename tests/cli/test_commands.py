@@ -3,6 +3,7 @@ import os
 import pty
 import signal
 import subprocess
+from importlib import metadata
 
 import pytest
 
@@ -179,7 +180,7 @@ def test_doctor_says_what_is_patched_and_where_spans_go(project):
     found = {row["check"]: row["state"] for row in rows(done)}
     assert "'lots'" in found["setting"]
     assert found["agentlog_anthropic"].startswith("not patched")
-    assert any(check.startswith("openai") for check in found)
+    assert {f"{name} {metadata.version(name)}" for name in ("openai", "litestar", "werkzeug")} <= found.keys()
     assert found["export"].startswith("otlp_proto_http to http://")
     assert "hunter2" not in done.stdout
     assert not project.store.exists()
