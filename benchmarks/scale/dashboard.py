@@ -6,6 +6,7 @@ from pathlib import Path
 
 from agentlog.dashboard import read_routes as routes
 from agentlog.dashboard.cache import RunCache
+from agentlog.dashboard.store_search import ReadAhead
 from agentlog.journal import store
 from benchmarks.processes import run_python
 from benchmarks.scale.full_store import copy_run
@@ -28,6 +29,9 @@ def dashboard_rows(folder: Path, steps: int) -> Iterator[list[object]]:
     def run_list(q: str) -> object:
         return routes.list_runs(many, routes.RunsQuery(roots=True, limit=40, q=q))
 
+    def search(q: str) -> object:
+        return routes.search_spans(many, routes.SearchQuery(q=q))
+
     of_a_run: dict[str, Callable[[], object]] = {
         "open it": lambda: (routes.get_run(long, run), timeline()),
         "say why it failed": lambda: routes.get_why(long, run, routes.AboutQuery()),
@@ -38,8 +42,10 @@ def dashboard_rows(folder: Path, steps: int) -> Iterator[list[object]]:
     }
     of_a_store: dict[str, Callable[[], object]] = {
         "list the newest": lambda: run_list(""),
+        "read ahead, once, when the server starts": ReadAhead(many).run,
         "filter them all": lambda: run_list("status=ok"),
-        "search every step": lambda: routes.search_spans(many, routes.SearchQuery(q="nowhere")),
+        "search every step": lambda: search("nowhere"),
+        "search by a field": lambda: search("tool=refund"),
     }
     for subject, requests in ((f"{steps:,} steps", of_a_run), (f"{runs:,} runs", of_a_store)):
         for purpose, request in requests.items():

@@ -31,4 +31,5 @@ def serve(port: int) -> None:
 
     server = Server(port)
     click.echo(f"Dashboard: {server.link}\nToken: {server.token}\nPress Ctrl-C to stop.")
+    server.read_ahead()
     server.run()

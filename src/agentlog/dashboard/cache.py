@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import functools
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
 from agentlog.dashboard.route_results import Refusal
-from agentlog.journal import liveness, lookup, reader, segments, store
+from agentlog.dashboard.stored_run import StoredRun, version_of
+from agentlog.journal import lookup, reader, store
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, Step
-from agentlog.journal.records import Session
-from agentlog.views.listing import Row, session_rows
 
 MAX_RECORDINGS = 4
 
@@ -25,7 +23,6 @@ T = TypeVar("T")
 class Run:
     launch: Path
     version: int
-    """Changes when the run's journal does, or when one of its processes ends."""
     recording: Recording
     _views: dict[object, Any] = field(default_factory=dict)
 
@@ -51,8 +48,8 @@ class Run:
 class RunCache:
     def __init__(self, folder: Path) -> None:
         self.store = folder
-        self._rows: dict[Path, tuple[int, list[Row]]] = {}
-        self._roots: dict[Path, Session] = {}
+        self._stored: dict[str, StoredRun] = {}
+        self._listing = threading.Lock()
         self._runs: dict[str, Run] = {}
         # A page asks for several views at once, and one reading serves them all.
         self._reading = threading.Lock()
@@ -70,36 +67,23 @@ class RunCache:
         launch, info = self.find(name)
         return self._read(launch, info.id)
 
-    def launches(self) -> Iterator[tuple[Path, Callable[[], list[Row]]]]:
-        """The newest first, each with a way to get its sessions' rows."""
-        present = store.launches(self.store)
-        for gone in self._rows.copy().keys() - present:
-            self._rows.pop(gone, None)
-            self._roots.pop(gone, None)
-        return ((launch, functools.partial(self._rows_of, launch)) for launch in present)
+    def stored(self) -> list[StoredRun]:
+        """The newest first."""
+        folder = self.store / store.SESSIONS
+        names = filter(store.LAUNCH_NAME.fullmatch, sorted(store.names_in(folder), reverse=True))
+        with self._listing:
+            known = self._stored
+            self._stored = {name: known.get(name) or StoredRun(folder / name, self._whole) for name in names}
+            return list(self._stored.values())
 
-    def root_of(self, launch: Path) -> Session | None:
-        """A run's first record never changes, so it is read once."""
-        if launch not in self._roots and (info := reader.root_of(launch)):
-            self._roots[launch] = info
-        return self._roots.get(launch)
-
-    def _rows_of(self, launch: Path) -> list[Row]:
-        version = _version(launch)
-        known = self._rows.get(launch)
-        if known is None or known[0] != version:
-            try:
-                root = store.root_id(launch)
-                recording = self._read(launch, root).recording if root in self._runs else reader.read(launch)
-                known = self._rows[launch] = version, session_rows(recording)
-            except JournalError:
-                return []  # It is just starting, or being dropped.
-        return known[1]
+    def _whole(self, launch: Path) -> Recording:
+        root = store.root_id(launch)
+        return self._read(launch, root).recording if root in self._runs else reader.read(launch)
 
     def _read(self, launch: Path, session_id: str) -> Run:
         with self._reading:
             # Taken first, so that what is written during the reading counts as a change.
-            version = _version(launch)
+            version = version_of(launch)
             run = self._runs.pop(session_id, None)
             if run is None or run.version != version:
                 run = Run(launch, version, reader.read(launch, session_id))
@@ -107,10 +91,3 @@ class RunCache:
             if len(self._runs) > MAX_RECORDINGS:
                 del self._runs[next(iter(self._runs))]
             return run
-
-
-def _version(launch: Path) -> int:
-    names = store.names_in(launch)
-    sizes = frozenset((segment.name, segment.size()) for segment in segments.of(launch, names))
-    living = frozenset(name for name in names if name.endswith(".lock") and liveness.is_held(launch / name))
-    return hash((sizes, living))

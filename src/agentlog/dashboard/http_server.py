@@ -16,7 +16,9 @@ import uvicorn
 from agentlog import faults, settings
 from agentlog.dashboard import running_forks
 from agentlog.dashboard.access import Guards
+from agentlog.dashboard.cache import RunCache
 from agentlog.dashboard.request_handler import application
+from agentlog.dashboard.store_search import ReadAhead
 
 HOST = "127.0.0.1"
 _LOGGERS = ("uvicorn.error", "uvicorn.access", "asyncio")
@@ -44,9 +46,11 @@ class Server:
         self.token = settings.current().token or secrets.token_hex(16)
         # A browser sends the fragment to nobody.
         self.link = f"http://{HOST}:{self._socket.getsockname()[1]}/#token={quote(self.token, safe='')}"
+        cache = RunCache(settings.current().store)
+        self._ahead = ReadAhead(cache)
         # Uvicorn's logging options would reconfigure the loggers of the program's own uvicorn.
         self._config = uvicorn.Config(
-            Guards(application(settings.current().store), self.token),
+            Guards(application(cache, self._ahead), self.token),
             log_config=None,
             http="h11",
             ws="none",
@@ -57,6 +61,10 @@ class Server:
             timeout_graceful_shutdown=1,
         )
         self._config.load()
+
+    def read_ahead(self) -> None:
+        """Not for a server inside a program, whose time it would take."""
+        threading.Thread(target=self._ahead.run, name="agentlog-read-ahead", daemon=True).start()
 
     def run(self) -> None:
         thread = threading.get_ident()

@@ -9,6 +9,7 @@ from msgspec import Meta
 
 from agentlog import settings
 from agentlog.analysis.symptoms import bad_ending
+from agentlog.dashboard import store_search
 from agentlog.dashboard.cache import RunCache
 from agentlog.dashboard.route_results import Page, Refusal, paged
 from agentlog.dashboard.routes import Input, Limit, PageQuery, Routes
@@ -66,9 +67,9 @@ def list_runs(cache: RunCache, query: RunsQuery) -> Page:
     """The runs, newest first, each followed by its child sessions."""
     wanted = _query(query.q)
     rows = (
-        _with_pause(row, launch)
-        for launch, rows in cache.launches()
-        for row in rows()[: 1 if query.roots else None]
+        _with_pause(row, run.launch)
+        for run in cache.stored()
+        for row in run.rows()[: 1 if query.roots else None]
         if wanted.matches_run(row)
     )
     return paged(rows, query)
@@ -135,12 +136,11 @@ def get_lineage(cache: RunCache, id: str) -> list[Row]:
 def list_forks(cache: RunCache, id: str, query: PageQuery) -> Page:
     """The forks that were made of a run or its children, newest first."""
     family = cache.run(id).recording.sessions
-    roots = ((cache.root_of(launch), rows) for launch, rows in cache.launches())
     forks = (
         row
-        for info, rows in roots
-        if info and info.fork and info.fork.session in family
-        for row in rows()[:1]
+        for run in cache.stored()
+        if (root := run.root()) and root.fork and root.fork.session in family
+        for row in run.rows()[:1]
     )
     return paged(forks, query)
 
@@ -178,8 +178,8 @@ def get_diff(cache: RunCache, a: str, b: str, query: DiffQuery) -> Row:
 @routes.add("GET", "/search")
 def search_spans(cache: RunCache, query: SearchQuery) -> Page:
     """The steps that match every term, in the newest run first, each with its `run` and the `match`."""
-    among = [cache.run(query.run).recording] if query.run else lookup.originals(cache.store)
     wanted, runs = _query(query.q), {}
+    among = [cache.run(query.run).recording] if query.run else store_search.candidates(cache, wanted)
 
     def row(step: Step, home: Recording) -> Row:
         if (name := home.session.info.id) not in runs:

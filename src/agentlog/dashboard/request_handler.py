@@ -21,6 +21,7 @@ from agentlog.dashboard.cache import RunCache
 from agentlog.dashboard.openapi import description
 from agentlog.dashboard.route_results import Page, Refusal, as_json
 from agentlog.dashboard.routes import Input, Route
+from agentlog.dashboard.store_search import ReadAhead
 from agentlog.journal.reader import UNDECODABLE, JournalError
 from agentlog.terminal import one_line
 from agentlog.values import redact_text
@@ -34,18 +35,18 @@ _PAGE = Path(__file__).with_name("page")
 _TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
-def application(store: Path) -> ASGIApp:
+def application(cache: RunCache, ahead: ReadAhead) -> ASGIApp:
     """A bare router: instrumentations patch `Starlette`, and would record these requests as the program's."""
-    cache = RunCache(store)
     files = {f"/page/{file.name}": file for file in _PAGE.iterdir() if file.suffix in _TYPES}
     files |= {"/": _PAGE / "index.html", "/favicon.ico": _PAGE / "icon.svg"}
+    answer = functools.partial(_answer, cache, ahead)
     every_method = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
     return routing.Router(
         [
             *(routing.Route(path, functools.partial(_file, file)) for path, file in files.items()),
             routing.Route("/openapi.json", _description),
             *(
-                routing.Route(route.path, functools.partial(_answer, route, cache), methods=every_method)
+                routing.Route(route.path, functools.partial(answer, route), methods=every_method)
                 for route in ROUTES
             ),
         ],
@@ -66,12 +67,13 @@ async def _no_route(scope: Scope, receive: Receive, send: Send) -> None:
     await refusal.response()(scope, receive, send)
 
 
-async def _answer(route: Route, cache: RunCache, request: Request) -> Response:
+async def _answer(cache: RunCache, ahead: ReadAhead, route: Route, request: Request) -> Response:
     try:
         if request.method.replace("HEAD", "GET") != route.method:
             raise Refusal(405, f"{route.path} takes {route.method}", {"Allow": route.method})
         body = await _body(request)
-        return await run_in_threadpool(_call, route, cache, request, body)
+        with ahead.giving_way():
+            return await run_in_threadpool(_call, route, cache, request, body)
     except Refusal as refusal:
         return refusal.response()
     except JournalError as error:

@@ -113,7 +113,7 @@ def export_row(step: Step, recording: Recording | None = None, *, priced: bool =
 
 def values_of(field: str, step: Step, recording: Recording) -> list[Any]:
     """All that the name stands for on this step, a built-in field before a logged one; [] if it has none."""
-    path = field.replace("[", ".").replace("]", "")
+    path = path_of(field)
     head, _, rest = ALIASES.get(path, path).partition(".")
     found: list[Any] = []
     if head in BUILT_IN:
@@ -125,6 +125,10 @@ def values_of(field: str, step: Step, recording: Recording) -> list[Any]:
             for name, below in _keys_along(way, named):
                 found += _descend(whole(named[name]) if group == "args" else named[name], below)
     return found
+
+
+def path_of(field: str) -> str:
+    return field.replace("[", ".").replace("]", "")
 
 
 def is_built_in(field: str) -> bool:

@@ -74,18 +74,18 @@ class Query:
         self.filters = [each for each in read if isinstance(each, Filter)]
         self.words = [each.casefold() for each in (*read, *texts) if isinstance(each, str)]
         named = (*(each.field for each in self.filters), *uses)
-        self._unmet = [field for field in dict.fromkeys(named) if not fields.is_built_in(field)]
+        self.unmet = [field for field in dict.fromkeys(named) if not fields.is_built_in(field)]
+        """The fields that no step has had so far."""
         self._names = set(fields.BUILT_IN)
         self.found: list[str] = []
         """For each word, the text that holds it in the step that matched last."""
 
     def matches(self, recording: Recording) -> Iterator[Step]:
-        sessions: dict[SessionLog, _SessionTexts] = defaultdict(_SessionTexts)
-        for step in recording.steps:
-            if self._unmet:
+        for step, its_texts in texts_by_step(recording):
+            if self.unmet:
                 self._look_for_fields(step, recording)
             if all(each.passes(fields.values_of(each.field, step, recording)) for each in self.filters):
-                texts = list(sessions[step.session].of(step)) if self.words else []
+                texts = list(its_texts) if self.words else []
                 holders = (
                     next((text for text in texts if word in text.casefold()), None) for word in self.words
                 )
@@ -106,13 +106,13 @@ class Query:
 
     def check_fields(self) -> None:
         """Once all is read: a field that no step has is a slip, not an empty result."""
-        for field in self._unmet[:1]:
+        for field in self.unmet[:1]:
             inside = sorted(name for name in self._names if name.endswith(f".{field}"))
             hint = f'; did you mean "{inside[0]}"?' if inside else nearest(field, self._names)
             raise JournalError(f'no step has a field "{field}"{hint}')
 
     def _look_for_fields(self, step: Step, recording: Recording) -> None:
-        self._unmet = [field for field in self._unmet if not fields.values_of(field, step, recording)]
+        self.unmet = [field for field in self.unmet if not fields.values_of(field, step, recording)]
         if len(self._names) < MAX_NAMES_REMEMBERED:
             self._names.update(fields.names_in(step))
 
@@ -121,6 +121,12 @@ def search(recordings: Iterable[Recording], query: Query) -> Iterator[tuple[Step
     for recording in recordings:
         yield from ((step, recording) for step in query.matches(recording))
     query.check_fields()
+
+
+def texts_by_step(recording: Recording) -> Iterator[tuple[Step, Iterator[str]]]:
+    """A step's texts are made only if they are read, which must be before the next step's."""
+    sessions: dict[SessionLog, _SessionTexts] = defaultdict(_SessionTexts)
+    return ((step, sessions[step.session].of(step)) for step in recording.steps)
 
 
 class _SessionTexts:
