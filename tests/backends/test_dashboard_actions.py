@@ -1,6 +1,7 @@
 """What the page sends, and what it does to a live run, in a real browser."""
 
 import re
+import signal
 
 import pytest
 from playwright.sync_api import expect
@@ -12,13 +13,14 @@ from tests.programs import LAUNCHER
 pytestmark = pytest.mark.backend
 
 EXACT = '{"id":1234567890123456789,"price":10.0,"2024":1,"1999":2}'
+PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
 
 
 def test_a_fork_sends_what_was_recorded_once_and_is_compared_with_its_original(browser, project, model):
     source = f"""
         import json, agentlog, anthropic
         order = agentlog.tool("fetch")(lambda: json.loads({EXACT!r}))()
-        image = dict(type="image", source=dict(type="base64", media_type="image/png", data="AAAA"))
+        image = dict(type="image", source=dict(type="base64", media_type="image/png", data={PIXEL!r}))
         messages = [
             dict(role="user", content=[dict(type="text", text="one\\r\\ntwo\\nthree"), image]),
             dict(role="assistant", content=[dict(type="tool_use", id="t1", name="refund", input=order)]),
@@ -36,10 +38,11 @@ def test_a_fork_sends_what_was_recorded_once_and_is_compared_with_its_original(b
         expect(page.locator(".run-view > header .facts")).to_contain_text(re.compile(r"tokens · \$0\.0"))
         page.keyboard.press("j")
         expect(detail.locator(".message").nth(1)).to_contain_text(EXACT)
+        expect(detail.locator("img")).to_have_js_property("naturalWidth", 1)
 
         button(page, "Edit and fork").dblclick()
         first, arguments = (page.get_by_label(f"Message {number}", exact=True) for number in (1, 2))
-        expect(page.locator("dialog")).to_contain_text("image: sent as it was")
+        expect(page.locator("dialog img")).to_have_js_property("naturalWidth", 1)
         assert re.sub(r"\s", "", arguments.input_value()) == EXACT
         first.press("Control+End")
         page.keyboard.type(" please")
@@ -57,6 +60,7 @@ def test_a_fork_sends_what_was_recorded_once_and_is_compared_with_its_original(b
         edited = [request for request in model.requests if b"please" in request.body]
         assert (len(model.requests), len(edited)) == (5, 2)
         assert edited[0].json["messages"][0]["content"][0]["text"] == "one\r\ntwo\nthree please"
+        assert edited[0].json["messages"][0]["content"][1]["source"]["data"] == PIXEL
         assert EXACT.replace(":2}", ":3}").encode() in edited[0].body.replace(b" ", b"")
 
         original.click()
@@ -165,3 +169,41 @@ def test_a_live_run_keeps_its_filter_is_followed_and_takes_one_action_for_a_pres
         expect(banner).to_contain_text("It will send 2 more model calls")
         go_on(agent)
         assert (agent.wait(60), len(model.requests)) == (0, 3)
+
+
+def test_a_hung_step_shows_its_output_so_far_and_its_timeout_says_where_it_was(browser, project, model):
+    source = """
+        import sys, agentlog
+
+        @agentlog.tool
+        def migrate():
+            print("table 1 of 3", flush=True)
+            sys.stdin.readline()
+            print("waiting for a lock", flush=True)
+            sys.stdin.readline()
+
+        migrate()
+    """
+    project.write("hang.py", source)
+    # The supervisor stands still until the test has seen enough, so that the timeout cannot come early.
+    command = "agentlog", "run", "--timeout", "2", "--", "sh", "-c", "kill -STOP $PPID; exec python hang.py"
+    with (
+        serving(project, model) as dashboard,
+        visiting(browser, dashboard) as page,
+        project.start(*command) as supervisor,
+    ):
+        assert supervisor.stdout.readline() == "table 1 of 3\n"
+        page.goto(dashboard.link)
+        output = page.locator(".detail section", has_text="Standard output so far").locator("pre")
+        expect(output).to_have_text("table 1 of 3")
+        go_on(supervisor)
+        expect(output).to_have_text("table 1 of 3 waiting for a lock")
+        expect(page.get_by_role("treeitem")).to_contain_text(re.compile(r"waiting for a lock.*running \d"))
+
+        supervisor.send_signal(signal.SIGCONT)
+        assert supervisor.wait(60) == 124
+        expect(page.locator(".banners")).to_contain_text(
+            re.compile(r"timeout of 2 s.*hang\.py:8 migrate", re.S)
+        )
+        expect(page.locator(".detail h2")).to_contain_text("incomplete")
+        expect(output).to_contain_text("waiting for a lock")

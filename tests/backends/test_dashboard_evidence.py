@@ -105,6 +105,9 @@ def test_the_address_keeps_the_state_and_a_failure_leads_to_its_evidence(browser
         page.get_by_label("Run A").select_option(runs.nth(3).get_attribute("title"))
         refund = page.locator(".action", has_text="send_refund").locator(".text")
         expect(refund).to_contain_text(['send_refund(order="A-1041")', 'send_refund(order="A-1042")'])
+        refund.first.locator("a.value").click()
+        expect(page.locator(".trail")).to_contain_text(re.compile(r"\(get_order\).*A-1041"))
+        expect(runs.nth(3)).to_have_attribute("aria-current", "page")
 
         page.get_by_label("Failed only").check()
         expect(runs.filter(has_not_text="failed")).to_have_count(0)
@@ -207,7 +210,19 @@ def test_tasks_are_grouped_an_ending_is_explained_and_a_long_talk_shows_what_cha
         expect(page.get_by_label("Expected output")).to_have_value("only here")
 
 
-def test_an_exit_code_is_explained_and_a_run_is_found_by_its_command(browser, project, model):
+def test_an_exit_code_is_explained_a_command_is_found_and_a_reminder_is_all_that_changed(
+    browser, project, model
+):
+    talk = """
+        import openai
+        client, messages = openai.OpenAI(), [dict(role="system", content="Be brief.")]
+        for turn in range(1, 12):
+            messages.append(dict(role="user", content=f"question {turn}"))
+            reminder = [dict(role="system", content="Remember the policy.")] * (turn == 10)
+            reply = client.chat.completions.create(model="m", messages=messages + reminder)
+            messages.append(dict(role="assistant", content=reply.choices[0].message.content))
+    """
+    project.launch(talk, **model.environment)
     project.write("nightly.py", "import sys, agentlog\nagentlog.log('starting')\nsys.exit(3)")
     project.run("agentlog", "run", "--", "python", "nightly.py", "--region=west")
     with serving(project, model) as dashboard, visiting(browser, dashboard) as page:
@@ -216,6 +231,20 @@ def test_an_exit_code_is_explained_and_a_run_is_found_by_its_command(browser, pr
         expect(page.locator(".banners")).to_contain_text("nightly.py:3")
         search(page, "nightly.py --region=west")
         expect(page.locator("main a.run")).to_have_count(1)
+
+        search(page, "remember")
+        page.locator(".hit").click()
+        added, removed = (page.locator(f".message[data-change={each}]") for each in ("added", "removed"))
+        expect(added).to_contain_text(["Hello", "question 10", "Remember the policy."])
+        expect(page.locator(".message[data-change]")).to_have_count(3)
+        page.keyboard.press("j")
+        expect(added).to_contain_text(["Hello", "question 11"])
+        expect(removed).to_contain_text("Remember the policy.")
+        expect(page.locator(".message[data-change]")).to_have_count(3)
+
+        page.locator(".detail .text").last.evaluate("text => getSelection().selectAllChildren(text)")
+        page.keyboard.press("o")
+        expect(page.locator(".trail")).to_contain_text("Step 1 (m)")
 
 
 def test_json_line_endings_and_marked_words_are_exact(browser, project, model):

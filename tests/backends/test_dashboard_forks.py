@@ -1,5 +1,7 @@
 """What the page says of forks that go badly, in a real browser."""
 
+import contextlib
+import json
 import re
 
 import pytest
@@ -7,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.backends.browsers import button, link, visiting
 from tests.dashboard.dashboard_client import go_on, serving, waiting_agent
-from tests.model_server import Fail, Say
+from tests.model_server import Fail, Say, Verbatim
 
 pytestmark = pytest.mark.backend
 
@@ -85,6 +87,77 @@ def test_a_verdict_stands_beside_what_limits_it(browser, project, model):
         link(page, "Lineage").click()
         verdicts = ["no verdict · failed", "neither passes · refused", "no verdict · failed"]
         expect(page.locator(".lineage .pill")).to_have_text(verdicts)
+
+
+def test_a_reply_that_cannot_pass_is_marked_and_no_edit_or_fork_is_left_hanging(browser, project, model):
+    source = """
+        import openai
+        for text in ("Settle order 7.", "Who am I?"):
+            openai.OpenAI().chat.completions.create(model="m", messages=[dict(role="user", content=text)])
+    """
+    no_key = Fail(401, "key 4417 expired 3 days ago")
+    model.script("No.", no_key)
+    project.launch(source, exits=1, **model.environment)
+    run = project.recording.session.info.id
+    server = contextlib.ExitStack()
+    dashboard = server.enter_context(serving(project, model, OPENAI_API_KEY="k"))
+    with server, visiting(browser, dashboard) as page:
+        verdict, causes = page.locator(".verdict"), page.locator(".causes")
+
+        def forked(*turns, **more):
+            model.script(*turns)
+            body = {"span_id": 1, "edited_messages": KINDLY, "expected_output": "refund", **more}
+            return dashboard.post(f"/runs/{run}/fork", **body)["new_run_id"]
+
+        def compare(a, b):
+            page.evaluate("place => location.assign(place)", f"#/compare?a={a}&b={b}")
+
+        page.goto(dashboard.link)
+        page.locator(".step:has([data-tag=llm])").last.click()
+        button(page, "Edit and fork").click()
+        edit = page.get_by_label("Message 1", exact=True)
+        edit.fill("Who am I, again?")
+        page.get_by_label("Expected output").fill("x" * 20_000)
+        button(page, "Fork").click()
+        expect(page.locator("dialog .problem")).to_contain_text("limit")
+        page.get_by_label("Expected output").fill("Ada")
+        model.script(no_key)
+        button(page, "Fork").click()
+        expect(causes.locator("p")).to_have_text(
+            [re.compile(f"^{side}: the call failed: .*401.*key 4417 expired 3 days ago") for side in "AB"]
+        )
+        expect(verdict).to_contain_text("No verdict")
+        page.go_back()
+        button(page, "Edit and fork").click()
+        expect(edit).to_have_value("Who am I, again?")
+        expect(page.get_by_label("Expected output")).to_have_value("Ada")
+        page.keyboard.press("Escape")
+
+        choice = {"message": {"role": "assistant", "content": "A refund"}, "finish_reason": "content_filter"}
+        for reply, mark in (
+            (Verbatim(json.dumps({"choices": [choice]})), "content filter"),
+            (Say("The refund is", cut=True), "cut off"),
+        ):
+            compare(run, forked(reply))
+            expect(causes).to_contain_text(mark)
+            expect(verdict).to_contain_text("Neither passes")
+
+        # Each fork sends the original first. The second one's last sample is its only bad one.
+        good = ["No.", "Refund 5512 is made; a refund."]
+        compare(forked(*good * 8, samples=8), forked(*good * 9, "No.", "No.", samples=10))
+        expect(verdict).to_contain_text(re.compile("A passes 8 of 8.*B passes 9 of 10"))
+        expect(verdict).not_to_contain_text("Regressed")
+        page.locator(".replies").last.get_by_role("link", name="5512").click()
+        expect(page.locator(".trail")).to_contain_text(re.compile(r"Step 2 \(m\).*5512"))
+
+        model.script(Say("late", delay=600))
+        button(page, "Edit and fork").click()
+        sent = len(model.requests)
+        button(page, "Fork").click()
+        dashboard.until("/runs", lambda _: len(model.requests) > sent)
+        server.close()  # It presses Ctrl-C, and checks that the server exits.
+        expect(page.locator("#offline")).to_be_visible()
+    assert [step.status for step in project.steps] == ["cancelled"]
 
 
 def test_a_hung_fork_shows_its_progress_and_is_cancelled(browser, project, model):

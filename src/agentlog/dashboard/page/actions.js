@@ -1,8 +1,9 @@
 // What two runs did differently: the tasks that changed, and their tool calls side by side.
 
 import { folder, h, section } from "./dom.js";
-import { count, pretty } from "./format.js";
+import { asValue, count } from "./format.js";
 import { write } from "./json.js";
+import { followable } from "./origin.js";
 import { label, toCompare, toStep } from "./places.js";
 import { markedWords } from "./words.js";
 
@@ -35,12 +36,13 @@ function action(row, diff) {
   const cell = (side, index) => {
     const step = row[side];
     if (!step) return h("div.text.absent", "not called");
+    const code = (text) => h("code", followable(text, diff[side].id));
     return h(
       "div.text",
       h("a", { href: toStep(diff[side].id, label(step.step, step.session)) }, `step ${step.step}`),
       " ",
-      h("code", marked[index]),
-      results.map((one) => h("p", h("code", `${one.field}: ${pretty(one[side]) ?? "absent"}`))),
+      code(marked[index]),
+      results.map((one) => h("p", h("code", `${one.field}: `), code(asValue(one[side]) ?? "absent"))),
       row.errors[side] && h("p.problem", row.errors[side]),
     );
   };

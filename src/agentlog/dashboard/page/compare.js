@@ -5,7 +5,8 @@ import { get, path, post } from "./api.js";
 import { pauseControls } from "./controls.js";
 import { empty, fill, h, patch, problem, section } from "./dom.js";
 import { forkProgress, isSending } from "./fork_progress.js";
-import { dollars, dotted, duration, number, pill, pretty, runStatus, runTitle, tag, when } from "./format.js";
+import { asValue, dollars, dotted, duration, number, pill, runStatus, runTitle, tag, when } from "./format.js";
+import { followable } from "./origin.js";
 import { go, label, toCompare, toRun, toStep } from "./places.js";
 import { change } from "./state.js";
 import { problemLines, repliesSection, verdictBox } from "./verdict.js";
@@ -134,15 +135,13 @@ function metric({ a, b, pct_change: percent }, title, write) {
   return h("div.metric", h("h3", title, delta), h("p", shown(a), " → ", h("b", shown(b))));
 }
 
-function pair(a, b, absent) {
-  const texts = a != null && b != null ? markedWords(a, b) : [a, b];
-  return h(
-    "div.pair",
-    texts.map((text) => (text == null ? h("div.text.absent", absent) : h("div.text", text))),
-  );
-}
-
 function differences(diff, notices) {
+  const pair = (a, b, absent) => {
+    const texts = a != null && b != null ? markedWords(a, b) : [a, b];
+    const cell = (text, side) =>
+      text == null ? h("div.text.absent", absent) : h("div.text", followable(text, diff["ab"[side]].id));
+    return h("div.pair", texts.map(cell));
+  };
   const link = (side, step) =>
     step && [
       " ",
@@ -172,7 +171,7 @@ function differences(diff, notices) {
       JSON.stringify(row) === first && h("mark", "first divergence"),
     ),
     row.error && h("p.problem", row.error),
-    row.differences.map((one) => [h("p.facts", one.field), pair(pretty(one.a), pretty(one.b), "absent")]),
+    row.differences.map((one) => [h("p.facts", one.field), pair(asValue(one.a), asValue(one.b), "absent")]),
   ];
   // For one resent call that was answered, the messages and the replies have said it all.
   const isTold = diff.fork && !diff.fork.continued && diff.response_diff.b !== null;
@@ -189,7 +188,7 @@ function differences(diff, notices) {
     ),
     section("Messages that differ", some(diff.messages_diff, message)),
     diff.replies
-      ? repliesSection(diff.replies)
+      ? repliesSection(diff)
       : section("Last reply", pair(diff.response_diff.a, diff.response_diff.b, "no reply")),
     !isTold &&
       section(

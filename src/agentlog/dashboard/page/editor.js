@@ -3,48 +3,58 @@
 import { get, path, post } from "./api.js";
 import { dialog, fill, h, problem, toast } from "./dom.js";
 import { cancelFork, isSending, progressText } from "./fork_progress.js";
-import { pretty } from "./format.js";
-import { parse } from "./json.js";
+import { dotted, pretty } from "./format.js";
+import { image, imagesIn } from "./images.js";
+import { parse, write } from "./json.js";
 import { withEndingsOf } from "./line_endings.js";
 import { go, toCompare } from "./places.js";
 
 const TEXT_KEYS = ["content", "text", "output", "arguments", "response", "input"];
-const HOLDERS = [...TEXT_KEYS, "parts", "tool_calls", "function"];
+const JSON_KEYS = ["input", "arguments", "args", "response", "json"];
+const HOLDER_KEY = /^(content|output|response|parts|tool_calls|toolUse|toolResult|function_?(call|response)?)$/i;
+const ATTACHED_TYPE = /image|audio|video|file|document/;
+// Gemini, Bedrock and Ollama name an attachment by its key.
+const ATTACHED_KEY = /^(inline_?data|file_?data|images?|video|document)$/i;
 const PROGRESS_MS = 400;
 const ROLES = ["system", "user", "assistant"];
 
 // By step. What was typed stays until Cancel, so that a fork can be tried again.
 const drafts = {};
 
-const ATTACHED = /image|audio|video|file|document/;
-
 /** What a message holds, in order: texts and a tool's arguments as their owner and key, and what is attached. */
 function* contents(item) {
   if (Array.isArray(item)) for (const each of item) yield* contents(each);
   else if (item && typeof item === "object") {
-    if (ATTACHED.test(item.type)) return yield { attached: item.type };
-    for (const key of HOLDERS) {
-      if (typeof item[key] === "string" && TEXT_KEYS.includes(key)) yield { owner: item, key };
-      else if (key === "input" && item.input) yield { owner: item, key, isJson: true };
-      else yield* contents(item[key]);
+    if (ATTACHED_TYPE.test(item.type)) return yield { kind: item.type, attached: item };
+    for (const [key, held] of Object.entries(item)) {
+      const isObject = held && typeof held === "object" && !Array.isArray(held);
+      if (typeof held === "string" && TEXT_KEYS.includes(key)) yield { owner: item, key };
+      else if (isObject && JSON_KEYS.includes(key)) yield { owner: item, key, isJson: true };
+      else if (ATTACHED_KEY.test(key) && held && held.length !== 0) yield { kind: key, attached: held };
+      else if (HOLDER_KEY.test(key)) yield* contents(held);
     }
   }
 }
 
-function field({ owner, key, isJson, attached }, name) {
-  if (attached) return h("p.facts", `${attached}: sent as it was`);
+function attachment(kind, attached) {
+  const address = write(attached).match(/"((?:https?|gs|s3):\/\/[^"]{1,300})/)?.[1];
+  return [[...imagesIn(attached)].map(image), h("p.facts", dotted(`${kind}: sent as it was`, address))];
+}
+
+function field({ owner, key, isJson, kind, attached }, name) {
+  if (attached) return attachment(kind, attached);
   function oninput({ target }) {
     try {
       owner[key] = isJson ? parse(target.value) : withEndingsOf(owner[key], target.value);
       target.setCustomValidity("");
     } catch (error) {
-      target.setCustomValidity(`The arguments are not JSON: ${error.message}`);
+      target.setCustomValidity(`This is not JSON: ${error.message}`);
     }
   }
   const value = pretty(owner[key]);
   const rows = Math.min(12, value.split("\n").length + Math.floor(value.length / 100));
   return [
-    ["arguments", "input"].includes(key) && h("p.facts", `arguments of ${owner.name}`),
+    ["arguments", "input", "args"].includes(key) && h("p.facts", `arguments of ${owner.name}`),
     h("textarea", { value, oninput, rows, "aria-label": name, spellcheck: "false" }),
   ];
 }

@@ -8,6 +8,8 @@ export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "
 export const dollars = (value) => `$${value.toLocaleString("en", { maximumSignificantDigits: 3 })}`;
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 export const pretty = (data) => (typeof data === "string" ? data : write(data, "  "));
+/** A short string is in quotes, which tell "5" from 5 and make it a value to follow. */
+export const asValue = (data) => (typeof data === "string" && /^.{0,80}$/.test(data) ? write(data) : pretty(data));
 
 export function duration(ms) {
   if (ms == null) return "";

@@ -13,7 +13,7 @@ const HELP = [
   ["d", "Compare with another run"],
   ["c", "Copy the context for an agent"],
   ["f", "Filter this run's steps"],
-  ["o", "Follow a value to its origin"],
+  ["o", "Follow the selected text, or one that you type, to its origin"],
   ["/", "Search all runs"],
   ["t", "Light or dark"],
 ];
@@ -45,6 +45,15 @@ export function ignoreRepeats() {
   addEventListener("keydown", onkeydown, { capture: true });
 }
 
+/** Any text that is selected is a value to follow, even a plain word. */
+function followSelection() {
+  const [field, text] = [document.querySelector('[aria-keyshortcuts="o"]'), String(getSelection()).trim()];
+  field?.select();
+  if (!field || !text) return;
+  field.value = text;
+  field.form.requestSubmit();
+}
+
 export function listenForKeys(runs) {
   const moveInTimeline = (key) => {
     const list = document.querySelector(".steps");
@@ -59,6 +68,7 @@ export function listenForKeys(runs) {
     "/": () => document.querySelector("#search input").select(),
     "?": showHelp,
     t: switchTheme,
+    o: followSelection,
   };
   document.getElementById("help").addEventListener("click", showHelp);
   addEventListener("keydown", (event) => {

@@ -3,6 +3,7 @@
 import { get, path } from "./api.js";
 import { folder, h, problem, section } from "./dom.js";
 import { count, dotted } from "./format.js";
+import { digestOf, image, imagesIn } from "./images.js";
 import { write } from "./json.js";
 import { label, toStep } from "./places.js";
 import { longText } from "./values.js";
@@ -24,8 +25,12 @@ const PARTS = {
     h("p.facts", dotted(part.is_error ? "error" : "result", part.name, part.id)),
     data(part.response),
   ],
-  media: (part) =>
-    h("p.facts", dotted(part.mime_type ?? part.modality, part.size && count(part.size, "byte"), part.uri)),
+  media: (part, imageOf) => {
+    const size = part.size && count(part.size, "byte");
+    const facts = h("p.facts", dotted(part.mime_type ?? part.modality, size, part.uri));
+    if (part.sha256) imageOf?.(part.sha256).then((found) => found && facts.before(image(found)));
+    return facts;
+  },
   other: (part) => h("p.facts", part.kind),
 };
 
@@ -38,8 +43,8 @@ function whatChanged({ diff, was, text }) {
   return sides.map((runs, side) => h("div.text", h("span.facts", side ? "now " : "was "), runs.map(shorten)));
 }
 
-function message({ role, parts, finish_reason }, change) {
-  const content = () => parts.map((part) => (PARTS[part.type] ?? data)(part));
+function message({ role, parts, finish_reason }, change, imageOf) {
+  const content = () => parts.map((part) => (PARTS[part.type] ?? data)(part, imageOf));
   return h(
     "div.message",
     { "data-change": change?.change },
@@ -65,7 +70,7 @@ function stretches(rows) {
   return found;
 }
 
-function conversation(request, changes) {
+function conversation(request, changes, imageOf) {
   const isSystem = (each) => ["system", "developer"].includes(each.role);
   const changed = changes?.messages ?? [];
   const byIndex = new Map(changed.filter((one) => one.change !== "removed").map((one) => [one.index, one]));
@@ -78,7 +83,7 @@ function conversation(request, changes) {
     .filter((one) => one.change === "removed")
     .map((one) => [plain(one.role, one.text), one]);
   if (changes?.system?.change === "removed") gone.unshift([plain("system", ""), changes.system]);
-  const cards = (some) => some.map(([each, change]) => message(each, change));
+  const cards = (some) => some.map(([each, change]) => message(each, change, imageOf));
   return [
     stretches(rows).map((some, index, all) => {
       if (some[0][1] || some.length <= MOST_OLD_SHOWN + 1) return cards(some);
@@ -108,6 +113,16 @@ function sentBody(step, runId) {
   return element;
 }
 
+/** Gives a function from a part's digest to its image. The body is fetched when the first one is in sight. */
+function sentImages(step, runId) {
+  let known;
+  async function read() {
+    const { body } = await get(path`/runs/${runId}/spans/${step.id}/request`).catch(() => ({}));
+    return new Map(await Promise.all([...imagesIn(body)].map(async (one) => [await digestOf(one), one])));
+  }
+  return async (digest) => (await (known ??= read())).get(digest);
+}
+
 export function modelCall(step, runId) {
   const { request, reply = [], changes } = step;
   const since =
@@ -123,7 +138,7 @@ export function modelCall(step, runId) {
     request &&
       section(
         ["Request", since && h("span.facts", "marked: what is new since ", since)],
-        conversation(request, changes),
+        conversation(request, changes, sentImages(step, runId)),
         otherChanges(changes),
       ),
     section(

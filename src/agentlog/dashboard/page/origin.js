@@ -11,13 +11,6 @@ const LONGEST = 200;
 // A JSON string, with its colon if it is a key, or else a word with a digit in it, such as an id or an amount.
 const VALUE = /("[^"\\\n]*(?:\\.[^"\\\n]*)*")(\s*:)?|-?[\p{L}\p{N}_]+(?:[-.:/@][\p{L}\p{N}_]+)*/gu;
 
-const link = (text, about) =>
-  h(
-    "a.value",
-    { href: toRun(state().id, { about }), draggable: "false", tabindex: -1, title: "Follow" },
-    text,
-  );
-
 function unquoted(quoted) {
   try {
     return JSON.parse(quoted);
@@ -26,18 +19,38 @@ function unquoted(quoted) {
   }
 }
 
-/** The text, with each value in it as a link to its origin. */
-export function followable(text) {
-  const pieces = [];
+/** Gives a function that takes the next so many characters of the runs, with their marks. */
+function reading(runs) {
+  let [at, used] = [0, 0];
+  return (wanted) => {
+    const taken = [];
+    while (wanted > 0 && at < runs.length) {
+      const [run, whole] = [runs[at], textOf(runs[at])];
+      const text = whole.slice(used, used + wanted);
+      taken.push(run === whole ? text : h(run.localName, text));
+      [wanted, used] = [wanted - text.length, used + text.length];
+      if (used === whole.length) [at, used] = [at + 1, 0];
+    }
+    return taken;
+  };
+}
+
+const textOf = (run) => run.textContent ?? run;
+
+/** A text, or the runs of `markedWords`, with each value in it as a link to its origin in that run. */
+export function followable(given, runId = state().id) {
+  const runs = [given].flat();
+  const [text, take, pieces] = [runs.map(textOf).join(""), reading(runs), []];
   let end = 0;
   for (const { 0: found, 1: quoted, 2: isKey, index } of text.matchAll(VALUE)) {
     const about = quoted ? unquoted(quoted) : /\d/.test(found) && found;
     if (isKey || !about || !about.trim() || about.length > LONGEST) continue;
-    pieces.push(text.slice(end, index), link(found, about));
+    const options = { href: toRun(runId, { about }), draggable: "false", tabindex: -1, title: "Follow" };
+    pieces.push(take(index - end), h("a.value", options, take(found.length)));
     end = index + found.length;
     if (pieces.length >= 2 * MOST_LINKS) break;
   }
-  return [...pieces, text.slice(end)];
+  return [...pieces, take(text.length - end)];
 }
 
 export function originPanel(runId) {

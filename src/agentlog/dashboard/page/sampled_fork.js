@@ -11,16 +11,16 @@ export const editedStep = (run) => (run.fork?.samples && run.steps > 1 ? "2" : u
 export function samplesBanner(run) {
   if (!run.fork?.samples || run.status === "running") return null;
   const body = h("div");
-  const draw = ({ assertion_result: result, replies }) =>
+  const draw = (diff) =>
     fill(
       body,
       h(
         "div",
         `${run.fork.samples} each of the original request (A) and the edited one (B). `,
-        verdictPill(result),
+        verdictPill(diff.assertion_result),
       ),
-      problemLines(result),
-      folder("Replies, counted", () => repliesSection(replies)),
+      problemLines(diff.assertion_result),
+      folder("Replies, counted", () => repliesSection(diff)),
     );
   get(path`/runs/${run.fork.session}/diff/${run.id}`).then(draw, (error) => fill(body, error.message));
   return banner("Samples", "incomplete", body);

@@ -8,10 +8,15 @@ import { dollars, dotted, duration, number, pill, tag } from "./format.js";
 import { modelCall } from "./messages.js";
 import { longText, originLink, valueTable } from "./values.js";
 
+const UNENDED = ["running", "incomplete"];
+const [LAST_LINES, LAST_CHARS] = [15, 1500];
+const OUTPUTS = { reply_so_far: "Reply", stdout: "Standard output", stderr: "Standard error" };
+
 export function stepPane(runId) {
   const element = h("article.detail", { tabindex: 0, "aria-label": "Step" }, empty("No step is chosen"));
+  const soFar = h("div");
   let [shown, wanted, held] = [null, null, []];
-  let [asked, loading, hasFailed] = [0, null, false];
+  let [asked, loading, hasFailed, drawnOutput] = [0, null, false];
   const load = newestOnly(draw, (error) => {
     [shown, hasFailed] = [null, true];
     patch(element, problem(error));
@@ -19,10 +24,13 @@ export function stepPane(runId) {
 
   function draw(step) {
     const status = held.includes(step.id) ? "held" : step.status;
+    const output = JSON.stringify([step.id, step.status, ...Object.keys(OUTPUTS).map((key) => step[key])]);
+    if (output !== drawnOutput) fill(soFar, UNENDED.includes(step.status) && outputSoFar(step));
+    drawnOutput = output;
     if (shown?.id === step.id && shown.status === status) return;
     if (shown?.id !== step.id) element.scrollTop = 0;
     shown = { id: step.id, status };
-    fill(element, heading(step, status, runId), body(step, runId));
+    fill(element, heading(step, status, runId), soFar, body(step, runId));
   }
 
   // One at a time, so that a key held down leaves no queue of steps that were only passed.
@@ -75,6 +83,17 @@ function heading(step, status, runId) {
   );
 }
 
+/** The end, which is where the step is stuck. */
+function outputSoFar(step) {
+  return Object.entries(OUTPUTS).map(([key, title]) => {
+    if (!step[key]) return null;
+    const end = step[key].slice(-LAST_CHARS).split("\n").slice(-LAST_LINES).join("\n");
+    const earlier = step[key].slice(0, -end.length);
+    const opener = earlier && folder("Earlier", () => longText(earlier, "pre"));
+    return section(`${title} so far`, opener, longText(end, "pre"));
+  });
+}
+
 function body(step, runId) {
   const whole = step.values ?? {};
   const args = Object.entries(step.args ?? {}).map(([name, d]) => [name, d, whole[`args.${name}`]]);
@@ -96,8 +115,8 @@ function body(step, runId) {
       valueTable(args, step.origins, runId),
     ),
     section("Result", result && valueTable([["", result, whole.result]], [], runId)),
-    section("Standard output", step.stdout && longText(step.stdout, "pre")),
-    section("Standard error", step.stderr && longText(step.stderr, "pre")),
+    !UNENDED.includes(step.status) &&
+      Object.entries(OUTPUTS).map(([key, title]) => section(title, step[key] && longText(step[key], "pre"))),
     step.fields && folder("Fields", () => longText(step.fields, "pre")),
     folder("As JSON", () => longText(step, "pre")),
   ];

@@ -2,6 +2,7 @@
 
 import { h, section } from "./dom.js";
 import { count } from "./format.js";
+import { followable } from "./origin.js";
 
 const MOST_PROBLEMS = 3;
 const MOST_REPLIES = 20;
@@ -79,13 +80,14 @@ export function verdictPill(result) {
   return h("span.pill", { "data-status": toneOf(result), title: title.join("\n") }, words.join(" · "));
 }
 
-export function repliesSection(replies) {
-  const column = (rows) => {
+export function repliesSection(diff) {
+  const column = (side) => {
+    const rows = diff.replies[side];
     const total = rows.reduce((sum, row) => sum + row.count, 0);
     const mark = (row) => row.problem?.replace("_", " ") ?? { true: "passes", false: "fails" }[row.passed];
     const reply = (row) => [
       h("p.facts", [`${row.count} of ${total}`, mark(row)].filter(Boolean).join(" · ")),
-      h("div.text", row.text),
+      h("div.text", followable(row.text, diff[side].id)),
     ];
     return h(
       "div.replies",
@@ -93,5 +95,5 @@ export function repliesSection(replies) {
       rows.length > MOST_REPLIES && h("p.facts", `and ${count(rows.length - MOST_REPLIES, "other")}`),
     );
   };
-  return section("Replies", h("div.pair", column(replies.a), column(replies.b)));
+  return section("Replies", h("div.pair", SIDES.map(column)));
 }
