@@ -20,7 +20,7 @@ from agentlog.wire.content_blocks import wording
 from agentlog.wire.conversation import Problem, Reasoning, Reply
 
 SDK_PACKAGES = ("openai", "anthropic", "groq", "ollama")
-LIVE_CHARS = 32_000
+LIVE_BYTES, LIVE_CHARS = 2_000_000, 32_000
 TOO_LONG = f"a model's reply passed {MAX_BYTES // 1_000_000} MB, and the rest of it was not recorded"
 
 
@@ -132,10 +132,11 @@ class ModelCall:
 
 
 def _said_so_far(form: Format, received: Received) -> dict[str, str]:
-    read = responses.read(Answer(format=form.name), 200, received.headers, received.so_far(), has_all=False)
+    body = received.start(LIVE_BYTES)
+    read = responses.read(Answer(format=form.name), 200, received.headers, body, has_all=False)
     parts = read.reply.choices[0].parts if read.reply.choices else []
     said = "\n".join(part.content if isinstance(part, Reasoning) else wording([part]) for part in parts)
-    safe = said and redact_unfinished(said)
+    safe = said and redact_unfinished(said) + "\n…[more has come]…" * (len(body) == LIVE_BYTES)
     return {"text": safe if len(safe) <= LIVE_CHARS else f"…{safe[-LIVE_CHARS:]}"}
 
 

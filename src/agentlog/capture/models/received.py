@@ -50,8 +50,9 @@ class Received:
         if self.closes_when_done and chunk.endswith(_DONE):
             self.close()
 
-    def so_far(self) -> bytes:
-        return self._decode(bytes(self._data.copy()))  # One that lends its buffer cannot grow.
+    def start(self, size: int) -> bytes:
+        """For another thread, while more comes."""
+        return self._decode(bytes(self._data[:size]))[:size]
 
     def take(self) -> tuple[bytes, bool]:
         """The body, and whether more of it came than was kept."""
