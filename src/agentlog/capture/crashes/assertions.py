@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import re
 import sys
+from collections.abc import Mapping
 from types import FrameType
 
-from agentlog.capture.frame_locals import locals_of
 from agentlog.journal.records import Error
 
 _RUNNER = "_pytest.runner"
@@ -34,9 +34,9 @@ def is_runners_own(kind: type) -> bool:
     return str(type.__getattribute__(kind, "__module__")).startswith("_pytest.") or _is_test_case(kind)
 
 
-def test_case_attributes(frame: FrameType) -> list[tuple[str, object]]:
+def test_case_attributes(variables: Mapping[str, object]) -> list[tuple[str, object]]:
     """What `setUp` and the test have put on `self`."""
-    case = locals_of(frame).get("self")
+    case = variables.get("self")
     attributes = object.__getattribute__(case, "__dict__") if _is_test_case(type(case)) else {}
     return [(f"self.{name}", value) for name, value in list(attributes.items()) if name[:1] != "_"]
 

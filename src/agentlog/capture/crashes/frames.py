@@ -11,7 +11,7 @@ from types import FrameType
 from agentlog import settings
 from agentlog.capture.crashes import assertions, dataflow, failed_expression
 from agentlog.capture.crashes.comprehensions import variables_at_raise
-from agentlog.capture.crashes.statements import is_data, mentioned_values, statement_at
+from agentlog.capture.crashes.statements import Statement, is_data, mentioned_values, statement_at
 from agentlog.capture.crashes.validators import raised_by_validators
 from agentlog.capture.sources import is_ours, locate
 from agentlog.capture.texts import MAX_CODE_CHARS, cut, kept_message
@@ -35,6 +35,8 @@ _IPYTHONS_OWN = re.compile(r"_i{1,3}|_i?\d+|_[iod]h|_|In|Out|exit|quit|_exit_cod
 _SCALARS = (type(None), bool, int, float)
 
 Position = tuple[FrameType, int]
+Variables = tuple[Mapping[str, object], frozenset[str]]
+"""As from `variables_at_raise`."""
 
 
 def describe_error(error: BaseException) -> Error:
@@ -65,6 +67,7 @@ class _Walk:
         self._seen_frames: set[int] = set()
         # Holds each value until the walk ends, so that no id is reused during it.
         self._shown: dict[int, tuple[object, Value, str]] = {}
+        self._statements: dict[Position, Statement] = {}
         self._deadline = time.thread_time() + SECONDS
         self._budget = Budget()
         self._has_own_frame = False
@@ -73,10 +76,12 @@ class _Walk:
         self._seen_errors.add(id(error))
         positions = _positions(error, with_callers=with_callers)
         chosen = _choose(positions)
-        _learn_secrets(error, positions, chosen)
+        searched = (*positions[:MAX_FRAMES_SEARCHED], *chosen)
+        held = {frame: variables_at_raise(error, frame) for frame in dict(searched)}
+        _learn_secrets(error, held.values(), chosen)
         described = Error(
             type=type_name(error),
-            frames=[self._frame(error, frame, line) for frame, line in chosen],
+            frames=[self._frame(frame, line, held[frame]) for frame, line in chosen],
             frames_left_out=len(positions) - len(chosen),
         )
         failed_expression.pinpoint(error, described, chosen)
@@ -103,18 +108,18 @@ class _Walk:
     def _wants(self, error: BaseException) -> bool:
         return id(error) not in self._seen_errors and len(self._seen_errors) < MAX_ERRORS
 
-    def _frame(self, error: BaseException, frame: FrameType, line: int) -> Frame:
+    def _frame(self, frame: FrameType, line: int, held: Variables) -> Frame:
         file, own = locate(frame.f_code.co_filename)
         # Parsing a library's large file can use up the time, and this frame matters most.
         in_time = self._is_in_time() or (own and not self._has_own_frame)
         self._has_own_frame |= own
-        statement = statement_at(frame, line, parse=in_time)
+        statement = self._statements[frame, line] = statement_at(frame, line, parse=in_time)
         described = Frame(file=file, line=line, function=frame.f_code.co_qualname, own=own)
         if not settings.current().shapes_only:
             described.code = statement.code
         if not in_time:
             return described
-        variables, lost = variables_at_raise(error, frame)
+        variables, lost = held
         described.values = self._values(mentioned_values(frame, statement, variables, lost), described)
         if id(frame) not in self._seen_frames:
             self._seen_frames.add(id(frame))
@@ -124,9 +129,9 @@ class _Walk:
         return described
 
     def _add_flows(self, frames: list[Frame], chosen: list[Position]) -> None:
-        own = [(frame, *position) for frame, position in zip(frames, chosen, strict=True) if frame.own]
-        statements = tuple(statement_at(live, line, parse=self._is_in_time()) for _, live, line in own)
-        for depth, (frame, _, _) in enumerate(own):
+        own = [(frame, position) for frame, position in zip(frames, chosen, strict=True) if frame.own]
+        statements = tuple(self._statements[position] for _, position in own)
+        for depth, (frame, _) in enumerate(own):
             if self._is_in_time():
                 frame.flows = dataflow.flows(statements[depth:], (*frame.values, *frame.locals))
 
@@ -167,11 +172,11 @@ def _positions(error: BaseException, *, with_callers: bool) -> list[Position]:
     return [(frame, line or 0) for frame, line in assertions.without_runner(positions) if not is_ours(frame)]
 
 
-def _learn_secrets(error: BaseException, positions: list[Position], chosen: list[Position]) -> None:
+def _learn_secrets(error: BaseException, held: Iterable[Variables], chosen: list[Position]) -> None:
     """A library's frame or a module's constant may be all that names a secret which we are about to show."""
     learn_from(vars(error))
-    for frame, _ in positions[:MAX_FRAMES_SEARCHED]:
-        learn_from(variables_at_raise(error, frame)[0])
+    for variables, _ in held:
+        learn_from(variables)
     for variables in {id(frame.f_globals): frame.f_globals for frame, _ in chosen}.values():
         learn_from(variables)
 
@@ -201,7 +206,7 @@ def _variables(
     ]
     if "get_ipython" in held:
         variables = [(name, value) for name, value in variables if not _IPYTHONS_OWN.fullmatch(name)]
-    on_self = assertions.test_case_attributes(frame)
+    on_self = assertions.test_case_attributes(held)
     variables += [(name, value) for name, value in on_self if name not in leaving and is_data(value)]
     # A module's newest names are the ones that matter.
     return variables[::-1] if frame.f_code.co_name == "<module>" else variables

@@ -24,6 +24,7 @@ MAX_LINES = 8
 MAX_MENTIONS = 24
 _PARSEABLE_LINES = 20_000
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases", "decorator_list")
+_PLAIN_DATA = frozenset(map(id, (str, int, float, bool, type(None), list, dict, tuple)))
 _NOT_DATA = (
     type,
     types.ModuleType,
@@ -74,13 +75,14 @@ def mentioned_values(
 ) -> Iterator[tuple[str, object]]:
     """The names in `lost` have no known value, and a global of the same name is another variable."""
     names = {**frame.f_builtins, **frame.f_globals, **variables}
-    evaluator = Evaluator(
-        {name: value for name, value in names.items() if name not in lost} if lost else names
-    )
+    for name in lost:
+        names.pop(name, None)
+    evaluator = Evaluator(names)
     for text, node in statement.mentions:
         try:
-            value = evaluator[node]
-        except (CannotEval, RuntimeError):
+            # Most are bare names, for which the evaluator would first try to read a literal.
+            value = names[node.id] if type(node) is ast.Name else evaluator[node]
+        except (CannotEval, RuntimeError, KeyError):
             continue
         if is_data(value):
             yield text, value
@@ -88,6 +90,8 @@ def mentioned_values(
 
 def is_data(value: object) -> bool:
     kind = type(value)
+    if id(kind) in _PLAIN_DATA:
+        return True
     if is_runners_own(kind):
         return False
     if issubclass(kind, _NOT_DATA):
