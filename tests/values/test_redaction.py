@@ -218,6 +218,7 @@ WHOLE_VALUES = [
     ('{{"cvv": {}, "total": 5}}', "123"),
     ("postgres://app:{}@db/shop", "$ecretword"),
     ("app:{}@tcp(db:3306)/shop", "s3(ret"),
+    ("jdbc:oracle:thin:scott/{}@db:1521:x", "t1@ger"),
     ("curl -u {}: https://api.example.com", BODY),
     ("aws configure set aws_secret_access_key {}", BODY),
     ("CREATE USER app IDENTIFIED BY {};", "hunter2x"),
@@ -339,15 +340,18 @@ def test_the_quick_check_passes_nothing_that_redaction_would_change(document):
     assert not is_plainly_clean(document) or redact_data(document) == document
 
 
-@pytest.mark.parametrize("position", [0, 15, 16, 39])
+@pytest.mark.parametrize("position", [0, 63, 64, 139])
 @pytest.mark.parametrize("said", [KEYS[0], "password=hunter-4111", "say 7h3-w0rd-16", {"token": BODY}])
 def test_screening_many_parts_at_once_passes_none_with_a_secret(said, position):
     describe("7h3-w0rd-16", "password")
-    contents = [said if number == position else f"message {number}" for number in range(40)]
-    parts = [("messages", msgspec.json.encode({"content": each})) for each in contents]
-    screen(parts)
+    contents = [said if number == position else f"message {number}" for number in range(140)]
+    parts = [msgspec.json.encode({"content": each}) for each in contents]
+    assert not screen("messages", parts)
     redact = redactor()
-    assert [b"<redacted:" in redact(*part) for part in parts] == [each is said for each in contents]
+    assert [b"<redacted:" in redact("messages", part) for part in parts] == [
+        each is said for each in contents
+    ]
+    assert screen("messages", parts[:position] + parts[position + 1 :])
 
 
 def test_a_part_found_clean_is_searched_again_once_its_secret_is_known():

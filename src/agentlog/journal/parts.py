@@ -16,11 +16,13 @@ from agentlog.journal.records import NOTHING, Part, Request, Run
 from agentlog.values import settled
 
 INLINE_BYTES = 120
+_LF, _CR = b"\n\r"
+_NO_BREAKS = bytes.maketrans(b"\n\r", b"  ")
 
 Redactor = Callable[[str, bytes], bytes]
 """Given a body's key and the JSON of its value, or of one item of it, returns what may be stored."""
-Screen = Callable[[list[tuple[str, bytes]]], None]
-"""Is shown at once what a redactor is about to be given one by one, so that it can spare it work."""
+Screen = Callable[[str, list[bytes]], bool]
+"""Is shown a key's new items at once. True spares the redactor: it would leave each as it is."""
 Split = Mapping[str, list[Raw]]
 """The items of those arrays of a body that the caller has already taken apart."""
 
@@ -49,7 +51,9 @@ class PartTable:
         screen: Screen | None = None,
     ) -> list[Part]:
         """Fills in `request`, and returns the parts that must be written before it."""
-        new: list[tuple[Part, str, bytes]] = []
+        new: list[Part] = []
+        unstored: dict[str, dict[int, bytes]] = {}
+        """By key, the JSON of each part that is no repeat, by its place in `new`."""
         inline = {}
         for key, raw in body.items():
             request.body[key] = NOTHING
@@ -57,25 +61,24 @@ class PartTable:
                 inline[key] = raw
             elif memoryview(raw)[0] == ord("["):
                 items = split[key] if split and key in split else _split_array(raw)
-                request.lists[key] = self._runs(key, items, new)
+                request.lists[key] = self._runs(items, new, unstored.setdefault(key, {}))
             else:
-                request.parts[key] = self._runs(key, [raw], new)[0][0]
-
-        if screen is not None:
-            screen([(key, data) for part, key, data in new if not part.same])
+                request.parts[key] = self._runs([raw], new, unstored.setdefault(key, {}))[0][0]
 
         def fill() -> None:
             for key, raw in inline.items():
                 request.body[key] = _on_one_line(redact(key, bytes(raw)))
-            for part, key, data in new:
-                if not part.same:
-                    part.data = _on_one_line(redact(key, data))
+            for key, texts in unstored.items():
+                is_clean = screen is not None and screen(key, list(texts.values()))
+                for place, text in texts.items():
+                    new[place].data = _on_one_line(text if is_clean else redact(key, text))
 
         settled(fill)
-        return [part for part, _, _ in new]
+        return new
 
-    def _runs(self, key: str, items: list[Raw], new: list[tuple[Part, str, bytes]]) -> list[Run]:
-        digests = list(map(hash, map(bytes, items)))
+    def _runs(self, items: list[Raw], new: list[Part], unstored: dict[int, bytes]) -> list[Run]:
+        texts = list(map(bytes, items))
+        digests = list(map(hash, texts))
         following = self._next
         runs: list[Run] = []
         last = length = 0
@@ -89,12 +92,12 @@ class PartTable:
                         runs.append((last, length))
                     part, length = latest, 0
                 else:
-                    first = self._first.get(digest, 0)
                     part = following[last, digest] = self._latest[digest] = next(self._ids)
-                    if not first and digest in self._stored_before:
-                        self.repeated_bytes += len(items[index])
-                    self._first.setdefault(digest, part)
-                    new.append((Part(id=part, after=last, same=first), key, bytes(items[index])))
+                    if (first := self._first.setdefault(digest, part)) == part:
+                        first, unstored[len(new)] = 0, texts[index]
+                        if digest in self._stored_before:
+                            self.repeated_bytes += len(texts[index])
+                    new.append(Part(id=part, after=last, same=first))
             last, length = part, length + 1
         return [*runs, (last, length)] if length else runs
 
@@ -135,4 +138,4 @@ def rebuild(request: Request, parts: Mapping[int, Part]) -> bytes:
 
 def _on_one_line(json: bytes) -> Raw:
     # In JSON a raw line break can only be white space.
-    return Raw(json.replace(b"\n", b" ").replace(b"\r", b" "))
+    return Raw(json.translate(_NO_BREAKS) if _LF in json or _CR in json else json)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -30,7 +31,7 @@ _PLAIN_HEADERS = frozenset((
 _PLAIN_HEADER_PREFIXES = ("x-ratelimit-", "anthropic-ratelimit-", "x-amzn-bedrock-")
 _TOKEN_LISTS = ("logprobs", "logprobsResult")
 _CREDENTIAL_HEADER = re.compile("cookie|auth|session|signature")
-_PARTS_AT_ONCE = 16
+_FEW_PARTS, _PARTS_AT_ONCE = 4, 64
 _SHORT_PART_BYTES = 4_000
 
 
@@ -48,18 +49,22 @@ def redactor() -> Redactor:
     return redact
 
 
-def screen(parts: list[tuple[str, bytes]]) -> None:
+def screen(key: str, parts: list[bytes]) -> bool:
     """A journal `Screen`. Short parts take less time together, and `redactor` then passes the clean ones."""
-    if len(parts) < _PARTS_AT_ONCE or settings.current().shapes_only:
-        return
+    if len(parts) < _FEW_PARTS or settings.current().shapes_only:
+        return False
     clean, known = known_checked(), known_mark()
-    unseen = [part for part in parts if len(part[1]) <= _SHORT_PART_BYTES and hash(part) not in clean]
-    for start in range(0, len(unseen), _PARTS_AT_ONCE):
-        batch = unseen[start : start + _PARTS_AT_ONCE]
-        if not is_plainly_clean([{key: parsed(raw)} for key, raw in batch]):
-            return  # More are likely to need redaction, and would be read twice.
-        if known is known_mark():  # Or another thread has learned a secret meanwhile.
-            clean.update(map(hash, batch))
+    short = [part for part in parts if len(part) <= _SHORT_PART_BYTES]
+    for start in range(0, len(short), _PARTS_AT_ONCE):
+        batch = short[start : start + _PARTS_AT_ONCE]
+        # After a null, no item is read as the name of another.
+        items = parsed(b"[null,%b]" % b",".join(batch))
+        if type(items) is not list or not is_plainly_clean({key: items}):
+            return False  # More are likely to need redaction, and would be read twice.
+        if known is not known_mark():  # Another thread has learned a secret meanwhile.
+            return False
+        clean.update(map(hash, zip(itertools.repeat(key), batch)))
+    return len(short) == len(parts)
 
 
 def request_part(key: str, raw: bytes) -> bytes:

@@ -8,8 +8,8 @@ from agentlog.values.redaction.names import STEMS
 # What must follow a stem that is also part of common words.
 _FOLLOWED_BY = {
     "pat": rb"(?![a-z])",
-    "pass": rb"(?!e[ds]|ing|age|enger|ive)",
-    "auth": rb"(?!ors?\b|orit|ored|entic)",
+    "pass": rb"(?!ed|es|ing|age|enger|ive)",
+    "auth": rb"(?!orit|ored|entic)(?!ors?\b)",
     "cred": rb"(?!i(?!t[-_ ]?card))",
     "card": rb"(?=[-_ ]?(?:n[uo]|sec))",
     "social": rb"(?=[-_ ]?sec)",
@@ -26,21 +26,26 @@ _PHRASES = {
     "identified": (b"by ", rb"(?=\\*['\"]|\S{6,80};)"),
     "login": (b".login(", b""),
     "go_dsn": (b"@tcp(", b""),
-    "flag": (b" -", rb"(?=[a-z]{,3}u|[paw]|-user|-proxy-user)"),
+    "oracle": (b"oracle:", b""),
+    "flag": (b" -", rb"(?=[a-z]{0,3}u|[paw]|-user|-proxy-user)"),
 }
 # The letters to scan for, each of which costs one quick pass. A word with none of them has its own.
 _ANCHORS = b"/-kbpc"
 
 
-@functools.cache
-def _patterns(extra_names: tuple[str, ...]) -> list[tuple[int, re.Pattern[bytes], list[tuple[int, str]]]]:
-    """Only a leading literal is scanned for quickly, so each pattern starts from one letter of its words."""
+def listed_clues(extra_names: tuple[str, ...]) -> list[tuple[str, bytes, bytes]]:
+    """The kind of each, its lower-case word, and a lookahead for what must follow."""
     own = (re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name) for name in extra_names)
     clues = [(kind, *clue) for kind, clue in _PHRASES.items()]
     clues += [("name", stem.encode(), _FOLLOWED_BY.get(stem, b"")) for stem in sorted(STEMS)]
-    clues += [("name", words[-1].lower().encode(), b"") for words in own if words]
+    return clues + [("name", words[-1].lower().encode(), b"") for words in own if words]
+
+
+@functools.cache
+def _patterns(extra_names: tuple[str, ...]) -> list[tuple[int, re.Pattern[bytes], list[tuple[int, str]]]]:
+    """Only a leading literal is scanned for quickly, so each pattern starts from one letter of its words."""
     groups: dict[bytes, tuple[list[bytes], list[tuple[int, str]]]] = {}
-    for kind, word, following in clues:
+    for kind, word, following in listed_clues(extra_names):
         at = next((word.index(letter) for letter in _ANCHORS if letter in word), None)
         anchor, rest = (word, b"") if at is None else (word[at : at + 1], word[at + 1 :])
         branches, kinds = groups.setdefault(anchor, ([], []))

@@ -1,22 +1,19 @@
 """Redaction of structured data: named values, JSON and command lines."""
 
 import contextlib
-import functools
 from collections.abc import Mapping, Sequence
 from itertools import islice, zip_longest
 from typing import Any
 
-from agentlog import settings
 from agentlog.values.kinds import fields, kind_of, members, pairs
-from agentlog.values.redaction import known
+from agentlog.values.redaction import known, sieve
 from agentlog.values.redaction.appearance import word_set
 from agentlog.values.redaction.names import hides, strength
 from agentlog.values.redaction.sequences import Columns, SecretLine, item_names
-from agentlog.values.redaction.text import has_no_form, marker, redact_text
+from agentlog.values.redaction.text import marker, need_no_redaction, redact_text
 
 BY_NAME = marker("name")
 _MAX_DEPTH = 100
-_MAX_HARMLESS_KEYS = 4096
 _LEARNED_MEMBERS = 32
 _LEARNED_DEPTH = 1
 _LEARNED_VARIABLES = 1000
@@ -145,8 +142,8 @@ def _is_schema(entries: list[tuple[Any, Any]]) -> bool:
 
 def is_plainly_clean(decoded: Any) -> bool:
     """True only if `redact_data` would leave this decoded JSON as it is, which takes far longer to try."""
-    harmless = _harmless_keys(settings.current().redact)
-    keys: list[str] = []
+    quick = sieve.current()
+    harmless = quick.harmless_keys
     texts: list[str] = []
     pending = [decoded]
     for item in pending:
@@ -154,9 +151,8 @@ def is_plainly_clean(decoded: Any) -> bool:
         if kind is str:
             texts.append(item)
         elif kind is dict:
-            if not harmless.issuperset(item) and not _are_harmless(item, harmless):
+            if not harmless.issuperset(item) and not _are_harmless(item, quick):
                 return False
-            keys += item
             pending += item.values()
         elif kind is list:
             if item and type(item[0]) in (str, list) and any(map(may_hide, item_names(item))):
@@ -164,25 +160,17 @@ def is_plainly_clean(decoded: Any) -> bool:
             pending += item
         elif item is not None and kind not in (int, float, bool):
             return False
-    whole = "\n".join(keys + texts)
-    if not whole.isascii() and whole.encode(errors="replace").decode() != whole:
-        return False
-    return not known.secrets.find(whole) and has_no_form(texts)
+    return need_no_redaction(texts, quick)
 
 
-@functools.cache
-def _harmless_keys(extra_names: tuple[str, ...]) -> set[str]:
-    return set()
-
-
-def _are_harmless(entries: dict[str, Any], harmless: set[str]) -> bool:
+def _are_harmless(entries: dict[str, Any], quick: sieve.Sieve) -> bool:
     listed = list(entries.items())
-    if any(type(key) is not str for key in entries):
+    if any(type(key) is not str or may_hide(member_name(listed, key, None) or key) for key in entries):
         return False
-    if any(may_hide(member_name(listed, key, None) or key) for key in entries) or not has_no_form([*entries]):
+    if not need_no_redaction([*entries], quick):
         return False
-    if len(harmless) < _MAX_HARMLESS_KEYS:
-        harmless.update(key for key in entries if key not in _NAMING_OTHERS and len(key) < 100)
+    for key in entries.keys() - _NAMING_OTHERS:
+        sieve.remember(quick.harmless_keys, key)
     return True
 
 

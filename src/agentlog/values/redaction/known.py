@@ -44,6 +44,8 @@ class KnownSecrets:
 
     def __init__(self) -> None:
         self.learned = object()
+        self.version = object()
+        """Another object whenever there is more to find, from the environment too."""
         self.checked: set[Hashable] = set()
         self._environ: dict[Any, Any] = {}
         # A table for each strength of name, so that page tokens cannot push out a password.
@@ -94,6 +96,11 @@ class KnownSecrets:
             self._add(found, "environment", CAPACITY + len(found))
             self._environ = now
 
+    def parts(self) -> set[str]:
+        """A text in which `find` finds anything holds one of these."""
+        index = self._index
+        return index.windows | index.short
+
     def _add(self, spellings: list[str], source: str | None, capacity: int = CAPACITY) -> bool:
         table = self._tables.setdefault(source, {})
         is_new = False
@@ -108,6 +115,7 @@ class KnownSecrets:
             self._index = self._indexed(Fragments())
             self._indexed(self._index)  # For what another thread learned meanwhile.
         if is_new:
+            self.version = object()
             self.checked.clear()
         return is_new
 

@@ -25,6 +25,7 @@ _PRIVATE_KEY = (
     rf"(?:(?:(?!-----).){{,240}}+{_KEY_END}|(?:\s|\\n){_BASE64}++\Z)?"
 )
 _IDENTIFIED = r"..\s(?:'((?:[^'\n]|''|(?<=\\)'(?![;\s]))++)|\"([^\"\n]++)|(?<=BY )(\S+);)"
+_ORACLE = r"(?i:oracle):\w++:[\w$#]++/(\S{1,256})@"
 _BEARER = r"(?i:bearer)[ +]++((?=[\w.~+/-]{,40}\d|[\w.~+/-]{20})[\w.~+/=-]{8,}+)"
 _BASIC = r"Basic ((?=[A-Za-z+/]{,40}[\d=])(?=.[a-z\d]{,8}[A-Z])(?:[A-Za-z\d+/=]{4}){3,}+)(?![\w-])"
 
@@ -91,6 +92,7 @@ FINDERS: dict[str, Callable[[str, int], Iterator[Finding]]] = {
     "identified": _identified_by,
     "login": _login_call,
     "go_dsn": _go_dsn,
+    "oracle": _matching(_ORACLE, "url-password"),
     "flag": _after_flag,
 }
 """By the kind of clue."""

@@ -3,10 +3,11 @@
 import re
 import string
 from collections import Counter
+from itertools import filterfalse
 from urllib.parse import unquote_plus
 
 from agentlog import settings
-from agentlog.values.redaction import known
+from agentlog.values.redaction import known, sieve
 from agentlog.values.redaction.appearance import is_expression, looks_random
 from agentlog.values.redaction.names import Strength
 from agentlog.values.redaction.scan import Named, find_by_form
@@ -36,6 +37,17 @@ def redact_text(text: str) -> str:
         text = text.encode(errors="backslashreplace").decode()
     if len(text) < known.SHORTEST and text.isalnum():
         return text
+    quick = sieve.current()
+    is_name = type(text) is str and text.isidentifier()
+    if is_name and text in quick.clean_names:
+        return text
+    safe = text if quick.passes(text) else _without_secrets(text)
+    if is_name and safe is text:
+        sieve.remember(quick.clean_names, text)
+    return safe
+
+
+def _without_secrets(text: str) -> str:
     # A marker can uncover the edge of a secret that was glued to another.
     for _ in range(4):
         findings = find_secrets(text)
@@ -47,9 +59,17 @@ def redact_text(text: str) -> str:
     return text
 
 
-def has_no_form(texts: list[str]) -> bool:
-    """Whether none of them holds a secret that its form or its name gives away."""
-    return not any(map(_find_by_form, filter(_is_worth_a_look, texts)))
+def need_no_redaction(texts: list[str], quick: sieve.Sieve) -> bool:
+    """True only if `redact_text` would leave each as it is. It learns no secret."""
+    whole = "\n".join(texts)
+    if not whole.isascii() and whole.encode(errors="replace").decode() != whole:
+        return False
+    if quick.passes(whole):
+        return True
+    if quick.is_ready:
+        texts = list(filterfalse(quick.passes, texts))
+        whole = "\n".join(texts)
+    return not (known.secrets.find(whole) or any(map(_find_by_form, filter(_is_worth_a_look, texts))))
 
 
 def redact_known(text: str) -> str:
