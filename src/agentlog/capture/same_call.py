@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections import OrderedDict
 from collections.abc import Hashable
 from typing import Any, NamedTuple
@@ -44,6 +45,7 @@ def subject_of(tag: Tag, name: str, operation: object) -> str | None:
     return None if tag != "llm" else "embeddings" if operation == "embeddings" else "chat"
 
 
+@functools.lru_cache(256)
 def short_name(tool: str) -> str:
     """A wrapped method is named with its class, and a model's name for it may have dashes."""
     return tool.rpartition(".")[2].replace("-", "_").lower()

@@ -62,8 +62,8 @@ def _open(new: NewStep, within: Context | None, *, is_numbered: bool) -> tuple[O
     at = new.at or time_ns()
     inherited = propagation.inherited_position()
     parent, within = _find_parent(context.get_current() if within is None else within, inherited)
-    call = CallSpan(subject_of(new.tag, new.name, new.attributes.get(names.OPERATION)), OwnStep.sources)
-    replaced = _step_to_replace(new, call, parent)
+    subject = subject_of(new.tag, new.name, new.attributes.get(names.OPERATION))
+    replaced = _step_to_replace(new, subject, parent)
     session = replaced.session if replaced else sessions.current(inherited)
     number = (replaced and replaced.start.step) or (session.next_step() if is_numbered else 0)
 
@@ -73,7 +73,7 @@ def _open(new: NewStep, within: Context | None, *, is_numbered: bool) -> tuple[O
     span = _start_span(new, identity(session, number), under, hidden, at)
     ids = span.get_span_context()
     step = OwnStep(session, start_record(ids, parent, number, new.tag, new.name, at), parent)
-    step.start.args, step.start.fields, step.subject = new.args, new.fields, call.subject
+    step.start.args, step.start.fields, step.subject = new.args, new.fields, subject
     step.span, step.context = span, trace.set_span_in_context(span, within)
     step.known, step.hidden = known_mark(), hidden
     bind(span, step)
@@ -84,9 +84,9 @@ def _open(new: NewStep, within: Context | None, *, is_numbered: bool) -> tuple[O
         take_over(step, replaced, ids)
         step.start.step = number
         span.set_attributes(tracers.fitted(tool_requests.span_attributes(step.start.fields or {})))
-    elif call.subject is not None and not tracers.is_watched():
+    elif subject is not None and not tracers.is_watched():
         around = trace.get_current_span(within).get_span_context().span_id
-        recorder.state.overlaps.add(call, ids.span_id, around or None)
+        recorder.state.overlaps.add(CallSpan(subject, OwnStep.sources), ids.span_id, around or None)
     return step, bool(replaced and replaced.start.step)
 
 
@@ -100,21 +100,25 @@ def _find_parent(within: Context, inherited: Position) -> tuple[OpenStep | None,
         parent, ambient = inherited.step, trace.get_current_span(within)
         if step_for_span(ambient) or not ambient.get_span_context().is_valid:
             within = trace.set_span_in_context(trace.NonRecordingSpan(inherited.span), within)
-    return _surviving(parent), within
+    return parent and _surviving(parent), within
 
 
-def _step_to_replace(new: NewStep, call: CallSpan, parent: OpenStep | None) -> OpenStep | None:
+def _step_to_replace(new: NewStep, subject: str | None, parent: OpenStep | None) -> OpenStep | None:
     """Another instrumentation's step for the same call."""
     if new.fields and new.fields.get("inferred"):
         return recorder.state.awaiting_result.pop((new.fields["asked_by"], new.fields["call_id"]), None)
-    return parent if parent and parent.is_replaceable and is_same_call(parent.call_span, call) else None
+    if parent is None or not parent.is_replaceable:
+        return None
+    return parent if is_same_call(parent.call_span, CallSpan(subject, OwnStep.sources)) else None
 
 
 def _start_span(
-    new: NewStep, place: dict[str, Any], within: Context, hidden: withheld.Parts, at: int
+    new: NewStep, attributes: dict[str, Any], within: Context, hidden: withheld.Parts, at: int
 ) -> trace.Span:
+    """Takes `attributes` over."""
     tracer, span_name = tracers.tracer(), new.span_name or new.name
-    attributes = {**place, names.TAG: new.tag, names.NAME: new.name, **new.attributes}
+    attributes[names.TAG], attributes[names.NAME] = new.tag, new.name
+    attributes.update(new.attributes)
     if hidden:
         attributes = withheld.allowed(attributes, hidden, new.tag)
         if attributes[names.NAME] != new.name:
@@ -158,7 +162,9 @@ def start_record(
 
 def identity(session: OpenSession, number: int) -> dict[str, Any]:
     """The attributes that tie a span to its place in the journal."""
-    return session_summary.identity(session) | {names.STEP: number}
+    found = session_summary.identity(session)
+    found[names.STEP] = number
+    return found
 
 
 def current(within: Context | None = None) -> OpenStep | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections import deque
 from collections.abc import Callable, Mapping
+from typing import TypeVar
 
 import msgspec
 from msgspec import Raw
@@ -43,8 +44,7 @@ MAX_SEGMENTS_BEFORE_FAILURE = 64
 _WRITING = "writing to the store"
 _encode_lines = msgspec.json.Encoder().encode_lines
 
-Write = Callable[[OpenSegment], int]
-"""Appends to the segment, and says how many bytes."""
+T = TypeVar("T")
 
 
 class Journal:
@@ -79,7 +79,8 @@ class Journal:
         """The current one, and the last with a failure."""
         return list(filter(None, (self._open.segment if self._open else None, self.latest_failed)))
 
-    def write(self, write: Write) -> None:
+    def write(self, write: Callable[[OpenSegment, T], int], what: T) -> None:
+        """`write` appends `what` to the segment, and says how many bytes."""
         with step_lock:
             # A signal handler or a finalizer may record during a write, and must not end its segment.
             is_nested = self._is_writing
@@ -95,7 +96,7 @@ class Journal:
                     or (current.is_full(self._usual_bytes, self._most_bytes) and not is_nested)
                 ):
                     current = self._begin_segment()
-                size = write(current)
+                size = write(current, what)
                 self._retry_at = 0.0
                 self.quota.spend(size)
             except OSError as error:
@@ -191,11 +192,11 @@ class SessionWriter:
         """Puts the session on record, since a reader finds its children through it."""
         self.may_have_children = True
         if not self._journal.is_in_segment(self._session):
-            self._journal.write(lambda current: self._append(current, []))
+            self._journal.write(self._append, [])
 
     def write(self, record: SessionRecord) -> None:
         record.s = self._session.id
-        self._journal.write(lambda current: self._write(current, record))
+        self._journal.write(self._write, record)
 
     def write_request(
         self,
@@ -208,12 +209,12 @@ class SessionWriter:
     ) -> None:
         """With the step's `start`, if that is not yet written, in the same write."""
 
-        def write(current: OpenSegment) -> int:
+        def write(current: OpenSegment, request: Request) -> int:
             # Taken away meanwhile, since it lists parts before they are written.
             table, current.parts = current.parts, None
             table = table or PartTable(current.part_ids)
-            records = [*filter(None, [start]), *table.store(request, body, redact, split, screen), request]
-            size = self._append(current, records)
+            records: list[Record] = [*table.store(request, body, redact, split, screen), request]
+            size = self._append(current, records if start is None else [start, *records])
             current.parts, current.largest_request = table, max(current.largest_request, size)
             if start is not None:
                 current.starts[start.span] = _naming(start)
@@ -222,7 +223,7 @@ class SessionWriter:
         request.s = self._session.id
         if start is not None:
             start.s = request.s
-        self._journal.write(write)
+        self._journal.write(write, request)
 
     def _write(self, current: OpenSegment, record: SessionRecord) -> int:
         if type(record) is Start:

@@ -82,7 +82,7 @@ class Budget:
     def capture(self, value: Any, name: str | None, *, max_bytes: int = MAX_SNAPSHOT_BYTES) -> Value:
         if settings.current().shapes_only:
             return Value(describe(value), None, "opaque")
-        room = min(max_bytes, max(self._room, _LEAST_ROOM))
+        room = max_bytes if max_bytes <= self._room else min(max_bytes, max(self._room, _LEAST_ROOM))
         try:
             if simple := self._simple(value, name, room):
                 return simple
@@ -109,7 +109,7 @@ class Budget:
         cls = kind.cls
         if kind.family == "custom" or (name and strength(name)):
             return None
-        if cls is str and len(value) <= min(room // 4, _LEAST_CUT):
+        if cls is str and len(value) <= room // 4 and len(value) <= _LEAST_CUT:
             safe = redact_text(value)
             self._room -= len(safe)
             return Value(

@@ -41,7 +41,7 @@ def tool_result(call_id: object, response: Any, name: object = "", is_error: obj
 
 def wording(parts: list[Part]) -> str:
     """The parts as plain text, reasoning left out."""
-    return "\n".join(_worded(part) for part in parts if not isinstance(part, Reasoning))
+    return "\n".join([_worded(part) for part in parts if not isinstance(part, Reasoning)])
 
 
 def media(modality: str, source: object, mime_type: object = None, *, is_inline: bool = False) -> Media:

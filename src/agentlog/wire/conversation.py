@@ -82,7 +82,7 @@ class Message(Struct, omit_defaults=True):
 
     @property
     def text(self) -> str:
-        return "".join(part.content for part in self.parts if isinstance(part, Text))
+        return "".join([part.content for part in self.parts if isinstance(part, Text)])
 
     @property
     def words(self) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator
 
 import msgspec
@@ -57,13 +58,15 @@ def read_reply(body: Object) -> Reply:
         reply.choices.append(Message("assistant", parts, reason))
         reply.provider_calls = _provider_calls(objects(body["content"]))
     if usage := mapping(body.get("usage")):
-        counts = [msgspec.structs.astuple(_tokens(each)) for each in _iterations(usage)]
-        totals = [
-            None if set(each) == {None} else sum(filter(None, each)) for each in zip(*counts, strict=True)
-        ]
-        reply.tokens = Tokens(**dict(zip(Tokens.__struct_fields__, totals, strict=True)))
+        reply.tokens = functools.reduce(_added, map(_tokens, _iterations(usage)))
         reply.tokens.reasoning = count(dig(usage, "output_tokens_details", "thinking_tokens"))
     return reply
+
+
+def _added(first: Tokens, second: Tokens) -> Tokens:
+    pairs = zip(msgspec.structs.astuple(first), msgspec.structs.astuple(second), strict=True)
+    totals = [None if pair == (None, None) else sum(filter(None, pair)) for pair in pairs]
+    return Tokens(**dict(zip(Tokens.__struct_fields__, totals, strict=True)))
 
 
 def read_charges(body: Object) -> list[Charge]:

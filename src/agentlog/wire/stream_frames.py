@@ -8,6 +8,7 @@ from __future__ import annotations
 import base64
 import binascii
 import codecs
+import functools
 import re
 import struct
 import zlib
@@ -62,12 +63,13 @@ def as_events(body: bytes, content_type: str) -> tuple[Framing, bytes] | None:
         return "sse-crlf" if b"\r\n" in body else "sse", body.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if body[:64].lstrip().startswith(b"["):
         return ("json-array", b"".join(map(message_event, items))) if (items := _array_items(body)) else None
-    if labelled == "ndjson" or _LINES_START.match(body):
+    if labelled == "ndjson" or (b"\n" in body and _LINES_START.match(body)):
         *lines, last = body.split(b"\n")
         return "ndjson", b"".join(map(message_event, filter(bytes.strip, lines))) + message_event(last)[:-2]
     return None
 
 
+@functools.lru_cache(64)
 def framing_of(content_type: str) -> Framing:
     """As far as the label tells."""
     if content_type.startswith(AWS_CONTENT_TYPE):

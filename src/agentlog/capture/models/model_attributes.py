@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import operator
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -22,13 +21,6 @@ MAX_REMEMBERED_BYTES = 8_000
 
 _FLOATS = ("temperature", "top_p", "top_k", "frequency_penalty", "presence_penalty")
 _LISTS = ("stop_sequences", "encoding_formats")
-_USAGE = {
-    "input": names.INPUT_TOKENS,
-    "output": names.OUTPUT_TOKENS,
-    "cache_read": names.CACHE_READ_TOKENS,
-    "cache_write": names.CACHE_WRITE_TOKENS,
-    "reasoning": names.REASONING_TOKENS,
-}
 _FINISH_REASONS = {
     own: convention
     for convention, of_providers in {
@@ -41,7 +33,6 @@ _FINISH_REASONS = {
     }.items()
     for own in of_providers.split()
 }
-_counts = operator.attrgetter(*_USAGE)
 
 
 def preview(redacted: str) -> str:
@@ -67,14 +58,16 @@ def of_answer(answer: Answer, reply: Reply) -> dict[str, Any]:
         names.FINISH_REASONS: reasons or None,
         names.OWN_FINISH_REASONS: None if reasons == answer.finish else answer.finish,
         names.SYSTEM_FINGERPRINT: reply.fingerprint,
-        names.ATTEMPTS: len(answer.attempts) or None,
+        names.ATTEMPTS: len(answer.attempts) if len(answer.attempts) > 1 else None,
         names.REQUEST_STREAM: answer.streamed or None,
         names.TIME_TO_FIRST_CHUNK: answer.first_chunk_ms and answer.first_chunk_ms / 1000,
         names.EMBEDDING_DIMENSIONS: reply.vectors and reply.vectors[1],
     }
-    if answer.usage:
-        found.update(zip(_USAGE.values(), _counts(answer.usage), strict=True))
-        found[names.PHOENIX_CACHE_WRITE_TOKENS] = answer.usage.cache_write or None
+    if usage := answer.usage:
+        found[names.INPUT_TOKENS], found[names.OUTPUT_TOKENS] = usage.input, usage.output
+        found[names.CACHE_READ_TOKENS], found[names.CACHE_WRITE_TOKENS] = usage.cache_read, usage.cache_write
+        found[names.REASONING_TOKENS] = usage.reasoning
+        found[names.PHOENIX_CACHE_WRITE_TOKENS] = usage.cache_write or None
     return {key: value for key, value in found.items() if value is not None}
 
 

@@ -22,6 +22,7 @@ MAX_WAITING = 1024
 MAX_WAITING_CHARS = 8_000_000
 RECENT_MODEL_CALLS = 4
 RECENT_TEXTS = 16
+_ON_SPAN = {"call_id": names.TOOL_CALL_ID, "asked_by": names.ASKED_BY, "inferred": names.INFERRED}
 
 
 class ToolRequest(Struct, eq=False):
@@ -147,8 +148,7 @@ class ToolRequests:
 
 
 def span_attributes(fields: Mapping[str, Any]) -> dict[str, Any]:
-    keys = {"call_id": names.TOOL_CALL_ID, "asked_by": names.ASKED_BY, "inferred": names.INFERRED}
-    return {keys[key]: value for key, value in fields.items() if key in keys and value}
+    return {_ON_SPAN[key]: value for key, value in fields.items() if key in _ON_SPAN and value}
 
 
 def _agree(asked: object, given: dict[str, Any]) -> bool:

@@ -175,7 +175,8 @@ def begin(
         is_linked = "asked_by" in given or "by_provider" in given
         if not is_linked and (link := recorder.state.tool_requests.claim(name, args, given.get("call_id"))):
             fields = given | link
-        attributes.update(tool_requests.span_attributes(fields or {}))
+        if fields:
+            attributes.update(tool_requests.span_attributes(fields))
     if settings.current().content_on_spans and tag == "tool":
         attributes[names.TOOL_ARGUMENTS] = json_text({key: whole_value(value) for key, value in args.items()})
     new = steps.NewStep(
