@@ -1,6 +1,6 @@
 import pytest
 
-from agentlog.views.comparison.replies import judged
+from agentlog.analysis.comparison.replies import judged
 from tests.views.recordings import Script
 
 

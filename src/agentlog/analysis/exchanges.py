@@ -79,7 +79,8 @@ def has_history(step: Step) -> bool:
 
 
 def is_embedding(step: Step) -> bool:
-    return "embedding" in (step.request.format if step.request else step.answer.format if step.answer else "")
+    record, out = step.request or step.answer, step.answer and step.answer.out
+    return bool(record and "embedding" in record.format) or bool(out and out.get("t") == "embeddings")
 
 
 def split(asked: Prompt) -> tuple[list[Said], list[Said]]:

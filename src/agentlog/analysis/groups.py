@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 
 from agentlog.journal.recording import Step
 
@@ -23,10 +23,14 @@ class Jobs:
     """Every list of steps is in the order they started."""
 
     def __init__(self, steps: Sequence[Step]) -> None:
-        by_name = defaultdict(list)
-        for step in steps:
-            by_name[(step.end or step.first).name].append(step)
-        self.by_name: dict[str, list[Step]] = dict(by_name)
+        self._steps = steps
+
+    @cached_property
+    def by_name(self) -> dict[str, list[Step]]:
+        found = defaultdict(list)
+        for step in self._steps:
+            found[(step.end or step.first).name].append(step)
+        return dict(found)
 
     @cached_property
     def model_calls(self) -> list[Step]:
@@ -55,9 +59,7 @@ class Jobs:
             if (tag := steps[-1].tag) not in ("llm", "error"):
                 jobs[name if tag == "tool" else _DIGITS.sub("", name)].append(steps)
         return [
-            lists[0]
-            if len(lists) == 1
-            else sorted((s for one in lists for s in one), key=lambda s: s.started)
+            lists[0] if len(lists) == 1 else sorted(chain(*lists), key=lambda step: step.started)
             for lists in jobs.values()
         ]
 
@@ -68,12 +70,8 @@ def _opening(step: Step) -> list[bytes]:
 
     request, parts = step.request, step.request_parts or {}
     form = format_named(request.format if request else None)
-    key = (
-        next((key for key in (*form.instructions, form.history) if key in request.body), None)
-        if request
-        else None
-    )
-    if request is None or key is None:
+    keys = (*form.instructions, form.history)
+    if request is None or (key := next((key for key in keys if key in request.body), None)) is None:
         return []
     last, length = (request.lists.get(key) or [(request.parts.get(key, 0), 1)])[0]
     if length > _LONGEST_HISTORY:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import dropwhile
 
 import msgspec
 
 from agentlog.analysis import exchanges
+from agentlog.analysis.groups import Jobs
 from agentlog.journal.recording import Step
 
 _NEWEST_MESSAGES = 4
@@ -23,31 +25,22 @@ class Retries:
     """A retry is the same call: the same name, with the same arguments, messages or address."""
 
     def __init__(self, steps: Sequence[Step]) -> None:
-        self._steps = steps
+        self._jobs = Jobs(steps)
         self._last_success: dict[str, dict[bytes, int]] = {}
         """For each name that was asked about, when each call last began that went well."""
-        self._namesakes: dict[str, list[Step]] | None = None
 
     def was_retried(self, step: Step) -> bool:
         if step.name not in self._last_success:
-            sound = [other for other in self._named(step.name) if other.status == "ok"]
-            if step.tag == "llm":
-                sound = _just_after_failures(self._named(step.name))
+            named = dropwhile(lambda other: other.status == "ok", self._jobs.by_name.get(step.name, ()))
+            sound = (
+                _just_after_failures(named) if step.tag == "llm" else [s for s in named if s.status == "ok"]
+            )
             self._last_success[step.name] = {_call(other): other.started for other in sound}
         calls = self._last_success[step.name]
         return bool(calls) and step.end is not None and calls.get(_call(step), -1) >= step.end.ended
 
-    def _named(self, name: str) -> list[Step]:
-        if self._namesakes is None:
-            self._namesakes = {}
-            for step in self._steps:
-                self._namesakes.setdefault((step.end or step.first).name, []).append(step)
-        calls = self._namesakes.get(name, [])
-        first_failure = next((at for at, step in enumerate(calls) if step.status != "ok"), 0)
-        return calls[first_failure:]
 
-
-def _just_after_failures(calls: list[Step]) -> list[Step]:
+def _just_after_failures(calls: Iterable[Step]) -> list[Step]:
     """Reading a request is slow, so the calls long after a failure are passed over."""
     found, left = [], _MOST_MODEL_CALLS
     for step in calls:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
+from agentlog.analysis.exchanges import is_embedding
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Answer, Usage
 
@@ -30,12 +31,6 @@ def tokens(step: Step) -> int | None:
     given, made = tokens_in(step), tokens_out(step)
     # Embeddings have no output to count.
     return None if given is None or (made is None and not is_embedding(step)) else given + (made or 0)
-
-
-def is_embedding(step: Step) -> bool:
-    record = step.answer or step.request
-    is_vectors = step.answer is not None and (step.answer.out or {}).get("t") == "embeddings"
-    return is_vectors or (record is not None and "embedding" in record.format)
 
 
 def was_refused(step: Step) -> bool:

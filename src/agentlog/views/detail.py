@@ -39,11 +39,12 @@ def step_detail(step: Step, recording: Recording) -> Row:
     detail |= {"session": step.session.info.id, "started": timestamp(step.started)}
     detail |= {"trace_id": step.first.trace, "span_id": step.first.span}
     more: Row = {"fields": step.fields, "args": _descriptors(step.args)}
+    named = {f"args.{name}": value for name, value in step.args.items()}
     if step.result:
-        more["result"] = step.result.d
+        more["result"], named["result"] = step.result.d, step.result
     if step.end and step.tag == "tool":
         detail["success"] = step.status == "ok"
-    more["values"] = _beyond_descriptors(step)
+    more["values"] = beyond_descriptors(named)
     more |= step.printed | {"reply_so_far": step.reply_so_far}
     if step.answer:
         more |= _answer(step.answer)
@@ -67,11 +68,8 @@ def short_value(value: Value, room: int = 100) -> str:
     return "None" if d.get("t") == "NoneType" else compact(d.get("v", d))
 
 
-def _beyond_descriptors(step: Step) -> Row:
+def beyond_descriptors(named: dict[str, Value]) -> Row:
     """The snapshots that hold more than their descriptors show."""
-    named = {f"args.{name}": value for name, value in step.args.items()}
-    if step.result:
-        named["result"] = step.result
     whole = {name: plain(value.data) for name, value in named.items() if value.data is not None}
     return {name: data for name, data in whole.items() if data != named[name].d.get("v")}
 

@@ -8,9 +8,8 @@ from agentlog.analysis.origins.finder import Origin
 from agentlog.analysis.symptoms import Symptom
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Error
-from agentlog.values import plain
 from agentlog.views.context.step_lines import reference
-from agentlog.views.detail import step_detail
+from agentlog.views.detail import beyond_descriptors, step_detail
 from agentlog.views.listing import Row
 
 
@@ -49,10 +48,7 @@ def _add_to_frames(row: Row, error: Error) -> None:
     if leading := leading_frame(error):
         row["leading_frame"] = error.frames.index(leading)
     for shown, frame in zip(row.get("frames", ()), error.frames, strict=True):
-        named = frame.values | frame.locals
-        whole = {name: plain(value.data) for name, value in named.items() if value.data is not None}
-        shown["own"] = frame.own
-        shown["values"] = {name: data for name, data in whole.items() if data != named[name].d.get("v")}
+        shown |= {"own": frame.own, "values": beyond_descriptors(frame.values | frame.locals)}
     if error.cause:
         _add_to_frames(row.get("cause") or row["context"], error.cause)
     for shown, member in zip(row.get("members", ()), error.members, strict=True):

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from difflib import SequenceMatcher, unified_diff
+from difflib import unified_diff
 from itertools import takewhile
 from typing import Any
 
 import msgspec
 
+from agentlog.analysis.comparison.contents import Said
 from agentlog.analysis.conversations import Conversations
 from agentlog.journal.recording import Recording, Step
+from agentlog.views.comparison.changes import changed_messages
 from agentlog.views.context.step_lines import reference
 from agentlog.views.listing import Row
 from agentlog.wire.api import Format
@@ -84,22 +86,18 @@ def _system_prompt(prompt: Prompt) -> str:
 
 def _message_changes(old: Prompt, new: Prompt) -> Iterator[Row]:
     """An index counts from 0 in this request; a removed message's, in the earlier one."""
-    before, after = (list(enumerate(prompt.messages))[len(_opening(prompt)) :] for prompt in (old, new))
-    if new.continues:  # The provider holds the earlier messages.
-        before = []
-    ours, theirs = ([msgspec.json.encode(message) for _, message in side] for side in (before, after))
-    for operation, start, end, new_start, new_end in SequenceMatcher(None, ours, theirs).get_opcodes():
-        gone, come = (before[start:end], after[new_start:new_end]) if operation != "equal" else ([], [])
-        while gone and come and gone[0][1].role == come[0][1].role:
-            was, (index, now) = gone.pop(0)[1], come.pop(0)
-            if was != now:  # In a long history the matcher passes over messages that often repeat.
-                yield _message("edited", index, now) | {"was": wording(was.parts)}
-        yield from (_message("removed", index, message) for index, message in gone)
-        yield from (_message("added", index, message) for index, message in come)
+    before = [] if new.continues else _dialogue(old)  # The provider may hold the earlier messages.
+    for index, was, now in changed_messages(before, _dialogue(new)):
+        said = next(filter(None, (now, was)))
+        change = "edited" if was and now else "added" if now else "removed"
+        yield {"change": change, "index": index, **said._asdict()} | (
+            {"was": was.text} if was and now else {}
+        )
 
 
-def _message(change: str, index: int, message: Message) -> Row:
-    return {"change": change, "index": index, "role": message.role, "text": wording(message.parts)}
+def _dialogue(prompt: Prompt) -> list[tuple[int, Said]]:
+    said = [Said(message.role, wording(message.parts)) for message in prompt.messages]
+    return list(enumerate(said))[len(_opening(prompt)) :]
 
 
 def _text_change(old: str, new: str) -> Row | None:

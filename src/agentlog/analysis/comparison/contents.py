@@ -102,28 +102,14 @@ class Reader:
         elif step.tag == "vars":
             name = ", ".join(sorted(given))
         types = self._types({f"args.{name}": each for name, each in step.args.items()})
-        input_key = hash(
-            (
-                self._steady(canonical(given)),
-                sent.steady_key,
-                *sorted(digests.items()),
-                *sorted(types.items()),
-            )
-        )
+        hidden = (*sorted(digests.items()), *sorted(types.items()))
+        input_key = hash((self._steady(canonical(given)), sent.steady_key, *hidden))
         of_result = self._types({"result": step.result} if step.result else {})
         outcome, of_outcome = self._outcome(step)
         outcome_key = hash((self._steady(canonical(outcome)), *of_outcome.items(), *of_result.items()))
+        digests, types = digests | of_outcome, types | of_result
         return Contents(
-            step,
-            (step.tag, name),
-            given,
-            sent,
-            outcome,
-            digests | of_outcome,
-            types | of_result,
-            input_key,
-            outcome_key,
-            self,
+            step, (step.tag, name), given, sent, outcome, digests, types, input_key, outcome_key, self
         )
 
     def messages(self, one: Contents) -> list[tuple[int, Said]]:
@@ -173,8 +159,11 @@ class Reader:
                 digests |= {name: value.digest} if value.kept == "opaque" else {}
         if step.answer:
             reply = said_in_reply(step)
-            is_vectors = exchanges.is_embedding(step) or (step.answer.out or {}).get("t") == "embeddings"
-            if step.status == "ok" and (reply is None or self._in_outline) and not is_vectors:
+            if (
+                step.status == "ok"
+                and (reply is None or self._in_outline)
+                and not exchanges.is_embedding(step)
+            ):
                 digests["reply"] = None
             reply = reply[:_PREVIEWED_CHARS] if reply and self._in_outline else reply
             found |= {"reply": step.answer.out if reply is None else reply, "finish": step.answer.finish}

@@ -20,6 +20,9 @@ ROOM = 300
 MAX_WHOLE_HISTORY = 100
 """Of a longer history, only the messages that no earlier call was compared on are set side by side."""
 
+MessageChange = tuple[int, Said | None, Said | None]
+"""Its index in B, or in A where it was removed, and the message in each."""
+
 _LEAD = 40
 _MOST_IN_AN_ARGUMENT = 3
 _ABSENT: Any = object()
@@ -80,13 +83,16 @@ def _hidden_differences(a: Contents, b: Contents, *, of_input: bool) -> list[Row
     ]
 
 
-def message_changes(a: Contents, b: Contents) -> Iterator[tuple[int, Said | None, Said | None]]:
-    """Each with its index in B, or in A where it was removed."""
+def message_changes(a: Contents, b: Contents) -> Iterator[MessageChange]:
     ours, theirs = a.reader.unseen_messages(a), b.reader.unseen_messages(b)
     if a.sent.exact_key == b.sent.exact_key:
         return
     if max(a.sent.length, b.sent.length) <= MAX_WHOLE_HISTORY:
         ours, theirs = a.reader.messages(a), b.reader.messages(b)
+    yield from changed_messages(ours, theirs)
+
+
+def changed_messages(ours: list[tuple[int, Said]], theirs: list[tuple[int, Said]]) -> Iterator[MessageChange]:
     matcher = SequenceMatcher(None, [said for _, said in ours], [said for _, said in theirs])
     for how, a_from, a_to, b_from, b_to in matcher.get_opcodes():
         old, new = (ours[a_from:a_to], theirs[b_from:b_to]) if how != "equal" else ([], [])

@@ -6,13 +6,13 @@ import difflib
 
 from agentlog.analysis.comparison.alignment import Pair, align
 from agentlog.analysis.comparison.contents import Contents, Said, lacks_requests
+from agentlog.analysis.comparison.replies import Judged, judged
 from agentlog.analysis.tasks.task_changes import TaskChanges
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import headline
 from agentlog.views.comparison import changes, samples, verdict
 from agentlog.views.comparison.action_changes import action_changes
 from agentlog.views.comparison.metrics import metrics_of_sides
-from agentlog.views.comparison.replies import Judged, judged
 from agentlog.views.comparison.sides import Load, last_call, sides
 from agentlog.views.comparison.task_report import task_report
 from agentlog.views.context.step_lines import reference

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from agentlog.analysis.comparison.replies import judged
 from agentlog.journal.recording import Recording
 from agentlog.journal.records import headline
 from agentlog.terminal import one_line
 from agentlog.views.comparison import samples, verdict
 from agentlog.views.comparison.diff import diff
-from agentlog.views.comparison.replies import judged
 from agentlog.views.lineage import ancestry
 from agentlog.views.listing import Row
 

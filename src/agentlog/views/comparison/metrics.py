@@ -5,28 +5,21 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
+from agentlog.analysis.exchanges import is_embedding
 from agentlog.journal.recording import Step
 from agentlog.views.comparison.sides import Side
-from agentlog.views.cost import (
-    cost_usd,
-    is_embedding,
-    lacks_usage,
-    tokens,
-    tokens_in,
-    tokens_out,
-    was_refused,
-)
+from agentlog.views.cost import cost_usd, lacks_usage, tokens, tokens_in, tokens_out, was_refused
 from agentlog.views.listing import Row
 
 
 def metrics_delta(a: Sequence[Step], b: Sequence[Step]) -> dict[str, Row]:
-    return _deltas(_totals(a), _totals(b))
+    return metrics_of_sides(Side(list(a), []), Side(list(b), []), is_comparable=True)
 
 
 def metrics_of_sides(a: Side, b: Side, *, is_comparable: bool) -> dict[str, Row]:
     """A call that fails, is refused or is cut off is quick and cheap, which is no gain."""
     ours, theirs = (_means(side.calls) if side.samples else _totals(side.steps) for side in (a, b))
-    deltas = _deltas(ours, theirs)
+    deltas = {name: _delta(ours[name], theirs[name]) for name in ours}
     return deltas if is_comparable else {name: row | {"pct_change": None} for name, row in deltas.items()}
 
 
@@ -61,10 +54,6 @@ def _totals(steps: Sequence[Step]) -> dict[str, float | None]:
 def _total(steps: Sequence[Step], measure: Callable[[Step], float | None]) -> float | None:
     known = [amount for amount in map(measure, steps) if amount is not None]
     return round(sum(known), 10) if known and len(known) == len(steps) else None
-
-
-def _deltas(a: dict[str, float | None], b: dict[str, float | None]) -> dict[str, Row]:
-    return {name: _delta(a[name], b[name]) for name in a}
 
 
 def _delta(a: float | None, b: float | None) -> Row:

@@ -6,8 +6,8 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
+from agentlog.analysis.comparison.replies import Judged
 from agentlog.journal.recording import Step
-from agentlog.views.comparison.replies import Judged
 from agentlog.views.listing import Row
 
 ARM, ORIGINAL, EDITED = "arm", "original", "edited"

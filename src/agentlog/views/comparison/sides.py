@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from agentlog.analysis.comparison.alignment import align, own_steps
+from agentlog.analysis.exchanges import is_embedding
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Fork
 from agentlog.views.comparison.samples import ARM, EDITED, ORIGINAL, of_arm
-from agentlog.views.cost import is_embedding
 from agentlog.views.lineage import expectation
 
 WENT_LIVE = "went live"

@@ -30,6 +30,8 @@ Decision = Literal["SAFE", "CAUTION", "REVIEW", "UNSAFE"]
 MAX_GROWTH_PERCENT = 25
 SLOWER_TIMES = 2
 SLOWER_MS = 1_000
+MOST_TRACED = 20
+"""Of the failures that are gone. Each takes a search of the whole run."""
 
 _LEVELS: dict[object, Decision] = {"WARNING": "CAUTION", "ERROR": "REVIEW", "CRITICAL": "REVIEW"}
 _TASK_RULES: dict[Change, tuple[Decision, str, str]] = {
@@ -130,17 +132,14 @@ class Evidence:
             is_mended |= a.step.tag == "llm" and a.step in self.retries
             if is_mended or not (found := changes.outcome_differences(a, b)):
                 continue
+            has_unread_args = any(field.startswith("args.") for field in changes.not_compared(a, b))
             doubts: tuple[tuple[bool, Decision, str], ...] = (
                 (a.outcome_key == b.outcome_key, "CAUTION", "only in ids or times"),
                 (is_retyped, "CAUTION", "the same number, no longer as text"),
                 (a.step.tag == "llm", "CAUTION", "models vary"),
                 (a.step in around_model, "REVIEW", "a model's reply inside it changed"),
                 (len(outcomes[a.kind, a.input_key]) > 1, "REVIEW", "it varied within the baseline too"),
-                (
-                    a.given != b.given or _lacks_digest(a, b, "args."),
-                    "REVIEW",
-                    "its arguments may not be equal",
-                ),
+                (a.given != b.given or has_unread_args, "REVIEW", "its arguments may not be equal"),
                 (bool(self.fixed), "REVIEW", "it may be part of the fix"),
             )
             sure: tuple[Decision, str] = "UNSAFE", ""
@@ -193,11 +192,8 @@ class Evidence:
             yield Finding("CAUTION", "cost", "ms", f"the run took {after:.0f} ms, up from {before:.0f}")
 
     def _not_compared(self) -> Iterator[Finding]:
-        for a, b in (
-            self.both
-            if not (self.baseline.session.info.shapes_only or self.new.session.info.shapes_only)
-            else ()
-        ):
+        has_values = not (self.baseline.session.info.shapes_only or self.new.session.info.shapes_only)
+        for a, b in self.both if has_values else ():
             if b.step.tag != "error" and (fields := changes.not_compared(a, b)):
                 text = f"was not compared in full: {', '.join(fields)} could not be kept whole or as a digest"
                 yield _about(b, "REVIEW" if "result" in fields else "CAUTION", "not_compared", text)
@@ -233,7 +229,7 @@ class Evidence:
 
     def _causes_of_fixed(self) -> set[Step]:
         """The baseline's steps that produced or passed the values of a failure that is gone, or ran it."""
-        trails = [self._old_case.about(incident).trail for incident in self.fixed]
+        trails = [self._old_case.about(incident).trail for incident in self.fixed[:MOST_TRACED]]
         causes = {step for trail in trails for step in (*trail.causes, *trail.background)}
         return causes | _enclosing([*causes, *(incident.innermost for incident in self.fixed)])
 
@@ -276,10 +272,6 @@ def _is_telling(one: Contents) -> bool:
     step = one.step
     has_values = bool(step.args) or one.outcome.get("result") is not None
     return step.end is not None and step.tag != "error" and (has_values or step.tag in ("tool", "llm"))
-
-
-def _lacks_digest(a: Contents, b: Contents, start: str) -> bool:
-    return any(field.startswith(start) for field in changes.not_compared(a, b))
 
 
 def _is_same_number(a: Any, b: Any) -> bool:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 
+from agentlog.analysis.comparison.replies import Judged
 from agentlog.short_text import clip, compact
 from agentlog.views.comparison import samples
-from agentlog.views.comparison.replies import Judged, problem_rows
 from agentlog.views.listing import Row
 
 VERDICTS = {
@@ -28,7 +29,7 @@ def assertion(expected: str | None, a: list[Judged], b: list[Judged], planned: t
         in_a, in_b = (calls[0].passed if calls else None for calls in (a, b))
         verdict = "unknown" if in_a is None or in_b is None else VERDICTS[in_a, in_b]
         found = {"passed_in_a": in_a, "passed_in_b": in_b, "verdict": verdict}
-    problems = {"a": problem_rows(a), "b": problem_rows(b)}
+    problems = {"a": _problem_rows(a), "b": _problem_rows(b)}
     return {"expected_output": expected, **found} | ({"problems": problems} if any(problems.values()) else {})
 
 
@@ -70,6 +71,11 @@ def verdict_lines(result: Row, names: tuple[str, str] = ("A", "B")) -> Iterator[
     if change := found["difference"]:
         points = (100 * each for each in (change["rate"], *change["interval"]))
         yield "  difference: {:+.0f} points (95% interval {:+.0f} to {:+.0f})".format(*points)
+
+
+def _problem_rows(calls: list[Judged]) -> list[Row]:
+    counts = Counter(call.problem for call in calls if call.problem)
+    return [{**problem._asdict(), "count": count} for problem, count in counts.most_common()]
 
 
 def _problems(result: Row, side: str) -> list[Row]:

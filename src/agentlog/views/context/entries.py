@@ -37,6 +37,9 @@ if TYPE_CHECKING:
 ROOM_OF_A_ROW = 8
 TOKENS_OF_A_LINE = 60
 LINES_OF_A_JOB = 2
+MOST_IN_A_TABLE = 100
+ROWS_OF_A_ROUTINE = 12
+"""A job with more calls than a table holds is only sampled, and a few rows show it as well as many."""
 MOST_EXAMPLES = 24
 MOST_FOR_A_LINE_EACH = 60
 MOST_TRACED_FAILURES = 3
@@ -291,6 +294,7 @@ class Entries:
         """One line for those of the steps that have none. The more room it has, the more of them."""
         if alike[0] not in self._tables or self._tables[alike[0]][0] not in self._page:
             steps = [step for step in alike if not self._has_line(step)]
+            steps = steps[:ROWS_OF_A_ROUTINE] if len(alike) > MOST_IN_A_TABLE else steps
             if len(steps) < 2:
                 return
             write = partial(self._line_with_rows, steps)

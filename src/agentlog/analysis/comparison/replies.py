@@ -1,10 +1,8 @@
-"""Whether a model call's reply meets an expectation, and what keeps it from counting. Pure."""
+"""Whether a model call's reply meets an expectation, and what keeps it from counting."""
 
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from agentlog.analysis import exchanges
@@ -12,7 +10,6 @@ from agentlog.analysis.comparison.contents import said_in_reply
 from agentlog.journal.recording import Step
 from agentlog.journal.records import headline
 from agentlog.short_text import clip
-from agentlog.views.listing import Row
 from agentlog.wire.conversation import CUT_SHORT
 
 MAX_CAUSE_CHARS = 400
@@ -60,12 +57,6 @@ def judged(call: Step, expected: str | None) -> Judged:
         return Judged(None, None, None)
     problem = _reported_problem(call) or _refusal_in_words(reply, expected)
     return Judged(reply, (not problem and _holds(reply, expected)) if expected else None, problem)
-
-
-def problem_rows(calls: Iterable[Judged]) -> list[Row]:
-    """The most frequent first."""
-    counts = Counter(call.problem for call in calls if call.problem)
-    return [{**problem._asdict(), "count": count} for problem, count in counts.most_common()]
 
 
 def _holds(text: str, expected: str) -> bool:
