@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Iterable, Sequence
-from itertools import dropwhile
+from collections.abc import Iterator, Sequence
 
 import msgspec
 
@@ -31,22 +31,21 @@ class Retries:
 
     def was_retried(self, step: Step) -> bool:
         if step.name not in self._last_success:
-            named = dropwhile(lambda other: other.status == "ok", self._jobs.by_name.get(step.name, ()))
-            sound = (
-                _just_after_failures(named) if step.tag == "llm" else [s for s in named if s.status == "ok"]
-            )
+            most = _MOST_MODEL_CALLS if step.tag == "llm" else math.inf
+            sound = _just_after_failures(self._jobs.by_name.get(step.name, []), most)
             self._last_success[step.name] = {_call(other): other.started for other in sound}
         calls = self._last_success[step.name]
         return bool(calls) and step.end is not None and calls.get(_call(step), -1) >= step.end.ended
 
 
-def _just_after_failures(calls: Iterable[Step]) -> list[Step]:
-    """Reading a request is slow, so the calls long after a failure are passed over."""
-    found, left = [], _MOST_MODEL_CALLS
+def _just_after_failures(calls: list[Step], most: float) -> Iterator[Step]:
+    """Those that went well. Reading a request is slow, so the calls long after a failure are passed over."""
+    since = math.inf
     for step in calls:
-        left = left - 1 if step.status == "ok" else _MOST_MODEL_CALLS
-        found += [step] if step.status == "ok" and left > 0 else []
-    return found
+        if step.status == "ok" and (since := since + 1) < most:
+            yield step
+        if step.status != "ok" or step.failure:
+            since = 0
 
 
 def _call(step: Step) -> bytes:

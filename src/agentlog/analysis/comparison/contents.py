@@ -159,11 +159,8 @@ class Reader:
                 digests |= {name: value.digest} if value.kept == "opaque" else {}
         if step.answer:
             reply = said_in_reply(step)
-            if (
-                step.status == "ok"
-                and (reply is None or self._in_outline)
-                and not exchanges.is_embedding(step)
-            ):
+            is_unread = reply is None or self._in_outline
+            if step.status == "ok" and is_unread and not exchanges.is_embedding(step):
                 digests["reply"] = None
             reply = reply[:_PREVIEWED_CHARS] if reply and self._in_outline else reply
             found |= {"reply": step.answer.out if reply is None else reply, "finish": step.answer.finish}
