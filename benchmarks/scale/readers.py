@@ -32,7 +32,8 @@ def record(home: Path, turns: int, chars: int) -> float:
 
 def reader_rows(folder: Path, turns: int) -> Iterator[list[object]]:
     """The growth is from the first size to the last."""
-    for chars, counts in ((30_000, (turns // 10, turns, 2 * turns)), (300, (turns // 2, 5 * turns))):
+    # The small ones first: a child's peak memory starts at ours, which grows with the outputs that we read.
+    for chars, counts in ((300, (turns // 2, 5 * turns)), (30_000, (turns // 10, turns, 2 * turns))):
         homes = [folder / f"{chars}-{count}" for count in counts]
         sizes = [record(home, count, chars) for home, count in zip(homes, counts, strict=True)]
         for command in COMMANDS:

@@ -41,6 +41,13 @@ def test_the_calls_of_a_job_that_have_no_line_are_rows():
     assert rows[0] == [103, {"item": "item-2"}, {"t": "tuple", "v": [2, "kg"]}]
 
 
+def test_spare_room_is_not_filled_with_rows_of_a_routine_job():
+    script = Script()
+    for n in range(400):
+        script.step("log", "checked a shelf", {"shelf": 1_000 + n})
+    assert [len(line["more_calls"]) for line in lines_of(script.context()) if "more_calls" in line] == [11]
+
+
 def test_a_run_that_fits_has_a_line_for_every_step():
     script = Script()
     poll(script, 30)
