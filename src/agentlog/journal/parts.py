@@ -77,8 +77,7 @@ class PartTable:
         return new
 
     def _runs(self, items: list[Raw], new: list[Part], unstored: dict[int, bytes]) -> list[Run]:
-        texts = list(map(bytes, items))
-        digests = list(map(hash, texts))
+        digests = list(map(hash, map(bytes, items)))
         following = self._next
         runs: list[Run] = []
         last = length = 0
@@ -94,9 +93,9 @@ class PartTable:
                 else:
                     part = following[last, digest] = self._latest[digest] = next(self._ids)
                     if (first := self._first.setdefault(digest, part)) == part:
-                        first, unstored[len(new)] = 0, texts[index]
+                        first, unstored[len(new)] = 0, bytes(items[index])
                         if digest in self._stored_before:
-                            self.repeated_bytes += len(texts[index])
+                            self.repeated_bytes += len(items[index])
                     new.append(Part(id=part, after=last, same=first))
             last, length = part, length + 1
         return [*runs, (last, length)] if length else runs

@@ -55,16 +55,20 @@ def screen(key: str, parts: list[bytes]) -> bool:
         return False
     clean, known = known_checked(), known_mark()
     short = [part for part in parts if len(part) <= _SHORT_PART_BYTES]
+    passed: list[bytes] = []
     for start in range(0, len(short), _PARTS_AT_ONCE):
         batch = short[start : start + _PARTS_AT_ONCE]
         # After a null, no item is read as the name of another.
         items = parsed(b"[null,%b]" % b",".join(batch))
         if type(items) is not list or not is_plainly_clean({key: items}):
-            return False  # More are likely to need redaction, and would be read twice.
-        if known is not known_mark():  # Another thread has learned a secret meanwhile.
-            return False
-        clean.update(map(hash, zip(itertools.repeat(key), batch)))
-    return len(short) == len(parts)
+            break  # More are likely to need redaction, and would be read twice.
+        passed += batch
+    if known is not known_mark():  # Another thread has learned a secret meanwhile.
+        return False
+    is_clean = len(passed) == len(parts)
+    if not is_clean or settings.current().content_on_spans:  # Or the redactor is not asked about them.
+        clean.update(map(hash, zip(itertools.repeat(key), passed)))
+    return is_clean
 
 
 def request_part(key: str, raw: bytes) -> bytes:

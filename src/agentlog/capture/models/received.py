@@ -12,7 +12,7 @@ from agentlog.capture.models import open_replies
 from agentlog.capture.progress import LiveOutput
 from agentlog.faults import contained
 from agentlog.interrupts import atomic
-from agentlog.originals import time_ns
+from agentlog.originals import time, time_ns
 from agentlog.wire.conversation import Problem
 
 MAX_BYTES = 32_000_000
@@ -25,24 +25,29 @@ _SLICE_BYTES = 1024
 class Received:
     """It holds no object of the HTTP library's."""
 
-    size = first_at = last_at = 0
-    content: bytes | None = None
-    """The whole body, where the library has read and decompressed it already."""
-    error: BaseException | Problem | None = None
-    is_exhausted = is_closed = closes_when_done = False
-    on_close: Callable[[], None] | None = None
-    live: LiveOutput | None = None
-
     def __init__(self, headers: Mapping[str, str], decode: Callable[[bytes], bytes] = bytes) -> None:
+        # No defaults on the class, which Python is slower to read, since `add` runs for each chunk.
         self.headers = headers
         """By lower-case name."""
         self._decode = decode
         self._data = bytearray()
+        self.size = self.first_at = self._first_tick = self._last_tick = 0
+        self.content: bytes | None = None
+        """The whole body, where the library has read and decompressed it already."""
+        self.error: BaseException | Problem | None = None
+        self.is_exhausted = self.is_closed = self.closes_when_done = False
+        self.on_close: Callable[[], None] | None = None
+        self.live: LiveOutput | None = None
+
+    @property
+    def last_at(self) -> int:
+        return self.first_at + self._last_tick - self._first_tick
 
     def add(self, chunk: bytes) -> None:
-        self.last_at = time_ns()
+        self._last_tick = time.perf_counter_ns()  # The true time takes three times as long to read.
+        if not self.first_at:
+            self.first_at, self._first_tick = time_ns(), self._last_tick
         if self.size <= MAX_BYTES and not self.is_closed:
-            self.first_at = self.first_at or self.last_at
             self._data += chunk
             if live := self.live:
                 live.changed()
