@@ -35,6 +35,15 @@ EXPECTED = {
     "amount_of_a_code_agent": ("undetermined", None, '"total":12950'),
     "exception_as_a_value": ("tool", "fetch", "the database is away"),
     "nothing_found": ("undetermined", "search", '"v":[]'),
+    "refused_result": ("undetermined", "lookup", "messages[3]"),
+    "refused_null": ("undetermined", "lookup", "got null"),
+    "refused_setting": ("harness", "m", "Unknown parameter"),
+    "empty_reply_sent_back": ("model", "m", "must have content"),
+    "call_as_text": ("model", "m", "lookup"),
+    "answer_after_an_error": ("tool", "lookup", "no access"),
+    "date_in_a_result": ("undetermined", "lookup", "2031-01-02"),
+    "one_page_of_many": ("undetermined", "fetch", "Please sign in"),
+    "polling": ("undetermined", "poll", "6 times in a row"),
 }
 
 

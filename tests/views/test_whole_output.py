@@ -175,8 +175,8 @@ Symptom: step 6: KeyError: 'platinum' at app.py:47 invoice
 Evidence:
   step 1 answer: given question="Which plan does C-1002 have?", returned "{\\"plan\\": \\"platinum\\", \\"seats\\": 3}"
   step 2 support-model: asked for lookup({"customer":"C-1002"})
-  step 3 lookup: given customer="C-1002", returned {"customer":"C-1002","plan":"platinum","seats":3}; the failure's `account["plan"]` came from here (by equal)
-  step 4 support-model: replied "{\\"plan\\": \\"platinum\\", \\"seats\\": 3}"; the failure's `account` came from here (by equal)
+  step 3 lookup: given customer="C-1002", returned {"customer":"C-1002","plan":"platinum","seats":3}; `account["plan"]` came from here (the same value, at .plan)
+  step 4 support-model: replied "{\\"plan\\": \\"platinum\\", \\"seats\\": 3}"; `account` came from here (the same value)
   step 5 billing: given plan="platinum", ok
 
 Next: agentlog context <new_plan>
@@ -193,7 +193,7 @@ Evidence:
   step 1 answer: given question="Which plan does C-1002 have?", returned "The customer has the gold plan."
   step 2 support-model: asked for lookup({"customer":"C-1002"})
   step 3 lookup: given customer="C-1002", returned {"customer":"C-1002","plan":"gold","seats":3}
-  step 4 support-model: replied "The customer has the gold plan."; the failure's `text` came from here (by equal)
+  step 4 support-model: replied "The customer has the gold plan."; `text` came from here (the same value)
 
 Next: agentlog show <prose> 4
 """)
@@ -209,7 +209,7 @@ Evidence:
   step 1 answer: given question="Which plan does C-1002 have?", returned "I could not find that account."
   step 2 support-model: asked for lookup({"customer":"C-1002"})
   step 3 lookup: given customer="C-1002", raised LookupError
-  step 4 support-model: replied "I could not find that account."; the failure's `text` came from here (by equal)
+  step 4 support-model: replied "I could not find that account."; `text` came from here (the same value)
 
 Next: agentlog show <tool_fails> 3
 """)
@@ -225,7 +225,7 @@ Evidence:
   step 1 answer: given question="Which plan does C-1002 have?", returned "I could not find that account."
   step 2 support-model: asked for lookup({"customer":"C-1002"})
   step 3 lookup: given customer="C-1002", returned {"customer":"C-1002","plan":"gold","seats":3}
-  step 4 support-model: replied "I could not find that account."; the failure's `text` came from here (by equal)
+  step 4 support-model: replied "I could not find that account."; `text` came from here (the same value)
 
 Next: agentlog show <result_cut> 4
 """)

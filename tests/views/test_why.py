@@ -35,6 +35,13 @@ VERDICTS = {
     "broken_invariant.Chat": ("harness", "invariant", 2, "debits equal credits"),
     "provider_down.Chat": ("model", "call_failed", 1, "500"),
 }
+RAISED_BY_A_FRAMEWORK = {
+    "fruitless": ("stations", "no_progress"),
+    "repeating": ("m", "no_progress"),
+    "advancing": (None, None),
+    "unknown_tool": ("m", "unknown_tool"),
+    "state": ("station", "value_rejected"),
+}
 BLAMELESS = [f"{case}.{api}" for case in ("serialised", "trimmed", "sub_agent", "retried") for api in APIS]
 
 
@@ -103,11 +110,26 @@ def test_the_command_cites_steps_that_show_takes(faults):
     assert f"step: {command[-1]}\n" in faults.agentlog(*command).stdout
 
 
+@pytest.mark.slow
+def test_recorded_calls_are_pointed_to(project):
+    project.write(
+        "test_net.py", "def net(gross):\n    return gross * 1.19\ndef test_net():\n    assert net(119) == 100"
+    )
+    project.run(
+        "pytest", "-p", "agentlog", "--agentlog", "--agentlog-calls", PYTEST_DISABLE_PLUGIN_AUTOLOAD="1"
+    )
+    assert "likeliest first:\n  test_net.py:2 net: " in project.agentlog("why").stdout
+
+
 def test_runs_of_frameworks_are_judged_and_drawn_alike(tmp_path):
     oslo, atlantis = call("weather", city="Oslo"), call("weather", city="Atlantis")
     over = call("transfer_to_forecaster")
     turns = (oslo, "Mild.", atlantis, over, oslo, "Mild.", over, atlantis, "I could not tell.")
-    project = investigating.run(tmp_path, "frameworks.py", *turns)
+    turns += tuple(call("stations", city=city) for city in ("Oslo", "oslo", "OSLO"))
+    turns += (oslo, oslo, oslo, *(call("weather", city=city) for city in ("Oslo", "Bern", "Riga")))
+    project = investigating.run(tmp_path, "frameworks.py", *turns, call("forecast", city="Oslo"))
+    verdicts = [why(session(project, name)) for name in RAISED_BY_A_FRAMEWORK]
+    assert [(one.get("name"), one["kind"]) for one in verdicts] == list(RAISED_BY_A_FRAMEWORK.values())
     for framework in ("by_langchain", "by_agents"):
         healthy, failing = (why(session(project, f"{framework}.{case}")) for case in ("healthy", "failing"))
         assert (healthy["step"], healthy["also"]) == (None, [])

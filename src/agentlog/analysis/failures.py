@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from agentlog.analysis.retries import Retries
@@ -96,6 +97,13 @@ def errors_in(error: Error) -> list[Error]:
     return errors
 
 
+def core_error(error: Error) -> Error:
+    """Task groups wrap whatever leaves them, so a group of one stands for its member."""
+    while len(error.members) == 1:
+        error = error.members[0]
+    return error
+
+
 def is_input(value: Value) -> bool:
     """Of a library's local: it is what the library was given, and none of its own flags and names."""
     return value.d.get("t") in ("str", "dict", "list") and len(str(value.d.get("v", value.d))) >= 16
@@ -150,7 +158,9 @@ def incidents(recording: Recording) -> list[Incident]:
     distinct = []
     for group in alike.values():
         distinct.append(max(group, key=lambda one: (_weight(one), one.failure.at)))
-        distinct[-1].count = len(group)
+        copies = _copies_of(distinct[-1], group)
+        distinct[-1].wrapped = [step for one in copies for step in one.crossed]
+        distinct[-1].count = len(group) - len(copies)
         distinct[-1].tests = list(dict.fromkeys(test for one in (distinct[-1], *group) for test in one.tests))
     return sorted(distinct, key=lambda one: (_weight(one), one.count == 1, one.failure.at), reverse=True)
 
@@ -172,14 +182,28 @@ def without_relays(found: list[Incident]) -> list[Incident]:
             if worker and worker.failure.error.message == error.message:
                 whole = replace(outer, failure=worker.failure, crossed=outer.crossed + worker.crossed)
                 relayed.add(worker)
-        while error.cause and not error.implicit_cause:
-            error = error.cause
-            inner = by_text.get((error.type, error.message))
+        for each in _wrapped_by(error):
+            inner = by_text.get((each.type, each.message))
             if inner and inner.how is None and inner not in kept and inner is not outer:
                 whole = replace(whole, wrapped=whole.wrapped + inner.crossed)
                 relayed.add(inner)
         kept[outer] = whole
     return list(kept.values())
+
+
+def _copies_of(incident: Incident, alike: list[Incident]) -> list[Incident]:
+    """A framework that raises an exception again with a new traceback has it recorded anew at each level."""
+    said = incident.failure.error.message
+    same = [one for one in alike if one.how is None and one.failure.error.message == said]
+    if not same or incident.crossed[0].tag != "error":
+        return []
+    spans = [step for step in lineage(same[-1].crossed[0]) if step.tag == "span" and step.failure]
+    return [one for one in same if spans and spans[-1] in lineage(one.crossed[0])]
+
+
+def _wrapped_by(error: Error) -> Iterator[Error]:
+    for inner in [*error.members, *([error.cause] if error.cause and not error.implicit_cause else [])]:
+        yield from (inner, *_wrapped_by(inner))
 
 
 def error_text(error: Error) -> str:

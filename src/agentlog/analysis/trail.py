@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from agentlog.analysis.agent_runs import calls_behind, calls_within, last_turn
 from agentlog.analysis.failures import Incident
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.step_tree import lineage
@@ -40,6 +41,10 @@ class Trail:
     """All of the above, where their own inputs came from, and so on."""
     background: list[Step] = field(default_factory=list)
     """The same for the other values, and the steps that the failure happened inside."""
+    run: list[Step] = field(default_factory=list)
+    """The calls of the agent's run that a framework raised in, the oldest first."""
+    refused: tuple[str, Step] | None = None
+    """The part of its request that a provider refused, and the step that made it."""
     links: dict[Step, list[Origin]] = field(default_factory=dict)
     """The origins of those steps' inputs."""
 
@@ -64,9 +69,11 @@ def trail_from(
     links: Links, finder: Origins, odd: Mapping[Step, Finding], failed: list[Step], incident: Incident | None
 ) -> Trail:
     """`failed` has the steps whose failure no retry put right."""
+    links = replace(links, origins=[_from_last_turn(one, links.origins, finder) for one in links.origins])
     trail = Trail(links.origins, handlers=[step for step in links.passed if step.tag != "span"])
     crossed = incident.crossed + incident.wrapped if incident else []
     trail.raised_in = next((step for step in reversed(crossed) if step.tag in ("tool", "llm")), None)
+    trail.run = calls_behind(incident, finder.steps) if incident else []
     central = [origin.step for origin in links.origins if origin.is_central]
     others = [origin.step for origin in links.origins if not origin.is_central]
     # Of a list's sources, the odd one comes first, or the one whose item a library was working on.
@@ -78,7 +85,13 @@ def trail_from(
 
     raised_in = [trail.raised_in] if trail.raised_in else []
     refused = [step for step in raised_in if step.tag == "llm"]
-    causes = trail.follow(finder, [*refused, *trail.sources], trail.handlers)
+    if refused:
+        from agentlog.analysis.origins.refused_parts import maker_of_refused_part
+
+        trail.refused = maker_of_refused_part(refused[0], finder)
+    turn = last_turn([step for step in trail.run if step is not trail.raised_in])
+    nearest = [*refused, *(trail.refused or ())[1:], *turn, *trail.sources]
+    causes = trail.follow(finder, nearest, trail.handlers)
     causes += trail.follow(finder, [], raised_in)
     if incident:
         trail.unlike = _unlike_namesakes(causes, odd, failed, incident)
@@ -91,6 +104,18 @@ def trail_from(
     trail.background += [*trail.follow(finder, others), *links.passed]
     trail.background += lineage(incident.innermost) if incident else ()
     return trail
+
+
+def _from_last_turn(origin: Origin, origins: list[Origin], finder: Origins) -> Origin:
+    """What an agent's run gave back is from its last turn, whichever model the source names."""
+    by_value = (one.step for one in origins if one.is_central and one.step.tag == "span")
+    runs = [span for span in by_value if "kind" in span.fields and span in lineage(origin.step)]
+    if runs and (origin.step.tag == "span" or origin.by == "computed"):
+        turn = last_turn(calls_within(runs[0], finder.steps))
+        return (
+            replace(origin, step=turn[0], by="computed", path="", around=None) if len(turn) == 1 else origin
+        )
+    return origin
 
 
 def _unlike_namesakes(

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
 from typing import Literal
 
-from agentlog.analysis.checks import call_checks, rejections
+from agentlog.analysis.agent_runs import last_turn
+from agentlog.analysis.checks import call_checks, rejections, stalls
 from agentlog.analysis.checks.reply_checks import reply_faults
-from agentlog.analysis.failures import Incident, errors_in
+from agentlog.analysis.failures import Incident, core_error, errors_in
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.sightings import is_number
@@ -23,6 +25,7 @@ from agentlog.short_text import clip
 
 MAX_CALLS_CHECKED = 300
 
+_OF_FORM = ("TypeError", "AttributeError", "IndexError")
 _INVARIANT = re.compile(r'invariant violated by "(.*?)": ', re.DOTALL)
 
 
@@ -45,6 +48,7 @@ def verdict_on(case: Investigation) -> Verdict:
 class _Judgement:
     def __init__(self, case: Investigation) -> None:
         self._case, self._trail = case, case.trail
+        self._error = core_error(case.incident.failure.error) if case.incident else None
         self._retries = Retries(case.steps)
         self._found: dict[Step, list[Finding]] = {}
         self._failed = [step for step in case.steps if step.status == "error" and step.tag in ("tool", "llm")]
@@ -93,12 +97,14 @@ class _Judgement:
     def _on_trail(self, standing: list[Finding]) -> Finding | None:
         trail = self._trail
         own = self._failure_at(trail.raised_in) if trail.raised_in else None
+        if rejected := self._not_serialisable() or self._refused_part():
+            return rejected
         if own and own.step.failure and self._is_outage(own.step):
             # An unknown model or an illegal header reads as an outage, but quotes the value.
             error = own.step.failure.error
             quoted = [step for step in trail.sources if rejections.quotes_result(error, step)]
             return rejections.finding(quoted[-1], error) if quoted else own
-        if trail.is_a_guess and not (own or self._gave_up()):
+        if trail.is_a_guess and not (own or trail.run or self._gave_up()):
             return None
         linked = {origin.step for origin in trail.origins}
         # No value can be traced through a vector search, so what it found may be behind any later step.
@@ -113,19 +119,50 @@ class _Judgement:
             if is_source or (finding.is_wrong and self._stands(finding) and finding.step not in trail.unlike):
                 finding = self._behind(finding) if finding.is_loop else finding
                 return finding if self._is_clear(finding) else None
+        if self._error and stalls.is_a_limit(self._error) and self._rounds:
+            return stalls.fruitless_tool(self._rounds) or stalls.repeated_reply(self._rounds)
         if loop := self._loop_given_up(standing):
             return loop
         odd = [one for one in found if not (one.is_routine or one.is_loop) and self._stands(one)]
         odd = [one for one in odd if one.step.tag == "tool" and not self._was_worked_around(one)]
+        held = {origin.step for origin in trail.origins if origin.is_central and origin.by == "equal"}
         if (
             len(odd) == 1
-            and odd[0].kind != "odd_member"
+            and (odd[0].kind != "odd_member" or odd[0].step in held)
             and (not odd[0].is_hint or odd[0].step in trail.causes)
         ):
             return odd[0]
         if own and self._had_no_other_input(own.step):
             return own
-        return None if odd else self._rejected_value(standing)
+        if odd:
+            return None
+        raised_on = self._error and not own and rejections.raised_on(last_turn(trail.run), self._error)
+        return self._rejected_value(standing) or raised_on or None
+
+    @cached_property
+    def _rounds(self) -> list[Step]:
+        """The calls of the agent that failed, the oldest first."""
+        # A step that ran once, before the loop, may be what keeps it from ending.
+        has_a_setting = any(self._case.jobs.by_name.get(step.name) == [step] for step in self._trail.sources)
+        rounds = set() if has_a_setting else set(filter(self._is_in_conversation, self._upstream()))
+        return self._trail.run or sorted(rounds, key=lambda step: step.started)
+
+    def _not_serialisable(self) -> Finding | None:
+        error, steps = self._error, dict.fromkeys([*self._trail.run, *self._upstream()])
+        tools = [step for step in steps if error and rejections.cannot_be_serialised(step, error)]
+        return rejections.finding(tools[0], error) if len({tool.name for tool in tools}) == 1 else None
+
+    def _refused_part(self) -> Finding | None:
+        """Providers also point at a call or a result that is sound, but has lost its other half."""
+        call, refused = self._trail.raised_in, self._trail.refused
+        if not (call and refused):
+            return None
+        kinds = {one.kind for one in self._at(call)}
+        is_unpaired = "tool_call_missing" in kinds or ("result_missing" in kinds and refused[1].tag == "llm")
+        own = [one for one in self._findings([refused[1]]) if one.is_wrong and one.fault != "harness"]
+        if is_unpaired or "request_too_long" in kinds:
+            return None
+        return own[0] if own else rejections.of_refused_part(*refused, call)
 
     def _is_outage(self, call: Step) -> bool:
         """A tool's own deadline or address may have come from another step."""
@@ -167,22 +204,23 @@ class _Judgement:
     def _rejected_value(self, standing: list[Finding]) -> Finding | None:
         """The step that made the value which the program could not use, if the error points at just one."""
         case, trail = self._case, self._trail
-        error = case.incident.failure.error if case.incident else None
+        error = self._error
         # A traced function that returns what a call inside it gave is not another source.
         around = {trail.raised_in, *(outer for step in trail.sources for outer in lineage(step.parent))}
         sources = [step for step in trail.sources if step not in around and step.tag != "error"]
         origins = [origin for origin in trail.origins if origin.step in sources]
-        for shows in rejections.SIGNS if error else ():
-            judged = origins if shows is rejections.is_unusable else trail.origins
-            steps = {one.step for one in judged if error and one.step not in around and shows(one, error)}
-            if len(steps) == 1:
-                return rejections.finding(steps.pop(), error, is_sure=shows is rejections.is_unusable)
+        judged = [origin for origin in trail.origins if origin.step not in around]
+        for steps, is_sure in rejections.pointed_to(judged, error) if error else ():
+            if len(steps := steps.intersection(sources) if is_sure else steps) == 1:
+                return rejections.finding(steps.pop(), error, is_sure=is_sure)
         if len(sources) != 1:
             return None
         step = sources[0]
         is_on_the_line = any(origin.is_central for origin in origins)
         is_proved = is_on_the_line or len(case.jobs.by_name.get(step.name, ())) == 1
-        had_help = trail.links.get(step) or case.origins.asker(step)
+        # What a model was shown may explain a wrong figure, but the form of its reply is its own.
+        is_of_form = step.tag == "llm" and error is not None and error.type in _OF_FORM
+        had_help = (trail.links.get(step) and not is_of_form) or case.origins.asker(step)
         has_a_rival = any(
             one.step.name == step.name and one.is_wrong for one in standing if one.step is not step
         )
@@ -192,7 +230,7 @@ class _Judgement:
 
     def _loop_given_up(self, standing: list[Finding]) -> Finding | None:
         """The program raised on purpose, while the model or the only tool in hand went round."""
-        case, sources = self._case, self._trail.sources
+        case, sources = self._case, self._trail.sources or self._trail.handlers
         if case.incident is None or not self._gave_up():
             return None
         last = [step for step in self._ended_before(case.incident) if step.tag == "llm"][-1:]
@@ -205,20 +243,21 @@ class _Judgement:
 
     def _gave_up(self) -> bool:
         """The code raised on purpose, so its reason need not be on the line."""
-        frames = self._case.incident.failure.error.frames if self._case.incident else []
+        frames = self._error.frames if self._error else []
         return not frames or frames[0].code.startswith(("raise", "assert"))
 
     def _behind(self, loop: Finding) -> Finding:
         """A model goes round when a tool keeps failing, or its results never arrive."""
         before = self._findings(self._upstream([loop.step, *loop.others]))
-        return next((one for one in before if one.is_wrong and self._stands(one)), loop)
+        wrong = (one for one in before if one.is_wrong and not one.is_loop and self._stands(one))
+        return next(wrong, None) or stalls.fruitless_tool(self._rounds) or loop
 
     def _swallowed(self, standing: list[Finding]) -> Finding | None:
         """A handler may have passed on a call's exception as a value, or turned the last one into None."""
         incident = self._case.incident
         if incident is None or self._trail.sources:
             return None
-        said = incident.failure.error.message
+        said = core_error(incident.failure.error).message
         last = self._ended_before(incident)[-1:] if "'NoneType'" in said else []
         failed = [(one, one.step.failure.error) for one in standing if one.step.failure]
         found = [one for one, error in failed if one.step in last or f"'{error.type}'" in said]
@@ -254,7 +293,12 @@ class _Judgement:
         return step.tag == "llm" or self._case.origins.asker(step) is not None
 
     def _is_fault_alone(self, finding: Finding) -> bool:
-        """In a run that ended well. Tools answer a model with errors as a matter of course."""
+        """In a run that ended well. Tools answer a model with errors as a matter of course, so
+        one counts only if the last answer was written straight after it."""
+        asker, talks = self._case.origins.asker(finding.step), self._case.conversations
+        if asker and asker in talks and finding.kind in ("odd_error", "odd_failure"):
+            answer = talks.after(asker)
+            return bool(answer and not talks.reply(answer).tool_calls and not talks.after(answer))
         is_for_the_model = finding.kind == "odd_error" and "asked_by" in finding.step.fields
         return finding.is_wrong and not is_for_the_model and not self._was_worked_around(finding)
 
@@ -278,7 +322,7 @@ class _Judgement:
         if finding.kind == "action_failed":
             return False
         while later := talks.after(turn) if turn in talks else None:
-            if all(one.kind != finding.kind for one in self._at(later)):
+            if later.status == "ok" and all(one.kind != finding.kind for one in self._at(later)):
                 return True
             turn = later
         return False

@@ -8,6 +8,7 @@ from agentlog.short_text import clip, compact
 
 if TYPE_CHECKING:
     from agentlog.analysis.mentions import Mention
+    from agentlog.analysis.origins.finder import Origin
     from agentlog.analysis.value_trail import ValueTrail
 
 _VERBS = {
@@ -19,6 +20,24 @@ _VERBS = {
 }
 _MOST_USERS = 3
 _ROOM = 200
+
+_EVIDENCE = {
+    "text": "it is in the text",
+    "part": "it holds an id from here",
+    "descriptor": "the same type, size and start",
+    "container": "it is part of the result",
+    "rare": "the only such result",
+    "arguments": "the same value, for the same arguments",
+    "name": "the same value under the same name",
+    "assigned": "the code assigns it from this call",
+    "computed": "the code computes it from this call",
+    "asked": "the model asked for it",
+    "request": "it is in the request",
+}
+
+
+def how_known(origin: Origin) -> str:
+    return _EVIDENCE.get(origin.by, "the same value") + (f", at {origin.path}" if origin.path else "")
 
 
 def origin_and_uses(trail: ValueTrail) -> str:

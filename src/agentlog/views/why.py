@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from agentlog.analysis.checks.stalls import is_a_limit
 from agentlog.analysis.exchanges import reply, reply_text
-from agentlog.analysis.failures import error_text, leading_frame
+from agentlog.analysis.failures import core_error, error_text, leading_frame
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.symptoms import Symptom
@@ -12,14 +13,16 @@ from agentlog.analysis.verdict import Verdict, verdict_on
 from agentlog.journal.recording import Recording, Step
 from agentlog.short_text import clip, compact
 from agentlog.terminal import one_line
+from agentlog.views.context.function_lines import function_line
 from agentlog.views.context.step_lines import reference
 from agentlog.views.detail import short_value, step_label
 from agentlog.views.listing import Row
 from agentlog.views.staleness import age, changed_line
-from agentlog.views.value_story import origin_and_uses, what_it_did
+from agentlog.views.value_story import how_known, origin_and_uses, what_it_did
 from agentlog.wire.content_blocks import wording
 
 MAX_OTHERS = 5
+MAX_FUNCTIONS = 3
 MAX_ON_THE_WAY = 8
 _ROOM = 200
 
@@ -45,6 +48,9 @@ def why(recording: Recording, symptom: Symptom | None = None, *, about: str | No
         for step, text in (_value_evidence(trail) if trail else _evidence(found, case))
     ]
     row["also"] = [_finding(finding, case) for finding in found.others[:MAX_OTHERS]]
+    if suspects := case.suspects[:MAX_FUNCTIONS]:
+        lines = (function_line(suspect, _ROOM // 8) for suspect in suspects)
+        row["functions"] = [{key: line[key] for key in ("fn", "at", "by")} for line in lines]
     unlisted = len(trail.ranked) - MAX_ON_THE_WAY if trail else 0
     since, changed = age(recording), changed_line(case.incident)
     tasks = case.grouping.tasks if case.grouping else []
@@ -80,6 +86,9 @@ def why_text(verdict: Row) -> str:
     if verdict["evidence"]:
         lines += ["", "Evidence:"]
         lines += [f"  step {step_label(one)} {one['name']}: {one['text']}" for one in verdict["evidence"]]
+    if verdict.get("functions"):
+        lines += ["", "Functions to look at, the likeliest first:"]
+        lines += [f"  {one['at']} {one['fn']}: {one['by']}" for one in verdict["functions"]]
     if verdict["also"]:
         lines += ["", "Also found:"]
         lines += [f"  step {_label(one)} ({one['fault']}): {one['reason']}" for one in verdict["also"]]
@@ -143,6 +152,8 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
         return "cannot tell: " + (
             "nothing sets this task apart from those that passed" if has_peers else "no step is plainly wrong"
         )
+    if case.trail.run and case.incident and is_a_limit(core_error(case.incident.failure.error)):
+        return "cannot tell: the agent ran out of turns without repeating itself, so the limit may be too low"
     if case.trail.causes:
         return (
             "cannot tell: the failing values passed through the steps below, and nothing marks one as wrong"
@@ -155,9 +166,10 @@ def _symptom(case: Investigation) -> Row | None:
         step = case.symptom and case.symptom.step
         place = reference(step, case.recording.session) if step else {"step": None}
         return {**place, "error": case.symptom.text, "at": None} if case.symptom else None
-    frame = leading_frame(case.incident.failure.error)
+    error = core_error(case.incident.failure.error)
+    frame = leading_frame(error)
     at = f"{frame.file}:{frame.line} {frame.function}" if frame else None
-    said = case.incident.bare_status or error_text(case.incident.failure.error)
+    said = case.incident.bare_status or error_text(error)
     return {**reference(case.incident.step, case.recording.session), "error": said, "at": at}
 
 
@@ -168,7 +180,7 @@ def _evidence(found: Verdict, case: Investigation) -> list[tuple[Step, str]]:
     on_the_way = [step for step in trail.causes if step.tag != "error"][:MAX_ON_THE_WAY]
     said = {step: _did(step) for step in (*cited, *(origin.step for origin in origins), *on_the_way)}
     for step, origin in {origin.step: origin for origin in reversed(origins)}.items():
-        said[step] += f"; the failure's `{origin.var}` came from here (by {origin.by})"
+        said[step] += f"; `{origin.var}` came from here ({how_known(origin)})"
     return sorted(said.items(), key=lambda pair: pair[0].started)
 
 

@@ -1,9 +1,11 @@
 import contextlib
 import json
+from typing import TypedDict
 
 import agents
 from langchain.agents import create_agent
 from langchain_openai import ChatOpenAI
+from langgraph.graph import StateGraph
 
 import agentlog
 
@@ -33,3 +35,30 @@ for run in (by_langchain, by_agents):
         run("Oslo")
     with contextlib.suppress(Exception), agentlog.session(f"{run.__name__}.failing"):
         json.loads(run("Atlantis"))
+
+
+def stations(city: str) -> list:
+    """The stations near a city."""
+    return []
+
+
+def out_of_turns():
+    tools = [agents.function_tool(weather), agents.function_tool(stations)]
+    agents.Runner.run_sync(agents.Agent("forecaster", model="m", tools=tools), "Oslo", max_turns=3)
+
+
+def state_is_none():
+    station = agentlog.tool(lambda city: None, name="station")
+    graph = StateGraph(TypedDict("State", {"city": str, "station": dict}))
+    graph.add_sequence(
+        [
+            ("find", lambda state: {"station": station(state["city"])}),
+            ("use", lambda state: state["station"]["id"]),
+        ]
+    )
+    graph.set_entry_point("find").compile().invoke({"city": "Oslo"})
+
+
+for name in ("fruitless", "repeating", "advancing", "unknown_tool", "state"):
+    with contextlib.suppress(Exception), agentlog.session(name):
+        state_is_none() if name == "state" else out_of_turns()

@@ -1,7 +1,9 @@
 """Runs in which the step nearest to the failure is not the one that went wrong."""
 
 import contextlib
+import datetime
 import json
+import re
 
 from harness import OPENAI, Chat, ask, converse, run_all
 
@@ -231,6 +233,67 @@ def exception_as_a_value(_):
 def nothing_found(_):
     amounts = search(say("SHIPPED_OK", "Which status?"))
     return sum(amounts) / len(amounts)
+
+
+def refusal(message):
+    return {"status": 400, "message": message}
+
+
+@CASES.append
+def refused_result(api):
+    converse(api, ask(), refusal("Invalid 'messages[3].content': array expected."))
+
+
+@CASES.append
+def refused_null(api):
+    nothing = agentlog.tool(lambda customer: None, name="lookup")
+    converse(api, ask(), refusal("Invalid 'content': expected a string, got null."), tool=nothing)
+
+
+@CASES.append
+def refused_setting(api):
+    converse(api, ask(), refusal("Unknown parameter: 'messages[3].name'."))
+
+
+@CASES.append
+def empty_reply_sent_back(api):
+    converse(api, {"text": ""}, refusal("All messages must have content."))
+
+
+@CASES.append
+def call_as_text(api):
+    converse(api, {"text": '{"name": "lookup", "arguments": {"customer": "C-1002"}}'})
+
+
+@CASES.append
+def answer_after_an_error(api):
+    denied = agentlog.tool(lambda customer: {"ok": False, "reason": "no access"}, name="lookup")
+    converse(api, ask(), {"text": "Nothing is owed."}, tool=denied)
+
+
+@CASES.append
+def date_in_a_result(api):
+    dated = agentlog.tool(lambda customer: {"due": datetime.date(2031, 1, 2)}, name="lookup")
+    greeting, record = say("Here is your account.", "Greet them."), dated("C-1002")
+    json.dumps([greeting, record])
+
+
+@CASES.append
+def one_page_of_many(_):
+    pages = {"north": "12 open tickets", "east": "Please sign in", "south": "7 open tickets"}
+    fetch = agentlog.tool(pages.get, name="fetch")
+    for page in [fetch(name) for name in pages]:
+        found = re.match(r"\d+", page)
+        print(found.group())
+
+
+@CASES.append
+def polling(_):
+    states = iter(["queued", "running"])
+    poll = agentlog.tool(lambda job: next(states, "DONE"), name="poll")
+    job = "render-77"
+    if not any(poll(job) == "done" for _ in range(8)):
+        raise TimeoutError(f"{job} never finished")
 
 
 run_all(CASES, [Chat])

@@ -26,6 +26,7 @@ _BAD_FINISHES = {
     "model_context_window_exceeded": "cut by the context window",
     "content_filter": "stopped by a content filter",
     "refusal": "refused",
+    "error": "broken off by an error",
 }
 _CODE_ARGUMENTS = ("code", "command", "cmd", "script", "sql", "expression")
 _TOO_LONG = re.compile(r"(?i)context.(?:length|window)|too (?:long|large|many tokens)|maximum.{0,30} tokens")

@@ -6,6 +6,9 @@ import operator
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from msgspec import Raw
+from msgspec.json import encode
+
 from agentlog.analysis import exchanges
 from agentlog.analysis.findings import Finding
 from agentlog.journal.lazy_values import stored_args
@@ -14,10 +17,13 @@ from agentlog.journal.recording import Step
 LEAST_ROUNDS = {1: 4, 2: 3, 3: 3, 4: 3}
 """By the number of calls in a round."""
 NEWEST_FOR_CYCLES = 2_000
+NEWEST_COMPARED = 30
 
 
 def of_tool(calls: list[Step]) -> Iterator[Finding]:
-    for loop in _loops(calls, stored_args(calls), lambda step: step.result, "odd_loop", "the same call"):
+    # Arguments that were read already are no longer bytes.
+    given = [one if type(one) is Raw or not one else Raw(encode(one)) for one in stored_args(calls)]
+    for loop in _loops(calls, given, lambda step: step.result, "odd_loop", "the same call"):
         # Without its arguments' values, a call cannot be known to be the same.
         if all(value.kept == "exact" for value in loop.step.args.values()):
             yield loop
@@ -39,7 +45,7 @@ def of_replies(calls: list[Step]) -> Iterator[Finding]:
 def _loops(
     calls: list[Step], keys: Sequence[object], also: Callable[[Step], object], kind: str, what: str
 ) -> Iterator[Finding]:
-    """The longest of the shortest period. `keys` repeat throughout; `also` is compared at the start."""
+    """The longest of the shortest period. `keys` repeat throughout; `also` is compared near the end."""
     for period, rounds in LEAST_ROUNDS.items():
         if period > 1:
             calls, keys = calls[-NEWEST_FOR_CYCLES:], keys[-NEWEST_FOR_CYCLES:]
@@ -50,8 +56,11 @@ def _loops(
             continue
         first, last = max(reversed(spans), key=lambda span: span[1] - span[0])
         loop = calls[first : last + period]
-        others = list(map(also, loop[: period * rounds]))
-        if others[period:] == others[:-period]:
+        # A poll's first answers differ from the one that it is stuck on.
+        newest = range(len(loop) - period - 1, -1, -1)[:NEWEST_COMPARED]
+        changed = next((at for at in newest if also(loop[at]) != also(loop[at + period])), -1)
+        loop = loop[changed + 1 :]
+        if len(loop) >= period * rounds:
             how = "in a row" if period == 1 else f"in a cycle of {period} calls"
             text = f"{what} {len(loop) // period} times {how}, to step {loop[-1].number}"
             yield from (Finding(step, kind, text, (loop[-1],), count=len(loop)) for step in loop[:period])

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import errors_in, leading_frame
+from agentlog.analysis.failures import core_error, errors_in, leading_frame
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.origins.finder import Origin
+from agentlog.analysis.origins.sightings import leaves
 from agentlog.analysis.origins.traced_values import telling_leaves
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error
@@ -17,6 +20,15 @@ _CANNOT_PARSE = re.compile(
     r"|could not convert string|invalid literal|Invalid isoformat|does not match format"
 )
 _QUOTED = re.compile(r"(?<!\w)'([^']{3,80})'")
+NOT_SERIALISABLE = re.compile(r"(?i)seriali[sz]|pickle|surrogates not allowed")
+_ABOUT_DATA = re.compile(
+    r"(?i)output|pars|valid|behavio|respon|tool|guardrail|json|schema|content|handoff|refus"
+    r"|^(?:Type|Attribute|Key|Index)Error"
+)
+_NUMPY_NUMBER = re.compile(r"(?:u?int|float)\d\d?|bool_?")
+_JSON_TYPES = {"dict", "list", "tuple", "str", "int", "float", "nonetype", "object"}
+_DOUBT = "the record does not say whether the value or the code that uses it is wrong"
+_MOST_LEAVES = 2_000
 _LEAST_QUOTED = 8
 _OF_THE_WRONG_TYPE = ("TypeError", "AttributeError")
 _OF_NO_ITEMS = ("IndexError", "ZeroDivisionError", "StopIteration", "StatisticsError")
@@ -27,8 +39,7 @@ def finding(step: Step, error: Error | None, *, is_sure: bool = False) -> Findin
     text = f"{verb} the value that the program could not use" + (f" ({error.type})" if error else "")
     if is_sure:
         return Finding(step, "value_rejected", text, party="model" if step.tag == "llm" else "tool")
-    doubt = "the record does not say whether the value or the code that uses it is wrong"
-    return Finding(step, "value_rejected", f"{text}; {doubt}")
+    return Finding(step, "value_rejected", f"{text}; {_DOUBT}")
 
 
 def quotes_result(error: Error, tool: Step) -> bool:
@@ -37,7 +48,53 @@ def quotes_result(error: Error, tool: Step) -> bool:
     return any(len(text.strip()) >= _LEAST_QUOTED and text.strip() in said for text in texts)
 
 
-def is_unusable(origin: Origin, error: Error) -> bool:
+def cannot_be_serialised(tool: Step, error: Error) -> bool:
+    """The error is a serialiser's, and names a type or a character that the tool's result holds."""
+    said = " ".join(each.message[:300] for each in errors_in(error))
+    if tool.tag != "tool" or tool.result is None or not NOT_SERIALISABLE.search(said):
+        return False
+    held = [(path[-1:], str(leaf)) for path, leaf in islice(leaves(tool.result.data), _MOST_LEAVES)]
+    types = {leaf.rpartition(":")[2] for key, leaf in held if key in (("$",), ("cls",))}
+    types |= {leaf for key, leaf in held if key == ("v",) and "opaque" in types} | {
+        str(tool.result.d.get("t"))
+    }
+    named = {"number" if _NUMPY_NUMBER.fullmatch(word) else word.lower() for word in re.findall(r"\w+", said)}
+    if "surrogates" in named:
+        return any("\\ud" in leaf for _, leaf in held)
+    return not named.isdisjoint({str(name).lower() for name in types} - _JSON_TYPES)
+
+
+def raised_on(turn: list[Step], error: Error) -> Finding | None:
+    """A framework raised before it took another step, over something that a reply or result can cause."""
+    said = f"{error.type}: {error.message[:300]}"
+    named = [step for step in turn if step.name in re.findall(r"[\w.-]*\w", said)] or turn
+    if len(named) != 1 or NOT_SERIALISABLE.search(said) or not _ABOUT_DATA.search(said):
+        return None
+    what = "this reply" if named[0].tag == "llm" else f"the result of {named[0].name}"
+    return Finding(named[0], "value_rejected", f"the framework raised {error.type} on {what}; {_DOUBT}")
+
+
+def of_refused_part(part: str, maker: Step, call: Step) -> Finding:
+    verb = "it wrote" if maker.tag == "llm" else f"{maker.name} returned"
+    text = f"{verb} what the provider refused at step {call.number} ({part}); {_DOUBT}"
+    return Finding(maker, "value_rejected", text, (call,))
+
+
+def pointed_to(origins: list[Origin], error: Error) -> Iterator[tuple[set[Step], bool]]:
+    """For each sign, the surest first: the steps that show it, and whether it proves their value wrong."""
+    members = [core_error(each) for each in core_error(error).members or [error]]
+    for sign in _SIGNS:
+        steps = {one.step for one in origins if sign(one, _met_with(one, members))}
+        yield steps, sign is _is_unusable
+
+
+def _met_with(origin: Origin, errors: list[Error]) -> Error:
+    """Of the errors of several tasks, the one whose frames held the value."""
+    held = (one for one in errors if any(frame is own for frame in origin.frames for own in one.frames))
+    return next(held, errors[0])
+
+
+def _is_unusable(origin: Origin, error: Error) -> bool:
     """The step's own text could not be parsed, or it gave None where something was needed."""
     if origin.by in ("asked", "part", "computed") or origin.value is None:
         return False
@@ -83,5 +140,9 @@ def _is_empty(origin: Origin, error: Error) -> bool:
     return needs_items and origin.is_central and result is not None and result.data in ([], {}, "")
 
 
-SIGNS = (is_unusable, _was_invented, _lacks_the_key, _has_the_wrong_type, _is_empty)
-"""The surest first."""
+def _is_a_bad_index(origin: Origin, error: Error) -> bool:
+    frame = leading_frame(error)
+    return error.type == "IndexError" and bool(frame and f"[{origin.var}]" in frame.code)
+
+
+_SIGNS = (_is_unusable, _was_invented, _lacks_the_key, _has_the_wrong_type, _is_empty, _is_a_bad_index)

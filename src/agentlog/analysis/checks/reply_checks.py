@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,9 +10,14 @@ from agentlog.analysis.conversations import Conversations
 from agentlog.analysis.findings import Finding
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip, compact
+from agentlog.wire.conversation import QUEUED, Reasoning, Text
 from agentlog.wire.loose import parsed
 
 _SHOWN = 160
+_CALL_AS_TEXT = re.compile(
+    r"""(?:<function=|<invoke name=\""""
+    r"""|(?:\A\s*(?:```\w*\s*)?\[?|<tool_call>\s*)\{[^{}]{0,80}?"name":\s*")([\w.-]+)"""
+)
 
 
 def reply_faults(step: Step, conversations: Conversations) -> Iterator[Finding]:
@@ -39,8 +45,18 @@ def reply_faults(step: Step, conversations: Conversations) -> Iterator[Finding]:
         elif has_content and type(schema) is dict and (breach := _breach(call.arguments, schema)):
             text = f"its arguments for {call.name} break the schema: {breach}"
             yield Finding(step, "bad_arguments", text)
+    ids = [call.id for call in reply.tool_calls if call.id]
+    if len(set(ids)) < len(ids):
+        yield Finding(step, "bad_arguments", f"it gave two tool calls one id, {max(ids, key=ids.count)}")
     if reply.refusal:
         yield Finding(step, "refused", f"it refused: {clip(reply.refusal, _SHOWN)}")
+    parts = [part for choice in reply.choices for part in choice.parts if not isinstance(part, Reasoning)]
+    is_silent = all(isinstance(part, Text) and not part.content.strip() for part in parts)
+    if has_content and is_silent and set(reply.finish) - {QUEUED} and not reply.provider_calls:
+        yield Finding(step, "reply_empty", "its reply has no text and no tool call")
+    spelt = _CALL_AS_TEXT.search(reply.text) if offered and not reply.tool_calls else None
+    if spelt and spelt[1] in offered and not conversations.tools_of(step):
+        yield Finding(step, "call_as_text", f"it wrote its call of {spelt[1]} as text, so no tool ran")
     wants_json = prompt.settings.get("output_type") == "json" and has_content and not reply.tool_calls
     if wants_json and reply.text and "<redacted:" not in reply.text and parsed(reply.text) == reply.text:
         text = f"JSON was required, and it replied {clip(compact(reply.text), _SHOWN)}"

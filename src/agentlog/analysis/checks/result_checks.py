@@ -112,6 +112,7 @@ def _may_report(results: list[_Outline]) -> list[object]:
         (d := result.d).nan
         or d.odd
         or d.twice
+        or d.t == "coroutine"
         or (
             not _REPORT_FIELDS.isdisjoint(data)
             if type(data := result.data) is dict
@@ -125,13 +126,17 @@ def self_report(result: Value) -> tuple[str, str] | None:
     d, data = result.d, result.data
     if "nan" in d or (d.get("t") == "float" and type(data) is dict):
         return "odd_nan", "NaN or infinity in the result"
+    if d.get("t") == "coroutine":
+        return "odd_error", "returned a coroutine, which was not awaited"
     if data.get("error") if type(data) is dict else type(data) is str and _ERROR_TEXT.match(data):
         return "odd_error", "returned an error"
     if type(data) is str and len(data) < 2_000:
         data = parsed(data)
     for key, is_bad in _FAILURE_FIELDS.items() if type(data) is dict else ():
         if key in data and is_bad(data[key]):
-            return "odd_failure", f"reports trouble: {_field(key, data)}"
+            return "odd_warning" if key.startswith(
+                "warning"
+            ) else "odd_failure", f"reports trouble: {_field(key, data)}"
     if "twice" in d:
         return "odd_row", "two rows have the same first column"
     return ("odd_member", "one item is unlike the rest") if "odd" in d else None

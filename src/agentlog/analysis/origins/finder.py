@@ -76,7 +76,7 @@ class Origins:
     def __init__(
         self, steps: list[Step], oddities: Mapping[Step, Finding] = {}, jobs: Jobs | None = None
     ) -> None:
-        self._steps = steps
+        self.steps = steps
         self._known_jobs = jobs
         self._oddities = oddities
         self._odd = {
@@ -88,7 +88,7 @@ class Origins:
 
     def knowing(self, oddities: Mapping[Step, Finding]) -> Origins:
         """It shares the searches, which do not depend on what is odd."""
-        other = Origins(self._steps, oddities, self._jobs)
+        other = Origins(self.steps, oddities, self._jobs)
         other._produced, other._given = self._produced, self._given
         return other
 
@@ -123,7 +123,7 @@ class Origins:
 
     def at_the_end(self, values: Mapping[str, Value]) -> Links:
         """Of values that the program held after its last step."""
-        last = max(self._steps, key=lambda step: step.end.ended if step.end else step.started)
+        last = max(self.steps, key=lambda step: step.end.ended if step.end else step.started)
         named = [(name, value, True) for name, value in values.items()]
         return self.of_values(named, last.end.ended if last.end else last.started, last, lambda *_: UNKNOWN)
 
@@ -185,12 +185,26 @@ class Origins:
         if linked.get(held):
             links.callees += sole if held.is_central else ()
         elif names_in(flow):
-            linked[held] = [Origin(held.var, step, "computed", is_central=held.is_central) for step in sole]
-            if held.is_central:
+            in_hand = self._call_in_hand(flow, linked) if held.is_central and not sole else []
+            steps = sole or in_hand
+            linked[held] = [Origin(held.var, step, "computed", is_central=held.is_central) for step in steps]
+            if held.is_central and not in_hand:
                 links.callees += self._callees.suspects(flow, before, held.sought.clues, quoted)
         for origin in linked.get(held, ()):
             if last_name(origin.step) in names_in(flow) and self._callees.is_whole(flow):
                 self._bounds[origin.step] = Flow(near=names_in(flow))
+
+    def _call_in_hand(self, flow: Flow, linked: dict[Held, list[Origin]]) -> list[Step]:
+        """Of many calls that the source allows, the one whose result another local holds."""
+        calls = {*flow.results, *flow.inputs}
+        steps = {
+            origin.step
+            for other, origins in linked.items()
+            for origin in origins
+            if origin.by == "equal"
+            and calls.intersection([*other.sought.flow.results, *other.sought.flow.inputs])
+        }
+        return list(steps) if len(steps) == 1 else []
 
     def _of_quoted_reply(self, error: Error, before: int) -> list[Origin]:
         """In `float(ask())` no variable holds the reply, but the message or a library's frame does."""
@@ -246,7 +260,9 @@ class Origins:
                 one for one in sightings if one.step in holders or is_named_in(sought.flow, one.step)
             ]
         sources, relays = self._without_relays(sightings, data)
-        chosen = self._judge.choose(sought, sources, holders)
+        chosen = self._judge.choose(sought, sources, holders) or self._through_span(
+            sought, [one for one in sightings if one.step in relays and one.step.tag == "span"], sources
+        )
         if (
             chosen
             and is_telling
@@ -276,6 +292,14 @@ class Origins:
         sighting, evidence = chosen
         path, around = path_text(sighting.path), sighting.excerpt(data)
         return Origin(sought.var, sighting.step, evidence, path, around, sought.is_central)
+
+    def _through_span(
+        self, sought: Sought, spans: list[Sighting], sources: list[Sighting]
+    ) -> tuple[Sighting, Evidence] | None:
+        """A graph's node stores a value such as None under a name, and so tells which call's it is."""
+        chosen = self._judge.choose(sought, spans, set()) if is_common(sought.data) else None
+        inner = [one for one in sources if chosen and chosen[0].step in lineage(one.step)]
+        return (inner[-1], chosen[1]) if chosen and inner and chosen[1] == "name" else None
 
     def _tools_that_gave(self, sought: Sought, asker: Step) -> list[Step]:
         """Where the model had the id or name that it passed on."""
@@ -332,16 +356,16 @@ class Origins:
         return any(one.form != "text" for one in given)
 
     def _read_by_model(self, step: Step) -> list[Origin]:
-        sources = results_in_request(step, self._steps, self._jobs, self._was_given)
+        sources = results_in_request(step, self.steps, self._jobs, self._was_given)
         return [Origin("in", source, "request") for source in islice(sources, MAX_HANDLERS)]
 
     @cached_property
     def _produced(self) -> Search:
-        return Search(self._steps, "produced")
+        return Search(self.steps, "produced")
 
     @cached_property
     def _given(self) -> Search:
-        return Search(self._steps, "given")
+        return Search(self.steps, "given")
 
     @cached_property
     def _models(self) -> Mapping[str, Step]:
@@ -357,4 +381,4 @@ class Origins:
 
     @cached_property
     def _jobs(self) -> Jobs:
-        return self._known_jobs or Jobs(self._steps)
+        return self._known_jobs or Jobs(self.steps)

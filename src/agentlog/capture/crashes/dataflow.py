@@ -172,11 +172,10 @@ class _Reader:
         else:
             is_pure = _module_of(declared) in _PURE_MODULES if declared else name in _PURE_FUNCTIONS
         models = [one.value for one in call.keywords if one.arg == "model"]
-        # A model call's step is named after its model.
-        for model in (
-            one.value for one in models if isinstance(one, ast.Constant) and type(one.value) is str
-        ):
-            self._note(redact_text(str(model))[:100], max(tie, _Tie.COMPUTED))
+        # A model call's step is named after its model, and an MCP call's after its tool.
+        for named in [*models, *(call.args[:1] if name == "call_tool" else ())]:
+            if isinstance(named, ast.Constant) and type(named.value) is str:
+                self._note(redact_text(named.value)[:100], max(tie, _Tie.COMPUTED))
         if not is_pure or (isinstance(call.func, ast.Attribute) and name in _PURE_METHODS):
             self._note(name, _Tie.LOOSE if is_pure else tie)
         function = declared.value if declared else None

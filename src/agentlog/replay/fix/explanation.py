@@ -9,6 +9,7 @@ from agentlog.journal.recording import Recording
 from agentlog.journal.records import Error
 from agentlog.views.context.step_lines import reference
 from agentlog.views.detail import short_value, step_label
+from agentlog.views.value_story import how_known
 
 MAX_ERRORS = 4
 MAX_VALUES = 6
@@ -27,10 +28,10 @@ def evidence(error: Error, recording: Recording | None, incident: Incident | Non
     if recording and incident:
         origins = Investigation(recording, Symptom("exception", incident=incident)).trail.origins
         for origin in ([one for one in origins if one.is_central] or origins)[:MAX_ORIGINS]:
-            step, at = origin.step, f", at {origin.path}" if origin.path else ""
+            step = origin.step
             label = step_label(reference(step, recording.session))
             lines.append(
-                f"  {origin.var} came from step {label} ({step.tag} {step.name}{at}; by {origin.by})"
+                f"  {origin.var} came from step {label} ({step.tag} {step.name}; {how_known(origin)})"
             )
     return lines
 

@@ -211,7 +211,7 @@ def _exchange(step: Step, room: int, first_with: FirstWith) -> Line:
     if room >= USUAL_ROOM // 2 or answer is None:
         line |= _request(step, room, first_with)
     if step.failure and (found := pointed_in_request(step.failure.error.message, step)):
-        line["refused"] = {clip_name(found[0], room): brief_data(found[1], 2 * room)}
+        line["refused"] = {clip_name(found.start, room): brief_data(found.way[0], 2 * room)}
     if answer is None:
         return line
     if answer.out and room >= _LEAST_FOR_A_RESULT:

@@ -1,0 +1,62 @@
+"""Why an agent used up its turns."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from itertools import takewhile
+
+from agentlog.analysis import exchanges
+from agentlog.analysis.findings import Finding
+from agentlog.journal.recording import Step
+from agentlog.journal.records import Error
+from agentlog.short_text import clip, compact
+
+LEAST_TIMES = 3
+NEWEST_CALLS = 200
+
+_LIMIT = re.compile(
+    r"(?i)max(?:imum)?.?(?:turn|iteration|step|round)|recursion.limit|(?:usage|call).?limit"
+    r"|\d (?:turns|iterations|steps|rounds)\b"
+)
+_NO_ANSWER = re.compile(
+    r"(?i)\b(?:no|not|nothing|cannot|unable|error|failed|invalid|unknown|again|pending)\b"
+)
+
+
+def is_a_limit(error: Error) -> bool:
+    return bool(_LIMIT.search(f"{error.type}: {error.message[:300]}"))
+
+
+def fruitless_tool(calls: list[Step]) -> Finding | None:
+    """The last tool kept giving the same result, and one that leaves nothing to go on."""
+    tools = [step for step in calls[-NEWEST_CALLS:] if step.tag == "tool" and step.result]
+    for last in tools[-1:]:
+        namesakes = (step for step in reversed(tools) if step.name == last.name)
+        same = list(takewhile(lambda step: step.result == tools[-1].result, namesakes))
+        data = last.result.data if last.result and last.result.kept == "exact" else "?"
+        if len(same) >= LEAST_TIMES and (not data or _NO_ANSWER.search(compact(data)[:120])):
+            text = (
+                f"{last.name} returned {clip(compact(data), 80)} {len(same)} times, until the turns ran out"
+            )
+            return Finding(same[-1], "no_progress", text, (last,))
+    return None
+
+
+def repeated_reply(calls: list[Step]) -> Finding | None:
+    replies = [step for step in calls[-NEWEST_CALLS:] if step.answer and step.request]
+    said = [_said(step) for step in replies]
+    for commonest, times in Counter(said).most_common(1):
+        if len(said) - len(set(said)) >= LEAST_TIMES - 1 and commonest in said[-LEAST_TIMES:]:
+            same = [step for step, one in zip(replies, said, strict=True) if one == commonest]
+            text = f"it gave the same reply {times} times, until the turns ran out"
+            choice = bytes(same[-1].request.body.get("tool_choice", b"")) if same[-1].request else b""
+            if re.search(rb'"(?:required|any|name)"', choice):
+                text += "; the requests' tool_choice forced a tool call"
+            return Finding(same[0], "no_progress", text, (same[-1],))
+    return None
+
+
+def _said(step: Step) -> str:
+    asked = [(call.get("name"), call.get("args")) for call in step.answer.tool_calls] if step.answer else []
+    return repr(asked or exchanges.reply_text(step))
