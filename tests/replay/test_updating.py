@@ -140,3 +140,42 @@ def test_a_tasks_name_means_the_original_and_not_its_replay(project):
     original = project.agentlog("context", "task-7").stdout.partition("\n")[0]
     project.agentlog("replay")
     assert project.agentlog("context", "task-7").stdout.partition("\n")[0] == original
+
+
+def test_a_fix_to_a_date_in_a_tool_that_posts_is_seen_and_then_guarded(project, model):
+    buggy = """
+import os, urllib.request
+import agentlog
+
+@agentlog.tool
+def book(day, month):
+    urllib.request.urlopen(os.environ["DESK"], b"{}").close()
+    return f"2019-{day}-{month}"
+
+@agentlog.tool
+def weekday(date):
+    return {"2019-03-04": "Monday", "2019-04-03": "Wednesday"}[date]
+
+print(weekday(book("04", "03")))
+"""
+    fixed, desk = buggy.replace("{day}-{month}", "{month}-{day}"), f"{model.url}/book"
+    model.default = lambda request: Verbatim("{}")
+    project.write("app.py", buggy)
+    project.agentlog("run", "--", "python", "app.py", DESK=desk)
+    project.agentlog("make-test", "-o", "test_it.py", "--expect", "Monday", "--no-check")
+    project.write("app.py", fixed)
+
+    project.agentlog("make-test", "--update", "test_it.py", "--live-tool", "book", DESK=desk)
+
+    project.write("app.py", buggy)
+    command = ("replay", "--test", "test_it.recording.json", "--", "python", "app.py")
+    assert "the fix was in book" in project.agentlog(*command, exits=3, DESK=desk).stderr
+    assert len(model.requests) == 2
+
+
+def test_another_crash_in_the_same_thread_is_no_fix(project):
+    source = "import threading\ndef work(): int('7.5')\nthreading.Thread(target=work).start()"
+    project.write("app.py", source)
+    project.agentlog("run", "--", "python", "app.py")
+    project.agentlog("make-test", "-o", "test_it.py", "--no-check")
+    assert "failed in another way" in run_made(project, source.replace("int('7.5')", "'7.5' + 1"), exits=1)

@@ -59,12 +59,12 @@ class _Run:
             commands.starting.reset(token)
 
     def note_files(self, kwargs: Kwargs) -> None:
-        """Output that goes to a file is read back from there."""
-        for name in STREAMS:
-            with contextlib.suppress(AttributeError, OSError, ValueError):
-                if kwargs[name].readable() if name in kwargs else False:
-                    offset = os.lseek(kwargs[name].fileno(), 0, os.SEEK_CUR)
-                    self._files[name] = os.dup(kwargs[name].fileno()), offset
+        """Output that goes to a file is read back from there, once if both streams share it."""
+        for name in STREAMS[:1] if kwargs.get("stdout") is kwargs.get("stderr") else STREAMS:
+            with contextlib.suppress(AttributeError, OSError, ValueError, TypeError):
+                file: Any = kwargs.get(name)
+                offset = os.lseek(file.fileno(), 0, os.SEEK_CUR)
+                self._files[name] = _for_reading(file), offset
 
     def follow(self, process: Any) -> None:
         for name in STREAMS:
@@ -200,6 +200,13 @@ def wrap_system() -> None:
         return status
 
     system.__module__, shared.system = "os", system
+
+
+def _for_reading(file: Any) -> int:
+    """Linux can open a file anew that the program has open only for writing."""
+    if not os.path.isfile(path := f"/dev/fd/{file.fileno()}"):
+        raise OSError
+    return int(os.dup(file.fileno()) if file.readable() else os.open(path, os.O_RDONLY))
 
 
 def _begin(given: Any, *, is_shell: bool) -> _Run | None:

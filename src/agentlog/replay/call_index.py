@@ -6,11 +6,13 @@ import functools
 import hashlib
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from datetime import date
+from typing import Any, NamedTuple
 
 import msgspec
 
 from agentlog.capture.models import model_content
+from agentlog.replay import dates
 from agentlog.replay.script import CallKind, ModelEntry, Script
 from agentlog.values import Value, redact_text, settled
 from agentlog.wire.loose import mapping, parsed
@@ -34,13 +36,21 @@ _UNORDERED_KEYWORDS = ("required", "enum")
 DRAWN_IDS = ("prompt_cache_key",)
 """Fields that frameworks fill anew for each run, which a loose match leaves out."""
 
-Keys = tuple[bytes, bytes]
-"""The exact one and the loose one."""
+
+class Keys(NamedTuple):
+    exact: bytes
+    loose: bytes
+    dates: tuple[str, ...]
+    """Those that the loose one masks."""
 
 
 class Index:
-    def __init__(self, script: Script) -> None:
-        self._by_key: tuple[dict[bytes, list[int]], ...] = ({}, {})
+    def __init__(self, script: Script, *, minds_dates: bool) -> None:
+        """With `minds_dates`, a date may differ only as the clock would have moved it."""
+        self._exact: dict[bytes, list[int]] = {}
+        self._loose: dict[bytes, list[int]] = {}
+        self._dates: list[tuple[str, ...]] = []
+        self._recorded_on = script.recorded_on if minds_dates else None
         parts = list(map(_keys, script.parts))
         for index, entry in enumerate(script.calls):
             if isinstance(entry, ModelEntry):
@@ -51,13 +61,20 @@ class Index:
                 keys = _joined(f"{entry.format} {entry.name}", fields)
             else:
                 keys = tool_keys(entry.name, entry.args, entry.kind)
-            for table, key in zip(self._by_key, keys, strict=True):
-                table.setdefault(key, []).append(index)
+            self._exact.setdefault(keys.exact, []).append(index)
+            self._loose.setdefault(keys.loose, []).append(index)
+            self._dates.append(keys.dates)
 
     def candidates(self, keys: Keys) -> Iterator[tuple[list[int], bool]]:
         """Indexes in start order, which the caller may thin out, and whether the match is loose."""
-        for table, key, is_loose in zip(self._by_key, keys, (False, True), strict=True):
-            yield table.get(key, []), is_loose
+        yield self._exact.get(keys.exact, []), False
+        yield self._loose.get(keys.loose, []), True
+
+    def has_other_dates(self, index: int, keys: Keys) -> bool:
+        return self._recorded_on is not None and not all(
+            dates.moved_with_clock(old, new, recorded_on=self._recorded_on, today=date.today())
+            for old, new in zip(self._dates[index], keys.dates, strict=False)
+        )
 
 
 def request_keys(format_name: str, model: str, body: bytes) -> Keys:
@@ -141,16 +158,21 @@ def _keys(data: object) -> Keys:
     text = canonical(data)
     if any(f'"{keyword}":[' in text for keyword in _UNORDERED_KEYWORDS):
         text = canonical(with_sorted_schemas(data))
-    return _digest(text.encode()), _digest(VARYING.sub("?", text).encode())
+    return Keys(
+        _digest(text.encode()), _digest(VARYING.sub("?", text).encode()), (*dates.DATE.findall(text),)
+    )
 
 
 def _joined(subject: str, fields: Mapping[str, list[Keys]]) -> Keys:
-    def key(which: int) -> bytes:
-        named = [(name, b"".join(keys[which] for keys in fields[name])) for name in sorted(fields)]
-        named = [pair for pair in named if not (which and pair[0] in DRAWN_IDS)]
-        return _digest(msgspec.json.encode([subject, named]))
-
-    return key(0), key(1)
+    named = sorted(fields.items())
+    steady = [(name, parts) for name, parts in named if name not in DRAWN_IDS]
+    exact = [(name, b"".join(part.exact for part in parts)) for name, parts in named]
+    loose = [(name, b"".join(part.loose for part in parts)) for name, parts in steady]
+    return Keys(
+        _digest(msgspec.json.encode([subject, exact])),
+        _digest(msgspec.json.encode([subject, loose])),
+        tuple(each for _, parts in steady for part in parts for each in part.dates),
+    )
 
 
 def _digest(data: bytes) -> bytes:

@@ -60,12 +60,12 @@ def has_tool_worked(crash: Crash, recording: Recording) -> bool:
         step.status == "ok" and not _returned_an_error(step)
         for step in recording.steps
         if step.tag == "tool" and step.name == crash.tool
-        if _call(step) == tool_keys(crash.tool, crash.args)[1]
+        if _call(step) == tool_keys(crash.tool, crash.args).loose
     )
 
 
 def _call(step: Step) -> bytes:
-    return tool_keys(step.name, arguments_of(step.args))[1]
+    return tool_keys(step.name, arguments_of(step.args)).loose
 
 
 def _returned_an_error(step: Step) -> bool:

@@ -50,6 +50,19 @@ class Outcome:
     def has_diverged(self) -> bool:
         return self.divergence is not None and not self.divergence.is_past_end
 
+    def was_held_back(self, tool: str) -> bool:
+        return any(effect.startswith(f"{tool} would have ") for effect in self.held_back)
+
+    @property
+    def failed_nearby(self) -> bool:
+        """Another failure surfaced as the recorded one did, from one of its functions."""
+        old = self.plan.script.crash or self.plan.script.fixed
+        if old is None or old.was_handled:
+            return False
+        functions = {(place.file, place.function) for place in old.places}
+        places = (place for new in self.crashes if new.how == old.how for place in new.places)
+        return any((place.file, place.function) in functions for place in places)
+
     @property
     def failed_again(self) -> bool:
         """The recorded failure happened, and surfaced in the same way."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Collection, Mapping
+from datetime import date
 from pathlib import Path
 from typing import Any, Literal
 
@@ -144,6 +145,7 @@ class Script(Data, kw_only=True):
     session: str
     redaction: int = 1
     """The version of the rules that redacted its calls."""
+    recorded_on: date | None = None
     is_foreign: bool = False
     """It was recorded elsewhere."""
     is_from_spans: bool = False
@@ -158,8 +160,12 @@ class Script(Data, kw_only=True):
     task: JudgedTask | None = None
     """The one task that a made test judges."""
     crash: Crash | None = None
+    was_updated: bool = False
+    """It is a made test's, and was recorded again after the fix."""
     fixed: Crash | None = None
-    """In a made test that was updated after the fix: the failure that must not come back."""
+    """Then: the failure that must not come back."""
+    fixed_tools: list[str] = []
+    """Then: the tools whose code the fix changed."""
     exit_code: int | None = None
     timeout: float | None = None
     """The limit in seconds, if the run was stopped for passing it."""

@@ -7,6 +7,7 @@ import heapq
 import itertools
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import date
 
 import msgspec
 from msgspec import Raw
@@ -42,6 +43,7 @@ def script_of(recording: Recording) -> tuple[Script, list[Step]]:
     script = Script(
         format=FORMAT,
         session=info.id,
+        recorded_on=date.fromtimestamp((recording.steps[-1] if recording.steps else info).started / 1e9),
         redaction=mapping(next(iter(recording.facts("conditions")), None)).get("redaction", 1),
         crash=next(iter(crashes_of(replayed if tools.unlisted else recording)), None),
         exit_code=closed.exit_code if closed else None,

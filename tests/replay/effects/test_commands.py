@@ -5,7 +5,7 @@ import socket
 import sys
 from pathlib import Path
 
-from tests.model_server import Call, ModelServer, Say
+from tests.model_server import Call, ModelServer, Say, call
 
 PROGRAM = Path(__file__).parent / "programs/shell_agent.py"
 KEY = "sk-proj-" + "Qz7" * 16
@@ -105,3 +105,23 @@ def test_mcp_tools_are_answered_with_no_server_unless_one_is_live(project):
     assert (replayed.stdout, (project.folder / "ran").read_text()) == (recorded.stdout, ran)
     project.agentlog("replay", "--live-tool", "refund", "--", "python", "app.py")
     assert (project.folder / "ran").read_text().count("refund") == 7
+
+
+def test_after_a_new_command_a_recorded_one_runs_again_only_if_it_just_reads(project, model):
+    source = """
+        import json, subprocess, sys, openai
+        for command in sys.argv[1:]:
+            asked = [{"role": "user", "content": command}]
+            reply = openai.OpenAI().chat.completions.create(model="m", messages=asked).choices[0].message
+            subprocess.run(json.loads(reply.tool_calls[0].function.arguments)["line"], shell=True)
+    """
+    model.default = lambda request: call("bash", line=request.json["messages"][0]["content"])
+    project.write("app.py", source)
+    old = ("echo paid >> ran", "cat ran")
+    project.agentlog("run", "--", "python", "app.py", *old, **model.environment)
+
+    done = project.agentlog(
+        "replay", "--continue", "--", "python", "app.py", "echo new >> ran", *old, **model.environment
+    )
+
+    assert done.stdout == (project.folder / "ran").read_text() == "paid\nnew\n"

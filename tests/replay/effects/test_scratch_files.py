@@ -5,6 +5,8 @@ import shutil
 import sqlite3
 from pathlib import Path
 
+import pytest
+
 PROGRAMS = Path(__file__).parent / "programs"
 FILES = ("log.txt", "data/settings.json", "data/kept.txt", "data/old/one.txt", "data/old/in/two.txt")
 REFUNDS = """
@@ -79,3 +81,36 @@ def test_only_a_live_tool_or_allow_effects_writes_the_real_file(project, tmp_pat
     assert added_by("make-test", "-o", "test_bug.py", exits=0) == []
     project.write("app.py", REFUNDS.replace('order + "\\n"', 'f"{order}\\n"').replace("Total", "total"))
     assert added_by("replay", "--test", "test_bug.recording.json", "--", "python", "app.py", exits=0) == []
+
+
+def test_the_users_files_in_the_stores_folder_and_a_database_named_by_a_uri_get_copies(project):
+    source = """
+        import sqlite3, agentlog
+        agentlog.log("begun")
+        print("entry", file=open("ledger", "a"), flush=True)
+        with sqlite3.connect("file:state.db", uri=True) as database:
+            database.executescript("create table if not exists t(n); insert into t values (1)")
+    """
+    project.write("app.py", source)
+    project.agentlog("run", "--", "python", "app.py", AGENTLOG_DIR=".")
+    before = [(project.folder / name).read_bytes() for name in ("ledger", "state.db")]
+    project.agentlog("replay", AGENTLOG_DIR=".")
+    assert [(project.folder / name).read_bytes() for name in ("ledger", "state.db")] == before
+
+
+@pytest.mark.other_frameworks
+def test_a_library_that_writes_from_compiled_code_gets_copies(project):
+    source = """
+        import os, agentlog, pyarrow, pyarrow.parquet as parquet
+        agentlog.log("begun")
+        table = pyarrow.table({"drawn": [os.urandom(8)]})
+        parquet.write_table(table, "named.parquet")
+        with pyarrow.OSFile("opened.parquet", "wb") as file:  # As pandas does.
+            parquet.write_table(table, file)
+        assert parquet.read_table("named.parquet") == parquet.read_table("opened.parquet") == table
+    """
+    project.write("app.py", source)
+    project.agentlog("run", "--", "python", "app.py")
+    before = contents(project.folder)
+    project.agentlog("replay")
+    assert contents(project.folder) == before

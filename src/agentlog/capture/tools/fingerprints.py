@@ -1,14 +1,17 @@
-"""A digest of a tool's source, with the program's own functions and constants that it names.
+"""A digest of a tool's source, with the program's own functions, classes and constants that it leads to.
 
-It is of the text, not the bytecode, so that it holds in another folder and under another Python.
+It is of the text, not the bytecode, so that it holds in another folder and under another Python. It must be
+the same whether or not other tools have run, so it follows definitions and never what a variable holds now.
 """
 
 from __future__ import annotations
 
 import functools
 import inspect
+import re
+import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -17,10 +20,13 @@ from agentlog.capture.source_files import source_lines
 from agentlog.capture.sources import locate
 from agentlog.capture.state import recorder
 from agentlog.capture.state.open_session import OpenSession
+from agentlog.capture.tools import definitions
+from agentlog.capture.tools.definitions import block
 from agentlog.faults import contained
 from agentlog.journal.records import Fact
 
 MAX_FUNCTIONS = 40
+MAX_FURTHER_FUNCTIONS = 200
 MAX_TOOLS = 10_000
 
 
@@ -40,21 +46,110 @@ def note(session: OpenSession, name: str, function: object, *, by_framework: boo
 
 
 def fingerprint(tool: object) -> str:
+    """The digest of what it names directly, and after a `+` that of what lies behind classes and imports."""
     functions = list(filter(None, [_function(tool)]))
     lines: list[str] = []
     for function in functions:
-        code = function.__code__
-        source = source_lines(code.co_filename)
-        last = max(line or 0 for each in _nested(code) for _, _, line in each.co_lines())
-        lines += _block(source, code.co_firstlineno - 1, last)
-        names = sorted({name for each in _nested(code) for name in each.co_names})
+        lines += _source(function)
+        names = _names(function)
         for namespace in _namespaces(function, names):
             for name in filter(namespace.__contains__, names):
                 if (named := _function(namespace[name])) is None:
                     lines += _assignment(namespace, name)
-                elif locate(named.__code__.co_filename)[1] and named not in functions:
+                elif _is_own(named) and named not in functions:
                     functions += [named][: MAX_FUNCTIONS - len(functions)]
-    return f"{zlib.crc32(''.join(lines).encode(errors='replace')):08x}" if lines else ""
+    further = sorted(_Further(functions).lines.difference(lines)) if lines else []
+    return "+".join(
+        f"{zlib.crc32(''.join(each).encode(errors='replace')):08x}" for each in (lines, further) if each
+    )
+
+
+def has_changed(recorded: list[str] | None, now: str) -> bool:
+    """A recording of 0.1.0 has only the first digest."""
+    return bool(recorded and now and all(recorded) and {now, now.partition("+")[0]}.isdisjoint(recorded))
+
+
+class _Further:
+    """Of a class, only members that the reached code names count, since the rest may be the whole agent."""
+
+    def __init__(self, functions: list[FunctionType]) -> None:
+        self.lines: set[str] = set()
+        self._functions = list(filter(_is_own, functions))
+        self._members: dict[str, list[Any]] = {}
+        self._names: set[str] = set()
+        self._seen: set[object] = set()
+        for function in self._functions:
+            self._read(function)
+            for name in sorted(one for one in self._members if one in self._names or one.endswith("__")):
+                for member in self._members.pop(name):
+                    self._add(member)
+
+    def _read(self, function: FunctionType) -> None:
+        scope, names, source = function.__globals__, _names(function), _source(function)
+        text = "".join(source)
+        # An annotation is not in the bytecode, and is all that says what an argument is.
+        for word in (function.__qualname__.partition(".")[0], *re.findall(r"\b[A-Z]\w+", text)):
+            if issubclass(type(scope.get(word)), type):
+                self._add(scope[word])
+        self._follow(scope, names)
+        for cell in function.__closure__ or ():
+            try:
+                self._add(cell.cell_contents)
+                self._add(type(cell.cell_contents))
+            except ValueError:  # Not assigned yet.
+                continue
+        for module, name, _ in definitions.imports(text, scope.get("__package__")):
+            self.lines.update(definitions.unloaded(module, [name] if name else [], names))
+
+    def _follow(self, scope: dict[str, Any], names: Iterable[str]) -> None:
+        self._names.update(names := tuple(names))
+        for name in filter(scope.__contains__, names):
+            value = scope[name]
+            if type(value) is ModuleType:
+                if _is_own_module(value) and self._is_new((value, names)):
+                    self._follow(vars(value), names)
+            elif self._is_new((id(scope), name)):
+                self._define(scope, name)
+
+    def _define(self, scope: dict[str, Any], name: str) -> None:
+        if assigned := _assignment(scope, name):
+            self.lines.update(assigned)
+            self._follow(scope, definitions.words(assigned))
+        elif not self._add(scope[name]):
+            text = "".join(source_lines(scope.get("__file__") or ""))
+            for module, original, alias in definitions.imports(text, scope.get("__package__")):
+                if alias in (name, "*") and original and _is_own_module(origin := sys.modules.get(module)):
+                    self._follow(vars(origin), [name if alias == "*" else original])
+
+    def _add(self, value: Any) -> bool:
+        """Whether it is a class or a function."""
+        if issubclass(type(value), type):
+            for kind in value.__mro__:
+                module = sys.modules.get(str(vars(kind).get("__module__")))
+                if _is_own_module(module) and self._is_new(id(kind)):
+                    self._add_class(kind, vars(module))
+            return True
+        if type(value) in (property, functools.cached_property):
+            value = value.fget if type(value) is property else value.func
+        function = _function(value)
+        is_new = function and _is_own(function) and function not in self._functions
+        if function and is_new and len(self._functions) < MAX_FURTHER_FUNCTIONS:
+            self._functions.append(function)
+            self.lines.add("".join(_source(function)))
+        return function is not None
+
+    def _add_class(self, kind: type, scope: dict[str, Any]) -> None:
+        source = source_lines(scope.get("__file__") or "")
+        self.lines.update(fields := definitions.class_fields(source, kind.__name__))
+        self._follow(scope, definitions.words(fields))
+        # Not the methods that Python or a library made, which differ between their versions.
+        for name in vars(kind).keys() & re.findall(r"def (\w+)", "".join(source)):
+            self._members.setdefault(name, []).append(vars(kind)[name])
+
+    def _is_new(self, key: object) -> bool:
+        is_new = key not in self._seen
+        self._seen.add(key)
+        return is_new
 
 
 def _identity(function: object) -> int:
@@ -80,6 +175,28 @@ def _function(value: Any) -> FunctionType | None:
     return found
 
 
+def _is_own(function: FunctionType) -> bool:
+    return locate(function.__code__.co_filename)[1]
+
+
+def _is_own_module(module: object) -> bool:
+    """A folder with no `__init__.py` has no file, and its modules speak for themselves."""
+    if type(module) is not ModuleType:
+        return False
+    file = vars(module).get("__file__")
+    return locate(file)[1] if file else "__path__" in vars(module)
+
+
+def _source(function: FunctionType) -> list[str]:
+    code = function.__code__
+    last = max(line or 0 for each in _nested(code) for _, _, line in each.co_lines())
+    return block(source_lines(code.co_filename), code.co_firstlineno - 1, last)
+
+
+def _names(function: FunctionType) -> list[str]:
+    return sorted({name for each in _nested(function.__code__) for name in each.co_names})
+
+
 def _nested(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
@@ -100,19 +217,4 @@ def _namespaces(function: FunctionType, names: list[str]) -> Iterator[Any]:
 
 def _assignment(namespace: Any, name: str) -> list[str]:
     source = source_lines(namespace.get("__file__") or "")
-    starts = (at for at, line in enumerate(source) if line.startswith((f"{name} =", f"{name}=", f"{name}:")))
-    return [line for start in starts for line in _block(source, start, start + 1)]
-
-
-def _block(source: list[str], start: int, end: int) -> list[str]:
-    """These lines and the deeper ones after them, less comment lines and blank ones."""
-
-    def depth(line: str) -> int:
-        return len(line) - len(line.lstrip())
-
-    def is_code(line: str) -> bool:
-        return line.lstrip()[:1] not in "#"
-
-    while end < len(source) and (not is_code(source[end]) or depth(source[end]) > depth(source[start])):
-        end += 1
-    return [f"{line.rstrip()}\n" for line in source[start:end] if is_code(line)]
+    return definitions.starting_with(source, (f"{name} =", f"{name}=", f"{name}:"))

@@ -92,6 +92,11 @@ def _judged(outcome: Outcome, test: MadeTest, missing: list[str]) -> tuple[int, 
         return FAILED, [fault]
     if script.task is None and divergence is None and outcome.ending.closed.exit_code != 0:
         return FAILED, [] if script.request else list(filter(None, [ending(outcome.recording.session)]))
+    if divergence is None and outcome.failed_nearby:  # As in a thread, which leaves the exit code at 0.
+        return FAILED, []
+    if untested := list(filter(outcome.was_held_back, script.fixed_tools)):
+        names = replay_report.some(untested)
+        return DIVERGED, [f"the fix was in {names}, so its recorded result cannot show that the bug is gone"]
     if missing:
         lines = [f"the program did not print {text!r}" for text in missing]
         return DIVERGED if divergence else FAILED, lines

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from itertools import filterfalse
 
+from agentlog.capture.tools.fingerprints import has_changed
 from agentlog.replay import one_task, replay_report
 from agentlog.replay.made_tests import making, recording_file, running
 from agentlog.replay.made_tests.pytest_file import MadeTest
@@ -31,8 +33,18 @@ def updated(
         one_task.narrow(new, steps, scope.run, task)
     # What is left was handled, in a run that the user takes to be right.
     new.crash, new.fixed, new.timeout = None, old.crash or old.fixed, old.timeout
+    new.was_updated = True
+    changed = (
+        name
+        for name, codes in new.fingerprints.items()
+        if any(has_changed(old.fingerprints.get(name), code) for code in codes)
+    )
+    new.fixed_tools = sorted({*old.fixed_tools, *filterfalse(live.outcome.was_held_back, changed)})
     if old.conditions is not None and new.conditions is not None:
         new.conditions.variables = sorted({*old.conditions.variables, *new.conditions.variables})
+    if unseen := [name for name in once.live_tools if name not in (*test.live_tools, *new.fixed_tools)]:
+        names = replay_report.some(unseen)
+        say([f"the test answers {names} from the record; to guard a fix there, add it to LIVE_TOOLS"])
     new = recording_file.portable(new, str(test.project.resolve()))
     check = making.try_out(test, new, timeout)
     if check.status != PASSED:

@@ -11,6 +11,7 @@ from typing import Any
 
 from agentlog.journal.records import Command
 from agentlog.originals import open
+from agentlog.replay import harmless_commands
 from agentlog.replay.playback.effects.guard import Guard
 from agentlog.replay.playback.effects.processes import STAND_IN
 from agentlog.replay.playback.recorded_answer import Answer
@@ -33,10 +34,10 @@ class CommandAnswers:
     def __call__(self, command: Command, is_given_input: bool) -> Sequence[str] | None:
         player, plan = self._player, self._player.plan
         is_live_tool = command.tool in plan.live_tools
-        # A new command may have changed what a recorded one would print.
-        if player.is_live and (self._has_run_one or not plan.continues):
-            return None
         words = ["sh", "-c", command.args] if isinstance(command.args, str) else command.args
+        # A new command may have changed what a recorded one would print, but only reading is safe to repeat.
+        if player.is_live and (not plan.continues or (self._has_run_one and _only_reads(words))):
+            return None
         is_optional = is_live_tool or (not command.is_quoted and self._is_harmless(words))
         args, step = command_arguments(command.args), begin_step(command.tool)
         step.is_finished = True
@@ -44,7 +45,7 @@ class CommandAnswers:
         if taken is not None and not is_live_tool:
             return self._stand_in(taken[0], Answer(player, *taken).at_once(), command, is_given_input)
         if player.is_live:
-            self._has_run_one = not is_optional
+            self._has_run_one |= not is_optional
         elif not is_optional and self._must_be_on_record(command) and not plan.allow_effects:
             reason = (
                 "the program ran a command that the recording does not hold; "
@@ -67,6 +68,11 @@ class CommandAnswers:
                 file.write(output.encode() if isinstance(output, str) else output)
         command.timeout = ending.get("timeout")
         return ["/bin/sh", "-c", _READS * is_given_input + _PRINTS + _last_words(ending), STAND_IN, files]
+
+
+def _only_reads(words: Sequence[str]) -> bool:
+    found = harmless_commands.commands_in(words)
+    return found is not None and all(map(harmless_commands.only_reads, found))
 
 
 def _last_words(ending: Any) -> str:

@@ -45,7 +45,8 @@ class Player:
 
     @functools.cached_property
     def _index(self) -> Index:
-        return Index(self.script)
+        # A fix may change nothing but a date, and its test must tell the two apart.
+        return Index(self.script, minds_dates=self.plan.continues or self.script.was_updated)
 
     @property
     def is_live(self) -> bool:
@@ -115,6 +116,8 @@ class Player:
                 for index in own_first:
                     entry = self.script.calls[index]
                     if entry.inside != around if is_fussy else not out_of_reach.isdisjoint(entry.inside):
+                        continue
+                    if is_loose and self._index.has_other_dates(index, keys):
                         continue
                     is_ours = self.shared.mark("claimed", index)
                     with contextlib.suppress(ValueError):  # Another thread has removed it.

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from agentlog.capture.state.open_step import OpenStep
+from agentlog.capture.tools import fingerprints
 from agentlog.capture.tools.calls import Function, ToolKind
 from agentlog.replay import call_index, markers
 from agentlog.replay.playback import progress
@@ -35,7 +36,7 @@ class ToolAnswers:
             if taken:
                 player.shared.mark("ended", taken[0])
             return None
-        if has_changed := bool(recorded and fingerprint and all(recorded) and fingerprint not in recorded):
+        if has_changed := fingerprints.has_changed(recorded, fingerprint):
             player.shared.report("changed", name)
         is_tried = (has_changed and plan.tries_fix) or name in plan.tried_tools
         if taken is None:

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import subprocess
+import sys
 import tempfile
 from subprocess import PIPE
 
@@ -23,9 +24,11 @@ def with_timeout(command):
 
 
 def into_a_file(command):
-    with tempfile.TemporaryFile() as file:
-        subprocess.run(command, shell=True, stdout=file)
-        return file.seek(0), file.read()
+    with tempfile.TemporaryDirectory() as folder:
+        with open(f"{folder}/log", "w" if sys.platform == "linux" else "w+") as log:
+            subprocess.run(command, shell=True, stdout=log, stderr=log)
+        with open(log.name, "rb") as log:
+            return log.read()
 
 
 def as_a_script(command):

@@ -17,7 +17,6 @@ from agentlog.replay.playback.effects.scratch_files import Function, ScratchFile
 # What each library adds to the name that it is given. A write-ahead log holds committed data.
 SQLITE_SUFFIXES = ("-wal", "-journal")
 DBM_SUFFIXES = (".db", ".dir", ".pag")
-_URI_POSITION = 6
 _OK, _DENY, _ATTACH = 0, 1, 24
 
 
@@ -36,19 +35,18 @@ def install(scratch: ScratchFiles) -> None:
 
 def on_connect(scratch: ScratchFiles, database: Any) -> None:
     """For a `sqlite3.Connection` that the program makes directly."""
-    place = scratch.place(_file_of(database, is_uri=True))
+    place = scratch.place(_file_of(database))
     if place is not None and not scratch.files.is_real(place.path):
         scratch.guard.check(f"opened {place.path} without sqlite3.connect, and so without a scratch copy")
 
 
 def _connect(scratch: ScratchFiles, real: Function, database: Any, *args: Any, **kwargs: Any) -> Any:
-    is_uri = bool(args[_URI_POSITION] if len(args) > _URI_POSITION else kwargs.get("uri"))
-    file = _file_of(database, is_uri=is_uri)
+    file = _file_of(database)
     if scratch.guard.is_in_live_tool():
         return real(database, *args, **kwargs)
     place = scratch.place(file) if "mode=ro" in os.fsdecode(database) else None
     is_only_read = place is not None and place.mode and os.path.getsize(place.location) > MAX_COPY_BYTES
-    if file and not is_only_read and (copy := _copy_of(scratch, file, SQLITE_SUFFIXES)):
+    if file and not is_only_read and (copy := scratch.copy_for_library(file, SQLITE_SUFFIXES)):
         is_plain = file == os.fsdecode(database)
         database = copy if is_plain else f"file:{quote(copy)}?{urlsplit(os.fsdecode(database)).query}"
     connection = real(database, *args, **kwargs)
@@ -57,35 +55,22 @@ def _connect(scratch: ScratchFiles, real: Function, database: Any, *args: Any, *
 
 
 def _open_dbm(scratch: ScratchFiles, real: Function, file: Any, *args: Any) -> Any:
-    return real(_copy_of(scratch, os.fsdecode(file), DBM_SUFFIXES) or file, *args)
+    return real(scratch.copy_for_library(os.fsdecode(file), DBM_SUFFIXES) or file, *args)
 
 
-def _file_of(database: Any, *, is_uri: bool) -> str:
+def _file_of(database: Any) -> str:
     """Empty for a database in memory."""
     text = os.fsdecode(database)
     # Most builds of SQLite read a URI without being asked to.
-    if text.startswith("file:") and (is_uri or "?" in text):
+    if text.startswith("file:"):
         address = urlsplit(text)
         text = "" if parse_qs(address.query).get("mode") == ["memory"] else unquote(address.path)
     return "" if text == ":memory:" else text
 
 
-def _copy_of(scratch: ScratchFiles, file: str, suffixes: tuple[str, ...]) -> str | None:
-    place = scratch.place(file)
-    if place is None or place.is_folder or not scratch.goes_to_scratch(place):
-        return None
-    if not scratch.files.find(os.path.dirname(place.path)).is_folder:
-        return scratch.files.root + place.path  # The library says in its own way that it cannot open this.
-    # Once there is a copy, the real database's log is not its log.
-    for suffix in () if place.is_covered else suffixes:
-        if (beside := scratch.files.find(place.path + suffix)).mode is not None:
-            scratch.writable(beside)
-    return scratch.writable(place)
-
-
 def _authorize(scratch: ScratchFiles, action: int, database: str | None, *_: object) -> int:
     """SQLite opens the file of an ATTACH or a VACUUM INTO by itself. A parameter has no name here."""
-    if action != _ATTACH or (database is not None and not _file_of(database, is_uri=True)):
+    if action != _ATTACH or (database is not None and not _file_of(database)):
         return _OK
     place = scratch.place(database)
     if place is None or not scratch.files.is_real(place.path):

@@ -8,8 +8,9 @@ from collections.abc import Callable
 from typing import Any
 
 from agentlog import settings
+from agentlog.journal import store
 from agentlog.originals import os
-from agentlog.replay.playback.effects import connections, databases, file_hooks, processes
+from agentlog.replay.playback.effects import compiled_libraries, connections, databases, file_hooks, processes
 from agentlog.replay.playback.effects.guard import Guard
 from agentlog.replay.playback.effects.overlay import Overlay
 from agentlog.replay.playback.effects.scratch_files import ScratchFiles
@@ -24,7 +25,8 @@ _WATCHED = frozenset(
 
 def install(guard: Guard, may_connect: Callable[[], bool]) -> processes.Processes:
     player = guard.player
-    real_folders = (str(settings.current().store), *player.plan.real_folders)
+    # The rest of a store may be the user's own files.
+    real_folders = (str(settings.current().store / store.SESSIONS), *player.plan.real_folders)
     before = tempfile.tempdir
     scratch = ScratchFiles(guard, Overlay(str(player.shared.folder), real_folders, tempfile.gettempdir()))
     tempfile.tempdir = before  # The program may yet set TMPDIR.
@@ -47,6 +49,7 @@ def install(guard: Guard, may_connect: Callable[[], bool]) -> processes.Processe
     if not player.plan.allow_effects:
         file_hooks.install(scratch)
         databases.install(scratch)
+        compiled_libraries.install(scratch)
         network.install()
         commands.install()
         sys.addaudithook(on_audit_event)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import shlex
 import shutil
 import sys
@@ -69,10 +68,10 @@ class Processes:
         kwargs = {key: value for key, value in kwargs.items() if key != "args"}
         if not kwargs.get("shell"):
             folder = os.fsdecode(kwargs.get("cwd") or "")
-            copies = [self._copy_of(os.path.join(folder, word)) for word in words[1:]]
+            copies = [self._scratch.existing_copy(os.path.join(folder, word)) for word in words[1:]]
             if any(copies):
                 given = [words[0], *(copy or word for copy, word in zip(copies, words[1:], strict=True))]
-        if copy := self._copy_of(kwargs.get("cwd")):
+        if copy := self._scratch.existing_copy(kwargs.get("cwd")):
             kwargs["cwd"] = copy
         if self._is_for_real() or commands.is_server.get():
             kwargs["env"] = {**(kwargs.get("env") or os.environ), FOR_REAL_VARIABLE: "1"}
@@ -89,13 +88,6 @@ class Processes:
         is_shell = wrapped.__name__.endswith("shell")
         self._check([*(("sh", "-c") * is_shell), *map(os.fsdecode, args[1:])], kwargs.get("env"))
         return wrapped(*args, **kwargs)
-
-    def _copy_of(self, path: Any) -> str | None:
-        """A command cannot see the overlay, so it is given the copy of a file that it names."""
-        with contextlib.suppress(OSError):
-            place = self._scratch.place(path) if self._scratch.files.is_in_use() else None
-            return place.location if place and place.is_covered and place.mode is not None else None
-        return None
 
     def _check(self, args: Sequence[str], environment: Mapping[Any, Any] | None) -> None:
         is_ours = STAND_IN in args[3:4] or (args[2:3] and f"' {STAND_IN} " in args[2])

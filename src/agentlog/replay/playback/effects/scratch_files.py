@@ -62,6 +62,29 @@ class ScratchFiles:
         with self._within_limit():
             return self.files.for_changing(place, keeps_content=keeps_content)
 
+    def copy_for_library(self, file: str, suffixes: tuple[str, ...] = ()) -> str | None:
+        """For compiled code to write, with the files beside it that have these suffixes."""
+        place = self.place(file)
+        if place is None or not self.goes_to_scratch(place):
+            return None
+        if place.is_folder:
+            self.guard.check(f"written into {place.path} in a way that cannot go to a scratch copy")
+            return None
+        if not self.files.find(os.path.dirname(place.path)).is_folder:
+            return self.files.root + place.path  # The library says in its own way that it cannot open this.
+        # Once there is a copy, the real database's log is not its log.
+        for suffix in () if place.is_covered else suffixes:
+            if (beside := self.files.find(place.path + suffix)).mode is not None:
+                self.writable(beside)
+        return self.writable(place)
+
+    def existing_copy(self, path: Any) -> str | None:
+        """For a command or compiled code, which cannot see the overlay."""
+        with contextlib.suppress(OSError):
+            place = self.place(path) if self.files.is_in_use() else None
+            return place.location if place and place.is_covered and place.mode is not None else None
+        return None
+
     def open(self, real: Function, path: Any, flags: int, mode: int = 0o777, *, dir_fd: Any = None) -> Any:
         is_reading = not flags & WRITING
         follow = not flags & (os.O_NOFOLLOW | os.O_EXCL)
