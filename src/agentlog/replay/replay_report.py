@@ -50,7 +50,7 @@ def start_lines(plan: Plan) -> Iterator[str]:
             yield f"inside {outer[0]}, {name} runs only with --live-tool {outer[0]} too"
     if script.off_wire:
         yield (
-            f"{some(script.off_wire)} did not use the openai or anthropic SDK and cannot be replayed: "
+            f"{some(script.off_wire)} was not recorded over HTTP and cannot be replayed: "
             "that code runs for real, and the replay stops if it opens a connection from Python"
         )
     if plan.continues:
