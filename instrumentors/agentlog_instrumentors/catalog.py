@@ -156,20 +156,26 @@ INTEGRATIONS: dict[str, Integration] = {
     "agentlog_web": Patching(
         {
             "starlette.applications": {"Starlette.__call__": "hosts.web_requests:asgi"},
-            "starlette.responses": {"Response.init_headers": "hosts.web_responses:response_built"},
+            "starlette.responses": {
+                "Response.init_headers": "hosts.web_responses:response_built",
+                "Response.__setattr__": "hosts.web_responses:attribute_set",
+            },
             "werkzeug.wrappers.response": {"Response.__init__": "hosts.web_responses:response_built"},
             "django.http.response": {"HttpResponseBase.__init__": "hosts.web_responses:response_built"},
             "flask.app": {
                 "Flask.wsgi_app": "hosts.web_requests:wsgi",
-                "Flask.handle_user_exception": "hosts.web_responses:flask_error",
+                "Flask.ensure_sync": "hosts.web_views:adapt",
+                "Flask.handle_user_exception": "hosts.web_responses:before_error_handler",
             },
             "quart.app": {
                 "Quart.asgi_app": "hosts.web_requests:asgi",
-                "Quart.handle_user_exception": "hosts.web_responses:flask_error",
+                "Quart.ensure_async": "hosts.web_views:adapt",
+                "Quart.handle_user_exception": "hosts.web_responses:before_error_handler",
             },
             "quart.wrappers.response": {"Response.__init__": "hosts.web_responses:response_built"},
             "litestar.app": {"Litestar.__call__": "hosts.web_requests:asgi"},
             "litestar.response.base": {"Response.__init__": "hosts.web_responses:response_built"},
+            "falcon.response": {"Response.__setattr__": "hosts.web_responses:attribute_set"},
             "falcon.app": {
                 "App.__call__": "hosts.web_requests:wsgi",
                 "App._handle_exception": "hosts.web_responses:handle_exception",
@@ -181,7 +187,25 @@ INTEGRATIONS: dict[str, Integration] = {
             "bottle": {
                 "Bottle.wsgi": "hosts.web_requests:wsgi",
                 "BaseResponse.__init__": "hosts.web_responses:response_built",
+                "BaseResponse.__setattr__": "hosts.web_responses:attribute_set",
             },
+            "aiohttp.web_app": {"Application._handle": "hosts.web_servers:aiohttp_request"},
+            "aiohttp.web_response": {
+                "Response.__init__": "hosts.web_responses:response_built",
+                "StreamResponse.set_status": "hosts.web_responses:response_built",
+            },
+            "tornado.web": {
+                "RequestHandler._execute": "hosts.web_servers:tornado_request",
+                "RequestHandler._handle_request_exception": "hosts.web_responses:before_error_handler",
+                "RequestHandler.set_status": "hosts.web_responses:response_built",
+            },
+            "sanic.app": {"Sanic.__call__": "hosts.web_requests:asgi"},
+            "sanic.server.protocols.http_protocol": {
+                "HttpProtocolMixin._setup": "hosts.web_servers:sanic_connection"
+            },
+            "sanic.request.types": {"Request.respond": "hosts.web_servers:sanic_respond"},
+            "sanic.response.types": {"HTTPResponse.__init__": "hosts.web_responses:response_built"},
+            "sanic.handlers.error": {"ErrorHandler.response": "hosts.web_responses:before_error_handler"},
             "django.core.handlers.wsgi": {"WSGIHandler.__call__": "hosts.web_requests:django_wsgi"},
             "django.core.handlers.asgi": {"ASGIHandler.__call__": "hosts.web_requests:django_asgi"},
         }

@@ -112,6 +112,7 @@ def _find(module: ModuleType | None, target: str) -> object | None:
     owner = getattr(module, class_name, None)
     # gevent replaces `threading.Thread` with a subclass.
     bases = owner.__mro__[:-1] if isinstance(owner, type) else ()
-    found = next((base for base in bases if name in vars(base)), None)
+    inherited = owner if bases and name in vars(object) else None  # Such as `__setattr__`.
+    found = next((base for base in bases if name in vars(base)), inherited)
     # A compiled class cannot be changed. uvloop's `Loop` is a plain subclass of one.
     return owner if found is not None and found.__flags__ & _IMMUTABLE_TYPE else found

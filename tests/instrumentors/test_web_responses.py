@@ -57,7 +57,7 @@ async def returned(label: str):
     return JSONResponse({}, status_code=500)
 
 @app.get("/bare")
-async def bare(response: Response):
+async def bare(label: str, response: Response):
     response.status_code = 500
 
 @app.get("/fine")
@@ -100,7 +100,11 @@ def returned():
     label = request.args["label"]
     return jsonify(error="sorry"), 500
 
-app.get("/bare", endpoint="bare")(lambda: ("sorry", 500))
+@app.get("/bare")
+def bare():
+    label = request.args["label"]
+    return "sorry", 500
+
 app.get("/fine", endpoint="fine")(lambda: abort(403))
 for path in PATHS:
     print(app.test_client().get(f"/{path}?label=refund").status_code)
@@ -177,7 +181,8 @@ app, refusal = quart.Quart(__name__), lambda status: default_exceptions[status](
 
 @app.get("/<name>")
 async def view(name):
-    globals()[name]()
+    label = "refund"
+    return ("sorry", 500) if name == "bare" else globals()[name]()
 
 asyncio.run(by_asgi())
 """
@@ -198,6 +203,7 @@ FALCON = """
 import falcon
 app, refusal = falcon.App(), falcon.HTTPError
 app.add_sink(lambda request, response: globals()[request.path[1:]]())
+app.add_sink(lambda request, response, label="refund": setattr(response, "status", falcon.HTTP_500), "/bare")
 by_wsgi()
 """
 
@@ -220,23 +226,25 @@ BOTTLE = """
 import bottle
 app, refusal = bottle.Bottle(), bottle.HTTPError
 app.get("/<name>")(lambda name: globals()[name]())
+app.get("/bare")(lambda label="refund": setattr(bottle.response, "status", 500))
 by_wsgi()
 """
 
 ALIKE = {"handler": ["KeyError"], "caught": ["KeyError"], "returned": ["ErrorResponse"]}
+BARE = {"bare": ["ErrorResponse"]}
 APPS = {
-    "fastapi": (FASTAPI, ALIKE | {"converted": ["HTTPException", "KeyError"], "bare": ["ErrorResponse"]}),
-    "flask": (FLASK, ALIKE | {"converted": ["InternalServerError", "KeyError"], "bare": ["ErrorResponse"]}),
+    "fastapi": (FASTAPI, ALIKE | {"converted": ["HTTPException", "KeyError"]} | BARE),
+    "flask": (FLASK, ALIKE | {"converted": ["InternalServerError", "KeyError"]} | BARE),
     "django": (DJANGO, ALIKE),
     # Its HTTPError is the response, and is built before it is raised.
-    "bottle": (VIEWS + BOTTLE, {"handler": ["KeyError"], "converted": ["KeyError"]}),
+    "bottle": (VIEWS + BOTTLE, {"handler": ["KeyError"], "converted": ["KeyError"], **BARE}),
     **{
-        name: (VIEWS + app, {"handler": ["KeyError"], "converted": [refusal, "KeyError"]})
-        for name, app, refusal in (
-            ("quart", QUART, "InternalServerError"),
-            ("litestar", LITESTAR, "HTTPException"),
-            ("falcon", FALCON, "HTTPError"),
-            ("falcon asgi", FALCON_ASGI, "HTTPError"),
+        name: (VIEWS + app, {"handler": ["KeyError"], "converted": [refusal, "KeyError"], **more})
+        for name, app, refusal, more in (
+            ("quart", QUART, "InternalServerError", BARE),
+            ("litestar", LITESTAR, "HTTPException", {}),
+            ("falcon", FALCON, "HTTPError", BARE),
+            ("falcon asgi", FALCON_ASGI, "HTTPError", {}),
         )
     },
 }
@@ -255,11 +263,10 @@ def test_a_request_that_answers_500_has_failed_and_keeps_its_locals(project, fra
         assert path not in found
         found[path] = [each.type for each in chain]
         assert (step.fields["how"], step.session.closed.http_status) == ("in a request", 500)
-        if path == "bare":
-            assert error.message.endswith("500: sorry" if framework == "flask" else "500: null")
-        else:
-            frame = chain[-1].frames[0]
-            assert (frame.values | frame.locals)["label"].data == "refund"
+        if path == "bare" and framework == "flask":
+            assert error.message.endswith("500: sorry")
+        frame = chain[-1].frames[0]
+        assert (frame.values | frame.locals)["label"].data == "refund"
     assert found == expected
 
 

@@ -15,6 +15,7 @@ from agentlog.values import redact_text
 SERVERS = (
     "uvicorn", "gunicorn", "hypercorn", "daphne", "granian", "waitress", "cheroot", "werkzeug.serving",
     "werkzeug._reloader", "socketserver", "gevent.baseserver", "gevent.pywsgi", "django.utils.autoreload",
+    "aiohttp.worker", "sanic.worker",
 )  # fmt: skip
 FACTORIES = ("create_app", "make_app")
 MAIN_MODULES = ("__main__", "__mp_main__")
@@ -35,7 +36,7 @@ def whereabouts(app: object) -> Whereabouts:
     if (found := _known.get(id(app))) is None:
         if len(_known) >= MAX_APPS:
             _known.clear()
-        found = _known[id(app)] = Whereabouts(*_name(app), _is_served())
+        found = _known[id(app)] = Whereabouts(*_name(app), _is_served(app))
     return found
 
 
@@ -72,8 +73,16 @@ def _import_folder(module: str, names: dict[str, Any]) -> str:
     return folder
 
 
-def _is_served() -> bool:
+def _is_served(app: object) -> bool:
     """Not so under a test client, nor where a script runs a server in a thread and goes on."""
     main = sys._current_frames().get(threading.main_thread().ident or 0) or sys._getframe()
-    modules = (str(frame.f_globals.get("__name__")) for frame, _ in traceback.walk_stack(main))
-    return "uwsgi" in sys.modules or any(name.startswith(SERVERS) for name in modules)
+    modules = [str(frame.f_globals.get("__name__")) for frame, _ in traceback.walk_stack(main)]
+    # Tornado runs on the program's own event loop, and so leaves no frame to go by.
+    is_tornados = any(each.__module__ == "tornado.web" for each in type(app).__mro__)
+    is_tornado = (
+        is_tornados
+        and threading.current_thread() is threading.main_thread()
+        and "tornado.testing" not in sys.modules
+    )
+    is_named = "aiohttp.web" in modules or any(name.startswith(SERVERS) for name in modules)
+    return "uwsgi" in sys.modules or is_tornado or is_named

@@ -21,7 +21,7 @@ from agentlog_instrumentors.hosts import web_apps
 from agentlog_instrumentors.hosts.web_redaction import Headers, redacted_request
 from agentlog_instrumentors.hosts.web_responses import SERVER_ERROR
 
-Protocol = Literal["asgi", "wsgi"]
+Protocol = Literal["asgi", "wsgi", "aiohttp", "tornado"]
 
 MAX_BODY_BYTES = 256_000
 MAX_TOOLS = 200
@@ -59,8 +59,9 @@ class Received:
     def write(self, session: OpenSession) -> None:
         if settings.current().shapes_only or self._given.get("type") == "websocket":
             return
-        is_asgi = self._protocol == "asgi"
-        found, path, query, headers = (_read_scope if is_asgi else _read_environ)(self._given)
+        read = _read_environ if self._protocol == "wsgi" else _read_scope
+        found, path, query, headers = read(self._given)
+        found.protocol = self._protocol
         body = bytes(self._body) if self._size <= MAX_BODY_BYTES else None
         found.url, found.headers, found.body, found.encoding = settled(
             lambda: redacted_request(path, query, headers, body)

@@ -22,7 +22,7 @@ _abandoned: deque[OpenSession] = deque()
 """The sessions of bodies that were dropped unfinished. A finalizer must not write to the journal."""
 
 
-class _Request:
+class Request:
     """Enter it around each stretch of the app's code. Leaving ends the session, unless `has_more` is set."""
 
     def __init__(self, session: OpenSession, received: Received) -> None:
@@ -30,6 +30,8 @@ class _Request:
         self.received = received
         self.reply = Reply(session)
         self.has_more = False
+        self.is_judged = False
+        """By its status, so an exception that leaves is no further failure."""
 
     @atomic
     def __enter__(self) -> None:
@@ -43,7 +45,7 @@ class _Request:
 
     @atomic
     def __exit__(self, kind: object, error: BaseException | None, _: object) -> None:
-        self.reply.report(error)
+        self.reply.report(None if self.is_judged else error)
         if not self.has_more and self.session.has_written and not self.session.is_closed:
             with contained("keeping a request"):
                 self.received.write(self.session)
@@ -60,14 +62,14 @@ class _Request:
                     break  # The collector is closing the coroutine, in another context.
 
 
-def _begin(
+def begin(
     method: object, path: object, protocol: Protocol, app: object, given: dict[str, Any]
-) -> _Request | None:
+) -> Request | None:
     with contained("opening a request's session"):
         _close_abandoned()
         # An app that is mounted in another sees the same request again.
         if path is not None and not sessions.current().info.is_request:
-            return _Request(sessions.new_request(f"{method} {path}"), Received(protocol, app, given))
+            return Request(sessions.new_request(f"{method} {path}"), Received(protocol, app, given))
     return None
 
 
@@ -75,7 +77,7 @@ def wsgi(wrapped: Callable[..., Any], app: object, args: Args, kwargs: Kwargs) -
     given = dict(zip(("environ", "start_response"), args, strict=False)) | kwargs
     environ = given.get("environ", {})
     method, path = environ.get("REQUEST_METHOD"), environ.get("PATH_INFO")
-    request = _begin(method, path, "wsgi", app, environ) if len(given) == 2 else None
+    request = begin(method, path, "wsgi", app, environ) if len(given) == 2 else None
     if request is None:
         return wrapped(*args, **kwargs)
     reply = request.reply
@@ -107,7 +109,7 @@ def _runs_the_apps_code(body: object, reply: Reply, environ: dict[str, Any]) -> 
 class _Body:
     """A streamed body, which the server reads after the app has returned."""
 
-    def __init__(self, body: Iterable[bytes], request: _Request) -> None:
+    def __init__(self, body: Iterable[bytes], request: Request) -> None:
         self._body, self._request = body, request
         self._chunks: Iterator[bytes] | None = None
         weakref.finalize(self, _abandoned.append, request.session).atexit = False
@@ -156,7 +158,7 @@ async def _serve(
     receive: Any,
     send: Callable[[Any], Any],
 ) -> Any:
-    request = _begin(scope.get("method", "WEBSOCKET"), scope.get("path"), "asgi", app, scope)
+    request = begin(scope.get("method", "WEBSOCKET"), scope.get("path"), "asgi", app, scope)
     if request is None:
         return await wrapped(scope, receive, send)
 

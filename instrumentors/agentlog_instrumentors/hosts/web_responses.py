@@ -13,13 +13,15 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from types import FrameType, GeneratorType, TracebackType
-from typing import Any
+from typing import Any, TypeVar
 
 from agentlog.capture import frame_locals, sources
 from agentlog.capture.crashes import error_steps
 from agentlog.capture.state.open_session import OpenSession
 from agentlog.faults import contained
 from agentlog_instrumentors.patches import Args, Kwargs
+
+T = TypeVar("T")
 
 HOW = "in a request"
 SERVER_ERROR = 500
@@ -28,7 +30,14 @@ MAX_BUILDING_FRAMES = 6
 
 MAX_BODY_BYTES = 500
 # Where each framework's response keeps its body.
-_BODIES = ("body", "response", "_container")
+_BODIES = ("body", "_body", "response", "_container")
+# The exceptions that are raised in order to answer.
+_RESPONSES = (
+    "werkzeug.exceptions.HTTPException",
+    "tornado.web.HTTPError",
+    "tornado.web.Finish",
+    "sanic.exceptions.SanicException",
+)
 
 current: ContextVar[Reply | None] = ContextVar("agentlog_reply", default=None)
 
@@ -42,6 +51,8 @@ class Reply:
 
     has_length = False
     is_generated = False
+    view: FrameType | None = None
+    """The frame of a view that is running, or has just returned."""
     _has_failed = False
     _handled: BaseException | None = None
     _built_at: TracebackType | None = None
@@ -66,7 +77,10 @@ class Reply:
         """The status may still change, as in Flask's `return jsonify(...), 500`."""
         if self._has_failed or self._session.http_status is not None:
             return
-        self._response, status = response, getattr(response, "status_code", None)
+        self._response, status = (
+            response,
+            getattr(response, "status_code", None) or getattr(response, "status", 0),
+        )
         self.handling(sys.exception())
         nearest = (frame for frame, _ in traceback.walk_stack(builder) if not sources.is_ours(frame))
         if own := next(filter(_is_own, itertools.islice(nearest, MAX_BUILDING_FRAMES)), None):
@@ -74,6 +88,13 @@ class Reply:
         if isinstance(status, int) and status >= SERVER_ERROR:
             # Now, since Starlette clears the traceback once it has passed the response on.
             self.report(self._handled or next(_exceptions_given(own), None))
+
+    def returned(self, result: T) -> T:
+        """What a view gave back, which may be a body with a status."""
+        if self.view is not None and self._built_at is None and type(result) is tuple:
+            self._built_at = error_steps.traceback_at(self.view)
+        self.view = None
+        return result
 
     def started(self, status: int) -> None:
         self._session.http_status = status
@@ -85,7 +106,7 @@ class Reply:
 
     def forget(self) -> None:
         """These keep the view's objects alive."""
-        self._handled = self._built_at = self._response = None
+        self._handled = self._built_at = self._response = self.view = None
 
 
 def _short_body(response: object) -> str:
@@ -121,6 +142,17 @@ def response_built(wrapped: Callable[..., Any], response: Any, args: Args, kwarg
     return result
 
 
+def attribute_set(wrapped: Callable[..., Any], response: Any, args: Args, kwargs: Kwargs) -> Any:
+    """For a response that the framework built, and whose status the view sets."""
+    if args[0] in ("status", "status_code") and _is_server_error(args[1]):
+        return response_built(wrapped, response, args, kwargs)
+    return wrapped(*args, **kwargs)
+
+
+def _is_server_error(status: object) -> bool:
+    return status >= SERVER_ERROR if isinstance(status, int) else type(status) is str and status[:1] == "5"
+
+
 def handle_exception(wrapped: Callable[..., Any], app: object, args: Args, kwargs: Kwargs) -> Any:
     """For Falcon, which builds the response before the view runs."""
     if (reply := current.get()) is not None:
@@ -128,13 +160,16 @@ def handle_exception(wrapped: Callable[..., Any], app: object, args: Args, kwarg
     return wrapped(*args, **kwargs)
 
 
-def flask_error(wrapped: Callable[..., Any], app: object, args: Args, kwargs: Kwargs) -> Any:
-    """Before the app's own error handler, which may turn any exception into a page."""
+def before_error_handler(wrapped: Callable[..., Any], app: object, args: Args, kwargs: Kwargs) -> Any:
+    """The app's own error handler may turn any exception into a page. It is the last argument."""
     if args and (reply := current.get()) is not None:
-        if isinstance(args[0], sys.modules["werkzeug.exceptions"].HTTPException):
-            reply.handling(args[0])
+        error = args[-1]
+        is_response = any(f"{each.__module__}.{each.__name__}" in _RESPONSES for each in type(error).__mro__)
+        # Sanic logs a server error before it answers.
+        if is_response and not _is_server_error(getattr(error, "status_code", None)):
+            reply.handling(error)
         else:
-            reply.report(args[0])
+            reply.report(error)
     return wrapped(*args, **kwargs)
 
 

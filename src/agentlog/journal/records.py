@@ -345,7 +345,7 @@ class Closed(SessionRecord, tag="closed", kw_only=True):
 class Input(SessionRecord, tag="input", kw_only=True):
     """What a session was given: a web request, or the program's standard input."""
 
-    protocol: Literal["asgi", "wsgi", "stdin"]
+    protocol: Literal["asgi", "wsgi", "aiohttp", "tornado", "stdin"]
     app: str | None = None
     """The application, as "module:name"."""
     folder: str | None = None

@@ -19,7 +19,7 @@ LIBRARIES = frozenset(
         "agentlog", "agentlog_exporters", "agentlog_instrumentors", "opentelemetry",
         "agents", "anthropic", "langchain_core", "litellm", "llama_index_instrumentation", "mcp", "openai",
         "autogen_core", "crewai", "pydantic_ai", "smolagents", "django", "flask", "starlette",
-        "bottle", "falcon", "litestar", "quart", "werkzeug",
+        "bottle", "falcon", "litestar", "quart", "sanic", "tornado.web", "werkzeug",
         "aiohttp", "httpx", "httpx2", "requests", "urllib3", "websockets",
         "botocore", "cohere", "dspy", "google.genai", "groq", "mistralai",
         # They print failures themselves, past the hooks that wake us.

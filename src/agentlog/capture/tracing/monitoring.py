@@ -17,6 +17,10 @@ _TOOL_IDS = (4, 3, 5)
 """Those that are not meant for debuggers, coverage or profilers."""
 
 
+def free_tools() -> int:
+    return sum(_monitoring.get_tool(tool) is None for tool in _TOOL_IDS)
+
+
 class Tracer:
     def __init__(self, name: str, callbacks: Callbacks, *, in_threads: bool = False) -> None:
         self._name = f"agentlog {name}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import asyncio
 import os
 import sys
 from pathlib import Path
@@ -34,8 +35,16 @@ def main() -> None:
     lifecycle.record_fact(suites.ALONE, script.alone)
     request = calling.Request.from_record(recorded, options.header)
 
-    def answer(app: object) -> NoReturn:
-        response = calling.call(app, request)
+    tasks = []
+
+    def answer(app: object) -> None:
+        """Exits. A script that starts its server on a running loop goes on until the response has come."""
+        if asyncio._get_running_loop() is None:
+            finish(calling.call(app, request))
+        tasks.append(asyncio.ensure_future(calling.async_call(app, request)))
+        tasks[-1].add_done_callback(lambda task: task.cancelled() or finish(task.result()))
+
+    def finish(response: calling.Response) -> NoReturn:
         sys.stdout.flush()
         os.write(1, b"HTTP %d\n%s\n" % (response.status, response.body))
         # A fix may well answer bad input with a 4xx. Being turned away shows nothing.

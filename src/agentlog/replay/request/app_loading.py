@@ -16,7 +16,7 @@ import wrapt
 
 from agentlog.replay.request.commands import GIVE_APP
 
-Answer = Callable[[object], NoReturn]
+Answer = Callable[[object], None]
 
 SERVER_STARTS: dict[tuple[str, str], Callable[..., object]] = {
     ("uvicorn", "run"): lambda _, app, **__: app,
@@ -24,6 +24,9 @@ SERVER_STARTS: dict[tuple[str, str], Callable[..., object]] = {
     ("werkzeug.serving", "run_simple"): lambda _, hostname, port, application, *__, **___: application,
     ("wsgiref.simple_server", "make_server"): lambda _, host, port, app, *__, **___: app,
     ("waitress", "serve"): lambda _, app, **__: app,
+    ("aiohttp.web", "run_app"): lambda _, app, **__: app,
+    ("tornado.tcpserver", "TCPServer.listen"): lambda server, *_, **__: server.request_callback,
+    ("sanic.mixins.startup", "StartupMixin.run"): lambda app, *_, **__: app,
 }
 """Each function that starts a server, and the app among its `self` and its arguments."""
 
@@ -31,6 +34,7 @@ SERVER_STARTS: dict[tuple[str, str], Callable[..., object]] = {
 def load(name: str, arguments: Sequence[str], answer: Answer) -> None:
     if not name.endswith(".py"):
         answer(_resolved(name))
+        return
     for (module, function), find in SERVER_STARTS.items():
         stand_in = functools.partial(_instead_of_server, find, answer)
         wrapt.register_post_import_hook(functools.partial(_patch, function, stand_in), module)
@@ -48,7 +52,7 @@ def _patch(function: str, stand_in: Callable[..., Any], module: object) -> None:
 
 def _instead_of_server(
     find: Callable[..., object], answer: Answer, _: object, instance: object, args: Any, kwargs: Any
-) -> NoReturn:
+) -> None:
     app = find(instance, *args, **kwargs)
     answer(_resolved(app) if isinstance(app, str) else _built(app))
 

@@ -1,4 +1,4 @@
-"""Gives one request to an ASGI or WSGI app, as a server would."""
+"""Gives one request to an app, as a server would."""
 
 from __future__ import annotations
 
@@ -8,12 +8,13 @@ import io
 import os
 import sys
 import traceback
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote
 
 from agentlog.journal.records import Input
+from agentlog.replay.request import own_servers
 from agentlog.replay.surroundings import PLACEHOLDER
 from agentlog_instrumentors.hosts.web_redaction import FROM_VARIABLE, HIDDEN
 from agentlog_instrumentors.hosts.web_responses import SERVER_ERROR
@@ -64,16 +65,34 @@ class Response:
 
 
 def call(app: Any, request: Request) -> Response:
+    if request.recorded.protocol != "wsgi":
+        return asyncio.run(async_call(app, request))
+    with _answering() as response:
+        _call_wsgi(app, request, response)
+    return response
+
+
+async def async_call(app: Any, request: Request) -> Response:
+    recorded = request.recorded
+    with _answering() as response:
+        if recorded.protocol == "asgi":
+            await _call_asgi(app, request, response)
+        else:
+            start = f"{recorded.method} {recorded.url or '/'}"
+            response.status, response.body = await own_servers.exchange(
+                recorded.protocol, app, start, request.headers, request.body, MAX_RESPONSE_BYTES
+            )
+    return response
+
+
+@contextlib.contextmanager
+def _answering() -> Iterator[Response]:
     response = Response()
     try:
-        if request.recorded.protocol == "asgi":
-            asyncio.run(_call_asgi(app, request, response))
-        else:
-            _call_wsgi(app, request, response)
+        yield response
     except Exception:
         traceback.print_exc()
         response.has_raised = True
-    return response
 
 
 def _call_wsgi(app: Any, request: Request, response: Response) -> None:
