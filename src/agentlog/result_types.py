@@ -51,6 +51,8 @@ class TokenSummary(TypedDict):
     """Input and output tokens together."""
     cost_usd: float | None
     """The cost at list prices, or None if the cost of any call is unknown."""
+    is_cost_partial: bool
+    """Some usage of a call has no price, so the true cost is higher."""
     calls: int
     """The number of model calls."""
     calls_without_usage: int

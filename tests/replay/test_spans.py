@@ -1,6 +1,8 @@
 """Another instrumentation's trace replays, and becomes a test."""
 
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -93,6 +95,22 @@ def test_a_trace_answers_the_program_in_the_format_that_it_uses(project, api, ha
     done = project.agentlog("replay", "--", "python", "app.py", api, exits=1)
 
     assert f"the recorded failure happened again: ValueError: {MESSAGE}" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("group", "with_tools", "without"),
+    [("sdks", 3, 3), pytest.param("other_clients", 8, 2, marks=pytest.mark.other_clients)],
+)
+def test_a_reply_is_made_in_every_format_plain_and_streamed(project, model, group, with_tools, without):
+    said = {"role": "assistant", "parts": [*ANSWER["parts"], *CALL["parts"]]}
+    calls = [chat(number + 2, [ASKED], said) for number in range(with_tools + without)]
+    take(project.store, lines(request(span(1, "POST /refund", until=99), *calls)))
+    shutil.copy(Path(__file__).with_name("span_formats.py"), project.folder / "app.py")
+
+    done = project.agentlog("replay", "--", "python", "app.py", group, model.url)
+
+    assert json.loads(done.stdout) == [["7,50", "lookup", {"order": "A-1"}]] * with_tools + ["7,50"] * without
+    assert model.requests == []
 
 
 def test_an_incident_becomes_a_test_that_passes_on_the_fix_and_notices_a_new_prompt(project):

@@ -6,7 +6,7 @@ import pytest
 from agentlog.capture.models.model_steps import read_answer
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Answer, End
-from agentlog.views.cost import cost_usd, tokens
+from agentlog.views.cost import cost_of, cost_usd, tokens
 
 AT = 1_798_600_000 * 10**9
 NO_TOKENS = {"input_tokens": 0, "output_tokens": 0}
@@ -53,15 +53,22 @@ def test_a_tier_has_its_own_price_or_none():
         return cost_usd(step_of("openai.chat", "openai", "gpt-5", body))
 
     assert [gpt(tier) for tier in ("default", "priority", "flex", "scale")] == [0.125, 0.25, 0.0625, None]
-    assert cost_usd(claude(input_tokens=1000, service_tier="priority")) is None
+    assert cost_of(claude(input_tokens=1000, service_tier="priority")) == (0.003, "service_tier=priority")
 
 
-def test_a_fee_with_no_price_makes_the_cost_unknown():
+def test_a_fee_with_no_price_makes_the_cost_partial():
     body = {
         "usage": {"input_tokens": 1000, "output_tokens": 0, "server_tool_use": {"web_search_requests": 1}}
     }
     model = "global.anthropic.claude-sonnet-4-5-20250929-v1:0"
-    assert cost_usd(step_of("anthropic.messages", "aws.bedrock", model, body)) is None
+    step = step_of("anthropic.messages", "aws.bedrock", model, body)
+    assert (cost_of(step), cost_usd(step)) == ((0.003, "web_searches"), None)
+
+
+def test_an_iteration_of_an_unknown_model_or_a_missing_count_makes_the_cost_partial():
+    advisor = {"type": "advisor_message", "model": "house-model", "input_tokens": 9, "output_tokens": 0}
+    assert cost_of(claude(input_tokens=1000, iterations=[advisor])) == (0.003, "house-model")
+    assert cost_of(claude(input_tokens=1000, output_tokens=None)) == (0.003, "output_tokens")
 
 
 @pytest.mark.parametrize(
@@ -86,4 +93,4 @@ def test_a_fee_with_no_price_makes_the_cost_unknown():
     ],
 )
 def test_each_providers_tokens_are_priced(name, provider, model, body, cost):
-    assert cost_usd(step_of(name, provider, model, body)) == pytest.approx(cost)
+    assert cost_of(step_of(name, provider, model, body)).usd == pytest.approx(cost)

@@ -93,6 +93,7 @@ def token_summary() -> TokenSummary:
             "calls": 0,
             "calls_without_usage": 0,
             "cost_usd": 0.0,
+            "is_cost_partial": False,
             "by_model": {},
         }
     from agentlog.views.summaries import token_totals

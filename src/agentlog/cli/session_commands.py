@@ -113,6 +113,7 @@ def steps(session: str, as_json: bool) -> None:
             "tokens_in",
             "tokens_out",
             "cost_usd",
+            "unpriced",
             "given",
             "gave",
             "error",

@@ -36,10 +36,11 @@ def get_calls(cache: RunCache, id: str) -> Row:
 def _cost(recording: Recording) -> Row:
     made = (step for step in recording.steps if step.tag == "llm" and step.status != "running")
     billed = [step for step in made if not cost.was_refused(step)]
-    known = [price for price in map(cost.cost_usd, billed) if price is not None]
+    costs = list(map(cost.cost_of, billed))
+    known = [each.usd for each in costs if each.usd is not None]
     usages = [step.answer.usage for step in billed if step.answer and step.answer.usage]
     return {
         "cost_usd": round(sum(known), 12) if known else None,
-        "calls_without_cost": len(billed) - len(known),
+        "calls_without_cost": sum(each.usd is None or bool(each.unpriced) for each in costs),
         "cache_read": sum(usage.cache_read or 0 for usage in usages),
     }

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import IO
+from urllib.parse import urlsplit
 
 from agentlog import checkouts, settings
 from agentlog.capture import switch
@@ -21,21 +22,20 @@ from agentlog.journal.records import Conditions
 from agentlog.replay import harmless_commands
 from agentlog.replay.call_index import MARKER
 from agentlog.replay.placement import Placement
-from agentlog.replay.script import ModelEntry, Plan, Refusal
+from agentlog.replay.script import ModelEntry, Plan, Refusal, Script
 from agentlog.replay.shared_state import Divergence, SharedState
 from agentlog.values import restore
-from agentlog.wire.formats import format_named
+from agentlog.wire.formats import FORMATS, format_named
 from agentlog.wire.loose import mapping, string
 
 PLACEHOLDER = "agentlog-replay-placeholder-0"
 GIVE_COMMAND = "give the command after --"
-KEY_BY_PROVIDER = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY"}
-MODEL_KEYS = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "AZURE_OPENAI_API_KEY")
 LANGSMITH_SWITCHES = ("LANGSMITH_TRACING", "LANGCHAIN_TRACING_V2")
 NEEDED_INSTRUMENTORS = (
     "*",
     *(f"agentlog_{name}" for name in ("http", "openai", "anthropic", "litellm", "tools", "runtime")),
 )
+_SERVICES = [service for form in FORMATS.values() for service in form.services]
 
 
 def recorded_command(recording: Recording, place: Placement) -> tuple[list[str], Path]:
@@ -121,23 +121,34 @@ def variables(plan: Plan, shared: SharedState, cwd: Path, blocking_server: str) 
     }
     if plan.may_go_live:
         return found
-    providers = {format_named(each.format).provider for each in script.calls if isinstance(each, ModelEntry)}
-    providers |= KEY_BY_PROVIDER.keys() if script.is_from_spans else set()
-    keys = [
-        *filter(conditions.KEY_VARIABLE.fullmatch, recorded.variables),
-        *(KEY_BY_PROVIDER[each] for each in providers & KEY_BY_PROVIDER.keys()),
-    ]
-    # A live tool may need a key of its own, but nothing needs a model's.
-    found |= {name: PLACEHOLDER for name in keys if not os.environ.get(name)}
-    found |= {name: PLACEHOLDER for name in MODEL_KEYS if os.environ.get(name)}
+    found |= _placeholder_keys(script, recorded)
     for name in conditions.ADDRESS_VARIABLES:
-        found[name] = (
-            (blocking_server + "/v1" * name.startswith("OPENAI")) if name in recorded.variables else None
-        )
+        found[name] = blocking_server + _usual_path(name) if name in recorded.variables else None
     if not plan.allow_effects:
         found |= {name: "false" for name in LANGSMITH_SWITCHES if os.environ.get(name)}
     found["OPENAI_AGENTS_DISABLE_TRACING"] = "1"  # Its upload would go out with the placeholder.
     return found
+
+
+def _placeholder_keys(script: Script, recorded: Conditions) -> dict[str, str]:
+    """A live tool may need a key of its own, but nothing needs a model's."""
+    names = [name for name in recorded.variables if conditions.KEY_VARIABLE.fullmatch(name)]
+    used = {format_named(each.format) for each in script.calls if isinstance(each, ModelEntry)}
+    # Spans do not say which API was called, and a client may refuse to start with no key.
+    for form in FORMATS.values() if script.is_from_spans else used:
+        for service in form.services[:1]:
+            if service.default and not any(key in names or os.environ.get(key) for key in service.keys):
+                names.append(next(iter(service.keys)))
+    # The keys of the other services open more than models, such as a search.
+    for_models = [key for service in _SERVICES if service.route for key in service.keys]
+    return dict.fromkeys(
+        [*(name for name in names if not os.environ.get(name)), *filter(os.getenv, for_models)], PLACEHOLDER
+    )
+
+
+def _usual_path(variable: str) -> str:
+    """What the address in this variable ends with."""
+    return next((urlsplit(each.default or "").path for each in _SERVICES if variable in each.bases), "")
 
 
 @contextlib.contextmanager

@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from agentlog.analysis.exchanges import is_embedding
 from agentlog.journal.recording import Step
@@ -15,8 +15,15 @@ if TYPE_CHECKING:
     from agentlog.wire.api import Charge
     from agentlog.wire.conversation import Tokens
 
-# Where the conventions' provider names differ from the price list's.
-_PRICE_LISTS = {"azure.ai.openai": "azure", "aws.bedrock": "aws", "gcp.vertex_ai": "google", "x_ai": "x-ai"}
+# Terms that only ever raise a price, so that the usual one is a lower bound.
+_DEARER = ("priority", "fast", "optimized")
+
+
+class Cost(NamedTuple):
+    usd: float | None = None
+    """Of the usage that has a price. None if none has."""
+    unpriced: str | None = None
+    """What else was used, if the cost is partial."""
 
 
 def tokens_in(step: Step) -> int | None:
@@ -46,23 +53,31 @@ def lacks_usage(step: Step) -> bool:
 
 
 def cost_usd(step: Step) -> float | None:
-    """None too if any part of the usage has no price, since the sum of the rest would look whole."""
+    """For a comparison, so None too if the cost is partial."""
+    cost = cost_of(step)
+    return None if cost.unpriced else cost.usd
+
+
+def cost_of(step: Step) -> Cost:
     answer = step.answer
     if answer is None or answer.usage is None or answer.usage.input is None:
-        return None
-    from agentlog.wire import formats
+        return Cost()
+    from agentlog.wire import formats, providers
 
-    if answer.provider in formats.FREE_PROVIDERS:
-        return 0.0
-    total = 0.0
-    for charge in formats.read_charges(answer.format, answer.body):
-        if (cost := _cost_of(charge, step, answer)) is None:
-            return None
-        total += cost
-    return round(total, 12)
+    provider = providers.named(answer.provider)
+    if provider.is_free:
+        return Cost(0.0)
+    charges = formats.read_charges(answer.format, answer.body)
+    costs = [_cost_of(charge, step, answer, provider.price_list or answer.provider) for charge in charges]
+    known = [cost.usd for cost in costs if cost.usd is not None]
+    uncounted = "output_tokens" if tokens(step) is None else None
+    unpriced = ", ".join(dict.fromkeys(filter(None, (*(cost.unpriced for cost in costs), uncounted))))
+    if unpriced and not any(known):
+        return Cost()
+    return Cost(round(sum(known), 12), unpriced or None)
 
 
-def _cost_of(charge: Charge, step: Step, answer: Answer) -> float | None:
+def _cost_of(charge: Charge, step: Step, answer: Answer, price_list: str | None) -> Cost:
     used: Tokens | Usage | None = charge.tokens or answer.usage
     assert used is not None
     counts = {
@@ -76,15 +91,19 @@ def _cost_of(charge: Charge, step: Step, answer: Answer) -> float | None:
     models = [charge.model] if charge.model else [*filter(None, (answer.model, step.name))]
 
     def price(units: dict[str, int | None], terms: Mapping[str, str]) -> float | None:
-        return _price(units, models, answer.provider, step.started, terms)
+        return _price(units, models, price_list, step.started, terms)
 
     if (whole := price(counts | fees, charge.terms)) is None:
-        return None
+        return Cost(None, ", ".join(fees) if used.input is None and fees else next(iter(models), "tokens"))
     # The list ignores what it has no price for.
-    without = [price(counts | fees | {unit: None}, charge.terms) for unit in fees]
-    if charge.terms and whole:
-        without.append(price(counts | fees, {}))
-    return None if whole in without else whole
+    unpriced = [unit for unit in fees if price(counts | fees | {unit: None}, charge.terms) == whole]
+    for term, value in charge.terms.items():
+        others = {name: each for name, each in charge.terms.items() if name != term}
+        if whole and price(counts | fees, others) == whole:
+            if value not in _DEARER:
+                return Cost(None, f"{term}={value}")
+            unpriced.append(f"{term}={value}")
+    return Cost(whole, ", ".join(unpriced) or None)
 
 
 def _price(
@@ -93,7 +112,7 @@ def _price(
     import genai_prices  # It takes a second to load, so only views that show a cost pay for it.
 
     # A compatible server is reached through the openai SDK, so the model's own maker is tried too.
-    for provider_id in dict.fromkeys((_PRICE_LISTS.get(provider or "", provider), None)):
+    for provider_id in dict.fromkeys((provider, None)):
         for model in dict.fromkeys(models):
             try:
                 with warnings.catch_warnings(action="ignore"):

@@ -10,7 +10,7 @@ from agentlog.analysis.comparison.contents import said_in_reply, whole
 from agentlog.analysis.failures import failure_identity, leading_frame
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Git
-from agentlog.views.cost import cost_usd, tokens, tokens_in, tokens_out
+from agentlog.views.cost import cost_of, tokens, tokens_in, tokens_out
 from agentlog.views.listing import Row, timestamp
 from agentlog.wire.loose import parsed
 
@@ -66,7 +66,8 @@ BUILT_IN: dict[str, Callable[[Step, Recording | None], Any]] = {
     "tokens_in": lambda step, _: tokens_in(step),
     "tokens_out": lambda step, _: tokens_out(step),
     "tokens": lambda step, _: tokens(step),
-    "cost_usd": lambda step, _: cost_usd(step),
+    "cost_usd": lambda step, _: cost_of(step).usd,
+    "unpriced": lambda step, _: cost_of(step).unpriced,
     "prompt": lambda step, _: "\n".join(exchanges.new_input(step)) or None,
     "response": lambda step, _: said_in_reply(step),
     "finish": lambda step, _: step.answer.finish[0] if step.answer and step.answer.finish else None,
@@ -96,7 +97,7 @@ def export_row(step: Step, recording: Recording | None = None, *, priced: bool =
     a call's arguments are `args.NAME`.
     """
     row = {
-        name: read(step, recording) if priced or name != "cost_usd" else None
+        name: read(step, recording) if priced or name not in ("cost_usd", "unpriced") else None
         for name, read in BUILT_IN.items()
     }
     if step.parent and step.parent.session is not step.session:

@@ -17,7 +17,7 @@ from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import is_failure
 from agentlog.short_text import clip, compact
 from agentlog.views.brevity import brief_data
-from agentlog.views.cost import cost_usd, lacks_usage, tokens_in, tokens_out
+from agentlog.views.cost import cost_of, lacks_usage, tokens_in, tokens_out
 from agentlog.views.lineage import ancestry
 
 Row = dict[str, Any]
@@ -35,7 +35,10 @@ def step_row(step: Step, recording: Recording) -> Row:
     if step.parent and step.parent.session is not step.session:
         row["parent_session"] = step.parent.session.info.id
     if step.tag == "llm":
-        row |= {"tokens_in": tokens_in(step), "tokens_out": tokens_out(step), "cost_usd": cost_usd(step)}
+        cost = cost_of(step)
+        row |= {"tokens_in": tokens_in(step), "tokens_out": tokens_out(step), "cost_usd": cost.usd}
+        if cost.unpriced:
+            row["unpriced"] = cost.unpriced
     if step.failure:
         row["err"], row["err_msg"] = step.failure.error.type, step.failure.error.message
     return row

@@ -12,7 +12,7 @@ from agentlog.journal import results
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.short_text import clip
 from agentlog.views import fields
-from agentlog.views.cost import cost_usd, lacks_usage, tokens_in, tokens_out, was_refused
+from agentlog.views.cost import cost_of, lacks_usage, tokens_in, tokens_out, was_refused
 from agentlog.views.listing import Row, session_status
 from agentlog.views.search import Query, as_text
 
@@ -79,8 +79,8 @@ class _Group:
         self.count += 1
         self.errors += step.status == "error"
         if step.tag == "llm":
-            cost = cost_usd(step)
-            self.unpriced += cost is None and not was_refused(step)
+            cost, unpriced = cost_of(step)
+            self.unpriced += (cost is None or bool(unpriced)) and not was_refused(step)
             self.uncounted += lacks_usage(step)
             amounts = {"tokens_in": tokens_in(step), "tokens_out": tokens_out(step), "cost_usd": cost}
             for name, amount in amounts.items():

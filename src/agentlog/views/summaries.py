@@ -7,7 +7,7 @@ from typing import Any
 
 from agentlog.journal.recording import Recording
 from agentlog.views.context.header import use_by_model
-from agentlog.views.cost import cost_usd, was_refused
+from agentlog.views.cost import Cost, cost_of, was_refused
 
 
 def step_totals(recording: Recording) -> dict[str, Any]:
@@ -25,10 +25,10 @@ def step_totals(recording: Recording) -> dict[str, Any]:
 
 def token_totals(recording: Recording) -> dict[str, Any]:
     """A cost is None when that of any call in it is unknown."""
-    costs: dict[str, list[float | None]] = {}
+    costs: dict[str, list[Cost]] = {}
     for step in recording.steps:
         if step.tag == "llm":
-            costs.setdefault(step.name, []).append(0.0 if was_refused(step) else cost_usd(step))
+            costs.setdefault(step.name, []).append(Cost(0.0) if was_refused(step) else cost_of(step))
     models = use_by_model(recording)
     total_in = sum(use.input for use in models.values())
     total_out = sum(use.output for use in models.values())
@@ -37,6 +37,7 @@ def token_totals(recording: Recording) -> dict[str, Any]:
         "total_out": total_out,
         "total": total_in + total_out,
         "cost_usd": _sum([cost for each in costs.values() for cost in each]),
+        "is_cost_partial": any(cost.unpriced for each in costs.values() for cost in each),
         "calls": sum(use.calls for use in models.values()),
         "calls_without_usage": sum(use.unknown for use in models.values()),
         "by_model": {
@@ -46,5 +47,6 @@ def token_totals(recording: Recording) -> dict[str, Any]:
     }
 
 
-def _sum(costs: list[float | None]) -> float | None:
-    return None if None in costs else round(sum(filter(None, costs), 0.0), 10)
+def _sum(costs: list[Cost]) -> float | None:
+    amounts = [cost.usd for cost in costs]
+    return None if None in amounts else round(sum(filter(None, amounts), 0.0), 10)

@@ -5,14 +5,17 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from agentlog.wire.content_blocks import read_content
 from agentlog.wire.conversation import Message, Prompt, Reply, Tokens, Tool
 from agentlog.wire.loose import Object, dig, mapping, objects, string
+from agentlog.wire.stream_frames import Framing
 
 Cut = Callable[[str], Iterator[str]]
 """Cuts a text into the pieces that it came in."""
+
+Framed = tuple[Framing, list[str]]
 
 # The way to a setting in a request, with dots for objects, and its gen_ai name. Most formats have these.
 USUAL_SETTINGS = {
@@ -31,6 +34,24 @@ class Route(NamedTuple):
     """Keys that the body must have, since other servers have such paths too. "a|b" is either."""
     provider: str | None = None
     """Where it is not the format's own."""
+
+
+class Provider(NamedTuple):
+    name: str
+    """As the gen_ai conventions have it."""
+    domains: tuple[str, ...] = ()
+    agents: tuple[str, ...] = ()
+    """How the user agents of its libraries begin, where they send another provider's format."""
+    word: str | None = None
+    """In the name of an SDK's client class for it."""
+    models: str | None = None
+    """A pattern for how the names of its own models begin."""
+    price_list: str | None = None
+    """Where genai-prices has another name for it."""
+    is_free: bool = False
+    """It charges nothing for a token, whatever the model's maker would."""
+    is_imitated: bool = False
+    """Many others serve its formats."""
 
 
 class Service(NamedTuple):
@@ -57,8 +78,10 @@ class Service(NamedTuple):
     default_port: int | None = None
     """For an address that is given as a bare host."""
     is_keyless: bool = False
-    is_signed_by_aws: bool = False
-    """With the user's AWS credentials, where none of `keys` is set."""
+    login: Literal["AWS", "Google Cloud"] | None = None
+    """Whose library finds the user's credentials, where none of `keys` is set."""
+    provider: str | None = None
+    """How the name of its provider begins, where that is not the format's own."""
 
 
 class Charge(NamedTuple):
@@ -70,7 +93,7 @@ class Charge(NamedTuple):
     shares: Mapping[str, int | None] = {}
     """Of the tokens, those of a kind that some models price apart."""
     fees: Mapping[str, int | None] = {}
-    """What always costs extra. Without a price for it, the call's cost is unknown."""
+    """What always costs extra. Without a price for it, the call's cost is partial."""
     terms: Mapping[str, str] = {}
     """What changes every price, such as a tier other than the default."""
 
@@ -109,12 +132,20 @@ def listed_tools(body: Object) -> list[Tool]:
     return found
 
 
+def if_asked(url: str, request: Object, events: list[str]) -> Framed | None:
+    return ("sse", events) if request.get("stream") is True else None
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Format:
     name: str
     operation: str = "chat"
     """As the gen_ai conventions name it."""
     provider: str = ""
+    providers: tuple[Provider, ...] = ()
+    """Those that this module knows of."""
+    is_common: bool = False
+    """Most servers take it."""
     routes: tuple[Route, ...] = ()
     socket: Socket | None = None
 
@@ -152,6 +183,8 @@ class Format:
     write_stream: Callable[[Object, Cut, bool, bool], Iterator[str]] | None = None
     """Server-sent events for a reply whose own were not stored. It is also told whether the stream came to
     its end, and whether the SDK raised."""
+    as_stream: Callable[[str, Object, list[str]], Framed | None] = if_asked
+    """Those events as the request to this address wants them. None if it wants a plain reply."""
 
     # Forks
     services: tuple[Service, ...] = ()

@@ -5,14 +5,14 @@ Claude's are Messages and some are Chat Completions: those formats take their ro
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
-from agentlog.wire import deltas
-from agentlog.wire.api import USUAL_SETTINGS, Charge, Format, Route, Service
+from agentlog.wire import deltas, stream_frames
+from agentlog.wire.api import USUAL_SETTINGS, Charge, Cut, Format, Framed, Provider, Route, Service, if_asked
 from agentlog.wire.content_blocks import media, read_content, tool_call, tool_result, vectors, wording
 from agentlog.wire.conversation import Message, Other, Part, Reasoning, Refusal, Reply, Text, Tokens, Tool
-from agentlog.wire.loose import Object, count, dig, mapping, objects, parsed, string, whole_number
+from agentlog.wire.loose import Object, as_text, count, dig, mapping, objects, parsed, string, whole_number
 
 PROVIDER = "aws.bedrock"
 SERVICE = Service(
@@ -22,7 +22,7 @@ SERVICE = Service(
     {"AWS_BEARER_TOKEN_BEDROCK": ("authorization", "Bearer ")},
     own_addresses=r"https://bedrock-runtime(-fips)?\.[a-z]{2}(-[a-z]+)+-\d\.amazonaws\.com",
     sign="/model/[^/]+/(converse|invoke)",
-    is_signed_by_aws=True,
+    login="AWS",
 )
 
 _ANY_MODEL = r"\w[^/]*"
@@ -196,6 +196,82 @@ def read_embeddings(body: Object) -> Reply:
     )
 
 
+def write_reply(reply: Reply) -> Object:
+    calls = [
+        {"toolUse": {"toolUseId": call.id, "name": call.name, "input": mapping(call.arguments)}}
+        for call in reply.tool_calls
+    ]
+    content = [*[{"text": reply.text}] * bool(reply.text), *calls]
+    given, made = reply.counts
+    return {
+        "output": {"message": {"role": "assistant", "content": content}},
+        "stopReason": "max_tokens" if reply.is_cut else "tool_use" if calls else "end_turn",
+        "usage": {"inputTokens": given, "outputTokens": made, "totalTokens": given + made},
+        "metrics": {"latencyMs": 0},
+    }
+
+
+def write_stream(body: Object, cut: Cut, is_whole: bool, has_raised: bool) -> Iterator[str]:
+    def event(name: str, **held: object) -> str:
+        return stream_frames.event({name: held}, name)
+
+    yield event("messageStart", role="assistant")
+    for index, block in enumerate(objects(dig(body, "output", "message", "content"))):
+        pieces: list[Object] = [{"text": text} for text in cut(string(block.get("text")))]
+        if use := dict(mapping(block.get("toolUse"))):
+            pieces = [{"toolUse": {"input": as_text(use.pop("input", {}))}}]
+            yield event("contentBlockStart", contentBlockIndex=index, start={"toolUse": use})
+        elif thought := mapping(block.get("reasoningContent")):
+            held = mapping(thought.get("reasoningText")) or thought
+            pieces = [{"reasoningContent": {key: value}} for key, value in held.items()]
+        yield from (event("contentBlockDelta", contentBlockIndex=index, delta=piece) for piece in pieces)
+        yield event("contentBlockStop", contentBlockIndex=index)
+    if "stopReason" in body:
+        yield event("messageStop", stopReason=body["stopReason"])
+    if "usage" in body:
+        yield event("metadata", usage=body["usage"], metrics=body.get("metrics"))
+    if error := body.get("error"):
+        yield stream_frames.event({"type": "error", "error": error}, "error")
+
+
+def write_text_reply(reply: Reply) -> Object:
+    """In the shape that the model's maker gives it."""
+    text, reason = reply.text, "length" if reply.is_cut else "stop"
+    given, made = reply.counts
+    titan = {
+        "outputText": text,
+        "tokenCount": made,
+        "completionReason": "LENGTH" if reply.is_cut else "FINISH",
+    }
+    cohere = {"text": text, "finish_reason": "MAX_TOKENS" if reply.is_cut else "COMPLETE"}
+    by_maker: dict[str, Object] = {
+        "amazon.": {"inputTextTokenCount": given, "results": [titan]},
+        "anthropic.": {"completion": text, "stop_reason": "max_tokens" if reply.is_cut else "stop_sequence"},
+        "cohere.command-r": cohere,
+        "cohere.": {"generations": [cohere]},
+        "mistral.": {"outputs": [{"text": text, "stop_reason": reason}]},
+    }
+    counts = {"prompt_token_count": given, "generation_token_count": made}
+    found = (body for maker, body in by_maker.items() if maker in (reply.model or ""))
+    return next(found, {"generation": text, "stop_reason": reason, **counts})
+
+
+def write_text_stream(body: Object, cut: Cut, is_whole: bool, has_raised: bool) -> Iterator[str]:
+    """Titan streams a result on its own."""
+    yield stream_frames.event(next(iter(objects(body.get("results"))), body))
+
+
+def as_stream(url: str, request: Object, events: list[str]) -> Framed | None:
+    """For every format that Bedrock serves, since there the route says whether to stream."""
+    path = url.partition("?")[0].rstrip("/")
+    if path.endswith("/converse-stream"):
+        return "aws-eventstream", events
+    if path.endswith("/invoke-with-response-stream"):
+        held = [data for data in map(stream_frames.data_of, events) if data != stream_frames.DONE]
+        return "aws-eventstream", [stream_frames.event(data, "chunk") for data in held]
+    return if_asked(url, request, events)
+
+
 def _first(data: Object, keys: tuple[str, ...]) -> Any:
     return next((data[key] for key in keys if data.get(key) is not None), None)
 
@@ -216,7 +292,10 @@ def _text_format(name: str, history: str) -> Format:
         | _SETTINGS
         | dict.fromkeys(("max_gen_len", "max_tokens_to_sample"), "max_tokens"),
         read_body=read_text_reply,
+        write_reply=write_text_reply,
         assemble=assemble_text,
+        write_stream=write_text_stream,
+        as_stream=as_stream,
         piece_keys=_TEXTS,
         counter_keys=("generation_token_count",),
         services=(SERVICE,),
@@ -240,6 +319,7 @@ def _embeddings_format(name: str, history: str) -> Format:
 CONVERSE = Format(
     name="bedrock.converse",
     provider=PROVIDER,
+    providers=(Provider(PROVIDER, word="bedrock", price_list="aws"),),
     routes=(
         Route(f"/model/({_ANY_MODEL})/converse", ("messages|promptVariables",)),
         Route(f"/model/({_ANY_MODEL})/converse-stream", ("messages|promptVariables",)),
@@ -255,7 +335,10 @@ CONVERSE = Format(
     settings=_SETTINGS,
     read_body=read_reply,
     read_charges=read_charges,
+    write_reply=write_reply,
     assemble=assemble,
+    write_stream=write_stream,
+    as_stream=as_stream,
     piece_keys=("text", "input"),
     counter_keys=("p",),
     services=(SERVICE,),

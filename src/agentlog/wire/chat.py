@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from agentlog.wire import bedrock, deltas, stream_frames
-from agentlog.wire.api import USUAL_SETTINGS, Charge, Cut, Format, Route, Service
+from agentlog.wire import bedrock, deltas, gemini, stream_frames
+from agentlog.wire.api import USUAL_SETTINGS, Charge, Cut, Format, Provider, Route, Service
 from agentlog.wire.content_blocks import media, read_content, tool_call, tool_result, vectors
 from agentlog.wire.conversation import (
     CUT_SHORT,
@@ -36,6 +36,18 @@ SETTINGS = USUAL_SETTINGS | {
     "response_format.type": "output_type",
 }
 
+PROVIDER, AZURE_PROVIDER = "openai", "azure.ai.openai"
+PROVIDERS = (
+    Provider(PROVIDER, models=r"(ft:)?(gpt-|chatgpt-|o\d)", is_imitated=True),
+    Provider(AZURE_PROVIDER, ("openai.azure.com",), word="azure", price_list="azure"),
+    Provider("deepseek", ("api.deepseek.com",)),
+    Provider("groq", ("api.groq.com",), agents=("groq/", "asyncgroq/")),
+    Provider("mistral_ai", ("api.mistral.ai",), agents=("mistral",)),
+    Provider("openrouter", ("openrouter.ai",)),
+    Provider("perplexity", ("api.perplexity.ai",)),
+    Provider("x_ai", ("api.x.ai",), price_list="x-ai"),
+)
+
 _ROUTES = r"/((chat/)?completions|responses(/compact)?)"
 _BEARER = ("authorization", "Bearer ")
 OPENAI = Service(
@@ -53,6 +65,7 @@ AZURE = Service(
     {"AZURE_OPENAI_AD_TOKEN": _BEARER, "AZURE_OPENAI_API_KEY": ("api-key", "")},
     route="/openai/v1/chat/completions",
     sign="/openai/deployments/|api-version=",
+    provider="azure",
 )
 GROQ = Service(("GROQ_BASE_URL",), "https://api.groq.com", "/openai/v1" + _ROUTES, {"GROQ_API_KEY": _BEARER})
 MISTRAL = Service(
@@ -176,6 +189,13 @@ def write_reply(reply: Reply) -> Object:
     }
 
 
+def write_completion(reply: Reply) -> Object:
+    body = write_reply(reply) | {"object": "text_completion"}
+    for choice in objects(body["choices"]):
+        choice["text"] = choice.pop("message")["content"] or ""
+    return body
+
+
 def write_stream(body: Object, cut: Cut, is_whole: bool, has_raised: bool) -> Iterator[str]:
     error = body.pop("error", None)
     yield from map(stream_frames.event, _chunks(body, cut))
@@ -247,9 +267,11 @@ def write_request(prompt: Prompt) -> Object:
 
 CHAT = Format(
     name="openai.chat",
-    provider="openai",
+    provider=PROVIDER,
+    providers=PROVIDERS,
+    is_common=True,
     routes=(
-        Route(DEPLOYMENT + "/chat/completions", ("messages",), "azure.ai.openai"),
+        Route(DEPLOYMENT + "/chat/completions", ("messages",), AZURE_PROVIDER),
         Route("/chat/completions", ("messages",)),
         *bedrock.invoked("messages"),
     ),
@@ -264,7 +286,8 @@ CHAT = Format(
     piece_keys=("content", "reasoning_content", "reasoning", "refusal", "arguments", "text"),
     counter_keys=("obfuscation", "p", "completion_tokens", "total_tokens"),
     write_stream=write_stream,
-    services=(OPENAI, AZURE, GROQ, MISTRAL, bedrock.SERVICE),
+    as_stream=bedrock.as_stream,
+    services=(OPENAI, AZURE, GROQ, MISTRAL, bedrock.SERVICE, gemini.VERTEX_SERVICE),
     write_request=write_request,
 )
 COMPLETIONS = replace(
@@ -272,21 +295,21 @@ COMPLETIONS = replace(
     name="openai.completions",
     operation="text_completion",
     routes=(
-        Route(DEPLOYMENT + "/completions", ("prompt",), "azure.ai.openai"),
+        Route(DEPLOYMENT + "/completions", ("prompt",), AZURE_PROVIDER),
         Route("/completions", ("prompt", "model|max_tokens|temperature")),
     ),
     history="prompt",
     reply_key=None,
-    write_reply=None,
+    write_reply=write_completion,
     takes_text=True,
     takes_messages=False,
 )
 EMBEDDINGS = Format(
     name="openai.embeddings",
     operation="embeddings",
-    provider="openai",
+    provider=PROVIDER,
     routes=(
-        Route(DEPLOYMENT + "/embeddings", ("input",), "azure.ai.openai"),
+        Route(DEPLOYMENT + "/embeddings", ("input",), AZURE_PROVIDER),
         Route("/embeddings", ("input", "model")),
     ),
     history="input",

@@ -29,19 +29,10 @@ FORMATS = {
     )
 }
 
-FREE_PROVIDERS = (ollama.PROVIDER,)
-"""They charge nothing for a token, whatever the model's maker would."""
-
 
 def format_named(name: str | None) -> Format:
     """One from a later version is read as far as it is like the conventions' own."""
     return FORMATS.get(name or "", GEN_AI)
-
-
-def written_for(provider: str | None, model: str) -> Format:
-    """The format to write a request in, for a call that was not seen on the wire."""
-    is_anthropic = provider.lower().startswith("anthropic") if provider else model.startswith("claude")
-    return messages.MESSAGES if is_anthropic else chat.CHAT
 
 
 def read_request(format_name: str, body: bytes | Raw | Object) -> Prompt:

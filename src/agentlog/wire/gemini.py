@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from agentlog.wire import stream_frames
-from agentlog.wire.api import Charge, Cut, Format, Route, Service, item_problem
+from agentlog.wire.api import Charge, Cut, Format, Framed, Provider, Route, Service, item_problem
 from agentlog.wire.content_blocks import media, read_content, tool_call, tool_result, vectors
 from agentlog.wire.conversation import Message, Other, Part, Reasoning, Refusal, Reply, Text, Tokens, Tool
 from agentlog.wire.loose import Object, count, dig, mapping, objects, string
@@ -19,6 +19,24 @@ SERVICE = Service(
     r"(/v1\w*)?/(models|tunedModels)/\w[^/]*:(streamG|g)enerateContent",
     {"GOOGLE_API_KEY": ("x-goog-api-key", ""), "GEMINI_API_KEY": ("x-goog-api-key", "")},
     key_in_query="key",
+)
+_ON_VERTEX = (
+    r"/(publishers/[\w-]+/models|endpoints)/\w[^/]*"
+    "(:(streamG|g)enerateContent|:(streamR|r)awPredict|/chat/completions)"
+)
+VERTEX_SERVICE = Service(
+    ("GOOGLE_VERTEX_BASE_URL", "ANTHROPIC_VERTEX_BASE_URL", "VERTEXAI_API_BASE"),
+    None,
+    r"(/v1\w*)?/projects/\w[\w.:-]*/locations/[\w-]+" + _ON_VERTEX,
+    {"CLOUDSDK_AUTH_ACCESS_TOKEN": ("authorization", "Bearer ")},
+    own_addresses=r"https://(([a-z]+-[a-z]+\d+-)?aiplatform|aiplatform\.(us|eu)\.rep)\.googleapis\.com",
+    sign="/projects/[^/]+/locations/|awPredict",
+    key_in_query="key",
+    login="Google Cloud",
+)
+# Its express mode has no project, and takes a key.
+VERTEX_EXPRESS = VERTEX_SERVICE._replace(
+    routes=r"(/v1\w*)?" + _ON_VERTEX, keys=SERVICE.keys, sign="/publishers/", login=None
 )
 
 _BLOCKED = ("safety", "recitation", "blocklist", "prohibited_content", "spii", "image_safety")
@@ -175,6 +193,31 @@ def _joined(run: list[Object]) -> Object:
     return whole | {"text": "".join(string(part["text"]) for part in run)} if len(run) > 1 else whole
 
 
+def write_reply(reply: Reply) -> Object:
+    calls = [
+        {"functionCall": {"id": call.id, "name": call.name, "args": mapping(call.arguments)}}
+        for call in reply.tool_calls
+    ]
+    content = {"role": "model", "parts": [*[{"text": reply.text}] * bool(reply.text or not calls), *calls]}
+    given, made = reply.counts
+    usage = {"promptTokenCount": given, "candidatesTokenCount": made, "totalTokenCount": given + made}
+    return {
+        "candidates": [
+            {"index": 0, "content": content, "finishReason": "MAX_TOKENS" if reply.is_cut else "STOP"}
+        ],
+        "usageMetadata": usage,
+        "modelVersion": reply.model,
+        "responseId": reply.id,
+    }
+
+
+def as_stream(url: str, request: Object, events: list[str]) -> Framed | None:
+    path, _, query = url.partition("?")
+    if ":streamGenerateContent" not in path:
+        return None
+    return "sse" if "alt=sse" in query else "json-array", events
+
+
 def write_stream(body: Object, cut: Cut, is_whole: bool, has_raised: bool) -> Iterator[str]:
     yield stream_frames.event(body)
 
@@ -214,6 +257,10 @@ def _embeddings_format(name: str, history: str, routes: tuple[Route, ...]) -> Fo
 GEMINI = Format(
     name="gemini.generate_content",
     provider=PROVIDER,
+    providers=(
+        Provider(PROVIDER, ("generativelanguage.googleapis.com",)),
+        Provider(VERTEX, word="vertex", price_list="google"),
+    ),
     routes=_routes("(?:g|streamG)enerateContent", "contents"),
     history="contents",
     read_item=read_message,
@@ -230,11 +277,13 @@ GEMINI = Format(
     read_body=read_reply,
     reply_key="candidates",
     read_charges=read_charges,
+    write_reply=write_reply,
     assemble=assemble,
     piece_keys=("text",),
     counter_keys=("candidatesTokenCount", "totalTokenCount", "thoughtsTokenCount"),
     write_stream=write_stream,
-    services=(SERVICE,),
+    as_stream=as_stream,
+    services=(SERVICE, VERTEX_SERVICE, VERTEX_EXPRESS),
     item_problem=lambda item: None if "parts" in item else item_problem(item),
     write_item=_write_item,
     write_instructions=lambda text: {"parts": [{"text": text}]},

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import msgspec
 
-from agentlog.wire import bedrock, provider_tools, stream_frames
-from agentlog.wire.api import USUAL_SETTINGS, Charge, Cut, Format, Route, Service
+from agentlog.wire import bedrock, gemini, provider_tools, stream_frames
+from agentlog.wire.api import USUAL_SETTINGS, Charge, Cut, Format, Provider, Route, Service
 from agentlog.wire.content_blocks import read_content, tool_call
 from agentlog.wire.conversation import (
     SYSTEM_ROLES,
@@ -27,6 +27,7 @@ from agentlog.wire.loose import Object, as_text, count, dig, filled, mapping, ob
 DEFAULT_MAX_TOKENS = 4096
 """A request must have a limit."""
 
+PROVIDER = "anthropic"
 ANTHROPIC = Service(
     ("ANTHROPIC_BASE_URL", "ANTHROPIC_API_BASE"),
     "https://api.anthropic.com",
@@ -254,13 +255,15 @@ def write_request(prompt: Prompt) -> Object:
 
 MESSAGES = Format(
     name="anthropic.messages",
-    provider="anthropic",
+    provider=PROVIDER,
+    providers=(
+        Provider(PROVIDER, ("api.anthropic.com",), models="claude", is_imitated=True),
+        Provider("azure.ai.inference", word="foundry"),
+    ),
     routes=(
         Route("/v1/messages", ("messages", "model")),
         *bedrock.invoked("messages", "anthropic_version"),
-        Route(
-            r"/models/(\w[^/]*):(?:r|streamR)awPredict", ("messages", "anthropic_version"), "gcp.vertex_ai"
-        ),
+        Route(r"/models/(\w[^/]*):(?:r|streamR)awPredict", ("messages", "anthropic_version"), gemini.VERTEX),
     ),
     history="messages",
     read_item=read_message,
@@ -279,8 +282,9 @@ MESSAGES = Format(
     assemble=assemble,
     piece_keys=("text", "thinking", "partial_json"),
     write_stream=write_stream,
+    as_stream=bedrock.as_stream,
     write_reply=write_reply,
-    services=(ANTHROPIC, bedrock.SERVICE),
+    services=(ANTHROPIC, bedrock.SERVICE, gemini.VERTEX_SERVICE),
     write_instructions=str,
     write_request=write_request,
     fork_caveat="headers are not recorded, so any anthropic-beta header is not resent; --continue sends it",

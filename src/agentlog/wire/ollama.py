@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from agentlog.wire import deltas, stream_frames
-from agentlog.wire.api import USUAL_SETTINGS, Cut, Format, Route, Service
+from agentlog.wire.api import USUAL_SETTINGS, Cut, Format, Framed, Provider, Route, Service
 from agentlog.wire.content_blocks import media, read_content, tool_call, tool_result, vectors
 from agentlog.wire.conversation import Message, Part, Reasoning, Reply, Tokens
-from agentlog.wire.loose import Object, count, mapping, objects, string
+from agentlog.wire.loose import Object, count, filled, mapping, objects, string
 
 PROVIDER = "ollama"
 SERVICE = Service(
@@ -72,13 +72,48 @@ def assemble(events: list[Object]) -> tuple[Object, bool]:
     return body, body.get("done") is True
 
 
+def write_reply(reply: Reply) -> Object:
+    calls = [
+        {"function": {"name": each.name, "arguments": mapping(each.arguments)}} for each in reply.tool_calls
+    ]
+    message = {"role": "assistant", "content": reply.text, **filled({"tool_calls": calls})}
+    return {"message": message, **_ending(reply)}
+
+
+def write_generated(reply: Reply) -> Object:
+    return {"response": reply.text, **_ending(reply)}
+
+
+def _ending(reply: Reply) -> Object:
+    return {
+        "model": reply.model,
+        "created_at": "1970-01-01T00:00:00Z",
+        "done": True,
+        "done_reason": "length" if reply.is_cut else "stop",
+        **dict(zip(("prompt_eval_count", "eval_count"), reply.counts, strict=True)),
+    }
+
+
+def as_stream(url: str, request: Object, events: list[str]) -> Framed | None:
+    return None if request.get("stream") is False else ("ndjson", events)
+
+
 def write_stream(body: Object, cut: Cut, is_whole: bool, has_raised: bool) -> Iterator[str]:
-    yield stream_frames.event(body)
+    """Programs take the last event for the counts alone."""
+    if not body.get("done"):
+        yield stream_frames.event(body)
+        return
+    said = {key: body.pop(key) for key in ("message", "response", "thinking") if key in body}
+    head = {key: body.get(key) for key in ("model", "created_at")}
+    nothing = {"message": {"role": "assistant", "content": ""}} if "message" in said else {"response": ""}
+    yield stream_frames.event(head | said | {"done": False})
+    yield stream_frames.event(body | nothing)
 
 
 CHAT = Format(
     name="ollama.chat",
     provider=PROVIDER,
+    providers=(Provider(PROVIDER, is_free=True),),
     routes=(Route("/api/chat", ("model", "messages")),),
     history="messages",
     read_item=read_message,
@@ -88,10 +123,12 @@ CHAT = Format(
     | {"format": "output_type"},
     read_body=read_reply,
     reply_key="done_reason",
+    write_reply=write_reply,
     assemble=assemble,
     piece_keys=("content", "response", "thinking"),
     counter_keys=("created_at",),
     write_stream=write_stream,
+    as_stream=as_stream,
     services=(SERVICE,),
 )
 GENERATE = replace(
@@ -101,6 +138,7 @@ GENERATE = replace(
     routes=(Route("/api/generate", ("model", "prompt")),),
     history="prompt",
     instructions=("system",),
+    write_reply=write_generated,
     takes_text=True,
     takes_messages=False,
 )

@@ -50,6 +50,17 @@ def test_an_address_that_the_settings_do_not_name_is_refused(url, base):
         where(url, OPENAI_BASE_URL=base)
 
 
+def test_a_google_token_goes_to_vertex_in_any_region_and_to_no_other_host():
+    route = "/v1/projects/p/locations/europe-west1/publishers/anthropic/models/claude-x@1:rawPredict"
+    given = {"model": "claude-x", "CLOUDSDK_AUTH_ACCESS_TOKEN": "g"}
+    for host in ("aiplatform", "europe-west1-aiplatform", "aiplatform.eu.rep"):
+        assert where(f"https://{host}.googleapis.com{route}", **given).headers == {
+            "authorization": "Bearer g"
+        }
+    with pytest.raises(ForkError, match="no key is sent there"):
+        where(f"https://aiplatform.googleapis.com.example{route}", **given)
+
+
 def test_a_secret_in_the_address_comes_from_the_settings():
     base = "https://gateway.example/sk-ant-api03-" + "aB3dE6gH9" * 5
     recorded = redact_text(f"{base}/responses")
@@ -65,7 +76,7 @@ def test_a_secret_in_the_address_comes_from_the_settings():
         ({"url": "https://x.example/openai/responses?api-version=1"}, "set AZURE_OPENAI_ENDPOINT"),
         ({"url": "https://x.example/model/m/invoke"}, "set AWS_ENDPOINT_URL_BEDROCK_RUNTIME"),
         ({"url": "https://bedrock-runtime.x.example/model/m/invoke"}, "set AWS_ENDPOINT_URL_BEDROCK_RUNTIME"),
-        ({"url": "https://x.example/models/m:rawPredict", "provider": "gcp.vertex_ai"}, "--continue"),
+        ({"url": "https://x.example/models/m:rawPredict", "model": "claude-x"}, "set GOOGLE_VERTEX_BASE_URL"),
         ({"url": "file:///v1/responses"}, "not an http"),
         ({"url": OPENAI, "OPENAI_BASE_URL": "localhost:8000"}, "OPENAI_BASE_URL is not an http"),
         ({"url": OPENAI, "OPENAI_API_KEY": "a\nb"}, "OPENAI_API_KEY holds a character"),

@@ -6,21 +6,31 @@ import pytest
 from botocore.auth import SigV4Auth
 from botocore.awsrequest import AWSRequest
 from botocore.credentials import Credentials
+from cryptography.hazmat.primitives.asymmetric import rsa
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from agentlog import settings
 from agentlog.journal import reader
 from agentlog.replay.fork import resend
 from agentlog.replay.fork.fork_request import Edit
 from agentlog.wire.formats import read_request
-from tests.model_server import Say
+from tests.model_server import Say, Verbatim
 
 HI = {"role": "user", "content": "Hi"}
 AWS_KEYS = {"AWS_ACCESS_KEY_ID": "AKIDEXAMPLE", "AWS_SECRET_ACCESS_KEY": "made-up-for-signing-1"}
 AWS = AWS_KEYS | {"AWS_DEFAULT_REGION": "us-east-1", "AWS_EC2_METADATA_DISABLED": "true"}
+ON_VERTEX = "/v1/projects/p/locations/us-central1/publishers"
 # A path and its body, and the header that carries the user's key.
 CALLS = [
     ("/v1beta/models/old:generateContent?key=test-key", {"contents": []}, "x-goog-api-key"),
     ("/v1beta/models/old:streamGenerateContent?alt=sse", {"contents": []}, "x-goog-api-key"),
+    (f"{ON_VERTEX}/google/models/old:generateContent", {"contents": []}, "authorization"),
+    (
+        f"{ON_VERTEX}/anthropic/models/old:rawPredict",
+        {"anthropic_version": "1", "messages": []},
+        "authorization",
+    ),
+    ("/v1/publishers/google/models/old:generateContent", {"contents": []}, "x-goog-api-key"),
     ("/model/old/converse-stream", {"messages": []}, "authorization"),
     ("/model/old/invoke", {"anthropic_version": "1", "messages": []}, "authorization"),
     ("/model/meta.llama-old/invoke", {"prompt": "Old"}, "authorization"),
@@ -42,6 +52,17 @@ def is_signed_rightly(request, url):
     return request.headers["authorization"].endswith(signature)
 
 
+def service_account(project, token_address):
+    key = rsa.generate_private_key(65537, 2048).private_bytes(
+        Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()
+    )
+    account = {"type": "service_account", "project_id": "p", "client_email": "me@p.example"}
+    project.write(
+        "account.json", json.dumps(account | {"private_key": key.decode(), "token_uri": token_address})
+    )
+    return str(project.folder / "account.json")
+
+
 def test_each_format_is_resent_with_the_edit_and_the_users_own_key(project, model, monkeypatch):
     source = f"""
         import httpx2
@@ -50,14 +71,23 @@ def test_each_format_is_resent_with_the_edit_and_the_users_own_key(project, mode
     """
     project.launch(source, **model.environment)
     bases = dict.fromkeys(
-        ("GOOGLE_GEMINI_BASE_URL", "AWS_ENDPOINT_URL", "CO_API_URL", "GROQ_BASE_URL"), model.url
+        (
+            "GOOGLE_GEMINI_BASE_URL",
+            "GOOGLE_VERTEX_BASE_URL",
+            "AWS_ENDPOINT_URL",
+            "CO_API_URL",
+            "GROQ_BASE_URL",
+        ),
+        model.url,
     )
     keys = dict.fromkeys(("GEMINI_API_KEY", "CO_API_KEY", "GROQ_API_KEY"), "own-key")
     more = {"OLLAMA_HOST": f"127.0.0.1:{model.server_port}", "AGENTLOG_DIR": str(project.store)}
+    more["GOOGLE_APPLICATION_CREDENTIALS"] = service_account(project, f"{model.url}/token")
     for name, value in (model.environment | bases | keys | AWS | more).items():
         monkeypatch.setenv(name, value)
     settings.current.cache_clear()
-    model.default = Say("Forked.")
+    token = Verbatim('{"access_token": "own-key", "expires_in": 3600}')
+    model.default = lambda request: token if request.path == "/token" else Say("Forked.")
     try:
         for step, (path, _, header) in zip(project.steps, CALLS, strict=True):
             name = step.name.replace("old", "new")

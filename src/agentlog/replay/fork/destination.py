@@ -12,17 +12,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import unquote, urlsplit
 
-from agentlog.capture.models import aws_signing
+from agentlog.replay.fork import logins
 from agentlog.replay.fork.fork_request import Call, ForkError
 from agentlog.values import redact_text
 from agentlog.wire.api import Service
-from agentlog.wire.formats import written_for
+from agentlog.wire.providers import is_own
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
-NEED_THE_PROGRAM = ("gcp.vertex_ai",)
-
-_OPENAI_MODEL = re.compile(r"(ft:)?(gpt-|chatgpt-|o\d)")
-_AWS_REGION = re.compile(r"\.([\w-]+)\.amazonaws\.com/")
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +32,6 @@ def destination(call: Call, environ: Mapping[str, str]) -> Destination:
     given = {name: text for name, value in environ.items() if (text := value.strip().strip("\"'"))}
     if call.url is None:
         return _of_reported(call, given)
-    if call.provider in NEED_THE_PROGRAM:
-        raise ForkError(f"a call to {call.provider} needs the program's own client; fork it with --continue")
     recorded, query = _normal(call.url, "the recorded address"), urlsplit(call.url).query
     services = _likeliest_first(call, recorded)
     for service in services:
@@ -46,7 +40,8 @@ def destination(call: Call, environ: Mapping[str, str]) -> Destination:
             for spelling in (own, redact_text(own)):
                 if recorded.startswith(spelling) and re.fullmatch(service.routes, recorded[len(spelling) :]):
                     url = own + recorded[len(spelling) :] + _query(service, query)
-                    return Destination(url, _headers(service, base, given) or _signed(service, url, call))
+                    headers = _headers(service, base, given)
+                    return Destination(url, headers or logins.headers_for(service, url, call.content))
     service = services[0]
     base = re.sub(f"{service.routes}$", "", recorded)
     raise ForkError(
@@ -71,17 +66,16 @@ def _query(service: Service, recorded: str) -> str:
 
 
 def _of_reported(call: Call, given: Mapping[str, str]) -> Destination:
-    provider = (call.provider or "").lower()
     usual, *others = (each for each in call.form.services if each.route)
-    is_azure = provider.startswith("azure") and others and others[0].bases[0] in given
-    service = others[0] if is_azure else usual
+    provider = (call.provider or "").lower()
+    named = (each for each in others if each.provider and provider.startswith(each.provider))
+    service = next((each for each in named if each.bases[0] in given), usual)
     variable, base = _bases(service, given, "")[0]
-    is_openais = provider.startswith("openai") if provider else _OPENAI_MODEL.match(call.model)
-    # Another provider's prompt must not go to OpenAI merely because nothing is set.
-    if call.form is written_for("openai", "") and variable not in given and not is_openais:
+    # Another provider's prompt must not go to the format's own merely because nothing is set.
+    if call.form.is_common and variable not in given and not is_own(call.form, provider, call.model):
         raise ForkError(
             f"no address was recorded for {call.provider or call.model};"
-            f" set {variable} to one that serves it by Chat Completions"
+            f" set {variable} to one that serves it as {call.form.name}"
         )
     return Destination(_normal(base, variable) + service.route, _headers(service, base, given))
 
@@ -116,7 +110,7 @@ def _normal(url: str, what: str) -> str:
 
 def _headers(service: Service, base: str, given: Mapping[str, str]) -> dict[str, str]:
     key = next((variable for variable in service.keys if variable in given), None)
-    if key is None and (service.is_keyless or service.is_signed_by_aws):
+    if key is None and (service.is_keyless or service.login):
         return {}
     if key is None:
         raise ForkError(f"set {' or '.join(service.keys)} (to any text, for a server that takes no key)")
@@ -131,22 +125,3 @@ def _headers(service: Service, base: str, given: Mapping[str, str]) -> dict[str,
         login = unquote(f"{split.username}:{split.password or ''}")
         headers["authorization"] = "Basic " + base64.b64encode(login.encode()).decode()
     return headers
-
-
-def _signed(service: Service, url: str, call: Call) -> dict[str, str]:
-    if not service.is_signed_by_aws:
-        return {}
-    otherwise = f"set {next(iter(service.keys))}, or fork with --continue"
-    try:
-        session = aws_signing.session()
-        credentials, in_host = session.get_credentials(), _AWS_REGION.search(url)
-        region = in_host[1] if in_host else session.get_config_variable("region") or "us-east-1"
-        if credentials is not None:
-            return aws_signing.signed(url, {}, call.content, credentials, region)
-    except ImportError:
-        raise ForkError(f"signing a call to Bedrock needs botocore; install it, {otherwise}") from None
-    except Exception as error:  # Each source of credentials has errors of its own.
-        raise ForkError(
-            f"your AWS credentials cannot be used ({redact_text(str(error))}); {otherwise}"
-        ) from None
-    raise ForkError(f"no AWS credentials were found; {otherwise}")

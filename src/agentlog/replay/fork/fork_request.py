@@ -17,8 +17,9 @@ from agentlog.wire import routes
 from agentlog.wire.api import Format
 from agentlog.wire.content_blocks import wording
 from agentlog.wire.conversation import SYSTEM_ROLES
-from agentlog.wire.formats import FORMATS, GEN_AI, written_for
+from agentlog.wire.formats import FORMATS, GEN_AI
 from agentlog.wire.loose import Object, mapping, objects, parsed, string
+from agentlog.wire.providers import written_for
 
 
 class ForkError(JournalError):

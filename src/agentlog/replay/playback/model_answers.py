@@ -112,24 +112,28 @@ class ModelAnswers:
             failure = Problem(outcome, entry.message)
             if not (is_last and entry.streamed):
                 return Respond(0, failure=failure)
-            return Respond(200, _headers(entry, None), self._chunks(match), failure)
+            return Respond(200, _headers(entry, None), self._chunks(match, outgoing), failure)
         if not is_last:
             # Without a hint the SDK draws its jitter from `random`, as it must again to keep in step.
             headers = _RETRY | (_RETRY_AT_ONCE if at in entry.paced else {})
             # When every try fails, LiteLLM may raise the first one's error.
             is_like_last = outcome == attempts[-1][1] and outcome >= 400
-            return Respond(outcome, headers, self._chunks(match) if is_like_last else [_EARLIER_FAILURE])
-        chunks = self._chunks(match)
+            return Respond(
+                outcome, headers, self._chunks(match, outgoing) if is_like_last else [_EARLIER_FAILURE]
+            )
+        chunks = self._chunks(match, outgoing)
         headers = _headers(entry, None if entry.is_left else chunks)
         if outcome >= 400 and outgoing.sdk is not None:
             headers["x-should-retry"] = "false"
         return Respond(outcome, headers, chunks, stall=self._stall(match) if entry.is_left else None)
 
-    def _chunks(self, match: Match) -> list[bytes]:
+    def _chunks(self, match: Match, outgoing: Outgoing) -> list[bytes]:
         entry, body = match.entry, _plain_body(match.entry.reply)
         if b"<redacted:" in body:
             self._player.shared.report("redacted", entry.label)
-        chunks = stream_events.chunks_of(entry) if entry.streamed else [body] * bool(body)
+        if not entry.streamed:
+            return [body] * bool(body)
+        chunks = stream_events.chunks_of(entry, outgoing.url, outgoing.body)
         if chunks is None:
             reason = "the recording holds no events of this stream, since they could not be redacted"
             self._player.stop(Divergence(reason=reason, entry=match.index))

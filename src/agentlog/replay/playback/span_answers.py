@@ -14,6 +14,14 @@ from agentlog.replay.shared_state import Divergence
 from agentlog.replay.span_script import conversation
 from agentlog.wire.formats import GEN_AI, read_reply, read_request
 from agentlog.wire.loose import mapping, parsed
+from agentlog.wire.stream_frames import AWS_CONTENT_TYPE
+
+_CONTENT_TYPES = {
+    "sse": "text/event-stream",
+    "ndjson": "application/x-ndjson",
+    "json-array": "application/json",
+    "aws-eventstream": AWS_CONTENT_TYPE,
+}
 
 
 class SpanAnswers(ModelAnswers):
@@ -47,8 +55,8 @@ class SpanAnswers(ModelAnswers):
         for number, call in enumerate(reply.tool_calls):
             call.id = call.id or f"call_{entry.step}_{number}"
         entry.reply = form.write_reply(reply)
-        if mapping(parsed(outgoing.body)).get("stream") is True:
-            entry.streamed, entry.headers = True, {"content-type": "text/event-stream"}
+        if stream := form.as_stream(outgoing.url, mapping(parsed(outgoing.body)), []):
+            entry.streamed, entry.headers = True, {"content-type": _CONTENT_TYPES[stream[0]]}
         return entry
 
     @functools.cached_property

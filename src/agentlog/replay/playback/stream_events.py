@@ -8,10 +8,10 @@ from agentlog.replay.script import ModelEntry
 from agentlog.wire import stream_frames, streams
 from agentlog.wire.api import Cut
 from agentlog.wire.formats import format_named
-from agentlog.wire.loose import mapping
+from agentlog.wire.loose import mapping, parsed
 
 
-def chunks_of(entry: ModelEntry) -> list[bytes] | None:
+def chunks_of(entry: ModelEntry, url: str, request: bytes) -> list[bytes] | None:
     """One for each event. None if the events were not stored, and cannot be made from the reply."""
     is_whole = entry.status == "ok" and not entry.is_left
     if entry.events is not None:
@@ -19,10 +19,12 @@ def chunks_of(entry: ModelEntry) -> list[bytes] | None:
     # Older recordings have no events, nor has a stream whose events could not be redacted.
     if not mapping(entry.reply):
         return []
-    if (write := format_named(entry.format).write_stream) is None:
+    form = format_named(entry.format)
+    if form.write_stream is None:
         return None
-    events = list(write(dict(entry.reply), _cutter(entry.deltas), is_whole, entry.has_raised))
-    framing = stream_frames.framing_of(entry.headers.get("content-type", ""))
+    events = list(form.write_stream(dict(entry.reply), _cutter(entry.deltas), is_whole, entry.has_raised))
+    labelled = stream_frames.framing_of(entry.headers.get("content-type", ""))
+    framing, events = form.as_stream(url, mapping(parsed(request)), events) or (labelled, events)
     return stream_frames.framed(framing, events, is_whole=is_whole)
 
 
