@@ -2,31 +2,31 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from agentlog.analysis.calls import dependence, wrong_values
+from agentlog.analysis.calls import dependence, priors, wrong_values
 from agentlog.analysis.calls.call_graph import CallGraph, graphs_of
 from agentlog.analysis.calls.spectrum import Spectrum
 from agentlog.analysis.calls.stack import failing_calls, unfinished_calls
 from agentlog.analysis.calls.wrong_values import Appearance, Atom
 from agentlog.analysis.failures import leading_frame
 from agentlog.analysis.symptoms import Symptom
-from agentlog.journal.calls import Call, Function
+from agentlog.journal.calls import GAP, Call, Function
 from agentlog.journal.recording import Recording
 from agentlog.journal.records import Error
 from agentlog.short_text import clip, compact
 
 MOST_SUSPECTS = 18
-WEIGHTS = {"particular": 1.0, "made": 0.5, "raised": 0.5, "feeds": 0.4, "logic": 0.3, "named": 0.2}
-OF_TEST_CODE = 0.4
+WEIGHTS = {
+    "particular": 1.0, "logic": 0.55, "made": 0.4, "raised": 0.4, "feeds": 0.35, "named": 0.35,
+    "worded": 0.25, "leads": 0.2,
+}  # fmt: skip
+OF_TEST_CODE, OF_A_CONSTRUCTOR = 0.4, 0.85
+OF_A_CAUGHT_EXCEPTION = 0.4
 _TEST_FILE = re.compile(r"(^|/)(tests?|testing)/|(^|/)(test_[^/]*|[^/]*_test|conftest|tests)\.py$")
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_COMMON_WORDS = frozenset(
-    ("test", "tests", "get", "set", "the", "with", "init", "locals", "lambda", "and", "not")
-)
+_ENDS_A_LOOP = ("GeneratorExit", "StopIteration", "StopAsyncIteration")
 
 
 @dataclass(slots=True, eq=False)
@@ -68,6 +68,12 @@ class _Ranking:
             self._feeds[number] = max(self._feeds[number], weight)
         self._test = (graph.session.info.task or "").partition("[")[0] if graph.session.info.is_test else ""
         in_tests = {at for at, function in enumerate(graph.functions) if _TEST_FILE.search(function.file)}
+        own = [each for at, each in enumerate(graph.functions) if at not in in_tests]
+        self._wording = priors.Wording(self._test.partition("::")[2], own)
+        self._scores = [
+            {line: self._spectrum.score(function, line) for line in function.statements}
+            for function in graph.functions
+        ]
         self._made: dict[int, list[Appearance]] = defaultdict(list)
         for each in wrong_values.appearances(graph, atoms, in_tests):
             self._made[each.call.function].append(each)
@@ -85,7 +91,7 @@ class _Ranking:
         graph, calls = self._graph, self._graph.of_function[at]
         suspect = Suspect(graph, function)
         evidence, reasons = suspect.evidence, suspect.reasons
-        scores = {line: self._spectrum.score(function, line) for line in function.statements}
+        scores = self._scores[at]
         best = max(scores.values())
         particular = {line for line, score in scores.items() if score == best > min(scores.values())}
         evidence["particular"] = best
@@ -106,13 +112,14 @@ class _Ranking:
         )
         if on_stack is not None:
             evidence["raised"], reasons["raised"] = 1 / (1 + depth), on_stack.how
-        # A fault is far likelier among twenty statements than in one.
-        evidence["logic"] = min(1.0, math.log(len(function.statements)) / math.log(20))
-        evidence["named"] = _shared_words(self._test.partition("::")[2], function.name)
+        elif any(self._feeds[call.id] for call in calls if _has_raised(call)):
+            evidence["raised"], reasons["raised"] = OF_A_CAUGHT_EXCEPTION, "a caller caught its exception"
+        evidence |= self._circumstances(function, calls)
         if function.is_earlier and not (made or evidence["feeds"]):
             return suspect
         suspect.score = sum(WEIGHTS[kind] * strength for kind, strength in evidence.items())
         suspect.score *= OF_TEST_CODE if _TEST_FILE.search(function.file) else 1
+        suspect.score *= OF_A_CONSTRUCTOR if function.name.endswith(".__init__") else 1
 
         oddness, made = _oddness(calls), None if made is None or made.is_input else made
 
@@ -120,7 +127,7 @@ class _Ranking:
             has_line = any(line.line in particular for line in call.lines)
             is_chosen = bool(on_stack and call is on_stack.call) + bool(made and call is made.call)
             return (
-                is_chosen + has_line,
+                is_chosen + has_line + (on_stack is None and "raised" in evidence and _has_raised(call)),
                 self._feeds[call.id] > 0,
                 oddness[call.id],
                 self._feeds[call.id],
@@ -129,20 +136,34 @@ class _Ranking:
 
         suspect.call = call = max(calls, key=telling, default=None)
         suspect.line = min(particular, default=max(function.statements))
-        if on_stack is not None and on_stack.call is None:
-            # The call that failed was not kept, and another would pass for it.
-            suspect.call = call = None
+        if on_stack is not None:
             suspect.line = max(
                 (line for line in function.statements if line <= on_stack.line), default=suspect.line
             )
+            if on_stack.call is None:  # The call that failed was not kept, and another would pass for it.
+                suspect.call = call = None
         if call is not None:
             suspect.others = [each for each in calls if each is not call]
             if on_stack and call is on_stack.call:
-                suspect.index = graph.last_line(call)
+                # After a gap, its last recorded variables would pass for those that it failed with.
+                is_stale = on_stack.line and call.lines and call.lines[-1].line == GAP
+                suspect.index = -1 if is_stale else graph.last_line(call)
             else:
                 suspect.index = self._deciding(call, particular, made if made and call is made.call else None)
             suspect.line = call.lines[suspect.index].line if suspect.index >= 0 else suspect.line
         return suspect
+
+    def _circumstances(self, function: Function, calls: list[Call]) -> dict[str, float]:
+        called = {each.function for call in calls for each in self._graph.children.get(call.id, ())}
+        if called and len(function.statements) == 1:
+            return {"logic": priors.logic(function)}  # It hands the work on, whatever it is named.
+        return {
+            "logic": priors.logic(function),
+            "named": self._wording.of_name(function),
+            "worded": self._wording.of_code(function),
+            # The fault is often the choice that led to a rare line, and not that line.
+            "leads": max((score for at in called for score in self._scores[at].values()), default=0),
+        }
 
     def _deciding(self, call: Call, particular: set[int], made: Appearance | None) -> int:
         if made is not None and made.at >= 0 and call.lines[made.at].line and made.weight > 0.5:
@@ -165,10 +186,14 @@ def _atoms(symptom: Symptom | None, error: Error | None, about: str | None) -> l
         number = re.fullmatch(r"-?[\d,]{,30}\.?\d{1,30}", text := about.strip())
         digits = text.replace(",", "")
         return [text, *([float(digits) if "." in digits else int(digits)] if number else [])]
-    if frame := error and leading_frame(error):
-        return wrong_values.wrong_atoms(frame)
+    if error and (frame := leading_frame(error)):
+        return wrong_values.wrong_atoms(frame, error.message)
     values = symptom.values.values() if symptom else ()
     return [atom for value in values for atom in wrong_values.leaves(value.d)][: wrong_values.MOST_ATOMS]
+
+
+def _has_raised(call: Call) -> bool:
+    return call.error is not None and call.error.get("t") not in _ENDS_A_LOOP
 
 
 def _oddness(calls: list[Call]) -> dict[int, float]:
@@ -191,17 +216,3 @@ def _is_test(function: Function, test: str) -> bool:
     return function.name.rpartition(".")[2] == test.rpartition(".")[2] and bool(
         _TEST_FILE.search(function.file)
     )
-
-
-def _shared_words(test: str, function: str) -> float:
-    """The share of the function's own name that is also in the test's."""
-    owner, _, name = function.rpartition(".")
-    own, other = (
-        {
-            word.lower()[:5]
-            for word in _WORD.findall(text)
-            if len(word) > 1 and word.lower() not in _COMMON_WORDS
-        }
-        for text in (name if name not in ("__init__", "__call__") else owner, test)
-    )
-    return len(own & other) / len(own) if own else 0

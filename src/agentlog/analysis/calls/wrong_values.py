@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -29,12 +30,15 @@ class Appearance(NamedTuple):
     """The call only returned a number from which its caller computed the atom."""
 
 
-def wrong_atoms(frame: Frame) -> list[Atom]:
+def wrong_atoms(frame: Frame, message: str) -> list[Atom]:
     """The numbers and texts in the failing line's values. Of a comparison, only those of one side."""
     sides = [list(leaves(plain(v.data) if v.data is not None else v.d)) for v in frame.values.values()]
     expected = list(_literals(frame.code))
     if not frame.code.startswith(("assert", "self.assert")):
-        return list(dict.fromkeys(atom for side in sides for atom in side))[:MOST_ATOMS]
+        # Whoever worded a message did not cause the failure.
+        wording = message if frame.code.startswith("raise") else ""
+        found = (atom for side in sides for atom in side if " " not in str(atom) or str(atom) not in wording)
+        return list(dict.fromkeys(found))[:MOST_ATOMS]
     got, right = (sides[0] if sides else []), [*expected, *(atom for side in sides[1:2] for atom in side)]
     wrong = [atom for atom in got if atom not in right]
     if len(sides) > 1:  # Either side may be the expected one.
@@ -142,7 +146,8 @@ def _shared_start(one: str, other: str) -> int:
 def _literals(code: str) -> Iterator[Atom]:
     """Those that the statement compares with, and not those that it passes to the code under test."""
     try:
-        statement = ast.parse(code).body[0]
+        with warnings.catch_warnings(action="ignore"):  # The program has had them already.
+            statement = ast.parse(code).body[0]
     except (SyntaxError, ValueError, IndexError, RecursionError):
         return
     sides: list[ast.expr] = []
