@@ -1,6 +1,7 @@
 """usage: python -m benchmarks.calls [bugs [FILE...] | cost [PACKAGE==VERSION...]]
 
-Downloads source releases with pip. Each FILE lists bugs as find_bugs.py prints them.
+Downloads source releases with pip. Each FILE lists bugs as find_bugs.py prints them; the default is
+held_out.jsonl. The ranking was designed on tuning.jsonl.
 """
 
 import json
@@ -12,9 +13,8 @@ from pathlib import Path
 from benchmarks.calls import past_bugs, suite_cost
 from benchmarks.calls.releases import Bug
 
-BUG_LISTS = [Path(__file__).with_name(name) for name in ("tuning.jsonl", "held_out.jsonl")]
+HELD_OUT = Path(__file__).with_name("held_out.jsonl")
 SUITES = ["sqlparse==0.6.1", "tomlkit==0.15.3", "parse==1.22.4"]
-ROUNDS = 1
 
 
 def report_bugs(path: Path) -> None:
@@ -45,10 +45,10 @@ def report_cost(suites: list[str]) -> None:
     print(f"\n| Python {sys.version.split()[0]} | Tests | {' | '.join(ways)} | Same results |")
     print("|---" * (len(ways) + 3) + "|")
     for suite in suites:
-        costs = suite_cost.measure(*suite.split("=="), ways, ROUNDS)
+        costs = suite_cost.measure(*suite.split("=="), ways)
         plain, *others = costs.values()
         ratios = " | ".join(
-            f"{'' if each.results else 'over '}{each.seconds / plain.seconds:.1f}x" for each in others
+            f"{'' if each.results else 'over '}{each.seconds / plain.seconds:.2f}x" for each in others
         )
         differing = {name for _, name in {*costs["--agentlog-calls"].results} ^ {*plain.results}}
         same = "yes" if plain.results and not differing else f"not {', '.join(sorted(differing)[:3])}"
@@ -59,7 +59,7 @@ part, *given = sys.argv[1:] or [""]
 if part not in ("", "bugs", "cost"):
     raise SystemExit(__doc__)
 if part != "cost":
-    for each in map(Path, given or BUG_LISTS):
+    for each in map(Path, given or [HELD_OUT]):
         report_bugs(each)
 if part != "bugs":
     report_cost(given or SUITES)

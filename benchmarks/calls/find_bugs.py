@@ -9,6 +9,7 @@ import difflib
 import json
 import os
 import re
+import resource
 import shutil
 import subprocess
 import sys
@@ -23,6 +24,8 @@ from benchmarks.calls.releases import Bug, Function
 MOST_CHANGED_LINES = 12
 MOST_FUNCTIONS = 14
 """A pair of releases with more small changes than this is mostly a refactoring."""
+MOST_CPU_SECONDS = 10
+"""Tests that take longer are passed over, as is a function that makes them hang."""
 _FAILED = re.compile(r"^FAILED (\S+?::[^\[ ]+(?:\[.*?\])?)(?: - (.*))?$", re.MULTILINE)
 _HALF_UNDONE = re.compile(r"NameError|ImportError|has no attribute|(keyword|positional) argument")
 
@@ -57,17 +60,22 @@ def _small_changes(old: Path, new: Path) -> Iterator[tuple[str, str]]:
                     yield str(path), name
 
 
-def _failures(folder: Path, tests: list[str]) -> dict[str, str]:
-    ran = subprocess.run(
-        [sys.executable, *releases.pytest_arguments(), "--tb=no", "-rf", *tests],
-        cwd=folder,
-        env=os.environ | releases.variables(folder) | {"COLUMNS": "1000"},
-        capture_output=True,
-        text=True,
-        timeout=300,
-        check=False,
-    )
-    return dict(_FAILED.findall(ran.stdout))
+def _failures(folder: Path, tests: list[str]) -> dict[str, str] | None:
+    """None if the tests did not run to their end."""
+    try:
+        ran = subprocess.run(
+            [sys.executable, *releases.pytest_arguments(), "--assert=plain", "--tb=no", "-rf", *tests],
+            cwd=folder,
+            env=os.environ | releases.variables(folder) | {"COLUMNS": "1000"},
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (MOST_CPU_SECONDS, MOST_CPU_SECONDS)),
+            capture_output=True,
+            text=True,
+            timeout=10 * MOST_CPU_SECONDS,
+            check=False,
+        )
+    except subprocess.TimeoutExpired:
+        return None
+    return dict(_FAILED.findall(ran.stdout)) if ran.returncode in (0, 1) else None
 
 
 def bugs_between(package: str, old: str, new: str) -> Iterator[Bug]:
@@ -78,10 +86,13 @@ def bugs_between(package: str, old: str, new: str) -> Iterator[Bug]:
         return
     with tempfile.TemporaryDirectory() as scratch:
         already = _failures(shutil.copytree(folders[1], Path(scratch, "fixed")), tests)
+        if already is None:
+            return
         for number, (file, function) in enumerate(changes):
             bug = Bug(package, old, new, file, function, "")
             releases.unpack(bug, folder := Path(scratch, str(number)))
-            failed = {test: why for test, why in _failures(folder, tests).items() if test not in already}
+            now = _failures(folder, tests) or {}
+            failed = {test: why for test, why in now.items() if test not in already}
             if failed and not any(map(_HALF_UNDONE.search, failed.values())):
                 yield bug._replace(test=next(iter(failed)))
 

@@ -13,12 +13,15 @@ from typing import NamedTuple
 from benchmarks.calls import releases
 
 WAYS = {
-    "pytest": ["-p", "agentlog"],
+    "pytest": [],
+    "no option": ["-p", "agentlog"],
     "--agentlog": ["-p", "agentlog", "--agentlog"],
     "--agentlog-calls": ["-p", "agentlog", "--agentlog", "--agentlog-calls"],
     "snoop": ["-p", "with_snoop"],
 }
-SNOOP_STOPS_AT = 2
+MOST_ROUNDS, ENOUGH_SECONDS = 5, 8
+"""Each way is run again until it has had this many rounds, or this much CPU time."""
+SNOOP_STOPS_AT = 1.5
 """Times the CPU time with `--agentlog-calls`, since it may need hundreds of times that."""
 _RESULT = re.compile(r"^(PASSED|FAILED|ERROR|XFAIL|XPASS) (.+?)(?: - .*)?$", re.MULTILINE)
 _WITH_SNOOP = """
@@ -40,17 +43,19 @@ class Cost(NamedTuple):
     """Empty if it was stopped."""
 
 
-def measure(package: str, version: str, ways: list[str], rounds: int) -> dict[str, Cost]:
-    costs: dict[str, Cost] = {}
+def measure(package: str, version: str, ways: list[str]) -> dict[str, Cost]:
+    runs: dict[str, list[Cost]] = {way: [] for way in ways}
     with tempfile.TemporaryDirectory() as scratch:
         folder = shutil.copytree(releases.release(package, version), Path(scratch, package))
         (folder / "with_snoop.py").write_text(_WITH_SNOOP)
         _run(folder, ["--collect-only"], None)  # Compiles the modules.
-        for way in [*(each for each in ways if each != "snoop")] * rounds + ["snoop"] * ("snoop" in ways):
-            limit = int(SNOOP_STOPS_AT * costs["--agentlog-calls"].seconds) + 1 if way == "snoop" else None
-            cost = _run(folder, WAYS[way], limit)
-            costs[way] = min(cost, costs.get(way, cost))
-    return costs
+        for way in [each for each in ways if each != "snoop"] * MOST_ROUNDS:
+            if sum(each.seconds for each in runs[way]) < ENOUGH_SECONDS:
+                runs[way].append(_run(folder, WAYS[way], None))
+        if "snoop" in ways:
+            limit = int(SNOOP_STOPS_AT * min(runs["--agentlog-calls"]).seconds) + 1
+            runs["snoop"].append(_run(folder, WAYS["snoop"], limit))
+    return {way: min(costs) for way, costs in runs.items()}
 
 
 def _run(folder: Path, options: list[str], limit: int | None) -> Cost:
