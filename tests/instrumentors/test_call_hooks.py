@@ -87,6 +87,12 @@ SHOP = """
     def note(text):
         return text
 
+    def render_token(token):
+        return f"<b>{token['raw']}</b>"
+
+    def refresh_token(token):
+        return token["raw"][::-1] * 2
+
     def descend(depth):
         return descend(depth + 1)
 
@@ -100,6 +106,13 @@ SHOP = """
     async def fetch(number):
         await asyncio.sleep(0)
         return double(number)
+
+    async def stream():
+        await asyncio.sleep(0)
+        yield "late"
+
+    async def read():
+        return [each async for each in stream()]
 
     def in_a_thread():
         thread = threading.Thread(target=double, args=(21,))
@@ -157,6 +170,10 @@ TESTS = """
         is_strong = shop.is_strong(os.environ["WORD"])
         assert is_strong
 
+    def test_tokens():
+        made = shop.render_token({"raw": "bold"}), shop.refresh_token({"raw": "8Hq3Lz7Wc1Ym5Td"})
+        assert len(made) == 3
+
     def test_loop():
         for number in range(6000):
             shop.double(number)
@@ -164,6 +181,7 @@ TESTS = """
 
     def test_kinds():
         shop.in_a_thread()
+        asyncio.run(shop.read())
         assert [list(shop.halves([2, 4])), asyncio.run(shop.fetch(4))] is None
 
     def test_recursion():
@@ -209,6 +227,7 @@ def few(tmp_path_factory):
 def test_outcomes_are_unchanged_and_only_failing_tests_keep_calls(few):
     passed = [name.partition("::")[2] for outcome, name in results(few.done) if outcome == "PASSED"]
     assert passed == ["test_nothing_is_kept_alive_or_run", "test_passes"], few.done.stdout
+    assert "call_tracer.py" not in few.done.stdout
     assert (few.folder / "ran").read_text() == "once"
     with_calls = [log.info.task for log in few.recording.sessions.values() if log.calls]
     assert sorted(with_calls) == [name for outcome, name in results(few.done) if outcome == "FAILED"]
@@ -257,6 +276,7 @@ def test_a_call_behind_a_hand_made_cache_is_shown_though_an_earlier_test_made_it
 
 def test_generators_coroutines_and_threads(few):
     assert [each["v"] for each in calls_of(few, "test_kinds", "halves")[0]["yielded"]] == [1, 2]
+    assert [each["v"] for each in calls_of(few, "test_kinds", "stream")[0]["yielded"]] == ["late"]
     (fetch,) = calls_of(few, "test_kinds", "fetch")
     doubled = [(call["result"]["v"], call["parent"]) for call in calls_of(few, "test_kinds", "double")]
     assert (doubled, fetch["result"]["v"]) == ([(42, None), (8, fetch["id"])], 8)
@@ -267,6 +287,13 @@ def test_neither_a_secret_nor_its_pieces_are_stored(few):
     assert {call["args"]["text"]["v"] for call in calls_of(few, "test_secret", "note")} == {
         "<redacted:known>"
     }
+
+
+def test_a_parsers_token_is_no_secret(few):
+    rendered, refreshed = (
+        calls_of(few, "test_tokens", name)[0]["result"]["v"] for name in ("render_token", "refresh_token")
+    )
+    assert (rendered, refreshed.startswith("<redacted:")) == ("<b>bold</b>", True)
 
 
 def test_a_long_loop_keeps_its_first_and_last_calls_and_the_commands_keep_their_budget(few):
@@ -292,6 +319,15 @@ def test_a_large_suite_under_xdist_and_coverage_still_finds_a_late_call(project)
     assert "0 of 40 passing tests" in first["by"]
     covered = json.loads((project.folder / "coverage.json").read_text())["files"]["shop.py"]["functions"]
     assert [covered[name]["missing_lines"] for name in ("shipping", "is_free", "total")] == [[], [], [8]]
+
+
+def test_a_test_that_failed_last_time_keeps_every_call_in_a_large_suite(project):
+    write_shop(project)
+    project.write("test_many.py", MANY)
+    project.write(".pytest_cache/v/cache/lastfailed", '{"test_shop.py::test_late_branch": true}')
+    project.run("pytest", "-p", "agentlog", "--agentlog-calls", "-k", "light or late", **QUIET)
+    calls = calls_of(project, "test_late_branch", "shipping")
+    assert [call["args"]["weight"]["v"] for call in calls] == list(range(300))
 
 
 def test_another_trace_function_is_left_alone(project):

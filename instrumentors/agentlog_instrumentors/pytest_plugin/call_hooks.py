@@ -12,6 +12,7 @@ from agentlog.capture import lifecycle, sessions, switch
 from agentlog.capture.calls.caches import Caches
 from agentlog.capture.calls.call_log import Allowance, CallLog, LiveCall
 from agentlog.capture.calls.call_sets import calls_record, coverage_record
+from agentlog.capture.calls.call_tracer import hide_tracer
 from agentlog.capture.calls.process_calls import IN_A_REPLAY, process_calls
 from agentlog.capture.state import recorder
 from agentlog.faults import contained
@@ -38,12 +39,18 @@ class CallRecorder:
         self._caches = Caches()
         self._credit = FIRST_CREDIT
         self._is_few = False
+        self._failed_last_time: set[str] = set()
         self._reports: list[pytest.TestReport] = []
         self._passed = self._failed = 0
 
     @pytest.hookimpl(wrapper=True, trylast=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
         self._is_few = len(session.items) <= FEW_TESTS
+        with contained("reading which tests failed last time"):
+            cache = getattr(self._config, "cache", None)
+            known = cache.get("cache/lastfailed", {}) if cache else {}
+            again = [item.nodeid for item in session.items if item.nodeid in known]
+            self._failed_last_time = set(again[:FEW_TESTS])
         process_calls.tracer.switch_to(None)
         try:
             return (yield)
@@ -58,7 +65,7 @@ class CallRecorder:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
-        self._log, self._reports = CallLog(self._allowance()) if switch.on else None, []
+        self._log, self._reports = CallLog(self._allowance(item)) if switch.on else None, []
         try:
             return (yield)
         finally:
@@ -99,8 +106,11 @@ class CallRecorder:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
-        self, item: pytest.Item
+        self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        if call.excinfo is not None:
+            with contained("tidying a traceback"):
+                hide_tracer(call.excinfo.value)
         report = yield
         self._reports.append(report)
         if report.failed and switch.on:
@@ -110,7 +120,7 @@ class CallRecorder:
             with contained("recording a test's calls"):
                 self._end_test(item, log)
                 log.discard()
-                self._log, self._reports = CallLog(self._allowance()), []
+                self._log, self._reports = CallLog(self._allowance(item)), []
         return report
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -122,8 +132,8 @@ class CallRecorder:
                 self._rewrite_context(report)
         return (yield)
 
-    def _allowance(self) -> Allowance:
-        if self._is_few:
+    def _allowance(self, item: pytest.Item) -> Allowance:
+        if self._is_few or item.nodeid in self._failed_last_time:
             return IN_A_REPLAY if process_calls.is_replay else AMONG_FEW
         lines = 1 + int(self._credit * SHARE_OF_A_FUNCTION)
         is_frugal = self._credit < FIRST_CREDIT // 10
@@ -136,7 +146,8 @@ class CallRecorder:
         has_failed = any(report.failed for report in self._reports)
         has_passed = not has_failed and all(report.passed for report in self._reports)
         self._passed, self._failed = self._passed + has_passed, self._failed + has_failed
-        self._credit = min(FIRST_CREDIT, max(0, self._credit + CREDIT_FOR_A_TEST - log.spent))
+        if not log.allowance.keeps_every_call:
+            self._credit = min(FIRST_CREDIT, max(0, self._credit + CREDIT_FOR_A_TEST - log.spent))
         covered = {function: use.seen for function, use in list(log.uses.items())}
         for function, use in [pair for each in shared for pair in list(each.uses.items())]:
             covered[function] = use.seen.union(covered.get(function, ()))

@@ -7,6 +7,7 @@ from types import CodeType
 from typing import NamedTuple
 
 from agentlog.capture.calls.outlines import Outline, Statement, outline_of
+from agentlog.capture.frame_locals import locals_of, quick_locals_of
 from agentlog.values.sketches import MISSING, Sketch, Sketcher
 
 FIRST_CALLS, NOVEL_CALLS, LAST_CALLS = 1000, 1000, 2000
@@ -16,6 +17,7 @@ LINES_OF_A_CALL = 400
 _LAST_BEGUN = 50
 _MAX_OPEN = 4000
 _VARIADIC = (0x04, 0x08)
+_SHARES_LOCALS = frozenset(("locals", "vars", "exec", "f_locals"))
 
 LiveLine = tuple[int, int, dict[str, Sketch]]
 """As `journal.calls.Line`."""
@@ -35,8 +37,8 @@ class Allowance(NamedTuple):
 
 class OwnFunction:
     __slots__ = (
-        "cached_in", "code", "failed", "has_disabled_events", "is_muted", "module", "outline", "parameters",
-        "passed", "runs", "use",
+        "cached_in", "code", "failed", "has_disabled_events", "module", "opening", "outline", "parameters",
+        "passed", "read_variables", "runs", "skipped", "use",
     )  # fmt: skip
 
     def __init__(self, code: CodeType, module: object) -> None:
@@ -46,17 +48,29 @@ class OwnFunction:
             code.co_argcount + code.co_kwonlyargcount + sum(bool(code.co_flags & flag) for flag in _VARIADIC)
         )
         self.parameters = code.co_varnames[:count]
+        self.read_variables = quick_locals_of if _SHARES_LOCALS.isdisjoint(code.co_names) else locals_of
         self.passed: Counter[int] = Counter()
         self.failed: Counter[int] = Counter()
         """By line, how many tests have run it."""
         self.has_disabled_events = True
-        self.is_muted = False
-        """It is called so often that its start is disabled for good. Its lines still show its calls."""
+        self.skipped = 0
+        """How many of its calls were only counted."""
+        self.opening: Statement | None = None
+        """Once it is muted, the statement that shows that a call has begun."""
         self.runs = 0
         """In how many logs it has run."""
         self.cached_in: set[str] = set()
         """The attributes and globals that a caller has stored its result in."""
         self.use = Use(self, None, 0)
+
+    @property
+    def is_muted(self) -> bool:
+        """It is called so often that its start is disabled for good."""
+        return self.opening is not None
+
+    def mute(self) -> None:
+        lines = [line for _, _, line in self.code.co_lines() if line in self.outline]
+        self.opening = self.outline[min(filter(None, lines), default=self.code.co_firstlineno)]
 
 
 class Use:

@@ -6,20 +6,20 @@ each of its lines is disabled once it has run, and a line that is new to the run
 
 from __future__ import annotations
 
+import gc
 import inspect
 import sys
 import traceback
-from collections.abc import Mapping
-from types import CodeType, FrameType
+from types import CodeType, FrameType, TracebackType
 from typing import Any
 
 from agentlog import faults
 from agentlog.capture import sources
 from agentlog.capture.calls.call_log import LINES_OF_A_CALL, CallLog, LiveCall, OwnFunction, Use
-from agentlog.capture.frame_locals import locals_of, quick_locals_of
 from agentlog.capture.tracing import DEPTH, DISABLE, Tracer
 from agentlog.interrupts import is_injected
 from agentlog.journal.calls import GAP
+from agentlog.values.kinds import kind_of
 from agentlog.values.sketches import MISSING, attribute
 
 COMMON_FROM = 2
@@ -27,11 +27,14 @@ COMMON_FROM = 2
 _FAMILIAR_FROM, _WELL_KNOWN_FROM = 40, 200
 """Tests, after which a frugal log keeps no lines of a function, and then no call unless the test made it."""
 _MUTED_FROM = 2000
+"""Calls of a function, in the whole suite, that were only counted."""
 _RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _AFTER_WAKING = 20
 _OVERDRAFT = 60
 """What a call that is in progress may still record."""
 _MAX_YIELDS = 8
+_ASYNC_YIELD = "async_generator_wrapped_value"
+"""The type that tells an asynchronous generator's `yield` from its `await`."""
 _MAX_VARIABLES = 30
 _FRAMES_TO_A_PARENT = 40
 _PARTS_OF_A_LINE = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>", "__annotate__")
@@ -73,7 +76,7 @@ class CallTracer:
                 faults.notice(f"calls are not recorded: {reason}")
             self._tracer.everywhere(True)
             for function in self._muted:
-                if function.use.log is not log:
+                if function.has_disabled_events and function.use.log is not log:
                     self._rearm(function)
 
     def stop(self) -> None:
@@ -95,14 +98,14 @@ class CallTracer:
                 if not use.is_resting:
                     use.is_resting, use.rests = True, use.rests + 1
                 if not log.allowance.keeps_every_call and (
-                    use.count > 1
-                    or (function.runs > _WELL_KNOWN_FROM and not _is_test(sys._getframe(DEPTH).f_back))
+                    use.count > 1 or not _keeps_first_call(function, sys._getframe(DEPTH))
                 ):
+                    function.skipped += 1
                     if code.co_flags & _RESUMABLE:
                         if use.open and (stale := log.open.get(key := id(sys._getframe(DEPTH)))):
                             log.end(stale, key)
-                    elif use.count > _MUTED_FROM:
-                        function.is_muted = True
+                    elif function.skipped > _MUTED_FROM:
+                        function.mute()
                         self._muted.append(function)
                         return DISABLE
                     return None
@@ -122,20 +125,24 @@ class CallTracer:
                 return DISABLE
             if use.log is not log:
                 use = self._enter(function, log)
+                if use.is_resting and function.outline[line] is function.opening:
+                    frame = sys._getframe(DEPTH)
+                    if _keeps_first_call(function, frame):
+                        self._begin(use, log, frame, function.parameters).rests = -1
             if use.is_resting:
                 if line in use.seen or function.passed[line] >= COMMON_FROM:
                     use.seen.add(line)
                     function.has_disabled_events = True
                     return DISABLE
                 use.is_resting, use.left = False, _AFTER_WAKING
-                self._rearm(function)
+                if function.has_disabled_events:
+                    self._rearm(function)
             frame = sys._getframe(DEPTH)
             call = log.open.get(id(frame))
             if call is None or call.use is not use:
-                is_start = function.is_muted and line == min(function.outline, default=0)
                 call = (
                     self._begin(use, log, frame, function.parameters)
-                    if is_start
+                    if function.outline[line] is function.opening
                     else self._join(use, log, frame)
                 )
             if line not in use.seen and not call.is_reporting:
@@ -191,7 +198,10 @@ class CallTracer:
     def _on_yield(self, code: CodeType, _: int, value: object) -> object:
         try:
             use, log = self.functions[id(code)].use, self.log
-            if not code.co_flags & inspect.CO_GENERATOR or (use.is_resting and use.log is log):
+            is_yield = code.co_flags & inspect.CO_GENERATOR
+            if code.co_flags & inspect.CO_ASYNC_GENERATOR and kind_of(value).name == _ASYNC_YIELD:
+                is_yield, [value] = True, gc.get_referents(value)
+            if not is_yield or (use.is_resting and use.log is log):
                 use.function.has_disabled_events |= use.is_resting
                 return DISABLE
             if log is not None and (call := log.open.get(id(sys._getframe(DEPTH)))) and call.use is use:
@@ -213,27 +223,25 @@ class CallTracer:
         return function
 
     def _enter(self, function: OwnFunction, log: CallLog) -> Use:
-        self._rearm(function)
+        if function.has_disabled_events:
+            self._rearm(function)
         if (use := log.uses.get(function)) is None:
             function.runs += 1
-            is_familiar = function.runs > _FAMILIAR_FROM and not function.code.co_name.startswith("test")
-            lines = 0 if is_familiar and log.allowance.is_frugal else log.allowance.lines
-            use = log.uses.setdefault(function, Use(function, log, lines))
-            if function.is_muted and not lines:
-                use.is_resting, use.rests = True, 1
+            use = log.uses.setdefault(function, Use(function, log, log.allowance.lines))
+            if log.allowance.is_frugal and function.runs > _FAMILIAR_FROM and not _is_test(function.code):
+                use.left, use.is_resting, use.rests = 0, True, 1
         function.use = use
         return use
 
     def _rearm(self, function: OwnFunction) -> None:
-        if function.has_disabled_events:
-            function.has_disabled_events = False
-            self._tracer.within(function.code)
+        function.has_disabled_events = False
+        self._tracer.within(function.code)
 
     def _begin(self, use: Use, log: CallLog, frame: FrameType, parameters: tuple[str, ...]) -> LiveCall:
         sketcher, args = log.sketcher, {}
         before = sketcher.cost
         if parameters:
-            variables = _variables(frame)
+            variables = use.function.read_variables(frame)
             # Of an object, only the type: its fields cost more than all the rest of a call.
             brief = "self" if use.is_resting and log.allowance.is_frugal else None
             for name in parameters:
@@ -275,12 +283,12 @@ class CallTracer:
         if call.rests != use.rests:
             # Lines went by unseen, so any variable may have changed.
             call.rests, call.statement = use.rests, None
-            found = {} if use.is_resting else _variables(frame)
+            found = {} if use.is_resting else use.function.read_variables(frame)
             names = [name for name in found if name.isidentifier() and not name.startswith("__")]
             changes = {name: self._sketch(call, log, found[name]) for name in names[:_MAX_VARIABLES]}
             call.lines.append((GAP, call.lines[-1][1] if call.lines else call.id, changes))
         elif call.statement is not None and call.statement.targets:
-            variables, changes = _variables(frame), call.lines[-1][2]
+            variables, changes = use.function.read_variables(frame), call.lines[-1][2]
             for path in call.statement.targets:
                 value = variables.get(path[0], MISSING)
                 if value is MISSING and path[0] not in frame.f_code.co_varnames:
@@ -306,14 +314,27 @@ def is_own(frame: FrameType) -> bool:
     return not filename.startswith("<") and sources.locate(filename)[1] and not sources.is_ours(frame)
 
 
-def _is_test(frame: FrameType | None) -> bool:
-    return frame is not None and frame.f_code.co_name.startswith("test")
+def hide_tracer(error: BaseException) -> None:
+    """A timeout or the recursion limit often strikes in a callback, which would pass for the failing line."""
+    entry = error.__traceback__
+    while entry is not None:
+        if _is_in_the_tracer(entry.tb_next):
+            entry.tb_next = None
+        entry = entry.tb_next
+    if error.__context__ is not None and _is_in_the_tracer(error.__context__.__traceback__):
+        error.__context__ = error.__context__.__context__
 
 
-def _variables(frame: FrameType) -> Mapping[str, Any]:
-    names = frame.f_code.co_names
-    shares_its_dict = "locals" in names or "vars" in names or "exec" in names or "f_locals" in names
-    return locals_of(frame) if shares_its_dict else quick_locals_of(frame)
+def _is_in_the_tracer(entry: TracebackType | None) -> bool:
+    return entry is not None and entry.tb_frame.f_globals.get("__name__") in (__name__, Tracer.__module__)
+
+
+def _is_test(code: CodeType) -> bool:
+    return code.co_name.startswith("test")
+
+
+def _keeps_first_call(function: OwnFunction, frame: FrameType) -> bool:
+    return function.runs <= _WELL_KNOWN_FROM or (frame.f_back is not None and _is_test(frame.f_back.f_code))
 
 
 def _as_gap(lines: list[tuple[int, int, dict[str, Any]]]) -> tuple[int, int, dict[str, Any]]:

@@ -11,10 +11,12 @@ from agentlog.capture.calls.call_log import LiveCall
 from agentlog.capture.source_files import source_lines
 from agentlog.journal.calls import GAP, Call, Line
 from agentlog.values import Descriptor, redact_text, result_name
+from agentlog.values.redaction.appearance import looks_generated
 from agentlog.values.redaction.documents import hidden_by_name
 from agentlog.values.sketches import MISSING, SHORTEST_PIECE, Secrets, Sketch, describe_sketch
 
 _MAX_SECRETS = 16
+_GENERATORS = {inspect.CO_GENERATOR: "generator", inspect.CO_ASYNC_GENERATOR: "async_generator"}
 _WORD = re.compile(r"\w+")
 
 
@@ -32,7 +34,7 @@ class CallWriter:
         self._constants: dict[tuple[object, ...], Descriptor] = {}
 
     def call(self, live: LiveCall, function: int) -> Call:
-        returns = result_name(live.use.function.code.co_name)
+        returns = _result_name(live)
         lines = [(number, after, dict(changes)) for number, after, changes in list(live.lines)]
         named = [*live.args.items(), *(pair for line in lines for pair in line[2].items())]
         own = list(self._secrets_among([*named, (returns or "", live.result)]))
@@ -57,8 +59,9 @@ class CallWriter:
             known |= now
         call.yielded = [self._described(each, returns, secrets, bool(holders)) for each in live.yielded]
         at_the_end = not reading or reading[-1][1]
-        if live.result is None and live.use.function.code.co_flags & inspect.CO_GENERATOR:
-            call.result = {"t": "generator"}  # What its caller got. Its yields may have gone unseen.
+        generator = _GENERATORS.get(live.use.function.code.co_flags & sum(_GENERATORS))
+        if live.result is None and generator:
+            call.result = {"t": generator}  # What its caller got. Its yields may have gone unseen.
         elif live.result is not MISSING:
             call.result = self._described(live.result, returns, secrets, at_the_end)
         if live.error is not MISSING:
@@ -91,6 +94,16 @@ class CallWriter:
         if key not in self._constants:
             self._constants[key] = describe_sketch(sketch, name, secrets)
         return self._constants[key]
+
+
+def _result_name(live: LiveCall) -> str | None:
+    """A parser's `render_token(token)` is given an object. Only a generated-looking result is a secret."""
+    name, given = result_name(live.use.function.code.co_name), live.args.get("token")
+    is_parsing = type(given) is tuple and given[0].family not in ("str", "bytes")
+    if is_parsing and name and name.endswith("token"):
+        text = live.result[2] if type(live.result) is tuple else live.result
+        return name if type(text) is str and looks_generated(text) else None
+    return name
 
 
 def _words(live: LiveCall, line: int) -> list[str]:
