@@ -91,6 +91,11 @@ def test_a_fork_sends_what_was_recorded_once_and_is_compared_with_its_original(b
 
         page.set_viewport_size({"width": 375, "height": 700})
         link(page, "Timeline").click()
+        page.locator(".step").first.click()
+        page.locator(".detail a.value").first.click()
+        expect(page.locator(".trail")).to_be_in_viewport()
+        assert page.evaluate("document.documentElement.scrollWidth") == 375
+        page.locator(".step").last.click()
         button(page, "Edit and fork").click()
         assert page.get_by_label("Expected output").bounding_box()["width"] > 180
 

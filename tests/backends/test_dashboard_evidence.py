@@ -172,6 +172,8 @@ def test_tasks_are_grouped_an_ending_is_explained_and_a_long_talk_shows_what_cha
 
         runs.nth(1).click()
         expect(detail.locator(".thrown").first).to_contain_text("too long")
+        expect(detail.locator(".message").first).to_be_in_viewport()
+        page.locator(".step:has([data-tag=error])").click()
         expect(detail.get_by_role("rowheader", name="messages", exact=True).first).to_be_in_viewport()
         page.locator(".step:has([data-tag=llm])").last.click()
         expect(detail.locator(".message")).to_have_count(4)
@@ -201,12 +203,15 @@ def test_tasks_are_grouped_an_ending_is_explained_and_a_long_talk_shows_what_cha
         expect(page.locator(".banner", has_text="Tasks")).to_be_visible()
         button(page, "Compare").click()
         expect(page.locator(".compare")).to_contain_text("1 fixed · 10 broke")
+        expect(page.locator(".verdict")).to_be_hidden()  # Neither run has a reply to judge.
+        page.get_by_label("Run A").select_option(runs.nth(1).get_attribute("title"))
+        expect(page.locator(".verdict")).to_be_visible()
         page.get_by_label("Expected output").fill("only here")
         button(page, "Check").click()
         expect(page).to_have_url(re.compile("expect=only"))
         page.get_by_label("Run A").select_option(runs.first.get_attribute("title"))
         expect(page).not_to_have_url(re.compile("expect="))
-        page.get_by_label("Run A").select_option(runs.last.get_attribute("title"))
+        page.get_by_label("Run A").select_option(runs.nth(1).get_attribute("title"))
         expect(page.get_by_label("Expected output")).to_have_value("only here")
 
 

@@ -85,7 +85,7 @@ def test_a_verdict_stands_beside_what_limits_it(browser, project, model):
 
         visit(f"#/run?id={run}")
         link(page, "Lineage").click()
-        verdicts = ["no verdict · failed", "neither passes · refused", "no verdict · failed"]
+        verdicts = ["no verdict · call failed", "neither passes · reply refused", "no verdict · call failed"]
         expect(page.locator(".lineage .pill")).to_have_text(verdicts)
 
 

@@ -15,7 +15,7 @@ from agentlog.journal.recording import Recording
 from agentlog.views.search import Query
 
 MAX_INDEX_CHARS = 100_000_000
-MAX_BYTES_AHEAD, MAX_RUN_BYTES_AHEAD = 400_000_000, 4_000_000
+MAX_BYTES_AHEAD, MAX_RUN_BYTES_AHEAD = 250_000_000, 4_000_000
 RUNS_FOR_A_HINT = 50
 
 

@@ -61,6 +61,8 @@ class Timeline:
         self._start = min((step.started for step in recording.steps), default=0)
         self._is_running = any(step.status == "running" for step in recording.steps)
         self._end = max((step.end.ended if step.end else step.started for step in recording.steps), default=0)
+        if (closed := recording.session.closed) and any(step.end is None for step in recording.steps):
+            self._end = max(self._end, closed.at)  # Such a step lasted until the run was stopped.
 
     def unfolded(self, folded: Collection[str] = ()) -> list[tuple[Step, int]]:
         """Each step with its depth, before those inside it. `folded` has span ids."""

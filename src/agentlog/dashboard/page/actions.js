@@ -36,7 +36,7 @@ function action(row, diff) {
   const cell = (side, index) => {
     const step = row[side];
     if (!step) return h("div.text.absent", "not called");
-    const code = (text) => h("code", followable(text, diff[side].id));
+    const code = (text) => h("code", followable(text, step.session ?? diff[side].id));
     return h(
       "div.text",
       h("a", { href: toStep(diff[side].id, label(step.step, step.session)) }, `step ${step.step}`),

@@ -4,12 +4,19 @@ import { folder, h } from "./dom.js";
 import { count, dotted } from "./format.js";
 import { label, toRun, toStep } from "./places.js";
 
+const REFUSED_REQUESTS = ["request_refused", "request_too_long"];
 const CAUSES = { near: "Likely cause", alone: "Found, with no tie to a failure" };
 
 export const banner = (title, status, ...body) =>
   h("div.banner", { "data-status": status }, h("b", title), h("div", body));
 
-export function symptomOf(verdict) {
+/** The step to open first: where the failure showed, unless the request that was sent says more. */
+export function firstToSee(verdict) {
+  const cause = verdict?.step == null ? undefined : label(verdict.step, verdict.step_session);
+  return REFUSED_REQUESTS.includes(verdict?.kind) ? cause : (symptomOf(verdict) ?? cause);
+}
+
+function symptomOf(verdict) {
   const symptom = verdict?.symptom;
   return symptom?.step == null ? undefined : label(symptom.step, symptom.session);
 }
@@ -59,8 +66,9 @@ export function whyBanner(run, verdict) {
     verdict.step != null &&
     link(label(verdict.step, verdict.step_session), `step ${verdict.step} (${verdict.name})`);
   const party = verdict.fault === "undetermined" ? "" : `the ${verdict.fault}, at `;
+  const isTied = verdict.kind === "never_returned";
   const reason = cause
-    ? [`${CAUSES[verdict.link] ?? "Cause"}: ${party}`, cause, `: ${verdict.reason}`]
+    ? [`${(!isTied && CAUSES[verdict.link]) || "Cause"}: ${party}`, cause, `: ${verdict.reason}`]
     : `Cause unknown: ${verdict.reason.replace(/^cannot tell: /, "")}`;
   const more = [...evidence(verdict, run.id), ...verdict.notes.map((text) => h("p.facts", text))];
   return banner(
@@ -72,6 +80,9 @@ export function whyBanner(run, verdict) {
   );
 }
 
+/** Before Python 3.14 a dump names a thread by its address alone, and its innermost frame says more. */
+const threadName = ({ thread, stack }) => (thread.startsWith("0x") ? `thread in ${stack[0]}` : thread);
+
 /** Says nothing that the verdict has said, nor the exit code of an ordinary crash. */
 export function endingBanner(run, verdict) {
   const isTold =
@@ -79,9 +90,10 @@ export function endingBanner(run, verdict) {
   if ((!run.ending || isTold) && !run.stacks.length) return null;
   const stack = (one, index) =>
     folder(
-      dotted(one.thread, one.pid && `pid ${one.pid}`, one.count > 1 && count(one.count, "thread")),
+      dotted(threadName(one), one.pid && `pid ${one.pid}`, one.count > 1 && count(one.count, "thread")),
       () => h("pre", [one.code, ...one.stack].filter(Boolean).join("\n")),
       index === 0,
     );
+  if (isTold) return banner("Stacks", run.status, run.stacks.map(stack));
   return banner("Ended", run.status, run.ending && h("div", run.ending), run.stacks.map(stack));
 }

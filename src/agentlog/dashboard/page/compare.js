@@ -35,8 +35,9 @@ export function compareView({ a, b = "latest", expect = "" }) {
   const [progress, causes, outcome, details] = [h("div"), h("div.causes"), h("div"), h("div")];
   const progressOf = forkProgress();
   const check = h("form.row", { onsubmit }, h("span.facts", "Expected"), expected, h("button", "Check"));
+  const judged = h("div.outcome", outcome, check);
   const sides = h(
-    "div.pair",
+    "div.pair.sides",
     pickers.map((picker, side) => h("div.side", h("b", "AB"[side]), h("div", picker, links[side]))),
   );
   const element = h(
@@ -49,7 +50,7 @@ export function compareView({ a, b = "latest", expect = "" }) {
     sides,
     progress,
     causes,
-    h("div.outcome", outcome, check),
+    judged,
     details,
   );
   let versions, fork;
@@ -109,6 +110,7 @@ export function compareView({ a, b = "latest", expect = "" }) {
       const diff = await get(path`/runs/${a}/diff/${b}`, { expected_output: expect });
       if (!versions) expected.value = diff.assertion_result.expected_output ?? "";
       versions = newest;
+      judged.hidden = !diff.fork && !hasAny(diff, "model_calls") && !expected.value;
       patch(causes, problemLines(diff.assertion_result));
       patch(outcome, verdictBox(diff.assertion_result, runs[0].paused));
       patch(details, differences(diff, second.notices));
@@ -120,6 +122,8 @@ export function compareView({ a, b = "latest", expect = "" }) {
   return { element, refresh };
 }
 
+const hasAny = (diff, key) => diff.metrics_delta[key].a > 0 || diff.metrics_delta[key].b > 0;
+
 const option = (run, chosen) =>
   h(
     "option",
@@ -130,7 +134,7 @@ const option = (run, chosen) =>
 function metric({ a, b, pct_change: percent }, title, write) {
   const shown = (value) => (value == null ? "unknown" : write(value));
   const delta =
-    percent != null &&
+    Boolean(Number(percent)) &&
     h("span.delta", { "data-sign": Math.sign(percent) }, `${percent > 0 ? "+" : ""}${percent}%`);
   return h("div.metric", h("h3", title, delta), h("p", shown(a), " → ", h("b", shown(b))));
 }
@@ -173,6 +177,7 @@ function differences(diff, notices) {
     row.error && h("p.problem", row.error),
     row.differences.map((one) => [h("p.facts", one.field), pair(asValue(one.a), asValue(one.b), "absent")]),
   ];
+  const usesModels = Boolean(diff.fork) || hasAny(diff, "model_calls");
   // For one resent call that was answered, the messages and the replies have said it all.
   const isTold = diff.fork && !diff.fork.continued && diff.response_diff.b !== null;
   return [
@@ -180,16 +185,15 @@ function differences(diff, notices) {
     actionsSection(diff),
     h(
       "div.metrics",
-      METRICS.filter(
-        ([key]) => key !== "tool_calls" || diff.metrics_delta[key].a || diff.metrics_delta[key].b,
-      ).map(([key, title, write]) =>
-        metric(diff.metrics_delta[key], diff.replies ? `${title}, mean` : title, write),
+      METRICS.filter(([key]) => (key === "tool_calls" ? hasAny(diff, key) : usesModels)).map(
+        ([key, title, write]) =>
+          metric(diff.metrics_delta[key], diff.replies ? `${title}, mean` : title, write),
       ),
     ),
     section("Messages that differ", some(diff.messages_diff, message)),
     diff.replies
       ? repliesSection(diff)
-      : section("Last reply", pair(diff.response_diff.a, diff.response_diff.b, "no reply")),
+      : usesModels && section("Last reply", pair(diff.response_diff.a, diff.response_diff.b, "no reply")),
     !isTold &&
       section(
         "Steps",

@@ -11,7 +11,8 @@ import { go, toCompare } from "./places.js";
 
 const TEXT_KEYS = ["content", "text", "output", "arguments", "response", "input"];
 const JSON_KEYS = ["input", "arguments", "args", "response", "json"];
-const HOLDER_KEY = /^(content|output|response|parts|tool_calls|toolUse|toolResult|function_?(call|response)?)$/i;
+const HOLDER_KEY =
+  /^(content|output|response|parts|tool_calls|toolUse|toolResult|function_?(call|response)?)$/i;
 const ATTACHED_TYPE = /image|audio|video|file|document/;
 // Gemini, Bedrock and Ollama name an attachment by its key.
 const ATTACHED_KEY = /^(inline_?data|file_?data|images?|video|document)$/i;
@@ -21,7 +22,7 @@ const ROLES = ["system", "user", "assistant"];
 // By step. What was typed stays until Cancel, so that a fork can be tried again.
 const drafts = {};
 
-/** What a message holds, in order: texts and a tool's arguments as their owner and key, and what is attached. */
+/** What a message holds, in order: texts and a tool's data as their owner and key, and what is attached. */
 function* contents(item) {
   if (Array.isArray(item)) for (const each of item) yield* contents(each);
   else if (item && typeof item === "object") {

@@ -58,9 +58,9 @@ function picture(flow, columns) {
     ]);
   }
   const path = flow.path.slice(-MOST_AGENTS);
-  const kept = new Set(
-    [...new Set([...path, ...flow.agents.map((agent) => agent.id)])].slice(0, MOST_AGENTS),
-  );
+  const failed = flow.agents.filter((agent) => agent.status === "error");
+  const wanted = new Set([...path, ...[...failed, ...flow.agents].map((agent) => agent.id)]);
+  const kept = new Set([...wanted].slice(0, MOST_AGENTS));
   const agents = flow.agents.filter((agent) => kept.has(agent.id));
   const edges = withoutImplied(flow.edges.filter((edge) => kept.has(edge.from) && kept.has(edge.to)));
   const places = layOut(agents, edges, columns);

@@ -9,7 +9,8 @@ export const dollars = (value) => `$${value.toLocaleString("en", { maximumSignif
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 export const pretty = (data) => (typeof data === "string" ? data : write(data, "  "));
 /** A short string is in quotes, which tell "5" from 5 and make it a value to follow. */
-export const asValue = (data) => (typeof data === "string" && /^.{0,80}$/.test(data) ? write(data) : pretty(data));
+export const asValue = (data) =>
+  typeof data === "string" && /^.{0,80}$/.test(data) ? write(data) : pretty(data);
 
 export function duration(ms) {
   if (ms == null) return "";

@@ -32,7 +32,7 @@ export function lineageTab(run) {
     const entries = (rows) => rows.map((row) => entry(row, row.id === run.id, verdictOf(row), remove));
     const none = h("p.facts", "None yet. Choose a model call in the timeline, then Edit and fork.");
     patch(chain, entries(ancestors));
-    patch(forks, section("Forks of this run", children.length ? h("ol.lineage", entries(children)) : none));
+    patch(forks, section("Forks of this run", children.length ? h("ul.lineage", entries(children)) : none));
   }
 
   const remove = (id, notes) =>

@@ -29,6 +29,7 @@ function show() {
     document.title = "agentlog";
     view = Object.hasOwn(VIEWS, place.name) ? VIEWS[place.name](place) : homeView();
     fill(main, view.element);
+    scrollTo(0, 0);
   }
   if (place.name === "search") searchForm.q.value = place.q ?? "";
   runs.mark();

@@ -11,6 +11,7 @@ import { markedWords } from "./words.js";
 
 const MOST_OLD_SHOWN = 4;
 const AROUND_CHARS = 80;
+const DIGEST = /\[image[^\]]* sha256:([\da-f]{16})\]/g;
 const MARKS = { added: "new", edited: "edited", removed: "removed" };
 
 const data = (value) =>
@@ -21,16 +22,15 @@ const PARTS = {
   reasoning: (part) => folder("Reasoning", () => longText(part.content)),
   refusal: (part) => [h("p.facts", "Refusal"), longText(part.content)],
   tool_call: (part) => [h("p.facts", "calls ", h("b", part.name), ` · ${part.id}`), data(part.arguments)],
-  tool_call_response: (part) => [
+  tool_call_response: (part, imageOf) => [
     h("p.facts", dotted(part.is_error ? "error" : "result", part.name, part.id)),
     data(part.response),
+    [...String(write(part.response)).matchAll(DIGEST)].map(([, digest]) => imageOf?.(digest)),
   ],
-  media: (part, imageOf) => {
-    const size = part.size && count(part.size, "byte");
-    const facts = h("p.facts", dotted(part.mime_type ?? part.modality, size, part.uri));
-    if (part.sha256) imageOf?.(part.sha256).then((found) => found && facts.before(image(found)));
-    return facts;
-  },
+  media: (part, imageOf) => [
+    part.sha256 && imageOf?.(part.sha256),
+    h("p.facts", dotted(part.mime_type ?? part.modality, part.size && count(part.size, "byte"), part.uri)),
+  ],
   other: (part) => h("p.facts", part.kind),
 };
 
@@ -113,14 +113,21 @@ function sentBody(step, runId) {
   return element;
 }
 
-/** Gives a function from a part's digest to its image. The body is fetched when the first one is in sight. */
+/** Gives a function from a digest to its image, which comes later. The body is fetched at most once. */
 function sentImages(step, runId) {
   let known;
   async function read() {
     const { body } = await get(path`/runs/${runId}/spans/${step.id}/request`).catch(() => ({}));
-    return new Map(await Promise.all([...imagesIn(body)].map(async (one) => [await digestOf(one), one])));
+    return Promise.all([...imagesIn(body)].map(async (one) => [await digestOf(one), one]));
   }
-  return async (digest) => (await (known ??= read())).get(digest);
+  return (digest) => {
+    const place = h("div", { hidden: true });
+    (known ??= read()).then((images) => {
+      const [, found] = images.find(([whole]) => whole.startsWith(digest)) ?? [];
+      if (found) place.replaceWith(image(found));
+    });
+    return place;
+  };
 }
 
 export function modelCall(step, runId) {

@@ -63,7 +63,7 @@ export function originPanel(runId) {
   });
   const form = h("form", { onsubmit }, field);
   const load = newestOnly(draw, (error) => say(problem(error)));
-  let shown;
+  let shown, original;
 
   function onsubmit(event) {
     event.preventDefault();
@@ -84,13 +84,18 @@ export function originPanel(runId) {
   function draw(verdict) {
     const step = label(verdict.step, verdict.step_session);
     const first = h("a", { href: toStep(runId, step) }, `Step ${verdict.step} (${verdict.name})`);
-    say(h("div", verdict.step != null && [first, ": "], verdict.reason), evidence(verdict, runId));
+    const further =
+      original && h("a", { href: toRun(original, { about: shown }) }, "Follow it in the original run");
+    say(h("div", verdict.step != null && [first, ": "], verdict.reason), evidence(verdict, runId), further);
   }
 
-  function show(about) {
+  /** A fork holds only the call that it sent, so the way goes on in the run that it forked. */
+  function show(about, fork) {
+    original = fork && !fork.continued && fork.session;
     if (about === shown) return;
     field.value = (shown = about) ?? "";
     say("Looking…");
+    if (about) element.scrollIntoView({ block: "nearest" });
     if (about) load(get(path`/runs/${runId}/why`, { about }));
   }
 

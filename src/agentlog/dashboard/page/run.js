@@ -1,7 +1,7 @@
 // One run: its heading, its banners and its tabs.
 
 import { Refusal, get, path } from "./api.js";
-import { endingBanner, heldBanner, symptomOf, waitingBanner, whyBanner } from "./banners.js";
+import { endingBanner, firstToSee, heldBanner, waitingBanner, whyBanner } from "./banners.js";
 import { callsTab } from "./calls.js";
 import { pauseControls } from "./controls.js";
 import { sidesFor } from "./counterpart.js";
@@ -61,7 +61,7 @@ export function runView(opened) {
     const name = names.includes(place.tab) ? place.tab : "timeline";
     document.title = `${runTitle(run)} · agentlog`;
     controls.update(run);
-    origin.show(place.about);
+    origin.show(place.about, run.fork);
     patch(heading, h("h1", h("span.name", runTitle(run)), pill(runStatus(run))), facts(run, cost));
     patch(
       tabs,
@@ -76,7 +76,7 @@ export function runView(opened) {
       drawn = run;
     }
     if (tab?.name !== name) {
-      tab = { name, ...TABS[name].make(run, run.held[0]?.span_id ?? editedStep(run) ?? symptomOf(verdict)) };
+      tab = { name, ...TABS[name].make(run, run.held[0]?.span_id ?? editedStep(run) ?? firstToSee(verdict)) };
       fill(body, tab.element);
     }
   }

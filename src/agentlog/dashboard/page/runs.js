@@ -19,7 +19,7 @@ export function runLink(run, isCurrent = false) {
     { href: toRun(run.id), title: run.id, "data-status": status, "aria-current": isCurrent && "page" },
     h("span.dot"),
     h("span.name", runTitle(run)),
-    h("span.facts", facts, status !== "ok" && [" · ", h("b", statusWord(status))]),
+    h("span.facts", status !== "ok" && h("b", statusWord(status)), h("span.name", facts)),
   );
 }
 

@@ -14,7 +14,7 @@ const OUTPUTS = { reply_so_far: "Reply", stdout: "Standard output", stderr: "Sta
 
 export function stepPane(runId) {
   const element = h("article.detail", { tabindex: 0, "aria-label": "Step" }, empty("No step is chosen"));
-  const soFar = h("div");
+  const soFar = h("div.so-far");
   let [shown, wanted, held] = [null, null, []];
   let [asked, loading, hasFailed, drawnOutput] = [0, null, false];
   const load = newestOnly(draw, (error) => {

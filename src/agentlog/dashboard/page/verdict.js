@@ -13,10 +13,12 @@ const VERDICTS = {
   neither_pass: ["Neither passes", "failures"],
   unknown: ["No verdict", "incomplete"],
 };
+const OF_A_REPLY = ["refused", "filtered", "cut_off"];
 const SIDES = ["a", "b"];
 
 const percent = (rate) => `${Math.round(100 * rate)}%`;
 const points = (rate) => `${rate > 0 ? "+" : ""}${Math.round(100 * rate)}`;
+const markOf = (kind) => `${OF_A_REPLY.includes(kind) ? "reply" : "call"} ${kind.replace("_", " ")}`;
 const problemsOf = (result, side) => result.problems?.[side] ?? [];
 
 /** Green is for a verdict with nothing to add. */
@@ -75,7 +77,7 @@ export function verdictPill(result) {
     ...new Set(SIDES.flatMap((side) => problemsOf(result, side).map((problem) => problem.kind))),
   ];
   const marks = problemsOf(result, "b").length || result.samples ? kinds : [];
-  const words = [VERDICTS[result.verdict][0].toLowerCase(), ...marks.map((kind) => kind.replace("_", " "))];
+  const words = [VERDICTS[result.verdict][0].toLowerCase(), ...marks.map(markOf)];
   const title = problemLines(result).map((line) => line.textContent);
   return h("span.pill", { "data-status": toneOf(result), title: title.join("\n") }, words.join(" · "));
 }
