@@ -92,8 +92,9 @@ def test_a_fork_sends_what_was_recorded_once_and_is_compared_with_its_original(b
         page.set_viewport_size({"width": 375, "height": 700})
         link(page, "Timeline").click()
         page.locator(".step").first.click()
-        page.locator(".detail a.value").first.click()
-        expect(page.locator(".trail")).to_be_in_viewport()
+        expect(detail.locator("h2")).to_contain_text("fetch")
+        detail.locator("a.value").first.click()
+        expect(page.locator(".trail .evidence").first).to_be_in_viewport()
         assert page.evaluate("document.documentElement.scrollWidth") == 375
         page.locator(".step").last.click()
         button(page, "Edit and fork").click()

@@ -154,7 +154,7 @@ function tabLink(name, isCurrent) {
 function price({ cost_usd, calls_without_cost }) {
   if (cost_usd == null) return "cost unknown";
   if (!calls_without_cost) return dollars(cost_usd);
-  return `at least ${dollars(cost_usd)} (${count(calls_without_cost, "call")} with no price)`;
+  return `at least ${dollars(cost_usd)} (${count(calls_without_cost, "call")} not fully priced)`;
 }
 
 function facts(run, cost) {

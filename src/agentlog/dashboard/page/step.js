@@ -64,7 +64,7 @@ function heading(step, status, runId) {
     step.fields?.arm && `${step.fields.arm} request`,
     step.ms > 0 && duration(step.ms),
     tokens,
-    step.cost_usd != null && dollars(step.cost_usd),
+    step.cost_usd != null && (step.unpriced ? "at least " : "") + dollars(step.cost_usd),
     tries,
   );
   const fork = {
