@@ -340,6 +340,19 @@ def test_the_quick_check_passes_nothing_that_redaction_would_change(document):
     assert not is_plainly_clean(document) or redact_data(document) == document
 
 
+SCALARS = st.none() | st.booleans() | st.integers() | st.floats() | WORDS | st.text(max_size=60)
+
+
+@given(st.dictionaries(WORDS | st.sampled_from(["$", "a", "é"]) | st.integers(0, 1), SCALARS, max_size=4))
+@example({"item": "kettle", "count": 3, "price": 9.5})
+@example({"name": "password", "value": "opensesame"})
+def test_a_small_record_is_captured_as_it_would_be_inside_a_list(record):
+    capture(record)  # So that both know its secrets from the start.
+    inside = capture([record, record])
+    alone = capture(record)
+    assert (alone.data, alone.kept) == (inside.data[0], inside.kept)
+
+
 @pytest.mark.parametrize("position", [0, 63, 64, 139])
 @pytest.mark.parametrize("said", [KEYS[0], "password=hunter-4111", "say 7h3-w0rd-16", {"token": BODY}])
 def test_screening_many_parts_at_once_passes_none_with_a_secret(said, position):

@@ -13,10 +13,10 @@ from agentlog.values.descriptors import WHOLE_ITEMS, describe, describe_with, te
 from agentlog.values.digests import digest_of
 from agentlog.values.kinds import Descriptor, kind_of
 from agentlog.values.redaction import known
-from agentlog.values.redaction.documents import member_name
+from agentlog.values.redaction.documents import is_plainly_clean, member_name
 from agentlog.values.redaction.names import strength
 from agentlog.values.redaction.text import redact_known, redact_text
-from agentlog.values.tagged import TAG, Walk
+from agentlog.values.tagged import TAG, Walk, flat_size
 
 MAX_SNAPSHOT_BYTES = 1_000_000
 MAX_STEP_BYTES = 3_000_000
@@ -33,6 +33,7 @@ _DIGEST_FACTOR = 4
 _DIGEST_BYTES = MAX_SNAPSHOT_BYTES * _DIGEST_FACTOR
 _UNTIMED_BYTES = 1000
 _SMALL = 200
+_FEW_MEMBERS = 12
 _INT_LIMIT = 2**63
 
 
@@ -104,7 +105,7 @@ class Budget:
         return now > self._deadline
 
     def _simple(self, value: Any, name: str | None, room: int) -> Value | None:
-        """Most values are short texts and numbers, which need no walk."""
+        """Most values are short texts, numbers and small records of them, which need no walk."""
         kind = kind_of(value)
         cls = kind.cls
         if kind.family == "custom" or (name and strength(name)):
@@ -117,6 +118,11 @@ class Budget:
             )
         if cls is bool or (cls is int and abs(value) < _INT_LIMIT) or (cls is float and math.isfinite(value)):
             return Value({"t": kind.name, "v": value}, value)
+        if cls is dict and len(value) <= _FEW_MEMBERS and room >= _SMALL:
+            size = flat_size(entries := list(value.items()))
+            if size is not None and size <= _SMALL and is_plainly_clean(record := dict(entries)):
+                self._room -= size
+                return Value({"t": kind.name, "v": record}, record)
         return Value({"t": kind.name}) if value is None else None
 
     def _walked(self, value: Any, name: str | None, room: int) -> Value:

@@ -28,6 +28,7 @@ from agentlog.values.redaction.text import redact_start, redact_text
 TAG = "$"
 FACTORIES = (list, dict, set, int, float, str)
 _MEMBER_BYTES = 8
+_FLOAT_BYTES = 12
 _MAX_DEPTH = 40
 _MEMBER_INT = 10**6
 _LOOKAHEAD = 10_000
@@ -35,6 +36,23 @@ _LOOKAHEAD = 10_000
 _LONG_LIST = 64
 _BATCH = 256
 _UNREDACTED_BYTES = 2_000_000
+
+
+def flat_size(entries: list[tuple[Any, Any]]) -> int | None:
+    """The room that a walk takes for a dict of scalars that needs no tag. None for any other dict."""
+    size = _MEMBER_BYTES
+    for key, item in entries:
+        cls = type(item)
+        if type(key) is not str or key == TAG or not key.isascii():
+            return None
+        size += 2 * _MEMBER_BYTES + len(key)
+        if cls is str and item.isascii():
+            size += len(item)
+        elif cls is float and math.isfinite(item):
+            size += _FLOAT_BYTES
+        elif not (item is None or cls is bool or (cls is int and -_MEMBER_INT < item < _MEMBER_INT)):
+            return None
+    return size
 
 
 class TooLarge(Exception):
@@ -127,7 +145,7 @@ class Walk:
         if kind.family == "str":
             return self.text(text_of(value, self.room + _LOOKAHEAD))
         if kind.family == "float":
-            self.room -= 12
+            self.room -= _FLOAT_BYTES
             real = float.__float__(value)
             return real if math.isfinite(real) else self.tag("float", repr(real))
         if kind.family == "int":
