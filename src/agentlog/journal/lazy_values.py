@@ -18,6 +18,7 @@ from agentlog.values import Value
 DAMAGED = Value({"t": "unreadable"}, kept="opaque")
 """Stands for valid JSON that is no value."""
 
+_NO_ARGS = Raw(b"{}")
 _BATCH_BYTES = 32_000
 """Few enough that the records are linked while the processor's cache still holds them."""
 
@@ -77,10 +78,19 @@ def _decoded(lines: bytes | memoryview, is_ascii: bool) -> list[Record] | None:
         return None
 
 
-def stored_args(steps: Iterable[Any]) -> list[Any]:
-    """Of each step, decoded or not. Either form can be encoded, and None is absent."""
-    return [((end := step.end) and end.stored_args) or step.first.stored_args for step in steps]
+def stored_args(steps: Iterable[Any]) -> list[Raw | None]:
+    """As JSON, even if they have been decoded, so that they can be compared. None for a step with none."""
+    found = []
+    for step in steps:
+        args = (end := step.end) and end.stored_args
+        if not args or args == _NO_ARGS:
+            args = step.first.stored_args
+        if type(args) is dict:
+            args = Raw(msgspec.json.encode(args))
+        found.append(None if args == _NO_ARGS else args)
+    return found
 
 
 def stored_results(steps: Iterable[Any]) -> list[Any]:
+    """Decoded or not. Either form can be encoded, and None is absent."""
     return [(end := step.end) and end.stored_result for step in steps]

@@ -6,9 +6,6 @@ import operator
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from msgspec import Raw
-from msgspec.json import encode
-
 from agentlog.analysis import exchanges
 from agentlog.analysis.findings import Finding
 from agentlog.journal.lazy_values import stored_args
@@ -21,9 +18,7 @@ NEWEST_COMPARED = 30
 
 
 def of_tool(calls: list[Step]) -> Iterator[Finding]:
-    # Arguments that were read already are no longer bytes.
-    given = [one if type(one) is Raw or not one else Raw(encode(one)) for one in stored_args(calls)]
-    for loop in _loops(calls, given, lambda step: step.result, "odd_loop", "the same call"):
+    for loop in _loops(calls, stored_args(calls), lambda step: step.result, "odd_loop", "the same call"):
         # Without its arguments' values, a call cannot be known to be the same.
         if all(value.kept == "exact" for value in loop.step.args.values()):
             yield loop

@@ -27,7 +27,6 @@ from agentlog.analysis.origins.traced_values import (
     holds,
     is_hidden,
     sought_values,
-    upstream_locals,
     values_of,
 )
 from agentlog.analysis.step_tree import lineage
@@ -104,8 +103,6 @@ class Origins:
             named, at, incident.innermost, flows_of(error), self._quoted_in(error, at), frames_of(error)
         )
         if any(origin.is_central for origin in links.origins):
-            upstream = upstream_locals(error)
-            links.callees += [one.step for one in links.origins if one.var in upstream and not one.is_central]
             aside = bystanders(error)
             links.origins = [one for one in links.origins if one.is_central or one.var not in aside]
         if (frame := leading_frame(error)) and (inline := frame.flows.get("")):
@@ -244,7 +241,6 @@ class Origins:
         if (asker := self.asker(at)) and asker.end and asker.end.ended <= sought.before:
             for sighting in self._produced.within(asker, sought.data):
                 if sighting.path[1:] == (sought.var,) and sighting.form == "equal":
-                    links.callees += self._tools_that_gave(sought, asker) if sought.is_central else ()
                     return Origin(sought.var, asker, "asked", is_central=sought.is_central)
 
         def had_ended(step: Step) -> bool:
@@ -300,13 +296,6 @@ class Origins:
         chosen = self._judge.choose(sought, spans, set()) if is_common(sought.data) else None
         inner = [one for one in sources if chosen and chosen[0].step in lineage(one.step)]
         return (inner[-1], chosen[1]) if chosen and inner and chosen[1] == "name" else None
-
-    def _tools_that_gave(self, sought: Sought, asker: Step) -> list[Step]:
-        """Where the model had the id or name that it passed on."""
-        if type(sought.data) is not str or is_common(sought.data):
-            return []
-        found = self._produced.find(sought.data, range(asker.started), lambda step: step.tag == "tool")
-        return [one.step for one in found if not self._was_given(one.step, sought.data)][:1]
 
     def _of_odd_item(self, held: Held, before: int) -> Origin | None:
         """A list's one odd item is from the one call whose result was odd in just that way."""

@@ -86,15 +86,6 @@ def bystanders(error: Error) -> set[str]:
     }
 
 
-def upstream_locals(error: Error) -> set[str]:
-    """Callers' locals that hold the result of a call from which what they passed on was computed."""
-    found = set()
-    for frame in [frame for frame in error.frames if frame.own][1:]:
-        calls = {call for name in frame.values for call in names_in(frame.flows.get(name, UNKNOWN))}
-        found |= {name for name in frame.locals if calls.intersection(frame.flows.get(name, UNKNOWN).results)}
-    return found
-
-
 def frames_of(error: Error) -> Callable[[str, Value], tuple[Frame, ...]]:
     """Frames may use one name for different values, so they are looked up by both. The innermost first."""
     values = FrameValues(error)
