@@ -179,3 +179,26 @@ def test_another_crash_in_the_same_thread_is_no_fix(project):
     project.agentlog("run", "--", "python", "app.py")
     project.agentlog("make-test", "-o", "test_it.py", "--no-check")
     assert "failed in another way" in run_made(project, source.replace("int('7.5')", "'7.5' + 1"), exits=1)
+
+
+@pytest.mark.parametrize(
+    ("program", "exits"),
+    [
+        ("for row in ROWS:\n    score(row)\nassert IS_FIXED", 3),
+        ("for row in ROWS:\n    score(row)\n    assert IS_FIXED", 0),
+        ("def one(row):\n    [score(n) for n in [row]]\n    assert IS_FIXED\nfor row in ROWS: one(row)", 0),
+    ],
+    ids=["after the loop", "in the loop", "in a function that is called again"],
+)
+def test_one_more_turn_of_a_loop_shows_a_fix_only_if_it_passed_the_failed_statement(project, program, exits):
+    source = f"""
+import os, agentlog
+ROWS, IS_FIXED = [1], False
+@agentlog.tool
+def score(row): os.system("exit")
+{program}
+"""
+    project.write("app.py", source)
+    project.agentlog("run", "--", "python", "app.py", exits=1)
+    project.agentlog("make-test", "-o", "test_it.py", "--no-check")
+    run_made(project, source.replace("[1], False", "[1, 2], True"), exits=exits)

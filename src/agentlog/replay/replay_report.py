@@ -54,7 +54,7 @@ def start_lines(plan: Plan) -> Iterator[str]:
             "that code runs for real, and the replay stops if it opens a connection from Python"
         )
     if plan.continues:
-        yield "from the first call that is not on record, the model is called and new tool calls run for real"
+        yield "from the first call that is not on record, the model is called and effects happen for real"
     pinned = " and ".join(sorted(script.generators))
     yield f"{f'put back as recorded: {pinned}; ' if pinned else ''}not pinned: {NOT_PINNED}"
 

@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import re
 import socket
-import threading
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from agentlog.capture import steps
 from agentlog.capture.models.interception import OtherRequest
 from agentlog.capture.state.open_step import OpenStep
+from agentlog.replay.playback.effects import connections, processes
 from agentlog.replay.playback.player import Player
 from agentlog.replay.shared_state import Divergence
 from agentlog.values import redact_text
 from agentlog.wire import routes
 
-STARTS_PROCESS = frozenset(("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn"))
-WATCHED = frozenset(("http.client.send", "socket.connect", *STARTS_PROCESS))
+WATCHED = frozenset(("http.client.send", "socket.connect", *processes.STARTS))
 
 _REQUEST_LINE = re.compile(rb"POST ([^\s?]+)")
 
@@ -45,8 +44,7 @@ class Guards:
                 self._stop(f"POST {path} is a request to a model's API that agentlog does not record")
         step = steps.current()
         is_connection = event == "socket.connect" and args[0].family != socket.AF_UNIX
-        is_export = threading.current_thread().name.lower().startswith(("agentlog", "otel"))
-        if (is_connection or event in STARTS_PROCESS) and not is_export:
+        if (is_connection or event in processes.STARTS) and not connections.is_export_thread():
             self._check_off_wire(step, is_connection)
 
     def _check_off_wire(self, step: OpenStep | None, is_connection: bool) -> None:

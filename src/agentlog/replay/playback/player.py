@@ -163,4 +163,4 @@ class Player:
         due = Counter(entry.name for index, entry in calls if index not in claimed and entry.is_due(()))
         if crash is None or due - (self.substitutes - Counter([name])):
             return False
-        return (bool(stack) and stack in self._sites) or progress.is_beyond(crash, stack)
+        return progress.is_beyond(crash, stack, is_repeated=bool(stack) and stack in self._sites)

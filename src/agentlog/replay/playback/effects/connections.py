@@ -73,8 +73,7 @@ class Connections:
             self._check(address, f"{verb} {_shown(address)}")
 
     def _check(self, address: Any, effect: str) -> None:
-        is_export = threading.current_thread().name.lower().startswith(("agentlog", "otel"))
-        if is_export or is_called_from(*EXPORTERS) or self._is_exempt() or self._is_own(address):
+        if is_export_thread() or is_called_from(*EXPORTERS) or self._is_exempt() or self._is_own(address):
             return
         if is_called_from(*REPORTERS) and not self._guard.allows():
             raise ConnectionRefusedError(errno.ECONNREFUSED, "agentlog sends no reports from a replay")
@@ -132,6 +131,10 @@ class Connections:
             return False
         own = self._guard.player.shared.reported("listening")
         return _port_or_path(address) in own
+
+
+def is_export_thread() -> bool:
+    return threading.current_thread().name.lower().startswith(("agentlog", "otel"))
 
 
 def wrap(module: str, target: str, wrapper: Callable[..., Any]) -> None:
