@@ -13,10 +13,10 @@ def ratio(tops: Iterable[float], bottoms: Sequence[float], digits: int = 2) -> s
     return f"{middle:.{digits}f} ({low:.{digits}f} to {high:.{digits}f})"
 
 
-def sure_ratio(tops: Iterable[float], bottoms: Sequence[float]) -> str:
-    """The median of many rounds' ratios, and its 95% confidence interval by the sign test."""
-    ratios = sorted(top / bottom for top, bottom in zip(tops, bottoms, strict=True))
-    rank = max(0, math.floor(len(ratios) / 2 - 0.98 * math.sqrt(len(ratios))))
+def median_with_interval(measured: Iterable[float]) -> str:
+    """Of independent ratios, with the 95% confidence interval that the sign test gives."""
+    ratios = sorted(measured)
+    rank = max(0, round(len(ratios) / 2 - 0.98 * math.sqrt(len(ratios))) - 1)
     return f"{statistics.median(ratios):.3f} ({ratios[rank]:.3f} to {ratios[-1 - rank]:.3f})"
 
 

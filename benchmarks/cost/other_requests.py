@@ -6,21 +6,26 @@ Run alone with `python -m benchmarks.cost.other_requests`.
 import asyncio
 import atexit
 import json
+import multiprocessing
 import os
 import random
 import socket
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 import urllib.request
 from collections.abc import Awaitable, Callable
+from multiprocessing.connection import Connection
 
-from benchmarks.figures import milliseconds, print_table, sure_ratio
+import agentlog
+from benchmarks.figures import median_with_interval, milliseconds, print_table
 
 REQUESTS_A_ROUND = 5
-ROUNDS = 600
-HOOKS = ("http", "openai", "anthropic", "litellm", "runtime")
+ROUNDS = 30
+WARM_UP_ROUNDS = 12
+PAIRS = 30
 ORDER = {"customer": "C-1", "lines": [{"item": "tea", "count": count} for count in range(20)]}
 REPLY = b'HTTP/1.1 200 OK\r\ncontent-type: application/json\r\ncontent-length: 12\r\n\r\n{"ok": true}'
 
@@ -97,36 +102,57 @@ def _clients(url: str) -> dict[str, Callable[[], float]]:
     }
 
 
-def _measure(rounds: int) -> None:
-    """The hooks go on and off in one process, so both sides have the same heap and connections."""
-    import agentlog
-    from agentlog_instrumentors.catalog import INTEGRATIONS
+def _client_process(url: str, is_traced: bool, orders: Connection) -> None:
+    if is_traced:
+        agentlog.enable()
+    clients = _clients(url)
+    orders.send(list(clients))
+    while name := orders.recv():
+        orders.send(clients[name]())
 
-    def seconds_a_request(send: Callable[[], float], is_on: bool) -> float:
-        # Python specialises code anew after a class has changed, so both sides begin that way.
-        for action in ("detach", "attach") if is_on else ("attach", "detach"):
-            for name in HOOKS:
-                getattr(INTEGRATIONS[f"agentlog_{name}"], action)()
-        send()
-        send()
-        return send() / REQUESTS_A_ROUND
 
+def _measure_pair(url: str, order: random.Random) -> dict[str, list[float]]:
+    """By client: the median seconds of a request in an untraced process, and its ratio in a traced one."""
+    context, sides, processes, found = multiprocessing.get_context("fork"), {}, [], {}
+    for is_traced in order.sample((False, True), 2):
+        sides[is_traced], theirs = context.Pipe()
+        processes.append(context.Process(target=_client_process, args=(url, is_traced, theirs), daemon=True))
+        processes[-1].start()
+        names = sides[is_traced].recv()
+    for name in names:
+        rounds = []
+        for _ in range(WARM_UP_ROUNDS + ROUNDS):
+            seconds = {}
+            for is_traced in order.sample((False, True), 2):
+                sides[is_traced].send(name)
+                seconds[is_traced] = sides[is_traced].recv() / REQUESTS_A_ROUND
+            rounds.append((seconds[False], seconds[True] / seconds[False]))
+        found[name] = list(map(statistics.median, zip(*rounds[WARM_UP_ROUNDS:], strict=True)))
+    for side in sides.values():
+        side.send(None)
+    for process in processes:
+        process.join()
+    return found
+
+
+def _measure(pairs: int) -> None:
+    """Two processes differ a little by chance, so there are many pairs, all forked from this one."""
     command = [sys.executable, "-m", __spec__.name, "serve"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
-        agentlog.enable()
-        rows, order = [], random.Random(0)
-        for name, send in _clients(f"http://127.0.0.1:{int(server.stdout.readline())}/v1/orders").items():
-            seconds: dict[bool, list[float]] = {False: [], True: []}
-            for _ in range(rounds):
-                for is_on in order.sample((False, True), 2):
-                    seconds[is_on].append(seconds_a_request(send, is_on))
-            rows.append([name, milliseconds(seconds[False]), sure_ratio(seconds[True], seconds[False])])
+        url, order = f"http://127.0.0.1:{int(server.stdout.readline())}/v1/orders", random.Random(0)
+        for send in _clients(url).values():
+            send()  # So that no pair spends its time on imports.
+        measured = [_measure_pair(url, order) for _ in range(pairs)]
+    rows = []
+    for name in measured[0]:
+        seconds, ratios = zip(*(pair[name] for pair in measured), strict=True)
+        rows.append([name, milliseconds(seconds), median_with_interval(ratios)])
     print_table(("A POST that is no model call", "Untraced, ms", "Traced ÷ untraced"), rows)
 
 
-def report(rounds: int = ROUNDS) -> None:
+def report(pairs: int = PAIRS) -> None:
     with tempfile.TemporaryDirectory() as store:
-        command = [sys.executable, "-m", __spec__.name, "measure", str(rounds)]
+        command = [sys.executable, "-m", __spec__.name, "measure", str(pairs)]
         subprocess.run(command, check=True, env=os.environ | {"AGENTLOG_DIR": store})
 
 
@@ -134,7 +160,7 @@ if __name__ == "__main__":
     match sys.argv[1:]:
         case ["serve"]:
             asyncio.run(_serve())
-        case ["measure", rounds]:
-            _measure(int(rounds))
+        case ["measure", pairs]:
+            _measure(int(pairs))
         case given:
             report(*map(int, given))

@@ -9,17 +9,19 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable
 from inspect import CO_COROUTINE, CO_VARARGS, CO_VARKEYWORDS
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any, TypeVar
 
 W = TypeVar("W")
 
 _TEST = "gate_test"
+_FEW_KEYWORDS = 4
+"""With more, a dict of the few that a call gives costs less than passing on all of them."""
 _SOURCE = """
 {asynchronous}def gate({parameters}):
     if _test({tested}):
         return {awaited}_wrapper({by_name})
-    return {awaited}_original({parameters})
+    return {awaited}_original({in_order})
 """
 
 
@@ -48,20 +50,30 @@ def gated(proxy: Any, wrapper: object, owner: object) -> Any:
     has_args = bool(code.co_flags & CO_VARARGS)
     if not {*tested} <= {*positional, *keywords} or code.co_posonlyargcount:
         return proxy
-    rest = ["*args"] * has_args + ["**kwargs"] * bool(keywords or code.co_flags & CO_VARKEYWORDS)
+    listed = keywords if len(keywords) <= _FEW_KEYWORDS else ()
+    star = ["*args"] * has_args
+    others = ["**kwargs"] * bool(listed != keywords or code.co_flags & CO_VARKEYWORDS)
+    rest = [*star, *(f"{name}={name}" for name in listed), *others]
     # The wrapper gets what has a default by its name, as most callers give it.
     required = len(positional) - (0 if has_args else len(original.__defaults__ or ()))
     is_async = bool(code.co_flags & CO_COROUTINE)
     source = _SOURCE.format(
         asynchronous="async " * is_async,
         awaited="await " * is_async,
-        parameters=", ".join([*positional, *rest]),
+        parameters=", ".join([*positional, *(star or ["*"] * bool(listed)), *listed, *others]),
+        in_order=", ".join([*positional, *rest]),
         by_name=", ".join([*positional[:required], *(f"{n}={n}" for n in positional[required:]), *rest]),
-        tested=", ".join(name if name in positional else f"kwargs.get({name!r})" for name in tested),
+        tested=", ".join(name if name in positional + listed else f"kwargs.get({name!r})" for name in tested),
     )
     bound = proxy.__get__(None, owner) if isinstance(owner, type) else proxy
     names = {"__name__": __name__, "_test": test, "_wrapper": bound, "_original": original}
-    exec(compile(source, f"<{__name__}>", "exec"), names)
+    exec(_compiled(source), names)
     gate: Any = names["gate"]
     gate.__defaults__ = original.__defaults__
+    gate.__kwdefaults__ = original.__kwdefaults__
     return functools.update_wrapper(gate, original)
+
+
+@functools.cache
+def _compiled(source: str) -> CodeType:
+    return compile(source, f"<{__name__}>", "exec")

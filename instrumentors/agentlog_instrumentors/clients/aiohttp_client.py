@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from agentlog import faults
+from agentlog.capture.models import interception
 from agentlog.capture.models.interception import Respond
 from agentlog.capture.models.received import Received
 from agentlog.wire import routes
@@ -23,9 +24,13 @@ _READ_LIMIT = 2**16
 
 
 def _may_be_wanted(session: Any, method: object, url: object, json: object, data: object) -> bool:
-    if "://" not in (whole := str(url)):
-        whole = f"{getattr(session, '_base_url', '')}{whole}"
-    return exchanges.is_wanted("POST" if method == "post" else method, whole, data if json is None else json)
+    if interception.other_requests:
+        return True
+    if method != "POST" and method != "post":
+        return False
+    if type(url) is not str or "://" not in url:
+        url = str(url) if "://" in str(url) else f"{getattr(session, '_base_url', '')}{url}"
+    return routes.may_be_model_call(url, data if json is None else json)
 
 
 @only_if(_may_be_wanted, "self", "method", "str_or_url", "json", "data")
