@@ -20,7 +20,7 @@ class Links:
 
 def judge(context: str, recording: Recording, case: Case) -> Links:
     """The links of the first failure and of the true steps. Those among the chores have no stated truth."""
-    steps = {(step.session.info.id, step.number): step for step in recording.steps}
+    steps = {(step.session.info.id, step.number): step for step in every_step(recording)}
     true = [*case.faulty_steps, *case.feeds]
 
     def step_of(reference: dict) -> Step:
@@ -38,6 +38,11 @@ def judge(context: str, recording: Recording, case: Case) -> Links:
             else:
                 found.wrong.append(f"{link['var']} from step {link['step']} {step_of(link).name}")
     return found
+
+
+def every_step(recording: Recording) -> list[Step]:
+    """With those of an earlier run that this one resumes."""
+    return [*recording.steps, *recording.steps_outside()]
 
 
 def is_one_of(step: Step, patterns: list[str]) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from agentlog.journal.recording import Recording
 from benchmarks.evidence.cases import Case
-from benchmarks.evidence.links import is_one_of
+from benchmarks.evidence.links import every_step, is_one_of
 
 GRADES = RIGHT, CANNOT_TELL, WRONG = "right step", "cannot tell", "wrong step"
 
@@ -22,7 +22,7 @@ def grade(verdict: Row, recording: Recording, case: Case) -> str:
     named = _cause(verdict)
     if named is None:
         return CANNOT_TELL if case.faulty_steps else RIGHT
-    step = next(step for step in recording.steps if (step.session.info.id, step.number) == named)
+    step = next(step for step in every_step(recording) if (step.session.info.id, step.number) == named)
     return RIGHT if is_one_of(step, case.faulty_steps) else WRONG
 
 

@@ -39,10 +39,12 @@ EXPECTED = {
     "refused_null": ("undetermined", "lookup", "got null"),
     "refused_setting": ("harness", "m", "Unknown parameter"),
     "empty_reply_sent_back": ("model", "m", "must have content"),
-    "call_as_text": ("model", "m", "lookup"),
+    "call_as_text": ("model", "m", "so no tool ran"),
     "answer_after_an_error": ("tool", "lookup", "no access"),
     "date_in_a_result": ("undetermined", "lookup", "2031-01-02"),
     "one_page_of_many": ("undetermined", "fetch", "Please sign in"),
+    "in_a_task_group": ("undetermined", "search", '"wrapped_in":"ExceptionGroup"'),
+    "thread_of_the_provider": ("undetermined", None, "12 euros"),
     "polling": ("undetermined", "poll", "6 times in a row"),
 }
 
@@ -143,6 +145,14 @@ def test_a_span_with_only_a_status_is_named():
     said = "GET /pods ended with status Error, http.response.status_code 500"
     assert why(script.recording)["symptom"]["error"] == said
     assert lines_of(script.context(), "error")[0]["err_msg"] == said
+
+
+def test_a_404_that_fails_nothing_else_is_no_symptom():
+    script = Script()
+    span = script.step("span", "GET", status="error", fields={"http.status_code": 404})
+    span.failure = Failure(id="f", span=span.first.span, at=span.started, error=Error(type="Error"))
+
+    assert why(script.recording)["symptom"] is None
 
 
 @pytest.mark.parametrize(("fields", "kinds"), [({}, ["loop"]), ({"arm": "edited"}, [])])

@@ -36,6 +36,7 @@ def test_a_placeholder_in_prose_is_found(text, placeholder):
         "Call GET /users/{user_id}/orders",
         r"Simplify \frac{ab}{cd} and x^{nk}",
         "Use the format: {name} - {age}",
+        "Output (replace placeholders):\n<plan>\n{plan}\n</plan>\n\n<category>\n{category}\n</category>",
         "Is {x} a subset of {a, b}?",
     ],
 )

@@ -2,13 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 
 from agentlog.analysis.failures import Incident, core_error
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
+from agentlog.journal.records import Error
 
 NEWEST_STEPS = 2_000
+
+_LIMIT = re.compile(
+    r"(?i)max(?:imum)?.?(?:turn|iteration|step|round)|recursion.limit|(?:usage|call).?limit"
+    r"|\d (?:turns|iterations|steps|rounds)\b"
+)
+
+
+def is_a_limit(error: Error) -> bool:
+    return bool(_LIMIT.search(f"{error.type}: {error.message[:300]}"))
 
 
 def calls_behind(incident: Incident, steps: list[Step]) -> list[Step]:

@@ -78,6 +78,12 @@ def has_history(step: Step) -> bool:
     return any(sum(length for _, length in runs) > 2 for key, runs in lists.items() if key != "tools")
 
 
+def forced_choice(step: Step) -> object:
+    """The request's `tool_choice`, if it leaves the model no way to answer in words."""
+    stored = bytes(step.request.body.get("tool_choice", b"")) if step.request else b""
+    return json.loads(stored) if re.search(rb'"(?:required|any|name)"', stored) else None
+
+
 def is_embedding(step: Step) -> bool:
     record, out = step.request or step.answer, step.answer and step.answer.out
     return bool(record and "embedding" in record.format) or bool(out and out.get("t") == "embeddings")

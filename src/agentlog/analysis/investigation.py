@@ -226,10 +226,15 @@ class Investigation:
         calls = [step for step in self.jobs.model_calls if step.request] if self.steps else []
         later_turns = islice(filter(exchanges.has_history, reversed(calls)), NEWEST_WITH_A_HISTORY)
         on_trail = [step for step in self.trail.causes if step.request]
+        if not calls:
+            return []
+        from agentlog.analysis.checks.reply_checks import non_answers
+
         found: list[Finding] = []
         for step in dict.fromkeys([*on_trail, *calls[::-1][:NEWEST_CALLS], *later_turns]):
             if self.conversations.histories.bytes_read < NEWEST_BYTES:
                 found += self.request_faults(step)
+                found += non_answers(step, self.conversations) if step in self.conversations else ()
         found.sort(key=lambda finding: (finding.step not in self.trail.causes, finding.step.started))
         return first_of_each(found)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from agentlog.analysis.failures import Incident, failure_identity
+from agentlog.analysis.step_tree import lineage
 from agentlog.analysis.tasks.task_list import Task, as_one_task
 from agentlog.journal import results
 from agentlog.journal.recording import EXIT_FACT, Recording, SessionLog, Step
@@ -113,6 +114,10 @@ def next_tool_that_worked(failed: Step, steps: list[Step]) -> Step | None:
 
 
 def _was_worked_around(incident: Incident, recording: Recording) -> bool:
+    codes = (code for key, code in incident.innermost.fields.items() if key.endswith("status_code"))
+    # HTTP clients mark every 404 as an error, though programs often ask just to learn whether a thing exists.
+    if incident.bare_status and len(incident.crossed) == 1 and "404" in map(str, codes):
+        return not any(outer.status == "error" for outer in lineage(incident.innermost.parent))
     return incident.was_handled and any(
         next_tool_that_worked(step, recording.steps) for step in incident.crossed
     )

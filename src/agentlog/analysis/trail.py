@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from agentlog.analysis.agent_runs import calls_behind, calls_within, last_turn
-from agentlog.analysis.failures import Incident
+from agentlog.analysis.agent_runs import calls_behind, calls_within, is_a_limit, last_turn
+from agentlog.analysis.failures import Incident, core_error
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
@@ -43,8 +43,8 @@ class Trail:
     """The same for the other values, and the steps that the failure happened inside."""
     run: list[Step] = field(default_factory=list)
     """The calls of the agent's run that a framework raised in, the oldest first."""
-    refused: tuple[str, Step] | None = None
-    """The part of its request that a provider refused, and the step that made it."""
+    refused: Origin | None = None
+    """Of the part of its request that a provider refused."""
     links: dict[Step, list[Origin]] = field(default_factory=dict)
     """The origins of those steps' inputs."""
 
@@ -90,9 +90,13 @@ def trail_from(
 
         trail.refused = maker_of_refused_part(refused[0], finder)
     turn = last_turn([step for step in trail.run if step is not trail.raised_in])
-    nearest = [*refused, *(trail.refused or ())[1:], *turn, *trail.sources]
+    if incident and trail.run and is_a_limit(core_error(incident.failure.error)):
+        turn += {step.name: step for step in trail.run[-MAX_HOPS:]}.values()
+    nearest = [*refused, *([trail.refused.step] if trail.refused else []), *turn, *trail.sources]
     causes = trail.follow(finder, nearest, trail.handlers)
     causes += trail.follow(finder, [], raised_in)
+    if trail.refused and trail.refused.by == "equal":
+        trail.links[refused[0]] = [trail.refused, *trail.links[refused[0]]]
     if incident:
         trail.unlike = _unlike_namesakes(causes, odd, failed, incident)
     seen: Counter[str] = Counter()

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Literal
 
-from agentlog.analysis.agent_runs import last_turn
+from agentlog.analysis.agent_runs import is_a_limit, last_turn
 from agentlog.analysis.checks import call_checks, rejections, stalls
 from agentlog.analysis.checks.reply_checks import reply_faults
 from agentlog.analysis.failures import Incident, core_error, errors_in
@@ -24,6 +24,7 @@ from agentlog.journal.recording import Step
 from agentlog.short_text import clip
 
 MAX_CALLS_CHECKED = 300
+MAX_RIVALS = 5
 
 _OF_FORM = ("TypeError", "AttributeError", "IndexError")
 _INVARIANT = re.compile(r'invariant violated by "(.*?)": ', re.DOTALL)
@@ -119,7 +120,7 @@ class _Judgement:
             if is_source or (finding.is_wrong and self._stands(finding) and finding.step not in trail.unlike):
                 finding = self._behind(finding) if finding.is_loop else finding
                 return finding if self._is_clear(finding) else None
-        if self._error and stalls.is_a_limit(self._error) and self._rounds:
+        if self._error and is_a_limit(self._error) and self._rounds:
             return stalls.fruitless_tool(self._rounds) or stalls.repeated_reply(self._rounds)
         if loop := self._loop_given_up(standing):
             return loop
@@ -158,11 +159,13 @@ class _Judgement:
         if not (call and refused):
             return None
         kinds = {one.kind for one in self._at(call)}
-        is_unpaired = "tool_call_missing" in kinds or ("result_missing" in kinds and refused[1].tag == "llm")
-        own = [one for one in self._findings([refused[1]]) if one.is_wrong and one.fault != "harness"]
+        is_unpaired = "tool_call_missing" in kinds or (
+            "result_missing" in kinds and refused.step.tag == "llm"
+        )
+        own = [one for one in self._findings([refused.step]) if one.is_wrong and one.fault != "harness"]
         if is_unpaired or "request_too_long" in kinds:
             return None
-        return own[0] if own else rejections.of_refused_part(*refused, call)
+        return own[0] if own else rejections.of_refused_part(refused.var, refused.step, call)
 
     def _is_outage(self, call: Step) -> bool:
         """A tool's own deadline or address may have come from another step."""
@@ -271,7 +274,10 @@ class _Judgement:
         closed = self._case.recording.session.closed
         if not self._case.in_flight or (closed and not (closed.signal or closed.timeout)):
             return None
-        step = self._case.in_flight[0]
+        step, around = self._case.in_flight[0], {one.parent for one in self._case.in_flight}
+        if rivals := [one for one in self._case.in_flight[1:] if one not in around and one.name != step.name]:
+            text = f"{step.name} was running when the run was stopped, and so was {rivals[0].name}"
+            return Finding(step, "never_returned", text, tuple(rivals[:MAX_RIVALS]))
         if closed and closed.timeout and step.tag in ("tool", "llm"):
             text = f"{step.name} had not returned when the run timed out after {closed.timeout:g} s"
             return Finding(step, "never_returned", text, party="tool" if step.tag == "tool" else "model")

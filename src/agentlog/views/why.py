@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from agentlog.analysis.checks.stalls import is_a_limit
+from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.exchanges import reply, reply_text
 from agentlog.analysis.failures import core_error, error_text, leading_frame
 from agentlog.analysis.findings import Finding

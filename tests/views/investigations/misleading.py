@@ -1,11 +1,12 @@
 """Runs in which the step nearest to the failure is not the one that went wrong."""
 
+import asyncio
 import contextlib
 import datetime
 import json
 import re
 
-from harness import OPENAI, Chat, ask, converse, run_all
+from harness import ANTHROPIC, OPENAI, Chat, ask, converse, run_all
 
 import agentlog
 
@@ -294,6 +295,29 @@ def polling(_):
     job = "render-77"
     if not any(poll(job) == "done" for _ in range(8)):
         raise TimeoutError(f"{job} never finished")
+
+
+@CASES.append
+def in_a_task_group(_):
+    async def main():
+        async with asyncio.TaskGroup():
+            amounts = search("open")
+            return amounts[0]
+
+    asyncio.run(main())
+
+
+@CASES.append
+def thread_of_the_provider(_):
+    def send(turn, content, thread, **setup):
+        messages, headers = [{"role": "user", "content": content}], {"x-turn": json.dumps(turn)}
+        return ANTHROPIC.messages.create(
+            model="m", max_tokens=50, messages=messages, extra_headers=headers, extra_body=thread, **setup
+        )
+
+    first = send(ask(), "What is owed?", {"thread": {"type": "create"}}, system="Be brief.")
+    result = {"type": "tool_result", "tool_use_id": first.content[-1].id, "content": "12 euros"}
+    send({"text": "Twelve."}, [result], {"thread": {"type": "continue", "previous_message_id": first.id}})
 
 
 run_all(CASES, [Chat])

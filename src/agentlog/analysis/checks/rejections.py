@@ -128,9 +128,8 @@ def _has_the_wrong_type(origin: Origin, error: Error) -> bool:
     """The error names the type of a value that is just as the step gave it."""
     if origin.value is None or not origin.is_central or origin.by in ("computed", "text", "part"):
         return False
-    return error.type in _OF_THE_WRONG_TYPE and error.message.startswith(
-        f"'{origin.value.d.get('t')}' object"
-    )
+    named = re.findall(r"'(\w+)' object|\btype '?(\w+)", error.message[:200])
+    return error.type in _OF_THE_WRONG_TYPE and any(origin.value.d.get("t") in pair for pair in named)
 
 
 def _is_empty(origin: Origin, error: Error) -> bool:

@@ -50,17 +50,26 @@ def reply_faults(step: Step, conversations: Conversations) -> Iterator[Finding]:
         yield Finding(step, "bad_arguments", f"it gave two tool calls one id, {max(ids, key=ids.count)}")
     if reply.refusal:
         yield Finding(step, "refused", f"it refused: {clip(reply.refusal, _SHOWN)}")
-    parts = [part for choice in reply.choices for part in choice.parts if not isinstance(part, Reasoning)]
-    is_silent = all(isinstance(part, Text) and not part.content.strip() for part in parts)
-    if has_content and is_silent and set(reply.finish) - {QUEUED} and not reply.provider_calls:
-        yield Finding(step, "reply_empty", "its reply has no text and no tool call")
-    spelt = _CALL_AS_TEXT.search(reply.text) if offered and not reply.tool_calls else None
-    if spelt and spelt[1] in offered and not conversations.tools_of(step):
-        yield Finding(step, "call_as_text", f"it wrote its call of {spelt[1]} as text, so no tool ran")
+    yield from non_answers(step, conversations)
     wants_json = prompt.settings.get("output_type") == "json" and has_content and not reply.tool_calls
     if wants_json and reply.text and "<redacted:" not in reply.text and parsed(reply.text) == reply.text:
         text = f"JSON was required, and it replied {clip(compact(reply.text), _SHOWN)}"
         yield Finding(step, "not_json", text)
+
+
+def non_answers(step: Step, conversations: Conversations) -> Iterator[Finding]:
+    """Replies that end an agent's run quietly, with nothing done. These are quick to find."""
+    reply = conversations.reply(step)
+    if step.status != "ok" or reply.is_cut or step.session.info.shapes_only:
+        return
+    offered = [tool.name for tool in conversations.prompt(step).tools]
+    parts = [part for choice in reply.choices for part in choice.parts if not isinstance(part, Reasoning)]
+    is_silent = all(isinstance(part, Text) and not part.content.strip() for part in parts)
+    if is_silent and set(reply.finish) - {QUEUED} and not reply.provider_calls:
+        yield Finding(step, "reply_empty", "its reply has no text and no tool call")
+    spelt = _CALL_AS_TEXT.search(reply.text) if offered and not reply.tool_calls else None
+    if spelt and spelt[1] in offered and not conversations.tools_of(step):
+        yield Finding(step, "call_as_text", f"it wrote its call of {spelt[1]} as text, so no tool ran")
 
 
 def _breach(arguments: Any, schema: dict[str, Any]) -> str | None:

@@ -81,6 +81,8 @@ def _never_added(step: Step, earlier: Step, conversations: Conversations) -> Ite
 
 def _system_gone(step: Step, earlier: Step, conversations: Conversations) -> Iterator[Finding]:
     prompt, old = conversations.prompt(step), conversations.prompt(earlier)
+    if prompt.inherits_setup:
+        return
     # A provider that holds the history keeps its messages, but not the instructions beside them.
     lost = (wording(old.instructions) if prompt.continues else old.system).strip()
     if prompt.system.strip() or not lost or prompt.model != old.model or _agent(step) != _agent(earlier):

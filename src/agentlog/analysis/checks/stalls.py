@@ -9,23 +9,14 @@ from itertools import takewhile
 from agentlog.analysis import exchanges
 from agentlog.analysis.findings import Finding
 from agentlog.journal.recording import Step
-from agentlog.journal.records import Error
 from agentlog.short_text import clip, compact
 
 LEAST_TIMES = 3
 NEWEST_CALLS = 200
 
-_LIMIT = re.compile(
-    r"(?i)max(?:imum)?.?(?:turn|iteration|step|round)|recursion.limit|(?:usage|call).?limit"
-    r"|\d (?:turns|iterations|steps|rounds)\b"
-)
 _NO_ANSWER = re.compile(
     r"(?i)\b(?:no|not|nothing|cannot|unable|error|failed|invalid|unknown|again|pending)\b"
 )
-
-
-def is_a_limit(error: Error) -> bool:
-    return bool(_LIMIT.search(f"{error.type}: {error.message[:300]}"))
 
 
 def fruitless_tool(calls: list[Step]) -> Finding | None:
@@ -50,8 +41,7 @@ def repeated_reply(calls: list[Step]) -> Finding | None:
         if len(said) - len(set(said)) >= LEAST_TIMES - 1 and commonest in said[-LEAST_TIMES:]:
             same = [step for step, one in zip(replies, said, strict=True) if one == commonest]
             text = f"it gave the same reply {times} times, until the turns ran out"
-            choice = bytes(same[-1].request.body.get("tool_choice", b"")) if same[-1].request else b""
-            if re.search(rb'"(?:required|any|name)"', choice):
+            if exchanges.forced_choice(same[-1]):
                 text += "; the requests' tool_choice forced a tool call"
             return Finding(same[0], "no_progress", text, (same[-1],))
     return None

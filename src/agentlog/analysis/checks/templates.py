@@ -23,6 +23,7 @@ _EXPLAINS = re.compile(
     r"f-strings?|variables?|e\.g|for example|such as|like this)\b(?:(?![.!?]\s).)*$",
     re.DOTALL,
 )
+_ANNOUNCES_A_LAYOUT = re.compile(r"(?i)\b(?:replace|fill in) (?:the )?placeholders|\bvalues filled in")
 
 
 def unfilled(text: str) -> str | None:
@@ -30,7 +31,8 @@ def unfilled(text: str) -> str | None:
     if "{" not in text and "%(" not in text:
         return None
     prose = _QUOTED_CODE.sub(" ", text[:MAX_CHARS])
-    for match in _PLACEHOLDER.finditer(prose):
+    layout = _ANNOUNCES_A_LAYOUT.search(prose)
+    for match in _PLACEHOLDER.finditer(prose, 0, layout.start() if layout else len(prose)):
         before = prose[max(0, match.start() - _AROUND) : match.start()].rpartition("\n\n")[2]
         line = before.rpartition("\n")[2] + prose[match.start() : match.end() + _AROUND].partition("\n")[0]
         if not _CODE_LINE.search(line) and not _EXPLAINS.search(before):

@@ -213,7 +213,12 @@ class Origins:
         held = [value.data for frame in library for value in (frame.values | frame.locals).values()]
         if said in held or repr(said.strip())[:100] in error.message:
             return [Origin("input", newest, "equal", value=capture(said))]
-        is_part = any(" " in text.strip() and text in said for text in _QUOTED.findall(error.message[:300]))
+        code = leading.code if (leading := leading_frame(error)) else ""
+        words = set(re.findall(r"\w+", said)) if error.type == "KeyError" else ()
+        is_part = any(
+            text in said if " " in text.strip() else text in words and text not in code
+            for text in _QUOTED.findall(error.message[:300])
+        )
         return [Origin("input", newest, "text", value=capture(said))] if is_part else []
 
     def _quoted_in(self, error: Error, before: int) -> set[Step]:

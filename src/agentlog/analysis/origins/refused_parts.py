@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.origins.finder import Origins
+from agentlog.analysis.origins.finder import Origin, Origins
 from agentlog.analysis.origins.pointers import Pointed, pointed_in_request
 from agentlog.analysis.origins.sightings import leaves
 from agentlog.analysis.origins.source_flow import UNKNOWN
@@ -25,8 +25,8 @@ _NOTHING = re.compile(r"(?i)empty|\bnull\b|\bblank\b|whitespace")
 _ID = re.compile(r"\b[a-z]+_[\w-]*\d[\w-]*")
 
 
-def maker_of_refused_part(call: Step, finder: Origins) -> tuple[str, Step] | None:
-    """What the error calls the part, and the step. Not for a part that the harness added or renamed."""
+def maker_of_refused_part(call: Step, finder: Origins) -> Origin | None:
+    """Its `var` is what the error calls the part. None for a part that the harness added or renamed."""
     if not (call.failure and call.answer and call.answer.attempts[-1:] in ([400], [404], [422])):
         return None
     message = call.failure.error.message
@@ -38,15 +38,15 @@ def maker_of_refused_part(call: Step, finder: Origins) -> tuple[str, Step] | Non
         if maker is None and type(pointed.value) is str and pointed.item.get("role") != "assistant":
             named = [(pointed.text, capture(pointed.value), True)]
             origins = finder.of_values(named, call.started, call, lambda *_: UNKNOWN).origins
-            maker = next((origin.step for origin in origins if origin.by == "equal"), None)
-        return (pointed.text, maker) if maker else None
+            return next((origin for origin in origins if origin.by == "equal"), None)
+        return Origin(pointed.text, maker, "request") if maker else None
     for name in _ID.findall(message[:300]) if _GONE.search(message) else ():
         if writer := next((step for step in replies if _wrote(step, name)), None):
-            return name, writer
+            return Origin(name, writer, "request")
     answered = exchanges.new_result_ids(call) if _NOTHING.search(message) else ()
     tools = (step for step in earlier if step.tag == "tool" and step.fields.get("call_id") in answered)
     empty = [step for step in tools if step.result and step.result.kept == "exact" and not step.result.data]
-    return ("an empty result", empty[0]) if len(empty) == 1 else None
+    return Origin("an empty result", empty[0], "request") if len(empty) == 1 else None
 
 
 def _tool_behind(pointed: Pointed, earlier: list[Step]) -> Step | None:

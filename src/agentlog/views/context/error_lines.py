@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from agentlog.analysis.failures import FrameValues, Incident, errors_in, is_input, leading_frame
+from agentlog.analysis.failures import FrameValues, Incident, core_error, errors_in, is_input, leading_frame
 from agentlog.analysis.origins.pointers import pointed_value
 from agentlog.journal.recording import SessionLog
 from agentlog.journal.records import Error, Frame
@@ -18,6 +19,9 @@ from agentlog.views.context.step_lines import USUAL_ROOM, Line, origin_items, re
 if TYPE_CHECKING:
     from agentlog.analysis.origins.finder import Origin
 
+_BOILERPLATE = re.compile(
+    r"\s*For (?:troubleshooting|further information),? visit:? http\S+ ?|(?<=') and id '[0-9a-f-]{36}'"
+)
 _MOST_TESTS = 20
 _SMALL = 100
 _USUAL_CODE = 64
@@ -34,12 +38,15 @@ def error_line(
     origins: Sequence[Origin] = (),
     is_symptom: bool = True,
 ) -> Line:
-    error, step = incident.failure.error, incident.step
+    raised, step = incident.failure.error, incident.step
+    error = core_error(raised)
     line: Line = {"tag": "error", **reference(step, home)}
     if incident.tests:
         line["test"] = clip_start(incident.tests[0], 4 * room)
-    writer = _Writer(error, room)
+    writer = _Writer(raised, room)
     line |= writer.error(error, room)
+    if error is not raised:
+        line["wrapped_in"] = clip_name(raised.type, room)
     if status := incident.bare_status:
         line["err_msg"] = clip_middle(status, 3 * room)
     if step.tag == "error" and step.args:
@@ -68,10 +75,12 @@ class _Writer:
         self._values = FrameValues(error)
         self._shown: dict[int, str] = {}
 
-    def error(self, error: Error, room: int) -> Line:
+    def error(self, error: Error, room: int, outers: Sequence[str] = ()) -> Line:
+        """`outers` are the messages that are shown around it."""
         line: Line = {"err": clip_name(error.type, room)}
-        if error.message:
-            line["err_msg"] = clip_middle(error.message, (2 + (room >= 2 * LEAST_SHARE)) * room)
+        said = error.message if self._is_ample else _BOILERPLATE.sub("", error.message)
+        if said and not (len(said) > _SMALL // 2 and any(said in outer for outer in outers)):
+            line["err_msg"] = clip_middle(said, (2 + (room >= 2 * LEAST_SHARE)) * room)
         if error.parameters is not None and room >= LEAST_SHARE:
             line["takes"] = clip(", ".join(error.parameters), 2 * room)
         if room >= LEAST_SHARE and (similar := _similar_names(error)):
@@ -83,7 +92,7 @@ class _Writer:
             line |= self._frame(leading, own_room, error)
             if leading is not error.frames[0] and own_room >= USUAL_ROOM // 2:
                 line["raised_at"] = _place(error.frames[0], room // 2)
-        line |= self._inner_errors(error, room)
+        line |= self._inner_errors(error, room, [*outers, line.get("err_msg", "")])
         callers = [frame for frame in error.frames if frame.own and frame is not leading]
         rooms = [own_room // (3 + 2 * depth) for depth in range(len(callers))]
         shown = [
@@ -92,19 +101,19 @@ class _Writer:
         if shown:
             line["callers"] = shown
         if leading is not None and leading is not error.frames[0] and own_room >= 2 * LEAST_SHARE:
-            line |= self._input_of_library(error.frames[0], own_room)
+            line |= self._input_of_library(error, own_room)
         return line
 
-    def _input_of_library(self, frame: Frame, room: int) -> Line:
+    def _input_of_library(self, error: Error, room: int) -> Line:
         """In `json.loads(ask())` only the library's frame holds the text. The rest of it is no evidence."""
         shown = [value.data for value in self._by_name.values()]
-        held = self._values.on_line(frame).items()
-        for name, value in held:
-            if type(value.data) is str and is_input(value) and value.data not in shown:
+        for name, value in self._values.on_line(error.frames[0]).items():
+            is_new = value.data not in shown and not error.message.startswith(str(value.data))
+            if type(value.data) is str and is_input(value) and is_new:
                 return {"raised_locals": {name: brief_value(value, room)}}
         return {}
 
-    def _inner_errors(self, error: Error, room: int) -> Line:
+    def _inner_errors(self, error: Error, room: int, outers: Sequence[str]) -> Line:
         line: Line = {}
         # Inner errors come in one by one and start small, so that the line grows evenly with its room.
         inner_room = min(room * 3 // 4, room - LEAST_SHARE)
@@ -117,7 +126,9 @@ class _Writer:
             own = [each for each in errors_in(cause) if each.frames and each.frames[0].own]
             if own and not (self._is_ample or cause.members or any(frame.own for frame in cause.frames)):
                 cause = own[0]
-            line["while_handling" if error.implicit_cause else "cause"] = self.error(cause, inner_room)
+            line["while_handling" if error.implicit_cause else "cause"] = self.error(
+                cause, inner_room, outers
+            )
         rooms = [inner_room * 4 // (4 + place) - 3 * place + 3 for place in range(len(error.members))]
         members = [self.error(*pair) for pair in zip(error.members, rooms, strict=True) if pair[1] > 1]
         if members:
@@ -144,6 +155,7 @@ class _Writer:
             named = named[: len(on_line) + _MOST_OTHERS_OF_A_CALLER]
         if not frame.own:
             named = [one for one in named if one.value.d.get("t") in _PLAIN]
+            named = [one for one in named if one.is_on_line or is_input(one.value) or self._is_ample]
             named = [one for one in named if not error or one.value.data != error.message]
         shown: Line = {}
         for (name, value, is_on_line, _), share in zip(named, shares(room), strict=False):

@@ -10,6 +10,7 @@ from agentlog.values import Value
 _FEW_FIELDS = 5
 _LARGE = 80
 _MANY_NULLS = 3
+_CHAT_MODELS = ("ChatOpenAI", "ChatAnthropic", "OpenAI", "Anthropic")
 _FRAMEWORK_TYPES = ("Agent", "Tool", "Crew", "Client", "Graph", "Chat", "LLM", "Runner", "Executor")
 
 
@@ -60,7 +61,11 @@ def _machinery(on_line: dict[str, Value]) -> list[str]:
     equipment = [name for name, value in on_line.items() if _is_equipment(value)]
     large = [name for name in equipment if len(_fields(on_line[name])) > _FEW_FIELDS]
     on_the_way = [name for name in equipment if any(f"{other}.".startswith(f"{name}.") for other in large)]
-    return on_the_way + [name for name, value in on_line.items() if _is_only_read(name, value, on_line)]
+    return on_the_way + [
+        name
+        for name, value in on_line.items()
+        if _is_only_read(name, value, on_line) or (name != "self" and _is_of_a_framework(value))
+    ]
 
 
 def _is_only_read(name: str, value: Value, on_line: dict[str, Value]) -> bool:
@@ -70,9 +75,12 @@ def _is_only_read(name: str, value: Value, on_line: dict[str, Value]) -> bool:
 
 
 def _is_framework_object(value: Value) -> bool:
-    return _is_equipment(value) or (
-        value.kept == "opaque" and str(value.d.get("t")).endswith(_FRAMEWORK_TYPES)
-    )
+    return _is_equipment(value) or _is_of_a_framework(value)
+
+
+def _is_of_a_framework(value: Value) -> bool:
+    name = str(value.d.get("t"))
+    return value.kept == "opaque" and (name.endswith(_FRAMEWORK_TYPES) or name in _CHAT_MODELS)
 
 
 def _is_equipment(value: Value) -> bool:

@@ -219,6 +219,8 @@ def _exchange(step: Step, room: int, first_with: FirstWith) -> Line:
         line["out"] = brief_descriptor(answer.out | ({"v": text} if text else {}), room)
         if len(text) > room + room // 3 and room >= 2 * LEAST_SHARE:
             line["out_end"] = clip_start(text, room // 3)  # Where a reply is cut or goes wrong.
+    if answer.tool_calls and "settings" not in line and (choice := exchanges.forced_choice(step)):
+        line["settings"] = {"tool_choice": brief_data(choice, room)}
     if answer.tool_calls:
         line["tool_calls"] = [
             {
