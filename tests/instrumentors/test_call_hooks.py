@@ -194,6 +194,14 @@ MANY = """
     def test_light(last):
         assert not shop.is_free([last] * 2500)
 """
+LONG = """
+    import pytest, shop
+
+    @pytest.mark.parametrize("_", range(330))
+    def test_light(_):
+        spends_the_credit = {n: "x" * 10_000 for n in range(8)}
+        assert not shop.is_free([1] * 20)
+"""
 
 
 def write_shop(project):
@@ -328,6 +336,16 @@ def test_a_test_that_failed_last_time_keeps_every_call_in_a_large_suite(project)
     project.run("pytest", "-p", "agentlog", "--agentlog-calls", "-k", "light or late", **QUIET)
     calls = calls_of(project, "test_late_branch", "shipping")
     assert [call["args"]["weight"]["v"] for call in calls] == list(range(300))
+
+
+def test_a_long_suite_skips_routine_code_until_it_reaches_a_new_line(project):
+    write_shop(project)
+    project.write("test_many.py", LONG)
+    done = project.run(*CALLS, "-k", "light or late", **QUIET)
+    assert "1 failed, 330 passed" in done.stdout, done.stdout
+    first = functions(done.stdout)[0]
+    assert (first["fn"], first["code"], first["args"]["weight"]["v"] > 250) == ("shipping", "return -1", True)
+    assert "may be missing" in call_tree(lookup.load(project.store, "test_late_branch"))["notes"][0]
 
 
 def test_another_trace_function_is_left_alone(project):

@@ -80,7 +80,7 @@ def test_a_replay_adds_calls_to_the_original_session_unless_it_ends_otherwise(cr
 
 @pytest.mark.slow
 def test_a_probe_prints_each_expression_once_for_each_time_its_statement_starts(crashed):
-    expressions = "[int(cents) * n for n in (1, 10)]", "cent", "api_key[:9]"
+    expressions = "[int(cents) * n for n in (1, 10)]", "cent", "api_key[:9]", "len(locals())"
     done = crashed.agentlog("probe", "latest", "app.py:7", *expressions, "--if", "len(cents) < 2", WORD=WORD)
     assert (crashed.folder / "written").read_text() == "once"
     heading, hit = done.stdout.splitlines()
@@ -91,6 +91,7 @@ def test_a_probe_prints_each_expression_once_for_each_time_its_statement_starts(
         "values": {
             expressions[0]: {"t": "list", "v": [5, 50]},
             expressions[2]: {"t": "str", "v": "<redacted:name>"},
+            expressions[3]: {"t": "int", "v": 5},
         },
         "errors": {"cent": "NameError: name 'cent' is not defined; did you mean cents?"},
     }

@@ -25,6 +25,8 @@ AMONG_FEW = Allowance(lines=100_000, keeps_every_call=True)
 FIRST_CREDIT, CREDIT_FOR_A_TEST = 40_000, 200
 """What a larger suite may record, in lines and values. It is not timed, so that each run is alike."""
 SHARE_OF_A_FUNCTION = 1 / 40
+LONG_FROM = 300
+"""After this many tests, what a test overspends is owed, and a suite without credit skips routine code."""
 FAILURES_IN_FULL = 20
 CALLS_OF_A_LATER_FAILURE = 100
 _CALLS_ON_IMPORT = 300
@@ -135,9 +137,15 @@ class CallRecorder:
     def _allowance(self, item: pytest.Item) -> Allowance:
         if self._is_few or item.nodeid in self._failed_last_time:
             return IN_A_REPLAY if process_calls.is_replay else AMONG_FEW
-        lines = 1 + int(self._credit * SHARE_OF_A_FUNCTION)
+        lines = 1 + int(max(0, self._credit) * SHARE_OF_A_FUNCTION)
         is_frugal = self._credit < FIRST_CREDIT // 10
-        return Allowance(lines, keeps_every_call=False, depth=1 if is_frugal else 2, is_frugal=is_frugal)
+        return Allowance(
+            lines,
+            keeps_every_call=False,
+            depth=1 if is_frugal else 2,
+            is_frugal=is_frugal,
+            skips_routine=is_frugal and self._passed >= LONG_FROM,
+        )
 
     def _end_test(self, item: pytest.Item, log: CallLog) -> None:
         shared = [
@@ -147,7 +155,8 @@ class CallRecorder:
         has_passed = not has_failed and all(report.passed for report in self._reports)
         self._passed, self._failed = self._passed + has_passed, self._failed + has_failed
         if not log.allowance.keeps_every_call:
-            self._credit = min(FIRST_CREDIT, max(0, self._credit + CREDIT_FOR_A_TEST - log.spent))
+            least = -FIRST_CREDIT if self._passed >= LONG_FROM else 0
+            self._credit = min(FIRST_CREDIT, max(least, self._credit + CREDIT_FOR_A_TEST - log.spent))
         covered = {function: use.seen for function, use in list(log.uses.items())}
         for function, use in [pair for each in shared for pair in list(each.uses.items())]:
             covered[function] = use.seen.union(covered.get(function, ()))

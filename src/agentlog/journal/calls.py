@@ -13,6 +13,8 @@ from agentlog.values import Descriptor
 
 GAP = 0
 """Stands for a line's number where some lines of a call were not recorded."""
+ROUTINE_FROM = 100
+"""A long suite may stop counting a line that this many passing tests have run."""
 _COVERAGE = b'{"r":"coverage",'
 
 

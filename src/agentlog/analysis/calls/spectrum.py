@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from agentlog.analysis.calls.call_graph import CallGraph
-from agentlog.journal.calls import Function
+from agentlog.journal.calls import ROUTINE_FROM, Function
 from agentlog.short_text import counted
 
 
@@ -27,7 +27,9 @@ class Spectrum:
         return (alone + failed / math.sqrt(max(self._failed, failed) * (failed + passed))) / 2
 
     def words(self, function: Function, line: int) -> str:
-        return f"{self._counts(function, line)[0]} of {counted(self._passed, 'passing test')} ran it"
+        passed = self._counts(function, line)[0]
+        bound = "at least " if ROUTINE_FROM <= passed < self._passed else ""
+        return f"{bound}{passed} of {counted(self._passed, 'passing test')} ran it"
 
     def _counts(self, function: Function, first: int) -> tuple[int, int]:
         files = [record.lines.get(function.file, {}) for record in self._records]

@@ -33,6 +33,8 @@ class Allowance(NamedTuple):
     depth: int = 3
     is_frugal: bool = False
     """A function that many tests have run gets at most the arguments and result of its first call."""
+    skips_routine: bool = False
+    """A function that most tests run goes unseen, until it reaches a line that few have run."""
 
 
 class OwnFunction:
@@ -76,13 +78,15 @@ class OwnFunction:
 class Use:
     """One function's part in one log."""
 
-    __slots__ = ("count", "function", "is_resting", "left", "log", "open", "rests", "seen")
+    __slots__ = ("count", "function", "is_resting", "is_routine", "left", "log", "open", "rests", "seen")
 
     def __init__(self, function: OwnFunction, log: CallLog | None, left: int) -> None:
         self.function, self.log, self.left = function, log, left
         self.seen: set[int] = set()
         self.is_resting = False
         """Its allowance is spent, and the lines that it has run are disabled."""
+        self.is_routine = False
+        """It ran only lines that many tests have, so they may stay disabled."""
         self.count = self.open = self.rests = 0
 
 

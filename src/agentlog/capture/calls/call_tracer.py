@@ -18,7 +18,7 @@ from agentlog.capture import sources
 from agentlog.capture.calls.call_log import LINES_OF_A_CALL, CallLog, LiveCall, OwnFunction, Use
 from agentlog.capture.tracing import DEPTH, DISABLE, Tracer
 from agentlog.interrupts import is_injected
-from agentlog.journal.calls import GAP
+from agentlog.journal.calls import GAP, ROUTINE_FROM
 from agentlog.values.kinds import kind_of
 from agentlog.values.sketches import MISSING, attribute
 
@@ -28,6 +28,7 @@ _FAMILIAR_FROM, _WELL_KNOWN_FROM = 40, 200
 """Tests, after which a frugal log keeps no lines of a function, and then no call unless the test made it."""
 _MUTED_FROM = 2000
 """Calls of a function, in the whole suite, that were only counted."""
+_UNSEEN = "functions that most tests of this suite run may be missing; agentlog replay --calls has them all"
 _RESUMABLE = inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR
 _AFTER_WAKING = 20
 _OVERDRAFT = 60
@@ -52,6 +53,7 @@ class CallTracer:
         self.functions: dict[int, OwnFunction] = {}
         """By the id of the code."""
         self._last_id = 0
+        self._armed_for: CallLog | None = None
         self._muted: list[OwnFunction] = []
         self._tracer = Tracer(
             "calls",
@@ -75,9 +77,9 @@ class CallTracer:
             if reason := self._tracer.attach():
                 faults.notice(f"calls are not recorded: {reason}")
             self._tracer.everywhere(True)
-            for function in self._muted:
-                if function.has_disabled_events and function.use.log is not log:
-                    self._rearm(function)
+            if log is not self._armed_for:
+                self._armed_for = log
+                self._rearm_muted(log)
 
     def stop(self) -> None:
         self.switch_to(None)
@@ -104,7 +106,9 @@ class CallTracer:
                     if code.co_flags & _RESUMABLE:
                         if use.open and (stale := log.open.get(key := id(sys._getframe(DEPTH)))):
                             log.end(stale, key)
-                    elif function.skipped > _MUTED_FROM:
+                    elif function.skipped > _MUTED_FROM or (
+                        log.allowance.skips_routine and function.runs > _WELL_KNOWN_FROM
+                    ):
                         function.mute()
                         self._muted.append(function)
                         return DISABLE
@@ -122,6 +126,7 @@ class CallTracer:
             use = function.use
             if log is None:
                 function.use, function.has_disabled_events = Use(function, None, 0), True
+                self._armed_for = None
                 return DISABLE
             if use.log is not log:
                 use = self._enter(function, log)
@@ -232,6 +237,20 @@ class CallTracer:
                 use.left, use.is_resting, use.rests = 0, True, 1
         function.use = use
         return use
+
+    def _rearm_muted(self, log: CallLog) -> None:
+        """No start will do that for them."""
+        skips = log.allowance.skips_routine
+        for function in self._muted:
+            use = function.use
+            if not function.has_disabled_events or use.log is log or (skips and use.is_routine):
+                continue
+            if skips and min(map(function.passed.__getitem__, list(use.seen)), default=0) >= ROUTINE_FROM:
+                use.is_routine = True
+            else:
+                self._rearm(function)
+        if skips:
+            log.notes.append(_UNSEEN)
 
     def _rearm(self, function: OwnFunction) -> None:
         function.has_disabled_events = False

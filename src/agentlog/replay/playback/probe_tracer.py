@@ -99,7 +99,7 @@ class ProbeTracer:
         condition = self._probe.condition
         for text in [*filter(None, [condition]), *self._probe.expressions]:
             try:
-                value = eval(self._compiled[text], names)
+                value = eval(self._compiled[text], names, variables)
                 if text is not condition:
                     values[text] = value
                 elif not value:
