@@ -142,6 +142,7 @@ def incidents(recording: Recording) -> list[Incident]:
             if step.tag == "error" and incident.how != "uncaught":
                 incident.how = str(step.fields.get("how", "logged"))
     retries, flaky = Retries(recording.steps), results.flaky_sessions(recording) if each else set()
+    scripts = _AgentsScripts(recording)
     alike: dict[Identity, list[Incident]] = {}
     for incident in each.values():
         test = suites.enclosing_test(recording, incident.step.session)
@@ -150,7 +151,7 @@ def incidents(recording: Recording) -> list[Incident]:
             if incident.how in (None, "logged", "left its session") and suites.has_passed(test):
                 continue  # The test expected it.
         incident.ended_run = _ended_run(incident, recording)
-        incident.is_a_result = incident.how == "uncaught" and _was_run_by_an_agent(incident, recording)
+        incident.is_a_result = incident.how == "uncaught" and incident in scripts
         calls = (step for step in incident.crossed if step.tag != "error")
         incident.was_retried = incident.was_handled and any(map(retries.was_retried, calls))
         incident.was_retried |= test is not None and test.info.id in flaky
@@ -223,17 +224,25 @@ def _ended_run(incident: Incident, recording: Recording) -> bool:
     return session is recording.session and incident.how in ("left its session", *suites.FAILED_IN.values())
 
 
-def _was_run_by_an_agent(incident: Incident, recording: Recording) -> bool:
-    """In another program, which a tool started or after whose end the model was called again."""
-    own, home = incident.step.session.info, recording.session.info
-    if own.process == home.process or own.command in ([], home.command):
-        return False
-    for step in recording.steps:
-        if step.first.span == own.parent_span and any(outer.tag == "tool" for outer in lineage(step)):
-            return True
-        if step.started > incident.failure.at and step.tag == "llm" and step.session.info.id == own.parent:
-            return True
-    return False
+class _AgentsScripts:
+    """Holds the failures of another program, which a tool started or after whose end a model was called."""
+
+    def __init__(self, recording: Recording) -> None:
+        self._home, self._steps = recording.session.info, recording.steps
+
+    def __contains__(self, incident: Incident) -> bool:
+        own = incident.step.session.info
+        if own.process == self._home.process or own.command in ([], self._home.command):
+            return False
+        return own.parent_span in self._in_tools or self._last_calls.get(own.parent, 0) > incident.failure.at
+
+    @functools.cached_property
+    def _in_tools(self) -> set[str]:
+        return {step.first.span for step in self._steps if any(one.tag == "tool" for one in lineage(step))}
+
+    @functools.cached_property
+    def _last_calls(self) -> dict[str | None, int]:
+        return {step.session.info.id: step.started for step in self._steps if step.tag == "llm"}
 
 
 def _weight(incident: Incident) -> tuple[bool, ...]:
