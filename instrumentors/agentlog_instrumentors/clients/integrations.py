@@ -151,9 +151,15 @@ _LITELLM = {
         "HTTPHandler.post": "litellm_requests:post",
         "AsyncHTTPHandler.post": "litellm_requests:async_post",
     },
-    # What retries.
-    "litellm.main": {"completion": _CALL, "acompletion": _ASYNC_CALL},
-    "litellm.responses.main": {"responses": _CALL, "aresponses": _ASYNC_CALL},
+    # What retries. Newer versions export a dispatcher that stands before each of these functions.
+    **{
+        f"litellm.{module}": {"completion": _CALL, "acompletion": _ASYNC_CALL}
+        for module in ("main", "chat_completions.dispatch")
+    },
+    **{
+        f"litellm.responses.{module}": {"responses": _CALL, "aresponses": _ASYNC_CALL}
+        for module in ("main", "dispatch")
+    },
     "litellm.router_rust.core": {"RustCore._call_sync": _CALL, "RustCore._drive": _ASYNC_CALL},
 }
 
