@@ -46,6 +46,8 @@ EXPECTED = {
     "in_a_task_group": ("undetermined", "search", '"wrapped_in":"ExceptionGroup"'),
     "thread_of_the_provider": ("undetermined", None, "12 euros"),
     "polling": ("undetermined", "poll", "6 times in a row"),
+    "no_arguments_after_a_good_call": ("undetermined", None, "JSONDecodeError"),
+    "file_in_another_encoding": ("undetermined", None, "UnicodeDecodeError"),
 }
 
 

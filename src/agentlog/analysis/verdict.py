@@ -213,6 +213,8 @@ class _Judgement:
         sources = [step for step in trail.sources if step not in around and step.tag != "error"]
         origins = [origin for origin in trail.origins if origin.step in sources]
         judged = [origin for origin in trail.origins if origin.step not in around]
+        if error and rejections.is_about_other_bytes(judged, error):
+            return None
         for steps, is_sure in rejections.pointed_to(judged, error) if error else ():
             if len(steps := steps.intersection(sources) if is_sure else steps) == 1:
                 return rejections.finding(steps.pop(), error, is_sure=is_sure)

@@ -320,4 +320,23 @@ def thread_of_the_provider(_):
     send({"text": "Twelve."}, [result], {"thread": {"type": "continue", "previous_message_id": first.id}})
 
 
+@CASES.append
+def no_arguments_after_a_good_call(_):
+    tools = {"greet": agentlog.tool(lambda name: f"Good day, {name}", name="greet")}
+    messages = [{"role": "user", "content": "Greet everyone."}]
+    for turn in (ask({"name": "Ada"}, "greet"), {"calls": [["greet", ""]]}):
+        headers = {"x-turn": json.dumps(turn)}
+        reply = OPENAI.chat.completions.create(model="m", messages=messages, extra_headers=headers)
+        messages.append(reply.choices[0].message.to_dict())
+        for call in reply.choices[0].message.tool_calls:
+            result = tools[call.function.name](**json.loads(call.function.arguments))
+            messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
+
+
+@CASES.append
+def file_in_another_encoding(_):
+    read = agentlog.tool(lambda path: "Zoë".encode("latin-1").decode(), name="read")
+    read(say("people/names.txt", "Which file?"))
+
+
 run_all(CASES, [Chat])

@@ -22,7 +22,7 @@ _CANNOT_PARSE = re.compile(
 _QUOTED = re.compile(r"(?<!\w)'([^']{3,80})'")
 NOT_SERIALISABLE = re.compile(r"(?i)seriali[sz]|pickle|surrogates not allowed")
 _ABOUT_DATA = re.compile(
-    r"(?i)output|pars|valid|behavio|respon|tool|guardrail|json|schema|content|handoff|refus"
+    r"(?i)output|pars|validat|\binvalid\b|behavio|respon|tool|guardrail|json|schema|content|handoff|refus"
     r"|^(?:Type|Attribute|Key|Index)Error"
 )
 _NUMPY_NUMBER = re.compile(r"(?:u?int|float)\d\d?|bool_?")
@@ -78,6 +78,12 @@ def of_refused_part(part: str, maker: Step, call: Step) -> Finding:
     verb = "it wrote" if maker.tag == "llm" else f"{maker.name} returned"
     text = f"{verb} what the provider refused at step {call.number} ({part}); {_DOUBT}"
     return Finding(maker, "value_rejected", text, (call,))
+
+
+def is_about_other_bytes(origins: list[Origin], error: Error) -> bool:
+    """Only bytes can fail to decode, so a path or a command that led to them is not the bad value."""
+    kinds = {origin.value.d.get("t") for origin in origins if origin.value}
+    return error.type == "UnicodeDecodeError" and "bytes" not in kinds
 
 
 def pointed_to(origins: list[Origin], error: Error) -> Iterator[tuple[set[Step], bool]]:

@@ -199,6 +199,7 @@ class Origins:
             for other, origins in linked.items()
             for origin in origins
             if origin.by == "equal"
+            and self._callees.allows(flow, origin.step)
             and calls.intersection([*other.sought.flow.results, *other.sought.flow.inputs])
         }
         return list(steps) if len(steps) == 1 else []

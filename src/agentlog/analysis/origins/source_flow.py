@@ -46,6 +46,10 @@ class Callees:
         """Whether the flow names every step that the value can have come from."""
         return all(name in self._calls for name in flow.unread)
 
+    def allows(self, flow: Flow, step: Step) -> bool:
+        """Where the flow names recorded calls, a step of another name is not its source."""
+        return is_named_in(flow, step) or self._calls.keys().isdisjoint((*flow.results, *flow.inputs))
+
     def sole_calls(self, flow: Flow, before: int) -> list[Step]:
         """Of the calls that went into the value, those that were made just once, and so leave no doubt."""
         each = (self._ended(name, before) for name in (*flow.results, *flow.inputs))
