@@ -111,15 +111,14 @@ def test_every_library_that_we_patch_ends_the_standby(project):
     code = """
     import agentlog, wrapt.importer
     agentlog.enable()
-    print(*(name.partition(".")[0] for name, hooks in wrapt.importer._post_import_hooks.items() if hooks))
+    print(*(name for name, hooks in wrapt.importer._post_import_hooks.items() if hooks))
     """
     project.write("app.py", code)
+    patched = project.run("python", "app.py").stdout.split()
     # NumPy's seeds alone are no step.
-    patched = set(project.run("python", "app.py").stdout.replace("google", "google.genai").split()) - {
-        "numpy"
-    }
-    assert "openai" in patched
-    assert patched - sys.stdlib_module_names <= agentlog_standby.LIBRARIES
+    covered = tuple(f"{name}." for name in (*agentlog_standby.LIBRARIES, *sys.stdlib_module_names, "numpy"))
+    assert any(name.startswith("openai") for name in patched)
+    assert [name for name in patched if not f"{name}.".startswith(covered)] == []
 
 
 def test_a_timeout_shows_and_stops_a_child_on_standby(project):

@@ -52,8 +52,6 @@ def test_every_kind_of_record_comes_back_as_it_was_written(journal):
         SessionWriter(later, reader.root_of(journal.launch)).write(record)
     later.close()
 
-    for record in (given, command, outcome, call):
-        record.s = ""
     recording = reader.read(journal.launch)
     log = recording.session
     assert (log.input, log.commands, log.outcome) == (given, [command], outcome)
