@@ -33,6 +33,14 @@ FLOWS = {
         "x = fetch(model='rater')\nfail(x)",
         {"results": ["fetch"], "inputs": ["rater"], "unread": ["fetch"]},
     ),
+    "an agent": (
+        "Agent = fetch\nx = Agent(model='rater')\nfail(x)",
+        {"results": ["Agent"], "unread": ["Agent"]},
+    ),
+    "an agent's answer": (
+        "Agent = dict\nx = fetch(agent=Agent(model='rater'))\nfail(x)",
+        {"results": ["fetch"], "inputs": ["rater", "Agent"], "unread": ["fetch", "Agent"]},
+    ),
 }
 
 

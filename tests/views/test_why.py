@@ -134,6 +134,8 @@ def test_runs_of_frameworks_are_judged_and_drawn_alike(tmp_path):
         healthy, failing = (why(session(project, f"{framework}.{case}")) for case in ("healthy", "failing"))
         assert (healthy["step"], healthy["also"]) == (None, [])
         assert (failing["fault"], failing["name"]) == ("tool", "weather"), why_text(failing)
+    spans = lines_of(render_context(session(project, "two_writers"), 700), "span")
+    assert {"north", "south"} <= {line["name"] for line in spans}
     chained, handed = (flow(session(project, name)) for name in ("by_langchain.failing", "by_agents.healthy"))
     assert [(one["name"], bool(one["error"])) for one in chained["agents"][1:]] == [("forecaster", True)]
     assert [one["name"] for one in handed["agents"][1:]] == ["triage", "forecaster"]

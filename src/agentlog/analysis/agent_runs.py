@@ -11,6 +11,7 @@ from agentlog.journal.recording import Step
 from agentlog.journal.records import Error
 
 NEWEST_STEPS = 2_000
+LAST_CALLS = 3
 
 _LIMIT = re.compile(
     r"(?i)max(?:imum)?.?(?:turn|iteration|step|round)|recursion.limit|(?:usage|call).?limit"
@@ -44,6 +45,11 @@ def calls_within(span: Step, steps: list[Step]) -> list[Step]:
         for call in calls
         if next((one for one in lineage(call.parent) if one is span or one.tag != "span"), None) is span
     ]
+
+
+def last_nodes(calls: list[Step]) -> list[Step]:
+    """The agents or graph nodes that made the last calls and ended well: the framework had their results."""
+    return [call.parent for call in calls[-LAST_CALLS:] if call.parent and call.parent.status == "ok"]
 
 
 def last_turn(calls: list[Step]) -> list[Step]:

@@ -62,3 +62,16 @@ def state_is_none():
 for name in ("fruitless", "repeating", "advancing", "unknown_tool", "state"):
     with contextlib.suppress(Exception), agentlog.session(name):
         state_is_none() if name == "state" else out_of_turns()
+
+with contextlib.suppress(Exception), agentlog.session("two_writers"):
+    chore, station = agentlog.tool(abs), agentlog.tool(str.upper, name="station")
+    for number in range(100):
+        agentlog.tool(abs, name=f"chore_{number % 40}")(number)
+    graph = StateGraph(TypedDict("State", {"city": str}))
+    for node in ("north", "south"):
+        graph.add_node(node, lambda state: {"city": station(state["city"])}).set_entry_point(node)
+    try:
+        graph.compile().invoke({"city": "Oslo"})
+    finally:
+        for number in range(10):
+            chore(number)

@@ -75,6 +75,7 @@ class _Reader:
         self._ties: dict[str, _Tie] = {}
         self._unread: dict[str, None] = {}
         self._seen: set[object] = set()
+        self._calls_around = 0
 
     def flow(self) -> Flow:
         def tied(*ties: _Tie) -> list[str]:
@@ -171,7 +172,10 @@ class _Reader:
             given.insert(0, call.func.value)
         else:
             is_pure = _module_of(declared) in _PURE_MODULES if declared else name in _PURE_FUNCTIONS
-        models = [one.value for one in call.keywords if one.arg == "model"]
+        # `Agent(model=…)` only names a model. It is called once the object is given to something else.
+        is_built = name[:1].isupper()
+        is_unused = is_built and not self._calls_around
+        models = [one.value for one in call.keywords if one.arg == "model" and not is_unused]
         # A model call's step is named after its model, and an MCP call's after its tool.
         for named in [*models, *(call.args[:1] if name == "call_tool" else ())]:
             if isinstance(named, ast.Constant) and type(named.value) is str:
@@ -187,8 +191,11 @@ class _Reader:
             self._unread[name or UNKNOWN] = None
         if not (is_pure and name in _COLLECTS):
             tie = _among(given, max(tie, _Tie.PICKED) if name in ("get", "pop") else tie)
+        is_a_use = not (is_built or is_pure)
+        self._calls_around += is_a_use
         for part in given:
             self.read(part, tie, calls)
+        self._calls_around -= is_a_use
 
     def _note(self, name: str, tie: _Tie) -> None:
         if name:

@@ -8,6 +8,7 @@ from functools import cache, cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+from agentlog.analysis.agent_runs import last_nodes
 from agentlog.analysis.failures import Incident, errors_in, failure_identity
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
@@ -203,6 +204,7 @@ class Entries:
         case = self._case
         if case.steps:
             yield from self._of_steps(case.trail.background, Section.BACKGROUND)
+            yield from self._of_steps(last_nodes(case.trail.run), Section.BACKGROUND)
             for other in list(self._traced.values()):
                 yield from self._of_steps(other.trail.causes, Section.BACKGROUND)
             for step in [*case.in_flight[:2], *(one.step for one in case.striking[:3])]:
