@@ -281,3 +281,17 @@ def test_without_the_flag_or_when_forbidden_nothing_is_loaded(project, flags, sw
     )
     assert project.run(*PYTEST, *flags, **QUIET, AGENTLOG=switch).returncode == 0
     assert not project.store.exists()
+
+
+def test_pytest_rewrites_the_assertions_of_tests_and_not_of_our_modules(project):
+    project.write(
+        "test_loaders.py",
+        """
+        from agentlog.journal import writer
+
+        def test_loaders():
+            assert ("@pytest_ar" in globals(), "@pytest_ar" in vars(writer)) == (True, False)
+        """,
+    )
+    done = project.run("pytest", "-p", "agentlog", "--agentlog", PYTEST_DISABLE_PLUGIN_AUTOLOAD=1)
+    assert done.returncode == 0, done.stdout

@@ -95,6 +95,9 @@ def _start(options: argparse.Namespace) -> bool:
         options.agentlog = True
     if not getattr(options, "agentlog", False) or options.help or options.version:
         return False
+    from agentlog_instrumentors.pytest_plugin import plain_imports
+
+    plain_imports.install()
     from agentlog.capture import switch
     from agentlog.capture.startup import entry_points
 

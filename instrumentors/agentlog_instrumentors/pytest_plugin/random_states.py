@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 
 import pytest
 
@@ -18,6 +18,7 @@ from agentlog.originals import os
 
 States = dict[str, str]
 """By module."""
+Words = dict[str, Sequence[int]]
 
 
 class RandomStates:
@@ -43,7 +44,7 @@ class RandomStates:
                 session.write(Fact(name=suites.GENERATORS, value=self._used))
 
     def _phase(self, phase: str) -> Generator[None, object, object]:
-        before: States = {}
+        before: Words = {}
         with contained("reading the random state"):
             for name, state in self._recorded.get(phase, {}).items():
                 if name in conditions.GENERATORS and name in sys.modules:
@@ -54,12 +55,12 @@ class RandomStates:
         finally:
             with contained("reading the random state"):
                 after = _states()
-                if used := {name: state for name, state in before.items() if after.get(name) != state}:
-                    self._used[phase] = used
+                if used := [name for name in before if after.get(name) != before[name]]:
+                    self._used[phase] = {name: conditions.encoded(before[name]) for name in used}
 
 
-def _states() -> States:
+def _states() -> Words:
     if not switch.on or settings.current().shapes_only:
         return {}
     modules = filter(None, map(sys.modules.get, conditions.GENERATORS))
-    return {module.__name__: state for module in modules if (state := conditions.state_of(module))}
+    return {module.__name__: state for module in modules if (state := conditions.words_of(module))}

@@ -16,6 +16,7 @@ from typing import Any
 from agentlog import faults
 from agentlog.capture import sources
 from agentlog.capture.calls.call_log import LINES_OF_A_CALL, CallLog, LiveCall, OwnFunction, Use
+from agentlog.capture.calls.outlines import forget_sources
 from agentlog.capture.tracing import DEPTH, DISABLE, Tracer
 from agentlog.interrupts import is_injected
 from agentlog.journal.calls import GAP, ROUTINE_FROM
@@ -84,6 +85,7 @@ class CallTracer:
     def stop(self) -> None:
         self.switch_to(None)
         self._tracer.detach()
+        forget_sources()
 
     def _on_start(self, code: CodeType, _: int) -> object:
         function = self.functions.get(id(code))

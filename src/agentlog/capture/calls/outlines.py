@@ -63,6 +63,11 @@ def outline_of(code: CodeType) -> Outline:
     return outline
 
 
+def forget_sources() -> None:
+    """Syntax trees are many small objects, which slow each of the collections at exit."""
+    _definitions.cache_clear()
+
+
 @functools.lru_cache(maxsize=24)
 def _definitions(filename: str) -> dict[tuple[int, str], ast.AST]:
     lines = source_lines(filename)

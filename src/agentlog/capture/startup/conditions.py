@@ -87,14 +87,17 @@ def set_state(module: ModuleType, state: str) -> None:
         module.set_state(("MT19937", words[:-1], words[-1]))
 
 
-def state_of(module: ModuleType) -> str | None:
-    words: Sequence[int]
+def words_of(module: ModuleType) -> Sequence[int]:
+    """The generator's state. Empty if it is no Mersenne Twister."""
     if module.__name__ == "random":
-        words = module.getstate()[1]
-    elif (state := module.get_state(legacy=False))["bit_generator"] == "MT19937":
-        words = [*state["state"]["key"].tolist(), state["state"]["pos"]]
-    else:
-        return None
+        words: Sequence[int] = module.getstate()[1]
+        return words
+    state = module.get_state(legacy=False)
+    is_twister = state["bit_generator"] == "MT19937"
+    return [*state["state"]["key"].tolist(), state["state"]["pos"]] if is_twister else []
+
+
+def encoded(words: Sequence[int]) -> str:
     return base64.b64encode(_TWISTER.pack(*words)).decode()
 
 
@@ -102,12 +105,12 @@ def _record_generator(module: ModuleType) -> None:
     """Only reads the state, so the run draws what it would have drawn."""
 
     def note_if_unused() -> None:
-        if lifecycle.own_session().info.root and state_of(module) == first:
+        if lifecycle.own_session().info.root and words_of(module) == first:
             lifecycle.record_fact("generator unused", module.__name__)
 
     with contained(f"reading the state of {module.__name__}"):
-        if lifecycle.own_session().info.root and (first := state_of(module)):
-            lifecycle.record_fact("generator", {"module": module.__name__, "state": first})
+        if lifecycle.own_session().info.root and (first := words_of(module)):
+            lifecycle.record_fact("generator", {"module": module.__name__, "state": encoded(first)})
             recorder.state.before_close.append(note_if_unused)
 
 
