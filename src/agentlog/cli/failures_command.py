@@ -6,7 +6,7 @@ import click
 
 from agentlog import settings
 from agentlog.cli.console import print_rows, print_text, say, with_progress
-from agentlog.cli.options import json_option, load
+from agentlog.cli.options import json_option, load, without_collection
 from agentlog.journal import lookup
 from agentlog.terminal import one_line
 
@@ -37,7 +37,8 @@ def failures(session: str | None, show_all: bool, as_json: bool) -> None:
     else:
         recording = load(session)
         say(["only part of the run is in the record"] * recording.is_partial)
-        found = view.failures_in(recording)
+        with without_collection():
+            found = view.failures_in(recording)
     if as_json:
         print_rows(found["groups"])
         say(view.remarks(found))
