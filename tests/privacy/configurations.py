@@ -54,6 +54,9 @@ SPACED = {
 UNSPACED = {
     "url": lambda n, s: f"DATABASE_URL=postgres://ada@corp:{s}@db:5432/visible\n",
     "connection string": lambda n, s: f"Server=db;Password={s.replace(';', '')};Database=visible\n",
+    "yaml, value below": lambda n, s: f"db:\n  {n}:\n    x{s}x\n  mode: visible\n",
+    "pgpass": lambda n, s: f"db.example.com:5432:visible:ada:{s}\n",
+    "pgpass, any database": lambda n, s: f"# visible\n*:*:*:ada:{s}\n",
     "log line": lambda n, s: f"INFO connecting with password=x{s} mode=visible\n",
 }
 # Source code and notes, where only a value that looks generated is taken for the secret.

@@ -372,3 +372,9 @@ def test_a_part_found_clean_is_searched_again_once_its_secret_is_known():
     assert redactor()("messages", part) is part
     describe("7h3-w0rd-15", "password")
     assert redactor()("messages", part) == b'{"content":"say <redacted:known>"}'
+
+
+@pytest.mark.parametrize("form", ["password: {}\n", "password = {}\n", "db:\n  password:\n    {}\n"])
+@pytest.mark.parametrize("secret", ["We(p1rztdmx=r", "lsju(uvyz((rv", "wg+h+cxpi[c+i"])
+def test_a_password_with_an_open_bracket_is_not_taken_for_code(form, secret):
+    assert redact_text(form.format(secret)) == form.format("<redacted:name>")

@@ -24,7 +24,7 @@ PHRASES = (
     "mysql -p{}", "curl -u me:{}", "curl --user me:{}", "IDENTIFIED BY '{}'", "identified by {};",
     'smtp.login("me", "{}")', "me:{}@tcp(db)/x", "github_pat={}", "SALT={}", "card number: {}",
     "social security number: {}", "pass\x1b[1mword={}", "pa[1mss[0mword={}", "%70assword%3D{}",
-    "passwd={}", "jdbc:oracle:thin:me/{}@db", "Authorization: {}", "keys: {}",
+    "passwd={}", "jdbc:oracle:thin:me/{}@db", "Authorization: {}", "keys: {}", "db:5432:shop:me:{}",
     OWN_NAME + "={}", "123456:AA{:.33}", "eyJhbGci.{:.2}.",
 )  # fmt: skip
 

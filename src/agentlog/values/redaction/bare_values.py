@@ -13,6 +13,7 @@ _CONNECTION_KEYS = (
     r"(?i:database|server|uid|user|host|port|data source|initial|driver|encrypt|trust|endpoint|ssl)[\w ]*="
 )
 _ANNOTATION = r"(?:[a-z\d_]+\.)*[A-Z][A-Za-z\d]*(?:Key|Token|Credential)(?:s|Types?)?(?:[,)]| [=|] )"
+_LONG_WORD = 12
 _ENDS: dict[Setting, str] = {
     # A comment, further settings, or the command that the variable is set for.
     "line": rf"[ \t]+(?:# |&& |\\\Z)|;{_CONNECTION_KEYS}"
@@ -66,12 +67,26 @@ def block_lines(text: str, name: Name, position: int, *, is_scalar: bool) -> Ite
         if not is_scalar:
             first = end_of(r"(?:- )?", text, first, end)
             value = text[first:end]
-            if not looks_random(value) or value.endswith(":") or appearance.is_expression(value):
+            if not _is_secret_on_its_own_line(text, name, value):
                 return
         if first - start <= column:
             return
         if not is_placeholder(text[first:end]):
             yield first, end
+
+
+def _is_secret_on_its_own_line(text: str, name: Name, value: str) -> bool:
+    """Below a name may also stand a nested key, or a docstring's words about it."""
+    if " " in value or value.endswith(":") or compiled(r"[A-Za-z]+\.").fullmatch(value):
+        return False
+    is_candidate = looks_random(value) or (name.level == "always" and len(value) >= _LONG_WORD)
+    return is_candidate and not _is_code_or_prose(text, name, value, value, ":", "line")
+
+
+def _stops_inside_brackets(value: str) -> bool:
+    """A line of code that leaves a bracket open ends where an argument does, and not in a word."""
+    is_open = sum(map(value.count, "([{")) > sum(map(value.count, ")]}"))
+    return is_open and " " not in value and value[-1] not in "([{,)]}\"'\\" and len(value) < HEAD // 2
 
 
 def _up_to_end(head: str, setting: Setting) -> str:
@@ -131,6 +146,8 @@ def _is_code_or_prose(text: str, name: Name, value: str, head: str, sign: str, s
             return True
         return sign != "=" and len(value) < 15 and bool(compiled(r" [\w(|=]").match(following))
     if sign == "=" and appearance.looks_generated(value) and not compiled(r"[a-z_.]{3,}[(\[]").match(value):
+        return False
+    if setting == "line" and _stops_inside_brackets(value):
         return False
     candidates = (value, head.partition(" ")[0], head) if setting == "inline" else (value,)
     return bool(compiled(r"[(\[{ ]|\w\.\w").search(value)) and any(map(appearance.is_expression, candidates))

@@ -27,6 +27,7 @@ _PHRASES = {
     "login": (b".login(", b""),
     "go_dsn": (b"@tcp(", b""),
     "oracle": (b"oracle:", b""),
+    "pgpass": (b":", rb"(?=(?:\*|\d?[56]\d\d\d):[a-z_*])"),
     "flag": (b" -", rb"(?=[a-z]{0,3}u|[paw]|-user|-proxy-user)"),
 }
 # The letters to scan for, each of which costs one quick pass. A word with none of them has its own.

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from agentlog.values.redaction.appearance import compiled, is_placeholder
+from agentlog.values.redaction.appearance import compiled, is_placeholder, looks_generated
 from agentlog.values.redaction.commands import password_after_flag
+from agentlog.values.redaction.line_prefixes import NUMBERING
 from agentlog.values.redaction.nearby import quoted_arguments
 from agentlog.values.redaction.shapes import Finding
 
@@ -26,6 +27,8 @@ _PRIVATE_KEY = (
 )
 _IDENTIFIED = r"..\s(?:'((?:[^'\n]|''|(?<=\\)'(?![;\s]))++)|\"([^\"\n]++)|(?<=BY )(\S+);)"
 _ORACLE = r"(?i:oracle):\w++:[\w$#]++/(\S{1,256})@"
+_PGPASS_HOST = rf"(?:\A|\s){NUMBERING}?[+-]?(?!arn\Z)(?:\*|[\w./-]++)\Z"
+_PGPASS = r"(?m):(\d++|\*)(?::[A-Za-z_*][\w.@*-]*+){2}:(?!//)(\S{6,}+)(?=\r?$)"
 _BEARER = r"(?i:bearer)[ +]++((?=[\w.~+/-]{,40}\d|[\w.~+/-]{20})[\w.~+/=-]{8,}+)"
 _BASIC = r"Basic ((?=[A-Za-z+/]{,40}[\d=])(?=.[a-z\d]{,8}[A-Z])(?:[A-Za-z\d+/=]{4}){3,}+)(?![\w-])"
 
@@ -73,6 +76,17 @@ def _go_dsn(text: str, position: int) -> Iterator[Finding]:
         yield *login.span(1), "url-password"
 
 
+def _in_pgpass(text: str, position: int) -> Iterator[Finding]:
+    """PostgreSQL's password file, whose lines are host:port:database:user:password."""
+    line = compiled(_PGPASS).match(text, position)
+    if not line or is_placeholder(line[2]) or compiled(r"[\da-f:/]+").fullmatch(line[0]):  # Or IPv6.
+        return
+    # A cache's keys have this form too, with an id for the port.
+    is_likely = line[1] in ("*", "5432") or looks_generated(line[2])
+    if is_likely and compiled(_PGPASS_HOST).search(text[max(position - 300, 0) : position]):
+        yield *line.span(2), "name"
+
+
 def _matching(pattern: str, rule: str) -> Callable[[str, int], Iterator[Finding]]:
     def find(text: str, position: int) -> Iterator[Finding]:
         if (found := compiled(pattern).match(text, position)) and not is_placeholder(
@@ -93,6 +107,7 @@ FINDERS: dict[str, Callable[[str, int], Iterator[Finding]]] = {
     "login": _login_call,
     "go_dsn": _go_dsn,
     "oracle": _matching(_ORACLE, "url-password"),
+    "pgpass": _in_pgpass,
     "flag": _after_flag,
 }
 """By the kind of clue."""
