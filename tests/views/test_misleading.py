@@ -46,7 +46,12 @@ EXPECTED = {
     "in_a_task_group": ("undetermined", "search", '"wrapped_in":"ExceptionGroup"'),
     "thread_of_the_provider": ("undetermined", None, "12 euros"),
     "polling": ("undetermined", "poll", "6 times in a row"),
-    "no_arguments_after_a_good_call": ("undetermined", None, "JSONDecodeError"),
+    "no_arguments_after_a_good_call": ("undetermined", "m", '"step":3,"by":"id"'),
+    "one_reply_of_several": ("undetermined", "m", '"step":2,"by":"id"'),
+    "required_call_left_out": ("model", "m", "tool_choice required a tool call"),
+    "invented_number": ("undetermined", "m", "'12'"),
+    "exception_as_its_repr": ("tool", "find", "plan limit reached"),
+    "asked_again_after_each_error": ("undetermined", "lookup", "no responders"),
     "file_in_another_encoding": ("undetermined", None, "UnicodeDecodeError"),
 }
 

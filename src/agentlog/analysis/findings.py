@@ -36,6 +36,7 @@ KINDS = {
     "refused": Kind("model", "wrong"),
     "reply_empty": Kind("model", "wrong"),
     "call_as_text": Kind("model", "wrong"),
+    "call_missing": Kind("model", "wrong"),
     "not_json": Kind("model", "wrong"),
     "call_failed": Kind("model", "wrong"),
     "tool_failed": Kind("tool", "wrong"),

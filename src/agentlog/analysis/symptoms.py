@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import Literal
 
 from agentlog.analysis.failures import Incident, failure_identity
@@ -103,14 +105,18 @@ def _how_exited(log: SessionLog, code: int) -> str:
     return ""
 
 
-def next_tool_that_worked(failed: Step, steps: list[Step]) -> Step | None:
+def next_tool_that_worked(
+    failed: Step, steps: list[Step], is_wrong: Callable[[Step], bool] = lambda _: False
+) -> Step | None:
     """Of a tool call that a model asked for: a later one, which shows that the model found another way."""
     if "asked_by" not in failed.fields:
         return None
     later = (step for step in reversed(steps) if step.started > failed.started and step.status == "ok")
     others = (step for step in later if step.tag == "tool" and step.session is failed.session)
     asker = failed.fields["asked_by"]
-    return next((step for step in others if step.fields.get("asked_by", asker) != asker), None)
+    return next(
+        (step for step in filterfalse(is_wrong, others) if step.fields.get("asked_by", asker) != asker), None
+    )
 
 
 def _was_worked_around(incident: Incident, recording: Recording) -> bool:

@@ -27,6 +27,7 @@ MAX_CALLS_CHECKED = 300
 MAX_RIVALS = 5
 
 _OF_FORM = ("TypeError", "AttributeError", "IndexError")
+_NO_ANSWER = ("call_missing", "call_as_text", "reply_empty", "refused")
 _INVARIANT = re.compile(r'invariant violated by "(.*?)": ', re.DOTALL)
 
 
@@ -76,7 +77,7 @@ class _Judgement:
             is_tied = not (self._trail.is_a_guess or cause.step in self._trail.unlike)
             found.link = "trail" if self._trail.causes and is_tied else "near"
         else:
-            found.cause, found.link = self._swallowed(standing), "near"
+            found.cause, found.link = self._swallowed(standing) or self._unanswered(standing), "near"
         found.link = found.link if found.cause else None
         crossed = case.incident.crossed + case.incident.wrapped if case.incident else []
         told = {one.text for one in standing if one.step in crossed} | {found.cause and found.cause.text}
@@ -268,6 +269,13 @@ class _Judgement:
         found = [one for one, error in failed if one.step in last or f"'{error.type}'" in said]
         return found[0] if len(found) == 1 else None
 
+    def _unanswered(self, standing: list[Finding]) -> Finding | None:
+        """The line met None, which may be from any call of a model, and one of them left its answer out."""
+        models = {step.name for step in self._trail.sources if step.tag == "llm"}
+        found = [one for one in standing if one.step.name in models and one.kind in _NO_ANSWER]
+        is_about_none = self._error is not None and "NoneType" in self._error.message
+        return found[0] if is_about_none and len(found) == 1 else None
+
     def _ended_before(self, incident: Incident) -> list[Step]:
         calls = (step for step in self._case.steps[-MAX_CALLS_CHECKED:] if step.tag in ("tool", "llm"))
         return [step for step in calls if step.end and step.end.ended <= incident.failure.at]
@@ -311,7 +319,8 @@ class _Judgement:
         return finding.is_wrong and not is_for_the_model and not self._was_worked_around(finding)
 
     def _was_worked_around(self, finding: Finding) -> bool:
-        return next_tool_that_worked(finding.step, self._case.steps) is not None and finding.kind != "loop"
+        is_stuck = finding.kind in ("loop", "no_progress")
+        return not is_stuck and self._has_sound_successor(finding.step, self._case.steps)
 
     def _stands(self, finding: Finding) -> bool:
         """Whether nothing put it right. A wrong request stays in the history of those that follow."""
@@ -338,8 +347,12 @@ class _Judgement:
     def _was_corrected(self, tool: Step) -> bool:
         """A model that is told of an error tries the tool again with other arguments."""
         calls = self._case.jobs.by_name.get(tool.name, [])[-MAX_CALLS_CHECKED:]
-        sound = [call for call in calls if call not in self._case.odd or not self._case.odd[call].is_wrong]
-        return next_tool_that_worked(tool, sound) is not None
+        return self._has_sound_successor(tool, calls)
+
+    def _has_sound_successor(self, tool: Step, among: list[Step]) -> bool:
+        """A call that returned an error did not work."""
+        odd = self._case.odd
+        return next_tool_that_worked(tool, among, lambda step: step in odd and odd[step].is_wrong) is not None
 
     def _findings(self, steps: Iterable[Step]) -> list[Finding]:
         """The earliest first."""

@@ -153,6 +153,8 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
             "nothing sets this task apart from those that passed" if has_peers else "no step is plainly wrong"
         )
     if case.trail.run and case.incident and is_a_limit(core_error(case.incident.failure.error)):
+        if any(one.is_loop and one.step in case.trail.run for one in found.others):
+            return "cannot tell: the agent repeated itself until its turns ran out"
         return "cannot tell: the agent ran out of turns without repeating itself, so the limit may be too low"
     if case.trail.causes:
         return (

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import datetime
+import itertools
 import json
 import re
 
@@ -11,6 +12,7 @@ from harness import ANTHROPIC, OPENAI, Chat, ask, converse, run_all
 import agentlog
 
 CASES = []
+ITEMS = itertools.count()
 
 
 def say(text, messages, model="m"):
@@ -337,6 +339,52 @@ def no_arguments_after_a_good_call(_):
 def file_in_another_encoding(_):
     read = agentlog.tool(lambda path: "Zoë".encode("latin-1").decode(), name="read")
     read(say("people/names.txt", "Which file?"))
+
+
+def complete(turn, **request):
+    messages = [{"role": "user", "content": f"Rate item {next(ITEMS)}."}]
+    headers = {"x-turn": json.dumps(turn)}
+    return OPENAI.chat.completions.create(model="m", messages=messages, extra_headers=headers, **request)
+
+
+@CASES.append
+def one_reply_of_several(_):
+    replies = [complete(turn) for turn in ({"text": "Good"}, ask(), {"text": "Poor"})]
+    for reply in replies:
+        print(reply.choices[0].message.content.lower())
+
+
+@CASES.append
+def required_call_left_out(_):
+    tools = [{"type": "function", "function": {"name": "lookup"}}]
+
+    def first_call(turn):
+        return (complete(turn, tools=tools, tool_choice="required").choices[0].message.tool_calls or [None])[
+            0
+        ]
+
+    for call in [first_call(turn) for turn in (ask(), {"text": "No need."}, ask())]:
+        print(call.function)
+
+
+@CASES.append
+def invented_number(_):
+    notes = {"0": "Lives in Graz", "1": "Has a cat"}
+    choice = json.loads(say('{"note": "12"}', f"Which of these is out of date? {search('open')} {notes}"))
+    print(notes[choice["note"]])
+
+
+@CASES.append
+def exception_as_its_repr(_):
+    find = agentlog.tool(lambda words: repr(ConnectionError("plan limit reached")), name="find")
+    print([hit["url"] for hit in find(say("regatta winner", "What shall I look for?"))])
+
+
+@CASES.append
+def asked_again_after_each_error(api):
+    down = agentlog.tool(lambda customer: "Request failed: no responders", name="lookup")
+    converse(api, *[ask()] * 5, tool=down)
+    raise RecursionError("the agent reached its limit of turns")
 
 
 run_all(CASES, [Chat])

@@ -102,13 +102,20 @@ def _met_with(origin: Origin, errors: list[Error]) -> Error:
 
 def _is_unusable(origin: Origin, error: Error) -> bool:
     """The step's own text could not be parsed, or it gave None where something was needed."""
-    if origin.by in ("asked", "part", "computed") or origin.value is None:
+    if origin.by in ("asked", "part", "computed", "id") or origin.value is None:
         return False
     if origin.value.d.get("t") == "NoneType":
         return "NoneType" in error.message
-    return origin.value.d.get("t") != "list" and any(
-        _CANNOT_PARSE.search(f"{each.type}: {each.message}") for each in errors_in(error)
-    )
+    return origin.value.d.get("t") != "list" and _is_of_parsing(error)
+
+
+def _is_of_parsing(error: Error) -> bool:
+    return any(_CANNOT_PARSE.search(f"{each.type}: {each.message}") for each in errors_in(error))
+
+
+def _is_an_unparsed_reply(origin: Origin, error: Error) -> bool:
+    """The line reads a part of this reply, though it may be parsing something else."""
+    return origin.by == "id" and _is_of_parsing(error)
 
 
 def _was_invented(origin: Origin, error: Error) -> bool:
@@ -116,6 +123,10 @@ def _was_invented(origin: Origin, error: Error) -> bool:
     said = exchanges.reply_text(origin.step)
     code = frame.code if (frame := leading_frame(error)) else ""
     words = [word for word in _QUOTED.findall(error.message[:300]) if word in said and word not in code]
+    # A short key could stand in any reply by chance, unless it was traced to this one.
+    key = origin.value.data if origin.value and origin.by != "computed" else None
+    if error.type == "KeyError" and origin.step.tag == "llm" and repr(key) == error.message:
+        words.append(str(key))
     return any(not exchanges.was_shown(origin.step, word) for word in words)
 
 
@@ -150,4 +161,12 @@ def _is_a_bad_index(origin: Origin, error: Error) -> bool:
     return error.type == "IndexError" and bool(frame and f"[{origin.var}]" in frame.code)
 
 
-_SIGNS = (_is_unusable, _was_invented, _lacks_the_key, _has_the_wrong_type, _is_empty, _is_a_bad_index)
+_SIGNS = (
+    _is_unusable,
+    _was_invented,
+    _lacks_the_key,
+    _has_the_wrong_type,
+    _is_empty,
+    _is_a_bad_index,
+    _is_an_unparsed_reply,
+)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from agentlog.analysis.conversations import Conversations
+from agentlog.analysis.exchanges import forced_choice
 from agentlog.analysis.findings import Finding
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip, compact
@@ -70,6 +71,8 @@ def non_answers(step: Step, conversations: Conversations) -> Iterator[Finding]:
     spelt = _CALL_AS_TEXT.search(reply.text) if offered and not reply.tool_calls else None
     if spelt and spelt[1] in offered and not conversations.tools_of(step):
         yield Finding(step, "call_as_text", f"it wrote its call of {spelt[1]} as text, so no tool ran")
+    elif reply.text.strip() and not (reply.tool_calls or reply.provider_calls) and forced_choice(step):
+        yield Finding(step, "call_missing", "tool_choice required a tool call, and it replied in words")
 
 
 def _breach(arguments: Any, schema: dict[str, Any]) -> str | None:

@@ -22,7 +22,10 @@ MOST_CALLS_OPENED = 12
 """The items within a result are compared only for a tool with no more calls than this."""
 MOST_ITEMS = 2_000
 
-_ERROR_TEXT = re.compile(r'(?i)(?:\w+ )?error(?::| found:| executing| occurred)|\{"error": ?["{]')
+_ERROR_TEXT = re.compile(
+    r'(?i)(?:\w+ )?error(?::| found:| executing| occurred)|\{"error": ?["{]|request failed\b|failed to '
+    r"|(?-i:[A-Z]\w+(?:Error|Exception)(?:: |\([\"'])|Traceback \(most recent)"
+)
 _BAD_STATES = ("error", "failed", "failure", "denied", "rejected", "timeout")
 _FAILURE_FIELDS: dict[str, Callable[[Any], bool]] = {
     **dict.fromkeys(("ok", "success", "succeeded", "passed"), lambda flag: flag is False),

@@ -16,6 +16,7 @@ from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import Jobs
 from agentlog.analysis.origins.judge import Evidence, Judge, Sought, is_common
 from agentlog.analysis.origins.prompts import results_in_request
+from agentlog.analysis.origins.reply_ids import call_with, ids_in
 from agentlog.analysis.origins.sightings import Search, Sighting, is_number, path_text
 from agentlog.analysis.origins.source_flow import UNKNOWN, Callees, is_named_in, last_name, names_in
 from agentlog.analysis.origins.traced_values import (
@@ -37,6 +38,7 @@ from agentlog.values import Value, capture
 MAX_HANDLERS = 3
 MAX_ODD = 100
 MAX_REQUESTS_READ = 20
+MAX_REPLIES_COMPARED = 2_000
 _QUOTED = re.compile(r"(?<!\w)'([^']{4,80})'")
 
 
@@ -102,6 +104,11 @@ class Origins:
         links = self.of_values(
             named, at, incident.innermost, flows_of(error), self._quoted_in(error, at), frames_of(error)
         )
+        if not any(origin.is_central and origin.by == "equal" for origin in links.origins) and (
+            replies := self._of_reply_objects(named, error, at)
+        ):
+            links.origins = [*replies, *(one for one in links.origins if one.by != "computed")]
+            links.callees = [step for step in links.callees if step.tag != "llm"]
         if any(origin.is_central for origin in links.origins):
             aside = bystanders(error)
             links.origins = [one for one in links.origins if one.is_central or one.var not in aside]
@@ -203,6 +210,16 @@ class Origins:
             and calls.intersection([*other.sought.flow.results, *other.sought.flow.inputs])
         }
         return list(steps) if len(steps) == 1 else []
+
+    def _of_reply_objects(self, named: list[Named], error: Error, before: int) -> list[Origin]:
+        """Of the replies, or their parts, that the failing line reads."""
+        read = {re.split(r"[.\[]", name)[0] for name, _, is_central in named if is_central}
+        calls, holders = self._jobs.model_calls[-MAX_REPLIES_COMPARED:], frames_of(error)
+        found: dict[Step, Origin] = {}
+        for name, value, _ in named:
+            if name in read and (step := call_with(ids_in(value.data), calls, before)):
+                found.setdefault(step, Origin(name, step, "id", value=value, frames=holders(name, value)))
+        return list(found.values())
 
     def _of_quoted_reply(self, error: Error, before: int) -> list[Origin]:
         """In `float(ask())` no variable holds the reply, but the message or a library's frame does."""

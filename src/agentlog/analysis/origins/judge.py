@@ -21,6 +21,7 @@ Evidence = Literal[
     "equal",
     "text",
     "descriptor",
+    "id",
     "container",
     "rare",
     "arguments",
