@@ -3,6 +3,6 @@
 Each program reproduces its report's fault with data of its own. Facts and faulty steps are model-labelled.
 """
 
-from benchmarks.evidence.held_out import own_loops, typed_agents, with_langchain, with_retrieval
+from benchmarks.evidence.held_out import framework_agents, sdk_agents
 
-CASES = with_langchain.CASES | typed_agents.CASES | with_retrieval.CASES | own_loops.CASES
+CASES = framework_agents.CASES | sdk_agents.CASES

@@ -5,6 +5,7 @@ from benchmarks.evidence.tuning import (
     control,
     loops,
     model_text,
+    own_loops,
     refusals,
     replies,
     requests,
@@ -13,7 +14,10 @@ from benchmarks.evidence.tuning import (
     shapes,
     silent,
     tasks,
+    typed_agents,
     units,
+    with_langchain,
+    with_retrieval,
     wrong_answers,
 )
 
@@ -31,4 +35,6 @@ _CRASHES = (
     tasks,
     units,
 )
-CASES = {name: case for group in (*_CRASHES, silent, wrong_answers) for name, case in group.CASES.items()}
+_REPORTED = (own_loops, typed_agents, with_langchain, with_retrieval)
+_GROUPS = (*_CRASHES, silent, wrong_answers, *_REPORTED)
+CASES = {name: case for group in _GROUPS for name, case in group.CASES.items()}
