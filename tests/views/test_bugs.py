@@ -3,8 +3,10 @@
 import pytest
 
 from agentlog.views.context.plan import render_context
+from agentlog.views.why import why
 from benchmarks.evidence import links, runs, tuning
 from benchmarks.evidence.facts import missing
+from benchmarks.evidence.verdicts import CANNOT_TELL, RIGHT, grade
 from tests.views.recordings import lines_of
 from tests.views.tokenizers import real_count
 
@@ -35,3 +37,31 @@ def test_500_tokens_hold_the_facts_and_no_link_is_wrong(tmp_path, name):
     assert any("origin" in line for line in lines_of(written, "error")[:1]) == (name not in UNLINKED)
     if name == "server":
         assert {f"user-{n:02}" for n in range(20) if f"user-{n:02}" in written} == {"user-07"}
+
+
+# In those that cannot be told, the one source of the failing value is not where things went wrong.
+GRADES = {
+    **dict.fromkeys(("padding_only_body", "error_body_with_200", "withdrawn_mcp_tool"), RIGHT),
+    **dict.fromkeys(
+        (
+            "compacted_without_summary",
+            "replacement_as_template",
+            "weekday_number",
+            "yaml_trimmed_to_preamble",
+        ),
+        CANNOT_TELL,
+    ),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", GRADES)
+def test_why_passes_over_a_step_that_is_only_near_the_failure(tmp_path, name):
+    case = tuning.CASES[name]
+    runs.record(name, case, "agentlog", tmp_path)
+    recording = runs.recording_in(tmp_path)
+    verdict = why(recording)
+
+    assert verdict["symptom"] and verdict["evidence"] + verdict["also"]
+    assert grade(verdict, recording, case) == GRADES[name]
+    assert links.judge(render_context(recording, 4000), recording, case).wrong == []

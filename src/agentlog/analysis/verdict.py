@@ -27,7 +27,7 @@ MAX_CALLS_CHECKED = 300
 MAX_RIVALS = 5
 
 _OF_FORM = ("TypeError", "AttributeError", "IndexError")
-_NO_ANSWER = ("call_missing", "call_as_text", "reply_empty", "refused")
+_NO_ANSWER = ("call_missing", "call_as_text", "reply_empty", "refused", "call_failed")
 _INVARIANT = re.compile(r'invariant violated by "(.*?)": ', re.DOTALL)
 
 
@@ -101,6 +101,8 @@ class _Judgement:
         own = self._failure_at(trail.raised_in) if trail.raised_in else None
         if rejected := self._not_serialisable() or self._refused_part():
             return rejected
+        if own and own.step.tag == "llm" and self._error and rejections.is_of_parsing(self._error):
+            return own  # The SDK could not read the provider's answer.
         if own and own.step.failure and self._is_outage(own.step):
             # An unknown model or an illegal header reads as an outage, but quotes the value.
             error = own.step.failure.error
@@ -228,11 +230,25 @@ class _Judgement:
         is_of_form = step.tag == "llm" and error is not None and error.type in _OF_FORM
         had_help = (trail.links.get(step) and not is_of_form) or case.origins.asker(step)
         has_a_rival = any(
-            one.step.name == step.name and one.is_wrong for one in standing if one.step is not step
+            one.is_wrong and (one.step.name == step.name or one.step.tag == step.tag == "llm")
+            for one in standing
+            if one.step not in (step, trail.raised_in)
         )
+        has_a_rival |= all(one.by == "computed" for one in origins) and self._was_shown_to_a_model(step)
+        # A tool may refuse a sound value, or fail on something that it was not given.
+        is_in_a_tool = trail.raised_in is not None and trail.raised_in.tag == "tool"
+        has_a_rival |= is_in_a_tool and trail.is_a_guess
+        is_checked = not is_in_a_tool and any(map(rejections.is_in_hand, origins))
+        has_a_rival |= bool(error and not is_checked and rejections.may_have_another_reason(origins, error))
         has_a_rival |= not is_on_the_line and any(origin.step is not step for origin in trail.origins)
         has_a_rival |= bool(error and call_checks.OUTAGE.search(error.type))
         return rejections.finding(step, error) if is_proved and not (had_help or has_a_rival) else None
+
+    def _was_shown_to_a_model(self, step: Step) -> bool:
+        """Then what the code computes from it may have come by way of that model's reply."""
+        later = (call for call in self._case.jobs.model_calls if call.started > step.started)
+        call = next(later, None)
+        return bool(call and any(one.step is step for one in self._case.origins.of_step(call).origins))
 
     def _loop_given_up(self, standing: list[Finding]) -> Finding | None:
         """The program raised on purpose, while the model or the only tool in hand went round."""
@@ -266,7 +282,10 @@ class _Judgement:
         said = core_error(incident.failure.error).message
         last = self._ended_before(incident)[-1:] if "'NoneType'" in said else []
         failed = [(one, one.step.failure.error) for one in standing if one.step.failure]
-        found = [one for one, error in failed if one.step in last or f"'{error.type}'" in said]
+        failed = [
+            (one, error) for one, error in failed if one.step not in incident.crossed + incident.wrapped
+        ]
+        found = [one for one, error in failed if one.step in last or rejections.repeats(said, error)]
         return found[0] if len(found) == 1 else None
 
     def _unanswered(self, standing: list[Finding]) -> Finding | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.failures import core_error, errors_in, leading_frame
@@ -13,7 +13,7 @@ from agentlog.analysis.origins.finder import Origin
 from agentlog.analysis.origins.sightings import leaves
 from agentlog.analysis.origins.traced_values import telling_leaves
 from agentlog.journal.recording import Step
-from agentlog.journal.records import Error
+from agentlog.journal.records import Error, Frame
 
 _CANNOT_PARSE = re.compile(
     r"(?:Decode|Parser?|Syntax|Scanner)(?:Error|Exception)|InvalidOperation|json_invalid"
@@ -70,8 +70,17 @@ def raised_on(turn: list[Step], error: Error) -> Finding | None:
     named = [step for step in turn if step.name in re.findall(r"[\w.-]*\w", said)] or turn
     if len(named) != 1 or NOT_SERIALISABLE.search(said) or not _ABOUT_DATA.search(said):
         return None
+    if error.type == "KeyError" and not _holds_the_key(named[0], error):
+        return None
     what = "this reply" if named[0].tag == "llm" else f"the result of {named[0].name}"
     return Finding(named[0], "value_rejected", f"the framework raised {error.type} on {what}; {_DOUBT}")
+
+
+def _holds_the_key(step: Step, error: Error) -> bool:
+    """A tool's result may also lack the key. A key that a reply does not have is the code's own."""
+    asked = step.answer.tool_calls if step.answer else []
+    key = error.message.partition("\n")[0].strip("'")
+    return step.tag != "llm" or key in f"{exchanges.reply_text(step)} {asked}"
 
 
 def of_refused_part(part: str, maker: Step, call: Step) -> Finding:
@@ -84,6 +93,25 @@ def is_about_other_bytes(origins: list[Origin], error: Error) -> bool:
     """Only bytes can fail to decode, so a path or a command that led to them is not the bad value."""
     kinds = {origin.value.d.get("t") for origin in origins if origin.value}
     return error.type == "UnicodeDecodeError" and "bytes" not in kinds
+
+
+def repeats(message: str, earlier: Error) -> bool:
+    """Whether a message names an earlier error's type, or quotes its words."""
+    words = earlier.message.strip()
+    return f"'{earlier.type}'" in message or (len(words) >= 2 * _LEAST_QUOTED and words in message)
+
+
+def is_in_hand(origin: Origin) -> bool:
+    """The failing line, or its condition, reads the value itself and not a list that it was put in."""
+    return origin.is_central and origin.by == "equal" and not origin.var.endswith("]")
+
+
+def may_have_another_reason(origins: list[Origin], error: Error) -> bool:
+    """The program's own `raise` or `assert` may have any reason, unless it quotes one of these values."""
+    if not (error.frames and error.frames[0].own and error.frames[0].code.startswith(("raise", "assert"))):
+        return False
+    held = (leaf for one in origins if one.value for leaf in telling_leaves(one.value.data))
+    return not any(str(leaf).removesuffix(".0") in error.message for leaf in held)
 
 
 def pointed_to(origins: list[Origin], error: Error) -> Iterator[tuple[set[Step], bool]]:
@@ -104,18 +132,27 @@ def _is_unusable(origin: Origin, error: Error) -> bool:
     """The step's own text could not be parsed, or it gave None where something was needed."""
     if origin.by in ("asked", "part", "computed", "id") or origin.value is None:
         return False
+    if not any(frame is own for frame in origin.frames for own in _raising_frames(error)):
+        return False
     if origin.value.d.get("t") == "NoneType":
         return "NoneType" in error.message
-    return origin.value.d.get("t") != "list" and _is_of_parsing(error)
+    return origin.value.d.get("t") != "list" and is_of_parsing(error)
 
 
-def _is_of_parsing(error: Error) -> bool:
+def _raising_frames(error: Error) -> Iterator[Frame]:
+    """The program's innermost frames and the libraries' below them. A caller's local was not in hand."""
+    for each in errors_in(error):
+        yield from takewhile(lambda frame: not frame.own, each.frames)
+        yield from filter(None, [leading_frame(each)])
+
+
+def is_of_parsing(error: Error) -> bool:
     return any(_CANNOT_PARSE.search(f"{each.type}: {each.message}") for each in errors_in(error))
 
 
 def _is_an_unparsed_reply(origin: Origin, error: Error) -> bool:
     """The line reads a part of this reply, though it may be parsing something else."""
-    return origin.by == "id" and _is_of_parsing(error)
+    return origin.by == "id" and is_of_parsing(error)
 
 
 def _was_invented(origin: Origin, error: Error) -> bool:
@@ -123,11 +160,15 @@ def _was_invented(origin: Origin, error: Error) -> bool:
     said = exchanges.reply_text(origin.step)
     code = frame.code if (frame := leading_frame(error)) else ""
     words = [word for word in _QUOTED.findall(error.message[:300]) if word in said and word not in code]
-    # A short key could stand in any reply by chance, unless it was traced to this one.
-    key = origin.value.data if origin.value and origin.by != "computed" else None
-    if error.type == "KeyError" and origin.step.tag == "llm" and repr(key) == error.message:
-        words.append(str(key))
     return any(not exchanges.was_shown(origin.step, word) for word in words)
+
+
+def _is_a_chosen_key(origin: Origin, error: Error) -> bool:
+    """The missing key is just what this model call wrote."""
+    is_traced = origin.step.tag == "llm" and origin.value is not None and origin.by != "computed"
+    return (
+        is_traced and error.type == "KeyError" and repr(origin.value and origin.value.data) == error.message
+    )
 
 
 def _lacks_the_key(origin: Origin, error: Error) -> bool:
@@ -164,6 +205,7 @@ def _is_a_bad_index(origin: Origin, error: Error) -> bool:
 _SIGNS = (
     _is_unusable,
     _was_invented,
+    _is_a_chosen_key,
     _lacks_the_key,
     _has_the_wrong_type,
     _is_empty,

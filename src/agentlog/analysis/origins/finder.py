@@ -189,7 +189,7 @@ class Origins:
         if linked.get(held):
             links.callees += sole if held.is_central else ()
         elif names_in(flow):
-            in_hand = self._call_in_hand(flow, linked) if held.is_central and not sole else []
+            in_hand = self._call_in_hand(flow, linked, before) if held.is_central and not sole else []
             steps = sole or in_hand
             linked[held] = [Origin(held.var, step, "computed", is_central=held.is_central) for step in steps]
             if held.is_central and not in_hand:
@@ -198,7 +198,7 @@ class Origins:
             if last_name(origin.step) in names_in(flow) and self._callees.is_whole(flow):
                 self._bounds[origin.step] = Flow(near=names_in(flow))
 
-    def _call_in_hand(self, flow: Flow, linked: dict[Held, list[Origin]]) -> list[Step]:
+    def _call_in_hand(self, flow: Flow, linked: dict[Held, list[Origin]], before: int) -> list[Step]:
         """Of many calls that the source allows, the one whose result another local holds."""
         calls = {*flow.results, *flow.inputs}
         steps = {
@@ -209,7 +209,9 @@ class Origins:
             and self._callees.allows(flow, origin.step)
             and calls.intersection([*other.sought.flow.results, *other.sought.flow.inputs])
         }
-        return list(steps) if len(steps) == 1 else []
+        # A call that failed since then may have left its own value in the variable.
+        has_failed = any(step.status == "error" for step in self._callees.newest(flow, before))
+        return list(steps) if len(steps) == 1 and not has_failed else []
 
     def _of_reply_objects(self, named: list[Named], error: Error, before: int) -> list[Origin]:
         """Of the replies, or their parts, that the failing line reads."""

@@ -65,7 +65,10 @@ def values_of(error: Error) -> Iterator[Named]:
     leading = [frame for each in errors_in(error) if (frame := leading_frame(each))]
     for frame in leading[:1]:
         yield from ((*item, True) for item in pointed_value(error.message, values.on_line(frame)).items())
-    yield from ((name, value, True) for frame in leading for name, value in values.on_line(frame).items())
+    for frame in leading:
+        # A library's None or 0 is one of its own defaults.
+        held = values.on_line(frame).items()
+        yield from ((name, value, True) for name, value in held if frame.own or not is_common(value.data))
     # In `json.loads(ask())`, only the library's frame holds the text.
     for frame in (each.frames[0] for each in errors_in(error) if each.frames and not each.frames[0].own):
         held = (values.on_line(frame) | values.others(frame)).items()
