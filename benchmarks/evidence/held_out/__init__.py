@@ -3,6 +3,6 @@
 Each program reproduces its report's fault with data of its own. Facts and faulty steps are model-labelled.
 """
 
-from benchmarks.evidence.held_out import framework_agents, sdk_agents
+from benchmarks.evidence.held_out import on_frameworks, without_frameworks
 
-CASES = framework_agents.CASES | sdk_agents.CASES
+CASES = on_frameworks.CASES | without_frameworks.CASES

@@ -3,6 +3,7 @@
 from benchmarks.evidence.tuning import (
     chains,
     control,
+    framework_agents,
     loops,
     model_text,
     own_loops,
@@ -10,6 +11,7 @@ from benchmarks.evidence.tuning import (
     replies,
     requests,
     results,
+    sdk_agents,
     services,
     shapes,
     silent,
@@ -35,6 +37,6 @@ _CRASHES = (
     tasks,
     units,
 )
-_REPORTED = (own_loops, typed_agents, with_langchain, with_retrieval)
+_REPORTED = (framework_agents, own_loops, sdk_agents, typed_agents, with_langchain, with_retrieval)
 _GROUPS = (*_CRASHES, silent, wrong_answers, *_REPORTED)
 CASES = {name: case for group in _GROUPS for name, case in group.CASES.items()}
