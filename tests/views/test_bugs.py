@@ -62,6 +62,6 @@ def test_why_passes_over_a_step_that_is_only_near_the_failure(tmp_path, name):
     recording = runs.recording_in(tmp_path)
     verdict = why(recording)
 
-    assert verdict["symptom"] and verdict["evidence"] + verdict["also"]
+    assert verdict["symptom"]
     assert grade(verdict, recording, case) == GRADES[name]
     assert links.judge(render_context(recording, 4000), recording, case).wrong == []

@@ -17,6 +17,7 @@ from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.sightings import is_number
 from agentlog.analysis.origins.source_flow import last_name, names_in
+from agentlog.analysis.rejected_value import rejected_value
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.step_tree import lineage
 from agentlog.analysis.symptoms import next_tool_that_worked
@@ -26,7 +27,6 @@ from agentlog.short_text import clip
 MAX_CALLS_CHECKED = 300
 MAX_RIVALS = 5
 
-_OF_FORM = ("TypeError", "AttributeError", "IndexError")
 _NO_ANSWER = ("call_missing", "call_as_text", "reply_empty", "refused", "call_failed")
 _INVARIANT = re.compile(r'invariant violated by "(.*?)": ', re.DOTALL)
 
@@ -141,7 +141,7 @@ class _Judgement:
         if odd:
             return None
         raised_on = self._error and not own and rejections.raised_on(last_turn(trail.run), self._error)
-        return self._rejected_value(standing) or raised_on or None
+        return rejected_value(self._case, self._error, standing) or raised_on or None
 
     @cached_property
     def _rounds(self) -> list[Step]:
@@ -206,49 +206,6 @@ class _Judgement:
         if asker(call) is None and _was_given_a_computed_value(call):
             return False
         return set(self._trail.sources) <= {call, asker(call)}
-
-    def _rejected_value(self, standing: list[Finding]) -> Finding | None:
-        """The step that made the value which the program could not use, if the error points at just one."""
-        case, trail = self._case, self._trail
-        error = self._error
-        # A traced function that returns what a call inside it gave is not another source.
-        around = {trail.raised_in, *(outer for step in trail.sources for outer in lineage(step.parent))}
-        sources = [step for step in trail.sources if step not in around and step.tag != "error"]
-        origins = [origin for origin in trail.origins if origin.step in sources]
-        judged = [origin for origin in trail.origins if origin.step not in around]
-        if error and rejections.is_about_other_bytes(judged, error):
-            return None
-        for steps, is_sure in rejections.pointed_to(judged, error) if error else ():
-            if len(steps := steps.intersection(sources) if is_sure else steps) == 1:
-                return rejections.finding(steps.pop(), error, is_sure=is_sure)
-        if len(sources) != 1:
-            return None
-        step = sources[0]
-        is_on_the_line = any(origin.is_central for origin in origins)
-        is_proved = is_on_the_line or len(case.jobs.by_name.get(step.name, ())) == 1
-        # What a model was shown may explain a wrong figure, but the form of its reply is its own.
-        is_of_form = step.tag == "llm" and error is not None and error.type in _OF_FORM
-        had_help = (trail.links.get(step) and not is_of_form) or case.origins.asker(step)
-        has_a_rival = any(
-            one.is_wrong and (one.step.name == step.name or one.step.tag == step.tag == "llm")
-            for one in standing
-            if one.step not in (step, trail.raised_in)
-        )
-        has_a_rival |= all(one.by == "computed" for one in origins) and self._was_shown_to_a_model(step)
-        # A tool may refuse a sound value, or fail on something that it was not given.
-        is_in_a_tool = trail.raised_in is not None and trail.raised_in.tag == "tool"
-        has_a_rival |= is_in_a_tool and trail.is_a_guess
-        is_checked = not is_in_a_tool and any(map(rejections.is_in_hand, origins))
-        has_a_rival |= bool(error and not is_checked and rejections.may_have_another_reason(origins, error))
-        has_a_rival |= not is_on_the_line and any(origin.step is not step for origin in trail.origins)
-        has_a_rival |= bool(error and call_checks.OUTAGE.search(error.type))
-        return rejections.finding(step, error) if is_proved and not (had_help or has_a_rival) else None
-
-    def _was_shown_to_a_model(self, step: Step) -> bool:
-        """Then what the code computes from it may have come by way of that model's reply."""
-        later = (call for call in self._case.jobs.model_calls if call.started > step.started)
-        call = next(later, None)
-        return bool(call and any(one.step is step for one in self._case.origins.of_step(call).origins))
 
     def _loop_given_up(self, standing: list[Finding]) -> Finding | None:
         """The program raised on purpose, while the model or the only tool in hand went round."""
