@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import functools
 import threading
 from collections.abc import Callable, Iterable
@@ -63,7 +64,10 @@ def write_context(
     except OSError as error:
         if not is_from_system(error):
             raise
-        report_unwritable(path.parent, error)
+        if error.errno in (errno.EMFILE, errno.ENFILE):  # The journal's file is open already.
+            faults.notice(f"cannot update {path}: {error.strerror}; see agentlog context")
+        else:
+            report_unwritable(path.parent, error)
     if is_new and heading:
         with ignoring_os_errors:
             path.unlink()  # An earlier run's context would pass for this one's.

@@ -41,6 +41,23 @@ def test_trouble_with_the_store_costs_one_line(project, trouble, variables, caus
     assert cause in line
 
 
+def test_a_program_that_runs_out_of_files_loses_no_step_and_is_not_told_that_it_did(project):
+    source = """
+        import os, resource, agentlog
+        ping = agentlog.tool("ping")(lambda: "pong")
+        ping()
+        resource.setrlimit(resource.RLIMIT_NOFILE, (40, 40))
+        kept = []
+        while ping():
+            print("pinged")
+            kept.append(open(os.devnull))
+    """
+    done = project.launch(source, exits=1)
+    assert "lost" not in done.stderr
+    assert sum(step.tag == "tool" for step in project.steps) == 1 + done.stdout.count("pinged")
+    assert "Too many open files: '/dev/null'" in project.agentlog("context").stdout
+
+
 @pytest.mark.parametrize("is_early", [True, False])
 def test_a_deleted_working_directory_costs_one_line_and_stays_deleted(project, is_early):
     app = project.write("app.py", PROGRAM.format(trouble="" if is_early else "shutil.rmtree(os.getcwd())"))
