@@ -41,10 +41,21 @@ def test_500_tokens_hold_the_facts_and_no_link_is_wrong(tmp_path, name):
 
 # In those that cannot be told, the one source of the failing value is not where things went wrong.
 GRADES = {
-    **dict.fromkeys(("padding_only_body", "error_body_with_200", "withdrawn_mcp_tool"), RIGHT),
+    **dict.fromkeys(
+        (
+            "padding_only_body",
+            "error_body_with_200",
+            "withdrawn_mcp_tool",
+            "upstream_error_mid_reply",
+            "probed_width_of_zero",
+            "misnamed_edit_parameter",
+        ),
+        RIGHT,
+    ),
     **dict.fromkeys(
         (
             "compacted_without_summary",
+            "each_step_reopens_site",
             "replacement_as_template",
             "weekday_number",
             "yaml_trimmed_to_preamble",

@@ -97,6 +97,20 @@ def test_a_schema_elsewhere_is_not_fetched(project, model):
     assert [request.path for request in model.requests] == ["/v1/chat/completions"]
 
 
+def test_a_stream_that_a_crash_closed_is_not_its_cause(project, model):
+    model.script("One two three four five.")
+    source = """
+        import agentlog, openai
+        asked = [{"role": "user", "content": "Count."}]
+        with openai.OpenAI().chat.completions.create(model="m", messages=asked, stream=True) as chunks:
+            for chunk in chunks:
+                print(chunk.choices[0].detla)
+    """
+    project.launch(source, exits=1, **model.environment)
+    assert project.steps[0].status == "cancelled"
+    assert "cancelled" not in why_text(why(project.recording))
+
+
 @pytest.mark.parametrize("name", [name for name in VERDICTS if VERDICTS[name][0] == "harness"][:-1])
 def test_a_wrong_request_is_an_oddity_in_the_context(faults, name):
     *_, step, words = VERDICTS[name]

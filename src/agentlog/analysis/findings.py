@@ -117,10 +117,10 @@ class Finding:
         return self.count > 2 and not self.is_wrong and not self.is_loop
 
     @property
-    def order(self) -> tuple[int, bool]:
+    def order(self) -> tuple[int, bool, int]:
         """A loop is known only by its repeats, and a request comes before its reply."""
         known_at = max(step.started for step in (self.step, *self.others))
-        return known_at, self.fault != "harness"
+        return known_at, self.fault != "harness", self.step.started
 
 
 def first_of_each(findings: Iterable[Finding]) -> list[Finding]:

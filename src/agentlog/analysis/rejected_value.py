@@ -68,5 +68,4 @@ def _may_be_about_something_else(case: Investigation, origins: list[Origin], err
     is_in_a_tool = trail.raised_in is not None and trail.raised_in.tag == "tool"
     if call_checks.OUTAGE.search(error.type) or (is_in_a_tool and trail.is_a_guess):
         return True
-    is_checked = not is_in_a_tool and any(map(rejections.is_in_hand, origins))
-    return not is_checked and rejections.may_have_another_reason(origins, error)
+    return rejections.may_have_another_reason(origins, error)

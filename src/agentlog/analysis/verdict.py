@@ -101,8 +101,8 @@ class _Judgement:
         own = self._failure_at(trail.raised_in) if trail.raised_in else None
         if rejected := self._not_serialisable() or self._refused_part():
             return rejected
-        if own and own.step.tag == "llm" and self._error and rejections.is_of_parsing(self._error):
-            return own  # The SDK could not read the provider's answer.
+        if own and own.step.answer and own.step.answer.attempts[-1:] == [200]:
+            return own  # The provider took the request, and then broke off or sent what cannot be read.
         if own and own.step.failure and self._is_outage(own.step):
             # An unknown model or an illegal header reads as an outage, but quotes the value.
             error = own.step.failure.error
@@ -113,9 +113,12 @@ class _Judgement:
         linked = {origin.step for origin in trail.origins}
         # No value can be traced through a vector search, so what it found may be behind any later step.
         mismatches = [one.step for one in standing if one.kind == "other_embedding_model" and trail.causes]
+        # A tool that caught a failure within it returned something in its place.
+        tools = [step for step in trail.sources if step.tag == "tool" and step.status == "ok"]
+        swallowed = [step for step in self._failed[-MAX_CALLS_CHECKED:] if step.parent in tools]
         found = [
             one
-            for one in self._findings([*self._upstream(), *mismatches])
+            for one in self._findings([*self._upstream(), *mismatches, *swallowed])
             if one is not own and not (one.step.failure and one.step in trail.handlers)
         ]
         for finding in found:
@@ -248,9 +251,21 @@ class _Judgement:
     def _unanswered(self, standing: list[Finding]) -> Finding | None:
         """The line met None, which may be from any call of a model, and one of them left its answer out."""
         models = {step.name for step in self._trail.sources if step.tag == "llm"}
-        found = [one for one in standing if one.step.name in models and one.kind in _NO_ANSWER]
+        found = [
+            one
+            for one in standing
+            if one.kind in _NO_ANSWER and (one.step.name in models or self._read_a_source(one.step))
+        ]
         is_about_none = self._error is not None and "NoneType" in self._error.message
         return found[0] if is_about_none and len(found) == 1 else None
+
+    def _was_being_read(self, call: Step) -> bool:
+        """A failure in the loop over a stream closes it, so its early end is no cause."""
+        held = (origin for origin in self._trail.origins if origin.step is call)
+        return bool(call.answer and call.answer.is_left) and all(one.by in ("computed", "id") for one in held)
+
+    def _read_a_source(self, call: Step) -> bool:
+        return any(origin.step in self._trail.sources for origin in self._case.origins.of_step(call).origins)
 
     def _ended_before(self, incident: Incident) -> list[Step]:
         calls = (step for step in self._case.steps[-MAX_CALLS_CHECKED:] if step.tag in ("tool", "llm"))
@@ -354,7 +369,7 @@ class _Judgement:
         asker = case.origins.asker(step)
         if step.status == "error" and step.tag in ("tool", "llm") and step not in self._relaying:
             yield call_checks.failed_call(step, asker)
-        elif step.status == "cancelled" and step in self._trail.sources:
+        elif step.status == "cancelled" and step in self._trail.sources and not self._was_being_read(step):
             yield Finding(step, "never_returned", f"{step.name} was cancelled before it had finished")
         elif (odd := case.odd.get(step)) and step.tag in ("tool", "llm"):
             is_shared = odd.kind == "odd_error" and asker and call_checks.may_be_the_requests_fault(step)

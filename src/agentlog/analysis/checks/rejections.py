@@ -101,11 +101,6 @@ def repeats(message: str, earlier: Error) -> bool:
     return f"'{earlier.type}'" in message or (len(words) >= 2 * _LEAST_QUOTED and words in message)
 
 
-def is_in_hand(origin: Origin) -> bool:
-    """The failing line, or its condition, reads the value itself and not a list that it was put in."""
-    return origin.is_central and origin.by == "equal" and not origin.var.endswith("]")
-
-
 def may_have_another_reason(origins: list[Origin], error: Error) -> bool:
     """The program's own `raise` or `assert` may have any reason, unless it quotes one of these values."""
     if not (error.frames and error.frames[0].own and error.frames[0].code.startswith(("raise", "assert"))):
@@ -136,7 +131,7 @@ def _is_unusable(origin: Origin, error: Error) -> bool:
         return False
     if origin.value.d.get("t") == "NoneType":
         return "NoneType" in error.message
-    return origin.value.d.get("t") != "list" and is_of_parsing(error)
+    return origin.value.d.get("t") != "list" and _is_of_parsing(error)
 
 
 def _raising_frames(error: Error) -> Iterator[Frame]:
@@ -146,13 +141,13 @@ def _raising_frames(error: Error) -> Iterator[Frame]:
         yield from filter(None, [leading_frame(each)])
 
 
-def is_of_parsing(error: Error) -> bool:
+def _is_of_parsing(error: Error) -> bool:
     return any(_CANNOT_PARSE.search(f"{each.type}: {each.message}") for each in errors_in(error))
 
 
 def _is_an_unparsed_reply(origin: Origin, error: Error) -> bool:
     """The line reads a part of this reply, though it may be parsing something else."""
-    return origin.by == "id" and is_of_parsing(error)
+    return origin.by == "id" and _is_of_parsing(error)
 
 
 def _was_invented(origin: Origin, error: Error) -> bool:
