@@ -1,9 +1,11 @@
 """The bugs that the analysis was tuned on. All labels are model-labelled."""
 
 from benchmarks.evidence.tuning import (
+    agent_apps,
     chains,
     control,
     framework_agents,
+    framework_state,
     loops,
     model_text,
     own_loops,
@@ -37,6 +39,15 @@ _CRASHES = (
     tasks,
     units,
 )
-_REPORTED = (framework_agents, own_loops, sdk_agents, typed_agents, with_langchain, with_retrieval)
+_REPORTED = (
+    agent_apps,
+    framework_agents,
+    framework_state,
+    own_loops,
+    sdk_agents,
+    typed_agents,
+    with_langchain,
+    with_retrieval,
+)
 _GROUPS = (*_CRASHES, silent, wrong_answers, *_REPORTED)
 CASES = {name: case for group in _GROUPS for name, case in group.CASES.items()}
