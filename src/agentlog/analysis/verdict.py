@@ -261,8 +261,8 @@ class _Judgement:
 
     def _was_being_read(self, call: Step) -> bool:
         """A failure in the loop over a stream closes it, so its early end is no cause."""
-        held = (origin for origin in self._trail.origins if origin.step is call)
-        return bool(call.answer and call.answer.is_left) and all(one.by in ("computed", "id") for one in held)
+        held = (one for one in self._trail.origins if one.step is call and one.is_central)
+        return bool(call.answer and call.answer.is_left) and any(one.by in ("computed", "id") for one in held)
 
     def _read_a_source(self, call: Step) -> bool:
         return any(origin.step in self._trail.sources for origin in self._case.origins.of_step(call).origins)
