@@ -49,6 +49,7 @@ GRADES = {
             "upstream_error_mid_reply",
             "probed_width_of_zero",
             "misnamed_edit_parameter",
+            "edit_misses_crlf_lines",
         ),
         RIGHT,
     ),
@@ -56,6 +57,8 @@ GRADES = {
         (
             "compacted_without_summary",
             "each_step_reopens_site",
+            "hub_reads_code_of_null",
+            "loop_scope_loses_thread",
             "replacement_as_template",
             "weekday_number",
             "yaml_trimmed_to_preamble",

@@ -63,9 +63,10 @@ def _has_a_rival(case: Investigation, step: Step, standing: list[Finding]) -> bo
 
 
 def _may_be_about_something_else(case: Investigation, origins: list[Origin], error: Error) -> bool:
-    """A tool may refuse a sound value, or fail on something that it was not given."""
+    """A tool or a provider may refuse a sound value, or fail on something that it was not given."""
     trail = case.trail
-    is_in_a_tool = trail.raised_in is not None and trail.raised_in.tag == "tool"
-    if call_checks.OUTAGE.search(error.type) or (is_in_a_tool and trail.is_a_guess):
+    if call_checks.OUTAGE.search(error.type):
         return True
-    return rejections.may_have_another_reason(origins, error)
+    if trail.raised_in:
+        return trail.raised_in.tag == "llm" or trail.is_a_guess or rejections.is_on_purpose(error)
+    return rejections.is_on_purpose(error) and not rejections.quotes_a_value(error, origins)

@@ -28,6 +28,7 @@ MAX_CALLS_CHECKED = 300
 MAX_RIVALS = 5
 
 _NO_ANSWER = ("call_missing", "call_as_text", "reply_empty", "refused", "call_failed")
+_OF_CONTENT = ("odd_row", "odd_member")
 _INVARIANT = re.compile(r'invariant violated by "(.*?)": ', re.DOTALL)
 
 
@@ -113,9 +114,12 @@ class _Judgement:
         linked = {origin.step for origin in trail.origins}
         # No value can be traced through a vector search, so what it found may be behind any later step.
         mismatches = [one.step for one in standing if one.kind == "other_embedding_model" and trail.causes]
-        # A tool that caught a failure within it returned something in its place.
-        tools = [step for step in trail.sources if step.tag == "tool" and step.status == "ok"]
-        swallowed = [step for step in self._failed[-MAX_CALLS_CHECKED:] if step.parent in tools]
+        # A failure within a tool may have been caught, and something else passed on in its place.
+        tools = {step for step in trail.sources if step.tag == "tool" and step.status == "ok"}
+        tools |= self._relaying.intersection(self._upstream()) - set(lineage(trail.raised_in))
+        swallowed = [
+            step for step in self._failed[-MAX_CALLS_CHECKED:] if not tools.isdisjoint(lineage(step.parent))
+        ]
         found = [
             one
             for one in self._findings([*self._upstream(), *mismatches, *swallowed])
@@ -138,7 +142,8 @@ class _Judgement:
             and (odd[0].kind != "odd_member" or odd[0].step in held)
             and (not odd[0].is_hint or odd[0].step in trail.causes)
         ):
-            return odd[0]
+            # What only hints at a fault may be sound data that the code cannot handle.
+            return replace(odd[0], party="undetermined") if odd[0].kind in _OF_CONTENT else odd[0]
         if own and self._had_no_other_input(own.step):
             return own
         if odd:
@@ -232,7 +237,10 @@ class _Judgement:
         """A model goes round when a tool keeps failing, or its results never arrive."""
         before = self._findings(self._upstream([loop.step, *loop.others]))
         wrong = (one for one in before if one.is_wrong and not one.is_loop and self._stands(one))
-        return next(wrong, None) or stalls.fruitless_tool(self._rounds) or loop
+        rounds = sorted(set(self._upstream([loop.step, *loop.others])), key=lambda step: step.started)
+        return (
+            next(wrong, None) or stalls.fruitless_tool(self._rounds) or stalls.fruitless_tool(rounds) or loop
+        )
 
     def _swallowed(self, standing: list[Finding]) -> Finding | None:
         """A handler may have passed on a call's exception as a value, or turned the last one into None."""

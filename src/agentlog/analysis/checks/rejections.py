@@ -101,12 +101,14 @@ def repeats(message: str, earlier: Error) -> bool:
     return f"'{earlier.type}'" in message or (len(words) >= 2 * _LEAST_QUOTED and words in message)
 
 
-def may_have_another_reason(origins: list[Origin], error: Error) -> bool:
-    """The program's own `raise` or `assert` may have any reason, unless it quotes one of these values."""
-    if not (error.frames and error.frames[0].own and error.frames[0].code.startswith(("raise", "assert"))):
-        return False
+def is_on_purpose(error: Error) -> bool:
+    """The program's own `raise` or `assert` may have any reason."""
+    return any(frame.own and frame.code.startswith(("raise", "assert")) for frame in error.frames[:1])
+
+
+def quotes_a_value(error: Error, origins: list[Origin]) -> bool:
     held = (leaf for one in origins if one.value for leaf in telling_leaves(one.value.data))
-    return not any(str(leaf).removesuffix(".0") in error.message for leaf in held)
+    return any(str(leaf).removesuffix(".0") in error.message for leaf in held)
 
 
 def pointed_to(origins: list[Origin], error: Error) -> Iterator[tuple[set[Step], bool]]:

@@ -12,6 +12,7 @@ from agentlog.journal.recording import Step
 from agentlog.short_text import clip, compact
 
 LEAST_TIMES = 3
+LONGEST_ROUND = 3
 NEWEST_CALLS = 200
 
 _NO_ANSWER = re.compile(
@@ -20,11 +21,11 @@ _NO_ANSWER = re.compile(
 
 
 def fruitless_tool(calls: list[Step]) -> Finding | None:
-    """The last tool kept giving the same result, and one that leaves nothing to go on."""
+    """A tool of the last round kept giving the same result, and one that leaves nothing to go on."""
     tools = [step for step in calls[-NEWEST_CALLS:] if step.tag == "tool" and step.result]
-    for last in tools[-1:]:
-        namesakes = (step for step in reversed(tools) if step.name == last.name)
-        same = list(takewhile(lambda step: step.result == tools[-1].result, namesakes))
+    for name in dict.fromkeys(step.name for step in tools[::-1][:LONGEST_ROUND]):
+        same = _newest_alike([step for step in reversed(tools) if step.name == name])
+        last = same[0]
         data = last.result.data if last.result and last.result.kept == "exact" else "?"
         if len(same) >= LEAST_TIMES and (not data or _NO_ANSWER.search(compact(data)[:120])):
             text = (
@@ -32,6 +33,10 @@ def fruitless_tool(calls: list[Step]) -> Finding | None:
             )
             return Finding(same[-1], "no_progress", text, (last,))
     return None
+
+
+def _newest_alike(newest_first: list[Step]) -> list[Step]:
+    return list(takewhile(lambda step: step.result == newest_first[0].result, newest_first))
 
 
 def repeated_reply(calls: list[Step]) -> Finding | None:

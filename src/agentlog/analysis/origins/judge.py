@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.origins.sightings import Described, Sighting, is_number, leaves
-from agentlog.analysis.origins.source_flow import UNKNOWN, is_named_in, last_name
+from agentlog.analysis.origins.source_flow import UNKNOWN, is_named_in, last_name, names_in
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Flow
@@ -159,7 +159,8 @@ class Judge:
                 return "rare" if self._is_rare(sighting) else "arguments"
         if self._is_about_something_else(sought, step):
             return None
-        if self._is_rare(sighting) and sought.is_central and (is_whole or has_its_name):
+        is_in_reach = is_named_in(sought.flow, step) or not names_in(sought.flow)
+        if self._is_rare(sighting) and is_in_reach and sought.is_central and (is_whole or has_its_name):
             return "rare"
         if _is_assigned(sought, sighting):
             return "assigned"
