@@ -2,9 +2,11 @@
 
 from benchmarks.evidence.tuning import (
     agent_apps,
+    agent_tools,
     chains,
     control,
     framework_agents,
+    framework_histories,
     framework_state,
     loops,
     model_text,
@@ -41,7 +43,9 @@ _CRASHES = (
 )
 _REPORTED = (
     agent_apps,
+    agent_tools,
     framework_agents,
+    framework_histories,
     framework_state,
     own_loops,
     sdk_agents,

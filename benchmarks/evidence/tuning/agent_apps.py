@@ -1,4 +1,4 @@
-"""Bugs in agents, tool servers and pipelines that use a model's SDK, or none."""
+"""Reported bugs in chat apps, agents and pipelines that use no framework."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""Bugs in agents that are built on a framework."""
+"""Reported bugs in agents that are built on a framework."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""Bugs in agents that are built on a framework."""
+"""Reported bugs under frameworks, many of them in a run's state."""
 
 import json
 import re

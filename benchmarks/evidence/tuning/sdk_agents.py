@@ -1,4 +1,4 @@
-"""Bugs in agents, tool servers and pipelines that use a model's SDK, or none."""
+"""Reported bugs in agents that use a model's SDK, or none."""
 
 import json
 
