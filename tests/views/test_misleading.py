@@ -52,6 +52,7 @@ EXPECTED = {
     "invented_number": ("undetermined", "m", "'12'"),
     "exception_as_its_repr": ("tool", "find", "plan limit reached"),
     "asked_again_after_each_error": ("undetermined", "lookup", "no responders"),
+    "validator_told_to_the_model": ("undetermined", None, "%Y-%d-%m"),
     "file_in_another_encoding": ("undetermined", None, "UnicodeDecodeError"),
 }
 

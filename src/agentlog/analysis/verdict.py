@@ -187,6 +187,8 @@ class _Judgement:
     def _is_clear(self, finding: Finding) -> bool:
         """Not if a failed tool was given another step's value, or the model went on with another tool."""
         step = finding.step
+        if finding.kind == "odd_error" and self._reports_the_failure(step):
+            return False
         if finding.kind == "tool_failed" and self._may_stem_from_a_result(finding):
             return False
         if finding.kind == "tool_failed" and any(
@@ -194,6 +196,13 @@ class _Judgement:
         ):
             return self._case.origins.asker(step) is not None
         return step in self._trail.sources or not self._was_worked_around(finding)
+
+    def _reports_the_failure(self, tool: Step) -> bool:
+        """A library told the model of the same exception, as of a validator's, before it gave up with it."""
+        incident = self._case.incident
+        causes = list(errors_in(incident.failure.error))[1:] if incident else []
+        said = str(tool.result.data) if tool.result else ""
+        return any(rejections.repeats(said, cause) for cause in causes if any(f.own for f in cause.frames))
 
     def _may_stem_from_a_result(self, failed: Finding) -> bool:
         """A tool refused a number, which the model may have worked out rightly from what another gave it."""

@@ -387,4 +387,19 @@ def asked_again_after_each_error(api):
     raise RecursionError("the agent reached its limit of turns")
 
 
+@CASES.append
+def validator_told_to_the_model(api):
+    errors = []
+
+    def check(customer):
+        try:
+            datetime.datetime.strptime("2031-11-19", "%Y-%d-%m")
+        except ValueError as error:
+            errors.append(error)
+            return f"Validation Error found: {error}"
+
+    converse(api, *[ask()] * 4, tool=agentlog.tool(check, name="lookup"))
+    raise RuntimeError("the retries ran out") from errors[-1]
+
+
 run_all(CASES, [Chat])
