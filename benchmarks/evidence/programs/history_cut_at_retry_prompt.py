@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from chores import chores
+from chores import amid_chores, chores
 from pydantic import BaseModel
 from pydantic_ai import Agent
 from pydantic_ai.models.openai import OpenAIChatModel
@@ -21,8 +21,8 @@ def main():
     router = Agent(ShortMemoryModel("library-router"), name="router", output_type=Route)
     chores()
     history = router.run_sync("Can I keep the atlas a week longer?").all_messages()
-    chores()
-    print(router.run_sync("And what do I owe?", message_history=history).output.desk)
+    with amid_chores():
+        print(router.run_sync("And what do I owe?", message_history=history).output.desk)
 
 
 main()

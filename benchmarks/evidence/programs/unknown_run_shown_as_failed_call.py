@@ -34,6 +34,7 @@ def main():
     chores()
     run = ask(f"You placed {placed}. Which run do you check?", "run-00001", "phone-agent")
     outcome = asyncio.run(use("call_status", run=run))
+    chores()
     if outcome["status"] == "FAILED":
         raise RuntimeError("the call to the restaurant failed")
     print(outcome["note"])
