@@ -42,7 +42,7 @@ EXPECTED = {
     "call_as_text": ("model", "m", "so no tool ran"),
     "answer_after_an_error": ("tool", "lookup", "no access"),
     "date_in_a_result": ("undetermined", "lookup", "2031-01-02"),
-    "one_page_of_many": ("undetermined", "fetch", "Please sign in"),
+    "one_page_of_many": ("undetermined", None, "Please sign in"),
     "in_a_task_group": ("undetermined", "search", '"wrapped_in":"ExceptionGroup"'),
     "thread_of_the_provider": ("undetermined", None, "12 euros"),
     "polling": ("undetermined", "poll", "6 times in a row"),

@@ -30,25 +30,14 @@ def rejected_value(case: Investigation, error: Error | None, standing: list[Find
     step = sources[0]
     origins = [origin for origin in trail.origins if origin.step is step]
     is_doubtful = (
-        not _is_surely_the_source(case, step, origins)
+        # A tool or a provider may refuse a sound value, and code may spoil one.
+        trail.raised_in is not None
+        or not any(origin.is_central and origin.by != "computed" for origin in origins)
         or _had_help(case, step, error)
         or _has_a_rival(case, step, standing)
-        or (error is not None and _may_be_about_something_else(case, origins, error))
+        or (error is not None and _may_be_about_something_else(origins, error))
     )
     return None if is_doubtful else rejections.finding(step, error)
-
-
-def _is_surely_the_source(case: Investigation, step: Step, origins: list[Origin]) -> bool:
-    if all(origin.by == "computed" for origin in origins) and _was_shown_to_a_model(case, step):
-        return False
-    is_alone = len(case.jobs.by_name.get(step.name, ())) == 1 and origins == case.trail.origins
-    return is_alone or any(origin.is_central for origin in origins)
-
-
-def _was_shown_to_a_model(case: Investigation, step: Step) -> bool:
-    """Then what the code computes from it may have come by way of that model's reply."""
-    call = next((call for call in case.jobs.model_calls if call.started > step.started), None)
-    return bool(call and any(origin.step is step for origin in case.origins.of_step(call).origins))
 
 
 def _had_help(case: Investigation, step: Step, error: Error | None) -> bool:
@@ -62,11 +51,6 @@ def _has_a_rival(case: Investigation, step: Step, standing: list[Finding]) -> bo
     return any(other.name == step.name or other.tag == step.tag == "llm" for other in others)
 
 
-def _may_be_about_something_else(case: Investigation, origins: list[Origin], error: Error) -> bool:
-    """A tool or a provider may refuse a sound value, or fail on something that it was not given."""
-    trail = case.trail
-    if call_checks.OUTAGE.search(error.type):
-        return True
-    if trail.raised_in:
-        return trail.raised_in.tag == "llm" or trail.is_a_guess or rejections.is_on_purpose(error)
-    return rejections.is_on_purpose(error) and not rejections.quotes_a_value(error, origins)
+def _may_be_about_something_else(origins: list[Origin], error: Error) -> bool:
+    is_unexplained = rejections.is_on_purpose(error) and not rejections.quotes_a_value(error, origins)
+    return is_unexplained or bool(call_checks.OUTAGE.search(error.type))
