@@ -1,4 +1,4 @@
-"""Bugs from public reports, which nothing has been tuned on. One that is tuned on moves out.
+"""Bugs from public reports, kept to show what to expect. One that is tuned on moves out.
 
 Each program reproduces its report's fault with data of its own. Facts and faulty steps are model-labelled.
 """
