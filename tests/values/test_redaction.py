@@ -378,3 +378,9 @@ def test_a_part_found_clean_is_searched_again_once_its_secret_is_known():
 @pytest.mark.parametrize("secret", ["We(p1rztdmx=r", "lsju(uvyz((rv", "wg+h+cxpi[c+i"])
 def test_a_password_with_an_open_bracket_is_not_taken_for_code(form, secret):
     assert redact_text(form.format(secret)) == form.format("<redacted:name>")
+
+
+@pytest.mark.parametrize("form", ["db:\n  password:\n    {}\n", "api_keys:\n  - {}\n"])
+@pytest.mark.parametrize("secret", ["KNrhtXbo", "UKCBcjFDubga", "my_secret_thing", "Bearer abcdefghij"])
+def test_a_secret_of_letters_alone_is_hidden_on_the_line_below_its_name(form, secret):
+    assert redact_text(form.format(secret)) == form.format("<redacted:name>")

@@ -77,9 +77,12 @@ def block_lines(text: str, name: Name, position: int, *, is_scalar: bool) -> Ite
 
 def _is_secret_on_its_own_line(text: str, name: Name, value: str) -> bool:
     """Below a name may also stand a nested key, or a docstring's words about it."""
-    if " " in value or value.endswith(":") or compiled(r"[A-Za-z]+\.").fullmatch(value):
+    if value.endswith(":"):
         return False
-    is_candidate = looks_random(value) or (name.level == "always" and len(value) >= _LONG_WORD)
+    if looks_random(value):
+        return not appearance.is_expression(value) or _stops_inside_brackets(value)
+    is_long_word = len(value) >= _LONG_WORD and not compiled(r" |\A[A-Za-z]+\.\Z").search(value)
+    is_candidate = is_long_word and name.level == "always"
     return is_candidate and not _is_code_or_prose(text, name, value, value, ":", "line")
 
 
