@@ -114,15 +114,10 @@ class _Judgement:
         linked = {origin.step for origin in trail.origins}
         # No value can be traced through a vector search, so what it found may be behind any later step.
         mismatches = [one.step for one in standing if one.kind == "other_embedding_model" and trail.causes]
-        # A failure within a tool may have been caught, and something else passed on in its place.
-        tools = {step for step in trail.sources if step.tag == "tool" and step.status == "ok"}
-        tools |= self._relaying.intersection(self._upstream()) - set(lineage(trail.raised_in))
-        swallowed = [
-            step for step in self._failed[-MAX_CALLS_CHECKED:] if not tools.isdisjoint(lineage(step.parent))
-        ]
+        upstream = list(self._upstream())
         found = [
             one
-            for one in self._findings([*self._upstream(), *mismatches, *swallowed])
+            for one in self._findings([*upstream, *mismatches, *self._failed_within(upstream)])
             if one is not own and not (one.step.failure and one.step in trail.handlers)
         ]
         for finding in found:
@@ -150,6 +145,13 @@ class _Judgement:
             return None
         raised_on = self._error and not own and rejections.raised_on(last_turn(trail.run), self._error)
         return rejected_value(self._case, self._error, standing) or raised_on or None
+
+    def _failed_within(self, upstream: list[Step]) -> list[Step]:
+        """A failure within a tool may have been caught, and something else passed on in its place."""
+        tools = {step for step in self._trail.sources if step.tag == "tool" and step.status == "ok"}
+        tools |= self._relaying.intersection(upstream) - set(lineage(self._trail.raised_in))
+        failed = self._failed[-MAX_CALLS_CHECKED:]
+        return [step for step in failed if not tools.isdisjoint(lineage(step.parent))]
 
     @cached_property
     def _rounds(self) -> list[Step]:
@@ -244,9 +246,11 @@ class _Judgement:
 
     def _behind(self, loop: Finding) -> Finding:
         """A model goes round when a tool keeps failing, or its results never arrive."""
-        before = self._findings(self._upstream([loop.step, *loop.others]))
-        wrong = (one for one in before if one.is_wrong and not one.is_loop and self._stands(one))
-        rounds = sorted(set(self._upstream([loop.step, *loop.others])), key=lambda step: step.started)
+        before = list(self._upstream([loop.step, *loop.others]))
+        wrong = (
+            one for one in self._findings(before) if one.is_wrong and not one.is_loop and self._stands(one)
+        )
+        rounds = sorted(set(before), key=lambda step: step.started)
         return (
             next(wrong, None) or stalls.fruitless_tool(self._rounds) or stalls.fruitless_tool(rounds) or loop
         )
@@ -258,23 +262,24 @@ class _Judgement:
             return None
         said = core_error(incident.failure.error).message
         last = self._ended_before(incident)[-1:] if "'NoneType'" in said else []
-        failed = [(one, one.step.failure.error) for one in standing if one.step.failure]
+        crossed = incident.crossed + incident.wrapped
         failed = [
-            (one, error) for one, error in failed if one.step not in incident.crossed + incident.wrapped
+            (one, one.step.failure.error) for one in standing if one.step.failure and one.step not in crossed
         ]
         found = [one for one, error in failed if one.step in last or rejections.repeats(said, error)]
         return found[0] if len(found) == 1 else None
 
     def _unanswered(self, standing: list[Finding]) -> Finding | None:
         """The line met None, which may be from any call of a model, and one of them left its answer out."""
+        if self._error is None or "NoneType" not in self._error.message:
+            return None
         models = {step.name for step in self._trail.sources if step.tag == "llm"}
         found = [
             one
             for one in standing
             if one.kind in _NO_ANSWER and (one.step.name in models or self._read_a_source(one.step))
         ]
-        is_about_none = self._error is not None and "NoneType" in self._error.message
-        return found[0] if is_about_none and len(found) == 1 else None
+        return found[0] if len(found) == 1 else None
 
     def _was_being_read(self, call: Step) -> bool:
         """A failure in the loop over a stream closes it, so its early end is no cause."""

@@ -101,11 +101,12 @@ class Origins:
             (name, value, not named) for name, value in incident.innermost.args.items() if name not in known
         ]
         error, at = incident.failure.error, incident.failure.at
+        holders = frames_of(error)
         links = self.of_values(
-            named, at, incident.innermost, flows_of(error), self._quoted_in(error, at), frames_of(error)
+            named, at, incident.innermost, flows_of(error), self._quoted_in(error, at), holders
         )
         if not any(origin.is_central and origin.by == "equal" for origin in links.origins) and (
-            replies := self._of_reply_objects(named, error, at)
+            replies := self._of_reply_objects(named, holders, at)
         ):
             links.origins = [*replies, *(one for one in links.origins if one.by != "computed")]
             links.callees = [step for step in links.callees if step.tag != "llm"]
@@ -213,10 +214,12 @@ class Origins:
         has_failed = any(step.status == "error" for step in self._callees.newest(flow, before))
         return list(steps) if len(steps) == 1 and not has_failed else []
 
-    def _of_reply_objects(self, named: list[Named], error: Error, before: int) -> list[Origin]:
+    def _of_reply_objects(
+        self, named: list[Named], holders: Callable[[str, Value], tuple[Frame, ...]], before: int
+    ) -> list[Origin]:
         """Of the replies, or their parts, that the failing line reads."""
         read = {re.split(r"[.\[]", name)[0] for name, _, is_central in named if is_central}
-        calls, holders = self._jobs.model_calls[-MAX_REPLIES_COMPARED:], frames_of(error)
+        calls = self._jobs.model_calls[-MAX_REPLIES_COMPARED:]
         found: dict[Step, Origin] = {}
         for name, value, _ in named:
             if name in read and (step := call_with(ids_in(value.data), calls, before)):
