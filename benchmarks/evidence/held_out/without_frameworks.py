@@ -3,12 +3,8 @@
 import json
 
 from benchmarks.evidence.cases import Case
+from benchmarks.evidence.turns import by_request
 from tests.model_server import Call, Fail, Say, Verbatim, call
-
-
-def _by_request(text, with_it, without_it):
-    """A turn that depends on whether the request holds a text, so that a mended program gets further."""
-    return lambda request: with_it if text.encode() in request.body else without_it
 
 
 def _fetched_page():
@@ -106,7 +102,7 @@ CASES: dict[str, Case] = {
         "At 9.",
         [
             _fetched_page(),
-            _by_request(
+            by_request(
                 "web_fetch_tool_result", "At 9.", Fail(400, "messages.1: srvtoolu_lido has no result block.")
             ),
         ],
@@ -202,7 +198,7 @@ CASES: dict[str, Case] = {
         "Two; the last was about the port to arm.",
         [
             call("query_history", sql="SELECT count(*) FROM chats"),
-            _by_request(
+            by_request(
                 "opened_on",
                 call("query_history", sql="SELECT summary FROM chats ORDER BY opened_on DESC LIMIT 1"),
                 call("query_history", sql="SELECT topic FROM chats ORDER BY created DESC LIMIT 1"),
@@ -221,7 +217,7 @@ CASES: dict[str, Case] = {
         "A lichenologist.",
         [
             Fail(503, "Web search is down."),
-            _by_request(
+            by_request(
                 '"max_tokens"',
                 Fail(400, "This model takes max_completion_tokens in place of max_tokens."),
                 "A lichenologist.",

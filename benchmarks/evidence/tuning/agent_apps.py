@@ -3,12 +3,8 @@
 import json
 
 from benchmarks.evidence.cases import Case
+from benchmarks.evidence.turns import by_request
 from tests.model_server import Call, Fail, Say, Verbatim, call
-
-
-def _by_request(text, with_it, without_it):
-    """A turn that depends on whether the request holds a text, so that a mended program gets further."""
-    return lambda request: with_it if text.encode() in request.body else without_it
 
 
 def _filtered(model):
@@ -111,7 +107,7 @@ CASES: dict[str, Case] = {
         [
             Say(calls=[Call("set_alarm", '{"time": 06:45}')]),
             *[
-                _by_request(
+                by_request(
                     ": 06:45}", Fail(400, "A message has tool arguments that are not JSON."), "All right."
                 )
             ]
@@ -178,7 +174,7 @@ CASES: dict[str, Case] = {
         [
             "routes/join.py",
             *[
-                _by_request(
+                by_request(
                     "paid-explorer", "It drops the slash.", Fail(400, "The backend turned the request down.")
                 )
             ]
@@ -197,7 +193,7 @@ CASES: dict[str, Case] = {
         "fix/export",
         [
             Say("fix/export", delay=30),
-            _by_request("luna-code", "fix/export", Fail(404, "Lunar serves no model called acme/swift-2.")),
+            by_request("luna-code", "fix/export", Fail(404, "Lunar serves no model called acme/swift-2.")),
         ],
         also_faulty=["switch_model"],
         report="https://github.com/NousResearch/hermes-agent/issues/112121",
@@ -234,7 +230,7 @@ CASES: dict[str, Case] = {
         ["library-sql"],
         "[(2,)]",
         [
-            _by_request(
+            by_request(
                 "enrolled_on",
                 "SELECT count(*) FROM members WHERE enrolled_on LIKE '2030%'",
                 "SELECT count(*) FROM members WHERE joined_at LIKE '2030%'",

@@ -3,12 +3,8 @@
 import json
 
 from benchmarks.evidence.cases import Case
+from benchmarks.evidence.turns import by_request
 from tests.model_server import Call, Fail, Say, Verbatim, call
-
-
-def _if_sent(text, with_it, without_it):
-    """A turn that depends on whether the request holds a text, so that a mended program gets further."""
-    return lambda request: with_it if text.encode() in request.body else without_it
 
 
 def _blocks(messages):
@@ -101,7 +97,7 @@ CASES: dict[str, Case] = {
         "Port 9229.",
         [
             Say("Port 5173.", reasoning="The config sets no port, so the default holds."),
-            _if_sent(
+            by_request(
                 "reasoning_content",
                 Fail(400, "reasoning_content is not a field of a message here"),
                 "Port 9229.",
@@ -180,7 +176,7 @@ CASES: dict[str, Case] = {
                 lambda request: (
                     "Nothing has been discussed."
                     if request.json["model"] == "log-folder"
-                    else _if_sent("Harlow", "Harlow Heating.", "I know of no boiler visit.")(request)
+                    else by_request("Harlow", "Harlow Heating.", "I know of no boiler visit.")(request)
                 )
             ]
             * 2,
@@ -235,7 +231,7 @@ CASES: dict[str, Case] = {
         "gather_evidence & !failed",
         ["gather_evidence", "brief-author"],
         None,
-        [_if_sent("45 dB", "Cheap to run, quiet and subsidised.", "Cheap to run and subsidised.")],
+        [by_request("45 dB", "Cheap to run, quiet and subsidised.", "Cheap to run and subsidised.")],
         report="https://github.com/HKUDS/DeepTutor/issues/595",
     ),
     "hub_reads_code_of_null": Case(

@@ -3,6 +3,7 @@
 import json
 
 from benchmarks.evidence.cases import Case
+from benchmarks.evidence.turns import by_request
 from tests.model_server import Call, Fail, Say, Verbatim, call
 
 
@@ -14,16 +15,6 @@ def _raw_call(model, name, arguments, text=None, finish_reason="stop", **beside)
     choices = [{"index": 0, "message": message, "finish_reason": finish_reason}]
     reply = {"id": "c1", "object": "chat.completion", "created": 1, "model": model, "choices": choices}
     return Verbatim(json.dumps(reply))
-
-
-def _by_request(text, with_it, without_it):
-    """A turn that depends on whether the request holds a text, so that a mended program gets further."""
-
-    def turn(request):
-        chosen = with_it if text.encode() in request.body else without_it
-        return chosen(request) if callable(chosen) else chosen
-
-    return turn
 
 
 CASES = {
@@ -58,7 +49,7 @@ CASES = {
                 finish_reason="tool_calls",
                 extra_content={"google": {"thought_signature": "Zq81-tide-77"}},
             ),
-            _by_request(
+            by_request(
                 "Zq81-tide-77",
                 "At 16:42.",
                 Fail(400, "A function call in the history lacks its thought_signature."),
@@ -80,9 +71,9 @@ CASES = {
             "All 31 pass.",
             Fail(529, "No capacity is free."),
             *[
-                _by_request(
+                by_request(
                     "Which branch",
-                    _by_request("leap-day", "fix/leap-day", "bugfix"),
+                    by_request("leap-day", "fix/leap-day", "bugfix"),
                     "We work on fix/leap-day.",
                 )
             ]
@@ -155,7 +146,7 @@ CASES = {
         "split_document & toaster.pdf",
         [],
         "5",
-        [Say(), _by_request('""', Fail(400, "input[2] has no text"), Say())],
+        [Say(), by_request('""', Fail(400, "input[2] has no text"), Say())],
         also_faulty=["manual-embed & !failed"],
         report="https://github.com/langgenius/dify/issues/35737",
     ),
@@ -214,7 +205,7 @@ CASES = {
         "Yes: churn_rate.",
         [
             call("search_catalogue", word="churn", kinds='["metric"]'),
-            _by_request("churn_rate", "Yes: churn_rate.", "We have no such metric."),
+            by_request("churn_rate", "Yes: churn_rate.", "We have no such metric."),
         ],
         also_faulty=["search_catalogue"],
         report="https://github.com/Datus-ai/Datus-agent/pull/1365",
