@@ -84,8 +84,8 @@ def test_the_address_keeps_the_state_and_a_failure_leads_to_its_evidence(browser
             [re.compile("pricer.*price-list"), re.compile("stocker.*stock-list")]
         )
         link(page, "Timeline").click()
-        runs.nth(1).click()
-        page.reload()
+        with page.expect_event("load"):
+            runs.nth(1).evaluate("link => { link.click(); location.reload(); }")
         expect(terms).to_have_value("tool=get_order")
         expect(page.locator(".trail")).to_contain_text("A-1042")
         expect(detail.locator("h2")).to_contain_text("send_refund")

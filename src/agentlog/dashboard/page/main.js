@@ -19,8 +19,10 @@ const searchForm = document.getElementById("search");
 const runs = runList(document.getElementById("runs"), document.getElementById("failed"));
 let view;
 
+const isSignInLink = () => location.hash.startsWith("#token=");
+
 function show() {
-  if (location.hash.startsWith("#token=")) {
+  if (isSignInLink()) {
     signIn(new URLSearchParams(location.hash.slice(1)).get("token"));
     history.replaceState(null, "", "#/");
   }
@@ -91,6 +93,8 @@ searchForm.addEventListener("submit", (event) => {
   if (now.name === "search" && now.q === q) show();
   else if (q.trim()) go(toSearch(q));
 });
+// "hashchange" comes in a later task. A reload or a change before it would keep only what the link named.
+addEventListener("popstate", () => isSignInLink() || arrive());
 addEventListener("hashchange", show);
 restoreTheme();
 ignoreRepeats();
