@@ -1,30 +1,14 @@
 """Bugs in agents that are built on a framework."""
 
-import json
-
 from benchmarks.evidence.cases import Case
-from tests.model_server import Call, Fail, Say, Verbatim, call
-
-
-def _apiary_clerk(request):
-    """Makes up a ledger and a total, unless the task is still in the request."""
-    if b"AP-5521" in request.body:
-        return call("enter_yield", ledger="AP-5521", kilograms=45)
-    return call("enter_yield", ledger="general", kilograms=22)
-
-
-def _market_line(request):
-    return "KELP trades at 1.87." if b"1.87" in request.body else "KELP trades at 143.61."
+from benchmarks.evidence.turns import by_request, raw_reply
+from tests.model_server import Call, Fail, Say, call
 
 
 def _piste_report(request):
     if "parallel_tool_calls" in request.json and not request.json.get("tools"):
         return Fail(400, "A request without tools cannot set parallel_tool_calls.")
     return "It is 135 cm deep."
-
-
-def _fee(request):
-    return "It is 47 euros." if b"47 euros" in request.body else "I am not able to quote a fee."
 
 
 def _second_route(request):
@@ -36,9 +20,7 @@ def _second_route(request):
 
 
 def _unfinished(model, reason):
-    choice = {"index": 0, "finish_reason": reason, "message": {"role": "assistant", "content": None}}
-    head = {"id": "chatcmpl-2", "object": "chat.completion", "created": 1_700_000_000, "model": model}
-    return Verbatim(json.dumps({**head, "choices": [choice]}))
+    return raw_reply(model, {"content": None}, reason, id="chatcmpl-2", created=1_700_000_000)
 
 
 CASES: dict[str, Case] = {
@@ -51,7 +33,15 @@ CASES: dict[str, Case] = {
         "condense.before_model & could not be condensed",
         ["apiary-clerk", "weigh_honey", "model", "tools", "enter_yield", "LangGraph"],
         None,
-        [*[call("weigh_honey", hive=hive) for hive in ("north", "south", "east")], _apiary_clerk, "Entered."],
+        [
+            *[call("weigh_honey", hive=hive) for hive in ("north", "south", "east")],
+            by_request(
+                "AP-5521",
+                call("enter_yield", ledger="AP-5521", kilograms=45),
+                call("enter_yield", ledger="general", kilograms=22),
+            ),
+            "Entered.",
+        ],
         also_faulty=["apiary-clerk & enter_yield", "model & could not be condensed"],
         report="https://github.com/langchain-ai/langchain/issues/39261",
     ),
@@ -172,7 +162,7 @@ CASES: dict[str, Case] = {
         "share_quote",
         ["price_feed", "market-writer", "write_report", "LangGraph"],
         None,
-        [_market_line],
+        [by_request("1.87", "KELP trades at 1.87.", "KELP trades at 143.61.")],
         also_faulty=["fetch_market"],
         report="https://github.com/TauricResearch/TradingAgents/issues/162",
     ),
@@ -195,7 +185,10 @@ CASES: dict[str, Case] = {
         "clinic-cashier",
         ["clinic-greeter", "greeter"],
         "It is 47 euros.",
-        ["Welcome, we can see her today.", _fee],
+        [
+            "Welcome, we can see her today.",
+            by_request("47 euros", "It is 47 euros.", "I am not able to quote a fee."),
+        ],
         also_faulty=["cashier"],
         report="https://github.com/pydantic/pydantic-ai/issues/885",
     ),

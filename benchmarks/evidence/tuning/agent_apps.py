@@ -3,19 +3,13 @@
 import json
 
 from benchmarks.evidence.cases import Case
-from benchmarks.evidence.turns import by_request
+from benchmarks.evidence.turns import by_request, raw_reply
 from tests.model_server import Call, Fail, Say, Verbatim, call
 
 
 def _filtered(model):
     """A reply whose content the provider's filter has withheld."""
-    choice = {
-        "index": 0,
-        "message": {"role": "assistant", "content": None},
-        "finish_reason": "content_filter",
-    }
-    reply = {"id": "c1", "object": "chat.completion", "created": 1, "model": model, "choices": [choice]}
-    return Verbatim(json.dumps(reply))
+    return raw_reply(model, {"content": None}, "content_filter")
 
 
 def _broken_off(model, text, error):

@@ -3,6 +3,7 @@
 import json
 
 from benchmarks.evidence.cases import Case
+from benchmarks.evidence.turns import by_request, unanswered_calls
 from tests.model_server import Call, Fail, Say, call
 
 
@@ -15,16 +16,9 @@ def _pilot(request):
 
 
 def _scorer(request):
-    messages = request.json["messages"]
-    asked = {each["id"] for message in messages for each in message.get("tool_calls", [])}
-    if unanswered := asked - {message.get("tool_call_id") for message in messages}:
+    if unanswered := unanswered_calls(request):
         return Fail(400, f"No tool message answers these tool calls: {', '.join(sorted(unanswered))}")
     return "Round noted."
-
-
-def _locker_number(request):
-    """Reserves a locker unless it has been shown one."""
-    return "It is L-412." if b"L-412" in request.body else call("reserve_locker", station="Ghent Central")
 
 
 def _exam_list(request):
@@ -240,7 +234,12 @@ CASES: dict[str, Case] = {
         "locker-desk & Ghent Central",
         ["locker-desk", "lockers"],
         "It is L-412.",
-        [call("reserve_locker", station="Ghent"), "Your locker is reserved.", _locker_number, "It is L-413."],
+        [
+            call("reserve_locker", station="Ghent"),
+            "Your locker is reserved.",
+            by_request("L-412", "It is L-412.", call("reserve_locker", station="Ghent Central")),
+            "It is L-413.",
+        ],
         also_faulty=["reserve_locker & L-413"],
         report="https://github.com/openai/openai-agents-python/issues/2426",
     ),

@@ -1,6 +1,7 @@
 """Reported bugs under frameworks, many of them in a conversation's history."""
 
 from benchmarks.evidence.cases import Case
+from benchmarks.evidence.turns import by_request
 from tests.model_server import Call, Fail, Say, call
 
 
@@ -23,30 +24,16 @@ def _librarian(request):
     return "Yes, for three weeks."
 
 
-def _marina_aide(request):
-    return "At pontoon Q17." if b"Q17" in request.body else "You have not told me where it lies."
-
-
 def _caretaker(request):
     if not any(message["role"] == "tool" for message in request.json["messages"]):
         return Fail(400, "The tool call call_1_1 has no tool message after it.")
     return call("notify_tenant", flat="6B", text="No water at noon.")
 
 
-def _cheesemonger(request):
-    if b"input_image" in request.body:
-        return Fail(400, "input[2].output[0] needs either an image_url or a file_id.")
-    return "37 wheels."
-
-
 def _house_gateway(request):
     if request.json.get("model") != "house-model":
         return Fail(404, "This gateway does not serve that model.")
     return "3260"
-
-
-def _guide(request):
-    return "3260" if b"3260" in request.body else "Sorry, the surveyor is not answering."
 
 
 def _club_porter(request):
@@ -221,7 +208,7 @@ CASES: dict[str, Case] = {
         "marina-aide & You have not told me",
         ["agent"],
         "At pontoon Q17.",
-        ["Noted.", _marina_aide],
+        ["Noted.", by_request("Q17", "At pontoon Q17.", "You have not told me where it lies.")],
         report="https://github.com/alchemiststudiosDOTai/tunacode/issues/336",
     ),
     "unknown_member_ends_run": Case(
@@ -260,7 +247,14 @@ CASES: dict[str, Case] = {
         "cellar_stock",
         ["cheesemonger", "cellar"],
         "37 wheels.",
-        [call("cellar_stock", cheese="Tomme"), _cheesemonger],
+        [
+            call("cellar_stock", cheese="Tomme"),
+            by_request(
+                "input_image",
+                Fail(400, "input[2].output[0] needs either an image_url or a file_id."),
+                "37 wheels.",
+            ),
+        ],
         also_faulty=["cheesemonger & !failed"],
         report="https://github.com/openai/openai-agents-python/pull/1965",
     ),
@@ -295,7 +289,11 @@ CASES: dict[str, Case] = {
         "summit_height",
         ["house-model", "guide"],
         "3260",
-        [call("summit_height", summit="Grauhorn"), _house_gateway, _guide],
+        [
+            call("summit_height", summit="Grauhorn"),
+            _house_gateway,
+            by_request("3260", "3260", "Sorry, the surveyor is not answering."),
+        ],
         also_faulty=["surveyor", "stock-model"],
         report="https://github.com/openai/openai-agents-python/issues/1194",
     ),

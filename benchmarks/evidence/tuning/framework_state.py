@@ -4,35 +4,18 @@ import json
 import re
 
 from benchmarks.evidence.cases import Case
+from benchmarks.evidence.turns import by_request, unanswered_calls
 from tests.model_server import Call, Fail, Say, Verbatim, call
 
 
-def _caterer(request):
-    """Avoids what it has been told to avoid."""
-    return "Order the lemon tart." if b"walnuts" in request.body else "Order the walnut cake."
-
-
-def _marina_analyst(request):
-    """Answers once it has seen the columns. Its server leaves the start of the stop word in."""
-    if b"pontoon TEXT" in request.body:
-        return "Final Answer: The boat and its pontoon."
-    return "Action: table_columns\nAction Input: moorings\nObservation"
-
-
 def _bike_desk(request):
-    messages = request.json["messages"]
-    asked = {each["id"] for message in messages for each in message.get("tool_calls", [])}
-    if open_calls := asked - {message.get("tool_call_id") for message in messages}:
+    if open_calls := unanswered_calls(request):
         return Fail(400, f"These tool calls have no result: {', '.join(sorted(open_calls))}")
     return "A bicycle will be waiting."
 
 
 def _order_planner(request):
     return f"Buy at {re.search(r'closed at ([0-9.]+[0-9])', request.body.decode())[1]}."
-
-
-def _fare_clerk(request):
-    return "A trip costs 1.35." if b"1.35" in request.body else "A trip costs 3.20."
 
 
 def _piste_reporter(request):
@@ -58,18 +41,6 @@ def _almanac(request):
     if not results:
         return call("sum_rain", input="All of 2030")
     return results[0] if results[0].isdigit() else "The total is not available."
-
-
-def _library_desk(request):
-    return "Annex/QK-49" if b"QK-49" in request.body else "I could not find it."
-
-
-def _bird_guide(request):
-    if b"sandy banks" in request.body:
-        return "Thought: I have it.\nAnswer: In sandy banks."
-    return (
-        "Thought: I will look.\nAction: field_guide\nAction Input: {'birds': ['bee-eater'], 'topic': 'nests'}"
-    )
 
 
 def _oven_adviser(request):
@@ -114,7 +85,10 @@ CASES: dict[str, Case] = {
         "shorten_chat.before_model",
         ["party-caterer", "model", "LangGraph"],
         None,
-        [Fail(503, "The region is out of capacity."), _caterer],
+        [
+            Fail(503, "The region is out of capacity."),
+            by_request("walnuts", "Order the lemon tart.", "Order the walnut cake."),
+        ],
         also_faulty=["chat-shortener"],
         report="https://github.com/langchain-ai/langchain/issues/38867",
     ),
@@ -143,7 +117,14 @@ CASES: dict[str, Case] = {
         "marina-analyst",
         ["table_columns"],
         "The boat and its pontoon.",
-        [_marina_analyst] * 4,
+        [
+            by_request(
+                "pontoon TEXT",
+                "Final Answer: The boat and its pontoon.",
+                "Action: table_columns\nAction Input: moorings\nObservation",
+            )
+        ]
+        * 4,
         report="https://github.com/langchain-ai/langchain/issues/23585",
     ),
     "no_query_from_interview": Case(
@@ -248,7 +229,7 @@ CASES: dict[str, Case] = {
         "fare-clerk",
         ["load_rider"],
         "A trip costs 1.35.",
-        [_fare_clerk],
+        [by_request("1.35", "A trip costs 1.35.", "A trip costs 3.20.")],
         also_faulty=["agent"],
         report="https://github.com/pydantic/pydantic-ai/issues/1646",
     ),
@@ -356,7 +337,7 @@ CASES: dict[str, Case] = {
         [
             call("locate_book", input="Mosses of the North"),
             call("shelf_mark", title="Mosses of the North"),
-            _library_desk,
+            by_request("QK-49", "Annex/QK-49", "I could not find it."),
         ],
         report="https://github.com/openai/openai-agents-python/pull/2112",
     ),
@@ -380,7 +361,15 @@ CASES: dict[str, Case] = {
         "gpt-4o-mini",
         ["Agent"],
         "In sandy banks.",
-        [_bird_guide] * 5,
+        [
+            by_request(
+                "sandy banks",
+                "Thought: I have it.\nAnswer: In sandy banks.",
+                "Thought: I will look.\nAction: field_guide\n"
+                "Action Input: {'birds': ['bee-eater'], 'topic': 'nests'}",
+            )
+        ]
+        * 5,
         also_faulty=["field_guide"],
         report="https://github.com/run-llama/llama_index/issues/10322",
     ),

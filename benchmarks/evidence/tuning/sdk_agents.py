@@ -3,7 +3,7 @@
 import json
 
 from benchmarks.evidence.cases import Case
-from benchmarks.evidence.turns import by_request
+from benchmarks.evidence.turns import by_request, raw_reply
 from tests.model_server import Call, Fail, Say, Verbatim, call
 
 
@@ -11,10 +11,7 @@ def _raw_call(model, name, arguments, text=None, finish_reason="stop", **beside)
     """A reply with one tool call, in a form that `Say` does not give."""
     function = {"name": name, "arguments": json.dumps(arguments)}
     calls = [{"id": "call_1", "type": "function", "function": function, **beside}]
-    message = {"role": "assistant", "content": text, "tool_calls": calls}
-    choices = [{"index": 0, "message": message, "finish_reason": finish_reason}]
-    reply = {"id": "c1", "object": "chat.completion", "created": 1, "model": model, "choices": choices}
-    return Verbatim(json.dumps(reply))
+    return raw_reply(model, {"content": text, "tool_calls": calls}, finish_reason)
 
 
 CASES = {
