@@ -1,13 +1,16 @@
 """The benchmark's grade for `why`, and its check that the context agrees, must be able to fail."""
 
+import math
 from dataclasses import replace
 
 import pytest
 
+from agentlog.analysis.leads.signs import SIGNS
+from agentlog.analysis.leads.weights import WEIGHTS
 from agentlog.views.context.plan import render_context
 from agentlog.views.why import why
-from benchmarks.evidence import runs, tuning
-from benchmarks.evidence.verdicts import CANNOT_TELL, RIGHT, WRONG, disagreements, grade
+from benchmarks.evidence import fitting, runs, tuning
+from benchmarks.evidence.verdicts import CANNOT_TELL, RIGHT, WRONG, disagreements, grade, place_of_right_lead
 from tests.views.recordings import lines_of
 
 CRASH = {"tag": "error", "step": 9, "origin": [{"var": "total", "step": 4}]}
@@ -49,6 +52,10 @@ def test_the_checks_understand_what_the_views_really_print(tmp_path):
     assert grade(verdict | {"step": 1}, recording, case) == WRONG
     assert grade(verdict, recording, replace(case, origin=None)) == WRONG
 
+    leads = [{"step": 1}, {"step": verdict["step"]}]
+    places = [place_of_right_lead(verdict | {"leads": leads[:most]}, recording, case) for most in (1, 2)]
+    assert places == [None, 2]
+
     assert disagreements(verdict, lines) == []
     for link in next(line for line in lines if line["tag"] == "error")["origin"]:
         link["step"] = 1
@@ -56,3 +63,15 @@ def test_the_checks_understand_what_the_views_really_print(tmp_path):
         "origin: the context",
         "origin: `why`",
     }
+
+
+def test_every_sign_has_been_fitted():
+    assert list(WEIGHTS) == list(SIGNS)
+
+
+def test_the_fit_finds_how_often_a_sign_is_right():
+    bugs = [fitting.Example([["empty"], ["routine"]], [number < 75, number >= 75]) for number in range(100)]
+    weights = fitting.fit(bugs)
+
+    assert math.exp(weights["empty"] - weights["routine"]) == pytest.approx(3, rel=0.15)
+    assert weights["quoted"] == 0

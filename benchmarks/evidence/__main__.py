@@ -8,7 +8,17 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks.evidence import descriptors, fixes, held_out, outside, own_scores, peer_scores, runs, tuning
+from benchmarks.evidence import (
+    descriptors,
+    fitting,
+    fixes,
+    held_out,
+    outside,
+    own_scores,
+    peer_scores,
+    runs,
+    tuning,
+)
 from benchmarks.evidence.cases import Case
 from benchmarks.figures import print_table
 
@@ -25,6 +35,10 @@ def main() -> None:
             cases = outside.record_all(options.cases, options.venvs, folder / "outside", options.only)
             title = f"The context and `why`, on {len(cases)} outside cases"
             _show(title, *own_scores.score(cases, folder / "outside"))
+            return
+        if options.fit:
+            _record(tuning.CASES, ["agentlog"], folder)
+            fitting.write_weights(tuning.CASES, folder / "agentlog")
             return
         for title in options.set or SETS:
             cases = {name: case for name, case in SETS[title].items() if name in (options.only or [name])}
@@ -46,15 +60,21 @@ def _options() -> argparse.Namespace:
     parser.add_argument(
         "--venvs", type=Path, metavar="FOLDER", help="holds virtualenvs with their frameworks"
     )
+    parser.add_argument("--fit", action="store_true", help="only fit the weights of `why`'s leads anew")
     return parser.parse_args()
+
+
+def _record(cases: Mapping[str, Case], tools: list[str], folder: Path) -> None:
+    jobs = [(name, case, tool, folder / tool / name) for tool in tools for name, case in cases.items()]
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda job: runs.record(*job), jobs))
 
 
 def _measure(title: str, cases: Mapping[str, Case], parts: list[str], folder: Path) -> None:
     tools = ["agentlog"] if {"agentlog", "fix"} & {*parts} else []
     tools += runs.PEER_TOOLS if "peers" in parts else ()
-    jobs = [(name, case, tool, folder / tool / name) for tool in tools for name, case in cases.items()]
+    _record(cases, tools, folder)
     with ThreadPoolExecutor(2) as pool:
-        list(pool.map(lambda job: runs.record(*job), jobs))
         if "agentlog" in parts:
             _show(f"The context and `why`, on {title}", *own_scores.score(cases, folder / "agentlog"))
         if "peers" in parts:

@@ -27,6 +27,7 @@ Table = list[list[str]]
 @dataclass(slots=True)
 class Score:
     grade: str
+    right_lead: int | None
     disagreements: list[str]
     lacking: dict[int, list[str]] = field(default_factory=dict)
     wrong_links: set[str] = field(default_factory=set)
@@ -41,6 +42,8 @@ def score(cases: Mapping[str, Case], folder: Path) -> tuple[Table, list[str]]:
         f"all facts in {budget:,} tokens": sum(not one.lacking[budget] for one in every) for budget in BUDGETS
     }
     counts |= {f"`why`: {grade}": sum(one.grade == grade for one in every) for grade in verdicts.GRADES}
+    counts["cannot tell, and its first lead is right"] = sum(one.right_lead == 1 for one in every)
+    counts["cannot tell, and a later lead is right"] = sum(one.right_lead in (2, 3) for one in every)
     counts["the context and `why` disagree"] = sum(bool(one.disagreements) for one in every)
     table = [["", "agentlog"], *([label, share(count, cases)] for label, count in counts.items())]
     wrong, right = sum(len(one.wrong_links) for one in every), sum(one.right_links for one in every)
@@ -57,6 +60,7 @@ def score_case(case: Case, folder: Path) -> Score:
     contexts = {budget: _printed(folder, "context", session, f"--max-tokens={budget}") for budget in BUDGETS}
     found = Score(
         verdicts.grade(verdict, recording, case),
+        verdicts.place_of_right_lead(verdict, recording, case),
         verdicts.disagreements(verdict, lines_of(contexts[max(BUDGETS)])),
     )
     for budget, context in contexts.items():

@@ -26,6 +26,13 @@ def grade(verdict: Row, recording: Recording, case: Case) -> str:
     return RIGHT if is_one_of(step, case.faulty_steps) else WRONG
 
 
+def place_of_right_lead(verdict: Row, recording: Recording, case: Case) -> int | None:
+    """From 1. A verdict that names a cause has no leads."""
+    steps = {(step.session.info.id, step.number): step for step in every_step(recording)}
+    leads = (steps[_key(lead, verdict["session"])] for lead in verdict["leads"])
+    return next((place for place, step in enumerate(leads, 1) if is_one_of(step, case.faulty_steps)), None)
+
+
 def disagreements(verdict: Row, lines: list[Row]) -> list[str]:
     """Where the verdict and the lines of the same session's context cannot both be true."""
     home = verdict["session"]

@@ -21,22 +21,22 @@ EXPECTED = {
     "error_told_to_another_agent": ("tool", "lookup", "'quantity'"),
     "cents_halved": ("undetermined", None, '"total":12950'),
     "outlier_in_observations": ("undetermined", None, "13725"),
-    "two_locals_named_data": ("undetermined", "get_price", "17.25 EUR"),
+    "two_locals_named_data": ("undetermined", None, "17.25 EUR"),
     "german_number": ("tool", "get_order", "1.299,50"),
     "another_way_worked": ("undetermined", None, "12.50"),
-    "arguments_that_the_model_wrote": ("undetermined", "lookup", '"asked_by"'),
+    "arguments_that_the_model_wrote": ("undetermined", "m", '"asked_by"'),
     "window_overflow": ("harness", "lookup", "lookup added 114,000 characters"),
     "other_embedding_model": ("harness", "embed-large", "after 30 calls with embed-small"),
     "value_from_a_sibling": ("tool", "plan_trip", "19.11.2031"),
     "fenced_reply": ("model", "m", "```json"),
     "invented_key": ("undetermined", "m", "Billing"),
     "wrapped_failure": ("tool", "fetch", "the database is away"),
-    "outlier_of_a_code_agent": ("tool", "invoice_total", "13725"),
+    "outlier_of_a_code_agent": ("undetermined", None, "13725"),
     "amount_of_a_code_agent": ("undetermined", None, '"total":12950'),
     "exception_as_a_value": ("tool", "fetch", "the database is away"),
     "nothing_found": ("undetermined", "search", '"v":[]'),
-    "refused_result": ("undetermined", "lookup", "messages[3]"),
-    "refused_null": ("undetermined", "lookup", "got null"),
+    "refused_result": ("undetermined", None, "messages[3]"),
+    "refused_null": ("undetermined", None, "got null"),
     "refused_setting": ("harness", "m", "Unknown parameter"),
     "empty_reply_sent_back": ("model", "m", "must have content"),
     "call_as_text": ("model", "m", "so no tool ran"),
@@ -46,14 +46,24 @@ EXPECTED = {
     "in_a_task_group": ("undetermined", "search", '"wrapped_in":"ExceptionGroup"'),
     "thread_of_the_provider": ("undetermined", None, "12 euros"),
     "polling": ("undetermined", "poll", "6 times in a row"),
-    "no_arguments_after_a_good_call": ("undetermined", "m", '"step":3,"by":"id"'),
+    "no_arguments_after_a_good_call": ("undetermined", None, '"step":3,"by":"id"'),
     "one_reply_of_several": ("undetermined", "m", '"step":2,"by":"id"'),
-    "required_call_left_out": ("model", "m", "tool_choice required a tool call"),
-    "invented_number": ("undetermined", "m", "'12'"),
+    "required_call_left_out": ("undetermined", None, "tool_choice required a tool call"),
+    "invented_number": ("undetermined", None, "'12'"),
     "exception_as_its_repr": ("tool", "find", "plan limit reached"),
     "asked_again_after_each_error": ("undetermined", "lookup", "no responders"),
     "validator_told_to_the_model": ("undetermined", None, "%Y-%d-%m"),
     "file_in_another_encoding": ("undetermined", None, "UnicodeDecodeError"),
+}
+
+# Where no step is named: the first lead, and words of the reason for it.
+LEADS = {
+    "two_locals_named_data": ("get_price", "the error fits the value"),
+    "outlier_of_a_code_agent": ("invoice_total", "its result is odd"),
+    "refused_result": ("lookup", "could not be sent"),
+    "refused_null": ("lookup", "could not be sent"),
+    "no_arguments_after_a_good_call": ("m", "the error fits the value"),
+    "required_call_left_out": ("m", "a fault of its own"),
 }
 
 
@@ -71,6 +81,22 @@ def test_why_and_the_context_agree_on_the_right_answer(runs, name):
     assert (verdict["fault"], verdict.get("name")) == (fault, step), why_text(verdict)
     assert words in context, context
     assert disagreements(verdict, lines_of(render_context(runs(name), 4000))) == []
+
+
+@pytest.mark.parametrize("name", LEADS)
+def test_a_step_that_is_only_likely_is_the_first_lead_and_not_the_cause(runs, name):
+    verdict = why(runs(name))
+    lead, (step, words) = verdict["leads"][0], LEADS[name]
+
+    assert (verdict["step"], lead["name"]) == (None, step), why_text(verdict)
+    assert words in lead["text"]
+    assert lead["step"] in [one["step"] for one in verdict["evidence"]]
+
+
+def test_a_tool_that_fails_on_a_models_arguments_is_told_with_the_request(runs):
+    verdict = why(runs("arguments_that_the_model_wrote"))
+    assert "it wrote the arguments that lookup failed on at step 2" in verdict["reason"]
+    assert ([one["name"] for one in verdict["evidence"]], verdict["leads"]) == (["m", "lookup"], [])
 
 
 def test_only_the_same_call_is_a_retry(runs):

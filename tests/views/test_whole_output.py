@@ -172,6 +172,11 @@ Fault: undetermined
 Cause: cannot tell: the failing values passed through the steps below, and nothing marks one as wrong
 Symptom: step 6: KeyError: 'platinum' at app.py:47 invoice
 
+Leads, the likeliest first:
+  step 3 lookup: the error quotes what it gave; a failing value may be from it
+  step 4 support-model: a failing value may be from it
+  step 1 answer: the error quotes what it gave; a failing value passed through it
+
 Evidence:
   step 1 answer: given question="Which plan does C-1002 have?", returned "{\\"plan\\": \\"platinum\\", \\"seats\\": 3}"
   step 2 support-model: asked for lookup({"customer":"C-1002"})

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from agentlog.analysis.agent_runs import is_a_limit
+from agentlog.analysis.checks.call_checks import failed_call
 from agentlog.analysis.exchanges import reply, reply_text
 from agentlog.analysis.failures import core_error, error_text, leading_frame
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.leads.weighing import Lead
 from agentlog.analysis.symptoms import Symptom
 from agentlog.analysis.value_trail import ValueTrail
 from agentlog.analysis.verdict import Verdict, verdict_on
@@ -43,10 +45,9 @@ def why(recording: Recording, symptom: Symptom | None = None, *, about: str | No
     row: Row = {"session": recording.session.info.id, "fault": "undetermined", "step": None}
     row |= _finding(found.cause, case) if found.cause else {"kind": None, "reason": _no_cause(found, case)}
     row |= {"link": found.link, "package": found.package, "symptom": _symptom(case)}
-    row["evidence"] = [
-        {**reference(step, recording.session), "tag": step.tag, "name": step.name, "text": text}
-        for step, text in (_value_evidence(trail) if trail else _evidence(found, case))
-    ]
+    row["leads"] = [_cited(lead.step, _reasons(lead), case) for lead in found.leads]
+    evidence = _value_evidence(trail) if trail else _evidence(found, case)
+    row["evidence"] = [_cited(step, text, case) for step, text in evidence]
     row["also"] = [_finding(finding, case) for finding in found.others[:MAX_OTHERS]]
     if suspects := case.suspects[:MAX_FUNCTIONS]:
         lines = (function_line(suspect, _ROOM // 8) for suspect in suspects)
@@ -83,9 +84,10 @@ def why_text(verdict: Row) -> str:
             if symptom["at"]
             else step_is_apart.replace("value on the failing line", "wrong value")
         )
-    if verdict["evidence"]:
-        lines += ["", "Evidence:"]
-        lines += [f"  step {step_label(one)} {one['name']}: {one['text']}" for one in verdict["evidence"]]
+    for key, heading in (("leads", "Leads, the likeliest first:"), ("evidence", "Evidence:")):
+        if verdict[key]:
+            lines += ["", heading]
+            lines += [f"  step {step_label(one)} {one['name']}: {one['text']}" for one in verdict[key]]
     if verdict.get("functions"):
         lines += ["", "Functions to look at, the likeliest first:"]
         lines += [f"  {one['at']} {one['fn']}: {one['by']}" for one in verdict["functions"]]
@@ -113,6 +115,15 @@ def _value_evidence(trail: ValueTrail) -> list[tuple[Step, str]]:
     said = {step: f"{_did(step)}, before the model wrote the value" for step in trail.given}
     said |= {each.step: what_it_did(each) for each in trail.ranked[:MAX_ON_THE_WAY]}
     return sorted(said.items(), key=lambda pair: pair[0].started)
+
+
+def _cited(step: Step, text: str, case: Investigation) -> Row:
+    return {**reference(step, case.recording.session), "tag": step.tag, "name": step.name, "text": text}
+
+
+def _reasons(lead: Lead) -> str:
+    place = "it is upstream of the failure" if "on_trail" in lead.signs else "no value ties it to the failure"
+    return "; ".join(lead.reasons) or place
 
 
 def _label(finding: Row) -> str:
@@ -156,6 +167,8 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
         if any(one.is_loop and one.step in case.trail.run for one in found.others):
             return "cannot tell: the agent repeated itself until its turns ran out"
         return "cannot tell: the agent ran out of turns without repeating itself, so the limit may be too low"
+    if (tool := case.trail.raised_in) and (failed := failed_call(tool, case.origins.asker(tool))).others:
+        return f"cannot tell: {failed.text}"
     if case.trail.causes:
         return (
             "cannot tell: the failing values passed through the steps below, and nothing marks one as wrong"
@@ -178,7 +191,7 @@ def _symptom(case: Investigation) -> Row | None:
 def _evidence(found: Verdict, case: Investigation) -> list[tuple[Step, str]]:
     trail = case.trail
     origins = sorted(trail.origins, key=lambda origin: not origin.is_central)
-    cited = [found.cause.step, *found.cause.others] if found.cause else []
+    cited = [found.cause.step, *found.cause.others] if found.cause else [one.step for one in found.leads]
     on_the_way = [step for step in trail.causes if step.tag != "error"][:MAX_ON_THE_WAY]
     said = {step: _did(step) for step in (*cited, *(origin.step for origin in origins), *on_the_way)}
     for step, origin in {origin.step: origin for origin in reversed(origins)}.items():

@@ -20,11 +20,7 @@ _CANNOT_PARSE = re.compile(
     r"|could not convert string|invalid literal|Invalid isoformat|does not match format"
 )
 _QUOTED = re.compile(r"(?<!\w)'([^']{3,80})'")
-NOT_SERIALISABLE = re.compile(r"(?i)seriali[sz]|pickle|surrogates not allowed")
-_ABOUT_DATA = re.compile(
-    r"(?i)output|pars|validat|\binvalid\b|behavio|respon|tool|guardrail|json|schema|content|handoff|refus"
-    r"|^(?:Type|Attribute|Key|Index)Error"
-)
+_NOT_SERIALISABLE = re.compile(r"(?i)seriali[sz]|pickle|surrogates not allowed")
 _NUMPY_NUMBER = re.compile(r"(?:u?int|float)\d\d?|bool_?")
 _JSON_TYPES = {"dict", "list", "tuple", "str", "int", "float", "nonetype", "object"}
 _DOUBT = "the record does not say whether the value or the code that uses it is wrong"
@@ -51,7 +47,7 @@ def quotes_result(error: Error, tool: Step) -> bool:
 def cannot_be_serialised(tool: Step, error: Error) -> bool:
     """The error is a serialiser's, and names a type or a character that the tool's result holds."""
     said = " ".join(each.message[:300] for each in errors_in(error))
-    if tool.tag != "tool" or tool.result is None or not NOT_SERIALISABLE.search(said):
+    if tool.tag != "tool" or tool.result is None or not _NOT_SERIALISABLE.search(said):
         return False
     held = [(path[-1:], str(leaf)) for path, leaf in islice(leaves(tool.result.data), _MOST_LEAVES)]
     types = {leaf.rpartition(":")[2] for key, leaf in held if key in (("$",), ("cls",))}
@@ -64,35 +60,9 @@ def cannot_be_serialised(tool: Step, error: Error) -> bool:
     return not named.isdisjoint({str(name).lower() for name in types} - _JSON_TYPES)
 
 
-def raised_on(turn: list[Step], error: Error) -> Finding | None:
-    """A framework raised before it took another step, over something that a reply or result can cause."""
-    said = f"{error.type}: {error.message[:300]}"
-    named = [step for step in turn if step.name in re.findall(r"[\w.-]*\w", said)] or turn
-    if len(named) != 1 or NOT_SERIALISABLE.search(said) or not _ABOUT_DATA.search(said):
-        return None
-    if error.type == "KeyError" and not _holds_the_key(named[0], error):
-        return None
-    what = "this reply" if named[0].tag == "llm" else f"the result of {named[0].name}"
-    return Finding(named[0], "value_rejected", f"the framework raised {error.type} on {what}; {_DOUBT}")
-
-
-def _holds_the_key(step: Step, error: Error) -> bool:
-    """A tool's result may also lack the key. A key that a reply does not have is the code's own."""
-    asked = step.answer.tool_calls if step.answer else []
-    key = error.message.partition("\n")[0].strip("'")
-    return step.tag != "llm" or key in f"{exchanges.reply_text(step)} {asked}"
-
-
-def of_refused_part(part: str, maker: Step, call: Step) -> Finding:
+def by_call(maker: Step, what: str, call: Step) -> Finding:
     verb = "it wrote" if maker.tag == "llm" else f"{maker.name} returned"
-    text = f"{verb} what the provider refused at step {call.number} ({part}); {_DOUBT}"
-    return Finding(maker, "value_rejected", text, (call,))
-
-
-def is_about_other_bytes(origins: list[Origin], error: Error) -> bool:
-    """Only bytes can fail to decode, so a path or a command that led to them is not the bad value."""
-    kinds = {origin.value.d.get("t") for origin in origins if origin.value}
-    return error.type == "UnicodeDecodeError" and "bytes" not in kinds
+    return Finding(maker, "value_rejected", f"{verb} {what}; {_DOUBT}", (call,))
 
 
 def repeats(message: str, earlier: Error) -> bool:
@@ -101,26 +71,19 @@ def repeats(message: str, earlier: Error) -> bool:
     return f"'{earlier.type}'" in message or (len(words) >= 2 * _LEAST_QUOTED and words in message)
 
 
-def is_on_purpose(error: Error) -> bool:
-    """The program's own `raise` or `assert` may have any reason."""
-    return any(frame.own and frame.code.startswith(("raise", "assert")) for frame in error.frames[:1])
+def with_unusable_values(origins: list[Origin], error: Error) -> set[Step]:
+    return {one.step for one in origins if _is_unusable(one, _met_with(one, error))}
 
 
-def quotes_a_value(error: Error, origins: list[Origin]) -> bool:
-    held = (leaf for one in origins if one.value for leaf in telling_leaves(one.value.data))
-    return any(str(leaf).removesuffix(".0") in error.message for leaf in held)
+def pointed_at(origins: list[Origin], error: Error) -> Step | None:
+    """By the surest sign that only one step shows."""
+    each = ({one.step for one in origins if sign(one, _met_with(one, error))} for sign in _SIGNS)
+    return next((steps.pop() for steps in each if len(steps) == 1), None)
 
 
-def pointed_to(origins: list[Origin], error: Error) -> Iterator[tuple[set[Step], bool]]:
-    """For each sign, the surest first: the steps that show it, and whether it proves their value wrong."""
-    members = [core_error(each) for each in core_error(error).members or [error]]
-    for sign in _SIGNS:
-        steps = {one.step for one in origins if sign(one, _met_with(one, members))}
-        yield steps, sign is _is_unusable
-
-
-def _met_with(origin: Origin, errors: list[Error]) -> Error:
+def _met_with(origin: Origin, error: Error) -> Error:
     """Of the errors of several tasks, the one whose frames held the value."""
+    errors = [core_error(each) for each in core_error(error).members or [error]]
     held = (one for one in errors if any(frame is own for frame in origin.frames for own in one.frames))
     return next(held, errors[0])
 
@@ -133,6 +96,8 @@ def _is_unusable(origin: Origin, error: Error) -> bool:
         return False
     if origin.value.d.get("t") == "NoneType":
         return "NoneType" in error.message
+    if error.type == "UnicodeDecodeError":
+        return origin.value.d.get("t") == "bytes"  # And not the path or command that led to them.
     return origin.value.d.get("t") != "list" and _is_of_parsing(error)
 
 
@@ -200,7 +165,6 @@ def _is_a_bad_index(origin: Origin, error: Error) -> bool:
 
 
 _SIGNS = (
-    _is_unusable,
     _was_invented,
     _is_a_chosen_key,
     _lacks_the_key,

@@ -50,8 +50,8 @@ export function heldBanner(run) {
   return banner("Paused", "paused", links.length ? held : ahead);
 }
 
-export const evidence = (verdict, runId) =>
-  verdict.evidence.map((one) =>
+export const citedSteps = (steps, runId) =>
+  steps.map((one) =>
     h(
       "p.evidence",
       h("a", { href: toStep(runId, label(one.step, one.session)) }, `step ${one.step} (${one.name})`),
@@ -70,13 +70,14 @@ export function whyBanner(run, verdict) {
   const reason = cause
     ? [`${(!isTied && CAUSES[verdict.link]) || "Cause"}: ${party}`, cause, `: ${verdict.reason}`]
     : `Cause unknown: ${verdict.reason.replace(/^cannot tell: /, "")}`;
-  const more = [...evidence(verdict, run.id), ...verdict.notes.map((text) => h("p.facts", text))];
+  const more = [...citedSteps(verdict.evidence, run.id), ...verdict.notes.map((text) => h("p.facts", text))];
   return banner(
     "Why",
     run.status,
     verdict.symptom && h("div", link(symptomOf(verdict), verdict.symptom.error)),
     h("div", reason),
-    more.length > 0 && folder("Evidence", () => more, !cause),
+    verdict.leads.length > 0 && folder("Leads, the likeliest first", () => citedSteps(verdict.leads, run.id), true),
+    more.length > 0 && folder("Evidence", () => more, !cause && verdict.leads.length === 0),
   );
 }
 

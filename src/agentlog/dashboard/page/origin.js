@@ -1,7 +1,7 @@
 // Follows a value to where it first came from, as `agentlog why --about` does.
 
 import { get, newestOnly, path } from "./api.js";
-import { banner, evidence } from "./banners.js";
+import { banner, citedSteps } from "./banners.js";
 import { fill, h, problem } from "./dom.js";
 import { go, label, toRun, toStep } from "./places.js";
 import { change, state } from "./state.js";
@@ -86,7 +86,7 @@ export function originPanel(runId) {
     const first = h("a", { href: toStep(runId, step) }, `Step ${verdict.step} (${verdict.name})`);
     const further =
       original && h("a", { href: toRun(original, { about: shown }) }, "Follow it in the original run");
-    say(h("div", verdict.step != null && [first, ": "], verdict.reason), evidence(verdict, runId), further);
+    say(h("div", verdict.step != null && [first, ": "], verdict.reason), citedSteps(verdict.evidence, runId), further);
   }
 
   /** A fork holds only the call that it sent, so the way goes on in the run that it forked. */

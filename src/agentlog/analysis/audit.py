@@ -1,0 +1,135 @@
+"""All that is wrong or odd at a step, and whether the run put it right."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache, cached_property
+from itertools import islice
+
+from agentlog.analysis.checks import call_checks
+from agentlog.analysis.checks.reply_checks import reply_faults
+from agentlog.analysis.failures import core_error
+from agentlog.analysis.findings import Finding, first_of_each
+from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.retries import Retries
+from agentlog.analysis.step_tree import lineage
+from agentlog.analysis.symptoms import next_tool_that_worked
+from agentlog.journal.recording import Step
+
+MAX_CALLS_CHECKED = 300
+
+
+class Audit:
+    def __init__(self, case: Investigation) -> None:
+        self._case, self._trail = case, case.trail
+        self._retries = Retries(case.steps)
+        self.at = cache(lambda step: list(self._check(step)))
+        failed = [step for step in case.steps if step.status == "error" and step.tag in ("tool", "llm")]
+        self._failed = failed[-MAX_CALLS_CHECKED:]
+        self._relaying = {
+            outer for step in failed for outer in lineage(step.parent) if outer.failure is step.failure
+        }
+
+    @cached_property
+    def standing(self) -> list[Finding]:
+        """Of the whole run, the earliest first."""
+        odd, calls = islice(self._case.odd, MAX_CALLS_CHECKED), self._case.conversations.calls
+        return list(filter(self.stands, self.findings([*self._failed, *odd, *calls[-MAX_CALLS_CHECKED:]])))
+
+    def findings(self, steps: Iterable[Step]) -> list[Finding]:
+        """The earliest first."""
+        found = sorted((one for step in dict.fromkeys(steps) for one in self.at(step)), key=lambda f: f.order)
+        kept = set(first_of_each(finding for finding in found if finding.fault == "harness"))
+        return [finding for finding in found if finding.fault != "harness" or finding in kept]
+
+    def failure_at(self, step: Step) -> Finding | None:
+        return self.at(step)[-1] if step.status == "error" and step not in self._relaying else None
+
+    def with_histories(self, steps: Iterable[Step]) -> Iterator[Step]:
+        """The steps, and all that their conversations had held."""
+        talks, seen = self._case.conversations, set[Step]()
+        for step in steps:
+            yield step
+            for earlier in islice(talks.history(step), MAX_CALLS_CHECKED):
+                if earlier in seen:
+                    break
+                seen.add(earlier)
+                yield from (earlier, *talks.tools_of(earlier))
+
+    @cached_property
+    def upstream(self) -> list[Step]:
+        """The steps that can have led to the symptom."""
+        trail = self._trail
+        steps = list(self.with_histories(trail.causes))
+        # No value can be traced through a vector search, so what it found may be behind any later step.
+        searches = [one.step for one in self.standing if one.kind == "other_embedding_model" and steps]
+        # A failure within a tool may have been caught, and something else passed on in its place.
+        tools = {step for step in trail.sources if step.tag == "tool" and step.status == "ok"}
+        tools |= self._relaying.intersection(steps) - set(lineage(trail.raised_in))
+        within = [step for step in self._failed if not tools.isdisjoint(lineage(step.parent))]
+        return list(dict.fromkeys([*steps, *searches, *within]))
+
+    @property
+    def is_untraced(self) -> bool:
+        """A line failed on values of its own, and the trail has only what other locals held."""
+        trail = self._trail
+        return trail.is_a_guess and not (trail.raised_in or trail.run or self.gave_up)
+
+    @property
+    def gave_up(self) -> bool:
+        """The code raised on purpose, so its reason need not be on the line."""
+        frames = core_error(self._case.incident.failure.error).frames if self._case.incident else []
+        return not frames or frames[0].code.startswith(("raise", "assert"))
+
+    def stands(self, finding: Finding) -> bool:
+        """Whether nothing put it right. A wrong request stays in the history of those that follow."""
+        step = finding.step
+        if step.status == "error" and self._retries.was_retried(step):
+            return False
+        if step.status != "error" and (finding.fault == "harness" or not finding.is_wrong or finding.is_loop):
+            return True
+        if step.tag == "tool":
+            # A model that is told of an error tries the tool again with other arguments.
+            calls = self._case.jobs.by_name.get(step.name, [])[-MAX_CALLS_CHECKED:]
+            return not self._has_sound_successor(step, calls)
+        return step in self._trail.sources or not self._was_answered_again(finding)
+
+    def was_worked_around(self, finding: Finding) -> bool:
+        is_stuck = finding.kind in ("loop", "no_progress")
+        return not is_stuck and self._has_sound_successor(finding.step, self._case.steps)
+
+    def _was_answered_again(self, finding: Finding) -> bool:
+        """Whether a later turn of the conversation is free of the fault."""
+        talks, turn = self._case.conversations, finding.step
+        if finding.kind == "action_failed":
+            return False
+        while later := talks.after(turn) if turn in talks else None:
+            if later.status == "ok" and all(one.kind != finding.kind for one in self.at(later)):
+                return True
+            turn = later
+        return False
+
+    def _has_sound_successor(self, tool: Step, among: list[Step]) -> bool:
+        """A call that returned an error did not work."""
+        odd = self._case.odd
+        return next_tool_that_worked(tool, among, lambda step: step in odd and odd[step].is_wrong) is not None
+
+    def _check(self, step: Step) -> Iterator[Finding]:
+        case = self._case
+        if step in case.conversations:
+            yield from case.request_faults(step)
+            yield from reply_faults(step, case.conversations)
+        asker = case.origins.asker(step)
+        if step.status == "error" and step.tag in ("tool", "llm") and step not in self._relaying:
+            yield call_checks.failed_call(step, asker)
+        elif step.status == "cancelled" and step in self._trail.sources and not self._was_being_read(step):
+            yield Finding(step, "never_returned", f"{step.name} was cancelled before it had finished")
+        elif (odd := case.odd.get(step)) and step.tag in ("tool", "llm"):
+            is_shared = odd.kind == "odd_error" and asker and call_checks.may_be_the_requests_fault(step)
+            yield replace(odd, others=(asker,), party="undetermined") if is_shared and asker else odd
+
+    def _was_being_read(self, call: Step) -> bool:
+        """A failure in the loop over a stream closes it, so its early end is no cause."""
+        held = (one for one in self._trail.origins if one.step is call and one.is_central)
+        return bool(call.answer and call.answer.is_left) and any(one.by in ("computed", "id") for one in held)

@@ -1,0 +1,1 @@
+"""The steps that may be behind an exception, weighed by the signs that each shows."""

@@ -1,0 +1,121 @@
+"""The steps around an exception, and the facts about them that several signs share."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from functools import cached_property
+from itertools import islice
+
+from agentlog.analysis import exchanges
+from agentlog.analysis.audit import Audit
+from agentlog.analysis.checks import rejections
+from agentlog.analysis.failures import Incident, core_error, errors_in, leading_frame
+from agentlog.analysis.findings import Finding
+from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.origins.sightings import leaves
+from agentlog.analysis.step_tree import lineage
+from agentlog.journal.recording import Step
+
+MOST_OF_A_KIND = 10
+MOST_HOLDERS = 3
+MOST_QUOTED = 5
+LEAST_FOR_ROUTINE = 15
+
+_MOST_LEAVES = 300
+_MOST_CHARS = 4_000
+_WORD = re.compile(r"\w[\w./@-]*\w|\d")
+
+
+class Scene:
+    def __init__(self, case: Investigation, audit: Audit, incident: Incident) -> None:
+        self.case, self.audit, self.incident, self.trail = case, audit, incident, case.trail
+        self.error = core_error(incident.failure.error)
+        self.crossed = incident.crossed + incident.wrapped
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """Those that are weighed."""
+        trail = self.trail
+        found = [one.step for one in reversed(self.audit.standing) if not one.is_routine]
+        kinds = (self.audit.upstream, trail.run[::-1], trail.background, found, self.case.ranking.telling)
+        steps = [*trail.causes, *self.crossed, *(step for kind in kinds for step in kind[:MOST_OF_A_KIND])]
+        steps += [step.parent for step in steps if step.parent]
+        return [
+            step
+            for step in dict.fromkeys(steps)
+            if step.tag in ("tool", "llm", "span") and step.started <= self.incident.failure.at
+        ]
+
+    @cached_property
+    def sources(self) -> list[Step]:
+        """A traced function that returns what a call inside it gave is not another source."""
+        sources = self.trail.sources
+        around = {self.trail.raised_in, *(outer for step in sources for outer in lineage(step.parent))}
+        return [step for step in sources if step not in around and step.tag != "error"]
+
+    @cached_property
+    def pointed_at(self) -> Step | None:
+        origins = self.trail.origins
+        relays = set(self.trail.sources) - set(self.sources) | {self.trail.raised_in}
+        return rejections.pointed_at([one for one in origins if one.step not in relays], self.error)
+
+    @cached_property
+    def odd_tools(self) -> list[Step]:
+        """Those upstream whose result stands out."""
+        found = (one for one in self.audit.standing if one.step in self.audit.upstream)
+        found = (one for one in found if not (one.is_routine or one.is_loop or one.step.failure))
+        return [one.step for one in found if one.step.tag == "tool" and not self.audit.was_worked_around(one)]
+
+    @cached_property
+    def message_words(self) -> set[str]:
+        """Those that the failing line does not spell out."""
+        said = " ".join(each.message[:400] for each in errors_in(self.error)).replace("\\n", " ")
+        frame = leading_frame(self.error)
+        return set(_WORD.findall(said)) - set(_WORD.findall(frame.code if frame else ""))
+
+    @cached_property
+    def quoted(self) -> set[Step]:
+        """The steps that produced a rare word of the error's message, and had not been given it."""
+        held = {step: self.message_words.intersection(_WORD.findall(output(step))) for step in self.steps}
+        holders = Counter(word for words in held.values() for word in words)
+        rare = {step: sorted(word for word in held[step] if holders[word] <= MOST_HOLDERS) for step in held}
+        return {step for step in rare if not all(_was_given(step, w) for w in rare[step][:MOST_QUOTED])}
+
+    def findings(self, step: Step) -> list[Finding]:
+        return self._findings.get(step, [])
+
+    def namesakes(self, step: Step) -> list[Step]:
+        return self.case.jobs.by_name.get(step.name, [step])
+
+    def is_routine(self, step: Step) -> bool:
+        return len(self.namesakes(step)) >= LEAST_FOR_ROUTINE and step not in self.trail.causes
+
+    @cached_property
+    def _findings(self) -> dict[Step, list[Finding]]:
+        found: dict[Step, list[Finding]] = {}
+        for one in filter(self.audit.stands, self.audit.findings(self.steps)):
+            found.setdefault(one.step, []).append(one)
+        return found
+
+
+def output(step: Step) -> str:
+    """The start of its reply and tool calls, or of its result."""
+    asked = (
+        [[call.get("name"), (call.get("args") or {}).get("v")] for call in step.answer.tool_calls]
+        if step.answer
+        else []
+    )
+    return _text([exchanges.reply_text(step), *asked] if step.answer else step.result and step.result.data)
+
+
+def _text(data: object) -> str:
+    found = islice(leaves(data), _MOST_LEAVES)
+    keyed = (part for path, leaf in found for part in (*(key for key in path[-1:] if type(key) is str), leaf))
+    return " ".join(str(part)[:_MOST_CHARS] for part in keyed)[:_MOST_CHARS]
+
+
+def _was_given(step: Step, word: str) -> bool:
+    if step.tag == "llm":
+        return exchanges.was_shown(step, word)
+    return word in _text([value.data for value in step.args.values()])

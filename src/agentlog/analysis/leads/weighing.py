@@ -1,0 +1,71 @@
+"""Turns signs into chances, and a lead that is far ahead into a cause."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+from agentlog.analysis.checks import rejections
+from agentlog.analysis.findings import Finding
+from agentlog.analysis.leads.scene import Scene
+from agentlog.analysis.leads.signs import SIGNS
+from agentlog.analysis.leads.weights import WEIGHTS
+from agentlog.journal.recording import Step
+
+CLEAR = 0.8
+WORTH_A_LOOK = 0.05
+MOST_LEADS = 3
+MOST_REASONS = 2
+
+_GAVE_A_VALUE = {"source", "pointed_at", "not_sent", "last_turn"}
+
+
+@dataclass(frozen=True, slots=True)
+class Lead:
+    step: Step
+    chance: float
+    signs: list[str]
+
+    @property
+    def reasons(self) -> list[str]:
+        return list(filter(None, (SIGNS[name].reason for name in self.signs)))[:MOST_REASONS]
+
+
+def signs_in(scene: Scene) -> dict[Step, list[str]]:
+    return {step: [name for name, sign in SIGNS.items() if sign.shows(scene, step)] for step in scene.steps}
+
+
+def leads_in(scene: Scene) -> list[Lead]:
+    """The chances leave a share for the case that no step is to blame."""
+    signs = signs_in(scene)
+    odds = {step: math.exp(sum(WEIGHTS[name] for name in names)) for step, names in signs.items()}
+    total = 1 + sum(odds.values())
+    return [
+        Lead(step, odds[step] / total, signs[step])
+        for step in sorted(odds, key=lambda step: -odds[step])[:MOST_LEADS]
+        if odds[step] / total >= WORTH_A_LOOK
+    ]
+
+
+def clear_cause(leads: list[Lead], scene: Scene) -> Finding | None:
+    """Signs do not tell a wrong value from code that mishandles a sound one, so a party needs a finding."""
+    if not leads or leads[0].chance < CLEAR or not _is_tied(leads[0].step, scene):
+        return None
+    step, refused, call = leads[0].step, scene.trail.refused, scene.trail.raised_in
+    for own in sorted(scene.findings(step), key=lambda one: not one.is_wrong)[:1]:
+        return replace(own, party="undetermined") if own.is_hint else own
+    if refused and refused.step is step and call:
+        return rejections.by_call(
+            step, f"what the provider refused at step {call.number} ({refused.var})", call
+        )
+    if "gave_the_arguments" in leads[0].signs and call:
+        return rejections.by_call(
+            step, f"the arguments that {call.name} failed on at step {call.number}", call
+        )
+    return rejections.finding(step, scene.error) if _GAVE_A_VALUE.intersection(leads[0].signs) else None
+
+
+def _is_tied(step: Step, scene: Scene) -> bool:
+    """The weights know few failures that no step is behind, so a fault elsewhere in the run is not enough."""
+    is_like_a_source = any(one.name == step.name for one in scene.sources)
+    return not scene.audit.is_untraced and (step in scene.audit.upstream or is_like_a_source)

@@ -1,0 +1,159 @@
+"""The ways in which a record shows, and does not just suggest, which step is behind an exception."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from itertools import islice
+
+from agentlog.analysis.agent_runs import is_a_limit
+from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
+from agentlog.analysis.checks import call_checks, rejections, stalls
+from agentlog.analysis.failures import Incident, core_error, errors_in
+from agentlog.analysis.findings import Finding
+from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.origins.sightings import is_number
+from agentlog.analysis.origins.source_flow import last_name, names_in
+from agentlog.analysis.step_tree import lineage
+from agentlog.journal.recording import Step
+
+
+class Proofs:
+    def __init__(self, case: Investigation, audit: Audit, incident: Incident) -> None:
+        self._case, self._audit, self._incident, self._trail = case, audit, incident, case.trail
+        self._error = core_error(incident.failure.error)
+        self._own = audit.failure_at(case.trail.raised_in) if case.trail.raised_in else None
+
+    def cause(self) -> Finding | None:
+        if outage := self._outage():
+            return outage
+        if fault := self._first_fault():
+            return fault if self._is_clear(fault) else None
+        if is_a_limit(self._error) and self._rounds:
+            return stalls.fruitless_tool(self._rounds) or stalls.repeated_reply(self._rounds)
+        return self._loop_given_up() or self._failed_alone() or self._unusable_value() or self._swallowed()
+
+    def _outage(self) -> Finding | None:
+        """The failed call was denied, met an outage, or got an answer that broke off."""
+        if self._own is None or self._own.step.failure is None:
+            return None
+        call, error = self._own.step, self._own.step.failure.error
+        status = call.answer.attempts[-1:] if call.answer else []
+        # A tool's own deadline or address may have come from another step.
+        is_down = call_checks.OUTAGE.search(error.type) and (call.tag == "llm" or not self._trail.sources)
+        if not (is_down or status in ([200], [401], [403], [404])):
+            return None
+        # An unknown model or an illegal header reads as an outage, but quotes the value.
+        quoted = [step for step in self._trail.sources if rejections.quotes_result(error, step)]
+        return rejections.finding(quoted[-1], error) if quoted else self._own
+
+    def _first_fault(self) -> Finding | None:
+        """Upstream: a step that plainly went wrong, or an odd one that a failing value came from."""
+        trail, audit = self._trail, self._audit
+        linked = {origin.step for origin in trail.origins}
+        for one in () if audit.is_untraced else audit.findings(audit.upstream):
+            if one is self._own or (one.step.failure and one.step in trail.handlers):
+                continue
+            is_source = one.step in linked and not (one.is_hint or one.is_routine)
+            if is_source or (one.is_wrong and audit.stands(one) and one.step not in trail.unlike):
+                return self._behind(one) if one.is_loop else one
+        return None
+
+    def _is_clear(self, finding: Finding) -> bool:
+        """Not if the fault may have been handed to the step, or the run went on another way."""
+        step = finding.step
+        if finding.kind == "odd_error" and self._reports_the_failure(step):
+            return False
+        if finding.kind == "call_failed" and self._own and self._own.step.tag == "llm":
+            return step in self._trail.sources  # A fallback that failed in turn has a fault of its own.
+        if finding.kind == "tool_failed" and self._may_stem_from_a_result(finding):
+            return False
+        if finding.kind == "tool_failed" and any(o.by != "asked" for o in self._trail.links.get(step, ())):
+            return self._case.origins.asker(step) is not None
+        return step in self._trail.sources or not self._audit.was_worked_around(finding)
+
+    def _reports_the_failure(self, tool: Step) -> bool:
+        """A library told the model of the same exception, as of a validator's, before it gave up with it."""
+        causes = errors_in(self._incident.failure.error)[1:]
+        said = str(tool.result.data) if tool.result else ""
+        return any(rejections.repeats(said, cause) for cause in causes if any(f.own for f in cause.frames))
+
+    def _may_stem_from_a_result(self, failed: Finding) -> bool:
+        """A tool refused a number, which the model may have worked out rightly from what another gave it."""
+        step, talks = failed.step, self._case.conversations
+        said = step.failure.error.message if step.failure and failed.others else ""
+        if not any(str(value.data) in said for value in step.args.values() if is_number(value.data)):
+            return False
+        earlier = islice(talks.history(failed.others[0]), MAX_CALLS_CHECKED)
+        return any(tool.status == "ok" for call in earlier for tool in talks.tools_of(call))
+
+    @cached_property
+    def _rounds(self) -> list[Step]:
+        """The calls of the agent that failed, the oldest first."""
+        case = self._case
+        # A step that ran once, before the loop, may be what keeps it from ending.
+        has_a_setting = any(case.jobs.by_name.get(step.name) == [step] for step in self._trail.sources)
+        steps = () if has_a_setting else self._audit.upstream
+        rounds = (step for step in steps if step.tag == "llm" or case.origins.asker(step))
+        return self._trail.run or sorted(rounds, key=lambda step: step.started)
+
+    def _loop_given_up(self) -> Finding | None:
+        """The program raised on purpose, while the model or the only tool in hand went round."""
+        sources = self._trail.sources or self._trail.handlers
+        last = [step for step in self._calls_before() if step.tag == "llm"][-1:]
+        for loop in self._audit.standing if self._audit.gave_up else ():
+            is_in_hand = sources and all(step.name == loop.step.name for step in sources)
+            if (loop.kind == "loop" or is_in_hand) and any(map(loop.covers, sources or last)):
+                return self._behind(loop)
+        return None
+
+    def _behind(self, loop: Finding) -> Finding:
+        """A model goes round when a tool keeps failing, or its results never arrive."""
+        audit = self._audit
+        before = sorted(set(audit.with_histories([loop.step, *loop.others])), key=lambda step: step.started)
+        wrong = (one for one in audit.findings(before) if one.is_wrong and not one.is_loop)
+        found = next(filter(audit.stands, wrong), None)
+        return found or stalls.fruitless_tool(self._rounds) or stalls.fruitless_tool(before) or loop
+
+    def _failed_alone(self) -> Finding | None:
+        """All that the failed call was given came from the program, or was not what it failed on."""
+        own, trail, asker = self._own, self._trail, self._case.origins.asker
+        if own is None or trail.refused or trail.unlike:
+            return None
+        if own.step.tag == "llm":
+            is_alone = all(step.tag == "llm" or asker(step) for step in trail.sources)
+            is_alone &= not any(rejections.cannot_be_serialised(step, self._error) for step in trail.causes)
+        elif asker(own.step):
+            is_alone = own.fault == "tool" and set(trail.sources) <= {own.step, asker(own.step)}
+        else:
+            is_alone = set(trail.sources) <= {own.step} and not _was_given_a_computed_value(own.step)
+        return own if is_alone else None
+
+    def _unusable_value(self) -> Finding | None:
+        """A traced function that returns what a call inside it gave is not another source."""
+        trail = self._trail
+        around = {trail.raised_in, *(outer for step in trail.sources for outer in lineage(step.parent))}
+        steps = rejections.with_unusable_values(trail.origins, self._error) & set(trail.sources) - around
+        return rejections.finding(steps.pop(), self._error, is_sure=True) if len(steps) == 1 else None
+
+    def _swallowed(self) -> Finding | None:
+        """A handler may have passed on a call's exception as a value, or turned the last one into None."""
+        said, crossed = self._error.message, self._incident.crossed + self._incident.wrapped
+        last = self._calls_before()[-1:] if "'NoneType'" in said else []
+        found = [
+            one
+            for one in self._audit.standing
+            if one.step.failure and one.step not in crossed and not self._trail.sources
+            if one.step in last or rejections.repeats(said, one.step.failure.error)
+        ]
+        return found[0] if len(found) == 1 else None
+
+    def _calls_before(self) -> list[Step]:
+        calls = (step for step in self._case.steps[-MAX_CALLS_CHECKED:] if step.tag in ("tool", "llm"))
+        return [step for step in calls if step.end and step.end.ended <= self._incident.failure.at]
+
+
+def _was_given_a_computed_value(call: Step) -> bool:
+    """The caller had an argument from a function whose steps could not be followed."""
+    callers = [frame for frame in (call.failure.error.frames if call.failure else ()) if frame.own][1:2]
+    flows = (frame.flows[name] for frame in callers for name in frame.values if name in frame.flows)
+    return any(set(names_in(flow)) - {last_name(call)} for flow in flows)
