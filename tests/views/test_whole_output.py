@@ -105,7 +105,7 @@ def test_the_context_within_a_small_budget(printed):
 # recorded: <time>
 
 {"tag":"error","step":6,"err":"KeyError","err_msg":"'platinum'","at":"app.py:47 invoice","code":"return PRICES[account[\\"plan\\"]] * account[\\"seats\\"]","locals":{"PRICES":{"t":"dict","v":{"gold":40,"silver":25}},"account[\\"plan\\"]":{"t":"str","v":"platinum"},"account":{"t":"dict","v":{"plan":"platinum","seats":3}},"account[\\"seats\\"]":{"t":"int","v":3},"text":{"t":"str","v":"{\\"plan\\": \\"platinum\\", \\"seat…","n":32}},"origin":[{"var":"account[\\"plan\\"]","step":3,"by":"equal","path":".plan"},{"var":"account","step":4,"by":"equal"}]}
-{"tag":"log","step":5,"msg":"billing","args":{"plan":{"t":"str","v":"platinum"}}}
+{"tag":"llm","step":4,"model":"support-model","out":{"t":"str","v":"{\\"plan\\": \\"platinum\\", \\"seats\\": 3}"},"origin":[{"var":"in","step":3,"by":"request"}]}
 # 4 steps left out: agentlog steps <new_plan>
 """)
 

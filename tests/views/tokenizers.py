@@ -12,7 +12,7 @@ import tiktoken
 from agentlog.views import tokens
 
 # How far down a tokenizer's ranks its table goes, for each `tokens.kind_of`.
-REACH = {"cl100k_base": (48_000, 101_000, 101_000), "o200k_base": (28_000, 30_000, 200_000)}
+REACH = {"cl100k_base": (48_000, 101_000, 101_000), "o200k_base": (80_000, 30_000, 200_000)}
 
 
 @functools.cache

@@ -55,6 +55,10 @@ class Investigation:
         return sorted(telling, key=lambda incident: incident is not own)
 
     @cached_property
+    def standing_failures(self) -> list[Incident]:
+        return [incident for incident in self.failures if not incident.was_retried]
+
+    @cached_property
     def all_failures(self) -> list[Incident]:
         """Also those that did no harm to a task that passed."""
         return without_relays(incidents(self.recording))

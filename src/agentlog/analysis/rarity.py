@@ -110,10 +110,16 @@ def _dull(steps: list[Step], jobs: Jobs) -> set[Step]:
             all(key.startswith("gen_ai.") for key in fields) or "messaging.operation" in fields
         )
         is_in_a_call = span.parent is not None and span.parent.tag == "llm"
-        is_a_node = span in wrappers and fields.get("kind") == "node"
+        is_a_node = span in wrappers and fields.get("kind") == "node" and _holds_only_messages(span)
         if span.status == "ok" and wrappers and (says_nothing or is_in_a_call or is_a_node):
             dull.add(span)
     return dull
+
+
+def _holds_only_messages(node: Step) -> bool:
+    """A node that changes other state may have done more than its calls show."""
+    data = node.result.data if node.result else None
+    return type(data) is not dict or data.keys() <= {"messages"}
 
 
 def _sample(steps: list[Step]) -> list[Step]:

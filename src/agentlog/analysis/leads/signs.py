@@ -102,7 +102,7 @@ SIGNS = {
     "named": Sign(lambda s, step: step.name in s.message_words, "the error names it"),
     "looping": Sign(_is_in_a_loop, "it was repeated"),
     "inside_the_raiser": Sign(
-        lambda s, step: s.trail.raised_in in lineage(step.parent), "it ran inside the call that failed"
+        lambda s, step: s.trail.raised_in in set(lineage(step.parent)), "it ran inside the call that failed"
     ),
     "last_turn": Sign(lambda s, step: step in last_turn(s.trail.run), "the framework raised right after it"),
     "source": Sign(lambda s, step: step in s.sources, "a failing value may be from it"),

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum, auto
-from functools import cache, cached_property, partial
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from agentlog.analysis.agent_runs import last_nodes
 from agentlog.analysis.failures import Incident, errors_in, failure_identity
-from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.short_text import clip, compact, counted
-from agentlog.views.brevity import brief_data
+from agentlog.views.brevity import LEAST_SHARE
 from agentlog.views.context import header, opening, task_lines
 from agentlog.views.context.action_lines import ActionLines
 from agentlog.views.context.error_lines import error_line
@@ -22,20 +21,18 @@ from agentlog.views.context.function_lines import function_line
 from agentlog.views.context.page import Entry, Page
 from agentlog.views.context.stacks import stack_line, thread_stacks
 from agentlog.views.context.step_lines import (
-    CELL_ROOM,
+    USUAL_ROOM,
     Line,
     diff_line,
-    origin_items,
     session_line,
-    step_line,
-    step_row,
 )
+from agentlog.views.context.step_writer import ROOM_OF_A_ROW, StepWriter, are_alike
+from agentlog.views.context.terse import terse_error
 from agentlog.views.staleness import changed_line, recorded
 
 if TYPE_CHECKING:
-    from agentlog.analysis.origins.finder import Origin
+    pass
 
-ROOM_OF_A_ROW = 8
 TOKENS_OF_A_LINE = 60
 LINES_OF_A_JOB = 2
 MOST_IN_A_TABLE = 100
@@ -75,15 +72,15 @@ class Section(IntEnum):
 class Entries:
     def __init__(self, case: Investigation, page: Page) -> None:
         self._case, self._recording, self._page = case, case.recording, page
+        self._is_crowded = len(case.steps) * TOKENS_OF_A_LINE > page.budget
+        self._is_tight = self._is_crowded and page.is_small()
         self._steps: dict[Step, Entry] = {}
         self._tables: dict[Step, tuple[Entry, list[Step]]] = {}
         """By the most telling step of the job."""
         self._failures: dict[Incident, Entry] = {}
         self._sessions: dict[SessionLog, Entry] = {}
-        self._traced: dict[Incident, Investigation] = {}
-        self._printed_by: dict[str, Step] = {}
-        self._row = cache(partial(step_row, home=case.recording.session))
         self._action_lines = ActionLines(case)
+        self._writer = StepWriter(case, self._action_lines, self._text_of, is_tight=self._is_tight)
         self._was_stopped = bool(case.symptom and case.symptom.kind == "ending")
         states = {git.diff: git for log in case.recording.sessions.values() if (git := log.info.git)}
         self._diffs = _lines(diff_line, [git for git in reversed(states.values()) if git.diff], Section.DIFF)
@@ -132,10 +129,10 @@ class Entries:
             one for one in self._case.request_findings if not {*causes}.isdisjoint((one.step, *one.others))
         ]
         leading = [step for one in wrong for step in (one.step, *reversed(one.others))]
-        is_looping = any(map(self._loop_of, causes))
-        rounds = [one.step for one in self._untold() if is_looping and one.is_loop][:4]
+        is_looping = any(map(self._writer.loop_of, causes))
+        rounds = [one.step for one in self._writer.untold() if is_looping and one.is_loop][:4]
         # A failure that was swallowed on the way has the frame in which the bug most likely is.
-        swallowed = [one for one in self._standing() if not self._is_in_the_symptom(one)]
+        swallowed = [one for one in self._case.standing_failures if not self._is_in_the_symptom(one)]
         swallowed = [one for one in swallowed if not {*causes}.isdisjoint(one.crossed)][:1]
         failed = [step for one in swallowed for step in one.crossed if step in causes]
         yield from self._of_steps(dict.fromkeys([*leading, *failed]), Section.CAUSES)
@@ -171,7 +168,7 @@ class Entries:
         return () if self._case.symptom else self.actions()
 
     def odd(self) -> Iterator[Entry]:
-        steps = (step for one in self._untold() for step in (one.step, *one.witnesses))
+        steps = (step for one in self._writer.untold() for step in (one.step, *one.witnesses))
         return self._of_steps(steps, Section.ODD)
 
     def failures(self) -> Iterator[Entry]:
@@ -181,7 +178,7 @@ class Entries:
         def lateness(one: Incident) -> tuple[bool, ...]:
             return one is not incident, self._is_in_the_symptom(one), causes.isdisjoint(one.crossed)
 
-        return map(self._of_failure, sorted(self._standing(), key=lateness))
+        return map(self._of_failure, sorted(self._case.standing_failures, key=lateness))
 
     def related(self) -> Iterator[Entry]:
         """Where there is no space for a line each, a job gets a few lines and then one table."""
@@ -190,10 +187,9 @@ class Entries:
         if not self._case.trail.causes:
             yield from islice(self.background(), 2)
         ranking, tabled = self._case.ranking, set[Step]()
-        is_crowded = len(self._case.steps) * TOKENS_OF_A_LINE > self._page.budget
         for step in ranking.telling:
             alike = ranking.alike[step]
-            if not is_crowded or len(alike) <= LINES_OF_A_JOB + 1 or step in alike[:LINES_OF_A_JOB]:
+            if not self._is_crowded or len(alike) <= LINES_OF_A_JOB + 1 or step in alike[:LINES_OF_A_JOB]:
                 yield from self._of_steps([step], Section.OTHER_STEPS)
             elif alike[0] not in tabled:
                 tabled.add(alike[0])
@@ -205,7 +201,7 @@ class Entries:
         if case.steps:
             yield from self._of_steps(case.trail.background, Section.BACKGROUND)
             yield from self._of_steps(last_nodes(case.trail.run), Section.BACKGROUND)
-            for other in list(self._traced.values()):
+            for other in list(self._writer.traced.values()):
                 yield from self._of_steps(other.trail.causes, Section.BACKGROUND)
             for step in [*case.in_flight[:2], *(one.step for one in case.striking[:3])]:
                 yield from self._of_steps(case.trail.follow(case.origins, [step]), Section.BACKGROUND)
@@ -256,7 +252,8 @@ class Entries:
         yield Entry(lambda _: "\n", (Section.GAP, 0))
         if git := recording.session.info.git:
             yield _comment(partial(header.git_state, git), Section.STATE, 1)
-        yield _comment(partial(header.token_use, header.use_by_model(recording)), Section.STATE, 2)
+        least = USUAL_ROOM if self._is_tight else LEAST_SHARE
+        yield _comment(partial(header.token_use, header.use_by_model(recording), least), Section.STATE, 2)
         changed = changed_line(self._case.incident)
         facts = (
             self._action_lines.about(),
@@ -268,9 +265,6 @@ class Entries:
         for position, fact in enumerate(filter(None, facts), 3):
             yield _comment(partial(lambda text, _: text, fact), Section.STATE, position)
 
-    def _standing(self) -> list[Incident]:
-        return [incident for incident in self._case.failures if not incident.was_retried]
-
     def _is_in_the_symptom(self, other: Incident) -> bool:
         incident, error = self._case.incident, other.failure.error
         shown = errors_in(incident.failure.error) if incident else []
@@ -278,6 +272,15 @@ class Entries:
 
     def _has_line(self, step: Step) -> bool:
         return step in self._steps and self._steps[step] in self._page
+
+    def _text_of(self, step: Step) -> str:
+        return self._steps[step].text if self._has_line(step) else ""
+
+    def _is_told(self, step: Step) -> bool:
+        """In a small budget, one line does for equal calls."""
+        if not self._is_tight or self._has_line(step) or step in self._writer.in_full:
+            return False
+        return any(self._has_line(other) and are_alike(other, step) for other in self._steps)
 
     def _in_rows(self) -> set[Step]:
         tables = self._tables.values()
@@ -287,19 +290,19 @@ class Entries:
         """A step that is on the page stays in its section."""
         in_rows = self._in_rows() if section >= Section.OTHER_STEPS else ()
         for step in steps:
-            if not (step.failure and step.tag == "error") and step not in in_rows:
+            if not (step.failure and step.tag == "error") and step not in in_rows and not self._is_told(step):
                 if not self._has_line(step):
-                    self._steps[step] = _line(partial(self._step_line, step), section, step.started)
+                    self._steps[step] = _line(partial(self._writer.line, step), section, step.started)
                 yield self._steps[step]
 
     def _of_job(self, alike: list[Step]) -> Iterator[Entry]:
         """One line for those of the steps that have none. The more room it has, the more of them."""
         if alike[0] not in self._tables or self._tables[alike[0]][0] not in self._page:
-            steps = [step for step in alike if not self._has_line(step)]
+            steps = [step for step in alike if not (self._has_line(step) or self._is_told(step))]
             steps = steps[:ROWS_OF_A_ROUTINE] if len(alike) > MOST_IN_A_TABLE else steps
             if len(steps) < 2:
                 return
-            write = partial(self._line_with_rows, steps)
+            write = partial(self._writer.line_with_rows, steps)
             self._tables[alike[0]] = _line(write, Section.CALLS, steps[0].started), steps
         yield self._tables[alike[0]][0]
 
@@ -308,66 +311,19 @@ class Entries:
             position, origins = len(self._failures), []
             most = MOST_TRACED_TESTS if incident.tests else MOST_TRACED_FAILURES
             if position < most and not incident.was_retried:
-                self._traced[incident] = self._case.about(incident)
-                origins = self._traced[incident].trail.origins
+                self._writer.traced[incident] = self._case.about(incident)
+                origins = self._writer.traced[incident].trail.origins
             is_symptom = incident is self._case.incident
             section = Section.FAILURE if is_symptom else Section.OTHER_FAILURES
             write = partial(
                 error_line, incident, self._recording.session, origins=origins, is_symptom=is_symptom
             )
             self._failures[incident] = _line(
-                write, Section.ROUTINE if incident.was_retried else section, position
+                (lambda room: terse_error(write(room))) if self._is_tight else write,
+                Section.ROUTINE if incident.was_retried else section,
+                position,
             )
         return self._failures[incident]
-
-    @cached_property
-    def _led_by_an_error(self) -> set[Step]:
-        """The others that failed were retried or folded into a `count`, and may have no error line."""
-        return {step for incident in self._standing() for step in incident.crossed + incident.wrapped}
-
-    def _step_line(self, step: Step, room: int) -> Line:
-        case, home = self._case, self._recording.session
-        line = step_line(step, home, room, asked_by=case.origins.asker(step), first_with=self._first_with)
-        if step.failure and step not in self._led_by_an_error and (message := step.failure.error.message):
-            line["err_msg"] = clip(message, room)
-        findings = [one for one in case.request_findings if one.step is step][:2]
-        odd = case.odd.get(step)
-        if odd is None or odd.is_loop:
-            odd = self._loop_of(step) or (odd if odd in self._untold() else None)
-        if findings := findings + ([odd] if odd else []):
-            line["odd"] = clip("; ".join(one.text for one in findings), 3 * room)
-        trails = [case.trail, *(other.trail for other in self._traced.values())]
-        origins = next((trail.links[step] for trail in trails if trail.links.get(step)), [])
-        if items := origin_items([origin for origin in origins if origin.by != "asked"], home, room):
-            line["origin"] = items
-        links = [one for trail in trails for each in (trail.origins, *trail.links.values()) for one in each]
-        part = _part_of(step, links, findings)
-        if part is not None and compact(part).strip('"…') not in compact(line):
-            line["part"] = brief_data(part, room)
-            if "out_end" in line and str(line["part"]).endswith(line["out_end"].lstrip("…")):
-                del line["out_end"]
-        return self._action_lines.completed(line, step, room)
-
-    def _loop_of(self, step: Step) -> Finding | None:
-        """A loop is found at its first round. Where a later one is a cause, its line does for both."""
-        loops = self._case.striking if step in self._case.trail.causes else ()
-        return next((loop for loop in loops if loop.covers(step) and loop.step.args == step.args), None)
-
-    def _untold(self) -> list[Finding]:
-        told = set(map(self._loop_of, self._case.trail.causes))
-        return [finding for finding in self._case.striking if finding not in told]
-
-    def _first_with(self, text: str, step: Step) -> Step:
-        """The step whose line prints this text. It is this one, unless another on the page has it."""
-        other = self._printed_by.get(text)
-        if other is None or not self._has_line(other):
-            self._printed_by[text] = step
-        return self._printed_by[text]
-
-    def _line_with_rows(self, steps: list[Step], room: int) -> Line:
-        first, *others = sorted(steps[: max(2, room // ROOM_OF_A_ROW)], key=lambda step: step.started)
-        line = step_line(first, self._recording.session, CELL_ROOM, first_with=self._first_with)
-        return line | {"more_calls": list(map(self._row, others))}
 
     def _left_out(self) -> str:
         """Until the page is laid out, this is the longest it could be, so that room is kept for it."""
@@ -383,12 +339,6 @@ class Entries:
         }
         others = [counted(count, noun) for noun, count in missing.items() if count]
         return header.left_out(self._recording.session.info.id, len(self._recording.steps) - own, others)
-
-
-def _part_of(step: Step, links: list[Origin], findings: list[Finding]) -> object:
-    """The piece of what the step produced in which a traced value stands, or else its odd item."""
-    parts = [*(origin.around for origin in links if origin.step is step), *(one.part for one in findings)]
-    return next((part for part in parts if part is not None), None)
 
 
 def _notice(text: str, room: int) -> str:

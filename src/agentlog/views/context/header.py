@@ -47,11 +47,12 @@ def use_by_model(recording: Recording) -> dict[str, ModelUse]:
     return dict(sorted(models.items(), key=lambda item: -item[1].input - item[1].output))
 
 
-def token_use(models: dict[str, ModelUse], room: int) -> str:
+def token_use(models: dict[str, ModelUse], least: int, room: int) -> str:
+    """With less room than `least`, it has only the total."""
     total = sum(use.input + use.output for use in models.values())
     unknown = sum(use.unknown + use.is_partial for use in models.values())
     text = "tokens: unknown" if unknown and not total else f"tokens: {total}{'+' if unknown else ''} total"
-    if not models or room < 12:
+    if not models or room < least:
         return text
     shown = zip(models.items(), shares(max(5, room * 2 // 3)), strict=False)
     parts = [f"{clip_name(name, room)}: {_use(use)}" for (name, use), _ in shown]

@@ -12,6 +12,7 @@ LEAST_ROOM = 2
 MOST_ROOM = 8_000
 _PATIENCE = 8
 _ROOMY = 400
+_AMPLE = 1_000
 
 
 @dataclass(slots=True, eq=False)
@@ -41,6 +42,10 @@ class Page:
     def is_roomy(self) -> bool:
         """Whether it can hold a failure and steps besides."""
         return self.budget >= _ROOMY
+
+    def is_small(self) -> bool:
+        """Whether types and other detail would crowd out steps."""
+        return self.budget < _AMPLE
 
     def is_empty(self) -> bool:
         return not self._entries

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,7 @@ from agentlog.analysis.origins.pointers import pointed_in_request
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.journal.records import Frame, Git
 from agentlog.short_text import clip, clip_middle, clip_start
-from agentlog.values import Value
+from agentlog.values import Descriptor, Value
 from agentlog.views.brevity import (
     LEAST_SHARE,
     brief_data,
@@ -38,6 +39,7 @@ CELL_ROOM = 80
 
 _LEAST_FOR_A_RESULT = 4
 _MOST_MESSAGES = 40
+_SEARCHED_CHARS = 600
 _WORTH_REPEATING = 40
 _USUAL_FINISHES = {"stop", "end_turn", "tool_calls", "tool_call", "tool_use", "completed"}
 _JSON_TYPES = ("NoneType", "bool", "int", "float", "str", "list", "dict")
@@ -100,8 +102,12 @@ def _given_and_outcome(step: Step) -> tuple[Any, Any]:
 
 
 def _bare(value: Value, room: int) -> Any:
-    d = brief_value(value, room)
-    is_json = d.get("t") in _JSON_TYPES and d.keys() <= {"t", "v"} and ("v" in d or d["t"] == "NoneType")
+    return bare(brief_value(value, room))
+
+
+def bare(d: Descriptor) -> Any:
+    """The value itself, where JSON shows its type. The ellipsis in a text says that it was cut."""
+    is_json = d.get("t") in _JSON_TYPES and d.keys() <= {"t", "v", "n"} and ("v" in d or d["t"] == "NoneType")
     return d.get("v") if is_json else d
 
 
@@ -190,9 +196,8 @@ def _request(step: Step, room: int, first_with: FirstWith) -> Line:
         shown = [f"{clip(role, 12)}: {once(text, share)}" for (role, text), share in oldest]
         if not all(text.endswith(")") and ": (as in step " in text for text in shown):
             line["earlier"] = shown + ["…"] * (len(shown) < len(earlier))
-    if room >= (USUAL_ROOM // 4 if step.status == "error" else USUAL_ROOM):
-        choice = msgspec.json.decode(step.request.body.get("tool_choice", b"null")) if step.request else None
-        if settings := asked.settings | ({"tool_choice": choice} if choice else {}):
+    if room >= (USUAL_ROOM // 4 if step.status == "error" or _odd_finish(step) else USUAL_ROOM):
+        if settings := _named_fields(step) | asked.settings:
             line["settings"] = brief_data(settings, room)
         if asked.tools and room >= USUAL_ROOM:
             line["offered"] = brief_data([tool.name for tool in asked.tools], room)
@@ -202,12 +207,29 @@ def _request(step: Step, room: int, first_with: FirstWith) -> Line:
     return line
 
 
+def _named_fields(step: Step) -> Line:
+    """Of the request: its `tool_choice`, and any other short field that the provider's error names."""
+    body = step.request.body if step.request else {}
+    said = re.findall(r"\w+", step.failure.error.message[:_SEARCHED_CHARS]) if step.failure else []
+    named = (key for key in (*said, "tool_choice") if key in body and key != "model")
+    fields = {key: msgspec.json.decode(body[key]) for key in named if len(body[key]) <= USUAL_ROOM}
+    return {key: item for key, item in fields.items() if item not in (None, [], "")}
+
+
+def _odd_finish(step: Step) -> str | None:
+    return next(
+        (one for one in (step.answer.finish if step.answer else ()) if one not in _USUAL_FINISHES), None
+    )
+
+
 def _exchange(step: Step, room: int, first_with: FirstWith) -> Line:
     line: Line = {}
     answer = step.answer
-    if answer and answer.usage and (room > CELL_ROOM or set(answer.finish) - _USUAL_FINISHES):
+    if answer and answer.usage and (room > CELL_ROOM or _odd_finish(step)):
         counts = {"tokens_in": answer.usage.input, "tokens_out": answer.usage.output}
         line |= {key: count for key, count in counts.items() if count is not None}
+    if finish := _odd_finish(step):
+        line["finish"] = clip_name(finish, room)
     if room >= USUAL_ROOM // 2 or answer is None:
         line |= _request(step, room, first_with)
     if step.failure and (found := pointed_in_request(step.failure.error.message, step)):
@@ -219,6 +241,8 @@ def _exchange(step: Step, room: int, first_with: FirstWith) -> Line:
         line["out"] = brief_descriptor(answer.out | ({"v": text} if text else {}), room)
         if len(text) > room + room // 3 and room >= 2 * LEAST_SHARE:
             line["out_end"] = clip_start(text, room // 3)  # Where a reply is cut or goes wrong.
+    if room >= USUAL_ROOM // 2 and (said := exchanges.reply(step)) and said.reasoning:
+        line["reasoning"] = clip_middle(said.reasoning, room)
     if answer.tool_calls and "settings" not in line and (choice := exchanges.forced_choice(step)):
         line["settings"] = {"tool_choice": brief_data(choice, room)}
     if answer.tool_calls:

@@ -1,0 +1,116 @@
+"""A step's line, with what the investigation and the rest of the page add to it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache, cached_property, partial
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from agentlog.analysis.exchanges import new_input
+from agentlog.analysis.failures import Incident
+from agentlog.analysis.findings import Finding
+from agentlog.analysis.investigation import Investigation
+from agentlog.journal.recording import Step
+from agentlog.short_text import clip, compact
+from agentlog.views.brevity import brief_data
+from agentlog.views.context.action_lines import ActionLines
+from agentlog.views.context.step_lines import CELL_ROOM, Line, origin_items, step_line, step_row
+from agentlog.views.context.terse import terse
+
+if TYPE_CHECKING:
+    from agentlog.analysis.origins.finder import Origin
+
+ROOM_OF_A_ROW = 8
+_NEVER_CUT = 12
+"""So many characters at the start of a message are on any line that has it."""
+
+
+class StepWriter:
+    def __init__(
+        self, case: Investigation, actions: ActionLines, text_of: Callable[[Step], str], *, is_tight: bool
+    ) -> None:
+        """`text_of` gives a step's line as it stands on the page."""
+        self._case, self._actions, self._text_of, self._is_tight = case, actions, text_of, is_tight
+        self._printed_by: dict[str, Step] = {}
+        self._row = cache(partial(step_row, home=case.recording.session))
+        self.traced: dict[Incident, Investigation] = {}
+        """The failures whose origins the lines give."""
+
+    @cached_property
+    def in_full(self) -> set[Step]:
+        """The steps that the symptom leads to first keep their types in any budget."""
+        trail = self._case.trail
+        refused = [step for step in (trail.raised_in,) if step and step.tag == "llm"]
+        return {*trail.sources[:1], *refused, *self._case.in_flight[:1], *islice(self._actions.actions, 1)}
+
+    def line(self, step: Step, room: int) -> Line:
+        case, home = self._case, self._case.recording.session
+        line = step_line(step, home, room, asked_by=case.origins.asker(step), first_with=self._first_with)
+        if step.failure and step not in self._led_by_an_error and (message := step.failure.error.message):
+            line["err_msg"] = clip(message, room)
+        findings = [one for one in case.request_findings if one.step is step][:2]
+        odd = case.odd.get(step)
+        if odd is None or odd.is_loop:
+            odd = self.loop_of(step) or (odd if odd in self.untold() else None)
+        if findings := findings + ([odd] if odd else []):
+            line["odd"] = clip("; ".join(one.text for one in findings), 3 * room)
+        trails = [case.trail, *(other.trail for other in self.traced.values())]
+        origins = next((trail.links[step] for trail in trails if trail.links.get(step)), [])
+        if items := origin_items([origin for origin in origins if origin.by != "asked"], home, room):
+            line["origin"] = items
+        links = [one for trail in trails for each in (trail.origins, *trail.links.values()) for one in each]
+        part = _part_of(step, links, findings)
+        if part is not None and compact(part).strip('"…') not in compact(line):
+            line["part"] = brief_data(part, room)
+            if "out_end" in line and str(line["part"]).endswith(line["out_end"].lstrip("…")):
+                del line["out_end"]
+        return self._fitted(self._actions.completed(line, step, room), step)
+
+    def line_with_rows(self, steps: list[Step], room: int) -> Line:
+        first, *others = sorted(steps[: max(2, room // ROOM_OF_A_ROW)], key=lambda step: step.started)
+        line = step_line(first, self._case.recording.session, CELL_ROOM, first_with=self._first_with)
+        return self._fitted(line, first) | {"more_calls": list(map(self._row, others))}
+
+    def loop_of(self, step: Step) -> Finding | None:
+        """A loop is found at its first round. Where a later one is a cause, its line does for both."""
+        loops = self._case.striking if step in self._case.trail.causes else ()
+        return next((loop for loop in loops if loop.covers(step) and loop.step.args == step.args), None)
+
+    def untold(self) -> list[Finding]:
+        told = set(map(self.loop_of, self._case.trail.causes))
+        return [finding for finding in self._case.striking if finding not in told]
+
+    def _fitted(self, line: Line, step: Step) -> Line:
+        return terse(line) if self._is_tight and step not in self.in_full else line
+
+    @cached_property
+    def _led_by_an_error(self) -> set[Step]:
+        """The others that failed were retried, folded into a `count` or crowded out, with no error line."""
+        case = self._case
+        told = filter(None, [case.incident]) if self._is_tight else case.standing_failures
+        return {step for incident in told for step in incident.crossed + incident.wrapped}
+
+    def _first_with(self, text: str, step: Step) -> Step:
+        """The step whose line prints this text. It is this one, unless another on the page has it."""
+        other = self._printed_by.get(text)
+        # The other's line may have had the text only in a longer form, which did not fit.
+        if other is None or compact(text[:_NEVER_CUT])[1:-1] not in self._text_of(other):
+            self._printed_by[text] = step
+        return self._printed_by[text]
+
+
+def are_alike(one: Step, other: Step) -> bool:
+    return one.name == other.name and _gist(one) == _gist(other)
+
+
+def _gist(step: Step) -> object:
+    answer = step.answer
+    said = answer and (answer.out, [(call.get("name"), call.get("args")) for call in answer.tool_calls])
+    return step.status, step.args, step.result, said, new_input(step)
+
+
+def _part_of(step: Step, links: list[Origin], findings: list[Finding]) -> object:
+    """The piece of what the step produced in which a traced value stands, or else its odd item."""
+    parts = [*(origin.around for origin in links if origin.step is step), *(one.part for one in findings)]
+    return next((part for part in parts if part is not None), None)

@@ -1,0 +1,47 @@
+"""Lines for a budget that is too small for the run: bare values, and nothing that other lines show."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from agentlog.views.context.step_lines import Line, bare
+
+_IMPLIED = ("success", "asked_by", "inferred", "tokens_in", "tokens_out")
+_OF_A_FRAMEWORK = ("framework", "kind")
+
+
+def terse(line: Line) -> Line:
+    short: Line = {}
+    for key, item in line.items():
+        if key == "args":
+            short["given"] = {name: each if name == "…" else bare(each) for name, each in item.items()}
+        elif key in ("result", "out"):
+            short["gave"] = bare(item)
+        elif key == "tool_calls":
+            short["asked_for"] = [{call["name"]: bare(call["args"])} for call in item]
+        elif kept := _what_is_news(key, item):
+            short[key] = kept
+    return short
+
+
+def _what_is_news(key: str, item: Any) -> Any:
+    if key == "fields":
+        return {name: each for name, each in item.items() if name not in _OF_A_FRAMEWORK}
+    if key == "origin":
+        return [link for link in item if link["by"] != "request"]
+    return None if key in _IMPLIED else item
+
+
+def terse_error(line: Line) -> Line:
+    """The program's own frames stay. Where a library raised or wrapped the error tells little."""
+    short = {key: item for key, item in line.items() if key not in ("raised_at", "callers")}
+    for key in ("cause", "while_handling"):
+        if key in line and line[key].keys() <= {"err", "at", "locals_left_out"}:
+            short[key] = {"err": line[key]["err"]}
+    if callers := [_terse_caller(frame) for frame in line.get("callers", ()) if "locals" in frame]:
+        short["callers"] = callers
+    return short
+
+
+def _terse_caller(frame: Line) -> Line:
+    return {key: item for key, item in frame.items() if key != "locals_left_out"}
