@@ -3,10 +3,12 @@
 from benchmarks.evidence.tuning import (
     agent_apps,
     agent_tools,
+    assistants,
     chains,
     control,
     framework_agents,
     framework_histories,
+    framework_hooks,
     framework_runs,
     framework_state,
     loops,
@@ -46,8 +48,10 @@ _CRASHES = (
 _REPORTED = (
     agent_apps,
     agent_tools,
+    assistants,
     framework_agents,
     framework_histories,
+    framework_hooks,
     framework_runs,
     framework_state,
     own_loops,
