@@ -65,6 +65,8 @@ def test_the_address_keeps_the_state_and_a_failure_leads_to_its_evidence(browser
         expect(runs.first).to_contain_text("Replay: ")
         runs.nth(1).click()
         expect(page.locator(".banner", has_text="Why")).to_contain_text("AssertionError")
+        leads = page.locator(".banner details", has_text="Leads, the likeliest first")
+        expect(leads.locator(".evidence").first).to_contain_text("(get_order) a failing value may be from it")
         expect(runs.nth(1)).to_have_attribute("aria-current", "page")
         essay = detail.locator("tr", has=page.get_by_role("rowheader", name="essay", exact=True)).first
         essay.get_by_text("Whole value").click()

@@ -76,7 +76,9 @@ def outline(recording):
 def cause(recording):
     """All of `why` but the model calls on the way, some of which only their requests tie to the failure."""
     found = why(recording)
-    return found | {"evidence": [each for each in found["evidence"] if each["tag"] != "llm"]}
+    return found | {
+        key: [each for each in found[key] if each["tag"] != "llm"] for key in ("leads", "evidence")
+    }
 
 
 def _failure(failure):

@@ -25,6 +25,10 @@ EXPECTED = {
     "german_number": ("tool", "get_order", "1.299,50"),
     "another_way_worked": ("undetermined", None, "12.50"),
     "arguments_that_the_model_wrote": ("undetermined", "m", '"asked_by"'),
+    "arguments_that_a_hook_changed": ("undetermined", None, "c-1002"),
+    "apology_for_refused_arguments": ("undetermined", "lookup", "not in the index"),
+    "refusal_after_other_calls": ("undetermined", None, "The manager is C-7"),
+    "refused_after_a_failed_tool": ("undetermined", None, "top_k"),
     "window_overflow": ("harness", "lookup", "lookup added 114,000 characters"),
     "other_embedding_model": ("harness", "embed-large", "after 30 calls with embed-small"),
     "value_from_a_sibling": ("tool", "plan_trip", "19.11.2031"),
@@ -97,6 +101,10 @@ def test_a_tool_that_fails_on_a_models_arguments_is_told_with_the_request(runs):
     verdict = why(runs("arguments_that_the_model_wrote"))
     assert "it wrote the arguments that lookup failed on at step 2" in verdict["reason"]
     assert ([one["name"] for one in verdict["evidence"]], verdict["leads"]) == (["m", "lookup"], [])
+
+
+def test_arguments_that_were_changed_on_the_way_are_not_called_the_models(runs):
+    assert "on other arguments than the model wrote" in why(runs("arguments_that_a_hook_changed"))["reason"]
 
 
 def test_only_the_same_call_is_a_retry(runs):

@@ -12,7 +12,7 @@ from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.leads.scene import Scene
 from agentlog.analysis.leads.weighing import Lead, clear_cause, leads_in
-from agentlog.analysis.proofs import Proofs
+from agentlog.analysis.plain_causes import PlainCauses
 from agentlog.short_text import clip
 
 MAX_RIVALS = 5
@@ -63,7 +63,7 @@ def _broken_invariant(incident: Incident) -> Verdict | None:
 
 
 def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> Verdict:
-    cause, trail = Proofs(case, audit, incident).cause(), case.trail
+    cause, trail = PlainCauses(case, audit, incident).cause(), case.trail
     if cause is None:
         leads = leads_in(scene := Scene(case, audit, incident))
         if (cause := clear_cause(leads, scene)) is None:

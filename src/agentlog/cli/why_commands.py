@@ -16,7 +16,7 @@ def why(session: str, about: str | None, as_json: bool) -> None:
     """Find the first step that went wrong, and what caused it.
 
     The cause is in the harness (your code built a bad request), in a tool or in the model, or else it is
-    undetermined.
+    undetermined. If the record does not single out a step, it lists the likeliest.
 
     \b
     Example:

@@ -37,7 +37,7 @@ def get_debug_context(session: Session = "latest", max_tokens: Budget = 4000, ab
 
 
 def find_cause(session: Session = "latest", max_tokens: Budget = 1000, about: About = "") -> str:
-    """The first step that went wrong, and whether the harness, a tool or the model is at fault."""
+    """The first step that went wrong, and whether the harness, a tool or the model is at fault; or leads."""
     return fit_data(why.why(_load(session), about=about or None), max_tokens, _LARGER)
 
 

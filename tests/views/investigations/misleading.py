@@ -136,6 +136,44 @@ def arguments_that_the_model_wrote(api):
 
 
 @CASES.append
+def arguments_that_a_hook_changed(api):
+    @agentlog.tool("lookup")
+    def lookup(customer):
+        raise ValueError(f"{customer} is no customer id")
+
+    converse(api, ask(), tool=lambda customer: lookup(customer.lower()))
+
+
+@CASES.append
+def apology_for_refused_arguments(api):
+    @agentlog.tool("lookup")
+    def lookup(customer):
+        raise LookupError(f"{customer} is not in the index")
+
+    int(converse(api, ask(), {"text": "Sorry, I found nobody."}, tool=lookup))
+
+
+@CASES.append
+def refusal_after_other_calls(api):
+    @agentlog.tool("lookup")
+    def lookup(customer):
+        if customer == "C-7":
+            raise PermissionError("the account is locked")
+        return "The manager is C-7."
+
+    converse(api, ask(), ask({"customer": "C-7"}), tool=lookup)
+
+
+@CASES.append
+def refused_after_a_failed_tool(api):
+    @agentlog.tool("lookup")
+    def lookup(customer):
+        raise LookupError("the index is rebuilding")
+
+    converse(api, ask(), refusal("Unknown parameter: 'top_k'."), tool=lookup)
+
+
+@CASES.append
 def window_overflow(api):
     log = "".join(f"line {number:05} of the build log, all well\n" for number in range(3_000))
     too_long = {"status": 400, "message": "This model's maximum context length is 8192 tokens."}

@@ -40,7 +40,8 @@ def failed_call(step: Step, asker: Step | None) -> Finding:
     said = error_text(step.failure.error) if step.failure else "an error"
     if step.tag == "tool":
         if asker and may_be_the_requests_fault(step):
-            text = f"{step.name} failed on the arguments that the model wrote at step {asker.number}: {said}"
+            which = "the arguments that" if got_what_was_asked(step, asker) else "other arguments than"
+            text = f"{step.name} failed on {which} the model wrote at step {asker.number}: {said}"
             return Finding(step, "tool_failed", text, (asker,), party="undetermined")
         return Finding(step, "tool_failed", f"{step.name} failed with {said}", (asker,) if asker else ())
     last = step.answer.attempts[-1] if step.answer and step.answer.attempts else None
@@ -49,6 +50,19 @@ def failed_call(step: Step, asker: Step | None) -> Finding:
     # With no HTTP status, it may as well be the network or the program's settings.
     party = None if type(last) is int else "undetermined"
     return Finding(step, "call_failed", f"the call failed with {said}", party=party)  # type: ignore[arg-type]
+
+
+def got_what_was_asked(tool: Step, asker: Step) -> bool:
+    """A hook can change the arguments on their way. Those that it adds, as defaults, do not count."""
+    said = exchanges.reply(asker)
+    asked = [call.arguments for call in said.tool_calls if call.name == tool.name] if said else []
+    is_whole = all(value.kept == "exact" for value in tool.args.values()) and "<redacted" not in str(asked)
+    return not (asked and is_whole) or any(agrees(arguments, tool.args) for arguments in asked)
+
+
+def agrees(asked: object, args: dict[str, Value]) -> bool:
+    given = {name: plain(value.data) for name, value in args.items()}
+    return asked in given.values() or (type(asked) is dict and asked.items() <= given.items())
 
 
 def may_be_the_requests_fault(tool: Step) -> bool:

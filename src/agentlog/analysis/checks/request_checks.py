@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from agentlog.analysis.checks import fidelity, templates
+from agentlog.analysis.checks import call_checks, fidelity, templates
 from agentlog.analysis.conversations import Conversations, last_turn
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip
-from agentlog.values import Value, plain
 from agentlog.wire.content_blocks import wording
 from agentlog.wire.conversation import Prompt, ToolCall, ToolResult, parts_of
 
@@ -132,14 +131,9 @@ def _step_of(call: ToolCall, asker: Step, conversations: Conversations) -> Step 
     """None where it could be the step of another call of the same reply."""
     ran = [tool for tool in conversations.tools_of(asker) if tool.fields.get("call_id") == call.id]
     namesakes = [other for other in conversations.reply(asker).tool_calls if other.name == call.name]
-    if len(ran) != 1 or (len(namesakes) > 1 and not _agrees(call.arguments, ran[0].args)):
+    if len(ran) != 1 or (len(namesakes) > 1 and not call_checks.agrees(call.arguments, ran[0].args)):
         return None
     return ran[0]
-
-
-def _agrees(asked: object, args: dict[str, Value]) -> bool:
-    given = {name: plain(value.data) for name, value in args.items()}
-    return asked in given.values() or (type(asked) is dict and asked.items() <= given.items())
 
 
 def _named(name: str, step: Step | None) -> str:

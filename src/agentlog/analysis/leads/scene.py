@@ -116,6 +116,7 @@ def _text(data: object) -> str:
 
 
 def _was_given(step: Step, word: str) -> bool:
+    """Of a request that is not on record, it may have been."""
     if step.tag == "llm":
-        return exchanges.was_shown(step, word)
+        return step.request is None or exchanges.was_shown(step, word)
     return word in _text([value.data for value in step.args.values()])

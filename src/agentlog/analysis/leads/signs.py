@@ -32,7 +32,7 @@ def _answers_for_the_value(scene: Scene, step: Step) -> bool:
 def _gave_the_arguments(scene: Scene, step: Step) -> bool:
     tool = scene.trail.raised_in
     is_blamed = tool is not None and tool.tag == "tool" and call_checks.may_be_the_requests_fault(tool)
-    return is_blamed and step in scene.sources
+    return bool(tool and is_blamed and step in scene.sources and call_checks.got_what_was_asked(tool, step))
 
 
 def _was_superseded(scene: Scene, step: Step) -> bool:
@@ -43,13 +43,10 @@ def _was_superseded(scene: Scene, step: Step) -> bool:
 
 
 def _is_a_bare_choice(scene: Scene, step: Step) -> bool:
-    """A reply of a word or two has little to go wrong in its form."""
+    """A reply of a word or two, with no structure, has little to go wrong in its form."""
     is_text = step.status == "ok" and step.answer is not None and not step.answer.tool_calls
-    return (
-        is_text
-        and 0 < len(output(step).split()) <= 3
-        and not (step is scene.pointed_at or scene.findings(step))
-    )
+    is_bare = is_text and len(output(step).split()) in (1, 2, 3) and not output(step).startswith(("{", "["))
+    return is_bare and not (step is scene.pointed_at or scene.findings(step))
 
 
 def _was_not_sent(scene: Scene, step: Step) -> bool:

@@ -55,13 +55,11 @@ def clear_cause(leads: list[Lead], scene: Scene) -> Finding | None:
     for own in sorted(scene.findings(step), key=lambda one: not one.is_wrong)[:1]:
         return replace(own, party="undetermined") if own.is_hint else own
     if refused and refused.step is step and call:
-        return rejections.by_call(
-            step, f"what the provider refused at step {call.number} ({refused.var})", call
-        )
+        what = f"what the provider refused at step {call.number} ({refused.var})"
+        return rejections.by_call(step, what, call)
     if "gave_the_arguments" in leads[0].signs and call:
-        return rejections.by_call(
-            step, f"the arguments that {call.name} failed on at step {call.number}", call
-        )
+        what = f"the arguments that {call.name} failed on at step {call.number}"
+        return rejections.by_call(step, what, call)
     return rejections.finding(step, scene.error) if _GAVE_A_VALUE.intersection(leads[0].signs) else None
 
 

@@ -1,4 +1,4 @@
-"""The ways in which a record shows, and does not just suggest, which step is behind an exception."""
+"""The rules that single out the step behind an exception. Where none applies, the leads are weighed."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
 
 
-class Proofs:
+class PlainCauses:
     def __init__(self, case: Investigation, audit: Audit, incident: Incident) -> None:
         self._case, self._audit, self._incident, self._trail = case, audit, incident, case.trail
         self._error = core_error(incident.failure.error)
@@ -63,28 +63,28 @@ class Proofs:
         step = finding.step
         if finding.kind == "odd_error" and self._reports_the_failure(step):
             return False
-        if finding.kind == "call_failed" and self._own and self._own.step.tag == "llm":
-            return step in self._trail.sources  # A fallback that failed in turn has a fault of its own.
-        if finding.kind == "tool_failed" and self._may_stem_from_a_result(finding):
+        if step.failure and self._own and self._own.step.tag == "llm":
+            return step in self._trail.sources  # A later request may have failed for a reason of its own.
+        if finding.kind == "tool_failed" and self._was_handed_the_fault(step):
             return False
-        if finding.kind == "tool_failed" and any(o.by != "asked" for o in self._trail.links.get(step, ())):
-            return self._case.origins.asker(step) is not None
         return step in self._trail.sources or not self._audit.was_worked_around(finding)
+
+    def _was_handed_the_fault(self, tool: Step) -> bool:
+        """It got another step's value, changed arguments, or a number that may be worked out from a result."""
+        asker, talks = self._case.origins.asker(tool), self._case.conversations
+        if asker is None:
+            return bool(self._trail.links.get(tool))
+        said = tool.failure.error.message if tool.failure else ""
+        if any(str(value.data) in said for value in tool.args.values() if is_number(value.data)):
+            earlier = islice(talks.history(asker), MAX_CALLS_CHECKED)
+            return any(one.status == "ok" for call in earlier for one in talks.tools_of(call))
+        return not call_checks.got_what_was_asked(tool, asker)
 
     def _reports_the_failure(self, tool: Step) -> bool:
         """A library told the model of the same exception, as of a validator's, before it gave up with it."""
         causes = errors_in(self._incident.failure.error)[1:]
         said = str(tool.result.data) if tool.result else ""
         return any(rejections.repeats(said, cause) for cause in causes if any(f.own for f in cause.frames))
-
-    def _may_stem_from_a_result(self, failed: Finding) -> bool:
-        """A tool refused a number, which the model may have worked out rightly from what another gave it."""
-        step, talks = failed.step, self._case.conversations
-        said = step.failure.error.message if step.failure and failed.others else ""
-        if not any(str(value.data) in said for value in step.args.values() if is_number(value.data)):
-            return False
-        earlier = islice(talks.history(failed.others[0]), MAX_CALLS_CHECKED)
-        return any(tool.status == "ok" for call in earlier for tool in talks.tools_of(call))
 
     @cached_property
     def _rounds(self) -> list[Step]:
@@ -126,7 +126,15 @@ class Proofs:
             is_alone = own.fault == "tool" and set(trail.sources) <= {own.step, asker(own.step)}
         else:
             is_alone = set(trail.sources) <= {own.step} and not _was_given_a_computed_value(own.step)
-        return own if is_alone else None
+        return own if is_alone and not self._may_be_a_sound_refusal(own.step) else None
+
+    def _may_be_a_sound_refusal(self, tool: Step) -> bool:
+        """A tool raised on purpose, after other calls of its agent or graph that may have led it there."""
+        if tool.tag != "tool" or not self._audit.gave_up:
+            return False
+        root, own = [*lineage(tool)][-1], (tool, self._case.origins.asker(tool))
+        earlier = (step for step in self._calls_before() if step.started < tool.started and step not in own)
+        return any(step in self._audit.upstream or root in lineage(step) for step in earlier)
 
     def _unusable_value(self) -> Finding | None:
         """A traced function that returns what a call inside it gave is not another source."""
