@@ -169,7 +169,7 @@ Cause: no recorded step went wrong
 def test_why_on_a_value_that_the_program_does_not_know(printed):
     assert printed("why", "new_plan") == snapshot("""\
 Fault: undetermined
-Cause: cannot tell: the failing values passed through the steps below, and nothing marks one as wrong
+Cause: cannot tell: the failing values passed through the steps below, and none is plainly the cause
 Symptom: step 6: KeyError: 'platinum' at app.py:47 invoice
 
 Leads, the likeliest first:

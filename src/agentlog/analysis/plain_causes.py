@@ -70,7 +70,7 @@ class PlainCauses:
         return step in self._trail.sources or not self._audit.was_worked_around(finding)
 
     def _was_handed_the_fault(self, tool: Step) -> bool:
-        """It got another step's value, changed arguments, or a number that may be worked out from a result."""
+        """It got a value of another step, changed arguments, or a number that may stem from a result."""
         asker, talks = self._case.origins.asker(tool), self._case.conversations
         if asker is None:
             return bool(self._trail.links.get(tool))

@@ -170,9 +170,7 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
     if (tool := case.trail.raised_in) and (failed := failed_call(tool, case.origins.asker(tool))).others:
         return f"cannot tell: {failed.text}"
     if case.trail.causes:
-        return (
-            "cannot tell: the failing values passed through the steps below, and nothing marks one as wrong"
-        )
+        return "cannot tell: the failing values passed through the steps below, and none is plainly the cause"
     return "no recorded step explains the failure, so start from the failing line"
 
 
