@@ -22,7 +22,8 @@ class Conversations:
 
     def __init__(self, steps: Sequence[Step]) -> None:
         self.steps = steps
-        self.calls = [step for step in steps if step.request is not None and _is_chat(step.request.format)]
+        chats = (step for step in steps if step.request is not None and _is_chat(step.request.format))
+        self.calls = [step for step in chats if not exchanges.is_cut(step)]
         self.histories = Histories()
         self._places = {step: place for place, step in enumerate(self.calls)}
         self._prompts: dict[Step, Prompt] = {}

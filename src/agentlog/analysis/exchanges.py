@@ -9,11 +9,14 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from agentlog.journal.recording import Step
+from agentlog.values.snapshot_reader import CUT_MARK
 
 if TYPE_CHECKING:
     from agentlog.wire.conversation import Prompt, Reply
 
 _NEWEST_MESSAGES = 8
+_CUT_MARK = f'"{CUT_MARK}"'.encode()
+_LAST_BYTES = 40
 
 Said = tuple[str, str]
 """A role and its words."""
@@ -76,6 +79,14 @@ def calls_in_code(call: Step, tool: Step) -> bool:
 def has_history(step: Step) -> bool:
     lists = step.request.lists if step.request else {}
     return any(sum(length for _, length in runs) > 2 for key, runs in lists.items() if key != "tools")
+
+
+def is_cut(step: Step) -> bool:
+    """The request passed the limit of a declared call, so its newest messages are not on record."""
+    parts, runs = step.request_parts or {}, step.request.lists.get("messages") if step.request else None
+    last = parts.get(runs[-1][0]) if runs else None
+    last = last and parts.get(last.same, last)
+    return last is not None and _CUT_MARK in bytes(memoryview(last.data)[-_LAST_BYTES:])
 
 
 def forced_choice(step: Step) -> object:

@@ -51,7 +51,7 @@ class Value(msgspec.Struct, omit_defaults=True, gc=False):
 
 def capture(value: Any, name: str | None = None, *, max_bytes: int = MAX_SNAPSHOT_BYTES) -> Value:
     """Describe a value and snapshot it. Never raises."""
-    return Budget().capture(value, name, max_bytes=max_bytes)
+    return Budget(max(max_bytes, MAX_STEP_BYTES)).capture(value, name, max_bytes=max_bytes)
 
 
 def capture_all(
@@ -75,8 +75,8 @@ class Budget:
 
     __slots__ = ("_deadline", "_digest_room", "_room")
 
-    def __init__(self) -> None:
-        self._room = MAX_STEP_BYTES
+    def __init__(self, room: int = MAX_STEP_BYTES) -> None:
+        self._room = room
         self._digest_room = _DIGEST_BYTES
         self._deadline = 0.0
 

@@ -95,7 +95,7 @@ class Reader:
                     key: head.body[key] for key in _REQUEST_KEYS if key in head.body and self._is_same_format
                 }
                 sent = self._sent(step)
-            elif step.request or step.session.info.imported:
+            if (step.request or step.session.info.imported) and (not head or exchanges.is_cut(step)):
                 digests["request"] = None
         elif step.tag == "log":
             given, name = {"msg": name, **given}, _WORD_WITH_DIGIT.sub("?", name)
