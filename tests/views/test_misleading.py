@@ -27,7 +27,7 @@ EXPECTED = {
     "arguments_that_the_model_wrote": ("undetermined", "m", '"asked_by"'),
     "arguments_that_a_hook_changed": ("undetermined", None, "c-1002"),
     "apology_for_refused_arguments": ("undetermined", "lookup", "not in the index"),
-    "refusal_after_other_calls": ("undetermined", None, "The manager is C-7"),
+    "refusal_after_other_calls": ("undetermined", None, "1035 is over"),
     "refused_after_a_failed_tool": ("undetermined", None, "top_k"),
     "window_overflow": ("harness", "lookup", "lookup added 114,000 characters"),
     "other_embedding_model": ("harness", "embed-large", "after 30 calls with embed-small"),

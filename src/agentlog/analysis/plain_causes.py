@@ -126,15 +126,14 @@ class PlainCauses:
             is_alone = own.fault == "tool" and set(trail.sources) <= {own.step, asker(own.step)}
         else:
             is_alone = set(trail.sources) <= {own.step} and not _was_given_a_computed_value(own.step)
-        return own if is_alone and not self._may_be_a_sound_refusal(own.step) else None
+            is_alone = is_alone and not self._refused_shared_state(own.step)
+        return own if is_alone else None
 
-    def _may_be_a_sound_refusal(self, tool: Step) -> bool:
-        """A tool raised on purpose, after other calls of its agent or graph that may have led it there."""
-        if tool.tag != "tool" or not self._audit.gave_up:
-            return False
-        root, own = [*lineage(tool)][-1], (tool, self._case.origins.asker(tool))
-        earlier = (step for step in self._calls_before() if step.started < tool.started and step not in own)
-        return any(step in self._audit.upstream or root in lineage(step) for step in earlier)
+    def _refused_shared_state(self, tool: Step) -> bool:
+        """It refused an argument that earlier calls of its agent or graph may have had a part in."""
+        root = [*lineage(tool)][-1]
+        earlier = (step for step in self._calls_before() if step.started < tool.started)
+        return call_checks.may_be_the_requests_fault(tool) and any(root in lineage(step) for step in earlier)
 
     def _unusable_value(self) -> Finding | None:
         """A traced function that returns what a call inside it gave is not another source."""

@@ -122,8 +122,9 @@ def _cited(step: Step, text: str, case: Investigation) -> Row:
 
 
 def _reasons(lead: Lead) -> str:
-    place = "it is upstream of the failure" if "on_trail" in lead.signs else "no value ties it to the failure"
-    return "; ".join(lead.reasons) or place
+    if not lead.is_tied:
+        return "; ".join([*lead.reasons, "no value ties it to the failure"])
+    return "; ".join(lead.reasons) or "it is upstream of the failure"
 
 
 def _label(finding: Row) -> str:

@@ -154,14 +154,21 @@ def apology_for_refused_arguments(api):
 
 
 @CASES.append
-def refusal_after_other_calls(api):
-    @agentlog.tool("lookup")
-    def lookup(customer):
-        if customer == "C-7":
-            raise PermissionError("the account is locked")
-        return "The manager is C-7."
+def refusal_after_other_calls(_):
+    @agentlog.tool
+    def charge(euros):
+        raise PermissionError(f"{euros} is over the allowance")
 
-    converse(api, ask(), ask({"customer": "C-7"}), tool=lookup)
+    @agentlog.trace
+    def trip(*nodes):
+        state = {"fares": []}
+        for node in nodes:
+            node(state)
+
+    def book(state):
+        state["fares"] += [*state["fares"], int(say("345", "Price the next leg."))]
+
+    trip(book, book, lambda state: charge(sum(state["fares"])))
 
 
 @CASES.append

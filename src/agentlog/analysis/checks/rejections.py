@@ -26,6 +26,8 @@ _JSON_TYPES = {"dict", "list", "tuple", "str", "int", "float", "nonetype", "obje
 _DOUBT = "the record does not say whether the value or the code that uses it is wrong"
 _MOST_LEAVES = 2_000
 _LEAST_QUOTED = 8
+_OF_NAMES = ("NameError", "ImportError", "ModuleNotFoundError")
+_MISFIT_CALL = re.compile(r"\(\) (?:takes |missing \d+ required|got (?:an unexpected|multiple values))")
 _OF_THE_WRONG_TYPE = ("TypeError", "AttributeError")
 _OF_NO_ITEMS = ("IndexError", "ZeroDivisionError", "StopIteration", "StatisticsError")
 
@@ -69,6 +71,14 @@ def repeats(message: str, earlier: Error) -> bool:
     """Whether a message names an earlier error's type, or quotes its words."""
     words = earlier.message.strip()
     return f"'{earlier.type}'" in message or (len(words) >= 2 * _LEAST_QUOTED and words in message)
+
+
+def is_about_the_code(error: Error) -> bool:
+    """No value on the line can cause a missing name or a call that does not fit, unless it is unpacked."""
+    frame = leading_frame(error)
+    is_unpacked = frame is not None and re.search(r"[(,]\s*\*", frame.code) is not None
+    is_a_misfit = error.type == "TypeError" and _MISFIT_CALL.search(error.message) is not None
+    return error.type in _OF_NAMES or (is_a_misfit and not is_unpacked)
 
 
 def with_unusable_values(origins: list[Origin], error: Error) -> set[Step]:

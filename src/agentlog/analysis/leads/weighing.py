@@ -18,6 +18,8 @@ MOST_LEADS = 3
 MOST_REASONS = 2
 
 _GAVE_A_VALUE = {"source", "pointed_at", "not_sent", "last_turn"}
+_IN_THE_ERROR = {"quoted", "pointed_at", "not_sent"}
+_TIES = {*_GAVE_A_VALUE, "on_trail", "holds_a_source", "inside_the_raiser", "quoted", "named"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +27,10 @@ class Lead:
     step: Step
     chance: float
     signs: list[str]
+
+    @property
+    def is_tied(self) -> bool:
+        return not _TIES.isdisjoint(self.signs)
 
     @property
     def reasons(self) -> list[str]:
@@ -49,7 +55,7 @@ def leads_in(scene: Scene) -> list[Lead]:
 
 def clear_cause(leads: list[Lead], scene: Scene) -> Finding | None:
     """Signs do not tell a wrong value from code that mishandles a sound one, so a party needs a finding."""
-    if not leads or leads[0].chance < CLEAR or not _is_tied(leads[0].step, scene):
+    if not leads or leads[0].chance < CLEAR or not _may_be_named(leads[0], scene):
         return None
     step, refused, call = leads[0].step, scene.trail.refused, scene.trail.raised_in
     for own in sorted(scene.findings(step), key=lambda one: not one.is_wrong)[:1]:
@@ -63,7 +69,12 @@ def clear_cause(leads: list[Lead], scene: Scene) -> Finding | None:
     return rejections.finding(step, scene.error) if _GAVE_A_VALUE.intersection(leads[0].signs) else None
 
 
-def _is_tied(step: Step, scene: Scene) -> bool:
-    """The weights know few failures that no step is behind, so a fault elsewhere in the run is not enough."""
-    is_like_a_source = any(one.name == step.name for one in scene.sources)
-    return not scene.audit.is_untraced and (step in scene.audit.upstream or is_like_a_source)
+def _may_be_named(lead: Lead, scene: Scene) -> bool:
+    """The weights know few failures that no step is behind, so a step needs more than to be the likeliest."""
+    step, trail = lead.step, scene.trail
+    is_near = step in scene.audit.upstream or any(one.name == step.name for one in scene.sources)
+    if not is_near or scene.audit.is_untraced:
+        return False
+    is_of_the_system = scene.error.message.startswith("[Errno ")
+    is_elsewhere = trail.is_a_guess or is_of_the_system or rejections.is_about_the_code(scene.error)
+    return not is_elsewhere or bool(scene.findings(step) or _IN_THE_ERROR.intersection(lead.signs))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum, auto
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from agentlog.analysis.agent_runs import last_nodes
 from agentlog.analysis.failures import Incident, errors_in, failure_identity
@@ -29,9 +29,6 @@ from agentlog.views.context.step_lines import (
 from agentlog.views.context.step_writer import ROOM_OF_A_ROW, StepWriter, are_alike
 from agentlog.views.context.terse import terse_error
 from agentlog.views.staleness import changed_line, recorded
-
-if TYPE_CHECKING:
-    pass
 
 TOKENS_OF_A_LINE = 60
 LINES_OF_A_JOB = 2
