@@ -170,8 +170,9 @@ def comparing(page, project, model):
 
 def context(page, project, model):
     project.write("app.py", CUSTOMERS)
-    page.run(f"{COMMIT} && AGENTLOG_MAX_TOKENS=400 {TRACED}", exits=1)
+    page.run(f"{COMMIT} && {TRACED}", exits=1)
     page.resembles("# agentlog debug context", project.context)
+    page.resembles('"gave"', page.run("agentlog context --max-tokens 500"))
 
 
 def dashboard(page, project, model):
