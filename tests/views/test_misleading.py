@@ -24,7 +24,7 @@ EXPECTED = {
     "two_locals_named_data": ("undetermined", None, "17.25 EUR"),
     "german_number": ("tool", "get_order", "1.299,50"),
     "another_way_worked": ("undetermined", None, "12.50"),
-    "arguments_that_the_model_wrote": ("undetermined", "m", '"asked_by"'),
+    "arguments_that_the_model_wrote": ("undetermined", None, '"asked_by"'),
     "arguments_that_a_hook_changed": ("undetermined", None, "c-1002"),
     "apology_for_refused_arguments": ("undetermined", "lookup", "not in the index"),
     "refusal_after_other_calls": ("undetermined", None, "1035 is over"),
@@ -99,8 +99,8 @@ def test_a_step_that_is_only_likely_is_the_first_lead_and_not_the_cause(runs, na
 
 def test_a_tool_that_fails_on_a_models_arguments_is_told_with_the_request(runs):
     verdict = why(runs("arguments_that_the_model_wrote"))
-    assert "it wrote the arguments that lookup failed on at step 2" in verdict["reason"]
-    assert ([one["name"] for one in verdict["evidence"]], verdict["leads"]) == (["m", "lookup"], [])
+    assert "lookup failed on the arguments that the model wrote at step 1" in verdict["reason"]
+    assert [one["name"] for one in verdict["leads"]] == ["m", "lookup"]
 
 
 def test_arguments_that_were_changed_on_the_way_are_not_called_the_models(runs):

@@ -175,7 +175,7 @@ Symptom: step 6: KeyError: 'platinum' at app.py:47 invoice
 Leads, the likeliest first:
   step 3 lookup: the error quotes what it gave; a failing value may be from it
   step 4 support-model: a failing value may be from it
-  step 1 answer: the error quotes what it gave; a failing value passed through it
+  step 1 answer: a failing value passed through it
 
 Evidence:
   step 1 answer: given question="Which plan does C-1002 have?", returned "{\\"plan\\": \\"platinum\\", \\"seats\\": 3}"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from functools import cached_property
 from itertools import islice
 
@@ -19,7 +18,6 @@ from agentlog.journal.recording import Step
 
 MOST_OF_A_KIND = 10
 MOST_HOLDERS = 3
-MOST_QUOTED = 5
 LEAST_FOR_ROUTINE = 15
 
 _MOST_LEAVES = 300
@@ -76,11 +74,18 @@ class Scene:
 
     @cached_property
     def quoted(self) -> set[Step]:
-        """The steps that produced a rare word of the error's message, and had not been given it."""
-        held = {step: self.message_words.intersection(_WORD.findall(output(step))) for step in self.steps}
-        holders = Counter(word for words in held.values() for word in words)
-        rare = {step: sorted(word for word in held[step] if holders[word] <= MOST_HOLDERS) for step in held}
-        return {step for step in rare if not all(_was_given(step, w) for w in rare[step][:MOST_QUOTED])}
+        """The steps that were the first to produce a rare word of the error's message.
+
+        Requests are not read, since a trace that comes back from a backend seldom has them.
+        """
+        holders: dict[str, list[Step]] = {}
+        for step in sorted(self.steps, key=lambda step: step.end.ended if step.end else step.started):
+            for word in self.message_words.intersection(_WORD.findall(output(step))):
+                holders.setdefault(word, []).append(step)
+        rare = {word: steps[0] for word, steps in holders.items() if len(steps) <= MOST_HOLDERS}
+        return {
+            step for word, step in rare.items() if word not in _text([one.data for one in step.args.values()])
+        }
 
     def findings(self, step: Step) -> list[Finding]:
         return self._findings.get(step, [])
@@ -113,10 +118,3 @@ def _text(data: object) -> str:
     found = islice(leaves(data), _MOST_LEAVES)
     keyed = (part for path, leaf in found for part in (*(key for key in path[-1:] if type(key) is str), leaf))
     return " ".join(str(part)[:_MOST_CHARS] for part in keyed)[:_MOST_CHARS]
-
-
-def _was_given(step: Step, word: str) -> bool:
-    """Of a request that is not on record, it may have been."""
-    if step.tag == "llm":
-        return step.request is None or exchanges.was_shown(step, word)
-    return word in _text([value.data for value in step.args.values()])
