@@ -20,7 +20,7 @@ class Links:
 
 def judge(context: str, recording: Recording, case: Case) -> Links:
     """The links of the first failure and of the true steps. Those among the chores have no stated truth."""
-    steps = {(step.session.info.id, step.number): step for step in every_step(recording)}
+    steps = steps_by_key(recording)
     true = [*case.faulty_steps, *case.feeds]
 
     def step_of(reference: dict) -> Step:
@@ -43,6 +43,10 @@ def judge(context: str, recording: Recording, case: Case) -> Links:
 def every_step(recording: Recording) -> list[Step]:
     """With those of an earlier run that this one resumes."""
     return [*recording.steps, *recording.steps_outside()]
+
+
+def steps_by_key(recording: Recording) -> dict[tuple[str, int], Step]:
+    return {(step.session.info.id, step.number): step for step in every_step(recording)}
 
 
 def is_one_of(step: Step, patterns: list[str]) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from agentlog.journal.recording import Recording
 from benchmarks.evidence.cases import Case
-from benchmarks.evidence.links import every_step, is_one_of
+from benchmarks.evidence.links import is_one_of, steps_by_key
 
 GRADES = RIGHT, CANNOT_TELL, WRONG = "right step", "cannot tell", "wrong step"
 
@@ -22,13 +22,12 @@ def grade(verdict: Row, recording: Recording, case: Case) -> str:
     named = _cause(verdict)
     if named is None:
         return CANNOT_TELL if case.faulty_steps else RIGHT
-    step = next(step for step in every_step(recording) if (step.session.info.id, step.number) == named)
-    return RIGHT if is_one_of(step, case.faulty_steps) else WRONG
+    return RIGHT if is_one_of(steps_by_key(recording)[named], case.faulty_steps) else WRONG
 
 
 def place_of_right_lead(verdict: Row, recording: Recording, case: Case) -> int | None:
     """From 1. A verdict that names a cause has no leads."""
-    steps = {(step.session.info.id, step.number): step for step in every_step(recording)}
+    steps = steps_by_key(recording)
     leads = (steps[_key(lead, verdict["session"])] for lead in verdict["leads"])
     return next((place for place, step in enumerate(leads, 1) if is_one_of(step, case.faulty_steps)), None)
 

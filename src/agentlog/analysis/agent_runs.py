@@ -26,7 +26,7 @@ def is_a_limit(error: Error) -> bool:
 def calls_behind(incident: Incident, steps: list[Step]) -> list[Step]:
     """Of the innermost span that failed, the oldest first. None if the program's own code was in charge."""
     error = core_error(incident.failure.error)
-    spans = [step for step in (*incident.crossed, *incident.wrapped) if step.tag == "span"]
+    spans = [step for step in incident.all_steps if step.tag == "span"]
     if not spans or any(frame.own for frame in error.frames[:1]):
         return []
     span = max(spans, key=lambda step: step.started)

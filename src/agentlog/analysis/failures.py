@@ -46,6 +46,11 @@ class Incident:
     """The steps that its causes ended."""
 
     @property
+    def all_steps(self) -> list[Step]:
+        """Those that it or one of its causes ended."""
+        return self.crossed + self.wrapped
+
+    @property
     def step(self) -> Step:
         """The step that its line is numbered by."""
         return next((step for step in self.crossed if step.tag == "error"), self.crossed[-1])

@@ -136,15 +136,12 @@ class PlainCauses:
         return call_checks.may_be_the_requests_fault(tool) and any(root in lineage(step) for step in earlier)
 
     def _unusable_value(self) -> Finding | None:
-        """A traced function that returns what a call inside it gave is not another source."""
-        trail = self._trail
-        around = {trail.raised_in, *(outer for step in trail.sources for outer in lineage(step.parent))}
-        steps = rejections.with_unusable_values(trail.origins, self._error) & set(trail.sources) - around
+        steps = rejections.with_unusable_values(self._trail.origins, self._error) & set(self._trail.makers)
         return rejections.finding(steps.pop(), self._error, is_sure=True) if len(steps) == 1 else None
 
     def _swallowed(self) -> Finding | None:
         """A handler may have passed on a call's exception as a value, or turned the last one into None."""
-        said, crossed = self._error.message, self._incident.crossed + self._incident.wrapped
+        said, crossed = self._error.message, self._incident.all_steps
         last = self._calls_before()[-1:] if "'NoneType'" in said else []
         found = [
             one

@@ -48,6 +48,12 @@ class Trail:
     links: dict[Step, list[Origin]] = field(default_factory=dict)
     """The origins of those steps' inputs."""
 
+    @property
+    def makers(self) -> list[Step]:
+        """The sources, without the call that failed or a traced function that returns what another gave."""
+        around = {self.raised_in, *(outer for step in self.sources for outer in lineage(step.parent))}
+        return [step for step in self.sources if step not in around and step.tag != "error"]
+
     def follow(self, finder: Origins, sources: list[Step], handlers: Iterable[Step] = ()) -> list[Step]:
         """The steps, then where their own inputs came from, and so on."""
         hops = dict.fromkeys([*sources, *handlers], 0)
@@ -71,7 +77,7 @@ def trail_from(
     """`failed` has the steps whose failure no retry put right."""
     links = replace(links, origins=[_from_last_turn(one, links.origins, finder) for one in links.origins])
     trail = Trail(links.origins, handlers=[step for step in links.passed if step.tag != "span"])
-    crossed = incident.crossed + incident.wrapped if incident else []
+    crossed = incident.all_steps if incident else []
     trail.raised_in = next((step for step in reversed(crossed) if step.tag in ("tool", "llm")), None)
     trail.run = calls_behind(incident, finder.steps) if incident else []
     central = [origin.step for origin in links.origins if origin.is_central]

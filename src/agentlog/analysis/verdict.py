@@ -47,7 +47,7 @@ def verdict_on(case: Investigation) -> Verdict:
         found = Verdict(cause, "trail" if cause and cause.step in case.trail.causes else "near")
     found.link = found.link if found.cause else None
     found.unchecked = max(0, len(case.conversations.calls) - MAX_CALLS_CHECKED)
-    crossed = case.incident.crossed + case.incident.wrapped if case.incident else []
+    crossed = case.incident.all_steps if case.incident else []
     told = {one.text for one in audit.standing if one.step in crossed} | {found.cause and found.cause.text}
     others = (one for one in audit.standing if one.text not in told and not one.is_routine)
     found.others = sorted(first_of_each(others), key=lambda one: (not one.is_wrong, one.is_hint))

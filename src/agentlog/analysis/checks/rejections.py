@@ -33,8 +33,7 @@ _OF_NO_ITEMS = ("IndexError", "ZeroDivisionError", "StopIteration", "StatisticsE
 
 
 def finding(step: Step, error: Error | None, *, is_sure: bool = False) -> Finding:
-    verb = "it wrote" if step.tag == "llm" else f"{step.name} returned"
-    text = f"{verb} the value that the program could not use" + (f" ({error.type})" if error else "")
+    text = f"{_gave(step)} the value that the program could not use" + (f" ({error.type})" if error else "")
     if is_sure:
         return Finding(step, "value_rejected", text, party="model" if step.tag == "llm" else "tool")
     return Finding(step, "value_rejected", f"{text}; {_DOUBT}")
@@ -63,8 +62,11 @@ def cannot_be_serialised(tool: Step, error: Error) -> bool:
 
 
 def by_call(maker: Step, what: str, call: Step) -> Finding:
-    verb = "it wrote" if maker.tag == "llm" else f"{maker.name} returned"
-    return Finding(maker, "value_rejected", f"{verb} {what}; {_DOUBT}", (call,))
+    return Finding(maker, "value_rejected", f"{_gave(maker)} {what}; {_DOUBT}", (call,))
+
+
+def _gave(step: Step) -> str:
+    return "it wrote" if step.tag == "llm" else f"{step.name} returned"
 
 
 def repeats(message: str, earlier: Error) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
 
 from agentlog.analysis import exchanges
@@ -13,7 +13,6 @@ from agentlog.analysis.failures import Incident, core_error, errors_in, leading_
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.sightings import leaves
-from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
 
 MOST_OF_A_KIND = 10
@@ -29,7 +28,9 @@ class Scene:
     def __init__(self, case: Investigation, audit: Audit, incident: Incident) -> None:
         self.case, self.audit, self.incident, self.trail = case, audit, incident, case.trail
         self.error = core_error(incident.failure.error)
-        self.crossed = incident.crossed + incident.wrapped
+        self.crossed = incident.all_steps
+        self.sources = case.trail.makers
+        self.output = cache(_output)
 
     @cached_property
     def steps(self) -> list[Step]:
@@ -44,13 +45,6 @@ class Scene:
             for step in dict.fromkeys(steps)
             if step.tag in ("tool", "llm", "span") and step.started <= self.incident.failure.at
         ]
-
-    @cached_property
-    def sources(self) -> list[Step]:
-        """A traced function that returns what a call inside it gave is not another source."""
-        sources = self.trail.sources
-        around = {self.trail.raised_in, *(outer for step in sources for outer in lineage(step.parent))}
-        return [step for step in sources if step not in around and step.tag != "error"]
 
     @cached_property
     def pointed_at(self) -> Step | None:
@@ -80,7 +74,7 @@ class Scene:
         """
         holders: dict[str, list[Step]] = {}
         for step in sorted(self.steps, key=lambda step: step.end.ended if step.end else step.started):
-            for word in self.message_words.intersection(_WORD.findall(output(step))):
+            for word in self.message_words.intersection(_WORD.findall(self.output(step))):
                 holders.setdefault(word, []).append(step)
         rare = {word: steps[0] for word, steps in holders.items() if len(steps) <= MOST_HOLDERS}
         return {
@@ -90,11 +84,9 @@ class Scene:
     def findings(self, step: Step) -> list[Finding]:
         return self._findings.get(step, [])
 
-    def namesakes(self, step: Step) -> list[Step]:
-        return self.case.jobs.by_name.get(step.name, [step])
-
     def is_routine(self, step: Step) -> bool:
-        return len(self.namesakes(step)) >= LEAST_FOR_ROUTINE and step not in self.trail.causes
+        calls = self.case.jobs.by_name.get(step.name, ())
+        return len(calls) >= LEAST_FOR_ROUTINE and step not in self.trail.causes
 
     @cached_property
     def _findings(self) -> dict[Step, list[Finding]]:
@@ -104,14 +96,12 @@ class Scene:
         return found
 
 
-def output(step: Step) -> str:
+def _output(step: Step) -> str:
     """The start of its reply and tool calls, or of its result."""
-    asked = (
-        [[call.get("name"), (call.get("args") or {}).get("v")] for call in step.answer.tool_calls]
-        if step.answer
-        else []
-    )
-    return _text([exchanges.reply_text(step), *asked] if step.answer else step.result and step.result.data)
+    if step.answer is None:
+        return _text(step.result and step.result.data)
+    asked = [[call.get("name"), (call.get("args") or {}).get("v")] for call in step.answer.tool_calls]
+    return _text([exchanges.reply_text(step), *asked])
 
 
 def _text(data: object) -> str:

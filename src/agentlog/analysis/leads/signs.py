@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from agentlog.analysis.agent_runs import last_turn
 from agentlog.analysis.checks import call_checks, rejections
-from agentlog.analysis.leads.scene import Scene, output
+from agentlog.analysis.leads.scene import Scene
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
 
-LAST_COMPARED = 5
+MOST_COMPARED = 5
 
 
 class Sign(NamedTuple):
@@ -31,8 +31,9 @@ def _answers_for_the_value(scene: Scene, step: Step) -> bool:
 
 def _gave_the_arguments(scene: Scene, step: Step) -> bool:
     tool = scene.trail.raised_in
-    is_blamed = tool is not None and tool.tag == "tool" and call_checks.may_be_the_requests_fault(tool)
-    return bool(tool and is_blamed and step in scene.sources and call_checks.got_what_was_asked(tool, step))
+    if tool is None or tool.tag != "tool" or step not in scene.sources:
+        return False
+    return call_checks.may_be_the_requests_fault(tool) and call_checks.got_what_was_asked(tool, step)
 
 
 def _was_superseded(scene: Scene, step: Step) -> bool:
@@ -45,7 +46,8 @@ def _was_superseded(scene: Scene, step: Step) -> bool:
 def _is_a_bare_choice(scene: Scene, step: Step) -> bool:
     """A reply of a word or two, with no structure, has little to go wrong in its form."""
     is_text = step.status == "ok" and step.answer is not None and not step.answer.tool_calls
-    is_bare = is_text and len(output(step).split()) in (1, 2, 3) and not output(step).startswith(("{", "["))
+    said = scene.output(step)
+    is_bare = is_text and len(said.split()) in (1, 2, 3) and not said.startswith(("{", "["))
     return is_bare and not (step is scene.pointed_at or scene.findings(step))
 
 
@@ -58,9 +60,8 @@ def _was_not_sent(scene: Scene, step: Step) -> bool:
 
 def _is_far_longer(scene: Scene, step: Step) -> bool:
     earlier = [one for one in scene.steps if one.name == step.name and one.started < step.started]
-    return bool(earlier) and len(output(step)) > 2.5 * max(
-        len(output(one)) for one in earlier[:LAST_COMPARED]
-    )
+    lengths = [len(scene.output(one)) for one in earlier[:MOST_COMPARED]]
+    return bool(lengths) and len(scene.output(step)) > 2.5 * max(lengths)
 
 
 def _is_empty(_: Scene, step: Step) -> bool:

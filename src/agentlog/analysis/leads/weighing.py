@@ -58,7 +58,7 @@ def clear_cause(leads: list[Lead], scene: Scene) -> Finding | None:
     if not leads or leads[0].chance < CLEAR or not _may_be_named(leads[0], scene):
         return None
     step, refused, call = leads[0].step, scene.trail.refused, scene.trail.raised_in
-    for own in sorted(scene.findings(step), key=lambda one: not one.is_wrong)[:1]:
+    if own := min(scene.findings(step), key=lambda one: not one.is_wrong, default=None):
         return replace(own, party="undetermined") if own.is_hint else own
     if refused and refused.step is step and call:
         what = f"what the provider refused at step {call.number} ({refused.var})"

@@ -13,7 +13,7 @@ from agentlog.values import Value, capture, plain
 _POINTER = re.compile(
     r"(?<![\w.])([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*(?:\.?\[\d{1,6}\]|\.\d{1,6}\b))((?:\.\w+|\.?\[\d{1,6}\])*)"
 )
-_SEARCHED_CHARS = 600
+SEARCHED_CHARS = 600
 
 
 class Pointed(NamedTuple):
@@ -35,7 +35,7 @@ class Pointed(NamedTuple):
 
 def pointed_at(message: str, data: Any) -> Pointed | None:
     """The first pointer that leads into this plain data."""
-    for start, rest in _POINTER.findall(message[:_SEARCHED_CHARS]):
+    for start, rest in _POINTER.findall(message[:SEARCHED_CHARS]):
         keys, way = re.findall(r"\w+", start + rest), [data]
         for key in keys:
             if type(way[-1]) is dict and key in way[-1]:
@@ -50,14 +50,14 @@ def pointed_at(message: str, data: Any) -> Pointed | None:
 
 
 def pointed_in_request(message: str, step: Step) -> Pointed | None:
-    if not _POINTER.search(message[:_SEARCHED_CHARS]):
+    if not _POINTER.search(message[:SEARCHED_CHARS]):
         return None
     return pointed_at(message, parsed((step.request_body() or b"").decode(errors="replace")))
 
 
 def pointed_value(message: str, on_line: Mapping[str, Value]) -> dict[str, Value]:
     """The pointer may start at a variable's name, or at a key of its value or of the JSON in it."""
-    if not _POINTER.search(message[:_SEARCHED_CHARS]):
+    if not _POINTER.search(message[:SEARCHED_CHARS]):
         return {}
     kept = {name: parsed(plain(value.data)) for name, value in on_line.items() if value.kept != "opaque"}
     found = next(filter(None, (pointed_at(message, data) for data in (kept, *kept.values()))), None)

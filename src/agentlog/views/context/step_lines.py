@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.origins.pointers import pointed_in_request
+from agentlog.analysis.origins.pointers import SEARCHED_CHARS, pointed_in_request
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.journal.records import Frame, Git
 from agentlog.short_text import clip, clip_middle, clip_start
@@ -39,7 +39,6 @@ CELL_ROOM = 80
 
 _LEAST_FOR_A_RESULT = 4
 _MOST_MESSAGES = 40
-_SEARCHED_CHARS = 600
 _WORTH_REPEATING = 40
 _USUAL_FINISHES = {"stop", "end_turn", "tool_calls", "tool_call", "tool_use", "completed"}
 _JSON_TYPES = ("NoneType", "bool", "int", "float", "str", "list", "dict")
@@ -210,7 +209,7 @@ def _request(step: Step, room: int, first_with: FirstWith) -> Line:
 def _named_fields(step: Step) -> Line:
     """Of the request: its `tool_choice`, and any other short field that the provider's error names."""
     body = step.request.body if step.request else {}
-    said = re.findall(r"\w+", step.failure.error.message[:_SEARCHED_CHARS]) if step.failure else []
+    said = re.findall(r"\w+", step.failure.error.message[:SEARCHED_CHARS]) if step.failure else []
     named = (key for key in (*said, "tool_choice") if key in body and key != "model")
     fields = {key: msgspec.json.decode(body[key]) for key in named if len(body[key]) <= USUAL_ROOM}
     return {key: item for key, item in fields.items() if item not in (None, [], "")}
@@ -224,11 +223,11 @@ def _odd_finish(step: Step) -> str | None:
 
 def _exchange(step: Step, room: int, first_with: FirstWith) -> Line:
     line: Line = {}
-    answer = step.answer
-    if answer and answer.usage and (room > CELL_ROOM or _odd_finish(step)):
+    answer, finish = step.answer, _odd_finish(step)
+    if answer and answer.usage and (room > CELL_ROOM or finish):
         counts = {"tokens_in": answer.usage.input, "tokens_out": answer.usage.output}
         line |= {key: count for key, count in counts.items() if count is not None}
-    if finish := _odd_finish(step):
+    if finish:
         line["finish"] = clip_name(finish, room)
     if room >= USUAL_ROOM // 2 or answer is None:
         line |= _request(step, room, first_with)

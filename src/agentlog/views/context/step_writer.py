@@ -89,7 +89,7 @@ class StepWriter:
         """The others that failed were retried, folded into a `count` or crowded out, with no error line."""
         case = self._case
         told = filter(None, [case.incident]) if self._is_tight else case.standing_failures
-        return {step for incident in told for step in incident.crossed + incident.wrapped}
+        return {step for incident in told for step in incident.all_steps}
 
     def _first_with(self, text: str, step: Step) -> Step:
         """The step whose line prints this text. It is this one, unless another on the page has it."""
@@ -101,13 +101,13 @@ class StepWriter:
 
 
 def are_alike(one: Step, other: Step) -> bool:
-    return one.name == other.name and _gist(one) == _gist(other)
+    return one.name == other.name and _gist(one) == _gist(other) and new_input(one) == new_input(other)
 
 
 def _gist(step: Step) -> object:
     answer = step.answer
     said = answer and (answer.out, [(call.get("name"), call.get("args")) for call in answer.tool_calls])
-    return step.status, step.args, step.result, said, new_input(step)
+    return step.status, step.args, step.result, said
 
 
 def _part_of(step: Step, links: list[Origin], findings: list[Finding]) -> object:
