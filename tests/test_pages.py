@@ -113,9 +113,7 @@ def readme(page, project, model):
     page.run(COMMIT)
     page.type("export AGENTLOG_TOOLS")
     page.type("opentelemetry-instrument", exits=1, prints=CRASH)
-    # Whether the session's line still fits depends on how many tokens its random id has.
-    context = re.sub(r'{"tag":"session".*\n', "", page.run("agentlog context --max-tokens 350"))
-    page.shows("# agentlog debug context", context)
+    page.shows("# agentlog debug context", page.run("agentlog context --max-tokens 350"))
     page.type("agentlog run", exits=1, prints="read .agentlog/context.md")
     page.run("unset AGENTLOG_TOOLS; mkdir clone && cd clone && agentlog demo")
     page.type("agentlog why", prints=r"Cause: step \d \(demo-model\)")

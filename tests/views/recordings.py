@@ -23,8 +23,8 @@ def error(kind="ValueError", message="bad", *, values=(), others=(), code="use(v
 class Script:
     """Each step starts after the one before it has ended."""
 
-    def __init__(self, **session):
-        info = Session(id="sess_7c01e9d2", started=0, process="p", pid=1, root=True, **session)
+    def __init__(self, id="sess_7c01e9d2", **session):
+        info = Session(id=id, started=0, process="p", pid=1, root=True, **session)
         self.log = SessionLog(info, alive=False, closed=Closed(at=0))
         self.recording = Recording(self.log, {info.id: self.log}, [], {})
 

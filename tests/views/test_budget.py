@@ -76,3 +76,14 @@ def test_detail_shrinks_before_a_line_is_dropped():
     lines = lines_of(script.context(500), "tool")
     assert [line["step"] for line in lines] == [1, 2, 3, 4, 5, 6]
     assert all(len(json.dumps(line)) < 500 for line in lines)
+
+
+def test_what_is_shown_does_not_depend_on_how_many_tokens_the_random_ids_have():
+    def contexts(digits):
+        script = Script(f"sess_{digits}", git=Git(commit=digits, branch="main"))
+        for page in range(4):
+            script.tool("fetch", f"Page {page} " + "of a long and wordy report " * 20, page=page)
+        script.fail(error(values={"title": "A long and wordy title " * 9}))
+        return [lines_of(script.context(budget)) for budget in range(200, 500, 7)]
+
+    assert contexts("12345678") == contexts("7c0e9d2b") == contexts("deadbeef")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ MOST_ROOM = 8_000
 _PATIENCE = 8
 _ROOMY = 400
 _AMPLE = 1_000
+_RANDOM_ID = re.compile(r"(?<=sess_)[0-9a-f]{8}\b|(?<=@)[0-9a-f]{7}\b")
+_DEAREST_ID = "1a1a1a1a"
 
 
 @dataclass(slots=True, eq=False)
@@ -115,11 +118,16 @@ class Page:
         return True
 
     def _count_tokens(self) -> None:
-        self._measure, self._may_count_tokens = tokens.estimate, False
+        self._measure, self._may_count_tokens = _token_cost, False
         for entry in self._entries:
-            entry.cost = tokens.estimate(entry.text)
+            entry.cost = _token_cost(entry.text)
         self._spent = sum(entry.cost for entry in self._entries)
 
 
 def _size(text: str) -> int:
     return len(text.encode())
+
+
+def _token_cost(text: str) -> int:
+    """A session's id or a commit costs the most that one can, so that equal runs get equal lines."""
+    return tokens.estimate(_RANDOM_ID.sub(lambda found: _DEAREST_ID[: len(found[0])], text))
