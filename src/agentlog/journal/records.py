@@ -281,6 +281,8 @@ class Frame(Data, kw_only=True):
     """The program's code, not a library's."""
     values: dict[str, Value] = {}
     """What the statement being run mentions, by its source text."""
+    beside: int = 0
+    """How many of those, counted from the end, the expression that failed does not read."""
     locals: dict[str, Value] = {}
     locals_left_out: int = 0
     flows: dict[str, Flow] = {}

@@ -67,8 +67,9 @@ def values_of(error: Error) -> Iterator[Named]:
         yield from ((*item, True) for item in pointed_value(error.message, values.on_line(frame)).items())
     for frame in leading:
         # A library's None or 0 is one of its own defaults.
-        held = values.on_line(frame).items()
-        yield from ((name, value, True) for name, value in held if frame.own or not is_common(value.data))
+        for place, (name, value) in enumerate(values.on_line(frame).items()):
+            if frame.own or not is_common(value.data):
+                yield name, value, place < len(frame.values) - frame.beside
     # In `json.loads(ask())`, only the library's frame holds the text.
     for frame in (each.frames[0] for each in errors_in(error) if each.frames and not each.frames[0].own):
         held = (values.on_line(frame) | values.others(frame)).items()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from itertools import islice
 from types import FrameType
 
@@ -17,21 +18,41 @@ MAX_NAMES_SEARCHED = 5000
 _MAX_LETTERS_APART = 4
 
 
-def pinpoint(error: BaseException, described: Error, chosen: list[tuple[FrameType, int]]) -> None:
-    """`chosen` are the live frames behind those of `described`."""
+def offsets(error: BaseException) -> dict[tuple[FrameType, int], int]:
+    """Of the instruction at which each frame and line of the traceback stopped."""
     stopped_at = {}
     entry = error.__traceback__
     while entry is not None:
         stopped_at[entry.tb_frame, entry.tb_lineno] = entry.tb_lasti
         entry = entry.tb_next
-    for (live, line), frame in zip(chosen, described.frames, strict=True):
-        offset = stopped_at.get((live, line), live.f_lasti)
-        if frame.own and offset >= 0:
-            for first, last, start, end in islice(live.f_code.co_positions(), offset // 2, offset // 2 + 1):
-                if first and last and start is not None and end is not None:
-                    frame.span = [first, start, last, end]
-    if chosen and not settings.current().shapes_only:
-        described.candidates = _candidates(error, chosen[0][0])
+    return stopped_at
+
+
+def span_at(frame: FrameType, offset: int) -> list[int]:
+    """As in `Frame.span`, or empty."""
+    positions = islice(frame.f_code.co_positions(), offset // 2, offset // 2 + 1) if offset >= 0 else ()
+    for first, last, start, end in positions:
+        if first and last and start is not None and end is not None:
+            return [first, start, last, end]
+    return []
+
+
+def node_at(tree: ast.AST, start: tuple[int, int], end: tuple[int, int]) -> ast.AST | None:
+    found = None
+    for node in ast.walk(tree):
+        if isinstance(node, ast.expr | ast.stmt) and (node.end_lineno, node.end_col_offset) == end:
+            # Python starts a method that is on a line of its own at its name.
+            is_chained = isinstance(node, ast.Attribute | ast.Call) and node.lineno < start[0]
+            if (node.lineno, node.col_offset) == start or is_chained:
+                found = node
+                if isinstance(node, ast.JoinedStr):
+                    break  # Python 3.11 gives its pieces the same extent.
+    return found
+
+
+def add_names(error: BaseException, described: Error, raiser: FrameType | None) -> None:
+    if raiser and not settings.current().shapes_only:
+        described.candidates = _candidates(error, raiser)
     if type(error) is TypeError:
         described.parameters = parameters_missed(error)
 

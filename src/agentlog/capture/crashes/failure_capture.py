@@ -121,7 +121,11 @@ def inner_errors(error: Error) -> Iterator[Error]:
 
 
 def _outlines(frames: list[Frame]) -> list[dict[str, object]]:
-    return [_outline(frame) | ({"flows": frame.flows} if frame.flows else {}) for frame in frames]
+    optional = ({"flows": frame.flows, "beside": frame.beside} for frame in frames)
+    return [
+        _outline(frame) | {key: item for key, item in more.items() if item}
+        for frame, more in zip(frames, optional, strict=True)
+    ]
 
 
 def _outline(frame: Frame) -> dict[str, object]:

@@ -11,7 +11,7 @@ from types import FrameType
 from agentlog import settings
 from agentlog.capture.crashes import assertions, dataflow, failed_expression
 from agentlog.capture.crashes.comprehensions import variables_at_raise
-from agentlog.capture.crashes.statements import Statement, is_data, mentioned_values, statement_at
+from agentlog.capture.crashes.statements import Statement, is_data, mentioned_values, narrowed, statement_at
 from agentlog.capture.crashes.validators import raised_by_validators
 from agentlog.capture.sources import is_ours, locate
 from agentlog.capture.texts import MAX_CODE_CHARS, cut, kept_message
@@ -79,12 +79,16 @@ class _Walk:
         searched = (*positions[:MAX_FRAMES_SEARCHED], *chosen)
         held = {frame: variables_at_raise(error, frame) for frame in dict(searched)}
         _learn_secrets(error, held.values(), chosen)
+        offsets = failed_expression.offsets(error)
         described = Error(
             type=type_name(error),
-            frames=[self._frame(frame, line, held[frame]) for frame, line in chosen],
+            frames=[
+                self._frame(error, (frame, line), offsets.get((frame, line), frame.f_lasti), held[frame])
+                for frame, line in chosen
+            ],
             frames_left_out=len(positions) - len(chosen),
         )
-        failed_expression.pinpoint(error, described, chosen)
+        failed_expression.add_names(error, described, chosen[0][0] if chosen else None)
         with contained("reading where values come from"), suppress(RecursionError):
             self._add_flows(described.frames, chosen)
         cause = error.__cause__
@@ -108,19 +112,24 @@ class _Walk:
     def _wants(self, error: BaseException) -> bool:
         return id(error) not in self._seen_errors and len(self._seen_errors) < MAX_ERRORS
 
-    def _frame(self, frame: FrameType, line: int, held: Variables) -> Frame:
+    def _frame(self, error: BaseException, position: Position, offset: int, held: Variables) -> Frame:
+        frame, line = position
         file, own = locate(frame.f_code.co_filename)
         # Parsing a library's large file can use up the time, and this frame matters most.
         in_time = self._is_in_time() or (own and not self._has_own_frame)
         self._has_own_frame |= own
-        statement = self._statements[frame, line] = statement_at(frame, line, parse=in_time)
-        described = Frame(file=file, line=line, function=frame.f_code.co_qualname, own=own)
+        span = failed_expression.span_at(frame, offset) if own else []
+        statement = narrowed(statement_at(frame, line, parse=in_time), tuple(span), type(error))
+        self._statements[position] = statement
+        described = Frame(file=file, line=line, function=frame.f_code.co_qualname, own=own, span=span)
         if not settings.current().shapes_only:
             described.code = statement.code
         if not in_time:
             return described
         variables, lost = held
-        described.values = self._values(mentioned_values(frame, statement, variables, lost), described)
+        mentioned = dict(mentioned_values(frame, statement, variables, lost))
+        described.values = self._values(mentioned.items(), described)
+        described.beside = len(statement.beside.intersection(mentioned))
         if id(frame) not in self._seen_frames:
             self._seen_frames.add(id(frame))
             others = _variables(frame, variables, leaving=described.values)

@@ -16,6 +16,7 @@ from pure_eval import CannotEval, Evaluator
 
 from agentlog.capture import finalizers
 from agentlog.capture.crashes.assertions import is_runners_own
+from agentlog.capture.crashes.failed_expression import node_at
 from agentlog.capture.source_files import Source, source_lines
 
 Loop = ast.For | ast.AsyncFor | ast.While
@@ -56,6 +57,8 @@ class Statement:
     mentions: tuple[tuple[str, ast.expr], ...] = ()
     node: ast.stmt | None = None
     calls: tuple[ast.Call, ...] = ()
+    beside: frozenset[str] = frozenset()
+    """The mentions that had no part in the failure. They come last."""
 
 
 def statement_at(frame: types.FrameType, line: int, *, parse: bool) -> Statement:
@@ -68,6 +71,24 @@ def statement_at(frame: types.FrameType, line: int, *, parse: bool) -> Statement
         with contextlib.suppress(SystemError):
             return _statement(Source.for_frame(frame), line)
     return Statement(lines[line - 1].strip())
+
+
+@functools.lru_cache(maxsize=256)
+def narrowed(statement: Statement, span: tuple[int, ...], error: type[BaseException]) -> Statement:
+    """To the expression that failed. A `raise`, an `assert` or an assignment fails on all that it reads."""
+    if statement.node is None or not span or error is AssertionError:
+        return statement
+    roots = _own_expressions(statement.node)
+    failed = next(filter(None, (node_at(root, (span[0], span[1]), (span[2], span[3])) for root in roots)), None)
+    if failed is None or isinstance(getattr(failed, "ctx", None), ast.Store):
+        return statement
+    if error is ZeroDivisionError and isinstance(failed, ast.BinOp):
+        failed = failed.right
+    read = set(map(ast.unparse, _lookups(failed)))
+    beside = frozenset(text for text, node in statement.mentions if ast.unparse(node) not in read)
+    mentions = tuple(sorted(statement.mentions, key=lambda mention: mention[0] in beside))
+    calls = tuple(node for node in ast.walk(failed) if isinstance(node, ast.Call))
+    return Statement(statement.code, mentions, statement.node, calls, beside)
 
 
 def mentioned_values(

@@ -68,6 +68,7 @@ class _FrameOutline(msgspec.Struct, kw_only=True):
     on_line: list[str]
     locals: dict[str, dict[str, Any]]
     span: list[int] = []
+    beside: int = 0
 
 
 def read_start(record: StepRecord, name: str, attributes: Attributes) -> Kind:
@@ -199,6 +200,7 @@ def _frames(outlines: list[_FrameOutline]) -> list[Frame]:
             code=redact_text(outline.code),
             own=outline.own,
             span=outline.span,
+            beside=outline.beside,
         )
         frame.values = {name: values.pop(name) for name in outline.on_line if name in values}
         frame.locals = values

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from agentlog.capture.crashes.failed_expression import node_at
 from agentlog.capture.crashes.statements import MAX_LINES
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Frame
@@ -145,7 +146,7 @@ def _find_again(source: Source, frame: Frame) -> tuple[int, ast.AST]:
     found = {}
     for line in _lines_reading(source, frame.code):
         first, start, last, end = frame.span
-        node = _node_at(source, (first + line - frame.line, start), (last + line - frame.line, end))
+        node = node_at(source.tree, (first + line - frame.line, start), (last + line - frame.line, end))
         if node is not None:
             outer = [
                 each.name for each in source.ancestors(node) if isinstance(each, (*FUNCTIONS, ast.ClassDef))
@@ -171,17 +172,4 @@ def _lines_reading(source: Source, code: str) -> set[int]:
                 joined = redact_text(joined) if "<redacted:" in code else joined
                 if joined == code or (code.endswith("…") and joined.startswith(code[:-1])):
                     found.update(range(first + 1, last + 1))
-    return found
-
-
-def _node_at(source: Source, start: tuple[int, int], end: tuple[int, int]) -> ast.AST | None:
-    found = None
-    for node in ast.walk(source.tree):
-        if isinstance(node, ast.expr | ast.stmt) and (node.end_lineno, node.end_col_offset) == end:
-            # Python starts a method that is on a line of its own at its name.
-            is_chained = isinstance(node, ast.Attribute | ast.Call) and node.lineno < start[0]
-            if (node.lineno, node.col_offset) == start or is_chained:
-                found = node
-                if isinstance(node, ast.JoinedStr):
-                    break  # Python 3.11 gives its pieces the same extent.
     return found
