@@ -1,3 +1,4 @@
+import random
 import zlib
 from pathlib import Path
 
@@ -27,3 +28,8 @@ def test_the_estimate_is_close_enough_to_the_larger_count_to_fill_70_percent(tex
 @pytest.mark.parametrize("name", tokenizers.REACH)
 def test_the_tables_are_what_the_tokenizers_give(name):
     assert zlib.decompress(Path(tokens.TABLE_FOLDER, f"{name}.zlib").read_bytes()) == tokenizers.table(name)
+
+
+def test_a_word_of_100000_letters_is_counted():
+    word = "".join(random.Random(0).choices("ACGT", k=100_000))
+    assert real_count(word[:5000]) <= tokens.estimate(word[:5000]) < tokens.estimate(word) < len(word)

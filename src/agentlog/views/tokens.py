@@ -7,6 +7,7 @@ only the commonest pairs. That is the real process stopped early, so it can only
 from __future__ import annotations
 
 import functools
+import heapq
 import re
 import unicodedata
 import zlib
@@ -72,17 +73,22 @@ class _Counter:
         if data in self._ranks or (data.isdigit() and len(data) <= 3):
             return 1
         reach = self._reaches[kind_of(data)]
-        parts = [data[index : index + 1] for index in range(len(data))]
-        pairs = [rank(data[index : index + 2], _NEVER) for index in range(len(data) - 1)]
-        while pairs and (best := min(pairs)) < reach:
-            at = pairs.index(best)
-            parts[at] += parts.pop(at + 1)
-            del pairs[at]
-            if at < len(pairs):
-                pairs[at] = rank(parts[at] + parts[at + 1], _NEVER)
-            if at:
-                pairs[at - 1] = rank(parts[at - 1] + parts[at], _NEVER)
-        return len(parts)
+        # Each part's end by its start, and the reverse. The heap keeps a long word from taking minutes.
+        ends = {start: start + 1 for start in range(len(data))}
+        starts = {end: start for start, end in ends.items()}
+        pairs = [(rank(data[start : start + 2], _NEVER), start, start + 2) for start in range(len(data) - 1)]
+        heapq.heapify(pairs)
+        while pairs and pairs[0][0] < reach:
+            _, start, end = heapq.heappop(pairs)
+            middle = ends.get(start)
+            if middle is None or ends.get(middle) != end:
+                continue  # One of the two has been joined to another since.
+            del ends[middle], starts[middle]
+            ends[start], starts[end] = end, start
+            for left, right in ((starts.get(start), end), (start, ends.get(end))):
+                if left is not None and right is not None:
+                    heapq.heappush(pairs, (rank(data[left:right], _NEVER), left, right))
+        return len(ends)
 
 
 def kind_of(data: bytes) -> int:
