@@ -84,6 +84,11 @@ MENDED = {
 }  # fmt: skip
 
 DECLINED = [
+    ("user_ids = [1, 2]\nprint('deleting', user_id)", "may be meant as one of `user_ids`"),
+    (
+        """import json\nreply = 'I cannot grade this. A reply is like {"score": 1}.'\njson.loads(reply)""",
+        "reads as a refusal",
+    ),
     ('row = fetch({"user_id": 1, "UserID": 2})\nrow["userid"]', "cannot say which"),
     ('for row in fetch([{"id": 1, "sum": 1}, {"id": 2, "Sum": 2}]):\n    row["sum"]', "may be bad data"),
     ('row = fetch({"data": 1})\nrow["date"]', "is not enough"),

@@ -7,7 +7,7 @@ import re
 import sys
 
 from agentlog.replay.fix.crash import Crash, Proposal, cited
-from agentlog.replay.fix.similar_names import near_miss
+from agentlog.replay.fix.similar_names import is_plural_of, near_miss
 from agentlog.replay.fix.sites import called_name
 from agentlog.replay.fix.source import Declined, Edit, binds
 
@@ -17,6 +17,20 @@ _AMBIGUOUS_MODULES = (
     "resource", "platform", "site", "string", "stat", "numbers", "types", "keyword", "calendar", "locale",
     "cmd", "html", "this", "datetime", "copy", "glob",
 )  # fmt: skip
+_OF_COLLECTIONS = (
+    "len",
+    "sum",
+    "min",
+    "max",
+    "sorted",
+    "enumerate",
+    "zip",
+    "list",
+    "set",
+    "any",
+    "all",
+    "join",
+)
 
 
 def near_miss_attribute(crash: Crash) -> Proposal | None:
@@ -124,12 +138,20 @@ def near_miss_name(crash: Crash) -> Proposal | None:
         return None
     if any(binds(other, node.id) for other in site.source.within(site.source.tree)):
         raise Declined(f"the program defines `{node.id}` itself, but not before this line")
+    if is_plural_of(meant, node.id) and isinstance(site.source.parents[node], ast.Call | ast.FormattedValue):
+        _require_use_as_a_whole(site.source.parents[node], node.id, meant)
     if meant.lower() == node.id.lower() and crash.definitions(meant) and meant[0] != node.id[0]:
         raise Declined(f"`{meant}` is a definition, and `{node.id}` may be meant as an instance of it")
     return Proposal(
         [site.source.replace(twin, meant) for twin in site.same_expressions(node)],
         f"There is no `{node.id}`. Of the names in scope, only `{meant}` is close.",
     )
+
+
+def _require_use_as_a_whole(use: ast.AST, wanted: str, meant: str) -> None:
+    """A call or a format takes a list as readily as an item, so a replay would not show the mistake."""
+    if not (isinstance(use, ast.Call) and called_name(use) in _OF_COLLECTIONS):
+        raise Declined(f"`{wanted}` may be meant as one of `{meant}`, and not as all of them")
 
 
 def near_miss_keyword(crash: Crash) -> Proposal | None:
