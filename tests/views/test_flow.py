@@ -140,3 +140,10 @@ def test_flow_and_why_agree_on_whether_a_failure_was_retried(again, is_failed):
     failed.failure = Failure(id="f1", span=failed.first.span, at=failed.started, error=error("TimeoutError"))
     script.step("span", "fetch", {"table": again, "attempt": 2}, result=capture([1]))
     assert bool(flow(script.recording)["error"]) == bool(why(script.recording)["symptom"]) == is_failed
+
+
+def test_an_agent_that_only_echoes_a_value_did_not_hand_it_on():
+    script, query = Script(), "tides near Bergen in March"
+    script.step("span", "moderator", {"q": query}, result=capture({"query": query, "ok": True}))
+    script.step("span", "searcher", {"q": query}, result=capture(["High tide at noon."]))
+    assert edges(flow(script.recording)) == [("moderator", "searcher", "next", None)]

@@ -123,12 +123,13 @@ class _Edges:
         for agent, made in results:
             # What a later agent passed on came from that one.
             is_new = agent not in found and not all(_is_quoted(leaf, explained) for leaf in made.leaves)
-            if is_new and given.holds(made):
+            is_unchanged = any(made.leaves == self._marks_of(own).leaves for _, own in agent.inputs)
+            if is_new and given.holds(made) and not is_unchanged:
                 found.append(agent)
                 explained |= made.leaves
         for agent, made in results if not found and given.leaves else ():
-            is_fresh = not any(given.leaves <= self._marks_of(own).leaves for _, own in agent.inputs)
-            if given.leaves <= made.leaves and (is_fresh or agent is previous):
+            is_an_echo = any(given.leaves <= self._marks_of(own).leaves for _, own in agent.inputs)
+            if given.leaves <= made.leaves and not is_an_echo:
                 return [agent]
         return found
 
