@@ -50,7 +50,12 @@ def validated(baseline, new):
     return validate(scripts[0].recording, scripts[1].recording)
 
 
+def acts(name, **args):
+    return lambda script: script.tool(name, "ok", **args)
+
+
 P = price()
+LACKS_A_KEY = fails("'name'", kind="KeyError", values={"cost": {"net": 17.25, "tax": 3.5}})
 CASES = {
     "nothing changed": ([P, says("hi")], [P, says("hi")], "SAFE", []),
     "a repeat is cached": ([P, P], [P], "SAFE", []),
@@ -61,6 +66,28 @@ CASES = {
     ),
     "a fix changes something else too": (
         [P, fails()], [price(11)], "REVIEW", ["changed_result"],
+    ),
+    "a missing key is added": (
+        [price({"net": 17.25, "tax": 3.5}), LACKS_A_KEY], [price({"net": 17.25, "tax": 3.5, "name": "pen"})],
+        "SAFE", [],
+    ),
+    "a missing key is added, and an amount is lost": (
+        [price({"net": 17.25, "tax": 3.5}), LACKS_A_KEY], [price({"net": 0.0, "tax": 3.5, "name": "pen"})],
+        "CAUTION", ["changed_result"],
+    ),
+    "a mail before the fix goes to others": (
+        [P, acts("send", to="ann"), fails()], [P, acts("send", to="all")], "CAUTION", ["changed_input"],
+    ),
+    "a mail after the fix goes to others": (
+        [P, fails(how="logged"), acts("send", to="ann")], [P, acts("send", to="all")], "SAFE", [],
+    ),
+    "an action follows the mended value": (
+        [price(-17.5), acts("pay", amount=-35.0), fails(values={"cost": -17.5})],
+        [price(17.5), acts("pay", amount=35.0)], "SAFE", [],
+    ),
+    "a fix also pays twice": (
+        [P, acts("pay", amount=9), fails()], [P, acts("pay", amount=9), acts("pay", amount=9)],
+        "CAUTION", ["new_call"],
     ),
     "a failure is gone with its step": (
         [says("hi"), failing_price], [says("hi")], "REVIEW", ["not_reached"],

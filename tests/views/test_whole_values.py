@@ -1,11 +1,15 @@
 """Nothing is called safe or unchanged that was not compared in full."""
 
 import threading
-from datetime import date
+import uuid
+from collections import OrderedDict
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 
+import msgspec
 import numpy as np
 import pandas as pd
+import pydantic
 import pytest
 
 from agentlog.views.comparison.diff import diff
@@ -88,3 +92,88 @@ def test_values_that_json_writes_alike_differ_by_their_types(a, b, as_argument):
     recordings = [chat.recording for chat in runs]
     assert diff(*recordings)["first_divergence"]["differences"][0]["field"].endswith(" types")
     assert validate(*recordings)["decision"] != "SAFE"
+
+
+class Account(pydantic.BaseModel):
+    name: str = "Ada"
+    _limit: int = 5
+
+
+def with_limit(limit):
+    account = Account()
+    account._limit = limit
+    return account
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [(OrderedDict(best=9, worst=1), OrderedDict(worst=1, best=9)), (with_limit(5), with_limit(500))],
+)
+def test_values_that_python_calls_unequal_are_not_the_same(a, b):
+    assert [validate(*runs(a, other))["decision"] for other in (a, b)] == ["SAFE", "UNSAFE"]
+
+
+@pytest.mark.parametrize("as_argument", [False, True])
+def test_equal_objects_are_the_same_though_their_sets_iterate_in_another_order(as_argument):
+    a, b = Ledger(None), Ledger(None)
+    a.guard, b.guard = set([0, 8, 16]), set([16, 8, 0])  # noqa: C405
+    assert list(a.guard) != list(b.guard)
+    both = runs(a, b, as_argument=as_argument)
+    assert (validate(*both)["decision"], diff(*both)["counts"]["same"]) == ("SAFE", 2)
+
+
+def test_a_tool_that_returns_nothing_is_compared_by_what_it_prints():
+    both = runs(None, None)
+    for recording, total in zip(both, (12, 1200), strict=True):
+        recording.steps[-1].end.stdout = f"TOTAL {total}\n"
+    assert diff(*both)["first_divergence"]["differences"][0]["field"] == "stdout"
+
+
+def test_every_choice_of_a_reply_is_compared():
+    chats = Chat(), Chat("sess_b")
+    for chat, second in zip(chats, ("yes", "no"), strict=True):
+        answer = chat.ask("Is it spam?", "yes").answer
+        choices = [{"message": {"role": "assistant", "content": text}} for text in ("yes", second)]
+        answer.body, answer.finish = msgspec.Raw(msgspec.json.encode({"choices": choices})), ["stop", "stop"]
+    [found] = diff(*(chat.recording for chat in chats))["first_divergence"]["differences"]
+    assert (found["a"], found["b"]) == ("yes", "no")
+
+
+MONDAY, THURSDAY = datetime(2031, 3, 3, 9, 7, 13, tzinfo=UTC), datetime(2031, 3, 6, 16, 52, 41, tzinfo=UTC)
+TIMES = {
+    "the clock": (lambda now: now, "volatile"),
+    "the clock, in seconds": (lambda now: now.timestamp(), "volatile"),
+    "the clock, in milliseconds": (lambda now: int(now.timestamp() * 1000), "volatile"),
+    "a local time a month ahead": (lambda now: (now + timedelta(30, hours=12)).isoformat(), "volatile"),
+    "a constant": (lambda _: "2029-12-30T23:59:59Z", "same"),
+    "a constant that was changed": (lambda now: f"202{now.day}-12-30T23:59:59Z", "changed"),
+    "a term that was changed": (lambda now: now + timedelta(days=now.day * 10), "changed"),
+}
+
+
+@pytest.mark.parametrize(("time", "change"), TIMES.values(), ids=TIMES)
+def test_a_time_is_volatile_only_if_it_moves_with_the_clock(time, change):
+    chats = Chat(), Chat("sess_b")
+    for chat, now in zip(chats, (MONDAY, THURSDAY), strict=True):
+        chat.tool("price", 10, item="pen")
+        chat.tool("set_expiry", "ok", at=time(now))
+        for step in chat.recording.steps:
+            step.first.at += int(now.timestamp()) * 10**9
+            step.end.ended += int(now.timestamp()) * 10**9
+    both = [chat.recording for chat in chats]
+    assert [step["change"] for step in diff(*both)["steps"]] == [change] * (change != "same")
+    assert (validate(*both)["decision"] == "SAFE") == (change != "changed")
+    assert any(one["kind"] == "effect" for one in diff(*both)["actions"]) == (change == "changed")
+
+
+@pytest.mark.parametrize(("deleted", "kind"), [("draft", "wording"), ("final", "effect"), (None, "effect")])
+def test_a_fresh_uuid_stands_for_the_call_that_made_it(deleted, kind):
+    def deleting(session, name):
+        chat, ids = Chat(session), {each: str(uuid.uuid4()) for each in ("draft", "final", None)}
+        for each in ("draft", "final"):
+            chat.tool("create", ids[each], title=each)
+        chat.tool("delete", "ok", page=ids[name], request_id=str(uuid.uuid4()))
+        return chat.recording
+
+    actions = diff(deleting("sess_a", deleted and "draft"), deleting("sess_b", deleted))["actions"]
+    assert [one["kind"] for one in actions if one["name"] == "delete"] == [kind]

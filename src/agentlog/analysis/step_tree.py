@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from agentlog.journal.recording import Recording, SessionLog, Step
@@ -94,3 +94,12 @@ def _beside_session(recording: Recording, own: SessionLog) -> list[SessionLog]:
 
 def _any_overlap(intervals: list[Interval]) -> bool:
     return any(later[0] < earlier[1] for earlier, later in pairwise(sorted(intervals)))
+
+
+def enclosing(steps: Iterable[Step]) -> set[Step]:
+    found: set[Step] = set()
+    for step in steps:
+        while step.parent is not None and step.parent not in found:
+            step = step.parent
+            found.add(step)
+    return found

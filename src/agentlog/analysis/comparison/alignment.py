@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from agentlog.analysis.actions import has_failed
 from agentlog.analysis.comparison.contents import CALLS, Contents, Reader, canonical, lacks_requests
-from agentlog.analysis.comparison.volatile import InBothRuns
+from agentlog.analysis.comparison.volatile import Volatile
 from agentlog.journal.recording import Recording, Step
 
 T = TypeVar("T")
@@ -50,12 +50,12 @@ def align(a_steps: list[Step], b_steps: list[Step], task_of: Mapping[Step, Hasha
     a_formats, b_formats = (
         {step.request.format for step in steps if step.request} for steps in (a_steps, b_steps)
     )
-    shared = InBothRuns(a_steps, b_steps)
     has_types = not any(step.session.info.imported for step in (*a_steps, *b_steps))
     reader = partial(
-        Reader, shared, in_outline=in_outline, is_same_format=a_formats == b_formats, has_types=has_types
+        Reader, in_outline=in_outline, is_same_format=a_formats == b_formats, has_types=has_types
     )
-    a, b = (list(map(reader().contents, steps)) for steps in (a_steps, b_steps))
+    of_a, of_b = map(reader, Volatile.pair(a_steps, b_steps))
+    a, b = list(map(of_a.contents, a_steps)), list(map(of_b.contents, b_steps))
     place = _places(a) | _places(b)
     # From the strongest sign of being the same step to the weakest.
     rounds: tuple[tuple[Callable[[Contents], Hashable], Callable[..., Matches]], ...] = (

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, NamedTuple
 
 import msgspec
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.comparison.volatile import InBothRuns, steady
+from agentlog.analysis.comparison.volatile import Volatile
 from agentlog.analysis.failures import failure_identity
 from agentlog.analysis.histories import Histories
 from agentlog.journal.recording import Step
@@ -74,12 +73,12 @@ class Reader:
     """Reads one run. An outline is what a span holds without content: descriptors, and no request."""
 
     def __init__(
-        self, shared: InBothRuns, *, in_outline: bool, is_same_format: bool, has_types: bool
+        self, volatile: Volatile, *, in_outline: bool, is_same_format: bool, has_types: bool
     ) -> None:
         self._has_types = has_types
         self._in_outline, self._is_same_format = in_outline, is_same_format
         self._histories = Histories()
-        self._steady = partial(steady, lasting=shared)
+        self._steady = volatile.steady
         self._said: dict[int, tuple[Said, int]] = {}
 
     def contents(self, step: Step) -> Contents:
@@ -103,10 +102,10 @@ class Reader:
             name = ", ".join(sorted(given))
         types = self._types({f"args.{name}": each for name, each in step.args.items()})
         hidden = (*sorted(digests.items()), *sorted(types.items()))
-        input_key = hash((self._steady(canonical(given)), sent.steady_key, *hidden))
+        input_key = hash((self._key(given, digests, "args."), sent.steady_key, *hidden))
         of_result = self._types({"result": step.result} if step.result else {})
         outcome, of_outcome = self._outcome(step)
-        outcome_key = hash((self._steady(canonical(outcome)), *of_outcome.items(), *of_result.items()))
+        outcome_key = hash((self._key(outcome, of_outcome), *of_outcome.items(), *of_result.items()))
         digests, types = digests | of_outcome, types | of_result
         return Contents(
             step, (step.tag, name), given, sent, outcome, digests, types, input_key, outcome_key, self
@@ -121,8 +120,12 @@ class Reader:
         found = self._histories.first_sent(one.step) if one.sent.length else []
         return [(index, self._read(message)[0]) for index, message in found]
 
+    def _key(self, fields: dict[str, Any], digests: dict[str, str | None], prefix: str = "") -> str:
+        """A digest stands for all of its value."""
+        return self._steady(canonical({key: fields[key] for key in fields if not digests.get(prefix + key)}))
+
     def _data(self, value: Value) -> Any:
-        return value.d if self._in_outline else whole(value)
+        return value.d if self._in_outline else whole(value, _as_compared)
 
     def _types(self, fields: dict[str, Value]) -> dict[str, str]:
         found = {field: sorted(_tags(value.data)) for field, value in fields.items() if self._has_types}
@@ -157,6 +160,8 @@ class Reader:
             if value is not None:
                 found |= {name: self._data(value), f"{name}_type": value.d.get("t")}
                 digests |= {name: value.digest} if value.kept == "opaque" else {}
+        if step.tag == "tool" and step.end and step.end.stdout and found.get("result_type") == "NoneType":
+            found["stdout"] = step.end.stdout  # What it prints is all that it gives.
         if step.answer:
             reply = said_in_reply(step)
             is_unread = reply is None or self._in_outline
@@ -164,6 +169,8 @@ class Reader:
                 digests["reply"] = None
             reply = reply[:_PREVIEWED_CHARS] if reply and self._in_outline else reply
             found |= {"reply": step.answer.out if reply is None else reply, "finish": step.answer.finish}
+            said = exchanges.reply(step) if step.answer.finish[1:] and not is_unread else None
+            found |= {"other_replies": [wording(one.parts) for one in said.choices[1:]]} if said else {}
         return found, digests
 
 
@@ -172,9 +179,10 @@ def lacks_requests(steps: list[Step]) -> bool:
     return any(step.tag == "llm" and step.request is None and step.session.info.imported for step in steps)
 
 
-def whole(value: Value) -> Any:
-    """Plain data; the descriptor where no snapshot was kept."""
-    return value.d if value.data is None and value.kept == "opaque" else plain(_with_sets_sorted(value.data))
+def whole(value: Value, rewrite: Callable[[dict[str, Any]], Any] = lambda tagged: tagged) -> Any:
+    """Plain data; the descriptor where no snapshot was kept. `rewrite` is given each tagged value."""
+    is_bare = value.data is None and value.kept == "opaque"
+    return value.d if is_bare else plain(_with_sets_sorted(value.data, rewrite))
 
 
 def said_in_reply(step: Step) -> str | None:
@@ -197,12 +205,22 @@ def _tags(data: Any) -> Iterator[str]:
             yield from _tags(item)
 
 
-def _with_sets_sorted(data: Any) -> Any:
+def _with_sets_sorted(data: Any, rewrite: Callable[[dict[str, Any]], Any]) -> Any:
     """A set is recorded in the order of its hashes, which changes with each process."""
     if type(data) is list:
-        return [_with_sets_sorted(item) for item in data]
+        return [_with_sets_sorted(item, rewrite) for item in data]
     if type(data) is not dict:
         return data
-    if data.get("$") in ("set", "frozenset"):
-        return data | {"v": sorted(_with_sets_sorted(data["v"]), key=canonical)}
-    return {key: _with_sets_sorted(item) for key, item in data.items()}
+    data = {key: _with_sets_sorted(item, rewrite) for key, item in data.items()}
+    if data.get(TAG) in ("set", "frozenset"):
+        return data | {"v": sorted(data["v"], key=canonical)}
+    return rewrite(data) if TAG in data else data
+
+
+def _as_compared(tagged: dict[str, Any]) -> Any:
+    """Shows what Python's `==` compares, and plain data would lose."""
+    inner = tagged.get("v")
+    if tagged.get("cls") == "collections:OrderedDict" and type(inner) is dict:
+        return inner["v"] if TAG in inner else [[key, item] for key, item in inner.items()]
+    is_flat = type(inner) is dict and type(tagged.get("private")) is dict and TAG not in tagged["private"]
+    return tagged | {"v": inner | tagged["private"]} if is_flat and type(inner) is dict else tagged

@@ -1,55 +1,105 @@
-"""Text that differs between any two runs of one program: UUIDs, timestamps, and addresses in a repr."""
+"""Text that differs between any two runs of one program: UUIDs, times of the clock, addresses in a repr."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
 from functools import cached_property
 
 from agentlog.analysis.histories import Histories
 from agentlog.analysis.passages import passages
 from agentlog.journal.recording import Step
 
+_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 # A time on the quarter of an hour was chosen, and not read from a clock.
-_VOLATILE = re.compile(
-    r"(?P<uuid>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
-    r"|\d{4}-\d\d-\d\d[T ]\d\d:(?!(?:00|15|30|45):00(?!\.\d*[1-9]))\d\d:\d\d(?:\.\d+)?| at 0x[0-9a-f]+",
-    re.IGNORECASE,
-)
+_TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:(?!(?:00|15|30|45):00(?!\.\d*[1-9]))\d\d:\d\d(?:\.\d+)?"
+_EPOCH = r"(?<![\w.-])\d{10}(?:\d{3}|\.\d+)?(?![\w-])"
+_VOLATILE = re.compile(rf"(?P<uuid>{_UUID})|(?P<time>{_TIME})|(?P<epoch>{_EPOCH})| at 0x[0-9a-f]+", re.I)
 _CLUE = re.compile(r"-[0-9a-fA-F]{2,4}-")
 """In each UUID and date. It starts with a fixed character, so it is many times quicker to look for."""
+_ON_WHAT_EXISTS = re.compile(
+    r"(?i)(?:^|[._])(?:delete|remove|cancel|update|edit|close|refund|approve|revoke)"
+)
+_OF_ONE_CALL = re.compile(r"(?i)request|trace|correlation|idempot|nonce|run_?id")
+_DAY = 86_400
+_LEEWAY = 0.4
+"""Of a day. No time zone is this far from UTC, so a local time is never on the border between two days."""
 
 
-class InBothRuns:
-    """An id that both runs hold was not made for one of them, so it names something, such as a customer."""
+class Volatile:
+    """Of one of the two runs that are compared."""
 
-    def __init__(self, a_steps: Sequence[Step], b_steps: Sequence[Step]) -> None:
-        self._runs = a_steps, b_steps
+    def __init__(self, steps: Sequence[Step]) -> None:
+        self._steps, self._other = steps, self
+        starts = [step.started // 10**9 for step in steps] or [0]
+        self._first, self._last = min(starts), max(starts)
+        self._epoch_clues = {str(at)[:4] for at in (self._first - _DAY, self._first, self._last + _DAY)}
 
-    def __contains__(self, text: object) -> bool:
-        return text in self._shared
+    @classmethod
+    def pair(cls, a_steps: Sequence[Step], b_steps: Sequence[Step]) -> tuple[Volatile, Volatile]:
+        a, b = cls(a_steps), cls(b_steps)
+        a._other, b._other = b, a
+        return a, b
+
+    def steady(self, text: str) -> str:
+        """With a mark in place of all that was made for this run. Marks are equal for what is alike."""
+        has_a_clue = _may_be_volatile(text) or any(clue in text for clue in self._epoch_clues)
+        return _VOLATILE.sub(self._mark, text) if has_a_clue else text
+
+    def _mark(self, found: re.Match[str]) -> str:
+        text = found[0]
+        if found["epoch"]:
+            return text if self._days_away(int(text[:10])) else "?"
+        if found["uuid"]:
+            return text if self._is_in_both(text) else self._roles.get(text.casefold(), "?")
+        with suppress(ValueError):
+            if found["time"] and (days := self._days_away(_seconds(text))):
+                return text if self._is_in_both(text) else f"?{days:+}"
+        return "?"
+
+    def _days_away(self, at: float) -> int:
+        is_near = self._first - _DAY < at < self._last + _DAY
+        return 0 if is_near else int(((at - self._first) / _DAY + _LEEWAY) // 1)
+
+    def _is_in_both(self, text: str) -> bool:
+        """Then it was not made for one of them, and names something, such as a customer."""
+        return text.casefold() in self._held and text.casefold() in self._other._held
 
     @cached_property
-    def _shared(self) -> set[str]:
-        return _held_by(self._runs[0]) & _held_by(self._runs[1])
+    def _held(self) -> set[str]:
+        histories = Histories()
+        held = (each.folded for step in self._steps for each in passages(step, histories))
+        return {one[0] for text in filter(_may_be_volatile, held) for one in _VOLATILE.finditer(text)}
+
+    @cached_property
+    def _roles(self) -> dict[str, str]:
+        """A UUID stands for the tool call that made it. One that no call made, yet one changes, is kept."""
+        roles: dict[str, str] = {}
+        for step in (step for step in self._steps if step.tag == "tool"):
+            given = {name: str(value.data) for name, value in step.args.items()}
+            for name, text in given.items():
+                is_a_target = _ON_WHAT_EXISTS.search(step.name) and not _OF_ONE_CALL.search(name)
+                for uuid in _uuids(text):
+                    roles.setdefault(uuid, uuid if is_a_target and uuid == text.casefold() else "?")
+            for uuid in _uuids(str(step.result.data)) if step.result else ():
+                roles.setdefault(uuid, f"?{hash((step.name, masked(str(sorted(given.items())))))}")
+        return roles
 
 
-def steady(text: str, lasting: Container[str] = ()) -> str:
-    """With `?` for all that is volatile, but for the UUIDs in `lasting`."""
-    if not _may_be_volatile(text):
-        return text
-    return _VOLATILE.sub(lambda one: one[0] if one["uuid"] and one[0].casefold() in lasting else "?", text)
+def masked(text: str) -> str:
+    """With `?` for all that may be volatile in some run."""
+    return _VOLATILE.sub("?", text)
 
 
-def ids_and_times(text: str) -> set[str]:
-    return {found[0].casefold() for found in _VOLATILE.finditer(text)} if _may_be_volatile(text) else set()
+def _uuids(text: str) -> list[str]:
+    return re.findall(_UUID, text.casefold()) if _CLUE.search(text) else []
+
+
+def _seconds(time: str) -> float:
+    return datetime.fromisoformat(time).replace(tzinfo=UTC).timestamp()
 
 
 def _may_be_volatile(text: str) -> bool:
     return " at 0x" in text or _CLUE.search(text) is not None
-
-
-def _held_by(steps: Sequence[Step]) -> set[str]:
-    histories = Histories()
-    held = (each for step in steps for each in passages(step, histories))
-    return {text for each in held for text in ids_and_times(each.folded)}

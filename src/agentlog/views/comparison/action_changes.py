@@ -7,7 +7,7 @@ from typing import Any
 
 from agentlog.analysis.actions import Actions, arguments, data_of, has_failed, values_in
 from agentlog.analysis.comparison.alignment import Pair
-from agentlog.analysis.comparison.volatile import InBothRuns
+from agentlog.analysis.comparison.volatile import Volatile
 from agentlog.analysis.comparison.wording import differ_in_wording
 from agentlog.journal.recording import Step
 from agentlog.journal.records import headline
@@ -27,7 +27,7 @@ _LEAST_TELLING = 3
 
 def action_changes(changed: list[tuple[Pair, Row]], a_steps: list[Step], b_steps: list[Step]) -> list[Row]:
     """`changed` has each pair of tool calls that is not the same, with its row among the diff's steps."""
-    a, b, shared = Actions(a_steps), Actions(b_steps), InBothRuns(a_steps, b_steps)
+    a, b, volatile = Actions(a_steps), Actions(b_steps), Volatile.pair(a_steps, b_steps)
     rows: list[Row] = []
     needed: set[str] = set()
     # From the last to the first, so that a lookup knows which values later actions differed in.
@@ -37,7 +37,7 @@ def action_changes(changed: list[tuple[Pair, Row]], a_steps: list[Step], b_steps
         args = {side: arguments(step) for side, (step, _) in calls.items()}
         in_args = list(changes.argument_differences(args["a"], args["b"])) if len(calls) == 2 else []
         values = (
-            [each[1:] for each in in_args if not differ_in_wording(each[1], each[2], shared)]
+            [each[1:] for each in in_args if not differ_in_wording(each[1], each[2], volatile)]
             if len(calls) == 2
             else [(*args.values(),)]
         )

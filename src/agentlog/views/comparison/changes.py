@@ -9,7 +9,7 @@ from typing import Any
 
 from agentlog.analysis.checks.fidelity import shared_start
 from agentlog.analysis.comparison.contents import Contents, Said, canonical
-from agentlog.analysis.comparison.volatile import steady
+from agentlog.analysis.comparison.volatile import masked
 from agentlog.journal.records import headline
 from agentlog.short_text import clip, compact
 from agentlog.views.brevity import brief_data, without_keys
@@ -30,7 +30,8 @@ _GIVEN = {"llm": "request", "log": "state", "vars": "state", "error": "state"}
 
 
 def input_differences(a: Contents, b: Contents) -> list[Row]:
-    found = listed(differences(_GIVEN.get(a.step.tag, "args"), a.given, b.given))
+    ours, theirs = _without_equal_digests(a, b, "args.", a.given, b.given)
+    found = listed(differences(_GIVEN.get(a.step.tag, "args"), ours, theirs))
     return found or _hidden_differences(a, b, of_input=True)
 
 
@@ -42,7 +43,7 @@ def outcome_differences(a: Contents, b: Contents) -> list[Row]:
             one.outcome | ({"error": headline(one.step.failure.error)} if one.step.failure else {})
             for one in (a, b)
         )
-    found = listed(differences("", ours, theirs))
+    found = listed(differences("", *_without_equal_digests(a, b, "", ours, theirs)))
     # The type is worth a line only where the data looks the same, as with a tuple and a list.
     found = [each for each in found if not each["field"].endswith(("result_type", "returned_type"))] or found
     return found or _hidden_differences(a, b, of_input=False)
@@ -64,6 +65,12 @@ def argument_differences(a: dict[str, Any], b: dict[str, Any]) -> Iterator[tuple
 def not_compared(a: Contents, b: Contents) -> list[str]:
     """The fields that one run or both kept neither whole nor as a digest."""
     return [field for field in a.digests | b.digests if not (a.digests.get(field) and b.digests.get(field))]
+
+
+def _without_equal_digests(a: Contents, b: Contents, prefix: str, *sides: Row) -> list[Row]:
+    """The previews of equal values can differ, as a set's order does."""
+    equal = {field for field, digest in a.digests.items() if digest and digest == b.digests.get(field)}
+    return [{key: item for key, item in side.items() if prefix + key not in equal} for side in sides]
 
 
 def _hidden_differences(a: Contents, b: Contents, *, of_input: bool) -> list[Row]:
@@ -135,7 +142,7 @@ def listed(found: Iterator[tuple[str, Any, Any]]) -> list[Row]:
 
 
 def differ_in_ids_or_times(a: Any, b: Any) -> bool:
-    return type(a) is str and type(b) is str and steady(a) == steady(b)
+    return type(a) is str and type(b) is str and masked(a) == masked(b)
 
 
 def differences(path: str, a: Any, b: Any) -> Iterator[tuple[str, Any, Any]]:

@@ -13,12 +13,14 @@ from agentlog.analysis.actions import has_failed
 from agentlog.analysis.comparison.alignment import align, own_steps
 from agentlog.analysis.comparison.contents import CALLS, Contents, lacks_requests
 from agentlog.analysis.comparison.ended_retries import ended_retries
+from agentlog.analysis.comparison.fixes import Fix
 from agentlog.analysis.failures import Identity, Incident, failure_identity
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.retries import Retries
+from agentlog.analysis.step_tree import enclosing
 from agentlog.analysis.tasks.task_changes import Change, TaskChanges, deciding
 from agentlog.analysis.typed_values import read_number
-from agentlog.journal.recording import Recording, Step
+from agentlog.journal.recording import Recording
 from agentlog.short_text import clip, compact, counted
 from agentlog.views.comparison import changes
 from agentlog.views.comparison.metrics import metrics_delta
@@ -30,8 +32,6 @@ Decision = Literal["SAFE", "CAUTION", "REVIEW", "UNSAFE"]
 MAX_GROWTH_PERCENT = 25
 SLOWER_TIMES = 2
 SLOWER_MS = 1_000
-MOST_TRACED = 20
-"""Of the failures that are gone. Each takes a search of the whole run."""
 
 _LEVELS: dict[object, Decision] = {"WARNING": "CAUTION", "ERROR": "REVIEW", "CRITICAL": "REVIEW"}
 _TASK_RULES: dict[Change, tuple[Decision, str, str]] = {
@@ -58,13 +58,14 @@ class Evidence:
         # A task that was fixed is expected to go another way.
         self.pairs = [pair for pair in pairs if self._change_of(pair.a or pair.b) != "fixed"]
         self.metrics = metrics_delta(self.baseline.steps, self.new.steps)
-        self._old_case = Investigation(self.baseline)
-        self.before, self.after = _failures(self._old_case), _failures(Investigation(self.new))
+        old_case = Investigation(self.baseline)
+        self.before, self.after = _failures(old_case), _failures(Investigation(self.new))
         self.fixed = [one for identity, one in self.before.items() if identity not in self.after]
         self.both = [(pair.a, pair.b) for pair in self.pairs if pair.a and pair.b]
         every = ((pair.a, pair.b) for pair in pairs if pair.a and pair.b)
         self.comparable = [(a, b) for a, b in every if a.input_key == b.input_key and _is_telling(a)]
         self.retries = ended_retries(self.pairs)
+        self._fix = Fix(old_case, self.fixed, self.pairs)
 
     def findings(self) -> Iterator[Finding]:
         rules = (self._endings, self._failures, self._results, self._lost, self._other_changes, self._costs)
@@ -120,12 +121,21 @@ class Evidence:
         outcomes: dict[object, set[int]] = defaultdict(set)
         for one in (pair.a for pair in self.pairs if pair.a and pair.a.step.status == "ok"):
             outcomes[one.kind, one.input_key].add(one.outcome_key)
-        causes = self._causes_of_fixed()
-        around_model = _enclosing(
+        around_model = enclosing(
             [a.step for a, b in self.both if a.step.tag == "llm" and a.outcome != b.outcome]
         )
         for a, b in self.both:
-            if a.input_key != b.input_key or a.step in causes or {a.step.status, b.step.status} != {"ok"}:
+            if a.input_key != b.input_key or {a.step.status, b.step.status} != {"ok"}:
+                continue
+            if a.step in self._fix.causes:
+                in_result = (
+                    changes.differences("", a.outcome, b.outcome) if a.outcome_key != b.outcome_key else ()
+                )
+                for each in filter(self._fix.is_needless, in_result):
+                    told = changes.worded(changes.difference(*each))
+                    yield _about(
+                        b, "CAUTION", "changed_result", f"changed more than the failure needed: {told}"
+                    )
                 continue
             is_retyped = _is_same_number(a.outcome.get("result"), b.outcome.get("result"))
             is_mended = (is_retyped and bool(self.fixed)) or (has_failed(a.step) and not has_failed(b.step))
@@ -160,12 +170,11 @@ class Evidence:
                 yield _about(one, "CAUTION", "not_reached", text)
 
     def _other_changes(self) -> Iterator[Finding]:
-        """A run that fixes a failure is expected to go another way."""
         for pair in self.pairs:
             a, b = pair.a, pair.b
             if b and not a and b.step.tag == "log" and (level := _LEVELS.get(b.step.fields.get("level"))):
                 yield _about(b, level, "new_warning", f"is a new {b.step.fields['level']}")
-            elif b is None or self.fixed:
+            elif b is None or self._fix.explains(pair):
                 continue
             elif a is None:
                 if b.step.tag in ("tool", "llm") and b.step.status == "ok":
@@ -227,12 +236,6 @@ class Evidence:
         is_same_input = all(a.input_key == b.input_key for a, b in self.both if a.step.tag in CALLS)
         return bool(self.fixed) and is_same_input and (is_same_command or bool(self.both))
 
-    def _causes_of_fixed(self) -> set[Step]:
-        """The baseline's steps that produced or passed the values of a failure that is gone, or ran it."""
-        trails = [self._old_case.about(incident).trail for incident in self.fixed[:MOST_TRACED]]
-        causes = {step for trail in trails for step in (*trail.causes, *trail.background)}
-        return causes | _enclosing([*causes, *(incident.innermost for incident in self.fixed)])
-
 
 def describe_failure(incident: Incident) -> str:
     error = incident.failure.error
@@ -283,15 +286,6 @@ def _is_same_number(a: Any, b: Any) -> bool:
 
     found = list(changes.differences("", a, b))
     return bool(found) and all(spells(text, number) for _, text, number in found)
-
-
-def _enclosing(steps: list[Step]) -> set[Step]:
-    found: set[Step] = set()
-    for step in steps:
-        while step.parent is not None and step.parent not in found:
-            step = step.parent
-            found.add(step)
-    return found
 
 
 def _first_difference(a: Contents, b: Contents) -> str:
