@@ -17,12 +17,13 @@ from benchmarks.evidence import (
     own_scores,
     peer_scores,
     runs,
+    short_runs,
     tuning,
 )
 from benchmarks.evidence.cases import Case
 from benchmarks.figures import print_table
 
-SETS = {"tuning": tuning.CASES, "held-out": held_out.CASES}
+SETS = {"tuning": tuning.CASES, "short": short_runs.CASES, "held-out": held_out.CASES}
 PARTS = ("agentlog", "peers", "fix", "descriptors")
 
 
@@ -43,15 +44,19 @@ def main() -> None:
         for title in options.set or SETS:
             cases = {name: case for name, case in SETS[title].items() if name in (options.only or [name])}
             if cases:
-                _measure(f"{len(cases)} {title} bugs", cases, parts, folder)
+                _measure(f"{len(cases)} {title} bugs", cases, _parts_for(title, parts), folder)
     if "descriptors" in parts:
         _show("Descriptors, in tokens", descriptors.table(), [])
+
+
+def _parts_for(title: str, parts: list[str]) -> list[str]:
+    return [part for part in parts if title != "short" or part == "agentlog"]
 
 
 def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.evidence", description=__doc__)
     parser.add_argument("--part", choices=PARTS, action="append", help="by default, all")
-    parser.add_argument("--set", choices=SETS, action="append", help="by default, both")
+    parser.add_argument("--set", choices=SETS, action="append", help="by default, all")
     parser.add_argument("--only", nargs="+", metavar="BUG", help="only the bugs of these names")
     parser.add_argument(
         "--keep", type=Path, metavar="FOLDER", help="keep the runs here, and reuse those found"

@@ -27,6 +27,8 @@ Table = list[list[str]]
 @dataclass(slots=True)
 class Score:
     grade: str
+    blames: bool
+    """The fault is not `undetermined`."""
     right_lead: int | None
     disagreements: list[str]
     lacking: dict[int, list[str]] = field(default_factory=dict)
@@ -38,16 +40,20 @@ def score(cases: Mapping[str, Case], folder: Path) -> tuple[Table, list[str]]:
     """The table, and a note on each miss."""
     scores = {name: score_case(case, folder / name) for name, case in cases.items()}
     every = scores.values()
+    budgets = BUDGETS if any(case.facts for case in cases.values()) else ()
     counts = {
-        f"all facts in {budget:,} tokens": sum(not one.lacking[budget] for one in every) for budget in BUDGETS
+        f"all facts in {each:,} tokens": sum(not one.lacking[each] for one in every) for each in budgets
     }
     counts |= {f"`why`: {grade}": sum(one.grade == grade for one in every) for grade in verdicts.GRADES}
+    counts["a wrong step, and a party is blamed"] = sum(
+        one.blames and one.grade == verdicts.WRONG for one in every
+    )
     counts["cannot tell, and its first lead is right"] = sum(one.right_lead == 1 for one in every)
     counts["cannot tell, and a later lead is right"] = sum(one.right_lead in (2, 3) for one in every)
     counts["the context and `why` disagree"] = sum(bool(one.disagreements) for one in every)
     table = [["", "agentlog"], *([label, share(count, cases)] for label, count in counts.items())]
     wrong, right = sum(len(one.wrong_links) for one in every), sum(one.right_links for one in every)
-    table.append(["wrong origin links", f"{wrong} of {wrong + right}"])
+    table += [["wrong origin links", f"{wrong} of {wrong + right}"]] if budgets else []
     return table, [f"{name}: {note}" for name, one in scores.items() for note in _notes(one)]
 
 
@@ -60,10 +66,11 @@ def score_case(case: Case, folder: Path) -> Score:
     contexts = {budget: _printed(folder, "context", session, f"--max-tokens={budget}") for budget in BUDGETS}
     found = Score(
         verdicts.grade(verdict, recording, case),
+        verdict["fault"] != "undetermined",
         verdicts.place_of_right_lead(verdict, recording, case),
         verdicts.disagreements(verdict, lines_of(contexts[max(BUDGETS)])),
     )
-    for budget, context in contexts.items():
+    for budget, context in contexts.items() if case.facts else ():
         if token_count(context) > budget:
             raise ValueError(f"the context of {folder.name} is over {budget} tokens")
         found.lacking[budget] = missing(case.facts, context.splitlines())

@@ -4,6 +4,7 @@ import msgspec
 import numpy as np
 import pytest
 
+from agentlog.analysis.failures import FrameValues, operands
 from agentlog.capture.crashes.frames import describe_error
 
 ANYTHING = {"unread": ["?"]}
@@ -64,3 +65,22 @@ def test_a_frame_names_the_calls_that_a_value_comes_from(tmp_path, source, flow)
 def test_a_librarys_function_is_not_shown_as_a_value(tmp_path):
     frame = innermost_frame(tmp_path, "rows = []\nnp.stack(rows, out=np.add)", np=np)
     assert [*frame.values, *frame.locals] == ["rows"]
+
+
+OPERANDS = {
+    "one of several arguments": ("print(a, int(b), c)", ["b"]),
+    "a chain over several lines": ("print(a, (b\n  .strip()\n  .index(c)))", ["b", "c"]),
+    "a divisor": ("len(b) / (a - 7)", ["a"]),
+    "an unpacking": ("x, y = a, b, c", ["a", "b", "c"]),
+    "a raise with its guard": ("if a:\n  raise ValueError(b)", ["a", "b"]),
+    "an assertion with its message": ("assert not a, b", ["a", "b"]),
+}
+
+
+@pytest.mark.parametrize(("source", "read"), OPERANDS.values(), ids=OPERANDS)
+def test_a_frame_tells_which_values_the_failing_expression_read(tmp_path, source, read):
+    (path := tmp_path / "app.py").write_text(source + "\n")
+    with pytest.raises((ValueError, ZeroDivisionError, AssertionError)) as raised:
+        runpy.run_path(str(path), {"a": 7, "b": "seven", "c": "z"})
+    error = describe_error(raised.value)
+    assert sorted(operands(error.frames[0], FrameValues(error))) == read

@@ -4,7 +4,7 @@ import pytest
 
 from agentlog.views.context.plan import render_context
 from agentlog.views.why import why
-from benchmarks.evidence import links, runs, tuning
+from benchmarks.evidence import links, runs, short_runs, tuning
 from benchmarks.evidence.facts import missing
 from benchmarks.evidence.verdicts import CANNOT_TELL, RIGHT, grade
 from tests.views.recordings import lines_of
@@ -79,3 +79,44 @@ def test_why_passes_over_a_step_that_is_only_near_the_failure(tmp_path, name):
     assert verdict["symptom"]
     assert grade(verdict, recording, case) == GRADES[name]
     assert links.judge(render_context(recording, 4000), recording, case).wrong == []
+
+
+# A sound value is on the failing line, or an odd or failed step is near it.
+SOUND = """
+    date_format_wrong double_parse env_none_after_cache_miss forgot_await handler_bug int_of_float
+    json_loads_prose_wrong_var local_none_after_handled_failure mutation_empties pagination_off_by_one
+    pandas_wrong_column stale_labels void_tool_none wrong_key_after_empty_search zero_div_local
+"""
+
+
+def verdict_on_short_run(name, folder):
+    runs.record(name, short_runs.CASES[name], "agentlog", folder)
+    return why(runs.recording_in(folder))
+
+
+@pytest.mark.parametrize("name", SOUND.split())
+def test_why_names_no_step_for_a_bug_in_the_code(tmp_path, name):
+    verdict = verdict_on_short_run(name, tmp_path)
+    assert (verdict["fault"], verdict["step"], bool(verdict["symptom"])) == ("undetermined", None, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "fault", "step"),
+    [
+        ("disk_full_after_miss", "tool", "put_doc"),
+        ("exit_on_tool_error", "tool", "deploy"),
+        ("exit_config_after_optional_fail", "undetermined", None),
+        ("swapped_args", "undetermined", "repeat_line"),
+        ("bad_tool_among_odd_sound", "undetermined", None),
+        ("tool_empty_model_prose", "undetermined", None),
+        ("model_id_tool_none", "undetermined", "lookup"),
+    ],
+)
+def test_why_blames_a_party_only_where_no_other_had_a_part(tmp_path, name, fault, step):
+    verdict = verdict_on_short_run(name, tmp_path)
+    assert (verdict["fault"], verdict.get("name")) == (fault, step)
+
+
+def test_why_says_that_the_run_outlived_a_failure(tmp_path):
+    notes = verdict_on_short_run("exit0_handled_notfound", tmp_path)["notes"]
+    assert "The program caught this failure, and ended with exit code 0." in notes

@@ -76,7 +76,7 @@ class Actions:
 
     def _is_lookup(self, name: str) -> bool:
         """By the tool's name; else by whether its results were mostly new information."""
-        if said := _said_by_name(name):
+        if said := said_by_name(name):
             return said == "reads"
         answered = (place for place in self._places.get(name, ()) if not has_failed(self.calls[place]))
         votes = [self._has_fetched(place) for place in islice(answered, _CALLS_JUDGED)]
@@ -123,7 +123,7 @@ def values_in(data: Any) -> set[str]:
 
 
 @functools.lru_cache(maxsize=256)
-def _said_by_name(name: str) -> Literal["reads", "writes"] | None:
+def said_by_name(name: str) -> Literal["reads", "writes"] | None:
     """A verb that writes outweighs one that reads only if the name joins them, as `find_and_delete` does."""
     words = [word.lower() for word in _NAME_WORD.findall(name)]
     verbs = [word for word in words if word in _READING_VERBS or word in _WRITING_VERBS]
@@ -140,7 +140,7 @@ def _is_named(tool: str, reply: str) -> bool:
 def _is_note(step: Step) -> bool:
     """It was given only prose, as when a model thinks aloud or sums up."""
     is_all_prose = bool(step.args) and all(is_prose(value.data) for value in step.args.values())
-    return is_all_prose and _said_by_name(step.name) != "writes"
+    return is_all_prose and said_by_name(step.name) != "writes"
 
 
 def _values_in_call(step: Step) -> set[str]:

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from itertools import islice
 
 from agentlog.analysis.checks import call_checks
+from agentlog.analysis.checks.relevance import can_account_for
 from agentlog.analysis.checks.reply_checks import reply_faults
 from agentlog.analysis.failures import core_error
 from agentlog.analysis.findings import Finding, first_of_each
@@ -72,9 +73,15 @@ class Audit:
 
     @property
     def is_untraced(self) -> bool:
-        """A line failed on values of its own, and the trail has only what other locals held."""
+        """A line failed on values of its own, and the trail has at most what other locals held."""
         trail = self._trail
-        return trail.is_a_guess and not (trail.raised_in or trail.run or self.gave_up)
+        return (trail.is_a_guess or not trail.sources) and not (trail.raised_in or trail.run or self.gave_up)
+
+    def bears_on_the_failure(self, finding: Finding) -> bool:
+        incident = self._case.incident
+        return not incident or can_account_for(
+            finding, core_error(incident.failure.error), self._trail.origins
+        )
 
     @property
     def gave_up(self) -> bool:

@@ -6,6 +6,7 @@ import functools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.step_tree import lineage
@@ -134,6 +135,11 @@ class FrameValues:
 
     def _resolved(self, named: dict[str, Value]) -> dict[str, Value]:
         return {name: self._recorded.get(str(value.d.get("same")), value) for name, value in named.items()}
+
+
+def operands(frame: Frame, values: FrameValues) -> dict[str, Value]:
+    """Of the values on the frame's line, those that the failing expression reads."""
+    return dict(islice(values.on_line(frame).items(), max(0, len(frame.values) - frame.beside)))
 
 
 def incidents(recording: Recording) -> list[Incident]:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
-from agentlog.analysis.checks import call_checks, rejections, stalls
+from agentlog.analysis.checks import call_checks, code_faults, rejections, stalls
 from agentlog.analysis.failures import Incident, core_error, errors_in
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
@@ -39,18 +39,24 @@ class PlainCauses:
         call, error = self._own.step, self._own.step.failure.error
         status = call.answer.attempts[-1:] if call.answer else []
         # A tool's own deadline or address may have come from another step.
-        is_down = call_checks.OUTAGE.search(error.type) and (call.tag == "llm" or not self._trail.sources)
+        is_down = call_checks.OUTAGE.search(error.type) and (call.tag == "llm" or not self._is_given_a_result)
         if not (is_down or status in ([200], [401], [403], [404])):
             return None
         # An unknown model or an illegal header reads as an outage, but quotes the value.
         quoted = [step for step in self._trail.sources if rejections.quotes_result(error, step)]
         return rejections.finding(quoted[-1], error) if quoted else self._own
 
+    @property
+    def _is_given_a_result(self) -> bool:
+        return bool(self._trail.sources) and not self._trail.is_a_guess
+
     def _first_fault(self) -> Finding | None:
         """Upstream: a step that plainly went wrong, or an odd one that a failing value came from."""
         trail, audit = self._trail, self._audit
         linked = {origin.step for origin in trail.origins}
-        for one in () if audit.is_untraced else audit.findings(audit.upstream):
+        for one in (
+            () if audit.is_untraced else filter(audit.bears_on_the_failure, audit.findings(audit.upstream))
+        ):
             if one is self._own or (one.step.failure and one.step in trail.handlers):
                 continue
             is_source = one.step in linked and not (one.is_hint or one.is_routine)
@@ -136,8 +142,23 @@ class PlainCauses:
         return call_checks.may_be_the_requests_fault(tool) and any(root in lineage(step) for step in earlier)
 
     def _unusable_value(self) -> Finding | None:
-        steps = rejections.with_unusable_values(self._trail.origins, self._error) & set(self._trail.makers)
-        return rejections.finding(steps.pop(), self._error, is_sure=True) if len(steps) == 1 else None
+        found = rejections.unusable_values(self._trail.origins, self._error)
+        steps = {one.step for one in found} & set(self._trail.makers)
+        if len(steps) != 1 or code_faults.seems_sound(step := steps.pop(), found, self._error):
+            return None
+        return (
+            None if self._may_have_been_misled(step) else rejections.finding(step, self._error, is_sure=True)
+        )
+
+    def _may_have_been_misled(self, step: Step) -> bool:
+        """A tool found nothing for what a model wrote, or the call before gave nothing or failed."""
+        is_none = step.result is not None and step.result.d.get("t") == "NoneType"
+        if is_none and any(one.step.tag == "llm" for one in self._trail.links.get(step, ())):
+            return True
+        before = [one for one in self._calls_before() if one.started < step.started][-1:]
+        if step.tag == "llm":
+            return any(one.result and one.result.data in ("", [], {}) for one in before)
+        return is_none and any(one.step in before and one.step.failure for one in self._audit.standing)
 
     def _swallowed(self) -> Finding | None:
         """A handler may have passed on a call's exception as a value, or turned the last one into None."""

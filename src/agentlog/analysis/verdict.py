@@ -6,7 +6,9 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
+from agentlog.analysis.actions import has_failed
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
+from agentlog.analysis.checks import rejections
 from agentlog.analysis.failures import Incident, errors_in
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.investigation import Investigation
@@ -41,7 +43,8 @@ def verdict_on(case: Investigation) -> Verdict:
     elif case.symptom is None:
         found = Verdict(_fault_alone(case, audit), "alone")
     elif case.symptom.kind == "ending":
-        found = Verdict(_never_returned(case), "alone")
+        quoted = _quoted_at_the_exit(case.symptom.text, audit)
+        found = Verdict(quoted, "trail") if quoted else Verdict(_never_returned(case), "alone")
     else:
         cause = _behind_outcome(case, audit)
         found = Verdict(cause, "trail" if cause and cause.step in case.trail.causes else "near")
@@ -96,6 +99,13 @@ def _fault_alone(case: Investigation, audit: Audit) -> Finding | None:
         return one.is_wrong and not is_for_the_model and not audit.was_worked_around(one)
 
     return next(filter(counts, audit.standing), None)
+
+
+def _quoted_at_the_exit(ending: str, audit: Audit) -> Finding | None:
+    """The one failed call whose error the program repeats as its reason to exit."""
+    failed = (one for one in audit.standing if one.is_wrong and has_failed(one.step))
+    found = [one for one in failed if rejections.quotes_failure(ending, one.step)]
+    return found[-1] if len({one.step.name for one in found}) == 1 else None
 
 
 def _never_returned(case: Investigation) -> Finding | None:

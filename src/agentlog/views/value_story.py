@@ -32,6 +32,7 @@ _EVIDENCE = {
     "name": "the same value under the same name",
     "assigned": "the code assigns it from this call",
     "computed": "the code computes it from this call",
+    "total": "it outweighs the other results in their sum or mean",
     "asked": "the model asked for it",
     "request": "it is in the request",
 }

@@ -61,6 +61,7 @@ def why(recording: Recording, symptom: Symptom | None = None, *, about: str | No
         (f"{len(found.others) - MAX_OTHERS} more findings were left out.", found.others[MAX_OTHERS:]),
         (f"The first {found.unchecked} requests were checked only on the failure's trail.", found.unchecked),
         (f"{unlisted} more steps hold the value; agentlog search finds them.", unlisted > 0),
+        ("The program caught this failure, and ended with exit code 0.", _was_survived(case)),
         ("Only part of the run is in the record.", recording.is_partial),
         ("Only shapes were recorded, so no content was compared.", recording.session.info.shapes_only),
         ("The session is still running.", recording.session.alive and not recording.session.closed),
@@ -104,6 +105,11 @@ def why_text(verdict: Row) -> str:
     elif verdict["symptom"]:
         lines += ["", f"Next: agentlog context {verdict['session']}"]
     return "\n".join(map(one_line, lines))
+
+
+def _was_survived(case: Investigation) -> bool:
+    closed = case.recording.session.closed
+    return bool(case.incident and case.incident.was_handled and closed and closed.exit_code == 0)
 
 
 def _verdict_on_value(trail: ValueTrail) -> Verdict:

@@ -9,7 +9,7 @@ from itertools import islice
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.checks import contrasts
-from agentlog.analysis.failures import error_text
+from agentlog.analysis.failures import FrameValues, error_text, leading_frame, operands
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.origins.sightings import leaves
 from agentlog.journal.recording import Step
@@ -43,6 +43,9 @@ def failed_call(step: Step, asker: Step | None) -> Finding:
             which = "the arguments that" if got_what_was_asked(step, asker) else "other arguments than"
             text = f"{step.name} failed on {which} the model wrote at step {asker.number}: {said}"
             return Finding(step, "tool_failed", text, (asker,), party="undetermined")
+        if not asker and _was_given_the_wrong_type(step):
+            text = f"{step.name} failed on the type of an argument that it was given: {said}"
+            return Finding(step, "tool_failed", text, party="undetermined")
         return Finding(step, "tool_failed", f"{step.name} failed with {said}", (asker,) if asker else ())
     last = step.answer.attempts[-1] if step.answer and step.answer.attempts else None
     if last in _REFUSED_REQUESTS:
@@ -50,6 +53,17 @@ def failed_call(step: Step, asker: Step | None) -> Finding:
     # With no HTTP status, it may as well be the network or the program's settings.
     party = None if type(last) is int else "undetermined"
     return Finding(step, "call_failed", f"the call failed with {said}", party=party)  # type: ignore[arg-type]
+
+
+def _was_given_the_wrong_type(tool: Step) -> bool:
+    error = tool.failure.error if tool.failure else None
+    if not (error and error.type in ("TypeError", "AttributeError") and (frame := leading_frame(error))):
+        return False
+    read = operands(frame, FrameValues(error))
+    given = (value for name, value in tool.args.items() if name in read and read[name].d == value.d)
+    return error.parameters is not None or any(
+        f"'{value.d.get('t')}' object" in error.message for value in given
+    )
 
 
 def got_what_was_asked(tool: Step, asker: Step) -> bool:

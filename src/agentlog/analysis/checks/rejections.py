@@ -26,8 +26,6 @@ _JSON_TYPES = {"dict", "list", "tuple", "str", "int", "float", "nonetype", "obje
 _DOUBT = "the record does not say whether the value or the code that uses it is wrong"
 _MOST_LEAVES = 2_000
 _LEAST_QUOTED = 8
-_OF_NAMES = ("NameError", "ImportError", "ModuleNotFoundError")
-_MISFIT_CALL = re.compile(r"\(\) (?:takes |missing \d+ required|got (?:an unexpected|multiple values))")
 _OF_THE_WRONG_TYPE = ("TypeError", "AttributeError")
 _OF_NO_ITEMS = ("IndexError", "ZeroDivisionError", "StopIteration", "StatisticsError")
 
@@ -75,16 +73,15 @@ def repeats(message: str, earlier: Error) -> bool:
     return f"'{earlier.type}'" in message or (len(words) >= 2 * _LEAST_QUOTED and words in message)
 
 
-def is_about_the_code(error: Error) -> bool:
-    """No value on the line can cause a missing name or a call that does not fit, unless it is unpacked."""
-    frame = leading_frame(error)
-    is_unpacked = frame is not None and re.search(r"[(,]\s*\*", frame.code) is not None
-    is_a_misfit = error.type == "TypeError" and _MISFIT_CALL.search(error.message) is not None
-    return error.type in _OF_NAMES or (is_a_misfit and not is_unpacked)
+def quotes_failure(message: str, call: Step) -> bool:
+    """The words of the call's exception, or of the error that it returned."""
+    data = call.result and call.result.data
+    said = call.failure.error.message if call.failure else data.get("error") if type(data) is dict else data
+    return type(said) is str and len(words := said.strip()[:60]) >= _LEAST_QUOTED and words in message
 
 
-def with_unusable_values(origins: list[Origin], error: Error) -> set[Step]:
-    return {one.step for one in origins if _is_unusable(one, _met_with(one, error))}
+def unusable_values(origins: list[Origin], error: Error) -> list[Origin]:
+    return [one for one in origins if _is_unusable(one, _met_with(one, error))]
 
 
 def pointed_at(origins: list[Origin], error: Error) -> Step | None:
@@ -104,7 +101,8 @@ def _is_unusable(origin: Origin, error: Error) -> bool:
     """The step's own text could not be parsed, or it gave None where something was needed."""
     if origin.by in ("asked", "part", "computed", "id") or origin.value is None:
         return False
-    if not any(frame is own for frame in origin.frames for own in _raising_frames(error)):
+    holders = [own for own in _raising_frames(error) if any(frame is own for frame in origin.frames)]
+    if not holders or not (origin.is_central or any(not frame.own for frame in holders)):
         return False
     if origin.value.d.get("t") == "NoneType":
         return "NoneType" in error.message

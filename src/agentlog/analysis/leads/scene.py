@@ -55,7 +55,8 @@ class Scene:
     @cached_property
     def odd_tools(self) -> list[Step]:
         """Those upstream whose result stands out."""
-        found = (one for one in self.audit.standing if one.step in self.audit.upstream)
+        standing = filter(self.audit.bears_on_the_failure, self.audit.standing)
+        found = (one for one in standing if one.step in self.audit.upstream)
         found = (one for one in found if not (one.is_routine or one.is_loop or one.step.failure))
         return [one.step for one in found if one.step.tag == "tool" and not self.audit.was_worked_around(one)]
 
@@ -91,7 +92,8 @@ class Scene:
     @cached_property
     def _findings(self) -> dict[Step, list[Finding]]:
         found: dict[Step, list[Finding]] = {}
-        for one in filter(self.audit.stands, self.audit.findings(self.steps)):
+        standing = filter(self.audit.stands, self.audit.findings(self.steps))
+        for one in filter(self.audit.bears_on_the_failure, standing):
             found.setdefault(one.step, []).append(one)
         return found
 

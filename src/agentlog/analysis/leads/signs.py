@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from agentlog.analysis.agent_runs import last_turn
 from agentlog.analysis.checks import call_checks, rejections
+from agentlog.analysis.findings import Finding
 from agentlog.analysis.leads.scene import Scene
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
@@ -64,8 +65,10 @@ def _is_far_longer(scene: Scene, step: Step) -> bool:
     return bool(lengths) and len(scene.output(step)) > 2.5 * max(lengths)
 
 
-def _is_empty(_: Scene, step: Step) -> bool:
-    return step.tag == "tool" and step.result is not None and step.result.data in ("", [], {}, "null")
+def _is_empty(scene: Scene, step: Step) -> bool:
+    is_empty = step.tag == "tool" and step.result is not None and step.result.data in ("", [], {}, "null")
+    is_direct = step in scene.sources or step not in scene.audit.upstream
+    return is_empty and (not is_direct or scene.audit.bears_on_the_failure(Finding(step, "odd_empty", "")))
 
 
 def _has_a_finding(scene: Scene, step: Step, *, is_wrong: bool) -> bool:

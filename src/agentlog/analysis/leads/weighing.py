@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass, replace
 
-from agentlog.analysis.checks import rejections
+from agentlog.analysis.checks import code_faults, rejections
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.leads.scene import Scene
 from agentlog.analysis.leads.signs import SIGNS
@@ -75,6 +75,8 @@ def _may_be_named(lead: Lead, scene: Scene) -> bool:
     is_near = step in scene.audit.upstream or any(one.name == step.name for one in scene.sources)
     if not is_near or scene.audit.is_untraced:
         return False
+    if not scene.findings(step) and code_faults.seems_sound(step, trail.origins, scene.error):
+        return False
     is_of_the_system = scene.error.message.startswith("[Errno ")
-    is_elsewhere = trail.is_a_guess or is_of_the_system or rejections.is_about_the_code(scene.error)
+    is_elsewhere = trail.is_a_guess or is_of_the_system or code_faults.is_about_the_code(scene.error)
     return not is_elsewhere or bool(scene.findings(step) or _IN_THE_ERROR.intersection(lead.signs))

@@ -161,7 +161,7 @@ class Origins:
             if origin := next(filter(None, traced), None):
                 linked[one] = [origin]
                 containers += [(one.forms[0].data, origin.step)] if one.is_container else []
-            elif odd := self._of_odd_item(one, before):
+            elif odd := self._of_odd_item(one, before) or self._of_total(one, before):
                 linked[one] = [odd]
             elif one.is_central:
                 traced = (self._trace(member, at, containers, Links()) for member in one.members())
@@ -340,6 +340,19 @@ class Origins:
         if len(alike) != 1 or not (held.is_central or len(marks) > 1):
             return None
         return Origin(f"{held.var}[{item.get('i')!r}]", alike[0], "rare", is_central=held.is_central)
+
+    def _of_total(self, held: Held, before: int) -> Origin | None:
+        """The sum or the mean of a tool's results is mostly from the one that is far above the rest."""
+        total: Any = held.forms[0].data if held.forms else None
+        if not (held.is_central and is_number(total)) or is_common(total):
+            return None
+        for step, odd in islice(self._odd.items(), MAX_ODD):
+            if odd.kind == "odd_size" and odd.path is not None and step.end and step.end.ended <= before:
+                numbers = self._judge.numbers_at(step, odd.path, before)
+                is_largest = max(numbers, default=0) > sum(numbers) / 2
+                if is_largest and any(abs(sum(numbers) / each - total) < 0.01 for each in (1, len(numbers))):
+                    return Origin(held.var, step, "total", path_text(odd.path))
+        return None
 
     def _without_relays(self, sightings: list[Sighting], data: Any) -> tuple[list[Sighting], list[Step]]:
         """Sets apart the steps that were given the value, or had it from a step inside them."""

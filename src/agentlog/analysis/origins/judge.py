@@ -11,7 +11,7 @@ from itertools import islice
 from typing import Any, Literal
 
 from agentlog.analysis.findings import Finding
-from agentlog.analysis.origins.sightings import Described, Sighting, is_number, leaves
+from agentlog.analysis.origins.sightings import Described, Path, Sighting, is_number, leaves
 from agentlog.analysis.origins.source_flow import UNKNOWN, is_named_in, last_name, names_in
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
@@ -31,6 +31,7 @@ Evidence = Literal[
     "part",
     "assigned",
     "computed",
+    "total",
 ]
 
 _ROUND_NUMBERS = (0.1, 0.5, 100, 200, 500, 1000)
@@ -109,14 +110,14 @@ class Judge:
         if not is_number(data):
             return False
         others = list(sighting.around) if type(sighting.around) is list else []
-        for step in self._calls[sighting.step.name][-_CALLS_COMPARED:]:
-            found = step.end.result.data if step.end and step.end.result else None
-            for key in sighting.path:
-                found = found.get(key) if type(found) is dict else None
-            others.append(found)
+        others += (_at(sighting.path, step) for step in self._calls[sighting.step.name][-_CALLS_COMPARED:])
         decimals = len(repr(data).removesuffix(".0").partition(".")[2])
         reach = _NEIGHBOURHOOD * 10.0**-decimals
         return len({other for other in others if is_number(other) and 0 < abs(other - data) <= reach}) >= 3
+
+    def numbers_at(self, step: Step, path: Path, before: int) -> list[float]:
+        """In the results of the calls of its tool."""
+        return list(filter(is_number, (_at(path, call) for call in self._calls_before(step, before))))
 
     def _rank(self, sought: Sought, sighting: Sighting, holders: set[Step]) -> tuple[bool, ...]:
         return (
@@ -197,6 +198,13 @@ class Judge:
         if not sought.clues or sought.was_collected or _shares_arguments(sought, step):
             return False
         return any(_shares_arguments(sought, call) for call in self._calls_before(step, sought.before))
+
+
+def _at(path: Path, step: Step) -> Any:
+    found = step.end.result.data if step.end and step.end.result else None
+    for key in path:
+        found = found.get(key) if type(found) is dict else None
+    return found
 
 
 def _shares_arguments(sought: Sought, step: Step) -> bool:

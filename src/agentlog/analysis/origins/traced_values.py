@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from agentlog.analysis.failures import FrameValues, errors_in, is_input, leading_frame
+from agentlog.analysis.failures import FrameValues, errors_in, is_input, leading_frame, operands
 from agentlog.analysis.origins.judge import Sought, is_common
 from agentlog.analysis.origins.pointers import pointed_value
 from agentlog.analysis.origins.sightings import comparable, leaves
@@ -67,9 +67,10 @@ def values_of(error: Error) -> Iterator[Named]:
         yield from ((*item, True) for item in pointed_value(error.message, values.on_line(frame)).items())
     for frame in leading:
         # A library's None or 0 is one of its own defaults.
-        for place, (name, value) in enumerate(values.on_line(frame).items()):
-            if frame.own or not is_common(value.data):
-                yield name, value, place < len(frame.values) - frame.beside
+        held, read = values.on_line(frame).items(), operands(frame, values)
+        yield from (
+            (name, value, name in read) for name, value in held if frame.own or not is_common(value.data)
+        )
     # In `json.loads(ask())`, only the library's frame holds the text.
     for frame in (each.frames[0] for each in errors_in(error) if each.frames and not each.frames[0].own):
         held = (values.on_line(frame) | values.others(frame)).items()

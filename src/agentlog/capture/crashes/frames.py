@@ -119,7 +119,7 @@ class _Walk:
         in_time = self._is_in_time() or (own and not self._has_own_frame)
         self._has_own_frame |= own
         span = failed_expression.span_at(frame, offset) if own else []
-        statement = narrowed(statement_at(frame, line, parse=in_time), tuple(span), type(error))
+        statement = narrowed(statement_at(frame, line, parse=in_time), tuple(span), type_name(error))
         self._statements[position] = statement
         described = Frame(file=file, line=line, function=frame.f_code.co_qualname, own=own, span=span)
         if not settings.current().shapes_only:

@@ -74,15 +74,17 @@ def statement_at(frame: types.FrameType, line: int, *, parse: bool) -> Statement
 
 
 @functools.lru_cache(maxsize=256)
-def narrowed(statement: Statement, span: tuple[int, ...], error: type[BaseException]) -> Statement:
+def narrowed(statement: Statement, span: tuple[int, ...], error_type: str) -> Statement:
     """To the expression that failed. A `raise`, an `assert` or an assignment fails on all that it reads."""
-    if statement.node is None or not span or error is AssertionError:
+    if statement.node is None or not span or error_type == "AssertionError":
         return statement
     roots = _own_expressions(statement.node)
-    failed = next(filter(None, (node_at(root, (span[0], span[1]), (span[2], span[3])) for root in roots)), None)
+    failed = next(
+        filter(None, (node_at(root, (span[0], span[1]), (span[2], span[3])) for root in roots)), None
+    )
     if failed is None or isinstance(getattr(failed, "ctx", None), ast.Store):
         return statement
-    if error is ZeroDivisionError and isinstance(failed, ast.BinOp):
+    if error_type == "ZeroDivisionError" and isinstance(failed, ast.BinOp):
         failed = failed.right
     read = set(map(ast.unparse, _lookups(failed)))
     beside = frozenset(text for text, node in statement.mentions if ast.unparse(node) not in read)

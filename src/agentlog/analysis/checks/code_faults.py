@@ -1,0 +1,86 @@
+"""Signs that the failing code is wrong, and the value that it was given is sound."""
+
+from __future__ import annotations
+
+import difflib
+import re
+
+from agentlog.analysis import exchanges
+from agentlog.analysis.actions import said_by_name
+from agentlog.analysis.checks.rejections import unusable_values
+from agentlog.analysis.failures import FrameValues, leading_frame, operands
+from agentlog.analysis.origins.finder import Origin
+from agentlog.journal.recording import Step
+from agentlog.journal.records import Error
+from agentlog.values import Value, plain
+
+_OF_NAMES = ("NameError", "ImportError", "ModuleNotFoundError")
+_MISFIT_CALL = re.compile(r"\(\) (?:takes |missing \d+ required|got (?:an unexpected|multiple values))")
+_OF_NO_STEP = re.compile(r"'coroutine' object|object is not callable")
+_WELL_FORMED = re.compile(r"-?\d+(?:\.\d+)?|\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?")
+_HINT_OF_JSON = re.compile(r"[{\[]")
+_MOST_KEYS = 300
+_LEAST_LIKENESS = 0.85
+
+
+def is_about_the_code(error: Error) -> bool:
+    """No value on the line can cause a missing name or a call that does not fit, unless it is unpacked."""
+    frame = leading_frame(error)
+    is_unpacked = frame is not None and re.search(r"[(,]\s*\*", frame.code) is not None
+    is_a_misfit = error.type == "TypeError" and _MISFIT_CALL.search(error.message) is not None
+    return (
+        error.type in _OF_NAMES
+        or (is_a_misfit and not is_unpacked)
+        or bool(_OF_NO_STEP.search(error.message))
+    )
+
+
+def seems_sound(step: Step, origins: list[Origin], error: Error) -> bool:
+    """What the step gave is proper of its kind, was offered to it, or has the key in another spelling."""
+    own = [one for one in origins if one.step is step]
+    is_proper = any(_is_proper(one, error) for one in unusable_values(own, error))
+    return is_proper or any(_was_offered(one, error) for one in own) or _is_misspelt(error)
+
+
+def _is_proper(origin: Origin, error: Error) -> bool:
+    """A number or a date as programs write them, text that was never to be JSON, or a procedure's None."""
+    step, data = origin.step, origin.value and origin.value.data
+    if type(data) is not str:
+        return data is None and said_by_name(step.name) == "writes"
+    if _WELL_FORMED.fullmatch(data.strip()):
+        return True
+    if error.type != "JSONDecodeError" or _HINT_OF_JSON.search(data):
+        return False
+    if step.tag != "llm":
+        return bool(origin.path and data.strip())
+    is_asked_for = b"json" in (step.request_body() or b"json").lower()
+    return not (is_asked_for or _HINT_OF_JSON.search(" ".join(exchanges.new_input(step))))
+
+
+def _was_offered(origin: Origin, error: Error) -> bool:
+    """The missing key is one of the choices that the prompt lists."""
+    key = origin.value and origin.value.data
+    if (
+        error.type != "KeyError"
+        or type(key) is not str
+        or error.message != repr(key)
+        or origin.step.tag != "llm"
+    ):
+        return False
+    listed = rf"""(?:\bor|\|) ?["'`]?{re.escape(key)}\b|\b{re.escape(key)}["'`]?(?:,| or\b| ?\|)"""
+    return re.search(listed, " ".join(exchanges.new_input(origin.step))) is not None
+
+
+def _is_misspelt(error: Error) -> bool:
+    """The line spells out a key or an attribute, and the value has one much like it."""
+    frame, quoted = leading_frame(error), error.message.partition("\n")[0].split("'")[-2:-1]
+    if not (frame and quoted and error.type in ("KeyError", "AttributeError")) or quoted[0] not in frame.code:
+        return False
+    held = operands(frame, FrameValues(error)).values()
+    names = [str(name).lower() for name in (*error.candidates, *(key for one in held for key in _keys(one)))]
+    return bool(difflib.get_close_matches(quoted[0].lower(), names, 1, _LEAST_LIKENESS))
+
+
+def _keys(value: Value) -> list[object]:
+    data = plain(value.data)
+    return list(data if type(data) is dict else value.d.get("k") or ())[:_MOST_KEYS]

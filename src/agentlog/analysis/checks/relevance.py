@@ -1,0 +1,42 @@
+"""Whether what is odd about a result can account for the error that Python raised."""
+
+from __future__ import annotations
+
+import re
+
+from agentlog.analysis.failures import FrameValues, leading_frame, operands
+from agentlog.analysis.findings import Finding
+from agentlog.analysis.origins.finder import Origin
+from agentlog.journal.records import Error
+
+_OF_OPERATIONS = ("KeyError", "IndexError", "TypeError", "AttributeError", "ZeroDivisionError")
+_OF_TOO_LITTLE = "IndexError|ZeroDivisionError|KeyError|NoneType"
+_LEADS_TO = {
+    "odd_nan": r"\bnan\b|float",
+    "odd_size": r"IndexError|ZeroDivisionError|KeyError: -?\d",
+    "odd_keys": "KeyError|AttributeError|NoneType|argument",
+    "odd_empty": _OF_TOO_LITTLE,
+    "odd_shape": _OF_TOO_LITTLE + "|argument|scalar",
+}
+"""By the kind of finding, a pattern for the type and message. Other kinds can lead to any error."""
+
+
+def can_account_for(finding: Finding, error: Error, origins: list[Origin]) -> bool:
+    """An error that the program raised on purpose can have any reason."""
+    frame, pattern = leading_frame(error), _LEADS_TO.get(finding.kind)
+    if not (frame and pattern and error.type in _OF_OPERATIONS) or frame.code.startswith("raise"):
+        return True
+    if not re.search(pattern, f"{error.type}: {error.message[:300]}"):
+        return False
+    if not pattern.startswith(_OF_TOO_LITTLE):
+        return True
+    # One short result does no harm to a list that many calls have filled.
+    held = operands(frame, FrameValues(error)).values()
+    is_as_given = any(one.step is finding.step and one.is_central and one.by != "computed" for one in origins)
+    return is_as_given or not held or any(_is_little(value.d) for value in held)
+
+
+def _is_little(described: dict[str, object]) -> bool:
+    shape = described.get("sh")
+    is_empty = described.get("n") == 0 or (type(shape) is list and 0 in shape)
+    return is_empty or described.get("t") == "NoneType" or not described.get("v", True)
