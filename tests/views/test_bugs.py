@@ -83,7 +83,7 @@ def test_why_passes_over_a_step_that_is_only_near_the_failure(tmp_path, name):
 
 # A sound value is on the failing line, or an odd or failed step is near it.
 SOUND = """
-    date_format_wrong double_parse env_none_after_cache_miss forgot_await handler_bug int_of_float
+    date_format_wrong env_none_after_cache_miss forgot_await handler_bug int_of_float
     json_loads_prose_wrong_var local_none_after_handled_failure mutation_empties pagination_off_by_one
     pandas_wrong_column stale_labels void_tool_none wrong_key_after_empty_search zero_div_local
 """

@@ -49,10 +49,8 @@ def _is_proper(origin: Origin, error: Error) -> bool:
         return data is None and said_by_name(step.name) == "writes"
     if _WELL_FORMED.fullmatch(data.strip()):
         return True
-    if error.type != "JSONDecodeError" or _HINT_OF_JSON.search(data):
+    if step.tag != "llm" or error.type != "JSONDecodeError" or _HINT_OF_JSON.search(data):
         return False
-    if step.tag != "llm":
-        return bool(origin.path and data.strip())
     is_asked_for = b"json" in (step.request_body() or b"json").lower()
     return not (is_asked_for or _HINT_OF_JSON.search(" ".join(exchanges.new_input(step))))
 
