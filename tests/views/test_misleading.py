@@ -36,6 +36,7 @@ EXPECTED = {
     "invented_key": ("undetermined", "m", "Billing"),
     "wrapped_failure": ("tool", "fetch", "the database is away"),
     "outlier_of_a_code_agent": ("undetermined", None, "13725"),
+    "outlier_in_a_total": ("tool", "invoice_total", '"by":"total"'),
     "amount_of_a_code_agent": ("undetermined", None, '"total":12950'),
     "exception_as_a_value": ("tool", "fetch", "the database is away"),
     "nothing_found": ("undetermined", "search", '"v":[]'),
@@ -177,6 +178,19 @@ def test_a_failure_in_a_pool_is_shown_at_the_workers_frame_and_dated(project):
     assert "The failing line, app.py:3, has changed since." in project.agentlog("why").stdout
     assert "# recorded: " in (context := project.agentlog("context").stdout)
     assert "# changed since: the failing line, app.py:3" in context
+
+
+def test_a_tool_that_fails_in_a_pool_is_one_failure_with_the_crash(project):
+    source = """
+        import multiprocessing, agentlog
+        @agentlog.tool
+        def price(row):
+            return row["cost"]
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            pool.map(price, [{"price": 1}])
+    """
+    project.launch(source, exits=1)
+    assert [(line["at"], line.get("how")) for line in project.lines("error")] == [("app.py:4 price", None)]
 
 
 def test_a_span_with_only_a_status_is_named():

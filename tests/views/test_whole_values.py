@@ -127,6 +127,7 @@ def test_a_tool_that_returns_nothing_is_compared_by_what_it_prints():
     for recording, total in zip(both, (12, 1200), strict=True):
         recording.steps[-1].end.stdout = f"TOTAL {total}\n"
     assert diff(*both)["first_divergence"]["differences"][0]["field"] == "stdout"
+    assert validate(*both)["decision"] == "CAUTION"
 
 
 def test_every_choice_of_a_reply_is_compared():

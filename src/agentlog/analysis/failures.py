@@ -181,8 +181,9 @@ def without_relays(found: list[Incident]) -> list[Incident]:
     """An exception that the program wrapped in another, or that a pool raised again, is no second failure."""
     if len(found) < 2:
         return found
-    by_text = {(one.failure.error.type, one.failure.error.message): one for one in reversed(found)}
-    in_pools = {one.failure.error.type: one for one in reversed(found) if one.how == "in a pool"}
+    by_text = {_gist(one.failure.error): one for one in reversed(found)}
+    # One that left a worker through a tool is on record as that tool's.
+    in_pools = {_gist(one.failure.error): one for one in reversed(found) if one.how in ("in a pool", None)}
     kept: dict[Incident, Incident] = {}
     relayed = set[Incident]()
     for outer in found:
@@ -190,17 +191,21 @@ def without_relays(found: list[Incident]) -> list[Incident]:
         if outer in relayed:
             continue
         if error.cause and error.cause.type.endswith("RemoteTraceback"):
-            worker = in_pools.get(error.type)
-            if worker and worker.failure.error.message == error.message:
+            worker = in_pools.get(_gist(error))
+            if worker and worker.step.session.info.process != outer.step.session.info.process:
                 whole = replace(outer, failure=worker.failure, crossed=outer.crossed + worker.crossed)
                 relayed.add(worker)
         for each in _wrapped_by(error):
-            inner = by_text.get((each.type, each.message))
+            inner = by_text.get(_gist(each))
             if inner and inner.how is None and inner not in kept and inner is not outer:
                 whole = replace(whole, wrapped=whole.wrapped + inner.crossed)
                 relayed.add(inner)
         kept[outer] = whole
     return list(kept.values())
+
+
+def _gist(error: Error) -> tuple[str, str]:
+    return error.type, error.message
 
 
 def _copies_of(incident: Incident, alike: list[Incident]) -> list[Incident]:

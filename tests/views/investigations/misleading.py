@@ -254,6 +254,17 @@ def outlier_of_a_code_agent(_):
 
 
 @CASES.append
+def outlier_in_a_total(_):
+    totals = {number: 13725.0 if number == 104 else number * 1.37 for number in range(101, 109)}
+    total = run_as_code(
+        [*(f"invoice_total({number})" for number in totals), f"final_answer({sum(totals.values())})"],
+        invoice_total=lambda number: totals[number],
+        final_answer=lambda answer: answer,
+    )
+    assert total < 5000
+
+
+@CASES.append
 def amount_of_a_code_agent(_):
     def refund(euros):
         raise ValueError(f"refund {euros} is over the limit")

@@ -146,6 +146,7 @@ class Evidence:
             doubts: tuple[tuple[bool, Decision, str], ...] = (
                 (a.outcome_key == b.outcome_key, "CAUTION", "only in ids or times"),
                 (is_retyped, "CAUTION", "the same number, no longer as text"),
+                (found[0]["field"] == "stdout" and not found[1:], "CAUTION", "only in what it printed"),
                 (a.step.tag == "llm", "CAUTION", "models vary"),
                 (a.step in around_model, "REVIEW", "a model's reply inside it changed"),
                 (len(outcomes[a.kind, a.input_key]) > 1, "REVIEW", "it varied within the baseline too"),
