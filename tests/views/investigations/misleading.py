@@ -255,10 +255,9 @@ def outlier_of_a_code_agent(_):
 
 @CASES.append
 def outlier_in_a_total(_):
-    totals = {number: 13725.0 if number == 104 else number * 1.37 for number in range(101, 109)}
     total = run_as_code(
-        [*(f"invoice_total({number})" for number in totals), f"final_answer({sum(totals.values())})"],
-        invoice_total=lambda number: totals[number],
+        [*(f"invoice_total({number})" for number in range(101, 109)), "final_answer(14000 + 727.84)"],
+        invoice_total=lambda number: 13725.0 if number == 104 else number * 1.37,
         final_answer=lambda answer: answer,
     )
     assert total < 5000
