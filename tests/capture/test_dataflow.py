@@ -71,6 +71,7 @@ OPERANDS = {
     "one of several arguments": ("print(a, int(b), c)", ["b"]),
     "a chain over several lines": ("print(a, (b\n  .strip()\n  .index(c)))", ["b", "c"]),
     "a divisor": ("len(b) / (a - 7)", ["a"]),
+    "an item of a comprehension": ("print(a, list(int(x) for x in b))", ["b", "x"]),
     "an unpacking": ("x, y = a, b, c", ["a", "b", "c"]),
     "a raise with its guard": ("if a:\n  raise ValueError(b)", ["a", "b"]),
     "an assertion with its message": ("assert not a, b", ["a", "b"]),

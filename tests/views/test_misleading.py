@@ -24,7 +24,7 @@ EXPECTED = {
     "two_locals_named_data": ("undetermined", None, "17.25 EUR"),
     "german_number": ("tool", "get_order", "1.299,50"),
     "another_way_worked": ("undetermined", None, "12.50"),
-    "arguments_that_the_model_wrote": ("undetermined", None, '"asked_by"'),
+    "arguments_that_the_model_wrote": ("undetermined", "m", '"asked_by"'),
     "arguments_that_a_hook_changed": ("undetermined", None, "c-1002"),
     "apology_for_refused_arguments": ("undetermined", "lookup", "not in the index"),
     "refusal_after_other_calls": ("undetermined", None, "1035 is over"),
@@ -41,7 +41,7 @@ EXPECTED = {
     "exception_as_a_value": ("tool", "fetch", "the database is away"),
     "nothing_found": ("undetermined", "search", '"v":[]'),
     "refused_result": ("undetermined", None, "messages[3]"),
-    "refused_null": ("undetermined", None, "got null"),
+    "refused_null": ("undetermined", "lookup", "got null"),
     "refused_setting": ("harness", "m", "Unknown parameter"),
     "empty_reply_sent_back": ("model", "m", "must have content"),
     "call_as_text": ("model", "m", "so no tool ran"),
@@ -58,6 +58,12 @@ EXPECTED = {
     "exception_as_its_repr": ("tool", "find", "plan limit reached"),
     "asked_again_after_each_error": ("undetermined", "lookup", "no responders"),
     "validator_told_to_the_model": ("undetermined", None, "%Y-%d-%m"),
+    "result_in_an_inline_prompt": ("model", "m", "```json"),
+    "argument_of_an_inline_tool": ("tool", "get_price", "$24.00"),
+    "empty_reply_after_another": ("model", "writer", '"step":2,"by":"rare"'),
+    "invented_id": ("model", "m", "ORD-55120"),
+    "listed_id_that_is_not_found": ("undetermined", "get_order", "ORD-55087"),
+    "apology_for_none": ("undetermined", None, "get_balance"),
     "file_in_another_encoding": ("undetermined", None, "UnicodeDecodeError"),
 }
 
@@ -66,7 +72,6 @@ LEADS = {
     "two_locals_named_data": ("get_price", "the error fits the value"),
     "outlier_of_a_code_agent": ("invoice_total", "its result is odd"),
     "refused_result": ("lookup", "could not be sent"),
-    "refused_null": ("lookup", "could not be sent"),
     "no_arguments_after_a_good_call": ("m", "the error fits the value"),
     "required_call_left_out": ("m", "a fault of its own"),
 }
@@ -100,8 +105,8 @@ def test_a_step_that_is_only_likely_is_the_first_lead_and_not_the_cause(runs, na
 
 def test_a_tool_that_fails_on_a_models_arguments_is_told_with_the_request(runs):
     verdict = why(runs("arguments_that_the_model_wrote"))
-    assert "lookup failed on the arguments that the model wrote at step 1" in verdict["reason"]
-    assert [one["name"] for one in verdict["leads"]] == ["m", "lookup"]
+    assert "it wrote the arguments that lookup failed on at step 2" in verdict["reason"]
+    assert [one["name"] for one in verdict["evidence"]] == ["m", "lookup"]
 
 
 def test_arguments_that_were_changed_on_the_way_are_not_called_the_models(runs):

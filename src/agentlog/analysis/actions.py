@@ -111,6 +111,15 @@ def has_failed(step: Step) -> bool:
     return step.status == "error" or (report is not None and report[0] in ("odd_error", "odd_failure"))
 
 
+def gave_nothing(step: Step) -> bool:
+    """Of a tool. None counts only from a lookup that a model asked for, since any procedure returns it."""
+    if step.tag != "tool" or step.result is None:
+        return False
+    if step.result.d.get("t") == "NoneType":
+        return "asked_by" in step.fields and said_by_name(step.name) == "reads"
+    return step.result.data in ("", [], {}, "null")
+
+
 def is_prose(data: Any) -> bool:
     """Sentences, which no two runs word alike. A command or a query has too many signs to count."""
     words = data[:1000].split() if type(data) is str else []

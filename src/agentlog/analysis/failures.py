@@ -21,6 +21,10 @@ Identity = tuple[str, ...]
 # Quoted text, and any word with a digit in it: numbers, ids, addresses, times.
 _VARYING = re.compile(r"""(?<!\w)'[^']*'|"[^"]*"|(?<![\w.+-])(?=[\w.+-]*\d)[\w.+-]+""")
 _LIST_OF_VARYING = re.compile(r"\?(?:, ?\?)+")
+_CANNOT_PARSE = re.compile(
+    r"(?:Decode|Parser?|Syntax|Scanner)(?:Error|Exception)|InvalidOperation|json_invalid"
+    r"|could not convert string|invalid literal|Invalid isoformat|does not match format"
+)
 # In these, the quoted word is a name in the program, and tells one bug from another.
 _QUOTES_NAMES = ("AttributeError", "NameError", "TypeError", "ImportError", "ModuleNotFoundError")
 
@@ -108,6 +112,10 @@ def core_error(error: Error) -> Error:
     while len(error.members) == 1:
         error = error.members[0]
     return error
+
+
+def is_of_parsing(error: Error) -> bool:
+    return any(_CANNOT_PARSE.search(f"{each.type}: {each.message}") for each in errors_in(error))
 
 
 def is_input(value: Value) -> bool:

@@ -37,6 +37,7 @@ KINDS = {
     "reply_empty": Kind("model", "wrong"),
     "call_as_text": Kind("model", "wrong"),
     "call_missing": Kind("model", "wrong"),
+    "invented_id": Kind("model", "wrong"),
     "not_json": Kind("model", "wrong"),
     "call_failed": Kind("model", "wrong"),
     "tool_failed": Kind("tool", "wrong"),

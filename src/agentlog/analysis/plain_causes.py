@@ -5,9 +5,10 @@ from __future__ import annotations
 from functools import cached_property
 from itertools import islice
 
+from agentlog.analysis.actions import gave_nothing
 from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
-from agentlog.analysis.checks import call_checks, code_faults, rejections, stalls
+from agentlog.analysis.checks import call_checks, code_faults, inventions, rejections, stalls
 from agentlog.analysis.failures import Incident, core_error, errors_in
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
@@ -30,7 +31,8 @@ class PlainCauses:
             return fault if self._is_clear(fault) else None
         if is_a_limit(self._error) and self._rounds:
             return stalls.fruitless_tool(self._rounds) or stalls.repeated_reply(self._rounds)
-        return self._loop_given_up() or self._failed_alone() or self._unusable_value() or self._swallowed()
+        found = self._loop_given_up() or inventions.invented_id(self._trail, self._error)
+        return found or self._failed_alone() or self._unusable_value() or self._swallowed()
 
     def _outage(self) -> Finding | None:
         """The failed call was denied, met an outage, or got an answer that broke off."""
@@ -157,7 +159,7 @@ class PlainCauses:
             return True
         before = [one for one in self._calls_before() if one.started < step.started][-1:]
         if step.tag == "llm":
-            return any(one.result and one.result.data in ("", [], {}) for one in before)
+            return any(map(gave_nothing, before))
         return is_none and any(one.step in before and one.step.failure for one in self._audit.standing)
 
     def _swallowed(self) -> Finding | None:

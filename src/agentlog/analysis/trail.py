@@ -14,7 +14,8 @@ from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
 
 if TYPE_CHECKING:
-    from agentlog.analysis.origins.finder import Links, Origin, Origins
+    from agentlog.analysis.origins.finder import Origins
+    from agentlog.analysis.origins.links import Links, Origin
 
 MAX_FOLLOWED = 12
 MAX_HOPS = 4

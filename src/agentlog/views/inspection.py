@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from agentlog.analysis.failures import Incident, leading_frame
 from agentlog.analysis.investigation import Investigation
-from agentlog.analysis.origins.finder import Origin
+from agentlog.analysis.origins.links import Origin
 from agentlog.analysis.symptoms import Symptom
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Error

@@ -8,7 +8,7 @@ from agentlog.short_text import clip, compact
 
 if TYPE_CHECKING:
     from agentlog.analysis.mentions import Mention
-    from agentlog.analysis.origins.finder import Origin
+    from agentlog.analysis.origins.links import Origin
     from agentlog.analysis.value_trail import ValueTrail
 
 _VERBS = {

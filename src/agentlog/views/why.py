@@ -9,6 +9,7 @@ from agentlog.analysis.failures import core_error, error_text, leading_frame
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.leads.weighing import Lead
+from agentlog.analysis.origins.links import QUOTED_TEXT
 from agentlog.analysis.symptoms import Symptom
 from agentlog.analysis.value_trail import ValueTrail
 from agentlog.analysis.verdict import Verdict, verdict_on
@@ -45,7 +46,7 @@ def why(recording: Recording, symptom: Symptom | None = None, *, about: str | No
     row: Row = {"session": recording.session.info.id, "fault": "undetermined", "step": None}
     row |= _finding(found.cause, case) if found.cause else {"kind": None, "reason": _no_cause(found, case)}
     row |= {"link": found.link, "package": found.package, "symptom": _symptom(case)}
-    row["leads"] = [_cited(lead.step, _reasons(lead), case) for lead in found.leads]
+    row["leads"] = [_cited(lead.step, _reasons(lead, case), case) for lead in found.leads]
     evidence = _value_evidence(trail) if trail else _evidence(found, case)
     row["evidence"] = [_cited(step, text, case) for step, text in evidence]
     row["also"] = [_finding(finding, case) for finding in found.others[:MAX_OTHERS]]
@@ -127,9 +128,11 @@ def _cited(step: Step, text: str, case: Investigation) -> Row:
     return {**reference(step, case.recording.session), "tag": step.tag, "name": step.name, "text": text}
 
 
-def _reasons(lead: Lead) -> str:
+def _reasons(lead: Lead, case: Investigation) -> str:
     if not lead.is_tied:
-        return "; ".join([*lead.reasons, "no value ties it to the failure"])
+        is_at_hand = any(origin.step is lead.step for origin in case.trail.origins)
+        tie = "it gave another of the locals" if is_at_hand else "no value was traced from it to the failure"
+        return "; ".join([*lead.reasons, tie])
     return "; ".join(lead.reasons) or "it is upstream of the failure"
 
 
@@ -155,6 +158,8 @@ def _reason(finding: Finding, case: Investigation) -> str:
         )
     if step.tag == "llm":
         return f"it {text}" if finding.is_loop else text
+    if finding.is_loop:
+        return f"{step.name} got {text}"
     return f"{step.name} gave an odd result: {text}" if finding.kind.startswith("odd_") else text
 
 
@@ -200,7 +205,9 @@ def _evidence(found: Verdict, case: Investigation) -> list[tuple[Step, str]]:
     on_the_way = [step for step in trail.causes if step.tag != "error"][:MAX_ON_THE_WAY]
     said = {step: _did(step) for step in (*cited, *(origin.step for origin in origins), *on_the_way)}
     for step, origin in {origin.step: origin for origin in reversed(origins)}.items():
-        said[step] += f"; `{origin.var}` came from here ({how_known(origin)})"
+        is_unnamed = origin.var == QUOTED_TEXT and not origin.frames
+        value = "the text that the program failed on" if is_unnamed else f"`{origin.var}`"
+        said[step] += f"; {value} came from here ({how_known(origin)})"
     return sorted(said.items(), key=lambda pair: pair[0].started)
 
 

@@ -254,6 +254,50 @@ def outlier_of_a_code_agent(_):
 
 
 @CASES.append
+def result_in_an_inline_prompt(_):
+    cv = agentlog.tool("read_cv")(lambda: "Ana Ruiz has seven years of Go.")()
+    json.loads(say('```json\n{"years": 7}\n```', "As JSON: " + cv))
+
+
+@CASES.append
+def argument_of_an_inline_tool(_):
+    get_price = agentlog.tool("get_price")(lambda sku: "$24.00")
+    sku = say("TEE-42", "Which product is the shirt?")
+    float(get_price(sku))
+
+
+@CASES.append
+def empty_reply_after_another(_):
+    summary = say("Fixes the login redirect.", "Sum up the diff.")
+    text = say("", "A commit message for: " + summary, model="writer")
+    (text or "").splitlines()[0]
+
+
+def refund_order(chosen):
+    get_order = agentlog.tool("get_order")(lambda order_id: None)
+    order = get_order(say(chosen, "Which is the chair: ORD-55012 or ORD-55087?"))
+    return order["paid"]
+
+
+@CASES.append
+def invented_id(_):
+    refund_order("ORD-55120")
+
+
+@CASES.append
+def listed_id_that_is_not_found(_):
+    refund_order("ORD-55087")
+
+
+@CASES.append
+def apology_for_none(_):
+    get_balance = agentlog.tool("get_balance")(lambda account: None)
+    say({"calls": [["get_balance", {"account": "AC-77"}]]}, "The balance of AC-77, as a number.")
+    balance = get_balance("AC-77")
+    float(say("I could not retrieve the balance.", f"The tool gave {balance}."))
+
+
+@CASES.append
 def outlier_in_a_total(_):
     total = run_as_code(
         [*(f"invoice_total({number})" for number in range(101, 109)), "final_answer(14000 + 727.84)"],

@@ -9,14 +9,14 @@ from agentlog.analysis import exchanges
 from agentlog.analysis.actions import said_by_name
 from agentlog.analysis.checks.rejections import unusable_values
 from agentlog.analysis.failures import FrameValues, leading_frame, operands
-from agentlog.analysis.origins.finder import Origin
+from agentlog.analysis.origins.links import Origin
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error
 from agentlog.values import Value, plain
 
 _OF_NAMES = ("NameError", "ImportError", "ModuleNotFoundError")
 _MISFIT_CALL = re.compile(r"\(\) (?:takes |missing \d+ required|got (?:an unexpected|multiple values))")
-_OF_NO_STEP = re.compile(r"'coroutine' object|object is not callable")
+_OF_NO_STEP = re.compile(r"'coroutine' object|object is not callable|changed size during iteration")
 _WELL_FORMED = re.compile(r"-?\d+(?:\.\d+)?|\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?")
 _HINT_OF_JSON = re.compile(r"[{\[]")
 _MOST_KEYS = 300

@@ -7,18 +7,14 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import core_error, errors_in, leading_frame
+from agentlog.analysis.failures import core_error, errors_in, is_of_parsing, leading_frame
 from agentlog.analysis.findings import Finding
-from agentlog.analysis.origins.finder import Origin
+from agentlog.analysis.origins.links import QUOTED_TEXT, Origin
 from agentlog.analysis.origins.sightings import leaves
 from agentlog.analysis.origins.traced_values import telling_leaves
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Frame
 
-_CANNOT_PARSE = re.compile(
-    r"(?:Decode|Parser?|Syntax|Scanner)(?:Error|Exception)|InvalidOperation|json_invalid"
-    r"|could not convert string|invalid literal|Invalid isoformat|does not match format"
-)
 _QUOTED = re.compile(r"(?<!\w)'([^']{3,80})'")
 _NOT_SERIALISABLE = re.compile(r"(?i)seriali[sz]|pickle|surrogates not allowed")
 _NUMPY_NUMBER = re.compile(r"(?:u?int|float)\d\d?|bool_?")
@@ -102,13 +98,14 @@ def _is_unusable(origin: Origin, error: Error) -> bool:
     if origin.by in ("asked", "part", "computed", "id") or origin.value is None:
         return False
     holders = [own for own in _raising_frames(error) if any(frame is own for frame in origin.frames)]
-    if not holders or not (origin.is_central or any(not frame.own for frame in holders)):
+    is_in_hand = any(origin.is_central or not frame.own for frame in holders)
+    if not (is_in_hand or (origin.var, origin.by, origin.frames) == (QUOTED_TEXT, "equal", ())):
         return False
     if origin.value.d.get("t") == "NoneType":
         return "NoneType" in error.message
     if error.type == "UnicodeDecodeError":
         return origin.value.d.get("t") == "bytes"  # And not the path or command that led to them.
-    return origin.value.d.get("t") != "list" and _is_of_parsing(error)
+    return origin.value.d.get("t") != "list" and is_of_parsing(error)
 
 
 def _raising_frames(error: Error) -> Iterator[Frame]:
@@ -118,13 +115,9 @@ def _raising_frames(error: Error) -> Iterator[Frame]:
         yield from filter(None, [leading_frame(each)])
 
 
-def _is_of_parsing(error: Error) -> bool:
-    return any(_CANNOT_PARSE.search(f"{each.type}: {each.message}") for each in errors_in(error))
-
-
 def _is_an_unparsed_reply(origin: Origin, error: Error) -> bool:
     """The line reads a part of this reply, though it may be parsing something else."""
-    return origin.by == "id" and _is_of_parsing(error)
+    return origin.by == "id" and is_of_parsing(error)
 
 
 def _was_invented(origin: Origin, error: Error) -> bool:
@@ -158,8 +151,13 @@ def _has_the_wrong_type(origin: Origin, error: Error) -> bool:
     """The error names the type of a value that is just as the step gave it."""
     if origin.value is None or not origin.is_central or origin.by in ("computed", "text", "part"):
         return False
+    if error.type not in _OF_THE_WRONG_TYPE:
+        return False
+    odd = origin.value.d.get("odd")
+    if type(odd) is dict and origin.var.endswith(f"[{odd.get('i')!r}]"):
+        return f"'{odd.get('t')}'" in error.message
     named = re.findall(r"'(\w+)' object|\btype '?(\w+)", error.message[:200])
-    return error.type in _OF_THE_WRONG_TYPE and any(origin.value.d.get("t") in pair for pair in named)
+    return any(origin.value.d.get("t") in pair for pair in named)
 
 
 def _is_empty(origin: Origin, error: Error) -> bool:

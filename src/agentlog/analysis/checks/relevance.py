@@ -6,7 +6,7 @@ import re
 
 from agentlog.analysis.failures import FrameValues, leading_frame, operands
 from agentlog.analysis.findings import Finding
-from agentlog.analysis.origins.finder import Origin
+from agentlog.analysis.origins.links import Origin
 from agentlog.journal.records import Error
 
 _OF_OPERATIONS = ("KeyError", "IndexError", "TypeError", "AttributeError", "ZeroDivisionError")

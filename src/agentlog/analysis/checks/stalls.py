@@ -45,7 +45,7 @@ def repeated_reply(calls: list[Step]) -> Finding | None:
     for commonest, times in Counter(said).most_common(1):
         if len(said) - len(set(said)) >= LEAST_TIMES - 1 and commonest in said[-LEAST_TIMES:]:
             same = [step for step, one in zip(replies, said, strict=True) if one == commonest]
-            text = f"it gave the same reply {times} times, until the turns ran out"
+            text = f"it gave the same reply at least {times} times, until the turns ran out"
             if exchanges.forced_choice(same[-1]):
                 text += "; the requests' tool_choice forced a tool call"
             return Finding(same[0], "no_progress", text, (same[-1],))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from agentlog.analysis.actions import gave_nothing
 from agentlog.analysis.agent_runs import last_turn
 from agentlog.analysis.checks import call_checks, rejections
 from agentlog.analysis.findings import Finding
@@ -22,17 +23,26 @@ class Sign(NamedTuple):
     """For the reader, if it is worth saying."""
 
 
+def _gave_a_failing_value(scene: Scene, step: Step) -> bool:
+    return any(one.step is step and one.is_central and one.by != "computed" for one in scene.trail.origins)
+
+
 def _answers_for_the_value(scene: Scene, step: Step) -> bool:
     """The program failed on just what it gave, and no other step had a part in that."""
     trail = scene.trail
-    is_as_given = any(one.step is step and one.is_central and one.by != "computed" for one in trail.origins)
     had_help = trail.links.get(step) or scene.case.origins.asker(step)
-    return scene.sources == [step] and is_as_given and not (had_help or trail.raised_in)
+    return (
+        scene.sources == [step] and _gave_a_failing_value(scene, step) and not (had_help or trail.raised_in)
+    )
 
 
 def _gave_the_arguments(scene: Scene, step: Step) -> bool:
     tool = scene.trail.raised_in
     if tool is None or tool.tag != "tool" or step not in scene.sources:
+        return False
+    if step is not scene.case.origins.asker(tool) and all(
+        one.step is not step for one in scene.trail.origins
+    ):
         return False
     return call_checks.may_be_the_requests_fault(tool) and call_checks.got_what_was_asked(tool, step)
 
@@ -61,14 +71,15 @@ def _was_not_sent(scene: Scene, step: Step) -> bool:
 
 def _is_far_longer(scene: Scene, step: Step) -> bool:
     earlier = [one for one in scene.steps if one.name == step.name and one.started < step.started]
-    lengths = [len(scene.output(one)) for one in earlier[:MOST_COMPARED]]
-    return bool(lengths) and len(scene.output(step)) > 2.5 * max(lengths)
+    lengths = [len(scene.output(one)) for one in earlier[:MOST_COMPARED] if one.status == "ok"]
+    return bool(lengths) and step.status == "ok" and len(scene.output(step)) > 2.5 * max(lengths)
 
 
 def _is_empty(scene: Scene, step: Step) -> bool:
-    is_empty = step.tag == "tool" and step.result is not None and step.result.data in ("", [], {}, "null")
     is_direct = step in scene.sources or step not in scene.audit.upstream
-    return is_empty and (not is_direct or scene.audit.bears_on_the_failure(Finding(step, "odd_empty", "")))
+    return gave_nothing(step) and (
+        not is_direct or scene.audit.bears_on_the_failure(Finding(step, "odd_empty", ""))
+    )
 
 
 def _has_a_finding(scene: Scene, step: Step, *, is_wrong: bool) -> bool:
@@ -119,6 +130,7 @@ SIGNS = {
     "node": Sign(lambda s, step: step.fields.get("kind") == "node"),
     "on_trail": Sign(lambda s, step: step in s.trail.causes),
     "first_source": Sign(lambda s, step: step in s.sources[:1]),
+    "as_given": Sign(_gave_a_failing_value),
     "source_alone": Sign(_answers_for_the_value),
     "only_odd": Sign(lambda s, step: s.odd_tools == [step]),
     "raised_by_a_provider": Sign(lambda s, step: step is s.trail.raised_in and step.tag == "llm"),

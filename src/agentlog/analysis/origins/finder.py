@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import Incident, leading_frame
+from agentlog.analysis.failures import Incident, is_of_parsing, leading_frame
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import Jobs
+from agentlog.analysis.origins.indirect import MAX_ODD, QUOTED, IndirectOrigins
 from agentlog.analysis.origins.judge import Evidence, Judge, Sought, is_common
+from agentlog.analysis.origins.links import Links, Origin
 from agentlog.analysis.origins.prompts import results_in_request
-from agentlog.analysis.origins.reply_ids import call_with, ids_in
 from agentlog.analysis.origins.sightings import Search, Sighting, is_number, path_text
 from agentlog.analysis.origins.source_flow import UNKNOWN, Callees, is_named_in, last_name, names_in
 from agentlog.analysis.origins.traced_values import (
@@ -33,42 +33,10 @@ from agentlog.analysis.origins.traced_values import (
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Flow, Frame
-from agentlog.values import Value, capture
+from agentlog.values import Value
 
 MAX_HANDLERS = 3
-MAX_ODD = 100
 MAX_REQUESTS_READ = 20
-MAX_REPLIES_COMPARED = 2_000
-_QUOTED = re.compile(r"(?<!\w)'([^']{4,80})'")
-
-
-@dataclass(frozen=True, slots=True)
-class Origin:
-    var: str
-    step: Step
-    by: Evidence
-    path: str = ""
-    """Where it stands in what the step produced; empty if it is all of it."""
-    around: Any = None
-    """The record or the stretch of text in which it stands."""
-    is_central: bool = True
-    value: Value | None = None
-    """What the variable held."""
-    frames: tuple[Frame, ...] = ()
-    """Of a failure's value: those that hold it under this name."""
-
-
-@dataclass(slots=True)
-class Links:
-    """One step back from some values."""
-
-    origins: list[Origin] = field(default_factory=list)
-    passed: list[Step] = field(default_factory=list)
-    """Steps that were given a central value, or handed it on."""
-    suspects: list[Step] = field(default_factory=list)
-    """Steps that produced a value equal to a central one, with too little evidence for a link."""
-    callees: list[Step] = field(default_factory=list)
-    """Steps that the source ties to a central value, or calls on the failing line."""
 
 
 class Origins:
@@ -106,10 +74,12 @@ class Origins:
             named, at, incident.innermost, flows_of(error), self._quoted_in(error, at), holders
         )
         if not any(origin.is_central and origin.by == "equal" for origin in links.origins) and (
-            replies := self._of_reply_objects(named, holders, at)
+            replies := self._indirect.of_reply_objects(named, holders, at)
         ):
             links.origins = [*replies, *(one for one in links.origins if one.by != "computed")]
             links.callees = [step for step in links.callees if step.tag != "llm"]
+        if is_of_parsing(error):
+            links = self._indirect.from_what_was_parsed(links, error, at)
         if any(origin.is_central for origin in links.origins):
             aside = bystanders(error)
             links.origins = [one for one in links.origins if one.is_central or one.var not in aside]
@@ -123,7 +93,7 @@ class Origins:
                 for one in links.origins
             ]
         if not any(origin.is_central for origin in links.origins):
-            links.origins += self._of_quoted_reply(error, at)
+            links.origins += self._indirect.of_quoted_reply(error, at)
         return links
 
     def at_the_end(self, values: Mapping[str, Value]) -> Links:
@@ -161,9 +131,9 @@ class Origins:
             if origin := next(filter(None, traced), None):
                 linked[one] = [origin]
                 containers += [(one.forms[0].data, origin.step)] if one.is_container else []
-            elif odd := self._of_odd_item(one, before) or self._of_total(one, before):
+            elif odd := self._indirect.of_value(one):
                 linked[one] = [odd]
-            elif one.is_central:
+            elif one.is_central and not any(other.var.startswith(f"{one.var}[") for other in held):
                 traced = (self._trace(member, at, containers, Links()) for member in one.members())
                 parts = (self._trace(part, at, [], Links()) for part in one.parts())
                 found = [
@@ -214,39 +184,9 @@ class Origins:
         has_failed = any(step.status == "error" for step in self._callees.newest(flow, before))
         return list(steps) if len(steps) == 1 and not has_failed else []
 
-    def _of_reply_objects(
-        self, named: list[Named], holders: Callable[[str, Value], tuple[Frame, ...]], before: int
-    ) -> list[Origin]:
-        """Of the replies, or their parts, that the failing line reads."""
-        read = {re.split(r"[.\[]", name)[0] for name, _, is_central in named if is_central}
-        calls = self._jobs.model_calls[-MAX_REPLIES_COMPARED:]
-        found: dict[Step, Origin] = {}
-        for name, value, _ in named:
-            if name in read and (step := call_with(ids_in(value.data), calls, before)):
-                found.setdefault(step, Origin(name, step, "id", value=value, frames=holders(name, value)))
-        return list(found.values())
-
-    def _of_quoted_reply(self, error: Error, before: int) -> list[Origin]:
-        """In `float(ask())` no variable holds the reply, but the message or a library's frame does."""
-        calls = reversed(self._jobs.model_calls)
-        newest = next((step for step in calls if step.end and step.end.ended <= before), None)
-        if newest is None or not (said := exchanges.reply_text(newest)).strip():
-            return []
-        library = [frame for frame in error.frames[:1] if not frame.own]
-        held = [value.data for frame in library for value in (frame.values | frame.locals).values()]
-        if said in held or repr(said.strip())[:100] in error.message:
-            return [Origin("input", newest, "equal", value=capture(said))]
-        code = leading.code if (leading := leading_frame(error)) else ""
-        words = set(re.findall(r"\w+", said)) if error.type == "KeyError" else ()
-        is_part = any(
-            text in said if " " in text.strip() else text in words and text not in code
-            for text in _QUOTED.findall(error.message[:300])
-        )
-        return [Origin("input", newest, "text", value=capture(said))] if is_part else []
-
     def _quoted_in(self, error: Error, before: int) -> set[Step]:
         """The few steps that produced a word which the message has in quotes."""
-        words = _QUOTED.findall(error.message[:300])[:MAX_HANDLERS]
+        words = QUOTED.findall(error.message[:300])[:MAX_HANDLERS]
         each = (
             {one.step for one in self._produced.find(word, range(before), lambda _: True)} for word in words
         )
@@ -325,35 +265,6 @@ class Origins:
         inner = [one for one in sources if chosen and chosen[0].step in lineage(one.step)]
         return (inner[-1], chosen[1]) if chosen and inner and chosen[1] == "name" else None
 
-    def _of_odd_item(self, held: Held, before: int) -> Origin | None:
-        """A list's one odd item is from the one call whose result was odd in just that way."""
-        item = held.value.d.get("odd")
-        if type(item) is not dict or "count" in item:
-            return None
-        marks = {key: item[key] for key in ("t", "sh", "range", "v", "n") if key in item}
-        alike = [
-            step
-            for step, oddity in self._odd.items()
-            if oddity.path == () and step.end and step.end.ended <= before
-            if step.result and all(step.result.d.get(key) == mark for key, mark in marks.items())
-        ]
-        if len(alike) != 1 or not (held.is_central or len(marks) > 1):
-            return None
-        return Origin(f"{held.var}[{item.get('i')!r}]", alike[0], "rare", is_central=held.is_central)
-
-    def _of_total(self, held: Held, before: int) -> Origin | None:
-        """The sum or the mean of a tool's results is mostly from the one that is far above the rest."""
-        total: Any = held.forms[0].data if held.forms else None
-        if not (held.is_central and is_number(total)) or is_common(total):
-            return None
-        for step, odd in islice(self._odd.items(), MAX_ODD):
-            if odd.kind == "odd_size" and odd.path is not None and step.end and step.end.ended <= before:
-                numbers = self._judge.numbers_at(step, odd.path, before)
-                is_largest = max(numbers, default=0) > sum(numbers) / 2
-                if is_largest and any(abs(sum(numbers) / each - total) < 0.01 for each in (1, len(numbers))):
-                    return Origin(held.var, step, "total", path_text(odd.path))
-        return None
-
     def _without_relays(self, sightings: list[Sighting], data: Any) -> tuple[list[Sighting], list[Step]]:
         """Sets apart the steps that were given the value, or had it from a step inside them."""
         is_telling = not is_common(data)
@@ -404,6 +315,10 @@ class Origins:
     @cached_property
     def _judge(self) -> Judge:
         return Judge(self._jobs.by_name, self._odd)
+
+    @cached_property
+    def _indirect(self) -> IndirectOrigins:
+        return IndirectOrigins(self._jobs, self._odd, self._judge, self._callees)
 
     @cached_property
     def _callees(self) -> Callees:

@@ -7,7 +7,8 @@ from itertools import islice
 from typing import Any
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.origins.finder import Origin, Origins
+from agentlog.analysis.origins.finder import Origins
+from agentlog.analysis.origins.links import Origin
 from agentlog.analysis.origins.pointers import Pointed, pointed_in_request
 from agentlog.analysis.origins.sightings import leaves
 from agentlog.analysis.origins.source_flow import UNKNOWN

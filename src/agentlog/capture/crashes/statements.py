@@ -16,6 +16,7 @@ from pure_eval import CannotEval, Evaluator
 
 from agentlog.capture import finalizers
 from agentlog.capture.crashes.assertions import is_runners_own
+from agentlog.capture.crashes.bindings import ancestors
 from agentlog.capture.crashes.failed_expression import node_at
 from agentlog.capture.source_files import Source, source_lines
 
@@ -25,6 +26,7 @@ MAX_LINES = 8
 MAX_MENTIONS = 24
 _PARSEABLE_LINES = 20_000
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases", "decorator_list")
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _PLAIN_DATA = frozenset(map(id, (str, int, float, bool, type(None), list, dict, tuple)))
 _NOT_DATA = (
     type,
@@ -86,10 +88,13 @@ def narrowed(statement: Statement, span: tuple[int, ...], error_type: str) -> St
         return statement
     if error_type == "ZeroDivisionError" and isinstance(failed, ast.BinOp):
         failed = failed.right
-    read = set(map(ast.unparse, _lookups(failed)))
+    # What a comprehension loops over is where its variables come from.
+    around = (outer for outer in ancestors(failed) if isinstance(outer, _COMPREHENSIONS))
+    parts = [failed, *(loop.iter for outer in around for loop in outer.generators)]
+    read = {ast.unparse(node) for part in parts for node in _lookups(part)}
     beside = frozenset(text for text, node in statement.mentions if ast.unparse(node) not in read)
     mentions = tuple(sorted(statement.mentions, key=lambda mention: mention[0] in beside))
-    calls = tuple(node for node in ast.walk(failed) if isinstance(node, ast.Call))
+    calls = tuple(node for part in parts for node in ast.walk(part) if isinstance(node, ast.Call))
     return Statement(statement.code, mentions, statement.node, calls, beside)
 
 

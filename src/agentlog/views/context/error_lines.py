@@ -17,7 +17,7 @@ from agentlog.views.context.locals import Local, telling_first, without_nulls
 from agentlog.views.context.step_lines import USUAL_ROOM, Line, origin_items, reference
 
 if TYPE_CHECKING:
-    from agentlog.analysis.origins.finder import Origin
+    from agentlog.analysis.origins.links import Origin
 
 _BOILERPLATE = re.compile(
     r"\s*For (?:troubleshooting|further information),? visit:? http\S+ ?|(?<=') and id '[0-9a-f-]{36}'"

@@ -27,7 +27,7 @@ from agentlog.views.brevity import (
 )
 
 if TYPE_CHECKING:
-    from agentlog.analysis.origins.finder import Origin
+    from agentlog.analysis.origins.links import Origin
 
 Line = dict[str, Any]
 Row = tuple[int | str, Any, Any]

@@ -19,7 +19,7 @@ from agentlog.views.context.step_lines import CELL_ROOM, Line, origin_items, ste
 from agentlog.views.context.terse import terse
 
 if TYPE_CHECKING:
-    from agentlog.analysis.origins.finder import Origin
+    from agentlog.analysis.origins.links import Origin
 
 ROOM_OF_A_ROW = 8
 _NEVER_CUT = 12

@@ -1,0 +1,47 @@
+"""An id that a model wrote though it was shown only others, and that the run then failed on."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from agentlog.analysis import exchanges
+from agentlog.analysis.findings import Finding
+from agentlog.analysis.trail import Trail
+from agentlog.journal.recording import Step
+from agentlog.journal.records import Error
+from agentlog.short_text import compact
+
+_ID = re.compile(r"(?<![\w-])[A-Za-z]+[-_]?\d{2,}(?![\w-])")
+_SEARCHED_CHARS = 300
+_MOST_IDS = 5
+
+
+def invented_id(trail: Trail, error: Error) -> Finding | None:
+    found = [one for name, call in _failed_on(trail, error) for one in _invention(name, call)]
+    return found[0] if len({one.step for one in found}) == 1 else None
+
+
+def _failed_on(trail: Trail, error: Error) -> Iterator[tuple[str, Step]]:
+    """The ids that the error names, or that a lookup found nothing for, each with a model call behind it."""
+    for step in trail.sources:
+        is_a_miss = step.tag == "tool" and step.result is not None and step.result.data is None
+        if step.tag == "llm":
+            yield from ((name, step) for name in _ID.findall(error.message[:_SEARCHED_CHARS])[:_MOST_IDS])
+        elif is_a_miss and "NoneType" in error.message:
+            for link in trail.links.get(step, ()):
+                name = link.value and link.value.data
+                if link.step.tag == "llm" and type(name) is str and _ID.fullmatch(name):
+                    yield name, link.step
+
+
+def _invention(name: str, call: Step) -> Iterator[Finding]:
+    """Without ids of the same form to choose from, it may have been asked to make one up."""
+    request = (call.request_body() or b"").decode(errors="replace")
+    wrote = exchanges.reply_text(call) + compact(call.answer.tool_calls if call.answer else [])
+    digits = name[len(prefix := name.rstrip("0123456789")) :]
+    if name in wrote and digits not in request and not exchanges.is_cut(call):
+        for other in re.findall(rf"(?:\b|(?<=\\n)){re.escape(prefix)}\d+\b", request)[-1:]:
+            yield Finding(
+                call, "invented_id", f"it wrote {name}, but its request had only others, such as {other}"
+            )

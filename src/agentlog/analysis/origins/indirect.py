@@ -1,0 +1,130 @@
+"""Origins that no search for an equal value finds."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+from agentlog.analysis import exchanges
+from agentlog.analysis.failures import leading_frame
+from agentlog.analysis.findings import Finding
+from agentlog.analysis.groups import Jobs
+from agentlog.analysis.origins.judge import Judge, is_common
+from agentlog.analysis.origins.links import QUOTED_TEXT, Links, Origin
+from agentlog.analysis.origins.reply_ids import call_with, ids_in
+from agentlog.analysis.origins.sightings import is_number, path_text
+from agentlog.analysis.origins.source_flow import Callees
+from agentlog.analysis.origins.traced_values import (
+    Held,
+    Named,
+)
+from agentlog.journal.recording import Step
+from agentlog.journal.records import Error, Frame
+from agentlog.values import Value, capture
+
+MAX_ODD = 100
+MAX_REPLIES_COMPARED = 2_000
+QUOTED = re.compile(r"(?<!\w)'([^']{4,80})'")
+
+
+class IndirectOrigins:
+    def __init__(self, jobs: Jobs, odd: Mapping[Step, Finding], judge: Judge, callees: Callees) -> None:
+        self._jobs, self._odd, self._judge, self._callees = jobs, odd, judge, callees
+
+    def of_value(self, held: Held) -> Origin | None:
+        return self._of_odd_item(held) or self._of_total(held) or self._of_empty_reply(held)
+
+    def _of_odd_item(self, held: Held) -> Origin | None:
+        """A list's one odd item is from the one call whose result was odd in just that way."""
+        item, before = held.value.d.get("odd"), held.sought.before
+        if type(item) is not dict or "count" in item:
+            return None
+        marks = {key: item[key] for key in ("t", "sh", "range", "v", "n") if key in item}
+        alike = [
+            step
+            for step, oddity in self._odd.items()
+            if oddity.path == () and step.end and step.end.ended <= before
+            if step.result and all(step.result.d.get(key) == mark for key, mark in marks.items())
+        ]
+        if len(alike) != 1 or not (held.is_central or len(marks) > 1):
+            return None
+        return Origin(f"{held.var}[{item.get('i')!r}]", alike[0], "rare", is_central=held.is_central)
+
+    def _of_total(self, held: Held) -> Origin | None:
+        """The sum or the mean of a tool's results is mostly from the one that is far above the rest."""
+        before = held.sought.before
+        total: Any = held.forms[0].data if held.forms else None
+        if not (held.is_central and is_number(total)) or is_common(total):
+            return None
+        for step, odd in islice(self._odd.items(), MAX_ODD):
+            if odd.kind == "odd_size" and odd.path is not None and step.end and step.end.ended <= before:
+                numbers = self._judge.numbers_at(step, odd.path, before)
+                is_largest = max(numbers, default=0) > sum(numbers) / 2
+                if is_largest and any(abs(sum(numbers) / each - total) < 0.01 for each in (1, len(numbers))):
+                    return Origin(held.var, step, "total", path_text(odd.path))
+        return None
+
+    def _of_empty_reply(self, held: Held) -> Origin | None:
+        """An SDK gives an empty reply as None or as no text, so no search by value finds it."""
+        flow, is_nothing = held.sought.flow, any(form.data in ("", None) for form in held.forms)
+        call = self._newest_model_call(held.sought.before) if is_nothing and held.is_central else None
+        said = call and call.status == "ok" and exchanges.reply(call)
+        if not (call and said) or said.text or said.tool_calls or exchanges.is_embedding(call):
+            return None
+        is_allowed = self._callees.allows(flow, call) and not self._callees.is_whole(flow)
+        return Origin(held.var, call, "rare") if is_allowed and (flow.results or flow.inputs) else None
+
+    def of_reply_objects(
+        self, named: list[Named], holders: Callable[[str, Value], tuple[Frame, ...]], before: int
+    ) -> list[Origin]:
+        """Of the replies, or their parts, that the failing line reads."""
+        read = {re.split(r"[.\[]", name)[0] for name, _, is_central in named if is_central}
+        calls = self._jobs.model_calls[-MAX_REPLIES_COMPARED:]
+        found: dict[Step, Origin] = {}
+        for name, value, _ in named:
+            if name in read and (step := call_with(ids_in(value.data), calls, before)):
+                found.setdefault(step, Origin(name, step, "id", value=value, frames=holders(name, value)))
+        return list(found.values())
+
+    def of_quoted_reply(self, error: Error, before: int) -> list[Origin]:
+        """In `float(ask())` no variable holds the reply, but the message or a library's frame does."""
+        newest = self._newest_model_call(before)
+        if newest is None or not (said := exchanges.reply_text(newest)).strip():
+            return []
+        if _was_parsed(said, error):
+            return [Origin(QUOTED_TEXT, newest, "equal", value=capture(said))]
+        code = leading.code if (leading := leading_frame(error)) else ""
+        words = set(re.findall(r"\w+", said)) if error.type == "KeyError" else ()
+        is_part = any(
+            text in said if " " in text.strip() else text in words and text not in code
+            for text in QUOTED.findall(error.message[:300])
+        )
+        return [Origin(QUOTED_TEXT, newest, "text", value=capture(said))] if is_part else []
+
+    def from_what_was_parsed(self, links: Links, error: Error, before: int) -> Links:
+        """In `float(price(item))` the line holds `item`, but it is the call's output that was not parsed."""
+        central = [one for one in links.origins if one.is_central]
+        frame = leading_frame(error)
+        if not (central and frame and (inline := frame.flows.get(""))):
+            return links
+        called = [*self._callees.newest(inline, before), *filter(None, [self._newest_model_call(before)])]
+        for step in called:
+            said = exchanges.reply_text(step) or (step.result and step.result.data)
+            is_later = all(one.step.started < step.started for one in central)
+            if is_later and type(said) is str and _was_parsed(said, error):
+                others = [replace(one, is_central=False) for one in links.origins if one.step is not step]
+                return Links([Origin(QUOTED_TEXT, step, "equal", value=capture(said)), *others])
+        return links
+
+    def _newest_model_call(self, before: int) -> Step | None:
+        calls = reversed(self._jobs.model_calls)
+        return next((step for step in calls if step.end and step.end.ended <= before), None)
+
+
+def _was_parsed(text: str, error: Error) -> bool:
+    library = [frame for frame in error.frames[:1] if not frame.own]
+    held = [value.data for frame in library for value in (frame.values | frame.locals).values()]
+    return text in held or repr(text.strip())[:100] in error.message
