@@ -89,6 +89,27 @@ CASES = {
         [P, acts("pay", amount=9), fails()], [P, acts("pay", amount=9), acts("pay", amount=9)],
         "CAUTION", ["new_call"],
     ),
+    "a fix starts the batch over": (
+        [acts("send", to="ann"), acts("send", to="bo"), fails()],
+        [acts("send", to=name) for name in ("ann", "bo", "ann", "bo", "cy")], "CAUTION", ["new_call"],
+    ),
+    "a fix lets the work go on before the clean-up": (
+        [P, acts("close", job=1), fails()], [P, acts("save", job=1), acts("close", job=1)], "SAFE", [],
+    ),
+    "a tool now returns its error": (
+        [says("hi"), failing_price], [says("hi"), price({"error": "timed out"})],
+        "CAUTION", ["persisting_failure"],
+    ),
+    "a retry is added": (
+        [says("hi"), failing_price], [says("hi"), failing_price, P, acts("pay", amount=10)],
+        "CAUTION", ["persisting_failure"],
+    ),
+    "a fresh id without dashes": (
+        [price(f"tkt_{uuid.uuid4().hex}")], [price(f"tkt_{uuid.uuid4().hex}")], "CAUTION", ["changed_result"],
+    ),
+    "a short id": ([price("T-2801ac2c")], [price("T-77e0b1f4")], "REVIEW", ["changed_result"]),
+    "a duration": ([price({"took": 10.07})], [price({"took": 10.09})], "REVIEW", ["changed_result"]),
+    "another customer": ([price("C-100200")], [price("C-100300")], "UNSAFE", ["changed_result"]),
     "a failure is gone with its step": (
         [says("hi"), failing_price], [says("hi")], "REVIEW", ["not_reached"],
     ),

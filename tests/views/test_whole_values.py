@@ -178,3 +178,15 @@ def test_a_fresh_uuid_stands_for_the_call_that_made_it(deleted, kind):
 
     actions = diff(deleting("sess_a", deleted and "draft"), deleting("sess_b", deleted))["actions"]
     assert [one["kind"] for one in actions if one["name"] == "delete"] == [kind]
+
+
+@pytest.mark.parametrize(("granted", "decision"), [("owner", "SAFE"), ("guest", "CAUTION")])
+def test_a_uuid_of_the_programs_own_stands_for_what_was_created_with_it(granted, decision):
+    def granting(session, name):
+        chat, ids = Chat(session), {each: str(uuid.uuid4()) for each in ("owner", "guest")}
+        for each, made in ids.items():
+            chat.tool("create_user", "ok", user=made, role=each)
+        chat.tool("grant_admin", "ok", user=ids[name])
+        return chat.recording
+
+    assert validate(granting("sess_a", "owner"), granting("sess_b", granted))["decision"] == decision

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from itertools import islice
 
 from agentlog.analysis.checks import call_checks
-from agentlog.analysis.checks.relevance import can_account_for
+from agentlog.analysis.checks.relevance import can_account_for, is_named_by
 from agentlog.analysis.checks.reply_checks import reply_faults
 from agentlog.analysis.failures import core_error
 from agentlog.analysis.findings import Finding, first_of_each
@@ -69,13 +69,23 @@ class Audit:
         tools = {step for step in trail.sources if step.tag == "tool" and step.status == "ok"}
         tools |= self._relaying.intersection(steps) - set(lineage(trail.raised_in))
         within = [step for step in self._failed if not tools.isdisjoint(lineage(step.parent))]
-        return list(dict.fromkeys([*steps, *searches, *within]))
+        return list(dict.fromkeys([*steps, *searches, *self._nans, *within]))
 
     @property
     def is_untraced(self) -> bool:
         """A line failed on values of its own, and the trail has at most what other locals held."""
         trail = self._trail
-        return (trail.is_a_guess or not trail.sources) and not (trail.raised_in or trail.run or self.gave_up)
+        is_tied = trail.raised_in or trail.run or self.gave_up or self._nans
+        return (trail.is_a_guess or not trail.sources) and not is_tied
+
+    @cached_property
+    def _nans(self) -> list[Step]:
+        """Those that gave a NaN, if the error is about one. It equals nothing, so it cannot be traced."""
+        return [one.step for one in self.standing if one.kind == "odd_nan" and self.is_in_the_error(one)]
+
+    def is_in_the_error(self, finding: Finding) -> bool:
+        incident = self._case.incident
+        return incident is not None and is_named_by(core_error(incident.failure.error), finding)
 
     def bears_on_the_failure(self, finding: Finding) -> bool:
         incident = self._case.incident

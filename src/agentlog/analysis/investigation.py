@@ -12,7 +12,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import Incident, incidents, leading_frame, without_relays
+from agentlog.analysis.failures import Incident, core_error, incidents, leading_frame, without_relays
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.step_tree import without_neighbours
 from agentlog.analysis.symptoms import Symptom, did_no_harm, symptom_of
@@ -140,7 +140,8 @@ class Investigation:
             return {}
         from agentlog.analysis.checks.survey import odd_steps
 
-        return odd_steps(self.jobs, lambda: self._plain_causes)
+        error = core_error(self.incident.failure.error) if self.incident else None
+        return odd_steps(self.jobs, lambda: self._plain_causes, error)
 
     @cached_property
     def origins(self) -> Origins:

@@ -61,10 +61,17 @@ class PlainCauses:
         ):
             if one is self._own or (one.step.failure and one.step in trail.handlers):
                 continue
-            is_source = one.step in linked and not (one.is_hint or one.is_routine)
+            is_tied = one.step in linked or (one.step in trail.causes and self._is_the_only_misfit(one))
+            is_source = is_tied and not (one.is_hint or one.is_routine)
             if is_source or (one.is_wrong and audit.stands(one) and one.step not in trail.unlike):
                 return self._behind(one) if one.is_loop else one
         return None
+
+    def _is_the_only_misfit(self, finding: Finding) -> bool:
+        """Its tool fed the failing value, and no value that was traced elsewhere has the type too."""
+        is_fed = any(step.name == finding.step.name for step in self._trail.sources)
+        is_explained = rejections.pointed_at(self._trail.origins, self._error) not in (None, finding.step)
+        return is_fed and finding.count == 1 and self._audit.is_in_the_error(finding) and not is_explained
 
     def _is_clear(self, finding: Finding) -> bool:
         """Not if the fault may have been handed to the step, or the run went on another way."""
@@ -146,7 +153,7 @@ class PlainCauses:
     def _unusable_value(self) -> Finding | None:
         found = rejections.unusable_values(self._trail.origins, self._error)
         steps = {one.step for one in found} & set(self._trail.makers)
-        if len(steps) != 1 or code_faults.seems_sound(step := steps.pop(), found, self._error):
+        if len(steps) != 1 or code_faults.seems_sound(step := steps.pop(), self._case):
             return None
         return (
             None if self._may_have_been_misled(step) else rejections.finding(step, self._error, is_sure=True)
@@ -169,8 +176,9 @@ class PlainCauses:
         found = [
             one
             for one in self._audit.standing
-            if one.step.failure and one.step not in crossed and not self._trail.sources
-            if one.step in last or rejections.repeats(said, one.step.failure.error)
+            if one.step.failure and one.step not in crossed and not self._is_given_a_result
+            if one.step in last
+            or (not self._trail.sources and rejections.repeats(said, one.step.failure.error))
         ]
         return found[0] if len(found) == 1 else None
 

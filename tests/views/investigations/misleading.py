@@ -273,6 +273,43 @@ def empty_reply_after_another(_):
     (text or "").splitlines()[0]
 
 
+@CASES.append
+def text_among_three_prices(_):
+    get_price = agentlog.tool("get_price")({"mug": 4.5, "tee": "7.25", "cap": 3.1}.__getitem__)
+    lines = [{"price": get_price(item)} for item in ("mug", "tee", "cap")]
+    sum(line["price"] for line in lines)
+
+
+@CASES.append
+def nan_in_a_mean(_):
+    read_sensor = agentlog.tool("read_sensor")(lambda probe: float("nan" if probe == 2 else probe))
+    mean = sum(map(read_sensor, range(4))) / 4
+    round(mean)
+
+
+@CASES.append
+def retries_used_up(_):
+    @agentlog.tool("charge")
+    def charge(amount):
+        raise TimeoutError("no answer from the gateway")
+
+    def retry(call, amount):
+        for _ in range(3):
+            with contextlib.suppress(TimeoutError):
+                return call(amount)
+        return None
+
+    amount = agentlog.tool("quote")(lambda: 39.25)()
+    receipt = retry(charge, 39)
+    print(receipt["id"], amount)
+
+
+@CASES.append
+def null_that_was_allowed(_):
+    contact = json.loads(say('{"name": "Cyrus Vale", "phone": null}', "As JSON: name, phone (null if none)."))
+    contact["phone"].replace(" ", "")
+
+
 def refund_order(chosen):
     get_order = agentlog.tool("get_order")(lambda order_id: None)
     order = get_order(say(chosen, "Which is the chair: ORD-55012 or ORD-55087?"))

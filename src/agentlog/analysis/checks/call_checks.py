@@ -29,6 +29,7 @@ _BAD_FINISHES = {
     "error": "broken off by an error",
 }
 _CODE_ARGUMENTS = ("code", "command", "cmd", "script", "sql", "expression")
+_AN_ID = re.compile(r"[A-Z\d-]+")
 _TOO_LONG = re.compile(r"(?i)context.(?:length|window)|too (?:long|large|many tokens)|maximum.{0,30} tokens")
 _TOLD_OF_ERROR = re.compile(r"\b[A-Z]\w*(?:Error|Exception): .+")
 _NUMBER = re.compile(r"(?<![\w.-])-?\d{1,15}(?:\.\d+)?(?![\w-])")
@@ -84,10 +85,11 @@ def may_be_the_requests_fault(tool: Step) -> bool:
     error = tool.failure.error if tool.failure else None
     if error and OUTAGE.search(error.type):
         return False
-    if not (error and error.frames) or any(name in _CODE_ARGUMENTS for name in tool.args):
+    code = (str(value.data) for name, value in tool.args.items() if name in _CODE_ARGUMENTS)
+    if not (error and error.frames) or not all(map(_AN_ID.fullmatch, code)):
         return bool(tool.args)
     given = (str(leaf)[:2_000] for value in tool.args.values() for _, leaf in leaves(plain(value.data)))
-    named = {*_WORD.findall(error.message)}
+    named = {*_WORD.findall(error.message.partition("\nDuring task with")[0])}
     is_named = any(0 < len(text) < 80 and named & {text, *tool.args} for text in given)
     return is_named or error.parameters is not None or error.type in ("ValueError", "ValidationError")
 

@@ -8,7 +8,8 @@ import re
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import said_by_name
 from agentlog.analysis.checks.rejections import unusable_values
-from agentlog.analysis.failures import FrameValues, leading_frame, operands
+from agentlog.analysis.failures import FrameValues, core_error, leading_frame, operands
+from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.links import Origin
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error
@@ -20,7 +21,7 @@ _OF_NO_STEP = re.compile(r"'coroutine' object|object is not callable|changed siz
 _WELL_FORMED = re.compile(r"-?\d+(?:\.\d+)?|\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?")
 _HINT_OF_JSON = re.compile(r"[{\[]")
 _MOST_KEYS = 300
-_LEAST_LIKENESS = 0.85
+_LEAST_LIKENESS = 0.8
 
 
 def is_about_the_code(error: Error) -> bool:
@@ -35,18 +36,29 @@ def is_about_the_code(error: Error) -> bool:
     )
 
 
-def seems_sound(step: Step, origins: list[Origin], error: Error) -> bool:
+def seems_sound(step: Step, case: Investigation) -> bool:
     """What the step gave is proper of its kind, was offered to it, or has the key in another spelling."""
-    own = [one for one in origins if one.step is step]
-    is_proper = any(_is_proper(one, error) for one in unusable_values(own, error))
+    if case.incident is None:
+        return False
+    error, own = (
+        core_error(case.incident.failure.error),
+        [one for one in case.trail.origins if one.step is step],
+    )
+    is_proper = any(_is_proper(one, error, case) for one in unusable_values(own, error))
     return is_proper or any(_was_offered(one, error) for one in own) or _is_misspelt(error)
 
 
-def _is_proper(origin: Origin, error: Error) -> bool:
-    """A number or a date as programs write them, text that was never to be JSON, or a procedure's None."""
+def _is_proper(origin: Origin, error: Error, case: Investigation) -> bool:
+    """A number or a date as programs write them, text that was never to be JSON, or a None that is due."""
     step, data = origin.step, origin.value and origin.value.data
+    if data is None and step.tag == "llm":
+        return re.search(r"\b(?:null|None)\b", " ".join(exchanges.new_input(step))) is not None and bool(
+            origin.path
+        )
     if type(data) is not str:
-        return data is None and said_by_name(step.name) == "writes"
+        results = (call.result for call in case.jobs.by_name.get(step.name, ()))
+        is_a_procedure = said_by_name(step.name) == "writes" and not any(one and one.data for one in results)
+        return data is None and is_a_procedure
     if _WELL_FORMED.fullmatch(data.strip()):
         return True
     if step.tag != "llm" or error.type != "JSONDecodeError" or _HINT_OF_JSON.search(data):

@@ -37,6 +37,8 @@ class Column(NamedTuple):
     """Of each value, among all that are compared."""
     noun: str = "calls"
     path: Path = ()
+    least: int = LEAST
+    """Fewer values than this have nothing usual."""
 
     def where(self, are_kept: list[bool]) -> Column:
         values, places = (list(compress(each, are_kept)) for each in (self.values, self.places))
@@ -48,12 +50,12 @@ class Column(NamedTuple):
 
 
 def among_results(
-    types: list[str], data: list[Any], describe: Callable[[int], Descriptor]
+    types: list[str], data: list[Any], describe: Callable[[int], Descriptor], least: int = LEAST
 ) -> Iterator[Contrast]:
     """Takes the type and the snapshot of each result, and a way to get the descriptor at a place."""
-    if len(data) < LEAST:
+    if len(data) < least:
         return
-    column = yield from _of_usual_type(Column(data, range(len(data))), types)
+    column = yield from _of_usual_type(Column(data, range(len(data)), least=least), types)
     usual = _type_name(types[column.places[0]])
     if "sh" in describe(column.places[0]):
         for key, kind in (("sh", "odd_shape"), ("dt", "odd_type"), ("k", "odd_keys")):
@@ -67,7 +69,7 @@ def among_results(
 
 
 def among_values(column: Column) -> Iterator[Contrast]:
-    if len(column.values) < LEAST:
+    if len(column.values) < column.least:
         return
     column = yield from _of_usual_type(column, list(map(type, column.values)))
     values = column.values
@@ -128,7 +130,7 @@ def _minority(
 ) -> Iterator[Contrast]:
     total = len(marks)
     usual = _commonest(_sample(marks))
-    if total < LEAST or not 0 < total - marks.count(usual) <= max(1, total * ODD_SHARE):
+    if total < column.least or not 0 < total - marks.count(usual) <= max(1, total * ODD_SHARE):
         return
     places = [at for at, mark in enumerate(marks) if mark != usual]
     counts = Counter(marks[at] for at in places)

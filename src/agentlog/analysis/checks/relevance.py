@@ -8,6 +8,8 @@ from agentlog.analysis.failures import FrameValues, leading_frame, operands
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.origins.links import Origin
 from agentlog.journal.records import Error
+from agentlog.short_text import parsed
+from agentlog.values import plain
 
 _OF_OPERATIONS = ("KeyError", "IndexError", "TypeError", "AttributeError", "ZeroDivisionError")
 _OF_TOO_LITTLE = "IndexError|ZeroDivisionError|KeyError|NoneType"
@@ -34,6 +36,20 @@ def can_account_for(finding: Finding, error: Error, origins: list[Origin]) -> bo
     held = operands(frame, FrameValues(error)).values()
     is_as_given = any(one.step is finding.step and one.is_central and one.by != "computed" for one in origins)
     return is_as_given or not held or any(_is_little(value.d) for value in held)
+
+
+def is_named_by(error: Error, finding: Finding) -> bool:
+    """The error is about a NaN, or about the type, that sets this result apart."""
+    said = error.message.partition("\n")[0]
+    if finding.kind == "odd_nan":
+        return re.search(r"(?i)\bnan\b", said) is not None
+    if finding.kind != "odd_type" or error.type not in ("TypeError", "AttributeError"):
+        return False
+    data = finding.step.result and finding.step.result.data
+    for key in finding.path or ():
+        record = plain(parsed(data))
+        data = record.get(key) if type(record) is dict else ...
+    return re.search(rf"\b{type(data).__name__}\b", said) is not None
 
 
 def _is_little(described: dict[str, object]) -> bool:

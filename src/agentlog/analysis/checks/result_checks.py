@@ -20,6 +20,7 @@ from agentlog.values import Value, plain
 
 MOST_CALLS_OPENED = 12
 """The items within a result are compared only for a tool with no more calls than this."""
+LEAST_BESIDE_AN_ERROR = 3
 MOST_ITEMS = 2_000
 
 _ERROR_TEXT = re.compile(
@@ -79,6 +80,15 @@ def odd_results(calls: list[Step]) -> Iterator[Finding]:
     if type(last := parsed(data[-1])) is dict:
         for key in sorted(key for key in _MORE_FIELDS.intersection(last) if last[key])[:1]:
             yield Finding(calls[-1], "odd_partial", f"the last call left more to fetch: {_field(key, last)}")
+
+
+def odd_types_among_few(calls: list[Step]) -> Iterator[Finding]:
+    """Among too few calls to stand out by itself. It tells only beside an error that names the type."""
+    results = [step.result or DAMAGED for step in calls]
+    types, data = [str(one.d.get("t")) for one in results], [one.data for one in results]
+    for odd in contrasts.among_results(types, data, lambda at: results[at].d, LEAST_BESIDE_AN_ERROR):
+        if odd.kind == "odd_type":
+            yield Finding(calls[odd.place], odd.kind, odd.text, path=odd.path)
 
 
 def _outlines(calls: list[Step]) -> list[_Outline]:

@@ -8,17 +8,20 @@ from itertools import compress
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.checks import call_checks, loops
-from agentlog.analysis.checks.result_checks import odd_results
+from agentlog.analysis.checks.contrasts import LEAST
+from agentlog.analysis.checks.relevance import is_named_by
+from agentlog.analysis.checks.result_checks import odd_results, odd_types_among_few
 from agentlog.analysis.findings import RANKS, Finding
 from agentlog.analysis.groups import Jobs
 from agentlog.journal.lazy_values import stored_results
 from agentlog.journal.recording import Step
+from agentlog.journal.records import Error
 
 NEWEST_REPLIES = 200
 NEWEST_CALLS = 5_000
 
 
-def odd_steps(jobs: Jobs, leads: Callable[[], Collection[Step]]) -> dict[Step, Finding]:
+def odd_steps(jobs: Jobs, leads: Callable[[], Collection[Step]], error: Error | None) -> dict[Step, Finding]:
     """What stands out though nothing raised. One for a step; the most telling first.
 
     `leads` gives the steps that the symptom is known to stem from. Where there are some, only they and the
@@ -35,6 +38,8 @@ def odd_steps(jobs: Jobs, leads: Callable[[], Collection[Step]]) -> dict[Step, F
             )
         else:
             found += _of_tool(steps, [])
+        if error and len(steps) < LEAST:
+            found += (one for one in odd_types_among_few(_returned(steps)) if is_named_by(error, one))
     found.sort(
         key=lambda one: (
             one.is_routine,

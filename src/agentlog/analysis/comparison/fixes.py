@@ -35,8 +35,11 @@ class Fix:
         """A mended run may go another way, but should not act otherwise before it comes to the fix."""
         if not self._errors or pair.b is None:
             return False
-        is_an_effect = pair.b.step.tag == "tool" and self._actions.took_effect(pair.b.step)
-        return not is_an_effect or pair in self._from_the_fix_on
+        if pair.b.step.tag != "tool" or not self._actions.took_effect(pair.b.step):
+            return True
+        if pair.a is None:
+            return pair not in self._repeats
+        return pair.a.step in self.causes or pair.a.step.started >= self._turn
 
     def is_needless(self, difference: tuple[str, Any, Any]) -> bool:
         """Another number in a result mends no missing key or wrong type."""
@@ -49,15 +52,8 @@ class Fix:
         )
 
     @cached_property
-    def _from_the_fix_on(self) -> set[Pair]:
-        turn = min(self._moments_of_change(), default=math.inf)
-        found, at = set[Pair](), math.inf
-        for pair in reversed(self._pairs):
-            # A new call counts as late as the baseline's next step, which it may be preparing.
-            at = pair.a.step.started if pair.a else at
-            if at >= turn or (pair.a and pair.a.step in self.causes):
-                found.add(pair)
-        return found - set(self._repeats())
+    def _turn(self) -> float:
+        return min(self._moments_of_change(), default=math.inf)
 
     def _moments_of_change(self) -> Iterator[int]:
         """Of the baseline: the failures that are gone, and the calls on their trails that now differ."""
@@ -71,12 +67,17 @@ class Fix:
             elif step.failure and has_failed:
                 yield step.failure.at
 
-    def _repeats(self) -> Iterator[Pair]:
-        """The new run does twice in a row what the baseline did once."""
-        made = Counter((pair.a.kind, pair.a.input_key) for pair in self._pairs if pair.a)
-        calls = (pair for pair in self._pairs if pair.b and pair.b.step.tag == "tool")
-        for first, again in pairwise(calls):
-            a, b = first.a, again.b
-            if a and b and not again.a and a.step.status == "ok" and b.step.args:
-                is_same = (a.kind, a.input_key) == (b.kind, b.input_key)
-                yield from [again] if is_same and made[a.kind, a.input_key] == 1 else ()
+    @cached_property
+    def _repeats(self) -> set[Pair]:
+        """New calls that do again what the baseline did once: at once, or as when a batch starts over."""
+        done = [pair.a for pair in self._pairs if pair.a and pair.b and pair.a.step.status == "ok"]
+        made = Counter((one.kind, one.input_key) for one in done if one.step.args)
+        calls = [(pair, pair.b) for pair in self._pairs if pair.b and pair.b.step.tag == "tool"]
+        again = [(pair, one) for pair, one in calls if not pair.a and made[one.kind, one.input_key] == 1]
+        inputs = Counter(kind for kind, _ in {(one.kind, one.input_key) for _, one in again})
+        before = {later: (one.kind, one.input_key) for (_, one), (later, _) in pairwise(calls)}
+        return {
+            pair
+            for pair, one in again
+            if inputs[one.kind] > 1 or before.get(pair) == (one.kind, one.input_key)
+        }

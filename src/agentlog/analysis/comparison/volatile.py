@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -12,13 +13,17 @@ from agentlog.analysis.histories import Histories
 from agentlog.analysis.passages import passages
 from agentlog.journal.recording import Step
 
-_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+_BARE_UUID = r"(?<![0-9a-f])[0-9a-f]{12}4[0-9a-f]{3}[89ab][0-9a-f]{15}(?![0-9a-f])"
+_UUID = rf"[0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}}|{_BARE_UUID}"
 # A time on the quarter of an hour was chosen, and not read from a clock.
 _TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:(?!(?:00|15|30|45):00(?!\.\d*[1-9]))\d\d:\d\d(?:\.\d+)?"
 _EPOCH = r"(?<![\w.-])\d{10}(?:\d{3}|\.\d+)?(?![\w-])"
 _VOLATILE = re.compile(rf"(?P<uuid>{_UUID})|(?P<time>{_TIME})|(?P<epoch>{_EPOCH})| at 0x[0-9a-f]+", re.I)
-_CLUE = re.compile(r"-[0-9a-fA-F]{2,4}-")
-"""In each UUID and date. It starts with a fixed character, so it is many times quicker to look for."""
+_CLUES = re.compile(r"-[0-9a-fA-F]{2,4}-"), re.compile(r"4[0-9a-f]{3}[89ab][0-9a-f]{15}")
+"""One is in each UUID and date. They start with a fixed character, which is many times quicker to find."""
+_MAY_VARY = re.compile(r"(?<![0-9a-f])(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{6,}|\d{8}[_T-]\d{6}|\d\d:\d\d:\d\d")
+_OF_A_DURATION = re.compile(r"(?i)elapsed|duration|latency|took|time_?(?:ms|s|taken)\b")
+_MAKES = re.compile(r"(?i)(?:^|[._])(?:create|add|insert|save|register)")
 _ON_WHAT_EXISTS = re.compile(
     r"(?i)(?:^|[._])(?:delete|remove|cancel|update|edit|close|refund|approve|revoke)"
 )
@@ -77,14 +82,21 @@ class Volatile:
     def _roles(self) -> dict[str, str]:
         """A UUID stands for the tool call that made it. One that no call made, yet one changes, is kept."""
         roles: dict[str, str] = {}
-        for step in (step for step in self._steps if step.tag == "tool"):
+        tools = [step for step in self._steps if step.tag == "tool"]
+        texts = ((step.name, value.data) for step in tools for value in step.args.values())
+        passed = Counter((name, text.casefold()) for name, text in texts if type(text) is str)
+        for step in tools:
             given = {name: str(value.data) for name, value in step.args.items()}
             for name, text in given.items():
-                is_a_target = _ON_WHAT_EXISTS.search(step.name) and not _OF_ONE_CALL.search(name)
                 for uuid in _uuids(text):
-                    roles.setdefault(uuid, uuid if is_a_target and uuid == text.casefold() else "?")
+                    role = "?"
+                    if uuid == text.casefold() and not _OF_ONE_CALL.search(name):
+                        # Calls that share an id may run in any order, so none of them stands for it.
+                        is_made = _MAKES.search(step.name) and passed[step.name, uuid] == 1
+                        role = _role(step) if is_made else uuid if _ON_WHAT_EXISTS.search(step.name) else role
+                    roles.setdefault(uuid, role)
             for uuid in _uuids(str(step.result.data)) if step.result else ():
-                roles.setdefault(uuid, f"?{hash((step.name, masked(str(sorted(given.items())))))}")
+                roles.setdefault(uuid, _role(step))
         return roles
 
 
@@ -93,8 +105,20 @@ def masked(text: str) -> str:
     return _VOLATILE.sub("?", text)
 
 
+def may_vary(field: str, a: object, b: object) -> bool:
+    """Whether a difference could be an id, a time or a duration of a form that is not known for volatile."""
+    if type(a) is str and type(b) is str:
+        return _MAY_VARY.sub("?", masked(a)) == _MAY_VARY.sub("?", masked(b))
+    return masked(field) != field or (type(a) is float and _OF_A_DURATION.search(field) is not None)
+
+
+def _role(call: Step) -> str:
+    given = sorted((name, masked(str(value.data))) for name, value in call.args.items())
+    return f"?{hash((call.name, *given))}"
+
+
 def _uuids(text: str) -> list[str]:
-    return re.findall(_UUID, text.casefold()) if _CLUE.search(text) else []
+    return re.findall(_UUID, text.casefold()) if _may_be_volatile(text) else []
 
 
 def _seconds(time: str) -> float:
@@ -102,4 +126,4 @@ def _seconds(time: str) -> float:
 
 
 def _may_be_volatile(text: str) -> bool:
-    return " at 0x" in text or _CLUE.search(text) is not None
+    return " at 0x" in text or any(clue.search(text) for clue in _CLUES)

@@ -73,6 +73,8 @@ class Scene:
 
         Requests are not read, since a trace that comes back from a backend seldom has them.
         """
+        if self.error.type in ("TypeError", "AttributeError") and not self.audit.gave_up:
+            return set()  # Python's own message has types, and never a value.
         holders: dict[str, list[Step]] = {}
         for step in sorted(self.steps, key=lambda step: step.end.ended if step.end else step.started):
             for word in self.message_words.intersection(_WORD.findall(self.output(step))):

@@ -15,6 +15,7 @@ from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
 
 MOST_COMPARED = 5
+LEAST_LENGTH = 16
 
 
 class Sign(NamedTuple):
@@ -72,7 +73,9 @@ def _was_not_sent(scene: Scene, step: Step) -> bool:
 def _is_far_longer(scene: Scene, step: Step) -> bool:
     earlier = [one for one in scene.steps if one.name == step.name and one.started < step.started]
     lengths = [len(scene.output(one)) for one in earlier[:MOST_COMPARED] if one.status == "ok"]
-    return bool(lengths) and step.status == "ok" and len(scene.output(step)) > 2.5 * max(lengths)
+    return (
+        bool(lengths) and step.status == "ok" and len(scene.output(step)) > 2.5 * max(*lengths, LEAST_LENGTH)
+    )
 
 
 def _is_empty(scene: Scene, step: Step) -> bool:
@@ -103,7 +106,7 @@ def _refused_anothers_part(scene: Scene, step: Step) -> bool:
 SIGNS = {
     "wrong": Sign(partial(_has_a_finding, is_wrong=True), "it has a fault of its own"),
     "not_sent": Sign(_was_not_sent, "it made what could not be sent or stored"),
-    "caught": Sign(_was_caught, "it failed earlier, and was not retried"),
+    "caught": Sign(_was_caught, "it failed earlier, and no retry worked"),
     "raised": Sign(lambda s, step: step is s.trail.raised_in, "the failure came out of it"),
     "empty": Sign(_is_empty, "its result is empty"),
     "odd": Sign(partial(_has_a_finding, is_wrong=False), "its result is odd"),

@@ -75,7 +75,7 @@ def _may_be_named(lead: Lead, scene: Scene) -> bool:
     is_near = step in scene.audit.upstream or any(one.name == step.name for one in scene.sources)
     if not is_near or scene.audit.is_untraced:
         return False
-    if not scene.findings(step) and code_faults.seems_sound(step, trail.origins, scene.error):
+    if not scene.findings(step) and code_faults.seems_sound(step, scene.case):
         return False
     is_of_the_system = scene.error.message.startswith("[Errno ")
     is_elsewhere = trail.is_a_guess or is_of_the_system or code_faults.is_about_the_code(scene.error)

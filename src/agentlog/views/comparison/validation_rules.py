@@ -14,6 +14,7 @@ from agentlog.analysis.comparison.alignment import align, own_steps
 from agentlog.analysis.comparison.contents import CALLS, Contents, lacks_requests
 from agentlog.analysis.comparison.ended_retries import ended_retries
 from agentlog.analysis.comparison.fixes import Fix
+from agentlog.analysis.comparison.volatile import may_vary
 from agentlog.analysis.failures import Identity, Incident, failure_identity
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.retries import Retries
@@ -65,7 +66,12 @@ class Evidence:
         every = ((pair.a, pair.b) for pair in pairs if pair.a and pair.b)
         self.comparable = [(a, b) for a, b in every if a.input_key == b.input_key and _is_telling(a)]
         self.retries = ended_retries(self.pairs)
-        self._fix = Fix(old_case, self.fixed, self.pairs)
+        self._outlived = [
+            one
+            for identity, one in self.before.items()
+            if not one.was_retried and identity in self.after and self.after[identity].was_retried
+        ]
+        self._fix = Fix(old_case, self.fixed + self._outlived, self.pairs)
 
     def findings(self) -> Iterator[Finding]:
         rules = (self._endings, self._failures, self._results, self._lost, self._other_changes, self._costs)
@@ -96,7 +102,9 @@ class Evidence:
     def _failures(self) -> Iterator[Finding]:
         for identity, incident in self.after.items():
             text = describe_failure(incident)
-            if earlier := self.before.get(identity):
+            if (earlier := self.before.get(identity)) in self._outlived:
+                yield Finding("CAUTION", "persisting_failure", text, f"now overcome by a retry: {text}")
+            elif earlier:
                 is_more = incident.count > earlier.count
                 often = f" ({incident.count} times, up from {earlier.count})" if is_more else ""
                 level: Decision = "REVIEW" if is_more or incident.ended_run else "CAUTION"
@@ -108,6 +116,13 @@ class Evidence:
         retries = Retries(self.new.steps)
         for pair in self.pairs:
             one = pair.b
+            if (
+                one
+                and pair.a
+                and (pair.a.step.status, one.step.status) == ("error", "ok")
+                and has_failed(one.step)
+            ):
+                yield _about(one, "CAUTION", "persisting_failure", "still fails, and now returns its error")
             if one is None or one.step.failure or (pair.a and pair.a.step.status == one.step.status):
                 continue
             if one.step.status == "error":
@@ -151,6 +166,7 @@ class Evidence:
                 (a.step in around_model, "REVIEW", "a model's reply inside it changed"),
                 (len(outcomes[a.kind, a.input_key]) > 1, "REVIEW", "it varied within the baseline too"),
                 (a.given != b.given or has_unread_args, "REVIEW", "its arguments may not be equal"),
+                (_may_vary(a, b), "REVIEW", "it may be an id, a time or a duration that varies"),
                 (bool(self.fixed), "REVIEW", "it may be part of the fix"),
             )
             sure: tuple[Decision, str] = "UNSAFE", ""
@@ -276,6 +292,11 @@ def _is_telling(one: Contents) -> bool:
     step = one.step
     has_values = bool(step.args) or one.outcome.get("result") is not None
     return step.end is not None and step.tag != "error" and (has_values or step.tag in ("tool", "llm"))
+
+
+def _may_vary(a: Contents, b: Contents) -> bool:
+    found = list(changes.differences("", a.outcome, b.outcome))
+    return bool(found) and all(may_vary(*each) for each in found)
 
 
 def _is_same_number(a: Any, b: Any) -> bool:
