@@ -146,6 +146,8 @@ TIMES = {
     "the clock, in seconds": (lambda now: now.timestamp(), "volatile"),
     "the clock, in milliseconds": (lambda now: int(now.timestamp() * 1000), "volatile"),
     "a local time a month ahead": (lambda now: (now + timedelta(30, hours=12)).isoformat(), "volatile"),
+    "a day ahead": (lambda now: now + timedelta(1, seconds=now.day - 4), "volatile"),
+    "a day ahead, in seconds": (lambda now: now.timestamp() + 86_400 + now.day - 4, "volatile"),
     "a constant": (lambda _: "2029-12-30T23:59:59Z", "same"),
     "a constant that was changed": (lambda now: f"202{now.day}-12-30T23:59:59Z", "changed"),
     "a term that was changed": (lambda now: now + timedelta(days=now.day * 10), "changed"),

@@ -56,9 +56,8 @@ class PlainCauses:
         """Upstream: a step that plainly went wrong, or an odd one that a failing value came from."""
         trail, audit = self._trail, self._audit
         linked = {origin.step for origin in trail.origins}
-        for one in (
-            () if audit.is_untraced else filter(audit.bears_on_the_failure, audit.findings(audit.upstream))
-        ):
+        found = [] if audit.is_untraced else audit.findings(audit.upstream)
+        for one in filter(audit.bears_on_the_failure, found):
             if one is self._own or (one.step.failure and one.step in trail.handlers):
                 continue
             is_tied = one.step in linked or (one.step in trail.causes and self._is_the_only_misfit(one))

@@ -40,10 +40,8 @@ def seems_sound(step: Step, case: Investigation) -> bool:
     """What the step gave is proper of its kind, was offered to it, or has the key in another spelling."""
     if case.incident is None:
         return False
-    error, own = (
-        core_error(case.incident.failure.error),
-        [one for one in case.trail.origins if one.step is step],
-    )
+    error = core_error(case.incident.failure.error)
+    own = [one for one in case.trail.origins if one.step is step]
     is_proper = any(_is_proper(one, error, case) for one in unusable_values(own, error))
     return is_proper or any(_was_offered(one, error) for one in own) or _is_misspelt(error)
 
@@ -52,9 +50,7 @@ def _is_proper(origin: Origin, error: Error, case: Investigation) -> bool:
     """A number or a date as programs write them, text that was never to be JSON, or a None that is due."""
     step, data = origin.step, origin.value and origin.value.data
     if data is None and step.tag == "llm":
-        return re.search(r"\b(?:null|None)\b", " ".join(exchanges.new_input(step))) is not None and bool(
-            origin.path
-        )
+        return bool(origin.path and re.search(r"\b(?:null|None)\b", " ".join(exchanges.new_input(step))))
     if type(data) is not str:
         results = (call.result for call in case.jobs.by_name.get(step.name, ()))
         is_a_procedure = said_by_name(step.name) == "writes" and not any(one and one.data for one in results)

@@ -30,7 +30,7 @@ _ON_WHAT_EXISTS = re.compile(
 _OF_ONE_CALL = re.compile(r"(?i)request|trace|correlation|idempot|nonce|run_?id")
 _DAY = 86_400
 _LEEWAY = 0.4
-"""Of a day. No time zone is this far from UTC, so a local time is never on the border between two days."""
+"""Of a day. No time zone is this far from UTC, and few terms this long, so a time is seldom on the border."""
 
 
 class Volatile:
@@ -40,7 +40,7 @@ class Volatile:
         self._steps, self._other = steps, self
         starts = [step.started // 10**9 for step in steps] or [0]
         self._first, self._last = min(starts), max(starts)
-        self._epoch_clues = {str(at)[:4] for at in (self._first - _DAY, self._first, self._last + _DAY)}
+        self._epoch_clues = {str(at)[:4] for at in (self._first - 2 * _DAY, self._last + 2 * _DAY)}
 
     @classmethod
     def pair(cls, a_steps: Sequence[Step], b_steps: Sequence[Step]) -> tuple[Volatile, Volatile]:
@@ -56,7 +56,9 @@ class Volatile:
     def _mark(self, found: re.Match[str]) -> str:
         text = found[0]
         if found["epoch"]:
-            return text if self._days_away(int(text[:10])) else "?"
+            # Further off, it is as likely to be an id.
+            days = self._days_away(int(text[:10]))
+            return text if abs(days) > 1 else f"?{days or ''}"
         if found["uuid"]:
             return text if self._is_in_both(text) else self._roles.get(text.casefold(), "?")
         with suppress(ValueError):
@@ -65,8 +67,8 @@ class Volatile:
         return "?"
 
     def _days_away(self, at: float) -> int:
-        is_near = self._first - _DAY < at < self._last + _DAY
-        return 0 if is_near else int(((at - self._first) / _DAY + _LEEWAY) // 1)
+        nearest = min(max(at, self._first), self._last)
+        return int(((at - nearest) / _DAY + _LEEWAY) // 1)
 
     def _is_in_both(self, text: str) -> bool:
         """Then it was not made for one of them, and names something, such as a customer."""
