@@ -87,3 +87,4 @@ def test_what_is_shown_does_not_depend_on_how_many_tokens_the_random_ids_have():
         return [lines_of(script.context(budget)) for budget in range(200, 500, 7)]
 
     assert contexts("12345678") == contexts("7c0e9d2b") == contexts("deadbeef")
+    assert contexts("12345678901234") == contexts("87a1c039ca46cf")

@@ -14,8 +14,8 @@ MOST_ROOM = 8_000
 _PATIENCE = 8
 _ROOMY = 400
 _AMPLE = 1_000
-_RANDOM_ID = re.compile(r"(?<=sess_)[0-9a-f]{8}\b|(?<=@)[0-9a-f]{7}\b")
-_DEAREST_ID = "1a1a1a1a"
+_RANDOM_ID = re.compile(r"(?<=sess_)[0-9a-f]{8,32}\b|(?<=@)[0-9a-f]{7}\b")
+_DEAREST_ID = "1a" * 16
 
 
 @dataclass(slots=True, eq=False)
