@@ -17,7 +17,7 @@ NAMES = """
     dropped_result merged_keys shared_history stop_sequence wrong_city
 """
 # No step produced the value that fails, or nothing fails.
-UNLINKED = {"cents", "clipped_result", "coincidence", "looping", "silent_none", "swallowed"}
+UNLINKED = {"clipped_result", "coincidence", "looping", "silent_none", "swallowed"}
 UNLINKED |= {"shared_history", "stop_sequence", "wrong_city"}
 
 
@@ -108,7 +108,7 @@ def test_why_names_no_step_for_a_bug_in_the_code(tmp_path, name):
         ("exit_config_after_optional_fail", "undetermined", None),
         ("swapped_args", "undetermined", "repeat_line"),
         ("bad_tool_among_odd_sound", "undetermined", None),
-        ("tool_empty_model_prose", "undetermined", None),
+        ("tool_empty_model_prose", "undetermined", "read_pdf"),
         ("model_id_tool_none", "undetermined", "lookup"),
     ],
 )
@@ -119,4 +119,4 @@ def test_why_blames_a_party_only_where_no_other_had_a_part(tmp_path, name, fault
 
 def test_why_says_that_the_run_outlived_a_failure(tmp_path):
     notes = verdict_on_short_run("exit0_handled_notfound", tmp_path)["notes"]
-    assert "The program caught this failure, and ended with exit code 0." in notes
+    assert "The program caught this failure, and went on to its end." in notes

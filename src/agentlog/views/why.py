@@ -10,7 +10,7 @@ from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.leads.weighing import Lead
 from agentlog.analysis.origins.links import QUOTED_TEXT
-from agentlog.analysis.symptoms import Symptom
+from agentlog.analysis.symptoms import Symptom, bad_ending
 from agentlog.analysis.value_trail import ValueTrail
 from agentlog.analysis.verdict import Verdict, verdict_on
 from agentlog.journal.recording import Recording, Step
@@ -62,7 +62,7 @@ def why(recording: Recording, symptom: Symptom | None = None, *, about: str | No
         (f"{len(found.others) - MAX_OTHERS} more findings were left out.", found.others[MAX_OTHERS:]),
         (f"The first {found.unchecked} requests were checked only on the failure's trail.", found.unchecked),
         (f"{unlisted} more steps hold the value; agentlog search finds them.", unlisted > 0),
-        ("The program caught this failure, and ended with exit code 0.", _was_survived(case)),
+        ("The program caught this failure, and went on to its end.", _was_survived(case)),
         ("Only part of the run is in the record.", recording.is_partial),
         ("Only shapes were recorded, so no content was compared.", recording.session.info.shapes_only),
         ("The session is still running.", recording.session.alive and not recording.session.closed),
@@ -109,8 +109,8 @@ def why_text(verdict: Row) -> str:
 
 
 def _was_survived(case: Investigation) -> bool:
-    closed = case.recording.session.closed
-    return bool(case.incident and case.incident.was_handled and closed and closed.exit_code == 0)
+    session = case.recording.session
+    return bool(case.incident and case.incident.was_handled and session.closed and not bad_ending(session))
 
 
 def _verdict_on_value(trail: ValueTrail) -> Verdict:
