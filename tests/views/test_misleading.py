@@ -110,7 +110,7 @@ def test_a_step_that_is_only_likely_is_the_first_lead_and_not_the_cause(runs, na
 def test_a_tool_that_fails_on_a_models_arguments_is_told_with_the_request(runs):
     verdict = why(runs("arguments_that_the_model_wrote"))
     assert "it wrote the arguments that lookup failed on at step 2" in verdict["reason"]
-    assert [one["name"] for one in verdict["evidence"]] == ["m", "lookup"]
+    assert ([one["name"] for one in verdict["evidence"]], verdict["leads"]) == (["m", "lookup"], [])
 
 
 def test_arguments_that_were_changed_on_the_way_are_not_called_the_models(runs):

@@ -76,7 +76,7 @@ class Audit:
         """A line failed on values of its own, and the trail has at most what other locals held."""
         trail = self._trail
         is_tied = trail.raised_in or trail.run or self.gave_up or self._nans
-        return (trail.is_a_guess or not trail.sources) and not is_tied
+        return not (trail.has_a_tied_source or is_tied)
 
     @cached_property
     def _nans(self) -> list[Step]:

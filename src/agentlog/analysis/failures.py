@@ -18,6 +18,8 @@ from agentlog.values import Value
 
 Identity = tuple[str, ...]
 
+OF_THE_WRONG_TYPE = ("TypeError", "AttributeError")
+
 # Quoted text, and any word with a digit in it: numbers, ids, addresses, times.
 _VARYING = re.compile(r"""(?<!\w)'[^']*'|"[^"]*"|(?<![\w.+-])(?=[\w.+-]*\d)[\w.+-]+""")
 _LIST_OF_VARYING = re.compile(r"\?(?:, ?\?)+")

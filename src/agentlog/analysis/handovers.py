@@ -123,15 +123,17 @@ class _Edges:
         for agent, made in results:
             # What a later agent passed on came from that one.
             is_new = agent not in found and not all(_is_quoted(leaf, explained) for leaf in made.leaves)
-            is_unchanged = any(made.leaves == self._marks_of(own).leaves for _, own in agent.inputs)
-            if is_new and given.holds(made) and not is_unchanged:
+            if is_new and given.holds(made) and made.leaves not in self._leaves_given_to(agent):
                 found.append(agent)
                 explained |= made.leaves
         for agent, made in results if not found and given.leaves else ():
-            is_an_echo = any(given.leaves <= self._marks_of(own).leaves for _, own in agent.inputs)
+            is_an_echo = any(given.leaves <= own for own in self._leaves_given_to(agent))
             if given.leaves <= made.leaves and not is_an_echo:
                 return [agent]
         return found
+
+    def _leaves_given_to(self, agent: Agent) -> Iterator[set[Any]]:
+        return (self._marks_of(value).leaves for _, value in agent.inputs)
 
     def _marks_of(self, value: Value) -> _Marks:
         if id(value) not in self._marks:

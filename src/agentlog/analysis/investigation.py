@@ -157,7 +157,7 @@ class Investigation:
     def _plain_causes(self) -> list[Step]:
         """The failure's trail, if its values lead to a step with no help from what is odd."""
         links = self._plain_origins.of_failure(self.incident) if self.incident else None
-        if links is None or not any(one.is_central and one.by != "computed" for one in links.origins):
+        if links is None or not any(one.is_as_given for one in links.origins):
             return []
         return trail_from(links, self._plain_origins, {}, [], self.incident).causes
 

@@ -41,16 +41,14 @@ class PlainCauses:
         call, error = self._own.step, self._own.step.failure.error
         status = call.answer.attempts[-1:] if call.answer else []
         # A tool's own deadline or address may have come from another step.
-        is_down = call_checks.OUTAGE.search(error.type) and (call.tag == "llm" or not self._is_given_a_result)
+        is_down = call_checks.OUTAGE.search(error.type) and (
+            call.tag == "llm" or not self._trail.has_a_tied_source
+        )
         if not (is_down or status in ([200], [401], [403], [404])):
             return None
         # An unknown model or an illegal header reads as an outage, but quotes the value.
         quoted = [step for step in self._trail.sources if rejections.quotes_result(error, step)]
         return rejections.finding(quoted[-1], error) if quoted else self._own
-
-    @property
-    def _is_given_a_result(self) -> bool:
-        return bool(self._trail.sources) and not self._trail.is_a_guess
 
     def _first_fault(self) -> Finding | None:
         """Upstream: a step that plainly went wrong, or an odd one that a failing value came from."""
@@ -175,7 +173,7 @@ class PlainCauses:
         found = [
             one
             for one in self._audit.standing
-            if one.step.failure and one.step not in crossed and not self._is_given_a_result
+            if one.step.failure and one.step not in crossed and not self._trail.has_a_tied_source
             if one.step in last
             or (not self._trail.sources and rejections.repeats(said, one.step.failure.error))
         ]

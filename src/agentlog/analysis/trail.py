@@ -50,6 +50,10 @@ class Trail:
     """The origins of those steps' inputs."""
 
     @property
+    def has_a_tied_source(self) -> bool:
+        return bool(self.sources) and not self.is_a_guess
+
+    @property
     def makers(self) -> list[Step]:
         """The sources, without the call that failed or a traced function that returns what another gave."""
         around = {self.raised_in, *(outer for step in self.sources for outer in lineage(step.parent))}

@@ -9,7 +9,6 @@ from agentlog.analysis.failures import core_error, error_text, leading_frame
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.leads.weighing import Lead
-from agentlog.analysis.origins.links import QUOTED_TEXT
 from agentlog.analysis.symptoms import Symptom, bad_ending
 from agentlog.analysis.value_trail import ValueTrail
 from agentlog.analysis.verdict import Verdict, verdict_on
@@ -205,8 +204,7 @@ def _evidence(found: Verdict, case: Investigation) -> list[tuple[Step, str]]:
     on_the_way = [step for step in trail.causes if step.tag != "error"][:MAX_ON_THE_WAY]
     said = {step: _did(step) for step in (*cited, *(origin.step for origin in origins), *on_the_way)}
     for step, origin in {origin.step: origin for origin in reversed(origins)}.items():
-        is_unnamed = origin.var == QUOTED_TEXT and not origin.frames
-        value = "the text that the program failed on" if is_unnamed else f"`{origin.var}`"
+        value = "the text that the program failed on" if origin.is_unnamed else f"`{origin.var}`"
         said[step] += f"; {value} came from here ({how_known(origin)})"
     return sorted(said.items(), key=lambda pair: pair[0].started)
 

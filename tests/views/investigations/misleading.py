@@ -243,13 +243,17 @@ def run_as_code(replies, **tools):
     return outcome
 
 
-@CASES.append
-def outlier_of_a_code_agent(_):
-    total = run_as_code(
-        [*(f"invoice_total({number})" for number in range(101, 109)), "final_answer(14732.84)"],
+def add_up_invoices(answer):
+    return run_as_code(
+        [*(f"invoice_total({number})" for number in range(101, 109)), f"final_answer({answer})"],
         invoice_total=lambda number: 13725.0 if number == 104 else number * 1.37,
         final_answer=lambda answer: answer,
     )
+
+
+@CASES.append
+def outlier_of_a_code_agent(_):
+    total = add_up_invoices("14732.84")
     assert total < 5000
 
 
@@ -336,11 +340,7 @@ def apology_for_none(_):
 
 @CASES.append
 def outlier_in_a_total(_):
-    total = run_as_code(
-        [*(f"invoice_total({number})" for number in range(101, 109)), "final_answer(14000 + 727.84)"],
-        invoice_total=lambda number: 13725.0 if number == 104 else number * 1.37,
-        final_answer=lambda answer: answer,
-    )
+    total = add_up_invoices("14000 + 727.84")
     assert total < 5000
 
 

@@ -9,7 +9,7 @@ from itertools import islice
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.checks import contrasts
-from agentlog.analysis.failures import FrameValues, error_text, leading_frame, operands
+from agentlog.analysis.failures import OF_THE_WRONG_TYPE, FrameValues, error_text, leading_frame, operands
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.origins.sightings import leaves
 from agentlog.journal.recording import Step
@@ -58,7 +58,7 @@ def failed_call(step: Step, asker: Step | None) -> Finding:
 
 def _was_given_the_wrong_type(tool: Step) -> bool:
     error = tool.failure.error if tool.failure else None
-    if not (error and error.type in ("TypeError", "AttributeError") and (frame := leading_frame(error))):
+    if not (error and error.type in OF_THE_WRONG_TYPE and (frame := leading_frame(error))):
         return False
     read = operands(frame, FrameValues(error))
     given = (value for name, value in tool.args.items() if name in read and read[name].d == value.d)

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import core_error, errors_in, is_of_parsing, leading_frame
+from agentlog.analysis.failures import OF_THE_WRONG_TYPE, core_error, errors_in, is_of_parsing, leading_frame
 from agentlog.analysis.findings import Finding
-from agentlog.analysis.origins.links import QUOTED_TEXT, Origin
+from agentlog.analysis.origins.links import Origin
 from agentlog.analysis.origins.sightings import leaves
 from agentlog.analysis.origins.traced_values import telling_leaves
 from agentlog.journal.recording import Step
@@ -22,7 +22,6 @@ _JSON_TYPES = {"dict", "list", "tuple", "str", "int", "float", "nonetype", "obje
 _DOUBT = "the record does not say whether the value or the code that uses it is wrong"
 _MOST_LEAVES = 2_000
 _LEAST_QUOTED = 8
-_OF_THE_WRONG_TYPE = ("TypeError", "AttributeError")
 _OF_NO_ITEMS = ("IndexError", "ZeroDivisionError", "StopIteration", "StatisticsError")
 
 
@@ -99,7 +98,7 @@ def _is_unusable(origin: Origin, error: Error) -> bool:
         return False
     holders = [own for own in _raising_frames(error) if any(frame is own for frame in origin.frames)]
     is_in_hand = any(origin.is_central or not frame.own for frame in holders)
-    if not (is_in_hand or (origin.var, origin.by, origin.frames) == (QUOTED_TEXT, "equal", ())):
+    if not (is_in_hand or (origin.is_unnamed and origin.by == "equal")):
         return False
     if origin.value.d.get("t") == "NoneType":
         return "NoneType" in error.message
@@ -151,7 +150,7 @@ def _has_the_wrong_type(origin: Origin, error: Error) -> bool:
     """The error names the type of a value that is just as the step gave it."""
     if origin.value is None or not origin.is_central or origin.by in ("computed", "text", "part"):
         return False
-    if error.type not in _OF_THE_WRONG_TYPE:
+    if error.type not in OF_THE_WRONG_TYPE:
         return False
     odd = origin.value.d.get("odd")
     if type(odd) is dict and origin.var.endswith(f"[{odd.get('i')!r}]"):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from agentlog.analysis.failures import FrameValues, leading_frame, operands
+from agentlog.analysis.failures import OF_THE_WRONG_TYPE, FrameValues, leading_frame, operands
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.origins.links import Origin
 from agentlog.journal.records import Error
@@ -30,11 +30,11 @@ def can_account_for(finding: Finding, error: Error, origins: list[Origin]) -> bo
         return True
     if not re.search(pattern, f"{error.type}: {error.message[:300]}"):
         return False
-    if not pattern.startswith(_OF_TOO_LITTLE):
+    if finding.kind not in ("odd_empty", "odd_shape"):
         return True
     # One short result does no harm to a list that many calls have filled.
     held = operands(frame, FrameValues(error)).values()
-    is_as_given = any(one.step is finding.step and one.is_central and one.by != "computed" for one in origins)
+    is_as_given = any(one.step is finding.step and one.is_as_given for one in origins)
     return is_as_given or not held or any(_is_little(value.d) for value in held)
 
 
@@ -43,7 +43,7 @@ def is_named_by(error: Error, finding: Finding) -> bool:
     said = error.message.partition("\n")[0]
     if finding.kind == "odd_nan":
         return re.search(r"(?i)\bnan\b", said) is not None
-    if finding.kind != "odd_type" or error.type not in ("TypeError", "AttributeError"):
+    if finding.kind != "odd_type" or error.type not in OF_THE_WRONG_TYPE:
         return False
     data = finding.step.result and finding.step.result.data
     for key in finding.path or ():

@@ -11,6 +11,7 @@ from agentlog.analysis.checks import call_checks, loops
 from agentlog.analysis.checks.contrasts import LEAST
 from agentlog.analysis.checks.relevance import is_named_by
 from agentlog.analysis.checks.result_checks import odd_results, odd_types_among_few
+from agentlog.analysis.failures import OF_THE_WRONG_TYPE
 from agentlog.analysis.findings import RANKS, Finding
 from agentlog.analysis.groups import Jobs
 from agentlog.journal.lazy_values import stored_results
@@ -38,7 +39,7 @@ def odd_steps(jobs: Jobs, leads: Callable[[], Collection[Step]], error: Error | 
             )
         else:
             found += _of_tool(steps, [])
-        if error and len(steps) < LEAST:
+        if error and error.type in OF_THE_WRONG_TYPE and len(steps) < LEAST:
             found += (one for one in odd_types_among_few(_returned(steps)) if is_named_by(error, one))
     found.sort(
         key=lambda one: (

@@ -174,6 +174,11 @@ class Reader:
         return found, digests
 
 
+def is_volatile(a: Contents, b: Contents) -> bool:
+    """Whether all that differs is UUIDs, timestamps and addresses."""
+    return (a.input_key, a.outcome_key) == (b.input_key, b.outcome_key)
+
+
 def lacks_requests(steps: list[Step]) -> bool:
     """The run was exported without its messages."""
     return any(step.tag == "llm" and step.request is None and step.session.info.imported for step in steps)
@@ -222,5 +227,7 @@ def _as_compared(tagged: dict[str, Any]) -> Any:
     inner = tagged.get("v")
     if tagged.get("cls") == "collections:OrderedDict" and type(inner) is dict:
         return inner["v"] if TAG in inner else [[key, item] for key, item in inner.items()]
-    is_flat = type(inner) is dict and type(tagged.get("private")) is dict and TAG not in tagged["private"]
-    return tagged | {"v": inner | tagged["private"]} if is_flat and type(inner) is dict else tagged
+    private = tagged.get("private")
+    if type(inner) is dict and type(private) is dict and TAG not in private:
+        return tagged | {"v": inner | private}
+    return tagged

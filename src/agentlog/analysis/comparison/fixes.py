@@ -11,6 +11,7 @@ from typing import Any
 
 from agentlog.analysis.actions import Actions
 from agentlog.analysis.comparison.alignment import Pair
+from agentlog.analysis.comparison.contents import is_volatile
 from agentlog.analysis.failures import Incident, failure_identity
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.sightings import is_number
@@ -61,7 +62,7 @@ class Fix:
         for a, b in ((pair.a, pair.b) for pair in self._pairs if pair.a):
             step = a.step
             has_failed = step.failure is not None and failure_identity(step.failure.error) in gone
-            is_same = b is not None and (a.input_key, a.outcome_key) == (b.input_key, b.outcome_key)
+            is_same = b is not None and is_volatile(a, b)
             if step.tag != "span" and (has_failed or (step in self.causes and not is_same)):
                 yield step.started
             elif step.failure and has_failed:

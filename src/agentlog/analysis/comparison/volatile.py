@@ -88,14 +88,11 @@ class Volatile:
         texts = ((step.name, value.data) for step in tools for value in step.args.values())
         passed = Counter((name, text.casefold()) for name, text in texts if type(text) is str)
         for step in tools:
-            given = {name: str(value.data) for name, value in step.args.items()}
-            for name, text in given.items():
+            for name, value in step.args.items():
+                text = str(value.data)
                 for uuid in _uuids(text):
-                    role = "?"
-                    if uuid == text.casefold() and not _OF_ONE_CALL.search(name):
-                        # Calls that share an id may run in any order, so none of them stands for it.
-                        is_made = _MAKES.search(step.name) and passed[step.name, uuid] == 1
-                        role = _role(step) if is_made else uuid if _ON_WHAT_EXISTS.search(step.name) else role
+                    is_a_subject = uuid == text.casefold() and not _OF_ONE_CALL.search(name)
+                    role = _role_of_argument(step, uuid, passed[step.name, uuid]) if is_a_subject else "?"
                     roles.setdefault(uuid, role)
             for uuid in _uuids(str(step.result.data)) if step.result else ():
                 roles.setdefault(uuid, _role(step))
@@ -112,6 +109,13 @@ def may_vary(field: str, a: object, b: object) -> bool:
     if type(a) is str and type(b) is str:
         return _MAY_VARY.sub("?", masked(a)) == _MAY_VARY.sub("?", masked(b))
     return masked(field) != field or (type(a) is float and _OF_A_DURATION.search(field) is not None)
+
+
+def _role_of_argument(call: Step, uuid: str, calls_with_it: int) -> str:
+    """Calls that share an id may run in any order, so none of them stands for it."""
+    if _MAKES.search(call.name) and calls_with_it == 1:
+        return _role(call)
+    return uuid if _ON_WHAT_EXISTS.search(call.name) else "?"
 
 
 def _role(call: Step) -> str:

@@ -9,7 +9,7 @@ from itertools import islice
 from agentlog.analysis import exchanges
 from agentlog.analysis.audit import Audit
 from agentlog.analysis.checks import rejections
-from agentlog.analysis.failures import Incident, core_error, errors_in, leading_frame
+from agentlog.analysis.failures import OF_THE_WRONG_TYPE, Incident, core_error, errors_in, leading_frame
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.sightings import leaves
@@ -73,7 +73,7 @@ class Scene:
 
         Requests are not read, since a trace that comes back from a backend seldom has them.
         """
-        if self.error.type in ("TypeError", "AttributeError") and not self.audit.gave_up:
+        if self.error.type in OF_THE_WRONG_TYPE and not self.audit.gave_up:
             return set()  # Python's own message has types, and never a value.
         holders: dict[str, list[Step]] = {}
         for step in sorted(self.steps, key=lambda step: step.end.ended if step.end else step.started):

@@ -25,7 +25,7 @@ class Sign(NamedTuple):
 
 
 def _gave_a_failing_value(scene: Scene, step: Step) -> bool:
-    return any(one.step is step and one.is_central and one.by != "computed" for one in scene.trail.origins)
+    return any(one.step is step and one.is_as_given for one in scene.trail.origins)
 
 
 def _answers_for_the_value(scene: Scene, step: Step) -> bool:
@@ -79,10 +79,10 @@ def _is_far_longer(scene: Scene, step: Step) -> bool:
 
 
 def _is_empty(scene: Scene, step: Step) -> bool:
-    is_direct = step in scene.sources or step not in scene.audit.upstream
-    return gave_nothing(step) and (
-        not is_direct or scene.audit.bears_on_the_failure(Finding(step, "odd_empty", ""))
-    )
+    if not gave_nothing(step):
+        return False
+    is_further_up = step not in scene.sources and step in scene.audit.upstream
+    return is_further_up or scene.audit.bears_on_the_failure(Finding(step, "odd_empty", ""))
 
 
 def _has_a_finding(scene: Scene, step: Step, *, is_wrong: bool) -> bool:

@@ -29,6 +29,15 @@ class Origin:
     frames: tuple[Frame, ...] = ()
     """Of a failure's value: those that hold it under this name."""
 
+    @property
+    def is_as_given(self) -> bool:
+        """The program failed on this value, and had not computed it."""
+        return self.is_central and self.by != "computed"
+
+    @property
+    def is_unnamed(self) -> bool:
+        return self.var == QUOTED_TEXT and not self.frames
+
 
 @dataclass(slots=True)
 class Links:

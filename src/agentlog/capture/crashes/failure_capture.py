@@ -121,10 +121,11 @@ def inner_errors(error: Error) -> Iterator[Error]:
 
 
 def _outlines(frames: list[Frame]) -> list[dict[str, object]]:
-    optional = ({"flows": frame.flows, "beside": frame.beside} for frame in frames)
     return [
-        _outline(frame) | {key: item for key, item in more.items() if item}
-        for frame, more in zip(frames, optional, strict=True)
+        _outline(frame)
+        | ({"flows": frame.flows} if frame.flows else {})
+        | ({"beside": frame.beside} if frame.beside else {})
+        for frame in frames
     ]
 
 

@@ -115,11 +115,6 @@ def changed_messages(ours: list[tuple[int, Said]], theirs: list[tuple[int, Said]
                 yield index, None, after
 
 
-def is_volatile(a: Contents, b: Contents) -> bool:
-    """Whether all that differs is UUIDs, timestamps and addresses."""
-    return (a.input_key, a.outcome_key) == (b.input_key, b.outcome_key)
-
-
 def difference(field: str, a: Any, b: Any) -> Row:
     """A side that lacks the field has no key. Long texts are cut to start near where they part."""
     if type(a) is str and type(b) is str and max(len(a), len(b)) > 2 * _LEAD:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 
 from agentlog.analysis.comparison.alignment import Pair, align
-from agentlog.analysis.comparison.contents import Contents, Said, lacks_requests
+from agentlog.analysis.comparison.contents import Contents, Said, is_volatile, lacks_requests
 from agentlog.analysis.comparison.replies import Judged, judged
 from agentlog.analysis.tasks.task_changes import TaskChanges
 from agentlog.journal.recording import Recording, Step
@@ -88,7 +88,7 @@ class _Report:
             found += changes.outcome_differences(a, b)
             is_same = is_same_input and not found
             unread = changes.not_compared(a, b)
-            change = "same" if is_same else "volatile" if changes.is_volatile(a, b) else "changed"
+            change = "same" if is_same else "volatile" if is_volatile(a, b) else "changed"
             if unread and change != "changed":
                 change = "not_compared"
             if pair.is_moved and change != "changed":

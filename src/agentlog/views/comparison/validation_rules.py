@@ -295,8 +295,8 @@ def _is_telling(one: Contents) -> bool:
 
 
 def _may_vary(a: Contents, b: Contents) -> bool:
-    found = list(changes.differences("", a.outcome, b.outcome))
-    return bool(found) and all(may_vary(*each) for each in found)
+    each = (may_vary(*one) for one in changes.differences("", a.outcome, b.outcome))
+    return next(each, False) and all(each)
 
 
 def _is_same_number(a: Any, b: Any) -> bool:
