@@ -84,7 +84,8 @@ def test_no_value_of_a_large_action_is_left_out():
     ("a", "b", "kind"),
     [
         ("2031-03-01T09:00:00", "2031-03-01T21:00:00", "effect"),
-        ("2031-03-01T09:02:11", "2031-03-01T09:04:53", "wording"),
+        ("2031-03-01T09:02:11", "2031-03-01T09:02:53", "wording"),
+        ("2031-03-01T09:02:11", "2031-03-01T14:02:53", "effect"),
     ],
 )
 def test_a_chosen_time_is_a_value_and_a_clock_reading_is_not(a, b, kind):

@@ -151,6 +151,10 @@ TIMES = {
     "a constant": (lambda _: "2029-12-30T23:59:59Z", "same"),
     "a constant that was changed": (lambda now: f"202{now.day}-12-30T23:59:59Z", "changed"),
     "a term that was changed": (lambda now: now + timedelta(days=now.day * 10), "changed"),
+    "a term that grew by hours": (lambda now: now + timedelta(hours=now.day), "changed"),
+    "a term that grew by minutes": (lambda now: now.timestamp() + 300 * now.day, "changed"),
+    "the clock, cut to the minute": (lambda now: now.replace(second=0), "volatile"),
+    "a constant near one of the runs": (lambda _: MONDAY, "same"),
 }
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect, insort
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -29,24 +30,45 @@ _ON_WHAT_EXISTS = re.compile(
 )
 _OF_ONE_CALL = re.compile(r"(?i)request|trace|correlation|idempot|nonce|run_?id")
 _DAY = 86_400
-_LEEWAY = 0.4
-"""Of a day. No time zone is this far from UTC, and few terms this long, so a time is seldom on the border."""
+_WIDEST_ZONE = 15 * 3_600
+_LEEWAY = 120
+"""Seconds. A time may be cut to the minute, or read a little before the first step."""
+
+
+class _Terms:
+    """How far times lie from their runs. One that is as far as an earlier one gets its mark."""
+
+    def __init__(self, leeway: float) -> None:
+        self._leeway, self._terms = leeway, [0.0]
+        self._marks: dict[str, str] = {}
+
+    def mark(self, time: str, term: float) -> str:
+        if time not in self._marks:
+            at = bisect(self._terms, term)
+            nearest = min(self._terms[max(0, at - 1) : at + 1], key=lambda one: abs(one - term))
+            if abs(nearest - term) > self._leeway:
+                insort(self._terms, nearest := term)
+            self._marks[time] = f"?{nearest:+.0f}"
+        return self._marks[time]
 
 
 class Volatile:
     """Of one of the two runs that are compared."""
 
-    def __init__(self, steps: Sequence[Step]) -> None:
-        self._steps, self._other = steps, self
-        starts = [step.started // 10**9 for step in steps] or [0]
-        self._first, self._last = min(starts), max(starts)
-        self._epoch_clues = {str(at)[:4] for at in (self._first - 2 * _DAY, self._last + 2 * _DAY)}
+    def __init__(self, steps: Sequence[Step], other: Volatile | None = None) -> None:
+        self._steps, self._other = steps, other or self
+        moments = [(step.end.ended if step.end else step.started) / 1e9 for step in steps] or [0]
+        first, last = min([step.started / 1e9 for step in steps] or [0]), max(moments)
+        self._middle, self._reach = (first + last) / 2, (last - first) / 2
+        self._epoch_clues = {str(at)[:4] for at in (first - 2 * _DAY, last + 2 * _DAY)}
+        # The clock may have been read at any moment of either run.
+        self._terms = _Terms(_LEEWAY + self._reach + self._other._reach)
+        self._other._other, self._other._terms = self, self._terms
 
     @classmethod
     def pair(cls, a_steps: Sequence[Step], b_steps: Sequence[Step]) -> tuple[Volatile, Volatile]:
-        a, b = cls(a_steps), cls(b_steps)
-        a._other, b._other = b, a
-        return a, b
+        a = cls(a_steps)
+        return a, cls(b_steps, a)
 
     def steady(self, text: str) -> str:
         """With a mark in place of all that was made for this run. Marks are equal for what is alike."""
@@ -56,19 +78,19 @@ class Volatile:
     def _mark(self, found: re.Match[str]) -> str:
         text = found[0]
         if found["epoch"]:
+            term = int(text[:10]) - self._middle
             # Further off, it is as likely to be an id.
-            days = self._days_away(int(text[:10]))
-            return text if abs(days) > 1 else f"?{days or ''}"
+            return text if abs(term) > self._reach + _DAY + _WIDEST_ZONE else self._terms.mark(text, term)
         if found["uuid"]:
             return text if self._is_in_both(text) else self._roles.get(text.casefold(), "?")
         with suppress(ValueError):
-            if found["time"] and (days := self._days_away(_seconds(text))):
-                return text if self._is_in_both(text) else f"?{days:+}"
+            if found["time"]:
+                at = _seconds(text)
+                is_far = all(abs(at - run._middle) > run._reach + _WIDEST_ZONE for run in (self, self._other))
+                return (
+                    text if is_far and self._is_in_both(text) else self._terms.mark(text, at - self._middle)
+                )
         return "?"
-
-    def _days_away(self, at: float) -> int:
-        nearest = min(max(at, self._first), self._last)
-        return int(((at - nearest) / _DAY + _LEEWAY) // 1)
 
     def _is_in_both(self, text: str) -> bool:
         """Then it was not made for one of them, and names something, such as a customer."""

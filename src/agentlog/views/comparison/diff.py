@@ -7,9 +7,11 @@ import difflib
 from agentlog.analysis.comparison.alignment import Pair, align
 from agentlog.analysis.comparison.contents import Contents, Said, is_volatile, lacks_requests
 from agentlog.analysis.comparison.replies import Judged, judged
+from agentlog.analysis.comparison.unseen_effects import UNSEEN, unseen_effects
 from agentlog.analysis.tasks.task_changes import TaskChanges
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import headline
+from agentlog.short_text import clip
 from agentlog.views.comparison import changes, samples, verdict
 from agentlog.views.comparison.action_changes import action_changes
 from agentlog.views.comparison.metrics import metrics_of_sides
@@ -57,6 +59,7 @@ def diff(a: Recording, b: Recording, expected: str | None = None, *, load: Load 
             *_caveats(a, a_steps),
             *_caveats(b, b_steps),
             *_unlike_endings(pairs, a_steps, b_steps),
+            *(f"{clip(step.name, 60)} {UNSEEN}" for step in unseen_effects(a, b)),
         ],
     }
 

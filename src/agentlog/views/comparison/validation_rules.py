@@ -14,6 +14,7 @@ from agentlog.analysis.comparison.alignment import align, own_steps
 from agentlog.analysis.comparison.contents import CALLS, Contents, lacks_requests
 from agentlog.analysis.comparison.ended_retries import ended_retries
 from agentlog.analysis.comparison.fixes import Fix
+from agentlog.analysis.comparison.unseen_effects import UNSEEN, unseen_effects
 from agentlog.analysis.comparison.volatile import may_vary
 from agentlog.analysis.failures import Identity, Incident, failure_identity
 from agentlog.analysis.investigation import Investigation
@@ -223,6 +224,11 @@ class Evidence:
             if b.step.tag != "error" and (fields := changes.not_compared(a, b)):
                 text = f"was not compared in full: {', '.join(fields)} could not be kept whole or as a digest"
                 yield _about(b, "REVIEW" if "result" in fields else "CAUTION", "not_compared", text)
+        mended = {step.name for step in self._fix.causes}
+        for step in unseen_effects(self.baseline, self.new) if has_values else ():
+            if step.name not in mended and not self.tasks.keys("fixed"):
+                text = f"tool {clip(step.name, 60)} (step {step.number}) {UNSEEN}"
+                yield Finding("CAUTION", "not_compared", step.name, text)
 
     def _gaps(self) -> Iterator[Finding]:
         reasons = []

@@ -1,0 +1,48 @@
+"""A tool whose code changed is not called safe on a result that could not have shown the change."""
+
+import json
+
+import pytest
+
+PROGRAM = """
+import agentlog
+
+@agentlog.tool
+def price(item):
+    return 10
+
+@agentlog.tool
+def {tool}
+
+{name}({{"item": "pen", "amount": price("pen")}})
+"""
+
+# The tool, an edit to the program, and whether what it does can be seen.
+EDITS = {
+    "a default": ('send_bill(order, currency="EUR"): return "sent"', ("EUR", "USD"), False),
+    "a change in place": ('discount(order): order["amount"] -= 1', ("-=", "+="), False),
+    "a receipt": ('save(order): return {"ok": True, "status": "stored" or 1}', ("or 1", "or 2"), False),
+    "a computed result": ('add_tax(order): return order["amount"] * 2', ("* 2", "* 4 // 2"), True),
+    "what is printed": ('report(order): print(order["item"] or 1)', ("or 1", "or 2"), True),
+    "another tool": ("save(order): pass", ("return 10", "return 5 * 2"), True),
+}
+
+
+@pytest.mark.parametrize(("tool", "edit", "is_seen"), EDITS.values(), ids=EDITS)
+def test_other_code_is_safe_only_if_a_result_shows_what_it_does(project, tool, edit, is_seen):
+    name = tool.partition("(")[0]
+    source = PROGRAM.format(tool=tool, name=name)
+    for version in (source, source.replace(*edit)):
+        project.launch(version)
+    both = "latest~1", "latest", "--json"
+    found = json.loads(project.agentlog("validate", *both, exits=0 if is_seen else 1).stdout)
+    compared = json.loads(project.agentlog("diff", *both).stdout)
+    said = [] if is_seen else [f"{name} has other code now, and its result does not show what it did"]
+    assert (found["decision"], compared["caveats"]) == ("SAFE" if is_seen else "CAUTION", said)
+
+
+def test_the_tool_whose_failure_was_fixed_may_change(project):
+    source = PROGRAM.format(tool='save(order): order["total"]', name="save")
+    project.launch(source, exits=1)
+    project.launch(source.replace("total", "amount"))
+    assert project.agentlog("validate", "latest~1", "latest").stdout.startswith("SAFE")
