@@ -55,12 +55,17 @@ GRADES = {
     ),
     **dict.fromkeys(
         (
+            "agent_tool_reads_messages_only",
             "compacted_without_summary",
+            "downgraded_package",
             "each_step_reopens_site",
             "hub_reads_code_of_null",
             "loop_scope_loses_thread",
             "replacement_as_template",
+            "scenario_judge_and_code_agent",
+            "screenshot_hint_ignores_shrink",
             "weekday_number",
+            "wrapped_line_pushes_out_next",
             "yaml_trimmed_to_preamble",
         ),
         CANNOT_TELL,
@@ -85,7 +90,8 @@ def test_why_passes_over_a_step_that_is_only_near_the_failure(tmp_path, name):
 SOUND = """
     date_format_wrong env_none_after_cache_miss forgot_await handler_bug int_of_float
     json_loads_prose_wrong_var local_none_after_handled_failure mutation_empties pagination_off_by_one
-    pandas_wrong_column stale_labels void_tool_none wrong_key_after_empty_search zero_div_local
+    pandas_wrong_column retry_ok_then_shadow stale_labels void_tool_none wrong_key_after_empty_search
+    zero_div_local
 """
 
 
@@ -107,6 +113,8 @@ def test_why_names_no_step_for_a_bug_in_the_code(tmp_path, name):
         ("exit_on_tool_error", "tool", "deploy"),
         ("exit_config_after_optional_fail", "undetermined", None),
         ("swapped_args", "undetermined", "repeat_line"),
+        ("tool_right_to_refuse_constant", "undetermined", "list_servers"),
+        ("exit0_handled_notfound", "undetermined", None),
         ("bad_tool_among_odd_sound", "undetermined", None),
         ("tool_empty_model_prose", "undetermined", "read_pdf"),
         ("model_id_tool_none", "undetermined", "lookup"),
@@ -117,6 +125,12 @@ def test_why_blames_a_party_only_where_no_other_had_a_part(tmp_path, name, fault
     assert (verdict["fault"], verdict.get("name")) == (fault, step)
 
 
-def test_why_says_that_the_run_outlived_a_failure(tmp_path):
-    notes = verdict_on_short_run("exit0_handled_notfound", tmp_path)["notes"]
+def test_why_says_that_the_run_outlived_a_failure(project):
+    project.launch("""
+import agentlog, contextlib
+with contextlib.suppress(KeyError):
+    agentlog.tool("get_price")(lambda sku: {}[sku])("S-1")
+agentlog.tool("mark_unknown")(lambda sku: True)("S-1")
+""")
+    notes = why(project.recording)["notes"]
     assert "The program caught this failure, and went on to its end." in notes

@@ -27,6 +27,9 @@ _CANNOT_PARSE = re.compile(
     r"(?:Decode|Parser?|Syntax|Scanner)(?:Error|Exception)|InvalidOperation|json_invalid"
     r"|could not convert string|invalid literal|Invalid isoformat|does not match format"
 )
+_BOILERPLATE = re.compile(
+    r"\s*For (?:troubleshooting|further information),? visit:? http\S+ ?|(?<=') and id '[0-9a-f-]{36}'"
+)
 # In these, the quoted word is a name in the program, and tells one bug from another.
 _QUOTES_NAMES = ("AttributeError", "NameError", "TypeError", "ImportError", "ModuleNotFoundError")
 
@@ -234,7 +237,12 @@ def _wrapped_by(error: Error) -> Iterator[Error]:
 
 
 def error_text(error: Error) -> str:
-    return ": ".join(filter(None, (clip(error.type, 100), clip_middle(error.message, 240))))
+    return ": ".join(filter(None, (clip(error.type, 100), clip_middle(plain_message(error), 240))))
+
+
+def plain_message(error: Error) -> str:
+    """Without the links and task ids that libraries add."""
+    return _BOILERPLATE.sub("", error.message)
 
 
 def _is_an_attempt(step: Step) -> bool:

@@ -136,6 +136,7 @@ class PlainCauses:
             is_alone &= not any(rejections.cannot_be_serialised(step, self._error) for step in trail.causes)
         elif asker(own.step):
             is_alone = own.fault == "tool" and set(trail.sources) <= {own.step, asker(own.step)}
+            is_alone = is_alone and not self._failed_on_state(own.step)
         else:
             is_alone = set(trail.sources) <= {own.step} and not _was_given_a_computed_value(own.step)
             is_alone = is_alone and not self._refused_shared_state(own.step)
@@ -143,9 +144,16 @@ class PlainCauses:
 
     def _refused_shared_state(self, tool: Step) -> bool:
         """It refused an argument that earlier calls of its agent or graph may have had a part in."""
-        root = [*lineage(tool)][-1]
-        earlier = (step for step in self._calls_before() if step.started < tool.started)
-        return call_checks.may_be_the_requests_fault(tool) and any(root in lineage(step) for step in earlier)
+        return call_checks.may_be_the_requests_fault(tool) and bool(self._earlier_in_its_agent(tool))
+
+    def _failed_on_state(self, tool: Step) -> bool:
+        """It takes no argument, so it works on what other tools of its agent left."""
+        others = (one for one in self._earlier_in_its_agent(tool) if one.tag == "tool")
+        return not tool.args and any(one.name != tool.name for one in others)
+
+    def _earlier_in_its_agent(self, call: Step) -> list[Step]:
+        root = [*lineage(call)][-1]
+        return [one for one in self._calls_before() if one.started < call.started and root in lineage(one)]
 
     def _unusable_value(self) -> Finding | None:
         found = rejections.unusable_values(self._trail.origins, self._error)
@@ -163,7 +171,9 @@ class PlainCauses:
             return True
         before = [one for one in self._calls_before() if one.started < step.started][-1:]
         if step.tag == "llm":
-            return any(map(gave_nothing, before))
+            talks = self._case.conversations
+            turn = next(iter(talks.history(step)), None)
+            return any(map(gave_nothing, [*before, *(talks.tools_of(turn) if turn else ())]))
         return is_none and any(one.step in before and one.step.failure for one in self._audit.standing)
 
     def _swallowed(self) -> Finding | None:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import filterfalse
 from typing import Literal
@@ -15,6 +17,9 @@ from agentlog.journal.recording import EXIT_FACT, Recording, SessionLog, Step
 from agentlog.journal.records import Verdict
 from agentlog.short_text import clip, compact
 from agentlog.values import Value
+
+_NOT_FOUND = re.compile(r"LookupError|KeyError|NotFound|DoesNotExist|Miss$")
+_NEXT_FEW = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,15 +113,27 @@ def _how_exited(log: SessionLog, code: int) -> str:
 def next_tool_that_worked(
     failed: Step, steps: list[Step], is_wrong: Callable[[Step], bool] = lambda _: False
 ) -> Step | None:
-    """Of a tool call that a model asked for: a later one, which shows that the model found another way."""
+    """A later call, which shows that the model or the program found another way."""
     if "asked_by" not in failed.fields:
-        return None
+        return next(filterfalse(is_wrong, _found_elsewhere(failed, steps)), None)
     later = (step for step in reversed(steps) if step.started > failed.started and step.status == "ok")
     others = (step for step in later if step.tag == "tool" and step.session is failed.session)
     asker = failed.fields["asked_by"]
     return next(
         (step for step in filterfalse(is_wrong, others) if step.fields.get("asked_by", asker) != asker), None
     )
+
+
+def _found_elsewhere(missed: Step, steps: list[Step]) -> Iterator[Step]:
+    """After a lookup that found nothing, the next call if it had the same arguments and gave a value."""
+    if not (missed.args and missed.end and missed.failure and _NOT_FOUND.search(missed.failure.error.type)):
+        return
+    start = bisect_right(steps, missed.end.ended, key=lambda step: step.started)
+    for step in [one for one in steps[start : start + _NEXT_FEW] if one.tag == "tool"][:1]:
+        data = step.result and step.result.data
+        given, sought = ([value.data for value in one.args.values()] for one in (step, missed))
+        if data and type(data) in (dict, list, int, float) and given == sought:
+            yield step
 
 
 def _was_worked_around(incident: Incident, recording: Recording) -> bool:

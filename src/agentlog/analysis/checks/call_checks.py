@@ -31,6 +31,7 @@ _BAD_FINISHES = {
 _CODE_ARGUMENTS = ("code", "command", "cmd", "script", "sql", "expression")
 _AN_ID = re.compile(r"[A-Z\d-]+")
 _TOO_LONG = re.compile(r"(?i)context.(?:length|window)|too (?:long|large|many tokens)|maximum.{0,30} tokens")
+_A_DEMAND = re.compile(r"(?i)\b(?:must|should|expected|use|one of|choose from)\b")
 _TOLD_OF_ERROR = re.compile(r"\b[A-Z]\w*(?:Error|Exception): .+")
 _NUMBER = re.compile(r"(?<![\w.-])-?\d{1,15}(?:\.\d+)?(?![\w-])")
 _WORD = re.compile(r"\w[\w.@/-]*\w")
@@ -46,6 +47,9 @@ def failed_call(step: Step, asker: Step | None) -> Finding:
             return Finding(step, "tool_failed", text, (asker,), party="undetermined")
         if not asker and _was_given_the_wrong_type(step):
             text = f"{step.name} failed on the type of an argument that it was given: {said}"
+            return Finding(step, "tool_failed", text, party="undetermined")
+        if not asker and _refused_an_argument(step):
+            text = f"{step.name} refused an argument that the program gave it, and may be right to: {said}"
             return Finding(step, "tool_failed", text, party="undetermined")
         return Finding(step, "tool_failed", f"{step.name} failed with {said}", (asker,) if asker else ())
     last = step.answer.attempts[-1] if step.answer and step.answer.attempts else None
@@ -65,6 +69,16 @@ def _was_given_the_wrong_type(tool: Step) -> bool:
     return error.parameters is not None or any(
         f"'{value.d.get('t')}' object" in error.message for value in given
     )
+
+
+def _refused_an_argument(tool: Step) -> bool:
+    """Its own check names the argument, and says what it should have been."""
+    error = tool.failure.error if tool.failure else None
+    if not (error and error.frames and error.frames[0].own and error.frames[0].code.startswith("raise")):
+        return False
+    words = set(_WORD.findall(error.message))
+    is_named = any(words & {name, str(value.data)} for name, value in tool.args.items())
+    return is_named and error.type in ("ValueError", "TypeError") and bool(_A_DEMAND.search(error.message))
 
 
 def got_what_was_asked(tool: Step, asker: Step) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from agentlog.analysis.checks import code_faults, rejections
 from agentlog.analysis.findings import Finding
@@ -58,15 +58,27 @@ def clear_cause(leads: list[Lead], scene: Scene) -> Finding | None:
     if not leads or leads[0].chance < CLEAR or not _may_be_named(leads[0], scene):
         return None
     step, refused, call = leads[0].step, scene.trail.refused, scene.trail.raised_in
-    if own := min(scene.findings(step), key=lambda one: not one.is_wrong, default=None):
-        return replace(own, party="undetermined") if own.is_hint else own
+    plain = (one for one in scene.findings(step) if not one.is_hint)
+    if own := min(plain, key=lambda one: not one.is_wrong, default=None):
+        return own
     if refused and refused.step is step and call:
         what = f"what the provider refused at step {call.number} ({refused.var})"
         return rejections.by_call(step, what, call)
     if "gave_the_arguments" in leads[0].signs and call:
         what = f"the arguments that {call.name} failed on at step {call.number}"
         return rejections.by_call(step, what, call)
-    return rejections.finding(step, scene.error) if _GAVE_A_VALUE.intersection(leads[0].signs) else None
+    is_unusable = _GAVE_A_VALUE.intersection(leads[0].signs) and not _may_be_a_true_report(step, scene)
+    return rejections.finding(step, scene.error) if is_unusable else None
+
+
+def _may_be_a_true_report(step: Step, scene: Scene) -> bool:
+    """The program raised on purpose, at what a tool said or at a value that earlier steps had a part in."""
+    if not (scene.audit.gave_up and scene.error.frames and scene.error.frames[0].own):
+        return False
+    held = (one.value.data for one in scene.trail.origins if one.step is step and one.value)
+    is_a_report = step.tag == "tool" and any(type(data) is str and " " in data for data in held)
+    is_later = any(one.step.started < step.started for one in scene.trail.origins if one.step.tag != "span")
+    return is_a_report or is_later or bool(scene.trail.links.get(step))
 
 
 def _may_be_named(lead: Lead, scene: Scene) -> bool:
@@ -79,4 +91,5 @@ def _may_be_named(lead: Lead, scene: Scene) -> bool:
         return False
     is_of_the_system = scene.error.message.startswith("[Errno ")
     is_elsewhere = trail.is_a_guess or is_of_the_system or code_faults.is_about_the_code(scene.error)
-    return not is_elsewhere or bool(scene.findings(step) or _IN_THE_ERROR.intersection(lead.signs))
+    is_in_the_error = _IN_THE_ERROR.intersection(lead.signs) and "not callable" not in scene.error.message
+    return not is_elsewhere or bool(scene.findings(step) or is_in_the_error)

@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from agentlog.analysis.failures import FrameValues, Incident, core_error, errors_in, is_input, leading_frame
+from agentlog.analysis.failures import (
+    FrameValues,
+    Incident,
+    core_error,
+    errors_in,
+    is_input,
+    leading_frame,
+    plain_message,
+)
 from agentlog.analysis.origins.pointers import pointed_value
 from agentlog.journal.recording import SessionLog
 from agentlog.journal.records import Error, Frame
@@ -19,9 +26,6 @@ from agentlog.views.context.step_lines import USUAL_ROOM, Line, origin_items, re
 if TYPE_CHECKING:
     from agentlog.analysis.origins.links import Origin
 
-_BOILERPLATE = re.compile(
-    r"\s*For (?:troubleshooting|further information),? visit:? http\S+ ?|(?<=') and id '[0-9a-f-]{36}'"
-)
 _MOST_TESTS = 20
 _SMALL = 100
 _USUAL_CODE = 64
@@ -78,7 +82,7 @@ class _Writer:
     def error(self, error: Error, room: int, outers: Sequence[str] = ()) -> Line:
         """`outers` are the messages that are shown around it."""
         line: Line = {"err": clip_name(error.type, room)}
-        said = error.message if self._is_ample else _BOILERPLATE.sub("", error.message)
+        said = error.message if self._is_ample else plain_message(error)
         if said and not (len(said) > _SMALL // 2 and any(said in outer for outer in outers)):
             line["err_msg"] = clip_middle(said, (2 + (room >= 2 * LEAST_SHARE)) * room)
         if error.parameters is not None and room >= LEAST_SHARE:
