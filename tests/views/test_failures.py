@@ -56,3 +56,35 @@ def test_a_finalizer_that_failed_in_passing_comes_after_what_the_program_logged(
     script.fail(error("Logged"), how="logged")
     script.fail(error("InFinalizer"), how="unraisable")
     assert [line["err"] for line in lines_of(script.context(), "error")] == ["Logged", "InFinalizer"]
+
+
+WRAPPED = {
+    "by the program": """
+        try:
+            pool.submit(work, {"total": 3}).result()
+        except KeyError as error:
+            raise RuntimeError("the batch failed") from error
+    """,
+    "by a task group": """
+        async def main():
+            async def one():
+                await asyncio.wrap_future(pool.submit(work, {"total": 3}))
+            async with asyncio.TaskGroup() as group:
+                group.create_task(one())
+        asyncio.run(main())
+    """,
+}
+
+
+@pytest.mark.parametrize("waits", WRAPPED.values(), ids=WRAPPED)
+def test_a_workers_frame_is_found_however_its_error_was_wrapped(project, waits):
+    start = """
+import asyncio
+from concurrent.futures import ProcessPoolExecutor
+def work(row):
+    return row["totl"]
+if __name__ == "__main__":
+    with ProcessPoolExecutor(1) as pool:"""
+    project.write("app.py", start + waits)
+    project.agentlog("run", "--", "python", "app.py", exits=1)
+    assert '+    return row["total"]' in project.agentlog("fix").stdout

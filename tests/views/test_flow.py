@@ -8,6 +8,7 @@ from agentlog.values import capture
 from agentlog.views.flow import flow
 from agentlog.views.flow_drawing import MAX_DRAWN, NO_AGENTS, flow_mermaid, flow_text
 from agentlog.views.why import why
+from tests.model_server import call
 from tests.views import investigating
 from tests.views.chats import Chat
 from tests.views.investigating import session
@@ -147,3 +148,20 @@ def test_an_agent_that_only_echoes_a_value_did_not_hand_it_on():
     script.step("span", "moderator", {"q": query}, result=capture({"query": query, "ok": True}))
     script.step("span", "searcher", {"q": query}, result=capture(["High tide at noon."]))
     assert edges(flow(script.recording)) == [("moderator", "searcher", "next", None)]
+
+
+def test_agents_whose_spans_hold_no_answer_are_followed_by_their_last_replies(project, model):
+    model.script("Prices rose in March.", call("final_result", response=["Two rivals came."]), "Done.")
+    project.launch(
+        """
+        from pydantic_ai import Agent
+        prices = Agent("openai-chat:m", name="prices").run_sync("Study prices.").output
+        rivals = Agent("openai-chat:m", name="rivals", output_type=list[str]).run_sync("And rivals.").output
+        Agent("openai-chat:m", name="writer").run_sync(f"Write up: {prices} {rivals}")
+        """,
+        **model.environment,
+    )
+    found = flow(project.recording)
+    into_writer = [(giver, kind) for giver, taker, kind, _ in edges(found) if taker == "writer"]
+    assert into_writer == [("prices", "result"), ("rivals", "result")]
+    assert flow_text(found).startswith("prices + rivals → writer\n")

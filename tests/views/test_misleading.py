@@ -68,6 +68,8 @@ EXPECTED = {
     "invented_id": ("model", "m", "ORD-55120"),
     "listed_id_that_is_not_found": ("undetermined", "get_order", "ORD-55087"),
     "apology_for_none": ("undetermined", None, "get_balance"),
+    "apology_for_a_result_in_plain_words": ("undetermined", "lookup", "cannot be opened"),
+    "validator_inside_the_call": ("undetermined", "m", "Contact.has_one_dot"),
     "file_in_another_encoding": ("undetermined", None, "UnicodeDecodeError"),
 }
 

@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -27,6 +29,10 @@ def odd_among(results):
         ("text", "Error: rate limit", "returned an error (1 of 40 calls)"),
         (2.5, float("nan"), "NaN or infinity in the result (1 of 40 calls)"),
         (2.5, 2500, "2500, the other 39 calls gave 2.5 to 2.5"),
+        (Decimal("2.50"), Decimal("250"), "250, the other 39 calls gave 2.5 to 2.5"),
+        ("reads 21.5 degrees", "reads 2150 degrees", "2150, the other 39 calls gave 21.5 to 21.5"),
+        ("text", "Could not reach the host", "returned an error (1 of 40 calls)"),
+        ("text", '{"error":[{"type":"int_parsing"}]}', "returned an error (1 of 40 calls)"),
         (2.5, -1, "-1, the other 39 calls gave 2.5 to 2.5"),
         ({"unit": "C"}, {"unit": "F"}, 'unit: "F" in 1 of 40 calls, usually "C"'),
         ({"ok": True}, {"ok": False}, "reports trouble: ok is false (1 of 40 calls)"),

@@ -49,6 +49,7 @@ def agents(recording: Recording) -> list[Agent]:
     within: dict[object, Agent | None] = {}
     """The innermost agent of each session's id and each step's span."""
     members: dict[Agent, list[Step]] = {}
+    last_calls: dict[Agent, Step] = {}
     callers = {step.parent for step in recording.steps if step.tag == "llm"}
     events: list[tuple[int, SessionLog | Step]] = [
         (log.info.started, log) for log in recording.sessions.values()
@@ -69,6 +70,8 @@ def agents(recording: Recording) -> list[Agent]:
             agent = owner = _inner(around, None if is_past else own)
             if owner is not None and owner.step is None:
                 members.setdefault(owner, []).append(event)
+            if owner is not None and event.tag == "llm":
+                last_calls[owner] = event
             is_its_session = owner is not None and owner.step is None and owner.name == event.name
             if _is_agent(event, owner, event in callers) and not is_its_session:
                 agent = _of_step(event, owner)
@@ -78,6 +81,9 @@ def agents(recording: Recording) -> list[Agent]:
     for agent in found:
         if agent.step is None:
             _fill_session(agent, members.get(agent, []))
+        elif agent.result is None and agent.status == "ok" and agent in last_calls:
+            # A framework's own span may not hold the agent's answer.
+            agent.result = _answer_in(last_calls[agent])
     _place_failures(found, recording)
     return found
 
@@ -121,8 +127,7 @@ def _fill_session(agent: Agent, steps: list[Step]) -> None:
         agent.status = "error"
     if last is None:
         return
-    said = exchanges.reply_text(last)
-    agent.result = last.result or (_text(said) if said else None)
+    agent.result = last.result or _answer_in(last)
     if last.failure and last.status == "error" and last.fields.get("how") != "logged":
         agent.status, agent.failed_at = "error", last
     elif last.end is None:
@@ -137,6 +142,15 @@ def _place_failures(found: list[Agent], recording: Recording) -> None:
         if failure := agent.failure:
             agent.raised = (agent, failure.error.type) not in relayed
             agent.failed_at = by_span.get(failure.span, agent.failed_at)
+
+
+def _answer_in(call: Step) -> Value | None:
+    """Its text; else the arguments of a call such as `final_result`, which is how a typed answer is given."""
+    if said := exchanges.reply_text(call):
+        return _text(said)
+    asked = reply.tool_calls if (reply := exchanges.reply(call)) else []
+    answers = (one.arguments for one in asked if one.name.startswith("final_"))
+    return next((Value({"t": "dict", "v": answer}, answer) for answer in answers), None)
 
 
 def _text(text: str) -> Value:

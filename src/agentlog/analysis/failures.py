@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
+from msgspec import structs
+
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal import results, suites
@@ -203,10 +205,10 @@ def without_relays(found: list[Incident]) -> list[Incident]:
         whole, error = outer, outer.failure.error
         if outer in relayed:
             continue
-        if error.cause and error.cause.type.endswith("RemoteTraceback"):
-            worker = in_pools.get(_gist(error))
+        for relay in filter(_came_from_a_pool, errors_in(error)):
+            worker = in_pools.get(_gist(relay))
             if worker and worker.step.session.info.process != outer.step.session.info.process:
-                whole = replace(outer, failure=worker.failure, crossed=outer.crossed + worker.crossed)
+                whole = _joined(whole, relay, worker)
                 relayed.add(worker)
         for each in _wrapped_by(error):
             inner = by_text.get(_gist(each))
@@ -215,6 +217,33 @@ def without_relays(found: list[Incident]) -> list[Incident]:
                 relayed.add(inner)
         kept[outer] = whole
     return list(kept.values())
+
+
+def _came_from_a_pool(error: Error) -> bool:
+    return error.cause is not None and error.cause.type.endswith("RemoteTraceback")
+
+
+def _joined(outer: Incident, relay: Error, worker: Incident) -> Incident:
+    """With the worker's own error in place of the pool's copy, however deep that is wrapped."""
+
+    def mended(error: Error) -> Error:
+        if error is relay:
+            return worker.failure.error
+        if not any(each is relay for each in errors_in(error)):
+            return error
+        cause = error.cause and mended(error.cause)
+        return structs.replace(error, cause=cause, members=list(map(mended, error.members)))
+
+    if relay is core_error(outer.failure.error):
+        return replace(outer, failure=worker.failure, crossed=outer.crossed + worker.crossed)
+    failure = structs.replace(outer.failure, error=mended(outer.failure.error))
+    return replace(outer, failure=failure, wrapped=outer.wrapped + worker.crossed)
+
+
+def validator_behind(error: Error) -> Frame | None:
+    """The program's own check that raised, where a library called it and then raised an error of its own."""
+    own = (inner for outer in errors_in(error) if "Validat" in outer.type for inner in _wrapped_by(outer))
+    return next((each.frames[0] for each in own if each.frames and each.frames[0].own), None)
 
 
 def _gist(error: Error) -> tuple[str, str]:

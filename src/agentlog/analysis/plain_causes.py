@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 from itertools import islice
 
-from agentlog.analysis.actions import gave_nothing
+from agentlog.analysis.actions import data_of, gave_nothing
 from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
 from agentlog.analysis.checks import call_checks, code_faults, inventions, rejections, stalls
+from agentlog.analysis.exchanges import reply_text
 from agentlog.analysis.failures import Incident, core_error, errors_in
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
@@ -16,6 +18,10 @@ from agentlog.analysis.origins.sightings import is_number
 from agentlog.analysis.origins.source_flow import last_name, names_in
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
+
+_APOLOGY = re.compile(
+    r"(?i)\b(?:sorry|apologi[sz]e|unfortunately|(?:unable|not able) to|I (?:could ?n|can ?n?)\W?o?t)\b"
+)
 
 
 class PlainCauses:
@@ -32,7 +38,8 @@ class PlainCauses:
         if is_a_limit(self._error) and self._rounds:
             return stalls.fruitless_tool(self._rounds) or stalls.repeated_reply(self._rounds)
         found = self._loop_given_up() or inventions.invented_id(self._trail, self._error)
-        return found or self._failed_alone() or self._unusable_value() or self._swallowed()
+        found = found or self._failed_alone() or self._apologised_for()
+        return found or self._unusable_value() or self._swallowed()
 
     def _outage(self) -> Finding | None:
         """The failed call was denied, met an outage, or got an answer that broke off."""
@@ -155,6 +162,21 @@ class PlainCauses:
         root = [*lineage(call)][-1]
         return [one for one in self._calls_before() if one.started < call.started and root in lineage(one)]
 
+    def _apologised_for(self) -> Finding | None:
+        """The failing value is a model's word that it cannot answer, after a tool that had none for it."""
+        for call in self._trail.makers[:1] if self._trail.has_a_tied_source else ():
+            tools = self._tools_just_before(call) if _is_an_apology(call) and not self._audit.at(call) else []
+            if len(tools) == 1 and (self._audit.at(tools[0]) or stalls.says_no(tools[0])):
+                text = f"after the result of {tools[0].name}, the model said that it could not answer"
+                return Finding(tools[0], "value_rejected", text, (call,))
+        return None
+
+    def _tools_just_before(self, call: Step) -> list[Step]:
+        """Those that the provider ran within it; else those that the turn before asked for."""
+        talks = self._case.conversations
+        within = [step for step in self._calls_before() if step.parent is call and step.tag == "tool"]
+        return within or (talks.tools_of(turn) if (turn := talks.before(call)) else [])
+
     def _unusable_value(self) -> Finding | None:
         found = rejections.unusable_values(self._trail.origins, self._error)
         steps = {one.step for one in found} & set(self._trail.makers)
@@ -171,9 +193,9 @@ class PlainCauses:
             return True
         before = [one for one in self._calls_before() if one.started < step.started][-1:]
         if step.tag == "llm":
-            talks = self._case.conversations
-            turn = next(iter(talks.history(step)), None)
-            return any(map(gave_nothing, [*before, *(talks.tools_of(turn) if turn else ())]))
+            tools = self._tools_just_before(step)
+            was_told = any(tool.result and type(data_of(tool.result)) is str for tool in tools)
+            return (was_told and _is_an_apology(step)) or any(map(gave_nothing, [*before, *tools]))
         return is_none and any(one.step in before and one.step.failure for one in self._audit.standing)
 
     def _swallowed(self) -> Finding | None:
@@ -192,6 +214,10 @@ class PlainCauses:
     def _calls_before(self) -> list[Step]:
         calls = (step for step in self._case.steps[-MAX_CALLS_CHECKED:] if step.tag in ("tool", "llm"))
         return [step for step in calls if step.end and step.end.ended <= self._incident.failure.at]
+
+
+def _is_an_apology(call: Step) -> bool:
+    return _APOLOGY.search(reply_text(call)[:200]) is not None
 
 
 def _was_given_a_computed_value(call: Step) -> bool:

@@ -9,7 +9,7 @@ from typing import Literal
 from agentlog.analysis.actions import has_failed
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
 from agentlog.analysis.checks import rejections
-from agentlog.analysis.failures import Incident, errors_in
+from agentlog.analysis.failures import Incident, errors_in, validator_behind
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.leads.scene import Scene
@@ -71,6 +71,9 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
         leads = leads_in(scene := Scene(case, audit, incident))
         if (cause := clear_cause(leads, scene)) is None:
             return Verdict(leads=leads)
+    validator = validator_behind(incident.failure.error)
+    if validator and cause.step.tag == "llm" and cause.kind in ("call_failed", "value_rejected"):
+        cause = rejections.by_validator(cause.step, validator)
     is_tied = cause.step in audit.upstream and not (trail.is_a_guess or cause.step in trail.unlike)
     return Verdict(cause, "trail" if is_tied else "near")
 

@@ -25,14 +25,15 @@ def flow_text(flow: Row) -> str:
         return NO_AGENTS
     by_id = {agent["id"]: agent for agent in flow["agents"]}
     drawn, error = _drawn(flow), flow["error"]
-    names = [clip(by_id[each]["name"], 60) for each in flow["path"]]
+    incoming: dict[str, list[Row]] = {}
+    for edge in flow["edges"]:
+        incoming.setdefault(edge["to"], []).append(edge)
+    stages = ([clip(by_id[each]["name"], 60) for each in stage] for stage in _stages(flow["path"], incoming))
+    names = [" + ".join(stage[:MAX_IN_HEADLINE] + ["…"] * (len(stage) > MAX_IN_HEADLINE)) for stage in stages]
     if error:
         names[-1:] = [f"error in {names[-1]}"] if error["agent"] else [*names[-1:], "error outside any agent"]
     headline = " → ".join(["…"] * (len(names) > MAX_IN_HEADLINE) + names[-MAX_IN_HEADLINE:])
     lines = [headline + (f": {_error(error)}" if error else ""), ""]
-    incoming: dict[str, list[Row]] = {}
-    for edge in flow["edges"]:
-        incoming.setdefault(edge["to"], []).append(edge)
     for agent, depth in _nested(drawn):
         indent = "  " * min(depth, MAX_INDENT)
         facts = _facts(agent, incoming.get(agent["id"], []), by_id)
@@ -81,6 +82,20 @@ def _title(agent: Row, home: str) -> str:
     own = agent["session"] if agent["session"] != home else None
     place = agent["session"] if agent["step"] is None else f"step {step_label({**agent, 'session': own})}"
     return f"{clip(agent['name'], 60)} ({place})" + ("" if agent["status"] == "ok" else f" {agent['status']}")
+
+
+def _stages(path: list[str], incoming: dict[str, list[Row]]) -> list[list[str]]:
+    """Agents whose results go to one stand side by side, unless one of them fed another."""
+    stages: list[list[str]] = []
+    for agent in reversed(path):
+        if stages and agent in stages[-1]:
+            continue
+        fed = [edge for each in stages[-1][-1:] for edge in incoming.get(each, ())] if stages else []
+        givers = [edge["from"] for edge in fed if edge["kind"] == "result"]
+        ties = (edge for each in givers for edge in incoming.get(each, ()) if edge["kind"] != "next")
+        is_beside = agent in givers and all(edge["from"] not in givers for edge in ties)
+        stages.append(givers if is_beside else [agent])
+    return stages[::-1]
 
 
 def _facts(agent: Row, incoming: list[Row], by_id: dict[str, Row]) -> Iterator[str]:

@@ -109,7 +109,10 @@ def why_text(verdict: Row) -> str:
 
 def _was_survived(case: Investigation) -> bool:
     session = case.recording.session
-    return bool(case.incident and case.incident.was_handled and session.closed and not bad_ending(session))
+    if not (case.incident and case.incident.was_handled and session.closed) or bad_ending(session):
+        return False
+    # An imported trace has no exit code, so only a sound span around the failure shows that it was caught.
+    return not session.info.imported or case.incident.crossed[0].parent is not None
 
 
 def _verdict_on_value(trail: ValueTrail) -> Verdict:
@@ -182,7 +185,10 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
         return f"cannot tell: {failed.text}"
     if case.trail.causes:
         return "cannot tell: the failing values passed through the steps below, and none is plainly the cause"
-    return "no recorded step explains the failure, so start from the failing line"
+    has_a_line = case.incident and leading_frame(core_error(case.incident.failure.error))
+    return (
+        f"no recorded step explains the failure, so start from the failing {'line' if has_a_line else 'span'}"
+    )
 
 
 def _symptom(case: Investigation) -> Row | None:
@@ -214,10 +220,11 @@ def _did(step: Step) -> str:
     given = ", ".join(f"{name}={short_value(value)}" for name, value in step.args.items())
     start = f"given {clip(given, _ROOM)}, " if given else ""
     if step.failure and step.status == "error":
-        return f"{start}raised {step.failure.error.type}"
+        said = f"replied {clip(compact(text), _ROOM)}, and " if (text := reply_text(step)) else ""
+        return f"{start}{said}raised {step.failure.error.type}"
     if step.answer and step.answer.tool_calls:
-        said = reply(step)
-        return "asked for " + clip(wording([*said.tool_calls]) if said else "tools", _ROOM)
+        asked = reply(step)
+        return "asked for " + clip(wording([*asked.tool_calls]) if asked else "tools", _ROOM)
     if step.answer:
         return f"replied {clip(compact(reply_text(step)), _ROOM)}"
     return start + (f"returned {short_value(step.result)}" if step.result else step.status)

@@ -7,6 +7,7 @@ import itertools
 import json
 import re
 
+import pydantic
 from harness import ANTHROPIC, OPENAI, Chat, ask, converse, run_all
 
 import agentlog
@@ -336,6 +337,29 @@ def apology_for_none(_):
     say({"calls": [["get_balance", {"account": "AC-77"}]]}, "The balance of AC-77, as a number.")
     balance = get_balance("AC-77")
     float(say("I could not retrieve the balance.", f"The tool gave {balance}."))
+
+
+@CASES.append
+def apology_for_a_result_in_plain_words(api):
+    away = agentlog.tool(lambda customer: "The ledger cannot be opened at night.", name="lookup")
+    float(converse(api, ask(), {"text": "Sorry, I can't tell what is owed."}, tool=away))
+
+
+class Contact(pydantic.BaseModel):
+    email: str
+
+    @pydantic.field_validator("email")
+    @classmethod
+    def has_one_dot(cls, email):
+        assert email.count(".") == 1
+        return email
+
+
+@CASES.append
+def validator_inside_the_call(_):
+    turn = {"x-turn": json.dumps({"text": '{"email": "desk@example.co.uk"}'})}
+    messages = [{"role": "user", "content": "Extract: write to desk@example.co.uk"}]
+    OPENAI.chat.completions.parse(model="m", messages=messages, response_format=Contact, extra_headers=turn)
 
 
 @CASES.append

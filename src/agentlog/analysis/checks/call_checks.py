@@ -33,7 +33,6 @@ _AN_ID = re.compile(r"[A-Z\d-]+")
 _TOO_LONG = re.compile(r"(?i)context.(?:length|window)|too (?:long|large|many tokens)|maximum.{0,30} tokens")
 _A_DEMAND = re.compile(r"(?i)\b(?:must|should|expected|use|one of|choose from)\b")
 _TOLD_OF_ERROR = re.compile(r"\b[A-Z]\w*(?:Error|Exception): .+")
-_NUMBER = re.compile(r"(?<![\w.-])-?\d{1,15}(?:\.\d+)?(?![\w-])")
 _WORD = re.compile(r"\w[\w.@/-]*\w")
 
 
@@ -150,15 +149,11 @@ def cut_replies(calls: list[Step]) -> Iterator[Finding]:
 
 def odd_inputs(calls: list[Step]) -> Iterator[Finding]:
     """Of turns whose newest messages differ only in their numbers, one with a number far from the rest."""
-    forms: dict[str, list[tuple[Step, list[float]]]] = {}
-    for step in filter(exchanges.has_history, calls[-NEWEST_INPUTS:]):
-        for text in exchanges.new_input(step)[-1:]:
-            numbers = [float(number) for number in _NUMBER.findall(text[:400])]
-            forms.setdefault(re.sub(r"[\d.-]+", "", text[:400]), []).append((step, numbers))
-    for alike in forms.values():
-        for numbers in map(list, zip(*(numbers for _, numbers in alike), strict=False)):
-            for odd in contrasts.far_numbers(contrasts.Column(numbers, range(len(alike)), "turns")):
-                yield Finding(alike[odd.place][0], "odd_input", f"its newest message has {odd.text}")
+    turns = filter(exchanges.has_history, calls[-NEWEST_INPUTS:])
+    newest = [(step, text) for step in turns for text in exchanges.new_input(step)[-1:]]
+    column = contrasts.Column([text for _, text in newest], range(len(newest)), "turns")
+    for odd in contrasts.far_numbers_in_texts(column):
+        yield Finding(newest[odd.place][0], "odd_input", f"its newest message has {odd.text}")
 
 
 def other_embedding_model(calls: list[Step]) -> Iterator[Finding]:

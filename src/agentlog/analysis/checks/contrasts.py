@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
 from itertools import compress, islice
@@ -18,6 +19,10 @@ FAR = 30
 """How many times larger or smaller than all the others a number must be."""
 _MAX_FIELDS = 24
 _SAMPLE = 50
+_MOST_TEXTS = 1_000
+_CHARS_READ = 400
+_DIGITS = re.compile(r"[\d.-]+")
+_NUMBER = re.compile(r"(?<![\w.-])-?\d{1,15}(?:\.\d+)?(?![\w-])")
 _TYPE_NAMES: dict[Any, str] = {"NoneType": "None", "int": "number", "float": "number"}
 
 
@@ -78,6 +83,8 @@ def among_values(column: Column) -> Iterator[Contrast]:
         yield from _minority(column, ["not empty" if value else "empty" for value in values], "odd_empty")
     if kind in (int, float):
         yield from far_numbers(column)
+    if kind is str and len(values) <= _MOST_TEXTS:
+        yield from far_numbers_in_texts(column)
     if kind in (int, float, str, bool):
         yield from _minority(column, values, "odd_value", lambda odd, usual: (_quoted(odd), _quoted(usual)))
     elif kind is list and _commonest(lengths := list(map(len, values))) > 1:
@@ -120,6 +127,16 @@ def far_numbers(column: Column) -> Iterator[Contrast]:
         if number < 0 <= least or is_tiny or 0 < most * FAR < number:
             text = f"{number:g}, the other {len(others)} {column.noun} gave {least:g} to {most:g}"
             yield column.contrast(at, "odd_size", text)
+
+
+def far_numbers_in_texts(column: Column) -> Iterator[Contrast]:
+    """Among texts that differ only in their numbers, as Decimals and sentences of one pattern do."""
+    forms = [_DIGITS.sub("", text[:_CHARS_READ]) for text in column.values]
+    for form in (form for form, count in Counter(forms).items() if count >= LEAST):
+        alike = column.where([each == form for each in forms])
+        found = (map(float, _NUMBER.findall(text[:_CHARS_READ])) for text in alike.values)
+        for numbers in zip(*found, strict=False):
+            yield from far_numbers(alike._replace(values=list(numbers)))
 
 
 def _minority(

@@ -58,6 +58,12 @@ def by_call(maker: Step, what: str, call: Step) -> Finding:
     return Finding(maker, "value_rejected", f"{_gave(maker)} {what}; {_DOUBT}", (call,))
 
 
+def by_validator(call: Step, validator: Frame) -> Finding:
+    at = f"{validator.function} at {validator.file}:{validator.line}"
+    doubt = "the record does not say whether the reply or the validator is wrong"
+    return Finding(call, "value_rejected", f"the program's validator {at} refused its reply; {doubt}")
+
+
 def _gave(step: Step) -> str:
     return "it wrote" if step.tag == "llm" else f"{step.name} returned"
 

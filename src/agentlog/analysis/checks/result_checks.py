@@ -24,14 +24,15 @@ LEAST_BESIDE_AN_ERROR = 3
 MOST_ITEMS = 2_000
 
 _ERROR_TEXT = re.compile(
-    r'(?i)(?:\w+ )?error(?::| found:| executing| occurred)|\{"error": ?["{]|request failed\b|failed to '
+    r'(?i)(?:\w+ )?error(?::| found:| executing| occurred)|\{"error": ?(?:["{]|\[[^]])'
+    r"|request failed\b|failed to |(?:could not|couldn't|unable to) (?!find|locate)"
     r"|(?-i:[A-Z]\w+(?:Error|Exception)(?:: |\([\"'])|Traceback \(most recent)"
 )
 _BAD_STATES = ("error", "failed", "failure", "denied", "rejected", "timeout")
 _FAILURE_FIELDS: dict[str, Callable[[Any], bool]] = {
     **dict.fromkeys(("ok", "success", "succeeded", "passed"), lambda flag: flag is False),
     **dict.fromkeys(("errors", "failed", "warning", "warnings", "is_error", "isError"), bool),
-    **dict.fromkeys(("returncode", "exit_code"), bool),
+    **dict.fromkeys(("returncode", "return_code", "exit_code", "exitCode", "exit_status"), bool),
     **dict.fromkeys(
         ("status", "status_code"),
         lambda state: 400 <= state < 600 if type(state) is int else str(state).lower() in _BAD_STATES,

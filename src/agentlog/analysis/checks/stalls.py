@@ -26,13 +26,19 @@ def fruitless_tool(calls: list[Step]) -> Finding | None:
     for name in dict.fromkeys(step.name for step in tools[::-1][:LONGEST_ROUND]):
         same = _newest_alike([step for step in reversed(tools) if step.name == name])
         last = same[0]
-        data = last.result.data if last.result and last.result.kept == "exact" else "?"
-        if len(same) >= LEAST_TIMES and (not data or _NO_ANSWER.search(compact(data)[:120])):
+        if len(same) >= LEAST_TIMES and last.result and says_no(last):
+            data = last.result.data
             text = (
                 f"{last.name} returned {clip(compact(data), 80)} {len(same)} times, until the turns ran out"
             )
             return Finding(same[-1], "no_progress", text, (last,))
     return None
+
+
+def says_no(tool: Step) -> bool:
+    """Its result is empty, or has words such as "not" or "failed"."""
+    data = tool.result.data if tool.result and tool.result.kept == "exact" else "?"
+    return not data or _NO_ANSWER.search(compact(data)[:120]) is not None
 
 
 def _newest_alike(newest_first: list[Step]) -> list[Step]:

@@ -26,7 +26,8 @@ def ended_retries(pairs: list[Pair]) -> set[Step]:
             found.update(one.step for one in attempts)
             for one in attempts[:-1]:
                 after = baseline[places[one] + 1 : min(places[one] + _MOST_BETWEEN, places[attempts[-1]])]
-                found.update(each.step for each in after if _is_a_wait_or_note(each))
+                is_gone = (each for each in after if has_failed(each.step) and not partners[each])
+                found.update(each.step for each in (*filter(_is_a_wait_or_note, after), *is_gone))
     for one in baseline:
         if one.step.parent in found and not partners[one]:
             found.add(one.step)

@@ -156,7 +156,10 @@ def _end(span: Span, step: ForeignStep) -> None:
     if kind.tag == "llm":
         is_inside_call = step.start.tag != "llm" and step.parent is not None and step.parent.is_on_wire
         is_repeat = not step.is_replaced and (
-            is_inside_call or kind.subject in step.model_calls_inside or _has_known_reply(span, step)
+            is_inside_call
+            or kind.subject in step.model_calls_inside
+            or _has_known_reply(span, step)
+            or _has_known_failure(step)
         )
         step.subject = kind.subject
         sole = recorder.state.sole_sources
@@ -173,6 +176,12 @@ def _has_known_reply(span: ReadableSpan, step: ForeignStep) -> bool:
 
     reply_id = response_id(span.attributes or {})
     return recorder.state.overlaps.has_reply(reply_id, step.began, step.true_time(span.end_time))
+
+
+def _has_known_failure(step: ForeignStep) -> bool:
+    """A span that was never made current has the call beside it, and a failed call has no reply's id."""
+    call = recorder.state.latest_on_wire.get()
+    return bool(call and call.failure and call.failure is step.failure and call.began >= step.began)
 
 
 def _only_sums_usage(span: Span) -> bool:
