@@ -20,6 +20,7 @@ def named(name):
         (named("Submitted"), "ok"),
         (named("FinalAnswerException"), "ok"),
         (named("TaskDone"), "ok"),
+        (named("StopAgent"), "ok"),
         (named("AlreadySubmitted"), "error"),
         (named("FinishedError"), "error"),
         (named("LimitsExceeded"), "error"),

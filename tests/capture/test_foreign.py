@@ -299,3 +299,21 @@ def test_a_model_span_in_flight_survives_the_death_of_its_process(project):
     assert [(step.tag, step.name, step.status) for step in project.steps] == [
         ("llm", "gemini-2.5-pro", "incomplete")
     ]
+
+
+def test_a_failed_call_is_one_step_beside_a_span_that_was_never_made_current(project, model):
+    model.script(Fail(400))
+    project.launch(
+        """
+        import openai
+        from opentelemetry import trace
+        span = trace.get_tracer("peer").start_span("chat", attributes={"gen_ai.operation.name": "chat"})
+        try:
+            openai.OpenAI().chat.completions.create(model="m", messages=[{"role": "user", "content": "Hi"}])
+        except openai.APIError as error:
+            span.record_exception(error)
+        span.end()
+        """,
+        **model.environment,
+    )
+    assert [(step.tag, step.status) for step in project.steps] == [("span", "error"), ("llm", "error")]

@@ -31,6 +31,13 @@ def test_a_damaged_value_costs_no_other_step(project, damage, results):
     assert project.agentlog("context").stdout.count('"tool":"abs"') == 3
 
 
+@pytest.mark.parametrize("lose", [lambda path: path.write_bytes(b""), lambda path: path.unlink()])
+def test_a_failed_run_whose_only_segment_is_lost_is_called_damaged(project, lose):
+    project.launch(THREE_STEPS + "1 / 0", exits=1)
+    lose(segment_of(project))
+    assert project.recording.notices == {reader.DELETED: 1}
+
+
 def test_repeated_records_count_once(project):
     project.launch(THREE_STEPS)
     segment_of(project).write_bytes(segment_of(project).read_bytes() * 2)

@@ -41,6 +41,11 @@ def repairs_a_call(chat):
     chat.ask(None, "It is 10.")
 
 
+def repairs_its_answer(chat):
+    chat.use("final_result", '{"error":[{"type":"int_parsing"}]}', question="How many legs?", n="many")
+    chat.ask(None, "4")
+
+
 def talks(*questions):
     return lambda chat: [chat.ask(question, f"About {question}") for question in questions]
 
@@ -69,6 +74,7 @@ CASES = {
     "the model is asked again": (asks_again, lambda chat: chat.ask("Score it.", '{"score": 7}'), True),
     "the model repeats a tool": (repeats_a_tool(3), repeats_a_tool(1), True),
     "the model repairs its call": (repairs_a_call, repeats_a_tool(1), True),
+    "the model repairs its answer": (repairs_its_answer, lambda chat: chat.ask("How many legs?", "4"), True),
     "a turn is dropped": (talks("a", "b", "c"), talks("a", "c"), False),
     "the last turn is dropped": (talks("a", "b"), talks("a"), False),
     "an action is dropped": (mails(is_sent=True), mails(is_sent=False), False),

@@ -69,6 +69,7 @@ EXPECTED = {
     "listed_id_that_is_not_found": ("undetermined", "get_order", "ORD-55087"),
     "apology_for_none": ("undetermined", None, "get_balance"),
     "apology_for_a_result_in_plain_words": ("undetermined", "lookup", "cannot be opened"),
+    "sql_that_the_model_wrote": ("undetermined", "m", "SELEC"),
     "validator_inside_the_call": ("undetermined", "m", "Contact.has_one_dot"),
     "file_in_another_encoding": ("undetermined", None, "UnicodeDecodeError"),
 }
@@ -189,6 +190,28 @@ def test_a_failure_in_a_pool_is_shown_at_the_workers_frame_and_dated(project):
     assert "The failing line, app.py:3, has changed since." in project.agentlog("why").stdout
     assert "# recorded: " in (context := project.agentlog("context").stdout)
     assert "# changed since: the failing line, app.py:3" in context
+
+
+@pytest.mark.parametrize(
+    ("edited", "has_changed"), [("print(1 / n) if n else 0", True), ("print( 1/n )  # mind the zero", False)]
+)
+def test_a_line_that_was_only_added_to_has_changed(project, edited, has_changed):
+    project.launch("n = 0\nprint(1 / n)", exits=1)
+    os.utime(project.write("app.py", f"n = 0\n{edited}\n"), (2**32, 2**32))
+    assert ("has changed since" in project.agentlog("why").stdout) == has_changed
+
+
+def test_a_test_that_an_agent_runs_is_its_tools_result(project):
+    project.write(
+        "test_sum.py",
+        "import agentlog, unittest\nclass Sum(unittest.TestCase):\n    def test(self): assert 0",
+    )
+    project.launch("""
+        import agentlog, subprocess, sys
+        agentlog.tool("bash")(lambda: subprocess.run([sys.executable, "-m", "unittest"]).returncode)()
+    """)
+    assert any(step.failure for step in project.steps)
+    assert why(project.recording)["symptom"] is None
 
 
 def test_a_tool_that_fails_in_a_pool_is_one_failure_with_the_crash(project):

@@ -46,3 +46,9 @@ def test_the_tool_whose_failure_was_fixed_may_change(project):
     project.launch(source, exits=1)
     project.launch(source.replace("total", "amount"))
     assert project.agentlog("validate", "latest~1", "latest").stdout.startswith("SAFE")
+
+
+def test_a_record_that_was_redacted_whole_is_not_called_unchanged(project):
+    for role in ("viewer", "admin"):
+        project.launch(f"import agentlog\nagentlog.tool('issue_token')(lambda: {{'role': '{role}'}})()")
+    assert "was not compared in full" in project.agentlog("validate", "latest~1", "latest", exits=1).stdout

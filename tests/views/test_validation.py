@@ -64,6 +64,13 @@ CASES = {
     "the value behind a failure is fixed": (
         [price(-17.5), fails(values={"cost": -17.5})], [price(17.5)], "SAFE", [],
     ),
+    "the text behind a failure becomes its number": (
+        [price("1.299,50"), fails(values={"cost": "1.299,50"})], [price(1299.5)], "SAFE", [],
+    ),
+    "the text behind a failure becomes another number": (
+        [price("1.299,50"), fails(values={"cost": "1.299,50"})], [price(1.2995)],
+        "CAUTION", ["changed_result"],
+    ),
     "a fix changes something else too": (
         [P, fails()], [price(11)], "REVIEW", ["changed_result"],
     ),

@@ -33,6 +33,9 @@ def amounts(size, is_swapped):
 
 MAKERS = {
     "table": lambda swapped: pd.DataFrame({"customer": range(50), "amount": amounts(50, swapped)}),
+    "table with a time zone": lambda swapped: pd.DataFrame(
+        {"at": pd.to_datetime(amounts(50, swapped), utc=True)}
+    ),
     "array": lambda swapped: np.array(amounts(200_000, swapped)),
     "text": lambda swapped: "word " * 240_000 + str(amounts(4, swapped)),
     "object": lambda swapped: Ledger(amounts(50, swapped)),
@@ -153,6 +156,8 @@ TIMES = {
     "a term that was changed": (lambda now: now + timedelta(days=now.day * 10), "changed"),
     "a term that grew by hours": (lambda now: now + timedelta(hours=now.day), "changed"),
     "a term that grew by minutes": (lambda now: now.timestamp() + 300 * now.day, "changed"),
+    "the clock, in nanoseconds": (lambda now: int(now.timestamp()) * 10**9, "volatile"),
+    "the clock, in a file's name": (lambda now: f"report_{now:%Y%m%d_%H%M%S}.txt", "volatile"),
     "the clock, cut to the minute": (lambda now: now.replace(second=0), "volatile"),
     "a constant near one of the runs": (lambda _: MONDAY, "same"),
 }

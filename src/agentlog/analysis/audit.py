@@ -15,7 +15,7 @@ from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.step_tree import lineage
-from agentlog.analysis.symptoms import next_tool_that_worked
+from agentlog.analysis.symptoms import next_call_that_worked
 from agentlog.journal.recording import Step
 
 MAX_CALLS_CHECKED = 300
@@ -69,6 +69,9 @@ class Audit:
         tools = {step for step in trail.sources if step.tag == "tool" and step.status == "ok"}
         tools |= self._relaying.intersection(steps) - set(lineage(trail.raised_in))
         within = [step for step in self._failed if not tools.isdisjoint(lineage(step.parent))]
+        # A client may report a server's failure as a result like any other.
+        called = [step for step in steps if step.tag == "tool" and step.status == "ok"][:MAX_CALLS_CHECKED]
+        within += [one for one in self._failed if any(_is_served_by(step, one) for step in called)]
         return list(dict.fromkeys([*steps, *searches, *self._nans, *within]))
 
     @property
@@ -130,7 +133,7 @@ class Audit:
     def _has_sound_successor(self, tool: Step, among: list[Step]) -> bool:
         """A call that returned an error did not work."""
         odd = self._case.odd
-        return next_tool_that_worked(tool, among, lambda step: step in odd and odd[step].is_wrong) is not None
+        return next_call_that_worked(tool, among, lambda step: step in odd and odd[step].is_wrong) is not None
 
     def _check(self, step: Step) -> Iterator[Finding]:
         case = self._case
@@ -150,3 +153,9 @@ class Audit:
         """A failure in the loop over a stream closes it, so its early end is no cause."""
         held = (one for one in self._trail.origins if one.step is call and one.is_central)
         return bool(call.answer and call.answer.is_left) and any(one.by in ("computed", "id") for one in held)
+
+
+def _is_served_by(call: Step, other: Step) -> bool:
+    """The other is the same call, as another process recorded it meanwhile."""
+    is_elsewhere = call.name == other.name and call.session.info.process != other.session.info.process
+    return is_elsewhere and call.end is not None and call.started <= other.started <= call.end.ended

@@ -21,6 +21,7 @@ from agentlog.values import Value
 Identity = tuple[str, ...]
 
 OF_THE_WRONG_TYPE = ("TypeError", "AttributeError")
+_OF_A_SCRIPT = ("uncaught", "in a thread", *suites.FAILED_IN.values())
 
 # Quoted text, and any word with a digit in it: numbers, ids, addresses, times.
 _VARYING = re.compile(r"""(?<!\w)'[^']*'|"[^"]*"|(?<![\w.+-])(?=[\w.+-]*\d)[\w.+-]+""")
@@ -51,7 +52,7 @@ class Incident:
     was_retried: bool = False
     """It was caught, and the same call was then made again and worked; or its test passed on a rerun."""
     is_a_result: bool = False
-    """It ended a script that an agent ran, and so is what the agent got back."""
+    """It ended a script that an agent ran, or a thread or test of it, and so is what the agent got back."""
     tests: list[str] = field(default_factory=list)
     """The tests that it was met in, its own first, unless the recording is of just that test."""
     wrapped: list[Step] = field(default_factory=list)
@@ -177,7 +178,7 @@ def incidents(recording: Recording) -> list[Incident]:
             if incident.how in (None, "logged", "left its session") and suites.has_passed(test):
                 continue  # The test expected it.
         incident.ended_run = _ended_run(incident, recording)
-        incident.is_a_result = incident.how == "uncaught" and incident in scripts
+        incident.is_a_result = incident.how in _OF_A_SCRIPT and incident in scripts
         calls = (step for step in incident.crossed if step.tag != "error")
         incident.was_retried = incident.was_handled and any(map(retries.was_retried, calls))
         incident.was_retried |= test is not None and test.info.id in flaky
@@ -291,10 +292,13 @@ class _AgentsScripts:
     """Holds the failures of another program, which a tool started or after whose end a model was called."""
 
     def __init__(self, recording: Recording) -> None:
-        self._home, self._steps = recording.session.info, recording.steps
+        self._home, self._steps, self._sessions = recording.session.info, recording.steps, recording.sessions
 
     def __contains__(self, incident: Incident) -> bool:
         own = incident.step.session.info
+        # A test's session says nothing of the command that ran it.
+        while own.is_test and (outer := self._sessions.get(own.parent or "")):
+            own = outer.info
         if own.process == self._home.process or own.command in ([], self._home.command):
             return False
         return own.parent_span in self._in_tools or self._last_calls.get(own.parent, 0) > incident.failure.at

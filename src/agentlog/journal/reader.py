@@ -130,7 +130,8 @@ def _recording(
 
     last_drop = store.dropped_until(launch)
     if session_id == store.root_id(launch):
-        has_gap, is_whole = is_listed_whole and segments.has_gap(found), False
+        has_gap = is_listed_whole and (segments.has_gap(found) or segments.lacks_a_failure(launch))
+        is_whole = False
     else:
         has_gap = any(_lacks_a_segment(assembly, name) for name in logs)
         is_whole = not has_gap and _is_finished_alone(top)

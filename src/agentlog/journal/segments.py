@@ -117,6 +117,11 @@ def opening(launch: Path) -> Segment | None:
     return None
 
 
+def lacks_a_failure(launch: Path) -> bool:
+    """Whether a list of failures has outlived its segment's records."""
+    return any(not segment.size() and segment.failures() for segment in with_failures(launch))
+
+
 def has_gap(segments: list[Segment]) -> bool:
     """Whether a writer's numbers, which count from 1, lack one."""
     present = {(segment.writer, segment.number) for segment in segments}

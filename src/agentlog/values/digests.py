@@ -105,6 +105,8 @@ class _WholeWalk(Walk):
         if not kind_of(column).path.startswith(("pandas", "numpy:")):
             raise _NoDigest
         self.need(len(column) * 8 // NUMBER_BYTES_FOR_ONE)
+        if kind_of(column.dtype).name == "DatetimeTZDtype":  # As an array, it would be one of objects.
+            return [str(column.dtype), self.array(column.asi8)]
         return self.array(sys.modules["numpy"].asarray(column))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import linecache
+import re
 
 from agentlog.analysis.failures import Incident, leading_frame
 from agentlog.journal.recording import Recording
@@ -44,7 +45,14 @@ def changed_line(incident: Incident | None) -> str | None:
     except (OSError, ValueError):
         return None
     linecache.checkcache(path)
-    source = "".join("".join(linecache.getlines(path)).split())
-    # What was cut or redacted cannot be compared.
-    kept = "".join(frame.code.partition("<redacted")[0].partition("…")[0].split())
-    return None if kept in source else f"{clip_start(frame.file, 80)}:{frame.line}"
+    return (
+        None if _has(linecache.getlines(path), frame.code) else f"{clip_start(frame.file, 80)}:{frame.line}"
+    )
+
+
+def _has(lines: list[str], code: str) -> bool:
+    """As whole lines, apart from spacing and a comment. What was cut or redacted cannot be compared."""
+    start = code.partition("<redacted")[0].partition("…")[0]
+    kept = r"\n?".join(map(re.escape, "".join(start.split())))
+    source = "\n".join(filter(None, ("".join(line.split()) for line in lines)))
+    return re.search(rf"(?m)(?:^|[:;]){kept}" + ("(?:$|[#;])" if start == code else ""), source) is not None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.checks.call_checks import failed_call
-from agentlog.analysis.exchanges import reply, reply_text
+from agentlog.analysis.exchanges import is_embedding, reply, reply_text
 from agentlog.analysis.failures import core_error, error_text, leading_frame
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
@@ -225,6 +225,8 @@ def _did(step: Step) -> str:
     if step.answer and step.answer.tool_calls:
         asked = reply(step)
         return "asked for " + clip(wording([*asked.tool_calls]) if asked else "tools", _ROOM)
+    if step.answer and is_embedding(step):
+        return f"returned {clip(compact(step.answer.out), _ROOM)}"
     if step.answer:
         return f"replied {clip(compact(reply_text(step)), _ROOM)}"
     return start + (f"returned {short_value(step.result)}" if step.result else step.status)

@@ -1,3 +1,5 @@
+from tests.model_server import call
+
 SERVER = """
 from mcp.server.mcpserver import MCPServer
 
@@ -112,3 +114,23 @@ def test_every_part_of_a_result_or_an_error_is_kept(project):
     assert b"hunter two" not in project.stored_bytes()
     assert both.result.data == {"content": "stale since May", "structuredContent": {"price": 3}}
     assert twice.result.data == {"price": 3}
+
+
+def test_a_servers_failure_is_the_cause_though_the_agent_took_it_for_a_result(project, model):
+    model.script(call("divide", n=7), "No luck.")
+    project.write("shop.py", "import agentlog\nagentlog.enable()\n" + SERVER)
+    source = """
+        import asyncio, sys
+        from agents import Agent, Runner
+        from agents.mcp import MCPServerStdio
+
+        async def main():
+            command = {"command": sys.executable, "args": ["shop.py"]}
+            async with MCPServerStdio(command, client_session_timeout_seconds=120) as shop:
+                run = await Runner.run(Agent("clerk", model="m", mcp_servers=[shop]), "Divide 7.")
+            float(run.final_output)
+
+        asyncio.run(main())
+    """
+    project.launch(source, exits=1, OPENAI_AGENTS_DISABLE_TRACING="1", **model.environment)
+    assert "ZeroDivisionError" in project.agentlog("why").stdout.splitlines()[1]

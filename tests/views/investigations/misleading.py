@@ -6,6 +6,7 @@ import datetime
 import itertools
 import json
 import re
+import sqlite3
 
 import pydantic
 from harness import ANTHROPIC, OPENAI, Chat, ask, converse, run_all
@@ -343,6 +344,13 @@ def apology_for_none(_):
 def apology_for_a_result_in_plain_words(api):
     away = agentlog.tool(lambda customer: "The ledger cannot be opened at night.", name="lookup")
     float(converse(api, ask(), {"text": "Sorry, I can't tell what is owed."}, tool=away))
+
+
+@CASES.append
+def sql_that_the_model_wrote(api):
+    query = agentlog.tool(lambda q: sqlite3.connect(":memory:").execute(q).fetchall(), name="lookup")
+    say(ask({"q": "SELEC 1"}), "How many users?")
+    query("SELEC 1")
 
 
 class Contact(pydantic.BaseModel):

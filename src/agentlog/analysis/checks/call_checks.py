@@ -28,10 +28,13 @@ _BAD_FINISHES = {
     "refusal": "refused",
     "error": "broken off by an error",
 }
-_CODE_ARGUMENTS = ("code", "command", "cmd", "script", "sql", "expression")
+_CODE_ARGUMENTS = ("code", "command", "cmd", "script", "sql", "expression", "expr", "pattern", "regex")
 _AN_ID = re.compile(r"[A-Z\d-]+")
-_TOO_LONG = re.compile(r"(?i)context.(?:length|window)|too (?:long|large|many tokens)|maximum.{0,30} tokens")
+_TOO_LONG = re.compile(
+    r"(?i)context.(?:length|window|size)|too (?:long|large|many tokens)|maximum.{0,30} tokens"
+)
 _A_DEMAND = re.compile(r"(?i)\b(?:must|should|expected|use|one of|choose from)\b")
+_CULPRIT = re.compile(r"""(?:["']|: )(\w+)""")
 _TOLD_OF_ERROR = re.compile(r"\b[A-Z]\w*(?:Error|Exception): .+")
 _WORD = re.compile(r"\w[\w.@/-]*\w")
 
@@ -101,9 +104,12 @@ def may_be_the_requests_fault(tool: Step) -> bool:
     code = (str(value.data) for name, value in tool.args.items() if name in _CODE_ARGUMENTS)
     if not (error and error.frames) or not all(map(_AN_ID.fullmatch, code)):
         return bool(tool.args)
-    given = (str(leaf)[:2_000] for value in tool.args.values() for _, leaf in leaves(plain(value.data)))
+    given = [str(leaf)[:2_000] for value in tool.args.values() for _, leaf in leaves(plain(value.data))]
     named = {*_WORD.findall(error.message.partition("\nDuring task with")[0])}
     is_named = any(0 < len(text) < 80 and named & {text, *tool.args} for text in given)
+    # An interpreter's error, such as a database's, names one word of what it was given.
+    if error.type not in (*OF_THE_WRONG_TYPE, "KeyError") and not error.frames[0].code.startswith("raise"):
+        is_named |= not {*_WORD.findall(" ".join(given))}.isdisjoint(_CULPRIT.findall(error.message))
     return is_named or error.parameters is not None or error.type in ("ValueError", "ValidationError")
 
 
@@ -119,7 +125,8 @@ def overflow(call: Step, steps: list[Step]) -> Iterator[Finding]:
     for step in sorted(sizes, key=lambda step: -sizes[step])[:1]:
         start = max((str(leaf) for _, leaf in islice(leaves(step.result and step.result.data), 20)), key=len)
         if total < 4 * sizes[step] < 8 * total and exchanges.was_shown(call, start[:40].partition("\n")[0]):
-            text = f"{step.name} added {sizes[step]:,} characters to the request of step {call.number}"
+            added = min(sizes[step], total)  # The request may spell a record more tightly.
+            text = f"{step.name} added {added:,} characters to the request of step {call.number}"
             yield Finding(step, "request_too_long", f"{text}, which at {total:,} was too long", (call,))
 
 

@@ -160,6 +160,7 @@ class Reader:
             if value is not None:
                 found |= {name: self._data(value), f"{name}_type": value.d.get("t")}
                 digests |= {name: value.digest} if value.kept == "opaque" else {}
+                digests |= {name: None} if _is_hidden_whole(value) else {}
         if step.tag == "tool" and step.end and step.end.stdout and found.get("result_type") == "NoneType":
             found["stdout"] = step.end.stdout  # What it prints is all that it gives.
         if step.answer:
@@ -200,6 +201,11 @@ def said_in_reply(step: Step) -> str | None:
 
 def canonical(data: object) -> str:
     return msgspec.json.encode(data, order="sorted").decode()
+
+
+def _is_hidden_whole(value: Value) -> bool:
+    """A record that was redacted for its name alone may hold more than a secret."""
+    return value.d.get("t") not in ("str", "bytes") and str(value.d.get("v")).startswith("<redacted")
 
 
 def _tags(data: Any) -> Iterator[str]:

@@ -16,6 +16,7 @@ from agentlog.analysis.failures import Incident, failure_identity
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.sightings import is_number
 from agentlog.analysis.step_tree import enclosing
+from agentlog.analysis.typed_values import read_number
 
 MOST_TRACED = 20
 """Of the failures that are gone. Each takes a search of the whole run."""
@@ -43,8 +44,10 @@ class Fix:
         return pair.a.step in self.causes or pair.a.step.started >= self._turn
 
     def is_needless(self, difference: tuple[str, Any, Any]) -> bool:
-        """Another number in a result mends no missing key or wrong type."""
+        """Another number in a result mends no missing key or wrong type, nor text that spelt a number."""
         _, old, new = difference
+        if type(old) is str and is_number(new) and (spelt := read_number(old.strip())) is not None:
+            return not math.isclose(spelt, new)
         if not (is_number(old) and type(old) is type(new)):
             return False
         return all(

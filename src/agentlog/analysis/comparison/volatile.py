@@ -18,9 +18,10 @@ _BARE_UUID = r"(?<![0-9a-f])[0-9a-f]{12}4[0-9a-f]{3}[89ab][0-9a-f]{15}(?![0-9a-f
 _UUID = rf"[0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}}|{_BARE_UUID}"
 # A time on the quarter of an hour was chosen, and not read from a clock.
 _TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:(?!(?:00|15|30|45):00(?!\.\d*[1-9]))\d\d:\d\d(?:\.\d+)?"
-_EPOCH = r"(?<![\w.-])\d{10}(?:\d{3}|\.\d+)?(?![\w-])"
+_TIME += r"|(?<!\d)20\d{6}[_T-](?!\d\d(?:00|15|30|45)00)\d{6}(?!\d)"
+_EPOCH = r"(?<![\w.-])\d{10}(?:(?:\d{3}){1,3}|\.\d+)?(?![\w-])"
 _VOLATILE = re.compile(rf"(?P<uuid>{_UUID})|(?P<time>{_TIME})|(?P<epoch>{_EPOCH})| at 0x[0-9a-f]+", re.I)
-_CLUES = re.compile(r"-[0-9a-fA-F]{2,4}-"), re.compile(r"4[0-9a-f]{3}[89ab][0-9a-f]{15}")
+_CLUES = [*map(re.compile, (r"-[0-9a-fA-F]{2,4}-", r"4[0-9a-f]{3}[89ab][0-9a-f]{15}", r"20\d{6}[_T-]"))]
 """One is in each UUID and date. They start with a fixed character, which is many times quicker to find."""
 _MAY_VARY = re.compile(r"(?<![0-9a-f])(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{6,}|\d{8}[_T-]\d{6}|\d\d:\d\d:\d\d")
 _OF_A_DURATION = re.compile(r"(?i)elapsed|duration|latency|took|time_?(?:ms|s|taken)\b")
@@ -130,7 +131,10 @@ def may_vary(field: str, a: object, b: object) -> bool:
     """Whether a difference could be an id, a time or a duration of a form that is not known for volatile."""
     if type(a) is str and type(b) is str:
         return _MAY_VARY.sub("?", masked(a)) == _MAY_VARY.sub("?", masked(b))
-    return masked(field) != field or (type(a) is float and _OF_A_DURATION.search(field) is not None)
+    is_a_time = type(a) is type(b) and type(a) in (int, float) and masked(f"{a} {b}") == "? ?"
+    return (
+        is_a_time or masked(field) != field or (type(a) is float and _OF_A_DURATION.search(field) is not None)
+    )
 
 
 def _role_of_argument(call: Step, uuid: str, calls_with_it: int) -> str:

@@ -31,7 +31,7 @@ STEERING: dict[tuple[str, str], Outcome] = {
 _SAYS_SUCCESS = re.compile(
     "(Agent|Task|Run|Episode|Job|Work)?"
     "(Submitted|Done|Finish(ed)?|Completed?|Success|Succeeded|Solved|FinalAnswer)"
-    "(Exception|Signal|Interrupt)?"
+    "(Exception|Signal|Interrupt)?|Stop(Agent|Run|Episode|Loop)(Run|Exception)?"
 )
 _COMMAND_LIBRARIES = ("click", "typer", "asyncclick")
 

@@ -207,10 +207,10 @@ def _request(step: Step, room: int, first_with: FirstWith) -> Line:
 
 
 def _named_fields(step: Step) -> Line:
-    """Of the request: its `tool_choice`, and any other short field that the provider's error names."""
+    """Of the request: `tool_choice`, `dimensions`, and any other short field that the error names."""
     body = step.request.body if step.request else {}
     said = re.findall(r"\w+", step.failure.error.message[:SEARCHED_CHARS]) if step.failure else []
-    named = (key for key in (*said, "tool_choice") if key in body and key != "model")
+    named = (key for key in (*said, "tool_choice", "dimensions") if key in body and key != "model")
     fields = {key: msgspec.json.decode(body[key]) for key in named if len(body[key]) <= USUAL_ROOM}
     return {key: item for key, item in fields.items() if item not in (None, [], "")}
 

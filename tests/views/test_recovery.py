@@ -1,0 +1,84 @@
+"""Whether a run that ended well got over a failure by another way."""
+
+import pytest
+
+from agentlog.views.why import why
+from tests.model_server import Fail, call
+
+START = """
+import contextlib, json, openai
+from agentlog import tool
+
+def chat(model, messages):
+    client = openai.OpenAI(max_retries=0)
+    return client.chat.completions.create(model=model, messages=messages).choices[0].message
+
+def fails(name, error):
+    def function(key):
+        raise error
+    return tool(name)(function)
+
+def agent(**tools):
+    messages = [{"role": "user", "content": "Settle order 551."}]
+    while (reply := chat("m", messages)).tool_calls:
+        [asked] = reply.tool_calls
+        result = "That failed."
+        with contextlib.suppress(ConnectionError):
+            result = tools[asked.function.name](**json.loads(asked.function.arguments))
+        messages += [reply, {"role": "tool", "tool_call_id": asked.id, "content": result}]
+"""
+
+# The rest of the program, the model's turns, and the step that `why` names.
+RUNS = {
+    "another model answers": (
+        """
+question = [{"role": "user", "content": "Hello"}]
+try:
+    chat("first", question)
+except openai.APIError:
+    chat("second", question)
+""",
+        [Fail(503)],
+        None,
+    ),
+    "another question is answered": (
+        """
+for words in ("Hello", "Goodbye"):
+    with contextlib.suppress(openai.APIError):
+        chat("first", [{"role": "user", "content": words}])
+""",
+        [Fail(503)],
+        "first",
+    ),
+    "a cache misses": (
+        """
+try:
+    fails("read_cache", KeyError("user:19"))("user:19")
+except KeyError:
+    tool("query")(lambda user: {"name": "Ann"})(19)
+""",
+        [],
+        None,
+    ),
+    "an action is cut off, and another tool works": (
+        """
+agent(charge=fails("charge", ConnectionError("down")), mail=tool("mail")(lambda text: "sent"))
+""",
+        [call("charge", key="551"), call("mail", text="It was not charged.")],
+        "charge",
+    ),
+    "a search is cut off, and another tool works": (
+        """
+agent(search=fails("search", ConnectionError("down")), browse=tool("browse")(lambda url: "paid"))
+""",
+        [call("search", key="551"), call("browse", url="/orders/551")],
+        None,
+    ),
+}
+
+
+@pytest.mark.parametrize(("rest", "turns", "named"), RUNS.values(), ids=RUNS)
+def test_only_a_call_that_stands_in_for_the_failed_one_is_a_recovery(project, model, rest, turns, named):
+    model.script(*turns)
+    project.launch(START + rest, **model.environment)
+    assert why(project.recording).get("name") == named
