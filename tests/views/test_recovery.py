@@ -50,6 +50,24 @@ for words in ("Hello", "Goodbye"):
         [Fail(503)],
         "first",
     ),
+    "a request is shortened to fit": (
+        """
+try:
+    chat("first", [{"role": "user", "content": "word " * 500}])
+except openai.APIError:
+    chat("first", [{"role": "user", "content": "word " * 50}])
+""",
+        [Fail(400, "The maximum context length is exceeded.")],
+        None,
+    ),
+    "a model polls until the job is done": (
+        """
+progress = iter(["25%", "50%", "75%", "done"])
+agent(poll=tool("poll")(lambda job: next(progress)))
+""",
+        [call("poll", job="551")] * 4,
+        None,
+    ),
     "a cache misses": (
         """
 try:

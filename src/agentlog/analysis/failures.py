@@ -243,7 +243,8 @@ def _joined(outer: Incident, relay: Error, worker: Incident) -> Incident:
 
 def validator_behind(error: Error) -> Frame | None:
     """The program's own check that raised, where a library called it and then raised an error of its own."""
-    own = (inner for outer in errors_in(error) if "Validat" in outer.type for inner in _wrapped_by(outer))
+    wrappers = (one for one in errors_in(error) if re.search("Validat|Retr[iy]|ModelBehavior", one.type))
+    own = (inner for outer in wrappers for inner in _wrapped_by(outer))
     return next((each.frames[0] for each in own if each.frames and each.frames[0].own), None)
 
 

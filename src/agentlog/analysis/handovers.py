@@ -66,7 +66,9 @@ def _ended_by(incident: Incident, found: list[Agent]) -> Agent | None:
     is_passed_up = not incident.was_handled or any(agent.failure is incident.failure for agent in found)
     kind = incident.failure.error.type if is_passed_up else None
     alike = (agent for agent in failed if agent.failure and agent.failure.error.type == kind)
-    return next(own, None) or next(alike, None)
+    inside = set(lineage(incident.step)) if incident.was_handled else set()
+    around = (agent for agent in reversed(found) if agent.step in inside)
+    return next(own, None) or next(alike, None) or next(around, None)
 
 
 class _Edges:

@@ -11,7 +11,7 @@ from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
 from agentlog.analysis.checks import call_checks, code_faults, inventions, rejections, stalls
 from agentlog.analysis.exchanges import reply_text
-from agentlog.analysis.failures import Incident, core_error, errors_in
+from agentlog.analysis.failures import Incident, core_error, errors_in, is_of_parsing
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.sightings import is_number
@@ -21,6 +21,7 @@ from agentlog.journal.recording import Step
 
 _APOLOGY = re.compile(
     r"(?i)\b(?:sorry|apologi[sz]e|unfortunately|(?:unable|not able) to|I (?:could ?n|can ?n?)\W?o?t)\b"
+    r"|^\W*(?:unknown|n/a|unavailable|not available)\W*$"
 )
 
 
@@ -163,11 +164,13 @@ class PlainCauses:
         return [one for one in self._calls_before() if one.started < call.started and root in lineage(one)]
 
     def _apologised_for(self) -> Finding | None:
-        """The failing value is a model's word that it cannot answer, after a tool that had none for it."""
-        for call in self._trail.makers[:1] if self._trail.has_a_tied_source else ():
+        """A model's reply was refused for what it says, straight after a tool that had no answer for it."""
+        is_refused = self._trail.has_a_tied_source and (is_of_parsing(self._error) or self._audit.gave_up)
+        for call in self._trail.makers[:1] if is_refused else ():
             tools = self._tools_just_before(call) if _is_an_apology(call) and not self._audit.at(call) else []
-            if len(tools) == 1 and (self._audit.at(tools[0]) or stalls.says_no(tools[0])):
-                text = f"after the result of {tools[0].name}, the model said that it could not answer"
+            if len(tools) == 1 and (self._audit.at(tools[0]) or _is_a_no(tools[0])):
+                own = "".join(f" ({one.text})" for one in self._audit.at(tools[0])[-1:])
+                text = f"after the result of {tools[0].name}{own}, the model gave no answer"
                 return Finding(tools[0], "value_rejected", text, (call,))
         return None
 
@@ -218,6 +221,13 @@ class PlainCauses:
 
 def _is_an_apology(call: Step) -> bool:
     return _APOLOGY.search(reply_text(call)[:200]) is not None
+
+
+def _is_a_no(tool: Step) -> bool:
+    """In words, since a sound record may have a key such as `error`."""
+    return gave_nothing(tool) or bool(
+        tool.result and type(data_of(tool.result)) is str and stalls.says_no(tool)
+    )
 
 
 def _was_given_a_computed_value(call: Step) -> bool:

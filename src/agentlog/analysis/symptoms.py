@@ -11,7 +11,7 @@ from typing import Literal
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import said_by_name
-from agentlog.analysis.checks.call_checks import OUTAGE
+from agentlog.analysis.checks.call_checks import OUTAGE, is_too_long
 from agentlog.analysis.failures import Incident, failure_identity
 from agentlog.analysis.step_tree import lineage
 from agentlog.analysis.tasks.task_list import Task, as_one_task
@@ -23,6 +23,7 @@ from agentlog.values import Value
 
 _NOT_FOUND = re.compile(r"LookupError|KeyError|NotFound|DoesNotExist|Miss$")
 _NEXT_FEW = 5
+_SAME_START = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,7 +140,9 @@ def _answered_elsewhere(failed: Step, steps: list[Step]) -> Iterator[Step]:
 
 def _is_a_fallback(call: Step, failed: Step) -> bool:
     asked = exchanges.new_input(failed) if failed.status == "error" else []
-    return bool(asked) and exchanges.new_input(call)[-1:] == asked[-1:]
+    old, new = "".join(asked[-1:]), "".join(exchanges.new_input(call)[-1:])
+    is_shortened = is_too_long(failed) and len(new) < len(old) and new[:_SAME_START] == old[:_SAME_START]
+    return bool(old) and (old == new or is_shortened)
 
 
 def _fills_a_miss(call: Step, missed: Step) -> bool:

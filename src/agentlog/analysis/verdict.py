@@ -73,7 +73,7 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
             return Verdict(leads=leads)
     validator = validator_behind(incident.failure.error)
     if validator and cause.step.tag == "llm" and cause.kind in ("call_failed", "value_rejected"):
-        cause = rejections.by_validator(cause.step, validator)
+        cause = Finding(cause.step, "value_rejected", rejections.refusal_by(validator))
     is_tied = cause.step in audit.upstream and not (trail.is_a_guess or cause.step in trail.unlike)
     return Verdict(cause, "trail" if is_tied else "near")
 
@@ -98,6 +98,11 @@ def _fault_alone(case: Investigation, audit: Audit) -> Finding | None:
         if asker and asker in talks and one.kind in ("odd_error", "odd_failure"):
             answer = talks.after(asker)
             return bool(answer and not talks.reply(answer).tool_calls and not talks.after(answer))
+        if one.kind == "loop":  # A model that polls may stop once the result has changed.
+            first, last = (
+                [tool.result for tool in talks.tools_of(turn)] for turn in (one.step, one.others[-1])
+            )
+            return first == last and not audit.was_worked_around(one)
         is_for_the_model = one.kind == "odd_error" and "asked_by" in one.step.fields
         return one.is_wrong and not is_for_the_model and not audit.was_worked_around(one)
 

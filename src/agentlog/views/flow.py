@@ -20,7 +20,7 @@ def flow(recording: Recording) -> Row:
     case = Investigation(recording)
     found = Handovers(case)
     ids = {agent: f"a{number}" for number, agent in enumerate(found.agents, 1)}
-    failed_at = found.failed.failed_at if found.failed else case.incident.step if case.incident else None
+    failed_at = (found.failed and found.failed.failed_at) or (case.incident and case.incident.step) or None
     return {
         "session": recording.session.info.id,
         "agents": [_row(agent, ids, recording) for agent in found.agents],

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from agentlog.analysis.actions import has_failed
 from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.checks.call_checks import failed_call
+from agentlog.analysis.checks.rejections import refusal_by
 from agentlog.analysis.exchanges import is_embedding, reply, reply_text
-from agentlog.analysis.failures import core_error, error_text, leading_frame
+from agentlog.analysis.failures import core_error, error_text, leading_frame, validator_behind
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.leads.weighing import Lead
@@ -167,6 +169,8 @@ def _reason(finding: Finding, case: Investigation) -> str:
 
 def _no_cause(found: Verdict, case: Investigation) -> str:
     if case.symptom is None:
+        if any(has_failed(one.step) for one in found.others):
+            return "the run went on after a call failed, and the record does not show that it did harm"
         if found.others:
             return "nothing failed, and what stands out may be normal"
         return "no recorded step went wrong" if case.steps else "the session has no steps"
@@ -183,6 +187,8 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
         return "cannot tell: the agent ran out of turns without repeating itself, so the limit may be too low"
     if (tool := case.trail.raised_in) and (failed := failed_call(tool, case.origins.asker(tool))).others:
         return f"cannot tell: {failed.text}"
+    if case.incident and not tool and (check := validator_behind(case.incident.failure.error)):
+        return f"cannot tell: {refusal_by(check)}"
     if case.trail.causes:
         return "cannot tell: the failing values passed through the steps below, and none is plainly the cause"
     has_a_line = case.incident and leading_frame(core_error(case.incident.failure.error))

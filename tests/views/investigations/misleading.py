@@ -347,6 +347,28 @@ def apology_for_a_result_in_plain_words(api):
 
 
 @CASES.append
+def no_answer_after_an_outage(api):
+    down = agentlog.tool(lambda customer: {"status": 503, "body": "upstream away"}, name="lookup")
+    float(converse(api, ask(), {"text": "unknown"}, tool=down))
+
+
+@CASES.append
+def apology_for_a_sound_record(api):
+    sound = agentlog.tool(lambda customer: {"owed": 14, "error": None, "failed": 0}, name="lookup")
+    float(converse(api, ask(), {"text": "Sorry, I could not find it."}, tool=sound))
+
+
+@CASES.append
+def fence_that_was_asked_for(_):
+    json.loads(say('```json\n{"city": "Oslo"}\n```', "Give the city as JSON in a code block."))
+
+
+@CASES.append
+def fence_that_was_forbidden(_):
+    json.loads(say('```json\n{"city": "Oslo"}\n```', "Give the city as JSON. Do not use a code block."))
+
+
+@CASES.append
 def sql_that_the_model_wrote(api):
     query = agentlog.tool(lambda q: sqlite3.connect(":memory:").execute(q).fetchall(), name="lookup")
     say(ask({"q": "SELEC 1"}), "How many users?")

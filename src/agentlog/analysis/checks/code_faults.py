@@ -8,7 +8,7 @@ import re
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import said_by_name
 from agentlog.analysis.checks.rejections import unusable_values
-from agentlog.analysis.failures import FrameValues, core_error, leading_frame, operands
+from agentlog.analysis.failures import FrameValues, core_error, errors_in, leading_frame, operands
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.links import Origin
 from agentlog.journal.recording import Step
@@ -20,6 +20,12 @@ _MISFIT_CALL = re.compile(r"\(\) (?:takes |missing \d+ required|got (?:an unexpe
 _OF_NO_STEP = re.compile(r"'coroutine' object|object is not callable|changed size during iteration")
 _WELL_FORMED = re.compile(r"-?\d+(?:\.\d+)?|\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?")
 _HINT_OF_JSON = re.compile(r"[{\[]")
+_FORMS = {
+    "```": "code (?:block|fence)|fenced",
+    "$": "dollar sign|currency symbol",
+    ",": "thousands? separator",
+}
+_FORBIDS = re.compile(r"(?i)\b(?:no|not|never|without|avoid|omit|strip)\b|n't\b")
 _MOST_KEYS = 300
 _LEAST_LIKENESS = 0.8
 
@@ -57,10 +63,19 @@ def _is_proper(origin: Origin, error: Error, case: Investigation) -> bool:
         return data is None and is_a_procedure
     if _WELL_FORMED.fullmatch(data.strip()):
         return True
-    if step.tag != "llm" or error.type != "JSONDecodeError" or _HINT_OF_JSON.search(data):
+    if step.tag == "llm" and _was_asked_for(data, " ".join(exchanges.new_input(step))):
+        return True
+    is_of_json = any(each.type == "JSONDecodeError" for each in errors_in(error))
+    if step.tag != "llm" or not is_of_json or _HINT_OF_JSON.search(data):
         return False
     is_asked_for = b"json" in (step.request_body() or b"json").lower()
     return not (is_asked_for or _HINT_OF_JSON.search(" ".join(exchanges.new_input(step))))
+
+
+def _was_asked_for(reply: str, prompt: str) -> bool:
+    """A sentence of the prompt names the form that the reply has, and does not forbid it."""
+    asked = [one for one in re.split(r"[.!?]\s|\n", prompt) if not _FORBIDS.search(one)]
+    return any(mark in reply and re.search(words, " ".join(asked), re.I) for mark, words in _FORMS.items())
 
 
 def _was_offered(origin: Origin, error: Error) -> bool:

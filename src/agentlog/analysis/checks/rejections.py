@@ -58,10 +58,9 @@ def by_call(maker: Step, what: str, call: Step) -> Finding:
     return Finding(maker, "value_rejected", f"{_gave(maker)} {what}; {_DOUBT}", (call,))
 
 
-def by_validator(call: Step, validator: Frame) -> Finding:
+def refusal_by(validator: Frame) -> str:
     at = f"{validator.function} at {validator.file}:{validator.line}"
-    doubt = "the record does not say whether the reply or the validator is wrong"
-    return Finding(call, "value_rejected", f"the program's validator {at} refused its reply; {doubt}")
+    return f"the program's validator {at} refused a value; the record does not say which of the two is wrong"
 
 
 def _gave(step: Step) -> str:
