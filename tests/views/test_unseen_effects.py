@@ -52,3 +52,30 @@ def test_a_record_that_was_redacted_whole_is_not_called_unchanged(project):
     for role in ("viewer", "admin"):
         project.launch(f"import agentlog\nagentlog.tool('issue_token')(lambda: {{'role': '{role}'}})()")
     assert "was not compared in full" in project.agentlog("validate", "latest~1", "latest", exits=1).stdout
+
+
+def test_a_langchain_tools_artifact_is_compared(project):
+    source = """
+        from langchain_core.tools import tool
+        @tool(response_format="content_and_artifact")
+        def lookup(name: str):
+            "Look it up."
+            return "found 2 rows", [1, 2]
+        lookup.invoke({"type": "tool_call", "name": "lookup", "id": "1", "args": {"name": "pens"}})
+    """
+    for version in (source, source.replace("[1, 2]", "[1, 9]")):
+        project.launch(version)
+    assert "returned[1][1]: 2 → 9" in project.agentlog("validate", "latest~1", "latest", exits=1).stdout
+
+
+@pytest.mark.parametrize(("given", "exits"), [('"A1", 42.5', 0), ('"A2", 42.5', 1), ('"A1", 4250', 1)])
+def test_a_call_that_crashed_may_change_only_what_it_failed_on(project, given, exits):
+    source = """
+        import agentlog
+        agentlog.tool("price")(len)("pen")
+        agentlog.tool("refund")(lambda order, amount: round(amount, 2))({})
+    """
+    project.launch(source.format('"A1", "42.50"'), exits=1)
+    project.launch(source.format(given))
+    said = project.agentlog("validate", "latest~1", "latest", exits=exits).stdout
+    assert ("changed more than the failure needed" in said) == bool(exits)

@@ -71,6 +71,14 @@ CASES = {
         [price("1.299,50"), fails(values={"cost": "1.299,50"})], [price(1.2995)],
         "CAUTION", ["changed_result"],
     ),
+    "a missing key is added, and a role changes": (
+        [price({"net": 17.25, "tax": 3.5, "for": "staff"}),
+         fails("'name'", kind="KeyError", values={"cost": {"net": 17.25, "tax": 3.5, "for": "staff"}})],
+        [price({"net": 17.25, "tax": 3.5, "for": "all", "name": "pen"})], "CAUTION", ["changed_result"],
+    ),
+    "the record that lacked a key is emptied": (
+        [price({"net": 17.25, "tax": 3.5}), LACKS_A_KEY], [price({})], "CAUTION", ["changed_result"],
+    ),
     "a fix changes something else too": (
         [P, fails()], [price(11)], "REVIEW", ["changed_result"],
     ),

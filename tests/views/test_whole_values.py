@@ -36,6 +36,10 @@ MAKERS = {
     "table with a time zone": lambda swapped: pd.DataFrame(
         {"at": pd.to_datetime(amounts(50, swapped), utc=True)}
     ),
+    "table of months": lambda swapped: pd.DataFrame(
+        {"month": pd.period_range("2031-01", periods=50, freq="M")[amounts(50, swapped)]}
+    ),
+    "table of bins": lambda swapped: pd.DataFrame({"bin": pd.cut(amounts(50, swapped), 50)}),
     "array": lambda swapped: np.array(amounts(200_000, swapped)),
     "text": lambda swapped: "word " * 240_000 + str(amounts(4, swapped)),
     "object": lambda swapped: Ledger(amounts(50, swapped)),
@@ -70,6 +74,14 @@ def test_a_value_without_a_digest_is_called_not_compared(as_argument):
     assert (found["safe_to_merge"], found["evidence"]["unchanged"]) == (False, 1)
     text = "\n".join(diff_lines(diff(*both), None))
     assert "No divergence was seen, but 1 step could not be compared in full." in text
+
+
+@pytest.mark.parametrize(("second", "decision"), [([2, 1], "REVIEW"), ([1, 3], "UNSAFE")], ids=str)
+def test_another_order_in_a_preview_may_be_that_of_a_set(second, decision):
+    assert (
+        validate(*runs(*(Ledger(each, threading.Lock()) for each in ([1, 2], second))))["decision"]
+        == decision
+    )
 
 
 @pytest.mark.parametrize(("second", "decision"), [((1, 2), "SAFE"), ((2, 1), "REVIEW"), ((3, 4), "SAFE")])

@@ -166,7 +166,9 @@ def incidents(recording: Recording) -> list[Incident]:
                 step.failure.id, Incident(step.failure, [])
             )
             incident.crossed.append(step)
-            if step.tag == "error" and incident.how != "uncaught":
+            # A framework that runs a tool's function in a pool gets its error, as the tool's.
+            is_collected = step.parent in incident.crossed and step.fields.get("how") == "in a pool"
+            if step.tag == "error" and incident.how != "uncaught" and not is_collected:
                 incident.how = str(step.fields.get("how", "logged"))
     retries, flaky = Retries(recording.steps), results.flaky_sessions(recording) if each else set()
     scripts = _AgentsScripts(recording)

@@ -18,6 +18,7 @@ NUMBER_BYTES_FOR_ONE = 16
 _LABELS_SEARCHED = 200
 _HEX_DIGITS = 32
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
+_OF_MOMENTS = ("DatetimeTZDtype", "PeriodDtype")
 _MISSING = ("NAType", "NaTType")
 
 
@@ -105,8 +106,17 @@ class _WholeWalk(Walk):
         if not kind_of(column).path.startswith(("pandas", "numpy:")):
             raise _NoDigest
         self.need(len(column) * 8 // NUMBER_BYTES_FOR_ONE)
-        if kind_of(column.dtype).name == "DatetimeTZDtype":  # As an array, it would be one of objects.
+        # As arrays, these would hold objects that are written in C.
+        dtype = kind_of(column.dtype).name
+        if dtype in _OF_MOMENTS:
             return [str(column.dtype), self.array(column.asi8)]
+        if dtype == "IntervalDtype":
+            return [str(column.dtype), self.column(column.left), self.column(column.right)]
+        if dtype == "CategoricalDtype" and kind_of(column.categories.dtype).name in (
+            *_OF_MOMENTS,
+            "IntervalDtype",
+        ):
+            return [self.column(column.categories), self.array(column.codes)]
         return self.array(sys.modules["numpy"].asarray(column))
 
 

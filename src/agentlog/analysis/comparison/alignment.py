@@ -51,8 +51,13 @@ def align(a_steps: list[Step], b_steps: list[Step], task_of: Mapping[Step, Hasha
         {step.request.format for step in steps if step.request} for steps in (a_steps, b_steps)
     )
     has_types = not any(step.session.info.imported for step in (*a_steps, *b_steps))
+    has_functions = all(any(step.end and step.end.function for step in run) for run in (a_steps, b_steps))
     reader = partial(
-        Reader, in_outline=in_outline, is_same_format=a_formats == b_formats, has_types=has_types
+        Reader,
+        in_outline=in_outline,
+        is_same_format=a_formats == b_formats,
+        has_types=has_types,
+        has_functions=has_functions,
     )
     of_a, of_b = map(reader, Volatile.pair(a_steps, b_steps))
     a, b = list(map(of_a.contents, a_steps)), list(map(of_b.contents, b_steps))

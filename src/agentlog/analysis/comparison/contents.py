@@ -73,9 +73,15 @@ class Reader:
     """Reads one run. An outline is what a span holds without content: descriptors, and no request."""
 
     def __init__(
-        self, volatile: Volatile, *, in_outline: bool, is_same_format: bool, has_types: bool
+        self,
+        volatile: Volatile,
+        *,
+        in_outline: bool,
+        is_same_format: bool,
+        has_types: bool,
+        has_functions: bool,
     ) -> None:
-        self._has_types = has_types
+        self._has_types, self._has_functions = has_types, has_functions
         self._in_outline, self._is_same_format = in_outline, is_same_format
         self._histories = Histories()
         self._steady = volatile.steady
@@ -149,6 +155,13 @@ class Reader:
     def _steady_key(self, message: Message) -> int:
         return self._read(message)[1]
 
+    def _also_returned(self, step: Step) -> Value | None:
+        """By a generator at its end; or beside a framework tool's text, as LangChain's artifacts are."""
+        if step.end is None:
+            return None
+        own = step.end.function.result if self._has_functions and step.end.function else None
+        return own if own and own.d.get("t") == "tuple" else step.end.returned
+
     def _outcome(self, step: Step) -> tuple[dict[str, Any], dict[str, str | None]]:
         found: dict[str, Any] = {"status": step.status}
         digests: dict[str, str | None] = {}
@@ -156,7 +169,7 @@ class Reader:
             # The pattern of the message, so that the same failure with other values is no change of its own.
             kind, _, _, code, pattern, *_ = failure_identity(step.failure.error)
             found["error"] = f"{kind}: {pattern or code}"
-        for name, value in (("result", step.result), ("returned", step.end.returned if step.end else None)):
+        for name, value in (("result", step.result), ("returned", self._also_returned(step))):
             if value is not None:
                 found |= {name: self._data(value), f"{name}_type": value.d.get("t")}
                 digests |= {name: value.digest} if value.kept == "opaque" else {}

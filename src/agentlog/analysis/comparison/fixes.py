@@ -3,25 +3,31 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
 from agentlog.analysis.actions import Actions
 from agentlog.analysis.comparison.alignment import Pair
-from agentlog.analysis.comparison.contents import is_volatile
+from agentlog.analysis.comparison.contents import Contents, is_volatile
+from agentlog.analysis.comparison.volatile import masked
 from agentlog.analysis.failures import Incident, failure_identity
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.sightings import is_number
 from agentlog.analysis.step_tree import enclosing
 from agentlog.analysis.typed_values import read_number
+from agentlog.journal.records import Error
 
 MOST_TRACED = 20
 """Of the failures that are gone. Each takes a search of the whole run."""
 
 _OF_FORM = ("KeyError", "AttributeError", "TypeError", "NameError")
+_WORD = re.compile(r"[\w@. -]{1,40}")
+
+Difference = tuple[str, Any, Any]
 
 
 class Fix:
@@ -43,15 +49,23 @@ class Fix:
             return pair not in self._repeats
         return pair.a.step in self.causes or pair.a.step.started >= self._turn
 
-    def is_needless(self, difference: tuple[str, Any, Any]) -> bool:
-        """Another number in a result mends no missing key or wrong type, nor text that spelt a number."""
-        _, old, new = difference
+    def needless(self, a: Contents, b: Contents, found: Iterable[Difference]) -> list[Difference]:
+        """Of the differences in a step on a failure's trail, those that do not mend it."""
+        old, new = (one.outcome.get("result") for one in (a, b))
+        if a.step.tag == "tool" and old and type(old) in (list, dict) and new in ([], {}, None):
+            return [("result", old, new)]
+        return [one for one in found if self._is_needless(*one, is_of_a_tool=a.step.tag == "tool")]
+
+    def _is_needless(self, field: str, old: Any, new: Any, *, is_of_a_tool: bool) -> bool:
+        """Another value of the same type mends no missing key or wrong type."""
         if type(old) is str and is_number(new) and (spelt := read_number(old.strip())) is not None:
             return not math.isclose(spelt, new)
-        if not (is_number(old) and type(old) is type(new)):
-            return False
-        return all(
-            one.type in _OF_FORM and "NoneType" not in one.message and str(old) not in one.message
+        if field == "result.nan" and type(old) not in (dict, int):
+            return True
+        is_a_word = type(old) in (str, bool) and _WORD.fullmatch(str(old)) and masked(str(old)) == str(old)
+        is_a_value = is_number(old) or (is_of_a_tool and is_a_word and "." in field)
+        return bool(is_a_value and type(old) is type(new)) and all(
+            one.type in _OF_FORM and "NoneType" not in one.message and not _bears_on(one, old)
             for one in self._errors
         )
 
@@ -85,3 +99,9 @@ class Fix:
             for pair, one in again
             if inputs[one.kind] > 1 or before.get(pair) == (one.kind, one.input_key)
         }
+
+
+def _bears_on(error: Error, value: object) -> bool:
+    """The message has the value, or a missing key is a part of it."""
+    said, text = error.message.casefold().strip("'"), str(value).casefold().strip()
+    return text in said or (type(value) is str and error.type == "KeyError" and text.startswith(said))

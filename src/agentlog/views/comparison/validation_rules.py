@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
@@ -76,7 +76,7 @@ class Evidence:
 
     def findings(self) -> Iterator[Finding]:
         rules = (self._endings, self._failures, self._results, self._lost, self._other_changes, self._costs)
-        for rule in (self._tasks, *rules, self._not_compared, self._gaps):
+        for rule in (self._tasks, *rules, self._more_than_the_fix, self._not_compared, self._gaps):
             yield from rule()
 
     def _change_of(self, one: Contents | None) -> Change | None:
@@ -144,14 +144,6 @@ class Evidence:
             if a.input_key != b.input_key or {a.step.status, b.step.status} != {"ok"}:
                 continue
             if a.step in self._fix.causes:
-                in_result = (
-                    changes.differences("", a.outcome, b.outcome) if a.outcome_key != b.outcome_key else ()
-                )
-                for each in filter(self._fix.is_needless, in_result):
-                    told = changes.worded(changes.difference(*each))
-                    yield _about(
-                        b, "CAUTION", "changed_result", f"changed more than the failure needed: {told}"
-                    )
                 continue
             is_retyped = _is_same_number(a.outcome.get("result"), b.outcome.get("result"))
             is_mended = (is_retyped and bool(self.fixed)) or (has_failed(a.step) and not has_failed(b.step))
@@ -164,6 +156,7 @@ class Evidence:
                 (is_retyped, "CAUTION", "the same number, no longer as text"),
                 (found[0]["field"] == "stdout" and not found[1:], "CAUTION", "only in what it printed"),
                 (a.step.tag == "llm", "CAUTION", "models vary"),
+                (_may_be_a_sets_order(a, b), "REVIEW", "it may be the order of a set"),
                 (a.step in around_model, "REVIEW", "a model's reply inside it changed"),
                 (len(outcomes[a.kind, a.input_key]) > 1, "REVIEW", "it varied within the baseline too"),
                 (a.given != b.given or has_unread_args, "REVIEW", "its arguments may not be equal"),
@@ -174,6 +167,21 @@ class Evidence:
             level, doubt = next(((to, f" ({why})") for holds, to, why in doubts if holds), sure)
             text = f"gave another result for equal input{doubt}: {changes.worded(found[0])}"
             yield _about(b, level, "changed_result", text)
+
+    def _more_than_the_fix(self) -> Iterator[Finding]:
+        """In the results that led to a failure that is gone, and in the arguments of a call that it ended."""
+        for a, b in (
+            pair for pair in self.both if pair[0].step in self._fix.causes and pair[1].step.status == "ok"
+        ):
+            if a.step.status == "ok" and a.input_key == b.input_key and a.outcome_key != b.outcome_key:
+                rule, found = "changed_result", changes.differences("", a.outcome, b.outcome)
+            elif a.step.status == "error" and a.step.tag == "tool":
+                rule, found = "changed_input", changes.differences("args", a.given, b.given)
+            else:
+                continue
+            for each in self._fix.needless(a, b, found):
+                told = changes.worded(changes.difference(*each))
+                yield _about(b, "CAUTION", rule, f"changed more than the failure needed: {told}")
 
     def _lost(self) -> Iterator[Finding]:
         """A repeat that is no longer made is no loss, and nor is the handling of a failure that is gone."""
@@ -303,6 +311,16 @@ def _is_telling(one: Contents) -> bool:
 def _may_vary(a: Contents, b: Contents) -> bool:
     each = (may_vary(*one) for one in changes.differences("", a.outcome, b.outcome))
     return next(each, False) and all(each)
+
+
+def _may_be_a_sets_order(a: Contents, b: Contents) -> bool:
+    """The preview of a value that was not kept whole shows a set as a list."""
+    found = (
+        list(changes.differences("", a.outcome, b.outcome)) if "result" in changes.not_compared(a, b) else []
+    )
+    return bool(found) and Counter(str(old) for _, old, _ in found) == Counter(
+        str(new) for _, _, new in found
+    )
 
 
 def _is_same_number(a: Any, b: Any) -> bool:
