@@ -13,9 +13,9 @@ from agentlog.analysis.checks.reply_checks import reply_faults
 from agentlog.analysis.failures import core_error
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.recovery import next_call_that_worked
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.step_tree import lineage
-from agentlog.analysis.symptoms import next_call_that_worked
 from agentlog.journal.recording import Step
 
 MAX_CALLS_CHECKED = 300

@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import islice
-
-from msgspec import structs
 
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.step_tree import lineage
@@ -195,65 +192,6 @@ def incidents(recording: Recording) -> list[Incident]:
     return sorted(distinct, key=lambda one: (_weight(one), one.count == 1, one.failure.at), reverse=True)
 
 
-def without_relays(found: list[Incident]) -> list[Incident]:
-    """An exception that the program wrapped in another, or that a pool raised again, is no second failure."""
-    if len(found) < 2:
-        return found
-    by_text = {_gist(one.failure.error): one for one in reversed(found)}
-    # One that left a worker through a tool is on record as that tool's.
-    in_pools = {_gist(one.failure.error): one for one in reversed(found) if one.how in ("in a pool", None)}
-    kept: dict[Incident, Incident] = {}
-    relayed = set[Incident]()
-    for outer in found:
-        whole, error = outer, outer.failure.error
-        if outer in relayed:
-            continue
-        for relay in filter(_came_from_a_pool, errors_in(error)):
-            worker = in_pools.get(_gist(relay))
-            if worker and worker.step.session.info.process != outer.step.session.info.process:
-                whole = _joined(whole, relay, worker)
-                relayed.add(worker)
-        for each in _wrapped_by(error):
-            inner = by_text.get(_gist(each))
-            if inner and inner.how is None and inner not in kept and inner is not outer:
-                whole = replace(whole, wrapped=whole.wrapped + inner.crossed)
-                relayed.add(inner)
-        kept[outer] = whole
-    return list(kept.values())
-
-
-def _came_from_a_pool(error: Error) -> bool:
-    return error.cause is not None and error.cause.type.endswith("RemoteTraceback")
-
-
-def _joined(outer: Incident, relay: Error, worker: Incident) -> Incident:
-    """With the worker's own error in place of the pool's copy, however deep that is wrapped."""
-
-    def mended(error: Error) -> Error:
-        if error is relay:
-            return worker.failure.error
-        if not any(each is relay for each in errors_in(error)):
-            return error
-        cause = error.cause and mended(error.cause)
-        return structs.replace(error, cause=cause, members=list(map(mended, error.members)))
-
-    if relay is core_error(outer.failure.error):
-        return replace(outer, failure=worker.failure, crossed=outer.crossed + worker.crossed)
-    failure = structs.replace(outer.failure, error=mended(outer.failure.error))
-    return replace(outer, failure=failure, wrapped=outer.wrapped + worker.crossed)
-
-
-def validator_behind(error: Error) -> Frame | None:
-    """The program's own check that raised, where a library called it and then raised an error of its own."""
-    wrappers = (one for one in errors_in(error) if re.search("Validat|Retr[iy]|ModelBehavior", one.type))
-    own = (inner for outer in wrappers for inner in _wrapped_by(outer))
-    return next((each.frames[0] for each in own if each.frames and each.frames[0].own), None)
-
-
-def _gist(error: Error) -> tuple[str, str]:
-    return error.type, error.message
-
-
 def _copies_of(incident: Incident, alike: list[Incident]) -> list[Incident]:
     """A framework that raises an exception again with a new traceback has it recorded anew at each level."""
     said = incident.failure.error.message
@@ -262,11 +200,6 @@ def _copies_of(incident: Incident, alike: list[Incident]) -> list[Incident]:
         return []
     spans = [step for step in lineage(same[-1].crossed[0]) if step.tag == "span" and step.failure]
     return [one for one in same if spans and spans[-1] in lineage(one.crossed[0])]
-
-
-def _wrapped_by(error: Error) -> Iterator[Error]:
-    for inner in [*error.members, *([error.cause] if error.cause and not error.implicit_cause else [])]:
-        yield from (inner, *_wrapped_by(inner))
 
 
 def error_text(error: Error) -> str:

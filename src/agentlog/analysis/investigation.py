@@ -12,12 +12,13 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import Incident, core_error, incidents, leading_frame, without_relays
+from agentlog.analysis.failures import Incident, core_error, incidents, leading_frame
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.step_tree import without_neighbours
 from agentlog.analysis.symptoms import Symptom, did_no_harm, symptom_of
 from agentlog.analysis.tasks.task_list import is_worth_grouping, tasks_of
 from agentlog.analysis.trail import Trail, trail_from
+from agentlog.analysis.wrapping import without_relays
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, Step
 

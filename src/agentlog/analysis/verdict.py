@@ -9,12 +9,13 @@ from typing import Literal
 from agentlog.analysis.actions import has_failed
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
 from agentlog.analysis.checks import rejections
-from agentlog.analysis.failures import Incident, errors_in, validator_behind
+from agentlog.analysis.failures import Incident, errors_in
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.leads.scene import Scene
 from agentlog.analysis.leads.weighing import Lead, clear_cause, leads_in
 from agentlog.analysis.plain_causes import PlainCauses
+from agentlog.analysis.wrapping import validator_behind
 from agentlog.short_text import clip
 
 MAX_RIVALS = 5

@@ -7,13 +7,14 @@ from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.checks.call_checks import failed_call
 from agentlog.analysis.checks.rejections import refusal_by
 from agentlog.analysis.exchanges import is_embedding, reply, reply_text
-from agentlog.analysis.failures import core_error, error_text, leading_frame, validator_behind
+from agentlog.analysis.failures import core_error, error_text, leading_frame
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.leads.weighing import Lead
 from agentlog.analysis.symptoms import Symptom, bad_ending
 from agentlog.analysis.value_trail import ValueTrail
 from agentlog.analysis.verdict import Verdict, verdict_on
+from agentlog.analysis.wrapping import validator_behind
 from agentlog.journal.recording import Recording, Step
 from agentlog.short_text import clip, compact
 from agentlog.terminal import one_line

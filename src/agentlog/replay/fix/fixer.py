@@ -10,7 +10,8 @@ from pathlib import Path
 import msgspec
 
 from agentlog import settings
-from agentlog.analysis.failures import FrameValues, Incident, failure_identity, incidents, without_relays
+from agentlog.analysis.failures import FrameValues, Incident, failure_identity, incidents
+from agentlog.analysis.wrapping import without_relays
 from agentlog.capture.switch import REPLAY_VARIABLE
 from agentlog.journal import reader, store
 from agentlog.journal.recording import Recording, Step

@@ -1,0 +1,67 @@
+"""Whether a run got over a failed call by another way. A retry of the same call is in retries.py."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from itertools import filterfalse
+
+from agentlog.analysis import exchanges
+from agentlog.analysis.actions import said_by_name
+from agentlog.analysis.checks.call_checks import OUTAGE, is_too_long
+from agentlog.journal.recording import Step
+
+_NOT_FOUND = re.compile(r"LookupError|KeyError|NotFound|DoesNotExist|Miss$")
+_NEXT_FEW = 5
+_SAME_START = 40
+
+
+def next_call_that_worked(
+    failed: Step, steps: list[Step], is_wrong: Callable[[Step], bool] = lambda _: False
+) -> Step | None:
+    """A later call, which shows that the model or the program found another way."""
+    if "asked_by" not in failed.fields:
+        return next(filterfalse(is_wrong, _answered_elsewhere(failed, steps)), None)
+    later = (step for step in reversed(steps) if step.started > failed.started and step.status == "ok")
+    others = (step for step in later if step.tag == "tool" and step.session is failed.session)
+    if _was_an_action_cut_off(failed):
+        others = (step for step in others if step.name == failed.name or step.args == failed.args)
+    asker = failed.fields["asked_by"]
+    return next(
+        (step for step in filterfalse(is_wrong, others) if step.fields.get("asked_by", asker) != asker), None
+    )
+
+
+def _answered_elsewhere(failed: Step, steps: list[Step]) -> Iterator[Step]:
+    """The next call of its kind, if that was asked the same and answered."""
+    start = bisect_right(steps, failed.end.ended, key=lambda step: step.started) if failed.end else len(steps)
+    for step in [one for one in steps[start : start + _NEXT_FEW] if one.tag == failed.tag][:1]:
+        if step.status == "ok" and (_is_a_fallback if step.tag == "llm" else _fills_a_miss)(step, failed):
+            yield step
+
+
+def _is_a_fallback(call: Step, failed: Step) -> bool:
+    asked = exchanges.new_input(failed) if failed.status == "error" else []
+    old, new = "".join(asked[-1:]), "".join(exchanges.new_input(call)[-1:])
+    is_shortened = is_too_long(failed) and len(new) < len(old) and new[:_SAME_START] == old[:_SAME_START]
+    return bool(old) and (old == new or is_shortened)
+
+
+def _fills_a_miss(call: Step, missed: Step) -> bool:
+    """A cache has keys of its own, so its arguments need not match."""
+    if not (missed.args and missed.failure and _NOT_FOUND.search(missed.failure.error.type)):
+        return False
+    data = call.result and call.result.data
+    given, sought = ([value.data for value in one.args.values()] for one in (call, missed))
+    return (
+        bool(data)
+        and type(data) in (dict, list, int, float)
+        and (given == sought or "cache" in missed.name.lower())
+    )
+
+
+def _was_an_action_cut_off(failed: Step) -> bool:
+    """It may have been meant to change something, and met an outage. An unrelated call is no way round."""
+    is_down = failed.failure is not None and OUTAGE.search(failed.failure.error.type) is not None
+    return is_down and said_by_name(failed.name) != "reads"
