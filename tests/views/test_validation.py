@@ -56,6 +56,8 @@ def acts(name, **args):
 
 P = price()
 LACKS_A_KEY = fails("'name'", kind="KeyError", values={"cost": {"net": 17.25, "tax": 3.5}})
+ROWS = [{"net": 17.25}, {"net": 8.75}, {"net": 4.25}]
+ROWS_LACK_A_KEY = fails("'name'", kind="KeyError", values={"rows": ROWS})
 CASES = {
     "nothing changed": ([P, says("hi")], [P, says("hi")], "SAFE", []),
     "a repeat is cached": ([P, P], [P], "SAFE", []),
@@ -78,6 +80,14 @@ CASES = {
     ),
     "the record that lacked a key is emptied": (
         [price({"net": 17.25, "tax": 3.5}), LACKS_A_KEY], [price({})], "CAUTION", ["changed_result"],
+    ),
+    "a key is added to each row, and a row is lost": (
+        [price(ROWS), ROWS_LACK_A_KEY], [price([{**row, "name": "pen"} for row in ROWS[:2]])],
+        "CAUTION", ["changed_result"],
+    ),
+    "the one row that lacked a key is left out": (
+        [price([*ROWS, {}]), fails("'net'", kind="KeyError", values={"rows": [*ROWS, {}]})], [price(ROWS)],
+        "SAFE", [],
     ),
     "a fix changes something else too": (
         [P, fails()], [price(11)], "REVIEW", ["changed_result"],

@@ -16,7 +16,7 @@ from agentlog.analysis.comparison.contents import Contents, is_volatile
 from agentlog.analysis.comparison.volatile import masked
 from agentlog.analysis.failures import Incident, failure_identity
 from agentlog.analysis.investigation import Investigation
-from agentlog.analysis.origins.sightings import is_number
+from agentlog.analysis.origins.sightings import is_number, leaves
 from agentlog.analysis.step_tree import enclosing
 from agentlog.analysis.typed_values import read_number
 from agentlog.journal.records import Error
@@ -39,6 +39,12 @@ class Fix:
         self.causes = causes | enclosing([*causes, *(incident.innermost for incident in gone)])
         """The baseline's steps that produced or passed the values of those failures, or ran them."""
 
+    @property
+    def changed_a_value(self) -> bool:
+        """A step that led to those failures, and worked, now gives something else."""
+        led = ((one.a, one.b) for one in self._pairs if one.a and one.b and one.a.step in self.causes)
+        return any(a.step.status == "ok" and a.outcome_key != b.outcome_key for a, b in led)
+
     def explains(self, pair: Pair) -> bool:
         """A mended run may go another way, but should not act otherwise before it comes to the fix."""
         if not self._errors or pair.b is None:
@@ -52,9 +58,19 @@ class Fix:
     def needless(self, a: Contents, b: Contents, found: Iterable[Difference]) -> list[Difference]:
         """Of the differences in a step on a failure's trail, those that do not mend it."""
         old, new = (one.outcome.get("result") for one in (a, b))
-        if a.step.tag == "tool" and old and type(old) in (list, dict) and new in ([], {}, None):
+        is_emptied = old and type(old) in (list, dict) and new in ([], {}, None)
+        if a.step.tag == "tool" and (is_emptied or self._lost_sound_rows(old, new)):
             return [("result", old, new)]
         return [one for one in found if self._is_needless(*one, is_of_a_tool=a.step.tag == "tool")]
+
+    def _lost_sound_rows(self, old: Any, new: Any) -> bool:
+        """Rows of one form all fail alike on a missing key or a wrong type, so none is the one to drop."""
+        if type(old) is type(new) is dict:
+            return any(self._lost_sound_rows(item, new.get(key)) for key, item in old.items())
+        if not (type(old) is type(new) is list and len(new) < len(old)):
+            return False
+        forms = {frozenset((path, type(leaf)) for path, leaf in leaves(row)) for row in old}
+        return len(forms) == 1 and all(self._are_of_form(leaf) for _, leaf in leaves(old))
 
     def _is_needless(self, field: str, old: Any, new: Any, *, is_of_a_tool: bool) -> bool:
         """Another value of the same type mends no missing key or wrong type."""
@@ -64,8 +80,12 @@ class Fix:
             return True
         is_a_word = type(old) in (str, bool) and _WORD.fullmatch(str(old)) and masked(str(old)) == str(old)
         is_a_value = is_number(old) or (is_of_a_tool and is_a_word and "." in field)
-        return bool(is_a_value and type(old) is type(new)) and all(
-            one.type in _OF_FORM and "NoneType" not in one.message and not _bears_on(one, old)
+        return bool(is_a_value and type(old) is type(new)) and self._are_of_form(old)
+
+    def _are_of_form(self, value: object) -> bool:
+        """The failures are about a key, a name or a type, and not about this value."""
+        return all(
+            one.type in _OF_FORM and "NoneType" not in one.message and not _bears_on(one, value)
             for one in self._errors
         )
 

@@ -13,7 +13,7 @@ from agentlog.analysis.actions import has_failed
 from agentlog.analysis.comparison.alignment import align, own_steps
 from agentlog.analysis.comparison.contents import CALLS, Contents, lacks_requests
 from agentlog.analysis.comparison.ended_retries import ended_retries
-from agentlog.analysis.comparison.fixes import Fix
+from agentlog.analysis.comparison.fixes import MOST_TRACED, Fix
 from agentlog.analysis.comparison.unseen_effects import UNSEEN, unseen_effects
 from agentlog.analysis.comparison.volatile import may_vary
 from agentlog.analysis.failures import Identity, Incident, failure_identity
@@ -25,6 +25,7 @@ from agentlog.analysis.typed_values import read_number
 from agentlog.journal.recording import Recording
 from agentlog.short_text import clip, compact, counted
 from agentlog.views.comparison import changes
+from agentlog.views.comparison.hidden_failures import dropped_at
 from agentlog.views.comparison.metrics import metrics_delta
 from agentlog.views.failure_groups import named
 from agentlog.views.listing import session_status
@@ -62,7 +63,7 @@ class Evidence:
         self.metrics = metrics_delta(self.baseline.steps, self.new.steps)
         old_case = Investigation(self.baseline)
         self.before, self.after = _failures(old_case), _failures(Investigation(self.new))
-        self.fixed = [one for identity, one in self.before.items() if identity not in self.after]
+        gone = [one for identity, one in self.before.items() if identity not in self.after]
         self.both = [(pair.a, pair.b) for pair in self.pairs if pair.a and pair.b]
         every = ((pair.a, pair.b) for pair in pairs if pair.a and pair.b)
         self.comparable = [(a, b) for a, b in every if a.input_key == b.input_key and _is_telling(a)]
@@ -72,7 +73,10 @@ class Evidence:
             for identity, one in self.before.items()
             if not one.was_retried and identity in self.after and self.after[identity].was_retried
         ]
-        self._fix = Fix(old_case, self.fixed + self._outlived, self.pairs)
+        self._fix = Fix(old_case, gone + self._outlived, self.pairs)
+        suspect = [] if self._fix.changed_a_value else gone[:MOST_TRACED]
+        self._hidden = {one: place for one in suspect if (place := dropped_at(one, self.new))}
+        self.fixed = [one for one in gone if one not in self._hidden]
 
     def findings(self) -> Iterator[Finding]:
         rules = (self._endings, self._failures, self._results, self._lost, self._other_changes, self._costs)
@@ -114,6 +118,9 @@ class Evidence:
                 yield Finding("CAUTION", "new_failure", text, f"new failure, overcome by a retry: {text}")
             else:
                 yield Finding("UNSAFE", "new_failure", text, f"new failure: {text}")
+        for incident, place in self._hidden.items():
+            text = f"may only be hidden, as {place} now drops it: {describe_failure(incident)}"
+            yield Finding("CAUTION", "hidden_failure", text, text)
         retries = Retries(self.new.steps)
         for pair in self.pairs:
             one = pair.b

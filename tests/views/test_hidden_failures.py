@@ -1,0 +1,52 @@
+"""A crash that is only silenced is not called fixed."""
+
+import json
+
+import pytest
+
+PROGRAM = """
+import agentlog, contextlib
+
+@agentlog.tool
+def fetch():
+    return [{{"amount": 5}}, {last}]
+
+def show(row):
+    print(
+        row["amount"],
+    )
+
+for row in fetch():
+{body}
+"""
+CRASHES = "    show(row)"
+HIDES = "    try:\n        show(row)\n    except Exception:\n        pass"
+
+# The loop's new body, the new last row, and whether that only hides the crash.
+CHANGES = {
+    "except Exception": (HIDES, "{}", True),
+    "a bare except on one line": ("    try: show(row)\n    except: continue", "{}", True),
+    "suppress": ("    with contextlib.suppress(Exception):\n        show(row)", "{}", True),
+    "a handler for that error": (HIDES.replace("Exception", "KeyError"), "{}", False),
+    "a handler that does something": (HIDES.replace("pass", "print(0)"), "{}", False),
+    "a handler elsewhere": (HIDES.replace("show", "len") + "\n    row and show(row)", "{}", False),
+    "the row is mended too": (HIDES, '{"amount": 1}', False),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("body", "last", "is_hidden"), CHANGES.values(), ids=CHANGES)
+def test_a_handler_that_drops_any_error_is_no_fix(project, body, last, is_hidden):
+    project.launch(PROGRAM.format(body=CRASHES, last="{}"), exits=1)
+    project.launch(PROGRAM.format(body=body, last=last))
+    found = json.loads(
+        project.agentlog("validate", "latest~1", "latest", "--json", exits=int(is_hidden)).stdout
+    )
+    assert [one["rule"] for one in found["findings"]] == ["hidden_failure"] * is_hidden
+    assert bool(found["failures"]["fixed"]) != is_hidden
+
+
+def test_source_that_was_edited_after_the_run_is_no_evidence(project):
+    project.launch(PROGRAM.format(body=CRASHES, last="{}"), exits=1)
+    project.launch(PROGRAM.format(body="    if row:\n        show(row)", last="{}"))
+    project.write("app.py", PROGRAM.format(body=HIDES, last="{}"))
+    assert project.agentlog("validate", "latest~1", "latest").stdout.startswith("SAFE")
