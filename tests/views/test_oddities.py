@@ -116,3 +116,20 @@ def test_a_busy_tools_older_calls_are_compared_until_the_failure_is_traced():
     assert {step: one.text for step, one in odd.items()} == {
         cause: "count: None in 1 of 5001 calls, usually number; older calls were not compared"
     }
+
+
+@pytest.mark.parametrize(
+    ("tool", "text", "is_odd"),
+    [
+        ("tail_logs", "ERROR: disk full on db-2", False),
+        ("readLog", "ERROR: disk full on db-2", False),
+        ("read_file", "ERROR: disk full on db-2\nINFO: retrying", False),
+        ("tail_logs", "Error: no such file", True),
+        ("log_in", "ERROR: wrong password", True),
+        ("list_catalogs", "ERROR: timed out", True),
+    ],
+)
+def test_a_log_that_begins_with_an_error_is_no_error_of_the_tool(tool, text, is_odd):
+    script = Script()
+    script.tool(tool, text, path="db.log")
+    assert bool(Investigation(script.recording).odd) == is_odd

@@ -91,3 +91,23 @@ def test_a_line_refers_only_to_text_that_is_on_the_page(project, model):
         assert referred_to <= having, lines
         references += len(referred_to)
     assert references
+
+
+def test_a_caught_error_does_not_repeat_the_arguments_of_its_call(project):
+    program = """
+        import agentlog
+        @agentlog.tool
+        def refund(order, euros):
+            limit = 500
+            raise ValueError(f"{euros} for {order} is over {limit}")
+        try:
+            refund("A-17", 6475.0)
+        except ValueError as error:
+            said = str(error)
+        int(said)
+    """
+    project.launch(program, exits=1)
+    small, ample = (render_context(project.recording, budget) for budget in (600, 1000))
+    assert lines_of(small, "tool")[0]["args"].keys() == {"order", "euros"}
+    assert lines_of(small, "error")[1]["locals"].keys() == {"limit"}
+    assert lines_of(ample, "error")[1]["locals"].keys() == {"order", "euros", "limit"}

@@ -107,7 +107,7 @@ def arguments(step: Step) -> dict[str, Any]:
 
 def has_failed(step: Step) -> bool:
     """It raised, or its result says that it failed."""
-    report = self_report(step.result) if step.result else None
+    report = self_report(step)
     return step.status == "error" or (report is not None and report[0] in ("odd_error", "odd_failure"))
 
 

@@ -69,7 +69,7 @@ def _call(step: Step) -> bytes:
 
 
 def _returned_an_error(step: Step) -> bool:
-    report = self_report(step.result) if step.result else None
+    report = self_report(step)
     return report is not None and report[0] == "odd_error"
 
 

@@ -16,7 +16,7 @@ from agentlog.journal.lazy_values import DAMAGED, stored_results
 from agentlog.journal.line_scan import UNDECODABLE
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip, compact, parsed
-from agentlog.values import Value, plain
+from agentlog.values import plain
 
 MOST_CALLS_OPENED = 12
 """The items within a result are compared only for a tool with no more calls than this."""
@@ -28,6 +28,8 @@ _ERROR_TEXT = re.compile(
     r"|request failed\b|failed to |HTTP [45]\d\d\b|(?:could not|couldn't|unable to) (?!find|locate)"
     r"|(?-i:[A-Z]\w+(?:Error|Exception)(?:: |\([\"'])|Traceback \(most recent)"
 )
+_OF_LOGS = re.compile(r"(?i)(?:^|[._])(?:sys)?logs?(?:$|[._](?!in\b|on\b))|(?-i:[a-z]Logs?\b)")
+_LOG_LINE = re.compile(r"\n(?:INFO|DEBUG)\b")
 _BAD_STATES = ("error", "failed", "failure", "denied", "rejected", "timeout")
 _FAILURE_FIELDS: dict[str, Callable[[Any], bool]] = {
     **dict.fromkeys(("ok", "success", "succeeded", "passed"), lambda flag: flag is False),
@@ -112,7 +114,7 @@ def _odd_items(step: Step, data: Any) -> Iterator[Finding]:
 def _reports(calls: list[Step], total: int) -> Iterator[Finding]:
     found: dict[str, list[tuple[Step, str]]] = {}
     for step in calls:
-        if step.result and (report := self_report(step.result)):
+        if report := self_report(step):
             found.setdefault(report[0], []).append((step, report[1]))
     for kind, odd in found.items():
         if kind != "odd_member" or len(odd) <= 3:
@@ -136,13 +138,16 @@ def _may_report(results: list[_Outline]) -> list[object]:
     ]
 
 
-def self_report(result: Value) -> tuple[str, str] | None:
-    d, data = result.d, result.data
+def self_report(step: Step) -> tuple[str, str] | None:
+    """The kind and the words of any trouble that its result shows by itself."""
+    if step.result is None:
+        return None
+    d, data = step.result.d, step.result.data
     if "nan" in d or (d.get("t") == "float" and type(data) is dict):
         return "odd_nan", "NaN or infinity in the result"
     if d.get("t") == "coroutine":
         return "odd_error", "returned a coroutine, which was not awaited"
-    if data.get("error") if type(data) is dict else type(data) is str and _ERROR_TEXT.match(data):
+    if data.get("error") if type(data) is dict else type(data) is str and _is_an_error(data, step.name):
         return "odd_error", "returned an error"
     if type(data) is str and len(data) < 2_000:
         data = parsed(data)
@@ -154,6 +159,12 @@ def self_report(result: Value) -> tuple[str, str] | None:
     if "twice" in d:
         return "odd_row", "two rows have the same first column"
     return ("odd_member", "one item is unlike the rest") if "odd" in d else None
+
+
+def _is_an_error(text: str, tool: str) -> bool:
+    """A log that a tool has read may begin with another program's error."""
+    is_a_log = text.startswith("ERROR") and (_OF_LOGS.search(tool) or _LOG_LINE.search(text, endpos=2_000))
+    return not is_a_log and _ERROR_TEXT.match(text) is not None
 
 
 def _field(key: str, data: dict[str, Any]) -> str:

@@ -143,7 +143,7 @@ def _errors_reported(step: Step, call: Field) -> Iterator[Trait]:
         yield Trait(call, "error", "never finished")
     elif step.answer and {"length", "max_tokens", "max_output_tokens"}.intersection(step.answer.finish):
         yield Trait(call, "error", "had its reply cut at the token limit")
-    elif step.result and (report := self_report(step.result)):
+    elif step.result and (report := self_report(step)):
         data = data_of(step.result)
         if report[0] == "odd_error":
             said = data.get("error", data) if type(data) is dict else data

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum, auto
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from agentlog.analysis.agent_runs import last_nodes
 from agentlog.analysis.failures import Incident, errors_in, failure_identity
@@ -27,8 +27,11 @@ from agentlog.views.context.step_lines import (
     session_line,
 )
 from agentlog.views.context.step_writer import ROOM_OF_A_ROW, StepWriter, are_alike
-from agentlog.views.context.terse import terse_error
+from agentlog.views.context.terse import terse_error, without_arguments
 from agentlog.views.staleness import changed_line, recorded
+
+if TYPE_CHECKING:
+    from agentlog.analysis.origins.links import Origin
 
 TOKENS_OF_A_LINE = 60
 LINES_OF_A_JOB = 2
@@ -312,15 +315,19 @@ class Entries:
                 origins = self._writer.traced[incident].trail.origins
             is_symptom = incident is self._case.incident
             section = Section.FAILURE if is_symptom else Section.OTHER_FAILURES
-            write = partial(
-                error_line, incident, self._recording.session, origins=origins, is_symptom=is_symptom
-            )
             self._failures[incident] = _line(
-                (lambda room: terse_error(write(room))) if self._is_tight else write,
+                partial(self._error_line, incident, origins),
                 Section.ROUTINE if incident.was_retried else section,
                 position,
             )
         return self._failures[incident]
+
+    def _error_line(self, incident: Incident, origins: list[Origin], room: int) -> Line:
+        is_symptom = incident is self._case.incident
+        line = error_line(incident, self._recording.session, room, origins, is_symptom)
+        if self._page.is_small() and not is_symptom:
+            line = without_arguments(line, self._text_of(incident.innermost))
+        return terse_error(line) if self._is_tight else line
 
     def _left_out(self) -> str:
         """Until the page is laid out, this is the longest it could be, so that room is kept for it."""

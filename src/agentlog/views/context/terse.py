@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from agentlog.short_text import compact
 from agentlog.views.context.step_lines import Line, bare
 
 _IMPLIED = ("success", "asked_by", "inferred", "tokens_in", "tokens_out")
@@ -41,6 +42,13 @@ def terse_error(line: Line) -> Line:
     if callers := [_terse_caller(frame) for frame in line.get("callers", ()) if "locals" in frame]:
         short["callers"] = callers
     return short
+
+
+def without_arguments(line: Line, call: str) -> Line:
+    """An error's line, less the locals that the line of its failed `call` has as arguments."""
+    held = line.get("locals", {})
+    new = {name: value for name, value in held.items() if compact({name: value})[1:-1] not in call}
+    return {key: new if key == "locals" else item for key, item in line.items() if new or key != "locals"}
 
 
 def _terse_caller(frame: Line) -> Line:
