@@ -102,6 +102,23 @@ def test_a_call_is_one_step_and_one_exported_usage_beside_each_peer_and_all_of_t
     assert SECRET.encode() not in project.stored_bytes() + b"".join(otlp.bodies)
 
 
+def test_a_langchain_call_under_no_span_is_one_step_beside_each_peer(project, model, preloaded):
+    project.write("calls.py", CALLS)
+    project.write(
+        "app.py",
+        """
+        from calls import *
+        from langchain_openai import ChatOpenAI
+        for name in PEERS:
+            peer(name).instrument()
+            ChatOpenAI(model="gpt-4o-mini").invoke("Hi")
+            peer(name).uninstrument()
+        """,
+    )
+    project.run_in(preloaded, AGENTLOG="true", **model.environment)
+    assert counted(project.steps) == each_once(len(PEERS))
+
+
 def test_a_call_is_one_step_when_the_peer_patched_first(project, model, preloaded):
     project.write("calls.py", CALLS)
     project.write(

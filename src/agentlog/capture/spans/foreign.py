@@ -43,7 +43,7 @@ class ForeignSpanProcessor(ExceptionSpanProcessor):
             super().on_start(span, parent_context)
             with contained("recording the start of a span"):
                 is_outermost = isinstance(trace.get_current_span(parent_context), SessionSpan)
-                _start(span, steps.current(parent_context), is_outermost)
+                _start(span, _step_around(parent_context), is_outermost)
 
     def _on_ending(self, span: Span) -> None:
         if is_own(span):
@@ -85,6 +85,13 @@ def journal_finished(span: ReadableSpan) -> None:
     if step.start.tag == "tool":
         step.link()
     step.close(span)
+
+
+def _step_around(given: Context | None) -> OpenStep | None:
+    """A framework's model call may be under no span, and the private provider then puts one in its place."""
+    was_placed = not trace.get_current_span().get_span_context().is_valid
+    was_placed &= isinstance(trace.get_current_span(given), trace.NonRecordingSpan)
+    return (steps.current() if was_placed else None) or steps.current(given)
 
 
 def _start(span: Span, parent: OpenStep | None, is_outermost: bool) -> None:
