@@ -105,6 +105,7 @@ INTEGRATIONS: dict[str, Integration] = {
             "threading": {"Thread.start": "hosts.threads:start"},
             "concurrent.futures.thread": {"ThreadPoolExecutor.submit": "hosts.pools:submit"},
             "concurrent.futures.process": {"ProcessPoolExecutor.submit": "hosts.pools:submit"},
+            "joblib.externals.loky.process_executor": {"ProcessPoolExecutor.submit": "hosts.pools:submit"},
             "multiprocessing.pool": {f"Pool.{method}": "hosts.pools:submit" for method in _POOL_METHODS},
             "multiprocessing.process": {
                 "BaseProcess.start": "hosts.processes:start",

@@ -83,6 +83,43 @@ def test_tools_in_an_anthropic_message_are_steps(project, model):
     assert "database is down" in project.context
 
 
+def ask_gemini(project, model, *parts, exits, **more):
+    candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP", **more}
+    model.script(Verbatim(json.dumps({"candidates": [candidate]})))
+    source = f"""
+        import httpx
+        asked = {{"contents": [{{"role": "user", "parts": [{{"text": "How many?"}}]}}]}}
+        reply = httpx.post("{model.url}/v1beta/models/gemini-2.5-flash:generateContent", json=asked).json()
+        int(reply["candidates"][0]["content"]["parts"][-1]["text"])
+    """
+    project.launch(source, exits=exits)
+
+
+def ran(code, outcome, output):
+    return {"executableCode": {"code": code}}, {"codeExecutionResult": {"outcome": outcome, "output": output}}
+
+
+def test_a_page_that_gemini_could_not_fetch_is_a_failed_tool(project, model):
+    page = {"retrievedUrl": "https://shop.example/a", "urlRetrievalStatus": "URL_RETRIEVAL_STATUS_ERROR"}
+    ask_gemini(project, model, {"text": "Sorry."}, exits=1, urlContextMetadata={"urlMetadata": [page]})
+
+    assert tools_in(project) == [
+        ("url_context", {"url": "https://shop.example/a"}, "URL_RETRIEVAL_STATUS_ERROR", "error")
+    ]
+    assert "Cause: step 2 (url_context)" in project.agentlog("why").stdout
+
+
+def test_code_that_gemini_mended_within_its_reply_is_no_fault(project, model):
+    tries = *ran("pritn(4)", "OUTCOME_FAILED", "NameError"), *ran("print(4)", "OUTCOME_OK", "4")
+    ask_gemini(project, model, *tries, {"text": "4"}, exits=0)
+
+    assert tools_in(project) == [
+        ("code_execution", {"code": "pritn(4)"}, "NameError", "error"),
+        ("code_execution", {"code": "print(4)"}, "4", "ok"),
+    ]
+    assert json.loads(project.agentlog("why", "--json").stdout)["step"] is None
+
+
 def test_a_continued_thread_is_history(project, model):
     model.script(call("stock", sku="A"), "Four.")
     source = """

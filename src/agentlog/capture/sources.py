@@ -17,7 +17,10 @@ _OUR_PACKAGES = (
 )  # fmt: skip
 _LIBRARY_FOLDER = re.compile(r".*[/\\](?:site|dist)-packages[/\\]")
 _STDLIB = sysconfig.get_path("stdlib") + os.sep
-_TYPED_IN = ("<string>", "<stdin>", "<stdin-", "<python-input-", "<ipython-input-", "<timed ")
+# The last is cloudpickle's name for a function of the main script, as in a joblib worker.
+_TYPED_IN = (
+    "<string>", "<stdin>", "<stdin-", "<python-input-", "<ipython-input-", "<timed ", "<dynamic-code>",
+)  # fmt: skip
 try:
     _STARTED_IN = os.path.join(os.getcwd(), "")
 except OSError:  # It has been deleted.

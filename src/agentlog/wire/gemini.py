@@ -9,7 +9,18 @@ from typing import Any
 from agentlog.wire import stream_frames
 from agentlog.wire.api import Charge, Cut, Format, Framed, Provider, Route, Service, item_problem
 from agentlog.wire.content_blocks import media, read_content, tool_call, tool_result, vectors
-from agentlog.wire.conversation import Message, Other, Part, Reasoning, Refusal, Reply, Text, Tokens, Tool
+from agentlog.wire.conversation import (
+    Message,
+    Other,
+    Part,
+    ProviderCall,
+    Reasoning,
+    Refusal,
+    Reply,
+    Text,
+    Tokens,
+    Tool,
+)
 from agentlog.wire.loose import Object, count, dig, mapping, objects, string
 
 PROVIDER, VERTEX = "gcp.gemini", "gcp.vertex_ai"
@@ -129,6 +140,7 @@ def read_reply(body: Object) -> Reply:
         reply.choices.append(
             Message("assistant", parts, "content_filter" if reason in _BLOCKED else reason or None)
         )
+        reply.provider_calls += [*_code_runs(candidate), *_pages_fetched(candidate)]
     if blocked := string(dig(body, "promptFeedback", "blockReason")).lower():
         reply.choices.append(
             Message("assistant", [Refusal(f"the prompt was blocked: {blocked}")], "content_filter")
@@ -144,6 +156,28 @@ def read_reply(body: Object) -> Reply:
             reasoning=thought,
         )
     return reply
+
+
+def _code_runs(candidate: Object) -> Iterator[ProviderCall]:
+    code = None
+    for part in objects(dig(candidate, "content", "parts")):
+        code = dig(part, "executableCode", "code") or code
+        if ran := mapping(part.get("codeExecutionResult")):
+            call, outcome = (
+                tool_call("", "code_execution", {"code": code} if code else {}),
+                string(ran.get("outcome")),
+            )
+            if outcome in ("OUTCOME_FAILED", "OUTCOME_DEADLINE_EXCEEDED"):
+                yield ProviderCall(call, error=string(ran.get("output")) or outcome)
+            else:
+                yield ProviderCall(call, ran.get("output"))
+
+
+def _pages_fetched(candidate: Object) -> Iterator[ProviderCall]:
+    for page in objects(dig(candidate, "urlContextMetadata", "urlMetadata")):
+        call = tool_call("", "url_context", {"url": page.get("retrievedUrl")})
+        status = string(page.get("urlRetrievalStatus"))
+        yield ProviderCall(call, error=status if status.endswith(("ERROR", "PAYWALL", "UNSAFE")) else None)
 
 
 def read_charges(body: Object) -> list[Charge]:

@@ -29,9 +29,9 @@ STEERING: dict[tuple[str, str], Outcome] = {
 }
 # An agent's loop may end by its own exception, such as mini-swe-agent's `Submitted`. Only the name says so.
 _SAYS_SUCCESS = re.compile(
-    "(Agent|Task|Run|Episode|Job|Work)?"
-    "(Submitted|Done|Finish(ed)?|Completed?|Success|Succeeded|Solved|FinalAnswer)"
-    "(Exception|Signal|Interrupt)?|Stop(Agent|Run|Episode|Loop)(Run|Exception)?"
+    "((Agent|Task|Run|Episode|Job|Work|All|Goal)?(Submitted|Done|Finish(ed)?|Completed?|Success|Succeeded|Solved)"
+    "|Final(Answer|Result|Response)|Answer(Ready|Found|Submitted)|GoalReached|(Return|Respond|Reply)ToUser"
+    "|(Stop|Exit|End)(Agent|AgentRun|Run|Episode|Loop|Conversation))(Exception|Signal|Interrupt)?"
 )
 _COMMAND_LIBRARIES = ("click", "typer", "asyncclick")
 
