@@ -191,11 +191,11 @@ def _responses(say, request, number):
 
 def _embeddings(say, request, number):
     given = request["input"]
-    rows = []
+    rows, size = [], request.get("dimensions") or say.dimensions
     for index, text in enumerate(
         given if isinstance(given, list) and not isinstance(given[0], int) else [given]
     ):
-        vector = [zlib.crc32(f"{place}{text}".encode()) % 256 / 256 for place in range(say.dimensions)]
+        vector = [zlib.crc32(f"{place}{text}".encode()) % 256 / 256 for place in range(size)]
         if request.get("encoding_format") == "base64":
             vector = base64.b64encode(struct.pack(f"<{len(vector)}f", *vector)).decode()
         rows.append({"object": "embedding", "index": index, "embedding": vector})

@@ -103,6 +103,11 @@ REPORTS = [
         (REPORTS, lambda results: "Sum up:\n" + "\n".join(map(str, results))),
         (REPORTS, lambda results: f"Sum up: {json.dumps(results)}"),
         ([1, 0, 1, 1], list),
+        ([{"vote": "no", "score": score} for score in (7, 3, 7, 5)], lambda results: f"Votes: {results}"),
+        (
+            [{"is_safe": True, "clause": n} for n in range(4)],
+            lambda results: f"See {json.dumps(results, indent=2)}",
+        ),
     ],
 )
 @pytest.mark.parametrize("in_prompt", [False, True])

@@ -1,5 +1,6 @@
 import json
 import shutil
+import subprocess
 
 import pytest
 
@@ -36,6 +37,17 @@ def test_steps_show_the_command_and_the_start_of_its_result(two_runs):
     assert first.split()[-4:] == ["ls", "src", "app.py", "lib.py"]
     assert "pytest -q  1 failed and more" in second
     assert len(second) < 200
+
+
+def test_a_command_is_outlined_with_its_end_and_a_process_by_what_it_printed():
+    chat, command = Chat(), "cd /srv/shop && " + "export PAGER=cat && " * 5 + "ls nope"
+    process = subprocess.CompletedProcess(command, 2, "", "ls: no such file\n")
+    row = outline_row(
+        chat.tool("run", process, reason="I will look around. " * 9, command=command), chat.recording
+    )
+    assert row["given"].startswith("command=cd /srv/shop")
+    assert "&& ls nope" in row["given"]
+    assert row["gave"] == "exit 2: ls: no such file"
 
 
 def test_a_model_call_is_outlined_by_its_reply():

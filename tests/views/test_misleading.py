@@ -30,6 +30,11 @@ EXPECTED = {
     "refusal_after_other_calls": ("undetermined", None, "1035 is over"),
     "refused_after_a_failed_tool": ("undetermined", None, "top_k"),
     "window_overflow": ("harness", "lookup", "lookup added 114,000 characters"),
+    "overflow_by_an_unwrapped_tool": ("harness", "lookup", "lookup added"),
+    "overflow_two_turns_later": ("harness", "lookup", "lookup added 72,000 characters"),
+    "apology_after_an_unrelated_tool": ("tool", "lookup", "1,08"),
+    "short_observation": ("undetermined", None, "42195"),
+    "other_embedding_size": ("harness", "embed", "4 dimensions, after 30 calls with 8"),
     "other_embedding_model": ("harness", "embed-large", "after 30 calls with embed-small"),
     "value_from_a_sibling": ("tool", "plan_trip", "19.11.2031"),
     "fenced_reply": ("model", "m", "```json"),
@@ -203,6 +208,40 @@ def test_a_line_that_was_only_added_to_has_changed(project, edited, has_changed)
     project.launch("n = 0\nprint(1 / n)", exits=1)
     os.utime(project.write("app.py", f"n = 0\n{edited}\n"), (2**32, 2**32))
     assert ("has changed since" in project.agentlog("why").stdout) == has_changed
+
+
+def test_a_line_has_changed_though_another_function_still_has_its_text(project):
+    source = "def other(n):\n    return 1 / n\ndef share(n):\n    return {}\nshare(0)"
+    project.launch(source.format("1 / n"), exits=1)
+    os.utime(project.write("app.py", source.format("n and 1 / n")), (2**32, 2**32))
+    assert "The failing line, app.py:4, has changed since." in project.agentlog("why").stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("place", ["from work import price", "def price(row): return row['cost']"])
+def test_a_failure_in_a_joblib_worker_is_shown_at_the_workers_frame(project, place):
+    project.write("work.py", "def price(row): return row['cost']")
+    call = "joblib.Parallel(n_jobs=2)([joblib.delayed(price)({'price': 1})])"
+    project.launch(f"import joblib\n{place}\n{call}", exits=1)
+
+    [line] = project.lines("error")
+    assert (line["at"].split()[-1], line["locals"]["row"]["v"]) == ("price", {"price": 1})
+
+
+def test_a_value_that_another_process_left_in_a_file_has_its_origin(project):
+    project.write(
+        "plan.py",
+        """
+        import agentlog, json
+        json.dump(agentlog.tool("get_plan")(lambda: {"tier": "platinum-x"})(), open("plan.json", "w"))
+        """,
+    )
+    project.write("bill.py", "import json\nplan = json.load(open('plan.json'))\n{'gold': 5}[plan['tier']]")
+    project.launch(
+        "import subprocess, sys\nfor name in 'plan.py', 'bill.py':\n  subprocess.run([sys.executable, name])"
+    )
+
+    assert "`plan['tier']` came from here" in project.agentlog("why").stdout
 
 
 def test_a_test_that_an_agent_runs_is_its_tools_result(project):

@@ -3,7 +3,7 @@
 import pytest
 
 from agentlog.views.why import why
-from tests.model_server import Fail, call
+from tests.model_server import Call, Fail, Say, call
 
 START = """
 import contextlib, json, openai
@@ -21,11 +21,12 @@ def fails(name, error):
 def agent(**tools):
     messages = [{"role": "user", "content": "Settle order 551."}]
     while (reply := chat("m", messages)).tool_calls:
-        [asked] = reply.tool_calls
-        result = "That failed."
-        with contextlib.suppress(ConnectionError):
-            result = tools[asked.function.name](**json.loads(asked.function.arguments))
-        messages += [reply, {"role": "tool", "tool_call_id": asked.id, "content": result}]
+        messages.append(reply)
+        for asked in reply.tool_calls:
+            result = "That failed."
+            with contextlib.suppress(ConnectionError):
+                result = tools[asked.function.name](**json.loads(asked.function.arguments))
+            messages.append({"role": "tool", "tool_call_id": asked.id, "content": result})
 """
 
 # The rest of the program, the model's turns, and the step that `why` names.
@@ -90,6 +91,27 @@ agent(charge=fails("charge", ConnectionError("down")), mail=tool("mail")(lambda 
 agent(search=fails("search", ConnectionError("down")), browse=tool("browse")(lambda url: "paid"))
 """,
         [call("search", key="551"), call("browse", url="/orders/551")],
+        None,
+    ),
+    "of two lookups in one turn, one works": (
+        """
+agent(search=fails("search", ConnectionError("down")), browse=tool("browse")(lambda url: "paid"))
+""",
+        [Say(calls=[Call("browse", {"url": "/orders/551"}), Call("search", {"key": "551"})])],
+        None,
+    ),
+    "a lookup fails beside an action": (
+        """
+agent(search=fails("search", ConnectionError("down")), send=tool("send")(lambda text: "sent"))
+""",
+        [Say(calls=[Call("send", {"text": "One moment."}), Call("search", {"key": "551"})])],
+        "search",
+    ),
+    "a script that the model ran shows the bug": (
+        """
+agent(shell=tool("shell")(lambda command: "Traceback (most recent call last): KeyError: 'b'"))
+""",
+        [call("shell", command="python repro.py")],
         None,
     ),
 }

@@ -13,7 +13,8 @@ def price(result=10, item="pen"):
 
 def failing_price(script):
     step = script.step("tool", "price", {"item": "pen"}, status="error")
-    step.failure = Failure(id="f", span=step.first.span, at=step.started, error=error("TimeoutError"))
+    span = step.first.span
+    step.failure = Failure(id=span, span=span, at=step.started, error=error("TimeoutError"))
 
 
 def fails(message="bad 1", how="uncaught", **details):
@@ -58,6 +59,7 @@ P = price()
 LACKS_A_KEY = fails("'name'", kind="KeyError", values={"cost": {"net": 17.25, "tax": 3.5}})
 ROWS = [{"net": 17.25}, {"net": 8.75}, {"net": 4.25}]
 ROWS_LACK_A_KEY = fails("'name'", kind="KeyError", values={"rows": ROWS})
+TABLE = {"keys": ["Region ", "Amount"]}
 CASES = {
     "nothing changed": ([P, says("hi")], [P, says("hi")], "SAFE", []),
     "a repeat is cached": ([P, P], [P], "SAFE", []),
@@ -126,8 +128,18 @@ CASES = {
         "CAUTION", ["persisting_failure"],
     ),
     "a retry is added": (
-        [says("hi"), failing_price], [says("hi"), failing_price, P, acts("pay", amount=10)],
-        "CAUTION", ["persisting_failure"],
+        [says("hi"), failing_price], [says("hi"), failing_price, P, acts("pay", amount=10)], "SAFE", [],
+    ),
+    "a call that never works is tried less often": (
+        [says("hi"), *[failing_price] * 3], [says("hi"), failing_price], "SAFE", [],
+    ),
+    "a fix warns of what it passes over": ([P, fails()], [P, logs(level="WARNING")], "SAFE", []),
+    "a crash is caught, and the work goes on": (
+        [P, fails()], [P, fails(how="logged"), acts("pay", amount=10)], "CAUTION", ["persisting_failure"],
+    ),
+    "another key of the failing line is mended too": (
+        [price(TABLE), fails("'region'", kind="KeyError", values={"t": TABLE}, code="t['region']['amount']")],
+        [price({"keys": ["region", "amount"]})], "SAFE", [],
     ),
     "a fresh id without dashes": (
         [price(f"tkt_{uuid.uuid4().hex}")], [price(f"tkt_{uuid.uuid4().hex}")], "CAUTION", ["changed_result"],

@@ -40,6 +40,9 @@ MAKERS = {
         {"month": pd.period_range("2031-01", periods=50, freq="M")[amounts(50, swapped)]}
     ),
     "table of bins": lambda swapped: pd.DataFrame({"bin": pd.cut(amounts(50, swapped), 50)}),
+    "table of ordered categories": lambda swapped: pd.DataFrame(
+        {"rank": pd.Categorical(range(50), amounts(50, swapped), ordered=True)}
+    ),
     "array": lambda swapped: np.array(amounts(200_000, swapped)),
     "text": lambda swapped: "word " * 240_000 + str(amounts(4, swapped)),
     "object": lambda swapped: Ledger(amounts(50, swapped)),
@@ -143,6 +146,14 @@ def test_a_tool_that_returns_nothing_is_compared_by_what_it_prints():
         recording.steps[-1].end.stdout = f"TOTAL {total}\n"
     assert diff(*both)["first_divergence"]["differences"][0]["field"] == "stdout"
     assert validate(*both)["decision"] == "CAUTION"
+
+
+@pytest.mark.parametrize(
+    ("scores", "decision"), [((9, 8, 6, 5, 3, 1), "UNSAFE"), ((9, 3, 6, 1, 8, 5), "SAFE")]
+)
+def test_the_order_of_a_dict_counts_only_if_it_is_a_ranking(scores, decision):
+    vendors = dict(zip("fbdace", scores, strict=True))
+    assert validate(*runs(vendors, dict(reversed(vendors.items()))))["decision"] == decision
 
 
 def test_every_choice_of_a_reply_is_compared():

@@ -116,7 +116,7 @@ class Audit:
         return step in self._trail.sources or not self._was_answered_again(finding)
 
     def was_worked_around(self, finding: Finding) -> bool:
-        is_stuck = finding.kind in ("loop", "no_progress")
+        is_stuck = finding.kind in ("loop", "no_progress", "request_too_long")
         return not is_stuck and self._has_sound_successor(finding.step, self._case.steps)
 
     def _was_answered_again(self, finding: Finding) -> bool:

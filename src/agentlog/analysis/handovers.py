@@ -18,6 +18,7 @@ from agentlog.analysis.origins.traced_values import is_hidden
 from agentlog.analysis.passages import unescaped
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
+from agentlog.short_text import compact
 from agentlog.values import Value
 
 MAX_AGENTS_BACK = 32
@@ -121,6 +122,11 @@ class _Edges:
                 found.append(agent)
         # Such values count only where results make up the whole collection, as votes do.
         found = [agent for agent in found if not items or dict(results)[agent].leaves]
+        text = given.words.casefold()
+        for agent, made in results:
+            if agent not in found and made.spelling and made.spelling in text:
+                text = text.replace(made.spelling, " | ", 1)
+                found.append(agent)
         explained = {leaf for agent, made in results if agent in found for leaf in made.leaves}
         for agent, made in results:
             # What a later agent passed on came from that one.
@@ -161,6 +167,14 @@ class _Marks:
     @functools.cached_property
     def words(self) -> str:
         return "|".join(_words(leaf) for leaf in self.leaves if type(leaf) is str)
+
+    @functools.cached_property
+    def spelling(self) -> str:
+        """Of a record as a prompt would quote it. Its keys make it telling though each value is common."""
+        record = self.whole[0] if self.whole else None
+        if type(record) is not dict or not 1 < len(record) <= MAX_LEAVES:
+            return ""
+        return _words(compact(record)).casefold()
 
     def holds(self, other: _Marks) -> bool:
         """As fields, items or quotations."""

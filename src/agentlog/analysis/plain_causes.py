@@ -87,7 +87,15 @@ class PlainCauses:
             return step in self._trail.sources  # A later request may have failed for a reason of its own.
         if finding.kind == "tool_failed" and self._was_handed_the_fault(step):
             return False
-        return step in self._trail.sources or not self._audit.was_worked_around(finding)
+        is_felt = step in self._trail.sources or self._is_all_that_went_wrong(step)
+        return is_felt or not self._audit.was_worked_around(finding)
+
+    def _is_all_that_went_wrong(self, tool: Step) -> bool:
+        """The model ended with an apology, and the other tools that it called all had an answer."""
+        calls = [call for call in self._trail.makers[:1] if call.tag == "llm" and _is_an_apology(call)]
+        tools = [one for one in self._audit.with_histories(calls) if one.tag == "tool"]
+        others = (one for one in tools if one.name != tool.name)
+        return tool in tools and not any(self._audit.at(one) or _is_a_no(one) for one in others)
 
     def _was_handed_the_fault(self, tool: Step) -> bool:
         """It got a value of another step, changed arguments, or a number that may stem from a result."""

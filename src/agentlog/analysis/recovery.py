@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterator
 from itertools import filterfalse
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.actions import said_by_name
+from agentlog.analysis.actions import gave_nothing, said_by_name
 from agentlog.analysis.checks.call_checks import OUTAGE, is_too_long
 from agentlog.journal.recording import Step
 
 _NOT_FOUND = re.compile(r"LookupError|KeyError|NotFound|DoesNotExist|Miss$")
+_WORKED = ("tool", "ok")
 _NEXT_FEW = 5
 _SAME_START = 40
 
@@ -20,17 +21,25 @@ _SAME_START = 40
 def next_call_that_worked(
     failed: Step, steps: list[Step], is_wrong: Callable[[Step], bool] = lambda _: False
 ) -> Step | None:
-    """A later call, which shows that the model or the program found another way."""
+    """Another call, which shows that the model or the program found another way."""
+    if failed.fields.get("by_provider"):
+        within = (step for step in steps if step.parent is failed.parent and step.number > failed.number)
+        return next(filterfalse(is_wrong, (one for one in within if (one.tag, one.status) == _WORKED)), None)
     if "asked_by" not in failed.fields:
         return next(filterfalse(is_wrong, _answered_elsewhere(failed, steps)), None)
-    later = (step for step in reversed(steps) if step.started > failed.started and step.status == "ok")
-    others = (step for step in later if step.tag == "tool" and step.session is failed.session)
+    tools = (step for step in reversed(steps) if step.tag == "tool" and step.session is failed.session)
+    others = (step for step in tools if step.status == "ok" and _is_another_try(step, failed))
     if _was_an_action_cut_off(failed):
         others = (step for step in others if step.name == failed.name or step.args == failed.args)
-    asker = failed.fields["asked_by"]
-    return next(
-        (step for step in filterfalse(is_wrong, others) if step.fields.get("asked_by", asker) != asker), None
-    )
+    return next(filterfalse(is_wrong, others), None)
+
+
+def _is_another_try(tool: Step, failed: Step) -> bool:
+    """The model asked for it in a later turn, or as another lookup in the same one."""
+    if tool.fields.get("asked_by") != failed.fields["asked_by"]:
+        return "asked_by" in tool.fields and tool.started > failed.started
+    are_lookups = said_by_name(tool.name) == said_by_name(failed.name) == "reads"
+    return are_lookups and tool.name != failed.name and not gave_nothing(tool)
 
 
 def _answered_elsewhere(failed: Step, steps: list[Step]) -> Iterator[Step]:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from agentlog.analysis.actions import has_failed
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
-from agentlog.analysis.checks import rejections
+from agentlog.analysis.checks import call_checks, rejections
 from agentlog.analysis.failures import Incident, errors_in
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.investigation import Investigation
@@ -76,7 +76,7 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
     if validator and cause.step.tag == "llm" and cause.kind in ("call_failed", "value_rejected"):
         cause = Finding(cause.step, "value_rejected", rejections.refusal_by(validator))
     is_tied = cause.step in audit.upstream and not (trail.is_a_guess or cause.step in trail.unlike)
-    return Verdict(cause, "trail" if is_tied else "near")
+    return Verdict(cause, "trail" if is_tied or cause.step is trail.raised_in else "near")
 
 
 def _behind_outcome(case: Investigation, audit: Audit) -> Finding | None:
@@ -91,14 +91,15 @@ def _behind_outcome(case: Investigation, audit: Audit) -> Finding | None:
 
 def _fault_alone(case: Investigation, audit: Audit) -> Finding | None:
     """In a run that ended well. Tools answer a model with errors as a matter of course, so
-    one counts only if the last answer was written straight after it."""
+    one counts only if the last answer was written straight after it, and it is not a script's output."""
     talks = case.conversations
 
     def counts(one: Finding) -> bool:
         asker = case.origins.asker(one.step)
         if asker and asker in talks and one.kind in ("odd_error", "odd_failure"):
             answer = talks.after(asker)
-            return bool(answer and not talks.reply(answer).tool_calls and not talks.after(answer))
+            is_last = answer and not talks.reply(answer).tool_calls and not talks.after(answer)
+            return bool(is_last) and not call_checks.was_given_code(one.step)
         if one.kind == "loop":  # A model that polls may stop once the result has changed.
             first, last = (
                 [tool.result for tool in talks.tools_of(turn)] for turn in (one.step, one.others[-1])

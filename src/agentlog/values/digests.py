@@ -112,9 +112,8 @@ class _WholeWalk(Walk):
             return [str(column.dtype), self.array(column.asi8)]
         if dtype == "IntervalDtype":
             return [str(column.dtype), self.column(column.left), self.column(column.right)]
-        if dtype == "CategoricalDtype" and kind_of(column.categories.dtype).name in (
-            *_OF_MOMENTS,
-            "IntervalDtype",
+        if dtype == "CategoricalDtype" and (
+            column.ordered or kind_of(column.categories.dtype).name in (*_OF_MOMENTS, "IntervalDtype")
         ):
             return [self.column(column.categories), self.array(column.codes)]
         return self.array(sys.modules["numpy"].asarray(column))

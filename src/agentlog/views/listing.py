@@ -10,12 +10,13 @@ from typing import Any
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import arguments, data_of
+from agentlog.analysis.checks.call_checks import CODE_ARGUMENTS
 from agentlog.journal import results, suites
 from agentlog.journal.decoder import NO_SESSION, TORN
 from agentlog.journal.reader import DELETED
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import is_failure
-from agentlog.short_text import clip, compact
+from agentlog.short_text import clip, clip_middle, compact
 from agentlog.views.brevity import brief_data
 from agentlog.views.cost import cost_of, lacks_usage, tokens_in, tokens_out
 from agentlog.views.lineage import ancestry
@@ -46,20 +47,35 @@ def step_row(step: Step, recording: Recording) -> Row:
 
 def outline_row(step: Step, recording: Recording) -> Row:
     """With the start of what the step was given and gave, which tells like calls apart."""
-    args = arguments(step)
-    given = [*map(_text, args.values())] if len(args) == 1 and step.tag == "tool" else []
-    given = given or [f"{name}={_text(data)}" for name, data in args.items()]
-    result = data_of(step.result) if step.result else None
+    result = _output(data_of(step.result)) if step.result else None
     if step.answer:
         result = exchanges.reply_text(step) or ", ".join(
             f"{call.get('name')}()" for call in step.answer.tool_calls
         )
     elif result is None:
         result = next(iter(step.printed.values()), step.reply_so_far or None)
-    summaries = {"given": " ".join(given), "gave": "" if result is None else _text(result)}
+    summaries = {"given": _given(step), "gave": "" if result is None else _text(result)}
     return step_row(step, recording) | {
         key: clip(text, SUMMARY_CHARS) for key, text in summaries.items() if text
     }
+
+
+def _given(step: Step) -> str:
+    """A command comes first, with its end, since many start with the same `cd`."""
+    args = arguments(step)
+    is_bare = len(args) == 1 and step.tag == "tool"
+    said = {name: _text(data) if is_bare else f"{name}={_text(data)}" for name, data in args.items()}
+    commands = [clip_middle(said.pop(name), SUMMARY_CHARS - 1) for name in CODE_ARGUMENTS if name in said]
+    return " ".join([*commands, *said.values()])
+
+
+def _output(result: Any) -> Any:
+    """Of a finished process, what it printed, since the rest repeats the command."""
+    process = result.get("v") if type(result) is dict and result.get("t") == "CompletedProcess" else None
+    if type(process) is not dict:
+        return result
+    ending = f"exit {code}:" if (code := process.get("returncode")) else ""
+    return " ".join(map(_text, filter(None, (ending, process.get("stdout"), process.get("stderr")))))
 
 
 def session_rows(recording: Recording) -> list[Row]:

@@ -10,6 +10,7 @@ from agentlog.journal.recording import Recording
 from agentlog.originals import os, time, time_ns
 from agentlog.short_text import clip_start
 
+_DEFINITION = re.compile(r"(\s*)(?:async )?def (\w+)")
 _UNITS = (("days", 86_400), ("hours", 3_600), ("minutes", 60))
 
 
@@ -45,9 +46,18 @@ def changed_line(incident: Incident | None) -> str | None:
     except (OSError, ValueError):
         return None
     linecache.checkcache(path)
-    return (
-        None if _has(linecache.getlines(path), frame.code) else f"{clip_start(frame.file, 80)}:{frame.line}"
-    )
+    lines = _of_function(linecache.getlines(path), frame.function.rpartition(".")[2])
+    return None if _has(lines, frame.code) else f"{clip_start(frame.file, 80)}:{frame.line}"
+
+
+def _of_function(lines: list[str], name: str) -> list[str]:
+    """All of them, if the file has no such function. Another function may have a line like the old one."""
+    found, depth = [], None
+    for line in lines:
+        if (head := _DEFINITION.match(line)) and (depth is None or len(head[1]) <= depth):
+            depth = len(head[1]) if head[2] == name else None
+        found += [] if depth is None else [line]
+    return found or lines
 
 
 def _has(lines: list[str], code: str) -> bool:

@@ -190,6 +190,50 @@ def window_overflow(api):
 
 
 @CASES.append
+def overflow_by_an_unwrapped_tool(api):
+    log = "".join(f"line {number:05} of the build log, all well\n" for number in range(3_000))
+    converse(api, ask(), {"status": 400, "message": "The prompt is too long."}, tool=lambda customer: log)
+
+
+@CASES.append
+def overflow_two_turns_later(api):
+    results = iter(["a line of the build log\n" * 3_000, "41 days"])
+    tool = agentlog.tool(lambda customer: next(results), name="lookup")
+    converse(api, ask(), ask(), {"status": 400, "message": "The prompt is too long."}, tool=tool)
+
+
+@CASES.append
+def apology_after_an_unrelated_tool(api):
+    def run(customer):
+        if customer == "today":
+            return agentlog.tool(lambda: "2031-02-03", name="today")()
+        try:
+            return agentlog.tool(lambda customer: float("1,08"), name="lookup")(customer)
+        except ValueError as error:
+            return f"That failed: {error}"
+
+    turns = ask(), ask({"customer": "today"}, "today"), {"text": "Sorry, I could not get the rate."}
+    json.loads(converse(api, *turns, tool=run))
+
+
+@CASES.append
+def short_observation(_):
+    metres = agentlog.tool(lambda: 42195, name="distance_km")()
+    hours = float(say("8439", f"Observation:\n{metres}"))
+    if hours > 24:
+        raise ValueError(f"{hours} hours is more than a day")
+
+
+@CASES.append
+def other_embedding_size(_):
+    for size in (*[8] * 30, 4):
+        turn = {"x-turn": "{}"}
+        OPENAI.embeddings.create(model="embed", input="passage", dimensions=size, extra_headers=turn)
+    answer = say("I do not know.", "Passages: none. What is the refund policy?")
+    assert "30 days" in answer
+
+
+@CASES.append
 def other_embedding_model(_):
     def embed(model, text):
         turn = {"x-turn": "{}"}

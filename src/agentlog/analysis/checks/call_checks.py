@@ -28,13 +28,14 @@ _BAD_FINISHES = {
     "refusal": "refused",
     "error": "broken off by an error",
 }
-_CODE_ARGUMENTS = ("code", "command", "cmd", "script", "sql", "expression", "expr", "pattern", "regex")
+CODE_ARGUMENTS = ("code", "command", "cmd", "script", "sql", "expression", "expr", "pattern", "regex")
 _AN_ID = re.compile(r"[A-Z\d-]+")
 _TOO_LONG = re.compile(
     r"(?i)context.(?:length|window|size)|too (?:long|large|many tokens)|maximum.{0,30} tokens"
 )
 _A_DEMAND = re.compile(r"(?i)\b(?:must|should|expected|use|one of|choose from)\b")
 _CULPRIT = re.compile(r"""(?:["']|: )(\w+)""")
+_UNREAD_TEXT = re.compile(r"^(?:could not convert|invalid literal|Invalid isoformat|time data)[^']*'([^']+)'")
 _TOLD_OF_ERROR = re.compile(r"\b[A-Z]\w*(?:Error|Exception): .+")
 _WORD = re.compile(r"\w[\w.@/-]*\w")
 
@@ -101,8 +102,7 @@ def may_be_the_requests_fault(tool: Step) -> bool:
     error = tool.failure.error if tool.failure else None
     if error and OUTAGE.search(error.type):
         return False
-    code = (str(value.data) for name, value in tool.args.items() if name in _CODE_ARGUMENTS)
-    if not (error and error.frames) or not all(map(_AN_ID.fullmatch, code)):
+    if not (error and error.frames) or was_given_code(tool):
         return bool(tool.args)
     given = [str(leaf)[:2_000] for value in tool.args.values() for _, leaf in leaves(plain(value.data))]
     named = {*_WORD.findall(error.message.partition("\nDuring task with")[0])}
@@ -110,7 +110,14 @@ def may_be_the_requests_fault(tool: Step) -> bool:
     # An interpreter's error, such as a database's, names one word of what it was given.
     if error.type not in (*OF_THE_WRONG_TYPE, "KeyError") and not error.frames[0].code.startswith("raise"):
         is_named |= not {*_WORD.findall(" ".join(given))}.isdisjoint(_CULPRIT.findall(error.message))
+    if error.type == "ValueError" and (unread := _UNREAD_TEXT.search(error.message)):
+        return any(unread[1] in text for text in given)
     return is_named or error.parameters is not None or error.type in ("ValueError", "ValidationError")
+
+
+def was_given_code(tool: Step) -> bool:
+    code = (str(value.data) for name, value in tool.args.items() if name in CODE_ARGUMENTS)
+    return not all(map(_AN_ID.fullmatch, code))
 
 
 def is_too_long(step: Step) -> bool:
@@ -120,7 +127,7 @@ def is_too_long(step: Step) -> bool:
 def overflow(call: Step, steps: list[Step]) -> Iterator[Finding]:
     """Of a request that did not fit the model's window, the result that takes up most of it."""
     total = len(call.request_body() or b"")
-    earlier = [step for step in steps if step.tag == "tool" and step.started < call.started]
+    earlier = [step for step in steps if step.tag == "tool" and step.started <= call.started]
     sizes = {step: _size(step.result) for step in earlier[-NEWEST_RESULTS:] if step.result}
     for step in sorted(sizes, key=lambda step: -sizes[step])[:1]:
         start = max((str(leaf) for _, leaf in islice(leaves(step.result and step.result.data), 20)), key=len)
@@ -164,12 +171,19 @@ def odd_inputs(calls: list[Step]) -> Iterator[Finding]:
 
 
 def other_embedding_model(calls: list[Step]) -> Iterator[Finding]:
-    """Vectors of two models cannot be compared, so a late switch of model is nearly always a mistake."""
-    counts = Counter(step.name for step in calls)
+    """Vectors of two models or sizes cannot be compared, so a late switch is nearly always a mistake."""
+    spaces = {step: (step.name, _width(step)) for step in calls}
+    counts = Counter(spaces.values())
     for usual, count in counts.most_common(1) if len(counts) > 1 else ():
-        last = next(step for step in reversed(calls) if step.name == usual)
-        others = {step.name: step for step in reversed(calls) if step.name != usual}
-        for step in others.values():
-            if step.started > last.started and counts[step.name] <= count:
-                text = f"it embeds with {step.name}, after {counted(count, 'call')} with {usual}"
+        last = next(step for step in reversed(calls) if spaces[step] == usual)
+        others = {spaces[step]: step for step in reversed(calls) if spaces[step] != usual}
+        for (name, width), step in others.items():
+            new, old = (name, usual[0]) if name != usual[0] else (f"{width} dimensions", usual[1])
+            if step.started > last.started and (name != usual[0] or (width and usual[1])):
+                text = f"it embeds with {new}, after {counted(count, 'call')} with {old}"
                 yield Finding(step, "other_embedding_model", text, (last,))
+
+
+def _width(call: Step) -> int:
+    shape = call.answer and call.answer.out and call.answer.out.get("sh")
+    return int(found[1]) if (found := re.search(r"(\d+)\)$", str(shape))) else 0

@@ -13,6 +13,7 @@ from agentlog.analysis import exchanges
 from agentlog.analysis.comparison.volatile import Volatile
 from agentlog.analysis.failures import failure_identity
 from agentlog.analysis.histories import Histories
+from agentlog.analysis.origins.sightings import is_number
 from agentlog.journal.recording import Step
 from agentlog.values import Value, plain
 from agentlog.values.snapshots import CUT
@@ -22,6 +23,7 @@ from agentlog.wire.conversation import Message
 
 CALLS = ("tool", "llm", "span")
 
+_LEAST_RANKED = 6
 _PREVIEWED_CHARS = 500
 """Well within the preview of a reply that a span holds."""
 
@@ -224,9 +226,21 @@ def _is_hidden_whole(value: Value) -> bool:
 def _tags(data: Any) -> Iterator[str]:
     if type(data) is dict and data.get(TAG, CUT) != CUT:
         yield str(data[TAG])
+    elif type(data) is dict and len(data) >= _LEAST_RANKED:
+        yield from _ranking(data)
     for item in data.values() if type(data) is dict else data if type(data) is list else ():
         if type(item) in (dict, list):
             yield from _tags(item)
+
+
+def _ranking(data: dict[str, Any]) -> Iterator[str]:
+    """Equal dicts may differ in order, but one that is sorted by its numbers was meant to be."""
+    numbers = list(data.values())
+    if all(map(is_number, numbers)) and len(set(numbers)) >= _LEAST_RANKED and list(data) != sorted(data):
+        if numbers == sorted(numbers):
+            yield "dict with the least first"
+        elif numbers == sorted(numbers, reverse=True):
+            yield "dict with the greatest first"
 
 
 def _with_sets_sorted(data: Any, rewrite: Callable[[dict[str, Any]], Any]) -> Any:

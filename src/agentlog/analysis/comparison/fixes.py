@@ -14,7 +14,7 @@ from agentlog.analysis.actions import Actions
 from agentlog.analysis.comparison.alignment import Pair
 from agentlog.analysis.comparison.contents import Contents, is_volatile
 from agentlog.analysis.comparison.volatile import masked
-from agentlog.analysis.failures import Incident, failure_identity
+from agentlog.analysis.failures import Incident, failure_identity, leading_frame
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.sightings import is_number, leaves
 from agentlog.analysis.step_tree import enclosing
@@ -122,6 +122,8 @@ class Fix:
 
 
 def _bears_on(error: Error, value: object) -> bool:
-    """The message has the value, or a missing key is a part of it."""
+    """The message has the value, a missing key is a part of it, or the failing line reads it as a key."""
     said, text = error.message.casefold().strip("'"), str(value).casefold().strip()
-    return text in said or (type(value) is str and error.type == "KeyError" and text.startswith(said))
+    code = frame.code.casefold().replace("'", '"') if (frame := leading_frame(error)) else ""
+    is_a_key = type(value) is str and error.type == "KeyError"
+    return text in said or (is_a_key and (text.startswith(said) or f'"{text}"' in code))

@@ -30,6 +30,7 @@ def results_in_request(
     rare = (step for named in jobs.by_name.values() if len(named) <= FEW_CALLS for step in named)
     earlier = sorted((step for step in rare if step.started < call.started), key=_STARTED)[-NEWEST_STEPS:]
     answered = exchanges.new_result_ids(call)
+    lines = set(text.splitlines())
     seen: list[list[str]] = []
     # A provider runs its own tools within the call, and gives the model their results at once.
     yield from (
@@ -40,14 +41,14 @@ def results_in_request(
             answered.remove(step.fields["call_id"])
             yield step
         elif text and step.end and step.end.ended <= call.started:
-            marks = _marks(step, was_given)
+            marks = _marks(step, was_given, lines)
             if marks and marks not in seen and all(mark in text for mark in marks):
                 seen.append(marks)
                 yield step
 
 
-def _marks(step: Step, was_given: Callable[[Step, Any], bool]) -> list[str]:
-    """Texts by which its outcome can be known."""
+def _marks(step: Step, was_given: Callable[[Step, Any], bool], lines: set[str]) -> list[str]:
+    """Texts by which its outcome can be known. A short one must be one of the request's `lines`."""
     if step.tag == "tool" and step.failure:
         said = step.failure.error.message.partition("\n")[0][:80]
         return [said] if len(said) >= _LEAST_OF_A_REPLY else []
@@ -58,4 +59,4 @@ def _marks(step: Step, was_given: Callable[[Step, Any], bool]) -> list[str]:
         (leaf for form in comparable(step.result)[:1] for leaf in telling_leaves(form)) if step.result else ()
     )
     marks = [str(leaf)[:80] for leaf in leaves if not was_given(step, leaf)][:3]
-    return marks if sum(map(len, marks)) >= _LEAST_OF_A_RESULT else []
+    return marks if sum(map(len, marks)) >= _LEAST_OF_A_RESULT or lines.issuperset(marks) else []

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -35,7 +36,7 @@ def _source_as_run(frame: Frame, run: Recording) -> ast.Module:
     """Empty if the file is not here, or has been edited since."""
     info = run.session.info
     path = Path(info.cwd or "", frame.file)
-    with suppress(OSError, ValueError, SyntaxError):
+    with suppress(OSError, ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
         if info.cwd and path.is_file() and path.stat().st_mtime_ns <= info.started:
             return ast.parse(path.read_bytes())
     return ast.Module([], [])

@@ -63,17 +63,14 @@ class Evidence:
         self.metrics = metrics_delta(self.baseline.steps, self.new.steps)
         old_case = Investigation(self.baseline)
         self.before, self.after = _failures(old_case), _failures(Investigation(self.new))
-        gone = [one for identity, one in self.before.items() if identity not in self.after]
+        left = {one: self.after.get(identity) for identity, one in self.before.items()}
+        gone = [old for old, new in left.items() if not new or (new.was_retried and not old.was_retried)]
+        self._caught = [old for old, new in left.items() if new and old.ended_run and new.was_handled]
         self.both = [(pair.a, pair.b) for pair in self.pairs if pair.a and pair.b]
         every = ((pair.a, pair.b) for pair in pairs if pair.a and pair.b)
         self.comparable = [(a, b) for a, b in every if a.input_key == b.input_key and _is_telling(a)]
         self.retries = ended_retries(self.pairs)
-        self._outlived = [
-            one
-            for identity, one in self.before.items()
-            if not one.was_retried and identity in self.after and self.after[identity].was_retried
-        ]
-        self._fix = Fix(old_case, gone + self._outlived, self.pairs)
+        self._fix = Fix(old_case, list(dict.fromkeys(gone + self._caught)), self.pairs)
         suspect = [] if self._fix.changed_a_value else gone[:MOST_TRACED]
         self._hidden = {one: place for one in suspect if (place := dropped_at(one, self.new))}
         self.fixed = [one for one in gone if one not in self._hidden]
@@ -107,8 +104,11 @@ class Evidence:
     def _failures(self) -> Iterator[Finding]:
         for identity, incident in self.after.items():
             text = describe_failure(incident)
-            if (earlier := self.before.get(identity)) in self._outlived:
-                yield Finding("CAUTION", "persisting_failure", text, f"now overcome by a retry: {text}")
+            earlier = self.before.get(identity)
+            if earlier and (earlier in self.fixed or self._gives_up_sooner(earlier, incident)):
+                continue
+            if earlier in self._caught and incident.count == earlier.count:
+                yield Finding("CAUTION", "persisting_failure", text, f"now caught, but still fails: {text}")
             elif earlier:
                 is_more = incident.count > earlier.count
                 often = f" ({incident.count} times, up from {earlier.count})" if is_more else ""
@@ -138,6 +138,16 @@ class Evidence:
                 yield _about(one, level, "new_failure", "now fails")
             elif one.step.status == "cancelled" and pair.a:
                 yield _about(one, "REVIEW", "cancelled", "is now cancelled")
+
+    def _gives_up_sooner(self, before: Incident, after: Incident) -> bool:
+        """The same calls fail, and are tried less often. No try had ever worked."""
+        are_caught = before.was_handled and after.was_handled
+        if before.was_retried or not are_caught or after.count >= before.count:
+            return False
+        sides = [pair.a for pair in self.pairs], [pair.b for pair in self.pairs]
+        failed = ([one for one in side if one and one.step.status == "error"] for side in sides)
+        old, new = ({(one.kind, one.input_key) for one in calls if one.step.tag in CALLS} for calls in failed)
+        return bool(old) and old == new
 
     def _results(self) -> Iterator[Finding]:
         """Of calls that had equal input and succeeded in both runs."""
@@ -206,7 +216,9 @@ class Evidence:
         for pair in self.pairs:
             a, b = pair.a, pair.b
             if b and not a and b.step.tag == "log" and (level := _LEVELS.get(b.step.fields.get("level"))):
-                yield _about(b, level, "new_warning", f"is a new {b.step.fields['level']}")
+                # A fix may well warn of the input that it now passes over.
+                if level != "CAUTION" or not self.fixed:
+                    yield _about(b, level, "new_warning", f"is a new {b.step.fields['level']}")
             elif b is None or self._fix.explains(pair):
                 continue
             elif a is None:
