@@ -36,7 +36,11 @@ def validate(baseline: Recording, new: Recording) -> Row:
     fixed = [] if empty else [describe_failure(incident) for incident in evidence.fixed]
     low, high = BANDS[decision]
     share = min(1, (confirmed + len(fixed)) / (len(evidence.baseline.steps) or 1))
-    after = [(identity in evidence.before, describe_failure(one)) for identity, one in evidence.after.items()]
+    after = [
+        (earlier is not None, describe_failure(one))
+        for one, earlier in evidence.failures.earlier.items()
+        if earlier not in evidence.fixed
+    ]
     return {
         "decision": decision,
         "safe_to_merge": decision == "SAFE",

@@ -13,10 +13,11 @@ from agentlog.analysis.actions import has_failed
 from agentlog.analysis.comparison.alignment import align, own_steps
 from agentlog.analysis.comparison.contents import CALLS, Contents, lacks_requests
 from agentlog.analysis.comparison.ended_retries import ended_retries
+from agentlog.analysis.comparison.failure_changes import FailureChanges
 from agentlog.analysis.comparison.fixes import MOST_TRACED, Fix
 from agentlog.analysis.comparison.unseen_effects import UNSEEN, unseen_effects
 from agentlog.analysis.comparison.volatile import may_vary
-from agentlog.analysis.failures import Identity, Incident, failure_identity
+from agentlog.analysis.failures import Incident
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.step_tree import enclosing
@@ -62,18 +63,17 @@ class Evidence:
         self.pairs = [pair for pair in pairs if self._change_of(pair.a or pair.b) != "fixed"]
         self.metrics = metrics_delta(self.baseline.steps, self.new.steps)
         old_case = Investigation(self.baseline)
-        self.before, self.after = _failures(old_case), _failures(Investigation(self.new))
-        left = {one: self.after.get(identity) for identity, one in self.before.items()}
-        gone = [old for old, new in left.items() if not new or (new.was_retried and not old.was_retried)]
-        self._caught = [old for old, new in left.items() if new and old.ended_run and new.was_handled]
+        self.failures = FailureChanges(
+            old_case.all_failures, Investigation(self.new).all_failures, self.pairs
+        )
         self.both = [(pair.a, pair.b) for pair in self.pairs if pair.a and pair.b]
         every = ((pair.a, pair.b) for pair in pairs if pair.a and pair.b)
         self.comparable = [(a, b) for a, b in every if a.input_key == b.input_key and _is_telling(a)]
         self.retries = ended_retries(self.pairs)
-        self._fix = Fix(old_case, list(dict.fromkeys(gone + self._caught)), self.pairs)
-        suspect = [] if self._fix.changed_a_value else gone[:MOST_TRACED]
+        self._fix = Fix(old_case, self.failures.having("gone", "overcome", "caught"), self.pairs)
+        suspect = [] if self._fix.changed_a_value else self.failures.having("gone")[:MOST_TRACED]
         self._hidden = {one: place for one in suspect if (place := dropped_at(one, self.new))}
-        self.fixed = [one for one in gone if one not in self._hidden]
+        self.fixed = [one for one in self.failures.having("gone", "overcome") if one not in self._hidden]
 
     def findings(self) -> Iterator[Finding]:
         rules = (self._endings, self._failures, self._results, self._lost, self._other_changes, self._costs)
@@ -102,18 +102,16 @@ class Evidence:
             yield Finding("UNSAFE", "bad_ending", "", f"the new run {after}")
 
     def _failures(self) -> Iterator[Finding]:
-        for identity, incident in self.after.items():
-            text = describe_failure(incident)
-            earlier = self.before.get(identity)
-            if earlier and (earlier in self.fixed or self._gives_up_sooner(earlier, incident)):
+        for incident, earlier in self.failures.earlier.items():
+            text, fate = describe_failure(incident), earlier and self.failures.fates[earlier]
+            if fate in ("overcome", "tried_less"):
                 continue
-            if earlier in self._caught and incident.count == earlier.count:
-                yield Finding("CAUTION", "persisting_failure", text, f"now caught, but still fails: {text}")
-            elif earlier:
+            if earlier:
                 is_more = incident.count > earlier.count
                 often = f" ({incident.count} times, up from {earlier.count})" if is_more else ""
+                still = "now caught, but still fails" if fate == "caught" else "still fails"
                 level: Decision = "REVIEW" if is_more or incident.ended_run else "CAUTION"
-                yield Finding(level, "persisting_failure", text, f"still fails: {text}{often}")
+                yield Finding(level, "persisting_failure", text, f"{still}: {text}{often}")
             elif incident.was_retried:
                 yield Finding("CAUTION", "new_failure", text, f"new failure, overcome by a retry: {text}")
             else:
@@ -138,16 +136,6 @@ class Evidence:
                 yield _about(one, level, "new_failure", "now fails")
             elif one.step.status == "cancelled" and pair.a:
                 yield _about(one, "REVIEW", "cancelled", "is now cancelled")
-
-    def _gives_up_sooner(self, before: Incident, after: Incident) -> bool:
-        """The same calls fail, and are tried less often. No try had ever worked."""
-        are_caught = before.was_handled and after.was_handled
-        if before.was_retried or not are_caught or after.count >= before.count:
-            return False
-        sides = [pair.a for pair in self.pairs], [pair.b for pair in self.pairs]
-        failed = ([one for one in side if one and one.step.status == "error"] for side in sides)
-        old, new = ({(one.kind, one.input_key) for one in calls if one.step.tag in CALLS} for calls in failed)
-        return bool(old) and old == new
 
     def _results(self) -> Iterator[Finding]:
         """Of calls that had equal input and succeeded in both runs."""
@@ -298,10 +286,6 @@ def _apart(run: Recording, other: Recording) -> Recording:
     others = () if steps is run.steps else other.sessions
     sessions = {name: log for name, log in run.sessions.items() if name not in others}
     return replace(run, sessions=sessions, steps=steps)
-
-
-def _failures(case: Investigation) -> dict[Identity, Incident]:
-    return {failure_identity(incident.failure.error): incident for incident in case.all_failures}
 
 
 def _bad_ending(run: Recording) -> str | None:
