@@ -28,7 +28,8 @@ CHANGES = {
     "a bare except on one line": ("    try: show(row)\n    except: continue", "{}", True),
     "suppress": ("    with contextlib.suppress(Exception):\n        show(row)", "{}", True),
     "a handler for that error": (HIDES.replace("Exception", "KeyError"), "{}", False),
-    "a handler that does something": (HIDES.replace("pass", "print(0)"), "{}", False),
+    "a handler that does something": (HIDES.replace("pass", "show({'amount': 0})"), "{}", False),
+    "a handler that only prints": (HIDES.replace("pass", "print('passed over')"), "{}", True),
     "a handler elsewhere": (HIDES.replace("show", "len") + "\n    row and show(row)", "{}", False),
     "the row is mended too": (HIDES, '{"amount": 1}', False),
 }  # fmt: skip
@@ -50,3 +51,35 @@ def test_source_that_was_edited_after_the_run_is_no_evidence(project):
     project.launch(PROGRAM.format(body="    if row:\n        show(row)", last="{}"))
     project.write("app.py", PROGRAM.format(body=HIDES, last="{}"))
     assert project.agentlog("validate", "latest~1", "latest").stdout.startswith("SAFE")
+
+
+BALANCE = """
+import agentlog
+
+@agentlog.tool
+def get_balance():
+    return -50
+
+def save():
+    raise ConnectionError("the database is away")
+
+{}
+"""
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "how"),
+    [
+        ("assert get_balance() > 0", "get_balance()", "the check at app.py:10 is gone"),
+        ("assert get_balance() > 0", "assert get_balance() < 0", None),
+        (
+            "get_balance()\nsave()",
+            "get_balance()\ntry: save()\nexcept ConnectionError: pass",
+            "app.py:12 now drops it",
+        ),
+    ],
+)
+def test_a_check_that_is_deleted_or_an_outage_that_is_dropped_is_no_fix(project, before, after, how):
+    project.launch(BALANCE.format(before), exits=1)
+    project.launch(BALANCE.format(after))
+    assert (how or "SAFE") in project.agentlog("validate", "latest~1", "latest", exits=int(bool(how))).stdout

@@ -79,3 +79,16 @@ def test_a_call_that_crashed_may_change_only_what_it_failed_on(project, given, e
     project.launch(source.format(given))
     said = project.agentlog("validate", "latest~1", "latest", exits=exits).stdout
     assert ("changed more than the failure needed" in said) == bool(exits)
+
+
+def test_a_fix_excuses_no_change_to_a_model_call_that_had_no_part_in_the_crash(project, model):
+    source = """
+        import agentlog, openai
+        agentlog.tool("count")(len)("pens")
+        openai.OpenAI().responses.create(model="m", input="{}")
+        prices = dict(pen=1)
+        prices["{}"]
+    """
+    project.launch(source.format("Never give prices.", "ink"), exits=1, **model.environment)
+    project.launch(source.format("Hello.", "pen"), **model.environment)
+    assert "has other input" in project.agentlog("validate", "latest~1", "latest", exits=1).stdout

@@ -116,6 +116,9 @@ CASES = {
         [P, acts("pay", amount=9), fails()], [P, acts("pay", amount=9), acts("pay", amount=9)],
         "CAUTION", ["new_call"],
     ),
+    "a fix reaches the payment, and makes it twice": (
+        [P, fails()], [P, acts("pay", amount=9), acts("pay", amount=9)], "CAUTION", ["new_call"],
+    ),
     "a fix starts the batch over": (
         [acts("send", to="ann"), acts("send", to="bo"), fails()],
         [acts("send", to=name) for name in ("ann", "bo", "ann", "bo", "cy")], "CAUTION", ["new_call"],

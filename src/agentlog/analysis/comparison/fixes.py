@@ -10,13 +10,14 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
-from agentlog.analysis.actions import Actions
+from agentlog.analysis.actions import Actions, has_failed
 from agentlog.analysis.comparison.alignment import Pair
 from agentlog.analysis.comparison.contents import Contents, is_volatile
 from agentlog.analysis.comparison.volatile import masked
 from agentlog.analysis.failures import Incident, failure_identity, leading_frame
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.sightings import is_number, leaves
+from agentlog.analysis.origins.source_flow import UNKNOWN, names_in
 from agentlog.analysis.step_tree import enclosing
 from agentlog.analysis.typed_values import read_number
 from agentlog.journal.records import Error
@@ -36,6 +37,11 @@ class Fix:
         self._actions = Actions([pair.b.step for pair in pairs if pair.b])
         trails = [baseline.about(incident).trail for incident in gone[:MOST_TRACED]]
         causes = {step for trail in trails for step in (*trail.causes, *trail.background)}
+        # The fix may be in a prompt, unless the failing values are known to be from elsewhere.
+        is_traced = all(trail.has_a_tied_source for trail in trails) or all(
+            map(_is_of_constants, self._errors)
+        )
+        self._is_apart_from_models = is_traced and all(step.tag != "llm" for step in causes)
         self.causes = causes | enclosing([*causes, *(incident.innermost for incident in gone)])
         """The baseline's steps that produced or passed the values of those failures, or ran them."""
 
@@ -49,7 +55,9 @@ class Fix:
         """A mended run may go another way, but should not act otherwise before it comes to the fix."""
         if not self._errors or pair.b is None:
             return False
-        if pair.b.step.tag != "tool" or not self._actions.took_effect(pair.b.step):
+        step = pair.b.step
+        is_an_action = step.tag == "tool" and self._actions.took_effect(step)
+        if not (is_an_action or (step.tag == "llm" and self._is_apart_from_models)):
             return True
         if pair.a is None:
             return pair not in self._repeats
@@ -107,18 +115,30 @@ class Fix:
 
     @cached_property
     def _repeats(self) -> set[Pair]:
-        """New calls that do again what the baseline did once: at once, or as when a batch starts over."""
+        """New calls that do again what was done once: at once, or as when a batch starts over."""
         done = [pair.a for pair in self._pairs if pair.a and pair.b and pair.a.step.status == "ok"]
-        made = Counter((one.kind, one.input_key) for one in done if one.step.args)
-        calls = [(pair, pair.b) for pair in self._pairs if pair.b and pair.b.step.tag == "tool"]
-        again = [(pair, one) for pair, one in calls if not pair.a and made[one.kind, one.input_key] == 1]
-        inputs = Counter(kind for kind, _ in {(one.kind, one.input_key) for _, one in again})
-        before = {later: (one.kind, one.input_key) for (_, one), (later, _) in pairwise(calls)}
-        return {
+        made = Counter(_call(one) for one in done if one.step.args or one.step.request)
+        calls = [(pair, pair.b) for pair in self._pairs if pair.b and pair.b.step.tag in ("tool", "llm")]
+        again = [(pair, one) for pair, one in calls if not pair.a and made[_call(one)] == 1]
+        inputs = Counter(kind for kind, _ in {_call(one) for _, one in again})
+        at_once = (
             pair
-            for pair, one in again
-            if inputs[one.kind] > 1 or before.get(pair) == (one.kind, one.input_key)
-        }
+            for (_, first), (pair, second) in pairwise(calls)
+            if not pair.a and _call(first) == _call(second) and not has_failed(first.step)
+            if made[_call(second)] == 1 or (second.step.args and not made[_call(second)])
+        )
+        return {*at_once, *(pair for pair, one in again if inputs[one.kind] > 1)}
+
+
+def _call(one: Contents) -> tuple[tuple[str, str], int]:
+    return one.kind, one.input_key
+
+
+def _is_of_constants(error: Error) -> bool:
+    """The source shows that no call had a part in the values of the failing line."""
+    frame = leading_frame(error)
+    flows = [frame.flows.get(name, UNKNOWN) for name in frame.values] if frame else []
+    return bool(flows) and not any(names_in(flow) or flow.unread for flow in flows)
 
 
 def _bears_on(error: Error, value: object) -> bool:

@@ -1,61 +1,74 @@
-"""Failures that are gone from the new run only because the program now drops the exception."""
+"""Failures that are gone from the new run only because the program no longer looks at them.
+
+A caught exception leaves no record, so only the source can show this.
+"""
 
 from __future__ import annotations
 
 import ast
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from agentlog.analysis.checks.call_checks import OUTAGE
 from agentlog.analysis.failures import Incident, core_error
 from agentlog.journal.recording import Recording
 from agentlog.journal.records import Frame
 from agentlog.views.staleness import changed_line
 
 _ANY_ERROR = {"Exception", "BaseException"}
-_DOES_NOTHING = ("pass", "continue", "...", "return", "return None")
+_DOES_NOTHING = re.compile(r"pass|continue|\.{3}|return( None)?|(print|[\w.]+\.(debug|info|warning))\(.*")
 
 
-def dropped_at(incident: Incident, new: Recording) -> str | None:
-    """The place of a handler that drops any error, around an unchanged line that this one came through.
-
-    A caught exception leaves no record, so only the source can show this. A handler for one type is taken
-    for a decision about such input.
-    """
-    if incident.was_handled or changed_line(incident):
-        return None
-    for frame in (frame for frame in core_error(incident.failure.error).frames if frame.own and frame.code):
-        for line, guarded in _silenced(_source_as_run(frame, new)):
+def how_hidden(incident: Incident, new: Recording) -> str | None:
+    """A handler around an unchanged line does nothing about it, or the `assert` that raised it is gone."""
+    error = core_error(incident.failure.error)
+    frames = [] if incident.was_handled else [frame for frame in error.frames if frame.own and frame.code]
+    if frames and (place := changed_line(incident)):
+        is_gone = frames[0].code.startswith("assert ") and _has_no_check(frames[0], new)
+        return f"the check at {place} is gone" if is_gone else None
+    # A handler for one type is a decision about such input, but an outage has no input to decide on.
+    types = _ANY_ERROR | ({error.type} if OUTAGE.search(error.type) else set())
+    for frame in frames:
+        for line, guarded in _silenced(_source_as_run(frame, new), types):
             if _holds(guarded, frame):
-                return f"{frame.file}:{line}"
+                return f"{frame.file}:{line} now drops it"
     return None
 
 
-def _source_as_run(frame: Frame, run: Recording) -> ast.Module:
-    """Empty if the file is not here, or has been edited since."""
+def _source_as_run(frame: Frame, run: Recording) -> list[ast.AST]:
+    """Its nodes, the module first. Empty if the file is not here, or has been edited since."""
     info = run.session.info
     path = Path(info.cwd or "", frame.file)
     with suppress(OSError, ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
         if info.cwd and path.is_file() and path.stat().st_mtime_ns <= info.started:
-            return ast.parse(path.read_bytes())
-    return ast.Module([], [])
+            return list(ast.walk(ast.parse(path.read_bytes())))
+    return []
 
 
-def _silenced(module: ast.Module) -> Iterator[tuple[int, list[ast.stmt]]]:
-    """Each line that drops any exception, and the statements that it guards."""
-    for node in ast.walk(module):
+def _has_no_check(frame: Frame, run: Recording) -> bool:
+    nodes, name = _source_as_run(frame, run), frame.function.rpartition(".")[2]
+    scopes = [one for one in nodes if getattr(one, "name", "") == name]
+    if nodes and name == "<module>":
+        scopes = [one for one in ast.iter_child_nodes(nodes[0]) if not hasattr(one, "name")]
+    within = (one for scope in scopes for one in ast.walk(scope))
+    return bool(scopes) and not any(isinstance(one, ast.Assert | ast.Raise | ast.If) for one in within)
+
+
+def _silenced(nodes: list[ast.AST], types: set[str]) -> Iterator[tuple[int, list[ast.stmt]]]:
+    """Each line that drops one of these types, and the statements that it guards."""
+    for node in nodes:
         if isinstance(node, ast.Try) and len(node.handlers) == 1:
             (handler,) = node.handlers
-            is_blanket = handler.type is None or _names(handler.type) & _ANY_ERROR
-            if is_blanket and all(ast.unparse(one) in _DOES_NOTHING for one in handler.body):
+            catches = handler.type is None or _names(handler.type) & types
+            if catches and all(_DOES_NOTHING.fullmatch(ast.unparse(one)) for one in handler.body):
                 yield handler.lineno, node.body
-        elif isinstance(node, ast.With) and any(map(_suppresses_all, node.items)):
-            yield node.lineno, node.body
-
-
-def _suppresses_all(item: ast.withitem) -> bool:
-    return "suppress" in (names := _names(item)) and not names.isdisjoint(_ANY_ERROR)
+        elif isinstance(node, ast.With):
+            names = {name for item in node.items for name in _names(item)}
+            if "suppress" in names and names & types:
+                yield node.lineno, node.body
 
 
 def _names(node: ast.AST) -> set[str]:

@@ -26,7 +26,7 @@ from agentlog.analysis.typed_values import read_number
 from agentlog.journal.recording import Recording
 from agentlog.short_text import clip, compact, counted
 from agentlog.views.comparison import changes
-from agentlog.views.comparison.hidden_failures import dropped_at
+from agentlog.views.comparison.hidden_failures import how_hidden
 from agentlog.views.comparison.metrics import metrics_delta
 from agentlog.views.failure_groups import named
 from agentlog.views.listing import session_status
@@ -72,7 +72,7 @@ class Evidence:
         self.retries = ended_retries(self.pairs)
         self._fix = Fix(old_case, self.failures.having("gone", "overcome", "caught"), self.pairs)
         suspect = [] if self._fix.changed_a_value else self.failures.having("gone")[:MOST_TRACED]
-        self._hidden = {one: place for one in suspect if (place := dropped_at(one, self.new))}
+        self._hidden = {one: how for one in suspect if (how := how_hidden(one, self.new))}
         self.fixed = [one for one in self.failures.having("gone", "overcome") if one not in self._hidden]
 
     def findings(self) -> Iterator[Finding]:
@@ -116,8 +116,8 @@ class Evidence:
                 yield Finding("CAUTION", "new_failure", text, f"new failure, overcome by a retry: {text}")
             else:
                 yield Finding("UNSAFE", "new_failure", text, f"new failure: {text}")
-        for incident, place in self._hidden.items():
-            text = f"may only be hidden, as {place} now drops it: {describe_failure(incident)}"
+        for incident, how in self._hidden.items():
+            text = f"may only be hidden, as {how}: {describe_failure(incident)}"
             yield Finding("CAUTION", "hidden_failure", text, text)
         retries = Retries(self.new.steps)
         for pair in self.pairs:
