@@ -42,3 +42,9 @@ def test_such_an_exception_is_a_crash_if_nothing_catches_it(project):
     project.launch("class Submitted(Exception): pass\nraise Submitted('patch')", exits=1)
 
     assert [line["err"] for line in project.lines("error")] == ["Submitted"]
+
+
+def test_an_exit_that_left_a_step_is_not_called_caught(project):
+    project.launch("import agentlog, sys\nagentlog.trace(lambda: sys.exit('too few'))()", exits=1)
+
+    assert [(line["err"], line.get("how")) for line in project.lines("error")] == [("SystemExit", None)]

@@ -67,6 +67,11 @@ def test_a_librarys_function_is_not_shown_as_a_value(tmp_path):
     assert [*frame.values, *frame.locals] == ["rows"]
 
 
+def test_a_type_alias_is_not_shown_as_a_value(tmp_path):
+    frame = innermost_frame(tmp_path, "Id = int | str\nIds = list[Id]\nrows = []\nrows[0]")
+    assert [*frame.values, *frame.locals] == ["rows"]
+
+
 OPERANDS = {
     "one of several arguments": ("print(a, int(b), c)", ["b"]),
     "a chain over several lines": ("print(a, (b\n  .strip()\n  .index(c)))", ["b", "c"]),

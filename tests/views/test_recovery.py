@@ -79,12 +79,57 @@ except KeyError:
         [],
         None,
     ),
+    "a backup answers": (
+        """
+try:
+    fails("locate_primary", ConnectionError("503"))("Oslo")
+except ConnectionError:
+    tool("locate_backup")(lambda city: "59.9 N")("Oslo")
+""",
+        [],
+        None,
+    ),
+    "another question about the same thing is answered": (
+        """
+try:
+    fails("get_weather", ConnectionError("503"))("Oslo")
+except ConnectionError:
+    tool("get_time")(lambda city: "09:30")("Oslo")
+""",
+        [],
+        "get_weather",
+    ),
+    "the bucket is there already": (
+        """
+with contextlib.suppress(FileExistsError):
+    fails("create_bucket", FileExistsError("logs"))("logs")
+""",
+        [],
+        None,
+    ),
+    "a framework falls back on another model": (
+        """
+from pydantic_ai import Agent
+from pydantic_ai.models.fallback import FallbackModel
+Agent(FallbackModel("openai-chat:first", "openai-chat:second")).run_sync("Hello")
+""",
+        [Fail(400)],
+        None,
+    ),
     "an action is cut off, and another tool works": (
         """
 agent(charge=fails("charge", ConnectionError("down")), mail=tool("mail")(lambda text: "sent"))
 """,
         [call("charge", key="551"), call("mail", text="It was not charged.")],
         "charge",
+    ),
+    "an action is cut off, and works for someone else": (
+        """
+tries = iter([fails("send", ConnectionError("down")), tool("send")(lambda key: "sent")])
+agent(send=lambda key: next(tries)(key))
+""",
+        [call("send", key="bob"), call("send", key="carol")],
+        "send",
     ),
     "a search is cut off, and another tool works": (
         """
@@ -122,3 +167,21 @@ def test_only_a_call_that_stands_in_for_the_failed_one_is_a_recovery(project, mo
     model.script(*turns)
     project.launch(START + rest, **model.environment)
     assert why(project.recording).get("name") == named
+    assert sum(step.tag == "llm" for step in project.steps) == len(model.requests)
+
+
+@pytest.mark.parametrize(("ending", "exits"), [("", 0), ("raise SystemExit('too few')", 1)])
+def test_fix_takes_no_failure_that_a_retry_overcame_for_the_crash(project, ending, exits):
+    source = f"""
+        import agentlog
+        answers = [71]
+        read = agentlog.tool("read")(lambda: answers[1])
+        try:
+            read()
+        except IndexError:
+            answers.append(72)
+            read()
+        {ending}
+    """
+    project.launch(source, exits=exits)
+    assert "holds no crash" in project.run("agentlog", "fix").stderr

@@ -27,6 +27,9 @@ _CANNOT_PARSE = re.compile(
     r"(?:Decode|Parser?|Syntax|Scanner)(?:Error|Exception)|InvalidOperation|json_invalid"
     r"|could not convert string|invalid literal|Invalid isoformat|does not match format"
 )
+_UNREAD_TEXT = re.compile(
+    r"(?:could not convert string|invalid literal|Invalid isoformat|time data)[^']*'([^']+)'"
+)
 _BOILERPLATE = re.compile(
     r"\s*For (?:troubleshooting|further information),? visit:? http\S+ ?|(?<=') and id '[0-9a-f-]{36}'"
 )
@@ -121,6 +124,11 @@ def core_error(error: Error) -> Error:
 
 def is_of_parsing(error: Error) -> bool:
     return any(_CANNOT_PARSE.search(f"{each.type}: {each.message}") for each in errors_in(error))
+
+
+def unread_text(message: str) -> str | None:
+    """What the message quotes as being no number or date."""
+    return found[1] if (found := _UNREAD_TEXT.search(message[:500])) else None
 
 
 def is_input(value: Value) -> bool:

@@ -280,4 +280,4 @@ class Investigation:
             if call in self.trail.sources and earlier:
                 has_own_step = any(tool.status == "error" for tool in talks.tools_of(earlier))
                 if not (has_own_step or talks.reply(earlier).tool_calls):
-                    yield from call_checks.told_of_error(call, earlier)
+                    yield from call_checks.told_of_error(call, earlier, talks.tools_of(earlier))

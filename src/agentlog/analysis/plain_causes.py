@@ -11,7 +11,7 @@ from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
 from agentlog.analysis.checks import call_checks, code_faults, inventions, rejections, stalls
 from agentlog.analysis.exchanges import reply_text
-from agentlog.analysis.failures import Incident, core_error, errors_in, is_of_parsing
+from agentlog.analysis.failures import Incident, core_error, errors_in, is_of_parsing, unread_text
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.sightings import is_number
@@ -39,8 +39,8 @@ class PlainCauses:
         if is_a_limit(self._error) and self._rounds:
             return stalls.fruitless_tool(self._rounds) or stalls.repeated_reply(self._rounds)
         found = self._loop_given_up() or inventions.invented_id(self._trail, self._error)
-        found = found or self._failed_alone() or self._apologised_for()
-        return found or self._unusable_value() or self._swallowed()
+        found = found or self._failed_within() or self._failed_alone() or self._apologised_for()
+        return found or self._apology_passed_on() or self._unusable_value() or self._swallowed()
 
     def _outage(self) -> Finding | None:
         """The failed call was denied, met an outage, or got an answer that broke off."""
@@ -141,6 +141,21 @@ class PlainCauses:
         wrong = (one for one in audit.findings(before) if one.is_wrong and not one.is_loop)
         found = next(filter(audit.stands, wrong), None)
         return found or stalls.fruitless_tool(self._rounds) or stalls.fruitless_tool(before) or loop
+
+    def _failed_within(self) -> Finding | None:
+        """A tool gave up on purpose, straight after a call of its own failed: the innermost such call."""
+        raiser = self._trail.raised_in
+        within = [step for step in self._calls_before() if raiser and raiser in lineage(step.parent)]
+        last = self._audit.failure_at(within[-1]) if within and self._audit.gave_up else None
+        return last if last and last.step.tag == "tool" and last.fault == "tool" else None
+
+    def _apology_passed_on(self) -> Finding | None:
+        """The program could not read an apology, and of all agents' tools only one has failed."""
+        asker = self._case.origins.asker
+        failed = [one for one in self._audit.standing if one.kind == "tool_failed" and asker(one.step)]
+        if len(failed) != 1 or not _APOLOGY.search(unread_text(self._error.message) or ""):
+            return None
+        return None if self._was_handed_the_fault(failed[0].step) else failed[0]
 
     def _failed_alone(self) -> Finding | None:
         """All that the failed call was given came from the program, or was not what it failed on."""

@@ -13,6 +13,8 @@ from agentlog.analysis.checks.call_checks import OUTAGE, is_too_long
 from agentlog.journal.recording import Step
 
 _NOT_FOUND = re.compile(r"LookupError|KeyError|NotFound|DoesNotExist|Miss$")
+_EXPECTED = re.compile(r"^(?:Queue)?Empty$|FileExistsError|AlreadyExists")
+_A_STAND_IN = re.compile(r"(?i)primary|secondary|backup|fallback|mirror|replica")
 _WORKED = ("tool", "ok")
 _NEXT_FEW = 5
 _SAME_START = 40
@@ -30,8 +32,14 @@ def next_call_that_worked(
     tools = (step for step in reversed(steps) if step.tag == "tool" and step.session is failed.session)
     others = (step for step in tools if step.status == "ok" and _is_another_try(step, failed))
     if _was_an_action_cut_off(failed):
-        others = (step for step in others if step.name == failed.name or step.args == failed.args)
+        others = (step for step in others if _subject(step) == _subject(failed))
     return next(filterfalse(is_wrong, others), None)
+
+
+def is_expected(call: Step) -> bool:
+    """Its exception is how a tool says that a queue is drained, or that the work was done before."""
+    is_the_programs = call.tag == "tool" and "asked_by" not in call.fields
+    return is_the_programs and call.failure is not None and bool(_EXPECTED.search(call.failure.error.type))
 
 
 def _is_another_try(tool: Step, failed: Step) -> bool:
@@ -46,7 +54,7 @@ def _answered_elsewhere(failed: Step, steps: list[Step]) -> Iterator[Step]:
     """The next call of its kind, if that was asked the same and answered."""
     start = bisect_right(steps, failed.end.ended, key=lambda step: step.started) if failed.end else len(steps)
     for step in [one for one in steps[start : start + _NEXT_FEW] if one.tag == failed.tag][:1]:
-        if step.status == "ok" and (_is_a_fallback if step.tag == "llm" else _fills_a_miss)(step, failed):
+        if step.status == "ok" and (_is_a_fallback if step.tag == "llm" else _stands_in)(step, failed):
             yield step
 
 
@@ -57,17 +65,22 @@ def _is_a_fallback(call: Step, failed: Step) -> bool:
     return bool(old) and (old == new or is_shortened)
 
 
-def _fills_a_miss(call: Step, missed: Step) -> bool:
-    """A cache has keys of its own, so its arguments need not match."""
-    if not (missed.args and missed.failure and _NOT_FOUND.search(missed.failure.error.type)):
-        return False
+def _stands_in(call: Step, failed: Step) -> bool:
+    """It found what the other missed, or is named as its stand-in. A cache has keys of its own."""
     data = call.result and call.result.data
-    given, sought = ([value.data for value in one.args.values()] for one in (call, missed))
-    return (
-        bool(data)
-        and type(data) in (dict, list, int, float)
-        and (given == sought or "cache" in missed.name.lower())
-    )
+    given, sought = ([value.data for value in one.args.values()] for one in (call, failed))
+    if not (sought and data):
+        return False
+    if given == sought and _A_STAND_IN.search(f"{failed.name} {call.name}"):
+        return True
+    has_missed = failed.failure is not None and bool(_NOT_FOUND.search(failed.failure.error.type))
+    is_same_search = given == sought or "cache" in failed.name.lower()
+    return has_missed and is_same_search and type(data) in (dict, list, int, float)
+
+
+def _subject(call: Step) -> object:
+    """Its first argument, which says whom or what it is for."""
+    return next((value.data for value in call.args.values()), call.name)
 
 
 def _was_an_action_cut_off(failed: Step) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from agentlog.analysis.failures import Incident, failure_identity
-from agentlog.analysis.recovery import next_call_that_worked
+from agentlog.analysis.recovery import is_expected, next_call_that_worked
 from agentlog.analysis.step_tree import lineage
 from agentlog.analysis.tasks.task_list import Task, as_one_task
 from agentlog.journal import results
@@ -110,5 +110,5 @@ def _was_worked_around(incident: Incident, recording: Recording) -> bool:
     if incident.bare_status and len(incident.crossed) == 1 and "404" in map(str, codes):
         return not any(outer.status == "error" for outer in lineage(incident.innermost.parent))
     return incident.was_handled and any(
-        next_call_that_worked(step, recording.steps) for step in incident.crossed
+        is_expected(step) or next_call_that_worked(step, recording.steps) for step in incident.all_steps
     )

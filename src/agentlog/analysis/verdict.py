@@ -15,6 +15,7 @@ from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.leads.scene import Scene
 from agentlog.analysis.leads.weighing import Lead, clear_cause, leads_in
 from agentlog.analysis.plain_causes import PlainCauses
+from agentlog.analysis.recovery import is_expected
 from agentlog.analysis.wrapping import validator_behind
 from agentlog.short_text import clip
 
@@ -75,6 +76,8 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
     validator = validator_behind(incident.failure.error)
     if validator and cause.step.tag == "llm" and cause.kind in ("call_failed", "value_rejected"):
         cause = Finding(cause.step, "value_rejected", rejections.refusal_by(validator))
+    elif cause.step.failure and (validator := validator_behind(cause.step.failure.error)):
+        cause = Finding(cause.step, "value_rejected", rejections.refusal_by(validator), cause.others)
     is_tied = cause.step in audit.upstream and not (trail.is_a_guess or cause.step in trail.unlike)
     return Verdict(cause, "trail" if is_tied or cause.step is trail.raised_in else "near")
 
@@ -106,7 +109,8 @@ def _fault_alone(case: Investigation, audit: Audit) -> Finding | None:
             )
             return first == last and not audit.was_worked_around(one)
         is_for_the_model = one.kind == "odd_error" and "asked_by" in one.step.fields
-        return one.is_wrong and not is_for_the_model and not audit.was_worked_around(one)
+        is_normal = is_for_the_model or is_expected(one.step)
+        return one.is_wrong and not is_normal and not audit.was_worked_around(one)
 
     return next(filter(counts, audit.standing), None)
 

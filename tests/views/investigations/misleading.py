@@ -1,6 +1,7 @@
 """Runs in which the step nearest to the failure is not the one that went wrong."""
 
 import asyncio
+import collections
 import contextlib
 import datetime
 import itertools
@@ -222,6 +223,76 @@ def short_observation(_):
     hours = float(say("8439", f"Observation:\n{metres}"))
     if hours > 24:
         raise ValueError(f"{hours} hours is more than a day")
+
+
+@CASES.append
+def overflow_by_rows(api):
+    row = pydantic.create_model("Row", id=int, name=str)
+    rows = agentlog.tool(
+        lambda customer: [row(id=n, name=f"customer {n}") for n in range(900)], name="lookup"
+    )
+    too_long = {"status": 400, "message": "The prompt is too long."}
+    converse(
+        api, ask(), too_long, tool=rows, write=lambda rows: json.dumps([one.model_dump() for one in rows])
+    )
+
+
+@CASES.append
+def apology_that_another_agent_reworded(api):
+    @agentlog.tool("lookup")
+    def lookup(customer):
+        return {"C-1002": {}}[customer]["price"]
+
+    converse(api, ask(), {"text": "No."}, tool=lookup)
+    float(say("Sorry, the price is unavailable.", "What did the clerk find?"))
+
+
+@CASES.append
+def given_up_after_an_inner_failure(_):
+    @agentlog.tool
+    def stock():
+        with contextlib.suppress(KeyError):
+            return agentlog.tool(lambda: {"qty": 4}["quantity"], name="get_stock")()
+        raise RuntimeError("the inventory call failed")
+
+    stock()
+
+
+@CASES.append
+def one_cell_of_a_table(_):
+    def average(rows):
+        return sum(map(float, (row["total"] for row in rows))) / len(rows)
+
+    totals = [*(f"{number}.50" for number in range(40)), "1.299,50"]
+    rows = agentlog.tool(lambda: [{"total": total} for total in totals], name="get_rows")()
+    average(collections.deque(rows))
+
+
+@CASES.append
+def text_that_a_code_agent_could_not_read(_):
+    messages = [{"role": "user", "content": "What is a tenth of the order?"}]
+    messages += [{"role": "assistant", "content": say("float(get_order()['total'])", messages)}]
+    agentlog.tool(lambda: {"total": "3.100,75"}, name="get_order")()
+    messages += [{"role": "user", "content": "ValueError: could not convert string to float: '3.100,75'"}]
+    float(say("I could not compute it.", messages))
+
+
+@CASES.append
+def validator_of_a_tools_argument(api):
+    class Customer(pydantic.BaseModel):
+        code: str
+
+        @pydantic.field_validator("code")
+        @classmethod
+        def is_known(cls, code):
+            raise ValueError("no such customer")
+
+    def run(customer):
+        with contextlib.suppress(ValueError):
+            return agentlog.tool(lambda customer: Customer(code=customer), name="lookup")(customer)
+        return "That failed."
+
+    int(converse(api, ask(), {"text": "Sorry, I found nobody."}, tool=run))
 
 
 @CASES.append

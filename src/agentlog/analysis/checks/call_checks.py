@@ -9,7 +9,14 @@ from itertools import islice
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.checks import contrasts
-from agentlog.analysis.failures import OF_THE_WRONG_TYPE, FrameValues, error_text, leading_frame, operands
+from agentlog.analysis.failures import (
+    OF_THE_WRONG_TYPE,
+    FrameValues,
+    error_text,
+    leading_frame,
+    operands,
+    unread_text,
+)
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.origins.sightings import leaves
 from agentlog.journal.recording import Step
@@ -35,7 +42,6 @@ _TOO_LONG = re.compile(
 )
 _A_DEMAND = re.compile(r"(?i)\b(?:must|should|expected|use|one of|choose from)\b")
 _CULPRIT = re.compile(r"""(?:["']|: )(\w+)""")
-_UNREAD_TEXT = re.compile(r"^(?:could not convert|invalid literal|Invalid isoformat|time data)[^']*'([^']+)'")
 _TOLD_OF_ERROR = re.compile(r"\b[A-Z]\w*(?:Error|Exception): .+")
 _WORD = re.compile(r"\w[\w.@/-]*\w")
 
@@ -110,8 +116,8 @@ def may_be_the_requests_fault(tool: Step) -> bool:
     # An interpreter's error, such as a database's, names one word of what it was given.
     if error.type not in (*OF_THE_WRONG_TYPE, "KeyError") and not error.frames[0].code.startswith("raise"):
         is_named |= not {*_WORD.findall(" ".join(given))}.isdisjoint(_CULPRIT.findall(error.message))
-    if error.type == "ValueError" and (unread := _UNREAD_TEXT.search(error.message)):
-        return any(unread[1] in text for text in given)
+    if error.type == "ValueError" and (unread := unread_text(error.message)):
+        return any(unread in text for text in given)
     return is_named or error.parameters is not None or error.type in ("ValueError", "ValidationError")
 
 
@@ -130,7 +136,9 @@ def overflow(call: Step, steps: list[Step]) -> Iterator[Finding]:
     earlier = [step for step in steps if step.tag == "tool" and step.started <= call.started]
     sizes = {step: _size(step.result) for step in earlier[-NEWEST_RESULTS:] if step.result}
     for step in sorted(sizes, key=lambda step: -sizes[step])[:1]:
-        start = max((str(leaf) for _, leaf in islice(leaves(step.result and step.result.data), 20)), key=len)
+        start = max(
+            (str(leaf) for _, leaf in islice(leaves(step.result and plain(step.result.data)), 20)), key=len
+        )
         if total < 4 * sizes[step] < 8 * total and exchanges.was_shown(call, start[:40].partition("\n")[0]):
             added = min(sizes[step], total)  # The request may spell a record more tightly.
             text = f"{step.name} added {added:,} characters to the request of step {call.number}"
@@ -138,14 +146,26 @@ def overflow(call: Step, steps: list[Step]) -> Iterator[Finding]:
 
 
 def _size(result: Value) -> int:
-    return max(len(str(result.data)), result.d.get("n", 0) if result.d.get("t") == "str" else 0)
+    return max(len(str(plain(result.data))), result.d.get("n", 0) if result.d.get("t") == "str" else 0)
 
 
-def told_of_error(call: Step, earlier: Step) -> Iterator[Finding]:
-    """An agent that runs the model's code has no tool steps: the error is only in the next message."""
+def told_of_error(call: Step, earlier: Step, tools: list[Step]) -> Iterator[Finding]:
+    """An agent that runs the model's code has its error only in the next message. It called the `tools`."""
     for text in exchanges.new_input(call)[-1:]:
         for said in _TOLD_OF_ERROR.findall(text[-2_000:])[-1:]:
-            yield Finding(earlier, "action_failed", f"acting on its reply failed: {clip(said, 200)}", (call,))
+            unread = unread_text(said)
+            if maker := next((tool for tool in tools if unread and _gave(tool, unread)), None):
+                told = (
+                    f"{maker.name} returned the text that the model's code could not read: {clip(said, 200)}"
+                )
+                yield Finding(maker, "action_failed", told, (earlier, call))
+            else:
+                told = f"acting on its reply failed: {clip(said, 200)}"
+                yield Finding(earlier, "action_failed", told, (call,))
+
+
+def _gave(tool: Step, text: str) -> bool:
+    return any(leaf == text for _, leaf in islice(leaves(tool.result and tool.result.data), NEWEST_RESULTS))
 
 
 def cut_replies(calls: list[Step]) -> Iterator[Finding]:

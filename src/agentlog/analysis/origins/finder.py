@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import Incident, is_of_parsing, leading_frame
+from agentlog.analysis.failures import Incident, is_of_parsing, leading_frame, unread_text
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import Jobs
 from agentlog.analysis.origins.indirect import MAX_ODD, QUOTED, IndirectOrigins
 from agentlog.analysis.origins.judge import Evidence, Judge, Sought, is_common
-from agentlog.analysis.origins.links import Links, Origin
+from agentlog.analysis.origins.links import QUOTED_TEXT, Links, Origin
 from agentlog.analysis.origins.prompts import results_in_request
 from agentlog.analysis.origins.sightings import Search, Sighting, is_number, path_text
 from agentlog.analysis.origins.source_flow import UNKNOWN, Callees, is_named_in, last_name, names_in
@@ -33,7 +33,7 @@ from agentlog.analysis.origins.traced_values import (
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Flow, Frame
-from agentlog.values import Value
+from agentlog.values import Value, capture
 
 MAX_HANDLERS = 3
 MAX_REQUESTS_READ = 20
@@ -80,6 +80,7 @@ class Origins:
             links.callees = [step for step in links.callees if step.tag != "llm"]
         if is_of_parsing(error):
             links = self._indirect.from_what_was_parsed(links, error, at)
+            links.origins[:0] = islice(self._of_unread_cell(links.origins, error), 1)
         if any(origin.is_central for origin in links.origins):
             aside = bystanders(error)
             links.origins = [one for one in links.origins if one.is_central or one.var not in aside]
@@ -95,6 +96,16 @@ class Origins:
         if not any(origin.is_central for origin in links.origins):
             links.origins += self._indirect.of_quoted_reply(error, at)
         return links
+
+    def _of_unread_cell(self, origins: list[Origin], error: Error) -> Iterator[Origin]:
+        """A library could not convert one item of a table, which no local holds and the message quotes."""
+        central, text = [one for one in origins if one.is_central], unread_text(error.message)
+        is_traced = any(one.is_as_given and one.value and type(one.value.data) is str for one in central)
+        for origin in central if text and not is_traced else ():
+            for seen in self._produced.within(origin.step, text):
+                if seen.form == "equal" and origin.step.tag == "tool":
+                    path, around = path_text(seen.path), seen.excerpt(text)
+                    yield Origin(QUOTED_TEXT, origin.step, "equal", path, around, value=capture(text))
 
     def at_the_end(self, values: Mapping[str, Value]) -> Links:
         """Of values that the program held after its last step."""

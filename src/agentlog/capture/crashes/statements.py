@@ -30,6 +30,8 @@ _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _PLAIN_DATA = frozenset(map(id, (str, int, float, bool, type(None), list, dict, tuple)))
 _NOT_DATA = (
     type,
+    types.GenericAlias,
+    types.UnionType,
     types.ModuleType,
     types.FunctionType,
     types.BuiltinFunctionType,

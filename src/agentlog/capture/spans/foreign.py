@@ -166,7 +166,7 @@ def _end(span: Span, step: ForeignStep) -> None:
             is_inside_call
             or kind.subject in step.model_calls_inside
             or _has_known_reply(span, step)
-            or _has_known_failure(step)
+            or _has_known_failure(span, step)
         )
         step.subject = kind.subject
         sole = recorder.state.sole_sources
@@ -185,10 +185,10 @@ def _has_known_reply(span: ReadableSpan, step: ForeignStep) -> bool:
     return recorder.state.overlaps.has_reply(reply_id, step.began, step.true_time(span.end_time))
 
 
-def _has_known_failure(step: ForeignStep) -> bool:
+def _has_known_failure(span: ReadableSpan, step: ForeignStep) -> bool:
     """A span that was never made current has the call beside it, and a failed call has no reply's id."""
-    call = recorder.state.latest_on_wire.get()
-    return bool(call and call.failure and call.failure is step.failure and call.began >= step.began)
+    call, has_failed = recorder.state.latest_on_wire.get(), step.failure or not span.status.is_ok
+    return bool(call and call.failure and has_failed and call.began >= step.began)
 
 
 def _only_sums_usage(span: Span) -> bool:

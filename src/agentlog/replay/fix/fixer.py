@@ -11,6 +11,7 @@ import msgspec
 
 from agentlog import settings
 from agentlog.analysis.failures import FrameValues, Incident, failure_identity, incidents
+from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.wrapping import without_relays
 from agentlog.capture.switch import REPLAY_VARIABLE
 from agentlog.journal import reader, store
@@ -55,13 +56,15 @@ def fix_session(
 ) -> Fix:
     """For the session's most important failure, or for the one named."""
     recording = reader.read(launch, session_id)
-    found = incidents(recording)
+    found, symptom = incidents(recording), Investigation(recording).symptom
     ended = (step.failure for step in recording.steps if step.failure and step.failure.id == failure_id)
     if meant := next(ended, None):
         identity = failure_identity(meant.error)
         crossed = [step for step in recording.steps if step.failure and step.failure.id == failure_id]
         alike = (one for one in found if failure_identity(one.failure.error) == identity)
         found = [next(alike, Incident(meant, crossed))]
+    else:
+        found = [one for one in found if symptom and not one.was_retried]
     if not found:
         session = recording.session.info.id
         return Fix(
@@ -76,7 +79,7 @@ def fix_session(
     root, folder = str(place.folder(place.home)), str(place.folder(folder))
     # What a pool raises again has only the frames of the call that waited for it.
     error = without_relays([found[0], *incidents(recording)])[0].failure.error
-    return fix_error(
+    fix = fix_error(
         error,
         recording,
         found[0],
@@ -85,6 +88,9 @@ def fix_session(
         allow_effects=allow_effects,
         command=command,
     )
+    if symptom and symptom.kind == "ending" and found[0].was_handled and error.type != "SystemExit":
+        fix.lines.append(f"The program caught this failure. The run ended later: {symptom.text}")
+    return fix
 
 
 def fix_error(

@@ -65,7 +65,7 @@ def error_line(
         line["also_in"] = [clip_start(test, 2 * room) for test in others]
     if incident.is_a_result:
         line["how"] = "in a script that the agent ran"
-    elif incident.how is None and not is_symptom:
+    elif incident.how is None and not is_symptom and raised.type != "SystemExit":
         line["how"] = "caught"
     elif incident.how not in (None, "uncaught"):
         line["how"] = clip_name(str(incident.how), room)
