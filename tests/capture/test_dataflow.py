@@ -68,7 +68,7 @@ def test_a_librarys_function_is_not_shown_as_a_value(tmp_path):
 
 
 def test_a_type_alias_is_not_shown_as_a_value(tmp_path):
-    frame = innermost_frame(tmp_path, "Id = int | str\nIds = list[Id]\nrows = []\nrows[0]")
+    frame = innermost_frame(tmp_path, "Id = int | str\nIds = list[Id]\nrows = []\nint(str(rows))")
     assert [*frame.values, *frame.locals] == ["rows"]
 
 

@@ -185,3 +185,12 @@ def test_fix_takes_no_failure_that_a_retry_overcame_for_the_crash(project, endin
     """
     project.launch(source, exits=exits)
     assert "holds no crash" in project.run("agentlog", "fix").stderr
+
+
+def test_validate_only_cautions_of_a_new_failure_that_the_run_gets_over(project):
+    query = 'tool("query")(lambda user: {"name": "Ann"})(19)'
+    project.launch(START + query)
+    project.launch(START + RUNS["a cache misses"][0])
+    said = project.agentlog("validate", "latest~1", "latest", exits=1).stdout
+    assert said.startswith("CAUTION")
+    assert "new failure, which the run got over" in said

@@ -75,6 +75,9 @@ CASES = {
         [price("1.299,50"), fails(values={"cost": "1.299,50"})], [price(1.2995)],
         "CAUTION", ["changed_result"],
     ),
+    "the text behind a failure spells another number": (
+        [price("12,50"), fails(values={"cost": "12,50"})], [price("1250")], "CAUTION", ["changed_result"],
+    ),
     "a missing key is added, and a role changes": (
         [price({"net": 17.25, "tax": 3.5, "for": "staff"}),
          fails("'name'", kind="KeyError", values={"cost": {"net": 17.25, "tax": 3.5, "for": "staff"}})],

@@ -156,6 +156,11 @@ def test_the_order_of_a_dict_counts_only_if_it_is_a_ranking(scores, decision):
     assert validate(*runs(vendors, dict(reversed(vendors.items()))))["decision"] == decision
 
 
+def test_a_dict_that_was_in_the_order_of_its_numbers_by_chance_gets_a_caution():
+    limits = dict(zip("fbdace", range(6), strict=True))
+    assert validate(*runs(limits, dict(sorted(limits.items()))))["decision"] == "CAUTION"
+
+
 def test_every_choice_of_a_reply_is_compared():
     chats = Chat(), Chat("sess_b")
     for chat, second in zip(chats, ("yes", "no"), strict=True):

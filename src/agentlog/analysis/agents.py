@@ -149,7 +149,7 @@ def _answer_in(call: Step) -> Value | None:
     if said := exchanges.reply_text(call):
         return _text(said)
     asked = reply.tool_calls if (reply := exchanges.reply(call)) else []
-    answers = (one.arguments for one in asked if one.name.startswith("final_"))
+    answers = (one.arguments for one in asked if exchanges.is_final(one.name))
     return next((Value({"t": "dict", "v": answer}, answer) for answer in answers), None)
 
 

@@ -40,6 +40,19 @@ def reply_text(step: Step) -> str:
     return (said.text if said else "") or described
 
 
+def answer_text(step: Step) -> str:
+    """Its reply; else the words that it passed to a call such as `final_answer`."""
+    asked = [] if step.answer is None or reply_text(step) else step.answer.tool_calls
+    given = ((call.get("args") or {}).get("v") for call in asked if is_final(str(call.get("name"))))
+    texts = (text for args in given if type(args) is dict for text in args.values() if type(text) is str)
+    return reply_text(step) or next(texts, "")
+
+
+def is_final(tool: str) -> bool:
+    """By calling it, an agent gives its answer."""
+    return tool.startswith("final_")
+
+
 def prompt(step: Step, newest: int) -> Prompt | None:
     """A history may be long, so only so many items are read from the end of each of its stretches."""
     request = step.request

@@ -6,16 +6,17 @@ import re
 from functools import cached_property
 from itertools import islice
 
-from agentlog.analysis.actions import data_of, gave_nothing
+from agentlog.analysis.actions import data_of, gave_nothing, said_by_name
 from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
 from agentlog.analysis.checks import call_checks, code_faults, inventions, rejections, stalls
-from agentlog.analysis.exchanges import reply_text
-from agentlog.analysis.failures import Incident, core_error, errors_in, is_of_parsing, unread_text
+from agentlog.analysis.exchanges import answer_text
+from agentlog.analysis.failures import Incident, core_error, errors_in, is_of_parsing, leading_frame
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.origins.judge import words
 from agentlog.analysis.origins.sightings import is_number
-from agentlog.analysis.origins.source_flow import last_name, names_in
+from agentlog.analysis.origins.source_flow import UNKNOWN, is_named_in, last_name, names_in
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
 
@@ -40,7 +41,7 @@ class PlainCauses:
             return stalls.fruitless_tool(self._rounds) or stalls.repeated_reply(self._rounds)
         found = self._loop_given_up() or inventions.invented_id(self._trail, self._error)
         found = found or self._failed_within() or self._failed_alone() or self._apologised_for()
-        return found or self._apology_passed_on() or self._unusable_value() or self._swallowed()
+        return found or self._unusable_value() or self._swallowed()
 
     def _outage(self) -> Finding | None:
         """The failed call was denied, met an outage, or got an answer that broke off."""
@@ -87,15 +88,14 @@ class PlainCauses:
             return step in self._trail.sources  # A later request may have failed for a reason of its own.
         if finding.kind == "tool_failed" and self._was_handed_the_fault(step):
             return False
-        is_felt = step in self._trail.sources or self._is_all_that_went_wrong(step)
+        is_felt = step in self._trail.sources or self._was_apologised_for(step)
         return is_felt or not self._audit.was_worked_around(finding)
 
-    def _is_all_that_went_wrong(self, tool: Step) -> bool:
-        """The model ended with an apology, and the other tools that it called all had an answer."""
-        calls = [call for call in self._trail.makers[:1] if call.tag == "llm" and _is_an_apology(call)]
-        tools = [one for one in self._audit.with_histories(calls) if one.tag == "tool"]
-        others = (one for one in tools if one.name != tool.name)
-        return tool in tools and not any(self._audit.at(one) or _is_a_no(one) for one in others)
+    def _was_apologised_for(self, tool: Step) -> bool:
+        """The model ended with an apology that has a word of the tool's name, such as "rate" of `fx_rate`."""
+        said = [answer_text(call) for call in self._trail.makers[:1] if _is_an_apology(call)]
+        subject = {word for word in words(tool.name) if not said_by_name(word)}
+        return not subject.isdisjoint(words(" ".join(said)))
 
     def _was_handed_the_fault(self, tool: Step) -> bool:
         """It got a value of another step, changed arguments, or a number that may stem from a result."""
@@ -148,14 +148,6 @@ class PlainCauses:
         within = [step for step in self._calls_before() if raiser and raiser in lineage(step.parent)]
         last = self._audit.failure_at(within[-1]) if within and self._audit.gave_up else None
         return last if last and last.step.tag == "tool" and last.fault == "tool" else None
-
-    def _apology_passed_on(self) -> Finding | None:
-        """The program could not read an apology, and of all agents' tools only one has failed."""
-        asker = self._case.origins.asker
-        failed = [one for one in self._audit.standing if one.kind == "tool_failed" and asker(one.step)]
-        if len(failed) != 1 or not _APOLOGY.search(unread_text(self._error.message) or ""):
-            return None
-        return None if self._was_handed_the_fault(failed[0].step) else failed[0]
 
     def _failed_alone(self) -> Finding | None:
         """All that the failed call was given came from the program, or was not what it failed on."""
@@ -227,7 +219,7 @@ class PlainCauses:
     def _swallowed(self) -> Finding | None:
         """A handler may have passed on a call's exception as a value, or turned the last one into None."""
         said, crossed = self._error.message, self._incident.all_steps
-        last = self._calls_before()[-1:] if "'NoneType'" in said else []
+        last = [*filter(self._may_feed_the_line, self._calls_before()[-1:])] if "'NoneType'" in said else []
         found = [
             one
             for one in self._audit.standing
@@ -237,13 +229,22 @@ class PlainCauses:
         ]
         return found[0] if len(found) == 1 else None
 
+    def _may_feed_the_line(self, call: Step) -> bool:
+        """The source leads from the call to a None on the failing line, or could not be followed."""
+        frame = leading_frame(self._error)
+        nones = (
+            [name for name, value in frame.values.items() if value.d.get("t") == "NoneType"] if frame else []
+        )
+        flows = [frame.flows.get(name, UNKNOWN) for name in nones] if frame and nones else [UNKNOWN]
+        return any(flow.unread or is_named_in(flow, call) for flow in flows)
+
     def _calls_before(self) -> list[Step]:
         calls = (step for step in self._case.steps[-MAX_CALLS_CHECKED:] if step.tag in ("tool", "llm"))
         return [step for step in calls if step.end and step.end.ended <= self._incident.failure.at]
 
 
 def _is_an_apology(call: Step) -> bool:
-    return _APOLOGY.search(reply_text(call)[:200]) is not None
+    return _APOLOGY.search(answer_text(call)[:200]) is not None
 
 
 def _is_a_no(tool: Step) -> bool:

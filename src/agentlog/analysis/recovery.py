@@ -13,7 +13,7 @@ from agentlog.analysis.checks.call_checks import OUTAGE, is_too_long
 from agentlog.journal.recording import Step
 
 _NOT_FOUND = re.compile(r"LookupError|KeyError|NotFound|DoesNotExist|Miss$")
-_EXPECTED = re.compile(r"^(?:Queue)?Empty$|FileExistsError|AlreadyExists")
+_EXPECTED = re.compile(r"^(?:Queue)?Empty$|^Stop(?:Async)?Iteration$|FileExistsError|AlreadyExists")
 _A_STAND_IN = re.compile(r"(?i)primary|secondary|backup|fallback|mirror|replica")
 _WORKED = ("tool", "ok")
 _NEXT_FEW = 5
@@ -45,7 +45,8 @@ def is_expected(call: Step) -> bool:
 def _is_another_try(tool: Step, failed: Step) -> bool:
     """The model asked for it in a later turn, or as another lookup in the same one."""
     if tool.fields.get("asked_by") != failed.fields["asked_by"]:
-        return "asked_by" in tool.fields and tool.started > failed.started
+        only_answers = exchanges.is_final(tool.name) and tool.name != failed.name
+        return "asked_by" in tool.fields and tool.started > failed.started and not only_answers
     are_lookups = said_by_name(tool.name) == said_by_name(failed.name) == "reads"
     return are_lookups and tool.name != failed.name and not gave_nothing(tool)
 

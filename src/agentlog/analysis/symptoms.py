@@ -48,7 +48,7 @@ def symptom_of(recording: Recording, failures: list[Incident], example: Task | N
         is_cut_short = any(step.end is None for step in recording.steps)
         if lead is None or lead.was_handled or is_cut_short:
             return Symptom("ending", ending)
-    lead = next((one for one in failures if not _was_worked_around(one, recording)), None)
+    lead = next((one for one in failures if not was_worked_around(one, recording)), None)
     return Symptom("exception", incident=lead) if lead else None
 
 
@@ -104,7 +104,7 @@ def _how_exited(log: SessionLog, code: int) -> str:
     return ""
 
 
-def _was_worked_around(incident: Incident, recording: Recording) -> bool:
+def was_worked_around(incident: Incident, recording: Recording) -> bool:
     codes = (code for key, code in incident.innermost.fields.items() if key.endswith("status_code"))
     # HTTP clients mark every 404 as an error, though programs often ask just to learn whether a thing exists.
     if incident.bare_status and len(incident.crossed) == 1 and "404" in map(str, codes):

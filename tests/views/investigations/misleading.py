@@ -203,18 +203,27 @@ def overflow_two_turns_later(api):
     converse(api, ask(), ask(), {"status": 400, "message": "The prompt is too long."}, tool=tool)
 
 
-@CASES.append
-def apology_after_an_unrelated_tool(api):
+def fail_and_go_on(api, apology):
     def run(customer):
         if customer == "today":
             return agentlog.tool(lambda: "2031-02-03", name="today")()
         try:
-            return agentlog.tool(lambda customer: float("1,08"), name="lookup")(customer)
+            return agentlog.tool(lambda customer: float("1,08"), name="get_rate")(customer)
         except ValueError as error:
             return f"That failed: {error}"
 
-    turns = ask(), ask({"customer": "today"}, "today"), {"text": "Sorry, I could not get the rate."}
-    json.loads(converse(api, *turns, tool=run))
+    turns = ask(name="get_rate"), ask({"customer": "today"}, "today"), {"text": apology}
+    return converse(api, *turns, tool=run)
+
+
+@CASES.append
+def apology_after_an_unrelated_tool(api):
+    json.loads(fail_and_go_on(api, "Sorry, I could not get the rate."))
+
+
+@CASES.append
+def apology_for_another_reason(api):
+    json.loads(fail_and_go_on(api, "Sorry, that date is in the future."))
 
 
 @CASES.append
@@ -238,13 +247,33 @@ def overflow_by_rows(api):
 
 
 @CASES.append
-def apology_that_another_agent_reworded(api):
+def apology_in_final_answers(api):
     @agentlog.tool("lookup")
     def lookup(customer):
         return {"C-1002": {}}[customer]["price"]
 
-    converse(api, ask(), {"text": "No."}, tool=lookup)
-    float(say("Sorry, the price is unavailable.", "What did the clerk find?"))
+    def answering(words):
+        return ask({"answer": words}, "final_answer")
+
+    found, passed_on = "I could not get the price.", "Sorry, the price is unavailable."
+    converse(api, ask(), answering(found), tool=lambda answer=None, **asked: answer or lookup(**asked))
+    say(answering(passed_on), f"Observation: {found}")
+    float(passed_on)
+
+
+@CASES.append
+def wrong_column(_):
+    rows = agentlog.tool(lambda: [("Alice", "12.5"), ("Bob", "7.0")], name="query")()
+    for row in rows:
+        float(row[0])
+
+
+@CASES.append
+def none_of_the_programs_own(_):
+    with contextlib.suppress(ConnectionError):
+        fetching([True])("coupons", 1)
+    found = re.match("[0-9]+", "v12")
+    found.group()
 
 
 @CASES.append

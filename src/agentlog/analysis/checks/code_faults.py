@@ -4,13 +4,22 @@ from __future__ import annotations
 
 import difflib
 import re
+from itertools import islice
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import said_by_name
 from agentlog.analysis.checks.rejections import unusable_values
-from agentlog.analysis.failures import FrameValues, core_error, errors_in, leading_frame, operands
+from agentlog.analysis.failures import (
+    FrameValues,
+    core_error,
+    errors_in,
+    leading_frame,
+    operands,
+    unread_text,
+)
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.links import Origin
+from agentlog.analysis.origins.sightings import leaves
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error
 from agentlog.values import Value, plain
@@ -19,6 +28,8 @@ _OF_NAMES = ("NameError", "ImportError", "ModuleNotFoundError")
 _MISFIT_CALL = re.compile(r"\(\) (?:takes |missing \d+ required|got (?:an unexpected|multiple values))")
 _OF_NO_STEP = re.compile(r"'coroutine' object|object is not callable|changed size during iteration")
 _WELL_FORMED = re.compile(r"-?\d+(?:\.\d+)?|\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?")
+_OF_NUMBERS = re.compile("could not convert string to float|invalid literal for int")
+_A_NUMBER = re.compile(r"(?<!\w)(?<!\w-)\d")
 _HINT_OF_JSON = re.compile(r"[{\[]")
 _FORMS = {
     "```": "code (?:block|fence)|fenced",
@@ -55,6 +66,9 @@ def seems_sound(step: Step, case: Investigation) -> bool:
 def _is_proper(origin: Origin, error: Error, case: Investigation) -> bool:
     """A number or a date as programs write them, text that was never to be JSON, or a None that is due."""
     step, data = origin.step, origin.value and origin.value.data
+    unread = unread_text(error.message) if _OF_NUMBERS.match(error.message) else None
+    if unread and step.result and _is_of_a_text_field(unread, step.result):
+        return True
     if data is None and step.tag == "llm":
         return bool(origin.path and re.search(r"\b(?:null|None)\b", " ".join(exchanges.new_input(step))))
     if type(data) is not str:
@@ -70,6 +84,21 @@ def _is_proper(origin: Origin, error: Error, case: Investigation) -> bool:
         return False
     is_asked_for = b"json" in (step.request_body() or b"json").lower()
     return not (is_asked_for or _HINT_OF_JSON.search(" ".join(exchanges.new_input(step))))
+
+
+def _is_of_a_text_field(text: str, result: Value) -> bool:
+    """It stands under a key such as `name`, or in a column of several words and no number."""
+    cells = dict(islice(leaves(result.data or result.d), _MOST_KEYS))
+    path = next((path for path, cell in cells.items() if cell == text), ())
+    for at in (at for at, key in enumerate(path) if type(key) is int):
+        column = {
+            str(cell)
+            for own, cell in cells.items()
+            if (own[:at], own[at + 1 :]) == (path[:at], path[at + 1 :])
+        }
+        if len(column) > 1 and not any(map(_A_NUMBER.search, column)):
+            return True
+    return bool(path) and str(path[-1]).lower().endswith(("name", "title"))
 
 
 def _was_asked_for(reply: str, prompt: str) -> bool:

@@ -22,6 +22,7 @@ from agentlog.wire.content_blocks import wording
 from agentlog.wire.conversation import Message
 
 CALLS = ("tool", "llm", "span")
+RANKED = "dict with the"
 
 _LEAST_RANKED = 6
 _PREVIEWED_CHARS = 500
@@ -238,9 +239,9 @@ def _ranking(data: dict[str, Any]) -> Iterator[str]:
     numbers = list(data.values())
     if all(map(is_number, numbers)) and len(set(numbers)) >= _LEAST_RANKED and list(data) != sorted(data):
         if numbers == sorted(numbers):
-            yield "dict with the least first"
+            yield f"{RANKED} least first"
         elif numbers == sorted(numbers, reverse=True):
-            yield "dict with the greatest first"
+            yield f"{RANKED} greatest first"
 
 
 def _with_sets_sorted(data: Any, rewrite: Callable[[dict[str, Any]], Any]) -> Any:

@@ -82,8 +82,9 @@ class Fix:
 
     def _is_needless(self, field: str, old: Any, new: Any, *, is_of_a_tool: bool) -> bool:
         """Another value of the same type mends no missing key or wrong type."""
-        if type(old) is str and is_number(new) and (spelt := read_number(old.strip())) is not None:
-            return not math.isclose(spelt, new)
+        number = read_number(new.strip()) if type(new) is str else new if is_number(new) else None
+        if type(old) is str and number is not None and (spelt := read_number(old.strip())) is not None:
+            return not math.isclose(spelt, number)
         if field == "result.nan" and type(old) not in (dict, int):
             return True
         is_a_word = type(old) in (str, bool) and _WORD.fullmatch(str(old)) and masked(str(old)) == str(old)

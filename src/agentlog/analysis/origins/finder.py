@@ -231,14 +231,14 @@ class Origins:
             data, range(sought.before + 1), had_ended, [*holders, *islice(self._odd, MAX_ODD)]
         )
         if self._callees.is_whole(sought.flow):
-            # The source does not show what another process left in a file or a pipe.
+            # The source does not show a record that another process left in a file or a pipe.
             here = at.session.info.process
             sightings = [
                 one
                 for one in sightings
                 if one.step in holders
                 or is_named_in(sought.flow, one.step)
-                or (is_telling and one.step.session.info.process != here)
+                or (is_telling and type(data) in (dict, list) and one.step.session.info.process != here)
             ]
         sources, relays = self._without_relays(sightings, data)
         chosen = self._judge.choose(sought, sources, holders) or self._through_span(

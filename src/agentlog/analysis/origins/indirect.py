@@ -92,7 +92,7 @@ class IndirectOrigins:
     def of_quoted_reply(self, error: Error, before: int) -> list[Origin]:
         """In `float(ask())` no variable holds the reply, but the message or a library's frame does."""
         newest = self._newest_model_call(before)
-        if newest is None or not (said := exchanges.reply_text(newest)).strip():
+        if newest is None or not (said := exchanges.answer_text(newest)).strip():
             return []
         if _was_parsed(said, error):
             return [Origin(QUOTED_TEXT, newest, "equal", value=capture(said))]

@@ -53,7 +53,7 @@ def _marks(step: Step, was_given: Callable[[Step, Any], bool], lines: set[str]) 
         said = step.failure.error.message.partition("\n")[0][:80]
         return [said] if len(said) >= _LEAST_OF_A_REPLY else []
     if step.answer:
-        reply = exchanges.reply_text(step)[:200]
+        reply = exchanges.answer_text(step)[:200]
         return [reply] if len(reply) >= _LEAST_OF_A_REPLY and not exchanges.was_shown(step, reply) else []
     leaves = (
         (leaf for form in comparable(step.result)[:1] for leaf in telling_leaves(form)) if step.result else ()

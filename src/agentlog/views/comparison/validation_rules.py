@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 
 from agentlog.analysis.actions import has_failed
 from agentlog.analysis.comparison.alignment import align, own_steps
-from agentlog.analysis.comparison.contents import CALLS, Contents, lacks_requests
+from agentlog.analysis.comparison.contents import CALLS, RANKED, Contents, lacks_requests
 from agentlog.analysis.comparison.ended_retries import ended_retries
 from agentlog.analysis.comparison.failure_changes import FailureChanges
 from agentlog.analysis.comparison.fixes import MOST_TRACED, Fix
@@ -21,6 +21,7 @@ from agentlog.analysis.failures import Incident
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.step_tree import enclosing
+from agentlog.analysis.symptoms import was_worked_around
 from agentlog.analysis.tasks.task_changes import Change, TaskChanges, deciding
 from agentlog.analysis.typed_values import read_number
 from agentlog.journal.recording import Recording
@@ -107,13 +108,16 @@ class Evidence:
             if fate in ("overcome", "tried_less"):
                 continue
             if earlier:
-                is_more = incident.count > earlier.count
+                # A crash ended the count.
+                is_more = incident.count > earlier.count and fate != "caught"
                 often = f" ({incident.count} times, up from {earlier.count})" if is_more else ""
                 still = "now caught, but still fails" if fate == "caught" else "still fails"
                 level: Decision = "REVIEW" if is_more or incident.ended_run else "CAUTION"
                 yield Finding(level, "persisting_failure", text, f"{still}: {text}{often}")
             elif incident.was_retried:
                 yield Finding("CAUTION", "new_failure", text, f"new failure, overcome by a retry: {text}")
+            elif was_worked_around(incident, self.new):
+                yield Finding("CAUTION", "new_failure", text, f"new failure, which the run got over: {text}")
             else:
                 yield Finding("UNSAFE", "new_failure", text, f"new failure: {text}")
         for incident, how in self._hidden.items():
@@ -158,6 +162,11 @@ class Evidence:
             has_unread_args = any(field.startswith("args.") for field in changes.not_compared(a, b))
             doubts: tuple[tuple[bool, Decision, str], ...] = (
                 (a.outcome_key == b.outcome_key, "CAUTION", "only in ids or times"),
+                (
+                    a.outcome == b.outcome and _is_ranked(a) != _is_ranked(b),
+                    "CAUTION",
+                    "only in a dict's order",
+                ),
                 (is_retyped, "CAUTION", "the same number, no longer as text"),
                 (found[0]["field"] == "stdout" and not found[1:], "CAUTION", "only in what it printed"),
                 (a.step.tag == "llm", "CAUTION", "models vary"),
@@ -309,6 +318,10 @@ def _is_telling(one: Contents) -> bool:
     step = one.step
     has_values = bool(step.args) or one.outcome.get("result") is not None
     return step.end is not None and step.tag != "error" and (has_values or step.tag in ("tool", "llm"))
+
+
+def _is_ranked(one: Contents) -> bool:
+    return RANKED in one.types.get("result", "")
 
 
 def _may_vary(a: Contents, b: Contents) -> bool:
