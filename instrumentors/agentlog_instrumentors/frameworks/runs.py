@@ -73,9 +73,10 @@ class Run:
         if step is None or step.is_finished:
             return
         end = step.ending(failure_capture.step_outcome(step, error))
-        if error is None and self.problem:
+        problem = self.problem or (None if step.complaint is None else ("tool_error", step.complaint))
+        if error is None and problem:
             end.status = "error"
-            step.report(end, self.problem[0], kept_message(self.problem[1]))
+            step.report(end, problem[0], kept_message(problem[1]))
         if result is not calls.NO_RESULT:
             end.result = settled(lambda: capture(result, result_name(end.name), max_bytes=_limit(end.tag)))
         if args is not None:

@@ -138,5 +138,10 @@ def _unlike_namesakes(
 ) -> list[Step]:
     names = {step.name for step in known if step.tag == "tool"}
     unusual = (step for step, one in odd.items() if not (one.is_routine or one.is_hint or one.is_loop))
-    found = (step for step in (*failed, *unusual) if step.name in names and step not in known)
+    # A server's step is the same call as its client's, around it.
+    found = (one for one in (*failed, *unusual) if one.name in names and not _is_among(one, known))
     return [step for step in found if step.started < incident.failure.at][:1]
+
+
+def _is_among(call: Step, known: list[Step]) -> bool:
+    return call in known or any(call.parent is one and call.name == one.name for one in known)

@@ -33,10 +33,17 @@ def without_relays(found: list[Incident]) -> list[Incident]:
         for each in _wrapped_by(error):
             inner = by_text.get(_gist(each))
             if inner and inner.how is None and inner not in kept and inner is not outer:
-                whole = replace(whole, wrapped=whole.wrapped + inner.crossed)
+                lead, rest = (inner, whole) if _is_a_librarys_note(whole) else (whole, inner)
+                whole = replace(lead, wrapped=lead.wrapped + rest.all_steps)
                 relayed.add(inner)
         kept[outer] = whole
     return list(kept.values())
+
+
+def _is_a_librarys_note(incident: Incident) -> bool:
+    """A library wrapped an exception and logged that, as an MCP server does, so the wrapper adds nothing."""
+    frames = incident.failure.error.frames
+    return incident.how == "logged" and bool(frames) and not frames[0].own
 
 
 def _came_from_a_pool(error: Error) -> bool:

@@ -113,7 +113,8 @@ class Assembly:
             steps.sort(key=lambda step: step.first.at)
         by_span |= {span: step for (_, span), step in self._namesakes.items()}
         for step in steps:
-            if (span := step.first.parent or step.session.info.parent_span) and (parent := by_span.get(span)):
+            span = step.first.parent or step.session.info.parent_span
+            if span and (parent := by_span.get(span) or self._by_other_span.get(span)):
                 # A worker outlives the step that happened to start it.
                 is_past = not step.first.parent and parent.end and parent.end.ended < step.first.at
                 if not (is_past or _descends_from(parent, step)):
@@ -126,6 +127,10 @@ class Assembly:
                 if step.parent is not None and _is_server_side_of(step.parent, step):
                     step.parent.failure = step.failure
         return steps
+
+    @functools.cached_property
+    def _by_other_span(self) -> dict[str, Step]:
+        return {span: step for step in self._steps if step.end for span in step.end.other_spans}
 
     def _undamaged(self, segment: Segment, data: bytes) -> Iterator[list[Record]]:
         for batch in batches(data):

@@ -247,6 +247,8 @@ class End(StepRecord, tag="end", kw_only=True):
     answer: Answer | None = None
     told: int = 0
     """When the program's listeners were notified of it, if it had any."""
+    other_spans: tuple[str, ...] = ()
+    """Of a tool: other libraries' spans for the same call. A server's step may name one as its parent."""
 
 
 class Progress(SessionRecord, tag="progress", kw_only=True):

@@ -91,6 +91,8 @@ class ToolEntry(Entry, tag="tool", kw_only=True):
     returns: str | None = None
     """What a plain function gave back in place of its result, such as a coroutine."""
     raised: Raised | None = None
+    complaint: str | None = None
+    """The failure that a framework's tool reported in a result."""
     lacks: str | None = None
     """Why it cannot be answered."""
     is_reported: bool = False

@@ -71,6 +71,8 @@ class ToolEntries:
                 entry.raised = entry.raised or self._raised.get(failure.like)
             is_its_type = entry.raised and entry.raised.classes[0].endswith(failure.error.type)
             entry.message = failure.error.message if is_its_message and is_its_type else ""
+            if end.function and entry.status == "ok" and end.failure == end.span:
+                entry.complaint = failure.error.message
         if entry.status == "error" and entry.raised is None and (end.function or failure):
             entry.lacks = "its exception repeated so often that its details were not stored"
         elif (

@@ -1,3 +1,6 @@
+import json
+import re
+
 from tests.model_server import call
 
 SERVER = """
@@ -116,21 +119,43 @@ def test_every_part_of_a_result_or_an_error_is_kept(project):
     assert twice.result.data == {"price": 3}
 
 
+AGENT = """
+import asyncio, sys
+from agents import Agent, Runner
+from agents.mcp import MCPServerStdio
+
+async def main():
+    command = {"command": sys.executable, "args": ["shop.py"]}
+    async with MCPServerStdio(command, client_session_timeout_seconds=120) as shop:
+        run = await Runner.run(Agent("clerk", model="m", mcp_servers=[shop]), "Divide 7.")
+    float(run.final_output)
+
+asyncio.run(main())
+"""
+
+
 def test_a_servers_failure_is_the_cause_though_the_agent_took_it_for_a_result(project, model):
     model.script(call("divide", n=7), "No luck.")
     project.write("shop.py", "import agentlog\nagentlog.enable()\n" + SERVER)
-    source = """
-        import asyncio, sys
-        from agents import Agent, Runner
-        from agents.mcp import MCPServerStdio
+    project.launch(AGENT, exits=1, OPENAI_AGENTS_DISABLE_TRACING="1", **model.environment)
 
-        async def main():
-            command = {"command": sys.executable, "args": ["shop.py"]}
-            async with MCPServerStdio(command, client_session_timeout_seconds=120) as shop:
-                run = await Runner.run(Agent("clerk", model="m", mcp_servers=[shop]), "Divide 7.")
-            float(run.final_output)
-
-        asyncio.run(main())
-    """
-    project.launch(source, exits=1, OPENAI_AGENTS_DISABLE_TRACING="1", **model.environment)
+    client, server = [step for step in project.steps if step.tag == "tool"]
+    assert (server.parent, client.failure) == (client, server.failure)
     assert "ZeroDivisionError" in project.agentlog("why").stdout.splitlines()[1]
+    small = project.agentlog("context", "--max-tokens", "500").stdout
+    assert '"code":"return n / divisor"' in small
+    assert "server.run()" not in small
+
+
+def test_an_untraced_servers_error_fails_the_agents_step_in_a_replay_too(project, model):
+    model.script(call("price", item="tea"), call("divide", n=7), "Sorry, I could not work that out.")
+    project.write("shop.py", SERVER)
+    variables = {"OPENAI_AGENTS_DISABLE_TRACING": "1", **model.environment}
+    project.launch(AGENT, exits=1, **variables)
+    assert "(divide)" in project.agentlog("why").stdout.splitlines()[1]
+
+    said = project.agentlog("replay", exits=1, **variables).stderr
+    replayed = re.search(r"agentlog context (sess_\w+)", said)[1]
+    for session in ("latest", replayed):
+        rows = map(json.loads, project.agentlog("steps", session, "--json").stdout.splitlines())
+        assert [row["status"] for row in rows if row["tag"] == "tool"] == ["ok", "error"], session

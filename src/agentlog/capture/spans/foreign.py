@@ -136,11 +136,18 @@ def _repeat(span: Span, step: OpenStep) -> None:
     steps.bind(span, step)
     setattr(span, _REPEATS_ON_SPAN, True)
     if step.start.tag == "tool":
-        recorder.state.tools_in_flight[span.get_span_context().span_id] = step
-        if isinstance(step, ForeignStep) and (report := tool_reports.take()):
-            report.on_exit = functools.partial(step.note_error_of, report, span)
+        recorder.state.tools_in_flight[span_id := span.get_span_context().span_id] = step
+        step.other_spans += (f"{span_id:016x}",)
+        if report := tool_reports.take():
+            report.on_exit = functools.partial(_note_report, report, span, step)
     _identify(span, step)
     span.set_attribute(names.SAME_AS, step.start.span)
+
+
+def _note_report(report: tool_reports.ToolReport, span: Span, step: OpenStep) -> None:
+    step.complaint = report.complaint
+    if isinstance(step, ForeignStep):
+        step.note_error_of(report, span)
 
 
 def _identify(span: Span, step: OpenStep) -> None:

@@ -39,6 +39,8 @@ class OpenStep:
     """The model call or tool that it stands for."""
     sources: tuple[str, ...] = (names.SCOPE,)
     """The instrumentations that have made a span for it."""
+    other_spans: tuple[str, ...] = ()
+    """Of a tool: the spans inside its own that stand for the same call."""
     is_on_wire = False
     is_replaceable = False
     """A step of the same call that starts directly inside it takes its place."""
@@ -55,6 +57,8 @@ class OpenStep:
     """Kept until it ends, and only while someone listens."""
     reported: Failure | None = None
     """A failure that came as data."""
+    complaint: str | None = None
+    """Of a framework's tool: the failure that an MCP server reported, which may be passed on as a result."""
     is_answerable = False
     """Of a tool: a replay can stand in for its code."""
     function: FunctionRun | None = None
@@ -103,6 +107,7 @@ class OpenStep:
             failure=self.failure.failure.id if self.failure else None,
             # The start on record may be that of a step whose place this one took.
             args=start.args if len(self.sources) > 1 else None,
+            other_spans=self.other_spans,
         )
 
 

@@ -51,6 +51,9 @@ class ToolAnswers:
         is_tried |= plan.tries_fix and entry.kind == "framework" and name in self._agents
         if not is_tried:
             player.skipped.add(name)
+            if entry.complaint is not None:
+                step.complaint = entry.complaint
+                player.shared.report("raised", name)
             return answer.function(kind)
         player.shared.mark("ended", index)
         is_one_value = kind in ("plain", "coroutine") and entry.returns is None
