@@ -41,6 +41,24 @@ def test_across_the_store_one_cause_is_one_group(runs):
     assert runs.agentlog("failures").stdout.startswith("11 of 80 failed\n")
 
 
+def test_across_the_store_a_group_says_which_tasks_passed_when_last_run(runs):
+    assert [group.get("passed_since") for group in rows(runs, "failures")] == [None, IN_POUNDS, None]
+    assert "passed when last run" not in runs.agentlog("failures", "latest~1").stdout
+
+
+def test_a_crash_is_out_of_date_only_while_the_same_command_passes(project):
+    program = "import os; 1 / int(os.environ['N'])"
+    project.launch(program, exits=1, N="0")
+    project.write("other.py", "pass")
+    project.agentlog("run", "--", "python", "other.py")
+    assert "Next: agentlog context" in project.agentlog("failures").stdout
+    project.launch(program, N="1")
+    said = project.agentlog("failures").stdout
+    assert said.splitlines()[-1] == "  passed when last run: all of these"
+    project.launch(program, exits=1, N="0")
+    assert "passed when last run" not in project.agentlog("failures").stdout
+
+
 def test_the_context_starts_with_the_groups_and_shows_no_task_that_passed(runs):
     _, count, pounds, timeout, *rest = runs.first_context.splitlines()
     assert count == "# 5 of 40 failed"

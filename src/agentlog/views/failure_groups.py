@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from agentlog.analysis.symptoms import outcome_text
+from agentlog.analysis.tasks.last_results import LastResults
 from agentlog.analysis.tasks.task_list import Task, as_one_task, tasks_of
 from agentlog.journal.recording import Recording
 from agentlog.short_text import clip, clip_start, compact, counted
@@ -31,14 +32,25 @@ def failures_across(recordings: Iterable[Recording]) -> Row:
 
     `total`, `failed` and `unjudged` count tasks, and `flaky` names the tests that passed on a rerun.
     """
-    return _summed(_groupings(recordings))
+    last = LastResults()
+    found = _summed(_groupings(recordings, last))
+    for row in found["groups"]:
+        members = zip(row["tasks"], row["sessions"], strict=True)
+        if names := [name for name, session in members if last.has_passed_since(session)]:
+            row["passed_since"] = names
+    return found
 
 
-def _groupings(recordings: Iterable[Recording]) -> Iterator[Grouping]:
+def _is_over(group: Row) -> bool:
+    return len(group.get("passed_since", ())) == len(group["tasks"])
+
+
+def _groupings(recordings: Iterable[Recording], last: LastResults) -> Iterator[Grouping]:
     """A run's tasks are compared with each other, and a run that is one task with those of its program."""
     lone: dict[tuple[str, ...], list[Task]] = defaultdict(list)
     for recording in recordings:
         tasks, whole = tasks_of(recording), as_one_task(recording)
+        last.add([*tasks, whole], recording.session.info.started)
         if len(tasks) > 1:
             # The run may have crashed outside its tasks. Its exit code only repeats their failure.
             has_own_failure = whole.passed is False and all(task.passed is not False for task in tasks)
@@ -160,11 +172,14 @@ def failure_lines(found: Row, limit: int | None) -> Iterator[str]:
         yield f"  example: {clip(example['task'], 200)}" + _shown(example, bool(usual)) + _outcome(example)
         if usual:
             yield f"  passed: {clip(usual['task'], 200)}{_shown(usual, True)}"
+        if since := group.get("passed_since"):
+            yield f"  passed when last run: {'all of these' if _is_over(group) else named(since)}"
     if limit and len(found["groups"]) > limit:
         yield from ("", f"and {len(found['groups']) - limit} more groups (--all lists them)")
     for remark in remarks(found):
         yield from ("", remark)
-    if first := next(iter([*(group["example"] for group in found["groups"]), *found["alone"]]), None):
+    examples = (group["example"] for group in found["groups"] if not _is_over(group))
+    if first := next(iter([*examples, *found["alone"]]), None):
         yield from ("", f"Next: agentlog context {first['session']}")
 
 
