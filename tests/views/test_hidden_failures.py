@@ -83,3 +83,36 @@ def test_a_check_that_is_deleted_or_an_outage_that_is_dropped_is_no_fix(project,
     project.launch(BALANCE.format(before), exits=1)
     project.launch(BALANCE.format(after))
     assert (how or "SAFE") in project.agentlog("validate", "latest~1", "latest", exits=int(bool(how))).stdout
+
+
+GATHERS = """
+import agentlog, asyncio
+
+@agentlog.tool
+def fetch():
+    return [{{"amount": 5}}, {{}}]
+
+async def bill(row):
+    return row["amount"]
+
+async def main():
+    found = await asyncio.gather(*map(bill, fetch()){})
+    {}
+
+asyncio.run(main())
+"""
+
+
+@pytest.mark.parametrize(
+    ("then", "is_hidden"),
+    [
+        ("print(found)", True),
+        ("print([one for one in found if not isinstance(one, Exception)])", True),
+        ("print([0 if isinstance(one, KeyError) else one for one in found])", False),
+    ],
+)
+def test_gathering_exceptions_only_to_drop_them_is_no_fix(project, then, is_hidden):
+    project.launch(GATHERS.format("", "print(found)"), exits=1)
+    project.launch(GATHERS.format(", return_exceptions=True", then))
+    said = project.agentlog("validate", "latest~1", "latest", exits=int(is_hidden)).stdout
+    assert ("app.py:11 now gathers it as a result" if is_hidden else "SAFE") in said

@@ -35,6 +35,8 @@ def how_hidden(incident: Incident, new: Recording) -> str | None:
         for line, guarded in _silenced(_source_as_run(frame, new), types):
             if _holds(guarded, frame):
                 return f"{frame.file}:{line} now drops it"
+        if "gather(" in frame.code and (line := _gathers_errors_unread(frame, new)):
+            return f"{frame.file}:{line} now gathers it as a result"
     return None
 
 
@@ -48,13 +50,26 @@ def _source_as_run(frame: Frame, run: Recording) -> list[ast.AST]:
     return []
 
 
-def _has_no_check(frame: Frame, run: Recording) -> bool:
+def _function_as_run(frame: Frame, run: Recording) -> list[ast.AST]:
     nodes, name = _source_as_run(frame, run), frame.function.rpartition(".")[2]
     scopes = [one for one in nodes if getattr(one, "name", "") == name]
     if nodes and name == "<module>":
         scopes = [one for one in ast.iter_child_nodes(nodes[0]) if not hasattr(one, "name")]
-    within = (one for scope in scopes for one in ast.walk(scope))
-    return bool(scopes) and not any(isinstance(one, ast.Assert | ast.Raise | ast.If) for one in within)
+    return [one for scope in scopes for one in ast.walk(scope)]
+
+
+def _has_no_check(frame: Frame, run: Recording) -> bool:
+    nodes = _function_as_run(frame, run)
+    return bool(nodes) and not any(isinstance(one, ast.Assert | ast.Raise | ast.If) for one in nodes)
+
+
+def _gathers_errors_unread(frame: Frame, run: Recording) -> int:
+    """The line of `return_exceptions=True`, if no statement of the function could tell an error apart."""
+    nodes = _function_as_run(frame, run)
+    if any(isinstance(one, ast.If | ast.IfExp | ast.Match) for one in nodes):
+        return 0
+    options = (one for one in nodes if isinstance(one, ast.keyword))
+    return next((one.lineno for one in options if ast.unparse(one) == "return_exceptions=True"), 0)
 
 
 def _silenced(nodes: list[ast.AST], types: set[str]) -> Iterator[tuple[int, list[ast.stmt]]]:
