@@ -124,13 +124,23 @@ class Assembly:
                 step.progress = self._progress.get(span) or progress.read(self._launch, span)
             elif step.end.failure:
                 step.failure = self._failures.get(step.end.failure)
-                if step.parent is not None and _is_server_side_of(step.parent, step):
-                    step.parent.failure = step.failure
+                if (client := step.parent) and _is_server_side_of(client, step) and self._only_relays(client):
+                    client.failure = step.failure
         return steps
 
     @functools.cached_property
     def _by_other_span(self) -> dict[str, Step]:
         return {span: step for step in self._steps if step.end for span in step.end.other_spans}
+
+    def _only_relays(self, client: Step) -> bool:
+        """Its failure is a result, or a library's exception for that result, which went no further."""
+        if (failure := client.failure) is None or not failure.error.frames:
+            return failure is not None
+        return not (failure.error.frames[0].own or failure.like) and self._steps_ended_by[failure.id] == 1
+
+    @functools.cached_property
+    def _steps_ended_by(self) -> Counter[str | None]:
+        return Counter(step.end.failure for step in self._steps if step.end)
 
     def _undamaged(self, segment: Segment, data: bytes) -> Iterator[list[Record]]:
         for batch in batches(data):
@@ -214,7 +224,7 @@ class Assembly:
 
 def _is_server_side_of(client: Step, server: Step) -> bool:
     """One tool call, recorded in two processes. Only the server has the exception."""
-    if client.failure is None or server.failure is None or client.failure.error.frames:
+    if server.failure is None:
         return False
     is_same_tool = client.tag == server.tag == "tool" and client.name == server.name
     is_remote = client.session.info.process != server.session.info.process

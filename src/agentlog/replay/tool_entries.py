@@ -66,7 +66,10 @@ class ToolEntries:
         entry.status, entry.raised = ending.status, ending.raised
         entry.returns = step.fields.get("returns")
         if failure := step.failure:
-            is_its_message = not failure.error.message.endswith(ANOTHERS_MESSAGE)
+            # A client's step may show its server's failure.
+            is_its_message = failure.id == end.failure and not failure.error.message.endswith(
+                ANOTHERS_MESSAGE
+            )
             if failure.like and is_its_message:
                 entry.raised = entry.raised or self._raised.get(failure.like)
             is_its_type = entry.raised and entry.raised.classes[0].endswith(failure.error.type)

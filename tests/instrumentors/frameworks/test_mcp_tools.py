@@ -119,6 +119,35 @@ def test_every_part_of_a_result_or_an_error_is_kept(project):
     assert twice.result.data == {"price": 3}
 
 
+def test_a_client_library_with_a_span_and_an_exception_of_its_own_hides_no_value(project):
+    project.write("shop.py", "import agentlog\nagentlog.enable()\n" + SERVER)
+    source = """
+        import asyncio, json, sys
+        from mcp import Client, StdioServerParameters
+        from opentelemetry import trace
+
+        async def call(client, name, **arguments):
+            attributes = {"mcp.method.name": "tools/call", "gen_ai.tool.name": name}
+            with trace.get_tracer("wrapper").start_as_current_span(f"tools/call {name}", attributes=attributes):
+                return json.loads((await client.call_tool(name, arguments)).content[0].text)
+
+        async def main():
+            async with Client(StdioServerParameters(command=sys.executable, args=["shop.py"])) as client:
+                await call(client, "price", item="tea")
+                try:
+                    await call(client, "divide", n=7)
+                except ValueError:
+                    pass
+
+        asyncio.run(main())
+    """
+    project.launch(source)
+
+    price, _, divide, served = [step for step in project.steps if step.tag == "tool"]
+    assert (price.args["item"].data, price.result.data, divide.args["n"].data) == ("tea", 3, 7)
+    assert (served.parent, divide.failure.error.type) == (divide, "ZeroDivisionError")
+
+
 AGENT = """
 import asyncio, sys
 from agents import Agent, Runner

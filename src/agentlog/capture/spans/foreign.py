@@ -147,7 +147,7 @@ def _repeat(span: Span, step: OpenStep) -> None:
 def _note_report(report: tool_reports.ToolReport, span: Span, step: OpenStep) -> None:
     step.complaint = report.complaint
     if isinstance(step, ForeignStep):
-        step.note_error_of(report, span)
+        step.note_inner(report, span)
 
 
 def _identify(span: Span, step: OpenStep) -> None:

@@ -23,12 +23,14 @@ from agentlog.capture.tools.calls import NO_RESULT, add_function_end
 from agentlog.capture.tools.tool_reports import ToolReport
 from agentlog.journal.records import End, Outcome, Request
 from agentlog.originals import is_time_travelling, time_ns
-from agentlog.values import capture, redact_text, result_name
+from agentlog.values import Value, capture, redact_text, result_name
 
 
 class ForeignStep(OpenStep):
     is_replaceable = True
     report: ToolReport | None = None
+    _inner_args: dict[str, Value] | None = None
+    _inner_result: Value | None = None
 
     def __init__(self, span: ReadableSpan, parent: OpenStep | None, *, is_live: bool) -> None:
         """A live step begins and ends when its span does. Any other is made later, in an exporter."""
@@ -114,8 +116,12 @@ class ForeignStep(OpenStep):
                 recorder.state.tool_requests.set_claimed(step.start.fields, True)
                 listeners.end_step(step, end)
 
-    def note_error_of(self, report: ToolReport, span: ReadableSpan) -> None:
-        """From the other side of a call that stayed within this process."""
+    def note_inner(self, report: ToolReport, span: ReadableSpan) -> None:
+        """Of the same call: from the client that this span wraps, or a server within this process."""
+        if self.report is None:
+            self._inner_args = span_values.named_arguments(report.arguments)
+            if report.result is not NO_RESULT:
+                self._inner_result = capture(report.result, result_name(self.start.name))
         if report.error is not None and outcome_of(report.error) == "error" and span.context is not None:
             self.note_failure(
                 failure_capture.captured(report.error, span_started=self.start.at), span.context
@@ -147,7 +153,8 @@ class ForeignStep(OpenStep):
             start.name, start.args, start.fields = end.name, end.args, end.fields
             self.link()
         end.fields = {**(end.fields or {}), **(start.fields or {})} or None
-        end.args = start.args if self.report else end.args or start.args
+        end.args = start.args if self.report else end.args or start.args or self._inner_args
+        end.result = end.result or self._inner_result
         if self.report is not None and self.report.result is not NO_RESULT:
             end.result = capture(self.report.result, result_name(end.name))
         add_function_end(self, end, self.report.result if self.report else NO_RESULT)
