@@ -223,12 +223,9 @@ class Assembly:
 
 
 def _is_server_side_of(client: Step, server: Step) -> bool:
-    """One tool call, recorded in two processes. Only the server has the exception."""
-    if server.failure is None:
-        return False
+    """One tool call, recorded on both sides. Only the server has the exception."""
     is_same_tool = client.tag == server.tag == "tool" and client.name == server.name
-    is_remote = client.session.info.process != server.session.info.process
-    return is_same_tool and is_remote and bool(server.failure.error.frames)
+    return is_same_tool and bool(server.failure and server.failure.error.frames)
 
 
 def _descends_from(step: Step | None, ancestor: Step) -> bool:

@@ -66,10 +66,8 @@ class ToolEntries:
         entry.status, entry.raised = ending.status, ending.raised
         entry.returns = step.fields.get("returns")
         if failure := step.failure:
-            # A client's step may show its server's failure.
-            is_its_message = failure.id == end.failure and not failure.error.message.endswith(
-                ANOTHERS_MESSAGE
-            )
+            is_its_own = failure.id == end.failure  # A client's step may show its server's.
+            is_its_message = is_its_own and not failure.error.message.endswith(ANOTHERS_MESSAGE)
             if failure.like and is_its_message:
                 entry.raised = entry.raised or self._raised.get(failure.like)
             is_its_type = entry.raised and entry.raised.classes[0].endswith(failure.error.type)

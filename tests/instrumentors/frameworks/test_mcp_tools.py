@@ -127,8 +127,8 @@ def test_a_client_library_with_a_span_and_an_exception_of_its_own_hides_no_value
         from opentelemetry import trace
 
         async def call(client, name, **arguments):
-            attributes = {"mcp.method.name": "tools/call", "gen_ai.tool.name": name}
-            with trace.get_tracer("wrapper").start_as_current_span(f"tools/call {name}", attributes=attributes):
+            said = {"mcp.method.name": "tools/call", "gen_ai.tool.name": name}
+            with trace.get_tracer("wrapper").start_as_current_span(f"tools/call {name}", attributes=said):
                 return json.loads((await client.call_tool(name, arguments)).content[0].text)
 
         async def main():
