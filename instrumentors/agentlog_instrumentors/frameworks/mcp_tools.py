@@ -6,6 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from agentlog.capture import switch
+from agentlog.capture.spans.span_values import named_arguments
+from agentlog.capture.state import recorder
 from agentlog.capture.tools import tool_reports
 from agentlog.capture.tools.tool_reports import ToolReport
 from agentlog.faults import contained
@@ -34,7 +36,19 @@ def server_environment(wrapped: Callable[..., Any], _: object, args: Args, kwarg
 
 async def call_tool(wrapped: Callable[..., Any], session: Any, args: Args, kwargs: Kwargs) -> Any:
     with ToolReport(args[1] if len(args) > 1 else kwargs.get("arguments")) as report:
-        return _noted(report, await wrapped(*args, **kwargs))
+        result = _noted(report, await wrapped(*args, **kwargs))
+        if report.complaint is not None or recorder.state.server_errors:
+            with contained("recording an MCP tool's error"):
+                _tell_its_step(args[0] if args else kwargs["name"], report)
+        return result
+
+
+def _tell_its_step(name: str, report: ToolReport) -> None:
+    errors, given = recorder.state.server_errors, named_arguments(report.arguments)
+    if report.complaint is None:
+        errors.take(name, given)  # A retry has worked.
+    else:
+        errors.add(name, given, report.complaint)
 
 
 async def serve(wrapped: Callable[..., Any], middleware: Any, args: Args, kwargs: Kwargs) -> Any:

@@ -12,7 +12,7 @@ from opentelemetry.context import Context
 from agentlog.capture import steps
 from agentlog.capture.crashes import failure_capture
 from agentlog.capture.own_step import OwnStep
-from agentlog.capture.state import recorder
+from agentlog.capture.state import recorder, server_errors
 from agentlog.capture.texts import kept_message
 from agentlog.capture.tools import calls
 from agentlog.values import Value, capture, capture_all, redact_text, result_name, settled
@@ -73,7 +73,8 @@ class Run:
         if step is None or step.is_finished:
             return
         end = step.ending(failure_capture.step_outcome(step, error))
-        problem = self.problem or (None if step.complaint is None else ("tool_error", step.complaint))
+        complaint = recorder.state.server_errors.take(end.name, step.start.args, end.at)
+        problem = self.problem or (None if complaint is None else (server_errors.KIND, complaint))
         if error is None and problem:
             end.status = "error"
             step.report(end, problem[0], kept_message(problem[1]))

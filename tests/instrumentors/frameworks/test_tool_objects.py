@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.model_server import call
+from tests.model_server import Call, Say, call
 
 pytestmark = [pytest.mark.other_frameworks, pytest.mark.slow]
 
@@ -159,3 +159,56 @@ def test_a_pattern_names_a_tool_object_or_its_class(project, program, named):
     assert "matched no" not in project.launch(program, AGENTLOG_TOOLS=named, **NO_TELEMETRY).stderr
     tools = [step for step in project.steps if step.tag == "tool"]
     assert [(step.result.data, step.end.stdout) for step in tools] == [(4, "counting\n"), (12, "pricing\n")]
+
+
+MCP_SERVER = """
+from mcp.server.fastmcp import FastMCP
+from mcp.types import CallToolResult, TextContent
+
+server = FastMCP("shop")
+
+@server.tool()
+def rate(code: str) -> CallToolResult:
+    said = "1.1" if code == "USD" else "The feed is offline"
+    return CallToolResult(isError=code != "USD", content=[TextContent(type="text", text=said)])
+
+server.run()
+"""
+WORKBENCH = """
+from autogen_agentchat.agents import AssistantAgent
+from autogen_ext.models.openai import OpenAIChatCompletionClient
+from autogen_ext.tools.mcp import McpWorkbench, StdioServerParams
+
+async def ask():
+    async with McpWorkbench(StdioServerParams(**SHOP, read_timeout_seconds=120)) as shop:
+        client = OpenAIChatCompletionClient(model="gpt-4o-mini")
+        clerk = AssistantAgent("clerk", client, workbench=shop, max_tool_iterations=3)
+        return (await clerk.run(task="Rates?")).messages[-1].content
+"""
+OWN_LOOP = """
+import json, openai
+from mcp import ClientSession, StdioServerParameters
+from mcp.client.stdio import stdio_client
+
+async def ask():
+    messages, create = [{"role": "user", "content": "Rates?"}], openai.OpenAI().chat.completions.create
+    async with stdio_client(StdioServerParameters(**SHOP)) as streams, ClientSession(*streams) as shop:
+        await shop.initialize()
+        messages.append(reply := create(model="m", messages=messages).choices[0].message)
+        for asked in reply.tool_calls:
+            result = await shop.call_tool(asked.function.name, json.loads(asked.function.arguments))
+            messages.append({"role": "tool", "tool_call_id": asked.id, "content": result.content[0].text})
+    return create(model="m", messages=messages).choices[0].message.content
+"""
+
+
+@pytest.mark.parametrize("program", [WORKBENCH, OWN_LOOP], ids=["autogen", "own loop"])
+def test_an_error_that_mcp_1_passes_on_as_text_fails_that_call_alone(project, model, program):
+    model.script(Say(calls=[Call("rate", {"code": "EUR"}), Call("rate", {"code": "USD"})]), "No luck.")
+    project.write("shop.py", MCP_SERVER)
+    head = "import asyncio, sys\nSHOP = {'command': sys.executable, 'args': ['shop.py']}"
+    project.launch(f"{head}{program}float(asyncio.run(ask()))", exits=1, **model.environment, **NO_TELEMETRY)
+
+    calls = {step.args["code"].data: step for step in project.steps if step.tag == "tool"}
+    assert (calls["USD"].status, calls["EUR"].failure.error.message) == ("ok", "The feed is offline")
+    assert not project.agentlog("why").stdout.startswith("Fault: model")

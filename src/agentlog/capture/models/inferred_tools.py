@@ -86,8 +86,10 @@ def _write(request: ToolRequest, result: ToolResult, within: Context, at: int) -
     args = capture_all(named.items())
     fields = {"inferred": True, **request.link}
     step = calls.begin("tool", request.call.name, args, fields, within=within, at=at)
-    end = step.ending("error" if result.is_error else "ok", at)
+    complaint = recorder.state.server_errors.take(request.call.name, args, request.at)
+    complaint = wording([result]) if result.is_error else complaint
+    end = step.ending("ok" if complaint is None else "error", at)
     end.result = response
-    if result.is_error:
-        step.report(end, "ToolError", kept_message(wording([result])))
+    if complaint is not None:
+        step.report(end, "ToolError", kept_message(complaint))
     calls.finish(step, end)

@@ -138,16 +138,10 @@ def _repeat(span: Span, step: OpenStep) -> None:
     if step.start.tag == "tool":
         recorder.state.tools_in_flight[span_id := span.get_span_context().span_id] = step
         step.other_spans += (f"{span_id:016x}",)
-        if report := tool_reports.take():
-            report.on_exit = functools.partial(_note_report, report, span, step)
+        if isinstance(step, ForeignStep) and (report := tool_reports.take()):
+            report.on_exit = functools.partial(step.note_inner, report, span)
     _identify(span, step)
     span.set_attribute(names.SAME_AS, step.start.span)
-
-
-def _note_report(report: tool_reports.ToolReport, span: Span, step: OpenStep) -> None:
-    step.complaint = report.complaint
-    if isinstance(step, ForeignStep):
-        step.note_inner(report, span)
 
 
 def _identify(span: Span, step: OpenStep) -> None:

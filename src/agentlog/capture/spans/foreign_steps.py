@@ -17,7 +17,7 @@ from agentlog.capture.crashes.exception_processor import OUTCOME_ON_SPAN
 from agentlog.capture.spans import span_reader, span_values
 from agentlog.capture.spans.span_kinds import Events
 from agentlog.capture.spans.span_reader import Exchange
-from agentlog.capture.state import recorder
+from agentlog.capture.state import recorder, server_errors
 from agentlog.capture.state.open_step import OpenStep, SentRequest
 from agentlog.capture.tools.calls import NO_RESULT, add_function_end
 from agentlog.capture.tools.tool_reports import ToolReport
@@ -73,6 +73,7 @@ class ForeignStep(OpenStep):
             [(each.name, each.attributes or {}) for each in span.events],
         )
         status = self._status(span, events)
+        description = (self.report and self.report.complaint) or span.status.description
         self._release_held()
         if self.is_replaced:
             return
@@ -84,9 +85,12 @@ class ForeignStep(OpenStep):
             self._note_exchange(end, exchange)
         elif end.tag == "tool":
             self._complete_tool(end)
+            complaint = recorder.state.server_errors.take(end.name, end.args, self.began)
+            if complaint is not None and end.status == "ok":
+                end.status, description = "error", complaint
+                attributes = {**attributes, names.ERROR_TYPE: server_errors.KIND}
         end.step = self.start.step = self.start.step or self.session.next_step()
         if end.status == "error" and end.failure is None:
-            description = (self.report and self.report.complaint) or span.status.description
             failure = span_reader.read_failure(end, attributes, events, description)
             end.failure, self.reported = failure.id, failure
             self.session.write(failure)

@@ -57,8 +57,6 @@ class OpenStep:
     """Kept until it ends, and only while someone listens."""
     reported: Failure | None = None
     """A failure that came as data."""
-    complaint: str | None = None
-    """Of a framework's tool: the failure that an MCP server reported, which may be passed on as a result."""
     is_answerable = False
     """Of a tool: a replay can stand in for its code."""
     function: FunctionRun | None = None

@@ -20,6 +20,7 @@ from agentlog.capture.state.captured_failure import Captured, FailureGroup
 from agentlog.capture.state.known_providers import KnownProviders
 from agentlog.capture.state.open_session import OpenSession
 from agentlog.capture.state.open_step import OpenStep, Position
+from agentlog.capture.state.server_errors import ServerErrors
 from agentlog.capture.state.tool_requests import ToolRequests
 from agentlog.faults import contained
 from agentlog.interrupts import atomic
@@ -60,6 +61,7 @@ class RecorderState:
 
         # Model calls and tools
         self.tool_requests = ToolRequests()
+        self.server_errors = ServerErrors()
         self.tool_fingerprints: dict[tuple[str, int], str] = {}
         self.measure_call: Callable[[End, Mapping[str, Any]], None] | None = None
         """Set while metrics are exported. It is given a model call's end, and its span's attributes."""

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from agentlog.capture.state import recorder
 from agentlog.capture.state.open_step import OpenStep
 from agentlog.capture.tools import fingerprints
 from agentlog.capture.tools.calls import Function, ToolKind
@@ -52,7 +53,7 @@ class ToolAnswers:
         if not is_tried:
             player.skipped.add(name)
             if entry.complaint is not None:
-                step.complaint = entry.complaint
+                recorder.state.server_errors.add(name, step.start.args or {}, entry.complaint)
                 player.shared.report("raised", name)
             return answer.function(kind)
         player.shared.mark("ended", index)
