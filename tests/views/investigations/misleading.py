@@ -503,6 +503,12 @@ def apology_for_a_sound_record(api):
 
 
 @CASES.append
+def words_after_a_record_without_the_number(api):
+    down = agentlog.tool(lambda customer: {"owed": None, "state": "maintenance"}, name="lookup")
+    float(converse(api, ask(), {"text": "The ledger is under maintenance."}, tool=down))
+
+
+@CASES.append
 def fence_that_was_asked_for(_):
     json.loads(say('```json\n{"city": "Oslo"}\n```', "Give the city as JSON in a code block."))
 

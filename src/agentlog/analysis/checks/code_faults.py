@@ -7,7 +7,7 @@ import re
 from itertools import islice
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.actions import said_by_name
+from agentlog.analysis.actions import data_of, said_by_name
 from agentlog.analysis.checks.rejections import unusable_values
 from agentlog.analysis.failures import (
     FrameValues,
@@ -20,6 +20,7 @@ from agentlog.analysis.failures import (
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.links import Origin
 from agentlog.analysis.origins.sightings import leaves
+from agentlog.analysis.typed_values import read_number
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error
 from agentlog.values import Value, plain
@@ -69,6 +70,8 @@ def _is_proper(origin: Origin, error: Error, case: Investigation) -> bool:
     unread = unread_text(error.message) if _OF_NUMBERS.match(error.message) else None
     if unread and step.result and _is_of_a_text_field(unread, step.result):
         return True
+    if unread and _had_no_number_to_give(step, unread, case):
+        return True
     if data is None and step.tag == "llm":
         return bool(origin.path and re.search(r"\b(?:null|None)\b", " ".join(exchanges.new_input(step))))
     if type(data) is not str:
@@ -84,6 +87,15 @@ def _is_proper(origin: Origin, error: Error, case: Investigation) -> bool:
         return False
     is_asked_for = b"json" in (step.request_body() or b"json").lower()
     return not (is_asked_for or _HINT_OF_JSON.search(" ".join(exchanges.new_input(step))))
+
+
+def _had_no_number_to_give(call: Step, said: str, case: Investigation) -> bool:
+    """A model answered in words alone, after tools whose results held no number."""
+    talks = case.conversations
+    turn = talks.before(call) if call in talks and " " in said and not _A_NUMBER.search(said) else None
+    results = [data_of(tool.result) for tool in talks.tools_of(turn) if tool.result] if turn else []
+    given = (leaf for _, leaf in islice(leaves(results), _MOST_KEYS))
+    return bool(results) and all(read_number(str(leaf)[:40]) is None for leaf in given)
 
 
 def _is_of_a_text_field(text: str, result: Value) -> bool:
