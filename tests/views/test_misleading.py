@@ -84,7 +84,7 @@ EXPECTED = {
     "apology_for_none": ("undetermined", None, "get_balance"),
     "apology_for_a_result_in_plain_words": ("undetermined", "lookup", "cannot be opened"),
     "no_answer_after_an_outage": ("undetermined", "lookup", "503"),
-    "apology_for_a_sound_record": ("model", "m", "Sorry"),
+    "apology_for_a_sound_record": ("undetermined", None, "Sorry"),
     "words_after_a_record_without_the_number": ("undetermined", None, "maintenance"),
     "fence_that_was_asked_for": ("undetermined", None, "code block"),
     "fence_that_was_forbidden": ("model", "m", "code block"),

@@ -7,8 +7,9 @@ import re
 from itertools import islice
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.actions import data_of, said_by_name
+from agentlog.analysis.actions import said_by_name
 from agentlog.analysis.checks.rejections import unusable_values
+from agentlog.analysis.checks.relays import may_only_relay
 from agentlog.analysis.failures import (
     FrameValues,
     core_error,
@@ -20,7 +21,6 @@ from agentlog.analysis.failures import (
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.links import Origin
 from agentlog.analysis.origins.sightings import leaves
-from agentlog.analysis.typed_values import read_number
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error
 from agentlog.values import Value, plain
@@ -55,12 +55,13 @@ def is_about_the_code(error: Error) -> bool:
 
 
 def seems_sound(step: Step, case: Investigation) -> bool:
-    """What the step gave is proper of its kind, was offered to it, or has the key in another spelling."""
+    """What the step gave is proper of its kind, was put to it, or has the key in another spelling."""
     if case.incident is None:
         return False
     error = core_error(case.incident.failure.error)
     own = [one for one in case.trail.origins if one.step is step]
     is_proper = any(_is_proper(one, error, case) for one in unusable_values(own, error))
+    is_proper = is_proper or may_only_relay(step, error, case)
     return is_proper or any(_was_offered(one, error) for one in own) or _is_misspelt(error)
 
 
@@ -69,8 +70,6 @@ def _is_proper(origin: Origin, error: Error, case: Investigation) -> bool:
     step, data = origin.step, origin.value and origin.value.data
     unread = unread_text(error.message) if _OF_NUMBERS.match(error.message) else None
     if unread and step.result and _is_of_a_text_field(unread, step.result):
-        return True
-    if unread and _had_no_number_to_give(step, unread, case):
         return True
     if data is None and step.tag == "llm":
         return bool(origin.path and re.search(r"\b(?:null|None)\b", " ".join(exchanges.new_input(step))))
@@ -87,15 +86,6 @@ def _is_proper(origin: Origin, error: Error, case: Investigation) -> bool:
         return False
     is_asked_for = b"json" in (step.request_body() or b"json").lower()
     return not (is_asked_for or _HINT_OF_JSON.search(" ".join(exchanges.new_input(step))))
-
-
-def _had_no_number_to_give(call: Step, said: str, case: Investigation) -> bool:
-    """A model answered in words alone, after tools whose results held no number."""
-    talks = case.conversations
-    turn = talks.before(call) if call in talks and " " in said and not _A_NUMBER.search(said) else None
-    results = [data_of(tool.result) for tool in talks.tools_of(turn) if tool.result] if turn else []
-    given = (leaf for _, leaf in islice(leaves(results), _MOST_KEYS))
-    return bool(results) and all(read_number(str(leaf)[:40]) is None for leaf in given)
 
 
 def _is_of_a_text_field(text: str, result: Value) -> bool:
