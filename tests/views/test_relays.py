@@ -1,4 +1,4 @@
-"""A model is blamed for the form of its reply, and not for what its tool gave it to say."""
+"""A model is blamed for the form of its reply, and not for what its tool or its prompt gave it to say."""
 
 import json
 
@@ -50,6 +50,36 @@ CASES = {
 def test_a_model_is_named_only_for_its_own_part(project, model, way, result, said, use, is_at_fault):
     model.script(*([call("invoice", code="A7")] if way == "as a result" else []), said)
     project.launch(START.format(result=result) + WAYS[way] + use, exits=1, **model.environment)
+
+    verdict = json.loads(project.agentlog("why", "--json").stdout)
+    assert (verdict["fault"] == "model", verdict.get("name") == "m") == (is_at_fault, is_at_fault), verdict
+
+
+# The request, the reply that cannot be read as JSON, and whether the model is at fault.
+REQUESTS = {
+    "an empty document": ("Give the total as JSON: ", {}, "Please provide the invoice.", False),
+    "a word for no value": ("Give JSON, or N/A if there is no total.", {}, "N/A", False),
+    "an example's form": ("Rate it in JSON, like 7/10.", {}, "8/10", False),
+    "tags": ("Put the JSON in <answer> tags.", {}, '<answer>{"total": 1}</answer>', False),
+    "forbidden tags": ("Give JSON. Use no <answer> tags.", {}, '<answer>{"total": 1}</answer>', True),
+    "a line each": ("Give one JSON object per line.", {}, '{"n": 1}\n{"n": 2}', False),
+    "reasons first": ("Think step by step, then give JSON.", {}, 'It is paid.\n{"total": 1}', False),
+    "reasons unasked": ("Give JSON.", {}, 'It is paid.\n{"total": 1}', True),
+    "a stop sequence": ("Give JSON.", {"stop": ["}"]}, '{"total": 1', False),
+    "an open brace": ("Give JSON.", {}, '{"total": 1', True),
+}
+
+
+@pytest.mark.parametrize(("prompt", "options", "said", "is_at_fault"), REQUESTS.values(), ids=REQUESTS)
+def test_a_model_is_not_named_for_doing_as_it_was_asked(project, model, prompt, options, said, is_at_fault):
+    model.script(said)
+    source = f"""
+        import json, openai
+        messages = [{{"role": "user", "content": {prompt!r}}}]
+        reply = openai.OpenAI().chat.completions.create(model="m", messages=messages, **{options!r})
+        json.loads(reply.choices[0].message.content)
+    """
+    project.launch(source, exits=1, **model.environment)
 
     verdict = json.loads(project.agentlog("why", "--json").stdout)
     assert (verdict["fault"] == "model", verdict.get("name") == "m") == (is_at_fault, is_at_fault), verdict

@@ -8,6 +8,7 @@ from itertools import islice
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import said_by_name
+from agentlog.analysis.checks.obedience import did_as_asked
 from agentlog.analysis.checks.rejections import unusable_values
 from agentlog.analysis.checks.relays import may_only_relay
 from agentlog.analysis.failures import (
@@ -32,12 +33,6 @@ _WELL_FORMED = re.compile(r"-?\d+(?:\.\d+)?|\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?")
 _OF_NUMBERS = re.compile("could not convert string to float|invalid literal for int")
 _A_NUMBER = re.compile(r"(?<!\w)(?<!\w-)\d")
 _HINT_OF_JSON = re.compile(r"[{\[]")
-_FORMS = {
-    "```": "code (?:block|fence)|fenced",
-    "$": "dollar sign|currency symbol",
-    ",": "thousands? separator",
-}
-_FORBIDS = re.compile(r"(?i)\b(?:no|not|never|without|avoid|omit|strip)\b|n't\b")
 _MOST_KEYS = 300
 _LEAST_LIKENESS = 0.8
 
@@ -79,7 +74,7 @@ def _is_proper(origin: Origin, error: Error, case: Investigation) -> bool:
         return data is None and is_a_procedure
     if _WELL_FORMED.fullmatch(data.strip()):
         return True
-    if step.tag == "llm" and _was_asked_for(data, " ".join(exchanges.new_input(step))):
+    if step.tag == "llm" and did_as_asked(step, data):
         return True
     is_of_json = any(each.type == "JSONDecodeError" for each in errors_in(error))
     if step.tag != "llm" or not is_of_json or _HINT_OF_JSON.search(data):
@@ -101,12 +96,6 @@ def _is_of_a_text_field(text: str, result: Value) -> bool:
         if len(column) > 1 and not any(map(_A_NUMBER.search, column)):
             return True
     return bool(path) and str(path[-1]).lower().endswith(("name", "title"))
-
-
-def _was_asked_for(reply: str, prompt: str) -> bool:
-    """A sentence of the prompt names the form that the reply has, and does not forbid it."""
-    asked = [one for one in re.split(r"[.!?]\s|\n", prompt) if not _FORBIDS.search(one)]
-    return any(mark in reply and re.search(words, " ".join(asked), re.I) for mark, words in _FORMS.items())
 
 
 def _was_offered(origin: Origin, error: Error) -> bool:

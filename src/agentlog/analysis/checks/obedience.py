@@ -1,0 +1,54 @@
+"""Signs that a reply which could not be read is just what its request led to."""
+
+from __future__ import annotations
+
+import re
+
+from agentlog.analysis import exchanges
+from agentlog.journal.recording import Step
+
+_NEWEST_MESSAGES = 8
+_LONGEST_WORD = 20
+# A mark in the reply, and the words by which a prompt asks for it.
+_FORMS = {
+    "```": "code (?:block|fence)|fenced",
+    r"\$": "dollar sign|currency symbol",
+    ",": "thousands? separator",
+    r"\d ?%": "percent",
+    r"\}\s*\n\s*\{": r"(?:per|each|own) line|jsonl|json lines|ndjson",
+    r"^\W*\{'": r"python (?:dict|literal)",
+    r"[a-z]{2} [a-z]{2}.*[.:\n]\s*[\d{]": r"step by step|(?:explain|reason|think).*\b(?:then|first|before)",
+}
+_FORBIDS = re.compile(r"(?i)\b(?:no|not|never|without|avoid|omit|strip)\b|n't\b")
+_TAG_OR_LABEL = re.compile(r"<\w+>|(?m:^[A-Z][A-Za-z ]{1,20}:)")
+_NUMBER = re.compile(r"\d+")
+_ASKS_FOR_ITS_INPUT = re.compile(
+    r"(?i)\b(?:please|(?:can|could) you) (?:provide|share|paste|send|attach|upload)\b"
+    r"|(?:\bno|\bnot|n\Wt)\b[^.]{0,40}\b(?:provided?|included?|attached|state|mention|contain)\b"
+    r"|(?:\bnot|n\Wt) (?:have|see) (?:access|any)\b"
+)
+
+
+def did_as_asked(call: Step, reply: str) -> bool:
+    """The request named the reply's form, began the reply or cut it short, or lacked what it spoke of."""
+    asked = exchanges.prompt(call, _NEWEST_MESSAGES)
+    if asked is None:
+        return False
+    reply = reply[:4_000].strip()
+    is_begun = bool(asked.messages) and asked.messages[-1].role == "assistant"
+    is_stopped = "stop_sequences" in asked.settings and reply.count("{") > reply.count("}")
+    lacked_input = _ASKS_FOR_ITS_INPUT.search(reply) is not None and "{" not in reply
+    prompt = "\n".join([asked.system, *exchanges.new_input(call)])
+    return is_begun or is_stopped or lacked_input or _names_the_form(prompt, reply)
+
+
+def _names_the_form(prompt: str, reply: str) -> bool:
+    """In a sentence that does not forbid it."""
+    wishes = "\n".join(one for one in re.split(r"[.!?]\s|\n", prompt) if not _FORBIDS.search(one))
+    if any(re.search(mark, reply, re.S) and re.search(words, wishes, re.I) for mark, words in _FORMS.items()):
+        return True
+    if any(mark in wishes for mark in _TAG_OR_LABEL.findall(reply)[:5]):
+        return True
+    # A word to say where there is no value often follows a "no". An example may have other digits.
+    like = _NUMBER.sub(r"\\d+", re.escape(reply))
+    return 0 < len(reply) <= _LONGEST_WORD and re.search(rf"(?<!\w){like}(?!\w)", prompt) is not None
