@@ -27,7 +27,9 @@ NEWEST_INPUTS = 60
 NEWEST_RESULTS = 1_000
 OUTAGE = re.compile(r"Connect|Timeout|OSError|RateLimit|InternalServer|Overloaded|Unavailable")
 
-_REFUSED_REQUESTS = (400, 401, 403, 404, 413, 422)
+_REFUSED_REQUESTS = set(range(400, 499)) - {408, 409, 424, 425, 429}
+"""All but those that say that the provider is busy or slow."""
+_UNPAID = re.compile(r"(?i)insufficient.quota|check your plan and billing")
 _BAD_FINISHES = {
     **dict.fromkeys(("length", "max_tokens", "max_output_tokens"), "cut by max_tokens"),
     "model_context_window_exceeded": "cut by the context window",
@@ -62,7 +64,7 @@ def failed_call(step: Step, asker: Step | None) -> Finding:
             return Finding(step, "tool_failed", text, party="undetermined")
         return Finding(step, "tool_failed", f"{step.name} failed with {said}", (asker,) if asker else ())
     last = step.answer.attempts[-1] if step.answer and step.answer.attempts else None
-    if last in _REFUSED_REQUESTS:
+    if last in _REFUSED_REQUESTS or (last == 429 and _UNPAID.search(said)):
         return Finding(step, "request_refused", f"the provider refused the request with {said}")
     # With no HTTP status, it may as well be the network or the program's settings.
     party = None if type(last) is int else "undetermined"

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.model_server import call
+from tests.model_server import Fail, call
 
 START = """
 import agentlog, json, openai
@@ -83,3 +83,19 @@ def test_a_model_is_not_named_for_doing_as_it_was_asked(project, model, prompt, 
 
     verdict = json.loads(project.agentlog("why", "--json").stdout)
     assert (verdict["fault"] == "model", verdict.get("name") == "m") == (is_at_fault, is_at_fault), verdict
+
+
+@pytest.mark.parametrize(
+    ("status", "message", "fault"),
+    [
+        (402, "Add credits", "harness"),
+        (410, "This model has been retired", "harness"),
+        (429, "You are over your quota; check your plan and billing details", "harness"),
+        (429, "Slow down", "model"),
+    ],
+)
+def test_an_unpaid_account_or_a_retired_model_is_no_outage(project, model, status, message, fault):
+    model.script(Fail(status, message))
+    source = "import openai; openai.OpenAI(max_retries=0).chat.completions.create(model='m', messages=[])"
+    project.launch(source, exits=1, **model.environment)
+    assert project.agentlog("why").stdout.startswith(f"Fault: {fault}\n")
