@@ -70,9 +70,8 @@ class Origins:
         ]
         error, at = incident.failure.error, incident.failure.at
         holders = frames_of(error)
-        links = self.of_values(
-            named, at, incident.innermost, flows_of(error), self._quoted_in(error, at), holders
-        )
+        quoted, flows = self._quoted_in(error, at), flows_of(error)
+        links = self.of_values(named, at, incident.innermost, flows, quoted, holders, is_a_symptom=True)
         if not any(origin.is_central and origin.by == "equal" for origin in links.origins) and (
             replies := self._indirect.of_reply_objects(named, holders, at)
         ):
@@ -111,7 +110,8 @@ class Origins:
         """Of values that the program held after its last step."""
         last = max(self.steps, key=lambda step: step.end.ended if step.end else step.started)
         named = [(name, value, True) for name, value in values.items()]
-        return self.of_values(named, last.end.ended if last.end else last.started, last, lambda *_: UNKNOWN)
+        ended = last.end.ended if last.end else last.started
+        return self.of_values(named, ended, last, lambda *_: UNKNOWN, is_a_symptom=True)
 
     def of_step(self, step: Step) -> Links:
         """Of a tool's arguments, or of the tool results in a model's request."""
@@ -130,23 +130,29 @@ class Origins:
         flow_of: Callable[[str, Value], Flow],
         quoted: Collection[Step] = (),
         frames_of: Callable[[str, Value], tuple[Frame, ...]] = lambda *_: (),
+        *,
+        is_a_symptom: bool = False,
     ) -> Links:
-        """For values that were held within the step `at`, at the time `before`."""
+        """For values that were held within the step `at`, at the time `before`.
+
+        Only for a symptom's are the steps sought that handled them, which can take a search of the whole run.
+        """
         held = sought_values(named, before, [*lineage(at)][-1], flow_of)
         links = Links()
+        noted = links if is_a_symptom else None
         linked: dict[Held, list[Origin]] = {}
         containers: list[tuple[Any, Step]] = []
         # Containers first: where one came from is evidence for what it holds.
         for one in sorted(held, key=lambda one: not one.is_container):
-            traced = (self._trace(form, at, containers, links) for form in one.forms)
+            traced = (self._trace(form, at, containers, noted) for form in one.forms)
             if origin := next(filter(None, traced), None):
                 linked[one] = [origin]
                 containers += [(one.forms[0].data, origin.step)] if one.is_container else []
             elif odd := self._indirect.of_value(one):
                 linked[one] = [odd]
             elif one.is_central and not any(other.var.startswith(f"{one.var}[") for other in held):
-                traced = (self._trace(member, at, containers, Links()) for member in one.members())
-                parts = (self._trace(part, at, [], Links()) for part in one.parts())
+                traced = (self._trace(member, at, containers) for member in one.members())
+                parts = (self._trace(part, at, []) for part in one.parts())
                 found = [
                     *filter(None, traced),
                     *(replace(part, by="part") for part in parts if part and part.by == "equal"),
@@ -213,8 +219,9 @@ class Origins:
         return calls[before - 1] if before and exchanges.calls_in_code(calls[before - 1], step) else None
 
     def _trace(
-        self, sought: Sought, at: Step, containers: list[tuple[Any, Step]], links: Links
+        self, sought: Sought, at: Step, containers: list[tuple[Any, Step]], links: Links | None = None
     ) -> Origin | None:
+        """Adds to `links` the steps that handled the value, and those that it may be from."""
         if is_hidden(sought.data):
             return None
         if (asker := self.asker(at)) and asker.end and asker.end.ended <= sought.before:
@@ -254,7 +261,8 @@ class Origins:
             chosen = None
         is_own = not names_in(sought.flow) and not sought.flow.unread
         if (
-            sought.is_central
+            links is not None
+            and sought.is_central
             and is_telling
             and not (is_own and is_number(data))
             and (chosen or not is_number(data) or not sources)
@@ -265,7 +273,7 @@ class Origins:
             links.passed += sorted(handlers, key=lambda step: step.started)[-MAX_HANDLERS:]
         if chosen is None:
             suspects = {one.step: one for one in sources if is_telling or not one.path}
-            if sought.is_central and len(suspects) <= MAX_HANDLERS:
+            if links is not None and sought.is_central and len(suspects) <= MAX_HANDLERS:
                 links.suspects += [
                     step for step, one in suspects.items() if not self._judge.is_by_chance(one, data)
                 ]
