@@ -9,6 +9,7 @@ from agentlog.journal.recording import Step
 
 _NEWEST_MESSAGES = 8
 _LONGEST_WORD = 20
+_REASONS_FIRST = r"step by step|(?:explain|reason|think).{0,80}\b(?:then|first|before)"
 # A mark in the reply, and the words by which a prompt asks for it.
 _FORMS = {
     "```": "code (?:block|fence)|fenced",
@@ -17,7 +18,7 @@ _FORMS = {
     r"\d ?%": "percent",
     r"\}\s*\n\s*\{": r"(?:per|each|own) line|jsonl|json lines|ndjson",
     r"^\W*\{'": r"python (?:dict|literal)",
-    r"[a-z]{2} [a-z]{2}.*[.:\n]\s*[\d{]": r"step by step|(?:explain|reason|think).*\b(?:then|first|before)",
+    r"[a-z]{2} [a-z]{2}.{0,80}[.:\n]\s{0,4}[\d{]": _REASONS_FIRST,
 }
 _FORBIDS = re.compile(r"(?i)\b(?:no|not|never|without|avoid|omit|strip)\b|n't\b")
 _TAG_OR_LABEL = re.compile(r"<\w+>|(?m:^[A-Z][A-Za-z ]{1,20}:)")
