@@ -316,3 +316,15 @@ def test_a_failure_is_recorded_while_finalizers_parse_source(project):
     frame = step.failure.error.frames[0]
     assert (done.returncode, frame.code) == (0, "except ValueError: return 1 / n")
     assert (frame.values | frame.locals)["n"].data == 0
+
+
+def test_a_lookup_is_named_as_written_after_wide_characters_and_across_lines(project):
+    source = """
+        städte = {"Zürich": {"größe": 1}}
+        print("Größe", städte["Zürich"], städte[
+            "Zürich"]["höhe"])
+    """
+    project.launch(source, exits=1)
+    names = list(project.steps[-1].failure.error.frames[0].values)
+    assert 'städte["Zürich"]' in names
+    assert 'städte[\n    "Zürich"]' in names

@@ -150,12 +150,19 @@ def _statement(source: executing.Source, line: int) -> Statement:
             tests = [block.test] if isinstance(block, ast.If) else _ways_out(block)
             nodes = [*(node for test in tests for node in _lookups(test)), *nodes]
             roots += tests if isinstance(block, ast.If) else [*tests, *block.body]
-    mentions = {ast.get_source_segment(source.text, node) or ast.unparse(node): node for node in nodes[:64]}
+    mentions = {_as_written(node, source.lines) or ast.unparse(node): node for node in nodes[:64]}
     code = " ".join(text.strip() for text in source.lines[first - 1 : last])
     calls = tuple(node for root in roots for node in ast.walk(root) if isinstance(node, ast.Call))
     return Statement(
         code, tuple(mentions.items())[:MAX_MENTIONS], statements[-1] if statements else None, calls
     )
+
+
+def _as_written(node: ast.expr, lines: list[str]) -> str:
+    """`ast.get_source_segment` goes through the whole file for each node, which can take seconds."""
+    own = [line.encode() for line in lines[node.lineno - 1 : node.end_lineno]] or [b""]
+    own[-1] = own[-1][: node.end_col_offset]
+    return b"\n".join(own)[node.col_offset :].decode(errors="replace")
 
 
 def _own_expressions(statement: ast.stmt) -> Iterator[ast.AST]:
