@@ -37,18 +37,17 @@ def server_environment(wrapped: Callable[..., Any], _: object, args: Args, kwarg
 async def call_tool(wrapped: Callable[..., Any], session: Any, args: Args, kwargs: Kwargs) -> Any:
     with ToolReport(args[1] if len(args) > 1 else kwargs.get("arguments")) as report:
         result = _noted(report, await wrapped(*args, **kwargs))
-        if report.complaint is not None or recorder.state.server_errors:
-            with contained("recording an MCP tool's error"):
-                _tell_its_step(args[0] if args else kwargs["name"], report)
+        with contained("recording an MCP tool's error"):
+            _tell_its_step(args[0] if args else kwargs["name"], report)
         return result
 
 
 def _tell_its_step(name: str, report: ToolReport) -> None:
-    errors, given = recorder.state.server_errors, named_arguments(report.arguments)
-    if report.complaint is None:
-        errors.take(name, given)  # A retry has worked.
-    else:
-        errors.add(name, given, report.complaint)
+    errors = recorder.state.server_errors
+    if report.complaint is not None:
+        errors.add(name, named_arguments(report.arguments), report.complaint)
+    elif errors.has_any_of(name):
+        errors.take(name, named_arguments(report.arguments))  # A retry may have worked.
 
 
 async def serve(wrapped: Callable[..., Any], middleware: Any, args: Args, kwargs: Kwargs) -> Any:

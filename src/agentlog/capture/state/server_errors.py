@@ -36,8 +36,8 @@ class ServerErrors:
     def __init__(self) -> None:
         self._answers: deque[_Answer] = deque(maxlen=MAX_KEPT)
 
-    def __bool__(self) -> bool:
-        return bool(self._answers)
+    def has_any_of(self, tool: str) -> bool:
+        return any(one.tool == tool for one in tuple(self._answers))
 
     def add(self, tool: str, args: Arguments, complaint: str) -> None:
         """The complaint is not yet redacted."""
