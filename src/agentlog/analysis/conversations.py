@@ -55,6 +55,10 @@ class Conversations:
             self._asked[step.first.span] = [tool for tool in after if exchanges.calls_in_code(step, tool)]
         return self._asked[step.first.span]
 
+    def tools_before(self, step: Step) -> list[Step]:
+        """Those that the turn before asked for."""
+        return self.tools_of(turn) if (turn := self.before(step)) else []
+
     def before(self, step: Step) -> Step | None:
         """The call whose reply this request carries on from; else the one whose messages it sends again."""
         if step not in self._before:

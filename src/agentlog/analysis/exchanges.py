@@ -42,10 +42,12 @@ def reply_text(step: Step) -> str:
 
 def answer_text(step: Step) -> str:
     """Its reply; else the words that it passed to a call such as `final_answer`."""
-    asked = [] if step.answer is None or reply_text(step) else step.answer.tool_calls
+    if (said := reply_text(step)) or step.answer is None:
+        return said
+    asked = step.answer.tool_calls
     given = ((call.get("args") or {}).get("v") for call in asked if is_final(str(call.get("name"))))
     texts = (text for args in given if type(args) is dict for text in args.values() if type(text) is str)
-    return reply_text(step) or next(texts, "")
+    return next(texts, "")
 
 
 def is_final(tool: str) -> bool:
@@ -53,7 +55,7 @@ def is_final(tool: str) -> bool:
     return tool.startswith("final_")
 
 
-def prompt(step: Step, newest: int) -> Prompt | None:
+def prompt(step: Step, newest: int = _NEWEST_MESSAGES) -> Prompt | None:
     """A history may be long, so only so many items are read from the end of each of its stretches."""
     request = step.request
     if request is None:
@@ -70,13 +72,13 @@ def prompt(step: Step, newest: int) -> Prompt | None:
 
 def new_input(step: Step) -> list[str]:
     """The messages that the model was given since it last spoke; in a first turn, the system prompt too."""
-    asked = prompt(step, _NEWEST_MESSAGES)
+    asked = prompt(step)
     return [text for _, text in split(asked)[1]] if asked else []
 
 
 def new_result_ids(step: Step) -> set[str]:
     """Of the tool calls whose results the model was given since it last spoke."""
-    asked = prompt(step, _NEWEST_MESSAGES)
+    asked = prompt(step)
     turns = [at for at, message in enumerate(asked.messages) if message.role == "assistant"] if asked else []
     new = structs.replace(asked, messages=asked.messages[turns[-1] + 1 if turns else 0 :]) if asked else None
     return {result.id for result in new.tool_results if result.id} if new else set()

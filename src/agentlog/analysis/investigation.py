@@ -278,6 +278,7 @@ class Investigation:
             yield from request_faults(call, talks)
             earlier = talks.before(call)
             if call in self.trail.sources and earlier:
-                has_own_step = any(tool.status == "error" for tool in talks.tools_of(earlier))
+                tools = talks.tools_of(earlier)
+                has_own_step = any(tool.status == "error" for tool in tools)
                 if not (has_own_step or talks.reply(earlier).tool_calls):
-                    yield from call_checks.told_of_error(call, earlier, talks.tools_of(earlier))
+                    yield from call_checks.told_of_error(call, earlier, tools)

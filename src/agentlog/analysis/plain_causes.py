@@ -191,9 +191,8 @@ class PlainCauses:
 
     def _tools_just_before(self, call: Step) -> list[Step]:
         """Those that the provider ran within it; else those that the turn before asked for."""
-        talks = self._case.conversations
         within = [step for step in self._calls_before() if step.parent is call and step.tag == "tool"]
-        return within or (talks.tools_of(turn) if (turn := talks.before(call)) else [])
+        return within or self._case.conversations.tools_before(call)
 
     def _unusable_value(self) -> Finding | None:
         found = rejections.unusable_values(self._trail.origins, self._error)

@@ -7,7 +7,6 @@ import re
 from agentlog.analysis import exchanges
 from agentlog.journal.recording import Step
 
-_NEWEST_MESSAGES = 8
 _LONGEST_WORD = 20
 _REASONS_FIRST = r"step by step|(?:explain|reason|think).{0,80}\b(?:then|first|before)"
 # A mark in the reply, and the words by which a prompt asks for it.
@@ -32,14 +31,14 @@ _ASKS_FOR_ITS_INPUT = re.compile(
 
 def did_as_asked(call: Step, reply: str) -> bool:
     """The request named the reply's form, began the reply or cut it short, or lacked what it spoke of."""
-    asked = exchanges.prompt(call, _NEWEST_MESSAGES)
+    asked = exchanges.prompt(call)
     if asked is None:
         return False
     reply = reply[:4_000].strip()
     is_begun = bool(asked.messages) and asked.messages[-1].role == "assistant"
     is_stopped = "stop_sequences" in asked.settings and reply.count("{") > reply.count("}")
     lacked_input = _ASKS_FOR_ITS_INPUT.search(reply) is not None and "{" not in reply
-    prompt = "\n".join([asked.system, *exchanges.new_input(call)])
+    prompt = "\n".join([asked.system, *(text for _, text in exchanges.split(asked)[1])])
     return is_begun or is_stopped or lacked_input or _names_the_form(prompt, reply)
 
 

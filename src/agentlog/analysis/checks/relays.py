@@ -63,7 +63,7 @@ def _feeders(call: Step, case: Investigation) -> list[Step]:
     # A result of short or common values cannot be traced, but may stand there whole.
     before = (step for step in reversed(case.steps) if step.started < call.started and step.tag == "tool")
     whole = (step for step in islice(before, 1) if _stands_in(" ".join(new_input(call)), step))
-    return [*(talks.tools_of(turn) if (turn := talks.before(call)) else ()), *quoted, *whole]
+    return [*talks.tools_before(call), *quoted, *whole]
 
 
 def _stands_in(prompt: str, tool: Step) -> bool:

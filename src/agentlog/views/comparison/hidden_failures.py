@@ -32,10 +32,11 @@ def how_hidden(incident: Incident, new: Recording) -> str | None:
     # A handler for one type is a decision about such input, but an outage has no input to decide on.
     types = _ANY_ERROR | ({error.type} if OUTAGE.search(error.type) else set())
     for frame in frames:
-        for line, guarded in _silenced(_source_as_run(frame, new), types):
+        nodes = _source_as_run(frame, new)
+        for line, guarded in _silenced(nodes, types):
             if _holds(guarded, frame):
                 return f"{frame.file}:{line} now drops it"
-        if "gather(" in frame.code and (line := _gathers_errors_unread(frame, new)):
+        if "gather(" in frame.code and (line := _gathers_errors_unread(_in_function(frame, nodes))):
             return f"{frame.file}:{line} now gathers it as a result"
     return None
 
@@ -50,8 +51,8 @@ def _source_as_run(frame: Frame, run: Recording) -> list[ast.AST]:
     return []
 
 
-def _function_as_run(frame: Frame, run: Recording) -> list[ast.AST]:
-    nodes, name = _source_as_run(frame, run), frame.function.rpartition(".")[2]
+def _in_function(frame: Frame, nodes: list[ast.AST]) -> list[ast.AST]:
+    name = frame.function.rpartition(".")[2]
     scopes = [one for one in nodes if getattr(one, "name", "") == name]
     if nodes and name == "<module>":
         scopes = [one for one in ast.iter_child_nodes(nodes[0]) if not hasattr(one, "name")]
@@ -59,13 +60,12 @@ def _function_as_run(frame: Frame, run: Recording) -> list[ast.AST]:
 
 
 def _has_no_check(frame: Frame, run: Recording) -> bool:
-    nodes = _function_as_run(frame, run)
+    nodes = _in_function(frame, _source_as_run(frame, run))
     return bool(nodes) and not any(isinstance(one, ast.Assert | ast.Raise | ast.If) for one in nodes)
 
 
-def _gathers_errors_unread(frame: Frame, run: Recording) -> int:
+def _gathers_errors_unread(nodes: list[ast.AST]) -> int:
     """The line of `return_exceptions=True`, if no statement of the function could tell an error apart."""
-    nodes = _function_as_run(frame, run)
     if any(isinstance(one, ast.If | ast.IfExp | ast.Match) for one in nodes):
         return 0
     options = (one for one in nodes if isinstance(one, ast.keyword))
