@@ -197,7 +197,8 @@ class Judge:
         """Another call of the tool had the arguments that stand beside the value, and this one had not."""
         if not sought.clues or sought.was_collected or _shares_arguments(sought, step):
             return False
-        return any(_shares_arguments(sought, call) for call in self._calls_before(step, sought.before))
+        calls = reversed(self._calls_before(step, sought.before))
+        return any(_shares_arguments(sought, call) for call in calls)
 
 
 def _at(path: Path, step: Step) -> Any:

@@ -114,7 +114,7 @@ class Search:
     ) -> list[Sighting]:
         """In the newest steps that started during that time and may hold it, and in `also`. Oldest first."""
         hits = dict.fromkeys(filter(wanted, also))
-        for needle in _needles(data):
+        for needle in _needles(data) if during else ():
             holding = self._holding(needle, is_number(data), during)
             hits |= dict.fromkeys(filter(wanted, islice(holding, MAX_HITS)))
         found = [sighting for step in hits for sighting in self.within(step, data)]

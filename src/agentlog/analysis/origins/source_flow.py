@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping
+from itertools import islice
 
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.step_tree import lineage
@@ -67,10 +68,11 @@ class Callees:
         """
         each = filter(None, (self._ended(name, before) for name in names_in(flow)))
         for calls, _ in zip(each, range(MAX_NAMES), strict=False):
-            about = [step for step in calls if step in named]
-            about = about or [step for step in calls if _first_argument(step) in clues]
+            quoted = {step for step in calls if step in named}
+            is_about = quoted.__contains__ if quoted else lambda step: _first_argument(step) in clues
             unsound = [step for step in calls if step in self._odd or step.status == "error"]
-            likeliest = [step for step in about if step in unsound] or [*about[-1:], *unsound[::-1]]
+            newest = islice(filter(is_about, reversed(calls)), 1)
+            likeliest = [*filter(is_about, unsound)] or [*newest, *unsound[::-1]]
             yield from likeliest[:MAX_SUSPECTS] or calls[-1:]
 
     def newest(self, flow: Flow, before: int) -> list[Step]:
