@@ -231,10 +231,10 @@ class PlainCauses:
     def _may_feed_the_line(self, call: Step) -> bool:
         """The source leads from the call to a None on the failing line, or could not be followed."""
         frame = leading_frame(self._error)
-        nones = (
-            [name for name, value in frame.values.items() if value.d.get("t") == "NoneType"] if frame else []
-        )
-        flows = [frame.flows.get(name, UNKNOWN) for name in nones] if frame and nones else [UNKNOWN]
+        if frame is None:
+            return True
+        nones = [name for name, value in frame.values.items() if value.d.get("t") == "NoneType"]
+        flows = [frame.flows.get(name, UNKNOWN) for name in nones or [""]]
         return any(flow.unread or is_named_in(flow, call) for flow in flows)
 
     def _calls_before(self) -> list[Step]:

@@ -261,6 +261,10 @@ class Progress(SessionRecord, tag="progress", kw_only=True):
     """Of a model's streamed reply."""
 
 
+ENVIRONMENT = "os.environ"
+"""In a flow, it stands for a value that the process was started with."""
+
+
 class Flow(Data, kw_only=True):
     """The calls that a value comes from, by their names in the source, the nearest first."""
 

@@ -42,6 +42,10 @@ _AN_ID = re.compile(r"[A-Z\d-]+")
 _TOO_LONG = re.compile(
     r"(?i)context.(?:length|window|size)|too (?:long|large|many tokens)|maximum.{0,30} tokens"
 )
+_BAD_CODE = re.compile(
+    r"(?i)syntax ?error|no such (?:table|column)|^Undefined|^(?:Pattern)?error .* at position"
+)
+_FIRST_ARGUMENT = re.compile(r"\w\((\w+)[,)]")
 _A_DEMAND = re.compile(r"(?i)\b(?:must|should|expected|use|one of|choose from)\b")
 _CULPRIT = re.compile(r"""(?:["']|: )(\w+)""")
 _TOLD_OF_ERROR = re.compile(r"\b[A-Z]\w*(?:Error|Exception): .+")
@@ -56,12 +60,9 @@ def failed_call(step: Step, asker: Step | None) -> Finding:
             which = "the arguments that" if got_what_was_asked(step, asker) else "other arguments than"
             text = f"{step.name} failed on {which} the model wrote at step {asker.number}: {said}"
             return Finding(step, "tool_failed", text, (asker,), party="undetermined")
-        if not asker and _was_given_the_wrong_type(step):
-            text = f"{step.name} failed on the type of an argument that it was given: {said}"
-            return Finding(step, "tool_failed", text, party="undetermined")
-        if not asker and _refused_an_argument(step):
-            text = f"{step.name} refused an argument that the program gave it, and may be right to: {said}"
-            return Finding(step, "tool_failed", text, party="undetermined")
+        for shows, did in () if asker else _OF_THE_CALLER:
+            if shows(step):
+                return Finding(step, "tool_failed", f"{step.name} {did}: {said}", party="undetermined")
         return Finding(step, "tool_failed", f"{step.name} failed with {said}", (asker,) if asker else ())
     last = step.answer.attempts[-1] if step.answer and step.answer.attempts else None
     if last in _REFUSED_REQUESTS or (last == 429 and _UNPAID.search(said)):
@@ -90,6 +91,22 @@ def _refused_an_argument(tool: Step) -> bool:
     words = set(_WORD.findall(error.message))
     is_named = any(words & {name, str(value.data)} for name, value in tool.args.items())
     return is_named and error.type in ("ValueError", "TypeError") and bool(_A_DEMAND.search(error.message))
+
+
+def _could_not_run_an_argument(tool: Step) -> bool:
+    """Its failing line handed the argument to a database or a compiler, which found fault with the text."""
+    error = tool.failure.error if tool.failure else None
+    if not (error and _BAD_CODE.search(f"{error.type} {error.message}") and (frame := leading_frame(error))):
+        return False
+    read = operands(frame, FrameValues(error))
+    return any(read.get(name) in tool.args.values() for name in _FIRST_ARGUMENT.findall(frame.code))
+
+
+_OF_THE_CALLER = (
+    (_was_given_the_wrong_type, "failed on the type of an argument that it was given"),
+    (_refused_an_argument, "refused an argument that the program gave it, and may be right to"),
+    (_could_not_run_an_argument, "could not run the code that the program gave it"),
+)
 
 
 def got_what_was_asked(tool: Step, asker: Step) -> bool:

@@ -32,7 +32,7 @@ from agentlog.analysis.origins.traced_values import (
 )
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
-from agentlog.journal.records import Error, Flow, Frame
+from agentlog.journal.records import ENVIRONMENT, Error, Flow, Frame
 from agentlog.values import Value, capture
 
 MAX_HANDLERS = 3
@@ -234,19 +234,19 @@ class Origins:
 
         data, is_telling = sought.data, not is_common(sought.data)
         holders = {step for container, step in containers if holds(container, data)}
-        sightings = self._produced.find(
-            data, range(sought.before + 1), had_ended, [*holders, *islice(self._odd, MAX_ODD)]
-        )
-        if self._callees.is_whole(sought.flow):
-            # The source does not show a record that another process left in a file or a pipe.
-            here = at.session.info.process
-            sightings = [
-                one
-                for one in sightings
-                if one.step in holders
-                or is_named_in(sought.flow, one.step)
-                or (is_telling and type(data) in (dict, list) and one.step.session.info.process != here)
-            ]
+        # The source does not show a record that another process left in a file or a pipe.
+        may_have_travelled = is_telling and (type(data) in (dict, list) or ENVIRONMENT in sought.flow.near)
+        is_whole, here = self._callees.is_whole(sought.flow), at.session.info.process
+        is_of_no_call = is_whole and not (names_in(sought.flow) or may_have_travelled)
+        during = range(0 if is_of_no_call else sought.before + 1)
+        sightings = [
+            one
+            for one in self._produced.find(data, during, had_ended, [*holders, *islice(self._odd, MAX_ODD)])
+            if not is_whole
+            or one.step in holders
+            or is_named_in(sought.flow, one.step)
+            or (may_have_travelled and one.step.session.info.process != here)
+        ]
         sources, relays = self._without_relays(sightings, data)
         chosen = self._judge.choose(sought, sources, holders) or self._through_span(
             sought, [one for one in sightings if one.step in relays and one.step.tag == "span"], sources

@@ -22,7 +22,7 @@ from agentlog.capture.crashes.bindings import (
     scopes_of,
 )
 from agentlog.capture.crashes.statements import Statement
-from agentlog.journal.records import Flow
+from agentlog.journal.records import ENVIRONMENT, Flow
 from agentlog.values import redact_text
 
 MAX_NODES = 150
@@ -66,7 +66,11 @@ def flows(statements: tuple[Statement, ...], variables: tuple[str, ...]) -> dict
             continue
         found[name] = reader.flow()
     inline = [last_name(node.func) for node in here.calls if last_name(node.func) not in _PURE_FUNCTIONS]
-    found[""] = Flow(near=list(dict.fromkeys(filter(None, inline)))[:MAX_NAMES], unread=[UNKNOWN])
+    reader = _Reader()
+    for node in here.calls if inline else ():
+        reader.read(node, _Tie.SAME, calls)
+    unread = [UNKNOWN] if reader.flow().unread or not inline else []
+    found[""] = Flow(near=list(dict.fromkeys(filter(None, inline)))[:MAX_NAMES], unread=unread)
     return {name: flow for name, flow in found.items() if flow != Flow(unread=[UNKNOWN])}
 
 
@@ -101,6 +105,11 @@ class _Reader:
             return
         parts: Sequence[ast.AST]
         match node:
+            case ast.Attribute(value=ast.Name(id="os"), attr="environ"):
+                self._note(ENVIRONMENT, _Tie.LOOSE)
+                return
+            case ast.Call(func=ast.Attribute(value=ast.Name(id="os"), attr="getenv"), args=parts):
+                self._note(ENVIRONMENT, _Tie.LOOSE)
             case ast.Call():
                 self._call(node, tie, calls)
                 return
