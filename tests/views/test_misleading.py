@@ -191,6 +191,19 @@ def test_a_script_that_a_tool_ran_is_no_symptom(project):
     assert json.loads(project.agentlog("why", "--json").stdout)["symptom"] is None
 
 
+def test_fix_does_not_patch_the_script_that_a_tool_ran(project):
+    project.write("repro.py", "order = {'total': 1}\nprint(order['totl'])")
+    source = """
+        import agentlog, subprocess, sys
+        bash = agentlog.tool(lambda name: subprocess.run([sys.executable, name]).returncode, name="bash")
+        bash("repro.py")
+        sys.exit("giving up")
+    """
+    project.launch(source, exits=1)
+
+    assert "holds no crash" in project.run("agentlog", "fix").stderr
+
+
 def test_a_failure_in_a_pool_is_shown_at_the_workers_frame_and_dated(project):
     source = """
         import multiprocessing

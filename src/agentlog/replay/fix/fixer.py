@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 import msgspec
 
 from agentlog import settings
-from agentlog.analysis.failures import FrameValues, Incident, failure_identity, incidents
+from agentlog.analysis.failures import FrameValues, Incident, failure_identity
 from agentlog.analysis.investigation import Investigation
-from agentlog.analysis.wrapping import without_relays
 from agentlog.capture.switch import REPLAY_VARIABLE
 from agentlog.journal import reader, store
 from agentlog.journal.recording import Recording, Step
@@ -56,41 +56,48 @@ def fix_session(
 ) -> Fix:
     """For the session's most important failure, or for the one named."""
     recording = reader.read(launch, session_id)
-    found, symptom = incidents(recording), Investigation(recording).symptom
-    ended = (step.failure for step in recording.steps if step.failure and step.failure.id == failure_id)
-    if meant := next(ended, None):
-        identity = failure_identity(meant.error)
-        crossed = [step for step in recording.steps if step.failure and step.failure.id == failure_id]
-        alike = (one for one in found if failure_identity(one.failure.error) == identity)
-        found = [next(alike, Incident(meant, crossed))]
-    else:
-        found = [one for one in found if symptom and not one.was_retried]
-    if not found:
+    case = Investigation(recording)
+    if (incident := _named(failure_id, case) or _leading(case)) is None:
         session = recording.session.info.id
         return Fix(
             lines=[f"No patch: {session} holds no crash. For a wrong answer, try: agentlog why {session}"]
         )
     # Only the first session of each process holds its working directory.
     sessions = reader.sessions_in(launch).values()
-    process = found[0].innermost.session.info.process
+    process = incident.innermost.session.info.process
     folder = next((info.cwd for info in sessions if info.process == process and info.cwd), ".")
     run = recording if recording.session.info.root else reader.read_bounded(launch, store.root_id(launch))
     place = placement_of(run, launch=launch)
     root, folder = str(place.folder(place.home)), str(place.folder(folder))
-    # What a pool raises again has only the frames of the call that waited for it.
-    error = without_relays([found[0], *incidents(recording)])[0].failure.error
+    error, symptom = incident.failure.error, case.symptom
     fix = fix_error(
         error,
         recording,
-        found[0],
+        incident,
         (root, folder),
         verify=verify,
         allow_effects=allow_effects,
         command=command,
     )
-    if symptom and symptom.kind == "ending" and found[0].was_handled and error.type != "SystemExit":
+    if symptom and symptom.kind == "ending" and incident.was_handled and error.type != "SystemExit":
         fix.lines.append(f"The program caught this failure. The run ended later: {symptom.text}")
     return fix
+
+
+def _named(failure_id: str | None, case: Investigation) -> Incident | None:
+    crossed = [step for step in case.recording.steps if step.failure and step.failure.id == failure_id]
+    if not (crossed and (meant := crossed[0].failure)):
+        return None
+    identity = failure_identity(meant.error)
+    own = (one for one in case.all_failures if crossed[0] in one.crossed)
+    alike = (one for one in case.all_failures if failure_identity(one.failure.error) == identity)
+    return next(chain(own, alike), Incident(meant, crossed))
+
+
+def _leading(case: Investigation) -> Incident | None:
+    """The symptom, or a failure before a bad ending. That of a script which an agent ran is its result."""
+    standing = (one for one in case.standing_failures if not one.is_a_result)
+    return next(standing, None) if case.symptom else None
 
 
 def fix_error(
