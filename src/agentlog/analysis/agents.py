@@ -103,7 +103,8 @@ def _is_agent(step: Step, owner: Agent | None, calls_a_model: bool) -> bool:
         )
         return fields["kind"] in _KINDS and not is_plumbing
     # Another library's span has attributes, where ours have arguments and a result.
-    return bool(step.args or step.result) or (not fields and (calls_a_model or step.status != "ok"))
+    is_ours = fields.keys() <= {"object"}
+    return bool(step.args or step.result) or (is_ours and (calls_a_model or step.status != "ok"))
 
 
 def _of_step(step: Step, owner: Agent | None) -> Agent:

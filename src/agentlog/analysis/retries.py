@@ -22,7 +22,7 @@ _OF_ONE_SPAN = re.compile(r"status|error|exception|response|result|output|durati
 
 
 class Retries:
-    """A retry is the same call: the same name, with the same arguments, messages or address."""
+    """A retry is the same call: the same name and object, with the same arguments, messages or address."""
 
     def __init__(self, steps: Sequence[Step]) -> None:
         self._jobs = Jobs(steps)
@@ -57,4 +57,4 @@ def _call(step: Step) -> bytes:
     elif not step.args:
         fields = step.fields.items()
         given = {key: one for key, one in fields if not (_OF_ONE_TRY.search(key) or _OF_ONE_SPAN.search(key))}
-    return msgspec.json.encode(given, order="sorted")
+    return msgspec.json.encode([given, step.fields.get("object")], order="sorted")
