@@ -45,6 +45,12 @@ EXPECTED = {
     "validator_of_a_tools_argument": ("undetermined", "lookup", "Customer.is_known"),
     "other_embedding_size": ("harness", "embed", "4 dimensions, after 30 calls with 8"),
     "other_embedding_model": ("harness", "embed-large", "after 30 calls with embed-small"),
+    "embedding_after_the_answer": ("model", "m", "It is 30 days."),
+    "answer_despite_a_side_tool": ("undetermined", None, "1234.5 euros"),
+    "braces_that_name_keys": ("undetermined", "m", "refund"),
+    "wrong_field_of_a_record": ("undetermined", None, "USD"),
+    "wrong_format_for_a_date": ("undetermined", None, "14 Mar"),
+    "outage_of_an_unwrapped_tool": ("tool", "lookup", "connection refused"),
     "value_from_a_sibling": ("tool", "plan_trip", "19.11.2031"),
     "fenced_reply": ("model", "m", "```json"),
     "invented_key": ("undetermined", "m", "Billing"),
@@ -142,6 +148,104 @@ def test_arguments_that_were_changed_on_the_way_are_not_called_the_models(runs):
 def test_only_the_same_call_is_a_retry(runs):
     names = ("other_arguments", "other_prompt", "retried_then_crash")
     assert ['"retried"' in render_context(runs(name), 4000) for name in names] == [False, False, True]
+
+
+def test_a_failure_that_a_retry_put_right_is_no_lead(runs):
+    assert [lead["step"] for lead in why(runs("sound_value_after_retries"))["leads"]] == [3]
+
+
+def test_a_models_response_does_not_come_from_a_tool(project, model):
+    source = """
+        import agentlog, openai
+        team = agentlog.tool(lambda: "Nordics", name="team")()
+        messages = [{"role": "user", "content": f"How many work in {team}?"}]
+        response = openai.OpenAI().chat.completions.create(model="m", messages=messages, stream=True)
+        said = "".join(chunk.choices[0].delta.content or "" for chunk in response if chunk.choices)
+        assert said.isdigit()
+    """
+    project.launch(source, exits=1, **model.environment)
+    assert {one["step"] for one in project.lines("error")[0]["origin"] if one["var"] == "response"} == {2}
+
+
+def test_the_none_that_stands_for_a_failed_call_is_not_traced_to_one_that_worked(project):
+    source = """
+        import agentlog
+        title = agentlog.tool(lambda page: {"b": "Release notes"}[page], name="title")
+        titles = {}
+        for page in "ab":
+            try:
+                titles[page] = title(page)
+            except KeyError:
+                titles[page] = None
+        print([one.upper() for one in titles.values()])
+    """
+    project.launch(source, exits=1)
+    assert "`one` came from" not in project.agentlog("why").stdout
+
+
+@pytest.mark.parametrize(
+    ("second", "is_a_retry"), [("first", True), ("Mailbox('bob')", True), ("Mailbox('eve')", False)]
+)
+def test_a_method_is_retried_only_on_its_object_or_one_made_alike(project, second, is_a_retry):
+    source = f"""
+        import agentlog, contextlib
+        outages = [False, True]
+        class Mailbox:
+            def __init__(self, user):
+                self.user, self.tries = user, 0
+            @agentlog.tool
+            def sync(self):
+                self.tries += 1
+                if outages.pop():
+                    raise ConnectionError("refused")
+        first = Mailbox("bob")
+        with contextlib.suppress(ConnectionError):
+            first.sync()
+        {second}.sync()
+    """
+    project.launch(source)
+    assert (why(investigating.session(project, "latest"))["symptom"] is None) == is_a_retry
+
+
+def test_a_value_is_traced_to_a_process_that_runs_beside_the_one_that_fails(project):
+    source = """
+        import agentlog, multiprocessing
+        context = multiprocessing.get_context("fork")
+        items, done = context.Queue(), context.Event()
+        def produce():
+            items.put(agentlog.tool(lambda: {"price": "call us"}, name="scrape")())
+            done.wait()
+        def consume():
+            item = items.get()
+            float(item["price"])
+        producer, consumer = (context.Process(target=one) for one in (produce, consume))
+        producer.start(), consumer.start(), consumer.join(), done.set(), producer.join()
+    """
+    project.launch(source)
+    assert why(investigating.session(project, "latest"))["name"] == "scrape"
+
+
+def test_a_graphs_earlier_round_of_parallel_nodes_stays_on_the_trail(project):
+    source = """
+        import agentlog, operator, threading
+        from typing import Annotated, TypedDict
+        from langgraph.graph import StateGraph
+        from langgraph.types import Send
+        together = threading.Barrier(2)
+        read = agentlog.tool(lambda day: f"7,5 h on day {day}", name="read")
+        def work(task):
+            if "hours" in task:
+                return float(task["hours"][0])
+            together.wait()
+            return {"hours": [read(task["day"])]}
+        graph = StateGraph(TypedDict("State", {"hours": Annotated[list, operator.add]}))
+        graph.add_node("work", work).add_node("join", lambda state: {})
+        graph.add_edge("work", "join").add_edge("join", "work")
+        graph.set_conditional_entry_point(lambda _: [Send("work", {"day": day}) for day in (1, 2)])
+        graph.compile().invoke({"hours": []})
+    """
+    project.launch(source, exits=1)
+    assert why(investigating.session(project, "latest"))["name"] == "read"
 
 
 def test_an_origin_in_another_frame_names_it(runs):

@@ -89,6 +89,16 @@ except ConnectionError:
         [],
         None,
     ),
+    "a customer is found in another way": (
+        """
+try:
+    fails("find_customer_by_phone", LookupError("no such customer"))("555-0101")
+except LookupError:
+    tool("find_customer_by_email")(lambda email: {"id": "C-19"})("jo@example.com")
+""",
+        [],
+        None,
+    ),
     "another question about the same thing is answered": (
         """
 try:

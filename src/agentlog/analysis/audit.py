@@ -64,7 +64,9 @@ class Audit:
         trail = self._trail
         steps = list(self.with_histories(trail.causes))
         # No value can be traced through a vector search, so what it found may be behind any later step.
-        searches = [one.step for one in self.standing if one.kind == "other_embedding_model" and steps]
+        newest = max((step.started for step in steps), default=0)
+        searches = [one.step for one in self.standing if one.kind == "other_embedding_model"]
+        searches = [step for step in searches if step.started <= newest]
         # A failure within a tool may have been caught, and something else passed on in its place.
         tools = {step for step in trail.sources if step.tag == "tool" and step.status == "ok"}
         tools |= self._relaying.intersection(steps) - set(lineage(trail.raised_in))
@@ -102,10 +104,13 @@ class Audit:
         frames = core_error(self._case.incident.failure.error).frames if self._case.incident else []
         return not frames or frames[0].code.startswith(("raise", "assert"))
 
+    def was_retried(self, step: Step) -> bool:
+        return step.status == "error" and self._retries.was_retried(step)
+
     def stands(self, finding: Finding) -> bool:
         """Whether nothing put it right. A wrong request stays in the history of those that follow."""
         step = finding.step
-        if step.status == "error" and self._retries.was_retried(step):
+        if self.was_retried(step):
             return False
         if step.status != "error" and (finding.fault == "harness" or not finding.is_wrong or finding.is_loop):
             return True

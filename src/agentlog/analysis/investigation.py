@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from agentlog.analysis import exchanges
 from agentlog.analysis.failures import Incident, core_error, incidents, leading_frame
 from agentlog.analysis.findings import Finding, first_of_each
-from agentlog.analysis.step_tree import without_neighbours
+from agentlog.analysis.step_tree import is_a_bare_process, without_neighbours
 from agentlog.analysis.symptoms import Symptom, did_no_harm, symptom_of
 from agentlog.analysis.tasks.task_list import is_worth_grouping, tasks_of
 from agentlog.analysis.trail import Trail, trail_from
@@ -204,7 +204,7 @@ class Investigation:
         from agentlog.analysis.origins.finder import Origins
 
         trail = self._trail(self.symptom, self.origins)
-        if not (trail.sources or self.symptom.task) and (outside := self.recording.steps_outside()):
+        if not (trail.sources or self.symptom.task) and (outside := self._steps_of_other_sessions()):
             # A session may have been handed the value by another of its run.
             steps = sorted([*outside, *self.steps], key=lambda step: step.started)
             wider = self._trail(self.symptom, Origins(steps, self.odd))
@@ -260,6 +260,14 @@ class Investigation:
         frame = leading_frame(self.incident.failure.error) if self.incident else None
         leads = [*self.trail.causes[:12], *(finding.step for finding in self.striking[:3])]
         return rank(self.steps, self.jobs, leads, (frame.values | frame.locals).values() if frame else ())
+
+    def _steps_of_other_sessions(self) -> list[Step]:
+        """Processes that run side by side may be the stages of one job, where tests and requests are not."""
+        own = set() if self.steps is self.recording.steps else set(self.steps)
+        hidden = (step for step in self.recording.steps if step not in own) if own else ()
+        sessions = {step.session for step in own}
+        beside = [step for step in hidden if step.session not in sessions and is_a_bare_process(step.session)]
+        return [*self.recording.steps_outside(), *beside]
 
     def _trail(self, symptom: Symptom, finder: Origins) -> Trail:
         links = finder.of_failure(symptom.incident) if symptom.incident else finder.at_the_end(symptom.values)

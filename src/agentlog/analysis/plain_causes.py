@@ -6,7 +6,7 @@ import re
 from functools import cached_property
 from itertools import islice
 
-from agentlog.analysis.actions import data_of, gave_nothing, said_by_name
+from agentlog.analysis.actions import data_of, gave_nothing, has_failed, said_by_name
 from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
 from agentlog.analysis.checks import call_checks, code_faults, inventions, rejections, stalls
@@ -15,7 +15,7 @@ from agentlog.analysis.failures import Incident, core_error, errors_in, is_of_pa
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.judge import words
-from agentlog.analysis.origins.sightings import is_number
+from agentlog.analysis.origins.sightings import is_number, numbers_in
 from agentlog.analysis.origins.source_flow import UNKNOWN, is_named_in, last_name, names_in
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
@@ -89,7 +89,15 @@ class PlainCauses:
         if finding.kind == "tool_failed" and self._was_handed_the_fault(step):
             return False
         is_felt = step in self._trail.sources or self._was_apologised_for(step)
-        return is_felt or not self._audit.was_worked_around(finding)
+        return is_felt or not (self._audit.was_worked_around(finding) or self._was_answered_without(step))
+
+    def _was_answered_without(self, tool: Step) -> bool:
+        """The text that the program failed on is an answer, with a figure that another tool gave."""
+        for call in self._trail.makers[:1] if tool.tag == "tool" and has_failed(tool) else ():
+            others = (one for one in self._audit.upstream if one.tag == "tool" and not has_failed(one))
+            figures = {figure for one in others if one.name != tool.name for figure in _new_figures(one)}
+            return not (_is_an_apology(call) or figures.isdisjoint(numbers_in(answer_text(call))))
+        return False
 
     def _was_apologised_for(self, tool: Step) -> bool:
         """The model ended with an apology that has a word of the tool's name, such as "rate" of `fx_rate`."""
@@ -244,6 +252,11 @@ class PlainCauses:
 
 def _is_an_apology(call: Step) -> bool:
     return _APOLOGY.search(answer_text(call)[:200]) is not None
+
+
+def _new_figures(tool: Step) -> set[float]:
+    given = numbers_in(str([value.data for value in tool.args.values()]))
+    return numbers_in(str(tool.result and data_of(tool.result))) - given
 
 
 def _is_a_no(tool: Step) -> bool:

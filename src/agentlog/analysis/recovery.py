@@ -15,6 +15,7 @@ from agentlog.journal.recording import Step
 _NOT_FOUND = re.compile(r"LookupError|KeyError|NotFound|DoesNotExist|Miss$")
 _EXPECTED = re.compile(r"^(?:Queue)?Empty$|^Stop(?:Async)?Iteration$|FileExistsError|AlreadyExists")
 _A_STAND_IN = re.compile(r"(?i)primary|secondary|backup|fallback|mirror|replica")
+_A_WAY = re.compile(r"_(?:by|from|via|with|using)_.+")
 _WORKED = ("tool", "ok")
 _NEXT_FEW = 5
 _SAME_START = 40
@@ -74,9 +75,16 @@ def _stands_in(call: Step, failed: Step) -> bool:
         return False
     if given == sought and _A_STAND_IN.search(f"{failed.name} {call.name}"):
         return True
+    if call.name != failed.name and _job(call.name) == _job(failed.name):
+        return said_by_name(call.name) != "writes"
     has_missed = failed.failure is not None and bool(_NOT_FOUND.search(failed.failure.error.type))
     is_same_search = given == sought or "cache" in failed.name.lower()
     return has_missed and is_same_search and type(data) in (dict, list, int, float)
+
+
+def _job(name: str) -> str:
+    """`find_customer_by_phone` and `find_customer_by_email` do one job in two ways."""
+    return _A_WAY.sub("", name)
 
 
 def _subject(call: Step) -> object:

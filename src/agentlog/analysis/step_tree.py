@@ -49,13 +49,23 @@ def without_neighbours(recording: Recording, anchor: Step) -> list[Step]:
     return kept
 
 
+def is_a_bare_process(log: SessionLog) -> bool:
+    return not (log.info.agent or log.info.task or log.info.is_request or log.info.is_test or log.outcome)
+
+
 def _beside_step(own: Step, peers: list[Step]) -> list[Step]:
     if _is_served(own):
         return [step for step in peers if step is not own and _is_served(step)]
     namesakes = [step for step in peers if step.name == own.name]
     if not _any_overlap([(step.started, step.end.ended if step.end else _FOREVER) for step in namesakes]):
         return []
+    if own.fields.get("kind") == "node":  # Those of an earlier round have left the graph its state.
+        return [step for step in namesakes if step is not own and _has_not_ended(step, own.started)]
     return [step for step in namesakes if step is not own]
+
+
+def _has_not_ended(step: Step, moment: int) -> bool:
+    return step.end is None or step.end.ended > moment
 
 
 def _is_served(step: Step) -> bool:

@@ -347,6 +347,76 @@ def other_embedding_model(_):
 
 
 @CASES.append
+def embedding_after_the_answer(_):
+    def embed(model):
+        OPENAI.embeddings.create(model=model, input="refunds", extra_headers={"x-turn": "{}"})
+
+    for _ in range(5):
+        embed("embed-small")
+    answer = say("It is 30 days.", "How many days? Only the number.")
+    embed("embed-large")
+    int(answer)
+
+
+@CASES.append
+def answer_despite_a_side_tool(api):
+    def save_history(customer):
+        raise LookupError("the log is full")
+
+    tools = {"C-1": agentlog.tool(lambda customer: 1234.5, name="lookup")}
+    tools["C-2"] = agentlog.tool(save_history, name="save_history")
+    turns = (
+        ask({"customer": "C-1"}),
+        ask({"customer": "C-2"}, "save_history"),
+        {"text": "It is 1234.5 euros."},
+    )
+    float(converse(api, *turns, tool=lambda customer: tools[customer](customer)))
+
+
+@CASES.append
+def braces_that_name_keys(_):
+    reply = json.loads(say('{"label": "refund"}', "Classify as JSON {label}: I want my money back"))
+    assert reply["label"] in ("billing", "shippingrefund")
+
+
+@CASES.append
+def wrong_field_of_a_record(_):
+    order = agentlog.tool(lambda: {"total": "12.50", "currency": "USD"}, name="get_order")()
+    float(order["currency"])
+
+
+@CASES.append
+def wrong_format_for_a_date(_):
+    sent = agentlog.tool(lambda: "Sat, 14 Mar 2026 16:05:00 GMT", name="sent_at")()
+    datetime.datetime.strptime(sent, "%a, %d %m %Y %H:%M:%S GMT")
+
+
+@CASES.append
+def outage_of_an_unwrapped_tool(api):
+    def lookup(customer):
+        return {"error": "connection refused"}
+
+    float(converse(api, ask(), {"text": "Sorry, I could not find out."}, tool=lookup))
+
+
+@CASES.append
+def sound_value_after_retries(_):
+    outages = [False, True, True]
+
+    @agentlog.tool("stock")
+    def stock(sku):
+        if outages.pop():
+            raise ConnectionError("reset by peer")
+        return {"on_hand": 14, "reserved": 14}
+
+    for _ in range(3):
+        with contextlib.suppress(ConnectionError):
+            held = stock("A-778")
+    free = held["on_hand"] - held["reserved"]
+    return 100 / free
+
+
+@CASES.append
 def value_from_a_sibling(_):
     with agentlog.session("planner"):
         plan = agentlog.tool(lambda: {"depart": "19.11.2031"}, name="plan_trip")()

@@ -48,6 +48,10 @@ _BAD_CODE = re.compile(
 _FIRST_ARGUMENT = re.compile(r"\w\((\w+)[,)]")
 _A_DEMAND = re.compile(r"(?i)\b(?:must|should|expected|use|one of|choose from)\b")
 _CULPRIT = re.compile(r"""(?:["']|: )(\w+)""")
+_TOLD_OF_OUTAGE = re.compile(
+    r"(?i)connect(?:ion)? ?(?:error|refused|reset)|too many (?:connections|requests)"
+    r"|service unavailable|rate.?limit"
+)
 _TOLD_OF_ERROR = re.compile(r"\b[A-Z]\w*(?:Error|Exception): .+")
 _WORD = re.compile(r"\w[\w.@/-]*\w")
 
@@ -125,7 +129,9 @@ def agrees(asked: object, args: dict[str, Value]) -> bool:
 def may_be_the_requests_fault(tool: Step) -> bool:
     """The tool was given code to run, its error names what it was given, or the error is not on record."""
     error = tool.failure.error if tool.failure else None
-    if error and OUTAGE.search(error.type):
+    # Of a tool that is known only from messages, the error's words are all there is.
+    told = "" if error and error.frames else str(error.message if error else tool.result and tool.result.data)
+    if (error and OUTAGE.search(error.type)) or _TOLD_OF_OUTAGE.search(told[:300]):
         return False
     if not (error and error.frames) or was_given_code(tool):
         return bool(tool.args)

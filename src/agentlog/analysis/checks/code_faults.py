@@ -29,7 +29,10 @@ from agentlog.values import Value, plain
 _OF_NAMES = ("NameError", "ImportError", "ModuleNotFoundError")
 _MISFIT_CALL = re.compile(r"\(\) (?:takes |missing \d+ required|got (?:an unexpected|multiple values))")
 _OF_NO_STEP = re.compile(r"'coroutine' object|object is not callable|changed size during iteration")
-_WELL_FORMED = re.compile(r"-?\d+(?:\.\d+)?|\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?")
+_WELL_FORMED = re.compile(
+    r"-?\d+(?:\.\d+)?|\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?|\w{3}, \d\d? \w{3} \d{4} [\d:]+ (?:GMT|[+-]\d{4})"
+)
+_OF_TEXT = ("name", "title", "currency", "unit", "sku", "email", "city", "country", "category", "description")
 _OF_NUMBERS = re.compile("could not convert string to float|invalid literal for int")
 _A_NUMBER = re.compile(r"(?<!\w)(?<!\w-)\d")
 _HINT_OF_JSON = re.compile(r"[{\[]")
@@ -95,7 +98,7 @@ def _is_of_a_text_field(text: str, result: Value) -> bool:
         }
         if len(column) > 1 and not any(map(_A_NUMBER.search, column)):
             return True
-    return bool(path) and str(path[-1]).lower().endswith(("name", "title"))
+    return bool(path) and str(path[-1]).lower().endswith(_OF_TEXT) and not text[0].isdigit()
 
 
 def _was_offered(origin: Origin, error: Error) -> bool:

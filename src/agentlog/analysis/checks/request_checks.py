@@ -27,10 +27,8 @@ def request_faults(step: Step, conversations: Conversations) -> Iterator[Finding
     texts = [("the system prompt", prompt.system)]
     texts += [("a user message", each.text) for each in last_turn(prompt)[1] if each.role == "user"]
     for where, text in texts:
-        # A model that translates or edits a template writes placeholders in turn.
-        if (placeholder := templates.unfilled(text)) and not templates.unfilled(
-            conversations.reply(step).text
-        ):
+        placeholder = templates.unfilled(text)
+        if placeholder and not templates.was_meant(placeholder, text, conversations.reply(step).text):
             yield Finding(step, "template_unfilled", f"{placeholder} was left unfilled in {where}")
 
 

@@ -23,6 +23,7 @@ _EXPLAINS = re.compile(
     r"f-strings?|variables?|e\.g|for example|such as|like this)\b(?:(?![.!?]\s).)*$",
     re.DOTALL,
 )
+_ASKS_FOR_JSON = re.compile(r"(?i)\b(?:json|object|keys?|fields?)\b[^.!?]*$")
 _ANNOUNCES_A_LAYOUT = re.compile(r"(?i)\b(?:replace|fill in) (?:the )?placeholders|\bvalues filled in")
 
 
@@ -38,3 +39,10 @@ def unfilled(text: str) -> str | None:
         if not _CODE_LINE.search(line) and not _EXPLAINS.search(before):
             return match[0]
     return None
+
+
+def was_meant(placeholder: str, prompt: str, reply: str) -> bool:
+    """The model edited a template and wrote placeholders in turn, or took it for a key of its JSON."""
+    before = prompt.partition(placeholder)[0][-_AROUND:]
+    is_a_key = f'"{placeholder.strip("{} ")}"' in reply and _ASKS_FOR_JSON.search(before) is not None
+    return is_a_key or unfilled(reply) is not None

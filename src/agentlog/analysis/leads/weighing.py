@@ -46,9 +46,10 @@ def leads_in(scene: Scene) -> list[Lead]:
     signs = signs_in(scene)
     odds = {step: math.exp(sum(WEIGHTS[name] for name in names)) for step, names in signs.items()}
     total = 1 + sum(odds.values())
+    standing = (step for step in odds if step in scene.crossed or not scene.audit.was_retried(step))
     return [
         Lead(step, odds[step] / total, signs[step])
-        for step in sorted(odds, key=lambda step: -odds[step])[:MOST_LEADS]
+        for step in sorted(standing, key=lambda step: -odds[step])[:MOST_LEADS]
         if odds[step] / total >= WORTH_A_LOOK
     ]
 

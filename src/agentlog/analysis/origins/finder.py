@@ -177,8 +177,11 @@ class Origins:
         if linked.get(held):
             links.callees += sole if held.is_central else ()
         elif names_in(flow):
-            in_hand = self._call_in_hand(flow, linked, before) if held.is_central and not sole else []
-            steps = sole or in_hand
+            in_hand = self._call_in_hand(held, linked) if held.is_central and not sole else []
+            # What went into a call is not where its result came from, but may be the only lead.
+            is_told = any(linked[other] for other in linked if other.var.startswith(f"{held.var}."))
+            needs_a_lead = held.is_central and not is_told
+            steps = [step for step in sole or in_hand if needs_a_lead or _may_be_its_call(flow, step)]
             linked[held] = [Origin(held.var, step, "computed", is_central=held.is_central) for step in steps]
             if held.is_central and not in_hand:
                 links.callees += self._callees.suspects(flow, before, held.sought.clues, quoted)
@@ -186,8 +189,9 @@ class Origins:
             if last_name(origin.step) in names_in(flow) and self._callees.is_whole(flow):
                 self._bounds[origin.step] = Flow(near=names_in(flow))
 
-    def _call_in_hand(self, flow: Flow, linked: dict[Held, list[Origin]], before: int) -> list[Step]:
+    def _call_in_hand(self, held: Held, linked: dict[Held, list[Origin]]) -> list[Step]:
         """Of many calls that the source allows, the one whose result another local holds."""
+        flow, before = held.sought.flow, held.sought.before
         calls = {*flow.results, *flow.inputs}
         steps = {
             origin.step
@@ -197,8 +201,9 @@ class Origins:
             and self._callees.allows(flow, origin.step)
             and calls.intersection([*other.sought.flow.results, *other.sought.flow.inputs])
         }
-        # A call that failed since then may have left its own value in the variable.
-        has_failed = any(step.status == "error" for step in self._callees.newest(flow, before))
+        # A call that failed since then may have left its own value in the variable, and any a None.
+        rivals = self._callees.recent if held.value.d.get("t") == "NoneType" else self._callees.newest
+        has_failed = any(step.status == "error" for step in rivals(flow, before))
         return list(steps) if len(steps) == 1 and not has_failed else []
 
     def _quoted_in(self, error: Error, before: int) -> set[Step]:
@@ -352,3 +357,7 @@ class Origins:
     @cached_property
     def _jobs(self) -> Jobs:
         return self._known_jobs or Jobs(self.steps)
+
+
+def _may_be_its_call(flow: Flow, step: Step) -> bool:
+    return not flow.results or step.tag == "llm" or last_name(step) in flow.results

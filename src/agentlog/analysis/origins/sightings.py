@@ -95,6 +95,10 @@ def is_number(data: object) -> bool:
     return type(data) in (int, float)
 
 
+def numbers_in(text: str) -> set[float]:
+    return set(map(float, _NUMBER.findall(text)))
+
+
 class Search:
     """One side of the given steps. A scan of their bytes picks the few that are then taken apart."""
 
@@ -183,7 +187,7 @@ class _Contents:
         if not isinstance(data, str):
             if self._step.tag != "llm" and len(text) > 40:
                 return False
-            return any(float(number) == data for number in _NUMBER.findall(text))
+            return data in numbers_in(text)
         if len(text) < len(data) + 10 and text.strip(" \n\t.\"'`").lower() == data.strip().lower():
             return bool(data.strip())
         is_telling = len(data) >= _LEAST_QUOTED or (len(data) >= 4 and any(map(str.isdigit, data)))

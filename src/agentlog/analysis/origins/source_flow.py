@@ -78,6 +78,9 @@ class Callees:
     def newest(self, flow: Flow, before: int) -> list[Step]:
         return [step for name in names_in(flow) for step in self._ended(name, before)[-1:]]
 
+    def recent(self, flow: Flow, before: int) -> list[Step]:
+        return [step for name in names_in(flow) for step in self._ended(name, before)]
+
     def _ended(self, name: str, before: int) -> list[Step]:
         calls = self._calls.get(name, [])
         end = bisect_right(calls, before, key=lambda call: call.started)
