@@ -87,6 +87,7 @@ def test_a_long_flow_is_drawn_in_part_and_says_so():
     assert all("50 more agents were left out" in draw(found) for draw in (flow_text, flow_mermaid))
 
 
+FINDINGS = [{"topic": f"topic {n}", "summary": f"Sales fell in week {n}."} for n in (31, 32, 33, 34)]
 REPORTS = [
     "Tides are high at noon.",
     'The "ferry"\nleaves at six.',
@@ -103,6 +104,9 @@ REPORTS = [
         (REPORTS, lambda results: "Sum up:\n" + "\n".join(map(str, results))),
         (REPORTS, lambda results: f"Sum up: {json.dumps(results)}"),
         ([1, 0, 1, 1], list),
+        (["APPROVE", "APPROVE", "REJECT", "APPROVE"], lambda results: "Votes: " + " ".join(results)),
+        (FINDINGS, lambda results: "Merge: " + " ".join(one["summary"] for one in results)),
+        (list(map(json.dumps, FINDINGS)), lambda _: "Merge: " + " ".join(one["summary"] for one in FINDINGS)),
         ([{"vote": "no", "score": score} for score in (7, 3, 7, 5)], lambda results: f"Votes: {results}"),
         (
             [{"is_safe": True, "clause": n} for n in range(4)],
@@ -126,6 +130,15 @@ def test_each_result_that_an_agent_was_given_has_its_arrow(results, combine, in_
         if (target, kind) == ("writer", "result")
     ]
     assert sources == ["agent1", "agent2", "agent3", "agent4"]
+
+
+def test_an_arrow_shows_only_the_sentence_that_was_passed():
+    chat = Chat()
+    for finding in FINDINGS[:2]:
+        chat.step("span", "analyst", {}, result=capture(finding))
+    chat.step("span", "writer", {"notes": "Sales fell in week 31. Sales fell in week 32."})
+    passed = [value for _, target, _, value in edges(flow(chat.recording)) if target == "writer"]
+    assert passed == [f'notes holds "Sales fell in week {n}."' for n in (31, 32)]
 
 
 def test_what_one_agent_passed_on_has_no_arrow_of_its_own():

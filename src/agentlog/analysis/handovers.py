@@ -18,8 +18,8 @@ from agentlog.analysis.origins.traced_values import is_hidden
 from agentlog.analysis.passages import unescaped
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
-from agentlog.short_text import compact
-from agentlog.values import Value
+from agentlog.short_text import compact, parsed
+from agentlog.values import Value, capture
 
 MAX_AGENTS_BACK = 32
 MAX_LEAVES = 100
@@ -94,7 +94,7 @@ class _Edges:
         for name, value in (*agent.inputs, *prompts):
             found = self._sources(value, [other for other in done if other.result], previous)
             for source in sorted(set(found) - inherited, key=lambda other: other.started):
-                shown = source.result if len(found) > 1 and source.result else value
+                shown = self._as_held(source.result, value) if len(found) > 1 and source.result else value
                 sources.setdefault(source, Passed(name, shown, shown is not value))
         if owner is not None:
             has_ended = owner in done
@@ -128,10 +128,9 @@ class _Edges:
                 text = text.replace(made.spelling, " | ", 1)
                 found.append(agent)
         explained = {leaf for agent, made in results if agent in found for leaf in made.leaves}
-        for agent, made in results:
-            # What a later agent passed on came from that one.
-            is_new = agent not in found and not all(_is_quoted(leaf, explained) for leaf in made.leaves)
-            if is_new and given.holds(made) and made.leaves not in self._leaves_given_to(agent):
+        for agent, made in (result for result in results if result[0] not in found):
+            alike = sum(other in found and its.whole == made.whole for other, its in results)
+            if self._is_held(agent, made, given, explained) or 0 < alike < given.times_quoted(made):
                 found.append(agent)
                 explained |= made.leaves
         for agent, made in results if not found and given.leaves else ():
@@ -139,6 +138,21 @@ class _Edges:
             if given.leaves <= made.leaves and not is_an_echo:
                 return [agent]
         return found
+
+    def _is_held(self, agent: Agent, made: _Marks, given: _Marks, explained: set[Any]) -> bool:
+        """Whole, or a sentence of it. Not what a later agent passed on, or what it was given itself."""
+        own = list(self._leaves_given_to(agent))
+        if made.leaves in own or all(_is_quoted(leaf, explained) for leaf in made.leaves):
+            return False
+        sentences = given.sentences_of(made)
+        return given.holds(made) or not all(_is_quoted(text, explained.union(*own)) for text in sentences)
+
+    def _as_held(self, result: Value, holder: Value) -> Value:
+        """The result, or the one sentence of it that was passed on."""
+        given, made = self._marks_of(holder), self._marks_of(result)
+        sentences, is_whole = given.sentences_of(made), made.spelling in given.words.casefold()
+        is_a_part = len(sentences) == 1 and not (is_whole if made.spelling else given.holds(made))
+        return capture(sentences[0]) if is_a_part and type(holder.data) is str else result
 
     def _leaves_given_to(self, agent: Agent) -> Iterator[set[Any]]:
         return (self._marks_of(value).leaves for _, value in agent.inputs)
@@ -175,6 +189,21 @@ class _Marks:
         if type(record) is not dict or not 1 < len(record) <= MAX_LEAVES:
             return ""
         return _words(compact(record)).casefold()
+
+    @functools.cached_property
+    def _sentences(self) -> list[str]:
+        """Of a record, which may be JSON text."""
+        record = parsed(self.whole[0]) if self.whole else None
+        found = (leaf for _, leaf in islice(leaves(record), MAX_LEAVES)) if type(record) is dict else ()
+        return [leaf for leaf in found if type(leaf) is str and len(leaf.split()) >= LEAST_QUOTED]
+
+    def sentences_of(self, other: _Marks) -> list[str]:
+        return [text for text in other._sentences if _words(text) in self.words]
+
+    def times_quoted(self, other: _Marks) -> int:
+        """Of a text, such as a vote that several agents cast."""
+        is_text = other.words and type(other.whole[0]) is str
+        return self.words.replace(" ", "  ").count(other.words.replace(" ", "  ")[1:-1]) if is_text else 0
 
     def holds(self, other: _Marks) -> bool:
         """As fields, items or quotations."""
