@@ -157,7 +157,10 @@ def test_a_failure_that_a_retry_put_right_is_no_lead(runs):
 def test_a_models_response_does_not_come_from_a_tool(project, model):
     source = """
         import agentlog, openai
-        team = agentlog.tool(lambda: "Nordics", name="team")()
+        @agentlog.tool
+        def team_of(user):
+            return "Nordics"
+        team = team_of(4)
         messages = [{"role": "user", "content": f"How many work in {team}?"}]
         response = openai.OpenAI().chat.completions.create(model="m", messages=messages, stream=True)
         said = "".join(chunk.choices[0].delta.content or "" for chunk in response if chunk.choices)
@@ -306,6 +309,15 @@ def test_fix_does_not_patch_the_script_that_a_tool_ran(project):
     project.launch(source, exits=1)
 
     assert "holds no crash" in project.run("agentlog", "fix").stderr
+
+
+def test_fix_says_that_a_module_has_been_edited_since_the_run(project):
+    project.write("rates.py", "RATE = {'Rate': 2}")
+    project.launch("from rates import RATE\nprint(RATE['rate'])", exits=1)
+    assert "edited" not in project.agentlog("fix").stderr
+
+    os.utime(project.write("rates.py", "RATE = {'rate': 2}"), (2**32, 2**32))
+    assert "rates.py has been edited since the run" in project.agentlog("fix").stderr
 
 
 def test_a_failure_in_a_pool_is_shown_at_the_workers_frame_and_dated(project):

@@ -104,8 +104,9 @@ def talk():
     chat.use("weather", json.dumps({"city": "Zürich"}), question="And there?", place="abroad")
     tools = [{"type": "function", "function": {"name": "tides", "description": "Tells the ebb."}}]
     reply = {"content": "Sunny.", "reasoning_content": "Clouds are unlikely."}
+    reply["annotations"] = [{"type": "url_citation", "url_citation": {"title": "Coastal almanac"}}]
     chat.ask(None, "Sunny.", tools=tools).answer.body = json.dumps({"choices": [{"message": reply}]}).encode()
-    chat.ask("Thanks.", "Welcome.")
+    chat.ask("Thanks.", "Welcome.", metadata={"ticket": "T-5531"})
     chat.tool("shell", 'got {"city": "Malm\\u00f6"}')
     chat.fail(error(cause=error("OSError", "disk full", code="flush(queue)"), others={"spare": "Kiruna"}))
     return chat.recording
@@ -122,6 +123,8 @@ def talk():
         ("clouds are", [3]),
         ("the ebb", [3]),
         ("Sunny", [3]),
+        ("almanac", [3]),
+        ("T-5531", [4]),
         ("OSError: disk full", [6]),
         ("flush(queue)", [6]),
         ("Kiruna", [6]),

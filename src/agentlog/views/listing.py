@@ -25,6 +25,7 @@ Row = dict[str, Any]
 
 SUMMARY_CHARS = 80
 OUTCOME_CHARS = 400
+_EXIT_CODES = ("returncode", "return_code", "exit_code", "exitCode")
 
 
 def step_row(step: Step, recording: Recording) -> Row:
@@ -71,11 +72,11 @@ def _given(step: Step) -> str:
 
 def _output(result: Any) -> Any:
     """Of a finished process, what it printed, since the rest repeats the command."""
-    process = result.get("v") if type(result) is dict and result.get("t") == "CompletedProcess" else None
-    if type(process) is not dict:
+    process = result.get("v", result) if type(result) is dict else None
+    if type(process) is not dict or not (codes := [process[key] for key in _EXIT_CODES if key in process]):
         return result
-    ending = f"exit {code}:" if (code := process.get("returncode")) else ""
-    return " ".join(map(_text, filter(None, (ending, process.get("stdout"), process.get("stderr")))))
+    said = (f"exit {codes[0]}:" if codes[0] else "", *map(process.get, ("stdout", "stderr", "output")))
+    return " ".join(map(_text, filter(None, said))) if {"stdout", "output"} & process.keys() else result
 
 
 def session_rows(recording: Recording) -> list[Row]:

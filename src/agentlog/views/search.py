@@ -15,6 +15,7 @@ from agentlog.analysis import exchanges
 from agentlog.analysis.comparison.contents import canonical, said_in_reply, whole
 from agentlog.analysis.failures import errors_in
 from agentlog.analysis.histories import Histories
+from agentlog.analysis.origins.sightings import leaves
 from agentlog.analysis.passages import passages, unescaped
 from agentlog.journal.lookup import nearest
 from agentlog.journal.reader import JournalError
@@ -151,9 +152,18 @@ class _SessionTexts:
         if step.answer:
             yield from _texts([step.answer.model or "", step.answer.id or "", *step.answer.finish])
             yield said_in_reply(step) or ""
+            yield from _citations(bytes(step.answer.body))
+        if head := self._histories.head(step):
+            yield from _texts({key: head.body[key] for key in ("metadata", "user") if key in head.body})
         for error in errors_in(step.failure.error) if step.failure else ():
             yield f"{error.type}: {error.message}"
             yield from (f"{each.file}:{each.line} {each.function} {each.code}" for each in error.frames)
+
+
+def _citations(reply: bytes) -> Iterator[str]:
+    for path, leaf in leaves(parsed(reply.decode())) if b"citation" in reply else ():
+        if type(leaf) is str and ("citations" in path or "annotations" in path):
+            yield leaf
 
 
 def as_text(data: Any) -> str:

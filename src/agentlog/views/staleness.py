@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import linecache
 import re
+from contextlib import suppress
+from pathlib import Path
 
 from agentlog.analysis.failures import Incident, leading_frame
 from agentlog.journal.recording import Recording
@@ -48,6 +50,16 @@ def changed_line(incident: Incident | None) -> str | None:
     linecache.checkcache(path)
     lines = _of_function(linecache.getlines(path), frame.function.rpartition(".")[2])
     return None if _has(lines, frame.code) else f"{clip_start(frame.file, 80)}:{frame.line}"
+
+
+def edited_since(incident: Incident, folder: str) -> str | None:
+    """A module beside those of the failure's frames. A fix is often far from the line that failed."""
+    homes = dict.fromkeys(Path(folder, one.file).parent for one in incident.failure.error.frames if one.own)
+    for path in (path for home in homes for path in sorted(home.glob("*.py"))):
+        with suppress(OSError):
+            if path.stat().st_mtime_ns > incident.failure.at:
+                return clip_start(os.path.relpath(path, folder), 80)
+    return None
 
 
 def _of_function(lines: list[str], name: str) -> list[str]:

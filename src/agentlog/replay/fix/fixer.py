@@ -24,6 +24,7 @@ from agentlog.replay.fix.source import Changes, Declined, Project, applied, unif
 from agentlog.replay.placement import placement_of
 from agentlog.terminal import one_line
 from agentlog.values import redact_text
+from agentlog.views.staleness import edited_since
 
 CONTEXT_TOKENS = 4000
 
@@ -79,6 +80,8 @@ def fix_session(
         allow_effects=allow_effects,
         command=command,
     )
+    if fix.code and (edited := edited_since(incident, folder)):
+        fix.lines.append(f"{edited} has been edited since the run, so this may be fixed. Run it again first.")
     if symptom and symptom.kind == "ending" and incident.was_handled and error.type != "SystemExit":
         fix.lines.append(f"The program caught this failure. The run ended later: {symptom.text}")
     return fix
