@@ -65,7 +65,33 @@ def skips_an_item(chat):
     chat.tool("fetch", "other page", url="/b")
 
 
+def calls(name, *results, **args):
+    return lambda chat: [chat.tool(name, result, **args) for result in results]
+
+
 CASES = {
+    "a lookup is not repeated": (
+        calls("get_rate", 1.08, 1.08, to="USD"),
+        calls("get_rate", 1.08, to="USD"),
+        True,
+    ),
+    "a poll ends sooner": (calls("state", "queued", "ready", job=7), calls("state", "ready", job=7), True),
+    "a poll gives up early": (
+        calls("state", "queued", "ready", job=7),
+        calls("state", "queued", job=7),
+        False,
+    ),
+    "a queue is not drained": (
+        calls("next_message", "m1", "m2", "end"),
+        calls("next_message", "m1", "end"),
+        False,
+    ),
+    "a second charge is lost": (
+        calls("charge", *[{"ok": True}] * 2, card=1),
+        calls("charge", {"ok": True}, card=1),
+        False,
+    ),
+    "a page that met an outage is skipped": (skips_an_item, calls("fetch", "other page", url="/b"), False),
     "attempts with a backoff": (
         with_backoff,
         lambda chat: chat.tool("fetch", "page", url="/a", attempt=1),
@@ -119,3 +145,19 @@ def test_a_number_that_was_text_may_become_a_number(before, after, crashes, deci
         baseline, lambda chat: [chat.tool("price", after, item=item) for item in ("pen", "ink")]
     )
     assert found["decision"] == decision
+
+
+@pytest.mark.parametrize(
+    ("before", "use", "after", "decision"),
+    [
+        ("$1,250.00", " * 1.2", 1250.0, "SAFE"),
+        ("$1,250.00", " * 1.2", 1.0, "CAUTION"),
+        ('{"left": 4}', "['left']", {"left": 4}, "SAFE"),
+        ('{"left": 4}', "['left']", {"left": 0}, "CAUTION"),
+    ],
+)
+def test_an_amount_or_a_record_that_was_text_must_keep_its_value(project, before, use, after, decision):
+    source = "import agentlog\n@agentlog.tool\ndef quote(): return {!r}\nquote(){}"
+    project.launch(source.format(before, use), exits=1)
+    project.launch(source.format(after, use))
+    assert project.run("agentlog", "validate", "latest~1", "latest").stdout.startswith(decision)

@@ -50,6 +50,12 @@ def test_a_command_is_outlined_with_its_end_and_a_process_by_what_it_printed():
     assert row["gave"] == "exit 2: ls: no such file"
 
 
+def test_a_record_of_a_process_is_outlined_by_what_it_printed():
+    chat = Chat()
+    step = chat.tool("run", {"cwd": "/srv/shop" * 20, "exit_code": 2, "output": "no such file"}, command="ls")
+    assert outline_row(step, chat.recording)["gave"] == "exit 2: no such file"
+
+
 def test_a_model_call_is_outlined_by_its_reply():
     chat = Chat()
     assert outline_row(chat.ask("hi", "Good\nmorning"), chat.recording)["gave"] == "Good morning"
@@ -103,3 +109,13 @@ def test_a_run_that_lost_its_steps_does_not_look_empty(two_runs, tmp_path):
     for command in ("context", "sessions", "steps"):
         done = project.agentlog(command)
         assert "incomplete journal line" in done.stdout + done.stderr, command
+
+
+def test_a_run_with_a_damaged_line_is_not_called_safe_or_unchanged(project):
+    source = "import agentlog\nagentlog.tool('count')(len)('pens')\n"
+    project.launch(source)
+    project.launch(source + "agentlog.tool('delete_all')(list)()")
+    for path in store.launches(project.store)[0].glob("*.jsonl"):
+        path.write_bytes(path.read_bytes().partition(b"delete_all")[0])
+    assert "has lost steps" in project.agentlog("validate", "latest~1", "latest", exits=1).stdout
+    assert "the comparison is partial" in project.agentlog("diff", "latest~1", "latest").stdout

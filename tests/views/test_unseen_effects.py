@@ -22,6 +22,9 @@ EDITS = {
     "a default": ('send_bill(order, currency="EUR"): return "sent"', ("EUR", "USD"), False),
     "a change in place": ('discount(order): order["amount"] -= 1', ("-=", "+="), False),
     "a receipt": ('save(order): return {"ok": True, "status": "stored" or 1}', ("or 1", "or 2"), False),
+    "a row count": ("update_order(order): return 1 or 2", ("or 2", "or 3"), False),
+    "a file's name": ('write_report(order): return "report.csv" or 1', ("or 1", "or 2"), False),
+    "a receipt with details": ('save(order): return {"ok": True or 1, "bytes": 71}', ("or 1", "or 2"), False),
     "a computed result": ('add_tax(order): return order["amount"] * 2', ("* 2", "* 4 // 2"), True),
     "what is printed": ('report(order): print(order["item"] or 1)', ("or 1", "or 2"), True),
     "another tool": ("save(order): pass", ("return 10", "return 5 * 2"), True),
@@ -92,3 +95,28 @@ def test_a_fix_excuses_no_change_to_a_model_call_that_had_no_part_in_the_crash(p
     project.launch(source.format("Never give prices.", "ink"), exits=1, **model.environment)
     project.launch(source.format("Hello.", "pen"), **model.environment)
     assert "has other input" in project.agentlog("validate", "latest~1", "latest", exits=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("print('Total:', {}); return True", "only in what it printed"),
+        ("print('x' * 50_000, {}, 'x' * 50_000)", "was not compared in full: stdout"),
+    ],
+)
+def test_what_a_tool_prints_in_place_of_a_result_is_compared_or_said_not_to_be(project, body, said):
+    for total in (6, 3):
+        project.launch(f"import agentlog\n@agentlog.tool\ndef show(): {body.format(total)}\nshow()")
+    assert said in project.agentlog("validate", "latest~1", "latest", exits=1).stdout
+
+
+@pytest.mark.parametrize(("rows", "said"), [(2, "SAFE"), (60, "too large to compare")])
+def test_a_fix_to_a_table_is_safe_only_if_the_table_was_kept_whole(project, rows, said):
+    source = """
+        import agentlog, pandas
+        load = agentlog.tool("load")(lambda: pandas.DataFrame({{"price": ["2.5"] * {}}}).astype({}))
+        load()["price"] * 1.2
+    """
+    project.launch(source.format(rows, "str"), exits=1)
+    project.launch(source.format(rows, "float"))
+    assert said in project.agentlog("validate", "latest~1", "latest", exits=int(said != "SAFE")).stdout

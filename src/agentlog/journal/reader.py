@@ -8,7 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from agentlog.journal import excerpt, line_scan, segments, store, threads
-from agentlog.journal.decoder import Assembly
+from agentlog.journal.decoder import NO_SESSION, TORN, Assembly
 from agentlog.journal.excerpt import Excerpt
 from agentlog.journal.line_scan import UNDECODABLE as UNDECODABLE
 from agentlog.journal.recording import Recording, SessionLog, Step
@@ -139,6 +139,7 @@ def _recording(
     dropped = has_gap or (was_swept and not is_whole)
     notices = {DROPPED if last_drop else DELETED: 1} if dropped else {}
     recording = Recording(top, logs, assembly.linked_steps(), notices | assembly.notices(), dropped)
+    recording.damaged = not recording.notices.keys().isdisjoint((TORN, NO_SESSION))
     earlier = cache(partial(threads.resumed_by, launch, logs))
     recording.steps_outside = partial(_steps_of_turns, earlier)
     recording.resumes = lambda: {found.turn.id: found.session for found in reversed(earlier())}

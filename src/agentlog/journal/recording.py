@@ -144,6 +144,8 @@ class Recording:
     """Older steps are gone from the store, so this is not the whole run."""
     unread: bool = False
     """Only an excerpt was read."""
+    damaged: bool = False
+    """Some lines could not be read."""
     steps_outside: Callable[[], list[Step]] = list
     """Reads the steps that the rest of the run took before this session's last one."""
     resumes: Callable[[], dict[str, str]] = dict
@@ -152,8 +154,12 @@ class Recording:
     """Reads the run that this session is a part of."""
 
     @property
-    def is_partial(self) -> bool:
+    def is_cut(self) -> bool:
         return self.dropped or self.unread or any(log.info.missing_steps for log in self.sessions.values())
+
+    @property
+    def is_partial(self) -> bool:
+        return self.is_cut or self.damaged
 
     def facts(self, name: str) -> list[Any]:
         return [fact.value for log in self.sessions.values() for fact in log.facts if fact.name == name]

@@ -35,7 +35,7 @@ def script_of(recording: Recording) -> tuple[Script, list[Step]]:
         raise Refusal(f"{info.id} holds shapes only (AGENTLOG_VALUES=shapes), so it has no replies to replay")
     if info.imported and not (recording.dropped or recording.unread):
         return script_of_spans(recording)
-    if recording.is_partial:
+    if recording.is_cut:
         raise Refusal(f"steps of {info.id} were dropped to keep within AGENTLOG_MAX_MB; record it again")
     tools, given = ToolEntries(recording), recording.session.input
     # What failed in a command will not fail again, since the command will not run.

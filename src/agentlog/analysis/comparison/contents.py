@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from agentlog.analysis import exchanges
+from agentlog.analysis.comparison.unseen_effects import gives_no_answer
 from agentlog.analysis.comparison.volatile import Volatile
 from agentlog.analysis.failures import failure_identity
 from agentlog.analysis.histories import Histories
@@ -33,6 +34,7 @@ _REQUEST_KEYS = (
     "response_format", "text", "output_config", "output_format", "tool_choice", "parallel_tool_calls",
     "thinking", "logit_bias", "dimensions",
 )  # fmt: skip
+_CUT_OUTPUT = re.compile(r"\n…\[cut; \d+ characters in all\]…\n")
 _WORD_WITH_DIGIT = re.compile(r"(?<![\w.-])(?=[\w.-]*\d)[\w.-]+")
 
 
@@ -177,8 +179,10 @@ class Reader:
                 found |= {name: self._data(value), f"{name}_type": value.d.get("t")}
                 digests |= {name: value.digest} if value.kept == "opaque" else {}
                 digests |= {name: None} if _is_hidden_whole(value) else {}
-        if step.tag == "tool" and step.end and step.end.stdout and found.get("result_type") == "NoneType":
-            found["stdout"] = step.end.stdout  # What it prints is all that it gives.
+        printed = step.end.stdout if step.tag == "tool" and step.end else ""
+        if printed and step.result and (step.result.data is True or gives_no_answer(step)):
+            found["stdout"] = printed  # What it prints is all that it gives.
+            digests |= {"stdout": None} if _CUT_OUTPUT.search(printed) else {}
         if step.answer:
             reply = said_in_reply(step)
             is_unread = reply is None or self._in_outline

@@ -8,8 +8,11 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
 from agentlog.analysis.actions import has_failed
+from agentlog.analysis.checks.call_checks import OUTAGE
 from agentlog.analysis.comparison.alignment import Pair
 from agentlog.analysis.comparison.contents import CALLS, Contents
+from agentlog.analysis.comparison.unseen_effects import does_more_than_it_returns
+from agentlog.analysis.retries import Retries
 from agentlog.journal.recording import Step
 
 _MOST_BETWEEN = 50
@@ -34,10 +37,29 @@ def ended_retries(pairs: list[Pair]) -> set[Step]:
     return found
 
 
+def idle_repeats(pairs: list[Pair]) -> set[Contents]:
+    """The baseline's calls that the new run makes too, if less often, and without losing anything."""
+    baseline = [pair.a for pair in pairs if pair.a]
+    last = {(one.kind, one.input_key): one.outcome_key for one in baseline}
+    outcomes: dict[Hashable, set[int]] = defaultdict(set)
+    for one in (pair.b for pair in pairs if pair.b):
+        outcomes[one.kind, one.input_key].add(one.outcome_key)
+
+    def is_idle(one: Contents) -> bool:
+        step, got = one.step, outcomes.get((one.kind, one.input_key), ())
+        if step.tag != "tool" or has_failed(step):
+            return bool(got)
+        is_a_poll = bool(step.args) and last[one.kind, one.input_key] in got
+        return (one.outcome_key in got or is_a_poll) and not does_more_than_it_returns(step)
+
+    return set(filter(is_idle, baseline))
+
+
 def _repeated_calls(baseline: list[Contents], new: list[Contents]) -> Iterator[list[Contents]]:
     """Failures of one function and the success after them, which the new run has too."""
     reached = {(one.kind, one.outcome_key) for one in new if one.outcome.get("result") is not None}
     reached |= {(one.kind, one.input_key) for one in new if not has_failed(one.step)}
+    was_retried = Retries([one.step for one in baseline]).was_retried
     failures: dict[Hashable, list[Contents]] = defaultdict(list)
     for one in baseline:
         caller = one.kind, one.step.parent, one.step.session
@@ -46,7 +68,12 @@ def _repeated_calls(baseline: list[Contents], new: list[Contents]) -> Iterator[l
         elif (failed := failures.pop(caller, None)) and not reached.isdisjoint(
             ((one.kind, one.outcome_key), (one.kind, one.input_key))
         ):
-            yield [*failed, one]
+            # No argument brings on an outage, so only the same call tries again after one.
+            yield [*(each for each in failed if not _met_an_outage(each.step) or was_retried(each.step)), one]
+
+
+def _met_an_outage(step: Step) -> bool:
+    return step.tag == "tool" and step.failure is not None and bool(OUTAGE.search(step.failure.error.type))
 
 
 def _repeated_questions(

@@ -21,11 +21,13 @@ from agentlog.analysis.origins.source_flow import UNKNOWN, names_in
 from agentlog.analysis.step_tree import enclosing
 from agentlog.analysis.typed_values import read_number
 from agentlog.journal.records import Error
+from agentlog.short_text import parsed
 
 MOST_TRACED = 20
 """Of the failures that are gone. Each takes a search of the whole run."""
 
 _OF_FORM = ("KeyError", "AttributeError", "TypeError", "NameError")
+_OF_MONEY = " \n$€£"
 _WORD = re.compile(r"[\w@. -]{1,40}")
 
 Difference = tuple[str, Any, Any]
@@ -83,8 +85,14 @@ class Fix:
     def _is_needless(self, field: str, old: Any, new: Any, *, is_of_a_tool: bool) -> bool:
         """Another value of the same type mends no missing key or wrong type."""
         number = read_number(new.strip()) if type(new) is str else new if is_number(new) else None
-        if type(old) is str and number is not None and (spelt := read_number(old.strip())) is not None:
+        spelt = read_number(old.strip(_OF_MONEY)) if type(old) is str else None
+        if number is not None and spelt is not None:
             return not math.isclose(spelt, number)
+        if type(old) is str and type(new) is dict and type(record := parsed(old)) is dict:
+            kept = (key for key in record.keys() & new.keys() if record[key] != new[key])
+            return any(self._is_needless(field, record[key], new[key], is_of_a_tool=False) for key in kept)
+        if field == "result.dt":
+            return False  # A table's types.
         if field == "result.nan" and type(old) not in (dict, int):
             return True
         is_a_word = type(old) in (str, bool) and _WORD.fullmatch(str(old)) and masked(str(old)) == str(old)

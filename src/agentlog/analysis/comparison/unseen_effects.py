@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 
-from agentlog.analysis.actions import said_by_name
+from agentlog.analysis.actions import data_of, said_by_name
 from agentlog.journal.recording import Recording, Step
 from agentlog.wire.loose import mapping, string
 
 UNSEEN = "has other code now, and its result does not show what it did"
 
-_RECEIPT = re.compile(r"(?i)true|ok|done|sent|success|[a-z]+ed")
+_RAN = re.compile(r"(?i)ok|done|sent|success|succeeded")
+_RECEIPT = re.compile(r"(?i)true|1|ok|done|sent|success|[a-z]+ed|[\w./-]+\.[a-z]{2,7}")
+_OF_A_RECEIPT = ("ok", "success", "status")
 
 
 def unseen_effects(a: Recording, b: Recording) -> list[Step]:
@@ -40,9 +42,30 @@ def _differ(before: set[str], after: set[str]) -> bool:
 
 
 def _is_mute(call: Step) -> bool:
-    """It gave and printed nothing, or it writes and gave only a receipt, such as True or "sent"."""
+    """A tool that only prints is compared by that."""
+    return does_more_than_it_returns(call) and not (gives_no_answer(call) and call.end and call.end.stdout)
+
+
+def does_more_than_it_returns(call: Step) -> bool:
+    """It is no lookup and gave no answer, or it writes and gave only a receipt."""
+    said = said_by_name(call.name)
+    return (gives_no_answer(call) and said != "reads") or (said == "writes" and _is_a_receipt(call))
+
+
+def gives_no_answer(call: Step) -> bool:
+    """None, or a word that only says that it ran."""
     if call.result is None or call.result.d.get("t") == "NoneType":
-        return said_by_name(call.name) != "reads" and not (call.end and call.end.stdout)
+        return True
     data = call.result.data
-    words = [*data.values()] if type(data) is dict and data else [data]
-    return said_by_name(call.name) == "writes" and all(_RECEIPT.fullmatch(str(word)) for word in words)
+    if type(data) is dict and len(data) == 1:
+        data = "ok" if True in (data.get("ok"), data.get("success")) else data.get("status")
+    return type(data) is str and _RAN.fullmatch(data) is not None
+
+
+def _is_a_receipt(call: Step) -> bool:
+    """Such as True, "sent", a record with `ok`, the file that it wrote, or the one row that it changed."""
+    data, kind = (data_of(call.result), str(call.result.d.get("t"))) if call.result else (None, "")
+    if type(data) is dict and kind == "dict":
+        told = [data[key] for key in data if key in _OF_A_RECEIPT] or [*data.values()]
+        return bool(told) and all(_RECEIPT.fullmatch(str(word)) for word in told)
+    return kind.endswith("Path") or _RECEIPT.fullmatch(str(data)) is not None

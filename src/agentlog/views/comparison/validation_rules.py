@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 from agentlog.analysis.actions import has_failed
 from agentlog.analysis.comparison.alignment import align, own_steps
 from agentlog.analysis.comparison.contents import CALLS, RANKED, Contents, lacks_requests
-from agentlog.analysis.comparison.ended_retries import ended_retries
+from agentlog.analysis.comparison.ended_retries import ended_retries, idle_repeats
 from agentlog.analysis.comparison.failure_changes import FailureChanges
 from agentlog.analysis.comparison.fixes import MOST_TRACED, Fix
 from agentlog.analysis.comparison.unseen_effects import UNSEEN, unseen_effects
@@ -189,6 +189,8 @@ class Evidence:
         ):
             if a.step.status == "ok" and a.input_key == b.input_key and a.outcome_key != b.outcome_key:
                 rule, found = "changed_result", changes.differences("", a.outcome, b.outcome)
+                if _is_a_large_table(a):
+                    yield _about(b, "CAUTION", "not_compared", "changed, and is too large to compare")
             elif a.step.status == "error" and a.step.tag == "tool":
                 rule, found = "changed_input", changes.differences("args", a.given, b.given)
             else:
@@ -198,10 +200,10 @@ class Evidence:
                 yield _about(b, "CAUTION", rule, f"changed more than the failure needed: {told}")
 
     def _lost(self) -> Iterator[Finding]:
-        """A repeat that is no longer made is no loss, and nor is the handling of a failure that is gone."""
-        made = {(pair.b.kind, pair.b.input_key) for pair in self.pairs if pair.b}
+        """An idle repeat is no loss, and nor is the handling of a failure that is gone."""
+        idle = idle_repeats(self.pairs)
         for one in (pair.a for pair in self.pairs if pair.a and not pair.b):
-            if one.step.tag == "error" or (one.kind, one.input_key) in made or one.step in self.retries:
+            if one.step.tag == "error" or one in idle or one.step in self.retries:
                 continue
             text = f"of the baseline is no longer reached{_with_input(one)}"
             if one.step.tag in CALLS:
@@ -318,6 +320,12 @@ def _is_telling(one: Contents) -> bool:
     step = one.step
     has_values = bool(step.args) or one.outcome.get("result") is not None
     return step.end is not None and step.tag != "error" and (has_values or step.tag in ("tool", "llm"))
+
+
+def _is_a_large_table(one: Contents) -> bool:
+    """Or array: only its shape, a preview and a digest were kept."""
+    described = one.step.result.d if one.step.result and "result" in one.digests else {}
+    return "sh" in described and "v" not in described
 
 
 def _is_ranked(one: Contents) -> bool:
