@@ -43,6 +43,29 @@ def test_the_exception_that_led_to_the_exit_is_the_symptom_and_the_code_is_still
     assert "# ended: exit code 3 at app.py:9 <module>" in project.context
 
 
+GIVES_UP = """
+    import sys
+    def main():
+        threshold, password = 80, "hunter2" + "-blue"
+        sys.exit("giving up")
+    main()
+"""
+
+
+def test_the_context_has_the_locals_of_the_exit_without_their_secrets(project):
+    project.launch(GIVES_UP, exits=1)
+    (line,) = project.lines("exit")
+    assert (line["at"], line["locals"]["threshold"]) == ("app.py:4 main", {"t": "int", "v": 80})
+    assert not any(
+        b"hunter2-blue" in path.read_bytes() for path in project.store.rglob("*.*") if path.is_file()
+    )
+
+
+def test_with_shapes_only_an_exit_keeps_no_value(project):
+    project.launch(GIVES_UP, exits=1, AGENTLOG_VALUES="shapes")
+    assert project.lines("exit")[0]["locals"]["threshold"] == {"t": "int"}
+
+
 def test_a_checkout_that_git_refuses_gets_one_line_with_the_reason(project):
     subprocess.run(["git", "init", "-q", project.folder], check=True)
     source = "import agentlog\nwith agentlog.session('a', 'b'): pass"

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
+
+import msgspec
 
 from agentlog.analysis.failures import Incident, failure_identity
 from agentlog.analysis.recovery import is_expected, next_call_that_worked
@@ -11,7 +14,7 @@ from agentlog.analysis.step_tree import lineage
 from agentlog.analysis.tasks.task_list import Task, as_one_task
 from agentlog.journal import results
 from agentlog.journal.recording import EXIT_FACT, Recording, SessionLog, Step
-from agentlog.journal.records import Verdict
+from agentlog.journal.records import Frame, Verdict
 from agentlog.short_text import clip, compact
 from agentlog.values import Value
 
@@ -93,15 +96,24 @@ def bad_ending(log: SessionLog) -> str | None:
         return f"stopped at the timeout of {closed.timeout:g} s"
     if closed.signal:
         return f"killed by {clip(closed.signal, 20)}"
-    return f"exit code {closed.exit_code}{_how_exited(log, closed.exit_code)}" if closed.exit_code else None
+    return f"exit code {closed.exit_code}{_how_exited(log)}" if closed.exit_code else None
 
 
-def _how_exited(log: SessionLog, code: int) -> str:
-    for fact in log.facts:
-        if fact.name == EXIT_FACT and type(fact.value) is dict and fact.value.get("code") == code:
-            at, message = (clip(str(fact.value.get(key, "")), 120) for key in ("at", "message"))
-            return (at and f" at {at}") + (message and f": {message}")
-    return ""
+def _how_exited(log: SessionLog) -> str:
+    at, message = (clip(str(_exit_fact(log).get(key, "")), 120) for key in ("at", "message"))
+    return (at and f" at {at}") + (message and f": {message}")
+
+
+def frames_at_exit(log: SessionLog) -> list[Frame]:
+    """The program's own, if it chose to exit with a failing code."""
+    with suppress(msgspec.ValidationError):
+        return msgspec.convert(_exit_fact(log).get("frames", []), list[Frame])
+    return []
+
+
+def _exit_fact(log: SessionLog) -> dict[str, object]:
+    found = (fact.value for fact in log.facts if fact.name == EXIT_FACT and type(fact.value) is dict)
+    return next((one for one in found if log.closed and one.get("code") == log.closed.exit_code), {})
 
 
 def was_worked_around(incident: Incident, recording: Recording) -> bool:

@@ -15,7 +15,7 @@ from types import FrameType, TracebackType
 from typing import Any
 
 from agentlog.capture import lifecycle, sources, switch
-from agentlog.capture.crashes import error_steps
+from agentlog.capture.crashes import error_steps, frames
 from agentlog.capture.state import recorder
 from agentlog.capture.texts import cut, kept_message
 from agentlog.faults import contained
@@ -75,10 +75,14 @@ def _record(error: SystemExit, code: object) -> None:
     fact: dict[str, object] = {"code": status}
     if not (session.info.root and SUPERVISED_VARIABLE in os.environ):
         session.exit_code = status  # `agentlog run` sees the true end, which may yet be a signal.
+    # On Python 3.11, it may have none yet.
+    error.__traceback__ = error.__traceback__ or _traceback_in_flight()
     for frame, line in _stack(error):
         file, is_own = sources.locate(frame.f_code.co_filename)
         if is_own and not sources.is_ours(frame):
             fact["at"] = f"{file}:{line} {frame.f_code.co_qualname}"
+            with contained("recording the values at the exit"):
+                fact["frames"] = [one for one in frames.describe_error(error).frames if one.own]
             break
     if type(code) is str:
         fact["message"] = cut(kept_message(code), MAX_MESSAGE_CHARS)
@@ -89,7 +93,7 @@ def _record(error: SystemExit, code: object) -> None:
 
 def _stack(error: SystemExit) -> Iterable[tuple[FrameType, int]]:
     """Innermost first. On Python 3.11, `__traceback__` ends at the last handler, if there was one."""
-    passed = list(traceback.walk_tb(error.__traceback__ or _traceback_in_flight()))[::-1]
+    passed = list(traceback.walk_tb(error.__traceback__))[::-1]
     caller = passed[-1][0].f_back if passed else None
     return [*passed, *(traceback.walk_stack(caller) if caller else ())]
 

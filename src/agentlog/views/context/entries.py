@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Any
 from agentlog.analysis.agent_runs import last_nodes
 from agentlog.analysis.failures import Incident, errors_in, failure_identity
 from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.symptoms import frames_at_exit
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.short_text import clip, compact, counted
 from agentlog.views.brevity import LEAST_SHARE
 from agentlog.views.context import header, opening, task_lines
 from agentlog.views.context.action_lines import ActionLines
-from agentlog.views.context.error_lines import error_line
+from agentlog.views.context.error_lines import error_line, exit_line
 from agentlog.views.context.function_lines import function_line
 from agentlog.views.context.page import Entry, Page
 from agentlog.views.context.stacks import stack_line, thread_stacks
@@ -84,6 +85,8 @@ class Entries:
         self._was_stopped = bool(case.symptom and case.symptom.kind == "ending")
         states = {git.diff: git for log in case.recording.sessions.values() if (git := log.info.git)}
         self._diffs = _lines(diff_line, [git for git in reversed(states.values()) if git.diff], Section.DIFF)
+        at_exit = frames_at_exit(case.recording.session) if self._was_stopped else []
+        self._exit = _lines(exit_line, [at_exit] if at_exit else [], Section.FAILURE)
         self._stacks = _lines(stack_line, thread_stacks(case.recording), Section.STACKS)
         self._functions = _lines(function_line, case.suspects, Section.FUNCTIONS)
         self._notices = [
@@ -102,7 +105,7 @@ class Entries:
         """The failure, or where the run was when it was stopped."""
         if self._was_stopped:
             yield from islice(self.in_flight(), 1)
-        yield from self._stacks[:1]
+        yield from [*self._stacks[:1], *self._exit]
         yield from map(self._of_failure, filter(None, [self._case.incident]))
         symptom, group = self._case.symptom, self._case.own_group
         yield from self._of_steps(filter(None, [symptom.step if symptom else None]), Section.FAILURE)
@@ -243,7 +246,7 @@ class Entries:
 
     def shown(self) -> list[Entry]:
         """The failures and steps that are on the page already."""
-        entries = (*self._failures.values(), *self._steps.values())
+        entries = (*self._exit, *self._failures.values(), *self._steps.values())
         return sorted((entry for entry in entries if entry in self._page), key=lambda entry: entry.place[0])
 
     def _header(self) -> Iterator[Entry]:

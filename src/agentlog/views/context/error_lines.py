@@ -72,6 +72,12 @@ def error_line(
     return line
 
 
+def exit_line(frames: list[Frame], room: int) -> Line:
+    error = Error(type="SystemExit", frames=frames)
+    line = _Writer(error, room).error(error, room)
+    return {"tag": "exit"} | {key: item for key, item in line.items() if key != "err"}
+
+
 class _Writer:
     def __init__(self, error: Error, room: int) -> None:
         self._is_ample = room > USUAL_ROOM
