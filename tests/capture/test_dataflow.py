@@ -90,3 +90,18 @@ def test_a_frame_tells_which_values_the_failing_expression_read(tmp_path, source
         runpy.run_path(str(path), {"a": 7, "b": "seven", "c": "z"})
     error = describe_error(raised.value)
     assert sorted(operands(error.frames[0], FrameValues(error))) == read
+
+
+@pytest.mark.parametrize(
+    ("statement", "shown"),
+    [
+        ("int(str(sum(row for row in rows)) + '?')", None),
+        ("int(str([row for row in rows]))", None),
+        ("int(str(sorted(rows, key=lambda row: row)))", None),
+        ("int(f'{row}?{rows}')", 7),
+    ],
+)
+def test_an_outer_variable_does_not_pass_for_that_of_a_comprehension_or_lambda(tmp_path, statement, shown):
+    frame = innermost_frame(tmp_path, f"row, rows = 7, [2, 3]\n{statement}")
+    row = (frame.values | frame.locals).get("row")
+    assert (row and row.data) == shown

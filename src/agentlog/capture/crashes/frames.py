@@ -11,7 +11,14 @@ from types import FrameType
 from agentlog import settings
 from agentlog.capture.crashes import assertions, dataflow, failed_expression
 from agentlog.capture.crashes.comprehensions import variables_at_raise
-from agentlog.capture.crashes.statements import Statement, is_data, mentioned_values, narrowed, statement_at
+from agentlog.capture.crashes.statements import (
+    Statement,
+    is_data,
+    mentioned_values,
+    narrowed,
+    statement_at,
+    without_inner_variables,
+)
 from agentlog.capture.crashes.validators import raised_by_validators
 from agentlog.capture.sources import is_ours, locate
 from agentlog.capture.texts import MAX_CODE_CHARS, cut, kept_message
@@ -120,6 +127,7 @@ class _Walk:
         self._has_own_frame |= own
         span = failed_expression.span_at(frame, offset) if own else []
         statement = narrowed(statement_at(frame, line, parse=in_time), tuple(span), type_name(error))
+        statement = without_inner_variables(statement, tuple(span), frame.f_code.co_name)
         self._statements[position] = statement
         described = Frame(file=file, line=line, function=frame.f_code.co_qualname, own=own, span=span)
         if not settings.current().shapes_only:
@@ -132,7 +140,7 @@ class _Walk:
         described.beside = len(statement.beside.intersection(mentioned))
         if id(frame) not in self._seen_frames:
             self._seen_frames.add(id(frame))
-            others = _variables(frame, variables, leaving=described.values)
+            others = _variables(frame, variables, leaving={*described.values, *statement.hidden})
             described.locals = self._values(others[:MAX_LOCALS], described)
             described.locals_left_out = max(0, len(others) - MAX_LOCALS)
         return described
@@ -205,7 +213,7 @@ def _choose(positions: list[Position]) -> list[Position]:
 
 
 def _variables(
-    frame: FrameType, held: Mapping[str, object], *, leaving: dict[str, Value]
+    frame: FrameType, held: Mapping[str, object], *, leaving: set[str]
 ) -> list[tuple[str, object]]:
     variables = [
         (name, value)

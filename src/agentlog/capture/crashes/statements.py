@@ -8,8 +8,8 @@ import functools
 import os
 import types
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import cast
+from dataclasses import dataclass, replace
+from typing import Any, cast
 
 import executing
 from pure_eval import CannotEval, Evaluator
@@ -63,6 +63,8 @@ class Statement:
     calls: tuple[ast.Call, ...] = ()
     beside: frozenset[str] = frozenset()
     """The mentions that had no part in the failure. They come last."""
+    hidden: frozenset[str] = frozenset()
+    """Names of its comprehensions and lambdas, which the frame's variables of those names would pass for."""
 
 
 def statement_at(frame: types.FrameType, line: int, *, parse: bool) -> Statement:
@@ -98,6 +100,50 @@ def narrowed(statement: Statement, span: tuple[int, ...], error_type: str) -> St
     mentions = tuple(sorted(statement.mentions, key=lambda mention: mention[0] in beside))
     calls = tuple(node for part in parts for node in ast.walk(part) if isinstance(node, ast.Call))
     return Statement(statement.code, mentions, statement.node, calls, beside)
+
+
+@functools.lru_cache(maxsize=256)
+def without_inner_variables(statement: Statement, span: tuple[int, ...], function: str) -> Statement:
+    """Those of a comprehension or a lambda have a value only while the frame is within it."""
+    hidden: set[str] = set()
+    live: set[str] = set()
+    for _, node in statement.mentions:
+        for scope in ancestors(node) if type(node) is ast.Name else ():
+            if isinstance(node, ast.Name) and node.id in _bound_by(scope):
+                (live if _is_within(span, scope, function) else hidden).add(node.id)
+    hidden -= live
+    kept = tuple(one for one in statement.mentions if hidden.isdisjoint(_names_in(one[1])))
+    return replace(statement, mentions=kept, hidden=frozenset(hidden)) if hidden else statement
+
+
+def _bound_by(scope: ast.AST) -> set[str]:
+    if isinstance(scope, _COMPREHENSIONS):
+        loops = (loop for loop in scope.generators)
+        # In `row for row in row`, the last is the frame's own.
+        return {name for loop in loops for name in _names_in(loop.target)} - _names_in(
+            scope.generators[0].iter
+        )
+    parameters = ast.walk(scope.args) if isinstance(scope, ast.Lambda) else ()
+    return {one.arg for one in parameters if isinstance(one, ast.arg)}
+
+
+def _names_in(node: ast.AST) -> set[str]:
+    return {one.id for one in ast.walk(node) if isinstance(one, ast.Name)}
+
+
+def _is_within(span: tuple[int, ...], scope: Any, function: str) -> bool:
+    if function.startswith("<") and function != "<module>":
+        return True
+    # Only a list, set or dict comprehension can run in the frame around it.
+    if not span or isinstance(scope, ast.Lambda | ast.GeneratorExp):
+        return False
+    own = (scope.lineno, scope.col_offset, scope.end_lineno, scope.end_col_offset)
+    first = scope.generators[0].iter
+    is_in_its_source = (first.lineno, first.col_offset) <= span[:2] and span[2:] <= (
+        first.end_lineno,
+        first.end_col_offset,
+    )
+    return own[:2] <= span[:2] and span[2:] <= own[2:] and span != own and not is_in_its_source
 
 
 def mentioned_values(
