@@ -51,6 +51,10 @@ EXPECTED = {
     "wrong_field_of_a_record": ("undetermined", None, "USD"),
     "wrong_format_for_a_date": ("undetermined", None, "14 Mar"),
     "outage_of_an_unwrapped_tool": ("tool", "lookup", "connection refused"),
+    "typed_answer_that_was_repaired": ("undetermined", None, '"step":3,"by":"equal"'),
+    "apology_through_a_final_tool": ("tool", "get_temp", "'c'"),
+    "action_that_was_written_as_text": ("tool", "get_price", "'price'"),
+    "validator_that_fails_in_a_library": ("undetermined", "m", "Invoice.is_a_date"),
     "value_from_a_sibling": ("tool", "plan_trip", "19.11.2031"),
     "fenced_reply": ("model", "m", "```json"),
     "invented_key": ("undetermined", "m", "Billing"),
@@ -251,12 +255,43 @@ def test_a_graphs_earlier_round_of_parallel_nodes_stays_on_the_trail(project):
     assert why(investigating.session(project, "latest"))["name"] == "read"
 
 
+def test_an_object_that_a_library_made_of_a_reply_is_traced_to_the_model_and_not_its_input(project, model):
+    source = """
+        import agentlog, openai, types
+        @agentlog.tool
+        def search():
+            return "Refunds take 30 days."
+        def predict(context):
+            said = openai.OpenAI().responses.create(model="m", input=context).output_text
+            return types.SimpleNamespace(said=[said])
+        library = types.SimpleNamespace(predict=predict)
+        prediction = library.predict(search())
+        assert not prediction
+    """
+    project.launch(source, exits=1, **model.environment)
+    assert [one["step"] for one in project.lines("error")[0]["origin"]] == [2]
+
+
 def test_an_origin_in_another_frame_names_it(runs):
     [line] = lines_of(render_context(runs("two_locals_named_data"), 4000), "error")
     assert [(one["step"], one.get("frame")) for one in line["origin"] if one["var"] == "data"] == [
         (2, None),
         (1, "two_locals_named_data"),
     ]
+
+
+def test_why_names_the_frame_of_a_callers_variable(project):
+    source = """
+        import agentlog
+        def total(data):
+            return data["price"]
+        def main():
+            data = agentlog.tool(lambda: {"shop": "Nordkapp", "open": True}, name="shop")()
+            total({"cost": 3}) if data else None
+        main()
+    """
+    project.launch(source, exits=1)
+    assert "main's `data` came from here" in project.agentlog("why").stdout
 
 
 def test_a_child_session_finds_its_origin_in_a_sibling(runs):

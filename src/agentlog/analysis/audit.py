@@ -7,9 +7,11 @@ from dataclasses import replace
 from functools import cache, cached_property
 from itertools import islice
 
+from agentlog.analysis.actions import has_failed
 from agentlog.analysis.checks import call_checks
 from agentlog.analysis.checks.relevance import can_account_for, is_named_by
 from agentlog.analysis.checks.reply_checks import reply_faults
+from agentlog.analysis.exchanges import is_an_answer
 from agentlog.analysis.failures import core_error
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.investigation import Investigation
@@ -117,23 +119,29 @@ class Audit:
         if step.tag == "tool":
             # A model that is told of an error tries the tool again with other arguments.
             calls = self._case.jobs.by_name.get(step.name, [])[-MAX_CALLS_CHECKED:]
-            return not self._has_sound_successor(step, calls)
+            return not (self._has_sound_successor(step, calls) or self._was_a_draft(step))
         return step in self._trail.sources or not self._was_answered_again(finding)
 
     def was_worked_around(self, finding: Finding) -> bool:
         is_stuck = finding.kind in ("loop", "no_progress", "request_too_long")
         return not is_stuck and self._has_sound_successor(finding.step, self._case.steps)
 
+    def _was_a_draft(self, tool: Step) -> bool:
+        """It stands for a typed answer that was refused. One that is accepted leaves no such step."""
+        talks, turn = self._case.conversations, self._case.origins.asker(tool)
+        turns = list(islice(talks.later_turns(turn), MAX_CALLS_CHECKED)) if turn and turn in talks else []
+        if not turns or not is_an_answer(turns[-1]) or any(map(has_failed, talks.tools_of(turns[-1]))):
+            return False
+        is_given_again = any(call.name == tool.name for call in talks.reply(turns[-1]).tool_calls)
+        return is_given_again and turns[-1] in self._trail.sources and not self._case.trail.run
+
     def _was_answered_again(self, finding: Finding) -> bool:
         """Whether a later turn of the conversation is free of the fault."""
         talks, turn = self._case.conversations, finding.step
         if finding.kind == "action_failed":
             return False
-        while later := talks.after(turn) if turn in talks else None:
-            if later.status == "ok" and all(one.kind != finding.kind for one in self.at(later)):
-                return True
-            turn = later
-        return False
+        sound = (later for later in talks.later_turns(turn) if later.status == "ok") if turn in talks else ()
+        return any(all(one.kind != finding.kind for one in self.at(later)) for later in sound)
 
     def _has_sound_successor(self, tool: Step, among: list[Step]) -> bool:
         """A call that returned an error did not work."""

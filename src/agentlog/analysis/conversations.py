@@ -104,6 +104,10 @@ class Conversations:
                 return None if any(self.carries_reply(newer, other) for newer in earlier[:back]) else other
         return None
 
+    def later_turns(self, step: Step) -> Iterator[Step]:
+        while later := self.after(step):
+            yield (step := later)
+
     def history(self, step: Step) -> Iterator[Step]:
         """The conversation's earlier calls, newest first."""
         while earlier := self.before(step):

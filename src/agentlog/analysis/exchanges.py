@@ -41,13 +41,19 @@ def reply_text(step: Step) -> str:
 
 
 def answer_text(step: Step) -> str:
-    """Its reply; else the words that it passed to a call such as `final_answer`."""
-    if (said := reply_text(step)) or step.answer is None:
-        return said
-    asked = step.answer.tool_calls
-    given = ((call.get("args") or {}).get("v") for call in asked if is_final(str(call.get("name"))))
-    texts = (text for args in given if type(args) is dict for text in args.values() if type(text) is str)
-    return next(texts, "")
+    """The words that it passed to a call such as `final_answer` or `submit(answer=…)`; else its reply."""
+    for call in step.answer.tool_calls if step.answer else ():
+        args = (call.get("args") or {}).get("v")
+        if type(args) is dict and (is_final(str(call.get("name"))) or "answer" in args):
+            return next((text for text in args.values() if type(text) is str), "") or reply_text(step)
+    return reply_text(step)
+
+
+def is_an_answer(step: Step) -> bool:
+    """It asks for no tool, but for one that only gives its answer a form."""
+    asked = step.answer.tool_calls if step.answer else []
+    is_a_form = '"name"' in json.dumps(forced_choice(step))
+    return is_a_form or all(is_final(str(call.get("name"))) for call in asked)
 
 
 def is_final(tool: str) -> bool:
@@ -85,10 +91,11 @@ def new_result_ids(step: Step) -> set[str]:
 
 
 def calls_in_code(call: Step, tool: Step) -> bool:
-    """Some agents run the model's reply as code, so no tool call is on record as asked for."""
+    """Some agents run the model's reply as code, or read an action from it, so no tool call is on record."""
     if tool.tag != "tool" or call.answer is None or call.answer.tool_calls or call.end is None:
         return False
-    return call.end.ended <= tool.started and f"{tool.name}(" in reply_text(call)
+    said = reply_text(call)
+    return call.end.ended <= tool.started and (f"{tool.name}(" in said or f"Action: {tool.name}\n" in said)
 
 
 def has_history(step: Step) -> bool:

@@ -220,6 +220,7 @@ class PlainCauses:
         if step.tag == "llm":
             tools = self._tools_just_before(step)
             was_told = any(tool.result and type(data_of(tool.result)) is str for tool in tools)
+            was_told |= any(has_failed(one.step) for one in self._audit.standing if one.step.tag == "tool")
             return (was_told and _is_an_apology(step)) or any(map(gave_nothing, [*before, *tools]))
         return is_none and any(one.step in before and one.step.failure for one in self._audit.standing)
 

@@ -14,9 +14,12 @@ from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.leads.scene import Scene
 from agentlog.analysis.leads.weighing import Lead, clear_cause, leads_in
+from agentlog.analysis.origins.source_flow import last_name
 from agentlog.analysis.plain_causes import PlainCauses
 from agentlog.analysis.recovery import is_expected
 from agentlog.analysis.wrapping import validator_behind
+from agentlog.journal.recording import Step
+from agentlog.journal.records import Frame
 from agentlog.short_text import clip
 
 MAX_RIVALS = 5
@@ -76,10 +79,18 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
     validator = validator_behind(incident.failure.error)
     if validator and cause.step.tag == "llm" and cause.kind in ("call_failed", "value_rejected"):
         cause = Finding(cause.step, "value_rejected", rejections.refusal_by(validator))
-    elif cause.step.failure and (validator := validator_behind(cause.step.failure.error)):
+    elif cause.kind == "request_refused":
+        cause = next((one for one in audit.at(cause.step) if one.kind == "request_too_long"), cause)
+    elif validator := _check_within(cause.step):
         cause = Finding(cause.step, "value_rejected", rejections.refusal_by(validator), cause.others)
     is_tied = cause.step in audit.upstream and not (trail.is_a_guess or cause.step in trail.unlike)
     return Verdict(cause, "trail" if is_tied or cause.step is trail.raised_in else "near")
+
+
+def _check_within(call: Step) -> Frame | None:
+    """A tool that asks to be tried again is no validator."""
+    validator = call.failure and validator_behind(call.failure.error)
+    return validator if validator and validator.function.rpartition(".")[2] != last_name(call) else None
 
 
 def _behind_outcome(case: Investigation, audit: Audit) -> Finding | None:

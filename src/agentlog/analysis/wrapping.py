@@ -74,8 +74,12 @@ def _gist(error: Error) -> tuple[str, str]:
 def validator_behind(error: Error) -> Frame | None:
     """The program's own check that raised, where a library called it and then raised an error of its own."""
     wrappers = (one for one in errors_in(error) if re.search("Validat|Retr[iy]|ModelBehavior", one.type))
-    own = (inner for outer in wrappers for inner in _wrapped_by(outer))
-    return next((each.frames[0] for each in own if each.frames and each.frames[0].own), None)
+    for outer in wrappers:
+        for inner in _wrapped_by(outer):
+            # A check may fail in a library that it calls. Whatever is retried may do that too.
+            if own := [one for one in inner.frames[: None if "Validat" in outer.type else 1] if one.own]:
+                return own[0]
+    return None
 
 
 def _wrapped_by(error: Error) -> Iterator[Error]:

@@ -213,11 +213,13 @@ def _symptom(case: Investigation) -> Row | None:
 def _evidence(found: Verdict, case: Investigation) -> list[tuple[Step, str]]:
     trail = case.trail
     origins = sorted(trail.origins, key=lambda origin: not origin.is_central)
+    frame = leading_frame(core_error(case.incident.failure.error)) if case.incident else None
     cited = [found.cause.step, *found.cause.others] if found.cause else [one.step for one in found.leads]
     on_the_way = [step for step in trail.causes if step.tag != "error"][:MAX_ON_THE_WAY]
     said = {step: _did(step) for step in (*cited, *(origin.step for origin in origins), *on_the_way)}
     for step, origin in {origin.step: origin for origin in reversed(origins)}.items():
-        value = "the text that the program failed on" if origin.is_unnamed else f"`{origin.var}`"
+        owner = f"{origin.frames[0].function}'s " if origin.is_outside(frame) else ""
+        value = "the text that the program failed on" if origin.is_unnamed else f"{owner}`{origin.var}`"
         said[step] += f"; {value} came from here ({how_known(origin)})"
     return sorted(said.items(), key=lambda pair: pair[0].started)
 

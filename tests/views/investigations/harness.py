@@ -28,8 +28,8 @@ def lookup(customer, **_):
 
 
 class Chat:
-    def send(self, turn, system, history):
-        tools = [{"type": "function", "function": {"name": "lookup", "parameters": SCHEMA}}]
+    def send(self, turn, system, history, tool="lookup"):
+        tools = [{"type": "function", "function": {"name": tool, "parameters": SCHEMA}}]
         messages = [{"role": "system", "content": system}] * bool(system) + history
         reply = OPENAI.chat.completions.create(model="m", messages=messages, tools=tools, extra_headers=turn)
         message = reply.choices[0].message

@@ -417,6 +417,58 @@ def sound_value_after_retries(_):
 
 
 @CASES.append
+def typed_answer_that_was_repaired(api):
+    history = [{"role": "user", "content": "Whose order is it?"}]
+    for limit in ("high", 1):
+        turn = ask({"customer": "C-1002", "token_limit": limit}, "final_result")
+        said, _, calls = api.send({"x-turn": json.dumps(turn)}, "", history, "final_result")
+        history += [*said, api.result(calls[0][0], "Validation Error found: token_limit is no integer")]
+    customer = json.loads(calls[0][1])["customer"]
+    return {"c-1002": "Ann"}[customer]
+
+
+class AgentText(str):
+    pass
+
+
+@CASES.append
+def apology_through_a_final_tool(_):
+    try:
+        agentlog.tool(lambda city: {"celsius": 17.5}["c"], name="get_temp")("Rome")
+    except KeyError as error:
+        told = f"Error executing tool 'get_temp': KeyError: {error}"
+    say(ask({"answer": "Sorry, that is unavailable."}, "final_answer"), told)
+    out = agentlog.tool(lambda answer: AgentText(answer), name="final_answer")("Sorry, that is unavailable.")
+    float(out)
+
+
+@CASES.append
+def action_that_was_written_as_text(_):
+    messages = [{"role": "user", "content": "What does B-2 cost?"}]
+    messages.append(
+        {"role": "assistant", "content": say('Action: get_price\nInput: {"sku": "B-2"}', messages)}
+    )
+    try:
+        agentlog.tool(lambda sku: {"cost": 7.25}["price"], name="get_price")("B-2")
+    except KeyError as error:
+        messages.append({"role": "user", "content": f"Observation: {error}"})
+    float(say("Sorry, I could not get the price.", messages))
+
+
+@CASES.append
+def validator_that_fails_in_a_library(_):
+    class Invoice(pydantic.BaseModel):
+        due: str
+
+        @pydantic.field_validator("due")
+        @classmethod
+        def is_a_date(cls, due):
+            return datetime.datetime.strptime(due, "%Y-%d-%m")
+
+    Invoice.model_validate_json(say('{"due": "2031-11-19"}', "When is it due? Reply in JSON."))
+
+
+@CASES.append
 def value_from_a_sibling(_):
     with agentlog.session("planner"):
         plan = agentlog.tool(lambda: {"depart": "19.11.2031"}, name="plan_trip")()

@@ -47,10 +47,10 @@ def leads_in(scene: Scene) -> list[Lead]:
     odds = {step: math.exp(sum(WEIGHTS[name] for name in names)) for step, names in signs.items()}
     total = 1 + sum(odds.values())
     standing = (step for step in odds if step in scene.crossed or not scene.audit.was_retried(step))
-    return [
-        Lead(step, odds[step] / total, signs[step])
-        for step in sorted(standing, key=lambda step: -odds[step])[:MOST_LEADS]
-        if odds[step] / total >= WORTH_A_LOOK
+    leads = (Lead(step, odds[step] / total, signs[step]) for step in standing)
+    telling = (one for one in leads if one.step.tag != "span" or one.is_tied or one.reasons)
+    return sorted((one for one in telling if one.chance >= WORTH_A_LOOK), key=lambda one: -one.chance)[
+        :MOST_LEADS
     ]
 
 

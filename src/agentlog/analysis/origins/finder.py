@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from agentlog.analysis import exchanges
@@ -17,7 +17,7 @@ from agentlog.analysis.origins.indirect import MAX_ODD, QUOTED, IndirectOrigins
 from agentlog.analysis.origins.judge import Evidence, Judge, Sought, is_common
 from agentlog.analysis.origins.links import QUOTED_TEXT, Links, Origin
 from agentlog.analysis.origins.prompts import results_in_request
-from agentlog.analysis.origins.sightings import Search, Sighting, is_number, path_text
+from agentlog.analysis.origins.sightings import Search, Sighting, is_number, leaves, path_text
 from agentlog.analysis.origins.source_flow import UNKNOWN, Callees, is_named_in, last_name, names_in
 from agentlog.analysis.origins.traced_values import (
     Held,
@@ -37,6 +37,7 @@ from agentlog.values import Value, capture
 
 MAX_HANDLERS = 3
 MAX_REQUESTS_READ = 20
+MAX_LEAVES_COMPARED = 30
 
 
 class Origins:
@@ -182,12 +183,24 @@ class Origins:
             is_told = any(linked[other] for other in linked if other.var.startswith(f"{held.var}."))
             needs_a_lead = held.is_central and not is_told
             steps = [step for step in sole or in_hand if needs_a_lead or _may_be_its_call(flow, step)]
+            between = self._model_that_read(steps, held)
+            steps = between or steps
             linked[held] = [Origin(held.var, step, "computed", is_central=held.is_central) for step in steps]
-            if held.is_central and not in_hand:
+            if held.is_central and not (in_hand or between):
                 links.callees += self._callees.suspects(flow, before, held.sought.clues, quoted)
         for origin in linked.get(held, ()):
             if last_name(origin.step) in names_in(flow) and self._callees.is_whole(flow):
                 self._bounds[origin.step] = Flow(near=names_in(flow))
+
+    def _model_that_read(self, tools: list[Step], held: Held) -> list[Step]:
+        """In `answer = predict(search())`, a model was given the result, and wrote what the value holds."""
+        is_open = all(step.tag == "tool" for step in tools) and not self._callees.is_whole(held.sought.flow)
+        call = self._indirect.newest_model_call(held.sought.before) if tools and is_open else None
+        if call is None or not any(one.step in tools for one in self.of_step(call).origins):
+            return []
+        found = (leaf for _, leaf in islice(leaves(held.value.data or held.value.d), MAX_LEAVES_COMPARED))
+        written = (leaf for leaf in found if not is_common(leaf) and self._produced.within(call, leaf))
+        return [call] if any(not exchanges.was_shown(call, leaf) for leaf in written) else []
 
     def _call_in_hand(self, held: Held, linked: dict[Held, list[Origin]]) -> list[Step]:
         """Of many calls that the source allows, the one whose result another local holds."""
@@ -298,9 +311,11 @@ class Origins:
     def _without_relays(self, sightings: list[Sighting], data: Any) -> tuple[list[Sighting], list[Step]]:
         """Sets apart the steps that were given the value, or had it from a step inside them."""
         is_telling = not is_common(data)
+        sightings = _without_drafts(sightings)
         steps = {one.step: one for one in sightings if is_telling or one.form == "equal"}
         outer = {ancestor for step in steps for ancestor in lineage(step.parent)}
         relays = {step for step in steps if step in outer or (is_telling and self._was_given(step, data))}
+        relays |= {step for step in steps if step.tag == "tool" and exchanges.is_final(step.name)}
         if is_telling and type(data) in (str, int, float):
             # A model that repeats what it was shown is the source only of a whole answer with no earlier one.
             first = next((step for step, one in steps.items() if step not in relays), None)
@@ -361,3 +376,15 @@ class Origins:
 
 def _may_be_its_call(flow: Flow, step: Step) -> bool:
     return not flow.results or step.tag == "llm" or last_name(step) in flow.results
+
+
+def _without_drafts(sightings: list[Sighting]) -> list[Sighting]:
+    """A typed answer that was refused and then given again has most of its fields in both replies."""
+    typed = [one for one in sightings if one.path and one.step.tag == "llm"][-MAX_REQUESTS_READ:]
+    drafts = {
+        one.step
+        for one, again in pairwise(typed)
+        if (one.step.name, one.path) == (again.step.name, again.path) and one.step is not again.step
+        if exchanges.has_history(again.step) and all(map(exchanges.is_an_answer, (one.step, again.step)))
+    }
+    return [one for one in sightings if one.step not in drafts]

@@ -70,7 +70,7 @@ class IndirectOrigins:
     def _of_empty_reply(self, held: Held) -> Origin | None:
         """An SDK gives an empty reply as None or as no text, so no search by value finds it."""
         flow, is_nothing = held.sought.flow, any(form.data in ("", None) for form in held.forms)
-        call = self._newest_model_call(held.sought.before) if is_nothing and held.is_central else None
+        call = self.newest_model_call(held.sought.before) if is_nothing and held.is_central else None
         said = call and call.status == "ok" and exchanges.reply(call)
         if not (call and said) or said.text or said.tool_calls or exchanges.is_embedding(call):
             return None
@@ -91,7 +91,7 @@ class IndirectOrigins:
 
     def of_quoted_reply(self, error: Error, before: int) -> list[Origin]:
         """In `float(ask())` no variable holds the reply, but the message or a library's frame does."""
-        newest = self._newest_model_call(before)
+        newest = self.newest_model_call(before)
         if newest is None or not (said := exchanges.answer_text(newest)).strip():
             return []
         if _was_parsed(said, error):
@@ -110,7 +110,7 @@ class IndirectOrigins:
         frame = leading_frame(error)
         if not (central and frame and (inline := frame.flows.get(""))):
             return links
-        called = [*self._callees.newest(inline, before), *filter(None, [self._newest_model_call(before)])]
+        called = [*self._callees.newest(inline, before), *filter(None, [self.newest_model_call(before)])]
         for step in called:
             said = exchanges.reply_text(step) or (step.result and step.result.data)
             is_later = all(one.step.started < step.started for one in central)
@@ -119,7 +119,7 @@ class IndirectOrigins:
                 return Links([Origin(QUOTED_TEXT, step, "equal", value=capture(said)), *others])
         return links
 
-    def _newest_model_call(self, before: int) -> Step | None:
+    def newest_model_call(self, before: int) -> Step | None:
         calls = reversed(self._jobs.model_calls)
         return next((step for step in calls if step.end and step.end.ended <= before), None)
 

@@ -34,6 +34,10 @@ class Origin:
         """The program failed on this value, and had not computed it."""
         return self.is_central and self.by != "computed"
 
+    def is_outside(self, frame: Frame | None) -> bool:
+        """Its variable is another frame's."""
+        return bool(self.frames) and not any(one is frame for one in self.frames)
+
     @property
     def is_unnamed(self) -> bool:
         return self.var == QUOTED_TEXT and not self.frames

@@ -51,7 +51,7 @@ def _marks(step: Step, was_given: Callable[[Step, Any], bool], lines: set[str]) 
     """Texts by which its outcome can be known. A short one must be one of the request's `lines`."""
     if step.tag == "tool" and step.failure:
         said = step.failure.error.message.partition("\n")[0][:80]
-        return [said] if len(said) >= _LEAST_OF_A_REPLY else []
+        return [said] if len(said) >= _LEAST_OF_A_REPLY else [step.name, step.failure.error.type, said]
     if step.answer:
         reply = exchanges.answer_text(step)[:200]
         return [reply] if len(reply) >= _LEAST_OF_A_REPLY and not exchanges.was_shown(step, reply) else []

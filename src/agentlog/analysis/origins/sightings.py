@@ -73,7 +73,10 @@ def comparable(value: Value) -> list[Any]:
     if d.get("t") == "NoneType":
         return [None]
     is_exact = value.kept != "opaque"
-    forms = [plain(value.data)] if is_exact else []
+    is_a_text = (
+        type(d.get("v")) is str and "n" not in d and str(d.get("t")).endswith(("Text", "Str", "String"))
+    )
+    forms = [plain(value.data)] if is_exact else [d["v"]] if is_a_text else []
     if not d.keys().isdisjoint(("v", "preview", "range")) and (not is_exact or "n" in d or "sh" in d):
         forms.append(Described(_encode(d)))
     return forms

@@ -126,13 +126,9 @@ def origin_items(
     return [
         {"var": clip_name(origin.var, room), **reference(origin.step, home), "by": origin.by}
         | ({"path": clip_name(origin.path, room)} if origin.path else {})
-        | ({"frame": clip_name(origin.frames[0].function, room)} if _is_elsewhere(origin, frame) else {})
+        | ({"frame": clip_name(origin.frames[0].function, room)} if origin.is_outside(frame) else {})
         for origin, _ in zip(origins, shares(room // 3), strict=False)
     ]
-
-
-def _is_elsewhere(origin: Origin, frame: Frame | None) -> bool:
-    return bool(origin.frames) and not any(one is frame for one in origin.frames)
 
 
 def session_line(log: SessionLog, room: int) -> Line:
