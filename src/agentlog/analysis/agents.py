@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from agentlog.analysis import exchanges
+from agentlog.journal import suites
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Failure
 from agentlog.values import Value
@@ -129,6 +130,8 @@ def _fill_session(agent: Agent, steps: list[Step]) -> None:
     if last is None:
         return
     agent.result = last.result or _answer_in(last)
+    if agent.session.info.is_test and closed and suites.has_passed(agent.session):
+        return
     if last.failure and last.status == "error" and last.fields.get("how") != "logged":
         agent.status, agent.failed_at = "error", last
     elif last.end is None:

@@ -71,6 +71,7 @@ class Audit:
         searches = [step for step in searches if step.started <= newest]
         # A failure within a tool may have been caught, and something else passed on in its place.
         tools = {step for step in trail.sources if step.tag == "tool" and step.status == "ok"}
+        tools |= {step for step in trail.sources if step.result and step.result.d.get("t") == "NoneType"}
         tools |= self._relaying.intersection(steps) - set(lineage(trail.raised_in))
         within = [step for step in self._failed if not tools.isdisjoint(lineage(step.parent))]
         # A client may report a server's failure as a result like any other.

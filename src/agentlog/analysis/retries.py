@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import msgspec
 
@@ -18,24 +19,43 @@ _MOST_MODEL_CALLS = 200
 _OF_ONE_TRY = re.compile(
     r"(?i)(?:^|[._])(?:self|cls|attempts?|retry|retries|try|tries|resend|timeout|deadline|delay|backoff)(?:$|[._])"
 )
+_OF_AN_ATTEMPT = re.compile(r"(?i)attempt|retry|again|fallback|(?<![a-z])try")
+_ANY = object()
 _OF_ONE_SPAN = re.compile(r"status|error|exception|response|result|output|duration|thread|[._]id$|asked_by")
 
 
 class Retries:
-    """A retry is the same call: the same name and object, with the same arguments, messages or address."""
+    """A retry is the same caller's same call: its name, object, arguments, messages or address."""
 
     def __init__(self, steps: Sequence[Step]) -> None:
         self._jobs = Jobs(steps)
-        self._last_success: dict[str, dict[bytes, int]] = {}
+        self._last_success: dict[str, dict[tuple[object, ...], int]] = {}
         """For each name that was asked about, when each call last began that went well."""
 
     def was_retried(self, step: Step) -> bool:
         if step.name not in self._last_success:
             most = _MOST_MODEL_CALLS if step.tag == "llm" else math.inf
             sound = _just_after_failures(self._jobs.by_name.get(step.name, []), most)
-            self._last_success[step.name] = {_call(other): other.started for other in sound}
+            self._last_success[step.name] = {
+                key: other.started
+                for other in sound
+                for key in product([_call(other)], *((one, _ANY) for one in _callers(other)))
+            }
         calls = self._last_success[step.name]
-        return bool(calls) and step.end is not None and calls.get(_call(step), -1) >= step.end.ended
+        # A fork sends its samples again on purpose.
+        if not calls or step.end is None or "arm" in step.fields:
+            return False
+        keys = product([_call(step)], *((one, None) if one else (_ANY,) for one in _callers(step)))
+        return any(calls.get(key, -1) >= step.end.ended for key in keys)
+
+
+def _callers(step: Step) -> tuple[object, object]:
+    """Its task, and the traced function that made it. None stands for the program, which any may be."""
+    info, parent = step.session.info, step.parent
+    named = [name for name in (info.agent, info.task) if name and not _OF_AN_ATTEMPT.search(name)]
+    is_traced = parent and parent.tag == "span" and parent.fields.keys() <= {"object"}
+    function = parent.name if parent and is_traced and not _OF_AN_ATTEMPT.search(parent.name) else None
+    return None if info.root else tuple(named) or None, function
 
 
 def _just_after_failures(calls: list[Step], most: float) -> Iterator[Step]:

@@ -140,7 +140,9 @@ def _unlike_namesakes(
     unusual = (step for step, one in odd.items() if not (one.is_routine or one.is_hint or one.is_loop))
     # A server's step is the same call as its client's, around it.
     found = (one for one in (*failed, *unusual) if one.name in names and not _is_among(one, known))
-    return [step for step in found if step.started < incident.failure.at][:1]
+    # One that ran beside the failed call cannot have left it anything.
+    began = incident.innermost.started if incident.innermost.tag == "tool" else incident.failure.at
+    return [step for step in found if step.started < began][:1]
 
 
 def _is_among(call: Step, known: list[Step]) -> bool:

@@ -18,6 +18,7 @@ from agentlog.analysis.origins.source_flow import last_name
 from agentlog.analysis.plain_causes import PlainCauses
 from agentlog.analysis.recovery import is_expected
 from agentlog.analysis.wrapping import validator_behind
+from agentlog.journal import suites
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Frame
 from agentlog.short_text import clip
@@ -120,7 +121,8 @@ def _fault_alone(case: Investigation, audit: Audit) -> Finding | None:
             )
             return first == last and not audit.was_worked_around(one)
         is_for_the_model = one.kind == "odd_error" and "asked_by" in one.step.fields
-        is_normal = is_for_the_model or is_expected(one.step)
+        test = suites.enclosing_test(case.recording, one.step.session) if one.step.failure else None
+        is_normal = is_for_the_model or is_expected(one.step) or bool(test and suites.has_passed(test))
         return one.is_wrong and not is_normal and not audit.was_worked_around(one)
 
     return next(filter(counts, audit.standing), None)

@@ -13,6 +13,8 @@ PASS, FAIL = "pass", "fail"
 LEFT_BY = "left by"
 """A fact of a session: the id of the failure that ended its block."""
 
+BEFORE_EXIT = "led to the exit"
+_ENDS_A_PROCESS = ("uncaught", BEFORE_EXIT)
 _ENDS_A_SESSION = ("left its session", *suites.FAILED_IN.values())
 
 
@@ -56,7 +58,7 @@ def fatal_step(log: SessionLog, steps: list[Step]) -> Step | None:
         if (
             (step.failure and step.failure.id in left_by)
             or (how in _ENDS_A_SESSION and step.session is log)
-            or (how == "uncaught" and step.session.info.pid == log.info.pid)
+            or (how in _ENDS_A_PROCESS and step.session.info.pid == log.info.pid)
         ):
             return step
     is_server_error = log.info.is_request and log.closed and is_failure(log.closed)

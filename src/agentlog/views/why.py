@@ -65,6 +65,7 @@ def why(recording: Recording, symptom: Symptom | None = None, *, about: str | No
         (f"The first {found.unchecked} requests were checked only on the failure's trail.", found.unchecked),
         (f"{unlisted} more steps hold the value; agentlog search finds them.", unlisted > 0),
         ("The program caught this failure, and went on to its end.", _was_survived(case)),
+        (f"The run went on, and was {bad_ending(recording.session)}.", _was_stopped_later(case)),
         ("Only part of the run is in the record.", recording.is_partial),
         ("Only shapes were recorded, so no content was compared.", recording.session.info.shapes_only),
         ("The session is still running.", recording.session.alive and not recording.session.closed),
@@ -116,6 +117,13 @@ def _was_survived(case: Investigation) -> bool:
         return False
     # An imported trace has no exit code, so only a sound span around the failure shows that it was caught.
     return not session.info.imported or case.incident.crossed[0].parent is not None
+
+
+def _was_stopped_later(case: Investigation) -> bool:
+    closed = case.recording.session.closed
+    return bool(
+        case.incident and not case.incident.ended_run and closed and (closed.timeout or closed.signal)
+    )
 
 
 def _verdict_on_value(trail: ValueTrail) -> Verdict:

@@ -26,6 +26,7 @@ from agentlog.short_text import parsed
 MOST_TRACED = 20
 """Of the failures that are gone. Each takes a search of the whole run."""
 
+_MOST_REDONE = 100
 _OF_FORM = ("KeyError", "AttributeError", "TypeError", "NameError")
 _OF_MONEY = " \n$€£"
 _WORD = re.compile(r"[\w@. -]{1,40}")
@@ -91,6 +92,8 @@ class Fix:
         if type(old) is str and type(new) is dict and type(record := parsed(old)) is dict:
             kept = (key for key in record.keys() & new.keys() if record[key] != new[key])
             return any(self._is_needless(field, record[key], new[key], is_of_a_tool=False) for key in kept)
+        if is_number(old) and is_number(new) and type(old) is not type(new):
+            return abs(old - new) >= 1 and self._are_of_form(old)
         if field == "result.dt":
             return False  # A table's types.
         if field == "result.nan" and type(old) not in (dict, int):
@@ -124,7 +127,7 @@ class Fix:
 
     @cached_property
     def _repeats(self) -> set[Pair]:
-        """New calls that do again what was done once: at once, or as when a batch starts over."""
+        """New calls that do again what was done once: at once, within a retry, or as a batch starts over."""
         done = [pair.a for pair in self._pairs if pair.a and pair.b and pair.a.step.status == "ok"]
         made = Counter(_call(one) for one in done if one.step.args or one.step.request)
         calls = [(pair, pair.b) for pair in self._pairs if pair.b and pair.b.step.tag in ("tool", "llm")]
@@ -136,7 +139,19 @@ class Fix:
             if not pair.a and _call(first) == _call(second) and not has_failed(first.step)
             if made[_call(second)] == 1 or (second.step.args and not made[_call(second)])
         )
-        return {*at_once, *(pair for pair, one in again if inputs[one.kind] > 1)}
+        redone = _between_tries([one for _, one in calls])
+        return {*at_once, *(pair for pair, one in again if inputs[one.kind] > 1 or one in redone)}
+
+
+def _between_tries(calls: list[Contents]) -> set[Contents]:
+    """Those that were made after a call failed, and before it was made again."""
+    failed_at: dict[object, int] = {}
+    found: set[Contents] = set()
+    for place, one in enumerate(calls):
+        found.update(calls[max(failed_at.pop(_call(one), place) + 1, place - _MOST_REDONE) : place])
+        if has_failed(one.step):
+            failed_at[_call(one)] = place
+    return found
 
 
 def _call(one: Contents) -> tuple[tuple[str, str], int]:

@@ -152,7 +152,7 @@ class _Comparison:
                 yield self._group(trait, having)
 
     def _own_errors(self, task: Task) -> list[tuple[Trait, Sighting]]:
-        traits = self._failed[task].traits.items()
+        traits = () if _was_only_stopped(task) else self._failed[task].traits.items()
         return [pair for pair in traits if pair[0].family == "error" and pair[0] not in self._harmless]
 
     def _shared(self, candidate: Candidate, having: dict[Task, Sighting], tasks: list[Task]) -> Group:
@@ -222,6 +222,15 @@ def _of_ending(task: Task) -> Group | None:
     else:
         return None
     return Group(cause, "ending", cause, members=[Member(task, next(reversed(unfinished), None))])
+
+
+def _was_only_stopped(task: Task) -> bool:
+    """An error that the program caught did not kill it, but a thread that died may have hung it."""
+    closed, has_lost_a_thread = (
+        task.log.closed,
+        any(one.fields.get("how") == "in a thread" for one in task.steps),
+    )
+    return bool(closed and (closed.signal or closed.timeout)) and not has_lost_a_thread
 
 
 def _is_judgement(step: Step, error: Error) -> bool:

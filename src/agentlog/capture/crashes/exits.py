@@ -20,10 +20,10 @@ from agentlog.capture.state import recorder
 from agentlog.capture.texts import cut, kept_message
 from agentlog.faults import contained
 from agentlog.journal.recording import EXIT_FACT
+from agentlog.journal.results import BEFORE_EXIT
 from agentlog.originals import os
 from agentlog.startup_hook.agentlog_standby import SUPERVISED_VARIABLE
 
-BEFORE_EXIT = "led to the exit"
 MAX_MESSAGE_CHARS = 200
 
 

@@ -19,15 +19,17 @@ from agentlog.journal.records import Frame
 from agentlog.views.staleness import changed_line
 
 _ANY_ERROR = {"Exception", "BaseException"}
-_DOES_NOTHING = re.compile(r"pass|continue|\.{3}|return( None)?|(print|[\w.]+\.(debug|info|warning))\(.*")
+_TELLS = re.compile(r"pass|\.{3}|(print|[\w.]+\.(debug|info|warning))\(.*")
+_DOES_NOTHING = re.compile(rf"continue|return( None)?|{_TELLS.pattern}")
 
 
 def how_hidden(incident: Incident, new: Recording) -> str | None:
-    """A handler around an unchanged line does nothing about it, or the `assert` that raised it is gone."""
+    """A handler around an unchanged line does nothing about it, or the check that raised it is gone."""
     error = core_error(incident.failure.error)
     frames = [] if incident.was_handled else [frame for frame in error.frames if frame.own and frame.code]
     if frames and (place := changed_line(incident)):
-        is_gone = frames[0].code.startswith("assert ") and _has_no_check(frames[0], new)
+        is_a_check = frames[0].code.startswith(("assert ", "raise ")) and error.type != "NotImplementedError"
+        is_gone = is_a_check and _has_no_check(frames[0], new)
         return f"the check at {place} is gone" if is_gone else None
     # A handler for one type is a decision about such input, but an outage has no input to decide on.
     types = _ANY_ERROR | ({error.type} if OUTAGE.search(error.type) else set())
@@ -61,7 +63,9 @@ def _in_function(frame: Frame, nodes: list[ast.AST]) -> list[ast.AST]:
 
 def _has_no_check(frame: Frame, run: Recording) -> bool:
     nodes = _in_function(frame, _source_as_run(frame, run))
-    return bool(nodes) and not any(isinstance(one, ast.Assert | ast.Raise | ast.If) for one in nodes)
+    branches = (one for node in nodes if isinstance(node, ast.If) for one in (*node.body, *node.orelse))
+    only_tells = all(_TELLS.fullmatch(ast.unparse(one)) for one in branches)
+    return bool(nodes) and only_tells and not any(isinstance(one, ast.Assert | ast.Raise) for one in nodes)
 
 
 def _gathers_errors_unread(nodes: list[ast.AST]) -> int:

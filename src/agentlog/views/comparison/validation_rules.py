@@ -10,6 +10,7 @@ from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 from agentlog.analysis.actions import has_failed
+from agentlog.analysis.audit import Audit
 from agentlog.analysis.comparison.alignment import align, own_steps
 from agentlog.analysis.comparison.contents import CALLS, RANKED, Contents, lacks_requests
 from agentlog.analysis.comparison.ended_retries import ended_retries, idle_repeats
@@ -24,6 +25,7 @@ from agentlog.analysis.step_tree import enclosing
 from agentlog.analysis.symptoms import was_worked_around
 from agentlog.analysis.tasks.task_changes import Change, TaskChanges, deciding
 from agentlog.analysis.typed_values import read_number
+from agentlog.analysis.verdict import verdict_on
 from agentlog.journal.recording import Recording
 from agentlog.short_text import clip, compact, counted
 from agentlog.views.comparison import changes
@@ -63,10 +65,8 @@ class Evidence:
         # A task that was fixed is expected to go another way.
         self.pairs = [pair for pair in pairs if self._change_of(pair.a or pair.b) != "fixed"]
         self.metrics = metrics_delta(self.baseline.steps, self.new.steps)
-        old_case = Investigation(self.baseline)
-        self.failures = FailureChanges(
-            old_case.all_failures, Investigation(self.new).all_failures, self.pairs
-        )
+        old_case, new_case = self._cases = Investigation(self.baseline), Investigation(self.new)
+        self.failures = FailureChanges(old_case.all_failures, new_case.all_failures, self.pairs)
         self.both = [(pair.a, pair.b) for pair in self.pairs if pair.a and pair.b]
         every = ((pair.a, pair.b) for pair in pairs if pair.a and pair.b)
         self.comparable = [(a, b) for a, b in every if a.input_key == b.input_key and _is_telling(a)]
@@ -78,7 +78,14 @@ class Evidence:
 
     def findings(self) -> Iterator[Finding]:
         rules = (self._endings, self._failures, self._results, self._lost, self._other_changes, self._costs)
-        for rule in (self._tasks, *rules, self._more_than_the_fix, self._not_compared, self._gaps):
+        for rule in (
+            self._tasks,
+            *rules,
+            self._new_fault,
+            self._more_than_the_fix,
+            self._not_compared,
+            self._gaps,
+        ):
             yield from rule()
 
     def _change_of(self, one: Contents | None) -> Change | None:
@@ -181,6 +188,16 @@ class Evidence:
             level, doubt = next(((to, f" ({why})") for holds, to, why in doubts if holds), sure)
             text = f"gave another result for equal input{doubt}: {changes.worded(found[0])}"
             yield _about(b, level, "changed_result", text)
+
+    def _new_fault(self) -> Iterator[Finding]:
+        """A fix may take a run past its crash to steps that the baseline never reached."""
+        old_case, new_case = self._cases
+        cause = verdict_on(new_case).cause if self.fixed and new_case.symptom is None else None
+        known = {(one.kind, one.step.name) for one in Audit(old_case).standing} if cause else set()
+        if cause and known.isdisjoint((kind, cause.step.name) for kind in (cause.kind, "tool_failed")):
+            step = cause.step
+            text = f"`why` finds a new fault in {step.tag} {clip(step.name, 60)} (step {step.number})"
+            yield Finding("CAUTION", "new_fault", "", f"{text}: {cause.text}")
 
     def _more_than_the_fix(self) -> Iterator[Finding]:
         """In the results that led to a failure that is gone, and in the arguments of a call that it ended."""

@@ -1,0 +1,150 @@
+"""The views give one answer on what ended a run, what was retried, and whether anything failed."""
+
+import json
+
+import pytest
+
+RATES = """
+import agentlog, contextlib, os, sys, threading
+outages = [False, True]
+
+@agentlog.tool
+def get_rates():
+    if outages.pop():
+        raise ConnectionError("rates down")
+
+def bill():
+    with contextlib.suppress(ConnectionError):
+        get_rates()
+"""
+IN_SESSIONS = "for task in {}:\n    with agentlog.session('biller', task):\n        bill()"
+IN_AGENTS = "for name in {}:\n    agentlog.trace(name=name)(bill)()"
+
+
+def why(project):
+    return json.loads(project.agentlog("why", "--json").stdout)
+
+
+@pytest.mark.parametrize(
+    ("rest", "is_a_retry"),
+    [
+        (IN_SESSIONS.format(["A-1", "A-2"]), False),
+        (IN_SESSIONS.format(["A-1", "A-1"]), True),
+        (IN_SESSIONS.format(["attempt 1", "attempt 2"]), True),
+        (IN_AGENTS.format(["pricer", "auditor"]), False),
+        (IN_AGENTS.format(["pricer", "pricer"]), True),
+        (IN_AGENTS.format(["pricer"]) + "\nbill()", True),
+    ],
+)
+def test_the_call_of_another_task_or_agent_is_no_retry(project, rest, is_a_retry):
+    project.launch(RATES + rest)
+    is_marked = '"retried":"ok"' in project.agentlog("context").stdout
+    assert (is_marked, why(project)["symptom"] is None) == (is_a_retry, is_a_retry)
+
+
+@pytest.mark.parametrize(
+    ("rest", "said"),
+    [
+        ("bill()\nos.kill(os.getpid(), 9)", "killed by SIGKILL"),
+        ("try: {}['amount']\nexcept KeyError: sys.exit(1)", "KeyError: 'amount'"),
+        (
+            "(one := threading.Thread(target=get_rates)).start()\none.join()\nos.kill(os.getpid(), 9)",
+            "rates down",
+        ),
+    ],
+)
+def test_failures_and_why_start_from_the_same_ending(project, rest, said):
+    project.write("app.py", RATES + rest)
+    project.run("agentlog", "run", "--", "python", "app.py")
+    assert said in why(project)["symptom"]["error"]
+    assert said in project.agentlog("failures", "latest").stdout
+    assert ("SIGKILL" in project.agentlog("why").stdout) == ("kill" in rest)
+
+
+def test_the_outage_behind_an_agents_none_is_named_though_another_agent_got_through(project):
+    agents = "@agentlog.trace\ndef pricer(): bill()\n@agentlog.trace\ndef auditor(): return [get_rates()]\n"
+    project.launch(RATES + agents + "rates = pricer()\nauditor()\nrates['usd']", exits=1)
+    assert why(project)["name"] == "get_rates"
+
+
+def test_an_error_that_a_passing_test_expects_is_no_fault(project):
+    source = """
+        import agentlog, pytest
+        def test_refusal():
+            with pytest.raises(ValueError):
+                agentlog.tool("parse")(lambda text: int(text))("x")
+    """
+    project.write("test_parse.py", source)
+    project.agentlog("run", "--", "python", "-m", "pytest", "--agentlog", "-p", "no:cacheprovider")
+    assert why(project)["step"] is None
+    assert "test_refusal" in (flow := project.agentlog("flow").stdout)
+    assert "ValueError" not in flow
+
+
+def test_of_two_calls_that_fail_side_by_side_the_one_that_ended_the_run_is_named(project):
+    source = """
+        import agentlog, threading
+        from concurrent.futures import ThreadPoolExecutor
+        began, failed = threading.Event(), threading.Event()
+        @agentlog.tool
+        def load(name):
+            if name == "a":
+                began.set(), failed.wait()
+                raise RuntimeError("bad header")
+            raise FileNotFoundError("nothing there")
+        with ThreadPoolExecutor() as pool:
+            first = pool.submit(load, "a")
+            began.wait(), pool.submit(load, "b").exception(), failed.set()
+            first.result()
+    """
+    project.launch(source, exits=1)
+    assert why(project)["step"] == 1
+
+
+CHECKOUT = """
+import agentlog
+outages = [False, True]
+order = agentlog.tool("get_order")(lambda: {{"total": 900, "paid": 19.99}})()
+
+@agentlog.tool
+def charge(cents):
+    return {{"error": "no amount"}} if cents is None else {{"charged": hex(cents)}}
+
+@agentlog.tool
+def send_receipt():
+    if outages.pop():
+        raise ConnectionError("mail is down")
+
+def retried(work):
+    try:
+        work()
+    except ConnectionError:
+        work()
+
+{}
+"""
+CHECKED = "if order['total'] > order['paid']:\n    {}\ncharge(900)"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "rule"),
+    [
+        ("charge(5), send_receipt()", "retried(lambda: (charge(5), send_receipt()))", "new_call"),
+        ("charge(5), send_receipt()", "charge(5), retried(send_receipt)", None),
+        ("charge(order['amount'])", "charge(order.get('amount'))", "new_fault"),
+        ("charge(order['paid'] * 100)", "charge(int(order['paid']))", "changed_input"),
+        ("charge(order['paid'] * 100)", "charge(round(order['paid'] * 100))", None),
+        (CHECKED.format("raise ValueError('too much')"), "charge(900)", "hidden_failure"),
+        (
+            CHECKED.format("raise ValueError('too much')"),
+            CHECKED.format("print('too much')"),
+            "hidden_failure",
+        ),
+        (CHECKED.format("raise ValueError('too much')"), CHECKED.format("order['total'] = 19"), None),
+    ],
+)
+def test_a_crash_that_is_gone_does_not_excuse_what_the_new_run_does_wrong(project, before, after, rule):
+    project.launch(CHECKOUT.format(before), exits=1)
+    project.launch(CHECKOUT.format(after))
+    said = project.agentlog("validate", "latest~1", "latest", "--json", exits=int(bool(rule))).stdout
+    assert [one["rule"] for one in json.loads(said)["findings"]] == [rule] * bool(rule)
