@@ -12,6 +12,7 @@ import click
 
 from agentlog import __version__, faults, settings
 from agentlog.capture.startup import otel_setup
+from agentlog.cli.options import without_collection
 from agentlog.journal import nearby_stores
 from agentlog.journal.reader import JournalError
 from agentlog.terminal import one_line
@@ -79,7 +80,7 @@ class _Commands(click.Group):
             from agentlog.journal.lookup import nearest
 
             raise click.UsageError(f'no command "{cmd_name}"{nearest(cmd_name, set(COMMANDS))}', ctx)
-        with otel_setup.guarded():
+        with otel_setup.guarded(), without_collection():
             module = importlib.import_module(f"agentlog.cli.{COMMANDS[cmd_name]}")
         command: click.Command = getattr(module, cmd_name.replace("-", "_") + "_" * iskeyword(cmd_name))
         return command

@@ -38,6 +38,8 @@ from agentlog.values import Value, capture
 MAX_HANDLERS = 3
 MAX_REQUESTS_READ = 20
 MAX_LEAVES_COMPARED = 30
+RECENT_STEPS = 10_000
+"""Further back, only a telling value of a failing line or an argument is sought."""
 
 
 class Origins:
@@ -221,10 +223,9 @@ class Origins:
 
     def _quoted_in(self, error: Error, before: int) -> set[Step]:
         """The few steps that produced a word which the message has in quotes."""
-        words = QUOTED.findall(error.message[:300])[:MAX_HANDLERS]
-        each = (
-            {one.step for one in self._produced.find(word, range(before), lambda _: True)} for word in words
-        )
+        words, during = QUOTED.findall(error.message[:300]), range(self._start_of_recent(before), before)
+        found = (self._produced.find(word, during, lambda _: True) for word in words[:MAX_HANDLERS])
+        each = ({one.step for one in sightings} for sightings in found)
         return {step for steps in each if len(steps) <= MAX_HANDLERS for step in steps}
 
     def asker(self, step: Step) -> Step | None:
@@ -256,7 +257,8 @@ class Origins:
         may_have_travelled = is_telling and (type(data) in (dict, list) or ENVIRONMENT in sought.flow.near)
         is_whole, here = self._callees.is_whole(sought.flow), at.session.info.process
         is_of_no_call = is_whole and not (names_in(sought.flow) or may_have_travelled)
-        during = range(0 if is_of_no_call else sought.before + 1)
+        start = 0 if sought.is_central and is_telling else self._start_of_recent(sought.before)
+        during = range(start, 0 if is_of_no_call else sought.before + 1)
         sightings = [
             one
             for one in self._produced.find(data, during, had_ended, [*holders, *islice(self._odd, MAX_ODD)])
@@ -299,6 +301,10 @@ class Origins:
         sighting, evidence = chosen
         path, around = path_text(sighting.path), sighting.excerpt(data)
         return Origin(sought.var, sighting.step, evidence, path, around, sought.is_central)
+
+    def _start_of_recent(self, before: int) -> int:
+        end = bisect_right(self.steps, before, key=lambda step: step.started)
+        return self.steps[end - RECENT_STEPS].started if end > RECENT_STEPS else 0
 
     def _through_span(
         self, sought: Sought, spans: list[Sighting], sources: list[Sighting]
