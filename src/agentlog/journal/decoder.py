@@ -73,8 +73,8 @@ class Assembly:
                     steps.append(step)
                 else:
                     namesakes[record.span] = self._step_of(log, record)
-            elif type(record) is LazyEnd and not record.trace and record.span in by_span:
-                step = namesakes.get(record.span) or by_span[record.span]
+            elif type(record) is LazyEnd and not record.trace and (known := by_span.get(record.span)):
+                step = namesakes.get(record.span, known) if namesakes else known
                 if step.end is None:
                     start, step.end = step.first, record
                     record.s, record.tag, record.name = "", start.tag, start.name

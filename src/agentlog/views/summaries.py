@@ -29,7 +29,7 @@ def token_totals(recording: Recording) -> dict[str, Any]:
     for step in recording.steps:
         if step.tag == "llm":
             costs.setdefault(step.name, []).append(Cost(0.0) if was_refused(step) else cost_of(step))
-    models = use_by_model(recording)
+    models = use_by_model(recording, recording.steps)
     total_in = sum(use.input for use in models.values())
     total_out = sum(use.output for use in models.values())
     return {

@@ -89,5 +89,7 @@ class Callees:
 
 
 def _first_argument(step: Step) -> object:
-    given = (value.data for value in step.args.values())
-    return next((data for data in given if type(data) in (str, int, float)), None)
+    for value in step.args.values():
+        if type(value.data) in (str, int, float):
+            return value.data
+    return None

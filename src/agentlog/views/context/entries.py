@@ -255,8 +255,12 @@ class Entries:
         yield Entry(lambda _: "\n", (Section.GAP, 0))
         if git := recording.session.info.git:
             yield _comment(partial(header.git_state, git), Section.STATE, 1)
+        is_whole_run = recording.steps and self._case.steps is recording.steps
+        calls = self._case.jobs.model_calls if is_whole_run else recording.steps
         least = USUAL_ROOM if self._is_tight else LEAST_SHARE
-        yield _comment(partial(header.token_use, header.use_by_model(recording), least), Section.STATE, 2)
+        yield _comment(
+            partial(header.token_use, header.use_by_model(recording, calls), least), Section.STATE, 2
+        )
         changed = changed_line(self._case.incident)
         facts = (
             self._action_lines.about(),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from agentlog.analysis.symptoms import bad_ending
-from agentlog.journal.recording import Recording, SessionLog
+from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Git
 from agentlog.short_text import clip, counted
 from agentlog.terminal import one_line
@@ -31,12 +31,12 @@ def git_state(git: Git, room: int) -> str:
     return f"git: {branch}@{(git.commit or 'unborn')[:7]}" + (" (dirty)" if git.dirty else "")
 
 
-def use_by_model(recording: Recording) -> dict[str, ModelUse]:
+def use_by_model(recording: Recording, steps: list[Step]) -> dict[str, ModelUse]:
     """The most used first."""
     models: dict[str, ModelUse] = {}
     partial = recording.is_partial
-    for step in recording.steps:
-        if (step.end or step.first).tag == "llm":
+    for step in steps:
+        if step.tag == "llm":
             use = models.get(step.name) or models.setdefault(step.name, ModelUse(is_partial=partial))
             usage = step.answer.usage if step.answer else None
             use.calls += 1
