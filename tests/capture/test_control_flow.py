@@ -25,7 +25,7 @@ def named(name):
         (named("GoalReached"), "ok"),
         (named("Handoff"), "ok"),
         (named("EpisodeOver"), "ok"),
-        (named("HandoffFailed"), "error"),
+        (named("HandoffException"), "error"),
         (named("LimitReached"), "error"),
         (named("AlreadySubmitted"), "error"),
         (named("FinishedError"), "error"),

@@ -98,7 +98,7 @@ def test_a_frame_tells_which_values_the_failing_expression_read(tmp_path, source
         ("int(str(sum(row for row in rows)) + '?')", None),
         ("int(str([row for row in rows]))", None),
         ("int(str(sorted(rows, key=lambda row: row)))", None),
-        ("int(f'{row}?{rows}')", 7),
+        ("int(f'{row}?{sum(row for row in rows)}')", 7),
     ],
 )
 def test_an_outer_variable_does_not_pass_for_that_of_a_comprehension_or_lambda(tmp_path, statement, shown):

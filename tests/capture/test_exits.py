@@ -61,6 +61,11 @@ def test_the_context_has_the_locals_of_the_exit_without_their_secrets(project):
     )
 
 
+def test_the_object_that_a_program_exits_with_is_worded_once(project):
+    source = "class Reason:\n    def __str__(self): return print('asked') or 'no'\nraise SystemExit(Reason())"
+    assert project.launch(source, exits=1).stdout == "asked\n"
+
+
 def test_with_shapes_only_an_exit_keeps_no_value(project):
     project.launch(GIVES_UP, exits=1, AGENTLOG_VALUES="shapes")
     assert project.lines("exit")[0]["locals"]["threshold"] == {"t": "int"}

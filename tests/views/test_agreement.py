@@ -131,6 +131,11 @@ CHECKED = "if order['total'] > order['paid']:\n    {}\ncharge(900)"
     [
         ("charge(5), send_receipt()", "retried(lambda: (charge(5), send_receipt()))", "new_call"),
         ("charge(5), send_receipt()", "charge(5), retried(send_receipt)", None),
+        (
+            "if order['paid'] < 20:\n    raise ValueError('too little')",
+            "charge(round(max(order['paid'], 20)))",
+            None,
+        ),
         ("charge(order['amount'])", "charge(order.get('amount'))", "new_fault"),
         ("charge(order['paid'] * 100)", "charge(int(order['paid']))", "changed_input"),
         ("charge(order['paid'] * 100)", "charge(round(order['paid'] * 100))", None),

@@ -106,3 +106,7 @@ def test_a_result_that_lost_something_says_how(result, sent, kind):
     found = difference(capture(result), sent)
     assert found is not None
     assert found.kind == kind
+
+
+def test_a_mask_over_personal_data_is_no_alteration():
+    assert difference(capture("Ana, ana@example.com, plan pro"), "Ana, [EMAIL], plan pro") is None

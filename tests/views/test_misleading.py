@@ -55,6 +55,17 @@ EXPECTED = {
     "apology_through_a_final_tool": ("tool", "get_temp", "'c'"),
     "action_that_was_written_as_text": ("tool", "get_price", "'price'"),
     "validator_that_fails_in_a_library": ("undetermined", "m", "Invoice.is_a_date"),
+    "json_that_the_program_cut": ("undetermined", None, "qty"),
+    "cut_reply_that_was_continued": ("undetermined", None, "strip"),
+    "fallback_whose_answer_is_dropped": ("undetermined", None, "upper"),
+    "cache_miss_that_is_used": ("undetermined", None, "cache_get"),
+    "page_that_names_itself_as_the_next": ("undetermined", "lookup", "next_page"),
+    "closing_word_that_was_asked_for": ("undetermined", None, "TERMINATE"),
+    "json_that_was_forbidden": ("undetermined", None, "never JSON"),
+    "quotes_of_the_example": ("undetermined", None, "label"),
+    "tool_that_only_the_prompt_has": ("undetermined", "m", "search_web"),
+    "zero_that_the_model_wrote": ("undetermined", None, "token_limit"),
+    "numeric_field_named_like_a_text": ("tool", "get_room", "N/A"),
     "value_from_a_sibling": ("tool", "plan_trip", "19.11.2031"),
     "fenced_reply": ("model", "m", "```json"),
     "invented_key": ("undetermined", "m", "Billing"),
@@ -195,11 +206,11 @@ def test_the_none_that_stands_for_a_failed_call_is_not_traced_to_one_that_worked
 )
 def test_a_method_is_retried_only_on_its_object_or_one_made_alike(project, second, is_a_retry):
     source = f"""
-        import agentlog, contextlib
+        import agentlog, contextlib, uuid
         outages = [False, True]
         class Mailbox:
             def __init__(self, user):
-                self.user, self.tries = user, 0
+                self.user, self.tries, self.connection = user, 0, uuid.uuid4().hex
             @agentlog.tool
             def sync(self):
                 self.tries += 1

@@ -99,6 +99,23 @@ except LookupError:
         [],
         None,
     ),
+    "one of two sources is down": (
+        """
+with contextlib.suppress(ConnectionError):
+    fails("load_from_crm", ConnectionError("503"))("May")
+tool("load_from_billing")(lambda month: [{"id": 1}])("May")
+""",
+        [],
+        "load_from_crm",
+    ),
+    "a person declines": (
+        """
+with contextlib.suppress(PermissionError):
+    fails("delete_file", PermissionError("The user declined this action"))("a.txt")
+""",
+        [],
+        None,
+    ),
     "another question about the same thing is answered": (
         """
 try:

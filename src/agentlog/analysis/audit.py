@@ -127,6 +127,11 @@ class Audit:
         is_stuck = finding.kind in ("loop", "no_progress", "request_too_long")
         return not is_stuck and self._has_sound_successor(finding.step, self._case.steps)
 
+    def was_answered_by_another(self, call: Step) -> bool:
+        return (
+            call.tag == "llm" and call.status == "error" and self._has_sound_successor(call, self._case.steps)
+        )
+
     def _was_a_draft(self, tool: Step) -> bool:
         """It stands for a typed answer that was refused. One that is accepted leaves no such step."""
         talks, turn = self._case.conversations, self._case.origins.asker(tool)

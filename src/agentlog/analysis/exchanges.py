@@ -44,7 +44,7 @@ def answer_text(step: Step) -> str:
     """The words that it passed to a call such as `final_answer` or `submit(answer=…)`; else its reply."""
     for call in step.answer.tool_calls if step.answer else ():
         args = (call.get("args") or {}).get("v")
-        if type(args) is dict and (is_final(str(call.get("name"))) or "answer" in args):
+        if type(args) is dict and (is_final(str(call.get("name"))) or [*args] == ["answer"]):
             return next((text for text in args.values() if type(text) is str), "") or reply_text(step)
     return reply_text(step)
 

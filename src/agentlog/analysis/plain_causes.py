@@ -88,6 +88,8 @@ class PlainCauses:
             return step in self._trail.sources  # A later request may have failed for a reason of its own.
         if finding.kind == "tool_failed" and self._was_handed_the_fault(step):
             return False
+        if self._audit.was_answered_by_another(step):
+            return False
         is_felt = step in self._trail.sources or self._was_apologised_for(step)
         return is_felt or not (self._audit.was_worked_around(finding) or self._was_answered_without(step))
 
@@ -96,7 +98,9 @@ class PlainCauses:
         for call in self._trail.makers[:1] if tool.tag == "tool" and has_failed(tool) else ():
             others = (one for one in self._audit.upstream if one.tag == "tool" and not has_failed(one))
             figures = {figure for one in others if one.name != tool.name for figure in _new_figures(one)}
-            return not (_is_an_apology(call) or figures.isdisjoint(numbers_in(answer_text(call))))
+            said = answer_text(call)[:2_000]
+            has_a_doubt = _is_an_apology(call) or stalls.NO_ANSWER.search(said)
+            return not (has_a_doubt or figures.isdisjoint(numbers_in(said)))
         return False
 
     def _was_apologised_for(self, tool: Step) -> bool:

@@ -14,6 +14,9 @@ from agentlog.journal.recording import Step
 
 _NOT_FOUND = re.compile(r"LookupError|KeyError|NotFound|DoesNotExist|Miss$")
 _EXPECTED = re.compile(r"^(?:Queue)?Empty$|^Stop(?:Async)?Iteration$|FileExistsError|AlreadyExists")
+_DECLINED = re.compile(
+    r"(?i)\buser (?:declined|denied|rejected)|(?:declined|denied|rejected) by (?:the )?user"
+)
 _A_STAND_IN = re.compile(r"(?i)primary|secondary|backup|fallback|mirror|replica")
 _A_WAY = re.compile(r"_(?:by|from|via|with|using)_.+")
 _WORKED = ("tool", "ok")
@@ -38,7 +41,9 @@ def next_call_that_worked(
 
 
 def is_expected(call: Step) -> bool:
-    """Its exception is how a tool says that a queue is drained, or that the work was done before."""
+    """Its exception says that a person declined, a queue is drained, or the work was done before."""
+    if call.failure and _DECLINED.search(call.failure.error.message[:200]):
+        return True
     is_the_programs = call.tag == "tool" and "asked_by" not in call.fields
     return is_the_programs and call.failure is not None and bool(_EXPECTED.search(call.failure.error.type))
 
@@ -75,10 +80,9 @@ def _stands_in(call: Step, failed: Step) -> bool:
         return False
     if given == sought and _A_STAND_IN.search(f"{failed.name} {call.name}"):
         return True
-    if call.name != failed.name and _job(call.name) == _job(failed.name):
-        return said_by_name(call.name) != "writes"
     has_missed = failed.failure is not None and bool(_NOT_FOUND.search(failed.failure.error.type))
-    is_same_search = given == sought or "cache" in failed.name.lower()
+    is_another_way = call.name != failed.name and _job(call.name) == _job(failed.name)
+    is_same_search = given == sought or is_another_way or "cache" in failed.name.lower()
     return has_missed and is_same_search and type(data) in (dict, list, int, float)
 
 

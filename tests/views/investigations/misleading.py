@@ -469,6 +469,78 @@ def validator_that_fails_in_a_library(_):
 
 
 @CASES.append
+def json_that_the_program_cut(_):
+    said = say('{"items": [{"sku": "A-1", "qty": 2}]}', "Give the order as JSON.")
+    json.loads(re.search(r"\{.*?\}", said).group())
+
+
+@CASES.append
+def cut_reply_that_was_continued(_):
+    parts = [say({"text": "1. Intro 2. Bo", "cut": True}, "Outline it."), say("dy 3. End", "Go on.")]
+    parts.strip()
+
+
+@CASES.append
+def fallback_whose_answer_is_dropped(_):
+    def answer(question):
+        try:
+            return say({"status": 429}, question)
+        except Exception:
+            say("Paris", question, model="other")
+
+    said = answer("What is the capital of France?")
+    said.upper()
+
+
+@CASES.append
+def cache_miss_that_is_used(_):
+    cache_get = agentlog.tool(lambda key: None, name="cache_get")
+    cached = cache_get("capital")
+    cached.upper()
+
+
+@CASES.append
+def page_that_names_itself_as_the_next(api):
+    converse(
+        api, *[ask()] * 5, tool=agentlog.tool(lambda customer: {"rows": [1], "next_page": 2}, name="lookup")
+    )
+    raise RuntimeError("max turns exceeded")
+
+
+@CASES.append
+def closing_word_that_was_asked_for(_):
+    json.loads(say('{"total": 12.5}\nTERMINATE', "Give JSON. Reply with TERMINATE when done."))
+
+
+@CASES.append
+def json_that_was_forbidden(_):
+    json.loads(say("Le billet concerne la facturation.", "Translate. Plain text only, never JSON."))
+
+
+@CASES.append
+def quotes_of_the_example(_):
+    json.loads(say("{'label': 'spam'}", "Reply exactly in this format: {'label': 'ham'}"))
+
+
+@CASES.append
+def tool_that_only_the_prompt_has(api):
+    turn = {"x-turn": json.dumps(ask(name="search_web"))}
+    api.send(turn, "Always use the search_web tool.", [{"role": "user", "content": "Oslo?"}])
+
+
+@CASES.append
+def zero_that_the_model_wrote(api):
+    lookup = agentlog.tool(lambda customer, token_limit: 120 / token_limit, name="lookup")
+    converse(api, ask({"customer": "C-1002", "token_limit": 0}), tool=lookup)
+
+
+@CASES.append
+def numeric_field_named_like_a_text(_):
+    room = agentlog.tool(lambda: {"room": "Fjord", "capacity": "N/A"}, name="get_room")()
+    int(room["capacity"])
+
+
+@CASES.append
 def value_from_a_sibling(_):
     with agentlog.session("planner"):
         plan = agentlog.tool(lambda: {"depart": "19.11.2031"}, name="plan_trip")()

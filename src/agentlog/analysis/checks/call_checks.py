@@ -136,6 +136,8 @@ def may_be_the_requests_fault(tool: Step) -> bool:
     if not (error and error.frames) or was_given_code(tool):
         return bool(tool.args)
     given = [str(leaf)[:2_000] for value in tool.args.values() for _, leaf in leaves(plain(value.data))]
+    if "404" in _WORD.findall(error.message[:100]) or (error.type == "ZeroDivisionError" and "0" in given):
+        return bool(given)
     named = {*_WORD.findall(error.message.partition("\nDuring task with")[0])}
     is_named = any(0 < len(text) < 80 and named & {text, *tool.args} for text in given)
     # An interpreter's error, such as a database's, names one word of what it was given.

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import difflib
+import json
 import re
+from contextlib import suppress
 from itertools import islice
 
 from agentlog.analysis import exchanges
@@ -32,7 +34,10 @@ _OF_NO_STEP = re.compile(r"'coroutine' object|object is not callable|changed siz
 _WELL_FORMED = re.compile(
     r"-?\d+(?:\.\d+)?|\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?|\w{3}, \d\d? \w{3} \d{4} [\d:]+ (?:GMT|[+-]\d{4})"
 )
-_OF_TEXT = ("name", "title", "currency", "unit", "sku", "email", "city", "country", "category", "description")
+_OF_TEXT = re.compile(
+    r"(?:name|title|(?<![a-z])(?<!per_)(?:currency|unit|sku|email|city|country|category|description))$"
+)
+_NO_JSON = re.compile(rb"\b(?:never|no|not|without) (?:\w+ )?json")
 _OF_NUMBERS = re.compile("could not convert string to float|invalid literal for int")
 _A_NUMBER = re.compile(r"(?<!\w)(?<!\w-)\d")
 _HINT_OF_JSON = re.compile(r"[{\[]")
@@ -74,16 +79,32 @@ def _is_proper(origin: Origin, error: Error, case: Investigation) -> bool:
     if type(data) is not str:
         results = (call.result for call in case.jobs.by_name.get(step.name, ()))
         is_a_procedure = said_by_name(step.name) == "writes" and not any(one and one.data for one in results)
-        return data is None and is_a_procedure
+        return data is None and (is_a_procedure or "cache" in step.name.lower())
     if _WELL_FORMED.fullmatch(data.strip()):
         return True
     if step.tag == "llm" and did_as_asked(step, data):
         return True
     is_of_json = any(each.type == "JSONDecodeError" for each in errors_in(error))
+    if is_of_json and _was_cut_by_the_program(step, error):
+        return True
     if step.tag != "llm" or not is_of_json or _HINT_OF_JSON.search(data):
         return False
-    is_asked_for = b"json" in (step.request_body() or b"json").lower()
+    is_asked_for = b"json" in _NO_JSON.sub(b"", (step.request_body() or b"json").lower())
     return not (is_asked_for or _HINT_OF_JSON.search(" ".join(exchanges.new_input(step))))
+
+
+def _was_cut_by_the_program(step: Step, error: Error) -> bool:
+    """What the step gave holds sound JSON, and the parser got a piece of it without all of that."""
+    whole = exchanges.reply_text(step) or (step.result and step.result.data)
+    values = FrameValues(error)
+    held = (values.on_line(frame) | values.others(frame) for frame in error.frames[:1] if not frame.own)
+    parsed = [value.data.strip() for each in held for value in each.values() if type(value.data) is str]
+    if type(whole) is not str or (start := _HINT_OF_JSON.search(whole)) is None:
+        return False
+    with suppress(ValueError, RecursionError):
+        sound = whole[start.start() : json.JSONDecoder().raw_decode(whole, start.start())[1]]
+        return any(text in whole and sound not in text for text in parsed)
+    return False
 
 
 def _is_of_a_text_field(text: str, result: Value) -> bool:
@@ -98,7 +119,7 @@ def _is_of_a_text_field(text: str, result: Value) -> bool:
         }
         if len(column) > 1 and not any(map(_A_NUMBER.search, column)):
             return True
-    return bool(path) and str(path[-1]).lower().endswith(_OF_TEXT) and not text[0].isdigit()
+    return bool(path and _OF_TEXT.search(str(path[-1]).lower())) and not text[0].isdigit()
 
 
 def _was_offered(origin: Origin, error: Error) -> bool:

@@ -26,6 +26,8 @@ _BUILT_IN = ("str", "int", "float", "dict", "list", "tuple")
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|U([0-9a-fA-F]{8})|[nrtbf])")
 _WORD = re.compile(r"(?:(?<![^\W_])-)?[0-9]+(?:\.[0-9]+)*|[a-z]+|[^\W_]")
 _NUMBER = re.compile(r"(?:(?<!\w)-)?\d{1,30}(?:\.\d{1,30})?(?:e[-+]?\d{1,3})?")
+_STANDS_IN = re.compile(r", sha256:|\[(?:REDACTED|MASKED|EMAIL|PHONE|PII)[A-Z_]*\]")
+"""Our mark for a long value, or a mask that the program put over personal data."""
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 
 
@@ -37,7 +39,7 @@ class Difference(NamedTuple):
 def difference(result: Value, sent: Any) -> Difference | None:
     """None where they agree, and where the record cannot tell."""
     text = _text(sent)
-    if result.kept == "opaque" or result.d.get("t") == "generator" or ", sha256:" in text:
+    if result.kept == "opaque" or result.d.get("t") == "generator" or _STANDS_IN.search(text):
         return None
     data = plain(result.data)
     is_built_in = result.d.get("t") in _BUILT_IN

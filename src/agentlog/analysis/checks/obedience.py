@@ -16,16 +16,16 @@ _FORMS = {
     ",": "thousands? separator",
     r"\d ?%": "percent",
     r"\}\s*\n\s*\{": r"(?:per|each|own) line|jsonl|json lines|ndjson",
-    r"^\W*\{'": r"python (?:dict|literal)",
+    r"^\W*\{'": r"python (?:dict|literal)|\{'",
     r"[a-z]{2} [a-z]{2}.{0,80}[.:\n]\s{0,4}[\d{]": _REASONS_FIRST,
 }
 _FORBIDS = re.compile(r"(?i)\b(?:no|not|never|without|avoid|omit|strip)\b|n't\b")
-_TAG_OR_LABEL = re.compile(r"<\w+>|(?m:^[A-Z][A-Za-z ]{1,20}:)")
+_TAG_OR_LABEL = re.compile(r"<\w+>|(?m:^[A-Z][A-Za-z ]{1,20}:)|\b[A-Z_]{5,20}$")
 _NUMBER = re.compile(r"\d+")
 _ASKS_FOR_ITS_INPUT = re.compile(
     r"(?i)\b(?:please|(?:can|could) you) (?:provide|share|paste|send|attach|upload)\b"
     r"|(?:\bno|\bnot|n\Wt)\b[^.]{0,40}\b(?:provided?|included?|attached|state|mention|contain)\b"
-    r"|(?:\bnot|n\Wt) (?:have|see) (?:access|any)\b"
+    r"|(?:\bnot|n\Wt) (?:have|see) (?:access|any?|a|the)\b"
 )
 
 

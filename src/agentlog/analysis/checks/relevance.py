@@ -13,10 +13,13 @@ from agentlog.values import plain
 
 _OF_OPERATIONS = ("KeyError", "IndexError", "TypeError", "AttributeError", "ZeroDivisionError")
 _OF_TOO_LITTLE = "IndexError|ZeroDivisionError|KeyError|NoneType"
+_OF_A_CLASS = re.compile(r"'(?!NoneType)[A-Z]\w+' object (?:is not|has no)")
+"""No wording of a request changes what a library's class can do."""
 _LEADS_TO = {
     "odd_nan": r"\bnan\b|float",
     "odd_size": r"IndexError|ZeroDivisionError|KeyError: -?\d",
     "odd_keys": "KeyError|AttributeError|NoneType|argument",
+    "reply_cut": _OF_TOO_LITTLE + "|argument",
     "odd_empty": _OF_TOO_LITTLE,
     "odd_shape": _OF_TOO_LITTLE + "|argument|scalar",
 }
@@ -26,6 +29,8 @@ _LEADS_TO = {
 def can_account_for(finding: Finding, error: Error, origins: list[Origin]) -> bool:
     """An error that the program raised on purpose can have any reason."""
     frame, pattern = leading_frame(error), _LEADS_TO.get(finding.kind)
+    if finding.fault == "harness" and not finding.step.failure and _OF_A_CLASS.match(error.message):
+        return False
     if not (frame and pattern and error.type in _OF_OPERATIONS) or frame.code.startswith("raise"):
         return True
     if not re.search(pattern, f"{error.type}: {error.message[:300]}"):

@@ -39,7 +39,12 @@ def reply_faults(step: Step, conversations: Conversations) -> Iterator[Finding]:
             text = (
                 f"it asked for {call.name}, which is not among the tools: {clip(', '.join(offered), _SHOWN)}"
             )
-            yield Finding(step, "unknown_tool", text)
+            if re.search(rf"\b{re.escape(call.name)}\b", prompt.system) and "_" in call.name:
+                yield Finding(
+                    step, "unknown_tool", f"{text}; the system prompt names it", party="undetermined"
+                )
+            else:
+                yield Finding(step, "unknown_tool", text)
         elif has_content and type(schema) is dict and type(call.arguments) is str:
             text = f"its arguments for {call.name} are not JSON: {clip(call.arguments, _SHOWN)}"
             yield Finding(step, "bad_arguments", text)

@@ -40,7 +40,7 @@ _FAILURE_FIELDS: dict[str, Callable[[Any], bool]] = {
         lambda state: 400 <= state < 600 if type(state) is int else str(state).lower() in _BAD_STATES,
     ),
 }
-_MORE_FIELDS = frozenset(
+MORE_FIELDS = frozenset(
     ("has_more", "hasMore", "truncated", "is_truncated", "IsTruncated", "next_cursor", "next_page",
      "next_page_token", "nextPageToken", "NextToken")
 )  # fmt: skip
@@ -81,7 +81,7 @@ def odd_results(calls: list[Step]) -> Iterator[Finding]:
     for step, result in zip(calls, data, strict=True) if len(calls) <= MOST_CALLS_OPENED else ():
         yield from _odd_items(step, parsed(result))
     if type(last := parsed(data[-1])) is dict:
-        for key in sorted(key for key in _MORE_FIELDS.intersection(last) if last[key])[:1]:
+        for key in sorted(key for key in MORE_FIELDS.intersection(last) if last[key])[:1]:
             yield Finding(calls[-1], "odd_partial", f"the last call left more to fetch: {_field(key, last)}")
 
 

@@ -7,6 +7,7 @@ from collections import Counter
 from itertools import takewhile
 
 from agentlog.analysis import exchanges
+from agentlog.analysis.checks.result_checks import MORE_FIELDS
 from agentlog.analysis.findings import Finding
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip, compact
@@ -15,9 +16,7 @@ LEAST_TIMES = 3
 LONGEST_ROUND = 3
 NEWEST_CALLS = 200
 
-_NO_ANSWER = re.compile(
-    r"(?i)\b(?:no|not|nothing|cannot|unable|error|failed|invalid|unknown|again|pending)\b"
-)
+NO_ANSWER = re.compile(r"(?i)\b(?:no|not|nothing|cannot|unable|error|failed|invalid|unknown|again|pending)\b")
 
 
 def fruitless_tool(calls: list[Step]) -> Finding | None:
@@ -26,7 +25,7 @@ def fruitless_tool(calls: list[Step]) -> Finding | None:
     for name in dict.fromkeys(step.name for step in tools[::-1][:LONGEST_ROUND]):
         same = _newest_alike([step for step in reversed(tools) if step.name == name])
         last = same[0]
-        if len(same) >= LEAST_TIMES and last.result and says_no(last):
+        if len(same) >= LEAST_TIMES and last.result and (says_no(last) or _promises_more(last)):
             data = last.result.data
             text = (
                 f"{last.name} returned {clip(compact(data), 80)} {len(same)} times, until the turns ran out"
@@ -38,7 +37,12 @@ def fruitless_tool(calls: list[Step]) -> Finding | None:
 def says_no(tool: Step) -> bool:
     """Its result is empty, or has words such as "not" or "failed"."""
     data = tool.result.data if tool.result and tool.result.kept == "exact" else "?"
-    return not data or _NO_ANSWER.search(compact(data)[:120]) is not None
+    return not data or NO_ANSWER.search(compact(data)[:120]) is not None
+
+
+def _promises_more(tool: Step) -> bool:
+    data = tool.result and tool.result.data
+    return type(data) is dict and any(map(data.get, MORE_FIELDS))
 
 
 def _newest_alike(newest_first: list[Step]) -> list[Step]:

@@ -6,6 +6,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -27,6 +28,7 @@ MOST_TRACED = 20
 """Of the failures that are gone. Each takes a search of the whole run."""
 
 _MOST_REDONE = 100
+_STARTS_AFRESH = re.compile(r"(?i)connect|log_?in|sign_?in|auth|refresh|token|open|reset|sleep|wait")
 _OF_FORM = ("KeyError", "AttributeError", "TypeError", "NameError")
 _OF_MONEY = " \n$€£"
 _WORD = re.compile(r"[\w@. -]{1,40}")
@@ -93,7 +95,7 @@ class Fix:
             kept = (key for key in record.keys() & new.keys() if record[key] != new[key])
             return any(self._is_needless(field, record[key], new[key], is_of_a_tool=False) for key in kept)
         if is_number(old) and is_number(new) and type(old) is not type(new):
-            return abs(old - new) >= 1 and self._are_of_form(old)
+            return abs(Decimal(old) - Decimal(new)) >= 1 and self._are_of_form(old)
         if field == "result.dt":
             return False  # A table's types.
         if field == "result.nan" and type(old) not in (dict, int):
@@ -139,7 +141,7 @@ class Fix:
             if not pair.a and _call(first) == _call(second) and not has_failed(first.step)
             if made[_call(second)] == 1 or (second.step.args and not made[_call(second)])
         )
-        redone = _between_tries([one for _, one in calls])
+        redone = _between_tries([one for _, one in calls if not _STARTS_AFRESH.search(one.step.name)])
         return {*at_once, *(pair for pair, one in again if inputs[one.kind] > 1 or one in redone)}
 
 

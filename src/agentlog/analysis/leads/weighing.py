@@ -86,7 +86,7 @@ def _may_be_named(lead: Lead, scene: Scene) -> bool:
     """The weights know few failures that no step is behind, so a step needs more than to be the likeliest."""
     step, trail = lead.step, scene.trail
     is_near = step in scene.audit.upstream or any(one.name == step.name for one in scene.sources)
-    if not is_near or scene.audit.is_untraced:
+    if not is_near or scene.audit.is_untraced or scene.audit.was_answered_by_another(step):
         return False
     if not scene.findings(step) and code_faults.seems_sound(step, scene.case):
         return False

@@ -66,11 +66,11 @@ def values_of(error: Error) -> Iterator[Named]:
     for frame in leading[:1]:
         yield from ((*item, True) for item in pointed_value(error.message, values.on_line(frame)).items())
     for frame in leading:
-        # A library's None or 0 is one of its own defaults.
+        # A library's None or timeout is one of its own defaults.
         held, read = values.on_line(frame).items(), operands(frame, values)
-        yield from (
-            (name, value, name in read) for name, value in held if frame.own or not is_common(value.data)
-        )
+        for name, value in held:
+            if frame.own or not (is_common(value.data) or "timeout" in name):
+                yield name, value, name in read
     # In `json.loads(ask())`, only the library's frame holds the text.
     for frame in (each.frames[0] for each in errors_in(error) if each.frames and not each.frames[0].own):
         held = (values.on_line(frame) | values.others(frame)).items()

@@ -82,7 +82,9 @@ def _record(error: SystemExit, code: object) -> None:
         if is_own and not sources.is_ours(frame):
             fact["at"] = f"{file}:{line} {frame.f_code.co_qualname}"
             with contained("recording the values at the exit"):
-                fact["frames"] = [one for one in frames.describe_error(error).frames if one.own]
+                # Describing the error itself would call `str` on its code, as Python is about to.
+                bare = SystemExit().with_traceback(error.__traceback__)
+                fact["frames"] = [one for one in frames.describe_error(bare).frames if one.own]
             break
     if type(code) is str:
         fact["message"] = cut(kept_message(code), MAX_MESSAGE_CHARS)

@@ -9,6 +9,7 @@ import os
 import types
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, cast
 
 import executing
@@ -24,6 +25,7 @@ Loop = ast.For | ast.AsyncFor | ast.While
 
 MAX_LINES = 8
 MAX_MENTIONS = 24
+_MOST_NODES = 1_000
 _PARSEABLE_LINES = 20_000
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases", "decorator_list")
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -105,13 +107,15 @@ def narrowed(statement: Statement, span: tuple[int, ...], error_type: str) -> St
 @functools.lru_cache(maxsize=256)
 def without_inner_variables(statement: Statement, span: tuple[int, ...], function: str) -> Statement:
     """Those of a comprehension or a lambda have a value only while the frame is within it."""
-    hidden: set[str] = set()
-    live: set[str] = set()
-    for _, node in statement.mentions:
-        for scope in ancestors(node) if type(node) is ast.Name else ():
-            if isinstance(node, ast.Name) and node.id in _bound_by(scope):
-                (live if _is_within(span, scope, function) else hidden).add(node.id)
-    hidden -= live
+    roots = _own_expressions(statement.node) if statement.node else ()
+    walked = (node for root in roots for node in islice(ast.walk(root), _MOST_NODES))
+    names = [node for node in walked if isinstance(node, ast.Name)]
+
+    def is_readable(name: ast.Name) -> bool:
+        scope = next((scope for scope in ancestors(name) if name.id in _bound_by(scope)), None)
+        return scope is None or _is_within(span, scope, function)
+
+    hidden = {name.id for name in names} - {name.id for name in names if is_readable(name)}
     kept = tuple(one for one in statement.mentions if hidden.isdisjoint(_names_in(one[1])))
     return replace(statement, mentions=kept, hidden=frozenset(hidden)) if hidden else statement
 

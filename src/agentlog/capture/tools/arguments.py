@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from agentlog.capture.tools.calls import Call
-from agentlog.capture.tools.receivers import Receivers
+from agentlog.capture.tools.receivers import mark_of
 from agentlog.faults import contained
 from agentlog.journal.records import Tag
 from agentlog.values import redact_text
@@ -23,17 +23,17 @@ def beginner(
 ) -> Callable[[tuple[Any, ...], dict[str, Any]], Call | None]:
     label = redact_text(name or _name_of(function))
     positional, rest = _parameters(function)
-    receiver, receivers = positional[0] if positional[:1] in (["self"], ["cls"]) else None, Receivers()
+    receiver = positional[0] if positional[:1] in (["self"], ["cls"]) else None
 
     def begin(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Call | None:
         if _is_near_recursion_limit():
             return None
         with contained("recording the start of a call"):
             named = dict(zip(positional, args, strict=False))
-            number = receivers.number_of(named.pop(receiver)) if receiver and args else 1
+            mark = mark_of(named.pop(receiver)) if receiver and args else None
             if len(args) > len(positional):
                 named[rest] = args[len(positional) :]
-            return Call(tag, label, named | kwargs, {"object": number} if number > 1 else None)
+            return Call(tag, label, named | kwargs, None if mark is None else {"object": mark})
         return None
 
     return begin

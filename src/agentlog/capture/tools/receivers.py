@@ -2,31 +2,35 @@
 
 from __future__ import annotations
 
-import weakref
-from contextlib import suppress
-from itertools import count
+import functools
+import inspect
+import zlib
+from types import FunctionType
 
+from agentlog.values import is_secret_name
 from agentlog.values.kinds import fields
 
-MOST_REMEMBERED = 1_000
-_MOST_FIELDS = 30
+_MOST_FIELDS = 50
+_MOST_CHARS = 200
 
 
-class Receivers:
-    def __init__(self) -> None:
-        self._numbers = count(1)
-        self._by_id: dict[int, tuple[weakref.ref[object], int]] = {}
-        self._by_state: dict[int, int] = {}
+def mark_of(receiver: object) -> int | None:
+    """One byte, of the texts and integers that it was made with. Its other fields change as it works."""
+    if not (names := _required_by(inspect.getattr_static(type(receiver), "__init__"))):
+        return None
+    held = fields(receiver, _MOST_FIELDS)
+    given = [held.get(name, held.get(f"_{name}")) for name in names]
+    texts = [one[:_MOST_CHARS] for one in given if type(one) is str]
+    texts += [hex(one) for one in given if type(one) is int]
+    return zlib.crc32(ascii(texts).encode()) % 256 if texts else None
 
-    def number_of(self, receiver: object) -> int:
-        """From 1. An object keeps its number as it changes, and one that was made alike shares it."""
-        if (known := self._by_id.get(id(receiver))) and known[0]() is receiver:
-            return known[1]
-        if len(self._by_id) + len(self._by_state) > MOST_REMEMBERED:
-            self._by_id, self._by_state = {}, {}
-        held = fields(receiver, _MOST_FIELDS).values()
-        state = hash(tuple(one for one in held if type(one) is str or type(one) is int))
-        number = self._by_state.get(state) or self._by_state.setdefault(state, next(self._numbers))
-        with suppress(TypeError):  # It has slots, and none for a weak reference.
-            self._by_id[id(receiver)] = weakref.ref(receiver), number
-        return number
+
+def _required_by(constructor: object) -> tuple[str, ...]:
+    return _without_defaults(constructor) if type(constructor) is FunctionType else ()
+
+
+@functools.lru_cache(maxsize=256)
+def _without_defaults(constructor: FunctionType) -> tuple[str, ...]:
+    code = constructor.__code__
+    names = code.co_varnames[1 : code.co_argcount - len(constructor.__defaults__ or ())]
+    return tuple(name for name in names if not is_secret_name(name))

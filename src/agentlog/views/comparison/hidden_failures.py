@@ -19,6 +19,7 @@ from agentlog.journal.records import Frame
 from agentlog.views.staleness import changed_line
 
 _ANY_ERROR = {"Exception", "BaseException"}
+_LOOKUPS = (ast.Name, ast.Attribute, ast.Subscript)
 _TELLS = re.compile(r"pass|\.{3}|(print|[\w.]+\.(debug|info|warning))\(.*")
 _DOES_NOTHING = re.compile(rf"continue|return( None)?|{_TELLS.pattern}")
 
@@ -28,7 +29,7 @@ def how_hidden(incident: Incident, new: Recording) -> str | None:
     error = core_error(incident.failure.error)
     frames = [] if incident.was_handled else [frame for frame in error.frames if frame.own and frame.code]
     if frames and (place := changed_line(incident)):
-        is_a_check = frames[0].code.startswith(("assert ", "raise ")) and error.type != "NotImplementedError"
+        is_a_check = frames[0].code.startswith(("assert ", "raise ")) and error.cause is None
         is_gone = is_a_check and _has_no_check(frames[0], new)
         return f"the check at {place} is gone" if is_gone else None
     # A handler for one type is a decision about such input, but an outage has no input to decide on.
@@ -62,10 +63,16 @@ def _in_function(frame: Frame, nodes: list[ast.AST]) -> list[ast.AST]:
 
 
 def _has_no_check(frame: Frame, run: Recording) -> bool:
+    """A `raise` may have given way to real handling, so its values must now be only told of, or not read."""
     nodes = _in_function(frame, _source_as_run(frame, run))
-    branches = (one for node in nodes if isinstance(node, ast.If) for one in (*node.body, *node.orelse))
-    only_tells = all(_TELLS.fullmatch(ast.unparse(one)) for one in branches)
-    return bool(nodes) and only_tells and not any(isinstance(one, ast.Assert | ast.Raise) for one in nodes)
+    if not nodes or any(isinstance(one, ast.Assert | ast.Raise | ast.Match) for one in nodes):
+        return False
+    if branches := [one for node in nodes if isinstance(node, ast.If) for one in (*node.body, *node.orelse)]:
+        return all(_TELLS.fullmatch(ast.unparse(one)) for one in branches)
+    read = {ast.unparse(one).replace("'", '"') for one in nodes if isinstance(one, _LOOKUPS)}
+    return frame.code.startswith("assert ") or any(
+        name.replace("'", '"') not in read for name in frame.values
+    )
 
 
 def _gathers_errors_unread(nodes: list[ast.AST]) -> int:

@@ -43,7 +43,7 @@ _WORTH_REPEATING = 40
 _USUAL_FINISHES = {"stop", "end_turn", "tool_calls", "tool_call", "tool_use", "completed"}
 _JSON_TYPES = ("NoneType", "bool", "int", "float", "str", "list", "dict")
 _NAME_KEYS = {"tool": "tool", "llm": "model", "log": "msg", "error": "err"}
-_FIELDS_SHOWN_APART = ("how", "block", "inferred", "asked_by", "call_id", "outcome")
+_FIELDS_SHOWN_APART = ("object", "how", "block", "inferred", "asked_by", "call_id", "outcome")
 
 
 def step_line(
