@@ -6,13 +6,14 @@ from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import islice
 from typing import Any
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.failures import Incident, is_of_parsing, leading_frame, unread_text
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import Jobs
+from agentlog.analysis.origins.carriers import Carriers
 from agentlog.analysis.origins.indirect import MAX_ODD, QUOTED, IndirectOrigins
 from agentlog.analysis.origins.judge import Evidence, Judge, Sought, is_common
 from agentlog.analysis.origins.links import QUOTED_TEXT, Links, Origin
@@ -36,7 +37,6 @@ from agentlog.journal.records import ENVIRONMENT, Error, Flow, Frame
 from agentlog.values import Value, capture
 
 MAX_HANDLERS = 3
-MAX_REQUESTS_READ = 20
 MAX_LEAVES_COMPARED = 30
 RECENT_STEPS = 10_000
 """Further back, only a telling value of a failing line or an argument is sought."""
@@ -267,7 +267,7 @@ class Origins:
             or is_named_in(sought.flow, one.step)
             or (may_have_travelled and one.step.session.info.process != here)
         ]
-        sources, relays = self._without_relays(sightings, data)
+        sources, relays = self._carriers.set_apart(sightings, data)
         chosen = self._judge.choose(sought, sources, holders) or self._through_span(
             sought, [one for one in sightings if one.step in relays and one.step.tag == "span"], sources
         )
@@ -276,7 +276,7 @@ class Origins:
             and is_telling
             and chosen[0].step not in holders
             and last_name(chosen[0].step) not in sought.flow.results
-            and self._was_held_before(sources[0].step, data)
+            and self._carriers.was_held_before(sources[0].step, data)
         ):
             chosen = None
         is_own = not names_in(sought.flow) and not sought.flow.unread
@@ -314,41 +314,8 @@ class Origins:
         inner = [one for one in sources if chosen and chosen[0].step in lineage(one.step)]
         return (inner[-1], chosen[1]) if chosen and inner and chosen[1] == "name" else None
 
-    def _without_relays(self, sightings: list[Sighting], data: Any) -> tuple[list[Sighting], list[Step]]:
-        """Sets apart the steps that were given the value, or had it from a step inside them."""
-        is_telling = not is_common(data)
-        sightings = _without_drafts(sightings)
-        steps = {one.step: one for one in sightings if is_telling or one.form == "equal"}
-        outer = {ancestor for step in steps for ancestor in lineage(step.parent)}
-        relays = {step for step in steps if step in outer or (is_telling and self._was_given(step, data))}
-        relays |= {step for step in steps if step.tag == "tool" and exchanges.is_final(step.name)}
-        if is_telling and type(data) in (str, int, float):
-            # A model that repeats what it was shown is the source only of a whole answer with no earlier one.
-            first = next((step for step, one in steps.items() if step not in relays), None)
-            models = [
-                step
-                for step, one in steps.items()
-                if step.tag == "llm" and (step is not first or one.is_aside)
-            ]
-            relays |= set(models[:-MAX_REQUESTS_READ])
-            relays |= {step for step in models[-MAX_REQUESTS_READ:] if exchanges.was_shown(step, data)}
-        return [one for one in sightings if one.step not in relays], [
-            step for step in steps if step in relays
-        ]
-
-    def _was_given(self, step: Step, data: Any) -> bool:
-        return any(one.form != "text" for one in self._given.within(step, data))
-
-    def _was_held_before(self, first_source: Step, data: Any) -> bool:
-        """The program passed this text or structure around before any step produced it, so it is its own."""
-        if is_number(data):
-            return False
-        inside = set(lineage(first_source))
-        given = self._given.find(data, range(first_source.started), lambda step: step not in inside)
-        return any(one.form != "text" for one in given)
-
     def _read_by_model(self, step: Step) -> list[Origin]:
-        sources = results_in_request(step, self.steps, self._jobs, self._was_given)
+        sources = results_in_request(step, self.steps, self._jobs, self._carriers.was_given)
         return [Origin("in", source, "request") for source in islice(sources, MAX_HANDLERS)]
 
     @cached_property
@@ -358,6 +325,10 @@ class Origins:
     @cached_property
     def _given(self) -> Search:
         return Search(self.steps, "given")
+
+    @cached_property
+    def _carriers(self) -> Carriers:
+        return Carriers(self._given)
 
     @cached_property
     def _models(self) -> Mapping[str, Step]:
@@ -382,15 +353,3 @@ class Origins:
 
 def _may_be_its_call(flow: Flow, step: Step) -> bool:
     return not flow.results or step.tag == "llm" or last_name(step) in flow.results
-
-
-def _without_drafts(sightings: list[Sighting]) -> list[Sighting]:
-    """A typed answer that was refused and then given again has most of its fields in both replies."""
-    typed = [one for one in sightings if one.path and one.step.tag == "llm"][-MAX_REQUESTS_READ:]
-    drafts = {
-        one.step
-        for one, again in pairwise(typed)
-        if (one.step.name, one.path) == (again.step.name, again.path) and one.step is not again.step
-        if exchanges.has_history(again.step) and all(map(exchanges.is_an_answer, (one.step, again.step)))
-    }
-    return [one for one in sightings if one.step not in drafts]
