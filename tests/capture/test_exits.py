@@ -54,7 +54,7 @@ GIVES_UP = """
 
 def test_the_context_has_the_locals_of_the_exit_without_their_secrets(project):
     project.launch(GIVES_UP, exits=1)
-    (line,) = project.lines("exit")
+    (line,) = (session["exit"] for session in project.lines("session"))
     assert (line["at"], line["locals"]["threshold"]) == ("app.py:4 main", {"t": "int", "v": 80})
     assert not any(
         b"hunter2-blue" in path.read_bytes() for path in project.store.rglob("*.*") if path.is_file()
@@ -68,7 +68,7 @@ def test_the_object_that_a_program_exits_with_is_worded_once(project):
 
 def test_with_shapes_only_an_exit_keeps_no_value(project):
     project.launch(GIVES_UP, exits=1, AGENTLOG_VALUES="shapes")
-    assert project.lines("exit")[0]["locals"]["threshold"] == {"t": "int"}
+    assert project.lines("session")[0]["exit"]["locals"]["threshold"] == {"t": "int"}
 
 
 def test_a_checkout_that_git_refuses_gets_one_line_with_the_reason(project):

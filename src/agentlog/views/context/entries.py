@@ -85,8 +85,10 @@ class Entries:
         self._was_stopped = bool(case.symptom and case.symptom.kind == "ending")
         states = {git.diff: git for log in case.recording.sessions.values() if (git := log.info.git)}
         self._diffs = _lines(diff_line, [git for git in reversed(states.values()) if git.diff], Section.DIFF)
-        at_exit = frames_at_exit(case.recording.session) if self._was_stopped else []
-        self._exit = _lines(exit_line, [at_exit] if at_exit else [], Section.FAILURE)
+        self._exit: list[Entry] = []
+        if self._was_stopped and (frames := frames_at_exit(home := case.recording.session)):
+            self._sessions[home] = _line(partial(exit_line, home, frames), Section.FAILURE, 0)
+            self._exit = [self._sessions[home]]
         self._stacks = _lines(stack_line, thread_stacks(case.recording), Section.STACKS)
         self._functions = _lines(function_line, case.suspects, Section.FUNCTIONS)
         self._notices = [

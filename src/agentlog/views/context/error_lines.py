@@ -21,7 +21,7 @@ from agentlog.short_text import clip, clip_middle, clip_start
 from agentlog.values import Value
 from agentlog.views.brevity import LEAST_SHARE, brief_each, brief_value, clip_name, shares
 from agentlog.views.context.locals import Local, telling_first, without_nulls
-from agentlog.views.context.step_lines import USUAL_ROOM, Line, origin_items, reference
+from agentlog.views.context.step_lines import USUAL_ROOM, Line, origin_items, reference, session_line
 
 if TYPE_CHECKING:
     from agentlog.analysis.origins.links import Origin
@@ -72,10 +72,11 @@ def error_line(
     return line
 
 
-def exit_line(frames: list[Frame], room: int) -> Line:
+def exit_line(log: SessionLog, frames: list[Frame], room: int) -> Line:
+    """The session's line, with the place at which it chose to exit."""
     error = Error(type="SystemExit", frames=frames)
     line = _Writer(error, room).error(error, room)
-    return {"tag": "exit"} | {key: item for key, item in line.items() if key != "err"}
+    return session_line(log, room) | {"exit": {key: item for key, item in line.items() if key != "err"}}
 
 
 class _Writer:
