@@ -66,6 +66,7 @@ EXPECTED = {
     "tool_that_only_the_prompt_has": ("undetermined", "m", "search_web"),
     "zero_that_the_model_wrote": ("undetermined", None, "token_limit"),
     "numeric_field_named_like_a_text": ("tool", "get_room", "N/A"),
+    "typed_answer_that_is_always_refused": ("undetermined", None, "Customer.is_new"),
     "value_from_a_sibling": ("tool", "plan_trip", "19.11.2031"),
     "fenced_reply": ("model", "m", "```json"),
     "invented_key": ("undetermined", "m", "Billing"),

@@ -139,7 +139,13 @@ class Audit:
         if not turns or not is_an_answer(turns[-1]) or any(map(has_failed, talks.tools_of(turns[-1]))):
             return False
         is_given_again = any(call.name == tool.name for call in talks.reply(turns[-1]).tool_calls)
-        return is_given_again and turns[-1] in self._trail.sources and not self._case.trail.run
+        # The last may have been refused too, with no further request to tell of it.
+        return is_given_again and turns[-1] in self._trail.sources and self._failed_in_own_code
+
+    @property
+    def _failed_in_own_code(self) -> bool:
+        frames = core_error(self._case.incident.failure.error).frames if self._case.incident else []
+        return bool(frames) and frames[0].own
 
     def _was_answered_again(self, finding: Finding) -> bool:
         """Whether a later turn of the conversation is free of the fault."""

@@ -78,6 +78,9 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
         if (cause := clear_cause(leads, scene)) is None:
             return Verdict(leads=leads)
     validator = validator_behind(incident.failure.error)
+    if validator and cause.step.fields.get("inferred") and cause.kind in ("odd_error", "no_progress"):
+        # That step only tells the model of the refusal.
+        return Verdict(leads=leads_in(Scene(case, audit, incident)))
     if validator and cause.step.tag == "llm" and cause.kind in ("call_failed", "value_rejected"):
         cause = Finding(cause.step, "value_rejected", rejections.refusal_by(validator))
     elif cause.kind == "request_refused":

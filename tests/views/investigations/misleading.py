@@ -427,6 +427,28 @@ def typed_answer_that_was_repaired(api):
     return {"c-1002": "Ann"}[customer]
 
 
+@CASES.append
+def typed_answer_that_is_always_refused(api):
+    class Customer(pydantic.BaseModel):
+        customer: str
+
+        @pydantic.field_validator("customer")
+        @classmethod
+        def is_new(cls, customer):
+            raise ValueError("that one is too old")
+
+    history = [{"role": "user", "content": "Whose order is it?"}]
+    for _ in range(4):
+        turn = {"x-turn": json.dumps(ask(name="final_result"))}
+        said, _, calls = api.send(turn, "", history, "final_result")
+        try:
+            return Customer.model_validate_json(calls[0][1])
+        except pydantic.ValidationError as error:
+            last = error
+            history += [*said, api.result(calls[0][0], f"Validation Error found:\n{error}")]
+    raise last
+
+
 class AgentText(str):
     pass
 

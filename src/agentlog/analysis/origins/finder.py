@@ -169,6 +169,8 @@ class Origins:
             for origin in linked.get(one, ())
         ]
         inside = set(lineage(at))
+        if any(origin.is_central for origin in links.origins):  # Else it may be the only way to the model.
+            inside |= {step for step in links.passed if step.tag == "tool" and exchanges.is_final(step.name)}
         links.passed = [step for step in dict.fromkeys(links.passed) if step not in inside]
         return links
 
