@@ -61,6 +61,10 @@ def is_final(tool: str) -> bool:
     return tool.startswith("final_")
 
 
+def is_a_final_tool(step: Step) -> bool:
+    return step.tag == "tool" and is_final(step.name)
+
+
 def prompt(step: Step, newest: int = _NEWEST_MESSAGES) -> Prompt | None:
     """A history may be long, so only so many items are read from the end of each of its stretches."""
     request = step.request

@@ -9,7 +9,7 @@ from itertools import filterfalse
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import gave_nothing, said_by_name
-from agentlog.analysis.checks.call_checks import OUTAGE, is_too_long
+from agentlog.analysis.checks.call_checks import is_too_long, met_an_outage
 from agentlog.journal.recording import Step
 
 _NOT_FOUND = re.compile(r"LookupError|KeyError|NotFound|DoesNotExist|Miss$")
@@ -98,5 +98,4 @@ def _subject(call: Step) -> object:
 
 def _was_an_action_cut_off(failed: Step) -> bool:
     """It may have been meant to change something, and met an outage. An unrelated call is no way round."""
-    is_down = failed.failure is not None and OUTAGE.search(failed.failure.error.type) is not None
-    return is_down and said_by_name(failed.name) != "reads"
+    return met_an_outage(failed) and said_by_name(failed.name) != "reads"

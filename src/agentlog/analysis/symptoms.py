@@ -100,7 +100,8 @@ def bad_ending(log: SessionLog) -> str | None:
 
 
 def _how_exited(log: SessionLog) -> str:
-    at, message = (clip(str(_exit_fact(log).get(key, "")), 120) for key in ("at", "message"))
+    fact = _exit_fact(log)
+    at, message = (clip(str(fact.get(key, "")), 120) for key in ("at", "message"))
     return (at and f" at {at}") + (message and f": {message}")
 
 

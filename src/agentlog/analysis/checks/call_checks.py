@@ -131,7 +131,7 @@ def may_be_the_requests_fault(tool: Step) -> bool:
     error = tool.failure.error if tool.failure else None
     # Of a tool that is known only from messages, the error's words are all there is.
     told = "" if error and error.frames else str(error.message if error else tool.result and tool.result.data)
-    if (error and OUTAGE.search(error.type)) or _TOLD_OF_OUTAGE.search(told[:300]):
+    if met_an_outage(tool) or _TOLD_OF_OUTAGE.search(told[:300]):
         return False
     if not (error and error.frames) or was_given_code(tool):
         return bool(tool.args)
@@ -151,6 +151,10 @@ def may_be_the_requests_fault(tool: Step) -> bool:
 def was_given_code(tool: Step) -> bool:
     code = (str(value.data) for name, value in tool.args.items() if name in CODE_ARGUMENTS)
     return not all(map(_AN_ID.fullmatch, code))
+
+
+def met_an_outage(call: Step) -> bool:
+    return call.failure is not None and OUTAGE.search(call.failure.error.type) is not None
 
 
 def is_too_long(step: Step) -> bool:

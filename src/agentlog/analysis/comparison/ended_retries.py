@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
 from agentlog.analysis.actions import has_failed
-from agentlog.analysis.checks.call_checks import OUTAGE
+from agentlog.analysis.checks.call_checks import met_an_outage
 from agentlog.analysis.comparison.alignment import Pair
 from agentlog.analysis.comparison.contents import CALLS, Contents
 from agentlog.analysis.comparison.unseen_effects import does_more_than_it_returns
@@ -69,11 +69,8 @@ def _repeated_calls(baseline: list[Contents], new: list[Contents]) -> Iterator[l
             ((one.kind, one.outcome_key), (one.kind, one.input_key))
         ):
             # No argument brings on an outage, so only the same call tries again after one.
-            yield [*(each for each in failed if not _met_an_outage(each.step) or was_retried(each.step)), one]
-
-
-def _met_an_outage(step: Step) -> bool:
-    return step.tag == "tool" and step.failure is not None and bool(OUTAGE.search(step.failure.error.type))
+            cut_off = {each for each in failed if each.step.tag == "tool" and met_an_outage(each.step)}
+            yield [*(each for each in failed if each not in cut_off or was_retried(each.step)), one]
 
 
 def _repeated_questions(

@@ -25,7 +25,7 @@ class Carriers:
         steps = {one.step: one for one in sightings if is_telling or one.form == "equal"}
         outer = {ancestor for step in steps for ancestor in lineage(step.parent)}
         relays = {step for step in steps if step in outer or (is_telling and self.was_given(step, data))}
-        relays |= {step for step in steps if step.tag == "tool" and exchanges.is_final(step.name)}
+        relays |= set(filter(exchanges.is_a_final_tool, steps))
         if is_telling and type(data) in (str, int, float):
             # A model that repeats what it was shown is the source only of a whole answer with no earlier one.
             first = next((step for step, one in steps.items() if step not in relays), None)

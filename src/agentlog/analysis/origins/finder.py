@@ -170,7 +170,7 @@ class Origins:
         ]
         inside = set(lineage(at))
         if any(origin.is_central for origin in links.origins):  # Else it may be the only way to the model.
-            inside |= {step for step in links.passed if step.tag == "tool" and exchanges.is_final(step.name)}
+            inside |= set(filter(exchanges.is_a_final_tool, links.passed))
         links.passed = [step for step in dict.fromkeys(links.passed) if step not in inside]
         return links
 
