@@ -103,9 +103,8 @@ def _is_agent(step: Step, owner: Agent | None, calls_a_model: bool) -> bool:
             fields["kind"] == "node" and owner and owner.step and owner.step.fields.get("kind") == "agent"
         )
         return fields["kind"] in _KINDS and not is_plumbing
-    # Another library's span has attributes, where ours have arguments and a result.
-    is_ours = fields.keys() <= {"object"}
-    return bool(step.args or step.result) or (is_ours and (calls_a_model or step.status != "ok"))
+    is_telling = calls_a_model or step.status != "ok"
+    return bool(step.args or step.result) or (step.is_a_traced_function and is_telling)
 
 
 def _of_step(step: Step, owner: Agent | None) -> Agent:

@@ -53,8 +53,8 @@ def _callers(step: Step) -> tuple[object, object]:
     """Its task, and the traced function that made it. None stands for the program, which any may be."""
     info, parent = step.session.info, step.parent
     named = [name for name in (info.agent, info.task) if name and not _OF_AN_ATTEMPT.search(name)]
-    is_traced = parent and parent.tag == "span" and parent.fields.keys() <= {"object"}
-    function = parent.name if parent and is_traced and not _OF_AN_ATTEMPT.search(parent.name) else None
+    is_a_caller = parent and parent.is_a_traced_function and not _OF_AN_ATTEMPT.search(parent.name)
+    function = parent.name if parent and is_a_caller else None
     return None if info.root else tuple(named) or None, function
 
 

@@ -42,8 +42,8 @@ def symptom_of(recording: Recording, failures: list[Incident], example: Task | N
     """
     failures = [one for one in failures if not (one.was_retried or one.is_a_result or did_no_harm(one))]
     lead = next(iter(failures), None)
-    closed, task = recording.session.closed, example or (recording.session.outcome and as_one_task(recording))
-    is_over = (lead and lead.ended_run) or (closed and (closed.timeout or closed.signal))
+    task = example or (recording.session.outcome and as_one_task(recording))
+    is_over = (lead and lead.ended_run) or recording.session.was_stopped
     if task and task.passed is False and not is_over and (own := _of_task(task, failures)):
         return own
     if ending := None if lead and lead.ended_run else bad_ending(recording.session):

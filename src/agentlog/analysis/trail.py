@@ -11,6 +11,7 @@ from agentlog.analysis.agent_runs import calls_behind, calls_within, is_a_limit,
 from agentlog.analysis.failures import Incident, core_error
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.step_tree import lineage
+from agentlog.analysis.wrapping import cut_off_by
 from agentlog.journal.recording import Step
 
 if TYPE_CHECKING:
@@ -44,6 +45,8 @@ class Trail:
     """The same for the other values, and the steps that the failure happened inside."""
     run: list[Step] = field(default_factory=list)
     """The calls of the agent's run that a framework raised in, the oldest first."""
+    cut_off: list[Step] = field(default_factory=list)
+    """The steps that were running in other processes, if the failure says that one died."""
     refused: Origin | None = None
     """Of the part of its request that a provider refused."""
     links: dict[Step, list[Origin]] = field(default_factory=dict)
@@ -85,6 +88,7 @@ def trail_from(
     crossed = incident.all_steps if incident else []
     trail.raised_in = next((step for step in reversed(crossed) if step.tag in ("tool", "llm")), None)
     trail.run = calls_behind(incident, finder.steps) if incident else []
+    trail.cut_off = cut_off_by(incident, finder.steps) if incident else []
     central = [origin.step for origin in links.origins if origin.is_central]
     others = [origin.step for origin in links.origins if not origin.is_central]
     # Of a list's sources, the odd one comes first, or the one whose item a library was working on.
@@ -104,11 +108,11 @@ def trail_from(
     if incident and trail.run and is_a_limit(core_error(incident.failure.error)):
         turn += {step.name: step for step in trail.run[-MAX_HOPS:]}.values()
     nearest = [*refused, *([trail.refused.step] if trail.refused else []), *turn, *trail.sources]
-    causes = trail.follow(finder, nearest, trail.handlers)
+    causes = trail.follow(finder, [*trail.cut_off, *nearest], trail.handlers)
     causes += trail.follow(finder, [], raised_in)
     if trail.refused and trail.refused.by == "equal":
         trail.links[refused[0]] = [trail.refused, *trail.links[refused[0]]]
-    if incident:
+    if incident and not trail.cut_off:
         trail.unlike = _unlike_namesakes(causes, odd, failed, incident)
     seen: Counter[str] = Counter()
     for step in dict.fromkeys([*causes[:1], *trail.unlike, *causes]):

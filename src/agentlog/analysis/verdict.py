@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import Literal
 
 from agentlog.analysis.actions import has_failed
@@ -44,7 +45,9 @@ class Verdict:
 
 def verdict_on(case: Investigation) -> Verdict:
     audit = Audit(case)
-    if case.incident:
+    if case.trail.cut_off:
+        found = Verdict(_died_with_its_process(*case.trail.cut_off), "near")
+    elif case.incident:
         found = _broken_invariant(case.incident) or _behind_exception(case, audit, case.incident)
     elif case.symptom is None:
         found = Verdict(_fault_alone(case, audit), "alone")
@@ -72,15 +75,12 @@ def _broken_invariant(incident: Incident) -> Verdict | None:
 
 
 def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> Verdict:
-    cause, trail = PlainCauses(case, audit, incident).cause(), case.trail
-    if cause is None:
-        leads = leads_in(scene := Scene(case, audit, incident))
-        if (cause := clear_cause(leads, scene)) is None:
-            return Verdict(leads=leads)
+    scene, trail = Scene(case, audit, incident), case.trail
+    leads = cache(partial(leads_in, scene))
+    cause = PlainCauses(case, audit, incident).cause() or clear_cause(leads(), scene)
     validator = validator_behind(incident.failure.error)
-    if validator and cause.step.fields.get("inferred") and cause.kind in ("odd_error", "no_progress"):
-        # That step only tells the model of the refusal.
-        return Verdict(leads=leads_in(Scene(case, audit, incident)))
+    if cause is None or (validator and _only_tells_of_a_refusal(cause)):
+        return Verdict(leads=leads())
     if validator and cause.step.tag == "llm" and cause.kind in ("call_failed", "value_rejected"):
         cause = Finding(cause.step, "value_rejected", rejections.refusal_by(validator))
     elif cause.kind == "request_refused":
@@ -89,6 +89,10 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
         cause = Finding(cause.step, "value_rejected", rejections.refusal_by(validator), cause.others)
     is_tied = cause.step in audit.upstream and not (trail.is_a_guess or cause.step in trail.unlike)
     return Verdict(cause, "trail" if is_tied or cause.step is trail.raised_in else "near")
+
+
+def _only_tells_of_a_refusal(cause: Finding) -> bool:
+    return bool(cause.step.fields.get("inferred")) and cause.kind in ("odd_error", "no_progress")
 
 
 def _check_within(call: Step) -> Frame | None:
@@ -138,9 +142,15 @@ def _quoted_at_the_exit(ending: str, audit: Audit) -> Finding | None:
     return found[-1] if len({one.step.name for one in found}) == 1 else None
 
 
+def _died_with_its_process(step: Step, *rivals: Step) -> Finding | None:
+    """A pool ends all its workers when one dies, so the record does not tell that one from the rest."""
+    text = f"{step.name} was running when its process was stopped"
+    return None if rivals else Finding(step, "never_returned", text)
+
+
 def _never_returned(case: Investigation) -> Finding | None:
     closed = case.recording.session.closed
-    if not case.in_flight or (closed and not (closed.signal or closed.timeout)):
+    if not case.in_flight or (closed and not closed.was_stopped):
         return None
     step, around = case.in_flight[0], {one.parent for one in case.in_flight}
     if rivals := [one for one in case.in_flight[1:] if one not in around and one.name != step.name]:

@@ -9,7 +9,12 @@ from dataclasses import replace
 from msgspec import structs
 
 from agentlog.analysis.failures import Incident, core_error, errors_in
+from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Frame
+
+_OF_A_DEAD_PROCESS = re.compile(
+    r"^(?:BrokenProcessPool|TerminatedWorkerError|WorkerLostError|TimeoutExpired):|died with <Signals"
+)
 
 
 def without_relays(found: list[Incident]) -> list[Incident]:
@@ -65,6 +70,17 @@ def _joined(outer: Incident, relay: Error, worker: Incident) -> Incident:
         return replace(outer, failure=worker.failure, crossed=outer.crossed + worker.crossed)
     failure = structs.replace(outer.failure, error=mended(outer.failure.error))
     return replace(outer, failure=failure, wrapped=outer.wrapped + worker.crossed)
+
+
+def cut_off_by(incident: Incident, steps: list[Step]) -> list[Step]:
+    """If it reports that a worker or child process died: the innermost steps that other processes had open."""
+    errors = errors_in(incident.failure.error)
+    if not any(_OF_A_DEAD_PROCESS.search(f"{one.type}: {one.message[-200:]}") for one in errors):
+        return []
+    here, moment = incident.step.session.info.process, incident.failure.at
+    unfinished = [one for one in steps if one.end is None and one.started < moment]
+    around = {one.parent for one in unfinished}
+    return [one for one in unfinished if one not in around and one.session.info.process != here]
 
 
 def _gist(error: Error) -> tuple[str, str]:

@@ -52,6 +52,10 @@ class SessionLog:
     coverage: Callable[[], list[Coverage]] = list
     """Where there are calls: reads what all the tests of the run covered."""
 
+    @property
+    def was_stopped(self) -> bool:
+        return self.closed is not None and self.closed.was_stopped
+
 
 class Step(Struct, eq=False):
     session: SessionLog
@@ -100,6 +104,11 @@ class Step(Struct, eq=False):
     @property
     def fields(self) -> dict[str, Any]:
         return {**(self.first.fields or {}), **((self.end and self.end.fields) or {})}
+
+    @property
+    def is_a_traced_function(self) -> bool:
+        """Another library's span has attributes, where ours have at most the mark of a method's object."""
+        return self.tag == "span" and self.fields.keys() <= {"object"}
 
     @property
     def result(self) -> Value | None:

@@ -349,6 +349,11 @@ class Closed(SessionRecord, tag="closed", kw_only=True):
     """What a web request was answered with."""
     may_have_children: bool = False
 
+    @property
+    def was_stopped(self) -> bool:
+        """From outside: by a signal, or at its time limit."""
+        return bool(self.signal or self.timeout)
+
 
 class Input(SessionRecord, tag="input", kw_only=True):
     """What a session was given: a web request, or the program's standard input."""
@@ -451,7 +456,7 @@ AnyRecord = (
 def is_failure(record: Record) -> bool:
     """Whether its session counts as failed, and so outlives the others."""
     if isinstance(record, Closed):
-        return bool(record.exit_code or record.signal or record.timeout or (record.http_status or 0) >= 500)
+        return bool(record.exit_code or record.was_stopped or (record.http_status or 0) >= 500)
     return isinstance(record, Failure) or (isinstance(record, Verdict) and not record.passed)
 
 

@@ -124,7 +124,7 @@ def _replay(recording: Recording, watch: Watch, options: Options) -> tuple[Outco
         timeout=options.timeout or limit,
         output=options.output,
     )
-    mismatch = _mismatch(outcome, was_stopped=bool(closed and (closed.timeout or closed.signal)))
+    mismatch = _mismatch(outcome, was_stopped=bool(closed and closed.was_stopped))
     remarks = list(replay_report.findings(outcome))
     remarks += [f"the replay did not match the record: {mismatch}"] if mismatch else []
     return outcome, remarks, mismatch is None and outcome.divergence is None

@@ -100,7 +100,7 @@ def supervise(
         dumps = stack_dumps.collect(folder)
         # Pools stop their idle workers by SIGTERM, which is not a failure if the run ended by itself.
         for dump in dumps:
-            if closed.timeout or closed.signal or any("crashed" in one for one in dump.value["threads"]):
+            if closed.was_stopped or any("crashed" in one for one in dump.value["threads"]):
                 writer.write(dump)
     if recorded is not None and rerun is None and any(name.startswith(EXPORTING) for name in os.environ):
         with faults.contained("sending the run's span"):

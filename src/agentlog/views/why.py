@@ -120,10 +120,7 @@ def _was_survived(case: Investigation) -> bool:
 
 
 def _was_stopped_later(case: Investigation) -> bool:
-    closed = case.recording.session.closed
-    return bool(
-        case.incident and not case.incident.ended_run and closed and (closed.timeout or closed.signal)
-    )
+    return bool(case.incident and not case.incident.ended_run and case.recording.session.was_stopped)
 
 
 def _verdict_on_value(trail: ValueTrail) -> Verdict:
@@ -190,6 +187,8 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
         return "cannot tell: " + (
             "nothing sets this task apart from those that passed" if has_peers else "no step is plainly wrong"
         )
+    if case.trail.cut_off:
+        return f"cannot tell: a process was stopped while {len(case.trail.cut_off)} steps were running"
     if case.trail.run and case.incident and is_a_limit(core_error(case.incident.failure.error)):
         if any(one.is_loop and one.step in case.trail.run for one in found.others):
             return "cannot tell: the agent repeated itself until its turns ran out"

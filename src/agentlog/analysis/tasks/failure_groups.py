@@ -215,7 +215,7 @@ def _of_ending(task: Task) -> Group | None:
     closed, unfinished = task.log.closed, [step for step in task.steps if step.end is None]
     if closed is None and task.log.outcome is None:
         cause = "the process was gone before it ended"
-    elif closed and (closed.timeout or closed.signal):
+    elif closed and closed.was_stopped:
         cause = "stopped at the timeout" if closed.timeout else f"killed by {clip(closed.signal or '', 20)}"
     elif closed and (closed.http_status or 0) >= 500:
         cause = f"answered with {closed.http_status}, and no exception was seen"
@@ -226,11 +226,7 @@ def _of_ending(task: Task) -> Group | None:
 
 def _was_only_stopped(task: Task) -> bool:
     """An error that the program caught did not kill it, but a thread that died may have hung it."""
-    closed, has_lost_a_thread = (
-        task.log.closed,
-        any(one.fields.get("how") == "in a thread" for one in task.steps),
-    )
-    return bool(closed and (closed.signal or closed.timeout)) and not has_lost_a_thread
+    return task.log.was_stopped and not any(one.fields.get("how") == "in a thread" for one in task.steps)
 
 
 def _is_judgement(step: Step, error: Error) -> bool:

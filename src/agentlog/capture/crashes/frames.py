@@ -98,7 +98,7 @@ class _Walk:
         failed_expression.add_names(error, described, chosen[0][0] if chosen else None)
         with contained("reading where values come from"), suppress(RecursionError):
             self._add_flows(described.frames, chosen)
-        cause = error.__cause__
+        cause = None if error.__cause__ is error else error.__cause__  # As after `raise e from e`.
         if cause is None:
             cause = next(iter(raised_by_validators(error)), None)
         if cause is None and not error.__suppress_context__:
