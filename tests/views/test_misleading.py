@@ -72,6 +72,7 @@ EXPECTED = {
     "invented_key": ("undetermined", "m", "Billing"),
     "wrapped_failure": ("tool", "fetch", "the database is away"),
     "outlier_of_a_code_agent": ("undetermined", None, "13725"),
+    "failure_in_a_managed_code_agent": ("tool", "stock_level", "'quantity'"),
     "outlier_in_a_total": ("tool", "invoice_total", '"by":"total"'),
     "amount_of_a_code_agent": ("undetermined", None, '"total":12950'),
     "exception_as_a_value": ("tool", "fetch", "the database is away"),

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 _NEWEST_MESSAGES = 8
 _CUT_MARK = f'"{CUT_MARK}"'.encode()
 _LAST_BYTES = 40
+_ANSWER_IN_CODE = re.compile(r"""\bfinal_answer\((?:answer=)?(["'])([^\n\\]*?)\1\)""")
+_MOST_CODE = 2_000
 
 Said = tuple[str, str]
 """A role and its words."""
@@ -46,7 +48,8 @@ def answer_text(step: Step) -> str:
         args = (call.get("args") or {}).get("v")
         if type(args) is dict and (is_final(str(call.get("name"))) or [*args] == ["answer"]):
             return next((text for text in args.values() if type(text) is str), "") or reply_text(step)
-    return reply_text(step)
+    said = reply_text(step)
+    return in_code[2] if (in_code := _ANSWER_IN_CODE.search(said[-_MOST_CODE:])) else said
 
 
 def is_an_answer(step: Step) -> bool:

@@ -599,8 +599,8 @@ def run_as_code(replies, **tools):
         messages.append({"role": "assistant", "content": say(code, messages)})
         try:
             outcome = eval(code, {name: agentlog.tool(tool, name=name) for name, tool in tools.items()})
-        except ValueError as error:
-            outcome = f"ValueError: {error}"
+        except (ValueError, KeyError) as error:
+            outcome = f"{type(error).__name__}: {error}"
         messages.append({"role": "user", "content": f"Observation: {outcome}"})
     return outcome
 
@@ -611,6 +611,14 @@ def add_up_invoices(answer):
         invoice_total=lambda number: 13725.0 if number == 104 else number * 1.37,
         final_answer=lambda answer: answer,
     )
+
+
+@CASES.append
+def failure_in_a_managed_code_agent(_):
+    tools = {"stock_level": lambda sku: {"qty": 4}["quantity"], "final_answer": lambda answer: answer}
+    report = run_as_code(["stock_level('SKU-1')", "final_answer('The stock is unknown.')"], **tools)
+    messages = [{"role": "user", "content": f"Your clerk says: {report} Give the number."}]
+    int(say("Sorry, I cannot say.", messages))
 
 
 @CASES.append
