@@ -128,6 +128,8 @@ class Validation(TypedDict):
     """Every finding, the worst first."""
     failures: ValidationFailures
     """The failures that are new, fixed or in both sessions."""
+    unchecked: list[str]
+    """The first actions that only the new run took, past a failure that is gone. Check their values."""
     evidence: ValidationEvidence
     """How many steps were compared."""
     metrics_delta: dict[str, MetricChange]

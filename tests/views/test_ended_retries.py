@@ -69,7 +69,18 @@ def calls(name, *results, **args):
     return lambda chat: [chat.tool(name, result, **args) for result in results]
 
 
+def votes(*replies):
+    def run(chat):
+        for reply in replies:
+            chat.messages = []
+            chat.ask("Is it spam?", reply)
+
+    return run
+
+
 CASES = {
+    "a vote is decided by fewer replies": (votes("no", "yes", "yes"), votes("no"), False),
+    "a question with one answer is asked once": (votes("no", "no", "no"), votes("no"), True),
     "a lookup is not repeated": (
         calls("get_rate", 1.08, 1.08, to="USD"),
         calls("get_rate", 1.08, to="USD"),

@@ -116,3 +116,19 @@ def test_gathering_exceptions_only_to_drop_them_is_no_fix(project, then, is_hidd
     project.launch(GATHERS.format(", return_exceptions=True", then))
     said = project.agentlog("validate", "latest~1", "latest", exits=int(is_hidden)).stdout
     assert ("app.py:11 now gathers it as a result" if is_hidden else "SAFE") in said
+
+
+def test_what_a_mended_run_goes_on_to_do_is_listed_as_not_compared(project):
+    source = """
+        from agentlog import tool
+
+        order = tool("get_order")(lambda: {"id": "A-17", "total": 64.75})()
+        amount = %s
+        tool("get_rate")(lambda: 1.08)()
+        tool("send_refund")(lambda order, amount: "sent")(order["id"], amount)
+    """
+    project.launch(source % 'order["amount"]', exits=1)
+    project.launch(source % 'order.get("amount", 0)')
+
+    said = project.agentlog("validate", "latest~1", "latest").stdout
+    assert said.endswith('so not compared:\n  - send_refund (step 3), with {"order":"A-17","amount":0}\n')

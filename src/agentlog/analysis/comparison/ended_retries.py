@@ -47,10 +47,11 @@ def idle_repeats(pairs: list[Pair]) -> set[Contents]:
 
     def is_idle(one: Contents) -> bool:
         step, got = one.step, outcomes.get((one.kind, one.input_key), ())
-        if step.tag != "tool" or has_failed(step):
+        if step.tag not in ("tool", "llm") or has_failed(step):
             return bool(got)
-        is_a_poll = bool(step.args) and last[one.kind, one.input_key] in got
-        return (one.outcome_key in got or is_a_poll) and not does_more_than_it_returns(step)
+        is_a_poll = bool(step.args or step.request) and last[one.kind, one.input_key] in got
+        is_an_action = step.tag == "tool" and does_more_than_it_returns(step)
+        return (one.outcome_key in got or is_a_poll) and not is_an_action
 
     return set(filter(is_idle, baseline))
 
@@ -92,6 +93,8 @@ def _repeated_questions(
         was_asked_again = has_same_end and calls[-1].sent.last not in {one.sent.last for one in new_calls}
         first, last = (bisect_left(gone_failures, one.step.started) for one in (calls[0], calls[-1]))
         repeats = all(partners[one] or replies[_gist(one)] > 1 for one in calls)
+        # One request that is sent over and over may be a vote, which fewer replies decide otherwise.
+        repeats &= has_same_end or len({one.input_key for one in calls}) > 1
         if was_asked_again or repeats or last - first >= len(calls) - len(new_calls) > 0:
             yield calls
 

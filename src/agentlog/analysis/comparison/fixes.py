@@ -56,13 +56,14 @@ class Fix:
         led = ((one.a, one.b) for one in self._pairs if one.a and one.b and one.a.step in self.causes)
         return any(a.step.status == "ok" and a.outcome_key != b.outcome_key for a, b in led)
 
+    def is_an_action(self, new: Contents) -> bool:
+        return new.step.tag == "tool" and self._actions.took_effect(new.step)
+
     def explains(self, pair: Pair) -> bool:
         """A mended run may go another way, but should not act otherwise before it comes to the fix."""
         if not self._errors or pair.b is None:
             return False
-        step = pair.b.step
-        is_an_action = step.tag == "tool" and self._actions.took_effect(step)
-        if not (is_an_action or (step.tag == "llm" and self._is_apart_from_models)):
+        if not (self.is_an_action(pair.b) or (pair.b.step.tag == "llm" and self._is_apart_from_models)):
             return True
         if pair.a is None:
             return pair not in self._repeats

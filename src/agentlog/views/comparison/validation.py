@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
 
 from agentlog.journal.recording import Recording
 from agentlog.views.comparison.changes import not_compared
@@ -18,6 +19,7 @@ BANDS: dict[Decision, tuple[int, int]] = {
     "REVIEW": (25, 54),
     "UNSAFE": (0, 24),
 }
+MOST_UNCHECKED = 5
 _BLOCKING = ("REVIEW", "UNSAFE")
 
 
@@ -56,6 +58,7 @@ def validate(baseline: Recording, new: Recording) -> Row:
             "fixed": fixed,
             "persisting": [text for is_old, text in after if is_old],
         },
+        "unchecked": list(islice(evidence.actions_since_the_fix(), MOST_UNCHECKED)),
         "evidence": {
             "baseline_steps": len(evidence.baseline.steps),
             "new_steps": len(evidence.new.steps),

@@ -88,6 +88,12 @@ class Evidence:
         ):
             yield from rule()
 
+    def actions_since_the_fix(self) -> Iterator[str]:
+        """A stand-in such as `.get(key, 0)` ends a crash too, and shows only in what the run does next."""
+        for one in (pair.b for pair in self.pairs if pair.b and not pair.a and self._fix.explains(pair)):
+            if self._fix.is_an_action(one):
+                yield f"{clip(one.step.name, 60)} (step {one.step.number}){_with_input(one)}"
+
     def _change_of(self, one: Contents | None) -> Change | None:
         key = one and self.tasks.key_of.get(one.step)
         return self.tasks.changes[key] if key else None
