@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from agentlog.journal import lookup, reader, segments, store
+from agentlog.journal import lookup, notices, reader, segments, store
 
 THREE_STEPS = "import agentlog\nfor n in range(3):\n    agentlog.tool(abs)(n)\n"
 
@@ -35,7 +35,7 @@ def test_a_damaged_value_costs_no_other_step(project, damage, results):
 def test_a_failed_run_whose_only_segment_is_lost_is_called_damaged(project, lose):
     project.launch(THREE_STEPS + "1 / 0", exits=1)
     lose(segment_of(project))
-    assert project.recording.notices == {reader.DELETED: 1}
+    assert project.recording.notices == {notices.DELETED: 1}
 
 
 def test_repeated_records_count_once(project):
@@ -95,7 +95,7 @@ def test_a_deleted_store_is_not_blamed_on_the_cap(project):
         """
     )
     assert [step.result.data for step in project.steps] == [2]
-    assert reader.DELETED in project.context
+    assert notices.DELETED in project.context
     assert "AGENTLOG_MAX_MB" not in project.context
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from agentlog.journal import lookup, quota, reader, store
+from agentlog.journal import lookup, notices, quota, reader, store
 
 CAP = 1_000_000
 PRELUDE = """
@@ -56,7 +56,7 @@ def test_an_endless_session_keeps_its_newest_steps_and_its_failure(project):
     assert recording.dropped
     assert recording.steps[0].failure.error.type == "ZeroDivisionError"
     assert [step.number for step in recording.steps[-300:]] == list(range(2202, 2502))
-    assert reader.DROPPED in project.context
+    assert notices.DROPPED in project.context
 
 
 def test_many_small_sessions_fit_with_flat_open_files_and_the_failed_one_stays(project):

@@ -66,10 +66,10 @@ def test_the_header_says_how_the_run_ended(closed, words):
 
 def test_the_header_has_notices_and_patterns_that_matched_nothing():
     script = Script(tool_patterns=["app:chek_*"])
-    script.recording.notices = {"an incomplete journal line was skipped": 2}
+    script.recording.notices = {"a value could not be described": 2}
     assert script.context().split("\n")[2:4] == [
         "# notice: AGENTLOG_TOOLS matched nothing: app:chek_*",
-        "# notice: an incomplete journal line was skipped (2 times)",
+        "# notice: a value could not be described (2 times)",
     ]
 
 

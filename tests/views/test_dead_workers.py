@@ -54,8 +54,8 @@ def test_no_call_is_named_when_several_workers_were_busy(project):
 
 
 def test_the_call_that_a_killed_child_process_was_in_is_named(project):
-    ending = "    embed('huge') if sys.argv[1:] else subprocess.run([sys.executable, __file__, 'child'], check=True)"
-    project.launch(START + ending, exits=1)
+    child = "subprocess.run([sys.executable, __file__, 'child'], check=True)"
+    project.launch(START + f"    embed('huge') if sys.argv[1:] else {child}", exits=1)
     verdict = why(project.recording)
 
     assert (verdict["kind"], verdict["name"]) == ("never_returned", "embed")

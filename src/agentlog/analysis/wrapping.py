@@ -73,7 +73,7 @@ def _joined(outer: Incident, relay: Error, worker: Incident) -> Incident:
 
 
 def cut_off_by(incident: Incident, steps: list[Step]) -> list[Step]:
-    """If it reports that a worker or child process died: the innermost steps that other processes had open."""
+    """If it says that a worker or child process died: the innermost open steps of other processes."""
     errors = errors_in(incident.failure.error)
     if not any(_OF_A_DEAD_PROCESS.search(f"{one.type}: {one.message[-200:]}") for one in errors):
         return []

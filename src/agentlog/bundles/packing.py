@@ -11,7 +11,7 @@ from agentlog import checkouts
 from agentlog.bundles import redacting_again
 from agentlog.bundles.bundle_file import VERSION, Bundle, Heading
 from agentlog.journal import line_scan, reader, segments, store
-from agentlog.journal.decoder import NO_SESSION, TORN
+from agentlog.journal.notices import NO_SESSION, TORN
 from agentlog.journal.records import FORMAT, Fact, Header, Notice, Opened, Record, Session, SessionRecord
 from agentlog.moved_paths import HOME, PROJECT, moved_in_json
 from agentlog.trace_import.imported_segments import EVIDENCE

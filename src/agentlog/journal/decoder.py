@@ -11,6 +11,7 @@ from pathlib import Path
 
 from agentlog.journal import calls, liveness, progress
 from agentlog.journal.lazy_values import LazyEnd, LazyStart, batches
+from agentlog.journal.notices import NO_SESSION, TORN
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.journal.records import (
     Calls,
@@ -34,8 +35,6 @@ from agentlog.journal.records import (
 )
 from agentlog.journal.segments import Segment
 
-TORN = "an incomplete journal line was skipped"
-NO_SESSION = "a record whose session is unreadable was skipped"
 NO_START = "(start lost)"
 
 

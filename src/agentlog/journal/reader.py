@@ -8,16 +8,15 @@ from functools import cache, partial
 from pathlib import Path
 
 from agentlog.journal import excerpt, line_scan, segments, store, threads
-from agentlog.journal.decoder import NO_SESSION, TORN, Assembly
+from agentlog.journal.decoder import Assembly
 from agentlog.journal.excerpt import Excerpt
 from agentlog.journal.line_scan import UNDECODABLE as UNDECODABLE
+from agentlog.journal.notices import DELETED, DROPPED
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Session
 from agentlog.journal.segments import JournalError as JournalError
 from agentlog.journal.segments import Segment
 
-DROPPED = "older steps were dropped to keep within AGENTLOG_MAX_MB"
-DELETED = "earlier steps are gone, since files of this run's journal were deleted"
 UNREAD = "counts and totals are partial: older steps were not read; `agentlog context` reads them"
 NEVER_READ = "counts and totals are partial: older steps were not read; `agentlog search` finds them"
 
@@ -139,7 +138,6 @@ def _recording(
     dropped = has_gap or (was_swept and not is_whole)
     notices = {DROPPED if last_drop else DELETED: 1} if dropped else {}
     recording = Recording(top, logs, assembly.linked_steps(), notices | assembly.notices(), dropped)
-    recording.damaged = not recording.notices.keys().isdisjoint((TORN, NO_SESSION))
     earlier = cache(partial(threads.resumed_by, launch, logs))
     recording.steps_outside = partial(_steps_of_turns, earlier)
     recording.resumes = lambda: {found.turn.id: found.session for found in reversed(earlier())}

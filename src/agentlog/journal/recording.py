@@ -9,6 +9,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from agentlog.journal import parts
+from agentlog.journal.notices import OF_DAMAGE
 from agentlog.journal.records import (
     Answer,
     Calls,
@@ -153,8 +154,6 @@ class Recording:
     """Older steps are gone from the store, so this is not the whole run."""
     unread: bool = False
     """Only an excerpt was read."""
-    damaged: bool = False
-    """Some lines could not be read."""
     steps_outside: Callable[[], list[Step]] = list
     """Reads the steps that the rest of the run took before this session's last one."""
     resumes: Callable[[], dict[str, str]] = dict
@@ -167,8 +166,12 @@ class Recording:
         return self.dropped or self.unread or any(log.info.missing_steps for log in self.sessions.values())
 
     @property
+    def damage(self) -> list[str]:
+        return [text for text in self.notices if text in OF_DAMAGE]
+
+    @property
     def is_partial(self) -> bool:
-        return self.is_cut or self.damaged
+        return self.is_cut or bool(self.damage)
 
     def facts(self, name: str) -> list[Any]:
         return [fact.value for log in self.sessions.values() for fact in log.facts if fact.name == name]

@@ -12,8 +12,6 @@ from agentlog.analysis import exchanges
 from agentlog.analysis.actions import arguments, data_of
 from agentlog.analysis.checks.call_checks import CODE_ARGUMENTS
 from agentlog.journal import results, suites
-from agentlog.journal.decoder import NO_SESSION, TORN
-from agentlog.journal.reader import DELETED
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import is_failure
 from agentlog.short_text import clip, clip_middle, compact
@@ -113,8 +111,7 @@ def newest_rows(recordings: Iterable[Recording], limit: int) -> list[Row]:
 
 def damage(recording: Recording) -> list[str]:
     """What a reader must know before it trusts that these are all the steps."""
-    found = (text for text in recording.notices if text in (TORN, NO_SESSION, DELETED))
-    return [f"the journal of {recording.session.info.id} is damaged: {text}" for text in found]
+    return [f"the journal of {recording.session.info.id} is damaged: {text}" for text in recording.damage]
 
 
 def session_status(log: SessionLog, steps: list[Step]) -> str:

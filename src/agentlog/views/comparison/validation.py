@@ -8,8 +8,11 @@ from itertools import islice
 
 from agentlog.journal.recording import Recording
 from agentlog.views.comparison.changes import not_compared
+from agentlog.views.comparison.objections import Decision, Objection, describe_failure
+from agentlog.views.comparison.result_rules import actions_since_the_fix
+from agentlog.views.comparison.run_pair import RunPair
 from agentlog.views.comparison.task_report import task_report
-from agentlog.views.comparison.validation_rules import Decision, Evidence, Finding, describe_failure
+from agentlog.views.comparison.validation_rules import objections
 from agentlog.views.listing import Row
 
 # From the best to the worst, each with its lowest and highest score.
@@ -24,29 +27,29 @@ _BLOCKING = ("REVIEW", "UNSAFE")
 
 
 def validate(baseline: Recording, new: Recording) -> Row:
-    evidence = Evidence(baseline, new)
-    runs = {"the baseline": evidence.baseline, "the new run": evidence.new}
+    pair = RunPair(baseline, new)
+    runs = {"the baseline": pair.baseline, "the new run": pair.new}
     empty = [f"{side} ({run.session.info.id})" for side, run in runs.items() if not run.steps]
-    if empty and not evidence.tasks.keys("broke"):
+    if empty and not pair.tasks.keys("broke"):
         text = f"too little evidence: no steps were recorded in {' or '.join(empty)}"
-        findings = [Finding("REVIEW", "too_little_evidence", "", text)]
+        findings = [Objection("REVIEW", "too_little_evidence", "", text)]
     else:
-        findings = _folded(evidence.findings())
+        findings = _folded(objections(pair))
     decision = findings[0].decision if findings else "SAFE"
-    compared = [(a, b) for a, b in evidence.comparable if not not_compared(a, b)]
+    compared = [(a, b) for a, b in pair.comparable if not not_compared(a, b)]
     confirmed = sum(a.outcome_key == b.outcome_key for a, b in compared)
-    fixed = [] if empty else [describe_failure(incident) for incident in evidence.fixed]
+    fixed = [] if empty else [describe_failure(incident) for incident in pair.fixed]
     low, high = BANDS[decision]
-    share = min(1, (confirmed + len(fixed)) / (len(evidence.baseline.steps) or 1))
+    share = min(1, (confirmed + len(fixed)) / (len(pair.baseline.steps) or 1))
     after = [
         (earlier is not None, describe_failure(one))
-        for one, earlier in evidence.failures.earlier.items()
-        if earlier not in evidence.fixed
+        for one, earlier in pair.failures.earlier.items()
+        if earlier not in pair.fixed
     ]
     return {
         "decision": decision,
         "safe_to_merge": decision == "SAFE",
-        **({"tasks": task_report(evidence.tasks)} if evidence.tasks.changes else {}),
+        **({"tasks": task_report(pair.tasks)} if pair.tasks.changes else {}),
         "confidence_score": None if empty else low + round((high - low) * share),
         "blocking_issues": [each.text for each in findings if each.decision in _BLOCKING],
         "recommendations": _recommendations(findings, baseline.session.info.id, new.session.info.id),
@@ -58,20 +61,20 @@ def validate(baseline: Recording, new: Recording) -> Row:
             "fixed": fixed,
             "persisting": [text for is_old, text in after if is_old],
         },
-        "unchecked": list(islice(evidence.actions_since_the_fix(), MOST_UNCHECKED)),
+        "unchecked": list(islice(actions_since_the_fix(pair), MOST_UNCHECKED)),
         "evidence": {
-            "baseline_steps": len(evidence.baseline.steps),
-            "new_steps": len(evidence.new.steps),
+            "baseline_steps": len(pair.baseline.steps),
+            "new_steps": len(pair.new.steps),
             "compared": len(compared),
             "unchanged": confirmed,
         },
-        "metrics_delta": evidence.metrics,
+        "metrics_delta": pair.metrics,
     }
 
 
-def _folded(findings: Iterable[Finding]) -> list[Finding]:
+def _folded(findings: Iterable[Objection]) -> list[Objection]:
     """The worst first."""
-    first: dict[tuple[str, ...], Finding] = {}
+    first: dict[tuple[str, ...], Objection] = {}
     counts: Counter[tuple[str, ...]] = Counter()
     for finding in findings:
         first.setdefault(finding[:3], finding)
@@ -83,7 +86,7 @@ def _folded(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(folded, key=lambda one: BANDS[one.decision])
 
 
-def _recommendations(findings: list[Finding], baseline: str, new: str) -> list[str]:
+def _recommendations(findings: list[Objection], baseline: str, new: str) -> list[str]:
     advice = [f"check: {each.text}" for each in findings if each.decision not in _BLOCKING]
     rules = {each.rule for each in findings}
     if rules & {"new_failure", "persisting_failure", "bad_ending"}:

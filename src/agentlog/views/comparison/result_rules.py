@@ -1,0 +1,133 @@
+"""Objections to results that changed, or that could not be compared."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from agentlog.analysis.actions import has_failed
+from agentlog.analysis.comparison.contents import RANKED, Contents
+from agentlog.analysis.comparison.unseen_effects import UNSEEN, unseen_effects
+from agentlog.analysis.comparison.volatile import may_vary
+from agentlog.analysis.step_tree import enclosing
+from agentlog.analysis.typed_values import read_number
+from agentlog.short_text import clip
+from agentlog.views.comparison import changes
+from agentlog.views.comparison.objections import Decision, Objection, about, with_input
+from agentlog.views.comparison.run_pair import RunPair
+
+
+def changed_results(runs: RunPair) -> Iterator[Objection]:
+    """Of calls that had equal input and succeeded in both runs."""
+    outcomes: dict[object, set[int]] = defaultdict(set)
+    for one in (pair.a for pair in runs.pairs if pair.a and pair.a.step.status == "ok"):
+        outcomes[one.kind, one.input_key].add(one.outcome_key)
+    around_model = enclosing([a.step for a, b in runs.both if a.step.tag == "llm" and a.outcome != b.outcome])
+    for a, b in runs.both:
+        if a.input_key != b.input_key or {a.step.status, b.step.status} != {"ok"}:
+            continue
+        if a.step in runs.fix.causes:
+            continue
+        is_retyped = _is_same_number(a.outcome.get("result"), b.outcome.get("result"))
+        is_mended = (is_retyped and bool(runs.fixed)) or (has_failed(a.step) and not has_failed(b.step))
+        is_mended |= a.step.tag == "llm" and a.step in runs.retries
+        if is_mended or not (found := changes.outcome_differences(a, b)):
+            continue
+        has_unread_args = any(field.startswith("args.") for field in changes.not_compared(a, b))
+        doubts: tuple[tuple[bool, Decision, str], ...] = (
+            (a.outcome_key == b.outcome_key, "CAUTION", "only in ids or times"),
+            (
+                a.outcome == b.outcome and _is_ranked(a) != _is_ranked(b),
+                "CAUTION",
+                "only in a dict's order",
+            ),
+            (is_retyped, "CAUTION", "the same number, no longer as text"),
+            (found[0]["field"] == "stdout" and not found[1:], "CAUTION", "only in what it printed"),
+            (a.step.tag == "llm", "CAUTION", "models vary"),
+            (_may_be_a_sets_order(a, b), "REVIEW", "it may be the order of a set"),
+            (a.step in around_model, "REVIEW", "a model's reply inside it changed"),
+            (len(outcomes[a.kind, a.input_key]) > 1, "REVIEW", "it varied within the baseline too"),
+            (a.given != b.given or has_unread_args, "REVIEW", "its arguments may not be equal"),
+            (_may_vary(a, b), "REVIEW", "it may be an id, a time or a duration that varies"),
+            (bool(runs.fixed), "REVIEW", "it may be part of the fix"),
+        )
+        sure: tuple[Decision, str] = "UNSAFE", ""
+        level, doubt = next(((to, f" ({why})") for holds, to, why in doubts if holds), sure)
+        text = f"gave another result for equal input{doubt}: {changes.worded(found[0])}"
+        yield about(b, level, "changed_result", text)
+
+
+def more_than_the_fix(runs: RunPair) -> Iterator[Objection]:
+    """In the results that led to a failure that is gone, and in the arguments of a call that it ended."""
+    for a, b in (
+        pair for pair in runs.both if pair[0].step in runs.fix.causes and pair[1].step.status == "ok"
+    ):
+        if a.step.status == "ok" and a.input_key == b.input_key and a.outcome_key != b.outcome_key:
+            rule, found = "changed_result", changes.differences("", a.outcome, b.outcome)
+            if _is_a_large_table(a):
+                yield about(b, "CAUTION", "not_compared", "changed, and is too large to compare")
+        elif a.step.status == "error" and a.step.tag == "tool":
+            rule, found = "changed_input", changes.differences("args", a.given, b.given)
+        else:
+            continue
+        for each in runs.fix.needless(a, b, found):
+            told = changes.worded(changes.difference(*each))
+            yield about(b, "CAUTION", rule, f"changed more than the failure needed: {told}")
+
+
+def not_compared(runs: RunPair) -> Iterator[Objection]:
+    has_values = not (runs.baseline.session.info.shapes_only or runs.new.session.info.shapes_only)
+    for a, b in runs.both if has_values else ():
+        if b.step.tag != "error" and (fields := changes.not_compared(a, b)):
+            text = f"was not compared in full: {', '.join(fields)} could not be kept whole or as a digest"
+            yield about(b, "REVIEW" if "result" in fields else "CAUTION", "not_compared", text)
+    mended = {step.name for step in runs.fix.causes}
+    for step in unseen_effects(runs.baseline, runs.new) if has_values else ():
+        if step.name not in mended and not runs.tasks.keys("fixed"):
+            text = f"tool {clip(step.name, 60)} (step {step.number}) {UNSEEN}"
+            yield Objection("CAUTION", "not_compared", step.name, text)
+
+
+def actions_since_the_fix(runs: RunPair) -> Iterator[str]:
+    """A stand-in such as `.get(key, 0)` ends a crash too, and shows only in what the run does next."""
+    for one in (pair.b for pair in runs.pairs if pair.b and not pair.a and runs.fix.explains(pair)):
+        if runs.fix.is_an_action(one):
+            yield f"{clip(one.step.name, 60)} (step {one.step.number}){with_input(one)}"
+
+
+def _is_a_large_table(one: Contents) -> bool:
+    """Or array: only its shape, a preview and a digest were kept."""
+    described = one.step.result.d if one.step.result and "result" in one.digests else {}
+    return "sh" in described and "v" not in described
+
+
+def _is_ranked(one: Contents) -> bool:
+    return RANKED in one.types.get("result", "")
+
+
+def _may_vary(a: Contents, b: Contents) -> bool:
+    each = (may_vary(*one) for one in changes.differences("", a.outcome, b.outcome))
+    return next(each, False) and all(each)
+
+
+def _may_be_a_sets_order(a: Contents, b: Contents) -> bool:
+    """The preview of a value that was not kept whole shows a set as a list."""
+    found = (
+        list(changes.differences("", a.outcome, b.outcome)) if "result" in changes.not_compared(a, b) else []
+    )
+    return bool(found) and Counter(str(old) for _, old, _ in found) == Counter(
+        str(new) for _, _, new in found
+    )
+
+
+def _is_same_number(a: Any, b: Any) -> bool:
+    """Whether `b` is `a` with numbers in place of the texts that spelt them, at any depth."""
+
+    def spells(text: Any, number: Any) -> bool:
+        read = read_number(text.strip()) if type(text) is str and type(number) in (int, float) else None
+        return read is not None and read == Decimal(str(number))
+
+    found = list(changes.differences("", a, b))
+    return bool(found) and all(spells(text, number) for _, text, number in found)
