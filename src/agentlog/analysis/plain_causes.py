@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 
 from agentlog.analysis.actions import data_of, gave_nothing, has_failed, said_by_name
 from agentlog.analysis.agent_runs import is_a_limit
@@ -35,11 +35,14 @@ class PlainCauses:
     def cause(self) -> Finding | None:
         if outage := self._outage():
             return outage
+        described = self._described_by_the_error()
+        if described and described.fault == "harness":
+            return described  # No earlier fault excuses a request that was put together wrongly.
         if fault := self._first_fault():
             return fault if self._is_clear(fault) else None
         if is_a_limit(self._error) and self._rounds:
             return stalls.fruitless_tool(self._rounds) or stalls.repeated_reply(self._rounds)
-        found = self._loop_given_up() or inventions.invented_id(self._trail, self._error)
+        found = described or self._loop_given_up() or inventions.invented_id(self._trail, self._error)
         found = found or self._failed_within() or self._failed_alone() or self._apologised_for()
         return found or self._unusable_value() or self._swallowed()
 
@@ -58,6 +61,14 @@ class PlainCauses:
         # An unknown model or an illegal header reads as an outage, but quotes the value.
         quoted = [step for step in self._trail.sources if rejections.quotes_result(error, step)]
         return rejections.finding(quoted[-1], error) if quoted else self._own
+
+    def _described_by_the_error(self) -> Finding | None:
+        """The error speaks of a fault of the last model call. Of tries that all had it, the first."""
+        audit = self._audit
+        calls = [step for step in reversed(self._calls_before()) if step.tag == "llm"]
+        calls = [self._own.step] if self._own and self._own.step.tag == "llm" else calls
+        each = (next(filter(audit.is_in_the_error, audit.at(call)), None) for call in calls)
+        return next(reversed(list(takewhile(bool, each))), None)
 
     def _first_fault(self) -> Finding | None:
         """Upstream: a step that plainly went wrong, or an odd one that a failing value came from."""

@@ -58,9 +58,10 @@ def _is_another_try(tool: Step, failed: Step) -> bool:
 
 
 def _answered_elsewhere(failed: Step, steps: list[Step]) -> Iterator[Step]:
-    """The next call of its kind, if that was asked the same and answered."""
+    """The next call of its kind that did not fail too, if that was asked the same and answered."""
     start = bisect_right(steps, failed.end.ended, key=lambda step: step.started) if failed.end else len(steps)
-    for step in [one for one in steps[start : start + _NEXT_FEW] if one.tag == failed.tag][:1]:
+    later = steps[start : start + _NEXT_FEW]
+    for step in [one for one in later if one.tag == failed.tag and one.status != "error"][:1]:
         if step.status == "ok" and (_is_a_fallback if step.tag == "llm" else _stands_in)(step, failed):
             yield step
 

@@ -60,7 +60,7 @@ def verdict_on(case: Investigation) -> Verdict:
     found.link = found.link if found.cause else None
     found.unchecked = max(0, len(case.conversations.calls) - MAX_CALLS_CHECKED)
     crossed = case.incident.all_steps if case.incident else []
-    told = {one.text for one in audit.standing if one.step in crossed} | {found.cause and found.cause.text}
+    told = {one.text for step in crossed for one in audit.at(step)[-1:]} | {found.cause and found.cause.text}
     others = (one for one in audit.standing if one.text not in told and not one.is_routine)
     found.others = sorted(first_of_each(others), key=lambda one: (not one.is_wrong, one.is_hint))
     return found

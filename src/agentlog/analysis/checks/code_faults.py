@@ -64,7 +64,7 @@ def seems_sound(step: Step, case: Investigation) -> bool:
     error = core_error(case.incident.failure.error)
     own = [one for one in case.trail.origins if one.step is step]
     is_proper = any(_is_proper(one, error, case) for one in unusable_values(own, error))
-    is_proper = is_proper or may_only_relay(step, error, case)
+    is_proper = is_proper or may_only_relay(step, error, case) or _only_filled_a_template(own, error)
     return is_proper or any(_was_offered(one, error) for one in own) or _is_misspelt(error)
 
 
@@ -120,6 +120,15 @@ def _is_of_a_text_field(text: str, result: Value) -> bool:
         if len(column) > 1 and not any(map(_A_NUMBER.search, column)):
             return True
     return bool(path and _OF_TEXT.search(str(path[-1]).lower())) and not text[0].isdigit()
+
+
+def _only_filled_a_template(origins: list[Origin], error: Error) -> bool:
+    """`str.format` met a field that it has no value for, and none of these values holds that field."""
+    frame, field = leading_frame(error), "{" + error.message.strip("'")
+    if error.type != "KeyError" or frame is None or ".format(" not in frame.code or not origins:
+        return False
+    texts = [one.value and one.value.data for one in origins]
+    return all(type(text) is str and field not in text and repr(text) != error.message for text in texts)
 
 
 def _was_offered(origin: Origin, error: Error) -> bool:

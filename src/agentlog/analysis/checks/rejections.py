@@ -109,7 +109,9 @@ def _is_unusable(origin: Origin, error: Error) -> bool:
         return "NoneType" in error.message
     if error.type == "UnicodeDecodeError":
         return origin.value.d.get("t") == "bytes"  # And not the path or command that led to them.
-    return origin.value.d.get("t") != "list" and is_of_parsing(error)
+    # A JSON parser holds the sound value that it had read before the text went wrong.
+    was_read = error.type == "JSONDecodeError" and origin.value.d.get("t") == "dict"
+    return origin.value.d.get("t") != "list" and is_of_parsing(error) and not was_read
 
 
 def _raising_frames(error: Error) -> Iterator[Frame]:

@@ -25,6 +25,17 @@ _LEADS_TO = {
 }
 """By the kind of finding, a pattern for the type and message. Other kinds can lead to any error."""
 
+_OF_UNPAIRED_CALLS = r"tool.?(?:call|use|result)|function.?call|role 'tool'|no tool output"
+_IN_WORDS = {
+    "odd_nan": r"\bnan\b",
+    "result_missing": _OF_UNPAIRED_CALLS,
+    "tool_call_missing": _OF_UNPAIRED_CALLS,
+    "other_embedding_model": r"\bshapes\b|dimension|\bdim\b",
+    "reply_cut": r"max_(?:\w+_)?tokens|length limit|token limit|truncated",
+    "reply_empty": r"empty ?(?:llm ?|model )?(?:response|reply|content|output)|\bno content",
+}
+"""By the kind of finding, how an error says that it is about just that."""
+
 
 def can_account_for(finding: Finding, error: Error, origins: list[Origin]) -> bool:
     """An error that the program raised on purpose can have any reason."""
@@ -44,10 +55,12 @@ def can_account_for(finding: Finding, error: Error, origins: list[Origin]) -> bo
 
 
 def is_named_by(error: Error, finding: Finding) -> bool:
-    """The error is about a NaN, or about the type, that sets this result apart."""
+    """The error speaks of this very fault, or of the type that sets this result apart."""
     said = error.message.partition("\n")[0]
-    if finding.kind == "odd_nan":
-        return re.search(r"(?i)\bnan\b", said) is not None
+    if words := _IN_WORDS.get(finding.kind):
+        return re.search(words, said, re.IGNORECASE) is not None
+    if finding.kind == "bad_arguments":
+        return error.type == "KeyError" and f"{said} is a required property" in finding.text
     if finding.kind != "odd_type" or error.type not in OF_THE_WRONG_TYPE:
         return False
     data = finding.step.result and finding.step.result.data

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 
 from agentlog.analysis.checks import call_checks, fidelity, templates
@@ -46,6 +47,9 @@ def _unanswered(step: Step, earlier: Step | None, conversations: Conversations) 
         for result in [result for result in prompt.tool_results if result.id not in asked][:1]:
             text = f"the request has a result for {result.id or 'no id'}, but not the call that it answers"
             yield Finding(step, "tool_call_missing", text)
+        spare = Counter(one.id for one in prompt.tool_results) - Counter(call.id for call in calls)
+        for name in [name for name in spare if name and name in asked][:1]:
+            yield Finding(step, "tool_call_missing", f"the request answers the call {name} twice")
     answered = {result.id for result in parts_of(after, ToolResult)}
     for call in calls:
         if call.id not in answered and (call.id or not answered):

@@ -23,6 +23,7 @@ _RESULT_IDS = ("tool_call_id", "tool_use_id", "call_id")
 _RESULT_FIELDS = ("content", "output")
 _GONE = re.compile(r"(?i)not found|expired|no longer")
 _NOTHING = re.compile(r"(?i)empty|\bnull\b|\bblank\b|whitespace")
+_TERM = re.compile(r"[`'](\w+)[`']")
 _ID = re.compile(r"\b[a-z]+_[\w-]*\d[\w-]*")
 
 
@@ -36,6 +37,8 @@ def maker_of_refused_part(call: Step, finder: Origins) -> Origin | None:
     replies = [step for step in earlier if step.request and step.answer][:NEWEST_REPLIES]
     if pointed := pointed_in_request(message, call):
         maker = _tool_behind(pointed, earlier) or _writer_of(pointed, replies)
+        if maker and maker.answer and _was_dropped(message, pointed, maker):
+            return None
         if maker is None and type(pointed.value) is str and pointed.item.get("role") != "assistant":
             named = [(pointed.text, capture(pointed.value), True)]
             origins = finder.of_values(named, call.started, call, lambda *_: UNKNOWN).origins
@@ -68,6 +71,12 @@ def _writer_of(pointed: Pointed, replies: list[Step]) -> Step | None:
         return None
     writer = next((step for step in replies if _wrote(step, max(texts, key=len))), None)
     return writer if writer and pointed.is_whole and _wrote(writer, pointed.value) else None
+
+
+def _was_dropped(message: str, pointed: Pointed, writer: Step) -> bool:
+    """The error asks for a part that the reply had, and that the request's copy of it lacks."""
+    sent = [leaf for _, leaf in leaves(pointed.item)]
+    return any(word not in sent and _wrote(writer, word) for word in _TERM.findall(message[:500]))
 
 
 def _wrote(call: Step, data: Any) -> bool:
