@@ -181,6 +181,8 @@ class Origins:
         sole = self._callees.sole_calls(flow, before)
         if linked.get(held):
             links.callees += sole if held.is_central else ()
+        elif whole := _cut_from(held, linked):
+            linked[held] = [Origin(held.var, whole.step, "text", whole.path, is_central=True)]
         elif names_in(flow):
             in_hand = self._call_in_hand(held, linked) if held.is_central and not sole else []
             # What went into a call is not where its result came from, but may be the only lead.
@@ -351,6 +353,16 @@ class Origins:
     @cached_property
     def _jobs(self) -> Jobs:
         return self._known_jobs or Jobs(self.steps)
+
+
+def _cut_from(held: Held, linked: dict[Held, list[Origin]]) -> Origin | None:
+    """A text that is too short to be sought in the whole run may stand in one of the other values."""
+    text = held.value.data
+    if not (held.is_central and type(text) is str and len(text.strip()) > 1 and names_in(held.sought.flow)):
+        return None
+    wholes = (other for other in linked if type(other.value.data) is str and text in other.value.data)
+    found = [one for other in wholes for one in linked[other] if one.by == "equal"]
+    return found[0] if len(found) == 1 else None
 
 
 def _may_be_its_call(flow: Flow, step: Step) -> bool:
