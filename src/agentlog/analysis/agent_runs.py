@@ -25,7 +25,7 @@ def is_a_limit(error: Error) -> bool:
 
 def calls_behind(incident: Incident, steps: list[Step]) -> list[Step]:
     """Of the innermost span that failed, the oldest first. None if the program's own code was in charge."""
-    error = core_error(incident.failure.error)
+    error = incident.root_error
     spans = [step for step in incident.all_steps if step.tag == "span"]
     if not spans or any(frame.own for frame in error.frames[:1]):
         return []

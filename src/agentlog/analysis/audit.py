@@ -93,18 +93,18 @@ class Audit:
 
     def is_in_the_error(self, finding: Finding) -> bool:
         incident = self._case.incident
-        return incident is not None and is_named_by(core_error(incident.failure.error), finding)
+        return incident is not None and is_named_by(incident.root_error, finding)
 
     def bears_on_the_failure(self, finding: Finding) -> bool:
         incident = self._case.incident
         return not incident or can_account_for(
-            finding, core_error(incident.failure.error), self._trail.origins
+            finding, incident.root_error, self._trail.origins
         )
 
     @property
     def gave_up(self) -> bool:
         """The code raised on purpose, so its reason need not be on the line."""
-        frames = core_error(self._case.incident.failure.error).frames if self._case.incident else []
+        frames = self._case.incident.root_error.frames if self._case.incident else []
         return not frames or frames[0].code.startswith(("raise", "assert"))
 
     def was_retried(self, step: Step) -> bool:
@@ -144,7 +144,7 @@ class Audit:
 
     @property
     def _failed_in_own_code(self) -> bool:
-        frames = core_error(self._case.incident.failure.error).frames if self._case.incident else []
+        frames = self._case.incident.root_error.frames if self._case.incident else []
         return bool(frames) and frames[0].own
 
     def _was_answered_again(self, finding: Finding) -> bool:

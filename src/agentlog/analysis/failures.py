@@ -74,6 +74,14 @@ class Incident:
         return next((step for step in self.crossed if step.first.span == self.failure.span), self.crossed[0])
 
     @property
+    def root_error(self) -> Error:
+        """What went wrong: the program's `raise AppError(…) from error` only says that something did."""
+        error = core_error(self.failure.error)
+        while error.cause and any(one.own and one.code.startswith("raise") for one in error.frames[:1]):
+            error = core_error(error.cause)
+        return error
+
+    @property
     def bare_status(self) -> str | None:
         """What there is to say of a span that has only a status to show that it failed."""
         error, span = self.failure.error, self.innermost

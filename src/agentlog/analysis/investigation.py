@@ -141,7 +141,7 @@ class Investigation:
             return {}
         from agentlog.analysis.checks.survey import odd_steps
 
-        error = core_error(self.incident.failure.error) if self.incident else None
+        error = self.incident.root_error if self.incident else None
         return odd_steps(self.jobs, lambda: self._plain_causes, error)
 
     @cached_property

@@ -29,7 +29,7 @@ _APOLOGY = re.compile(
 class PlainCauses:
     def __init__(self, case: Investigation, audit: Audit, incident: Incident) -> None:
         self._case, self._audit, self._incident, self._trail = case, audit, incident, case.trail
-        self._error = core_error(incident.failure.error)
+        self._error = incident.root_error
         self._own = audit.failure_at(case.trail.raised_in) if case.trail.raised_in else None
 
     def cause(self) -> Finding | None:
@@ -39,7 +39,7 @@ class PlainCauses:
         if described and described.fault == "harness":
             return described  # No earlier fault excuses a request that was put together wrongly.
         if fault := self._first_fault():
-            return fault if self._is_clear(fault) else None
+            return (inventions.sought_in_vain(fault) or fault) if self._is_clear(fault) else None
         if is_a_limit(self._error) and self._rounds:
             return stalls.fruitless_tool(self._rounds) or stalls.repeated_reply(self._rounds)
         found = described or self._loop_given_up() or inventions.invented_id(self._trail, self._error)
@@ -181,12 +181,17 @@ class PlainCauses:
             is_alone = all(step.tag == "llm" or asker(step) for step in trail.sources)
             is_alone &= not any(rejections.cannot_be_serialised(step, self._error) for step in trail.causes)
         elif asker(own.step):
-            is_alone = own.fault == "tool" and set(trail.sources) <= {own.step, asker(own.step)}
-            is_alone = is_alone and not self._failed_on_state(own.step)
+            is_alone = set(trail.sources) <= {own.step, asker(own.step)} or self._broke_on_nothing_given
+            is_alone = is_alone and own.fault == "tool" and not self._failed_on_state(own.step)
         else:
             is_alone = set(trail.sources) <= {own.step} and not _was_given_a_computed_value(own.step)
             is_alone = is_alone and not self._refused_shared_state(own.step)
         return own if is_alone else None
+
+    @property
+    def _broke_on_nothing_given(self) -> bool:
+        """It did not raise on purpose, and no value on its failing line is from another step."""
+        return self._trail.is_a_guess and not self._audit.gave_up
 
     def _refused_shared_state(self, tool: Step) -> bool:
         """It refused an argument that earlier calls of its agent or graph may have had a part in."""

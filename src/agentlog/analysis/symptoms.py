@@ -49,7 +49,7 @@ def symptom_of(recording: Recording, failures: list[Incident], example: Task | N
     if ending := None if lead and lead.ended_run else bad_ending(recording.session):
         # A failed test or worker explains an exit code, and a server is stopped by a signal as a rule.
         is_cut_short = any(step.end is None for step in recording.steps)
-        if lead is None or lead.was_handled or is_cut_short:
+        if lead is None or lead.was_handled or (is_cut_short and lead.how != results.BEFORE_EXIT):
             return Symptom("ending", ending)
     lead = next((one for one in failures if not was_worked_around(one, recording)), None)
     return Symptom("exception", incident=lead) if lead else None

@@ -105,7 +105,7 @@ def trail_from(
 
         trail.refused = maker_of_refused_part(refused[0], finder)
     turn = last_turn([step for step in trail.run if step is not trail.raised_in])
-    if incident and trail.run and is_a_limit(core_error(incident.failure.error)):
+    if incident and trail.run and is_a_limit(incident.root_error):
         turn += {step.name: step for step in trail.run[-MAX_HOPS:]}.values()
     nearest = [*refused, *([trail.refused.step] if trail.refused else []), *turn, *trail.sources]
     causes = trail.follow(finder, [*trail.cut_off, *nearest], trail.handlers)

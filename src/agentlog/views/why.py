@@ -189,7 +189,7 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
         )
     if case.trail.cut_off:
         return f"cannot tell: a process was stopped while {len(case.trail.cut_off)} steps were running"
-    if case.trail.run and case.incident and is_a_limit(core_error(case.incident.failure.error)):
+    if case.trail.run and case.incident and is_a_limit(case.incident.root_error):
         if any(one.is_loop and one.step in case.trail.run for one in found.others):
             return "cannot tell: the agent repeated itself until its turns ran out"
         return "cannot tell: the agent ran out of turns without repeating itself, so the limit may be too low"

@@ -61,7 +61,7 @@ def seems_sound(step: Step, case: Investigation) -> bool:
     """What the step gave is proper of its kind, was put to it, or has the key in another spelling."""
     if case.incident is None:
         return False
-    error = core_error(case.incident.failure.error)
+    error = case.incident.root_error
     own = [one for one in case.trail.origins if one.step is step]
     is_proper = any(_is_proper(one, error, case) for one in unusable_values(own, error))
     is_proper = is_proper or may_only_relay(step, error, case) or _only_filled_a_template(own, error)

@@ -22,6 +22,14 @@ def invented_id(trail: Trail, error: Error) -> Finding | None:
     return found[0] if len({one.step for one in found}) == 1 else None
 
 
+def sought_in_vain(failure: Finding) -> Finding | None:
+    """A tool failed on what a model wrote, and one of its arguments is such an id."""
+    is_shared = failure.kind in ("tool_failed", "odd_error") and failure.fault == "undetermined"
+    names = (one.data for one in failure.step.args.values() if type(one.data) is str) if is_shared else ()
+    found = (one for name in filter(_ID.fullmatch, names) for call in failure.others for one in _invention(name, call))
+    return next(found, None)
+
+
 def _failed_on(trail: Trail, error: Error) -> Iterator[tuple[str, Step]]:
     """The ids that the error names, or that a lookup found nothing for, each with a model call behind it."""
     for step in trail.sources:

@@ -59,6 +59,8 @@ def is_named_by(error: Error, finding: Finding) -> bool:
     said = error.message.partition("\n")[0]
     if words := _IN_WORDS.get(finding.kind):
         return re.search(words, said, re.IGNORECASE) is not None
+    if finding.kind == "unknown_tool":
+        return any(finding.text.startswith(f"it asked for {word},") for word in re.findall(r"[\w-]+", said))
     if finding.kind == "bad_arguments":
         return error.type == "KeyError" and f"{said} is a required property" in finding.text
     if finding.kind != "odd_type" or error.type not in OF_THE_WRONG_TYPE:

@@ -27,7 +27,7 @@ _WORD = re.compile(r"\w[\w./@-]*\w|\d")
 class Scene:
     def __init__(self, case: Investigation, audit: Audit, incident: Incident) -> None:
         self.case, self.audit, self.incident, self.trail = case, audit, incident, case.trail
-        self.error = core_error(incident.failure.error)
+        self.error = incident.root_error
         self.crossed = incident.all_steps
         self.sources = case.trail.makers
         self.output = cache(_output)

@@ -218,7 +218,7 @@ class Origins:
             for origin in origins
             if origin.by == "equal"
             and self._callees.allows(flow, origin.step)
-            and calls.intersection([*other.sought.flow.results, *other.sought.flow.inputs])
+            and calls.intersection(_calls_that_gave(other, origin.step))
         }
         # A call that failed since then may have left its own value in the variable, and any a None.
         rivals = self._callees.recent if held.value.d.get("t") == "NoneType" else self._callees.newest
@@ -353,6 +353,12 @@ class Origins:
     @cached_property
     def _jobs(self) -> Jobs:
         return self._known_jobs or Jobs(self.steps)
+
+
+def _calls_that_gave(held: Held, step: Step) -> list[str]:
+    """A tool's result is not from every call that went into choosing the tool or its arguments."""
+    flow = held.sought.flow
+    return [*flow.results, *(flow.inputs if step.tag != "tool" or is_named_in(flow, step) else ())]
 
 
 def _cut_from(held: Held, linked: dict[Held, list[Origin]]) -> Origin | None:
