@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 
-from agentlog.analysis.failures import Incident, core_error
+from agentlog.analysis.failures import Incident
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error

@@ -12,7 +12,6 @@ from agentlog.analysis.checks import call_checks
 from agentlog.analysis.checks.relevance import can_account_for, is_named_by
 from agentlog.analysis.checks.reply_checks import reply_faults
 from agentlog.analysis.exchanges import is_an_answer
-from agentlog.analysis.failures import core_error
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.recovery import next_call_that_worked
@@ -97,9 +96,7 @@ class Audit:
 
     def bears_on_the_failure(self, finding: Finding) -> bool:
         incident = self._case.incident
-        return not incident or can_account_for(
-            finding, incident.root_error, self._trail.origins
-        )
+        return not incident or can_account_for(finding, incident.root_error, self._trail.origins)
 
     @property
     def gave_up(self) -> bool:
@@ -169,7 +166,9 @@ class Audit:
         if step.status == "error" and step.tag in ("tool", "llm") and step not in self._relaying:
             yield call_checks.failed_call(step, asker)
         elif step.status == "cancelled" and step in self._trail.sources and not self._was_being_read(step):
-            yield Finding(step, "never_returned", f"{step.name} was cancelled before it had finished")
+            broke_off = step.answer and step.answer.streamed and step.answer.out and not step.answer.is_left
+            how = "its stream ended" if broke_off else f"{step.name} was cancelled"
+            yield Finding(step, "never_returned", f"{how} before it had finished")
         elif (odd := case.odd.get(step)) and step.tag in ("tool", "llm"):
             is_shared = odd.kind == "odd_error" and asker and call_checks.may_be_the_requests_fault(step)
             yield replace(odd, others=(asker,), party="undetermined") if is_shared and asker else odd

@@ -12,7 +12,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import Incident, core_error, incidents, leading_frame
+from agentlog.analysis.failures import Incident, incidents, leading_frame
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.step_tree import is_a_bare_process, without_neighbours
 from agentlog.analysis.symptoms import Symptom, did_no_harm, symptom_of

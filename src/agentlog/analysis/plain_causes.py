@@ -11,7 +11,7 @@ from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
 from agentlog.analysis.checks import call_checks, code_faults, inventions, rejections, stalls
 from agentlog.analysis.exchanges import answer_text
-from agentlog.analysis.failures import Incident, core_error, errors_in, is_of_parsing, leading_frame
+from agentlog.analysis.failures import Incident, errors_in, is_of_parsing, leading_frame
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.judge import words
@@ -35,6 +35,8 @@ class PlainCauses:
     def cause(self) -> Finding | None:
         if outage := self._outage():
             return outage
+        if slow := call_checks.outlasted_the_wait(self._error, self._case.steps[-MAX_CALLS_CHECKED:]):
+            return slow
         described = self._described_by_the_error()
         if described and described.fault == "harness":
             return described  # No earlier fault excuses a request that was put together wrongly.

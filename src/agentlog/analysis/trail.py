@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from agentlog.analysis.agent_runs import calls_behind, calls_within, is_a_limit, last_turn
-from agentlog.analysis.failures import Incident, core_error
+from agentlog.analysis.failures import Incident
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.step_tree import lineage
 from agentlog.analysis.wrapping import cut_off_by

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from agentlog.analysis import exchanges
@@ -18,8 +19,9 @@ from agentlog.analysis.failures import (
     unread_text,
 )
 from agentlog.analysis.findings import Finding
-from agentlog.analysis.origins.sightings import leaves
+from agentlog.analysis.origins.sightings import is_number, leaves
 from agentlog.journal.recording import Step
+from agentlog.journal.records import Error
 from agentlog.short_text import clip, counted
 from agentlog.values import Value, plain
 
@@ -50,7 +52,7 @@ _A_DEMAND = re.compile(r"(?i)\b(?:must|should|expected|use|one of|choose from)\b
 _CULPRIT = re.compile(r"""(?:["']|: )(\w+)""")
 _TOLD_OF_OUTAGE = re.compile(
     r"(?i)connect(?:ion)? ?(?:error|refused|reset)|too many (?:connections|requests)"
-    r"|service unavailable|rate.?limit"
+    r"|service unavailable|rate.?limit|bad gateway|(?:returned|status|http|error|code)\W{1,4}50[234]\b"
 )
 _TOLD_OF_ERROR = re.compile(r"\b[A-Z]\w*(?:Error|Exception): .+")
 _WORD = re.compile(r"\w[\w.@/-]*\w")
@@ -68,6 +70,8 @@ def failed_call(step: Step, asker: Step | None) -> Finding:
             if shows(step):
                 return Finding(step, "tool_failed", f"{step.name} {did}: {said}", party="undetermined")
         return Finding(step, "tool_failed", f"{step.name} failed with {said}", (asker,) if asker else ())
+    if cut := next(cut_replies([step]), None) if step.answer and "error" not in step.answer.finish else None:
+        return replace(cut, text=f"{cut.text}, and the call failed with {said}")
     last = step.answer.attempts[-1] if step.answer and step.answer.attempts else None
     if last in _REFUSED_REQUESTS or (last == 429 and _UNPAID.search(said)):
         return Finding(step, "request_refused", f"the provider refused the request with {said}")
@@ -155,6 +159,22 @@ def was_given_code(tool: Step) -> bool:
 
 def met_an_outage(call: Step) -> bool:
     return call.failure is not None and OUTAGE.search(call.failure.error.type) is not None
+
+
+def outlasted_the_wait(error: Error, steps: list[Step]) -> Finding | None:
+    """A thread cannot be cancelled, so the call that the program stopped waiting for goes on unharmed."""
+    raiser = error.frames[0] if error.type == "TimeoutError" and error.frames else None
+    limit = (raiser.values | raiser.locals).get("timeout") if raiser and not raiser.own else None
+    calls = [step for step in steps if step.tag in ("tool", "llm")]
+    if not (limit and calls and is_number(limit.data)) or calls[-1].status not in ("ok", "incomplete"):
+        return None
+    last = calls[-1]
+    rivals = (one for one in calls[:-1] if one.end is None or one.end.ended > last.started)
+    if (last.ms is not None and last.ms < 1_000 * limit.data) or any(rivals):
+        return None
+    return Finding(
+        last, "never_returned", f"{last.name} took longer than the {limit.data:g} s that the program waits"
+    )
 
 
 def is_too_long(step: Step) -> bool:

@@ -15,7 +15,6 @@ from agentlog.analysis.checks.rejections import unusable_values
 from agentlog.analysis.checks.relays import may_only_relay
 from agentlog.analysis.failures import (
     FrameValues,
-    core_error,
     errors_in,
     leading_frame,
     operands,

@@ -26,7 +26,12 @@ def sought_in_vain(failure: Finding) -> Finding | None:
     """A tool failed on what a model wrote, and one of its arguments is such an id."""
     is_shared = failure.kind in ("tool_failed", "odd_error") and failure.fault == "undetermined"
     names = (one.data for one in failure.step.args.values() if type(one.data) is str) if is_shared else ()
-    found = (one for name in filter(_ID.fullmatch, names) for call in failure.others for one in _invention(name, call))
+    found = (
+        one
+        for name in filter(_ID.fullmatch, names)
+        for call in failure.others
+        for one in _invention(name, call)
+    )
     return next(found, None)
 
 

@@ -9,7 +9,7 @@ from itertools import islice
 from agentlog.analysis import exchanges
 from agentlog.analysis.audit import Audit
 from agentlog.analysis.checks import rejections
-from agentlog.analysis.failures import OF_THE_WRONG_TYPE, Incident, core_error, errors_in, leading_frame
+from agentlog.analysis.failures import OF_THE_WRONG_TYPE, Incident, errors_in, leading_frame
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.sightings import leaves
