@@ -18,7 +18,6 @@ from agentlog.journal.lazy_values import stored_args, stored_results
 from agentlog.journal.recording import Step
 from agentlog.values import Value, plain
 
-_TOOL_NAME = "tool"
 MAX_HITS = 300
 MAX_SEARCHED_BYTES = 64_000_000
 MAX_NODES = 200_000
@@ -269,5 +268,7 @@ def _produced(step: Step) -> list[tuple[Path, Any]]:
         return [((), form) for form in comparable(step.result)] if step.result else []
     text = exchanges.reply_text(step)
     calls: list[tuple[Path, Any]] = [((call.name,), call.arguments) for call in said.tool_calls]
-    calls += [((_TOOL_NAME,), call.name) for call in said.tool_calls]
+    # The name of a tool that was offered is the program's own.
+    offered = {tool.name for tool in asked.tools} if calls and (asked := exchanges.prompt(step, 1)) else ()
+    calls += [(("tool",), call.name) for call in said.tool_calls if offered and call.name not in offered]
     return [((), text), *calls] if text or not calls else calls
