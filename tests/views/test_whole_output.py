@@ -173,7 +173,7 @@ Cause: cannot tell: the failing values passed through the steps below, and none 
 Symptom: step 6: KeyError: 'platinum' at app.py:47 invoice
 
 Leads, the likeliest first:
-  step 3 lookup: the error quotes what it gave; a failing value may be from it
+  step 3 lookup: the error has a word that it gave; a failing value may be from it
   step 4 support-model: a failing value may be from it
   step 1 answer: a failing value passed through it
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from msgspec import structs
 
 from agentlog.journal.recording import Step
+from agentlog.journal.records import Request, Run
 from agentlog.values.snapshot_reader import CUT_MARK
 
 if TYPE_CHECKING:
@@ -73,13 +74,25 @@ def prompt(step: Step, newest: int = _NEWEST_MESSAGES) -> Prompt | None:
     request = step.request
     if request is None:
         return None
-    from agentlog.wire.formats import read_request
-
     ends = {
         key: [(last, min(length, newest)) for last, length in runs[-newest:]]
         for key, runs in request.lists.items()
     }
-    body = structs.replace(step, request=structs.replace(request, lists=ends)).request_body()
+    return _read_with(step, request, ends)
+
+
+def offered_tools(step: Step) -> set[str]:
+    """Read without the history."""
+    if step.request is None:
+        return set()
+    lists = {key: runs if key == "tools" else [] for key, runs in step.request.lists.items()}
+    return {tool.name for tool in _read_with(step, step.request, lists).tools}
+
+
+def _read_with(step: Step, request: Request, lists: dict[str, list[Run]]) -> Prompt:
+    from agentlog.wire.formats import read_request
+
+    body = structs.replace(step, request=structs.replace(request, lists=lists)).request_body()
     return read_request(request.format, body or b"")
 
 

@@ -39,6 +39,8 @@ _EVIDENCE = {
 
 
 def how_known(origin: Origin) -> str:
+    if origin.by == "rare" and origin.step.tag == "llm" and not (origin.value and origin.value.data):
+        return "the newest reply, and empty"
     return _EVIDENCE.get(origin.by, "the same value") + (f", at {origin.path}" if origin.path else "")
 
 

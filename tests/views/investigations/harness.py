@@ -96,3 +96,10 @@ def run_all(cases, apis=(Chat, Responses, Messages)):
                     case(api())
             except Exception:
                 traceback.print_exc()
+
+
+def reply_to(question, text):
+    """In another module than its caller, so the caller's source does not show the model call."""
+    return Chat().send({"x-turn": json.dumps({"text": text})}, None, [{"role": "user", "content": question}])[
+        1
+    ]

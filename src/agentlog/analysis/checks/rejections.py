@@ -109,6 +109,8 @@ def _is_unusable(origin: Origin, error: Error) -> bool:
         return "NoneType" in error.message
     if error.type == "UnicodeDecodeError":
         return origin.value.d.get("t") == "bytes"  # And not the path or command that led to them.
+    if f"({origin.value.data}, line " in error.message:
+        return False  # It is only the name that the compiler was given for the text.
     # A JSON parser holds the sound value that it had read before the text went wrong.
     was_read = error.type == "JSONDecodeError" and origin.value.d.get("t") == "dict"
     return origin.value.d.get("t") != "list" and is_of_parsing(error) and not was_read

@@ -23,6 +23,8 @@ _MOST_LEAVES = 300
 _MOST_CHARS = 4_000
 _WORD = re.compile(r"\w[\w./@-]*\w|\d")
 
+_SMALL_WORD = re.compile("[a-z]{1,3}")
+
 
 class Scene:
     def __init__(self, case: Investigation, audit: Audit, incident: Incident) -> None:
@@ -65,7 +67,9 @@ class Scene:
         """Those that the failing line does not spell out."""
         said = " ".join(each.message[:400] for each in errors_in(self.error)).replace("\\n", " ")
         frame = leading_frame(self.error)
-        return set(_WORD.findall(said)) - set(_WORD.findall(frame.code if frame else ""))
+        return {word for word in _WORD.findall(said) if not _SMALL_WORD.fullmatch(word)} - set(
+            _WORD.findall(frame.code if frame else "")
+        )
 
     @cached_property
     def quoted(self) -> set[Step]:

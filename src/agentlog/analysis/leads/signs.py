@@ -106,14 +106,14 @@ def _refused_anothers_part(scene: Scene, step: Step) -> bool:
 SIGNS = {
     "wrong": Sign(partial(_has_a_finding, is_wrong=True), "it has a fault of its own"),
     "not_sent": Sign(_was_not_sent, "it made what could not be sent or stored"),
-    "caught": Sign(_was_caught, "it failed earlier, and no retry worked"),
+    "caught": Sign(_was_caught, "it failed earlier, and was not put right"),
     "raised": Sign(lambda s, step: step is s.trail.raised_in, "the failure came out of it"),
     "empty": Sign(_is_empty, "its result is empty"),
     "odd": Sign(partial(_has_a_finding, is_wrong=False), "its result is odd"),
     "far_longer": Sign(_is_far_longer, "it gave far more than earlier calls"),
     "pointed_at": Sign(lambda s, step: step is s.pointed_at, "the error fits the value that it gave"),
-    "gave_the_arguments": Sign(_gave_the_arguments, "a tool failed on what it gave"),
-    "quoted": Sign(lambda s, step: step in s.quoted, "the error quotes what it gave"),
+    "gave_the_arguments": Sign(_gave_the_arguments, "it had a part in the arguments that a tool failed on"),
+    "quoted": Sign(lambda s, step: step in s.quoted, "the error has a word that it gave"),
     "named": Sign(lambda s, step: step.name in s.message_words, "the error names it"),
     "looping": Sign(_is_in_a_loop, "it was repeated"),
     "inside_the_raiser": Sign(

@@ -75,6 +75,8 @@ class Origins:
         holders = frames_of(error)
         quoted, flows = self._quoted_in(error, at), flows_of(error)
         links = self.of_values(named, at, incident.innermost, flows, quoted, holders, is_a_symptom=True)
+        given, began = incident.innermost.args.keys() - known, incident.innermost.started
+        links.origins = [one for one in links.origins if one.var not in given or one.step.started < began]
         if not any(origin.is_central and origin.by == "equal" for origin in links.origins) and (
             replies := self._indirect.of_reply_objects(named, holders, at)
         ):
@@ -184,6 +186,9 @@ class Origins:
         elif whole := _cut_from(held, linked):
             linked[held] = [Origin(held.var, whole.step, "text", whole.path, is_central=True)]
         elif names_in(flow):
+            if held.is_central and (reply := _reply_behind(held, linked)):
+                # What went into the model's request is a step further back.
+                sole = [reply[0], *(one for one in sole if not is_named_in(reply[1], one))]
             in_hand = self._call_in_hand(held, linked) if held.is_central and not sole else []
             # What went into a call is not where its result came from, but may be the only lead.
             is_told = any(linked[other] for other in linked if other.var.startswith(f"{held.var}."))
@@ -353,6 +358,19 @@ class Origins:
     @cached_property
     def _jobs(self) -> Jobs:
         return self._known_jobs or Jobs(self.steps)
+
+
+def _reply_behind(held: Held, linked: dict[Held, list[Origin]]) -> tuple[Step, Flow] | None:
+    """The one model call whose reply another local holds, if the value is computed from its function."""
+    flow = held.sought.flow
+    found = {
+        origin.step: other.sought.flow
+        for other, origins in linked.items()
+        for origin in origins
+        if origin.by == "equal" and origin.step.tag == "llm"
+        if not set(other.sought.flow.results).isdisjoint(flow.inputs)
+    }
+    return found.popitem() if len(found) == 1 else None
 
 
 def _calls_that_gave(held: Held, step: Step) -> list[str]:

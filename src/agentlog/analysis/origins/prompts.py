@@ -39,6 +39,7 @@ def results_in_request(
     for step in sorted({*steps[max(0, end - NEWEST_STEPS) : end], *earlier}, key=_STARTED, reverse=True):
         if answered and step.tag == "tool" and step.fields.get("call_id") in answered:
             answered.remove(step.fields["call_id"])
+            seen.append(_marks(step, was_given, lines))
             yield step
         elif text and step.end and step.end.ended <= call.started:
             marks = _marks(step, was_given, lines)

@@ -269,6 +269,6 @@ def _produced(step: Step) -> list[tuple[Path, Any]]:
     text = exchanges.reply_text(step)
     calls: list[tuple[Path, Any]] = [((call.name,), call.arguments) for call in said.tool_calls]
     # The name of a tool that was offered is the program's own.
-    offered = {tool.name for tool in asked.tools} if calls and (asked := exchanges.prompt(step, 1)) else ()
+    offered = exchanges.offered_tools(step) if calls else ()
     calls += [(("tool",), call.name) for call in said.tool_calls if offered and call.name not in offered]
     return [((), text), *calls] if text or not calls else calls

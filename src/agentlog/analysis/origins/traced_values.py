@@ -15,6 +15,7 @@ from agentlog.analysis.origins.sightings import comparable, leaves
 from agentlog.analysis.origins.source_flow import UNKNOWN, names_in
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Flow, Frame
+from agentlog.short_text import parsed
 from agentlog.values import Value
 
 MAX_SOUGHT = 24
@@ -63,6 +64,10 @@ def values_of(error: Error) -> Iterator[Named]:
     """The failing lines of the error, its causes and its members; then their other locals; then callers."""
     values = FrameValues(error)
     leading = [frame for each in errors_in(error) if (frame := leading_frame(each))]
+    if error.implicit_cause:  # A retry in a handler fails on the same line, with other values.
+        leading[1:] = [
+            one for one in leading[1:] if (one.file, one.line) != (leading[0].file, leading[0].line)
+        ]
     for frame in leading[:1]:
         yield from ((*item, True) for item in pointed_value(error.message, values.on_line(frame)).items())
     for frame in leading:
@@ -115,6 +120,8 @@ def sought_values(
     found: list[tuple[Named, list[Any], list[str]]] = []
     for name, value, is_central in named[: 4 * MAX_SOUGHT]:
         forms = comparable(value)
+        if type(value.data) is str and type(record := parsed(value.data)) is dict:
+            forms.append(record)  # A tool call's arguments, or a result as it is sent.
         is_telling = any(not is_common(form) for form in forms)
         known = (
             names for (_, other, _), _, names in found if other is value or (is_telling and other == value)
