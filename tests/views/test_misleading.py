@@ -77,7 +77,7 @@ EXPECTED = {
     "amount_of_a_code_agent": ("undetermined", None, '"total":12950'),
     "exception_as_a_value": ("tool", "fetch", "the database is away"),
     "nothing_found": ("undetermined", "search", '"v":[]'),
-    "refused_result": ("undetermined", None, "messages[3]"),
+    "refused_result": ("harness", "m", "messages[3]"),
     "refused_null": ("undetermined", "lookup", "got null"),
     "refused_setting": ("harness", "m", "Unknown parameter"),
     "empty_reply_sent_back": ("model", "m", "must have content"),
@@ -120,7 +120,6 @@ EXPECTED = {
 LEADS = {
     "two_locals_named_data": ("get_price", "the error fits the value"),
     "outlier_of_a_code_agent": ("invoice_total", "its result is odd"),
-    "refused_result": ("lookup", "could not be sent"),
     "no_arguments_after_a_good_call": ("m", "the error fits the value"),
     "required_call_left_out": ("m", "a fault of its own"),
 }

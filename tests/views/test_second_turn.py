@@ -68,3 +68,49 @@ def test_an_error_whose_handler_exits_is_the_symptom(project, before, handling):
     assert (verdict["fault"], verdict["name"]) == ("tool", "charge"), why_text(verdict)
     assert verdict["symptom"]["error"] == "ConnectionError: the gateway is down"
     assert project.lines("error")[0]["how"] == "led to the exit"
+
+
+def test_an_error_that_click_reports_is_the_symptom(project):
+    source = """
+        import click
+        from agentlog import tool
+
+        @tool
+        def charge():
+            raise ConnectionError("the gateway is down")
+
+        @click.command()
+        def main():
+            try:
+                charge()
+            except ConnectionError as error:
+                raise click.ClickException("could not charge") from error
+
+        main()
+    """
+    project.launch(source, exits=1)
+    verdict = why(project.recording)
+
+    assert (verdict["fault"], verdict["name"]) == ("tool", "charge"), why_text(verdict)
+
+
+def test_a_status_that_the_client_fails_on_leads_to_what_failed_in_the_request(project):
+    source = """
+        from starlette.applications import Starlette
+        from starlette.routing import Route
+        from starlette.testclient import TestClient
+        from agentlog import tool
+
+        @tool
+        def get_user():
+            return USERS[7]
+
+        app = Starlette(routes=[Route("/greet", lambda request: get_user())])
+        status = TestClient(app, raise_server_exceptions=False).get("/greet").status_code
+        assert status == 200, f"got {status}"
+    """
+    project.launch(source, exits=1)
+    verdict = why(project.recording)
+
+    assert (verdict["fault"], verdict["name"], verdict["link"]) == ("tool", "get_user", "near")
+    assert verdict["symptom"]["error"] == "AssertionError: got 500"

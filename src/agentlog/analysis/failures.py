@@ -77,7 +77,7 @@ class Incident:
     def root_error(self) -> Error:
         """What went wrong: the program's `raise AppError(…) from error` only says that something did."""
         error = core_error(self.failure.error)
-        while error.cause and any(one.own and one.code.startswith("raise") for one in error.frames[:1]):
+        while error.cause and (error.type == "RetryError" or _was_raised_by_the_program(error)):
             error = core_error(error.cause)
         return error
 
@@ -97,6 +97,10 @@ class Incident:
     def was_handled(self) -> bool:
         """The program caught it. Others ended a process, a thread, a session or a test."""
         return self.how in (None, "logged")
+
+
+def _was_raised_by_the_program(error: Error) -> bool:
+    return any(one.own and one.code.startswith("raise") for one in error.frames[:1])
 
 
 def failure_identity(error: Error) -> Identity:

@@ -49,6 +49,7 @@ KINDS = {
     "odd_shape": Kind("tool", "unusual"),
     "odd_keys": Kind("tool", "unusual"),
     "odd_size": Kind("tool", "unusual"),
+    "reply_unlike": Kind("model", "unusual"),
     "odd_input": Kind("undetermined", "unusual"),
     "loop": Kind("model", "wrong"),
     "odd_loop": Kind("undetermined", "unusual"),

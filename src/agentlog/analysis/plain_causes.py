@@ -181,6 +181,7 @@ class PlainCauses:
             return None
         if own.step.tag == "llm":
             is_alone = all(step.tag == "llm" or asker(step) for step in trail.sources)
+            is_alone |= call_checks.is_too_long(own.step)  # A result that filled it has a finding.
             is_alone &= not any(rejections.cannot_be_serialised(step, self._error) for step in trail.causes)
         elif asker(own.step):
             is_alone = set(trail.sources) <= {own.step, asker(own.step)} or self._broke_on_nothing_given

@@ -26,6 +26,7 @@ from agentlog.short_text import clip
 
 MAX_RIVALS = 5
 
+_SERVER_ERROR = re.compile(r"\b5\d\d\b")
 _INVARIANT = re.compile(r'invariant violated by "(.*?)": ', re.DOTALL)
 
 
@@ -47,6 +48,8 @@ def verdict_on(case: Investigation) -> Verdict:
     audit = Audit(case)
     if case.trail.cut_off:
         found = Verdict(_died_with_its_process(*case.trail.cut_off), "near")
+    elif cause := _behind_a_server_error(case):
+        found = Verdict(cause, "near")
     elif case.incident:
         found = _broken_invariant(case.incident) or _behind_exception(case, audit, case.incident)
     elif case.symptom is None:
@@ -89,6 +92,21 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
         cause = Finding(cause.step, "value_rejected", rejections.refusal_by(validator), cause.others)
     is_tied = cause.step in audit.upstream and not (trail.is_a_guess or cause.step in trail.unlike)
     return Verdict(cause, "trail" if is_tied or cause.step is trail.raised_in else "near")
+
+
+def _behind_a_server_error(case: Investigation) -> Finding | None:
+    """A test or a client failed on a status, with which the program answered just one of its own requests."""
+    said = _SERVER_ERROR.findall(case.incident.root_error.message[:200]) if case.incident else []
+    failed = [
+        one
+        for one in case.all_failures
+        if one.how == "in a request" and one is not case.incident
+        if (closed := one.step.session.closed) and str(closed.http_status) in said
+    ]
+    if len(failed) != 1 or failed[0].count > 1:
+        return None
+    served = case.about(failed[0])
+    return _behind_exception(served, Audit(served), failed[0]).cause
 
 
 def _only_tells_of_a_refusal(cause: Finding) -> bool:

@@ -12,8 +12,11 @@ from agentlog.analysis.failures import Incident, core_error, errors_in
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Frame
 
+_AROUND_A_CHECK = re.compile("^(?!RetryError$).*(?:Validat|Retr[iy]|ModelBehavior)")
+"""tenacity's `RetryError` wraps whatever it retried."""
 _OF_A_DEAD_PROCESS = re.compile(
-    r"^(?:BrokenProcessPool|TerminatedWorkerError|WorkerLostError|TimeoutExpired):|died with <Signals"
+    r"^(?:BrokenProcessPool|TerminatedWorkerError|WorkerLostError|TimeoutExpired|ConnectionClosedError):"
+    r"|died with <Signals"
 )
 
 
@@ -89,7 +92,7 @@ def _gist(error: Error) -> tuple[str, str]:
 
 def validator_behind(error: Error) -> Frame | None:
     """The program's own check that raised, where a library called it and then raised an error of its own."""
-    wrappers = (one for one in errors_in(error) if re.search("Validat|Retr[iy]|ModelBehavior", one.type))
+    wrappers = (one for one in errors_in(error) if _AROUND_A_CHECK.search(one.type))
     for outer in wrappers:
         for inner in _wrapped_by(outer):
             # A check may fail in a library that it calls. Whatever is retried may do that too.

@@ -76,6 +76,25 @@ def test_a_traced_server_that_is_given_no_environment_joins_the_run(project):
     assert "return n / divisor" in project.context
 
 
+def test_a_call_in_which_the_server_dies_has_failed(project):
+    dying = SERVER.replace("return len(item)", "os._exit(1)")
+    project.write("shop.py", "import os, agentlog\nagentlog.enable()\n" + dying)
+    source = """
+        import asyncio, sys
+        from mcp import Client, StdioServerParameters
+
+        async def main():
+            async with Client(StdioServerParameters(command=sys.executable, args=["shop.py"])) as client:
+                await client.call_tool("price", {"item": "tea"})
+
+        asyncio.run(main())
+    """
+    project.launch(source, exits=1)
+
+    assert [step.status for step in project.steps if step.tag == "tool"] == ["error", "incomplete"]
+    assert "price was running when its process was stopped" in project.agentlog("why").stdout
+
+
 def test_every_part_of_a_result_or_an_error_is_kept(project):
     source = """
         import asyncio

@@ -13,6 +13,7 @@ from agentlog.analysis.actions import said_by_name
 from agentlog.analysis.checks.obedience import did_as_asked
 from agentlog.analysis.checks.rejections import unusable_values
 from agentlog.analysis.checks.relays import may_only_relay
+from agentlog.analysis.checks.relevance import OF_A_CLASS
 from agentlog.analysis.failures import (
     FrameValues,
     errors_in,
@@ -39,6 +40,7 @@ _OF_TEXT = re.compile(
 _NO_JSON = re.compile(rb"\b(?:never|no|not|without) (?:\w+ )?json")
 _OF_NUMBERS = re.compile("could not convert string to float|invalid literal for int")
 _A_NUMBER = re.compile(r"(?<!\w)(?<!\w-)\d")
+_NO_ATTRIBUTE = re.compile(r"'(?!NoneType)\w+' object has no attribute '(\w+)'")
 _HINT_OF_JSON = re.compile(r"[{\[]")
 _MOST_KEYS = 300
 _LEAST_LIKENESS = 0.8
@@ -63,6 +65,7 @@ def seems_sound(step: Step, case: Investigation) -> bool:
     error = case.incident.root_error
     own = [one for one in case.trail.origins if one.step is step]
     is_proper = any(_is_proper(one, error, case) for one in unusable_values(own, error))
+    is_proper = is_proper or (step.tag == "llm" and _no_reply_would_do(own, error))
     is_proper = is_proper or may_only_relay(step, error, case) or _only_filled_a_template(own, error)
     return is_proper or any(_was_offered(one, error) for one in own) or _is_misspelt(error)
 
@@ -119,6 +122,13 @@ def _is_of_a_text_field(text: str, result: Value) -> bool:
         if len(column) > 1 and not any(map(_A_NUMBER.search, column)):
             return True
     return bool(path and _OF_TEXT.search(str(path[-1]).lower())) and not text[0].isdigit()
+
+
+def _no_reply_would_do(origins: list[Origin], error: Error) -> bool:
+    """The code misuses the SDK's own object, or asks for an attribute that no JSON value has."""
+    if missing := _NO_ATTRIBUTE.match(error.message):
+        return not any(hasattr(kind, missing[1]) for kind in (dict, list, str, int, float))
+    return any(one.by == "id" for one in origins) and OF_A_CLASS.match(error.message) is not None
 
 
 def _only_filled_a_template(origins: list[Origin], error: Error) -> bool:

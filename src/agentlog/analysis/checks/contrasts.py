@@ -111,8 +111,16 @@ def _of_records(column: Column) -> Iterator[Contrast]:
         column = column.where([record.keys() >= keys for record in column.values])
     for key in islice(usual, _MAX_FIELDS) if len(column.path) < 2 else ():
         members = list(map(itemgetter(key), column.values))
-        members = list(map(plain, members)) if dict in map(type, members) else members
+        members = list(map(_comparable, members)) if dict in map(type, members) else members
         yield from among_values(column._replace(values=members, path=(*column.path, key)))
+
+
+class NaN:
+    """Stands for a float that is no number, or infinite. As plain data, it would be text."""
+
+
+def _comparable(member: Any) -> Any:
+    return NaN() if type(member) is dict and member.get("$") == "float" else plain(member)
 
 
 def far_numbers(column: Column) -> Iterator[Contrast]:

@@ -13,7 +13,7 @@ from agentlog.values import plain
 
 _OF_OPERATIONS = ("KeyError", "IndexError", "TypeError", "AttributeError", "ZeroDivisionError")
 _OF_TOO_LITTLE = "IndexError|ZeroDivisionError|KeyError|NoneType"
-_OF_A_CLASS = re.compile(r"'(?!NoneType)[A-Z]\w+' object (?:is not|has no)")
+OF_A_CLASS = re.compile(r"'(?!NoneType)[A-Z]\w+' object (?:is not|has no)")
 """No wording of a request changes what a library's class can do."""
 _LEADS_TO = {
     "odd_nan": r"\bnan\b|float",
@@ -40,7 +40,7 @@ _IN_WORDS = {
 def can_account_for(finding: Finding, error: Error, origins: list[Origin]) -> bool:
     """An error that the program raised on purpose can have any reason."""
     frame, pattern = leading_frame(error), _LEADS_TO.get(finding.kind)
-    if finding.fault == "harness" and not finding.step.failure and _OF_A_CLASS.match(error.message):
+    if finding.fault == "harness" and not finding.step.failure and OF_A_CLASS.match(error.message):
         return False
     if not (frame and pattern and error.type in _OF_OPERATIONS) or frame.code.startswith("raise"):
         return True
@@ -59,6 +59,8 @@ def is_named_by(error: Error, finding: Finding) -> bool:
     said = error.message.partition("\n")[0]
     if words := _IN_WORDS.get(finding.kind):
         return re.search(words, said, re.IGNORECASE) is not None
+    if finding.kind == "reply_unlike":
+        return True  # It is found only by way of the error.
     if finding.kind == "unknown_tool":
         return any(finding.text.startswith(f"it asked for {word},") for word in re.findall(r"[\w-]+", said))
     if finding.kind == "bad_arguments":

@@ -9,6 +9,7 @@ from itertools import compress
 from agentlog.analysis import exchanges
 from agentlog.analysis.checks import call_checks, loops
 from agentlog.analysis.checks.contrasts import LEAST
+from agentlog.analysis.checks.odd_replies import odd_replies
 from agentlog.analysis.checks.relevance import is_named_by
 from agentlog.analysis.checks.result_checks import odd_results, odd_types_among_few
 from agentlog.analysis.failures import OF_THE_WRONG_TYPE
@@ -28,7 +29,7 @@ def odd_steps(jobs: Jobs, leads: Callable[[], Collection[Step]], error: Error | 
     `leads` gives the steps that the symptom is known to stem from. Where there are some, only they and the
     newest of a busy tool's calls are compared.
     """
-    found = list(_of_models(jobs))
+    found = list(_of_models(jobs, error))
     for steps in jobs.by_name.values():
         if len(steps) > NEWEST_CALLS and (known := leads()):
             border = steps[-NEWEST_CALLS]
@@ -65,7 +66,7 @@ def _returned(steps: list[Step]) -> list[Step]:
     return [step for step in compress(steps, stored_results(steps)) if step.end and step.end.status == "ok"]
 
 
-def _of_models(jobs: Jobs) -> Iterator[Finding]:
+def _of_models(jobs: Jobs, error: Error | None) -> Iterator[Finding]:
     # A fork sends its samples again on purpose.
     answered = [step for step in jobs.model_calls if step.answer and "arm" not in step.fields]
     yield from call_checks.cut_replies([step for step in jobs.model_calls if step.answer])
@@ -74,4 +75,6 @@ def _of_models(jobs: Jobs) -> Iterator[Finding]:
     yield from loops.of_tool_requests(answered)
     for job in jobs.of_models:
         newest = job[-NEWEST_REPLIES:]
-        yield from loops.of_replies([one for one in newest if one.answer and "arm" not in one.fields])
+        replies = [one for one in newest if one.answer and "arm" not in one.fields]
+        yield from loops.of_replies(replies)
+        yield from odd_replies(replies, error) if error else ()

@@ -16,6 +16,7 @@ CLEAR = 0.8
 WORTH_A_LOOK = 0.05
 MOST_LEADS = 3
 MOST_REASONS = 2
+LEAST_IN_A_BATCH = 3
 
 _GAVE_A_VALUE = {"source", "pointed_at", "not_sent", "last_turn"}
 _IN_THE_ERROR = {"quoted", "pointed_at", "not_sent"}
@@ -88,9 +89,19 @@ def _may_be_named(lead: Lead, scene: Scene) -> bool:
     is_near = step in scene.audit.upstream or any(one.name == step.name for one in scene.sources)
     if not is_near or scene.audit.is_untraced or scene.audit.was_answered_by_another(step):
         return False
-    if not scene.findings(step) and code_faults.seems_sound(step, scene.case):
+    if not scene.findings(step) and (
+        code_faults.seems_sound(step, scene.case) or _is_only_the_newest(lead, scene)
+    ):
         return False
     is_of_the_system = scene.error.message.startswith("[Errno ")
     is_elsewhere = trail.is_a_guess or is_of_the_system or code_faults.is_about_the_code(scene.error)
     is_in_the_error = _IN_THE_ERROR.intersection(lead.signs) and "not callable" not in scene.error.message
     return not is_elsewhere or bool(scene.findings(step) or is_in_the_error)
+
+
+def _is_only_the_newest(lead: Lead, scene: Scene) -> bool:
+    """The source allows any call of a batch, and no value was traced to this one."""
+    step, trail = lead.step, scene.trail
+    is_traced = any(one.step is step for one in trail.origins) or _IN_THE_ERROR.intersection(lead.signs)
+    is_a_guess = step in scene.sources and not (is_traced or trail.raised_in or trail.run)
+    return is_a_guess and len(scene.case.jobs.by_name[step.name]) >= LEAST_IN_A_BATCH

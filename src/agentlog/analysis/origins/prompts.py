@@ -56,6 +56,8 @@ def _marks(step: Step, was_given: Callable[[Step, Any], bool], lines: set[str]) 
     if step.answer:
         reply = exchanges.answer_text(step)[:200]
         return [reply] if len(reply) >= _LEAST_OF_A_REPLY and not exchanges.was_shown(step, reply) else []
+    if step.result and step.result.d.get("t") == "float" and type(step.result.data) is dict:
+        return [f" {step.result.d.get('v')}"]  # NaN or infinity, which equals nothing.
     leaves = (
         (leaf for form in comparable(step.result)[:1] for leaf in telling_leaves(form)) if step.result else ()
     )

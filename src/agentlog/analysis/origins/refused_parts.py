@@ -23,7 +23,9 @@ _RESULT_IDS = ("tool_call_id", "tool_use_id", "call_id")
 _RESULT_FIELDS = ("content", "output")
 _GONE = re.compile(r"(?i)not found|expired|no longer")
 _NOTHING = re.compile(r"(?i)empty|\bnull\b|\bblank\b|whitespace")
-_NOT_TEXT = re.compile(r"(?i)(?:expected|should be|must be).{0,20} string")
+_OF_A_FORM = re.compile(
+    r"(?i)(?:expected|should be|must be).{0,20} (?:string|array|list)|(?:string|array) expected"
+)
 _TERM = re.compile(r"[`'](\w+)[`']")
 _ID = re.compile(r"\b[a-z]+_[\w-]*\d[\w-]*")
 
@@ -37,9 +39,10 @@ def maker_of_refused_part(call: Step, finder: Origins) -> Origin | None:
     earlier = list(islice(ended, NEWEST_STEPS))
     replies = [step for step in earlier if step.request and step.answer][:NEWEST_REPLIES]
     if pointed := pointed_in_request(message, call):
-        if type(pointed.value) is dict and _NOT_TEXT.search(message):
-            return None  # A tool may return a record, which the harness must write out as text.
-        maker = _tool_behind(pointed, earlier) or _writer_of(pointed, replies)
+        tool = _tool_behind(pointed, earlier)
+        if tool and pointed.value is not None and _OF_A_FORM.search(message):
+            return None  # It is for the harness to give a result the form that the provider takes.
+        maker = tool or _writer_of(pointed, replies)
         if maker and maker.answer and _was_dropped(message, pointed, maker):
             return None
         if maker is None and type(pointed.value) is str and pointed.item.get("role") != "assistant":

@@ -11,7 +11,7 @@ import gc
 import sys
 import traceback
 from collections.abc import Iterable
-from types import FrameType, TracebackType
+from types import FrameType, MethodType, TracebackType
 from typing import Any
 
 from agentlog.capture import lifecycle, sources, switch
@@ -89,8 +89,15 @@ def _record(error: SystemExit, code: object) -> None:
     if type(code) is str:
         fact["message"] = cut(kept_message(code), MAX_MESSAGE_CHARS)
     lifecycle.record_fact(EXIT_FACT, fact)
-    if not isinstance(cause := error.__cause__ or error.__context__, SystemExit):
+    if not isinstance(cause := error.__cause__ or error.__context__ or _shown_by_click(error), SystemExit):
         error_steps.report(cause, BEFORE_EXIT)
+
+
+def _shown_by_click(error: SystemExit) -> BaseException | None:
+    """click exits after its handler, and then holds only the method that printed the exception."""
+    in_click = (frame for frame, _ in _stack(error) if frame.f_globals.get("__name__") == "click.core")
+    shown = next((frame.f_locals.get("report") for frame in in_click), None)
+    return shown.__self__ if type(shown) is MethodType and isinstance(shown.__self__, Exception) else None
 
 
 def _stack(error: SystemExit) -> Iterable[tuple[FrameType, int]]:

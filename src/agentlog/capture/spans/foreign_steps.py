@@ -134,7 +134,7 @@ class ForeignStep(OpenStep):
     def _status(self, span: ReadableSpan, events: Events) -> Outcome:
         raised = [found.get(names.EXCEPTION_TYPE) for name, found in events if name == names.EXCEPTION_EVENT]
         code = span.status.status_code.name
-        has_failed = code == "ERROR" or (bool(raised) and code != "OK")
+        has_failed = code == "ERROR" or (bool(raised or (self.report and self.report.error)) and code != "OK")
         if self.failure is not None:
             return "error" if has_failed else "ok"
         if steered := getattr(span, OUTCOME_ON_SPAN, None):

@@ -1,0 +1,34 @@
+"""`why` names the one reply of many that is at fault, and never the newest for being the newest."""
+
+import pytest
+
+from agentlog.views.why import why, why_text
+from tests.views import investigating
+
+# The fault, its step, and words of the reason.
+EXPECTED = {
+    "other_key": ("model", 3, "lacks score and has rating in 1 of 8 replies"),
+    "null_score": ("model", 3, "score: None in 1 of 8 replies"),
+    "empty_reply": ("model", 3, "no text"),
+    "refusal": ("model", 3, "it refused"),
+    "odd_reply_and_another_key": ("undetermined", None, "cannot tell"),
+    "records_that_are_sorted": ("undetermined", None, "cannot tell"),
+    "reply_object_used_as_a_record": ("undetermined", None, "cannot tell"),
+    "method_that_no_text_has": ("undetermined", None, "cannot tell: the failing values"),
+    "nan_in_a_record": ("tool", 7, "amount: NaN in 1 of 7 calls"),
+    "nan_in_a_prompt": ("tool", 1, "NaN"),
+    "overflow_by_the_program": ("harness", 2, "maximum context length"),
+}
+
+
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    return investigating.run(tmp_path_factory.mktemp("batches"), "batches.py")
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_the_verdict(recorded, name):
+    verdict, (fault, step, words) = why(investigating.session(recorded, f"{name}.Chat")), EXPECTED[name]
+
+    assert (verdict["fault"], verdict["step"]) == (fault, step), why_text(verdict)
+    assert words in verdict["reason"]
