@@ -40,7 +40,7 @@ def maker_of_refused_part(call: Step, finder: Origins) -> Origin | None:
     replies = [step for step in earlier if step.request and step.answer][:NEWEST_REPLIES]
     if pointed := pointed_in_request(message, call):
         tool = _tool_behind(pointed, earlier)
-        if tool and pointed.value is not None and _OF_A_FORM.search(message):
+        if tool and pointed.value and _OF_A_FORM.search(message):
             return None  # It is for the harness to give a result the form that the provider takes.
         maker = tool or _writer_of(pointed, replies)
         if maker and maker.answer and _was_dropped(message, pointed, maker):
