@@ -12,6 +12,8 @@ EXPECTED = {
     "empty_reply": ("model", 3, "no text"),
     "refusal": ("model", 3, "it refused"),
     "odd_reply_and_another_key": ("undetermined", None, "cannot tell"),
+    "null_of_a_reply_and_none_of_a_tool": ("tool", 9, "load_template"),
+    "null_that_was_asked_for": ("undetermined", None, "cannot tell"),
     "records_that_are_sorted": ("undetermined", None, "cannot tell"),
     "reply_object_used_as_a_record": ("undetermined", None, "cannot tell"),
     "method_that_no_text_has": ("undetermined", None, "cannot tell: the failing values"),

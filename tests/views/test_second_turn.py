@@ -114,3 +114,32 @@ def test_a_status_that_the_client_fails_on_leads_to_what_failed_in_the_request(p
 
     assert (verdict["fault"], verdict["name"], verdict["link"]) == ("tool", "get_user", "near")
     assert verdict["symptom"]["error"] == "AssertionError: got 500"
+
+
+def test_the_last_call_before_an_exit_is_a_lead_if_it_failed(project):
+    project.launch(EXITS.replace("    sys.exit(1)", "sys.exit(1)") % ("", "pass"), exits=1)
+    verdict = why(project.recording)
+
+    assert (verdict["step"], [lead["name"] for lead in verdict["leads"]]) == (None, ["charge"])
+
+
+@pytest.mark.parametrize("run", ["asyncio.run(in_a_group())", "retry(stop=stop_after_attempt(2))(cents)()"])
+def test_every_view_gives_the_error_within_a_task_groups_or_tenacitys(project, run):
+    source = f"""
+        import asyncio
+        from tenacity import retry, stop_after_attempt
+
+        def cents():
+            return {{}}["amount"] * 100
+
+        async def in_a_group():
+            async with asyncio.TaskGroup() as group:
+                group.create_task(asyncio.to_thread(cents))
+
+        {run}
+    """
+    project.launch(source, exits=1)
+
+    for view in ("why", "failures"):
+        assert "KeyError: 'amount' at app.py:5 cents" in project.agentlog(view).stdout
+    assert project.lines("error")[0]["at"] == "app.py:5 cents"

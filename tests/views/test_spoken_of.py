@@ -23,6 +23,7 @@ EXPECTED = {
         for api in ("Chat", "Responses", "Messages")
     },
     "answered_on_the_third_try.Chat": ("undetermined", None, None),
+    "another_document_is_answered.Chat": ("model", "call_failed", 2),
     "braces_in_a_template.Chat": ("undetermined", None, None),
     "short_piece_of_an_earlier_reply.Chat": ("model", "value_rejected", 2),
     "thinking_dropped.Messages": ("harness", "request_refused", 2),

@@ -163,3 +163,8 @@ def was_shown(step: Step, data: str | float) -> bool:
     return any(
         json.dumps(data, ensure_ascii=flag)[1:-1].encode(errors="replace") in body for flag in (True, False)
     )
+
+
+def embedding_width(call: Step) -> int:
+    shape = call.answer and call.answer.out and call.answer.out.get("sh")
+    return int(found[1]) if (found := re.search(r"(\d+)\)$", str(shape))) else 0

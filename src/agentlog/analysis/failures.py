@@ -77,7 +77,7 @@ class Incident:
     def root_error(self) -> Error:
         """What went wrong: the program's `raise AppError(…) from error` only says that something did."""
         error = core_error(self.failure.error)
-        while error.cause and (error.type == "RetryError" or _was_raised_by_the_program(error)):
+        while error.cause and _only_wraps(error, error.cause):
             error = core_error(error.cause)
         return error
 
@@ -99,8 +99,11 @@ class Incident:
         return self.how in (None, "logged")
 
 
-def _was_raised_by_the_program(error: Error) -> bool:
-    return any(one.own and one.code.startswith("raise") for one in error.frames[:1])
+def _only_wraps(error: Error, cause: Error) -> bool:
+    """One that a handler raised without `from` may have a reason of its own, unless it quotes the other."""
+    is_the_programs = any(one.own and one.code.startswith("raise") for one in error.frames[:1])
+    is_tied = not error.implicit_cause or bool(cause.message and cause.message in error.message)
+    return is_the_programs and is_tied
 
 
 def failure_identity(error: Error) -> Identity:
@@ -128,10 +131,10 @@ def errors_in(error: Error) -> list[Error]:
 
 
 def core_error(error: Error) -> Error:
-    """Task groups wrap whatever leaves them, so a group of one stands for its member."""
-    while len(error.members) == 1:
-        error = error.members[0]
-    return error
+    """Task groups and tenacity wrap whatever leaves them, so such an error stands for the one within."""
+    if len(error.members) == 1:
+        return core_error(error.members[0])
+    return core_error(error.cause) if error.cause and error.type == "RetryError" else error
 
 
 def is_of_parsing(error: Error) -> bool:

@@ -33,10 +33,8 @@ class PlainCauses:
         self._own = audit.failure_at(case.trail.raised_in) if case.trail.raised_in else None
 
     def cause(self) -> Finding | None:
-        if outage := self._outage():
+        if outage := self._outage() or self._trail.outlasted:
             return outage
-        if slow := call_checks.outlasted_the_wait(self._error, self._case.steps[-MAX_CALLS_CHECKED:]):
-            return slow
         described = self._described_by_the_error()
         if described and described.fault == "harness":
             return described  # No earlier fault excuses a request that was put together wrongly.
@@ -90,7 +88,8 @@ class PlainCauses:
         """Its tool fed the failing value, and no value that was traced elsewhere has the type too."""
         is_fed = any(step.name == finding.step.name for step in self._trail.sources)
         is_explained = rejections.pointed_at(self._trail.origins, self._error) not in (None, finding.step)
-        return is_fed and finding.count == 1 and self._audit.is_in_the_error(finding) and not is_explained
+        is_in_the_error = finding.kind == "reply_unlike" or self._audit.is_in_the_error(finding)
+        return is_fed and finding.count == 1 and is_in_the_error and not is_explained
 
     def _is_clear(self, finding: Finding) -> bool:
         """Not if the fault may have been handed to the step, or the run went on another way."""
@@ -193,8 +192,10 @@ class PlainCauses:
 
     @property
     def _broke_on_nothing_given(self) -> bool:
-        """It did not raise on purpose, and no value on its failing line is from another step."""
-        return self._trail.is_a_guess and not self._audit.gave_up
+        """Not on purpose, nor on another step's value, nor after a tool that changed something."""
+        earlier = (step for step in self._audit.upstream if step.tag == "tool")
+        is_untouched = not any(map(self._case.actions.took_effect, earlier))
+        return self._trail.is_a_guess and not self._audit.gave_up and is_untouched
 
     def _refused_shared_state(self, tool: Step) -> bool:
         """It refused an argument that earlier calls of its agent or graph may have had a part in."""

@@ -68,9 +68,10 @@ def _answered_elsewhere(failed: Step, steps: list[Step]) -> Iterator[Step]:
 
 def _is_a_fallback(call: Step, failed: Step) -> bool:
     asked = exchanges.new_input(failed) if failed.status == "error" else []
-    old, new = "".join(asked[-1:]), "".join(exchanges.new_input(call)[-1:])
+    again = exchanges.new_input(call)
+    old, new = "".join(asked[-1:]), "".join(again[-1:])
     is_shortened = is_too_long(failed) and len(new) < len(old) and new[:_SAME_START] == old[:_SAME_START]
-    return bool(old) and (old == new or is_shortened)
+    return bool(old) and ((old == new and set(asked) <= set(again)) or is_shortened)
 
 
 def _stands_in(call: Step, failed: Step) -> bool:

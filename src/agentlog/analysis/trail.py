@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 MAX_FOLLOWED = 12
 MAX_HOPS = 4
 MAX_ALIKE = 3
+NEWEST_WAITED_FOR = 300
 
 
 @dataclass(slots=True)
@@ -45,6 +46,8 @@ class Trail:
     """The same for the other values, and the steps that the failure happened inside."""
     run: list[Step] = field(default_factory=list)
     """The calls of the agent's run that a framework raised in, the oldest first."""
+    outlasted: Finding | None = None
+    """The call that the program stopped waiting for."""
     cut_off: list[Step] = field(default_factory=list)
     """The steps that were running in other processes, if the failure says that one died."""
     refused: Origin | None = None
@@ -89,6 +92,10 @@ def trail_from(
     trail.raised_in = next((step for step in reversed(crossed) if step.tag in ("tool", "llm")), None)
     trail.run = calls_behind(incident, finder.steps) if incident else []
     trail.cut_off = cut_off_by(incident, finder.steps) if incident else []
+    if incident and incident.root_error.type == "TimeoutError":
+        from agentlog.analysis.checks.call_checks import outlasted_the_wait
+
+        trail.outlasted = outlasted_the_wait(incident, finder.steps[-NEWEST_WAITED_FOR:])
     central = [origin.step for origin in links.origins if origin.is_central]
     others = [origin.step for origin in links.origins if not origin.is_central]
     # Of a list's sources, the odd one comes first, or the one whose item a library was working on.
@@ -108,7 +115,8 @@ def trail_from(
     if incident and trail.run and is_a_limit(incident.root_error):
         turn += {step.name: step for step in trail.run[-MAX_HOPS:]}.values()
     nearest = [*refused, *([trail.refused.step] if trail.refused else []), *turn, *trail.sources]
-    causes = trail.follow(finder, [*trail.cut_off, *nearest], trail.handlers)
+    unfinished = [trail.outlasted.step] if trail.outlasted else trail.cut_off
+    causes = trail.follow(finder, [*unfinished, *nearest], trail.handlers)
     causes += trail.follow(finder, [], raised_in)
     if trail.refused and trail.refused.by == "equal":
         trail.links[refused[0]] = [trail.refused, *trail.links[refused[0]]]

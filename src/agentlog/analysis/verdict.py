@@ -10,7 +10,7 @@ from typing import Literal
 from agentlog.analysis.actions import has_failed
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
 from agentlog.analysis.checks import call_checks, rejections
-from agentlog.analysis.failures import Incident, errors_in
+from agentlog.analysis.failures import Incident, errors_in, leading_frame
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.leads.scene import Scene
@@ -18,8 +18,8 @@ from agentlog.analysis.leads.weighing import Lead, clear_cause, leads_in
 from agentlog.analysis.origins.source_flow import last_name
 from agentlog.analysis.plain_causes import PlainCauses
 from agentlog.analysis.recovery import is_expected
-from agentlog.analysis.wrapping import validator_behind
-from agentlog.journal import suites
+from agentlog.analysis.wrapping import is_of_a_pool, validator_behind
+from agentlog.journal import results, suites
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Frame
 from agentlog.short_text import clip
@@ -27,6 +27,7 @@ from agentlog.short_text import clip
 MAX_RIVALS = 5
 
 _SERVER_ERROR = re.compile(r"\b5\d\d\b")
+_OF_A_STATUS = re.compile(r"(?i)status|http|server error")
 _INVARIANT = re.compile(r'invariant violated by "(.*?)": ', re.DOTALL)
 
 
@@ -46,8 +47,8 @@ class Verdict:
 
 def verdict_on(case: Investigation) -> Verdict:
     audit = Audit(case)
-    if case.trail.cut_off:
-        found = Verdict(_died_with_its_process(*case.trail.cut_off), "near")
+    if case.incident and case.trail.cut_off:
+        found = Verdict(_died_with_its_process(case.incident, *case.trail.cut_off), "near")
     elif cause := _behind_a_server_error(case):
         found = Verdict(cause, "near")
     elif case.incident:
@@ -57,6 +58,7 @@ def verdict_on(case: Investigation) -> Verdict:
     elif case.symptom.kind == "ending":
         quoted = _quoted_at_the_exit(case.symptom.text, audit)
         found = Verdict(quoted, "trail") if quoted else Verdict(_never_returned(case), "alone")
+        found.leads = [] if found.cause else _last_before_the_exit(case, audit)
     else:
         cause = _behind_outcome(case, audit)
         found = Verdict(cause, "trail" if cause and cause.step in case.trail.causes else "near")
@@ -96,7 +98,11 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
 
 def _behind_a_server_error(case: Investigation) -> Finding | None:
     """A test or a client failed on a status, with which the program answered just one of its own requests."""
-    said = _SERVER_ERROR.findall(case.incident.root_error.message[:200]) if case.incident else []
+    error = case.incident.root_error if case.incident else None
+    frame = leading_frame(error) if error else None
+    if not (error and _OF_A_STATUS.search(f"{error.type} {error.message[:200]} {frame and frame.code}")):
+        return None
+    said = _SERVER_ERROR.findall(error.message[:200])
     failed = [
         one
         for one in case.all_failures
@@ -153,6 +159,13 @@ def _fault_alone(case: Investigation, audit: Audit) -> Finding | None:
     return next(filter(counts, audit.standing), None)
 
 
+def _last_before_the_exit(case: Investigation, audit: Audit) -> list[Lead]:
+    """The program caught a call's failure and got no further, but may have exited for another reason."""
+    last = None if case.recording.session.was_stopped else results.last_call(case.steps)
+    is_unresolved = last and last.status == "error" and any(one.step is last for one in audit.standing)
+    return [Lead(last, 0, ["caught"])] if last and is_unresolved else []
+
+
 def _quoted_at_the_exit(ending: str, audit: Audit) -> Finding | None:
     """The one failed call whose error the program repeats as its reason to exit."""
     failed = (one for one in audit.standing if one.is_wrong and has_failed(one.step))
@@ -160,10 +173,9 @@ def _quoted_at_the_exit(ending: str, audit: Audit) -> Finding | None:
     return found[-1] if len({one.step.name for one in found}) == 1 else None
 
 
-def _died_with_its_process(step: Step, *rivals: Step) -> Finding | None:
-    """A pool ends all its workers when one dies, so the record does not tell that one from the rest."""
+def _died_with_its_process(incident: Incident, step: Step, *rivals: Step) -> Finding | None:
     text = f"{step.name} was running when its process was stopped"
-    return None if rivals else Finding(step, "never_returned", text)
+    return None if rivals or is_of_a_pool(incident) else Finding(step, "never_returned", text)
 
 
 def _never_returned(case: Investigation) -> Finding | None:

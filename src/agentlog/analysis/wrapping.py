@@ -14,10 +14,8 @@ from agentlog.journal.records import Error, Frame
 
 _AROUND_A_CHECK = re.compile("^(?!RetryError$).*(?:Validat|Retr[iy]|ModelBehavior)")
 """tenacity's `RetryError` wraps whatever it retried."""
-_OF_A_DEAD_PROCESS = re.compile(
-    r"^(?:BrokenProcessPool|TerminatedWorkerError|WorkerLostError|TimeoutExpired|ConnectionClosedError):"
-    r"|died with <Signals"
-)
+_OF_A_DEAD_WORKER = ("BrokenProcessPool", "TerminatedWorkerError", "WorkerLostError")
+_OF_A_DEAD_PROCESS = re.compile(r"^(?:TimeoutExpired|ConnectionClosedError):|died with <Signals")
 
 
 def without_relays(found: list[Incident]) -> list[Incident]:
@@ -43,6 +41,7 @@ def without_relays(found: list[Incident]) -> list[Incident]:
             if inner and inner.how is None and inner not in kept and inner is not outer:
                 lead, rest = (inner, whole) if _is_a_librarys_note(whole) else (whole, inner)
                 whole = replace(lead, wrapped=lead.wrapped + rest.all_steps)
+                whole.was_retried |= whole.was_handled and inner.was_retried
                 relayed.add(inner)
         kept[outer] = whole
     return list(kept.values())
@@ -76,14 +75,27 @@ def _joined(outer: Incident, relay: Error, worker: Incident) -> Incident:
 
 
 def cut_off_by(incident: Incident, steps: list[Step]) -> list[Step]:
-    """If it says that a worker or child process died: the innermost open steps of other processes."""
+    """If it says that a worker or child process died: the innermost steps that were open there."""
     errors = errors_in(incident.failure.error)
-    if not any(_OF_A_DEAD_PROCESS.search(f"{one.type}: {one.message[-200:]}") for one in errors):
+    said = [one.message for one in errors if _OF_A_DEAD_PROCESS.search(f"{one.type}: {one.message[-200:]}")]
+    if not (said or is_of_a_pool(incident)):
         return []
     here, moment = incident.step.session.info.process, incident.failure.at
     unfinished = [one for one in steps if one.end is None and one.started < moment]
     around = {one.parent for one in unfinished}
-    return [one for one in unfinished if one not in around and one.session.info.process != here]
+
+    def is_meant(step: Step) -> bool:
+        words = step.session.info.command[1:]
+        is_its_command = words and all(word.rpartition("/")[2] in said[0] for word in words)
+        return bool(is_its_command) or step.parent in incident.all_steps
+
+    elsewhere = (one for one in unfinished if one not in around and one.session.info.process != here)
+    return [one for one in elsewhere if not said or is_meant(one)]
+
+
+def is_of_a_pool(incident: Incident) -> bool:
+    """A pool ends all its workers when one dies, and that one may have been in no step."""
+    return any(one.type in _OF_A_DEAD_WORKER for one in errors_in(incident.failure.error))
 
 
 def _gist(error: Error) -> tuple[str, str]:

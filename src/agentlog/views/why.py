@@ -16,7 +16,7 @@ from agentlog.analysis.value_trail import ValueTrail
 from agentlog.analysis.verdict import Verdict, verdict_on
 from agentlog.analysis.wrapping import validator_behind
 from agentlog.journal.recording import Recording, Step
-from agentlog.short_text import clip, compact
+from agentlog.short_text import clip, compact, counted
 from agentlog.terminal import one_line
 from agentlog.views.context.function_lines import function_line
 from agentlog.views.context.step_lines import reference
@@ -188,7 +188,7 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
             "nothing sets this task apart from those that passed" if has_peers else "no step is plainly wrong"
         )
     if case.trail.cut_off:
-        return f"cannot tell: a process was stopped while {len(case.trail.cut_off)} steps were running"
+        return f"cannot tell: a process died, which cut off {counted(len(case.trail.cut_off), 'step')} below"
     if case.trail.run and case.incident and is_a_limit(case.incident.root_error):
         if any(one.is_loop and one.step in case.trail.run for one in found.others):
             return "cannot tell: the agent repeated itself until its turns ran out"

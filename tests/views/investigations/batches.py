@@ -52,6 +52,26 @@ def odd_reply_and_another_key(_):
 
 
 @CASES.append
+def null_of_a_reply_and_none_of_a_tool(_):
+    @agentlog.tool("load_template")
+    def load_template(name):
+        return {}.get(name)
+
+    scores('{"score": null}')
+    template = load_template("summary.txt")
+    template.upper()
+
+
+@CASES.append
+def null_that_was_asked_for(_):
+    said = [f'{{"score": {score}}}' for score in (1, 2, "null", 4, 5, 6)]
+    rows = [
+        json.loads(complete(one, f"Score review {at}, or give null.").content) for at, one in enumerate(said)
+    ]
+    rows.sort(key=lambda row: row["score"])
+
+
+@CASES.append
 def records_that_are_sorted(_):
     rows = [json.loads(reply) for reply in scores('{"score": 3}')]
     sorted(rows)

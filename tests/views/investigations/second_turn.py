@@ -1,7 +1,7 @@
 """An agent's first tool call works, and something plain goes wrong with the second."""
 
 import json
-import time
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pydantic
@@ -10,6 +10,7 @@ from harness import OPENAI, SYSTEM, Chat, ask, run_all
 import agentlog
 
 CASES = []
+AT_THE_END = threading.Event()
 
 
 @agentlog.tool("lookup")
@@ -73,13 +74,15 @@ def outage_in_a_result(api):
 
 @CASES.append
 def tool_that_outlasts_the_wait(api):
-    waits = iter([None, 0.05])
+    waits, began = iter([None, 0.05]), threading.Event()
 
     def in_a_thread(work):
-        with ThreadPoolExecutor() as pool:
-            return pool.submit(work).result(timeout=next(waits))
+        future, limit = ThreadPoolExecutor().submit(work), next(waits)
+        if limit:
+            began.wait()
+        return future.result(timeout=limit)
 
-    agent(api, agentlog.tool("lookup")(lambda customer: time.sleep(1)), run=in_a_thread)
+    agent(api, agentlog.tool("lookup")(lambda customer: began.set() or AT_THE_END.wait()), run=in_a_thread)
 
 
 def complete(turn, **settings):
@@ -108,3 +111,4 @@ def typed_reply_that_is_cut(_):
 
 
 run_all(CASES, [Chat])
+AT_THE_END.set()

@@ -52,7 +52,7 @@ def cut_reply(api):
 @CASES.append
 def cut_reply_and_another_error(api):
     send(api, {"text": "The sum is", "cut": True})
-    raise RuntimeError("the printer is offline")
+    raise RuntimeError("pickle data was truncated")
 
 
 @CASES.append
@@ -73,6 +73,12 @@ def answered_on_the_third_try(api):
         with contextlib.suppress(Exception):
             send(api, {"status": 429}, QUESTION * tries)
     send(api, {"text": "Nothing."}, QUESTION * 3)
+
+
+def another_document_is_answered(api):
+    for document, turn in (("one", {"status": 500}), ("two", {"status": 500}), ("three", {"text": "Fine."})):
+        with contextlib.suppress(Exception):
+            api.send({"x-turn": json.dumps(turn)}, f"Document {document}", QUESTION)
 
 
 def braces_in_a_template(api):
@@ -97,5 +103,6 @@ def thinking_dropped(api):
 
 
 run_all(CASES)
-run_all([answered_on_the_third_try, braces_in_a_template, short_piece_of_an_earlier_reply], [Chat])
+run_all([answered_on_the_third_try, another_document_is_answered], [Chat])
+run_all([braces_in_a_template, short_piece_of_an_earlier_reply], [Chat])
 run_all([thinking_dropped], [Messages])

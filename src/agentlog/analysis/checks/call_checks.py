@@ -13,6 +13,7 @@ from agentlog.analysis.checks import contrasts
 from agentlog.analysis.failures import (
     OF_THE_WRONG_TYPE,
     FrameValues,
+    Incident,
     error_text,
     leading_frame,
     operands,
@@ -21,7 +22,6 @@ from agentlog.analysis.failures import (
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.origins.sightings import is_number, leaves
 from agentlog.journal.recording import Step
-from agentlog.journal.records import Error
 from agentlog.short_text import clip, counted
 from agentlog.values import Value, plain
 
@@ -161,16 +161,18 @@ def met_an_outage(call: Step) -> bool:
     return call.failure is not None and OUTAGE.search(call.failure.error.type) is not None
 
 
-def outlasted_the_wait(error: Error, steps: list[Step]) -> Finding | None:
+def outlasted_the_wait(incident: Incident, steps: list[Step]) -> Finding | None:
     """A thread cannot be cancelled, so the call that the program stopped waiting for goes on unharmed."""
-    raiser = error.frames[0] if error.type == "TimeoutError" and error.frames else None
+    raiser = next(iter(incident.root_error.frames), None)
     limit = (raiser.values | raiser.locals).get("timeout") if raiser and not raiser.own else None
     calls = [step for step in steps if step.tag in ("tool", "llm")]
     if not (limit and calls and is_number(limit.data)) or calls[-1].status not in ("ok", "incomplete"):
         return None
     last = calls[-1]
     rivals = (one for one in calls[:-1] if one.end is None or one.end.ended > last.started)
-    if (last.ms is not None and last.ms < 1_000 * limit.data) or any(rivals):
+    is_too_short = last.end and last.end.ended - last.started < limit.data * 1e9
+    was_over = last.end and last.end.ended < incident.failure.at - limit.data * 1e9
+    if is_too_short or was_over or any(rivals):
         return None
     return Finding(
         last, "never_returned", f"{last.name} took longer than the {limit.data:g} s that the program waits"
@@ -243,7 +245,7 @@ def odd_inputs(calls: list[Step]) -> Iterator[Finding]:
 
 def other_embedding_model(calls: list[Step]) -> Iterator[Finding]:
     """Vectors of two models or sizes cannot be compared, so a late switch is nearly always a mistake."""
-    spaces = {step: (step.name, _width(step)) for step in calls}
+    spaces = {step: (step.name, exchanges.embedding_width(step)) for step in calls}
     counts = Counter(spaces.values())
     for usual, count in counts.most_common(1) if len(counts) > 1 else ():
         last = next(step for step in reversed(calls) if spaces[step] == usual)
@@ -253,8 +255,3 @@ def other_embedding_model(calls: list[Step]) -> Iterator[Finding]:
             if step.started > last.started and (name != usual[0] or (width and usual[1])):
                 text = f"it embeds with {new}, after {counted(count, 'call')} with {old}"
                 yield Finding(step, "other_embedding_model", text, (last,))
-
-
-def _width(call: Step) -> int:
-    shape = call.answer and call.answer.out and call.answer.out.get("sh")
-    return int(found[1]) if (found := re.search(r"(\d+)\)$", str(shape))) else 0

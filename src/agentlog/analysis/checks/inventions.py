@@ -13,6 +13,7 @@ from agentlog.journal.records import Error
 from agentlog.short_text import compact
 
 _ID = re.compile(r"(?<![\w-])[A-Za-z]+[-_]?\d{2,}(?![\w-])")
+_NOT_FOUND = re.compile(r"(?i)not found|no such|unknown|does not exist|\b404\b")
 _SEARCHED_CHARS = 300
 _MOST_IDS = 5
 
@@ -23,16 +24,15 @@ def invented_id(trail: Trail, error: Error) -> Finding | None:
 
 
 def sought_in_vain(failure: Finding) -> Finding | None:
-    """A tool failed on what a model wrote, and one of its arguments is such an id."""
-    is_shared = failure.kind in ("tool_failed", "odd_error") and failure.fault == "undetermined"
-    names = (one.data for one in failure.step.args.values() if type(one.data) is str) if is_shared else ()
-    found = (
-        one
-        for name in filter(_ID.fullmatch, names)
-        for call in failure.others
-        for one in _invention(name, call)
-    )
-    return next(found, None)
+    """A tool did not find what a model asked it for, and that is such an id."""
+    tool = failure.step
+    if failure.kind not in ("tool_failed", "odd_error") or failure.fault != "undetermined":
+        return None
+    said = tool.failure.error.message if tool.failure else compact(tool.result and tool.result.data)
+    given = [one.data for one in tool.args.values()]
+    is_a_miss = len(given) == 1 and _NOT_FOUND.search(said[:_SEARCHED_CHARS])
+    names = (one for one in given if type(one) is str and _ID.fullmatch(one) and (is_a_miss or one in said))
+    return next((one for name in names for call in failure.others for one in _invention(name, call)), None)
 
 
 def _failed_on(trail: Trail, error: Error) -> Iterator[tuple[str, Step]]:

@@ -15,6 +15,7 @@ from agentlog.short_text import parsed
 
 LEAST = 3
 
+_MAY_BE_LEFT_OUT = re.compile(r"(?i)\b(?:null|optional|omit|leave out|if any)\b")
 _FENCE = re.compile(r"\A\s*```\w*|```\s*\Z")
 
 
@@ -27,7 +28,8 @@ def odd_replies(calls: list[Step], error: Error) -> Iterator[Finding]:
     column = contrasts.Column(replies, range(len(calls)), "replies", least=LEAST)
     found = [odd for odd in contrasts.among_values(column) if _explains(odd, replies[odd.place], error)]
     for odd in found if len(found) == 1 else ():
-        yield Finding(calls[odd.place], "reply_unlike", odd.text)
+        if not _MAY_BE_LEFT_OUT.search(" ".join(exchanges.new_input(calls[odd.place]))):
+            yield Finding(calls[odd.place], "reply_unlike", re.sub("^None", "no content", odd.text))
 
 
 def _content(call: Step) -> object:

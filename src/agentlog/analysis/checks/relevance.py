@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from agentlog.analysis import exchanges
 from agentlog.analysis.failures import OF_THE_WRONG_TYPE, FrameValues, leading_frame, operands
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.origins.links import Origin
@@ -30,8 +31,7 @@ _IN_WORDS = {
     "odd_nan": r"\bnan\b",
     "result_missing": _OF_UNPAIRED_CALLS,
     "tool_call_missing": _OF_UNPAIRED_CALLS,
-    "other_embedding_model": r"\bshapes\b|dimension|\bdim\b",
-    "reply_cut": r"max_(?:\w+_)?tokens|length limit|token limit|truncated",
+    "reply_cut": r"max_(?:\w+_)?tokens|length limit|token limit",
     "reply_empty": r"empty ?(?:llm ?|model )?(?:response|reply|content|output)|\bno content",
 }
 """By the kind of finding, how an error says that it is about just that."""
@@ -59,8 +59,10 @@ def is_named_by(error: Error, finding: Finding) -> bool:
     said = error.message.partition("\n")[0]
     if words := _IN_WORDS.get(finding.kind):
         return re.search(words, said, re.IGNORECASE) is not None
-    if finding.kind == "reply_unlike":
-        return True  # It is found only by way of the error.
+    if finding.kind == "other_embedding_model":
+        return (
+            re.search(rf"(?i)(?:shape|dim).*\b{exchanges.embedding_width(finding.step)}\b", said) is not None
+        )
     if finding.kind == "unknown_tool":
         return any(finding.text.startswith(f"it asked for {word},") for word in re.findall(r"[\w-]+", said))
     if finding.kind == "bad_arguments":

@@ -93,7 +93,9 @@ def _may_be_named(lead: Lead, scene: Scene) -> bool:
         code_faults.seems_sound(step, scene.case) or _is_only_the_newest(lead, scene)
     ):
         return False
-    is_of_the_system = scene.error.message.startswith("[Errno ")
+    is_of_the_system = scene.error.message.startswith("[Errno ") or (
+        scene.error.type == "TimeoutError" and not trail.raised_in
+    )
     is_elsewhere = trail.is_a_guess or is_of_the_system or code_faults.is_about_the_code(scene.error)
     is_in_the_error = _IN_THE_ERROR.intersection(lead.signs) and "not callable" not in scene.error.message
     return not is_elsewhere or bool(scene.findings(step) or is_in_the_error)

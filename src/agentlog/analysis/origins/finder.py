@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
@@ -38,6 +39,7 @@ from agentlog.values import Value, capture
 
 MAX_HANDLERS = 3
 MAX_LEAVES_COMPARED = 30
+MAX_PIECE = 80
 RECENT_STEPS = 10_000
 """Further back, only a telling value of a failing line or an argument is sought."""
 
@@ -257,8 +259,9 @@ class Origins:
                 if sighting.path[1:] == (sought.var,) and sighting.form == "equal":
                     return Origin(sought.var, asker, "asked", is_central=sought.is_central)
 
-        def had_ended(step: Step) -> bool:
-            return step.end is not None and step.end.ended <= sought.before
+        def may_have_given(step: Step) -> bool:
+            is_of_its_kind = step.tag == "llm" or not sought.is_a_models
+            return step.end is not None and step.end.ended <= sought.before and is_of_its_kind
 
         data, is_telling = sought.data, not is_common(sought.data)
         holders = {step for container, step in containers if holds(container, data)}
@@ -270,7 +273,9 @@ class Origins:
         during = range(start, 0 if is_of_no_call else sought.before + 1)
         sightings = [
             one
-            for one in self._produced.find(data, during, had_ended, [*holders, *islice(self._odd, MAX_ODD)])
+            for one in self._produced.find(
+                data, during, may_have_given, [*holders, *islice(self._odd, MAX_ODD)]
+            )
             if not is_whole
             or one.step in holders
             or is_named_in(sought.flow, one.step)
@@ -382,9 +387,11 @@ def _calls_that_gave(held: Held, step: Step) -> list[str]:
 def _cut_from(held: Held, linked: dict[Held, list[Origin]]) -> Origin | None:
     """A text that is too short to be sought in the whole run may stand in one of the other values."""
     text = held.value.data
-    if not (held.is_central and type(text) is str and len(text.strip()) > 1 and names_in(held.sought.flow)):
+    if not (held.is_central and type(text) is str and 1 < len(text.strip()) <= MAX_PIECE):
         return None
-    wholes = (other for other in linked if type(other.value.data) is str and text in other.value.data)
+    piece, calls = re.compile(rf"(?<!\w){re.escape(text)}(?!\w)"), set(names_in(held.sought.flow))
+    texts = (other for other in linked if type(other.value.data) is str and piece.search(other.value.data))
+    wholes = (other for other in texts if calls.intersection(names_in(other.sought.flow)))
     found = [one for other in wholes for one in linked[other] if one.by == "equal"]
     return found[0] if len(found) == 1 else None
 

@@ -58,6 +58,8 @@ class Sought:
     was_collected: bool = False
     """It stands in a list, so it may be from long before the values beside it."""
     flow: Flow = field(default_factory=lambda: UNKNOWN)
+    is_a_models: bool = False
+    """It was parsed from JSON text, which is how only a model's tool call gives a record."""
 
     @cached_property
     def names(self) -> list[list[str]]:

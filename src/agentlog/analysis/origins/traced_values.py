@@ -120,8 +120,6 @@ def sought_values(
     found: list[tuple[Named, list[Any], list[str]]] = []
     for name, value, is_central in named[: 4 * MAX_SOUGHT]:
         forms = comparable(value)
-        if type(value.data) is str and type(record := parsed(value.data)) is dict:
-            forms.append(record)  # A tool call's arguments, or a result as it is sent.
         is_telling = any(not is_common(form) for form in forms)
         known = (
             names for (_, other, _), _, names in found if other is value or (is_telling and other == value)
@@ -145,7 +143,10 @@ def sought_values(
             value.d.get("t") in collected,
             flow_of(name, value),
         )
-        held.append(Held(name, value, is_central, [replace(sought, data=form) for form in forms], sought))
+        each = [replace(sought, data=form) for form in forms]
+        if type(value.data) is str and type(record := parsed(value.data)) is dict:
+            each.append(replace(sought, data=record, is_a_models=True))
+        held.append(Held(name, value, is_central, each, sought))
     return held
 
 

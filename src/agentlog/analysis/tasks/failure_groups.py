@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from agentlog.analysis.failures import error_text, failure_identity, leading_frame
+from agentlog.analysis.failures import core_error, error_text, failure_identity, leading_frame
 from agentlog.analysis.tasks.shared_traits import Candidate, shared_traits
 from agentlog.analysis.tasks.task_list import Task
 from agentlog.analysis.tasks.traits import Profile, Sighting, Trait, profile_of
@@ -201,11 +201,9 @@ def _of_exception(*members: Member) -> Group:
     assert step is not None
     assert step.failure is not None
     error = step.failure.error
-    frame = leading_frame(error)
+    frame, said = leading_frame(core_error(error)), error_text(core_error(error)).partition("\n")[0]
     at = f"{frame.file}:{frame.line} {frame.function}" if frame else None
-    return Group(
-        failure_identity(error), "exception", error_text(error).partition("\n")[0], at, list(members)
-    )
+    return Group(failure_identity(error), "exception", said, at, list(members))
 
 
 def _of_ending(task: Task) -> Group | None:
