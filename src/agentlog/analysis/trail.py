@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from agentlog.analysis.agent_runs import calls_behind, calls_within, is_a_limit, last_turn
 from agentlog.analysis.failures import Incident
 from agentlog.analysis.findings import Finding
+from agentlog.analysis.interruptions import cut_off_by, outlasted_the_wait
 from agentlog.analysis.step_tree import lineage
-from agentlog.analysis.wrapping import cut_off_by
 from agentlog.journal.recording import Step
 
 if TYPE_CHECKING:
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 MAX_FOLLOWED = 12
 MAX_HOPS = 4
 MAX_ALIKE = 3
-NEWEST_WAITED_FOR = 300
 
 
 @dataclass(slots=True)
@@ -92,10 +91,7 @@ def trail_from(
     trail.raised_in = next((step for step in reversed(crossed) if step.tag in ("tool", "llm")), None)
     trail.run = calls_behind(incident, finder.steps) if incident else []
     trail.cut_off = cut_off_by(incident, finder.steps) if incident else []
-    if incident and incident.root_error.type == "TimeoutError":
-        from agentlog.analysis.checks.call_checks import outlasted_the_wait
-
-        trail.outlasted = outlasted_the_wait(incident, finder.steps[-NEWEST_WAITED_FOR:])
+    trail.outlasted = outlasted_the_wait(incident, finder.steps) if incident else None
     central = [origin.step for origin in links.origins if origin.is_central]
     others = [origin.step for origin in links.origins if not origin.is_central]
     # Of a list's sources, the odd one comes first, or the one whose item a library was working on.

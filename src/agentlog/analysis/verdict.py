@@ -12,13 +12,14 @@ from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
 from agentlog.analysis.checks import call_checks, rejections
 from agentlog.analysis.failures import Incident, errors_in, leading_frame
 from agentlog.analysis.findings import Finding, first_of_each
+from agentlog.analysis.interruptions import is_of_a_pool
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.leads.scene import Scene
 from agentlog.analysis.leads.weighing import Lead, clear_cause, leads_in
 from agentlog.analysis.origins.source_flow import last_name
 from agentlog.analysis.plain_causes import PlainCauses
 from agentlog.analysis.recovery import is_expected
-from agentlog.analysis.wrapping import is_of_a_pool, validator_behind
+from agentlog.analysis.wrapping import validator_behind
 from agentlog.journal import results, suites
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Frame

@@ -9,13 +9,10 @@ from dataclasses import replace
 from msgspec import structs
 
 from agentlog.analysis.failures import Incident, core_error, errors_in
-from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Frame
 
 _AROUND_A_CHECK = re.compile("^(?!RetryError$).*(?:Validat|Retr[iy]|ModelBehavior)")
 """tenacity's `RetryError` wraps whatever it retried."""
-_OF_A_DEAD_WORKER = ("BrokenProcessPool", "TerminatedWorkerError", "WorkerLostError")
-_OF_A_DEAD_PROCESS = re.compile(r"^(?:TimeoutExpired|ConnectionClosedError):|died with <Signals")
 
 
 def without_relays(found: list[Incident]) -> list[Incident]:
@@ -72,30 +69,6 @@ def _joined(outer: Incident, relay: Error, worker: Incident) -> Incident:
         return replace(outer, failure=worker.failure, crossed=outer.crossed + worker.crossed)
     failure = structs.replace(outer.failure, error=mended(outer.failure.error))
     return replace(outer, failure=failure, wrapped=outer.wrapped + worker.crossed)
-
-
-def cut_off_by(incident: Incident, steps: list[Step]) -> list[Step]:
-    """If it says that a worker or child process died: the innermost steps that were open there."""
-    errors = errors_in(incident.failure.error)
-    said = [one.message for one in errors if _OF_A_DEAD_PROCESS.search(f"{one.type}: {one.message[-200:]}")]
-    if not (said or is_of_a_pool(incident)):
-        return []
-    here, moment = incident.step.session.info.process, incident.failure.at
-    unfinished = [one for one in steps if one.end is None and one.started < moment]
-    around = {one.parent for one in unfinished}
-
-    def is_meant(step: Step) -> bool:
-        words = step.session.info.command[1:]
-        is_its_command = words and all(word.rpartition("/")[2] in said[0] for word in words)
-        return bool(is_its_command) or step.parent in incident.all_steps
-
-    elsewhere = (one for one in unfinished if one not in around and one.session.info.process != here)
-    return [one for one in elsewhere if not said or is_meant(one)]
-
-
-def is_of_a_pool(incident: Incident) -> bool:
-    """A pool ends all its workers when one dies, and that one may have been in no step."""
-    return any(one.type in _OF_A_DEAD_WORKER for one in errors_in(incident.failure.error))
 
 
 def _gist(error: Error) -> tuple[str, str]:

@@ -13,14 +13,13 @@ from agentlog.analysis.checks import contrasts
 from agentlog.analysis.failures import (
     OF_THE_WRONG_TYPE,
     FrameValues,
-    Incident,
     error_text,
     leading_frame,
     operands,
     unread_text,
 )
 from agentlog.analysis.findings import Finding
-from agentlog.analysis.origins.sightings import is_number, leaves
+from agentlog.analysis.origins.sightings import leaves
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip, counted
 from agentlog.values import Value, plain
@@ -159,24 +158,6 @@ def was_given_code(tool: Step) -> bool:
 
 def met_an_outage(call: Step) -> bool:
     return call.failure is not None and OUTAGE.search(call.failure.error.type) is not None
-
-
-def outlasted_the_wait(incident: Incident, steps: list[Step]) -> Finding | None:
-    """A thread cannot be cancelled, so the call that the program stopped waiting for goes on unharmed."""
-    raiser = next(iter(incident.root_error.frames), None)
-    limit = (raiser.values | raiser.locals).get("timeout") if raiser and not raiser.own else None
-    calls = [step for step in steps if step.tag in ("tool", "llm")]
-    if not (limit and calls and is_number(limit.data)) or calls[-1].status not in ("ok", "incomplete"):
-        return None
-    last = calls[-1]
-    rivals = (one for one in calls[:-1] if one.end is None or one.end.ended > last.started)
-    is_too_short = last.end and last.end.ended - last.started < limit.data * 1e9
-    was_over = last.end and last.end.ended < incident.failure.at - limit.data * 1e9
-    if is_too_short or was_over or any(rivals):
-        return None
-    return Finding(
-        last, "never_returned", f"{last.name} took longer than the {limit.data:g} s that the program waits"
-    )
 
 
 def is_too_long(step: Step) -> bool:

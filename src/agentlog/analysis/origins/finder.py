@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
@@ -15,11 +14,12 @@ from agentlog.analysis.failures import Incident, is_of_parsing, leading_frame, u
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import Jobs
 from agentlog.analysis.origins.carriers import Carriers
+from agentlog.analysis.origins.computed import ComputedOrigins
 from agentlog.analysis.origins.indirect import MAX_ODD, QUOTED, IndirectOrigins
 from agentlog.analysis.origins.judge import Evidence, Judge, Sought, is_common
 from agentlog.analysis.origins.links import QUOTED_TEXT, Links, Origin
 from agentlog.analysis.origins.prompts import results_in_request
-from agentlog.analysis.origins.sightings import Search, Sighting, is_number, leaves, path_text
+from agentlog.analysis.origins.sightings import Search, Sighting, is_number, path_text
 from agentlog.analysis.origins.source_flow import UNKNOWN, Callees, is_named_in, last_name, names_in
 from agentlog.analysis.origins.traced_values import (
     Held,
@@ -38,8 +38,6 @@ from agentlog.journal.records import ENVIRONMENT, Error, Flow, Frame
 from agentlog.values import Value, capture
 
 MAX_HANDLERS = 3
-MAX_LEAVES_COMPARED = 30
-MAX_PIECE = 80
 RECENT_STEPS = 10_000
 """Further back, only a telling value of a failing line or an argument is sought."""
 
@@ -56,8 +54,6 @@ class Origins:
         self._odd = {
             step: odd for step, odd in self._oddities.items() if odd.path is not None and not odd.is_hint
         }
-        self._bounds: dict[Step, Flow] = {}
-        """For a step whose call was read in the source, what its arguments can have come from."""
         self._links: dict[Step, Links] = {}
 
     def knowing(self, oddities: Mapping[Step, Finding]) -> Origins:
@@ -124,7 +120,7 @@ class Origins:
         """Of a tool's arguments, or of the tool results in a model's request."""
         if step not in self._links:
             named = [(name, value, True) for name, value in step.args.items()]
-            bound = self._bounds.get(step, UNKNOWN)
+            bound = self._computed.bounds.get(step, UNKNOWN)
             links = self.of_values(named, step.started, step, lambda *_: bound) if named else Links()
             self._links[step] = Links(self._read_by_model(step)) if step.tag == "llm" else links
         return self._links[step]
@@ -166,7 +162,7 @@ class Origins:
                 ]
                 linked[one] = list({origin.step: origin for origin in reversed(found)}.values())[::-1]
         for one in held:
-            self._consult_source(one, linked, links, quoted)
+            self._computed.link(one, linked, links, quoted)
         links.origins = [
             replace(origin, value=one.value, frames=frames_of(one.var, one.value))
             for one in held
@@ -177,60 +173,6 @@ class Origins:
             inside |= set(filter(exchanges.is_a_final_tool, links.passed))
         links.passed = [step for step in dict.fromkeys(links.passed) if step not in inside]
         return links
-
-    def _consult_source(
-        self, held: Held, linked: dict[Held, list[Origin]], links: Links, quoted: Collection[Step]
-    ) -> None:
-        flow, before = held.sought.flow, held.sought.before
-        sole = self._callees.sole_calls(flow, before)
-        if linked.get(held):
-            links.callees += sole if held.is_central else ()
-        elif whole := _cut_from(held, linked):
-            linked[held] = [Origin(held.var, whole.step, "text", whole.path, is_central=True)]
-        elif names_in(flow):
-            if held.is_central and (reply := _reply_behind(held, linked)):
-                # What went into the model's request is a step further back.
-                sole = [reply[0], *(one for one in sole if not is_named_in(reply[1], one))]
-            in_hand = self._call_in_hand(held, linked) if held.is_central and not sole else []
-            # What went into a call is not where its result came from, but may be the only lead.
-            is_told = any(linked[other] for other in linked if other.var.startswith(f"{held.var}."))
-            needs_a_lead = held.is_central and not is_told
-            steps = [step for step in sole or in_hand if needs_a_lead or _may_be_its_call(flow, step)]
-            between = self._model_that_read(steps, held)
-            steps = between or steps
-            linked[held] = [Origin(held.var, step, "computed", is_central=held.is_central) for step in steps]
-            if held.is_central and not (in_hand or between):
-                links.callees += self._callees.suspects(flow, before, held.sought.clues, quoted)
-        for origin in linked.get(held, ()):
-            if last_name(origin.step) in names_in(flow) and self._callees.is_whole(flow):
-                self._bounds[origin.step] = Flow(near=names_in(flow))
-
-    def _model_that_read(self, tools: list[Step], held: Held) -> list[Step]:
-        """In `answer = predict(search())`, a model was given the result, and wrote what the value holds."""
-        is_open = all(step.tag == "tool" for step in tools) and not self._callees.is_whole(held.sought.flow)
-        call = self._indirect.newest_model_call(held.sought.before) if tools and is_open else None
-        if call is None or not any(one.step in tools for one in self.of_step(call).origins):
-            return []
-        found = (leaf for _, leaf in islice(leaves(held.value.data or held.value.d), MAX_LEAVES_COMPARED))
-        written = (leaf for leaf in found if not is_common(leaf) and self._produced.within(call, leaf))
-        return [call] if any(not exchanges.was_shown(call, leaf) for leaf in written) else []
-
-    def _call_in_hand(self, held: Held, linked: dict[Held, list[Origin]]) -> list[Step]:
-        """Of many calls that the source allows, the one whose result another local holds."""
-        flow, before = held.sought.flow, held.sought.before
-        calls = {*flow.results, *flow.inputs}
-        steps = {
-            origin.step
-            for other, origins in linked.items()
-            for origin in origins
-            if origin.by == "equal"
-            and self._callees.allows(flow, origin.step)
-            and calls.intersection(_calls_that_gave(other, origin.step))
-        }
-        # A call that failed since then may have left its own value in the variable, and any a None.
-        rivals = self._callees.recent if held.value.d.get("t") == "NoneType" else self._callees.newest
-        has_failed = any(step.status == "error" for step in rivals(flow, before))
-        return list(steps) if len(steps) == 1 and not has_failed else []
 
     def _quoted_in(self, error: Error, before: int) -> set[Step]:
         """The few steps that produced a word which the message has in quotes."""
@@ -357,44 +299,15 @@ class Origins:
         return IndirectOrigins(self._jobs, self._odd, self._judge, self._callees)
 
     @cached_property
+    def _computed(self) -> ComputedOrigins:
+        return ComputedOrigins(
+            self._callees, self._indirect, self._produced, lambda call: self.of_step(call).origins
+        )
+
+    @cached_property
     def _callees(self) -> Callees:
         return Callees(self._jobs.by_name, self._oddities)
 
     @cached_property
     def _jobs(self) -> Jobs:
         return self._known_jobs or Jobs(self.steps)
-
-
-def _reply_behind(held: Held, linked: dict[Held, list[Origin]]) -> tuple[Step, Flow] | None:
-    """The one model call whose reply another local holds, if the value is computed from its function."""
-    flow = held.sought.flow
-    found = {
-        origin.step: other.sought.flow
-        for other, origins in linked.items()
-        for origin in origins
-        if origin.by == "equal" and origin.step.tag == "llm"
-        if not set(other.sought.flow.results).isdisjoint(flow.inputs)
-    }
-    return found.popitem() if len(found) == 1 else None
-
-
-def _calls_that_gave(held: Held, step: Step) -> list[str]:
-    """A tool's result is not from every call that went into choosing the tool or its arguments."""
-    flow = held.sought.flow
-    return [*flow.results, *(flow.inputs if step.tag != "tool" or is_named_in(flow, step) else ())]
-
-
-def _cut_from(held: Held, linked: dict[Held, list[Origin]]) -> Origin | None:
-    """A text that is too short to be sought in the whole run may stand in one of the other values."""
-    text = held.value.data
-    if not (held.is_central and type(text) is str and 1 < len(text.strip()) <= MAX_PIECE):
-        return None
-    piece, calls = re.compile(rf"(?<!\w){re.escape(text)}(?!\w)"), set(names_in(held.sought.flow))
-    texts = (other for other in linked if type(other.value.data) is str and piece.search(other.value.data))
-    wholes = (other for other in texts if calls.intersection(names_in(other.sought.flow)))
-    found = [one for other in wholes for one in linked[other] if one.by == "equal"]
-    return found[0] if len(found) == 1 else None
-
-
-def _may_be_its_call(flow: Flow, step: Step) -> bool:
-    return not flow.results or step.tag == "llm" or last_name(step) in flow.results
