@@ -11,7 +11,7 @@ from agentlog.analysis.actions import has_failed
 from agentlog.analysis.checks import call_checks
 from agentlog.analysis.checks.relevance import can_account_for, is_named_by
 from agentlog.analysis.checks.reply_checks import reply_faults
-from agentlog.analysis.exchanges import is_an_answer
+from agentlog.analysis.exchanges import is_an_answer, is_an_apology
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.recovery import next_call_that_worked
@@ -145,11 +145,12 @@ class Audit:
         return bool(frames) and frames[0].own
 
     def _was_answered_again(self, finding: Finding) -> bool:
-        """Whether a later turn of the conversation is free of the fault."""
+        """Whether a later turn of the conversation is free of the fault, and does not give up."""
         talks, turn = self._case.conversations, finding.step
         if finding.kind == "action_failed":
             return False
-        sound = (later for later in talks.later_turns(turn) if later.status == "ok") if turn in talks else ()
+        turns = talks.later_turns(turn) if turn in talks else ()
+        sound = (later for later in turns if later.status == "ok" and not is_an_apology(later))
         return any(all(one.kind != finding.kind for one in self.at(later)) for later in sound)
 
     def _has_sound_successor(self, tool: Step, among: list[Step]) -> bool:

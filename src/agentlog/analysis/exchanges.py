@@ -20,6 +20,10 @@ _CUT_MARK = f'"{CUT_MARK}"'.encode()
 _LAST_BYTES = 40
 _ANSWER_IN_CODE = re.compile(r"""\bfinal_answer\((?:answer=)?(["'])([^\n\\]*?)\1\)""")
 _MOST_CODE = 2_000
+_APOLOGY = re.compile(
+    r"(?i)\b(?:sorry|apologi[sz]e|unfortunately|(?:unable|not able) to|I (?:could ?n|can ?n?)\W?o?t)\b"
+    r"|^\W*(?:unknown|n/a|unavailable|not available)\W*$"
+)
 
 Said = tuple[str, str]
 """A role and its words."""
@@ -51,6 +55,10 @@ def answer_text(step: Step) -> str:
             return next((text for text in args.values() if type(text) is str), "") or reply_text(step)
     said = reply_text(step)
     return in_code[2] if (in_code := _ANSWER_IN_CODE.search(said[-_MOST_CODE:])) else said
+
+
+def is_an_apology(call: Step) -> bool:
+    return _APOLOGY.search(answer_text(call)[:200]) is not None
 
 
 def is_an_answer(step: Step) -> bool:

@@ -18,6 +18,7 @@ from agentlog.values import Value
 Identity = tuple[str, ...]
 
 OF_THE_WRONG_TYPE = ("TypeError", "AttributeError")
+_LEAST_QUOTED = 40
 _OF_A_SCRIPT = ("uncaught", "in a thread", *suites.FAILED_IN.values())
 
 # Quoted text, and any word with a digit in it: numbers, ids, addresses, times.
@@ -77,7 +78,7 @@ class Incident:
     def root_error(self) -> Error:
         """What went wrong: the program's `raise AppError(…) from error` only says that something did."""
         error = core_error(self.failure.error)
-        while error.cause and _only_wraps(error, error.cause):
+        while error.cause and _only_wraps(error):
             error = core_error(error.cause)
         return error
 
@@ -99,11 +100,15 @@ class Incident:
         return self.how in (None, "logged")
 
 
-def _only_wraps(error: Error, cause: Error) -> bool:
-    """One that a handler raised without `from` may have a reason of its own, unless it quotes the other."""
+def _only_wraps(error: Error) -> bool:
     is_the_programs = any(one.own and one.code.startswith("raise") for one in error.frames[:1])
-    is_tied = not error.implicit_cause or bool(cause.message and cause.message in error.message)
-    return is_the_programs and is_tied
+    return is_the_programs and stems_from_its_cause(error)
+
+
+def stems_from_its_cause(error: Error) -> bool:
+    """One that a handler raised without `from` may have a reason of its own, unless it quotes the other."""
+    ending = error.cause.message[-_LEAST_QUOTED:] if error.cause else ""
+    return error.cause is not None and (not error.implicit_cause or bool(ending and ending in error.message))
 
 
 def failure_identity(error: Error) -> Identity:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import cached_property
 from itertools import islice, takewhile
 
@@ -10,7 +9,7 @@ from agentlog.analysis.actions import data_of, gave_nothing, has_failed, said_by
 from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
 from agentlog.analysis.checks import call_checks, code_faults, inventions, rejections, stalls
-from agentlog.analysis.exchanges import answer_text
+from agentlog.analysis.exchanges import answer_text, is_a_final_tool, is_an_answer, is_an_apology
 from agentlog.analysis.failures import Incident, errors_in, is_of_parsing, leading_frame
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
@@ -19,11 +18,7 @@ from agentlog.analysis.origins.sightings import is_number, numbers_in
 from agentlog.analysis.origins.source_flow import UNKNOWN, is_named_in, last_name, names_in
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
-
-_APOLOGY = re.compile(
-    r"(?i)\b(?:sorry|apologi[sz]e|unfortunately|(?:unable|not able) to|I (?:could ?n|can ?n?)\W?o?t)\b"
-    r"|^\W*(?:unknown|n/a|unavailable|not available)\W*$"
-)
+from agentlog.short_text import clip, compact
 
 
 class PlainCauses:
@@ -111,13 +106,13 @@ class PlainCauses:
             others = (one for one in self._audit.upstream if one.tag == "tool" and not has_failed(one))
             figures = {figure for one in others if one.name != tool.name for figure in _new_figures(one)}
             said = answer_text(call)[:2_000]
-            has_a_doubt = _is_an_apology(call) or stalls.NO_ANSWER.search(said)
+            has_a_doubt = is_an_apology(call) or stalls.NO_ANSWER.search(said)
             return not (has_a_doubt or figures.isdisjoint(numbers_in(said)))
         return False
 
     def _was_apologised_for(self, tool: Step) -> bool:
         """The model ended with an apology that has a word of the tool's name, such as "rate" of `fx_rate`."""
-        said = [answer_text(call) for call in self._trail.makers[:1] if _is_an_apology(call)]
+        said = [answer_text(call) for call in self._trail.makers[:1] if is_an_apology(call)]
         subject = {word for word in words(tool.name) if not said_by_name(word)}
         return not subject.isdisjoint(words(" ".join(said)))
 
@@ -214,12 +209,34 @@ class PlainCauses:
         """A model's reply was refused for what it says, straight after a tool that had no answer for it."""
         is_refused = self._trail.has_a_tied_source and (is_of_parsing(self._error) or self._audit.gave_up)
         for call in self._trail.makers[:1] if is_refused else ():
-            tools = self._tools_just_before(call) if _is_an_apology(call) and not self._audit.at(call) else []
+            tools = self._tools_just_before(call) if is_an_apology(call) and not self._audit.at(call) else []
             if len(tools) == 1 and (self._audit.at(tools[0]) or _is_a_no(tools[0])):
-                own = "".join(f" ({one.text})" for one in self._audit.at(tools[0])[-1:])
-                text = f"after the result of {tools[0].name}{own}, the model gave no answer"
-                return Finding(tools[0], "value_rejected", text, (call,))
+                return self._left_without_an_answer(tools[0], call)
         return None
+
+    def behind_a_poor_answer(self, fault: Finding) -> Finding | None:
+        """An answer has the wrong form, but a model cannot give the right one if its tool had none for it."""
+        call = fault.step
+        asked = [one.get("name") for one in call.answer.tool_calls] if call.answer else []
+        is_of_form = fault.kind in ("not_json", "call_missing", "bad_arguments")
+        tools = (
+            self._tools_just_before(call)
+            if is_of_form and (is_an_answer(call) or asked == ["submit"])
+            else []
+        )
+        if not (lacking := [tool for tool in tools if self._had_no_answer(tool)]):
+            return fault
+        return self._left_without_an_answer(tools[0], call) if lacking == tools[:1] == tools else None
+
+    def _had_no_answer(self, tool: Step) -> bool:
+        is_its_own = not (is_a_final_tool(tool) or said_by_name(tool.name) == "writes")
+        return is_its_own and (gave_nothing(tool) or any(one.is_wrong for one in self._audit.at(tool)))
+
+    def _left_without_an_answer(self, tool: Step, call: Step) -> Finding:
+        gave = clip(compact(data_of(tool.result)), 80) if tool.result else "no result"
+        own = "".join(f" ({one.text})" for one in self._audit.at(tool)[-1:])
+        text = f"{tool.name} gave {gave}{own}, and the model then had no answer"
+        return Finding(tool, "value_rejected", text, (call,))
 
     def _tools_just_before(self, call: Step) -> list[Step]:
         """Those that the provider ran within it; else those that the turn before asked for."""
@@ -245,7 +262,7 @@ class PlainCauses:
             tools = self._tools_just_before(step)
             was_told = any(tool.result and type(data_of(tool.result)) is str for tool in tools)
             was_told |= any(has_failed(one.step) for one in self._audit.standing if one.step.tag == "tool")
-            return (was_told and _is_an_apology(step)) or any(map(gave_nothing, [*before, *tools]))
+            return (was_told and is_an_apology(step)) or any(map(gave_nothing, [*before, *tools]))
         return is_none and any(one.step in before and one.step.failure for one in self._audit.standing)
 
     def _swallowed(self) -> Finding | None:
@@ -273,10 +290,6 @@ class PlainCauses:
     def _calls_before(self) -> list[Step]:
         calls = (step for step in self._case.steps[-MAX_CALLS_CHECKED:] if step.tag in ("tool", "llm"))
         return [step for step in calls if step.end and step.end.ended <= self._incident.failure.at]
-
-
-def _is_an_apology(call: Step) -> bool:
-    return _APOLOGY.search(answer_text(call)[:200]) is not None
 
 
 def _new_figures(tool: Step) -> set[float]:

@@ -83,7 +83,9 @@ def _broken_invariant(incident: Incident) -> Verdict | None:
 def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> Verdict:
     scene, trail = Scene(case, audit, incident), case.trail
     leads = cache(partial(leads_in, scene))
-    cause = PlainCauses(case, audit, incident).cause() or clear_cause(leads(), scene)
+    plain = PlainCauses(case, audit, incident)
+    cause = plain.cause() or clear_cause(leads(), scene)
+    cause = cause and plain.behind_a_poor_answer(cause)
     validator = validator_behind(incident.failure.error)
     if cause is None or (validator and _only_tells_of_a_refusal(cause)):
         return Verdict(leads=leads())

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from agentlog.analysis.failures import Incident, core_error, errors_in
+from agentlog.analysis.failures import Incident, core_error, errors_in, stems_from_its_cause
 from agentlog.journal.records import Error, Frame
 
 _AROUND_A_CHECK = re.compile("^(?!RetryError$).*(?:Validat|Retr[iy]|ModelBehavior)")
@@ -87,5 +87,5 @@ def validator_behind(error: Error) -> Frame | None:
 
 
 def _wrapped_by(error: Error) -> Iterator[Error]:
-    for inner in [*error.members, *([error.cause] if error.cause and not error.implicit_cause else [])]:
+    for inner in [*error.members, *([error.cause] if error.cause and stems_from_its_cause(error) else [])]:
         yield from (inner, *_wrapped_by(inner))

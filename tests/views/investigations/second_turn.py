@@ -4,12 +4,14 @@ import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import openai
 import pydantic
-from harness import OPENAI, SYSTEM, Chat, ask, run_all
+from harness import OPENAI, SYSTEM, Chat, ask, converse, run_all
 
 import agentlog
 
 CASES = []
+SORRY = "I am sorry, I could not work that out."
 AT_THE_END = threading.Event()
 
 
@@ -70,6 +72,41 @@ def id_that_was_made_up(api):
 def outage_in_a_result(api):
     down = agentlog.tool("lookup")(lambda customer: {"error": "the ledger returned 503"})
     expect_a_sum(agent(api, down, {"text": "I could not find it."}))
+
+
+@CASES.append
+def error_page_in_a_result(api):
+    page = "<html><head><title>502 Bad Gateway</title></head><body>nginx</body></html>"
+    json.loads(agent(api, agentlog.tool("lookup")(lambda customer: page), {"text": SORRY}))
+
+
+@CASES.append
+def missing_argument_then_an_apology(api):
+    json.loads(converse(api, ask(), ask({"client": "C-2041"}), {"text": SORRY}))
+
+
+@CASES.append
+def no_result_then_no_json(_):
+    messages, required = [{"role": "user", "content": "What is owed?"}], {"type": "json_object"}
+    asked = complete(ask(), messages=messages).choices[0].message
+    result = agentlog.tool("lookup")(lambda customer: None)("C-1002")
+    messages += [asked, Chat().result(asked.tool_calls[0].id, str(result))]
+    json.loads(
+        complete({"text": SORRY}, messages=messages, response_format=required).choices[0].message.content
+    )
+
+
+@CASES.append
+def outage_that_is_raised_anew(api):
+    def reword(error):
+        return RuntimeError(f"OpenAIException - {error.body['message']}")
+
+    try:
+        agent(
+            api, sound, {"status": 500, "message": "The server had an error while processing your request."}
+        )
+    except openai.APIError as error:
+        raise reword(error)  # noqa: B904
 
 
 @CASES.append

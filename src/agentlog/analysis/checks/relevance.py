@@ -32,7 +32,7 @@ _IN_WORDS = {
     "result_missing": _OF_UNPAIRED_CALLS,
     "tool_call_missing": _OF_UNPAIRED_CALLS,
     "reply_cut": r"max_(?:\w+_)?tokens|length limit|token limit",
-    "reply_empty": r"empty ?(?:llm ?|model )?(?:response|reply|content|output)|\bno content",
+    "reply_empty": r"empty ?(?:\w+ ){0,2}(?:response|reply|content|output)|\bno content|json output:\s*$",
 }
 """By the kind of finding, how an error says that it is about just that."""
 
