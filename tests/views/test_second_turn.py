@@ -15,6 +15,7 @@ EXPECTED = {
     "id_that_was_made_up": ("model", "invented_id", 3),
     "outage_in_a_result": ("tool", "odd_error", 4),
     "error_page_in_a_result": ("tool", "odd_error", 4),
+    "page_whose_title_has_a_number": ("undetermined", None, None),
     "missing_argument_then_an_apology": ("model", "bad_arguments", 3),
     "no_result_then_no_json": ("undetermined", "value_rejected", 2),
     "outage_that_is_raised_anew": ("model", "call_failed", 5),
@@ -147,3 +148,22 @@ def test_every_view_gives_the_error_within_a_task_groups_or_tenacitys(project, r
     for view in ("why", "failures"):
         assert "KeyError: 'amount' at app.py:5 cents" in project.agentlog(view).stdout
     assert project.lines("error")[0]["at"] == "app.py:5 cents"
+
+
+def test_an_option_that_click_refuses_is_not_recorded(project):
+    source = """
+        import click, pathlib
+
+        def check(context, option, value):
+            raise click.BadParameter("is too weak") from ValueError()
+
+        @click.command()
+        @click.option("--password", default=pathlib.Path("saved").read_text, callback=check)
+        def main(password): ...
+
+        main()
+    """
+    project.write("saved", "Tr0ub4dor-horse")
+    project.launch(source, exits=2)
+
+    assert b"Tr0ub4dor" not in project.stored_bytes()

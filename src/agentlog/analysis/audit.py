@@ -145,12 +145,14 @@ class Audit:
         return bool(frames) and frames[0].own
 
     def _was_answered_again(self, finding: Finding) -> bool:
-        """Whether a later turn of the conversation is free of the fault, and does not give up."""
+        """Whether a later turn is free of the fault. An apology does not replace a call that never ran."""
         talks, turn = self._case.conversations, finding.step
         if finding.kind == "action_failed":
             return False
         turns = talks.later_turns(turn) if turn in talks else ()
-        sound = (later for later in turns if later.status == "ok" and not is_an_apology(later))
+        sound = (later for later in turns if later.status == "ok")
+        if finding.kind in ("bad_arguments", "unknown_tool") and not any(map(_ran, talks.tools_of(turn))):
+            sound = (later for later in sound if not (is_an_answer(later) and is_an_apology(later)))
         return any(all(one.kind != finding.kind for one in self.at(later)) for later in sound)
 
     def _has_sound_successor(self, tool: Step, among: list[Step]) -> bool:
@@ -178,6 +180,14 @@ class Audit:
         """A failure in the loop over a stream closes it, so its early end is no cause."""
         held = (one for one in self._trail.origins if one.step is call and one.is_central)
         return bool(call.answer and call.answer.is_left) and any(one.by in ("computed", "id") for one in held)
+
+
+def _ran(tool: Step) -> bool:
+    """A framework also makes a step of a call that it turns down."""
+    if tool.failure:
+        error = tool.failure.error
+        return error.parameters is None and any(frame.own for frame in error.frames[:1])
+    return not (tool.fields.get("inferred") or has_failed(tool))
 
 
 def _is_served_by(call: Step, other: Step) -> bool:

@@ -18,7 +18,7 @@ from agentlog.values import Value
 Identity = tuple[str, ...]
 
 OF_THE_WRONG_TYPE = ("TypeError", "AttributeError")
-_LEAST_QUOTED = 40
+_LEAST_QUOTED = 20
 _OF_A_SCRIPT = ("uncaught", "in a thread", *suites.FAILED_IN.values())
 
 # Quoted text, and any word with a digit in it: numbers, ids, addresses, times.
@@ -107,8 +107,11 @@ def _only_wraps(error: Error) -> bool:
 
 def stems_from_its_cause(error: Error) -> bool:
     """One that a handler raised without `from` may have a reason of its own, unless it quotes the other."""
-    ending = error.cause.message[-_LEAST_QUOTED:] if error.cause else ""
-    return error.cause is not None and (not error.implicit_cause or bool(ending and ending in error.message))
+    if error.cause is None or not error.implicit_cause:
+        return error.cause is not None
+    ending = error.cause.message[-2 * _LEAST_QUOTED :]
+    is_more_than_a_value = len(ending) >= _LEAST_QUOTED and error.cause.type != "KeyError"
+    return is_more_than_a_value and ending in error.message
 
 
 def failure_identity(error: Error) -> Identity:
@@ -139,7 +142,8 @@ def core_error(error: Error) -> Error:
     """Task groups and tenacity wrap whatever leaves them, so such an error stands for the one within."""
     if len(error.members) == 1:
         return core_error(error.members[0])
-    return core_error(error.cause) if error.cause and error.type == "RetryError" else error
+    is_tenacitys = error.type == "RetryError" and error.message.startswith("RetryError[")
+    return core_error(error.cause) if error.cause and is_tenacitys and not error.implicit_cause else error
 
 
 def is_of_parsing(error: Error) -> bool:

@@ -218,12 +218,9 @@ class PlainCauses:
         """An answer has the wrong form, but a model cannot give the right one if its tool had none for it."""
         call = fault.step
         asked = [one.get("name") for one in call.answer.tool_calls] if call.answer else []
-        is_of_form = fault.kind in ("not_json", "call_missing", "bad_arguments")
-        tools = (
-            self._tools_just_before(call)
-            if is_of_form and (is_an_answer(call) or asked == ["submit"])
-            else []
-        )
+        is_typed = fault.kind == "bad_arguments" and (is_an_answer(call) or asked == ["submit"])
+        gave_up = fault.kind in ("not_json", "call_missing") and is_an_apology(call)
+        tools = self._tools_just_before(call) if is_typed or gave_up else []
         if not (lacking := [tool for tool in tools if self._had_no_answer(tool)]):
             return fault
         return self._left_without_an_answer(tools[0], call) if lacking == tools[:1] == tools else None

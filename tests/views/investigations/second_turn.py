@@ -81,6 +81,12 @@ def error_page_in_a_result(api):
 
 
 @CASES.append
+def page_whose_title_has_a_number(api):
+    page = "<html><head><title>401(k) contribution limits</title></head></html>"
+    agent(api, agentlog.tool("lookup")(lambda customer: page), {"text": "It is 23,500."})
+
+
+@CASES.append
 def missing_argument_then_an_apology(api):
     json.loads(converse(api, ask(), ask({"client": "C-2041"}), {"text": SORRY}))
 

@@ -51,7 +51,7 @@ _A_DEMAND = re.compile(r"(?i)\b(?:must|should|expected|use|one of|choose from)\b
 _CULPRIT = re.compile(r"""(?:["']|: )(\w+)""")
 _TOLD_OF_OUTAGE = re.compile(
     r"(?i)connect(?:ion)? ?(?:error|refused|reset)|too many (?:connections|requests)"
-    r"|(?:not|n't|unable to) reach|unreachable"
+    r"|(?:could not|couldn't|cannot|unable to) reach the .{0,30}(?:service|server|host|api)"
     r"|service unavailable|rate.?limit|bad gateway|(?:returned|status|http|error|code)\W{1,4}50[234]\b"
 )
 _TOLD_OF_ERROR = re.compile(r"\b[A-Z]\w*(?:Error|Exception): .+")

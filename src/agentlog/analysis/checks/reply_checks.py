@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from agentlog.analysis.actions import has_failed
 from agentlog.analysis.conversations import Conversations
 from agentlog.analysis.exchanges import forced_choice
 from agentlog.analysis.findings import Finding
@@ -35,7 +34,6 @@ def reply_faults(step: Step, conversations: Conversations) -> Iterator[Finding]:
         if (
             call.name not in offered
             and not is_built_in
-            and not any(tool.name == call.name and _ran(tool) for tool in conversations.tools_of(step))
             and b'"namespace"' not in (step.request_body() or b"")
         ):
             text = (
@@ -80,13 +78,6 @@ def non_answers(step: Step, conversations: Conversations) -> Iterator[Finding]:
         yield Finding(step, "call_as_text", f"it wrote its call of {spelt[1]} as text, so no tool ran")
     elif reply.text.strip() and not (reply.tool_calls or reply.provider_calls) and forced_choice(step):
         yield Finding(step, "call_missing", "tool_choice required a tool call, and it replied in words")
-
-
-def _ran(tool: Step) -> bool:
-    """The program has it after all. A framework also makes a step of a tool that it does not find."""
-    if tool.failure:
-        return any(frame.own and frame.function != "<module>" for frame in tool.failure.error.frames[:1])
-    return not (tool.fields.get("inferred") or has_failed(tool))
 
 
 def _breach(arguments: Any, schema: dict[str, Any]) -> str | None:

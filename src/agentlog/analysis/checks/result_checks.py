@@ -26,7 +26,8 @@ MOST_ITEMS = 2_000
 _ERROR_TEXT = re.compile(
     r'(?i)(?:\w+ )?error(?::| found:| executing| occurred)|\{"error": ?(?:["{]|\[[^]])'
     r"|\[error\]|request failed\b|failed to |HTTP [45]\d\d\b|(?:could not|couldn't|unable to) (?!find|locate)"
-    r"|\s*<(?:!doctype|html)[\s\S]{0,300}?<title>\s*[45]\d\d\b"
+    r"|\s*<(?:!doctype|html)[\s\S]{0,300}?<title>\s*[45]\d\d\W+"
+    r"(?:Bad |Service |Internal |Gateway |Not Found|Forbidden|Unauthorized|Too Many)"
     r"|(?-i:[A-Z]\w+(?:Error|Exception)(?:: |\([\"'])|Traceback \(most recent)"
 )
 _OF_LOGS = re.compile(r"(?i)(?:^|[._])(?:sys)?logs?(?:$|[._](?!in\b|on\b))|(?-i:[a-z]Logs?\b)")

@@ -89,15 +89,22 @@ def _record(error: SystemExit, code: object) -> None:
     if type(code) is str:
         fact["message"] = cut(kept_message(code), MAX_MESSAGE_CHARS)
     lifecycle.record_fact(EXIT_FACT, fact)
-    if not isinstance(cause := error.__cause__ or error.__context__ or _shown_by_click(error), SystemExit):
+    cause = error.__cause__ or error.__context__ or _shown_by_click(error)
+    if not isinstance(cause, SystemExit) and not _is_a_usage_error(cause):
         error_steps.report(cause, BEFORE_EXIT)
 
 
 def _shown_by_click(error: SystemExit) -> BaseException | None:
-    """click exits after its handler, and then holds only the method that printed the exception."""
+    """One that wraps another. click exits after its handler, holding only the method that prints it."""
     in_click = (frame for frame, _ in _stack(error) if frame.f_globals.get("__name__") == "click.core")
-    shown = next((frame.f_locals.get("report") for frame in in_click), None)
-    return shown.__self__ if type(shown) is MethodType and isinstance(shown.__self__, Exception) else None
+    show = next((frame.f_locals.get("report") for frame in in_click), None)
+    shown = show.__self__ if type(show) is MethodType else None
+    return shown if isinstance(shown, Exception) and shown.__cause__ else None
+
+
+def _is_a_usage_error(error: BaseException | None) -> bool:
+    """It is no bug, and its frames may hold a password under a name such as `value`."""
+    return any(kind.__name__ == "UsageError" and "click" in kind.__module__ for kind in type(error).__mro__)
 
 
 def _stack(error: SystemExit) -> Iterable[tuple[FrameType, int]]:
