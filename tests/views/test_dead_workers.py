@@ -3,7 +3,7 @@
 from agentlog.views.why import why
 
 START = """
-import contextlib, os, pathlib, signal, subprocess, sys, time
+import contextlib, multiprocessing, os, pathlib, signal, subprocess, sys, time
 from concurrent.futures import ProcessPoolExecutor
 from agentlog import tool
 
@@ -25,7 +25,8 @@ def work(document):
         return embed(document)
 
 def in_pool(workers, *documents):
-    with ProcessPoolExecutor(workers) as pool:
+    # Other start methods add workers on demand, and the pool may not watch the newest at once.
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork")) as pool:
         list(pool.map(work, documents))
 
 if __name__ == "__main__":
