@@ -11,6 +11,7 @@ from agentlog.analysis.symptoms import Symptom
 from agentlog.journal.recording import Recording
 from agentlog.views.context.entries import Entries
 from agentlog.views.context.page import LEAST_ROOM, Entry, Page
+from agentlog.views.context.repeats import without_repeats
 from agentlog.views.context.step_lines import USUAL_ROOM
 
 BRIEF_ROOM = 48
@@ -106,4 +107,4 @@ def render_context(
             page.show_each(islice(row.pick(entries), row.most), LEAST_ROOM)
         page.fill()
     page.rewrite(entries.last)
-    return page.text()
+    return without_repeats(page.text())

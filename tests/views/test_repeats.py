@@ -1,0 +1,58 @@
+"""A context prints a long text once, and still shows where two such texts differ."""
+
+import pytest
+
+from agentlog.views.context.plan import render_context
+from tests.views.chats import Chat
+from tests.views.recordings import Script, lines_of
+
+LEASE = (
+    "The tenant shall keep the premises in good repair, shall not sublet without written consent, "
+    "and shall pay the rent on the first working day of each month by bank transfer."
+)
+
+
+def test_an_argument_that_many_calls_get_is_printed_once():
+    run = Script()
+    for rule in ("pets", "noise", "deposit"):
+        run.tool("check", {"rule": rule}, doc=LEASE)
+    context = render_context(run.recording, 4000)
+
+    assert (context.count("shall not sublet"), context.count("(as in step 1)")) == (1, 2)
+
+
+def test_a_template_is_printed_once_and_what_fills_it_each_time():
+    chat, tickets = Chat(), ("late parcel", "wrong size", "rude courier")
+    for ticket in tickets:
+        chat.messages.clear()
+        chat.ask(f"{LEASE}\nTicket: {ticket}", "4")
+    context = render_context(chat.recording, 4000)
+
+    assert context.count("shall not sublet") == 1
+    assert all(f"Ticket: {ticket}" in context for ticket in tickets)
+
+
+def test_a_result_is_not_printed_again_as_a_message():
+    chat = Chat()
+    for topic in ("rent", "repairs"):
+        chat.use("policy", LEASE, question=topic, topic=topic)
+    chat.ask(None, "On the first working day.")
+
+    assert render_context(chat.recording, 4000).count("shall not sublet") == 1
+
+
+def test_a_text_that_was_cut_shows_where_it_ends():
+    run = Script()
+    run.tool("read", LEASE)
+    run.tool("sign", True, doc=LEASE.removesuffix(" by bank transfer."))
+
+    assert lines_of(render_context(run.recording, 4000), "tool")[1]["args"]["doc"]["v"].endswith("each month")
+
+
+@pytest.mark.parametrize(("second", "text"), [("copy", LEASE), ("read", "-" * 130)])
+def test_another_tools_result_and_a_text_that_costs_little_stay(second, text):
+    run = Script()
+    run.tool("read", text)
+    run.tool(second, text, page=2)
+
+    assert render_context(run.recording, 4000).count(text) == 2
