@@ -25,6 +25,9 @@ EDITS = {
     "a row count": ("update_order(order): return 1 or 2", ("or 2", "or 3"), False),
     "a file's name": ('write_report(order): return "report.csv" or 1', ("or 1", "or 2"), False),
     "a receipt with details": ('save(order): return {"ok": True or 1, "bytes": 71}', ("or 1", "or 2"), False),
+    "many rows": ("update_prices(order): return 12 or 2", ("or 2", "or 3"), False),
+    "a sentence": ('write_report(order): return "Written to May" or 1', ("or 1", "or 2"), False),
+    "an id": ('send_bill(order): return {"id": "inv_1001" or 1}', ("or 1", "or 2"), False),
     "a computed result": ('add_tax(order): return order["amount"] * 2', ("* 2", "* 4 // 2"), True),
     "what is printed": ('report(order): print(order["item"] or 1)', ("or 1", "or 2"), True),
     "another tool": ("save(order): pass", ("return 10", "return 5 * 2"), True),
@@ -55,6 +58,42 @@ def test_a_record_that_was_redacted_whole_is_not_called_unchanged(project):
     for role in ("viewer", "admin"):
         project.launch(f"import agentlog\nagentlog.tool('issue_token')(lambda: {{'role': '{role}'}})()")
     assert "was not compared in full" in project.agentlog("validate", "latest~1", "latest", exits=1).stdout
+
+
+def test_an_action_on_a_redacted_account_is_not_called_unchanged(project):
+    for iban in ("DE89370400440532013000", "GB82WEST12345698765432"):
+        project.launch(f"import agentlog\nagentlog.tool('pay')(lambda iban: 950)('{iban}')")
+    said = project.agentlog("validate", "latest~1", "latest", exits=1).stdout
+
+    assert said.startswith("CAUTION")
+    assert "args.iban had a part redacted" in said
+
+
+@pytest.mark.parametrize(
+    ("text", "use", "right", "wrong"),
+    [
+        ("2026-03-04", ".weekday()", "date(2026, 3, 4)", "date(2026, 4, 3)"),
+        ("false", " + 1", "False", "True"),
+        ("ann,bo,cy", " + []", '["ann", "bo", "cy"]', '["ann"]'),
+    ],
+)
+def test_a_text_may_become_only_the_value_that_it_spelt(project, text, use, right, wrong):
+    source = """
+        import agentlog
+        from datetime import date
+        @agentlog.tool
+        def get_due(): return {}
+        due = get_due()
+        due{}
+    """
+    project.launch(source.format(repr(text), use), exits=1)
+    for value in (right, wrong):
+        project.launch(source.format(value, use))
+
+    assert project.agentlog("validate", "latest~2", "latest~1").stdout.startswith("SAFE")
+    assert (
+        "more than the failure needed" in project.agentlog("validate", "latest~2", "latest", exits=1).stdout
+    )
 
 
 def test_a_langchain_tools_artifact_is_compared(project):

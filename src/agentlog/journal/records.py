@@ -16,6 +16,8 @@ Run = tuple[int, int]
 """The id of a part, and how many parts end with it when `after` is followed back."""
 
 NOTHING = Raw(b"null")
+CUT_OUTPUT = "\n…[cut; {} characters in all]…\n"
+"""Stands in a step's `stdout` or `stderr` for the middle of a long output."""
 
 
 class Data(Struct, omit_defaults=True, kw_only=True, gc=False):

@@ -16,6 +16,7 @@ from agentlog.analysis.failures import failure_identity
 from agentlog.analysis.histories import Histories
 from agentlog.analysis.origins.sightings import is_number
 from agentlog.journal.recording import Step
+from agentlog.journal.records import CUT_OUTPUT
 from agentlog.values import Value, plain
 from agentlog.values.snapshots import CUT
 from agentlog.values.tagged import TAG
@@ -34,7 +35,7 @@ _REQUEST_KEYS = (
     "response_format", "text", "output_config", "output_format", "tool_choice", "parallel_tool_calls",
     "thinking", "logit_bias", "dimensions",
 )  # fmt: skip
-_CUT_OUTPUT = re.compile(r"\n…\[cut; \d+ characters in all\]…\n")
+_CUT_OUTPUT = re.compile(re.escape(CUT_OUTPUT).replace(re.escape("{}"), r"\d+"))
 _WORD_WITH_DIGIT = re.compile(r"(?<![\w.-])(?=[\w.-]*\d)[\w.-]+")
 
 
@@ -95,6 +96,7 @@ class Reader:
     def contents(self, step: Step) -> Contents:
         given = {name: self._data(value) for name, value in step.args.items()}
         digests = {f"args.{name}": each.digest for name, each in step.args.items() if each.kept == "opaque"}
+        digests |= {f"args.{name}": None for name, each in step.args.items() if _is_hidden(each, step)}
         name, sent = step.name, Sent()
         if step.tag == "llm":
             name, given = "", {"model": name}
@@ -178,7 +180,7 @@ class Reader:
             if value is not None:
                 found |= {name: self._data(value), f"{name}_type": value.d.get("t")}
                 digests |= {name: value.digest} if value.kept == "opaque" else {}
-                digests |= {name: None} if _is_hidden_whole(value) else {}
+                digests |= {name: None} if _is_hidden(value, step) else {}
         printed = step.end.stdout if step.tag == "tool" and step.end else ""
         if printed and step.result and (step.result.data is True or gives_no_answer(step)):
             found["stdout"] = printed  # What it prints is all that it gives.
@@ -223,9 +225,9 @@ def canonical(data: object) -> str:
     return msgspec.json.encode(data, order="sorted").decode()
 
 
-def _is_hidden_whole(value: Value) -> bool:
-    """A record that was redacted for its name alone may hold more than a secret."""
-    return value.d.get("t") not in ("str", "bytes") and str(value.d.get("v")).startswith("<redacted")
+def _is_hidden(value: Value, step: Step) -> bool:
+    """Two accounts or keys are redacted alike, so a tool that has one may have acted on another."""
+    return step.tag == "tool" and value.kept == "redacted"
 
 
 def _tags(data: Any) -> Iterator[str]:

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import pairwise
 from typing import Any
 
@@ -31,6 +31,10 @@ _MOST_REDONE = 100
 _STARTS_AFRESH = re.compile(r"(?i)connect|log_?in|sign_?in|auth|refresh|token|open|reset|sleep|wait")
 _OF_FORM = ("KeyError", "AttributeError", "TypeError", "NameError")
 _OF_MONEY = " \n$€£"
+_FLAGS = dict.fromkeys(("true", "yes", "y", "on", "1"), True) | dict.fromkeys(
+    ("false", "no", "n", "off", "0"), False
+)
+_ISO_DAY = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T ][\d:.]+(Z|[+-][\d:]+)?)?")
 _WORD = re.compile(r"[\w@. -]{1,40}")
 
 Difference = tuple[str, Any, Any]
@@ -92,6 +96,8 @@ class Fix:
         spelt = read_number(old.strip(_OF_MONEY)) if type(old) is str else None
         if number is not None and spelt is not None:
             return not math.isclose(spelt, number)
+        if is_of_a_tool and type(old) is str and _means_another_thing(old.strip(), new):
+            return self._are_of_form(old)
         if type(old) is str and type(new) is dict and type(record := parsed(old)) is dict:
             kept = (key for key in record.keys() & new.keys() if record[key] != new[key])
             return any(self._is_needless(field, record[key], new[key], is_of_a_tool=False) for key in kept)
@@ -144,6 +150,17 @@ class Fix:
         )
         redone = _between_tries([one for _, one in calls if not _STARTS_AFRESH.search(one.step.name)])
         return {*at_once, *(pair for pair, one in again if inputs[one.kind] > 1 or one in redone)}
+
+
+def _means_another_thing(text: str, new: Any) -> bool:
+    """The text became the opposite flag, another day, or a list of only some of its items."""
+    if type(new) is bool:
+        return _FLAGS.get(text.lower(), new) is not new
+    if type(new) is str and (old_day := _ISO_DAY.fullmatch(text)) and (new_day := _ISO_DAY.fullmatch(new)):
+        return old_day[1] != new_day[1] and not (old_day[2] or new_day[2])  # A zone may move the day.
+    if type(new) is list and new and all(type(item) is str and item in text for item in new):
+        return bool(re.search(r"\w", reduce(lambda rest, item: rest.replace(item, "", 1), new, text)))
+    return False
 
 
 def _between_tries(calls: list[Contents]) -> set[Contents]:

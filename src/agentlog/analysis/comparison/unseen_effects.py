@@ -13,6 +13,10 @@ UNSEEN = "has other code now, and its result does not show what it did"
 
 _RAN = re.compile(r"(?i)ok|done|sent|success|succeeded")
 _RECEIPT = re.compile(r"(?i)true|1|ok|done|sent|success|[a-z]+ed|[\w./-]+\.[a-z]{2,7}")
+_HAS_AN_EFFECT = re.compile(
+    r"(?:^|\.|_and_)(?:book|cancel|charge|delete|deploy|export|insert|notify|pay|publish|refund"
+    r"|save|send|submit|transfer|update|upload|write)(?![a-z])"
+)
 _OF_A_RECEIPT = ("ok", "success", "status")
 
 
@@ -42,8 +46,10 @@ def _differ(before: set[str], after: set[str]) -> bool:
 
 
 def _is_mute(call: Step) -> bool:
-    """A tool that only prints is compared by that."""
-    return does_more_than_it_returns(call) and not (gives_no_answer(call) and call.end and call.end.stdout)
+    """A tool that only prints is compared by that. No answer of one that writes shows all that it wrote."""
+    if gives_no_answer(call):
+        return does_more_than_it_returns(call) and not (call.end and call.end.stdout)
+    return does_more_than_it_returns(call) or _HAS_AN_EFFECT.search(call.name) is not None
 
 
 def does_more_than_it_returns(call: Step) -> bool:

@@ -13,6 +13,7 @@ from typing import Any
 from agentlog.capture import finalizers
 from agentlog.capture.progress import LiveOutput
 from agentlog.capture.state.open_step import OpenStep
+from agentlog.journal.records import CUT_OUTPUT
 from agentlog.lock import step_lock
 from agentlog.values import content, redact_frames, redact_unfinished
 
@@ -51,7 +52,7 @@ class Transcript:
         if not self._is_cut:
             return redact_end(self._head + tail)
         head, tail = _redacted(self._head)[:-MARGIN_CHARS], redact_end(tail)[MARGIN_CHARS:][-KEPT_CHARS:]
-        return f"{head}\n…[cut; {self._length} characters in all]…\n{tail}"
+        return head + CUT_OUTPUT.format(self._length) + tail
 
 
 class Output(dict[str, Transcript]):

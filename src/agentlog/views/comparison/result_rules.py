@@ -81,8 +81,10 @@ def not_compared(runs: RunPair) -> Iterator[Objection]:
     has_values = not (runs.baseline.session.info.shapes_only or runs.new.session.info.shapes_only)
     for a, b in runs.both if has_values else ():
         if b.step.tag != "error" and (fields := changes.not_compared(a, b)):
-            text = f"was not compared in full: {', '.join(fields)} could not be kept whole or as a digest"
-            yield about(b, "REVIEW" if "result" in fields else "CAUTION", "not_compared", text)
+            is_redacted = all(_is_redacted(field, a) or _is_redacted(field, b) for field in fields)
+            why = "had a part redacted" if is_redacted else "could not be kept whole or as a digest"
+            level: Decision = "REVIEW" if "result" in fields and not is_redacted else "CAUTION"
+            yield about(b, level, "not_compared", f"was not compared in full: {', '.join(fields)} {why}")
     mended = {step.name for step in runs.fix.causes}
     for step in unseen_effects(runs.baseline, runs.new) if has_values else ():
         if step.name not in mended and not runs.tasks.keys("fixed"):
@@ -95,6 +97,11 @@ def actions_since_the_fix(runs: RunPair) -> Iterator[str]:
     for one in (pair.b for pair in runs.pairs if pair.b and not pair.a and runs.fix.explains(pair)):
         if runs.fix.is_an_action(one):
             yield f"{clip(one.step.name, 60)} (step {one.step.number}){with_input(one)}"
+
+
+def _is_redacted(field: str, one: Contents) -> bool:
+    value = one.step.result if field == "result" else one.step.args.get(field.removeprefix("args."))
+    return value is not None and value.kept == "redacted"
 
 
 def _is_a_large_table(one: Contents) -> bool:
