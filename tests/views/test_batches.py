@@ -19,7 +19,7 @@ EXPECTED = {
     "method_that_no_text_has": ("undetermined", None, "cannot tell: the failing values"),
     "nan_in_a_record": ("tool", 7, "amount: NaN in 1 of 7 calls"),
     "nan_in_a_prompt": ("tool", 1, "NaN"),
-    "overflow_by_the_program": ("harness", 2, "maximum context length"),
+    "overflow_by_the_program": ("harness", 2, "1 user message took up 14,500"),
 }
 
 

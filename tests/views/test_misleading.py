@@ -456,12 +456,13 @@ def test_a_tool_that_fails_in_a_pool_is_one_failure_with_the_crash(project):
     assert [(line["at"], line.get("how")) for line in project.lines("error")] == [("app.py:4 price", None)]
 
 
-def test_a_span_with_only_a_status_is_named():
-    script = Script()
-    span = script.step("span", "GET /pods", status="error", fields={"http.response.status_code": 500})
-    span.failure = Failure(id="f", span=span.first.span, at=span.started, error=Error(type="Error"))
+@pytest.mark.parametrize(("tag", "message"), [("span", ""), ("tool", ""), ("span", "statement timeout")])
+def test_a_span_with_only_a_status_is_named(tag, message):
+    script, error = Script(), Error(type="Error", message=message)
+    span = script.step(tag, "GET /pods", status="error", fields={"http.response.status_code": 500})
+    span.failure = Failure(id="f", span=span.first.span, at=span.started, error=error)
 
-    said = "GET /pods ended with status Error, http.response.status_code 500"
+    said = "GET /pods ended with status Error, http.response.status_code 500" + (message and f": {message}")
     assert why(script.recording)["symptom"]["error"] == said
     assert lines_of(script.context(), "error")[0]["err_msg"] == said
 

@@ -12,6 +12,7 @@ from agentlog.analysis.checks import call_checks
 from agentlog.analysis.checks.relevance import can_account_for, is_named_by
 from agentlog.analysis.checks.reply_checks import reply_faults
 from agentlog.analysis.exchanges import is_an_answer, is_an_apology
+from agentlog.analysis.failures import is_from_a_raise
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.recovery import next_call_that_worked
@@ -71,10 +72,11 @@ class Audit:
         # A failure within a tool may have been caught, and something else passed on in its place.
         tools = {step for step in trail.sources if step.tag == "tool" and step.status == "ok"}
         tools |= {step for step in trail.sources if step.result and step.result.d.get("t") == "NoneType"}
-        tools |= self._relaying.intersection(steps) - set(lineage(trail.raised_in))
+        tools |= self._relaying.intersection(steps) - {*lineage(trail.raised_in), *trail.unlike}
         within = [step for step in self._failed if not tools.isdisjoint(lineage(step.parent))]
         # A client may report a server's failure as a result like any other.
-        called = [step for step in steps if step.tag == "tool" and step.status == "ok"][:MAX_CALLS_CHECKED]
+        answered = (step for step in steps if step.tag == "tool" and step.status == "ok")
+        called = [step for step in answered if step not in trail.unlike][:MAX_CALLS_CHECKED]
         within += [one for one in self._failed if any(_is_served_by(step, one) for step in called)]
         return list(dict.fromkeys([*steps, *searches, *self._nans, *within]))
 
@@ -101,8 +103,12 @@ class Audit:
     @property
     def gave_up(self) -> bool:
         """The code raised on purpose, so its reason need not be on the line."""
-        frames = self._case.incident.root_error.frames if self._case.incident else []
-        return not frames or frames[0].code.startswith(("raise", "assert"))
+        error = self._case.incident.root_error if self._case.incident else None
+        return (
+            not (error and error.frames)
+            or is_from_a_raise(error)
+            or error.frames[0].code.startswith("assert")
+        )
 
     def was_retried(self, step: Step) -> bool:
         return step.status == "error" and self._retries.was_retried(step)
@@ -121,7 +127,7 @@ class Audit:
         return step in self._trail.sources or not self._was_answered_again(finding)
 
     def was_worked_around(self, finding: Finding) -> bool:
-        is_stuck = finding.kind in ("loop", "no_progress", "request_too_long")
+        is_stuck = finding.kind in ("loop", "no_progress", "request_too_long") and not finding.step.failure
         return not is_stuck and self._has_sound_successor(finding.step, self._case.steps)
 
     def was_answered_by_another(self, call: Step) -> bool:

@@ -84,15 +84,21 @@ class Incident:
 
     @property
     def bare_status(self) -> str | None:
-        """What there is to say of a span that has only a status to show that it failed."""
+        """What there is to say of a step that has only a status to show that it failed."""
         error, span = self.failure.error, self.innermost
-        if error.frames or error.message or span.tag != "span":
+        if (
+            error.frames
+            or span.tag == "error"
+            or (error.message and (error.type, span.tag) != ("Error", "span"))
+        ):
             return None
         codes = (
             (key, item) for key, item in span.fields.items() if key.endswith(("status_code", "error.type"))
         )
         status = "".join(f", {key} {item}" for key, item in codes)
-        return f"{clip(span.name, 100)} ended with status {error.type}{clip(status, 100)}"
+        return f"{clip(span.name, 100)} ended with status {error.type}{clip(status, 100)}" + (
+            error.message and f": {clip_middle(error.message, 240)}"
+        )
 
     @property
     def was_handled(self) -> bool:
@@ -101,8 +107,13 @@ class Incident:
 
 
 def _only_wraps(error: Error) -> bool:
-    is_the_programs = any(one.own and one.code.startswith("raise") for one in error.frames[:1])
-    return is_the_programs and stems_from_its_cause(error)
+    return is_from_a_raise(error) and error.frames[0].own and stems_from_its_cause(error)
+
+
+def is_from_a_raise(error: Error) -> bool:
+    """In `if row["id"]: raise Full()`, the test may have failed, so there the type must be that one."""
+    code = error.frames[0].code if error.frames else ""
+    return bool(re.search(rf"^raise\b|: *raise (?:\w+\.)*{re.escape(error.type.rpartition('.')[2])}\b", code))
 
 
 def stems_from_its_cause(error: Error) -> bool:

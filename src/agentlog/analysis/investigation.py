@@ -277,11 +277,12 @@ class Investigation:
 
     def _check_request(self, call: Step) -> Iterator[Finding]:
         from agentlog.analysis.checks import call_checks
+        from agentlog.analysis.checks.overflows import overflow
         from agentlog.analysis.checks.request_checks import request_faults
 
         talks = self.conversations
         if call_checks.is_too_long(call):
-            yield from call_checks.overflow(call, self.steps)
+            yield from overflow(call, self.steps)
         if call in talks:
             yield from request_faults(call, talks)
             earlier = talks.before(call)

@@ -71,7 +71,8 @@ class PlainCauses:
         linked = {origin.step for origin in trail.origins}
         found = [] if audit.is_untraced else audit.findings(audit.upstream)
         for one in filter(audit.bears_on_the_failure, found):
-            if one is self._own or (one.step.failure and one.step in trail.handlers):
+            is_own = one is self._own or (one.kind == "request_too_long" and one.step is trail.raised_in)
+            if is_own or (one.step.failure and one.step in trail.handlers):
                 continue
             is_tied = one.step in linked or (one.step in trail.causes and self._is_the_only_misfit(one))
             is_source = is_tied and not (one.is_hint or one.is_routine)
@@ -97,8 +98,23 @@ class PlainCauses:
             return False
         if self._audit.was_answered_by_another(step):
             return False
-        is_felt = step in self._trail.sources or self._was_apologised_for(step)
-        return is_felt or not (self._audit.was_worked_around(finding) or self._was_answered_without(step))
+        if step in self._trail.sources:
+            return True
+        if code_faults.is_misspelt(self._error):
+            return False
+        is_over = self._audit.was_worked_around(finding) or self._was_answered_without(step)
+        return self._was_apologised_for(step) or not (is_over or self._was_for_an_earlier_question(step))
+
+    def _was_for_an_earlier_question(self, tool: Step) -> bool:
+        """The model has answered since, and the program failed on its answer to another message."""
+        talks, asker = self._case.conversations, self._case.origins.asker(tool)
+        if asker is None or asker not in talks or (call := next(iter(self._trail.makers), None)) is None:
+            return False
+        turns = list(islice(talks.later_turns(asker), MAX_CALLS_CHECKED))
+        between = turns[: turns.index(call)] if call in turns else []
+        said = answer_text(call)
+        has_a_doubt = is_an_apology(call) or stalls.NO_ANSWER.search(said[:2_000])
+        return not has_a_doubt and any(is_an_answer(one) and answer_text(one) != said for one in between)
 
     def _was_answered_without(self, tool: Step) -> bool:
         """The text that the program failed on is an answer, with a figure that another tool gave."""
@@ -217,6 +233,8 @@ class PlainCauses:
     def behind_a_poor_answer(self, fault: Finding) -> Finding | None:
         """An answer has the wrong form, but a model cannot give the right one if its tool had none for it."""
         call = fault.step
+        if fault.kind == "bad_arguments" and fault.fault == "undetermined":
+            return None
         asked = [one.get("name") for one in call.answer.tool_calls] if call.answer else []
         is_typed = fault.kind == "bad_arguments" and (is_an_answer(call) or asked == ["submit"])
         gave_up = fault.kind in ("not_json", "call_missing") and is_an_apology(call)
@@ -266,14 +284,21 @@ class PlainCauses:
         """A handler may have passed on a call's exception as a value, or turned the last one into None."""
         said, crossed = self._error.message, self._incident.all_steps
         last = [*filter(self._may_feed_the_line, self._calls_before()[-1:])] if "'NoneType'" in said else []
-        found = [
+        caught = [one for one in self._audit.standing if one.step.failure and one.step not in crossed]
+        found = [one for one in caught if self._left_the_key_out(one.step)] or [
             one
-            for one in self._audit.standing
-            if one.step.failure and one.step not in crossed and not self._trail.has_a_tied_source
+            for one in caught
+            if one.step.failure and not self._trail.has_a_tied_source
             if one.step in last
             or (not self._trail.sources and rejections.repeats(said, one.step.failure.error))
         ]
         return found[0] if len(found) == 1 else None
+
+    def _left_the_key_out(self, tool: Step) -> bool:
+        """The line missed what it was called for, among the results of its tool's other calls."""
+        keys = [repr(value.data) for value in tool.args.values()][:1]
+        is_fed = any(step.name == tool.name for step in self._trail.sources)
+        return is_fed and self._error.type == "KeyError" and keys == [self._error.message]
 
     def _may_feed_the_line(self, call: Step) -> bool:
         """The source leads from the call to a None on the failing line, or could not be followed."""

@@ -80,12 +80,18 @@ def _stands_in(call: Step, failed: Step) -> bool:
     given, sought = ([value.data for value in one.args.values()] for one in (call, failed))
     if not (sought and data):
         return False
-    if given == sought and _A_STAND_IN.search(f"{failed.name} {call.name}"):
+    if given == sought and (_A_STAND_IN.search(f"{failed.name} {call.name}") or _is_a_rival(call, failed)):
         return True
     has_missed = failed.failure is not None and bool(_NOT_FOUND.search(failed.failure.error.type))
     is_another_way = call.name != failed.name and _job(call.name) == _job(failed.name)
     is_same_search = given == sought or is_another_way or "cache" in failed.name.lower()
     return has_missed and is_same_search and type(data) in (dict, list, int, float)
+
+
+def _is_a_rival(call: Step, failed: Step) -> bool:
+    """The first was down, and they are named as `geocode_osm` and `geocode_google` are."""
+    is_one_job = call.name != failed.name and call.name.partition("_")[0] == failed.name.partition("_")[0]
+    return is_one_job and met_an_outage(failed) and not (said_by_name(call.name) or said_by_name(failed.name))
 
 
 def _job(name: str) -> str:

@@ -76,6 +76,26 @@ def test_a_traced_server_that_is_given_no_environment_joins_the_run(project):
     assert "return n / divisor" in project.context
 
 
+def test_an_earlier_failure_of_the_same_tool_is_not_taken_for_the_cause(project):
+    server = SERVER.replace("return n / divisor", "return {7: n}[n] / divisor")
+    project.write("shop.py", "import agentlog\nagentlog.enable()\n" + server)
+    source = """
+        import asyncio, sys
+        from mcp import Client, StdioServerParameters
+
+        async def main():
+            async with Client(StdioServerParameters(command=sys.executable, args=["shop.py"])) as client:
+                skipped = await client.call_tool("divide", {"n": 9})
+                answer = await client.call_tool("divide", {"n": 7})
+            float(answer.content[0].text)
+
+        asyncio.run(main())
+    """
+    project.launch(source, exits=1)
+
+    assert "ZeroDivisionError" in project.agentlog("why").stdout.splitlines()[1]
+
+
 def test_a_call_in_which_the_server_dies_has_failed(project):
     dying = SERVER.replace("return len(item)", "os._exit(1)")
     project.write("shop.py", "import os, agentlog\nagentlog.enable()\n" + dying)

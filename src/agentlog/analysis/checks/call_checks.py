@@ -6,14 +6,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.checks import contrasts
+from agentlog.analysis.checks.relevance import is_named_by
 from agentlog.analysis.failures import (
     OF_THE_WRONG_TYPE,
     FrameValues,
     error_text,
+    is_from_a_raise,
     leading_frame,
     operands,
     unread_text,
@@ -21,11 +23,13 @@ from agentlog.analysis.failures import (
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.origins.sightings import leaves
 from agentlog.journal.recording import Step
+from agentlog.journal.records import Error
 from agentlog.short_text import clip, counted
 from agentlog.values import Value, plain
 
 NEWEST_INPUTS = 60
 NEWEST_RESULTS = 1_000
+LEAST_IN_AN_INDEX = 4
 OUTAGE = re.compile(r"Connect|Timeout|OSError|RateLimit|InternalServer|Overloaded|Unavailable")
 
 _REFUSED_REQUESTS = set(range(400, 499)) - {408, 409, 424, 425, 429}
@@ -52,8 +56,10 @@ _CULPRIT = re.compile(r"""(?:["']|: )(\w+)""")
 _TOLD_OF_OUTAGE = re.compile(
     r"(?i)connect(?:ion)? ?(?:error|refused|reset)|too many (?:connections|requests)"
     r"|(?:could not|couldn't|cannot|unable to) reach the .{0,30}(?:service|server|host|api)"
-    r"|service unavailable|rate.?limit|bad gateway|(?:returned|status|http|error|code)\W{1,4}50[234]\b"
+    r"|service unavailable|internal server error|rate.?limit|bad gateway"
+    r"|(?:returned|status|http|error|code)\W{1,4}50[234]\b"
 )
+_OF_ITS_OWN_CODE = re.compile(r"name '\w+' is not defined|No module named|cannot access local variable")
 _TOLD_OF_ERROR = re.compile(r"\b[A-Z]\w*(?:Error|Exception): .+")
 _WORD = re.compile(r"\w[\w.@/-]*\w")
 
@@ -94,7 +100,7 @@ def _was_given_the_wrong_type(tool: Step) -> bool:
 def _refused_an_argument(tool: Step) -> bool:
     """Its own check names the argument, and says what it should have been."""
     error = tool.failure.error if tool.failure else None
-    if not (error and error.frames and error.frames[0].own and error.frames[0].code.startswith("raise")):
+    if not (error and is_from_a_raise(error) and error.frames[0].own):
         return False
     words = set(_WORD.findall(error.message))
     is_named = any(words & {name, str(value.data)} for name, value in tool.args.items())
@@ -137,15 +143,17 @@ def may_be_the_requests_fault(tool: Step) -> bool:
     told = "" if error and error.frames else str(error.message if error else tool.result and tool.result.data)
     if met_an_outage(tool) or _TOLD_OF_OUTAGE.search(told[:300]):
         return False
-    if not (error and error.frames) or was_given_code(tool):
-        return bool(tool.args)
+    if was_given_code(tool):
+        return True
+    if not (error and error.frames):
+        return bool(tool.args) and not _OF_ITS_OWN_CODE.search(told[:300])
     given = [str(leaf)[:2_000] for value in tool.args.values() for _, leaf in leaves(plain(value.data))]
     if "404" in _WORD.findall(error.message[:100]) or (error.type == "ZeroDivisionError" and "0" in given):
         return bool(given)
     named = {*_WORD.findall(error.message.partition("\nDuring task with")[0])}
     is_named = any(0 < len(text) < 80 and named & {text, *tool.args} for text in given)
     # An interpreter's error, such as a database's, names one word of what it was given.
-    if error.type not in (*OF_THE_WRONG_TYPE, "KeyError") and not error.frames[0].code.startswith("raise"):
+    if error.type not in (*OF_THE_WRONG_TYPE, "KeyError") and not is_from_a_raise(error):
         is_named |= not {*_WORD.findall(" ".join(given))}.isdisjoint(_CULPRIT.findall(error.message))
     if error.type == "ValueError" and (unread := unread_text(error.message)):
         return any(unread in text for text in given)
@@ -163,25 +171,6 @@ def met_an_outage(call: Step) -> bool:
 
 def is_too_long(step: Step) -> bool:
     return step.tag == "llm" and bool(step.failure and _TOO_LONG.search(step.failure.error.message))
-
-
-def overflow(call: Step, steps: list[Step]) -> Iterator[Finding]:
-    """Of a request that did not fit the model's window, the result that takes up most of it."""
-    total = len(call.request_body() or b"")
-    earlier = [step for step in steps if step.tag == "tool" and step.started <= call.started]
-    sizes = {step: _size(step.result) for step in earlier[-NEWEST_RESULTS:] if step.result}
-    for step in sorted(sizes, key=lambda step: -sizes[step])[:1]:
-        start = max(
-            (str(leaf) for _, leaf in islice(leaves(step.result and plain(step.result.data)), 20)), key=len
-        )
-        if total < 4 * sizes[step] < 8 * total and exchanges.was_shown(call, start[:40].partition("\n")[0]):
-            added = min(sizes[step], total)  # The request may spell a record more tightly.
-            text = f"{step.name} added {added:,} characters to the request of step {call.number}"
-            yield Finding(step, "request_too_long", f"{text}, which at {total:,} was too long", (call,))
-
-
-def _size(result: Value) -> int:
-    return max(len(str(plain(result.data))), result.d.get("n", 0) if result.d.get("t") == "str" else 0)
 
 
 def told_of_error(call: Step, earlier: Step, tools: list[Step]) -> Iterator[Finding]:
@@ -225,15 +214,31 @@ def odd_inputs(calls: list[Step]) -> Iterator[Finding]:
         yield Finding(newest[odd.place][0], "odd_input", f"its newest message has {odd.text}")
 
 
-def other_embedding_model(calls: list[Step]) -> Iterator[Finding]:
-    """Vectors of two models or sizes cannot be compared, so a late switch is nearly always a mistake."""
-    spaces = {step: (step.name, exchanges.embedding_width(step)) for step in calls}
+def other_embedding_model(calls: list[Step], error: Error | None) -> Iterator[Finding]:
+    """Vectors of two models or sizes cannot be compared, so a query with another is a mistake."""
+    spaces = {
+        step: (step.name, exchanges.embedding_width(step)) for step in calls if exchanges.is_embedding(step)
+    }
     counts = Counter(spaces.values())
     for usual, count in counts.most_common(1) if len(counts) > 1 else ():
-        last = next(step for step in reversed(calls) if spaces[step] == usual)
-        others = {spaces[step]: step for step in reversed(calls) if spaces[step] != usual}
+        last = next(step for step in reversed(spaces) if spaces[step] == usual)
+        others = {spaces[step]: step for step in reversed(spaces) if spaces[step] != usual}
         for (name, width), step in others.items():
             new, old = (name, usual[0]) if name != usual[0] else (f"{width} dimensions", usual[1])
             if step.started > last.started and (name != usual[0] or (width and usual[1])):
                 text = f"it embeds with {new}, after {counted(count, 'call')} with {old}"
-                yield Finding(step, "other_embedding_model", text, (last,))
+                found = Finding(step, "other_embedding_model", text, (last,))
+                if _builds_an_index(step, calls) and not (error and is_named_by(error, found)):
+                    found = replace(found, kind="odd_input", text=f"{text}; that may be for another index")
+                yield found
+
+
+def _builds_an_index(first: Step, calls: list[Step]) -> bool:
+    """It embeds several texts, at once or in a row, before a last one that may be the query."""
+    in_a_row = takewhile(lambda step: step.name == first.name, calls[calls.index(first) :])
+    shapes = [
+        str(((step.answer and step.answer.out) or {}).get("sh"))
+        for step in islice(in_a_row, LEAST_IN_AN_INDEX)
+    ]
+    texts = sum(int(found[1]) for shape in shapes if (found := re.match(r"\((\d+),", shape)))
+    return len(shapes) > 1 and texts >= LEAST_IN_AN_INDEX

@@ -67,7 +67,8 @@ def seems_sound(step: Step, case: Investigation) -> bool:
     is_proper = any(_is_proper(one, error, case) for one in unusable_values(own, error))
     is_proper = is_proper or (step.tag == "llm" and _no_reply_would_do(own, error))
     is_proper = is_proper or may_only_relay(step, error, case) or _only_filled_a_template(own, error)
-    return is_proper or any(_was_offered(one, error) for one in own) or _is_misspelt(error)
+    is_a_sound_key = any(_was_offered(one, error) or _was_sought_in_nothing(one, error) for one in own)
+    return is_proper or is_a_sound_key or is_misspelt(error)
 
 
 def _is_proper(origin: Origin, error: Error, case: Investigation) -> bool:
@@ -141,20 +142,16 @@ def _only_filled_a_template(origins: list[Origin], error: Error) -> bool:
 
 
 def _was_offered(origin: Origin, error: Error) -> bool:
-    """The missing key is one of the choices that the prompt lists."""
+    """The missing key, or the value that an enum lacks, is one of the choices that the prompt lists."""
     key = origin.value and origin.value.data
-    if (
-        error.type != "KeyError"
-        or type(key) is not str
-        or error.message != repr(key)
-        or origin.step.tag != "llm"
-    ):
+    is_unknown = error.message == repr(key) or error.message.startswith(f"{key!r} is not a valid ")
+    if type(key) is not str or not is_unknown or origin.step.tag != "llm":
         return False
     listed = rf"""(?:\bor|\|) ?["'`]?{re.escape(key)}\b|\b{re.escape(key)}["'`]?(?:,| or\b| ?\|)"""
     return re.search(listed, " ".join(exchanges.new_input(origin.step))) is not None
 
 
-def _is_misspelt(error: Error) -> bool:
+def is_misspelt(error: Error) -> bool:
     """The line spells out a key or an attribute, and the value has one much like it."""
     frame, quoted = leading_frame(error), error.message.partition("\n")[0].split("'")[-2:-1]
     if not (frame and quoted and error.type in ("KeyError", "AttributeError")) or quoted[0] not in frame.code:
@@ -162,6 +159,15 @@ def _is_misspelt(error: Error) -> bool:
     held = operands(frame, FrameValues(error)).values()
     names = [str(name).lower() for name in (*error.candidates, *(key for one in held for key in _keys(one)))]
     return bool(difflib.get_close_matches(quoted[0].lower(), names, 1, _LEAST_LIKENESS))
+
+
+def _was_sought_in_nothing(origin: Origin, error: Error) -> bool:
+    """It is the key that the line missed in an empty dict, where no other would have been found."""
+    frame, key = leading_frame(error), origin.value and origin.value.data
+    if frame is None or (error.type, error.message) != ("KeyError", repr(key)):
+        return False
+    held = operands(frame, FrameValues(error)).items()
+    return any(value.data == {} and f"{name}[" in frame.code for name, value in held)
 
 
 def _keys(value: Value) -> list[object]:

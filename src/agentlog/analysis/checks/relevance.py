@@ -5,7 +5,13 @@ from __future__ import annotations
 import re
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import OF_THE_WRONG_TYPE, FrameValues, leading_frame, operands
+from agentlog.analysis.failures import (
+    OF_THE_WRONG_TYPE,
+    FrameValues,
+    is_from_a_raise,
+    leading_frame,
+    operands,
+)
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.origins.links import Origin
 from agentlog.journal.records import Error
@@ -42,7 +48,9 @@ def can_account_for(finding: Finding, error: Error, origins: list[Origin]) -> bo
     frame, pattern = leading_frame(error), _LEADS_TO.get(finding.kind)
     if finding.fault == "harness" and not finding.step.failure and OF_A_CLASS.match(error.message):
         return False
-    if not (frame and pattern and error.type in _OF_OPERATIONS) or frame.code.startswith("raise"):
+    if not (frame and pattern and error.type in _OF_OPERATIONS):
+        return True
+    if frame is error.frames[0] and is_from_a_raise(error):
         return True
     if not re.search(pattern, f"{error.type}: {error.message[:300]}"):
         return False

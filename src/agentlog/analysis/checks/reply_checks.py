@@ -4,17 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
+from agentlog.analysis.actions import has_failed
 from agentlog.analysis.conversations import Conversations
 from agentlog.analysis.exchanges import forced_choice
 from agentlog.analysis.findings import Finding
+from agentlog.analysis.origins.sightings import numbers_in
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip, compact
 from agentlog.wire.conversation import QUEUED, Reasoning, Text
 from agentlog.wire.loose import parsed
 
 _SHOWN = 160
+_TURNS_BACK = 8
+_MOST_TIMES = 20
+_OUT_OF_BOUNDS = re.compile(r"(-?[\d.]+) is (greater|less) than (?:or equal to )?the m\w+ of (-?[\d.]+)$")
 _CALL_AS_TEXT = re.compile(
     r"""(?:<function=|<invoke name=\""""
     r"""|(?:\A\s*(?:```\w*\s*)?\[?|<tool_call>\s*)\{[^{}]{0,80}?"name":\s*")([\w.-]+)"""
@@ -50,7 +56,11 @@ def reply_faults(step: Step, conversations: Conversations) -> Iterator[Finding]:
             yield Finding(step, "bad_arguments", text)
         elif has_content and type(schema) is dict and (breach := _breach(call.arguments, schema)):
             text = f"its arguments for {call.name} break the schema: {breach}"
-            yield Finding(step, "bad_arguments", text)
+            if tool := _behind_a_number(breach, step, conversations):
+                text += f"; the number may stem from what {tool.name} gave at step {tool.number}"
+                yield Finding(step, "bad_arguments", text, party="undetermined")
+            else:
+                yield Finding(step, "bad_arguments", text)
     ids = [call.id for call in reply.tool_calls if call.id]
     if len(set(ids)) < len(ids):
         yield Finding(step, "bad_arguments", f"it gave two tool calls one id, {max(ids, key=ids.count)}")
@@ -78,6 +88,20 @@ def non_answers(step: Step, conversations: Conversations) -> Iterator[Finding]:
         yield Finding(step, "call_as_text", f"it wrote its call of {spelt[1]} as text, so no tool ran")
     elif reply.text.strip() and not (reply.tool_calls or reply.provider_calls) and forced_choice(step):
         yield Finding(step, "call_missing", "tool_choice required a tool call, and it replied in words")
+
+
+def _behind_a_number(breach: str, call: Step, conversations: Conversations) -> Step | None:
+    """A tool that gave a number beyond the bound too, as one in cents is. The model's sum may be right."""
+    if (found := _OUT_OF_BOUNDS.search(breach)) is None:
+        return None
+    wrote, bound, side = float(found[1]), float(found[3]), 1 if found[2] == "greater" else -1
+    turns = islice(conversations.history(call), _TURNS_BACK)
+    for tool in (tool for turn in turns for tool in conversations.tools_of(turn) if not has_failed(tool)):
+        gave = numbers_in(str(tool.result and tool.result.data))
+        beyond = (number for number in gave if side * (number - bound) >= 0)
+        if any(abs(wrote) / _MOST_TIMES <= abs(number) <= abs(wrote) * _MOST_TIMES for number in beyond):
+            return tool
+    return None
 
 
 def _breach(arguments: Any, schema: dict[str, Any]) -> str | None:

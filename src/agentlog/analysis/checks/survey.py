@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from itertools import compress
 
-from agentlog.analysis import exchanges
 from agentlog.analysis.checks import call_checks, loops
 from agentlog.analysis.checks.contrasts import LEAST
 from agentlog.analysis.checks.odd_replies import odd_replies
@@ -70,7 +69,7 @@ def _of_models(jobs: Jobs, error: Error | None) -> Iterator[Finding]:
     # A fork sends its samples again on purpose.
     answered = [step for step in jobs.model_calls if step.answer and "arm" not in step.fields]
     yield from call_checks.cut_replies([step for step in jobs.model_calls if step.answer])
-    yield from call_checks.other_embedding_model(list(filter(exchanges.is_embedding, answered)))
+    yield from call_checks.other_embedding_model(answered, error)
     yield from call_checks.odd_inputs(answered)
     yield from loops.of_tool_requests(answered)
     for job in jobs.of_models:

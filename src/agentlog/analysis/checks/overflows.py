@@ -1,0 +1,67 @@
+"""What filled a request that did not fit the model's window."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+
+from agentlog.analysis import exchanges
+from agentlog.analysis.checks.call_checks import NEWEST_RESULTS
+from agentlog.analysis.findings import Finding
+from agentlog.analysis.origins.sightings import leaves
+from agentlog.journal.recording import Step
+from agentlog.short_text import clip, counted
+from agentlog.values import Value, plain
+from agentlog.wire.content_blocks import wording
+from agentlog.wire.conversation import Message, Prompt, ToolResult, parts_of
+
+_CHARS_OF_A_TOKEN = 4
+_MOST_MESSAGES = 2_000
+
+
+def overflow(call: Step, steps: list[Step]) -> Iterator[Finding]:
+    """The room that was kept for the reply; else the result, or the kind of message, that took up most."""
+    total, asked = len(call.request_body() or b""), exchanges.prompt(call, _MOST_MESSAGES)
+    if asked is None:
+        return
+    kept = asked.settings.get("max_tokens")
+    is_named = call.failure and str(kept) in re.findall(r"\d+", call.failure.error.message.replace(",", ""))
+    if type(kept) is int and is_named and kept * _CHARS_OF_A_TOKEN > total:
+        text = f"it kept {kept:,} tokens for the reply, beside a request of only {total:,} characters"
+        yield Finding(call, "request_too_long", text)
+    elif found := _largest_result(call, steps, total) or _largest_role(call, asked, total):
+        yield found
+
+
+def _largest_result(call: Step, steps: list[Step], total: int) -> Finding | None:
+    earlier = [step for step in steps if step.tag == "tool" and step.started <= call.started]
+    sizes = {step: _size(step.result) for step in earlier[-NEWEST_RESULTS:] if step.result}
+    for step in sorted(sizes, key=lambda step: -sizes[step])[:1]:
+        first = islice(leaves(step.result and plain(step.result.data)), 20)
+        start = max((str(leaf) for _, leaf in first), key=len, default="")
+        if total < 4 * sizes[step] < 8 * total and exchanges.was_shown(call, start[:40].partition("\n")[0]):
+            added = min(sizes[step], total)  # The request may spell a record more tightly.
+            text = f"{step.name} added {added:,} characters to the request of step {call.number}"
+            return Finding(step, "request_too_long", f"{text}, which at {total:,} was too long", (call,))
+    return None
+
+
+def _size(result: Value) -> int:
+    return max(len(str(plain(result.data))), result.d.get("n", 0) if result.d.get("t") == "str" else 0)
+
+
+def _largest_role(call: Step, asked: Prompt, total: int) -> Finding | None:
+    sizes, counts = Counter[str](), Counter[str]()
+    for message in [Message("system", asked.instructions), *asked.messages]:
+        role = "tool" if parts_of([message], ToolResult) else message.role
+        sizes[role] += len(wording(message.parts))
+        counts[role] += bool(message.parts)
+    for role, size in sizes.most_common(1):
+        if 2 * size > total:
+            held = f"{counted(counts[role], f'{clip(role, 12)} message')} took up {min(size, total):,}"
+            return Finding(
+                call, "request_too_long", f"its request was too long: of {total:,} characters, {held}"
+            )
+    return None

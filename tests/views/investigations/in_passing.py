@@ -1,0 +1,166 @@
+"""Something went wrong or stands out on the way, and may or may not be what the program failed on."""
+
+import contextlib
+import enum
+import json
+
+from harness import OPENAI, Chat, ask, converse, reply_to, run_all
+
+import agentlog
+
+CASES = []
+TOO_LONG = "This model's maximum context length is 8192 tokens. However, you requested {} tokens."
+
+
+@agentlog.tool("lookup")
+def down(customer):
+    raise LookupError("the ledger is closed")
+
+
+def complete(turn, content="Hello", **request):
+    request = {"messages": [{"role": "user", "content": content}]} | request
+    return OPENAI.chat.completions.create(model="m", extra_headers={"x-turn": json.dumps(turn)}, **request)
+
+
+@CASES.append
+def failure_before_another_question(api):
+    json.loads(converse(api, ask(), {"text": '{"owed": null}'}, {"text": "Vienna, as JSON."}, tool=down))
+
+
+@CASES.append
+def failure_before_this_answer(api):
+    json.loads(converse(api, ask(), {"text": "The ledger is closed."}, tool=down))
+
+
+@CASES.append
+def failure_and_a_misspelt_key(api):
+    answer = json.loads(converse(api, ask(), {"text": '{"reason": "the ledger is closed"}'}, tool=down))
+    print(answer["reasons"])
+
+
+def refund(cents, asked):
+    schema = {"type": "object", "properties": {"euros": {"type": "number", "maximum": 500}}}
+    tools = [
+        {"type": "function", "function": {"name": name, "parameters": schema}} for name in ("lookup", "pay")
+    ]
+    messages = [{"role": "user", "content": "Refund half."}]
+    said = complete(ask(), messages=messages, tools=tools).choices[0].message
+    result = agentlog.tool("lookup")(lambda customer: {"euros": cents})("C-1002")
+    messages += [said, Chat().result(said.tool_calls[0].id, json.dumps(result))]
+    said = complete(ask({"euros": asked}, "pay"), messages=messages, tools=tools).choices[0].message
+    euros = json.loads(said.tool_calls[0].function.arguments)["euros"]
+    assert euros <= 500
+
+
+@CASES.append
+def bound_broken_after_a_tool_gave_cents(_):
+    refund(12_900, 6_450)
+
+
+@CASES.append
+def bound_broken_after_a_sound_result(_):
+    refund(129, 6_450)
+
+
+@CASES.append
+def loop_given_up_on_one_line(api):
+    converse(api, *[ask()] * 6)
+    if api: raise RuntimeError("no answer came")  # noqa: E701  # fmt: skip
+
+
+@CASES.append
+def key_of_a_call_that_failed(_):
+    @agentlog.tool
+    def forecast(city):
+        if city == "Bergen":
+            raise ConnectionError("the feed is down")
+        return {"city": city, "high": 11}
+
+    found = {}
+    for city in ("Tromso", "Bergen", "Oslo"):
+        with contextlib.suppress(ConnectionError):
+            found[city] = forecast(city)
+    print(found["Bergen"])
+
+
+@CASES.append
+def choice_that_an_enum_lacks(_):
+    mood = enum.Enum("Mood", {"GOOD": "positive", "BAD": "negative"})
+    mood(reply_to("Answer positive, negative or neutral: it came on Tuesday.", "neutral"))
+
+
+@CASES.append
+def key_sought_in_an_empty_dict(_):
+    album, counts = json.loads(reply_to("Give its genre as JSON.", '{"genre": "jazz"}')), {}
+    counts[album["genre"]] += 1
+
+
+def try_both(first, second):
+    def unreachable(address):
+        raise TimeoutError("read timed out")
+
+    with contextlib.suppress(TimeoutError):
+        agentlog.tool(first)(unreachable)("Unter den Linden 1")
+    agentlog.tool(second)(lambda address: {"lat": 52.5})("Unter den Linden 1")
+
+
+@CASES.append
+def another_provider_answers(_):
+    try_both("geocode_osm", "geocode_photon")
+
+
+@CASES.append
+def another_job_follows(_):
+    try_both("send_parcel", "send_receipt")
+
+
+@CASES.append
+def search_that_ends_by_its_own_exception(_):
+    class SolutionFound(Exception):
+        pass
+
+    @agentlog.tool
+    def attempt(number):
+        raise SolutionFound(number)
+
+    with contextlib.suppress(SolutionFound):
+        attempt(7)
+
+
+@CASES.append
+def room_kept_for_the_reply(_):
+    recipe = agentlog.tool("get_recipe")(lambda: "Stir the pot well. " * 200)()
+    complete({"status": 400, "message": TOO_LONG.format("900 and 8000")}, recipe, max_tokens=8000)
+
+
+@CASES.append
+def one_result_fills_the_window(_):
+    recipe = agentlog.tool("get_recipe")(lambda: "Stir the pot well. " * 4_000)()
+    complete({"status": 400, "message": TOO_LONG.format("20000 and 8000")}, recipe, max_tokens=8000)
+
+
+@CASES.append
+def many_results_fill_the_window(api):
+    page = agentlog.tool("lookup")(lambda customer: f"{customer} paid late. " * 300)
+    asks = [ask({"customer": f"C-{number}"}) for number in range(8)]
+    converse(api, *asks, {"status": 400, "message": TOO_LONG.format(9000)}, tool=page)
+
+
+def retrieve_with(*batches):
+    for model, count in batches:
+        for number in range(count):
+            OPENAI.embeddings.create(model=model, input=f"passage {number}", extra_headers={"x-turn": "{}"})
+    json.loads(reply_to("What is the refund policy? Reply in JSON.", "You get a refund."))
+
+
+@CASES.append
+def two_indexes(_):
+    retrieve_with(("embed-small", 12), ("embed-large", 5))
+
+
+@CASES.append
+def query_with_another_model(_):
+    retrieve_with(("embed-small", 12), ("embed-large", 1))
+
+
+run_all(CASES, [Chat])

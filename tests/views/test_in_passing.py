@@ -1,0 +1,42 @@
+"""`why` on pairs of runs in which the same thing goes wrong on the way, and is the cause in only one."""
+
+import pytest
+
+from agentlog.views.why import why, why_text
+from tests.views import investigating
+
+NO_CAUSE = ("undetermined", None, "")
+# The fault, the step's name, and words of the reason.
+EXPECTED = {
+    "failure_before_another_question": NO_CAUSE,
+    "failure_before_this_answer": ("tool", "lookup", "the ledger is closed"),
+    "failure_and_a_misspelt_key": NO_CAUSE,
+    "bound_broken_after_a_tool_gave_cents": NO_CAUSE,
+    "bound_broken_after_a_sound_result": ("model", "m", "6450 is greater than the maximum of 500"),
+    "loop_given_up_on_one_line": ("model", "m", "the same tool call 6 times"),
+    "key_of_a_call_that_failed": ("tool", "forecast", "the feed is down"),
+    "choice_that_an_enum_lacks": NO_CAUSE,
+    "key_sought_in_an_empty_dict": NO_CAUSE,
+    "another_provider_answers": ("undetermined", None, "the run went on"),
+    "another_job_follows": ("tool", "send_parcel", "read timed out"),
+    "search_that_ends_by_its_own_exception": ("undetermined", None, "no recorded step went wrong"),
+    "room_kept_for_the_reply": ("harness", "m", "it kept 8,000 tokens for the reply"),
+    "one_result_fills_the_window": ("harness", "get_recipe", "added 76,000 characters"),
+    "many_results_fill_the_window": ("harness", "m", "8 tool messages took up"),
+    "two_indexes": ("model", "m", "could not use"),
+    "query_with_another_model": ("harness", "embed-large", "after 12 calls with embed-small"),
+}
+
+
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    return investigating.run(tmp_path_factory.mktemp("in_passing"), "in_passing.py")
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_it_is_named_only_where_the_failure_can_stem_from_it(recorded, name):
+    verdict = why(investigating.session(recorded, f"{name}.Chat"))
+    fault, step, words = EXPECTED[name]
+
+    assert (verdict["fault"], verdict.get("name")) == (fault, step), why_text(verdict)
+    assert words in verdict["reason"]
