@@ -411,7 +411,8 @@ def test_a_failure_in_a_joblib_worker_is_shown_at_the_workers_frame(project, pla
     project.launch(f"import joblib\n{place}\n{call}", exits=1)
 
     [line] = project.lines("error")
-    assert (line["at"].split()[-1], line["locals"]["row"]["v"]) == ("price", {"price": 1})
+    assert line["at"] == ("work.py:1 price" if "import" in place else "app.py:2 price")
+    assert ("row['cost']" in line["code"], line["locals"]["row"]["v"]) == (True, {"price": 1})
 
 
 def test_a_value_that_another_process_left_in_a_file_has_its_origin(project):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import linecache
+from types import FrameType
 from typing import Any
 
 import executing
@@ -11,6 +12,13 @@ import executing
 from agentlog.originals import private_copy
 
 _own_linecache = private_copy("linecache")
+
+
+def file_of(frame: FrameType) -> str:
+    """cloudpickle drops the file's name from a main script's function, but sends its `__file__` along."""
+    name = frame.f_code.co_filename
+    script = frame.f_globals.get("__file__") if name == "<dynamic-code>" else None
+    return script if type(script) is str else name
 
 
 def source_lines(filename: str, module_globals: dict[str, Any] | None = None) -> list[str]:

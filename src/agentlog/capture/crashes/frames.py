@@ -20,6 +20,7 @@ from agentlog.capture.crashes.statements import (
     without_inner_variables,
 )
 from agentlog.capture.crashes.validators import raised_by_validators
+from agentlog.capture.source_files import file_of
 from agentlog.capture.sources import is_ours, locate
 from agentlog.capture.texts import MAX_CODE_CHARS, cut, kept_message
 from agentlog.faults import contained
@@ -121,7 +122,7 @@ class _Walk:
 
     def _frame(self, error: BaseException, position: Position, offset: int, held: Variables) -> Frame:
         frame, line = position
-        file, own = locate(frame.f_code.co_filename)
+        file, own = locate(file_of(frame))
         # Parsing a library's large file can use up the time, and this frame matters most.
         in_time = self._is_in_time() or (own and not self._has_own_frame)
         self._has_own_frame |= own

@@ -19,7 +19,7 @@ from agentlog.capture import finalizers
 from agentlog.capture.crashes.assertions import is_runners_own
 from agentlog.capture.crashes.bindings import ancestors
 from agentlog.capture.crashes.failed_expression import node_at
-from agentlog.capture.source_files import Source, source_lines
+from agentlog.capture.source_files import Source, file_of, source_lines
 
 Loop = ast.For | ast.AsyncFor | ast.While
 
@@ -70,14 +70,14 @@ class Statement:
 
 
 def statement_at(frame: types.FrameType, line: int, *, parse: bool) -> Statement:
-    filename = frame.f_code.co_filename
+    filename = file_of(frame)
     lines = source_lines(filename, frame.f_globals)
     if not 0 < line <= len(lines):
         return Statement("")
     # Python 3.11 fails a parse during which a finalizer begins another, and that might be the program's.
     if parse and len(lines) <= _PARSEABLE_LINES and not finalizers.may_interrupt_c():
         with contextlib.suppress(SystemError):
-            return _statement(Source.for_frame(frame), line)
+            return _statement(Source.for_filename(filename, frame.f_globals), line)
     return Statement(lines[line - 1].strip())
 
 
