@@ -8,6 +8,7 @@ from agentlog.journal import lookup, store
 from agentlog.replay.fork.fork_session import add_note
 from agentlog.trace_import.spans import ImportRefused
 from agentlog.views.context.plan import render_context
+from agentlog.views.failure_groups import failures_in
 from agentlog.views.listing import session_rows
 from agentlog.wire.content_blocks import wording
 from agentlog.wire.formats import read_reply, read_request
@@ -231,3 +232,15 @@ def test_what_would_crowd_out_the_store_is_refused_and_the_store_is_left_whole(t
     with pytest.raises(ImportRefused, match="more than half of AGENTLOG_MAX_MB"):
         take(tmp_path, lines(request(*(span(n, "more") for n in range(2, 99)))), max_bytes=50_000)
     assert files_in(tmp_path) == before
+
+
+@pytest.mark.parametrize("has_failed", [True, False])
+def test_a_trace_has_failed_if_its_root_span_has(tmp_path, has_failed):
+    broke = {"type": "TypeError", "message": "no id"}
+    found = take_spans(
+        tmp_path,
+        span(1, "nightly report", until=9, raised=broke if has_failed else None),
+        span(2, "execute_tool find", {"gen_ai.tool.name": "find"}, parent=1, raised=broke),
+    )
+
+    assert failures_in(found)["failed"] == has_failed

@@ -183,3 +183,15 @@ def test_agents_whose_spans_hold_no_answer_are_followed_by_their_last_replies(pr
     into_writer = [(giver, kind) for giver, taker, kind, _ in edges(found) if taker == "writer"]
     assert into_writer == [("prices", "result"), ("rivals", "result")]
     assert flow_text(found).startswith("prices + rivals → writer\n")
+
+
+def test_an_agent_stands_once_in_the_first_line_though_another_ran_between(project):
+    source = """
+        from agentlog import trace
+        said = {"soil": "It is acidic in plot 4", "sky": "Rain on Thursday", "barn": "The tractor is due"}
+        soil, sky, barn = (trace(name)(lambda: said[name])() for name in said)
+        trace("planner")(lambda notes: "lime it")([soil, barn])
+    """
+    project.launch(source)
+
+    assert project.agentlog("flow").stdout.splitlines()[0] == "sky → soil + barn → planner"

@@ -61,6 +61,11 @@ def fatal_step(log: SessionLog, steps: list[Step]) -> Step | None:
             or (how in _ENDS_A_PROCESS and step.session.info.pid == log.info.pid)
         ):
             return step
+    if log.info.imported and log.info.root and not (log.closed and log.closed.exit_code is not None):
+        # Another tracer's run has no exit code, and its one root span says how it went.
+        roots = [step for step in steps if step.parent is None]
+        if len(roots) == 1 and roots[0].tag == "span" and roots[0].status == "error" and roots[0].failure:
+            return roots[0]
     is_server_error = log.info.is_request and log.closed and is_failure(log.closed)
     return max(failed, key=lambda step: step.started, default=None) if is_server_error else None
 

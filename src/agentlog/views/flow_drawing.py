@@ -87,14 +87,16 @@ def _title(agent: Row, home: str) -> str:
 def _stages(path: list[str], incoming: dict[str, list[Row]]) -> list[list[str]]:
     """Agents whose results go to one stand side by side, unless one of them fed another."""
     stages: list[list[str]] = []
+    placed: set[str] = set()
     for agent in reversed(path):
-        if stages and agent in stages[-1]:
+        if agent in placed:
             continue
         fed = [edge for each in stages[-1][-1:] for edge in incoming.get(each, ())] if stages else []
         givers = [edge["from"] for edge in fed if edge["kind"] == "result"]
         ties = (edge for each in givers for edge in incoming.get(each, ()) if edge["kind"] != "next")
         is_beside = agent in givers and all(edge["from"] not in givers for edge in ties)
         stages.append(givers if is_beside else [agent])
+        placed.update(stages[-1])
     return stages[::-1]
 
 
