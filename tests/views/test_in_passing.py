@@ -17,6 +17,8 @@ EXPECTED = {
     "key_of_a_call_that_failed": ("tool", "forecast", "the feed is down"),
     "choice_that_an_enum_lacks": NO_CAUSE,
     "key_sought_in_an_empty_dict": NO_CAUSE,
+    "path_that_the_program_gave": ("undetermined", "load", "the path that the program gave it"),
+    "path_that_the_tool_made": ("tool", "load", "prices.cvs"),
     "another_provider_answers": ("undetermined", None, "the run went on"),
     "another_job_follows": ("tool", "send_parcel", "read timed out"),
     "search_that_ends_by_its_own_exception": ("undetermined", None, "no recorded step went wrong"),

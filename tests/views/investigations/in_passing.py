@@ -3,6 +3,7 @@
 import contextlib
 import enum
 import json
+import pathlib
 
 from harness import OPENAI, Chat, ask, converse, reply_to, run_all
 
@@ -93,6 +94,16 @@ def choice_that_an_enum_lacks(_):
 def key_sought_in_an_empty_dict(_):
     album, counts = json.loads(reply_to("Give its genre as JSON.", '{"genre": "jazz"}')), {}
     counts[album["genre"]] += 1
+
+
+@CASES.append
+def path_that_the_program_gave(_):
+    agentlog.tool("load")(lambda path: path.read_text())(pathlib.Path("prices.csv"))
+
+
+@CASES.append
+def path_that_the_tool_made(_):
+    agentlog.tool("load")(lambda name: pathlib.Path(f"{name}.cvs").read_text())("prices")
 
 
 def try_both(first, second):

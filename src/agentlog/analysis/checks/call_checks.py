@@ -116,7 +116,15 @@ def _could_not_run_an_argument(tool: Step) -> bool:
     return any(read.get(name) in tool.args.values() for name in _FIRST_ARGUMENT.findall(frame.code))
 
 
+def _missed_the_named_file(tool: Step) -> bool:
+    error = tool.failure.error if tool.failure else None
+    if not (error and error.type in ("FileNotFoundError", "IsADirectoryError", "NotADirectoryError")):
+        return False
+    return any(error.message.endswith(f": {str(plain(value.data))!r}") for value in tool.args.values())
+
+
 _OF_THE_CALLER = (
+    (_missed_the_named_file, "found no file at the path that the program gave it"),
     (_was_given_the_wrong_type, "failed on the type of an argument that it was given"),
     (_refused_an_argument, "refused an argument that the program gave it, and may be right to"),
     (_could_not_run_an_argument, "could not run the code that the program gave it"),
