@@ -20,7 +20,7 @@ EXPECTED = {
     "path_that_the_program_gave": ("undetermined", "load", "the path that the program gave it"),
     "path_that_the_tool_made": ("tool", "load", "prices.cvs"),
     "another_provider_answers": ("undetermined", None, "the run went on"),
-    "another_job_follows": ("tool", "send_parcel", "read timed out"),
+    "another_job_follows": ("tool", "order_refund", "read timed out"),
     "search_that_ends_by_its_own_exception": ("undetermined", None, "no recorded step went wrong"),
     "room_kept_for_the_reply": ("harness", "m", "it kept 8,000 tokens for the reply"),
     "one_result_fills_the_window": ("harness", "get_recipe", "added 76,000 characters"),

@@ -49,6 +49,22 @@ def test_a_text_that_was_cut_shows_where_it_ends():
     assert lines_of(render_context(run.recording, 4000), "tool")[1]["args"]["doc"]["v"].endswith("each month")
 
 
+def test_results_that_differ_past_the_cut_are_not_called_equal():
+    run = Script()
+    for days in (30, 90):
+        run.tool("read", LEASE * 40 + f" Notice is {days} days.", tenant=days)
+
+    assert "as in step" not in render_context(run.recording, 500)
+
+
+def test_a_step_with_two_such_texts_is_not_pointed_at():
+    run, draft = Script(), f"{LEASE} INTERNAL: do not renew."
+    run.tool("strip_notes", LEASE, text=draft)
+    run.tool("mail", True, text=draft)
+
+    assert lines_of(render_context(run.recording, 4000), "tool")[1]["args"]["text"]["v"] == draft
+
+
 @pytest.mark.parametrize(("second", "text"), [("copy", LEASE), ("read", "-" * 130)])
 def test_another_tools_result_and_a_text_that_costs_little_stay(second, text):
     run = Script()

@@ -54,9 +54,10 @@ def test_the_tool_whose_failure_was_fixed_may_change(project):
     assert project.agentlog("validate", "latest~1", "latest").stdout.startswith("SAFE")
 
 
-def test_a_record_that_was_redacted_whole_is_not_called_unchanged(project):
+@pytest.mark.parametrize("wrap", ["tool", "trace"])
+def test_a_record_that_was_redacted_whole_is_not_called_unchanged(project, wrap):
     for role in ("viewer", "admin"):
-        project.launch(f"import agentlog\nagentlog.tool('issue_token')(lambda: {{'role': '{role}'}})()")
+        project.launch(f"import agentlog\nagentlog.{wrap}('issue_token')(lambda: {{'role': '{role}'}})()")
     assert "was not compared in full" in project.agentlog("validate", "latest~1", "latest", exits=1).stdout
 
 
@@ -69,12 +70,19 @@ def test_an_action_on_a_redacted_account_is_not_called_unchanged(project):
     assert "args.iban had a part redacted" in said
 
 
+def test_a_rerun_with_a_credential_is_safe(project):
+    for _ in range(2):
+        project.launch("import agentlog\nagentlog.tool('pay')(lambda api_key: 950)('kq7Zp2Lx9vN4')")
+
+    assert project.agentlog("validate", "latest~1", "latest").stdout.startswith("SAFE")
+
+
 @pytest.mark.parametrize(
     ("text", "use", "right", "wrong"),
     [
         ("2026-03-04", ".weekday()", "date(2026, 3, 4)", "date(2026, 4, 3)"),
         ("false", " + 1", "False", "True"),
-        ("ann,bo,cy", " + []", '["ann", "bo", "cy"]', '["ann"]'),
+        ("ann, bo and cy", " + []", '["ann", "bo", "cy"]', '["ann"]'),
     ],
 )
 def test_a_text_may_become_only_the_value_that_it_spelt(project, text, use, right, wrong):

@@ -86,19 +86,15 @@ class Incident:
     def bare_status(self) -> str | None:
         """What there is to say of a step that has only a status to show that it failed."""
         error, span = self.failure.error, self.innermost
-        if (
-            error.frames
-            or span.tag == "error"
-            or (error.message and (error.type, span.tag) != ("Error", "span"))
-        ):
+        has_a_type = error.message and (error.type, span.tag) != ("Error", "span")
+        if error.frames or has_a_type or span.tag == "error":
             return None
         codes = (
             (key, item) for key, item in span.fields.items() if key.endswith(("status_code", "error.type"))
         )
         status = "".join(f", {key} {item}" for key, item in codes)
-        return f"{clip(span.name, 100)} ended with status {error.type}{clip(status, 100)}" + (
-            error.message and f": {clip_middle(error.message, 240)}"
-        )
+        said = error.message and f": {error.message}"
+        return f"{clip(span.name, 100)} ended with status {error.type}{clip(status, 100)}{said}"
 
     @property
     def was_handled(self) -> bool:

@@ -100,7 +100,8 @@ class PlainCauses:
             return False
         if step in self._trail.sources:
             return True
-        if code_faults.is_misspelt(self._error):
+        given = [str(value.data) for value in step.args.values()]
+        if code_faults.is_misspelt(self._error) and not any(one in self._error.message for one in given):
             return False
         is_over = self._audit.was_worked_around(finding) or self._was_answered_without(step)
         return self._was_apologised_for(step) or not (is_over or self._was_for_an_earlier_question(step))
@@ -113,7 +114,10 @@ class PlainCauses:
         turns = list(islice(talks.later_turns(asker), MAX_CALLS_CHECKED))
         between = turns[: turns.index(call)] if call in turns else []
         said = answer_text(call)
-        has_a_doubt = is_an_apology(call) or stalls.NO_ANSWER.search(said[:2_000])
+        is_about_it = "NoneType" in self._error.message or any(
+            str(one.data) in said for one in tool.args.values()
+        )
+        has_a_doubt = is_about_it or is_an_apology(call) or stalls.NO_ANSWER.search(said[:2_000])
         return not has_a_doubt and any(is_an_answer(one) and answer_text(one) != said for one in between)
 
     def _was_answered_without(self, tool: Step) -> bool:

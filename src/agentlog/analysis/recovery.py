@@ -18,6 +18,7 @@ _DECLINED = re.compile(
     r"(?i)\buser (?:declined|denied|rejected)|(?:declined|denied|rejected) by (?:the )?user"
 )
 _A_STAND_IN = re.compile(r"(?i)primary|secondary|backup|fallback|mirror|replica")
+_OF_MANY_PROVIDERS = re.compile(r"(?:geocode|translate|transcribe|ocr|tts|embed|rerank|scrape)_")
 _A_WAY = re.compile(r"_(?:by|from|via|with|using)_.+")
 _WORKED = ("tool", "ok")
 _NEXT_FEW = 5
@@ -90,8 +91,8 @@ def _stands_in(call: Step, failed: Step) -> bool:
 
 def _is_a_rival(call: Step, failed: Step) -> bool:
     """The first was down, and they are named as `geocode_osm` and `geocode_google` are."""
-    is_one_job = call.name != failed.name and call.name.partition("_")[0] == failed.name.partition("_")[0]
-    return is_one_job and met_an_outage(failed) and not (said_by_name(call.name) or said_by_name(failed.name))
+    jobs = {job[0] if (job := _OF_MANY_PROVIDERS.match(one.name)) else one.name for one in (call, failed)}
+    return len(jobs) == 1 and call.name != failed.name and met_an_outage(failed)
 
 
 def _job(name: str) -> str:

@@ -16,7 +16,7 @@ from agentlog.analysis.value_trail import ValueTrail
 from agentlog.analysis.verdict import Verdict, verdict_on
 from agentlog.analysis.wrapping import validator_behind
 from agentlog.journal.recording import Recording, Step
-from agentlog.short_text import clip, compact, counted
+from agentlog.short_text import clip, clip_middle, compact, counted
 from agentlog.terminal import one_line
 from agentlog.views.context.function_lines import function_line
 from agentlog.views.context.step_lines import reference
@@ -213,7 +213,7 @@ def _symptom(case: Investigation) -> Row | None:
     error = core_error(case.incident.failure.error)
     frame = leading_frame(error)
     at = f"{frame.file}:{frame.line} {frame.function}" if frame else None
-    said = case.incident.bare_status or error_text(error)
+    said = clip_middle(case.incident.bare_status or "", 2 * _ROOM) or error_text(error)
     return {**reference(case.incident.step, case.recording.session), "error": said, "at": at}
 
 

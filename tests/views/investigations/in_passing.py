@@ -122,7 +122,7 @@ def another_provider_answers(_):
 
 @CASES.append
 def another_job_follows(_):
-    try_both("send_parcel", "send_receipt")
+    try_both("order_refund", "order_summary")
 
 
 @CASES.append

@@ -6,11 +6,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice, takewhile
+from itertools import islice
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.checks import contrasts
-from agentlog.analysis.checks.relevance import is_named_by
 from agentlog.analysis.failures import (
     OF_THE_WRONG_TYPE,
     FrameValues,
@@ -23,13 +22,11 @@ from agentlog.analysis.failures import (
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.origins.sightings import leaves
 from agentlog.journal.recording import Step
-from agentlog.journal.records import Error
-from agentlog.short_text import clip, counted
+from agentlog.short_text import clip
 from agentlog.values import Value, plain
 
 NEWEST_INPUTS = 60
 NEWEST_RESULTS = 1_000
-LEAST_IN_AN_INDEX = 4
 OUTAGE = re.compile(r"Connect|Timeout|OSError|RateLimit|InternalServer|Overloaded|Unavailable")
 
 _REFUSED_REQUESTS = set(range(400, 499)) - {408, 409, 424, 425, 429}
@@ -59,7 +56,7 @@ _TOLD_OF_OUTAGE = re.compile(
     r"|service unavailable|internal server error|rate.?limit|bad gateway"
     r"|(?:returned|status|http|error|code)\W{1,4}50[234]\b"
 )
-_OF_ITS_OWN_CODE = re.compile(r"name '\w+' is not defined|No module named|cannot access local variable")
+_OF_ITS_OWN_CODE = re.compile(r"(?:No module named|cannot access local variable) '")
 _TOLD_OF_ERROR = re.compile(r"\b[A-Z]\w*(?:Error|Exception): .+")
 _WORD = re.compile(r"\w[\w.@/-]*\w")
 
@@ -220,33 +217,3 @@ def odd_inputs(calls: list[Step]) -> Iterator[Finding]:
     column = contrasts.Column([text for _, text in newest], range(len(newest)), "turns")
     for odd in contrasts.far_numbers_in_texts(column):
         yield Finding(newest[odd.place][0], "odd_input", f"its newest message has {odd.text}")
-
-
-def other_embedding_model(calls: list[Step], error: Error | None) -> Iterator[Finding]:
-    """Vectors of two models or sizes cannot be compared, so a query with another is a mistake."""
-    spaces = {
-        step: (step.name, exchanges.embedding_width(step)) for step in calls if exchanges.is_embedding(step)
-    }
-    counts = Counter(spaces.values())
-    for usual, count in counts.most_common(1) if len(counts) > 1 else ():
-        last = next(step for step in reversed(spaces) if spaces[step] == usual)
-        others = {spaces[step]: step for step in reversed(spaces) if spaces[step] != usual}
-        for (name, width), step in others.items():
-            new, old = (name, usual[0]) if name != usual[0] else (f"{width} dimensions", usual[1])
-            if step.started > last.started and (name != usual[0] or (width and usual[1])):
-                text = f"it embeds with {new}, after {counted(count, 'call')} with {old}"
-                found = Finding(step, "other_embedding_model", text, (last,))
-                if _builds_an_index(step, calls) and not (error and is_named_by(error, found)):
-                    found = replace(found, kind="odd_input", text=f"{text}; that may be for another index")
-                yield found
-
-
-def _builds_an_index(first: Step, calls: list[Step]) -> bool:
-    """It embeds several texts, at once or in a row, before a last one that may be the query."""
-    in_a_row = takewhile(lambda step: step.name == first.name, calls[calls.index(first) :])
-    shapes = [
-        str(((step.answer and step.answer.out) or {}).get("sh"))
-        for step in islice(in_a_row, LEAST_IN_AN_INDEX)
-    ]
-    texts = sum(int(found[1]) for shape in shapes if (found := re.match(r"\((\d+),", shape)))
-    return len(shapes) > 1 and texts >= LEAST_IN_AN_INDEX

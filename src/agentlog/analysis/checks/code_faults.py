@@ -42,6 +42,7 @@ _OF_NUMBERS = re.compile("could not convert string to float|invalid literal for 
 _A_NUMBER = re.compile(r"(?<!\w)(?<!\w-)\d")
 _NO_ATTRIBUTE = re.compile(r"'(?!NoneType)\w+' object has no attribute '(\w+)'")
 _HINT_OF_JSON = re.compile(r"[{\[]")
+_AND_ANOTHER = r""", ?(?:or\b|["'`]?[\w-]+["'`]?(?:[,.:;)\]\n]| or\b|$))"""
 _MOST_KEYS = 300
 _LEAST_LIKENESS = 0.8
 
@@ -147,7 +148,9 @@ def _was_offered(origin: Origin, error: Error) -> bool:
     is_unknown = error.message == repr(key) or error.message.startswith(f"{key!r} is not a valid ")
     if type(key) is not str or not is_unknown or origin.step.tag != "llm":
         return False
-    listed = rf"""(?:\bor|\|) ?["'`]?{re.escape(key)}\b|\b{re.escape(key)}["'`]?(?:,| or\b| ?\|)"""
+    listed = (
+        rf"""(?:\bor|\|) ?["'`]?{re.escape(key)}\b|\b{re.escape(key)}["'`]?(?:{_AND_ANOTHER}| or\b| ?\|)"""
+    )
     return re.search(listed, " ".join(exchanges.new_input(origin.step))) is not None
 
 

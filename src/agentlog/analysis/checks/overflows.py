@@ -17,7 +17,6 @@ from agentlog.values import Value, plain
 from agentlog.wire.content_blocks import wording
 from agentlog.wire.conversation import Message, Prompt, ToolResult, parts_of
 
-_CHARS_OF_A_TOKEN = 4
 _MOST_MESSAGES = 2_000
 
 
@@ -27,8 +26,9 @@ def overflow(call: Step, steps: list[Step]) -> Iterator[Finding]:
     if asked is None:
         return
     kept = asked.settings.get("max_tokens")
-    is_named = call.failure and str(kept) in re.findall(r"\d+", call.failure.error.message.replace(",", ""))
-    if type(kept) is int and is_named and kept * _CHARS_OF_A_TOKEN > total:
+    said = call.failure.error.message[:500].replace(",", "") if call.failure else ""
+    counts = [int(count) for count in re.findall(r"\b\d{3,8}\b", said)]
+    if type(kept) is int and kept in counts and 2 * kept > max(counts):
         text = f"it kept {kept:,} tokens for the reply, beside a request of only {total:,} characters"
         yield Finding(call, "request_too_long", text)
     elif found := _largest_result(call, steps, total) or _largest_role(call, asked, total):

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from agentlog.analysis.actions import has_failed
+from agentlog.analysis.actions import data_of, has_failed
 from agentlog.analysis.conversations import Conversations
 from agentlog.analysis.exchanges import forced_choice
 from agentlog.analysis.findings import Finding
-from agentlog.analysis.origins.sightings import numbers_in
+from agentlog.analysis.origins.sightings import is_number, leaves
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip, compact
 from agentlog.wire.conversation import QUEUED, Reasoning, Text
@@ -20,6 +21,8 @@ from agentlog.wire.loose import parsed
 _SHOWN = 160
 _TURNS_BACK = 8
 _MOST_TIMES = 20
+_MOST_LEAVES = 300
+_LARGEST = 1e18
 _OUT_OF_BOUNDS = re.compile(r"(-?[\d.]+) is (greater|less) than (?:or equal to )?the m\w+ of (-?[\d.]+)$")
 _CALL_AS_TEXT = re.compile(
     r"""(?:<function=|<invoke name=\""""
@@ -97,11 +100,18 @@ def _behind_a_number(breach: str, call: Step, conversations: Conversations) -> S
     wrote, bound, side = float(found[1]), float(found[3]), 1 if found[2] == "greater" else -1
     turns = islice(conversations.history(call), _TURNS_BACK)
     for tool in (tool for turn in turns for tool in conversations.tools_of(turn) if not has_failed(tool)):
-        gave = numbers_in(str(tool.result and tool.result.data))
-        beyond = (number for number in gave if side * (number - bound) >= 0)
-        if any(abs(wrote) / _MOST_TIMES <= abs(number) <= abs(wrote) * _MOST_TIMES for number in beyond):
+        held = islice(leaves(data_of(tool.result)), _MOST_LEAVES) if tool.result else ()
+        gave = [float(leaf) for _, leaf in held if is_number(leaf) and abs(leaf) < _LARGEST]
+        beyond = [number for number in gave if side * (number - bound) >= 0]
+        if beyond and any(_is_a_multiple(wrote, number) for number in (*beyond, sum(beyond), sum(gave))):
             return tool
     return None
+
+
+def _is_a_multiple(wrote: float, number: float) -> bool:
+    """Or a whole fraction, such as half."""
+    times = range(1, _MOST_TIMES + 1)
+    return any(math.isclose(wrote, number * n) or math.isclose(wrote * n, number) for n in times)
 
 
 def _breach(arguments: Any, schema: dict[str, Any]) -> str | None:

@@ -8,6 +8,7 @@ from itertools import compress
 
 from agentlog.analysis.checks import call_checks, loops
 from agentlog.analysis.checks.contrasts import LEAST
+from agentlog.analysis.checks.embeddings import other_embedding_model
 from agentlog.analysis.checks.odd_replies import odd_replies
 from agentlog.analysis.checks.relevance import is_named_by
 from agentlog.analysis.checks.result_checks import odd_results, odd_types_among_few
@@ -69,7 +70,7 @@ def _of_models(jobs: Jobs, error: Error | None) -> Iterator[Finding]:
     # A fork sends its samples again on purpose.
     answered = [step for step in jobs.model_calls if step.answer and "arm" not in step.fields]
     yield from call_checks.cut_replies([step for step in jobs.model_calls if step.answer])
-    yield from call_checks.other_embedding_model(answered, error)
+    yield from other_embedding_model(answered, error)
     yield from call_checks.odd_inputs(answered)
     yield from loops.of_tool_requests(answered)
     for job in jobs.of_models:

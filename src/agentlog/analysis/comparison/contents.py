@@ -14,7 +14,7 @@ from agentlog.analysis.comparison.unseen_effects import gives_no_answer
 from agentlog.analysis.comparison.volatile import Volatile
 from agentlog.analysis.failures import failure_identity
 from agentlog.analysis.histories import Histories
-from agentlog.analysis.origins.sightings import is_number
+from agentlog.analysis.origins.sightings import is_number, leaves
 from agentlog.journal.recording import Step
 from agentlog.journal.records import CUT_OUTPUT
 from agentlog.values import Value, plain
@@ -36,6 +36,8 @@ _REQUEST_KEYS = (
     "thinking", "logit_bias", "dimensions",
 )  # fmt: skip
 _CUT_OUTPUT = re.compile(re.escape(CUT_OUTPUT).replace(re.escape("{}"), r"\d+"))
+_BY_NAME = "<redacted:name>"
+_OF_A_CREDENTIAL = re.compile(r"(?i)key|token|secret|pass|pw|auth|cred|cookie|session|signature")
 _WORD_WITH_DIGIT = re.compile(r"(?<![\w.-])(?=[\w.-]*\d)[\w.-]+")
 
 
@@ -94,9 +96,11 @@ class Reader:
         self._said: dict[int, tuple[Said, int]] = {}
 
     def contents(self, step: Step) -> Contents:
-        given = {name: self._data(value) for name, value in step.args.items()}
+        given, is_a_tool = {name: self._data(value) for name, value in step.args.items()}, step.tag == "tool"
         digests = {f"args.{name}": each.digest for name, each in step.args.items() if each.kept == "opaque"}
-        digests |= {f"args.{name}": None for name, each in step.args.items() if _is_hidden(each, step)}
+        digests |= {
+            f"args.{name}": None for name, each in step.args.items() if is_a_tool and hides_data(each, name)
+        }
         name, sent = step.name, Sent()
         if step.tag == "llm":
             name, given = "", {"model": name}
@@ -180,7 +184,8 @@ class Reader:
             if value is not None:
                 found |= {name: self._data(value), f"{name}_type": value.d.get("t")}
                 digests |= {name: value.digest} if value.kept == "opaque" else {}
-                digests |= {name: None} if _is_hidden(value, step) else {}
+                is_hidden = is_hidden_whole(value) or (step.tag == "tool" and hides_data(value, step.name))
+                digests |= {name: None} if is_hidden else {}
         printed = step.end.stdout if step.tag == "tool" and step.end else ""
         if printed and step.result and (step.result.data is True or gives_no_answer(step)):
             found["stdout"] = printed  # What it prints is all that it gives.
@@ -225,9 +230,16 @@ def canonical(data: object) -> str:
     return msgspec.json.encode(data, order="sorted").decode()
 
 
-def _is_hidden(value: Value, step: Step) -> bool:
-    """Two accounts or keys are redacted alike, so a tool that has one may have acted on another."""
-    return step.tag == "tool" and value.kept == "redacted"
+def is_hidden_whole(value: Value) -> bool:
+    """A record that was redacted for its name alone may hold more than a secret."""
+    return value.d.get("t") not in ("str", "bytes") and str(value.d.get("v")).startswith("<redacted")
+
+
+def hides_data(value: Value, name: str) -> bool:
+    """Two accounts are redacted alike. A credential is too, but says who acts and not what is done."""
+    found = leaves(value.data) if value.kept == "redacted" else ()
+    keys = ([name, *(key for key in path if type(key) is str)] for path, leaf in found if leaf == _BY_NAME)
+    return any(not _OF_A_CREDENTIAL.search(path[-1]) for path in keys)
 
 
 def _tags(data: Any) -> Iterator[str]:

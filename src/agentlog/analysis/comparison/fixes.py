@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -35,6 +35,7 @@ _FLAGS = dict.fromkeys(("true", "yes", "y", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "n", "off", "0"), False
 )
 _ISO_DAY = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T ][\d:.]+(Z|[+-][\d:]+)?)?")
+_OF_AN_ITEM = re.compile(r"\b(?!\d\d?[.)] )\w+")
 _WORD = re.compile(r"[\w@. -]{1,40}")
 
 Difference = tuple[str, Any, Any]
@@ -158,8 +159,9 @@ def _means_another_thing(text: str, new: Any) -> bool:
         return _FLAGS.get(text.lower(), new) is not new
     if type(new) is str and (old_day := _ISO_DAY.fullmatch(text)) and (new_day := _ISO_DAY.fullmatch(new)):
         return old_day[1] != new_day[1] and not (old_day[2] or new_day[2])  # A zone may move the day.
-    if type(new) is list and new and all(type(item) is str and item in text for item in new):
-        return bool(re.search(r"\w", reduce(lambda rest, item: rest.replace(item, "", 1), new, text)))
+    if type(new) is list and all(type(item) is str for item in new):
+        had, has = (set(_OF_AN_ITEM.findall(one)) - {"and", "or"} for one in (text, " ".join(new)))
+        return bool(has) and has < had
     return False
 
 

@@ -16,6 +16,7 @@ _RECEIPT = re.compile(r"(?i)true|1|ok|done|sent|success|[a-z]+ed|[\w./-]+\.[a-z]
 _HAS_AN_EFFECT = re.compile(
     r"(?:^|\.|_and_)(?:book|cancel|charge|delete|deploy|export|insert|notify|pay|publish|refund"
     r"|save|send|submit|transfer|update|upload|write)(?![a-z])"
+    r"(?!_(?:policy|details|info|history|rules|fee|rate|price|cost|amount|total)$)"
 )
 _OF_A_RECEIPT = ("ok", "success", "status")
 

@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from agentlog.analysis.actions import has_failed
-from agentlog.analysis.comparison.contents import RANKED, Contents
+from agentlog.analysis.comparison.contents import RANKED, Contents, is_hidden_whole
 from agentlog.analysis.comparison.unseen_effects import UNSEEN, unseen_effects
 from agentlog.analysis.comparison.volatile import may_vary
 from agentlog.analysis.step_tree import enclosing
@@ -101,7 +101,7 @@ def actions_since_the_fix(runs: RunPair) -> Iterator[str]:
 
 def _is_redacted(field: str, one: Contents) -> bool:
     value = one.step.result if field == "result" else one.step.args.get(field.removeprefix("args."))
-    return value is not None and value.kept == "redacted"
+    return value is not None and value.kept == "redacted" and not is_hidden_whole(value)
 
 
 def _is_a_large_table(one: Contents) -> bool:

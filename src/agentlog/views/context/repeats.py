@@ -32,6 +32,8 @@ class _Printed:
     def __init__(self) -> None:
         self._first: dict[str, tuple[str, Line]] = {}
         """By the start of a text."""
+        self._in_doubt: set[str] = set()
+        """The starts of two texts on one line, which a step's number would not tell apart."""
 
     def shortened(self, text: str) -> str:
         line = msgspec.json.decode(text)
@@ -49,13 +51,23 @@ class _Printed:
         return data[:start] + self._once(data[start:], line, is_given=key in _INPUTS or line["tag"] == "span")
 
     def _once(self, text: str, line: Line, *, is_given: bool) -> str:
-        """What a tool or model gave is evidence of its own, unless it gave that before."""
-        earlier, first = self._first.setdefault(text[:LEAST_SHARED], (text, line))
-        if first is line or not (is_given or _name(first) == _name(line)):
+        """What a tool or model gave is evidence of its own, unless it is seen to have given that before."""
+        start, is_cut = text[:LEAST_SHARED], "…" in text
+        earlier, first = self._first.setdefault(start, (text, line))
+        if first is line and text != earlier:
+            self._in_doubt.add(start)
+        if (
+            first is line
+            or start in self._in_doubt
+            or not (is_given or (_name(first) == _name(line) and not is_cut))
+        ):
             return text
-        end = len(text) if text == earlier else sum(takewhile(bool, map(eq, text, earlier))) - _TAIL
+        is_equal = text == earlier and not is_cut
+        end = (
+            len(text) if is_equal else sum(takewhile(bool, map(eq, text.partition("…")[0], earlier))) - _TAIL
+        )
         label = f"{first['session']}:{first['step']}" if "session" in first else first["step"]
-        mark = f"…(as in step {label})" + "…" * (text != earlier)
+        mark = f"…(as in step {label})" + "…" * (not is_equal)
         is_shorter = 3 * len(_AT_LEAST_A_TOKEN.findall(text, _HEAD, end)) > 2 * len(mark)
         return text[:_HEAD] + mark + text[end:] if is_shorter else text
 
