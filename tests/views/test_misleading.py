@@ -54,7 +54,7 @@ EXPECTED = {
     "typed_answer_that_was_repaired": ("undetermined", None, '"step":3,"by":"equal"'),
     "apology_through_a_final_tool": ("tool", "get_temp", "'c'"),
     "action_that_was_written_as_text": ("tool", "get_price", "'price'"),
-    "validator_that_fails_in_a_library": ("undetermined", "m", "Invoice.is_a_date"),
+    "validator_that_fails_in_a_library": ("undetermined", None, "Invoice.is_a_date"),
     "json_that_the_program_cut": ("undetermined", None, "qty"),
     "cut_reply_that_was_continued": ("undetermined", None, "strip"),
     "fallback_whose_answer_is_dropped": ("undetermined", None, "upper"),

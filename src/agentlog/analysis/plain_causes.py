@@ -5,20 +5,20 @@ from __future__ import annotations
 from functools import cached_property
 from itertools import islice, takewhile
 
-from agentlog.analysis.actions import data_of, gave_nothing, has_failed, said_by_name
+from agentlog.analysis.actions import data_of, has_failed, said_by_name
 from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
 from agentlog.analysis.checks import call_checks, code_faults, inventions, rejections, stalls
-from agentlog.analysis.exchanges import answer_text, is_a_final_tool, is_an_answer, is_an_apology
-from agentlog.analysis.failures import Incident, errors_in, is_of_parsing, leading_frame
+from agentlog.analysis.exchanges import answer_text, is_an_answer, is_an_apology
+from agentlog.analysis.failures import Incident, errors_in, leading_frame
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.judge import words
 from agentlog.analysis.origins.sightings import is_number, numbers_in
 from agentlog.analysis.origins.source_flow import UNKNOWN, is_named_in, last_name, names_in
+from agentlog.analysis.poor_answers import PoorAnswers
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
-from agentlog.short_text import clip, compact
 
 
 class PlainCauses:
@@ -26,6 +26,9 @@ class PlainCauses:
         self._case, self._audit, self._incident, self._trail = case, audit, incident, case.trail
         self._error = incident.root_error
         self._own = audit.failure_at(case.trail.raised_in) if case.trail.raised_in else None
+        calls = (step for step in case.steps[-MAX_CALLS_CHECKED:] if step.tag in ("tool", "llm"))
+        self._before = [step for step in calls if step.end and step.end.ended <= incident.failure.at]
+        self.answers = PoorAnswers(case, audit, incident, self._before)
 
     def cause(self) -> Finding | None:
         if outage := self._outage() or self._trail.outlasted:
@@ -38,8 +41,8 @@ class PlainCauses:
         if is_a_limit(self._error) and self._rounds:
             return stalls.fruitless_tool(self._rounds) or stalls.repeated_reply(self._rounds)
         found = described or self._loop_given_up() or inventions.invented_id(self._trail, self._error)
-        found = found or self._failed_within() or self._failed_alone() or self._apologised_for()
-        return found or self._unusable_value() or self._swallowed()
+        found = found or self._failed_within() or self._failed_alone() or self.answers.apologised_for()
+        return found or self.answers.unusable_value() or self._swallowed()
 
     def _outage(self) -> Finding | None:
         """The failed call was denied, met an outage, or got an answer that broke off."""
@@ -60,7 +63,7 @@ class PlainCauses:
     def _described_by_the_error(self) -> Finding | None:
         """The error speaks of a fault of the last model call. Of tries that all had it, the first."""
         audit = self._audit
-        calls = [step for step in reversed(self._calls_before()) if step.tag == "llm"]
+        calls = [step for step in reversed(self._before) if step.tag == "llm"]
         calls = [self._own.step] if self._own and self._own.step.tag == "llm" else calls
         each = (next(filter(audit.is_in_the_error, audit.at(call)), None) for call in calls)
         return next(reversed(list(takewhile(bool, each))), None)
@@ -166,7 +169,7 @@ class PlainCauses:
     def _loop_given_up(self) -> Finding | None:
         """The program raised on purpose, while the model or the only tool in hand went round."""
         sources = self._trail.sources or self._trail.handlers
-        last = [step for step in self._calls_before() if step.tag == "llm"][-1:]
+        last = [step for step in self._before if step.tag == "llm"][-1:]
         for loop in self._audit.standing if self._audit.gave_up else ():
             is_in_hand = sources and all(step.name == loop.step.name for step in sources)
             if (loop.kind == "loop" or is_in_hand) and any(map(loop.covers, sources or last)):
@@ -184,7 +187,7 @@ class PlainCauses:
     def _failed_within(self) -> Finding | None:
         """A tool gave up on purpose, straight after a call of its own failed: the innermost such call."""
         raiser = self._trail.raised_in
-        within = [step for step in self._calls_before() if raiser and raiser in lineage(step.parent)]
+        within = [step for step in self._before if raiser and raiser in lineage(step.parent)]
         last = self._audit.failure_at(within[-1]) if within and self._audit.gave_up else None
         return last if last and last.step.tag == "tool" and last.fault == "tool" else None
 
@@ -223,71 +226,12 @@ class PlainCauses:
 
     def _earlier_in_its_agent(self, call: Step) -> list[Step]:
         root = [*lineage(call)][-1]
-        return [one for one in self._calls_before() if one.started < call.started and root in lineage(one)]
-
-    def _apologised_for(self) -> Finding | None:
-        """A model's reply was refused for what it says, straight after a tool that had no answer for it."""
-        is_refused = self._trail.has_a_tied_source and (is_of_parsing(self._error) or self._audit.gave_up)
-        for call in self._trail.makers[:1] if is_refused else ():
-            tools = self._tools_just_before(call) if is_an_apology(call) and not self._audit.at(call) else []
-            if len(tools) == 1 and (self._audit.at(tools[0]) or _is_a_no(tools[0])):
-                return self._left_without_an_answer(tools[0], call)
-        return None
-
-    def behind_a_poor_answer(self, fault: Finding) -> Finding | None:
-        """An answer has the wrong form, but a model cannot give the right one if its tool had none for it."""
-        call = fault.step
-        if fault.kind == "bad_arguments" and fault.fault == "undetermined":
-            return None
-        asked = [one.get("name") for one in call.answer.tool_calls] if call.answer else []
-        is_typed = fault.kind == "bad_arguments" and (is_an_answer(call) or asked == ["submit"])
-        gave_up = fault.kind in ("not_json", "call_missing") and is_an_apology(call)
-        tools = self._tools_just_before(call) if is_typed or gave_up else []
-        if not (lacking := [tool for tool in tools if self._had_no_answer(tool)]):
-            return fault
-        return self._left_without_an_answer(tools[0], call) if lacking == tools[:1] == tools else None
-
-    def _had_no_answer(self, tool: Step) -> bool:
-        is_its_own = not (is_a_final_tool(tool) or said_by_name(tool.name) == "writes")
-        return is_its_own and (gave_nothing(tool) or any(one.is_wrong for one in self._audit.at(tool)))
-
-    def _left_without_an_answer(self, tool: Step, call: Step) -> Finding:
-        gave = clip(compact(data_of(tool.result)), 80) if tool.result else "no result"
-        own = "".join(f" ({one.text})" for one in self._audit.at(tool)[-1:])
-        text = f"{tool.name} gave {gave}{own}, and the model then had no answer"
-        return Finding(tool, "value_rejected", text, (call,))
-
-    def _tools_just_before(self, call: Step) -> list[Step]:
-        """Those that the provider ran within it; else those that the turn before asked for."""
-        within = [step for step in self._calls_before() if step.parent is call and step.tag == "tool"]
-        return within or self._case.conversations.tools_before(call)
-
-    def _unusable_value(self) -> Finding | None:
-        found = rejections.unusable_values(self._trail.origins, self._error)
-        steps = {one.step for one in found} & set(self._trail.makers)
-        if len(steps) != 1 or code_faults.seems_sound(step := steps.pop(), self._case):
-            return None
-        return (
-            None if self._may_have_been_misled(step) else rejections.finding(step, self._error, is_sure=True)
-        )
-
-    def _may_have_been_misled(self, step: Step) -> bool:
-        """A tool found nothing for what a model wrote, or the call before gave nothing or failed."""
-        is_none = step.result is not None and step.result.d.get("t") == "NoneType"
-        if is_none and any(one.step.tag == "llm" for one in self._trail.links.get(step, ())):
-            return True
-        before = [one for one in self._calls_before() if one.started < step.started][-1:]
-        if step.tag == "llm":
-            tools = self._tools_just_before(step)
-            was_told = any(tool.result and type(data_of(tool.result)) is str for tool in tools)
-            was_told |= any(has_failed(one.step) for one in self._audit.standing if one.step.tag == "tool")
-            return (was_told and is_an_apology(step)) or any(map(gave_nothing, [*before, *tools]))
-        return is_none and any(one.step in before and one.step.failure for one in self._audit.standing)
+        return [one for one in self._before if one.started < call.started and root in lineage(one)]
 
     def _swallowed(self) -> Finding | None:
         """A handler may have passed on a call's exception as a value, or turned the last one into None."""
         said, crossed = self._error.message, self._incident.all_steps
-        last = [*filter(self._may_feed_the_line, self._calls_before()[-1:])] if "'NoneType'" in said else []
+        last = [*filter(self._may_feed_the_line, self._before[-1:])] if "'NoneType'" in said else []
         caught = [one for one in self._audit.standing if one.step.failure and one.step not in crossed]
         found = [one for one in caught if self._left_the_key_out(one.step)] or [
             one
@@ -313,21 +257,10 @@ class PlainCauses:
         flows = [frame.flows.get(name, UNKNOWN) for name in nones or [""]]
         return any(flow.unread or is_named_in(flow, call) for flow in flows)
 
-    def _calls_before(self) -> list[Step]:
-        calls = (step for step in self._case.steps[-MAX_CALLS_CHECKED:] if step.tag in ("tool", "llm"))
-        return [step for step in calls if step.end and step.end.ended <= self._incident.failure.at]
-
 
 def _new_figures(tool: Step) -> set[float]:
     given = numbers_in(str([value.data for value in tool.args.values()]))
     return numbers_in(str(tool.result and data_of(tool.result))) - given
-
-
-def _is_a_no(tool: Step) -> bool:
-    """In words, since a sound record may have a key such as `error`."""
-    return gave_nothing(tool) or bool(
-        tool.result and type(data_of(tool.result)) is str and stalls.says_no(tool)
-    )
 
 
 def _was_given_a_computed_value(call: Step) -> bool:

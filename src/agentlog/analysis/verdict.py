@@ -83,10 +83,10 @@ def _broken_invariant(incident: Incident) -> Verdict | None:
 def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> Verdict:
     scene, trail = Scene(case, audit, incident), case.trail
     leads = cache(partial(leads_in, scene))
-    plain = PlainCauses(case, audit, incident)
-    cause = plain.cause() or clear_cause(leads(), scene)
-    cause = cause and plain.behind_a_poor_answer(cause)
-    validator = validator_behind(incident.failure.error)
+    plain, validator = PlainCauses(case, audit, incident), validator_behind(incident.failure.error)
+    # No weight tells a wrong reply from a wrong validator.
+    cause = plain.cause() or (None if validator else clear_cause(leads(), scene))
+    cause = cause and plain.answers.behind(cause)
     if cause is None or (validator and _only_tells_of_a_refusal(cause)):
         return Verdict(leads=leads())
     if validator and cause.step.tag == "llm" and cause.kind in ("call_failed", "value_rejected"):

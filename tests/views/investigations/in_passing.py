@@ -106,6 +106,52 @@ def path_that_the_tool_made(_):
     agentlog.tool("load")(lambda name: pathlib.Path(f"{name}.cvs").read_text())("prices")
 
 
+@CASES.append
+def json_that_the_program_broke(_):
+    raw = reply_to("Give the shop as JSON.", """{"shop": "Bob's Bikes"}""")
+    json.loads(raw.replace("'", '"'))
+
+
+@CASES.append
+def null_for_a_text_that_the_program_cut(_):
+    invoice = agentlog.tool("read")(lambda: "Invoice 88 from Harbour Supplies, Bristol. Total due: 96.40")()
+    read = json.loads(reply_to(f"Give the total as JSON.\n{invoice[:40]}", '{"total": null}'))
+    print(read["total"] * 1.2)
+
+
+@CASES.append
+def answer_forced_after_an_error(api):
+    told = "Error:\nImport of csv is not allowed. Now give your final answer."
+    history = [{"role": "user", "content": "Count the rows."}, {"role": "assistant", "content": "import csv"}]
+    turn = {"x-turn": json.dumps({"text": "The rows could not be counted."})}
+    int(api.send(turn, "Answer with a number.", [*history, {"role": "user", "content": told}])[1])
+
+
+@CASES.append
+def offered_tool_without_a_function(api):
+    said, _, _ = api.send({"x-turn": json.dumps(ask())}, None, [{"role": "user", "content": "What is owed?"}])
+    functions = {"pay": print}
+    functions[said[0]["tool_calls"][0]["function"]["name"]]()
+
+
+@CASES.append
+def job_that_stays_running(api):
+    converse(api, *[ask()] * 5, tool=agentlog.tool("lookup")(lambda customer: {"status": "running"}))
+    raise RuntimeError("max turns exceeded")
+
+
+@CASES.append
+def loop_that_tool_choice_forced(_):
+    messages, tools = (
+        [{"role": "user", "content": "Hi"}],
+        [{"type": "function", "function": {"name": "lookup"}}],
+    )
+    for _ in range(5):
+        said = complete(ask(), messages=messages, tools=tools, tool_choice="required").choices[0].message
+        messages += [said, Chat().result(said.tool_calls[0].id, "12 euros")]
+    raise RuntimeError("max turns exceeded")
+
+
 def try_both(first, second):
     def unreachable(address):
         raise TimeoutError("read timed out")

@@ -193,6 +193,12 @@ def told_of_error(call: Step, earlier: Step, tools: list[Step]) -> Iterator[Find
                 yield Finding(earlier, "action_failed", told, (call,))
 
 
+def was_told_of_an_error(call: Step) -> bool:
+    """In a later turn, as when a code agent's turns run out and it is made to answer."""
+    newest = exchanges.new_input(call)[-2:] if exchanges.has_history(call) else []
+    return any(re.search(r"(?m)^Error:$", text[-4_000:]) for text in newest)
+
+
 def _gave(tool: Step, text: str) -> bool:
     return any(leaf == text for _, leaf in islice(leaves(tool.result and tool.result.data), NEWEST_RESULTS))
 

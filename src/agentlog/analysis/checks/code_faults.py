@@ -26,6 +26,7 @@ from agentlog.analysis.origins.links import Origin
 from agentlog.analysis.origins.sightings import leaves
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error
+from agentlog.short_text import parsed
 from agentlog.values import Value, plain
 
 _OF_NAMES = ("NameError", "ImportError", "ModuleNotFoundError")
@@ -67,6 +68,7 @@ def seems_sound(step: Step, case: Investigation) -> bool:
     own = [one for one in case.trail.origins if one.step is step]
     is_proper = any(_is_proper(one, error, case) for one in unusable_values(own, error))
     is_proper = is_proper or (step.tag == "llm" and _no_reply_would_do(own, error))
+    is_proper = is_proper or _only_asked_for_a_tool(step, own, error)
     is_proper = is_proper or may_only_relay(step, error, case) or _only_filled_a_template(own, error)
     is_a_sound_key = any(_was_offered(one, error) or _was_sought_in_nothing(one, error) for one in own)
     return is_proper or is_a_sound_key or is_misspelt(error)
@@ -89,7 +91,8 @@ def _is_proper(origin: Origin, error: Error, case: Investigation) -> bool:
     if step.tag == "llm" and did_as_asked(step, data):
         return True
     is_of_json = any(each.type == "JSONDecodeError" for each in errors_in(error))
-    if is_of_json and _was_cut_by_the_program(step, error):
+    is_whole_json = not origin.path and parsed(data.strip()) != data.strip()
+    if is_of_json and (is_whole_json or _was_cut_by_the_program(step, error)):
         return True
     if step.tag != "llm" or not is_of_json or _HINT_OF_JSON.search(data):
         return False
@@ -102,12 +105,12 @@ def _was_cut_by_the_program(step: Step, error: Error) -> bool:
     whole = exchanges.reply_text(step) or (step.result and step.result.data)
     values = FrameValues(error)
     held = (values.on_line(frame) | values.others(frame) for frame in error.frames[:1] if not frame.own)
-    parsed = [value.data.strip() for each in held for value in each.values() if type(value.data) is str]
+    pieces = [value.data.strip() for each in held for value in each.values() if type(value.data) is str]
     if type(whole) is not str or (start := _HINT_OF_JSON.search(whole)) is None:
         return False
     with suppress(ValueError, RecursionError):
         sound = whole[start.start() : json.JSONDecoder().raw_decode(whole, start.start())[1]]
-        return any(text in whole and sound not in text for text in parsed)
+        return any(text in whole and sound not in text for text in pieces)
     return False
 
 
@@ -131,6 +134,17 @@ def _no_reply_would_do(origins: list[Origin], error: Error) -> bool:
     if missing := _NO_ATTRIBUTE.match(error.message):
         return not any(hasattr(kind, missing[1]) for kind in (dict, list, str, int, float))
     return any(one.by == "id" for one in origins) and OF_A_CLASS.match(error.message) is not None
+
+
+def _only_asked_for_a_tool(call: Step, origins: list[Origin], error: Error) -> bool:
+    """The program offered that tool, but has no function for it, or expected words in the reply."""
+    asked = {str(one.get("name")) for one in call.answer.tool_calls} if call.answer else set()
+    if not asked or not asked <= exchanges.offered_tools(call):
+        return False
+    frame = leading_frame(error)
+    has_no_words = "NoneType" in error.message and frame is not None and ".content" in frame.code
+    is_unknown = error.type == "KeyError" and error.message.strip("'") in asked
+    return is_unknown or (has_no_words and any(one.by == "id" for one in origins))
 
 
 def _only_filled_a_template(origins: list[Origin], error: Error) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.findings import Finding
@@ -29,7 +30,11 @@ def of_tool_requests(calls: list[Step]) -> Iterator[Finding]:
         [(call.get("name"), call.get("args")) for call in step.answer.tool_calls] if step.answer else []
         for step in calls
     ]
-    return _loops(calls, asked, lambda _: None, "loop", "asked for the same tool call")
+    for loop in _loops(calls, asked, lambda _: None, "loop", "asked for the same tool call"):
+        if exchanges.forced_choice(loop.others[-1]):
+            yield replace(loop, text=f"{loop.text}; tool_choice forced a tool call", party="undetermined")
+        else:
+            yield loop
 
 
 def of_replies(calls: list[Step]) -> Iterator[Finding]:

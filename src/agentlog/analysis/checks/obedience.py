@@ -25,7 +25,7 @@ _NUMBER = re.compile(r"\d+")
 _ASKS_FOR_ITS_INPUT = re.compile(
     r"(?i)\b(?:please|(?:can|could) you) (?:provide|share|paste|send|attach|upload)\b"
     r"|(?:\bno|\bnot|n\Wt)\b[^.]{0,40}\b(?:provided?|included?|attached|state|mention|contain)\b"
-    r"|(?:\bnot|n\Wt) (?:have|see) (?:access|any?|a|the)\b"
+    r"|(?:\bnot|n\Wt) (?:have|see) (?:access|any?|a|the|your)\b"
 )
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from agentlog.analysis.actions import data_of, has_failed
 from agentlog.analysis.conversations import Conversations
-from agentlog.analysis.exchanges import forced_choice
+from agentlog.analysis.exchanges import forced_choice, new_input
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.origins.sightings import is_number, leaves
 from agentlog.journal.recording import Step
@@ -23,6 +23,7 @@ _TURNS_BACK = 8
 _MOST_TIMES = 20
 _MOST_LEAVES = 300
 _LARGEST = 1e18
+_ASKS_FOR_NULL = re.compile(r"(?i)(?<!not )(?<!never )(?<!n't )\b(?:use|return|write|give) null\b")
 _OUT_OF_BOUNDS = re.compile(r"(-?[\d.]+) is (greater|less) than (?:or equal to )?the m\w+ of (-?[\d.]+)$")
 _CALL_AS_TEXT = re.compile(
     r"""(?:<function=|<invoke name=\""""
@@ -59,11 +60,8 @@ def reply_faults(step: Step, conversations: Conversations) -> Iterator[Finding]:
             yield Finding(step, "bad_arguments", text)
         elif has_content and type(schema) is dict and (breach := _breach(call.arguments, schema)):
             text = f"its arguments for {call.name} break the schema: {breach}"
-            if tool := _behind_a_number(breach, step, conversations):
-                text += f"; the number may stem from what {tool.name} gave at step {tool.number}"
-                yield Finding(step, "bad_arguments", text, party="undetermined")
-            else:
-                yield Finding(step, "bad_arguments", text)
+            doubt = _why_it_may_be_right(breach, step, conversations)
+            yield Finding(step, "bad_arguments", text + doubt, party="undetermined" if doubt else None)
     ids = [call.id for call in reply.tool_calls if call.id]
     if len(set(ids)) < len(ids):
         yield Finding(step, "bad_arguments", f"it gave two tool calls one id, {max(ids, key=ids.count)}")
@@ -91,6 +89,14 @@ def non_answers(step: Step, conversations: Conversations) -> Iterator[Finding]:
         yield Finding(step, "call_as_text", f"it wrote its call of {spelt[1]} as text, so no tool ran")
     elif reply.text.strip() and not (reply.tool_calls or reply.provider_calls) and forced_choice(step):
         yield Finding(step, "call_missing", "tool_choice required a tool call, and it replied in words")
+
+
+def _why_it_may_be_right(breach: str, call: Step, conversations: Conversations) -> str:
+    if tool := _behind_a_number(breach, call, conversations):
+        return f"; the number may stem from what {tool.name} gave at step {tool.number}"
+    if "None is not of type" in breach and any(map(_ASKS_FOR_NULL.search, new_input(call))):
+        return "; the prompt asks for null"
+    return ""
 
 
 def _behind_a_number(breach: str, call: Step, conversations: Conversations) -> Step | None:

@@ -10,12 +10,13 @@ from agentlog.analysis import exchanges
 from agentlog.analysis.checks.result_checks import MORE_FIELDS
 from agentlog.analysis.findings import Finding
 from agentlog.journal.recording import Step
-from agentlog.short_text import clip, compact
+from agentlog.short_text import clip, compact, parsed
 
 LEAST_TIMES = 3
 LONGEST_ROUND = 3
 NEWEST_CALLS = 200
 
+_NOT_DONE = ("running", "queued", "processing", "in_progress", "in progress", "waiting")
 NO_ANSWER = re.compile(r"(?i)\b(?:no|not|nothing|cannot|unable|error|failed|invalid|unknown|again|pending)\b")
 
 
@@ -26,10 +27,8 @@ def fruitless_tool(calls: list[Step]) -> Finding | None:
         same = _newest_alike([step for step in reversed(tools) if step.name == name])
         last = same[0]
         if len(same) >= LEAST_TIMES and last.result and (says_no(last) or _promises_more(last)):
-            data = last.result.data
-            text = (
-                f"{last.name} returned {clip(compact(data), 80)} {len(same)} times, until the turns ran out"
-            )
+            gave = clip(compact(last.result.data), 80)
+            text = f"{last.name} returned {gave} at least {len(same)} times, until the turns ran out"
             return Finding(same[-1], "no_progress", text, (last,))
     return None
 
@@ -41,8 +40,10 @@ def says_no(tool: Step) -> bool:
 
 
 def _promises_more(tool: Step) -> bool:
-    data = tool.result and tool.result.data
-    return type(data) is dict and any(map(data.get, MORE_FIELDS))
+    """A next page, or a job that is not done yet."""
+    data = parsed(tool.result and tool.result.data)
+    state = data.get("status", data.get("state")) if type(data) is dict else data
+    return state in _NOT_DONE or (type(data) is dict and any(map(data.get, MORE_FIELDS)))
 
 
 def _newest_alike(newest_first: list[Step]) -> list[Step]:

@@ -13,6 +13,7 @@ from agentlog.analysis.failures import OF_THE_WRONG_TYPE, Incident, errors_in, l
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.sightings import leaves
+from agentlog.analysis.wrapping import validator_behind
 from agentlog.journal.recording import Step
 
 MOST_OF_A_KIND = 10
@@ -42,6 +43,8 @@ class Scene:
         kinds = (self.audit.upstream, trail.run[::-1], trail.background, found, self.case.ranking.telling)
         steps = [*trail.causes, *self.crossed, *(step for kind in kinds for step in kind[:MOST_OF_A_KIND])]
         steps += [step.parent for step in steps if step.parent]
+        if validator_behind(self.incident.failure.error):  # Its library tells the model as a tool would.
+            steps = [step for step in steps if not step.fields.get("inferred")]
         return [
             step
             for step in dict.fromkeys(steps)

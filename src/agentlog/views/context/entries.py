@@ -133,6 +133,7 @@ class Entries:
         wrong = [
             one for one in self._case.request_findings if not {*causes}.isdisjoint((one.step, *one.others))
         ]
+        wrong = wrong or [one for one in self._case.request_findings if one.step in self._case.trail.run][:1]
         leading = [step for one in wrong for step in (one.step, *reversed(one.others))]
         is_looping = any(map(self._writer.loop_of, causes))
         rounds = [one.step for one in self._writer.untold() if is_looping and one.is_loop][:4]

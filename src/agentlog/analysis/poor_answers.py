@@ -1,0 +1,105 @@
+"""An answer that the program could not use: its maker's fault, or that of a tool which had none for it."""
+
+from __future__ import annotations
+
+from agentlog.analysis.actions import data_of, gave_nothing, has_failed, is_prose, said_by_name
+from agentlog.analysis.audit import Audit
+from agentlog.analysis.checks import call_checks, code_faults, rejections, stalls
+from agentlog.analysis.exchanges import answer_text, is_a_final_tool, is_an_answer, is_an_apology
+from agentlog.analysis.failures import Incident, is_of_parsing
+from agentlog.analysis.findings import Finding
+from agentlog.analysis.investigation import Investigation
+from agentlog.journal.recording import Step
+from agentlog.short_text import clip, compact, parsed
+
+
+class PoorAnswers:
+    def __init__(self, case: Investigation, audit: Audit, incident: Incident, before: list[Step]) -> None:
+        """`before` has the calls that ended before the failure."""
+        self._case, self._audit, self._trail = case, audit, case.trail
+        self._error, self._before = incident.root_error, before
+
+    def apologised_for(self) -> Finding | None:
+        """A model's reply was refused for what it says, straight after a tool that had no answer for it."""
+        is_refused = self._trail.has_a_tied_source and (is_of_parsing(self._error) or self._audit.gave_up)
+        for call in self._trail.makers[:1] if is_refused else ():
+            tools = self._tools_just_before(call) if is_an_apology(call) and not self._audit.at(call) else []
+            if len(tools) == 1 and (self._audit.at(tools[0]) or _is_a_no(tools[0])):
+                return self._left_without_an_answer(tools[0], call)
+        return None
+
+    def behind(self, fault: Finding) -> Finding | None:
+        """An answer has the wrong form, but a model cannot give the right one if its tool had none for it."""
+        call = fault.step
+        if fault.kind == "bad_arguments" and fault.fault == "undetermined":
+            return None
+        asked = [one.get("name") for one in call.answer.tool_calls] if call.answer else []
+        is_typed = fault.kind == "bad_arguments" and (is_an_answer(call) or asked == ["submit"])
+        gave_up = fault.kind in ("not_json", "call_missing") and is_an_apology(call)
+        tools = self._tools_just_before(call) if is_typed or gave_up else []
+        if not (lacking := [tool for tool in tools if self._had_no_answer(tool)]):
+            return fault
+        return self._left_without_an_answer(tools[0], call) if lacking == tools[:1] == tools else None
+
+    def _had_no_answer(self, tool: Step) -> bool:
+        is_its_own = not (is_a_final_tool(tool) or said_by_name(tool.name) == "writes")
+        return is_its_own and (gave_nothing(tool) or any(one.is_wrong for one in self._audit.at(tool)))
+
+    def _left_without_an_answer(self, tool: Step, call: Step) -> Finding:
+        gave = clip(compact(data_of(tool.result)), 80) if tool.result else "no result"
+        own = "".join(f" ({one.text})" for one in self._audit.at(tool)[-1:])
+        text = f"{tool.name} gave {gave}{own}, and the model then had no answer"
+        return Finding(tool, "value_rejected", text, (call,))
+
+    def _tools_just_before(self, call: Step) -> list[Step]:
+        """Those that the provider ran within it; else those that the turn before asked for."""
+        within = [step for step in self._before if step.parent is call and step.tag == "tool"]
+        return within or self._case.conversations.tools_before(call)
+
+    def unusable_value(self) -> Finding | None:
+        found = rejections.unusable_values(self._trail.origins, self._error)
+        steps = {one.step for one in found} & set(self._trail.makers)
+        if len(steps) != 1 or code_faults.seems_sound(step := steps.pop(), self._case):
+            return None
+        if self._may_have_been_misled(step):
+            return None
+        return rejections.finding(step, self._error, is_sure=not self._may_be_what_was_asked(step))
+
+    def _may_be_what_was_asked(self, step: Step) -> bool:
+        """JSON with other keys, a null for a tool's text, or a tool's words that were for a model."""
+        if step.tag != "llm":
+            return (
+                "asked_by" in step.fields
+                and is_prose(step.result and step.result.data)
+                and not stalls.says_no(step)
+            )
+        said = answer_text(step).strip()
+        if "NoneType" in self._error.message:
+            at_hand = (*self._trail.causes, *self._trail.background)
+            texts = (
+                one for one in at_hand if one.tag == "tool" and one.result and type(one.result.data) is str
+            )
+            return any("asked_by" not in one.fields and one.started < step.started for one in texts)
+        return parsed(said) != said and "Field required" in self._error.message
+
+    def _may_have_been_misled(self, step: Step) -> bool:
+        """A tool found nothing for what a model wrote, or the call before gave nothing or failed."""
+        is_none = step.result is not None and step.result.d.get("t") == "NoneType"
+        if is_none and any(one.step.tag == "llm" for one in self._trail.links.get(step, ())):
+            return True
+        before = [one for one in self._before if one.started < step.started][-1:]
+        if step.tag == "llm":
+            tools = self._tools_just_before(step)
+            was_told = any(tool.result and type(data_of(tool.result)) is str for tool in tools)
+            if call_checks.was_told_of_an_error(step):
+                return True
+            was_told |= any(has_failed(one.step) for one in self._audit.standing if one.step.tag == "tool")
+            return (was_told and is_an_apology(step)) or any(map(gave_nothing, [*before, *tools]))
+        return is_none and any(one.step in before and one.step.failure for one in self._audit.standing)
+
+
+def _is_a_no(tool: Step) -> bool:
+    """In words, since a sound record may have a key such as `error`."""
+    return gave_nothing(tool) or bool(
+        tool.result and type(data_of(tool.result)) is str and stalls.says_no(tool)
+    )
