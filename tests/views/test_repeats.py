@@ -41,6 +41,12 @@ def test_a_result_is_not_printed_again_as_a_message():
     assert render_context(chat.recording, 4000).count("shall not sublet") == 1
 
 
+def test_a_local_is_not_printed_again_as_an_argument(project):
+    project.launch(f"import agentlog\nlease = {LEASE!r}\nagentlog.tool('count')(len)(lease) / 0", exits=1)
+
+    assert project.agentlog("context").stdout.count("shall not sublet") == 1
+
+
 def test_a_text_that_was_cut_shows_where_it_ends():
     run = Script()
     run.tool("read", LEASE)
@@ -57,12 +63,14 @@ def test_results_that_differ_past_the_cut_are_not_called_equal():
     assert "as in step" not in render_context(run.recording, 500)
 
 
-def test_a_step_with_two_such_texts_is_not_pointed_at():
+def test_a_step_with_two_such_texts_stands_only_for_what_they_share():
     run, draft = Script(), f"{LEASE} INTERNAL: do not renew."
     run.tool("strip_notes", LEASE, text=draft)
     run.tool("mail", True, text=draft)
 
-    assert lines_of(render_context(run.recording, 4000), "tool")[1]["args"]["text"]["v"] == draft
+    assert lines_of(render_context(run.recording, 4000), "tool")[1]["args"]["text"]["v"].endswith(
+        "do not renew."
+    )
 
 
 @pytest.mark.parametrize(("second", "text"), [("copy", LEASE), ("read", "-" * 130)])

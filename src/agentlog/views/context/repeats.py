@@ -15,8 +15,8 @@ from agentlog.views.context.step_lines import Line
 LEAST_SHARED = 120
 _HEAD = 24
 _TAIL = 16
-_STEPS = tuple(f'{{"tag":"{tag}"' for tag in ("tool", "llm", "span", "log", "vars"))
-_INPUTS = ("args", "given", "in", "earlier")
+_STEPS = tuple(f'{{"tag":"{tag}"' for tag in ("error", "tool", "llm", "span", "log", "vars"))
+_INPUTS = ("locals", "callers", "args", "given", "in", "earlier")
 _OUTPUTS = ("result", "gave", "out")
 _ROLE = re.compile(r"(?:(?:system|user|assistant|tool): )?")
 _AT_LEAST_A_TOKEN = re.compile(r"[A-Za-z]+|\d{1,3}|[^\x00-\x7f]{1,4}")
@@ -32,8 +32,6 @@ class _Printed:
     def __init__(self) -> None:
         self._first: dict[str, tuple[str, Line]] = {}
         """By the start of a text."""
-        self._in_doubt: set[str] = set()
-        """The starts of two texts on one line, which a step's number would not tell apart."""
 
     def shortened(self, text: str) -> str:
         line = msgspec.json.decode(text)
@@ -54,21 +52,18 @@ class _Printed:
         """What a tool or model gave is evidence of its own, unless it is seen to have given that before."""
         start, is_cut = text[:LEAST_SHARED], "…" in text
         earlier, first = self._first.setdefault(start, (text, line))
+        shared = sum(takewhile(bool, map(eq, text.partition("…")[0], earlier)))
         if first is line and text != earlier:
-            self._in_doubt.add(start)
-        if (
-            first is line
-            or start in self._in_doubt
-            or not (is_given or (_name(first) == _name(line) and not is_cut))
-        ):
+            # A step's number would not tell its two texts apart, so it stands only for what they share.
+            self._first[start] = f"{earlier[:shared]}…", line
+        is_again = _name(first) == _name(line) and not is_cut
+        if first is line or not (is_given or is_again):
             return text
         is_equal = text == earlier and not is_cut
-        end = (
-            len(text) if is_equal else sum(takewhile(bool, map(eq, text.partition("…")[0], earlier))) - _TAIL
-        )
+        end = len(text) if is_equal else shared - _TAIL
         label = f"{first['session']}:{first['step']}" if "session" in first else first["step"]
         mark = f"…(as in step {label})" + "…" * (not is_equal)
-        is_shorter = 3 * len(_AT_LEAST_A_TOKEN.findall(text, _HEAD, end)) > 2 * len(mark)
+        is_shorter = 3 * len(_AT_LEAST_A_TOKEN.findall(text, _HEAD, max(end, 0))) > 2 * len(mark)
         return text[:_HEAD] + mark + text[end:] if is_shorter else text
 
 
