@@ -234,6 +234,13 @@ def test_what_would_crowd_out_the_store_is_refused_and_the_store_is_left_whole(t
     assert files_in(tmp_path) == before
 
 
+def test_a_lone_404_is_no_failed_trace(tmp_path):
+    asked = span(1, "HEAD", {"http.response.status_code": 404}) | {"status": {"code": 2}}
+    found = take_spans(tmp_path, asked)
+
+    assert (found.steps[0].status, failures_in(found)["failed"]) == ("error", 0)
+
+
 @pytest.mark.parametrize("has_failed", [True, False])
 def test_a_trace_has_failed_if_its_root_span_has(tmp_path, has_failed):
     broke = {"type": "TypeError", "message": "no id"}

@@ -25,7 +25,7 @@ EDITS = {
     "a row count": ("update_order(order): return 1 or 2", ("or 2", "or 3"), False),
     "a file's name": ('write_report(order): return "report.csv" or 1', ("or 1", "or 2"), False),
     "a receipt with details": ('save(order): return {"ok": True or 1, "bytes": 71}', ("or 1", "or 2"), False),
-    "many rows": ("update_prices(order): return 12 or 2", ("or 2", "or 3"), False),
+    "many rows": ("update_price(order): return 12 or 2", ("or 2", "or 3"), False),
     "a sentence": ('write_report(order): return "Written to May" or 1', ("or 1", "or 2"), False),
     "an id": ('send_bill(order): return {"id": "inv_1001" or 1}', ("or 1", "or 2"), False),
     "a computed result": ('add_tax(order): return order["amount"] * 2', ("* 2", "* 4 // 2"), True),
@@ -61,13 +61,14 @@ def test_a_record_that_was_redacted_whole_is_not_called_unchanged(project, wrap)
     assert "was not compared in full" in project.agentlog("validate", "latest~1", "latest", exits=1).stdout
 
 
-def test_an_action_on_a_redacted_account_is_not_called_unchanged(project):
-    for iban in ("DE89370400440532013000", "GB82WEST12345698765432"):
-        project.launch(f"import agentlog\nagentlog.tool('pay')(lambda iban: 950)('{iban}')")
+@pytest.mark.parametrize("name", ["iban", "credit_card"])
+def test_an_action_on_a_redacted_account_is_not_called_unchanged(project, name):
+    for number in ("4111111111111111", "5500005555555559"):
+        project.launch(f"import agentlog\nagentlog.tool('pay')(lambda {name}: 950)('{number}')")
     said = project.agentlog("validate", "latest~1", "latest", exits=1).stdout
 
     assert said.startswith("CAUTION")
-    assert "args.iban had a part redacted" in said
+    assert f"args.{name} had a part redacted" in said
 
 
 def test_a_rerun_with_a_credential_is_safe(project):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import cached_property
 from itertools import islice, takewhile
 
@@ -103,8 +104,7 @@ class PlainCauses:
             return False
         if step in self._trail.sources:
             return True
-        given = [str(value.data) for value in step.args.values()]
-        if code_faults.is_misspelt(self._error) and not any(one in self._error.message for one in given):
+        if code_faults.is_misspelt(self._error) and not _has_an_argument(self._error.message, step):
             return False
         is_over = self._audit.was_worked_around(finding) or self._was_answered_without(step)
         return self._was_apologised_for(step) or not (is_over or self._was_for_an_earlier_question(step))
@@ -117,9 +117,7 @@ class PlainCauses:
         turns = list(islice(talks.later_turns(asker), MAX_CALLS_CHECKED))
         between = turns[: turns.index(call)] if call in turns else []
         said = answer_text(call)
-        is_about_it = "NoneType" in self._error.message or any(
-            str(one.data) in said for one in tool.args.values()
-        )
+        is_about_it = "NoneType" in self._error.message or _has_an_argument(said, tool)
         has_a_doubt = is_about_it or is_an_apology(call) or stalls.NO_ANSWER.search(said[:2_000])
         return not has_a_doubt and any(is_an_answer(one) and answer_text(one) != said for one in between)
 
@@ -256,6 +254,11 @@ class PlainCauses:
         nones = [name for name, value in frame.values.items() if value.d.get("t") == "NoneType"]
         flows = [frame.flows.get(name, UNKNOWN) for name in nones or [""]]
         return any(flow.unread or is_named_in(flow, call) for flow in flows)
+
+
+def _has_an_argument(text: str, tool: Step) -> bool:
+    given = (re.escape(str(value.data)[:100]) for value in tool.args.values())
+    return any(one and re.search(rf"(?<![^\W_]){one}(?![^\W_])", text[:2_000]) for one in given)
 
 
 def _new_figures(tool: Step) -> set[float]:

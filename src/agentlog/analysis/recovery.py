@@ -18,7 +18,7 @@ _DECLINED = re.compile(
     r"(?i)\buser (?:declined|denied|rejected)|(?:declined|denied|rejected) by (?:the )?user"
 )
 _A_STAND_IN = re.compile(r"(?i)primary|secondary|backup|fallback|mirror|replica")
-_OF_MANY_PROVIDERS = re.compile(r"(?:geocode|translate|transcribe|ocr|tts|embed|rerank|scrape)_")
+_OF_MANY_PROVIDERS = re.compile(r"(?:geocode|translate|transcribe|ocr|tts|embed|rerank|scrape|weather)_")
 _A_WAY = re.compile(r"_(?:by|from|via|with|using)_.+")
 _WORKED = ("tool", "ok")
 _NEXT_FEW = 5

@@ -118,10 +118,7 @@ def _exit_fact(log: SessionLog) -> dict[str, object]:
 
 
 def was_worked_around(incident: Incident, recording: Recording) -> bool:
-    codes = (code for key, code in incident.innermost.fields.items() if key.endswith("status_code"))
-    # HTTP clients mark every 404 as an error, though programs often ask just to learn whether a thing exists.
-    is_bare = incident.bare_status and not incident.failure.error.message
-    if is_bare and len(incident.crossed) == 1 and "404" in map(str, codes):
+    if incident.bare_status and len(incident.crossed) == 1 and results.is_a_bare_404(incident.innermost):
         return not any(outer.status == "error" for outer in lineage(incident.innermost.parent))
     return incident.was_handled and any(
         is_expected(step) or next_call_that_worked(step, recording.steps) for step in incident.all_steps

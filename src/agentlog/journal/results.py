@@ -64,10 +64,16 @@ def fatal_step(log: SessionLog, steps: list[Step]) -> Step | None:
     if log.info.imported and log.info.root and not (log.closed and log.closed.exit_code is not None):
         # Another tracer's run has no exit code, and its one root span says how it went.
         roots = [step for step in steps if step.parent is None]
-        if len(roots) == 1 and roots[0].tag == "span" and roots[0].status == "error" and roots[0].failure:
-            return roots[0]
+        if len(roots) == 1 and roots[0].tag == "span" and roots[0].failure and not is_a_bare_404(roots[0]):
+            return roots[0] if roots[0].status == "error" else None
     is_server_error = log.info.is_request and log.closed and is_failure(log.closed)
     return max(failed, key=lambda step: step.started, default=None) if is_server_error else None
+
+
+def is_a_bare_404(span: Step) -> bool:
+    """HTTP clients mark every 404 as an error, though programs often ask only whether a thing exists."""
+    codes = (str(code) for key, code in span.fields.items() if key.endswith("status_code"))
+    return "404" in codes and not (span.failure and (span.failure.error.message or span.failure.error.frames))
 
 
 def last_call(steps: list[Step]) -> Step | None:

@@ -193,7 +193,7 @@ def room_kept_for_the_reply(_):
 @CASES.append
 def one_result_fills_the_window(_):
     recipe = agentlog.tool("get_recipe")(lambda: "Stir the pot well. " * 4_000)()
-    complete({"status": 400, "message": TOO_LONG.format("20000 and 8000")}, recipe, max_tokens=8000)
+    complete({"status": 400, "message": TOO_LONG.format(14200)}, recipe, max_tokens=8192)
 
 
 @CASES.append

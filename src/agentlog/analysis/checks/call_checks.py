@@ -56,7 +56,7 @@ _TOLD_OF_OUTAGE = re.compile(
     r"|service unavailable|internal server error|rate.?limit|bad gateway"
     r"|(?:returned|status|http|error|code)\W{1,4}50[234]\b"
 )
-_OF_ITS_OWN_CODE = re.compile(r"(?:No module named|cannot access local variable) '")
+_UNKNOWN_NAME = re.compile(r"(?:No module named|local variable|name(?= '\w+' is not defined)) '([\w.]+)'")
 _TOLD_OF_ERROR = re.compile(r"\b[A-Z]\w*(?:Error|Exception): .+")
 _WORD = re.compile(r"\w[\w.@/-]*\w")
 
@@ -151,7 +151,10 @@ def may_be_the_requests_fault(tool: Step) -> bool:
     if was_given_code(tool):
         return True
     if not (error and error.frames):
-        return bool(tool.args) and not _OF_ITS_OWN_CODE.search(told[:300])
+        unknown = _UNKNOWN_NAME.search(told[:300])
+        return bool(tool.args) and (
+            not unknown or any(unknown[1] in str(one.data) for one in tool.args.values())
+        )
     given = [str(leaf)[:2_000] for value in tool.args.values() for _, leaf in leaves(plain(value.data))]
     if "404" in _WORD.findall(error.message[:100]) or (error.type == "ZeroDivisionError" and "0" in given):
         return bool(given)

@@ -43,7 +43,7 @@ _OF_NUMBERS = re.compile("could not convert string to float|invalid literal for 
 _A_NUMBER = re.compile(r"(?<!\w)(?<!\w-)\d")
 _NO_ATTRIBUTE = re.compile(r"'(?!NoneType)\w+' object has no attribute '(\w+)'")
 _HINT_OF_JSON = re.compile(r"[{\[]")
-_AND_ANOTHER = r""", ?(?:or\b|["'`]?[\w-]+["'`]?(?:[,.:;)\]\n]| or\b|$))"""
+_AND_ANOTHER = r""", ?(?:or\b|["'`]?[\w-]+(?: [\w-]+(?=["'`]?(?:,| or\b)))?["'`]?(?:[,.:;)\]\n]| or\b|$))"""
 _MOST_KEYS = 300
 _LEAST_LIKENESS = 0.8
 

@@ -45,5 +45,5 @@ def _builds_an_index(first: Step, calls: list[Step]) -> bool:
         for step in islice(in_a_row, LEAST_IN_AN_INDEX)
     ]
     texts = sum(int(found[1]) for shape in shapes if (found := re.match(r"\((\d+),", shape)))
-    is_a_question = b'?"' in (first.request_body() or b"")
+    is_a_question = shapes[0].startswith("(1,") and b'?"' in (first.request_body() or b"")
     return len(shapes) > 1 and texts >= LEAST_IN_AN_INDEX and not is_a_question

@@ -31,7 +31,8 @@ def of_tool_requests(calls: list[Step]) -> Iterator[Finding]:
         for step in calls
     ]
     for loop in _loops(calls, asked, lambda _: None, "loop", "asked for the same tool call"):
-        if exchanges.forced_choice(loop.others[-1]):
+        last = loop.others[-1]
+        if exchanges.forced_choice(last) and not any(map(exchanges.is_final, exchanges.offered_tools(last))):
             yield replace(loop, text=f"{loop.text}; tool_choice forced a tool call", party="undetermined")
         else:
             yield loop

@@ -17,6 +17,7 @@ from agentlog.values import Value, plain
 from agentlog.wire.content_blocks import wording
 from agentlog.wire.conversation import Message, Prompt, ToolResult, parts_of
 
+_CHARS_OF_A_TOKEN = 4
 _MOST_MESSAGES = 2_000
 
 
@@ -28,7 +29,7 @@ def overflow(call: Step, steps: list[Step]) -> Iterator[Finding]:
     kept = asked.settings.get("max_tokens")
     said = call.failure.error.message[:500].replace(",", "") if call.failure else ""
     counts = [int(count) for count in re.findall(r"\b\d{3,8}\b", said)]
-    if type(kept) is int and kept in counts and 2 * kept > max(counts):
+    if type(kept) is int and kept in counts and 2 * kept > max(counts) and kept * _CHARS_OF_A_TOKEN > total:
         text = f"it kept {kept:,} tokens for the reply, beside a request of only {total:,} characters"
         yield Finding(call, "request_too_long", text)
     elif found := _largest_result(call, steps, total) or _largest_role(call, asked, total):

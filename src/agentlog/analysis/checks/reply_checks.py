@@ -12,7 +12,7 @@ from agentlog.analysis.actions import data_of, has_failed
 from agentlog.analysis.conversations import Conversations
 from agentlog.analysis.exchanges import forced_choice, new_input
 from agentlog.analysis.findings import Finding
-from agentlog.analysis.origins.sightings import is_number, leaves
+from agentlog.analysis.origins.sightings import is_number, leaves, numbers_in
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip, compact
 from agentlog.wire.conversation import QUEUED, Reasoning, Text
@@ -109,7 +109,10 @@ def _behind_a_number(breach: str, call: Step, conversations: Conversations) -> S
         held = islice(leaves(data_of(tool.result)), _MOST_LEAVES) if tool.result else ()
         gave = [float(leaf) for _, leaf in held if is_number(leaf) and abs(leaf) < _LARGEST]
         beyond = [number for number in gave if side * (number - bound) >= 0]
-        if beyond and any(_is_a_multiple(wrote, number) for number in (*beyond, sum(beyond), sum(gave))):
+        is_copied = wrote in numbers_in(str(tool.result and tool.result.data))
+        if is_copied or any(
+            _is_a_multiple(wrote, number) for number in beyond and (*beyond, sum(beyond), sum(gave))
+        ):
             return tool
     return None
 

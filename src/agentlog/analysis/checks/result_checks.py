@@ -25,8 +25,8 @@ MOST_ITEMS = 2_000
 
 _ERROR_TEXT = re.compile(
     r'(?i)(?:\w+ )?error(?::| found:| executing| occurred)|\{"error": ?(?:["{]|\[[^]])'
-    r"|\[error\]|request failed\b|something went wrong(?: while|\W*$|[:.])|failed to |HTTP [45]\d\d\b"
-    r"|(?:could not|couldn't|unable to) (?!find|locate)"
+    r"|\[error\]|request failed\b|something went wrong(?: while| when|\W*$|[:.!]|, please)"
+    r"|failed to |HTTP [45]\d\d\b|(?:could not|couldn't|unable to) (?!find|locate)"
     r"|\s*<(?:!doctype|html)[\s\S]{0,300}?<title>\s*[45]\d\d\W+"
     r"(?:Bad |Service |Internal |Gateway |Not Found|Forbidden|Unauthorized|Too Many)"
     r"|(?-i:[A-Z]\w+(?:Error|Exception)(?:: |\([\"'])|Traceback \(most recent)"

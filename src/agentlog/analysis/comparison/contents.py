@@ -37,7 +37,7 @@ _REQUEST_KEYS = (
 )  # fmt: skip
 _CUT_OUTPUT = re.compile(re.escape(CUT_OUTPUT).replace(re.escape("{}"), r"\d+"))
 _BY_NAME = "<redacted:name>"
-_OF_A_CREDENTIAL = re.compile(r"(?i)key|token|secret|pass|pw|auth|cred|cookie|session|signature")
+_OF_A_CREDENTIAL = re.compile(r"(?i)key|token|secret|pass|pw|auth|cred(?!it)|cookie|session|signature")
 _WORD_WITH_DIGIT = re.compile(r"(?<![\w.-])(?=[\w.-]*\d)[\w.-]+")
 
 

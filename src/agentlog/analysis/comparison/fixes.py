@@ -159,9 +159,9 @@ def _means_another_thing(text: str, new: Any) -> bool:
         return _FLAGS.get(text.lower(), new) is not new
     if type(new) is str and (old_day := _ISO_DAY.fullmatch(text)) and (new_day := _ISO_DAY.fullmatch(new)):
         return old_day[1] != new_day[1] and not (old_day[2] or new_day[2])  # A zone may move the day.
-    if type(new) is list and all(type(item) is str for item in new):
-        had, has = (set(_OF_AN_ITEM.findall(one)) - {"and", "or"} for one in (text, " ".join(new)))
-        return bool(has) and has < had
+    if type(new) is list and all(type(item) is str for item in new) and parsed(text) != new:
+        had, has = (Counter(_OF_AN_ITEM.findall(one)) for one in (text, " ".join(new)))
+        return bool(has) and has <= had and not {"and", "or"}.issuperset(had - has)
     return False
 
 

@@ -14,9 +14,9 @@ UNSEEN = "has other code now, and its result does not show what it did"
 _RAN = re.compile(r"(?i)ok|done|sent|success|succeeded")
 _RECEIPT = re.compile(r"(?i)true|1|ok|done|sent|success|[a-z]+ed|[\w./-]+\.[a-z]{2,7}")
 _HAS_AN_EFFECT = re.compile(
-    r"(?:^|\.|_and_)(?:book|cancel|charge|delete|deploy|export|insert|notify|pay|publish|refund"
-    r"|save|send|submit|transfer|update|upload|write)(?![a-z])"
-    r"(?!_(?:policy|details|info|history|rules|fee|rate|price|cost|amount|total)$)"
+    r"(?:^|\.|_and_)(?:delete|deploy|export|insert|notify|publish|save|send|submit|update|upload|write"
+    r"|(?:book|cancel|charge|pay|refund|transfer)(?!_(?:policy|details|info|history|rules|fee|rate|price)$))"
+    r"(?![a-z])"
 )
 _OF_A_RECEIPT = ("ok", "success", "status")
 
