@@ -89,10 +89,10 @@ class PoorAnswers:
             return True
         before = [one for one in self._before if one.started < step.started][-1:]
         if step.tag == "llm":
-            tools = self._tools_just_before(step)
-            was_told = any(tool.result and type(data_of(tool.result)) is str for tool in tools)
             if call_checks.was_told_of_an_error(step):
                 return True
+            tools = self._tools_just_before(step)
+            was_told = any(tool.result and type(data_of(tool.result)) is str for tool in tools)
             was_told |= any(has_failed(one.step) for one in self._audit.standing if one.step.tag == "tool")
             return (was_told and is_an_apology(step)) or any(map(gave_nothing, [*before, *tools]))
         return is_none and any(one.step in before and one.step.failure for one in self._audit.standing)

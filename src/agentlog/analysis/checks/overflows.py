@@ -23,7 +23,7 @@ _MOST_MESSAGES = 2_000
 
 def overflow(call: Step, steps: list[Step]) -> Iterator[Finding]:
     """The room that was kept for the reply; else the result, or the kind of message, that took up most."""
-    total, asked = len(call.request_body() or b""), exchanges.prompt(call, _MOST_MESSAGES)
+    total, asked = len(call.request_body() or b""), exchanges.prompt(call)
     if asked is None:
         return
     kept = asked.settings.get("max_tokens")
@@ -32,7 +32,7 @@ def overflow(call: Step, steps: list[Step]) -> Iterator[Finding]:
     if type(kept) is int and kept in counts and 2 * kept > max(counts) and kept * _CHARS_OF_A_TOKEN > total:
         text = f"it kept {kept:,} tokens for the reply, beside a request of only {total:,} characters"
         yield Finding(call, "request_too_long", text)
-    elif found := _largest_result(call, steps, total) or _largest_role(call, asked, total):
+    elif found := _largest_result(call, steps, total) or _largest_role(call, total):
         yield found
 
 
@@ -53,7 +53,8 @@ def _size(result: Value) -> int:
     return max(len(str(plain(result.data))), result.d.get("n", 0) if result.d.get("t") == "str" else 0)
 
 
-def _largest_role(call: Step, asked: Prompt, total: int) -> Finding | None:
+def _largest_role(call: Step, total: int) -> Finding | None:
+    asked = exchanges.prompt(call, _MOST_MESSAGES) or Prompt()
     sizes, counts = Counter[str](), Counter[str]()
     for message in [Message("system", asked.instructions), *asked.messages]:
         role = "tool" if parts_of([message], ToolResult) else message.role

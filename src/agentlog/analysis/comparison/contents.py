@@ -96,11 +96,9 @@ class Reader:
         self._said: dict[int, tuple[Said, int]] = {}
 
     def contents(self, step: Step) -> Contents:
-        given, is_a_tool = {name: self._data(value) for name, value in step.args.items()}, step.tag == "tool"
+        given = {name: self._data(value) for name, value in step.args.items()}
         digests = {f"args.{name}": each.digest for name, each in step.args.items() if each.kept == "opaque"}
-        digests |= {
-            f"args.{name}": None for name, each in step.args.items() if is_a_tool and hides_data(each, name)
-        }
+        digests |= {f"args.{name}": None for name, each in step.args.items() if _hides_data(step, each, name)}
         name, sent = step.name, Sent()
         if step.tag == "llm":
             name, given = "", {"model": name}
@@ -184,7 +182,7 @@ class Reader:
             if value is not None:
                 found |= {name: self._data(value), f"{name}_type": value.d.get("t")}
                 digests |= {name: value.digest} if value.kept == "opaque" else {}
-                is_hidden = is_hidden_whole(value) or (step.tag == "tool" and hides_data(value, step.name))
+                is_hidden = is_hidden_whole(value) or _hides_data(step, value, step.name)
                 digests |= {name: None} if is_hidden else {}
         printed = step.end.stdout if step.tag == "tool" and step.end else ""
         if printed and step.result and (step.result.data is True or gives_no_answer(step)):
@@ -235,9 +233,9 @@ def is_hidden_whole(value: Value) -> bool:
     return value.d.get("t") not in ("str", "bytes") and str(value.d.get("v")).startswith("<redacted")
 
 
-def hides_data(value: Value, name: str) -> bool:
+def _hides_data(step: Step, value: Value, name: str) -> bool:
     """Two accounts are redacted alike. A credential is too, but says who acts and not what is done."""
-    found = leaves(value.data) if value.kept == "redacted" else ()
+    found = leaves(value.data) if step.tag == "tool" and value.kept == "redacted" else ()
     keys = ([name, *(key for key in path if type(key) is str)] for path, leaf in found if leaf == _BY_NAME)
     return any(not _OF_A_CREDENTIAL.search(path[-1]) for path in keys)
 

@@ -31,7 +31,8 @@ STEERING: dict[tuple[str, str], Outcome] = {
 _SAYS_SUCCESS = re.compile(
     "((Agent|Task|Run|Episode|Job|Work|All|Goal)?(Submitted|Done|Finish(ed)?|Completed?|Success|Succeeded|Solved)"
     "|Final(Answer|Result|Response)|(Answer|Solution|Verdict|Goal)(Ready|Found|Reached|Submitted)"
-    "|(Return|Respond|Reply)ToUser|(Stop|Exit|End)(Agent|AgentRun|Run|Episode|Loop|Conversation))(Exception|Signal|Interrupt)?"
+    "|(Return|Respond|Reply)ToUser|(Stop|Exit|End)(Agent|AgentRun|Run|Episode|Loop|Conversation))"
+    "(Exception|Signal|Interrupt)?"
     "|(Agent)?Hand[Oo](ff|ver)(Request(ed)?|Signal)?|(Run|Episode|Game|Conversation)Over"
 )
 _COMMAND_LIBRARIES = ("click", "typer", "asyncclick")

@@ -52,19 +52,24 @@ class _Printed:
         """What a tool or model gave is evidence of its own, unless it is seen to have given that before."""
         start, is_cut = text[:LEAST_SHARED], "…" in text
         earlier, first = self._first.setdefault(start, (text, line))
-        shared = sum(takewhile(bool, map(eq, text.partition("…")[0], earlier)))
-        if first is line and text != earlier:
-            # A step's number would not tell its two texts apart, so it stands only for what they share.
-            self._first[start] = f"{earlier[:shared]}…", line
-        is_again = _name(first) == _name(line) and not is_cut
-        if first is line or not (is_given or is_again):
+        if first is line:
+            if text != earlier:
+                # A step's number would not tell its two texts apart, so it stands only for what they share.
+                self._first[start] = f"{earlier[: _shared_length(text, earlier)]}…", line
+            return text
+        if not (is_given or (_name(first) == _name(line) and not is_cut)):
             return text
         is_equal = text == earlier and not is_cut
-        end = len(text) if is_equal else shared - _TAIL
+        end = len(text) if is_equal else _shared_length(text, earlier) - _TAIL
         label = f"{first['session']}:{first['step']}" if "session" in first else first["step"]
         mark = f"…(as in step {label})" + "…" * (not is_equal)
         is_shorter = 3 * len(_AT_LEAST_A_TOKEN.findall(text, _HEAD, max(end, 0))) > 2 * len(mark)
         return text[:_HEAD] + mark + text[end:] if is_shorter else text
+
+
+def _shared_length(text: str, earlier: str) -> int:
+    """Up to any cut, past which the two may differ."""
+    return sum(takewhile(bool, map(eq, text.partition("…")[0], earlier)))
 
 
 def _name(line: Line) -> object:
