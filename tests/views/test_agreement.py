@@ -67,18 +67,30 @@ def test_the_outage_behind_an_agents_none_is_named_though_another_agent_got_thro
     assert why(project)["name"] == "get_rates"
 
 
-def test_an_error_that_a_passing_test_expects_is_no_fault(project):
+def test_errors_that_passing_tests_expect_are_no_fault_in_any_view(project):
     source = """
-        import agentlog, pytest
+        import agentlog, fastapi, fastapi.testclient, pytest
+        parse, app = agentlog.tool("parse")(lambda text: int(text)), fastapi.FastAPI()
+        app.get("/")(lambda text: parse(text))
         def test_refusal():
             with pytest.raises(ValueError):
-                agentlog.tool("parse")(lambda text: int(text))("x")
+                parse("x")
+        def test_status():
+            client = fastapi.testclient.TestClient(app, raise_server_exceptions=False)
+            assert client.get("/?text=y").status_code == 500
+        def test_later():
+            parse("1"), pytest.skip("not yet")
     """
     project.write("test_parse.py", source)
-    project.agentlog("run", "--", "python", "-m", "pytest", "--agentlog", "-p", "no:cacheprovider")
-    assert why(project)["step"] is None
+    for _ in range(2):
+        project.agentlog("run", "--", "python", "-m", "pytest", "--agentlog", "-p", "no:cacheprovider")
+
+    verdict = why(project)
+    assert (verdict["step"], verdict["symptom"], verdict["also"]) == (None, None, [])
     assert "test_refusal" in (flow := project.agentlog("flow").stdout)
-    assert "ValueError" not in flow
+    assert "ValueError" not in flow.partition("\n")[0]
+    assert json.loads(project.agentlog("sessions", "--json").stdout.splitlines()[0])["status"] == "ok"
+    assert project.agentlog("validate", "latest~1", "latest").stdout.startswith("SAFE")
 
 
 def test_of_two_calls_that_fail_side_by_side_the_one_that_ended_the_run_is_named(project):

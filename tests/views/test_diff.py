@@ -147,3 +147,11 @@ def test_alignment_holds_every_step_once(a, b, overlapping):
     pairs = align(a.steps, b.steps)
     assert [pair.a.step for pair in pairs if pair.a] == a.steps
     assert sorted((pair.b.step for pair in pairs if pair.b), key=lambda step: step.number) == b.steps
+
+
+def test_spans_that_are_named_after_the_uuid_of_their_run_are_paired():
+    runs = Script(), Script()
+    runs[1].log.info.id = "sess_b"
+    for script in runs:
+        script.step("span", f"autogen publish topic_{uuid.uuid4()}")
+    assert diff(*(script.recording for script in runs))["first_divergence"] is None

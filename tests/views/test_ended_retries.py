@@ -78,7 +78,19 @@ def votes(*replies):
     return run
 
 
+def rounds(kind, *asked):
+    def run(chat):
+        for number, item in enumerate(asked):
+            node = chat.step("span", "write", {"round": number}, fields={"kind": kind})
+            chat.tool("get_price", 10, item=item).parent = node
+
+    return run
+
+
 CASES = {
+    "a graph stops going round": (rounds("node", "pen", "pen", "pen"), rounds("node", "pen"), True),
+    "a graph drops an item": (rounds("node", "pen", "ink"), rounds("node", "pen"), False),
+    "a function is run for fewer items": (rounds("chain", "pen", "pen"), rounds("chain", "pen"), False),
     "a vote is decided by fewer replies": (votes("no", "yes", "yes"), votes("no"), False),
     "a question with one answer is asked once": (votes("no", "no", "no"), votes("no"), True),
     "a lookup is not repeated": (

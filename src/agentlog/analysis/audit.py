@@ -18,6 +18,7 @@ from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.recovery import next_call_that_worked
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.step_tree import lineage
+from agentlog.journal import suites
 from agentlog.journal.recording import Step
 
 MAX_CALLS_CHECKED = 300
@@ -117,6 +118,8 @@ class Audit:
         """Whether nothing put it right. A wrong request stays in the history of those that follow."""
         step = finding.step
         if self.was_retried(step):
+            return False
+        if step.failure and suites.is_in_a_passed_test(self._case.recording, step.session):
             return False
         if step.status != "error" and (finding.fault == "harness" or not finding.is_wrong or finding.is_loop):
             return True

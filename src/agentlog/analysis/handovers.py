@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.agents import MAX_INPUT_STEPS, Agent, agents
-from agentlog.analysis.failures import Incident
+from agentlog.analysis.failures import Incident, core_error
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.judge import is_common
 from agentlog.analysis.origins.sightings import comparable, leaves
@@ -18,6 +18,7 @@ from agentlog.analysis.origins.traced_values import is_hidden
 from agentlog.analysis.passages import unescaped
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
+from agentlog.journal.records import Failure
 from agentlog.short_text import compact, parsed
 from agentlog.values import Value, capture
 
@@ -62,7 +63,7 @@ class Handovers:
 
 def _ended_by(incident: Incident, found: list[Agent]) -> Agent | None:
     failed = [agent for agent in reversed(found) if agent.raised]
-    own = (agent for agent in failed if agent.failure is incident.failure)
+    own = (agent for agent in failed if agent.failure and _is_told_by(incident, agent.failure))
     # An exception that crosses a process arrives as another of the same type.
     is_passed_up = not incident.was_handled or any(agent.failure is incident.failure for agent in found)
     kind = incident.failure.error.type if is_passed_up else None
@@ -70,6 +71,13 @@ def _ended_by(incident: Incident, found: list[Agent]) -> Agent | None:
     inside = set(lineage(incident.step)) if incident.was_handled else set()
     around = (agent for agent in reversed(found) if agent.step in inside)
     return next(own, None) or next(alike, None) or next(around, None)
+
+
+def _is_told_by(incident: Incident, failure: Failure) -> bool:
+    """It is that failure, holds it as a task group does, or starts with its type and words."""
+    error, own = core_error(incident.failure.error), failure.error
+    is_held = (error.type, error.message) == (own.type, own.message) and error is not incident.failure.error
+    return failure is incident.failure or is_held or error.message.startswith(f"{own.type}: {own.message}")
 
 
 class _Edges:

@@ -7,6 +7,7 @@ import re
 from agentlog.analysis.failures import Incident, errors_in
 from agentlog.analysis.findings import Finding
 from agentlog.journal.recording import Step
+from agentlog.journal.records import Error
 
 NEWEST_STEPS = 300
 
@@ -23,14 +24,18 @@ def cut_off_by(incident: Incident, steps: list[Step]) -> list[Step]:
     here, moment = incident.step.session.info.process, incident.failure.at
     unfinished = [one for one in steps if one.end is None and one.started < moment]
     around = {one.parent for one in unfinished}
-
-    def is_meant(step: Step) -> bool:
-        words = step.session.info.command[1:]
-        is_its_command = words and all(word.rpartition("/")[2] in said[0] for word in words)
-        return bool(is_its_command) or step.parent in incident.all_steps
-
     elsewhere = (one for one in unfinished if one not in around and one.session.info.process != here)
-    return [one for one in elsewhere if not said or is_meant(one)]
+    return [
+        one
+        for one in elsewhere
+        if not said or is_of_its_command(said[0], one) or one.parent in incident.all_steps
+    ]
+
+
+def is_of_its_command(message: str, step: Step) -> bool:
+    """The message has the arguments with which the step's process was started."""
+    words = step.session.info.command[1:]
+    return bool(words) and all(word.rpartition("/")[2] in message for word in words)
 
 
 def is_of_a_pool(incident: Incident) -> bool:
@@ -39,10 +44,33 @@ def is_of_a_pool(incident: Incident) -> bool:
 
 
 def outlasted_the_wait(incident: Incident, steps: list[Step]) -> Finding | None:
-    """A thread cannot be cancelled, so the call that the program stopped waiting for goes on unharmed."""
-    seconds = _seconds_waited(incident)
-    calls = [step for step in steps[-NEWEST_STEPS:] if step.tag in ("tool", "llm")] if seconds else []
-    if not calls or (last := calls.pop()).status not in ("ok", "incomplete", "running"):
+    """The call that the program stopped waiting for."""
+    error = incident.root_error
+    if error.type != "TimeoutError":
+        return None
+    calls = [step for step in steps[-NEWEST_STEPS:] if step.tag in ("tool", "llm")]
+    is_of_a_task = error.cause is not None and error.cause.type == "CancelledError"
+    return (_cancelled(calls) if is_of_a_task else None) or _left_running(incident, calls)
+
+
+def _cancelled(calls: list[Step]) -> Finding | None:
+    """A deadline for many calls cancels whichever is running, so that one must also be far the slowest."""
+    around = {step.parent for step in calls}
+    by_time = sorted((step for step in calls if step not in around), key=lambda step: step.ms or 0)
+    if not by_time or (slowest := by_time.pop()).status != "cancelled":
+        return None
+    if any(one.status == "cancelled" or 2 * (one.ms or 0) > (slowest.ms or 0) for one in by_time):
+        return None
+    text = (
+        f"{slowest.name} had not returned after {(slowest.ms or 0) / 1_000:.1f} s, when the program gave up"
+    )
+    return Finding(slowest, "never_returned", text)
+
+
+def _left_running(incident: Incident, calls: list[Step]) -> Finding | None:
+    """A thread cannot be cancelled, so its call goes on unharmed."""
+    seconds = _seconds_waited(incident.root_error)
+    if not (seconds and calls) or (last := calls.pop()).status not in ("ok", "incomplete", "running"):
         return None
     if any(one.end is None or one.end.ended > last.started for one in calls):
         return None  # The program may have waited for that one.
@@ -53,8 +81,7 @@ def outlasted_the_wait(incident: Incident, steps: list[Step]) -> Finding | None:
     return Finding(last, "never_returned", text)
 
 
-def _seconds_waited(incident: Incident) -> float:
-    error = incident.root_error
-    raiser = error.frames[0] if error.type == "TimeoutError" and error.frames else None
+def _seconds_waited(error: Error) -> float:
+    raiser = next(iter(error.frames), None)
     limit = (raiser.values | raiser.locals).get("timeout") if raiser and not raiser.own else None
     return limit.data if limit and isinstance(limit.data, int | float) else 0

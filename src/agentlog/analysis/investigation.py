@@ -105,6 +105,13 @@ class Investigation:
         return self.symptom.incident if self.symptom else None
 
     @cached_property
+    def failure_behind(self) -> Incident | None:
+        """That of the request or child process, if the symptom only reports its status."""
+        from agentlog.analysis.statuses import failure_behind
+
+        return failure_behind(self.incident, self.all_failures) if self.incident else None
+
+    @cached_property
     def steps(self) -> list[Step]:
         """All but those of other requests or tasks than the one that failed."""
         if self.symptom and self.symptom.task:

@@ -10,7 +10,7 @@ from typing import Literal
 from agentlog.analysis.actions import has_failed
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
 from agentlog.analysis.checks import call_checks, rejections
-from agentlog.analysis.failures import Incident, errors_in, leading_frame
+from agentlog.analysis.failures import Incident, errors_in
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.interruptions import is_of_a_pool
 from agentlog.analysis.investigation import Investigation
@@ -20,15 +20,13 @@ from agentlog.analysis.origins.source_flow import last_name
 from agentlog.analysis.plain_causes import PlainCauses
 from agentlog.analysis.recovery import is_expected
 from agentlog.analysis.wrapping import validator_behind
-from agentlog.journal import results, suites
+from agentlog.journal import results
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Frame
 from agentlog.short_text import clip
 
 MAX_RIVALS = 5
 
-_SERVER_ERROR = re.compile(r"\b5\d\d\b")
-_OF_A_STATUS = re.compile(r"(?i)status|http|server error")
 _INVARIANT = re.compile(r'invariant violated by "(.*?)": ', re.DOTALL)
 
 
@@ -50,7 +48,7 @@ def verdict_on(case: Investigation) -> Verdict:
     audit = Audit(case)
     if case.incident and case.trail.cut_off:
         found = Verdict(_died_with_its_process(case.incident, *case.trail.cut_off), "near")
-    elif cause := _behind_a_server_error(case):
+    elif cause := _behind_a_status(case):
         found = Verdict(cause, "near")
     elif case.incident:
         found = _broken_invariant(case.incident) or _behind_exception(case, audit, case.incident)
@@ -99,23 +97,11 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
     return Verdict(cause, "trail" if is_tied or cause.step is trail.raised_in else "near")
 
 
-def _behind_a_server_error(case: Investigation) -> Finding | None:
-    """A test or a client failed on a status, with which the program answered just one of its own requests."""
-    error = case.incident.root_error if case.incident else None
-    frame = leading_frame(error) if error else None
-    if not (error and _OF_A_STATUS.search(f"{error.type} {error.message[:200]} {frame and frame.code}")):
+def _behind_a_status(case: Investigation) -> Finding | None:
+    if case.failure_behind is None:
         return None
-    said = _SERVER_ERROR.findall(error.message[:200])
-    failed = [
-        one
-        for one in case.all_failures
-        if one.how == "in a request" and one is not case.incident
-        if (closed := one.step.session.closed) and str(closed.http_status) in said
-    ]
-    if len(failed) != 1 or failed[0].count > 1:
-        return None
-    served = case.about(failed[0])
-    return _behind_exception(served, Audit(served), failed[0]).cause
+    there = case.about(case.failure_behind)
+    return _behind_exception(there, Audit(there), case.failure_behind).cause
 
 
 def _only_tells_of_a_refusal(cause: Finding) -> bool:
@@ -155,8 +141,7 @@ def _fault_alone(case: Investigation, audit: Audit) -> Finding | None:
             )
             return first == last and not audit.was_worked_around(one)
         is_for_the_model = one.kind == "odd_error" and "asked_by" in one.step.fields
-        test = suites.enclosing_test(case.recording, one.step.session) if one.step.failure else None
-        is_normal = is_for_the_model or is_expected(one.step) or bool(test and suites.has_passed(test))
+        is_normal = is_for_the_model or is_expected(one.step)
         return one.is_wrong and not is_normal and not audit.was_worked_around(one)
 
     return next(filter(counts, audit.standing), None)

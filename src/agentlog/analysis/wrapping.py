@@ -9,6 +9,7 @@ from dataclasses import replace
 from msgspec import structs
 
 from agentlog.analysis.failures import Incident, core_error, errors_in, stems_from_its_cause
+from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Frame
 
 _AROUND_A_CHECK = re.compile("^(?!RetryError$).*(?:Validat|Retr[iy]|ModelBehavior)")
@@ -42,6 +43,13 @@ def without_relays(found: list[Incident]) -> list[Incident]:
                 relayed.add(inner)
         kept[outer] = whole
     return list(kept.values())
+
+
+def as_raised(error: Error, steps: list[Step]) -> Error:
+    """A worker's own error in place of its pool's copy, which has none of the worker's frames."""
+    failures = (step.failure.error for step in reversed(steps) if step.failure)
+    own = (one for one in failures if _gist(one) == _gist(error) and not _came_from_a_pool(one))
+    return next(own, error) if _came_from_a_pool(error) else error
 
 
 def _is_a_librarys_note(incident: Incident) -> bool:

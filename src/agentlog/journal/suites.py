@@ -47,6 +47,11 @@ def has_passed(test: SessionLog) -> bool:
     return any(fact.name == PASSED for fact in test.facts)
 
 
+def is_in_a_passed_test(recording: Recording, log: SessionLog) -> bool:
+    test = enclosing_test(recording, log)
+    return test is not None and has_passed(test)
+
+
 def was_skipped(test: SessionLog) -> bool:
     return any(fact.name == PASSED and fact.value == SKIPPED for fact in test.facts)
 

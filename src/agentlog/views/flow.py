@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from agentlog.analysis.agents import Agent
-from agentlog.analysis.failures import leading_frame
+from agentlog.analysis.failures import core_error, leading_frame
 from agentlog.analysis.handovers import Edge, Handovers
 from agentlog.analysis.investigation import Investigation
 from agentlog.journal.recording import Recording, Step
@@ -57,7 +57,7 @@ def _row(agent: Agent, ids: dict[Agent, str], recording: Recording) -> Row:
 
 def _error(step: Step, recording: Recording) -> Row:
     assert step.failure is not None
-    error = step.failure.error
+    error = core_error(step.failure.error)
     frame = leading_frame(error)
     at = f"{frame.file}:{frame.line}" if frame else None
     return {**reference(step, recording.session), "err": error.type, "err_msg": error.message, "at": at}

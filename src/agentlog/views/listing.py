@@ -81,7 +81,7 @@ def session_rows(recording: Recording) -> list[Row]:
     """The session and then its descendants; the figures of each take in its own children."""
     steps, flaky = results.steps_within(recording), results.flaky_sessions(recording)
     return [
-        _session_row(log, steps[name]) | ({"flaky": True} if name in flaky else {})
+        _session_row(recording, log, steps[name]) | ({"flaky": True} if name in flaky else {})
         for name, log in recording.sessions.items()
     ]
 
@@ -114,7 +114,7 @@ def damage(recording: Recording) -> list[str]:
     return [f"the journal of {recording.session.info.id} is damaged: {text}" for text in recording.damage]
 
 
-def session_status(log: SessionLog, steps: list[Step]) -> str:
+def session_status(recording: Recording, log: SessionLog, steps: list[Step]) -> str:
     """`error` where the run ended badly, `failures` where it only met some on the way."""
     closed = log.closed
     has_crashed = any(
@@ -128,8 +128,8 @@ def session_status(log: SessionLog, steps: list[Step]) -> str:
         return "running"
     if closed is None and (log.info.root or any(step.status == "incomplete" for step in steps)):
         return "incomplete"
-    has_failures = any(step.status == "error" or _has_failed_outcome(step.session) for step in steps)
-    return "failures" if has_failures else "ok"
+    failed = {step.session for step in steps if step.status == "error" or _has_failed_outcome(step.session)}
+    return "ok" if all(suites.is_in_a_passed_test(recording, one) for one in failed) else "failures"
 
 
 def _has_failed_outcome(log: SessionLog) -> bool:
@@ -144,14 +144,14 @@ def _text(data: Any) -> str:
     return " ".join(data[: 10 * SUMMARY_CHARS].split()) if type(data) is str else compact(data)
 
 
-def _session_row(log: SessionLog, steps: list[Step]) -> Row:
+def _session_row(recording: Recording, log: SessionLog, steps: list[Step]) -> Row:
     info = log.info
     usages = [step.answer.usage for step in steps if step.tag == "llm" and step.answer and step.answer.usage]
     return {
         "id": info.id,
         "parent": info.parent,
         "started": timestamp(info.started),
-        "status": session_status(log, steps),
+        "status": session_status(recording, log, steps),
         "steps": len(steps),
         "errors": len({step.failure.id for step in steps if step.failure}),
         "tokens": sum((usage.input or 0) + (usage.output or 0) for usage in usages) if usages else None,

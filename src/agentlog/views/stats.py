@@ -47,7 +47,10 @@ def stats(recordings: Iterable[Recording], query: Query, by: Sequence[str], of: 
         if is_by_session:
             failed = results.failed_sessions(recording)
         else:
-            has_failed = session_status(recording.session, recording.steps) in ("error", "incomplete")
+            has_failed = session_status(recording, recording.session, recording.steps) in (
+                "error",
+                "incomplete",
+            )
             failed = {recording.session.info.id} if has_failed else set()
         for group, log in met:
             group.runs += 1

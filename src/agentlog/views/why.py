@@ -7,7 +7,7 @@ from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.checks.call_checks import failed_call
 from agentlog.analysis.checks.rejections import refusal_by
 from agentlog.analysis.exchanges import is_embedding, reply, reply_text
-from agentlog.analysis.failures import core_error, error_text, leading_frame
+from agentlog.analysis.failures import Incident, core_error, error_text, leading_frame
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.leads.weighing import Lead
@@ -48,6 +48,8 @@ def why(recording: Recording, symptom: Symptom | None = None, *, about: str | No
     row: Row = {"session": recording.session.info.id, "fault": "undetermined", "step": None}
     row |= _finding(found.cause, case) if found.cause else {"kind": None, "reason": _no_cause(found, case)}
     row |= {"link": found.link, "package": found.package, "symptom": _symptom(case)}
+    if case.failure_behind:
+        row["behind"] = _failure(case.failure_behind, case)
     row["leads"] = [_cited(lead.step, _reasons(lead, case), case) for lead in found.leads]
     evidence = _value_evidence(trail) if trail else _evidence(found, case)
     row["evidence"] = [_cited(step, text, case) for step, text in evidence]
@@ -80,9 +82,15 @@ def why_text(verdict: Row) -> str:
     fault = verdict["fault"] + (f' (package "{verdict["package"]}")' if verdict["package"] else "")
     first = f"step {_label(verdict)} ({verdict['name']}): " if verdict["step"] is not None else ""
     lines = [f"Fault: {fault}", f"Cause: {first}{verdict['reason']}"]
-    if symptom := verdict["symptom"]:
-        step = f"step {step_label(symptom)}: " if symptom["step"] is not None else ""
-        lines.append(f"Symptom: {step}{symptom['error']}" + (f" at {symptom['at']}" if symptom["at"] else ""))
+    for heading, failure in (
+        ("Symptom", symptom := verdict["symptom"]),
+        ("Behind it", verdict.get("behind")),
+    ):
+        if failure:
+            step = f"step {step_label(failure)}: " if failure["step"] is not None else ""
+            lines.append(
+                f"{heading}: {step}{failure['error']}" + (f" at {failure['at']}" if failure["at"] else "")
+            )
     if step_is_apart := symptom and symptom["step"] is not None and _LINKS.get(verdict["link"]):
         lines.append(
             step_is_apart
@@ -187,6 +195,8 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
         return "cannot tell: " + (
             "nothing sets this task apart from those that passed" if has_peers else "no step is plainly wrong"
         )
+    if case.failure_behind:
+        return "the error only reports a status, so start from the failure behind it"
     if case.trail.cut_off:
         return f"cannot tell: a process died, which cut off {counted(len(case.trail.cut_off), 'step')} below"
     if case.trail.run and case.incident and is_a_limit(case.incident.root_error):
@@ -212,11 +222,15 @@ def _symptom(case: Investigation) -> Row | None:
         step = case.symptom and case.symptom.step
         place = reference(step, case.recording.session) if step else {"step": None}
         return {**place, "error": case.symptom.text, "at": None} if case.symptom else None
-    error = core_error(case.incident.failure.error)
+    return _failure(case.incident, case)
+
+
+def _failure(incident: Incident, case: Investigation) -> Row:
+    error = core_error(incident.failure.error)
     frame = leading_frame(error)
     at = f"{frame.file}:{frame.line} {frame.function}" if frame else None
-    said = clip_middle(case.incident.bare_status or "", 2 * _ROOM) or error_text(error)
-    return {**reference(case.incident.step, case.recording.session), "error": said, "at": at}
+    said = clip_middle(incident.bare_status or "", 2 * _ROOM) or error_text(error)
+    return {**reference(incident.step, case.recording.session), "error": said, "at": at}
 
 
 def _evidence(found: Verdict, case: Investigation) -> list[tuple[Step, str]]:
@@ -245,6 +259,6 @@ def _did(step: Step) -> str:
         return "asked for " + clip(wording([*asked.tool_calls]) if asked else "tools", _ROOM)
     if step.answer and is_embedding(step):
         return f"returned {clip(compact(step.answer.out), _ROOM)}"
-    if step.answer:
+    if step.answer and (step.status == "ok" or step.answer.is_left or reply_text(step)):
         return f"replied {clip(compact(reply_text(step)), _ROOM)}"
     return start + (f"returned {short_value(step.result)}" if step.result else step.status)

@@ -5,6 +5,7 @@ import enum
 import json
 import pathlib
 
+import pydantic
 from harness import OPENAI, Chat, ask, converse, reply_to, run_all
 
 import agentlog
@@ -117,6 +118,44 @@ def null_for_a_text_that_the_program_cut(_):
     invoice = agentlog.tool("read")(lambda: "Invoice 88 from Harbour Supplies, Bristol. Total due: 96.40")()
     read = json.loads(reply_to(f"Give the total as JSON.\n{invoice[:40]}", '{"total": null}'))
     print(read["total"] * 1.2)
+
+
+def extract(kind, prompt="Extract the lead."):
+    schema = {"type": "object", "properties": {"email": {"type": kind}}}
+    form = {"type": "json_schema", "json_schema": {"name": "lead", "schema": schema}}
+    reply = complete({"text": '{"name": "Ada", "email": null}'}, prompt, response_format=form)
+    lead = json.loads(reply.choices[0].message.content)
+    print(lead["email"].lower())
+
+
+@CASES.append
+def null_that_the_schema_allows(_):
+    extract(["string", "null"])
+
+
+@CASES.append
+def null_that_the_prompt_asks_for(_):
+    extract("string", "Extract the lead, and use null for what is missing.")
+
+
+@CASES.append
+def null_that_nothing_allows(_):
+    extract("string")
+
+
+@CASES.append
+def json_with_other_keys(_):
+    film = pydantic.create_model("Film", title=(str, ...))
+    reply = reply_to("Name a film, as JSON.", '{"name": "Metropolis"}')
+    film.model_validate_json(reply)
+
+
+@CASES.append
+def prose_of_a_tool_passed_on_as_the_answer(api):
+    policy = "Refunds take five days in most cases, and a little longer if the card has expired."
+    search, found = agentlog.tool("lookup")(lambda customer: policy), []
+    converse(api, ask(), tool=lambda customer: found.append(search(customer)) or found[0])
+    json.loads(found[0])
 
 
 @CASES.append

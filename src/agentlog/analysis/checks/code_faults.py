@@ -10,7 +10,7 @@ from itertools import islice
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import said_by_name
-from agentlog.analysis.checks.obedience import did_as_asked
+from agentlog.analysis.checks.obedience import allows_null, did_as_asked
 from agentlog.analysis.checks.rejections import unusable_values
 from agentlog.analysis.checks.relays import may_only_relay
 from agentlog.analysis.checks.relevance import OF_A_CLASS
@@ -81,7 +81,7 @@ def _is_proper(origin: Origin, error: Error, case: Investigation) -> bool:
     if unread and step.result and _is_of_a_text_field(unread, step.result):
         return True
     if data is None and step.tag == "llm":
-        return bool(origin.path and re.search(r"\b(?:null|None)\b", " ".join(exchanges.new_input(step))))
+        return bool(origin.path) and allows_null(step, origin.path.rpartition(".")[2])
     if type(data) is not str:
         results = (call.result for call in case.jobs.by_name.get(step.name, ()))
         is_a_procedure = said_by_name(step.name) == "writes" and not any(one and one.data for one in results)

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from agentlog.analysis import exchanges
+from agentlog.analysis.origins.sightings import leaves
 from agentlog.journal.recording import Step
+from agentlog.wire.loose import parsed
 
 _LONGEST_WORD = 20
 _REASONS_FIRST = r"step by step|(?:explain|reason|think).{0,80}\b(?:then|first|before)"
@@ -40,6 +43,14 @@ def did_as_asked(call: Step, reply: str) -> bool:
     lacked_input = _ASKS_FOR_ITS_INPUT.search(reply) is not None and "{" not in reply
     prompt = "\n".join([asked.system, *(text for _, text in exchanges.split(asked)[1])])
     return is_begun or is_stopped or lacked_input or _names_the_form(prompt, reply)
+
+
+def allows_null(call: Step, key: str) -> bool:
+    """The prompt speaks of null, or a schema in the request lets that key be null."""
+    if re.search(r"\b(?:null|None)\b", " ".join(exchanges.new_input(call))):
+        return True
+    found = leaves(parsed((call.request_body() or b"").decode(errors="replace")))
+    return any(leaf == "null" and ("properties", key) in pairwise(path) for path, leaf in found)
 
 
 def _names_the_form(prompt: str, reply: str) -> bool:

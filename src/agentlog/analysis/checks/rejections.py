@@ -60,7 +60,8 @@ def by_call(maker: Step, what: str, call: Step) -> Finding:
 
 def refusal_by(validator: Frame) -> str:
     at = f"{validator.function} at {validator.file}:{validator.line}"
-    return f"the program's validator {at} refused a value; the record does not say which of the two is wrong"
+    doubt = "the record does not say which of the two is wrong"
+    return f"the program's validator {at} did not accept a value; {doubt}"
 
 
 def _gave(step: Step) -> str:

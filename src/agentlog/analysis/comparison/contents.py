@@ -11,7 +11,7 @@ import msgspec
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.comparison.unseen_effects import gives_no_answer
-from agentlog.analysis.comparison.volatile import Volatile
+from agentlog.analysis.comparison.volatile import Volatile, masked
 from agentlog.analysis.failures import failure_identity
 from agentlog.analysis.histories import Histories
 from agentlog.analysis.origins.sightings import is_number, leaves
@@ -113,6 +113,8 @@ class Reader:
                 digests["request"] = None
         elif step.tag == "log":
             given, name = {"msg": name, **given}, _WORD_WITH_DIGIT.sub("?", name)
+        elif step.tag == "span":
+            name = masked(name)  # AutoGen names its spans after the UUID of the run.
         elif step.tag == "vars":
             name = ", ".join(sorted(given))
         types = self._types({f"args.{name}": each for name, each in step.args.items()})

@@ -86,7 +86,8 @@ class Origins:
         if any(origin.is_central for origin in links.origins):
             aside = bystanders(error)
             links.origins = [one for one in links.origins if one.is_central or one.var not in aside]
-        if (frame := leading_frame(error)) and (inline := frame.flows.get("")):
+        # A group's own line only started its tasks, also those that it then cancelled.
+        if not error.members and (frame := leading_frame(error)) and (inline := frame.flows.get("")):
             links.callees += self._callees.newest(inline, at)
         if not any(origin.is_central for origin in links.origins):
             # What a library was working on is what the failing line handed it.

@@ -11,6 +11,7 @@ from agentlog.analysis.failures import core_error, error_text, failure_identity,
 from agentlog.analysis.tasks.shared_traits import Candidate, shared_traits
 from agentlog.analysis.tasks.task_list import Task
 from agentlog.analysis.tasks.traits import Profile, Sighting, Trait, profile_of
+from agentlog.analysis.wrapping import as_raised
 from agentlog.journal import results, suites
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error
@@ -200,7 +201,7 @@ def _of_exception(*members: Member) -> Group:
     step = members[0].step
     assert step is not None
     assert step.failure is not None
-    error = step.failure.error
+    error = as_raised(step.failure.error, members[0].task.steps)
     frame, said = leading_frame(core_error(error)), error_text(core_error(error)).partition("\n")[0]
     at = f"{frame.file}:{frame.line} {frame.function}" if frame else None
     return Group(failure_identity(error), "exception", said, at, list(members))

@@ -7,6 +7,7 @@ from collections.abc import Hashable
 from typing import Literal
 
 from agentlog.analysis.tasks.task_list import Key, Task, all_tries, as_one_task
+from agentlog.journal import suites
 from agentlog.journal.recording import Recording, Step
 
 Change = Literal[
@@ -50,6 +51,10 @@ class TaskChanges:
         """With the agent, where another has a task of that name."""
         agent, task = key
         return f"{agent}: {task}" if task and self._namesakes[task] > 1 else task or agent or "the run"
+
+    def is_skipped_in_both(self, key: Key) -> bool:
+        """Or expected to fail in both, which is no change either."""
+        return all(key in run and suites.was_skipped(deciding(run[key]).log) for run in (self.a, self.b))
 
     def _change(self, key: Key) -> Change:
         if key not in self.a or key not in self.b:

@@ -26,7 +26,7 @@ class Task:
     passed: bool | None = None
     """None if it still runs, was skipped, or has no outcome where others of its agent do."""
     is_earlier_try: bool = False
-    """The test was run again, and that try counts."""
+    """The test or task was run again, and that try counts."""
 
     @property
     def key(self) -> Key:
@@ -57,7 +57,7 @@ class Task:
 
 
 def tasks_of(recording: Recording) -> list[Task]:
-    """Oldest first, and each test's last try only."""
+    """Oldest first, and of a task that was run again, its last try only."""
     return [task for task in all_tries(recording) if not task.is_earlier_try]
 
 
@@ -69,12 +69,14 @@ def all_tries(recording: Recording) -> list[Task]:
         if task := owners.get(step.session.info.id):
             task.steps.append(step)
     graded = {task.kind for task in tasks if task.log.outcome}
+    restarted = results.restarted(recording) if tasks else set()
     latest: dict[tuple[str | None, Key], Task] = {}
     for task in tasks:
         info = task.log.info
         task.passed = results.has_passed(task.log, task.steps)
         if task.passed and task.kind in graded and not task.is_judged:
             task.passed = None
+        task.is_earlier_try = task.log in restarted
         if info.attempt and (earlier := latest.get((info.parent, task.key))):
             earlier.is_earlier_try = True
         latest[info.parent, task.key] = task

@@ -41,8 +41,16 @@ def diff(a: Recording, b: Recording, expected: str | None = None, *, load: Load 
     return {
         **({"tasks": task_report(tasks)} if tasks.changes else {}),
         "actions": action_changes(report.tool_calls, a_steps, b_steps),
-        "a": {"id": a.session.info.id, "status": session_status(a.session, a.steps), "steps": len(a_steps)},
-        "b": {"id": b.session.info.id, "status": session_status(b.session, b.steps), "steps": len(b_steps)},
+        "a": {
+            "id": a.session.info.id,
+            "status": session_status(a, a.session, a.steps),
+            "steps": len(a_steps),
+        },
+        "b": {
+            "id": b.session.info.id,
+            "status": session_status(b, b.session, b.steps),
+            "steps": len(b_steps),
+        },
         "original": chosen.original,
         "fork": fork
         and {"step": fork.step, "notes": fork.notes, "continued": fork.continued, "ran": chosen.has_run},

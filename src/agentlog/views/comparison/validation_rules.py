@@ -45,7 +45,8 @@ def objections(runs: RunPair) -> Iterator[Objection]:
 
 def _tasks(runs: RunPair) -> Iterator[Objection]:
     for change, (decision, rule, text) in _TASK_RULES.items():
-        if names := list(map(runs.tasks.name, runs.tasks.keys(change))):
+        keys = (key for key in runs.tasks.keys(change) if not runs.tasks.is_skipped_in_both(key))
+        if names := list(map(runs.tasks.name, keys)):
             yield Objection(decision, rule, "", f"{counted(len(names), 'task')} {text}: {named(names)}")
     added = [key for key in runs.tasks.keys("only_in_b") if deciding(runs.tasks.b[key]).passed is False]
     if names := list(map(runs.tasks.name, added)):
@@ -192,7 +193,7 @@ def _is_fixed_on_equal_input(runs: RunPair) -> bool:
 
 def _bad_ending(run: Recording) -> str | None:
     closed = run.session.closed
-    status = session_status(run.session, run.steps)
+    status = session_status(run, run.session, run.steps)
     if closed and closed.timeout:
         return "was stopped for passing its time limit"
     if closed and closed.signal:

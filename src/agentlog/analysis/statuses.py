@@ -1,0 +1,44 @@
+"""An error that only reports a status, and the failure elsewhere in the program that led to that status."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from agentlog.analysis.failures import Incident, leading_frame
+from agentlog.analysis.interruptions import is_of_its_command
+
+_SERVER_ERROR = re.compile(r"\b5\d\d\b")
+_OF_A_STATUS = re.compile(r"(?i)status|http|server error")
+
+
+def failure_behind(incident: Incident, failures: list[Incident]) -> Incident | None:
+    """Of the one request that got that status, or the one child process that exited with it."""
+    others = [one for one in failures if one is not incident]
+    found = [*_of_requests(incident, others), *_of_children(incident, others)]
+    return found[0] if len(found) == 1 and found[0].count == 1 else None
+
+
+def _of_requests(incident: Incident, others: list[Incident]) -> Iterator[Incident]:
+    error = incident.root_error
+    frame, said = leading_frame(error), error.message[:200]
+    codes = (
+        _SERVER_ERROR.findall(said)
+        if _OF_A_STATUS.search(f"{error.type} {said} {frame and frame.code}")
+        else []
+    )
+    for one in others:
+        if (
+            one.how == "in a request"
+            and (closed := one.step.session.closed)
+            and str(closed.http_status) in codes
+        ):
+            yield one
+
+
+def _of_children(incident: Incident, others: list[Incident]) -> Iterator[Incident]:
+    error = incident.root_error
+    for one in others if error.type == "CalledProcessError" else ():
+        is_earlier = one.how == "uncaught" and one.failure.at < incident.failure.at
+        if is_earlier and not one.is_a_result and is_of_its_command(error.message, one.step):
+            yield one

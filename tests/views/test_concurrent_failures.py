@@ -1,0 +1,125 @@
+"""Failures of tasks, child processes and pool workers: every view names the one that went wrong."""
+
+import pytest
+
+from agentlog.views.failure_groups import failures_in
+from agentlog.views.flow import flow
+from agentlog.views.why import why, why_text
+
+TASKS = """
+import asyncio, agentlog
+
+@agentlog.tool
+async def quote(vendor, seconds):
+    await asyncio.sleep(seconds)
+    return {"vendor": vendor, "units": 0}
+
+@agentlog.trace
+async def legal():
+    await asyncio.sleep(60)
+
+@agentlog.trace
+async def finance():
+    offer = await quote("acme", 0)
+    return 1200 / offer["units"]
+
+async def main():
+"""
+WORKERS = """
+import agentlog, pathlib, subprocess, sys
+
+@agentlog.tool
+def load_shard(number):
+    if number == 3 and not pathlib.Path("tried").exists():
+        pathlib.Path("tried").touch()
+        raise ConnectionError("the store is down")
+    return {1: "4.5", 2: "1.299,50", 3: "7.5"}[number]
+
+def work(number):
+    score = load_shard(int(number))
+    return float(score)
+
+def start(*arguments, **options):
+    return subprocess.run([sys.executable, __file__, *arguments], **options)
+
+if sys.argv[1:]:
+    work(sys.argv[1])
+elif __name__ == "__main__":
+"""
+
+
+def in_tasks(project, body):
+    project.launch(f"{TASKS}{body}\nasyncio.run(main())", exits=1)
+    return why(project.recording)
+
+
+def test_a_task_that_its_group_cancelled_is_no_cause(project):
+    body = "    async with asyncio.TaskGroup() as g: g.create_task(legal()); g.create_task(finance())"
+    verdict, agents = in_tasks(project, body), flow(project.recording)
+
+    assert verdict["name"] == "quote"
+    assert [one["name"] for one in agents["agents"] if one["id"] == agents["error"]["agent"]] == ["finance"]
+    assert agents["error"]["err"] == "ZeroDivisionError"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "    await asyncio.wait_for(asyncio.gather(quote('a', 0), quote('b', 60), quote('c', 0)), 0.5)",
+        "    async with asyncio.timeout(0.5):\n        await quote('a', 0), await quote('b', 60)",
+    ],
+)
+def test_the_one_call_that_a_timeout_cancelled_is_named(project, body):
+    verdict = in_tasks(project, body)
+    assert (verdict["step"], verdict["kind"], verdict["fault"]) == (2, "never_returned", "undetermined")
+
+
+def test_of_two_calls_that_a_timeout_cancelled_neither_is_said_to_have_outlasted_it(project):
+    verdict = in_tasks(
+        project, "    await asyncio.wait_for(asyncio.gather(quote('a', 60), quote('b', 60)), 0.1)"
+    )
+    assert "gave up" not in verdict["reason"]
+
+
+def test_the_failure_of_a_child_process_is_behind_its_exit_status(project):
+    project.launch(WORKERS + "    start('1', check=True), start('2', check=True)", exits=1)
+    verdict = why(project.recording)
+
+    assert (verdict["fault"], verdict["name"]) == ("tool", "load_shard")
+    assert verdict["symptom"]["error"].startswith("CalledProcessError")
+    assert "ValueError: could not convert string to float: '1.299,50' at app.py" in why_text(verdict)
+
+
+def test_the_failure_of_another_child_process_is_not(project):
+    project.launch(WORKERS + "    start('2')\n    subprocess.run(['false'], check=True)", exits=1)
+    assert "behind" not in why(project.recording)
+
+
+@pytest.mark.parametrize(("second", "is_a_retry"), [("'3'", True), ("'3', 'for another job'", False)])
+def test_a_child_process_that_is_started_again_and_works_was_retried(project, second, is_a_retry):
+    project.launch(WORKERS + f"    start('3'), start({second})")
+    assert (why(project.recording)["symptom"] is None) == is_a_retry
+
+
+def test_a_task_that_is_queued_again_and_works_has_not_failed(project):
+    body = """
+    for number in "1323":
+        try:
+            with agentlog.session("worker", number):
+                work(number)
+        except (ConnectionError, ValueError):
+            pass
+"""
+    project.launch(WORKERS + body)
+    found = failures_in(project.recording)
+    assert (found["total"], found["failed"]) == (3, 1)
+
+
+def test_failures_gives_the_line_of_a_pools_worker(project):
+    body = (
+        "    import concurrent.futures as futures\n    list(futures.ProcessPoolExecutor(1).map(work, '12'))"
+    )
+    project.launch(WORKERS + body, exits=1)
+    (group,) = failures_in(project.recording)["groups"]
+    assert group["at"] == why(project.recording)["symptom"]["at"]
+    assert group["at"].endswith(" work")
