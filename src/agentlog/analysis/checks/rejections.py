@@ -22,7 +22,6 @@ _JSON_TYPES = {"dict", "list", "tuple", "str", "int", "float", "nonetype", "obje
 _DOUBT = "the record does not say whether the value or the code that uses it is wrong"
 _MOST_LEAVES = 2_000
 _LEAST_QUOTED = 8
-_OF_NO_ITEMS = ("IndexError", "ZeroDivisionError", "StopIteration", "StatisticsError")
 
 
 def finding(step: Step, error: Error | None, *, is_sure: bool = False) -> Finding:
@@ -169,24 +168,4 @@ def _has_the_wrong_type(origin: Origin, error: Error) -> bool:
     return any(origin.value.d.get("t") in pair for pair in named)
 
 
-def _is_empty(origin: Origin, error: Error) -> bool:
-    """The step gave nothing, and the error is one of those that nothing leads to."""
-    result = origin.step.result
-    needs_items = error.type in _OF_NO_ITEMS or "empty" in error.message
-    return needs_items and origin.is_central and result is not None and result.data in ([], {}, "")
-
-
-def _is_a_bad_index(origin: Origin, error: Error) -> bool:
-    frame = leading_frame(error)
-    return error.type == "IndexError" and bool(frame and f"[{origin.var}]" in frame.code)
-
-
-_SIGNS = (
-    _was_invented,
-    _is_a_chosen_key,
-    _lacks_the_key,
-    _has_the_wrong_type,
-    _is_empty,
-    _is_a_bad_index,
-    _is_an_unparsed_reply,
-)
+_SIGNS = (_was_invented, _is_a_chosen_key, _lacks_the_key, _has_the_wrong_type, _is_an_unparsed_reply)
