@@ -165,3 +165,16 @@ def test_a_crash_that_is_gone_does_not_excuse_what_the_new_run_does_wrong(projec
     project.launch(CHECKOUT.format(after))
     said = project.agentlog("validate", "latest~1", "latest", "--json", exits=int(bool(rule))).stdout
     assert [one["rule"] for one in json.loads(said)["findings"]] == [rule] * bool(rule)
+
+
+def test_what_a_test_expects_is_not_traced_to_the_result_that_holds_it(project):
+    source = """
+        import agentlog, pytest
+        @pytest.mark.parametrize("want", ["negative"])
+        def test_label(want):
+            got = agentlog.tool("classify")(lambda: "It is negative, I think.")()
+            assert got == want
+    """
+    project.write("test_label.py", source)
+    project.agentlog("run", "--", "python", "-m", "pytest", "--agentlog", "-p", "no:cacheprovider", exits=1)
+    assert [one["var"] for one in project.lines("error")[0]["origin"]] == ["got"]

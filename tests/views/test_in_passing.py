@@ -9,6 +9,7 @@ NO_CAUSE = ("undetermined", None, "")
 # The fault, the step's name, and words of the reason.
 EXPECTED = {
     "failure_before_another_question": NO_CAUSE,
+    "crash_after_a_refusal_that_the_model_got_over": ("tool", "lookup", "ZeroDivisionError"),
     "failure_before_this_answer": ("tool", "lookup", "the ledger is closed"),
     "failure_and_a_misspelt_key": NO_CAUSE,
     "bound_broken_after_a_tool_gave_cents": NO_CAUSE,

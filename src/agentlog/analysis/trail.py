@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from agentlog.analysis.agent_runs import calls_behind, calls_within, is_a_limit, last_turn
 from agentlog.analysis.failures import Incident
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.interruptions import cut_off_by, outlasted_the_wait
+from agentlog.analysis.recovery import next_call_that_worked
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
 
@@ -117,7 +119,7 @@ def trail_from(
     if trail.refused and trail.refused.by == "equal":
         trail.links[refused[0]] = [trail.refused, *trail.links[refused[0]]]
     if incident and not trail.cut_off:
-        trail.unlike = _unlike_namesakes(causes, odd, failed, incident)
+        trail.unlike = _unlike_namesakes(causes, odd, failed, incident, finder.steps)
     seen: Counter[str] = Counter()
     for step in dict.fromkeys([*causes[:1], *trail.unlike, *causes]):
         # Further ordinary calls of one tool or model would crowd out the other causes.
@@ -142,7 +144,7 @@ def _from_last_turn(origin: Origin, origins: list[Origin], finder: Origins) -> O
 
 
 def _unlike_namesakes(
-    known: list[Step], odd: Mapping[Step, Finding], failed: list[Step], incident: Incident
+    known: list[Step], odd: Mapping[Step, Finding], failed: list[Step], incident: Incident, steps: list[Step]
 ) -> list[Step]:
     names = {step.name for step in known if step.tag == "tool"}
     unusual = (step for step, one in odd.items() if not (one.is_routine or one.is_hint or one.is_loop))
@@ -150,7 +152,8 @@ def _unlike_namesakes(
     found = (one for one in (*failed, *unusual) if one.name in names and not _is_among(one, known))
     # One that ran beside the failed call cannot have left it anything.
     began = incident.innermost.started if incident.innermost.tag == "tool" else incident.failure.at
-    return [step for step in found if step.started < began][:1]
+    earlier = islice((step for step in found if step.started < began), MAX_FOLLOWED)
+    return [step for step in earlier if not (step.failure and next_call_that_worked(step, steps))][:1]
 
 
 def _is_among(call: Step, known: list[Step]) -> bool:

@@ -30,6 +30,18 @@ def failure_before_another_question(api):
 
 
 @CASES.append
+def crash_after_a_refusal_that_the_model_got_over(api):
+    @agentlog.tool("lookup")
+    def track(customer):
+        if not customer.startswith("C-"):
+            raise LookupError("ids start with C-")
+        return 70 / {"C-1002": 5, "C-2004": 0}[customer]
+
+    turns = ask({"customer": "1002"}), ask(), {"text": "It is 14."}, ask({"customer": "C-2004"})
+    converse(api, *turns, tool=track)
+
+
+@CASES.append
 def failure_before_this_answer(api):
     json.loads(converse(api, ask(), {"text": "The ledger is closed."}, tool=down))
 

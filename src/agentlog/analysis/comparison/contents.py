@@ -18,6 +18,7 @@ from agentlog.analysis.origins.sightings import is_number, leaves
 from agentlog.journal.recording import Step
 from agentlog.journal.records import CUT_OUTPUT
 from agentlog.values import Value, plain
+from agentlog.values.redaction.text import marker
 from agentlog.values.snapshots import CUT
 from agentlog.values.tagged import TAG
 from agentlog.wire.content_blocks import wording
@@ -36,7 +37,7 @@ _REQUEST_KEYS = (
     "thinking", "logit_bias", "dimensions",
 )  # fmt: skip
 _CUT_OUTPUT = re.compile(re.escape(CUT_OUTPUT).replace(re.escape("{}"), r"\d+"))
-_BY_NAME = "<redacted:name>"
+_BY_NAME = marker("name")
 _OF_A_CREDENTIAL = re.compile(r"(?i)key|token|secret|pass|pw|auth|cred(?!it)|cookie|session|signature")
 _WORD_WITH_DIGIT = re.compile(r"(?<![\w.-])(?=[\w.-]*\d)[\w.-]+")
 

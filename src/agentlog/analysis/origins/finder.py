@@ -33,6 +33,7 @@ from agentlog.analysis.origins.traced_values import (
     values_of,
 )
 from agentlog.analysis.step_tree import lineage
+from agentlog.journal import suites
 from agentlog.journal.recording import Step
 from agentlog.journal.records import ENVIRONMENT, Error, Flow, Frame
 from agentlog.values import Value, capture
@@ -75,6 +76,8 @@ class Origins:
         links = self.of_values(named, at, incident.innermost, flows, quoted, holders, is_a_symptom=True)
         given, began = incident.innermost.args.keys() - known, incident.innermost.started
         links.origins = [one for one in links.origins if one.var not in given or one.step.started < began]
+        if incident.how == suites.FAILED_IN["call"]:
+            links.origins = _without_expectations(links.origins, flows)
         if not any(origin.is_central and origin.by == "equal" for origin in links.origins) and (
             replies := self._indirect.of_reply_objects(named, holders, at)
         ):
@@ -312,3 +315,13 @@ class Origins:
     @cached_property
     def _jobs(self) -> Jobs:
         return self._known_jobs or Jobs(self.steps)
+
+
+def _without_expectations(origins: list[Origin], flow_of: Callable[[str, Value], Flow]) -> list[Origin]:
+    """What a test expects often stands in the reply that it got, but is not from it."""
+    whole = {one.step for one in origins if one.by == "equal"}
+    return [
+        one
+        for one in origins
+        if not (one.by == "text" and one.step in whole and one.value) or names_in(flow_of(one.var, one.value))
+    ]
