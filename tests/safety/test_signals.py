@@ -119,3 +119,24 @@ def test_the_context_of_a_killed_run_says_that_it_had_not_ended(project, ending)
     project.launch(source, exits=-ending)
     assert "had not ended when this was written; `agentlog context`" in project.context
     assert [step.status for step in project.steps] == ["ok"]
+
+
+@pytest.mark.parametrize("start", ["sys.settrace(lambda *_: None)", "cProfile.Profile().enable()"])
+def test_signals_that_come_at_once_do_not_hang_a_program_under_a_tracer(project, start):
+    source = f"""
+        import cProfile, signal, sys, agentlog
+        from agentlog.interrupts import atomic
+
+        @atomic
+        def interrupted():
+            signal.raise_signal(signal.SIGUSR1), signal.raise_signal(signal.SIGUSR2)
+
+        for number in (signal.SIGUSR1, signal.SIGUSR2):
+            signal.signal(number, lambda number, _: print(agentlog.tool(abs)(number)))
+        {start}
+        interrupted()
+        (lambda: print(bool(sys.gettrace() or sys.getprofile()) or sys.version_info >= (3, 12)))()
+    """
+    project.write("app.py", source)
+    done = project.run("agentlog", "run", "--timeout", "20", "--", "python", "app.py")
+    assert done.stdout.split() == [f"{signal.SIGUSR1:d}", f"{signal.SIGUSR2:d}", "True"]

@@ -19,6 +19,7 @@ from types import CodeType, FrameType
 from typing import Any, Literal
 
 from agentlog.capture.sources import is_ours, locate
+from agentlog.capture.startup.pending_calls import can_poll, pending_call
 from agentlog.interrupts import Held, atomic, atomic_code, deliver, held, open_blocks
 from agentlog.originals import os, time
 
@@ -41,10 +42,6 @@ _NEAR = 6
 """Frames. A call that is deeper than this is the library's own work, and may wait."""
 _SIGACTION_BYTES = 512
 _MAX_QUEUED = 4
-_IS_TRUE = ctypes.cast(ctypes.pythonapi.PyObject_IsTrue, ctypes.c_void_p)
-_add_pending_call = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.py_object)(
-    ("Py_AddPendingCall", ctypes.pythonapi)
-)
 
 
 class _Wrapper(functools.partial[None]):
@@ -52,12 +49,8 @@ class _Wrapper(functools.partial[None]):
 
 
 class _Dispatcher:
-    # Reading this queues a pending call of `PyObject_IsTrue(self)`, and gives 0 unless the queue is full. A
-    # ctypes callback would lose the exception. After a call, Python looks for pending calls, and from inside
-    # one it then forgets to look again; after reading a property it does not.
-    _queue_call: Any = property(functools.partial(_add_pending_call, _IS_TRUE))
-
     def __init__(self) -> None:
+        self._pending = pending_call(self._run_held)
         self._set, self._get = _signal.signal, _signal.getsignal
         self._queued, self._has_adopted = 0, False
         self._atomic_at: object = None
@@ -84,9 +77,9 @@ class _Dispatcher:
         self._has_adopted = True
 
     def wake(self) -> None:
-        """Has the main thread call `__bool__` at its next chance, which is at once if this is that thread."""
+        """Has the main thread call `_run_held` at its next chance: at once, if this is that thread."""
         self._atomic_at = None
-        if self._queued < _MAX_QUEUED and not self._queue_call:
+        if self._queued < _MAX_QUEUED and not self._pending.queue:
             self._queued += 1
         _look_for_pending_calls()
 
@@ -106,7 +99,7 @@ class _Dispatcher:
             self.wake()
 
     @atomic
-    def __bool__(self) -> bool:
+    def _run_held(self) -> bool:
         self._queued -= 1
         if not self._has_adopted:
             self._has_adopted = True
@@ -114,7 +107,7 @@ class _Dispatcher:
         frame = sys._getframe().f_back
         # Python runs up to 32 pending calls at one instruction, and each would give the same answer.
         place = id(frame), frame and frame.f_lasti
-        position = "atomic" if place == self._atomic_at else self._position(frame)
+        position = "atomic" if place == self._atomic_at else self._position(frame, can_poll=can_poll(frame))
         self._atomic_at = place if position == "atomic" else None
         if position == "block" or not held:
             return False  # The end of the block wakes us.
@@ -127,7 +120,7 @@ class _Dispatcher:
             _drop_first_frame(error)
             raise
         finally:
-            if held and not self._queued and not self._queue_call:
+            if held and not self._queued and not self._pending.queue:
                 self._queued += 1
         return False
 
@@ -144,9 +137,11 @@ class _Dispatcher:
             _drop_first_frame(error)
             raise
 
-    def _position(self, frame: FrameType | None) -> Position:
+    def _position(self, frame: FrameType | None, *, can_poll: bool = True) -> Position:
+        """Only polling finds the end of an atomic stretch, so without it just the blocks count."""
         blocks = set(open_blocks.copy().values())
         may_wait, is_in_callback, is_all_ours, library_frames = False, False, True, 0
+        self._callers_try = self._callers_try if can_poll else None
         while frame is not None and frame.f_code is not self._run.__code__:
             code = frame.f_code
             if code is deliver.__code__ and frame.f_back is not None:
@@ -157,11 +152,11 @@ class _Dispatcher:
             # A block that awaits can stay open for any time.
             if frame in blocks and not code.co_flags & inspect.CO_COROUTINE:
                 return "waiting" if may_wait else "block"
-            if code in atomic_code:
+            if can_poll and code in atomic_code:
                 return "outside" if may_wait else "atomic"
             module = str(frame.f_globals.get("__name__"))
             if is_all_ours and module.startswith("agentlog"):
-                is_in_callback = module.startswith(_CALLBACKS)
+                is_in_callback = can_poll and module.startswith(_CALLBACKS)
             elif is_in_callback:
                 self._callers_try = _enclosing_try(frame)
                 return "atomic"
