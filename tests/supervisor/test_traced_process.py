@@ -94,3 +94,18 @@ def test_the_program_has_the_terminal_and_gets_ctrl_c_once(project):
         supervisor.send_signal(signal.SIGUSR1)
         assert terminal.readline() == b"interrupts=1\r\n"
         assert supervisor.wait() == 1
+
+
+def test_a_crash_while_the_stacks_are_written_leaves_sigterm_as_the_end(project):
+    # What reading a running thread's stack sometimes does, made certain.
+    dump = "faulthandler.dump_traceback(next(pathlib.Path('.').glob('.agentlog/*/*/*.stacks')).open('a'))"
+    project.write("app.py", DYING.format(action=f"import faulthandler, pathlib; {dump}; ctypes.string_at(0)"))
+    project.agentlog("run", "--", "python", "app.py", exits=143)
+    assert "killed by SIGTERM" in project.context
+
+
+def test_a_process_that_a_shell_started_reads_no_other_threads_stack_at_sigterm(project):
+    action = ENDINGS["SIGTERM"][0]
+    project.write("app.py", DYING.format(action=action))
+    project.agentlog("run", "--", "sh", "-c", "python app.py; kill $$", exits=143)
+    assert [line["code"] for line in stacks(project)] == [action]

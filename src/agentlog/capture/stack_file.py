@@ -1,6 +1,8 @@
 """Under `agentlog run`, leaves every thread's stack in a file when the process hangs or is killed.
 
-`faulthandler` writes it, since that works from a signal handler and without the GIL.
+`faulthandler` writes it, since that works from a signal handler and without the GIL. But reading the stack
+of a thread that is running can crash. At SIGTERM that would change the exit status, so other threads are
+read only in the supervisor's own child, whose status it puts right.
 """
 
 from __future__ import annotations
@@ -10,11 +12,12 @@ import faulthandler
 import signal
 from pathlib import Path
 
-from agentlog.journal.store import open_private
+from agentlog.journal.store import open_private, read_bytes
 from agentlog.journal.writer import Journal
 from agentlog.originals import os
 
 SUPERVISED_FILE = "supervised"
+"""Holds the supervisor's pid."""
 SUFFIX = ".stacks"
 DUMP_SIGNAL = signal.SIGURG
 """Ignored by default, so that it harms no process that does not expect it."""
@@ -36,9 +39,11 @@ class StackFile:
             if self._has_fatal_signals or not faulthandler.is_enabled():
                 self._has_fatal_signals = True
                 faulthandler.enable(file)
-            for number in (DUMP_SIGNAL, signal.SIGTERM):
-                if signal.getsignal(number) == signal.SIG_DFL:
-                    faulthandler.register(number, file, chain=number != DUMP_SIGNAL)
+            if signal.getsignal(DUMP_SIGNAL) == signal.SIG_DFL:
+                faulthandler.register(DUMP_SIGNAL, file)
+            if signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+                is_its_child = read_bytes(journal.launch / SUPERVISED_FILE) == b"%d" % os.getppid()
+                faulthandler.register(signal.SIGTERM, file, all_threads=is_its_child, chain=True)
 
     def discard(self, journal: Journal) -> None:
         """The process is ending in good order."""

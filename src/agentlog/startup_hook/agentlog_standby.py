@@ -246,7 +246,9 @@ def _arm_stack_dumps(folder: str) -> None:
         return
     for number in (signal.SIGURG, signal.SIGTERM):
         if signal.getsignal(number) == signal.SIG_DFL:
-            faulthandler.register(number, file, chain=number != signal.SIGURG)
+            # See capture/stack_file.py for why SIGTERM reads one thread.
+            is_a_dump = number == signal.SIGURG
+            faulthandler.register(number, file, all_threads=is_a_dump, chain=not is_a_dump)
     if not faulthandler.is_enabled():
         faulthandler.enable(file)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import fcntl
 import linecache
 import re
@@ -20,7 +21,9 @@ from agentlog.values import redact_text
 
 MAX_FRAMES = 12
 
-_THREAD = re.compile(r"(Current thread|Thread) (0x[0-9a-f]+)(?: \[(.*)\])? \(most recent call first\):")
+_THREAD = re.compile(
+    r"(Current thread|Thread|Stack)(?: (0x[0-9a-f]+))?(?: \[(.*)\])? \(most recent call first\):"
+)
 _FRAME = re.compile(r'  File "(.*)", line (\d+) in (.*)')
 _OURS = tuple(str(Path(module.__file__ or "").parent) for module in (settings, agentlog_instrumentors))
 
@@ -39,6 +42,15 @@ def collect(launch: Path) -> list[Fact]:
         if not liveness.is_alive(launch, path.stem):
             path.with_suffix(".lock").unlink(missing_ok=True)
     return facts
+
+
+def crashed_while_dumping(launch: Path, pid: int) -> bool:
+    """Of a process that crashed: it had begun to write its stacks, since it was being stopped."""
+    with contextlib.suppress(OSError):
+        return any(
+            _THREAD.match(path.read_text(errors="replace")) for path in launch.glob(f"{pid}-*{SUFFIX}")
+        )
+    return False
 
 
 def _is_alive(launch: Path, stacks: Path) -> bool:
@@ -63,10 +75,11 @@ def _threads(dump: str) -> list[dict[str, Any]]:
     thread: dict[str, Any] = {"stack": []}
     for line in dump.splitlines():
         if heading := _THREAD.fullmatch(line):
-            thread = {"thread": redact_text(heading[3] or heading[2]), "stack": []}
+            thread = {"thread": redact_text(heading[3] or heading[2] or "signalled"), "stack": []}
             if heading[1] == "Current thread" and dump.startswith("Fatal"):
                 thread["crashed"] = True
-            threads.setdefault(heading[2], thread)
+            if heading[2] or not threads:  # A dump of one thread does not say which it is.
+                threads.setdefault(heading[2], thread)
         elif frame := _FRAME.fullmatch(line):
             # faulthandler escapes what is not ASCII.
             path, function = (frame[group].encode().decode("unicode_escape") for group in (1, 3))

@@ -115,8 +115,8 @@ def supervise(
 def _create(folder: Path) -> bool:
     try:
         store.create_launch(folder)
-        for marker in (lifecycle.CLAIM_FILE, stack_file.SUPERVISED_FILE):
-            (folder / marker).touch(mode=0o600)
+        (folder / lifecycle.CLAIM_FILE).touch(mode=0o600)
+        store.append(folder / stack_file.SUPERVISED_FILE, b"%d" % os.getpid())
     except OSError as error:
         report_unwritable(store.store_of(folder), error)
         return False
@@ -154,6 +154,8 @@ def _wait(
         _stop(child, folder)
     status = child.wait()
     closed.at = time.time_ns()
+    if status == -signal.SIGSEGV and folder and stack_dumps.crashed_while_dumping(folder, child.pid):
+        status = -signal.SIGTERM
     if status < 0:
         closed.signal = signal.Signals(-status).name
     else:
