@@ -24,6 +24,12 @@ class Account:
         self.user, self.password, self.tags = user, password, {"a", "b", "c"}
 
 
+def labelled_text(text, **fields):
+    made = type("Labelled", (str,), {})(text)
+    vars(made).update(fields)
+    return made
+
+
 @pytest.mark.parametrize(
     "make",
     [
@@ -86,6 +92,7 @@ def test_a_long_list_of_records_is_redacted_as_a_short_one_is():
         lambda last: pandas.DataFrame({"n": [1, 2, last], "s": ["a", None, "c"]}),
         lambda last: pandas.DataFrame({"s": ["a", str(last)], "at": pandas.to_datetime(["2024", "2025"])}),
         lambda last: pandas.Series([1.0, 2.0], index=["a", str(last)]),
+        lambda last: labelled_text("Done.", note=last),
         lambda last: {"owner": Account(f"user {last}", "x")},
     ],
 )
@@ -99,6 +106,7 @@ def test_a_digest_tells_equal_values_from_those_that_differ_at_the_end(make):
     "make",
     [
         lambda pin: Account("bob", pin),
+        lambda pin: labelled_text("Done.", password=pin),
         lambda pin: f"{PROSE}\nDB_PASSWORD=x{pin}-Qz",
         lambda pin: pandas.DataFrame({"user": ["bob"], "password": [int(pin)]}),
         lambda pin: pandas.DataFrame({"name": ["password"], "value": [pin]}),

@@ -178,3 +178,64 @@ def test_what_a_test_expects_is_not_traced_to_the_result_that_holds_it(project):
     project.write("test_label.py", source)
     project.agentlog("run", "--", "python", "-m", "pytest", "--agentlog", "-p", "no:cacheprovider", exits=1)
     assert [one["var"] for one in project.lines("error")[0]["origin"]] == ["got"]
+
+
+def test_a_tests_own_failure_comes_before_that_of_its_teardown(project):
+    source = """
+        import pytest
+        @pytest.fixture
+        def thread():
+            yield {}
+            {}["thread_id"]
+        def test_chat(thread):
+            assert len(thread) == 2
+    """
+    project.write("test_chat.py", source)
+    project.agentlog("run", "--", "python", "-m", "pytest", "--agentlog", "-p", "no:cacheprovider", exits=1)
+    assert why(project)["symptom"]["error"].startswith("AssertionError")
+
+
+@pytest.mark.parametrize(("ending", "failed"), [("{}['passed']", 2), ("assert not 'good enough'", 1)])
+def test_failures_counts_a_crash_after_the_tasks_but_not_a_check_of_their_results(project, ending, failed):
+    tasks = "for n in range(3):\n    with agentlog.session('qa', f'q{n}'): agentlog.outcome(n > 0)\n"
+    project.launch(RATES + tasks + ending, exits=1)
+    for session in ([], ["latest"]):
+        assert project.agentlog("failures", *session).stdout.startswith(f"{failed} of ")
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "raise click.ClickException(f'bad reply: {error}')",
+        "try: raise click.exceptions.Exit(1)\n                except RuntimeError: sys.exit(1)",
+    ],
+)
+def test_the_error_for_which_a_click_command_exits_is_the_symptom(project, ending):
+    source = f"""
+        import click, sys
+        @click.command()
+        def main():
+            try:
+                int("high")
+            except ValueError as error:
+                {ending}
+        main()
+    """
+    project.launch(source, exits=1)
+    assert "invalid literal for int()" in why(project)["symptom"]["error"]
+
+
+def test_a_miss_that_a_request_answers_with_404_is_no_fault(project):
+    source = """
+        import agentlog, flask
+        app, get_order = flask.Flask("shop"), agentlog.tool("get_order")(lambda number: {}[number])
+        @app.get("/<number>")
+        def order(number):
+            try:
+                return get_order(number)
+            except KeyError:
+                return "no such order", 404
+        app.test_client().get("/A-999").close()
+    """
+    project.launch(source)
+    assert (why(project)["step"], len(project.recording.steps)) == (None, 1)

@@ -114,6 +114,11 @@ CASES = {
         calls("charge", {"ok": True}, card=1),
         False,
     ),
+    "a second ticket is lost": (
+        calls("create_ticket", *[{"id": 7, "state": "open"}] * 2, title="Printer"),
+        calls("create_ticket", {"id": 7, "state": "open"}, title="Printer"),
+        False,
+    ),
     "a page that met an outage is skipped": (skips_an_item, calls("fetch", "other page", url="/b"), False),
     "attempts with a backoff": (
         with_backoff,

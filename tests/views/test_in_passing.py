@@ -27,6 +27,14 @@ EXPECTED = {
     "null_that_nothing_allows": ("model", "m", "could not use"),
     "json_with_other_keys": ("undetermined", "m", "the record does not say"),
     "prose_of_a_tool_passed_on_as_the_answer": ("undetermined", "lookup", "the record does not say"),
+    "clean_up_that_fails_after_a_failed_call": NO_CAUSE,
+    "clean_up_that_fails_by_itself": ("undetermined", "get_job", "could not use"),
+    "key_that_the_program_took_out": NO_CAUSE,
+    "chunk_without_text": NO_CAUSE,
+    "reply_in_a_list_that_is_too_long": NO_CAUSE,
+    "number_in_the_range_that_the_prompt_gives": NO_CAUSE,
+    "miss_of_a_cache": ("undetermined", None, "the run went on"),
+    "miss_of_a_glossary": ("tool", "read_glossary", "FileNotFoundError"),
     "answer_forced_after_an_error": ("undetermined", "m", "the record does not say"),
     "offered_tool_without_a_function": NO_CAUSE,
     "job_that_stays_running": ("undetermined", "lookup", 'returned {"status":"running"} at least'),
@@ -54,3 +62,12 @@ def test_it_is_named_only_where_the_failure_can_stem_from_it(recorded, name):
 
     assert (verdict["fault"], verdict.get("name")) == (fault, step), why_text(verdict)
     assert words in verdict["reason"]
+
+
+def test_the_call_whose_failure_set_off_a_clean_up_is_the_first_lead(recorded):
+    verdict = why(investigating.session(recorded, "clean_up_that_fails_after_a_failed_call.Chat"))
+    assert verdict["leads"][0]["name"] == "download"
+
+
+def test_an_earlier_row_of_a_loop_is_not_traced_to_its_last_call(recorded):
+    assert "`row` came from" not in why_text(why(investigating.session(recorded, "first_row_of_a_loop.Chat")))

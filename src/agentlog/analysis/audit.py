@@ -12,7 +12,7 @@ from agentlog.analysis.checks import call_checks
 from agentlog.analysis.checks.relevance import can_account_for, is_named_by
 from agentlog.analysis.checks.reply_checks import reply_faults
 from agentlog.analysis.exchanges import is_an_answer, is_an_apology
-from agentlog.analysis.failures import is_from_a_raise
+from agentlog.analysis.failures import is_on_purpose
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.recovery import next_call_that_worked
@@ -104,12 +104,7 @@ class Audit:
     @property
     def gave_up(self) -> bool:
         """The code raised on purpose, so its reason need not be on the line."""
-        error = self._case.incident.root_error if self._case.incident else None
-        return (
-            not (error and error.frames)
-            or is_from_a_raise(error)
-            or error.frames[0].code.startswith("assert")
-        )
+        return self._case.incident is None or is_on_purpose(self._case.incident.root_error)
 
     def was_retried(self, step: Step) -> bool:
         return step.status == "error" and self._retries.was_retried(step)

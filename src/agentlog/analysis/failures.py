@@ -113,6 +113,10 @@ def is_from_a_raise(error: Error) -> bool:
     return bool(re.search(rf"^raise\b|: *raise (?:\w+\.)*{re.escape(error.type.rpartition('.')[2])}\b", code))
 
 
+def is_on_purpose(error: Error) -> bool:
+    return not error.frames or is_from_a_raise(error) or error.frames[0].code.startswith("assert")
+
+
 def stems_from_its_cause(error: Error) -> bool:
     """One that a handler raised without `from` may have a reason of its own, unless it quotes the other."""
     if error.cause is None or not error.implicit_cause:
@@ -133,6 +137,11 @@ def failure_identity(error: Error) -> Identity:
     return (error.type, *place, "" if is_raise else _pattern(error.type, error.message), *within)
 
 
+def gist(error: Error) -> tuple[str, str]:
+    """Equal for an exception and its copies, in another process or another's chain."""
+    return error.type, error.message
+
+
 def leading_frame(error: Error) -> Frame | None:
     """The program's innermost own frame; failing that, the one that raised."""
     return next((frame for frame in error.frames if frame.own), next(iter(error.frames), None))
@@ -147,11 +156,14 @@ def errors_in(error: Error) -> list[Error]:
 
 
 def core_error(error: Error) -> Error:
-    """Task groups and tenacity wrap whatever leaves them, so such an error stands for the one within."""
+    """A task group's error, tenacity's and click's `Exit` say nothing, and stand for the one within."""
     if len(error.members) == 1:
         return core_error(error.members[0])
     is_tenacitys = error.type == "RetryError" and error.message.startswith("RetryError[")
-    return core_error(error.cause) if error.cause and is_tenacitys and not error.implicit_cause else error
+    is_bare = (is_tenacitys and not error.implicit_cause) or (
+        error.type == "Exit" and error.message.isdigit()
+    )
+    return core_error(error.cause) if error.cause and is_bare else error
 
 
 def is_of_parsing(error: Error) -> bool:
@@ -293,6 +305,7 @@ def _weight(incident: Incident) -> tuple[bool, ...]:
     return (
         incident.ended_run,
         incident.how in suites.FAILED_IN.values(),
+        incident.how != suites.FAILED_IN["teardown"],
         not (incident.was_retried or incident.is_a_result),
         incident.how != "unraisable",  # A finalizer fails in whatever code the collector interrupts.
         not incident.was_handled,

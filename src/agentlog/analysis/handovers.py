@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.agents import MAX_INPUT_STEPS, Agent, agents
-from agentlog.analysis.failures import Incident, core_error
+from agentlog.analysis.failures import Incident, core_error, gist
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.judge import is_common
 from agentlog.analysis.origins.sightings import comparable, leaves
@@ -76,7 +76,7 @@ def _ended_by(incident: Incident, found: list[Agent]) -> Agent | None:
 def _is_told_by(incident: Incident, failure: Failure) -> bool:
     """It is that failure, holds it as a task group does, or starts with its type and words."""
     error, own = core_error(incident.failure.error), failure.error
-    is_held = (error.type, error.message) == (own.type, own.message) and error is not incident.failure.error
+    is_held = gist(error) == gist(own) and error is not incident.failure.error
     return failure is incident.failure or is_held or error.message.startswith(f"{own.type}: {own.message}")
 
 

@@ -42,11 +42,15 @@ def next_call_that_worked(
 
 
 def is_expected(call: Step) -> bool:
-    """Its exception says that a person declined, a queue is drained, or the work was done before."""
+    """A person declined, a queue is drained, the work was done before, or a miss was provided for."""
     if call.failure and _DECLINED.search(call.failure.error.message[:200]):
         return True
-    is_the_programs = call.tag == "tool" and "asked_by" not in call.fields
-    return is_the_programs and call.failure is not None and bool(_EXPECTED.search(call.failure.error.type))
+    if call.failure is None or call.tag != "tool" or "asked_by" in call.fields:
+        return False
+    kind, closed = call.failure.error.type, call.session.closed
+    is_a_cache = "cache" in call.name.lower() and said_by_name(call.name) != "writes"
+    may_miss = is_a_cache or (closed is not None and closed.http_status == 404)
+    return bool(_EXPECTED.search(kind) or (may_miss and _NOT_FOUND.search(kind)))
 
 
 def _is_another_try(tool: Step, failed: Step) -> bool:

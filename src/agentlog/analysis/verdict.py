@@ -5,17 +5,18 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from functools import cache, partial
+from itertools import islice
 from typing import Literal
 
 from agentlog.analysis.actions import has_failed
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
 from agentlog.analysis.checks import call_checks, rejections
-from agentlog.analysis.failures import Incident, errors_in
+from agentlog.analysis.failures import Incident, errors_in, gist
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.interruptions import is_of_a_pool
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.leads.scene import Scene
-from agentlog.analysis.leads.weighing import Lead, clear_cause, leads_in
+from agentlog.analysis.leads.weighing import MOST_LEADS, Lead, clear_cause, leads_in
 from agentlog.analysis.origins.source_flow import last_name
 from agentlog.analysis.plain_causes import PlainCauses
 from agentlog.analysis.recovery import is_expected
@@ -85,6 +86,11 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
     # No weight tells a wrong reply from a wrong validator.
     cause = plain.cause() or (None if validator else clear_cause(leads(), scene))
     cause = cause and plain.answers.behind(cause)
+    handled = _call_being_handled(incident, audit)
+    if cause and handled and not cause.is_wrong and cause.step.started < handled.started:
+        # A clean-up fails for want of what that call would have given.
+        others = (one for one in leads() if one.step is not handled)
+        return Verdict(leads=[Lead(handled, 0, ["caught", "on_trail"]), *islice(others, MOST_LEADS - 1)])
     if cause is None or (validator and _only_tells_of_a_refusal(cause)):
         return Verdict(leads=leads())
     if validator and cause.step.tag == "llm" and cause.kind in ("call_failed", "value_rejected"):
@@ -95,6 +101,15 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
         cause = Finding(cause.step, "value_rejected", rejections.refusal_by(validator), cause.others)
     is_tied = cause.step in audit.upstream and not (trail.is_a_guess or cause.step in trail.unlike)
     return Verdict(cause, "trail" if is_tied or cause.step is trail.raised_in else "near")
+
+
+def _call_being_handled(incident: Incident, audit: Audit) -> Step | None:
+    """The call whose exception was on its way when this one was raised."""
+    error = incident.root_error
+    if not (error.cause and error.implicit_cause) or audit.gave_up:
+        return None
+    failures = ((one.step, one.step.failure.error) for one in reversed(audit.standing) if one.step.failure)
+    return next((step for step, own in failures if gist(own) == gist(error.cause)), None)
 
 
 def _behind_a_status(case: Investigation) -> Finding | None:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from agentlog.analysis.failures import Incident, core_error, errors_in, stems_from_its_cause
+from agentlog.analysis.failures import Incident, core_error, errors_in, gist, stems_from_its_cause
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Frame
 
@@ -20,9 +20,9 @@ def without_relays(found: list[Incident]) -> list[Incident]:
     """An exception that the program wrapped in another, or that a pool raised again, is no second failure."""
     if len(found) < 2:
         return found
-    by_text = {_gist(one.failure.error): one for one in reversed(found)}
+    by_text = {gist(one.failure.error): one for one in reversed(found)}
     # One that left a worker through a tool is on record as that tool's.
-    in_pools = {_gist(one.failure.error): one for one in reversed(found) if one.how in ("in a pool", None)}
+    in_pools = {gist(one.failure.error): one for one in reversed(found) if one.how in ("in a pool", None)}
     kept: dict[Incident, Incident] = {}
     relayed = set[Incident]()
     for outer in found:
@@ -30,12 +30,12 @@ def without_relays(found: list[Incident]) -> list[Incident]:
         if outer in relayed:
             continue
         for relay in filter(_came_from_a_pool, errors_in(error)):
-            worker = in_pools.get(_gist(relay))
+            worker = in_pools.get(gist(relay))
             if worker and worker.step.session.info.process != outer.step.session.info.process:
                 whole = _joined(whole, relay, worker)
                 relayed.add(worker)
         for each in _wrapped_by(error):
-            inner = by_text.get(_gist(each))
+            inner = by_text.get(gist(each))
             if inner and inner.how is None and inner not in kept and inner is not outer:
                 lead, rest = (inner, whole) if _is_a_librarys_note(whole) else (whole, inner)
                 whole = replace(lead, wrapped=lead.wrapped + rest.all_steps)
@@ -48,7 +48,7 @@ def without_relays(found: list[Incident]) -> list[Incident]:
 def as_raised(error: Error, steps: list[Step]) -> Error:
     """A worker's own error in place of its pool's copy, which has none of the worker's frames."""
     failures = (step.failure.error for step in reversed(steps) if step.failure)
-    own = (one for one in failures if _gist(one) == _gist(error) and not _came_from_a_pool(one))
+    own = (one for one in failures if gist(one) == gist(error) and not _came_from_a_pool(one))
     return next(own, error) if _came_from_a_pool(error) else error
 
 
@@ -77,10 +77,6 @@ def _joined(outer: Incident, relay: Error, worker: Incident) -> Incident:
         return replace(outer, failure=worker.failure, crossed=outer.crossed + worker.crossed)
     failure = structs.replace(outer.failure, error=mended(outer.failure.error))
     return replace(outer, failure=failure, wrapped=outer.wrapped + worker.crossed)
-
-
-def _gist(error: Error) -> tuple[str, str]:
-    return error.type, error.message
 
 
 def validator_behind(error: Error) -> Frame | None:

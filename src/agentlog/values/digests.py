@@ -56,6 +56,12 @@ class _WholeWalk(Walk):
             data = sorted(data, key=msgspec.json.encode)
         return super().tag(tag, data, kind)
 
+    def subclass(self, value: Any, kind: Kind, data: Any) -> Any:
+        """With the fields of a text, such as smolagents' `AgentText`."""
+        if kind.family == "str" and (stored := fields(value)):
+            return self.tag("subclass", [data, self.mapping(list(stored.items()), None)], kind)
+        return super().subclass(value, kind, data)
+
     def other(self, value: Any, kind: Kind) -> Any:
         if kind.name in _MISSING and kind.path.startswith("pandas"):
             return self.tag("missing", kind.name)

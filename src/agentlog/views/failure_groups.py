@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from agentlog.analysis.symptoms import outcome_text
 from agentlog.analysis.tasks.last_results import LastResults
-from agentlog.analysis.tasks.task_list import Task, as_one_task, tasks_of
+from agentlog.analysis.tasks.task_list import Task, as_one_task, tasks_of, with_the_run
 from agentlog.journal.recording import Recording
 from agentlog.short_text import clip, clip_start, compact, counted
 from agentlog.views.brevity import brief_data
@@ -24,7 +24,9 @@ _VALUE_ROOM = 60
 
 def failures_in(recording: Recording) -> Row:
     """A run with no tasks counts as one. See `failures_across` for the keys."""
-    return _summed([_grouping(tasks_of(recording) or [as_one_task(recording)], recording.is_partial)])
+    return _summed(
+        [_grouping(with_the_run(tasks_of(recording), as_one_task(recording)), recording.is_partial)]
+    )
 
 
 def failures_across(recordings: Iterable[Recording]) -> Row:
@@ -52,9 +54,7 @@ def _groupings(recordings: Iterable[Recording], last: LastResults) -> Iterator[G
         tasks, whole = tasks_of(recording), as_one_task(recording)
         last.add([*tasks, whole], recording.session.info.started)
         if len(tasks) > 1:
-            # The run may have crashed outside its tasks. Its exit code only repeats their failure.
-            has_own_failure = whole.passed is False and all(task.passed is not False for task in tasks)
-            yield _grouping([*tasks, whole] if has_own_failure else tasks, recording.is_partial)
+            yield _grouping(with_the_run(tasks, whole), recording.is_partial)
         else:
             alike = lone[program := tuple(recording.session.info.command[1:2])]
             alike.append(tasks[0] if tasks and (tasks[0].passed is False or whole.passed) else whole)

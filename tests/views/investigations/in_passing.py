@@ -170,6 +170,78 @@ def prose_of_a_tool_passed_on_as_the_answer(api):
     json.loads(found[0])
 
 
+def clean_up_after(download):
+    job = agentlog.tool("get_job")(lambda: {"id": "J-5512", "url": "reports/5512"})()
+    try:
+        agentlog.tool("download")(download)(job["url"])
+    finally:
+        print(job["path"])
+
+
+@CASES.append
+def clean_up_that_fails_after_a_failed_call(_):
+    clean_up_after(lambda url: 1 / 0)
+
+
+@CASES.append
+def clean_up_that_fails_by_itself(_):
+    clean_up_after(str.upper)
+
+
+@CASES.append
+def key_that_the_program_took_out(_):
+    prompt = agentlog.tool("load")(lambda: {"template": "Greet the guest", "temperature": 0.25})()
+    for _ in range(2):
+        prompt.pop("template")
+
+
+@CASES.append
+def chunk_without_text(_):
+    said = ""
+    for chunk in complete({"text": "Autumn leaves fall."}, stream=True):
+        said += chunk.choices[0].delta.content
+
+
+@CASES.append
+def reply_in_a_list_that_is_too_long(_):
+    history = ["Hi", reply_to("Greet me.", "Good morning to you."), "Hi"]
+    assert len(history) == 2
+
+
+@CASES.append
+def number_in_the_range_that_the_prompt_gives(_):
+    schema = {"type": "object", "properties": {"score": {"type": "number", "maximum": 1}}}
+    tools = [{"type": "function", "function": {"name": "rate", "parameters": schema}}]
+    reply = complete(ask({"score": 90}, "rate"), "Rate it from 0 to 100.", tools=tools)
+    score = json.loads(reply.choices[0].message.tool_calls[0].function.arguments)["score"]
+    assert score <= 1
+
+
+def read_or_go_on(name):
+    with contextlib.suppress(FileNotFoundError):
+        agentlog.tool(name)(lambda word: pathlib.Path(f"{word}.txt").read_text())("hello")
+
+
+@CASES.append
+def miss_of_a_cache(_):
+    read_or_go_on("read_cache")
+
+
+@CASES.append
+def miss_of_a_glossary(_):
+    read_or_go_on("read_glossary")
+
+
+@CASES.append
+def first_row_of_a_loop(_):
+    rows = []
+    for number, said in ((101, "refund"), (102, "invoice")):
+        label = reply_to(f"Label ticket {number}.", said)
+        rows.append({"id": number, "urgent": label == "refund"})
+    for row in rows:
+        print(row["priority"])
+
+
 @CASES.append
 def answer_forced_after_an_error(api):
     told = "Error:\nImport of csv is not allowed. Now give your final answer."

@@ -71,7 +71,26 @@ def seems_sound(step: Step, case: Investigation) -> bool:
     is_proper = is_proper or _only_asked_for_a_tool(step, own, error)
     is_proper = is_proper or may_only_relay(step, error, case) or _only_filled_a_template(own, error)
     is_a_sound_key = any(_was_offered(one, error) or _was_sought_in_nothing(one, error) for one in own)
-    return is_proper or is_a_sound_key or is_misspelt(error)
+    is_proper = is_proper or _was_only_counted(own, error)
+    return is_proper or is_a_sound_key or _gave_what_is_missing(step, error) or is_misspelt(error)
+
+
+def _gave_what_is_missing(step: Step, error: Error) -> bool:
+    """Its result had the missing key. Or its stream had text, and the code met a chunk without any."""
+    if step.answer and step.answer.streamed and "NoneType" in error.message:
+        said = exchanges.reply_text(step)
+        return bool(said or step.answer.is_left) and not (
+            step.answer.tool_calls or _HINT_OF_JSON.search(said)
+        )
+    data = step.result and step.result.data
+    return error.type == "KeyError" and type(data) is dict and error.message in map(repr, data)
+
+
+def _was_only_counted(origins: list[Origin], error: Error) -> bool:
+    """It gave one item of a list whose length was asserted."""
+    code = frame.code if error.type == "AssertionError" and (frame := leading_frame(error)) else ""
+    items = [re.fullmatch(r"(.+)\[\d+\]", one.var) for one in origins if one.is_central]
+    return bool(items) and all(item and f"len({item[1]})" in code for item in items)
 
 
 def _is_proper(origin: Origin, error: Error, case: Investigation) -> bool:

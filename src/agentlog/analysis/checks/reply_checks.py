@@ -25,6 +25,7 @@ _MOST_LEAVES = 300
 _LARGEST = 1e18
 _ASKS_FOR_NULL = re.compile(r"(?i)(?<!not )(?<!never )(?<!n't )\b(?:use|return|write|give) null\b")
 _OUT_OF_BOUNDS = re.compile(r"(-?[\d.]+) is (greater|less) than (?:or equal to )?the m\w+ of (-?[\d.]+)$")
+_A_RANGE = re.compile(r"\b(?:from|between|scale of) (\d{1,9}) ?(?:to|and|-) ?(\d{1,9})\b")
 _CALL_AS_TEXT = re.compile(
     r"""(?:<function=|<invoke name=\""""
     r"""|(?:\A\s*(?:```\w*\s*)?\[?|<tool_call>\s*)\{[^{}]{0,80}?"name":\s*")([\w.-]+)"""
@@ -96,6 +97,10 @@ def _why_it_may_be_right(breach: str, call: Step, conversations: Conversations) 
         return f"; the number may stem from what {tool.name} gave at step {tool.number}"
     if "None is not of type" in breach and any(map(_ASKS_FOR_NULL.search, new_input(call))):
         return "; the prompt asks for null"
+    if found := _OUT_OF_BOUNDS.search(breach):
+        ranges = _A_RANGE.findall(" ".join([conversations.prompt(call).system, *new_input(call)]))
+        if any(int(low) <= float(found[1]) <= int(high) for low, high in ranges):
+            return "; the prompt gives a range that has the number"
     return ""
 
 

@@ -93,7 +93,7 @@ class Reader:
         self._has_types, self._has_functions = has_types, has_functions
         self._in_outline, self._is_same_format = in_outline, is_same_format
         self._histories = Histories()
-        self._steady = volatile.steady
+        self._steady, self._without_call_ids = volatile.steady, volatile.without_call_ids
         self._said: dict[int, tuple[Said, int]] = {}
 
     def contents(self, step: Step) -> Contents:
@@ -143,7 +143,7 @@ class Reader:
         return self._steady(canonical({key: fields[key] for key in fields if not digests.get(prefix + key)}))
 
     def _data(self, value: Value) -> Any:
-        return value.d if self._in_outline else whole(value, _as_compared)
+        return self._without_call_ids(value.d if self._in_outline else whole(value, _as_compared))
 
     def _types(self, fields: dict[str, Value]) -> dict[str, str]:
         found = {field: sorted(_tags(value.data)) for field, value in fields.items() if self._has_types}
@@ -157,7 +157,7 @@ class Reader:
 
     def _read(self, message: Message) -> tuple[Said, int]:
         if id(message) not in self._said:
-            said = Said(message.role, wording(message.parts))
+            said = Said(message.role, self._without_call_ids(wording(message.parts)))
             self._said[id(message)] = said, hash((said.role, self._steady(said.text)))
         return self._said[id(message)]
 

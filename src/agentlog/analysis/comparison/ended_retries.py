@@ -11,12 +11,13 @@ from agentlog.analysis.actions import has_failed
 from agentlog.analysis.checks.call_checks import met_an_outage
 from agentlog.analysis.comparison.alignment import Pair
 from agentlog.analysis.comparison.contents import CALLS, Contents
-from agentlog.analysis.comparison.unseen_effects import does_more_than_it_returns
+from agentlog.analysis.comparison.unseen_effects import does_more_than_it_returns, has_an_effect
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.step_tree import enclosing
 from agentlog.journal.recording import Step
 
 _MOST_BETWEEN = 50
+_CREATES = re.compile(r"(?:^|\.)create_")
 
 
 def ended_retries(pairs: list[Pair]) -> set[Step]:
@@ -51,7 +52,8 @@ def idle_repeats(pairs: list[Pair]) -> set[Contents]:
         if step.tag not in ("tool", "llm") or has_failed(step):
             return bool(got)
         is_a_poll = bool(step.args or step.request) and last[one.kind, one.input_key] in got
-        is_an_action = step.tag == "tool" and does_more_than_it_returns(step)
+        makes_one_more = has_an_effect(step.name) or _CREATES.search(step.name)
+        is_an_action = step.tag == "tool" and (does_more_than_it_returns(step) or makes_one_more)
         return (one.outcome_key in got or is_a_poll) and not is_an_action
 
     idle = set(filter(is_idle, baseline))

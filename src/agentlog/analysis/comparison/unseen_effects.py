@@ -50,7 +50,12 @@ def _is_mute(call: Step) -> bool:
     """A tool that only prints is compared by that. No answer of one that writes shows all that it wrote."""
     if gives_no_answer(call):
         return does_more_than_it_returns(call) and not (call.end and call.end.stdout)
-    return does_more_than_it_returns(call) or _HAS_AN_EFFECT.search(call.name) is not None
+    return does_more_than_it_returns(call) or has_an_effect(call.name)
+
+
+def has_an_effect(tool: str) -> bool:
+    """Its name leaves no doubt, as those with a verb such as `run` or `add` do."""
+    return _HAS_AN_EFFECT.search(tool) is not None
 
 
 def does_more_than_it_returns(call: Step) -> bool:

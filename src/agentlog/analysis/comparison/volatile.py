@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
+from typing import Any
 
 from agentlog.analysis.histories import Histories
 from agentlog.analysis.passages import passages
@@ -30,6 +31,8 @@ _ON_WHAT_EXISTS = re.compile(
     r"(?i)(?:^|[._])(?:delete|remove|cancel|update|edit|close|refund|approve|revoke)"
 )
 _OF_ONE_CALL = re.compile(r"(?i)request|trace|correlation|idempot|nonce|run_?id")
+_ID_KEYS = ("id", "tool_call_id", "tool_use_id", "call_id", "tool_id")
+_AN_ID = re.compile(r"(id\W{1,4})([\w-]{6,})")
 _DAY = 86_400
 _WIDEST_ZONE = 15 * 3_600
 _LEEWAY = 120
@@ -75,6 +78,23 @@ class Volatile:
         """With a mark in place of all that was made for this run. Marks are equal for what is alike."""
         has_a_clue = _may_be_volatile(text) or any(clue in text for clue in self._epoch_clues)
         return _VOLATILE.sub(self._mark, text) if has_a_clue else text
+
+    def without_call_ids(self, data: Any) -> Any:
+        """Frameworks keep the ids of a model's tool calls in their state, and some spell them in messages."""
+        if type(data) is str:
+            return _AN_ID.sub(lambda found: found[1] if found[2] in self._call_ids else found[0], data)
+        if type(data) is list:
+            return list(map(self.without_call_ids, data))
+        if type(data) is not dict:
+            return data
+        is_a_call_id = (key for key in _ID_KEYS if type(data.get(key)) is str and data[key] in self._call_ids)
+        return {key: self.without_call_ids(item) for key, item in data.items()} | dict.fromkeys(
+            is_a_call_id, ""
+        )
+
+    @cached_property
+    def _call_ids(self) -> set[object]:
+        return {call.get("id") for step in self._steps if step.answer for call in step.answer.tool_calls}
 
     def _mark(self, found: re.Match[str]) -> str:
         text = found[0]

@@ -74,6 +74,9 @@ class ComputedOrigins:
     def _call_in_hand(self, held: Held, linked: dict[Held, list[Origin]]) -> list[Step]:
         """Of many calls that the source allows, the one whose result another local holds."""
         flow, before = held.sought.flow, held.sought.before
+        lists = (other.value.data for other in linked if type(other.value.data) is list)
+        if held.is_container and any(held.value.data in items[:-1] for items in lists):
+            return []  # An earlier round of a loop made it, and the other locals are of the last.
         calls = {*flow.results, *flow.inputs}
         steps = {
             origin.step

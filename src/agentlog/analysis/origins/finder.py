@@ -147,7 +147,7 @@ class Origins:
         held = sought_values(named, before, [*lineage(at)][-1], flow_of)
         links = Links()
         noted = links if is_a_symptom else None
-        linked: dict[Held, list[Origin]] = {}
+        linked: dict[Held, list[Origin]] = {one: [] for one in held}
         containers: list[tuple[Any, Step]] = []
         # Containers first: where one came from is evidence for what it holds.
         for one in sorted(held, key=lambda one: not one.is_container):

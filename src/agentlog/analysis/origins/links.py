@@ -40,7 +40,7 @@ class Origin:
 
     @property
     def is_unnamed(self) -> bool:
-        return self.var == QUOTED_TEXT and not self.frames
+        return self.var == QUOTED_TEXT and not self.frames and type(self.value and self.value.data) is str
 
 
 @dataclass(slots=True)

@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from agentlog.analysis.failures import errors_in, gist, is_on_purpose
 from agentlog.journal import results, suites
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Session
@@ -96,6 +97,22 @@ def is_worth_grouping(tasks: list[Task]) -> bool:
 
 def as_one_task(recording: Recording) -> Task:
     return Task(recording.session, recording.steps, results.has_passed(recording.session, recording.steps))
+
+
+def with_the_run(tasks: list[Task], run: Task) -> list[Task]:
+    """It may have crashed outside its tasks. An exit code or a check only repeats their failure."""
+    failed = [task for task in tasks if task.passed is False]
+    has_own_failure = run.passed is False and (not failed or _crashed_apart_from(failed, run))
+    is_missing = all(task.log is not run.log for task in tasks)
+    return [*tasks, run] if is_missing and (has_own_failure or not tasks) else tasks
+
+
+def _crashed_apart_from(failed: list[Task], run: Task) -> bool:
+    last = results.fatal_step(run.log, run.steps)
+    if not (last and last.failure and last.session is run.log) or is_on_purpose(last.failure.error):
+        return False
+    known = {gist(step.failure.error) for task in failed for step in task.steps if step.failure}
+    return known.isdisjoint(map(gist, errors_in(last.failure.error)))
 
 
 def _owners(recording: Recording) -> dict[str, Task]:

@@ -99,7 +99,7 @@ def _shown_by_click(error: SystemExit) -> BaseException | None:
     in_click = (frame for frame, _ in _stack(error) if frame.f_globals.get("__name__") == "click.core")
     show = next((frame.f_locals.get("report") for frame in in_click), None)
     shown = show.__self__ if type(show) is MethodType else None
-    return shown if isinstance(shown, Exception) and shown.__cause__ else None
+    return shown if isinstance(shown, Exception) and (shown.__cause__ or shown.__context__) else None
 
 
 def _is_a_usage_error(error: BaseException | None) -> bool:

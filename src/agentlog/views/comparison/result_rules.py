@@ -33,7 +33,9 @@ def changed_results(runs: RunPair) -> Iterator[Objection]:
         is_retyped = _is_same_number(a.outcome.get("result"), b.outcome.get("result"))
         is_mended = (is_retyped and bool(runs.fixed)) or (has_failed(a.step) and not has_failed(b.step))
         is_mended |= a.step.tag == "llm" and a.step in runs.retries
-        if is_mended or not (found := changes.outcome_differences(a, b)):
+        # An index in memory gives its documents new ids in each run.
+        has_same_documents = a.step.fields.get("kind") == "retriever" and a.outcome_key == b.outcome_key
+        if is_mended or has_same_documents or not (found := changes.outcome_differences(a, b)):
             continue
         has_unread_args = any(field.startswith("args.") for field in changes.not_compared(a, b))
         doubts: tuple[tuple[bool, Decision, str], ...] = (

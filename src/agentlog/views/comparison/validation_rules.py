@@ -187,7 +187,11 @@ def _gaps(runs: RunPair) -> Iterator[Objection]:
 def _is_fixed_on_equal_input(runs: RunPair) -> bool:
     """With no value to compare, a failure that is gone counts if nothing else sets the runs apart."""
     is_same_command = runs.baseline.session.info.command[1:] == runs.new.session.info.command[1:]
-    is_same_input = all(a.input_key == b.input_key for a, b in runs.both if a.step.tag in CALLS)
+    # The fix may be in a model's settings or system prompt, while it is asked the same.
+    calls = ((a, b) for a, b in runs.both if a.step.tag in CALLS)
+    is_same_input = all(
+        a.input_key == b.input_key or (a.sent.last and a.sent.last == b.sent.last) for a, b in calls
+    )
     return bool(runs.fixed) and is_same_input and (is_same_command or bool(runs.both))
 
 
