@@ -81,6 +81,16 @@ def test_of_two_calls_that_a_timeout_cancelled_neither_is_said_to_have_outlasted
     assert "gave up" not in verdict["reason"]
 
 
+def test_a_timeout_that_the_program_got_over_is_not_behind_a_later_one(project):
+    body = """
+    try:
+        await asyncio.wait_for(quote("a", 60), 0.2)
+    except TimeoutError:
+        await quote("b", 0)
+    await asyncio.wait_for(asyncio.Queue().get(), 0.01)"""
+    assert in_tasks(project, body)["step"] is None
+
+
 def test_the_failure_of_a_child_process_is_behind_its_exit_status(project):
     project.launch(WORKERS + "    start('1', check=True), start('2', check=True)", exits=1)
     verdict = why(project.recording)
@@ -91,7 +101,9 @@ def test_the_failure_of_a_child_process_is_behind_its_exit_status(project):
 
 
 def test_the_failure_of_another_child_process_is_not(project):
-    project.launch(WORKERS + "    start('2')\n    subprocess.run(['false'], check=True)", exits=1)
+    project.launch(
+        WORKERS + "    start('2')\n    subprocess.run(['false', __file__, '20'], check=True)", exits=1
+    )
     assert "behind" not in why(project.recording)
 
 
@@ -101,18 +113,23 @@ def test_a_child_process_that_is_started_again_and_works_was_retried(project, se
     assert (why(project.recording)["symptom"] is None) == is_a_retry
 
 
-def test_a_task_that_is_queued_again_and_works_has_not_failed(project):
-    body = """
-    for number in "1323":
+@pytest.mark.parametrize(("task", "counts"), [("number", (4, 1)), ("'load'", (5, 2))])
+def test_a_task_that_is_queued_again_and_works_has_not_failed_but_another_item_is_no_retry(
+    project, task, counts
+):
+    body = f"""
+    with agentlog.session("worker", "prepare"):
+        work(1)
+    for number in {"1323" if task == "number" else "2131"!r}:
         try:
-            with agentlog.session("worker", number):
+            with agentlog.session("worker", {task}):
                 work(number)
         except (ConnectionError, ValueError):
             pass
 """
     project.launch(WORKERS + body)
     found = failures_in(project.recording)
-    assert (found["total"], found["failed"]) == (3, 1)
+    assert (found["total"], found["failed"]) == counts
 
 
 def test_failures_gives_the_line_of_a_pools_worker(project):

@@ -5,6 +5,8 @@ from agentlog.views.comparison.validation import validate
 from tests.views.chats import Chat
 from tests.views.recordings import error
 
+LIMIT = "Recursion limit of 10 reached"
+
 
 def times_out(chat, **args):
     step = chat.step("tool", "fetch", args, status="error")
@@ -78,19 +80,21 @@ def votes(*replies):
     return run
 
 
-def rounds(kind, *asked):
+def rounds(kind, *asked, ends_with=None):
     def run(chat):
         for number, item in enumerate(asked):
             node = chat.step("span", "write", {"round": number}, fields={"kind": kind})
             chat.tool("get_price", 10, item=item).parent = node
+        if ends_with:
+            chat.fail(error("GraphRecursionError", ends_with), "uncaught")
 
     return run
 
 
 CASES = {
-    "a graph stops going round": (rounds("node", "pen", "pen", "pen"), rounds("node", "pen"), True),
-    "a graph drops an item": (rounds("node", "pen", "ink"), rounds("node", "pen"), False),
-    "a function is run for fewer items": (rounds("chain", "pen", "pen"), rounds("chain", "pen"), False),
+    "a graph stops going round": (rounds("node", "pen", "pen", ends_with=LIMIT), rounds("node", "pen"), True),
+    "a graph drops an item": (rounds("node", "pen", "ink", ends_with=LIMIT), rounds("node", "pen"), False),
+    "a graph that ended well runs a node less": (rounds("node", "pen", "pen"), rounds("node", "pen"), False),
     "a vote is decided by fewer replies": (votes("no", "yes", "yes"), votes("no"), False),
     "a question with one answer is asked once": (votes("no", "no", "no"), votes("no"), True),
     "a lookup is not repeated": (

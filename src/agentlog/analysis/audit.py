@@ -114,7 +114,7 @@ class Audit:
         step = finding.step
         if self.was_retried(step):
             return False
-        if step.failure and suites.is_in_a_passed_test(self._case.recording, step.session):
+        if step.failure and suites.was_expected(self._case.recording, step):
             return False
         if step.status != "error" and (finding.fault == "harness" or not finding.is_wrong or finding.is_loop):
             return True

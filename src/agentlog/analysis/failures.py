@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, field
 from itertools import islice
 
-from agentlog.analysis.retries import Retries
+from agentlog.analysis.retries import Retries, restarted
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal import results, suites
 from agentlog.journal.recording import Recording, Step
@@ -20,7 +20,6 @@ Identity = tuple[str, ...]
 OF_THE_WRONG_TYPE = ("TypeError", "AttributeError")
 _LEAST_QUOTED = 20
 _OF_A_SCRIPT = ("uncaught", "in a thread", *suites.FAILED_IN.values())
-_UNSEEN_BY_A_TEST = ("in a thread", "in a task", "unraisable", *suites.FAILED_IN.values())
 
 # Quoted text, and any word with a digit in it: numbers, ids, addresses, times.
 _VARYING = re.compile(r"""(?<!\w)'[^']*'|"[^"]*"|(?<![\w.+-])(?=[\w.+-]*\d)[\w.+-]+""")
@@ -220,18 +219,18 @@ def incidents(recording: Recording) -> list[Incident]:
             if step.tag == "error" and incident.how != "uncaught" and not is_collected:
                 incident.how = str(step.fields.get("how", "logged"))
     retries, flaky = Retries(recording.steps), results.flaky_sessions(recording) if each else set()
-    scripts, restarted = _AgentsScripts(recording), results.restarted(recording) if each else set()
+    scripts, begun_again = _AgentsScripts(recording), restarted(recording) if each else set()
     alike: dict[Identity, list[Incident]] = {}
     for incident in each.values():
         test = suites.enclosing_test(recording, incident.step.session)
         if test is not None and test is not recording.session:
             incident.tests = [test.info.task or ""]
-        if test is not None and suites.has_passed(test) and incident.how not in _UNSEEN_BY_A_TEST:
-            continue  # The test expected it.
+        if all(suites.was_expected(recording, step) for step in incident.crossed):
+            continue
         incident.ended_run = _ended_run(incident, recording)
         incident.is_a_result = incident.how in _OF_A_SCRIPT and incident in scripts
         calls = (step for step in incident.crossed if step.tag != "error")
-        may_go_on = incident.was_handled or incident.step.session in restarted
+        may_go_on = incident.was_handled or incident.step.session in begun_again
         incident.was_retried = may_go_on and any(map(retries.was_retried, calls))
         incident.was_retried |= test is not None and test.info.id in flaky
         alike.setdefault(failure_identity(incident.failure.error), []).append(incident)

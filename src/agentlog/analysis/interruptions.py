@@ -34,8 +34,8 @@ def cut_off_by(incident: Incident, steps: list[Step]) -> list[Step]:
 
 def is_of_its_command(message: str, step: Step) -> bool:
     """The message has the arguments with which the step's process was started."""
-    words = step.session.info.command[1:]
-    return bool(words) and all(word.rpartition("/")[2] in message for word in words)
+    words = [re.escape(word.rpartition("/")[2]) for word in step.session.info.command[1:]]
+    return bool(words) and all(re.search(rf"(?<![\w-]){word}(?![\w-])", message) for word in words)
 
 
 def is_of_a_pool(incident: Incident) -> bool:
@@ -59,6 +59,8 @@ def _cancelled(calls: list[Step]) -> Finding | None:
     by_time = sorted((step for step in calls if step not in around), key=lambda step: step.ms or 0)
     if not by_time or (slowest := by_time.pop()).status != "cancelled":
         return None
+    if slowest.end and any(one.started > slowest.end.ended for one in calls):
+        return None  # The program went on after that timeout.
     if any(one.status == "cancelled" or 2 * (one.ms or 0) > (slowest.ms or 0) for one in by_time):
         return None
     text = (

@@ -48,7 +48,7 @@ def is_expected(call: Step) -> bool:
     if call.failure is None or call.tag != "tool" or "asked_by" in call.fields:
         return False
     kind, closed = call.failure.error.type, call.session.closed
-    is_a_cache = "cache" in call.name.lower() and said_by_name(call.name) != "writes"
+    is_a_cache = "cache" in call.name.lower() and said_by_name(call.name) == "reads"
     may_miss = is_a_cache or (closed is not None and closed.http_status == 404)
     return bool(_EXPECTED.search(kind) or (may_miss and _NOT_FOUND.search(kind)))
 

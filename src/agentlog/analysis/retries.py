@@ -5,13 +5,15 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import product
 
 import msgspec
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.groups import Jobs
-from agentlog.journal.recording import Step
+from agentlog.journal import results
+from agentlog.journal.recording import Recording, SessionLog, Step
 
 _NEWEST_MESSAGES = 4
 _MOST_MODEL_CALLS = 200
@@ -47,6 +49,32 @@ class Retries:
             return False
         keys = product([_call(step)], *((one, None) if one else (_ANY,) for one in _callers(step)))
         return any(calls.get(key, -1) >= step.end.ended for key in keys)
+
+
+def restarted(recording: Recording) -> set[SessionLog]:
+    """The child processes and named tasks that failed, and whose next try repeated their calls and went well.
+
+    Not those that an outcome judges, since each try of such a task counts.
+    """
+    logs = [log for log in recording.sessions.values() if log is not recording.session and log.closed]
+    graded = {log.info.agent for log in logs if log.outcome}
+    steps = results.steps_within(recording) if logs else {}
+    found, next_pass = set[SessionLog](), dict[object, SessionLog]()
+
+    @cache
+    def calls_in(log: SessionLog) -> set[tuple[str, bytes]]:
+        return {(step.name, _call(step)) for step in steps[log.info.id] if step.tag in ("tool", "llm")}
+
+    for log in sorted(logs, key=lambda log: -log.info.started):
+        info = log.info
+        if info.is_test or info.is_request or info.agent in graded or not (info.task or info.command):
+            continue
+        job = info.parent, info.agent, info.task, info.cwd, *info.command
+        if results.has_passed(log, steps[info.id]):
+            next_pass[job] = log
+        elif (later := next_pass.get(job)) and log.closed and log.closed.at <= later.info.started:
+            found |= {log} if calls_in(log) and calls_in(log) <= calls_in(later) else set()
+    return found
 
 
 def _callers(step: Step) -> tuple[object, object]:

@@ -38,7 +38,8 @@ def _of_requests(incident: Incident, others: list[Incident]) -> Iterator[Inciden
 
 def _of_children(incident: Incident, others: list[Incident]) -> Iterator[Incident]:
     error = incident.root_error
-    for one in others if error.type == "CalledProcessError" else ():
+    command, is_a_crash, _ = error.message.rpartition(" returned non-zero exit status 1.")
+    for one in others if is_a_crash and error.type == "CalledProcessError" else ():
         is_earlier = one.how == "uncaught" and one.failure.at < incident.failure.at
-        if is_earlier and not one.is_a_result and is_of_its_command(error.message, one.step):
+        if is_earlier and not one.is_a_result and is_of_its_command(command, one.step):
             yield one

@@ -87,7 +87,7 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
     cause = plain.cause() or (None if validator else clear_cause(leads(), scene))
     cause = cause and plain.answers.behind(cause)
     handled = _call_being_handled(incident, audit)
-    if cause and handled and not cause.is_wrong and cause.step.started < handled.started:
+    if cause and handled and cause.fault == "undetermined" and cause.step.started < handled.started:
         # A clean-up fails for want of what that call would have given.
         others = (one for one in leads() if one.step is not handled)
         return Verdict(leads=[Lead(handled, 0, ["caught", "on_trail"]), *islice(others, MOST_LEADS - 1)])

@@ -112,26 +112,6 @@ def failed_sessions(recording: Recording) -> set[str]:
     return failed
 
 
-def restarted(recording: Recording) -> set[SessionLog]:
-    """The child processes and named tasks that failed, and went well when their parent began them again.
-
-    Not those that an outcome judges, since each try of such a task counts.
-    """
-    logs = [log for log in recording.sessions.values() if log is not recording.session and log.closed]
-    graded = {log.info.agent for log in logs if log.outcome}
-    steps, found, mended = steps_within(recording), set[SessionLog](), dict[object, int]()
-    for log in sorted(logs, key=lambda log: -log.info.started):
-        info = log.info
-        if info.is_test or info.is_request or info.agent in graded or not (info.task or info.command):
-            continue
-        job = info.parent, info.agent, info.task, *info.command
-        if has_passed(log, steps[info.id]):
-            mended.setdefault(job, info.started)
-        elif log.closed and mended.get(job, 0) >= log.closed.at:
-            found.add(log)
-    return found
-
-
 def flaky_sessions(recording: Recording) -> set[str]:
     """Every try of each test that passed when it was run again."""
     tests = [log for log in recording.sessions.values() if log.info.is_test]

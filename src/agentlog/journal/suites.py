@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from agentlog.journal.recording import Recording, SessionLog
+from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Session
 
 FAILED_IN = {
@@ -12,6 +12,8 @@ FAILED_IN = {
     "collect": "failed to be collected",
 }
 """The `how` of a failure, by pytest's name for the phase."""
+
+_UNSEEN_BY_A_TEST = ("in a thread", "in a task", "unraisable", *FAILED_IN.values())
 
 ONE_TEST_VARIABLE = "AGENTLOG_REPLAY_TEST"
 """Names the test that a replay runs alone."""
@@ -47,9 +49,10 @@ def has_passed(test: SessionLog) -> bool:
     return any(fact.name == PASSED for fact in test.facts)
 
 
-def is_in_a_passed_test(recording: Recording, log: SessionLog) -> bool:
-    test = enclosing_test(recording, log)
-    return test is not None and has_passed(test)
+def was_expected(recording: Recording, failed: Step) -> bool:
+    """Its failure is within a test that passed, and was where the test could see it."""
+    test = enclosing_test(recording, failed.session)
+    return test is not None and has_passed(test) and failed.fields.get("how") not in _UNSEEN_BY_A_TEST
 
 
 def was_skipped(test: SessionLog) -> bool:

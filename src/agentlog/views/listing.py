@@ -114,7 +114,11 @@ def damage(recording: Recording) -> list[str]:
     return [f"the journal of {recording.session.info.id} is damaged: {text}" for text in recording.damage]
 
 
-def session_status(recording: Recording, log: SessionLog, steps: list[Step]) -> str:
+def run_status(recording: Recording) -> str:
+    return _status(recording, recording.session, recording.steps)
+
+
+def _status(recording: Recording, log: SessionLog, steps: list[Step]) -> str:
     """`error` where the run ended badly, `failures` where it only met some on the way."""
     closed = log.closed
     has_crashed = any(
@@ -128,8 +132,8 @@ def session_status(recording: Recording, log: SessionLog, steps: list[Step]) -> 
         return "running"
     if closed is None and (log.info.root or any(step.status == "incomplete" for step in steps)):
         return "incomplete"
-    failed = {step.session for step in steps if step.status == "error" or _has_failed_outcome(step.session)}
-    return "ok" if all(suites.is_in_a_passed_test(recording, one) for one in failed) else "failures"
+    has_errors = any(step.status == "error" and not suites.was_expected(recording, step) for step in steps)
+    return "failures" if has_errors or any(_has_failed_outcome(step.session) for step in steps) else "ok"
 
 
 def _has_failed_outcome(log: SessionLog) -> bool:
@@ -151,7 +155,7 @@ def _session_row(recording: Recording, log: SessionLog, steps: list[Step]) -> Ro
         "id": info.id,
         "parent": info.parent,
         "started": timestamp(info.started),
-        "status": session_status(recording, log, steps),
+        "status": _status(recording, log, steps),
         "steps": len(steps),
         "errors": len({step.failure.id for step in steps if step.failure}),
         "tokens": sum((usage.input or 0) + (usage.output or 0) for usage in usages) if usages else None,

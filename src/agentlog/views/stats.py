@@ -13,7 +13,7 @@ from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.short_text import clip
 from agentlog.views import fields
 from agentlog.views.cost import cost_of, lacks_usage, tokens_in, tokens_out, was_refused
-from agentlog.views.listing import Row, session_status
+from agentlog.views.listing import Row, run_status
 from agentlog.views.search import Query, as_text
 
 PERCENTILES = (50, 90, 95, 99)
@@ -47,10 +47,7 @@ def stats(recordings: Iterable[Recording], query: Query, by: Sequence[str], of: 
         if is_by_session:
             failed = results.failed_sessions(recording)
         else:
-            has_failed = session_status(recording, recording.session, recording.steps) in (
-                "error",
-                "incomplete",
-            )
+            has_failed = run_status(recording) in ("error", "incomplete")
             failed = {recording.session.info.id} if has_failed else set()
         for group, log in met:
             group.runs += 1

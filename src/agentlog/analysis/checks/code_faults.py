@@ -42,6 +42,7 @@ _NO_JSON = re.compile(rb"\b(?:never|no|not|without) (?:\w+ )?json")
 _OF_NUMBERS = re.compile("could not convert string to float|invalid literal for int")
 _A_NUMBER = re.compile(r"(?<!\w)(?<!\w-)\d")
 _NO_ATTRIBUTE = re.compile(r"'(?!NoneType)\w+' object has no attribute '(\w+)'")
+_NONE_AMONG_TEXTS = re.compile(r"""concatenate str \(not "NoneType|expected str instance, NoneType""")
 _HINT_OF_JSON = re.compile(r"[{\[]")
 _AND_ANOTHER = r""", ?(?:or\b|["'`]?[\w-]+(?: [\w-]+(?=["'`]?(?:,| or\b)))?["'`]?(?:[,.:;)\]\n]| or\b|$))"""
 _MOST_KEYS = 300
@@ -66,18 +67,22 @@ def seems_sound(step: Step, case: Investigation) -> bool:
         return False
     error = case.incident.root_error
     own = [one for one in case.trail.origins if one.step is step]
-    is_proper = any(_is_proper(one, error, case) for one in unusable_values(own, error))
-    is_proper = is_proper or (step.tag == "llm" and _no_reply_would_do(own, error))
-    is_proper = is_proper or _only_asked_for_a_tool(step, own, error)
-    is_proper = is_proper or may_only_relay(step, error, case) or _only_filled_a_template(own, error)
-    is_a_sound_key = any(_was_offered(one, error) or _was_sought_in_nothing(one, error) for one in own)
-    is_proper = is_proper or _was_only_counted(own, error)
-    return is_proper or is_a_sound_key or _gave_what_is_missing(step, error) or is_misspelt(error)
+    return (
+        any(_is_proper(one, error, case) for one in unusable_values(own, error))
+        or (step.tag == "llm" and _no_reply_would_do(own, error))
+        or _only_asked_for_a_tool(step, own, error)
+        or may_only_relay(step, error, case)
+        or _only_filled_a_template(own, error)
+        or _was_only_counted(own, error)
+        or any(_was_offered(one, error) or _was_sought_in_nothing(one, error) for one in own)
+        or _gave_what_is_missing(step, error)
+        or is_misspelt(error)
+    )
 
 
 def _gave_what_is_missing(step: Step, error: Error) -> bool:
     """Its result had the missing key. Or its stream had text, and the code met a chunk without any."""
-    if step.answer and step.answer.streamed and "NoneType" in error.message:
+    if step.answer and step.answer.streamed and _NONE_AMONG_TEXTS.search(error.message):
         said = exchanges.reply_text(step)
         return bool(said or step.answer.is_left) and not (
             step.answer.tool_calls or _HINT_OF_JSON.search(said)

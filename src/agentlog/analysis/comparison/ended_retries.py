@@ -56,16 +56,16 @@ def idle_repeats(pairs: list[Pair]) -> set[Contents]:
         is_an_action = step.tag == "tool" and (does_more_than_it_returns(step) or makes_one_more)
         return (one.outcome_key in got or is_a_poll) and not is_an_action
 
-    idle = set(filter(is_idle, baseline))
-    return idle | set(_idle_rounds(baseline, idle, [pair.b for pair in pairs if pair.b]))
+    return set(filter(is_idle, baseline))
 
 
-def _idle_rounds(baseline: list[Contents], idle: set[Contents], new: list[Contents]) -> Iterator[Contents]:
+def idle_rounds(pairs: list[Pair], idle: set[Contents]) -> set[Contents]:
     """A graph's node gets another state in each round, but may only repeat its calls and its result."""
+    baseline, new = [pair.a for pair in pairs if pair.a], [pair.b for pair in pairs if pair.b]
     calls = [one for one in baseline if one.step.tag in ("tool", "llm")]
     rounds = enclosing(one.step for one in calls) - enclosing(one.step for one in calls if one not in idle)
     results = {(one.kind, one.outcome_key) for one in new if one.step.fields.get("kind") == "node"}
-    return (one for one in baseline if one.step in rounds and (one.kind, one.outcome_key) in results)
+    return {one for one in baseline if one.step in rounds and (one.kind, one.outcome_key) in results}
 
 
 def _repeated_calls(baseline: list[Contents], new: list[Contents]) -> Iterator[list[Contents]]:

@@ -87,10 +87,8 @@ class Volatile:
             return list(map(self.without_call_ids, data))
         if type(data) is not dict:
             return data
-        is_a_call_id = (key for key in _ID_KEYS if type(data.get(key)) is str and data[key] in self._call_ids)
-        return {key: self.without_call_ids(item) for key, item in data.items()} | dict.fromkeys(
-            is_a_call_id, ""
-        )
+        id_keys = (key for key in _ID_KEYS if type(data.get(key)) is str and data[key] in self._call_ids)
+        return {key: self.without_call_ids(item) for key, item in data.items()} | dict.fromkeys(id_keys, "")
 
     @cached_property
     def _call_ids(self) -> set[object]:

@@ -320,8 +320,6 @@ class Origins:
 def _without_expectations(origins: list[Origin], flow_of: Callable[[str, Value], Flow]) -> list[Origin]:
     """What a test expects often stands in the reply that it got, but is not from it."""
     whole = {one.step for one in origins if one.by == "equal"}
-    return [
-        one
-        for one in origins
-        if not (one.by == "text" and one.step in whole and one.value) or names_in(flow_of(one.var, one.value))
-    ]
+    quoted = (one for one in origins if one.by == "text" and one.step in whole)
+    expected = [one for one in quoted if one.value and not names_in(flow_of(one.var, one.value))]
+    return [one for one in origins if one not in expected]

@@ -7,6 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from agentlog.analysis.failures import errors_in, gist, is_on_purpose
+from agentlog.analysis.retries import restarted
 from agentlog.journal import results, suites
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Session
@@ -70,14 +71,14 @@ def all_tries(recording: Recording) -> list[Task]:
         if task := owners.get(step.session.info.id):
             task.steps.append(step)
     graded = {task.kind for task in tasks if task.log.outcome}
-    restarted = results.restarted(recording) if tasks else set()
+    begun_again = restarted(recording) if tasks else set()
     latest: dict[tuple[str | None, Key], Task] = {}
     for task in tasks:
         info = task.log.info
         task.passed = results.has_passed(task.log, task.steps)
         if task.passed and task.kind in graded and not task.is_judged:
             task.passed = None
-        task.is_earlier_try = task.log in restarted
+        task.is_earlier_try = task.log in begun_again
         if info.attempt and (earlier := latest.get((info.parent, task.key))):
             earlier.is_earlier_try = True
         latest[info.parent, task.key] = task

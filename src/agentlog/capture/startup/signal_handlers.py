@@ -107,7 +107,7 @@ class _Dispatcher:
         frame = sys._getframe().f_back
         # Python runs up to 32 pending calls at one instruction, and each would give the same answer.
         place = id(frame), frame and frame.f_lasti
-        position = "atomic" if place == self._atomic_at else self._position(frame, can_poll=can_poll(frame))
+        position = "atomic" if place == self._atomic_at else self._position(frame, polls=can_poll(frame))
         self._atomic_at = place if position == "atomic" else None
         if position == "block" or not held:
             return False  # The end of the block wakes us.
@@ -137,11 +137,11 @@ class _Dispatcher:
             _drop_first_frame(error)
             raise
 
-    def _position(self, frame: FrameType | None, *, can_poll: bool = True) -> Position:
+    def _position(self, frame: FrameType | None, *, polls: bool = True) -> Position:
         """Only polling finds the end of an atomic stretch, so without it just the blocks count."""
         blocks = set(open_blocks.copy().values())
         may_wait, is_in_callback, is_all_ours, library_frames = False, False, True, 0
-        self._callers_try = self._callers_try if can_poll else None
+        self._callers_try = self._callers_try if polls else None
         while frame is not None and frame.f_code is not self._run.__code__:
             code = frame.f_code
             if code is deliver.__code__ and frame.f_back is not None:
@@ -152,11 +152,11 @@ class _Dispatcher:
             # A block that awaits can stay open for any time.
             if frame in blocks and not code.co_flags & inspect.CO_COROUTINE:
                 return "waiting" if may_wait else "block"
-            if can_poll and code in atomic_code:
+            if polls and code in atomic_code:
                 return "outside" if may_wait else "atomic"
             module = str(frame.f_globals.get("__name__"))
             if is_all_ours and module.startswith("agentlog"):
-                is_in_callback = can_poll and module.startswith(_CALLBACKS)
+                is_in_callback = polls and module.startswith(_CALLBACKS)
             elif is_in_callback:
                 self._callers_try = _enclosing_try(frame)
                 return "atomic"

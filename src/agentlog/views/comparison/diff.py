@@ -18,7 +18,7 @@ from agentlog.views.comparison.metrics import metrics_of_sides
 from agentlog.views.comparison.sides import Load, last_call, sides
 from agentlog.views.comparison.task_report import task_report
 from agentlog.views.context.step_lines import reference
-from agentlog.views.listing import Row, session_status
+from agentlog.views.listing import Row, run_status
 
 CHANGES = ("same", "changed", "volatile", "moved", "added", "removed", "not_compared")
 
@@ -41,16 +41,8 @@ def diff(a: Recording, b: Recording, expected: str | None = None, *, load: Load 
     return {
         **({"tasks": task_report(tasks)} if tasks.changes else {}),
         "actions": action_changes(report.tool_calls, a_steps, b_steps),
-        "a": {
-            "id": a.session.info.id,
-            "status": session_status(a, a.session, a.steps),
-            "steps": len(a_steps),
-        },
-        "b": {
-            "id": b.session.info.id,
-            "status": session_status(b, b.session, b.steps),
-            "steps": len(b_steps),
-        },
+        "a": {"id": a.session.info.id, "status": run_status(a), "steps": len(a_steps)},
+        "b": {"id": b.session.info.id, "status": run_status(b), "steps": len(b_steps)},
         "original": chosen.original,
         "fork": fork
         and {"step": fork.step, "notes": fork.notes, "continued": fork.continued, "ran": chosen.has_run},

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from itertools import chain
 
 from agentlog.analysis.actions import has_failed
+from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.audit import Audit
 from agentlog.analysis.comparison.contents import CALLS, Contents, lacks_requests
-from agentlog.analysis.comparison.ended_retries import idle_repeats
+from agentlog.analysis.comparison.ended_retries import idle_repeats, idle_rounds
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.symptoms import was_worked_around
 from agentlog.analysis.tasks.task_changes import Change, deciding
@@ -20,7 +21,7 @@ from agentlog.views.comparison.objections import Decision, Objection, about, des
 from agentlog.views.comparison.result_rules import changed_results, more_than_the_fix, not_compared
 from agentlog.views.comparison.run_pair import RunPair, is_telling
 from agentlog.views.failure_groups import named
-from agentlog.views.listing import session_status
+from agentlog.views.listing import run_status
 
 MAX_GROWTH_PERCENT = 25
 SLOWER_TIMES = 2
@@ -117,6 +118,8 @@ def _new_fault(runs: RunPair) -> Iterator[Objection]:
 def _lost(runs: RunPair) -> Iterator[Objection]:
     """An idle repeat is no loss, and nor is the handling of a failure that is gone."""
     idle = idle_repeats(runs.pairs)
+    if any(is_a_limit(one.root_error) for one in runs.fixed):
+        idle |= idle_rounds(runs.pairs, idle)
     for one in (pair.a for pair in runs.pairs if pair.a and not pair.b):
         if one.step.tag == "error" or one in idle or one.step in runs.retries:
             continue
@@ -187,17 +190,15 @@ def _gaps(runs: RunPair) -> Iterator[Objection]:
 def _is_fixed_on_equal_input(runs: RunPair) -> bool:
     """With no value to compare, a failure that is gone counts if nothing else sets the runs apart."""
     is_same_command = runs.baseline.session.info.command[1:] == runs.new.session.info.command[1:]
-    # The fix may be in a model's settings or system prompt, while it is asked the same.
-    calls = ((a, b) for a, b in runs.both if a.step.tag in CALLS)
-    is_same_input = all(
-        a.input_key == b.input_key or (a.sent.last and a.sent.last == b.sent.last) for a, b in calls
-    )
+    changed = ((a, b) for a, b in runs.both if a.step.tag in CALLS and a.input_key != b.input_key)
+    # The fix may be in a model's settings, while its messages are the same.
+    is_same_input = all(a.sent.length and a.sent.steady_key == b.sent.steady_key for a, b in changed)
     return bool(runs.fixed) and is_same_input and (is_same_command or bool(runs.both))
 
 
 def _bad_ending(run: Recording) -> str | None:
     closed = run.session.closed
-    status = session_status(run, run.session, run.steps)
+    status = run_status(run)
     if closed and closed.timeout:
         return "was stopped for passing its time limit"
     if closed and closed.signal:
