@@ -73,7 +73,11 @@ def test_a_hung_tool_and_a_stalled_stream_show_it_even_after_a_kill_and_in_a_bun
         assert '"reply_so_far":"Your key is …"' in context
 
 
-@pytest.mark.parametrize("patch", ["", "from gevent import monkey; monkey.patch_all()"])
+# gevent watches for children only from its first fork on, and waits for ever if that child is quicker.
+GEVENT = "import gevent.monkey; gevent.monkey.patch_all(); gevent.get_hub().loop.install_sigchld()"
+
+
+@pytest.mark.parametrize("patch", ["", GEVENT])
 def test_the_program_meets_no_thread_and_keeps_its_signals(project, patch):
     source = f"""
         {patch}
