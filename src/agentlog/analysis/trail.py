@@ -153,7 +153,8 @@ def _unlike_namesakes(
     # One that ran beside the failed call cannot have left it anything.
     began = incident.innermost.started if incident.innermost.tag == "tool" else incident.failure.at
     earlier = islice((step for step in found if step.started < began), MAX_FOLLOWED)
-    return [step for step in earlier if not (step.failure and next_call_that_worked(step, steps))][:1]
+    standing = (step for step in earlier if not (step.failure and next_call_that_worked(step, steps)))
+    return list(islice(standing, 1))
 
 
 def _is_among(call: Step, known: list[Step]) -> bool:

@@ -82,15 +82,10 @@ def why_text(verdict: Row) -> str:
     fault = verdict["fault"] + (f' (package "{verdict["package"]}")' if verdict["package"] else "")
     first = f"step {_label(verdict)} ({verdict['name']}): " if verdict["step"] is not None else ""
     lines = [f"Fault: {fault}", f"Cause: {first}{verdict['reason']}"]
-    for heading, failure in (
-        ("Symptom", symptom := verdict["symptom"]),
-        ("Behind it", verdict.get("behind")),
-    ):
-        if failure:
-            step = f"step {step_label(failure)}: " if failure["step"] is not None else ""
-            lines.append(
-                f"{heading}: {step}{failure['error']}" + (f" at {failure['at']}" if failure["at"] else "")
-            )
+    if symptom := verdict["symptom"]:
+        lines.append(f"Symptom: {_failure_text(symptom)}")
+    if behind := verdict.get("behind"):
+        lines.append(f"Behind it: {_failure_text(behind)}")
     if step_is_apart := symptom and symptom["step"] is not None and _LINKS.get(verdict["link"]):
         lines.append(
             step_is_apart
@@ -117,6 +112,11 @@ def why_text(verdict: Row) -> str:
     elif verdict["symptom"]:
         lines += ["", f"Next: agentlog context {verdict['session']}"]
     return "\n".join(map(one_line, lines))
+
+
+def _failure_text(failure: Row) -> str:
+    step = f"step {step_label(failure)}: " if failure["step"] is not None else ""
+    return f"{step}{failure['error']}" + (f" at {failure['at']}" if failure["at"] else "")
 
 
 def _was_survived(case: Investigation) -> bool:

@@ -54,7 +54,7 @@ def _is_mute(call: Step) -> bool:
 
 
 def has_an_effect(tool: str) -> bool:
-    """Its name leaves no doubt, as those with a verb such as `run` or `add` do."""
+    """By a verb that leaves no doubt. One such as `run` or `add` may only compute."""
     return _HAS_AN_EFFECT.search(tool) is not None
 
 

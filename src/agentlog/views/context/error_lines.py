@@ -10,6 +10,7 @@ from agentlog.analysis.failures import (
     Incident,
     core_error,
     errors_in,
+    gist,
     is_input,
     leading_frame,
     plain_message,
@@ -195,7 +196,7 @@ class _Writer:
 
 def _is_echo(cause: Error, error: Error) -> bool:
     """A library raised the same error anew, as pandas does for a missing column."""
-    is_same = all((each.type, each.message) == (error.type, error.message) for each in errors_in(cause))
+    is_same = all(gist(each) == gist(error) for each in errors_in(cause))
     return is_same and not any(frame.own and frame.code for frame in cause.frames)
 
 
