@@ -88,7 +88,7 @@ def test_errors_that_passing_tests_expect_are_no_fault_in_any_view(project):
     verdict = why(project)
     assert (verdict["step"], verdict["symptom"], verdict["also"]) == (None, None, [])
     assert "test_refusal" in (flow := project.agentlog("flow").stdout)
-    assert "ValueError" not in flow.partition("\n")[0]
+    assert "ValueError" not in flow
     assert json.loads(project.agentlog("sessions", "--json").stdout.splitlines()[0])["status"] == "ok"
     assert project.agentlog("validate", "latest~1", "latest").stdout.startswith("SAFE")
 
