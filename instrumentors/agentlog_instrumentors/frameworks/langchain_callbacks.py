@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import sys
 from collections.abc import Callable
+from concurrent.futures import CancelledError
 from contextvars import ContextVar
 from typing import Any
 from uuid import UUID
@@ -27,9 +28,25 @@ _tool: ContextVar[Run | None] = ContextVar("agentlog_langchain_tool", default=No
 
 
 class _Chain(Run):
+    name: str | None = None
     task: object = None
     """Names the task of a graph that this run is, or is part of."""
     turn: graph_threads.OpenTurn | None = None
+    own_error: int | None = None
+    """The id of the last exception that came out of one of its links."""
+    batch_errors: frozenset[int] = frozenset()
+    """The same, for the chains of its name that ran beside it."""
+
+    def link_failed(self, error: BaseException) -> None:
+        self.own_error = id(error)
+        for other in list(_runs.values()) if self.step else ():
+            if isinstance(other, _Chain) and other.name == self.name and other.parent is self.parent:
+                other.batch_errors |= {id(error)}
+
+    def ended_by(self, error: BaseException) -> BaseException:
+        """When one item of a batch fails, LangChain tells each of the others that it did too."""
+        is_anothers = id(error) in self.batch_errors and id(error) != self.own_error
+        return CancelledError() if is_anothers else error
 
 
 def _starts(open_run: Callable[..., Run]) -> Any:
@@ -52,6 +69,8 @@ def _ends(close_run: Callable[..., None]) -> Any:
         if (run := _runs.pop(run_id, None)) is not None:
             with contained("recording the end of a LangChain run"):
                 close_run(self, run, outcome, details)
+                if isinstance(outcome, Exception) and isinstance(run.parent, _Chain):
+                    run.parent.link_failed(outcome)
 
     return on_end
 
@@ -67,6 +86,7 @@ class AgentlogCallbackHandler(BaseCallbackHandler):
     @_starts
     def on_chain_start(self, parent: Run | None, inputs: Any, details: dict[str, Any]) -> Run:
         run = _Chain(parent)
+        run.name = details["name"]
         run.task = (details.get("metadata") or {}).get("langgraph_checkpoint_ns")
         kind = _kind_of_chain(parent, run, details)
         if kind:
@@ -145,6 +165,7 @@ class AgentlogCallbackHandler(BaseCallbackHandler):
 
     @_ends
     def on_chain_error(self, run: Run, error: BaseException, details: dict[str, Any]) -> None:
+        error = run.ended_by(error) if isinstance(run, _Chain) else error
         run.finish(error=error, args=_streamed_input(run, details))
 
     on_tool_error = on_retriever_error = on_chain_error

@@ -199,8 +199,9 @@ class PlainCauses:
             is_alone |= call_checks.is_too_long(own.step)  # A result that filled it has a finding.
             is_alone &= not any(rejections.cannot_be_serialised(step, self._error) for step in trail.causes)
         elif asker(own.step):
+            may_be_the_models = own.fault != "tool" and bool(own.others)
             is_alone = set(trail.sources) <= {own.step, asker(own.step)} or self._broke_on_nothing_given
-            is_alone = is_alone and own.fault == "tool" and not self._failed_on_state(own.step)
+            is_alone = is_alone and not may_be_the_models and not self._failed_on_state(own.step)
         else:
             is_alone = set(trail.sources) <= {own.step} and not _was_given_a_computed_value(own.step)
             is_alone = is_alone and not self._refused_shared_state(own.step)

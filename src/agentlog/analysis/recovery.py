@@ -20,6 +20,7 @@ _DECLINED = re.compile(
 _A_STAND_IN = re.compile(r"(?i)primary|secondary|backup|fallback|mirror|replica")
 _OF_MANY_PROVIDERS = re.compile(r"(?:geocode|translate|transcribe|ocr|tts|embed|rerank|scrape|weather)_")
 _A_WAY = re.compile(r"_(?:by|from|via|with|using)_.+")
+_A_CORRECTION = re.compile(r"(?i)\bonly\b.{0,20}JSON|JSON only|valid JSON|invalid|not valid|error|try again")
 _WORKED = ("tool", "ok")
 _NEXT_FEW = 5
 _SAME_START = 40
@@ -39,6 +40,18 @@ def next_call_that_worked(
     if _was_an_action_cut_off(failed):
         others = (step for step in others if _subject(step) == _subject(failed))
     return next(filterfalse(is_wrong, others), None)
+
+
+def was_asked_again(report: Step, steps: list[Step]) -> bool:
+    """The program logged that it could not parse a reply, and got another for the same or a mended prompt."""
+    at = bisect_right(steps, report.started, key=lambda step: step.started)
+    sides = steps[max(0, at - _NEXT_FEW) : at][::-1], steps[at : at + _NEXT_FEW]
+    first, again = (next((one for one in side if one.tag in ("tool", "llm")), None) for side in sides)
+    if not (first and again and first.tag == again.tag == "llm" and again.status == "ok"):
+        return False
+    said, asked, added = exchanges.reply_text(first), exchanges.new_input(first), exchanges.new_input(again)
+    is_mended = any(map(_A_CORRECTION.search, added)) and exchanges.was_shown(again, "".join(asked[-1:]))
+    return bool(asked) and (asked == added or is_mended) and exchanges.reply_text(again) not in ("", said)
 
 
 def is_expected(call: Step) -> bool:

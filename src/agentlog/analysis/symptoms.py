@@ -8,8 +8,8 @@ from typing import Literal
 
 import msgspec
 
-from agentlog.analysis.failures import Incident, failure_identity
-from agentlog.analysis.recovery import is_expected, next_call_that_worked
+from agentlog.analysis.failures import Incident, failure_identity, is_of_parsing
+from agentlog.analysis.recovery import is_expected, next_call_that_worked, was_asked_again
 from agentlog.analysis.step_tree import lineage
 from agentlog.analysis.tasks.task_list import Task, as_one_task
 from agentlog.journal import results
@@ -120,6 +120,11 @@ def _exit_fact(log: SessionLog) -> dict[str, object]:
 def was_worked_around(incident: Incident, recording: Recording) -> bool:
     if incident.bare_status and len(incident.crossed) == 1 and results.is_a_bare_404(incident.innermost):
         return not any(outer.status == "error" for outer in lineage(incident.innermost.parent))
+    if incident.how == "logged" and is_of_parsing(error := incident.failure.error):
+        identity, reports = failure_identity(error), (one for one in recording.steps if one.tag == "error")
+        alike = (one for one in reports if one.failure and failure_identity(one.failure.error) == identity)
+        if all(was_asked_again(one, recording.steps) for one in alike):
+            return True
     return incident.was_handled and any(
         is_expected(step) or next_call_that_worked(step, recording.steps) for step in incident.all_steps
     )

@@ -20,7 +20,7 @@ from agentlog.analysis.leads.weighing import MOST_LEADS, Lead, clear_cause, lead
 from agentlog.analysis.origins.source_flow import last_name
 from agentlog.analysis.plain_causes import PlainCauses
 from agentlog.analysis.recovery import is_expected
-from agentlog.analysis.wrapping import validator_behind
+from agentlog.analysis.wrapping import is_a_guardrails, validator_behind
 from agentlog.journal import results
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Frame
@@ -84,7 +84,8 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
     leads = cache(partial(leads_in, scene))
     plain, validator = PlainCauses(case, audit, incident), validator_behind(incident.failure.error)
     # No weight tells a wrong reply from a wrong validator.
-    cause = plain.cause() or (None if validator else clear_cause(leads(), scene))
+    is_a_check = validator or is_a_guardrails(incident.root_error)
+    cause = plain.cause() or (None if is_a_check else clear_cause(leads(), scene))
     cause = cause and plain.answers.behind(cause)
     handled = _call_being_handled(incident, audit)
     if cause and handled and cause.fault == "undetermined" and cause.step.started < handled.started:

@@ -14,6 +14,7 @@ from agentlog.journal.records import Error, Frame
 
 _AROUND_A_CHECK = re.compile("^(?!RetryError$).*(?:Validat|Retr[iy]|ModelBehavior)")
 """tenacity's `RetryError` wraps whatever it retried."""
+_OF_A_GUARDRAIL = re.compile(r"^\w*GuardrailTripwire|guardrail.{0,8} validation after")
 
 
 def without_relays(found: list[Incident]) -> list[Incident]:
@@ -88,6 +89,12 @@ def validator_behind(error: Error) -> Frame | None:
             if own := [one for one in inner.frames[: None if "Validat" in outer.type else 1] if one.own]:
                 return own[0]
     return None
+
+
+def is_a_guardrails(error: Error) -> bool:
+    """A framework raised because a check of the program's said no, which leaves no frame of the check."""
+    is_a_librarys = not any(frame.own for frame in error.frames[:1])
+    return is_a_librarys and not error.cause and bool(_OF_A_GUARDRAIL.search(f"{error.type} {error.message}"))
 
 
 def _wrapped_by(error: Error) -> Iterator[Error]:

@@ -14,7 +14,8 @@ from agentlog.analysis.leads.weighing import Lead
 from agentlog.analysis.symptoms import Symptom, bad_ending
 from agentlog.analysis.value_trail import ValueTrail
 from agentlog.analysis.verdict import Verdict, verdict_on
-from agentlog.analysis.wrapping import validator_behind
+from agentlog.analysis.wrapping import is_a_guardrails, validator_behind
+from agentlog.journal import suites
 from agentlog.journal.recording import Recording, Step
 from agentlog.short_text import clip, clip_middle, compact, counted
 from agentlog.terminal import one_line
@@ -68,6 +69,7 @@ def why(recording: Recording, symptom: Symptom | None = None, *, about: str | No
         (f"{unlisted} more steps hold the value; agentlog search finds them.", unlisted > 0),
         ("The program caught this failure, and went on to its end.", _was_survived(case)),
         (f"The run went on, and was {bad_ending(recording.session)}.", _was_stopped_later(case)),
+        ("No test was recorded: run pytest with --agentlog.", suites.failed_unrecorded(recording)),
         ("Only part of the run is in the record.", recording.is_partial),
         ("Only shapes were recorded, so no content was compared.", recording.session.info.shapes_only),
         ("The session is still running.", recording.session.alive and not recording.session.closed),
@@ -207,6 +209,8 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
         return f"cannot tell: {failed.text}"
     if case.incident and not tool and (check := validator_behind(case.incident.failure.error)):
         return f"cannot tell: {refusal_by(check)}"
+    if case.incident and is_a_guardrails(case.incident.root_error):
+        return "cannot tell: the program's guardrail said no, and the record does not show if it was right to"
     if case.trail.causes:
         return "cannot tell: the failing values passed through the steps below, and none is plainly the cause"
     if any("wrong" in lead.signs for lead in found.leads):

@@ -16,6 +16,7 @@ from agentlog.analysis.failures import (
     error_text,
     is_from_a_raise,
     leading_frame,
+    none_met,
     operands,
     unread_text,
 )
@@ -40,6 +41,8 @@ _BAD_FINISHES = {
     "error": "broken off by an error",
 }
 CODE_ARGUMENTS = ("code", "command", "cmd", "script", "sql", "expression", "expr", "pattern", "regex")
+_OF_A_RUN = re.compile(r"^(?:ctx|context|wrapper|runtime|run_context)\.(?:deps|context|store)$")
+"""What a framework hands its tools beside their arguments."""
 _AN_ID = re.compile(r"[A-Z\d-]+")
 _TOO_LONG = re.compile(
     r"(?i)context.(?:length|window|size)|too (?:long|large|many tokens)|maximum.{0,30} tokens"
@@ -65,6 +68,9 @@ def failed_call(step: Step, asker: Step | None) -> Finding:
     """`asker` is the model call that asked for this tool."""
     said = error_text(step.failure.error) if step.failure else "an error"
     if step.tag == "tool":
+        if missing := step.failure and none_met(step.failure.error, _OF_A_RUN):
+            text = f"{step.name} got None for {missing}, which the agent's caller passes: {said}"
+            return Finding(step, "tool_failed", text, party="undetermined")
         if asker and may_be_the_requests_fault(step):
             which = "the arguments that" if got_what_was_asked(step, asker) else "other arguments than"
             text = f"{step.name} failed on {which} the model wrote at step {asker.number}: {said}"

@@ -18,6 +18,7 @@ from agentlog.analysis.failures import (
     FrameValues,
     errors_in,
     leading_frame,
+    none_met,
     operands,
     unread_text,
 )
@@ -43,6 +44,7 @@ _OF_NUMBERS = re.compile("could not convert string to float|invalid literal for 
 _A_NUMBER = re.compile(r"(?<!\w)(?<!\w-)\d")
 _NO_ATTRIBUTE = re.compile(r"'(?!NoneType)\w+' object has no attribute '(\w+)'")
 _NONE_AMONG_TEXTS = re.compile(r"""concatenate str \(not "NoneType|expected str instance, NoneType""")
+_TYPED_ANSWER = re.compile(r"\.(?:pydantic|json_dict|parsed|output_parsed|structured_(?:output|response))$")
 _HINT_OF_JSON = re.compile(r"[{\[]")
 _AND_ANOTHER = r""", ?(?:or\b|["'`]?[\w-]+(?: [\w-]+(?=["'`]?(?:,| or\b)))?["'`]?(?:[,.:;)\]\n]| or\b|$))"""
 _MOST_KEYS = 300
@@ -75,20 +77,29 @@ def seems_sound(step: Step, case: Investigation) -> bool:
         or _only_filled_a_template(own, error)
         or _was_only_counted(own, error)
         or any(_was_offered(one, error) or _was_sought_in_nothing(one, error) for one in own)
-        or _gave_what_is_missing(step, error)
+        or _had_the_missing_key(step, error)
+        or _only_had_an_empty_chunk(step, error)
+        or _was_never_parsed(step, error)
         or is_misspelt(error)
     )
 
 
-def _gave_what_is_missing(step: Step, error: Error) -> bool:
-    """Its result had the missing key. Or its stream had text, and the code met a chunk without any."""
-    if step.answer and step.answer.streamed and _NONE_AMONG_TEXTS.search(error.message):
-        said = exchanges.reply_text(step)
-        return bool(said or step.answer.is_left) and not (
-            step.answer.tool_calls or _HINT_OF_JSON.search(said)
-        )
+def _had_the_missing_key(step: Step, error: Error) -> bool:
     data = step.result and step.result.data
     return error.type == "KeyError" and type(data) is dict and error.message in map(repr, data)
+
+
+def _only_had_an_empty_chunk(call: Step, error: Error) -> bool:
+    """Its stream had text, and the code met a chunk without any."""
+    if not (call.answer and call.answer.streamed and _NONE_AMONG_TEXTS.search(error.message)):
+        return False
+    said = exchanges.reply_text(call)
+    return bool(said or call.answer.is_left) and not (call.answer.tool_calls or _HINT_OF_JSON.search(said))
+
+
+def _was_never_parsed(call: Step, error: Error) -> bool:
+    """The line met None where a library puts a typed answer, though the reply is sound JSON."""
+    return bool(none_met(error, _TYPED_ANSWER)) and type(parsed(exchanges.reply_text(call).strip())) is dict
 
 
 def _was_only_counted(origins: list[Origin], error: Error) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from agentlog.analysis.symptoms import bad_ending
+from agentlog.journal import suites
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Git
 from agentlog.short_text import clip, counted
@@ -76,6 +77,8 @@ def ending(log: SessionLog) -> str | None:
 
 def notices(recording: Recording) -> list[str]:
     found = [f"AGENTLOG_TOOLS matched nothing: {pattern}" for pattern in recording.unmatched_tool_patterns()]
+    if suites.failed_unrecorded(recording):
+        found.append("no test was recorded: run pytest with --agentlog")
     if (folder := recording.session.info.folder) not in (None, "."):
         found.append(f"it ran in {clip(str(folder), 80)}/, and its files are named from there")
     found += [
