@@ -131,6 +131,7 @@ INTEGRATIONS: dict[str, Integration] = {
                 f"Loop.{method}": f"hosts.tasks:{method}"
                 for method in ("create_task", "call_exception_handler", "close")
             },
+            "click.exceptions": {"Exit.__init__": "hosts.command_lines:make_exit"},
             "gevent.hub": {"Hub.handle_error": "hosts.greenlets:handle_error"},
             "logging": {"Logger.callHandlers": "hosts.log_records:call_handlers"},
             "loguru._handler": {"Handler.emit": "hosts.log_libraries:loguru_emit"},

@@ -207,6 +207,7 @@ def test_failures_counts_a_crash_after_the_tasks_but_not_a_check_of_their_result
     "ending",
     [
         "raise click.ClickException(f'bad reply: {error}')",
+        "click.get_current_context().exit(1)",
         "try: raise click.exceptions.Exit(1)\n                except RuntimeError: sys.exit(1)",
     ],
 )
@@ -223,6 +224,22 @@ def test_the_error_for_which_a_click_command_exits_is_the_symptom(project, endin
     """
     project.launch(source, exits=1)
     assert "invalid literal for int()" in why(project)["symptom"]["error"]
+
+
+def test_an_exit_that_a_test_runner_caught_is_not_taken_for_a_later_one(project):
+    source = """
+        import click, click.testing, sys
+        @click.command()
+        def main():
+            try:
+                int("high")
+            except ValueError:
+                click.get_current_context().exit(1)
+        click.testing.CliRunner().invoke(main)
+        sys.exit(1)
+    """
+    project.launch(source, exits=1)
+    assert why(project)["symptom"]["error"].startswith("exit code 1")
 
 
 def test_a_miss_that_a_request_answers_with_404_is_no_fault(project):

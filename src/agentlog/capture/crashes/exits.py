@@ -10,12 +10,13 @@ import functools
 import gc
 import sys
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from types import FrameType, MethodType, TracebackType
 from typing import Any
 
 from agentlog.capture import lifecycle, sources, switch
-from agentlog.capture.crashes import error_steps, frames
+from agentlog.capture.crashes import error_steps, failure_capture, frames
+from agentlog.capture.crashes.control_flow import outcome_of
 from agentlog.capture.state import recorder
 from agentlog.capture.texts import cut, kept_message
 from agentlog.faults import contained
@@ -90,14 +91,29 @@ def _record(error: SystemExit, code: object) -> None:
         fact["message"] = cut(kept_message(code), MAX_MESSAGE_CHARS)
     lifecycle.record_fact(EXIT_FACT, fact)
     cause = error.__cause__ or error.__context__ or _shown_by_click(error)
-    if not isinstance(cause, SystemExit) and not _is_a_usage_error(cause):
+    in_click = _click_locals(error)
+    if cause is None and in_click and not in_click.get("report") and recorder.state.before_click_exit:
+        error_steps.record(recorder.state.before_click_exit, BEFORE_EXIT, None)
+    elif not isinstance(cause, SystemExit) and not _is_a_usage_error(cause):
         error_steps.report(cause, BEFORE_EXIT)
+
+
+def note_click_exit(handled: BaseException | None) -> None:
+    """It is described now and not held, since a test runner may catch the exit and go on."""
+    recorder.state.before_click_exit = None
+    if switch.on and handled and outcome_of(handled) == "error" and not _is_a_usage_error(handled):
+        recorder.state.before_click_exit = failure_capture.captured(handled, span_started=0)
+
+
+def _click_locals(error: SystemExit) -> Mapping[str, object]:
+    """Of the frame that raised it, if that is click's."""
+    frame = next((one for one, _ in _stack(error) if not sources.is_ours(one)), None)
+    return frame.f_locals if frame and frame.f_globals.get("__name__") == "click.core" else {}
 
 
 def _shown_by_click(error: SystemExit) -> BaseException | None:
     """One that wraps another. click exits after its handler, holding only the method that prints it."""
-    in_click = (frame for frame, _ in _stack(error) if frame.f_globals.get("__name__") == "click.core")
-    show = next((frame.f_locals.get("report") for frame in in_click), None)
+    show = _click_locals(error).get("report")
     shown = show.__self__ if type(show) is MethodType else None
     return shown if isinstance(shown, Exception) and (shown.__cause__ or shown.__context__) else None
 

@@ -87,6 +87,8 @@ class RecorderState:
         self.recent_failures: OrderedDict[int, Captured] = OrderedDict()
         """By `id`: built-in exceptions take no weak reference, and the program would see a mark on one."""
         self.failure_groups: OrderedDict[int, FailureGroup] = OrderedDict()
+        self.before_click_exit: Captured | None = None
+        """What was being handled when a command last asked click to exit."""
 
     def new_session(
         self, info: Session, outer: OpenSession | None = None, *, is_block: bool = False
