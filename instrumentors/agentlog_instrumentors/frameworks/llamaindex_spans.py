@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable
+from concurrent.futures import CancelledError
 from inspect import BoundArguments
 from types import FrameType
 from typing import Any
@@ -102,7 +103,8 @@ class _SpanHandler(BaseSpanHandler[Any]):
                 span.agent.finish()
             if is_a(result, "ToolOutput") and result.is_error:
                 span.error, span.problem = getattr(result, "exception", None), ("ToolError", result.content)
-            span.finish(simplified(result) if span.step else None)
+            is_cancelled = isinstance(span.error, CancelledError)
+            span.finish(simplified(result) if span.step and not is_cancelled else calls.NO_RESULT)
 
     def prepare_to_drop_span(
         self, id_: str, bound_args: BoundArguments, instance: Any = None, err: Any = None, **kwargs: Any
@@ -201,6 +203,8 @@ class _EventHandler(BaseEventHandler):
                     _models[event.span_id].leave()
                 case "LLMChatEndEvent" | "LLMCompletionEndEvent" if event.span_id in _models:
                     _end_model(_models.pop(event.span_id), event.response)
+                case "SpanCancelledEvent" if event.span_id in _spans:
+                    _spans[event.span_id].error = CancelledError()  # Its span ends as if it had returned.
                 case "ExceptionEvent" if event.span_id in _models:
                     _models.pop(event.span_id).answer(None, event.exception)
 

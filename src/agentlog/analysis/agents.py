@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from agentlog.analysis import exchanges
+from agentlog.analysis.step_tree import lineage
 from agentlog.journal import suites
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Failure
@@ -51,7 +52,7 @@ def agents(recording: Recording) -> list[Agent]:
     """The innermost agent of each session's id and each step's span."""
     members: dict[Agent, list[Step]] = {}
     last_calls: dict[Agent, Step] = {}
-    callers = {step.parent for step in recording.steps if step.tag == "llm"}
+    callers = {_caller_of(step) for step in recording.steps if step.tag == "llm"}
     events: list[tuple[int, SessionLog | Step]] = [
         (log.info.started, log) for log in recording.sessions.values()
     ]
@@ -87,6 +88,14 @@ def agents(recording: Recording) -> list[Agent]:
             agent.result = _answer_in(last_calls[agent])
     _place_failures(found, recording)
     return found
+
+
+def _caller_of(call: Step) -> Step | None:
+    """A framework's own span for the call is none. Its agent is the nearest with no attributes."""
+    span = call.parent
+    if span is None or span.name.partition(" ")[0] != "chat" or span.args or span.result:
+        return span
+    return next((one for one in lineage(span.parent) if one.is_a_traced_function), span)
 
 
 def _inner(one: Agent | None, other: Agent | None) -> Agent | None:

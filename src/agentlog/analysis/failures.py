@@ -116,6 +116,11 @@ def is_on_purpose(error: Error) -> bool:
     return not error.frames or is_from_a_raise(error) or error.frames[0].code.startswith("assert")
 
 
+def is_own_check(error: Error) -> bool:
+    """The program's own `raise` or `assert`."""
+    return bool(error.frames) and error.frames[0].own and is_on_purpose(error)
+
+
 def stems_from_its_cause(error: Error) -> bool:
     """One that a handler raised without `from` may have a reason of its own, unless it quotes the other."""
     if error.cause is None or not error.implicit_cause:
@@ -222,7 +227,9 @@ def incidents(recording: Recording) -> list[Incident]:
             )
             incident.crossed.append(step)
             # A framework that runs a tool's function in a pool gets its error, as the tool's.
-            is_collected = step.parent in incident.crossed and step.fields.get("how") == "in a pool"
+            is_collected = step.fields.get("how") == "in a pool" and any(
+                one is step.parent or one.tag == "tool" for one in incident.crossed
+            )
             if step.tag == "error" and incident.how != "uncaught" and not is_collected:
                 incident.how = str(step.fields.get("how", "logged"))
     retries, flaky = Retries(recording.steps), results.flaky_sessions(recording) if each else set()

@@ -46,10 +46,10 @@ def is_of_a_pool(incident: Incident) -> bool:
 def outlasted_the_wait(incident: Incident, steps: list[Step]) -> Finding | None:
     """The call that the program stopped waiting for."""
     error = incident.root_error
-    if error.type != "TimeoutError":
+    if error.type not in ("TimeoutError", "WorkflowTimeoutError"):
         return None
     calls = [step for step in steps[-NEWEST_STEPS:] if step.tag in ("tool", "llm")]
-    is_of_a_task = error.cause is not None and error.cause.type == "CancelledError"
+    is_of_a_task = error.type != "TimeoutError" or (error.cause and error.cause.type == "CancelledError")
     return (_cancelled(calls) if is_of_a_task else None) or _left_running(incident, calls)
 
 

@@ -232,13 +232,18 @@ class PlainCauses:
         said, crossed = self._error.message, self._incident.all_steps
         last = [*filter(self._may_feed_the_line, self._before[-1:])] if "'NoneType'" in said else []
         caught = [one for one in self._audit.standing if one.step.failure and one.step not in crossed]
-        found = [one for one in caught if self._left_the_key_out(one.step)] or [
-            one
-            for one in caught
-            if one.step.failure and not self._trail.has_a_tied_source
-            if one.step in last
-            or (not self._trail.sources and rejections.repeats(said, one.step.failure.error))
-        ]
+        held = (one for one in caught if one.step.tag == "llm" and rejections.holds_failure(self._error, one.step))
+        found = (
+            [one for one in caught if self._left_the_key_out(one.step)]
+            or [*held]
+            or [
+                one
+                for one in caught
+                if one.step.failure and not self._trail.has_a_tied_source
+                if one.step in last
+                or (not self._trail.sources and rejections.repeats(said, one.step.failure.error))
+            ]
+        )
         return found[0] if len(found) == 1 else None
 
     def _left_the_key_out(self, tool: Step) -> bool:

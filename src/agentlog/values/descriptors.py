@@ -236,9 +236,12 @@ class _Walk:
             if self.room <= 0:
                 break
             shown[self.key(key)] = self.brief(item, member_name(entries, key, name), depth + 1)
+        # JSON writes every key as text, so that 7 would pass for "7".
+        first = kind_of(entries[0][0] if entries else "")
+        found: Descriptor = {} if first.family == "str" else {"kt": first.name}
         if len(shown) == size:
-            return {"v": shown}
-        found: Descriptor = {"n": size}
+            return found | {"v": shown}
+        found["n"] = size
         if size <= _KEYS:
             return found | {"k": [self.key(key) for key, _ in entries], "preview": shown}
         found["preview"] = dict(list(shown.items())[: WHOLE_ITEMS // 2])

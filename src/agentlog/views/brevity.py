@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from agentlog.short_text import clip, clip_middle, compact
+from agentlog.short_text import clip, clip_middle, clip_start, compact
 from agentlog.values import Descriptor, Value, plain, shrink
 from agentlog.values.tagged import TAG
 
@@ -25,6 +25,8 @@ _MOST_TYPES = 3
 _FIRST_ITEMS = 3
 _FIRST_FIELDS = 24
 _SHOWN_AS_TEXT = ("Decimal", "datetime", "date", "time", "UUID", "bytes", "PosixPath", "WindowsPath")
+_TRACEBACK = "Traceback (most recent call last)"
+_BEFORE_A_TRACEBACK = 200
 _NEVER_CUT = ("t", "sh", "range")
 
 
@@ -52,7 +54,7 @@ def brief_each(named: Mapping[str, T], room: int, write: Callable[[T, int], Any]
 
 def brief_value(value: Value, room: int) -> Descriptor:
     """The whole value where it is small enough, which says more than its keys would."""
-    brief = _brief_value(value, room)
+    brief = _brief_value(value, room) | ({"kt": value.d["kt"]} if "kt" in value.d else {})
     if room > LEAST_SHARE and any(type(brief.get(key)) in (dict, list) for key in ("v", "preview", "rows")):
         found = islice(dict(_types_shown_as_text(value.data, "")).items(), _MOST_TYPES)
         if types := {clip(name, _LEAST_TEXT): kind for name, kind in found}:
@@ -136,7 +138,9 @@ def _cut(data: Any, length: int, items: int | None, *, is_top: bool = False) -> 
 def brief_descriptor(d: Descriptor, room: int) -> Descriptor:
     if type(text := d.get("v")) is str:
         is_cut = len(text) > room + 1 and d.get("t") == "str"
-        return d | {"v": clip(text, room)} | ({"n": d.get("n", len(text))} if is_cut else {})
+        # A traceback says at its end what went wrong, and where.
+        short = clip_start(text, room) if _TRACEBACK in text[:_BEFORE_A_TRACEBACK] else clip(text, room)
+        return d | {"v": short} | ({"n": d.get("n", len(text))} if is_cut else {})
     for level in range(3 if room > LEAST_SHARE else 4):
         shorter = shrink(d, level) if "t" in d else d
         if len(compact(shorter)) <= room + _KEYS_AND_TYPE:

@@ -126,7 +126,8 @@ def listed_tools(body: Object) -> list[Tool]:
     found = []
     for item in objects(body.get("tools")) + objects(body.get("functions")):
         tool = mapping(item.get("function") or item.get("custom")) or item
-        schema = tool.get("parameters", tool.get("input_schema"))
+        # A provider ignores Anthropic's key within `function`, and so does its model.
+        schema = tool.get("parameters", item.get("input_schema"))
         name = string(tool.get("name")) or string(item.get("type"))
         found.append(Tool(name, string(tool.get("description")), schema))
     return found

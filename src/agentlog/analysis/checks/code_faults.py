@@ -10,13 +10,15 @@ from itertools import islice
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import said_by_name
-from agentlog.analysis.checks.obedience import allows_null, did_as_asked
+from agentlog.analysis.checks.obedience import allows_null, did_as_asked, lacked_input
 from agentlog.analysis.checks.rejections import unusable_values
 from agentlog.analysis.checks.relays import may_only_relay
 from agentlog.analysis.checks.relevance import OF_A_CLASS
 from agentlog.analysis.failures import (
     FrameValues,
     errors_in,
+    is_of_parsing,
+    is_own_check,
     leading_frame,
     none_met,
     operands,
@@ -44,6 +46,7 @@ _OF_NUMBERS = re.compile("could not convert string to float|invalid literal for 
 _A_NUMBER = re.compile(r"(?<!\w)(?<!\w-)\d")
 _NO_ATTRIBUTE = re.compile(r"'(?!NoneType)\w+' object has no attribute '(\w+)'")
 _NONE_AMONG_TEXTS = re.compile(r"""concatenate str \(not "NoneType|expected str instance, NoneType""")
+_LITERAL_ARGUMENT = re.compile(r"""[(,]\s*(\w+)=["']?((?<=["'])[^"']*(?=["'])|[\d.]+|True|False)""")
 _TYPED_ANSWER = re.compile(r"\.(?:pydantic|json_dict|parsed|output_parsed|structured_(?:output|response))$")
 _HINT_OF_JSON = re.compile(r"[{\[]")
 _AND_ANOTHER = r""", ?(?:or\b|["'`]?[\w-]+(?: [\w-]+(?=["'`]?(?:,| or\b)))?["'`]?(?:[,.:;)\]\n]| or\b|$))"""
@@ -63,6 +66,13 @@ def is_about_the_code(error: Error) -> bool:
     )
 
 
+def quotes_its_line(error: Error) -> bool:
+    """A library refused an argument that the line spells out: its message has that name and that text."""
+    frame = leading_frame(error)
+    given = _LITERAL_ARGUMENT.findall(frame.code) if frame and not error.frames[0].own else []
+    return any(f"{name}={text}" in error.message or f"'{name}'" in error.message for name, text in given)
+
+
 def seems_sound(step: Step, case: Investigation) -> bool:
     """What the step gave is proper of its kind, was put to it, or has the key in another spelling."""
     if case.incident is None:
@@ -78,6 +88,8 @@ def seems_sound(step: Step, case: Investigation) -> bool:
         or _was_only_counted(own, error)
         or any(_was_offered(one, error) or _was_sought_in_nothing(one, error) for one in own)
         or _had_the_missing_key(step, error)
+        or _sought_text_among_numbers(error)
+        or _may_truly_not_know(step, error)
         or _only_had_an_empty_chunk(step, error)
         or _was_never_parsed(step, error)
         or is_misspelt(error)
@@ -89,6 +101,19 @@ def _had_the_missing_key(step: Step, error: Error) -> bool:
     return error.type == "KeyError" and type(data) is dict and error.message in map(repr, data)
 
 
+def _sought_text_among_numbers(error: Error) -> bool:
+    """The dict has the key, as another type."""
+    frame = leading_frame(error) if error.type == "KeyError" else None
+    tables = (one.d for one in operands(frame, FrameValues(error)).values() if "kt" in one.d) if frame else ()
+    return any(error.message in map(repr, one.get("v") or one.get("preview") or ()) for one in tables)
+
+
+def _may_truly_not_know(call: Step, error: Error) -> bool:
+    """The reply that was refused says that the prompt lacked what it needed."""
+    is_refused = call.tag == "llm" and (is_own_check(error) or is_of_parsing(error))
+    return is_refused and lacked_input(exchanges.answer_text(call)[:300])
+
+
 def _only_had_an_empty_chunk(call: Step, error: Error) -> bool:
     """Its stream had text, and the code met a chunk without any."""
     if not (call.answer and call.answer.streamed and _NONE_AMONG_TEXTS.search(error.message)):
@@ -98,8 +123,11 @@ def _only_had_an_empty_chunk(call: Step, error: Error) -> bool:
 
 
 def _was_never_parsed(call: Step, error: Error) -> bool:
-    """The line met None where a library puts a typed answer, though the reply is sound JSON."""
-    return bool(none_met(error, _TYPED_ANSWER)) and type(parsed(exchanges.reply_text(call).strip())) is dict
+    """The line met None where a library puts a typed answer, but the request had asked for no type."""
+    asked = exchanges.prompt(call) if none_met(error, _TYPED_ANSWER) else None
+    if asked is None or "output_type" in asked.settings:
+        return False
+    return type(parsed(exchanges.reply_text(call).strip())) is dict
 
 
 def _was_only_counted(origins: list[Origin], error: Error) -> bool:
@@ -166,6 +194,8 @@ def _is_of_a_text_field(text: str, result: Value) -> bool:
 
 def _no_reply_would_do(origins: list[Origin], error: Error) -> bool:
     """The code misuses the SDK's own object, or asks for an attribute that no JSON value has."""
+    if error.message.startswith("the JSON object must be") and error.message.endswith(("dict", "list")):
+        return True  # The SDK had parsed it already.
     if missing := _NO_ATTRIBUTE.match(error.message):
         return not any(hasattr(kind, missing[1]) for kind in (dict, list, str, int, float))
     return any(one.by == "id" for one in origins) and OF_A_CLASS.match(error.message) is not None

@@ -29,6 +29,7 @@ _ASKS_FOR_ITS_INPUT = re.compile(
     r"(?i)\b(?:please|(?:can|could) you) (?:provide|share|paste|send|attach|upload)\b"
     r"|(?:\bno|\bnot|n\Wt)\b[^.]{0,40}\b(?:provided?|included?|attached|state|mention|contain)\b"
     r"|(?:\bnot|n\Wt) (?:have|see) (?:access|any?|a|the|your)\b"
+    r"|(?:\bnot|n\Wt) (?:know|tell|answer|find)\b[^.]{0,40}\b(?:context|documents?|information)\b"
 )
 
 
@@ -40,9 +41,12 @@ def did_as_asked(call: Step, reply: str) -> bool:
     reply = reply[:4_000].strip()
     is_begun = bool(asked.messages) and asked.messages[-1].role == "assistant"
     is_stopped = "stop_sequences" in asked.settings and reply.count("{") > reply.count("}")
-    lacked_input = _ASKS_FOR_ITS_INPUT.search(reply) is not None and "{" not in reply
     prompt = "\n".join([asked.system, *(text for _, text in exchanges.split(asked)[1])])
-    return is_begun or is_stopped or lacked_input or _names_the_form(prompt, reply)
+    return is_begun or is_stopped or lacked_input(reply) or _names_the_form(prompt, reply)
+
+
+def lacked_input(reply: str) -> bool:
+    return _ASKS_FOR_ITS_INPUT.search(reply) is not None and "{" not in reply
 
 
 def allows_null(call: Step, key: str) -> bool:

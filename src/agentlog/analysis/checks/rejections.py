@@ -7,7 +7,15 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import OF_THE_WRONG_TYPE, core_error, errors_in, is_of_parsing, leading_frame
+from agentlog.analysis.failures import (
+    OF_THE_WRONG_TYPE,
+    FrameValues,
+    core_error,
+    errors_in,
+    is_of_parsing,
+    leading_frame,
+    operands,
+)
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.origins.links import Origin
 from agentlog.analysis.origins.sightings import leaves
@@ -78,6 +86,23 @@ def quotes_failure(message: str, call: Step) -> bool:
     data = call.result and call.result.data
     said = call.failure.error.message if call.failure else data.get("error") if type(data) is dict else data
     return type(said) is str and len(words := said.strip()[:60]) >= _LEAST_QUOTED and words in message
+
+
+def holds_failure(error: Error, call: Step) -> bool:
+    """The failing expression read an exception that quotes the call's, or a parser got only its words."""
+    said, frame = call.failure.error.message if call.failure else "", leading_frame(error)
+    if frame is None or len(said) < 2 * _LEAST_QUOTED:
+        return False
+    values = FrameValues(error)
+    errors = (
+        one.d for one in operands(frame, values).values() if f"'{one.d.get('t')}' object" in error.message
+    )
+    ending = said.rpartition(" - ")[2][: 4 * _LEAST_QUOTED]
+    if any(str(one.get("t")).endswith(("Error", "Exception")) and ending in str(one) for one in errors):
+        return True
+    given = (values.on_line(error.frames[0]) | values.others(error.frames[0])).values()
+    texts = (one.data for one in given if type(one.data) is str and len(one.data) >= 2 * _LEAST_QUOTED)
+    return is_of_parsing(error) and not error.frames[0].own and any(text in said for text in texts)
 
 
 def unusable_values(origins: list[Origin], error: Error) -> list[Origin]:

@@ -9,10 +9,10 @@ from typing import Any
 
 from agentlog.analysis.actions import data_of
 from agentlog.analysis.exchanges import answer_text, new_input
-from agentlog.analysis.failures import is_of_parsing, unread_text
+from agentlog.analysis.failures import is_of_parsing, is_own_check, unread_text
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.judge import words
-from agentlog.analysis.origins.sightings import leaves
+from agentlog.analysis.origins.sightings import leaves, numbers_in
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error
 from agentlog.short_text import compact
@@ -42,6 +42,8 @@ def may_only_relay(call: Step, error: Error, case: Investigation) -> bool:
     if unread:
         texts = (text for _, text in given if 2 * len(text) >= len(unread) and not _is_a_number(text))
         return any(text in unread.casefold() for text in texts)
+    if is_own_check(error) and (figures := numbers_in(said)) and parsed(said) == said:
+        return all(any(number in numbers_in(text) for _, text in given) for number in figures)
     own = _fields(parsed(said))
     bare = {text for _, text in given}
     return bool(own) and all((key, text) in given or (not key and text in bare) for key, text in own)

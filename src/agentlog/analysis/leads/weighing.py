@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass
 
 from agentlog.analysis.checks import code_faults, rejections
+from agentlog.analysis.failures import is_own_check
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.leads.scene import Scene
 from agentlog.analysis.leads.signs import SIGNS
@@ -75,7 +76,7 @@ def clear_cause(leads: list[Lead], scene: Scene) -> Finding | None:
 
 def _may_be_a_true_report(step: Step, scene: Scene) -> bool:
     """The program raised on purpose, at what a tool said or at a value that earlier steps had a part in."""
-    if not (scene.audit.gave_up and scene.error.frames and scene.error.frames[0].own):
+    if not is_own_check(scene.error):
         return False
     held = (one.value.data for one in scene.trail.origins if one.step is step and one.value)
     is_a_report = step.tag == "tool" and any(type(data) is str and " " in data for data in held)
@@ -96,7 +97,8 @@ def _may_be_named(lead: Lead, scene: Scene) -> bool:
     is_of_the_system = scene.error.message.startswith("[Errno ") or (
         scene.error.type == "TimeoutError" and not trail.raised_in
     )
-    is_elsewhere = trail.is_a_guess or is_of_the_system or code_faults.is_about_the_code(scene.error)
+    is_of_the_code = code_faults.is_about_the_code(scene.error) or code_faults.quotes_its_line(scene.error)
+    is_elsewhere = trail.is_a_guess or is_of_the_system or is_of_the_code
     is_in_the_error = _IN_THE_ERROR.intersection(lead.signs) and "not callable" not in scene.error.message
     return not is_elsewhere or bool(scene.findings(step) or is_in_the_error)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Raw
 from opentelemetry import trace
@@ -10,10 +10,11 @@ from opentelemetry.context import Context
 
 from agentlog.capture import steps
 from agentlog.capture.state import recorder
+from agentlog.capture.state.captured_failure import Captured
 from agentlog.capture.state.tool_requests import ToolRequest
 from agentlog.capture.texts import kept_message
 from agentlog.capture.tools import calls
-from agentlog.values import capture, capture_all, redact_text, result_name
+from agentlog.values import Value, capture, capture_all, redact_text, result_name
 from agentlog.wire.api import Format
 from agentlog.wire.content_blocks import wording
 from agentlog.wire.conversation import Message, ToolCall, ToolResult
@@ -88,8 +89,23 @@ def _write(request: ToolRequest, result: ToolResult, within: Context, at: int) -
     step = calls.begin("tool", request.call.name, args, fields, within=within, at=at)
     complaint = recorder.state.server_errors.take(request.call.name, args, request.at)
     complaint = wording([result]) if result.is_error else complaint
-    end = step.ending("ok" if complaint is None else "error", at)
+    if raised := _raised_by(request, args, result):
+        step.fail(raised)
+    end = step.ending("ok" if complaint is None and raised is None else "error", at)
     end.result = response
-    if complaint is not None:
+    if complaint is not None and raised is None:
         step.report(end, "ToolError", kept_message(complaint))
     calls.finish(step, end)
+
+
+def _raised_by(request: ToolRequest, args: Mapping[str, Value], result: ToolResult) -> Captured | None:
+    """An exception from the tool's function that was logged, and that the model is now told of."""
+    for known in reversed(tuple(recorder.state.recent_failures.values())):
+        if known.seen < request.at or not known.surfaced or not (error := known.failure.error).message:
+            continue
+        named = (one for one in error.frames if one.function.rpartition(".")[2] == request.call.name)
+        if (frame := next(named, None)) and error.message in wording([result]):
+            held = frame.values | frame.locals
+            if all(held[name].data == value.data for name, value in args.items() if name in held):
+                return known
+    return None
