@@ -256,3 +256,69 @@ def test_a_miss_that_a_request_answers_with_404_is_no_fault(project):
     """
     project.launch(source)
     assert (why(project)["step"], len(project.recording.steps)) == (None, 1)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "first", "second", "is_a_retry"),
+    [
+        ("card_number, amount", "'4111111111111111', 9.5", "'5500005555555559', 9.5", False),
+        ("access_token", "'ann-12345678'", "'bob-12345678'", False),
+        ("row", "rows[0]", "rows[1]", False),
+        ("order, api_key", "7, 'key-12345678'", "7, 'key-12345678'", True),
+        ("db, order", "db, 7", "db, 7", True),
+    ],
+)
+def test_calls_that_could_not_be_compared_are_no_retry(project, parameters, first, second, is_a_retry):
+    source = f"""
+        import agentlog, contextlib, sqlite3
+        db, outages = sqlite3.connect(":memory:"), [False, True]
+        db.row_factory = sqlite3.Row
+        rows = db.execute("select 'Ann' union select 'Bob'").fetchall()
+        @agentlog.tool
+        def bill({parameters}):
+            if outages.pop():
+                raise ConnectionError("the bank is down")
+        with contextlib.suppress(ConnectionError):
+            bill({first})
+        bill({second})
+    """
+    project.launch(source)
+    verdict, is_marked = why(project), '"retried":"ok"' in project.agentlog("context").stdout
+    assert (is_marked, verdict["step"], len(verdict["also"])) == (is_a_retry, None, int(not is_a_retry))
+
+
+def test_fix_and_why_point_at_the_same_tool_and_why_says_when_its_file_was_saved(project):
+    source = """
+        import agentlog
+        @agentlog.tool
+        def get_balance(account):
+            return {"current_balance": 10.5}["currentBalance"]
+        try:
+            balance = get_balance("A-1")
+        except KeyError:
+            balance = None
+        print(balance * 2)
+    """
+    project.launch(source, exits=1)
+    assert (why(project)["name"], why(project)["notes"]) == ("get_balance", [])
+    told = project.run("agentlog", "fix").stderr
+    assert "Behind it, get_balance failed at step 1" in told
+    assert "Look at app.py:4" in told
+
+    project.write("app.py", source.replace("currentBalance", "current_balance"))
+    assert why(project)["notes"] == ["app.py was saved after this run, so the tool may be fixed."]
+
+
+def test_a_span_that_only_has_a_status_is_not_said_to_have_been_caught(project):
+    source = """
+        from opentelemetry import trace
+        start = trace.get_tracer("shop").start_as_current_span
+        with start("charge", attributes={"error.type": "declined"}) as span:
+            span.set_status(trace.StatusCode.ERROR)
+    """
+    project.launch(source)
+    verdict = why(project)
+    assert (verdict["symptom"]["error"], verdict["notes"]) == (
+        "charge ended with status Error, error.type declined",
+        [],
+    )

@@ -140,3 +140,13 @@ def test_failures_gives_the_line_of_a_pools_worker(project):
     (group,) = failures_in(project.recording)["groups"]
     assert group["at"] == why(project.recording)["symptom"]["at"]
     assert group["at"].endswith(" work")
+
+
+def test_a_forked_workers_failure_has_none_of_the_frames_that_it_inherited(project):
+    body = """    import concurrent.futures as futures, multiprocessing
+    with futures.ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+        for job in [pool.submit(work, item) for item in "12"]:
+            job.result()"""
+    project.launch(WORKERS + body, exits=1)
+    in_worker = next(step for step in project.recording.steps if step.fields.get("how") == "in a pool")
+    assert [frame.function for frame in in_worker.failure.error.frames] == ["work"]

@@ -80,6 +80,12 @@ def votes(*replies):
     return run
 
 
+def adds_a_correction(chat):
+    for added in ("", " Your answer was invalid. Try again."):
+        chat.messages = []
+        chat.ask("Is it spam?" + added, "Yes.")
+
+
 def rounds(kind, *asked, ends_with=None):
     def run(chat):
         for number, item in enumerate(asked):
@@ -96,6 +102,8 @@ CASES = {
     "a graph drops an item": (rounds("node", "pen", "ink", ends_with=LIMIT), rounds("node", "pen"), False),
     "a graph that ended well runs a node less": (rounds("node", "pen", "pen"), rounds("node", "pen"), False),
     "a vote is decided by fewer replies": (votes("no", "yes", "yes"), votes("no"), False),
+    "a sample in the middle is lost": (votes("a", "b", "a"), votes("a"), False),
+    "a correction is no longer added to the prompt": (adds_a_correction, votes("Yes."), True),
     "a question with one answer is asked once": (votes("no", "no", "no"), votes("no"), True),
     "a lookup is not repeated": (
         calls("get_rate", 1.08, 1.08, to="USD"),

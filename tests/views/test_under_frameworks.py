@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from agentlog.views.context.plan import render_context
 from agentlog.views.flow import flow
 from agentlog.views.why import why, why_text
-from tests.model_server import ModelServer, call
+from tests.model_server import Fail, ModelServer, call
 from tests.programs import Project
 from tests.views.investigating import session
 
@@ -19,11 +20,22 @@ EXPECTED = {
     "guardrail": ("undetermined", None, "the program's guardrail said no"),
     "no_deps": ("undetermined", "balance", "got None for ctx.deps"),
     "no_output_type": ("undetermined", None, "cannot tell"),
+    "logged_error_of_an_unwrapped_tool": ("tool", "balance", "KeyError: 'LEDGER_URL'"),
+    "parsed_in_a_tool_and_asked_again": ("undetermined", None, "the run went on"),
+    "setting_that_a_library_refuses": ("undetermined", None, "cannot tell"),
+    "reply_that_lacked_its_context": ("undetermined", None, "cannot tell"),
+    "error_gathered_as_a_result": ("harness", "m", "the image is too dark"),
+    "text_key_among_numbers": ("undetermined", None, "cannot tell"),
+    "workflow_that_times_out": ("undetermined", "draft", "had not returned"),
 }
 REPLIES = {
     "json": '{"title": "Solar now"}',
     "prose": "It is about 41",
     "more_prose": "Just 41, I think",
+    "number": "41",
+    "apology": "Sorry, I could not get it.",
+    "no_context": "I don't know based on the context.",
+    "refusal": Fail(400, "the image is too dark"),
     "balance": call("balance", account="A-1"),
 }
 
@@ -57,6 +69,29 @@ def test_one_item_of_a_batch_fails_and_the_others_are_cancelled(recorded, name):
     verdict = why(run)
     (named,) = (one for one in verdict["evidence"] if one["step"] == verdict["step"])
     assert 'replied "It is about 41"' in named["text"]
+
+
+def test_a_workflows_step_that_timed_out_is_cancelled_and_has_no_result(recorded):
+    (write,) = (step for step in session(recorded, "workflow_that_times_out").steps if step.name == "write")
+    assert (write.status, write.result) == ("cancelled", None)
+
+
+def test_the_context_shows_that_a_dicts_keys_are_no_texts(recorded):
+    assert '"kt":"int"' in render_context(session(recorded, "text_key_among_numbers"), 500)
+
+
+def test_the_context_has_the_end_of_a_traceback_and_the_far_line_of_a_table(project):
+    source = """
+        import agentlog
+        frames = "  File 'library.py', line 9, in run\\n" * 60
+        agentlog.tool("price")(lambda: f"Traceback (most recent call last):\\n{frames}KeyError: 'net'")()
+        rows = (f"2027-05-{day:02},{5210 if day == 17 else 50 + day}" for day in range(1, 31))
+        agentlog.tool("export")(lambda: "\\n".join(rows))()
+    """
+    project.launch(source)
+    context = render_context(project.recording, 300)
+    assert "KeyError: 'net'" in context
+    assert "line 17: 5210" in context
 
 
 @pytest.mark.parametrize("flags", [[], ["--agentlog"]])

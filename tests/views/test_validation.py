@@ -55,6 +55,10 @@ def acts(name, **args):
     return lambda script: script.tool(name, "ok", **args)
 
 
+def scans(script):
+    script.tool("scan", {"sku": "milk", "price": 2.5}, sku="milk")
+
+
 P = price()
 LACKS_A_KEY = fails("'name'", kind="KeyError", values={"cost": {"net": 17.25, "tax": 3.5}})
 ROWS = [{"net": 17.25}, {"net": 8.75}, {"net": 4.25}]
@@ -63,6 +67,7 @@ TABLE = {"keys": ["Region ", "Amount"]}
 CASES = {
     "nothing changed": ([P, says("hi")], [P, says("hi")], "SAFE", []),
     "a repeat is cached": ([P, P], [P], "SAFE", []),
+    "a repeat that may have acted is gone": ([scans, scans], [scans], "CAUTION", ["not_reached"]),
     "a log line is reworded": ([P, logs("old")], [P, logs("new")], "SAFE", []),
     "a failure is fixed": ([P, fails()], [P, price(item="ink")], "SAFE", []),
     "the value behind a failure is fixed": (

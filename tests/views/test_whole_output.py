@@ -4,6 +4,7 @@ After a change that is meant: scripts/test -n 0 tests/views/test_whole_output.py
 """
 
 # ruff: noqa: E501
+import os
 import re
 from pathlib import Path
 
@@ -43,6 +44,7 @@ def printed(tmp_path_factory):
         with ModelServer(call("lookup", customer="C-1002"), reply) as model:
             project.launch(PROGRAM.read_text(), exits=int(case != "healthy"), CASE=case, **model.environment)
         ids[case] = project.recording.session.info.id
+    os.utime(project.folder / "app.py", (0, 0))  # Each launch wrote it anew.
 
     def command(*words):
         return stable(project.agentlog(*(ids.get(word, word) for word in words)).stdout)

@@ -126,6 +126,8 @@ class Audit:
 
     def was_worked_around(self, finding: Finding) -> bool:
         is_stuck = finding.kind in ("loop", "no_progress", "request_too_long") and not finding.step.failure
+        if finding.step.failure and self._retries.may_have_been_retried(finding.step):
+            return True
         return not is_stuck and self._has_sound_successor(finding.step, self._case.steps)
 
     def was_answered_by_another(self, call: Step) -> bool:

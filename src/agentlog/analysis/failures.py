@@ -93,8 +93,9 @@ class Incident:
             (key, item) for key, item in span.fields.items() if key.endswith(("status_code", "error.type"))
         )
         status = "".join(f", {key} {item}" for key, item in codes)
+        kind = "Error" if f"error.type {error.type}" in status else error.type
         said = error.message and f": {error.message}"
-        return f"{clip(span.name, 100)} ended with status {error.type}{clip(status, 100)}{said}"
+        return f"{clip(span.name, 100)} ended with status {kind}{clip(status, 100)}{said}"
 
     @property
     def was_handled(self) -> bool:

@@ -25,6 +25,7 @@ from agentlog.values import Value, capture
 MAX_AGENTS_BACK = 32
 MAX_LEAVES = 100
 LEAST_QUOTED = 4
+_DECIMAL = re.compile(r"[1-9]\.[1-9]")
 _TELLING_FIRST = ("handoff", "result", "call", "next")
 
 
@@ -216,7 +217,8 @@ class _Marks:
     def holds(self, other: _Marks) -> bool:
         """As fields, items or quotations."""
         quoted = [_words(leaf) for leaf in other.leaves - self.leaves]
-        is_enough = not quoted or sum(len(text.strip()) for text in quoted) >= LEAST_QUOTED
+        is_a_decimal = any(_DECIMAL.fullmatch(str(leaf)) for leaf in other.leaves)
+        is_enough = not quoted or is_a_decimal or sum(len(text.strip()) for text in quoted) >= LEAST_QUOTED
         return is_enough and all(text in self.words for text in quoted)
 
 

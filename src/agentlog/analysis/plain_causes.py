@@ -232,7 +232,9 @@ class PlainCauses:
         said, crossed = self._error.message, self._incident.all_steps
         last = [*filter(self._may_feed_the_line, self._before[-1:])] if "'NoneType'" in said else []
         caught = [one for one in self._audit.standing if one.step.failure and one.step not in crossed]
-        held = (one for one in caught if one.step.tag == "llm" and rejections.holds_failure(self._error, one.step))
+        held = (
+            one for one in caught if one.step.tag == "llm" and rejections.holds_failure(self._error, one.step)
+        )
         found = (
             [one for one in caught if self._left_the_key_out(one.step)]
             or [*held]

@@ -14,6 +14,7 @@ from agentlog.analysis import exchanges
 from agentlog.analysis.groups import Jobs
 from agentlog.journal import results
 from agentlog.journal.recording import Recording, SessionLog, Step
+from agentlog.values import Value
 
 _NEWEST_MESSAGES = 4
 _MOST_MODEL_CALLS = 200
@@ -22,6 +23,11 @@ _OF_ONE_TRY = re.compile(
     r"(?i)(?:^|[._])(?:self|cls|attempts?|retry|retries|try|tries|resend|timeout|deadline|delay|backoff)(?:$|[._])"
 )
 _OF_AN_ATTEMPT = re.compile(r"(?i)attempt|retry|again|fallback|(?<![a-z])try")
+_A_HANDLE = re.compile(
+    r"(?i)client|conn(?:ection)?\b|session|engine|cursor|pool|lock|logger|context|\bctx|\bdb\b"
+)
+OF_A_CREDENTIAL = re.compile(r"(?i)key|token|secret|pass|pw|auth|cred(?!it)|cookie|session|signature")
+_KNOWN_BY_NAME = ("function", "method", "type")
 _ANY = object()
 _OF_ONE_SPAN = re.compile(r"status|error|exception|response|result|output|duration|thread|[._]id$|asked_by")
 
@@ -35,6 +41,13 @@ class Retries:
         """For each name that was asked about, when each call last began that went well."""
 
     def was_retried(self, step: Step) -> bool:
+        return not _hides_its_subject(step) and self._looks_retried(step)
+
+    def may_have_been_retried(self, step: Step) -> bool:
+        """A later call worked that looks the same, but what they were given could not be compared."""
+        return _hides_its_subject(step) and self._looks_retried(step)
+
+    def _looks_retried(self, step: Step) -> bool:
         if step.name not in self._last_success:
             most = _MOST_MODEL_CALLS if step.tag == "llm" else math.inf
             sound = _just_after_failures(self._jobs.by_name.get(step.name, []), most)
@@ -96,9 +109,26 @@ def _just_after_failures(calls: list[Step], most: float) -> Iterator[Step]:
             since = 0
 
 
+def _hides_its_subject(call: Step) -> bool:
+    """An argument was redacted or not kept. A client says nothing of it, nor a key beside other arguments."""
+    given = {name: value for name, value in call.args.items() if not _OF_ONE_TRY.search(name)}
+    given = {name: one for name, one in given.items() if not _A_HANDLE.search(f"{name} {one.d.get('t')}")}
+    hidden = [name for name, value in given.items() if _is_hidden(value)]
+    is_beside_others = len(hidden) < len(given) and all(map(OF_A_CREDENTIAL.search, hidden))
+    return bool(hidden) and call.tag == "tool" and not is_beside_others
+
+
+def _is_hidden(value: Value) -> bool:
+    if value.kept == "opaque":
+        return value.digest is None and value.data is None and value.d.get("t") not in _KNOWN_BY_NAME
+    return value.kept == "redacted" and str(value.d.get("v")).startswith("<redacted")
+
+
 def _call(step: Step) -> bytes:
     given: dict[str, object] = {
-        name: (value.d, value.data) for name, value in step.args.items() if not _OF_ONE_TRY.search(name)
+        name: (value.d, value.data, value.digest)
+        for name, value in step.args.items()
+        if not _OF_ONE_TRY.search(name)
     }
     if asked := exchanges.prompt(step, _NEWEST_MESSAGES):
         given[""] = exchanges.split(asked)

@@ -10,6 +10,7 @@ import msgspec
 
 from agentlog.analysis.failures import Incident, failure_identity, is_of_parsing
 from agentlog.analysis.recovery import is_expected, next_call_that_worked, was_asked_again
+from agentlog.analysis.retries import Retries
 from agentlog.analysis.step_tree import lineage
 from agentlog.analysis.tasks.task_list import Task, as_one_task
 from agentlog.journal import results
@@ -125,6 +126,10 @@ def was_worked_around(incident: Incident, recording: Recording) -> bool:
         alike = (one for one in reports if one.failure and failure_identity(one.failure.error) == identity)
         if all(was_asked_again(one, recording.steps) for one in alike):
             return True
-    return incident.was_handled and any(
-        is_expected(step) or next_call_that_worked(step, recording.steps) for step in incident.all_steps
+    steps, retries = incident.all_steps if incident.was_handled else [], Retries(recording.steps)
+    return any(
+        is_expected(step)
+        or next_call_that_worked(step, recording.steps)
+        or retries.may_have_been_retried(step)
+        for step in steps
     )

@@ -155,6 +155,8 @@ class _SessionTexts:
             yield from _citations(bytes(step.answer.body))
         if head := self._histories.head(step):
             yield from _texts({key: head.body[key] for key in ("metadata", "user") if key in head.body})
+            settings = head.prompt.settings.items()
+            yield from _texts({key: item for key, item in settings if type(item) in (str, list)})
         for error in errors_in(step.failure.error) if step.failure else ():
             yield f"{error.type}: {error.message}"
             yield from (f"{each.file}:{each.line} {each.function} {each.code}" for each in error.frames)

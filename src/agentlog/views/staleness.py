@@ -52,8 +52,10 @@ def changed_line(incident: Incident | None) -> str | None:
     return None if _has(lines, frame.code) else f"{clip_start(frame.file, 80)}:{frame.line}"
 
 
-def edited_since(incident: Incident, folder: str) -> str | None:
+def edited_since(incident: Incident | None, folder: str | None = None) -> str | None:
     """A module beside those of the failure's frames. A fix is often far from the line that failed."""
+    if incident is None or not (folder := folder or incident.step.session.info.cwd):
+        return None
     homes = dict.fromkeys(Path(folder, one.file).parent for one in incident.failure.error.frames if one.own)
     for path in (path for home in homes for path in sorted(home.glob("*.py"))):
         with suppress(OSError):

@@ -23,7 +23,7 @@ from agentlog.views.context.function_lines import function_line
 from agentlog.views.context.step_lines import reference
 from agentlog.views.detail import short_value, step_label
 from agentlog.views.listing import Row
-from agentlog.views.staleness import age, changed_line
+from agentlog.views.staleness import age, changed_line, edited_since
 from agentlog.views.value_story import how_known, origin_and_uses, what_it_did
 from agentlog.wire.content_blocks import wording
 
@@ -60,6 +60,8 @@ def why(recording: Recording, symptom: Symptom | None = None, *, about: str | No
         row["functions"] = [{key: line[key] for key in ("fn", "at", "by")} for line in lines]
     unlisted = len(trail.ranked) - MAX_ON_THE_WAY if trail else 0
     since, changed = age(recording), changed_line(case.incident)
+    blames_a_tool = found.cause and found.cause.step.tag == "tool"
+    edited = edited_since(case.incident) if blames_a_tool and not changed else None
     tasks = case.grouping.tasks if case.grouping else []
     failed = sum(task.passed is False for task in tasks)
     notes = (
@@ -75,6 +77,7 @@ def why(recording: Recording, symptom: Symptom | None = None, *, about: str | No
         ("The session is still running.", recording.session.alive and not recording.session.closed),
         (f"This was recorded {since}.", since),
         (f"The failing line, {changed}, has changed since.", changed),
+        (f"{edited} was saved after this run, so the tool may be fixed.", edited),
     )
     row["notes"] = [note for note, applies in notes if applies]
     return row
@@ -125,8 +128,11 @@ def _was_survived(case: Investigation) -> bool:
     session = case.recording.session
     if not (case.incident and case.incident.was_handled and session.closed) or bad_ending(session):
         return False
-    # An imported trace has no exit code, so only a sound span around the failure shows that it was caught.
-    return not session.info.imported or case.incident.crossed[0].parent is not None
+    # With no exit code, or no exception, only a sound span around the failure shows that it was caught.
+    return (
+        not (session.info.imported or case.incident.bare_status)
+        or case.incident.crossed[0].parent is not None
+    )
 
 
 def _was_stopped_later(case: Investigation) -> bool:

@@ -1,5 +1,6 @@
 """Each prompt names the reply that it is to get, after `say:`."""
 
+import argparse
 import asyncio
 import contextlib
 import json
@@ -9,8 +10,10 @@ import types
 import agents
 import openai
 import pydantic_ai
+import workflows
 from langchain_core.output_parsers import JsonOutputParser
 from langchain_openai import ChatOpenAI
+from workflows.events import StartEvent, StopEvent
 
 import agentlog
 
@@ -86,6 +89,85 @@ def no_deps():
 def no_output_type():
     out = types.SimpleNamespace(raw=ask("As JSON. say: json").content, pydantic=None)
     print(out.pydantic.title)
+
+
+def with_unwrapped_tool(balance):
+    """As a framework does that logs a tool's exception, and gives the model only its words."""
+    messages = [{"role": "user", "content": "say: balance"}]
+    said = openai.OpenAI().chat.completions.create(model="m", messages=messages).choices[0].message
+    try:
+        told = balance("A-1")
+    except Exception as error:
+        logging.exception("a tool failed")
+        told = str(error)
+    result = {"role": "tool", "tool_call_id": said.tool_calls[0].id, "content": f"{told} say: apology"}
+    int(
+        openai.OpenAI()
+        .chat.completions.create(model="m", messages=[*messages, said, result])
+        .choices[0]
+        .message.content
+    )
+
+
+@CASES.append
+def logged_error_of_an_unwrapped_tool():
+    def balance(account):
+        return {}["LEDGER_URL"] + account
+
+    with_unwrapped_tool(balance)
+
+
+@CASES.append
+def parsed_in_a_tool_and_asked_again():
+    parse = agentlog.tool("parse")(lambda text: json.loads(text))
+    first = ask("As JSON. say: prose").content
+    with contextlib.suppress(ValueError):
+        parse(first)
+    parse(ask("As JSON. say: prose", first, "Only JSON. say: json").content)
+
+
+@CASES.append
+def setting_that_a_library_refuses():
+    draft = ask("say: prose").content
+    argparse.ArgumentParser().add_argument(draft, required=True)
+
+
+@CASES.append
+def reply_that_lacked_its_context():
+    answer = ask("Context: \nHow long do refunds take? say: no_context").content
+    assert "14" in answer
+
+
+@CASES.append
+def error_gathered_as_a_result():
+    async def both():
+        create = openai.AsyncOpenAI(max_retries=0).chat.completions.create
+        asked = ([{"role": "user", "content": f"say: {reply}"}] for reply in ("refusal", "json"))
+        return await asyncio.gather(
+            *(create(model="m", messages=one) for one in asked), return_exceptions=True
+        )
+
+    for reply in asyncio.run(both()):
+        print(reply.choices)
+
+
+@CASES.append
+def text_key_among_numbers():
+    accounts, account = {41: "open"}, ask("say: number").content
+    print(accounts[account])
+
+
+@CASES.append
+def workflow_that_times_out():
+    class Slow(workflows.Workflow):
+        @workflows.step
+        async def write(self, event: StartEvent) -> StopEvent:
+            return StopEvent(await agentlog.tool("draft")(asyncio.sleep)(60))
+
+    async def main():
+        await Slow(timeout=0.5).run()
+
+    asyncio.run(main())
 
 
 for case in CASES:

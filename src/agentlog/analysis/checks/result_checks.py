@@ -105,7 +105,12 @@ def _outlines(calls: list[Step]) -> list[_Outline]:
 
 
 def _odd_items(step: Step, data: Any) -> Iterator[Finding]:
-    """In a list, or in the lists that a record holds."""
+    """In a list, in the lists that a record holds, or in the lines of a text such as CSV."""
+    if type(data) is str and len(lines := data.split("\n", MOST_ITEMS)[:MOST_ITEMS]) >= contrasts.LEAST:
+        for far in islice(
+            contrasts.far_numbers_in_texts(contrasts.Column(lines, range(MOST_ITEMS), "lines")), 1
+        ):
+            yield Finding(step, "odd_row", f"line {far.place + 1}: {far.text}", part=lines[far.place])
     for items in islice(data.values(), 24) if type(data) is dict else [data]:
         if type(items) is list and len(items) >= contrasts.LEAST:
             column = contrasts.Column(plain(items[:MOST_ITEMS]), range(MOST_ITEMS), "items")

@@ -15,6 +15,7 @@ from agentlog.analysis.comparison.volatile import Volatile, masked
 from agentlog.analysis.failures import failure_identity
 from agentlog.analysis.histories import Histories
 from agentlog.analysis.origins.sightings import is_number, leaves
+from agentlog.analysis.retries import OF_A_CREDENTIAL
 from agentlog.journal.recording import Step
 from agentlog.journal.records import CUT_OUTPUT
 from agentlog.values import Value, plain
@@ -38,7 +39,6 @@ _REQUEST_KEYS = (
 )  # fmt: skip
 _CUT_OUTPUT = re.compile(re.escape(CUT_OUTPUT).replace(re.escape("{}"), r"\d+"))
 _BY_NAME = marker("name")
-_OF_A_CREDENTIAL = re.compile(r"(?i)key|token|secret|pass|pw|auth|cred(?!it)|cookie|session|signature")
 _WORD_WITH_DIGIT = re.compile(r"(?<![\w.-])(?=[\w.-]*\d)[\w.-]+")
 
 
@@ -240,7 +240,7 @@ def _hides_data(step: Step, value: Value, name: str) -> bool:
     """Two accounts are redacted alike. A credential is too, but says who acts and not what is done."""
     found = leaves(value.data) if step.tag == "tool" and value.kept == "redacted" else ()
     keys = ([name, *(key for key in path if type(key) is str)] for path, leaf in found if leaf == _BY_NAME)
-    return any(not _OF_A_CREDENTIAL.search(path[-1]) for path in keys)
+    return any(not OF_A_CREDENTIAL.search(path[-1]) for path in keys)
 
 
 def _tags(data: Any) -> Iterator[str]:

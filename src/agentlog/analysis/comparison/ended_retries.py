@@ -7,11 +7,12 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
-from agentlog.analysis.actions import has_failed
+from agentlog.analysis.actions import Actions, data_of, has_failed, said_by_name
 from agentlog.analysis.checks.call_checks import met_an_outage
 from agentlog.analysis.comparison.alignment import Pair
 from agentlog.analysis.comparison.contents import CALLS, Contents
 from agentlog.analysis.comparison.unseen_effects import does_more_than_it_returns, has_an_effect
+from agentlog.analysis.recovery import A_CORRECTION
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.step_tree import enclosing
 from agentlog.journal.recording import Step
@@ -43,6 +44,7 @@ def idle_repeats(pairs: list[Pair]) -> set[Contents]:
     """The baseline's calls that the new run makes too, if less often, and without losing anything."""
     baseline = [pair.a for pair in pairs if pair.a]
     last = {(one.kind, one.input_key): one.outcome_key for one in baseline}
+    first = {(one.kind, one.input_key): one.outcome_key for one in reversed(baseline)}
     outcomes: dict[Hashable, set[int]] = defaultdict(set)
     for one in (pair.b for pair in pairs if pair.b):
         outcomes[one.kind, one.input_key].add(one.outcome_key)
@@ -51,12 +53,30 @@ def idle_repeats(pairs: list[Pair]) -> set[Contents]:
         step, got = one.step, outcomes.get((one.kind, one.input_key), ())
         if step.tag not in ("tool", "llm") or has_failed(step):
             return bool(got)
-        is_a_poll = bool(step.args or step.request) and last[one.kind, one.input_key] in got
+        # A program that went on after that answer was not waiting for it.
+        is_awaited = (end := last[one.kind, one.input_key]) != first[one.kind, one.input_key] and end in got
+        is_a_poll = bool(step.args or step.request) and is_awaited
         makes_one_more = has_an_effect(step.name) or _CREATES.search(step.name)
         is_an_action = step.tag == "tool" and (does_more_than_it_returns(step) or makes_one_more)
         return (one.outcome_key in got or is_a_poll) and not is_an_action
 
     return set(filter(is_idle, baseline))
+
+
+def repeats_that_may_act(pairs: list[Pair], actions: Actions) -> set[Contents]:
+    """Calls of a tool that seems no lookup, and always answered them alike. Each may have done something."""
+    same: dict[Hashable, list[Contents]] = defaultdict(list)
+    for one in (pair.a for pair in pairs if pair.a and pair.a.step.tag == "tool"):
+        same[one.kind, one.input_key].append(one)
+    steady = (calls for calls in same.values() if len({one.outcome_key for one in calls}) == 1)
+    acting = (calls for calls in steady if actions.took_effect(calls[0].step))
+    return {one for calls in acting if not _gave_a_bare_answer(calls[0].step) for one in calls}
+
+
+def _gave_a_bare_answer(call: Step) -> bool:
+    """A number or a text, as a price or a translation is, from a tool whose name does not say it writes."""
+    data = call.result and data_of(call.result)
+    return type(data) is not dict and said_by_name(call.name) != "writes"
 
 
 def idle_rounds(pairs: list[Pair], idle: set[Contents]) -> set[Contents]:
@@ -113,9 +133,13 @@ def _repeated_questions(
 
 def _conversations(run: list[Contents]) -> dict[str, list[Contents]]:
     found: dict[str, list[Contents]] = defaultdict(list)
+    last = ""
     for one in run:
-        if one.sent.question:
-            found[one.sent.question].append(one)
+        if question := one.sent.question:
+            # A program may ask again by adding to its prompt.
+            is_added_to = last and question.startswith(last) and A_CORRECTION.search(question[len(last) :])
+            last = last if is_added_to else question
+            found[last].append(one)
     return found
 
 

@@ -6,6 +6,7 @@ import re
 import traceback
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from itertools import takewhile
 from types import FrameType
 
 from agentlog import settings
@@ -187,7 +188,14 @@ def _positions(error: BaseException, *, with_callers: bool) -> list[Position]:
     positions = list(traceback.walk_tb(error.__traceback__))[::-1]
     if with_callers and positions and (caller := positions[-1][0].f_back):
         positions += traceback.walk_stack(caller)
+    positions = list(takewhile(lambda position: not _starts_a_worker(position[0]), positions))
     return [(frame, line or 0) for frame, line in assertions.without_runner(positions) if not is_ours(frame)]
+
+
+def _starts_a_worker(frame: FrameType) -> bool:
+    """A forked worker has its parent's frames beyond this one, with the values that they had at the fork."""
+    is_named_so = frame.f_code.co_qualname == "BaseProcess._bootstrap"
+    return is_named_so and frame.f_globals.get("__name__") == "multiprocessing.process"
 
 
 def _learn_secrets(error: BaseException, held: Iterable[Variables], chosen: list[Position]) -> None:

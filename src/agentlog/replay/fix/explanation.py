@@ -2,9 +2,18 @@
 
 from __future__ import annotations
 
-from agentlog.analysis.failures import FrameValues, Incident, error_text, errors_in, leading_frame
+from agentlog.analysis.failures import (
+    FrameValues,
+    Incident,
+    core_error,
+    error_text,
+    errors_in,
+    gist,
+    leading_frame,
+)
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.symptoms import Symptom
+from agentlog.analysis.verdict import verdict_on
 from agentlog.journal.recording import Recording
 from agentlog.journal.records import Error
 from agentlog.views.context.step_lines import reference
@@ -19,14 +28,14 @@ _ROOM = 160
 
 def evidence(error: Error, recording: Recording | None, incident: Incident | None) -> list[str]:
     lines, values = [], FrameValues(error)
-    for each in errors_in(error)[:MAX_ERRORS]:
-        lines.append(("" if each is error else "From ") + error_text(each))
+    for position, each in enumerate(errors_in(core_error(error))[:MAX_ERRORS]):
+        lines.append(("From " if position else "") + error_text(each))
         if frame := leading_frame(each):
             lines.append(f"  at {frame.file}:{frame.line} in {frame.function}: {frame.code}")
             named = list(values.on_line(frame).items())[:MAX_VALUES]
             lines += [f"  {name} = {short_value(value, _ROOM)}" for name, value in named]
     if recording and incident:
-        origins = Investigation(recording, Symptom("exception", incident=incident)).trail.origins
+        origins = _case(recording, incident).trail.origins
         for origin in ([one for one in origins if one.is_central] or origins)[:MAX_ORIGINS]:
             step = origin.step
             label = step_label(reference(step, recording.session))
@@ -36,7 +45,28 @@ def evidence(error: Error, recording: Recording | None, incident: Incident | Non
     return lines
 
 
-def where_to_look(error: Error, recording: Recording | None) -> str:
+def where_to_look(error: Error, recording: Recording | None, incident: Incident | None) -> list[str]:
+    """At the tool that `why` names, if that raised an exception of its own."""
+    cause = verdict_on(_case(recording, incident)).cause if recording and incident else None
+    behind = cause.step.failure if cause and cause.step.tag == "tool" else None
+    if (
+        recording
+        and cause
+        and behind
+        and behind.error.frames
+        and gist(behind.error) not in map(gist, errors_in(error))
+    ):
+        step = step_label(reference(cause.step, recording.session))
+        told = [f"Behind it, {cause.step.name} failed at step {step}:", *evidence(behind.error, None, None)]
+        return [*told, _place_to_look(behind.error, recording)]
+    return [_place_to_look(error, recording)]
+
+
+def _case(recording: Recording, incident: Incident) -> Investigation:
+    return Investigation(recording, Symptom("exception", incident=incident))
+
+
+def _place_to_look(error: Error, recording: Recording | None) -> str:
     frames = (frame for each in reversed(errors_in(error)) for frame in each.frames if frame.own)
     place = next((f"{frame.file}:{frame.line}" for frame in frames), "the traceback")
     if recording is None:

@@ -128,7 +128,7 @@ def fix_error(
     except Declined as reason:
         fix.lines += [
             f"No patch: {str(reason).removesuffix('.')}.",
-            explanation.where_to_look(error, recording),
+            *explanation.where_to_look(error, recording, incident),
         ]
         return fix
     fix.code, root = unified_diff(changes), crashes[0].project.root

@@ -9,7 +9,7 @@ from agentlog.analysis.actions import has_failed
 from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.audit import Audit
 from agentlog.analysis.comparison.contents import CALLS, Contents, lacks_requests
-from agentlog.analysis.comparison.ended_retries import idle_repeats, idle_rounds
+from agentlog.analysis.comparison.ended_retries import idle_repeats, idle_rounds, repeats_that_may_act
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.symptoms import was_worked_around
 from agentlog.analysis.tasks.task_changes import Change, deciding
@@ -120,7 +120,10 @@ def _lost(runs: RunPair) -> Iterator[Objection]:
     idle = idle_repeats(runs.pairs)
     if any(is_a_limit(one.root_error) for one in runs.fixed):
         idle |= idle_rounds(runs.pairs, idle)
+    doubtful = set() if runs.fixed else idle & repeats_that_may_act(runs.pairs, runs.cases[0].actions)
     for one in (pair.a for pair in runs.pairs if pair.a and not pair.b):
+        if one in doubtful and one.step not in runs.retries:
+            yield about(one, "CAUTION", "not_reached", f"is now called fewer times{with_input(one)}")
         if one.step.tag == "error" or one in idle or one.step in runs.retries:
             continue
         text = f"of the baseline is no longer reached{with_input(one)}"
