@@ -255,6 +255,34 @@ def test_a_tool_span_without_values_gets_them_from_the_conversation(project, mod
     ] == [("ok", "C-1", "customer C-1", 1), ("ok", "C-2", "customer C-2", 1), ("ok", "C-3", None, 6)]
 
 
+def test_a_tool_span_gets_its_result_though_the_span_of_its_turn_has_ended(project, model):
+    model.script(call("lookup", id="C-1"), "Done.")
+    project.launch(
+        """
+        import openai
+        from opentelemetry import trace
+
+        span, history = trace.get_tracer("kit").start_as_current_span, [{"role": "user", "content": "Hi"}]
+        def ask():
+            with span("chat"):
+                return openai.OpenAI().chat.completions.create(model="m", messages=history).choices[0].message
+
+        with span("clerk"):
+            with span("turn", attributes={"turn": 1}):
+                said = ask()
+                asked = said.tool_calls[0].id
+                facts = {"operation.name": "execute_tool", "tool.name": "lookup", "tool.call.id": asked}
+                with span("execute_tool lookup", attributes={f"gen_ai.{key}": facts[key] for key in facts}):
+                    history += [said, {"role": "tool", "tool_call_id": asked, "content": "gold"}]
+            with span("turn", attributes={"turn": 2}):
+                ask()
+        """,
+        **model.environment,
+    )
+    assert [step.result and step.result.data for step in project.steps if step.tag == "tool"] == ["gold"]
+    assert project.agentlog("flow").stdout.startswith("clerk\n")
+
+
 def test_a_tool_span_around_or_inside_a_wrapped_tool_is_one_step(project):
     project.launch(
         """

@@ -104,6 +104,7 @@ REPORTS = [
         (REPORTS, lambda results: "Sum up:\n" + "\n".join(map(str, results))),
         (REPORTS, lambda results: f"Sum up: {json.dumps(results)}"),
         ([1, 0, 1, 1], list),
+        (["7.5", "8.25", "6.75", "9.5"], lambda results: f"Scores: {list(map(float, results))}"),
         (["APPROVE", "APPROVE", "REJECT", "APPROVE"], lambda results: "Votes: " + " ".join(results)),
         (FINDINGS, lambda results: "Merge: " + " ".join(one["summary"] for one in results)),
         (list(map(json.dumps, FINDINGS)), lambda _: "Merge: " + " ".join(one["summary"] for one in FINDINGS)),
@@ -195,3 +196,11 @@ def test_an_agent_stands_once_in_the_first_line_though_another_ran_between(proje
     project.launch(source)
 
     assert project.agentlog("flow").stdout.splitlines()[0] == "sky → soil + barn → planner"
+
+
+def test_a_failure_after_an_agent_follows_it_and_not_the_agent_that_it_used_as_a_tool():
+    chat, kind = Chat(), {"framework": "openai-agents", "kind": "agent"}
+    manager = chat.step("span", "manager", fields=kind)
+    chat.step("span", "researcher", fields=kind).parent = manager
+    chat.fail(error(), "uncaught")
+    assert flow_text(flow(chat.recording)).startswith("manager → error outside any agent")

@@ -80,3 +80,12 @@ def test_another_tools_result_and_a_text_that_costs_little_stay(second, text):
     run.tool(second, text, page=2)
 
     assert render_context(run.recording, 4000).count(text) == 2
+
+
+def test_a_call_whose_line_would_repeat_an_earlier_one_only_names_it():
+    chat = Chat()
+    for reply in ("Sunny, with a light wind.", "Rainy, with a strong wind.", "Sunny, with a light wind."):
+        chat.messages = []
+        chat.ask("How is the weather in Oslo today?", reply)
+    lines = lines_of(render_context(chat.recording, 4_000), "llm")
+    assert [line.get("same_as") for line in lines] == [None, None, 1]

@@ -106,7 +106,7 @@ def talk():
     reply = {"content": "Sunny.", "reasoning_content": "Clouds are unlikely."}
     reply["annotations"] = [{"type": "url_citation", "url_citation": {"title": "Coastal almanac"}}]
     chat.ask(None, "Sunny.", tools=tools).answer.body = json.dumps({"choices": [{"message": reply}]}).encode()
-    chat.ask("Thanks.", "Welcome.", metadata={"ticket": "T-5531"})
+    chat.ask("Thanks.", "Welcome.", metadata={"ticket": "T-5531"}, stop=["HALT"])
     chat.tool("shell", 'got {"city": "Malm\\u00f6"}')
     chat.fail(error(cause=error("OSError", "disk full", code="flush(queue)"), others={"spare": "Kiruna"}))
     return chat.recording
@@ -125,6 +125,7 @@ def talk():
         ("Sunny", [3]),
         ("almanac", [3]),
         ("T-5531", [4]),
+        ("HALT", [4]),
         ("OSError: disk full", [6]),
         ("flush(queue)", [6]),
         ("Kiruna", [6]),

@@ -24,7 +24,7 @@ EXPECTED = {
     "parsed_in_a_tool_and_asked_again": ("undetermined", None, "the run went on"),
     "setting_that_a_library_refuses": ("undetermined", None, "cannot tell"),
     "reply_that_lacked_its_context": ("undetermined", None, "cannot tell"),
-    "error_gathered_as_a_result": ("harness", "m", "the image is too dark"),
+    "error_in_the_place_of_a_reply": ("harness", "m", "the image is too dark"),
     "text_key_among_numbers": ("undetermined", None, "cannot tell"),
     "workflow_that_times_out": ("undetermined", "draft", "had not returned"),
 }
@@ -32,7 +32,7 @@ REPLIES = {
     "json": '{"title": "Solar now"}',
     "prose": "It is about 41",
     "more_prose": "Just 41, I think",
-    "number": "41",
+    "state": call("state", account="4107"),
     "apology": "Sorry, I could not get it.",
     "no_context": "I don't know based on the context.",
     "refusal": Fail(400, "the image is too dark"),

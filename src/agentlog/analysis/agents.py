@@ -41,6 +41,10 @@ class Agent:
         return self.failed_at.failure if self.failed_at else None
 
     @property
+    def kind(self) -> object:
+        return self.step.fields.get("kind") if self.step else None
+
+    @property
     def handed_by(self) -> object:
         return self.step.fields.get("handed_by") if self.step else None
 
@@ -108,9 +112,7 @@ def _is_agent(step: Step, owner: Agent | None, calls_a_model: bool) -> bool:
     fields = step.fields
     if "framework" in fields and "kind" in fields:
         # The nodes of a ready-made agent are its plumbing.
-        is_plumbing = (
-            fields["kind"] == "node" and owner and owner.step and owner.step.fields.get("kind") == "agent"
-        )
+        is_plumbing = fields["kind"] == "node" and owner and owner.kind == "agent"
         return fields["kind"] in _KINDS and not is_plumbing
     is_telling = calls_a_model or step.status != "ok"
     return bool(step.args or step.result) or (step.is_a_traced_function and is_telling)

@@ -50,11 +50,15 @@ class Handovers:
         self.incoming = _Edges(self.agents, _prompts(self.agents, case.recording.steps)).incoming
         self.failed = _ended_by(case.incident, self.agents) if case.incident else None
         """The agent in which the symptom was raised."""
+        self._failed_outside = case.incident is not None and self.failed is None
 
     def path(self) -> list[Agent]:
         """From the first agent to the one that failed, never finished, or else came last."""
         unfinished = [agent for agent in self.agents if agent.status == "incomplete"]
         path = [self.failed] if self.failed else unfinished[-1:] or self.agents[-1:]
+        # An agent that was used as a tool answered its caller, and the program failed after that one.
+        while self._failed_outside and path and (owner := path[0].owner) and owner.kind == "agent":
+            path = [owner]
         while path and (edges := self.incoming[path[-1]]):
             path.append(
                 min(edges, key=lambda edge: (_TELLING_FIRST.index(edge.kind), -edge.source.started)).source

@@ -11,6 +11,7 @@ from typing import Literal
 from agentlog.analysis.actions import has_failed
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
 from agentlog.analysis.checks import call_checks, rejections
+from agentlog.analysis.exchanges import is_an_apology
 from agentlog.analysis.failures import Incident, errors_in, gist
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.interruptions import is_of_a_pool
@@ -149,7 +150,8 @@ def _fault_alone(case: Investigation, audit: Audit) -> Finding | None:
         asker = case.origins.asker(one.step)
         if asker and asker in talks and one.kind in ("odd_error", "odd_failure"):
             answer = talks.after(asker)
-            is_last = answer and not talks.reply(answer).tool_calls and not talks.after(answer)
+            is_in_words = answer and (not talks.reply(answer).tool_calls or is_an_apology(answer))
+            is_last = answer and is_in_words and not talks.after(answer)
             return bool(is_last) and not call_checks.was_given_code(one.step)
         if one.kind == "loop":  # A model that polls may stop once the result has changed.
             first, last = (

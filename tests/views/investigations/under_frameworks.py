@@ -138,23 +138,30 @@ def reply_that_lacked_its_context():
     assert "14" in answer
 
 
-@CASES.append
-def error_gathered_as_a_result():
-    async def both():
-        create = openai.AsyncOpenAI(max_retries=0).chat.completions.create
-        asked = ([{"role": "user", "content": f"say: {reply}"}] for reply in ("refusal", "json"))
-        return await asyncio.gather(
-            *(create(model="m", messages=one) for one in asked), return_exceptions=True
-        )
+def outcome_of(question):
+    """As a library's batch does, which puts an error of its own in the place of a reply."""
+    try:
+        return ask(question)
+    except openai.APIError as error:
+        return RuntimeError(f"m: {error}")
 
-    for reply in asyncio.run(both()):
-        print(reply.choices)
+
+@CASES.append
+def error_in_the_place_of_a_reply():
+    for reply in list(map(outcome_of, ["say: refusal", "say: json"])):
+        print(reply.content)
 
 
 @CASES.append
 def text_key_among_numbers():
-    accounts, account = {41: "open"}, ask("say: number").content
-    print(accounts[account])
+    accounts = {4107: "open"}
+    agent = pydantic_ai.Agent("openai-chat:m")
+
+    @agent.tool_plain
+    def state(account: str):
+        return accounts[account]
+
+    agent.run_sync("say: state")
 
 
 @CASES.append

@@ -18,6 +18,7 @@ _TAIL = 16
 _STEPS = tuple(f'{{"tag":"{tag}"' for tag in ("error", "tool", "llm", "span", "log", "vars"))
 _INPUTS = ("locals", "callers", "args", "given", "in", "earlier")
 _OUTPUTS = ("result", "gave", "out")
+_OF_ANY_CALL = ("tag", "step", "session", "model")
 _ROLE = re.compile(r"(?:(?:system|user|assistant|tool): )?")
 _AT_LEAST_A_TOKEN = re.compile(r"[A-Za-z]+|\d{1,3}|[^\x00-\x7f]{1,4}")
 
@@ -32,9 +33,16 @@ class _Printed:
     def __init__(self) -> None:
         self._first: dict[str, tuple[str, Line]] = {}
         """By the start of a text."""
+        self._steps: dict[str, int] = {}
+        """By all that a line says but its number."""
 
     def shortened(self, text: str) -> str:
         line = msgspec.json.decode(text)
+        is_whole = line["tag"] == "llm" and "in" in line and "…" not in text
+        if is_whole and len(text) > LEAST_SHARED:
+            first = self._steps.setdefault(compact(line | {"step": None}), line["step"])
+            if first != line["step"]:
+                return compact({key: line[key] for key in _OF_ANY_CALL if key in line} | {"same_as": first})
         new = {key: self._within(line[key], line, key) for key in (*_INPUTS, *_OUTPUTS) if key in line}
         return text if new.items() <= line.items() else compact(line | new)
 
