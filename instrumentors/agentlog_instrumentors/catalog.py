@@ -132,6 +132,8 @@ INTEGRATIONS: dict[str, Integration] = {
                 for method in ("create_task", "call_exception_handler", "close")
             },
             "click.exceptions": {"Exit.__init__": "hosts.command_lines:make_exit"},
+            "click.core": {"Parameter.type_cast_value": "hosts.command_lines:cast_value"},
+            "getpass": {"getpass": "hosts.command_lines:hidden_input"},
             "gevent.hub": {"Hub.handle_error": "hosts.greenlets:handle_error"},
             "logging": {"Logger.callHandlers": "hosts.log_records:call_handlers"},
             "loguru._handler": {"Handler.emit": "hosts.log_libraries:loguru_emit"},

@@ -255,31 +255,18 @@ def test_a_tool_span_without_values_gets_them_from_the_conversation(project, mod
     ] == [("ok", "C-1", "customer C-1", 1), ("ok", "C-2", "customer C-2", 1), ("ok", "C-3", None, 6)]
 
 
-def test_a_tool_span_gets_its_result_though_the_span_of_its_turn_has_ended(project, model):
-    model.script(call("lookup", id="C-1"), "Done.")
+def test_a_frameworks_span_for_a_model_call_is_no_agent(project, model):
     project.launch(
         """
         import openai
         from opentelemetry import trace
 
-        span, history = trace.get_tracer("kit").start_as_current_span, [{"role": "user", "content": "Hi"}]
-        def ask():
-            with span("chat"):
-                return openai.OpenAI().chat.completions.create(model="m", messages=history).choices[0].message
-
-        with span("clerk"):
-            with span("turn", attributes={"turn": 1}):
-                said = ask()
-                asked = said.tool_calls[0].id
-                facts = {"operation.name": "execute_tool", "tool.name": "lookup", "tool.call.id": asked}
-                with span("execute_tool lookup", attributes={f"gen_ai.{key}": facts[key] for key in facts}):
-                    history += [said, {"role": "tool", "tool_call_id": asked, "content": "gold"}]
-            with span("turn", attributes={"turn": 2}):
-                ask()
+        span = trace.get_tracer("kit").start_as_current_span
+        with span("clerk"), span("turn", attributes={"turn": 1}), span("chat"):
+            openai.OpenAI().chat.completions.create(model="m", messages=[{"role": "user", "content": "Hi"}])
         """,
         **model.environment,
     )
-    assert [step.result and step.result.data for step in project.steps if step.tag == "tool"] == ["gold"]
     assert project.agentlog("flow").stdout.startswith("clerk\n")
 
 

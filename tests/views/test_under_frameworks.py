@@ -1,6 +1,7 @@
 """`why` where a framework, a guardrail or a second try stands between the cause and the failure."""
 
 import re
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -14,9 +15,10 @@ from tests.views.investigating import session
 
 # The fault, the step's name, and words of the reason.
 EXPECTED = {
-    "asked_again": ("undetermined", None, "no recorded step went wrong"),
+    "asked_again": ("undetermined", None, "the run went on"),
     "asked_again_in_vain": ("model", "m", "could not use"),
     "asked_something_else": ("model", "m", "could not use"),
+    "sample_that_is_dropped": ("model", "m", "str in 1 of 3 replies"),
     "guardrail": ("undetermined", None, "the program's guardrail said no"),
     "no_deps": ("undetermined", "balance", "got None for ctx.deps"),
     "no_output_type": ("undetermined", None, "cannot tell"),
@@ -38,10 +40,12 @@ REPLIES = {
     "refusal": Fail(400, "the image is too dark"),
     "balance": call("balance", account="A-1"),
 }
+IN_TURN = cycle(["json", "prose", "json"])
 
 
 def as_told(request):
-    return REPLIES[re.findall(r"say: (\w+)", request.body.decode())[-1]]
+    name = re.findall(r"say: (\w+)", request.body.decode())[-1]
+    return REPLIES[next(IN_TURN) if name == "in_turn" else name]
 
 
 @pytest.fixture(scope="module")
@@ -69,6 +73,16 @@ def test_one_item_of_a_batch_fails_and_the_others_are_cancelled(recorded, name):
     verdict = why(run)
     (named,) = (one for one in verdict["evidence"] if one["step"] == verdict["step"])
     assert 'replied "It is about 41"' in named["text"]
+
+
+def test_each_failed_item_of_a_batch_keeps_its_own_error(recorded):
+    items = flow(session(recorded, "batch_with_two_failures"))["agents"][1:]
+    assert [one["error"] and one["error"]["err_msg"][-3:] for one in items] == [None, "'x'", "'y'"]
+
+
+def test_a_tool_that_logs_an_error_and_goes_on_has_not_failed(recorded):
+    steps = session(recorded, "logged_error_that_an_unwrapped_tool_got_over").steps
+    assert [step.status for step in steps if step.tag == "tool"] == ["ok"]
 
 
 def test_a_workflows_step_that_timed_out_is_cancelled_and_has_no_result(recorded):

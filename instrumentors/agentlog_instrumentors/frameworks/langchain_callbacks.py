@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import sys
 from collections.abc import Callable
-from concurrent.futures import CancelledError
 from contextvars import ContextVar
 from typing import Any
 from uuid import UUID
@@ -16,6 +15,7 @@ from agentlog.capture import steps, switch
 from agentlog.faults import contained
 from agentlog_instrumentors.frameworks import graph_threads, langchain_functions, langchain_messages
 from agentlog_instrumentors.frameworks.framework_integration import FrameworkIntegration
+from agentlog_instrumentors.frameworks.langchain_batches import Links
 from agentlog_instrumentors.frameworks.langchain_messages import simplified
 from agentlog_instrumentors.frameworks.model_runs import ModelRun
 from agentlog_instrumentors.frameworks.runs import Run
@@ -24,29 +24,19 @@ FRAMEWORK = "langchain"
 
 # Shared by every handler, so that a run is recorded by the first that hears of it.
 _runs: dict[UUID, Run] = {}
+_links: dict[UUID, Links] = {}
+"""For a run that is a link of a sequence."""
 _tool: ContextVar[Run | None] = ContextVar("agentlog_langchain_tool", default=None)
 
 
 class _Chain(Run):
-    name: str | None = None
     task: object = None
     """Names the task of a graph that this run is, or is part of."""
     turn: graph_threads.OpenTurn | None = None
-    own_error: int | None = None
-    """The id of the last exception that came out of one of its links."""
-    batch_errors: frozenset[int] = frozenset()
-    """The same, for the chains of its name that ran beside it."""
 
-    def link_failed(self, error: BaseException) -> None:
-        self.own_error = id(error)
-        for other in list(_runs.values()) if self.step else ():
-            if isinstance(other, _Chain) and other.name == self.name and other.parent is self.parent:
-                other.batch_errors |= {id(error)}
-
-    def ended_by(self, error: BaseException) -> BaseException:
-        """When one item of a batch fails, LangChain tells each of the others that it did too."""
-        is_anothers = id(error) in self.batch_errors and id(error) != self.own_error
-        return CancelledError() if is_anothers else error
+    @functools.cached_property
+    def links(self) -> Links:
+        return Links()
 
 
 def _starts(open_run: Callable[..., Run]) -> Any:
@@ -59,6 +49,9 @@ def _starts(open_run: Callable[..., Run]) -> Any:
                 details["name"] = details.get("name") or (serialized or {}).get("name")
                 parent = _runs.get(details.get("parent_run_id"))  # type: ignore[arg-type]
                 _runs[run_id] = open_run(self, parent, given, details)
+                is_a_link = any(str(tag).startswith("seq:step:") for tag in details.get("tags") or ())
+                if is_a_link and isinstance(parent, _Chain) and parent.step:
+                    _links[run_id] = parent.links
 
     return on_start
 
@@ -66,11 +59,11 @@ def _starts(open_run: Callable[..., Run]) -> Any:
 def _ends(close_run: Callable[..., None]) -> Any:
     @functools.wraps(close_run)
     def on_end(self: AgentlogCallbackHandler, outcome: Any, *, run_id: UUID, **details: Any) -> None:
+        if (links := _links.pop(run_id, None)) and isinstance(outcome, Exception):
+            links.failed(outcome)
         if (run := _runs.pop(run_id, None)) is not None:
             with contained("recording the end of a LangChain run"):
                 close_run(self, run, outcome, details)
-                if isinstance(outcome, Exception) and isinstance(run.parent, _Chain):
-                    run.parent.link_failed(outcome)
 
     return on_end
 
@@ -86,7 +79,6 @@ class AgentlogCallbackHandler(BaseCallbackHandler):
     @_starts
     def on_chain_start(self, parent: Run | None, inputs: Any, details: dict[str, Any]) -> Run:
         run = _Chain(parent)
-        run.name = details["name"]
         run.task = (details.get("metadata") or {}).get("langgraph_checkpoint_ns")
         kind = _kind_of_chain(parent, run, details)
         if kind:
@@ -165,7 +157,7 @@ class AgentlogCallbackHandler(BaseCallbackHandler):
 
     @_ends
     def on_chain_error(self, run: Run, error: BaseException, details: dict[str, Any]) -> None:
-        error = run.ended_by(error) if isinstance(run, _Chain) else error
+        error = run.links.ending(error) if isinstance(run, _Chain) else error
         run.finish(error=error, args=_streamed_input(run, details))
 
     on_tool_error = on_retriever_error = on_chain_error

@@ -31,7 +31,7 @@ _CALLERS = (
 
 class Run:
     def __init__(self, parent: Run | None) -> None:
-        self.parent, self.context = parent, _place(parent)
+        self.context = _place(parent)
         self.step: OwnStep | None = None
         self.result: object = calls.NO_RESULT
         """The real result, where it was seen before the framework reworded it."""

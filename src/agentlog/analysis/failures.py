@@ -212,7 +212,7 @@ def operands(frame: Frame, values: FrameValues) -> dict[str, Value]:
     return dict(islice(values.on_line(frame).items(), max(0, len(frame.values) - frame.beside)))
 
 
-def none_met(error: Error, spelling: re.Pattern[str]) -> str | None:
+def none_on_the_line(error: Error, spelling: re.Pattern[str]) -> str | None:
     """The expression of that spelling which was None on the line, if the error is about a None."""
     frame = leading_frame(error) if "NoneType" in error.message else None
     unset = (name for name, value in frame.values.items() if value.d.get("t") == "NoneType") if frame else ()

@@ -10,6 +10,7 @@ from itertools import filterfalse
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import gave_nothing, said_by_name
 from agentlog.analysis.checks.call_checks import is_too_long, met_an_outage
+from agentlog.analysis.second_tries import accepted_another_reply
 from agentlog.journal.recording import Step
 
 _NOT_FOUND = re.compile(r"LookupError|KeyError|NotFound|DoesNotExist|Miss$")
@@ -20,10 +21,8 @@ _DECLINED = re.compile(
 _A_STAND_IN = re.compile(r"(?i)primary|secondary|backup|fallback|mirror|replica")
 _OF_MANY_PROVIDERS = re.compile(r"(?:geocode|translate|transcribe|ocr|tts|embed|rerank|scrape|weather)_")
 _A_WAY = re.compile(r"_(?:by|from|via|with|using)_.+")
-A_CORRECTION = re.compile(r"(?i)\bonly\b.{0,20}JSON|JSON only|valid JSON|invalid|not valid|error|try again")
 _WORKED = ("tool", "ok")
 _NEXT_FEW = 5
-_MOST_TRIES = 4
 _SAME_START = 40
 
 
@@ -41,19 +40,6 @@ def next_call_that_worked(
     if _was_an_action_cut_off(failed):
         others = (step for step in others if _subject(step) == _subject(failed))
     return next(filterfalse(is_wrong, others), None)
-
-
-def was_asked_again(report: Step, steps: list[Step]) -> bool:
-    """The step refused a reply, and the program got another for the same or a mended prompt."""
-    at = bisect_right(steps, report.started, key=lambda step: step.started)
-    sides = steps[max(0, at - _NEXT_FEW) : at][::-1], steps[at : at + _NEXT_FEW]
-    calls = ((one for one in side if one.tag in ("tool", "llm") and one is not report) for side in sides)
-    first, again = (next(side, None) for side in calls)
-    if not (first and again and first.tag == again.tag == "llm" and again.status == "ok"):
-        return False
-    said, asked, added = exchanges.reply_text(first), exchanges.new_input(first), exchanges.new_input(again)
-    is_mended = any(map(A_CORRECTION.search, added)) and exchanges.was_shown(again, "".join(asked[-1:]))
-    return bool(asked) and (asked == added or is_mended) and exchanges.reply_text(again) not in ("", said)
 
 
 def is_expected(call: Step) -> bool:
@@ -84,9 +70,8 @@ def _answered_elsewhere(failed: Step, steps: list[Step]) -> Iterator[Step]:
     for step in [one for one in later if one.tag == failed.tag and one.status != "error"][:1]:
         if step.status == "ok" and (_is_a_fallback if step.tag == "llm" else _stands_in)(step, failed):
             yield step
-    if failed.tag == "tool" and was_asked_again(failed, steps):
-        again = (one for one in steps[start : start + _NEXT_FEW * _MOST_TRIES] if one.name == failed.name)
-        yield from (one for one in again if one.status == "ok" and one.parent is failed.parent)
+    if failed.tag == "tool" and not met_an_outage(failed):
+        yield from accepted_another_reply(failed, steps)
 
 
 def _is_a_fallback(call: Step, failed: Step) -> bool:

@@ -27,7 +27,6 @@ _A_HANDLE = re.compile(
     r"(?i)client|conn(?:ection)?\b|session|engine|cursor|pool|lock|logger|context|\bctx|\bdb\b"
 )
 OF_A_CREDENTIAL = re.compile(r"(?i)key|token|secret|pass|pw|auth|cred(?!it)|cookie|session|signature")
-_KNOWN_BY_NAME = ("function", "method", "type")
 _ANY = object()
 _OF_ONE_SPAN = re.compile(r"status|error|exception|response|result|output|duration|thread|[._]id$|asked_by")
 
@@ -119,8 +118,9 @@ def _hides_its_subject(call: Step) -> bool:
 
 
 def _is_hidden(value: Value) -> bool:
+    """A file or a function is known by its name."""
     if value.kept == "opaque":
-        return value.digest is None and value.data is None and value.d.get("t") not in _KNOWN_BY_NAME
+        return value.digest is None and value.data is None and type(value.d.get("v")) is not str
     return value.kept == "redacted" and str(value.d.get("v")).startswith("<redacted")
 
 

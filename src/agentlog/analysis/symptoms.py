@@ -9,8 +9,9 @@ from typing import Literal
 import msgspec
 
 from agentlog.analysis.failures import Incident, failure_identity, is_of_parsing
-from agentlog.analysis.recovery import is_expected, next_call_that_worked, was_asked_again
+from agentlog.analysis.recovery import is_expected, next_call_that_worked
 from agentlog.analysis.retries import Retries
+from agentlog.analysis.second_tries import got_json_at_last
 from agentlog.analysis.step_tree import lineage
 from agentlog.analysis.tasks.task_list import Task, as_one_task
 from agentlog.journal import results
@@ -124,7 +125,7 @@ def was_worked_around(incident: Incident, recording: Recording) -> bool:
     if incident.how == "logged" and is_of_parsing(error := incident.failure.error):
         identity, reports = failure_identity(error), (one for one in recording.steps if one.tag == "error")
         alike = (one for one in reports if one.failure and failure_identity(one.failure.error) == identity)
-        if all(was_asked_again(one, recording.steps) for one in alike):
+        if all(got_json_at_last(one, recording.steps) for one in alike):
             return True
     steps, retries = incident.all_steps if incident.was_handled else [], Retries(recording.steps)
     return any(

@@ -11,6 +11,7 @@ from typing import Literal
 from agentlog.analysis.actions import has_failed
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
 from agentlog.analysis.checks import call_checks, rejections
+from agentlog.analysis.doubts import with_doubt
 from agentlog.analysis.exchanges import is_an_apology
 from agentlog.analysis.failures import Incident, errors_in, gist
 from agentlog.analysis.findings import Finding, first_of_each
@@ -21,13 +22,15 @@ from agentlog.analysis.leads.weighing import MOST_LEADS, Lead, clear_cause, lead
 from agentlog.analysis.origins.source_flow import last_name
 from agentlog.analysis.plain_causes import PlainCauses
 from agentlog.analysis.recovery import is_expected
-from agentlog.analysis.wrapping import is_a_guardrails, validator_behind
+from agentlog.analysis.wrapping import is_from_a_guardrail, validator_behind
 from agentlog.journal import results
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Frame
 from agentlog.short_text import clip
 
 MAX_RIVALS = 5
+MAX_OTHERS = 5
+"""A view lists only so many of the other findings."""
 
 _INVARIANT = re.compile(r'invariant violated by "(.*?)": ', re.DOTALL)
 
@@ -69,6 +72,8 @@ def verdict_on(case: Investigation) -> Verdict:
     told = {one.text for step in crossed for one in audit.at(step)[-1:]} | {found.cause and found.cause.text}
     others = (one for one in audit.standing if one.text not in told and not one.is_routine)
     found.others = sorted(first_of_each(others), key=lambda one: (not one.is_wrong, one.is_hint))
+    found.cause = found.cause and with_doubt(found.cause, case)
+    found.others[:MAX_OTHERS] = (with_doubt(one, case) for one in found.others[:MAX_OTHERS])
     return found
 
 
@@ -85,7 +90,7 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
     leads = cache(partial(leads_in, scene))
     plain, validator = PlainCauses(case, audit, incident), validator_behind(incident.failure.error)
     # No weight tells a wrong reply from a wrong validator.
-    is_a_check = validator or is_a_guardrails(incident.root_error)
+    is_a_check = validator or is_from_a_guardrail(incident.root_error)
     cause = plain.cause() or (None if is_a_check else clear_cause(leads(), scene))
     cause = cause and plain.answers.behind(cause)
     handled = _call_being_handled(incident, audit)

@@ -91,7 +91,7 @@ def validator_behind(error: Error) -> Frame | None:
     return None
 
 
-def is_a_guardrails(error: Error) -> bool:
+def is_from_a_guardrail(error: Error) -> bool:
     """A framework raised because a check of the program's said no, which leaves no frame of the check."""
     is_a_librarys = not any(frame.own for frame in error.frames[:1])
     return is_a_librarys and not error.cause and bool(_OF_A_GUARDRAIL.search(f"{error.type} {error.message}"))

@@ -13,8 +13,8 @@ from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.leads.weighing import Lead
 from agentlog.analysis.symptoms import Symptom, bad_ending
 from agentlog.analysis.value_trail import ValueTrail
-from agentlog.analysis.verdict import Verdict, verdict_on
-from agentlog.analysis.wrapping import is_a_guardrails, validator_behind
+from agentlog.analysis.verdict import MAX_OTHERS, Verdict, verdict_on
+from agentlog.analysis.wrapping import is_from_a_guardrail, validator_behind
 from agentlog.journal import suites
 from agentlog.journal.recording import Recording, Step
 from agentlog.short_text import clip, clip_middle, compact, counted
@@ -27,7 +27,6 @@ from agentlog.views.staleness import age, changed_line, edited_since
 from agentlog.views.value_story import how_known, origin_and_uses, what_it_did
 from agentlog.wire.content_blocks import wording
 
-MAX_OTHERS = 5
 MAX_FUNCTIONS = 3
 MAX_ON_THE_WAY = 8
 _ROOM = 200
@@ -191,6 +190,11 @@ def _reason(finding: Finding, case: Investigation) -> str:
 
 def _no_cause(found: Verdict, case: Investigation) -> str:
     if case.symptom is None:
+        if any(
+            one.how == "logged" and one.step.tag == "error" and len(one.crossed) == 1
+            for one in case.standing_failures
+        ):
+            return "the run went on after an error was logged, and the record does not show that it did harm"
         if any(has_failed(one.step) for one in found.others):
             return "the run went on after a call failed, and the record does not show that it did harm"
         if found.others:
@@ -215,7 +219,7 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
         return f"cannot tell: {failed.text}"
     if case.incident and not tool and (check := validator_behind(case.incident.failure.error)):
         return f"cannot tell: {refusal_by(check)}"
-    if case.incident and is_a_guardrails(case.incident.root_error):
+    if case.incident and is_from_a_guardrail(case.incident.root_error):
         return "cannot tell: the program's guardrail said no, and the record does not show if it was right to"
     if case.trail.causes:
         return "cannot tell: the failing values passed through the steps below, and none is plainly the cause"

@@ -5,6 +5,7 @@ import asyncio
 import contextlib
 import json
 import logging
+import threading
 import types
 
 import agents
@@ -12,6 +13,7 @@ import openai
 import pydantic_ai
 import workflows
 from langchain_core.output_parsers import JsonOutputParser
+from langchain_core.runnables import RunnableLambda
 from langchain_openai import ChatOpenAI
 from workflows.events import StartEvent, StopEvent
 
@@ -115,6 +117,35 @@ def logged_error_of_an_unwrapped_tool():
         return {}["LEDGER_URL"] + account
 
     with_unwrapped_tool(balance)
+
+
+@CASES.append
+def logged_error_that_an_unwrapped_tool_got_over():
+    def balance(account):
+        try:
+            return {}[account]
+        except KeyError:
+            logging.exception("not in the cache")
+            return f"{account!r} has 41"
+
+    with_unwrapped_tool(balance)
+
+
+@CASES.append
+def sample_that_is_dropped():
+    for _ in range(3):
+        parse_each("As JSON. say: in_turn")
+
+
+@CASES.append
+def batch_with_two_failures():
+    all_have_begun = threading.Barrier(3)
+
+    def parse(text):
+        all_have_begun.wait(30)
+        return int(text)
+
+    (RunnableLambda(str.strip) | parse).batch(["1", "x", "y"])
 
 
 @CASES.append

@@ -16,7 +16,7 @@ from agentlog.analysis.failures import (
     error_text,
     is_from_a_raise,
     leading_frame,
-    none_met,
+    none_on_the_line,
     operands,
     unread_text,
 )
@@ -41,7 +41,7 @@ _BAD_FINISHES = {
     "error": "broken off by an error",
 }
 CODE_ARGUMENTS = ("code", "command", "cmd", "script", "sql", "expression", "expr", "pattern", "regex")
-_OF_A_RUN = re.compile(r"^(?:ctx|context|wrapper|runtime|run_context)\.(?:deps|context|store)$")
+_INJECTED_CONTEXT = re.compile(r"^\w+\.(?:deps|context)(?:\.\w+)?$|^runtime\.store$")
 """What a framework hands its tools beside their arguments."""
 _AN_ID = re.compile(r"[A-Z\d-]+")
 _TOO_LONG = re.compile(
@@ -68,7 +68,7 @@ def failed_call(step: Step, asker: Step | None) -> Finding:
     """`asker` is the model call that asked for this tool."""
     said = error_text(step.failure.error) if step.failure else "an error"
     if step.tag == "tool":
-        if missing := step.failure and none_met(step.failure.error, _OF_A_RUN):
+        if missing := asker and step.failure and none_on_the_line(step.failure.error, _INJECTED_CONTEXT):
             text = f"{step.name} got None for {missing}, which the agent's caller passes: {said}"
             return Finding(step, "tool_failed", text, party="undetermined")
         if asker and may_be_the_requests_fault(step):
@@ -167,7 +167,7 @@ def may_be_the_requests_fault(tool: Step) -> bool:
     named = {*_WORD.findall(error.message.partition("\nDuring task with")[0])}
     is_named = any(0 < len(text) < 80 and named & {text, *tool.args} for text in given)
     # An interpreter's error, such as a database's, names one word of what it was given.
-    if error.type not in (*OF_THE_WRONG_TYPE, "KeyError") and not is_from_a_raise(error):
+    if error.type not in (*OF_THE_WRONG_TYPE, "KeyError", "FileNotFoundError") and not is_from_a_raise(error):
         is_named |= not {*_WORD.findall(" ".join(given))}.isdisjoint(_CULPRIT.findall(error.message))
     if error.type == "ValueError" and (unread := unread_text(error.message)):
         return any(unread in text for text in given)

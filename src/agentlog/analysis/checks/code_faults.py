@@ -20,7 +20,7 @@ from agentlog.analysis.failures import (
     is_of_parsing,
     is_own_check,
     leading_frame,
-    none_met,
+    none_on_the_line,
     operands,
     unread_text,
 )
@@ -124,7 +124,7 @@ def _only_had_an_empty_chunk(call: Step, error: Error) -> bool:
 
 def _was_never_parsed(call: Step, error: Error) -> bool:
     """The line met None where a library puts a typed answer, but the request had asked for no type."""
-    asked = exchanges.prompt(call) if none_met(error, _TYPED_ANSWER) else None
+    asked = exchanges.prompt(call) if none_on_the_line(error, _TYPED_ANSWER) else None
     if asked is None or "output_type" in asked.settings:
         return False
     return type(parsed(exchanges.reply_text(call).strip())) is dict

@@ -77,6 +77,10 @@ def is_within(result: Value, text: str) -> bool:
     return not telling or result.kept != "exact" or any(_found(telling, text))
 
 
+def is_all_within(result: Value, text: str) -> bool:
+    return result.kept != "exact" or "<redacted:" in text or all(_found(_telling(result.data), text))
+
+
 def shared_start(one: str, other: str) -> int:
     unequal = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
     return next(unequal, min(len(one), len(other)))

@@ -15,6 +15,7 @@ from agentlog.short_text import compact
 _ID = re.compile(r"(?<![\w-])[A-Za-z]+[-_]?\d{2,}(?![\w-])")
 _NOT_FOUND = re.compile(r"(?i)not found|no such|unknown|does not exist|\b404\b")
 _SEARCHED_CHARS = 300
+_MOST_CHARS = 2_000
 _MOST_IDS = 5
 
 
@@ -33,6 +34,13 @@ def sought_in_vain(failure: Finding) -> Finding | None:
     is_a_miss = len(given) == 1 and _NOT_FOUND.search(said[:_SEARCHED_CHARS])
     names = (one for one in given if type(one) is str and _ID.fullmatch(one) and (is_a_miss or one in said))
     return next((one for name in names for call in failure.others for one in _invention(name, call)), None)
+
+
+def withheld_id(invention: Finding, result: str) -> str | None:
+    """One of the invented id's form, which a tool gave and the model was not shown."""
+    form = _ID.findall(invention.text)[0].rstrip("0123456789")
+    alike = (name for name in _ID.findall(result[:_MOST_CHARS]) if name.rstrip("0123456789") == form)
+    return next((name for name in alike if not exchanges.was_shown(invention.step, name)), None)
 
 
 def _failed_on(trail: Trail, error: Error) -> Iterator[tuple[str, Step]]:

@@ -27,9 +27,11 @@ _TAG_OR_LABEL = re.compile(r"<\w+>|(?m:^[A-Z][A-Za-z ]{1,20}:)|\b[A-Z_]{5,20}$")
 _NUMBER = re.compile(r"\d+")
 _ASKS_FOR_ITS_INPUT = re.compile(
     r"(?i)\b(?:please|(?:can|could) you) (?:provide|share|paste|send|attach|upload)\b"
-    r"|(?:\bno|\bnot|n\Wt)\b[^.]{0,40}\b(?:provided?|included?|attached|state|mention|contain)\b"
-    r"|(?:\bnot|n\Wt) (?:have|see) (?:access|any?|a|the|your)\b"
     r"|(?:\bnot|n\Wt) (?:know|tell|answer|find)\b[^.]{0,40}\b(?:context|documents?|information)\b"
+)
+_MISSES_SOMETHING = re.compile(
+    r"(?i)(?:\bno|\bnot|n\Wt)\b[^.]{0,40}\b(?:provided?|included?|attached|state|mention|contain)\b"
+    r"|(?:\bnot|n\Wt) (?:have|see) (?:access|any?|a|the|your)\b"
 )
 
 
@@ -42,7 +44,8 @@ def did_as_asked(call: Step, reply: str) -> bool:
     is_begun = bool(asked.messages) and asked.messages[-1].role == "assistant"
     is_stopped = "stop_sequences" in asked.settings and reply.count("{") > reply.count("}")
     prompt = "\n".join([asked.system, *(text for _, text in exchanges.split(asked)[1])])
-    return is_begun or is_stopped or lacked_input(reply) or _names_the_form(prompt, reply)
+    may_have_lacked_it = lacked_input(reply) or (_MISSES_SOMETHING.search(reply) and "{" not in reply)
+    return is_begun or is_stopped or bool(may_have_lacked_it) or _names_the_form(prompt, reply)
 
 
 def lacked_input(reply: str) -> bool:

@@ -7,13 +7,13 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
-from agentlog.analysis.actions import Actions, data_of, has_failed, said_by_name
+from agentlog.analysis.actions import Actions, arguments, data_of, has_failed, said_by_name
 from agentlog.analysis.checks.call_checks import met_an_outage
 from agentlog.analysis.comparison.alignment import Pair
 from agentlog.analysis.comparison.contents import CALLS, Contents
 from agentlog.analysis.comparison.unseen_effects import does_more_than_it_returns, has_an_effect
-from agentlog.analysis.recovery import A_CORRECTION
 from agentlog.analysis.retries import Retries
+from agentlog.analysis.second_tries import A_CORRECTION
 from agentlog.analysis.step_tree import enclosing
 from agentlog.journal.recording import Step
 
@@ -70,13 +70,15 @@ def repeats_that_may_act(pairs: list[Pair], actions: Actions) -> set[Contents]:
         same[one.kind, one.input_key].append(one)
     steady = (calls for calls in same.values() if len({one.outcome_key for one in calls}) == 1)
     acting = (calls for calls in steady if actions.took_effect(calls[0].step))
-    return {one for calls in acting if not _gave_a_bare_answer(calls[0].step) for one in calls}
+    return {one for calls in acting if _may_have_acted(calls[0].step) for one in calls}
 
 
-def _gave_a_bare_answer(call: Step) -> bool:
-    """A number or a text, as a price or a translation is, from a tool whose name does not say it writes."""
-    data = call.result and data_of(call.result)
-    return type(data) is not dict and said_by_name(call.name) != "writes"
+def _may_have_acted(call: Step) -> bool:
+    """Its name says that it writes, or it gave a record that repeats an argument, as a receipt does."""
+    data, given = call.result and data_of(call.result), [*arguments(call).values()]
+    return said_by_name(call.name) == "writes" or (
+        type(data) is dict and any(one in given for one in data.values())
+    )
 
 
 def idle_rounds(pairs: list[Pair], idle: set[Contents]) -> set[Contents]:

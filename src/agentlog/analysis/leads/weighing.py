@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from agentlog.analysis.checks import code_faults, rejections
+from agentlog.analysis.checks import call_checks, code_faults, rejections
 from agentlog.analysis.failures import is_own_check
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.leads.scene import Scene
@@ -90,6 +90,9 @@ def _may_be_named(lead: Lead, scene: Scene) -> bool:
     is_near = step in scene.audit.upstream or any(one.name == step.name for one in scene.sources)
     if not is_near or scene.audit.is_untraced or scene.audit.was_answered_by_another(step):
         return False
+    tool = trail.raised_in
+    if tool and scene.case.origins.asker(tool) is step and not call_checks.got_what_was_asked(tool, step):
+        return bool(scene.findings(step))
     if not scene.findings(step) and (
         code_faults.seems_sound(step, scene.case) or _is_only_the_newest(lead, scene)
     ):

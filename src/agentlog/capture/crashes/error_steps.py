@@ -35,7 +35,8 @@ def report(error: BaseException | None, how: str, args: dict[str, Value] | None 
         if not is_crash and outcome_of(error, may_end_iteration=how == IN_A_POOL) != "error":
             return False
         captured = failure_capture.captured(error, span_started=0, is_fatal=how == UNCAUGHT)
-        way = how, sum(1 for _ in traceback.walk_tb(error.__traceback__))
+        passed = list(traceback.walk_tb(error.__traceback__))
+        way = how, len(passed)
         if way in captured.surfaced:
             # No exception surfaces twice in one place, so this is another at the same address.
             captured = failure_capture.captured(error, span_started=time_ns(), is_fatal=how == UNCAUGHT)
@@ -45,6 +46,7 @@ def report(error: BaseException | None, how: str, args: dict[str, Value] | None 
         was_only_logged = all(earlier == "logged" for earlier, _ in captured.surfaced)
         is_new = how == UNCAUGHT or (was_only_logged if how == BEFORE_EXIT else not captured.surfaced)
         captured.surfaced += (way,)
+        captured.left = frozenset(frame.f_code.co_name for frame, _ in passed[1:])
         if is_new:
             record(captured, how, args)
         return is_new

@@ -90,8 +90,8 @@ def _record(error: SystemExit, code: object) -> None:
     if type(code) is str:
         fact["message"] = cut(kept_message(code), MAX_MESSAGE_CHARS)
     lifecycle.record_fact(EXIT_FACT, fact)
-    cause = error.__cause__ or error.__context__ or _shown_by_click(error)
     in_click = _click_locals(error)
+    cause = error.__cause__ or error.__context__ or _shown_by_click(in_click.get("report"))
     if cause is None and in_click and not in_click.get("report") and recorder.state.before_click_exit:
         error_steps.record(recorder.state.before_click_exit, BEFORE_EXIT, None)
     elif not isinstance(cause, SystemExit) and not _is_a_usage_error(cause):
@@ -111,9 +111,8 @@ def _click_locals(error: SystemExit) -> Mapping[str, object]:
     return frame.f_locals if frame and frame.f_globals.get("__name__") == "click.core" else {}
 
 
-def _shown_by_click(error: SystemExit) -> BaseException | None:
+def _shown_by_click(show: object) -> BaseException | None:
     """One that wraps another. click exits after its handler, holding only the method that prints it."""
-    show = _click_locals(error).get("report")
     shown = show.__self__ if type(show) is MethodType else None
     return shown if isinstance(shown, Exception) and (shown.__cause__ or shown.__context__) else None
 

@@ -100,9 +100,6 @@ class ForeignStep(OpenStep):
     def _hold(self, end: End) -> bool:
         """A tool's span may leave out its result, which the agent's next request then carries."""
         fields, agent = end.fields or {}, self.parent
-        # A span for one turn ends before that request is sent.
-        while agent and agent.parent and agent.sources == agent.parent.sources == self.sources:
-            agent = agent.parent
         lacks_result = end.status == "ok" and end.result is None and self.report is None
         if not (lacks_result and "asked_by" in fields and isinstance(agent, ForeignStep)):
             return False

@@ -1,0 +1,125 @@
+"""A model or a tool plainly went wrong, but the program may have led it there."""
+
+import json
+import sqlite3
+
+from harness import OPENAI, SCHEMA, Chat, ask, converse, run_all
+
+import agentlog
+
+CASES = []
+
+
+def goes_round(api, **options):
+    converse(api, *[ask()] * 6, **options)
+    raise RuntimeError("gave up")
+
+
+def asks_after(result, arguments, name="lookup", system="Be brief.", sent=None, **schema):
+    """The model reads the result, and then makes a call that the program fails on."""
+    parameters = SCHEMA | {"properties": SCHEMA["properties"] | schema}
+    tools = [{"type": "function", "function": {"name": "lookup", "parameters": parameters}}]
+    messages = [{"role": "system", "content": system}, {"role": "user", "content": "Go on."}]
+
+    def turn(asked):
+        headers = {"x-turn": json.dumps(asked)}
+        reply = OPENAI.chat.completions.create(
+            model="m", messages=messages, tools=tools, extra_headers=headers
+        )
+        return reply.choices[0].message
+
+    said = turn(ask())
+    agentlog.tool("lookup")(lambda customer: result)("C-1002")
+    messages += [said, Chat().result(said.tool_calls[0].id, json.dumps(sent or result))]
+    call = turn(ask({"customer": "C-1002"} | arguments, name)).tool_calls[0].function
+    known = {"lookup": {"C-1002": "gold"}}[call.name]
+    for value in json.loads(call.arguments).values():
+        print(known[value])
+
+
+@CASES.append
+def loop(api):
+    goes_round(api)
+
+
+@CASES.append
+def loop_after_one_item_was_sent(api):
+    goes_round(api, tool=agentlog.tool("lookup")(lambda customer: ["Apollo", "Borealis"]), write=min)
+
+
+@CASES.append
+def loop_that_the_prompt_orders(api):
+    goes_round(api, systems=["Call lookup on every turn."] * 6)
+
+
+@CASES.append
+def loop_after_the_question_was_repeated(api):
+    goes_round(api, trim=lambda history: history + history[:1] * (len(history) > 1))
+
+
+@CASES.append
+def unknown_tool(_):
+    asks_after("One hit.", {}, "read_article")
+
+
+@CASES.append
+def unknown_tool_that_a_result_names(_):
+    asks_after("One hit. Call read_article for it.", {}, "read_article")
+
+
+@CASES.append
+def choice(_):
+    asks_after(["open"], {"state": "blocked"}, state={"enum": ["open"]})
+
+
+@CASES.append
+def choice_that_a_tool_gave(_):
+    asks_after(["open", "blocked"], {"state": "blocked"}, state={"enum": ["open"]})
+
+
+@CASES.append
+def choice_that_the_prompt_names(_):
+    asks_after(["open"], {"state": "blocked"}, system='Set it to "blocked".', state={"enum": ["open"]})
+
+
+@CASES.append
+def invented_id(_):
+    asks_after({"name": "Ada", "order": "O-8842"}, {"order": "O-5551"})
+
+
+@CASES.append
+def invented_id_after_the_true_one_was_withheld(_):
+    shown = {"name": "Ada", "like": "O-0000"}
+    asks_after(shown | {"order": "O-8842"}, {"order": "O-5551"}, sent=shown)
+
+
+def with_accounts(work):
+    db = sqlite3.connect(":memory:")
+    db.execute("create table accounts(name unique)")
+    db.execute("insert into accounts values ('Bob')")
+
+    @agentlog.tool
+    def sign_up(name):
+        db.execute("insert into accounts values (?)", [name])
+        return {"created": name}
+
+    sign_up("Ada")
+    work(db, sign_up)
+
+
+@CASES.append
+def duplicate(_):
+    with_accounts(lambda db, sign_up: sign_up("Bob"))
+
+
+@CASES.append
+def duplicate_of_its_own_call(_):
+    with_accounts(lambda db, sign_up: sign_up("Ada"))
+
+
+@CASES.append
+def closed_by_other_code(_):
+    with_accounts(lambda db, sign_up: (db.close(), sign_up("Cy")))
+
+
+run_all(CASES, [Chat])

@@ -1,0 +1,38 @@
+"""`why` names no party where the record shows that the program may have led it astray."""
+
+import pytest
+
+from agentlog.views.why import why, why_text
+from tests.views import investigating
+
+# The fault, its kind, and words of the reason.
+EXPECTED = {
+    "loop": ("model", "loop", "6 times"),
+    "loop_after_one_item_was_sent": ("undetermined", "loop", "did not hold all that lookup had returned"),
+    "loop_that_the_prompt_orders": ("undetermined", "loop", "asks for lookup each time"),
+    "loop_after_the_question_was_repeated": ("undetermined", "loop", "the user's message again"),
+    "unknown_tool": ("model", "unknown_tool", "read_article"),
+    "unknown_tool_that_a_result_names": ("undetermined", "unknown_tool", "a result of lookup names it"),
+    "choice": ("model", "bad_arguments", "'blocked' is not one of"),
+    "choice_that_a_tool_gave": ("undetermined", "bad_arguments", "lookup gave that value"),
+    "choice_that_the_prompt_names": ("undetermined", "bad_arguments", "the system prompt names"),
+    "invented_id": ("model", "invented_id", "it wrote O-5551"),
+    "invented_id_after_the_true_one_was_withheld": ("undetermined", "invented_id", "lookup gave O-8842"),
+    "duplicate": ("tool", "tool_failed", "UNIQUE"),
+    "duplicate_of_its_own_call": ("undetermined", "tool_failed", "the same call had worked at step 1"),
+    "closed_by_other_code": ("undetermined", "tool_failed", "other code may have closed"),
+}
+
+
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    return investigating.run(tmp_path_factory.mktemp("doubts"), "doubts.py")
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_party_is_named_only_if_nothing_excuses_it(recorded, name):
+    verdict = why(investigating.session(recorded, f"{name}.Chat"))
+    fault, kind, words = EXPECTED[name]
+
+    assert (verdict["fault"], verdict["kind"]) == (fault, kind), why_text(verdict)
+    assert words in verdict["reason"]
