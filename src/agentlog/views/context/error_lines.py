@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.failures import (
     FrameValues,
     Incident,
@@ -31,6 +32,7 @@ _MOST_TESTS = 20
 _SMALL = 100
 _USUAL_CODE = 64
 _MOST_OTHERS_OF_A_CALLER = 6
+_SCALARS = ("str", "int", "float", "bool")
 _PLAIN = ("str", "int", "float", "list", "NoneType")
 _LEAST_FOR_A_PLACE = 4
 _LEAST_FOR_A_CALLER = 36
@@ -165,6 +167,8 @@ class _Writer:
         named = [one for one in named if one.is_telling and not self._is_repeat(one, error)]
         if error is None:
             named = named[: len(on_line) + _MOST_OTHERS_OF_A_CALLER]
+        elif is_a_limit(error) and not self._is_ample:  # The turns are the evidence, and not the loop's tools.
+            named = [one for one in named if one.is_on_line or one.value.d.get("t") in _SCALARS]
         if not frame.own:
             named = [one for one in named if one.value.d.get("t") in _PLAIN]
             named = [one for one in named if one.is_on_line or is_input(one.value) or self._is_ample]
