@@ -18,6 +18,7 @@ def named(name):
         (click.exceptions.Exit(0), "ok"),
         (click.exceptions.Exit(2), "error"),
         (named("Submitted"), "ok"),
+        (named("TerminateTaskGroup"), "ok"),
         (named("FinalAnswerException"), "ok"),
         (named("TaskDone"), "ok"),
         (named("StopAgent"), "ok"),

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from agentlog.wire.conversation import ToolCall, ToolResult
 from agentlog.wire.formats import read_request
 from tests.model_server import Verbatim, call
@@ -63,6 +65,29 @@ def test_tools_in_a_response_are_steps(project, model):
         ("web_search", {"query": "A"}, "the provider gave no reason", "error"),
     ]
     assert "database is down" in project.context
+
+
+@pytest.mark.parametrize(
+    ("outcome", "told", "status"),
+    [
+        ({"type": "timeout"}, "timed out", "error"),
+        ({"type": "exit", "exit_code": 1}, {"stdout": "", "stderr": "no a.csv", "exit_code": 1}, "ok"),
+    ],
+)
+def test_a_hosted_shell_is_a_step_and_no_call_for_the_program(project, model, outcome, told, status):
+    ran = [{"stdout": "", "stderr": "no a.csv", "outcome": outcome}]
+    output = [
+        {"type": "shell_call", "id": "s1", "call_id": "c1", "action": {"commands": ["wc a.csv"]}},
+        {"type": "shell_call_output", "id": "s2", "call_id": "c1", "output": ran},
+        RESPONSE["output"][-1],
+    ]
+    model.script(Verbatim(json.dumps(RESPONSE | {"output": output})))
+    source = "import openai\nint(openai.OpenAI().responses.create(model='m', input='Rows?').output_text)"
+    project.launch(source, exits=1, **model.environment)
+
+    assert tools_in(project) == [("shell", {"commands": ["wc a.csv"]}, told, status)]
+    assert not project.steps[0].answer.tool_calls
+    assert "Fault: model" not in project.agentlog("why").stdout
 
 
 def test_tools_in_an_anthropic_message_are_steps(project, model):

@@ -16,6 +16,8 @@ EXPECTED = {
     "choice": ("model", "bad_arguments", "'blocked' is not one of"),
     "choice_that_a_tool_gave": ("undetermined", "bad_arguments", "lookup gave that value"),
     "choice_that_the_prompt_names": ("undetermined", "bad_arguments", "the system prompt names"),
+    "limit": ("model", "bad_arguments", "140 is greater"),
+    "limit_that_the_prompts_value_breaks": ("undetermined", "bad_arguments", "the limit may be wrong"),
     "invented_id": ("model", "invented_id", "it wrote O-5551"),
     "invented_id_after_the_true_one_was_withheld": ("undetermined", "invented_id", "lookup gave O-8842"),
     "duplicate": ("tool", "tool_failed", "UNIQUE"),

@@ -48,6 +48,20 @@ def repairs_its_answer(chat):
     chat.ask(None, "4")
 
 
+def doubles(rate):
+    def run(chat):
+        chat.ask("Double the rate.", "final_answer(get_rate() * 2.0)")
+        chat.tool("get_rate", rate)
+
+    return run
+
+
+def mends_its_code(chat):
+    doubles("2.5")(chat)
+    chat.ask("Error:\ncan't multiply sequence", "final_answer(float(get_rate()) * 2.0)")
+    chat.tool("get_rate", "2.5")
+
+
 def talks(*questions):
     return lambda chat: [chat.ask(question, f"About {question}") for question in questions]
 
@@ -141,6 +155,7 @@ CASES = {
     "the model repeats a tool": (repeats_a_tool(3), repeats_a_tool(1), True),
     "the model repairs its call": (repairs_a_call, repeats_a_tool(1), True),
     "the model repairs its answer": (repairs_its_answer, lambda chat: chat.ask("How many legs?", "4"), True),
+    "a code agent mends its code": (mends_its_code, doubles(2.5), True),
     "a turn is dropped": (talks("a", "b", "c"), talks("a", "c"), False),
     "the last turn is dropped": (talks("a", "b"), talks("a"), False),
     "an action is dropped": (mails(is_sent=True), mails(is_sent=False), False),

@@ -114,7 +114,9 @@ def _is_agent(step: Step, owner: Agent | None, calls_a_model: bool) -> bool:
         # The nodes of a ready-made agent are its plumbing.
         is_plumbing = fields["kind"] == "node" and owner and owner.kind == "agent"
         return fields["kind"] in _KINDS and not is_plumbing
-    is_telling = calls_a_model or step.status != "ok"
+    # Another tracer's spans are mostly plumbing, which is cancelled as a matter of course.
+    is_routine = step.status == "ok" or (step.status == "cancelled" and step.session.info.imported)
+    is_telling = calls_a_model or not is_routine
     return bool(step.args or step.result) or (step.is_a_traced_function and is_telling)
 
 

@@ -22,6 +22,7 @@ _STANDING_ORDER = (
     r"(?i)\b(?:(?:every|each) (?:turn|step|reply|response|message)|never (?:reply|answer|respond))"
 )
 _BREACH = re.compile(r"schema: (?:(?:[\w.]+\.)?(\w+): )?('[^']+'|None) is not (one of|of type)")
+_BEYOND_A_LIMIT = re.compile(r": (?:(-?[\d.]+) is (?:greater|less)|'([^']+)' (?:does not match|is too))")
 _DONE_ALREADY = re.compile(r"(?i)unique constraint|duplicate|already|exists")
 _CLOSED = re.compile(
     r"(?i)closed (?:database|file|cursor)|after shutdown"
@@ -69,6 +70,11 @@ def _of_an_unknown_tool(finding: Finding, case: Investigation) -> Iterator[str]:
 
 def _of_arguments(finding: Finding, case: Investigation) -> Iterator[str]:
     """The schema may be what is wrong, if the model only passed on a value."""
+    if limited := _BEYOND_A_LIMIT.search(finding.text):
+        asked = (one.text for one in case.conversations.prompt(finding.step).messages if one.role == "user")
+        copied = rf"(?<![\w.]){re.escape(limited[1] or limited[2])}(?!\w|\.\d)"
+        if re.search(copied, next(asked, "")):
+            yield "the prompt has that value, so the limit may be wrong"
     if (breach := _BREACH.search(finding.text)) is None:
         return
     key, value, is_a_choice = breach[1], breach[2], breach[3] == "one of"

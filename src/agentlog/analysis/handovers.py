@@ -75,7 +75,10 @@ def _ended_by(incident: Incident, found: list[Agent]) -> Agent | None:
     alike = (agent for agent in failed if agent.failure and agent.failure.error.type == kind)
     inside = set(lineage(incident.step)) if incident.was_handled else set()
     around = (agent for agent in reversed(found) if agent.step in inside)
-    return next(own, None) or next(alike, None) or next(around, None)
+    homes = (
+        agent for agent in found if inside and agent.step is None and agent.session is incident.step.session
+    )
+    return next(own, None) or next(alike, None) or next(around, None) or next(homes, None)
 
 
 def _is_told_by(incident: Incident, failure: Failure) -> bool:

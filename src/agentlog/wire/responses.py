@@ -66,8 +66,11 @@ def read_more(body: Object, prompt: Prompt) -> None:
 def read_reply(body: Object) -> Reply:
     reply = Reply()
     if "output" in body:
-        parts = [part for item in objects(body["output"]) for part in read_message(item).parts]
-        reply.provider_calls = _provider_calls(objects(body["output"]))
+        items = objects(body["output"])
+        shells = {string(one.get("call_id")): one for one in items if one.get("type") == "shell_call_output"}
+        own = (item for item in items if not shells or string(item.get("call_id")) not in shells)
+        parts = [part for item in own for part in read_message(item).parts]
+        reply.provider_calls = _provider_calls(items, shells)
         asks = any(isinstance(part, ToolCall) for part in parts)
         reason = _finish_reason(body, asks)
         if reason == QUEUED and not parts:
@@ -98,7 +101,17 @@ def _finish_reason(body: Object, asks_for_tools: bool) -> str | None:
     return "error" if status == "failed" else None
 
 
-def _provider_calls(items: list[Object]) -> list[ProviderCall]:
+def _hosted_shell(item: Object, output: Object) -> ProviderCall:
+    """A call whose output is in the same reply ran in the provider's container."""
+    runs = objects(output.get("output"))
+    result: Object = {key: "".join(string(run.get(key)) for run in runs) for key in ("stdout", "stderr")}
+    result["exit_code"] = next(filter(None, (dig(run, "outcome", "exit_code") for run in runs)), 0)
+    has_timed_out = any(dig(run, "outcome", "type") == "timeout" for run in runs)
+    call = tool_call(item.get("call_id"), "shell", item.get("action") or {})
+    return ProviderCall(call, None if has_timed_out else result, "timed out" if has_timed_out else None)
+
+
+def _provider_calls(items: list[Object], shells: dict[str, Object]) -> list[ProviderCall]:
     found = []
     for item in items:
         kind, error = string(item.get("type")), item.get("error")
@@ -106,6 +119,8 @@ def _provider_calls(items: list[Object]) -> list[ProviderCall]:
         if kind == "mcp_list_tools" and has_failed:
             call = tool_call(item.get("id"), kind, {"server": item.get("server_label")})
             found.append(ProviderCall(call, error=provider_tools.reason(error)))
+        elif kind == "shell_call" and (ran := shells.get(string(item.get("call_id")))):
+            found.append(_hosted_shell(item, ran))
         elif kind in _ITEMS and (has_failed or item.get("status") in (None, "completed")):
             given, output = _ITEMS[kind]
             arguments = item.get(given) if given in ("arguments", "action") else {given: item.get(given)}

@@ -15,11 +15,11 @@ def goes_round(api, **options):
     raise RuntimeError("gave up")
 
 
-def asks_after(result, arguments, name="lookup", system="Be brief.", sent=None, **schema):
+def asks_after(result, arguments, name="lookup", system="Be brief.", question="Go on.", sent=None, **schema):
     """The model reads the result, and then makes a call that the program fails on."""
     parameters = SCHEMA | {"properties": SCHEMA["properties"] | schema}
     tools = [{"type": "function", "function": {"name": "lookup", "parameters": parameters}}]
-    messages = [{"role": "system", "content": system}, {"role": "user", "content": "Go on."}]
+    messages = [{"role": "system", "content": system}, {"role": "user", "content": question}]
 
     def turn(asked):
         headers = {"x-turn": json.dumps(asked)}
@@ -80,6 +80,16 @@ def choice_that_a_tool_gave(_):
 @CASES.append
 def choice_that_the_prompt_names(_):
     asks_after(["open"], {"state": "blocked"}, system='Set it to "blocked".', state={"enum": ["open"]})
+
+
+@CASES.append
+def limit(_):
+    asks_after("Edith", {"age": 140}, question="Edith turned 104.", age={"maximum": 100})
+
+
+@CASES.append
+def limit_that_the_prompts_value_breaks(_):
+    asks_after("Edith", {"age": 104}, question="Edith turned 104.", age={"maximum": 100})
 
 
 @CASES.append

@@ -8,17 +8,16 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
 from agentlog.analysis.actions import Actions, arguments, data_of, has_failed, said_by_name
-from agentlog.analysis.checks.call_checks import met_an_outage
+from agentlog.analysis.checks.call_checks import met_an_outage, was_told_of_an_error
 from agentlog.analysis.comparison.alignment import Pair
 from agentlog.analysis.comparison.contents import CALLS, Contents
-from agentlog.analysis.comparison.unseen_effects import does_more_than_it_returns, has_an_effect
+from agentlog.analysis.comparison.unseen_effects import does_more_than_it_returns, makes_a_record
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.second_tries import A_CORRECTION
 from agentlog.analysis.step_tree import enclosing
 from agentlog.journal.recording import Step
 
 _MOST_BETWEEN = 50
-_CREATES = re.compile(r"(?:^|\.)create_")
 
 
 def ended_retries(pairs: list[Pair]) -> set[Step]:
@@ -45,6 +44,8 @@ def idle_repeats(pairs: list[Pair]) -> set[Contents]:
     baseline = [pair.a for pair in pairs if pair.a]
     last = {(one.kind, one.input_key): one.outcome_key for one in baseline}
     first = {(one.kind, one.input_key): one.outcome_key for one in reversed(baseline)}
+    same_calls = (pair.a for pair in pairs if pair.a and pair.b and pair.a.input_key == pair.b.input_key)
+    kept = {(one.kind, one.input_key, one.outcome_key) for one in same_calls if one.step.tag == "tool"}
     outcomes: dict[Hashable, set[int]] = defaultdict(set)
     for one in (pair.b for pair in pairs if pair.b):
         outcomes[one.kind, one.input_key].add(one.outcome_key)
@@ -56,9 +57,10 @@ def idle_repeats(pairs: list[Pair]) -> set[Contents]:
         # A program that went on after that answer was not waiting for it.
         is_awaited = (end := last[one.kind, one.input_key]) != first[one.kind, one.input_key] and end in got
         is_a_poll = bool(step.args or step.request) and is_awaited
-        makes_one_more = has_an_effect(step.name) or _CREATES.search(step.name)
-        is_an_action = step.tag == "tool" and (does_more_than_it_returns(step) or makes_one_more)
-        return (one.outcome_key in got or is_a_poll) and not is_an_action
+        is_an_action = step.tag == "tool" and (does_more_than_it_returns(step) or makes_a_record(step.name))
+        # Where the call that it repeats now gives something else, that is judged there.
+        is_as_before = one.outcome_key in got or (one.kind, one.input_key, one.outcome_key) in kept
+        return (is_as_before or is_a_poll) and not is_an_action
 
     return set(filter(is_idle, baseline))
 
@@ -129,7 +131,9 @@ def _repeated_questions(
         repeats = all(partners[one] or replies[_gist(one)] > 1 for one in calls)
         # One request that is sent over and over may be a vote, which fewer replies decide otherwise.
         repeats &= has_same_end or len({one.input_key for one in calls}) > 1
-        if was_asked_again or repeats or last - first >= len(calls) - len(new_calls) > 0:
+        # A code agent's error is on record only as the next message.
+        mended_its_code = all(partners[one] or was_told_of_an_error(one.step) for one in calls)
+        if was_asked_again or repeats or mended_its_code or last - first >= len(calls) - len(new_calls) > 0:
             yield calls
 
 

@@ -30,6 +30,7 @@ MOST_TRACED = 20
 _MOST_REDONE = 100
 _STARTS_AFRESH = re.compile(r"(?i)connect|log_?in|sign_?in|auth|refresh|token|open|reset|sleep|wait")
 _OF_FORM = ("KeyError", "AttributeError", "TypeError", "NameError")
+_LEADING_ZERO = re.compile(r"0\d{3,}")
 _OF_MONEY = " \n$€£"
 _FLAGS = dict.fromkeys(("true", "yes", "y", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "n", "off", "0"), False
@@ -80,7 +81,25 @@ class Fix:
         is_emptied = old and type(old) in (list, dict) and new in ([], {}, None)
         if a.step.tag == "tool" and (is_emptied or self._lost_sound_rows(old, new)):
             return [("result", old, new)]
-        return [one for one in found if self._is_needless(*one, is_of_a_tool=a.step.tag == "tool")]
+        if _dropped_one_row(old, new):
+            return []
+        needless = [one for one in found if self._is_needless(*one, is_of_a_tool=a.step.tag == "tool")]
+        return needless or (
+            self._beside_the_fix(old, new) if a.step.tag == "tool" and not has_failed(a.step) else []
+        )
+
+    def _beside_the_fix(self, old: Any, new: Any) -> list[Difference]:
+        """The field that the program failed on has changed. So have others, or they are gone."""
+        if type(old) is not dict or type(new) is not dict or not new.keys() <= old.keys():
+            return []
+        lines = " ".join(frame.code for one in self._errors if (frame := leading_frame(one))).replace(
+            "'", '"'
+        )
+        read = [key for key in new if new[key] != old[key] and f'"{key}"' in lines]
+        if not read or any(old[key] in (None, "", [], {}) for key in read):
+            return []  # Where there was no answer, all of it may be new.
+        others = (key for key in old if key not in read and _is_another_value(old[key], new.get(key)))
+        return [(f"result.{key}", old[key], new.get(key)) for key in others]
 
     def _lost_sound_rows(self, old: Any, new: Any) -> bool:
         """Rows of one form all fail alike on a missing key or a wrong type, so none is the one to drop."""
@@ -93,6 +112,8 @@ class Fix:
 
     def _is_needless(self, field: str, old: Any, new: Any, *, is_of_a_tool: bool) -> bool:
         """Another value of the same type mends no missing key or wrong type."""
+        if type(old) is str and is_number(new) and _LEADING_ZERO.fullmatch(old):
+            return self._are_of_form(old)
         number = read_number(new.strip()) if type(new) is str else new if is_number(new) else None
         spelt = read_number(old.strip(_OF_MONEY)) if type(old) is str else None
         if number is not None and spelt is not None:
@@ -151,6 +172,21 @@ class Fix:
         )
         redone = _between_tries([one for _, one in calls if not _STARTS_AFRESH.search(one.step.name)])
         return {*at_once, *(pair for pair, one in again if inputs[one.kind] > 1 or one in redone)}
+
+
+def _dropped_one_row(old: Any, new: Any) -> bool:
+    """Such as a header, so that the others have only moved up."""
+    items = iter(old) if type(old) is type(new) is list and len(new) == len(old) - 1 else None
+    return items is not None and all(item in items for item in new)
+
+
+def _is_another_value(old: Any, new: Any) -> bool:
+    """And not the same in another type or spelling, nor an id or a time of its run."""
+    if old is None or masked(str(old)) != str(old):
+        return False
+    ours, theirs = (sorted(re.findall(r"[^\W_]+", str(one).casefold())) for one in (old, new))
+    types = [[type(leaf) for _, leaf in leaves(one)][:1] for one in (old, new)]
+    return new is None or (ours != theirs and types[0] == types[1])
 
 
 def _means_another_thing(text: str, new: Any) -> bool:

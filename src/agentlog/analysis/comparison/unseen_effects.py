@@ -18,6 +18,8 @@ _HAS_AN_EFFECT = re.compile(
     r"|(?:book|cancel|charge|pay|refund|transfer)(?!_(?:policy|details|info|history|rules|fee|rate|price)$))"
     r"(?![a-z])"
 )
+_CREATES = re.compile(r"(?:^|\.)create_")
+_ONLY_NAMES_A_PLACE = re.compile(r"(?i)path|dir|folder|resolve|locat")
 _OF_A_RECEIPT = ("ok", "success", "status")
 
 
@@ -30,6 +32,11 @@ def unseen_effects(a: Recording, b: Recording) -> list[Step]:
             calls[step.name].append(step)
     around = {step.parent for step in b.steps if step.tag in ("tool", "llm")}
     return [same[0] for same in calls.values() if around.isdisjoint(same) and all(map(_is_mute, same))]
+
+
+def unchanged_tools(a: Recording, b: Recording) -> set[str]:
+    after = _fingerprints(b)
+    return {name for name, code in _fingerprints(a).items() if all(code) and code == after[name]}
 
 
 def _fingerprints(run: Recording) -> dict[str, set[str]]:
@@ -58,10 +65,18 @@ def has_an_effect(tool: str) -> bool:
     return _HAS_AN_EFFECT.search(tool) is not None
 
 
+def makes_a_record(tool: str) -> bool:
+    return has_an_effect(tool) or _CREATES.search(tool) is not None
+
+
 def does_more_than_it_returns(call: Step) -> bool:
     """It is no lookup and gave no answer, or it writes and gave only a receipt."""
     said = said_by_name(call.name)
-    return (gives_no_answer(call) and said != "reads") or (said == "writes" and _is_a_receipt(call))
+    gave_a_path = call.result is not None and str(call.result.d.get("t")).endswith("Path")
+    gave_a_path &= not _ONLY_NAMES_A_PLACE.search(call.name)
+    return ((gives_no_answer(call) or gave_a_path) and said != "reads") or (
+        said == "writes" and _is_a_receipt(call)
+    )
 
 
 def gives_no_answer(call: Step) -> bool:

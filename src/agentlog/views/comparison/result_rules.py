@@ -9,7 +9,12 @@ from typing import Any
 
 from agentlog.analysis.actions import has_failed
 from agentlog.analysis.comparison.contents import RANKED, Contents, is_hidden_whole
-from agentlog.analysis.comparison.unseen_effects import UNSEEN, unseen_effects
+from agentlog.analysis.comparison.unseen_effects import (
+    UNSEEN,
+    makes_a_record,
+    unchanged_tools,
+    unseen_effects,
+)
 from agentlog.analysis.comparison.volatile import may_vary
 from agentlog.analysis.step_tree import enclosing
 from agentlog.analysis.typed_values import read_number
@@ -19,23 +24,48 @@ from agentlog.views.comparison.objections import Decision, Objection, about, wit
 from agentlog.views.comparison.run_pair import RunPair
 
 
+class _MadeAnew:
+    """The ids and times that an unchanged tool gave to what it wrote. Later calls may repeat them."""
+
+    def __init__(self, runs: RunPair) -> None:
+        unchanged = unchanged_tools(runs.baseline, runs.new)
+        self._pairs = {
+            pair
+            for a, b in runs.both
+            if a.step.name in unchanged and makes_a_record(a.step.name) and a.outcome_key == b.outcome_key
+            for pair in self._differing(a, b)
+        }
+
+    def explains(self, a: Contents, b: Contents) -> bool:
+        return self._pairs.issuperset(self._differing(a, b))
+
+    @staticmethod
+    def _differing(a: Contents, b: Contents) -> Iterator[tuple[str, str]]:
+        return ((str(old), str(new)) for _, old, new in changes.differences("", a.outcome, b.outcome))
+
+
 def changed_results(runs: RunPair) -> Iterator[Objection]:
     """Of calls that had equal input and succeeded in both runs."""
     outcomes: dict[object, set[int]] = defaultdict(set)
     for one in (pair.a for pair in runs.pairs if pair.a and pair.a.step.status == "ok"):
         outcomes[one.kind, one.input_key].add(one.outcome_key)
     around_model = enclosing([a.step for a, b in runs.both if a.step.tag == "llm" and a.outcome != b.outcome])
+    made_anew = _MadeAnew(runs)
     for a, b in runs.both:
         if a.input_key != b.input_key or {a.step.status, b.step.status} != {"ok"}:
             continue
         if a.step in runs.fix.causes:
             continue
         is_retyped = _is_same_number(a.outcome.get("result"), b.outcome.get("result"))
-        is_mended = (is_retyped and bool(runs.fixed)) or (has_failed(a.step) and not has_failed(b.step))
+        is_mended = (is_retyped and bool(runs.fixed or runs.retries)) or (
+            has_failed(a.step) and not has_failed(b.step)
+        )
         is_mended |= a.step.tag == "llm" and a.step in runs.retries
         # An index in memory gives its documents new ids in each run.
         has_same_documents = a.step.fields.get("kind") == "retriever" and a.outcome_key == b.outcome_key
         if is_mended or has_same_documents or not (found := changes.outcome_differences(a, b)):
+            continue
+        if a.outcome_key == b.outcome_key and made_anew.explains(a, b):
             continue
         has_unread_args = any(field.startswith("args.") for field in changes.not_compared(a, b))
         doubts: tuple[tuple[bool, Decision, str], ...] = (
@@ -85,7 +115,8 @@ def not_compared(runs: RunPair) -> Iterator[Objection]:
         if b.step.tag != "error" and (fields := changes.not_compared(a, b)):
             is_redacted = all(_is_redacted(field, a) or _is_redacted(field, b) for field in fields)
             why = "had a part redacted" if is_redacted else "could not be kept whole or as a digest"
-            level: Decision = "REVIEW" if "result" in fields and not is_redacted else "CAUTION"
+            is_excused = is_redacted or a.step in runs.fix.causes
+            level: Decision = "REVIEW" if "result" in fields and not is_excused else "CAUTION"
             yield about(b, level, "not_compared", f"was not compared in full: {', '.join(fields)} {why}")
     mended = {step.name for step in runs.fix.causes}
     for step in unseen_effects(runs.baseline, runs.new) if has_values else ():

@@ -195,8 +195,16 @@ def _is_fixed_on_equal_input(runs: RunPair) -> bool:
     is_same_command = runs.baseline.session.info.command[1:] == runs.new.session.info.command[1:]
     changed = ((a, b) for a, b in runs.both if a.step.tag in CALLS and a.input_key != b.input_key)
     # The fix may be in a model's settings, while its messages are the same.
-    is_same_input = all(a.sent.length and a.sent.steady_key == b.sent.steady_key for a, b in changed)
+    is_same_input = all(
+        a.sent.steady_key == b.sent.steady_key if a.sent.length else _were_swapped(a, b) for a, b in changed
+    )
     return bool(runs.fixed) and is_same_input and (is_same_command or bool(runs.both))
+
+
+def _were_swapped(a: Contents, b: Contents) -> bool:
+    """The failed call had the same arguments, in another order."""
+    old, new = (sorted(map(repr, one.given.values())) for one in (a, b))
+    return a.step.tag == "tool" and a.step.status == "error" and old == new
 
 
 def _bad_ending(run: Recording) -> str | None:

@@ -10,7 +10,14 @@ from agentlog.values import Value
 _FEW_FIELDS = 5
 _LARGE = 80
 _MANY_NULLS = 3
-_CHAT_MODELS = ("ChatOpenAI", "ChatAnthropic", "OpenAI", "Anthropic", "OpenAICompletion", "AnthropicCompletion")
+_CHAT_MODELS = (
+    "ChatOpenAI",
+    "ChatAnthropic",
+    "OpenAI",
+    "Anthropic",
+    "OpenAICompletion",
+    "AnthropicCompletion",
+)
 _FRAMEWORK_TYPES = ("Agent", "Tool", "Crew", "Client", "Graph", "Chat", "LLM", "Runner", "Executor")
 
 
