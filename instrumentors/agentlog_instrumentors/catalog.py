@@ -133,7 +133,7 @@ INTEGRATIONS: dict[str, Integration] = {
             },
             "click.exceptions": {"Exit.__init__": "hosts.command_lines:make_exit"},
             "click.core": {"Parameter.type_cast_value": "hosts.command_lines:cast_value"},
-            "getpass": {"getpass": "hosts.command_lines:hidden_input"},
+            "getpass": {"_raw_input": "hosts.command_lines:hidden_input"},
             "gevent.hub": {"Hub.handle_error": "hosts.greenlets:handle_error"},
             "logging": {"Logger.callHandlers": "hosts.log_records:call_handlers"},
             "loguru._handler": {"Handler.emit": "hosts.log_libraries:loguru_emit"},

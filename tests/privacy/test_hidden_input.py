@@ -31,3 +31,11 @@ def test_it_is_in_no_file_of_the_store(project, default, value):
     stored = b"".join(path.read_bytes() for path in project.store.rglob("*") if path.is_file())
     assert b"invalid literal for int()" in stored
     assert TYPED.encode() not in stored
+
+
+def test_getpass_can_still_be_copied_and_pickled(project):
+    source = """
+        import copy, getpass, pickle
+        print(pickle.loads(pickle.dumps(copy.deepcopy(getpass.getpass))).__module__)
+    """
+    assert project.launch(source).stdout == "getpass\n"

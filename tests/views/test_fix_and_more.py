@@ -21,6 +21,7 @@ FIXES = {
     "a missing answer": (ADDS, {"qty": None, "found": False}, {"qty": 3, "found": True}, True),
     "a type, and a field is lost": (ADDS, {"qty": "3", "discount": 5}, {"qty": 3}, False),
     "a type, and a zip code's zero": (ADDS, {"qty": "3", "zip": "02134"}, {"qty": 3, "zip": 2134}, False),
+    "a padded count": (ADDS, {"qty": "0042"}, {"qty": 42}, True),
     "a header": (
         "sum(int(row[1]) for row in get_order(7))",
         [["sku", "qty"], ["A", "1"], ["B", "2"]], [["A", "1"], ["B", "2"]], True,
@@ -61,3 +62,8 @@ def test_only_an_unchanged_tool_that_makes_a_record_may_give_it_a_new_id(project
 def test_a_path_does_not_show_what_was_written_there(project, name, is_safe):
     runs = ((name, f'pathlib.Path("may.csv") or {edit}', f"{name}(7)", 0) for edit in (1, 2))
     assert validated(project, *runs).startswith("SAFE") == is_safe
+
+
+def test_another_id_in_a_new_record_is_a_change(project):
+    run = ("send_payment", '{"to_account": str(uuid.uuid4())}', "send_payment(7)", 0)
+    assert "result.to_account" in validated(project, run, run)

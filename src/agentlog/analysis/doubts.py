@@ -23,7 +23,7 @@ _STANDING_ORDER = (
 )
 _BREACH = re.compile(r"schema: (?:(?:[\w.]+\.)?(\w+): )?('[^']+'|None) is not (one of|of type)")
 _BEYOND_A_LIMIT = re.compile(r": (?:(-?[\d.]+) is (?:greater|less)|'([^']+)' (?:does not match|is too))")
-_DONE_ALREADY = re.compile(r"(?i)unique constraint|duplicate|already|exists")
+_DONE_ALREADY = re.compile(r"(?i)unique constraint|duplicate|already")
 _CLOSED = re.compile(
     r"(?i)closed (?:database|file|cursor)|after shutdown"
     r"|(?:client|loop|session|pool) (?:is|has been) closed"
@@ -47,7 +47,10 @@ def _of_a_loop(loop: Finding, case: Investigation) -> Iterator[str]:
         sent = (" ".join(wording(one.parts) for one in talks.prompt(turn).messages) for turn in turns)
         if tool.result and not all(fidelity.is_all_within(tool.result, text) for text in sent):
             yield f"its requests did not hold all that {tool.name} had returned"
-        if any(tool.name in line and re.search(_STANDING_ORDER, line) for line in prompt.system.splitlines()):
+        if any(
+            tool.name in line and re.search(_STANDING_ORDER, line)
+            for line in re.split(r"[.!?]\s|\n", prompt.system)
+        ):
             yield f"the system prompt asks for {tool.name} each time"
     said = [one.text for one in prompt.messages if one.role == "user" and one.text]
     if said and prompt.messages[-1].text == said[0] and len(said) > 1:
@@ -64,7 +67,7 @@ def _of_an_unknown_tool(finding: Finding, case: Investigation) -> Iterator[str]:
         yield from (
             f"a result of {tool.name} names it"
             for tool in told
-            if re.search(rf"\b{re.escape(name)}\b", str(_gave(tool)))
+            if re.search(rf"(?i)\b(?:call|use|try|run|see)\b.{{0,12}}\b{re.escape(name)}\b", str(_gave(tool)))
         )
 
 
@@ -80,12 +83,17 @@ def _of_arguments(finding: Finding, case: Investigation) -> Iterator[str]:
     key, value, is_a_choice = breach[1], breach[2], breach[3] == "one of"
     for tool in _tools_before(finding.step, case):
         held = islice(leaves(_gave(tool)), _MOST_LEAVES)
-        if any(repr(leaf) == value and (is_a_choice or path[-1:] == (key,)) for path, leaf in held):
+        if any(repr(leaf) == value and _is_under(path, key, is_a_choice) for path, leaf in held):
             yield f"{tool.name} gave that value at step {tool.number}"
     if is_a_choice and re.search(
         rf"""["'`]{re.escape(value[1:-1])}["'`]""", case.conversations.prompt(finding.step).system
     ):
         yield "the system prompt names that value"
+
+
+def _is_under(path: tuple[object, ...], key: str, is_a_choice: bool) -> bool:
+    """Under the argument's name, or in a list of the choices."""
+    return path[-1:] == (key,) or (is_a_choice and bool(path) and type(path[-1]) is int)
 
 
 def _of_an_invented_id(finding: Finding, case: Investigation) -> Iterator[str]:
@@ -111,7 +119,7 @@ def _of_a_failed_tool(finding: Finding, case: Investigation) -> Iterator[str]:
     )
     if _DONE_ALREADY.search(error.message) and (first := next(same, None)):
         yield f"the same call had worked at step {first.number}"
-    if _CLOSED.search(error.message) and next(_tools_before(tool, case), None):
+    if _CLOSED.search(error.message) and any(one.name != tool.name for one in _tools_before(tool, case)):
         yield "other code may have closed that"
     if asker and error.type in OF_THE_WRONG_TYPE and not call_checks.got_what_was_asked(tool, asker):
         yield f"its arguments are not those that the model wrote at step {asker.number}"

@@ -10,10 +10,11 @@ from itertools import islice
 from agentlog.analysis import exchanges
 from agentlog.journal.recording import Step
 from agentlog.short_text import parsed
+from agentlog.values import Value
 
 A_CORRECTION = re.compile(
     r"(?i)\bonly\b.{0,20}JSON|JSON only|valid JSON"
-    r"|(?:was|is) (?:invalid|not valid)|could not be parsed|try again"
+    r"|(?:answer|reply|response|output|JSON).{0,60} (?:invalid|not valid)|could not be parsed|try again"
 )
 _NEAR = 20
 _MOST_TRIES = 4
@@ -28,12 +29,23 @@ def got_json_at_last(logged: Step, steps: list[Step]) -> bool:
 
 def accepted_another_reply(failed: Step, steps: list[Step]) -> Iterator[Step]:
     """Later calls of the tool that refused a reply. Only the argument that holds the reply may differ."""
-    if next(_further_tries(failed, steps), None) is None or _follows_a_sound_sample(failed, steps):
+    tries = [*_further_tries(failed, steps)]
+    if not tries or _follows_a_sound_sample(failed, steps):
         return
-    for call in _calls_around(failed, steps)[1]:
-        changed = [name for name, value in failed.args.items() if call.args.get(name) != value]
-        if (call.name, call.status, call.parent) == (failed.name, "ok", failed.parent) and len(changed) == 1:
+    before, after = _calls_around(failed, steps)
+    for call in (one for one in after if one.started > tries[-1].started):
+        changed = [value for name, value in failed.args.items() if call.args.get(name) != value]
+        is_alike = (call.name, call.status, call.parent) == (failed.name, "ok", failed.parent)
+        was_accepted = any(
+            one.name == failed.name and one.status == "ok" for one in after[: after.index(call)]
+        )
+        if is_alike and not was_accepted and len(changed) == 1 and _is_from(before[0], changed[0]):
             yield call
+
+
+def _is_from(call: Step, value: Value) -> bool:
+    said = exchanges.reply_text(call).strip()
+    return value.data == parsed(said) or (type(value.data) is str and value.data.strip() in said)
 
 
 def _further_tries(refusal: Step, steps: list[Step]) -> Iterator[Step]:

@@ -129,7 +129,7 @@ def duplicate_of_its_own_call(_):
 
 @CASES.append
 def closed_by_other_code(_):
-    with_accounts(lambda db, sign_up: (db.close(), sign_up("Cy")))
+    with_accounts(lambda db, sign_up: (agentlog.tool("report")(lambda: db.close())(), sign_up("Cy")))
 
 
 run_all(CASES, [Chat])

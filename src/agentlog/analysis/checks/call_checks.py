@@ -41,7 +41,9 @@ _BAD_FINISHES = {
     "error": "broken off by an error",
 }
 CODE_ARGUMENTS = ("code", "command", "cmd", "script", "sql", "expression", "expr", "pattern", "regex")
-_INJECTED_CONTEXT = re.compile(r"^\w+\.(?:deps|context)(?:\.\w+)?$|^runtime\.store$")
+_INJECTED_CONTEXT = re.compile(
+    r"^(?:c|\w*ctx|\w*context|\w*wrapper|runtime)\.(?:deps|context|store)(?:\.\w+)?$"
+)
 """What a framework hands its tools beside their arguments."""
 _AN_ID = re.compile(r"[A-Z\d-]+")
 _TOO_LONG = re.compile(
@@ -144,7 +146,16 @@ def got_what_was_asked(tool: Step, asker: Step) -> bool:
 
 def agrees(asked: object, args: dict[str, Value]) -> bool:
     given = {name: plain(value.data) for name, value in args.items()}
-    return asked in given.values() or (type(asked) is dict and asked.items() <= given.items())
+    return asked in given.values() or _is_kept_in(asked, given)
+
+
+def _is_kept_in(asked: object, given: object) -> bool:
+    """At any depth, since a nested model has its defaults too."""
+    if type(asked) is dict and type(given) is dict:
+        return all(key in given and _is_kept_in(item, given[key]) for key, item in asked.items())
+    if type(asked) is list and type(given) is list and len(asked) == len(given):
+        return all(map(_is_kept_in, asked, given))
+    return asked == given
 
 
 def may_be_the_requests_fault(tool: Step) -> bool:

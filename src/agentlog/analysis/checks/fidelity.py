@@ -78,7 +78,10 @@ def is_within(result: Value, text: str) -> bool:
 
 
 def is_all_within(result: Value, text: str) -> bool:
-    return result.kept != "exact" or "<redacted:" in text or all(_found(_telling(result.data), text))
+    """Of a record, a harness may pick some fields."""
+    if type(result.data) is dict or result.kept != "exact" or "<redacted:" in text:
+        return is_within(result, text)
+    return all(_found(_telling(result.data), text))
 
 
 def shared_start(one: str, other: str) -> int:

@@ -31,6 +31,7 @@ _MOST_REDONE = 100
 _STARTS_AFRESH = re.compile(r"(?i)connect|log_?in|sign_?in|auth|refresh|token|open|reset|sleep|wait")
 _OF_FORM = ("KeyError", "AttributeError", "TypeError", "NameError")
 _LEADING_ZERO = re.compile(r"0\d{3,}")
+_OF_A_CODE = re.compile(r"(?i)(?:zip|code|id|phone|sku|account|number)$")
 _OF_MONEY = " \n$€£"
 _FLAGS = dict.fromkeys(("true", "yes", "y", "on", "1"), True) | dict.fromkeys(
     ("false", "no", "n", "off", "0"), False
@@ -81,11 +82,21 @@ class Fix:
         is_emptied = old and type(old) in (list, dict) and new in ([], {}, None)
         if a.step.tag == "tool" and (is_emptied or self._lost_sound_rows(old, new)):
             return [("result", old, new)]
-        if _dropped_one_row(old, new):
+        if self._dropped_the_failing_row(old, new):
             return []
         needless = [one for one in found if self._is_needless(*one, is_of_a_tool=a.step.tag == "tool")]
         return needless or (
             self._beside_the_fix(old, new) if a.step.tag == "tool" and not has_failed(a.step) else []
+        )
+
+    def _dropped_the_failing_row(self, old: Any, new: Any) -> bool:
+        """Such as a header that the error quotes. The others have only moved up."""
+        if not (type(old) is type(new) is list and len(new) == len(old) - 1):
+            return False
+        at = next((at for at, row in enumerate(new) if row != old[at]), len(new))
+        texts = [repr(leaf) for _, leaf in leaves(old[at]) if type(leaf) is str]
+        return old[at + 1 :] == new[at:] and any(
+            text in one.message for text in texts for one in self._errors
         )
 
     def _beside_the_fix(self, old: Any, new: Any) -> list[Difference]:
@@ -98,7 +109,9 @@ class Fix:
         read = [key for key in new if new[key] != old[key] and f'"{key}"' in lines]
         if not read or any(old[key] in (None, "", [], {}) for key in read):
             return []  # Where there was no answer, all of it may be new.
-        others = (key for key in old if key not in read and _is_another_value(old[key], new.get(key)))
+        # An empty count or total is filled in along with it.
+        filled = (key for key in old if key not in read and old[key])
+        others = (key for key in filled if _is_another_value(old[key], new.get(key)))
         return [(f"result.{key}", old[key], new.get(key)) for key in others]
 
     def _lost_sound_rows(self, old: Any, new: Any) -> bool:
@@ -112,7 +125,7 @@ class Fix:
 
     def _is_needless(self, field: str, old: Any, new: Any, *, is_of_a_tool: bool) -> bool:
         """Another value of the same type mends no missing key or wrong type."""
-        if type(old) is str and is_number(new) and _LEADING_ZERO.fullmatch(old):
+        if type(old) is str and is_number(new) and _LEADING_ZERO.fullmatch(old) and _OF_A_CODE.search(field):
             return self._are_of_form(old)
         number = read_number(new.strip()) if type(new) is str else new if is_number(new) else None
         spelt = read_number(old.strip(_OF_MONEY)) if type(old) is str else None
@@ -174,15 +187,9 @@ class Fix:
         return {*at_once, *(pair for pair, one in again if inputs[one.kind] > 1 or one in redone)}
 
 
-def _dropped_one_row(old: Any, new: Any) -> bool:
-    """Such as a header, so that the others have only moved up."""
-    items = iter(old) if type(old) is type(new) is list and len(new) == len(old) - 1 else None
-    return items is not None and all(item in items for item in new)
-
-
 def _is_another_value(old: Any, new: Any) -> bool:
     """And not the same in another type or spelling, nor an id or a time of its run."""
-    if old is None or masked(str(old)) != str(old):
+    if masked(str(old)) != str(old):
         return False
     ours, theirs = (sorted(re.findall(r"[^\W_]+", str(one).casefold())) for one in (old, new))
     types = [[type(leaf) for _, leaf in leaves(one)][:1] for one in (old, new)]

@@ -19,7 +19,9 @@ _HAS_AN_EFFECT = re.compile(
     r"(?![a-z])"
 )
 _CREATES = re.compile(r"(?:^|\.)create_")
-_ONLY_NAMES_A_PLACE = re.compile(r"(?i)path|dir|folder|resolve|locat")
+_PRODUCES = re.compile(
+    r"(?:^|\.)(?:make|build|render|generate|plot|draw|download|convert|dump)_(?!\w*(?:path|dir))"
+)
 _OF_A_RECEIPT = ("ok", "success", "status")
 
 
@@ -73,7 +75,7 @@ def does_more_than_it_returns(call: Step) -> bool:
     """It is no lookup and gave no answer, or it writes and gave only a receipt."""
     said = said_by_name(call.name)
     gave_a_path = call.result is not None and str(call.result.d.get("t")).endswith("Path")
-    gave_a_path &= not _ONLY_NAMES_A_PLACE.search(call.name)
+    gave_a_path &= _PRODUCES.search(call.name) is not None
     return ((gives_no_answer(call) or gave_a_path) and said != "reads") or (
         said == "writes" and _is_a_receipt(call)
     )

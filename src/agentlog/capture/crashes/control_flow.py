@@ -34,7 +34,7 @@ _SAYS_SUCCESS = re.compile(
     "|(Return|Respond|Reply)ToUser|(Stop|Exit|End)(Agent|AgentRun|Run|Episode|Loop|Conversation))"
     "(Exception|Signal|Interrupt)?"
     "|(Agent)?Hand[Oo](ff|ver)(Request(ed)?|Signal)?|(Run|Episode|Game|Conversation)Over"
-    "|TerminateTaskGroup|Hang[Uu]p|EndCall"
+    "|TerminateTaskGroup|EndCall"
 )
 _COMMAND_LIBRARIES = ("click", "typer", "asyncclick")
 

@@ -46,7 +46,7 @@ def report(error: BaseException | None, how: str, args: dict[str, Value] | None 
         was_only_logged = all(earlier == "logged" for earlier, _ in captured.surfaced)
         is_new = how == UNCAUGHT or (was_only_logged if how == BEFORE_EXIT else not captured.surfaced)
         captured.surfaced += (way,)
-        captured.left = frozenset(frame.f_code.co_name for frame, _ in passed[1:])
+        captured.functions_left = frozenset(frame.f_code.co_name for frame, _ in passed[1:])
         if is_new:
             record(captured, how, args)
         return is_new

@@ -102,7 +102,7 @@ def _raised_by(request: ToolRequest, args: Mapping[str, Value], result: ToolResu
     """An exception that left the tool's function, that was logged, and that the model is now told of."""
     for known in reversed(tuple(recorder.state.recent_failures.values())):
         error = known.failure.error
-        if known.seen < request.at or request.call.name not in known.left or not error.message:
+        if known.seen < request.at or request.call.name not in known.functions_left or not error.message:
             continue
         named = (one for one in error.frames if one.function.rpartition(".")[2] == request.call.name)
         if (frame := next(named, None)) and error.message in wording([result]):

@@ -28,7 +28,7 @@ class Captured(Struct):
     is_journalled: bool = False
     surfaced: tuple[tuple[str, int], ...] = ()
     """How it was reported outside a span, and the length of its traceback then."""
-    left: frozenset[str] = frozenset()
+    functions_left: frozenset[str] = frozenset()
     """The functions that it had come out of by then."""
     outermost: SpanContext | None = None
     """The last span that it crossed."""

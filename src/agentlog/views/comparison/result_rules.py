@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from decimal import Decimal
@@ -33,15 +34,22 @@ class _MadeAnew:
             pair
             for a, b in runs.both
             if a.step.name in unchanged and makes_a_record(a.step.name) and a.outcome_key == b.outcome_key
-            for pair in self._differing(a, b)
+            for pair in self._differing(a, b, _own_marks(a.step.name))
         }
 
     def explains(self, a: Contents, b: Contents) -> bool:
         return self._pairs.issuperset(self._differing(a, b))
 
     @staticmethod
-    def _differing(a: Contents, b: Contents) -> Iterator[tuple[str, str]]:
-        return ((str(old), str(new)) for _, old, new in changes.differences("", a.outcome, b.outcome))
+    def _differing(a: Contents, b: Contents, fields: str = "") -> Iterator[tuple[str, str]]:
+        found = changes.differences("", a.outcome, b.outcome)
+        return ((str(old), str(new)) for field, old, new in found if re.match(fields, field))
+
+
+def _own_marks(tool: str) -> str:
+    """The fields for the record's own id and time. Another id may be that of what it acted on."""
+    noun = re.escape(tool.rpartition("_")[2])
+    return rf"result(?:\.(?:id|uuid|{noun}_id|created|timestamp|\w+ed_at))?$"
 
 
 def changed_results(runs: RunPair) -> Iterator[Objection]:

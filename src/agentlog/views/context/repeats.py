@@ -33,14 +33,14 @@ class _Printed:
     def __init__(self) -> None:
         self._first: dict[str, tuple[str, Line]] = {}
         """By the start of a text."""
-        self._steps: dict[str, int] = {}
+        self._numbers: dict[str, int] = {}
         """By all that a line says but its number."""
 
     def shortened(self, text: str) -> str:
         line = msgspec.json.decode(text)
         is_whole = line["tag"] == "llm" and "in" in line and "…" not in text
         if is_whole and len(text) > LEAST_SHARED:
-            first = self._steps.setdefault(compact(line | {"step": None}), line["step"])
+            first = self._numbers.setdefault(compact(line | {"step": None}), line["step"])
             if first != line["step"]:
                 return compact({key: line[key] for key in _OF_ANY_CALL if key in line} | {"same_as": first})
         if line["tag"] == "error" and len(said := line.get("err_msg", "")) >= LEAST_SHARED:
