@@ -116,7 +116,8 @@ def test_every_library_that_we_patch_ends_the_standby(project):
     project.write("app.py", code)
     patched = project.run("python", "app.py").stdout.split()
     # NumPy's seeds alone are no step, and joblib's resource tracker imports its pool though it runs no task.
-    libraries = (*agentlog_standby.LIBRARIES, *sys.stdlib_module_names, "numpy", "joblib")
+    # Most command-line tools import click, and starting for each would slow them all.
+    libraries = (*agentlog_standby.LIBRARIES, *sys.stdlib_module_names, "numpy", "joblib", "click")
     covered = tuple(f"{name}." for name in libraries)
     assert any(name.startswith("openai") for name in patched)
     assert [name for name in patched if not f"{name}.".startswith(covered)] == []
