@@ -164,6 +164,12 @@ def test_a_continued_thread_is_history(project, model):
     assert "missing" not in project.agentlog("why").stdout
 
 
+def test_a_patch_that_has_no_output_is_answered_by_its_status():
+    body = {"input": [{"type": "apply_patch_call_output", "call_id": "c1", "status": "completed"}]}
+    (result,) = read_request("openai.responses", body).tool_results
+    assert result.response == "completed"
+
+
 def test_a_tool_search_is_answered_by_its_output_unless_the_provider_ran_it():
     def search(execution, call_id):
         return [

@@ -91,6 +91,16 @@ def test_a_timeout_that_the_program_got_over_is_not_behind_a_later_one(project):
     assert in_tasks(project, body)["step"] is None
 
 
+def test_steps_and_search_name_the_one_error_of_a_task_group(project):
+    body = """
+    async with asyncio.TaskGroup() as group:
+        group.create_task(finance())"""
+    in_tasks(project, body)
+    last = project.agentlog("steps").stdout.splitlines()[-1]
+    assert "ZeroDivisionError: division by zero" in last
+    assert "ExceptionGroup" in project.agentlog("search", "err=ZeroDivisionError").stdout
+
+
 def test_the_failure_of_a_child_process_is_behind_its_exit_status(project):
     project.launch(WORKERS + "    start('1', check=True), start('2', check=True)", exits=1)
     verdict = why(project.recording)

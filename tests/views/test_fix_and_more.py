@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 PROGRAM = """
 import agentlog, datetime, pathlib, uuid
 @agentlog.tool

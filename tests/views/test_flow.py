@@ -204,3 +204,11 @@ def test_a_failure_after_an_agent_follows_it_and_not_the_agent_that_it_used_as_a
     chat.step("span", "researcher", fields=kind).parent = manager
     chat.fail(error(), "uncaught")
     assert flow_text(flow(chat.recording)).startswith("manager → error outside any agent")
+
+
+def test_a_tool_that_transfers_to_an_agent_is_a_handoff():
+    chat, kind = Chat(), {"framework": "kit", "kind": "agent"}
+    triage = chat.step("span", "triage", fields=kind)
+    chat.tool("transfer_to_analyst", "ok").parent = triage
+    chat.step("span", "analyst", fields=kind)
+    assert [edge[:3] for edge in edges(flow(chat.recording))] == [("triage", "analyst", "handoff")]

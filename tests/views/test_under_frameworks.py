@@ -13,6 +13,8 @@ from tests.model_server import Fail, ModelServer, call
 from tests.programs import Project
 from tests.views.investigating import session
 
+pytestmark = pytest.mark.slow
+
 # The fault, the step's name, and words of the reason.
 EXPECTED = {
     "asked_again": ("undetermined", None, "the run went on"),

@@ -33,6 +33,8 @@ class Agent:
     """Its arguments; for a session, its task and what its first steps were given."""
     result: Value | None = None
     failed_at: Step | None = None
+    handed_by: object = None
+    """The name of the agent that it took over from."""
     raised: bool = False
     """The failure began here, and not in an agent that it called."""
 
@@ -44,10 +46,6 @@ class Agent:
     def kind(self) -> object:
         return self.step.fields.get("kind") if self.step else None
 
-    @property
-    def handed_by(self) -> object:
-        return self.step.fields.get("handed_by") if self.step else None
-
 
 def agents(recording: Recording) -> list[Agent]:
     """In the order they started, so each comes after its owner."""
@@ -56,6 +54,8 @@ def agents(recording: Recording) -> list[Agent]:
     """The innermost agent of each session's id and each step's span."""
     members: dict[Agent, list[Step]] = {}
     last_calls: dict[Agent, Step] = {}
+    givers: dict[str, str] = {}
+    """By a tool's name, the agent that last called it. AutoGen hands over only by such a call."""
     callers = {_caller_of(step) for step in recording.steps if step.tag == "llm"}
     events: list[tuple[int, SessionLog | Step]] = [
         (log.info.started, log) for log in recording.sessions.values()
@@ -81,6 +81,11 @@ def agents(recording: Recording) -> list[Agent]:
             is_its_session = owner is not None and owner.step is None and owner.name == event.name
             if _is_agent(event, owner, event in callers) and not is_its_session:
                 agent = _of_step(event, owner)
+                agent.handed_by = event.fields.get("handed_by") or givers.pop(
+                    f"transfer_to_{event.name}", None
+                )
+            elif owner is not None and event.tag == "tool":
+                givers[event.name] = owner.name
             within[event.first.span] = agent
         if agent is not None and agent is not owner:
             found.append(agent)

@@ -7,7 +7,7 @@ from typing import Any
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.comparison.contents import said_in_reply, whole
-from agentlog.analysis.failures import failure_identity, leading_frame
+from agentlog.analysis.failures import core_error, failure_identity, leading_frame
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Git
 from agentlog.views.cost import cost_of, tokens, tokens_in, tokens_out
@@ -74,8 +74,8 @@ BUILT_IN: dict[str, Callable[[Step, Recording | None], Any]] = {
     "result": lambda step, _: whole(step.result) if step.result else None,
     "stdout": lambda step, _: step.printed.get("stdout"),
     "stderr": lambda step, _: step.printed.get("stderr"),
-    "err": lambda step, _: step.failure.error.type if step.failure else None,
-    "err_msg": lambda step, _: step.failure.error.message if step.failure else None,
+    "err": lambda step, _: core_error(step.failure.error).type if step.failure else None,
+    "err_msg": lambda step, _: core_error(step.failure.error).message if step.failure else None,
     "err_at": lambda step, _: _failed_at(step),
     "failure": lambda step, _: _failure(step),
     "trace_id": lambda step, _: step.first.trace,

@@ -11,6 +11,7 @@ from typing import Any
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import arguments, data_of
 from agentlog.analysis.checks.call_checks import CODE_ARGUMENTS
+from agentlog.analysis.failures import core_error, gist
 from agentlog.journal import results, suites
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import is_failure
@@ -40,7 +41,7 @@ def step_row(step: Step, recording: Recording) -> Row:
         if cost.unpriced:
             row["unpriced"] = cost.unpriced
     if step.failure:
-        row["err"], row["err_msg"] = step.failure.error.type, step.failure.error.message
+        row["err"], row["err_msg"] = gist(core_error(step.failure.error))
     return row
 
 

@@ -43,7 +43,10 @@ def read_message(item: Object) -> Message:
     if kind == "tool_search_output":
         return Message("tool", [tool_result(item.get("call_id"), item.get("tools"))])
     if kind.endswith("_call_output"):
-        return Message("tool", [tool_result(item.get("call_id") or item.get("id"), item.get("output"))])
+        output = (
+            item.get("status") if item.get("output") is None else item["output"]
+        )  # A patch may have none.
+        return Message("tool", [tool_result(item.get("call_id") or item.get("id"), output)])
     if kind.endswith("_call") and "call_id" in item:
         given: object = next(
             (item[key] for key in ("arguments", "input", "action", "operation") if item.get(key) is not None),
