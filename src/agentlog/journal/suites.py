@@ -63,10 +63,11 @@ def failed_unrecorded(recording: Recording) -> bool:
     """The run was pytest's, and tests failed while the plugin was off."""
     run = recording.session
     is_pytest = any(word.rpartition("/")[2] == PYTEST for word in run.info.command[:4])
-    has_failed = is_pytest and run.closed is not None and run.closed.exit_code == 1
+    if not (is_pytest and run.closed and run.closed.exit_code == 1):
+        return False
     is_asked = any(word.startswith("--agentlog") for word in run.info.command)
     has_tests = any(log.info.is_test for log in recording.sessions.values())
-    return has_failed and not (is_asked or has_tests or any(recording.facts(PASSED_WITHOUT_STEPS)))
+    return not (is_asked or has_tests or any(recording.facts(PASSED_WITHOUT_STEPS)))
 
 
 def is_collection(test: SessionLog) -> bool:

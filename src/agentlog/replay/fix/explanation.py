@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from agentlog.analysis.failures import (
     FrameValues,
-    Incident,
     core_error,
     error_text,
     errors_in,
@@ -12,7 +11,6 @@ from agentlog.analysis.failures import (
     leading_frame,
 )
 from agentlog.analysis.investigation import Investigation
-from agentlog.analysis.symptoms import Symptom
 from agentlog.analysis.verdict import verdict_on
 from agentlog.journal.recording import Recording
 from agentlog.journal.records import Error
@@ -26,7 +24,7 @@ MAX_ORIGINS = 4
 _ROOM = 160
 
 
-def evidence(error: Error, recording: Recording | None, incident: Incident | None) -> list[str]:
+def evidence(error: Error, case: Investigation | None) -> list[str]:
     lines, values = [], FrameValues(error)
     for position, each in enumerate(errors_in(core_error(error))[:MAX_ERRORS]):
         lines.append(("From " if position else "") + error_text(each))
@@ -34,36 +32,27 @@ def evidence(error: Error, recording: Recording | None, incident: Incident | Non
             lines.append(f"  at {frame.file}:{frame.line} in {frame.function}: {frame.code}")
             named = list(values.on_line(frame).items())[:MAX_VALUES]
             lines += [f"  {name} = {short_value(value, _ROOM)}" for name, value in named]
-    if recording and incident:
-        origins = _case(recording, incident).trail.origins
+    if case:
+        origins = case.trail.origins
         for origin in ([one for one in origins if one.is_central] or origins)[:MAX_ORIGINS]:
             step = origin.step
-            label = step_label(reference(step, recording.session))
+            label = step_label(reference(step, case.recording.session))
             lines.append(
                 f"  {origin.var} came from step {label} ({step.tag} {step.name}; {how_known(origin)})"
             )
     return lines
 
 
-def where_to_look(error: Error, recording: Recording | None, incident: Incident | None) -> list[str]:
+def where_to_look(error: Error, recording: Recording | None, case: Investigation | None) -> list[str]:
     """At the tool that `why` names, if that raised an exception of its own."""
-    cause = verdict_on(_case(recording, incident)).cause if recording and incident else None
+    cause = verdict_on(case).cause if case else None
     behind = cause.step.failure if cause and cause.step.tag == "tool" else None
-    if (
-        recording
-        and cause
-        and behind
-        and behind.error.frames
-        and gist(behind.error) not in map(gist, errors_in(error))
-    ):
-        step = step_label(reference(cause.step, recording.session))
-        told = [f"Behind it, {cause.step.name} failed at step {step}:", *evidence(behind.error, None, None)]
-        return [*told, _place_to_look(behind.error, recording)]
-    return [_place_to_look(error, recording)]
-
-
-def _case(recording: Recording, incident: Incident) -> Investigation:
-    return Investigation(recording, Symptom("exception", incident=incident))
+    is_its_own = behind and behind.error.frames and gist(behind.error) not in map(gist, errors_in(error))
+    if not (recording and cause and behind and is_its_own):
+        return [_place_to_look(error, recording)]
+    step = step_label(reference(cause.step, recording.session))
+    told = [f"Behind it, {cause.step.name} failed at step {step}:", *evidence(behind.error, None)]
+    return [*told, _place_to_look(behind.error, recording)]
 
 
 def _place_to_look(error: Error, recording: Recording | None) -> str:

@@ -13,6 +13,7 @@ import msgspec
 from agentlog import settings
 from agentlog.analysis.failures import FrameValues, Incident, failure_identity
 from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.symptoms import Symptom
 from agentlog.capture.switch import REPLAY_VARIABLE
 from agentlog.journal import reader, store
 from agentlog.journal.recording import Recording, Step
@@ -113,7 +114,9 @@ def fix_error(
     allow_effects: bool = False,
     command: Sequence[str] = (),
 ) -> Fix:
-    fix = Fix(lines=explanation.evidence(error, recording, incident))
+    symptom = Symptom("exception", incident=incident)
+    case = Investigation(recording, symptom) if recording and incident else None
+    fix = Fix(lines=explanation.evidence(error, case))
     # A replayed program that asks for a fix must not start a replay, or call a model, in its turn.
     is_replayed = REPLAY_VARIABLE in os.environ
     try:
@@ -128,7 +131,7 @@ def fix_error(
     except Declined as reason:
         fix.lines += [
             f"No patch: {str(reason).removesuffix('.')}.",
-            *explanation.where_to_look(error, recording, incident),
+            *explanation.where_to_look(error, recording, case),
         ]
         return fix
     fix.code, root = unified_diff(changes), crashes[0].project.root
@@ -197,7 +200,7 @@ def _by_model(crash: Crash, error: Error, recording: Recording | None) -> tuple[
     from agentlog.views.context.plan import render_context
 
     model = settings.current().fix_model
-    lines = explanation.evidence(error, None, None)
+    lines = explanation.evidence(error, None)
     lines.append(
         render_context(recording, CONTEXT_TOKENS)
         if recording

@@ -120,8 +120,11 @@ def _lost(runs: RunPair) -> Iterator[Objection]:
     idle = idle_repeats(runs.pairs)
     if any(is_a_limit(one.root_error) for one in runs.fixed):
         idle |= idle_rounds(runs.pairs, idle)
-    doubtful = set() if runs.fixed else idle & repeats_that_may_act(runs.pairs, runs.cases[0].actions)
-    for one in (pair.a for pair in runs.pairs if pair.a and not pair.b):
+    gone = [pair.a for pair in runs.pairs if pair.a and not pair.b]
+    doubtful = set() if runs.fixed else idle.intersection(gone)
+    if doubtful:
+        doubtful &= repeats_that_may_act(runs.pairs, runs.cases[0].actions)
+    for one in gone:
         if one in doubtful and one.step not in runs.retries:
             yield about(one, "CAUTION", "not_reached", f"is now called fewer times{with_input(one)}")
         if one.step.tag == "error" or one in idle or one.step in runs.retries:

@@ -167,9 +167,8 @@ class _Writer:
         named = [one for one in named if one.is_telling and not self._is_repeat(one, error)]
         if error is None:
             named = named[: len(on_line) + _MOST_OTHERS_OF_A_CALLER]
-        elif (
-            is_a_limit(error) and not self._is_ample
-        ):  # The turns are the evidence, and not the loop's tools.
+        elif not self._is_ample and is_a_limit(error):
+            # The turns are the evidence, and not the loop's tools.
             named = [one for one in named if one.is_on_line or one.value.d.get("t") in _SCALARS]
         if not frame.own:
             named = [one for one in named if one.value.d.get("t") in _PLAIN]

@@ -44,9 +44,8 @@ class _Printed:
             if first != line["step"]:
                 return compact({key: line[key] for key in _OF_ANY_CALL if key in line} | {"same_as": first})
         if line["tag"] == "error" and len(said := line.get("err_msg", "")) >= LEAST_SHARED:
-            self._first.setdefault(
-                said[:LEAST_SHARED], (said, line)
-            )  # A model is often told it word for word.
+            # A model is often told it word for word.
+            self._first.setdefault(said[:LEAST_SHARED], (said, line))
         new = {key: self._within(line[key], line, key) for key in (*_INPUTS, *_OUTPUTS) if key in line}
         return text if new.items() <= line.items() else compact(line | new)
 
