@@ -20,6 +20,8 @@ EXPECTED = {
     "limit_that_the_prompts_value_breaks": ("undetermined", "bad_arguments", "the limit may be wrong"),
     "invented_id": ("model", "invented_id", "it wrote O-5551"),
     "invented_id_after_the_true_one_was_withheld": ("undetermined", "invented_id", "lookup gave O-8842"),
+    "rate_limit": ("model", "call_failed", "429"),
+    "rate_limit_in_a_burst": ("undetermined", "call_failed", "sent 6 requests at once"),
     "duplicate": ("tool", "tool_failed", "UNIQUE"),
     "duplicate_of_its_own_call": ("undetermined", "tool_failed", "the same call had worked at step 1"),
     "closed_by_other_code": ("undetermined", "tool_failed", "other code may have closed"),

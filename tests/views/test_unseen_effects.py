@@ -21,6 +21,12 @@ def {tool}
 EDITS = {
     "a default": ('send_bill(order, currency="EUR"): return "sent"', ("EUR", "USD"), False),
     "a change in place": ('discount(order): order["amount"] -= 1', ("-=", "+="), False),
+    "a change beside a result": ('discount(order): order["amount"] -= 1; return 1', ("-=", "+="), False),
+    "a change that is returned": (
+        'discount(order): order["amount"] -= 1; return order',
+        ("1;", "2 - 1;"),
+        True,
+    ),
     "a receipt": ('save(order): return {"ok": True, "status": "stored" or 1}', ("or 1", "or 2"), False),
     "a row count": ("update_order(order): return 1 or 2", ("or 2", "or 3"), False),
     "a file's name": ('write_report(order): return "report.csv" or 1', ("or 1", "or 2"), False),

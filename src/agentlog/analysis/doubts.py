@@ -4,25 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import islice
 
 from agentlog.analysis.actions import data_of
-from agentlog.analysis.checks import call_checks, fidelity, inventions
+from agentlog.analysis.checks import breaches, call_checks, fidelity, inventions
 from agentlog.analysis.failures import OF_THE_WRONG_TYPE
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
-from agentlog.analysis.origins.sightings import leaves
 from agentlog.journal.recording import Step
 from agentlog.wire.content_blocks import wording
 
 NEWEST_STEPS = 1_000
-_MOST_LEAVES = 300
+_LEAST_BURST = 5
 _STANDING_ORDER = (
     r"(?i)\b(?:(?:every|each) (?:turn|step|reply|response|message)|never (?:reply|answer|respond))"
 )
-_BREACH = re.compile(r"schema: (?:(?:[\w.]+\.)?(\w+): )?('[^']+'|None) is not (one of|of type)")
-_BEYOND_A_LIMIT = re.compile(r": (?:(-?[\d.]+) is (?:greater|less)|'([^']+)' (?:does not match|is too))")
 _DONE_ALREADY = re.compile(r"(?i)unique constraint|duplicate|already")
 _CLOSED = re.compile(
     r"(?i)closed (?:database|file|cursor)|after shutdown"
@@ -33,8 +29,8 @@ _NOT_GIVEN = re.compile(r"Field required|missing \d+ required")
 
 def with_doubt(finding: Finding, case: Investigation) -> Finding:
     check = _CHECKS.get(finding.kind)
-    doubt = next(check(finding, case), None) if check and finding.fault != "undetermined" else None
-    return replace(finding, text=f"{finding.text}; {doubt}", party="undetermined") if doubt else finding
+    doubts = check(finding, case) if check and finding.fault != "undetermined" else iter(())
+    return finding.doubted(next(doubts, None))
 
 
 def _of_a_loop(loop: Finding, case: Investigation) -> Iterator[str]:
@@ -58,42 +54,26 @@ def _of_a_loop(loop: Finding, case: Investigation) -> Iterator[str]:
 
 
 def _of_an_unknown_tool(finding: Finding, case: Investigation) -> Iterator[str]:
-    talks, call = case.conversations, finding.step
-    offered = {tool.name for tool in talks.prompt(call).tools}
-    for name in (
-        one.name for one in talks.reply(call).tool_calls if one.name not in offered and "_" in one.name
-    ):
-        told = (tool for tool in _tools_before(call, case) if tool.status == "ok" and tool.name != name)
-        yield from (
-            f"a result of {tool.name} names it"
-            for tool in told
-            if re.search(rf"(?i)\b(?:call|use|try|run|see)\b.{{0,12}}\b{re.escape(name)}\b", str(_gave(tool)))
-        )
+    advice = re.compile(rf"(?i)\b(?:call|use|try|run|see)\b.{{0,12}}\b{re.escape(finding.subject)}\b")
+    for tool in _tools_before(finding.step, case) if "_" in finding.subject else ():
+        if tool.status == "ok" and tool.name != finding.subject and advice.search(str(_gave(tool))):
+            yield f"a result of {tool.name} names it"
 
 
 def _of_arguments(finding: Finding, case: Investigation) -> Iterator[str]:
-    """The schema may be what is wrong, if the model only passed on a value."""
-    if limited := _BEYOND_A_LIMIT.search(finding.text):
-        asked = (one.text for one in case.conversations.prompt(finding.step).messages if one.role == "user")
-        copied = rf"(?<![\w.]){re.escape(limited[1] or limited[2])}(?!\w|\.\d)"
-        if re.search(copied, next(asked, "")):
-            yield "the prompt has that value, so the limit may be wrong"
-    if (breach := _BREACH.search(finding.text)) is None:
-        return
-    key, value, is_a_choice = breach[1], breach[2], breach[3] == "one of"
-    for tool in _tools_before(finding.step, case):
-        held = islice(leaves(_gave(tool)), _MOST_LEAVES)
-        if any(repr(leaf) == value and _is_under(path, key, is_a_choice) for path, leaf in held):
-            yield f"{tool.name} gave that value at step {tool.number}"
-    if is_a_choice and re.search(
-        rf"""["'`]{re.escape(value[1:-1])}["'`]""", case.conversations.prompt(finding.step).system
-    ):
-        yield "the system prompt names that value"
+    call = finding.step
+    if finding.breach:
+        yield from breaches.who_supplied(finding.breach, call, case.conversations, _tools_before(call, case))
 
 
-def _is_under(path: tuple[object, ...], key: str, is_a_choice: bool) -> bool:
-    """Under the argument's name, or in a list of the choices."""
-    return path[-1:] == (key,) or (is_a_choice and bool(path) and type(path[-1]) is int)
+def _of_a_failed_call(finding: Finding, case: Investigation) -> Iterator[str]:
+    call = finding.step
+    if call.answer and call.end and call.answer.attempts[-1:] == [429]:
+        sent = (
+            one for one in case.jobs.model_calls if one.name == call.name and one.started < call.end.ended
+        )
+        if (at_once := sum(not one.end or one.end.ended > call.started for one in sent)) >= _LEAST_BURST:
+            yield f"the program sent {at_once} requests at once"
 
 
 def _of_an_invented_id(finding: Finding, case: Investigation) -> Iterator[str]:
@@ -143,5 +123,6 @@ _CHECKS: dict[str, Callable[[Finding, Investigation], Iterator[str]]] = {
     "bad_arguments": _of_arguments,
     "invented_id": _of_an_invented_id,
     "reply_empty": _of_an_empty_reply,
+    "call_failed": _of_a_failed_call,
     "tool_failed": _of_a_failed_tool,
 }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
 from agentlog.journal.recording import Step
@@ -70,6 +70,20 @@ KINDS = {
 RANKS = {kind: rank for rank, kind in enumerate(KINDS)}
 
 
+class Breach(NamedTuple):
+    """Of a JSON schema: the value at `path` breaks a `rule`, such as "maximum", which sets this `bound`."""
+
+    path: Path
+    value: Any
+    rule: str
+    bound: Any
+    message: str
+
+    @property
+    def text(self) -> str:
+        return f"{'.'.join(self.path)}: {self.message}" if self.path else self.message
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Finding:
     step: Step
@@ -86,6 +100,13 @@ class Finding:
     """The odd item of a result that has many."""
     party: Fault | None = None
     """Set where the evidence points elsewhere than it does for most of its kind."""
+    subject: str = ""
+    """The tool or the id that a model made up."""
+    breach: Breach | None = None
+
+    def doubted(self, reason: str | None) -> Finding:
+        """With no party, if there is a reason."""
+        return replace(self, text=f"{self.text}; {reason}", party="undetermined") if reason else self
 
     @property
     def fault(self) -> Fault:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from functools import cache, partial
-from itertools import islice
 from typing import Literal
 
 from agentlog.analysis.actions import has_failed
@@ -19,6 +18,7 @@ from agentlog.analysis.interruptions import is_of_a_pool
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.leads.scene import Scene
 from agentlog.analysis.leads.weighing import MOST_LEADS, Lead, clear_cause, leads_in
+from agentlog.analysis.origins.shared_state import left_by_another
 from agentlog.analysis.origins.source_flow import last_name
 from agentlog.analysis.plain_causes import PlainCauses
 from agentlog.analysis.recovery import is_expected
@@ -96,8 +96,9 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
     handled = _call_being_handled(incident, audit)
     if cause and handled and cause.fault == "undetermined" and cause.step.started < handled.started:
         # A clean-up fails for want of what that call would have given.
-        others = (one for one in leads() if one.step is not handled)
-        return Verdict(leads=[Lead(handled, 0, ["caught", "on_trail"]), *islice(others, MOST_LEADS - 1)])
+        return Verdict(leads=_led_by(Lead(handled, 0, ["caught", "on_trail"]), leads()))
+    if (left := left_by_another(trail)) and (cause is None or cause.step is trail.raised_in):
+        return Verdict(leads=_led_by(Lead(left.step, 0, ["on_trail"]), leads()))
     if cause is None or (validator and _only_tells_of_a_refusal(cause)):
         return Verdict(leads=leads())
     if validator and cause.step.tag == "llm" and cause.kind in ("call_failed", "value_rejected"):
@@ -108,6 +109,10 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
         cause = Finding(cause.step, "value_rejected", rejections.refusal_by(validator), cause.others)
     is_tied = cause.step in audit.upstream and not (trail.is_a_guess or cause.step in trail.unlike)
     return Verdict(cause, "trail" if is_tied or cause.step is trail.raised_in else "near")
+
+
+def _led_by(first: Lead, leads: list[Lead]) -> list[Lead]:
+    return [first, *(one for one in leads if one.step is not first.step)][:MOST_LEADS]
 
 
 def _call_being_handled(incident: Incident, audit: Audit) -> Step | None:

@@ -11,6 +11,7 @@ from agentlog.analysis.failures import Incident, core_error, error_text, leading
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.leads.weighing import Lead
+from agentlog.analysis.origins.shared_state import left_by_another
 from agentlog.analysis.symptoms import Symptom, bad_ending
 from agentlog.analysis.value_trail import ValueTrail
 from agentlog.analysis.verdict import MAX_OTHERS, Verdict, verdict_on
@@ -154,6 +155,8 @@ def _cited(step: Step, text: str, case: Investigation) -> Row:
 
 
 def _reasons(lead: Lead, case: Investigation) -> str:
+    if (left := left_by_another(case.trail)) and left.step is lead.step:
+        return f"its code changes `{left.var}`"
     if not lead.is_tied:
         is_at_hand = any(origin.step is lead.step for origin in case.trail.origins)
         tie = "it gave another of the locals" if is_at_hand else "no value was traced from it to the failure"
@@ -215,7 +218,9 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
         if any(one.is_loop and one.step in case.trail.run for one in found.others):
             return "cannot tell: the agent repeated itself until its turns ran out"
         return "cannot tell: the agent ran out of turns without repeating itself, so the limit may be too low"
-    if (tool := case.trail.raised_in) and (failed := failed_call(tool, case.origins.asker(tool))).others:
+    if (tool := case.trail.raised_in) and (left := left_by_another(case.trail)):
+        return f"cannot tell: {tool.name} failed on `{left.var}`, which {left.step.name} may have changed"
+    if tool and (failed := failed_call(tool, case.origins.asker(tool))).others:
         return f"cannot tell: {failed.text}"
     if case.incident and not tool and (check := validator_behind(case.incident.failure.error)):
         return f"cannot tell: {refusal_by(check)}"
@@ -257,7 +262,8 @@ def _evidence(found: Verdict, case: Investigation) -> list[tuple[Step, str]]:
     for step, origin in {origin.step: origin for origin in reversed(origins)}.items():
         owner = f"{origin.frames[0].function}'s " if origin.is_outside(frame) else ""
         value = "the text that the program failed on" if origin.is_unnamed else f"{owner}`{origin.var}`"
-        said[step] += f"; {value} came from here ({how_known(origin)})"
+        tie = f"{value} came from here ({how_known(origin)})"
+        said[step] += f"; its code changes {value}" if origin.by == "changed" else f"; {tie}"
     return sorted(said.items(), key=lambda pair: pair[0].started)
 
 

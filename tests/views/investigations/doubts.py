@@ -1,8 +1,10 @@
 """A model or a tool plainly went wrong, but the program may have led it there."""
 
+import asyncio
 import json
 import sqlite3
 
+import openai
 from harness import OPENAI, SCHEMA, Chat, ask, converse, run_all
 
 import agentlog
@@ -101,6 +103,26 @@ def invented_id(_):
 def invented_id_after_the_true_one_was_withheld(_):
     shown = {"name": "Ada", "like": "O-0000"}
     asks_after(shown | {"order": "O-8842"}, {"order": "O-5551"}, sent=shown)
+
+
+async def is_limited(requests):
+    together = asyncio.Barrier(requests)
+    http = openai.DefaultAsyncHttpxClient(event_hooks={"request": [lambda _: together.wait()]})
+    client = openai.AsyncOpenAI(
+        max_retries=0, http_client=http, default_headers={"x-turn": '{"status": 429}'}
+    )
+    sent = (client.responses.create(model="m", input=f"Page {page}.") for page in range(requests))
+    raise (await asyncio.gather(*sent, return_exceptions=True))[0]
+
+
+@CASES.append
+def rate_limit(_):
+    asyncio.run(is_limited(1))
+
+
+@CASES.append
+def rate_limit_in_a_burst(_):
+    asyncio.run(is_limited(6))
 
 
 def with_accounts(work):

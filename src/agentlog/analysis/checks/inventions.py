@@ -38,7 +38,7 @@ def sought_in_vain(failure: Finding) -> Finding | None:
 
 def withheld_id(invention: Finding, result: str) -> str | None:
     """One of the invented id's form, which a tool gave and the model was not shown."""
-    form = _ID.findall(invention.text)[0].rstrip("0123456789")
+    form = invention.subject.rstrip("0123456789")
     alike = (name for name in _ID.findall(result[:_MOST_CHARS]) if name.rstrip("0123456789") == form)
     return next((name for name in alike if not exchanges.was_shown(invention.step, name)), None)
 
@@ -63,6 +63,5 @@ def _invention(name: str, call: Step) -> Iterator[Finding]:
     digits = name[len(prefix := name.rstrip("0123456789")) :]
     if name in wrote and digits not in request and not exchanges.is_cut(call):
         for other in re.findall(rf"(?:\b|(?<=\\n)){re.escape(prefix)}\d+\b", request)[-1:]:
-            yield Finding(
-                call, "invented_id", f"it wrote {name}, but its request had only others, such as {other}"
-            )
+            text = f"it wrote {name}, but its request had only others, such as {other}"
+            yield Finding(call, "invented_id", text, subject=name)

@@ -72,9 +72,9 @@ def is_named_by(error: Error, finding: Finding) -> bool:
             re.search(rf"(?i)(?:shape|dim).*\b{exchanges.embedding_width(finding.step)}\b", said) is not None
         )
     if finding.kind == "unknown_tool":
-        return any(finding.text.startswith(f"it asked for {word},") for word in re.findall(r"[\w-]+", said))
-    if finding.kind == "bad_arguments":
-        return error.type == "KeyError" and f"{said} is a required property" in finding.text
+        return finding.subject in re.findall(r"[\w-]+", said)
+    if finding.breach:
+        return error.type == "KeyError" and finding.breach.message == f"{said} is a required property"
     if finding.kind != "odd_type" or error.type not in OF_THE_WRONG_TYPE:
         return False
     data = finding.step.result and finding.step.result.data

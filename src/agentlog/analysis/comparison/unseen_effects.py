@@ -33,7 +33,10 @@ def unseen_effects(a: Recording, b: Recording) -> list[Step]:
         if step.tag == "tool" and step.status == "ok" and _differ(before[step.name], after[step.name]):
             calls[step.name].append(step)
     around = {step.parent for step in b.steps if step.tag in ("tool", "llm")}
-    return [same[0] for same in calls.values() if around.isdisjoint(same) and all(map(_is_mute, same))]
+    facts = map(mapping, (*a.facts("tool"), *b.facts("tool")))
+    in_place = {fact.get("name") for fact in facts if fact.get("changes_args")}
+    alone = (same for same in calls.values() if around.isdisjoint(same))
+    return [same[0] for same in alone if same[0].name in in_place or all(map(_is_mute, same))]
 
 
 def unchanged_tools(a: Recording, b: Recording) -> set[str]:

@@ -19,6 +19,7 @@ from agentlog.analysis.origins.indirect import MAX_ODD, QUOTED, IndirectOrigins
 from agentlog.analysis.origins.judge import Evidence, Judge, Sought, is_common
 from agentlog.analysis.origins.links import QUOTED_TEXT, Links, Origin
 from agentlog.analysis.origins.prompts import results_in_request
+from agentlog.analysis.origins.shared_state import changers
 from agentlog.analysis.origins.sightings import Search, Sighting, is_number, path_text
 from agentlog.analysis.origins.source_flow import UNKNOWN, Callees, is_named_in, last_name, names_in
 from agentlog.analysis.origins.traced_values import (
@@ -101,6 +102,9 @@ class Origins:
             ]
         if not any(origin.is_central for origin in links.origins):
             links.origins += self._indirect.of_quoted_reply(error, at)
+        traced = {(one.var, one.step) for one in links.origins}
+        changed = changers(incident, self._jobs.by_name)
+        links.origins += (one for one in changed if (one.var, one.step) not in traced)
         return links
 
     def _of_unread_cell(self, origins: list[Origin], error: Error) -> Iterator[Origin]:

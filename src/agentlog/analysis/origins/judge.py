@@ -32,6 +32,7 @@ Evidence = Literal[
     "assigned",
     "computed",
     "total",
+    "changed",
 ]
 
 _ROUND_NUMBERS = (0.1, 0.5, 100, 200, 500, 1000)

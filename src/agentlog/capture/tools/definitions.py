@@ -27,8 +27,13 @@ def starting_with(source: list[str], openings: tuple[str, ...]) -> list[str]:
     return [line for start in starts for line in block(source, start, start + 1)]
 
 
+def bare_code(lines: list[str]) -> str:
+    """Without texts and comments."""
+    return _NOT_CODE.sub("", "".join(lines))
+
+
 def words(lines: list[str]) -> list[str]:
-    return sorted(set(re.findall(r"[^\W\d]\w*", _NOT_CODE.sub("", "".join(lines)))))
+    return sorted(set(re.findall(r"[^\W\d]\w*", bare_code(lines))))
 
 
 def class_fields(source: list[str], name: str) -> list[str]:

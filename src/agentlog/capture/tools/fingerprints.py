@@ -22,6 +22,7 @@ from agentlog.capture.state import recorder
 from agentlog.capture.state.open_session import OpenSession
 from agentlog.capture.tools import definitions
 from agentlog.capture.tools.definitions import block
+from agentlog.capture.tools.mutations import mutations
 from agentlog.faults import contained
 from agentlog.journal.records import Fact
 
@@ -41,6 +42,8 @@ def note(session: OpenSession, name: str, function: object, *, by_framework: boo
                 if not settings.current().shapes_only:
                     found = known[key] = fingerprint(function)
                     value = {"name": name, "code": found} | ({"framework": True} if by_framework else {})
+                    if (own := _function(function)) and _is_own(own):
+                        value |= mutations(own, _source(own))
                     session.write(Fact(name="tool", value=value))
     return found
 

@@ -119,7 +119,7 @@ def origin_items(
 ) -> list[Line]:
     """An origin names its frame, unless that is `frame`, whose locals the line shows."""
     if room <= USUAL_ROOM:
-        central = [origin for origin in origins if origin.is_central] or origins
+        central = [origin for origin in origins if origin.is_central or origin.by == "changed"] or origins
         origins = [
             one for at, one in enumerate(central) if all(one.step is not other.step for other in central[:at])
         ]

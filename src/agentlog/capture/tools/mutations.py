@@ -1,0 +1,62 @@
+"""What a tool's source changes in place, which no argument or result of its step shows.
+
+It reads the text: on Python 3.11, `ast.parse` can break a parse that the program is in the middle of.
+"""
+
+from __future__ import annotations
+
+import inspect
+import re
+from types import FunctionType, ModuleType
+from typing import Any
+
+from agentlog.capture.tools.definitions import bare_code
+
+MAX_VARIABLES = 20
+
+_METHODS = "add|append|appendleft|clear|close|discard|extend|insert|pop|popitem|popleft|remove|reverse|sort"
+_METHODS += "|setdefault|update"
+_START = r"(?m)(?:^|[;:]) *"
+_PATH = r"(?<![\w.])([^\W\d]\w*(?:\.\w+)*?)"
+_PART = r"(?:\[(?:[^\[\]:\n]|\[[^\[\]\n]*\])*\]|\.(?:get|setdefault)\([^()\n]*\))"
+_WITHIN = rf"(?:{_PART}(?:{_PART}|\.\w+)*?)?"
+_SETS = r" *(?:[-+*/%|&]|//)?=(?!=)"
+_CHANGES = (
+    rf"{_START}{_PATH}{_WITHIN}(?:\[:\])?(?<=[\w\]]){_SETS}",
+    rf"\bdel +{_PATH}{_WITHIN}(?:\[[^\]\n]*\])? *(?:;|\n)",
+    rf"{_PATH}{_WITHIN}\.(?:(?:{_METHODS})\(|\w+\([^()]*\binplace *= *True)",
+)
+_ANNOTATION = r"(?m)^( *(?!(?:else|try|finally|except):)[\w.]+): [^=\n]+="
+_BINDING = rf"{_START}(\w+) *=(?!=)(?![^\n]*,\n)"
+_ALIASES = (
+    rf"{_START}(\w+) *= *{_PATH}{_WITHIN} *(?=;|\n)",
+    rf"\bfor (?:\w+, *)?(\w+) in (?:enumerate\(|reversed\()?{_PATH}{_WITHIN}(?:\.(?:items|values)\(\))?\)?:",
+)
+
+
+def mutations(function: FunctionType, source: list[str]) -> dict[str, Any]:
+    """`changes` has the variables that outlive a call. `changes_args` says that the caller's values do."""
+    code, scope, text = function.__code__, function.__globals__, bare_code(source)
+    body = re.split(r"\) *(?:->[^\n]+?)?:", text.partition(f"def {code.co_name}(")[2], maxsplit=1)[-1]
+    body = re.sub(_ANNOTATION, r"\1 =", body)
+    own, bound = {*code.co_varnames, *code.co_cellvars}, set(re.findall(_BINDING, body))
+    given = set(inspect.getargs(code).args) - bound
+    shared = re.findall(r"\w+", " ".join(re.findall(r"\b(?:global|nonlocal) ([\w, ]+)", body)))
+    aliases = (pair for form in _ALIASES for pair in re.findall(form, body))
+    part_of: dict[str, str] = {name: path for name, path in aliases if name in own}
+    returned = " ".join(re.findall(r"\breturn\b.*", body))
+
+    changes, changes_args = [], False
+    for found in (found for form in _CHANGES for found in re.finditer(form, body)):
+        is_a_name = re.fullmatch(rf"\W*(?:del )?\w+(?:{_SETS}|\s*;?)", found[0])
+        if is_a_name and found[1] not in shared:
+            continue
+        path = part_of.get(found[1].partition(".")[0]) or str(found[1])
+        root = path.partition(".")[0]
+        is_outside = root not in own and (root in scope or root in shared or root in code.co_freevars)
+        if (is_outside and type(scope.get(path)) is not ModuleType) or (root in given and root != path):
+            changes.append(path)
+        is_returned = re.search(rf"(?<!\w\()(?<![\w.])(?:{root}|{path})(?![\w.\[])", returned)
+        changes_args |= root in given - {"self", "cls"} and not is_returned
+    said = {"changes": list(dict.fromkeys(changes))[:MAX_VARIABLES], "changes_args": changes_args}
+    return {key: value for key, value in said.items() if value}
