@@ -160,3 +160,50 @@ def test_a_forked_workers_failure_has_none_of_the_frames_that_it_inherited(proje
     project.launch(WORKERS + body, exits=1)
     in_worker = next(step for step in project.recording.steps if step.fields.get("how") == "in a pool")
     assert [frame.function for frame in in_worker.failure.error.frames] == ["work"]
+
+
+THREADS = """
+import threading, agentlog
+label = agentlog.tool("label")(lambda job: None if job == 2 else "spam")
+done = []
+def work(job):
+    found = label(job)
+    done.append(found.upper())
+for job in range(3):
+    (worker := threading.Thread(target=work, args=[job])).start(), worker.join()
+"""
+
+
+def test_the_leads_after_a_thread_died_are_those_of_its_failure(project):
+    project.launch(THREADS + "assert len(done) == 3", exits=1)
+    verdict = why(project.recording)
+
+    assert (verdict["step"], verdict["leads"][0]["step"]) == (None, 3)
+    assert "Before it: step 4: AttributeError" in why_text(verdict)
+
+
+def test_a_dead_thread_does_not_displace_a_step_that_is_plainly_the_cause(project):
+    project.launch(THREADS + "price = agentlog.tool('price')(lambda: '1,50')()\nfloat(price)", exits=1)
+    verdict = why(project.recording)
+
+    assert (verdict["name"], "before" in verdict) == ("price", False)
+
+
+def test_the_leads_behind_a_status_are_those_of_its_request(project):
+    source = """
+        import agentlog, flask
+        app = flask.Flask("shop")
+        rate = agentlog.tool("rate")(lambda text: {"Mood" if "bad" in text else "mood": text})
+        @app.get("/<text>")
+        def review(text):
+            found = rate(text)
+            return found["mood"]
+        for text in ("good phone", "bad battery"):
+            reply = app.test_client().get(text); assert reply.status_code == 200, reply.status
+    """
+    project.launch(source, exits=1)
+    verdict = why(project.recording)
+
+    assert [one["session"] for one in verdict["leads"]] == [verdict["behind"]["session"]]
+    assert "`found` came from here" in verdict["evidence"][-1]["text"]
+    assert project.agentlog("failures").stdout.startswith("1 of 2 failed")

@@ -212,3 +212,44 @@ def test_a_tool_that_transfers_to_an_agent_is_a_handoff():
     chat.tool("transfer_to_analyst", "ok").parent = triage
     chat.step("span", "analyst", fields=kind)
     assert [edge[:3] for edge in edges(flow(chat.recording))] == [("triage", "analyst", "handoff")]
+
+
+def test_one_test_hands_nothing_to_the_next(project):
+    source = """
+        import agentlog, pytest
+        @pytest.mark.parametrize("mood", ["positive", "negative"])
+        def test_mood(mood):
+            agentlog.tool("classify")(lambda prompt: mood)("Is it positive or negative?")
+    """
+    project.write("test_moods.py", source)
+    project.run("pytest", "--agentlog")
+    found = flow(project.recording)
+
+    assert (len(found["agents"]), found["edges"]) == (2, [])
+
+
+def test_a_graphs_nodes_follow_each_other_and_a_retry_is_marked(project):
+    source = """
+        from langgraph.graph import StateGraph
+        from langgraph.types import RetryPolicy
+        outages = [ConnectionError("reset")]
+        def fetch(state):
+            if outages:
+                raise outages.pop()
+        graph = StateGraph(dict).add_node(fetch, retry_policy=RetryPolicy(initial_interval=0, jitter=False))
+        graph.add_node("say", lambda state: {"said": 1})
+        graph.add_edge("__start__", "fetch").add_edge("fetch", "say").compile().invoke({"city": "Oslo"})
+    """
+    project.launch(source)
+    found = flow(project.recording)
+
+    assert flow_text(found).startswith("LangGraph → fetch → say\n")
+    assert [agent.get("retried") for agent in found["agents"]] == [None, "ok", None, None]
+
+
+@pytest.mark.parametrize(("handler", "exits"), [("pass", 0), ("raise", 1)])
+def test_the_headline_says_if_the_program_caught_the_error(project, handler, exits):
+    source = f"import agentlog\ntry: agentlog.trace('judge')(lambda n: 1 / n)(0)\nexcept Exception: {handler}"
+    project.launch(source, exits=exits)
+
+    assert ("(the program caught it)" in flow_text(flow(project.recording))) == (not exits)

@@ -1,10 +1,11 @@
 """A context prints a long text once, and still shows where two such texts differ."""
 
 import pytest
+from langchain_core.messages import AIMessage
 
 from agentlog.views.context.plan import render_context
 from tests.views.chats import Chat
-from tests.views.recordings import Script, lines_of
+from tests.views.recordings import Script, error, lines_of
 
 LEASE = (
     "The tenant shall keep the premises in good repair, shall not sublet without written consent, "
@@ -89,3 +90,45 @@ def test_a_call_whose_line_would_repeat_an_earlier_one_only_names_it():
         chat.ask("How is the weather in Oslo today?", reply)
     lines = lines_of(render_context(chat.recording, 4_000), "llm")
     assert [line.get("same_as") for line in lines] == [None, None, 1]
+
+
+def test_a_document_is_printed_once_however_many_locals_hold_it():
+    run = Script()
+    run.fail(error(values={"hits": [LEASE], "prompt": f"Answer from this.\n[1] {LEASE}\nQ: May I sublet?"}))
+    context = run.context()
+
+    assert (context.count("shall not sublet"), context.count("(as above)")) == (1, 1)
+    assert "Q: May I sublet?" in context
+
+
+def test_instructions_after_each_document_are_printed_once():
+    chat = Chat()
+    for ticket in ("late parcel", "wrong size", "rude courier"):
+        chat.messages.clear()
+        chat.ask(f"Ticket: {ticket}\n{LEASE}", "4")
+    context = render_context(chat.recording, 4000)
+
+    assert (context.count("shall not sublet"), context.count("Ticket: ")) == (1, 3)
+
+
+def test_a_very_long_message_does_not_fill_the_budget():
+    chat = Chat(system=" ".join(f"Rule {number} holds." for number in range(800)))
+    chat.ask("Hello.", "Hi.")
+
+    assert 3_000 < len(render_context(chat.recording, 8000)) < 4_000
+
+
+def test_a_long_text_is_cut_around_what_the_error_quotes():
+    run, template = Script(), f'{LEASE * 3} Reply like {{"summary": "..."}}'
+    run.fail(error("KeyError", "'\"summary\"'", values={"FINAL": template}, code="FINAL.format()"))
+
+    assert 'like {"summary"' in lines_of(run.context(150), "error")[0]["locals"]["FINAL"]["v"]
+
+
+def test_a_langchain_message_is_shown_without_its_metadata():
+    run, usage = Script(), {"model_name": "m", "token_usage": {"total_tokens": 9}}
+    said = AIMessage("Thirty days.", id="run-1", response_metadata=usage)
+    run.fail(error(values={"state": {"messages": [said]}}))
+
+    state = lines_of(run.context(), "error")[0]["locals"]["state"]["v"]
+    assert state == {"messages": [{"content": "Thirty days.", "type": "ai"}]}

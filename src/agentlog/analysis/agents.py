@@ -43,6 +43,12 @@ class Agent:
         return self.failed_at.failure if self.failed_at else None
 
     @property
+    def test(self) -> str | None:
+        """The session of the test that it ran in. Tests hand each other nothing."""
+        inherited = self.owner.test if self.owner else None
+        return self.session.info.id if self.session.info.is_test else inherited
+
+    @property
     def kind(self) -> object:
         return self.step.fields.get("kind") if self.step else None
 

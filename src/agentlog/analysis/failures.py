@@ -114,7 +114,7 @@ def is_from_a_raise(error: Error) -> bool:
 
 
 def is_on_purpose(error: Error) -> bool:
-    return not error.frames or is_from_a_raise(error) or error.frames[0].code.startswith("assert")
+    return not error.frames or is_from_a_raise(error) or error.type == "AssertionError"
 
 
 def is_own_check(error: Error) -> bool:
@@ -222,7 +222,7 @@ def none_on_the_line(error: Error, spelling: re.Pattern[str]) -> str | None:
 def incidents(recording: Recording) -> list[Incident]:
     each: dict[str, Incident] = {}
     for step in recording.steps:
-        if step.failure is not None and not _is_an_attempt(step):
+        if step.failure is not None and not is_an_attempt(step):
             incident = each.get(step.failure.id) or each.setdefault(
                 step.failure.id, Incident(step.failure, [])
             )
@@ -278,7 +278,7 @@ def plain_message(error: Error) -> str:
     return _BOILERPLATE.sub("", error.message)
 
 
-def _is_an_attempt(step: Step) -> bool:
+def is_an_attempt(step: Step) -> bool:
     """An HTTP client's own span within a model call, whose step says how the call went."""
     return step.tag == "span" and step.parent is not None and step.parent.tag == "llm"
 

@@ -26,7 +26,7 @@ MAX_AGENTS_BACK = 32
 MAX_LEAVES = 100
 LEAST_QUOTED = 4
 _DECIMAL = re.compile(r"[1-9]\.[1-9]")
-_TELLING_FIRST = ("handoff", "result", "call", "next")
+_TELLING_FIRST = ("handoff", "result", "next", "call")
 
 
 class Passed(NamedTuple):
@@ -95,7 +95,8 @@ class _Edges:
         self._marks: dict[int, tuple[Value, _Marks]] = {}
         for place, agent in enumerate(found):
             before = found[max(0, place - MAX_AGENTS_BACK) : place]
-            done = [other for other in before if other.ended is not None and other.ended <= agent.started]
+            ended = (other for other in before if other.ended is not None and other.ended <= agent.started)
+            done = [other for other in ended if not agent.test or other.test in (None, agent.test)]
             self.incoming[agent] = list(
                 self._into(agent, sorted(done, key=lambda other: -(other.ended or 0)))
             )
@@ -119,7 +120,8 @@ class _Edges:
             yield Edge(giver, "handoff", sources.pop(giver, None))
         yield from (Edge(source, "result", passed) for source, passed in sources.items())
         is_beside = previous is not None and previous.name != agent.name and _home(previous) == _home(agent)
-        if previous and is_beside and not (owner or giver or sources):
+        is_in_a_row = owner is None or agent.kind == "node"
+        if previous and is_beside and is_in_a_row and not (giver or sources):
             yield Edge(previous, "next", None)
 
     def _sources(self, value: Value, done: list[Agent], previous: Agent | None) -> list[Agent]:

@@ -15,7 +15,7 @@ from agentlog.analysis import exchanges
 from agentlog.analysis.failures import Incident, incidents, leading_frame
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.step_tree import is_a_bare_process, without_neighbours
-from agentlog.analysis.symptoms import Symptom, did_no_harm, symptom_of
+from agentlog.analysis.symptoms import Symptom, bad_ending, did_no_harm, symptom_of
 from agentlog.analysis.tasks.task_list import is_worth_grouping, tasks_of
 from agentlog.analysis.trail import Trail, trail_from
 from agentlog.analysis.wrapping import without_relays
@@ -104,12 +104,14 @@ class Investigation:
         """The symptom, if it is an exception."""
         return self.symptom.incident if self.symptom else None
 
-    @cached_property
-    def failure_behind(self) -> Incident | None:
-        """That of the request or child process, if the symptom only reports its status."""
-        from agentlog.analysis.statuses import failure_behind
-
-        return failure_behind(self.incident, self.all_failures) if self.incident else None
+    @property
+    def was_survived(self) -> bool:
+        """The program caught the symptom, and went on to end well."""
+        incident, session = self.incident, self.recording.session
+        if not (incident and incident.was_handled and session.closed) or bad_ending(session):
+            return False
+        # With no exit code, or no exception, only a sound span around the failure shows that it was caught.
+        return not (session.info.imported or incident.bare_status) or incident.crossed[0].parent is not None
 
     @cached_property
     def steps(self) -> list[Step]:

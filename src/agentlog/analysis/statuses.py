@@ -1,4 +1,4 @@
-"""An error that only reports a status, and the failure elsewhere in the program that led to that status."""
+"""The failure elsewhere in the program that is behind an error: that of a request, a child or a thread."""
 
 from __future__ import annotations
 
@@ -17,6 +17,15 @@ def failure_behind(incident: Incident, failures: list[Incident]) -> Incident | N
     others = [one for one in failures if one is not incident]
     found = [*_of_requests(incident, others), *_of_children(incident, others)]
     return found[0] if len(found) == 1 and found[0].count == 1 else None
+
+
+def dead_thread(incident: Incident, failures: list[Incident]) -> Incident | None:
+    """The one failure that had ended threads or tasks of that process, whose work may then be missing."""
+    process = incident.step.session.info.process
+    died = (one for one in failures if one.how in ("in a thread", "in a task") and one is not incident)
+    found = [one for one in died if one.step.session.info.process == process and not one.was_retried]
+    is_earlier = len(found) == 1 and found[0].failure.at < incident.failure.at
+    return found[0] if is_earlier and not incident.was_handled and incident.how != found[0].how else None
 
 
 def _of_requests(incident: Incident, others: list[Incident]) -> Iterator[Incident]:

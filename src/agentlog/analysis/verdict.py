@@ -22,6 +22,7 @@ from agentlog.analysis.origins.shared_state import left_by_another
 from agentlog.analysis.origins.source_flow import last_name
 from agentlog.analysis.plain_causes import PlainCauses
 from agentlog.analysis.recovery import is_expected
+from agentlog.analysis.statuses import dead_thread, failure_behind
 from agentlog.analysis.wrapping import is_from_a_guardrail, validator_behind
 from agentlog.journal import results
 from agentlog.journal.recording import Step
@@ -45,6 +46,9 @@ class Verdict:
     """Where no cause is named: the steps to look at, the likeliest first."""
     others: list[Finding] = field(default_factory=list)
     """What else went wrong and was not put right."""
+    behind: Investigation | None = None
+    """Of the other failure that was judged, if the symptom only reports its status or came after it."""
+    is_after_a_death: bool = False
     unchecked: int = 0
     """The older model calls that were checked only if they are on the trail."""
 
@@ -53,10 +57,13 @@ def verdict_on(case: Investigation) -> Verdict:
     audit = Audit(case)
     if case.incident and case.trail.cut_off:
         found = Verdict(_died_with_its_process(case.incident, *case.trail.cut_off), "near")
-    elif cause := _behind_a_status(case):
-        found = Verdict(cause, "near")
+    elif case.incident and (behind := failure_behind(case.incident, case.all_failures)):
+        found = _of_another_failure(case, behind)
     elif case.incident:
         found = _broken_invariant(case.incident) or _behind_exception(case, audit, case.incident)
+        is_open = not found.cause and (audit.gave_up or not case.trail.has_a_tied_source)
+        if is_open and (died := dead_thread(case.incident, case.all_failures)):
+            found = _after_a_dead_thread(case, died)
     elif case.symptom is None:
         found = Verdict(_fault_alone(case, audit), "alone")
     elif case.symptom.kind == "ending":
@@ -124,11 +131,18 @@ def _call_being_handled(incident: Incident, audit: Audit) -> Step | None:
     return next((step for step, own in failures if gist(own) == gist(error.cause)), None)
 
 
-def _behind_a_status(case: Investigation) -> Finding | None:
-    if case.failure_behind is None:
-        return None
-    there = case.about(case.failure_behind)
-    return _behind_exception(there, Audit(there), case.failure_behind).cause
+def _of_another_failure(case: Investigation, failure: Incident) -> Verdict:
+    there = case.about(failure)
+    found = _behind_exception(there, Audit(there), failure)
+    return Verdict(found.cause, "near", leads=found.leads, behind=there)
+
+
+def _after_a_dead_thread(case: Investigation, died: Incident) -> Verdict:
+    """Nothing shows that the symptom is its doing, so its cause is only a lead."""
+    found = _of_another_failure(case, died)
+    first = found.cause and Lead(found.cause.step, 0, ["source"])
+    leads = _led_by(first, found.leads) if first else found.leads
+    return Verdict(leads=leads, behind=found.behind, is_after_a_death=True)
 
 
 def _only_tells_of_a_refusal(cause: Finding) -> bool:

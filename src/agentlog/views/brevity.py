@@ -27,6 +27,7 @@ _FIRST_FIELDS = 24
 _SHOWN_AS_TEXT = ("Decimal", "datetime", "date", "time", "UUID", "bytes", "PosixPath", "WindowsPath")
 _TRACEBACK = "Traceback (most recent call last)"
 _BEFORE_A_TRACEBACK = 200
+_BOOKKEEPING = ("response_metadata", "usage_metadata", "id")
 _NEVER_CUT = ("t", "sh", "range")
 
 
@@ -114,7 +115,7 @@ def _abridged(data: Any, room: int) -> Any:
         or len(msgspec.json.encode(data)) > _LARGEST_ABRIDGED
     ):
         return None
-    whole = plain(data)
+    whole = _without_bookkeeping(plain(data))
     cuts: list[tuple[int, int | None]] = [(room, None), (room // 3, None), (room // 8, None)]
     cuts += [(room // 8, room // 40 + 1), (0, 1), (0, 0)] if type(whole) is dict else []
     for length, items in cuts if type(whole) in (dict, list) else ():
@@ -122,6 +123,18 @@ def _abridged(data: Any, room: int) -> Any:
         if len(msgspec.json.encode(shorter).decode()) <= room + _KEYS_AND_TYPE:
             return shorter
     return None
+
+
+def _without_bookkeeping(data: Any) -> Any:
+    """A LangChain message repeats the usage and ids of its model call, which has a step of its own."""
+    if type(data) is not dict:
+        return list(map(_without_bookkeeping, data)) if type(data) is list else data
+    if data.keys() >= {"content", "response_metadata", "additional_kwargs"}:
+        said = {key: item for key, item in data.items() if key not in _BOOKKEEPING}
+        extras = said.pop("additional_kwargs")
+        said |= {"additional_kwargs": extras} if type(extras) is dict and any(extras.values()) else {}
+        return {key: item for key, item in said.items() if item or key == "content"}
+    return {key: _without_bookkeeping(item) for key, item in data.items()}
 
 
 def _cut(data: Any, length: int, items: int | None, *, is_top: bool = False) -> Any:

@@ -6,6 +6,7 @@ from agentlog.analysis.agents import Agent
 from agentlog.analysis.failures import Incident, core_error, leading_frame
 from agentlog.analysis.handovers import Edge, Handovers
 from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.retries import Retries
 from agentlog.journal.recording import Recording, Step
 from agentlog.short_text import clip
 from agentlog.views.context.step_lines import reference
@@ -21,16 +22,22 @@ def flow(recording: Recording) -> Row:
     found = Handovers(case)
     ids = {agent: f"a{number}" for number, agent in enumerate(found.agents, 1)}
     failed_at = (found.failed and found.failed.failed_at) or (case.incident and case.incident.step) or None
+    error = failed_at and {"agent": found.failed and ids[found.failed], **_error(failed_at, recording)}
+    was_retried = Retries(recording.steps).was_retried
+    retried = {one for one in found.agents if one.step and one.status == "error" and was_retried(one.step)}
     return {
         "session": recording.session.info.id,
-        "agents": [_row(agent, ids, recording) for agent in found.agents],
+        "agents": [
+            _row(agent, ids, recording) | ({"retried": "ok"} if agent in retried else {})
+            for agent in found.agents
+        ],
         "edges": [
             {"from": ids[edge.source], "to": ids[agent], "kind": edge.kind, "value": _passed(edge, agent)}
             for agent in found.agents
             for edge in found.incoming[agent]
         ],
         "path": [ids[agent] for agent in found.path()],
-        "error": failed_at and {"agent": found.failed and ids[found.failed], **_error(failed_at, recording)},
+        "error": error and error | ({"caught": True} if case.was_survived else {}),
     }
 
 

@@ -33,7 +33,8 @@ def flow_text(flow: Row) -> str:
     if error:
         names[-1:] = [f"error in {names[-1]}"] if error["agent"] else [*names[-1:], "error outside any agent"]
     headline = " → ".join(["…"] * (len(names) > MAX_IN_HEADLINE) + names[-MAX_IN_HEADLINE:])
-    lines = [headline + (f": {_error(error)}" if error else ""), ""]
+    caught = " (the program caught it)" * bool(error and error.get("caught"))
+    lines = [headline + (f": {_error(error)}{caught}" if error else ""), ""]
     for agent, depth in _nested(drawn):
         indent = "  " * min(depth, MAX_INDENT)
         facts = _facts(agent, incoming.get(agent["id"], []), by_id)
@@ -114,6 +115,8 @@ def _facts(agent: Row, incoming: list[Row], by_id: dict[str, Row]) -> Iterator[s
         yield f"returned {agent['result']}"
     if agent["error"]:
         yield f"raised {_error(agent['error'])} (step {step_label(agent['error'])})"
+    if "retried" in agent:
+        yield "was tried again, and worked"
 
 
 def _error(error: Row) -> str:

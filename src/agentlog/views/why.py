@@ -32,6 +32,7 @@ MAX_FUNCTIONS = 3
 MAX_ON_THE_WAY = 8
 _ROOM = 200
 
+_OTHERS = ("behind", "before")
 _LINKS = {
     "near": "This is the likely cause, though no value on the failing line was traced to it.",
     "alone": "The record does not tie the two together.",
@@ -49,11 +50,13 @@ def why(recording: Recording, symptom: Symptom | None = None, *, about: str | No
     row: Row = {"session": recording.session.info.id, "fault": "undetermined", "step": None}
     row |= _finding(found.cause, case) if found.cause else {"kind": None, "reason": _no_cause(found, case)}
     row |= {"link": found.link, "package": found.package, "symptom": _symptom(case)}
-    if case.failure_behind:
-        row["behind"] = _failure(case.failure_behind, case)
-    row["leads"] = [_cited(lead.step, _reasons(lead, case), case) for lead in found.leads]
+    if other := found.behind and found.behind.incident:
+        row["before" if found.is_after_a_death else "behind"] = _failure(other, case)
+    row["leads"] = [_cited(lead.step, _reasons(lead, found.behind or case), case) for lead in found.leads]
     evidence = _value_evidence(trail) if trail else _evidence(found, case)
-    row["evidence"] = [_cited(step, text, case) for step, text in evidence]
+    evidence |= _evidence(found, found.behind) if found.behind else {}
+    in_order = sorted(evidence, key=lambda step: step.started)
+    row["evidence"] = [_cited(step, evidence[step], case) for step in in_order]
     row["also"] = [_finding(finding, case) for finding in found.others[:MAX_OTHERS]]
     if suspects := case.suspects[:MAX_FUNCTIONS]:
         lines = (function_line(suspect, _ROOM // 8) for suspect in suspects)
@@ -69,7 +72,7 @@ def why(recording: Recording, symptom: Symptom | None = None, *, about: str | No
         (f"{len(found.others) - MAX_OTHERS} more findings were left out.", found.others[MAX_OTHERS:]),
         (f"The first {found.unchecked} requests were checked only on the failure's trail.", found.unchecked),
         (f"{unlisted} more steps hold the value; agentlog search finds them.", unlisted > 0),
-        ("The program caught this failure, and went on to its end.", _was_survived(case)),
+        ("The program caught this failure, and went on to its end.", case.was_survived),
         (f"The run went on, and was {bad_ending(recording.session)}.", _was_stopped_later(case)),
         ("No test was recorded: run pytest with --agentlog.", suites.failed_unrecorded(recording)),
         ("Only part of the run is in the record.", recording.is_partial),
@@ -89,8 +92,7 @@ def why_text(verdict: Row) -> str:
     lines = [f"Fault: {fault}", f"Cause: {first}{verdict['reason']}"]
     if symptom := verdict["symptom"]:
         lines.append(f"Symptom: {_failure_text(symptom)}")
-    if behind := verdict.get("behind"):
-        lines.append(f"Behind it: {_failure_text(behind)}")
+    lines += [f"{key.title()} it: {_failure_text(verdict[key])}" for key in _OTHERS if key in verdict]
     if step_is_apart := symptom and symptom["step"] is not None and _LINKS.get(verdict["link"]):
         lines.append(
             step_is_apart
@@ -124,17 +126,6 @@ def _failure_text(failure: Row) -> str:
     return f"{step}{failure['error']}" + (f" at {failure['at']}" if failure["at"] else "")
 
 
-def _was_survived(case: Investigation) -> bool:
-    session = case.recording.session
-    if not (case.incident and case.incident.was_handled and session.closed) or bad_ending(session):
-        return False
-    # With no exit code, or no exception, only a sound span around the failure shows that it was caught.
-    return (
-        not (session.info.imported or case.incident.bare_status)
-        or case.incident.crossed[0].parent is not None
-    )
-
-
 def _was_stopped_later(case: Investigation) -> bool:
     return bool(case.incident and not case.incident.ended_run and case.recording.session.was_stopped)
 
@@ -144,10 +135,9 @@ def _verdict_on_value(trail: ValueTrail) -> Verdict:
     return Verdict(Finding(trail.first.step, "value_origin", origin_and_uses(trail)), "trail")
 
 
-def _value_evidence(trail: ValueTrail) -> list[tuple[Step, str]]:
+def _value_evidence(trail: ValueTrail) -> dict[Step, str]:
     said = {step: f"{_did(step)}, before the model wrote the value" for step in trail.given}
-    said |= {each.step: what_it_did(each) for each in trail.ranked[:MAX_ON_THE_WAY]}
-    return sorted(said.items(), key=lambda pair: pair[0].started)
+    return said | {each.step: what_it_did(each) for each in trail.ranked[:MAX_ON_THE_WAY]}
 
 
 def _cited(step: Step, text: str, case: Investigation) -> Row:
@@ -210,7 +200,9 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
         return "cannot tell: " + (
             "nothing sets this task apart from those that passed" if has_peers else "no step is plainly wrong"
         )
-    if case.failure_behind:
+    if found.is_after_a_death:
+        return "cannot tell: a thread or task had died before this, so start from its failure"
+    if found.behind:
         return "the error only reports a status, so start from the failure behind it"
     if case.trail.cut_off:
         return f"cannot tell: a process died, which cut off {counted(len(case.trail.cut_off), 'step')} below"
@@ -252,7 +244,7 @@ def _failure(incident: Incident, case: Investigation) -> Row:
     return {**reference(incident.step, case.recording.session), "error": said, "at": at}
 
 
-def _evidence(found: Verdict, case: Investigation) -> list[tuple[Step, str]]:
+def _evidence(found: Verdict, case: Investigation) -> dict[Step, str]:
     trail = case.trail
     origins = sorted(trail.origins, key=lambda origin: not origin.is_central)
     frame = leading_frame(core_error(case.incident.failure.error)) if case.incident else None
@@ -264,7 +256,7 @@ def _evidence(found: Verdict, case: Investigation) -> list[tuple[Step, str]]:
         value = "the text that the program failed on" if origin.is_unnamed else f"{owner}`{origin.var}`"
         tie = f"{value} came from here ({how_known(origin)})"
         said[step] += f"; its code changes {value}" if origin.by == "changed" else f"; {tie}"
-    return sorted(said.items(), key=lambda pair: pair[0].started)
+    return said
 
 
 def _did(step: Step) -> str:

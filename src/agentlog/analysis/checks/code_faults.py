@@ -116,7 +116,12 @@ def _may_truly_not_know(call: Step, error: Error) -> bool:
 
 def _only_had_an_empty_chunk(call: Step, error: Error) -> bool:
     """Its stream had text, and the code met a chunk without any."""
-    if not (call.answer and call.answer.streamed and _NONE_AMONG_TEXTS.search(error.message)):
+    if not (call.answer and call.answer.streamed):
+        return False
+    frame = leading_frame(error) if error.type == "IndexError" else None
+    if frame and any(name.endswith(".choices") and one.data == [] for name, one in frame.values.items()):
+        return True  # That of its usage, or of Azure's filters.
+    if not _NONE_AMONG_TEXTS.search(error.message):
         return False
     said = exchanges.reply_text(call)
     return bool(said or call.answer.is_left) and not (call.answer.tool_calls or _HINT_OF_JSON.search(said))
@@ -198,7 +203,11 @@ def _no_reply_would_do(origins: list[Origin], error: Error) -> bool:
         return True  # The SDK had parsed it already.
     if missing := _NO_ATTRIBUTE.match(error.message):
         return not any(hasattr(kind, missing[1]) for kind in (dict, list, str, int, float))
-    return any(one.by == "id" for one in origins) and OF_A_CLASS.match(error.message) is not None
+    if not OF_A_CLASS.match(error.message):
+        return False
+    # A typed answer is an object because the program asked for one.
+    held = (one.value.d.get("t") for one in origins if one.value and one.is_central)
+    return any(one.by == "id" for one in origins) or error.message.split("'")[1] in held
 
 
 def _only_asked_for_a_tool(call: Step, origins: list[Origin], error: Error) -> bool:

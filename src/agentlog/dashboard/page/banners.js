@@ -66,7 +66,7 @@ export function whyBanner(run, verdict) {
     verdict.step != null &&
     link(label(verdict.step, verdict.step_session), `step ${verdict.step} (${verdict.name})`);
   const party = verdict.fault === "undetermined" ? "" : `the ${verdict.fault}, at `;
-  const behind = verdict.behind;
+  const other = verdict.behind ?? verdict.before;
   const isTied = verdict.kind === "never_returned";
   const reason = cause
     ? [`${(!isTied && CAUSES[verdict.link]) || "Cause"}: ${party}`, cause, `: ${verdict.reason}`]
@@ -76,7 +76,7 @@ export function whyBanner(run, verdict) {
     "Why",
     run.status,
     verdict.symptom && h("div", link(symptomOf(verdict), verdict.symptom.error)),
-    behind && h("div", "Behind it: ", link(label(behind.step, behind.session), behind.error)),
+    other && h("div", verdict.behind ? "Behind it: " : "Before it: ", link(label(other.step, other.session), other.error)),
     h("div", reason),
     verdict.leads.length > 0 && folder("Leads, the likeliest first", () => citedSteps(verdict.leads, run.id), true),
     more.length > 0 && folder("Evidence", () => more, !cause && verdict.leads.length === 0),

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from agentlog.analysis.agent_runs import last_nodes
-from agentlog.analysis.failures import Incident, errors_in, failure_identity
+from agentlog.analysis.failures import Incident, errors_in, failure_identity, is_an_attempt
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.symptoms import frames_at_exit
 from agentlog.journal.recording import SessionLog, Step
@@ -300,7 +300,8 @@ class Entries:
         """A step that is on the page stays in its section."""
         in_rows = self._in_rows() if section >= Section.OTHER_STEPS else ()
         for step in steps:
-            if not (step.failure and step.tag == "error") and step not in in_rows and not self._is_told(step):
+            is_on_another_line = (step.failure and step.tag == "error") or (step.end and is_an_attempt(step))
+            if not (is_on_another_line or step in in_rows or self._is_told(step)):
                 if not self._has_line(step):
                     self._steps[step] = _line(partial(self._writer.line, step), section, step.started)
                 yield self._steps[step]
@@ -335,6 +336,8 @@ class Entries:
     def _error_line(self, incident: Incident, origins: list[Origin], room: int) -> Line:
         is_symptom = incident is self._case.incident
         line = error_line(incident, self._recording.session, room, origins, is_symptom)
+        if self._case.symptom is None and not (incident.was_retried or incident.is_a_result):
+            line["resolved"] = True
         if self._page.is_small() and not is_symptom:
             line = without_arguments(line, self._text_of(incident.innermost))
         return terse_error(line) if self._is_tight else line

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -28,6 +29,7 @@ from agentlog.views.context.step_lines import USUAL_ROOM, Line, origin_items, re
 if TYPE_CHECKING:
     from agentlog.analysis.origins.links import Origin
 
+_QUOTED = re.compile(r"(?<!\w)'([^']{3,})'")
 _MOST_TESTS = 20
 _SMALL = 100
 _USUAL_CODE = 64
@@ -177,7 +179,8 @@ class _Writer:
         shown: Line = {}
         for (name, value, is_on_line, _), share in zip(named, shares(room), strict=False):
             if is_on_line or not shown:
-                shown[clip_name(name, room)] = self._value(name, value, share)
+                described = self._value(name, value, share)
+                shown[clip_name(name, room)] = _with_the_quoted(described, value, error, frame)
             elif share >= 2 * LEAST_SHARE and (room >= USUAL_ROOM // 2 or len(str(value.d)) <= _SMALL):
                 shown[clip_name(name, room)] = self._value(name, value, share // 2)
         if shown:
@@ -197,6 +200,18 @@ class _Writer:
         self._shown.setdefault(id(value), name)
         self._by_name[name] = value
         return described
+
+
+def _with_the_quoted(described: Line, value: Value, error: Error | None, frame: Frame) -> Line:
+    """A text is cut around what the error quotes from it, such as a template's stray field."""
+    whole, shown = value.data, described.get("v")
+    if error is None or type(whole) is not str or type(shown) is not str:
+        return described
+    for quoted in _QUOTED.findall(error.message[:_SMALL]):
+        if quoted in whole and quoted not in shown and quoted not in frame.code:
+            start = max(0, whole.find(quoted) - len(shown) // 3)
+            return described | {"v": "…" * bool(start) + clip(whole[start:], len(shown))}
+    return described
 
 
 def _is_echo(cause: Error, error: Error) -> bool:

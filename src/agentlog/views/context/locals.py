@@ -18,6 +18,7 @@ _CHAT_MODELS = (
     "OpenAICompletion",
     "AnthropicCompletion",
 )
+_GRAPH_ENDS = ("__start__", "__end__")
 _FRAMEWORK_TYPES = ("Agent", "Tool", "Crew", "Client", "Graph", "Chat", "LLM", "Runner", "Executor")
 
 
@@ -82,7 +83,7 @@ def _is_only_read(name: str, value: Value, on_line: dict[str, Value]) -> bool:
 
 
 def _is_framework_object(value: Value) -> bool:
-    return _is_equipment(value) or _is_of_a_framework(value)
+    return _is_equipment(value) or _is_of_a_framework(value) or value.data in _GRAPH_ENDS
 
 
 def _is_of_a_framework(value: Value) -> bool:

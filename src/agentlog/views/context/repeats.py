@@ -1,11 +1,11 @@
-"""Shortens a long text that an earlier step's line has, such as a template that many calls fill."""
+"""Shortens a long passage that the page has further up, such as a template or a retrieved document."""
 
 from __future__ import annotations
 
 import re
 from itertools import takewhile
-from operator import eq
-from typing import Any
+from operator import eq, itemgetter
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -13,12 +13,14 @@ from agentlog.short_text import compact
 from agentlog.views.context.step_lines import Line
 
 LEAST_SHARED = 120
+_MOST_ALIKE = 3
 _HEAD = 24
 _TAIL = 16
 _STEPS = tuple(f'{{"tag":"{tag}"' for tag in ("error", "tool", "llm", "span", "log", "vars"))
 _INPUTS = ("locals", "callers", "args", "given", "in", "earlier")
 _OUTPUTS = ("result", "gave", "out")
 _OF_ANY_CALL = ("tag", "step", "session", "model")
+_WORD = re.compile(r"\b\w|(?<![^…]).")
 _ROLE = re.compile(r"(?:(?:system|user|assistant|tool): )?")
 _AT_LEAST_A_TOKEN = re.compile(r"[A-Za-z]+|\d{1,3}|[^\x00-\x7f]{1,4}")
 
@@ -29,10 +31,19 @@ def without_repeats(page: str) -> str:
     return "\n".join(printed.shortened(one) if one.startswith(_STEPS) else one for one in page.split("\n"))
 
 
+class _Passage(NamedTuple):
+    text: str
+    start: int
+    line: Line
+
+    def shared_with(self, other: str) -> int:
+        return sum(takewhile(bool, map(eq, self.text[self.start :], other)))
+
+
 class _Printed:
     def __init__(self) -> None:
-        self._first: dict[str, tuple[str, Line]] = {}
-        """By the start of a text."""
+        self._passages: dict[str, list[_Passage]] = {}
+        """By their opening: the first few, and the newest."""
         self._numbers: dict[str, int] = {}
         """By all that a line says but its number."""
 
@@ -45,7 +56,7 @@ class _Printed:
                 return compact({key: line[key] for key in _OF_ANY_CALL if key in line} | {"same_as": first})
         if line["tag"] == "error" and len(said := line.get("err_msg", "")) >= LEAST_SHARED:
             # A model is often told it word for word.
-            self._first.setdefault(said[:LEAST_SHARED], (said, line))
+            self._note(said, line)
         new = {key: self._within(line[key], line, key) for key in (*_INPUTS, *_OUTPUTS) if key in line}
         return text if new.items() <= line.items() else compact(line | new)
 
@@ -61,26 +72,36 @@ class _Printed:
 
     def _once(self, text: str, line: Line, *, is_given: bool) -> str:
         """What a tool or model gave is evidence of its own, unless it is seen to have given that before."""
-        start, is_cut = text[:LEAST_SHARED], "…" in text
-        earlier, first = self._first.setdefault(start, (text, line))
-        if first is line:
-            if text != earlier:
-                # A step's number would not tell its two texts apart, so it stands only for what they share.
-                self._first[start] = f"{earlier[: _shared_length(text, earlier)]}…", line
-            return text
-        if not (is_given or (_name(first) == _name(line) and not is_cut)):
-            return text
-        is_equal = text == earlier and not is_cut
-        end = len(text) if is_equal else _shared_length(text, earlier) - _TAIL
-        label = f"{first['session']}:{first['step']}" if "session" in first else first["step"]
-        mark = f"…(as in step {label})" + "…" * (not is_equal)
-        is_shorter = 3 * len(_AT_LEAST_A_TOKEN.findall(text, _HEAD, max(end, 0))) > 2 * len(mark)
-        return text[:_HEAD] + mark + text[end:] if is_shorter else text
+
+        def counts(other: Line) -> bool:
+            return is_given or (other is not line and _name(other) == _name(line) and "…" not in text)
+
+        short, done, end = "", 0, 0
+        for start in (word.start() for word in _WORD.finditer(text)):
+            known = self._passages.get(text[start : start + LEAST_SHARED], ()) if start >= end else ()
+            if not (shared := [(one.shared_with(text[start:]), one) for one in known if counts(one.line)]):
+                continue
+            length, longest = max(shared, key=itemgetter(0))
+            # Its start and end stay, which tells it from another passage of that step.
+            end, mark = start + length - _TAIL, f"…({_place(longest.line, line)})…"
+            if 3 * len(_AT_LEAST_A_TOKEN.findall(text, start + _HEAD, end)) > 2 * len(mark):
+                short, done = short + text[done : start + _HEAD] + mark, end
+        self._note(text, line)
+        return short + text[done:]
+
+    def _note(self, text: str, line: Line) -> None:
+        """No passage reaches across a cut, past which two texts may differ."""
+        for piece in text.split("…"):
+            own: dict[str, _Passage] = {}
+            for start in (word.start() for word in _WORD.finditer(piece[: 1 - LEAST_SHARED])):
+                own.setdefault(piece[start : start + LEAST_SHARED], _Passage(piece, start, line))
+            for opening, passage in own.items():
+                self._passages.setdefault(opening, [])[_MOST_ALIKE:] = [passage]
 
 
-def _shared_length(text: str, earlier: str) -> int:
-    """Up to any cut, past which the two may differ."""
-    return sum(takewhile(bool, map(eq, text.partition("…")[0], earlier)))
+def _place(first: Line, line: Line) -> str:
+    label = f"{first['session']}:{first['step']}" if "session" in first else first["step"]
+    return "as above" if first is line else f"as in step {label}"
 
 
 def _name(line: Line) -> object:

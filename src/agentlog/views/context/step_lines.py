@@ -39,6 +39,7 @@ CELL_ROOM = 80
 
 _LEAST_FOR_A_RESULT = 4
 _MOST_MESSAGES = 40
+_LONGEST_MESSAGE = 3_000
 _WORTH_REPEATING = 40
 _USUAL_FINISHES = {"stop", "end_turn", "tool_calls", "tool_call", "tool_use", "completed"}
 _JSON_TYPES = ("NoneType", "bool", "int", "float", "str", "list", "dict")
@@ -182,7 +183,11 @@ def _request(step: Step, room: int, first_with: FirstWith) -> Line:
 
     def once(text: str, share: int) -> str:
         first = first_with(text, step) if len(text) > _WORTH_REPEATING else step
-        return clip_middle(text, 5 * share) if first is step else f"(as in step {first.number})"
+        return (
+            clip_middle(text, min(5 * share, _LONGEST_MESSAGE))
+            if first is step
+            else f"(as in step {first.number})"
+        )
 
     line: Line = {}
     earlier, new = exchanges.split(asked)
