@@ -31,6 +31,8 @@ EXPECTED = {
     "clean_up_that_fails_by_itself": ("undetermined", "get_job", "could not use"),
     "key_that_the_program_took_out": NO_CAUSE,
     "chunk_without_text": NO_CAUSE,
+    "chunk_without_choices": NO_CAUSE,
+    "typed_answer_that_is_read_as_a_dict": NO_CAUSE,
     "reply_in_a_list_that_is_too_long": NO_CAUSE,
     "number_in_the_range_that_the_prompt_gives": NO_CAUSE,
     "miss_of_a_cache": ("undetermined", None, "the run went on"),

@@ -3,7 +3,8 @@
 import pytest
 from langchain_core.messages import AIMessage
 
-from agentlog.views.context.plan import render_context
+from agentlog.views.context.plan import BRIEF_ROOM, render_context
+from agentlog.views.context.step_lines import step_line
 from tests.views.chats import Chat
 from tests.views.recordings import Script, error, lines_of
 
@@ -132,3 +133,12 @@ def test_a_langchain_message_is_shown_without_its_metadata():
 
     state = lines_of(run.context(), "error")[0]["locals"]["state"]["v"]
     assert state == {"messages": [{"content": "Thirty days.", "type": "ai"}]}
+
+
+def test_an_error_that_was_logged_keeps_its_middle_in_a_brief_line():
+    run, example = Script(), {"question": "What is the capital of France?", "answer": "Paris"}
+    said = f"Error for {example}: no attribute 'label'. Set `provide_traceback=True` for traceback."
+    step = run.step("log", said)
+    step.first.fields = {"level": "ERROR"}
+
+    assert "no attribute 'label'" in step_line(step, run.recording.session, BRIEF_ROOM)["msg"]

@@ -22,24 +22,19 @@ _MOST_TRIES = 4
 
 def got_json_at_last(logged: Step, steps: list[Step]) -> bool:
     """The reply whose error was logged was asked for again, until one was JSON."""
-    tries = [*_further_tries(logged, steps)]
+    tries = _further_tries(*_calls_around(logged, steps), steps)
     is_sound = [type(parsed(exchanges.reply_text(one).strip())) in (dict, list) for one in tries]
-    return True in is_sound and not any(is_sound[:-1]) and not _follows_a_sound_sample(logged, steps)
+    return True in is_sound and not any(is_sound[:-1])
 
 
 def accepted_another_reply(failed: Step, steps: list[Step]) -> Iterator[Step]:
     """Later calls of the tool that refused a reply. Only the argument that holds the reply may differ."""
-    tries = [*_further_tries(failed, steps)]
-    if not tries or _follows_a_sound_sample(failed, steps):
-        return
     before, after = _calls_around(failed, steps)
-    for call in (one for one in after if one.started > tries[-1].started):
+    tries = [*_further_tries(before, after, steps)]
+    for call in [one for one in after if (one.name, one.status) == (failed.name, "ok")][:1] if tries else ():
         changed = [value for name, value in failed.args.items() if call.args.get(name) != value]
-        is_alike = (call.name, call.status, call.parent) == (failed.name, "ok", failed.parent)
-        was_accepted = any(
-            one.name == failed.name and one.status == "ok" for one in after[: after.index(call)]
-        )
-        if is_alike and not was_accepted and len(changed) == 1 and _is_from(before[0], changed[0]):
+        is_the_next = call.started > tries[-1].started and call.parent is failed.parent
+        if is_the_next and len(changed) == 1 and _is_from(before[0], changed[0]):
             yield call
 
 
@@ -48,9 +43,8 @@ def _is_from(call: Step, value: Value) -> bool:
     return value.data == parsed(said) or (type(value.data) is str and value.data.strip() in said)
 
 
-def _further_tries(refusal: Step, steps: list[Step]) -> Iterator[Step]:
-    before, after = _calls_around(refusal, steps)
-    if not (before and after and before[0].tag == after[0].tag == "llm"):
+def _further_tries(before: list[Step], after: list[Step], steps: list[Step]) -> Iterator[Step]:
+    if not (before and after and before[0].tag == after[0].tag == "llm") or _is_sampled(before, steps):
         return
     asked = exchanges.new_input(before[0])
     for call in islice((one for one in after if one.tag == "llm"), _MOST_TRIES):
@@ -61,9 +55,9 @@ def _further_tries(refusal: Step, steps: list[Step]) -> Iterator[Step]:
         yield call
 
 
-def _follows_a_sound_sample(refusal: Step, steps: list[Step]) -> bool:
+def _is_sampled(before: list[Step], steps: list[Step]) -> bool:
     """The prompt had been sent before with no complaint, so each reply counts for itself."""
-    calls = [one for one in _calls_around(refusal, steps)[0] if one.tag == "llm"][:2]
+    calls = [one for one in before if one.tag == "llm"][:2]
     if len(calls) < 2 or exchanges.new_input(calls[0]) != exchanges.new_input(calls[1]):
         return False
     start, end = (bisect_right(steps, one.started, key=lambda step: step.started) for one in calls[::-1])

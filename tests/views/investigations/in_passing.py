@@ -203,6 +203,19 @@ def chunk_without_text(_):
 
 
 @CASES.append
+def chunk_without_choices(_):
+    for chunk in complete({"text": "Leaves fall."}, stream=True, stream_options={"include_usage": True}):
+        print(chunk.choices[0].delta.content)
+
+
+@CASES.append
+def typed_answer_that_is_read_as_a_dict(_):
+    kind = pydantic.create_model("Plan", queries=list[str])
+    plan = kind.model_validate_json(reply_to("Plan it, as JSON.", '{"queries": ["panel lifetime"]}'))
+    print(plan["queries"])
+
+
+@CASES.append
 def reply_in_a_list_that_is_too_long(_):
     history = ["Hi", reply_to("Greet me.", "Good morning to you."), "Hi"]
     assert len(history) == 2

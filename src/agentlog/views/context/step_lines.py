@@ -57,7 +57,9 @@ def step_line(
 ) -> Line:
     """`home` is the session being viewed; a step of another names its own."""
     line: Line = {"tag": step.tag, **reference(step, home)}
-    if step.tag != "vars":
+    if step.tag == "log" and step.fields.get("level") in ("ERROR", "CRITICAL"):
+        line["msg"] = clip_middle(step.name, 3 * room)  # As much as an exception's message has.
+    elif step.tag != "vars":
         line[_NAME_KEYS.get(step.tag, "name")] = clip_name(step.name, room)
     if step.args:
         line["args"] = brief_each(step.args, room, brief_value)
