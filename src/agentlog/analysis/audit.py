@@ -9,6 +9,7 @@ from itertools import islice
 
 from agentlog.analysis.actions import has_failed
 from agentlog.analysis.checks import call_checks
+from agentlog.analysis.checks.code_faults import any_reply_would_fail
 from agentlog.analysis.checks.relevance import can_account_for, is_named_by
 from agentlog.analysis.checks.reply_checks import reply_faults
 from agentlog.analysis.exchanges import is_an_answer, is_an_apology
@@ -99,7 +100,10 @@ class Audit:
 
     def bears_on_the_failure(self, finding: Finding) -> bool:
         incident = self._case.incident
-        return not incident or can_account_for(finding, incident.root_error, self._trail.origins)
+        if incident is None:
+            return True
+        error, trail = incident.root_error, self._trail
+        return can_account_for(finding, error, trail.origins) and not any_reply_would_fail(error, trail)
 
     @property
     def gave_up(self) -> bool:

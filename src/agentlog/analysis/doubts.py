@@ -6,11 +6,13 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 
+from agentlog.analysis import exchanges
 from agentlog.analysis.actions import data_of
 from agentlog.analysis.checks import breaches, call_checks, fidelity, inventions
-from agentlog.analysis.failures import OF_THE_WRONG_TYPE
+from agentlog.analysis.failures import OF_THE_WRONG_TYPE, is_own_check
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.origins.source_flow import last_name
 from agentlog.journal.recording import Step
 from agentlog.wire.content_blocks import wording
 
@@ -103,6 +105,10 @@ def _of_a_failed_tool(finding: Finding, case: Investigation) -> Iterator[str]:
         yield "other code may have closed that"
     if asker and error.type in OF_THE_WRONG_TYPE and not call_checks.got_what_was_asked(tool, asker):
         yield f"its arguments are not those that the model wrote at step {asker.number}"
+    if asker and is_own_check(error):
+        ran = {last_name(one) for one in (tool, *_tools_before(tool, case))}
+        for name in sorted((exchanges.offered_tools(asker) - ran) & set(re.findall(r"\w+", error.message))):
+            yield f"the model had not called {name}"
     if asker and not error.frames and _NOT_GIVEN.search(error.message):
         yield "the model left that out, or was not told of it"
 

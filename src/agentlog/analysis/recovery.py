@@ -15,9 +15,9 @@ from agentlog.journal.recording import Step
 
 _NOT_FOUND = re.compile(r"LookupError|KeyError|NotFound|DoesNotExist|Miss$")
 _EXPECTED = re.compile(r"^(?:Queue)?Empty$|^Stop(?:Async)?Iteration$|FileExistsError|AlreadyExists")
-_DECLINED = re.compile(
-    r"(?i)\buser (?:declined|denied|rejected)|(?:declined|denied|rejected) by (?:the )?user"
-)
+_A_PERSON = "(?:user|operator|human|reviewer|approver)"
+_SAID_NO = "(?:declined|denied|rejected)"
+_DECLINED = re.compile(rf"(?i)\b{_A_PERSON} (?:has )?{_SAID_NO}|{_SAID_NO} by (?:the |a )?{_A_PERSON}")
 _A_STAND_IN = re.compile(r"(?i)primary|secondary|backup|fallback|mirror|replica")
 _OF_MANY_PROVIDERS = re.compile(r"(?:geocode|translate|transcribe|ocr|tts|embed|rerank|scrape|weather)_")
 _A_WAY = re.compile(r"_(?:by|from|via|with|using)_.+")
@@ -43,15 +43,17 @@ def next_call_that_worked(
 
 
 def is_expected(call: Step) -> bool:
-    """A person declined, a queue is drained, the work was done before, or a miss was provided for."""
-    if call.failure and _DECLINED.search(call.failure.error.message[:200]):
+    """A person declined, a queue is drained, the work was done, or a miss or a 4xx was provided for."""
+    said = call.failure.error.message if call.failure else str(call.result and call.result.data)
+    if _DECLINED.search(said[:200]):
         return True
     if call.failure is None or call.tag != "tool" or "asked_by" in call.fields:
         return False
     kind, closed = call.failure.error.type, call.session.closed
     is_a_cache = "cache" in call.name.lower() and said_by_name(call.name) == "reads"
     may_miss = is_a_cache or (closed is not None and closed.http_status == 404)
-    return bool(_EXPECTED.search(kind) or (may_miss and _NOT_FOUND.search(kind)))
+    was_its_answer = closed is not None and said.startswith(f"{closed.http_status}") and said[0] == "4"
+    return was_its_answer or bool(_EXPECTED.search(kind) or (may_miss and _NOT_FOUND.search(kind)))
 
 
 def _is_another_try(tool: Step, failed: Step) -> bool:
@@ -79,7 +81,8 @@ def _is_a_fallback(call: Step, failed: Step) -> bool:
     again = exchanges.new_input(call)
     old, new = "".join(asked[-1:]), "".join(again[-1:])
     is_shortened = is_too_long(failed) and len(new) < len(old) and new[:_SAME_START] == old[:_SAME_START]
-    return bool(old) and ((old == new and set(asked) <= set(again)) or is_shortened)
+    is_added_to = new.startswith(f"{old}\n") and failed.answer is not None and 400 in failed.answer.attempts
+    return bool(old) and ((old == new and set(asked) <= set(again)) or is_shortened or is_added_to)
 
 
 def _stands_in(call: Step, failed: Step) -> bool:

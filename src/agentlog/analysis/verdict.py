@@ -10,6 +10,7 @@ from typing import Literal
 from agentlog.analysis.actions import has_failed
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
 from agentlog.analysis.checks import call_checks, rejections
+from agentlog.analysis.checks.intentions import may_be_meant
 from agentlog.analysis.doubts import with_doubt
 from agentlog.analysis.exchanges import is_an_apology
 from agentlog.analysis.failures import Incident, errors_in, gist
@@ -172,6 +173,8 @@ def _fault_alone(case: Investigation, audit: Audit) -> Finding | None:
 
     def counts(one: Finding) -> bool:
         asker = case.origins.asker(one.step)
+        if is_expected(one.step) or may_be_meant(one, asker, talks):
+            return False
         if asker and asker in talks and one.kind in ("odd_error", "odd_failure"):
             answer = talks.after(asker)
             is_in_words = answer and (not talks.reply(answer).tool_calls or is_an_apology(answer))
@@ -183,8 +186,7 @@ def _fault_alone(case: Investigation, audit: Audit) -> Finding | None:
             )
             return first == last and not audit.was_worked_around(one)
         is_for_the_model = one.kind == "odd_error" and "asked_by" in one.step.fields
-        is_normal = is_for_the_model or is_expected(one.step)
-        return one.is_wrong and not is_normal and not audit.was_worked_around(one)
+        return one.is_wrong and not is_for_the_model and not audit.was_worked_around(one)
 
     return next(filter(counts, audit.standing), None)
 

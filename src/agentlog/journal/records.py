@@ -263,6 +263,8 @@ class Progress(SessionRecord, tag="progress", kw_only=True):
     """Of a model's streamed reply."""
 
 
+WORKING_DIRECTORY = "os.getcwd()"
+"""Stands for it among the variables that a tool changes."""
 ENVIRONMENT = "os.environ"
 """In a flow, it stands for a value that the process was started with."""
 

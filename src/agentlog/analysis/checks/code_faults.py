@@ -27,8 +27,11 @@ from agentlog.analysis.failures import (
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.links import Origin
 from agentlog.analysis.origins.sightings import leaves
+from agentlog.analysis.origins.source_flow import UNKNOWN, names_in
+from agentlog.analysis.passages import unescaped
+from agentlog.analysis.trail import Trail
 from agentlog.journal.recording import Step
-from agentlog.journal.records import Error
+from agentlog.journal.records import Error, Frame
 from agentlog.short_text import parsed
 from agentlog.values import Value, plain
 
@@ -48,6 +51,7 @@ _NO_ATTRIBUTE = re.compile(r"'(?!NoneType)\w+' object has no attribute '(\w+)'")
 _NONE_AMONG_TEXTS = re.compile(r"""concatenate str \(not "NoneType|expected str instance, NoneType""")
 _LITERAL_ARGUMENT = re.compile(r"""[(,]\s*(\w+)=["']?((?<=["'])[^"']*(?=["'])|[\d.]+|True|False)""")
 _TYPED_ANSWER = re.compile(r"\.(?:pydantic|json_dict|parsed|output_parsed|structured_(?:output|response))$")
+_NOT_A_TEXT = re.compile(r'can only concatenate str \(not "(\w+)"')
 _HINT_OF_JSON = re.compile(r"[{\[]")
 _AND_ANOTHER = r""", ?(?:or\b|["'`]?[\w-]+(?: [\w-]+(?=["'`]?(?:,| or\b)))?["'`]?(?:[,.:;)\]\n]| or\b|$))"""
 _MOST_KEYS = 300
@@ -73,6 +77,30 @@ def quotes_its_line(error: Error) -> bool:
     return any(f"{name}={text}" in error.message or f"'{name}'" in error.message for name, text in given)
 
 
+def any_reply_would_fail(error: Error, trail: Trail) -> bool:
+    """The line had a model's text in hand, and failed on something that no other text would change."""
+    own = [one for one in trail.origins if one.is_central]
+    texts = [one.value and one.value.data for one in own if one.step.tag == "llm"]
+    frame = leading_frame(error)
+    if trail.raised_in or not (frame and own) or [type(text) for text in texts] != [str] * len(own):
+        return False
+    if error.message.startswith("[Errno "):
+        path = "".join(error.message.split("'")[-2:-1])
+        return bool(path) and any(f"{quote}{path}{quote}" in frame.code for quote in "\"'")
+    if other := _NOT_A_TEXT.match(error.message):
+        held = operands(frame, FrameValues(error)).items()
+        return any(
+            value.d.get("t") == other[1] and not _may_be_from_a_call(frame, name) for name, value in held
+        )
+    is_of_a_text = error.message.startswith("'str' object has no attribute")
+    return (is_of_a_text and _no_reply_would_do(own, error)) or _only_filled_a_template(own, error)
+
+
+def _may_be_from_a_call(frame: Frame, name: str) -> bool:
+    flow = frame.flows.get(name, UNKNOWN)
+    return bool(flow.unread or names_in(flow))
+
+
 def seems_sound(step: Step, case: Investigation) -> bool:
     """What the step gave is proper of its kind, was put to it, or has the key in another spelling."""
     if case.incident is None:
@@ -83,6 +111,9 @@ def seems_sound(step: Step, case: Investigation) -> bool:
         any(_is_proper(one, error, case) for one in unusable_values(own, error))
         or (step.tag == "llm" and _no_reply_would_do(own, error))
         or _only_asked_for_a_tool(step, own, error)
+        or any_reply_would_fail(error, case.trail)
+        or _was_misrouted(step, own, case.trail.raised_in)
+        or _gave_the_keys_asked_for(own, error)
         or may_only_relay(step, error, case)
         or _only_filled_a_template(own, error)
         or _was_only_counted(own, error)
@@ -94,6 +125,30 @@ def seems_sound(step: Step, case: Investigation) -> bool:
         or _was_never_parsed(step, error)
         or is_misspelt(error)
     )
+
+
+def _was_misrouted(step: Step, origins: list[Origin], tool: Step | None) -> bool:
+    """The program ran another tool than the model asked for, or passed one argument's field as another."""
+    if tool is None or tool.tag != "tool":
+        return False
+    asked = {one.get("name") for one in step.answer.tool_calls} if step.answer else set()
+    fields = ((one.var, one.path.rpartition(".")[2]) for one in origins if one.var in tool.args)
+    is_swapped = any(key != name and key in tool.args for name, key in fields)
+    is_another_tool = bool(asked) and tool.name in exchanges.offered_tools(step) - asked
+    return is_another_tool or (is_swapped and step.tag == "llm")
+
+
+def _gave_the_keys_asked_for(origins: list[Origin], error: Error) -> bool:
+    """The line reads a key that the request never names, from a reply whose keys it does name."""
+    key = error.message.partition("\n")[0].strip("'")
+    for one in (one for one in origins if one.step.tag == "llm" and one.is_as_given and one.value):
+        data = one.value and one.value.data
+        if error.type == "KeyError" and type(data) is dict and data and not exchanges.is_cut(one.step):
+            said = set(
+                re.findall(r"\w+", unescaped((one.step.request_body() or b"").decode(errors="replace")))
+            )
+            return said.issuperset(data) and key.isidentifier() and key not in said
+    return False
 
 
 def _had_the_missing_key(step: Step, error: Error) -> bool:
@@ -218,7 +273,10 @@ def _only_asked_for_a_tool(call: Step, origins: list[Origin], error: Error) -> b
     frame = leading_frame(error)
     has_no_words = "NoneType" in error.message and frame is not None and ".content" in frame.code
     is_unknown = error.type == "KeyError" and error.message.strip("'") in asked
-    return is_unknown or (has_no_words and any(one.by == "id" for one in origins))
+    is_none = any(one.is_central and one.value and one.value.d.get("t") == "NoneType" for one in origins)
+    is_none &= "NoneType" in error.message and all(one.by == "computed" for one in origins)
+    is_wordless = is_none and not exchanges.reply_text(call)
+    return is_unknown or is_wordless or (has_no_words and any(one.by == "id" for one in origins))
 
 
 def _only_filled_a_template(origins: list[Origin], error: Error) -> bool:

@@ -46,7 +46,9 @@ def difference(result: Value, sent: Any) -> Difference | None:
     if data == sent:
         return None
     telling = _telling(result.data)
-    if telling and text.strip() in ("", "None", "null", "{}", "[]") and text.strip() != str(data).strip():
+    is_blank = text.strip() in ("", "None", "null", "{}", "[]")
+    # An MCP block holds its text beside its type.
+    if telling and is_blank and text.strip() not in (str(data).strip(), *telling[:2]):
         return Difference("missing", f"{_quoted(sent)} was sent for {_quoted(data)}") if is_built_in else None
     ours, theirs = _structure(data), _structure(sent)
     if type(ours) is type(theirs) and (

@@ -53,7 +53,12 @@ def _newest_alike(newest_first: list[Step]) -> list[Step]:
 def repeated_reply(calls: list[Step]) -> Finding | None:
     replies = [step for step in calls[-NEWEST_CALLS:] if step.answer and step.request]
     said = [_said(step) for step in replies]
-    for commonest, times in Counter(said).most_common(1):
+    counts = Counter(said)
+    most = max(counts.values(), default=0)
+    # Of a round's replies in words, the last decides whether there is another, as a reviewer's does.
+    in_words = not any(step.answer and step.answer.tool_calls for step in replies)
+    of_a_round = [each for each in counts.items() if in_words and each[1] >= max(most - 1, 2)]
+    for commonest, times in of_a_round[-1:] or counts.most_common(1):
         if len(said) - len(set(said)) >= LEAST_TIMES - 1 and commonest in said[-LEAST_TIMES:]:
             same = [step for step, one in zip(replies, said, strict=True) if one == commonest]
             text = f"it gave the same reply at least {times} times, until the turns ran out"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 
@@ -10,9 +11,13 @@ from agentlog.analysis.failures import FrameValues, Incident, leading_frame, ope
 from agentlog.analysis.origins.links import Origin
 from agentlog.analysis.trail import Trail
 from agentlog.journal.recording import Step
+from agentlog.journal.records import WORKING_DIRECTORY
+from agentlog.values import Value
 from agentlog.wire.loose import mapping
 
 MAX_CHANGERS = 2
+
+_NO_RELATIVE_PATH = re.compile(r"\[Errno 2\] [^:]*: '[^/]")
 
 
 def changers(incident: Incident, calls: Mapping[str, list[Step]]) -> Iterator[Origin]:
@@ -28,7 +33,9 @@ def changers(incident: Incident, calls: Mapping[str, list[Step]]) -> Iterator[Or
         is_here = call.session.info.process == failed.session.info.process
         return is_here and call not in incident.all_steps and call.started < incident.failure.at
 
-    for var, value in operands(frame, FrameValues(error)).items():
+    read: dict[str, Value | None] = {**operands(frame, FrameValues(error))}
+    read |= {WORKING_DIRECTORY: None} if _NO_RELATIVE_PATH.match(error.message) else {}
+    for var, value in read.items():
         if (name := var.partition("[")[0]) != var and name in frame.values:
             continue
         tools = (tool for tool, paths in changes.items() if paths and _is_among(name, paths))

@@ -11,6 +11,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from agentlog.capture.tools.definitions import bare_code
+from agentlog.journal.records import WORKING_DIRECTORY
 
 MAX_VARIABLES = 20
 
@@ -46,7 +47,8 @@ def mutations(function: FunctionType, source: list[str]) -> dict[str, Any]:
     part_of: dict[str, str] = {name: path for name, path in aliases if name in own}
     returned = " ".join(re.findall(r"\breturn\b.*", body))
 
-    changes, changes_args = [], False
+    # A second call most likely goes back.
+    changes, changes_args = [WORKING_DIRECTORY] * (body.count("os.chdir(") == 1), False
     for found in (found for form in _CHANGES for found in re.finditer(form, body)):
         is_a_name = re.fullmatch(rf"\W*(?:del )?\w+(?:{_SETS}|\s*;?)", found[0])
         if is_a_name and found[1] not in shared:

@@ -1,0 +1,44 @@
+"""What looks like a fault, but in a run that ended well may be just what the program meant."""
+
+from __future__ import annotations
+
+import re
+
+from agentlog.analysis.actions import data_of, has_failed
+from agentlog.analysis.checks.stalls import NO_ANSWER
+from agentlog.analysis.conversations import Conversations
+from agentlog.analysis.exchanges import answer_text, is_an_apology, new_input
+from agentlog.analysis.findings import Finding
+from agentlog.journal.recording import Step
+
+_TOKENS_OF_A_LABEL = 2
+_MOST_CHARS = 2_000
+_A_PROBE = re.compile(r"(?i)(?:ping|test|health ?check)\W?")
+_SPEAKS = re.compile(r"(?i)(?:^|[._])(?:send|reply|respond|notify|say|speak)(?![a-z])")
+_BROKE = re.compile(
+    r"(?i)error|exception|fail|time[d ]*out|unavailable|unreachable|denied|unauthori|forbidden|invalid"
+    r"|expired|limit|quota|could(?: not|n't)|code|\b[45]\d\d\b"
+)
+
+
+def may_be_meant(finding: Finding, asker: Step | None, talks: Conversations) -> bool:
+    step = finding.step
+    if finding.kind == "reply_cut" and step in talks:
+        limit = talks.prompt(step).settings.get("max_tokens")
+        is_a_label = type(limit) is int and limit <= _TOKENS_OF_A_LABEL
+        return is_a_label or _A_PROBE.fullmatch("".join(new_input(step))) is not None
+    if finding.kind == "reply_empty":  # A tool has said it.
+        return any(_SPEAKS.search(tool.name) and not has_failed(tool) for tool in talks.tools_before(step))
+    answer = talks.after(asker) if asker and asker in talks else None
+    return finding.kind == "odd_failure" and answer is not None and _passes_on_a_no(answer, step)
+
+
+def _passes_on_a_no(answer: Step, tool: Step) -> bool:
+    """A reason such as "fully booked" is the tool's answer, and the model gave it to the user."""
+    record = tool.result and data_of(tool.result)
+    items = record.values() if type(record) is dict else ()
+    reason = " ".join(item[:_MOST_CHARS] for item in items if type(item) is str and " " in item)
+    said = answer_text(answer)[:_MOST_CHARS].replace("n't", " not")
+    told, given = (set(re.findall(r"\w{4,}", text.casefold())) for text in (said, reason))
+    is_told = NO_ANSWER.search(said) or is_an_apology(answer) or 2 * len(told & given) > len(given)
+    return bool(reason and is_told) and not _BROKE.search(str(record)[:_MOST_CHARS])

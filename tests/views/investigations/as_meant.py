@@ -1,0 +1,154 @@
+"""Pairs of runs that look alike. In one the step did as it was meant to, and in the other it did not."""
+
+import contextlib
+import json
+import os
+import pathlib
+
+import openai
+from harness import OPENAI, Chat, ask, converse, reply_to, run_all
+
+import agentlog
+
+CASES = {}
+SORRY = {"text": "Sorry, I could not do that."}
+
+
+def add(name, case, *arguments):
+    CASES[name] = lambda api: case(api, *arguments)
+    CASES[name].__name__ = name
+
+
+def complete(turn, content, **request):
+    messages, headers = [{"role": "user", "content": content}], {"x-turn": json.dumps(turn)}
+    return OPENAI.chat.completions.create(model="m", messages=messages, extra_headers=headers, **request)
+
+
+def offering(*names):
+    return [{"type": "function", "function": {"name": name, "parameters": {}}} for name in names]
+
+
+def answers(api, result, answer=SORRY, name="lookup", write=json.dumps):
+    def tool(customer):
+        if isinstance(result, Exception):
+            raise result
+        return result
+
+    return converse(api, ask(), answer, tool=agentlog.tool(name)(tool), write=write)
+
+
+add("fully_booked", answers, {"ok": False, "reason": "fully booked"})
+add("fully_booked_and_hidden", answers, {"ok": False, "reason": "fully booked"}, {"text": "It is booked."})
+add("broken_booking", answers, {"ok": False, "reason": "the database is unreachable"})
+add("declined_by_a_person", answers, {"error": "The user declined to send this"})
+add("rejected_by_an_operator", answers, LookupError("Operator rejected this action"))
+add("empty_mcp_block", answers, {"type": "text", "text": "[]"}, SORRY, "lookup", lambda block: "[]")
+add("dropped_mcp_block", answers, {"type": "text", "text": "3 open issues"}, SORRY, "lookup", lambda _: "[]")
+
+
+def cut_off(_, content, limit):
+    complete({"text": "Yes", "cut": True}, content, max_tokens=limit)
+
+
+add("label_of_one_token", cut_off, "Is this spam?", 1)
+add("ping", cut_off, "ping", 5)
+add("summary_of_five_tokens", cut_off, "Sum up the year.", 5)
+
+
+def falls_silent(api, tool):
+    said, _, calls = api.send({"x-turn": json.dumps(ask(name=tool))}, None, [], tool)
+    result = api.result(calls[0][0], agentlog.tool(tool)(lambda customer: "done")("C-1002"))
+    api.send({"x-turn": '{"text": ""}'}, None, [*said, result], tool)
+
+
+add("silence_after_a_message", falls_silent, "send_reply")
+add("silence_after_a_lookup", falls_silent, "lookup")
+
+
+def asks_again(_, prompt):
+    with contextlib.suppress(openai.BadRequestError):
+        complete({"status": 400}, "Name the city.", response_format={"type": "json_object"})
+    complete({"text": '{"city": "Oslo"}'}, prompt)
+
+
+add("refused_and_reworded", asks_again, "Name the city.\nReply with JSON only.")
+add("refused_and_dropped", asks_again, "Name the river.")
+
+
+def apology(api):
+    return answers(api, LookupError("the ledger is closed"))
+
+
+def adds_a_number(api):
+    days, plan = 2, apology(api)
+    print(plan + "\nDays: " + days)
+
+
+def writes_to_no_folder(api):
+    plan = apology(api)
+    pathlib.Path("out/plan.md").write_text(plan)
+
+
+def reads_an_attribute(api):
+    plan = apology(api)
+    print(plan.content)
+
+
+def parses_it(api):
+    plan = apology(api)
+    json.loads(plan)
+
+
+def reads_a_key(_, prompt):
+    review = json.loads(reply_to(prompt, '{"summary_text": "Good", "rating": 4}'))
+    print(review["summary"])
+
+
+add("key_that_nobody_asked_for", reads_a_key, "Give JSON with summary_text and rating.")
+add("key_that_was_asked_for", reads_a_key, "Give JSON with summary and rating.")
+
+
+@agentlog.tool
+def convert(amount, currency):
+    return amount * {"EUR": 1.1}[currency]
+
+
+def swaps_the_fields(_):
+    price = json.loads(reply_to("Give the price as JSON.", '{"amount": 120.5, "currency": "EUR"}'))
+    convert(price["currency"], price["amount"])
+
+
+def runs_another_tool(_):
+    turn = ask({"amount": 120.5, "currency": "Krone"}, "quote")
+    call = complete(turn, "Quote it.", tools=offering("quote", "convert")).choices[0].message.tool_calls[0]
+    convert(**json.loads(call.function.arguments))
+
+
+def skips_a_tool(_):
+    @agentlog.tool
+    def report(year):
+        raise RuntimeError("Not connected: call connect first")
+
+    complete(ask({"year": 2025}, "report"), "Report.", tools=offering("report", "connect"))
+    report(2025)
+
+
+def leaves_the_folder(_):
+    @agentlog.tool
+    def list_folder():
+        os.chdir("/")
+
+    @agentlog.tool
+    def get_region():
+        return pathlib.Path("harness.py").read_text()
+
+    with contextlib.chdir("."):
+        list_folder()
+        get_region()
+
+
+OTHERS = (
+    adds_a_number, writes_to_no_folder, reads_an_attribute, parses_it, swaps_the_fields, runs_another_tool,
+    skips_a_tool, leaves_the_folder,
+)  # fmt: skip
+run_all([*CASES.values(), *OTHERS], [Chat])

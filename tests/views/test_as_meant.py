@@ -1,0 +1,67 @@
+"""`why` does not blame a step that did as it was meant to, and still blames its look-alike."""
+
+import pytest
+
+from agentlog.views.why import why, why_text
+from tests.views import investigating
+
+NO_CAUSE = ("undetermined", None)
+# The fault, and its kind.
+EXPECTED = {
+    "fully_booked": NO_CAUSE,
+    "fully_booked_and_hidden": ("tool", "odd_failure"),
+    "broken_booking": ("tool", "odd_failure"),
+    "declined_by_a_person": NO_CAUSE,
+    "rejected_by_an_operator": NO_CAUSE,
+    "empty_mcp_block": NO_CAUSE,
+    "dropped_mcp_block": ("harness", "result_missing"),
+    "label_of_one_token": NO_CAUSE,
+    "ping": NO_CAUSE,
+    "summary_of_five_tokens": ("model", "reply_cut"),
+    "silence_after_a_message": NO_CAUSE,
+    "silence_after_a_lookup": ("model", "reply_empty"),
+    "refused_and_reworded": NO_CAUSE,
+    "refused_and_dropped": ("harness", "request_refused"),
+    "adds_a_number": NO_CAUSE,
+    "writes_to_no_folder": NO_CAUSE,
+    "reads_an_attribute": NO_CAUSE,
+    "parses_it": ("tool", "tool_failed"),
+    "key_that_nobody_asked_for": NO_CAUSE,
+    "key_that_was_asked_for": ("undetermined", "value_rejected"),
+    "swaps_the_fields": NO_CAUSE,
+    "runs_another_tool": NO_CAUSE,
+    "skips_a_tool": ("undetermined", "tool_failed"),
+    "leaves_the_folder": NO_CAUSE,
+}
+
+
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    return investigating.run(tmp_path_factory.mktemp("as_meant"), "as_meant.py")
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_only_the_step_that_went_wrong_is_named(recorded, name):
+    verdict = why(investigating.session(recorded, f"{name}.Chat"))
+
+    assert (verdict["fault"], verdict["kind"]) == EXPECTED[name], why_text(verdict)
+
+
+def test_the_tool_that_left_the_folder_is_the_first_lead(recorded):
+    verdict = why(investigating.session(recorded, "leaves_the_folder.Chat"))
+
+    assert verdict["leads"][0]["name"] == "list_folder"
+
+
+@pytest.mark.parametrize(("status", "fault"), [(403, "undetermined"), (503, "tool")])
+def test_a_refusal_that_the_route_answers_with_is_no_fault(project, status, fault):
+    source = f"""
+        import agentlog, flask
+        app = flask.Flask("notes")
+        load = agentlog.tool("load_note")(lambda user: flask.abort({status}))
+        app.get("/")(lambda: load("ana"))
+        app.test_client().get("/")
+    """
+    project.launch(source)
+
+    assert why(project.recording)["fault"] == fault
