@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 
 from agentlog.analysis.actions import data_of, has_failed
-from agentlog.analysis.checks.stalls import NO_ANSWER
 from agentlog.analysis.conversations import Conversations
 from agentlog.analysis.exchanges import answer_text, is_an_apology, new_input
 from agentlog.analysis.findings import Finding
@@ -15,9 +14,10 @@ _TOKENS_OF_A_LABEL = 2
 _MOST_CHARS = 2_000
 _A_PROBE = re.compile(r"(?i)(?:ping|test|health ?check)\W?")
 _SPEAKS = re.compile(r"(?i)(?:^|[._])(?:send|reply|respond|notify|say|speak)(?![a-z])")
+_CANNOT = re.compile(r"(?i)\b(?:can|could)(?:\Wt|n\Wt| ?not)\b|\bunable\b")
 _BROKE = re.compile(
     r"(?i)error|exception|fail|time[d ]*out|unavailable|unreachable|denied|unauthori|forbidden|invalid"
-    r"|expired|limit|quota|could(?: not|n't)|code|\b[45]\d\d\b"
+    r"|access|expired|limit|quota|could(?: not|n't)|code|\b[45]\d\d\b"
 )
 
 
@@ -38,7 +38,7 @@ def _passes_on_a_no(answer: Step, tool: Step) -> bool:
     record = tool.result and data_of(tool.result)
     items = record.values() if type(record) is dict else ()
     reason = " ".join(item[:_MOST_CHARS] for item in items if type(item) is str and " " in item)
-    said = answer_text(answer)[:_MOST_CHARS].replace("n't", " not")
+    said = answer_text(answer)[:_MOST_CHARS]
     told, given = (set(re.findall(r"\w{4,}", text.casefold())) for text in (said, reason))
-    is_told = NO_ANSWER.search(said) or is_an_apology(answer) or 2 * len(told & given) > len(given)
+    is_told = _CANNOT.search(said) or is_an_apology(answer) or 2 * len(told & given) > len(given)
     return bool(reason and is_told) and not _BROKE.search(str(record)[:_MOST_CHARS])
