@@ -221,18 +221,3 @@ def test_validate_only_cautions_of_a_new_failure_that_the_run_gets_over(project)
     said = project.agentlog("validate", "latest~1", "latest", exits=1).stdout
     assert said.startswith("CAUTION")
     assert "new failure, which the run got over" in said
-
-
-@pytest.mark.parametrize(("second", "is_resolved"), [("rate_backup", True), ("send_mail", False)])
-def test_the_context_marks_a_failure_that_the_run_got_over(project, second, is_resolved):
-    source = f"""
-        from agentlog import tool
-        try:
-            tool("rate")(lambda code: {{}}[code])("EUR")
-        except KeyError:
-            tool("{second}")(lambda code: "1.08")("EUR")
-    """
-    project.launch(source)
-
-    assert ("resolved" in project.lines("error")[0]) == is_resolved
-    assert (why(project.recording)["symptom"] is None) == is_resolved

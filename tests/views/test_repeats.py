@@ -132,7 +132,7 @@ def test_a_langchain_message_is_shown_without_its_metadata():
     run.fail(error(values={"state": {"messages": [said]}}))
 
     state = lines_of(run.context(), "error")[0]["locals"]["state"]["v"]
-    assert state == {"messages": [{"content": "Thirty days.", "type": "ai"}]}
+    assert state == {"messages": [{"content": "Thirty days.", "type": "ai", "…": 7}]}
 
 
 def test_an_error_that_was_logged_keeps_its_middle_in_a_brief_line():
@@ -142,3 +142,15 @@ def test_an_error_that_was_logged_keeps_its_middle_in_a_brief_line():
     step.first.fields = {"level": "ERROR"}
 
     assert "no attribute 'label'" in step_line(step, run.recording.session, BRIEF_ROOM)["msg"]
+
+
+def test_two_texts_that_differ_in_the_middle_are_told_apart_each_time():
+    run, letters = (
+        Script(),
+        {name: f"{LEASE} We {name} it. {LEASE.upper()}" for name in ("approve", "decline")},
+    )
+    run.tool("spell_check", True, first=letters["decline"], second=letters["approve"])
+    run.tool("pick", "a", a=letters["approve"], b=letters["decline"])
+    shown = lines_of(run.context(), "tool")[1]["args"]
+
+    assert ("approve" in shown["a"]["v"], "decline" in shown["b"]["v"]) == (True, True)

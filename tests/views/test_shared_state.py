@@ -33,8 +33,16 @@ def test_the_tool_that_changed_the_variable_is_the_first_lead(recorded, name):
     assert [(one["step"], one["by"]) for one in error["origin"]] == [(lead["step"], "changed")]
 
 
-@pytest.mark.parametrize(("name", "tool"), [("copy", "price_of_ink"), ("changed_only_afterwards", "greet")])
-def test_a_tool_is_named_if_no_other_had_changed_the_variable(recorded, name, tool):
+@pytest.mark.parametrize(
+    ("name", "tool"),
+    [
+        ("copy", "price_of_ink"),
+        ("changed_only_afterwards", "greet"),
+        ("attribute_of_another_class", "next_job"),
+        ("misuse_of_its_type", "report"),
+    ],
+)
+def test_a_tool_is_named_if_no_other_can_have_left_it_the_fault(recorded, name, tool):
     verdict = why(investigating.session(recorded, f"{name}.run"))
 
     assert (verdict["fault"], verdict["name"]) == ("tool", tool), why_text(verdict)

@@ -15,9 +15,11 @@ from agentlog.journal.recording import Step
 
 _NOT_FOUND = re.compile(r"LookupError|KeyError|NotFound|DoesNotExist|Miss$")
 _EXPECTED = re.compile(r"^(?:Queue)?Empty$|^Stop(?:Async)?Iteration$|FileExistsError|AlreadyExists")
-_A_PERSON = "(?:user|operator|human|reviewer|approver)"
+_A_PERSON = "(?:user|human|reviewer|approver)"
 _SAID_NO = "(?:declined|denied|rejected)"
-_DECLINED = re.compile(rf"(?i)\b{_A_PERSON} (?:has )?{_SAID_NO}|{_SAID_NO} by (?:the |a )?{_A_PERSON}")
+_DECLINED = re.compile(
+    rf"(?i)\b(?:{_A_PERSON}|operator) (?:has )?{_SAID_NO}|{_SAID_NO} by (?:the |a )?{_A_PERSON}"
+)
 _A_STAND_IN = re.compile(r"(?i)primary|secondary|backup|fallback|mirror|replica")
 _OF_MANY_PROVIDERS = re.compile(r"(?:geocode|translate|transcribe|ocr|tts|embed|rerank|scrape|weather)_")
 _A_WAY = re.compile(r"_(?:by|from|via|with|using)_.+")
@@ -81,7 +83,8 @@ def _is_a_fallback(call: Step, failed: Step) -> bool:
     again = exchanges.new_input(call)
     old, new = "".join(asked[-1:]), "".join(again[-1:])
     is_shortened = is_too_long(failed) and len(new) < len(old) and new[:_SAME_START] == old[:_SAME_START]
-    is_added_to = new.startswith(f"{old}\n") and failed.answer is not None and 400 in failed.answer.attempts
+    # In place of a `response_format` that the model does not take.
+    is_added_to = new.startswith(old) and "json" in new[len(old) :].lower()
     return bool(old) and ((old == new and set(asked) <= set(again)) or is_shortened or is_added_to)
 
 

@@ -99,7 +99,10 @@ def trail_from(
     # Of a list's sources, the odd one comes first, or the one whose item a library was working on.
     central.sort(key=lambda step: (step not in odd, step not in others))
     # A value that was computed on the line has no origin, and then those it was computed from are next.
-    unlinked = [] if central or links.callees else [*others[:2], *links.suspects]
+    gave = [one.step for one in links.origins if not one.is_central and one.by != "changed"]
+    unlinked = (
+        [] if central or links.callees else [*(gave if trail.raised_in else others)[:2], *links.suspects]
+    )
     trail.is_a_guess = bool(unlinked)
     trail.sources = list(dict.fromkeys([*central, *links.callees, *unlinked]))
 

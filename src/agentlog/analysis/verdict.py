@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Literal
 
@@ -58,13 +58,9 @@ def verdict_on(case: Investigation) -> Verdict:
     audit = Audit(case)
     if case.incident and case.trail.cut_off:
         found = Verdict(_died_with_its_process(case.incident, *case.trail.cut_off), "near")
-    elif case.incident and (behind := failure_behind(case.incident, case.all_failures)):
-        found = _of_another_failure(case, behind)
     elif case.incident:
         found = _broken_invariant(case.incident) or _behind_exception(case, audit, case.incident)
-        is_open = not found.cause and (audit.gave_up or not case.trail.has_a_tied_source)
-        if is_open and (died := dead_thread(case.incident, case.all_failures)):
-            found = _after_a_dead_thread(case, died)
+        found = _with_another_failure(found, case, case.incident)
     elif case.symptom is None:
         found = Verdict(_fault_alone(case, audit), "alone")
     elif case.symptom.kind == "ending":
@@ -104,9 +100,11 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
     handled = _call_being_handled(incident, audit)
     if cause and handled and cause.fault == "undetermined" and cause.step.started < handled.started:
         # A clean-up fails for want of what that call would have given.
-        return Verdict(leads=_led_by(Lead(handled, 0, ["caught", "on_trail"]), leads()))
-    if (left := left_by_another(trail)) and (cause is None or cause.step is trail.raised_in):
-        return Verdict(leads=_led_by(Lead(left.step, 0, ["on_trail"]), leads()))
+        return Verdict(leads=_distinct(Lead(handled, 0, ["caught", "on_trail"]), *leads()))
+    tool = trail.raised_in
+    if tool and (left := left_by_another(case)) and (cause is None or cause.step is tool):
+        first = [Lead(left.step, 0, ["on_trail"]), Lead(tool, 0, ["raised", "on_trail"])]
+        return Verdict(leads=_distinct(*first, *leads()))
     if cause is None or (validator and _only_tells_of_a_refusal(cause)):
         return Verdict(leads=leads())
     if validator and cause.step.tag == "llm" and cause.kind in ("call_failed", "value_rejected"):
@@ -119,8 +117,25 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
     return Verdict(cause, "trail" if is_tied or cause.step is trail.raised_in else "near")
 
 
-def _led_by(first: Lead, leads: list[Lead]) -> list[Lead]:
-    return [first, *(one for one in leads if one.step is not first.step)][:MOST_LEADS]
+def _with_another_failure(own: Verdict, case: Investigation, incident: Incident) -> Verdict:
+    """One behind a status decides. Nothing ties a dead thread to the symptom, so it only adds leads."""
+    behind = failure_behind(incident, case.all_failures)
+    other = behind or (None if own.cause else dead_thread(incident, case.all_failures))
+    if other is None:
+        return own
+    there = case.about(other)
+    found = _behind_exception(there, Audit(there), other)
+    if behind and (found.cause or own.cause):
+        return replace(replace(found, link="near") if found.cause else own, behind=there)
+    theirs = [Lead(found.cause.step, 0, [])] if found.cause else [one for one in found.leads if one.is_tied]
+    tied = [one for one in own.leads if one.is_tied]
+    leads = [*theirs, *tied] if behind else [*tied, *theirs[:1], *own.leads]
+    return Verdict(leads=_distinct(*leads), behind=there, is_after_a_death=not behind)
+
+
+def _distinct(*leads: Lead) -> list[Lead]:
+    first: dict[Step, Lead] = {}
+    return [one for one in leads if first.setdefault(one.step, one) is one][:MOST_LEADS]
 
 
 def _call_being_handled(incident: Incident, audit: Audit) -> Step | None:
@@ -130,20 +145,6 @@ def _call_being_handled(incident: Incident, audit: Audit) -> Step | None:
         return None
     failures = ((one.step, one.step.failure.error) for one in reversed(audit.standing) if one.step.failure)
     return next((step for step, own in failures if gist(own) == gist(error.cause)), None)
-
-
-def _of_another_failure(case: Investigation, failure: Incident) -> Verdict:
-    there = case.about(failure)
-    found = _behind_exception(there, Audit(there), failure)
-    return Verdict(found.cause, "near", leads=found.leads, behind=there)
-
-
-def _after_a_dead_thread(case: Investigation, died: Incident) -> Verdict:
-    """Nothing shows that the symptom is its doing, so its cause is only a lead."""
-    found = _of_another_failure(case, died)
-    first = found.cause and Lead(found.cause.step, 0, ["source"])
-    leads = _led_by(first, found.leads) if first else found.leads
-    return Verdict(leads=leads, behind=found.behind, is_after_a_death=True)
 
 
 def _only_tells_of_a_refusal(cause: Finding) -> bool:

@@ -115,7 +115,7 @@ def _abridged(data: Any, room: int) -> Any:
         or len(msgspec.json.encode(data)) > _LARGEST_ABRIDGED
     ):
         return None
-    whole = _without_bookkeeping(plain(data))
+    whole = plain(_without_bookkeeping(data))
     cuts: list[tuple[int, int | None]] = [(room, None), (room // 3, None), (room // 8, None)]
     cuts += [(room // 8, room // 40 + 1), (0, 1), (0, 0)] if type(whole) is dict else []
     for length, items in cuts if type(whole) in (dict, list) else ():
@@ -129,12 +129,16 @@ def _without_bookkeeping(data: Any) -> Any:
     """A LangChain message repeats the usage and ids of its model call, which has a step of its own."""
     if type(data) is not dict:
         return list(map(_without_bookkeeping, data)) if type(data) is list else data
-    if data.keys() >= {"content", "response_metadata", "additional_kwargs"}:
-        said = {key: item for key, item in data.items() if key not in _BOOKKEEPING}
-        extras = said.pop("additional_kwargs")
-        said |= {"additional_kwargs": extras} if type(extras) is dict and any(extras.values()) else {}
-        return {key: item for key, item in said.items() if item or key == "content"}
-    return {key: _without_bookkeeping(item) for key, item in data.items()}
+    fields = data.get("v") if str(data.get("cls")).startswith("langchain_core.messages") else None
+    if type(fields) is not dict or TAG in fields:
+        return {key: _without_bookkeeping(item) for key, item in data.items()}
+    said = {key: item for key, item in fields.items() if key == "content" or _is_set(item)}
+    said = {key: item for key, item in said.items() if key not in _BOOKKEEPING}
+    return data | {"v": said | {"…": len(fields) - len(said)}}
+
+
+def _is_set(field: Any) -> bool:
+    return any(field.values()) if type(field) is dict else bool(field)
 
 
 def _cut(data: Any, length: int, items: int | None, *, is_top: bool = False) -> Any:

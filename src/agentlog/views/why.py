@@ -52,9 +52,11 @@ def why(recording: Recording, symptom: Symptom | None = None, *, about: str | No
     row |= {"link": found.link, "package": found.package, "symptom": _symptom(case)}
     if other := found.behind and found.behind.incident:
         row["before" if found.is_after_a_death else "behind"] = _failure(other, case)
-    row["leads"] = [_cited(lead.step, _reasons(lead, found.behind or case), case) for lead in found.leads]
+    row["leads"] = [_cited(lead.step, _reasons(lead, found, case), case) for lead in found.leads]
     evidence = _value_evidence(trail) if trail else _evidence(found, case)
-    evidence |= _evidence(found, found.behind) if found.behind else {}
+    if found.behind:
+        traced = {one.step: evidence[one.step] for one in case.trail.origins}
+        evidence |= _evidence(found, found.behind) | traced
     in_order = sorted(evidence, key=lambda step: step.started)
     row["evidence"] = [_cited(step, evidence[step], case) for step in in_order]
     row["also"] = [_finding(finding, case) for finding in found.others[:MAX_OTHERS]]
@@ -144,8 +146,10 @@ def _cited(step: Step, text: str, case: Investigation) -> Row:
     return {**reference(step, case.recording.session), "tag": step.tag, "name": step.name, "text": text}
 
 
-def _reasons(lead: Lead, case: Investigation) -> str:
-    if (left := left_by_another(case.trail)) and left.step is lead.step:
+def _reasons(lead: Lead, found: Verdict, case: Investigation) -> str:
+    if found.behind and found.is_after_a_death and lead.step in found.behind.trail.causes:
+        return "it is upstream of the earlier failure"
+    if (left := left_by_another(case)) and left.step is lead.step:
         return f"its code changes `{left.var}`"
     if not lead.is_tied:
         is_at_hand = any(origin.step is lead.step for origin in case.trail.origins)
@@ -200,9 +204,9 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
         return "cannot tell: " + (
             "nothing sets this task apart from those that passed" if has_peers else "no step is plainly wrong"
         )
-    if found.is_after_a_death:
-        return "cannot tell: a thread or task had died before this, so start from its failure"
-    if found.behind:
+    if found.is_after_a_death and not (case.trail.causes or case.trail.run):
+        return "cannot tell: a thread or task had died before this, and its work may be what is missing"
+    if found.behind and not found.is_after_a_death:
         return "the error only reports a status, so start from the failure behind it"
     if case.trail.cut_off:
         return f"cannot tell: a process died, which cut off {counted(len(case.trail.cut_off), 'step')} below"
@@ -210,7 +214,7 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
         if any(one.is_loop and one.step in case.trail.run for one in found.others):
             return "cannot tell: the agent repeated itself until its turns ran out"
         return "cannot tell: the agent ran out of turns without repeating itself, so the limit may be too low"
-    if (tool := case.trail.raised_in) and (left := left_by_another(case.trail)):
+    if (tool := case.trail.raised_in) and (left := left_by_another(case)):
         return f"cannot tell: {tool.name} failed on `{left.var}`, which {left.step.name} may have changed"
     if tool and (failed := failed_call(tool, case.origins.asker(tool))).others:
         return f"cannot tell: {failed.text}"

@@ -39,7 +39,7 @@ def answers(api, result, answer=SORRY, name="lookup", write=json.dumps):
 
 add("fully_booked", answers, {"ok": False, "reason": "fully booked"})
 add("fully_booked_and_hidden", answers, {"ok": False, "reason": "fully booked"}, {"text": "It is booked."})
-add("broken_booking", answers, {"ok": False, "reason": "the database is unreachable"})
+add("broken_booking", answers, {"ok": False, "reason": "no such table: orders"})
 add("declined_by_a_person", answers, {"error": "The user declined to send this"})
 add("rejected_by_an_operator", answers, LookupError("Operator rejected this action"))
 add("empty_mcp_block", answers, {"type": "text", "text": "[]"}, SORRY, "lookup", lambda block: "[]")

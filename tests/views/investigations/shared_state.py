@@ -6,7 +6,7 @@ import agentlog
 
 CASES = []
 LIMITS, PRICES, STOCK, SEEN = {"web": 5}, {"pen": 2}, {"pen": {"left": 1}}, {}
-CURRENCY = "EUR"
+COUNTS, CURRENCY = {}, "EUR"
 
 
 @CASES.append
@@ -70,6 +70,39 @@ def attribute():
     desk = Desk()
     desk.archive()
     desk.next_ticket()
+
+
+@CASES.append
+def attribute_of_another_class():
+    class Cart:
+        def __init__(self):
+            self.items = []
+
+        @agentlog.tool("add")
+        def add(self):
+            self.items.append("pen")
+
+    class Queue(Cart):
+        @agentlog.tool("next_job")
+        def next_job(self):
+            return self.items[0]
+
+    Cart().add()
+    Queue().next_job()
+
+
+@CASES.append
+def misuse_of_its_type():
+    @agentlog.tool
+    def search():
+        COUNTS["calls"] = 1
+
+    @agentlog.tool
+    def report():
+        return "calls: " + COUNTS["calls"]
+
+    search()
+    report()
 
 
 @CASES.append

@@ -29,6 +29,7 @@ from agentlog.analysis.origins.links import Origin
 from agentlog.analysis.origins.sightings import leaves
 from agentlog.analysis.origins.source_flow import UNKNOWN, names_in
 from agentlog.analysis.passages import unescaped
+from agentlog.analysis.step_tree import lineage
 from agentlog.analysis.trail import Trail
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Frame
@@ -93,7 +94,10 @@ def any_reply_would_fail(error: Error, trail: Trail) -> bool:
             value.d.get("t") == other[1] and not _may_be_from_a_call(frame, name) for name, value in held
         )
     is_of_a_text = error.message.startswith("'str' object has no attribute")
-    return (is_of_a_text and _no_reply_would_do(own, error)) or _only_filled_a_template(own, error)
+    field, held = "{" + error.message.strip("'"), operands(frame, FrameValues(error)).items()
+    has_the_field = field in frame.code or any(field in str(value.data) for _, value in held)
+    is_a_stray_field = has_the_field and _only_filled_a_template(own, error)
+    return is_a_stray_field or (is_of_a_text and _no_reply_would_do(own, error))
 
 
 def _may_be_from_a_call(frame: Frame, name: str) -> bool:
@@ -129,7 +133,7 @@ def seems_sound(step: Step, case: Investigation) -> bool:
 
 def _was_misrouted(step: Step, origins: list[Origin], tool: Step | None) -> bool:
     """The program ran another tool than the model asked for, or passed one argument's field as another."""
-    if tool is None or tool.tag != "tool":
+    if tool is None or tool.tag != "tool" or any(one.tag == "tool" for one in lineage(tool.parent)):
         return False
     asked = {one.get("name") for one in step.answer.tool_calls} if step.answer else set()
     fields = ((one.var, one.path.rpartition(".")[2]) for one in origins if one.var in tool.args)

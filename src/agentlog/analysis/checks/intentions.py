@@ -13,11 +13,11 @@ from agentlog.journal.recording import Step
 _TOKENS_OF_A_LABEL = 2
 _MOST_CHARS = 2_000
 _A_PROBE = re.compile(r"(?i)(?:ping|test|health ?check)\W?")
-_SPEAKS = re.compile(r"(?i)(?:^|[._])(?:send|reply|respond|notify|say|speak)(?![a-z])")
+_SPEAKS = re.compile(r"(?i)(?:^|[._])(?:send_(?:message|e?mail|sms)|reply|respond|notify|say|speak)(?![a-z])")
 _CANNOT = re.compile(r"(?i)\b(?:can|could)(?:\Wt|n\Wt| ?not)\b|\bunable\b")
-_BROKE = re.compile(
-    r"(?i)error|exception|fail|time[d ]*out|unavailable|unreachable|denied|unauthori|forbidden|invalid"
-    r"|access|expired|limit|quota|could(?: not|n't)|code|\b[45]\d\d\b"
+_A_RULE = re.compile(
+    r"(?i)booked|sold out|out of stock|eligible|(?:return|refund|cancell?ation) (?:window|period|policy)"
+    r"|insufficient (?:funds|balance|stock)|\bno (?:\w+ )?(?:seats|slots|rooms|availability)|too late"
 )
 
 
@@ -25,7 +25,7 @@ def may_be_meant(finding: Finding, asker: Step | None, talks: Conversations) -> 
     step = finding.step
     if finding.kind == "reply_cut" and step in talks:
         limit = talks.prompt(step).settings.get("max_tokens")
-        is_a_label = type(limit) is int and limit <= _TOKENS_OF_A_LABEL
+        is_a_label = type(limit) is int and limit <= _TOKENS_OF_A_LABEL and answer_text(step) != ""
         return is_a_label or _A_PROBE.fullmatch("".join(new_input(step))) is not None
     if finding.kind == "reply_empty":  # A tool has said it.
         return any(_SPEAKS.search(tool.name) and not has_failed(tool) for tool in talks.tools_before(step))
@@ -41,4 +41,4 @@ def _passes_on_a_no(answer: Step, tool: Step) -> bool:
     said = answer_text(answer)[:_MOST_CHARS]
     told, given = (set(re.findall(r"\w{4,}", text.casefold())) for text in (said, reason))
     is_told = _CANNOT.search(said) or is_an_apology(answer) or 2 * len(told & given) > len(given)
-    return bool(reason and is_told) and not _BROKE.search(str(record)[:_MOST_CHARS])
+    return bool(is_told and _A_RULE.search(reason))

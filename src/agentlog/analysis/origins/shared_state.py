@@ -5,15 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from agentlog.analysis.checks.call_checks import OUTAGE, may_be_the_requests_fault
-from agentlog.analysis.failures import FrameValues, Incident, leading_frame, operands
+from agentlog.analysis.failures import OF_THE_WRONG_TYPE, FrameValues, Incident, leading_frame, operands
 from agentlog.analysis.origins.links import Origin
-from agentlog.analysis.trail import Trail
-from agentlog.journal.recording import Step
-from agentlog.journal.records import WORKING_DIRECTORY
+from agentlog.journal.recording import SessionLog, Step
+from agentlog.journal.records import WORKING_DIRECTORY, Frame
 from agentlog.values import Value
 from agentlog.wire.loose import mapping
+
+if TYPE_CHECKING:
+    from agentlog.analysis.investigation import Investigation
 
 MAX_CHANGERS = 2
 
@@ -26,8 +29,8 @@ def changers(incident: Incident, calls: Mapping[str, list[Step]]) -> Iterator[Or
     frame = leading_frame(error)
     if frame is None or not frame.own or OUTAGE.search(error.type):
         return
-    changes_in = cache(lambda session: _changes([one.value for one in session.facts if one.name == "tool"]))
-    changes = {name: changes_in(same[0].session).get(name) for name, same in calls.items()}
+    facts_of = cache(_tool_facts)
+    facts = {name: facts_of(same[0].session).get(name) for name, same in calls.items()}
 
     def is_earlier(call: Step) -> bool:
         is_here = call.session.info.process == failed.session.info.process
@@ -38,23 +41,31 @@ def changers(incident: Incident, calls: Mapping[str, list[Step]]) -> Iterator[Or
     for var, value in read.items():
         if (name := var.partition("[")[0]) != var and name in frame.values:
             continue
-        tools = (tool for tool, paths in changes.items() if paths and _is_among(name, paths))
+        tools = (tool for tool, fact in facts.items() if fact and _changes(fact, name, frame))
         newest = (next(filter(is_earlier, reversed(calls[tool])), None) for tool in tools)
         found = sorted(filter(None, newest), key=lambda call: -call.started)
         for call in found[:MAX_CHANGERS] if name not in failed.args else ():
             yield Origin(var, call, "changed", is_central=False, value=value, frames=(frame,))
 
 
-def left_by_another(trail: Trail) -> Origin | None:
+def left_by_another(case: Investigation) -> Origin | None:
     """A tool failed on a variable that another tool was the last to change, and not on its arguments."""
-    tool, last = trail.raised_in, next((one for one in trail.origins if one.by == "changed"), None)
-    is_anothers = tool and last and tool.tag == "tool" and tool.name != last.step.name
-    return last if tool and is_anothers and not may_be_the_requests_fault(tool) else None
+    tool, last = case.trail.raised_in, next((one for one in case.trail.origins if one.by == "changed"), None)
+    if not (last and tool and case.incident) or tool.tag != "tool" or tool.name == last.step.name:
+        return None
+    error = case.incident.root_error
+    is_misused = error.type in OF_THE_WRONG_TYPE and "NoneType" not in error.message
+    return None if is_misused or may_be_the_requests_fault(tool) else last
 
 
-def _changes(facts: list[object]) -> dict[object, list[str]]:
-    return {fact.get("name"): fact["changes"] for fact in map(mapping, facts) if "changes" in fact}
+def _tool_facts(session: SessionLog) -> dict[object, dict[str, Any]]:
+    facts = (mapping(one.value) for one in session.facts if one.name == "tool")
+    return {str(fact.get("name")): fact for fact in facts if type(fact.get("changes")) is list}
 
 
-def _is_among(name: str, paths: list[str]) -> bool:
-    return any(name == path or name.startswith(f"{path}.") for path in paths)
+def _changes(tool: dict[str, Any], name: str, frame: Frame) -> bool:
+    """In another file or class, the same name is most likely another variable."""
+    owners = {str(function).rpartition(".")[0] for function in (tool.get("function"), frame.function)}
+    is_beside = tool.get("file") == frame.file and (len(owners) == 1 or not name.startswith("self."))
+    is_listed = any(f"{name}.".startswith(f"{path}.") for path in tool["changes"])
+    return is_listed and (is_beside or name == WORKING_DIRECTORY)

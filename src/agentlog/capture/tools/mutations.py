@@ -7,16 +7,18 @@ from __future__ import annotations
 
 import inspect
 import re
+from collections import Counter
 from types import FunctionType, ModuleType
 from typing import Any
 
+from agentlog.capture.sources import locate
 from agentlog.capture.tools.definitions import bare_code
 from agentlog.journal.records import WORKING_DIRECTORY
 
 MAX_VARIABLES = 20
 
-_METHODS = "add|append|appendleft|clear|close|discard|extend|insert|pop|popitem|popleft|remove|reverse|sort"
-_METHODS += "|setdefault|update"
+_PROCEDURES = "add|append|appendleft|clear|close|discard|extend|insert|remove|reverse|sort|update"
+"""One whose value is used, as in `total = prices.add(fees)`, makes a new value."""
 _START = r"(?m)(?:^|[;:]) *"
 _PATH = r"(?<![\w.])([^\W\d]\w*(?:\.\w+)*?)"
 _PART = r"(?:\[(?:[^\[\]:\n]|\[[^\[\]\n]*\])*\]|\.(?:get|setdefault)\([^()\n]*\))"
@@ -25,25 +27,28 @@ _SETS = r" *(?:[-+*/%|&]|//)?=(?!=)"
 _CHANGES = (
     rf"{_START}{_PATH}{_WITHIN}(?:\[:\])?(?<=[\w\]]){_SETS}",
     rf"\bdel +{_PATH}{_WITHIN}(?:\[[^\]\n]*\])? *(?:;|\n)",
-    rf"{_PATH}{_WITHIN}\.(?:(?:{_METHODS})\(|\w+\([^()]*\binplace *= *True)",
+    rf"{_START}(?:await )?{_PATH}{_WITHIN}\.(?:{_PROCEDURES})\(",
+    rf"{_PATH}{_WITHIN}\.(?:(?:pop|popitem|popleft|setdefault)\(|\w+\([^()]*\binplace *= *True)",
 )
 _ANNOTATION = r"(?m)^( *(?!(?:else|try|finally|except):)[\w.]+): [^=\n]+="
 _BINDING = rf"{_START}(\w+) *=(?!=)(?![^\n]*,\n)"
-_ALIASES = (
-    rf"{_START}(\w+) *= *{_PATH}{_WITHIN} *(?=;|\n)",
-    rf"\bfor (?:\w+, *)?(\w+) in (?:enumerate\(|reversed\()?{_PATH}{_WITHIN}(?:\.(?:items|values)\(\))?\)?:",
+_NAMES_A_PART = rf"{_START}(\w+) *= *{_PATH}{_WITHIN} *(?=;|\n)"
+_LOOPS_OVER = (
+    rf"\bfor (?:\w+, *)?(\w+) in (?:enumerate\(|reversed\()?{_PATH}{_WITHIN}(?:\.(?:items|values)\(\))?\)?:"
 )
 
 
 def mutations(function: FunctionType, source: list[str]) -> dict[str, Any]:
     """`changes` has the variables that outlive a call. `changes_args` says that the caller's values do."""
-    code, scope, text = function.__code__, function.__globals__, bare_code(source)
+    code, scope = function.__code__, function.__globals__
+    text = bare_code([re.sub("(?s)'''.*?'''", "", "".join(source))])
     body = re.split(r"\) *(?:->[^\n]+?)?:", text.partition(f"def {code.co_name}(")[2], maxsplit=1)[-1]
     body = re.sub(_ANNOTATION, r"\1 =", body)
-    own, bound = {*code.co_varnames, *code.co_cellvars}, set(re.findall(_BINDING, body))
-    given = set(inspect.getargs(code).args) - bound
+    own, bound = {*code.co_varnames, *code.co_cellvars}, Counter(re.findall(_BINDING, body))
+    given = set(inspect.getargs(code).args) - bound.keys()
     shared = re.findall(r"\w+", " ".join(re.findall(r"\b(?:global|nonlocal) ([\w, ]+)", body)))
-    aliases = (pair for form in _ALIASES for pair in re.findall(form, body))
+    aliases = [pair for pair in re.findall(_NAMES_A_PART, body) if bound[pair[0]] == 1]
+    aliases += [pair for pair in re.findall(_LOOPS_OVER, body) if not bound[pair[0]]]
     part_of: dict[str, str] = {name: path for name, path in aliases if name in own}
     returned = " ".join(re.findall(r"\breturn\b.*", body))
 
@@ -61,4 +66,5 @@ def mutations(function: FunctionType, source: list[str]) -> dict[str, Any]:
         is_returned = re.search(rf"(?<!\w\()(?<![\w.])(?:{root}|{path})(?![\w.\[])", returned)
         changes_args |= root in given - {"self", "cls"} and not is_returned
     said = {"changes": list(dict.fromkeys(changes))[:MAX_VARIABLES], "changes_args": changes_args}
-    return {key: value for key, value in said.items() if value}
+    place = changes and {"file": locate(code.co_filename)[0], "function": code.co_qualname}
+    return {key: value for key, value in said.items() if value} | (place or {})

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.failures import (
+    OF_THE_WRONG_TYPE,
     FrameValues,
     Incident,
     core_error,
@@ -205,7 +206,7 @@ class _Writer:
 def _with_the_quoted(described: Line, value: Value, error: Error | None, frame: Frame) -> Line:
     """A text is cut around what the error quotes from it, such as a template's stray field."""
     whole, shown = value.data, described.get("v")
-    if error is None or type(whole) is not str or type(shown) is not str:
+    if error is None or error.type in OF_THE_WRONG_TYPE or type(whole) is not str or type(shown) is not str:
         return described
     for quoted in _QUOTED.findall(error.message[:_SMALL]):
         if quoted in whole and quoted not in shown and quoted not in frame.code:

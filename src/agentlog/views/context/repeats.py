@@ -35,20 +35,31 @@ class _Passage(NamedTuple):
     text: str
     start: int
     line: Line
+    beside: list[str]
+    """All the long texts of its line."""
 
     def shared_with(self, other: str) -> int:
-        return sum(takewhile(bool, map(eq, self.text[self.start :], other)))
+        return _shared_length(self.text[self.start :], other)
+
+    def unmistakable(self, shared: str) -> int:
+        """Only its start and end are printed again, so it stops where another with that start differs."""
+        head = re.escape(shared[:_HEAD])
+        alike = (text[found.start() :] for text in self.beside for found in re.finditer(head, text))
+        lengths = ((_shared_length(text, shared), len(text)) for text in alike)
+        return min((length for length, whole in lengths if length < whole), default=len(shared))
 
 
 class _Printed:
     def __init__(self) -> None:
         self._passages: dict[str, list[_Passage]] = {}
         """By their opening: the first few, and the newest."""
+        self._pieces: list[str] = []
+        """The texts of the line in hand."""
         self._numbers: dict[str, int] = {}
         """By all that a line says but its number."""
 
     def shortened(self, text: str) -> str:
-        line = msgspec.json.decode(text)
+        line, self._pieces = msgspec.json.decode(text), []
         is_whole = line["tag"] == "llm" and "in" in line and "…" not in text
         if is_whole and len(text) > LEAST_SHARED:
             first = self._numbers.setdefault(compact(line | {"step": None}), line["step"])
@@ -57,7 +68,7 @@ class _Printed:
         if line["tag"] == "error" and len(said := line.get("err_msg", "")) >= LEAST_SHARED:
             # A model is often told it word for word.
             self._note(said, line)
-        new = {key: self._within(line[key], line, key) for key in (*_INPUTS, *_OUTPUTS) if key in line}
+        new = {key: self._within(line[key], line, key) for key in line if key in (*_INPUTS, *_OUTPUTS)}
         return text if new.items() <= line.items() else compact(line | new)
 
     def _within(self, data: Any, line: Line, key: str) -> Any:
@@ -82,7 +93,8 @@ class _Printed:
             if not (shared := [(one.shared_with(text[start:]), one) for one in known if counts(one.line)]):
                 continue
             length, longest = max(shared, key=itemgetter(0))
-            # Its start and end stay, which tells it from another passage of that step.
+            if (length := longest.unmistakable(text[start : start + length])) < LEAST_SHARED:
+                continue
             end, mark = start + length - _TAIL, f"…({_place(longest.line, line)})…"
             if 3 * len(_AT_LEAST_A_TOKEN.findall(text, start + _HEAD, end)) > 2 * len(mark):
                 short, done = short + text[done : start + _HEAD] + mark, end
@@ -92,11 +104,18 @@ class _Printed:
     def _note(self, text: str, line: Line) -> None:
         """No passage reaches across a cut, past which two texts may differ."""
         for piece in text.split("…"):
+            self._pieces.append(piece)
             own: dict[str, _Passage] = {}
             for start in (word.start() for word in _WORD.finditer(piece[: 1 - LEAST_SHARED])):
-                own.setdefault(piece[start : start + LEAST_SHARED], _Passage(piece, start, line))
+                own.setdefault(
+                    piece[start : start + LEAST_SHARED], _Passage(piece, start, line, self._pieces)
+                )
             for opening, passage in own.items():
                 self._passages.setdefault(opening, [])[_MOST_ALIKE:] = [passage]
+
+
+def _shared_length(text: str, other: str) -> int:
+    return sum(takewhile(bool, map(eq, text, other)))
 
 
 def _place(first: Line, line: Line) -> str:
