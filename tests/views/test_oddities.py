@@ -133,3 +133,13 @@ def test_a_log_that_begins_with_an_error_is_no_error_of_the_tool(tool, text, is_
     script = Script()
     script.tool(tool, text, path="db.log")
     assert bool(Investigation(script.recording).odd) == is_odd
+
+
+@pytest.mark.parametrize(("has_more", "is_odd"), [(False, False), (True, True)])
+def test_a_short_page_is_odd_unless_it_is_the_last(has_more, is_odd):
+    run = Script()
+    for page in range(8):
+        rows = [f"order {page}-{row}" for row in range(20 if page < 7 else 1)]
+        run.tool("list_orders", {"items": rows, "has_more": page < 7 or has_more}, page=page)
+
+    assert ("length 1" in run.context()) == is_odd

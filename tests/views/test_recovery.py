@@ -221,3 +221,25 @@ def test_validate_only_cautions_of_a_new_failure_that_the_run_gets_over(project)
     said = project.agentlog("validate", "latest~1", "latest", exits=1).stdout
     assert said.startswith("CAUTION")
     assert "new failure, which the run got over" in said
+
+
+@pytest.mark.parametrize(("outages", "exits"), [((1, 1), 0), ((1, 2), 1), ((9, 9), 1)])
+def test_validate_accepts_a_failure_that_both_runs_got_over_as_soon(project, outages, exits):
+    source = """
+        import contextlib, os
+        from agentlog import tool
+        outages = [ConnectionError("reset") for _ in range(int(os.environ["OUTAGES"]))]
+        @tool
+        def get_rate(code):
+            if outages:
+                raise outages.pop()
+            return 1.08
+        for _ in range(3):
+            with contextlib.suppress(ConnectionError):
+                get_rate("EUR")
+                break
+    """
+    for count in outages:
+        project.launch(source, OUTAGES=str(count))
+
+    assert ("still fails" in project.agentlog("validate", "latest~1", "latest", exits=exits).stdout) == exits

@@ -40,6 +40,9 @@ def _of_a_loop(loop: Finding, case: Investigation) -> Iterator[str]:
     turns = [last, *islice(talks.history(last), 1)] if last in talks else []
     if not turns or (prompt := talks.prompt(last)).continues:
         return
+    first, final = ([tool.result for tool in talks.tools_of(turn)] for turn in (loop.step, last))
+    if case.symptom is None and first != final:
+        yield "the result changed in the end, as when it polls"
     for tool in talks.tools_of(loop.step):
         # In a cycle, the last request may be the one that follows this tool's call.
         sent = (" ".join(wording(one.parts) for one in talks.prompt(turn).messages) for turn in turns)

@@ -85,7 +85,9 @@ def _is_a_fallback(call: Step, failed: Step) -> bool:
     is_shortened = is_too_long(failed) and len(new) < len(old) and new[:_SAME_START] == old[:_SAME_START]
     # In place of a `response_format` that the model does not take.
     is_added_to = new.startswith(old) and "json" in new[len(old) :].lower()
-    return bool(old) and ((old == new and set(asked) <= set(again)) or is_shortened or is_added_to)
+    # A library words its instructions anew for another model.
+    is_same = old == new and (set(asked) <= set(again) or call.name != failed.name)
+    return bool(old) and (is_same or is_shortened or is_added_to)
 
 
 def _stands_in(call: Step, failed: Step) -> bool:

@@ -38,7 +38,7 @@ def without_relays(found: list[Incident]) -> list[Incident]:
         for each in _wrapped_by(error):
             inner = by_text.get(gist(each))
             if inner and inner.how is None and inner not in kept and inner is not outer:
-                lead, rest = (inner, whole) if _is_a_librarys_note(whole) else (whole, inner)
+                lead, rest = (inner, whole) if is_a_librarys_note(whole) else (whole, inner)
                 whole = replace(lead, wrapped=lead.wrapped + rest.all_steps)
                 whole.was_retried |= whole.was_handled and inner.was_retried
                 relayed.add(inner)
@@ -53,7 +53,7 @@ def as_raised(error: Error, steps: list[Step]) -> Error:
     return next(own, error) if _came_from_a_pool(error) else error
 
 
-def _is_a_librarys_note(incident: Incident) -> bool:
+def is_a_librarys_note(incident: Incident) -> bool:
     """A library wrapped an exception and logged that, as an MCP server does, so the wrapper adds nothing."""
     frames = incident.failure.error.frames
     return incident.how == "logged" and bool(frames) and not frames[0].own

@@ -1,5 +1,7 @@
+from agentlog.views.why import why
 from tests.model_server import Fail
 
+OFFLINE = {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True"}
 APP = """
 import asyncio, agentlog, litellm
 
@@ -35,12 +37,7 @@ asyncio.run(twice())
 
 def test_each_call_is_one_step_on_sdk_routes_and_its_own_and_the_program_is_unchanged(project, model):
     model.script(*(["Hello."] * 8 + [Fail(400)]) * 2)
-    variables = model.environment | {
-        "ANTHROPIC_API_BASE": model.url,
-        "LITELLM_LOCAL_MODEL_COST_MAP": "True",
-        "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
-    }
-    done = project.launch(APP, **variables)
+    done = project.launch(APP, ANTHROPIC_API_BASE=model.url, **model.environment, **OFFLINE)
     steps = [step for step in project.steps if step.tag != "log"]  # LiteLLM warns as it likes.
     assert [(step.tag, step.name, step.status, step.answer.streamed) for step in steps] == [
         *[("llm", "gpt-4o-mini", "ok", streamed) for streamed in (False, True) * 2],
@@ -55,3 +52,16 @@ def test_each_call_is_one_step_on_sdk_routes_and_its_own_and_the_program_is_unch
     assert printed[:9] == printed[9:]
     sent = [(request.path, request.body, request.headers) for request in model.requests]
     assert sent[:9] == sent[9:]
+
+
+def test_the_error_that_it_logs_before_a_fallback_that_works_is_no_symptom(project, model):
+    source = """
+        import litellm
+        messages = [{"role": "user", "content": "Hi"}]
+        litellm.completion("gpt-4o", messages, fallbacks=["gpt-4o-mini"], max_retries=0)
+    """
+    model.script(Fail(429), "Hello.")
+    project.launch(source, **model.environment, **OFFLINE)
+
+    assert [step.status for step in project.steps if step.tag in ("llm", "error")] == ["error", "error", "ok"]
+    assert why(project.recording)["symptom"] is None

@@ -7,6 +7,7 @@ import pathlib
 
 import openai
 from harness import OPENAI, Chat, ask, converse, reply_to, run_all
+from langgraph.graph import StateGraph
 
 import agentlog
 
@@ -73,6 +74,33 @@ def asks_again(_, prompt):
 
 add("refused_and_reworded", asks_again, "Name the city.\nReply with JSON only.")
 add("refused_and_dropped", asks_again, "Name the river.")
+
+
+def asks_for_json(_, text):
+    complete({"text": text}, "Name the city, as JSON.", response_format={"type": "json_object"})
+
+
+add("json_in_a_fence", asks_for_json, '```json\n{"city": "Oslo"}\n```')
+add("prose_for_json", asks_for_json, "It is Oslo.")
+
+
+def hands_over(api, second):
+    """Each agent's calls are in a node named `model`, and only the first agent has a system prompt."""
+    history = [{"role": "user", "content": "Book the Ritz."}]
+
+    def agent(name, turn, system):
+        def node(_):
+            said, _, calls = api.send({"x-turn": json.dumps(turn)}, system, history)
+            history.extend([*said, *(api.result(call_id, "Handed over.") for call_id, _ in calls)])
+
+        StateGraph(dict).add_node("model", node).add_edge("__start__", "model").compile(name=name).invoke({})
+
+    agent("flights", ask(), "You book flights.")
+    agent(second, {"text": "Booked."}, None)
+
+
+add("another_agent_without_a_prompt", hands_over, "hotels")
+add("same_agent_without_its_prompt", hands_over, "flights")
 
 
 def apology(api):

@@ -142,9 +142,9 @@ def _named(name: str, step: Step | None) -> str:
     return f"{name} (step {step.number})" if step else name
 
 
-def _agent(step: Step) -> tuple[str | None, str | None]:
+def _agent(step: Step) -> tuple[str | None, ...]:
     around = (outer for outer in lineage(step.parent) if outer.tag == "tool" or "kind" in outer.fields)
-    return step.session.info.agent, next((outer.name for outer in around), None)
+    return step.session.info.agent, *(outer.name for outer in around)
 
 
 def _tool_names(prompt: Prompt) -> set[str]:

@@ -80,12 +80,18 @@ def odd_results(calls: list[Step]) -> Iterator[Finding]:
         reporting += compress(batch, _may_report(results))
     yield from _reports(reporting, len(calls))
     for odd in contrasts.among_results(types, data, lambda at: (calls[at].result or DAMAGED).d):
-        yield Finding(calls[odd.place], odd.kind, odd.text, path=odd.path, count=odd.alike)
+        if not (odd.kind == "odd_shape" and _is_a_last_page(parsed(data[odd.place]))):
+            yield Finding(calls[odd.place], odd.kind, odd.text, path=odd.path, count=odd.alike)
     for step, result in zip(calls, data, strict=True) if len(calls) <= MOST_CALLS_OPENED else ():
         yield from _odd_items(step, parsed(result))
     if type(last := parsed(data[-1])) is dict:
         for key in sorted(key for key in MORE_FIELDS.intersection(last) if last[key])[:1]:
             yield Finding(calls[-1], "odd_partial", f"the last call left more to fetch: {_field(key, last)}")
+
+
+def _is_a_last_page(result: Any) -> bool:
+    keys = MORE_FIELDS.intersection(result) - {"truncated", "is_truncated"} if type(result) is dict else ()
+    return bool(keys) and not any(result[key] for key in keys)
 
 
 def odd_types_among_few(calls: list[Step]) -> Iterator[Finding]:

@@ -88,7 +88,10 @@ class Volatile:
         if type(data) is not dict:
             return data
         id_keys = (key for key in _ID_KEYS if type(data.get(key)) is str and data[key] in self._call_ids)
-        return {key: self.without_call_ids(item) for key, item in data.items()} | dict.fromkeys(id_keys, "")
+        keys = (f"call {at}" if key in self._call_ids else key for at, key in enumerate(data))
+        return dict(zip(keys, map(self.without_call_ids, data.values()), strict=True)) | dict.fromkeys(
+            id_keys, ""
+        )
 
     @cached_property
     def _call_ids(self) -> set[object]:

@@ -23,6 +23,10 @@ from agentlog.short_text import clip
 from agentlog.views.comparison import changes
 from agentlog.views.comparison.objections import Decision, Objection, about, with_input
 from agentlog.views.comparison.run_pair import RunPair
+from agentlog.views.listing import Row
+
+_OF_AN_ARTIFACT = re.compile(r"returned\[1\]\[\d+\]\.id")
+_OF_MIDDLEWARE = re.compile(r"\.(?:before|after)_(?:model|agent)$")
 
 
 class _MadeAnew:
@@ -69,11 +73,9 @@ def changed_results(runs: RunPair) -> Iterator[Objection]:
             has_failed(a.step) and not has_failed(b.step)
         )
         is_mended |= a.step.tag == "llm" and a.step in runs.retries
-        # An index in memory gives its documents new ids in each run.
-        has_same_documents = a.step.fields.get("kind") == "retriever" and a.outcome_key == b.outcome_key
-        if is_mended or has_same_documents or not (found := changes.outcome_differences(a, b)):
+        if is_mended or not (found := changes.outcome_differences(a, b)):
             continue
-        if a.outcome_key == b.outcome_key and made_anew.explains(a, b):
+        if a.outcome_key == b.outcome_key and (_is_a_librarys_own(a, found) or made_anew.explains(a, b)):
             continue
         has_unread_args = any(field.startswith("args.") for field in changes.not_compared(a, b))
         doubts: tuple[tuple[bool, Decision, str], ...] = (
@@ -97,6 +99,13 @@ def changed_results(runs: RunPair) -> Iterator[Objection]:
         level, doubt = next(((to, f" ({why})") for holds, to, why in doubts if holds), sure)
         text = f"gave another result for equal input{doubt}: {changes.worded(found[0])}"
         yield about(b, level, "changed_result", text)
+
+
+def _is_a_librarys_own(one: Contents, found: list[Row]) -> bool:
+    """An index in memory gives its documents new ids in each run, and middleware keeps ids of its own."""
+    is_in_an_artifact = all(_OF_AN_ARTIFACT.fullmatch(each["field"]) for each in found)
+    is_middleware = one.step.tag == "span" and _OF_MIDDLEWARE.search(one.step.name) is not None
+    return is_in_an_artifact or is_middleware or one.step.fields.get("kind") == "retriever"
 
 
 def more_than_the_fix(runs: RunPair) -> Iterator[Objection]:

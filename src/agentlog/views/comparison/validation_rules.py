@@ -10,6 +10,7 @@ from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.audit import Audit
 from agentlog.analysis.comparison.contents import CALLS, Contents, lacks_requests
 from agentlog.analysis.comparison.ended_retries import idle_repeats, idle_rounds, repeats_that_may_act
+from agentlog.analysis.failures import Incident
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.symptoms import was_worked_around
 from agentlog.analysis.tasks.task_changes import Change, deciding
@@ -67,7 +68,8 @@ def _endings(runs: RunPair) -> Iterator[Objection]:
 def _failures(runs: RunPair) -> Iterator[Objection]:
     for incident, earlier in runs.failures.earlier.items():
         text, fate = describe_failure(incident), earlier and runs.failures.fates[earlier]
-        if fate in ("overcome", "tried_less"):
+        is_as_before = earlier and incident.count <= earlier.count and _got_over(earlier, runs.baseline)
+        if fate in ("overcome", "tried_less") or (is_as_before and _got_over(incident, runs.new)):
             continue
         if earlier:
             # A crash ended the count.
@@ -102,6 +104,15 @@ def _failures(runs: RunPair) -> Iterator[Objection]:
             yield about(one, level, "new_failure", "now fails")
         elif one.step.status == "cancelled" and pair.a:
             yield about(one, "REVIEW", "cancelled", "is now cancelled")
+
+
+def _got_over(failure: Incident, run: Recording) -> bool:
+    """The same call worked later, or the same tool or another model did."""
+    if failure.was_retried or not was_worked_around(failure, run):
+        return failure.was_retried
+    failed = [step for step in failure.all_steps if step.tag == "tool"]
+    later = (step for step in run.steps if step.started > failure.failure.at and not has_failed(step))
+    return not failed or any(step.name == failed[0].name for step in later)
 
 
 def _new_fault(runs: RunPair) -> Iterator[Objection]:
