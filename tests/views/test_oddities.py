@@ -142,4 +142,4 @@ def test_a_short_page_is_odd_unless_it_is_the_last(has_more, is_odd):
         rows = [f"order {page}-{row}" for row in range(20 if page < 7 else 1)]
         run.tool("list_orders", {"items": rows, "has_more": page < 7 or has_more}, page=page)
 
-    assert ("length 1" in run.context()) == is_odd
+    assert ('"odd"' in run.context()) == is_odd

@@ -117,7 +117,8 @@ def gave_nothing(step: Step) -> bool:
         return False
     if step.result.d.get("t") == "NoneType":
         return "asked_by" in step.fields and said_by_name(step.name) == "reads"
-    return step.result.data in ("", [], {}, "null")
+    data = step.result.data
+    return (data.strip() if type(data) is str else data) in ("", [], {}, "null")
 
 
 def is_prose(data: Any) -> bool:

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.actions import data_of
+from agentlog.analysis.actions import data_of, gave_nothing, said_by_name
 from agentlog.analysis.checks import breaches, call_checks, fidelity, inventions
+from agentlog.analysis.checks.stalls import promises_more
 from agentlog.analysis.failures import OF_THE_WRONG_TYPE, is_own_check
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
@@ -18,6 +19,8 @@ from agentlog.wire.content_blocks import wording
 
 NEWEST_STEPS = 1_000
 _LEAST_BURST = 5
+_CALLS_BACK = 2
+_FILLED_WITH_NONE = re.compile(r":\s*None\s*$|\A[^\n]*:\s*None\n")
 _STANDING_ORDER = (
     r"(?i)\b(?:(?:every|each) (?:turn|step|reply|response|message)|never (?:reply|answer|respond))"
 )
@@ -40,9 +43,8 @@ def _of_a_loop(loop: Finding, case: Investigation) -> Iterator[str]:
     turns = [last, *islice(talks.history(last), 1)] if last in talks else []
     if not turns or (prompt := talks.prompt(last)).continues:
         return
-    first, final = ([tool.result for tool in talks.tools_of(turn)] for turn in (loop.step, last))
-    if case.symptom is None and first != final:
-        yield "the result changed in the end, as when it polls"
+    if any(map(promises_more, talks.tools_of(loop.step))) and case.symptom is None:
+        yield "it was waiting for a job or a page"
     for tool in talks.tools_of(loop.step):
         # In a cycle, the last request may be the one that follows this tool's call.
         sent = (" ".join(wording(one.parts) for one in talks.prompt(turn).messages) for turn in turns)
@@ -69,6 +71,23 @@ def _of_arguments(finding: Finding, case: Investigation) -> Iterator[str]:
     call = finding.step
     if finding.breach:
         yield from breaches.who_supplied(finding.breach, call, case.conversations, _tools_before(call, case))
+    if finding.breach and finding.breach.value is None:
+        yield from _of_missing_input(finding, case)
+
+
+def _of_missing_input(finding: Finding, case: Investigation) -> Iterator[str]:
+    """The program fetched nothing for this prompt, or filled it with None."""
+    call, talks = finding.step, case.conversations
+    if call not in talks:
+        return
+    earlier = (
+        one for one in reversed(case.steps) if one.started < call.started and one.tag in ("tool", "llm")
+    )
+    for tool in [one for one in islice(earlier, _CALLS_BACK) if one.tag == "tool"][:1]:
+        if gave_nothing(tool) and said_by_name(tool.name) == "reads":
+            yield f"{tool.name} had given nothing at step {tool.number}"
+    if _FILLED_WITH_NONE.search("\n".join([talks.prompt(call).system, *exchanges.new_input(call)])):
+        yield "its prompt has None in place of a text"
 
 
 def _of_a_failed_call(finding: Finding, case: Investigation) -> Iterator[str]:
@@ -108,6 +127,8 @@ def _of_a_failed_tool(finding: Finding, case: Investigation) -> Iterator[str]:
         yield "other code may have closed that"
     if asker and error.type in OF_THE_WRONG_TYPE and not call_checks.got_what_was_asked(tool, asker):
         yield f"its arguments are not those that the model wrote at step {asker.number}"
+    if error.type == "NotImplementedError" and error.frames and not any(one.own for one in error.frames[:2]):
+        yield "a library would not call it that way"
     if asker and is_own_check(error):
         ran = {last_name(one) for one in (tool, *_tools_before(tool, case))}
         for name in sorted((exchanges.offered_tools(asker) - ran) & set(re.findall(r"\w+", error.message))):
@@ -132,6 +153,7 @@ _CHECKS: dict[str, Callable[[Finding, Investigation], Iterator[str]]] = {
     "bad_arguments": _of_arguments,
     "invented_id": _of_an_invented_id,
     "reply_empty": _of_an_empty_reply,
+    "value_rejected": _of_missing_input,
     "call_failed": _of_a_failed_call,
     "tool_failed": _of_a_failed_tool,
 }

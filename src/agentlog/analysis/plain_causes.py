@@ -11,7 +11,7 @@ from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
 from agentlog.analysis.checks import call_checks, code_faults, inventions, rejections, stalls
 from agentlog.analysis.exchanges import answer_text, is_an_answer, is_an_apology
-from agentlog.analysis.failures import Incident, errors_in, leading_frame
+from agentlog.analysis.failures import Incident, errors_in, leading_frame, unread_text
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.judge import words
@@ -152,7 +152,10 @@ class PlainCauses:
         """A library told the model of the same exception, as of a validator's, before it gave up with it."""
         causes = errors_in(self._incident.failure.error)[1:]
         said = str(tool.result.data) if tool.result else ""
-        return any(rejections.repeats(said, cause) for cause in causes if any(f.own for f in cause.frames))
+        of_a_check = (
+            one for one in causes if one.type == "ValidationError" or any(f.own for f in one.frames)
+        )
+        return any(rejections.repeats(said, cause) for cause in of_a_check)
 
     @cached_property
     def _rounds(self) -> list[Step]:
@@ -238,6 +241,11 @@ class PlainCauses:
         found = (
             [one for one in caught if self._left_the_key_out(one.step)]
             or [*held]
+            or [
+                one
+                for one in caught
+                if one.step.failure and unread_text(said) == one.step.failure.error.message
+            ]
             or [
                 one
                 for one in caught

@@ -84,9 +84,9 @@ def _is_a_fallback(call: Step, failed: Step) -> bool:
     old, new = "".join(asked[-1:]), "".join(again[-1:])
     is_shortened = is_too_long(failed) and len(new) < len(old) and new[:_SAME_START] == old[:_SAME_START]
     # In place of a `response_format` that the model does not take.
-    is_added_to = new.startswith(old) and "json" in new[len(old) :].lower()
-    # A library words its instructions anew for another model.
-    is_same = old == new and (set(asked) <= set(again) or call.name != failed.name)
+    was_refused = failed.answer is not None and 400 in failed.answer.attempts
+    is_added_to = was_refused and new.startswith(old) and "json" in new[len(old) :].lower()
+    is_same = old == new and set(asked) <= set(again)
     return bool(old) and (is_same or is_shortened or is_added_to)
 
 

@@ -37,7 +37,7 @@ asyncio.run(twice())
 
 def test_each_call_is_one_step_on_sdk_routes_and_its_own_and_the_program_is_unchanged(project, model):
     model.script(*(["Hello."] * 8 + [Fail(400)]) * 2)
-    done = project.launch(APP, ANTHROPIC_API_BASE=model.url, **model.environment, **OFFLINE)
+    done = project.launch(APP, **model.environment | OFFLINE | {"ANTHROPIC_API_BASE": model.url})
     steps = [step for step in project.steps if step.tag != "log"]  # LiteLLM warns as it likes.
     assert [(step.tag, step.name, step.status, step.answer.streamed) for step in steps] == [
         *[("llm", "gpt-4o-mini", "ok", streamed) for streamed in (False, True) * 2],

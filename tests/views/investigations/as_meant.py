@@ -12,6 +12,7 @@ from langgraph.graph import StateGraph
 import agentlog
 
 CASES = {}
+INVOICE = {"type": "object", "properties": {"total": {"type": "number"}}}
 SORRY = {"text": "Sorry, I could not do that."}
 
 
@@ -76,12 +77,32 @@ add("refused_and_reworded", asks_again, "Name the city.\nReply with JSON only.")
 add("refused_and_dropped", asks_again, "Name the river.")
 
 
-def asks_for_json(_, text):
-    complete({"text": text}, "Name the city, as JSON.", response_format={"type": "json_object"})
+def extracts_from(_, text):
+    tools = [{"type": "function", "function": {"name": "Invoice", "parameters": INVOICE}}]
+    page = agentlog.tool("read_pdf")(lambda path: text)("scan.pdf")
+    reply = complete(ask({"total": None}, "Invoice"), f"Extract the invoice:\n{page}", tools=tools)
+    invoice = json.loads(reply.choices[0].message.tool_calls[0].function.arguments)
+    print(invoice["total"] * 2)
 
 
-add("json_in_a_fence", asks_for_json, '```json\n{"city": "Oslo"}\n```')
-add("prose_for_json", asks_for_json, "It is Oslo.")
+add("null_for_a_blank_page", extracts_from, "\n\n")
+add("null_for_a_full_page", extracts_from, "Total due: 120 euros.")
+
+
+def parses_the_last_reply(api, wish):
+    history = [{"role": "user", "content": "Find leads, as JSON."}, {"role": "assistant", "content": "[]"}]
+    turn = {"x-turn": json.dumps({"text": "Dear Acme, we would love to talk."})}
+    said = api.send(turn, None, [*history, {"role": "user", "content": wish}])[1]
+    json.loads(said)
+
+
+add("prose_that_was_asked_for", parses_the_last_reply, "Now write a plain text email to them.")
+add("prose_in_place_of_json", parses_the_last_reply, "Find more.")
+
+
+def parses_more_than_the_reply(_):
+    reply = complete({"text": '{"city": "Oslo"}'}, "Name the city, as JSON.")
+    json.loads(str(reply))
 
 
 def hands_over(api, second):
@@ -177,6 +198,6 @@ def leaves_the_folder(_):
 
 OTHERS = (
     adds_a_number, writes_to_no_folder, reads_an_attribute, parses_it, swaps_the_fields, runs_another_tool,
-    skips_a_tool, leaves_the_folder,
+    skips_a_tool, leaves_the_folder, parses_more_than_the_reply,
 )  # fmt: skip
 run_all([*CASES.values(), *OTHERS], [Chat])

@@ -52,6 +52,7 @@ _NO_ATTRIBUTE = re.compile(r"'(?!NoneType)\w+' object has no attribute '(\w+)'")
 _NONE_AMONG_TEXTS = re.compile(r"""concatenate str \(not "NoneType|expected str instance, NoneType""")
 _LITERAL_ARGUMENT = re.compile(r"""[(,]\s*(\w+)=["']?((?<=["'])[^"']*(?=["'])|[\d.]+|True|False)""")
 _TYPED_ANSWER = re.compile(r"\.(?:pydantic|json_dict|parsed|output_parsed|structured_(?:output|response))$")
+_IN_WORDS = re.compile(r"(?i)\b(?:write|answer|reply|respond)\b.{0,20}\b(?:plain.text|in prose)")
 _NOT_A_TEXT = re.compile(r'can only concatenate str \(not "(\w+)"')
 _HINT_OF_JSON = re.compile(r"[{\[]")
 _AND_ANOTHER = r""", ?(?:or\b|["'`]?[\w-]+(?: [\w-]+(?=["'`]?(?:,| or\b)))?["'`]?(?:[,.:;)\]\n]| or\b|$))"""
@@ -116,6 +117,7 @@ def seems_sound(step: Step, case: Investigation) -> bool:
         or (step.tag == "llm" and _no_reply_would_do(own, error))
         or _only_asked_for_a_tool(step, own, error)
         or any_reply_would_fail(error, case.trail)
+        or _was_sound_json(step, own, error)
         or _was_misrouted(step, own, case.trail.raised_in)
         or _gave_the_keys_asked_for(own, error)
         or may_only_relay(step, error, case)
@@ -129,6 +131,12 @@ def seems_sound(step: Step, case: Investigation) -> bool:
         or _was_never_parsed(step, error)
         or is_misspelt(error)
     )
+
+
+def _was_sound_json(call: Step, origins: list[Origin], error: Error) -> bool:
+    """The line parsed something else of the reply's object than its text, as `str(reply)` is."""
+    is_of_the_object = error.type == "JSONDecodeError" and {one.by for one in origins} == {"id"}
+    return is_of_the_object and type(parsed(exchanges.reply_text(call).strip())) in (dict, list)
 
 
 def _was_misrouted(step: Step, origins: list[Origin], tool: Step | None) -> bool:
@@ -223,6 +231,8 @@ def _is_proper(origin: Origin, error: Error, case: Investigation) -> bool:
         return True
     if step.tag != "llm" or not is_of_json or _HINT_OF_JSON.search(data):
         return False
+    if _IN_WORDS.search(newest := "".join(exchanges.new_input(step)[-1:])) and "json" not in newest.lower():
+        return True
     is_asked_for = b"json" in _NO_JSON.sub(b"", (step.request_body() or b"json").lower())
     return not (is_asked_for or _HINT_OF_JSON.search(" ".join(exchanges.new_input(step))))
 

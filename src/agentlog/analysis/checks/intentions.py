@@ -9,16 +9,15 @@ from agentlog.analysis.conversations import Conversations
 from agentlog.analysis.exchanges import answer_text, is_an_apology, new_input
 from agentlog.analysis.findings import Finding
 from agentlog.journal.recording import Step
-from agentlog.short_text import parsed
 
 _TOKENS_OF_A_LABEL = 2
 _MOST_CHARS = 2_000
-_FENCE = re.compile(r"```(?:json)?")
 _A_PROBE = re.compile(r"(?i)(?:ping|test|health ?check)\W?")
 _SPEAKS = re.compile(r"(?i)(?:^|[._])(?:send_(?:message|e?mail|sms)|reply|respond|notify|say|speak)(?![a-z])")
 _CANNOT = re.compile(r"(?i)\b(?:can|could)(?:\Wt|n\Wt| ?not)\b|\bunable\b")
+_BROKE = re.compile(r"(?i)error|exception|timed? ?out|connection")
 _A_RULE = re.compile(
-    r"(?i)booked|sold out|out of stock|eligible|(?:return|refund|cancell?ation) (?:window|period|policy)"
+    r"(?i)\bbooked\b|sold out|out of stock|eligible|(?:return|refund|cancell?ation) (?:window|period|policy)"
     r"|insufficient (?:funds|balance|stock)|\bno (?:\w+ )?(?:seats|slots|rooms|availability)|too late"
 )
 
@@ -29,8 +28,6 @@ def may_be_meant(finding: Finding, asker: Step | None, talks: Conversations) -> 
         limit = talks.prompt(step).settings.get("max_tokens")
         is_a_label = type(limit) is int and limit <= _TOKENS_OF_A_LABEL and answer_text(step) != ""
         return is_a_label or _A_PROBE.fullmatch("".join(new_input(step))) is not None
-    if finding.kind == "not_json":  # Libraries take it out of its fence.
-        return type(parsed(_FENCE.sub("", answer_text(step)).strip())) in (dict, list)
     if finding.kind == "reply_empty":  # A tool has said it.
         return any(_SPEAKS.search(tool.name) and not has_failed(tool) for tool in talks.tools_before(step))
     answer = talks.after(asker) if asker and asker in talks else None
@@ -45,4 +42,4 @@ def _passes_on_a_no(answer: Step, tool: Step) -> bool:
     said = answer_text(answer)[:_MOST_CHARS]
     told, given = (set(re.findall(r"\w{4,}", text.casefold())) for text in (said, reason))
     is_told = _CANNOT.search(said) or is_an_apology(answer) or 2 * len(told & given) > len(given)
-    return bool(is_told and _A_RULE.search(reason))
+    return bool(is_told and _A_RULE.search(reason)) and not _BROKE.search(reason)

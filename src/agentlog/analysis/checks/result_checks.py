@@ -80,7 +80,8 @@ def odd_results(calls: list[Step]) -> Iterator[Finding]:
         reporting += compress(batch, _may_report(results))
     yield from _reports(reporting, len(calls))
     for odd in contrasts.among_results(types, data, lambda at: (calls[at].result or DAMAGED).d):
-        if not (odd.kind == "odd_shape" and _is_a_last_page(parsed(data[odd.place]))):
+        is_of_paging = odd.kind == "odd_shape" or not MORE_FIELDS.isdisjoint(odd.path or ())
+        if not (is_of_paging and _is_a_last_page(data, odd.place)):
             yield Finding(calls[odd.place], odd.kind, odd.text, path=odd.path, count=odd.alike)
     for step, result in zip(calls, data, strict=True) if len(calls) <= MOST_CALLS_OPENED else ():
         yield from _odd_items(step, parsed(result))
@@ -89,9 +90,12 @@ def odd_results(calls: list[Step]) -> Iterator[Finding]:
             yield Finding(calls[-1], "odd_partial", f"the last call left more to fetch: {_field(key, last)}")
 
 
-def _is_a_last_page(result: Any) -> bool:
-    keys = MORE_FIELDS.intersection(result) - {"truncated", "is_truncated"} if type(result) is dict else ()
-    return bool(keys) and not any(result[key] for key in keys)
+def _is_a_last_page(results: list[Any], at: int) -> bool:
+    return at > 0 and has_more(results[at - 1]) and not has_more(results[at])
+
+
+def has_more(result: Any) -> bool:
+    return type(page := parsed(result)) is dict and any(map(page.get, MORE_FIELDS))
 
 
 def odd_types_among_few(calls: list[Step]) -> Iterator[Finding]:

@@ -7,7 +7,7 @@ from collections import Counter
 from itertools import takewhile
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.checks.result_checks import MORE_FIELDS
+from agentlog.analysis.checks.result_checks import has_more
 from agentlog.analysis.findings import Finding
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip, compact, parsed
@@ -26,7 +26,7 @@ def fruitless_tool(calls: list[Step]) -> Finding | None:
     for name in dict.fromkeys(step.name for step in tools[::-1][:LONGEST_ROUND]):
         same = _newest_alike([step for step in reversed(tools) if step.name == name])
         last = same[0]
-        if len(same) >= LEAST_TIMES and last.result and (says_no(last) or _promises_more(last)):
+        if len(same) >= LEAST_TIMES and last.result and (says_no(last) or promises_more(last)):
             gave = clip(compact(last.result.data), 80)
             text = f"{last.name} returned {gave} at least {len(same)} times, until the turns ran out"
             return Finding(same[-1], "no_progress", text, (last,))
@@ -39,11 +39,11 @@ def says_no(tool: Step) -> bool:
     return not data or NO_ANSWER.search(compact(data)[:120]) is not None
 
 
-def _promises_more(tool: Step) -> bool:
+def promises_more(tool: Step) -> bool:
     """A next page, or a job that is not done yet."""
     data = parsed(tool.result and tool.result.data)
     state = data.get("status", data.get("state")) if type(data) is dict else data
-    return state in _NOT_DONE or (type(data) is dict and any(map(data.get, MORE_FIELDS)))
+    return state in _NOT_DONE or has_more(data)
 
 
 def _newest_alike(newest_first: list[Step]) -> list[Step]:

@@ -26,7 +26,6 @@ from agentlog.views.comparison.run_pair import RunPair
 from agentlog.views.listing import Row
 
 _OF_AN_ARTIFACT = re.compile(r"returned\[1\]\[\d+\]\.id")
-_OF_MIDDLEWARE = re.compile(r"\.(?:before|after)_(?:model|agent)$")
 
 
 class _MadeAnew:
@@ -75,7 +74,7 @@ def changed_results(runs: RunPair) -> Iterator[Objection]:
         is_mended |= a.step.tag == "llm" and a.step in runs.retries
         if is_mended or not (found := changes.outcome_differences(a, b)):
             continue
-        if a.outcome_key == b.outcome_key and (_is_a_librarys_own(a, found) or made_anew.explains(a, b)):
+        if a.outcome_key == b.outcome_key and (_has_documents(a, found) or made_anew.explains(a, b)):
             continue
         has_unread_args = any(field.startswith("args.") for field in changes.not_compared(a, b))
         doubts: tuple[tuple[bool, Decision, str], ...] = (
@@ -101,11 +100,11 @@ def changed_results(runs: RunPair) -> Iterator[Objection]:
         yield about(b, level, "changed_result", text)
 
 
-def _is_a_librarys_own(one: Contents, found: list[Row]) -> bool:
-    """An index in memory gives its documents new ids in each run, and middleware keeps ids of its own."""
+def _has_documents(one: Contents, found: list[Row]) -> bool:
+    """An index in memory gives its documents new ids in each run."""
     is_in_an_artifact = all(_OF_AN_ARTIFACT.fullmatch(each["field"]) for each in found)
-    is_middleware = one.step.tag == "span" and _OF_MIDDLEWARE.search(one.step.name) is not None
-    return is_in_an_artifact or is_middleware or one.step.fields.get("kind") == "retriever"
+    are_documents = is_in_an_artifact and "'page_content'" in str(one.outcome.get("returned"))
+    return are_documents or one.step.fields.get("kind") == "retriever"
 
 
 def more_than_the_fix(runs: RunPair) -> Iterator[Objection]:

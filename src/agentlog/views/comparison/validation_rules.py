@@ -107,12 +107,10 @@ def _failures(runs: RunPair) -> Iterator[Objection]:
 
 
 def _got_over(failure: Incident, run: Recording) -> bool:
-    """The same call worked later, or the same tool or another model did."""
-    if failure.was_retried or not was_worked_around(failure, run):
-        return failure.was_retried
-    failed = [step for step in failure.all_steps if step.tag == "tool"]
-    later = (step for step in run.steps if step.started > failure.failure.at and not has_failed(step))
-    return not failed or any(step.name == failed[0].name for step in later)
+    """The same call worked later. Another will do for a model's, or after a `ModelRetry`."""
+    asks_again = failure.root_error.type.endswith(("ModelRetry", "ToolRetryError"))
+    may_be_replaced = asks_again or all(step.tag != "tool" for step in failure.all_steps)
+    return failure.was_retried or (may_be_replaced and was_worked_around(failure, run))
 
 
 def _new_fault(runs: RunPair) -> Iterator[Objection]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import takewhile
+from itertools import islice, takewhile
 from operator import eq, itemgetter
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from agentlog.views.context.step_lines import Line
 
 LEAST_SHARED = 120
 _MOST_ALIKE = 3
+_MOST_HEADS = 24
 _HEAD = 24
 _TAIL = 16
 _STEPS = tuple(f'{{"tag":"{tag}"' for tag in ("error", "tool", "llm", "span", "log", "vars"))
@@ -44,7 +45,9 @@ class _Passage(NamedTuple):
     def unmistakable(self, shared: str) -> int:
         """Only its start and end are printed again, so it stops where another with that start differs."""
         head = re.escape(shared[:_HEAD])
-        alike = (text[found.start() :] for text in self.beside for found in re.finditer(head, text))
+        found = (text[each.start() :] for text in self.beside for each in re.finditer(head, text))
+        if len(alike := list(islice(found, _MOST_HEADS + 1))) > _MOST_HEADS:
+            return 0
         lengths = ((_shared_length(text, shared), len(text)) for text in alike)
         return min((length for length, whole in lengths if length < whole), default=len(shared))
 
@@ -93,9 +96,11 @@ class _Printed:
             if not (shared := [(one.shared_with(text[start:]), one) for one in known if counts(one.line)]):
                 continue
             length, longest = max(shared, key=itemgetter(0))
-            if (length := longest.unmistakable(text[start : start + length])) < LEAST_SHARED:
+            sure = longest.unmistakable(text[start : start + length])
+            if sure < LEAST_SHARED:
+                end = start + (sure or length)
                 continue
-            end, mark = start + length - _TAIL, f"…({_place(longest.line, line)})…"
+            end, mark = start + sure - _TAIL, f"…({_place(longest.line, line)})…"
             if 3 * len(_AT_LEAST_A_TOKEN.findall(text, start + _HEAD, end)) > 2 * len(mark):
                 short, done = short + text[done : start + _HEAD] + mark, end
         self._note(text, line)
