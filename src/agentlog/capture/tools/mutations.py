@@ -8,6 +8,7 @@ from __future__ import annotations
 import inspect
 import re
 from collections import Counter
+from collections.abc import Iterator
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -40,31 +41,46 @@ _LOOPS_OVER = (
 
 def mutations(function: FunctionType, source: list[str]) -> dict[str, Any]:
     """`changes` has the variables that outlive a call. `changes_args` says that the caller's values do."""
-    code, scope = function.__code__, function.__globals__
-    text = bare_code([re.sub("(?s)'''.*?'''", "", "".join(source))])
-    body = re.split(r"\) *(?:->[^\n]+?)?:", text.partition(f"def {code.co_name}(")[2], maxsplit=1)[-1]
-    body = re.sub(_ANNOTATION, r"\1 =", body)
+    code, scope, body = function.__code__, function.__globals__, _body(function, source)
     own, bound = {*code.co_varnames, *code.co_cellvars}, Counter(re.findall(_BINDING, body))
     given = set(inspect.getargs(code).args) - bound.keys()
     shared = re.findall(r"\w+", " ".join(re.findall(r"\b(?:global|nonlocal) ([\w, ]+)", body)))
-    aliases = [pair for pair in re.findall(_NAMES_A_PART, body) if bound[pair[0]] == 1]
-    aliases += [pair for pair in re.findall(_LOOPS_OVER, body) if not bound[pair[0]]]
-    part_of: dict[str, str] = {name: path for name, path in aliases if name in own}
-    returned = " ".join(re.findall(r"\breturn\b.*", body))
+    part_of = {name: path for name, path in _aliases(body, bound) if name in own}
 
     # A second call most likely goes back.
     changes, changes_args = [WORKING_DIRECTORY] * (body.count("os.chdir(") == 1), False
-    for found in (found for form in _CHANGES for found in re.finditer(form, body)):
-        is_a_name = re.fullmatch(rf"\W*(?:del )?\w+(?:{_SETS}|\s*;?)", found[0])
-        if is_a_name and found[1] not in shared:
-            continue
-        path = part_of.get(found[1].partition(".")[0]) or str(found[1])
+    for target in _targets(body, shared):
+        path = part_of.get(target.partition(".")[0], target)
         root = path.partition(".")[0]
         is_outside = root not in own and (root in scope or root in shared or root in code.co_freevars)
         if (is_outside and type(scope.get(path)) is not ModuleType) or (root in given and root != path):
             changes.append(path)
-        is_returned = re.search(rf"(?<!\w\()(?<![\w.])(?:{root}|{path})(?![\w.\[])", returned)
-        changes_args |= root in given - {"self", "cls"} and not is_returned
+        changes_args |= root in given - {"self", "cls"} and not _returns_whole(body, root, path)
     said = {"changes": list(dict.fromkeys(changes))[:MAX_VARIABLES], "changes_args": changes_args}
     place = changes and {"file": locate(code.co_filename)[0], "function": code.co_qualname}
     return {key: value for key, value in said.items() if value} | (place or {})
+
+
+def _body(function: FunctionType, source: list[str]) -> str:
+    """Without texts, comments and annotations. A lambda has none."""
+    text = bare_code([re.sub("(?s)'''.*?'''", "", "".join(source))])
+    from_parameters = text.partition(f"def {function.__code__.co_name}(")[2]
+    return re.sub(_ANNOTATION, r"\1 =", re.split(r"\) *(?:->[^\n]+?)?:", from_parameters, maxsplit=1)[-1])
+
+
+def _aliases(body: str, bound: Counter[str]) -> Iterator[tuple[str, str]]:
+    """A name that stands only for a part of another value, as `row` does in `for row in rows`."""
+    yield from (pair for pair in re.findall(_NAMES_A_PART, body) if bound[pair[0]] == 1)
+    yield from (pair for pair in re.findall(_LOOPS_OVER, body) if not bound[pair[0]])
+
+
+def _targets(body: str, shared: list[str]) -> Iterator[str]:
+    """The dotted names that are changed. To bind or delete a name changes nothing, unless it is shared."""
+    for found in (found for form in _CHANGES for found in re.finditer(form, body)):
+        if found[1] in shared or not re.fullmatch(rf"\W*(?:del )?\w+(?:{_SETS}|\s*;?)", found[0]):
+            yield found[1]
+
+
+def _returns_whole(body: str, *paths: str) -> bool:
+    returned = " ".join(re.findall(r"\breturn\b.*", body))
+    return re.search(rf"(?<!\w\()(?<![\w.])(?:{'|'.join(paths)})(?![\w.\[])", returned) is not None
