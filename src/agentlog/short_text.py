@@ -23,6 +23,11 @@ def parsed(text: Any) -> Any:
         return text
 
 
+def shared_start(one: str, other: str) -> int:
+    unequal = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
+    return next(unequal, min(len(one), len(other)))
+
+
 def clip(text: str, room: int) -> str:
     return text if len(text) <= room + 1 else text[:room] + "…"
 

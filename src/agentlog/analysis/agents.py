@@ -37,16 +37,16 @@ class Agent:
     """The name of the agent that it took over from."""
     raised: bool = False
     """The failure began here, and not in an agent that it called."""
+    test: str | None = field(init=False)
+    """The session of the test that it ran in. Tests hand each other nothing."""
+
+    def __post_init__(self) -> None:
+        inherited = self.owner.test if self.owner else None
+        self.test = self.session.info.id if self.session.info.is_test else inherited
 
     @property
     def failure(self) -> Failure | None:
         return self.failed_at.failure if self.failed_at else None
-
-    @property
-    def test(self) -> str | None:
-        """The session of the test that it ran in. Tests hand each other nothing."""
-        inherited = self.owner.test if self.owner else None
-        return self.session.info.id if self.session.info.is_test else inherited
 
     @property
     def kind(self) -> object:

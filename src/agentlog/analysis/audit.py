@@ -102,8 +102,13 @@ class Audit:
         incident = self._case.incident
         if incident is None:
             return True
-        error, trail = incident.root_error, self._trail
-        return can_account_for(finding, error, trail.origins) and not any_reply_would_fail(error, trail)
+        can_account = can_account_for(finding, incident.root_error, self._trail.origins)
+        return can_account and not self._any_reply_would_fail
+
+    @cached_property
+    def _any_reply_would_fail(self) -> bool:
+        incident = self._case.incident
+        return incident is not None and any_reply_would_fail(incident.root_error, self._trail)
 
     @property
     def gave_up(self) -> bool:

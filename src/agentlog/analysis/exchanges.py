@@ -10,6 +10,7 @@ from msgspec import structs
 
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Request, Run
+from agentlog.short_text import parsed
 from agentlog.values.snapshot_reader import CUT_MARK
 
 if TYPE_CHECKING:
@@ -87,6 +88,11 @@ def prompt(step: Step, newest: int = _NEWEST_MESSAGES) -> Prompt | None:
         for key, runs in request.lists.items()
     }
     return _read_with(step, request, ends)
+
+
+def reply_as_data(step: Step) -> object:
+    """A dict or a list if its text is JSON; else the text."""
+    return parsed(reply_text(step).strip())
 
 
 def offered_tools(step: Step) -> set[str]:

@@ -23,7 +23,7 @@ _MOST_TRIES = 4
 def got_json_at_last(logged: Step, steps: list[Step]) -> bool:
     """The reply whose error was logged was asked for again, until one was JSON."""
     tries = _further_tries(*_calls_around(logged, steps), steps)
-    is_sound = [type(parsed(exchanges.reply_text(one).strip())) in (dict, list) for one in tries]
+    is_sound = [type(exchanges.reply_as_data(one)) in (dict, list) for one in tries]
     return True in is_sound and not any(is_sound[:-1])
 
 

@@ -125,8 +125,10 @@ def _with_another_failure(own: Verdict, case: Investigation, incident: Incident)
         return own
     there = case.about(other)
     found = _behind_exception(there, Audit(there), other)
-    if behind and (found.cause or own.cause):
-        return replace(replace(found, link="near") if found.cause else own, behind=there)
+    if behind and found.cause:
+        return Verdict(found.cause, "near", behind=there)
+    if own.cause:
+        return replace(own, behind=there)
     theirs = [Lead(found.cause.step, 0, [])] if found.cause else [one for one in found.leads if one.is_tied]
     tied = [one for one in own.leads if one.is_tied]
     leads = [*theirs, *tied] if behind else [*tied, *theirs[:1], *own.leads]

@@ -7,12 +7,11 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from agentlog.analysis.checks.fidelity import shared_start
 from agentlog.replay.call_index import canonical
 from agentlog.replay.outcome import Outcome
 from agentlog.replay.script import AnyEntry, ModelEntry, Plan, Script, ToolEntry
 from agentlog.replay.shared_state import Divergence
-from agentlog.short_text import counted
+from agentlog.short_text import counted, shared_start
 from agentlog.terminal import one_line
 
 MAX_NAMED = 6

@@ -7,8 +7,7 @@ from typing import Any
 
 import msgspec
 
-from agentlog.analysis.checks.fidelity import shared_start
-from agentlog.short_text import clip, compact
+from agentlog.short_text import clip, compact, shared_start
 from agentlog.terminal import one_line
 from agentlog.views.detail import step_label
 from agentlog.views.listing import Row

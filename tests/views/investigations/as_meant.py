@@ -6,7 +6,7 @@ import os
 import pathlib
 
 import openai
-from harness import OPENAI, Chat, ask, converse, reply_to, run_all
+from harness import Chat, ask, complete, converse, reply_to, run_all
 from langgraph.graph import StateGraph
 
 import agentlog
@@ -19,11 +19,6 @@ SORRY = {"text": "Sorry, I could not do that."}
 def add(name, case, *arguments):
     CASES[name] = lambda api: case(api, *arguments)
     CASES[name].__name__ = name
-
-
-def complete(turn, content, **request):
-    messages, headers = [{"role": "user", "content": content}], {"x-turn": json.dumps(turn)}
-    return OPENAI.chat.completions.create(model="m", messages=messages, extra_headers=headers, **request)
 
 
 def offering(*names):

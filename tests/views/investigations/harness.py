@@ -98,6 +98,11 @@ def run_all(cases, apis=(Chat, Responses, Messages)):
                 traceback.print_exc()
 
 
+def complete(turn, content="Hello", **request):
+    request = {"messages": [{"role": "user", "content": content}]} | request
+    return OPENAI.chat.completions.create(model="m", extra_headers={"x-turn": json.dumps(turn)}, **request)
+
+
 def reply_to(question, text):
     """In another module than its caller, so the caller's source does not show the model call."""
     return Chat().send({"x-turn": json.dumps({"text": text})}, None, [{"role": "user", "content": question}])[

@@ -6,7 +6,7 @@ import json
 import pathlib
 
 import pydantic
-from harness import OPENAI, Chat, ask, converse, reply_to, run_all
+from harness import OPENAI, Chat, ask, complete, converse, reply_to, run_all
 
 import agentlog
 
@@ -17,11 +17,6 @@ TOO_LONG = "This model's maximum context length is 8192 tokens. However, you req
 @agentlog.tool("lookup")
 def down(customer):
     raise LookupError("the ledger is closed")
-
-
-def complete(turn, content="Hello", **request):
-    request = {"messages": [{"role": "user", "content": content}]} | request
-    return OPENAI.chat.completions.create(model="m", extra_headers={"x-turn": json.dumps(turn)}, **request)
 
 
 @CASES.append

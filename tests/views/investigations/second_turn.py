@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import openai
 import pydantic
-from harness import OPENAI, SYSTEM, Chat, ask, converse, run_all
+from harness import OPENAI, SYSTEM, Chat, ask, complete, converse, run_all
 
 import agentlog
 
@@ -126,10 +126,6 @@ def tool_that_outlasts_the_wait(api):
         return future.result(timeout=limit)
 
     agent(api, agentlog.tool("lookup")(lambda customer: began.set() or AT_THE_END.wait()), run=in_a_thread)
-
-
-def complete(turn, **settings):
-    return OPENAI.chat.completions.create(model="m", extra_headers={"x-turn": json.dumps(turn)}, **settings)
 
 
 @CASES.append

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from agentlog.analysis.calls.call_graph import CallGraph
 from agentlog.journal.calls import Call
 from agentlog.journal.records import Frame
+from agentlog.short_text import shared_start
 from agentlog.values import Descriptor, plain
 
 Atom = str | int | float
@@ -129,18 +130,13 @@ def _differing_part(text: str, others: list[Atom]) -> str | None:
     """Where a text differs from the one that is most like it, with a little of what stands around that."""
     best: tuple[int, int] = 0, 0
     for other in (each for each in others if type(each) is str and each != text):
-        start = _shared_start(text, other)
-        end = _shared_start(text[start:][::-1], other[start:][::-1])
+        start = shared_start(text, other)
+        end = shared_start(text[start:][::-1], other[start:][::-1])
         best = max(best, (start, end), key=sum)
     start, end = best
     if start + end <= 2 * _AROUND:
         return None
     return text[max(0, start - _AROUND) : min(len(text) - end, start + 12) + _AROUND]
-
-
-def _shared_start(one: str, other: str) -> int:
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
 def _literals(code: str) -> Iterator[Atom]:

@@ -89,13 +89,13 @@ def any_reply_would_fail(error: Error, trail: Trail) -> bool:
     if error.message.startswith("[Errno "):
         path = "".join(error.message.split("'")[-2:-1])
         return bool(path) and any(f"{quote}{path}{quote}" in frame.code for quote in "\"'")
+    held = operands(frame, FrameValues(error)).items()
     if other := _NOT_A_TEXT.match(error.message):
-        held = operands(frame, FrameValues(error)).items()
         return any(
             value.d.get("t") == other[1] and not _may_be_from_a_call(frame, name) for name, value in held
         )
     is_of_a_text = error.message.startswith("'str' object has no attribute")
-    field, held = "{" + error.message.strip("'"), operands(frame, FrameValues(error)).items()
+    field = "{" + error.message.strip("'")
     has_the_field = field in frame.code or any(field in str(value.data) for _, value in held)
     is_a_stray_field = has_the_field and _only_filled_a_template(own, error)
     return is_a_stray_field or (is_of_a_text and _no_reply_would_do(own, error))
@@ -136,7 +136,7 @@ def seems_sound(step: Step, case: Investigation) -> bool:
 def _was_sound_json(call: Step, origins: list[Origin], error: Error) -> bool:
     """The line parsed something else of the reply's object than its text, as `str(reply)` is."""
     is_of_the_object = error.type == "JSONDecodeError" and {one.by for one in origins} == {"id"}
-    return is_of_the_object and type(parsed(exchanges.reply_text(call).strip())) in (dict, list)
+    return is_of_the_object and type(exchanges.reply_as_data(call)) in (dict, list)
 
 
 def _was_misrouted(step: Step, origins: list[Origin], tool: Step | None) -> bool:
@@ -199,7 +199,7 @@ def _was_never_parsed(call: Step, error: Error) -> bool:
     asked = exchanges.prompt(call) if none_on_the_line(error, _TYPED_ANSWER) else None
     if asked is None or "output_type" in asked.settings:
         return False
-    return type(parsed(exchanges.reply_text(call).strip())) is dict
+    return type(exchanges.reply_as_data(call)) is dict
 
 
 def _was_only_counted(origins: list[Origin], error: Error) -> bool:

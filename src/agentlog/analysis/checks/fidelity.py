@@ -11,7 +11,7 @@ from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from agentlog.analysis.origins.sightings import is_number, leaves, path_text
-from agentlog.short_text import clip, compact
+from agentlog.short_text import clip, compact, shared_start
 from agentlog.values import Value, plain
 from agentlog.wire.loose import parsed
 
@@ -84,11 +84,6 @@ def is_all_within(result: Value, text: str) -> bool:
     if type(result.data) is dict or result.kept != "exact" or "<redacted:" in text:
         return is_within(result, text)
     return all(_found(_telling(result.data), text))
-
-
-def shared_start(one: str, other: str) -> int:
-    unequal = (index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(unequal, min(len(one), len(other)))
 
 
 def _structural(

@@ -39,12 +39,13 @@ def changers(incident: Incident, calls: Mapping[str, list[Step]]) -> Iterator[Or
     read: dict[str, Value | None] = {**operands(frame, FrameValues(error))}
     read |= {WORKING_DIRECTORY: None} if _NO_RELATIVE_PATH.match(error.message) else {}
     for var, value in read.items():
-        if (name := var.partition("[")[0]) != var and name in frame.values:
+        name = var.partition("[")[0]
+        if name in failed.args or (name != var and name in frame.values):
             continue
         tools = (tool for tool, fact in facts.items() if fact and _changes(fact, name, frame))
         newest = (next(filter(is_earlier, reversed(calls[tool])), None) for tool in tools)
         found = sorted(filter(None, newest), key=lambda call: -call.started)
-        for call in found[:MAX_CHANGERS] if name not in failed.args else ():
+        for call in found[:MAX_CHANGERS]:
             yield Origin(var, call, "changed", is_central=False, value=value, frames=(frame,))
 
 

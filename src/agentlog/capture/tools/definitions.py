@@ -27,13 +27,13 @@ def starting_with(source: list[str], openings: tuple[str, ...]) -> list[str]:
     return [line for start in starts for line in block(source, start, start + 1)]
 
 
-def bare_code(lines: list[str]) -> str:
+def bare_code(text: str) -> str:
     """Without texts and comments."""
-    return _NOT_CODE.sub("", "".join(lines))
+    return _NOT_CODE.sub("", text)
 
 
 def words(lines: list[str]) -> list[str]:
-    return sorted(set(re.findall(r"[^\W\d]\w*", bare_code(lines))))
+    return sorted(set(re.findall(r"[^\W\d]\w*", bare_code("".join(lines)))))
 
 
 def class_fields(source: list[str], name: str) -> list[str]:
@@ -49,7 +49,7 @@ def imports(text: str, package: str | None) -> Iterator[tuple[str, str | None, s
     for dots, module, listed in _IMPORT.findall(text):
         above = (package or "").rsplit(".", len(dots) - 1)[0] if dots else ""
         origin = ".".join(filter(None, (above, module)))
-        for name, alias in _IMPORTED.findall(_NOT_CODE.sub("", listed)):
+        for name, alias in _IMPORTED.findall(bare_code(listed)):
             yield (origin, name, alias or name) if dots or module else (name, None, alias or name)
 
 

@@ -63,7 +63,7 @@ def mutations(function: FunctionType, source: list[str]) -> dict[str, Any]:
 
 def _body(function: FunctionType, source: list[str]) -> str:
     """Without texts, comments and annotations. A lambda has none."""
-    text = bare_code([re.sub("(?s)'''.*?'''", "", "".join(source))])
+    text = bare_code(re.sub("(?s)'''.*?'''", "", "".join(source)))
     from_parameters = text.partition(f"def {function.__code__.co_name}(")[2]
     return re.sub(_ANNOTATION, r"\1 =", re.split(r"\) *(?:->[^\n]+?)?:", from_parameters, maxsplit=1)[-1])
 

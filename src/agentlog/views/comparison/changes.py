@@ -7,11 +7,10 @@ from difflib import SequenceMatcher
 from itertools import islice, zip_longest
 from typing import Any
 
-from agentlog.analysis.checks.fidelity import shared_start
 from agentlog.analysis.comparison.contents import Contents, Said, canonical
 from agentlog.analysis.comparison.volatile import masked
 from agentlog.journal.records import headline
-from agentlog.short_text import clip, compact
+from agentlog.short_text import clip, compact, shared_start
 from agentlog.views.brevity import brief_data, without_keys
 from agentlog.views.listing import Row
 

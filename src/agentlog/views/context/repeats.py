@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from itertools import islice, takewhile
-from operator import eq, itemgetter
+from itertools import islice
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import msgspec
 
-from agentlog.short_text import compact
+from agentlog.short_text import compact, shared_start
 from agentlog.views.context.step_lines import Line
 
 LEAST_SHARED = 120
@@ -40,7 +40,7 @@ class _Passage(NamedTuple):
     """All the long texts of its line."""
 
     def shared_with(self, other: str) -> int:
-        return _shared_length(self.text[self.start :], other)
+        return shared_start(self.text[self.start :], other)
 
     def unmistakable(self, shared: str) -> int:
         """Only its start and end are printed again, so it stops where another with that start differs."""
@@ -48,7 +48,7 @@ class _Passage(NamedTuple):
         found = (text[each.start() :] for text in self.beside for each in re.finditer(head, text))
         if len(alike := list(islice(found, _MOST_HEADS + 1))) > _MOST_HEADS:
             return 0
-        lengths = ((_shared_length(text, shared), len(text)) for text in alike)
+        lengths = ((shared_start(text, shared), len(text)) for text in alike)
         return min((length for length, whole in lengths if length < whole), default=len(shared))
 
 
@@ -117,10 +117,6 @@ class _Printed:
                 )
             for opening, passage in own.items():
                 self._passages.setdefault(opening, [])[_MOST_ALIKE:] = [passage]
-
-
-def _shared_length(text: str, other: str) -> int:
-    return sum(takewhile(bool, map(eq, text, other)))
 
 
 def _place(first: Line, line: Line) -> str:
