@@ -22,7 +22,7 @@ for name in [name for name in os.environ if name.startswith(("AGENTLOG", "OTEL_"
     del os.environ[name]
 os.environ["AGENTLOG_STRICT"] = "true"
 # Other instrumentations are installed for the tests that turn them on, and must stay out of the rest.
-os.environ["OTEL_PYTHON_DISABLED_INSTRUMENTATIONS"] = "httpx,httpx2,openai"
+os.environ["OTEL_PYTHON_DISABLED_INSTRUMENTATIONS"] = "anthropic,httpx,httpx2,openai"
 # No test speaks TLS, and each of hundreds of clients would load all the world's certificates.
 os.environ.pop("SSL_CERT_FILE", None)
 os.environ["SSL_CERT_DIR"] = os.devnull

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.model_server import Call, Fail, Say, call
 
 SECRET = "sk-ant-" + "api03-" + "Zq7xW2mK9pL4vB8nR3tY6cH1jD5fG0sA" * 2
@@ -349,3 +351,38 @@ def test_a_failed_call_is_one_step_beside_a_span_that_was_never_made_current(pro
         **model.environment,
     )
     assert [(step.tag, step.status) for step in project.steps] == [("span", "error"), ("llm", "error")]
+
+
+@pytest.mark.other_clients
+@pytest.mark.parametrize("peer", ["openinference", "opentelemetry"])
+def test_a_stream_that_is_left_early_or_read_raw_is_one_step_beside_a_peer(project, model, peer):
+    source = f"""
+        import anthropic
+        from {peer}.instrumentation.anthropic import AnthropicInstrumentor
+
+        AnthropicInstrumentor().instrument()
+        messages = anthropic.Anthropic().messages
+        ask = dict(model="claude-haiku-4-5", max_tokens=9, messages=[dict(role="user", content="Hi")])
+        with messages.stream(**ask) as stream:
+            next(iter(stream.text_stream))
+        first, second = messages.create(**ask, stream=True), messages.create(**ask, stream=True)
+        next(iter(first)), list(second)
+        list(messages.with_raw_response.create(**ask, stream=True).parse())
+    """
+    project.launch(source, **model.environment)
+
+    assert [(step.tag, step.answer.format) for step in project.steps] == [("llm", "anthropic.messages")] * 4
+
+
+@pytest.mark.parametrize(("limit", "kept"), [({}, 300), ({"OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT": "20"}, 20)])
+def test_a_span_with_an_attribute_for_each_message_keeps_them_unless_a_limit_is_set(project, limit, kept):
+    source = """
+        from opentelemetry import trace
+        with trace.get_tracer("peer").start_as_current_span("chat") as span:
+            span.set_attributes({f"message.{number}": "Hi" for number in range(300)})
+            print(sum(key.startswith("message") for key in span.attributes))
+    """
+    done = project.launch(source, **limit)
+
+    assert kept - 10 < int(done.stdout) <= kept
+    assert bool(done.stderr) == bool(limit)

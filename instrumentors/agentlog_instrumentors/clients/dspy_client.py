@@ -1,4 +1,4 @@
-"""The hooks in lm15, the HTTP client that DSPy brings with it."""
+"""The hooks in lm15, the HTTP client that DSPy brings with it, and in ReAct's handling of errors."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import sys
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
 from typing import Any
 
+from agentlog.capture.crashes import error_steps
 from agentlog.capture.models.interception import Respond
 from agentlog.capture.models.received import Received
 from agentlog.wire.conversation import Problem
@@ -41,6 +42,13 @@ def async_stream(wrapped: Callable[..., Any], transport: Any, args: Args, kwargs
         return exchange.async_send(_AsyncAttempt(wrapped, request)) if exchange else wrapped(request)
 
     return exchanges.async_grouped(send, transport, (), {})
+
+
+def tell_the_model(wrapped: Callable[..., Any], _: object, args: Args, kwargs: Kwargs) -> Any:
+    """ReAct sends the model a tool's traceback, which a wrapper around the tool would alter."""
+    if args and isinstance(args[0], Exception):
+        error_steps.note_caught(args[0])
+    return wrapped(*args, **kwargs)
 
 
 class _Attempt(Attempt):

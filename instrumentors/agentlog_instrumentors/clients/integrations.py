@@ -58,6 +58,7 @@ _ABOVE_CLIENTS = {
     },
     "dspy": {
         "dspy.clients.execution": {"execute": "dspy_client:execute", "aexecute": "dspy_client:async_execute"},
+        "dspy.predict.react": {"format_error_for_lm|_fmt_exc": "dspy_client:tell_the_model"},
         "dspy._vendor.lm15.transports._sync": {"StdlibTransport.stream": "dspy_client:stream"},
         "dspy._vendor.lm15.transports._async": {
             "StdlibAsyncTransport._do_stream": "dspy_client:async_stream"

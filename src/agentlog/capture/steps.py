@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from msgspec import Struct
@@ -107,9 +107,21 @@ def _step_to_replace(new: NewStep, subject: str | None, parent: OpenStep | None)
     """Another instrumentation's step for the same call."""
     if new.fields and new.fields.get("inferred"):
         return recorder.state.awaiting_result.pop((new.fields["asked_by"], new.fields["call_id"]), None)
-    if parent is None or not parent.is_replaceable:
+    call = CallSpan(subject, OwnStep.sources)
+    if parent is not None and parent.is_replaceable and is_same_call(parent.call_span, call):
+        return parent
+    return begun_beside(parent, call, [new.attributes.get(names.PROVIDER, "")])
+
+
+def begun_beside(parent: OpenStep | None, call: CallSpan, providers: Iterable[str]) -> OpenStep | None:
+    """A span that is never made current has its call beside it: the next to that provider in its task."""
+    other = recorder.state.latest_reported.get()
+    if other is None or other.is_finished or other.is_replaced or other.model_calls_inside:
         return None
-    return parent if is_same_call(parent.call_span, CallSpan(subject, OwnStep.sources)) else None
+    is_alike = (
+        other.parent is parent and other.subject == call.subject and call.sources[0] not in other.sources
+    )
+    return other if is_alike and not other.providers.isdisjoint(providers) else None
 
 
 def _start_span(

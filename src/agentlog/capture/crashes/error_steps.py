@@ -77,6 +77,14 @@ def traceback_at(frame: FrameType) -> TracebackType:
     return TracebackType(None, frame, frame.f_lasti, frame.f_lineno)
 
 
+def note_caught(error: Exception) -> None:
+    """It makes no step, but is known if a later request gives it to a model as a tool's result."""
+    if switch.on:
+        with contained("recording a tool's exception"):
+            left = [frame.f_code.co_name for frame, _ in traceback.walk_tb(error.__traceback__)][1:]
+            failure_capture.captured(error, span_started=time_ns()).functions_left = frozenset(left)
+
+
 def record(captured: Captured, how: str, args: dict[str, Value] | None) -> None:
     within = None
     if captured.outermost and not trace.get_current_span().get_span_context().is_valid:

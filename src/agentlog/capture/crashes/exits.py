@@ -78,20 +78,23 @@ def _record(error: SystemExit, code: object) -> None:
         session.exit_code = status  # `agentlog run` sees the true end, which may yet be a signal.
     # On Python 3.11, it may have none yet.
     error.__traceback__ = error.__traceback__ or _traceback_in_flight()
-    for frame, line in _stack(error):
+    in_click = _click_locals(error)
+    shown = _shown_by_click(in_click.get("report"))
+    wraps_another = shown is not None and (shown.__cause__ or shown.__context__) is not None
+    raised = shown if shown and not (wraps_another or _is_a_usage_error(shown)) else error
+    for frame, line in _stack(raised):
         file, is_own = sources.locate(frame.f_code.co_filename)
         if is_own and not sources.is_ours(frame):
             fact["at"] = f"{file}:{line} {frame.f_code.co_qualname}"
             with contained("recording the values at the exit"):
                 # Describing the error itself would call `str` on its code, as Python is about to.
-                bare = SystemExit().with_traceback(error.__traceback__)
+                bare = SystemExit().with_traceback(raised.__traceback__)
                 fact["frames"] = [one for one in frames.describe_error(bare).frames if one.own]
             break
-    if type(code) is str:
-        fact["message"] = cut(kept_message(code), MAX_MESSAGE_CHARS)
+    if type(said := code if raised is error else getattr(raised, "message", None)) is str:
+        fact["message"] = cut(kept_message(said), MAX_MESSAGE_CHARS)
     lifecycle.record_fact(EXIT_FACT, fact)
-    in_click = _click_locals(error)
-    cause = error.__cause__ or error.__context__ or _shown_by_click(in_click.get("report"))
+    cause = error.__cause__ or error.__context__ or (shown if wraps_another else None)
     if cause is None and in_click and not in_click.get("report") and recorder.state.before_click_exit:
         error_steps.record(recorder.state.before_click_exit, BEFORE_EXIT, None)
     elif not isinstance(cause, SystemExit) and not _is_a_usage_error(cause):
@@ -112,9 +115,9 @@ def _click_locals(error: SystemExit) -> Mapping[str, object]:
 
 
 def _shown_by_click(show: object) -> BaseException | None:
-    """One that wraps another. click exits after its handler, holding only the method that prints it."""
+    """click exits after its handler, holding only the method that prints it."""
     shown = show.__self__ if type(show) is MethodType else None
-    return shown if isinstance(shown, Exception) and (shown.__cause__ or shown.__context__) else None
+    return shown if isinstance(shown, Exception) else None
 
 
 def _is_a_usage_error(error: BaseException | None) -> bool:
@@ -122,7 +125,7 @@ def _is_a_usage_error(error: BaseException | None) -> bool:
     return any(kind.__name__ == "UsageError" and "click" in kind.__module__ for kind in type(error).__mro__)
 
 
-def _stack(error: SystemExit) -> Iterable[tuple[FrameType, int]]:
+def _stack(error: BaseException) -> Iterable[tuple[FrameType, int]]:
     """Innermost first. On Python 3.11, `__traceback__` ends at the last handler, if there was one."""
     passed = list(traceback.walk_tb(error.__traceback__))[::-1]
     caller = passed[-1][0].f_back if passed else None

@@ -24,6 +24,9 @@ from agentlog.faults import contained
 from agentlog.journal.records import Notice
 from agentlog.originals import os
 
+MAX_SPAN_ATTRIBUTES = 10_000
+_COUNT_LIMITS = ("OTEL_SPAN_ATTRIBUTE_COUNT_LIMIT", "OTEL_ATTRIBUTE_COUNT_LIMIT")
+
 Processors = Callable[[bool], Sequence[sdk.SpanProcessor]]
 """Makes the processors for a provider, told whether that is the private one."""
 
@@ -193,7 +196,11 @@ def make_private(make_processors: Processors) -> sdk.TracerProvider:
         resource = Resource({attributes.PROJECT_NAME: project}).merge(resource)
     # We shorten values ourselves, where the SDK would cut JSON and warn on the program's stderr.
     known.max_value_chars, unset = _max_value_chars(sdk.SpanLimits()), sdk.SpanLimits.UNSET
-    limits = sdk.SpanLimits(max_attribute_length=unset, max_span_attribute_length=unset)
+    # Other instrumentations make an attribute of each message, and the SDK warns of those past its 128.
+    count = None if any(map(os.environ.get, _COUNT_LIMITS)) else MAX_SPAN_ATTRIBUTES
+    limits = sdk.SpanLimits(
+        max_span_attributes=count, max_attribute_length=unset, max_span_attribute_length=unset
+    )
     known.private = PrivateProvider(
         resource=resource, id_generator=_OwnRandomIds(), shutdown_on_exit=False, span_limits=limits
     )

@@ -101,6 +101,8 @@ def _start(span: Span, parent: OpenStep | None, is_outermost: bool) -> None:
         step.parent = parent = recorder.state.tools_in_flight.get(span.parent.span_id)
         start.parent = parent.start.span if parent else f"{span.parent.span_id:016x}"
     same = parent if parent is not None and is_same_call(parent.call_span, step.call_span) else None
+    if start.tag == "llm":
+        same = same or steps.begun_beside(parent, step.call_span, step.providers)
     if span.name in LATE_SPANS and (call := recorder.state.latest_on_wire.get()):
         # It is dated back to before its call, unless that is a stream which is still open.
         is_its_call = call.began >= start.at or not call.is_finished
@@ -113,6 +115,8 @@ def _start(span: Span, parent: OpenStep | None, is_outermost: bool) -> None:
     if same is not None and same.is_replaceable:
         # Of two reports of a model call, the inner is nearer to what was sent.
         steps.take_over(step, same, span.get_span_context())
+    if start.tag == "llm":
+        recorder.state.latest_reported.set(step)
     steps.bind(span, step)
     step.mark = functools.partial(_mark, weakref.ref(span))
     if start.tag == "tool":

@@ -40,6 +40,9 @@ class ForeignStep(OpenStep):
         super().__init__(sessions.current(), start, parent)
         self.subject = span_reader.read_start(start, span.name, span.attributes or {}).subject
         self.sources = (source_of(span),)
+        if start.tag == "llm":
+            named = ((span.attributes or {}).get(key) for key in names.PROVIDERS)
+            self.providers = frozenset(one.lower() for one in named if type(one) is str and one)
         self._held: list[tuple[ForeignStep, End]] = []
         self._flags = span.context.trace_flags
 

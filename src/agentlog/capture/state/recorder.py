@@ -74,6 +74,8 @@ class RecorderState:
         # Calls that several spans report
         self.overlaps = Overlaps()
         self.latest_on_wire: ContextVar[OpenStep | None] = ContextVar("agentlog_latest_on_wire", default=None)
+        self.latest_reported: ContextVar[OpenStep | None] = ContextVar("agentlog_reported", default=None)
+        """The newest model call that another instrumentation began."""
         self.awaiting_result: dict[tuple[str, str], OpenStep] = {}
         """By `asked_by` and `call_id`: tools whose spans had no result, which an inferred step will add."""
         self.awaiting_function: WeakKeyDictionary[OpenStep, FunctionTest] = WeakKeyDictionary()
