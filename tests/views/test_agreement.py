@@ -322,3 +322,58 @@ def test_a_span_that_only_has_a_status_is_not_said_to_have_been_caught(project):
         "charge ended with status Error, error.type declined",
         [],
     )
+
+
+def test_a_click_command_that_gives_up_says_where_and_why(project):
+    source = """
+        import click
+        @click.command()
+        def main(recipient=None):
+            raise click.ClickException("nobody to write to")
+        main()
+    """
+    project.launch(source, exits=1)
+
+    assert why(project)["symptom"]["error"].endswith(" main: nobody to write to")
+    assert "nobody to write to" in project.context
+
+
+def test_a_failed_test_says_whether_it_passed_when_it_last_ran(project):
+    project.write("test_app.py", "import os\ndef test_slug():\n    assert os.environ['SLUG'] == 'a-b'")
+
+    def says_so_after(slug):
+        project.run("python", "-m", "pytest", "--agentlog", SLUG=slug)
+        said = (project.agentlog(view, "test_slug").stdout for view in ("why", "context"))
+        return {"passed when it last ran" in one for one in said}
+
+    assert [says_so_after(slug) for slug in ("A-b", "a-b", "A-b")] == [{False}, {True}, {False}]
+
+
+CHILD = """
+import agentlog
+@agentlog.tool
+def fetch_row():
+    return "thirty"
+with agentlog.session("load"):
+    age = fetch_row()
+    int(age)
+"""
+
+
+def test_a_child_that_crashes_within_a_session_is_behind_its_exit_status(project):
+    project.write("load.py", CHILD)
+    project.launch("import subprocess, sys\nsubprocess.run([sys.executable, 'load.py'], check=True)", exits=1)
+
+    assert why(project)["name"] == "fetch_row"
+    assert why(project)["behind"]["error"].startswith("ValueError")
+
+
+def test_a_script_that_crashes_within_a_session_is_still_its_tools_result(project):
+    project.write("load.py", CHILD)
+    source = """
+        import agentlog, subprocess, sys
+        agentlog.tool("run")(lambda path: subprocess.run([sys.executable, path]).returncode)("load.py")
+    """
+    project.launch(source)
+
+    assert why(project)["symptom"] is None

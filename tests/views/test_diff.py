@@ -155,3 +155,8 @@ def test_spans_that_are_named_after_the_uuid_of_their_run_are_paired():
     for script in runs:
         script.step("span", f"autogen publish topic_{uuid.uuid4()}")
     assert diff(*(script.recording for script in runs))["first_divergence"] is None
+
+
+def test_an_id_that_is_a_hash_of_a_name_is_a_value():
+    a, b = ([("open", 1, str(uuid.uuid5(uuid.NAMESPACE_DNS, name)))] for name in ("ann.test", "bob.test"))
+    assert [step["change"] for step in compared(a, b)["steps"]] == ["changed"]

@@ -5,7 +5,7 @@ import pytest
 pytestmark = pytest.mark.slow
 
 PROGRAM = """
-import agentlog, datetime, pathlib, uuid
+import agentlog, datetime, decimal, pathlib, uuid
 @agentlog.tool
 def {name}(number, unit="kg"):
     return {result}
@@ -41,6 +41,23 @@ def validated(project, *runs):
 def test_a_result_may_change_only_as_the_failure_needs(project, use, before, after, is_safe):
     said = validated(project, ("get_order", before, use, 1), ("get_order", after, use, 0))
     assert (said.startswith("SAFE"), "more than the failure needed" in said) == (is_safe, not is_safe), said
+
+
+SUMS = "sum([get_order(number) for number in range(3)])"
+AMOUNTS = '["1,200.50", "80.00", "19.99"][number]'
+
+
+@pytest.mark.parametrize(("dropped", "is_safe"), [(",", True), ("1,", False)])
+def test_a_text_may_become_the_decimal_that_it_spelt(project, dropped, is_safe):
+    after = f'decimal.Decimal({AMOUNTS}.replace("{dropped}", ""))'
+    said = validated(project, ("get_order", AMOUNTS, SUMS, 1), ("get_order", after, SUMS, 0))
+    assert said.startswith("SAFE") == is_safe, said
+
+
+@pytest.mark.parametrize(("text", "decision"), [("false", "CAUTION"), ("true", "UNSAFE")])
+def test_a_flag_that_was_text_is_told_from_its_opposite(project, text, decision):
+    said = validated(project, *(("get_order", {"sale": one}, "get_order(7)", 0) for one in (text, False)))
+    assert said.startswith(decision), said
 
 
 @pytest.mark.parametrize(("arguments", "is_safe"), [("3, 'g'", True), ("5, 'kg'", False)])

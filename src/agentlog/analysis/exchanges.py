@@ -95,6 +95,14 @@ def reply_as_data(step: Step) -> object:
     return parsed(reply_text(step).strip())
 
 
+def typed_answer(step: Step) -> object:
+    """The arguments of its one tool call, if that may be its answer; else its reply as data."""
+    said = reply(step) if step.answer and len(step.answer.tool_calls) == 1 else None
+    for call in said.tool_calls if said else ():
+        return call.arguments if is_an_answer(step) or call.name == "submit" else None
+    return reply_as_data(step)
+
+
 def offered_tools(step: Step) -> set[str]:
     """Read without the history."""
     if step.request is None:

@@ -31,6 +31,11 @@ _CANNOT_PARSE = re.compile(
 _UNREAD_TEXT = re.compile(
     r"(?:could not convert string|invalid literal|Invalid isoformat|time data)[^']*'([^']+)'"
 )
+_QUOTED = re.compile(r"(?<!\w)'([^']{3,})'")
+_FRAMEWORK_TYPE = re.compile(
+    r"(?:Agent|Tool|Crew|Client|Graph|Chat|LLM|Runner|Executor|ModelBinding|RunnableBinding)$"
+    r"|^(?:(?:Chat)?(?:OpenAI|Anthropic)|(?:OpenAI|Anthropic)Completion)$"
+)
 _BOILERPLATE = re.compile(
     r"\s*For (?:troubleshooting|further information),? visit:? http\S+ ?|(?<=') and id '[0-9a-f-]{36}'"
 )
@@ -180,9 +185,18 @@ def unread_text(message: str) -> str | None:
     return found[1] if (found := _UNREAD_TEXT.search(message[:500])) else None
 
 
+def quoted_words(error: Error) -> list[str]:
+    return _QUOTED.findall(error.message[:300])
+
+
 def is_input(value: Value) -> bool:
     """Of a library's local: it is what the library was given, and none of its own flags and names."""
     return value.d.get("t") in ("str", "dict", "list") and len(str(value.d.get("v", value.d))) >= 16
+
+
+def is_of_a_framework(value: Value) -> bool:
+    """An agent, a tool or a client: what makes calls, and is no data."""
+    return value.kept == "opaque" and _FRAMEWORK_TYPE.search(str(value.d.get("t"))) is not None
 
 
 class FrameValues:
@@ -299,8 +313,10 @@ class _AgentsScripts:
 
     def __contains__(self, incident: Incident) -> bool:
         own = incident.step.session.info
-        # A test's session says nothing of the command that ran it.
-        while own.is_test and (outer := self._sessions.get(own.parent or "")):
+        # Only the outermost session of a process says what started it.
+        while (outer := self._sessions.get(own.parent or "")) and (
+            own.is_test or outer.info.process == own.process
+        ):
             own = outer.info
         if own.process == self._home.process or own.command in ([], self._home.command):
             return False

@@ -34,7 +34,7 @@ def cut_off_by(incident: Incident, steps: list[Step]) -> list[Step]:
 
 def is_of_its_command(message: str, step: Step) -> bool:
     """The message has the arguments with which the step's process was started."""
-    words = [re.escape(word.rpartition("/")[2]) for word in step.session.info.command[1:]]
+    words = [re.escape(word.rpartition("/")[2]) for word in step.session.command[1:]]
     return bool(words) and all(re.search(rf"(?<![\w-]){word}(?![\w-])", message) for word in words)
 
 

@@ -284,6 +284,12 @@ class Investigation:
         failed = [step for one in standing if one.count == 1 for step in one.crossed]
         return trail_from(links, finder, self.odd, failed, symptom.incident)
 
+    def _turn_given_up_on(self, call: Step) -> Step | None:
+        """An agent whose turns ran out is asked for its answer under another system prompt."""
+        earlier = self.origins.asked_before(call) if call in self.trail.sources else None
+        said = exchanges.reply_text(earlier).strip() if earlier and exchanges.has_history(call) else ""
+        return earlier if said and exchanges.was_shown(call, said) else None
+
     def _check_request(self, call: Step) -> Iterator[Finding]:
         from agentlog.analysis.checks import call_checks
         from agentlog.analysis.checks.overflows import overflow
@@ -294,7 +300,7 @@ class Investigation:
             yield from overflow(call, self.steps)
         if call in talks:
             yield from request_faults(call, talks)
-            earlier = talks.before(call)
+            earlier = talks.before(call) or self._turn_given_up_on(call)
             if call in self.trail.sources and earlier:
                 tools = talks.tools_of(earlier)
                 has_own_step = any(tool.status == "error" for tool in tools)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from itertools import filterfalse
+from itertools import chain, filterfalse
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import gave_nothing, said_by_name
-from agentlog.analysis.checks.call_checks import is_too_long, met_an_outage
+from agentlog.analysis.checks.call_checks import is_too_long, met_an_outage, was_given_code
 from agentlog.analysis.second_tries import accepted_another_reply
 from agentlog.journal.recording import Step
 
@@ -22,6 +22,7 @@ _DECLINED = re.compile(
 )
 _A_STAND_IN = re.compile(r"(?i)primary|secondary|backup|fallback|mirror|replica")
 _OF_MANY_PROVIDERS = re.compile(r"(?:geocode|translate|transcribe|ocr|tts|embed|rerank|scrape|weather)_")
+_A_SCRIPT = re.compile(r"\.(?:py|sh|js|ts|rb)\b")
 _A_WAY = re.compile(r"_(?:by|from|via|with|using)_.+")
 _WORKED = ("tool", "ok")
 _NEXT_FEW = 5
@@ -49,13 +50,23 @@ def is_expected(call: Step) -> bool:
     said = call.failure.error.message if call.failure else str(call.result and call.result.data)
     if _DECLINED.search(said[:200]):
         return True
-    if call.failure is None or call.tag != "tool" or "asked_by" in call.fields:
+    if call.failure is None or call.tag != "tool":
         return False
+    if "asked_by" in call.fields:
+        return _ran_what_the_model_named(call, said)
     kind, closed = call.failure.error.type, call.session.closed
     is_a_cache = "cache" in call.name.lower() and said_by_name(call.name) == "reads"
     may_miss = is_a_cache or (closed is not None and closed.http_status == 404)
     was_its_answer = closed is not None and said.startswith(f"{closed.http_status}") and said[0] == "4"
     return was_its_answer or bool(_EXPECTED.search(kind) or (may_miss and _NOT_FOUND.search(kind)))
+
+
+def _ran_what_the_model_named(tool: Step, said: str) -> bool:
+    """The exit status of the model's own script or command is the tool's result, also if it is raised."""
+    command, has_exited, _ = said.partition(" returned non-zero exit status ")
+    given = (str(value.data) for value in tool.args.values())
+    is_named = was_given_code(tool) or any(_A_SCRIPT.search(one) and one in command for one in given)
+    return bool(has_exited) and is_named
 
 
 def _is_another_try(tool: Step, failed: Step) -> bool:
@@ -86,8 +97,19 @@ def _is_a_fallback(call: Step, failed: Step) -> bool:
     # In place of a `response_format` that the model does not take.
     was_refused = failed.answer is not None and 400 in failed.answer.attempts
     is_added_to = was_refused and new.startswith(old) and "json" in new[len(old) :].lower()
-    is_same = old == new and set(asked) <= set(again)
-    return bool(old) and (is_same or is_shortened or is_added_to)
+    return bool(old) and (is_shortened or is_added_to or (old == new and _has_all_of(call, failed)))
+
+
+def _has_all_of(call: Step, failed: Step) -> bool:
+    """Its newest messages. A library may word the rest of the system prompt anew for another model."""
+    length = None if call.name == failed.name else _SAME_START
+
+    def said(step: Step) -> set[str]:
+        asked = exchanges.prompt(step)
+        each = chain(*exchanges.split(asked)) if asked else ()
+        return {text[:length] if role == "system" else text for role, text in each if role != "assistant"}
+
+    return said(failed) <= said(call)
 
 
 def _stands_in(call: Step, failed: Step) -> bool:

@@ -21,6 +21,7 @@ UNREAD = "counts and totals are partial: older steps were not read; `agentlog co
 NEVER_READ = "counts and totals are partial: older steps were not read; `agentlog search` finds them"
 
 _FILE_TIME_LAG = 20_000_000
+MOST_LATER_RUNS = 5
 _ROOT_BYTES = 32_000
 """Nearly always enough for a header and a session."""
 
@@ -127,6 +128,10 @@ def _recording(
     others = sorted((log for log in assembly.logs.values() if log is not top), key=lambda log: _age(log.info))
     logs = {log.info.id: log for log in (top, *others)}
 
+    commands = {log.info.process: log.info.command for log in logs.values() if log.info.command}
+    for log in logs.values():
+        log.command = commands.get(log.info.process, [])
+
     last_drop = store.dropped_until(launch)
     if session_id == store.root_id(launch):
         has_gap = is_listed_whole and (segments.has_gap(found) or segments.lacks_a_failure(launch))
@@ -141,7 +146,15 @@ def _recording(
     earlier = cache(partial(threads.resumed_by, launch, logs))
     recording.steps_outside = partial(_steps_of_turns, earlier)
     recording.resumes = lambda: {found.turn.id: found.session for found in reversed(earlier())}
+    recording.later_runs = partial(_runs_after, launch)
     return recording
+
+
+def _runs_after(launch: Path) -> Iterator[Recording]:
+    for later in store.launches(store.store_of(launch))[:MOST_LATER_RUNS]:
+        with contextlib.suppress(JournalError, OSError):
+            if later.name > launch.name and (root := quick_root_of(later)) and not root.replay_of:
+                yield read_bounded(later, root.id, excerpt.USUAL)
 
 
 def _lacks_a_segment(assembly: Assembly, session_id: str) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -52,6 +52,8 @@ class SessionLog:
     calls: list[Calls] = field(default_factory=list)
     coverage: Callable[[], list[Coverage]] = list
     """Where there are calls: reads what all the tests of the run covered."""
+    command: list[str] = field(default_factory=list)
+    """That started its process. Only the process's outermost session has it in `info`."""
 
     @property
     def was_stopped(self) -> bool:
@@ -160,6 +162,8 @@ class Recording:
     """Finds, for each thread that it resumed, the session that it took over from."""
     whole_run: Callable[[], Recording | None] = lambda: None
     """Reads the run that this session is a part of."""
+    later_runs: Callable[[], Iterable[Recording]] = list
+    """Reads the store's few newest runs, if they came after this one. Replays are left out."""
 
     @property
     def is_cut(self) -> bool:

@@ -13,6 +13,7 @@ from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.leads.weighing import Lead
 from agentlog.analysis.origins.shared_state import left_by_another
 from agentlog.analysis.symptoms import Symptom, bad_ending
+from agentlog.analysis.tasks.last_results import has_passed_since
 from agentlog.analysis.value_trail import ValueTrail
 from agentlog.analysis.verdict import MAX_OTHERS, Verdict, verdict_on
 from agentlog.analysis.wrapping import is_from_a_guardrail, validator_behind
@@ -81,6 +82,7 @@ def why(recording: Recording, symptom: Symptom | None = None, *, about: str | No
         ("Only shapes were recorded, so no content was compared.", recording.session.info.shapes_only),
         ("The session is still running.", recording.session.alive and not recording.session.closed),
         (f"This was recorded {since}.", since),
+        ("This test passed when it last ran.", has_passed_since(recording)),
         (f"The failing line, {changed}, has changed since.", changed),
         (f"{edited} was saved after this run, so the tool may be fixed.", edited),
     )
@@ -218,7 +220,8 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
         return f"cannot tell: {tool.name} failed on `{left.var}`, which {left.step.name} may have changed"
     if tool and (failed := failed_call(tool, case.origins.asker(tool))).others:
         return f"cannot tell: {failed.text}"
-    if case.incident and not tool and (check := validator_behind(case.incident.failure.error)):
+    is_a_tools = tool is not None and tool.tag == "tool"
+    if case.incident and not is_a_tools and (check := validator_behind(case.incident.failure.error)):
         return f"cannot tell: {refusal_by(check)}"
     if case.incident and is_from_a_guardrail(case.incident.root_error):
         return "cannot tell: the program's guardrail said no, and the record does not show if it was right to"

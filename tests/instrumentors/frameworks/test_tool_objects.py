@@ -212,3 +212,11 @@ def test_an_error_that_mcp_1_passes_on_as_text_fails_that_call_alone(project, mo
     calls = {step.args["code"].data: step for step in project.steps if step.tag == "tool"}
     assert (calls["USD"].status, calls["EUR"].failure.error.message) == ("ok", "The feed is offline")
     assert not project.agentlog("why").stdout.startswith("Fault: model")
+
+
+def test_the_code_that_failed_until_the_turns_ran_out_is_behind_the_apology(project, model):
+    model.script("<code>\nprint(totl + 1)\n</code>", "<code>\nprint(totl + 2)\n</code>", "I could not do it.")
+    program = SMOLAGENTS.replace("verbosity_level=0", "verbosity_level=0, max_steps=2")
+    project.launch(f"{TOOL}{program}int(answer)", exits=1, **model.environment, **NO_TELEMETRY)
+
+    assert "`totl` is not defined" in project.agentlog("why").stdout.splitlines()[1]

@@ -4,9 +4,10 @@ import contextlib
 import json
 import os
 import pathlib
+import subprocess
 
 import openai
-from harness import Chat, ask, complete, converse, reply_to, run_all
+from harness import OPENAI, Chat, ask, complete, converse, reply_to, run_all
 from langgraph.graph import StateGraph
 
 import agentlog
@@ -70,6 +71,68 @@ def asks_again(_, prompt):
 
 add("refused_and_reworded", asks_again, "Name the city.\nReply with JSON only.")
 add("refused_and_dropped", asks_again, "Name the river.")
+
+
+def replies_in_json(_, text):
+    complete({"text": text}, "Name the city.", response_format={"type": "json_object"})
+
+
+add("json_in_a_fence", replies_in_json, '```json\n{"city": "Oslo"}\n```')
+add("words_in_a_fence", replies_in_json, "```\nOslo\n```")
+
+
+def calls_again(_, model, system, document):
+    def send(turn, model, system, document):
+        said = [("system", system), ("user", document), ("assistant", "Read."), ("user", "Sum it up.")]
+        messages = [{"role": role, "content": text} for role, text in said]
+        OPENAI.chat.completions.create(model=model, messages=messages, extra_headers={"x-turn": turn})
+
+    with contextlib.suppress(openai.AuthenticationError):
+        send('{"status": 401}', "m", f"{BRIEF} Use JSON.", "Report on Oslo")
+    send('{"text": "Fine."}', model, system, document)
+
+
+BRIEF = "You sum up reports for the board, in plain words."
+add("fallback_with_its_own_wording", calls_again, "other", f"{BRIEF} Reply in JSON.", "Report on Oslo")
+add("next_document", calls_again, "m", f"{BRIEF} Use JSON.", "Report on Bergen")
+add("another_job_for_the_document", calls_again, "other", "You translate.", "Report on Oslo")
+
+
+def reads_the_answer(api, answer, read):
+    read(lambda: json.loads(answers(api, KeyError("REGION"), {"text": json.dumps(answer)})))
+
+
+add("first_of_no_flights", reads_the_answer, {"flights": []}, lambda run: run()["flights"][0])
+add("double_of_no_total", reads_the_answer, {"total": None}, lambda run: run()["total"] * 2)
+
+
+def reads_a_key(_, read):
+    fetch = agentlog.tool("fetch")(lambda key: {"id": key})
+    for key in range(6):
+        fetch(key)
+    read(fetch("a7"))
+
+
+add("key_that_no_record_has", reads_a_key, lambda row: row["name"])
+add("id_of_another_type", reads_a_key, lambda row: {7: "Ann"}[row["id"]])
+
+
+def runs(api, command):
+    @agentlog.tool
+    def lookup(customer):
+        subprocess.run(command, check=True, capture_output=True)
+
+    def told_of_it(**arguments):
+        try:
+            return lookup(**arguments)
+        except subprocess.CalledProcessError as error:
+            return str(error)
+
+    converse(api, ask({"customer": "repro.sh"}), {"text": "It exits with an error."}, tool=told_of_it)
+
+
+add("script_that_the_model_named", runs, ["sh", "repro.sh"])
+add("command_of_the_tools_own", runs, ["false"])
 
 
 def extracts_from(_, text):

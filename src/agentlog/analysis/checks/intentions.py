@@ -9,9 +9,11 @@ from agentlog.analysis.conversations import Conversations
 from agentlog.analysis.exchanges import answer_text, is_an_apology, new_input
 from agentlog.analysis.findings import Finding
 from agentlog.journal.recording import Step
+from agentlog.short_text import parsed
 
 _TOKENS_OF_A_LABEL = 2
 _MOST_CHARS = 2_000
+_FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 _A_PROBE = re.compile(r"(?i)(?:ping|test|health ?check)\W?")
 _SPEAKS = re.compile(r"(?i)(?:^|[._])(?:send_(?:message|e?mail|sms)|reply|respond|notify|say|speak)(?![a-z])")
 _CANNOT = re.compile(r"(?i)\b(?:can|could)(?:\Wt|n\Wt| ?not)\b|\bunable\b")
@@ -28,6 +30,9 @@ def may_be_meant(finding: Finding, asker: Step | None, talks: Conversations) -> 
         limit = talks.prompt(step).settings.get("max_tokens")
         is_a_label = type(limit) is int and limit <= _TOKENS_OF_A_LABEL and answer_text(step) != ""
         return is_a_label or _A_PROBE.fullmatch("".join(new_input(step))) is not None
+    if finding.kind == "not_json":  # Most libraries take the fence off.
+        fenced = _FENCED.fullmatch(answer_text(step).strip())
+        return fenced is not None and type(parsed(fenced[1].strip())) in (dict, list)
     if finding.kind == "reply_empty":  # A tool has said it.
         return any(_SPEAKS.search(tool.name) and not has_failed(tool) for tool in talks.tools_before(step))
     answer = talks.after(asker) if asker and asker in talks else None

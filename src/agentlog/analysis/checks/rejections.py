@@ -15,6 +15,7 @@ from agentlog.analysis.failures import (
     is_of_parsing,
     leading_frame,
     operands,
+    quoted_words,
 )
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.origins.links import Origin
@@ -23,7 +24,6 @@ from agentlog.analysis.origins.traced_values import telling_leaves
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Frame
 
-_QUOTED = re.compile(r"(?<!\w)'([^']{3,80})'")
 _NOT_SERIALISABLE = re.compile(r"(?i)seriali[sz]|pickle|surrogates not allowed")
 _NUMPY_NUMBER = re.compile(r"(?:u?int|float)\d\d?|bool_?")
 _JSON_TYPES = {"dict", "list", "tuple", "str", "int", "float", "nonetype", "object"}
@@ -157,7 +157,7 @@ def _was_invented(origin: Origin, error: Error) -> bool:
     """The error quotes a word that this model call wrote, and had not been shown."""
     said = exchanges.reply_text(origin.step)
     code = frame.code if (frame := leading_frame(error)) else ""
-    words = [word for word in _QUOTED.findall(error.message[:300]) if word in said and word not in code]
+    words = [word for word in quoted_words(error) if word in said and word not in code]
     return any(not exchanges.was_shown(origin.step, word) for word in words)
 
 

@@ -48,6 +48,14 @@ def can_account_for(finding: Finding, error: Error, origins: list[Origin]) -> bo
     frame, pattern = leading_frame(error), _LEADS_TO.get(finding.kind)
     if finding.fault == "harness" and not finding.step.failure and OF_A_CLASS.match(error.message):
         return False
+    if (
+        finding.kind == "odd_type"
+        and finding.path
+        and error.type == "KeyError"
+        and not is_from_a_raise(error)
+    ):
+        odd = _odd_value(finding)
+        return type(odd) not in (str, int, float) or str(odd).strip().casefold() in error.message.casefold()
     if not (frame and pattern and error.type in _OF_OPERATIONS):
         return True
     if frame is error.frames[0] and is_from_a_raise(error):
@@ -77,11 +85,15 @@ def is_named_by(error: Error, finding: Finding) -> bool:
         return error.type == "KeyError" and finding.breach.message == f"{said} is a required property"
     if finding.kind != "odd_type" or error.type not in OF_THE_WRONG_TYPE:
         return False
+    return re.search(rf"\b{type(_odd_value(finding)).__name__}\b", said) is not None
+
+
+def _odd_value(finding: Finding) -> object:
     data = finding.step.result and finding.step.result.data
     for key in finding.path or ():
         record = plain(parsed(data))
         data = record.get(key) if type(record) is dict else ...
-    return re.search(rf"\b{type(data).__name__}\b", said) is not None
+    return data
 
 
 def _is_little(described: dict[str, object]) -> bool:

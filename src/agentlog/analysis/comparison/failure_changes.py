@@ -9,14 +9,18 @@ from typing import Literal
 from agentlog.analysis.comparison.alignment import Pair
 from agentlog.analysis.comparison.contents import CALLS, Contents
 from agentlog.analysis.failures import Incident, failure_identity
+from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.symptoms import was_worked_around
+from agentlog.journal.recording import Recording
 
-Fate = Literal["gone", "overcome", "caught", "tried_less", "persists"]
+Fate = Literal["gone", "overcome", "caught", "tried_less", "got_over", "persists"]
 
 
 class FailureChanges:
-    def __init__(self, before: list[Incident], after: list[Incident], pairs: list[Pair]) -> None:
-        self._pairs = pairs
-        old, new = ({failure_identity(one.failure.error): one for one in side} for side in (before, after))
+    def __init__(self, before: Investigation, after: Investigation, pairs: list[Pair]) -> None:
+        self._pairs, self._runs = pairs, (before.recording, after.recording)
+        sides = before.all_failures, after.all_failures
+        old, new = ({failure_identity(one.failure.error): one for one in side} for side in sides)
         self.earlier = {one: old.get(identity) for identity, one in new.items()}
         """For each failure of the new run, the same one of the baseline."""
         self.fates = {one: self._fate(one, new.get(identity)) for identity, one in old.items()}
@@ -28,10 +32,12 @@ class FailureChanges:
     def _fate(self, old: Incident, new: Incident | None) -> Fate:
         if new is None:
             return "gone"
-        if old.was_retried or not (new.was_handled or new.was_retried):
-            return "persists"
-        if new.was_retried:
+        if new.was_retried and not old.was_retried:
             return "overcome"
+        if new.count <= old.count and all(map(_got_over, (old, new), self._runs)):
+            return "got_over"
+        if old.was_retried or not new.was_handled:
+            return "persists"
         if old.ended_run:
             return "caught"
         is_rarer = old.was_handled and new.count < old.count
@@ -41,6 +47,13 @@ class FailureChanges:
     def _same_calls_fail(self) -> bool:
         old, new = _failed(pair.a for pair in self._pairs), _failed(pair.b for pair in self._pairs)
         return bool(old) and old == new
+
+
+def _got_over(failure: Incident, run: Recording) -> bool:
+    """The same call worked later. Another will do for a model's, or after a `ModelRetry`."""
+    asks_again = failure.root_error.type.endswith(("ModelRetry", "ToolRetryError"))
+    may_be_replaced = asks_again or all(step.tag != "tool" for step in failure.all_steps)
+    return failure.was_retried or (may_be_replaced and was_worked_around(failure, run))
 
 
 def _failed(steps: Iterable[Contents | None]) -> set[object]:

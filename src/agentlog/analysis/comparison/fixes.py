@@ -187,6 +187,16 @@ class Fix:
         return {*at_once, *(pair for pair, one in again if inputs[one.kind] > 1 or one in redone)}
 
 
+def spells(text: object, value: object) -> bool:
+    """The text is that number or flag. A Decimal's value is text too."""
+    if type(text) is not str or type(value) not in (bool, int, float, str):
+        return False
+    if type(value) is bool:
+        return _FLAGS.get(text.strip().lower()) is value
+    number = read_number(text.strip(_OF_MONEY))
+    return number is not None and number == read_number(str(value))
+
+
 def _is_another_value(old: Any, new: Any) -> bool:
     """And not the same in another type or spelling, nor an id or a time of its run."""
     if masked(str(old)) != str(old):

@@ -17,6 +17,8 @@ from agentlog.journal.recording import Step
 
 _BARE_UUID = r"(?<![0-9a-f])[0-9a-f]{12}4[0-9a-f]{3}[89ab][0-9a-f]{15}(?![0-9a-f])"
 _UUID = rf"[0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}}|{_BARE_UUID}"
+_OF_A_NAME = re.compile(r".{13}-[35]...-[89ab]")
+"""A UUID of these versions is a hash, and so the same in every run."""
 # A time on the quarter of an hour was chosen, and not read from a clock.
 _TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:(?!(?:00|15|30|45):00(?!\.\d*[1-9]))\d\d:\d\d(?:\.\d+)?"
 _TIME += r"|(?<!\d)20\d{6}[_T-](?!\d\d(?:00|15|30|45)00)\d{6}(?!\d)"
@@ -140,7 +142,7 @@ class Volatile:
                     roles.setdefault(uuid, role)
             for uuid in _uuids(str(step.result.data)) if step.result else ():
                 roles.setdefault(uuid, _role(step))
-        return roles
+        return roles | {uuid: uuid for uuid in roles if _OF_A_NAME.match(uuid)}
 
 
 def masked(text: str) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from agentlog.analysis import exchanges
+from agentlog.analysis.failures import is_of_a_framework
 from agentlog.analysis.origins.indirect import IndirectOrigins
 from agentlog.analysis.origins.judge import is_common
 from agentlog.analysis.origins.links import Links, Origin
@@ -54,6 +55,9 @@ class ComputedOrigins:
             steps = [step for step in sole or in_hand if needs_a_lead or _may_be_its_call(flow, step)]
             between = self._model_that_read(steps, held)
             steps = between or steps
+            if is_of_a_framework(held.value):  # It made those calls, and is not from them.
+                links.callees += steps if held.is_central else ()
+                steps = []
             linked[held] = [Origin(held.var, step, "computed", is_central=held.is_central) for step in steps]
             if held.is_central and not (in_hand or between):
                 links.callees += self._callees.suspects(flow, before, held.sought.clues, quoted)

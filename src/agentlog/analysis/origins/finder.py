@@ -10,12 +10,12 @@ from itertools import islice
 from typing import Any
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import Incident, is_of_parsing, leading_frame, unread_text
+from agentlog.analysis.failures import Incident, is_of_parsing, leading_frame, quoted_words, unread_text
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import Jobs
 from agentlog.analysis.origins.carriers import Carriers
 from agentlog.analysis.origins.computed import ComputedOrigins
-from agentlog.analysis.origins.indirect import MAX_ODD, QUOTED, IndirectOrigins
+from agentlog.analysis.origins.indirect import MAX_ODD, IndirectOrigins
 from agentlog.analysis.origins.judge import Evidence, Judge, Sought, is_common
 from agentlog.analysis.origins.links import QUOTED_TEXT, Links, Origin
 from agentlog.analysis.origins.prompts import results_in_request
@@ -101,7 +101,9 @@ class Origins:
                 for one in links.origins
             ]
         if not any(origin.is_central for origin in links.origins):
-            links.origins += self._indirect.of_quoted_reply(error, at)
+            links.origins += self._indirect.of_quoted_reply(error, at) or self._indirect.of_answer_field(
+                error, at
+            )
         traced = {(one.var, one.step) for one in links.origins}
         changed = changers(incident, self._jobs.by_name)
         links.origins += (one for one in changed if (one.var, one.step) not in traced)
@@ -184,7 +186,7 @@ class Origins:
 
     def _quoted_in(self, error: Error, before: int) -> set[Step]:
         """The few steps that produced a word which the message has in quotes."""
-        words, during = QUOTED.findall(error.message[:300]), range(self._start_of_recent(before), before)
+        words, during = quoted_words(error), range(self._start_of_recent(before), before)
         found = (self._produced.find(word, during, lambda _: True) for word in words[:MAX_HANDLERS])
         each = ({one.step for one in sightings} for sightings in found)
         return {step for steps in each if len(steps) <= MAX_HANDLERS for step in steps}
@@ -194,9 +196,14 @@ class Origins:
         span = step.fields.get("asked_by")
         if type(span) is str or step.tag != "tool":
             return self._models.get(str(span))
+        call = self.asked_before(step)
+        return call if call and exchanges.calls_in_code(call, step) else None
+
+    def asked_before(self, step: Step) -> Step | None:
+        """The model call that began last before it."""
         calls = self._jobs.model_calls
-        before = bisect_right(calls, step.started, key=lambda call: call.started)
-        return calls[before - 1] if before and exchanges.calls_in_code(calls[before - 1], step) else None
+        before = bisect_right(calls, step.started - (step.tag == "llm"), key=lambda call: call.started)
+        return calls[before - 1] if before else None
 
     def _trace(
         self, sought: Sought, at: Step, containers: list[tuple[Any, Step]], links: Links | None = None

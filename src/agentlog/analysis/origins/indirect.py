@@ -9,13 +9,13 @@ from itertools import islice
 from typing import Any
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import leading_frame
+from agentlog.analysis.failures import leading_frame, quoted_words, unread_text
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import Jobs
 from agentlog.analysis.origins.judge import Judge, is_common
 from agentlog.analysis.origins.links import QUOTED_TEXT, Links, Origin
 from agentlog.analysis.origins.reply_ids import call_with, ids_in
-from agentlog.analysis.origins.sightings import is_number, path_text
+from agentlog.analysis.origins.sightings import is_number, leaves, path_text
 from agentlog.analysis.origins.source_flow import Callees
 from agentlog.analysis.origins.traced_values import (
     Held,
@@ -27,7 +27,6 @@ from agentlog.values import Value, capture
 
 MAX_ODD = 100
 MAX_REPLIES_COMPARED = 2_000
-QUOTED = re.compile(r"(?<!\w)'([^']{4,80})'")
 
 
 class IndirectOrigins:
@@ -100,9 +99,28 @@ class IndirectOrigins:
         words = set(re.findall(r"\w+", said)) if error.type == "KeyError" else ()
         is_part = any(
             text in said if " " in text.strip() else text in words and text not in code
-            for text in QUOTED.findall(error.message[:300])
+            for text in quoted_words(error)
         )
         return [Origin(QUOTED_TEXT, newest, "text", value=capture(said))] if is_part else []
+
+    def of_answer_field(self, error: Error, before: int) -> list[Origin]:
+        """In `run().output.rows[0]` no variable holds the field of the typed answer that the line reads."""
+        call, frame = self.newest_model_call(before), leading_frame(error)
+        if call is None or frame is None:
+            return []
+        unheld = _fields_read(frame.code) - _fields_read(" ".join(frame.values))
+        fields = islice(leaves(exchanges.typed_answer(call)), MAX_ODD)
+        return [
+            Origin(
+                QUOTED_TEXT if type(leaf) is str else str(path[-1]),
+                call,
+                "name",
+                path_text(path),
+                value=capture(leaf),
+            )
+            for path, leaf in fields
+            if path and path[-1] in unheld and _is_complained_of(leaf, error)
+        ][:1]
 
     def from_what_was_parsed(self, links: Links, error: Error, before: int) -> Links:
         """In `float(price(item))` the line holds `item`, but it is the call's output that was not parsed."""
@@ -122,6 +140,18 @@ class IndirectOrigins:
     def newest_model_call(self, before: int) -> Step | None:
         calls = reversed(self._jobs.model_calls)
         return next((step for step in calls if step.end and step.end.ended <= before), None)
+
+
+def _fields_read(code: str) -> set[str]:
+    return set(re.findall(r"""(?:\.|\[["'])(\w+)(?![\w(])""", code))
+
+
+def _is_complained_of(data: object, error: Error) -> bool:
+    if data is None:
+        return "NoneType" in error.message
+    if data == []:
+        return error.type in ("IndexError", "ZeroDivisionError") or "empty" in error.message
+    return type(data) is str and data == unread_text(error.message)
 
 
 def _was_parsed(text: str, error: Error) -> bool:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 
-from agentlog.analysis.tasks.task_list import Task
+from agentlog.analysis.tasks.task_list import Task, as_one_task, tasks_of
+from agentlog.journal.recording import Recording
 
 
 class LastResults:
@@ -24,6 +25,17 @@ class LastResults:
 
     def has_passed_since(self, session_id: str) -> bool:
         return session_id in self._failed and not self._last[self._failed[session_id]][1]
+
+
+def has_passed_since(recording: Recording) -> bool:
+    """The session is of a test that failed, and the test passed when it last ran."""
+    info, last = recording.session.info, LastResults()
+    if not info.is_test or (own := as_one_task(recording)).passed is not False:
+        return False
+    last.add([own], 0)
+    for run in recording.later_runs():
+        last.add(tasks_of(run), run.session.info.started)
+    return last.has_passed_since(info.id)
 
 
 def _identity(task: Task) -> Hashable | None:

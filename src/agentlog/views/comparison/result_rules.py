@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from decimal import Decimal
-from typing import Any
 
 from agentlog.analysis.actions import has_failed
 from agentlog.analysis.comparison.contents import RANKED, Contents, is_hidden_whole
+from agentlog.analysis.comparison.fixes import spells
 from agentlog.analysis.comparison.unseen_effects import (
     UNSEEN,
     makes_a_record,
@@ -18,13 +17,13 @@ from agentlog.analysis.comparison.unseen_effects import (
 )
 from agentlog.analysis.comparison.volatile import may_vary
 from agentlog.analysis.step_tree import enclosing
-from agentlog.analysis.typed_values import read_number
 from agentlog.short_text import clip
 from agentlog.views.comparison import changes
 from agentlog.views.comparison.objections import Decision, Objection, about, with_input
 from agentlog.views.comparison.run_pair import RunPair
 from agentlog.views.listing import Row
 
+_SHOWN_AS_TEXT = {"Decimal", "date", "datetime"}
 _OF_AN_ARTIFACT = re.compile(r"returned\[1\]\[\d+\]\.id")
 
 
@@ -67,7 +66,7 @@ def changed_results(runs: RunPair) -> Iterator[Objection]:
             continue
         if a.step in runs.fix.causes:
             continue
-        is_retyped = _is_same_number(a.outcome.get("result"), b.outcome.get("result"))
+        is_retyped = _was_only_read(a, b)
         is_mended = (is_retyped and bool(runs.fixed or runs.retries)) or (
             has_failed(a.step) and not has_failed(b.step)
         )
@@ -84,7 +83,7 @@ def changed_results(runs: RunPair) -> Iterator[Objection]:
                 "CAUTION",
                 "only in a dict's order",
             ),
-            (is_retyped, "CAUTION", "the same number, no longer as text"),
+            (is_retyped, "CAUTION", "the same value, no longer as text"),
             (found[0]["field"] == "stdout" and not found[1:], "CAUTION", "only in what it printed"),
             (a.step.tag == "llm", "CAUTION", "models vary"),
             (_may_be_a_sets_order(a, b), "REVIEW", "it may be the order of a set"),
@@ -178,12 +177,12 @@ def _may_be_a_sets_order(a: Contents, b: Contents) -> bool:
     )
 
 
-def _is_same_number(a: Any, b: Any) -> bool:
-    """Whether `b` is `a` with numbers in place of the texts that spelt them, at any depth."""
-
-    def spells(text: Any, number: Any) -> bool:
-        read = read_number(text.strip()) if type(text) is str and type(number) in (int, float) else None
-        return read is not None and read == Decimal(str(number))
-
-    found = list(changes.differences("", a, b))
-    return bool(found) and all(spells(text, number) for _, text, number in found)
+def _was_only_read(a: Contents, b: Contents) -> bool:
+    """The result has numbers, flags or dates in place of the texts that spelt them, at any depth."""
+    old, new = (set(one.types.get("result", "").split(", ")) - {""} for one in (a, b))
+    has_typed_text = old < new <= old | _SHOWN_AS_TEXT
+    found = list(changes.differences("", a.outcome.get("result"), b.outcome.get("result")))
+    is_spelt = (
+        spells(text, value) and (has_typed_text or type(value) is not str) for _, text, value in found
+    )
+    return (bool(found) or (has_typed_text and a.digests == b.digests)) and all(is_spelt)

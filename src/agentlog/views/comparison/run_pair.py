@@ -25,7 +25,7 @@ class RunPair:
         self.pairs = [pair for pair in pairs if self._change_of(pair.a or pair.b) != "fixed"]
         self.metrics = metrics_delta(self.baseline.steps, self.new.steps)
         old_case, new_case = self.cases = Investigation(self.baseline), Investigation(self.new)
-        self.failures = FailureChanges(old_case.all_failures, new_case.all_failures, self.pairs)
+        self.failures = FailureChanges(old_case, new_case, self.pairs)
         self.both = [(pair.a, pair.b) for pair in self.pairs if pair.a and pair.b]
         every = ((pair.a, pair.b) for pair in pairs if pair.a and pair.b)
         self.comparable = [(a, b) for a, b in every if a.input_key == b.input_key and is_telling(a)]

@@ -10,7 +10,6 @@ from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.audit import Audit
 from agentlog.analysis.comparison.contents import CALLS, Contents, lacks_requests
 from agentlog.analysis.comparison.ended_retries import idle_repeats, idle_rounds, repeats_that_may_act
-from agentlog.analysis.failures import Incident
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.symptoms import was_worked_around
 from agentlog.analysis.tasks.task_changes import Change, deciding
@@ -68,8 +67,7 @@ def _endings(runs: RunPair) -> Iterator[Objection]:
 def _failures(runs: RunPair) -> Iterator[Objection]:
     for incident, earlier in runs.failures.earlier.items():
         text, fate = describe_failure(incident), earlier and runs.failures.fates[earlier]
-        is_as_before = earlier and incident.count <= earlier.count and _got_over(earlier, runs.baseline)
-        if fate in ("overcome", "tried_less") or (is_as_before and _got_over(incident, runs.new)):
+        if fate in ("overcome", "tried_less", "got_over"):
             continue
         if earlier:
             # A crash ended the count.
@@ -104,13 +102,6 @@ def _failures(runs: RunPair) -> Iterator[Objection]:
             yield about(one, level, "new_failure", "now fails")
         elif one.step.status == "cancelled" and pair.a:
             yield about(one, "REVIEW", "cancelled", "is now cancelled")
-
-
-def _got_over(failure: Incident, run: Recording) -> bool:
-    """The same call worked later. Another will do for a model's, or after a `ModelRetry`."""
-    asks_again = failure.root_error.type.endswith(("ModelRetry", "ToolRetryError"))
-    may_be_replaced = asks_again or all(step.tag != "tool" for step in failure.all_steps)
-    return failure.was_retried or (may_be_replaced and was_worked_around(failure, run))
 
 
 def _new_fault(runs: RunPair) -> Iterator[Objection]:

@@ -12,6 +12,7 @@ from agentlog.analysis.agent_runs import last_nodes
 from agentlog.analysis.failures import Incident, errors_in, failure_identity, is_an_attempt
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.symptoms import frames_at_exit
+from agentlog.analysis.tasks.last_results import has_passed_since
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.short_text import clip, compact, counted
 from agentlog.views.brevity import LEAST_SHARE
@@ -270,6 +271,7 @@ class Entries:
             task_lines.own_outcome(recording),
             header.ending(recording.session),
             recorded(recording),
+            "changed since: this test passed when it last ran" if has_passed_since(recording) else None,
             changed and f"changed since: the failing line, {changed}",
         )
         for position, fact in enumerate(filter(None, facts), 3):

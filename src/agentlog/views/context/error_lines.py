@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -17,6 +16,7 @@ from agentlog.analysis.failures import (
     is_input,
     leading_frame,
     plain_message,
+    quoted_words,
 )
 from agentlog.analysis.origins.pointers import pointed_value
 from agentlog.journal.recording import SessionLog
@@ -30,7 +30,6 @@ from agentlog.views.context.step_lines import USUAL_ROOM, Line, origin_items, re
 if TYPE_CHECKING:
     from agentlog.analysis.origins.links import Origin
 
-_QUOTED = re.compile(r"(?<!\w)'([^']{3,})'")
 _MOST_TESTS = 20
 _SMALL = 100
 _USUAL_CODE = 64
@@ -208,7 +207,7 @@ def _with_the_quoted(described: Line, value: Value, error: Error | None, frame: 
     whole, shown = value.data, described.get("v")
     if error is None or error.type in OF_THE_WRONG_TYPE or type(whole) is not str or type(shown) is not str:
         return described
-    for quoted in _QUOTED.findall(error.message[:_SMALL]):
+    for quoted in quoted_words(error):
         if quoted in whole and quoted not in shown and quoted not in frame.code:
             start = max(0, whole.find(quoted) - len(shown) // 3)
             return described | {"v": "…" * bool(start) + clip(whole[start:], len(shown))}

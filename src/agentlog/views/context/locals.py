@@ -5,21 +5,13 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
+from agentlog.analysis.failures import is_of_a_framework
 from agentlog.values import Value
 
 _FEW_FIELDS = 5
 _LARGE = 80
 _MANY_NULLS = 3
-_CHAT_MODELS = (
-    "ChatOpenAI",
-    "ChatAnthropic",
-    "OpenAI",
-    "Anthropic",
-    "OpenAICompletion",
-    "AnthropicCompletion",
-)
 _GRAPH_ENDS = ("__start__", "__end__")
-_FRAMEWORK_TYPES = ("Agent", "Tool", "Crew", "Client", "Graph", "Chat", "LLM", "Runner", "Executor")
 
 
 class Local(NamedTuple):
@@ -72,7 +64,7 @@ def _machinery(on_line: dict[str, Value]) -> list[str]:
     return on_the_way + [
         name
         for name, value in on_line.items()
-        if _is_only_read(name, value, on_line) or (name != "self" and _is_of_a_framework(value))
+        if _is_only_read(name, value, on_line) or (name != "self" and is_of_a_framework(value))
     ]
 
 
@@ -83,12 +75,7 @@ def _is_only_read(name: str, value: Value, on_line: dict[str, Value]) -> bool:
 
 
 def _is_framework_object(value: Value) -> bool:
-    return _is_equipment(value) or _is_of_a_framework(value) or value.data in _GRAPH_ENDS
-
-
-def _is_of_a_framework(value: Value) -> bool:
-    name = str(value.d.get("t"))
-    return value.kept == "opaque" and (name.endswith(_FRAMEWORK_TYPES) or name in _CHAT_MODELS)
+    return _is_equipment(value) or is_of_a_framework(value) or value.data in _GRAPH_ENDS
 
 
 def _is_equipment(value: Value) -> bool:
