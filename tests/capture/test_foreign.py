@@ -386,3 +386,17 @@ def test_a_span_with_an_attribute_for_each_message_keeps_them_unless_a_limit_is_
 
     assert kept - 10 < int(done.stdout) <= kept
     assert bool(done.stderr) == bool(limit)
+
+
+def test_an_open_span_for_another_model_keeps_its_step(project, model):
+    source = """
+        import openai
+        from opentelemetry import trace
+        given = {"gen_ai.provider.name": "openai", "gen_ai.request.model": "gpt-realtime"}
+        span = trace.get_tracer("peer").start_span("chat", attributes=given)
+        openai.OpenAI().chat.completions.create(model="m", messages=[{"role": "user", "content": "Hi"}])
+        span.end()
+    """
+    project.launch(source, **model.environment)
+
+    assert [(step.tag, step.name) for step in project.steps] == [("llm", "gpt-realtime"), ("llm", "m")]

@@ -377,3 +377,41 @@ def test_a_script_that_crashes_within_a_session_is_still_its_tools_result(projec
     project.launch(source)
 
     assert why(project)["symptom"] is None
+
+
+def test_an_error_that_a_batch_logged_is_given_before_its_exit_code(project):
+    source = """
+        import agentlog, logging, sys
+        get_age = agentlog.tool("get_age")(lambda: "thirty")
+        try:
+            age = get_age()
+            int(age)
+        except ValueError:
+            logging.exception("passed over")
+        sys.exit(1)
+    """
+    project.launch(source, exits=1)
+    verdict = why(project)
+
+    assert (verdict["step"], verdict["symptom"]["error"][:11]) == (None, "exit code 1")
+    assert (verdict["before"]["error"][:10], verdict["leads"][0]["name"]) == ("ValueError", "get_age")
+
+
+def test_flow_marks_a_test_that_passed_on_its_rerun(project):
+    project.write("test_app.py", "tries = [True, False]\ndef test_flaky():\n    assert tries.pop()")
+    project.run("python", "-m", "pytest", "--agentlog", "--reruns", "1")
+    agents = json.loads(project.agentlog("flow", "--json").stdout)["agents"]
+
+    assert [one.get("retried") for one in agents if one["status"] == "error"] == ["ok"]
+
+
+def test_a_document_that_a_local_holds_is_not_printed_again_as_the_result(project):
+    source = """
+        import agentlog
+        load = agentlog.tool("load")(lambda: " ".join(f"Clause {at} holds all year." for at in range(40)))
+        policy = load()
+        policy + 1
+    """
+    project.launch(source, exits=1)
+
+    assert project.context.count("Clause 7 holds") == 1

@@ -24,15 +24,23 @@ EXPECTED = {
     "refused_and_dropped": ("harness", "request_refused"),
     "json_in_a_fence": NO_CAUSE,
     "words_in_a_fence": ("model", "not_json"),
-    "fallback_with_its_own_wording": NO_CAUSE,
+    "fallback_with_its_own_schema": NO_CAUSE,
+    "fallback_with_less_history": NO_CAUSE,
     "next_document": ("harness", "request_refused"),
-    "another_job_for_the_document": ("harness", "request_refused"),
+    "next_job": ("harness", "request_refused"),
+    "overflows_twice": ("harness", "request_too_long"),
+    "overflows_and_is_refused_for_more": NO_CAUSE,
     "first_of_no_flights": ("tool", "tool_failed"),
     "double_of_no_total": ("tool", "tool_failed"),
+    "double_of_a_setting": NO_CAUSE,
+    "refusal_after_a_document": NO_CAUSE,
+    "drops_the_column": NO_CAUSE,
+    "none_that_is_declared": ("undetermined", "value_rejected"),
+    "none_that_is_not": ("tool", "value_rejected"),
     "key_that_no_record_has": NO_CAUSE,
     "id_of_another_type": ("tool", "odd_type"),
     "script_that_the_model_named": NO_CAUSE,
-    "command_of_the_tools_own": ("tool", "tool_failed"),
+    "command_of_the_tools_own": ("undetermined", "value_rejected"),
     "null_for_a_blank_page": ("undetermined", "bad_arguments"),
     "null_for_a_full_page": ("model", "bad_arguments"),
     "prose_that_was_asked_for": NO_CAUSE,
@@ -83,3 +91,22 @@ def test_a_refusal_that_the_route_answers_with_is_no_fault(project, status, faul
     project.launch(source)
 
     assert why(project.recording)["fault"] == fault
+
+
+@pytest.mark.parametrize("name", ["key_of_an_inline_reply", "key_of_a_stored_reply"])
+def test_the_reply_comes_before_the_tool_that_only_filled_its_prompt(recorded, name):
+    verdict = why(investigating.session(recorded, f"{name}.Chat"))
+
+    assert (verdict["leads"] or [verdict])[0]["name"] == "m", why_text(verdict)
+
+
+def test_a_value_beside_the_failing_expression_is_not_called_a_failing_one(recorded):
+    said = why_text(why(investigating.session(recorded, "divides_beside_a_reply.Chat")))
+
+    assert ("failing value" in said, "it gave another of the locals" in said) == (False, True), said
+
+
+def test_a_frame_of_a_compiled_library_is_not_the_programs(recorded):
+    error = investigating.session(recorded, "drops_the_column.Chat").steps[-1].failure.error
+
+    assert {frame.own for frame in error.cause.frames} == {False}

@@ -54,7 +54,7 @@ def test_a_text_may_become_the_decimal_that_it_spelt(project, dropped, is_safe):
     assert said.startswith("SAFE") == is_safe, said
 
 
-@pytest.mark.parametrize(("text", "decision"), [("false", "CAUTION"), ("true", "UNSAFE")])
+@pytest.mark.parametrize(("text", "decision"), [("false", "CAUTION"), ("true", "UNSAFE"), ("NO", "UNSAFE")])
 def test_a_flag_that_was_text_is_told_from_its_opposite(project, text, decision):
     said = validated(project, *(("get_order", {"sale": one}, "get_order(7)", 0) for one in (text, False)))
     assert said.startswith(decision), said

@@ -10,6 +10,7 @@ from agentlog.analysis.checks.templates import unfilled
         ("Hello {{ user.name }}, welcome.", "{{ user.name }}"),
         ("You work for ${company}.", "${company}"),
         ("Summarise this JSON: {payload}", "{payload}"),
+        ("Respond in JSON {format_instructions}", "{format_instructions}"),
         ("Dear %(name)s,", "%(name)s"),
         ('Answer in JSON format, as {"score": 1}.\n\nContext:\n{context}', "{context}"),
         ("Reply in JSON format.\nQuestion: {question}", "{question}"),

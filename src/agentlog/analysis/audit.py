@@ -102,6 +102,10 @@ class Audit:
         incident = self._case.incident
         if incident is None:
             return True
+        call = self._trail.raised_in
+        is_an_overflow = finding.kind == "request_too_long" or call_checks.is_too_long(finding.step)
+        if is_an_overflow and call and call.tag == "llm":
+            return call_checks.is_too_long(call)  # A later request may be refused for a reason of its own.
         can_account = can_account_for(finding, incident.root_error, self._trail.origins)
         return can_account and not self._any_reply_would_fail
 

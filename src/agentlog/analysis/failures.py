@@ -31,7 +31,6 @@ _CANNOT_PARSE = re.compile(
 _UNREAD_TEXT = re.compile(
     r"(?:could not convert string|invalid literal|Invalid isoformat|time data)[^']*'([^']+)'"
 )
-_QUOTED = re.compile(r"(?<!\w)'([^']{3,})'")
 _FRAMEWORK_TYPE = re.compile(
     r"(?:Agent|Tool|Crew|Client|Graph|Chat|LLM|Runner|Executor|ModelBinding|RunnableBinding)$"
     r"|^(?:(?:Chat)?(?:OpenAI|Anthropic)|(?:OpenAI|Anthropic)Completion)$"
@@ -185,8 +184,8 @@ def unread_text(message: str) -> str | None:
     return found[1] if (found := _UNREAD_TEXT.search(message[:500])) else None
 
 
-def quoted_words(error: Error) -> list[str]:
-    return _QUOTED.findall(error.message[:300])
+def quoted_words(error: Error, least: int = 3) -> list[str]:
+    return re.findall(rf"(?<!\w)'([^']{{{least},}})'", error.message[:300])
 
 
 def is_input(value: Value) -> bool:

@@ -11,6 +11,7 @@ from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip, compact, parsed
+from agentlog.wire.loose import mapping
 
 
 class PoorAnswers:
@@ -66,7 +67,10 @@ class PoorAnswers:
         return rejections.finding(step, self._error, is_sure=not self._may_be_what_was_asked(step))
 
     def _may_be_what_was_asked(self, step: Step) -> bool:
-        """JSON with other keys, a null for a tool's text, or a tool's words that were for a model."""
+        """A None that its signature allows, JSON with other keys, a null for a text, or words for a model."""
+        if step.result and step.result.d.get("t") == "NoneType":
+            facts = map(mapping, self._case.recording.facts("tool"))
+            return any(one.get("optional") and one.get("name") == step.name for one in facts)
         if step.tag != "llm":
             return (
                 "asked_by" in step.fields

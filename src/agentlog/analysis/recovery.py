@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from itertools import chain, filterfalse
+from itertools import filterfalse
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import gave_nothing, said_by_name
-from agentlog.analysis.checks.call_checks import is_too_long, met_an_outage, was_given_code
+from agentlog.analysis.checks.call_checks import is_too_long, met_an_outage
 from agentlog.analysis.second_tries import accepted_another_reply
 from agentlog.journal.recording import Step
 
@@ -22,11 +22,14 @@ _DECLINED = re.compile(
 )
 _A_STAND_IN = re.compile(r"(?i)primary|secondary|backup|fallback|mirror|replica")
 _OF_MANY_PROVIDERS = re.compile(r"(?:geocode|translate|transcribe|ocr|tts|embed|rerank|scrape|weather)_")
-_A_SCRIPT = re.compile(r"\.(?:py|sh|js|ts|rb)\b")
+_A_SCRIPT_FAILED = re.compile(
+    r"""\b(?:python[\d.]*|sh|bash|node|pytest)', '([^']+)'\]' returned .* status 1\.$"""
+)
 _A_WAY = re.compile(r"_(?:by|from|via|with|using)_.+")
 _WORKED = ("tool", "ok")
 _NEXT_FEW = 5
 _SAME_START = 40
+_WHOLE_CHAT = 50
 
 
 def next_call_that_worked(
@@ -62,11 +65,9 @@ def is_expected(call: Step) -> bool:
 
 
 def _ran_what_the_model_named(tool: Step, said: str) -> bool:
-    """The exit status of the model's own script or command is the tool's result, also if it is raised."""
-    command, has_exited, _ = said.partition(" returned non-zero exit status ")
-    given = (str(value.data) for value in tool.args.values())
-    is_named = was_given_code(tool) or any(_A_SCRIPT.search(one) and one in command for one in given)
-    return bool(has_exited) and is_named
+    """The failure of a script that the model had it run is the tool's result, also if it is raised."""
+    script = _A_SCRIPT_FAILED.search(said)
+    return script is not None and any(value.data == script[1] for value in tool.args.values())
 
 
 def _is_another_try(tool: Step, failed: Step) -> bool:
@@ -97,19 +98,26 @@ def _is_a_fallback(call: Step, failed: Step) -> bool:
     # In place of a `response_format` that the model does not take.
     was_refused = failed.answer is not None and 400 in failed.answer.attempts
     is_added_to = was_refused and new.startswith(old) and "json" in new[len(old) :].lower()
-    return bool(old) and (is_shortened or is_added_to or (old == new and _has_all_of(call, failed)))
+    return bool(old) and (is_shortened or is_added_to or (old == new and _is_the_same_job(call, failed)))
 
 
-def _has_all_of(call: Step, failed: Step) -> bool:
-    """Its newest messages. A library may word the rest of the system prompt anew for another model."""
-    length = None if call.name == failed.name else _SAME_START
+def _is_the_same_job(call: Step, failed: Step) -> bool:
+    """History may have been dropped, and a library may write its schema anew for another model."""
 
-    def said(step: Step) -> set[str]:
-        asked = exchanges.prompt(step)
-        each = chain(*exchanges.split(asked)) if asked else ()
-        return {text[:length] if role == "system" else text for role, text in each if role != "assistant"}
+    def newest(step: Step) -> set[str]:
+        texts = exchanges.new_input(step)
+        return set(texts if call.name == failed.name else map(_without_json, texts))
 
-    return said(failed) <= said(call)
+    def asked_earlier(step: Step) -> set[str]:
+        asked = exchanges.prompt(step, _WHOLE_CHAT)
+        return {text for role, text in exchanges.split(asked)[0] if role == "user"} if asked else set()
+
+    fewer, more = sorted(map(asked_earlier, (call, failed)), key=len)
+    return newest(failed) <= newest(call) and fewer <= more
+
+
+def _without_json(text: str) -> str:
+    return text.partition("{")[0] + text.rpartition("}")[2]
 
 
 def _stands_in(call: Step, failed: Step) -> bool:

@@ -8,13 +8,12 @@ from typing import Literal
 
 import msgspec
 
-from agentlog.analysis.failures import Incident, errors_in, failure_identity, gist, is_of_parsing
+from agentlog.analysis.failures import Incident, failure_identity, is_of_parsing
 from agentlog.analysis.recovery import is_expected, next_call_that_worked
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.second_tries import got_json_at_last
 from agentlog.analysis.step_tree import lineage
 from agentlog.analysis.tasks.task_list import Task, as_one_task
-from agentlog.analysis.wrapping import is_a_librarys_note
 from agentlog.journal import results
 from agentlog.journal.recording import EXIT_FACT, Recording, SessionLog, Step
 from agentlog.journal.records import Frame, Verdict
@@ -129,11 +128,6 @@ def was_worked_around(incident: Incident, recording: Recording) -> bool:
         if all(got_json_at_last(one, recording.steps) for one in alike):
             return True
     steps, retries = incident.all_steps if incident.was_handled else [], Retries(recording.steps)
-    if is_a_librarys_note(incident):
-        # A library logs its own error for the call's, as LiteLLM does before it falls back.
-        behind = set(map(gist, errors_in(incident.failure.error)))
-        before = (one for one in recording.steps if one.tag == "llm" and one.started < incident.failure.at)
-        steps += [one for one in before if one.failure and gist(one.failure.error) in behind][-1:]
     return any(
         is_expected(step)
         or next_call_that_worked(step, recording.steps)

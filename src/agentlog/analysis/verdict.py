@@ -19,11 +19,13 @@ from agentlog.analysis.interruptions import is_of_a_pool
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.leads.scene import Scene
 from agentlog.analysis.leads.weighing import MOST_LEADS, Lead, clear_cause, leads_in
+from agentlog.analysis.origins.links import Origin
 from agentlog.analysis.origins.shared_state import left_by_another
 from agentlog.analysis.origins.source_flow import last_name
 from agentlog.analysis.plain_causes import PlainCauses
 from agentlog.analysis.recovery import is_expected
 from agentlog.analysis.statuses import dead_thread, failure_behind
+from agentlog.analysis.symptoms import was_worked_around
 from agentlog.analysis.wrapping import is_from_a_guardrail, validator_behind
 from agentlog.journal import results
 from agentlog.journal.recording import Step
@@ -49,7 +51,9 @@ class Verdict:
     """What else went wrong and was not put right."""
     behind: Investigation | None = None
     """Of the other failure that was judged, if the symptom only reports its status or came after it."""
-    is_after_a_death: bool = False
+    is_only_earlier: bool = False
+    left: Origin | None = None
+    """Of the variable that the tool failed on, if another tool was the last to change it."""
     unchecked: int = 0
     """The older model calls that were checked only if they are on the trail."""
 
@@ -67,6 +71,7 @@ def verdict_on(case: Investigation) -> Verdict:
         quoted = _quoted_at_the_exit(case.symptom.text, audit)
         found = Verdict(quoted, "trail") if quoted else Verdict(_never_returned(case), "alone")
         found.leads = [] if found.cause else _last_before_the_exit(case, audit)
+        found = found if found.cause or found.leads else _logged_before_the_exit(case)
     else:
         cause = _behind_outcome(case, audit)
         found = Verdict(cause, "trail" if cause and cause.step in case.trail.causes else "near")
@@ -104,7 +109,7 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
     tool = trail.raised_in
     if tool and (left := left_by_another(case)) and (cause is None or cause.step is tool):
         first = [Lead(left.step, 0, ["on_trail"]), Lead(tool, 0, ["raised", "on_trail"])]
-        return Verdict(leads=_distinct(*first, *leads()))
+        return Verdict(leads=_distinct(*first, *leads()), left=left)
     if cause is None or (validator and _only_tells_of_a_refusal(cause)):
         return Verdict(leads=leads())
     if validator and cause.step.tag == "llm" and cause.kind in ("call_failed", "value_rejected"):
@@ -129,10 +134,13 @@ def _with_another_failure(own: Verdict, case: Investigation, incident: Incident)
         return Verdict(found.cause, "near", behind=there)
     if own.cause:
         return replace(own, behind=there)
-    theirs = [Lead(found.cause.step, 0, [])] if found.cause else [one for one in found.leads if one.is_tied]
-    tied = [one for one in own.leads if one.is_tied]
+    theirs, tied = _tied(found), _tied(own)
     leads = [*theirs, *tied] if behind else [*tied, *theirs[:1], *own.leads]
-    return Verdict(leads=_distinct(*leads), behind=there, is_after_a_death=not behind)
+    return Verdict(leads=_distinct(*leads), behind=there, is_only_earlier=not behind)
+
+
+def _tied(found: Verdict) -> list[Lead]:
+    return [Lead(found.cause.step, 0, [])] if found.cause else [one for one in found.leads if one.is_tied]
 
 
 def _distinct(*leads: Lead) -> list[Lead]:
@@ -199,6 +207,17 @@ def _last_before_the_exit(case: Investigation, audit: Audit) -> list[Lead]:
     last = None if case.recording.session.was_stopped else results.last_call(case.steps)
     is_unresolved = last and last.status == "error" and any(one.step is last for one in audit.standing)
     return [Lead(last, 0, ["caught"])] if last and is_unresolved else []
+
+
+def _logged_before_the_exit(case: Investigation) -> Verdict:
+    """A batch logs each error, goes on, and exits with 1. Nothing proves that it was for this one."""
+    logged = (one for one in case.standing_failures if one.how == "logged" and len(one.all_steps) == 1)
+    standing = (one for one in logged if not was_worked_around(one, case.recording))
+    if case.recording.session.was_stopped or (other := next(standing, None)) is None:
+        return Verdict()
+    there = case.about(other)
+    leads = _tied(_behind_exception(there, Audit(there), other))
+    return Verdict(leads=leads, behind=there, is_only_earlier=True)
 
 
 def _quoted_at_the_exit(ending: str, audit: Audit) -> Finding | None:

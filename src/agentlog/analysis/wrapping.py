@@ -35,7 +35,8 @@ def without_relays(found: list[Incident]) -> list[Incident]:
             if worker and worker.step.session.info.process != outer.step.session.info.process:
                 whole = _joined(whole, relay, worker)
                 relayed.add(worker)
-        for each in _wrapped_by(error):
+        # A library logs an error of its own for a call's, as LiteLLM does before it falls back.
+        for each in errors_in(error)[1:] if is_a_librarys_note(outer) else _wrapped_by(error):
             inner = by_text.get(gist(each))
             if inner and inner.how is None and inner not in kept and inner is not outer:
                 lead, rest = (inner, whole) if is_a_librarys_note(whole) else (whole, inner)

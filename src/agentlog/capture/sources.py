@@ -16,6 +16,7 @@ _OUR_PACKAGES = (
     "agentlog", "agentlog_instrumentors", "agentlog_exporters", "agentlog_standby", "opentelemetry", "wrapt",
 )  # fmt: skip
 _LIBRARY_FOLDER = re.compile(r".*[/\\](?:site|dist)-packages[/\\]")
+_OF_CYTHON = (".pyx", ".pxi", ".pxd")
 _STDLIB = sysconfig.get_path("stdlib") + os.sep
 # The last is cloudpickle's name for a function of the main script, as in a joblib worker.
 _TYPED_IN = (
@@ -43,4 +44,6 @@ def locate(filename: str) -> tuple[str, bool]:
         return filename.removeprefix(_STDLIB), False
     is_script_stub = os.path.dirname(filename) == os.path.dirname(sys.executable)
     is_generated = filename.startswith("<") and not filename.startswith(_TYPED_IN)
+    # Cython names a frame by the path that its source had when the library was built.
+    is_generated |= filename.endswith(_OF_CYTHON) and not os.path.isfile(filename)
     return redact_text(filename.removeprefix(_STARTED_IN)), not (is_script_stub or is_generated)

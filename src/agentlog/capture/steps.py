@@ -110,10 +110,12 @@ def _step_to_replace(new: NewStep, subject: str | None, parent: OpenStep | None)
     call = CallSpan(subject, OwnStep.sources)
     if parent is not None and parent.is_replaceable and is_same_call(parent.call_span, call):
         return parent
-    return begun_beside(parent, call, [new.attributes.get(names.PROVIDER, "")])
+    return begun_beside(parent, call, new.name, [new.attributes.get(names.PROVIDER, "")])
 
 
-def begun_beside(parent: OpenStep | None, call: CallSpan, providers: Iterable[str]) -> OpenStep | None:
+def begun_beside(
+    parent: OpenStep | None, call: CallSpan, model: str, providers: Iterable[str]
+) -> OpenStep | None:
     """A span that is never made current has its call beside it: the next to that provider in its task."""
     other = recorder.state.latest_reported.get()
     if other is None or other.is_finished or other.is_replaced or other.model_calls_inside:
@@ -121,6 +123,7 @@ def begun_beside(parent: OpenStep | None, call: CallSpan, providers: Iterable[st
     is_alike = (
         other.parent is parent and other.subject == call.subject and call.sources[0] not in other.sources
     )
+    is_alike &= not (model and other.model) or model == other.model
     return other if is_alike and not other.providers.isdisjoint(providers) else None
 
 

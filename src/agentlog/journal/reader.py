@@ -151,9 +151,11 @@ def _recording(
 
 
 def _runs_after(launch: Path) -> Iterator[Recording]:
-    for later in store.launches(store.store_of(launch))[:MOST_LATER_RUNS]:
+    newest = store.launches(store.store_of(launch))[:MOST_LATER_RUNS]
+    for later in (one for one in newest if one.name > launch.name):
         with contextlib.suppress(JournalError, OSError):
-            if later.name > launch.name and (root := quick_root_of(later)) and not root.replay_of:
+            root, own = quick_root_of(later), quick_root_of(launch)
+            if root and own and root.cwd == own.cwd and not root.replay_of:
                 yield read_bounded(later, root.id, excerpt.USUAL)
 
 

@@ -163,7 +163,7 @@ class Recording:
     whole_run: Callable[[], Recording | None] = lambda: None
     """Reads the run that this session is a part of."""
     later_runs: Callable[[], Iterable[Recording]] = list
-    """Reads the store's few newest runs, if they came after this one. Replays are left out."""
+    """Reads those of the store's few newest runs that came after this one in its folder. No replays."""
 
     @property
     def is_cut(self) -> bool:

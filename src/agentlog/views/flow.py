@@ -24,7 +24,9 @@ def flow(recording: Recording) -> Row:
     failed_at = (found.failed and found.failed.failed_at) or (case.incident and case.incident.step) or None
     error = failed_at and {"agent": found.failed and ids[found.failed], **_error(failed_at, recording)}
     was_retried = Retries(recording.steps).was_retried
-    retried = {one for one in found.agents if one.step and one.status == "error" and was_retried(one.step)}
+    overcome = {step for one in case.all_failures if one.was_retried for step in one.all_steps}
+    failed = (one for one in found.agents if one.status == "error")
+    retried = {one for one in failed if (was_retried(one.step) if one.step else one.failed_at in overcome)}
     return {
         "session": recording.session.info.id,
         "agents": [

@@ -11,7 +11,6 @@ from agentlog.analysis.failures import Incident, core_error, error_text, leading
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.leads.weighing import Lead
-from agentlog.analysis.origins.shared_state import left_by_another
 from agentlog.analysis.symptoms import Symptom, bad_ending
 from agentlog.analysis.tasks.last_results import has_passed_since
 from agentlog.analysis.value_trail import ValueTrail
@@ -52,7 +51,7 @@ def why(recording: Recording, symptom: Symptom | None = None, *, about: str | No
     row |= _finding(found.cause, case) if found.cause else {"kind": None, "reason": _no_cause(found, case)}
     row |= {"link": found.link, "package": found.package, "symptom": _symptom(case)}
     if other := found.behind and found.behind.incident:
-        row["before" if found.is_after_a_death else "behind"] = _failure(other, case)
+        row["before" if found.is_only_earlier else "behind"] = _failure(other, case)
     row["leads"] = [_cited(lead.step, _reasons(lead, found, case), case) for lead in found.leads]
     evidence = _value_evidence(trail) if trail else _evidence(found, case)
     if found.behind:
@@ -149,15 +148,23 @@ def _cited(step: Step, text: str, case: Investigation) -> Row:
 
 
 def _reasons(lead: Lead, found: Verdict, case: Investigation) -> str:
-    if found.behind and found.is_after_a_death and lead.step in found.behind.trail.causes:
+    if found.behind and found.is_only_earlier and lead.step in found.behind.trail.causes:
         return "it is upstream of the earlier failure"
-    if (left := left_by_another(case)) and left.step is lead.step:
-        return f"its code changes `{left.var}`"
-    if not lead.is_tied:
+    if found.left and found.left.step is lead.step:
+        return f"its code changes `{found.left.var}`"
+    if not lead.is_tied or (lead.step in case.trail.sources and _has_only_other_locals(case)):
         is_at_hand = any(origin.step is lead.step for origin in case.trail.origins)
         tie = "it gave another of the locals" if is_at_hand else "no value was traced from it to the failure"
-        return "; ".join([*lead.reasons, tie])
+        return tie if lead.is_tied else "; ".join([*lead.reasons, tie])
     return "; ".join(lead.reasons) or "it is upstream of the failure"
+
+
+def _has_only_other_locals(case: Investigation) -> bool:
+    """They stand beside the failing expression, on the program's own line."""
+    trail, frames = case.trail, case.incident.root_error.frames if case.incident else []
+    if not (trail.is_a_guess and frames and frames[0].own) or trail.raised_in or trail.run:
+        return False
+    return {one.step for one in trail.origins if one.var in frames[0].values}.issuperset(trail.sources)
 
 
 def _label(finding: Row) -> str:
@@ -206,9 +213,9 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
         return "cannot tell: " + (
             "nothing sets this task apart from those that passed" if has_peers else "no step is plainly wrong"
         )
-    if found.is_after_a_death and not (case.trail.causes or case.trail.run):
+    if found.is_only_earlier and not (case.trail.causes or case.trail.run):
         return "cannot tell: a thread or task had died before this, and its work may be what is missing"
-    if found.behind and not found.is_after_a_death:
+    if found.behind and not found.is_only_earlier:
         return "the error only reports a status, so start from the failure behind it"
     if case.trail.cut_off:
         return f"cannot tell: a process died, which cut off {counted(len(case.trail.cut_off), 'step')} below"
@@ -216,7 +223,7 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
         if any(one.is_loop and one.step in case.trail.run for one in found.others):
             return "cannot tell: the agent repeated itself until its turns ran out"
         return "cannot tell: the agent ran out of turns without repeating itself, so the limit may be too low"
-    if (tool := case.trail.raised_in) and (left := left_by_another(case)):
+    if (tool := case.trail.raised_in) and (left := found.left):
         return f"cannot tell: {tool.name} failed on `{left.var}`, which {left.step.name} may have changed"
     if tool and (failed := failed_call(tool, case.origins.asker(tool))).others:
         return f"cannot tell: {failed.text}"
@@ -225,6 +232,8 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
         return f"cannot tell: {refusal_by(check)}"
     if case.incident and is_from_a_guardrail(case.incident.root_error):
         return "cannot tell: the program's guardrail said no, and the record does not show if it was right to"
+    if case.trail.causes and _has_only_other_locals(case):
+        return "cannot tell: the steps below gave other locals, so start from the failing line"
     if case.trail.causes:
         return "cannot tell: the failing values passed through the steps below, and none is plainly the cause"
     if any("wrong" in lead.signs for lead in found.leads):

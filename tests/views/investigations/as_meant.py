@@ -1,12 +1,15 @@
 """Pairs of runs that look alike. In one the step did as it was meant to, and in the other it did not."""
 
 import contextlib
+import itertools
 import json
 import os
 import pathlib
 import subprocess
+import types
 
 import openai
+import pandas
 from harness import OPENAI, Chat, ask, complete, converse, reply_to, run_all
 from langgraph.graph import StateGraph
 
@@ -81,29 +84,111 @@ add("json_in_a_fence", replies_in_json, '```json\n{"city": "Oslo"}\n```')
 add("words_in_a_fence", replies_in_json, "```\nOslo\n```")
 
 
-def calls_again(_, model, system, document):
-    def send(turn, model, system, document):
-        said = [("system", system), ("user", document), ("assistant", "Read."), ("user", "Sum it up.")]
-        messages = [{"role": role, "content": text} for role, text in said]
+def calls_again(_, first, model, second):
+    def send(turn, model, system, *history):
+        roles = itertools.cycle(("user", "assistant"))
+        messages = [{"role": "system", "content": system}]
+        messages += ({"role": role, "content": text} for role, text in zip(roles, history, strict=False))
         OPENAI.chat.completions.create(model=model, messages=messages, extra_headers={"x-turn": turn})
 
     with contextlib.suppress(openai.AuthenticationError):
-        send('{"status": 401}', "m", f"{BRIEF} Use JSON.", "Report on Oslo")
-    send('{"text": "Fine."}', model, system, document)
+        send('{"status": 401}', "m", *first)
+    send('{"text": "Fine."}', model, *second)
 
 
-BRIEF = "You sum up reports for the board, in plain words."
-add("fallback_with_its_own_wording", calls_again, "other", f"{BRIEF} Reply in JSON.", "Report on Oslo")
-add("next_document", calls_again, "m", f"{BRIEF} Use JSON.", "Report on Bergen")
-add("another_job_for_the_document", calls_again, "other", "You translate.", "Report on Oslo")
+BRIEF = "You are a careful assistant at Acme Corporation."
+OSLO, BERGEN = ((BRIEF, f"Report on {city}", "Read.", "Sum it up.") for city in ("Oslo", "Bergen"))
+add(
+    "fallback_with_its_own_schema", calls_again, ['Use {"a": 1}.', "Oslo"], "other", ['Use {"b": 1}.', "Oslo"]
+)
+add("fallback_with_less_history", calls_again, [BRIEF, "Hi", "Hello", *OSLO[1:]], "other", OSLO)
+add("next_document", calls_again, OSLO, "m", BERGEN)
+add("next_job", calls_again, [f"{BRIEF} Translate.", "Oslo"], "other", [f"{BRIEF} Sum up.", "Oslo"])
+
+
+def overflows(api, then):
+    page = agentlog.tool("dump_table")(lambda: "crate, shelf\n" * 3_000)()
+    with contextlib.suppress(openai.BadRequestError):
+        complete({"status": 400, "message": "The prompt is too long"}, page)
+    complete({"status": 400, "message": then}, page)
+
+
+add("overflows_twice", overflows, "The prompt is too long")
+add("overflows_and_is_refused_for_more", overflows, "Unknown parameter: seed")
 
 
 def reads_the_answer(api, answer, read):
-    read(lambda: json.loads(answers(api, KeyError("REGION"), {"text": json.dumps(answer)})))
+    def run():
+        said = json.loads(answers(api, KeyError("REGION"), {"text": json.dumps(answer)}))
+        return types.SimpleNamespace(output=said, settings=dict.fromkeys(said))
+
+    read(run)
 
 
-add("first_of_no_flights", reads_the_answer, {"flights": []}, lambda run: run()["flights"][0])
-add("double_of_no_total", reads_the_answer, {"total": None}, lambda run: run()["total"] * 2)
+add("first_of_no_flights", reads_the_answer, {"flights": []}, lambda run: run().output["flights"][0])
+add("double_of_no_total", reads_the_answer, {"total": None}, lambda run: run().output["total"] * 2)
+add("double_of_a_setting", reads_the_answer, {"total": None}, lambda run: run().settings["total"] * 2)
+
+
+@agentlog.tool
+def read_invoice():
+    return "Invoice 4471 from Acme, twelve euros"
+
+
+def key_of_an_inline_reply(_):
+    text = read_invoice()
+    return json.loads(reply_to(f"Give the total as JSON: {text}", '{"amount": 12}'))["total"]
+
+
+def key_of_a_stored_reply(_):
+    text = read_invoice()
+    data = json.loads(reply_to(f"Give the total as JSON: {text}", '{"amount": 12}'))
+    return data["total"]
+
+
+def refusal_after_a_document(_):
+    @agentlog.tool
+    def load_policy():
+        return " ".join(f"Clause {at}: goods go back within {at + 10} days." for at in range(25))
+
+    policy = load_policy()
+    reply = reply_to(f"Sum up as JSON: {policy}", "Sorry, no.")
+    json.loads(reply)
+
+
+def drops_the_column(_):
+    @agentlog.tool
+    def load_users():
+        return pandas.DataFrame({"id": [1, 2], "email": ["a@x.test", "b@x.test"]})
+
+    users = load_users()
+    slim = users[["id"]]
+    return slim["email"]
+
+
+@agentlog.tool
+def find_user(name) -> dict | None:
+    return None
+
+
+@agentlog.tool
+def get_user(name) -> dict:
+    return None
+
+
+def none_that_is_declared(_):
+    user = find_user("bob")
+    return user["plan"]
+
+
+def none_that_is_not(_):
+    user = get_user("bob")
+    return user["plan"]
+
+
+def divides_beside_a_reply(_):
+    text, ratings = reply_to("Sum up the reviews.", "Nice product."), []
+    print(text, sum(ratings) / len(ratings))
 
 
 def reads_a_key(_, read):
@@ -128,11 +213,12 @@ def runs(api, command):
         except subprocess.CalledProcessError as error:
             return str(error)
 
+    pathlib.Path("repro.sh").write_text("exit 1")
     converse(api, ask({"customer": "repro.sh"}), {"text": "It exits with an error."}, tool=told_of_it)
 
 
 add("script_that_the_model_named", runs, ["sh", "repro.sh"])
-add("command_of_the_tools_own", runs, ["false"])
+add("command_of_the_tools_own", runs, ["cp", "repro.sh", "nowhere/"])
 
 
 def extracts_from(_, text):
@@ -256,6 +342,8 @@ def leaves_the_folder(_):
 
 OTHERS = (
     adds_a_number, writes_to_no_folder, reads_an_attribute, parses_it, swaps_the_fields, runs_another_tool,
-    skips_a_tool, leaves_the_folder, parses_more_than_the_reply,
+    skips_a_tool, leaves_the_folder, parses_more_than_the_reply, key_of_an_inline_reply,
+    key_of_a_stored_reply, refusal_after_a_document, drops_the_column, none_that_is_declared,
+    none_that_is_not, divides_beside_a_reply,
 )  # fmt: skip
 run_all([*CASES.values(), *OTHERS], [Chat])

@@ -164,8 +164,7 @@ def _gave_the_keys_asked_for(origins: list[Origin], error: Error) -> bool:
 
 
 def _had_the_missing_key(step: Step, error: Error) -> bool:
-    data = step.result and step.result.data
-    return error.type == "KeyError" and type(data) is dict and error.message in map(repr, data)
+    return error.type == "KeyError" and error.message in map(repr, _keys(step.result) if step.result else ())
 
 
 def _sought_text_among_numbers(error: Error) -> bool:

@@ -23,9 +23,8 @@ _EXPLAINS = re.compile(
     r"f-strings?|variables?|e\.g|for example|such as|like this)\b(?:(?![.!?]\s).)*$",
     re.DOTALL,
 )
-_SKETCHES_JSON = re.compile(
-    r"(?i)\b(?:reply|respond|answer|return|output)\b[\w ]{0,12}\bjson(?: object)?:? $"
-)
+_SKETCHES_JSON = re.compile(r"(?i)\b(?:reply|respond|answer|return|output)\b[\w ]{0,12}\bjson(?: object)? $")
+_OF_A_LAYOUT = re.compile(r"(?i)schema|format|instruction|template|example|struct|spec|shape|field|key")
 _ASKS_FOR_JSON = re.compile(r"(?i)\b(?:json|object|keys?|fields?)\b[^.!?]*$")
 _ANNOUNCES_A_LAYOUT = re.compile(r"(?i)\b(?:replace|fill in) (?:the )?placeholders|\bvalues filled in")
 
@@ -39,7 +38,8 @@ def unfilled(text: str) -> str | None:
     for match in _PLACEHOLDER.finditer(prose, 0, layout.start() if layout else len(prose)):
         before = prose[max(0, match.start() - _AROUND) : match.start()].rpartition("\n\n")[2]
         line = before.rpartition("\n")[2] + prose[match.start() : match.end() + _AROUND].partition("\n")[0]
-        if not (_CODE_LINE.search(line) or _EXPLAINS.search(before) or _SKETCHES_JSON.search(before)):
+        is_a_key = _SKETCHES_JSON.search(before) and not _OF_A_LAYOUT.search(match[0])
+        if not (_CODE_LINE.search(line) or _EXPLAINS.search(before) or is_a_key):
             return match[0]
     return None
 

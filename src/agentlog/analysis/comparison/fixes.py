@@ -192,8 +192,8 @@ def spells(text: object, value: object) -> bool:
     if type(text) is not str or type(value) not in (bool, int, float, str):
         return False
     if type(value) is bool:
-        return _FLAGS.get(text.strip().lower()) is value
-    number = read_number(text.strip(_OF_MONEY))
+        return text.strip().lower() == str(value).lower()
+    number = read_number(text.strip())
     return number is not None and number == read_number(str(value))
 
 

@@ -18,7 +18,6 @@ from agentlog.journal.recording import Step
 _BARE_UUID = r"(?<![0-9a-f])[0-9a-f]{12}4[0-9a-f]{3}[89ab][0-9a-f]{15}(?![0-9a-f])"
 _UUID = rf"[0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}}|{_BARE_UUID}"
 _OF_A_NAME = re.compile(r".{13}-[35]...-[89ab]")
-"""A UUID of these versions is a hash, and so the same in every run."""
 # A time on the quarter of an hour was chosen, and not read from a clock.
 _TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:(?!(?:00|15|30|45):00(?!\.\d*[1-9]))\d\d:\d\d(?:\.\d+)?"
 _TIME += r"|(?<!\d)20\d{6}[_T-](?!\d\d(?:00|15|30|45)00)\d{6}(?!\d)"
@@ -141,8 +140,8 @@ class Volatile:
                     role = _role_of_argument(step, uuid, passed[step.name, uuid]) if is_a_subject else "?"
                     roles.setdefault(uuid, role)
             for uuid in _uuids(str(step.result.data)) if step.result else ():
-                roles.setdefault(uuid, _role(step))
-        return roles | {uuid: uuid for uuid in roles if _OF_A_NAME.match(uuid)}
+                roles.setdefault(uuid, uuid if _is_a_hash_of_its_input(uuid, step) else _role(step))
+        return roles
 
 
 def masked(text: str) -> str:
@@ -165,6 +164,12 @@ def _role_of_argument(call: Step, uuid: str, calls_with_it: int) -> str:
     if _MAKES.search(call.name) and calls_with_it == 1:
         return _role(call)
     return uuid if _ON_WHAT_EXISTS.search(call.name) else "?"
+
+
+def _is_a_hash_of_its_input(uuid: str, call: Step) -> bool:
+    """A UUID of version 3 or 5 is the same in every run, unless it is made from something that is not."""
+    given = str([value.data for value in call.args.values()])
+    return _OF_A_NAME.match(uuid) is not None and masked(given) == given
 
 
 def _role(call: Step) -> str:

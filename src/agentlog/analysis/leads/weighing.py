@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
+from agentlog.analysis.actions import gave_nothing
 from agentlog.analysis.checks import call_checks, code_faults, rejections
 from agentlog.analysis.failures import is_own_check
 from agentlog.analysis.findings import Finding
@@ -94,7 +95,9 @@ def _may_be_named(lead: Lead, scene: Scene) -> bool:
     if tool and scene.case.origins.asker(tool) is step and not call_checks.got_what_was_asked(tool, step):
         return bool(scene.findings(step))
     if not scene.findings(step) and (
-        code_faults.seems_sound(step, scene.case) or _is_only_the_newest(lead, scene)
+        code_faults.seems_sound(step, scene.case)
+        or _is_only_the_newest(lead, scene)
+        or _only_fed(step, scene)
     ):
         return False
     is_of_the_system = scene.error.message.startswith("[Errno ") or (
@@ -104,6 +107,13 @@ def _may_be_named(lead: Lead, scene: Scene) -> bool:
     is_elsewhere = trail.is_a_guess or is_of_the_system or is_of_the_code
     is_in_the_error = _IN_THE_ERROR.intersection(lead.signs) and "not callable" not in scene.error.message
     return not is_elsewhere or bool(scene.findings(step) or is_in_the_error)
+
+
+def _only_fed(step: Step, scene: Scene) -> bool:
+    """The line failed on a later model call's reply, and this step did give that call something."""
+    central = [one for one in scene.trail.origins if one.is_central]
+    is_a_reply = (one.step.tag == "llm" and one.step.started > step.started for one in central)
+    return bool(central) and not (scene.trail.raised_in or gave_nothing(step)) and all(is_a_reply)
 
 
 def _is_only_the_newest(lead: Lead, scene: Scene) -> bool:

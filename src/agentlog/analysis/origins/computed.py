@@ -55,7 +55,8 @@ class ComputedOrigins:
             steps = [step for step in sole or in_hand if needs_a_lead or _may_be_its_call(flow, step)]
             between = self._model_that_read(steps, held)
             steps = between or steps
-            if is_of_a_framework(held.value):  # It made those calls, and is not from them.
+            # A client made those calls, and is not from them.
+            if is_of_a_framework(held.value) and all(step.tag != "tool" for step in steps):
                 links.callees += steps if held.is_central else ()
                 steps = []
             linked[held] = [Origin(held.var, step, "computed", is_central=held.is_central) for step in steps]
@@ -71,6 +72,8 @@ class ComputedOrigins:
         call = self._indirect.newest_model_call(held.sought.before) if tools and is_open else None
         if call is None or not any(one.step in tools for one in self._read_by(call)):
             return []
+        if held.is_container and held.value.data == exchanges.reply_as_data(call):
+            return [call]
         found = (leaf for _, leaf in islice(leaves(held.value.data or held.value.d), MAX_LEAVES_COMPARED))
         written = (leaf for leaf in found if not is_common(leaf) and self._produced.within(call, leaf))
         return [call] if any(not exchanges.was_shown(call, leaf) for leaf in written) else []

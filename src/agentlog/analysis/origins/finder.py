@@ -15,7 +15,7 @@ from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import Jobs
 from agentlog.analysis.origins.carriers import Carriers
 from agentlog.analysis.origins.computed import ComputedOrigins
-from agentlog.analysis.origins.indirect import MAX_ODD, IndirectOrigins
+from agentlog.analysis.origins.indirect import LEAST_WORD, MAX_ODD, IndirectOrigins
 from agentlog.analysis.origins.judge import Evidence, Judge, Sought, is_common
 from agentlog.analysis.origins.links import QUOTED_TEXT, Links, Origin
 from agentlog.analysis.origins.prompts import results_in_request
@@ -84,8 +84,8 @@ class Origins:
         ):
             links.origins = [*replies, *(one for one in links.origins if one.by != "computed")]
             links.callees = [step for step in links.callees if step.tag != "llm"]
+        links = self._indirect.from_what_was_read(links, error, at)
         if is_of_parsing(error):
-            links = self._indirect.from_what_was_parsed(links, error, at)
             links.origins[:0] = islice(self._of_unread_cell(links.origins, error), 1)
         if any(origin.is_central for origin in links.origins):
             aside = bystanders(error)
@@ -186,7 +186,7 @@ class Origins:
 
     def _quoted_in(self, error: Error, before: int) -> set[Step]:
         """The few steps that produced a word which the message has in quotes."""
-        words, during = quoted_words(error), range(self._start_of_recent(before), before)
+        words, during = quoted_words(error, LEAST_WORD), range(self._start_of_recent(before), before)
         found = (self._produced.find(word, during, lambda _: True) for word in words[:MAX_HANDLERS])
         each = ({one.step for one in sightings} for sightings in found)
         return {step for steps in each if len(steps) <= MAX_HANDLERS for step in steps}

@@ -102,7 +102,7 @@ def _start(span: Span, parent: OpenStep | None, is_outermost: bool) -> None:
         start.parent = parent.start.span if parent else f"{span.parent.span_id:016x}"
     same = parent if parent is not None and is_same_call(parent.call_span, step.call_span) else None
     if start.tag == "llm":
-        same = same or steps.begun_beside(parent, step.call_span, step.providers)
+        same = same or steps.begun_beside(parent, step.call_span, step.model, step.providers)
     if span.name in LATE_SPANS and (call := recorder.state.latest_on_wire.get()):
         # It is dated back to before its call, unless that is a stream which is still open.
         is_its_call = call.began >= start.at or not call.is_finished

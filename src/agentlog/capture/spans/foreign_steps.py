@@ -41,6 +41,7 @@ class ForeignStep(OpenStep):
         self.subject = span_reader.read_start(start, span.name, span.attributes or {}).subject
         self.sources = (source_of(span),)
         if start.tag == "llm":
+            self.model = start.name if start.name != span.name else ""
             named = ((span.attributes or {}).get(key) for key in names.PROVIDERS)
             self.providers = frozenset(one.lower() for one in named if type(one) is str and one)
         self._held: list[tuple[ForeignStep, End]] = []

@@ -39,8 +39,9 @@ class OpenStep:
     """The model call or tool that it stands for."""
     sources: tuple[str, ...] = (names.SCOPE,)
     """The instrumentations that have made a span for it."""
+    model = ""
     providers: frozenset[str] = frozenset()
-    """Of a model call that another instrumentation began: whom its span says that it calls."""
+    """Of a model call that another instrumentation began: whom its span says that it calls, if it does."""
     other_spans: tuple[str, ...] = ()
     """Of a tool: the spans inside its own that stand for the same call."""
     is_on_wire = False

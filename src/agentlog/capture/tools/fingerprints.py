@@ -30,6 +30,8 @@ MAX_FUNCTIONS = 40
 MAX_FURTHER_FUNCTIONS = 200
 MAX_TOOLS = 10_000
 
+_OPTIONAL = re.compile(r"""\) *-> *["']?(?:(?:\w+\.)?Optional\[|None *\||[^:\n]*\| *None["']? *:)""")
+
 
 def note(session: OpenSession, name: str, function: object, *, by_framework: bool = False) -> str:
     """The tool's fingerprint, journalled the first time. It is empty where there is no source."""
@@ -43,7 +45,8 @@ def note(session: OpenSession, name: str, function: object, *, by_framework: boo
                     found = known[key] = fingerprint(function)
                     value = {"name": name, "code": found} | ({"framework": True} if by_framework else {})
                     if (own := _function(function)) and _is_own(own):
-                        value |= mutations(own, _source(own))
+                        value |= mutations(own, source := _source(own))
+                        value |= {"optional": True} if _OPTIONAL.search("".join(source)) else {}
                     session.write(Fact(name="tool", value=value))
     return found
 

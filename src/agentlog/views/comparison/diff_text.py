@@ -149,6 +149,8 @@ def validation_lines(found: Row) -> Iterator[str]:
         f"{found['baseline']} → {found['new']}: steps {evidence['baseline_steps']} → {evidence['new_steps']},"
         f" {evidence['compared']} compared on equal input, {evidence['unchanged']} of them unchanged"
     )
+    if found["decision"] == "SAFE":
+        yield "This covers the recorded steps, and not what the program printed or sent outside them."
     lists = {
         "Blocking": found["blocking_issues"],
         "Fixed": found["failures"]["fixed"],

@@ -21,7 +21,9 @@ from agentlog.views.staleness import changed_line
 _ANY_ERROR = {"Exception", "BaseException"}
 _LOOKUPS = (ast.Name, ast.Attribute, ast.Subscript)
 _TELLS = re.compile(r"pass|\.{3}|(print|[\w.]+\.(debug|info|warning))\(.*")
-_DOES_NOTHING = re.compile(rf"continue|return( None)?|{_TELLS.pattern}")
+_DOES_NOTHING = re.compile(
+    rf"continue|return|(return|\w+ =) (None|False|0|0\.0|''|\[]|{{}})|{_TELLS.pattern}"
+)
 
 
 def how_hidden(incident: Incident, new: Recording) -> str | None:

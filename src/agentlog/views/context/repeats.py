@@ -13,6 +13,7 @@ from agentlog.short_text import compact, shared_start
 from agentlog.views.context.step_lines import Line
 
 LEAST_SHARED = 120
+_A_DOCUMENT = 500
 _MOST_ALIKE = 3
 _MOST_HEADS = 24
 _HEAD = 24
@@ -85,9 +86,11 @@ class _Printed:
         return data[:start] + self._once(data[start:], line, is_given=key in _INPUTS or line["tag"] == "span")
 
     def _once(self, text: str, line: Line, *, is_given: bool) -> str:
-        """What a tool or model gave is evidence of its own, unless it is seen to have given that before."""
+        """What a tool or model gave is evidence, unless it gave that before or a local holds it."""
 
         def counts(other: Line) -> bool:
+            if len(text) >= _A_DOCUMENT and other["tag"] == "error" and other is not line:
+                return True
             return is_given or (other is not line and _name(other) == _name(line) and "…" not in text)
 
         short, done, end = "", 0, 0
