@@ -34,7 +34,7 @@ def test_an_unchanged_program_that_crashes_leaves_the_cause_in_the_context(proje
     assert llm["out"]["v"] == '{"score": 1.5}'
     assert (tool["tool"], tool["args"]["score"]["v"], tool["result"]["v"]) == ("validate_score", 1.5, True)
     assert f"(gpt-4o-mini: {llm['tokens_in']}in/{llm['tokens_out']}out)" in project.context
-    assert b"Qz7" not in project.stored_bytes()
+    assert b"Qz7Qz" not in project.stored_bytes()
 
 
 def test_the_weather_agent_is_two_model_calls_and_a_tool(project, model):

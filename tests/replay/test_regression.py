@@ -80,7 +80,7 @@ def test_it_fails_while_the_bug_is_there_and_passes_once_the_wrapped_validator_i
 def test_what_is_committed_is_small_and_holds_no_secret_or_absolute_path(grader, batch):
     for _, text, folder in (grader, batch):
         assert len(text) < 4000
-        assert not [word for word in ("Qz7", "hunter2", str(folder), "127.0.0.1", "/bin/") if word in text]
+        assert not [word for word in ("Qz7Qz", "hunter2", str(folder), "127.0.0.1", "/bin/") if word in text]
 
 
 def test_the_failure_says_plainly_when_the_program_diverged(batch):

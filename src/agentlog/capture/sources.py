@@ -16,6 +16,8 @@ _OUR_PACKAGES = (
     "agentlog", "agentlog_instrumentors", "agentlog_exporters", "agentlog_standby", "opentelemetry", "wrapt",
 )  # fmt: skip
 _LIBRARY_FOLDER = re.compile(r".*[/\\](?:site|dist)-packages[/\\]")
+MAX_CALLERS = 3
+
 _OF_CYTHON = (".pyx", ".pxi", ".pxd")
 _STDLIB = sysconfig.get_path("stdlib") + os.sep
 # The last is cloudpickle's name for a function of the main script, as in a joblib worker.
@@ -47,3 +49,15 @@ def locate(filename: str) -> tuple[str, bool]:
     # Cython names a frame by the path that its source had when the library was built.
     is_generated |= filename.endswith(_OF_CYTHON) and not os.path.isfile(filename)
     return redact_text(filename.removeprefix(_STARTED_IN)), not (is_script_stub or is_generated)
+
+
+def own_callers() -> list[str]:
+    """The names of the nearest few of the program's functions on the stack."""
+    found: list[str] = []
+    frame: FrameType | None = sys._getframe(1)
+    while frame is not None and len(found) < MAX_CALLERS:
+        code = frame.f_code
+        if locate(code.co_filename)[1] and code.co_name.isidentifier() and not is_ours(frame):
+            found.append(code.co_name)
+        frame = frame.f_back
+    return found

@@ -160,6 +160,8 @@ class Request(SessionRecord, tag="request", kw_only=True):
     body: dict[str, Raw] = {}
     lists: dict[str, list[Run]] = {}
     parts: dict[str, int] = {}
+    via: list[str] = []
+    """The program's own functions that the call was made in, the innermost first."""
 
 
 class Usage(Data, kw_only=True):

@@ -11,7 +11,7 @@ from itertools import islice
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import said_by_name
 from agentlog.analysis.checks.obedience import allows_null, did_as_asked, lacked_input
-from agentlog.analysis.checks.rejections import unusable_values
+from agentlog.analysis.checks.rejections import cannot_be_serialised, unusable_values
 from agentlog.analysis.checks.relays import may_only_relay
 from agentlog.analysis.checks.relevance import OF_A_CLASS
 from agentlog.analysis.failures import (
@@ -38,7 +38,8 @@ from agentlog.values import Value, plain
 
 _OF_NAMES = ("NameError", "ImportError", "ModuleNotFoundError")
 _MISFIT_CALL = re.compile(r"\(\) (?:takes |missing \d+ required|got (?:an unexpected|multiple values))")
-_OF_NO_STEP = re.compile(r"'coroutine' object|object is not callable|changed size during iteration")
+_OF_NO_STEP = re.compile(r"coroutine'? object|object is not callable|changed size during iteration")
+_ONE_PAST_THE_END = re.compile(r"\[\w+ ?\+ ?1\]|(\w+)\[len\(\1\)\]")
 _WELL_FORMED = re.compile(
     r"-?\d+(?:\.\d+)?|\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?|\w{3}, \d\d? \w{3} \d{4} [\d:]+ (?:GMT|[+-]\d{4})"
 )
@@ -61,7 +62,7 @@ _LEAST_LIKENESS = 0.8
 
 
 def is_about_the_code(error: Error) -> bool:
-    """No value on the line can cause a missing name or a call that does not fit, unless it is unpacked."""
+    """No value on the line can cause a missing name, an off-by-one, or a misfit call of plain arguments."""
     frame = leading_frame(error)
     is_unpacked = frame is not None and re.search(r"[(,]\s*\*", frame.code) is not None
     is_a_misfit = error.type == "TypeError" and _MISFIT_CALL.search(error.message) is not None
@@ -69,6 +70,7 @@ def is_about_the_code(error: Error) -> bool:
         error.type in _OF_NAMES
         or (is_a_misfit and not is_unpacked)
         or bool(_OF_NO_STEP.search(error.message))
+        or bool(frame and error.type == "IndexError" and _ONE_PAST_THE_END.search(frame.code))
     )
 
 
@@ -123,6 +125,7 @@ def seems_sound(step: Step, case: Investigation) -> bool:
         or may_only_relay(step, error, case)
         or _only_filled_a_template(own, error)
         or _was_only_counted(own, error)
+        or (error.message.startswith("Object of type ") and not cannot_be_serialised(step, error))
         or any(_was_offered(one, error) or _was_sought_in_nothing(one, error) for one in own)
         or _had_the_missing_key(step, error)
         or _sought_text_among_numbers(error)

@@ -27,6 +27,8 @@ from agentlog.journal.records import Error, Frame
 _NOT_SERIALISABLE = re.compile(r"(?i)seriali[sz]|pickle|surrogates not allowed")
 _NUMPY_NUMBER = re.compile(r"(?:u?int|float)\d\d?|bool_?")
 _JSON_TYPES = {"dict", "list", "tuple", "str", "int", "float", "nonetype", "object"}
+_TWO_TYPES = re.compile(r"(?:type\(s\) for .{1,12}:|instances of) '(?:\w+\.)*(\w+)' and '(?:\w+\.)*(\w+)'")
+_NUMBERS = {"int", "float", "Decimal"}
 _DOUBT = "the record does not say whether the value or the code that uses it is wrong"
 _MOST_LEAVES = 2_000
 _LEAST_QUOTED = 8
@@ -189,8 +191,18 @@ def _has_the_wrong_type(origin: Origin, error: Error) -> bool:
     odd = origin.value.d.get("odd")
     if type(odd) is dict and origin.var.endswith(f"[{odd.get('i')!r}]"):
         return f"'{odd.get('t')}'" in error.message
-    named = re.findall(r"'(\w+)' object|\btype '?(\w+)", error.message[:200])
-    return any(origin.value.d.get("t") in pair for pair in named)
+    is_named = any(origin.var in (one.values | one.locals) for one in origin.frames)
+    is_an_item = origin.frames and origin.var.endswith("]") and not is_named
+    return not is_an_item and origin.value.d.get("t") in _types_at_fault(error.message[:200])
+
+
+def _types_at_fault(message: str) -> set[str]:
+    """Where a number met a text or None in a sum or a comparison, it is not the number's."""
+    if message.startswith("can't multiply sequence"):
+        return {"str"}
+    if (met := _TWO_TYPES.search(message)) and len(others := set(met.groups()) - _NUMBERS) == 1:
+        return others
+    return {name for pair in re.findall(r"'(\w+)' object|\btype '?(\w+)", message) for name in pair}
 
 
 _SIGNS = (_was_invented, _is_a_chosen_key, _lacks_the_key, _has_the_wrong_type, _is_an_unparsed_reply)

@@ -13,7 +13,7 @@ from agentlog.analysis.origins.indirect import IndirectOrigins
 from agentlog.analysis.origins.judge import is_common
 from agentlog.analysis.origins.links import Links, Origin
 from agentlog.analysis.origins.sightings import Search, leaves
-from agentlog.analysis.origins.source_flow import Callees, is_named_in, last_name, names_in
+from agentlog.analysis.origins.source_flow import Callees, helpers_of, is_named_in, last_name, names_in
 from agentlog.analysis.origins.traced_values import (
     Held,
 )
@@ -54,14 +54,16 @@ class ComputedOrigins:
             needs_a_lead = held.is_central and not is_told
             steps = [step for step in sole or in_hand if needs_a_lead or _may_be_its_call(flow, step)]
             between = self._model_that_read(steps, held)
-            steps = between or steps
+            read = {one.step for call in steps if helpers_of(call) for one in self._read_by(call)}
+            steps = between or [step for step in steps if step.tag == "llm" or step not in read]
             # A client made those calls, and is not from them.
             if is_of_a_framework(held.value) and all(step.tag != "tool" for step in steps):
                 links.callees += steps if held.is_central else ()
                 steps = []
             linked[held] = [Origin(held.var, step, "computed", is_central=held.is_central) for step in steps]
             if held.is_central and not (in_hand or between):
-                links.callees += self._callees.suspects(flow, before, held.sought.clues, quoted)
+                suspects = self._callees.suspects(flow, before, held.sought.clues, quoted)
+                links.callees += (step for step in suspects if step.tag == "llm" or step not in read)
         for origin in linked.get(held, ()):
             if last_name(origin.step) in names_in(flow) and self._callees.is_whole(flow):
                 self.bounds[origin.step] = Flow(near=names_in(flow))
@@ -72,8 +74,6 @@ class ComputedOrigins:
         call = self._indirect.newest_model_call(held.sought.before) if tools and is_open else None
         if call is None or not any(one.step in tools for one in self._read_by(call)):
             return []
-        if held.is_container and held.value.data == exchanges.reply_as_data(call):
-            return [call]
         found = (leaf for _, leaf in islice(leaves(held.value.data or held.value.d), MAX_LEAVES_COMPARED))
         written = (leaf for leaf in found if not is_common(leaf) and self._produced.within(call, leaf))
         return [call] if any(not exchanges.was_shown(call, leaf) for leaf in written) else []

@@ -16,6 +16,7 @@ from agentlog.analysis.groups import Jobs
 from agentlog.analysis.origins.carriers import Carriers
 from agentlog.analysis.origins.computed import ComputedOrigins
 from agentlog.analysis.origins.indirect import LEAST_WORD, MAX_ODD, IndirectOrigins
+from agentlog.analysis.origins.inline_calls import with_inline_results
 from agentlog.analysis.origins.judge import Evidence, Judge, Sought, is_common
 from agentlog.analysis.origins.links import QUOTED_TEXT, Links, Origin
 from agentlog.analysis.origins.prompts import results_in_request
@@ -84,9 +85,10 @@ class Origins:
         ):
             links.origins = [*replies, *(one for one in links.origins if one.by != "computed")]
             links.callees = [step for step in links.callees if step.tag != "llm"]
-        links = self._indirect.from_what_was_read(links, error, at)
         if is_of_parsing(error):
+            links = self._indirect.from_what_was_parsed(links, error, at)
             links.origins[:0] = islice(self._of_unread_cell(links.origins, error), 1)
+        links = with_inline_results(links, error, self._callees, at)
         if any(origin.is_central for origin in links.origins):
             aside = bystanders(error)
             links.origins = [one for one in links.origins if one.is_central or one.var not in aside]

@@ -9,10 +9,10 @@ from itertools import islice
 from typing import Any
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import is_of_parsing, leading_frame, quoted_words, unread_text
+from agentlog.analysis.failures import leading_frame, quoted_words, unread_text
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import Jobs
-from agentlog.analysis.origins.judge import Evidence, Judge, is_common
+from agentlog.analysis.origins.judge import Judge, is_common
 from agentlog.analysis.origins.links import QUOTED_TEXT, Links, Origin
 from agentlog.analysis.origins.reply_ids import call_with, ids_in
 from agentlog.analysis.origins.sightings import is_number, leaves, path_text
@@ -23,7 +23,6 @@ from agentlog.analysis.origins.traced_values import (
 )
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Frame
-from agentlog.short_text import parsed
 from agentlog.values import Value, capture
 
 MAX_ODD = 100
@@ -130,8 +129,8 @@ class IndirectOrigins:
             if leaf or _OF_AN_ANSWER.search(frame.code)
         ][:1]
 
-    def from_what_was_read(self, links: Links, error: Error, before: int) -> Links:
-        """In `float(price(item))` the line holds `item`, but it is the call's output that it failed on."""
+    def from_what_was_parsed(self, links: Links, error: Error, before: int) -> Links:
+        """In `float(price(item))` the line holds `item`, but it is the call's output that was not parsed."""
         central = [one for one in links.origins if one.is_central]
         frame = leading_frame(error)
         if not (central and frame and (inline := frame.flows.get(""))):
@@ -139,31 +138,15 @@ class IndirectOrigins:
         called = [*self._callees.newest(inline, before), *filter(None, [self.newest_model_call(before)])]
         for step in called:
             said = exchanges.reply_text(step) or (step.result and step.result.data)
-            if type(said) is not str or any(one.step.started >= step.started for one in central):
-                continue
-            is_unparsed = is_of_parsing(error) and _was_parsed(said, error)
-            if is_unparsed or _only_filled_its_prompt(central, step, error):
+            is_later = all(one.step.started < step.started for one in central)
+            if is_later and type(said) is str and _was_parsed(said, error):
                 others = [replace(one, is_central=False) for one in links.origins if one.step is not step]
-                by: Evidence = "equal" if is_unparsed else "computed"
-                return Links([Origin(QUOTED_TEXT, step, by, value=capture(said)), *others])
+                return Links([Origin(QUOTED_TEXT, step, "equal", value=capture(said)), *others])
         return links
 
     def newest_model_call(self, before: int) -> Step | None:
         calls = reversed(self._jobs.model_calls)
         return next((step for step in calls if step.end and step.end.ended <= before), None)
-
-
-def _only_filled_its_prompt(origins: list[Origin], call: Step, error: Error) -> bool:
-    """The line's values are in the call's request, and the key that it missed is not in the reply."""
-    reply, frame = exchanges.reply_as_data(call), leading_frame(error)
-    key = error.message.strip("'")
-    if error.type != "KeyError" or type(reply) is not dict or key in reply or frame is None:
-        return False
-    is_of_a_call = re.search(rf"""\)\[["']{re.escape(key)}["']\]""", frame.code) is not None
-    texts = (one.value and one.value.data for one in origins)
-    return is_of_a_call and all(
-        type(text) is str and parsed(text) == text and exchanges.was_shown(call, text) for text in texts
-    )
 
 
 def _fields_read(code: str) -> set[str]:

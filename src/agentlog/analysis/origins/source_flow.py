@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
 from itertools import islice
 
 from agentlog.analysis.findings import Finding
@@ -27,9 +28,14 @@ def last_name(step: Step) -> str:
 
 
 def is_named_in(flow: Flow, step: Step) -> bool:
-    """Whether the source calls this step, or one that it ran inside."""
+    """Whether the source calls this step, or a step or function that it ran inside."""
     names = names_in(flow)
-    return bool(names) and any(last_name(outer) in names for outer in lineage(step))
+    return bool(names) and any(name in names for name in (*map(last_name, lineage(step)), *helpers_of(step)))
+
+
+def helpers_of(step: Step) -> list[str]:
+    """A program seldom calls the SDK where it uses the reply, but through functions of its own."""
+    return step.request.via if step.request else []
 
 
 class Callees:
@@ -57,7 +63,7 @@ class Callees:
         sole = [calls[0] for calls in each if len(calls) == 1]
         # After a failure, the variable holds whatever the program put in place of the result.
         sound = [step for step in sole if step.status == "ok" and (step.result or step.answer)]
-        return sound[:MAX_NAMES]
+        return list(dict.fromkeys(sound))[:MAX_NAMES]
 
     def suspects(
         self, flow: Flow, before: int, clues: frozenset[object], named: Collection[Step]
@@ -66,7 +72,8 @@ class Callees:
 
         The `named` steps produced something that the error's message quotes.
         """
-        each = filter(None, (self._ended(name, before) for name in names_in(flow)))
+        names = (name for name in names_in(flow) if name in self._calls or name not in flow.near)
+        each = filter(None, (self._ended(name, before) for name in names))
         for calls, _ in zip(each, range(MAX_NAMES), strict=False):
             quoted = {step for step in calls if step in named}
             is_about = quoted.__contains__ if quoted else lambda step: _first_argument(step) in clues
@@ -76,16 +83,45 @@ class Callees:
             yield from likeliest[:MAX_SUSPECTS] or calls[-1:]
 
     def newest(self, flow: Flow, before: int) -> list[Step]:
-        return [step for name in names_in(flow) for step in self._ended(name, before)[-1:]]
+        names = (name for name in names_in(flow) if name in self._calls)
+        return [step for name in names for step in self._ended(name, before)[-1:]]
+
+    def last_through(self, name: str, before: int) -> Step | None:
+        """The newest step of that name, or else the newest model call within a function of that name."""
+        return next(
+            reversed(_ended(self._calls.get(name) or self._through_helpers.get(name, []), before)), None
+        )
 
     def recent(self, flow: Flow, before: int) -> list[Step]:
         return [step for name in names_in(flow) for step in self._ended(name, before)]
 
+    @cached_property
+    def _through_helpers(self) -> dict[str, list[Step]]:
+        """A helper may make other calls too, so these do not account for all of a value."""
+        found: dict[str, list[Step]] = {}
+        models = (step for steps in self._calls.values() if steps[0].tag == "llm" for step in steps)
+        for step in sorted(models, key=lambda step: step.started):
+            for name in dict.fromkeys(helpers_of(step)):
+                found.setdefault(name, []).append(step)
+        return found
+
     def _ended(self, name: str, before: int) -> list[Step]:
-        calls = self._calls.get(name, [])
-        end = bisect_right(calls, before, key=lambda call: call.started)
-        newest = calls[max(0, end - _CALLS_COMPARED) : end]
-        return [step for step in newest if step.end and step.end.ended <= before]
+        return _ended(self._calls.get(name) or self._from_one_place.get(name, []), before)
+
+    @cached_property
+    def _from_one_place(self) -> dict[str, list[Step]]:
+        """Where several functions use a helper, its name does not tell their calls apart."""
+        return {
+            name: calls
+            for name, calls in self._through_helpers.items()
+            if len({tuple(via[via.index(name) :]) for via in map(helpers_of, calls)}) == 1
+        }
+
+
+def _ended(calls: list[Step], before: int) -> list[Step]:
+    end = bisect_right(calls, before, key=lambda call: call.started)
+    newest = calls[max(0, end - _CALLS_COMPARED) : end]
+    return [step for step in newest if step.end and step.end.ended <= before]
 
 
 def _first_argument(step: Step) -> object:

@@ -130,13 +130,24 @@ def _bound_by(node: ast.AST) -> Iterator[tuple[str, How, ast.AST]]:
             yield from ((name, "unknown", node) for name in names)
 
 
+def _items_of(value: ast.AST) -> list[ast.expr]:
+    """Where the source has an expression for each. `gather` keeps the order of its arguments."""
+    match value:
+        case ast.Tuple(elts=items):
+            return items
+        case ast.Await(value=ast.Call(func=function, args=items)) if last_name(function) == "gather":
+            return items
+    return []
+
+
 def _assigned(target: ast.AST, how: How, value: ast.AST) -> Iterator[tuple[str, How, ast.AST]]:
     if key := key_of(target):
         yield key, how, value
     elif isinstance(target, ast.Tuple | ast.List):
         is_assignment = isinstance(getattr(target, "parent", None), ast.Assign)
-        if is_assignment and isinstance(value, ast.Tuple) and len(value.elts) == len(target.elts):
-            for each, item in zip(target.elts, value.elts, strict=True):
+        items = _items_of(value) if is_assignment else []
+        if len(items) == len(target.elts) and not any(isinstance(one, ast.Starred) for one in items):
+            for each, item in zip(target.elts, items, strict=True):
                 yield from _assigned(each, how, item)
         else:
             for each in target.elts:

@@ -16,7 +16,7 @@ from opentelemetry.trace import SpanKind
 
 from agentlog import attributes as names
 from agentlog import settings
-from agentlog.capture import steps
+from agentlog.capture import sources, steps
 from agentlog.capture.crashes import failure_capture
 from agentlog.capture.models import inferred_tools, model_attributes, model_content, provider_steps
 from agentlog.capture.state import recorder
@@ -92,7 +92,9 @@ class ModelStep:
         stored_url, server = split_address(url) if url else (None, {})
         start = step.numbered()
         if writer := step.session.writer:
-            request = Request(span=step.start.span, format=form.name, url=stored_url)
+            request = Request(
+                span=step.start.span, format=form.name, url=stored_url, via=sources.own_callers()
+            )
             named = dict(zip(map(_redact_key, fields), fields.values(), strict=True))
             writer.write_request(request, named, redact, {form.history: history}, start, model_content.screen)
 
