@@ -30,6 +30,7 @@ CHANGES = {
     "a handler for that error": (HIDES.replace("Exception", "KeyError"), "{}", False),
     "a handler that does something": (HIDES.replace("pass", "show({'amount': 0})"), "{}", False),
     "a handler that puts in a zero": (HIDES.replace("pass", "amount = 0"), "{}", True),
+    "a handler that sets a flag": (HIDES.replace("pass", "is_sound = False"), "{}", False),
     "a handler that only prints": (HIDES.replace("pass", "print('passed over')"), "{}", True),
     "a handler elsewhere": (HIDES.replace("show", "len") + "\n    row and show(row)", "{}", False),
     "the row is mended too": (HIDES, '{"amount": 1}', False),

@@ -8,6 +8,7 @@ from tests.views import investigating
 LIKELIEST = {
     "price_of_a_models_item": "price_of",
     "label_of_a_tools_row": "m",
+    "price_that_a_tool_passed_on": "load_expense",
     "number_times_text": "get_rate",
     "text_under_a_number": "m",
 }
@@ -25,7 +26,10 @@ def test_the_step_that_gave_the_value_is_named_or_leads(recorded, name):
     assert (verdict["leads"] or [verdict])[0]["name"] == LIKELIEST[name], why_text(verdict)
 
 
-@pytest.mark.parametrize("name", ["set_of_a_tools_values", "never_awaited", "one_past_the_end"])
+@pytest.mark.parametrize(
+    "name",
+    ["set_of_a_tools_values", "never_awaited", "one_past_the_end", "row_of_a_method_with_the_helpers_name"],
+)
 def test_no_step_is_named_for_the_programs_own_slip(recorded, name):
     verdict = why(investigating.session(recorded, f"{name}.Chat"))
 

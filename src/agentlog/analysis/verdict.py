@@ -36,6 +36,7 @@ MAX_RIVALS = 5
 MAX_OTHERS = 5
 """A view lists only so many of the other findings."""
 
+_OF_FAILURES = re.compile(r"(?i)fail|error")
 _INVARIANT = re.compile(r'invariant violated by "(.*?)": ', re.DOTALL)
 
 
@@ -213,7 +214,9 @@ def _logged_before_the_exit(case: Investigation) -> Verdict:
     """A batch logs each error, goes on, and exits with 1. Nothing proves that it was for this one."""
     logged = (one for one in case.standing_failures if one.how == "logged" and len(one.all_steps) == 1)
     standing = (one for one in logged if not was_worked_around(one, case.recording))
-    if case.recording.session.was_stopped or (other := next(standing, None)) is None:
+    reason = case.symptom.text.partition(": ")[2] if case.symptom else ""
+    has_its_own = case.recording.session.was_stopped or (reason and not _OF_FAILURES.search(reason))
+    if has_its_own or (other := next(standing, None)) is None:
         return Verdict()
     there = case.about(other)
     leads = _tied(_behind_exception(there, Audit(there), other))

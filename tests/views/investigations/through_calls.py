@@ -3,6 +3,7 @@
 import asyncio
 import enum
 import json
+import sqlite3
 from decimal import Decimal
 
 from harness import Chat, reply_to, run_all
@@ -94,8 +95,27 @@ def one_past_the_end(_):
         print(days[at + 1])
 
 
+def price_that_a_tool_passed_on(_):
+    @agentlog.tool
+    def tidy(row):
+        return row | {"is_tidy": True}
+
+    row = load_expense()
+    float(tidy(row)["what"])
+
+
+def row_of_a_method_with_the_helpers_name(_):
+    def execute():
+        Chat().send({"x-turn": '{"text": "Hello."}'}, None, [{"role": "user", "content": "Hi"}])
+
+    execute()
+    row = sqlite3.connect(":memory:").execute("select 1 where 0").fetchone()
+    return row[0]
+
+
 CASES = (
     price_of_a_models_item, label_of_a_tools_row, small_score, number_times_text, text_under_a_number,
     second_of_those_gathered, set_of_a_tools_values, never_awaited, one_past_the_end,
+    price_that_a_tool_passed_on, row_of_a_method_with_the_helpers_name,
 )  # fmt: skip
 run_all(CASES, [Chat])

@@ -70,8 +70,12 @@ def is_about_the_code(error: Error) -> bool:
         error.type in _OF_NAMES
         or (is_a_misfit and not is_unpacked)
         or bool(_OF_NO_STEP.search(error.message))
-        or bool(frame and error.type == "IndexError" and _ONE_PAST_THE_END.search(frame.code))
+        or (frame is not None and error.type == "IndexError" and _is_one_past_the_end(frame))
     )
+
+
+def _is_one_past_the_end(frame: Frame) -> bool:
+    return bool(_ONE_PAST_THE_END.search(frame.code)) and all(one.data != [] for one in frame.values.values())
 
 
 def quotes_its_line(error: Error) -> bool:

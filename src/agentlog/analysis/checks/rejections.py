@@ -200,7 +200,10 @@ def _types_at_fault(message: str) -> set[str]:
     """Where a number met a text or None in a sum or a comparison, it is not the number's."""
     if message.startswith("can't multiply sequence"):
         return {"str"}
-    if (met := _TWO_TYPES.search(message)) and len(others := set(met.groups()) - _NUMBERS) == 1:
+    if (met := _TWO_TYPES.search(message)) and (others := set(met.groups()) - _NUMBERS) in (
+        {"str"},
+        {"NoneType"},
+    ):
         return others
     return {name for pair in re.findall(r"'(\w+)' object|\btype '?(\w+)", message) for name in pair}
 

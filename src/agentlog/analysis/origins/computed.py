@@ -53,17 +53,16 @@ class ComputedOrigins:
             is_told = any(linked[other] for other in linked if other.var.startswith(f"{held.var}."))
             needs_a_lead = held.is_central and not is_told
             steps = [step for step in sole or in_hand if needs_a_lead or _may_be_its_call(flow, step)]
-            between = self._model_that_read(steps, held)
-            read = {one.step for call in steps if helpers_of(call) for one in self._read_by(call)}
-            steps = between or [step for step in steps if step.tag == "llm" or step not in read]
+            models = [step for step in steps if helpers_of(step)]
+            between = self._model_that_read([step for step in steps if step not in models], held)
+            steps = between or steps
             # A client made those calls, and is not from them.
             if is_of_a_framework(held.value) and all(step.tag != "tool" for step in steps):
                 links.callees += steps if held.is_central else ()
                 steps = []
             linked[held] = [Origin(held.var, step, "computed", is_central=held.is_central) for step in steps]
             if held.is_central and not (in_hand or between):
-                suspects = self._callees.suspects(flow, before, held.sought.clues, quoted)
-                links.callees += (step for step in suspects if step.tag == "llm" or step not in read)
+                links.callees += self._callees.suspects(flow, before, held.sought.clues, quoted)
         for origin in linked.get(held, ()):
             if last_name(origin.step) in names_in(flow) and self._callees.is_whole(flow):
                 self.bounds[origin.step] = Flow(near=names_in(flow))
@@ -74,6 +73,8 @@ class ComputedOrigins:
         call = self._indirect.newest_model_call(held.sought.before) if tools and is_open else None
         if call is None or not any(one.step in tools for one in self._read_by(call)):
             return []
+        if held.is_container and held.value.data == exchanges.reply_as_data(call):
+            return [call]
         found = (leaf for _, leaf in islice(leaves(held.value.data or held.value.d), MAX_LEAVES_COMPARED))
         written = (leaf for leaf in found if not is_common(leaf) and self._produced.within(call, leaf))
         return [call] if any(not exchanges.was_shown(call, leaf) for leaf in written) else []

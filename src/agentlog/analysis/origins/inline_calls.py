@@ -25,7 +25,7 @@ def with_inline_results(links: Links, error: Error, callees: Callees, before: in
         rest = _without_calls_of(name, frame.code)
         passed = [one for one in links.origins if one.is_central and not _mentions(rest, one.var)]
         call = callees.last_through(name, before) if rest != frame.code and passed else None
-        if call is None or not _was_made_with(call, passed):
+        if call is None or not _was_made_with(call, passed) or _may_have_relayed(call, passed, frame.code):
             continue
         value = call.result if last_name(call) == name else None
         result = Origin(f"{name}(…)", call, "assigned" if value else "computed", value=value, frames=(frame,))
@@ -42,6 +42,15 @@ def _was_made_with(call: Step, passed: list[Origin]) -> bool:
         return False
     held = (leaf for one in passed if one.value for leaf in telling_leaves(one.value.data))
     return call.tag != "llm" or any(was_shown(call, leaf) for leaf in held)
+
+
+def _may_have_relayed(call: Step, passed: list[Origin], code: str) -> bool:
+    """It was given a whole record or list, or gave back what it was given."""
+    given = {one.var: one.value.data for one in passed if one.value}
+    records = (var for var, data in given.items() if type(data) not in (str, int, float))
+    is_whole = any(re.search(rf"(?<![\w.]){re.escape(var)}(?![\w.\[])", code) for var in records)
+    gave = call.result and call.result.data
+    return is_whole or (bool(gave) and any(str(gave) in data for data in given.values() if type(data) is str))
 
 
 def _mentions(code: str, var: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
@@ -16,6 +17,10 @@ UNKNOWN = Flow(unread=["?"])
 MAX_NAMES = 3
 MAX_SUSPECTS = 2
 _CALLS_COMPARED = 2_000
+_OF_LIBRARIES = re.compile(
+    r"call|execute|fetch\w*|find\w*|get|json|loads?|map|open|parse|post|query|read\w*|request|run|search|send|text"
+)
+"""A call is known by its last name alone, and `db.execute` is not the program's `Agent.execute`."""
 
 
 def names_in(flow: Flow) -> list[str]:
@@ -35,7 +40,7 @@ def is_named_in(flow: Flow, step: Step) -> bool:
 
 def helpers_of(step: Step) -> list[str]:
     """A program seldom calls the SDK where it uses the reply, but through functions of its own."""
-    return step.request.via if step.request else []
+    return [name for name in step.request.via if not _OF_LIBRARIES.fullmatch(name)] if step.request else []
 
 
 class Callees:

@@ -46,7 +46,7 @@ def note(session: OpenSession, name: str, function: object, *, by_framework: boo
                     value = {"name": name, "code": found} | ({"framework": True} if by_framework else {})
                     if (own := _function(function)) and _is_own(own):
                         value |= mutations(own, source := _source(own))
-                        value |= {"optional": True} if _OPTIONAL.search("".join(source)) else {}
+                        value |= {"optional": True} if _OPTIONAL.search(_signature(source)) else {}
                     session.write(Fact(name="tool", value=value))
     return found
 
@@ -197,6 +197,10 @@ def _source(function: FunctionType) -> list[str]:
     code = function.__code__
     last = max(line or 0 for each in _nested(code) for _, _, line in each.co_lines())
     return block(source_lines(code.co_filename), code.co_firstlineno - 1, last)
+
+
+def _signature(source: list[str]) -> str:
+    return "".join("".join(source).partition(":\n")[:2])
 
 
 def _names(function: FunctionType) -> list[str]:

@@ -22,7 +22,7 @@ _ANY_ERROR = {"Exception", "BaseException"}
 _LOOKUPS = (ast.Name, ast.Attribute, ast.Subscript)
 _TELLS = re.compile(r"pass|\.{3}|(print|[\w.]+\.(debug|info|warning))\(.*")
 _DOES_NOTHING = re.compile(
-    rf"continue|return|(return|\w+ =) (None|False|0|0\.0|''|\[]|{{}})|{_TELLS.pattern}"
+    rf"continue|return|return None|(return|\w+ =) (0|0\.0|''|\[]|{{}})|{_TELLS.pattern}"
 )
 
 
