@@ -28,7 +28,13 @@ def test_the_step_that_gave_the_value_is_named_or_leads(recorded, name):
 
 @pytest.mark.parametrize(
     "name",
-    ["set_of_a_tools_values", "never_awaited", "one_past_the_end", "row_of_a_method_with_the_helpers_name"],
+    [
+        "set_of_a_tools_values",
+        "never_awaited",
+        "one_past_the_end",
+        "row_of_a_method_with_the_helpers_name",
+        "lowers_the_names_once",
+    ],
 )
 def test_no_step_is_named_for_the_programs_own_slip(recorded, name):
     verdict = why(investigating.session(recorded, f"{name}.Chat"))

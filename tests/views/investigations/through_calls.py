@@ -113,9 +113,15 @@ def row_of_a_method_with_the_helpers_name(_):
     return row[0]
 
 
+def lowers_the_names_once(_):
+    who = json.loads(reply_to("Who ate, and who paid?", '{"people": ["Ann", "Bo"], "payer": "Ann"}'))
+    owed = {name.lower(): 5 for name in who["people"]}
+    return owed[who["payer"]]
+
+
 CASES = (
     price_of_a_models_item, label_of_a_tools_row, small_score, number_times_text, text_under_a_number,
     second_of_those_gathered, set_of_a_tools_values, never_awaited, one_past_the_end,
-    price_that_a_tool_passed_on, row_of_a_method_with_the_helpers_name,
+    price_that_a_tool_passed_on, row_of_a_method_with_the_helpers_name, lowers_the_names_once,
 )  # fmt: skip
 run_all(CASES, [Chat])

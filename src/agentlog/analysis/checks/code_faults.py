@@ -129,6 +129,7 @@ def seems_sound(step: Step, case: Investigation) -> bool:
         or may_only_relay(step, error, case)
         or _only_filled_a_template(own, error)
         or _was_only_counted(own, error)
+        or _was_folded_in_one_place(own, error)
         or (error.message.startswith("Object of type ") and not cannot_be_serialised(step, error))
         or any(_was_offered(one, error) or _was_sought_in_nothing(one, error) for one in own)
         or _had_the_missing_key(step, error)
@@ -206,6 +207,13 @@ def _was_never_parsed(call: Step, error: Error) -> bool:
     if asked is None or "output_type" in asked.settings:
         return False
     return type(exchanges.reply_as_data(call)) is dict
+
+
+def _was_folded_in_one_place(origins: list[Origin], error: Error) -> bool:
+    """The program built the dict from this step's words in another letter case, and sought one as it was."""
+    built = (one.value for one in origins if one.value and one.is_central and one.by == "computed")
+    keys = (repr(key).casefold() for value in built for key in _keys(value))
+    return error.type == "KeyError" and error.message.casefold() in keys
 
 
 def _was_only_counted(origins: list[Origin], error: Error) -> bool:
