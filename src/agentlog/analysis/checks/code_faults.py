@@ -211,9 +211,16 @@ def _was_never_parsed(call: Step, error: Error) -> bool:
 
 def _was_folded_in_one_place(origins: list[Origin], error: Error) -> bool:
     """The program built the dict from this step's words in another letter case, and sought one as it was."""
-    built = (one.value for one in origins if one.value and one.is_central and one.by == "computed")
-    keys = (repr(key).casefold() for value in built for key in _keys(value))
-    return error.type == "KeyError" and error.message.casefold() in keys
+    frame = leading_frame(error)
+    if frame is None or error.type != "KeyError":
+        return False
+    calls = {name: set(names_in(flow)) for name, flow in frame.flows.items()}
+    own = {call for one in origins if one.is_central for call in calls.get(one.var, ())}
+    built = (
+        value for name, value in operands(frame, FrameValues(error)).items() if own & calls.get(name, set())
+    )
+    keys = {repr(key) for value in built for key in _keys(value)}
+    return error.message not in keys and error.message.casefold() in map(str.casefold, keys)
 
 
 def _was_only_counted(origins: list[Origin], error: Error) -> bool:
