@@ -23,7 +23,7 @@ _DECLINED = re.compile(
 _A_STAND_IN = re.compile(r"(?i)primary|secondary|backup|fallback|mirror|replica")
 _OF_MANY_PROVIDERS = re.compile(r"(?:geocode|translate|transcribe|ocr|tts|embed|rerank|scrape|weather)_")
 _A_SCRIPT_FAILED = re.compile(
-    r"""\b(?:python[\d.]*|sh|bash|node|pytest)', '([^']+)'\]' returned .* status 1\.$"""
+    r"""\b(?:python[\d.]*|sh|bash|node|pytest)', '([^']+)'\]'? returned .* status 1\.$"""
 )
 _A_WAY = re.compile(r"_(?:by|from|via|with|using)_.+")
 _WORKED = ("tool", "ok")
