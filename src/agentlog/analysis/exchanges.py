@@ -98,9 +98,10 @@ def reply_as_data(step: Step) -> object:
 def typed_answer(step: Step) -> object:
     """The arguments of its one tool call, if that may be its answer; else its reply as data."""
     said = reply(step) if step.answer and len(step.answer.tool_calls) == 1 else None
-    for call in said.tool_calls if said else ():
-        return call.arguments if is_an_answer(step) or call.name == "submit" else None
-    return reply_as_data(step)
+    if not (said and said.tool_calls):
+        return reply_as_data(step)
+    call = said.tool_calls[0]
+    return call.arguments if is_an_answer(step) or call.name == "submit" else None
 
 
 def offered_tools(step: Step) -> set[str]:

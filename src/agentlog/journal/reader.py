@@ -152,9 +152,10 @@ def _recording(
 
 def _runs_after(launch: Path) -> Iterator[Recording]:
     newest = store.launches(store.store_of(launch))[:MOST_LATER_RUNS]
+    own_root = cache(partial(quick_root_of, launch))
     for later in (one for one in newest if one.name > launch.name):
         with contextlib.suppress(JournalError, OSError):
-            root, own = quick_root_of(later), quick_root_of(launch)
+            root, own = quick_root_of(later), own_root()
             if root and own and root.cwd == own.cwd and not root.replay_of:
                 yield read_bounded(later, root.id, excerpt.USUAL)
 

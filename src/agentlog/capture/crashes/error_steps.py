@@ -46,7 +46,7 @@ def report(error: BaseException | None, how: str, args: dict[str, Value] | None 
         was_only_logged = all(earlier == "logged" for earlier, _ in captured.surfaced)
         is_new = how == UNCAUGHT or (was_only_logged if how == BEFORE_EXIT else not captured.surfaced)
         captured.surfaced += (way,)
-        captured.functions_left = frozenset(frame.f_code.co_name for frame, _ in passed[1:])
+        captured.functions_left = _functions_left(passed)
         if is_new:
             record(captured, how, args)
         return is_new
@@ -81,8 +81,13 @@ def note_caught(error: Exception) -> None:
     """It makes no step, but is known if a later request gives it to a model as a tool's result."""
     if switch.on:
         with contained("recording a tool's exception"):
-            left = [frame.f_code.co_name for frame, _ in traceback.walk_tb(error.__traceback__)][1:]
-            failure_capture.captured(error, span_started=time_ns()).functions_left = frozenset(left)
+            left = _functions_left(list(traceback.walk_tb(error.__traceback__)))
+            failure_capture.captured(error, span_started=time_ns()).functions_left = left
+
+
+def _functions_left(passed: list[tuple[FrameType, int]]) -> frozenset[str]:
+    """The first frame of a traceback is the one that caught it."""
+    return frozenset(frame.f_code.co_name for frame, _ in passed[1:])
 
 
 def record(captured: Captured, how: str, args: dict[str, Value] | None) -> None:
