@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from agentlog.analysis.actions import data_of, gave_nothing, has_failed, is_prose, said_by_name
 from agentlog.analysis.audit import Audit
-from agentlog.analysis.checks import call_checks, code_faults, rejections, stalls
+from agentlog.analysis.checks import call_checks, rejections, sound_values, stalls
 from agentlog.analysis.exchanges import answer_text, is_a_final_tool, is_an_answer, is_an_apology
 from agentlog.analysis.failures import Incident, is_of_parsing
 from agentlog.analysis.findings import Finding
@@ -60,7 +60,7 @@ class PoorAnswers:
     def unusable_value(self) -> Finding | None:
         found = rejections.unusable_values(self._trail.origins, self._error)
         steps = {one.step for one in found} & set(self._trail.makers)
-        if len(steps) != 1 or code_faults.seems_sound(step := steps.pop(), self._case):
+        if len(steps) != 1 or sound_values.seems_sound(step := steps.pop(), self._case):
             return None
         if self._may_have_been_misled(step):
             return None

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 
 from agentlog.analysis.actions import gave_nothing
-from agentlog.analysis.checks import call_checks, code_faults, rejections
+from agentlog.analysis.checks import call_checks, code_faults, rejections, sound_values
 from agentlog.analysis.failures import is_own_check
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.leads.scene import Scene
@@ -95,7 +95,7 @@ def _may_be_named(lead: Lead, scene: Scene) -> bool:
     if tool and scene.case.origins.asker(tool) is step and not call_checks.got_what_was_asked(tool, step):
         return bool(scene.findings(step))
     if not scene.findings(step) and (
-        code_faults.seems_sound(step, scene.case)
+        sound_values.seems_sound(step, scene.case)
         or _is_only_the_newest(lead, scene)
         or _only_fed(step, scene)
     ):

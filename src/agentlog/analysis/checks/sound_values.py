@@ -1,0 +1,175 @@
+"""Signs that the value on which the program failed is sound, so that its step is not named."""
+
+from __future__ import annotations
+
+import json
+import re
+from contextlib import suppress
+from itertools import islice
+
+from agentlog.analysis import exchanges
+from agentlog.analysis.actions import said_by_name
+from agentlog.analysis.checks.code_faults import (
+    any_reply_would_fail,
+    is_misspelt,
+    keys_of,
+    only_filled_a_template,
+)
+from agentlog.analysis.checks.obedience import allows_null, did_as_asked
+from agentlog.analysis.checks.rejections import cannot_be_serialised, unusable_values
+from agentlog.analysis.checks.sound_replies import HINT_OF_JSON, is_sound_reply
+from agentlog.analysis.failures import (
+    FrameValues,
+    errors_in,
+    leading_frame,
+    operands,
+    unread_text,
+)
+from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.origins.links import Origin
+from agentlog.analysis.origins.sightings import leaves
+from agentlog.analysis.origins.source_flow import names_in
+from agentlog.journal.recording import Step
+from agentlog.journal.records import Error
+from agentlog.short_text import parsed
+from agentlog.values import Value
+
+_WELL_FORMED = re.compile(
+    r"-?\d+(?:\.\d+)?|\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?|\w{3}, \d\d? \w{3} \d{4} [\d:]+ (?:GMT|[+-]\d{4})"
+)
+_OF_TEXT = re.compile(
+    r"(?:name|title|(?<![a-z])(?<!per_)(?:currency|unit|sku|email|city|country|category|description))$"
+)
+_NO_JSON = re.compile(rb"\b(?:never|no|not|without) (?:\w+ )?json")
+_OF_NUMBERS = re.compile("could not convert string to float|invalid literal for int")
+_A_NUMBER = re.compile(r"(?<!\w)(?<!\w-)\d")
+_IN_WORDS = re.compile(r"(?i)\b(?:write|answer|reply|respond)\b.{0,20}\b(?:plain.text|in prose)")
+_MOST_CELLS = 300
+
+
+def seems_sound(step: Step, case: Investigation) -> bool:
+    """What the step gave is proper of its kind, or is not what the line failed on."""
+    if case.incident is None:
+        return False
+    error = case.incident.root_error
+    own = [one for one in case.trail.origins if one.step is step]
+    return (
+        any(_is_proper(one, error, case) for one in unusable_values(own, error))
+        or (step.tag == "llm" and is_sound_reply(step, own, error, case))
+        or any_reply_would_fail(error, case.trail)
+        or _was_only_counted(own, error)
+        or (error.message.startswith("Object of type ") and not cannot_be_serialised(step, error))
+        or _gave_no_wrong_key(step, own, error)
+    )
+
+
+def _gave_no_wrong_key(step: Step, origins: list[Origin], error: Error) -> bool:
+    """It had the key that the line missed, or the program would have missed any."""
+    return (
+        _had_the_missing_key(step, error)
+        or only_filled_a_template(origins, error)
+        or _was_folded_in_one_place(origins, error)
+        or any(_was_sought_in_nothing(one, error) for one in origins)
+        or _sought_text_among_numbers(error)
+        or is_misspelt(error)
+    )
+
+
+def _is_proper(origin: Origin, error: Error, case: Investigation) -> bool:
+    """A number or a date as programs write them, text that was never to be JSON, or a None that is due."""
+    step, data = origin.step, origin.value and origin.value.data
+    unread = unread_text(error.message) if _OF_NUMBERS.match(error.message) else None
+    if unread and step.result and _is_of_a_text_field(unread, step.result):
+        return True
+    if data is None and step.tag == "llm":
+        return bool(origin.path) and allows_null(step, origin.path.rpartition(".")[2])
+    if type(data) is not str:
+        results = (call.result for call in case.jobs.by_name.get(step.name, ()))
+        is_a_procedure = said_by_name(step.name) == "writes" and not any(one and one.data for one in results)
+        return data is None and (is_a_procedure or "cache" in step.name.lower())
+    if _WELL_FORMED.fullmatch(data.strip()):
+        return True
+    if step.tag == "llm" and did_as_asked(step, data):
+        return True
+    is_of_json = any(each.type == "JSONDecodeError" for each in errors_in(error))
+    is_whole_json = not origin.path and parsed(data.strip()) != data.strip()
+    if is_of_json and (is_whole_json or _was_cut_by_the_program(step, error)):
+        return True
+    if step.tag != "llm" or not is_of_json or HINT_OF_JSON.search(data):
+        return False
+    if _IN_WORDS.search(newest := "".join(exchanges.new_input(step)[-1:])) and "json" not in newest.lower():
+        return True
+    is_asked_for = b"json" in _NO_JSON.sub(b"", (step.request_body() or b"json").lower())
+    return not (is_asked_for or HINT_OF_JSON.search(" ".join(exchanges.new_input(step))))
+
+
+def _was_cut_by_the_program(step: Step, error: Error) -> bool:
+    """What the step gave holds sound JSON, and the parser got a piece of it without all of that."""
+    whole = exchanges.reply_text(step) or (step.result and step.result.data)
+    values = FrameValues(error)
+    held = (values.on_line(frame) | values.others(frame) for frame in error.frames[:1] if not frame.own)
+    pieces = [value.data.strip() for each in held for value in each.values() if type(value.data) is str]
+    if type(whole) is not str or (start := HINT_OF_JSON.search(whole)) is None:
+        return False
+    with suppress(ValueError, RecursionError):
+        sound = whole[start.start() : json.JSONDecoder().raw_decode(whole, start.start())[1]]
+        return any(text in whole and sound not in text for text in pieces)
+    return False
+
+
+def _is_of_a_text_field(text: str, result: Value) -> bool:
+    """It stands under a key such as `name`, or in a column of several words and no number."""
+    cells = dict(islice(leaves(result.data or result.d), _MOST_CELLS))
+    path = next((path for path, cell in cells.items() if cell == text), ())
+    for at in (at for at, key in enumerate(path) if type(key) is int):
+        column = {
+            str(cell)
+            for own, cell in cells.items()
+            if (own[:at], own[at + 1 :]) == (path[:at], path[at + 1 :])
+        }
+        if len(column) > 1 and not any(map(_A_NUMBER.search, column)):
+            return True
+    return bool(path and _OF_TEXT.search(str(path[-1]).lower())) and not text[0].isdigit()
+
+
+def _was_only_counted(origins: list[Origin], error: Error) -> bool:
+    """It gave one item of a list whose length was asserted."""
+    code = frame.code if error.type == "AssertionError" and (frame := leading_frame(error)) else ""
+    items = [re.fullmatch(r"(.+)\[\d+\]", one.var) for one in origins if one.is_central]
+    return bool(items) and all(item and f"len({item[1]})" in code for item in items)
+
+
+def _had_the_missing_key(step: Step, error: Error) -> bool:
+    return error.type == "KeyError" and error.message in map(
+        repr, keys_of(step.result) if step.result else ()
+    )
+
+
+def _was_folded_in_one_place(origins: list[Origin], error: Error) -> bool:
+    """The program built the dict from this step's words in another letter case, and sought one as it was."""
+    frame = leading_frame(error)
+    if frame is None or error.type != "KeyError":
+        return False
+    calls = {name: set(names_in(flow)) for name, flow in frame.flows.items()}
+    own = {call for one in origins if one.is_central for call in calls.get(one.var, ())}
+    built = (
+        value for name, value in operands(frame, FrameValues(error)).items() if own & calls.get(name, set())
+    )
+    keys = {repr(key) for value in built for key in keys_of(value)}
+    return error.message not in keys and error.message.casefold() in map(str.casefold, keys)
+
+
+def _was_sought_in_nothing(origin: Origin, error: Error) -> bool:
+    """It is the key that the line missed in an empty dict, where no other would have been found."""
+    frame, key = leading_frame(error), origin.value and origin.value.data
+    if frame is None or (error.type, error.message) != ("KeyError", repr(key)):
+        return False
+    held = operands(frame, FrameValues(error)).items()
+    return any(value.data == {} and f"{name}[" in frame.code for name, value in held)
+
+
+def _sought_text_among_numbers(error: Error) -> bool:
+    """The dict has the key, as another type."""
+    frame = leading_frame(error) if error.type == "KeyError" else None
+    tables = (one.d for one in operands(frame, FrameValues(error)).values() if "kt" in one.d) if frame else ()
+    return any(error.message in map(repr, one.get("v") or one.get("preview") or ()) for one in tables)
