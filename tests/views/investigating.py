@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from agentlog.journal import lookup
-from tests.model_server import Call, Fail, ModelServer, Say
+from tests.model_server import Call, Fail, ModelServer, Say, Verbatim
 from tests.programs import Project
 
 
@@ -23,6 +23,8 @@ def session(project, name):
 
 def _as_the_request_says(request):
     turn = json.loads(request.headers["x-turn"])
+    if "body" in turn:
+        return Verbatim(json.dumps(turn["body"]))
     if "status" in turn:
         return Fail(**turn)
     return Say(**turn | {"calls": [Call(*each) for each in turn.get("calls", ())]})

@@ -20,7 +20,7 @@ EXPECTED = {
     "retried_then_crash": ("undetermined", None, "'large'"),
     "error_told_to_another_agent": ("tool", "lookup", "'quantity'"),
     "cents_halved": ("undetermined", None, '"total":12950'),
-    "outlier_in_observations": ("undetermined", None, "13725"),
+    "outlier_in_observations": ("undetermined", "m", "13725"),
     "two_locals_named_data": ("undetermined", None, "17.25 EUR"),
     "german_number": ("tool", "get_order", "1.299,50"),
     "another_way_worked": ("undetermined", None, "12.50"),

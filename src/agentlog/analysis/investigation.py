@@ -7,7 +7,7 @@ number of steps. Every program renders a context as it starts, and should not pa
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -243,13 +243,15 @@ class Investigation:
         on_trail = [step for step in self.trail.causes if step.request]
         if not calls:
             return []
-        from agentlog.analysis.checks.reply_checks import non_answers
+        from agentlog.analysis.checks.reply_checks import non_answers, reply_faults
 
         found: list[Finding] = []
         for step in dict.fromkeys([*on_trail, *calls[::-1][:NEWEST_CALLS], *later_turns]):
             if self.conversations.histories.bytes_read < NEWEST_BYTES:
                 found += self.request_faults(step)
-                found += non_answers(step, self.conversations) if step in self.conversations else ()
+                # A schema's patterns can take any time, and this may run inside the program.
+                check = partial(reply_faults, by_schema=False) if step in on_trail else non_answers
+                found += check(step, self.conversations) if step in self.conversations else ()
         found.sort(key=lambda finding: (finding.step not in self.trail.causes, finding.step.started))
         return first_of_each(found)
 

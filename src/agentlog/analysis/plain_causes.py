@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 
 from agentlog.analysis.actions import data_of, has_failed, said_by_name
 from agentlog.analysis.agent_runs import is_a_limit
@@ -43,7 +43,8 @@ class PlainCauses:
             return stalls.fruitless_tool(self._rounds) or stalls.repeated_reply(self._rounds)
         found = described or self._loop_given_up() or inventions.invented_id(self._trail, self._error)
         found = found or self._failed_within() or self._failed_alone() or self.answers.apologised_for()
-        return found or self.answers.unusable_value() or self._swallowed()
+        found = found or self.answers.unusable_value() or self.answers.used_as_written()
+        return found or self._swallowed()
 
     def _outage(self) -> Finding | None:
         """The failed call was denied, met an outage, or got an answer that broke off."""
@@ -182,8 +183,24 @@ class PlainCauses:
         audit = self._audit
         before = sorted(set(audit.with_histories([loop.step, *loop.others])), key=lambda step: step.started)
         wrong = (one for one in audit.findings(before) if one.is_wrong and not one.is_loop)
-        found = next(filter(audit.stands, wrong), None)
+        found = next(filter(audit.stands, wrong), None) or self._refused_each_round(loop)
         return found or stalls.fruitless_tool(self._rounds) or stalls.fruitless_tool(before) or loop
+
+    def _refused_each_round(self, loop: Finding) -> Finding | None:
+        """A tool that goes round is the program's remedy, if a model call failed between all its rounds."""
+        rounds = [step.started for step in self._before if loop.covers(step) and step.tag == "tool"]
+        failed = [step for step in self._before if step.tag == "llm" and step.status == "error"]
+        between = [[one for one in failed if start < one.started < end] for start, end in pairwise(rounds)]
+        if not (between and all(between)):
+            return None
+        return next(
+            (
+                one
+                for one in self._audit.standing
+                if one.step.name == between[0][0].name and one.step in failed
+            ),
+            None,
+        )
 
     def _failed_within(self) -> Finding | None:
         """A tool gave up on purpose, straight after a call of its own failed: the innermost such call."""

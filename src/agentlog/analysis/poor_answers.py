@@ -5,10 +5,12 @@ from __future__ import annotations
 from agentlog.analysis.actions import data_of, gave_nothing, has_failed, is_prose, said_by_name
 from agentlog.analysis.audit import Audit
 from agentlog.analysis.checks import call_checks, rejections, sound_values, stalls
-from agentlog.analysis.exchanges import answer_text, is_a_final_tool, is_an_answer, is_an_apology
-from agentlog.analysis.failures import Incident, is_of_parsing
+from agentlog.analysis.checks.code_faults import keys_of
+from agentlog.analysis.exchanges import answer_text, is_a_final_tool, is_an_answer, is_an_apology, was_shown
+from agentlog.analysis.failures import FrameValues, Incident, is_of_parsing, leading_frame, operands
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.origins.links import Origin
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip, compact, parsed
 from agentlog.wire.loose import mapping
@@ -65,6 +67,33 @@ class PoorAnswers:
         if self._may_have_been_misled(step):
             return None
         return rejections.finding(step, self._error, is_sure=not self._may_be_what_was_asked(step))
+
+    def used_as_written(self) -> Finding | None:
+        """A model's own words are the key that the line missed, or the code that a tool could not read."""
+        tool, central = self._trail.raised_in, [one for one in self._trail.origins if one.is_central]
+        call = central[0].step if len({one.step for one in central}) == 1 else None
+        if call is None or call.tag != "llm" or any(one.by != "equal" for one in central):
+            return None
+        if sound_values.seems_sound(call, self._case) or self._may_have_been_misled(call):
+            return None
+        # A missing table may be the database's fault, but bad syntax is the text's.
+        is_of_syntax = "syntax" in f"{self._error.type} {self._error.message}".lower()
+        if tool and is_of_syntax and call_checks.rejected_code(tool) in [one.value for one in central]:
+            return rejections.by_call(
+                call, f"the code that {tool.name} could not read at step {tool.number}", tool
+            )
+        is_the_key = not tool and any(self._was_a_wrong_choice(one) for one in central)
+        return rejections.finding(call, self._error) if is_the_key else None
+
+    def _was_a_wrong_choice(self, key: Origin) -> bool:
+        """The request had every key of the dict, and the model wrote none of them, in any letter case."""
+        frame = leading_frame(self._error)
+        if frame is None or not rejections.is_a_chosen_key(key, self._error):
+            return False
+        held = operands(frame, FrameValues(self._error)).values()
+        choices = [str(one) for value in held if value.d.get("t") == "dict" for one in keys_of(value)]
+        is_another = str(key.value and key.value.data).strip().casefold() not in map(str.casefold, choices)
+        return bool(choices) and is_another and all(was_shown(key.step, one) for one in choices)
 
     def _may_be_what_was_asked(self, step: Step) -> bool:
         """A None that its signature allows, JSON with other keys, a null for a text, or words for a model."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from agentlog.wire import bedrock, deltas, gemini, stream_frames
 from agentlog.wire.api import USUAL_SETTINGS, Charge, Cut, Format, Provider, Route, Service
-from agentlog.wire.content_blocks import media, read_content, tool_call, tool_result, vectors
+from agentlog.wire.content_blocks import media, problem, read_content, tool_call, tool_result, vectors
 from agentlog.wire.conversation import (
     CUT_SHORT,
     Message,
@@ -104,6 +104,8 @@ def read_reply(body: Object) -> Reply:
             message.parts.append(Text(text))
         message.finish_reason = string(choice.get("finish_reason")) or None
         reply.choices.append(message)
+        if message.finish_reason == "error":  # A gateway says there what went wrong upstream.
+            reply.error = reply.error or problem(choice.get("error"))
     return reply
 
 

@@ -7,7 +7,17 @@ import hashlib
 from collections.abc import Callable
 from typing import Any
 
-from agentlog.wire.conversation import Media, Other, Part, Reasoning, Refusal, Text, ToolCall, ToolResult
+from agentlog.wire.conversation import (
+    Media,
+    Other,
+    Part,
+    Problem,
+    Reasoning,
+    Refusal,
+    Text,
+    ToolCall,
+    ToolResult,
+)
 from agentlog.wire.loose import Object, as_text, mapping, objects, parsed, string
 
 MAX_URI_CHARS = 200
@@ -20,6 +30,12 @@ def read_content(content: object) -> list[Part]:
     if type(content) is list:
         return [_read_block(block) for block in content]
     return [] if content is None else [_read_block(content)]
+
+
+def problem(error: object) -> Problem | None:
+    details = mapping(error)
+    kind = next(filter(None, (string(details.get(key)) for key in ("type", "code", "status"))), "error")
+    return Problem(kind, string(details.get("message")) or string(error)) if error else None
 
 
 def tool_call(call_id: object, name: object, arguments: Any) -> ToolCall:

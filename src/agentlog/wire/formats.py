@@ -8,7 +8,8 @@ from msgspec import Raw
 
 from agentlog.wire import bedrock, chat, cohere, gemini, gen_ai, messages, ollama, responses
 from agentlog.wire.api import Charge, Format
-from agentlog.wire.conversation import Problem, Prompt, Reply
+from agentlog.wire.content_blocks import problem
+from agentlog.wire.conversation import Prompt, Reply
 from agentlog.wire.loose import Object, mapping, parsed, string
 
 GEN_AI = gen_ai.GEN_AI
@@ -64,10 +65,7 @@ def read_reply(
     reply.id = reply.id or string(data.get("id")) or None
     reply.model = reply.model or string(data.get("model")) or None
     reply.tokens = reply.tokens or bedrock.invoke_tokens(data, headers or {})
-    if error := data.get("error"):
-        details = mapping(error)
-        kind = next(filter(None, (string(details.get(key)) for key in ("type", "code", "status"))), "error")
-        reply.error = Problem(kind, string(details.get("message")) or string(error))
+    reply.error = problem(data.get("error")) or reply.error
     return reply
 
 

@@ -112,13 +112,13 @@ def _refused_an_argument(tool: Step) -> bool:
     return is_named and error.type in ("ValueError", "TypeError") and bool(_A_DEMAND.search(error.message))
 
 
-def _could_not_run_an_argument(tool: Step) -> bool:
-    """Its failing line handed the argument to a database or a compiler, which found fault with the text."""
+def rejected_code(tool: Step) -> Value | None:
+    """The argument that its failing line handed to a database or a compiler, which found fault with it."""
     error = tool.failure.error if tool.failure else None
     if not (error and _BAD_CODE.search(f"{error.type} {error.message}") and (frame := leading_frame(error))):
-        return False
-    read = operands(frame, FrameValues(error))
-    return any(read.get(name) in tool.args.values() for name in _FIRST_ARGUMENT.findall(frame.code))
+        return None
+    read = map(operands(frame, FrameValues(error)).get, _FIRST_ARGUMENT.findall(frame.code))
+    return next((value for value in read if value in tool.args.values()), None)
 
 
 def _missed_the_named_file(tool: Step) -> bool:
@@ -132,7 +132,7 @@ _OF_THE_CALLER = (
     (_missed_the_named_file, "found no file at the path that the program gave it"),
     (_was_given_the_wrong_type, "failed on the type of an argument that it was given"),
     (_refused_an_argument, "refused an argument that the program gave it, and may be right to"),
-    (_could_not_run_an_argument, "could not run the code that the program gave it"),
+    (rejected_code, "could not run the code that the program gave it"),
 )
 
 

@@ -163,7 +163,7 @@ def _was_invented(origin: Origin, error: Error) -> bool:
     return any(not exchanges.was_shown(origin.step, word) for word in words)
 
 
-def _is_a_chosen_key(origin: Origin, error: Error) -> bool:
+def is_a_chosen_key(origin: Origin, error: Error) -> bool:
     """The missing key is just what this model call wrote."""
     is_traced = origin.step.tag == "llm" and origin.value is not None and origin.by != "computed"
     return (
@@ -208,4 +208,4 @@ def _types_at_fault(message: str) -> set[str]:
     return {name for pair in re.findall(r"'(\w+)' object|\btype '?(\w+)", message) for name in pair}
 
 
-_SIGNS = (_was_invented, _is_a_chosen_key, _lacks_the_key, _has_the_wrong_type, _is_an_unparsed_reply)
+_SIGNS = (_was_invented, is_a_chosen_key, _lacks_the_key, _has_the_wrong_type, _is_an_unparsed_reply)

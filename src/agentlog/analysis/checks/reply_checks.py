@@ -21,7 +21,7 @@ _CALL_AS_TEXT = re.compile(
 )
 
 
-def reply_faults(step: Step, conversations: Conversations) -> Iterator[Finding]:
+def reply_faults(step: Step, conversations: Conversations, *, by_schema: bool = True) -> Iterator[Finding]:
     prompt, reply = conversations.prompt(step), conversations.reply(step)
     if step.status != "ok" or reply.is_cut:
         return  # Of a reply that broke off, the break is the fault.
@@ -45,7 +45,12 @@ def reply_faults(step: Step, conversations: Conversations) -> Iterator[Finding]:
         elif has_content and type(schema) is dict and type(call.arguments) is str:
             text = f"its arguments for {call.name} are not JSON: {clip(call.arguments, _SHOWN)}"
             yield Finding(step, "bad_arguments", text)
-        elif has_content and type(schema) is dict and (breach := breach_of(call.arguments, schema)):
+        elif (
+            has_content
+            and by_schema
+            and type(schema) is dict
+            and (breach := breach_of(call.arguments, schema))
+        ):
             text = f"its arguments for {call.name} break the schema: {clip(breach.text, _SHOWN)}"
             found = Finding(step, "bad_arguments", text, breach=breach)
             yield found.doubted(next(why_it_may_be_right(breach, step, conversations), None))
@@ -53,7 +58,7 @@ def reply_faults(step: Step, conversations: Conversations) -> Iterator[Finding]:
     if len(set(ids)) < len(ids):
         yield Finding(step, "bad_arguments", f"it gave two tool calls one id, {max(ids, key=ids.count)}")
     if reply.refusal:
-        yield Finding(step, "refused", f"it refused: {clip(reply.refusal, _SHOWN)}")
+        yield Finding(step, "refused", f"it refused: {clip(reply.refusal, _SHOWN)}".removesuffix(": refused"))
     yield from non_answers(step, conversations)
     wants_json = prompt.settings.get("output_type") == "json" and has_content and not reply.tool_calls
     if wants_json and reply.text and "<redacted:" not in reply.text and parsed(reply.text) == reply.text:
@@ -71,6 +76,8 @@ def non_answers(step: Step, conversations: Conversations) -> Iterator[Finding]:
     is_silent = all(isinstance(part, Text) and not part.content.strip() for part in parts)
     if is_silent and set(reply.finish) - {QUEUED} and not reply.provider_calls:
         yield Finding(step, "reply_empty", "its reply has no text and no tool call")
+    elif reply.id and not reply.choices and step.answer and step.answer.attempts and not step.answer.streamed:
+        yield Finding(step, "reply_empty", "its reply has no choices")
     spelt = _CALL_AS_TEXT.search(reply.text) if offered and not reply.tool_calls else None
     if spelt and spelt[1] in offered and not conversations.tools_of(step):
         yield Finding(step, "call_as_text", f"it wrote its call of {spelt[1]} as text, so no tool ran")

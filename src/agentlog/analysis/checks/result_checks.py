@@ -47,7 +47,7 @@ MORE_FIELDS = frozenset(
     ("has_more", "hasMore", "truncated", "is_truncated", "IsTruncated", "next_cursor", "next_page",
      "next_page_token", "nextPageToken", "NextToken")
 )  # fmt: skip
-_REPORT_FIELDS = frozenset(("$", "error", *_FAILURE_FIELDS))
+_REPORT_FIELDS = frozenset(("$", "error", "code", *_FAILURE_FIELDS))
 _BATCH = 500
 
 
@@ -169,6 +169,8 @@ def self_report(step: Step) -> tuple[str, str] | None:
         return "odd_error", "returned an error"
     if type(data) is str and len(data) < 2_000:
         data = parsed(data)
+    if type(data) is dict and _is_an_error_code(data):
+        return "odd_error", "returned an error"
     for key, is_bad in _FAILURE_FIELDS.items() if type(data) is dict else ():
         if key in data and is_bad(data[key]):
             return "odd_warning" if key.startswith(
@@ -183,6 +185,12 @@ def _is_an_error(text: str, tool: str) -> bool:
     """A log that a tool has read may begin with another program's error."""
     is_a_log = text.startswith("ERROR") and (_OF_LOGS.search(tool) or _LOG_LINE.search(text, endpos=2_000))
     return not is_a_log and _ERROR_TEXT.match(text) is not None
+
+
+def _is_an_error_code(data: dict[str, Any]) -> bool:
+    """A record with other fields may have an area's or a product's code."""
+    is_only_words = {key for key, item in data.items() if item} in ({"code", "msg"}, {"code", "message"})
+    return is_only_words and type(data["code"]) is int and 400 <= data["code"] < 600
 
 
 def _field(key: str, data: dict[str, Any]) -> str:

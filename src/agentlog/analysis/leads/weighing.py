@@ -52,9 +52,8 @@ def leads_in(scene: Scene) -> list[Lead]:
     standing = (step for step in odds if step in scene.crossed or not scene.audit.was_retried(step))
     leads = (Lead(step, odds[step] / total, signs[step]) for step in standing)
     telling = (one for one in leads if one.step.tag != "span" or one.is_tied or one.reasons)
-    return sorted((one for one in telling if one.chance >= WORTH_A_LOOK), key=lambda one: -one.chance)[
-        :MOST_LEADS
-    ]
+    likely = sorted((one for one in telling if one.chance >= WORTH_A_LOOK), key=lambda one: -one.chance)
+    return likely[:MOST_LEADS]
 
 
 def clear_cause(leads: list[Lead], scene: Scene) -> Finding | None:
@@ -98,6 +97,7 @@ def _may_be_named(lead: Lead, scene: Scene) -> bool:
         sound_values.seems_sound(step, scene.case)
         or _is_only_the_newest(lead, scene)
         or _only_fed(step, scene)
+        or _may_have_had_nothing(step)
     ):
         return False
     is_of_the_system = scene.error.message.startswith("[Errno ") or (
@@ -114,6 +114,12 @@ def _only_fed(step: Step, scene: Scene) -> bool:
     central = [one for one in scene.trail.origins if one.is_central]
     is_a_reply = (one.step.tag == "llm" and one.step.started > step.started for one in central)
     return bool(central) and not (scene.trail.raised_in or gave_nothing(step)) and all(is_a_reply)
+
+
+def _may_have_had_nothing(step: Step) -> bool:
+    """It gave nothing, but was given an empty list, or searched an index that other code had filled."""
+    was_given_nothing = any(value.data == [] for value in step.args.values())
+    return gave_nothing(step) and (was_given_nothing or step.fields.get("kind") == "retriever")
 
 
 def _is_only_the_newest(lead: Lead, scene: Scene) -> bool:

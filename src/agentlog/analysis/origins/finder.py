@@ -85,8 +85,8 @@ class Origins:
         ):
             links.origins = [*replies, *(one for one in links.origins if one.by != "computed")]
             links.callees = [step for step in links.callees if step.tag != "llm"]
+        links = self._indirect.from_what_was_in_hand(links, error, at)
         if is_of_parsing(error):
-            links = self._indirect.from_what_was_parsed(links, error, at)
             links.origins[:0] = islice(self._of_unread_cell(links.origins, error), 1)
         links = with_inline_results(links, error, self._callees, at)
         if any(origin.is_central for origin in links.origins):

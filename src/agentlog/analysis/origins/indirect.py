@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import leading_frame, quoted_words, unread_text
+from agentlog.analysis.failures import is_input, is_of_parsing, leading_frame, quoted_words, unread_text
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import Jobs
 from agentlog.analysis.origins.judge import Judge, is_common
@@ -23,12 +23,14 @@ from agentlog.analysis.origins.traced_values import (
 )
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Frame
-from agentlog.values import Value, capture
+from agentlog.values import Value, capture, plain
+from agentlog.wire.loose import mapping
 
 MAX_ODD = 100
 MAX_REPLIES_COMPARED = 2_000
 LEAST_WORD = 4
 
+_SEARCHES = frozenset(("retrieve", "aretrieve", "invoke", "ainvoke"))
 _OF_AN_ANSWER = re.compile(
     r"\.(?:(?:final_)?output|pydantic|(?:output_)?parsed)\b|structured_(?:output|response)"
 )
@@ -40,7 +42,8 @@ class IndirectOrigins:
         self._jobs, self._odd, self._judge, self._callees = jobs, odd, judge, callees
 
     def of_value(self, held: Held) -> Origin | None:
-        return self._of_odd_item(held) or self._of_total(held) or self._of_empty_reply(held)
+        found = self._of_odd_item(held) or self._of_total(held)
+        return found or self._of_empty_reply(held) or self._of_empty_search(held)
 
     def _of_odd_item(self, held: Held) -> Origin | None:
         """A list's one odd item is from the one call whose result was odd in just that way."""
@@ -82,15 +85,31 @@ class IndirectOrigins:
         is_allowed = self._callees.allows(flow, call) and not self._callees.is_whole(flow)
         return Origin(held.var, call, "rare") if is_allowed and (flow.results or flow.inputs) else None
 
+    def _of_empty_search(self, held: Held) -> Origin | None:
+        """A framework's retriever is named after its class, and the source calls only its method."""
+        if held.value.data != [] or _SEARCHES.isdisjoint(held.sought.flow.results):
+            return None
+        calls = (steps for steps in self._jobs.by_name.values() if steps[0].fields.get("kind") == "retriever")
+        ended = (one for steps in calls for one in steps if one.end and one.end.ended <= held.sought.before)
+        last = max(ended, key=lambda step: step.started, default=None)
+        is_empty = last is not None and last.result is not None and last.result.data == []
+        return Origin(held.var, last, "assigned", is_central=held.is_central) if last and is_empty else None
+
     def of_reply_objects(
         self, named: list[Named], holders: Callable[[str, Value], tuple[Frame, ...]], before: int
     ) -> list[Origin]:
         """Of the replies, or their parts, that the failing line reads."""
-        read = {re.split(r"[.\[]", name)[0] for name, _, is_central in named if is_central}
+
+        def places(name: str, value: Value) -> set[tuple[str, int]]:
+            return {(re.split(r"[.\[]", name)[0], id(frame)) for frame in holders(name, value) or [None]}
+
+        # Another frame may have an older reply under the same name.
+        read = {place for name, value, is_central in named if is_central for place in places(name, value)}
         calls = self._jobs.model_calls[-MAX_REPLIES_COMPARED:]
         found: dict[Step, Origin] = {}
         for name, value, _ in named:
-            if name in read and (step := call_with(ids_in(value.data), calls, before)):
+            is_read = name.isidentifier() and not read.isdisjoint(places(name, value))
+            if is_read and (step := call_with(ids_in(value.data), calls, before)):
                 found.setdefault(step, Origin(name, step, "id", value=value, frames=holders(name, value)))
         return list(found.values())
 
@@ -129,20 +148,31 @@ class IndirectOrigins:
             if leaf or _OF_AN_ANSWER.search(frame.code)
         ][:1]
 
-    def from_what_was_parsed(self, links: Links, error: Error, before: int) -> Links:
-        """In `float(price(item))` the line holds `item`, but it is the call's output that was not parsed."""
+    def from_what_was_in_hand(self, links: Links, error: Error, before: int) -> Links:
+        """In `float(price(item))` the line holds `item`, but it is the call's output that was not read."""
         central = [one for one in links.origins if one.is_central]
         frame = leading_frame(error)
         if not (central and frame and (inline := frame.flows.get(""))):
             return links
         called = [*self._callees.newest(inline, before), *filter(None, [self.newest_model_call(before)])]
-        for step in called:
-            said = exchanges.reply_text(step) or (step.result and step.result.data)
-            is_later = all(one.step.started < step.started for one in central)
-            if is_later and type(said) is str and _was_parsed(said, error):
-                others = [replace(one, is_central=False) for one in links.origins if one.step is not step]
-                return Links([Origin(QUOTED_TEXT, step, "equal", value=capture(said)), *others])
+        later = (step for step in called if all(one.step.started < step.started for one in central))
+        for origin in filter(None, (_parsed_text(step, error) for step in later)):
+            others = [replace(one, is_central=False) for one in links.origins if one.step is not origin.step]
+            return Links([origin, *others])
+        for origin in self._of_reply_in_a_library(error, before):
+            if all(one.step.started < origin.step.started for one in central):
+                return Links([origin, *(replace(one, is_central=False) for one in links.origins)])
         return links
+
+    def _of_reply_in_a_library(self, error: Error, before: int) -> list[Origin]:
+        """A framework that raises while it reads a reply has the reply among its locals."""
+        library = tuple(frame for frame in error.frames[:1] if not frame.own)
+        held = (each for frame in library for each in (frame.values | frame.locals).items())
+        # Plain data may be what the program made of an earlier reply.
+        named = [
+            (name, one, True) for name, one in held if not is_input(one) and "id" in mapping(plain(one.data))
+        ]
+        return self.of_reply_objects(named, lambda *_: library, before)
 
     def newest_model_call(self, before: int) -> Step | None:
         calls = reversed(self._jobs.model_calls)
@@ -159,6 +189,12 @@ def _is_complained_of(data: object, error: Error) -> bool:
     if data == []:
         return error.type in ("IndexError", "ZeroDivisionError") or "empty" in error.message
     return type(data) is str and data == unread_text(error.message)
+
+
+def _parsed_text(step: Step, error: Error) -> Origin | None:
+    said = is_of_parsing(error) and (exchanges.reply_text(step) or (step.result and step.result.data))
+    was_parsed = type(said) is str and _was_parsed(said, error)
+    return Origin(QUOTED_TEXT, step, "equal", value=capture(said)) if was_parsed else None
 
 
 def _was_parsed(text: str, error: Error) -> bool:

@@ -34,6 +34,10 @@ def scopes_of(node: ast.AST) -> list[Scope]:
     return [outer for outer in ancestors(node) if isinstance(outer, Scope)]
 
 
+def parameters_of(function: Function | ast.Lambda) -> Iterator[str]:
+    return (node.arg for node in ast.iter_child_nodes(function.args) if isinstance(node, ast.arg))
+
+
 def last_name(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
 

@@ -6,7 +6,7 @@ import ast
 import builtins
 import functools
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from itertools import pairwise
 
@@ -18,6 +18,7 @@ from agentlog.capture.crashes.bindings import (
     bindings_in,
     key_of,
     last_name,
+    parameters_of,
     reaching,
     scopes_of,
 )
@@ -48,16 +49,27 @@ class _Tie(IntEnum):
     LOOSE = 3
 
 
-@functools.lru_cache(maxsize=256)
-def flows(statements: tuple[Statement, ...], variables: tuple[str, ...]) -> dict[str, Flow]:
+def flows(
+    statements: tuple[Statement, ...], variables: tuple[str, ...], model_of: Callable[[ast.expr], str | None]
+) -> dict[str, Flow]:
     """For the first statement's values, and under "" for itself. The other statements are its callers'."""
-    here = statements[0]
+    found, unknown = _flows(statements, variables, ())
+    models = tuple((node, name) for node in unknown if (name := model_of(node)))
+    return _flows(statements, variables, models)[0] if models else found
+
+
+@functools.lru_cache(maxsize=256)
+def _flows(
+    statements: tuple[Statement, ...], variables: tuple[str, ...], models: tuple[tuple[ast.expr, str], ...]
+) -> tuple[dict[str, Flow], list[ast.expr]]:
+    """With the expressions for a model's name that it met."""
+    here, named = statements[0], dict(models)
     if here.node is None:
-        return {}
+        return {}, []
     calls = tuple(_call_in(outer, inner) for inner, outer in pairwise(statements))
     mentions, found = dict(here.mentions), {}
     for name in variables:
-        reader = _Reader()
+        reader = _Reader(named)
         if name in mentions:
             reader.read(mentions[name], _Tie.SAME, calls)
         elif name.isidentifier():
@@ -66,16 +78,18 @@ def flows(statements: tuple[Statement, ...], variables: tuple[str, ...]) -> dict
             continue
         found[name] = reader.flow()
     inline = [last_name(node.func) for node in here.calls if last_name(node.func) not in _PURE_FUNCTIONS]
-    reader = _Reader()
+    reader = _Reader({})
     for node in here.calls if inline else ():
         reader.read(node, _Tie.SAME, calls)
     unread = [UNKNOWN] if reader.flow().unread or not inline else []
     found[""] = Flow(near=list(dict.fromkeys(filter(None, inline)))[:MAX_NAMES], unread=unread)
-    return {name: flow for name, flow in found.items() if flow != Flow(unread=[UNKNOWN])}
+    return {name: flow for name, flow in found.items() if flow != Flow(unread=[UNKNOWN])}, [*named]
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, models: dict[ast.expr, str]) -> None:
+        """It adds to `models` the expressions whose value it lacks."""
+        self._models = models
         self._ties: dict[str, _Tie] = {}
         self._unread: dict[str, None] = {}
         self._seen: set[object] = set()
@@ -147,7 +161,7 @@ class _Reader:
                 found, is_certain = bindings_in(scope).get(name, []), False
             for binding in found:
                 self._binding(binding, tie, calls if scope is scopes[0] else ())
-            if not is_certain and isinstance(scope, Function | ast.Lambda) and name in _parameters(scope):
+            if not is_certain and isinstance(scope, Function | ast.Lambda) and name in parameters_of(scope):
                 self._argument(scope, name, tie, calls if scope is scopes[0] else ())
                 return
             is_bound = any(binding.how in ("is", "part", "declared") for binding in found)
@@ -187,8 +201,7 @@ class _Reader:
         models = [one.value for one in call.keywords if one.arg == "model" and not is_unused]
         # A model call's step is named after its model, and an MCP call's after its tool.
         for named in [*models, *(call.args[:1] if name == "call_tool" else ())]:
-            if isinstance(named, ast.Constant) and type(named.value) is str:
-                self._note(redact_text(named.value)[:100], max(tie, _Tie.COMPUTED))
+            self._note(redact_text(self._text_of(named, calls))[:100], max(tie, _Tie.COMPUTED))
         if not is_pure or (isinstance(call.func, ast.Attribute) and name in _PURE_METHODS):
             self._note(name, _Tie.LOOSE if is_pure else tie)
         function = declared.value if declared else None
@@ -205,6 +218,17 @@ class _Reader:
         for part in given:
             self.read(part, tie, calls)
         self._calls_around -= is_a_use
+
+    def _text_of(self, node: ast.expr, calls: Calls) -> str:
+        """A helper's parameter stands for what its caller gave."""
+        if isinstance(node, ast.Constant):
+            return node.value if type(node.value) is str else ""
+        scope, call = scopes_of(node)[0], calls[0] if calls else None
+        known = self._models.setdefault(node, "")
+        if not known and call and isinstance(scope, Function) and key_of(node) in parameters_of(scope):
+            given = _given(scope, key_of(node), call)
+            return self._text_of(given, calls[1:]) if isinstance(given, ast.expr) else ""
+        return known
 
     def _note(self, name: str, tie: _Tie) -> None:
         if name:
@@ -269,10 +293,6 @@ def _calls_by_name(module: Scope) -> dict[str, list[ast.Call]]:
         if isinstance(node, ast.Call):
             found.setdefault(last_name(node.func), []).append(node)
     return found
-
-
-def _parameters(function: Function | ast.Lambda) -> Iterator[str]:
-    return (node.arg for node in ast.iter_child_nodes(function.args) if isinstance(node, ast.arg))
 
 
 def _called_as(function: Scope) -> str:

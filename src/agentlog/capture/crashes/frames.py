@@ -6,12 +6,14 @@ import re
 import traceback
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import partial
 from itertools import takewhile
 from types import FrameType
 
 from agentlog import settings
 from agentlog.capture.crashes import assertions, dataflow, failed_expression
 from agentlog.capture.crashes.comprehensions import variables_at_raise
+from agentlog.capture.crashes.model_names import model_named_by
 from agentlog.capture.crashes.statements import (
     Statement,
     is_data,
@@ -99,7 +101,7 @@ class _Walk:
         )
         failed_expression.add_names(error, described, chosen[0][0] if chosen else None)
         with contained("reading where values come from"), suppress(RecursionError):
-            self._add_flows(described.frames, chosen)
+            self._add_flows(described.frames, chosen, held)
         cause = None if error.__cause__ is error else error.__cause__  # As after `raise e from e`.
         if cause is None:
             cause = next(iter(raised_by_validators(error)), None)
@@ -147,12 +149,17 @@ class _Walk:
             described.locals_left_out = max(0, len(others) - MAX_LOCALS)
         return described
 
-    def _add_flows(self, frames: list[Frame], chosen: list[Position]) -> None:
+    def _add_flows(
+        self, frames: list[Frame], chosen: list[Position], held: dict[FrameType, Variables]
+    ) -> None:
         own = [(frame, position) for frame, position in zip(frames, chosen, strict=True) if frame.own]
         statements = tuple(self._statements[position] for _, position in own)
-        for depth, (frame, _) in enumerate(own):
-            if self._is_in_time():
-                frame.flows = dataflow.flows(statements[depth:], (*frame.values, *frame.locals))
+        for depth, (frame, (live, _)) in enumerate(own):
+            if self._is_in_time() and (node := statements[depth].node):
+                model_of = partial(
+                    model_named_by, statement=node, variables=held[live][0], shared=live.f_globals
+                )
+                frame.flows = dataflow.flows(statements[depth:], (*frame.values, *frame.locals), model_of)
 
     def _is_in_time(self) -> bool:
         return time.thread_time() < self._deadline

@@ -16,6 +16,7 @@ from agentlog.wire.conversation import Problem, Reply
 from agentlog.wire.formats import format_named
 from agentlog.wire.loose import as_text, mapping, parsed
 
+_WORDS_OF_AN_ERROR = ("message", "Message", "msg", "detail")
 MAX_UNREAD_EVENTS = 20
 
 
@@ -56,7 +57,9 @@ def read(
             answer.events = stream_content.stored(form, stream.packed, redacted, is_clean=is_clean)
         is_whole = is_whole or stream.is_done or (is_cut and has_all)
         found = Read(fill_answer(answer, redacted, headers), is_whole, stream.is_done)
-    if status >= 300 and found.reply.error is None:
-        said = next(filter(None, map(mapping(redacted).get, ("message", "Message", "detail"))), redacted)
-        found.reply.error = Problem(f"HTTP {status}", as_text(said or ""))
+    said = next(filter(None, map(mapping(redacted).get, _WORDS_OF_AN_ERROR)), None)
+    # Some gateways answer 200 with only their words of what went wrong.
+    is_only_words = type(said) is str and not (found.reply.choices or found.reply.vectors)
+    if found.reply.error is None and (status >= 300 or is_only_words):
+        found.reply.error = Problem(f"HTTP {status}", as_text(said or redacted or ""))
     return found

@@ -6,6 +6,7 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -41,6 +42,7 @@ _LEAST_FOR_A_RESULT = 4
 _MOST_MESSAGES = 40
 _LONGEST_MESSAGE = 3_000
 _WORTH_REPEATING = 40
+_AS_IN = "(as in step"
 _USUAL_FINISHES = {"stop", "end_turn", "tool_calls", "tool_call", "tool_use", "completed"}
 _JSON_TYPES = ("NoneType", "bool", "int", "float", "str", "list", "dict")
 _NAME_KEYS = {"tool": "tool", "llm": "model", "log": "msg", "error": "err"}
@@ -188,7 +190,7 @@ def _request(step: Step, room: int, first_with: FirstWith) -> Line:
         return (
             clip_middle(text, min(5 * share, _LONGEST_MESSAGE))
             if first is step
-            else f"(as in step {first.number})"
+            else f"{_AS_IN} {first.number})"
         )
 
     line: Line = {}
@@ -196,7 +198,7 @@ def _request(step: Step, room: int, first_with: FirstWith) -> Line:
     if room >= USUAL_ROOM and earlier and len(asked.messages) < _MOST_MESSAGES:
         oldest = zip(earlier, shares(room // 12), strict=False)
         shown = [f"{clip(role, 12)}: {once(text, share)}" for (role, text), share in oldest]
-        if not all(text.endswith(")") and ": (as in step " in text for text in shown):
+        if not all(text.endswith(")") and f": {_AS_IN} " in text for text in shown):
             line["earlier"] = shown + ["…"] * (len(shown) < len(earlier))
     if room >= (USUAL_ROOM // 4 if step.status == "error" or _odd_finish(step) else USUAL_ROOM):
         if settings := _named_fields(step) | asked.settings:
@@ -205,7 +207,11 @@ def _request(step: Step, room: int, first_with: FirstWith) -> Line:
             line["offered"] = brief_data([tool.name for tool in asked.tools], room)
     if new:
         newest = zip(reversed(new), shares(room // 6), strict=False)
-        line["in"] = "\n".join(dict.fromkeys([once(text, share) for (_, text), share in newest][::-1]))
+        texts = [once(text, share) for (_, text), share in newest][::-1]
+        # A message that was sent twice may be the bug, but one reference does for several.
+        line["in"] = "\n".join(
+            text for last, text in pairwise(["", *texts]) if text != last or not text.startswith(_AS_IN)
+        )
     return line
 
 
