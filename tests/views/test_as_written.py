@@ -47,6 +47,13 @@ def test_no_party_is_named_for_what_only_looks_alike(recorded, name):
     assert "could not read" not in verdict["reason"]
 
 
+@pytest.mark.parametrize("name", ["judge_says_no", "id_that_a_table_lacks"])
+def test_a_step_that_may_be_right_is_only_a_lead(recorded, name):
+    verdict = why(recorded(name))
+
+    assert (verdict["step"], [one["step"] for one in verdict["leads"]]) == (None, [1]), why_text(verdict)
+
+
 def test_an_empty_search_is_the_origin_but_not_the_cause(recorded):
     verdict = why(recorded("empty_search"))
 

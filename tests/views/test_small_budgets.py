@@ -36,6 +36,17 @@ def test_bare_values_make_room_for_more_steps_and_the_source_keeps_its_types(ord
     }
 
 
+def test_a_short_run_gets_bare_values_only_where_a_step_would_be_left_out():
+    script = Script()
+    for name in ("open_basket", "load_prices", "check_stock", "reserve", "load_address"):
+        script.tool(name, {"done": name}, basket="B-771", size=3, shop="Kelso", till=12, rush=False)
+
+    roomy, small = (lines_of(script.context(budget), "tool") for budget in (900, 300))
+
+    assert ["args" in line for line in roomy] == [True] * 5
+    assert ["given" in line for line in small].count(True) >= 4
+
+
 def test_equal_calls_have_one_line(order):
     assert [line["tool"] for line in lines_of(order.context(900), "tool")].count("poll") == 1
 

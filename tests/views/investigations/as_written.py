@@ -1,6 +1,7 @@
 """Trouble that comes with status 200, a model's words used as they stand, and models named in settings."""
 
 import json
+import pickle
 import sqlite3
 import types
 
@@ -136,6 +137,19 @@ def empty_search(_):
     return found[0]
 
 
+def judge_says_no(_):
+    verdict = json.loads(
+        say('{"met": false, "reason": "The agent never says when it leaves."}', "Grade as JSON.")
+    )
+    assert verdict["met"], verdict["reason"]
+
+
+def id_that_a_table_lacks(_):
+    weights = pickle.loads(pickle.dumps({"P-603": 115, "P-641": 305}))
+    sku = agentlog.tool(lambda: "P-629", name="next_sku")()
+    return weights[sku]
+
+
 def unknown_tool(_):
     tools = [{"type": "function", "function": {"name": "lookup"}}]
     (call,) = complete({"calls": [["transfer", {}]]}, tools=tools).choices[0].message.tool_calls
@@ -188,6 +202,6 @@ CASES = (
     no_choices, only_words, broken_off_upstream, error_code_for_a_list, record_with_a_code, fenced_query,
     missing_table, text_pasted_into_a_query, unknown_speaker, remedy_that_changes_nothing, nothing_to_cluster,
     empty_search, unknown_tool, sent_twice, model_in_a_constant, model_in_a_setting, model_in_a_field,
-    model_of_another_scope,
+    model_of_another_scope, judge_says_no, id_that_a_table_lacks,
 )  # fmt: skip
 run_all(CASES, [Chat])

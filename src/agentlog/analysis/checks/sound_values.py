@@ -44,6 +44,7 @@ _NO_JSON = re.compile(rb"\b(?:never|no|not|without) (?:\w+ )?json")
 _OF_NUMBERS = re.compile("could not convert string to float|invalid literal for int")
 _A_NUMBER = re.compile(r"(?<!\w)(?<!\w-)\d")
 _IN_WORDS = re.compile(r"(?i)\b(?:write|answer|reply|respond)\b.{0,20}\b(?:plain.text|in prose)")
+_DIGIT = re.compile(r"\d")
 _MOST_CELLS = 300
 
 
@@ -69,7 +70,7 @@ def _gave_no_wrong_key(step: Step, origins: list[Origin], error: Error) -> bool:
         _had_the_missing_key(step, error)
         or only_filled_a_template(origins, error)
         or _was_folded_in_one_place(origins, error)
-        or any(_was_sought_in_nothing(one, error) for one in origins)
+        or any(_was_sought_in_nothing(one, error) or _is_like_the_keys(one, error) for one in origins)
         or _sought_text_among_numbers(error)
         or is_misspelt(error)
     )
@@ -166,6 +167,16 @@ def _was_sought_in_nothing(origin: Origin, error: Error) -> bool:
         return False
     held = operands(frame, FrameValues(error)).items()
     return any(value.data == {} and f"{name}[" in frame.code for name, value in held)
+
+
+def _is_like_the_keys(origin: Origin, error: Error) -> bool:
+    """A tool gave an id of the same form as those in the dict, so the dict may be what lacks one."""
+    frame, key = leading_frame(error), origin.value and origin.value.data
+    if frame is None or origin.step.tag != "tool" or (error.type, error.message) != ("KeyError", repr(key)):
+        return False
+    form = _DIGIT.sub("0", str(key))
+    keys = (one for value in operands(frame, FrameValues(error)).values() for one in keys_of(value))
+    return "0" in form and any(_DIGIT.sub("0", str(one)) == form for one in keys)
 
 
 def _sought_text_among_numbers(error: Error) -> bool:

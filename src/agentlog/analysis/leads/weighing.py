@@ -75,11 +75,13 @@ def clear_cause(leads: list[Lead], scene: Scene) -> Finding | None:
 
 
 def _may_be_a_true_report(step: Step, scene: Scene) -> bool:
-    """The program raised on purpose, at what a tool said or at a value that earlier steps had a part in."""
+    """The program raised on purpose: at a no, a tool's words, or a value that earlier steps had a part in."""
     if not is_own_check(scene.error):
         return False
     held = (one.value.data for one in scene.trail.origins if one.step is step and one.value)
-    is_a_report = step.tag == "tool" and any(type(data) is str and " " in data for data in held)
+    is_a_report = any(
+        data is False or (step.tag == "tool" and type(data) is str and " " in data) for data in held
+    )
     is_later = any(one.step.started < step.started for one in scene.trail.origins if one.step.tag != "span")
     return is_a_report or is_later or bool(scene.trail.links.get(step))
 

@@ -166,7 +166,7 @@ class IndirectOrigins:
 
     def _of_reply_in_a_library(self, error: Error, before: int) -> list[Origin]:
         """A framework that raises while it reads a reply has the reply among its locals."""
-        library = tuple(frame for frame in error.frames[:1] if not frame.own)
+        library = tuple(frame for frame in error.frames[:1] if not (frame.own or error.cause))
         held = (each for frame in library for each in (frame.values | frame.locals).items())
         # Plain data may be what the program made of an earlier reply.
         named = [

@@ -71,11 +71,15 @@ class Section(IntEnum):
     LEFT_OUT = auto()
 
 
+def is_crowded(case: Investigation, page: Page) -> bool:
+    """The page has no space for a line each."""
+    return len(case.steps) * TOKENS_OF_A_LINE > page.budget
+
+
 class Entries:
-    def __init__(self, case: Investigation, page: Page) -> None:
+    def __init__(self, case: Investigation, page: Page, *, is_tight: bool) -> None:
         self._case, self._recording, self._page = case, case.recording, page
-        self._is_crowded = len(case.steps) * TOKENS_OF_A_LINE > page.budget
-        self._is_tight = self._is_crowded and page.is_small()
+        self._is_crowded, self._is_tight = is_crowded(case, page), is_tight
         self._steps: dict[Step, Entry] = {}
         self._tables: dict[Step, tuple[Entry, list[Step]]] = {}
         """By the most telling step of the job."""
@@ -252,6 +256,10 @@ class Entries:
         """The failures and steps that are on the page already."""
         entries = (*self._exit, *self._failures.values(), *self._steps.values())
         return sorted((entry for entry in entries if entry in self._page), key=lambda entry: entry.place[0])
+
+    def are_all_shown(self) -> bool:
+        """Each step and failure that the plan asked for has a line."""
+        return all(entry in self._page for entry in (*self._steps.values(), *self._failures.values()))
 
     def _header(self) -> Iterator[Entry]:
         recording = self._recording

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.symptoms import Symptom
 from agentlog.journal.recording import Recording
-from agentlog.views.context.entries import Entries
+from agentlog.views.context.entries import Entries, is_crowded
 from agentlog.views.context.page import LEAST_ROOM, Entry, Page
 from agentlog.views.context.repeats import without_repeats
 from agentlog.views.context.step_lines import USUAL_ROOM
@@ -84,8 +84,16 @@ def render_context(
 ) -> str:
     """`about` is a wrong value to follow. One that the run does not hold raises JournalError."""
     plan = PLAN if about is None else PLAN_FOR_A_VALUE
-    page = Page(max_tokens, is_quick=is_quick)
-    entries = Entries(Investigation(recording, symptom, about=about), page)
+    case, page = Investigation(recording, symptom, about=about), Page(max_tokens, is_quick=is_quick)
+    is_tight = page.is_small() and is_crowded(case, page)
+    _lay_out(plan, entries := Entries(case, page, is_tight=is_tight), page)
+    if page.is_small() and not (is_tight or entries.are_all_shown()):
+        page = Page(max_tokens, is_quick=is_quick)
+        _lay_out(plan, Entries(case, page, is_tight=True), page)
+    return without_repeats(page.text())
+
+
+def _lay_out(plan: tuple[Row, ...], entries: Entries, page: Page) -> None:
     title, *state = entries.header
     for entry in (title, entries.last, *entries.task_summary()[:1], *state):
         page.show(entry, LEAST_ROOM)
@@ -107,4 +115,3 @@ def render_context(
             page.show_each(islice(row.pick(entries), row.most), LEAST_ROOM)
         page.fill()
     page.rewrite(entries.last)
-    return without_repeats(page.text())
