@@ -36,10 +36,10 @@ def _what_is_news(key: str, item: Any) -> Any:
 def terse_error(line: Line) -> Line:
     """The program's own frames stay. Where a library raised or wrapped the error tells little."""
     short = {key: item for key, item in line.items() if key not in ("raised_at", "callers")}
-    for key in ("cause", "while_handling"):
-        if key in line and line[key].keys() <= {"err", "at", "locals_left_out"}:
-            short[key] = {"err": line[key]["err"]}
-    if callers := [_terse_caller(frame) for frame in line.get("callers", ()) if "locals" in frame]:
+    for key in (key for key in ("cause", "while_handling") if key in line):
+        is_bare = line[key].keys() <= {"err", "at", "locals_left_out"}
+        short[key] = {"err": line[key]["err"]} if is_bare else _without_count(terse_error(line[key]))
+    if callers := [_without_count(frame) for frame in line.get("callers", ()) if "locals" in frame]:
         short["callers"] = callers
     return short
 
@@ -51,5 +51,5 @@ def without_arguments(line: Line, call: str) -> Line:
     return {key: new if key == "locals" else item for key, item in line.items() if new or key != "locals"}
 
 
-def _terse_caller(frame: Line) -> Line:
+def _without_count(frame: Line) -> Line:
     return {key: item for key, item in frame.items() if key != "locals_left_out"}
