@@ -7,6 +7,8 @@ import re
 from dataclasses import dataclass, field
 from itertools import islice
 
+from msgspec import structs
+
 from agentlog.analysis.retries import Retries, restarted
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal import results, suites
@@ -31,6 +33,8 @@ _CANNOT_PARSE = re.compile(
 _UNREAD_TEXT = re.compile(
     r"(?:could not convert string|invalid literal|Invalid isoformat|time data)[^']*'([^']+)'"
 )
+_QUOTED_TEXT = re.compile(r""""[^"]*"|'[^']*'""")
+_FIELD = re.compile(r"{[^{}]*}")
 _FRAMEWORK_TYPE = re.compile(
     r"(?:Agent|Tool|Crew|Client|Graph|Chat|LLM|Runner|Executor|ModelBinding|RunnableBinding)$"
     r"|^(?:(?:Chat)?(?:OpenAI|Anthropic)|(?:OpenAI|Anthropic)Completion)$"
@@ -80,11 +84,30 @@ class Incident:
 
     @property
     def root_error(self) -> Error:
-        """What went wrong: the program's `raise AppError(…) from error` only says that something did."""
-        error = core_error(self.failure.error)
-        while error.cause and _only_wraps(error):
-            error = core_error(error.cause)
-        return error
+        """What went wrong: the program's `raise AppError(…) from error` only says that something did.
+
+        A wrapper's frames come last, as callers, since a value that both hold is recorded only there.
+        """
+        error, callers = self.failure.error, list[Frame]()
+        while (
+            inner := error.cause if error.cause and _only_wraps(error) else core_error(error)
+        ) is not error:
+            error, callers = inner, [*error.frames, *callers]
+        return structs.replace(error, frames=[*error.frames, *callers]) if error.frames and callers else error
+
+    @property
+    def is_wrapped(self) -> bool:
+        """The program raised an error of its own in place of the root error."""
+        return gist(self.root_error) != gist(core_error(self.failure.error))
+
+    @property
+    def raiser(self) -> tuple[Step, Failure]:
+        """The step in which the root error was raised, and the record of that."""
+        root = gist(self.root_error)
+        for step in reversed(self.wrapped) if self.is_wrapped else ():
+            if step.failure and step.failure.span == step.first.span and gist(step.failure.error) == root:
+                return step, step.failure
+        return self.innermost, self.failure
 
     @property
     def bare_status(self) -> str | None:
@@ -127,12 +150,25 @@ def is_own_check(error: Error) -> bool:
 
 
 def stems_from_its_cause(error: Error) -> bool:
-    """One that a handler raised without `from` may have a reason of its own, unless it quotes the other."""
+    """A `raise` in a handler has a reason of its own only if a call's result led to it, as a fallback's."""
     if error.cause is None or not error.implicit_cause:
         return error.cause is not None
     ending = error.cause.message[-2 * _LEAST_QUOTED :]
     is_more_than_a_value = len(ending) >= _LEAST_QUOTED and error.cause.type != "KeyError"
-    return is_more_than_a_value and ending in error.message
+    if is_more_than_a_value and ending in error.message:
+        return True
+    catchers = [(one.file, one.function) for one in error.cause.frames[-1:]]
+    raising = (
+        one for one in error.frames[:1] if is_from_a_raise(error) and (one.file, one.function) in catchers
+    )
+    return any(not _tested_a_result(one) for one in raising)
+
+
+def _tested_a_result(frame: Frame) -> bool:
+    """The values that a `raise` does not mention are those of the test that led to it."""
+    read = _QUOTED_TEXT.sub(lambda text: " ".join(_FIELD.findall(text[0])), frame.code)
+    tested = (frame.flows.get(name) for name in frame.values if name not in read)
+    return any(flow and (flow.results or flow.inputs) for flow in tested)
 
 
 def failure_identity(error: Error) -> Identity:
@@ -289,6 +325,10 @@ def error_text(error: Error) -> str:
 def plain_message(error: Error) -> str:
     """Without the links and task ids that libraries add."""
     return _BOILERPLATE.sub("", error.message)
+
+
+def is_an_error_log(step: Step) -> bool:
+    return step.tag == "log" and step.fields.get("level") in ("ERROR", "CRITICAL")
 
 
 def is_an_attempt(step: Step) -> bool:

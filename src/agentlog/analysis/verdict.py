@@ -13,7 +13,7 @@ from agentlog.analysis.checks import call_checks, rejections
 from agentlog.analysis.checks.intentions import may_be_meant
 from agentlog.analysis.doubts import with_doubt
 from agentlog.analysis.exchanges import is_an_apology
-from agentlog.analysis.failures import Incident, errors_in, gist
+from agentlog.analysis.failures import Incident, errors_in, gist, is_an_error_log
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.interruptions import is_of_a_pool
 from agentlog.analysis.investigation import Investigation
@@ -55,6 +55,8 @@ class Verdict:
     is_only_earlier: bool = False
     left: Origin | None = None
     """Of the variable that the tool failed on, if another tool was the last to change it."""
+    logged: list[Step] = field(default_factory=list)
+    """With no exception and no cause: the last errors that were logged without their exceptions."""
     unchecked: int = 0
     """The older model calls that were checked only if they are on the trail."""
 
@@ -77,6 +79,8 @@ def verdict_on(case: Investigation) -> Verdict:
         cause = _behind_outcome(case, audit)
         found = Verdict(cause, "trail" if cause and cause.step in case.trail.causes else "near")
     found.link = found.link if found.cause else None
+    if not (case.incident or found.cause):
+        found.logged = list(filter(is_an_error_log, case.steps))[-MOST_LEADS:]
     found.unchecked = max(0, len(case.conversations.calls) - MAX_CALLS_CHECKED)
     crossed = case.incident.all_steps if case.incident else []
     told = {one.text for step in crossed for one in audit.at(step)[-1:]} | {found.cause and found.cause.text}

@@ -8,12 +8,20 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from agentlog.analysis.failures import Incident, core_error, errors_in, gist, stems_from_its_cause
+from agentlog.analysis.failures import (
+    Incident,
+    core_error,
+    errors_in,
+    gist,
+    is_own_check,
+    stems_from_its_cause,
+)
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Frame
 
 _AROUND_A_CHECK = re.compile("^(?!RetryError$).*(?:Validat|Retr[iy]|ModelBehavior)")
 """tenacity's `RetryError` wraps whatever it retried."""
+_LEAST_QUOTED = 16
 _OF_A_GUARDRAIL = re.compile(r"^\w*GuardrailTripwire|guardrail.{0,8} validation after")
 
 
@@ -27,9 +35,10 @@ def without_relays(found: list[Incident]) -> list[Incident]:
     kept: dict[Incident, Incident] = {}
     relayed = set[Incident]()
     for outer in found:
-        whole, error = outer, outer.failure.error
         if outer in relayed:
             continue
+        whole = _with_quoted_cause(outer, found)
+        error = whole.failure.error
         for relay in filter(_came_from_a_pool, errors_in(error)):
             worker = in_pools.get(gist(relay))
             if worker and worker.step.session.info.process != outer.step.session.info.process:
@@ -45,6 +54,23 @@ def without_relays(found: list[Incident]) -> list[Incident]:
                 relayed.add(inner)
         kept[outer] = whole
     return list(kept.values())
+
+
+def _with_quoted_cause(outer: Incident, found: list[Incident]) -> Incident:
+    """The program kept only the words of a call's exception, and later raised an error with them."""
+    error = outer.failure.error
+    if outer.was_handled or error.cause or not is_own_check(error):
+        return outer
+    caught = (
+        one for one in found if one.how is None and not one.was_retried and one.failure.at < outer.failure.at
+    )
+    said = (one.failure.error for one in caught if one.step.session is outer.step.session)
+    quoted = [one for one in said if len(one.message) >= _LEAST_QUOTED and one.message in error.message]
+    if len(quoted) != 1:
+        return outer
+    return replace(
+        outer, failure=structs.replace(outer.failure, error=structs.replace(error, cause=quoted[0]))
+    )
 
 
 def as_raised(error: Error, steps: list[Step]) -> Error:

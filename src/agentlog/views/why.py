@@ -18,6 +18,7 @@ from agentlog.analysis.verdict import MAX_OTHERS, Verdict, verdict_on
 from agentlog.analysis.wrapping import is_from_a_guardrail, validator_behind
 from agentlog.journal import suites
 from agentlog.journal.recording import Recording, Step
+from agentlog.journal.records import Error
 from agentlog.short_text import clip, clip_middle, compact, counted
 from agentlog.terminal import one_line
 from agentlog.views.context.function_lines import function_line
@@ -125,8 +126,9 @@ def why_text(verdict: Row) -> str:
 
 
 def _failure_text(failure: Row) -> str:
-    step = f"step {step_label(failure)}: " if failure["step"] is not None else ""
-    return f"{step}{failure['error']}" + (f" at {failure['at']}" if failure["at"] else "")
+    step = f"step {step_label(failure)}: " if failure.get("step") is not None else ""
+    within = f", which wraps {_failure_text(failure['wraps'])}" if "wraps" in failure else ""
+    return f"{step}{failure['error']}" + (f" at {failure['at']}" if failure["at"] else "") + within
 
 
 def _was_stopped_later(case: Investigation) -> bool:
@@ -196,7 +198,7 @@ def _reason(finding: Finding, case: Investigation) -> str:
 
 def _no_cause(found: Verdict, case: Investigation) -> str:
     if case.symptom is None:
-        if any(
+        if found.logged or any(
             one.how == "logged" and one.step.tag == "error" and len(one.crossed) == 1
             for one in case.standing_failures
         ):
@@ -253,20 +255,25 @@ def _symptom(case: Investigation) -> Row | None:
 
 
 def _failure(incident: Incident, case: Investigation) -> Row:
-    error = core_error(incident.failure.error)
-    frame = leading_frame(error)
-    at = f"{frame.file}:{frame.line} {frame.function}" if frame else None
+    error, root = core_error(incident.failure.error), incident.root_error
     said = clip_middle(incident.bare_status or "", 2 * _ROOM) or error_text(error)
-    return {**reference(incident.step, case.recording.session), "error": said, "at": at}
+    row = {**reference(incident.step, case.recording.session), "error": said, "at": _place(error)}
+    return row | ({"wraps": {"error": error_text(root), "at": _place(root)}} if incident.is_wrapped else {})
+
+
+def _place(error: Error) -> str | None:
+    frame = leading_frame(error)
+    return f"{frame.file}:{frame.line} {frame.function}" if frame else None
 
 
 def _evidence(found: Verdict, case: Investigation) -> dict[Step, str]:
     trail = case.trail
     origins = sorted(trail.origins, key=lambda origin: not origin.is_central)
-    frame = leading_frame(core_error(case.incident.failure.error)) if case.incident else None
+    frame = leading_frame(case.incident.root_error) if case.incident else None
     cited = [found.cause.step, *found.cause.others] if found.cause else [one.step for one in found.leads]
     on_the_way = [step for step in trail.causes if step.tag != "error"][:MAX_ON_THE_WAY]
     said = {step: _did(step) for step in (*cited, *(origin.step for origin in origins), *on_the_way)}
+    said |= dict.fromkeys(found.logged, "it was logged as an error, without its exception")
     for step, origin in {origin.step: origin for origin in reversed(origins)}.items():
         owner = f"{origin.frames[0].function}'s " if origin.is_outside(frame) else ""
         value = "the text that the program failed on" if origin.is_unnamed else f"{owner}`{origin.var}`"

@@ -66,17 +66,16 @@ class Origins:
         return other
 
     def of_failure(self, incident: Incident) -> Links:
-        named = list(values_of(incident.failure.error))
+        raiser, failure = incident.raiser
+        error, at = incident.root_error, failure.at
+        named = list(values_of(error))
         # What a tool was called with counts even where no frame of it was captured.
         known = {name for name, _, _ in named}
-        named += [
-            (name, value, not named) for name, value in incident.innermost.args.items() if name not in known
-        ]
-        error, at = incident.failure.error, incident.failure.at
+        named += [(name, value, not named) for name, value in raiser.args.items() if name not in known]
         holders = frames_of(error)
         quoted, flows = self._quoted_in(error, at), flows_of(error)
-        links = self.of_values(named, at, incident.innermost, flows, quoted, holders, is_a_symptom=True)
-        given, began = incident.innermost.args.keys() - known, incident.innermost.started
+        links = self.of_values(named, at, raiser, flows, quoted, holders, is_a_symptom=True)
+        given, began = raiser.args.keys() - known, raiser.started
         links.origins = [one for one in links.origins if one.var not in given or one.step.started < began]
         if incident.how == suites.FAILED_IN["call"]:
             links.origins = _without_expectations(links.origins, flows)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from agentlog.analysis import exchanges
+from agentlog.analysis.failures import is_an_error_log
 from agentlog.analysis.origins.pointers import SEARCHED_CHARS, pointed_in_request
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.journal.records import Frame, Git
@@ -59,7 +60,7 @@ def step_line(
 ) -> Line:
     """`home` is the session being viewed; a step of another names its own."""
     line: Line = {"tag": step.tag, **reference(step, home)}
-    if step.tag == "log" and step.fields.get("level") in ("ERROR", "CRITICAL"):
+    if is_an_error_log(step):
         line["msg"] = clip_middle(step.name, 3 * room)  # As much as an exception's message has.
     elif step.tag != "vars":
         line[_NAME_KEYS.get(step.tag, "name")] = clip_name(step.name, room)
