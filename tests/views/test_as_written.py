@@ -66,8 +66,11 @@ def test_a_computed_value_is_traced_to_a_model_that_a_variable_names(recorded, n
     assert [step.name for step in Investigation(recorded(name)).trail.sources] == ["m"]
 
 
-def test_a_variable_of_another_function_does_not_pass_for_the_modules(recorded):
-    assert Investigation(recorded("model_of_another_scope")).trail.sources == []
+@pytest.mark.parametrize(
+    "name", ["model_of_another_scope", "model_that_was_changed", "model_in_a_price_list"]
+)
+def test_a_variable_that_did_not_name_the_calls_model_gives_no_origin(recorded, name):
+    assert Investigation(recorded(name)).trail.sources == []
 
 
 def test_the_context_has_the_fault_of_a_reply_on_the_trail(recorded):

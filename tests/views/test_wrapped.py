@@ -15,8 +15,12 @@ LIKELIEST = {
 
 
 @pytest.fixture(scope="module")
-def verdict_on(tmp_path_factory):
-    project = investigating.run(tmp_path_factory.mktemp("wrapped"), "wrapped.py")
+def project(tmp_path_factory):
+    return investigating.run(tmp_path_factory.mktemp("wrapped"), "wrapped.py")
+
+
+@pytest.fixture
+def verdict_on(project):
     return lambda case, wrapper: why(investigating.session(project, f"{case}.{wrapper}"))
 
 
@@ -34,16 +38,18 @@ def test_a_wrapped_failure_is_judged_as_the_bare_one(verdict_on, case, wrapper):
     assert f"which wraps {bare['symptom']['error']} at " in why_text(wrapped)
 
 
-def test_a_raise_for_what_a_fallback_gave_has_a_reason_of_its_own(verdict_on):
-    verdict = verdict_on("fallback", "that_gave_nothing")
+@pytest.mark.parametrize("way", ["that_gave_nothing", "whose_result_is_quoted"])
+def test_a_raise_for_what_a_fallback_gave_has_a_reason_of_its_own(verdict_on, way):
+    verdict = verdict_on("fallback", way)
 
     assert (verdict["name"], "wraps" in verdict["symptom"]) == ("geocode", False), why_text(verdict)
 
 
-def test_an_error_that_is_suppressed_and_not_quoted_stays_out_of_the_record(verdict_on):
-    symptom = verdict_on("hidden", "on_purpose")["symptom"]
+@pytest.mark.parametrize("way", ["on_purpose", "with_a_word_in_common"])
+def test_an_error_that_is_suppressed_and_not_quoted_stays_out_of_the_record(project, way):
+    (step,) = investigating.session(project, f"hidden.{way}").steps
 
-    assert (symptom["error"], "wraps" in symptom) == ("JobError: the setting is no number", False)
+    assert (step.failure.error.type, step.failure.error.cause) == ("JobError", None)
 
 
 def test_a_calls_error_that_was_kept_as_text_is_judged_as_the_bare_one(verdict_on):

@@ -33,8 +33,6 @@ _CANNOT_PARSE = re.compile(
 _UNREAD_TEXT = re.compile(
     r"(?:could not convert string|invalid literal|Invalid isoformat|time data)[^']*'([^']+)'"
 )
-_QUOTED_TEXT = re.compile(r""""[^"]*"|'[^']*'""")
-_FIELD = re.compile(r"{[^{}]*}")
 _FRAMEWORK_TYPE = re.compile(
     r"(?:Agent|Tool|Crew|Client|Graph|Chat|LLM|Runner|Executor|ModelBinding|RunnableBinding)$"
     r"|^(?:(?:Chat)?(?:OpenAI|Anthropic)|(?:OpenAI|Anthropic)Completion)$"
@@ -150,25 +148,12 @@ def is_own_check(error: Error) -> bool:
 
 
 def stems_from_its_cause(error: Error) -> bool:
-    """A `raise` in a handler has a reason of its own only if a call's result led to it, as a fallback's."""
-    if error.cause is None or not error.implicit_cause:
+    """One that a handler raised without `from` may have a reason of its own, unless it quotes the other."""
+    if error.cause is None or error.replaces_cause or not error.implicit_cause:
         return error.cause is not None
     ending = error.cause.message[-2 * _LEAST_QUOTED :]
     is_more_than_a_value = len(ending) >= _LEAST_QUOTED and error.cause.type != "KeyError"
-    if is_more_than_a_value and ending in error.message:
-        return True
-    catchers = [(one.file, one.function) for one in error.cause.frames[-1:]]
-    raising = (
-        one for one in error.frames[:1] if is_from_a_raise(error) and (one.file, one.function) in catchers
-    )
-    return any(not _tested_a_result(one) for one in raising)
-
-
-def _tested_a_result(frame: Frame) -> bool:
-    """The values that a `raise` does not mention are those of the test that led to it."""
-    read = _QUOTED_TEXT.sub(lambda text: " ".join(_FIELD.findall(text[0])), frame.code)
-    tested = (frame.flows.get(name) for name in frame.values if name not in read)
-    return any(flow and (flow.results or flow.inputs) for flow in tested)
+    return is_more_than_a_value and ending in error.message
 
 
 def failure_identity(error: Error) -> Identity:

@@ -66,11 +66,17 @@ def _with_quoted_cause(outer: Incident, found: list[Incident]) -> Incident:
     )
     said = (one.failure.error for one in caught if one.step.session is outer.step.session)
     quoted = [one for one in said if len(one.message) >= _LEAST_QUOTED and one.message in error.message]
-    if len(quoted) != 1:
+    if len(quoted) != 1 or _reads_another_result(error.frames[0], quoted[0].message):
         return outer
     return replace(
         outer, failure=structs.replace(outer.failure, error=structs.replace(error, cause=quoted[0]))
     )
+
+
+def _reads_another_result(frame: Frame, words: str) -> bool:
+    """Then the `raise` may be about that, and only add the words as a remark."""
+    others = (name for name, value in frame.values.items() if words not in str(value.data))
+    return any(flow.results or flow.inputs for flow in map(frame.flows.get, others) if flow)
 
 
 def as_raised(error: Error, steps: list[Step]) -> Error:

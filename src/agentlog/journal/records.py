@@ -312,6 +312,8 @@ class Error(Data, kw_only=True):
     cause: Error | None = None
     implicit_cause: bool = False
     """The cause was being handled at the time, and was not named by `raise ... from`."""
+    replaces_cause: bool = False
+    """Even so, the source shows that the program raised it for that cause."""
     members: list[Error] = []
     members_left_out: int = 0
     candidates: list[str] = []

@@ -187,6 +187,20 @@ def model_in_a_field(_):
     Grader("m").grade()
 
 
+def model_that_was_changed(_):
+    name = "first"
+    score = len(ChatOpenAI(model=name, default_headers=turn(text="None.")).invoke("Faults?").text) - 5
+    name = "m"
+    say("Three.")
+    return 10 / score
+
+
+def model_in_a_price_list(_):
+    say("None.")
+    price = dict(model=MODEL, cents=0)["cents"]  # noqa: C408
+    return 10 / price
+
+
 def never_called():
     MODEL = "another"
     return ChatOpenAI(model=MODEL).max_retries or 0
@@ -202,6 +216,7 @@ CASES = (
     no_choices, only_words, broken_off_upstream, error_code_for_a_list, record_with_a_code, fenced_query,
     missing_table, text_pasted_into_a_query, unknown_speaker, remedy_that_changes_nothing, nothing_to_cluster,
     empty_search, unknown_tool, sent_twice, model_in_a_constant, model_in_a_setting, model_in_a_field,
-    model_of_another_scope, judge_says_no, id_that_a_table_lacks,
+    model_of_another_scope, model_that_was_changed, model_in_a_price_list,
+    judge_says_no, id_that_a_table_lacks,
 )  # fmt: skip
 run_all(CASES, [Chat])

@@ -123,3 +123,17 @@ with agentlog.session("own_slip.only_logged"):
         {}["rate"]
     except KeyError as error:
         logging.error(f"the job failed: {error}")
+
+with contextlib.suppress(JobError), agentlog.session("fallback.whose_result_is_quoted"):
+    try:
+        lookup("C-1")
+    except ValueError:
+        place = geocode("9 Mill Lane")
+        if "Error" in place:
+            raise JobError(f"the map said {place}")  # noqa: B904
+
+with contextlib.suppress(JobError), agentlog.session("hidden.with_a_word_in_common"):
+    try:
+        raise PermissionError("denied")
+    except PermissionError:
+        raise JobError("payment denied") from None

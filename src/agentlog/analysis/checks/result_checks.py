@@ -169,7 +169,7 @@ def self_report(step: Step) -> tuple[str, str] | None:
         return "odd_error", "returned an error"
     if type(data) is str and len(data) < 2_000:
         data = parsed(data)
-    if type(data) is dict and _is_an_error_code(data):
+    if type(data) is dict and _is_an_error_code(data, step):
         return "odd_error", "returned an error"
     for key, is_bad in _FAILURE_FIELDS.items() if type(data) is dict else ():
         if key in data and is_bad(data[key]):
@@ -187,10 +187,11 @@ def _is_an_error(text: str, tool: str) -> bool:
     return not is_a_log and _ERROR_TEXT.match(text) is not None
 
 
-def _is_an_error_code(data: dict[str, Any]) -> bool:
-    """A record with other fields may have an area's or a product's code."""
+def _is_an_error_code(data: dict[str, Any], tool: Step) -> bool:
+    """A record with other fields may have an area's or a product's code, and a lookup gives back its own."""
     is_only_words = {key for key, item in data.items() if item} in ({"code", "msg"}, {"code", "message"})
-    return is_only_words and type(data["code"]) is int and 400 <= data["code"] < 600
+    is_a_status = is_only_words and type(data["code"]) is int and 400 <= data["code"] < 600
+    return is_a_status and all(str(one.data) != str(data["code"]) for one in tool.args.values())
 
 
 def _field(key: str, data: dict[str, Any]) -> str:

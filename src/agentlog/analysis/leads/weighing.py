@@ -75,12 +75,12 @@ def clear_cause(leads: list[Lead], scene: Scene) -> Finding | None:
 
 
 def _may_be_a_true_report(step: Step, scene: Scene) -> bool:
-    """The program raised on purpose: at a no, a tool's words, or a value that earlier steps had a part in."""
+    """The program raised on purpose: at a model's no, a tool's words, or a value that others fed."""
     if not is_own_check(scene.error):
         return False
     held = (one.value.data for one in scene.trail.origins if one.step is step and one.value)
     is_a_report = any(
-        data is False or (step.tag == "tool" and type(data) is str and " " in data) for data in held
+        type(data) is str and " " in data if step.tag == "tool" else data is False for data in held
     )
     is_later = any(one.step.started < step.started for one in scene.trail.origins if one.step.tag != "span")
     return is_a_report or is_later or bool(scene.trail.links.get(step))

@@ -33,6 +33,7 @@ _MAX_DEPTH = 8
 _PURE_MODULES = frozenset(("json", "math", "re", "statistics", "datetime", "decimal", "pathlib", "ast"))
 _PURE_FUNCTIONS = frozenset(dir(builtins)) - {"next", "anext", "eval", "getattr", "globals", "vars", "super"}
 _PURE_METHODS = frozenset(name for kind in (str, dict, list) for name in dir(kind))
+_OF_A_REQUEST = ("messages", "input", "prompt", "contents", None)
 _COLLECTS = ("list", "tuple", "sorted", "reversed")
 
 Calls = tuple[ast.Call | None, ...]
@@ -199,6 +200,9 @@ class _Reader:
         is_built = name[:1].isupper()
         is_unused = is_built and not self._calls_around
         models = [one.value for one in call.keywords if one.arg == "model" and not is_unused]
+        # A variable goes to many functions that only price or log the model.
+        sends_a_request = is_built or any(one.arg in _OF_A_REQUEST for one in call.keywords)
+        models = [one for one in models if sends_a_request or isinstance(one, ast.Constant)]
         # A model call's step is named after its model, and an MCP call's after its tool.
         for named in [*models, *(call.args[:1] if name == "call_tool" else ())]:
             self._note(redact_text(self._text_of(named, calls))[:100], max(tie, _Tie.COMPUTED))

@@ -9,12 +9,12 @@ from contextlib import suppress
 from functools import partial
 from itertools import takewhile
 from types import FrameType
-from typing import cast
 
 from agentlog import settings
 from agentlog.capture.crashes import assertions, dataflow, failed_expression
 from agentlog.capture.crashes.comprehensions import variables_at_raise
 from agentlog.capture.crashes.model_names import model_named_by
+from agentlog.capture.crashes.replaced_errors import replaced_by
 from agentlog.capture.crashes.statements import (
     Statement,
     is_data,
@@ -41,7 +41,6 @@ SNAPSHOT_BYTES = 8_000
 SECONDS = 1.0
 """Of CPU, so that a busy machine does not cost a failure its values."""
 
-_LEAST_QUOTED = 4
 _LITERAL_KEY = re.compile(r"""(?s)\[\s*\w*["'].*["']\s*\]""")
 # What IPython puts among a notebook's variables: every earlier input and output.
 _IPYTHONS_OWN = re.compile(r"_i{1,3}|_i?\d+|_[iod]h|_|In|Out|exit|quit|_exit_code")
@@ -107,11 +106,11 @@ class _Walk:
         cause = None if error.__cause__ is error else error.__cause__  # As after `raise e from e`.
         if cause is None:
             cause = next(iter(raised_by_validators(error)), None)
+        if cause is None and chosen and described.frames[0].own:
+            cause = replaced_by(error, self._statements[chosen[0]].node, held[chosen[0][0]][0], raw_message)
+            described.implicit_cause = described.replaces_cause = cause is not None
         if cause is None and not error.__suppress_context__:
             cause, described.implicit_cause = error.__context__, error.__context__ is not None
-        if cause is None and any(one.own and one.code.startswith("raise ") for one in described.frames[:1]):
-            cause = _quoted_by(error, held[chosen[0][0]][0])
-            described.implicit_cause = cause is not None
         if isinstance(error, BaseExceptionGroup):
             members = error.exceptions[:MAX_MEMBERS]
             described.members = [self.error(member) for member in members if self._wants(member)]
@@ -193,17 +192,6 @@ class _Walk:
     def _same_as(self, value: object) -> Value:
         _, first, place = self._shown[id(value)]
         return Value(d={"t": first.d["t"], "same": place}, kept="opaque")
-
-
-def _quoted_by(error: BaseException, variables: Mapping[str, object]) -> BaseException | None:
-    """One that it repeats, as after `from None` or a loop's last try. Any other may be hidden on purpose."""
-    held = (value for value in (error.__context__, *variables.values()) if value is not error)
-    errors = (cast("BaseException", one) for one in held if issubclass(type(one), BaseException))
-    raised = [one for one in errors if one.__traceback__][:MAX_MEMBERS]
-    said = raw_message(error) if raised else ""
-    return next(
-        (one for one in raised if len(words := raw_message(one)) >= _LEAST_QUOTED and words in said), None
-    )
 
 
 def _positions(error: BaseException, *, with_callers: bool) -> list[Position]:

@@ -89,6 +89,7 @@ def _outline(error: Error) -> Error:
         frames_left_out=error.frames_left_out + len(error.frames) - len(nearest),
         cause=error.cause and _outline(error.cause),
         implicit_cause=error.implicit_cause,
+        replaces_cause=error.replaces_cause,
         members=list(map(_outline, error.members)),
         members_left_out=error.members_left_out,
     )
