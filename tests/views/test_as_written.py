@@ -54,6 +54,10 @@ def test_a_step_that_may_be_right_is_only_a_lead(recorded, name):
     assert (verdict["step"], [one["step"] for one in verdict["leads"]]) == (None, [1]), why_text(verdict)
 
 
+def test_a_receipt_with_status_200_is_no_failure(recorded):
+    assert [step.status for step in recorded("receipt").steps] == ["ok"]
+
+
 def test_an_empty_search_is_the_origin_but_not_the_cause(recorded):
     verdict = why(recorded("empty_search"))
 

@@ -75,6 +75,10 @@ def only_words(_):
     caption(choices=None, detail="the worker ran out of memory")
 
 
+def receipt(_):
+    complete({"body": {"message": "Message queued"}})
+
+
 def broken_off_upstream(_):
     error = {"code": 502, "message": "the upstream provider hung up"}
     choice = {"message": {"role": "assistant", "content": "Growers should"}, "finish_reason": "error"}
@@ -213,6 +217,7 @@ def model_of_another_scope(_):
 
 
 CASES = (
+    receipt,
     no_choices, only_words, broken_off_upstream, error_code_for_a_list, record_with_a_code, fenced_query,
     missing_table, text_pasted_into_a_query, unknown_speaker, remedy_that_changes_nothing, nothing_to_cluster,
     empty_search, unknown_tool, sent_twice, model_in_a_constant, model_in_a_setting, model_in_a_field,

@@ -17,7 +17,7 @@ from agentlog.wire.conversation import Problem, Reply
 from agentlog.wire.formats import format_named
 from agentlog.wire.loose import as_text, mapping, parsed
 
-_ALL_WELL = re.compile(r"(?i)ok\b|success|accepted|queued")
+_ALL_WELL = re.compile(r"(?i)\b(?:ok\b|success|accepted|queued|sent\b|received|done\b)")
 _WORDS_OF_AN_ERROR = ("message", "Message", "msg", "detail")
 MAX_UNREAD_EVENTS = 20
 
@@ -62,7 +62,7 @@ def read(
     said = next(filter(None, map(mapping(redacted).get, _WORDS_OF_AN_ERROR)), None)
     # Some gateways answer 200 with only their words of what went wrong.
     has_data = any(type(item) in (dict, list) and item for item in mapping(redacted).values())
-    is_only_words = type(said) is str and not (has_data or found.reply.choices or _ALL_WELL.match(said))
+    is_only_words = type(said) is str and not (has_data or found.reply.choices or _ALL_WELL.search(said))
     if found.reply.error is None and (status >= 300 or is_only_words):
         found.reply.error = Problem(f"HTTP {status}", as_text(said or redacted or ""))
     return found
