@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 
 from msgspec import Struct
@@ -15,9 +14,8 @@ from agentlog.journal.records import Answer
 from agentlog.wire import stream_frames, streams
 from agentlog.wire.conversation import Problem, Reply
 from agentlog.wire.formats import format_named
-from agentlog.wire.loose import as_text, mapping, parsed
+from agentlog.wire.loose import Object, as_text, mapping, parsed
 
-_ALL_WELL = re.compile(r"(?i)\b(?:ok\b|success|accepted|queued|sent\b|received|done\b)")
 _WORDS_OF_AN_ERROR = ("message", "Message", "msg", "detail")
 MAX_UNREAD_EVENTS = 20
 
@@ -59,10 +57,16 @@ def read(
             answer.events = stream_content.stored(form, stream.packed, redacted, is_clean=is_clean)
         is_whole = is_whole or stream.is_done or (is_cut and has_all)
         found = Read(fill_answer(answer, redacted, headers), is_whole, stream.is_done)
-    said = next(filter(None, map(mapping(redacted).get, _WORDS_OF_AN_ERROR)), None)
-    # Some gateways answer 200 with only their words of what went wrong.
-    has_data = any(type(item) in (dict, list) and item for item in mapping(redacted).values())
-    is_only_words = type(said) is str and not (has_data or found.reply.choices or _ALL_WELL.search(said))
-    if found.reply.error is None and (status >= 300 or is_only_words):
-        found.reply.error = Problem(f"HTTP {status}", as_text(said or redacted or ""))
+    if found.reply.error is None and (status >= 300 or _is_only_an_error(mapping(redacted))):
+        said = next(filter(None, map(mapping(redacted).get, _WORDS_OF_AN_ERROR)), redacted)
+        found.reply.error = Problem(f"HTTP {status}", as_text(said or ""))
     return found
+
+
+def _is_only_an_error(body: Object) -> bool:
+    """Some gateways answer 200 with a `detail`, or a code and its words, in place of a reply."""
+    has_a_code = str(body.get("code") or 0) not in ("0", "200") and not body.keys().isdisjoint(
+        _WORDS_OF_AN_ERROR
+    )
+    has_data = any(type(item) in (dict, list) and item for item in body.values())
+    return (has_a_code or bool(body.get("detail"))) and not has_data
