@@ -102,7 +102,7 @@ def test_a_trace_that_is_pulled_by_its_link_gives_the_cause_that_the_local_recor
         f"{in_phoenix}/spans/{trace}?selected=1",
         f"{in_phoenix}/sessions/{page['id']}",
     )
-    assert "came from here" in why(run)["evidence"][2]["text"]
+    assert [one["name"] for one in why(run)["evidence"] if "came from here" in one["text"]] == ["lookup"]
     for number, link in enumerate(links):
         laptop = laptop_beside(project, str(number))
         assert "missing" not in laptop.agentlog("pull", link).stdout
