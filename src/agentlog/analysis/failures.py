@@ -87,9 +87,7 @@ class Incident:
         A wrapper's frames come last, as callers, since a value that both hold is recorded only there.
         """
         error, callers = self.failure.error, list[Frame]()
-        while (
-            inner := error.cause if error.cause and _only_wraps(error) else core_error(error)
-        ) is not error:
+        while (inner := _unwrapped(error)) is not error:
             error, callers = inner, [*error.frames, *callers]
         return structs.replace(error, frames=[*error.frames, *callers]) if error.frames and callers else error
 
@@ -126,6 +124,10 @@ class Incident:
     def was_handled(self) -> bool:
         """The program caught it. Others ended a process, a thread, a session or a test."""
         return self.how in (None, "logged")
+
+
+def _unwrapped(error: Error) -> Error:
+    return error.cause if error.cause and _only_wraps(error) else core_error(error)
 
 
 def _only_wraps(error: Error) -> bool:

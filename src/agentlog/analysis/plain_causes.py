@@ -193,14 +193,8 @@ class PlainCauses:
         between = [[one for one in failed if start < one.started < end] for start, end in pairwise(rounds)]
         if not (between and all(between)):
             return None
-        return next(
-            (
-                one
-                for one in self._audit.standing
-                if one.step.name == between[0][0].name and one.step in failed
-            ),
-            None,
-        )
+        of_that_model = {step for step in failed if step.name == between[0][0].name}
+        return next((one for one in self._audit.standing if one.step in of_that_model), None)
 
     def _failed_within(self) -> Finding | None:
         """A tool gave up on purpose, straight after a call of its own failed: the innermost such call."""

@@ -33,9 +33,11 @@ def read_content(content: object) -> list[Part]:
 
 
 def problem(error: object) -> Problem | None:
+    if not error:
+        return None
     details = mapping(error)
     kind = next(filter(None, (string(details.get(key)) for key in ("type", "code", "status"))), "error")
-    return Problem(kind, string(details.get("message")) or string(error)) if error else None
+    return Problem(kind, string(details.get("message")) or string(error))
 
 
 def tool_call(call_id: object, name: object, arguments: Any) -> ToolCall:

@@ -166,9 +166,11 @@ def _was_invented(origin: Origin, error: Error) -> bool:
 def is_a_chosen_key(origin: Origin, error: Error) -> bool:
     """The missing key is just what this model call wrote."""
     is_traced = origin.step.tag == "llm" and origin.value is not None and origin.by != "computed"
-    return (
-        is_traced and error.type == "KeyError" and repr(origin.value and origin.value.data) == error.message
-    )
+    return is_traced and is_the_missing_key(origin, error)
+
+
+def is_the_missing_key(origin: Origin, error: Error) -> bool:
+    return error.type == "KeyError" and repr(origin.value and origin.value.data) == error.message
 
 
 def _lacks_the_key(origin: Origin, error: Error) -> bool:

@@ -16,7 +16,7 @@ from agentlog.analysis.checks.code_faults import (
     only_filled_a_template,
 )
 from agentlog.analysis.checks.obedience import allows_null, did_as_asked
-from agentlog.analysis.checks.rejections import cannot_be_serialised, unusable_values
+from agentlog.analysis.checks.rejections import cannot_be_serialised, is_the_missing_key, unusable_values
 from agentlog.analysis.checks.sound_replies import HINT_OF_JSON, is_sound_reply
 from agentlog.analysis.failures import (
     FrameValues,
@@ -162,8 +162,8 @@ def _was_folded_in_one_place(origins: list[Origin], error: Error) -> bool:
 
 def _was_sought_in_nothing(origin: Origin, error: Error) -> bool:
     """It is the key that the line missed in an empty dict, where no other would have been found."""
-    frame, key = leading_frame(error), origin.value and origin.value.data
-    if frame is None or (error.type, error.message) != ("KeyError", repr(key)):
+    frame = leading_frame(error)
+    if frame is None or not is_the_missing_key(origin, error):
         return False
     held = operands(frame, FrameValues(error)).items()
     return any(value.data == {} and f"{name}[" in frame.code for name, value in held)
@@ -172,7 +172,7 @@ def _was_sought_in_nothing(origin: Origin, error: Error) -> bool:
 def _is_like_the_keys(origin: Origin, error: Error) -> bool:
     """A tool gave an id of the same form as those in the dict, so the dict may be what lacks one."""
     frame, key = leading_frame(error), origin.value and origin.value.data
-    if frame is None or origin.step.tag != "tool" or (error.type, error.message) != ("KeyError", repr(key)):
+    if frame is None or origin.step.tag != "tool" or not is_the_missing_key(origin, error):
         return False
     form = _DIGIT.sub("0", str(key))
     keys = (one for value in operands(frame, FrameValues(error)).values() for one in keys_of(value))
