@@ -25,6 +25,7 @@ PHRASES = (
     'smtp.login("me", "{}")', "me:{}@tcp(db)/x", "github_pat={}", "SALT={}", "card number: {}",
     "social security number: {}", "pass\x1b[1mword={}", "pa[1mss[0mword={}", "%70assword%3D{}",
     "passwd={}", "jdbc:oracle:thin:me/{}@db", "Authorization: {}", "keys: {}", "db:5432:shop:me:{}",
+    "me/{}@db", 'me/"{}"@db', "me:{}@proxy:80", "sqlplus me/{}", "10.0.0.7:8080:me:{}",
     OWN_NAME + "={}", "123456:AA{:.33}", "eyJhbGci.{:.2}.",
 )  # fmt: skip
 

@@ -94,7 +94,9 @@ def is_file_name(text: str) -> bool:
 
 
 def is_placeholder(text: str) -> bool:
-    return bool(compiled(_PLACEHOLDER).fullmatch(text))
+    """ODBC puts a password in braces too."""
+    is_in_braces = text[:1] == "{" and text[1:-1].isalnum() and looks_generated(text[1:-1])
+    return not is_in_braces and bool(compiled(_PLACEHOLDER).fullmatch(text))
 
 
 def is_state(text: str) -> bool:

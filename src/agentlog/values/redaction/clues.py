@@ -17,6 +17,8 @@ _FOLLOWED_BY = {
     "token": rb"(?!iz)",
     "salt": rb"(?![a-z])",
 }
+# Any printable character but `"`, `/` and `:`, so that each stretch of text is read once.
+_UP_TO_HOST = rb"[!#-.0-9;-~]{2}[!#-.0-9;-?A-~]*@"
 _PHRASES = {
     "url": (b"://", b""),
     "url_key": (b"?key=", b""),
@@ -27,7 +29,10 @@ _PHRASES = {
     "login": (b".login(", b""),
     "go_dsn": (b"@tcp(", b""),
     "oracle": (b"oracle:", b""),
-    "pgpass": (b":", rb"(?=(?:\*|\d?[56]\d\d\d):[a-z_*])"),
+    "slash_login": (b"/", rb"(?=" + _UP_TO_HOST + rb'|\\?"[!#-~]+"@)'),
+    "colon_login": (b":", rb"(?=" + _UP_TO_HOST + b")"),
+    "sqlplus": (b"sqlplus", b""),
+    "port": (b":", rb"(?=\*:[a-z_*]|\d{4,5}:[\w.*@-]+:)"),
     "flag": (b" -", rb"(?=[a-z]{0,3}u|[paw]|-user|-proxy-user)"),
 }
 # The letters to scan for, each of which costs one quick pass. A word with none of them has its own.

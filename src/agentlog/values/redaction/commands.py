@@ -9,9 +9,9 @@ from agentlog.values.redaction.appearance import compiled, looks_generated
 _PASSWORD_FLAGS = (
     (r"curl|wget|https?", r"-[A-Za-z]{,3}[uU] ?|-a |--(?:proxy-)?user[ =]", "login"),
     (r"mysql\w*|mariadb[\w-]*|7za?", r"-p(?! )", "password"),
-    (r"sshpass|login|mongo\w*", r"-p ?", "password"),
+    (r"sshpass|login|mongo\w*|cqlsh|cypher-shell|hdbsql", r"-p ?", "password"),
     (r"redis-cli", r"-a ", "password"),
-    (r"sqlcmd|bcp|zip|unzip|mosquitto_\w+", r"-P ?", "password"),
+    (r"sqlcmd|osql|bcp|ipmitool|zip|unzip|mosquitto_\w+", r"-P ?", "password"),
     (r"ldap\w+", r"-w ", "password"),
 )
 _PROGRAMS = "|".join(programs for programs, _, _ in _PASSWORD_FLAGS)

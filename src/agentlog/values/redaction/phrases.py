@@ -1,10 +1,12 @@
 """Secrets that the words around them give away: in URLs, private keys, HTTP schemes, SQL and commands."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 from agentlog.values.redaction.appearance import compiled, is_placeholder, looks_generated
 from agentlog.values.redaction.commands import password_after_flag
 from agentlog.values.redaction.line_prefixes import NUMBERING
+from agentlog.values.redaction.logins import after_oracle_client, before_host, in_proxy_list
 from agentlog.values.redaction.nearby import quoted_arguments
 from agentlog.values.redaction.shapes import Finding
 
@@ -28,7 +30,7 @@ _PRIVATE_KEY = (
 _IDENTIFIED = r"..\s(?:'((?:[^'\n]|''|(?<=\\)'(?![;\s]))++)|\"([^\"\n]++)|(?<=BY )(\S+);)"
 _ORACLE = r"(?i:oracle):\w++:[\w$#]++/(\S{1,256})@"
 _PGPASS_HOST = rf"(?:\A|\s){NUMBERING}?[+-]?(?!arn\Z)(?:\*|[\w./-]++)\Z"
-_PGPASS = r"(?m):(\d++|\*)(?::[A-Za-z_*][\w.@*-]*+){2}:(?!//)(\S{6,}+)(?=\r?$)"
+_PGPASS = r"(?m):(\d?[56]\d{3}|\*)(?::[A-Za-z_*][\w.@*-]*+){2}:(?!//)(\S{6,}+)(?=\r?$)"
 _BEARER = r"(?i:bearer)[ +]++((?=[\w.~+/-]{,40}\d|[\w.~+/-]{20})[\w.~+/=-]{8,}+)"
 _BASIC = r"Basic ((?=[A-Za-z+/]{,40}[\d=])(?=.[a-z\d]{,8}[A-Z])(?:[A-Za-z\d+/=]{4}){3,}+)(?![\w-])"
 
@@ -107,7 +109,10 @@ FINDERS: dict[str, Callable[[str, int], Iterator[Finding]]] = {
     "login": _login_call,
     "go_dsn": _go_dsn,
     "oracle": _matching(_ORACLE, "url-password"),
-    "pgpass": _in_pgpass,
+    "slash_login": before_host,
+    "colon_login": before_host,
+    "sqlplus": after_oracle_client,
+    "port": lambda text, position: chain(_in_pgpass(text, position), in_proxy_list(text, position)),
     "flag": _after_flag,
 }
 """By the kind of clue."""

@@ -19,7 +19,8 @@ _MANY = 64
 _BASE64 = (string.ascii_letters + string.digits + "+/=").encode()
 # Text with none of these holds no phrase and no assignment.
 _SIGN = re.compile(
-    r"[:=>%\"'|\t\n\uff1a]| -|--|[Bb](?i:earer[ +]|asic )|ENV | BY |password [^ ]*[^ a-z]| [^ ]{12}"
+    r"[:=>%@\"'|\t\n\uff1a]| -|--|[Bb](?i:earer[ +]|asic )|ENV | BY |sqlplus "
+    r"|password [^ ]*[^ a-z]| [^ ]{12}"
 )
 
 
