@@ -10,9 +10,7 @@ from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import NOTHING, Answer, Error, Frame
 from agentlog.settings import CAPTURE_CONTENT
-from agentlog.short_text import compact
 from agentlog.values import Value, plain
-from agentlog.views.brevity import brief_value
 from agentlog.views.listing import Row, step_row, timestamp
 
 
@@ -60,12 +58,6 @@ def step_detail(step: Step, recording: Recording) -> Row:
 def step_label(row: Row) -> str:
     """A step as `agentlog show` takes it: its number, after its session's id if that is a child."""
     return f"{row['session']}:{row['step']}" if row.get("session") else str(row["step"])
-
-
-def short_value(value: Value, room: int = 100) -> str:
-    """The value itself where it is small, and else its descriptor."""
-    d = brief_value(value, room)
-    return "None" if d.get("t") == "NoneType" else compact(d.get("v", d))
 
 
 def beyond_descriptors(named: dict[str, Value]) -> Row:

@@ -10,8 +10,8 @@ from agentlog.analysis.retries import Retries
 from agentlog.journal.recording import Recording, Step
 from agentlog.short_text import clip
 from agentlog.views.context.step_lines import reference
-from agentlog.views.detail import short_value
 from agentlog.views.listing import Row
+from agentlog.views.value_text import short_value
 
 _ROOM = 80
 

@@ -10,9 +10,9 @@ from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import headline
 from agentlog.short_text import clip, clip_start
 from agentlog.views.comparison.samples import ARM
-from agentlog.views.detail import short_value
 from agentlog.views.listing import Row, outline_row, timestamp
 from agentlog.views.search import Query
+from agentlog.views.value_text import short_value
 
 _ROOM = 120
 

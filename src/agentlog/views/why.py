@@ -23,10 +23,11 @@ from agentlog.short_text import clip, clip_middle, compact, counted
 from agentlog.terminal import one_line
 from agentlog.views.context.function_lines import function_line
 from agentlog.views.context.step_lines import reference
-from agentlog.views.detail import short_value, step_label
+from agentlog.views.detail import step_label
 from agentlog.views.listing import Row
 from agentlog.views.staleness import age, changed_line, edited_since
 from agentlog.views.value_story import how_known, origin_and_uses, what_it_did
+from agentlog.views.value_text import short_value
 from agentlog.wire.content_blocks import wording
 
 MAX_FUNCTIONS = 3

@@ -15,8 +15,9 @@ from agentlog.analysis.verdict import verdict_on
 from agentlog.journal.recording import Recording
 from agentlog.journal.records import Error
 from agentlog.views.context.step_lines import reference
-from agentlog.views.detail import short_value, step_label
+from agentlog.views.detail import step_label
 from agentlog.views.value_story import how_known
+from agentlog.views.value_text import short_value
 
 MAX_ERRORS = 4
 MAX_VALUES = 6
