@@ -173,6 +173,8 @@ class PlainCauses:
         sources = self._trail.sources or self._trail.handlers
         last = [step for step in self._before if step.tag == "llm"][-1:]
         for loop in self._audit.standing if self._audit.gave_up else ():
+            if loop.kind == "odd_loop" and stalls.says_done(loop.step):
+                continue  # The program did not take its word.
             is_in_hand = sources and all(step.name == loop.step.name for step in sources)
             if (loop.kind == "loop" or is_in_hand) and any(map(loop.covers, sources or last)):
                 return self._behind(loop)

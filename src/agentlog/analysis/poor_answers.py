@@ -74,16 +74,17 @@ class PoorAnswers:
         call = central[0].step if len({one.step for one in central}) == 1 else None
         if call is None or call.tag != "llm" or any(one.by != "equal" for one in central):
             return None
-        if sound_values.seems_sound(call, self._case) or self._may_have_been_misled(call):
-            return None
         # A missing table may be the database's fault, but bad syntax is the text's.
         is_of_syntax = "syntax" in f"{self._error.type} {self._error.message}".lower()
         if tool and is_of_syntax and call_checks.rejected_code(tool) in [one.value for one in central]:
-            return rejections.by_call(
-                call, f"the code that {tool.name} could not read at step {tool.number}", tool
-            )
-        is_the_key = not tool and any(self._was_a_wrong_choice(one) for one in central)
-        return rejections.finding(call, self._error) if is_the_key else None
+            what = f"the code that {tool.name} could not read at step {tool.number}"
+            found = rejections.by_call(call, what, tool)
+        elif not tool and any(map(self._was_a_wrong_choice, central)):
+            found = rejections.finding(call, self._error)
+        else:
+            return None
+        is_excused = sound_values.seems_sound(call, self._case) or self._may_have_been_misled(call)
+        return None if is_excused else found
 
     def _was_a_wrong_choice(self, key: Origin) -> bool:
         """The request had every key of the dict, and the model wrote none of them, in any letter case."""
@@ -116,10 +117,7 @@ class PoorAnswers:
         return parsed(said) != said and "Field required" in self._error.message
 
     def _may_have_been_misled(self, step: Step) -> bool:
-        """A tool found nothing for what a model wrote, or the call before gave nothing or failed."""
-        is_none = step.result is not None and step.result.d.get("t") == "NoneType"
-        if is_none and any(one.step.tag == "llm" for one in self._trail.links.get(step, ())):
-            return True
+        """The call before it gave nothing, or failed."""
         before = [one for one in self._before if one.started < step.started][-1:]
         if step.tag == "llm":
             if call_checks.was_told_of_an_error(step):
@@ -128,6 +126,7 @@ class PoorAnswers:
             was_told = any(tool.result and type(data_of(tool.result)) is str for tool in tools)
             was_told |= any(has_failed(one.step) for one in self._audit.standing if one.step.tag == "tool")
             return (was_told and is_an_apology(step)) or any(map(gave_nothing, [*before, *tools]))
+        is_none = step.result is not None and step.result.d.get("t") == "NoneType"
         return is_none and any(one.step in before and one.step.failure for one in self._audit.standing)
 
 

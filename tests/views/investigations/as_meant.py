@@ -10,6 +10,7 @@ import types
 
 import openai
 import pandas
+import pydantic
 from harness import OPENAI, Chat, ask, complete, converse, reply_to, run_all
 from langgraph.graph import StateGraph
 
@@ -299,6 +300,71 @@ def reads_a_key(_, prompt):
 
 add("key_that_nobody_asked_for", reads_a_key, "Give JSON with summary_text and rating.")
 add("key_that_was_asked_for", reads_a_key, "Give JSON with summary and rating.")
+
+
+class Invoice(pydantic.BaseModel):
+    total: float
+
+
+def validates(_, prompt):
+    raw = reply_to(prompt, '{"name": "Ada"}')
+    Invoice.model_validate_json(raw)
+
+
+add("field_that_nobody_asked_for", validates, "Give JSON with a name.")
+add("field_that_was_asked_for", validates, "Give JSON with a name and a total.")
+
+
+def fills_a_translation(_, translation):
+    text = reply_to("Into French: Order {order_id} has left.", translation)
+    print(text.format(order=7))
+
+
+add("field_kept_from_the_prompt", fills_a_translation, "La commande {order_id} est partie.")
+add("field_that_was_translated", fills_a_translation, "La commande {commande} est partie.")
+
+
+def loops_over_pairs(_, result):
+    @agentlog.tool
+    def stock():
+        return result
+
+    held = stock()
+    for name, count in held:
+        print(name, count)
+
+
+add("pairs_of_a_dict", loops_over_pairs, {"apples": 14})
+add("pairs_of_triples", loops_over_pairs, [("apples", 14, "kg")])
+
+
+def polls(_, status):
+    @agentlog.tool
+    def job_status(job):
+        return {"status": status}
+
+    for _ in range(6):
+        if job_status("J-7")["status"] == "complete":
+            return
+    raise RuntimeError("the job never finished")
+
+
+add("polls_a_job_that_is_done", polls, "completed")
+add("polls_a_job_that_is_stuck", polls, "running")
+
+
+def looks_up(_, is_the_models):
+    @agentlog.tool
+    def lookup(customer_id):
+        return None
+
+    wanted = reply_to("Whose ticket is it?", "Ada Byron") if is_the_models else "C-1002"
+    customer = lookup(wanted)
+    print(customer["name"])
+
+
+add("none_for_a_models_words", looks_up, True)
+add("none_for_a_constant", looks_up, False)
 
 
 @agentlog.tool

@@ -20,9 +20,11 @@ from agentlog.analysis.passages import unescaped
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error
+from agentlog.short_text import parsed
 
 _NONE_AMONG_TEXTS = re.compile(r"""concatenate str \(not "NoneType|expected str instance, NoneType""")
 _TYPED_ANSWER = re.compile(r"\.(?:pydantic|json_dict|parsed|output_parsed|structured_(?:output|response))$")
+_MISSING_FIELD = re.compile(r"(?m)^(\w+)\n +Field required")
 HINT_OF_JSON = re.compile(r"[{\[]")
 _AND_ANOTHER = r""", ?(?:or\b|["'`]?[\w-]+(?: [\w-]+(?=["'`]?(?:,| or\b)))?["'`]?(?:[,.:;)\]\n]| or\b|$))"""
 
@@ -40,6 +42,7 @@ def is_sound_reply(call: Step, origins: list[Origin], error: Error, case: Invest
         was_misread
         or _only_asked_for_a_tool(call, origins, error)
         or _gave_the_keys_asked_for(origins, error)
+        or _kept_a_field(call, error)
         or any(_was_offered(one, error) for one in origins)
         or _may_truly_not_know(call, error)
         or may_only_relay(call, error, case)
@@ -99,16 +102,27 @@ def _only_asked_for_a_tool(call: Step, origins: list[Origin], error: Error) -> b
 
 
 def _gave_the_keys_asked_for(origins: list[Origin], error: Error) -> bool:
-    """The line reads a key that the request never names, from a reply whose keys it does name."""
-    key = error.message.partition("\n")[0].strip("'")
-    for one in (one for one in origins if one.is_as_given and one.value):
+    """The line needs keys that the request never names, from a reply whose keys it does name."""
+    first = error.message.partition("\n")[0].strip("'")
+    missed = [first] if error.type == "KeyError" else _MISSING_FIELD.findall(error.message)
+    for one in (one for one in origins if one.is_as_given and one.value and missed):
         data = one.value and one.value.data
-        if error.type == "KeyError" and type(data) is dict and data and not exchanges.is_cut(one.step):
-            said = set(
-                re.findall(r"\w+", unescaped((one.step.request_body() or b"").decode(errors="replace")))
-            )
-            return said.issuperset(data) and key.isidentifier() and key not in said
+        data = data if error.type == "KeyError" else parsed(data)
+        if type(data) is dict and data and not exchanges.is_cut(one.step):
+            said = set(re.findall(r"\w+", _request_text(one.step)))
+            return said.issuperset(data) and all(key.isidentifier() and key not in said for key in missed)
     return False
+
+
+def _kept_a_field(call: Step, error: Error) -> bool:
+    """`str.format` had no value for a field that the reply only carried over from its prompt."""
+    frame, field = leading_frame(error), "{" + error.message.strip("'") + "}"
+    is_of_a_template = error.type == "KeyError" and frame is not None and ".format(" in frame.code
+    return is_of_a_template and field in exchanges.reply_text(call) and field in _request_text(call)
+
+
+def _request_text(call: Step) -> str:
+    return unescaped((call.request_body() or b"").decode(errors="replace"))
 
 
 def _was_offered(origin: Origin, error: Error) -> bool:

@@ -29,6 +29,7 @@ from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.links import Origin
 from agentlog.analysis.origins.sightings import leaves
 from agentlog.analysis.origins.source_flow import names_in
+from agentlog.analysis.trail import Trail
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error
 from agentlog.short_text import parsed
@@ -44,6 +45,7 @@ _NO_JSON = re.compile(rb"\b(?:never|no|not|without) (?:\w+ )?json")
 _OF_NUMBERS = re.compile("could not convert string to float|invalid literal for int")
 _A_NUMBER = re.compile(r"(?<!\w)(?<!\w-)\d")
 _IN_WORDS = re.compile(r"(?i)\b(?:write|answer|reply|respond)\b.{0,20}\b(?:plain.text|in prose)")
+_LOOP_OVER_PAIRS = re.compile(r"\bfor \w+, ?\w+ in [\w.]+(?<!\.items)(?<!\.values)(?:\([^()]*\))?[:\]})]")
 _DIGIT = re.compile(r"\d")
 _MOST_CELLS = 300
 
@@ -58,7 +60,9 @@ def seems_sound(step: Step, case: Investigation) -> bool:
         any(_is_proper(one, error, case) for one in unusable_values(own, error))
         or (step.tag == "llm" and is_sound_reply(step, own, error, case))
         or any_reply_would_fail(error, case.trail)
+        or _found_nothing_for_a_model(step, case.trail)
         or _was_only_counted(own, error)
+        or _had_its_keys_unpacked(step, error)
         or (error.message.startswith("Object of type ") and not cannot_be_serialised(step, error))
         or _gave_no_wrong_key(step, own, error)
     )
@@ -133,11 +137,23 @@ def _is_of_a_text_field(text: str, result: Value) -> bool:
     return bool(path and _OF_TEXT.search(str(path[-1]).lower())) and not text[0].isdigit()
 
 
+def _found_nothing_for_a_model(step: Step, trail: Trail) -> bool:
+    is_none = step.result is not None and step.result.d.get("t") == "NoneType"
+    return is_none and any(one.step.tag == "llm" for one in trail.links.get(step, ()))
+
+
 def _was_only_counted(origins: list[Origin], error: Error) -> bool:
     """It gave one item of a list whose length was asserted."""
     code = frame.code if error.type == "AssertionError" and (frame := leading_frame(error)) else ""
     items = [re.fullmatch(r"(.+)\[\d+\]", one.var) for one in origins if one.is_central]
     return bool(items) and all(item and f"len({item[1]})" in code for item in items)
+
+
+def _had_its_keys_unpacked(step: Step, error: Error) -> bool:
+    """It gave a dict, and a loop wanted pairs without asking for its items."""
+    frame = leading_frame(error) if "values to unpack" in error.message else None
+    is_a_dict = step.result is not None and step.result.d.get("t") == "dict"
+    return is_a_dict and frame is not None and _LOOP_OVER_PAIRS.search(frame.code) is not None
 
 
 def _had_the_missing_key(step: Step, error: Error) -> bool:

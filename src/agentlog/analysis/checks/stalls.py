@@ -17,6 +17,7 @@ LONGEST_ROUND = 3
 NEWEST_CALLS = 200
 
 _NOT_DONE = ("running", "queued", "processing", "in_progress", "in progress", "waiting")
+_DONE = ("done", "complete", "completed", "finished", "succeeded", "success", "ready")
 NO_ANSWER = re.compile(r"(?i)\b(?:no|not|nothing|cannot|unable|error|failed|invalid|unknown|again|pending)\b")
 
 
@@ -41,9 +42,16 @@ def says_no(tool: Step) -> bool:
 
 def promises_more(tool: Step) -> bool:
     """A next page, or a job that is not done yet."""
+    return _state_in(tool) in _NOT_DONE or has_more(parsed(tool.result and tool.result.data))
+
+
+def says_done(tool: Step) -> bool:
+    return str(_state_in(tool))[:20].lower() in _DONE
+
+
+def _state_in(tool: Step) -> object:
     data = parsed(tool.result and tool.result.data)
-    state = data.get("status", data.get("state")) if type(data) is dict else data
-    return state in _NOT_DONE or has_more(data)
+    return data.get("status", data.get("state")) if type(data) is dict else data
 
 
 def _newest_alike(newest_first: list[Step]) -> list[Step]:
