@@ -60,8 +60,6 @@ EXPECTED = {
     "field_that_was_translated": ("undetermined", "value_rejected"),
     "pairs_of_a_dict": NO_CAUSE,
     "pairs_of_triples": ("undetermined", "value_rejected"),
-    "polls_a_job_that_is_done": NO_CAUSE,
-    "polls_a_job_that_is_stuck": ("undetermined", "odd_loop"),
     "none_for_a_models_words": NO_CAUSE,
     "none_for_a_constant": ("tool", "value_rejected"),
     "swaps_the_fields": NO_CAUSE,

@@ -117,7 +117,7 @@ def test_why_names_no_step_for_a_bug_in_the_code(tmp_path, name):
         ("exit0_handled_notfound", "undetermined", None),
         ("bad_tool_among_odd_sound", "undetermined", None),
         ("tool_empty_model_prose", "undetermined", "read_pdf"),
-        ("model_id_tool_none", "undetermined", "lookup"),
+        ("model_id_tool_none", "undetermined", None),
     ],
 )
 def test_why_blames_a_party_only_where_no_other_had_a_part(tmp_path, name, fault, step):

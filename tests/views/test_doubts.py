@@ -9,6 +9,15 @@ from tests.views import investigating
 EXPECTED = {
     "loop": ("model", "loop", "6 times"),
     "loop_after_one_item_was_sent": ("undetermined", "loop", "did not hold all that lookup had returned"),
+    "loop_after_an_address_was_sent": ("harness", "result_missing", "Account object> was sent"),
+    "loop_after_a_coroutine_was_sent": ("harness", "result_missing", "<coroutine object"),
+    "loop_after_a_plain_tool_gave_null": ("undetermined", "no_progress", 'returned "null"'),
+    "tool_that_is_given_all_arguments_as_one": (
+        "undetermined",
+        "tool_failed",
+        "not those that the model wrote",
+    ),
+    "tool_that_is_given_a_dict_for_its_class": ("undetermined", "tool_failed", "its caller chose the type"),
     "loop_that_the_prompt_orders": ("undetermined", "loop", "asks for lookup each time"),
     "loop_after_the_question_was_repeated": ("undetermined", "loop", "the user's message again"),
     "unknown_tool": ("model", "unknown_tool", "read_article"),

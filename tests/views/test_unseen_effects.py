@@ -174,3 +174,21 @@ def test_a_fix_to_a_table_is_safe_only_if_the_table_was_kept_whole(project, rows
     project.launch(source.format(rows, "str"), exits=1)
     project.launch(source.format(rows, "float"))
     assert said in project.agentlog("validate", "latest~1", "latest", exits=int(said != "SAFE")).stdout
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "said"),
+    [("'acme'", "'globex'", "args.self"), ("tempfile.mkdtemp(dir='.')", "tempfile.mkdtemp(dir='.')", "SAFE")],
+)
+def test_a_method_is_compared_by_what_its_object_was_made_with(project, first, second, said):
+    source = """
+        import agentlog, tempfile
+        class Shop:
+            def __init__(self, tenant): self.tenant = tenant
+            @agentlog.tool
+            def total(self, order): return 49.5
+        Shop({}).total("A-1001")
+    """
+    for made_with in (first, second):
+        project.launch(source.format(made_with))
+    assert said in project.agentlog("validate", "latest~1", "latest", exits=int(said != "SAFE")).stdout

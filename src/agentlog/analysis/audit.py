@@ -188,7 +188,8 @@ class Audit:
         if step.status == "error" and step.tag in ("tool", "llm") and step not in self._relaying:
             yield call_checks.failed_call(step, asker)
         elif step.status == "cancelled" and step in self._trail.sources and not self._was_being_read(step):
-            broke_off = step.answer and step.answer.streamed and step.answer.out and not step.answer.is_left
+            had_begun = step.answer and (step.answer.out or step.answer.tool_calls)
+            broke_off = had_begun and step.answer and step.answer.streamed and not step.answer.is_left
             how = "its stream ended" if broke_off else f"{step.name} was cancelled"
             yield Finding(step, "never_returned", f"{how} before it had finished")
         elif (odd := case.odd.get(step)) and step.tag in ("tool", "llm"):

@@ -41,10 +41,12 @@ def with_doubt(finding: Finding, case: Investigation) -> Finding:
 def _of_a_loop(loop: Finding, case: Investigation) -> Iterator[str]:
     talks, last = case.conversations, loop.others[-1]
     turns = [last, *islice(talks.history(last), 1)] if last in talks else []
-    if not turns or (prompt := talks.prompt(last)).continues:
-        return
     if any(map(promises_more, talks.tools_of(loop.step))) and case.symptom is None:
         yield "it was waiting for a job or a page"
+    for tool in filter(gave_nothing, talks.tools_of(loop.step)):
+        yield f"{tool.name} had given it nothing"
+    if not turns or (prompt := talks.prompt(last)).continues:
+        return
     for tool in talks.tools_of(loop.step):
         # In a cycle, the last request may be the one that follows this tool's call.
         sent = (" ".join(wording(one.parts) for one in talks.prompt(turn).messages) for turn in turns)
@@ -127,6 +129,8 @@ def _of_a_failed_tool(finding: Finding, case: Investigation) -> Iterator[str]:
         yield "other code may have closed that"
     if asker and error.type in OF_THE_WRONG_TYPE and not call_checks.got_what_was_asked(tool, asker):
         yield f"its arguments are not those that the model wrote at step {asker.number}"
+    if call_checks.was_given_the_wrong_type(tool):
+        yield "its caller chose the type of that argument"
     if error.type == "NotImplementedError" and error.frames and not any(one.own for one in error.frames[:2]):
         yield "a library would not call it that way"
     if asker and is_own_check(error):

@@ -154,6 +154,12 @@ def is_cut(step: Step) -> bool:
     return last is not None and _CUT_MARK in bytes(memoryview(last.data)[-_LAST_BYTES:])
 
 
+def is_whole(step: Step) -> bool:
+    """The record has all that the model was told: nothing was cut, and the provider held no earlier turns."""
+    asked = prompt(step, newest=1)
+    return not (is_cut(step) or (asked and asked.continues))
+
+
 def forced_choice(step: Step) -> object:
     """The request's `tool_choice`, if it leaves the model no way to answer in words."""
     stored = bytes(step.request.body.get("tool_choice", b"")) if step.request else b""

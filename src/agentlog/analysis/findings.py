@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
@@ -113,6 +114,11 @@ class Finding:
         return self.party or KINDS[self.kind].fault
 
     @property
+    def gist(self) -> str:
+        """The same for a fault that comes again in each turn."""
+        return re.sub(r" \(step \d+\)", "", self.text)
+
+    @property
     def is_wrong(self) -> bool:
         return KINDS[self.kind].weight == "wrong"
 
@@ -146,7 +152,9 @@ class Finding:
         return known_at, self.fault != "harness", self.step.started
 
 
-def first_of_each(findings: Iterable[Finding]) -> list[Finding]:
+def first_of_each(
+    findings: Iterable[Finding], key: Callable[[Finding], str] = lambda one: one.text
+) -> list[Finding]:
     """A fault that every request repeats is the first one's."""
     first: dict[str, Finding] = {}
-    return [finding for finding in findings if first.setdefault(finding.text, finding) is finding]
+    return [finding for finding in findings if first.setdefault(key(finding), finding) is finding]

@@ -43,8 +43,8 @@ class PlainCauses:
             return stalls.fruitless_tool(self._rounds) or stalls.repeated_reply(self._rounds)
         found = described or self._loop_given_up() or inventions.invented_id(self._trail, self._error)
         found = found or self._failed_within() or self._failed_alone() or self.answers.apologised_for()
-        found = found or self.answers.unusable_value() or self.answers.used_as_written()
-        return found or self._swallowed()
+        found = found or self.answers.put_together_badly() or self.answers.unusable_value()
+        return found or self.answers.used_as_written() or self._swallowed()
 
     def _outage(self) -> Finding | None:
         """The failed call was denied, met an outage, or got an answer that broke off."""
@@ -173,8 +173,6 @@ class PlainCauses:
         sources = self._trail.sources or self._trail.handlers
         last = [step for step in self._before if step.tag == "llm"][-1:]
         for loop in self._audit.standing if self._audit.gave_up else ():
-            if loop.kind == "odd_loop" and stalls.says_done(loop.step):
-                continue  # The program did not take its word.
             is_in_hand = sources and all(step.name == loop.step.name for step in sources)
             if (loop.kind == "loop" or is_in_hand) and any(map(loop.covers, sources or last)):
                 return self._behind(loop)

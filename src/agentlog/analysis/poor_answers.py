@@ -6,7 +6,15 @@ from agentlog.analysis.actions import data_of, gave_nothing, has_failed, is_pros
 from agentlog.analysis.audit import Audit
 from agentlog.analysis.checks import call_checks, rejections, sound_values, stalls
 from agentlog.analysis.checks.code_faults import keys_of
-from agentlog.analysis.exchanges import answer_text, is_a_final_tool, is_an_answer, is_an_apology, was_shown
+from agentlog.analysis.exchanges import (
+    answer_text,
+    is_a_final_tool,
+    is_an_answer,
+    is_an_apology,
+    reply,
+    reply_as_data,
+    was_shown,
+)
 from agentlog.analysis.failures import FrameValues, Incident, is_of_parsing, leading_frame, operands
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
@@ -58,6 +66,23 @@ class PoorAnswers:
         """Those that the provider ran within it; else those that the turn before asked for."""
         within = [step for step in self._before if step.parent is call and step.tag == "tool"]
         return within or self._case.conversations.tools_before(call)
+
+    def put_together_badly(self) -> Finding | None:
+        """A stream held sound JSON, and the line parsed a text of it that the model never wrote."""
+        central = [one for one in self._trail.origins if one.is_central]
+        call = central[0].step if len({one.step for one in central}) == 1 else None
+        said = reply(call) if call and call.answer and call.answer.streamed else None
+        if call is None or said is None or any(one.by in ("equal", "text") for one in central):
+            return None
+        written = [one.arguments for one in said.tool_calls] or [reply_as_data(call)]
+        texts = (one.value.data for one in central if one.value and type(one.value.data) is str)
+        is_other_text = self._error.type == "JSONDecodeError" or (
+            self._error.type == "ValidationError" and any(text not in said.text for text in texts)
+        )
+        if not is_other_text or any(type(one) not in (dict, list) for one in written):
+            return None
+        text = "its stream held sound JSON, but the program parsed other text; see how it joins the chunks"
+        return Finding(call, "value_rejected", text)
 
     def unusable_value(self) -> Finding | None:
         found = rejections.unusable_values(self._trail.origins, self._error)
@@ -117,7 +142,10 @@ class PoorAnswers:
         return parsed(said) != said and "Field required" in self._error.message
 
     def _may_have_been_misled(self, step: Step) -> bool:
-        """The call before it gave nothing, or failed."""
+        """A tool found nothing for what a model wrote, or the call before gave nothing or failed."""
+        is_none = step.result is not None and step.result.d.get("t") == "NoneType"
+        if is_none and any(one.step.tag == "llm" for one in self._trail.links.get(step, ())):
+            return True
         before = [one for one in self._before if one.started < step.started][-1:]
         if step.tag == "llm":
             if call_checks.was_told_of_an_error(step):
@@ -126,7 +154,6 @@ class PoorAnswers:
             was_told = any(tool.result and type(data_of(tool.result)) is str for tool in tools)
             was_told |= any(has_failed(one.step) for one in self._audit.standing if one.step.tag == "tool")
             return (was_told and is_an_apology(step)) or any(map(gave_nothing, [*before, *tools]))
-        is_none = step.result is not None and step.result.d.get("t") == "NoneType"
         return is_none and any(one.step in before and one.step.failure for one in self._audit.standing)
 
 

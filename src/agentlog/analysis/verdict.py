@@ -83,9 +83,11 @@ def verdict_on(case: Investigation) -> Verdict:
         found.logged = list(filter(is_an_error_log, case.steps))[-MOST_LEADS:]
     found.unchecked = max(0, len(case.conversations.calls) - MAX_CALLS_CHECKED)
     crossed = case.incident.all_steps if case.incident else []
-    told = {one.text for step in crossed for one in audit.at(step)[-1:]} | {found.cause and found.cause.text}
-    others = (one for one in audit.standing if one.text not in told and not one.is_routine)
-    found.others = sorted(first_of_each(others), key=lambda one: (not one.is_wrong, one.is_hint))
+    told = {one.gist for step in crossed for one in audit.at(step)[-1:]} | {found.cause and found.cause.gist}
+    others = (one for one in audit.standing if one.gist not in told and not one.is_routine)
+    found.others = sorted(
+        first_of_each(others, key=lambda one: one.gist), key=lambda one: (not one.is_wrong, one.is_hint)
+    )
     found.cause = found.cause and with_doubt(found.cause, case)
     found.others[:MAX_OTHERS] = (with_doubt(one, case) for one in found.others[:MAX_OTHERS])
     return found

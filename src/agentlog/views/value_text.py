@@ -21,7 +21,8 @@ def _in_words(d: Descriptor) -> str:
     if d.get("t") == "NoneType":
         return "None"
     if "v" in d or "t" not in d:
-        return compact(d.get("v", d))
+        hidden = ", ".join(f"{name} is {kind}" for name, kind in d.get("types", {}).items())
+        return compact(d.get("v", d)) + (hidden and f" ({hidden})")
     facts = ", ".join(_fact(key, fact) for key, fact in d.items() if key not in ("t", "i", "count"))
     return f"<{d['t']}: {facts}>" if facts else f"<{d['t']}>"
 

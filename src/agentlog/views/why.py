@@ -272,6 +272,8 @@ def _evidence(found: Verdict, case: Investigation) -> dict[Step, str]:
     origins = sorted(trail.origins, key=lambda origin: not origin.is_central)
     frame = leading_frame(case.incident.root_error) if case.incident else None
     cited = [found.cause.step, *found.cause.others] if found.cause else [one.step for one in found.leads]
+    if found.cause and found.cause.kind == "loop":
+        cited += case.conversations.tools_of(found.cause.step)
     on_the_way = [step for step in trail.causes if step.tag != "error"][:MAX_ON_THE_WAY]
     said = {step: _did(step) for step in (*cited, *(origin.step for origin in origins), *on_the_way)}
     said |= dict.fromkeys(found.logged, "it was logged as an error, without its exception")

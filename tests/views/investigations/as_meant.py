@@ -338,21 +338,6 @@ add("pairs_of_a_dict", loops_over_pairs, {"apples": 14})
 add("pairs_of_triples", loops_over_pairs, [("apples", 14, "kg")])
 
 
-def polls(_, status):
-    @agentlog.tool
-    def job_status(job):
-        return {"status": status}
-
-    for _ in range(6):
-        if job_status("J-7")["status"] == "complete":
-            return
-    raise RuntimeError("the job never finished")
-
-
-add("polls_a_job_that_is_done", polls, "completed")
-add("polls_a_job_that_is_stuck", polls, "running")
-
-
 def looks_up(_, is_the_models):
     @agentlog.tool
     def lookup(customer_id):

@@ -5,11 +5,16 @@ import json
 import sqlite3
 
 import openai
-from harness import OPENAI, SCHEMA, Chat, ask, converse, run_all
+from harness import OPENAI, RECORD, SCHEMA, Chat, ask, converse, run_all
 
 import agentlog
 
 CASES = []
+
+
+class Account:
+    def __init__(self, owner):
+        self.owner = owner
 
 
 def goes_round(api, **options):
@@ -47,6 +52,40 @@ def loop(api):
 @CASES.append
 def loop_after_one_item_was_sent(api):
     goes_round(api, tool=agentlog.tool("lookup")(lambda customer: ["Apollo", "Borealis"]), write=min)
+
+
+@CASES.append
+def loop_after_an_address_was_sent(api):
+    goes_round(api, tool=agentlog.tool("lookup")(lambda customer: Account(customer)), write=str)
+
+
+@CASES.append
+def loop_after_a_coroutine_was_sent(api):
+    async def lookup(customer):
+        return RECORD
+
+    goes_round(api, tool=lookup, write=str)
+
+
+@CASES.append
+def loop_after_a_plain_tool_gave_null(api):
+    goes_round(api, tool=lambda customer: None)
+
+
+@CASES.append
+def tool_that_is_given_all_arguments_as_one(api):
+    balance = agentlog.tool("lookup")(lambda customer: {"C-1002": 7}[customer])
+    reply = api.send({"x-turn": json.dumps(ask())}, None, [{"role": "user", "content": "What is owed?"}])
+    balance(json.loads(reply[2][0][1]))
+
+
+@CASES.append
+def tool_that_is_given_a_dict_for_its_class(api):
+    converse(api, ask({"customer": "C-1002", "account": {"id": 7}}), tool=agentlog.tool("lookup")(_id_of))
+
+
+def _id_of(customer, account: Account):
+    return account.id
 
 
 @CASES.append

@@ -25,6 +25,7 @@ from agentlog.analysis.origins.sightings import leaves
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip
 from agentlog.values import Value, plain
+from agentlog.wire.loose import mapping
 
 NEWEST_INPUTS = 60
 NEWEST_RESULTS = 1_000
@@ -91,7 +92,7 @@ def failed_call(step: Step, asker: Step | None) -> Finding:
     return Finding(step, "call_failed", f"the call failed with {said}", party=party)  # type: ignore[arg-type]
 
 
-def _was_given_the_wrong_type(tool: Step) -> bool:
+def was_given_the_wrong_type(tool: Step) -> bool:
     error = tool.failure.error if tool.failure else None
     if not (error and error.type in OF_THE_WRONG_TYPE and (frame := leading_frame(error))):
         return False
@@ -130,7 +131,7 @@ def _missed_the_named_file(tool: Step) -> bool:
 
 _OF_THE_CALLER = (
     (_missed_the_named_file, "found no file at the path that the program gave it"),
-    (_was_given_the_wrong_type, "failed on the type of an argument that it was given"),
+    (was_given_the_wrong_type, "failed on the type of an argument that it was given"),
     (_refused_an_argument, "refused an argument that the program gave it, and may be right to"),
     (rejected_code, "could not run the code that the program gave it"),
 )
@@ -146,7 +147,9 @@ def got_what_was_asked(tool: Step, asker: Step) -> bool:
 
 def agrees(asked: object, args: dict[str, Value]) -> bool:
     given = {name: plain(value.data) for name, value in args.items()}
-    return asked in given.values() or _is_kept_in(asked, given)
+    # `tool(arguments)` in place of `tool(**arguments)` also gives one parameter all of them.
+    records = (name for name in args if name not in mapping(asked) or args[name].d.get("t") != "dict")
+    return any(given[name] == asked for name in records) or _is_kept_in(asked, given)
 
 
 def _is_kept_in(asked: object, given: object) -> bool:

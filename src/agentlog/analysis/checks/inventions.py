@@ -61,7 +61,7 @@ def _invention(name: str, call: Step) -> Iterator[Finding]:
     request = (call.request_body() or b"").decode(errors="replace")
     wrote = exchanges.reply_text(call) + compact(call.answer.tool_calls if call.answer else [])
     digits = name[len(prefix := name.rstrip("0123456789")) :]
-    if name in wrote and digits not in request and not exchanges.is_cut(call):
+    if name in wrote and digits not in request and exchanges.is_whole(call):
         for other in re.findall(rf"(?:\b|(?<=\\n)){re.escape(prefix)}\d+\b", request)[-1:]:
             text = f"it wrote {name}, but its request had only others, such as {other}"
             yield Finding(call, "invented_id", text, subject=name)

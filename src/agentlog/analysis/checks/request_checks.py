@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
+from agentlog.analysis.actions import said_by_name
 from agentlog.analysis.checks import call_checks, fidelity, templates
 from agentlog.analysis.conversations import Conversations, last_turn
 from agentlog.analysis.findings import Finding
@@ -13,8 +15,11 @@ from agentlog.journal.recording import Step
 from agentlog.short_text import clip
 from agentlog.wire.content_blocks import wording
 from agentlog.wire.conversation import Prompt, ToolCall, ToolResult, parts_of
+from agentlog.wire.loose import mapping
 
 MAX_REWORDERS = 20
+
+_DEFAULT_REPR = re.compile(r"""["\[]*<([\w.<> ]+) at 0x[\da-fA-F]+>(?:, <.*|["\]]*)""")
 
 
 def request_faults(step: Step, conversations: Conversations) -> Iterator[Finding]:
@@ -98,8 +103,14 @@ def _unfaithful(step: Step, earlier: Step, conversations: Conversations) -> Iter
     """Only a result's first showing counts: shortening it later is how histories are kept small."""
     sent = {result.id: result for result in parts_of(last_turn(conversations.prompt(step))[1], ToolResult)}
     for call in conversations.reply(earlier).tool_calls:
+        if call.id not in sent:
+            continue
         tool = _step_of(call, earlier, conversations)
-        if tool is None or tool.result is None or tool.status != "ok" or call.id not in sent:
+        if address := _only_an_address(call, sent[call.id], tool):
+            text = f"the result of {_named(call.name, tool)} is missing in the request: {address} was sent"
+            yield Finding(step, "result_missing", text, tuple(filter(None, (earlier, tool))))
+            continue
+        if tool is None or tool.result is None or tool.status != "ok":
             continue
         if tool.fields.get("inferred") or tool.fields.get("kind") == "handoff" or sent[call.id].is_error:
             continue
@@ -108,6 +119,16 @@ def _unfaithful(step: Step, earlier: Step, conversations: Conversations) -> Iter
         if found and not _was_reworded(tool, step, response, conversations):
             text = f"the result of {_named(call.name, tool)} is {found.kind} in the request: {found.text}"
             yield Finding(step, f"result_{found.kind}", text, (earlier, tool))
+
+
+def _only_an_address(call: ToolCall, sent: ToolResult, tool: Step | None) -> str | None:
+    """`str` of a plain object, or of a coroutine that never ran. A model's own code may well print one."""
+    found = _DEFAULT_REPR.fullmatch(wording([ToolResult("", sent.response)])[:500].strip())
+    if found is None or not mapping(call.arguments).keys().isdisjoint(call_checks.CODE_ARGUMENTS):
+        return None
+    was_returned = tool and tool.result and type(tool.result.data) is str and not tool.fields.get("inferred")
+    is_unneeded = said_by_name(call.name) == "writes" and "coroutine" not in found[1]
+    return None if was_returned or is_unneeded else f"<{found[1]}>"
 
 
 def _was_reworded(tool: Step, step: Step, sent: object, conversations: Conversations) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.checks.code_faults import no_reply_would_do
@@ -25,6 +26,10 @@ from agentlog.short_text import parsed
 _NONE_AMONG_TEXTS = re.compile(r"""concatenate str \(not "NoneType|expected str instance, NoneType""")
 _TYPED_ANSWER = re.compile(r"\.(?:pydantic|json_dict|parsed|output_parsed|structured_(?:output|response))$")
 _MISSING_FIELD = re.compile(r"(?m)^(\w+)\n +Field required")
+_AN_ID = re.compile(r"(?<![\w-])[A-Za-z]++[-_]?\d[\w-]*+")
+_MOST_TURNS = 50
+_KEY_OF_THE_FORMAT = re.compile(r'(?<=[{,]) ?"\w+": ?(?![ {])')
+"""Such as a tool's `name`. A schema's property is followed by a brace."""
 HINT_OF_JSON = re.compile(r"[{\[]")
 _AND_ANOTHER = r""", ?(?:or\b|["'`]?[\w-]+(?: [\w-]+(?=["'`]?(?:,| or\b)))?["'`]?(?:[,.:;)\]\n]| or\b|$))"""
 
@@ -45,6 +50,7 @@ def is_sound_reply(call: Step, origins: list[Origin], error: Error, case: Invest
         or _kept_a_field(call, error)
         or any(_was_offered(one, error) for one in origins)
         or _may_truly_not_know(call, error)
+        or _passed_on_the_users_id(call, origins, error, case)
         or may_only_relay(call, error, case)
     )
 
@@ -96,7 +102,8 @@ def _only_asked_for_a_tool(call: Step, origins: list[Origin], error: Error) -> b
     has_no_words = "NoneType" in error.message and frame is not None and ".content" in frame.code
     is_unknown = error.type == "KeyError" and error.message.strip("'") in asked
     is_none = any(one.is_central and one.value and one.value.d.get("t") == "NoneType" for one in origins)
-    is_none &= "NoneType" in error.message and all(one.by == "computed" for one in origins)
+    is_none &= "NoneType" in error.message or error.message == "None"
+    is_none &= all(one.by == "computed" for one in origins if one.is_central)
     is_wordless = is_none and not exchanges.reply_text(call)
     return is_unknown or is_wordless or (has_no_words and any(one.by == "id" for one in origins))
 
@@ -108,9 +115,10 @@ def _gave_the_keys_asked_for(origins: list[Origin], error: Error) -> bool:
     for one in (one for one in origins if one.is_as_given and one.value and missed):
         data = one.value and one.value.data
         data = data if error.type == "KeyError" else parsed(data)
-        if type(data) is dict and data and not exchanges.is_cut(one.step):
-            said = set(re.findall(r"\w+", _request_text(one.step)))
-            return said.issuperset(data) and all(key.isidentifier() and key not in said for key in missed)
+        if type(data) is dict and data and exchanges.is_whole(one.step):
+            body = (one.step.request_body() or b"").decode(errors="replace")
+            named = set(re.findall(r"\w+", unescaped(_KEY_OF_THE_FORMAT.sub("", body))))
+            return named.issuperset(data) and all(key.isidentifier() and key not in named for key in missed)
     return False
 
 
@@ -118,11 +126,7 @@ def _kept_a_field(call: Step, error: Error) -> bool:
     """`str.format` had no value for a field that the reply only carried over from its prompt."""
     frame, field = leading_frame(error), "{" + error.message.strip("'") + "}"
     is_of_a_template = error.type == "KeyError" and frame is not None and ".format(" in frame.code
-    return is_of_a_template and field in exchanges.reply_text(call) and field in _request_text(call)
-
-
-def _request_text(call: Step) -> str:
-    return unescaped((call.request_body() or b"").decode(errors="replace"))
+    return is_of_a_template and field in exchanges.reply_text(call) and exchanges.was_shown(call, field)
 
 
 def _was_offered(origin: Origin, error: Error) -> bool:
@@ -135,6 +139,18 @@ def _was_offered(origin: Origin, error: Error) -> bool:
         rf"""(?:\bor|\|) ?["'`]?{re.escape(key)}\b|\b{re.escape(key)}["'`]?(?:{_AND_ANOTHER}| or\b| ?\|)"""
     )
     return re.search(listed, " ".join(exchanges.new_input(origin.step))) is not None
+
+
+def _passed_on_the_users_id(call: Step, origins: list[Origin], error: Error, case: Investigation) -> bool:
+    """A tool's error names an argument with a digit in it, which the model took whole from the user."""
+    given = (one.value.data for one in origins if one.by == "asked" and one.is_central and one.value)
+    named = [text for text in given if type(text) is str and _AN_ID.fullmatch(text) and text in error.message]
+    talks = case.conversations
+    if not named or call not in talks:
+        return False
+    turns = [call, *islice(talks.history(call), _MOST_TURNS if talks.prompt(call).continues else 0)]
+    said = (one.text for turn in turns for one in talks.prompt(turn).messages if one.role == "user")
+    return set(named) <= {word for text in said for word in _AN_ID.findall(text)}
 
 
 def _may_truly_not_know(call: Step, error: Error) -> bool:

@@ -60,7 +60,7 @@ def seems_sound(step: Step, case: Investigation) -> bool:
         any(_is_proper(one, error, case) for one in unusable_values(own, error))
         or (step.tag == "llm" and is_sound_reply(step, own, error, case))
         or any_reply_would_fail(error, case.trail)
-        or _found_nothing_for_a_model(step, case.trail)
+        or _found_nothing_for_a_models_words(step, case.trail, error)
         or _was_only_counted(own, error)
         or _had_its_keys_unpacked(step, error)
         or (error.message.startswith("Object of type ") and not cannot_be_serialised(step, error))
@@ -137,9 +137,14 @@ def _is_of_a_text_field(text: str, result: Value) -> bool:
     return bool(path and _OF_TEXT.search(str(path[-1]).lower())) and not text[0].isdigit()
 
 
-def _found_nothing_for_a_model(step: Step, trail: Trail) -> bool:
-    is_none = step.result is not None and step.result.d.get("t") == "NoneType"
-    return is_none and any(one.step.tag == "llm" for one in trail.links.get(step, ()))
+def _found_nothing_for_a_models_words(step: Step, trail: Trail, error: Error) -> bool:
+    """The line met its None. It should have found an id that the model had been shown."""
+    is_none = step.result is not None and step.result.d.get("t") == "NoneType" and "NoneType" in error.message
+    written = (one for one in trail.links.get(step, ()) if one.step.tag == "llm")
+    texts = ((one.step, str(one.value and one.value.data)) for one in written)
+    return is_none and any(
+        not (_DIGIT.search(text) and exchanges.was_shown(call, text)) for call, text in texts
+    )
 
 
 def _was_only_counted(origins: list[Origin], error: Error) -> bool:

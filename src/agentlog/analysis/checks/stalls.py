@@ -17,7 +17,7 @@ LONGEST_ROUND = 3
 NEWEST_CALLS = 200
 
 _NOT_DONE = ("running", "queued", "processing", "in_progress", "in progress", "waiting")
-_DONE = ("done", "complete", "completed", "finished", "succeeded", "success", "ready")
+_NOTHING = ("null", "None", "[]", "{}", '""')
 NO_ANSWER = re.compile(r"(?i)\b(?:no|not|nothing|cannot|unable|error|failed|invalid|unknown|again|pending)\b")
 
 
@@ -37,21 +37,14 @@ def fruitless_tool(calls: list[Step]) -> Finding | None:
 def says_no(tool: Step) -> bool:
     """Its result is empty, or has words such as "not" or "failed"."""
     data = tool.result.data if tool.result and tool.result.kept == "exact" else "?"
-    return not data or NO_ANSWER.search(compact(data)[:120]) is not None
+    return not data or data in _NOTHING or NO_ANSWER.search(compact(data)[:120]) is not None
 
 
 def promises_more(tool: Step) -> bool:
     """A next page, or a job that is not done yet."""
-    return _state_in(tool) in _NOT_DONE or has_more(parsed(tool.result and tool.result.data))
-
-
-def says_done(tool: Step) -> bool:
-    return str(_state_in(tool))[:20].lower() in _DONE
-
-
-def _state_in(tool: Step) -> object:
     data = parsed(tool.result and tool.result.data)
-    return data.get("status", data.get("state")) if type(data) is dict else data
+    state = data.get("status", data.get("state")) if type(data) is dict else data
+    return state in _NOT_DONE or has_more(data)
 
 
 def _newest_alike(newest_first: list[Step]) -> list[Step]:

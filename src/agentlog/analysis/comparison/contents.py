@@ -17,7 +17,7 @@ from agentlog.analysis.histories import Histories
 from agentlog.analysis.origins.sightings import is_number, leaves
 from agentlog.analysis.retries import OF_A_CREDENTIAL
 from agentlog.journal.recording import Step
-from agentlog.journal.records import CUT_OUTPUT
+from agentlog.journal.records import CUT_OUTPUT, STEADY_OBJECTS
 from agentlog.values import Value, plain
 from agentlog.values.redaction.text import marker
 from agentlog.values.snapshots import CUT
@@ -89,8 +89,11 @@ class Reader:
         is_same_format: bool,
         has_types: bool,
         has_functions: bool,
+        has_objects: bool,
     ) -> None:
-        self._has_types, self._has_functions = has_types, has_functions
+        self._has_types, self._has_functions, self._has_objects = has_types, has_functions, has_objects
+        self._openings: dict[str, str] = {}
+        """By the id under which a provider holds a conversation, the question that began it."""
         self._in_outline, self._is_same_format = in_outline, is_same_format
         self._histories = Histories()
         self._steady, self._without_call_ids = volatile.steady, volatile.without_call_ids
@@ -110,6 +113,7 @@ class Reader:
                     key: head.body[key] for key in _REQUEST_KEYS if key in head.body and self._is_same_format
                 }
                 sent = self._sent(step)
+                given |= self._held_history(step, head.prompt.continues, sent.question)
             if (step.request or step.session.info.imported) and (not head or exchanges.is_cut(step)):
                 digests["request"] = None
         elif step.tag == "log":
@@ -118,6 +122,8 @@ class Reader:
             name = masked(name)  # AutoGen names its spans after the UUID of the run.
         elif step.tag == "vars":
             name = ", ".join(sorted(given))
+        if self._has_objects and (mark := steady_object(step)) is not None:
+            given["self"] = f"checksum {mark} of its constructor's arguments"
         types = self._types({f"args.{name}": each for name, each in step.args.items()})
         hidden = (*sorted(digests.items()), *sorted(types.items()))
         input_key = hash((self._key(given, digests, "args."), sent.steady_key, *hidden))
@@ -137,6 +143,13 @@ class Reader:
         """Those that this method has not given before."""
         found = self._histories.first_sent(one.step) if one.sent.length else []
         return [(index, self._read(message)[0]) for index, message in found]
+
+    def _held_history(self, call: Step, continues: str | None, question: str) -> dict[str, str]:
+        """Its id is new in each run, so a conversation goes by its first question."""
+        opening = self._openings.setdefault(continues, question) if continues else question
+        if call.answer and call.answer.id:
+            self._openings[call.answer.id] = opening
+        return {"continues": opening} if continues else {}
 
     def _key(self, fields: dict[str, Any], digests: dict[str, str | None], prefix: str = "") -> str:
         """A digest stands for all of its value."""
@@ -201,6 +214,11 @@ class Reader:
             said = exchanges.reply(step) if step.answer.finish[1:] and not is_unread else None
             found |= {"other_replies": [wording(one.parts) for one in said.choices[1:]]} if said else {}
         return found, digests
+
+
+def steady_object(step: Step) -> int | None:
+    mark = step.fields.get("object")
+    return mark if step.tag == "tool" and type(mark) is int and mark < STEADY_OBJECTS else None
 
 
 def is_volatile(a: Contents, b: Contents) -> bool:

@@ -116,7 +116,7 @@ class IndirectOrigins:
     def of_quoted_reply(self, error: Error, before: int) -> list[Origin]:
         """In `float(ask())` no variable holds the reply, but the message or a library's frame does."""
         newest = self.newest_model_call(before)
-        if newest is None or not (said := exchanges.answer_text(newest)).strip():
+        if newest is None or not (said := exchanges.answer_text(newest)).strip() or self._has_a_twin(newest):
             return []
         if _was_parsed(said, error):
             return [Origin(QUOTED_TEXT, newest, "equal", value=capture(said))]
@@ -156,7 +156,8 @@ class IndirectOrigins:
             return links
         called = [*self._callees.newest(inline, before), *filter(None, [self.newest_model_call(before)])]
         later = (step for step in called if all(one.step.started < step.started for one in central))
-        for origin in filter(None, (_parsed_text(step, error) for step in later)):
+        is_traced = any(one.by == "equal" and _parsed_text(one.step, error) for one in central)
+        for origin in () if is_traced else filter(None, (_parsed_text(step, error) for step in later)):
             others = [replace(one, is_central=False) for one in links.origins if one.step is not origin.step]
             return Links([origin, *others])
         for origin in self._of_reply_in_a_library(error, before):
@@ -173,6 +174,12 @@ class IndirectOrigins:
             (name, one, True) for name, one in held if not is_input(one) and "id" in mapping(plain(one.data))
         ]
         return self.of_reply_objects(named, lambda *_: library, before)
+
+    def _has_a_twin(self, call: Step) -> bool:
+        """Another that was open at the same time gave the same reply."""
+        earlier = (one for one in self._jobs.model_calls[-MAX_ODD:] if one.started < call.started)
+        beside = (one for one in earlier if one.end and one.end.ended > call.started)
+        return exchanges.answer_text(call) in map(exchanges.answer_text, beside)
 
     def newest_model_call(self, before: int) -> Step | None:
         calls = reversed(self._jobs.model_calls)

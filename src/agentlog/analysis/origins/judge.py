@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, Literal
 
+from agentlog.analysis.exchanges import new_input
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.origins.sightings import Described, Path, Sighting, is_number, leaves
 from agentlog.analysis.origins.source_flow import UNKNOWN, is_named_in, last_name, names_in
@@ -40,6 +41,7 @@ _GETTERS = frozenset(("get", "find", "lookup", "look", "fetch", "load", "read", 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+")
 _NEIGHBOURHOOD = 10
 _CALLS_COMPARED = 2_000
+_REQUESTS_COMPARED = 50
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,8 @@ class Sought:
     was_collected: bool = False
     """It stands in a list, so it may be from long before the values beside it."""
     flow: Flow = field(default_factory=lambda: UNKNOWN)
+    texts: frozenset[str] = frozenset()
+    """Those of the clues that are all of a variable. A caller's list may hold every task's."""
     is_a_models: bool = False
     """It was parsed from JSON text, which is how only a model's tool call gives a record."""
 
@@ -100,6 +104,10 @@ class Judge:
         tied = [sighting for rank, sighting in ranked if rank == best]
         if not tied:
             return None
+        if len(beside := _asked_at_once(tied)) > 1:
+            tied = _best_fitting(beside, sought)
+            if len({one.step for one in tied}) > 1:
+                return None
         newest = tied[-1]
         if any(other.step is not newest.step for other in tied) and not self._stands_for(
             newest, tied, sought
@@ -216,6 +224,24 @@ def _shares_arguments(sought: Sought, step: Step) -> bool:
     given = [value.data for value in step.args.values() if type(value.data) in (str, int, float)]
     telling = [data for data in given if not is_common(data)]
     return bool(telling) and telling[0] in sought.clues
+
+
+def _asked_at_once(sightings: list[Sighting]) -> list[Sighting]:
+    """Those in model calls that were open when the newest began, so that their order tells nothing."""
+    newest = sightings[-1].step
+    calls = (one for one in sightings[-_REQUESTS_COMPARED:] if one.step.tag == newest.tag == "llm")
+    return [one for one in calls if one.step.end and one.step.end.ended > newest.started]
+
+
+def _best_fitting(sightings: list[Sighting], sought: Sought) -> list[Sighting]:
+    """By the id of a reply that was at hand, and else by the variables' texts that the request holds."""
+
+    def fit(call: Step) -> tuple[bool, int]:
+        asked = "\n".join(new_input(call))
+        return bool(call.answer and call.answer.id in sought.clues), sum(one in asked for one in sought.texts)
+
+    fits = [fit(one.step) for one in sightings]
+    return [one for one, own in zip(sightings, fits, strict=True) if own == max(fits)]
 
 
 def _is_assigned(sought: Sought, sighting: Sighting) -> bool:

@@ -129,6 +129,7 @@ def sought_values(
         elif (forms or "odd" in value.d or names_in(flow_of(name, value))) and len(found) < MAX_SOUGHT:
             found.append(((name, value, is_central), forms, []))
     clues = frozenset(leaf for _, forms, _ in found for form in forms[:1] for leaf in telling_leaves(form))
+    texts = frozenset(one.data for (_, one, _), *_ in found if type(one.data) is str and one.data in clues)
     collected = [odd.get("t") for _, value, _ in named if type(odd := value.d.get("odd")) is dict]
     held = []
     for (name, value, is_central), forms, aliases in found:
@@ -142,6 +143,7 @@ def sought_values(
             tuple(aliases),
             value.d.get("t") in collected,
             flow_of(name, value),
+            texts,
         )
         each = [replace(sought, data=form) for form in forms]
         if type(value.data) is str and type(record := parsed(value.data)) is dict:

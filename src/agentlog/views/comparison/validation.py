@@ -67,6 +67,7 @@ def validate(baseline: Recording, new: Recording) -> Row:
             "new_steps": len(pair.new.steps),
             "compared": len(compared),
             "unchanged": confirmed,
+            "inferred": sum(bool(b.step.fields.get("inferred")) for _, b in compared),
         },
         "metrics_delta": pair.metrics,
     }
