@@ -50,8 +50,8 @@ CHAT = """
     ("before", "said"),
     [
         ("ada.id", "SAFE"),
-        ("bo.id", 'request.continues: "I am Ada." → "I am Bo."'),
-        ("openai.omit", 'request.continues: "I am Ada." → (absent)'),
+        ("bo.id", 'request.continues: "turn 1: I am Ada." → "turn 1: I am Bo."'),
+        ("openai.omit", 'request.continues: "turn 1: I am Ada." → (absent)'),
     ],
 )
 def test_validate_compares_the_conversation_that_a_request_continues(project, model, before, said):

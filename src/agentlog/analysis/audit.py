@@ -135,7 +135,10 @@ class Audit:
             # A model that is told of an error tries the tool again with other arguments.
             calls = self._case.jobs.by_name.get(step.name, [])[-MAX_CALLS_CHECKED:]
             return not (self._has_sound_successor(step, calls) or self._was_a_draft(step))
-        return step in self._trail.sources or not self._was_answered_again(finding)
+        if step in self._trail.sources:
+            return True
+        is_over = step is not self._trail.raised_in and self.was_answered_by_another(step)
+        return not (is_over or self._was_answered_again(finding))
 
     def was_worked_around(self, finding: Finding) -> bool:
         is_stuck = finding.kind in ("loop", "no_progress", "request_too_long") and not finding.step.failure

@@ -65,6 +65,10 @@ class Conversations:
             self._before[step] = self._find_before(step) if step in self else None
         return self._before[step]
 
+    def just_before(self, step: Step) -> list[Step]:
+        """The last few calls, of any conversation."""
+        return self.calls[max(0, self._places[step] - MAX_REQUESTS_COMPARED) : self._places[step]]
+
     def after(self, step: Step) -> Step | None:
         place = self._places[step] + 1
         later = self.calls[place : place + MAX_REQUESTS_COMPARED]

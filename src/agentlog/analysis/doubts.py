@@ -47,6 +47,8 @@ def _of_a_loop(loop: Finding, case: Investigation) -> Iterator[str]:
         yield f"{tool.name} had given it nothing"
     if not turns or (prompt := talks.prompt(last)).continues:
         return
+    if prompt.tool_results and not prompt.tool_calls:
+        yield "its requests had the results without the conversation"
     for tool in talks.tools_of(loop.step):
         # In a cycle, the last request may be the one that follows this tool's call.
         sent = (" ".join(wording(one.parts) for one in talks.prompt(turn).messages) for turn in turns)
@@ -90,6 +92,19 @@ def _of_missing_input(finding: Finding, case: Investigation) -> Iterator[str]:
             yield f"{tool.name} had given nothing at step {tool.number}"
     if _FILLED_WITH_NONE.search("\n".join([talks.prompt(call).system, *exchanges.new_input(call)])):
         yield "its prompt has None in place of a text"
+
+
+def _of_an_unusable_reply(finding: Finding, case: Investigation) -> Iterator[str]:
+    yield from _of_missing_input(finding, case)
+    call, talks = finding.step, case.conversations
+    if finding.kind == "reply_unlike" and ": None in " in finding.text:
+        yield "its input may lack that"
+    if call not in talks or "output_type" in (own := talks.prompt(call)).settings:
+        return
+    for other in talks.just_before(call):
+        theirs = talks.prompt(other)
+        if "output_type" in theirs.settings and own.system and theirs.system == own.system:
+            yield f"its request lacks the output format that step {other.number} set"
 
 
 def _of_a_failed_call(finding: Finding, case: Investigation) -> Iterator[str]:
@@ -157,7 +172,8 @@ _CHECKS: dict[str, Callable[[Finding, Investigation], Iterator[str]]] = {
     "bad_arguments": _of_arguments,
     "invented_id": _of_an_invented_id,
     "reply_empty": _of_an_empty_reply,
-    "value_rejected": _of_missing_input,
+    "value_rejected": _of_an_unusable_reply,
+    "reply_unlike": _of_an_unusable_reply,
     "call_failed": _of_a_failed_call,
     "tool_failed": _of_a_failed_tool,
 }

@@ -43,6 +43,7 @@ class Histories:
         self._head_of: dict[Step, Head | None] = {}
         self._messages: dict[tuple[str, bytes], Message] = {}
         self._message_of: dict[int, Message] = {}
+        self._as_sent: dict[int, bytes] = {}
         self._walked: dict[int, int] = {}
         self._sent: set[int] = set()
         self._offered: set[bytes] = set()
@@ -77,6 +78,10 @@ class Histories:
             return Prompt()
         listed = self.messages(step, self.length(step))[len(head.messages) :]
         return msgspec.structs.replace(head.prompt, messages=[*head.prompt.messages, *listed])
+
+    def as_sent(self, message: Message) -> object:
+        """The JSON of one that these methods gave, if it stood in a request's list."""
+        return parsed(self._as_sent.get(id(message), b"null"))
 
     def first_sent(self, step: Step) -> list[tuple[int, Message]]:
         """The messages, each with its index, that no step given to this method before has sent."""
@@ -159,7 +164,8 @@ class Histories:
             form, data = _format(step), bytes((_parts(step)[part.same] if part.same else part).data)
             if (form.name, data) not in self._messages:
                 self.bytes_read += len(data)
-                self._messages[form.name, data] = form.read_message(parsed(data))
+                message = self._messages[form.name, data] = form.read_message(parsed(data))
+                self._as_sent[id(message)] = data
             self._message_of[id(part)] = self._messages[form.name, data]
         return self._message_of[id(part)]
 

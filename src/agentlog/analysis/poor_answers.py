@@ -6,6 +6,7 @@ from agentlog.analysis.actions import data_of, gave_nothing, has_failed, is_pros
 from agentlog.analysis.audit import Audit
 from agentlog.analysis.checks import call_checks, rejections, sound_values, stalls
 from agentlog.analysis.checks.code_faults import keys_of
+from agentlog.analysis.checks.obedience import asks_for_a_number
 from agentlog.analysis.exchanges import (
     answer_text,
     is_a_final_tool,
@@ -22,6 +23,8 @@ from agentlog.analysis.origins.links import Origin
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip, compact, parsed
 from agentlog.wire.loose import mapping
+
+_NO_NUMBER = ("invalid literal for int", "could not convert string to float")
 
 
 class PoorAnswers:
@@ -122,7 +125,7 @@ class PoorAnswers:
         return bool(choices) and is_another and all(was_shown(key.step, one) for one in choices)
 
     def _may_be_what_was_asked(self, step: Step) -> bool:
-        """A None that its signature allows, JSON with other keys, a null for a text, or words for a model."""
+        """A None that its signature allows, other keys, a null, or words where words may do."""
         if step.result and step.result.d.get("t") == "NoneType":
             facts = map(mapping, self._case.recording.facts("tool"))
             return any(one.get("optional") and one.get("name") == step.name for one in facts)
@@ -133,12 +136,10 @@ class PoorAnswers:
                 and not stalls.says_no(step)
             )
         said = answer_text(step).strip()
+        if self._error.message.startswith(_NO_NUMBER):
+            return not asks_for_a_number(step)
         if "NoneType" in self._error.message:
-            at_hand = (*self._trail.causes, *self._trail.background)
-            texts = (
-                one for one in at_hand if one.tag == "tool" and one.result and type(one.result.data) is str
-            )
-            return any("asked_by" not in one.fields and one.started < step.started for one in texts)
+            return bool(said)  # A null is how it says that its input lacks something, which may be so.
         return parsed(said) != said and "Field required" in self._error.message
 
     def _may_have_been_misled(self, step: Step) -> bool:

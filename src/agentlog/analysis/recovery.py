@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import filterfalse
 
 from agentlog.analysis import exchanges
@@ -98,26 +98,36 @@ def _is_a_fallback(call: Step, failed: Step) -> bool:
     # In place of a `response_format` that the model does not take.
     was_refused = failed.answer is not None and 400 in failed.answer.attempts
     is_added_to = was_refused and new.startswith(old) and "json" in new[len(old) :].lower()
-    return bool(old) and (is_shortened or is_added_to or (old == new and _is_the_same_job(call, failed)))
+    # Some formats put the results of a turn's calls in one message.
+    ends_alike = f"\n{old}".endswith(f"\n{new}") or f"\n{new}".endswith(f"\n{old}")
+    return bool(old) and (is_shortened or is_added_to or (ends_alike and _is_the_same_job(call, failed)))
 
 
 def _is_the_same_job(call: Step, failed: Step) -> bool:
     """History may have been dropped, and a library may write its schema anew for another model."""
 
+    def lines(texts: Iterable[str]) -> set[str]:
+        return {line for text in texts for line in text.split("\n")}
+
     def newest(step: Step) -> set[str]:
-        texts = exchanges.new_input(step)
-        return set(texts if call.name == failed.name else map(_without_json, texts))
+        asked = exchanges.prompt(step)
+        texts = [*exchanges.new_input(step), asked.system if asked and step is call else ""]
+        return lines(texts if call.name == failed.name else map(_without_json, texts))
 
     def asked_earlier(step: Step) -> set[str]:
         asked = exchanges.prompt(step, _WHOLE_CHAT)
-        return {text for role, text in exchanges.split(asked)[0] if role == "user"} if asked else set()
+        return (
+            lines(one.text for one in asked.messages[:-1] if one.role == "user") - newest(step)
+            if asked
+            else set()
+        )
 
     fewer, more = sorted(map(asked_earlier, (call, failed)), key=len)
-    return newest(failed) <= newest(call) and fewer <= more
+    return newest(failed) - {""} <= newest(call) and fewer <= more
 
 
 def _without_json(text: str) -> str:
-    return text.partition("{")[0] + text.rpartition("}")[2]
+    return text.partition("{")[0] + text.rpartition("}")[2] if "{" in text else text
 
 
 def _stands_in(call: Step, failed: Step) -> bool:

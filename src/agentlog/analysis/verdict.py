@@ -142,7 +142,7 @@ def _with_another_failure(own: Verdict, case: Investigation, incident: Incident)
     if own.cause:
         return replace(own, behind=there)
     theirs, tied = _tied(found), _tied(own)
-    leads = [*theirs, *tied] if behind else [*tied, *theirs[:1], *own.leads]
+    leads = [*theirs, *tied] if behind else [*tied[: MOST_LEADS - 1], *theirs[:1], *own.leads]
     return Verdict(leads=_distinct(*leads), behind=there, is_only_earlier=not behind)
 
 

@@ -239,12 +239,10 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
         return "cannot tell: the steps below gave other locals, so start from the failing line"
     if case.trail.causes:
         return "cannot tell: the failing values passed through the steps below, and none is plainly the cause"
-    if any("wrong" in lead.signs for lead in found.leads):
+    if any({"wrong", "caught"}.intersection(lead.signs) for lead in found.leads):
         return "cannot tell: a step below went wrong, but no value was traced from it to the failure"
     has_a_line = case.incident and leading_frame(core_error(case.incident.failure.error))
-    return (
-        f"no recorded step explains the failure, so start from the failing {'line' if has_a_line else 'span'}"
-    )
+    return f"no value was traced to a step, so start from the failing {'line' if has_a_line else 'span'}"
 
 
 def _symptom(case: Investigation) -> Row | None:

@@ -64,6 +64,7 @@ _TOLD_OF_OUTAGE = re.compile(
 )
 _UNKNOWN_NAME = re.compile(r"(?:No module named|local variable|name(?= '\w+' is not defined)) '([\w.]+)'")
 _TOLD_OF_ERROR = re.compile(r"\b[A-Z]\w*(?:Error|Exception): .+")
+_ACTION = re.compile(r"Action: (\w+)\s+Action Input:(.*)")
 _WORD = re.compile(r"\w[\w.@/-]*\w")
 
 
@@ -85,6 +86,13 @@ def failed_call(step: Step, asker: Step | None) -> Finding:
     if cut := next(cut_replies([step]), None) if step.answer and "error" not in step.answer.finish else None:
         return replace(cut, text=f"{cut.text}, and the call failed with {said}")
     last = step.answer.attempts[-1] if step.answer and step.answer.attempts else None
+    if (
+        last == 200
+        and step.failure
+        and (frame := next((f for f in step.failure.error.frames[:1] if f.own), None))
+    ):
+        text = f"the program's {frame.function} at {frame.file}:{frame.line} failed on its reply with {said}"
+        return Finding(step, "call_failed", text, party="undetermined")
     if last in _REFUSED_REQUESTS or (last == 429 and _UNPAID.search(said)):
         return Finding(step, "request_refused", f"the provider refused the request with {said}")
     # With no HTTP status, it may as well be the network or the program's settings.
@@ -140,6 +148,9 @@ _OF_THE_CALLER = (
 def got_what_was_asked(tool: Step, asker: Step) -> bool:
     """A hook can change the arguments on their way. Those that it adds, as defaults, do not count."""
     said = exchanges.reply(asker)
+    if said and (action := _ACTION.search(said.text)) and action[1] == tool.name and len(tool.args) == 1:
+        [given] = (plain(value.data) for value in tool.args.values())
+        return type(given) is not str or given == action[2].strip("\"' ") or "{" in action[2]
     asked = [call.arguments for call in said.tool_calls if call.name == tool.name] if said else []
     is_whole = all(value.kept == "exact" for value in tool.args.values()) and "<redacted" not in str(asked)
     return not (asked and is_whole) or any(agrees(arguments, tool.args) for arguments in asked)
@@ -180,6 +191,7 @@ def may_be_the_requests_fault(tool: Step) -> bool:
         return bool(given)
     named = {*_WORD.findall(error.message.partition("\nDuring task with")[0])}
     is_named = any(0 < len(text) < 80 and named & {text, *tool.args} for text in given)
+    is_named |= error.message in map(repr, given)
     # An interpreter's error, such as a database's, names one word of what it was given.
     if error.type not in (*OF_THE_WRONG_TYPE, "KeyError", "FileNotFoundError") and not is_from_a_raise(error):
         is_named |= not {*_WORD.findall(" ".join(given))}.isdisjoint(_CULPRIT.findall(error.message))

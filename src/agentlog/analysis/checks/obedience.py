@@ -24,6 +24,10 @@ _FORMS = {
 }
 _FORBIDS = re.compile(r"(?i)\b(?:no|not|never|without|avoid|omit|strip)\b|n't\b")
 _TAG_OR_LABEL = re.compile(r"<\w+>|(?m:^[A-Z][A-Za-z ]{1,20}:)|\b[A-Z_]{5,20}$")
+_OF_A_FORM = re.compile(
+    r"(?i)\b(?:numbers?|numer\w+|digits?|int(?:eger)?|float|decimal|figure|only|just|nothing else|json|format"
+    r"|index|score|grade|rat(?:e|ing)|scale|between \d|\d ?(?:-|to|and) ?\d+)\b"
+)
 _NUMBER = re.compile(r"\d+")
 _ASKS_FOR_ITS_INPUT = re.compile(
     r"(?i)\b(?:please|(?:can|could) you) (?:provide|share|paste|send|attach|upload)\b"
@@ -46,6 +50,11 @@ def did_as_asked(call: Step, reply: str) -> bool:
     prompt = "\n".join([asked.system, *(text for _, text in exchanges.split(asked)[1])])
     may_have_lacked_it = lacked_input(reply) or (_MISSES_SOMETHING.search(reply) and "{" not in reply)
     return is_begun or is_stopped or bool(may_have_lacked_it) or _names_the_form(prompt, reply)
+
+
+def asks_for_a_number(call: Step) -> bool:
+    """It may have: the request sets some form, or is not all on record."""
+    return not exchanges.is_whole(call) or _OF_A_FORM.search(exchanges.wishes(call) or "only") is not None
 
 
 def lacked_input(reply: str) -> bool:

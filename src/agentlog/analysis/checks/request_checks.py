@@ -19,6 +19,9 @@ from agentlog.wire.loose import mapping
 
 MAX_REWORDERS = 20
 
+_OF_THE_CHAT_ITSELF = re.compile(
+    r"(?i)\b(?:summar|recap|condense|compress|title).{0,60}\b(?:conversation|chat|history|above|so far)"
+)
 _DEFAULT_REPR = re.compile(r"""["\[]*<([\w.<> ]+) at 0x[\da-fA-F]+>(?:, <.*|["\]]*)""")
 
 
@@ -34,7 +37,10 @@ def request_faults(step: Step, conversations: Conversations) -> Iterator[Finding
     texts += [("a user message", each.text) for each in last_turn(prompt)[1] if each.role == "user"]
     for where, text in texts:
         placeholder = templates.unfilled(text)
-        if placeholder and not templates.was_meant(placeholder, text, conversations.reply(step).text):
+        if not placeholder or templates.was_meant(placeholder, text, conversations.reply(step).text):
+            continue
+        drafts = (conversations.reply(call).text.strip() for call in conversations.just_before(step))
+        if not any(placeholder in draft and draft in text for draft in drafts):
             yield Finding(step, "template_unfilled", f"{placeholder} was left unfilled in {where}")
 
 
@@ -94,7 +100,8 @@ def _system_gone(step: Step, earlier: Step, conversations: Conversations) -> Ite
     if prompt.system.strip() or not lost or prompt.model != old.model or _agent(step) != _agent(earlier):
         return
     is_same_job = _tool_names(prompt) == _tool_names(old) or parts_of(last_turn(prompt)[1], ToolResult)
-    if is_same_job and not any(lost in message.text for message in prompt.messages):
+    is_a_summary = any(_OF_THE_CHAT_ITSELF.search(one.text[:300]) for one in prompt.messages[-1:])
+    if is_same_job and not is_a_summary and not any(lost in message.text for message in prompt.messages):
         text = f'the system prompt of step {earlier.number} is gone: "{clip(lost, 60)}"'
         yield Finding(step, "system_prompt_gone", text, (earlier,))
 

@@ -41,6 +41,7 @@ def is_sound_reply(call: Step, origins: list[Origin], error: Error, case: Invest
         or _was_sound_json(call, origins, error)
         or _was_never_parsed(call, error)
         or _only_had_an_empty_chunk(call, error)
+        or _was_only_a_preamble(call, origins, error)
         or _was_misrouted(call, origins, case.trail.raised_in)
     )
     return (
@@ -80,6 +81,13 @@ def _only_had_an_empty_chunk(call: Step, error: Error) -> bool:
         return False
     said = exchanges.reply_text(call)
     return bool(said or call.answer.is_left) and not (call.answer.tool_calls or HINT_OF_JSON.search(said))
+
+
+def _was_only_a_preamble(call: Step, origins: list[Origin], error: Error) -> bool:
+    """The line parsed the words that came with a tool call, as if they were the answer."""
+    texts = (one.value.data for one in origins if one.is_central and one.value)
+    said = exchanges.reply_text(call)
+    return bool(said) and is_of_parsing(error) and not exchanges.is_an_answer(call) and said in texts
 
 
 def _was_misrouted(call: Step, origins: list[Origin], tool: Step | None) -> bool:

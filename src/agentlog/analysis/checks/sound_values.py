@@ -34,6 +34,7 @@ from agentlog.journal.recording import Step
 from agentlog.journal.records import Error
 from agentlog.short_text import parsed
 from agentlog.values import Value
+from agentlog.wire.loose import mapping
 
 _WELL_FORMED = re.compile(
     r"-?\d+(?:\.\d+)?|\d{4}-\d\d-\d\d(?:[T ][\d:.+Z-]+)?|\w{3}, \d\d? \w{3} \d{4} [\d:]+ (?:GMT|[+-]\d{4})"
@@ -105,7 +106,7 @@ def _is_proper(origin: Origin, error: Error, case: Investigation) -> bool:
     if _IN_WORDS.search(newest := "".join(exchanges.new_input(step)[-1:])) and "json" not in newest.lower():
         return True
     is_asked_for = b"json" in _NO_JSON.sub(b"", (step.request_body() or b"json").lower())
-    return not (is_asked_for or HINT_OF_JSON.search(" ".join(exchanges.new_input(step))))
+    return not (is_asked_for or HINT_OF_JSON.search(exchanges.wishes(step)))
 
 
 def _was_cut_by_the_program(step: Step, error: Error) -> bool:
@@ -162,9 +163,8 @@ def _had_its_keys_unpacked(step: Step, error: Error) -> bool:
 
 
 def _had_the_missing_key(step: Step, error: Error) -> bool:
-    return error.type == "KeyError" and error.message in map(
-        repr, keys_of(step.result) if step.result else ()
-    )
+    keys = keys_of(step.result) if step.result else mapping(exchanges.reply_as_data(step))
+    return error.type == "KeyError" and error.message in map(repr, keys)
 
 
 def _was_folded_in_one_place(origins: list[Origin], error: Error) -> bool:

@@ -10,6 +10,7 @@ _AROUND = 200
 _NAME = r"[A-Za-z_][A-Za-z0-9_.]{1,40}"
 _PLACEHOLDER = re.compile(
     rf"(?<![\w/\\^{{}}=@#&$])(?:\{{\{{ ?{_NAME} ?\}}\}}|\$?\{{{_NAME}\}}|%\({_NAME}\)s)(?![{{}}/])"
+    r"|(?m:^(?:\$[a-z]+_[a-z_]+|\{ [a-z_]+\.[a-z_]+ \})$)"  # Elsewhere, these are as likely to be code.
 )
 _QUOTED_CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]{1,200}`", re.DOTALL)
 _CODE_LINE = re.compile(
@@ -31,7 +32,7 @@ _ANNOUNCES_A_LAYOUT = re.compile(r"(?i)\b(?:replace|fill in) (?:the )?placeholde
 
 def unfilled(text: str) -> str | None:
     """The first placeholder that stands in prose."""
-    if "{" not in text and "%(" not in text:
+    if "{" not in text and "%(" not in text and "$" not in text:
         return None
     prose = _QUOTED_CODE.sub(" ", text[:MAX_CHARS])
     layout = _ANNOUNCES_A_LAYOUT.search(prose)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from agentlog.analysis import exchanges
+from agentlog.analysis.comparison.request_fields import details, other_fields
 from agentlog.analysis.comparison.unseen_effects import gives_no_answer
 from agentlog.analysis.comparison.volatile import Volatile, masked
 from agentlog.analysis.failures import failure_identity
@@ -23,7 +24,7 @@ from agentlog.values.redaction.text import marker
 from agentlog.values.snapshots import CUT
 from agentlog.values.tagged import TAG
 from agentlog.wire.content_blocks import wording
-from agentlog.wire.conversation import Message
+from agentlog.wire.conversation import Message, ToolResult
 
 CALLS = ("tool", "llm", "span")
 RANKED = "dict with the"
@@ -32,11 +33,6 @@ _LEAST_RANKED = 6
 _PREVIEWED_CHARS = 500
 """Well within the preview of a reply that a span holds."""
 
-# What shapes a reply, beyond the settings that all formats share.
-_REQUEST_KEYS = (
-    "response_format", "text", "output_config", "output_format", "tool_choice", "parallel_tool_calls",
-    "thinking", "logit_bias", "dimensions",
-)  # fmt: skip
 _CUT_OUTPUT = re.compile(re.escape(CUT_OUTPUT).replace(re.escape("{}"), r"\d+"))
 _BY_NAME = marker("name")
 _WORD_WITH_DIGIT = re.compile(r"(?<![\w.-])(?=[\w.-]*\d)[\w.-]+")
@@ -47,6 +43,8 @@ class Said(NamedTuple):
 
     role: str
     text: str
+    details: str = ""
+    """Its other fields, and which calls of a reply it answers."""
 
 
 class Sent(NamedTuple):
@@ -92,8 +90,11 @@ class Reader:
         has_objects: bool,
     ) -> None:
         self._has_types, self._has_functions, self._has_objects = has_types, has_functions, has_objects
-        self._openings: dict[str, str] = {}
-        """By the id under which a provider holds a conversation, the question that began it."""
+        self._held: dict[str, tuple[int, str]] = {}
+        """By the id under which a provider holds a conversation: its turns, and its last question."""
+        self._reply_ids: set[str] = set()
+        self._places: dict[str, int] = {}
+        """By their ids, where the tool calls stood in a reply that had several."""
         self._in_outline, self._is_same_format = in_outline, is_same_format
         self._histories = Histories()
         self._steady, self._without_call_ids = volatile.steady, volatile.without_call_ids
@@ -109,11 +110,12 @@ class Reader:
             if head := None if self._in_outline else self._histories.head(step):
                 tools = {tool.name: msgspec.to_builtins(tool) for tool in head.prompt.tools}
                 given |= {**head.prompt.settings, "tools": tools}
-                given |= {
-                    key: head.body[key] for key in _REQUEST_KEYS if key in head.body and self._is_same_format
-                }
+                if self._is_same_format and step.request:
+                    given = other_fields(step.request, head) | given
                 sent = self._sent(step)
                 given |= self._held_history(step, head.prompt.continues, sent.question)
+            asked = step.answer.tool_calls if step.answer and step.answer.tool_calls[1:] else []
+            self._places |= {str(one.get("id")): place for place, one in enumerate(asked)}
             if (step.request or step.session.info.imported) and (not head or exchanges.is_cut(step)):
                 digests["request"] = None
         elif step.tag == "log":
@@ -145,11 +147,20 @@ class Reader:
         return [(index, self._read(message)[0]) for index, message in found]
 
     def _held_history(self, call: Step, continues: str | None, question: str) -> dict[str, str]:
-        """Its id is new in each run, so a conversation goes by its first question."""
-        opening = self._openings.setdefault(continues, question) if continues else question
-        if call.answer and call.answer.id:
-            self._openings[call.answer.id] = opening
-        return {"continues": opening} if continues else {}
+        """Its id is new in each run, so a conversation goes by its length and its last question."""
+        turns, before = self._held.get(continues or "", (0, ""))
+        if call.answer and call.status == "ok":
+            # A conversation grows under its id, and a reply's stands for it as it was.
+            grown = [continues] if continues and continues not in self._reply_ids else []
+            self._reply_ids.add(call.answer.id or "")
+            self._held |= dict.fromkeys(
+                filter(None, [*grown, call.answer.id]), (turns + 1, question or before)
+            )
+        return (
+            {"continues": f"turn {turns}: {before}" if turns else "a stored conversation"}
+            if continues
+            else {}
+        )
 
     def _key(self, fields: dict[str, Any], digests: dict[str, str | None], prefix: str = "") -> str:
         """A digest stands for all of its value."""
@@ -170,9 +181,16 @@ class Reader:
 
     def _read(self, message: Message) -> tuple[Said, int]:
         if id(message) not in self._said:
-            said = Said(message.role, self._without_call_ids(wording(message.parts)))
-            self._said[id(message)] = said, hash((said.role, self._steady(said.text)))
+            words = wording(message.parts)
+            said = Said(message.role, self._without_call_ids(words), self._details(message, words))
+            self._said[id(message)] = said, hash((said.role, self._steady(f"{said.text}\n{said.details}")))
         return self._said[id(message)]
+
+    def _details(self, message: Message, words: str) -> str:
+        results = (self._places.get(one.id) for one in message.parts if isinstance(one, ToolResult))
+        found = [f"answers call {place + 1}" for place in results if place is not None]
+        own = details(self._histories.as_sent(message), words) if self._is_same_format else ""
+        return ", ".join(filter(None, [*found, own]))
 
     def _exact_key(self, message: Message) -> int:
         return hash(self._read(message)[0])

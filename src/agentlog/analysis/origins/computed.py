@@ -53,6 +53,7 @@ class ComputedOrigins:
             is_told = any(linked[other] for other in linked if other.var.startswith(f"{held.var}."))
             needs_a_lead = held.is_central and not is_told
             steps = [step for step in sole or in_hand if needs_a_lead or _may_be_its_call(flow, step)]
+            steps = [step for step in steps if not _is_another_record(held, step)]
             models = [step for step in steps if helpers_of(step)]
             between = self._model_that_read([step for step in steps if step not in models], held)
             steps = between or steps
@@ -129,6 +130,21 @@ def _cut_from(held: Held, linked: dict[Held, list[Origin]]) -> Origin | None:
     wholes = (other for other in texts if calls.intersection(names_in(other.sought.flow)))
     found = [one for other in wholes for one in linked[other] if one.by == "equal"]
     return found[0] if len(found) == 1 else None
+
+
+def _is_another_record(held: Held, call: Step) -> bool:
+    """It is a dict with nothing of what the model wrote, as one from a cache may be."""
+    data = held.value.data
+    if call.tag != "llm" or type(data) is not dict or held.value.d.get("t") != "dict" or call.answer is None:
+        return False
+    written = exchanges.reply_as_data(call)
+    if type(written) is not dict or call.answer.tool_calls:
+        return False
+    own, theirs = (
+        {*record, *(repr(leaf) for _, leaf in islice(leaves(record), MAX_LEAVES_COMPARED))}
+        for record in (data, written)
+    )
+    return bool(theirs) and own.isdisjoint(theirs)
 
 
 def _may_be_its_call(flow: Flow, step: Step) -> bool:

@@ -126,6 +126,8 @@ def difference(field: str, a: Any, b: Any) -> Row:
 
 def message_difference(index: int, a: Said | None, b: Said | None) -> Row:
     role = next(said.role for said in (b, a) if said)
+    if a and b and a.text == b.text:
+        return difference(f"messages[{index}] {role}, other fields", a.details, b.details)
     return difference(f"messages[{index}] {role}", a.text if a else _ABSENT, b.text if b else _ABSENT)
 
 

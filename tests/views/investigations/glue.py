@@ -1,0 +1,140 @@
+"""The model and the tool did their part, and the code between them did not. Each has a look-alike."""
+
+import contextlib
+import json
+import re
+
+import openai
+import pydantic
+from harness import ANTHROPIC, OPENAI, Chat, ask, complete, reply_to, run_all
+
+import agentlog
+
+CASES = []
+INVOICE = '{"vendor": "Globex", "total": 88.2}'
+
+
+def add(name, case, *arguments):
+    CASES.append(lambda _: case(*arguments))
+    CASES[-1].__name__ = name
+
+
+def text_of(reply):
+    return reply.choices[0].message.content
+
+
+class Invoice(pydantic.BaseModel):
+    total: float
+
+    @pydantic.field_validator("total", mode="before")
+    @classmethod
+    def clean(cls, total):
+        return total.replace(",", "")
+
+
+@CASES.append
+def validator_that_crashes(_):
+    asked, turn = [{"role": "user", "content": "Read it."}], {"x-turn": json.dumps({"text": INVOICE})}
+    OPENAI.chat.completions.parse(model="m", messages=asked, response_format=Invoice, extra_headers=turn)
+
+
+def totals(prompt):
+    invoice = json.loads(reply_to(prompt, '{"vendor": "Globex", "total": null}'))
+    print(invoice["total"] + 1)
+
+
+add("null_for_an_empty_prompt", totals, "Give JSON for this invoice:\n\n")
+add("template_with_a_dollar", totals, "Give JSON for this invoice:\n$invoice_text")
+
+
+def reacts(pattern, cities):
+    weather = agentlog.tool("get_weather")(lambda city: cities[city]["sky"])
+    said = reply_to("Is it wet in Paris?", "Action: get_weather\nAction Input: Paris")
+    weather(re.search(pattern, said)[1])
+
+
+add("action_cut_by_a_pattern", reacts, r"Input: (.*?)", {"Paris": {"sky": "rain"}})
+add("action_of_a_broken_tool", reacts, r"Input: (.*)", {"Paris": {}})
+
+
+def goes_on_without_the_prompt(then):
+    history = [{"role": "user", "content": "When do you open?"}]
+    system = {"role": "system", "content": "You are the bakery's assistant."}
+    said = text_of(complete({"text": "At nine."}, messages=[system, *history]))
+    history += [{"role": "assistant", "content": said}, {"role": "user", "content": then}]
+    complete({"text": "We open at nine."}, messages=history)
+
+
+add("summary_without_the_prompt", goes_on_without_the_prompt, "Summarise the conversation so far.")
+add("next_turn_without_the_prompt", goes_on_without_the_prompt, "And on Sundays?")
+
+
+def reviews(is_the_models):
+    draft = "Dear {name}, your parcel has left."
+    reply_to("Write a shipping notice.", draft if is_the_models else "It has left.")
+    reply_to(draft, "Approved.")
+
+
+add("placeholder_in_a_draft", reviews, True)
+add("placeholder_in_a_constant", reviews, False)
+
+
+def parses(turn):
+    said = text_of(complete(turn, "End with JSON."))
+    json.loads(said)
+
+
+add("words_before_a_tool_call", parses, {"text": "Let me check."} | ask())
+add("words_as_the_answer", parses, {"text": "Let me check."})
+
+
+def counts(prompt):
+    said = reply_to(prompt, "There are 4 units.")
+    int(said)
+
+
+add("sentence_that_was_asked_for", counts, "Tell me the stock in a friendly sentence.")
+add("sentence_in_place_of_a_number", counts, "Give the stock as a number.")
+
+
+@CASES.append
+def key_that_the_program_removed(_):
+    invoice = json.loads(reply_to("Give JSON with vendor and total.", INVOICE))
+    invoice.pop("total")
+    print(invoice["total"])
+
+
+@CASES.append
+def format_that_a_retry_dropped(_):
+    system = {"role": "system", "content": "Give JSON."}
+    for text, settings in ((INVOICE, {"response_format": {"type": "json_object"}}), ("It is 88.", {})):
+        messages = [system, {"role": "user", "content": f"Invoice {len(text)}"}]
+        said = text_of(complete({"text": text}, messages=messages, **settings))
+        json.loads(said)
+
+
+def falls_back(results):
+    """Chat completions send each result as a message, and Messages all of a turn's as one."""
+    question, calls = {"role": "user", "content": "Price them."}, {"c1": "3.0", "c2": "4.5"}
+    asked = [{"id": id, "type": "function", "function": {"name": "price", "arguments": "{}"}} for id in calls]
+    history = [
+        question,
+        {"role": "assistant", "tool_calls": asked},
+        *map(Chat().result, calls, calls.values()),
+    ]
+    with contextlib.suppress(openai.APIError):
+        complete({"status": 503}, messages=history)
+    uses = [{"type": "tool_use", "id": id, "name": "price", "input": {}} for id in calls]
+    given = [
+        {"type": "tool_result", "tool_use_id": id, "content": text}
+        for id, text in zip(calls, results, strict=True)
+    ]
+    history = [question, {"role": "assistant", "content": uses}, {"role": "user", "content": given}]
+    turn = {"x-turn": json.dumps({"text": "7.5"})}
+    ANTHROPIC.messages.create(model="other", max_tokens=9, messages=history, extra_headers=turn)
+
+
+add("fallback_to_another_format", falls_back, ["3.0", "4.5"])
+add("other_results_in_another_format", falls_back, ["8.0", "4.5"])
+
+run_all(CASES, [Chat])
