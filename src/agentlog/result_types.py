@@ -94,6 +94,8 @@ class ValidationEvidence(TypedDict):
     """Pairs of steps that could be compared."""
     unchanged: int
     """Compared pairs with the same outcome."""
+    inferred: int
+    """Compared tool calls that are known only from the conversation."""
 
 
 class MetricChange(TypedDict):

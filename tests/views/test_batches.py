@@ -8,7 +8,7 @@ from tests.views import investigating
 # The fault, its step, and words of the reason.
 EXPECTED = {
     "other_key": ("model", 3, "lacks score and has rating in 1 of 8 replies"),
-    "null_score": ("model", 3, "score: None in 1 of 8 replies"),
+    "null_score": ("undetermined", 3, "score: None in 1 of 8 replies"),
     "empty_reply": ("model", 3, "no text"),
     "refusal": ("model", 3, "it refused"),
     "odd_reply_and_another_key": ("undetermined", None, "cannot tell"),

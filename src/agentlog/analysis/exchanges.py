@@ -125,16 +125,6 @@ def new_input(step: Step) -> list[str]:
     return [text for _, text in split(asked)[1]] if asked else []
 
 
-def wishes(step: Step) -> str:
-    """The system prompt and the user's newest messages, without what tools gave."""
-    asked = prompt(step)
-    return (
-        "\n".join([asked.system, *(one.text for one in asked.messages if one.role == "user")])
-        if asked
-        else ""
-    )
-
-
 def new_result_ids(step: Step) -> set[str]:
     """Of the tool calls whose results the model was given since it last spoke."""
     asked = prompt(step)

@@ -6,7 +6,7 @@ from agentlog.analysis.actions import data_of, gave_nothing, has_failed, is_pros
 from agentlog.analysis.audit import Audit
 from agentlog.analysis.checks import call_checks, rejections, sound_values, stalls
 from agentlog.analysis.checks.code_faults import keys_of
-from agentlog.analysis.checks.obedience import asks_for_a_number
+from agentlog.analysis.checks.obedience import asks_for_a_number, in_its_schema
 from agentlog.analysis.exchanges import (
     answer_text,
     is_a_final_tool,
@@ -136,10 +136,12 @@ class PoorAnswers:
                 and not stalls.says_no(step)
             )
         said = answer_text(step).strip()
-        if self._error.message.startswith(_NO_NUMBER):
+        if self._error.message.startswith(_NO_NUMBER) and repr(said)[:100] in self._error.message:
             return not asks_for_a_number(step)
         if "NoneType" in self._error.message:
-            return bool(said)  # A null is how it says that its input lacks something, which may be so.
+            # A null is how it says that its input lacks something, unless a schema rules that out.
+            keys = (one.path.rpartition(".")[2] for one in self._trail.origins if one.step is step)
+            return bool(said) and not any(in_its_schema(step, key) for key in keys)
         return parsed(said) != said and "Field required" in self._error.message
 
     def _may_have_been_misled(self, step: Step) -> bool:

@@ -90,7 +90,7 @@ def _message_changes(old: Prompt, new: Prompt) -> Iterator[Row]:
     for index, was, now in changed_messages(before, _dialogue(new)):
         said = next(filter(None, (now, was)))
         change = "edited" if was and now else "added" if now else "removed"
-        yield {"change": change, "index": index, **said._asdict()} | (
+        yield {"change": change, "index": index, "role": said.role, "text": said.text} | (
             {"was": was.text} if was and now else {}
         )
 

@@ -54,7 +54,9 @@ def did_as_asked(call: Step, reply: str) -> bool:
 
 def asks_for_a_number(call: Step) -> bool:
     """It may have: the request sets some form, or is not all on record."""
-    return not exchanges.is_whole(call) or _OF_A_FORM.search(exchanges.wishes(call) or "only") is not None
+    asked = exchanges.prompt(call) if exchanges.is_whole(call) else None
+    wishes = [asked.system, *(one.text for one in asked.messages if one.role == "user")] if asked else []
+    return not asked or any(map(_OF_A_FORM.search, wishes))
 
 
 def lacked_input(reply: str) -> bool:
@@ -65,8 +67,13 @@ def allows_null(call: Step, key: str) -> bool:
     """The prompt speaks of null, or a schema in the request lets that key be null."""
     if re.search(r"\b(?:null|None)\b", " ".join(exchanges.new_input(call))):
         return True
+    return "null" in in_its_schema(call, key)
+
+
+def in_its_schema(call: Step, key: str) -> list[object]:
+    """All that the request's schemas say of that key."""
     found = leaves(parsed((call.request_body() or b"").decode(errors="replace")))
-    return any(leaf == "null" and ("properties", key) in pairwise(path) for path, leaf in found)
+    return [leaf for path, leaf in found if ("properties", key) in pairwise(path)]
 
 
 def _names_the_form(prompt: str, reply: str) -> bool:

@@ -106,7 +106,7 @@ def _is_proper(origin: Origin, error: Error, case: Investigation) -> bool:
     if _IN_WORDS.search(newest := "".join(exchanges.new_input(step)[-1:])) and "json" not in newest.lower():
         return True
     is_asked_for = b"json" in _NO_JSON.sub(b"", (step.request_body() or b"json").lower())
-    return not (is_asked_for or HINT_OF_JSON.search(exchanges.wishes(step)))
+    return not (is_asked_for or HINT_OF_JSON.search(" ".join(exchanges.new_input(step))))
 
 
 def _was_cut_by_the_program(step: Step, error: Error) -> bool:
