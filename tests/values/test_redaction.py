@@ -234,6 +234,8 @@ WHOLE_VALUES = [
     ("ada:{}@org-account/shop/public?warehouse=small", "hunter2xyz"),
     ("via ada:{}@proxy.example.com:8080, twice", "tiger"),
     ("ada:{}@proxy.example.com", "Tr0ub4dor"),
+    ("db.example.com:5432:bücher:ada:{}", "Sup3rS3cret"),
+    ("Login failed -password is {}", "Sup3rS3cretX9y8"),
     ("ada:{}@10.0.0.7", "s3cr3t!x"),
     ("10.0.0.7:8080:ada:{}\n10.0.0.8:8080", "tiger7"),
     ("Driver=x;Uid=ada;Pwd={};", "{Xk9dPq2mZr7w}"),

@@ -24,6 +24,17 @@ EXPECTED = {
     "key_that_the_program_removed": (*NO_CAUSE, ""),
     "format_that_a_retry_dropped": ("undetermined", "value_rejected", "lacks the output format"),
     "fallback_to_another_format": (*NO_CAUSE, "no recorded step went wrong"),
+    "sent_with_line_numbers": (*NO_CAUSE, "no recorded step went wrong"),
+    "sent_without_a_line": ("harness", "result_altered", ""),
+    "sent_without_markup": (*NO_CAUSE, "no recorded step went wrong"),
+    "sent_as_a_date": (*NO_CAUSE, "no recorded step went wrong"),
+    "sent_as_another_date": ("harness", "result_altered", "1970"),
+    "cut_and_said_so": (*NO_CAUSE, "may be normal"),
+    "cut_in_silence": ("harness", "result_cut", ""),
+    "cut_and_continued": (*NO_CAUSE, "no recorded step went wrong"),
+    "table_gone_after_an_action": ("undetermined", "tool_failed", "run_migration may have changed"),
+    "table_gone_after_a_lookup": ("tool", "tool_failed", "no such table"),
+    "request_too_large_for_the_rate": ("undetermined", "call_failed", "about the request"),
     "other_results_in_another_format": ("model", "call_failed", "503"),
 }
 

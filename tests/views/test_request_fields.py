@@ -8,6 +8,7 @@ from agentlog.journal import lookup
 from agentlog.views.comparison.validation import validate
 from tests.model_server import Call, ModelServer, Say
 from tests.programs import Project
+from tests.views.recordings import Script
 
 PROGRAM = """
     import json, sys, agentlog, anthropic, openai
@@ -80,15 +81,9 @@ PAIRS = {
     "approval": ("responses", approval(False), approval(True), "approve=true"),
     "swapped_results": ("chat", results("FIRST", "SECOND"), results("SECOND", "FIRST"), "answers call 2"),
     "dropped_thinking": ("messages", thought(thinking("Hm.")), thought(), "reasoning"),
-    "tenant": (
-        "chat",
-        {"metadata": {"tenant": "acme"}},
-        {"metadata": {"tenant": "globex"}},
-        "request.metadata",
-    ),
     "same_results": ("chat", results("FIRST", "SECOND"), results("FIRST", "SECOND"), None),
     "other_thoughts": ("messages", thought(thinking("Hm.")), thought(thinking("So.")), None),
-    "trace_id": ("chat", {"metadata": {"trace": "9f31ab0c"}}, {"metadata": {"trace": "7c01e9d2"}}, None),
+    "trace_id": ("chat", {"metadata": {"pid": "71"}, "session_id": "a"}, {"metadata": {"pid": "93"}}, None),
     "null": ("chat", {}, {"user": None, **said(content="Hello", name=None)}, None),
     "text_as_a_block": ("chat", said(), said(content=[{"type": "text", "text": "Hi"}]), None),
     "streamed": ("chat", {}, {"stream": True}, None),
@@ -113,9 +108,16 @@ def test_only_a_request_that_asks_the_same_is_safe(recorded, name):
     assert (words or "") in " ".join(one["text"] for one in found["findings"])
 
 
-def test_a_temporary_file_is_no_other_result(project):
-    for _ in range(2):
-        project.launch(
-            "import agentlog, tempfile\nagentlog.tool('draw')(lambda: tempfile.mkdtemp(dir='.'))()"
-        )
-    assert "only in ids or times" in project.agentlog("validate", "latest~1", "latest", exits=1).stdout
+@pytest.mark.parametrize(
+    ("first", "second", "decision"),
+    [
+        ("/tmp/tmpenn9j64c.png", "/tmp/tmpz_uzrsz8.png", "CAUTION"),
+        ("out/tmpenn9j64c.png", "out/tmpz_uzrsz8.png", "REVIEW"),
+        ("out/march.png", "out/april.png", "UNSAFE"),
+    ],
+)
+def test_a_temporary_files_name_is_no_sign_of_harm(first, second, decision):
+    runs = Script("sess_a"), Script("sess_b")
+    for run, path in zip(runs, (first, second), strict=True):
+        run.tool("draw", path, title="Sales")
+    assert validate(*(run.recording for run in runs))["decision"] == decision

@@ -177,18 +177,21 @@ def test_a_fix_to_a_table_is_safe_only_if_the_table_was_kept_whole(project, rows
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "said"),
-    [("'acme'", "'globex'", "args.self"), ("tempfile.mkdtemp(dir='.')", "tempfile.mkdtemp(dir='.')", "SAFE")],
+    ("first", "second", "is_safe"),
+    [
+        ("[Credit(amount=5)]", "[Debit(amount=5)]", False),
+        ("Credit(amount=5)", "Credit(amount=5, note=None)", False),
+        ("'firmware at 0x08004000'", "'firmware at 0x08000000'", False),
+        ("'<Job at 0x7f3b889b4ae0>'", "'<Job at 0x7fdd63b95e00>'", True),
+    ],
 )
-def test_a_method_is_compared_by_what_its_object_was_made_with(project, first, second, said):
+def test_an_arguments_class_and_every_number_in_it_count(project, first, second, is_safe):
     source = """
-        import agentlog, tempfile
-        class Shop:
-            def __init__(self, tenant): self.tenant = tenant
-            @agentlog.tool
-            def total(self, order): return 49.5
-        Shop({}).total("A-1001")
+        import agentlog, pydantic
+        Credit, Debit = (pydantic.create_model(name, amount=int, note=(object, None)) for name in ("C", "D"))
+        agentlog.tool("price")(lambda job: 7)({})
     """
-    for made_with in (first, second):
-        project.launch(source.format(made_with))
-    assert said in project.agentlog("validate", "latest~1", "latest", exits=int(said != "SAFE")).stdout
+    for given in (first, second):
+        project.launch(source.format(given))
+    said = project.agentlog("validate", "latest~1", "latest", exits=int(not is_safe)).stdout
+    assert said.startswith("SAFE") == is_safe

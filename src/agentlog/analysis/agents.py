@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from agentlog.analysis import exchanges
+from agentlog.analysis.actions import has_failed
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal import suites
 from agentlog.journal.recording import Recording, SessionLog, Step
@@ -90,7 +91,7 @@ def agents(recording: Recording) -> list[Agent]:
                 agent.handed_by = event.fields.get("handed_by") or givers.pop(
                     f"transfer_to_{event.name}", None
                 )
-            elif owner is not None and event.tag == "tool":
+            elif owner is not None and event.tag == "tool" and not has_failed(event):
                 givers[event.name] = owner.name
             within[event.first.span] = agent
         if agent is not None and agent is not owner:

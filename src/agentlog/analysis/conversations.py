@@ -9,7 +9,16 @@ from itertools import takewhile
 from agentlog.analysis import exchanges
 from agentlog.analysis.histories import Histories
 from agentlog.journal.recording import Step
-from agentlog.wire.conversation import SYSTEM_ROLES, Message, Prompt, Reply, Text, ToolCall, parts_of
+from agentlog.wire.conversation import (
+    CUT_SHORT,
+    SYSTEM_ROLES,
+    Message,
+    Prompt,
+    Reply,
+    Text,
+    ToolCall,
+    parts_of,
+)
 from agentlog.wire.formats import FORMATS
 
 MAX_CALLS_BACK = 64
@@ -83,7 +92,9 @@ class Conversations:
         if calls := parts_of(turn, ToolCall):
             return any((one.id, one.name) == (two.id, two.name) for one in calls for two in reply.tool_calls)
         said = "".join(part.content for part in parts_of(turn, Text)).strip()
-        return bool(said) and said == reply.text.strip()
+        text = reply.text.strip()
+        # A reply that was cut may be put after its start, for the model to go on with.
+        return bool(text) and (said == text or (said.endswith(text) and _was_cut(reply)))
 
     def _find_before(self, step: Step) -> Step | None:
         place, prompt = self._places[step], self.prompt(step)
@@ -136,6 +147,10 @@ def last_turn(prompt: Prompt) -> tuple[list[Message], list[Message]]:
     while start and messages[start - 1].role == "assistant":
         start -= 1
     return messages[start:end], messages[end:]
+
+
+def _was_cut(reply: Reply) -> bool:
+    return any(choice.finish_reason in CUT_SHORT for choice in reply.choices[:1])
 
 
 def _is_chat(name: str) -> bool:

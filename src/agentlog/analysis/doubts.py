@@ -29,6 +29,8 @@ _CLOSED = re.compile(
     r"(?i)closed (?:database|file|cursor)|after shutdown"
     r"|(?:client|loop|session|pool) (?:is|has been) closed"
 )
+_OF_SHARED_STATE = re.compile(r"no such (?:table|column)|is locked|No such file")
+_OF_THE_REQUEST = re.compile(r"(?i)request too large|must alternate")
 _NOT_GIVEN = re.compile(r"Field required|missing \d+ required")
 
 
@@ -109,6 +111,8 @@ def _of_an_unusable_reply(finding: Finding, case: Investigation) -> Iterator[str
 
 def _of_a_failed_call(finding: Finding, case: Investigation) -> Iterator[str]:
     call = finding.step
+    if call.failure and _OF_THE_REQUEST.search(call.failure.error.message):
+        yield "the error is about the request"
     if call.answer and call.end and call.answer.attempts[-1:] == [429]:
         sent = (
             one for one in case.jobs.model_calls if one.name == call.name and one.started < call.end.ended
@@ -140,8 +144,14 @@ def _of_a_failed_tool(finding: Finding, case: Investigation) -> Iterator[str]:
     )
     if _DONE_ALREADY.search(error.message) and (first := next(same, None)):
         yield f"the same call had worked at step {first.number}"
-    if _CLOSED.search(error.message) and any(one.name != tool.name for one in _tools_before(tool, case)):
+    if _CLOSED.search(error.message):
         yield "other code may have closed that"
+    if asker and _OF_SHARED_STATE.search(error.message):
+        actions = (one for one in _tools_before(tool, case) if said_by_name(one.name) != "reads")
+        for action in islice(
+            (one for one in actions if one.name != tool.name and "asked_by" in one.fields), 1
+        ):
+            yield f"{action.name} may have changed that at step {action.number}"
     if asker and error.type in OF_THE_WRONG_TYPE and not call_checks.got_what_was_asked(tool, asker):
         yield f"its arguments are not those that the model wrote at step {asker.number}"
     if call_checks.was_given_the_wrong_type(tool):

@@ -18,8 +18,6 @@ Run = tuple[int, int]
 NOTHING = Raw(b"null")
 CUT_OUTPUT = "\n…[cut; {} characters in all]…\n"
 """Stands in a step's `stdout` or `stderr` for the middle of a long output."""
-STEADY_OBJECTS = 256
-"""A step's `object` is below this if the same program would give it again."""
 
 
 class Data(Struct, omit_defaults=True, kw_only=True, gc=False):

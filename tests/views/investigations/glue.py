@@ -3,10 +3,11 @@
 import contextlib
 import json
 import re
+import sqlite3
 
 import openai
 import pydantic
-from harness import ANTHROPIC, OPENAI, Chat, ask, complete, reply_to, run_all
+from harness import ANTHROPIC, OPENAI, Chat, ask, complete, converse, reply_to, run_all
 
 import agentlog
 
@@ -136,5 +137,55 @@ def falls_back(results):
 
 add("fallback_to_another_format", falls_back, ["3.0", "4.5"])
 add("other_results_in_another_format", falls_back, ["8.0", "4.5"])
+
+
+def reads(result, write):
+    converse(
+        Chat(), ask(), {"text": "Done."}, tool=agentlog.tool("lookup")(lambda customer: result), write=write
+    )
+
+
+def numbered(text):
+    return "\n".join(f"{number}\t{line}" for number, line in enumerate(text.splitlines(), 1))
+
+
+LETTER = "Hello Ann,\nyour order has left the depot.\nIt comes on Friday.\nBye"
+PAGE = "<html><style>p{color:red}</style><h1>Oslo</h1><p>It lies on a fjord &amp; has trams.</p></html>"
+add("sent_with_line_numbers", reads, LETTER, numbered)
+add("sent_without_a_line", reads, LETTER, lambda text: numbered(text.replace("It comes on Friday.\n", "")))
+add("sent_without_markup", reads, PAGE, lambda _: "Oslo. It lies on a fjord & has trams.")
+add("sent_as_a_date", reads, {"created": 1767225600}, lambda _: '{"created": "2026-01-01"}')
+add("sent_as_another_date", reads, {"created": 1767225600}, lambda _: '{"created": "1970-01-21"}')
+add("cut_and_said_so", reads, LETTER, lambda text: f"{text[:30]} [truncated]")
+add("cut_in_silence", reads, LETTER, lambda text: text[:30])
+
+
+@CASES.append
+def cut_and_continued(_):
+    asked = [{"role": "user", "content": "Write a story."}, {"role": "assistant", "content": "Story:"}]
+    for turn in ({"text": " Once there was a heron that", "cut": True}, {"text": " flew."}):
+        headers = {"x-turn": json.dumps(turn)}
+        reply = ANTHROPIC.messages.create(model="m", max_tokens=9, messages=asked, extra_headers=headers)
+        asked[1]["content"] += reply.content[0].text
+
+
+def queries(first):
+    db = sqlite3.connect(":memory:")
+    turn = {"x-turn": json.dumps({"calls": [[first, {"customer": "A"}], ["lookup", {"customer": "A"}]]})}
+    OPENAI.chat.completions.create(
+        model="m", messages=[{"role": "user", "content": "Tidy up."}], extra_headers=turn
+    )
+    agentlog.tool(first)(lambda customer: "")("A")
+    agentlog.tool("lookup")(lambda customer: db.execute("select * from orders"))("A")
+
+
+add("table_gone_after_an_action", queries, "run_migration")
+add("table_gone_after_a_lookup", queries, "get_name")
+
+
+@CASES.append
+def request_too_large_for_the_rate(_):
+    complete({"status": 429, "message": "Request too large: Limit 10000, Requested 16010."})
+
 
 run_all(CASES, [Chat])

@@ -77,7 +77,7 @@ def failed_call(step: Step, asker: Step | None) -> Finding:
             return Finding(step, "tool_failed", text, party="undetermined")
         if asker and may_be_the_requests_fault(step):
             which = "the arguments that" if got_what_was_asked(step, asker) else "other arguments than"
-            text = f"{step.name} failed on {which} the model wrote at step {asker.number}: {said}"
+            text = f"{step.name} failed, given {which} the model wrote at step {asker.number}: {said}"
             return Finding(step, "tool_failed", text, (asker,), party="undetermined")
         for shows, did in () if asker else _OF_THE_CALLER:
             if shows(step):

@@ -7,6 +7,7 @@ import html
 import re
 import warnings
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
@@ -28,6 +29,8 @@ _WORD = re.compile(r"(?:(?<![^\W_])-)?[0-9]+(?:\.[0-9]+)*|[a-z]+|[^\W_]")
 _NUMBER = re.compile(r"(?:(?<!\w)-)?\d{1,30}(?:\.\d{1,30})?(?:e[-+]?\d{1,3})?")
 _STANDS_IN = re.compile(r", sha256:|\[(?:REDACTED|MASKED|EMAIL|PHONE|PII)[A-Z_]*\]")
 """Our mark for a long value, or a mask that the program put over personal data."""
+_MARKUP = re.compile(r"(?is)<(?:style|script)\b[^<]*</\w+>|<[^<>]*>")
+_LEAST_EPOCH = 1e9
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 
 
@@ -140,12 +143,25 @@ def _found(sought: list[Any], text: str) -> list[bool]:
 
     def has(leaf: Any) -> bool:
         if type(leaf) is str:
-            return _words(leaf) in words
+            return _words(leaf) in words or _is_laid_out_anew(leaf, words)
+        if _LEAST_EPOCH < leaf < 3 * _LEAST_EPOCH and f"{datetime.fromtimestamp(leaf, UTC):%Y-%m-%d}" in text:
+            return True
         return str(leaf) in written or (
             abs(leaf) < 1e15 and any(round(leaf, places) in numbers for places in (1, 2, 3, 4, 5, 6, 20))
         )
 
     return list(map(has, sought))
+
+
+def _is_laid_out_anew(leaf: str, words: str) -> bool:
+    """All its lines are there in order, as with line numbers; or all that a browser would show of it."""
+    pieces = _MARKUP.split(leaf) if "</" in leaf else leaf.splitlines()
+    at = 0
+    for piece in (one for one in map(_words, pieces) if one.strip()):
+        if (at := words.find(piece, at)) < 0:
+            return False
+        at += len(piece) - 1
+    return at > 0
 
 
 def _is_start(whole: str, text: str) -> bool:

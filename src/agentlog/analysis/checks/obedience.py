@@ -26,7 +26,7 @@ _FORBIDS = re.compile(r"(?i)\b(?:no|not|never|without|avoid|omit|strip)\b|n't\b"
 _TAG_OR_LABEL = re.compile(r"<\w+>|(?m:^[A-Z][A-Za-z ]{1,20}:)|\b[A-Z_]{5,20}$")
 _OF_A_FORM = re.compile(
     r"(?i)\b(?:numbers?|numer\w+|digits?|int(?:eger)?|float|decimal|figure|only|just|nothing else|json|format"
-    r"|index|score|grade|rat(?:e|ing)|scale|between \d|\d ?(?:-|to|and) ?\d+)\b"
+    r"|like|for example|index|score|grade|rat(?:e|ing)|scale|between \d|\d ?(?:-|to|and) ?\d+)\b"
 )
 _NUMBER = re.compile(r"\d+")
 _ASKS_FOR_ITS_INPUT = re.compile(

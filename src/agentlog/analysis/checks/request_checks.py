@@ -15,12 +15,11 @@ from agentlog.journal.recording import Step
 from agentlog.short_text import clip
 from agentlog.wire.content_blocks import wording
 from agentlog.wire.conversation import Prompt, ToolCall, ToolResult, parts_of
-from agentlog.wire.loose import mapping
 
 MAX_REWORDERS = 20
 
 _OF_THE_CHAT_ITSELF = re.compile(
-    r"(?i)\b(?:summar|recap|condense|compress|title).{0,60}\b(?:conversation|chat|history|above|so far)"
+    r"(?i)\b(?:summar|recap|condense|compress|title).{0,60}\b(?:conversation|chat|above|so far)"
 )
 _DEFAULT_REPR = re.compile(r"""["\[]*<([\w.<> ]+) at 0x[\da-fA-F]+>(?:, <.*|["\]]*)""")
 
@@ -129,13 +128,13 @@ def _unfaithful(step: Step, earlier: Step, conversations: Conversations) -> Iter
 
 
 def _only_an_address(call: ToolCall, sent: ToolResult, tool: Step | None) -> str | None:
-    """`str` of a plain object, or of a coroutine that never ran. A model's own code may well print one."""
+    """`str` of a lookup's plain object, or of a coroutine that never ran. Other tools may give a handle."""
     found = _DEFAULT_REPR.fullmatch(wording([ToolResult("", sent.response)])[:500].strip())
-    if found is None or not mapping(call.arguments).keys().isdisjoint(call_checks.CODE_ARGUMENTS):
-        return None
     was_returned = tool and tool.result and type(tool.result.data) is str and not tool.fields.get("inferred")
-    is_unneeded = said_by_name(call.name) == "writes" and "coroutine" not in found[1]
-    return None if was_returned or is_unneeded else f"<{found[1]}>"
+    if found is None or was_returned:
+        return None
+    never_ran = found[1].startswith("coroutine") and found[1].endswith(call.name)
+    return f"<{found[1]}>" if never_ran or said_by_name(call.name) == "reads" else None
 
 
 def _was_reworded(tool: Step, step: Step, sent: object, conversations: Conversations) -> bool:

@@ -11,14 +11,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 from agentlog.analysis.actions import has_failed
-from agentlog.analysis.comparison.contents import (
-    CALLS,
-    Contents,
-    Reader,
-    canonical,
-    lacks_requests,
-    steady_object,
-)
+from agentlog.analysis.comparison.contents import CALLS, Contents, Reader, canonical, lacks_requests
 from agentlog.analysis.comparison.volatile import Volatile
 from agentlog.journal.recording import Recording, Step
 
@@ -59,17 +52,18 @@ def align(a_steps: list[Step], b_steps: list[Step], task_of: Mapping[Step, Hasha
     )
     has_types = not any(step.session.info.imported for step in (*a_steps, *b_steps))
     has_functions = all(any(step.end and step.end.function for step in run) for run in (a_steps, b_steps))
-    has_objects = all(any(steady_object(step) is not None for step in run) for run in (a_steps, b_steps))
     reader = partial(
         Reader,
         in_outline=in_outline,
         is_same_format=a_formats == b_formats,
         has_types=has_types,
         has_functions=has_functions,
-        has_objects=has_objects,
     )
     of_a, of_b = map(reader, Volatile.pair(a_steps, b_steps))
-    a, b = list(map(of_a.contents, a_steps)), list(map(of_b.contents, b_steps))
+    a = list(map(of_a.contents, a_steps))
+    if any(step.session.info.fork for step in b_steps[:1]):
+        of_b.earlier = of_a.earlier
+    b = list(map(of_b.contents, b_steps))
     place = _places(a) | _places(b)
     # From the strongest sign of being the same step to the weakest.
     rounds: tuple[tuple[Callable[[Contents], Hashable], Callable[..., Matches]], ...] = (

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from agentlog.analysis import exchanges
+from agentlog.analysis.comparison.earlier_replies import EarlierReplies
 from agentlog.analysis.comparison.request_fields import details, other_fields
 from agentlog.analysis.comparison.unseen_effects import gives_no_answer
 from agentlog.analysis.comparison.volatile import Volatile, masked
@@ -18,13 +19,13 @@ from agentlog.analysis.histories import Histories
 from agentlog.analysis.origins.sightings import is_number, leaves
 from agentlog.analysis.retries import OF_A_CREDENTIAL
 from agentlog.journal.recording import Step
-from agentlog.journal.records import CUT_OUTPUT, STEADY_OBJECTS
+from agentlog.journal.records import CUT_OUTPUT
 from agentlog.values import Value, plain
 from agentlog.values.redaction.text import marker
 from agentlog.values.snapshots import CUT
 from agentlog.values.tagged import TAG
 from agentlog.wire.content_blocks import wording
-from agentlog.wire.conversation import Message, ToolResult
+from agentlog.wire.conversation import Message
 
 CALLS = ("tool", "llm", "span")
 RANKED = "dict with the"
@@ -87,14 +88,9 @@ class Reader:
         is_same_format: bool,
         has_types: bool,
         has_functions: bool,
-        has_objects: bool,
     ) -> None:
-        self._has_types, self._has_functions, self._has_objects = has_types, has_functions, has_objects
-        self._held: dict[str, tuple[int, str]] = {}
-        """By the id under which a provider holds a conversation: its turns, and its last question."""
-        self._reply_ids: set[str] = set()
-        self._places: dict[str, int] = {}
-        """By their ids, where the tool calls stood in a reply that had several."""
+        self._has_types, self._has_functions = has_types, has_functions
+        self.earlier = EarlierReplies()
         self._in_outline, self._is_same_format = in_outline, is_same_format
         self._histories = Histories()
         self._steady, self._without_call_ids = volatile.steady, volatile.without_call_ids
@@ -113,9 +109,8 @@ class Reader:
                 if self._is_same_format and step.request:
                     given = other_fields(step.request, head) | given
                 sent = self._sent(step)
-                given |= self._held_history(step, head.prompt.continues, sent.question)
-            asked = step.answer.tool_calls if step.answer and step.answer.tool_calls[1:] else []
-            self._places |= {str(one.get("id")): place for place, one in enumerate(asked)}
+                given |= self.earlier.continued(head.prompt.continues)
+            self.earlier.add(step, head.prompt.continues if head else None, sent.question)
             if (step.request or step.session.info.imported) and (not head or exchanges.is_cut(step)):
                 digests["request"] = None
         elif step.tag == "log":
@@ -124,9 +119,7 @@ class Reader:
             name = masked(name)  # AutoGen names its spans after the UUID of the run.
         elif step.tag == "vars":
             name = ", ".join(sorted(given))
-        if self._has_objects and (mark := steady_object(step)) is not None:
-            given["self"] = f"checksum {mark} of its constructor's arguments"
-        types = self._types({f"args.{name}": each for name, each in step.args.items()})
+        types = self._types({f"args.{name}": each for name, each in step.args.items()}, step.tag == "tool")
         hidden = (*sorted(digests.items()), *sorted(types.items()))
         input_key = hash((self._key(given, digests, "args."), sent.steady_key, *hidden))
         of_result = self._types({"result": step.result} if step.result else {})
@@ -146,22 +139,6 @@ class Reader:
         found = self._histories.first_sent(one.step) if one.sent.length else []
         return [(index, self._read(message)[0]) for index, message in found]
 
-    def _held_history(self, call: Step, continues: str | None, question: str) -> dict[str, str]:
-        """Its id is new in each run, so a conversation goes by its length and its last question."""
-        turns, before = self._held.get(continues or "", (0, ""))
-        if call.answer and call.status == "ok":
-            # A conversation grows under its id, and a reply's stands for it as it was.
-            grown = [continues] if continues and continues not in self._reply_ids else []
-            self._reply_ids.add(call.answer.id or "")
-            self._held |= dict.fromkeys(
-                filter(None, [*grown, call.answer.id]), (turns + 1, question or before)
-            )
-        return (
-            {"continues": f"turn {turns}: {before}" if turns else "a stored conversation"}
-            if continues
-            else {}
-        )
-
     def _key(self, fields: dict[str, Any], digests: dict[str, str | None], prefix: str = "") -> str:
         """A digest stands for all of its value."""
         return self._steady(canonical({key: fields[key] for key in fields if not digests.get(prefix + key)}))
@@ -169,8 +146,8 @@ class Reader:
     def _data(self, value: Value) -> Any:
         return self._without_call_ids(value.d if self._in_outline else whole(value, _as_compared))
 
-    def _types(self, fields: dict[str, Value]) -> dict[str, str]:
-        found = {field: sorted(_tags(value.data)) for field, value in fields.items() if self._has_types}
+    def _types(self, fields: dict[str, Value], by_class: bool = False) -> dict[str, str]:
+        found = {field: sorted(_tags(one.data, by_class)) for field, one in fields.items() if self._has_types}
         return {field: ", ".join(dict.fromkeys(tags)) for field, tags in found.items() if tags}
 
     def _sent(self, step: Step) -> Sent:
@@ -187,10 +164,8 @@ class Reader:
         return self._said[id(message)]
 
     def _details(self, message: Message, words: str) -> str:
-        results = (self._places.get(one.id) for one in message.parts if isinstance(one, ToolResult))
-        found = [f"answers call {place + 1}" for place in results if place is not None]
         own = details(self._histories.as_sent(message), words) if self._is_same_format else ""
-        return ", ".join(filter(None, [*found, own]))
+        return ", ".join(filter(None, [*self.earlier.answered_by(message), own]))
 
     def _exact_key(self, message: Message) -> int:
         return hash(self._read(message)[0])
@@ -234,11 +209,6 @@ class Reader:
         return found, digests
 
 
-def steady_object(step: Step) -> int | None:
-    mark = step.fields.get("object")
-    return mark if step.tag == "tool" and type(mark) is int and mark < STEADY_OBJECTS else None
-
-
 def is_volatile(a: Contents, b: Contents) -> bool:
     """Whether all that differs is UUIDs, timestamps and addresses."""
     return (a.input_key, a.outcome_key) == (b.input_key, b.outcome_key)
@@ -279,14 +249,17 @@ def _hides_data(step: Step, value: Value, name: str) -> bool:
     return any(not OF_A_CREDENTIAL.search(path[-1]) for path in keys)
 
 
-def _tags(data: Any) -> Iterator[str]:
+def _tags(data: Any, by_class: bool) -> Iterator[str]:
+    """A tool does one thing for a Credit and another for a Debit, and may skip a field that was not set."""
     if type(data) is dict and data.get(TAG, CUT) != CUT:
-        yield str(data[TAG])
+        name = re.split("[:.]", str(data.get("cls", "")))[-1] if by_class else ""
+        unset = " ".join(map(str, data.get("unset") or ())) if by_class else ""
+        yield (name or str(data[TAG])) + (unset and f" without {unset}")
     elif type(data) is dict and len(data) >= _LEAST_RANKED:
         yield from _ranking(data)
     for item in data.values() if type(data) is dict else data if type(data) is list else ():
         if type(item) in (dict, list):
-            yield from _tags(item)
+            yield from _tags(item, by_class)
 
 
 def _ranking(data: dict[str, Any]) -> Iterator[str]:

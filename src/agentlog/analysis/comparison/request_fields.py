@@ -10,16 +10,17 @@ from urllib.parse import urlsplit
 
 import msgspec
 
-from agentlog.analysis.comparison.volatile import without_any_id
 from agentlog.analysis.histories import Head
 from agentlog.journal.records import Request
 from agentlog.wire.chat import DEPLOYMENT
 from agentlog.wire.formats import format_named
 from agentlog.wire.loose import mapping
 
-_NOT_COMPARED = ("model", "stream", "stream_options", "conversation", "container")
-"""The step's name, the transport, and ids that the provider gives each run."""
-_LABELS = ("metadata", "user", "safety_identifier", "prompt_cache_key", "requestMetadata", "labels")
+# The step's name, the transport, labels, and what names one run or one moment.
+_NOT_COMPARED = re.compile(
+    r"(?i)model|stream(?:_options)?|conversation|container|\w*metadata|labels|user|safety_identifier"
+    r"|prompt_cache_key|\w*(?:session|trace|request|run|call|correlation|idempotency)_?(?:id|key)"
+)
 _DEFINE_A_TOOL = (
     "name", "description", "parameters", "input_schema", "inputSchema", "parametersJsonSchema",
     "parameters_json_schema",
@@ -27,7 +28,7 @@ _DEFINE_A_TOOL = (
 # Compared with the message's words, or made anew by the provider for each reply.
 _SAID_OR_NEW = re.compile(
     r"(?i)type|role|index|status|arguments|input|args|response|json|logprobs|parsed\w*|caller"
-    r"|(?:\w+_|toolUse)?id|\w*signature|encrypted_\w+|(?:file_)?data|bytes"
+    r"|(?:\w+_|toolUse)?id|\w*signature|encrypted_\w+|(?:file_)?data|bytes|timestamp|created_at"
 )
 _REASONING = re.compile(r"thinking|summary|reasoning(?:_?content|_details)?", re.I)
 _TEXTS = ("text", "content", "output", "refusal", "url", "image_url", "file_url")
@@ -38,11 +39,12 @@ _OWN_MACHINE = re.compile(r"localhost|127\..*|::1|")
 def other_fields(request: Request, head: Head) -> dict[str, Any]:
     """Those that are no setting, message or tool's definition, by their names in the request."""
     form = format_named(request.format)
-    apart = {form.history, *form.instructions, *form.tool_keys, *form.held_keys, *_NOT_COMPARED}
-    found = {key: item for key, item in head.body.items() if key not in apart and item is not None}
+    apart = {form.history, *form.instructions, *form.tool_keys, *form.held_keys}
+    found = {
+        key: item for key, item in head.body.items() if not (key in apart or _NOT_COMPARED.fullmatch(key))
+    }
     for way in (way for way, name in form.settings.items() if name != "output_type"):
         found = _without(found, *way.split("."))
-    found |= {key: without_any_id(_encoded(found[key])) for key in _LABELS if key in found}
     found |= {f"{key} options": _options(head.body.get(key)) for key in form.tool_keys}
     found |= {f"{key} options": details(head.body.get(key), head.prompt.system) for key in form.instructions}
     return {
@@ -79,7 +81,7 @@ def _options(data: Any) -> Any:
     if type(data) is list:
         return sorted((one for one in map(_options, data) if one not in ({}, [], None)), key=_encoded)
     if type(data) is not dict:
-        return data
+        return None if str(data).startswith("cntr_") else data  # A container lasts for one run.
     rest = {key: _options(item) for key, item in data.items() if key not in _DEFINE_A_TOOL}
     rest = {key: item for key, item in rest.items() if item not in ({}, [], None, "function")}
     return {str(data["name"]): rest} if rest and "name" in data else rest

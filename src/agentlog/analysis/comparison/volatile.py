@@ -22,12 +22,17 @@ _OF_A_NAME = re.compile(r".{13}-[35]...-[89ab]")
 _TIME = r"\d{4}-\d\d-\d\d[T ]\d\d:(?!(?:00|15|30|45):00(?!\.\d*[1-9]))\d\d:\d\d(?:\.\d+)?"
 _TIME += r"|(?<!\d)20\d{6}[_T-](?!\d\d(?:00|15|30|45)00)\d{6}(?!\d)"
 _EPOCH = r"(?<![\w.-])\d{10}(?:(?:\d{3}){1,3}|\.\d+)?(?![\w-])"
-# An address in a repr, and the names that `tempfile` and pytest make.
-_PLACE = r" at 0x[0-9a-f]+|(?-i:(?<=[/\\])tmp(?!_[a-z]{7})[a-z\d_]{8}(?![\w-])|(?<=/)pytest-\d+(?=/))"
+# An address in a repr, and the names that `tempfile` and pytest make in the system's own folder.
+_PLACE = (
+    r" at 0x[0-9a-f]{6,16}\b(?=[^<>\n]{0,200}[>…])"
+    r"|(?:(?<=/tmp/)|(?<=/T/)|(?<=Temp\\))tmp[a-z\d][a-z\d_]{7}(?![\w-])|(?<=/)pytest-\d+(?=/)"
+)
 _VOLATILE = re.compile(rf"(?P<uuid>{_UUID})|(?P<time>{_TIME})|(?P<epoch>{_EPOCH})|{_PLACE}", re.I)
 _CLUES = [*map(re.compile, (r"-[0-9a-fA-F]{2,4}-", r"4[0-9a-f]{3}[89ab][0-9a-f]{15}", r"20\d{6}[_T-]"))]
 """One is in each UUID and date. They start with a fixed character, which is many times quicker to find."""
-_MAY_VARY = re.compile(r"(?<![0-9a-f])(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{6,}|\d{8}[_T-]\d{6}|\d\d:\d\d:\d\d")
+_MAY_VARY = re.compile(
+    r"\btmp[a-z\d_]{8}\b|(?<![0-9a-f])(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]{6,}|\d{8}[_T-]\d{6}|\d\d:\d\d:\d\d"
+)
 _OF_A_DURATION = re.compile(r"(?i)elapsed|duration|latency|took|time_?(?:ms|s|taken)\b")
 _MAKES = re.compile(r"(?i)(?:^|[._])(?:create|add|insert|save|register)")
 _ON_WHAT_EXISTS = re.compile(
@@ -151,15 +156,10 @@ def masked(text: str) -> str:
     return _VOLATILE.sub("?", text)
 
 
-def without_any_id(text: str) -> str:
-    """Also masks ids and times of forms that a steady value can have too."""
-    return _MAY_VARY.sub("?", masked(text))
-
-
 def may_vary(field: str, a: object, b: object) -> bool:
     """Whether a difference could be an id, a time or a duration of a form that is not known for volatile."""
     if type(a) is str and type(b) is str:
-        return without_any_id(a) == without_any_id(b)
+        return _MAY_VARY.sub("?", masked(a)) == _MAY_VARY.sub("?", masked(b))
     is_a_time = type(a) is type(b) and type(a) in (int, float) and masked(f"{a} {b}") == "? ?"
     return (
         is_a_time or masked(field) != field or (type(a) is float and _OF_A_DURATION.search(field) is not None)

@@ -4,31 +4,25 @@ from __future__ import annotations
 
 import functools
 import inspect
-import re
 import zlib
 from types import FunctionType
 
-from agentlog.journal.records import STEADY_OBJECTS
 from agentlog.values import is_secret_name
 from agentlog.values.kinds import fields
 
 _MOST_FIELDS = 50
 _MOST_CHARS = 200
-# A port, a process id, a time, a random id or a temporary folder.
-_MAY_VARY = re.compile(r"\d{4}|0x\w{3}|[\da-f]{6}|[Tt]e?mp")
 
 
 def mark_of(receiver: object) -> int | None:
-    """Of the texts and integers that it was made with. Its other fields change as it works."""
+    """One byte, of the texts and integers that it was made with. Its other fields change as it works."""
     if not (names := _required_by(inspect.getattr_static(type(receiver), "__init__"))):
         return None
     held = fields(receiver, _MOST_FIELDS)
     given = [held.get(name, held.get(f"_{name}")) for name in names]
     texts = [one[:_MOST_CHARS] for one in given if type(one) is str]
     texts += [hex(one) for one in given if type(one) is int]
-    said = ascii(texts)
-    mark = zlib.crc32(said.encode()) % STEADY_OBJECTS
-    return mark + STEADY_OBJECTS * bool(_MAY_VARY.search(said)) if texts else None
+    return zlib.crc32(ascii(texts).encode()) % 256 if texts else None
 
 
 def _required_by(constructor: object) -> tuple[str, ...]:

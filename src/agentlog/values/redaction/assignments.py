@@ -25,8 +25,6 @@ _PAIRED_VALUE = (
     rf"(?i){_GAP}(?:{_OTHER_MEMBER}{_GAP}){{,3}}"
     r"(?:[\"']?(?:parameter)?value[\"']?[ \t]*+(?P<sign>[:=])[ \t]*+|>?\s*+<(?:value|string)>|>)"
 )
-# As Go's and Java's programs write their flags. At the start of a line, it is a diff's sign.
-_ONE_DASH = r"\S -\Z"
 
 
 def values_after(text: str, name: Name) -> list[Span]:
@@ -56,8 +54,7 @@ def values_after(text: str, name: Name) -> list[Span]:
         return _value(text, name, start, sign, "inline") if is_quoted and is_comparable else []
     if mark == "," and found["close"] and is_quoted:
         return _pair(text, name, start, before)
-    is_option = name.text.startswith("--") or (name.level == "always" and compiled(_ONE_DASH).search(before))
-    if not mark and is_option and not found["close"]:
+    if not mark and name.text.startswith("--") and not found["close"]:
         is_flag = compiled(r"--?[A-Za-z][\w-]*+(?![^\s=])").match(text, start)
         return [] if is_flag else _value(text, name, start, sign, "flag")
     if not mark and is_quoted and not found["close"] and name.text.upper() in ("PASSWORD", "SECRET"):

@@ -17,8 +17,8 @@ _FOLLOWED_BY = {
     "token": rb"(?!iz)",
     "salt": rb"(?![a-z])",
 }
-# Any printable character but `"`, `/` and `:`, so that each stretch of text is read once.
-_UP_TO_HOST = rb"[!#-.0-9;-~]{2}[!#-.0-9;-?A-~]*@"
+# Any printable character that parts no values, so that each stretch of text is read once.
+_UP_TO_HOST = rb"[!#-&(-+.0-9?-{}~-]{2}[!#-&(-+.0-9?A-{}~-]*=*@"
 _PHRASES = {
     "url": (b"://", b""),
     "url_key": (b"?key=", b""),
@@ -32,8 +32,8 @@ _PHRASES = {
     "slash_login": (b"/", rb"(?=" + _UP_TO_HOST + rb'|\\?"[!#-~]+"@)'),
     "colon_login": (b":", rb"(?=" + _UP_TO_HOST + b")"),
     "sqlplus": (b"sqlplus", b""),
-    "port": (b":", rb"(?=\*:[a-z_*]|\d{4,5}:[\w.*@-]+:)"),
-    "flag": (b" -", rb"(?=[a-z]{0,3}u|[paw]|-user|-proxy-user)"),
+    "port": (b":", rb"(?=\*:[a-z_*]|\d{4,5}:[\w.*@?-]+:)"),
+    "flag": (b" -", rb"(?=[a-z]{0,3}u|[paw]|-user|-proxy-user|storepass|keypass)"),
 }
 # The letters to scan for, each of which costs one quick pass. A word with none of them has its own.
 _ANCHORS = b"/-kbpc"

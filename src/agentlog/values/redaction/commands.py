@@ -12,6 +12,7 @@ _PASSWORD_FLAGS = (
     (r"sshpass|login|mongo\w*|cqlsh|cypher-shell|hdbsql", r"-p ?", "password"),
     (r"redis-cli", r"-a ", "password"),
     (r"sqlcmd|osql|bcp|ipmitool|zip|unzip|mosquitto_\w+", r"-P ?", "password"),
+    (r"keytool|jarsigner|influx", r"-(?:storepass|keypass|password) ", "password"),
     (r"ldap\w+", r"-w ", "password"),
 )
 _PROGRAMS = "|".join(programs for programs, _, _ in _PASSWORD_FLAGS)

@@ -11,51 +11,55 @@ from agentlog.values.redaction.appearance import compiled, is_placeholder, looks
 from agentlog.values.redaction.shapes import Finding
 
 _USER = r"(?<![\w./@\\$#%+-])[A-Za-z][\w$#.+-]{,80}+\Z"
-_LOGIN = r"""(?:/(\\?"[^"\s]{1,128}+")|[:/](?!/)([^\s/:;,=|"'<>]{4,128}=*))@(?P<host>[(/]|[\w{$][\w.{}-]*+)"""
-_PORT = r":(?:\d{2,5}|\$?\{\w+\})(?![\w.-]*[\w-])"
-_SOCKET = r"(?:unix|tcp)?\(|/"
-_DATABASE_HOST = r"(?i)orcl|\bxe\b|pdb|\bdb|db\d*\b|_(?:high|medium|low|tp)\Z"
-_VERSION = (
-    r"(?i)v?\d+[\w-]*(?:\.[\w-]+){,2}|[\da-f]{7,}|sha\d+|main|master|head|latest|stable|develop|next|refs"
-)
-_MAILBOX = r"[\w.+-]+"
-_SLUG = r"[A-Za-z][\w.]*+(?:-[\w.]++){2,}"
-_SCHEMES = r"(?i)mailto|sips?|xmpp|ssh|scp|acct|npm|to|from|cc|bcc|e?mail"
+_NO_USER = r"(?i)mailto|sips?|xmpp|ssh|scp|acct|npm|to|from|cc|bcc|e?mail|error|warn(?:ing)?|info|debug"
+_LOGIN = r"""(?:/(\\?"[^"\s]{1,128}+")|[:/]([^\s/:;,=|"'<>]{4,128}=*))(?<!@)@(?=[\w(/{$])"""
 _ORACLE_CLIENT = r"(?:\b(?:sqlplus|sqlldr|expdp|impdp|rman target|CONNECT)(?: -\w+)* |(?i:userid|dsn)=)\Z"
+# A port, a socket, Oracle's descriptor, Go's default address, or a name such as databases have.
+_SERVER = (
+    r"(?i)(?:(?:[a-z{$][\w.{}-]*+|[\d.]{7,15}):(?:\d{2,5}|\$?\{\w+\})|/\w++(?!/)"
+    r"|orcl\w*|xe|xepdb\d|[a-z]*db\d*|db(?:host|server)\d*|\w+_(?:high|medium|low|tp))(?![\w.-]*[\w-])"
+    r"|//\w|unix\(|\(description|\([\w.-]+:\d+\)|(?:proxy|db)\w*\.\w"
+)
+_VERSION = (
+    r"(?i)(?:v?\d+(?![.\d]{6})|[\da-f]{7}|sha\d|(?:main|master|head|latest|stable|develop|next|refs)\b)"
+)
+_MAIL_DOMAIN = r"[\w-]+\.[\w.-]*[A-Za-z]"
+_SYMBOL = r"[!$#%^&*?~@]"
+_DIGIT_OR_SYMBOL = r"[A-Za-z!$#%^&*?~@]*+\d[A-Za-z\d!$#%^&*?~@]*+|.*[!$#%^&*?~].*"
 _PROXY_HOST = r"(?<![\w./-])(?:\d{1,3}(?:\.\d{1,3}){3}|(?:[\w-]+\.)+(?:com|net|org|io|co))\Z"
-_PROXY_LOGIN = r""":\d{4,5}:[\w.-]++:([^\s:/"']{6,128}+)(?![^\s"'])"""
+_PROXY_LOGIN = r""":\d{4,5}:[\w.-]++:((?=[\w-]*[^\w\s"'-]|[^\s\d]*\d)[^\s:/"']{6,128}+)(?![^\s"'])"""
 
 
 def before_host(text: str, position: int) -> Iterator[Finding]:
     """`position` is that of the sign between the user and the password."""
-    reach = max(position - 100, 0)
-    user = compiled(_USER).search(text, reach, position)
-    if not user or not (login := compiled(_LOGIN).match(text, position)):
+    login, reach = compiled(_LOGIN).match(text, position), max(position - 100, 0)
+    if not login or not (text[position] == "/" or _opens_a_server(login)):
         return
-    group = 1 if login[1] else 2
-    if is_placeholder(login[group]) or compiled(_SCHEMES).fullmatch(user[0]):
+    user, group = compiled(_USER).search(text, reach, position), 1 if login[1] else 2
+    if not user or is_placeholder(login[group]) or compiled(_NO_USER).fullmatch(user[0]):
         return
-    is_for_oracle = text[position] == "/" and compiled(_ORACLE_CLIENT).search(text, reach, user.start())
-    if login[1] or is_for_oracle or _opens_a_server(login):
+    if login[1] or _opens_a_server(login) or compiled(_ORACLE_CLIENT).search(text, reach, user.start()):
         yield *login.span(group), "url-password"
 
 
 def _opens_a_server(login: re.Match[str]) -> bool:
-    password, host, text = login[2], login["host"], login.string
-    if compiled(_PORT).match(text, login.end()) or compiled(_SOCKET).match(text, login.start("host")):
-        return True
-    if compiled(_VERSION).fullmatch(host):
+    password, text, host = login[2], login.string, login.end()
+    if compiled(_VERSION).match(text, host):
         return False
-    if "." in host and compiled(_MAILBOX).fullmatch(password):
-        is_mixed = compiled(r"\d[A-Za-z]+\d|[a-z\d][A-Z].*\d").search(password)
-        return bool(is_mixed) and "." not in password and looks_random(password)
-    is_word = not looks_random(password) or compiled(_SLUG).fullmatch(password)
-    return not is_word or bool(compiled(_DATABASE_HOST).search(host))
+    if compiled(_SERVER).match(text, host):
+        return True
+    if compiled(_MAIL_DOMAIN).match(text, host) and not compiled(_SYMBOL).search(password):
+        return False
+    return (
+        text[host].isalnum()
+        and bool(compiled(_DIGIT_OR_SYMBOL).fullmatch(password))
+        and looks_random(password)
+    )
 
 
 def after_oracle_client(text: str, position: int) -> Iterator[Finding]:
     """`sqlplus ada/PASSWORD`, with no host."""
-    login = compiled(r"""\w++(?: +-\w+)*+ +['"]?[\w$#]++/([^\s/@"']++)(?![/@])""").match(text, position)
+    login = compiled(r"""\w++(?: +-\w+)*+ +['"]?[\w$#]++/([^\s/@"']{4,}+)(?![/@])""").match(text, position)
     if login and not is_placeholder(login[1]):
         yield *login.span(1), "url-password"
 
