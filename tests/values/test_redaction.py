@@ -239,6 +239,7 @@ WHOLE_VALUES = [
     ("ada:{}@10.0.0.7", "s3cr3t!x"),
     ("10.0.0.7:8080:ada:{}\n10.0.0.8:8080", "tiger7"),
     ("Driver=x;Uid=ada;Pwd={};", "{Xk9dPq2mZr7w}"),
+    ("mysql -h influx -p{}", "tiger"),
     ("keytool -list -storepass {} -v", "changeit"),
     ("cypher-shell -u neo4j -p {} 'RETURN 1'", "tiger"),
     ("curl -u {}: https://api.example.com", BODY),

@@ -94,7 +94,7 @@ class Conversations:
         said = "".join(part.content for part in parts_of(turn, Text)).strip()
         text = reply.text.strip()
         # A reply that was cut may be put after its start, for the model to go on with.
-        return bool(text) and (said == text or (said.endswith(text) and _was_cut(reply)))
+        return bool(text) and (said == text or (" " in text and said.endswith(text) and _was_cut(reply)))
 
     def _find_before(self, step: Step) -> Step | None:
         place, prompt = self._places[step], self.prompt(step)

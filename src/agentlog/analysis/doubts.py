@@ -147,7 +147,7 @@ def _of_a_failed_tool(finding: Finding, case: Investigation) -> Iterator[str]:
     if _CLOSED.search(error.message):
         yield "other code may have closed that"
     if asker and _OF_SHARED_STATE.search(error.message):
-        actions = (one for one in _tools_before(tool, case) if said_by_name(one.name) != "reads")
+        actions = (one for one in _tools_before(tool, case) if case.actions.took_effect(one))
         for action in islice(
             (one for one in actions if one.name != tool.name and "asked_by" in one.fields), 1
         ):

@@ -153,6 +153,9 @@ LETTER = "Hello Ann,\nyour order has left the depot.\nIt comes on Friday.\nBye"
 PAGE = "<html><style>p{color:red}</style><h1>Oslo</h1><p>It lies on a fjord &amp; has trams.</p></html>"
 add("sent_with_line_numbers", reads, LETTER, numbered)
 add("sent_without_a_line", reads, LETTER, lambda text: numbered(text.replace("It comes on Friday.\n", "")))
+add("sent_with_a_word_more", reads, "Refund status:\napproved", lambda text: text.replace("\n", "\nnot "))
+add("sent_as_a_handle", reads, sqlite3.connect(":memory:"), str)
+add("cut_after_its_own_note", reads, f"Saved to a.txt. {LETTER}", lambda text: text[:30])
 add("sent_without_markup", reads, PAGE, lambda _: "Oslo. It lies on a fjord & has trams.")
 add("sent_as_a_date", reads, {"created": 1767225600}, lambda _: '{"created": "2026-01-01"}')
 add("sent_as_another_date", reads, {"created": 1767225600}, lambda _: '{"created": "1970-01-21"}')

@@ -30,6 +30,8 @@ _NUMBER = re.compile(r"(?:(?<!\w)-)?\d{1,30}(?:\.\d{1,30})?(?:e[-+]?\d{1,3})?")
 _STANDS_IN = re.compile(r", sha256:|\[(?:REDACTED|MASKED|EMAIL|PHONE|PII)[A-Z_]*\]")
 """Our mark for a long value, or a mask that the program put over personal data."""
 _MARKUP = re.compile(r"(?is)<(?:style|script)\b[^<]*</\w+>|<[^<>]*>")
+_HTML = re.compile(r"(?i)\s*<(?:!doctype html|html|body|div|p|article|h1)\b")
+_LINE_NUMBER = re.compile(r'(\A"?|\n|\\n) *\d+')
 _LEAST_EPOCH = 1e9
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
 
@@ -143,7 +145,7 @@ def _found(sought: list[Any], text: str) -> list[bool]:
 
     def has(leaf: Any) -> bool:
         if type(leaf) is str:
-            return _words(leaf) in words or _is_laid_out_anew(leaf, words)
+            return _words(leaf) in words or _is_laid_out_anew(leaf, text)
         if _LEAST_EPOCH < leaf < 3 * _LEAST_EPOCH and f"{datetime.fromtimestamp(leaf, UTC):%Y-%m-%d}" in text:
             return True
         return str(leaf) in written or (
@@ -153,15 +155,12 @@ def _found(sought: list[Any], text: str) -> list[bool]:
     return list(map(has, sought))
 
 
-def _is_laid_out_anew(leaf: str, words: str) -> bool:
-    """All its lines are there in order, as with line numbers; or all that a browser would show of it."""
-    pieces = _MARKUP.split(leaf) if "</" in leaf else leaf.splitlines()
-    at = 0
-    for piece in (one for one in map(_words, pieces) if one.strip()):
-        if (at := words.find(piece, at)) < 0:
-            return False
-        at += len(piece) - 1
-    return at > 0
+def _is_laid_out_anew(leaf: str, text: str) -> bool:
+    """It was sent with line numbers; or it is HTML, and all that a browser would show of it was sent."""
+    if _HTML.match(leaf) and "</" not in text:
+        shown = _words(_MARKUP.sub(" ", leaf))
+        return shown != " " and shown in _words(text)
+    return "\n" in leaf and _words(leaf) in _words(_LINE_NUMBER.sub(r"\1", text))
 
 
 def _is_start(whole: str, text: str) -> bool:

@@ -9,7 +9,7 @@ from agentlog.analysis.conversations import Conversations
 from agentlog.analysis.exchanges import answer_text, is_an_apology, new_input
 from agentlog.analysis.findings import Finding
 from agentlog.journal.recording import Step
-from agentlog.short_text import parsed
+from agentlog.short_text import compact, parsed
 
 _TOKENS_OF_A_LABEL = 2
 _MOST_CHARS = 2_000
@@ -17,8 +17,7 @@ _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 _A_PROBE = re.compile(r"(?i)(?:ping|test|health ?check)\W?")
 _SPEAKS = re.compile(r"(?i)(?:^|[._])(?:send_(?:message|e?mail|sms)|reply|respond|notify|say|speak)(?![a-z])")
 _ANNOUNCES_A_GAP = re.compile(
-    r"(?i)\[[^\]\n]{0,60}\b(?:truncated|omitted|withheld)\b"
-    r'|^.{0,60}\b(?:saved to|unchanged since|attached in)\b|^\{"page": ?1,'
+    r'(?i)\b(?:truncated|omitted|withheld|saved to|unchanged since|attached in)\b|^\{"page"'
 )
 _CANNOT = re.compile(r"(?i)\b(?:can|could)(?:\Wt|n\Wt| ?not)\b|\bunable\b")
 _BROKE = re.compile(r"(?i)error|exception|timed? ?out|connection")
@@ -35,7 +34,9 @@ def may_be_meant(finding: Finding, asker: Step | None, talks: Conversations) -> 
         is_a_label = type(limit) is int and limit <= _TOKENS_OF_A_LABEL and answer_text(step) != ""
         return is_a_label or _A_PROBE.fullmatch("".join(new_input(step))) is not None
     if finding.kind in ("result_cut", "result_altered"):  # The model was told that it is not all there.
-        return any(_ANNOUNCES_A_GAP.search(text) for text in new_input(step))
+        own = compact(finding.others[-1].result and data_of(finding.others[-1].result))
+        notes = (found[0] for text in new_input(step) if (found := _ANNOUNCES_A_GAP.search(text)))
+        return any(note not in own for note in notes)
     if finding.kind == "not_json":  # Most libraries take the fence off.
         fenced = _FENCED.fullmatch(answer_text(step).strip())
         return fenced is not None and type(parsed(fenced[1].strip())) in (dict, list)

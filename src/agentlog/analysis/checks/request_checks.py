@@ -128,10 +128,10 @@ def _unfaithful(step: Step, earlier: Step, conversations: Conversations) -> Iter
 
 
 def _only_an_address(call: ToolCall, sent: ToolResult, tool: Step | None) -> str | None:
-    """`str` of a lookup's plain object, or of a coroutine that never ran. Other tools may give a handle."""
+    """`str` of a lookup's plain object, or of a coroutine that never ran. A handle is no record."""
     found = _DEFAULT_REPR.fullmatch(wording([ToolResult("", sent.response)])[:500].strip())
     was_returned = tool and tool.result and type(tool.result.data) is str and not tool.fields.get("inferred")
-    if found is None or was_returned:
+    if found is None or was_returned or re.search("Connection|Client|Session|Cursor", found[1]):
         return None
     never_ran = found[1].startswith("coroutine") and found[1].endswith(call.name)
     return f"<{found[1]}>" if never_ran or said_by_name(call.name) == "reads" else None

@@ -10,7 +10,7 @@ _AROUND = 200
 _NAME = r"[A-Za-z_][A-Za-z0-9_.]{1,40}"
 _PLACEHOLDER = re.compile(
     rf"(?<![\w/\\^{{}}=@#&$])(?:\{{\{{ ?{_NAME} ?\}}\}}|\$?\{{{_NAME}\}}|%\({_NAME}\)s)(?![{{}}/])"
-    r"|(?m:^(?:\$[a-z_]*(?:text|question|document)|\{ [a-z_]+\.[a-z_]+ \})$)"  # Alone on a line.
+    r"|(?m:^(?:\$[a-z]+_(?:text|question|document)|\{ [a-z_]+\.[a-z_]+ \})$)"  # Alone on a line.
 )
 _QUOTED_CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]{1,200}`", re.DOTALL)
 _CODE_LINE = re.compile(

@@ -15,7 +15,7 @@ _RAN = re.compile(r"(?i)ok|done|sent|success|succeeded")
 _RECEIPT = re.compile(r"(?i)true|1|ok|done|sent|success|[a-z]+ed|[\w./-]+\.[a-z]{2,7}")
 _HAS_AN_EFFECT = re.compile(
     r"(?:^|\.|_and_)(?:delete|deploy|export|insert|notify|publish|save|send|submit|update|upload|write"
-    r"|drop|erase|purge|remove|revoke|wipe"
+    r"|erase|purge|revoke|wipe"
     r"|(?:book|cancel|charge|pay|refund|transfer)(?!_(?:policy|details|info|history|rules|fee|rate|price)$))"
     r"(?![a-z])"
 )

@@ -24,8 +24,8 @@ _TIME += r"|(?<!\d)20\d{6}[_T-](?!\d\d(?:00|15|30|45)00)\d{6}(?!\d)"
 _EPOCH = r"(?<![\w.-])\d{10}(?:(?:\d{3}){1,3}|\.\d+)?(?![\w-])"
 # An address in a repr, and the names that `tempfile` and pytest make in the system's own folder.
 _PLACE = (
-    r" at 0x[0-9a-f]{6,16}\b(?=[^<>\n]{0,200}[>…])"
-    r"|(?:(?<=/tmp/)|(?<=/T/)|(?<=Temp\\))tmp[a-z\d][a-z\d_]{7}(?![\w-])|(?<=/)pytest-\d+(?=/)"
+    r" at 0x(?:[0-9a-f]{9,16}\b|[0-9a-f]+(?=[>…]))|(?<=/)pytest-\d+(?=/)"
+    r"|(?:(?<=/tmp/)(?<![\w.]/tmp/)|(?<=/T/)|(?<=Temp\\))tmp(?!l?_)[a-z\d_]{8}(?![\w-])"
 )
 _VOLATILE = re.compile(rf"(?P<uuid>{_UUID})|(?P<time>{_TIME})|(?P<epoch>{_EPOCH})|{_PLACE}", re.I)
 _CLUES = [*map(re.compile, (r"-[0-9a-fA-F]{2,4}-", r"4[0-9a-f]{3}[89ab][0-9a-f]{15}", r"20\d{6}[_T-]"))]

@@ -22,9 +22,14 @@ SHELL_WORD = r"(?:'[^'\n]*+'|\"(?:[^\"\\\n]|\\.)*+\"|\\.|\S)++"
 def password_after_flag(text: str, flag: int) -> tuple[int, int] | None:
     """The span of the password that the flag at this position gives, if it does."""
     command = text[max(flag - 400, 0) : flag]
-    programs = compiled(rf"\b(?:{_PROGRAMS})(?=\s)").finditer(command)
-    program = max(programs, key=re.Match.start, default=None)
-    if not program or compiled(r"(?<![\\\r])\r?\n|\s(?:&&|\|)\s").search(command, program.end()):
+    # A host or a path may be named like a program, so the nearest is only the likeliest.
+    programs = reversed(list(compiled(rf"\b(?:{_PROGRAMS})(?=\s)").finditer(command)))
+    return next(filter(None, (_given_to(program, text, flag) for program in programs)), None)
+
+
+def _given_to(program: re.Match[str], text: str, flag: int) -> tuple[int, int] | None:
+    command = program.string
+    if compiled(r"(?<![\\\r])\r?\n|\s(?:&&|\|)\s").search(command, program.end()):
         return None
     if program[0] == "sshpass" and compiled(r"\s(?:ssh|scp)\s").search(command, program.end()):
         return None

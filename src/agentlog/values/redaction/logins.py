@@ -16,12 +16,13 @@ _LOGIN = r"""(?:/(\\?"[^"\s]{1,128}+")|[:/]([^\s/:;,=|"'<>]{4,128}=*))(?<!@)@(?=
 _ORACLE_CLIENT = r"(?:\b(?:sqlplus|sqlldr|expdp|impdp|rman target|CONNECT)(?: -\w+)* |(?i:userid|dsn)=)\Z"
 # A port, a socket, Oracle's descriptor, Go's default address, or a name such as databases have.
 _SERVER = (
-    r"(?i)(?:(?:[a-z{$][\w.{}-]*+|[\d.]{7,15}):(?:\d{2,5}|\$?\{\w+\})|/\w++(?!/)"
+    r"(?i)(?:(?:[a-z{$][\w.{}-]++|[\d.]{7,15}):(?:(?!22\b)\d{2,5}|\$?\{\w+\})|/\w++(?!/)"
     r"|orcl\w*|xe|xepdb\d|[a-z]*db\d*|db(?:host|server)\d*|\w+_(?:high|medium|low|tp))(?![\w.-]*[\w-])"
-    r"|//\w|unix\(|\(description|\([\w.-]+:\d+\)|(?:proxy|db)\w*\.\w"
+    r"|//\w|unix\(|\(description|\([\w.-]+:\d+\)|(?:proxy|db)\d*\.[\w-]+\.\w"
 )
 _VERSION = (
-    r"(?i)(?:v?\d+(?![.\d]{6})|[\da-f]{7}|sha\d|(?:main|master|head|latest|stable|develop|next|refs)\b)"
+    r"(?i)v?\d+(?![.\d]{6})|[\da-f]{7}|sha\d"
+    r"|(?:main|master|head|latest|stable|develop|next|refs|feature|fix|release)(?![a-z])"
 )
 _MAIL_DOMAIN = r"[\w-]+\.[\w.-]*[A-Za-z]"
 _SYMBOL = r"[!$#%^&*?~@]"
@@ -33,12 +34,13 @@ _PROXY_LOGIN = r""":\d{4,5}:[\w.-]++:((?=[\w-]*[^\w\s"'-]|[^\s\d]*\d)[^\s:/"']{6
 def before_host(text: str, position: int) -> Iterator[Finding]:
     """`position` is that of the sign between the user and the password."""
     login, reach = compiled(_LOGIN).match(text, position), max(position - 100, 0)
-    if not login or not (text[position] == "/" or _opens_a_server(login)):
+    is_clear = login is not None and bool(login[1] or _opens_a_server(login))
+    if not login or not (is_clear or text[position] == "/"):
         return
     user, group = compiled(_USER).search(text, reach, position), 1 if login[1] else 2
     if not user or is_placeholder(login[group]) or compiled(_NO_USER).fullmatch(user[0]):
         return
-    if login[1] or _opens_a_server(login) or compiled(_ORACLE_CLIENT).search(text, reach, user.start()):
+    if is_clear or compiled(_ORACLE_CLIENT).search(text, reach, user.start()):
         yield *login.span(group), "url-password"
 
 
@@ -60,7 +62,7 @@ def _opens_a_server(login: re.Match[str]) -> bool:
 def after_oracle_client(text: str, position: int) -> Iterator[Finding]:
     """`sqlplus ada/PASSWORD`, with no host."""
     login = compiled(r"""\w++(?: +-\w+)*+ +['"]?[\w$#]++/([^\s/@"']{4,}+)(?![/@])""").match(text, position)
-    if login and not is_placeholder(login[1]):
+    if login and not (is_placeholder(login[1]) or login[1].endswith(".sql")):
         yield *login.span(1), "url-password"
 
 
