@@ -122,19 +122,3 @@ def test_a_caught_error_does_not_repeat_the_arguments_of_its_call(project):
     assert lines_of(small, "tool")[0]["args"].keys() == {"order", "euros"}
     assert lines_of(small, "error")[1]["locals"].keys() == {"limit"}
     assert lines_of(ample, "error")[1]["locals"].keys() == {"order", "euros", "limit"}
-
-
-def test_a_failed_child_session_is_named_once_and_any_other_on_its_lines(order):
-    parent = Script("sess_0a0a0a0a")
-    order.recording.steps[0].session = parent.log
-    order.recording.session = parent.log
-    order.recording.sessions[parent.log.info.id] = parent.log
-
-    small, roomy = order.context(700), order.context(4000)
-
-    assert "# steps: of sess_7c01e9d2, if no other is named\n" in small
-    named = {line["step"]: line.get("session") for line in lines_of(small) if "step" in line}
-    assert named.pop(1) == "sess_0a0a0a0a"
-    assert set(named.values()) == {None}
-    assert "# steps:" not in roomy
-    assert lines_of(roomy, "error")[0]["session"] == "sess_7c01e9d2"

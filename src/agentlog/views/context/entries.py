@@ -76,11 +76,6 @@ def is_crowded(case: Investigation, page: Page) -> bool:
     return len(case.steps) * TOKENS_OF_A_LINE > page.budget
 
 
-def _home(case: Investigation) -> SessionLog:
-    """The session that short lines need not name. An id costs as much as a step's values do."""
-    return case.incident.step.session if case.incident and case.trail.causes else case.recording.session
-
-
 class Entries:
     def __init__(self, case: Investigation, page: Page, *, is_tight: bool) -> None:
         self._case, self._recording, self._page = case, case.recording, page
@@ -91,8 +86,7 @@ class Entries:
         self._failures: dict[Incident, Entry] = {}
         self._sessions: dict[SessionLog, Entry] = {}
         self._action_lines = ActionLines(case)
-        self._home = _home(case) if is_tight and page.is_roomy() else case.recording.session
-        self._writer = StepWriter(case, self._action_lines, self._text_of, self._home, is_tight=is_tight)
+        self._writer = StepWriter(case, self._action_lines, self._text_of, is_tight=self._is_tight)
         self._was_stopped = bool(case.symptom and case.symptom.kind == "ending")
         states = {git.diff: git for log in case.recording.sessions.values() if (git := log.info.git)}
         self._diffs = _lines(diff_line, [git for git in reversed(states.values()) if git.diff], Section.DIFF)
@@ -270,8 +264,6 @@ class Entries:
     def _header(self) -> Iterator[Entry]:
         recording = self._recording
         yield _comment(lambda _: opening.title(recording.session.info.id), Section.TITLE)
-        if self._home is not recording.session:
-            yield _comment(lambda _: f"steps: of {self._home.info.id}, if no other is named", Section.STATE)
         yield Entry(lambda _: "\n", (Section.GAP, 0))
         if git := recording.session.info.git:
             yield _comment(partial(header.git_state, git), Section.STATE, 1)
@@ -353,7 +345,7 @@ class Entries:
 
     def _error_line(self, incident: Incident, origins: list[Origin], room: int) -> Line:
         is_symptom = incident is self._case.incident
-        line = error_line(incident, self._home, room, origins, is_symptom)
+        line = error_line(incident, self._recording.session, room, origins, is_symptom)
         if self._page.is_small() and not is_symptom:
             line = without_arguments(line, self._text_of(incident.innermost))
         return terse_error(line) if self._is_tight else line

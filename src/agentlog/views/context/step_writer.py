@@ -11,7 +11,7 @@ from agentlog.analysis.exchanges import new_input
 from agentlog.analysis.failures import Incident
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
-from agentlog.journal.recording import SessionLog, Step
+from agentlog.journal.recording import Step
 from agentlog.short_text import clip, compact
 from agentlog.views.brevity import brief_data
 from agentlog.views.context.action_lines import ActionLines
@@ -28,18 +28,12 @@ _NEVER_CUT = 12
 
 class StepWriter:
     def __init__(
-        self,
-        case: Investigation,
-        actions: ActionLines,
-        text_of: Callable[[Step], str],
-        home: SessionLog,
-        *,
-        is_tight: bool,
+        self, case: Investigation, actions: ActionLines, text_of: Callable[[Step], str], *, is_tight: bool
     ) -> None:
         """`text_of` gives a step's line as it stands on the page."""
         self._case, self._actions, self._text_of, self._is_tight = case, actions, text_of, is_tight
         self._printed_by: dict[str, Step] = {}
-        self._home, self._row = home, cache(partial(step_row, home=home))
+        self._row = cache(partial(step_row, home=case.recording.session))
         self.traced: dict[Incident, Investigation] = {}
         """The failures whose origins the lines give."""
 
@@ -51,7 +45,7 @@ class StepWriter:
         return {*trail.sources[:1], *refused, *self._case.in_flight[:1], *islice(self._actions.actions, 1)}
 
     def line(self, step: Step, room: int) -> Line:
-        case, home = self._case, self._home
+        case, home = self._case, self._case.recording.session
         line = step_line(step, home, room, asked_by=case.origins.asker(step), first_with=self._first_with)
         if step.failure and step not in self._led_by_an_error and (message := step.failure.error.message):
             line["err_msg"] = clip(message, room)
@@ -75,7 +69,7 @@ class StepWriter:
 
     def line_with_rows(self, steps: list[Step], room: int) -> Line:
         first, *others = sorted(steps[: max(2, room // ROOM_OF_A_ROW)], key=lambda step: step.started)
-        line = step_line(first, self._home, CELL_ROOM, first_with=self._first_with)
+        line = step_line(first, self._case.recording.session, CELL_ROOM, first_with=self._first_with)
         return self._fitted(line, first) | {"more_calls": list(map(self._row, others))}
 
     def loop_of(self, step: Step) -> Finding | None:
