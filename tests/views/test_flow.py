@@ -253,3 +253,18 @@ def test_the_headline_says_if_the_program_caught_the_error(project, handler, exi
     project.launch(source, exits=exits)
 
     assert ("(the program caught it)" in flow_text(flow(project.recording))) == (not exits)
+
+
+@pytest.mark.parametrize(("worked", "kind"), [(True, "handoff"), (False, "next")])
+def test_a_transfer_that_failed_hands_nothing_over(project, worked, kind):
+    project.launch(f"""
+        import agentlog
+        transfer = agentlog.tool("transfer_to_billing")(lambda: {{"ok": {worked}}})
+        @agentlog.trace
+        def triage(question): transfer()
+        @agentlog.trace
+        def billing(question): pass
+        triage("Where is my refund?")
+        billing("nightly job")
+    """)
+    assert [edge["kind"] for edge in flow(project.recording)["edges"]] == [kind]

@@ -28,6 +28,7 @@ EDITS = {
         True,
     ),
     "a receipt": ('save(order): return {"ok": True, "status": "stored" or 1}', ("or 1", "or 2"), False),
+    "a purge": ("purge(order, dry=True): return 12", ("dry=True", "dry=False"), False),
     "a row count": ("update_order(order): return 1 or 2", ("or 2", "or 3"), False),
     "a file's name": ('write_report(order): return "report.csv" or 1', ("or 1", "or 2"), False),
     "a receipt with details": ('save(order): return {"ok": True or 1, "bytes": 71}', ("or 1", "or 2"), False),

@@ -147,10 +147,9 @@ def _of_a_failed_tool(finding: Finding, case: Investigation) -> Iterator[str]:
     if _CLOSED.search(error.message):
         yield "other code may have closed that"
     if asker and _OF_SHARED_STATE.search(error.message):
-        actions = (one for one in _tools_before(tool, case) if case.actions.took_effect(one))
-        for action in islice(
-            (one for one in actions if one.name != tool.name and "asked_by" in one.fields), 1
-        ):
+        asked = (one for one in _tools_before(tool, case) if "asked_by" in one.fields)
+        others = (one for one in asked if one.name != tool.name)
+        if action := next(filter(case.actions.took_effect, others), None):
             yield f"{action.name} may have changed that at step {action.number}"
     if asker and error.type in OF_THE_WRONG_TYPE and not call_checks.got_what_was_asked(tool, asker):
         yield f"its arguments are not those that the model wrote at step {asker.number}"

@@ -116,11 +116,8 @@ def _is_the_same_job(call: Step, failed: Step) -> bool:
 
     def asked_earlier(step: Step) -> set[str]:
         asked = exchanges.prompt(step, _WHOLE_CHAT)
-        return (
-            lines(one.text for one in asked.messages[:-1] if one.role == "user") - newest(step)
-            if asked
-            else set()
-        )
+        earlier = asked.messages[:-1] if asked else []
+        return lines(one.text for one in earlier if one.role == "user") - newest(step)
 
     fewer, more = sorted(map(asked_earlier, (call, failed)), key=len)
     return newest(failed) - {""} <= newest(call) and fewer <= more

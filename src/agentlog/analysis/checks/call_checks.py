@@ -86,11 +86,8 @@ def failed_call(step: Step, asker: Step | None) -> Finding:
     if cut := next(cut_replies([step]), None) if step.answer and "error" not in step.answer.finish else None:
         return replace(cut, text=f"{cut.text}, and the call failed with {said}")
     last = step.answer.attempts[-1] if step.answer and step.answer.attempts else None
-    if (
-        last == 200
-        and step.failure
-        and (frame := next((f for f in step.failure.error.frames[:1] if f.own), None))
-    ):
+    frame = next(iter(step.failure.error.frames), None) if step.failure else None
+    if last == 200 and frame and frame.own:
         text = f"the program's {frame.function} at {frame.file}:{frame.line} failed on its reply with {said}"
         return Finding(step, "call_failed", text, party="undetermined")
     if last in _REFUSED_REQUESTS or (last == 429 and _UNPAID.search(said)):

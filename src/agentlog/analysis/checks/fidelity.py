@@ -8,6 +8,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import cache
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
@@ -137,7 +138,7 @@ def _built_in(snapshot: Any) -> Any:
 
 
 def _found(sought: list[Any], text: str) -> list[bool]:
-    words = _words(text)
+    words, unnumbered = _words(text), cache(lambda: _words(_LINE_NUMBER.sub(r"\1", text)))
     written = (
         set(_NUMBER.findall(f"{text} {_THOUSANDS.sub('', text)}")) if any(map(is_number, sought)) else ()
     )
@@ -145,7 +146,8 @@ def _found(sought: list[Any], text: str) -> list[bool]:
 
     def has(leaf: Any) -> bool:
         if type(leaf) is str:
-            return _words(leaf) in words or _is_laid_out_anew(leaf, text)
+            is_shown = (shown := _words_of_html(leaf)) and shown in words and "</" not in text
+            return _words(leaf) in words or bool(is_shown) or ("\n" in leaf and _words(leaf) in unnumbered())
         if _LEAST_EPOCH < leaf < 3 * _LEAST_EPOCH and f"{datetime.fromtimestamp(leaf, UTC):%Y-%m-%d}" in text:
             return True
         return str(leaf) in written or (
@@ -155,12 +157,10 @@ def _found(sought: list[Any], text: str) -> list[bool]:
     return list(map(has, sought))
 
 
-def _is_laid_out_anew(leaf: str, text: str) -> bool:
-    """It was sent with line numbers; or it is HTML, and all that a browser would show of it was sent."""
-    if _HTML.match(leaf) and "</" not in text:
-        shown = _words(_MARKUP.sub(" ", leaf))
-        return shown != " " and shown in _words(text)
-    return "\n" in leaf and _words(leaf) in _words(_LINE_NUMBER.sub(r"\1", text))
+def _words_of_html(text: str) -> str | None:
+    """Those that a browser would show."""
+    shown = _words(_MARKUP.sub(" ", text)) if _HTML.match(text) else ""
+    return shown if shown.strip() else None
 
 
 def _is_start(whole: str, text: str) -> bool:
