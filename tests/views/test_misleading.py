@@ -158,7 +158,9 @@ def test_a_tool_that_fails_on_a_models_arguments_is_told_with_the_request(runs):
 
 
 def test_arguments_that_were_changed_on_the_way_are_not_called_the_models(runs):
-    assert "on other arguments than the model wrote" in why(runs("arguments_that_a_hook_changed"))["reason"]
+    assert (
+        "given other arguments than the model wrote" in why(runs("arguments_that_a_hook_changed"))["reason"]
+    )
 
 
 def test_only_the_same_call_is_a_retry(runs):
