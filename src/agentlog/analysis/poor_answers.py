@@ -24,8 +24,6 @@ from agentlog.journal.recording import Step
 from agentlog.short_text import clip, compact, parsed
 from agentlog.wire.loose import mapping
 
-_NO_NUMBER = ("invalid literal for int", "could not convert string to float")
-
 
 class PoorAnswers:
     def __init__(self, case: Investigation, audit: Audit, incident: Incident, before: list[Step]) -> None:
@@ -72,8 +70,7 @@ class PoorAnswers:
 
     def put_together_badly(self) -> Finding | None:
         """A stream held sound JSON, and the line parsed a text of it that the model never wrote."""
-        central = [one for one in self._trail.origins if one.is_central]
-        call = central[0].step if len({one.step for one in central}) == 1 else None
+        call, central = self._sole_source()
         said = reply(call) if call and call.answer and call.answer.streamed else None
         if call is None or said is None or any(one.by in ("equal", "text") for one in central):
             return None
@@ -98,8 +95,8 @@ class PoorAnswers:
 
     def used_as_written(self) -> Finding | None:
         """A model's own words are the key that the line missed, or the code that a tool could not read."""
-        tool, central = self._trail.raised_in, [one for one in self._trail.origins if one.is_central]
-        call = central[0].step if len({one.step for one in central}) == 1 else None
+        tool = self._trail.raised_in
+        call, central = self._sole_source()
         if call is None or call.tag != "llm" or any(one.by != "equal" for one in central):
             return None
         # A missing table may be the database's fault, but bad syntax is the text's.
@@ -113,6 +110,11 @@ class PoorAnswers:
             return None
         is_excused = sound_values.seems_sound(call, self._case) or self._may_have_been_misled(call)
         return None if is_excused else found
+
+    def _sole_source(self) -> tuple[Step | None, list[Origin]]:
+        """The step that all the failing values came from, if it is one, and their origins."""
+        central = [one for one in self._trail.origins if one.is_central]
+        return central[0].step if len({one.step for one in central}) == 1 else None, central
 
     def _was_a_wrong_choice(self, key: Origin) -> bool:
         """The request had every key of the dict, and the model wrote none of them, in any letter case."""
@@ -136,7 +138,7 @@ class PoorAnswers:
                 and not stalls.says_no(step)
             )
         said = answer_text(step).strip()
-        if self._error.message.startswith(_NO_NUMBER) and repr(said)[:100] in self._error.message:
+        if sound_values.NO_NUMBER.match(self._error.message) and repr(said)[:100] in self._error.message:
             return not asks_for_a_number(step)
         if "NoneType" in self._error.message:
             # A null is how it says that its input lacks something, unless a schema rules that out.

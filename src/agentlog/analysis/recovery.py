@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import filterfalse
 
 from agentlog.analysis import exchanges
@@ -109,9 +110,10 @@ def _is_the_same_job(call: Step, failed: Step) -> bool:
     def lines(texts: Iterable[str]) -> set[str]:
         return {line for text in texts for line in text.split("\n")}
 
+    @cache
     def newest(step: Step) -> set[str]:
-        asked = exchanges.prompt(step)
-        texts = [*exchanges.new_input(step), asked.system if asked and step is call else ""]
+        asked = exchanges.prompt(step) if step is call else None
+        texts = [*exchanges.new_input(step), asked.system if asked else ""]
         return lines(texts if call.name == failed.name else map(_without_json, texts))
 
     def asked_earlier(step: Step) -> set[str]:

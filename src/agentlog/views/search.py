@@ -12,7 +12,8 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.comparison.contents import canonical, said_in_reply, whole
+from agentlog.analysis.comparison.canonical import canonical
+from agentlog.analysis.comparison.contents import said_in_reply, whole
 from agentlog.analysis.failures import errors_in
 from agentlog.analysis.histories import Histories
 from agentlog.analysis.origins.sightings import leaves

@@ -92,11 +92,16 @@ def no_reply_would_do(origins: list[Origin], error: Error) -> bool:
     return any(one.by == "id" for one in origins) or error.message.split("'")[1] in held
 
 
+def is_of_a_template(error: Error) -> bool:
+    frame = leading_frame(error)
+    return error.type == "KeyError" and frame is not None and ".format(" in frame.code
+
+
 def only_filled_a_template(origins: list[Origin], error: Error) -> bool:
     """`str.format` met a field that it has no value for, and none of these values holds that field."""
-    frame, field = leading_frame(error), "{" + error.message.strip("'")
-    if error.type != "KeyError" or frame is None or ".format(" not in frame.code or not origins:
+    if not (is_of_a_template(error) and origins):
         return False
+    field = "{" + error.message.strip("'")
     texts = [one.value and one.value.data for one in origins]
     return all(type(text) is str and field not in text and repr(text) != error.message for text in texts)
 

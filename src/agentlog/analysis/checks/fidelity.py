@@ -146,8 +146,9 @@ def _found(sought: list[Any], text: str) -> list[bool]:
 
     def has(leaf: Any) -> bool:
         if type(leaf) is str:
-            is_shown = (shown := _words_of_html(leaf)) and shown in words and "</" not in text
-            return _words(leaf) in words or bool(is_shown) or ("\n" in leaf and _words(leaf) in unnumbered())
+            if (own := _words(leaf)) in words or ("\n" in leaf and own in unnumbered()):
+                return True
+            return (shown := _words_of_html(leaf)) is not None and shown in words and "</" not in text
         if _LEAST_EPOCH < leaf < 3 * _LEAST_EPOCH and f"{datetime.fromtimestamp(leaf, UTC):%Y-%m-%d}" in text:
             return True
         return str(leaf) in written or (

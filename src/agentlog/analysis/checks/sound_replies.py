@@ -6,7 +6,7 @@ import re
 from itertools import islice
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.checks.code_faults import no_reply_would_do
+from agentlog.analysis.checks.code_faults import is_of_a_template, no_reply_would_do
 from agentlog.analysis.checks.obedience import lacked_input
 from agentlog.analysis.checks.relays import may_only_relay
 from agentlog.analysis.failures import (
@@ -132,9 +132,10 @@ def _gave_the_keys_asked_for(origins: list[Origin], error: Error) -> bool:
 
 def _kept_a_field(call: Step, error: Error) -> bool:
     """`str.format` had no value for a field that the reply only carried over from its prompt."""
-    frame, field = leading_frame(error), "{" + error.message.strip("'") + "}"
-    is_of_a_template = error.type == "KeyError" and frame is not None and ".format(" in frame.code
-    return is_of_a_template and field in exchanges.reply_text(call) and exchanges.was_shown(call, field)
+    field = "{" + error.message.strip("'") + "}"
+    return (
+        is_of_a_template(error) and field in exchanges.reply_text(call) and exchanges.was_shown(call, field)
+    )
 
 
 def _was_offered(origin: Origin, error: Error) -> bool:

@@ -43,7 +43,7 @@ _OF_TEXT = re.compile(
     r"(?:name|title|(?<![a-z])(?<!per_)(?:currency|unit|sku|email|city|country|category|description))$"
 )
 _NO_JSON = re.compile(rb"\b(?:never|no|not|without) (?:\w+ )?json")
-_OF_NUMBERS = re.compile("could not convert string to float|invalid literal for int")
+NO_NUMBER = re.compile("could not convert string to float|invalid literal for int")
 _A_NUMBER = re.compile(r"(?<!\w)(?<!\w-)\d")
 _IN_WORDS = re.compile(r"(?i)\b(?:write|answer|reply|respond)\b.{0,20}\b(?:plain.text|in prose)")
 _LOOP_OVER_PAIRS = re.compile(r"\bfor \w+, ?\w+ in [\w.]+(?<!\.items)(?<!\.values)(?:\([^()]*\))?[:\]})]")
@@ -84,7 +84,7 @@ def _gave_no_wrong_key(step: Step, origins: list[Origin], error: Error) -> bool:
 def _is_proper(origin: Origin, error: Error, case: Investigation) -> bool:
     """A number or a date as programs write them, text that was never to be JSON, or a None that is due."""
     step, data = origin.step, origin.value and origin.value.data
-    unread = unread_text(error.message) if _OF_NUMBERS.match(error.message) else None
+    unread = unread_text(error.message) if NO_NUMBER.match(error.message) else None
     if unread and step.result and _is_of_a_text_field(unread, step.result):
         return True
     if data is None and step.tag == "llm":
@@ -163,8 +163,10 @@ def _had_its_keys_unpacked(step: Step, error: Error) -> bool:
 
 
 def _had_the_missing_key(step: Step, error: Error) -> bool:
+    if error.type != "KeyError":
+        return False
     keys = keys_of(step.result) if step.result else mapping(exchanges.reply_as_data(step))
-    return error.type == "KeyError" and error.message in map(repr, keys)
+    return error.message in map(repr, keys)
 
 
 def _was_folded_in_one_place(origins: list[Origin], error: Error) -> bool:

@@ -11,7 +11,8 @@ from itertools import pairwise
 from typing import TypeVar
 
 from agentlog.analysis.actions import has_failed
-from agentlog.analysis.comparison.contents import CALLS, Contents, Reader, canonical, lacks_requests
+from agentlog.analysis.comparison.canonical import canonical
+from agentlog.analysis.comparison.contents import CALLS, Contents, Reader, lacks_requests
 from agentlog.analysis.comparison.volatile import Volatile
 from agentlog.journal.recording import Recording, Step
 

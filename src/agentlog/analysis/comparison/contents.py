@@ -10,16 +10,17 @@ from typing import Any, NamedTuple
 import msgspec
 
 from agentlog.analysis import exchanges
+from agentlog.analysis.comparison.canonical import canonical
 from agentlog.analysis.comparison.earlier_replies import EarlierReplies
 from agentlog.analysis.comparison.request_fields import details, other_fields
 from agentlog.analysis.comparison.unseen_effects import gives_no_answer
 from agentlog.analysis.comparison.volatile import Volatile, masked
 from agentlog.analysis.failures import failure_identity
-from agentlog.analysis.histories import Histories
+from agentlog.analysis.histories import Head, Histories
 from agentlog.analysis.origins.sightings import is_number, leaves
 from agentlog.analysis.retries import OF_A_CREDENTIAL
 from agentlog.journal.recording import Step
-from agentlog.journal.records import CUT_OUTPUT
+from agentlog.journal.records import CUT_OUTPUT, Request
 from agentlog.values import Value, plain
 from agentlog.values.redaction.text import marker
 from agentlog.values.snapshots import CUT
@@ -95,6 +96,7 @@ class Reader:
         self._histories = Histories()
         self._steady, self._without_call_ids = volatile.steady, volatile.without_call_ids
         self._said: dict[int, tuple[Said, int]] = {}
+        self._fields: dict[object, dict[str, Any]] = {}
 
     def contents(self, step: Step) -> Contents:
         given = {name: self._data(value) for name, value in step.args.items()}
@@ -107,7 +109,7 @@ class Reader:
                 tools = {tool.name: msgspec.to_builtins(tool) for tool in head.prompt.tools}
                 given |= {**head.prompt.settings, "tools": tools}
                 if self._is_same_format and step.request:
-                    given = other_fields(step.request, head) | given
+                    given = self._other_fields(step.request, head) | given
                 sent = self._sent(step)
                 given |= self.earlier.continued(head.prompt.continues)
             self.earlier.add(step, head.prompt.continues if head else None, sent.question)
@@ -149,6 +151,13 @@ class Reader:
     def _types(self, fields: dict[str, Value], by_class: bool = False) -> dict[str, str]:
         found = {field: sorted(_tags(one.data, by_class)) for field, one in fields.items() if self._has_types}
         return {field: ", ".join(dict.fromkeys(tags)) for field, tags in found.items() if tags}
+
+    def _other_fields(self, request: Request, head: Head) -> dict[str, Any]:
+        """The turns of a conversation share their head."""
+        key = id(head), request.format, request.url
+        if key not in self._fields:
+            self._fields[key] = other_fields(request, head)
+        return self._fields[key]
 
     def _sent(self, step: Step) -> Sent:
         histories = self._histories
@@ -231,10 +240,6 @@ def said_in_reply(step: Step) -> str | None:
         return None
     reply = exchanges.reply(step)
     return wording(reply.choices[0].parts) if reply and reply.choices else None
-
-
-def canonical(data: object) -> str:
-    return msgspec.json.encode(data, order="sorted").decode()
 
 
 def is_hidden_whole(value: Value) -> bool:

@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import urlsplit
 
-import msgspec
-
+from agentlog.analysis.comparison.canonical import canonical
 from agentlog.analysis.histories import Head
 from agentlog.journal.records import Request
 from agentlog.wire.chat import DEPLOYMENT
@@ -63,7 +62,7 @@ def _details(data: Any, key: str, words: str) -> Iterator[str]:
     if _REASONING.fullmatch(key) or mapping(data).get("type") in ("reasoning", "redacted_thinking"):
         yield "reasoning"  # No two runs word it alike.
     elif key == "cache_control":
-        yield f"{key}={_encoded(data)}"
+        yield f"{key}={canonical(data)}"
     elif type(data) is dict:
         is_a_call = not data.keys().isdisjoint(("arguments", "input", "args"))
         names = (name for name in sorted(data) if not (is_a_call and name == "name"))
@@ -71,7 +70,7 @@ def _details(data: Any, key: str, words: str) -> Iterator[str]:
     elif type(data) is list:
         yield from (one for item in data for one in _details(item, key, words))
     elif not (type(data) is str and (data.startswith("data:") or (key in (*_TEXTS, "") and data in words))):
-        text = _encoded(data)
+        text = canonical(data)
         if (key, data) != ("is_error", False):
             yield f"{key}={text if len(text) <= _LONGEST_VALUE else zlib.crc32(text.encode())}"
 
@@ -79,7 +78,7 @@ def _details(data: Any, key: str, words: str) -> Iterator[str]:
 def _options(data: Any) -> Any:
     """Of tools: `strict`, and all that a provider's own tool was set up with. Their order does not count."""
     if type(data) is list:
-        return sorted((one for one in map(_options, data) if one not in ({}, [], None)), key=_encoded)
+        return sorted((one for one in map(_options, data) if one not in ({}, [], None)), key=canonical)
     if type(data) is not dict:
         return None if str(data).startswith("cntr_") else data  # A container lasts for one run.
     rest = {key: _options(item) for key, item in data.items() if key not in _DEFINE_A_TOOL}
@@ -104,7 +103,3 @@ def _address(url: str | None) -> dict[str, str]:
         "host": "" if _OWN_MACHINE.fullmatch(host) else host,
         "deployment": deployment[1] if deployment else "",
     }
-
-
-def _encoded(data: object) -> str:
-    return msgspec.json.encode(data, order="sorted").decode()

@@ -241,7 +241,8 @@ def _best_fitting(sightings: list[Sighting], sought: Sought) -> list[Sighting]:
         return bool(call.answer and call.answer.id in sought.clues), sum(one in asked for one in sought.texts)
 
     fits = [fit(one.step) for one in sightings]
-    return [one for one, own in zip(sightings, fits, strict=True) if own == max(fits)]
+    best = max(fits)
+    return [one for one, own in zip(sightings, fits, strict=True) if own == best]
 
 
 def _is_assigned(sought: Sought, sighting: Sighting) -> bool:

@@ -7,7 +7,8 @@ from difflib import SequenceMatcher
 from itertools import islice, zip_longest
 from typing import Any
 
-from agentlog.analysis.comparison.contents import Contents, Said, canonical
+from agentlog.analysis.comparison.canonical import canonical
+from agentlog.analysis.comparison.contents import Contents, Said
 from agentlog.analysis.comparison.volatile import masked
 from agentlog.journal.records import headline
 from agentlog.short_text import clip, compact, shared_start
