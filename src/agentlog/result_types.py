@@ -94,6 +94,8 @@ class ValidationEvidence(TypedDict):
     """Pairs of steps that could be compared."""
     unchanged: int
     """Compared pairs with the same outcome."""
+    volatile: int
+    """Those of them whose input differs in ids or times, which are taken to be made for each run."""
     inferred: int
     """Compared tool calls that are known only from the conversation."""
 

@@ -64,6 +64,11 @@ def function(**options):
     return {"tools": [{"type": "function", "function": {"name": "f", "parameters": {}, **options}}]}
 
 
+def fields(*names):
+    schema = {"type": "object", "properties": {name: {"type": "string"} for name in names}}
+    return {"response_format": {"type": "json_schema", "json_schema": {"name": "x", "schema": schema}}}
+
+
 # The API, the fields of each side, and words of the finding.
 PAIRS = {
     "store": ("chat", {"store": False}, {"store": True}, "request.store"),
@@ -81,6 +86,7 @@ PAIRS = {
     "approval": ("responses", approval(False), approval(True), "approve=true"),
     "swapped_results": ("chat", results("FIRST", "SECOND"), results("SECOND", "FIRST"), "answers call 2"),
     "dropped_thinking": ("messages", thought(thinking("Hm.")), thought(), "reasoning"),
+    "field_order": ("chat", fields("reason", "answer"), fields("answer", "reason"), "order of the reply's"),
     "same_results": ("chat", results("FIRST", "SECOND"), results("FIRST", "SECOND"), None),
     "other_thoughts": ("messages", thought(thinking("Hm.")), thought(thinking("So.")), None),
     "trace_id": ("chat", {"metadata": {"pid": "71"}, "session_id": "a"}, {"metadata": {"pid": "93"}}, None),
@@ -106,6 +112,22 @@ def test_only_a_request_that_asks_the_same_is_safe(recorded, name):
 
     assert (found["decision"] == "SAFE") == (words is None), found["findings"]
     assert (words or "") in " ".join(one["text"] for one in found["findings"])
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_safe"),
+    [
+        ("https://gateway.example/eu/v1", "https://gateway.example/us/v1", False),
+        ("https://gateway.example/v1", "https://other.example/v1", False),
+        ("https://gateway.example/eu/v1", "https://gateway.example:443/eu/v1", True),
+        ("http://127.0.0.1:4101/a/v1", "http://[::1]:4102/b/v1", True),
+    ],
+)
+def test_another_server_is_a_change_unless_it_is_on_this_machine(recorded, first, second, is_safe):
+    runs = [lookup.load(recorded.store, f"same_results.{side}") for side in "ab"]
+    for run, base in zip(runs, (first, second), strict=True):
+        run.steps[0].request.url = f"{base}/chat/completions"
+    assert (validate(*runs)["decision"] == "SAFE") == is_safe
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,6 @@ import re
 import zlib
 from collections.abc import Iterator
 from typing import Any
-from urllib.parse import urlsplit
 
 from agentlog.analysis.comparison.canonical import canonical
 from agentlog.analysis.histories import Head
@@ -32,7 +31,9 @@ _SAID_OR_NEW = re.compile(
 _REASONING = re.compile(r"thinking|summary|reasoning(?:_?content|_details)?", re.I)
 _TEXTS = ("text", "content", "output", "refusal", "url", "image_url", "file_url")
 _LONGEST_VALUE = 200
-_OWN_MACHINE = re.compile(r"localhost|127\..*|::1|")
+_SERVER = re.compile(r"\w+://(?:[^/]*@)?(\[.*?\]|[^/:]+)(?::\d+)?(?:(/[^?]*?)/v\d\w*/)?")
+"""The host, and a gateway's path before the API's version."""
+_OWN_MACHINE = re.compile(r"localhost|127\..*|\[::1\]")
 
 
 def other_fields(request: Request, head: Head) -> dict[str, Any]:
@@ -44,10 +45,13 @@ def other_fields(request: Request, head: Head) -> dict[str, Any]:
     }
     for way in (way for way, name in form.settings.items() if name != "output_type"):
         found = _without(found, *way.split("."))
+    found["order of the reply's fields"] = list(_property_names(found))
     found |= {f"{key} options": _options(head.body.get(key)) for key in form.tool_keys}
     found |= {f"{key} options": details(head.body.get(key), head.prompt.system) for key in form.instructions}
     return {
-        key: item for key, item in (found | _address(request.url)).items() if item not in ("", [], {}, None)
+        key: item
+        for key, item in (found | _address(request.url or "")).items()
+        if item not in ("", [], {}, None)
     }
 
 
@@ -86,20 +90,25 @@ def _options(data: Any) -> Any:
     return {str(data["name"]): rest} if rest and "name" in data else rest
 
 
+def _property_names(data: Any) -> Iterator[str]:
+    """A model writes them in the order of its schema, so a reason may come before or after the answer."""
+    if type(data) is dict:
+        yield from mapping(data.get("properties"))
+    items = (data[key] for key in sorted(data)) if type(data) is dict else data if type(data) is list else ()
+    for item in items:
+        yield from _property_names(item)
+
+
 def _without(body: dict[str, Any], key: str, *deeper: str) -> dict[str, Any]:
     if deeper and type(body.get(key)) is dict:
         return body | {key: _without(body[key], *deeper)}
     return body if deeper else {name: item for name, item in body.items() if name != key}
 
 
-def _address(url: str | None) -> dict[str, str]:
+def _address(url: str) -> dict[str, str]:
     """A server on this machine often has a new address for each run."""
-    deployment = re.search(DEPLOYMENT, url or "")
-    try:
-        host = urlsplit(url or "").hostname or ""
-    except ValueError:
-        host = ""
+    deployment, server = re.search(DEPLOYMENT, url), _SERVER.match(url)
     return {
-        "host": "" if _OWN_MACHINE.fullmatch(host) else host,
+        "host": server[1] + (server[2] or "") if server and not _OWN_MACHINE.fullmatch(server[1]) else "",
         "deployment": deployment[1] if deployment else "",
     }

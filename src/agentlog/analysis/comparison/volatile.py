@@ -142,11 +142,11 @@ class Volatile:
         for step in tools:
             for name, value in step.args.items():
                 text = str(value.data)
-                for uuid in _uuids(text):
+                for uuid in uuids_in(text):
                     is_a_subject = uuid == text.casefold() and not _OF_ONE_CALL.search(name)
                     role = _role_of_argument(step, uuid, passed[step.name, uuid]) if is_a_subject else "?"
                     roles.setdefault(uuid, role)
-            for uuid in _uuids(str(step.result.data)) if step.result else ():
+            for uuid in uuids_in(str(step.result.data)) if step.result else ():
                 roles.setdefault(uuid, uuid if _is_a_hash_of_its_input(uuid, step) else _role(step))
         return roles
 
@@ -184,7 +184,7 @@ def _role(call: Step) -> str:
     return f"?{hash((call.name, *given))}"
 
 
-def _uuids(text: str) -> list[str]:
+def uuids_in(text: str) -> list[str]:
     return re.findall(_UUID, text.casefold()) if _may_be_volatile(text) else []
 
 

@@ -151,6 +151,9 @@ def validation_lines(found: Row) -> Iterator[str]:
     )
     if found["decision"] == "SAFE":
         yield "This covers the recorded steps, and not what the program printed or sent outside them."
+        if volatile := evidence["volatile"]:
+            steps = counted(volatile, "step")
+            yield f"The input of {steps} has other ids or times, taken as made for each run; see diff."
         if inferred := evidence["inferred"]:
             calls = counted(inferred, "tool call")
             yield f"For {calls}, only what the model asked and was told is known. Wrap tools to see them run."

@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
 
+from agentlog.analysis.comparison.contents import Contents, is_volatile
 from agentlog.journal.recording import Recording
-from agentlog.views.comparison.changes import not_compared
+from agentlog.views.comparison.changes import input_differences, not_compared
 from agentlog.views.comparison.objections import Decision, Objection, describe_failure
 from agentlog.views.comparison.result_rules import actions_since_the_fix
 from agentlog.views.comparison.run_pair import RunPair
@@ -67,10 +68,15 @@ def validate(baseline: Recording, new: Recording) -> Row:
             "new_steps": len(pair.new.steps),
             "compared": len(compared),
             "unchanged": confirmed,
+            "volatile": sum(_differ_in_ids_or_times(a, b) for a, b in compared),
             "inferred": sum(bool(b.step.fields.get("inferred")) for _, b in compared),
         },
         "metrics_delta": pair.metrics,
     }
+
+
+def _differ_in_ids_or_times(a: Contents, b: Contents) -> bool:
+    return is_volatile(a, b) and (a.sent.exact_key != b.sent.exact_key or bool(input_differences(a, b)))
 
 
 def _folded(findings: Iterable[Objection]) -> list[Objection]:

@@ -10,6 +10,7 @@ from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.audit import Audit
 from agentlog.analysis.comparison.contents import CALLS, Contents, lacks_requests
 from agentlog.analysis.comparison.ended_retries import idle_repeats, idle_rounds, repeats_that_may_act
+from agentlog.analysis.comparison.ties import no_longer_waiting, with_ids_shared_otherwise
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.symptoms import was_worked_around
 from agentlog.analysis.tasks.task_changes import Change, deciding
@@ -38,8 +39,8 @@ _TASK_RULES: dict[Change, tuple[Decision, str, str]] = {
 
 def objections(runs: RunPair) -> Iterator[Objection]:
     rules = (
-        _tasks, _endings, _failures, changed_results, _lost, _other_changes, _costs, _new_fault,
-        more_than_the_fix, not_compared, _gaps,
+        _tasks, _endings, _failures, changed_results, _lost, _other_changes, _ties, _costs,
+        _new_fault, more_than_the_fix, not_compared, _gaps,
     )  # fmt: skip
     return chain.from_iterable(rule(runs) for rule in rules)
 
@@ -156,6 +157,17 @@ def _other_changes(runs: RunPair) -> Iterator[Objection]:
                 yield about(b, "CAUTION", "changed_input", f"has other input: {_first_difference(a, b)}")
         elif pair.is_moved:
             yield about(b, "CAUTION", "moved", "now runs in another order")
+
+
+def _ties(runs: RunPair) -> Iterator[Objection]:
+    if runs.fixed:
+        return
+    if one := with_ids_shared_otherwise(runs.pairs):
+        text = "has a new UUID where the baseline used one again, or the reverse"
+        yield about(one, "CAUTION", "changed_input", text + with_input(one))
+    for first, second in no_longer_waiting(runs.both):
+        text = f"no longer waits for {clip(first.step.name, 60)} (step {first.step.number})"
+        yield about(second, "CAUTION", "moved", text)
 
 
 def _costs(runs: RunPair) -> Iterator[Objection]:
