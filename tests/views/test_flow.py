@@ -268,3 +268,34 @@ def test_a_transfer_that_failed_hands_nothing_over(project, worked, kind):
         billing("nightly job")
     """)
     assert [edge["kind"] for edge in flow(project.recording)["edges"]] == [kind]
+
+
+def test_the_path_goes_through_the_node_that_set_a_common_value(project):
+    source = """
+        from langgraph.graph import StateGraph
+        from typing import TypedDict
+        State = TypedDict("State", {"score": float, "draft": str})
+        def grade(state):
+            return {"score": None}
+        def write(state):
+            return {"draft": "A long essay on bees"}
+        def publish(state):
+            return {} if state["score"] > 0.5 else None
+        graph = StateGraph(State).add_sequence([grade, write, publish])
+        graph.add_edge("__start__", "grade").compile().invoke({})
+    """
+    project.launch(source, exits=1)
+    first_line = flow_text(flow(project.recording)).partition("\n")[0]
+
+    assert first_line.startswith("LangGraph → grade → error in publish")
+    assert why(project.recording)["name"] == "grade"
+    assert " and id " not in first_line
+
+
+def test_an_agent_that_took_over_keeps_the_path_for_its_later_turns():
+    chat, kind = Chat(), {"framework": "kit", "kind": "agent"}
+    chat.step("span", "triage", fields=kind)
+    chat.step("span", "analyst", fields=kind | {"handed_by": "triage"})
+    for _ in range(2):
+        chat.step("span", "analyst", fields=kind)
+    assert len(flow(chat.recording)["path"]) == 4

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import has_failed
 from agentlog.analysis.step_tree import lineage
-from agentlog.journal import suites
+from agentlog.journal import results
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import Failure
 from agentlog.values import Value
@@ -154,7 +154,7 @@ def _fill_session(agent: Agent, steps: list[Step]) -> None:
     if last is None:
         return
     agent.result = last.result or _answer_in(last)
-    if agent.session.info.is_test and closed and suites.has_passed(agent.session):
+    if closed and results.has_passed(agent.session, steps):
         return
     if last.failure and last.status == "error" and last.fields.get("how") != "logged":
         agent.status, agent.failed_at = "error", last

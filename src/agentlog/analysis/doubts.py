@@ -31,6 +31,11 @@ _CLOSED = re.compile(
 )
 _OF_SHARED_STATE = re.compile(r"no such (?:table|column)|is locked|No such file")
 _OF_THE_REQUEST = re.compile(r"(?i)request too large|must alternate")
+_OUT_OF_TURNS = re.compile(
+    r"(?i)MUST give your absolute best final answer|tried to answer a user query but it got stuck"
+    r"|\byou(?: have|'ve)? (?:reached|hit|used up|exceeded) (?:the|your) "
+    r"(?:max\w*|limit)[\w ]{0,20} (?:turn|step|iteration)s"
+)
 _NOT_GIVEN = re.compile(r"Field required|missing \d+ required")
 
 
@@ -101,6 +106,10 @@ def _of_an_unusable_reply(finding: Finding, case: Investigation) -> Iterator[str
     call, talks = finding.step, case.conversations
     if finding.kind == "reply_unlike" and ": None in " in finding.text:
         yield "its input may lack that"
+    if call in talks and _OUT_OF_TURNS.search(
+        "\n".join([talks.prompt(call).system, *exchanges.new_input(call)])
+    ):
+        yield "the agent's turns had run out, and it was made to answer"
     if call not in talks or "output_type" in (own := talks.prompt(call)).settings:
         return
     for other in talks.just_before(call):
@@ -144,6 +153,9 @@ def _of_a_failed_tool(finding: Finding, case: Investigation) -> Iterator[str]:
     )
     if _DONE_ALREADY.search(error.message) and (first := next(same, None)):
         yield f"the same call had worked at step {first.number}"
+    is_fatal = case.incident and case.incident.ended_run and tool in case.incident.crossed
+    if is_fatal and (later := _worked_later(tool, case)):
+        yield f"the same call then worked at step {later.number}, and the program raised the old error"
     if _CLOSED.search(error.message):
         yield "other code may have closed that"
     if asker and _OF_SHARED_STATE.search(error.message):
@@ -163,6 +175,13 @@ def _of_a_failed_tool(finding: Finding, case: Investigation) -> Iterator[str]:
             yield f"the model had not called {name}"
     if asker and not error.frames and _NOT_GIVEN.search(error.message):
         yield "the model left that out, or was not told of it"
+
+
+def _worked_later(tool: Step, case: Investigation) -> Step | None:
+    """In the same thread or task, so before the error ended that."""
+    later = (one for one in case.jobs.by_name[tool.name] if tool.started < one.started)
+    same = (one for one in later if (one.args, one.status, one.lane) == (tool.args, "ok", tool.lane))
+    return next(same, None)
 
 
 def _gave(tool: Step) -> object:

@@ -21,6 +21,7 @@ _CUT_MARK = f'"{CUT_MARK}"'.encode()
 _LAST_BYTES = 40
 _ANSWER_IN_CODE = re.compile(r"""\bfinal_answer\((?:answer=)?(["'])([^\n\\]*?)\1\)""")
 _MOST_CODE = 2_000
+_FORCES = re.compile('(?i)"(?:required|any|name)"')
 _APOLOGY = re.compile(
     r"(?i)\b(?:sorry|apologi[sz]e|unfortunately|(?:unable|not able) to|I (?:could ?n|can ?n?)\W?o?t)\b"
     r"|^\W*(?:unknown|n/a|unavailable|not available)\W*$"
@@ -115,8 +116,11 @@ def offered_tools(step: Step) -> set[str]:
 def _read_with(step: Step, request: Request, lists: dict[str, list[Run]]) -> Prompt:
     from agentlog.wire.formats import read_request
 
-    body = structs.replace(step, request=structs.replace(request, lists=lists)).request_body()
-    return read_request(request.format, body or b"")
+    return read_request(request.format, _body_with(step, request, lists))
+
+
+def _body_with(step: Step, request: Request, lists: dict[str, list[Run]]) -> bytes:
+    return structs.replace(step, request=structs.replace(request, lists=lists)).request_body() or b""
 
 
 def new_input(step: Step) -> list[str]:
@@ -162,8 +166,18 @@ def is_whole(step: Step) -> bool:
 
 def forced_choice(step: Step) -> object:
     """The request's `tool_choice`, if it leaves the model no way to answer in words."""
-    stored = bytes(step.request.body.get("tool_choice", b"")) if step.request else b""
-    return json.loads(stored) if re.search(rb'"(?:required|any|name)"', stored) else None
+    if step.request is None:
+        return None
+    from agentlog.wire.formats import format_named
+    from agentlog.wire.loose import dig
+
+    way = format_named(step.request.format).tool_choice
+    if way[0] not in step.request.body:
+        return None
+    choice = dig(
+        parsed(_body_with(step, step.request, {key: [] for key in step.request.lists}).decode()), *way
+    )
+    return choice if _FORCES.search(json.dumps(choice)) else None
 
 
 def is_embedding(step: Step) -> bool:

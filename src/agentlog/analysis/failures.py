@@ -123,7 +123,7 @@ class Incident:
     @property
     def was_handled(self) -> bool:
         """The program caught it. Others ended a process, a thread, a session or a test."""
-        return self.how in (None, "logged")
+        return self.how in (None, "logged") and not self.ended_run
 
 
 def _unwrapped(error: Error) -> Error:
@@ -328,6 +328,8 @@ def _ended_run(incident: Incident, recording: Recording) -> bool:
     session = incident.step.session
     if incident.how == "uncaught":
         return session.info.process == recording.session.info.process
+    if incident.failure.id in results.left_by(recording.session):
+        return True
     return session is recording.session and incident.how in ("left its session", *suites.FAILED_IN.values())
 
 

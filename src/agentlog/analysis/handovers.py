@@ -50,6 +50,7 @@ class Handovers:
         self.incoming = _Edges(self.agents, _prompts(self.agents, case.recording.steps)).incoming
         self.failed = _ended_by(case.incident, self.agents) if case.incident else None
         """The agent in which the symptom was raised."""
+        self._on_the_trail = {one for step in case.trail.sources for one in lineage(step)}
         self._failed_outside = case.incident is not None and self.failed is None
 
     def path(self) -> list[Agent]:
@@ -60,10 +61,13 @@ class Handovers:
         while self._failed_outside and path and (owner := path[0].owner) and owner.kind == "agent":
             path = [owner]
         while path and (edges := self.incoming[path[-1]]):
-            path.append(
-                min(edges, key=lambda edge: (_TELLING_FIRST.index(edge.kind), -edge.source.started)).source
-            )
+            path.append(min(edges, key=self._rank).source)
         return path[::-1]
+
+    def _rank(self, edge: Edge) -> tuple[int, bool, int]:
+        """Of several that gave it a result, the one that the failing value came from, or else the last."""
+        is_aside = edge.source.step not in self._on_the_trail
+        return _TELLING_FIRST.index(edge.kind), is_aside, -edge.source.started
 
 
 def _ended_by(incident: Incident, found: list[Agent]) -> Agent | None:
@@ -91,6 +95,7 @@ def _is_told_by(incident: Incident, failure: Failure) -> bool:
 class _Edges:
     def __init__(self, found: list[Agent], prompts: dict[Agent, list[str]]) -> None:
         self._prompts = prompts
+        self._going_on = set[Agent]()
         self.incoming: dict[Agent, list[Edge]] = {}
         self._marks: dict[int, tuple[Value, _Marks]] = {}
         for place, agent in enumerate(found):
@@ -119,9 +124,14 @@ class _Edges:
         if giver := next((other for other in done if other.name == agent.handed_by), None):
             yield Edge(giver, "handoff", sources.pop(giver, None))
         yield from (Edge(source, "result", passed) for source, passed in sources.items())
-        is_beside = previous is not None and previous.name != agent.name and _home(previous) == _home(agent)
-        is_in_a_row = owner is None or agent.kind == "node"
-        if previous and is_beside and is_in_a_row and not (giver or sources):
+        if previous is None or giver or sources or _home(previous) != _home(agent):
+            return
+        # An agent that took over goes on for several turns. Other namesakes are each a task of their own.
+        goes_on = (
+            any(edge.kind == "handoff" for edge in self.incoming[previous]) or previous in self._going_on
+        )
+        if (previous.name != agent.name or goes_on) and (owner is None or agent.kind == "node"):
+            self._going_on |= {agent} if previous.name == agent.name else set()
             yield Edge(previous, "next", None)
 
     def _sources(self, value: Value, done: list[Agent], previous: Agent | None) -> list[Agent]:
@@ -151,11 +161,26 @@ class _Edges:
             if self._is_held(agent, made, given, explained) or 0 < alike < given.times_quoted(made):
                 found.append(agent)
                 explained |= made.leaves
+        updates = (
+            agent for agent, made in results if agent not in found and self._has_set(agent, made, given)
+        )
+        found += {
+            frozenset(self._marks_of(one.result).fields): one for one in [*updates][::-1] if one.result
+        }.values()
         for agent, made in results if not found and given.leaves else ():
             is_an_echo = any(given.leaves <= own for own in self._leaves_given_to(agent))
             if given.leaves <= made.leaves and not is_an_echo:
                 return [agent]
         return found
+
+    def _has_set(self, node: Agent, made: _Marks, given: _Marks) -> bool:
+        """A graph's state has the fields that the node changed, which tells even of a None."""
+        if node.kind != "node" or not made.fields:
+            return False
+        before = (self._marks_of(value).fields for _, value in node.inputs)
+        return _has_fields(given.fields, made.fields) and not any(
+            _has_fields(one, made.fields) for one in before
+        )
 
     def _is_held(self, agent: Agent, made: _Marks, given: _Marks, explained: set[Any]) -> bool:
         """Whole, or a sentence of it. Not what a later agent passed on, or what it was given itself."""
@@ -195,6 +220,7 @@ class _Marks:
         data = self.whole[0] if self.whole else None
         members = list(data.values()) if type(data) is dict else data if type(data) is list else []
         self.items = members[:MAX_LEAVES]
+        self.fields = data if type(data) is dict else {}
 
     @functools.cached_property
     def words(self) -> str:
@@ -229,6 +255,10 @@ class _Marks:
         is_a_decimal = any(_DECIMAL.fullmatch(str(leaf)) for leaf in other.leaves)
         is_enough = not quoted or is_a_decimal or sum(len(text.strip()) for text in quoted) >= LEAST_QUOTED
         return is_enough and all(text in self.words for text in quoted)
+
+
+def _has_fields(state: dict[str, Any], fields: dict[str, Any]) -> bool:
+    return all(key in state and state[key] == item for key, item in fields.items())
 
 
 def _home(agent: Agent) -> str | None:

@@ -294,7 +294,7 @@ class Investigation:
 
     def _check_request(self, call: Step) -> Iterator[Finding]:
         from agentlog.analysis.checks import call_checks
-        from agentlog.analysis.checks.overflows import overflow
+        from agentlog.analysis.checks.overflows import cut_by_the_provider, overflow
         from agentlog.analysis.checks.request_checks import request_faults
 
         talks = self.conversations
@@ -302,6 +302,7 @@ class Investigation:
             yield from overflow(call, self.steps)
         if call in talks:
             yield from request_faults(call, talks)
+            yield from cut_by_the_provider(call, talks.prompt(call))
             earlier = talks.before(call) or self._turn_given_up_on(call)
             if call in self.trail.sources and earlier:
                 tools = talks.tools_of(earlier)

@@ -7,6 +7,7 @@ from agentlog.analysis.audit import Audit
 from agentlog.analysis.checks import call_checks, rejections, sound_values, stalls
 from agentlog.analysis.checks.code_faults import keys_of
 from agentlog.analysis.checks.obedience import asks_for_a_number, in_its_schema
+from agentlog.analysis.checks.relays import has_no_answer
 from agentlog.analysis.exchanges import (
     answer_text,
     is_a_final_tool,
@@ -24,6 +25,8 @@ from agentlog.journal.recording import Step
 from agentlog.short_text import clip, compact, parsed
 from agentlog.wire.loose import mapping
 
+_CALLS_BACK = 8
+
 
 class PoorAnswers:
     def __init__(self, case: Investigation, audit: Audit, incident: Incident, before: list[Step]) -> None:
@@ -35,10 +38,30 @@ class PoorAnswers:
         """A model's reply was refused for what it says, straight after a tool that had no answer for it."""
         is_refused = self._trail.has_a_tied_source and (is_of_parsing(self._error) or self._audit.gave_up)
         for call in self._trail.makers[:1] if is_refused else ():
-            tools = self._tools_just_before(call) if is_an_apology(call) and not self._audit.at(call) else []
-            if len(tools) == 1 and (self._audit.at(tools[0]) or _is_a_no(tools[0])):
-                return self._left_without_an_answer(tools[0], call)
+            first = self._first_without_an_answer(call)
+            tools = (
+                self._tools_just_before(first) if has_no_answer(first) and not self._audit.at(call) else []
+            )
+            if len(tools) == 1 and self._led_to_no_answer(tools[0], first):
+                return self._left_without_an_answer(tools[0], first)
         return None
+
+    def _led_to_no_answer(self, tool: Step, call: Step) -> bool:
+        """A reply with a "not" in it may be a sound one, so after any result it takes an apology."""
+        is_empty = tool.result is not None and data_of(tool.result) in (None, "", [], {})
+        if is_empty and said_by_name(tool.name) != "writes":
+            return True
+        return is_an_apology(call) and bool(self._audit.at(tool) or _is_a_no(tool))
+
+    def _first_without_an_answer(self, call: Step) -> Step:
+        """One agent says that it found nothing, and the next, which was told so, cannot go on either."""
+        for earlier in reversed([one for one in self._before if one.started < call.started][-_CALLS_BACK:]):
+            is_told = (
+                earlier.tag == "llm" and has_no_answer(earlier) and was_shown(call, answer_text(earlier))
+            )
+            if is_told and has_no_answer(call) and not self._tools_just_before(call):
+                call = earlier
+        return call
 
     def behind(self, fault: Finding) -> Finding | None:
         """An answer has the wrong form, but a model cannot give the right one if its tool had none for it."""
@@ -153,7 +176,7 @@ class PoorAnswers:
             return True
         before = [one for one in self._before if one.started < step.started][-1:]
         if step.tag == "llm":
-            if call_checks.was_told_of_an_error(step):
+            if call_checks.was_told_of_an_error(step) or self._first_without_an_answer(step) is not step:
                 return True
             tools = self._tools_just_before(step)
             was_told = any(tool.result and type(data_of(tool.result)) is str for tool in tools)

@@ -52,8 +52,26 @@ def without_relays(found: list[Incident]) -> list[Incident]:
                 whole = replace(lead, wrapped=lead.wrapped + rest.all_steps)
                 whole.was_retried |= whole.was_handled and inner.was_retried
                 relayed.add(inner)
+        if (call := _refusal_behind(outer, found)) and call not in kept:
+            whole = replace(whole, wrapped=whole.wrapped + call.all_steps)
+            relayed.add(call)
         kept[outer] = whole
     return list(kept.values())
+
+
+def _refusal_behind(outer: Incident, found: list[Incident]) -> Incident | None:
+    """A call that was seen as HTTP has only the provider's words, and its client then raises with them."""
+    error = outer.failure.error
+    if not error.frames or error.frames[0].own or any(step.tag == "llm" for step in outer.all_steps):
+        return None
+    calls = (one for one in found if one.step.tag == "llm" and one.step.session is outer.step.session)
+    earlier = (one for one in calls if one.failure.at <= outer.failure.at and not one.was_retried)
+    last = max(earlier, key=lambda one: one.failure.at, default=None)
+    said = last.failure.error if last else None
+    is_quoted = (
+        said and not said.frames and len(said.message) >= _LEAST_QUOTED and said.message in error.message
+    )
+    return last if is_quoted else None
 
 
 def _with_quoted_cause(outer: Incident, found: list[Incident]) -> Incident:

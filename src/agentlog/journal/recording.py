@@ -25,6 +25,7 @@ from agentlog.journal.records import (
     Progress,
     Request,
     Session,
+    Start,
     StepRecord,
     Tag,
     Verdict,
@@ -88,6 +89,10 @@ class Step(Struct, eq=False):
     @property
     def started(self) -> int:
         return self.first.at
+
+    @property
+    def lane(self) -> int:
+        return self.first.lane if isinstance(self.first, Start) else 0
 
     @property
     def status(self) -> Status:

@@ -49,14 +49,18 @@ def steps_within(recording: Recording) -> dict[str, list[Step]]:
     return steps
 
 
+def left_by(log: SessionLog) -> list[object]:
+    """The id of the failure that left the session's block, if one of its steps had it."""
+    return [fact.value for fact in log.facts if fact.name == LEFT_BY]
+
+
 def fatal_step(log: SessionLog, steps: list[Step]) -> Step | None:
     """One that holds the exception which ended the session. `steps` are all those within it."""
-    left_by = [fact.value for fact in log.facts if fact.name == LEFT_BY]
-    failed = [step for step in steps if step.failure]
+    leaving, failed = left_by(log), [step for step in steps if step.failure]
     for step in failed:
         how = step.fields.get("how")
         if (
-            (step.failure and step.failure.id in left_by)
+            (step.failure and step.failure.id in leaving)
             or (how in _ENDS_A_SESSION and step.session is log)
             or (how in _ENDS_A_PROCESS and step.session.info.pid == log.info.pid)
         ):

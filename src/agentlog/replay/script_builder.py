@@ -147,9 +147,9 @@ def _name_callers(calls: list[AnyEntry], steps: list[Step]) -> None:
     """Only where one tool or model had several, so that most recordings are no longer for it."""
     lanes: dict[str, set[int]] = {}
     for step in steps:
-        lanes.setdefault(step.name, set()).add(getattr(step.first, "lane", 0))
+        lanes.setdefault(step.name, set()).add(step.lane)
     for entry, step in zip(calls, steps, strict=True):
-        entry.lane = getattr(step.first, "lane", 0) if len(lanes[step.name]) > 1 else 0
+        entry.lane = step.lane if len(lanes[step.name]) > 1 else 0
 
 
 def _events(stored: Raw) -> Packed | None:

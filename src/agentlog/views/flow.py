@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from agentlog.analysis.agents import Agent
-from agentlog.analysis.failures import Incident, core_error, leading_frame
+from agentlog.analysis.failures import Incident, core_error, leading_frame, plain_message
 from agentlog.analysis.handovers import Edge, Handovers
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.retries import Retries
@@ -69,5 +69,5 @@ def _error(step: Step, recording: Recording) -> Row:
     error = core_error(step.failure.error)
     frame = leading_frame(error)
     at = f"{frame.file}:{frame.line}" if frame else None
-    said = Incident(step.failure, [step]).bare_status or error.message
+    said = Incident(step.failure, [step]).bare_status or plain_message(error)
     return {**reference(step, recording.session), "err": error.type, "err_msg": said, "at": at}

@@ -25,7 +25,7 @@ _EVIDENCE = {
     "text": "it is in the text",
     "part": "it holds an id from here",
     "descriptor": "the same type, size and start",
-    "id": "it holds the id of this reply",
+    "id": "it holds this reply's id or message",
     "container": "it is part of the result",
     "rare": "the only such result",
     "arguments": "the same value, for the same arguments",

@@ -7,7 +7,7 @@ from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.checks.call_checks import failed_call
 from agentlog.analysis.checks.rejections import refusal_by
 from agentlog.analysis.exchanges import is_embedding, reply, reply_text
-from agentlog.analysis.failures import Incident, core_error, error_text, leading_frame
+from agentlog.analysis.failures import Incident, core_error, error_text, is_on_purpose, leading_frame
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.leads.weighing import Lead
@@ -77,6 +77,7 @@ def why(recording: Recording, symptom: Symptom | None = None, *, about: str | No
         (f"The first {found.unchecked} requests were checked only on the failure's trail.", found.unchecked),
         (f"{unlisted} more steps hold the value; agentlog search finds them.", unlisted > 0),
         ("The program caught this failure, and went on to its end.", case.was_survived),
+        ("This ended only its own thread, task or process, and the run went on.", _was_outlived(case)),
         (f"The run went on, and was {bad_ending(recording.session)}.", _was_stopped_later(case)),
         ("No test was recorded: run pytest with --agentlog.", suites.failed_unrecorded(recording)),
         ("Only part of the run is in the record.", recording.is_partial),
@@ -132,6 +133,15 @@ def _failure_text(failure: Row) -> str:
     return f"{step}{failure['error']}" + (f" at {failure['at']}" if failure["at"] else "") + within
 
 
+def _was_outlived(case: Investigation) -> bool:
+    """It ended a thread, a task or a child process."""
+    incident, log = case.incident, case.recording.session
+    ended_a_part = (
+        incident and not incident.ended_run and incident.how in ("in a thread", "in a task", "uncaught")
+    )
+    return bool(ended_a_part and log.closed and not bad_ending(log))
+
+
 def _was_stopped_later(case: Investigation) -> bool:
     return bool(case.incident and not case.incident.ended_run and case.recording.session.was_stopped)
 
@@ -163,11 +173,14 @@ def _reasons(lead: Lead, found: Verdict, case: Investigation) -> str:
 
 
 def _has_only_other_locals(case: Investigation) -> bool:
-    """They stand beside the failing expression, on the program's own line."""
+    """The failing expression did not read them. A `raise` may have any local for its reason."""
     trail, frames = case.trail, case.incident.root_error.frames if case.incident else []
     if not (trail.is_a_guess and frames and frames[0].own) or trail.raised_in or trail.run:
         return False
-    return {one.step for one in trail.origins if one.var in frames[0].values}.issuperset(trail.sources)
+    beside = frames[0].values | (
+        {} if case.incident and is_on_purpose(case.incident.root_error) else frames[0].locals
+    )
+    return {one.step for one in trail.origins if one.var in beside}.issuperset(trail.sources)
 
 
 def _label(finding: Row) -> str:

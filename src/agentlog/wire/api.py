@@ -160,6 +160,8 @@ class Format:
     tool_keys: tuple[str, ...] = ("tools", "functions")
     read_tools: Callable[[Object], list[Tool]] = listed_tools
     settings: Mapping[str, str] = field(default_factory=dict)
+    tool_choice: tuple[str, ...] = ("tool_choice",)
+    """The keys that lead to the setting which can force a tool call."""
     held_keys: tuple[str, ...] = ()
     """The keys that name a history which the provider holds."""
     read_more: Callable[[Object, Prompt], None] | None = None

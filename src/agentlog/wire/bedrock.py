@@ -333,6 +333,7 @@ CONVERSE = Format(
     tool_keys=("toolConfig",),
     read_tools=read_tools,
     settings=_SETTINGS,
+    tool_choice=("toolConfig", "toolChoice"),
     read_body=read_reply,
     read_charges=read_charges,
     write_reply=write_reply,

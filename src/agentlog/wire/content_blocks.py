@@ -50,8 +50,12 @@ def tool_result(call_id: object, response: Any, name: object = "", is_error: obj
     if type(response) in (list, dict):
         parts = read_content(response)
         blocks = response if type(response) is list else [response]
+        kinds = [string(mapping(block).get("type")) for block in blocks]
         if any(isinstance(part, Media) for part in parts) or (
-            blocks and all("text" in string(mapping(block).get("type")) for block in blocks)
+            kinds
+            and all(
+                "text" in kind or _is_a_document(block) for kind, block in zip(kinds, blocks, strict=True)
+            )
         ):
             response = wording(parts)
     return ToolResult(string(call_id), response, string(name), is_error is True)
@@ -127,7 +131,14 @@ def _audio(block: Object) -> Media:
     return media("audio", audio.get("data"), f"audio/{string(audio.get('format'))}", is_inline=True)
 
 
+def _is_a_document(block: object) -> bool:
+    """As Cohere takes a tool's result."""
+    return mapping(block).get("type") == "document" and "data" in mapping(mapping(block).get("document"))
+
+
 def _sourced(block: Object) -> Part:
+    if _is_a_document(block):
+        return Text(as_text(block["document"]["data"]))
     source = mapping(block.get("source"))
     if source.get("type") == "text":
         return Text(string(source.get("data")))

@@ -307,6 +307,7 @@ GEMINI = Format(
         for key, name in _SETTINGS.items()
         for spelling in (key, _snake(key))
     },
+    tool_choice=("toolConfig", "functionCallingConfig"),
     held_keys=("cachedContent",),
     read_body=read_reply,
     reply_key="candidates",

@@ -89,6 +89,7 @@ DECLINED = [
         """import json\nreply = 'I cannot grade this. A reply is like {"score": 1}.'\njson.loads(reply)""",
         "reads as a refusal",
     ),
+    ("import json\njson.loads(fetch('Not approved. If it were: {\"ok\": true}'))", "or a supposition"),
     ('row = fetch({"user_id": 1, "UserID": 2})\nrow["userid"]', "cannot say which"),
     ('for row in fetch([{"id": 1, "sum": 1}, {"id": 2, "Sum": 2}]):\n    row["sum"]', "may be bad data"),
     ('row = fetch({"data": 1})\nrow["date"]', "is not enough"),

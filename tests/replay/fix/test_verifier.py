@@ -34,6 +34,16 @@ def greet(row):
     return row["nmae"]
 
 """
+IN_A_HANDLER = """
+@agentlog.tool
+def save():
+    raise ConnectionError("down")
+
+try:
+    save()
+except ConnectionError:
+    greet({"name": 1})
+"""
 
 
 def test_a_patched_validator_runs_live_in_a_copy_and_earns_the_word(project, model):
@@ -60,6 +70,7 @@ def test_a_patched_validator_runs_live_in_a_copy_and_earns_the_word(project, mod
     [
         ('agentlog.tool(lambda: greet({"name": 1}))()', "verified"),
         ('greet(fetch("a"))\n1 / 0', "still crashes"),
+        (IN_A_HANDLER, "verified"),
         ('if os.path.exists("once"):\n    os.remove("once")\n    greet(fetch("a"))', "not run"),
         ('open("big", "wb").truncate(201_000_000)\ngreet(fetch("a"))', "cannot be replayed"),
     ],
@@ -70,6 +81,31 @@ def test_only_a_replay_that_ran_the_patch_and_ended_well_is_verified(project, mo
     done = project.agentlog("fix", "--verify", "--json", exits=int(result != "verified"), **model.environment)
     assert json.loads(done.stdout)["replay"] == result, done.stdout
     assert ("verified" in done.stdout) == (result == "verified")
+
+
+def test_a_replays_exit_is_told_without_a_line_that_the_probes_moved(project):
+    project.launch(SLIP + 'import sys\ngreet(fetch("a"))\nsys.exit("no database")', exits=1)
+    assert "ended with exit code 1: no database" in project.agentlog("fix", "--verify", exits=1).stderr
+
+
+def test_the_failure_behind_a_childs_exit_status_is_the_one_to_patch(project):
+    project.write("worker.py", SLIP + 'greet(fetch("a"))')
+    project.launch(
+        'import subprocess, sys\nsubprocess.run([sys.executable, "worker.py"], check=True)', exits=1
+    )
+    assert project.agentlog("fix").stdout.startswith("--- a/worker.py")
+
+
+@pytest.mark.parametrize(("prompt", "is_patched"), [('Give {"score": n}.', False), ("Score it.", True)])
+def test_a_key_that_the_prompt_asks_for_is_not_respelled(project, model, prompt, is_patched):
+    model.script('{"Score": 0.5}')
+    source = APP.replace('json.loads(ask("Score it."))', f"json.loads(ask({prompt!r}))\nscore = score")
+    project.launch(source, exits=1, **model.environment)
+    done = project.agentlog("fix", exits=int(not is_patched))
+    assert ('["Score"]' in done.stdout, "asked the model for 'score'" in done.stderr) == (
+        is_patched,
+        not is_patched,
+    )
 
 
 def test_a_changed_request_is_a_divergence(project, model):

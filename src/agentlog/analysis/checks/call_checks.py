@@ -63,7 +63,11 @@ _TOLD_OF_OUTAGE = re.compile(
     r"|(?:returned|status|http|error|code)\W{1,4}50[234]\b"
 )
 _UNKNOWN_NAME = re.compile(r"(?:No module named|local variable|name(?= '\w+' is not defined)) '([\w.]+)'")
-_TOLD_OF_ERROR = re.compile(r"\b[A-Z]\w*(?:Error|Exception): .+")
+_TOLD_OF_ERROR = (
+    re.compile(r"\b[A-Z]\w*(?:Error|Exception): .+"),
+    re.compile(r"(?m)^Error:\n((?:.+:\n)?.+)"),
+)
+_LEAST_QUOTED = 16
 _ACTION = re.compile(r"Action: (\w+)\s+Action Input:(.*)")
 _WORD = re.compile(r"\w[\w.@/-]*\w")
 
@@ -213,9 +217,9 @@ def is_too_long(step: Step) -> bool:
 def told_of_error(call: Step, earlier: Step, tools: list[Step]) -> Iterator[Finding]:
     """An agent that runs the model's code has its error only in the next message. It called the `tools`."""
     for text in exchanges.new_input(call)[-1:]:
-        for said in _TOLD_OF_ERROR.findall(text[-2_000:])[-1:]:
-            unread = unread_text(said)
-            if maker := next((tool for tool in tools if unread and _gave(tool, unread)), None):
+        for said in next(filter(None, (form.findall(text[-2_000:]) for form in _TOLD_OF_ERROR)), [])[-1:]:
+            said = said.replace("\n", " ")
+            if maker := next((tool for tool in tools if _is_quoted(tool, said)), None):
                 told = (
                     f"{maker.name} returned the text that the model's code could not read: {clip(said, 200)}"
                 )
@@ -231,8 +235,12 @@ def was_told_of_an_error(call: Step) -> bool:
     return any(re.search(r"(?m)^Error:$", text[-4_000:]) for text in newest)
 
 
-def _gave(tool: Step, text: str) -> bool:
-    return any(leaf == text for _, leaf in islice(leaves(tool.result and tool.result.data), NEWEST_RESULTS))
+def _is_quoted(tool: Step, error: str) -> bool:
+    """As a text that was no number, or as all that it gave, which was text and not a record."""
+    data, unread = tool.result and tool.result.data, unread_text(error)
+    if type(data) is str and len(data) >= _LEAST_QUOTED and data in error and "attribute" in error:
+        return True
+    return bool(unread) and any(leaf == unread for _, leaf in islice(leaves(data), NEWEST_RESULTS))
 
 
 def cut_replies(calls: list[Step]) -> Iterator[Finding]:

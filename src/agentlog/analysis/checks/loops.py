@@ -6,11 +6,13 @@ import operator
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.findings import Finding
 from agentlog.journal.lazy_values import stored_args
 from agentlog.journal.recording import Step
+from agentlog.wire.content_blocks import wording
 
 LEAST_ROUNDS = {1: 4, 2: 3, 3: 3, 4: 3}
 """By the number of calls in a round."""
@@ -19,7 +21,7 @@ NEWEST_COMPARED = 30
 
 
 def of_tool(calls: list[Step]) -> Iterator[Finding]:
-    for loop in _loops(calls, stored_args(calls), lambda step: step.result, "odd_loop", "the same call"):
+    for loop in _loops(calls, stored_args(calls), _has_another_result, "odd_loop", "the same call"):
         # Without its arguments' values, a call cannot be known to be the same.
         if all(value.kept == "exact" for value in loop.step.args.values()):
             yield loop
@@ -30,7 +32,7 @@ def of_tool_requests(calls: list[Step]) -> Iterator[Finding]:
         [(call.get("name"), call.get("args")) for call in step.answer.tool_calls] if step.answer else []
         for step in calls
     ]
-    for loop in _loops(calls, asked, lambda _: None, "loop", "asked for the same tool call"):
+    for loop in _loops(calls, asked, _is_another_task, "loop", "asked for the same tool call"):
         last = loop.others[-1]
         if exchanges.forced_choice(last) and not any(map(exchanges.is_final, exchanges.offered_tools(last))):
             yield replace(loop, text=f"{loop.text}; tool_choice forced a tool call", party="undetermined")
@@ -40,13 +42,36 @@ def of_tool_requests(calls: list[Step]) -> Iterator[Finding]:
 
 def of_replies(calls: list[Step]) -> Iterator[Finding]:
     said = [step.request and step.answer and (step.answer.out or {}).get("v") for step in calls]
-    return _loops(calls, said, exchanges.new_input, "odd_loop", "gave the same reply to the same message")
+    return _loops(calls, said, _has_other_input, "odd_loop", "gave the same reply to the same message")
+
+
+def _has_another_result(earlier: Step, later: Step) -> bool:
+    return earlier.result != later.result
+
+
+def _has_other_input(earlier: Step, later: Step) -> bool:
+    return exchanges.new_input(earlier) != exchanges.new_input(later)
+
+
+def _is_another_task(earlier: Step, later: Step) -> bool:
+    """A batch may get one label for many texts. A loop keeps its question, or tells of its earlier calls."""
+    old, new = exchanges.prompt(earlier), exchanges.prompt(later)
+    if not (old and new and earlier.answer) or new.continues:
+        return False
+    name = str(earlier.answer.tool_calls[0].get("name"))
+    before, since = (wording([part for one in each.messages for part in one.parts]) for each in (old, new))
+    questions = (one for one in reversed(old.messages) if one.role == "user" and one.text)
+    asked = [wording([part]) for one in islice(questions, 1) for part in one.parts]
+    is_lost = any(text not in since for text in asked) and any(
+        one.role == "user" and one.text for one in new.messages
+    )
+    return is_lost and since.count(name) <= before.count(name)
 
 
 def _loops(
-    calls: list[Step], keys: Sequence[object], also: Callable[[Step], object], kind: str, what: str
+    calls: list[Step], keys: Sequence[object], differ: Callable[[Step, Step], bool], kind: str, what: str
 ) -> Iterator[Finding]:
-    """The longest of the shortest period. `keys` repeat throughout; `also` is compared near the end."""
+    """The longest of the shortest period. `keys` repeat throughout; near the end, none may `differ`."""
     for period, rounds in LEAST_ROUNDS.items():
         if period > 1:
             calls, keys = calls[-NEWEST_FOR_CYCLES:], keys[-NEWEST_FOR_CYCLES:]
@@ -59,7 +84,7 @@ def _loops(
         loop = calls[first : last + period]
         # A poll's first answers differ from the one that it is stuck on.
         newest = range(len(loop) - period - 1, -1, -1)[:NEWEST_COMPARED]
-        changed = next((at for at in newest if also(loop[at]) != also(loop[at + period])), -1)
+        changed = next((at for at in newest if differ(loop[at], loop[at + period])), -1)
         loop = loop[changed + 1 :]
         if len(loop) >= period * rounds:
             how = "in a row" if period == 1 else f"in a cycle of {period} calls"

@@ -19,6 +19,7 @@ from agentlog.wire.conversation import Message, Prompt, ToolResult, parts_of
 
 _CHARS_OF_A_TOKEN = 4
 _MOST_MESSAGES = 2_000
+_WINDOWS = {2**power for power in range(11, 18)}
 
 
 def overflow(call: Step, steps: list[Step]) -> Iterator[Finding]:
@@ -34,6 +35,16 @@ def overflow(call: Step, steps: list[Step]) -> Iterator[Finding]:
         yield Finding(call, "request_too_long", text)
     elif found := _largest_result(call, steps, total) or _largest_role(call, total):
         yield found
+
+
+def cut_by_the_provider(call: Step, asked: Prompt) -> Iterator[Finding]:
+    """Some servers, such as Ollama, drop what does not fit their window and answer all the same."""
+    read = (call.answer and call.answer.usage and call.answer.usage.input) or 0
+    if read in _WINDOWS or read + 1 in _WINDOWS:
+        size = len(wording([*asked.instructions, *(part for one in asked.messages for part in one.parts)]))
+        if size > 2 * _CHARS_OF_A_TOKEN * read:
+            text = f"its request had {size:,} characters, and the model's window took only {read:,} tokens"
+            yield Finding(call, "request_too_long", text)
 
 
 def _largest_result(call: Step, steps: list[Step], total: int) -> Finding | None:

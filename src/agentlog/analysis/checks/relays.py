@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from agentlog.analysis.actions import data_of
-from agentlog.analysis.exchanges import answer_text, new_input
+from agentlog.analysis.exchanges import answer_text, is_an_apology, new_input
 from agentlog.analysis.failures import is_of_parsing, is_own_check, unread_text
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.judge import words
@@ -22,7 +22,7 @@ _MOST_LEAVES = 300
 _OF_A_VALUE = re.compile(r"[{\[]|(?<!\w)(?<!\w-)(?![45]\d\d [A-Z])\d")
 """JSON, or a number that is no HTTP status."""
 _DECLINES = re.compile(
-    r"(?i)\b(?:no|not|none|null|nan|nothing|cannot|unable|missing|empty|unavailable|offline|later)\b|n\Wt\b"
+    r"(?i)\b(?:no|not|none|null|nan|nothing|cannot|unable|missing|empty|unknown|unavailable|offline|later)\b|n\Wt\b"
 )
 _EMPTY = ("", "none", "n/a", "[]", "{}")
 _UNREADABLE = re.compile(r"(?i)\s*(?:<!doctype|<html|%PDF-)")
@@ -47,6 +47,14 @@ def may_only_relay(call: Step, error: Error, case: Investigation) -> bool:
     own = _fields(parsed(said))
     bare = {text for _, text in given}
     return bool(own) and all((key, text) in given or (not key and text in bare) for key, text in own)
+
+
+def has_no_answer(call: Step) -> bool:
+    """It apologises, or says no and gives no value."""
+    said = answer_text(call)[:300]
+    return is_an_apology(call) or bool(
+        " " in said and _DECLINES.search(said) and not _OF_A_VALUE.search(said)
+    )
 
 
 def _may_rightly_decline(said: str, given: set[tuple[str, str]]) -> bool:

@@ -75,7 +75,8 @@ def non_answers(step: Step, conversations: Conversations) -> Iterator[Finding]:
     parts = [part for choice in reply.choices for part in choice.parts if not isinstance(part, Reasoning)]
     is_silent = all(isinstance(part, Text) and not part.content.strip() for part in parts)
     if is_silent and set(reply.finish) - {QUEUED} and not reply.provider_calls:
-        yield Finding(step, "reply_empty", "its reply has no text and no tool call")
+        odd = "".join(f"; it ended with {one}" for one in reply.finish[:1] if "malformed" in one)
+        yield Finding(step, "reply_empty", f"its reply has no text and no tool call{odd}")
     elif reply.id and not reply.choices and step.answer and step.answer.attempts and not step.answer.streamed:
         yield Finding(step, "reply_empty", "its reply has no choices")
     spelt = _CALL_AS_TEXT.search(reply.text) if offered and not reply.tool_calls else None

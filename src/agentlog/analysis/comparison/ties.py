@@ -34,7 +34,7 @@ def no_longer_waiting(both: list[tuple[Contents, Contents]]) -> Iterator[tuple[C
     lanes: dict[object, list[tuple[Contents, Contents]]] = defaultdict(list)
     for a, b in both:
         if a.step.tag == "tool" and not a.step.fields.get("inferred"):
-            lanes[a.step.session, a.step.parent, getattr(a.step.first, "lane", 0)].append((a, b))
+            lanes[a.step.session, a.step.parent, a.step.lane].append((a, b))
     for (old_first, first), (old_second, second) in (
         two for lane in lanes.values() for two in pairwise(lane)
     ):

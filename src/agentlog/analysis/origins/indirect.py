@@ -14,7 +14,7 @@ from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import Jobs
 from agentlog.analysis.origins.judge import Judge, is_common
 from agentlog.analysis.origins.links import QUOTED_TEXT, Links, Origin
-from agentlog.analysis.origins.reply_ids import call_with, ids_in
+from agentlog.analysis.origins.reply_ids import call_holding, call_with, ids_in
 from agentlog.analysis.origins.sightings import is_number, leaves, path_text
 from agentlog.analysis.origins.source_flow import Callees
 from agentlog.analysis.origins.traced_values import (
@@ -43,7 +43,17 @@ class IndirectOrigins:
 
     def of_value(self, held: Held) -> Origin | None:
         found = self._of_odd_item(held) or self._of_total(held)
-        return found or self._of_empty_reply(held) or self._of_empty_search(held)
+        return found or self._of_empty_reply(held) or self._of_empty_search(held) or self._of_printed(held)
+
+    def _of_printed(self, held: Held) -> Origin | None:
+        """A framework passes a record on as `str` writes it, which is no JSON."""
+        text, before = held.value.data, held.sought.before
+        if not (held.is_central and type(text) is str and text.startswith(("{'", "[{'"))):
+            return None
+        calls = (step for steps in self._jobs.by_name.values() for step in steps[-MAX_ODD:])
+        ended = (step for step in calls if step.tag == "tool" and step.end and step.end.ended <= before)
+        alike = [step for step in ended if step.result and str(step.result.data) == text]
+        return Origin(held.var, alike[0], "computed") if len(alike) == 1 else None
 
     def _of_odd_item(self, held: Held) -> Origin | None:
         """A list's one odd item is from the one call whose result was odd in just that way."""
@@ -109,7 +119,10 @@ class IndirectOrigins:
         found: dict[Step, Origin] = {}
         for name, value, _ in named:
             is_read = name.isidentifier() and not read.isdisjoint(places(name, value))
-            if is_read and (step := call_with(ids_in(value.data), calls, before)):
+            step = is_read and (
+                call_with(ids_in(value.data), calls, before) or call_holding(value.data, calls, before)
+            )
+            if step:
                 found.setdefault(step, Origin(name, step, "id", value=value, frames=holders(name, value)))
         return list(found.values())
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from agentlog.analysis.origins.sightings import leaves
 from agentlog.journal.recording import Step
+from agentlog.short_text import parsed
 
 _ID_KEYS = ("id", "call_id", "response_id")
 _MOST_LEAVES = 200
@@ -28,6 +29,20 @@ def call_with(ids: set[str], calls: Iterable[Step], before: int) -> Step | None:
     answered = (step for step in calls if step.end and step.end.ended <= before) if ids else ()
     found = list(islice((step for step in answered if not ids.isdisjoint(_ids_of(step))), 2))
     return found[0] if len(found) == 1 else None
+
+
+def call_holding(data: Any, calls: list[Step], before: int) -> Step | None:
+    """The newest call, if the data is its message as plain data, as boto3 gives it with no id."""
+    last = next((step for step in reversed(calls) if step.end and step.end.ended <= before), None)
+    if not (last and last.answer and type(data) is dict and data.get("role") == "assistant"):
+        return None
+    body = parsed(bytes(last.answer.body or b"").decode(errors="replace"))
+    return last if _is_within(data, body) else None
+
+
+def _is_within(part: object, whole: object) -> bool:
+    items = whole.values() if type(whole) is dict else whole if type(whole) is list else ()
+    return part == whole or any(_is_within(part, item) for item in items)
 
 
 def _ids_of(call: Step) -> list[object]:

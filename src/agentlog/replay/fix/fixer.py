@@ -13,6 +13,7 @@ import msgspec
 from agentlog import settings
 from agentlog.analysis.failures import FrameValues, Incident, failure_identity
 from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.statuses import failure_behind
 from agentlog.analysis.symptoms import Symptom
 from agentlog.capture.switch import REPLAY_VARIABLE
 from agentlog.journal import reader, store
@@ -84,7 +85,9 @@ def fix_session(
     if fix.code and (edited := edited_since(incident, folder)):
         fix.lines.append(f"{edited} has been edited since the run, so this may be fixed. Run it again first.")
     if symptom and symptom.kind == "ending" and incident.was_handled and error.type != "SystemExit":
-        fix.lines.append(f"The program caught this failure. The run ended later: {symptom.text}")
+        fix.lines.insert(0, f"The program caught this failure. The run ended later: {symptom.text}")
+    elif incident is case.incident and case.was_survived:
+        fix.lines.insert(0, "The program caught this failure, and went on to its end.")
     return fix
 
 
@@ -99,9 +102,10 @@ def _named(failure_id: str | None, case: Investigation) -> Incident | None:
 
 
 def _leading(case: Investigation) -> Incident | None:
-    """The symptom, or a failure before a bad ending. That of a script which an agent ran is its result."""
+    """The failure that `why` judges, or one before a bad ending. That of an agent's script is its result."""
     standing = (one for one in case.standing_failures if not one.is_a_result)
-    return next(standing, None) if case.symptom else None
+    lead = next(standing, None) if case.symptom else None
+    return lead and (failure_behind(lead, case.all_failures) or lead)
 
 
 def fix_error(

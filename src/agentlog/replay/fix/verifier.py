@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import difflib
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -12,8 +13,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from msgspec import structs
+
 from agentlog import settings
 from agentlog.analysis.failures import Incident
+from agentlog.analysis.symptoms import bad_ending
 from agentlog.journal.reader import JournalError
 from agentlog.journal.recording import Recording
 from agentlog.replay import replay_report, runner
@@ -22,7 +26,7 @@ from agentlog.replay.fix.sites import Site
 from agentlog.replay.fix.source import Changes, Declined, Edit, Source, applied
 from agentlog.replay.outcome import Outcome
 from agentlog.replay.scope import scope_of
-from agentlog.views.context.header import ending
+from agentlog.replay.script import Crash
 
 MAX_MB = 200
 MAX_FILES = 20_000
@@ -76,31 +80,34 @@ def try_patch(
 def _judged(outcome: Outcome, recording: Recording, incident: Incident, *, has_run: bool) -> Trial:
     session = outcome.recording.session
     patched = crash_of(incident)
-    tolerated = [crash for crash in crashes_of(recording) if crash != patched and crash.how != "uncaught"]
-    said = next(
-        (
-            line
-            for line in replay_report.findings(outcome)
-            if line.startswith(("diverged", "the program got b", "the replay stopped"))
-        ),
-        "",
-    )
+    others = (crash for crash in crashes_of(recording) if crash != patched and crash.how != "uncaught")
+    tolerated, told = list(map(_wherever_raised, others)), list(replay_report.findings(outcome))
+    stops = (one for one in told if one.startswith(("diverged", "the program got b", "the replay stopped")))
+    said = next(stops, told[0] if told else "")
     if outcome.has_diverged:
         return Trial("diverged", said.removeprefix("diverged "))
-    crashes = [crash for crash in outcome.crashes if crash not in tolerated]
+    crashes = [crash for crash in outcome.crashes if _wherever_raised(crash) not in tolerated]
     if outcome.divergence is not None and not outcome.failed_again:
         return Trial("unfinished", said)
     if crashes:
         return Trial("still crashes", f"{crashes[0].headline} (agentlog context {session.info.id})")
     if outcome.ending.closed.exit_code != 0:
-        return Trial("still crashes", f"the replay ended with {ending(session)}")
+        # The probes have moved the lines, so the place of an exit would be wrong.
+        how = re.sub(r" at \S+:\d+ [^\s:]+", "", bad_ending(session) or "a failure")
+        return Trial("still crashes", f"the replay ended with {how}")
     if not has_run:
         return Trial("not run", "the replay succeeded, but never reached the patched code")
     live = ", ".join(sorted({*outcome.plan.tried_tools, *outcome.changed_tools, *outcome.unrecorded_tools}))
     also = f"; {live} ran" if live else ""
+    also += "; no other test was run" if recording.session.info.is_test else ""
     return Trial(
         "verified", f"in a copy, the patched code ran and the program succeeded ({session.info.id}){also}"
     )
+
+
+def _wherever_raised(crash: Crash) -> Crash:
+    """A tool that is answered from the record raises its error without its frames."""
+    return structs.replace(crash, places=[]) if crash.tool else crash
 
 
 def _copy(root: Path, copy: Path) -> None:

@@ -70,7 +70,9 @@ def _failures(runs: RunPair) -> Iterator[Objection]:
         text, fate = describe_failure(incident), earlier and runs.failures.fates[earlier]
         if fate in ("overcome", "tried_less", "got_over"):
             continue
-        if earlier:
+        if earlier and earlier.was_retried and not incident.was_retried:
+            yield Objection("REVIEW", "persisting_failure", text, f"is no longer overcome by a retry: {text}")
+        elif earlier:
             # A crash ended the count.
             is_more = incident.count > earlier.count and fate != "caught"
             often = f" ({incident.count} times, up from {earlier.count})" if is_more else ""

@@ -345,7 +345,10 @@ class Entries:
 
     def _error_line(self, incident: Incident, origins: list[Origin], room: int) -> Line:
         is_symptom = incident is self._case.incident
-        line = error_line(incident, self._recording.session, room, origins, is_symptom)
+        was_caught = self._case.was_survived if is_symptom else not self._is_in_the_symptom(incident)
+        line = error_line(incident, self._recording.session, room, origins, was_caught)
+        if self._case.symptom is None and not (incident.was_retried or incident.is_a_result):
+            line["resolved"] = True
         if self._page.is_small() and not is_symptom:
             line = without_arguments(line, self._text_of(incident.innermost))
         return terse_error(line) if self._is_tight else line

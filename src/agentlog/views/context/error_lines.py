@@ -45,7 +45,7 @@ def error_line(
     home: SessionLog,
     room: int = USUAL_ROOM,
     origins: Sequence[Origin] = (),
-    is_symptom: bool = True,
+    was_caught: bool = False,
 ) -> Line:
     raised, step = incident.failure.error, incident.step
     error = core_error(raised)
@@ -70,7 +70,7 @@ def error_line(
         line["also_in"] = [clip_start(test, 2 * room) for test in others]
     if incident.is_a_result:
         line["how"] = "in a script that the agent ran"
-    elif incident.how is None and not is_symptom and raised.type != "SystemExit":
+    elif incident.how is None and was_caught and raised.type != "SystemExit":
         line["how"] = "caught"
     elif incident.how not in (None, "uncaught"):
         line["how"] = clip_name(str(incident.how), room)

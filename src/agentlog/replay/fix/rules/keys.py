@@ -7,6 +7,9 @@ import re
 import string
 from typing import Any
 
+from agentlog.analysis.checks.obedience import in_its_schema
+from agentlog.analysis.exchanges import reply_as_data, typed_answer, was_shown
+from agentlog.journal.recording import Step
 from agentlog.replay.fix.crash import Crash, Proposal, cited
 from agentlog.replay.fix.similar_names import is_plural_of, near_miss
 from agentlog.replay.fix.sites import NOTHING_KNOWN, UNKNOWN, Known, Site, called_name
@@ -23,6 +26,7 @@ _MISSING = (
     r"""^(?:Index\()?\['([^']+)'\]""",
     r"""^'(.+)'$""",
 )
+_NEWEST_STEPS = 50
 _TIDYINGS = (("strip",), ("lower",), ("upper",), ("strip", "lower"), ("strip", "upper"))
 
 
@@ -184,6 +188,9 @@ def _require_that_it_never_had(crash: Crash, owner: ast.expr, held: Known, key: 
     if not held.has_all_keys:
         raise Declined(f"not all the keys of {site.shown(owner)} were recorded")
     rest = set(map(str, held.keys))
+    for call in (step for step in crash.steps[-_NEWEST_STEPS:] if step.tag == "llm"):
+        if _was_asked_for(key, call) and held.data in (reply_as_data(call), typed_answer(call)):
+            raise Declined(f"step {call.number} asked the model for {key!r}, so its reply is what is wrong")
     for record in crash.records():
         if key in record and 2 * len(rest & record.keys()) >= len(rest) - 1:
             like = list(record) if held.data is UNKNOWN else record
@@ -197,6 +204,11 @@ def _require_that_it_never_had(crash: Crash, owner: ast.expr, held: Known, key: 
                     raise Declined(
                         f"the program sets {key!r} itself, on line {node.lineno}, but not before this"
                     )
+
+
+def _was_asked_for(key: str, call: Step) -> bool:
+    """In quotes, as an example or a schema has it."""
+    return bool(in_its_schema(call, key)) or any(was_shown(call, f"{mark}{key}{mark}") for mark in "\"'`")
 
 
 def _require_use_as_a_list(site: Site, key: str, meant: str) -> None:

@@ -11,7 +11,9 @@ from agentlog.replay.fix.source import FUNCTIONS, Declined, Edit
 
 _PARSERS = ("loads", "model_validate_json", "validate_json", "parse_raw")
 _PARSERS_ARGUMENTS = ("s", "json_data", "data")
-_NO_ANSWER = re.compile(r"(?i)\b(?:I (?:can.?t|cannot|won.t|will not)|(?:unable|not able) to)\b")
+_NO_ANSWER = re.compile(
+    r"(?i)\b(?:I (?:can.?t|cannot|won.t|will not)|(?:unable|not able) to|example|e\.g|such as|would|if)\b"
+)
 _AS_IF_PARSED = (
     ("TypeError", r"^string indices must be integers| after \*\* must be a mapping, not str"),
     ("AttributeError", r"^'str' object has no attribute '(get|items|keys|values|pop)'"),
@@ -37,7 +39,9 @@ def wrapped_json(crash: Crash) -> Proposal | None:
         raise Declined(f"the text of {site.shown(argument)} is not in the record whole")
     opener, closer = _brackets(text)
     if _NO_ANSWER.search(text.partition(opener)[0]):
-        raise Declined(f"the text {cited(text)} reads as a refusal, so its JSON may be only an example")
+        raise Declined(
+            f"the text {cited(text)} reads as a refusal or a supposition, so its JSON may be only an example"
+        )
     if isinstance(argument, ast.Name):
         name, (first, last) = argument.id, (site.source.quoted(mark, call) for mark in (opener, closer))
         edits = site.source.follow(argument, f"[{name}.index({first}) : {name}.rindex({last}) + 1]")
