@@ -26,6 +26,7 @@ EXPECTED = {
     "free_to_answer": ("model", "value_rejected", ""),
     "check_that_crashes": ("undetermined", "action_failed", "Check is_number failed"),
     "text_in_place_of_a_record": ("undetermined", "action_failed", "get_order returned the text"),
+    "count_in_a_dict_of_its_own": (*NO_CAUSE, ""),
     "old_error_raised": ("undetermined", "tool_failed", "then worked at step 2"),
     "last_error_raised": ("tool", "tool_failed", "slow"),
 }

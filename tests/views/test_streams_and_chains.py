@@ -14,7 +14,7 @@ EXPECTED = {
     "keeps_the_last_piece_of_a_call": JOINED_BADLY,
     "joins_broken_json": ("model", "value_rejected", "could not use"),
     "id_from_the_first_turn": ("undetermined", None, "cannot tell"),
-    "id_from_no_turn": ("undetermined", "value_rejected", "it wrote the arguments"),
+    "id_from_no_turn": ("model", "invented_id", "it wrote C-2001"),
 }
 
 

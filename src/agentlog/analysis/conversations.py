@@ -119,6 +119,19 @@ class Conversations:
                 return None if any(self.carries_reply(newer, other) for newer in earlier[:back]) else other
         return None
 
+    def all_told(self, step: Step) -> str | None:
+        """Its request as text, with the turns that the provider held. None if some are not on record."""
+        told = [step.request_body() or b""]
+        while step in self and (held := self.prompt(step).continues):
+            earlier = self.before(step)
+            if (
+                not (earlier and earlier.answer and self.reply(earlier).id == held)
+                or len(told) > MAX_CALLS_BACK
+            ):
+                return None
+            told += [(step := earlier).request_body() or b"", bytes(earlier.answer.body)]
+        return None if exchanges.is_cut(step) else b"\n".join(told).decode(errors="replace")
+
     def later_turns(self, step: Step) -> Iterator[Step]:
         while later := self.after(step):
             yield (step := later)

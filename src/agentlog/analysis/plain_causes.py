@@ -38,10 +38,15 @@ class PlainCauses:
         if described and described.fault == "harness":
             return described  # No earlier fault excuses a request that was put together wrongly.
         if fault := self._first_fault():
-            return (inventions.sought_in_vain(fault) or fault) if self._is_clear(fault) else None
+            return (
+                (inventions.sought_in_vain(fault, self._case.conversations) or fault)
+                if self._is_clear(fault)
+                else None
+            )
         if is_a_limit(self._error) and self._rounds:
             return stalls.fruitless_tool(self._rounds) or stalls.repeated_reply(self._rounds)
-        found = described or self._loop_given_up() or inventions.invented_id(self._trail, self._error)
+        found = described or self._loop_given_up()
+        found = found or inventions.invented_id(self._trail, self._error, self._case.conversations)
         found = found or self._failed_within() or self._failed_alone() or self.answers.apologised_for()
         found = found or self.answers.put_together_badly() or self.answers.unusable_value()
         return found or self.answers.used_as_written() or self._swallowed()

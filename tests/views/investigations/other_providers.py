@@ -145,4 +145,11 @@ def retries(outages):
 add("old_error_raised", retries, [TimeoutError("slow")])
 add("last_error_raised", retries, [TimeoutError("slow"), TimeoutError("slow")])
 
+
+@CASES.append
+def count_in_a_dict_of_its_own(_):
+    stats, said = {}, complete({"text": "Hello there."}).choices[0].message.content
+    stats["chars"] += len(said)
+
+
 run_all(CASES, [Chat])

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from agentlog.analysis import exchanges
+from agentlog.analysis.conversations import Conversations
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.trail import Trail
 from agentlog.journal.recording import Step
@@ -19,12 +20,12 @@ _MOST_CHARS = 2_000
 _MOST_IDS = 5
 
 
-def invented_id(trail: Trail, error: Error) -> Finding | None:
-    found = [one for name, call in _failed_on(trail, error) for one in _invention(name, call)]
+def invented_id(trail: Trail, error: Error, talks: Conversations) -> Finding | None:
+    found = [one for name, call in _failed_on(trail, error) for one in _invention(name, call, talks)]
     return found[0] if len({one.step for one in found}) == 1 else None
 
 
-def sought_in_vain(failure: Finding) -> Finding | None:
+def sought_in_vain(failure: Finding, talks: Conversations) -> Finding | None:
     """A tool did not find what a model asked it for, and that is such an id."""
     tool = failure.step
     if failure.kind not in ("tool_failed", "odd_error") or failure.fault != "undetermined":
@@ -33,7 +34,8 @@ def sought_in_vain(failure: Finding) -> Finding | None:
     given = [one.data for one in tool.args.values()]
     is_a_miss = len(given) == 1 and _NOT_FOUND.search(said[:_SEARCHED_CHARS])
     names = (one for one in given if type(one) is str and _ID.fullmatch(one) and (is_a_miss or one in said))
-    return next((one for name in names for call in failure.others for one in _invention(name, call)), None)
+    found = (one for name in names for call in failure.others for one in _invention(name, call, talks))
+    return next(found, None)
 
 
 def withheld_id(invention: Finding, result: str) -> str | None:
@@ -56,12 +58,12 @@ def _failed_on(trail: Trail, error: Error) -> Iterator[tuple[str, Step]]:
                     yield name, link.step
 
 
-def _invention(name: str, call: Step) -> Iterator[Finding]:
+def _invention(name: str, call: Step, talks: Conversations) -> Iterator[Finding]:
     """Without ids of the same form to choose from, it may have been asked to make one up."""
-    request = (call.request_body() or b"").decode(errors="replace")
+    request = talks.all_told(call) or ""
     wrote = exchanges.reply_text(call) + compact(call.answer.tool_calls if call.answer else [])
     digits = name[len(prefix := name.rstrip("0123456789")) :]
-    if name in wrote and digits not in request and exchanges.is_whole(call):
+    if name in wrote and digits not in request:
         for other in re.findall(rf"(?:\b|(?<=\\n)){re.escape(prefix)}\d+\b", request)[-1:]:
             text = f"it wrote {name}, but its request had only others, such as {other}"
             yield Finding(call, "invented_id", text, subject=name)

@@ -9,6 +9,7 @@ from agentlog.analysis import exchanges
 from agentlog.analysis.checks.code_faults import is_of_a_template, no_reply_would_do
 from agentlog.analysis.checks.obedience import lacked_input
 from agentlog.analysis.checks.relays import may_only_relay
+from agentlog.analysis.conversations import Conversations
 from agentlog.analysis.failures import (
     is_of_parsing,
     is_own_check,
@@ -47,7 +48,7 @@ def is_sound_reply(call: Step, origins: list[Origin], error: Error, case: Invest
     return (
         was_misread
         or _only_asked_for_a_tool(call, origins, error)
-        or _gave_the_keys_asked_for(origins, error)
+        or _gave_the_keys_asked_for(origins, error, case.conversations)
         or _kept_a_field(call, error)
         or any(_was_offered(one, error) for one in origins)
         or _may_truly_not_know(call, error)
@@ -116,15 +117,14 @@ def _only_asked_for_a_tool(call: Step, origins: list[Origin], error: Error) -> b
     return is_unknown or is_wordless or (has_no_words and any(one.by == "id" for one in origins))
 
 
-def _gave_the_keys_asked_for(origins: list[Origin], error: Error) -> bool:
+def _gave_the_keys_asked_for(origins: list[Origin], error: Error, talks: Conversations) -> bool:
     """The line needs keys that the request never names, from a reply whose keys it does name."""
     first = error.message.partition("\n")[0].strip("'")
     missed = [first] if error.type == "KeyError" else _MISSING_FIELD.findall(error.message)
     for one in (one for one in origins if one.is_as_given and one.value and missed):
         data = one.value and one.value.data
         data = data if error.type == "KeyError" else parsed(data)
-        if type(data) is dict and data and exchanges.is_whole(one.step):
-            body = (one.step.request_body() or b"").decode(errors="replace")
+        if type(data) is dict and data and (body := talks.all_told(one.step)) is not None:
             named = set(re.findall(r"\w+", unescaped(_KEY_OF_THE_FORMAT.sub("", body))))
             return named.issuperset(data) and all(key.isidentifier() and key not in named for key in missed)
     return False

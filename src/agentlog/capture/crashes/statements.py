@@ -90,7 +90,9 @@ def narrowed(statement: Statement, span: tuple[int, ...], error_type: str) -> St
     failed = next(
         filter(None, (node_at(root, (span[0], span[1]), (span[2], span[3])) for root in roots)), None
     )
-    if failed is None or isinstance(getattr(failed, "ctx", None), ast.Store):
+    # `totals[key] += amount` reads its target before it has the amount.
+    is_stored = isinstance(getattr(failed, "ctx", None), ast.Store)
+    if failed is None or (is_stored and not isinstance(statement.node, ast.AugAssign)):
         return statement
     if error_type == "ZeroDivisionError" and isinstance(failed, ast.BinOp):
         failed = failed.right

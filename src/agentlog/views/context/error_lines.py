@@ -35,7 +35,7 @@ _SMALL = 100
 _USUAL_CODE = 64
 _MOST_OTHERS_OF_A_CALLER = 6
 _SCALARS = ("str", "int", "float", "bool")
-_PLAIN = ("str", "int", "float", "list", "NoneType")
+_PLAIN = ("str", "int", "float", "list")
 _LEAST_FOR_A_PLACE = 4
 _LEAST_FOR_A_CALLER = 36
 
@@ -173,7 +173,9 @@ class _Writer:
             # The turns are the evidence, and not the loop's tools.
             named = [one for one in named if one.is_on_line or one.value.d.get("t") in _SCALARS]
         if not frame.own:
-            named = [one for one in named if one.value.d.get("t") in _PLAIN]
+            # A library's None is one of its defaults, unless the error is about a None.
+            kinds = (*_PLAIN, "NoneType") if error and "'NoneType'" in error.message else _PLAIN
+            named = [one for one in named if one.value.d.get("t") in kinds]
             named = [one for one in named if one.is_on_line or is_input(one.value) or self._is_ample]
             named = [one for one in named if not error or one.value.data != error.message]
         shown: Line = {}
