@@ -57,10 +57,19 @@ PROGRAM = """
             await asyncio.gather(first(), second()) if is_new else (await first(), await second())
         return lambda is_new: asyncio.run(run(is_new))
 
+    def pool(is_new):
+        async def work(jobs):
+            key = new()
+            for amount in jobs:
+                charge(amount, key)
+        async def run():
+            await asyncio.gather(*map(work, ([1], [2, 3]) if is_new else ([1, 2], [3])))
+        asyncio.run(run())
+
     raced = both(lambda: back_up("users"), lambda: wipe("users"))
     apart = both(lambda: back_up("users"), lambda: wipe("drafts"))
     lookups = both(lambda: get_rows("users"), lambda: get_columns("users"))
-    for name in "key target shuffled raced apart lookups".split():
+    for name in "key target shuffled raced apart lookups pool".split():
         for side in "ab":
             with agentlog.session(f"{name}.{side}"):
                 globals()[name](side == "b")
@@ -88,7 +97,7 @@ def test_another_tie_is_not_safe(validated, name, words):
     assert words in " ".join(one["text"] for one in found["findings"])
 
 
-@pytest.mark.parametrize("name", ["shuffled", "apart", "lookups"])
+@pytest.mark.parametrize("name", ["shuffled", "apart", "lookups", "pool"])
 def test_calls_that_do_not_depend_on_each_other_may_run_in_any_order(validated, name):
     assert validated(name)["findings"] == []
 

@@ -32,10 +32,11 @@ _CLOSED = re.compile(
 _OF_SHARED_STATE = re.compile(r"no such (?:table|column)|is locked|No such file")
 _OF_THE_REQUEST = re.compile(r"(?i)request too large|must alternate")
 _OUT_OF_TURNS = re.compile(
-    r"(?i)MUST give your absolute best final answer|tried to answer a user query but it got stuck"
-    r"|\byou(?: have|'ve)? (?:reached|hit|used up|exceeded) (?:the|your) "
-    r"(?:max\w*|limit)[\w ]{0,20} (?:turn|step|iteration)s"
+    r"MUST give your absolute best final answer|Based on the above, please provide an answer to the following"
+    r"|\bYou(?: have|'ve) (?:reached|hit|used up|exceeded) (?:the|your) "
+    r"max[\w ]{0,24} (?:turn|step|iteration)s"
 )
+"""As CrewAI, smolagents and many a hand-written loop say it."""
 _NOT_GIVEN = re.compile(r"Field required|missing \d+ required")
 
 
@@ -106,9 +107,7 @@ def _of_an_unusable_reply(finding: Finding, case: Investigation) -> Iterator[str
     call, talks = finding.step, case.conversations
     if finding.kind == "reply_unlike" and ": None in " in finding.text:
         yield "its input may lack that"
-    if call in talks and _OUT_OF_TURNS.search(
-        "\n".join([talks.prompt(call).system, *exchanges.new_input(call)])
-    ):
+    if exchanges.has_history(call) and _OUT_OF_TURNS.search("\n".join(exchanges.new_input(call))):
         yield "the agent's turns had run out, and it was made to answer"
     if call not in talks or "output_type" in (own := talks.prompt(call)).settings:
         return

@@ -95,7 +95,6 @@ def _is_told_by(incident: Incident, failure: Failure) -> bool:
 class _Edges:
     def __init__(self, found: list[Agent], prompts: dict[Agent, list[str]]) -> None:
         self._prompts = prompts
-        self._going_on = set[Agent]()
         self.incoming: dict[Agent, list[Edge]] = {}
         self._marks: dict[int, tuple[Value, _Marks]] = {}
         for place, agent in enumerate(found):
@@ -126,12 +125,9 @@ class _Edges:
         yield from (Edge(source, "result", passed) for source, passed in sources.items())
         if previous is None or giver or sources or _home(previous) != _home(agent):
             return
-        # An agent that took over goes on for several turns. Other namesakes are each a task of their own.
-        goes_on = (
-            any(edge.kind == "handoff" for edge in self.incoming[previous]) or previous in self._going_on
-        )
+        # One that has not answered yet goes on. Other namesakes are each a task of their own.
+        goes_on = previous.result is None and previous.status == "ok" and self.incoming[previous]
         if (previous.name != agent.name or goes_on) and (owner is None or agent.kind == "node"):
-            self._going_on |= {agent} if previous.name == agent.name else set()
             yield Edge(previous, "next", None)
 
     def _sources(self, value: Value, done: list[Agent], previous: Agent | None) -> list[Agent]:
@@ -161,26 +157,30 @@ class _Edges:
             if self._is_held(agent, made, given, explained) or 0 < alike < given.times_quoted(made):
                 found.append(agent)
                 explained |= made.leaves
-        updates = (
-            agent for agent, made in results if agent not in found and self._has_set(agent, made, given)
-        )
-        found += {
-            frozenset(self._marks_of(one.result).fields): one for one in [*updates][::-1] if one.result
-        }.values()
+        found += [node for node in self._last_to_set(given, results, previous) if node not in found]
         for agent, made in results if not found and given.leaves else ():
             is_an_echo = any(given.leaves <= own for own in self._leaves_given_to(agent))
             if given.leaves <= made.leaves and not is_an_echo:
                 return [agent]
         return found
 
-    def _has_set(self, node: Agent, made: _Marks, given: _Marks) -> bool:
-        """A graph's state has the fields that the node changed, which tells even of a None."""
-        if node.kind != "node" or not made.fields:
-            return False
-        before = (self._marks_of(value).fields for _, value in node.inputs)
-        return _has_fields(given.fields, made.fields) and not any(
-            _has_fields(one, made.fields) for one in before
-        )
+    def _last_to_set(
+        self, state: _Marks, results: list[tuple[Agent, _Marks]], previous: Agent | None
+    ) -> Iterator[Agent]:
+        """The nodes of the same graph whose fields its state still has, which tells even of a None."""
+        written = set[str]()
+        for node, made in results:
+            if (
+                previous
+                and node.kind == "node"
+                and node.owner is previous.owner
+                and made.fields.keys() - written
+            ):
+                before = (self._marks_of(value).fields for _, value in node.inputs)
+                is_a_change = not any(_has_fields(one, made.fields) for one in before)
+                if is_a_change and _has_fields(state.fields, made.fields):
+                    yield node
+                written |= made.fields.keys()
 
     def _is_held(self, agent: Agent, made: _Marks, given: _Marks, explained: set[Any]) -> bool:
         """Whole, or a sentence of it. Not what a later agent passed on, or what it was given itself."""

@@ -15,7 +15,7 @@ from agentlog.analysis import exchanges
 from agentlog.analysis.failures import Incident, incidents, leading_frame
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.step_tree import is_a_bare_process, without_neighbours
-from agentlog.analysis.symptoms import Symptom, bad_ending, did_no_harm, symptom_of
+from agentlog.analysis.symptoms import Symptom, bad_ending, did_no_harm, got_over, symptom_of
 from agentlog.analysis.tasks.task_list import is_worth_grouping, tasks_of
 from agentlog.analysis.trail import Trail, trail_from
 from agentlog.analysis.wrapping import without_relays
@@ -58,6 +58,16 @@ class Investigation:
     @cached_property
     def standing_failures(self) -> list[Incident]:
         return [incident for incident in self.failures if not incident.was_retried]
+
+    @cached_property
+    def fallen_back_from(self) -> list[Incident]:
+        """In a run with no symptom, the first failed model calls that another made up for."""
+        failed = (one for one in self.standing_failures if any(step.tag == "llm" for step in one.all_steps))
+        return [
+            one
+            for one in islice(failed, 0 if self.symptom else NEWEST_CALLS)
+            if got_over(one, self.recording)
+        ]
 
     @cached_property
     def all_failures(self) -> list[Incident]:

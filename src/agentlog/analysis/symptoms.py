@@ -119,6 +119,13 @@ def _exit_fact(log: SessionLog) -> dict[str, object]:
     return next((one for one in found if log.closed and one.get("code") == log.closed.exit_code), {})
 
 
+def got_over(failure: Incident, run: Recording) -> bool:
+    """The same call worked later. Another will do for a model's, or after a `ModelRetry`."""
+    asks_again = failure.root_error.type.endswith(("ModelRetry", "ToolRetryError"))
+    may_be_replaced = asks_again or all(step.tag != "tool" for step in failure.all_steps)
+    return failure.was_retried or (may_be_replaced and was_worked_around(failure, run))
+
+
 def was_worked_around(incident: Incident, recording: Recording) -> bool:
     if incident.bare_status and len(incident.crossed) == 1 and results.is_a_bare_404(incident.innermost):
         return not any(outer.status == "error" for outer in lineage(incident.innermost.parent))

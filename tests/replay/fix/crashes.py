@@ -60,6 +60,7 @@ MENDED = {
     ],
     "wrapped JSON": [
         ('import json\ntext = fetch(\'```json\\n{"a": {"b": 1}}\\n```\')\nassert json.loads(text)["a"] == {"b": 1}', 'text[text.index("{")'),
+        ('import json\nassert json.loads(fetch(\'I would be glad to. For a@example.com: {"a": 1}\'))', "re.search("),
         ('import json\nassert len(json.loads(fetch(\'Here: [{"a": 1}] Enjoy!\'))) == 1', "re.search("),
         ('import json\ndef f(text):\n    try:\n        return json.loads(text)\n    except ValueError as e:\n        raise RuntimeError("bad") from e\nassert f(\'See [1]: {"a": 1}\') == {"a": 1}', "text.rindex("),
         ('from pydantic import BaseModel\nclass A(BaseModel):\n    a: int\ntext = fetch(\'Sure! {"a": 1}\')\nassert A.model_validate_json(text).a == 1', "text.rindex("),

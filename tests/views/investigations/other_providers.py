@@ -30,7 +30,15 @@ def labels(texts):
 
 add("one_label_for_many_texts", labels, [f"Win prize {n}" for n in range(5)])
 add("one_text_again_and_again", labels, ["Win a prize"] * 5)
+add("only_a_counter_differs", labels, [f"Step {n} of 9. Win a prize" for n in range(5)])
+add("notes_grow_in_the_middle", labels, ["Notes:\n" + "seen\n" * n + "Go on." for n in range(5)])
 add("history_in_one_message", labels, [f"Step {n}. You did: " + "label " * n for n in range(5)])
+
+
+@CASES.append
+def nudged_after_each_result(_):
+    nudges = (f"Try again, {word}." for word in ("please", "now", "quickly", "at last", "once more"))
+    converse(Chat(), *[ask()] * 5, trim=lambda history: [*history, {"role": "user", "content": next(nudges)}])
 
 
 def on_bedrock(turn, **request):
@@ -95,20 +103,20 @@ def crew(stock, first, second):
 
 add("first_agent_had_nothing", crew, [], "I could not find it.", "Unknown, as there is no stock level.")
 add("first_agent_had_it", crew, [4], "There are 4 units.", "Order six units.")
+add("empty_was_the_answer", crew, [], "There is nothing overdue.", "Low risk, so order none.")
 add("input_was_withheld", crew, [4], "There are 4 units.", "I need the current stock count for that.")
 
 
-def answers(system):
-    asked = [
-        {"role": "system", "content": system},
-        {"role": "user", "content": "Give the total as a number."},
-    ]
-    said = complete({"text": "At least eight."}, messages=asked)
-    int(said.choices[0].message.content)
+def answers(order):
+    said = [("user", "Give the total as a number."), ("assistant", "Let me see."), ("user", order)]
+    reply = complete(
+        {"text": "At least eight."}, messages=[{"role": who, "content": text} for who, text in said]
+    )
+    int(reply.choices[0].message.content)
 
 
-add("made_to_answer", answers, "You have reached the maximum number of steps. Answer now.")
-add("free_to_answer", answers, "Take as many steps as you need.")
+add("made_to_answer", answers, "You have reached the maximum number of steps. Give the number now.")
+add("free_to_answer", answers, "Once you have reached the maximum number of steps, give the number.")
 
 
 def runs_code(error):
@@ -116,7 +124,10 @@ def runs_code(error):
     asked, code = [{"role": "user", "content": "Give the total."}], "print(get_order().get('total'))"
     complete({"text": code}, messages=asked)
     get_order()
-    asked += [{"role": "assistant", "content": code}, {"role": "user", "content": f"Error:\n{error}"}]
+    asked += [
+        {"role": "assistant", "content": code},
+        {"role": "user", "content": f"Error:\n{error}\nNow retry."},
+    ]
     said = complete({"text": "It is about 130 EUR."}, messages=asked)
     float(said.choices[0].message.content)
 

@@ -65,7 +65,7 @@ _TOLD_OF_OUTAGE = re.compile(
 _UNKNOWN_NAME = re.compile(r"(?:No module named|local variable|name(?= '\w+' is not defined)) '([\w.]+)'")
 _TOLD_OF_ERROR = (
     re.compile(r"\b[A-Z]\w*(?:Error|Exception): .+"),
-    re.compile(r"(?m)^Error:\n((?:.+:\n)?.+)"),
+    re.compile(r"(?m)^Error:\n((?:.+:\n)?.+)(?=(?s:.*)\bretry\b)"),
 )
 _LEAST_QUOTED = 16
 _ACTION = re.compile(r"Action: (\w+)\s+Action Input:(.*)")

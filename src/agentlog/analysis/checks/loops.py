@@ -6,18 +6,22 @@ import operator
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.findings import Finding
 from agentlog.journal.lazy_values import stored_args
 from agentlog.journal.recording import Step
 from agentlog.wire.content_blocks import wording
+from agentlog.wire.conversation import Message
 
 LEAST_ROUNDS = {1: 4, 2: 3, 3: 3, 4: 3}
 """By the number of calls in a round."""
 NEWEST_FOR_CYCLES = 2_000
 NEWEST_COMPARED = 30
+_MOST_LINES = 200
+_COUNTER = re.compile(
+    r"(?i)\b(?:step|turn|iteration|round|attempt)s?\W{0,3}\d+|\b\d+(?= (?:step|turn|iteration)s)"
+)
 
 
 def of_tool(calls: list[Step]) -> Iterator[Finding]:
@@ -58,14 +62,18 @@ def _is_another_task(earlier: Step, later: Step) -> bool:
     old, new = exchanges.prompt(earlier), exchanges.prompt(later)
     if not (old and new and earlier.answer) or new.continues:
         return False
-    name = str(earlier.answer.tool_calls[0].get("name"))
-    before, since = (wording([part for one in each.messages for part in one.parts]) for each in (old, new))
-    questions = (one for one in reversed(old.messages) if one.role == "user" and one.text)
-    asked = [wording([part]) for one in islice(questions, 1) for part in one.parts]
-    is_lost = any(text not in since for text in asked) and any(
-        one.role == "user" and one.text for one in new.messages
-    )
-    return is_lost and since.count(name) <= before.count(name)
+    asked = earlier.answer.tool_calls[0]
+    if any((call.id, call.name) == (asked.get("id") or "", asked.get("name")) for call in new.tool_calls):
+        return False
+    before, since = (_COUNTER.sub("", _words(each.messages)) for each in (old, new))
+    questions = [[one for one in each.messages if one.role == "user" and one.text] for each in (old, new)]
+    lines = _COUNTER.sub("", _words(questions[0][-1:])).splitlines()[-_MOST_LINES:]
+    is_lost = bool(questions[1]) and any(line not in since for line in lines)
+    return is_lost and since.count(str(asked.get("name"))) <= before.count(str(asked.get("name")))
+
+
+def _words(messages: list[Message]) -> str:
+    return wording([part for one in messages for part in one.parts])
 
 
 def _loops(

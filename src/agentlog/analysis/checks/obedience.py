@@ -34,8 +34,10 @@ _ASKS_FOR_ITS_INPUT = re.compile(
     r"|(?:\bnot|n\Wt) (?:know|tell|answer|find)\b[^.]{0,40}\b(?:context|documents?|information)\b"
 )
 _MISSES_SOMETHING = re.compile(
-    r"(?i)(?:\bno|\bnot|n\Wt)\b[^.]{0,40}\b(?:provided?|included?|attached|state|mention|contain|given|told)\b"
-    r"|\bI(?:\Wd| would)? need (?:the|your|more|to know)\b|\b(?:cannot|can\Wt|unknown)\b[^.]{0,60}\bwithout\b"
+    r"(?i)(?:\bno|\bnot|n\Wt)\b[^.]{0,40}\b(?:provided?|included?|attached|state|mention|contain)\b"
+    r"|\bI(?:\Wd| would)? need (?:the|your|more|to know)\b"
+    r"|\bI (?:was|have) ?n\W?o?t (?:been )?(?:given|told)\b"
+    r"|\bI can\W?(?:no)?t\b[^.]{0,60}\bwithout\b"
     r"|(?:\bnot|n\Wt) (?:have|see) (?:access|any?|a|the|your)\b"
 )
 

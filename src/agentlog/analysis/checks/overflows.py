@@ -41,7 +41,8 @@ def cut_by_the_provider(call: Step, asked: Prompt) -> Iterator[Finding]:
     """Some servers, such as Ollama, drop what does not fit their window and answer all the same."""
     read = (call.answer and call.answer.usage and call.answer.usage.input) or 0
     if read in _WINDOWS or read + 1 in _WINDOWS:
-        size = len(wording([*asked.instructions, *(part for one in asked.messages for part in one.parts)]))
+        said = wording([*asked.instructions, *(part for one in asked.messages for part in one.parts)])
+        size = len(" ".join(said.split()))
         if size > 2 * _CHARS_OF_A_TOKEN * read:
             text = f"its request had {size:,} characters, and the model's window took only {read:,} tokens"
             yield Finding(call, "request_too_long", text)

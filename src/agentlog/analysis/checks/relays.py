@@ -22,7 +22,10 @@ _MOST_LEAVES = 300
 _OF_A_VALUE = re.compile(r"[{\[]|(?<!\w)(?<!\w-)(?![45]\d\d [A-Z])\d")
 """JSON, or a number that is no HTTP status."""
 _DECLINES = re.compile(
-    r"(?i)\b(?:no|not|none|null|nan|nothing|cannot|unable|missing|empty|unknown|unavailable|offline|later)\b|n\Wt\b"
+    r"(?i)\b(?:no|not|none|null|nan|nothing|cannot|unable|missing|empty|unavailable|offline|later)\b|n\Wt\b"
+)
+_NOT_TO_BE_HAD = re.compile(
+    r"(?i)^unknown\b|\bunavailable\b|\bnot (?:available|(?:be )?found)\b|\bno (?:\w+ )?(?:data|information)\b"
 )
 _EMPTY = ("", "none", "n/a", "[]", "{}")
 _UNREADABLE = re.compile(r"(?i)\s*(?:<!doctype|<html|%PDF-)")
@@ -50,11 +53,9 @@ def may_only_relay(call: Step, error: Error, case: Investigation) -> bool:
 
 
 def has_no_answer(call: Step) -> bool:
-    """It apologises, or says no and gives no value."""
+    """It apologises, or says that something is not to be had and gives no value."""
     said = answer_text(call)[:300]
-    return is_an_apology(call) or bool(
-        " " in said and _DECLINES.search(said) and not _OF_A_VALUE.search(said)
-    )
+    return is_an_apology(call) or bool(_NOT_TO_BE_HAD.search(said) and not _OF_A_VALUE.search(said))
 
 
 def _may_rightly_decline(said: str, given: set[tuple[str, str]]) -> bool:

@@ -10,8 +10,7 @@ from agentlog.analysis.comparison.alignment import Pair
 from agentlog.analysis.comparison.contents import CALLS, Contents
 from agentlog.analysis.failures import Incident, failure_identity
 from agentlog.analysis.investigation import Investigation
-from agentlog.analysis.symptoms import was_worked_around
-from agentlog.journal.recording import Recording
+from agentlog.analysis.symptoms import got_over
 
 Fate = Literal["gone", "overcome", "caught", "tried_less", "got_over", "persists"]
 
@@ -34,7 +33,7 @@ class FailureChanges:
             return "gone"
         if new.was_retried and not old.was_retried:
             return "overcome"
-        if new.count <= old.count and all(map(_got_over, (old, new), self._runs)):
+        if new.count <= old.count and all(map(got_over, (old, new), self._runs)):
             return "got_over"
         if old.was_retried or not new.was_handled:
             return "persists"
@@ -47,13 +46,6 @@ class FailureChanges:
     def _same_calls_fail(self) -> bool:
         old, new = _failed(pair.a for pair in self._pairs), _failed(pair.b for pair in self._pairs)
         return bool(old) and old == new
-
-
-def _got_over(failure: Incident, run: Recording) -> bool:
-    """The same call worked later. Another will do for a model's, or after a `ModelRetry`."""
-    asks_again = failure.root_error.type.endswith(("ModelRetry", "ToolRetryError"))
-    may_be_replaced = asks_again or all(step.tag != "tool" for step in failure.all_steps)
-    return failure.was_retried or (may_be_replaced and was_worked_around(failure, run))
 
 
 def _failed(steps: Iterable[Contents | None]) -> set[object]:

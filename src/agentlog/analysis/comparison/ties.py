@@ -26,14 +26,17 @@ def with_ids_shared_otherwise(pairs: list[Pair]) -> Contents | None:
         _uses([one for one in run if one and one.step.tag == "tool" and _call(one) not in changed])
         for run in ([pair.a for pair in pairs], [pair.b for pair in pairs])
     )
+    if len({(one.step.session, one.step.lane) for calls in theirs.values() for one in calls}) > 1:
+        return None  # Which worker takes which job is chance.
     return next((calls[-1] for uses, calls in theirs.items() if len(calls) != len(ours[uses])), None)
 
 
 def no_longer_waiting(both: list[tuple[Contents, Contents]]) -> Iterator[tuple[Contents, Contents]]:
     """Calls of the new run that overlap, though they are about one thing and one of them changes it."""
     lanes: dict[object, list[tuple[Contents, Contents]]] = defaultdict(list)
+    twins = Counter(_call(a) for a, _ in both)  # Equal calls of several tasks may be paired either way.
     for a, b in both:
-        if a.step.tag == "tool" and not a.step.fields.get("inferred"):
+        if a.step.tag == "tool" and not a.step.fields.get("inferred") and twins[_call(a)] == 1:
             lanes[a.step.session, a.step.parent, a.step.lane].append((a, b))
     for (old_first, first), (old_second, second) in (
         two for lane in lanes.values() for two in pairwise(lane)

@@ -347,7 +347,7 @@ class Entries:
         is_symptom = incident is self._case.incident
         was_caught = self._case.was_survived if is_symptom else not self._is_in_the_symptom(incident)
         line = error_line(incident, self._recording.session, room, origins, was_caught)
-        if self._case.symptom is None and not (incident.was_retried or incident.is_a_result):
+        if incident in self._case.fallen_back_from:
             line["resolved"] = True
         if self._page.is_small() and not is_symptom:
             line = without_arguments(line, self._text_of(incident.innermost))

@@ -189,7 +189,8 @@ def _require_that_it_never_had(crash: Crash, owner: ast.expr, held: Known, key: 
         raise Declined(f"not all the keys of {site.shown(owner)} were recorded")
     rest = set(map(str, held.keys))
     for call in (step for step in crash.steps[-_NEWEST_STEPS:] if step.tag == "llm"):
-        if _was_asked_for(key, call) and held.data in (reply_as_data(call), typed_answer(call)):
+        is_its_reply = held.data in (reply_as_data(call), typed_answer(call))
+        if is_its_reply and _was_asked_for(key, call) and not all(_was_asked_for(one, call) for one in rest):
             raise Declined(f"step {call.number} asked the model for {key!r}, so its reply is what is wrong")
     for record in crash.records():
         if key in record and 2 * len(rest & record.keys()) >= len(rest) - 1:

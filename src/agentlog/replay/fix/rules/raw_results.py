@@ -12,7 +12,8 @@ from agentlog.replay.fix.source import FUNCTIONS, Declined, Edit
 _PARSERS = ("loads", "model_validate_json", "validate_json", "parse_raw")
 _PARSERS_ARGUMENTS = ("s", "json_data", "data")
 _NO_ANSWER = re.compile(
-    r"(?i)\b(?:I (?:can.?t|cannot|won.t|will not)|(?:unable|not able) to|example|e\.g|such as|would|if)\b"
+    r"(?i)\b(?:I (?:can.?t|cannot|won.t|will not)|(?:unable|not able) to"
+    r"|(?:for|an) example|if (?:it|there) were)\b|\bwould (?:be|look like|answer):?\s*$"
 )
 _AS_IF_PARSED = (
     ("TypeError", r"^string indices must be integers| after \*\* must be a mapping, not str"),
