@@ -51,12 +51,12 @@ GRADES = {
             "misnamed_edit_parameter",
             "edit_misses_crlf_lines",
             "hub_reads_code_of_null",
-            "agent_tool_reads_messages_only",
         ),
         RIGHT,
     ),
     **dict.fromkeys(
         (
+            "agent_tool_reads_messages_only",
             "compacted_without_summary",
             "downgraded_package",
             "each_step_reopens_site",

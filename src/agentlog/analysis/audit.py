@@ -8,8 +8,10 @@ from functools import cache, cached_property
 from itertools import islice
 
 from agentlog.analysis.actions import has_failed
+from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.checks import call_checks
 from agentlog.analysis.checks.code_faults import any_reply_would_fail
+from agentlog.analysis.checks.loops import got_somewhere
 from agentlog.analysis.checks.relevance import can_account_for, is_named_by
 from agentlog.analysis.checks.reply_checks import reply_faults
 from agentlog.analysis.exchanges import is_an_answer, is_an_apology
@@ -102,6 +104,12 @@ class Audit:
         incident = self._case.incident
         if incident is None:
             return True
+        if (
+            finding.is_loop
+            and not is_a_limit(incident.root_error)
+            and got_somewhere(finding, self._case.conversations)
+        ):
+            return False
         call = self._trail.raised_in
         is_an_overflow = finding.kind == "request_too_long" or call_checks.is_too_long(finding.step)
         if is_an_overflow and call and call.tag == "llm":

@@ -9,6 +9,7 @@ from itertools import islice
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import data_of, gave_nothing, said_by_name
 from agentlog.analysis.checks import breaches, call_checks, fidelity, inventions
+from agentlog.analysis.checks.loops import got_somewhere
 from agentlog.analysis.checks.stalls import promises_more
 from agentlog.analysis.failures import OF_THE_WRONG_TYPE, is_own_check
 from agentlog.analysis.findings import Finding
@@ -37,6 +38,7 @@ _OUT_OF_TURNS = re.compile(
     r"max[\w ]{0,24} (?:turn|step|iteration)s"
 )
 """As CrewAI, smolagents and many a hand-written loop say it."""
+_A_VETO = re.compile("Block|Reject|Denied|Violation|Guard|NotAllowed|Flagged|Skip")
 _NOT_GIVEN = re.compile(r"Field required|missing \d+ required")
 
 
@@ -49,7 +51,9 @@ def with_doubt(finding: Finding, case: Investigation) -> Finding:
 def _of_a_loop(loop: Finding, case: Investigation) -> Iterator[str]:
     talks, last = case.conversations, loop.others[-1]
     turns = [last, *islice(talks.history(last), 1)] if last in talks else []
-    if any(map(promises_more, talks.tools_of(loop.step))) and case.symptom is None:
+    if any(map(promises_more, talks.tools_of(loop.step))) and (
+        case.symptom is None or got_somewhere(loop, talks)
+    ):
         yield "it was waiting for a job or a page"
     for tool in filter(gave_nothing, talks.tools_of(loop.step)):
         yield f"{tool.name} had given it nothing"
@@ -155,6 +159,8 @@ def _of_a_failed_tool(finding: Finding, case: Investigation) -> Iterator[str]:
     is_fatal = case.incident and case.incident.ended_run and tool in case.incident.crossed
     if is_fatal and (later := _worked_later(tool, case)):
         yield f"the same call then worked at step {later.number}, and the program raised the old error"
+    if case.was_survived and is_own_check(error) and _A_VETO.search(error.type):
+        yield "it may be meant to, since the program caught that and went on"
     if _CLOSED.search(error.message):
         yield "other code may have closed that"
     if asker and _OF_SHARED_STATE.search(error.message):

@@ -9,7 +9,7 @@ from typing import Literal
 
 from agentlog.analysis.actions import has_failed
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
-from agentlog.analysis.checks import call_checks, rejections
+from agentlog.analysis.checks import call_checks, loops, rejections
 from agentlog.analysis.checks.intentions import may_be_meant
 from agentlog.analysis.doubts import with_doubt
 from agentlog.analysis.exchanges import is_an_apology
@@ -198,11 +198,8 @@ def _fault_alone(case: Investigation, audit: Audit) -> Finding | None:
             is_in_words = answer and (not talks.reply(answer).tool_calls or is_an_apology(answer))
             is_last = answer and is_in_words and not talks.after(answer)
             return bool(is_last) and not call_checks.was_given_code(one.step)
-        if one.kind == "loop":  # A model that polls may stop once the result has changed.
-            first, last = (
-                [tool.result for tool in talks.tools_of(turn)] for turn in (one.step, one.others[-1])
-            )
-            return first == last and not audit.was_worked_around(one)
+        if one.is_loop and loops.got_somewhere(one, talks):
+            return False
         is_for_the_model = one.kind == "odd_error" and "asked_by" in one.step.fields
         return one.is_wrong and not is_for_the_model and not audit.was_worked_around(one)
 

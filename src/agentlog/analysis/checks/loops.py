@@ -6,6 +6,8 @@ import operator
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
+from typing import TYPE_CHECKING
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.findings import Finding
@@ -14,8 +16,12 @@ from agentlog.journal.recording import Step
 from agentlog.wire.content_blocks import wording
 from agentlog.wire.conversation import Message
 
+if TYPE_CHECKING:
+    from agentlog.analysis.conversations import Conversations
+
 LEAST_ROUNDS = {1: 4, 2: 3, 3: 3, 4: 3}
 """By the number of calls in a round."""
+_LONGEST_ROUND = max(LEAST_ROUNDS)
 NEWEST_FOR_CYCLES = 2_000
 NEWEST_COMPARED = 30
 _MOST_LINES = 200
@@ -49,6 +55,22 @@ def of_replies(calls: list[Step]) -> Iterator[Finding]:
     return _loops(calls, said, _has_other_input, "odd_loop", "gave the same reply to the same message")
 
 
+def got_somewhere(loop: Finding, talks: Conversations) -> bool:
+    """A tool's last result is not its first, as when a job is done, and the model then left the loop."""
+    if loop.kind != "loop" or (last := loop.others[-1]) not in talks or loop.step not in talks:
+        return False
+    after = list(islice(talks.later_turns(last), _LONGEST_ROUND))
+    opening = [loop.step, *islice(talks.later_turns(loop.step), _LONGEST_ROUND - 1)]
+    closing = [*islice(talks.history(last), _LONGEST_ROUND - 1), last, *after]
+    first = {tool.name: tool.result for turn in opening[::-1] for tool in talks.tools_of(turn)[::-1]}
+    newest = sorted(
+        (tool for turn in closing for tool in talks.tools_of(turn)), key=lambda tool: tool.started
+    )
+    final = {tool.name: tool.result for tool in newest}
+    has_changed = any(first.get(name, one) != one for name, one in final.items())
+    return has_changed and (not after or any(map(exchanges.is_an_answer, after)))
+
+
 def _has_another_result(earlier: Step, later: Step) -> bool:
     return earlier.result != later.result
 
@@ -72,6 +94,13 @@ def _is_another_task(earlier: Step, later: Step) -> bool:
     return is_lost and since.count(str(asked.get("name"))) <= before.count(str(asked.get("name")))
 
 
+def _are_apart(earlier: Step, later: Step) -> bool:
+    """Many users may ask the same."""
+    info = later.session.info
+    is_another = info.is_request or info.is_test or info.task != earlier.session.info.task
+    return earlier.session is not later.session and is_another
+
+
 def _words(messages: list[Message]) -> str:
     return wording([part for one in messages for part in one.parts])
 
@@ -92,7 +121,8 @@ def _loops(
         loop = calls[first : last + period]
         # A poll's first answers differ from the one that it is stuck on.
         newest = range(len(loop) - period - 1, -1, -1)[:NEWEST_COMPARED]
-        changed = next((at for at in newest if differ(loop[at], loop[at + period])), -1)
+        pairs = ((at, loop[at], loop[at + period]) for at in newest)
+        changed = next((at for at, *two in pairs if _are_apart(*two) or differ(*two)), -1)
         loop = loop[changed + 1 :]
         if len(loop) >= period * rounds:
             how = "in a row" if period == 1 else f"in a cycle of {period} calls"

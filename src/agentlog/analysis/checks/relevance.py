@@ -22,6 +22,7 @@ _OF_OPERATIONS = ("KeyError", "IndexError", "TypeError", "AttributeError", "Zero
 _OF_TOO_LITTLE = "IndexError|ZeroDivisionError|KeyError|NoneType"
 OF_A_CLASS = re.compile(r"'(?!NoneType)[A-Z]\w+' object (?:is not|has no)")
 """No wording of a request changes what a library's class can do."""
+_OF_A_COUNT = re.compile(r"assert len\(\w+\) [=<>]=? \w+(?:,.*)?")
 _LEADS_TO = {
     "odd_nan": r"\bnan\b|float",
     "odd_size": r"IndexError|ZeroDivisionError|KeyError: -?\d",
@@ -38,6 +39,7 @@ _IN_WORDS = {
     "result_missing": _OF_UNPAIRED_CALLS,
     "tool_call_missing": _OF_UNPAIRED_CALLS,
     "reply_cut": r"max_(?:\w+_)?tokens|length limit|token limit",
+    "not_json": r"\bjson\b",
     "reply_empty": r"empty ?(?:\w+ ){0,2}(?:response|reply|content|output)|\bno content|json output:\s*$",
 }
 """By the kind of finding, how an error says that it is about just that."""
@@ -56,6 +58,8 @@ def can_account_for(finding: Finding, error: Error, origins: list[Origin]) -> bo
     ):
         odd = _odd_value(finding)
         return type(odd) not in (str, int, float) or str(odd).strip().casefold() in error.message.casefold()
+    if finding.kind in ("odd_size", "odd_nan") and frame and _OF_A_COUNT.fullmatch(frame.code):
+        return False
     if not (frame and pattern and error.type in _OF_OPERATIONS):
         return True
     if frame is error.frames[0] and is_from_a_raise(error):

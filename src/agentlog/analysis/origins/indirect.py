@@ -20,6 +20,7 @@ from agentlog.analysis.origins.source_flow import Callees
 from agentlog.analysis.origins.traced_values import (
     Held,
     Named,
+    fields_read,
 )
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Frame
@@ -146,7 +147,7 @@ class IndirectOrigins:
         call, frame = self.newest_model_call(before), leading_frame(error)
         if call is None or frame is None:
             return []
-        unheld = _fields_read(frame.code) - _fields_read(" ".join(frame.values))
+        unheld = fields_read(frame.code) - fields_read(" ".join(frame.values))
         fields = islice(leaves(exchanges.typed_answer(call)), MAX_ODD)
         return [
             Origin(
@@ -197,10 +198,6 @@ class IndirectOrigins:
     def newest_model_call(self, before: int) -> Step | None:
         calls = reversed(self._jobs.model_calls)
         return next((step for step in calls if step.end and step.end.ended <= before), None)
-
-
-def _fields_read(code: str) -> set[str]:
-    return set(re.findall(r"""(?:\.|\[["'])(\w+)(?![\w(])""", code))
 
 
 def _is_complained_of(data: object, error: Error) -> bool:

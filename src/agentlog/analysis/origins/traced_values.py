@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -17,6 +18,7 @@ from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Flow, Frame
 from agentlog.short_text import parsed
 from agentlog.values import Value
+from agentlog.wire.loose import mapping
 
 MAX_SOUGHT = 24
 MAX_MEMBERS = 4
@@ -40,24 +42,54 @@ class Held:
     def is_container(self) -> bool:
         return any(type(form.data) in (dict, list) and form.data for form in self.forms[:1])
 
-    def members(self) -> list[Sought]:
-        """Of a container that the program built: the item unlike the rest, or else the first few."""
+    def members(self, fields: set[str]) -> list[Sought]:
+        """Of a container that the program built: the item unlike the rest, or else the first few.
+
+        Of records, only the `fields` that the line reads count.
+        """
         is_constant = self.var.isupper() and not names_in(self.sought.flow)
         if not self.is_container or is_constant:
             return []
         whole, odd = self.forms[0], self.value.d.get("odd")
         items = dict(whole.data.items() if type(whole.data) is dict else enumerate(whole.data))
         keys = [odd["i"]] if type(odd) is dict and odd.get("i") in items else []
+        if read := [name for name in sorted(fields) if any(name in mapping(one) for one in items.values())]:
+            keys = _unlike_in(read, items)[:1]
         if not keys and len(items) <= 3 * MAX_MEMBERS:
             keys = [key for key, item in items.items() if not is_common(item)][:MAX_MEMBERS]
         whole = replace(whole, aliases=(), was_collected=type(whole.data) is list)
         return [replace(whole, var=f"{self.var}[{key!r}]", data=items[key]) for key in keys]
+
+    def has_in_hand(self, other: Held) -> bool:
+        """The other is on the line too, and is its item: by subscript, or as a loop's variable."""
+        items = self.forms[0].data if self.is_container and type(self.forms[0].data) is list else []
+        is_an_item = other.is_central and any(
+            not is_common(one.data) and one.data in items for one in other.forms[:1]
+        )
+        return is_an_item or other.var.startswith(f"{self.var}[")
 
     def parts(self) -> list[Sought]:
         """Of a path, an address or a query that the program put together: the words that look like ids."""
         texts = [form for form in self.forms if type(form.data) is str and len(form.data) <= 300]
         words = [word for form in texts for word in _ID.findall(form.data) if not word.isalpha()]
         return [replace(texts[0], data=word) for word in words[:MAX_MEMBERS] if word != texts[0].data]
+
+
+def _unlike_in(fields: list[str], records: dict[Any, Any]) -> list[Any]:
+    """The places of the few that lack one of these fields, or have another type there."""
+    forms = {
+        key: tuple(_kind(mapping(one).get(name, ...)) for name in fields) for key, one in records.items()
+    }
+    [(usual, count)] = Counter(forms.values()).most_common(1)
+    return [key for key, form in forms.items() if form != usual] if 2 * count > len(forms) else []
+
+
+def _kind(data: object) -> type:
+    return float if type(data) is int else type(data)
+
+
+def fields_read(code: str) -> set[str]:
+    return set(re.findall(r"""(?:\.|\[["'])(\w+)(?![\w(])""", code))
 
 
 def values_of(error: Error) -> Iterator[Named]:

@@ -1,0 +1,139 @@
+"""Ordinary work with many calls, whose harmless oddities stand beside the one thing that goes wrong."""
+
+import contextlib
+import json
+
+from harness import Chat, ask, complete, converse, reply_to, run_all
+
+import agentlog
+
+CASES = []
+
+
+def add(name, case, *arguments):
+    CASES.append(lambda _: case(*arguments))
+    CASES[-1].__name__ = name
+
+
+def said(text, prompt):
+    return complete({"text": text}, prompt).choices[0].message.content
+
+
+@agentlog.tool
+def get_item(n):
+    return {"sku": f"S{n}", "qty": None if n == 16 else 12 + n, "note": None if n == 2 else "boxed"}
+
+
+@CASES.append
+def null_in_the_field_that_is_read(_):
+    items = [get_item(n) for n in range(20)]
+    print(sum(item["qty"] for item in items))
+
+
+@CASES.append
+def text_in_the_field_that_is_read(_):
+    rows = []
+    for n in range(14):
+        invoice = {
+            "number": 1000 + n,
+            "total": "n/a" if n == 11 else 100.5 + n,
+            "due": None if n == 3 else "May",
+        }
+        rows.append(json.loads(said(json.dumps(invoice), f"Give JSON, with null if absent. Invoice {n}")))
+    print(sum(row["total"] for row in rows))
+
+
+@CASES.append
+def vote_without_its_marker(_):
+    texts = ["So. Answer: 55", "Thus. Answer: 54", "It is fifty-four.", "Well. Answer: 54"]
+    votes = [said(text, "End with 'Answer: N'.") for text in iter(texts)]
+    del texts
+    print(max(vote.split("Answer:")[1] for vote in votes))
+
+
+@agentlog.tool
+def get_order(n):
+    return {"id": f"O{n}", "amount": 2400.0 if n == 5 else 20.5 + n}
+
+
+@CASES.append
+def count_beside_a_large_amount(_):
+    orders = [get_order(n) for n in range(12)]
+    assert len(orders) == 13
+
+
+@agentlog.tool
+def find_firm(n):
+    return None if n == 4 else {"name": f"Firm {n}"}
+
+
+@CASES.append
+def none_from_a_sort(_):
+    firms = [firm for n in range(12) if (firm := find_firm(n))]
+    ranked = firms.sort(key=str)
+    print(ranked[0])
+
+
+def polls(states, then):
+    tool = agentlog.tool("lookup")(lambda customer: {"status": states.pop(0)})
+    answer = converse(Chat(), *[ask()] * len(states), {"text": "It is ready."}, tool=tool)
+    then(answer)
+
+
+def with_a_slip(answer):
+    report = {"summary": answer}
+    print(report["title"])
+
+
+add("finished_poll_then_a_slip", polls, ["running"] * 5 + ["done"], with_a_slip)
+
+
+@CASES.append
+def no_json_in_any_try(_):
+    for _ in range(3):
+        reply = complete({"text": "No title."}, "Give JSON.", response_format={"type": "json_object"})
+        with contextlib.suppress(ValueError):
+            return json.loads(reply.choices[0].message.content)
+    del reply
+    raise RuntimeError("no JSON for this document")
+
+
+def moderates(veto):
+    @agentlog.tool
+    def moderate(text):
+        raise veto("it breaks the policy")
+
+    with contextlib.suppress(veto):
+        moderate("Buy now")
+
+
+add("veto_that_was_caught", moderates, type("Blocked", (Exception,), {}))
+add("error_that_was_caught", moderates, RuntimeError)
+
+
+def summarises(texts):
+    for text in texts:
+        reply_to(f"Sum up this ticket: {text}", "Done.")
+
+
+add("braces_in_one_ticket", summarises, [*(f"Ticket {n}" for n in range(6)), "I got Dear {customer_name}"])
+add("braces_in_each_ticket", summarises, [f"{n} {{ticket_text}}" for n in range(7)])
+add("silence_that_was_asked_for", reply_to, "Reply with nothing if the mail is empty.", "")
+add("silence_in_place_of_a_label", reply_to, "Reply with nothing but the label.", "")
+
+
+@CASES.append
+def newest_of_equal_labels(_):
+    for n in range(4):
+        label = complete({"text": "billing"}, f"Say billing or other. Ticket {n}").choices[0].message.content
+    print({}[label])
+
+
+@CASES.append
+def same_question_in_each_task(_):
+    for user in range(5):
+        with agentlog.session("chat", task=f"user {user}"):
+            reply_to("When do you open?", "At nine.")
+
+
+run_all(CASES, [Chat])
