@@ -288,7 +288,7 @@ def test_the_path_goes_through_the_node_that_set_a_common_value(project):
     first_line = flow_text(flow(project.recording)).partition("\n")[0]
 
     assert first_line.startswith("LangGraph → grade → error in publish")
-    assert why(project.recording)["name"] == "grade"
+    assert [why(project.recording)[key] for key in ("name", "fault")] == ["grade", "undetermined"]
     assert " and id " not in first_line
 
 

@@ -10,7 +10,6 @@ from agentlog.analysis import exchanges
 from agentlog.analysis.histories import Histories
 from agentlog.journal.recording import Step
 from agentlog.wire.conversation import (
-    CUT_SHORT,
     SYSTEM_ROLES,
     Message,
     Prompt,
@@ -94,7 +93,7 @@ class Conversations:
         said = "".join(part.content for part in parts_of(turn, Text)).strip()
         text = reply.text.strip()
         # A reply that was cut may be put after its start, for the model to go on with.
-        return bool(text) and (said == text or (" " in text and said.endswith(text) and _was_cut(reply)))
+        return bool(text) and (said == text or (" " in text and said.endswith(text) and reply.is_cut))
 
     def _find_before(self, step: Step) -> Step | None:
         place, prompt = self._places[step], self.prompt(step)
@@ -160,10 +159,6 @@ def last_turn(prompt: Prompt) -> tuple[list[Message], list[Message]]:
     while start and messages[start - 1].role == "assistant":
         start -= 1
     return messages[start:end], messages[end:]
-
-
-def _was_cut(reply: Reply) -> bool:
-    return any(choice.finish_reason in CUT_SHORT for choice in reply.choices[:1])
 
 
 def _is_chat(name: str) -> bool:

@@ -38,7 +38,7 @@ _LEAST_QUOTED = 8
 
 def finding(step: Step, error: Error | None, *, is_sure: bool = False) -> Finding:
     text = f"{_gave(step)} the value that the program could not use" + (f" ({error.type})" if error else "")
-    if is_sure:
+    if is_sure and step.tag != "span":  # A graph's node is the program's own code, as the failing line is.
         return Finding(step, "value_rejected", text, party="model" if step.tag == "llm" else "tool")
     return Finding(step, "value_rejected", f"{text}; {_DOUBT}")
 
