@@ -11,15 +11,10 @@ EXPECTED = {
     "null_in_the_field_that_is_read": ("tool", 17),
     "text_in_the_field_that_is_read": ("undetermined", 12),
     "count_beside_a_large_amount": NO_CAUSE,
-    "none_from_a_sort": NO_CAUSE,
     "finished_poll_then_a_slip": NO_CAUSE,
     "no_json_in_any_try": ("model", 1),
     "veto_that_was_caught": ("undetermined", 1),
     "error_that_was_caught": ("tool", 1),
-    "braces_in_one_ticket": NO_CAUSE,
-    "braces_in_each_ticket": ("harness", 1),
-    "silence_that_was_asked_for": NO_CAUSE,
-    "silence_in_place_of_a_label": ("model", 1),
 }
 
 
@@ -33,12 +28,6 @@ def verdict_on(tmp_path_factory):
 def test_a_harmless_oddity_is_not_the_cause(verdict_on, name):
     verdict = verdict_on(name)
     assert (verdict["fault"], verdict["step"]) == EXPECTED[name], why_text(verdict)
-
-
-@pytest.mark.parametrize(("name", "step"), [("newest_of_equal_labels", 4), ("vote_without_its_marker", 3)])
-def test_only_the_reply_in_hand_is_an_origin(verdict_on, name, step):
-    evidence = verdict_on(name)["evidence"]
-    assert [one["step"] for one in evidence if "came from here" in one["text"]] == [step]
 
 
 def test_many_users_may_ask_the_same(verdict_on):

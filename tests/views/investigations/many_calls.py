@@ -43,14 +43,6 @@ def text_in_the_field_that_is_read(_):
     print(sum(row["total"] for row in rows))
 
 
-@CASES.append
-def vote_without_its_marker(_):
-    texts = ["So. Answer: 55", "Thus. Answer: 54", "It is fifty-four.", "Well. Answer: 54"]
-    votes = [said(text, "End with 'Answer: N'.") for text in iter(texts)]
-    del texts
-    print(max(vote.split("Answer:")[1] for vote in votes))
-
-
 @agentlog.tool
 def get_order(n):
     return {"id": f"O{n}", "amount": 2400.0 if n == 5 else 20.5 + n}
@@ -60,18 +52,6 @@ def get_order(n):
 def count_beside_a_large_amount(_):
     orders = [get_order(n) for n in range(12)]
     assert len(orders) == 13
-
-
-@agentlog.tool
-def find_firm(n):
-    return None if n == 4 else {"name": f"Firm {n}"}
-
-
-@CASES.append
-def none_from_a_sort(_):
-    firms = [firm for n in range(12) if (firm := find_firm(n))]
-    ranked = firms.sort(key=str)
-    print(ranked[0])
 
 
 def polls(states, then):
@@ -109,24 +89,6 @@ def moderates(veto):
 
 add("veto_that_was_caught", moderates, type("Blocked", (Exception,), {}))
 add("error_that_was_caught", moderates, RuntimeError)
-
-
-def summarises(texts):
-    for text in texts:
-        reply_to(f"Sum up this ticket: {text}", "Done.")
-
-
-add("braces_in_one_ticket", summarises, [*(f"Ticket {n}" for n in range(6)), "I got Dear {customer_name}"])
-add("braces_in_each_ticket", summarises, [f"{n} {{ticket_text}}" for n in range(7)])
-add("silence_that_was_asked_for", reply_to, "Reply with nothing if the mail is empty.", "")
-add("silence_in_place_of_a_label", reply_to, "Reply with nothing but the label.", "")
-
-
-@CASES.append
-def newest_of_equal_labels(_):
-    for n in range(4):
-        label = complete({"text": "billing"}, f"Say billing or other. Ticket {n}").choices[0].message.content
-    print({}[label])
 
 
 @CASES.append

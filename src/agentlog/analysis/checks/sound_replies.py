@@ -139,10 +139,9 @@ def _kept_a_field(call: Step, error: Error) -> bool:
 
 
 def _was_offered(origin: Origin, error: Error) -> bool:
-    """The missing key, or the value that an enum or a check refused, is among the prompt's choices."""
+    """The missing key, or the value that an enum lacks, is one of the choices that the prompt lists."""
     key = origin.value and origin.value.data
     is_unknown = error.message == repr(key) or error.message.startswith(f"{key!r} is not a valid ")
-    is_unknown |= is_own_check(error) and str(key) in re.findall(r"[\w-]+", error.message[:200])
     if type(key) is not str or not is_unknown:
         return False
     listed = (

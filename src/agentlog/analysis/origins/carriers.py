@@ -29,10 +29,11 @@ class Carriers:
         if is_telling and type(data) in (str, int, float):
             # A model that repeats what it was shown is the source only of a whole answer with no earlier one.
             first = next((step for step, one in steps.items() if step not in relays), None)
-            # Where the first was shown it too, it is one of the prompt's choices, and each answer is its own.
-            is_a_choice = first is not None and first.tag == "llm" and exchanges.was_shown(first, data)
-            said = ((step, one) for step, one in steps.items() if step.tag == "llm")
-            models = [step for step, one in said if one.is_aside or not (step is first or is_a_choice)]
+            models = [
+                step
+                for step, one in steps.items()
+                if step.tag == "llm" and (step is not first or one.is_aside)
+            ]
             relays |= set(models[:-MAX_REQUESTS_READ])
             relays |= {step for step in models[-MAX_REQUESTS_READ:] if exchanges.was_shown(step, data)}
         makers = [one for one in sightings if one.step not in relays]

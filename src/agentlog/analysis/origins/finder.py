@@ -165,7 +165,7 @@ class Origins:
                 containers += [(one.forms[0].data, origin.step)] if one.is_container else []
             elif odd := self._indirect.of_value(one):
                 linked[one] = [odd]
-            elif one.is_central and not any(map(one.has_in_hand, held)):
+            elif one.is_central and not any(other.var.startswith(f"{one.var}[") for other in held):
                 fields = fields_read(" ".join(frame.code for frame in frames_of(one.var, one.value)[:1]))
                 traced = (self._trace(member, at, containers) for member in one.members(fields))
                 parts = (self._trace(part, at, []) for part in one.parts())

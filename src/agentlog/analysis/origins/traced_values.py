@@ -60,14 +60,6 @@ class Held:
         whole = replace(whole, aliases=(), was_collected=type(whole.data) is list)
         return [replace(whole, var=f"{self.var}[{key!r}]", data=items[key]) for key in keys]
 
-    def has_in_hand(self, other: Held) -> bool:
-        """The other is on the line too, and is its item: by subscript, or as a loop's variable."""
-        items = self.forms[0].data if self.is_container and type(self.forms[0].data) is list else []
-        is_an_item = other.is_central and any(
-            not is_common(one.data) and one.data in items for one in other.forms[:1]
-        )
-        return is_an_item or other.var.startswith(f"{self.var}[")
-
     def parts(self) -> list[Sought]:
         """Of a path, an address or a query that the program put together: the words that look like ids."""
         texts = [form for form in self.forms if type(form.data) is str and len(form.data) <= 300]

@@ -34,7 +34,6 @@ _PURE_MODULES = frozenset(("json", "math", "re", "statistics", "datetime", "deci
 _PURE_FUNCTIONS = frozenset(dir(builtins)) - {"next", "anext", "eval", "getattr", "globals", "vars", "super"}
 _PURE_METHODS = frozenset(name for kind in (str, dict, list) for name in dir(kind))
 _OF_A_REQUEST = ("messages", "input", "prompt", "contents", None)
-_GIVE_NONE = ("sort", "reverse", "append", "extend")
 _COLLECTS = ("list", "tuple", "sorted", "reversed")
 
 Calls = tuple[ast.Call | None, ...]
@@ -209,8 +208,6 @@ class _Reader:
             self._note(redact_text(self._text_of(named, calls))[:100], max(tie, _Tie.COMPUTED))
         if not is_pure or (isinstance(call.func, ast.Attribute) and name in _PURE_METHODS):
             self._note(name, _Tie.LOOSE if is_pure else tie)
-        if isinstance(call.func, ast.Attribute) and name in _GIVE_NONE:
-            return
         function = declared.value if declared else None
         if isinstance(function, Function) and not function.decorator_list and len(calls) < _MAX_DEPTH:
             for returned in _returned(function):
