@@ -9,6 +9,11 @@ NO_CAUSE = ("undetermined", None)
 # The fault and the step.
 EXPECTED = {
     "null_in_the_field_that_is_read": ("tool", 17),
+    "null_that_get_reads": ("tool", 8),
+    "null_that_itemgetter_reads": ("tool", 8),
+    "stopped_once_done": NO_CAUSE,
+    "stopped_while_ids_change": ("model", 1),
+    "stopped_while_words_change": ("model", 1),
     "text_in_the_field_that_is_read": ("undetermined", 12),
     "count_beside_a_large_amount": NO_CAUSE,
     "finished_poll_then_a_slip": NO_CAUSE,
@@ -28,6 +33,10 @@ def verdict_on(tmp_path_factory):
 def test_a_harmless_oddity_is_not_the_cause(verdict_on, name):
     verdict = verdict_on(name)
     assert (verdict["fault"], verdict["step"]) == EXPECTED[name], why_text(verdict)
+
+
+def test_a_sum_that_cannot_be_stored_is_traced_to_what_was_added(verdict_on):
+    assert "`change` came from" in why_text(verdict_on("sum_that_cannot_be_stored"))
 
 
 def test_many_users_may_ask_the_same(verdict_on):

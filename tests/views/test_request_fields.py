@@ -120,6 +120,7 @@ def test_only_a_request_that_asks_the_same_is_safe(recorded, name):
         ("https://gateway.example/eu/v1", "https://gateway.example/us/v1", False),
         ("https://gateway.example/v1", "https://other.example/v1", False),
         ("https://gateway.example/eu/v1", "https://gateway.example:443/eu/v1", True),
+        ("https://Gateway.Example/eu/v1", "https://gateway.example/eu/v1", True),
         ("http://127.0.0.1:4101/a/v1", "http://[::1]:4102/b/v1", True),
     ],
 )

@@ -104,11 +104,7 @@ class Audit:
         incident = self._case.incident
         if incident is None:
             return True
-        if (
-            finding.is_loop
-            and not is_a_limit(incident.root_error)
-            and got_somewhere(finding, self._case.conversations)
-        ):
+        if got_somewhere(finding, self._case.conversations) and not is_a_limit(incident.root_error):
             return False
         call = self._trail.raised_in
         is_an_overflow = finding.kind == "request_too_long" or call_checks.is_too_long(finding.step)

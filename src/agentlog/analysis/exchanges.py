@@ -116,11 +116,8 @@ def offered_tools(step: Step) -> set[str]:
 def _read_with(step: Step, request: Request, lists: dict[str, list[Run]]) -> Prompt:
     from agentlog.wire.formats import read_request
 
-    return read_request(request.format, _body_with(step, request, lists))
-
-
-def _body_with(step: Step, request: Request, lists: dict[str, list[Run]]) -> bytes:
-    return structs.replace(step, request=structs.replace(request, lists=lists)).request_body() or b""
+    body = structs.replace(step, request=structs.replace(request, lists=lists)).request_body()
+    return read_request(request.format, body or b"")
 
 
 def new_input(step: Step) -> list[str]:
@@ -171,12 +168,12 @@ def forced_choice(step: Step) -> object:
     from agentlog.wire.formats import format_named
     from agentlog.wire.loose import dig
 
-    way = format_named(step.request.format).tool_choice
-    if way[0] not in step.request.body:
+    request, (key, *deeper) = step.request, format_named(step.request.format).tool_choice
+    if key not in request.body:
         return None
-    choice = dig(
-        parsed(_body_with(step, step.request, {key: [] for key in step.request.lists}).decode()), *way
-    )
+    shared = {key: request.parts[key]} if key in request.parts else {}
+    alone = structs.replace(request, body={key: request.body[key]}, parts=shared, lists={})
+    choice = dig(json.loads(structs.replace(step, request=alone).request_body() or "{}"), key, *deeper)
     return choice if _FORCES.search(json.dumps(choice)) else None
 
 

@@ -89,7 +89,7 @@ def _of_task(task: Task, failures: list[Incident]) -> Symptom | None:
     return Symptom("outcome", f"{name} {outcome_text(outcome)}", values=values, task=task)
 
 
-def bad_ending(log: SessionLog) -> str | None:
+def bad_ending(log: SessionLog, *, with_place: bool = True) -> str | None:
     """How the run ended, unless it ended well or has not."""
     closed = log.closed
     if closed is None:
@@ -98,13 +98,9 @@ def bad_ending(log: SessionLog) -> str | None:
         return f"stopped at the timeout of {closed.timeout:g} s"
     if closed.signal:
         return f"killed by {clip(closed.signal, 20)}"
-    return f"exit code {closed.exit_code}{_how_exited(log)}" if closed.exit_code else None
-
-
-def _how_exited(log: SessionLog) -> str:
-    fact = _exit_fact(log)
-    at, message = (clip(str(fact.get(key, "")), 120) for key in ("at", "message"))
-    return (at and f" at {at}") + (message and f": {message}")
+    at, message = (clip(str(_exit_fact(log).get(key, "")), 120) for key in ("at", "message"))
+    how = (f" at {at}" if at and with_place else "") + (message and f": {message}")
+    return f"exit code {closed.exit_code}{how}" if closed.exit_code else None
 
 
 def frames_at_exit(log: SessionLog) -> list[Frame]:

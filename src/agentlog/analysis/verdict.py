@@ -198,7 +198,7 @@ def _fault_alone(case: Investigation, audit: Audit) -> Finding | None:
             is_in_words = answer and (not talks.reply(answer).tool_calls or is_an_apology(answer))
             is_last = answer and is_in_words and not talks.after(answer)
             return bool(is_last) and not call_checks.was_given_code(one.step)
-        if one.is_loop and loops.got_somewhere(one, talks):
+        if loops.got_somewhere(one, talks):
             return False
         is_for_the_model = one.kind == "odd_error" and "asked_by" in one.step.fields
         return one.is_wrong and not is_for_the_model and not audit.was_worked_around(one)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -22,6 +23,7 @@ from agentlog.journal.records import Error, Frame
 _AROUND_A_CHECK = re.compile("^(?!RetryError$).*(?:Validat|Retr[iy]|ModelBehavior)")
 """tenacity's `RetryError` wraps whatever it retried."""
 _LEAST_QUOTED = 16
+_MOST_CALLS_BACK = 100
 _OF_A_GUARDRAIL = re.compile(r"^\w*GuardrailTripwire|guardrail.{0,8} validation after")
 
 
@@ -32,6 +34,7 @@ def without_relays(found: list[Incident]) -> list[Incident]:
     by_text = {gist(one.failure.error): one for one in reversed(found)}
     # One that left a worker through a tool is on record as that tool's.
     in_pools = {gist(one.failure.error): one for one in reversed(found) if one.how in ("in a pool", None)}
+    calls = sorted((one for one in found if one.step.tag == "llm" and not one.was_retried), key=_when)
     kept: dict[Incident, Incident] = {}
     relayed = set[Incident]()
     for outer in found:
@@ -52,21 +55,24 @@ def without_relays(found: list[Incident]) -> list[Incident]:
                 whole = replace(lead, wrapped=lead.wrapped + rest.all_steps)
                 whole.was_retried |= whole.was_handled and inner.was_retried
                 relayed.add(inner)
-        if (call := _refusal_behind(outer, found)) and call not in kept:
+        if (call := _refusal_behind(outer, calls)) and call not in kept:
             whole = replace(whole, wrapped=whole.wrapped + call.all_steps)
             relayed.add(call)
         kept[outer] = whole
     return list(kept.values())
 
 
-def _refusal_behind(outer: Incident, found: list[Incident]) -> Incident | None:
+def _when(incident: Incident) -> int:
+    return incident.failure.at
+
+
+def _refusal_behind(outer: Incident, calls: list[Incident]) -> Incident | None:
     """A call that was seen as HTTP has only the provider's words, and its client then raises with them."""
     error = outer.failure.error
     if not error.frames or error.frames[0].own or any(step.tag == "llm" for step in outer.all_steps):
         return None
-    calls = (one for one in found if one.step.tag == "llm" and one.step.session is outer.step.session)
-    earlier = (one for one in calls if one.failure.at <= outer.failure.at and not one.was_retried)
-    last = max(earlier, key=lambda one: one.failure.at, default=None)
+    earlier = calls[max(0, (end := bisect(calls, _when(outer), key=_when)) - _MOST_CALLS_BACK) : end]
+    last = next((one for one in reversed(earlier) if one.step.session is outer.step.session), None)
     said = last.failure.error if last else None
     is_quoted = (
         said and not said.frames and len(said.message) >= _LEAST_QUOTED and said.message in error.message

@@ -9,6 +9,7 @@ from typing import Any
 
 from agentlog.wire.conversation import (
     Media,
+    Message,
     Other,
     Part,
     Problem,
@@ -64,6 +65,10 @@ def tool_result(call_id: object, response: Any, name: object = "", is_error: obj
 def wording(parts: list[Part]) -> str:
     """The parts as plain text, reasoning left out."""
     return "\n".join([_worded(part) for part in parts if not isinstance(part, Reasoning)])
+
+
+def wording_of(messages: list[Message]) -> str:
+    return wording([part for message in messages for part in message.parts])
 
 
 def media(modality: str, source: object, mime_type: object = None, *, is_inline: bool = False) -> Media:

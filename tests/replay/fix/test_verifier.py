@@ -88,6 +88,13 @@ def test_a_replays_exit_is_told_without_a_line_that_the_probes_moved(project):
     assert "ended with exit code 1: no database" in project.agentlog("fix", "--verify", exits=1).stderr
 
 
+def test_a_verified_test_says_that_no_other_was_run(project):
+    project.write("test_it.py", SLIP + 'def test_it():\n    greet(fetch("a"))')
+    project.run("pytest", "--agentlog")
+    assert "no other test was run" in project.agentlog("fix", "test_it.py::test_it", "--verify").stderr
+    assert "no other test" not in project.agentlog("fix", "--verify").stderr
+
+
 def test_the_failure_behind_a_childs_exit_status_is_the_one_to_patch(project):
     project.write("worker.py", SLIP + 'greet(fetch("a"))')
     project.launch(

@@ -2,7 +2,9 @@
 
 import contextlib
 import json
+import operator
 
+import pydantic
 from harness import Chat, ask, complete, converse, reply_to, run_all
 
 import agentlog
@@ -28,6 +30,33 @@ def get_item(n):
 def null_in_the_field_that_is_read(_):
     items = [get_item(n) for n in range(20)]
     print(sum(item["qty"] for item in items))
+
+
+@CASES.append
+def null_that_get_reads(_):
+    items = [get_item(n) for n in range(9, 19)]
+    print([item["sku"] for item in sorted(items, key=lambda item: item.get("qty"))])
+
+
+@CASES.append
+def null_that_itemgetter_reads(_):
+    items = [get_item(n) for n in range(9, 19)]
+    print([item["sku"] for item in sorted(items, key=operator.itemgetter("qty"))])
+
+
+class Stock(pydantic.BaseModel, validate_assignment=True):
+    count: pydantic.NonNegativeInt = 3
+
+
+@agentlog.tool
+def get_change():
+    return -1234
+
+
+@CASES.append
+def sum_that_cannot_be_stored(_):
+    stock, change = Stock(), get_change()
+    stock.count += change
 
 
 @CASES.append
@@ -66,6 +95,16 @@ def with_a_slip(answer):
 
 
 add("finished_poll_then_a_slip", polls, ["running"] * 5 + ["done"], with_a_slip)
+
+
+def polls_until_stopped(states):
+    tool = agentlog.tool("lookup")(lambda customer: {"status": states.pop(0)})
+    converse(Chat(), *[ask()] * len(states), tool=tool)
+
+
+add("stopped_once_done", polls_until_stopped, ["25%", "50%", "75%", "done"])
+add("stopped_while_ids_change", polls_until_stopped, [f"ok, trace a{n}f-77" for n in range(6)])
+add("stopped_while_words_change", polls_until_stopped, ["rain", "snow", "fog", "hail", "sun"])
 
 
 @CASES.append

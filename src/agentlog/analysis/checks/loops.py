@@ -13,8 +13,7 @@ from agentlog.analysis import exchanges
 from agentlog.analysis.findings import Finding
 from agentlog.journal.lazy_values import stored_args
 from agentlog.journal.recording import Step
-from agentlog.wire.content_blocks import wording
-from agentlog.wire.conversation import Message
+from agentlog.wire.content_blocks import wording_of
 
 if TYPE_CHECKING:
     from agentlog.analysis.conversations import Conversations
@@ -25,6 +24,7 @@ _LONGEST_ROUND = max(LEAST_ROUNDS)
 NEWEST_FOR_CYCLES = 2_000
 NEWEST_COMPARED = 30
 _MOST_LINES = 200
+_WORD = re.compile(r"[\w-]+")
 _COUNTER = re.compile(
     r"(?i)\b(?:step|turn|iteration|round|attempt)s?\W{0,3}\d+|\b\d+(?= (?:step|turn|iteration)s)"
 )
@@ -56,19 +56,25 @@ def of_replies(calls: list[Step]) -> Iterator[Finding]:
 
 
 def got_somewhere(loop: Finding, talks: Conversations) -> bool:
-    """A tool's last result is not its first, as when a job is done, and the model then left the loop."""
+    """A tool's result changed, as when a job is done, and the model then answered or was asked no more."""
     if loop.kind != "loop" or (last := loop.others[-1]) not in talks or loop.step not in talks:
         return False
     after = list(islice(talks.later_turns(last), _LONGEST_ROUND))
     opening = [loop.step, *islice(talks.later_turns(loop.step), _LONGEST_ROUND - 1)]
     closing = [*islice(talks.history(last), _LONGEST_ROUND - 1), last, *after]
-    first = {tool.name: tool.result for turn in opening[::-1] for tool in talks.tools_of(turn)[::-1]}
-    newest = sorted(
-        (tool for turn in closing for tool in talks.tools_of(turn)), key=lambda tool: tool.started
-    )
-    final = {tool.name: tool.result for tool in newest}
-    has_changed = any(first.get(name, one) != one for name, one in final.items())
-    return has_changed and (not after or any(map(exchanges.is_an_answer, after)))
+    tools = {tool for turn in (*opening, *closing) for tool in talks.tools_of(turn)}
+    results: dict[str, list[str]] = {}
+    for tool in sorted(tools, key=lambda tool: tool.started):
+        results.setdefault(tool.name, []).append(str(tool.result and tool.result.data))
+    if not after:
+        return any(map(_ends_otherwise, results.values()))
+    return any(map(exchanges.is_an_answer, after)) and any(each[0] != each[-1] for each in results.values())
+
+
+def _ends_otherwise(results: list[str]) -> bool:
+    """All but the last are alike. Ids, times and counts change in a loop that is stuck too."""
+    *earlier, last = ([word for word in _WORD.findall(one) if word.isalpha()] for one in results)
+    return all(one == earlier[0] != last for one in earlier) and bool(earlier)
 
 
 def _has_another_result(earlier: Step, later: Step) -> bool:
@@ -87,9 +93,9 @@ def _is_another_task(earlier: Step, later: Step) -> bool:
     asked = earlier.answer.tool_calls[0]
     if any((call.id, call.name) == (asked.get("id") or "", asked.get("name")) for call in new.tool_calls):
         return False
-    before, since = (_COUNTER.sub("", _words(each.messages)) for each in (old, new))
+    before, since = (_COUNTER.sub("", wording_of(each.messages)) for each in (old, new))
     questions = [[one for one in each.messages if one.role == "user" and one.text] for each in (old, new)]
-    lines = _COUNTER.sub("", _words(questions[0][-1:])).splitlines()[-_MOST_LINES:]
+    lines = _COUNTER.sub("", wording_of(questions[0][-1:])).splitlines()[-_MOST_LINES:]
     is_lost = bool(questions[1]) and any(line not in since for line in lines)
     return is_lost and since.count(str(asked.get("name"))) <= before.count(str(asked.get("name")))
 
@@ -99,10 +105,6 @@ def _are_apart(earlier: Step, later: Step) -> bool:
     info = later.session.info
     is_another = info.is_request or info.is_test or info.task != earlier.session.info.task
     return earlier.session is not later.session and is_another
-
-
-def _words(messages: list[Message]) -> str:
-    return wording([part for one in messages for part in one.parts])
 
 
 def _loops(

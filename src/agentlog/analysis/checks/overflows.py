@@ -14,7 +14,7 @@ from agentlog.analysis.origins.sightings import leaves
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip, counted
 from agentlog.values import Value, plain
-from agentlog.wire.content_blocks import wording
+from agentlog.wire.content_blocks import wording, wording_of
 from agentlog.wire.conversation import Message, Prompt, ToolResult, parts_of
 
 _CHARS_OF_A_TOKEN = 4
@@ -41,7 +41,7 @@ def cut_by_the_provider(call: Step, asked: Prompt) -> Iterator[Finding]:
     """Some servers, such as Ollama, drop what does not fit their window and answer all the same."""
     read = (call.answer and call.answer.usage and call.answer.usage.input) or 0
     if read in _WINDOWS or read + 1 in _WINDOWS:
-        said = wording([*asked.instructions, *(part for one in asked.messages for part in one.parts)])
+        said = f"{wording(asked.instructions)} {wording_of(asked.messages)}"
         size = len(" ".join(said.split()))
         if size > 2 * _CHARS_OF_A_TOKEN * read:
             text = f"its request had {size:,} characters, and the model's window took only {read:,} tokens"

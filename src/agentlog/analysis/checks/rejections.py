@@ -193,22 +193,22 @@ def _has_the_wrong_type(origin: Origin, error: Error) -> bool:
     if error.type not in OF_THE_WRONG_TYPE:
         return False
     odd, frame = origin.value.d.get("odd"), leading_frame(error)
-    if frame and (record := _item_of(origin)):
+    is_named = any(origin.var in (one.values | one.locals) for one in origin.frames)
+    if frame and not is_named and (record := _item_of(origin.var, origin.value.data)):
         types = {type(record[name]).__name__ for name in fields_read(frame.code) & record.keys()}
         return not types.isdisjoint(_types_at_fault(error.message[:200]))
     if type(odd) is dict and origin.var.endswith(f"[{odd.get('i')!r}]"):
         return f"'{odd.get('t')}'" in error.message
-    is_named = any(origin.var in (one.values | one.locals) for one in origin.frames)
     is_an_item = origin.frames and origin.var.endswith("]") and not is_named
     return not is_an_item and origin.value.d.get("t") in _types_at_fault(error.message[:200])
 
 
-def _item_of(origin: Origin) -> dict[str, object]:
-    """The record that the origin is of, where its value is the whole list."""
-    place, items = re.search(r"\[(\d+)\]$", origin.var), plain(origin.value and origin.value.data)
-    is_named = any(origin.var in (one.values | one.locals) for one in origin.frames)
-    is_an_item = place and type(items) is list and not is_named
-    return mapping(items[int(place[1])]) if place and is_an_item and int(place[1]) < len(items) else {}
+def _item_of(var: str, whole: object) -> dict[str, object]:
+    """The record that `var` names, as `rows[3]` does, in the whole list."""
+    place, items = re.search(r"\[(\d+)\]$", var), plain(whole)
+    return (
+        mapping(items[int(place[1])]) if place and type(items) is list and int(place[1]) < len(items) else {}
+    )
 
 
 def _types_at_fault(message: str) -> set[str]:

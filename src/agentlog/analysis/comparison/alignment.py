@@ -112,7 +112,7 @@ def _places(run: list[Contents]) -> dict[Contents, int]:
 
 def _by_outcome(ours: list[Contents], theirs: list[Contents]) -> Matches:
     """For calls with equal input. As many, one after another, are held to their order."""
-    if len(ours) == len(theirs) and not (_overlap(ours) or _overlap(theirs)):
+    if len(ours) == len(theirs) and not (overlap(ours) or overlap(theirs)):
         yield from zip(ours, theirs, strict=True)
         return
     waiting = {key: deque(group) for key, group in _grouped(theirs, lambda one: one.outcome_key).items()}
@@ -153,7 +153,7 @@ def _words(one: Contents) -> set[Hashable]:
     return {one.sent.length, *words}
 
 
-def _overlap(run: Iterable[Contents]) -> bool:
+def overlap(run: Iterable[Contents]) -> bool:
     steps = sorted((one.step for one in run), key=lambda step: step.started)
     return any(first.end is None or first.end.ended > second.started for first, second in pairwise(steps))
 
@@ -178,7 +178,7 @@ def _mark_moves(pairs: list[Pair]) -> None:
     calls = [(pair.a, pair.b, pair) for pair in pairs if pair.a and pair.b and pair.a.step.tag in CALLS]
     for siblings in _grouped(calls, lambda call: (call[0].step.parent, call[0].step.session)).values():
         ours, theirs = [call[0] for call in siblings], [call[1] for call in siblings]
-        if not (_overlap(ours) or _overlap(theirs)):
+        if not (overlap(ours) or overlap(theirs)):
             as_b_ran = sorted(theirs, key=lambda one: one.step.started)
             for (one, _, pair), other in zip(siblings, as_b_ran, strict=True):
                 if one.kind != other.kind:

@@ -6,6 +6,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import urlsplit
 
 from agentlog.analysis.comparison.canonical import canonical
 from agentlog.analysis.histories import Head
@@ -31,9 +32,8 @@ _SAID_OR_NEW = re.compile(
 _REASONING = re.compile(r"thinking|summary|reasoning(?:_?content|_details)?", re.I)
 _TEXTS = ("text", "content", "output", "refusal", "url", "image_url", "file_url")
 _LONGEST_VALUE = 200
-_SERVER = re.compile(r"\w+://(?:[^/]*@)?(\[.*?\]|[^/:]+)(?::\d+)?(?:(/[^?]*?)/v\d\w*/)?")
-"""The host, and a gateway's path before the API's version."""
-_OWN_MACHINE = re.compile(r"localhost|127\..*|\[::1\]")
+_GATEWAYS_PATH = re.compile(r"/.*?(?=/v\d\w*/)")
+_OWN_MACHINE = re.compile(r"localhost|127\..*|::1|")
 
 
 def other_fields(request: Request, head: Head) -> dict[str, Any]:
@@ -107,8 +107,16 @@ def _without(body: dict[str, Any], key: str, *deeper: str) -> dict[str, Any]:
 
 def _address(url: str) -> dict[str, str]:
     """A server on this machine often has a new address for each run."""
-    deployment, server = re.search(DEPLOYMENT, url), _SERVER.match(url)
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return {}
+    host, path, deployment = (
+        parts.hostname or "",
+        _GATEWAYS_PATH.match(parts.path),
+        re.search(DEPLOYMENT, url),
+    )
     return {
-        "host": server[1] + (server[2] or "") if server and not _OWN_MACHINE.fullmatch(server[1]) else "",
+        "host": "" if _OWN_MACHINE.fullmatch(host) else host + (path[0] if path else ""),
         "deployment": deployment[1] if deployment else "",
     }

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from agentlog.analysis.actions import arguments, values_in
-from agentlog.analysis.comparison.alignment import Pair
+from agentlog.analysis.comparison.alignment import Pair, overlap
 from agentlog.analysis.comparison.canonical import canonical
 from agentlog.analysis.comparison.contents import Contents
 from agentlog.analysis.comparison.unseen_effects import does_more_than_it_returns, has_an_effect
@@ -41,7 +41,7 @@ def no_longer_waiting(both: list[tuple[Contents, Contents]]) -> Iterator[tuple[C
     for (old_first, first), (old_second, second) in (
         two for lane in lanes.values() for two in pairwise(lane)
     ):
-        is_new = _overlap(first.step, second.step) and not _overlap(old_first.step, old_second.step)
+        is_new = overlap([first, second]) and not overlap([old_first, old_second])
         if is_new and first.kind != second.kind and _may_clash(first.step, second.step):
             yield first, second
 
@@ -62,10 +62,6 @@ def _uses(calls: list[Contents]) -> dict[Uses, list[Contents]]:
     for uuid, count in counts.items():
         found[frozenset(count.items())].append(last[uuid])
     return found
-
-
-def _overlap(one: Step, two: Step) -> bool:
-    return bool(one.end and two.end and one.started < two.end.ended and two.started < one.end.ended)
 
 
 def _may_clash(one: Step, two: Step) -> bool:

@@ -116,12 +116,12 @@ class IndirectOrigins:
 
         # Another frame may have an older reply under the same name.
         read = {place for name, value, is_central in named if is_central for place in places(name, value)}
-        calls = self._jobs.model_calls[-MAX_REPLIES_COMPARED:]
+        calls, newest = self._jobs.model_calls[-MAX_REPLIES_COMPARED:], self.newest_model_call(before)
         found: dict[Step, Origin] = {}
         for name, value, _ in named:
             is_read = name.isidentifier() and not read.isdisjoint(places(name, value))
             step = is_read and (
-                call_with(ids_in(value.data), calls, before) or call_holding(value.data, calls, before)
+                call_with(ids_in(value.data), calls, before) or call_holding(value.data, newest)
             )
             if step:
                 found.setdefault(step, Origin(name, step, "id", value=value, frames=holders(name, value)))

@@ -31,13 +31,12 @@ def call_with(ids: set[str], calls: Iterable[Step], before: int) -> Step | None:
     return found[0] if len(found) == 1 else None
 
 
-def call_holding(data: Any, calls: list[Step], before: int) -> Step | None:
-    """The newest call, if the data is its message as plain data, as boto3 gives it with no id."""
-    last = next((step for step in reversed(calls) if step.end and step.end.ended <= before), None)
-    if not (last and last.answer and type(data) is dict and data.get("role") == "assistant"):
+def call_holding(data: Any, call: Step | None) -> Step | None:
+    """The call, if the data is its message as plain data, as boto3 gives it with no id."""
+    if not (call and call.answer and type(data) is dict and data.get("role") == "assistant"):
         return None
-    body = parsed(bytes(last.answer.body or b"").decode(errors="replace"))
-    return last if _is_within(data, body) else None
+    body = parsed(bytes(call.answer.body or b"").decode(errors="replace"))
+    return call if _is_within(data, body) else None
 
 
 def _is_within(part: object, whole: object) -> bool:

@@ -81,7 +81,8 @@ def _kind(data: object) -> type:
 
 
 def fields_read(code: str) -> set[str]:
-    return set(re.findall(r"""(?:\.|\[["'])(\w+)(?![\w(])""", code))
+    """As attributes, or in quotes, as in `row["qty"]`, `row.get("qty")` and `itemgetter("qty")`."""
+    return set(re.findall(r"""(?:\.|[\[(,] ?["'])(\w+)(?![\w(])""", code))
 
 
 def values_of(error: Error) -> Iterator[Named]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import difflib
 import os
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -93,7 +92,7 @@ def _judged(outcome: Outcome, recording: Recording, incident: Incident, *, has_r
         return Trial("still crashes", f"{crashes[0].headline} (agentlog context {session.info.id})")
     if outcome.ending.closed.exit_code != 0:
         # The probes have moved the lines, so the place of an exit would be wrong.
-        how = re.sub(r" at \S+:\d+ [^\s:]+", "", bad_ending(session) or "a failure")
+        how = bad_ending(session, with_place=False) or "a failure"
         return Trial("still crashes", f"the replay ended with {how}")
     if not has_run:
         return Trial("not run", "the replay succeeded, but never reached the patched code")
