@@ -25,6 +25,8 @@ def _as_the_request_says(request):
     turn = json.loads(request.headers["x-turn"])
     if "body" in turn:
         return Verbatim(json.dumps(turn["body"]))
+    if "stream" in turn:
+        return Verbatim(turn["stream"], "text/event-stream")
     if "status" in turn:
         return Fail(**turn)
     return Say(**turn | {"calls": [Call(*each) for each in turn.get("calls", ())]})

@@ -19,6 +19,7 @@ EXPECTED = {
     "forced_on_gemini": ("undetermined", "loop", "forced"),
     "free_on_gemini": ("model", "loop", ""),
     "empty_message_without_an_id": ("model", "reply_empty", ""),
+    "malformed_call_on_gemini": ("model", "reply_empty", "malformed"),
     "cut_to_the_window": ("harness", "request_too_long", "only 2,048 tokens"),
     "within_the_window": ("model", "value_rejected", ""),
     "error_in_a_document": ("undetermined", "odd_error", "returned an error"),

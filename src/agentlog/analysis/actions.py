@@ -26,6 +26,7 @@ _WRITING_VERBS = frozenset(
      "rename", "run", "save", "send", "set", "submit", "update", "upload", "write")
 )  # fmt: skip
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_A_NAME = re.compile(r"(?=.*[^\W\d]).{3,200}")
 _CALLS_JUDGED = 3
 _CALLS_BACK = 30
 _MAX_LEAVES = 300
@@ -49,6 +50,16 @@ class Actions:
     def took_effect(self, step: Step) -> bool:
         """Whether the call may have changed something: it is no lookup or note, and did not fail."""
         return not (self.is_lookup(step.name) or has_failed(step) or _is_note(step))
+
+    def last_to_write(self, lookup: Step) -> Step | None:
+        """An earlier call of another tool that was given the same name or id, and may have changed that."""
+        sought = {one for one in values_in(arguments(lookup)) if _A_NAME.fullmatch(one)}
+        if lookup.tag != "tool" or said_by_name(lookup.name) != "reads" or not sought:
+            return None
+        earlier = (one for one in reversed(self.calls) if one.started < lookup.started)
+        others = (one for one in islice(earlier, _MAX_TOLD) if one.name != lookup.name and one.args)
+        same = (one for one in others if not sought.isdisjoint(values_in(arguments(one))))
+        return next((one for one in same if said_by_name(one.name) != "reads" and not has_failed(one)), None)
 
     def most_telling(self) -> list[Step]:
         """A model's calls that may have changed something: each tool's newest, then its next, and so on.

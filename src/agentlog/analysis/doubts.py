@@ -14,6 +14,7 @@ from agentlog.analysis.checks.stalls import promises_more
 from agentlog.analysis.failures import OF_THE_WRONG_TYPE, is_own_check
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.origins.judge import words
 from agentlog.analysis.origins.source_flow import last_name
 from agentlog.journal.recording import Step
 from agentlog.wire.content_blocks import wording
@@ -25,6 +26,7 @@ _FILLED_WITH_NONE = re.compile(r":\s*None\s*$|\A[^\n]*:\s*None\n")
 _STANDING_ORDER = (
     r"(?i)\b(?:(?:every|each) (?:turn|step|reply|response|message)|never (?:reply|answer|respond))"
 )
+_MOVES = {"scroll", "swipe", "next", "advance"}
 _DONE_ALREADY = re.compile(r"(?i)unique constraint|duplicate|already")
 _CLOSED = re.compile(
     r"(?i)closed (?:database|file|cursor)|after shutdown"
@@ -57,6 +59,8 @@ def _of_a_loop(loop: Finding, case: Investigation) -> Iterator[str]:
         yield "it was waiting for a job or a page"
     for tool in filter(gave_nothing, talks.tools_of(loop.step)):
         yield f"{tool.name} had given it nothing"
+    for tool in (one for one in talks.tools_of(loop.step) if not _MOVES.isdisjoint(words(one.name))):
+        yield f"{tool.name} is meant to be repeated, and may not have moved on"
     if not turns or (prompt := talks.prompt(last)).continues:
         return
     if prompt.tool_results and not prompt.tool_calls:
@@ -77,8 +81,12 @@ def _of_a_loop(loop: Finding, case: Investigation) -> Iterator[str]:
 
 
 def _of_an_unknown_tool(finding: Finding, case: Investigation) -> Iterator[str]:
+    call, talks = finding.step, case.conversations
+    handoffs = (one for one in talks.tools_before(call) if one.fields.get("kind") == "handoff")
+    for handoff in (one for one in handoffs if one.name in exchanges.offered_tools(call)):
+        yield f"{handoff.name} had run at step {handoff.number}, and the same agent was asked again"
     advice = re.compile(rf"(?i)\b(?:call|use|try|run|see)\b.{{0,12}}\b{re.escape(finding.subject)}\b")
-    for tool in _tools_before(finding.step, case) if "_" in finding.subject else ():
+    for tool in _tools_before(call, case) if "_" in finding.subject else ():
         if tool.status == "ok" and tool.name != finding.subject and advice.search(str(_gave(tool))):
             yield f"a result of {tool.name} names it"
 

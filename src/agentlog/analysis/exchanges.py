@@ -161,6 +161,11 @@ def is_whole(step: Step) -> bool:
     return not (is_cut(step) or (asked and asked.continues))
 
 
+def was_refused(step: Step) -> bool:
+    """The provider found fault with its request."""
+    return step.answer is not None and step.answer.attempts[-1:] in ([400], [422])
+
+
 def forced_choice(step: Step) -> object:
     """The request's `tool_choice`, if it leaves the model no way to answer in words."""
     if step.request is None:

@@ -23,6 +23,7 @@ class Kind(NamedTuple):
 KINDS = {
     "invariant": Kind("harness", "wrong"),
     "request_too_long": Kind("harness", "wrong"),
+    "history_broken": Kind("harness", "wrong"),
     "result_missing": Kind("harness", "wrong"),
     "tool_call_missing": Kind("harness", "wrong"),
     "result_cut": Kind("harness", "wrong"),

@@ -10,6 +10,7 @@ from agentlog.analysis.actions import data_of, has_failed, said_by_name
 from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
 from agentlog.analysis.checks import call_checks, code_faults, inventions, rejections, stalls
+from agentlog.analysis.checks.pairing import OF_UNPAIRED_CALLS
 from agentlog.analysis.exchanges import answer_text, is_an_answer, is_an_apology
 from agentlog.analysis.failures import Incident, errors_in, leading_frame, unread_text
 from agentlog.analysis.findings import Finding
@@ -20,6 +21,11 @@ from agentlog.analysis.origins.source_flow import UNKNOWN, is_named_in, last_nam
 from agentlog.analysis.poor_answers import PoorAnswers
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
+
+_OF_TURNS = re.compile(
+    rf"(?i)(?<![\w.])(?:{OF_UNPAIRED_CALLS}|(?:assistant|user|system) (?:message|turn|role)|alternate)"
+)
+"""The order and the roles of a request's messages are the program's, whoever gave their words."""
 
 
 class PlainCauses:
@@ -32,8 +38,8 @@ class PlainCauses:
         self.answers = PoorAnswers(case, audit, incident, self._before)
 
     def cause(self) -> Finding | None:
-        if outage := self._outage() or self._trail.outlasted:
-            return outage
+        if certain := self._outage() or self._trail.outlasted or self._trail.broke:
+            return certain
         described = self._described_by_the_error()
         if described and described.fault == "harness":
             return described  # No earlier fault excuses a request that was put together wrongly.
@@ -215,6 +221,7 @@ class PlainCauses:
             return None
         if own.step.tag == "llm":
             is_alone = all(step.tag == "llm" or asker(step) for step in trail.sources)
+            is_alone |= own.kind == "request_refused" and bool(_OF_TURNS.search(self._error.message))
             is_alone |= call_checks.is_too_long(own.step)  # A result that filled it has a finding.
             is_alone &= not any(rejections.cannot_be_serialised(step, self._error) for step in trail.causes)
         elif asker(own.step):
@@ -239,8 +246,8 @@ class PlainCauses:
 
     def _failed_on_state(self, tool: Step) -> bool:
         """It takes no argument, so it works on what other tools of its agent left."""
-        others = (one for one in self._earlier_in_its_agent(tool) if one.tag == "tool")
-        return not tool.args and any(one.name != tool.name for one in others)
+        earlier = (*self._earlier_in_its_agent(tool), *self._audit.upstream)
+        return not tool.args and any(one.tag == "tool" and one.name != tool.name for one in earlier)
 
     def _earlier_in_its_agent(self, call: Step) -> list[Step]:
         root = [*lineage(call)][-1]

@@ -174,6 +174,8 @@ class PoorAnswers:
         is_none = step.result is not None and step.result.d.get("t") == "NoneType"
         if is_none and any(one.step.tag == "llm" for one in self._trail.links.get(step, ())):
             return True
+        if self._case.actions.last_to_write(step):
+            return True
         before = [one for one in self._before if one.started < step.started][-1:]
         if step.tag == "llm":
             if call_checks.was_told_of_an_error(step) or self._first_without_an_answer(step) is not step:

@@ -49,6 +49,8 @@ class Trail:
     """The calls of the agent's run that a framework raised in, the oldest first."""
     outlasted: Finding | None = None
     """The call that the program stopped waiting for."""
+    broke: Finding | None = None
+    """The step that left the history as a provider refused it."""
     cut_off: list[Step] = field(default_factory=list)
     """The steps that were running in other processes, if the failure says that one died."""
     refused: Origin | None = None
@@ -109,13 +111,15 @@ def trail_from(
     raised_in = [trail.raised_in] if trail.raised_in else []
     refused = [step for step in raised_in if step.tag == "llm"]
     if refused:
+        from agentlog.analysis.checks.pairing import who_broke_the_history
         from agentlog.analysis.origins.refused_parts import maker_of_refused_part
 
+        trail.broke = who_broke_the_history(refused[0], finder.steps)
         trail.refused = maker_of_refused_part(refused[0], finder)
     turn = last_turn([step for step in trail.run if step is not trail.raised_in])
     if incident and trail.run and is_a_limit(incident.root_error):
         turn += {step.name: step for step in trail.run[-MAX_HOPS:]}.values()
-    nearest = [*refused, *([trail.refused.step] if trail.refused else []), *turn, *trail.sources]
+    nearest = [*refused, *(one.step for one in (trail.broke, trail.refused) if one), *turn, *trail.sources]
     unfinished = [trail.outlasted.step] if trail.outlasted else trail.cut_off
     causes = trail.follow(finder, [*unfinished, *nearest], trail.handlers)
     causes += trail.follow(finder, [], raised_in)

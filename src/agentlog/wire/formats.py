@@ -9,7 +9,7 @@ from msgspec import Raw
 from agentlog.wire import bedrock, chat, cohere, gemini, gen_ai, messages, ollama, responses
 from agentlog.wire.api import Charge, Format
 from agentlog.wire.content_blocks import problem
-from agentlog.wire.conversation import Prompt, Reply
+from agentlog.wire.conversation import Message, Prompt, Reply
 from agentlog.wire.loose import Object, mapping, parsed, string
 
 GEN_AI = gen_ai.GEN_AI
@@ -34,6 +34,11 @@ FORMATS = {
 def format_named(name: str | None) -> Format:
     """One from a later version is read as far as it is like the conventions' own."""
     return FORMATS.get(name or "", GEN_AI)
+
+
+def read_history(items: list[Object]) -> list[Message]:
+    """Messages as a program or a framework keeps them, with a `role` each."""
+    return [chat.read_message(item) for item in items]
 
 
 def read_request(format_name: str, body: bytes | Raw | Object) -> Prompt:

@@ -75,6 +75,12 @@ def empty_message_without_an_id(_):
     print(message["content"][0]["text"])
 
 
+@CASES.append
+def malformed_call_on_gemini(_):
+    body = {"candidates": [{"finishReason": "MALFORMED_FUNCTION_CALL"}]}
+    post("/v1beta/models/m:generateContent", {"body": body}, contents=[{"parts": [{"text": "Hi"}]}])
+
+
 def counts_late_shipments(tokens):
     said = complete(
         {"text": "That is a list.", "tokens_in": tokens}, "Give JSON.\n" + "It left on time. " * 2000

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from agentlog.analysis import exchanges
+from agentlog.analysis.checks.pairing import OF_UNPAIRED_CALLS
 from agentlog.analysis.failures import (
     OF_THE_WRONG_TYPE,
     FrameValues,
@@ -33,14 +34,14 @@ _LEADS_TO = {
 }
 """By the kind of finding, a pattern for the type and message. Other kinds can lead to any error."""
 
-_OF_UNPAIRED_CALLS = r"tool.?(?:call|use|result)|function.?call|role 'tool'|no tool output"
 _IN_WORDS = {
     "odd_nan": r"\bnan\b",
-    "result_missing": _OF_UNPAIRED_CALLS,
-    "tool_call_missing": _OF_UNPAIRED_CALLS,
+    "result_missing": OF_UNPAIRED_CALLS,
+    "tool_call_missing": OF_UNPAIRED_CALLS,
     "reply_cut": r"max_(?:\w+_)?tokens|length limit|token limit",
     "not_json": r"\bjson\b",
-    "reply_empty": r"empty ?(?:\w+ ){0,2}(?:response|reply|content|output)|\bno content|json output:\s*$",
+    "reply_empty": r"empty ?(?:\w+ ){0,2}(?:response|reply|content|output)"
+    r"|\bno (?:content|generation)|json output:\s*$",
 }
 """By the kind of finding, how an error says that it is about just that."""
 

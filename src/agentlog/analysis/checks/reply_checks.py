@@ -10,6 +10,7 @@ from agentlog.analysis.conversations import Conversations
 from agentlog.analysis.exchanges import forced_choice
 from agentlog.analysis.findings import Finding
 from agentlog.journal.recording import Step
+from agentlog.journal.records import NOTHING
 from agentlog.short_text import clip, compact
 from agentlog.wire.conversation import QUEUED, Reasoning, Text
 from agentlog.wire.loose import parsed
@@ -77,8 +78,11 @@ def non_answers(step: Step, conversations: Conversations) -> Iterator[Finding]:
     if is_silent and set(reply.finish) - {QUEUED} and not reply.provider_calls:
         odd = "".join(f"; it ended with {one}" for one in reply.finish[:1] if "malformed" in one)
         yield Finding(step, "reply_empty", f"its reply has no text and no tool call{odd}")
-    elif reply.id and not reply.choices and step.answer and step.answer.attempts and not step.answer.streamed:
-        yield Finding(step, "reply_empty", "its reply has no choices")
+    elif not reply.choices and step.answer and step.answer.attempts:
+        if reply.id and not step.answer.streamed:
+            yield Finding(step, "reply_empty", "its reply has no choices")
+        elif step.answer.streamed and step.answer.body == NOTHING and not step.answer.is_left:
+            yield Finding(step, "reply_empty", "its stream ended without a chunk")
     spelt = _CALL_AS_TEXT.search(reply.text) if offered and not reply.tool_calls else None
     if spelt and spelt[1] in offered and not conversations.tools_of(step):
         yield Finding(step, "call_as_text", f"it wrote its call of {spelt[1]} as text, so no tool ran")

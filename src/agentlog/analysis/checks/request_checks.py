@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from agentlog.analysis.actions import said_by_name
-from agentlog.analysis.checks import call_checks, fidelity, templates
+from agentlog.analysis.checks import call_checks, fidelity, pairing, templates
 from agentlog.analysis.conversations import Conversations, last_turn
+from agentlog.analysis.exchanges import was_refused
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
@@ -50,16 +51,10 @@ def _unanswered(step: Step, earlier: Step | None, conversations: Conversations) 
     if prompt.continues and earlier and not turn:
         calls = conversations.reply(earlier).tool_calls if conversations.carries_reply(step, earlier) else []
     # Older turns may have been trimmed on purpose, which is a fault only if the provider refused it.
-    was_refused = step.answer is not None and step.answer.attempts[-1:] in ([400], [422])
-    if was_refused and not prompt.continues:
+    if was_refused(step) and not prompt.continues:
         calls, after = prompt.tool_calls, prompt.messages
-        asked = {call.id for call in calls}
-        for result in [result for result in prompt.tool_results if result.id not in asked][:1]:
-            text = f"the request has a result for {result.id or 'no id'}, but not the call that it answers"
-            yield Finding(step, "tool_call_missing", text)
-        spare = Counter(one.id for one in prompt.tool_results) - Counter(call.id for call in calls)
-        for name in [name for name in spare if name and name in asked][:1]:
-            yield Finding(step, "tool_call_missing", f"the request answers the call {name} twice")
+        for found in islice(pairing.breaks_in(prompt.messages), 1):
+            yield Finding(step, "tool_call_missing", f"the request has {found.text}")
     answered = {result.id for result in parts_of(after, ToolResult)}
     for call in calls:
         if call.id not in answered and (call.id or not answered):

@@ -30,6 +30,8 @@ class Lead:
     step: Step
     chance: float
     signs: list[str]
+    note: str = ""
+    """A reason that is no sign."""
 
     @property
     def is_tied(self) -> bool:
@@ -37,7 +39,7 @@ class Lead:
 
     @property
     def reasons(self) -> list[str]:
-        return list(filter(None, (SIGNS[name].reason for name in self.signs)))[:MOST_REASONS]
+        return list(filter(None, (self.note, *(SIGNS[name].reason for name in self.signs))))[:MOST_REASONS]
 
 
 def signs_in(scene: Scene) -> dict[Step, list[str]]:
@@ -53,7 +55,20 @@ def leads_in(scene: Scene) -> list[Lead]:
     leads = (Lead(step, odds[step] / total, signs[step]) for step in standing)
     telling = (one for one in leads if one.step.tag != "span" or one.is_tied or one.reasons)
     likely = sorted((one for one in telling if one.chance >= WORTH_A_LOOK), key=lambda one: -one.chance)
-    return likely[:MOST_LEADS]
+    return _with_its_writer(likely, scene)[:MOST_LEADS]
+
+
+def _with_its_writer(leads: list[Lead], scene: Scene) -> list[Lead]:
+    """A lookup gives what is there, so the call that may have put it there comes next."""
+    writer = scene.case.actions.last_to_write(leads[0].step) if leads and leads[0].is_tied else None
+    if writer is None:
+        return leads
+    note = f"it may have changed what {leads[0].step.name} then read"
+    return [
+        leads[0],
+        Lead(writer, 0, ["on_trail"], note),
+        *(one for one in leads[1:] if one.step is not writer),
+    ]
 
 
 def clear_cause(leads: list[Lead], scene: Scene) -> Finding | None:
@@ -100,6 +115,7 @@ def _may_be_named(lead: Lead, scene: Scene) -> bool:
         or _is_only_the_newest(lead, scene)
         or _only_fed(step, scene)
         or _may_have_had_nothing(step)
+        or scene.case.actions.last_to_write(step)
     ):
         return False
     is_of_the_system = scene.error.message.startswith("[Errno ") or (

@@ -1,0 +1,111 @@
+"""Requests that a provider refuses for their history, and lookups of what an earlier call wrote."""
+
+import json
+import operator
+from typing import Annotated, TypedDict
+
+from harness import OPENAI, Chat, ask, complete, run_all
+from langgraph.graph import START, StateGraph
+
+import agentlog
+
+CASES = []
+QUESTION, NOTE = ({"role": "user", "content": text} for text in ("What is owed?", "Be brief."))
+CALL = {"id": "call_7", "type": "function", "function": {"name": "lookup", "arguments": "{}"}}
+ASKED = {"role": "assistant", "tool_calls": [CALL]}
+RESULT = {"role": "tool", "tool_call_id": "call_7", "content": "120"}
+UNPAIRED = "Each tool call must be followed by its result."
+
+
+def add(name, case, *arguments):
+    CASES.append(lambda _: case(*arguments))
+    CASES[-1].__name__ = name
+
+
+def refused(messages, reason=UNPAIRED):
+    complete({"status": 400, "message": reason}, messages=messages)
+
+
+def loads(stored, change=list, reason=UNPAIRED):
+    load_chat = agentlog.tool("load_chat")(lambda: stored)
+    refused(change(load_chat()), reason)
+
+
+add("loaded_without_the_call", loads, [QUESTION, RESULT, NOTE])
+add("loaded_without_the_result", loads, [QUESTION, ASKED, NOTE])
+add("loaded_out_of_order", loads, [QUESTION, RESULT, ASKED])
+add("loaded_with_a_result_twice", loads, [QUESTION, ASKED, RESULT, RESULT])
+add("loaded_whole_then_cut", loads, [QUESTION, ASKED, RESULT], lambda chat: chat[2:])
+add("loaded_while_a_call_was_open", loads, [QUESTION, ASKED], lambda chat: [*chat, NOTE])
+add("loaded_broken_and_refused_for_size", loads, [QUESTION, RESULT], list, "The context length is exceeded.")
+
+
+@CASES.append
+def passed_on_as_it_came(_):
+    tidy = agentlog.tool("tidy")(lambda chat: chat)
+    refused(tidy([QUESTION, RESULT]))
+
+
+class State(TypedDict):
+    messages: Annotated[list, operator.add]
+
+
+@CASES.append
+def node_speaks_before_the_result(_):
+    nodes = {
+        "model": lambda state: {"messages": [ASKED]},
+        "remind": lambda state: {"messages": [NOTE]},
+        "tools": lambda state: {"messages": [RESULT]},
+        "again": lambda state: refused(state["messages"]),
+    }
+    graph = StateGraph(State).add_sequence(list(nodes.items())).add_edge(START, "model")
+    graph.compile().invoke({"messages": [QUESTION]})
+
+
+def reports_twice(reason):
+    report = agentlog.tool("collect")(lambda: "The cheapest skip costs 185.")
+    messages = [{"role": "assistant", "content": text} for text in ("Wait.", report())]
+    complete({"status": 400, "message": reason}, messages=messages)
+
+
+add("refused_for_its_roles", reports_twice, "Two assistant messages cannot follow each other.")
+add("refused_for_its_words", reports_twice, "The prompt was flagged.")
+
+
+def reads(table):
+    create_table = agentlog.tool("create_table")(lambda name: "created")
+    read_rows = agentlog.tool("read_rows")(lambda name: {"count": 0, "rows": []})
+    create_table("Ripeness")
+    rows = read_rows(table)["rows"]
+    print(rows[0])
+
+
+add("read_after_a_write", reads, "Ripeness")
+add("read_of_another_table", reads, "Colours")
+
+
+def repeats(name):
+    tool = agentlog.tool(name)(lambda customer: "Claim form, region and notes")
+    history = [QUESTION]
+    for _ in range(5):
+        said, _, [(call_id, arguments)] = Chat().send(
+            {"x-turn": json.dumps(ask(name=name))}, None, history, name
+        )
+        history += [*said, Chat().result(call_id, tool(**json.loads(arguments)))]
+    raise RuntimeError("out of turns")
+
+
+add("scrolls_and_sees_the_same", repeats, "scroll_down")
+add("reads_the_same", repeats, "read_form")
+
+
+@CASES.append
+def stream_without_a_chunk(_):
+    turn = {"x-turn": json.dumps({"stream": "data: [DONE]\n\n"})}
+    chunks = list(
+        OPENAI.chat.completions.create(model="m", messages=[QUESTION], stream=True, extra_headers=turn)
+    )
+    print(chunks[-1].choices)
+
+
+run_all(CASES, [Chat])
