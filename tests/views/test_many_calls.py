@@ -16,10 +16,19 @@ EXPECTED = {
     "stopped_while_words_change": ("model", 1),
     "text_in_the_field_that_is_read": ("undetermined", 12),
     "count_beside_a_large_amount": NO_CAUSE,
+    "none_from_a_sort": NO_CAUSE,
     "finished_poll_then_a_slip": NO_CAUSE,
     "no_json_in_any_try": ("model", 1),
     "veto_that_was_caught": ("undetermined", 1),
     "error_that_was_caught": ("tool", 1),
+    "braces_in_one_ticket": NO_CAUSE,
+    "braces_in_each_ticket": ("harness", 1),
+    "braces_in_another_template": ("harness", 7),
+    "silence_that_was_forbidden": ("model", 1),
+    "silence_in_place_of_a_list": ("model", 1),
+    "none_that_was_appended": ("tool", 5),
+    "silence_that_was_asked_for": NO_CAUSE,
+    "silence_in_place_of_a_label": ("model", 1),
 }
 
 
@@ -37,6 +46,12 @@ def test_a_harmless_oddity_is_not_the_cause(verdict_on, name):
 
 def test_a_sum_that_cannot_be_stored_is_traced_to_what_was_added(verdict_on):
     assert "`change` came from" in why_text(verdict_on("sum_that_cannot_be_stored"))
+
+
+@pytest.mark.parametrize(("name", "step"), [("newest_of_equal_labels", 4), ("label_that_was_passed_on", 1)])
+def test_only_the_reply_in_hand_is_an_origin(verdict_on, name, step):
+    evidence = verdict_on(name)["evidence"]
+    assert [one["step"] for one in evidence if "came from here" in one["text"]] == [step]
 
 
 def test_many_users_may_ask_the_same(verdict_on):

@@ -18,6 +18,7 @@ from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.judge import words
 from agentlog.analysis.origins.sightings import is_number, numbers_in
 from agentlog.analysis.origins.source_flow import UNKNOWN, is_named_in, last_name, names_in
+from agentlog.analysis.origins.traced_values import flows_of
 from agentlog.analysis.poor_answers import PoorAnswers
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
@@ -290,8 +291,9 @@ class PlainCauses:
         frame = leading_frame(self._error)
         if frame is None:
             return True
-        nones = [name for name, value in frame.values.items() if value.d.get("t") == "NoneType"]
-        flows = [frame.flows.get(name, UNKNOWN) for name in nones or [""]]
+        flow_of, held = flows_of(self._error), frame.values.items()
+        flows = [flow_of(name, value) for name, value in held if value.d.get("t") == "NoneType"]
+        flows = flows or [frame.flows.get("", UNKNOWN)]
         return any(flow.unread or is_named_in(flow, call) for flow in flows)
 
 

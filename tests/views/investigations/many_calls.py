@@ -83,6 +83,18 @@ def count_beside_a_large_amount(_):
     assert len(orders) == 13
 
 
+@agentlog.tool
+def find_firm(n):
+    return None if n == 4 else {"name": f"Firm {n}"}
+
+
+@CASES.append
+def none_from_a_sort(_):
+    firms = [firm for n in range(12) if (firm := find_firm(n))]
+    ranked = firms.sort(key=str)
+    print(ranked[0])
+
+
 def polls(states, then):
     tool = agentlog.tool("lookup")(lambda customer: {"status": states.pop(0)})
     answer = converse(Chat(), *[ask()] * len(states), {"text": "It is ready."}, tool=tool)
@@ -128,6 +140,43 @@ def moderates(veto):
 
 add("veto_that_was_caught", moderates, type("Blocked", (Exception,), {}))
 add("error_that_was_caught", moderates, RuntimeError)
+
+
+def summarises(texts, *then):
+    for prompt in (*(f"Sum up this ticket: {text}" for text in texts), *then):
+        reply_to(prompt, "Done.")
+
+
+add("braces_in_one_ticket", summarises, [*(f"Ticket {n}" for n in range(6)), "I got Dear {customer_name}"])
+add("braces_in_each_ticket", summarises, [f"{n} {{ticket_text}}" for n in range(7)])
+add("braces_in_another_template", summarises, [f"Ticket {n}" for n in range(6)], "Reply to {customer_name}")
+add("silence_that_was_forbidden", reply_to, "Never reply with nothing.", "")
+add("silence_in_place_of_a_list", reply_to, "Return an empty array if there is none.", "")
+add("silence_that_was_asked_for", reply_to, "Reply with nothing if the mail is empty.", "")
+add("silence_in_place_of_a_label", reply_to, "Reply with nothing but the label.", "")
+
+
+@CASES.append
+def newest_of_equal_labels(_):
+    for n in range(4):
+        label = complete({"text": "billing"}, f"Say billing or other. Ticket {n}").choices[0].message.content
+    print({}[label])
+
+
+@CASES.append
+def label_that_was_passed_on(_):
+    label = reply_to("Say billing or other. Ticket 1", "billing")
+    reply_to(f"Repeat this label: {label}", "billing")
+    print({}[label])
+
+
+@CASES.append
+def none_that_was_appended(_):
+    firms = []
+    for n in range(12):
+        firms.append(find_firm(n))
+    fifth = firms[4]
+    print(fifth["name"])
 
 
 @CASES.append

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from agentlog.analysis.actions import data_of, has_failed
+from agentlog.analysis.checks.templates import unfilled
 from agentlog.analysis.conversations import Conversations
 from agentlog.analysis.exchanges import answer_text, is_an_apology, new_input
 from agentlog.analysis.findings import Finding
@@ -12,6 +13,12 @@ from agentlog.journal.recording import Step
 from agentlog.short_text import compact, parsed
 
 _TOKENS_OF_A_LABEL = 2
+_LEAST_BATCH = 5
+_WORDS_OF_A_TEMPLATE = 2
+_ASKS_FOR_SILENCE = re.compile(
+    r"(?i)(?<!never )(?<!not )(?<!n\Wt )\b(?:reply|respond|answer|return|output) (?:with )?"
+    r"(?:nothing(?! (?:but|else|other|except))|an empty (?:string|reply|response|message))"
+)
 _MOST_CHARS = 2_000
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL)
 _A_PROBE = re.compile(r"(?i)(?:ping|test|health ?check)\W?")
@@ -40,10 +47,29 @@ def may_be_meant(finding: Finding, asker: Step | None, talks: Conversations) -> 
     if finding.kind == "not_json":  # Most libraries take the fence off.
         fenced = _FENCED.fullmatch(answer_text(step).strip())
         return fenced is not None and type(parsed(fenced[1].strip())) in (dict, list)
-    if finding.kind == "reply_empty":  # A tool has said it.
-        return any(_SPEAKS.search(tool.name) and not has_failed(tool) for tool in talks.tools_before(step))
+    if finding.kind == "reply_empty":  # A tool has said it, or there was nothing to say.
+        has_spoken = any(
+            _SPEAKS.search(tool.name) and not has_failed(tool) for tool in talks.tools_before(step)
+        )
+        return has_spoken or bool(_ASKS_FOR_SILENCE.search(" ".join(new_input(step))))
+    if finding.kind == "template_unfilled" and "user message" in finding.text:
+        return _is_one_text_of_many(step, talks)
     answer = talks.after(asker) if asker and asker in talks else None
     return finding.kind == "odd_failure" and answer is not None and _passes_on_a_no(answer, step)
+
+
+def _is_one_text_of_many(call: Step, talks: Conversations) -> bool:
+    """A template's slip is in each of its requests. One text of a batch may just have braces."""
+    batch = [one for one in talks.just_before(call) if talks.prompt(one).system == talks.prompt(call).system]
+    openings = {_opening(one) for one in batch}
+    if len(openings) == 1 and _opening(call) not in openings:
+        return False
+    is_a_batch = len(batch) >= _LEAST_BATCH and not any(map(talks.before, (call, *batch)))
+    return is_a_batch and not any(unfilled(" ".join(new_input(one))) for one in batch)
+
+
+def _opening(call: Step) -> str:
+    return " ".join("".join(new_input(call)[-1:]).split()[:_WORDS_OF_A_TEMPLATE])
 
 
 def _passes_on_a_no(answer: Step, tool: Step) -> bool:
