@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from agentlog.journal import lookup
+from agentlog.views.why import why, why_text
 from tests.model_server import Call, Fail, ModelServer, Say, Verbatim
 from tests.programs import Project
 
@@ -19,6 +20,13 @@ def run(folder, program, *turns, exits=0):
 
 def session(project, name):
     return lookup.load(project.store, name)
+
+
+def check(recording, key, expected):
+    """`expected` has the fault, the verdict's value for `key`, and words of its reason."""
+    verdict, (fault, value, words) = why(recording), expected
+    assert (verdict["fault"], verdict.get(key)) == (fault, value), why_text(verdict)
+    assert words in verdict["reason"], why_text(verdict)
 
 
 def _as_the_request_says(request):

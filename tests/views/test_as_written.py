@@ -30,10 +30,7 @@ def recorded(tmp_path_factory):
 
 @pytest.mark.parametrize("name", NAMED)
 def test_the_step_is_named_with_its_reason(recorded, name):
-    verdict, (fault, step, words) = why(recorded(name)), NAMED[name]
-
-    assert (verdict["fault"], verdict.get("name")) == (fault, step), why_text(verdict)
-    assert words in verdict["reason"]
+    investigating.check(recorded(name), "name", NAMED[name])
 
 
 @pytest.mark.parametrize(

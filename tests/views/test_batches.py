@@ -2,7 +2,6 @@
 
 import pytest
 
-from agentlog.views.why import why, why_text
 from tests.views import investigating
 
 # The fault, its step, and words of the reason.
@@ -30,7 +29,4 @@ def recorded(tmp_path_factory):
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_the_verdict(recorded, name):
-    verdict, (fault, step, words) = why(investigating.session(recorded, f"{name}.Chat")), EXPECTED[name]
-
-    assert (verdict["fault"], verdict["step"]) == (fault, step), why_text(verdict)
-    assert words in verdict["reason"]
+    investigating.check(investigating.session(recorded, f"{name}.Chat"), "step", EXPECTED[name])

@@ -2,7 +2,6 @@
 
 import pytest
 
-from agentlog.views.why import why, why_text
 from tests.views import investigating
 
 # The fault, its kind, and words of the reason.
@@ -20,6 +19,11 @@ EXPECTED = {
     "tool_that_is_given_a_dict_for_its_class": ("undetermined", "tool_failed", "its caller chose the type"),
     "loop_that_the_prompt_orders": ("undetermined", "loop", "asks for lookup each time"),
     "loop_after_the_question_was_repeated": ("undetermined", "loop", "the user's message again"),
+    "loop_without_the_conversation": ("undetermined", "loop", "without the conversation"),
+    "figure": ("model", "value_rejected", "could not use"),
+    "figure_from_a_prompt_with_none": ("undetermined", "value_rejected", "None in place of a text"),
+    "silence": ("model", "reply_empty", "no text"),
+    "silence_at_a_stop_sequence": ("undetermined", "reply_empty", "stop sequences"),
     "unknown_tool": ("model", "unknown_tool", "read_article"),
     "unknown_tool_that_a_result_names": ("undetermined", "unknown_tool", "a result of lookup names it"),
     "choice": ("model", "bad_arguments", "'blocked' is not one of"),
@@ -44,8 +48,4 @@ def recorded(tmp_path_factory):
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_party_is_named_only_if_nothing_excuses_it(recorded, name):
-    verdict = why(investigating.session(recorded, f"{name}.Chat"))
-    fault, kind, words = EXPECTED[name]
-
-    assert (verdict["fault"], verdict["kind"]) == (fault, kind), why_text(verdict)
-    assert words in verdict["reason"]
+    investigating.check(investigating.session(recorded, f"{name}.Chat"), "kind", EXPECTED[name])

@@ -3,7 +3,7 @@
 import pytest
 
 from agentlog.views.context.plan import render_context
-from agentlog.views.why import why, why_text
+from agentlog.views.why import why
 from tests.views import investigating
 
 # The fault, the step's name, and words of the reason.
@@ -19,6 +19,7 @@ EXPECTED = {
     "refused_for_its_roles": ("harness", "m", "Two assistant messages"),
     "refused_for_its_words": ("undetermined", None, "cannot tell"),
     "read_after_a_write": ("undetermined", None, "cannot tell"),
+    "none_after_a_write": ("undetermined", None, "cannot tell"),
     "read_of_another_table": ("undetermined", "read_rows", "could not use"),
     "scrolls_and_sees_the_same": ("undetermined", "m", "may not have moved on"),
     "reads_the_same": ("model", "m", "5 times"),
@@ -34,9 +35,7 @@ def run_of(tmp_path_factory):
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_step_is_named_only_for_what_it_did(run_of, name):
-    verdict, (fault, step, words) = why(run_of(name)), EXPECTED[name]
-    assert (verdict["fault"], verdict.get("name")) == (fault, step), why_text(verdict)
-    assert words in verdict["reason"]
+    investigating.check(run_of(name), "name", EXPECTED[name])
 
 
 def test_a_history_is_not_blamed_for_a_refusal_of_another_kind(run_of):

@@ -2,7 +2,6 @@
 
 import pytest
 
-from agentlog.views.why import why, why_text
 from tests.views import investigating
 
 NO_CAUSE = ("undetermined", None)
@@ -49,8 +48,4 @@ def recorded(tmp_path_factory):
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_party_answers_only_for_its_own_part(recorded, name):
-    verdict = why(investigating.session(recorded, f"{name}.Chat"))
-    fault, kind, words = EXPECTED[name]
-
-    assert (verdict["fault"], verdict["kind"]) == (fault, kind), why_text(verdict)
-    assert words in verdict["reason"]
+    investigating.check(investigating.session(recorded, f"{name}.Chat"), "kind", EXPECTED[name])

@@ -59,11 +59,7 @@ def recorded(tmp_path_factory):
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_it_is_named_only_where_the_failure_can_stem_from_it(recorded, name):
-    verdict = why(investigating.session(recorded, f"{name}.Chat"))
-    fault, step, words = EXPECTED[name]
-
-    assert (verdict["fault"], verdict.get("name")) == (fault, step), why_text(verdict)
-    assert words in verdict["reason"]
+    investigating.check(investigating.session(recorded, f"{name}.Chat"), "name", EXPECTED[name])
 
 
 def test_the_call_whose_failure_set_off_a_clean_up_is_the_first_lead(recorded):

@@ -48,8 +48,11 @@ def test_a_sum_that_cannot_be_stored_is_traced_to_what_was_added(verdict_on):
     assert "`change` came from" in why_text(verdict_on("sum_that_cannot_be_stored"))
 
 
-@pytest.mark.parametrize(("name", "step"), [("newest_of_equal_labels", 4), ("label_that_was_passed_on", 1)])
-def test_only_the_reply_in_hand_is_an_origin(verdict_on, name, step):
+@pytest.mark.parametrize(
+    ("name", "step"),
+    [("newest_of_equal_labels", 4), ("label_that_was_passed_on", 1), ("record_that_was_printed", 1)],
+)
+def test_only_the_call_in_hand_is_an_origin(verdict_on, name, step):
     evidence = verdict_on(name)["evidence"]
     assert [one["step"] for one in evidence if "came from here" in one["text"]] == [step]
 

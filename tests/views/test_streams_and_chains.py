@@ -3,7 +3,7 @@
 import pytest
 
 from agentlog.analysis.exchanges import new_input
-from agentlog.views.why import why, why_text
+from agentlog.views.why import why
 from tests.views import investigating
 
 JOINED_BADLY = ("undetermined", "value_rejected", "held sound JSON, but the program parsed other text")
@@ -25,11 +25,7 @@ def recorded(tmp_path_factory):
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_a_model_answers_only_for_what_it_wrote_and_knew(recorded, name):
-    verdict = why(investigating.session(recorded, f"{name}.Chat"))
-    fault, kind, words = EXPECTED[name]
-
-    assert (verdict["fault"], verdict["kind"]) == (fault, kind), why_text(verdict)
-    assert words in verdict["reason"]
+    investigating.check(investigating.session(recorded, f"{name}.Chat"), "kind", EXPECTED[name])
 
 
 def test_of_equal_replies_at_once_the_failed_tasks_own_is_the_origin(recorded):

@@ -8,9 +8,10 @@ import pytest
 
 from agentlog.views.context.plan import render_context
 from agentlog.views.flow import flow
-from agentlog.views.why import why, why_text
+from agentlog.views.why import why
 from tests.model_server import Fail, ModelServer, call
 from tests.programs import Project
+from tests.views import investigating
 from tests.views.investigating import session
 
 pytestmark = pytest.mark.slow
@@ -61,11 +62,7 @@ def recorded(tmp_path_factory):
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_only_what_the_record_shows_is_named(recorded, name):
-    verdict = why(session(recorded, name))
-    fault, step, words = EXPECTED[name]
-
-    assert (verdict["fault"], verdict.get("name")) == (fault, step), why_text(verdict)
-    assert words in verdict["reason"]
+    investigating.check(session(recorded, name), "name", EXPECTED[name])
 
 
 @pytest.mark.parametrize("name", ["batch", "awaited_batch"])

@@ -5,7 +5,7 @@ import json
 import sqlite3
 
 import openai
-from harness import OPENAI, RECORD, SCHEMA, Chat, ask, converse, run_all
+from harness import OPENAI, RECORD, SCHEMA, Chat, ask, complete, converse, run_all
 
 import agentlog
 
@@ -191,6 +191,35 @@ def duplicate_of_its_own_call(_):
 @CASES.append
 def closed_by_other_code(_):
     with_accounts(lambda db, sign_up: (agentlog.tool("report")(lambda: db.close())(), sign_up("Cy")))
+
+
+@CASES.append
+def loop_without_the_conversation(api):
+    goes_round(api, trim=lambda history: [one for one in history if one["role"] != "assistant"])
+
+
+def reads_a_figure(prompt, text):
+    print(float(complete({"text": text}, prompt).choices[0].message.content))
+
+
+@CASES.append
+def figure(_):
+    reads_a_figure("Give only the number. Invoice: 12 chairs at 40", "About 480 euros")
+
+
+@CASES.append
+def figure_from_a_prompt_with_none(_):
+    reads_a_figure("Give only the number. Invoice: None", "About 480 euros")
+
+
+@CASES.append
+def silence(_):
+    complete({"text": ""})
+
+
+@CASES.append
+def silence_at_a_stop_sequence(_):
+    complete({"text": ""}, stop=["\n"])
 
 
 run_all(CASES, [Chat])

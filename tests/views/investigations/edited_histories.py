@@ -84,6 +84,13 @@ add("read_after_a_write", reads, "Ripeness")
 add("read_of_another_table", reads, "Colours")
 
 
+@CASES.append
+def none_after_a_write(_):
+    agentlog.tool("save_user")(lambda name: "saved")("Ada Byron")
+    user = agentlog.tool("get_user")(lambda name: None)("Ada Byron")
+    print(user["email"])
+
+
 def repeats(name):
     tool = agentlog.tool(name)(lambda customer: "Claim form, region and notes")
     history = [QUESTION]

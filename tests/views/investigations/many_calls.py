@@ -180,6 +180,13 @@ def none_that_was_appended(_):
 
 
 @CASES.append
+def record_that_was_printed(_):
+    text = (lambda call: str(call(3)))(globals()["get_order"])
+    get_item(1)
+    json.loads(text)
+
+
+@CASES.append
 def same_question_in_each_task(_):
     for user in range(5):
         with agentlog.session("chat", task=f"user {user}"):
