@@ -17,6 +17,8 @@ def named(name):
     [
         (click.exceptions.Exit(0), "ok"),
         (click.exceptions.Exit(2), "error"),
+        (type("Ignore", (Exception,), {"__module__": "celery.exceptions"})(), "ok"),
+        (named("Ignore"), "error"),
         (named("Submitted"), "ok"),
         (named("TerminateTaskGroup"), "ok"),
         (named("FinalAnswerException"), "ok"),

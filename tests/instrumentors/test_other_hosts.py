@@ -41,6 +41,24 @@ def test_a_cell_that_raises_is_a_crash_and_the_context_has_it_at_once(project, h
     assert "KeyError: 'refund'" in project.agentlog("why").stdout
 
 
+LOOKUP = "import agentlog; agentlog.enable(); names = {}\n@agentlog.tool\ndef find(key): return names[key]"
+MEND = ["find('a')", "names['a'] = 1", "find('a')\nprint(1)"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("cells", "symptom"),
+    [(MEND, None), ([*MEND, "1 / 0"], "ZeroDivisionError"), (["find('a')", "1 / 0"], "ZeroDivisionError")],
+)
+def test_a_notebook_is_judged_by_the_last_failure_that_stands(project, cells, symptom):
+    project.write("app.py", f"CELLS = {[LOOKUP, *cells]}" + IPYTHON)
+    project.run("python", "app.py", IPYTHONDIR=project.folder / "ipython")
+    why, failures, sessions = (project.agentlog(view).stdout for view in ("why", "failures", "sessions"))
+    assert "KeyError" not in why.partition("\n\n")[0] + failures
+    assert (f"Symptom: step {len(project.steps)}: {symptom}" in why) == bool(symptom)
+    assert ("1 of 1 failed" in failures, " error " in sessions) == (bool(symptom), bool(symptom))
+
+
 ASYNCIO = """
 import asyncio, uvloop
 kept = []

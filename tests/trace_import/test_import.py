@@ -8,6 +8,7 @@ from agentlog.journal import lookup
 from agentlog.views.comparison.diff import diff
 from agentlog.views.comparison.validation import validate
 from agentlog.views.listing import session_rows
+from agentlog.views.why import why
 from agentlog.wire.formats import read_request
 from tests.model_server import ModelServer
 from tests.otlp_receiver import receiving
@@ -24,10 +25,13 @@ def server(tmp_path_factory):
         crash_the_agent(
             project, model, OTEL_EXPORTER_OTLP_ENDPOINT=otlp.url, OTEL_BSP_MAX_EXPORT_BATCH_SIZE=2
         )
-    sent = (MessageToDict(ExportTraceServiceRequest.FromString(body)) for body in otlp.bodies)
-    project.write("live.jsonl", lines(*sent))
+    project.write("live.jsonl", sent_to(otlp))
     project.write("exported.json", project.agentlog("export", "--format", "otlp-json").stdout)
     return project
+
+
+def sent_to(otlp):
+    return lines(*(MessageToDict(ExportTraceServiceRequest.FromString(body)) for body in otlp.bodies))
 
 
 def prompts(recording):
@@ -55,6 +59,21 @@ def test_messages_that_were_not_exported_are_no_difference_and_no_evidence(serve
     assert compared["first_divergence"] is None
     assert "exported without its messages" in compared["caveats"][0]
     assert any("without its messages" in text for text in validate(server.recording, here)["blocking_issues"])
+
+
+def test_a_model_is_not_blamed_where_the_trace_lacks_what_it_was_asked(project, model):
+    source = """
+        import json, openai
+        asked = [{"role": "user", "content": "Give JSON."}]
+        text = openai.OpenAI().chat.completions.create(model="m", messages=asked).choices[0].message.content
+        json.loads(text)
+    """
+    model.script("It is a four.")
+    with receiving() as otlp:
+        project.launch(source, exits=1, OTEL_EXPORTER_OTLP_ENDPOINT=otlp.url, **model.environment)
+    here = take(laptop_beside(project).store, sent_to(otlp))
+    assert (why(project.recording)["fault"], why(here)["fault"]) == ("model", "undetermined")
+    assert "does not have what it was asked" in why(here)["reason"]
 
 
 def test_a_crash_has_its_locals_where_the_backend_keeps_only_an_events_standard_attributes(server, project):

@@ -242,16 +242,22 @@ def test_an_exit_that_a_test_runner_caught_is_not_taken_for_a_later_one(project)
     assert why(project)["symptom"]["error"].startswith("exit code 1")
 
 
-def test_a_miss_that_a_request_answers_with_404_is_no_fault(project):
-    source = """
+@pytest.mark.parametrize(
+    ("error", "status"), [("KeyError", 404), ("Http404", 404), ("PermissionDenied", 403)]
+)
+def test_an_error_that_a_request_answers_with_its_status_is_no_fault(project, error, status):
+    source = f"""
         import agentlog, flask
-        app, get_order = flask.Flask("shop"), agentlog.tool("get_order")(lambda number: {}[number])
+        app = flask.Flask("shop")
+        @agentlog.tool
+        def get_order(number):
+            raise type("{error}", (Exception,), {{}})(number)
         @app.get("/<number>")
         def order(number):
             try:
                 return get_order(number)
-            except KeyError:
-                return "no such order", 404
+            except Exception:
+                return "no such order", {status}
         app.test_client().get("/A-999").close()
     """
     project.launch(source)

@@ -3,7 +3,7 @@
 import pytest
 
 from agentlog.views.context.plan import render_context
-from agentlog.views.why import why
+from agentlog.views.why import why, why_text
 from tests.views import investigating
 
 # The fault, the step's name, and words of the reason.
@@ -15,6 +15,10 @@ EXPECTED = {
     "loaded_whole_then_cut": ("harness", "m", "the request has a result for call_7"),
     "loaded_while_a_call_was_open": ("harness", "m", "is missing from the request"),
     "passed_on_as_it_came": ("harness", "m", "the request has a result for call_7"),
+    "result_and_a_note_were_added": ("harness", "m", "the request has a result for call_7"),
+    "note_that_the_caller_put_between": ("harness", "m", '"Be brief." between the call call_7'),
+    "broken_chat_that_was_not_sent": ("harness", "m", "the request has a result for call_7"),
+    "none_after_a_log_line": ("tool", "get_user", "could not use"),
     "node_speaks_before_the_result": ("harness", "remind", '"Be brief." between the call call_7'),
     "refused_for_its_roles": ("harness", "m", "Two assistant messages"),
     "refused_for_its_words": ("undetermined", None, "cannot tell"),
@@ -40,6 +44,7 @@ def test_a_step_is_named_only_for_what_it_did(run_of, name):
 
 def test_a_history_is_not_blamed_for_a_refusal_of_another_kind(run_of):
     assert why(run_of("loaded_broken_and_refused_for_size"))["kind"] != "history_broken"
+    assert "between the call" not in why_text(why(run_of("note_between_and_refused_for_a_setting")))
 
 
 def test_the_context_has_the_step_that_broke_the_history(run_of):

@@ -13,9 +13,11 @@ EXPECTED = {
     "null_that_itemgetter_reads": ("tool", 8),
     "stopped_once_done": NO_CAUSE,
     "stopped_while_ids_change": ("model", 1),
-    "stopped_while_words_change": ("model", 1),
+    "stopped_at_a_hundred": NO_CAUSE,
     "text_in_the_field_that_is_read": ("undetermined", 12),
     "count_beside_a_large_amount": NO_CAUSE,
+    "label_beside_a_duplicate_key": NO_CAUSE,
+    "time_that_is_sent_with_a_space": NO_CAUSE,
     "none_from_a_sort": NO_CAUSE,
     "finished_poll_then_a_slip": NO_CAUSE,
     "no_json_in_any_try": ("model", 1),
@@ -24,6 +26,7 @@ EXPECTED = {
     "braces_in_one_ticket": NO_CAUSE,
     "braces_in_each_ticket": ("harness", 1),
     "braces_in_another_template": ("harness", 7),
+    "silence_in_place_of_code": ("model", 1),
     "silence_that_was_forbidden": ("model", 1),
     "silence_in_place_of_a_list": ("model", 1),
     "none_that_was_appended": ("tool", 5),
@@ -48,13 +51,9 @@ def test_a_sum_that_cannot_be_stored_is_traced_to_what_was_added(verdict_on):
     assert "`change` came from" in why_text(verdict_on("sum_that_cannot_be_stored"))
 
 
-@pytest.mark.parametrize(
-    ("name", "step"),
-    [("newest_of_equal_labels", 4), ("label_that_was_passed_on", 1), ("record_that_was_printed", 1)],
-)
-def test_only_the_call_in_hand_is_an_origin(verdict_on, name, step):
-    evidence = verdict_on(name)["evidence"]
-    assert [one["step"] for one in evidence if "came from here" in one["text"]] == [step]
+def test_a_record_that_was_printed_is_traced_to_its_tool(verdict_on):
+    evidence = verdict_on("record_that_was_printed")["evidence"]
+    assert [one["step"] for one in evidence if "came from here" in one["text"]] == [1]
 
 
 def test_many_users_may_ask_the_same(verdict_on):

@@ -26,6 +26,7 @@ _WRITING_VERBS = frozenset(
      "rename", "run", "save", "send", "set", "submit", "update", "upload", "write")
 )  # fmt: skip
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_WROTE = re.compile(r"(?i)\b(?:created|updated|saved|written|stored)\b(?!['\"]?:)")
 _A_NAME = re.compile(r"(?=.*[^\W\d]).{3,200}")
 _CALLS_JUDGED = 3
 _CALLS_BACK = 30
@@ -59,7 +60,14 @@ class Actions:
         earlier = (one for one in reversed(self.calls) if one.started < lookup.started)
         others = (one for one in islice(earlier, _MAX_TOLD) if one.name != lookup.name and one.args)
         same = (one for one in others if not sought.isdisjoint(values_in(arguments(one))))
-        return next((one for one in same if said_by_name(one.name) != "reads" and not has_failed(one)), None)
+        return next(filter(self._wrote, same), None)
+
+    def _wrote(self, call: Step) -> bool:
+        """Its name or its result says so, or it is an action that a model chose."""
+        says_so = said_by_name(call.name) == "writes" or _WROTE.search(
+            str(call.result and call.result.data)[:300]
+        )
+        return not has_failed(call) if says_so else "asked_by" in call.fields and self.took_effect(call)
 
     def most_telling(self) -> list[Step]:
         """A model's calls that may have changed something: each tool's newest, then its next, and so on.

@@ -50,7 +50,14 @@ def with_doubt(finding: Finding, case: Investigation) -> Finding:
     return finding.doubted(next(doubts, None))
 
 
+def _of_an_unknown_request(finding: Finding) -> Iterator[str]:
+    call = finding.step
+    if call.tag == "llm" and call.session.info.imported and not exchanges.new_input(call):
+        yield "the trace does not have what it was asked"
+
+
 def _of_a_loop(loop: Finding, case: Investigation) -> Iterator[str]:
+    yield from _of_an_unknown_request(loop)
     talks, last = case.conversations, loop.others[-1]
     turns = [last, *islice(talks.history(last), 1)] if last in talks else []
     if any(map(promises_more, talks.tools_of(loop.step))) and (
@@ -115,6 +122,7 @@ def _of_missing_input(finding: Finding, case: Investigation) -> Iterator[str]:
 
 
 def _of_an_unusable_reply(finding: Finding, case: Investigation) -> Iterator[str]:
+    yield from _of_an_unknown_request(finding)
     yield from _of_missing_input(finding, case)
     call, talks = finding.step, case.conversations
     if finding.kind == "reply_unlike" and ": None in " in finding.text:

@@ -278,12 +278,13 @@ def incidents(recording: Recording) -> list[Incident]:
             incident.tests = [test.info.task or ""]
         if all(suites.was_expected(recording, step) for step in incident.crossed):
             continue
-        incident.ended_run = _ended_run(incident, recording)
+        was_mended = incident.how == "uncaught" and any(map(results.was_mended, incident.crossed))
+        incident.ended_run = not was_mended and _ended_run(incident, recording)
         incident.is_a_result = incident.how in _OF_A_SCRIPT and incident in scripts
         calls = (step for step in incident.crossed if step.tag != "error")
         may_go_on = incident.was_handled or incident.step.session in begun_again
         incident.was_retried = may_go_on and any(map(retries.was_retried, calls))
-        incident.was_retried |= test is not None and test.info.id in flaky
+        incident.was_retried |= was_mended or (test is not None and test.info.id in flaky)
         alike.setdefault(failure_identity(incident.failure.error), []).append(incident)
     distinct = []
     for group in alike.values():
@@ -359,9 +360,10 @@ class _AgentsScripts:
         return {step.session.info.id: step.started for step in self._steps if step.tag == "llm"}
 
 
-def _weight(incident: Incident) -> tuple[bool, ...]:
+def _weight(incident: Incident) -> tuple[int, ...]:
     return (
         incident.ended_run,
+        incident.failure.at if incident.ended_run and incident.how == "uncaught" else 0,  # A notebook's last.
         incident.how in suites.FAILED_IN.values(),
         incident.how != suites.FAILED_IN["teardown"],
         not (incident.was_retried or incident.is_a_result),

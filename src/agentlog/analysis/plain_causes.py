@@ -24,7 +24,7 @@ from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
 
 _OF_TURNS = re.compile(
-    rf"(?i)(?<![\w.])(?:{OF_UNPAIRED_CALLS}|(?:assistant|user|system) (?:message|turn|role)|alternate)"
+    rf"(?i){OF_UNPAIRED_CALLS}|\b(?:assistant|user|system) (?:message|turn|role)|alternate"
 )
 """The order and the roles of a request's messages are the program's, whoever gave their words."""
 

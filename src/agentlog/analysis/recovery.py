@@ -14,7 +14,7 @@ from agentlog.analysis.checks.call_checks import is_too_long, met_an_outage
 from agentlog.analysis.second_tries import accepted_another_reply
 from agentlog.journal.recording import Step
 
-_NOT_FOUND = re.compile(r"LookupError|KeyError|NotFound|DoesNotExist|Miss$")
+_NOT_FOUND = re.compile(r"LookupError|KeyError|NotFound|DoesNotExist|Http404|Miss$")
 _EXPECTED = re.compile(r"^(?:Queue)?Empty$|^Stop(?:Async)?Iteration$|FileExistsError|AlreadyExists")
 _A_PERSON = "(?:user|human|reviewer|approver)"
 _SAID_NO = "(?:declined|denied|rejected)"
@@ -61,7 +61,8 @@ def is_expected(call: Step) -> bool:
     kind, closed = call.failure.error.type, call.session.closed
     is_a_cache = "cache" in call.name.lower() and said_by_name(call.name) == "reads"
     may_miss = is_a_cache or (closed is not None and closed.http_status == 404)
-    was_its_answer = closed is not None and said.startswith(f"{closed.http_status}") and said[0] == "4"
+    status = "403" if kind == "PermissionDenied" else said[:3]
+    was_its_answer = closed is not None and status == str(closed.http_status) and status[0] == "4"
     return was_its_answer or bool(_EXPECTED.search(kind) or (may_miss and _NOT_FOUND.search(kind)))
 
 

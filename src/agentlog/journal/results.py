@@ -12,9 +12,10 @@ PASS, FAIL = "pass", "fail"
 
 LEFT_BY = "left by"
 """A fact of a session: the id of the failure that ended its block."""
+MENDED = "mended"
+"""A fact of a process's session: the id of a failure in a notebook's cell, which has since run to its end."""
 
 BEFORE_EXIT = "led to the exit"
-_ENDS_A_PROCESS = ("uncaught", BEFORE_EXIT)
 _ENDS_A_SESSION = ("left its session", *suites.FAILED_IN.values())
 
 
@@ -54,15 +55,27 @@ def left_by(log: SessionLog) -> list[object]:
     return [fact.value for fact in log.facts if fact.name == LEFT_BY]
 
 
+def was_mended(step: Step) -> bool:
+    own = step.failure and step.failure.id
+    return any(fact.name == MENDED and fact.value == own for fact in step.session.facts)
+
+
+def is_a_crash(step: Step) -> bool:
+    return step.fields.get("how") == "uncaught" and not was_mended(step)
+
+
 def fatal_step(log: SessionLog, steps: list[Step]) -> Step | None:
     """One that holds the exception which ended the session. `steps` are all those within it."""
     leaving, failed = left_by(log), [step for step in steps if step.failure]
+    # A notebook crashes many times, and only the last tells how it stands.
+    crashes = [step for step in failed if step.session.info.pid == log.info.pid and is_a_crash(step)][-1:]
     for step in failed:
         how = step.fields.get("how")
         if (
             (step.failure and step.failure.id in leaving)
             or (how in _ENDS_A_SESSION and step.session is log)
-            or (how in _ENDS_A_PROCESS and step.session.info.pid == log.info.pid)
+            or (how == BEFORE_EXIT and step.session.info.pid == log.info.pid)
+            or step in crashes
         ):
             return step
     if log.info.imported and log.info.root and not (log.closed and log.closed.exit_code is not None):

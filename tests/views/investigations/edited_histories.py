@@ -46,6 +46,29 @@ def passed_on_as_it_came(_):
     refused(tidy([QUESTION, RESULT]))
 
 
+@CASES.append
+def result_and_a_note_were_added(_):
+    run_tools = agentlog.tool("run_tools")(lambda: [RESULT, NOTE])
+    refused([QUESTION, *run_tools()])
+
+
+@CASES.append
+def note_that_the_caller_put_between(_):
+    [note] = agentlog.tool("load_notes")(lambda: [NOTE])()
+    refused([QUESTION, ASKED, note, RESULT])
+
+
+@CASES.append
+def broken_chat_that_was_not_sent(_):
+    agentlog.tool("load_chat")(lambda: [NOTE, RESULT])()
+    refused([QUESTION, RESULT])
+
+
+@CASES.append
+def note_between_and_refused_for_a_setting(_):
+    refused([QUESTION, ASKED, NOTE, RESULT], "Unsupported parameter: temperature")
+
+
 class State(TypedDict):
     messages: Annotated[list, operator.add]
 
@@ -62,14 +85,24 @@ def node_speaks_before_the_result(_):
     graph.compile().invoke({"messages": [QUESTION]})
 
 
-def reports_twice(reason):
-    report = agentlog.tool("collect")(lambda: "The cheapest skip costs 185.")
-    messages = [{"role": "assistant", "content": text} for text in ("Wait.", report())]
-    complete({"status": 400, "message": reason}, messages=messages)
+@agentlog.tool
+def collect(job):
+    return f"The cheapest skip for {job} costs 185."
 
 
-add("refused_for_its_roles", reports_twice, "Two assistant messages cannot follow each other.")
-add("refused_for_its_words", reports_twice, "The prompt was flagged.")
+@agentlog.tool
+def describe(job):
+    return f"A skip is wanted for {job}."
+
+
+def reports_twice(job, reason):
+    messages = [{"role": "assistant", "content": text} for text in (describe(job), collect(job))]
+    turn = {"x-turn": json.dumps({"status": 400, "message": reason})}
+    OPENAI.chat.completions.create(model="m", messages=messages, extra_headers=turn)
+
+
+add("refused_for_its_roles", reports_twice, "rubble", "Two assistant messages cannot follow each other.")
+add("refused_for_its_words", reports_twice, "soil", "The prompt was flagged.")
 
 
 def reads(table):
@@ -87,6 +120,13 @@ add("read_of_another_table", reads, "Colours")
 @CASES.append
 def none_after_a_write(_):
     agentlog.tool("save_user")(lambda name: "saved")("Ada Byron")
+    user = agentlog.tool("get_user")(lambda name: None)("Ada Byron")
+    print(user["email"])
+
+
+@CASES.append
+def none_after_a_log_line(_):
+    agentlog.tool("log_event")(lambda name: None)("Ada Byron")
     user = agentlog.tool("get_user")(lambda name: None)("Ada Byron")
     print(user["email"])
 

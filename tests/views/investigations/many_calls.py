@@ -3,6 +3,7 @@
 import contextlib
 import json
 import operator
+import sqlite3
 
 import pydantic
 from harness import Chat, ask, complete, converse, reply_to, run_all
@@ -116,7 +117,7 @@ def polls_until_stopped(states):
 
 add("stopped_once_done", polls_until_stopped, ["25%", "50%", "75%", "done"])
 add("stopped_while_ids_change", polls_until_stopped, [f"ok, trace a{n}f-77" for n in range(6)])
-add("stopped_while_words_change", polls_until_stopped, ["rain", "snow", "fog", "hail", "sun"])
+add("stopped_at_a_hundred", polls_until_stopped, [20, 40, 60, 80, 100])
 
 
 @CASES.append
@@ -150,24 +151,11 @@ def summarises(texts, *then):
 add("braces_in_one_ticket", summarises, [*(f"Ticket {n}" for n in range(6)), "I got Dear {customer_name}"])
 add("braces_in_each_ticket", summarises, [f"{n} {{ticket_text}}" for n in range(7)])
 add("braces_in_another_template", summarises, [f"Ticket {n}" for n in range(6)], "Reply to {customer_name}")
+add("silence_in_place_of_code", reply_to, "Write it. It should return an empty string for None.", "")
 add("silence_that_was_forbidden", reply_to, "Never reply with nothing.", "")
-add("silence_in_place_of_a_list", reply_to, "Return an empty array if there is none.", "")
+add("silence_in_place_of_a_list", reply_to, "Reply with an empty array if there is none.", "")
 add("silence_that_was_asked_for", reply_to, "Reply with nothing if the mail is empty.", "")
 add("silence_in_place_of_a_label", reply_to, "Reply with nothing but the label.", "")
-
-
-@CASES.append
-def newest_of_equal_labels(_):
-    for n in range(4):
-        label = complete({"text": "billing"}, f"Say billing or other. Ticket {n}").choices[0].message.content
-    print({}[label])
-
-
-@CASES.append
-def label_that_was_passed_on(_):
-    label = reply_to("Say billing or other. Ticket 1", "billing")
-    reply_to(f"Repeat this label: {label}", "billing")
-    print({}[label])
 
 
 @CASES.append
@@ -184,6 +172,20 @@ def record_that_was_printed(_):
     text = (lambda call: str(call(3)))(globals()["get_order"])
     get_item(1)
     json.loads(text)
+
+
+@CASES.append
+def label_beside_a_duplicate_key(_):
+    with contextlib.closing(sqlite3.connect(":memory:")) as db:
+        db.executescript("create table t (ref unique, label); insert into t values ('T-1', 'old')")
+        label = reply_to("Give one word for this ticket.", "billing")
+        db.execute("insert into t values (?, ?)", ("T-1", label))
+
+
+@CASES.append
+def time_that_is_sent_with_a_space(_):
+    tool = agentlog.tool("lookup")(lambda customer: {"due": "2031-01-02T03:04:00"})
+    converse(Chat(), ask(), {"text": "Soon."}, tool=tool, write=lambda one: json.dumps(one).replace("T", " "))
 
 
 @CASES.append

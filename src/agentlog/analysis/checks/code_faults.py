@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import builtins
 import difflib
 import re
 
 from agentlog.analysis.checks.relevance import OF_A_CLASS
 from agentlog.analysis.failures import (
     FrameValues,
+    is_from_a_raise,
+    is_of_parsing,
+    is_own_check,
     leading_frame,
     operands,
 )
@@ -50,6 +54,13 @@ def quotes_its_line(error: Error) -> bool:
     frame = leading_frame(error)
     given = _LITERAL_ARGUMENT.findall(frame.code) if frame and not error.frames[0].own else []
     return any(f"{name}={text}" in error.message or f"'{name}'" in error.message for name, text in given)
+
+
+def is_a_librarys_refusal(error: Error) -> bool:
+    """Such as a database's, which may be about anything that the line gave it. A parser has one text."""
+    if not error.frames or is_of_parsing(error) or is_own_check(error) or "Validation" in error.type:
+        return False
+    return is_from_a_raise(error) or not hasattr(builtins, error.type)
 
 
 def any_reply_would_fail(error: Error, trail: Trail) -> bool:

@@ -26,6 +26,7 @@ MAX_MARKER = 80
 _SHOWN = 60
 _BUILT_IN = ("str", "int", "float", "dict", "list", "tuple")
 _ESCAPE = re.compile(r"\\+(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|U([0-9a-fA-F]{8})|[nrtbf])")
+_BEFORE_A_TIME = re.compile(r"T(?<=-\d\dT)(?=\d\d:)")
 _WORD = re.compile(r"(?:(?<![^\W_])-)?[0-9]+(?:\.[0-9]+)*|[a-z]+|[^\W_]")
 _NUMBER = re.compile(r"(?:(?<!\w)-)?\d{1,30}(?:\.\d{1,30})?(?:e[-+]?\d{1,3})?")
 _STANDS_IN = re.compile(r", sha256:|\[(?:REDACTED|MASKED|EMAIL|PHONE|PII)[A-Z_]*\]")
@@ -188,8 +189,9 @@ def _words(text: str) -> str:
     def unescaped(match: re.Match[str]) -> str:
         return chr(min(int(match[match.lastindex], 16), 0x10FFFF)) if match.lastindex else " "
 
-    joined = _ESCAPE.sub(unescaped, html.unescape(text)).encode("utf-16", "surrogatepass")
-    return " ".join(["", *_WORD.findall(joined.decode("utf-16", "replace").lower()), ""])
+    joined = _ESCAPE.sub(unescaped, html.unescape(_BEFORE_A_TIME.sub(" ", text)))
+    encoded = joined.encode("utf-16", "surrogatepass")
+    return " ".join(["", *_WORD.findall(encoded.decode("utf-16", "replace").lower()), ""])
 
 
 def _structure(data: Any) -> Any:

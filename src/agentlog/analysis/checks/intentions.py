@@ -14,9 +14,8 @@ from agentlog.short_text import compact, parsed
 
 _TOKENS_OF_A_LABEL = 2
 _LEAST_BATCH = 5
-_WORDS_OF_A_TEMPLATE = 2
 _ASKS_FOR_SILENCE = re.compile(
-    r"(?i)(?<!never )(?<!not )(?<!n\Wt )\b(?:reply|respond|answer|return|output) (?:with )?"
+    r"(?i)(?<!never )(?<!not )(?<!n\Wt )\b(?:reply|respond|answer) (?:with )?"
     r"(?:nothing(?! (?:but|else|other|except))|an empty (?:string|reply|response|message))"
 )
 _MOST_CHARS = 2_000
@@ -62,14 +61,14 @@ def _is_one_text_of_many(call: Step, talks: Conversations) -> bool:
     """A template's slip is in each of its requests. One text of a batch may just have braces."""
     batch = [one for one in talks.just_before(call) if talks.prompt(one).system == talks.prompt(call).system]
     openings = {_opening(one) for one in batch}
-    if len(openings) == 1 and _opening(call) not in openings:
+    if openings != {_opening(call)} and (len(openings) == 1 or not talks.prompt(call).system):
         return False
     is_a_batch = len(batch) >= _LEAST_BATCH and not any(map(talks.before, (call, *batch)))
     return is_a_batch and not any(unfilled(" ".join(new_input(one))) for one in batch)
 
 
 def _opening(call: Step) -> str:
-    return " ".join("".join(new_input(call)[-1:]).split()[:_WORDS_OF_A_TEMPLATE])
+    return re.split("[:\n]", "".join(new_input(call)[-1:]), maxsplit=1)[0]
 
 
 def _passes_on_a_no(answer: Step, tool: Step) -> bool:

@@ -24,7 +24,8 @@ _LONGEST_ROUND = max(LEAST_ROUNDS)
 NEWEST_FOR_CYCLES = 2_000
 NEWEST_COMPARED = 30
 _MOST_LINES = 200
-_WORD = re.compile(r"[\w-]+")
+_WORD = re.compile(r"\w+(?:[:.-]\w+)*")
+_AMOUNT = re.compile(r"\d{1,6}(?:\.\d+)?")
 _COUNTER = re.compile(
     r"(?i)\b(?:step|turn|iteration|round|attempt)s?\W{0,3}\d+|\b\d+(?= (?:step|turn|iteration)s)"
 )
@@ -56,25 +57,23 @@ def of_replies(calls: list[Step]) -> Iterator[Finding]:
 
 
 def got_somewhere(loop: Finding, talks: Conversations) -> bool:
-    """A tool's result changed, as when a job is done, and the model then answered or was asked no more."""
+    """A tool's last result is not its first, as when a job is done or a queue is worked through."""
     if loop.kind != "loop" or (last := loop.others[-1]) not in talks or loop.step not in talks:
         return False
-    after = list(islice(talks.later_turns(last), _LONGEST_ROUND))
     opening = [loop.step, *islice(talks.later_turns(loop.step), _LONGEST_ROUND - 1)]
-    closing = [*islice(talks.history(last), _LONGEST_ROUND - 1), last, *after]
+    closing = [*islice(talks.history(last), _LONGEST_ROUND - 1), last]
+    closing += islice(talks.later_turns(last), _LONGEST_ROUND)
     tools = {tool for turn in (*opening, *closing) for tool in talks.tools_of(turn)}
-    results: dict[str, list[str]] = {}
+    calls: dict[str, list[Step]] = {}
     for tool in sorted(tools, key=lambda tool: tool.started):
-        results.setdefault(tool.name, []).append(str(tool.result and tool.result.data))
-    if not after:
-        return any(map(_ends_otherwise, results.values()))
-    return any(map(exchanges.is_an_answer, after)) and any(each[0] != each[-1] for each in results.values())
+        calls.setdefault(tool.name, []).append(tool)
+    return any(_gist(each[0]) != _gist(each[-1]) for each in calls.values())
 
 
-def _ends_otherwise(results: list[str]) -> bool:
-    """All but the last are alike. Ids, times and counts change in a loop that is stuck too."""
-    *earlier, last = ([word for word in _WORD.findall(one) if word.isalpha()] for one in results)
-    return all(one == earlier[0] != last for one in earlier) and bool(earlier)
+def _gist(tool: Step) -> list[str]:
+    """Its result's words and amounts. Ids and times change in a loop that is stuck too."""
+    words = _WORD.findall(str(tool.result and tool.result.data))
+    return [word for word in words if word.isalpha() or _AMOUNT.fullmatch(word)]
 
 
 def _has_another_result(earlier: Step, later: Step) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 from agentlog.analysis.actions import said_by_name
 from agentlog.analysis.checks import call_checks, fidelity, pairing, templates
@@ -53,7 +52,7 @@ def _unanswered(step: Step, earlier: Step | None, conversations: Conversations) 
     # Older turns may have been trimmed on purpose, which is a fault only if the provider refused it.
     if was_refused(step) and not prompt.continues:
         calls, after = prompt.tool_calls, prompt.messages
-        for found in islice(pairing.breaks_in(prompt.messages), 1):
+        for found in [one for one in pairing.refused_for(step, prompt) if one.how != pairing.NO_RESULT][:1]:
             yield Finding(step, "tool_call_missing", f"the request has {found.text}")
     answered = {result.id for result in parts_of(after, ToolResult)}
     for call in calls:

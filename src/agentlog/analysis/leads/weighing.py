@@ -73,7 +73,7 @@ def _with_its_writer(leads: list[Lead], scene: Scene) -> list[Lead]:
 
 def clear_cause(leads: list[Lead], scene: Scene) -> Finding | None:
     """Signs do not tell a wrong value from code that mishandles a sound one, so a party needs a finding."""
-    if not (leads and _is_far_ahead(leads) and _may_be_named(leads[0], scene)):
+    if not leads or leads[0].chance < CLEAR or not _may_be_named(leads[0], scene):
         return None
     step, refused, call = leads[0].step, scene.trail.refused, scene.trail.raised_in
     plain = (one for one in scene.findings(step) if not one.is_hint)
@@ -87,12 +87,6 @@ def clear_cause(leads: list[Lead], scene: Scene) -> Finding | None:
         return rejections.by_call(step, what, call)
     is_unusable = _GAVE_A_VALUE.intersection(leads[0].signs) and not _may_be_a_true_report(step, scene)
     return rejections.finding(step, scene.error) if is_unusable else None
-
-
-def _is_far_ahead(leads: list[Lead]) -> bool:
-    """Or it is the one tool whose result has what could not be sent or stored."""
-    unsent = [one for one in leads if "not_sent" in one.signs and one.step.tag == "tool"]
-    return leads[0].chance >= CLEAR or unsent == leads[:1]
 
 
 def _may_be_a_true_report(step: Step, scene: Scene) -> bool:
@@ -128,7 +122,9 @@ def _may_be_named(lead: Lead, scene: Scene) -> bool:
         scene.error.type == "TimeoutError" and not trail.raised_in
     )
     is_of_the_code = code_faults.is_about_the_code(scene.error) or code_faults.quotes_its_line(scene.error)
-    is_elsewhere = trail.is_a_guess or is_of_the_system or is_of_the_code
+    is_of_a_library = step.tag == "llm" and not (trail.raised_in or trail.run)
+    is_of_a_library &= code_faults.is_a_librarys_refusal(scene.error)
+    is_elsewhere = trail.is_a_guess or is_of_the_system or is_of_the_code or is_of_a_library
     is_in_the_error = _IN_THE_ERROR.intersection(lead.signs) and "not callable" not in scene.error.message
     return not is_elsewhere or bool(scene.findings(step) or is_in_the_error)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from itertools import pairwise
-from os.path import commonprefix
 from typing import Any
 
 from agentlog.analysis import exchanges
@@ -36,10 +35,7 @@ class Carriers:
                 if step.tag == "llm" and (step is not first or one.is_aside)
             ]
             relays |= set(models[:-MAX_REQUESTS_READ])
-            shown = (step for step in models[-MAX_REQUESTS_READ:] if exchanges.was_shown(step, data))
-            relays |= {
-                step for step in shown if steps[step].is_aside or not _had_as_a_choice(data, first, step)
-            }
+            relays |= {step for step in models[-MAX_REQUESTS_READ:] if exchanges.was_shown(step, data)}
         makers = [one for one in sightings if one.step not in relays]
         return makers, [step for step in steps if step in relays]
 
@@ -53,15 +49,6 @@ class Carriers:
         inside = set(lineage(first_source))
         given = self._given.find(data, range(first_source.started), lambda step: step not in inside)
         return any(one.form != "text" for one in given)
-
-
-def _had_as_a_choice(data: object, first: Step | None, later: Step) -> bool:
-    """Two calls of a batch have it in the part of the prompt that they share, so each answer is its own."""
-    if first is None or first.tag != "llm" or exchanges.has_history(later):
-        return False
-    texts = [" ".join(exchanges.new_input(call)) for call in (first, later)]
-    shared = commonprefix(texts), commonprefix([text[::-1] for text in texts])[::-1]  # noqa: RUF071
-    return 0 < sum(part.count(str(data)) for part in shared) >= texts[1].count(str(data))
 
 
 def _without_drafts(sightings: list[Sighting]) -> list[Sighting]:

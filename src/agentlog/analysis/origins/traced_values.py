@@ -22,8 +22,6 @@ from agentlog.wire.loose import mapping
 
 MAX_SOUGHT = 24
 MAX_MEMBERS = 4
-_GIVE_NONE = {"sort", "reverse", "append", "extend"}
-"""As in `ranked = rows.sort()`, where the None is from no step."""
 _ID = re.compile(r"\w[\w.@-]{4,}\w")
 
 Named = tuple[str, Value, bool]
@@ -138,8 +136,8 @@ def flows_of(error: Error) -> Callable[[str, Value], Flow]:
 
     def flow_of(name: str, value: Value) -> Flow:
         flow = next((frame.flows[name] for frame in holders(name, value) if name in frame.flows), UNKNOWN)
-        is_of_a_method = not flow.results and not _GIVE_NONE.isdisjoint(flow.near[:1])
-        return Flow() if is_of_a_method and value.d.get("t") == "NoneType" else flow
+        is_of_a_sort = not flow.results and flow.near[:1] == ["sort"]  # As in `ranked = rows.sort()`.
+        return Flow() if is_of_a_sort and value.d.get("t") == "NoneType" else flow
 
     return flow_of
 

@@ -22,6 +22,7 @@ STEERING: dict[tuple[str, str], Outcome] = {
     ("minisweagent", "UserInterruption"): "cancelled",
     ("pydantic_ai", "CallDeferred"): "ok",
     ("pydantic_ai", "ApprovalRequired"): "ok",
+    ("celery", "Ignore"): "ok",
     ("unittest", "SkipTest"): "ok",
     ("_pytest", "XFailed"): "ok",
     ("_pytest", "Skipped"): "ok",
