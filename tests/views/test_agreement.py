@@ -264,6 +264,20 @@ def test_an_error_that_a_request_answers_with_its_status_is_no_fault(project, er
     assert (why(project)["step"], len(project.recording.steps)) == (None, 1)
 
 
+def test_a_streamed_body_that_breaks_off_fails_its_request_in_every_view(project):
+    source = """
+        import contextlib, flask
+        app = flask.Flask("shop")
+        app.get("/")(lambda: (str(1 / number) for number in (1, 0)))
+        with contextlib.suppress(ZeroDivisionError), app.test_client().get("/") as answer:
+            answer.text
+    """
+    project.launch(source)
+    assert "ZeroDivisionError" in why(project)["symptom"]["error"]
+    assert "1 of 1 failed" in project.agentlog("failures").stdout
+    assert " error " in project.agentlog("sessions").stdout.splitlines()[-1]
+
+
 @pytest.mark.parametrize(
     ("parameters", "first", "second", "is_a_retry"),
     [

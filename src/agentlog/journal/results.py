@@ -64,6 +64,12 @@ def is_a_crash(step: Step) -> bool:
     return step.fields.get("how") == "uncaught" and not was_mended(step)
 
 
+def broke_its_answer(step: Step) -> bool:
+    """The exception left a request's streamed body, after a status that says all is well."""
+    closed = step.session.closed
+    return step.fields.get("how") == "in a request" and bool(closed and closed.http_status == 200)
+
+
 def fatal_step(log: SessionLog, steps: list[Step]) -> Step | None:
     """One that holds the exception which ended the session. `steps` are all those within it."""
     leaving, failed = left_by(log), [step for step in steps if step.failure]
@@ -73,7 +79,7 @@ def fatal_step(log: SessionLog, steps: list[Step]) -> Step | None:
         how = step.fields.get("how")
         if (
             (step.failure and step.failure.id in leaving)
-            or (how in _ENDS_A_SESSION and step.session is log)
+            or (step.session is log and (how in _ENDS_A_SESSION or broke_its_answer(step)))
             or (how == BEFORE_EXIT and step.session.info.pid == log.info.pid)
             or step in crashes
         ):
