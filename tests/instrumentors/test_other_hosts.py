@@ -48,7 +48,13 @@ MEND = ["find('a')", "names['a'] = 1", "find('a')\nprint(1)"]
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("cells", "symptom"),
-    [(MEND, None), ([*MEND, "1 / 0"], "ZeroDivisionError"), (["find('a')", "1 / 0"], "ZeroDivisionError")],
+    [
+        (MEND, None),
+        ([*MEND, "1 / 0"], "ZeroDivisionError"),
+        (["find('a')", "1 / 0"], "ZeroDivisionError"),
+        (["%%capture\n1 / 0"], "ZeroDivisionError"),
+        (["1 / 0", "%%writefile kept.py\n1 / 0"], "ZeroDivisionError"),
+    ],
 )
 def test_a_notebook_is_judged_by_the_last_failure_that_stands(project, cells, symptom):
     project.write("app.py", f"CELLS = {[LOOKUP, *cells]}" + IPYTHON)

@@ -19,6 +19,8 @@ EXPECTED = {
     "note_that_the_caller_put_between": ("harness", "m", '"Be brief." between the call call_7'),
     "broken_chat_that_was_not_sent": ("harness", "m", "the request has a result for call_7"),
     "none_after_a_log_line": ("tool", "get_user", "could not use"),
+    "result_that_was_never_stored": ("harness", "m", "is missing from the request"),
+    "call_that_the_model_got_wrong": ("model", "m", "the model's own tool call"),
     "node_speaks_before_the_result": ("harness", "remind", '"Be brief." between the call call_7'),
     "refused_for_its_roles": ("harness", "m", "Two assistant messages"),
     "refused_for_its_words": ("undetermined", None, "cannot tell"),
@@ -48,7 +50,7 @@ def test_a_history_is_not_blamed_for_a_refusal_of_another_kind(run_of):
 
 
 def test_the_context_has_the_step_that_broke_the_history(run_of):
-    assert '"name":"remind"' in render_context(run_of("node_speaks_before_the_result"), 500)
+    assert "remind left the history with" in render_context(run_of("node_speaks_before_the_result"), 500)
 
 
 def test_the_call_that_wrote_is_the_lead_after_the_lookup(run_of):

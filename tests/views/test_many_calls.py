@@ -12,6 +12,7 @@ EXPECTED = {
     "null_that_get_reads": ("tool", 8),
     "null_that_itemgetter_reads": ("tool", 8),
     "stopped_once_done": NO_CAUSE,
+    "stopped_once_complete": NO_CAUSE,
     "stopped_while_ids_change": ("model", 1),
     "stopped_at_a_hundred": NO_CAUSE,
     "text_in_the_field_that_is_read": ("undetermined", 12),

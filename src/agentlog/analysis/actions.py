@@ -64,9 +64,8 @@ class Actions:
 
     def _wrote(self, call: Step) -> bool:
         """Its name or its result says so, or it is an action that a model chose."""
-        says_so = said_by_name(call.name) == "writes" or _WROTE.search(
-            str(call.result and call.result.data)[:300]
-        )
+        verb, gave = said_by_name(call.name), str(call.result and call.result.data)[:300]
+        says_so = verb == "writes" or (verb is None and _WROTE.search(gave))
         return not has_failed(call) if says_so else "asked_by" in call.fields and self.took_effect(call)
 
     def most_telling(self) -> list[Step]:

@@ -21,7 +21,7 @@ from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.recovery import next_call_that_worked
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.step_tree import lineage
-from agentlog.journal import suites
+from agentlog.journal import results, suites
 from agentlog.journal.recording import Step
 
 MAX_CALLS_CHECKED = 300
@@ -30,7 +30,7 @@ MAX_CALLS_CHECKED = 300
 class Audit:
     def __init__(self, case: Investigation) -> None:
         self._case, self._trail = case, case.trail
-        self._retries = Retries(case.steps)
+        self._retries, self._mended = Retries(case.steps), case.recording.facts(results.MENDED)
         self.at = cache(lambda step: list(self._check(step)))
         failed = [step for step in case.steps if step.status == "error" and step.tag in ("tool", "llm")]
         self._failed = failed[-MAX_CALLS_CHECKED:]
@@ -131,7 +131,9 @@ class Audit:
         step = finding.step
         if self.was_retried(step):
             return False
-        if step.failure and suites.was_expected(self._case.recording, step):
+        if step.failure and (
+            suites.was_expected(self._case.recording, step) or step.failure.id in self._mended
+        ):
             return False
         if step.status != "error" and (finding.fault == "harness" or not finding.is_wrong or finding.is_loop):
             return True

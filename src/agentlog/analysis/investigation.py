@@ -262,6 +262,8 @@ class Investigation:
                 # A schema's patterns can take any time, and this may run inside the program.
                 check = partial(reply_faults, by_schema=False) if step in on_trail else non_answers
                 found += check(step, self.conversations) if step in self.conversations else ()
+        if broke := self.trail.broke:  # It says what the refused request's own finding does.
+            found = [broke, *(one for one in found if one.kind != "tool_call_missing")]
         found.sort(key=lambda finding: (finding.step not in self.trail.causes, finding.step.started))
         return first_of_each(found)
 

@@ -9,8 +9,7 @@ from itertools import islice, pairwise, takewhile
 from agentlog.analysis.actions import data_of, has_failed, said_by_name
 from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
-from agentlog.analysis.checks import call_checks, code_faults, inventions, rejections, stalls
-from agentlog.analysis.checks.pairing import OF_UNPAIRED_CALLS
+from agentlog.analysis.checks import call_checks, code_faults, inventions, pairing, rejections, stalls
 from agentlog.analysis.exchanges import answer_text, is_an_answer, is_an_apology
 from agentlog.analysis.failures import Incident, errors_in, leading_frame, unread_text
 from agentlog.analysis.findings import Finding
@@ -23,9 +22,7 @@ from agentlog.analysis.poor_answers import PoorAnswers
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
 
-_OF_TURNS = re.compile(
-    rf"(?i){OF_UNPAIRED_CALLS}|\b(?:assistant|user|system) (?:message|turn|role)|alternate"
-)
+_OF_TURNS = re.compile(r"(?i)\b(?:assistant|user|system) (?:message|turn|role)|alternate")
 """The order and the roles of a request's messages are the program's, whoever gave their words."""
 
 
@@ -222,7 +219,8 @@ class PlainCauses:
             return None
         if own.step.tag == "llm":
             is_alone = all(step.tag == "llm" or asker(step) for step in trail.sources)
-            is_alone |= own.kind == "request_refused" and bool(_OF_TURNS.search(self._error.message))
+            is_of_turns = pairing.complaint(own.step) or _OF_TURNS.search(self._error.message)
+            is_alone |= own.kind == "request_refused" and bool(is_of_turns)
             is_alone |= call_checks.is_too_long(own.step)  # A result that filled it has a finding.
             is_alone &= not any(rejections.cannot_be_serialised(step, self._error) for step in trail.causes)
         elif asker(own.step):

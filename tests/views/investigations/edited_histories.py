@@ -69,6 +69,15 @@ def note_between_and_refused_for_a_setting(_):
     refused([QUESTION, ASKED, NOTE, RESULT], "Unsupported parameter: temperature")
 
 
+@CASES.append
+def result_that_was_never_stored(_):
+    asked = complete(ask()).choices[0].message.model_dump(exclude_none=True)
+    loads([QUESTION, asked, NOTE])
+
+
+add("call_that_the_model_got_wrong", refused, [QUESTION], "tool call validation failed: it lacks 'city'")
+
+
 class State(TypedDict):
     messages: Annotated[list, operator.add]
 

@@ -116,6 +116,7 @@ def polls_until_stopped(states):
 
 
 add("stopped_once_done", polls_until_stopped, ["25%", "50%", "75%", "done"])
+add("stopped_once_complete", polls_until_stopped, ["IN_PROGRESS"] * 4 + ["CREATE_COMPLETE"])
 add("stopped_while_ids_change", polls_until_stopped, [f"ok, trace a{n}f-77" for n in range(6)])
 add("stopped_at_a_hundred", polls_until_stopped, [20, 40, 60, 80, 100])
 

@@ -33,6 +33,7 @@ OUTAGE = re.compile(r"Connect|Timeout|OSError|RateLimit|InternalServer|Overloade
 
 _REFUSED_REQUESTS = set(range(400, 499)) - {408, 409, 424, 425, 429}
 """All but those that say that the provider is busy or slow."""
+_OF_THE_REPLY = re.compile(r"(?i)tool call validation failed|failed to call a function|tool_use_failed")
 _UNPAID = re.compile(r"(?i)insufficient.quota|check your plan and billing")
 _BAD_FINISHES = {
     **dict.fromkeys(("length", "max_tokens", "max_output_tokens"), "cut by max_tokens"),
@@ -94,6 +95,8 @@ def failed_call(step: Step, asker: Step | None) -> Finding:
     if last == 200 and frame and frame.own:
         text = f"the program's {frame.function} at {frame.file}:{frame.line} failed on its reply with {said}"
         return Finding(step, "call_failed", text, party="undetermined")
+    if last == 400 and _OF_THE_REPLY.search(said):
+        return Finding(step, "call_failed", f"the provider refused the model's own tool call with {said}")
     if last in _REFUSED_REQUESTS or (last == 429 and _UNPAID.search(said)):
         return Finding(step, "request_refused", f"the provider refused the request with {said}")
     # With no HTTP status, it may as well be the network or the program's settings.

@@ -25,7 +25,7 @@ NEWEST_FOR_CYCLES = 2_000
 NEWEST_COMPARED = 30
 _MOST_LINES = 200
 _WORD = re.compile(r"\w+(?:[:.-]\w+)*")
-_AMOUNT = re.compile(r"\d{1,6}(?:\.\d+)?")
+_NO_ID = re.compile(r"\D+|\d{1,6}(?:\.\d+)?")
 _COUNTER = re.compile(
     r"(?i)\b(?:step|turn|iteration|round|attempt)s?\W{0,3}\d+|\b\d+(?= (?:step|turn|iteration)s)"
 )
@@ -61,19 +61,21 @@ def got_somewhere(loop: Finding, talks: Conversations) -> bool:
     if loop.kind != "loop" or (last := loop.others[-1]) not in talks or loop.step not in talks:
         return False
     opening = [loop.step, *islice(talks.later_turns(loop.step), _LONGEST_ROUND - 1)]
-    closing = [*islice(talks.history(last), _LONGEST_ROUND - 1), last]
-    closing += islice(talks.later_turns(last), _LONGEST_ROUND)
+    after = list(islice(talks.later_turns(last), _LONGEST_ROUND))
+    closing = [*islice(talks.history(last), _LONGEST_ROUND - 1), last, *after]
     tools = {tool for turn in (*opening, *closing) for tool in talks.tools_of(turn)}
     calls: dict[str, list[Step]] = {}
     for tool in sorted(tools, key=lambda tool: tool.started):
         calls.setdefault(tool.name, []).append(tool)
-    return any(_gist(each[0]) != _gist(each[-1]) for each in calls.values())
+    differ = _has_another_result if any(map(exchanges.is_an_answer, after)) else _says_otherwise
+    return any(differ(each[0], each[-1]) for each in calls.values())
 
 
-def _gist(tool: Step) -> list[str]:
-    """Its result's words and amounts. Ids and times change in a loop that is stuck too."""
-    words = _WORD.findall(str(tool.result and tool.result.data))
-    return [word for word in words if word.isalpha() or _AMOUNT.fullmatch(word)]
+def _says_otherwise(earlier: Step, later: Step) -> bool:
+    """In words or amounts. Ids and times change in a loop that is stuck too."""
+    texts = (str(tool.result and tool.result.data) for tool in (earlier, later))
+    old, new = ([word for word in _WORD.findall(text) if _NO_ID.fullmatch(word)] for text in texts)
+    return old != new
 
 
 def _has_another_result(earlier: Step, later: Step) -> bool:

@@ -20,6 +20,7 @@ OF_UNPAIRED_CALLS = r"(?<![\w.])(?:tool.?(?:call|use|result|message|output)|func
 """How a provider says that it refused a request for this, and not for a field of a call."""
 NEWEST_STEPS = 300
 _MOST_LEVELS = 4
+_OF_ONE_CALL = re.compile(r"(?i)validation failed|request\.tools|schema|arguments")
 _OF_A_HISTORY = re.compile(r"(?i)message|history|chat|conversation|update|state")
 
 
@@ -44,20 +45,21 @@ _APART = 'the message "{1}" between the call {0} and its result'
 def refused_for(call: Step, asked: Prompt) -> list[Break]:
     """Those that the error may be about. A result with no call is a fault whatever it says."""
     found = list(_breaks_in(asked.messages)) if exchanges.was_refused(call) and not asked.continues else []
-    said = _complaint(call)
+    said = complaint(call)
     named = [one for one in found if one.call_id and one.call_id in said]
     return named or [one for one in found if said or one.how == _NO_CALL]
 
 
-def _complaint(call: Step) -> str:
+def complaint(call: Step) -> str:
     """Its error's message, if that is about calls and results."""
     said = call.failure.error.message if call.failure else ""
-    return said if re.search(OF_UNPAIRED_CALLS, said, re.IGNORECASE) else ""
+    is_of_pairs = re.search(OF_UNPAIRED_CALLS, said, re.IGNORECASE) and not _OF_ONE_CALL.search(said)
+    return said if is_of_pairs else ""
 
 
 def who_broke_the_history(call: Step, steps: list[Step]) -> Finding | None:
     """A graph's node or a tool, such as one that trims or loads a chat, whose result has what was refused."""
-    asked = exchanges.prompt(call) if _complaint(call) else None
+    asked = exchanges.prompt(call) if complaint(call) else None
     if asked is None or not (breaks := refused_for(call, asked)):
         return None
     ended = (one for one in reversed(steps) if one.end and one.end.ended <= call.started)
@@ -66,10 +68,12 @@ def who_broke_the_history(call: Step, steps: list[Step]) -> Finding | None:
     was_asked_for = any(one.get("id") == sought.call_id for each in askers for one in each)
     sent = {message.text for message in asked.messages}
     makers = [one for one in earlier if _made(one, sought, sent, was_asked_for=was_asked_for)]
+    if makers and any(_was_given(one, sought) for one in earlier[earlier.index(makers[-1]) + 1 :]):
+        return None  # It was broken when it was stored.
     # An agent's span holds what its node gave.
     around = {outer for one in makers for outer in lineage(one.parent)}
     if step := next((one for one in makers if one not in around), None):
-        text = f"{step.name} left the history with {sought.text}, which step {call.number} was refused for"
+        text = f"{step.name} left the history with {sought.text}, so step {call.number} was refused"
         return Finding(step, "history_broken", text, (call,))
     return None
 
@@ -111,10 +115,19 @@ def _made(step: Step, sought: Break, sent: set[str], *, was_asked_for: bool) -> 
         if sought.how == _NO_CALL:
             return not had_the_result and bool(was_asked_for or _ids(ToolResult, history[:1]))
         may_get_more = "asked_by" not in step.fields and _ids(ToolResult, history[-1:])
-        return sought.how == NO_RESULT and bool(may_get_more or _ids(ToolCall, history[-1:]))
+        is_only_loaded = was_asked_for and not (given or "asked_by" in step.fields)
+        return sought.how == NO_RESULT and bool(
+            may_get_more or is_only_loaded or _ids(ToolCall, history[-1:])
+        )
 
     is_broken = any(sought in _breaks_in(one) and not is_a_part(one) for one in gave)
     return is_broken and not any(sought in _breaks_in(one) for one in given)
+
+
+def _was_given(step: Step, sought: Break) -> bool:
+    """A call is without its result for a while in every run, so the chat must have gone on."""
+    given = _histories_in(step.args.values())
+    return any(sought in _breaks_in(one) and bool(one[-1].text) for one in given)
 
 
 def _says(histories: list[list[Message]], text: str) -> bool:

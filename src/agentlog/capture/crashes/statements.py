@@ -28,7 +28,7 @@ MAX_MENTIONS = 24
 _MOST_NODES = 1_000
 _PARSEABLE_LINES = 20_000
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases", "decorator_list")
-_OF_A_LOOKUP = ("KeyError", "IndexError", "AttributeError", "NameError", "UnboundLocalError")
+_OF_THE_SUM = ("ValidationError", "ValueError", "OverflowError")
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _PLAIN_DATA = frozenset(map(id, (str, int, float, bool, type(None), list, dict, tuple)))
 _NOT_DATA = (
@@ -93,8 +93,8 @@ def narrowed(statement: Statement, span: tuple[int, ...], error_type: str) -> St
     )
     # `totals[key] += amount` reads its target before it has the amount.
     is_stored = isinstance(getattr(failed, "ctx", None), ast.Store)
-    was_missing = isinstance(statement.node, ast.AugAssign) and error_type in _OF_A_LOOKUP
-    if failed is None or (is_stored and not was_missing):
+    is_of_the_target = isinstance(statement.node, ast.AugAssign) and error_type not in _OF_THE_SUM
+    if failed is None or (is_stored and not is_of_the_target):
         return statement
     if error_type == "ZeroDivisionError" and isinstance(failed, ast.BinOp):
         failed = failed.right

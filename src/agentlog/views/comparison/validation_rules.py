@@ -16,6 +16,7 @@ from agentlog.analysis.symptoms import was_worked_around
 from agentlog.analysis.tasks.task_changes import Change, deciding
 from agentlog.analysis.verdict import verdict_on
 from agentlog.journal.recording import Recording
+from agentlog.journal.results import is_a_crash
 from agentlog.short_text import clip, counted
 from agentlog.views.comparison import changes
 from agentlog.views.comparison.objections import Decision, Objection, about, describe_failure, with_input
@@ -231,7 +232,7 @@ def _bad_ending(run: Recording) -> str | None:
         return "was stopped for passing its time limit"
     if closed and closed.signal:
         return f"was killed by {closed.signal}"
-    if any(step.session is run.session and step.fields.get("how") == "uncaught" for step in run.steps):
+    if any(step.session is run.session and is_a_crash(step) for step in run.steps):
         return "crashed"
     if closed and closed.exit_code:
         return f"exited with {closed.exit_code}"
