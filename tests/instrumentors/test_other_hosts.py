@@ -65,6 +65,25 @@ def test_a_notebook_is_judged_by_the_last_failure_that_stands(project, cells, sy
     assert ("1 of 1 failed" in failures, " error " in sessions) == (bool(symptom), bool(symptom))
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("cell", "source", "failed"),
+    [
+        ("c2", "names['b'] = 1; find('b')", 0),
+        ("c2", "print(names)", 1),
+        ("c3", "names['a'] = 1\nfind('a')", 1),
+    ],
+)
+def test_an_edited_cell_resolves_its_failure_if_it_still_makes_its_calls(project, cell, source, failed):
+    cells = [("c1", LOOKUP), ("c2", "find('a')"), (cell, source)]
+    script = IPYTHON.replace("for cell in", "for name, cell in").replace("(cell,", "(cell, cell_id=name,")
+    project.write("app.py", f"CELLS = {cells}" + script)
+    project.run("python", "app.py", IPYTHONDIR=project.folder / "ipython")
+    assert f"{failed} of 1 failed" in project.agentlog("failures").stdout
+    why = project.agentlog("why").stdout
+    assert ("Cause: step 1 (find)" in why, "raised the old error" in why) == (bool(failed), False)
+
+
 ASYNCIO = """
 import asyncio, uvloop
 kept = []

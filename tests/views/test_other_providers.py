@@ -31,7 +31,7 @@ EXPECTED = {
     "check_that_crashes": ("undetermined", "action_failed", "Check is_number failed"),
     "text_in_place_of_a_record": ("undetermined", "action_failed", "get_order returned the text"),
     "count_in_a_dict_of_its_own": (*NO_CAUSE, ""),
-    "old_error_raised": ("undetermined", "tool_failed", "then worked at step 2"),
+    "old_error_raised": ("undetermined", "tool_failed", "step 2, and the program raised the old error"),
     "last_error_raised": ("tool", "tool_failed", "slow"),
 }
 

@@ -25,7 +25,8 @@ class _Cell(NamedTuple):
 
     def does_the_work_of(self, old: _Cell) -> bool:
         """It is that cell and still makes its calls. A terminal has no ids, so there it needs its lines."""
-        if self.id != old.id or (self.source.startswith("%%") and self.source[:20] != old.source[:20]):
+        magic = self.source.partition("\n")[0] if self.source.startswith("%%") else ""
+        if self.id != old.id or not old.source.startswith(magic):  # `%%writefile` runs none of it.
             return False
         parts = _calls_in if self.id else str.splitlines
         return set(parts(old.source)) <= set(parts(self.source))

@@ -131,9 +131,8 @@ class Audit:
         step = finding.step
         if self.was_retried(step):
             return False
-        if step.failure and (
-            suites.was_expected(self._case.recording, step) or step.failure.id in self._mended
-        ):
+        run, failure = self._case.recording, step.failure
+        if failure and (suites.was_expected(run, step) or failure.id in self._mended):
             return False
         if step.status != "error" and (finding.fault == "harness" or not finding.is_wrong or finding.is_loop):
             return True

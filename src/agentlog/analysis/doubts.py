@@ -172,9 +172,11 @@ def _of_a_failed_tool(finding: Finding, case: Investigation) -> Iterator[str]:
     )
     if _DONE_ALREADY.search(error.message) and (first := next(same, None)):
         yield f"the same call had worked at step {first.number}"
-    is_fatal = case.incident and case.incident.ended_run and tool in case.incident.crossed
-    if is_fatal and (later := _worked_later(tool, case)):
-        yield f"the same call then worked at step {later.number}, and the program raised the old error"
+    fatal = case.incident if case.incident and case.incident.ended_run else None
+    if fatal and tool in fatal.crossed and (later := _worked_later(tool, case)):
+        went_on = fatal.step.tag == "error" and fatal.step.started < later.started
+        how = "" if went_on else ", and the program raised the old error"
+        yield f"the same call then worked at step {later.number}{how}"
     if case.was_survived and is_own_check(error) and _A_VETO.search(error.type):
         yield "it may be meant to, since the program caught that and went on"
     if _CLOSED.search(error.message):
@@ -199,7 +201,7 @@ def _of_a_failed_tool(finding: Finding, case: Investigation) -> Iterator[str]:
 
 
 def _worked_later(tool: Step, case: Investigation) -> Step | None:
-    """In the same thread or task, so before the error ended that."""
+    """In the same thread or task, so before the error ended that, or in a notebook's later cell."""
     later = (one for one in case.jobs.by_name[tool.name] if tool.started < one.started)
     same = (one for one in later if (one.args, one.status, one.lane) == (tool.args, "ok", tool.lane))
     return next(same, None)

@@ -116,9 +116,8 @@ def _made(step: Step, sought: Break, sent: set[str], *, was_asked_for: bool) -> 
             return not had_the_result and bool(was_asked_for or _ids(ToolResult, history[:1]))
         may_get_more = "asked_by" not in step.fields and _ids(ToolResult, history[-1:])
         is_only_loaded = was_asked_for and not (given or "asked_by" in step.fields)
-        return sought.how == NO_RESULT and bool(
-            may_get_more or is_only_loaded or _ids(ToolCall, history[-1:])
-        )
+        is_open = may_get_more or _ids(ToolCall, history[-1:])
+        return sought.how == NO_RESULT and bool(is_open or is_only_loaded)
 
     is_broken = any(sought in _breaks_in(one) and not is_a_part(one) for one in gave)
     return is_broken and not any(sought in _breaks_in(one) for one in given)

@@ -206,9 +206,8 @@ def _has_the_wrong_type(origin: Origin, error: Error) -> bool:
 def _item_of(var: str, whole: object) -> dict[str, object]:
     """The record that `var` names, as `rows[3]` does, in the whole list."""
     place, items = re.search(r"\[(\d+)\]$", var), plain(whole)
-    return (
-        mapping(items[int(place[1])]) if place and type(items) is list and int(place[1]) < len(items) else {}
-    )
+    is_an_item = place and type(items) is list and int(place[1]) < len(items)
+    return mapping(items[int(place[1])]) if place and is_an_item else {}
 
 
 def _types_at_fault(message: str) -> set[str]:

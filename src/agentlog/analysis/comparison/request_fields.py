@@ -111,11 +111,8 @@ def _address(url: str) -> dict[str, str]:
         parts = urlsplit(url)
     except ValueError:
         return {}
-    host, path, deployment = (
-        parts.hostname or "",
-        _GATEWAYS_PATH.match(parts.path),
-        re.search(DEPLOYMENT, url),
-    )
+    host, path = parts.hostname or "", _GATEWAYS_PATH.match(parts.path)
+    deployment = re.search(DEPLOYMENT, url)
     return {
         "host": "" if _OWN_MACHINE.fullmatch(host) else host + (path[0] if path else ""),
         "deployment": deployment[1] if deployment else "",

@@ -64,11 +64,8 @@ def _with_its_writer(leads: list[Lead], scene: Scene) -> list[Lead]:
     if writer is None:
         return leads
     note = f"it may have changed what {leads[0].step.name} then read"
-    return [
-        leads[0],
-        Lead(writer, 0, ["on_trail"], note),
-        *(one for one in leads[1:] if one.step is not writer),
-    ]
+    others = (one for one in leads[1:] if one.step is not writer)
+    return [leads[0], Lead(writer, 0, ["on_trail"], note), *others]
 
 
 def clear_cause(leads: list[Lead], scene: Scene) -> Finding | None:

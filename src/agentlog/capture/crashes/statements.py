@@ -29,6 +29,7 @@ _MOST_NODES = 1_000
 _PARSEABLE_LINES = 20_000
 _BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases", "decorator_list")
 _OF_THE_SUM = ("ValidationError", "ValueError", "OverflowError")
+"""A store may refuse the sum of `+=` with these, so there the amount counts too."""
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _PLAIN_DATA = frozenset(map(id, (str, int, float, bool, type(None), list, dict, tuple)))
 _NOT_DATA = (
