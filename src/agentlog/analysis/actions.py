@@ -46,16 +46,18 @@ class Actions:
         for place, step in enumerate(self.calls):
             self._places.setdefault(step.name, []).append(place)
         self.is_lookup = functools.cache(self._is_lookup)
+        self.last_to_write = functools.cache(self._last_to_write)
         self._values = functools.cache(_values_in_call)
 
     def took_effect(self, step: Step) -> bool:
         """Whether the call may have changed something: it is no lookup or note, and did not fail."""
         return not (self.is_lookup(step.name) or has_failed(step) or _is_note(step))
 
-    def last_to_write(self, lookup: Step) -> Step | None:
+    def _last_to_write(self, lookup: Step) -> Step | None:
         """An earlier call of another tool that was given the same name or id, and may have changed that."""
-        sought = {one for one in values_in(arguments(lookup)) if _A_NAME.fullmatch(one)}
-        if lookup.tag != "tool" or said_by_name(lookup.name) != "reads" or not sought:
+        if lookup.tag != "tool" or said_by_name(lookup.name) != "reads":
+            return None
+        if not (sought := {one for one in values_in(arguments(lookup)) if _A_NAME.fullmatch(one)}):
             return None
         earlier = (one for one in reversed(self.calls) if one.started < lookup.started)
         others = (one for one in islice(earlier, _MAX_TOLD) if one.name != lookup.name and one.args)

@@ -98,9 +98,12 @@ def bad_ending(log: SessionLog, *, with_place: bool = True) -> str | None:
         return f"stopped at the timeout of {closed.timeout:g} s"
     if closed.signal:
         return f"killed by {clip(closed.signal, 20)}"
-    at, message = (clip(str(_exit_fact(log).get(key, "")), 120) for key in ("at", "message"))
+    if not closed.exit_code:
+        return None
+    fact = _exit_fact(log)
+    at, message = (clip(str(fact.get(key, "")), 120) for key in ("at", "message"))
     how = (f" at {at}" if at and with_place else "") + (message and f": {message}")
-    return f"exit code {closed.exit_code}{how}" if closed.exit_code else None
+    return f"exit code {closed.exit_code}{how}"
 
 
 def frames_at_exit(log: SessionLog) -> list[Frame]:

@@ -18,7 +18,7 @@ from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.interruptions import is_of_a_pool
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.leads.scene import Scene
-from agentlog.analysis.leads.weighing import MOST_LEADS, Lead, clear_cause, leads_in
+from agentlog.analysis.leads.weighing import MOST_LEADS, Lead, clear_cause, distinct, leads_in
 from agentlog.analysis.origins.links import Origin
 from agentlog.analysis.origins.shared_state import left_by_another
 from agentlog.analysis.origins.source_flow import last_name
@@ -112,11 +112,11 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
     handled = _call_being_handled(incident, audit)
     if cause and handled and cause.fault == "undetermined" and cause.step.started < handled.started:
         # A clean-up fails for want of what that call would have given.
-        return Verdict(leads=_distinct(Lead(handled, 0, ["caught", "on_trail"]), *leads()))
+        return Verdict(leads=distinct(Lead(handled, 0, ["caught", "on_trail"]), *leads()))
     tool = trail.raised_in
     if tool and (left := left_by_another(case)) and (cause is None or cause.step is tool):
         first = [Lead(left.step, 0, ["on_trail"]), Lead(tool, 0, ["raised", "on_trail"])]
-        return Verdict(leads=_distinct(*first, *leads()), left=left)
+        return Verdict(leads=distinct(*first, *leads()), left=left)
     if cause is None or (validator and _only_tells_of_a_refusal(cause)):
         return Verdict(leads=leads())
     if validator and cause.step.tag == "llm" and cause.kind in ("call_failed", "value_rejected"):
@@ -143,16 +143,11 @@ def _with_another_failure(own: Verdict, case: Investigation, incident: Incident)
         return replace(own, behind=there)
     theirs, tied = _tied(found), _tied(own)
     leads = [*theirs, *tied] if behind else [*tied[: MOST_LEADS - 1], *theirs[:1], *own.leads]
-    return Verdict(leads=_distinct(*leads), behind=there, is_only_earlier=not behind)
+    return Verdict(leads=distinct(*leads), behind=there, is_only_earlier=not behind)
 
 
 def _tied(found: Verdict) -> list[Lead]:
     return [Lead(found.cause.step, 0, [])] if found.cause else [one for one in found.leads if one.is_tied]
-
-
-def _distinct(*leads: Lead) -> list[Lead]:
-    first: dict[Step, Lead] = {}
-    return [one for one in leads if first.setdefault(one.step, one) is one][:MOST_LEADS]
 
 
 def _call_being_handled(incident: Incident, audit: Audit) -> Step | None:

@@ -64,6 +64,12 @@ def is_a_crash(step: Step) -> bool:
     return step.fields.get("how") == "uncaught" and not was_mended(step)
 
 
+def last_crash(log: SessionLog, steps: list[Step]) -> Step | None:
+    """Of the session's process. A notebook crashes many times, and only the last tells how it stands."""
+    own = (step for step in reversed(steps) if step.session.info.pid == log.info.pid)
+    return next(filter(is_a_crash, own), None)
+
+
 def broke_its_answer(step: Step) -> bool:
     """The exception left a request's streamed body, after a status that says all is well."""
     closed = step.session.closed
@@ -73,15 +79,14 @@ def broke_its_answer(step: Step) -> bool:
 def fatal_step(log: SessionLog, steps: list[Step]) -> Step | None:
     """One that holds the exception which ended the session. `steps` are all those within it."""
     leaving, failed = left_by(log), [step for step in steps if step.failure]
-    # A notebook crashes many times, and only the last tells how it stands.
-    crashes = [step for step in failed if step.session.info.pid == log.info.pid and is_a_crash(step)][-1:]
+    crash = last_crash(log, failed)
     for step in failed:
         how = step.fields.get("how")
         if (
             (step.failure and step.failure.id in leaving)
             or (step.session is log and (how in _ENDS_A_SESSION or broke_its_answer(step)))
             or (how == BEFORE_EXIT and step.session.info.pid == log.info.pid)
-            or step in crashes
+            or step is crash
         ):
             return step
     if log.info.imported and log.info.root and not (log.closed and log.closed.exit_code is not None):

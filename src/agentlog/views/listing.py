@@ -122,7 +122,7 @@ def run_status(recording: Recording) -> str:
 def _status(recording: Recording, log: SessionLog, steps: list[Step]) -> str:
     """`error` where the run ended badly, `failures` where it only met some on the way."""
     closed = log.closed
-    has_crashed = any(step.session.info.pid == log.info.pid and results.is_a_crash(step) for step in steps)
+    has_crashed = results.last_crash(log, steps) is not None
     has_crashed |= any(step.session is log and results.broke_its_answer(step) for step in steps)
     if has_crashed or (closed and is_failure(closed)) or _has_failed_outcome(log):
         return "error"

@@ -4,7 +4,7 @@ import json
 import operator
 from typing import Annotated, TypedDict
 
-from harness import OPENAI, Chat, ask, complete, run_all
+from harness import OPENAI, Chat, adding_to, ask, complete, run_all
 from langgraph.graph import START, StateGraph
 
 import agentlog
@@ -15,11 +15,7 @@ CALL = {"id": "call_7", "type": "function", "function": {"name": "lookup", "argu
 ASKED = {"role": "assistant", "tool_calls": [CALL]}
 RESULT = {"role": "tool", "tool_call_id": "call_7", "content": "120"}
 UNPAIRED = "Each tool call must be followed by its result."
-
-
-def add(name, case, *arguments):
-    CASES.append(lambda _: case(*arguments))
-    CASES[-1].__name__ = name
+add = adding_to(CASES)
 
 
 def refused(messages, reason=UNPAIRED):

@@ -7,17 +7,13 @@ import sqlite3
 
 import openai
 import pydantic
-from harness import ANTHROPIC, OPENAI, Chat, ask, complete, converse, reply_to, run_all
+from harness import ANTHROPIC, OPENAI, Chat, adding_to, ask, complete, converse, reply_to, run_all
 
 import agentlog
 
 CASES = []
 INVOICE = '{"vendor": "Globex", "total": 88.2}'
-
-
-def add(name, case, *arguments):
-    CASES.append(lambda _: case(*arguments))
-    CASES[-1].__name__ = name
+add = adding_to(CASES)
 
 
 def text_of(reply):

@@ -88,6 +88,16 @@ def converse(api, *turns, tool=lookup, write=json.dumps, systems=(), question="W
     return text
 
 
+def adding_to(cases):
+    """Gives a function that adds a case under a name, with its arguments."""
+
+    def add(name, case, *arguments):
+        cases.append(lambda _: case(*arguments))
+        cases[-1].__name__ = name
+
+    return add
+
+
 def run_all(cases, apis=(Chat, Responses, Messages)):
     for case in cases:
         for api in apis:

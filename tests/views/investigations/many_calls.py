@@ -6,16 +6,12 @@ import operator
 import sqlite3
 
 import pydantic
-from harness import Chat, ask, complete, converse, reply_to, run_all
+from harness import Chat, adding_to, ask, complete, converse, reply_to, run_all
 
 import agentlog
 
 CASES = []
-
-
-def add(name, case, *arguments):
-    CASES.append(lambda _: case(*arguments))
-    CASES[-1].__name__ = name
+add = adding_to(CASES)
 
 
 def said(text, prompt):

@@ -4,7 +4,7 @@ import json
 import os
 
 import httpx
-from harness import Chat, ask, complete, converse, reply_to, run_all
+from harness import Chat, adding_to, ask, complete, converse, reply_to, run_all
 
 import agentlog
 
@@ -12,11 +12,7 @@ CASES = []
 SERVER = os.environ["ANTHROPIC_BASE_URL"]
 LABEL = {"calls": [["label", {"kind": "spam"}]]}
 LABELS = [{"type": "function", "function": {"name": "label", "parameters": {"type": "object"}}}]
-
-
-def add(name, case, *arguments):
-    CASES.append(lambda _: case(*arguments))
-    CASES[-1].__name__ = name
+add = adding_to(CASES)
 
 
 def post(path, turn, **body):

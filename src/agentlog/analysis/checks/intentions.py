@@ -59,9 +59,10 @@ def may_be_meant(finding: Finding, asker: Step | None, talks: Conversations) -> 
 
 def _is_one_text_of_many(call: Step, talks: Conversations) -> bool:
     """A template's slip is in each of its requests. One text of a batch may just have braces."""
-    batch = [one for one in talks.just_before(call) if talks.prompt(one).system == talks.prompt(call).system]
+    system = talks.prompt(call).system
+    batch = [one for one in talks.just_before(call) if talks.prompt(one).system == system]
     openings = {_opening(one) for one in batch}
-    if openings != {_opening(call)} and (len(openings) == 1 or not talks.prompt(call).system):
+    if openings != {_opening(call)} and (len(openings) == 1 or not system):
         return False
     is_a_batch = len(batch) >= _LEAST_BATCH and not any(map(talks.before, (call, *batch)))
     return is_a_batch and not any(unfilled(" ".join(new_input(one))) for one in batch)

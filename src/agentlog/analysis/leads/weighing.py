@@ -55,7 +55,7 @@ def leads_in(scene: Scene) -> list[Lead]:
     leads = (Lead(step, odds[step] / total, signs[step]) for step in standing)
     telling = (one for one in leads if one.step.tag != "span" or one.is_tied or one.reasons)
     likely = sorted((one for one in telling if one.chance >= WORTH_A_LOOK), key=lambda one: -one.chance)
-    return _with_its_writer(likely, scene)[:MOST_LEADS]
+    return _with_its_writer(likely[:MOST_LEADS], scene)
 
 
 def _with_its_writer(leads: list[Lead], scene: Scene) -> list[Lead]:
@@ -64,8 +64,12 @@ def _with_its_writer(leads: list[Lead], scene: Scene) -> list[Lead]:
     if writer is None:
         return leads
     note = f"it may have changed what {leads[0].step.name} then read"
-    others = (one for one in leads[1:] if one.step is not writer)
-    return [leads[0], Lead(writer, 0, ["on_trail"], note), *others]
+    return distinct(leads[0], Lead(writer, 0, ["on_trail"], note), *leads[1:])
+
+
+def distinct(*leads: Lead) -> list[Lead]:
+    first: dict[Step, Lead] = {}
+    return [one for one in leads if first.setdefault(one.step, one) is one][:MOST_LEADS]
 
 
 def clear_cause(leads: list[Lead], scene: Scene) -> Finding | None:
