@@ -13,6 +13,7 @@ from agentlog.analysis import exchanges
 from agentlog.analysis.groups import Jobs
 from agentlog.analysis.origins.judge import is_common
 from agentlog.analysis.origins.sightings import leaves
+from agentlog.analysis.step_tree import lineage
 from agentlog.journal.lazy_values import stored_args
 from agentlog.journal.recording import Step
 from agentlog.values import Value
@@ -26,7 +27,7 @@ _ENOUGH_WORDS = 6
 _PASSED_ON = 6
 """Counts as so many words: a value passed between a step and one of another job, or both were given it."""
 _AKIN = 4
-"""Added to its worth: a step names something that a failure or an odd step names too."""
+"""Added to its worth: a step names what a failure or an odd step names too, or is in the same agent run."""
 _LEADING_JOB = 3
 """Multiplies its worth: a step is best understood beside others of its job."""
 _NOTABLE = 0.15
@@ -78,10 +79,12 @@ def rank(every: list[Step], jobs: Jobs, leads: Collection[Step], clues: Iterable
     known = {word for step in leads for words in _words_of(step) for word in words}
     worth, akin = _weigh(candidates, known | _words(value.data for value in clues))
     least_notable = _NOTABLE * max(worth.values(), default=0)
+    runs = {outer for step in leads for outer in lineage(step) if "kind" in outer.fields}
     leading = {one.job for one in candidates if one.step in leads}
     for one in candidates:
         worth[one.step] *= _LEADING_JOB if one.job in leading else 1
-        worth[one.step] += _AKIN * (one.step in akin)
+        is_in_their_run = one.step.tag != "span" and not runs.isdisjoint(lineage(one.step.parent))
+        worth[one.step] += _AKIN * ((one.step in akin) + is_in_their_run)
     telling = sorted(candidates, key=lambda one: (-worth[one.step], -one.step.started))
     by_job: dict[int, list[Step]] = {}
     for one in telling:

@@ -17,12 +17,11 @@ from agentlog.replay.crashes import UNHANDLED, crashes_of
 from agentlog.replay.script import FORMAT, AnyEntry, Crash, ModelEntry, Refusal, Script, ToolEntry
 from agentlog.settings import CAPTURE_CONTENT
 from agentlog.values import Value, capture, capture_all
-from agentlog.wire.conversation import SYSTEM_ROLES, Prompt, Reply, ToolCall, ToolResult
+from agentlog.wire.conversation import ROLES, SYSTEM_ROLES, Prompt, Reply, ToolCall, ToolResult
 from agentlog.wire.formats import GEN_AI, read_reply, read_request
 from agentlog.wire.loose import Object, parsed
 
 _JSON_TYPES = ("NoneType", "bool", "int", "float", "str", "list", "dict")
-_ROLES = {"human": "user", "ai": "assistant", "model": "assistant"}
 # How a failed model call is answered, by the name of the SDKs' exception.
 _ATTEMPTS: dict[str, int | str] = {
     "BadRequestError": 400, "AuthenticationError": 401, "PermissionDeniedError": 403, "NotFoundError": 404,
@@ -69,7 +68,7 @@ def conversation(prompt: Prompt, *, with_system: bool = True) -> list[Object]:
     """What a request says, in one form for every API and every instrumentation."""
     items: list[Object] = [{"role": "system", "text": prompt.system}] if prompt.system and with_system else []
     for message in prompt.messages:
-        role = _ROLES.get(message.role, message.role)
+        role = ROLES.get(message.role, message.role)
         for part in message.parts:
             if isinstance(part, ToolResult):
                 items.append({"role": "tool", "result": _as_data(part.response)})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -11,6 +11,7 @@ import msgspec
 from agentlog.short_text import clip, clip_middle, clip_start, compact
 from agentlog.values import Descriptor, Value, plain, shrink
 from agentlog.values.tagged import TAG
+from agentlog.views.chats import MOST_MESSAGES, with_short_chats
 
 T = TypeVar("T")
 
@@ -21,6 +22,8 @@ _LEAST_TEXT = 24
 _FEW_MEMBERS = 8
 _LONGEST_VECTOR = 32
 _LARGEST_ABRIDGED = 20_000
+_LONG_CHAT = 3
+"""Times its room. A shorter one keeps its keys, which may be what is wrong with it."""
 _MOST_TYPES = 3
 _FIRST_ITEMS = 3
 _FIRST_FIELDS = 24
@@ -83,17 +86,33 @@ def _brief_value(value: Value, room: int) -> Descriptor:
         return brief_descriptor(d | {"v": data}, room)
     if type(data) not in (dict, list) or not data or value.kept == "opaque" or "sh" in d:
         return brief_descriptor(d, room)
+    if (talk := brief_chat(value, room)) and len(msgspec.json.encode(data)) > _LONG_CHAT * room:
+        return talk
     is_vector = d.get("it") == "float" and len(data) > _LONGEST_VECTOR
-    if d.keys().isdisjoint(("odd", "nan")) and not is_vector and (whole := _abridged(data, room)) is not None:
+    is_even = talk or d.keys().isdisjoint(("odd", "nan"))  # Messages differ in their keys by nature.
+    if is_even and not is_vector and (whole := _abridged(data, room)) is not None:
         return {"t": d.get("t"), "v": whole}
     if "odd" not in d and (table := _as_table(data, room)):
         return {"t": d.get("t"), **table}
-    brief = brief_descriptor(d, room)
+    brief = talk or brief_descriptor(d, room)
     # One record tells more than a row of ellipses.
-    is_hollow = type(data) is list and (brief.get("v") or brief.get("preview") or ["{…}"])[0] == "{…}"
+    is_hollow = (
+        type(data) is list and not talk and (brief.get("v") or brief.get("preview") or ["{…}"])[0] == "{…}"
+    )
     if is_hollow and "odd" not in d and type(first := _abridged(data[0], room)) is dict:
         return {"t": d.get("t"), "n": len(data), "preview": [first]}
     return brief
+
+
+def brief_chat(
+    value: Value, room: int, given: Iterable[Value] = (), most: int = MOST_MESSAGES
+) -> Descriptor | None:
+    """None unless the value is a list of messages, or has one as a field."""
+    if (talk := with_short_chats(value.data, room, given, most)) is None:
+        return None
+    if type(value.data) is dict:
+        talk = {"v": _abridged(talk, 2 * room) or brief_data(plain(talk), 2 * room)}
+    return {"t": value.d.get("t"), **talk}
 
 
 def _as_table(data: Any, room: int) -> Descriptor | None:

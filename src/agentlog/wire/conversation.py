@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 from msgspec import Struct
 
+ROLES = {"human": "user", "ai": "assistant", "model": "assistant"}
+"""By the names that LangChain and Gemini have for them."""
 SYSTEM_ROLES = ("system", "developer")
 CUT_SHORT = ("length", "max_tokens", "model_context_window_exceeded")
 QUEUED = "queued"

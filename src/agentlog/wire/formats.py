@@ -9,10 +9,11 @@ from msgspec import Raw
 from agentlog.wire import bedrock, chat, cohere, gemini, gen_ai, messages, ollama, responses
 from agentlog.wire.api import Charge, Format
 from agentlog.wire.content_blocks import problem
-from agentlog.wire.conversation import Message, Prompt, Reply
-from agentlog.wire.loose import Object, mapping, parsed, string
+from agentlog.wire.conversation import ROLES, SYSTEM_ROLES, Message, Prompt, Reply
+from agentlog.wire.loose import Object, mapping, objects, parsed, string
 
 GEN_AI = gen_ai.GEN_AI
+_SPEAKERS = (*ROLES, *ROLES.values(), *SYSTEM_ROLES, "tool", "remove")
 
 # Where two have a route for one path, the first whose keys the body has counts.
 FORMATS = {
@@ -36,9 +37,24 @@ def format_named(name: str | None) -> Format:
     return FORMATS.get(name or "", GEN_AI)
 
 
+def is_a_message(item: object) -> bool:
+    """As a program or a framework keeps one. LangChain's have a `type` for a role."""
+    if type(item) is not dict or item.keys().isdisjoint(("content", "tool_calls")):
+        return False
+    return string(item.get("role") or item.get("type")) in _SPEAKERS
+
+
 def read_history(items: list[Object]) -> list[Message]:
-    """Messages as a program or a framework keeps them, with a `role` each."""
-    return [chat.read_message(item) for item in items]
+    return [chat.read_message(item | _in_chat_terms(item)) for item in items]
+
+
+def _in_chat_terms(item: Object) -> Object:
+    role = string(item.get("role") or item.get("type"))
+    calls = [
+        {"function": {"name": call.get("name"), "arguments": call.get("args")}} | call
+        for call in objects(item.get("tool_calls"))
+    ]
+    return {"role": ROLES.get(role, role), "tool_calls": calls}
 
 
 def read_request(format_name: str, body: bytes | Raw | Object) -> Prompt:

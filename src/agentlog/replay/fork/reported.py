@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from agentlog.wire.api import Format
 from agentlog.wire.content_blocks import wording
-from agentlog.wire.conversation import Reasoning, Refusal, Text, ToolCall, ToolResult
+from agentlog.wire.conversation import ROLES, Reasoning, Refusal, Text, ToolCall, ToolResult
 from agentlog.wire.formats import GEN_AI, read_request
 from agentlog.wire.loose import Object
-
-# As frameworks name them.
-ROLES = {"human": "user", "ai": "assistant", "model": "assistant"}
 
 
 class Unwritable(Exception):

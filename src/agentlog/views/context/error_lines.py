@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -156,8 +157,7 @@ class _Writer:
     def _frame(self, frame: Frame, room: int, error: Error | None = None) -> Line:
         """`error` is given for the frame in which the program met it."""
         line: Line = {"at": _place(frame, room)}
-        # A `raise` of a constant message says nothing that the message does not.
-        is_told = error is not None and frame.code.startswith("raise ") and f'"{error.message}"' in frame.code
+        is_told = error is not None and _only_words(error, frame)
         if frame.code and room >= LEAST_SHARE and (self._is_ample or (frame.own and not is_told)):
             line["code"] = clip(frame.code, max(room + room // 2, min(3 * room, _USUAL_CODE)))
         on_line, others = self._values.on_line(frame), self._values.others(frame)
@@ -167,6 +167,8 @@ class _Writer:
             on_line, others, is_about_an_object=bool(error and error.type == "AttributeError")
         )
         named = [one for one in named if one.is_telling and not self._is_repeat(one, error)]
+        # An f-string spells a key with the other quotes.
+        named = list({one.name.replace("'", '"'): one for one in reversed(named)}.values())[::-1]
         if error is None:
             named = named[: len(on_line) + _MOST_OTHERS_OF_A_CALLER]
         elif not self._is_ample and is_a_limit(error):
@@ -202,6 +204,14 @@ class _Writer:
         self._shown.setdefault(id(value), name)
         self._by_name[name] = value
         return described
+
+
+def _only_words(error: Error, frame: Frame) -> bool:
+    """The line raises it with a text, and so says little that the message does not."""
+    is_formatted = frame is error.frames[0] and re.fullmatch(
+        rf'raise {re.escape(error.type)}\(f".*"\)', frame.code
+    )
+    return bool(is_formatted) or (frame.code.startswith("raise ") and f'"{error.message}"' in frame.code)
 
 
 def _with_the_quoted(described: Line, value: Value, error: Error | None, frame: Frame) -> Line:

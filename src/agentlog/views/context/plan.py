@@ -38,7 +38,7 @@ PLAN = (
     Row(Entries.causes, BRIEF_ROOM, 5),
     Row(Entries.functions, LEAST_ROOM * 8, 5),
     Row(Entries.in_flight, BRIEF_ROOM, 2),
-    Row(Entries.shown, FAIR_ROOM),
+    Row(Entries.shown, 2 * BRIEF_ROOM),
     Row(Entries.odd, FAIR_ROOM, 2),
     Row(Entries.actions_unless_failed, BRIEF_ROOM, 12),
     Row(Entries.failures, BRIEF_ROOM, 2),

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import re
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,7 @@ from agentlog.short_text import clip, clip_middle, clip_start
 from agentlog.values import Descriptor, Value
 from agentlog.views.brevity import (
     LEAST_SHARE,
+    brief_chat,
     brief_data,
     brief_descriptor,
     brief_each,
@@ -65,7 +67,7 @@ def step_line(
     elif step.tag != "vars":
         line[_NAME_KEYS.get(step.tag, "name")] = clip_name(step.name, room)
     if step.args:
-        line["args"] = brief_each(step.args, room, brief_value)
+        line["args"] = brief_each(step.args, room, _brief_state if step.tag == "span" else brief_value)
     if step.tag == "llm":
         line |= _exchange(step, room, first_with)
     line |= _outcome(step, room)
@@ -162,13 +164,20 @@ def diff_line(git: Git, room: int) -> Line:
     return line | ({"cut": True} if git.diff_cut or line["diff"] != text else {})
 
 
+def _brief_state(value: Value, room: int, given: Collection[Value] = ()) -> Descriptor:
+    """Each node of a graph holds the whole chat. Its line has the end of it, and what the node added."""
+    talk = brief_chat(value, room, given) if given else brief_chat(value, room, most=1)
+    return talk or brief_value(value, room)
+
+
 def _outcome(step: Step, room: int) -> Line:
     line: Line = {}
     end = step.end
     if end is not None:
         values = {"result": end.result, "returned": end.returned}
         if room >= _LEAST_FOR_A_RESULT:
-            line |= {key: brief_value(value, room) for key, value in values.items() if value is not None}
+            write = partial(_brief_state, given=step.args.values()) if step.tag == "span" else brief_value
+            line |= {key: write(value, room) for key, value in values.items() if value is not None}
         if step.tag == "tool":
             line["success"] = end.status == "ok"
     if step.status != "ok" and not (step.tag == "tool" and step.status == "error"):
@@ -222,7 +231,11 @@ def _named_fields(step: Step) -> Line:
     said = re.findall(r"\w+", step.failure.error.message[:SEARCHED_CHARS]) if step.failure else []
     named = (key for key in (*said, "tool_choice", "dimensions") if key in body and key != "model")
     fields = {key: msgspec.json.decode(body[key]) for key in named if len(body[key]) <= USUAL_ROOM}
-    return {key: item for key, item in fields.items() if item not in (None, [], "")}
+    return {
+        key: item
+        for key, item in fields.items()
+        if item not in (None, [], "") and (item != "auto" or key in said)
+    }
 
 
 def _odd_finish(step: Step) -> str | None:

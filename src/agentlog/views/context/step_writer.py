@@ -16,7 +16,7 @@ from agentlog.short_text import clip, compact
 from agentlog.views.brevity import brief_data
 from agentlog.views.context.action_lines import ActionLines
 from agentlog.views.context.step_lines import CELL_ROOM, Line, origin_items, step_line, step_row
-from agentlog.views.context.terse import terse
+from agentlog.views.context.terse import terse, without_usage
 
 if TYPE_CHECKING:
     from agentlog.analysis.origins.links import Origin
@@ -82,7 +82,9 @@ class StepWriter:
         return [finding for finding in self._case.striking if finding not in told]
 
     def _fitted(self, line: Line, step: Step) -> Line:
-        return terse(line) if self._is_tight and step not in self.in_full else line
+        if not self._is_tight:
+            return line
+        return without_usage(line) if step in self.in_full else terse(without_usage(line))
 
     @cached_property
     def _led_by_an_error(self) -> set[Step]:

@@ -7,8 +7,14 @@ from typing import Any
 from agentlog.short_text import compact
 from agentlog.views.context.step_lines import Line, bare
 
-_IMPLIED = ("success", "asked_by", "inferred", "tokens_in", "tokens_out")
+_IMPLIED = ("success", "asked_by", "inferred")
+_USAGE = ("tokens_in", "tokens_out")
 _OF_A_FRAMEWORK = ("framework", "kind")
+
+
+def without_usage(line: Line) -> Line:
+    """A call's token counts are evidence only where its reply ended oddly."""
+    return {key: item for key, item in line.items() if key not in _USAGE or "finish" in line}
 
 
 def terse(line: Line) -> Line:
