@@ -48,3 +48,20 @@ def test_only_a_change_that_outlives_the_call_counts(body, changes, changes_args
     found = mutations(scope["tool"], source)
 
     assert (found.get("changes", []), found.get("changes_args", False)) == (changes, changes_args)
+
+
+WRITERS = {
+    'db.execute("UPDATE users SET active = 0")': True,
+    'db.execute("SELECT updated FROM users")': False,
+    "return httpx.post(url, json=rows).json()": True,
+    "return httpx.get(url).json()  # Not .post(url)": False,
+    'with open(path, "w") as file: pass': True,
+    'with open(path, "rb") as file: pass': False,
+}
+
+
+@pytest.mark.parametrize(("body", "writes"), WRITERS.items())
+def test_the_source_says_whether_a_tool_may_write(body, writes):
+    exec("".join(source := ["def tool():\n", f"    {body}\n"]), scope := {})
+
+    assert mutations(scope["tool"], source).get("writes", False) == writes

@@ -35,6 +35,11 @@ EDITS = {
     "many rows": ("update_price(order): return 12 or 2", ("or 2", "or 3"), False),
     "a sentence": ('write_report(order): return "Written to May" or 1', ("or 1", "or 2"), False),
     "an id": ('send_bill(order): return {"id": "inv_1001" or 1}', ("or 1", "or 2"), False),
+    "a write, whatever the name": (
+        'monthly(order): return open("out", "w").write("a")',
+        ('"a"', '"b"'),
+        False,
+    ),
     "a computed result": ('add_tax(order): return order["amount"] * 2', ("* 2", "* 4 // 2"), True),
     "what is printed": ('report(order): print(order["item"] or 1)', ("or 1", "or 2"), True),
     "another tool": ("save(order): pass", ("return 10", "return 5 * 2"), True),

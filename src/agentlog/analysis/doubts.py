@@ -11,6 +11,7 @@ from agentlog.analysis.actions import data_of, gave_nothing, said_by_name
 from agentlog.analysis.checks import breaches, call_checks, fidelity, inventions
 from agentlog.analysis.checks.loops import got_somewhere
 from agentlog.analysis.checks.stalls import promises_more
+from agentlog.analysis.conversations import Conversations
 from agentlog.analysis.failures import OF_THE_WRONG_TYPE, is_own_check
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
@@ -82,9 +83,13 @@ def _of_a_loop(loop: Finding, case: Investigation) -> Iterator[str]:
             for line in re.split(r"[.!?]\s|\n", prompt.system)
         ):
             yield f"the system prompt asks for {tool.name} each time"
-    said = [one.text for one in prompt.messages if one.role == "user" and one.text]
+    said = _said_by_the_user(last, talks)
     if said and prompt.messages[-1].text == said[0] and len(said) > 1:
         yield "the program sent the user's message again after each result"
+
+
+def _said_by_the_user(call: Step, talks: Conversations) -> list[str]:
+    return [one.text for one in talks.prompt(call).messages if one.role == "user" and one.text]
 
 
 def _of_an_unknown_tool(finding: Finding, case: Investigation) -> Iterator[str]:
@@ -92,6 +97,8 @@ def _of_an_unknown_tool(finding: Finding, case: Investigation) -> Iterator[str]:
     handoffs = (one for one in talks.tools_before(call) if one.fields.get("kind") == "handoff")
     for handoff in (one for one in handoffs if one.name in exchanges.offered_tools(call)):
         yield f"{handoff.name} had run at step {handoff.number}, and the same agent was asked again"
+    if "_" in finding.subject and finding.subject in " ".join(_said_by_the_user(call, talks)):
+        yield "the user's message names it"
     advice = re.compile(rf"(?i)\b(?:call|use|try|run|see)\b.{{0,12}}\b{re.escape(finding.subject)}\b")
     for tool in _tools_before(call, case) if "_" in finding.subject else ():
         if tool.status == "ok" and tool.name != finding.subject and advice.search(str(_gave(tool))):
@@ -179,6 +186,8 @@ def _of_a_failed_tool(finding: Finding, case: Investigation) -> Iterator[str]:
         yield f"the same call then worked at step {later.number}{how}"
     if case.was_survived and is_own_check(error) and _A_VETO.search(error.type):
         yield "it may be meant to, since the program caught that and went on"
+    if not asker and call_checks.refused_its_argument(tool):
+        yield "its caller chose that argument"
     if _CLOSED.search(error.message):
         yield "other code may have closed that"
     if asker and _OF_SHARED_STATE.search(error.message):

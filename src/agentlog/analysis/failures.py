@@ -11,6 +11,7 @@ from msgspec import structs
 
 from agentlog.analysis.retries import Retries, restarted
 from agentlog.analysis.step_tree import lineage
+from agentlog.analysis.thread_timeouts import behind_asyncios_copies
 from agentlog.journal import results, suites
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Error, Failure, Frame
@@ -257,11 +258,11 @@ def none_on_the_line(error: Error, spelling: re.Pattern[str]) -> str | None:
 
 def incidents(recording: Recording) -> list[Incident]:
     each: dict[str, Incident] = {}
-    for step in recording.steps:
-        if step.failure is not None and not is_an_attempt(step):
-            incident = each.get(step.failure.id) or each.setdefault(
-                step.failure.id, Incident(step.failure, [])
-            )
+    failed = [step for step in recording.steps if step.failure is not None and not is_an_attempt(step)]
+    originals = behind_asyncios_copies(failed)
+    for step in failed:
+        if failure := step.failure and originals.get(step.failure.id, step.failure):
+            incident = each.get(failure.id) or each.setdefault(failure.id, Incident(failure, []))
             incident.crossed.append(step)
             # A framework that runs a tool's function in a pool gets its error, as the tool's.
             is_collected = step.fields.get("how") == "in a pool" and any(

@@ -112,6 +112,8 @@ class PlainCauses:
             return False
         if self._audit.was_answered_by_another(step):
             return False
+        if step.tag == "tool" and code_faults.misuses_a_reply(self._error, self._trail):
+            return False
         if step in self._trail.sources:
             return True
         if code_faults.is_misspelt(self._error) and not _has_an_argument(self._error.message, step):

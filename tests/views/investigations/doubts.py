@@ -1,8 +1,10 @@
 """A model or a tool plainly went wrong, but the program may have led it there."""
 
 import asyncio
+import datetime
 import json
 import sqlite3
+from pathlib import Path
 
 import openai
 from harness import OPENAI, RECORD, SCHEMA, Chat, ask, complete, converse, run_all
@@ -106,6 +108,75 @@ def unknown_tool(_):
 @CASES.append
 def unknown_tool_that_a_result_names(_):
     asks_after("One hit. Call read_article for it.", {}, "read_article")
+
+
+@CASES.append
+def unknown_tool_that_the_user_names(_):
+    asks_after("One hit.", {}, "read_article", question="Open it with read_article.")
+
+
+@agentlog.tool
+def refund(order, amount, day="2031-03-04"):
+    if amount <= 0:
+        raise ValueError(f"cannot refund {amount}")
+    since = datetime.date.fromisoformat(day)
+    raise ValueError(f"order {order} is locked since {since:%B}")
+
+
+@CASES.append
+def refusal(_):
+    refund(4711, 30)
+
+
+@CASES.append
+def refusal_of_the_callers_amount(_):
+    refund(4711, 20 - 50)
+
+
+@CASES.append
+def refusal_of_the_callers_date(_):
+    refund(4711, 30, "04/03/2031")
+
+
+def with_notes():
+    try:
+        return agentlog.tool("load_notes")(lambda user: Path(f"{user}.txt").read_text())("ada")
+    except FileNotFoundError:
+        return ""
+
+
+@CASES.append
+def missing_file_before_a_misused_reply(_):
+    notes, turn = with_notes(), {"x-turn": json.dumps({"text": "Hello."})}
+    reply = OPENAI.responses.create(model="m", input=notes + "Greet me.", extra_headers=turn)
+    print(reply.final_words)
+
+
+@agentlog.tool
+def get_item(field, number):
+    return {field: number, "shown": "$12.50"}
+
+
+@CASES.append
+def price_in_words(_):
+    item = get_item("weight", 1.5)
+    print(float(item["shown"]))
+
+
+@CASES.append
+def price_in_words_beside_its_number(_):
+    item = get_item("price", 12.5)
+    print(float(item["shown"]))
+
+
+@agentlog.tool
+def fetch(city):
+    raise TimeoutError("the station did not answer")
+
+
+@CASES.append
+def timeout_in_a_thread(_):
+    asyncio.run(asyncio.to_thread(fetch, "Oslo"))
 
 
 @CASES.append

@@ -15,13 +15,14 @@ from agentlog.analysis.failures import (
     FrameValues,
     error_text,
     is_from_a_raise,
+    is_own_check,
     leading_frame,
     none_on_the_line,
     operands,
     unread_text,
 )
 from agentlog.analysis.findings import Finding
-from agentlog.analysis.origins.sightings import leaves
+from agentlog.analysis.origins.sightings import is_number, leaves, numbers_in
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip
 from agentlog.values import Value, plain
@@ -31,6 +32,7 @@ NEWEST_INPUTS = 60
 NEWEST_RESULTS = 1_000
 OUTAGE = re.compile(r"Connect|Timeout|OSError|RateLimit|InternalServer|Overloaded|Unavailable")
 
+_OF_AN_AMOUNT = re.compile(r"(?i)amount|price|total|qty|quantity|count|days|percent|pct|size|limit")
 _REFUSED_REQUESTS = set(range(400, 499)) - {408, 409, 424, 425, 429}
 """All but those that say that the provider is busy or slow."""
 _OF_THE_REPLY = re.compile(r"(?i)tool call validation failed|failed to call a function|tool_use_failed")
@@ -202,6 +204,17 @@ def may_be_the_requests_fault(tool: Step) -> bool:
     if error.type == "ValueError" and (unread := unread_text(error.message)):
         return any(unread in text for text in given)
     return is_named or error.parameters is not None or error.type in ("ValueError", "ValidationError")
+
+
+def refused_its_argument(tool: Step) -> bool:
+    """Its check quotes an amount that it was given, or a parser quotes a whole text that it was given."""
+    error = tool.failure.error if tool.failure else None
+    if error is None or error.type != "ValueError":
+        return False
+    if is_own_check(error):
+        amounts = (one.data for name, one in tool.args.items() if _OF_AN_AMOUNT.search(name))
+        return not numbers_in(error.message).isdisjoint(filter(is_number, amounts))
+    return any(type(one.data) is str and repr(one.data) in error.message for one in tool.args.values())
 
 
 def was_given_code(tool: Step) -> bool:

@@ -129,6 +129,14 @@ def is_misspelt(error: Error) -> bool:
     return bool(difflib.get_close_matches(quoted[0].lower(), names, 1, _LEAST_LIKENESS))
 
 
+def misuses_a_reply(error: Error, trail: Trail) -> bool:
+    """The line asks the object that a model call or an agent gave for an attribute that its class lacks."""
+    missing = _NO_ATTRIBUTE.match(error.message) if error.type == "AttributeError" else None
+    kind = error.message.split("'")[1] if missing else "object"
+    is_a_reply = any(step.tag != "tool" and not step.failure for step in trail.makers)
+    return is_a_reply and not (hasattr(builtins, kind) or kind.endswith(("Error", "Exception")))
+
+
 def keys_of(value: Value) -> list[object]:
     data = plain(value.data)
     return list(data if type(data) is dict else value.d.get("k") or ())[:_MOST_KEYS]

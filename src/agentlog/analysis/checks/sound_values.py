@@ -27,7 +27,7 @@ from agentlog.analysis.failures import (
 )
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.links import Origin
-from agentlog.analysis.origins.sightings import leaves
+from agentlog.analysis.origins.sightings import leaves, numbers_in
 from agentlog.analysis.origins.source_flow import names_in
 from agentlog.analysis.trail import Trail
 from agentlog.journal.recording import Step
@@ -124,7 +124,7 @@ def _was_cut_by_the_program(step: Step, error: Error) -> bool:
 
 
 def _is_of_a_text_field(text: str, result: Value) -> bool:
-    """It stands under a key such as `name`, or in a column of several words and no number."""
+    """It stands under a key such as `name`, beside the number that it shows, or in a column of only words."""
     cells = dict(islice(leaves(result.data or result.d), _MOST_CELLS))
     path = next((path for path, cell in cells.items() if cell == text), ())
     for at in (at for at, key in enumerate(path) if type(key) is int):
@@ -135,6 +135,9 @@ def _is_of_a_text_field(text: str, result: Value) -> bool:
         }
         if len(column) > 1 and not any(map(_A_NUMBER.search, column)):
             return True
+    beside = (cell for own, cell in cells.items() if path and own[:-1] == path[:-1] and type(own[-1]) is str)
+    if (figures := numbers_in(text)) and any(type(cell) is float and {cell} == figures for cell in beside):
+        return True
     return bool(path and _OF_TEXT.search(str(path[-1]).lower())) and not text[0].isdigit()
 
 

@@ -36,6 +36,7 @@ _PREVIEWED_CHARS = 500
 """Well within the preview of a reply that a span holds."""
 
 _CUT_OUTPUT = re.compile(re.escape(CUT_OUTPUT).replace(re.escape("{}"), r"\d+"))
+_A_LINK = re.compile(r"(?:Async)?(?:(?:Azure)?OpenAI|Anthropic|Client|Connection|Engine|Logger)")
 _BY_NAME = marker("name")
 _WORD_WITH_DIGIT = re.compile(r"(?<![\w.-])(?=[\w.-]*\d)[\w.-]+")
 
@@ -100,7 +101,8 @@ class Reader:
 
     def contents(self, step: Step) -> Contents:
         given = {name: self._data(value) for name, value in step.args.items()}
-        digests = {f"args.{name}": each.digest for name, each in step.args.items() if each.kept == "opaque"}
+        opaque = {name: each for name, each in step.args.items() if each.kept == "opaque"}
+        digests = {f"args.{name}": each.digest for name, each in opaque.items() if not _is_a_link(each)}
         digests |= {f"args.{name}": None for name, each in step.args.items() if _hides_data(step, each, name)}
         name, sent = step.name, Sent()
         if step.tag == "llm":
@@ -247,6 +249,11 @@ def is_hidden_whole(value: Value) -> bool:
     return value.d.get("t") not in ("str", "bytes") and str(value.d.get("v")).startswith("<redacted")
 
 
+def _is_a_link(value: Value) -> bool:
+    """A client or a connection stands for the world outside, which is not compared in any case."""
+    return value.digest is None and _A_LINK.fullmatch(str(value.d.get("t"))) is not None
+
+
 def _hides_data(step: Step, value: Value, name: str) -> bool:
     """Two accounts are redacted alike. A credential is too, but says who acts and not what is done."""
     found = leaves(value.data) if step.tag == "tool" and value.kept == "redacted" else ()
@@ -294,6 +301,8 @@ def _as_compared(tagged: dict[str, Any]) -> Any:
     inner = tagged.get("v")
     if tagged.get("cls") == "collections:OrderedDict" and type(inner) is dict:
         return inner["v"] if TAG in inner else [[key, item] for key, item in inner.items()]
+    if str(tagged.get("cls")).startswith("langchain_core.messages") and type(inner) is dict:
+        return tagged | {"v": inner | {"id": None}}  # It is made anew in each run.
     private = tagged.get("private")
     if type(inner) is dict and type(private) is dict and TAG not in private:
         return tagged | {"v": inner | private}

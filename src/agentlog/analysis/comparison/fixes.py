@@ -12,15 +12,18 @@ from itertools import pairwise
 from typing import Any
 
 from agentlog.analysis.actions import Actions, has_failed
+from agentlog.analysis.checks.call_checks import OUTAGE
 from agentlog.analysis.comparison.alignment import Pair
 from agentlog.analysis.comparison.contents import Contents, is_volatile
 from agentlog.analysis.comparison.volatile import masked
-from agentlog.analysis.failures import Incident, failure_identity, leading_frame
+from agentlog.analysis.failures import Incident, failure_identity, gist, is_own_check, leading_frame
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.sightings import is_number, leaves
 from agentlog.analysis.origins.source_flow import UNKNOWN, names_in
 from agentlog.analysis.step_tree import enclosing
+from agentlog.analysis.symptoms import got_over
 from agentlog.analysis.typed_values import read_number
+from agentlog.journal.recording import Recording
 from agentlog.journal.records import Error
 from agentlog.short_text import parsed
 
@@ -47,13 +50,17 @@ class Fix:
     def __init__(self, baseline: Investigation, gone: list[Incident], pairs: list[Pair]) -> None:
         self._errors, self._pairs = [incident.failure.error for incident in gone], pairs
         self._actions = Actions([pair.b.step for pair in pairs if pair.b])
+        self._count = sum(incident.count for incident in gone)
+        self._lasting = [one for one in gone if not _was_a_passing_outage(one, gone, baseline.recording)]
         trails = [baseline.about(incident).trail for incident in gone[:MOST_TRACED]]
         causes = {step for trail in trails for step in (*trail.causes, *trail.background)}
         # The fix may be in a prompt, unless the failing values are known to be from elsewhere.
         is_traced = all(trail.has_a_tied_source for trail in trails) or all(
             map(_is_of_constants, self._errors)
         )
-        self._is_apart_from_models = is_traced and all(step.tag != "llm" for step in causes)
+        last = max((one.failure.at for one in gone), default=0)
+        came_first = not any(step.started < last for step in baseline.jobs.model_calls)
+        self._is_apart_from_models = came_first or (is_traced and all(step.tag != "llm" for step in causes))
         self.causes = causes | enclosing([*causes, *(incident.innermost for incident in gone)])
         """The baseline's steps that produced or passed the values of those failures, or ran them."""
 
@@ -68,13 +75,45 @@ class Fix:
 
     def explains(self, pair: Pair) -> bool:
         """A mended run may go another way, but should not act otherwise before it comes to the fix."""
-        if not self._errors or pair.b is None:
+        a, b = pair.a, pair.b
+        if not self._errors or b is None:
             return False
-        if not (self.is_an_action(pair.b) or (pair.b.step.tag == "llm" and self._is_apart_from_models)):
+        if a and not self._lasting:
+            return a.step.status == "error" or a.step.tag == "span"
+        if not (self.is_an_action(b) or (b.step.tag == "llm" and self._is_apart_from_models)):
             return True
-        if pair.a is None:
+        if a is None:
             return pair not in self._repeats
-        return pair.a.step in self.causes or pair.a.step.started >= self._turn
+        return a.step in self.causes or (a.step.started >= self._turn and self._may_follow(a, b))
+
+    def _may_follow(self, a: Contents, b: Contents) -> bool:
+        """What the fix brought could account for the other input of this later call."""
+        if a.input_key == b.input_key or a.step.status == "error":
+            return True
+        if b.step.tag == "llm":
+            return a.given == b.given
+        if b.kind in self._now_done:
+            return False  # The batch's other items had gone well.
+        old, new = dict(leaves(a.given)), dict(leaves(b.given))
+        moves = (
+            abs(new[at] - one) for at, one in old.items() if one and is_number(one) and is_number(new.get(at))
+        )
+        return not (self._brought_only_words and max(moves, default=0) > self._count)
+
+    @cached_property
+    def _now_done(self) -> set[tuple[str, str]]:
+        """The tools with a call that the baseline did not get to make, or that failed there."""
+        mended = (pair.b for pair in self._pairs if not pair.a or pair.a.step.status == "error")
+        return {one.kind for one in mended if one and one.step.tag == "tool"}
+
+    @cached_property
+    def _brought_only_words(self) -> bool:
+        """Each failure was a call's, and those calls now give a text with no figure, or nothing."""
+        failed = {one.innermost for one in self._lasting}
+        now = [one.b.outcome for one in self._pairs if one.a and one.b and one.a.step in failed]
+        gave = (outcome.get("result", outcome.get("reply")) for outcome in now)
+        are_words = all(one is None or (type(one) is str and not re.search(r"\d", one)) for one in gave)
+        return are_words and len(now) == len(failed) and all(step.tag in ("tool", "llm") for step in failed)
 
     def needless(self, a: Contents, b: Contents, found: Iterable[Difference]) -> list[Difference]:
         """Of the differences in a step on a failure's trail, those that do not mend it."""
@@ -130,7 +169,8 @@ class Fix:
         number = read_number(new.strip()) if type(new) is str else new if is_number(new) else None
         spelt = read_number(old.strip(_OF_MONEY)) if type(old) is str else None
         if number is not None and spelt is not None:
-            return not math.isclose(spelt, number)
+            was_the_value_refused = type(new) is str and all(map(is_own_check, self._errors))
+            return not (math.isclose(spelt, number) or was_the_value_refused)
         if is_of_a_tool and type(old) is str and _means_another_thing(old.strip(), new):
             return self._are_of_form(old)
         if type(old) is str and type(new) is dict and type(record := parsed(old)) is dict:
@@ -159,7 +199,7 @@ class Fix:
 
     def _moments_of_change(self) -> Iterator[int]:
         """Of the baseline: the failures that are gone, and the calls on their trails that now differ."""
-        gone = set(map(failure_identity, self._errors))
+        gone = {failure_identity(one.failure.error) for one in self._lasting}
         for a, b in ((pair.a, pair.b) for pair in self._pairs if pair.a):
             step = a.step
             has_failed = step.failure is not None and failure_identity(step.failure.error) in gone
@@ -185,6 +225,14 @@ class Fix:
         )
         redone = _between_tries([one for _, one in calls if not _STARTS_AFRESH.search(one.step.name)])
         return {*at_once, *(pair for pair, one in again if inputs[one.kind] > 1 or one in redone)}
+
+
+def _was_a_passing_outage(failure: Incident, gone: list[Incident], run: Recording) -> bool:
+    """The baseline got over it, so its absence changes nothing later. A library may have logged it too."""
+    error = failure.root_error
+    alike = (one for one in gone if gist(one.root_error) == gist(error))
+    same = alike if failure.how == "logged" else [failure]
+    return OUTAGE.search(error.type) is not None and any(got_over(one, run) for one in same)
 
 
 def spells(text: object, value: object) -> bool:

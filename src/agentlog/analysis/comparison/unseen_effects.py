@@ -7,7 +7,7 @@ from collections import defaultdict
 
 from agentlog.analysis.actions import data_of, said_by_name
 from agentlog.journal.recording import Recording, Step
-from agentlog.wire.loose import mapping, string
+from agentlog.wire.loose import Object, mapping, string
 
 UNSEEN = "has other code now, and its result does not show what it did"
 
@@ -34,10 +34,9 @@ def unseen_effects(a: Recording, b: Recording) -> list[Step]:
         if step.tag == "tool" and step.status == "ok" and _differ(before[step.name], after[step.name]):
             calls[step.name].append(step)
     around = {step.parent for step in b.steps if step.tag in ("tool", "llm")}
-    facts = map(mapping, (*a.facts("tool"), *b.facts("tool")))
-    in_place = {fact.get("name") for fact in facts if fact.get("changes_args")}
+    acting = {fact.get("name") for fact in map(mapping, (*a.facts("tool"), *b.facts("tool"))) if _acts(fact)}
     alone = (same for same in calls.values() if around.isdisjoint(same))
-    return [same[0] for same in alone if same[0].name in in_place or all(map(_is_mute, same))]
+    return [same[0] for same in alone if same[0].name in acting or all(map(_is_mute, same))]
 
 
 def unchanged_tools(a: Recording, b: Recording) -> set[str]:
@@ -57,6 +56,12 @@ def _differ(before: set[str], after: set[str]) -> bool:
     return bool(before and after) and not any(
         new.startswith(old) or not new for old in before for new in after
     )
+
+
+def _acts(tool: Object) -> bool:
+    """By its source. A lookup may post its query, or fill a cache."""
+    writes = tool.get("writes") and said_by_name(string(tool.get("name"))) != "reads"
+    return bool(writes or tool.get("changes_args"))
 
 
 def _is_mute(call: Step) -> bool:

@@ -14,6 +14,7 @@ from typing import Any
 from agentlog.analysis.histories import Histories
 from agentlog.analysis.passages import passages
 from agentlog.journal.recording import Step
+from agentlog.wire.loose import mapping, objects, parsed, string
 
 _BARE_UUID = r"(?<![0-9a-f])[0-9a-f]{12}4[0-9a-f]{3}[89ab][0-9a-f]{15}(?![0-9a-f])"
 _UUID = rf"[0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}}|{_BARE_UUID}"
@@ -39,7 +40,8 @@ _ON_WHAT_EXISTS = re.compile(
     r"(?i)(?:^|[._])(?:delete|remove|cancel|update|edit|close|refund|approve|revoke)"
 )
 _OF_ONE_CALL = re.compile(r"(?i)request|trace|correlation|idempot|nonce|run_?id")
-_ID_KEYS = ("id", "tool_call_id", "tool_use_id", "call_id", "tool_id")
+_ID_KEYS = ("id", "tool_call_id", "tool_use_id", "call_id", "tool_id", "provider_response_id", "response_id")
+_OF_A_REPLY = ("created", "created_at", "completed_at", "system_fingerprint", "_request_id")
 _AN_ID = re.compile(r"(id\W{1,4})([\w-]{6,})")
 _DAY = 86_400
 _WIDEST_ZONE = 15 * 3_600
@@ -88,22 +90,27 @@ class Volatile:
         return _VOLATILE.sub(self._mark, text) if has_a_clue else text
 
     def without_call_ids(self, data: Any) -> Any:
-        """Frameworks keep the ids of a model's tool calls in their state, and some spell them in messages."""
+        """Frameworks keep the ids of replies and tool calls in their state, or spell them in messages."""
         if type(data) is str:
             return _AN_ID.sub(lambda found: found[1] if found[2] in self._call_ids else found[0], data)
         if type(data) is list:
             return list(map(self.without_call_ids, data))
         if type(data) is not dict:
             return data
-        id_keys = (key for key in _ID_KEYS if type(data.get(key)) is str and data[key] in self._call_ids)
+        id_keys = [key for key in _ID_KEYS if type(data.get(key)) is str and data[key] in self._call_ids]
+        id_keys += [key for key in _OF_A_REPLY if key in data and "id" in id_keys]
         keys = (f"call {at}" if key in self._call_ids else key for at, key in enumerate(data))
         return dict(zip(keys, map(self.without_call_ids, data.values()), strict=True)) | dict.fromkeys(
             id_keys, ""
         )
 
     @cached_property
-    def _call_ids(self) -> set[object]:
-        return {call.get("id") for step in self._steps if step.answer for call in step.answer.tool_calls}
+    def _call_ids(self) -> set[str | None]:
+        answers = [step.answer for step in self._steps if step.answer]
+        bodies = (mapping(parsed(bytes(one.body))) for one in answers if "responses" in one.format)
+        items = (item for body in bodies for item in objects(body.get("output")))
+        calls = (call for one in answers for call in one.tool_calls)
+        return {*(one.id for one in answers), *(string(one.get("id")) for one in (*calls, *items))} - {""}
 
     def _mark(self, found: re.Match[str]) -> str:
         text = found[0]
@@ -158,6 +165,8 @@ def masked(text: str) -> str:
 
 def may_vary(field: str, a: object, b: object) -> bool:
     """Whether a difference could be an id, a time or a duration of a form that is not known for volatile."""
+    if ".headers.v." in field:  # The insides of an HTTP reply.
+        return True
     if type(a) is str and type(b) is str:
         return _MAY_VARY.sub("?", masked(a)) == _MAY_VARY.sub("?", masked(b))
     is_a_time = type(a) is type(b) and type(a) in (int, float) and masked(f"{a} {b}") == "? ?"

@@ -1,4 +1,4 @@
-"""What a tool's source changes in place, which no argument or result of its step shows.
+"""What a tool's source changes in place or outside, which no argument or result of its step shows.
 
 It reads the text: on Python 3.11, `ast.parse` can break a parse that the program is in the middle of.
 """
@@ -31,6 +31,10 @@ _CHANGES = (
     rf"{_START}(?:await )?{_PATH}{_WITHIN}\.(?:{_PROCEDURES})\(",
     rf"{_PATH}{_WITHIN}\.(?:(?:pop|popitem|popleft|setdefault)\(|\w+\([^()]*\binplace *= *True)",
 )
+_WRITES = r"\.(?:commit|post|patch|sendmail|send_message|write_text|write_bytes|unlink|rmtree|put_object)\("
+_WRITES_BY_TEXT = (
+    r"""(?i)\bopen\([^\n]*["']wb?["']|\.execute(?:many)?\(\s*f?["']+\s*(?:insert|update|delete|drop)\b"""
+)
 _ANNOTATION = r"(?m)^( *(?!(?:else|try|finally|except):)[\w.]+): [^=\n]+="
 _BINDING = rf"{_START}(\w+) *=(?!=)(?![^\n]*,\n)"
 _NAMES_A_PART = rf"{_START}(\w+) *= *{_PATH}{_WITHIN} *(?=;|\n)"
@@ -40,7 +44,8 @@ _LOOPS_OVER = (
 
 
 def mutations(function: FunctionType, source: list[str]) -> dict[str, Any]:
-    """`changes` has the variables that outlive a call. `changes_args` says that the caller's values do."""
+    """`changes` has the variables that outlive a call. `changes_args` says that the caller's values do,
+    and `writes` that a file, a database or a server may."""
     code, scope, body = function.__code__, function.__globals__, _body(function, source)
     own, bound = {*code.co_varnames, *code.co_cellvars}, Counter(re.findall(_BINDING, body))
     given = set(inspect.getargs(code).args) - bound.keys()
@@ -56,7 +61,13 @@ def mutations(function: FunctionType, source: list[str]) -> dict[str, Any]:
         if (is_outside and type(scope.get(path)) is not ModuleType) or (root in given and root != path):
             changes.append(path)
         changes_args |= root in given - {"self", "cls"} and not _returns_whole(body, root, path)
-    said = {"changes": list(dict.fromkeys(changes))[:MAX_VARIABLES], "changes_args": changes_args}
+    said: dict[str, Any] = {
+        "changes": list(dict.fromkeys(changes))[:MAX_VARIABLES],
+        "changes_args": changes_args,
+    }
+    said["writes"] = (
+        re.search(_WRITES, body) is not None or re.search(_WRITES_BY_TEXT, "".join(source)) is not None
+    )
     place = changes and {"file": locate(code.co_filename)[0], "function": code.co_qualname}
     return {key: value for key, value in said.items() if value} | (place or {})
 

@@ -160,7 +160,7 @@ def validation_lines(found: Row) -> Iterator[str]:
     lists = {
         "Blocking": found["blocking_issues"],
         "Fixed": found["failures"]["fixed"],
-        "Done only since the fix, so not compared": found["unchecked"],
+        "New or changed since the fix, so not compared": found["unchecked"],
         "Next": found["recommendations"],
     }
     for heading, items in lists.items():

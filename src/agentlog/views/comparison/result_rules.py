@@ -60,6 +60,7 @@ def changed_results(runs: RunPair) -> Iterator[Objection]:
     for one in (pair.a for pair in runs.pairs if pair.a and pair.a.step.status == "ok"):
         outcomes[one.kind, one.input_key].add(one.outcome_key)
     around_model = enclosing([a.step for a, b in runs.both if a.step.tag == "llm" and a.outcome != b.outcome])
+    with_a_model = enclosing([a.step for a, _ in runs.both if a.step.tag == "llm"])
     made_anew = _MadeAnew(runs)
     for a, b in runs.both:
         if a.input_key != b.input_key or {a.step.status, b.step.status} != {"ok"}:
@@ -75,7 +76,8 @@ def changed_results(runs: RunPair) -> Iterator[Objection]:
             continue
         if a.outcome_key == b.outcome_key and (_has_documents(a, found) or made_anew.explains(a, b)):
             continue
-        has_unread_args = any(field.startswith("args.") for field in changes.not_compared(a, b))
+        unread = changes.not_compared(a, b)
+        has_unread_args = any(field.startswith("args.") for field in unread)
         doubts: tuple[tuple[bool, Decision, str], ...] = (
             (a.outcome_key == b.outcome_key, "CAUTION", "only in ids or times"),
             (
@@ -88,6 +90,7 @@ def changed_results(runs: RunPair) -> Iterator[Objection]:
             (a.step.tag == "llm", "CAUTION", "models vary"),
             (_may_be_a_sets_order(a, b), "REVIEW", "it may be the order of a set"),
             (a.step in around_model, "REVIEW", "a model's reply inside it changed"),
+            (a.step in with_a_model and "result" in unread, "REVIEW", "it may be a framework's own state"),
             (len(outcomes[a.kind, a.input_key]) > 1, "REVIEW", "it varied within the baseline too"),
             (a.given != b.given or has_unread_args, "REVIEW", "its arguments may not be equal"),
             (_may_vary(a, b), "REVIEW", "it may be an id, a time or a duration that varies"),
@@ -142,8 +145,12 @@ def not_compared(runs: RunPair) -> Iterator[Objection]:
 
 def actions_since_the_fix(runs: RunPair) -> Iterator[str]:
     """A stand-in such as `.get(key, 0)` ends a crash too, and shows only in what the run does next."""
-    for one in (pair.b for pair in runs.pairs if pair.b and not pair.a and runs.fix.explains(pair)):
-        if runs.fix.is_an_action(one):
+    for pair in filter(runs.fix.explains, runs.pairs):
+        if (
+            (one := pair.b)
+            and runs.fix.is_an_action(one)
+            and not (pair.a and pair.a.input_key == one.input_key)
+        ):
             yield f"{clip(one.step.name, 60)} (step {one.step.number}){with_input(one)}"
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 
@@ -212,11 +213,19 @@ def _is_fixed_on_equal_input(runs: RunPair) -> bool:
     """With no value to compare, a failure that is gone counts if nothing else sets the runs apart."""
     is_same_command = runs.baseline.session.info.command[1:] == runs.new.session.info.command[1:]
     changed = ((a, b) for a, b in runs.both if a.step.tag in CALLS and a.input_key != b.input_key)
-    # The fix may be in a model's settings, while its messages are the same.
     is_same_input = all(
-        a.sent.steady_key == b.sent.steady_key if a.sent.length else _were_swapped(a, b) for a, b in changed
+        _was_only_added_to(a, b) if a.sent.length else _were_swapped(a, b) for a, b in changed
     )
     return bool(runs.fixed) and is_same_input and (is_same_command or bool(runs.both))
+
+
+def _was_only_added_to(a: Contents, b: Contents) -> bool:
+    """The fix may be in a model's settings, or be a further instruction in its prompt."""
+    old, new = (
+        re.findall(r"\w+", " ".join(said.text for _, said in one.reader.messages(one))) for one in (a, b)
+    )
+    rest = iter(new)
+    return a.sent.steady_key == b.sent.steady_key or all(word in rest for word in old)
 
 
 def _were_swapped(a: Contents, b: Contents) -> bool:
