@@ -10,7 +10,7 @@ from agentlog.views.comparison.validation import validate
 from agentlog.views.listing import session_rows
 from agentlog.views.why import why
 from agentlog.wire.formats import read_request
-from tests.model_server import ModelServer
+from tests.model_server import ModelServer, call
 from tests.otlp_receiver import receiving
 from tests.programs import Project
 from tests.trace_import.runs import cause, crash_the_agent, laptop_beside, outline
@@ -135,3 +135,36 @@ def test_a_cut_file_gives_the_rest_and_a_wrong_one_a_line(server, project):
     done = project.agentlog("import", "cut.jsonl")
     assert done.stderr == "agentlog: cut.jsonl: the last line (2) is cut short; that document was left out\n"
     assert "sess_7c01e9d2 (shop): 2 steps; 2 missing steps: 2-3" in done.stdout
+
+
+GOES_ROUND = """
+import openai
+messages = [{{"role": "user", "content": "Where is order 7?"}}]
+tools = [{{"type": "function", "function": {{"name": "track", "parameters": {{}}}}}}]
+for _ in range(5):
+    said = openai.OpenAI().chat.completions.create(
+        model="m", messages=messages, tools=tools, tool_choice="{}"
+    ).choices[0].message
+    messages += [said, {{"role": "tool", "tool_call_id": said.tool_calls[0].id, "content": "In Leeds."}}]
+raise RuntimeError("gave up")
+"""
+
+
+@pytest.mark.parametrize(("choice", "fault"), [("auto", "model"), ("required", "undetermined")])
+@pytest.mark.parametrize("file", ["live.jsonl", "exported.json"])
+def test_a_loop_that_the_request_forced_is_not_the_models_fault_there_either(project, file, choice, fault):
+    with ModelServer(*[call("track", order=7)] * 5) as model, receiving() as otlp:
+        sending = {
+            "OTEL_EXPORTER_OTLP_ENDPOINT": otlp.url,
+            "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT": "true",
+        }
+        project.launch(GOES_ROUND.format(choice), exits=1, **model.environment, **sending)
+    traces = {
+        "live.jsonl": sent_to(otlp),
+        "exported.json": project.agentlog("export", "--format", "otlp-json").stdout,
+    }
+    laptop = laptop_beside(project)
+    laptop.write(file, traces[file])
+    laptop.agentlog("import", file)
+
+    assert json.loads(laptop.agentlog("why", "--json").stdout)["fault"] == fault

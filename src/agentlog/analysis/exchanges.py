@@ -21,7 +21,6 @@ _CUT_MARK = f'"{CUT_MARK}"'.encode()
 _LAST_BYTES = 40
 _ANSWER_IN_CODE = re.compile(r"""\bfinal_answer\((?:answer=)?(["'])([^\n\\]*?)\1\)""")
 _MOST_CODE = 2_000
-_FORCES = re.compile('(?i)"(?:required|any|name)"')
 _APOLOGY = re.compile(
     r"(?i)\b(?:sorry|apologi[sz]e|unfortunately|(?:unable|not able) to|I (?:could ?n|can ?n?)\W?o?t)\b"
     r"|^\W*(?:unknown|n/a|unavailable|not available)\W*$"
@@ -167,19 +166,16 @@ def was_refused(step: Step) -> bool:
 
 
 def forced_choice(step: Step) -> object:
-    """The request's `tool_choice`, if it leaves the model no way to answer in words."""
     if step.request is None:
         return None
     from agentlog.wire.formats import format_named
-    from agentlog.wire.loose import dig
 
-    request, (key, *deeper) = step.request, format_named(step.request.format).tool_choice
-    if key not in request.body:
+    request, form = step.request, format_named(step.request.format)
+    if (key := form.tool_choice[0]) not in request.body:
         return None
     shared = {key: request.parts[key]} if key in request.parts else {}
     alone = structs.replace(request, body={key: request.body[key]}, parts=shared, lists={})
-    choice = dig(json.loads(structs.replace(step, request=alone).request_body() or "{}"), key, *deeper)
-    return choice if _FORCES.search(json.dumps(choice)) else None
+    return form.forced_choice(json.loads(structs.replace(step, request=alone).request_body() or "{}"))
 
 
 def is_embedding(step: Step) -> bool:

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import functools
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from agentlog.wire.content_blocks import read_content
 from agentlog.wire.conversation import Message, Prompt, Reply, Tokens, Tool
-from agentlog.wire.loose import Object, dig, mapping, objects, string
+from agentlog.wire.loose import Object, as_text, dig, mapping, objects, string
 from agentlog.wire.stream_frames import Framing
 
 Cut = Callable[[str], Iterator[str]]
 """Cuts a text into the pieces that it came in."""
 
 Framed = tuple[Framing, list[str]]
+
+_FORCES = re.compile('(?i)"(?:required|any|name)"')
 
 # The way to a setting in a request, with dots for objects, and its gen_ai name. Most formats have these.
 USUAL_SETTINGS = {
@@ -212,6 +215,11 @@ class Format:
         if type(item) is dict:
             return self.read_item(item)
         return Message("user", read_content(item if type(item) is str else [item]))
+
+    def forced_choice(self, body: Object) -> object:
+        """The request's `tool_choice`, if it leaves the model no way to answer in words."""
+        choice = dig(body, *self.tool_choice)
+        return choice if choice and _FORCES.search(as_text([choice])) else None
 
     def read_settings(self, body: Object) -> dict[str, Any]:
         found = {}

@@ -104,6 +104,8 @@ class ModelStep:
         if not step.span.is_recording():
             return
         self._attributes = server | chosen
+        if (key := form.tool_choice[0]) in fields and form.forced_choice({key: parsed(bytes(fields[key]))}):
+            self._attributes[names.TOOL_FORCED] = True
         if newest:
             message = form.read_message(parsed(redact(form.history, newest)))
             self._attributes[names.INPUT_VALUE] = model_attributes.preview(wording(message.parts))

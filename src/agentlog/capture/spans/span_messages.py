@@ -25,6 +25,8 @@ def request(attributes: Attributes, events: Events) -> Object:
     for key in ("model", *_SETTINGS):
         if (value := attributes.get(names.REQUEST_PREFIX + key)) is not None:
             body[key] = value
+    if attributes.get(names.TOOL_FORCED) or GEN_AI.forced_choice(given):
+        body["tool_choice"] = given.get("tool_choice", "required")
     tools = [
         data(mapping(each.get("tool")).get("json_schema")) for each in _numbered(attributes, "llm.tools.")
     ]

@@ -22,6 +22,7 @@ from agentlog.journal.records import Closed, Failure, headline
 from agentlog.journal.results import verdict_in
 from agentlog.wire.content_blocks import wording
 from agentlog.wire.formats import FORMATS, GEN_AI, read_reply, read_request
+from agentlog.wire.loose import mapping, parsed
 
 Object = dict[str, Any]
 
@@ -201,6 +202,7 @@ def _of_model_call(step: Step) -> Object:
         prompt = read_request(form.name, body)
         found |= model_attributes.of_settings(prompt.settings) | model_attributes.whole_prompt(prompt)
         found |= model_attributes.of_media(each for each in prompt.media if each.sha256)
+        found[names.TOOL_FORCED] = bool(form.forced_choice(mapping(parsed(body)))) or None
         if prompt.messages:
             found[names.INPUT_VALUE] = model_attributes.preview(wording(prompt.messages[-1].parts))
     if answer:
