@@ -9,6 +9,7 @@ import json
 import logging
 import os
 import pathlib
+import sqlite3
 import subprocess
 import sys
 import types
@@ -84,6 +85,7 @@ HOLDERS = {
     "dict values": lambda text: {"a": text}.values(),
     "dict items": lambda text: {"a": text}.items(),
     "mappingproxy": lambda text: types.MappingProxyType({"a": text}),
+    "database row": lambda text: sqlite3.Row(sqlite3.connect(":memory:").execute("select 1 as a"), (text,)),
     "object": lambda text: types.SimpleNamespace(note=text),
     "dataclass": Record,
     "attrs": Slotted,

@@ -1,9 +1,10 @@
+import sqlite3
 from collections import OrderedDict, UserDict, deque
 from types import MappingProxyType
 
 import pandas as pd
 
-from agentlog.values import describe
+from agentlog.values import capture, describe
 
 HIDDEN = "<redacted:name>"
 
@@ -17,6 +18,22 @@ def test_a_view_shows_what_is_behind_it():
             == describe(MappingProxyType(row))["v"]
             == {"id": 7, "password": HIDDEN}
         )
+
+
+def rows(columns):
+    db = sqlite3.connect(":memory:")
+    db.row_factory = sqlite3.Row
+    return db.execute(f"select {columns}").fetchall()
+
+
+def test_a_database_row_shows_its_columns():
+    [row] = rows("7 as id, 'opensesame' as password, 8 as id")
+    assert describe(row) == {"t": "Row", "v": {"id": 7, "password": HIDDEN}}
+
+
+def test_database_rows_have_a_digest_only_if_it_covers_every_cell():
+    first, same, other, twice = (capture(rows(one)).digest for one in ("7 a", "7 a", "8 a", "7 a, 8 a"))
+    assert (first == same, first == other, twice) == (True, False, None)
 
 
 def test_a_proxy_of_a_mapping_with_code_of_its_own_shows_only_its_type():

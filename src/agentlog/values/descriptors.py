@@ -163,7 +163,7 @@ class _Walk:
         if kind_of(behind).family != "dict":
             return {}
         size, entries = pairs(behind, _NESTED_SCAN if depth else _SCAN)
-        if which in ("mappingproxy", "dict_items"):
+        if which in ("mappingproxy", "dict_items", "Row"):
             return self.mapping(size, entries, name, depth)
         if which == "dict_keys":
             return self.collection(size, [key for key, _ in entries], {}, depth)

@@ -31,7 +31,8 @@ _FAMILIES = {
     "bytes": "builtins.bytes builtins.bytearray",
     "dict": "builtins.dict",
     "items": "builtins.list builtins.tuple builtins.set builtins.frozenset collections.deque",
-    "view": """builtins.dict_keys builtins.dict_values builtins.dict_items builtins.mappingproxy""",
+    "view": """builtins.dict_keys builtins.dict_values builtins.dict_items builtins.mappingproxy
+        sqlite3.Row""",
     "leaf": """builtins.complex builtins.range datetime.datetime datetime.date datetime.time
         datetime.timedelta decimal.Decimal uuid.UUID pathlib.PurePath""",
     "enum": "enum.Enum",
@@ -139,7 +140,11 @@ def pairs(value: Any, limit: int | None) -> tuple[int, list[tuple[Any, Any]]]:
 
 
 def viewed(value: Any) -> Any:
-    """The mapping behind a dict view or a mappingproxy, whose own methods would call that mapping's."""
+    """The mapping behind a dict view, a mappingproxy or a row, whose own methods may be the program's."""
+    if (base := kind_of(value).base).__name__ == "Row":
+        # Of two columns with one name, the first is the one that the name reads.
+        names, cells = base.keys(value), list(base.__iter__(value))
+        return {name: cells[names.index(name)] for name in names}
     return gc.get_referents(value)[0]
 
 
