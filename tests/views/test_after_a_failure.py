@@ -56,9 +56,9 @@ CHANGES = {
         GET.format("fee") + "pay('a', 155)",
         "SAFE",
     ),
-    "a figure from elsewhere": (
+    "another unit": (
         GET.format("Logo") + "pay('a', 120)",
-        GET.format("logo") + "pay('a', 155)",
+        GET.format("logo") + "pay('a', 12000)",
         "CAUTION",
     ),
     "another model": (GET.format("Logo") + "ask('Hi')", GET.format("logo") + "ask('Hi', 'mini')", "CAUTION"),
@@ -85,7 +85,12 @@ def test_an_outage_that_the_baseline_got_over_excuses_nothing(project, amount, d
 
 
 @pytest.mark.parametrize(
-    ("prompt", "decision"), [("Rate order 7. Only JSON.", "SAFE"), ("Rate order 8.", "REVIEW")]
+    ("prompt", "decision"),
+    [
+        ("Rate order 7. Only JSON.", "SAFE"),
+        ("Rate order 8. Only JSON.", "REVIEW"),
+        ("Rate order 7. It was late.", "REVIEW"),
+    ],
 )
 def test_a_prompt_that_was_only_added_to_is_the_same_input(project, prompt, decision):
     sources = (f"json.loads(ask({text!r}).choices[0].message.content)" for text in ("Rate order 7.", prompt))
@@ -105,11 +110,12 @@ def test_a_returned_reply_is_compared_without_its_id_and_time(project, text, dec
     assert validated(project, source, source, (reply(1, "Hi"), reply(2, text)))["decision"] == decision
 
 
-def test_a_connection_that_is_passed_along_is_no_gap(project):
-    source = (
-        "agentlog.tool('count')(lambda db: db.execute('select 2').fetchone()[0])(sqlite3.connect(':memory:'))"
-    )
-    assert validated(project, source, source)["decision"] == "SAFE"
+@pytest.mark.parametrize(
+    ("link", "decision"), [("openai.OpenAI()", "SAFE"), ("sqlite3.connect(':memory:')", "CAUTION")]
+)
+def test_only_a_client_whose_calls_are_on_record_may_be_passed_along(project, link, decision):
+    source = f"agentlog.tool('count')(lambda link: 2)({link})"
+    assert validated(project, source, source)["decision"] == decision
 
 
 def test_a_value_that_an_assertion_refused_may_change(project):

@@ -292,8 +292,7 @@ def test_calls_that_could_not_be_compared_are_no_retry(project, parameters, firs
     source = f"""
         import agentlog, contextlib, sqlite3
         db, outages = sqlite3.connect(":memory:"), [False, True]
-        db.row_factory = sqlite3.Row
-        rows = db.execute("select 'Ann' union select 'Bob'").fetchall()
+        rows = [memoryview(b"Ann"), memoryview(b"Bob")]
         @agentlog.tool
         def bill({parameters}):
             if outages.pop():

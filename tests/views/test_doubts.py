@@ -33,7 +33,6 @@ EXPECTED = {
     "missing_file_before_a_misused_reply": ("undetermined", None, "cannot tell"),
     "price_in_words": ("tool", "value_rejected", "could not use"),
     "price_in_words_beside_its_number": ("undetermined", None, "cannot tell"),
-    "timeout_in_a_thread": ("tool", "tool_failed", "did not answer"),
     "choice": ("model", "bad_arguments", "'blocked' is not one of"),
     "choice_that_a_tool_gave": ("undetermined", "bad_arguments", "lookup gave that value"),
     "choice_that_the_prompt_names": ("undetermined", "bad_arguments", "the system prompt names"),

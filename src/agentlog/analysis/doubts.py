@@ -97,7 +97,9 @@ def _of_an_unknown_tool(finding: Finding, case: Investigation) -> Iterator[str]:
     handoffs = (one for one in talks.tools_before(call) if one.fields.get("kind") == "handoff")
     for handoff in (one for one in handoffs if one.name in exchanges.offered_tools(call)):
         yield f"{handoff.name} had run at step {handoff.number}, and the same agent was asked again"
-    if "_" in finding.subject and finding.subject in " ".join(_said_by_the_user(call, talks)):
+    if "_" in finding.subject and finding.subject in re.findall(
+        r"\w+", " ".join(_said_by_the_user(call, talks))
+    ):
         yield "the user's message names it"
     advice = re.compile(rf"(?i)\b(?:call|use|try|run|see)\b.{{0,12}}\b{re.escape(finding.subject)}\b")
     for tool in _tools_before(call, case) if "_" in finding.subject else ():

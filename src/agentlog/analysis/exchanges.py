@@ -11,6 +11,7 @@ from msgspec import structs
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Request, Run
 from agentlog.short_text import parsed
+from agentlog.values import plain
 from agentlog.values.snapshot_reader import CUT_MARK
 
 if TYPE_CHECKING:
@@ -176,6 +177,16 @@ def forced_choice(step: Step) -> object:
     shared = {key: request.parts[key]} if key in request.parts else {}
     alone = structs.replace(request, body={key: request.body[key]}, parts=shared, lists={})
     return form.forced_choice(json.loads(structs.replace(step, request=alone).request_body() or "{}"))
+
+
+def is_a_chat(data: object) -> bool:
+    """A snapshot of a list of messages, with nothing else in it."""
+    if not (type(data) is list and data and type(data[0]) is dict and data[0].keys() & {"role", "cls"}):
+        return False
+    from agentlog.wire.formats import is_a_message
+
+    newest = (plain(item) for item in data[-_NEWEST_MESSAGES:])
+    return all(type(item) is dict for item in data) and all(map(is_a_message, newest))
 
 
 def is_embedding(step: Step) -> bool:

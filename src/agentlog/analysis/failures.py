@@ -11,7 +11,6 @@ from msgspec import structs
 
 from agentlog.analysis.retries import Retries, restarted
 from agentlog.analysis.step_tree import lineage
-from agentlog.analysis.thread_timeouts import behind_asyncios_copies
 from agentlog.journal import results, suites
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Error, Failure, Frame
@@ -39,7 +38,7 @@ _FRAMEWORK_TYPE = re.compile(
     r"|^(?:(?:Chat)?(?:OpenAI|Anthropic)|(?:OpenAI|Anthropic)Completion)$"
 )
 _BOILERPLATE = re.compile(
-    r"\s*For (?:troubleshooting|further information),? visit:? http\S+ ?|(?<=') and id '[0-9a-f-]{36}'"
+    r"\s*For (?:troubleshooting|further information),? visit:? http\S+ ?|\nDuring task with name '.*'"
 )
 # In these, the quoted word is a name in the program, and tells one bug from another.
 _QUOTES_NAMES = ("AttributeError", "NameError", "TypeError", "ImportError", "ModuleNotFoundError")
@@ -258,11 +257,11 @@ def none_on_the_line(error: Error, spelling: re.Pattern[str]) -> str | None:
 
 def incidents(recording: Recording) -> list[Incident]:
     each: dict[str, Incident] = {}
-    failed = [step for step in recording.steps if step.failure is not None and not is_an_attempt(step)]
-    originals = behind_asyncios_copies(failed)
-    for step in failed:
-        if failure := step.failure and originals.get(step.failure.id, step.failure):
-            incident = each.get(failure.id) or each.setdefault(failure.id, Incident(failure, []))
+    for step in recording.steps:
+        if step.failure is not None and not is_an_attempt(step):
+            incident = each.get(step.failure.id) or each.setdefault(
+                step.failure.id, Incident(step.failure, [])
+            )
             incident.crossed.append(step)
             # A framework that runs a tool's function in a pool gets its error, as the tool's.
             is_collected = step.fields.get("how") == "in a pool" and any(
@@ -312,7 +311,7 @@ def error_text(error: Error) -> str:
 
 
 def plain_message(error: Error) -> str:
-    """Without the links and task ids that libraries add."""
+    """Without the links and task names that libraries add."""
     return _BOILERPLATE.sub("", error.message)
 
 

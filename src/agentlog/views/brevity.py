@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from agentlog.analysis.exchanges import is_a_chat
 from agentlog.short_text import clip, clip_middle, clip_start, compact
 from agentlog.values import Descriptor, Value, plain, shrink
 from agentlog.values.tagged import TAG
@@ -107,10 +108,10 @@ def _brief_value(value: Value, room: int) -> Descriptor:
 def brief_chat(
     value: Value, room: int, given: Iterable[Value] = (), most: int = MOST_MESSAGES
 ) -> Descriptor | None:
-    """None unless the value is a list of messages, or has one as a field."""
+    """None unless the value is a list of messages, or holds one."""
     if (talk := with_short_chats(value.data, room, given, most)) is None:
         return None
-    if type(value.data) is dict:
+    if not is_a_chat(value.data):
         talk = {"v": _abridged(talk, 2 * room) or brief_data(plain(talk), 2 * room)}
     return {"t": value.d.get("t"), **talk}
 

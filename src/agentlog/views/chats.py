@@ -3,41 +3,56 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby, islice
+from itertools import groupby
 from typing import Any
 
-from agentlog.short_text import clip_middle
+from agentlog.analysis.exchanges import is_a_chat
+from agentlog.short_text import clip_middle, compact
 from agentlog.values import Value, plain
 from agentlog.values.tagged import TAG
 from agentlog.wire.content_blocks import wording
+from agentlog.wire.conversation import Other
 from agentlog.wire.formats import is_a_message, read_history
 
 MOST_MESSAGES = 100
 _MOST_FIELDS = 24
+_MOST_LEVELS = 3
 _LEAST_TEXT = 40
 
 
-def with_short_chats(data: Any, room: int, given: Iterable[Value], most: int) -> dict[str, Any] | None:
-    """None unless it is a chat, or a record that has one, as a graph's state does."""
-    if not (chats := list(_chats(data))):
+def with_short_chats(data: Any, room: int, given: Iterable[Value], most: int) -> Any:
+    """None unless it is a chat or holds one, as a graph's state does."""
+    if not (chats := {id(chat) for chat in _chats(data)}):
         return None
     known = [one for value in given for chat in _chats(value.data) for one in chat[-MOST_MESSAGES:]]
 
-    def short(chat: list[Any]) -> dict[str, list[str]]:
-        lines, told = _newest_lines(chat[-most:], room, known)
-        return {"chat": [f"… {len(chat) - told} earlier"] * (told < len(chat)) + lines}
+    def short(item: Any, level: int) -> Any:
+        if id(item) in chats:
+            newest, rest = item[-most:], iter(known)
+            is_in_order = all(one in rest for one in newest if one in known)
+            lines, told = _newest_lines(newest, room, known if is_in_order else [])
+            return {"chat": [f"… {len(item) - told} earlier"] * (told < len(item)) + lines}
+        if not _members(item, level):
+            return item
+        if type(item) is list:
+            return [short(one, level + 1) for one in item]
+        return {key: short(one, level + 1) for key, one in item.items()}
 
-    if type(data) is list:
-        return short(data)
-    return {key: short(item) if item in chats else item for key, item in data.items()}
+    return short(data, 0)
 
 
-def _chats(data: Any) -> Iterator[list[Any]]:
-    is_record = type(data) is dict and TAG not in data
-    for items in islice(data.values(), _MOST_FIELDS) if is_record else [data]:
-        ends = (items[0], items[-1]) if type(items) is list and len(items) > 1 else [None]
-        if all(type(item) is dict and is_a_message(plain(item)) for item in ends):
-            yield items
+def _chats(data: Any, level: int = 0) -> Iterator[list[Any]]:
+    if is_a_chat(data):
+        yield data
+    else:
+        yield from (chat for item in _members(data, level) for chat in _chats(item, level + 1))
+
+
+def _members(data: Any, level: int) -> list[Any]:
+    """Of a small record, or of a list of one, as LangGraph wraps a node's update."""
+    if type(data) is dict and TAG not in data and len(data) <= _MOST_FIELDS and level < _MOST_LEVELS:
+        return list(data.values())
+    return data if type(data) is list and len(data) == 1 and not level else []
 
 
 def _newest_lines(chat: list[Any], room: int, known: list[Any]) -> tuple[list[str], int]:
@@ -58,4 +73,5 @@ def _said(item: Any, room: int) -> str:
     if not is_a_message(item):
         return clip_middle(str(item), room)
     (message,) = read_history([item])
-    return f"{message.role}: {clip_middle(wording(message.parts), room)}"
+    said = compact(item.get("content")) if Other("unknown") in message.parts else wording(message.parts)
+    return f"{message.role}: {clip_middle(said, room)}"

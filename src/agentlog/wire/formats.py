@@ -14,6 +14,11 @@ from agentlog.wire.loose import Object, mapping, objects, parsed, string
 
 GEN_AI = gen_ai.GEN_AI
 _SPEAKERS = (*ROLES, *ROLES.values(), *SYSTEM_ROLES, "tool", "remove")
+_OF_A_MESSAGE = {
+    "role", "type", "id", "name", "status", "content", "refusal", "annotations", "audio", "cache_control",
+    "tool_calls", "tool_call_id", "function_call", "reasoning", "reasoning_content", "artifact", "example",
+    "additional_kwargs", "response_metadata", "usage_metadata", "invalid_tool_calls",
+}  # fmt: skip
 
 # Where two have a route for one path, the first whose keys the body has counts.
 FORMATS = {
@@ -41,7 +46,7 @@ def is_a_message(item: object) -> bool:
     """As a program or a framework keeps one. LangChain's have a `type` for a role."""
     if type(item) is not dict or item.keys().isdisjoint(("content", "tool_calls")):
         return False
-    return string(item.get("role") or item.get("type")) in _SPEAKERS
+    return string(item.get("role") or item.get("type")) in _SPEAKERS and item.keys() <= _OF_A_MESSAGE
 
 
 def read_history(items: list[Object]) -> list[Message]:

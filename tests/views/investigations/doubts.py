@@ -169,16 +169,6 @@ def price_in_words_beside_its_number(_):
     print(float(item["shown"]))
 
 
-@agentlog.tool
-def fetch(city):
-    raise TimeoutError("the station did not answer")
-
-
-@CASES.append
-def timeout_in_a_thread(_):
-    asyncio.run(asyncio.to_thread(fetch, "Oslo"))
-
-
 @CASES.append
 def choice(_):
     asks_after(["open"], {"state": "blocked"}, state={"enum": ["open"]})

@@ -19,6 +19,7 @@ from agentlog.analysis.failures import (
     leading_frame,
     none_on_the_line,
     operands,
+    plain_message,
     unread_text,
 )
 from agentlog.analysis.findings import Finding
@@ -32,7 +33,9 @@ NEWEST_INPUTS = 60
 NEWEST_RESULTS = 1_000
 OUTAGE = re.compile(r"Connect|Timeout|OSError|RateLimit|InternalServer|Overloaded|Unavailable")
 
-_OF_AN_AMOUNT = re.compile(r"(?i)amount|price|total|qty|quantity|count|days|percent|pct|size|limit")
+_OF_AN_AMOUNT = re.compile(
+    r"(?i)(?<![a-z])(?:amount|price|total|qty|quantity|count|days|percent|size|limit)$"
+)
 _REFUSED_REQUESTS = set(range(400, 499)) - {408, 409, 424, 425, 429}
 """All but those that say that the provider is busy or slow."""
 _OF_THE_REPLY = re.compile(r"(?i)tool call validation failed|failed to call a function|tool_use_failed")
@@ -195,7 +198,7 @@ def may_be_the_requests_fault(tool: Step) -> bool:
     given = [str(leaf)[:2_000] for value in tool.args.values() for _, leaf in leaves(plain(value.data))]
     if "404" in _WORD.findall(error.message[:100]) or (error.type == "ZeroDivisionError" and "0" in given):
         return bool(given)
-    named = {*_WORD.findall(error.message.partition("\nDuring task with")[0])}
+    named = {*_WORD.findall(plain_message(error))}
     is_named = any(0 < len(text) < 80 and named & {text, *tool.args} for text in given)
     is_named |= error.message in map(repr, given)
     # An interpreter's error, such as a database's, names one word of what it was given.
@@ -213,8 +216,9 @@ def refused_its_argument(tool: Step) -> bool:
         return False
     if is_own_check(error):
         amounts = (one.data for name, one in tool.args.items() if _OF_AN_AMOUNT.search(name))
-        return not numbers_in(error.message).isdisjoint(filter(is_number, amounts))
-    return any(type(one.data) is str and repr(one.data) in error.message for one in tool.args.values())
+        return any(numbers_in(error.message) == {one} for one in filter(is_number, amounts))
+    texts = (one.data for one in tool.args.values() if type(one.data) is str)
+    return any(repr(text) in error.message and not re.match(r"\d{4}-\d\d-\d\d", text) for text in texts)
 
 
 def was_given_code(tool: Step) -> bool:

@@ -23,7 +23,9 @@ from agentlog.values import Value, plain
 
 _OF_NAMES = ("NameError", "ImportError", "ModuleNotFoundError")
 _MISFIT_CALL = re.compile(r"\(\) (?:takes |missing \d+ required|got (?:an unexpected|multiple values))")
-_OF_NO_STEP = re.compile(r"coroutine'? object|object is not callable|changed size during iteration")
+_OF_NO_STEP = re.compile(
+    r"coroutine'? object|object is not callable|changed size during iteration|is missing variables"
+)
 _ONE_PAST_THE_END = re.compile(r"\[\w+ ?\+ ?1\]|(\w+)\[len\(\1\)\]")
 _NO_ATTRIBUTE = re.compile(r"'(?!NoneType)\w+' object has no attribute '(\w+)'")
 _LITERAL_ARGUMENT = re.compile(r"""[(,]\s*(\w+)=["']?((?<=["'])[^"']*(?=["'])|[\d.]+|True|False)""")

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from agentlog.analysis.checks import contrasts
+from agentlog.analysis.exchanges import is_a_chat
 from agentlog.analysis.findings import Finding
 from agentlog.journal.lazy_values import DAMAGED, stored_results
 from agentlog.journal.line_scan import UNDECODABLE
@@ -122,7 +123,7 @@ def _odd_items(step: Step, data: Any) -> Iterator[Finding]:
         ):
             yield Finding(step, "odd_row", f"line {far.place + 1}: {far.text}", part=lines[far.place])
     for items in islice(data.values(), 24) if type(data) is dict else [data]:
-        if type(items) is list and len(items) >= contrasts.LEAST:
+        if type(items) is list and len(items) >= contrasts.LEAST and not is_a_chat(items):
             column = contrasts.Column(plain(items[:MOST_ITEMS]), range(MOST_ITEMS), "items")
             if odd := min(contrasts.among_values(column), key=lambda one: one.alike, default=None):
                 text = f"item {odd.place}: {odd.text}"
@@ -178,7 +179,7 @@ def self_report(step: Step) -> tuple[str, str] | None:
             ) else "odd_failure", f"reports trouble: {_field(key, data)}"
     if "twice" in d:
         return "odd_row", "two rows have the same first column"
-    return ("odd_member", "one item is unlike the rest") if "odd" in d else None
+    return ("odd_member", "one item is unlike the rest") if "odd" in d and not is_a_chat(data) else None
 
 
 def _is_an_error(text: str, tool: str) -> bool:

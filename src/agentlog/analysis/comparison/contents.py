@@ -36,7 +36,8 @@ _PREVIEWED_CHARS = 500
 """Well within the preview of a reply that a span holds."""
 
 _CUT_OUTPUT = re.compile(re.escape(CUT_OUTPUT).replace(re.escape("{}"), r"\d+"))
-_A_LINK = re.compile(r"(?:Async)?(?:(?:Azure)?OpenAI|Anthropic|Client|Connection|Engine|Logger)")
+_WATCHED = re.compile(r"(?:Async)?(?:(?:Azure)?OpenAI|Anthropic)|Logger")
+_LANGCHAINS_MESSAGES = tuple(f"langchain_core.messages.{role}:" for role in ("ai", "human", "system", "tool"))
 _BY_NAME = marker("name")
 _WORD_WITH_DIGIT = re.compile(r"(?<![\w.-])(?=[\w.-]*\d)[\w.-]+")
 
@@ -102,7 +103,7 @@ class Reader:
     def contents(self, step: Step) -> Contents:
         given = {name: self._data(value) for name, value in step.args.items()}
         opaque = {name: each for name, each in step.args.items() if each.kept == "opaque"}
-        digests = {f"args.{name}": each.digest for name, each in opaque.items() if not _is_a_link(each)}
+        digests = {f"args.{name}": each.digest for name, each in opaque.items() if not _is_watched(each)}
         digests |= {f"args.{name}": None for name, each in step.args.items() if _hides_data(step, each, name)}
         name, sent = step.name, Sent()
         if step.tag == "llm":
@@ -249,9 +250,9 @@ def is_hidden_whole(value: Value) -> bool:
     return value.d.get("t") not in ("str", "bytes") and str(value.d.get("v")).startswith("<redacted")
 
 
-def _is_a_link(value: Value) -> bool:
-    """A client or a connection stands for the world outside, which is not compared in any case."""
-    return value.digest is None and _A_LINK.fullmatch(str(value.d.get("t"))) is not None
+def _is_watched(value: Value) -> bool:
+    """A model's client or a logger, all of whose work is on record."""
+    return value.digest is None and _WATCHED.fullmatch(str(value.d.get("t"))) is not None
 
 
 def _hides_data(step: Step, value: Value, name: str) -> bool:
@@ -301,7 +302,7 @@ def _as_compared(tagged: dict[str, Any]) -> Any:
     inner = tagged.get("v")
     if tagged.get("cls") == "collections:OrderedDict" and type(inner) is dict:
         return inner["v"] if TAG in inner else [[key, item] for key, item in inner.items()]
-    if str(tagged.get("cls")).startswith("langchain_core.messages") and type(inner) is dict:
+    if str(tagged.get("cls")).startswith(_LANGCHAINS_MESSAGES) and type(inner) is dict:
         return tagged | {"v": inner | {"id": None}}  # It is made anew in each run.
     private = tagged.get("private")
     if type(inner) is dict and type(private) is dict and TAG not in private:

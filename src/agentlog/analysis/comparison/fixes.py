@@ -64,7 +64,7 @@ class Fix:
         self.causes = causes | enclosing([*causes, *(incident.innermost for incident in gone)])
         """The baseline's steps that produced or passed the values of those failures, or ran them."""
 
-    @property
+    @cached_property
     def changed_a_value(self) -> bool:
         """A step that led to those failures, and worked, now gives something else."""
         led = ((one.a, one.b) for one in self._pairs if one.a and one.b and one.a.step in self.causes)
@@ -91,29 +91,20 @@ class Fix:
         if a.input_key == b.input_key or a.step.status == "error":
             return True
         if b.step.tag == "llm":
-            return a.given == b.given
-        if b.kind in self._now_done:
-            return False  # The batch's other items had gone well.
+            return a.given | {"tools": None} == b.given | {"tools": None}
         old, new = dict(leaves(a.given)), dict(leaves(b.given))
-        moves = (
-            abs(new[at] - one) for at, one in old.items() if one and is_number(one) and is_number(new.get(at))
-        )
-        return not (self._brought_only_words and max(moves, default=0) > self._count)
+        amounts = ((one, new[at]) for at, one in old.items() if is_number(one) and is_number(new.get(at)))
+        # A count or a running number moves by one for each failure.
+        moved = [(one, other) for one, other in amounts if abs(other - one) > self._count]
+        if moved and b.kind in self._now_done:
+            return False  # The batch's other items had gone well.
+        return self.changed_a_value or not any(_is_in_another_unit(*pair) for pair in moved)
 
     @cached_property
     def _now_done(self) -> set[tuple[str, str]]:
         """The tools with a call that the baseline did not get to make, or that failed there."""
         mended = (pair.b for pair in self._pairs if not pair.a or pair.a.step.status == "error")
         return {one.kind for one in mended if one and one.step.tag == "tool"}
-
-    @cached_property
-    def _brought_only_words(self) -> bool:
-        """Each failure was a call's, and those calls now give a text with no figure, or nothing."""
-        failed = {one.innermost for one in self._lasting}
-        now = [one.b.outcome for one in self._pairs if one.a and one.b and one.a.step in failed]
-        gave = (outcome.get("result", outcome.get("reply")) for outcome in now)
-        are_words = all(one is None or (type(one) is str and not re.search(r"\d", one)) for one in gave)
-        return are_words and len(now) == len(failed) and all(step.tag in ("tool", "llm") for step in failed)
 
     def needless(self, a: Contents, b: Contents, found: Iterable[Difference]) -> list[Difference]:
         """Of the differences in a step on a failure's trail, those that do not mend it."""
@@ -169,7 +160,8 @@ class Fix:
         number = read_number(new.strip()) if type(new) is str else new if is_number(new) else None
         spelt = read_number(old.strip(_OF_MONEY)) if type(old) is str else None
         if number is not None and spelt is not None:
-            was_the_value_refused = type(new) is str and all(map(is_own_check, self._errors))
+            is_of_one_form = type(new) is str and re.sub(r"\d", "", old) == re.sub(r"\d", "", new)
+            was_the_value_refused = is_of_one_form and all(map(is_own_check, self._errors))
             return not (math.isclose(spelt, number) or was_the_value_refused)
         if is_of_a_tool and type(old) is str and _means_another_thing(old.strip(), new):
             return self._are_of_form(old)
@@ -233,6 +225,11 @@ def _was_a_passing_outage(failure: Incident, gone: list[Incident], run: Recordin
     alike = (one for one in gone if gist(one.root_error) == gist(error))
     same = alike if failure.how == "logged" else [failure]
     return OUTAGE.search(error.type) is not None and any(got_over(one, run) for one in same)
+
+
+def _is_in_another_unit(old: float, new: float) -> bool:
+    factors = (-1, 0.001, 0.01, 0.1, 10, 100, 1_000)
+    return any(math.isclose(float(old) * factor, new) for factor in factors)
 
 
 def spells(text: object, value: object) -> bool:

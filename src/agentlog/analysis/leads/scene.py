@@ -9,7 +9,7 @@ from itertools import islice
 from agentlog.analysis import exchanges
 from agentlog.analysis.audit import Audit
 from agentlog.analysis.checks import rejections
-from agentlog.analysis.failures import OF_THE_WRONG_TYPE, Incident, errors_in, leading_frame
+from agentlog.analysis.failures import OF_THE_WRONG_TYPE, Incident, errors_in, leading_frame, plain_message
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.sightings import leaves
@@ -68,7 +68,7 @@ class Scene:
     @cached_property
     def message_words(self) -> set[str]:
         """Those that the failing line does not spell out."""
-        said = " ".join(each.message[:400] for each in errors_in(self.error)).replace("\\n", " ")
+        said = " ".join(plain_message(each)[:400] for each in errors_in(self.error)).replace("\\n", " ")
         frame = leading_frame(self.error)
         return {word for word in _WORD.findall(said) if not _SMALL_WORD.fullmatch(word)} - set(
             _WORD.findall(frame.code if frame else "")

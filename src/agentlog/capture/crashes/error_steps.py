@@ -40,6 +40,7 @@ def report(error: BaseException | None, how: str, args: dict[str, Value] | None 
         if way in captured.surfaced:
             # No exception surfaces twice in one place, so this is another at the same address.
             captured = failure_capture.captured(error, span_started=time_ns(), is_fatal=how == UNCAUGHT)
+        captured.left_a_pool |= how == IN_A_POOL
         if how == IN_A_POOL and captured.is_journalled:
             return False  # A step has it, and a pool is only how frameworks run their tools.
         # An error that was only logged reads as one that the program got over.

@@ -12,6 +12,7 @@ from agentlog import attributes
 from agentlog.capture import sessions
 from agentlog.capture.crashes import frames, reserve, storms
 from agentlog.capture.crashes.control_flow import outcome_of
+from agentlog.capture.crashes.thread_timeouts import original_of
 from agentlog.capture.own_step import OwnStep
 from agentlog.capture.state import recorder
 from agentlog.capture.state.captured_failure import Captured, Trail
@@ -34,7 +35,7 @@ def captured(error: BaseException, *, span_started: int, is_fatal: bool = False)
         reserve.set_aside()
     is_fatal = is_fatal or error is getattr(sys, "last_value", None)
     trail = _trail(error)
-    wording = hash((frames.type_name(error), frames.raw_message(error).partition("\n")[0]))
+    wording = frames.wording_of(error)
     recent = recorder.state.recent_failures
     known = recent.get(id(error))
     # An id is soon reused, but an exception cannot cross a span that began after it was raised.
@@ -42,6 +43,8 @@ def captured(error: BaseException, *, span_started: int, is_fatal: bool = False)
         span_started <= known.seen and known.wording == wording and trail[: len(known.trail)] == known.trail
     ):
         known = None
+    if known is None and (original := original_of(error, wording)):
+        known = recent[id(error)] = msgspec.structs.replace(original, trail=trail, left_a_pool=False)
     if known is not None and not (is_fatal and known.failure.like):
         if _note_count(error) > known.notes and not known.failure.like:
             _add_notes(known, error)

@@ -23,6 +23,7 @@ from agentlog.capture.crashes.statements import (
     statement_at,
     without_inner_variables,
 )
+from agentlog.capture.crashes.thread_timeouts import original_of
 from agentlog.capture.crashes.validators import raised_by_validators
 from agentlog.capture.source_files import file_of
 from agentlog.capture.sources import is_ours, locate
@@ -68,6 +69,11 @@ def raw_message(error: BaseException) -> str:
         return "<unprintable>"
 
 
+def wording_of(error: BaseException) -> int:
+    """A digest of its type and message, without the notes that callers add."""
+    return hash((type_name(error), raw_message(error).partition("\n")[0]))
+
+
 def message_of(error: BaseException) -> str:
     text = assertions.uncoloured(raw_message(error))
     return kept_message(text) if text else ""
@@ -86,6 +92,12 @@ class _Walk:
 
     def error(self, error: BaseException, *, with_callers: bool = False) -> Error:
         self._seen_errors.add(id(error))
+        if (
+            not with_callers
+            and type(error) is TimeoutError
+            and (own := original_of(error, wording_of(error)))
+        ):
+            return own.failure.error
         positions = _positions(error, with_callers=with_callers)
         chosen = _choose(positions)
         searched = (*positions[:MAX_FRAMES_SEARCHED], *chosen)

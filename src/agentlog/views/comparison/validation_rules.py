@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from agentlog.analysis.actions import has_failed
 from agentlog.analysis.agent_runs import is_a_limit
@@ -30,6 +31,10 @@ MAX_GROWTH_PERCENT = 25
 SLOWER_TIMES = 2
 SLOWER_MS = 1_000
 
+_MOST_READ = 50
+_MOST_ADDED = 60
+_PIECE = re.compile(r"\w+|[^\w\s]")
+_OF_A_FORM = re.compile(r"(?i)\b(?:json|only|just|format|digits|schema|markdown|exactly)\b")
 _LEVELS: dict[object, Decision] = {"WARNING": "CAUTION", "ERROR": "REVIEW", "CRITICAL": "REVIEW"}
 _TASK_RULES: dict[Change, tuple[Decision, str, str]] = {
     "broke": ("UNSAFE", "task_broke", "passed in the baseline and failed in the new run"),
@@ -213,19 +218,18 @@ def _is_fixed_on_equal_input(runs: RunPair) -> bool:
     """With no value to compare, a failure that is gone counts if nothing else sets the runs apart."""
     is_same_command = runs.baseline.session.info.command[1:] == runs.new.session.info.command[1:]
     changed = ((a, b) for a, b in runs.both if a.step.tag in CALLS and a.input_key != b.input_key)
-    is_same_input = all(
-        _was_only_added_to(a, b) if a.sent.length else _were_swapped(a, b) for a, b in changed
-    )
-    return bool(runs.fixed) and is_same_input and (is_same_command or bool(runs.both))
+    is_same = (_was_only_added_to(a, b) if a.sent.length else _were_swapped(a, b) for a, b in changed)
+    return bool(runs.fixed) and all(islice(is_same, _MOST_READ)) and (is_same_command or bool(runs.both))
 
 
 def _was_only_added_to(a: Contents, b: Contents) -> bool:
-    """The fix may be in a model's settings, or be a further instruction in its prompt."""
-    old, new = (
-        re.findall(r"\w+", " ".join(said.text for _, said in one.reader.messages(one))) for one in (a, b)
-    )
-    rest = iter(new)
-    return a.sent.steady_key == b.sent.steady_key or all(word in rest for word in old)
+    """The fix may be in a model's settings, or be an instruction about the form of its reply."""
+    if a.sent.steady_key == b.sent.steady_key:
+        return True
+    old, new = (_PIECE.findall(" ".join(said.text for _, said in one.reader.messages(one))) for one in (a, b))
+    added, rest = list((Counter(new) - Counter(old)).elements()), iter(new)
+    is_an_instruction = len(added) <= _MOST_ADDED and _OF_A_FORM.search(" ".join(added)) is not None
+    return is_an_instruction and all(piece in rest for piece in old)
 
 
 def _were_swapped(a: Contents, b: Contents) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -95,7 +94,7 @@ class _Writer:
     def error(self, error: Error, room: int, outers: Sequence[str] = ()) -> Line:
         """`outers` are the messages that are shown around it."""
         line: Line = {"err": clip_name(error.type, room)}
-        said = error.message if self._is_ample else plain_message(error)
+        said = plain_message(error)
         if said and not (len(said) > _SMALL // 2 and any(said in outer for outer in outers)):
             line["err_msg"] = clip_middle(said, (2 + (room >= 2 * LEAST_SHARE)) * room)
         if error.parameters is not None and room >= LEAST_SHARE:
@@ -157,7 +156,8 @@ class _Writer:
     def _frame(self, frame: Frame, room: int, error: Error | None = None) -> Line:
         """`error` is given for the frame in which the program met it."""
         line: Line = {"at": _place(frame, room)}
-        is_told = error is not None and _only_words(error, frame)
+        # A `raise` of a constant message says nothing that the message does not.
+        is_told = error is not None and frame.code.startswith("raise ") and f'"{error.message}"' in frame.code
         if frame.code and room >= LEAST_SHARE and (self._is_ample or (frame.own and not is_told)):
             line["code"] = clip(frame.code, max(room + room // 2, min(3 * room, _USUAL_CODE)))
         on_line, others = self._values.on_line(frame), self._values.others(frame)
@@ -204,14 +204,6 @@ class _Writer:
         self._shown.setdefault(id(value), name)
         self._by_name[name] = value
         return described
-
-
-def _only_words(error: Error, frame: Frame) -> bool:
-    """The line raises it with a text, and so says little that the message does not."""
-    is_formatted = frame is error.frames[0] and re.fullmatch(
-        rf'raise {re.escape(error.type)}\(f".*"\)', frame.code
-    )
-    return bool(is_formatted) or (frame.code.startswith("raise ") and f'"{error.message}"' in frame.code)
 
 
 def _with_the_quoted(described: Line, value: Value, error: Error | None, frame: Frame) -> Line:

@@ -17,7 +17,7 @@ from agentlog.analysis.failures import is_an_error_log
 from agentlog.analysis.origins.pointers import SEARCHED_CHARS, pointed_in_request
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.journal.records import Frame, Git
-from agentlog.short_text import clip, clip_middle, clip_start
+from agentlog.short_text import clip, clip_middle, clip_start, compact
 from agentlog.values import Descriptor, Value
 from agentlog.views.brevity import (
     LEAST_SHARE,
@@ -67,7 +67,7 @@ def step_line(
     elif step.tag != "vars":
         line[_NAME_KEYS.get(step.tag, "name")] = clip_name(step.name, room)
     if step.args:
-        line["args"] = brief_each(step.args, room, _brief_state if step.tag == "span" else brief_value)
+        line["args"] = brief_each(step.args, room, _brief_state if _is_a_node(step) else brief_value)
     if step.tag == "llm":
         line |= _exchange(step, room, first_with)
     line |= _outcome(step, room)
@@ -164,10 +164,14 @@ def diff_line(git: Git, room: int) -> Line:
     return line | ({"cut": True} if git.diff_cut or line["diff"] != text else {})
 
 
+def _is_a_node(step: Step) -> bool:
+    return step.tag == "span" and "framework" in step.fields
+
+
 def _brief_state(value: Value, room: int, given: Collection[Value] = ()) -> Descriptor:
     """Each node of a graph holds the whole chat. Its line has the end of it, and what the node added."""
     talk = brief_chat(value, room, given) if given else brief_chat(value, room, most=1)
-    return talk or brief_value(value, room)
+    return talk if talk and len(compact(value.data)) > USUAL_ROOM else brief_value(value, room)
 
 
 def _outcome(step: Step, room: int) -> Line:
@@ -176,7 +180,7 @@ def _outcome(step: Step, room: int) -> Line:
     if end is not None:
         values = {"result": end.result, "returned": end.returned}
         if room >= _LEAST_FOR_A_RESULT:
-            write = partial(_brief_state, given=step.args.values()) if step.tag == "span" else brief_value
+            write = partial(_brief_state, given=step.args.values()) if _is_a_node(step) else brief_value
             line |= {key: write(value, room) for key, value in values.items() if value is not None}
         if step.tag == "tool":
             line["success"] = end.status == "ok"

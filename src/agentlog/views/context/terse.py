@@ -42,6 +42,8 @@ def _what_is_news(key: str, item: Any) -> Any:
 def terse_error(line: Line) -> Line:
     """The program's own frames stay. Where a library raised or wrapped the error tells little."""
     short = {key: item for key, item in line.items() if key not in ("raised_at", "callers")}
+    if "err_msg" in line and line.get("code", "").startswith(f'raise {line["err"]}(f"'):
+        del short["code"]  # It only words the message.
     for key in (key for key in ("cause", "while_handling") if key in line):
         is_bare = line[key].keys() <= {"err", "at", "locals_left_out"}
         short[key] = {"err": line[key]["err"]} if is_bare else _without_count(terse_error(line[key]))
