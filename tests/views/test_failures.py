@@ -88,3 +88,31 @@ if __name__ == "__main__":
     project.write("app.py", start + waits)
     project.agentlog("run", "--", "python", "app.py", exits=1)
     assert '+    return row["total"]' in project.agentlog("fix").stdout
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "no such hive\nDuring task with name 'weigh' and id '16b5a310-940b-c041-cc92-4f16637bce6b'",
+        "<failed_attempts>\n<exception>too heavy</exception>\n</failed_attempts>\n\n"
+        "<last_exception>\n    no such hive\n</last_exception>",
+        'no such hive\nTraceback:\nTraceback (most recent call last):\n\n  File "teams.py", line 133\n',
+    ],
+)
+def test_what_a_framework_adds_to_a_message_is_left_out(message):
+    script = Script()
+    script.fail(error(message=message))
+
+    assert lines_of(script.context(), "error")[0]["err_msg"] == "no such hive"
+
+
+def test_a_runtime_error_with_no_words_stands_for_its_cause():
+    script = Script()
+    script.fail(error("RuntimeError", "", cause=error("StopIteration", "", line=15)))
+
+    [line] = lines_of(script.context(), "error")
+    assert (line["err"], line["at"], line["wrapped_in"]) == (
+        "StopIteration",
+        "app.py:15 main",
+        "RuntimeError",
+    )

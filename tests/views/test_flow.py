@@ -299,3 +299,23 @@ def test_an_agent_that_took_over_keeps_the_path_for_its_later_turns():
     for _ in range(2):
         chat.step("span", "analyst", fields=kind)
     assert len(flow(chat.recording)["path"]) == 4
+
+
+def test_a_node_that_goes_round_does_not_list_every_earlier_round_again(project):
+    source = """
+        import operator
+        from typing import Annotated, TypedDict
+        from langgraph.graph import END, StateGraph
+        class State(TypedDict):
+            drafts: Annotated[list, operator.add]
+        def write(state):
+            return {"drafts": [f"Fresh bread, take {len(state['drafts'])}"]}
+        graph = StateGraph(State).add_node(write).add_edge("__start__", "write")
+        graph.add_conditional_edges("write", lambda state: END if state["drafts"][5:] else "write")
+        graph.compile().invoke({"drafts": []})
+    """
+    project.launch(source)
+    found = flow(project.recording)
+
+    assert [edge["kind"] for edge in found["edges"]].count("result") > 5
+    assert flow_text(found).count("· from write") == 5

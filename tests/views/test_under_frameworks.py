@@ -114,3 +114,19 @@ def test_the_views_say_when_pytest_ran_without_the_plugin(project, flags):
     project.run(*command, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
     for view in ("why", "context"):
         assert ("run pytest with --agentlog" in project.agentlog(view).stdout) == (not flags)
+
+
+def test_a_retriever_is_not_named_for_a_variable_that_the_chain_never_gives(project):
+    source = """
+        from langchain_core.embeddings import DeterministicFakeEmbedding
+        from langchain_core.prompts import ChatPromptTemplate
+        from langchain_core.runnables import RunnablePassthrough
+        from langchain_core.vectorstores import InMemoryVectorStore
+        store = InMemoryVectorStore.from_texts(["Staff get 28 days."], DeterministicFakeEmbedding(size=8))
+        prompt = ChatPromptTemplate.from_template("Use {context} to answer {question}")
+        chain = {"context": store.as_retriever(), "query": RunnablePassthrough()} | prompt
+        print(chain.invoke("How much leave do I get?"))
+    """
+    project.launch(source, exits=1)
+
+    assert why(project.recording)["step"] is None

@@ -39,6 +39,8 @@ _FRAMEWORK_TYPE = re.compile(
 )
 _BOILERPLATE = re.compile(
     r"\s*For (?:troubleshooting|further information),? visit:? http\S+ ?|\nDuring task with name '.*'"
+    r"|(?s:\A<failed_attempts>.*<last_exception>\s*|\s*</last_exception>)"
+    r"|(?s:\nTraceback:\nTraceback \(most recent.*)"
 )
 # In these, the quoted word is a name in the program, and tells one bug from another.
 _QUOTES_NAMES = ("AttributeError", "NameError", "TypeError", "ImportError", "ModuleNotFoundError")
@@ -188,13 +190,13 @@ def errors_in(error: Error) -> list[Error]:
 
 
 def core_error(error: Error) -> Error:
-    """A task group's error, tenacity's and click's `Exit` say nothing, and stand for the one within."""
+    """These say nothing, and stand for the one within: a task group's, tenacity's, click's, a bare one."""
     if len(error.members) == 1:
         return core_error(error.members[0])
     is_tenacitys = error.type == "RetryError" and error.message.startswith("RetryError[")
-    is_bare = (is_tenacitys and not error.implicit_cause) or (
-        error.type == "Exit" and error.message.isdigit()
-    )
+    is_mute = error.type == "RuntimeError" and not plain_message(error)
+    is_bare = (is_tenacitys or is_mute) and not error.implicit_cause
+    is_bare |= error.type == "Exit" and error.message.isdigit()
     return core_error(error.cause) if error.cause and is_bare else error
 
 
@@ -311,7 +313,7 @@ def error_text(error: Error) -> str:
 
 
 def plain_message(error: Error) -> str:
-    """Without the links and task names that libraries add."""
+    """Without the links, task names, earlier attempts and tracebacks that libraries add."""
     return _BOILERPLATE.sub("", error.message)
 
 

@@ -35,9 +35,14 @@ def flow_text(flow: Row) -> str:
     headline = " → ".join(["…"] * (len(names) > MAX_IN_HEADLINE) + names[-MAX_IN_HEADLINE:])
     caught = " (the program caught it)" * bool(error and error.get("caught"))
     lines = [headline + (f": {_error(error)}{caught}" if error else ""), ""]
+    told: set[tuple[str, str]] = set()
     for agent, depth in _nested(drawn):
-        indent = "  " * min(depth, MAX_INDENT)
-        facts = _facts(agent, incoming.get(agent["id"], []), by_id)
+        indent, edges = "  " * min(depth, MAX_INDENT), incoming.get(agent["id"], [])
+        # A node that goes round still holds what its earlier rounds were given.
+        newest = {by_id[edge["from"]]["name"]: edge for edge in edges}.values()
+        news = [edge for edge in edges if edge in newest or (edge["from"], agent["name"]) not in told]
+        told.update((edge["from"], agent["name"]) for edge in edges)
+        facts = _facts(agent, news, by_id)
         lines += [f"{indent}{_title(agent, flow['session'])}", *(f"{indent}  · {fact}" for fact in facts)]
     if left_out := len(by_id) - len(drawn):
         lines.append(f"{left_out} more agents were left out; agentlog flow --json has all")
