@@ -92,8 +92,8 @@ class Fix:
             return True
         if b.step.tag == "llm":
             return a.given | {"tools": None} == b.given | {"tools": None}
-        old, new = dict(leaves(a.given)), dict(leaves(b.given))
-        amounts = ((one, new[at]) for at, one in old.items() if is_number(one) and is_number(new.get(at)))
+        old, new = _amounts_in(a), _amounts_in(b)
+        amounts = ((old[at], new[at]) for at in old.keys() & new.keys())
         # A count or a running number moves by one for each failure.
         moved = [(one, other) for one, other in amounts if abs(other - one) > self._count]
         if moved and b.kind in self._now_done:
@@ -227,9 +227,13 @@ def _was_a_passing_outage(failure: Incident, gone: list[Incident], run: Recordin
     return OUTAGE.search(error.type) is not None and any(got_over(one, run) for one in same)
 
 
+def _amounts_in(call: Contents) -> dict[object, float]:
+    return {at: float(one) for at, one in leaves(call.given) if is_number(one) and abs(one) < 2**53}
+
+
 def _is_in_another_unit(old: float, new: float) -> bool:
     factors = (-1, 0.001, 0.01, 0.1, 10, 100, 1_000)
-    return any(math.isclose(float(old) * factor, new) for factor in factors)
+    return any(math.isclose(old * factor, new) for factor in factors)
 
 
 def spells(text: object, value: object) -> bool:

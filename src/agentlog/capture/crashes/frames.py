@@ -92,12 +92,9 @@ class _Walk:
 
     def error(self, error: BaseException, *, with_callers: bool = False) -> Error:
         self._seen_errors.add(id(error))
-        if (
-            not with_callers
-            and type(error) is TimeoutError
-            and (own := original_of(error, wording_of(error)))
-        ):
-            return own.failure.error
+        may_be_a_copy = type(error) is TimeoutError and not with_callers
+        if may_be_a_copy and (original := original_of(error, wording_of(error))):
+            return original.failure.error
         positions = _positions(error, with_callers=with_callers)
         chosen = _choose(positions)
         searched = (*positions[:MAX_FRAMES_SEARCHED], *chosen)

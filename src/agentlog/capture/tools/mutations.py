@@ -61,13 +61,9 @@ def mutations(function: FunctionType, source: list[str]) -> dict[str, Any]:
         if (is_outside and type(scope.get(path)) is not ModuleType) or (root in given and root != path):
             changes.append(path)
         changes_args |= root in given - {"self", "cls"} and not _returns_whole(body, root, path)
-    said: dict[str, Any] = {
-        "changes": list(dict.fromkeys(changes))[:MAX_VARIABLES],
-        "changes_args": changes_args,
-    }
-    said["writes"] = (
-        re.search(_WRITES, body) is not None or re.search(_WRITES_BY_TEXT, "".join(source)) is not None
-    )
+    writes = bool(re.search(_WRITES, body) or re.search(_WRITES_BY_TEXT, "".join(source)))
+    variables = list(dict.fromkeys(changes))[:MAX_VARIABLES]
+    said = {"changes": variables, "changes_args": changes_args, "writes": writes}
     place = changes and {"file": locate(code.co_filename)[0], "function": code.co_qualname}
     return {key: value for key, value in said.items() if value} | (place or {})
 
