@@ -53,8 +53,8 @@ def test_only_a_change_that_outlives_the_call_counts(body, changes, changes_args
 WRITERS = {
     'db.execute("UPDATE users SET active = 0")': True,
     'db.execute("SELECT updated FROM users")': False,
-    "return httpx.post(url, json=rows).json()": True,
-    "return httpx.get(url).json()  # Not .post(url)": False,
+    "return httpx.patch(url, json=rows).json()": True,
+    "return httpx.get(url).json()  # Not .patch(url)": False,
     'with open(path, "w") as file: pass': True,
     'with open(path, "rb") as file: pass': False,
 }

@@ -4,7 +4,7 @@ from types import MappingProxyType
 
 import pandas as pd
 
-from agentlog.values import capture, describe
+from agentlog.values import describe
 
 HIDDEN = "<redacted:name>"
 
@@ -29,11 +29,6 @@ def rows(columns):
 def test_a_database_row_shows_its_columns():
     [row] = rows("7 as id, 'opensesame' as password, 8 as id")
     assert describe(row) == {"t": "Row", "v": {"id": 7, "password": HIDDEN}}
-
-
-def test_database_rows_have_a_digest_only_if_it_covers_every_cell():
-    first, same, other, twice = (capture(rows(one)).digest for one in ("7 a", "7 a", "8 a", "7 a, 8 a"))
-    assert (first == same, first == other, twice) == (True, False, None)
 
 
 def test_a_proxy_of_a_mapping_with_code_of_its_own_shows_only_its_type():

@@ -116,8 +116,3 @@ def test_a_returned_reply_is_compared_without_its_id_and_time(project, text, dec
 def test_only_a_client_whose_calls_are_on_record_may_be_passed_along(project, link, decision):
     source = f"agentlog.tool('count')(lambda link: 2)({link})"
     assert validated(project, source, source)["decision"] == decision
-
-
-def test_a_value_that_an_assertion_refused_may_change(project):
-    source = "total = agentlog.tool('get_total')(lambda: '{}')()\nassert float(total) < 1000"
-    assert validated(project, source.format(12900), source.format(129), exits=1)["decision"] == "SAFE"

@@ -96,7 +96,7 @@ if __name__ == "__main__":
         "no such hive\nDuring task with name 'weigh' and id '16b5a310-940b-c041-cc92-4f16637bce6b'",
         "<failed_attempts>\n<exception>too heavy</exception>\n</failed_attempts>\n\n"
         "<last_exception>\n    no such hive\n</last_exception>",
-        'no such hive\nTraceback:\nTraceback (most recent call last):\n\n  File "teams.py", line 133\n',
+        'no such hive\nTraceback:\nTraceback (most recent call last):\n  File "teams.py"\nno such hive\n',
     ],
 )
 def test_what_a_framework_adds_to_a_message_is_left_out(message):

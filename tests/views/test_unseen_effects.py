@@ -40,6 +40,8 @@ EDITS = {
         ('"a"', '"b"'),
         False,
     ),
+    "a post": ('escalate(order): return {"id": 7} or order.post("high")', ("high", "low"), False),
+    "a posted query": ('translate(order): return "Ein Stift" or order.post("high")', ("high", "low"), True),
     "a computed result": ('add_tax(order): return order["amount"] * 2', ("* 2", "* 4 // 2"), True),
     "what is printed": ('report(order): print(order["item"] or 1)', ("or 1", "or 2"), True),
     "another tool": ("save(order): pass", ("return 10", "return 5 * 2"), True),

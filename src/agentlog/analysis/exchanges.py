@@ -186,7 +186,10 @@ def is_a_chat(data: object) -> bool:
     from agentlog.wire.formats import is_a_message
 
     newest = (plain(item) for item in data[-_NEWEST_MESSAGES:])
-    return all(type(item) is dict for item in data) and all(map(is_a_message, newest))
+    are_sound = (
+        type(one) is dict and (one.get("content", "") is not None or one.get("tool_calls")) for one in data
+    )
+    return all(are_sound) and all(map(is_a_message, newest))
 
 
 def is_embedding(step: Step) -> bool:

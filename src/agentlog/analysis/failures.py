@@ -40,7 +40,6 @@ _FRAMEWORK_TYPE = re.compile(
 _BOILERPLATE = re.compile(
     r"\s*For (?:troubleshooting|further information),? visit:? http\S+ ?|\nDuring task with name '.*'"
     r"|(?s:\A<failed_attempts>.*<last_exception>\s*|\s*</last_exception>)"
-    r"|(?s:\nTraceback:\nTraceback \(most recent.*)"
 )
 # In these, the quoted word is a name in the program, and tells one bug from another.
 _QUOTES_NAMES = ("AttributeError", "NameError", "TypeError", "ImportError", "ModuleNotFoundError")
@@ -314,7 +313,9 @@ def error_text(error: Error) -> str:
 
 def plain_message(error: Error) -> str:
     """Without the links, task names, earlier attempts and tracebacks that libraries add."""
-    return _BOILERPLATE.sub("", error.message)
+    said, _, traceback = error.message.partition("\nTraceback:\nTraceback (most recent")
+    is_said_again = traceback.rstrip().endswith(said.rstrip())
+    return _BOILERPLATE.sub("", said if is_said_again else error.message)
 
 
 def is_an_error_log(step: Step) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from agentlog.values.kinds import Kind, fields, kind_of, slot, viewed
+from agentlog.values.kinds import Kind, fields, kind_of, slot
 from agentlog.values.redaction.names import strength
 from agentlog.values.tagged import Walk
 
@@ -67,8 +67,6 @@ class _WholeWalk(Walk):
             return self.tag("missing", kind.name)
         if kind.family == "object" and _is_written_in_python(kind) and (stored := fields(value, self.room)):
             return self.tag("object", self.mapping(list(stored.items()), None), kind)
-        if kind.path == "sqlite3:Row" and len(row := viewed(value)) == len(value):
-            return self.tag("row", self.mapping(list(row.items()), None))
         if kind.path == "numpy:ndarray":
             return self.array(value)
         if kind.family == "table":

@@ -143,8 +143,8 @@ def viewed(value: Any) -> Any:
     """The mapping behind a dict view, a mappingproxy or a row, whose own methods may be the program's."""
     if (base := kind_of(value).base).__name__ == "Row":
         # Of two columns with one name, the first is the one that the name reads.
-        names, cells = base.keys(value), list(base.__iter__(value))
-        return {name: cells[names.index(name)] for name in names}
+        cells = list(zip(base.keys(value), base.__iter__(value), strict=False))
+        return dict(cells) | dict(reversed(cells))
     return gc.get_referents(value)[0]
 
 

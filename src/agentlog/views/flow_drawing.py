@@ -39,7 +39,7 @@ def flow_text(flow: Row) -> str:
     for agent, depth in _nested(drawn):
         indent, edges = "  " * min(depth, MAX_INDENT), incoming.get(agent["id"], [])
         # A node that goes round still holds what its earlier rounds were given.
-        newest = {by_id[edge["from"]]["name"]: edge for edge in edges}.values()
+        newest = edges if agent["error"] else {by_id[one["from"]]["name"]: one for one in edges}.values()
         news = [edge for edge in edges if edge in newest or (edge["from"], agent["name"]) not in told]
         told.update((edge["from"], agent["name"]) for edge in edges)
         facts = _facts(agent, news, by_id)

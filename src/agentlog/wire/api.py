@@ -219,7 +219,8 @@ class Format:
     def forced_choice(self, body: Object) -> object:
         """The request's `tool_choice`, if it leaves the model no way to answer in words."""
         choice = dig(body, *self.tool_choice)
-        return choice if choice and _FORCES.search(as_text([choice])) else None
+        mode = mapping(choice).get("mode") or dig(choice, "allowed_tools", "mode") or choice
+        return choice if choice and _FORCES.search(as_text([mode])) else None
 
     def read_settings(self, body: Object) -> dict[str, Any]:
         found = {}

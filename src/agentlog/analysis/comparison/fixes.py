@@ -16,7 +16,7 @@ from agentlog.analysis.checks.call_checks import OUTAGE
 from agentlog.analysis.comparison.alignment import Pair
 from agentlog.analysis.comparison.contents import Contents, is_volatile
 from agentlog.analysis.comparison.volatile import masked
-from agentlog.analysis.failures import Incident, failure_identity, gist, is_own_check, leading_frame
+from agentlog.analysis.failures import Incident, failure_identity, gist, leading_frame
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.sightings import is_number, leaves
 from agentlog.analysis.origins.source_flow import UNKNOWN, names_in
@@ -96,15 +96,21 @@ class Fix:
         amounts = ((old[at], new[at]) for at in old.keys() & new.keys())
         # A count or a running number moves by one for each failure.
         moved = [(one, other) for one, other in amounts if abs(other - one) > self._count]
-        if moved and b.kind in self._now_done:
-            return False  # The batch's other items had gone well.
+        if (mended := self._now_done.get(b.kind)) is not None:
+            # The batch's other items had gone well, but a running total moves by the mended one's amount.
+            return all(round(abs(other - one), 2) in mended for one, other in moved)
         return self.changed_a_value or not any(_is_in_another_unit(*pair) for pair in moved)
 
     @cached_property
-    def _now_done(self) -> set[tuple[str, str]]:
-        """The tools with a call that the baseline did not get to make, or that failed there."""
-        mended = (pair.b for pair in self._pairs if not pair.a or pair.a.step.status == "error")
-        return {one.kind for one in mended if one and one.step.tag == "tool"}
+    def _now_done(self) -> dict[tuple[str, str], set[float]]:
+        """By tool, the amounts of the calls that the baseline did not get to make, or that failed there."""
+        found: dict[tuple[str, str], set[float]] = {}
+        for one in (pair.b for pair in self._pairs if not pair.a or pair.a.step.status == "error"):
+            if one and one.step.tag == "tool":
+                found.setdefault(one.kind, set()).update(
+                    round(abs(each), 2) for each in _amounts_in(one).values()
+                )
+        return found
 
     def needless(self, a: Contents, b: Contents, found: Iterable[Difference]) -> list[Difference]:
         """Of the differences in a step on a failure's trail, those that do not mend it."""
@@ -160,9 +166,7 @@ class Fix:
         number = read_number(new.strip()) if type(new) is str else new if is_number(new) else None
         spelt = read_number(old.strip(_OF_MONEY)) if type(old) is str else None
         if number is not None and spelt is not None:
-            is_of_one_form = type(new) is str and re.sub(r"\d", "", old) == re.sub(r"\d", "", new)
-            was_the_value_refused = is_of_one_form and all(map(is_own_check, self._errors))
-            return not (math.isclose(spelt, number) or was_the_value_refused)
+            return not math.isclose(spelt, number)
         if is_of_a_tool and type(old) is str and _means_another_thing(old.strip(), new):
             return self._are_of_form(old)
         if type(old) is str and type(new) is dict and type(record := parsed(old)) is dict:

@@ -34,7 +34,10 @@ def unseen_effects(a: Recording, b: Recording) -> list[Step]:
         if step.tag == "tool" and step.status == "ok" and _differ(before[step.name], after[step.name]):
             calls[step.name].append(step)
     around = {step.parent for step in b.steps if step.tag in ("tool", "llm")}
-    acting = {fact.get("name") for fact in map(mapping, (*a.facts("tool"), *b.facts("tool"))) if _acts(fact)}
+    facts = map(mapping, (*a.facts("tool"), *b.facts("tool")))
+    acting = {
+        name for one in facts if (name := string(one.get("name"))) in calls and _acts(one, calls[name][0])
+    }
     alone = (same for same in calls.values() if around.isdisjoint(same))
     return [same[0] for same in alone if same[0].name in acting or all(map(_is_mute, same))]
 
@@ -58,10 +61,11 @@ def _differ(before: set[str], after: set[str]) -> bool:
     )
 
 
-def _acts(tool: Object) -> bool:
-    """By its source. A lookup may post its query, or fill a cache."""
-    writes = tool.get("writes") and said_by_name(string(tool.get("name"))) != "reads"
-    return bool(writes or tool.get("changes_args"))
+def _acts(source: Object, call: Step) -> bool:
+    """A lookup may fill a cache, or post its query and return the answer."""
+    has_an_answer = call.result is not None and call.result.d.get("t") in ("str", "list")
+    writes = source.get("writes") or (source.get("posts") and not has_an_answer)
+    return bool(source.get("changes_args") or (writes and said_by_name(call.name) != "reads"))
 
 
 def _is_mute(call: Step) -> bool:

@@ -9,7 +9,7 @@ from types import FrameType, TracebackType
 from opentelemetry import trace
 
 from agentlog.capture import outcomes, sources, steps, switch
-from agentlog.capture.crashes import failure_capture
+from agentlog.capture.crashes import failure_capture, thread_timeouts
 from agentlog.capture.crashes.control_flow import outcome_of
 from agentlog.capture.state import recorder
 from agentlog.capture.state.captured_failure import Captured
@@ -40,7 +40,8 @@ def report(error: BaseException | None, how: str, args: dict[str, Value] | None 
         if way in captured.surfaced:
             # No exception surfaces twice in one place, so this is another at the same address.
             captured = failure_capture.captured(error, span_started=time_ns(), is_fatal=how == UNCAUGHT)
-        captured.left_a_pool |= how == IN_A_POOL
+        if how == IN_A_POOL:
+            thread_timeouts.note_leaving_a_pool(error, captured)
         if how == IN_A_POOL and captured.is_journalled:
             return False  # A step has it, and a pool is only how frameworks run their tools.
         # An error that was only logged reads as one that the program got over.

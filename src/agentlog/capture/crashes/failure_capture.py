@@ -35,19 +35,23 @@ def captured(error: BaseException, *, span_started: int, is_fatal: bool = False)
         reserve.set_aside()
     is_fatal = is_fatal or error is getattr(sys, "last_value", None)
     trail = _trail(error)
-    wording = frames.wording_of(error)
-    recent = recorder.state.recent_failures
-    known = recent.get(id(error))
+    wording = hash((frames.type_name(error), frames.raw_message(error).partition("\n")[0]))
+    known = recorder.state.recent_failures.get(id(error))
     # An id is soon reused, but an exception cannot cross a span that began after it was raised.
     if known is not None and not (
         span_started <= known.seen and known.wording == wording and trail[: len(known.trail)] == known.trail
     ):
         known = None
-    if known is None and (original := original_of(error, wording)):
-        known = recent[id(error)] = msgspec.structs.replace(original, trail=trail, left_a_pool=False)
+    if known is None and (original := original_of(error)):
+        known = msgspec.structs.replace(original, trail=trail, words=None)
+        if not known.failure.like:
+            _describe_again(known, error, frames.describe_error(error))
+        _remember(error, known)
     if known is not None and not (is_fatal and known.failure.like):
         if _note_count(error) > known.notes and not known.failure.like:
-            _add_notes(known, error)
+            # Callers add notes as it passes. Only their locals tell which words of one are secrets.
+            message = frames.describe_error(error).message
+            _describe_again(known, error, msgspec.structs.replace(known.failure.error, message=message))
         return known
     failure_id = known.failure.id if known else os.urandom(8).hex()
     sighting = storms.Sighting(error)
@@ -60,11 +64,16 @@ def captured(error: BaseException, *, span_started: int, is_fatal: bool = False)
         failure, event_attributes(error, failure), trail, time_ns(), wording, outermost=outermost
     )
     known.notes = _note_count(error)
+    _remember(error, known)
+    return known
+
+
+def _remember(error: BaseException, known: Captured) -> None:
+    recent = recorder.state.recent_failures
     recent[id(error)] = known
     recent.move_to_end(id(error))
     if len(recent) > REMEMBERED:
         recent.popitem(last=False)
-    return known
 
 
 def _note_count(error: BaseException) -> int:
@@ -72,10 +81,9 @@ def _note_count(error: BaseException) -> int:
     return len(notes) if type(notes) is list else 0
 
 
-def _add_notes(known: Captured, error: BaseException) -> None:
-    """Callers add notes as an exception passes. Only their locals tell which words of one are secrets."""
+def _describe_again(known: Captured, error: BaseException, described: Error) -> None:
     failure, known.notes = known.failure, _note_count(error)
-    failure.error = msgspec.structs.replace(failure.error, message=frames.describe_error(error).message)
+    failure.error = described
     known.event = event_attributes(error, failure)
     if known.is_journalled:
         sessions.current().write(msgspec.structs.replace(failure, at=time_ns()))

@@ -69,11 +69,6 @@ def raw_message(error: BaseException) -> str:
         return "<unprintable>"
 
 
-def wording_of(error: BaseException) -> int:
-    """A digest of its type and message, without the notes that callers add."""
-    return hash((type_name(error), raw_message(error).partition("\n")[0]))
-
-
 def message_of(error: BaseException) -> str:
     text = assertions.uncoloured(raw_message(error))
     return kept_message(text) if text else ""
@@ -92,9 +87,6 @@ class _Walk:
 
     def error(self, error: BaseException, *, with_callers: bool = False) -> Error:
         self._seen_errors.add(id(error))
-        may_be_a_copy = type(error) is TimeoutError and not with_callers
-        if may_be_a_copy and (original := original_of(error, wording_of(error))):
-            return original.failure.error
         positions = _positions(error, with_callers=with_callers)
         chosen = _choose(positions)
         searched = (*positions[:MAX_FRAMES_SEARCHED], *chosen)
@@ -131,6 +123,8 @@ class _Walk:
             described.message = assertions.without_secret_fragments(described)
         for frame in described.frames:
             frame.code = cut(redact_text(frame.code), MAX_CODE_CHARS)
+        if original := original_of(error):
+            described.frames = [*original.failure.error.frames, *described.frames]
         return described
 
     def _wants(self, error: BaseException) -> bool:

@@ -12,17 +12,23 @@ _LONGEST_WAY_NS = 5_000_000_000
 _OF_AN_AWAIT = ("YIELD_VALUE", "JUMP_BACKWARD_NO_INTERRUPT", "SEND")
 
 
-def original_of(error: BaseException, wording: int) -> Captured | None:
-    """The task's own failure, if this is such a copy. They reach the loop in the order they were raised."""
-    if type(error) is not TimeoutError or not _came_out_of_an_await(error):
+def note_leaving_a_pool(error: BaseException, known: Captured) -> None:
+    if type(error) is TimeoutError and error.args and type(error.args[-1]) is str:
+        known.words = error.args[-1]
+
+
+def original_of(error: BaseException) -> Captured | None:
+    """The task's own failure, if this is its copy, which holds the very same text. None if several do."""
+    if type(error) is not TimeoutError or not error.args or not _came_out_of_an_await(error):
         return None
     known = tuple(recorder.state.recent_failures.values())
-    alike = [one for one in known if one.left_a_pool and one.wording == wording]
+    alike = [one for one in known if one.words is not None and one.words is error.args[-1]]
     recent = [one for one in alike if time_ns() - one.seen < _LONGEST_WAY_NS]
-    own = (one for one in recent if one.copy == (id(error), id(error.args)))
-    if found := next(own, None) or next((one for one in recent if one.copy is None), None):
-        found.copy = id(error), id(error.args)
-    return found
+    found = [one for one in recent if one.copy is None] or [one for one in recent if one.copy == id(error)]
+    if len(found) != 1:
+        return None
+    found[0].copy = id(error)
+    return found[0]
 
 
 def _came_out_of_an_await(error: BaseException) -> bool:

@@ -34,9 +34,10 @@ class Captured(Struct):
     """The last span that it crossed."""
     notes: int = 0
     """How many notes it had when its message was last read."""
-    left_a_pool: bool = False
-    copy: tuple[int, int] | None = None
-    """The ids of the exception that asyncio raised in its place, and of that one's arguments."""
+    words: str | None = None
+    """The text that a TimeoutError held when it left a pool."""
+    copy: int | None = None
+    """The id of the exception that asyncio raised in its place."""
 
 
 class Sample(Struct):

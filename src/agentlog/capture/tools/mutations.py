@@ -31,7 +31,7 @@ _CHANGES = (
     rf"{_START}(?:await )?{_PATH}{_WITHIN}\.(?:{_PROCEDURES})\(",
     rf"{_PATH}{_WITHIN}\.(?:(?:pop|popitem|popleft|setdefault)\(|\w+\([^()]*\binplace *= *True)",
 )
-_WRITES = r"\.(?:commit|post|patch|sendmail|send_message|write_text|write_bytes|unlink|rmtree|put_object)\("
+_WRITES = r"\.(?:commit|patch|sendmail|send_message|write_text|write_bytes|unlink|rmtree|put_object)\("
 _WRITES_BY_TEXT = (
     r"""(?i)\bopen\([^\n]*["']wb?["']|\.execute(?:many)?\(\s*f?["']+\s*(?:insert|update|delete|drop)\b"""
 )
@@ -45,7 +45,7 @@ _LOOPS_OVER = (
 
 def mutations(function: FunctionType, source: list[str]) -> dict[str, Any]:
     """`changes` has the variables that outlive a call. `changes_args` says that the caller's values do,
-    and `writes` that a file, a database or a server may."""
+    and `writes` and `posts` that a file, a database or a server may."""
     code, scope, body = function.__code__, function.__globals__, _body(function, source)
     own, bound = {*code.co_varnames, *code.co_cellvars}, Counter(re.findall(_BINDING, body))
     given = set(inspect.getargs(code).args) - bound.keys()
@@ -63,7 +63,7 @@ def mutations(function: FunctionType, source: list[str]) -> dict[str, Any]:
         changes_args |= root in given - {"self", "cls"} and not _returns_whole(body, root, path)
     writes = bool(re.search(_WRITES, body) or re.search(_WRITES_BY_TEXT, "".join(source)))
     variables = list(dict.fromkeys(changes))[:MAX_VARIABLES]
-    said = {"changes": variables, "changes_args": changes_args, "writes": writes}
+    said = {"changes": variables, "changes_args": changes_args, "writes": writes, "posts": ".post(" in body}
     place = changes and {"file": locate(code.co_filename)[0], "function": code.co_qualname}
     return {key: value for key, value in said.items() if value} | (place or {})
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 
@@ -34,7 +33,7 @@ SLOWER_MS = 1_000
 _MOST_READ = 50
 _MOST_ADDED = 60
 _PIECE = re.compile(r"\w+|[^\w\s]")
-_OF_A_FORM = re.compile(r"(?i)\b(?:json|only|just|format|digits|schema|markdown|exactly)\b")
+_OF_A_FORM = re.compile(r"(?i)\b(?:json|format|digits|schema|markdown|prose|nothing else)\b")
 _LEVELS: dict[object, Decision] = {"WARNING": "CAUTION", "ERROR": "REVIEW", "CRITICAL": "REVIEW"}
 _TASK_RULES: dict[Change, tuple[Decision, str, str]] = {
     "broke": ("UNSAFE", "task_broke", "passed in the baseline and failed in the new run"),
@@ -227,9 +226,14 @@ def _was_only_added_to(a: Contents, b: Contents) -> bool:
     if a.sent.steady_key == b.sent.steady_key:
         return True
     old, new = (_PIECE.findall(" ".join(said.text for _, said in one.reader.messages(one))) for one in (a, b))
-    added, rest = list((Counter(new) - Counter(old)).elements()), iter(new)
-    is_an_instruction = len(added) <= _MOST_ADDED and _OF_A_FORM.search(" ".join(added)) is not None
-    return is_an_instruction and all(piece in rest for piece in old)
+    kept, added = 0, list[str]()
+    for piece in new:
+        if old[kept : kept + 1] == [piece]:
+            kept += 1
+        else:
+            added.append(piece)
+    sentences = re.findall(r"\w[^.!?]*", " ".join(added))
+    return kept == len(old) and 0 < len(added) <= _MOST_ADDED and all(map(_OF_A_FORM.search, sentences))
 
 
 def _were_swapped(a: Contents, b: Contents) -> bool:

@@ -13,8 +13,7 @@ from agentlog.short_text import compact, shared_start
 from agentlog.views.context.step_lines import Line
 
 LEAST_SHARED = 120
-_LEAST_MEMBER = 60
-_LEAST_LOCAL = 200
+_LEAST_FIELD = 60
 _DEPTH_OF_A_VALUE = {"locals": 2, "args": 2, "given": 1, "result": 1, "gave": 0}
 """Where the value itself stands under each key of a line, below its name and its descriptor."""
 _NEVER = 1_000
@@ -66,8 +65,8 @@ class _Printed:
         """The texts of the line in hand."""
         self._numbers: dict[str, int] = {}
         """By all that a line says but its number."""
-        self._members: dict[str, Line] = {}
-        """The line that first has a member of a record or a list, by that member's JSON."""
+        self._fields: dict[tuple[str, str], Line] = {}
+        """The line that first has a field of a record, by its name and JSON."""
 
     def shortened(self, text: str) -> str:
         line, self._pieces = msgspec.json.decode(text), []
@@ -82,28 +81,24 @@ class _Printed:
         new = {key: self._within(line[key], line, key) for key in line if key in (*_INPUTS, *_OUTPUTS)}
         return text if new.items() <= line.items() else compact(line | new)
 
+    def _field(self, name: str, data: Any, line: Line, key: str, depth: int) -> Any:
+        """Each node of a graph holds its state again. What a call took or gave is evidence, and stays."""
+        text = compact(data) if depth >= _DEPTH_OF_A_VALUE.get(key, _NEVER) else ""
+        if len(text) >= _LEAST_FIELD and "…" not in text:
+            first = self._fields.setdefault((name, text), line)
+            if first is not line and line["tag"] == "span":
+                return f"({_place(first, line)})"
+        return self._within(data, line, key, depth + 1)
+
     def _within(self, data: Any, line: Line, key: str, depth: int = 0) -> Any:
-        is_a_member = depth > _DEPTH_OF_A_VALUE.get(key, _NEVER)
-        if is_a_member and (first := self._first_with(data, line)):
-            return f"({_place(first, line)})"
         if type(data) is dict:
-            return {name: self._within(item, line, key, depth + 1) for name, item in data.items()}
+            return {name: self._field(name, item, line, key, depth) for name, item in data.items()}
         if type(data) is list:
             return [self._within(item, line, key, depth + 1) for item in data]
         if type(data) is not str or len(data) < LEAST_SHARED:
             return data
         start = role.end() if key == "earlier" and (role := _ROLE.match(data)) else 0
         return data[:start] + self._once(data[start:], line, is_given=key in _INPUTS or line["tag"] == "span")
-
-    def _first_with(self, member: Any, line: Line) -> Line | None:
-        """Each node of a graph holds its state again. What a call took or gave is evidence, and stays."""
-        text = compact(member)
-        if len(text) < _LEAST_MEMBER or "…" in text:
-            return None
-        first = self._members.get(text)
-        self._members.setdefault(text, line)
-        is_in_its_parent = line["tag"] == "error" and first is line and len(text) >= _LEAST_LOCAL
-        return first if line["tag"] == "span" or is_in_its_parent else None
 
     def _once(self, text: str, line: Line, *, is_given: bool) -> str:
         """What a tool or model gave is evidence, unless it gave that before or a local holds it."""
