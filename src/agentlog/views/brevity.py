@@ -95,11 +95,11 @@ def _brief_value(value: Value, room: int) -> Descriptor:
         return {"t": d.get("t"), "v": whole}
     if "odd" not in d and (table := _as_table(data, room)):
         return {"t": d.get("t"), **table}
-    brief = talk or brief_descriptor(d, room)
+    if talk:
+        return talk
+    brief = brief_descriptor(d, room)
     # One record tells more than a row of ellipses.
-    is_hollow = (
-        type(data) is list and not talk and (brief.get("v") or brief.get("preview") or ["{…}"])[0] == "{…}"
-    )
+    is_hollow = type(data) is list and (brief.get("v") or brief.get("preview") or ["{…}"])[0] == "{…}"
     if is_hollow and "odd" not in d and type(first := _abridged(data[0], room)) is dict:
         return {"t": d.get("t"), "n": len(data), "preview": [first]}
     return brief

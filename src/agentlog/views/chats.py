@@ -10,9 +10,6 @@ from agentlog.analysis.exchanges import is_a_chat
 from agentlog.short_text import clip_middle, compact
 from agentlog.values import Value, plain
 from agentlog.values.tagged import TAG
-from agentlog.wire.content_blocks import wording
-from agentlog.wire.conversation import Other
-from agentlog.wire.formats import is_a_message, read_history
 
 MOST_MESSAGES = 100
 _MOST_FIELDS = 24
@@ -70,6 +67,11 @@ def _newest_lines(chat: list[Any], room: int, known: list[Any]) -> tuple[list[st
 
 
 def _said(item: Any, room: int) -> str:
+    # Loaded on first use, as the context that is written at start-up has no chat.
+    from agentlog.wire.content_blocks import wording
+    from agentlog.wire.conversation import Other
+    from agentlog.wire.formats import is_a_message, read_history
+
     if not is_a_message(item):
         return clip_middle(str(item), room)
     (message,) = read_history([item])

@@ -133,8 +133,9 @@ def is_misspelt(error: Error) -> bool:
 
 def misuses_a_reply(error: Error, trail: Trail) -> bool:
     """The line asks the object that a model call or an agent gave for an attribute that its class lacks."""
-    missing = _NO_ATTRIBUTE.match(error.message) if error.type == "AttributeError" else None
-    kind = error.message.split("'")[1] if missing else "object"
+    if error.type != "AttributeError" or not _NO_ATTRIBUTE.match(error.message):
+        return False
+    kind = error.message.split("'")[1]
     is_a_reply = any(step.tag != "tool" and not step.failure for step in trail.makers)
     return is_a_reply and not (hasattr(builtins, kind) or kind.endswith(("Error", "Exception")))
 

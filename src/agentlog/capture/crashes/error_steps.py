@@ -42,8 +42,8 @@ def report(error: BaseException | None, how: str, args: dict[str, Value] | None 
             captured = failure_capture.captured(error, span_started=time_ns(), is_fatal=how == UNCAUGHT)
         if how == IN_A_POOL:
             thread_timeouts.note_leaving_a_pool(error, captured)
-        if how == IN_A_POOL and captured.is_journalled:
-            return False  # A step has it, and a pool is only how frameworks run their tools.
+            if captured.is_journalled:
+                return False  # A step has it, and a pool is only how frameworks run their tools.
         # An error that was only logged reads as one that the program got over.
         was_only_logged = all(earlier == "logged" for earlier, _ in captured.surfaced)
         is_new = how == UNCAUGHT or (was_only_logged if how == BEFORE_EXIT else not captured.surfaced)

@@ -145,12 +145,11 @@ def not_compared(runs: RunPair) -> Iterator[Objection]:
 
 def actions_since_the_fix(runs: RunPair) -> Iterator[str]:
     """A stand-in such as `.get(key, 0)` ends a crash too, and shows only in what the run does next."""
-    for pair in filter(runs.fix.explains, runs.pairs):
-        if (
-            (one := pair.b)
-            and runs.fix.is_an_action(one)
-            and not (pair.a and pair.a.input_key == one.input_key)
-        ):
+    changed = (
+        pair for pair in runs.pairs if not (pair.a and pair.b and pair.a.input_key == pair.b.input_key)
+    )
+    for one in (pair.b for pair in changed if pair.b and runs.fix.explains(pair)):
+        if runs.fix.is_an_action(one):
             yield f"{clip(one.step.name, 60)} (step {one.step.number}){with_input(one)}"
 
 
