@@ -38,6 +38,12 @@ def test_a_failed_run_whose_only_segment_is_lost_is_called_damaged(project, lose
     assert project.recording.notices == {notices.DELETED: 1}
 
 
+def test_a_run_that_ended_well_and_has_an_emptied_segment_is_called_damaged(project):
+    project.launch(THREE_STEPS)
+    segment_of(project).write_bytes(b"")
+    assert project.recording.notices == {notices.DELETED: 1}
+
+
 def test_repeated_records_count_once(project):
     project.launch(THREE_STEPS)
     segment_of(project).write_bytes(segment_of(project).read_bytes() * 2)

@@ -97,6 +97,12 @@ def test_a_prompt_that_was_only_added_to_is_the_same_input(project, prompt, deci
     assert validated(project, *sources, (["Sure: {}"], ["{}"]), exits=1)["decision"] == decision
 
 
+def test_other_input_is_seen_however_late_it_comes(project):
+    batch = "for n in range(60):\n    ask(f'Rate order {{n + {}}}.', model={!r})\n{{}}[{}]"
+    before, after = batch.format(0, "a", 1), batch.format("(n > 55)", "b", 1).removesuffix("{}[1]")
+    assert validated(project, before, after, exits=1)["decision"] == "REVIEW"
+
+
 @pytest.mark.parametrize(("text", "decision"), [("Hi", "SAFE"), ("Go", "REVIEW")])
 def test_a_returned_reply_is_compared_without_its_id_and_time(project, text, decision):
     def reply(number, content):

@@ -434,3 +434,16 @@ def test_a_document_that_a_local_holds_is_not_printed_again_as_the_result(projec
     project.launch(source, exits=1)
 
     assert project.context.count("Clause 7 holds") == 1
+
+
+@pytest.mark.parametrize(
+    ("reason", "cause"), [("no budget left", "exit code 1: no budget left"), ("1 bill failed", "rates down")]
+)
+def test_failures_takes_the_programs_own_reason_to_exit_as_why_does(project, reason, cause):
+    project.launch(f"{RATES}bill()\nsys.exit({reason!r})", exits=1)
+    assert cause in json.loads(project.agentlog("failures", "latest", "--json").stdout)["cause"]
+
+
+def test_fix_finds_the_line_of_a_group_whose_members_were_never_raised(project):
+    project.launch("raise ExceptionGroup('all down', [OSError('east'), OSError('west')])", exits=1)
+    assert "not enough to fix this ExceptionGroup" in project.run("agentlog", "fix").stderr

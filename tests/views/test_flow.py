@@ -319,3 +319,15 @@ def test_a_node_that_goes_round_does_not_list_every_earlier_round_again(project)
 
     assert [edge["kind"] for edge in found["edges"]].count("result") > 5
     assert flow_text(found).count("· from write") == 5
+
+
+def test_a_cancellation_that_ends_the_run_is_in_the_agent_that_it_came_out_of(project):
+    source = """
+        import agentlog, concurrent.futures as futures
+        stock = futures.Future()
+        stock.cancel()
+        agentlog.trace("clerk")(lambda sku: stock.result())("C-300")
+        """
+    project.launch(source, exits=1)
+
+    assert flow_text(flow(project.recording)).startswith("error in clerk: CancelledError")

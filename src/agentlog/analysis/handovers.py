@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, Literal, NamedTuple
 
 from agentlog.analysis import exchanges
@@ -82,7 +82,11 @@ def _ended_by(incident: Incident, found: list[Agent]) -> Agent | None:
     homes = (
         agent for agent in found if inside and agent.step is None and agent.session is incident.step.session
     )
-    return next(own, None) or next(alike, None) or next(around, None) or next(homes, None)
+    # A step that a CancelledError ends has no failure of its own.
+    cancelled = (
+        agent for agent in reversed(found) if kind == "CancelledError" and agent.status == "cancelled"
+    )
+    return next(chain(own, alike, around, homes, cancelled), None)
 
 
 def _is_told_by(incident: Incident, failure: Failure) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
@@ -19,6 +20,8 @@ from agentlog.journal.recording import EXIT_FACT, Recording, SessionLog, Step
 from agentlog.journal.records import Frame, Verdict
 from agentlog.short_text import clip, compact
 from agentlog.values import Value
+
+_OF_FAILURES = re.compile(r"(?i)fail|error")
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +107,12 @@ def bad_ending(log: SessionLog, *, with_place: bool = True) -> str | None:
     at, message = (clip(str(fact.get(key, "")), 120) for key in ("at", "message"))
     how = (f" at {at}" if at and with_place else "") + (message and f": {message}")
     return f"exit code {closed.exit_code}{how}"
+
+
+def own_reason_to_exit(log: SessionLog) -> str:
+    """What the program said as it exited, unless that only reports other failures."""
+    said = str(_exit_fact(log).get("message", ""))
+    return "" if _OF_FAILURES.search(said) else said
 
 
 def frames_at_exit(log: SessionLog) -> list[Frame]:

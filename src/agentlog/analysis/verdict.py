@@ -25,7 +25,7 @@ from agentlog.analysis.origins.source_flow import last_name
 from agentlog.analysis.plain_causes import PlainCauses
 from agentlog.analysis.recovery import is_expected
 from agentlog.analysis.statuses import dead_thread, failure_behind
-from agentlog.analysis.symptoms import was_worked_around
+from agentlog.analysis.symptoms import own_reason_to_exit, was_worked_around
 from agentlog.analysis.wrapping import is_from_a_guardrail, validator_behind
 from agentlog.journal import results
 from agentlog.journal.recording import Step
@@ -36,7 +36,6 @@ MAX_RIVALS = 5
 MAX_OTHERS = 5
 """A view lists only so many of the other findings."""
 
-_OF_FAILURES = re.compile(r"(?i)fail|error")
 _INVARIANT = re.compile(r'invariant violated by "(.*?)": ', re.DOTALL)
 
 
@@ -212,9 +211,8 @@ def _logged_before_the_exit(case: Investigation) -> Verdict:
     """A batch logs each error, goes on, and exits with 1. Nothing proves that it was for this one."""
     logged = (one for one in case.standing_failures if one.how == "logged" and len(one.all_steps) == 1)
     standing = (one for one in logged if not was_worked_around(one, case.recording))
-    reason = case.symptom.text.partition(": ")[2] if case.symptom else ""
-    has_its_own = case.recording.session.was_stopped or (reason and not _OF_FAILURES.search(reason))
-    if has_its_own or (other := next(standing, None)) is None:
+    log = case.recording.session
+    if log.was_stopped or own_reason_to_exit(log) or (other := next(standing, None)) is None:
         return Verdict()
     there = case.about(other)
     leads = _tied(_behind_exception(there, Audit(there), other))

@@ -24,6 +24,7 @@ _AROUND_A_CHECK = re.compile("^(?!RetryError$).*(?:Validat|Retr[iy]|ModelBehavio
 """tenacity's `RetryError` wraps whatever it retried."""
 _LEAST_QUOTED = 16
 _MOST_CALLS_BACK = 100
+_OF_A_TEAMS_ERROR = re.compile(r"^Unhandled message in agent container: .*GroupChatError")
 _OF_A_GUARDRAIL = re.compile(r"^\w*GuardrailTripwire|guardrail.{0,8} validation after")
 
 
@@ -55,6 +56,9 @@ def without_relays(found: list[Incident]) -> list[Incident]:
                 whole = replace(lead, wrapped=lead.wrapped + rest.all_steps)
                 whole.was_retried |= whole.was_handled and inner.was_retried
                 relayed.add(inner)
+        for inner in _restated_by(outer, found):
+            whole = replace(whole, wrapped=whole.wrapped + inner.all_steps)
+            relayed.add(inner)
         if (call := _refusal_behind(outer, calls)) and call not in kept:
             whole = replace(whole, wrapped=whole.wrapped + call.all_steps)
             relayed.add(call)
@@ -78,6 +82,18 @@ def _refusal_behind(outer: Incident, calls: list[Incident]) -> Incident | None:
         said and not said.frames and len(said.message) >= _LEAST_QUOTED and said.message in error.message
     )
     return last if is_quoted else None
+
+
+def _restated_by(outer: Incident, found: list[Incident]) -> Iterator[Incident]:
+    """AutoGen logs an agent's exception, passes it round the team as text, and raises that text."""
+    error = outer.failure.error
+    if outer.was_handled or not error.frames or error.frames[0].own:
+        return
+    for one in filter(is_a_librarys_note, found):
+        said = one.failure.error
+        is_quoted = error.message.startswith(f"{said.type}: {said.message}")
+        if one.failure.at < outer.failure.at and (is_quoted or _OF_A_TEAMS_ERROR.search(said.message)):
+            yield one
 
 
 def _with_quoted_cause(outer: Incident, found: list[Incident]) -> Incident:

@@ -2,7 +2,7 @@
 
 TORN = "an incomplete journal line was skipped"
 NO_SESSION = "a record whose session is unreadable was skipped"
-DELETED = "earlier steps are gone, since files of this run's journal were deleted"
+DELETED = "earlier steps are gone, since files of this run's journal were deleted or emptied"
 DROPPED = "older steps were dropped to keep within AGENTLOG_MAX_MB"
 
 OF_DAMAGE = (TORN, NO_SESSION, DELETED)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from agentlog.journal import format1, store
+from agentlog.journal import format1, liveness, store
 from agentlog.journal.records import FORMAT, Header
 from agentlog.originals import os
 
@@ -120,6 +120,12 @@ def opening(launch: Path) -> Segment | None:
 def lacks_a_failure(launch: Path) -> bool:
     """Whether a list of failures has outlived its segment's records."""
     return any(not segment.size() and segment.failures() for segment in with_failures(launch))
+
+
+def has_an_empty_one(segments: list[Segment]) -> bool:
+    """A segment is made for its first record, but a power cut or a bad copy leaves files of no length."""
+    empty = (one for one in segments if one.is_shared and not one.size())
+    return any(not liveness.is_alive(one.launch, one.process) for one in empty)
 
 
 def has_gap(segments: list[Segment]) -> bool:

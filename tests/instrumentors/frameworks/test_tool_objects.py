@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.model_server import Call, Say, call
+from tests.model_server import Call, Fail, Say, call
 
 pytestmark = [pytest.mark.other_frameworks, pytest.mark.slow]
 
@@ -71,6 +71,19 @@ def test_a_tool_whose_exception_the_framework_catches_is_a_failed_step(project, 
     assert (failed.name, failed.args["sku"].data, failed.status) == ("stock_level", "B", "error")
     assert failed.failure.error.frames[0].values["STOCK[sku]"].data == {"qty": 1}
     assert "KeyError" in project.context
+
+
+def test_a_refused_call_in_an_autogen_team_is_one_failure(project, model):
+    model.script("A haiku.", Fail(401, "Incorrect API key provided"))
+    team = AUTOGEN.partition("clerk =")[0] + (
+        "from autogen_agentchat.teams import RoundRobinGroupChat\n"
+        "agents = [AssistantAgent(name, client) for name in ('poet', 'critic')]\n"
+        "asyncio.run(RoundRobinGroupChat(agents, max_turns=4).run(task='A haiku'))"
+    )
+    project.launch(team, exits=1, **model.environment, **NO_TELEMETRY)
+
+    assert project.context.count('"tag":"error"') == 1
+    assert "the provider refused the request" in project.agentlog("why").stdout
 
 
 def test_crewai_tools_that_are_wrapped_or_return_their_failure(project):

@@ -16,7 +16,7 @@ from agentlog.analysis.checks.call_checks import OUTAGE
 from agentlog.analysis.comparison.alignment import Pair
 from agentlog.analysis.comparison.contents import Contents, is_volatile
 from agentlog.analysis.comparison.volatile import masked
-from agentlog.analysis.failures import Incident, failure_identity, gist, leading_frame
+from agentlog.analysis.failures import Incident, failure_identity, leading_frame
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.sightings import is_number, leaves
 from agentlog.analysis.origins.source_flow import UNKNOWN, names_in
@@ -51,7 +51,7 @@ class Fix:
         self._errors, self._pairs = [incident.failure.error for incident in gone], pairs
         self._actions = Actions([pair.b.step for pair in pairs if pair.b])
         self._count = sum(incident.count for incident in gone)
-        self._lasting = [one for one in gone if not _was_a_passing_outage(one, gone, baseline.recording)]
+        self._lasting = [one for one in gone if not _was_a_passing_outage(one, baseline.recording)]
         trails = [baseline.about(incident).trail for incident in gone[:MOST_TRACED]]
         causes = {step for trail in trails for step in (*trail.causes, *trail.background)}
         # The fix may be in a prompt, unless the failing values are known to be from elsewhere.
@@ -223,12 +223,9 @@ class Fix:
         return {*at_once, *(pair for pair, one in again if inputs[one.kind] > 1 or one in redone)}
 
 
-def _was_a_passing_outage(failure: Incident, gone: list[Incident], run: Recording) -> bool:
-    """The baseline got over it, so its absence changes nothing later. A library may have logged it too."""
-    error = failure.root_error
-    alike = (one for one in gone if gist(one.root_error) == gist(error))
-    same = alike if failure.how == "logged" else [failure]
-    return OUTAGE.search(error.type) is not None and any(got_over(one, run) for one in same)
+def _was_a_passing_outage(failure: Incident, run: Recording) -> bool:
+    """The baseline got over it, so its absence changes nothing later."""
+    return OUTAGE.search(failure.root_error.type) is not None and got_over(failure, run)
 
 
 def _amounts_in(call: Contents) -> dict[object, float]:

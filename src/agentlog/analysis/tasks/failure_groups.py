@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from agentlog.analysis.failures import core_error, error_text, failure_identity, leading_frame
+from agentlog.analysis.symptoms import bad_ending, own_reason_to_exit
 from agentlog.analysis.tasks.shared_traits import Candidate, shared_traits
 from agentlog.analysis.tasks.task_list import Task
 from agentlog.analysis.tasks.traits import Profile, Sighting, Trait, profile_of
@@ -216,6 +217,8 @@ def _of_ending(task: Task) -> Group | None:
         cause = "the process was gone before it ended"
     elif closed and closed.was_stopped:
         cause = "stopped at the timeout" if closed.timeout else f"killed by {clip(closed.signal or '', 20)}"
+    elif own_reason_to_exit(task.log):
+        cause = bad_ending(task.log, with_place=False) or ""
     elif closed and (closed.http_status or 0) >= 500:
         cause = f"answered with {closed.http_status}, and no exception was seen"
     else:
@@ -224,8 +227,9 @@ def _of_ending(task: Task) -> Group | None:
 
 
 def _was_only_stopped(task: Task) -> bool:
-    """An error that the program caught did not kill it, but a thread that died may have hung it."""
-    return task.log.was_stopped and not any(one.fields.get("how") == "in a thread" for one in task.steps)
+    """An error that the program caught did not end it, but a thread that died may have."""
+    has_its_own_end = task.log.was_stopped or bool(own_reason_to_exit(task.log))
+    return has_its_own_end and not any(one.fields.get("how") == "in a thread" for one in task.steps)
 
 
 def _is_judgement(step: Step, error: Error) -> bool:

@@ -174,7 +174,7 @@ def _crashes(
 
 def _underlying(error: Error) -> list[Error]:
     """What has to be fixed: a group's members, and the cause of an error that only passes one on."""
-    if error.members:
+    if any(member.frames or member.members for member in error.members):
         return [one for member in error.members for one in _underlying(member)]
     if error.cause and error.frames:
         is_passed_on = error.frames[0].code.startswith("raise") or not error.implicit_cause

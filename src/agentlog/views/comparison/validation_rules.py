@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain
 
 from agentlog.analysis.actions import has_failed
 from agentlog.analysis.agent_runs import is_a_limit
@@ -30,7 +30,8 @@ MAX_GROWTH_PERCENT = 25
 SLOWER_TIMES = 2
 SLOWER_MS = 1_000
 
-_MOST_READ = 50
+_MOST_MESSAGES = 5_000
+"""In all the requests that were reworded, each of which repeats its history."""
 _MOST_ADDED = 60
 _PIECE = re.compile(r"\w+|[^\w\s]")
 _OF_A_FORM = re.compile(r"(?i)\b(?:json|format|digits|schema|markdown|prose|nothing else)\b")
@@ -216,9 +217,11 @@ def _gaps(runs: RunPair) -> Iterator[Objection]:
 def _is_fixed_on_equal_input(runs: RunPair) -> bool:
     """With no value to compare, a failure that is gone counts if nothing else sets the runs apart."""
     is_same_command = runs.baseline.session.info.command[1:] == runs.new.session.info.command[1:]
-    changed = ((a, b) for a, b in runs.both if a.step.tag in CALLS and a.input_key != b.input_key)
+    changed = [(a, b) for a, b in runs.both if a.step.tag in CALLS and a.input_key != b.input_key]
+    if sum(a.sent.length for a, b in changed if a.sent.steady_key != b.sent.steady_key) > _MOST_MESSAGES:
+        return False
     is_same = (_was_only_added_to(a, b) if a.sent.length else _were_swapped(a, b) for a, b in changed)
-    return bool(runs.fixed) and all(islice(is_same, _MOST_READ)) and (is_same_command or bool(runs.both))
+    return bool(runs.fixed) and all(is_same) and (is_same_command or bool(runs.both))
 
 
 def _was_only_added_to(a: Contents, b: Contents) -> bool:
