@@ -10,6 +10,7 @@ from agentlog.analysis import exchanges
 from agentlog.analysis.actions import data_of, gave_nothing, said_by_name
 from agentlog.analysis.checks import breaches, call_checks, fidelity, inventions
 from agentlog.analysis.checks.loops import got_somewhere
+from agentlog.analysis.checks.obedience import lacked_input
 from agentlog.analysis.checks.stalls import promises_more
 from agentlog.analysis.conversations import Conversations
 from agentlog.analysis.failures import OF_THE_WRONG_TYPE, is_own_check
@@ -17,8 +18,10 @@ from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.judge import words
 from agentlog.analysis.origins.source_flow import last_name
+from agentlog.analysis.recovery import next_call_that_worked
 from agentlog.journal.recording import Step
 from agentlog.wire.content_blocks import wording
+from agentlog.wire.loose import mapping
 
 NEWEST_STEPS = 1_000
 _LEAST_BURST = 5
@@ -42,6 +45,7 @@ _OUT_OF_TURNS = re.compile(
 )
 """As CrewAI, smolagents and many a hand-written loop say it."""
 _A_VETO = re.compile("Block|Reject|Denied|Violation|Guard|NotAllowed|Flagged|Skip")
+_OF_A_PAGE = re.compile(r"page(?:_n\w*)?|offset")
 _NOT_GIVEN = re.compile(r"Field required|missing \d+ required")
 
 
@@ -136,6 +140,8 @@ def _of_an_unusable_reply(finding: Finding, case: Investigation) -> Iterator[str
     call, talks = finding.step, case.conversations
     if finding.kind == "reply_unlike" and ": None in " in finding.text:
         yield "its input may lack that"
+    if finding.kind == "reply_unlike" and call.tag == "llm" and _was_asked_otherwise(call, talks):
+        yield "it may have answered what it was asked"
     if exchanges.has_history(call) and _OUT_OF_TURNS.search("\n".join(exchanges.new_input(call))):
         yield "the agent's turns had run out, and it was made to answer"
     if call not in talks or "output_type" in (own := talks.prompt(call)).settings:
@@ -144,6 +150,39 @@ def _of_an_unusable_reply(finding: Finding, case: Investigation) -> Iterator[str
         theirs = talks.prompt(other)
         if "output_type" in theirs.settings and own.system and theirs.system == own.system:
             yield f"its request lacks the output format that step {other.number} set"
+
+
+def _was_asked_otherwise(call: Step, talks: Conversations) -> bool:
+    """It says that its input is missing, or its request alone does not speak of JSON."""
+    if lacked_input(exchanges.answer_text(call)[:300]):
+        return True
+    calls = [*talks.just_before(call), call] if call in talks else [call]
+    *others, own = (b"json" in (one.request_body() or b"json").lower() for one in calls)
+    return any(others) and not own
+
+
+def _of_an_unusable_value(finding: Finding, case: Investigation) -> Iterator[str]:
+    yield from _of_an_unusable_reply(finding, case)
+    yield from _of_an_empty_result(finding, case)
+
+
+def _of_an_empty_result(finding: Finding, case: Investigation) -> Iterator[str]:
+    """A lookup may be right to find nothing for what the program gave it."""
+    tool = finding.step
+    if tool.tag != "tool" or not tool.result or data_of(tool.result) not in (None, [], {}):
+        return
+    for origin in case.trail.links.get(tool, ()):
+        record, field = mapping(origin.around), origin.path.rpartition(".")[2]
+        own = ["id"] * (origin.var.endswith("_id") and not field.endswith("id"))
+        fitting = (key for key in (origin.var, *own) if key in record and field in record)
+        for key in (key for key in fitting if record[key] != record[field]):
+            yield f"its {origin.var} was the `{field}` of step {origin.step.number}, which also gave `{key}`"
+    calls = case.jobs.by_name[tool.name]
+    for name, value in tool.args.items():
+        if type(value.data) is str and value.data.strip().lower() == name.lower():
+            yield f"its {name} was the name of that column"
+        elif _OF_A_PAGE.fullmatch(name) and len(calls) > 1 and tool is calls[-1] and tool.result.data == []:
+            yield "it may have been asked for a page past the last"
 
 
 def _of_a_failed_call(finding: Finding, case: Investigation) -> Iterator[str]:
@@ -188,6 +227,8 @@ def _of_a_failed_tool(finding: Finding, case: Investigation) -> Iterator[str]:
         yield f"the same call then worked at step {later.number}{how}"
     if case.was_survived and is_own_check(error) and _A_VETO.search(error.type):
         yield "it may be meant to, since the program caught that and went on"
+    if not asker and (other := next_call_that_worked(tool, case.steps)):
+        yield f"{other.name} then worked in its place at step {other.number}"
     if not asker and call_checks.refused_its_argument(tool):
         yield "its caller chose that argument"
     if _CLOSED.search(error.message):
@@ -234,7 +275,9 @@ _CHECKS: dict[str, Callable[[Finding, Investigation], Iterator[str]]] = {
     "bad_arguments": _of_arguments,
     "invented_id": _of_an_invented_id,
     "reply_empty": _of_an_empty_reply,
-    "value_rejected": _of_an_unusable_reply,
+    "value_rejected": _of_an_unusable_value,
+    "odd_empty": _of_an_empty_result,
+    "odd_size": _of_an_empty_result,
     "reply_unlike": _of_an_unusable_reply,
     "call_failed": _of_a_failed_call,
     "tool_failed": _of_a_failed_tool,

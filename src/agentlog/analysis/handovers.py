@@ -54,9 +54,10 @@ class Handovers:
         self._failed_outside = case.incident is not None and self.failed is None
 
     def path(self) -> list[Agent]:
-        """From the first agent to the one that failed, never finished, or else came last."""
+        """From the first agent to the one that failed, never finished, gave the failing value, or came last."""
         unfinished = [agent for agent in self.agents if agent.status == "incomplete"]
-        path = [self.failed] if self.failed else unfinished[-1:] or self.agents[-1:]
+        givers = [agent for agent in self.agents if agent.step in self._on_the_trail]
+        path = [self.failed] if self.failed else (unfinished or givers or self.agents)[-1:]
         # An agent that was used as a tool answered its caller, and the program failed after that one.
         while self._failed_outside and path and (owner := path[0].owner) and owner.kind == "agent":
             path = [owner]

@@ -6,12 +6,15 @@ import re
 
 from agentlog.analysis.failures import Incident, errors_in
 from agentlog.analysis.findings import Finding
-from agentlog.journal.recording import Step
+from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Error
 
 NEWEST_STEPS = 300
 
 _OF_A_DEAD_WORKER = ("BrokenProcessPool", "TerminatedWorkerError", "WorkerLostError")
+_WAITS = re.compile(
+    r"(?:^|/)(?:selectors|socket|ssl)\.py:|(?:^|/)(?:asyncio|trio|uvloop|httpcore\w*|gevent)/"
+)
 _OF_A_DEAD_PROCESS = re.compile(r"^(?:TimeoutExpired|ConnectionClosedError):|died with <Signals")
 
 
@@ -41,6 +44,19 @@ def is_of_its_command(message: str, step: Step) -> bool:
 def is_of_a_pool(incident: Incident) -> bool:
     """A pool ends all its workers when one dies, and that one may have been in no step."""
     return any(one.type in _OF_A_DEAD_WORKER for one in errors_in(incident.failure.error))
+
+
+def busy_elsewhere(call: Step, run: Recording) -> str | None:
+    """Where the main thread was at the timeout, if no thread was in the call or waiting for it."""
+    dumps = (one["threads"] for one in run.facts("stacks") if one["pid"] == call.session.info.pid)
+    stacks: list[list[str]] = [thread["stack"] for thread in next(dumps, ())]
+    if not stacks or any(_WAITS.search(stack[0]) for stack in stacks):
+        return None
+    if call.tag == "tool":
+        own = {one.get("coroutine") for one in run.facts("tool") if one.get("name") == call.name} - {None}
+        if not own or any(frame.rpartition(" ")[2] in own for stack in stacks for frame in stack):
+            return None
+    return stacks[-1][0]
 
 
 def outlasted_the_wait(incident: Incident, steps: list[Step]) -> Finding | None:

@@ -6,13 +6,15 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from itertools import filterfalse
+from itertools import filterfalse, islice
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import gave_nothing, said_by_name
 from agentlog.analysis.checks.call_checks import is_too_long, met_an_outage
+from agentlog.analysis.origins.source_flow import last_name
 from agentlog.analysis.second_tries import accepted_another_reply
 from agentlog.journal.recording import Step
+from agentlog.journal.records import Error
 
 _NOT_FOUND = re.compile(r"LookupError|KeyError|NotFound|DoesNotExist|Http404|Miss$")
 _EXPECTED = re.compile(r"^(?:Queue)?Empty$|^Stop(?:Async)?Iteration$|FileExistsError|AlreadyExists")
@@ -27,8 +29,22 @@ _A_SCRIPT_FAILED = re.compile(
     r"""\b(?:python[\d.]*|sh|bash|node|pytest)', '([^']+)'\]'? returned .* status 1\.$"""
 )
 _A_WAY = re.compile(r"_(?:by|from|via|with|using)_.+")
+_CREATES = re.compile(r"(?:create|make|init|register)(?![a-z])")
+_TOO_LARGE = re.compile(r"(?i)too.?(?:large|big|many (?!requests))|\b413\b")
+_MEANS = [
+    (re.compile(of_an_error), re.compile(of_a_name))
+    for of_an_error, of_a_name in (
+        (r"(?i)unauthori[sz]ed|expired|\b401\b", r"(?i)^(?:headers|auth\w*|cookies?|(?:access_)?token)$"),
+        (r"UnicodeDecodeError", r"^(?:encoding|errors)$"),
+        (r"(?i)conflict|stale|\b(?:409|412)\b", r"(?i)version|etag|revision"),
+        (r"(?i)connect|time.?out|unavailable", r"^(?:base_url|mirror|proxy)$"),
+    )
+]
+"""For each kind of error, the arguments that say how a call is made, and not what for."""
 _WORKED = ("tool", "ok")
 _NEXT_FEW = 5
+_MOST_OTHER_CHATS = 30
+_MOST_STEPS_BACK = 1_000
 _SAME_START = 40
 _WHOLE_CHAT = 50
 
@@ -42,11 +58,37 @@ def next_call_that_worked(
         return next(filterfalse(is_wrong, (one for one in within if (one.tag, one.status) == _WORKED)), None)
     if "asked_by" not in failed.fields:
         return next(filterfalse(is_wrong, _answered_elsewhere(failed, steps)), None)
-    tools = (step for step in reversed(steps) if step.tag == "tool" and step.session is failed.session)
+    asker = _asker(failed, steps)
+    since = steps[bisect_right(steps, asker.started, key=_start) :] if asker else steps
+    tools = (step for step in since if step.tag == "tool" and step.session is failed.session)
     others = (step for step in tools if step.status == "ok" and _is_another_try(step, failed))
     if _was_an_action_cut_off(failed):
         others = (step for step in others if _subject(step) == _subject(failed))
-    return next(filterfalse(is_wrong, others), None)
+    sound = islice(filterfalse(is_wrong, others), _MOST_OTHER_CHATS)
+    return next((one for one in sound if not _is_another_chat(_asker(one, steps), asker)), None)
+
+
+def _start(step: Step) -> int:
+    return step.started
+
+
+def _asker(tool: Step, steps: list[Step]) -> Step | None:
+    end = bisect_right(steps, tool.started, key=_start)
+    earlier = reversed(steps[max(0, end - _MOST_STEPS_BACK) : end])
+    return next((one for one in earlier if one.first.span == tool.fields["asked_by"]), None)
+
+
+def _is_another_chat(later: Step | None, first: Step | None) -> bool:
+    """The same agent, at work on another question. Another agent may have taken over this one."""
+    old, new = (step and exchanges.prompt(step) for step in (first, later))
+    if not (later and first and old and new) or later is first or not exchanges.is_whole(later):
+        return False
+    asked = [one.text for one in old.messages if one.role == "user" and one.text][-1:]
+    asked = [line for text in asked for line in text.splitlines()[-_WHOLE_CHAT:]]
+    is_the_same_agent = exchanges.offered_tools(first) == exchanges.offered_tools(later)
+    said = exchanges.reply(first)
+    was_told = said is not None and any(one in new.tool_calls for one in said.tool_calls)
+    return is_the_same_agent and not (was_told or all(exchanges.was_shown(later, line) for line in asked))
 
 
 def is_expected(call: Step) -> bool:
@@ -83,13 +125,38 @@ def _is_another_try(tool: Step, failed: Step) -> bool:
 
 def _answered_elsewhere(failed: Step, steps: list[Step]) -> Iterator[Step]:
     """The next call of its kind that did not fail too, if that was asked the same and answered."""
-    start = bisect_right(steps, failed.end.ended, key=lambda step: step.started) if failed.end else len(steps)
+    start = bisect_right(steps, failed.end.ended, key=_start) if failed.end else len(steps)
     later = steps[start : start + _NEXT_FEW]
     for step in [one for one in later if one.tag == failed.tag and one.status != "error"][:1]:
         if step.status == "ok" and (_is_a_fallback if step.tag == "llm" else _stands_in)(step, failed):
             yield step
+    if failed.tag == "tool" and failed.failure:
+        yield from _done_otherwise(failed, failed.failure.error, [one for one in later if one.status == "ok"])
     if failed.tag == "tool" and not met_an_outage(failed):
         yield from accepted_another_reply(failed, steps)
+
+
+def _done_otherwise(failed: Step, error: Error, later: list[Step]) -> Iterator[Step]:
+    """What was missing was created, or the call worked with other means, such as a new token, or in parts."""
+    said, again = f"{error.type}: {error.message[:200]}", [one for one in later if one.name == failed.name]
+    if _NOT_FOUND.search(error.type) and said_by_name(failed.name) == "reads" and failed.args:
+        makers = (one for one in later[:1] if _CREATES.match(last_name(one)))
+        yield from (one for one in makers if _subject(one) == _subject(failed))
+    for call in again[:1]:
+        changed = [name for name in call.args | failed.args if call.args.get(name) != failed.args.get(name)]
+        means = [of_a_name for of_an_error, of_a_name in _MEANS if of_an_error.search(said)]
+        if changed and all(any(one.search(name) for one in means) for name in changed):
+            yield call
+        elif (
+            len(changed) == 1 and _TOO_LARGE.search(said) and type(whole := _given(failed, *changed)) is list
+        ):
+            parts = (_given(one, *changed) for one in again)
+            if [item for part in parts if type(part) is list for item in part][: len(whole)] == whole:
+                yield call
+
+
+def _given(call: Step, name: str) -> object:
+    return call.args[name].data if name in call.args else None
 
 
 def _is_a_fallback(call: Step, failed: Step) -> bool:
@@ -123,7 +190,9 @@ def _is_the_same_job(call: Step, failed: Step) -> bool:
         return lines(one.text for one in earlier if one.role == "user") - newest(step)
 
     fewer, more = sorted(map(asked_earlier, (call, failed)), key=len)
-    return newest(failed) - {""} <= newest(call) and fewer <= more
+    system = asked.system if (asked := exchanges.prompt(call)) else ""
+    # Another model may be given a sentence more.
+    return all(line in system for line in newest(failed) - newest(call)) and fewer <= more
 
 
 def _without_json(text: str) -> str:

@@ -15,6 +15,8 @@ from agentlog.analysis.groups import Jobs
 from agentlog.journal import results
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.values import Value
+from agentlog.values.redaction.appearance import word_set
+from agentlog.values.redaction.names import KEY_OWNERS
 
 _NEWEST_MESSAGES = 4
 _MOST_MODEL_CALLS = 200
@@ -26,7 +28,11 @@ _OF_AN_ATTEMPT = re.compile(r"(?i)attempt|retry|again|fallback|(?<![a-z])try")
 _A_HANDLE = re.compile(
     r"(?i)client|conn(?:ection)?\b|session|engine|cursor|pool|lock|logger|context|\bctx|\bdb\b"
 )
-OF_A_CREDENTIAL = re.compile(r"(?i)key|token|secret|pass|pw|auth|cred(?!it)|cookie|session|signature")
+_OF_A_CREDENTIAL = re.compile(r"(?i)secret|pass|pw|auth|cred(?!it)|cookie|session|signature")
+_OPENERS = KEY_OWNERS | word_set(
+    "refresh bearer csrf id bot user github gh gitlab slack hf hub get fetch load read new create"
+)
+_KEY_OR_TOKEN = re.compile(r"([a-z]*?)[_.-]?(?:key|token)")
 _ANY = object()
 _OF_ONE_SPAN = re.compile(r"status|error|exception|response|result|output|duration|thread|[._]id$|asked_by")
 
@@ -113,8 +119,15 @@ def _hides_its_subject(call: Step) -> bool:
     given = {name: value for name, value in call.args.items() if not _OF_ONE_TRY.search(name)}
     given = {name: one for name, one in given.items() if not _A_HANDLE.search(f"{name} {one.d.get('t')}")}
     hidden = [name for name, value in given.items() if _is_hidden(value)]
-    is_beside_others = len(hidden) < len(given) and all(map(OF_A_CREDENTIAL.search, hidden))
+    is_beside_others = len(hidden) < len(given) and all(map(is_a_credential, hidden))
     return bool(hidden) and call.tag == "tool" and not is_beside_others
+
+
+def is_a_credential(name: str) -> bool:
+    """It says who acts. A `device_token` or a `doc_key` is redacted too, but says what is acted on."""
+    owners = _KEY_OR_TOKEN.findall(name.lower())
+    is_a_key = any(not owner or owner in _OPENERS or owner.endswith("api") for owner in owners)
+    return is_a_key or name.isupper() or _OF_A_CREDENTIAL.search(name) is not None
 
 
 def _is_hidden(value: Value) -> bool:

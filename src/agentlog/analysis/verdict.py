@@ -15,7 +15,7 @@ from agentlog.analysis.doubts import with_doubt
 from agentlog.analysis.exchanges import is_an_apology
 from agentlog.analysis.failures import Incident, errors_in, gist, is_an_error_log
 from agentlog.analysis.findings import Finding, first_of_each
-from agentlog.analysis.interruptions import is_of_a_pool
+from agentlog.analysis.interruptions import busy_elsewhere, is_of_a_pool
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.leads.scene import Scene
 from agentlog.analysis.leads.weighing import MOST_LEADS, Lead, clear_cause, distinct, leads_in
@@ -137,7 +137,7 @@ def _with_another_failure(own: Verdict, case: Investigation, incident: Incident)
     there = case.about(other)
     found = _behind_exception(there, Audit(there), other)
     if behind and found.cause:
-        return Verdict(found.cause, "near", behind=there)
+        return Verdict(found.cause, found.link, behind=there)
     if own.cause:
         return replace(own, behind=there)
     theirs, tied = _tied(found), _tied(own)
@@ -209,7 +209,7 @@ def _last_before_the_exit(case: Investigation, audit: Audit) -> list[Lead]:
 
 def _logged_before_the_exit(case: Investigation) -> Verdict:
     """A batch logs each error, goes on, and exits with 1. Nothing proves that it was for this one."""
-    logged = (one for one in case.standing_failures if one.how == "logged" and len(one.all_steps) == 1)
+    logged = (one for one in case.standing_failures if one.how == "logged")
     standing = (one for one in logged if not was_worked_around(one, case.recording))
     log = case.recording.session
     if log.was_stopped or own_reason_to_exit(log) or (other := next(standing, None)) is None:
@@ -241,6 +241,8 @@ def _never_returned(case: Investigation) -> Finding | None:
         return Finding(step, "never_returned", text, tuple(rivals[:MAX_RIVALS]))
     if closed and closed.timeout and step.tag in ("tool", "llm"):
         text = f"{step.name} had not returned when the run timed out after {closed.timeout:g} s"
-        return Finding(step, "never_returned", text, party="tool" if step.tag == "tool" else "model")
+        found = Finding(step, "never_returned", text, party="tool" if step.tag == "tool" else "model")
+        busy = busy_elsewhere(step, case.recording)
+        return found.doubted(busy and f"the program was not waiting for it, but busy at {busy}")
     ending = f"killed by {closed.signal}" if closed and closed.signal else "stopped"
     return Finding(step, "never_returned", f"{step.name} was running when the run was {ending}")

@@ -45,6 +45,8 @@ def of_tool_requests(calls: list[Step]) -> Iterator[Finding]:
     ]
     for loop in _loops(calls, asked, _is_another_task, "loop", "asked for the same tool call"):
         last = loop.others[-1]
+        if last.answer and "<redacted:" in str(last.answer.tool_calls):
+            continue  # The arguments may have differed.
         if exchanges.forced_choice(last) and not any(map(exchanges.is_final, exchanges.offered_tools(last))):
             yield replace(loop, text=f"{loop.text}; tool_choice forced a tool call", party="undetermined")
         else:

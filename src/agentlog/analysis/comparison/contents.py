@@ -18,7 +18,7 @@ from agentlog.analysis.comparison.volatile import Volatile, masked
 from agentlog.analysis.failures import failure_identity
 from agentlog.analysis.histories import Head, Histories
 from agentlog.analysis.origins.sightings import is_number, leaves
-from agentlog.analysis.retries import OF_A_CREDENTIAL
+from agentlog.analysis.retries import is_a_credential
 from agentlog.journal.recording import Step
 from agentlog.journal.records import CUT_OUTPUT, Request
 from agentlog.values import Value, plain
@@ -259,7 +259,7 @@ def _hides_data(step: Step, value: Value, name: str) -> bool:
     """Two accounts are redacted alike. A credential is too, but says who acts and not what is done."""
     found = leaves(value.data) if step.tag == "tool" and value.kept == "redacted" else ()
     keys = ([name, *(key for key in path if type(key) is str)] for path, leaf in found if leaf == _BY_NAME)
-    return any(not OF_A_CREDENTIAL.search(path[-1]) for path in keys)
+    return any(not is_a_credential(path[-1]) for path in keys)
 
 
 def _tags(data: Any, by_class: bool) -> Iterator[str]:

@@ -22,6 +22,7 @@ LEAST_FOR_ROUTINE = 15
 
 _MOST_LEAVES = 300
 _MOST_CHARS = 4_000
+_MARKER = re.compile(r"<redacted:\w+>")
 _WORD = re.compile(r"\w[\w./@-]*\w|\d")
 
 _SMALL_WORD = re.compile("[a-z]{1,3}")
@@ -69,6 +70,7 @@ class Scene:
     def message_words(self) -> set[str]:
         """Those that the failing line does not spell out."""
         said = " ".join(plain_message(each)[:400] for each in errors_in(self.error)).replace("\\n", " ")
+        said = _MARKER.sub("", said)
         frame = leading_frame(self.error)
         return {word for word in _WORD.findall(said) if not _SMALL_WORD.fullmatch(word)} - set(
             _WORD.findall(frame.code if frame else "")

@@ -47,6 +47,7 @@ def note(session: OpenSession, name: str, function: object, *, by_framework: boo
                     if (own := _function(function)) and _is_own(own):
                         value |= mutations(own, source := _source(own))
                         value |= {"optional": True} if _OPTIONAL.search(_signature(source)) else {}
+                        value |= {"coroutine": own.__name__} if inspect.iscoroutinefunction(own) else {}
                     session.write(Fact(name="tool", value=value))
     return found
 

@@ -57,7 +57,9 @@ def where_to_look(error: Error, recording: Recording | None, case: Investigation
 
 
 def _place_to_look(error: Error, recording: Recording | None) -> str:
-    frames = (frame for each in reversed(errors_in(error)) for frame in each.frames if frame.own)
+    is_a_handlers_own = error.cause and error.implicit_cause and not is_on_purpose(error)
+    errors = errors_in(error) if is_a_handlers_own else reversed(errors_in(error))
+    frames = (frame for each in errors for frame in each.frames if frame.own)
     place = next((f"{frame.file}:{frame.line}" for frame in frames), "the traceback")
     if recording is None:
         return f"Look at {place}."
