@@ -27,6 +27,9 @@ VARIABLES = {
     "entity": {"token": "COVID-19"}, "parsed": {"token": "LEFT_PAREN"}, "issue_key": "PROJ-1042",
     "creds": Path("/etc/app/login.json"), "PASSWORD_RESET_URL": "https://example.com/r3s3t",
     "headers": {"Content-Type": "application/json", "X-Request-Id": "req_8f2c1"},
+    "base_token": "WETH", "to_token": "USDC", "bad_token": "</s>", "api_key": "${WEATHER_API_KEY}",
+    "sent": {"Authorization": "Bearer None"}, "Authorization": "Bearer ", "secret": "your-api-key-here",
+    "error": {"type": "missing", "loc": ("password",), "input": {"user": "ada"}},
 }  # fmt: skip
 RESULTS = {
     "get_token_count": 12, "count_tokens": 12, "tokenize": ["a", "b"], "estimate_tokens": {"n": 4},

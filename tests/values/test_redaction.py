@@ -1,9 +1,11 @@
 import base64
+import dataclasses
 import json
 import random
 
 import httpx
 import msgspec
+import pydantic
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -17,11 +19,14 @@ from agentlog.values import (
     describe,
     is_plainly_clean,
     is_secret_name,
+    learn_from,
     redact_command,
     redact_data,
     redact_text,
+    step_result_name,
 )
 from agentlog.values.redaction import known
+from agentlog.values.stream_redaction import redact_pieces
 from tests.privacy.configurations import NAMES, VIEWS
 
 BODY = "Zq7Lm2Xv9Rt4Bn6Kc8Wd1Hs3Jf5Gp0Ya" + "Ue4T"
@@ -215,7 +220,7 @@ WHOLE_VALUES = [
     ("api_keys:\n  - {}\nmode: on", "0a1b2c3d"),
     ("| DB_PASSWORD | {} |", "hunter2x9"),
     ("card_number: {}, paid", "4111 1111 1111 1111"),
-    ('{{"cvv": {}, "total": 5}}', "123"),
+    ("{{'cvv': {},'total': 5}}", "123"),
     ("postgres://app:{}@db/shop", "$ecretword"),
     ("app:{}@tcp(db:3306)/shop", "s3(ret"),
     ("jdbc:oracle:thin:scott/{}@db:1521:x", "t1@ger"),
@@ -249,12 +254,98 @@ WHOLE_VALUES = [
     ("name,url,Password (old),\nshop,a.example,{},", "hunter"),
     ("API_KEY_WEATHER_SERVICE_EU_WEST={}", "0a1b2c3d"),
     ("HASH_SALT={}", BODY),
+    ("db_password\n  Extra inputs [type=extra_forbidden, input_value='{}', input_type=str]", "tiger"),
+    ("card.cvv\n  Input should be a string [type=string_type, input_value={}, input_type=int]", "123"),
+    ("input_value={{'db_host': 'db.example.c...ssword': '{}'}}, input_type=dict]", "Hk3vv81Rtxy7"),
+    ("input_value={{'db_host': 'db.example.c...d': '{}'}}, input_type=dict]", BODY[:17]),
+    ("input_value={{'db_host': 'db.example.c...{}'}}, input_type=dict]", BODY[:22]),
+    ("input_value={{'database_url': 'postgre...{}@db/shop'}}, input_type=dict]", BODY[:14]),
+    ("[{{'loc': ('password',), 'msg': 'Too short', 'input': '{}', 'ctx': {{}}}}]", "tiger"),
+    ('{{"loc":["body","password"],"msg":"Too short","input":"{}"}}', "tiger"),
+    ("[SQL: INSERT INTO u (at, password) VALUES (?, ?)]\n[parameters: (date(1, 2), '{}')]", "a, (b"),
+    ("[SQL: INSERT INTO u (a, b, pwd) VALUES (now(), %s, %s)]\n[parameters: [(1, '{0}'), (2, '{0}')]]", "x"),
+    ("[SQL: INSERT INTO u (a, pwd) VALUES (?, ?), (?, ?)]\n[parameters: (1, '{0}', 2, '{0}')]", "tiger"),
+    ("[SQL: UPDATE u SET name=?, password=? WHERE u.id = ?]\n[parameters: ('ada', '{}', 7)]", "tiger"),
+    ("Command '['docker', 'login', '-u', 'ada', '-p', '{}']' returned 1", "a tiger"),
+    ("Command '['./redis-cli', '-a', '{}', 'ping']' returned 1", "tiger"),
+    ("Command '('sshpass', '-p', '{}', 'ssh', '-p', '22')' returned 1", "tiger"),
+    ('["mysql","-p{}","shop"]', "tiger"),
+    ('["curl", "-u", "ada:{}", "example.com"]', "tiger"),
+    ('password: str = Field(default="{}")', "tiger"),
+    ('password: str = Field("{}", min_length=3)', "tiger"),
+    ('parser.add_argument("--password", type=str, default="{}", help="Yours")', "tiger"),
+    ('key = config("SECRET_KEY", default="{}")', "tiger"),
+    ('auth = HTTPBasicAuth("ada", "{}")', "hunter2x"),
+    ('driver(uri, auth=("neo4j", "{}"))', "hunter2x"),
+    ("Incorrect API key provided: {}.", BODY),
 ]
 
 
 @pytest.mark.parametrize(("template", "secret"), WHOLE_VALUES)
 def test_the_whole_value_goes_and_nothing_else(template, secret):
     assert MARKER.sub("#", redact_text(template.format(secret))) == template.format("#")
+
+
+@pytest.mark.parametrize("layout", [{"separators": (",", ":")}, {}, {"indent": 2}])
+@pytest.mark.parametrize("depth", [0, 1, 2])
+@pytest.mark.parametrize(
+    ("members", "hidden"),
+    [
+        ({"passcode": 482913}, {"passcode": "#"}),
+        ({"cvv": 123, "card_number": 4111111111111111}, {"cvv": "#", "card_number": "#"}),
+        ({"secret": -1.5e-07}, {"secret": "#"}),
+        ({"passcode": [4829, 13]}, {"passcode": ["#", "#"]}),
+        ({"name": "cvv", "value": 123}, {"value": "#"}),
+        ({"ref": 5500000000000004}, {"ref": "#"}),
+        ({"admin_api_key": None, "password": True, "secret": False, "cookies": [], "auth": {}}, {}),
+        ({"total_token": 12, "auth": 0.123456789}, {}),
+        ({"credentials": {"id": 7, "on": None}, "api_keys": [{"id": 1}, None]}, {}),
+    ],
+)
+def test_json_text_stays_json_and_keeps_its_other_members(members, hidden, depth, layout):
+    describe("5500000000000004", "card_number")
+    for after in ({}, {"status": "failed", "reason": "room full"}):
+        text = json.dumps({"id": 1, **members, **after}, **layout)
+        for _ in range(depth):
+            text = json.dumps({"arguments": text})
+        found = json.loads(MARKER.sub("#", redact_text(text)))
+        for _ in range(depth):
+            found = json.loads(found["arguments"])
+        assert found == {"id": 1, **members, **hidden, **after}
+
+
+def test_a_number_in_streamed_json_is_hidden_in_its_own_piece():
+    pieces = ['{"passcode":', "482", "913", ',"room":', '"a"}']
+    assert redact_pieces(pieces) == [pieces[0], '"<redacted:name>"', "", *pieces[3:]]
+
+
+@pytest.mark.parametrize(
+    ("tool", "argument", "result", "kept"),
+    [
+        ("read_setting", "smtp_password", BODY, "redacted"),
+        ("read_file", "/run/secrets/db_password", BODY + "\n", "redacted"),
+        ("read_setting", "smtp_password", "no such setting", "exact"),
+        ("read_setting", "build_id", BODY, "exact"),
+        ("get_column_type", "password", "VARCHAR(255)", "exact"),
+    ],
+)
+def test_a_result_goes_by_the_setting_that_was_asked_for(tool, argument, result, kept):
+    assert capture(result, step_result_name(tool, capture_all([("name", argument)]))).kept == kept
+
+
+def test_a_loop_variable_goes_by_its_key():
+    learn_from({"k": "build", "v": "pear-42-tree"})
+    learn_from({"k": "smtp_password", "v": "plum-99-bush"})
+    assert redact_text("pear-42-tree plum-99-bush") == "pear-42-tree <redacted:known>"
+
+
+@pytest.mark.parametrize("is_printed", [True, False])
+def test_a_key_that_its_class_does_not_print_is_hidden(is_printed):
+    record = dataclasses.make_dataclass("Client", [("key", str, dataclasses.field(repr=is_printed))])
+    model = pydantic.create_model("Client", key=(str, pydantic.Field(repr=is_printed)))
+    for cls in (record, model):
+        known.secrets = known.KnownSecrets()
+        assert (BODY in stored([cls(key=BODY)] * 40)) == is_printed
 
 
 @pytest.mark.parametrize("view", VIEWS)
@@ -290,6 +381,7 @@ def test_a_column_is_hidden_in_rows_under_a_header(length):
         {"name": "DB_PASSWORD", "value": "hunter-4111"},
         {"selector": "#password", "text": "hunter-4111"},
         {"number": "hunter-4111", "exp_month": 4},
+        {"loc": ("body", "password"), "msg": "Too short", "input": "hunter-4111"},
     ],
 )
 def test_a_value_goes_by_the_name_beside_it_in_a_dict_and_among_arguments(members):

@@ -26,6 +26,8 @@ PHRASES = (
     "social security number: {}", "pass\x1b[1mword={}", "pa[1mss[0mword={}", "%70assword%3D{}",
     "passwd={}", "jdbc:oracle:thin:me/{}@db", "Authorization: {}", "keys: {}", "db:5432:shop:me:{}",
     "me/{}@db", 'me/"{}"@db', "me:{}@proxy:80", "sqlplus me/{}", "10.0.0.7:8080:me:{}",
+    "['redis-cli', '-a', '{}']", '["mysql","-p{}"]',
+    "input_value={{'db_host': 'db.example.c...{:.22}'}}, input_type=dict",
     OWN_NAME + "={}", "123456:AA{:.33}", "eyJhbGci.{:.2}.",
 )  # fmt: skip
 

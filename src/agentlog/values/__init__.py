@@ -2,7 +2,13 @@
 
 from agentlog.values.descriptors import describe, describe_redacted
 from agentlog.values.kinds import Descriptor, register_describer
-from agentlog.values.redaction.documents import is_plainly_clean, learn_from, redact_command, redact_data
+from agentlog.values.redaction.documents import (
+    is_plainly_clean,
+    learn_from,
+    redact_command,
+    redact_data,
+    variable_name,
+)
 from agentlog.values.redaction.known import checked as known_checked
 from agentlog.values.redaction.known import mark as known_mark
 from agentlog.values.redaction.known import settled
@@ -10,7 +16,7 @@ from agentlog.values.redaction.names import is_secret_name, result_name
 from agentlog.values.redaction.text import content, redact_known, redact_start, redact_text
 from agentlog.values.short_descriptors import shrink
 from agentlog.values.snapshot_reader import RestoreError, plain, restore
-from agentlog.values.snapshots import Budget, Value, capture, capture_all
+from agentlog.values.snapshots import Budget, Value, capture, capture_all, step_result_name
 from agentlog.values.stream_redaction import redact_events, redact_frames, redact_unfinished
 
 __all__ = [
@@ -42,4 +48,6 @@ __all__ = [
     "result_name",
     "settled",
     "shrink",
+    "step_result_name",
+    "variable_name",
 ]

@@ -11,7 +11,14 @@ from agentlog.values.kinds import Descriptor, Kind, fields, kind_of, members, pa
 from agentlog.values.leaves import leaf_text, name_of
 from agentlog.values.oddities import number_figures, odd_type, survey
 from agentlog.values.redaction import known
-from agentlog.values.redaction.documents import BY_NAME, hidden_by_name, key_name, member_name, text_of
+from agentlog.values.redaction.documents import (
+    BY_NAME,
+    hidden_by_name,
+    key_name,
+    learn_unprinted_key,
+    member_name,
+    text_of,
+)
 from agentlog.values.redaction.names import strength
 from agentlog.values.redaction.sequences import item_names
 from agentlog.values.redaction.text import redact_start, redact_text
@@ -148,7 +155,8 @@ class _Walk:
             arguments = slot(BaseException, "args", value)
             return {"v": self.brief(arguments[0] if len(arguments) == 1 else arguments, None, depth)}
         else:
-            stored = [pair for pair in fields(value).items() if not pair[0].startswith("__")]
+            learn_unprinted_key(value, held := fields(value))
+            stored = [pair for pair in held.items() if not pair[0].startswith("__")]
             if kind.family == "object":  # A database connection holds a dozen exception classes.
                 stored = [pair for pair in stored if not issubclass(type(pair[1]), type)]
             entries = [pair for pair in stored if not pair[0].startswith("_")] or stored

@@ -14,7 +14,7 @@ from agentlog.values.digests import digest_of
 from agentlog.values.kinds import Descriptor, kind_of
 from agentlog.values.redaction import known
 from agentlog.values.redaction.documents import is_plainly_clean, member_name
-from agentlog.values.redaction.names import strength
+from agentlog.values.redaction.names import result_name, strength
 from agentlog.values.redaction.text import redact_known, redact_text
 from agentlog.values.tagged import TAG, Walk, flat_size
 
@@ -68,6 +68,11 @@ def capture_all(
         }
 
     return known.settled(captured)
+
+
+def step_result_name(tool: str, args: dict[str, Value] | None) -> str | None:
+    """What the result of a tool goes by, given its captured arguments."""
+    return result_name(tool, (value.data for value in (args or {}).values()))
 
 
 class Budget:

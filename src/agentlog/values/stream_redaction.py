@@ -27,6 +27,8 @@ Path = tuple[Hashable, ...]
 Across = Callable[[list[str]], list[str]]
 
 _MARKER = re.compile(r"(<redacted:[\w-]+>)")
+_QUOTED_MARKER = re.compile(r'((?:(?<!\\)\\*+")?<redacted:[\w-]+>(?:\\*+")?)')
+"""The marker of a number in JSON brings its own quotes."""
 _JSON_STRING = re.compile(r'(?m)(?:"([\w.-]+)"\s*:\s*|data: ?|^\w:|^)"((?:[^"\\\n]|\\.)*+)"')
 _SSE_DATA = re.compile(r"data: ?(.*?)(?=\r?\n|data:|\Z)")
 _LINE = re.compile(r"([^\r\n]+)")
@@ -208,7 +210,14 @@ def _edits(text: str, redact: Callable[[str], str]) -> list[Edit]:
     redacted = redact(text)
     if redacted == text:
         return []
-    first, *rest = _MARKER.split(redacted)
+    for pattern in (_MARKER, _QUOTED_MARKER):
+        if (edits := _edits_between(text, *pattern.split(redacted))) is not None:
+            return edits
+    return [(0, len(text), redacted)]
+
+
+def _edits_between(text: str, first: str, *rest: str) -> list[Edit] | None:
+    """`rest` is each marker and the stretch after it. None if the text does not have those stretches."""
     edits, position = [], len(first)
     for index in range(0, len(rest), 2):
         marker, kept = rest[index : index + 2]
@@ -218,11 +227,11 @@ def _edits(text: str, redact: Callable[[str], str]) -> list[Edit]:
             is_old = text.startswith(marker, position)
             end = text.find(kept, position + (len(marker) if is_old else 1))
         if end < position or not text.startswith(first):
-            return [(0, len(text), redacted)]
+            return None
         if text[position:end] != marker:
             edits.append((position, end, marker))
         position = end + len(kept)
-    return edits if rest else [(0, len(text), redacted)]
+    return edits if rest else None
 
 
 def _edited(pieces: list[str], edits: list[Edit]) -> list[str]:

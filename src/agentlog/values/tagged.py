@@ -18,6 +18,7 @@ from agentlog.values.redaction.documents import (
     BY_NAME,
     NAMED_BY_CONTEXT,
     hidden_by_name,
+    learn_unprinted_key,
     member_name,
     text_of,
 )
@@ -229,6 +230,7 @@ class Walk:
             return self.tag("enum", self.snapshot(fields(value)["_value_"], None), kind)
         if kind.family in ("record", "model"):
             stored = fields(value, self.room)
+            learn_unprinted_key(value, stored)
             entries = [pair for pair in stored.items() if not pair[0].startswith("__")]
             tagged = self.tag(kind.family, self.mapping(entries, None), kind)
             if kind.family == "model" and not self.is_cut:

@@ -31,7 +31,7 @@ from agentlog.capture.texts import MAX_CODE_CHARS, cut, kept_message
 from agentlog.faults import contained
 from agentlog.journal.records import Error, Frame
 from agentlog.originals import time
-from agentlog.values import Budget, Value, is_secret_name, learn_from, redact_text, settled
+from agentlog.values import Budget, Value, is_secret_name, learn_from, redact_text, settled, variable_name
 
 MAX_FRAMES = 12
 MAX_FRAMES_SEARCHED = 100
@@ -147,12 +147,12 @@ class _Walk:
             return described
         variables, lost = held
         mentioned = dict(mentioned_values(frame, statement, variables, lost))
-        described.values = self._values(mentioned.items(), described)
+        described.values = self._values(mentioned.items(), described, variables)
         described.beside = len(statement.beside.intersection(mentioned))
         if id(frame) not in self._seen_frames:
             self._seen_frames.add(id(frame))
             others = _variables(frame, variables, leaving={*described.values, *statement.hidden})
-            described.locals = self._values(others[:MAX_LOCALS], described)
+            described.locals = self._values(others[:MAX_LOCALS], described, variables)
             described.locals_left_out = max(0, len(others) - MAX_LOCALS)
         return described
 
@@ -171,7 +171,9 @@ class _Walk:
     def _is_in_time(self) -> bool:
         return time.thread_time() < self._deadline
 
-    def _values(self, named: Iterable[tuple[str, object]], frame: Frame) -> dict[str, Value]:
+    def _values(
+        self, named: Iterable[tuple[str, object]], frame: Frame, variables: Mapping[str, object]
+    ) -> dict[str, Value]:
         values = {}
         for name, value in named:
             if settings.current().shapes_only:
@@ -181,7 +183,7 @@ class _Walk:
             if id(value) in self._shown and not is_secret_name(name):
                 values[name] = self._same_as(value)
                 continue
-            captured = self._budget.capture(value, name, max_bytes=SNAPSHOT_BYTES)
+            captured = self._budget.capture(value, variable_name(variables, name), max_bytes=SNAPSHOT_BYTES)
             is_brief = any(type(value) is kind for kind in _SCALARS) or (
                 type(value) is str and len(value) < 40
             )

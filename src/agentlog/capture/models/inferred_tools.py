@@ -83,7 +83,7 @@ def _around(request: ToolRequest, within: Context) -> Context:
 def _write(request: ToolRequest, result: ToolResult, within: Context, at: int) -> None:
     asked = request.call.arguments
     named = asked if isinstance(asked, dict) else {"input": asked}
-    response = capture(result.response, result_name(request.call.name))
+    response = capture(result.response, result_name(request.call.name, named.values()))
     args = capture_all(named.items())
     fields = {"inferred": True, **request.link}
     step = calls.begin("tool", request.call.name, args, fields, within=within, at=at)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from agentlog.capture.own_step import OwnStep
 from agentlog.capture.texts import kept_message
 from agentlog.capture.tools import calls
-from agentlog.values import capture, capture_all, result_name
+from agentlog.values import capture, capture_all, step_result_name
 from agentlog.wire.conversation import Reply
 
 
@@ -18,7 +18,7 @@ def record(model: OwnStep, reply: Reply, at: int) -> None:
         step = calls.begin("tool", ran.call.name, args, fields, within=model.context, at=at)
         end = step.ending("ok" if ran.error is None else "error", at)
         if ran.result is not None:
-            end.result = capture(ran.result, result_name(ran.call.name))
+            end.result = capture(ran.result, step_result_name(ran.call.name, args))
         if ran.error is not None:
             step.report(end, "ToolError", kept_message(ran.error))
         calls.finish(step, end)

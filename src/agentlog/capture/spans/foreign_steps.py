@@ -23,7 +23,7 @@ from agentlog.capture.tools.calls import NO_RESULT, add_function_end
 from agentlog.capture.tools.tool_reports import ToolReport
 from agentlog.journal.records import End, Outcome, Request
 from agentlog.originals import is_time_travelling, time_ns
-from agentlog.values import Value, capture, redact_text, result_name
+from agentlog.values import Value, capture, redact_text, step_result_name
 
 
 class ForeignStep(OpenStep):
@@ -129,7 +129,9 @@ class ForeignStep(OpenStep):
         if self.report is None:
             self._inner_args = span_values.named_arguments(report.arguments)
             if report.result is not NO_RESULT:
-                self._inner_result = capture(report.result, result_name(self.start.name))
+                self._inner_result = capture(
+                    report.result, step_result_name(self.start.name, self._inner_args)
+                )
         if report.error is not None and outcome_of(report.error) == "error" and span.context is not None:
             self.note_failure(
                 failure_capture.captured(report.error, span_started=self.start.at), span.context
@@ -164,7 +166,7 @@ class ForeignStep(OpenStep):
         end.args = start.args if self.report else end.args or start.args or self._inner_args
         end.result = end.result or self._inner_result
         if self.report is not None and self.report.result is not NO_RESULT:
-            end.result = capture(self.report.result, result_name(end.name))
+            end.result = capture(self.report.result, step_result_name(end.name, end.args))
         add_function_end(self, end, self.report.result if self.report else NO_RESULT)
 
     def _note_exchange(self, end: End, exchange: Exchange) -> None:

@@ -15,7 +15,7 @@ from agentlog.capture.texts import cut, kept_message
 from agentlog.journal.reader import UNDECODABLE
 from agentlog.journal.records import Answer, End, Error, Failure, Flow, Frame, Outcome, StepRecord
 from agentlog.journal.results import FAIL, OUTCOME, PASS
-from agentlog.values import content, redact_data, redact_start, redact_text, result_name, settled
+from agentlog.values import content, redact_data, redact_start, redact_text, settled, step_result_name
 from agentlog.values.snapshots import MAX_STEP_BYTES
 
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ def read_end(end: End, name: str, attributes: Attributes, events: Events = ()) -
     if kind.tag == "llm":
         return _read_model_call(end, attributes, events)
     if kind.role != "other" or names.TAG in attributes:
-        end.result = span_values.result(attributes, result_name(end.name))
+        end.result = span_values.result(attributes, step_result_name(end.name, end.args))
         end.stdout, end.stderr = (
             text and content(text) for text in (first_text(attributes, (key,)) for key in _OUTPUTS)
         )

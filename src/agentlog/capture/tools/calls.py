@@ -22,7 +22,7 @@ from agentlog.capture.tools.yields import Yields
 from agentlog.faults import contained
 from agentlog.interrupts import atomic, deliver
 from agentlog.journal.records import End, FunctionEnd, Tag
-from agentlog.values import Value, capture, capture_all, plain, result_name, settled
+from agentlog.values import Value, capture, capture_all, plain, settled, step_result_name
 
 MAX_OUTPUT_ON_SPAN = 2_000
 
@@ -93,7 +93,7 @@ class Call:
         return stand_in(self.step, self.fingerprint, function, kind)
 
     def expect_items(self) -> None:
-        self._yields = Yields(result_name(self.step.start.name))
+        self._yields = Yields(step_result_name(self.step.start.name, self.step.start.args))
 
     def yielded(self, item: object) -> None:
         with contained("recording a yielded item"):
@@ -125,7 +125,7 @@ class Call:
             if result is not NO_RESULT and result is not None:
                 end.returned = capture(result)
         elif result is not NO_RESULT and end.result is None:
-            end.result = capture(result, result_name(self.step.start.name))
+            end.result = capture(result, step_result_name(self.step.start.name, self.step.start.args))
 
 
 def stand_in(step: OpenStep, fingerprint: str, function: Function, kind: ToolKind) -> Function:
@@ -145,7 +145,7 @@ def add_function_end(step: OpenStep, end: End, shown: object = NO_RESULT) -> Non
     elif run.error is not None:
         end.function = FunctionEnd(status="error", raised=raised.for_step(step, run.error))
     else:
-        name = result_name(end.name)
+        name = step_result_name(end.name, step.start.args)
         result = end.result if run.result is shown else settled(lambda: capture(run.result, name))
         end.function = FunctionEnd(status="ok", result=None if result == end.result else result)
 

@@ -35,6 +35,12 @@ _PLACEHOLDER = (
     r"|\$\d|\$\([a-z]+ [^()]*\)|%[A-Z_]+%|%(?:\(\w+\))?[srd]\.?|<[A-Za-z_ -]*>"
     r"|\*+|\.\.\.|…|\?|\s*"
 )
+# Narrower than a placeholder in source, since a real password may be `$ecret` or `{abc}`.
+_UNSET = (
+    r"(?:(?:Bearer|Basic|Token)(?: +|\Z))?(?:None|null|undefined|\$\{(?:[A-Z][A-Z_\d]*|[a-z_.]+)\}"
+    r"|\$[A-Z]+_[A-Z_]+|\$?\{\{ ?[A-Za-z_.]+ ?\}\}|\{(?i:(?:[a-z]+_)*(?:key|token|secret|password))\}"
+    r"|(?i:<?your[-_ ](?:[a-z]+[-_ ]){,2}(?:key|token|secret|password)(?:[-_ ]here)?>?))?"
+)
 _STATES = word_set(
     """none null nil true false undefined str int bytes bool string any secretstr optional required missing
     invalid expired value key not self yes no enabled disabled pending granted denied failed ok include omit
@@ -91,6 +97,15 @@ def is_term(text: str) -> bool:
 
 def is_file_name(text: str) -> bool:
     return len(text) < 300 and ("." in text or "/" in text) and bool(compiled(_FILE).fullmatch(text))
+
+
+def is_address(text: str) -> bool:
+    return "://" in text or bool(compiled(r"[\w.+-]+@[a-z-]+\.[a-z.]+").fullmatch(text))
+
+
+def is_unset(text: str) -> bool:
+    """What a program sends when a credential is missing or its template was not filled in."""
+    return len(text) < 80 and bool(compiled(_UNSET).fullmatch(text))
 
 
 def is_placeholder(text: str) -> bool:

@@ -3,6 +3,7 @@
 from agentlog.values.redaction import appearance
 from agentlog.values.redaction.appearance import compiled, is_placeholder, looks_random
 from agentlog.values.redaction.bare_values import bare_value, block_lines
+from agentlog.values.redaction.json_values import unquoted_value
 from agentlog.values.redaction.line_prefixes import NUMBERING, line_end
 from agentlog.values.redaction.name_position import HEAD, SCHEME, Name, Setting, Span, is_hidden, line_lead
 from agentlog.values.redaction.names import hides, pair_name
@@ -25,6 +26,15 @@ _PAIRED_VALUE = (
     rf"(?i){_GAP}(?:{_OTHER_MEMBER}{_GAP}){{,3}}"
     r"(?:[\"']?(?:parameter)?value[\"']?[ \t]*+(?P<sign>[:=])[ \t]*+|>?\s*+<(?:value|string)>|>)"
 )
+_STRING = r"(?:\"(?:[^\"\\\n]|\\.)*+\"|'(?:[^'\\\n]|\\.)*+')"
+# In pydantic's list of errors, the field's name ends `loc`.
+_REJECTED_INPUT = rf"[\"'],?\s*+[)\]],\s*+[\"']msg[\"']: ?{_STRING},\s*+[\"']input[\"']: ?(?=b?[\"']|\d)"
+# The name is a call's argument or is assigned its result, and the value is that call's default.
+_DEFAULT = (
+    r"(?:[\"'],|(?:: ?[\w\[\]|. ]{1,40}?)? ?= ?[\w.]++\()"
+    rf"(?:(?<=Field\()\s*+|(?:{_STRING}|[^()\[\]{{}}\"'])*?\bdefault ?= ?)(?={OPENING_QUOTE})"
+)
+_USER_AND_PASSWORD = rf"(?:[\"']? ?[=:] ?[\w.]*+)?\(\s*+(?:{_STRING}|[\w.]++),\s*+({_STRING}),?\s*+\)"
 
 
 def values_after(text: str, name: Name) -> list[Span]:
@@ -38,6 +48,8 @@ def values_after(text: str, name: Name) -> list[Span]:
             return _element(text, name, paired.end())
         return _value(text, name, paired.end(), paired["sign"], "line")
     if compiled(_LABELLED).search(before) and (spans := _value_before(text, name)):
+        return spans
+    if spans := _further_on(text, name):
         return spans
     if not (found := compiled(_SIGN).match(text, name.end)):
         return []
@@ -62,6 +74,22 @@ def values_after(text: str, name: Name) -> list[Span]:
         if is_sql and not before.endswith("ENV "):
             return _value(text, name, start, sign, "inline")
     return _unsigned(text, name, start, mark, before)
+
+
+def _further_on(text: str, name: Name) -> list[Span]:
+    """A value that other members or arguments part from its name."""
+    limit = name.end + HEAD
+    if rejected := compiled(_REJECTED_INPUT).match(text, name.end, limit):
+        return _value(text, name, rejected.end(), ":", "inline")
+    if default := compiled(_DEFAULT).match(text, name.end, limit):
+        spans = _value(text, name, default.end(), "=", "inline")
+        return [span for span in spans if name.level == "always" or looks_random(text[slice(*span)])]
+    is_login = name.text.lower().endswith(("auth", "credential", "credentials", "creds"))
+    if is_login and (login := compiled(_USER_AND_PASSWORD).match(text, name.end, limit)):
+        password = login[1][1:-1]
+        if looks_random(password) and is_hidden(name, password) and not appearance.is_address(password):
+            return [(login.start(1) + 1, login.end(1) - 1)]
+    return []
 
 
 def _value_before(text: str, name: Name) -> list[Span]:
@@ -138,6 +166,8 @@ def _element(text: str, name: Name, start: int) -> list[Span]:
 def _value(text: str, name: Name, start: int, sign: str, setting: Setting) -> list[Span]:
     opening = compiled(OPENING_QUOTE).match(text, start)
     if opening and (spans := quoted_value(text, name, opening, setting)) is not None:
+        return spans
+    if (spans := unquoted_value(text, name, start)) is not None:
         return spans
     if compiled(r"\[\s*+[\"'](?:[^\n]{,300}\]|.{,300}[\"'],?\r?\n)").match(text, start):
         items = compiled(r"""\[(?:\s*+("(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')\s*+,?)++\s*+\]""").match(

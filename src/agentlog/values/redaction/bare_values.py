@@ -13,6 +13,11 @@ _CONNECTION_KEYS = (
     r"(?i:database|server|uid|user|host|port|data source|initial|driver|encrypt|trust|endpoint|ssl)[\w ]*="
 )
 _ANNOTATION = r"(?:[a-z\d_]+\.)*[A-Z][A-Za-z\d]*(?:Key|Token|Credential)(?:s|Types?)?(?:[,)]| [=|] )"
+# What went wrong, as in `auth: 401 Unauthorized` or `Cannot read secret: FileNotFoundError`.
+_FAILURE = (
+    r"(?:HTTP [1-5]\d\d|[45]\d\d(?: [A-Z][a-z]+)+|(?:[A-Z]++[a-z]++)+(?:Error|Exception|Timeout)"
+    r"|(?:header|value|field) (?:missing|invalid|expired))[:.,]?(?!\S)"
+)
 _LONG_WORD = 12
 _ENDS: dict[Setting, str] = {
     # A comment, further settings, or the command that the variable is set for.
@@ -28,6 +33,8 @@ _ENDS: dict[Setting, str] = {
 
 def bare_value(text: str, name: Name, start: int, sign: str, setting: Setting) -> list[Span]:
     head = text[start : line_end(text, start, start + HEAD)]
+    if sign.strip() == ":" and compiled(_FAILURE).match(head):
+        return []
     if setting == "line" and ("=" not in sign or sign == "= ") and _is_description(name, head):
         if not looks_random(head.split()[0].strip("`")):
             return []

@@ -19,6 +19,7 @@ _FOLLOWED_BY = {
 }
 # Any printable character that parts no values, so that each stretch of text is read once.
 _UP_TO_HOST = rb"[!#-&(-+.0-9?-{}~-]{2}[!#-&(-+.0-9?A-{}~-]*=*@"
+_FLAG = rb"(?=[a-z]{0,3}u|[paw]|-user|-proxy-user|storepass|keypass)"
 _PHRASES = {
     "url": (b"://", b""),
     "url_key": (b"?key=", b""),
@@ -33,7 +34,11 @@ _PHRASES = {
     "colon_login": (b":", rb"(?=" + _UP_TO_HOST + b")"),
     "sqlplus": (b"sqlplus", b""),
     "port": (b":", rb"(?=\*:[a-z_*]|\d{4,5}:[\w.*@?-]+:)"),
-    "flag": (b" -", rb"(?=[a-z]{0,3}u|[paw]|-user|-proxy-user|storepass|keypass)"),
+    "flag": (b" -", _FLAG),
+    "listed_flag": (b"'-", _FLAG),
+    "json_flag": (b'"-', _FLAG),
+    "input": (b"input_value=", b""),
+    "parameters": (b"[parameters: ", b""),
 }
 # The letters to scan for, each of which costs one quick pass. A word with none of them has its own.
 _ANCHORS = b"/-kbpc"

@@ -16,6 +16,7 @@ _PASSWORD_FLAGS = (
     (r"ldap\w+", r"-w ", "password"),
 )
 _PROGRAMS = "|".join(programs for programs, _, _ in _PASSWORD_FLAGS)
+_LISTED = r"(['\"])((?:(?!\1)[^\\\n]|\\.){,4096}+)\1"
 SHELL_WORD = r"(?:'[^'\n]*+'|\"(?:[^\"\\\n]|\\.)*+\"|\\.|\S)++"
 
 
@@ -25,6 +26,26 @@ def password_after_flag(text: str, flag: int) -> tuple[int, int] | None:
     # A host or a path may be named like a program, so the nearest is only the likeliest.
     programs = reversed(list(compiled(rf"\b(?:{_PROGRAMS})(?=\s)").finditer(command)))
     return next(filter(None, (_given_to(program, text, flag) for program in programs)), None)
+
+
+def password_in_list(text: str, flag: int) -> tuple[int, int] | None:
+    """The same for the repr or the JSON of a list of words, in which this flag opens a string."""
+    reach = max(flag - 400, 0)
+    if not text[reach : flag - 1].rstrip().endswith(",") or not (
+        own := compiled(_LISTED).match(text, flag - 1)
+    ):
+        return None
+    earlier = compiled(r"\[|(?<!\w)\(").split(text[reach:flag])[-1]
+    command = " ".join(compiled(r"[^\s'\",()]+").findall(earlier)) + " "
+    # The password is part of the flag's own string, or else the next.
+    words = [own, following] if (following := compiled(rf",\s*+{_LISTED}").match(text, own.end())) else [own]
+    start = len(command)
+    for word in words:
+        offset = len(command)
+        command += compiled(r"[\s'\"]").sub("_", word[2]) + " "
+        if (span := password_after_flag(command, start)) and offset <= span[0]:
+            return word.start(2) + span[0] - offset, word.start(2) + span[1] - offset
+    return None
 
 
 def _given_to(program: re.Match[str], text: str, flag: int) -> tuple[int, int] | None:

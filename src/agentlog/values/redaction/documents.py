@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from itertools import islice, zip_longest
 from typing import Any
 
-from agentlog.values.kinds import fields, kind_of, members, pairs
+from agentlog.values.kinds import fields, kind_of, members, pairs, slot
 from agentlog.values.redaction import known, sieve
 from agentlog.values.redaction.appearance import word_set
-from agentlog.values.redaction.names import hides, strength
+from agentlog.values.redaction.names import hides, is_setting_name, strength
 from agentlog.values.redaction.sequences import Columns, SecretLine, item_names
 from agentlog.values.redaction.text import marker, need_no_redaction, redact_text
 
@@ -22,12 +22,15 @@ _SCHEMA_VALUES = word_set("default const examples example enum")
 _PAIRED_NAMES = word_set("name key variable field label selector Name Key ParameterKey")
 _PAIRED_VALUES = word_set("value Value ParameterValue")
 _FIELDS = word_set("selector field")
+_LOCATIONS = word_set("loc")
+_LOOP_NAMES = ("k", "key", "name", "field", "option", "setting", "var", "header")
+_LOOP_VALUES = ("v", "val", "value")
 _CARD_FIELDS = word_set("cvv cvc exp_month expiry expiration")
 _ROWS = word_set("rows data values")
 _HEADERS = word_set("columns header headers fields")
-_NAMING_OTHERS = _PAIRED_VALUES | _FIELDS | _CARD_FIELDS | _HEADERS
+_NAMING_OTHERS = _PAIRED_VALUES | _FIELDS | _CARD_FIELDS | _HEADERS | _LOCATIONS
 """A dict with one of these keys must be read whole to know what its members go by."""
-NAMED_BY_CONTEXT = _SCHEMA_VALUES | _PAIRED_VALUES | _ROWS | {"number", "text"}
+NAMED_BY_CONTEXT = _SCHEMA_VALUES | _PAIRED_VALUES | _ROWS | {"number", "text", "input"}
 """Keys whose members may go by a name that stands beside or above them."""
 _SCHEMA_WORDS = _SCHEMA_VALUES | word_set(
     """type title description format pattern minLength maxLength minimum maximum exclusiveMinimum
@@ -92,8 +95,8 @@ def learn_from(variables: Mapping[str, object]) -> None:
     """Learns the secrets among a frame's variables or an object's fields, which need not be recorded."""
     for name, value in list(islice(variables.items(), _LEARNED_VARIABLES)):
         with contextlib.suppress(RuntimeError):  # Another thread changed it.
-            if type(name) is str and strength(name):
-                hidden_by_name(value, name)
+            if type(name) is str and strength(label := variable_name(variables, name)):
+                hidden_by_name(value, label)
             elif type(value) is dict and len(value) <= _LEARNED_SETTINGS:  # Such as a model's raw input.
                 for key, item in value.items():
                     if type(key) is str and type(item) is str:
@@ -120,11 +123,41 @@ def member_name(entries: list[tuple[Any, Any]], key: object, parent: str | None)
         return next((label for label in _beside(entries, _PAIRED_NAMES) if type(label) is str), name)
     if name == "text":  # What a browser tool is to type into a field.
         return next((label for label in _beside(entries, _FIELDS) if type(label) is str), name)
+    if name == "input":
+        return _rejected_field(entries) or name
     if name in _ROWS:
         return next(filter(None, map(Columns.of, _beside(entries, _HEADERS))), name)
     if name == "number" and _beside(entries, _CARD_FIELDS):
         return "card_number"
     return parent if parent and name in _SCHEMA_VALUES else name
+
+
+def _rejected_field(entries: list[tuple[Any, Any]]) -> str | None:
+    """In one of pydantic's errors. Where the field is missing, the input is the dict that lacks it."""
+    for path in _beside(entries, _LOCATIONS):
+        is_path = type(path) is tuple or type(path) is list
+        if is_path and all(kind_of(item).family != "dict" for item in _beside(entries, frozenset(["input"]))):
+            return next((part for part in reversed(path) if type(part) is str), None)
+    return None
+
+
+def variable_name(variables: Mapping[str, object], name: str) -> str:
+    """The name that a variable goes by. In `for k, v in settings.items()`, that of `v` is in `k`."""
+    if name in _LOOP_VALUES and type(variables.get(name)) is str:
+        for label in map(variables.get, _LOOP_NAMES):
+            if type(label) is str and is_setting_name(label):
+                return label
+    return name
+
+
+def learn_unprinted_key(value: object, stored: Mapping[str, object]) -> None:
+    """`key` alone is no secret name, unless its class keeps it out of the repr."""
+    if type(key := stored.get("key")) is not str:
+        return
+    for cls in slot(type, "__mro__", type(value)):
+        for table in map(slot(type, "__dict__", cls).get, ("__dataclass_fields__", "__pydantic_fields__")):
+            if type(table) is dict and fields(table.get("key")).get("repr") is False:
+                hidden_by_name(key, "token")
 
 
 def may_hide(name: str | None) -> bool:

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Iterable
 from typing import Literal
 
 from agentlog import settings
@@ -10,6 +11,7 @@ from agentlog.values.redaction.appearance import (
     is_file_name,
     is_state,
     is_term,
+    is_unset,
     looks_generated,
     looks_random,
     word_set,
@@ -79,11 +81,18 @@ _METHODS = word_set(
 _NOT_HOLDERS = word_set("has is use needs requires require missing invalid no num")
 _JUDGING = word_set("check validate verify count test score rate audit compare describe explain estimate")
 _ACTING = word_set("reset change update set save store delete remove revoke clear send accept forgot")
+_SETTINGS = word_set(
+    "get read cat lookup getenv env var variable setting settings config option parameter property value file"
+)
+"""The last word of a tool that returns whatever it is asked for by name."""
+_ISSUERS = _TOKEN_OWNERS | KEY_OWNERS | _PAT_OWNERS | word_set("bot verify verification security user")
 _UUID = r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 
 
 def hides(name: str, level: Strength, text: str) -> bool:
     """Whether a name of this strength hides this text."""
+    if is_unset(text):
+        return False
     lowered = name.lower()
     if level == "random":
         is_test = name == "PASS" and text[:4].lower() == "test"
@@ -94,7 +103,17 @@ def hides(name: str, level: Strength, text: str) -> bool:
         return looks_generated(text) and (name.isupper() or not compiled(_UUID).fullmatch(text))
     if lowered.endswith("pwd"):  # Also the working directory.
         return not compiled(r"(?:~|[A-Z]:)?[/\\][\w./\\@ -]*").fullmatch(text)
+    if level == "text" and lowered.endswith("token") and _is_other_token(name, text):
+        return False
     return "pass" in lowered or not (is_file_name(text) or is_state(text) or text.lower() in _METHODS)
+
+
+def _is_other_token(name: str, text: str) -> bool:
+    """A currency under `base_token`, or a piece of text under `bad_token`."""
+    is_word = compiled(r"[A-Z]{2,6}|[A-Z]?[a-z]{1,7}|<\|?/?[a-z_]{1,12}\|?>").fullmatch(text)
+    return (
+        bool(is_word) and not name.isupper() and not looks_random(text) and _ISSUERS.isdisjoint(_words(name))
+    )
 
 
 def is_about(name: str) -> bool:
@@ -110,9 +129,30 @@ def strength(name: str) -> Strength:
     return _strength(name[-100:], settings.current().redact)
 
 
+def is_setting_name(text: str) -> bool:
+    """Whether a value is itself a secret name, or the path of a file that has one."""
+    return bool(compiled(r"[\w./:-]{1,100}").fullmatch(text)) and strength(text) is not None
+
+
+def result_name(tool: str, arguments: Iterable[object] = ()) -> str | None:
+    """What a tool's result goes by. `read_setting("smtp_password")` returns what its argument names."""
+    if (name := _own_result_name(tool)) or not _reads_settings(tool):
+        return name
+    is_secret = any(
+        type(each) is str and is_setting_name(each) and is_secret_name(each) for each in arguments
+    )
+    return "token" if is_secret else None  # Which hides a credential, but not "no such setting".
+
+
 @functools.lru_cache(maxsize=1024)
-def result_name(tool: str) -> str | None:
-    """What a tool's result goes by. `get_password` returns one, and `check_password` does not."""
+def _reads_settings(tool: str) -> bool:
+    words = _words(tool.rpartition(".")[2])
+    return bool(words) and words[-1] in _SETTINGS and words[0] not in _JUDGING | _ACTING
+
+
+@functools.lru_cache(maxsize=1024)
+def _own_result_name(tool: str) -> str | None:
+    """`get_password` returns one, and `check_password` does not."""
     verb = next(iter(_words(tool.rpartition(".")[2])), "")
     if verb in _JUDGING or not is_secret_name(tool):
         return None

@@ -25,7 +25,7 @@ _STRING = r"\"((?:[^\"\\\n]|\\.)*+)\"|'((?:[^'\\\n]|\\.)*+)'"
 _NEXT_LINE = rf"\r?\n{NUMBERING}?[+-]?"
 # Markup and the few words that tie a label to its value: `<b>Password for ada:</b> X`.
 _LINK = (
-    r"</?\w{1,9}>|&quot;|\(\w[\w ]{,20}\)|(?i:for|of) (?:user |the )?[\w'@%.-]++|(?:is|was|now|set|to)\b"
+    r"</?\w{1,9}>|&quot;|\(\w[\w ]{,20}\)|(?i:for|of) (?:user |the )?[\w'@%.-]++|(?:is|was|now|set|to|provided|supplied|given|used)\b"
     rf"|[*_`\"':=>\uff1a\u2013\u2014-]|[ \t]|{_NEXT_LINE}"
 )
 _WORD = r"(?:(?!</\w+>|&quot;|\"\"[,}])\S)++"
@@ -35,10 +35,11 @@ _MEMBER = (
     rf"(?m)^{NUMBERING}|(?<![\w.])(\w[\w.-]{{,60}}+)[\"']?[ \t]*+[:=][ \t]*+(?:{_STRING}|([^\s{{\[]\S*+))"
 )
 _SYMBOLS = frozenset(string.punctuation) - frozenset("-_./")
-# A request's id, an address, the name of a constant or a type, a path, a pattern, a template or a ruler.
+# A request's id, an address, the name of a constant or a type, a path, a pattern, a template, a ruler,
+# or a key that its server has masked.
 _OTHER = (
     r"[a-z]{2,8}_[A-Za-z\d]+|[\w.+-]+@[\w-]+\.[\w.]+|[A-Z\d]+_[A-Z\d_]+|[\w.]+(?:Key|Token)(?:s|Types?)?\W*"
-    r"|[./~]*/[\w./-]+|.*(?:\\[dsw]\{\d|\[(?:a-[fz]|A-Z|0-9)|\(\?:|\{[a-z_]{4,}\}|abcdef|://).*|\W+"
+    r"|[./~]*/[\w./-]+|.*(?:\\[dsw]\{\d|\[(?:a-[fz]|A-Z|0-9)|\(\?:|\{[a-z_]{4,}\}|abcdef|://|\*{4}).*|\W+"
 )
 _KUBERNETES_DATA = r"(?s)\r?\n(?:(?!---\r?\n).){,1000}?\b(stringData|data):"
 
@@ -103,7 +104,9 @@ def _after_label(text: str, name: Name) -> Iterator[Span]:
 
 
 def _word_at(text: str, start: int) -> Span | None:
-    if compiled(r"[\"'`>]|:[\"']|</?\w{1,9}>|&quot;|(?<=\s)[A-Za-z_.-]{2,}+[=:](?!=)").match(text, start):
+    if compiled(r"[\"'`>]|:[\"']|(?<=[\"']):|</?\w{1,9}>|&quot;|(?<=\s)[A-Za-z_.-]{2,}+[=:](?!=)").match(
+        text, start
+    ):
         return None
     end = end_of(_WORD, text, start, start + _REACH)
     word = text[start:end]

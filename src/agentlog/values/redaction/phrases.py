@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 
 from agentlog.values.redaction.appearance import compiled, is_placeholder, looks_generated
-from agentlog.values.redaction.commands import password_after_flag
+from agentlog.values.redaction.commands import password_after_flag, password_in_list
+from agentlog.values.redaction.error_messages import pydantic_input, sql_parameters
 from agentlog.values.redaction.line_prefixes import NUMBERING
 from agentlog.values.redaction.logins import after_oracle_client, before_host, in_proxy_list
 from agentlog.values.redaction.nearby import quoted_arguments
@@ -31,7 +32,7 @@ _IDENTIFIED = r"..\s(?:'((?:[^'\n]|''|(?<=\\)'(?![;\s]))++)|\"([^\"\n]++)|(?<=BY
 _ORACLE = r"(?i:oracle):\w++:[\w$#]++/(\S{1,256})@"
 _PGPASS_HOST = rf"(?:\A|\s){NUMBERING}?[+-]?(?!arn\Z)(?:\*|[\w./-]++)\Z"
 _PGPASS = r"(?m):(\d?[56]\d{3}|\*)(?::[A-Za-z_*][\w.@*-]*+){2}:(?!//)(\S{6,}+)(?=\r?$)"
-_BEARER = r"(?i:bearer)[ +]++((?=[\w.~+/-]{,40}\d|[\w.~+/-]{20})[\w.~+/=-]{8,}+)"
+_BEARER = r"(?i:bearer)[ +]++(?![a-z]{2,14}(?:_[a-z]{2,14})++(?![\w.~+/=-]))((?=[\w.~+/-]{,40}\d|[\w.~+/-]{20})[\w.~+/=-]{8,}+)"
 _BASIC = r"Basic ((?=[A-Za-z+/]{,40}[\d=])(?=.[a-z\d]{,8}[A-Z])(?:[A-Za-z\d+/=]{4}){3,}+)(?![\w-])"
 
 
@@ -57,7 +58,7 @@ def _private_key(text: str, position: int) -> Iterator[Finding]:
 
 
 def _after_flag(text: str, position: int) -> Iterator[Finding]:
-    span = password_after_flag(text, position + 1)
+    span = (password_after_flag if text[position] == " " else password_in_list)(text, position + 1)
     if span and not is_placeholder(text[span[0] : span[1]]):
         yield *span, "name"
 
@@ -114,5 +115,9 @@ FINDERS: dict[str, Callable[[str, int], Iterator[Finding]]] = {
     "sqlplus": after_oracle_client,
     "port": lambda text, position: chain(_in_pgpass(text, position), in_proxy_list(text, position)),
     "flag": _after_flag,
+    "listed_flag": _after_flag,
+    "json_flag": _after_flag,
+    "input": pydantic_input,
+    "parameters": sql_parameters,
 }
 """By the kind of clue."""

@@ -9,6 +9,7 @@ from urllib.parse import unquote_plus
 from agentlog import settings
 from agentlog.values.redaction import known, sieve
 from agentlog.values.redaction.appearance import is_expression, looks_random
+from agentlog.values.redaction.json_values import whole_number
 from agentlog.values.redaction.names import Strength
 from agentlog.values.redaction.scan import Named, find_by_form
 from agentlog.values.redaction.shapes import SHORTEST_SHAPE, Finding, may_hold_shape
@@ -149,6 +150,9 @@ def _replace(text: str, findings: list[Finding]) -> str:
     position = 0
     for start, end, rule in sorted(findings, key=lambda finding: finding[0]):
         if start >= position:
-            pieces += text[position:start], marker(rule)
+            quote = ""
+            if text[end - 1 : end].isdigit() and (number := whole_number(text, start, end)):
+                start, end, quote = number
+            pieces += text[position:start], quote, marker(rule), quote
         position = max(position, end)
     return "".join(pieces) + text[position:]
