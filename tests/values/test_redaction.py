@@ -326,11 +326,21 @@ def test_a_number_in_streamed_json_is_hidden_in_its_own_piece():
         ("read_file", "/run/secrets/db_password", BODY + "\n", "redacted"),
         ("read_setting", "smtp_password", "no such setting", "exact"),
         ("read_setting", "build_id", BODY, "exact"),
+        ("run_sql", "SELECT count(*), length(password) FROM users", [(1, 8)], "exact"),
+        ("run_sql", "SELECT *, password FROM users", [(1, "ada", None)], "exact"),
         ("get_column_type", "password", "VARCHAR(255)", "exact"),
     ],
 )
 def test_a_result_goes_by_the_setting_that_was_asked_for(tool, argument, result, kept):
     assert capture(result, step_result_name(tool, capture_all([("name", argument)]))).kept == kept
+
+
+@pytest.mark.parametrize("write", [list, str])
+@pytest.mark.parametrize("length", [1, 600])
+def test_rows_go_by_the_columns_that_their_query_selects(write, length):
+    args = capture_all([("query", "SELECT coalesce(name, id), u.password AS p\nFROM users u")])
+    found = capture(write([("ada", "hunter")] * length), step_result_name("run_sql", args))
+    assert (found.kept, "ada" in repr(found), "hunter" in repr(found)) == ("redacted", True, False)
 
 
 def test_a_loop_variable_goes_by_its_key():

@@ -1,6 +1,6 @@
 """Errors that quote a value far from its name: pydantic's input, and SQLAlchemy's parameters."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from agentlog.values.redaction.appearance import compiled, is_placeholder, looks_random
 from agentlog.values.redaction.name_position import HEAD
@@ -49,8 +49,13 @@ def sql_parameters(text: str, position: int) -> Iterator[Finding]:
     """Those that go by position. Named ones are a dict, which the other rules read."""
     statement = text.rfind("[SQL: ", max(position - _REACH, 0), position)
     names = _parameter_names(text[statement:position]) if statement >= 0 else []
-    opening = compiled(r"\[parameters: \[?\(").match(text, position)
-    if not opening or not any(map(strength, names)):
+    if any(map(strength, names)):
+        yield from in_rows(text, position + len("[parameters: "), names)
+
+
+def in_rows(text: str, position: int, names: Sequence[str]) -> Iterator[Finding]:
+    """The secret cells in the repr of a tuple, or of a list of them, that starts here."""
+    if not (opening := compiled(r"\[?\(").match(text, position)):
         return
     index, position = 0, opening.end()
     while item := compiled(rf" ?({_ITEM})").match(text, position):

@@ -25,7 +25,8 @@ _STRING = r"\"((?:[^\"\\\n]|\\.)*+)\"|'((?:[^'\\\n]|\\.)*+)'"
 _NEXT_LINE = rf"\r?\n{NUMBERING}?[+-]?"
 # Markup and the few words that tie a label to its value: `<b>Password for ada:</b> X`.
 _LINK = (
-    r"</?\w{1,9}>|&quot;|\(\w[\w ]{,20}\)|(?i:for|of) (?:user |the )?[\w'@%.-]++|(?:is|was|now|set|to|provided|supplied|given|used)\b"
+    r"</?\w{1,9}>|&quot;|\(\w[\w ]{,20}\)|(?i:for|of) (?:user |the )?[\w'@%.-]++|"
+    r"(?:is|was|now|set|to|provided|supplied|given|used)\b"
     rf"|[*_`\"':=>\uff1a\u2013\u2014-]|[ \t]|{_NEXT_LINE}"
 )
 _WORD = r"(?:(?!</\w+>|&quot;|\"\"[,}])\S)++"

@@ -6,14 +6,17 @@ from typing import Any, Self
 
 from agentlog.values.redaction.appearance import compiled
 from agentlog.values.redaction.commands import gives_password
+from agentlog.values.redaction.error_messages import in_rows
 from agentlog.values.redaction.names import pair_name, strength
-from agentlog.values.redaction.text import find_secrets, redact_text
+from agentlog.values.redaction.text import find_secrets, redact_found, redact_text
 
 Names = tuple[str | None, ...]
 _MAX_COMMAND_WORDS = 64
 _MAX_COLUMNS = 200
 _MAX_LINES = 20_000
 _MAX_LINE = 2000
+_SELECT = r"(?is)\s*+select\s++(?:distinct\s++|top \d++\s++)?(.{1,2000}?)\sfrom\s"
+_COLUMN = r"(?i)(?:[\w\"`]++\.)*+[\"`\[]?(\w{1,60}+)[\"`\]]?(?:\s++(?:as\s++)?\S++)?"
 
 
 class Columns(str):
@@ -33,6 +36,20 @@ class Columns(str):
         columns = cls("row")
         columns.labels = tuple(header)
         return columns
+
+    @classmethod
+    def selected_by(cls, query: str) -> Self | None:
+        """Rows from a database have no header, but their query may list the columns."""
+        if not (listed := compiled(_SELECT).match(query)):
+            return None
+        # What a function makes of a column, such as its length, is no secret.
+        columns = compiled(r"\([^()]*+\)").sub("()", listed[1]).split(",")
+        plain = (compiled(_COLUMN).fullmatch(column.strip()) for column in columns)
+        return None if "*" in "".join(columns) else cls.of([found[1] if found else "" for found in plain])
+
+    def redact_rows(self, text: str) -> str:
+        """Rows as `str` writes them."""
+        return redact_found(text, list(in_rows(text, 0, [label or "" for label in self.labels])))
 
 
 class SecretLine(str):

@@ -79,6 +79,12 @@ def redact_known(text: str) -> str:
     return _replace(text, _find_known(text))
 
 
+def redact_found(text: str, findings: list[Finding]) -> str:
+    """For secrets whose name stands outside the text. They are known from then on."""
+    _learn([(text[start:end], "always") for start, end, _ in findings])
+    return _replace(text, findings)
+
+
 def redact_start(text: str, length: int) -> str:
     """Redact enough of a long text that its first `length` characters are safe to keep."""
     if len(text) <= length + _MARGIN:
