@@ -139,7 +139,8 @@ class Audit:
         if step.tag == "tool":
             # A model that is told of an error tries the tool again with other arguments.
             calls = self._case.jobs.by_name.get(step.name, [])[-MAX_CALLS_CHECKED:]
-            return not (self._has_sound_successor(step, calls) or self._was_a_draft(step))
+            among = self._case.steps if "asked_by" in step.fields else calls
+            return not (self._has_sound_successor(step, among, step.name) or self._was_a_draft(step))
         if step in self._trail.sources:
             return True
         is_over = step is not self._trail.raised_in and self.was_answered_by_another(step)
@@ -182,10 +183,14 @@ class Audit:
             sound = (later for later in sound if not (is_an_answer(later) and is_an_apology(later)))
         return any(all(one.kind != finding.kind for one in self.at(later)) for later in sound)
 
-    def _has_sound_successor(self, tool: Step, among: list[Step]) -> bool:
-        """A call that returned an error did not work."""
+    def _has_sound_successor(self, tool: Step, among: list[Step], name: str = "") -> bool:
+        """Of that name, if one is given. A call that returned an error did not work."""
         odd = self._case.odd
-        return next_call_that_worked(tool, among, lambda step: step in odd and odd[step].is_wrong) is not None
+
+        def is_no_use(step: Step) -> bool:
+            return name not in ("", step.name) or (step in odd and odd[step].is_wrong)
+
+        return next_call_that_worked(tool, among, is_no_use) is not None
 
     def _check(self, step: Step) -> Iterator[Finding]:
         case = self._case

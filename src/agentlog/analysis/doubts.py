@@ -171,18 +171,24 @@ def _of_an_empty_result(finding: Finding, case: Investigation) -> Iterator[str]:
     tool = finding.step
     if tool.tag != "tool" or not tool.result or data_of(tool.result) not in (None, [], {}):
         return
-    for origin in case.trail.links.get(tool, ()):
-        record, field = mapping(origin.around), origin.path.rpartition(".")[2]
-        own = ["id"] * (origin.var.endswith("_id") and not field.endswith("id"))
-        fitting = (key for key in (origin.var, *own) if key in record and field in record)
-        for key in (key for key in fitting if record[key] != record[field]):
-            yield f"its {origin.var} was the `{field}` of step {origin.step.number}, which also gave `{key}`"
     calls = case.jobs.by_name[tool.name]
     for name, value in tool.args.items():
         if type(value.data) is str and value.data.strip().lower() == name.lower():
             yield f"its {name} was the name of that column"
         elif _OF_A_PAGE.fullmatch(name) and len(calls) > 1 and tool is calls[-1] and tool.result.data == []:
             yield "it may have been asked for a page past the last"
+        for other in (one for one in case.trail.causes if one.started < tool.started):
+            yield from _of_a_mistaken_field(name, value.data, other)
+
+
+def _of_a_mistaken_field(name: str, given: object, source: Step) -> Iterator[str]:
+    """The argument is one field of a record, and another field has its name."""
+    record = mapping(_gave(source))
+    held = next((key for key, item in record.items() if given and item == given), None)
+    is_no_id = held and name.endswith("_id") and not held.lower().endswith("id")
+    meant = "id" if is_no_id and name not in record else name
+    if held and record.get(meant, given) != given:
+        yield f"its {name} was the `{held}` of step {source.number}, which also gave `{meant}`"
 
 
 def _of_a_failed_call(finding: Finding, case: Investigation) -> Iterator[str]:
@@ -277,7 +283,7 @@ _CHECKS: dict[str, Callable[[Finding, Investigation], Iterator[str]]] = {
     "reply_empty": _of_an_empty_reply,
     "value_rejected": _of_an_unusable_value,
     "odd_empty": _of_an_empty_result,
-    "odd_size": _of_an_empty_result,
+    "odd_shape": _of_an_empty_result,
     "reply_unlike": _of_an_unusable_reply,
     "call_failed": _of_a_failed_call,
     "tool_failed": _of_a_failed_tool,

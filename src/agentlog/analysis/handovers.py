@@ -54,7 +54,7 @@ class Handovers:
         self._failed_outside = case.incident is not None and self.failed is None
 
     def path(self) -> list[Agent]:
-        """From the first agent to the one that failed, never finished, gave the failing value, or came last."""
+        """To the agent that failed, never finished, gave the failing value, or else came last."""
         unfinished = [agent for agent in self.agents if agent.status == "incomplete"]
         givers = [agent for agent in self.agents if agent.step in self._on_the_trail]
         path = [self.failed] if self.failed else (unfinished or givers or self.agents)[-1:]

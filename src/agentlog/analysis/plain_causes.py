@@ -11,7 +11,7 @@ from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
 from agentlog.analysis.checks import call_checks, code_faults, inventions, pairing, rejections, stalls
 from agentlog.analysis.exchanges import answer_text, is_an_answer, is_an_apology
-from agentlog.analysis.failures import Incident, errors_in, leading_frame, unread_text
+from agentlog.analysis.failures import Incident, errors_in, gist, leading_frame, unread_text
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.judge import words
@@ -259,6 +259,10 @@ class PlainCauses:
         said, crossed = self._error.message, self._incident.all_steps
         last = [*filter(self._may_feed_the_line, self._before[-1:])] if "'NoneType'" in said else []
         caught = [one for one in self._audit.standing if one.step.failure and one.step not in crossed]
+        if self._error.type == "AttributeError" and self._error.implicit_cause and self._error.cause:
+            # A handler knows that it holds an exception, so what it asks of that is its own mistake.
+            handled = gist(self._error.cause)
+            caught = [one for one in caught if one.step.failure and gist(one.step.failure.error) != handled]
         held = (
             one for one in caught if one.step.tag == "llm" and rejections.holds_failure(self._error, one.step)
         )

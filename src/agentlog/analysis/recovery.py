@@ -147,12 +147,10 @@ def _done_otherwise(failed: Step, error: Error, later: list[Step]) -> Iterator[S
         means = [of_a_name for of_an_error, of_a_name in _MEANS if of_an_error.search(said)]
         if changed and all(any(one.search(name) for one in means) for name in changed):
             yield call
-        elif (
-            len(changed) == 1 and _TOO_LARGE.search(said) and type(whole := _given(failed, *changed)) is list
-        ):
-            parts = (_given(one, *changed) for one in again)
-            if [item for part in parts if type(part) is list for item in part][: len(whole)] == whole:
-                yield call
+        elif len(changed) == 1 and _TOO_LARGE.search(said):
+            whole, *parts = (_given(one, *changed) for one in (failed, *again))
+            items = [item for part in parts if type(part) is list for item in part]
+            yield from [call] if type(whole) is list and items[: len(whole)] == whole else ()
 
 
 def _given(call: Step, name: str) -> object:

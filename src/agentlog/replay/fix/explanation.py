@@ -8,6 +8,7 @@ from agentlog.analysis.failures import (
     error_text,
     errors_in,
     gist,
+    is_on_purpose,
     leading_frame,
 )
 from agentlog.analysis.investigation import Investigation
