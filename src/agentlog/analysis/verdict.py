@@ -137,7 +137,7 @@ def _with_another_failure(own: Verdict, case: Investigation, incident: Incident)
     there = case.about(other)
     found = _behind_exception(there, Audit(there), other)
     if behind and found.cause:
-        return Verdict(found.cause, found.link, behind=there)
+        return Verdict(found.cause, "near", behind=there)
     if own.cause:
         return replace(own, behind=there)
     theirs, tied = _tied(found), _tied(own)

@@ -135,7 +135,9 @@ def _recording(
     last_drop = store.dropped_until(launch)
     if session_id == store.root_id(launch):
         has_gap = is_listed_whole and (
-            segments.has_gap(found) or segments.lacks_a_failure(launch) or segments.has_an_empty_one(found)
+            segments.has_gap(found)
+            or segments.lacks_a_failure(launch)
+            or segments.ends_in_an_empty_one(found)
         )
         is_whole = False
     else:

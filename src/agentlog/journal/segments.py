@@ -122,10 +122,10 @@ def lacks_a_failure(launch: Path) -> bool:
     return any(not segment.size() and segment.failures() for segment in with_failures(launch))
 
 
-def has_an_empty_one(segments: list[Segment]) -> bool:
-    """A segment is made for its first record, but a power cut or a bad copy leaves files of no length."""
-    empty = (one for one in segments if one.is_shared and not one.size())
-    return any(not liveness.is_alive(one.launch, one.process) for one in empty)
+def ends_in_an_empty_one(segments: list[Segment]) -> bool:
+    """As a power cut leaves a writer's last. An earlier one may be empty since a signal interrupted it."""
+    last = {one.writer: one for one in segments if one.is_shared}.values()
+    return any(not (one.size() or liveness.is_alive(one.launch, one.process)) for one in last)
 
 
 def has_gap(segments: list[Segment]) -> bool:
