@@ -37,7 +37,7 @@ def get_price(sku):
         raise ConnectionError("pricing is down")
     return 19.9
 
-def tries(error, *calls):
+def tries(error, between, *calls):
     @tool("send")
     def send(**given):
         if given == calls[0]:
@@ -46,6 +46,8 @@ def tries(error, *calls):
     for given in calls:
         with contextlib.suppress(Exception):
             send(**given)
+        if between:
+            tool(between)(str)()
 """
 DOWN = [call("get_price", sku="B-2"), "Sorry, I could not get the price."]
 UP = [call("get_price", sku="A-1"), '{"price": 19.9}']
@@ -67,33 +69,32 @@ def test_a_later_turn_of_the_same_conversation_does(project, model):
     assert verdict(project, model, "agent('Any price', get_price)", [DOWN[0], *UP], 0)["symptom"] is None
 
 
+OLD, NEW = ({"to": "a", "headers": age} for age in ("old", "new"))
+VERSIONS = [{"doc": "a", "version": 4}, {"doc": "a", "version": 5}]
+
+
 @pytest.mark.parametrize(
-    ("error", "calls", "is_over"),
+    ("error", "between", "calls", "is_over"),
     [
-        (
-            "OSError('401 expired')",
-            [{"to": "a", "headers": "old"}, {"to": "a", "headers": "new"}],
-            True,
-        ),
-        (
-            "OSError('401 expired')",
-            [{"to": "a", "headers": "old"}, {"to": "b", "headers": "new"}],
-            False,
-        ),
-        ("OSError('409 conflict')", [{"doc": "a", "version": 4}, {"doc": "a", "version": 5}], True),
-        ("OSError('no such')", [{"doc": "a", "version": 4}, {"doc": "a", "version": 5}], False),
-        ("OSError('too large')", [{"rows": [1, 2, 3]}, {"rows": [1]}, {"rows": [2, 3]}], True),
-        ("OSError('too large')", [{"rows": [1, 2, 3]}, {"rows": [1]}, {"rows": [3]}], False),
+        ("401 expired", "refresh", [OLD, NEW], True),
+        ("401 expired", "", [OLD, NEW], False),
+        ("401 expired", "refresh", [OLD, NEW | {"to": "b"}], False),
+        ("409 conflict", "read_doc", VERSIONS, True),
+        ("409 conflict", "", VERSIONS, False),
+        ("no such", "read_doc", VERSIONS, False),
+        ("too large", "", [{"rows": [1, 2, 3]}, {"rows": [1]}, {"rows": [2, 3]}], True),
+        ("too large", "", [{"rows": [1, 2, 3]}, {"rows": [1]}, {"rows": [3]}], False),
     ],
 )
-def test_a_call_by_other_means_or_in_parts_resolves_a_failure(project, model, error, calls, is_over):
-    assert (verdict(project, model, f"tries({error}, *{calls})", exits=0)["symptom"] is None) == is_over
+def test_a_call_by_other_means_or_in_parts_resolves_a_failure(project, model, error, between, calls, is_over):
+    found = verdict(project, model, f"tries(OSError({error!r}), {between!r}, *{calls})", exits=0)
+    assert (found["symptom"] is None) == is_over
 
 
-@pytest.mark.parametrize(("name", "is_a_retry"), [("api_key", True), ("device_token", False)])
+@pytest.mark.parametrize(("name", "is_a_retry"), [("notion_token", True), ("device_token", False)])
 def test_only_a_credential_may_differ_unseen_in_a_retry(project, model, name, is_a_retry):
     calls = [{name: secret, "text": "hi"} for secret in ("dA81f3c9E77b2xQ", "zK19d0e4A11c7mW")]
-    verdict(project, model, f"tries(ConnectionError(), *{calls})", exits=0)
+    verdict(project, model, f"tries(ConnectionError(), None, *{calls})", exits=0)
     assert ('"retried":"ok"' in project.context) == is_a_retry
 
 
@@ -115,12 +116,6 @@ CRASHES = {
     "a handler's own mistake": (
         "try: ask('Hi')\nexcept openai.RateLimitError as error: time.sleep(error.retry_after)",
         [Fail(429, "slow down, please")],
-        "undetermined",
-    ),
-    "a shared deadline": (
-        "async def job():\n    await (wait := tool('wait')(asyncio.sleep))(1)\n    await wait(9)\n"
-        "asyncio.run(asyncio.wait_for(job(), 1.5))",
-        [],
         "undetermined",
     ),
 }

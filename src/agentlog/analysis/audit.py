@@ -200,7 +200,7 @@ class Audit:
         asker = case.origins.asker(step)
         if step.status == "error" and step.tag in ("tool", "llm") and step not in self._relaying:
             yield call_checks.failed_call(step, asker)
-        elif step.status == "cancelled" and step in self._trail.sources and not self._was_cut_short(step):
+        elif step.status == "cancelled" and step in self._trail.sources and not self._was_being_read(step):
             had_begun = step.answer and (step.answer.out or step.answer.tool_calls)
             broke_off = had_begun and step.answer and step.answer.streamed and not step.answer.is_left
             how = "its stream ended" if broke_off else f"{step.name} was cancelled"
@@ -209,11 +209,8 @@ class Audit:
             is_shared = odd.kind == "odd_error" and asker and call_checks.may_be_the_requests_fault(step)
             yield replace(odd, others=(asker,), party="undetermined") if is_shared and asker else odd
 
-    def _was_cut_short(self, call: Step) -> bool:
-        """By the failure, so its early end is no cause: a deadline, or one in the loop over its stream."""
-        incident = self._case.incident
-        if incident and incident.root_error.type == "TimeoutError" and not self._trail.outlasted:
-            return True
+    def _was_being_read(self, call: Step) -> bool:
+        """A failure in the loop over a stream closes it, so its early end is no cause."""
         held = (one for one in self._trail.origins if one.step is call and one.is_central)
         return bool(call.answer and call.answer.is_left) and any(one.by in ("computed", "id") for one in held)
 

@@ -185,7 +185,7 @@ def _of_a_mistaken_field(name: str, given: object, source: Step) -> Iterator[str
     """The argument is one field of a record, and another field has its name."""
     record = mapping(_gave(source))
     held = next((key for key, item in record.items() if given and item == given), None)
-    is_no_id = held and name.endswith("_id") and not held.lower().endswith("id")
+    is_no_id = held and name.endswith("_id") and not held.lower().endswith("id") and name != f"{held}_id"
     meant = "id" if is_no_id and name not in record else name
     if held and record.get(meant, given) != given:
         yield f"its {name} was the `{held}` of step {source.number}, which also gave `{meant}`"

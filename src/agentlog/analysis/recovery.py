@@ -31,16 +31,13 @@ _A_SCRIPT_FAILED = re.compile(
 _A_WAY = re.compile(r"_(?:by|from|via|with|using)_.+")
 _CREATES = re.compile(r"(?:create|make|init|register)(?![a-z])")
 _TOO_LARGE = re.compile(r"(?i)too.?(?:large|big|many (?!requests))|\b413\b")
-_MEANS = [
-    (re.compile(of_an_error), re.compile(of_a_name))
-    for of_an_error, of_a_name in (
-        (r"(?i)unauthori[sz]ed|expired|\b401\b", r"(?i)^(?:headers|auth\w*|cookies?|(?:access_)?token)$"),
-        (r"UnicodeDecodeError", r"^(?:encoding|errors)$"),
-        (r"(?i)conflict|stale|\b(?:409|412)\b", r"(?i)version|etag|revision"),
-        (r"(?i)connect|time.?out|unavailable", r"^(?:base_url|mirror|proxy)$"),
-    )
-]
-"""For each kind of error, the arguments that say how a call is made, and not what for."""
+_MEANS = (
+    (r"unauthori[sz]ed|expired|\b401\b", r"headers|auth|cookies?|(?:access_)?token", "refresh|log_?in|token"),
+    (r"conflict|stale|\b(?:409|412)\b", r"\w*(?:version|etag|revision)", "get|read|fetch|load"),
+    ("UnicodeDecodeError", "encoding|errors", ""),
+    ("connect|time.?out|unavailable", "mirror|proxy", ""),
+)
+"""An error, the arguments that say how a call is made and not what for, and the tool that renews them."""
 _WORKED = ("tool", "ok")
 _NEXT_FEW = 5
 _MOST_OTHER_CHATS = 30
@@ -65,7 +62,7 @@ def next_call_that_worked(
     if _was_an_action_cut_off(failed):
         others = (step for step in others if _subject(step) == _subject(failed))
     sound = islice(filterfalse(is_wrong, others), _MOST_OTHER_CHATS)
-    return next((one for one in sound if not _is_another_chat(_asker(one, steps), asker)), None)
+    return next((one for one in sound if not _is_another_chat(_asker(one, steps), asker, failed)), None)
 
 
 def _start(step: Step) -> int:
@@ -78,7 +75,7 @@ def _asker(tool: Step, steps: list[Step]) -> Step | None:
     return next((one for one in earlier if one.first.span == tool.fields["asked_by"]), None)
 
 
-def _is_another_chat(later: Step | None, first: Step | None) -> bool:
+def _is_another_chat(later: Step | None, first: Step | None, failed: Step) -> bool:
     """The same agent, at work on another question. Another agent may have taken over this one."""
     old, new = (step and exchanges.prompt(step) for step in (first, later))
     if not (later and first and old and new) or later is first or not exchanges.is_whole(later):
@@ -88,6 +85,8 @@ def _is_another_chat(later: Step | None, first: Step | None) -> bool:
     is_the_same_agent = exchanges.offered_tools(first) == exchanges.offered_tools(later)
     said = exchanges.reply(first)
     was_told = said is not None and any(one in new.tool_calls for one in said.tool_calls)
+    error = failed.failure.error.message if failed.failure else failed.result and failed.result.data
+    was_told |= type(error) is str and bool(error) and exchanges.was_shown(later, error[:_SAME_START])
     return is_the_same_agent and not (was_told or all(exchanges.was_shown(later, line) for line in asked))
 
 
@@ -140,12 +139,18 @@ def _done_otherwise(failed: Step, error: Error, later: list[Step]) -> Iterator[S
     """What was missing was created, or the call worked with other means, such as a new token, or in parts."""
     said, again = f"{error.type}: {error.message[:200]}", [one for one in later if one.name == failed.name]
     if _NOT_FOUND.search(error.type) and said_by_name(failed.name) == "reads" and failed.args:
-        makers = (one for one in later[:1] if _CREATES.match(last_name(one)))
+        thing = last_name(failed).rpartition("_")[2]
+        makers = (one for one in later[:1] if _CREATES.match(last_name(one)) and one.name.endswith(thing))
         yield from (one for one in makers if _subject(one) == _subject(failed))
     for call in again[:1]:
         changed = [name for name in call.args | failed.args if call.args.get(name) != failed.args.get(name)]
-        means = [of_a_name for of_an_error, of_a_name in _MEANS if of_an_error.search(said)]
-        if changed and all(any(one.search(name) for one in means) for name in changed):
+        first = later[0].name if later[0] is not call else ""
+        means = [
+            names
+            for errors, names, renews in _MEANS
+            if re.search(errors, said, re.IGNORECASE) and re.search(renews, first)
+        ]
+        if changed and all(any(re.fullmatch(one, name) for one in means) for name in changed):
             yield call
         elif len(changed) == 1 and _TOO_LARGE.search(said):
             whole, *parts = (_given(one, *changed) for one in (failed, *again))

@@ -15,8 +15,6 @@ from agentlog.analysis.groups import Jobs
 from agentlog.journal import results
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.values import Value
-from agentlog.values.redaction.appearance import word_set
-from agentlog.values.redaction.names import KEY_OWNERS
 
 _NEWEST_MESSAGES = 4
 _MOST_MODEL_CALLS = 200
@@ -28,11 +26,12 @@ _OF_AN_ATTEMPT = re.compile(r"(?i)attempt|retry|again|fallback|(?<![a-z])try")
 _A_HANDLE = re.compile(
     r"(?i)client|conn(?:ection)?\b|session|engine|cursor|pool|lock|logger|context|\bctx|\bdb\b"
 )
-_OF_A_CREDENTIAL = re.compile(r"(?i)secret|pass|pw|auth|cred(?!it)|cookie|session|signature")
-_OPENERS = KEY_OWNERS | word_set(
-    "refresh bearer csrf id bot user github gh gitlab slack hf hub get fetch load read new create"
+_OF_A_CREDENTIAL = re.compile(r"(?i)key|token|secret|pass|pw|auth|cred(?!it)|cookie|session|signature")
+_OF_A_SUBJECT = re.compile(
+    r"(?:to|from|src|dst|dest|source|target|base|quote|buy|sell|doc|document|order|invoice|ticket|customer|s3"
+    r"|device|push|fcm|apns|payment|card|sync|upload|invite|share|resource|product|asset)_?(?:key|token)",
+    re.IGNORECASE,
 )
-_KEY_OR_TOKEN = re.compile(r"([a-z]*?)[_.-]?(?:key|token)")
 _ANY = object()
 _OF_ONE_SPAN = re.compile(r"status|error|exception|response|result|output|duration|thread|[._]id$|asked_by")
 
@@ -125,9 +124,7 @@ def _hides_its_subject(call: Step) -> bool:
 
 def is_a_credential(name: str) -> bool:
     """It says who acts. A `device_token` or a `doc_key` is redacted too, but says what is acted on."""
-    owners = _KEY_OR_TOKEN.findall(name.lower())
-    is_a_key = any(not owner or owner in _OPENERS or owner.endswith("api") for owner in owners)
-    return is_a_key or name.isupper() or _OF_A_CREDENTIAL.search(name) is not None
+    return _OF_A_CREDENTIAL.search(name) is not None and not _OF_A_SUBJECT.fullmatch(name)
 
 
 def _is_hidden(value: Value) -> bool:

@@ -21,7 +21,7 @@ from agentlog.journal.records import Frame, Verdict
 from agentlog.short_text import clip, compact
 from agentlog.values import Value
 
-_OF_FAILURES = re.compile(r"(?i)fail|error")
+_OF_FAILURES = re.compile(r"(?i)fail|error|could ?n|can ?not|unable")
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.findings import Finding
+from agentlog.analysis.retries import is_a_credential
 from agentlog.journal.lazy_values import stored_args
 from agentlog.journal.recording import Step
 from agentlog.wire.content_blocks import wording_of
@@ -25,6 +26,7 @@ NEWEST_FOR_CYCLES = 2_000
 NEWEST_COMPARED = 30
 _MOST_LINES = 200
 _WORD = re.compile(r"\w+(?:[:.-]\w+)*")
+_REDACTED = re.compile(r"'(\w+)': '<redacted:")
 _NO_ID = re.compile(r"\D+|\d{1,6}(?:\.\d+)?")
 _COUNTER = re.compile(
     r"(?i)\b(?:step|turn|iteration|round|attempt)s?\W{0,3}\d+|\b\d+(?= (?:step|turn|iteration)s)"
@@ -45,8 +47,8 @@ def of_tool_requests(calls: list[Step]) -> Iterator[Finding]:
     ]
     for loop in _loops(calls, asked, _is_another_task, "loop", "asked for the same tool call"):
         last = loop.others[-1]
-        if last.answer and "<redacted:" in str(last.answer.tool_calls):
-            continue  # The arguments may have differed.
+        if not all(map(is_a_credential, _REDACTED.findall(str(last.answer and last.answer.tool_calls)))):
+            continue  # What it asked about may have differed.
         if exchanges.forced_choice(last) and not any(map(exchanges.is_final, exchanges.offered_tools(last))):
             yield replace(loop, text=f"{loop.text}; tool_choice forced a tool call", party="undetermined")
         else:

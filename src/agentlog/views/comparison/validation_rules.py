@@ -30,7 +30,7 @@ MAX_GROWTH_PERCENT = 25
 SLOWER_TIMES = 2
 SLOWER_MS = 1_000
 
-_MOST_MESSAGES = 5_000
+_MOST_MESSAGES = 20_000
 """In all the requests that were reworded, each of which repeats its history."""
 _MOST_ADDED = 60
 _PIECE = re.compile(r"\w+|[^\w\s]")
