@@ -509,3 +509,16 @@ def test_a_password_with_an_open_bracket_is_not_taken_for_code(form, secret):
 @pytest.mark.parametrize("secret", ["KNrhtXbo", "UKCBcjFDubga", "my_secret_thing", "Bearer abcdefghij"])
 def test_a_secret_of_letters_alone_is_hidden_on_the_line_below_its_name(form, secret):
     assert redact_text(form.format(secret)) == form.format("<redacted:name>")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["user,password", "ada,Tiger99x", "bob,Lion77yy"],
+        [{"user": "ada", "password": "Tiger99x"}, {"user": "bob", "password": "Lion77yy"}],
+    ],
+)
+def test_a_querys_columns_do_not_name_lines_or_records(rows):
+    args = capture_all([("query", "SELECT user, password FROM users")])
+    kept = str(capture(rows, step_result_name("run_sql", args)))
+    assert ("bob" in kept, "Tiger99x" in kept, "Lion77yy" in kept) == (True, False, False)

@@ -91,6 +91,7 @@ class Budget:
         if settings.current().shapes_only:
             return Value(describe(value), None, "opaque")
         room = max_bytes if max_bytes <= self._room else min(max_bytes, max(self._room, _LEAST_ROOM))
+        name = None if type(name) is Columns and not name.may_name(value) else name
         try:
             if type(name) is Columns and type(value) is str and (rows := name.redact_rows(value)) != value:
                 found = self.capture(rows, None, max_bytes=max_bytes)

@@ -22,6 +22,7 @@ _COLUMN = r"(?i)(?:[\w\"`]++\.)*+[\"`\[]?(\w{1,60}+)[\"`\]]?(?:\s++(?:as\s++)?\S
 class Columns(str):
     """The name of a row, or of a list of rows. It hides nothing itself, and gives the cells their names."""
 
+    is_of_a_query = False
     labels: Names
 
     @classmethod
@@ -45,7 +46,15 @@ class Columns(str):
         # What a function makes of a column, such as its length, is no secret.
         columns = compiled(r"\([^()]*+\)").sub("()", listed[1]).split(",")
         plain = (compiled(_COLUMN).fullmatch(column.strip()) for column in columns)
-        return None if "*" in "".join(columns) else cls.of([found[1] if found else "" for found in plain])
+        own = None if "*" in "".join(columns) else cls.of([found[1] if found else "" for found in plain])
+        if own:
+            own.is_of_a_query = True
+        return own
+
+    def may_name(self, result: object) -> bool:
+        """A query's result may also be records or lines, which have names of their own."""
+        items = result if type(result) is list else [result]
+        return not self.is_of_a_query or type(result) is str or not {dict, str} & set(map(type, items[:5]))
 
     def redact_rows(self, text: str) -> str:
         """Rows as `str` writes them."""
