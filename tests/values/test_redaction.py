@@ -522,3 +522,16 @@ def test_a_querys_columns_do_not_name_lines_or_records(rows):
     args = capture_all([("query", "SELECT user, password FROM users")])
     kept = str(capture(rows, step_result_name("run_sql", args)))
     assert ("bob" in kept, "Tiger99x" in kept, "Lion77yy" in kept) == (True, False, False)
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ("Authorization: Bearer my_super_secret_token", "super_secret"),
+        ('{"vault_token": "letmein"}', "letmein"),
+        ("password: 500 Miles Away", "Miles"),
+        ("api_key: header invalid: Xk29fjq8Lm3pQz", "Xk29"),
+    ],
+)
+def test_a_secret_that_reads_like_a_word_or_a_failure_is_hidden(text, secret):
+    assert secret not in redact_text(text)

@@ -38,7 +38,8 @@ _PLACEHOLDER = (
 # Narrower than a placeholder in source, since a real password may be `$ecret` or `{abc}`.
 _UNSET = (
     r"(?:(?:Bearer|Basic|Token)(?: +|\Z))?(?:None|null|undefined|\$\{(?:[A-Z][A-Z_\d]*|[a-z_.]+)\}"
-    r"|\$[A-Z]+_[A-Z_]+|\$?\{\{ ?[A-Za-z_.]+ ?\}\}|\{(?i:(?:[a-z]+_)*(?:key|token|secret|password))\}"
+    r"|\$(?:[A-Z]+_)+(?:KEY|TOKEN|PASSWORD)"
+    r"|\$?\{\{ ?[A-Za-z_.]+ ?\}\}|\{(?i:(?:[a-z]+_)*(?:key|token|secret|password))\}"
     r"|(?i:<?your[-_ ](?:[a-z]+[-_ ]){,2}(?:key|token|secret|password)(?:[-_ ]here)?>?))?"
 )
 _STATES = word_set(

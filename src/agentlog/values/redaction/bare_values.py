@@ -15,7 +15,8 @@ _CONNECTION_KEYS = (
 _ANNOTATION = r"(?:[a-z\d_]+\.)*[A-Z][A-Za-z\d]*(?:Key|Token|Credential)(?:s|Types?)?(?:[,)]| [=|] )"
 # What went wrong, as in `auth: 401 Unauthorized` or `Cannot read secret: FileNotFoundError`.
 _FAILURE = (
-    r"(?:HTTP [1-5]\d\d|[45]\d\d(?: [A-Z][a-z]+)+|(?:[A-Z]++[a-z]++)+(?:Error|Exception|Timeout)"
+    r"(?:HTTP [1-5]\d\d|[45]\d\d (?:Unauthorized|Forbidden|Not Found|Bad|Too Many|Internal|Service|Gateway)"
+    r"|(?:[A-Z]++[a-z]++)+(?:Error|Exception|Timeout)"
     r"|(?:header|value|field) (?:missing|invalid|expired))[:.,]?(?!\S)"
 )
 _LONG_WORD = 12
@@ -33,7 +34,8 @@ _ENDS: dict[Setting, str] = {
 
 def bare_value(text: str, name: Name, start: int, sign: str, setting: Setting) -> list[Span]:
     head = text[start : line_end(text, start, start + HEAD)]
-    if sign.strip() == ":" and compiled(_FAILURE).match(head):
+    is_a_failure = sign.strip() == ":" and compiled(_FAILURE).match(head)
+    if is_a_failure and not any(map(appearance.looks_generated, head.split())):
         return []
     if setting == "line" and ("=" not in sign or sign == "= ") and _is_description(name, head):
         if not looks_random(head.split()[0].strip("`")):

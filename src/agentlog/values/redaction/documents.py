@@ -157,7 +157,7 @@ def learn_unprinted_key(value: object, stored: Mapping[str, object]) -> None:
     for cls in slot(type, "__mro__", type(value)):
         for table in map(slot(type, "__dict__", cls).get, ("__dataclass_fields__", "__pydantic_fields__")):
             if type(table) is dict and fields(table.get("key")).get("repr") is False:
-                hidden_by_name(key, "token")
+                hidden_by_name(key, "own_key")  # As under such a name, it must look generated.
 
 
 def may_hide(name: str | None) -> bool:

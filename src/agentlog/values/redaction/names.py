@@ -3,6 +3,7 @@
 import functools
 import re
 from collections.abc import Iterable
+from itertools import islice
 from typing import Literal
 
 from agentlog import settings
@@ -85,7 +86,7 @@ _SETTINGS = word_set(
     "get read cat lookup getenv env var variable setting settings config option parameter property value file"
 )
 """The last word of a tool that returns whatever it is asked for by name."""
-_ISSUERS = _TOKEN_OWNERS | KEY_OWNERS | _PAT_OWNERS | word_set("bot verify verification security user")
+_OF_A_COIN_OR_TEXT = word_set("base quote from to buy sell source target src dst bad best predicted sub")
 _UUID = r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 
 
@@ -111,9 +112,7 @@ def hides(name: str, level: Strength, text: str) -> bool:
 def _is_other_token(name: str, text: str) -> bool:
     """A currency under `base_token`, or a piece of text under `bad_token`."""
     is_word = compiled(r"[A-Z]{2,6}|[A-Z]?[a-z]{1,7}|<\|?/?[a-z_]{1,12}\|?>").fullmatch(text)
-    return (
-        bool(is_word) and not name.isupper() and not looks_random(text) and _ISSUERS.isdisjoint(_words(name))
-    )
+    return bool(is_word) and not name.isupper() and not _OF_A_COIN_OR_TEXT.isdisjoint(_words(name)[-2:-1])
 
 
 def is_about(name: str) -> bool:
@@ -139,7 +138,7 @@ def result_name(tool: str, arguments: Iterable[object] = ()) -> str | None:
     if (name := _own_result_name(tool)) or not _reads_settings(tool):
         return name
     is_secret = any(
-        type(each) is str and is_setting_name(each) and is_secret_name(each) for each in arguments
+        type(each) is str and is_setting_name(each) and is_secret_name(each) for each in islice(arguments, 1)
     )
     return "token" if is_secret else None  # Which hides a credential, but not "no such setting".
 

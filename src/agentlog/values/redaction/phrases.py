@@ -33,7 +33,7 @@ _ORACLE = r"(?i:oracle):\w++:[\w$#]++/(\S{1,256})@"
 _PGPASS_HOST = rf"(?:\A|\s){NUMBERING}?[+-]?(?!arn\Z)(?:\*|[\w./-]++)\Z"
 _PGPASS = r"(?m):(\d?[56]\d{3}|\*)(?::[A-Za-z_*][\w.@*-]*+){2}:(?!//)(\S{6,}+)(?=\r?$)"
 _BEARER = (
-    r"(?i:bearer)[ +]++(?![a-z]{2,14}(?:_[a-z]{2,14})++(?![\w.~+/=-]))"  # Not an error's code.
+    r"(?i:bearer)[ +]++(?![a-z_]{2,30}_(?:failed|expired|required|missing)\b)"  # Not an error's code.
     r"((?=[\w.~+/-]{,40}\d|[\w.~+/-]{20})[\w.~+/=-]{8,}+)"
 )
 _BASIC = r"Basic ((?=[A-Za-z+/]{,40}[\d=])(?=.[a-z\d]{,8}[A-Z])(?:[A-Za-z\d+/=]{4}){3,}+)(?![\w-])"

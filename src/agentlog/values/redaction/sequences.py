@@ -7,7 +7,7 @@ from typing import Any, Self
 from agentlog.values.redaction.appearance import compiled
 from agentlog.values.redaction.commands import gives_password
 from agentlog.values.redaction.error_messages import in_rows
-from agentlog.values.redaction.names import pair_name, strength
+from agentlog.values.redaction.names import is_secret_name, pair_name, strength
 from agentlog.values.redaction.text import find_secrets, redact_found, redact_text
 
 Names = tuple[str | None, ...]
@@ -47,14 +47,21 @@ class Columns(str):
         columns = compiled(r"\([^()]*+\)").sub("()", listed[1]).split(",")
         plain = (compiled(_COLUMN).fullmatch(column.strip()) for column in columns)
         own = None if "*" in "".join(columns) else cls.of([found[1] if found else "" for found in plain])
-        if own:
-            own.is_of_a_query = True
+        if own is None or not any(is_secret_name(label or "") for label in own.labels):
+            return None
+        own.is_of_a_query = True
         return own
 
     def may_name(self, result: object) -> bool:
         """A query's result may also be records or lines, which have names of their own."""
         items = result if type(result) is list else [result]
-        return not self.is_of_a_query or type(result) is str or not {dict, str} & set(map(type, items[:5]))
+        if not self.is_of_a_query or type(result) is str:
+            return True
+        return not any(type(item) in (dict, str) or self._is_a_header(item) for item in items[:1])
+
+    def _is_a_header(self, row: object) -> bool:
+        other = self.of(row)
+        return other is not None and other.labels[0] == self.labels[0]
 
     def redact_rows(self, text: str) -> str:
         """Rows as `str` writes them."""
