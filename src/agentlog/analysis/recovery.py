@@ -77,17 +77,24 @@ def _asker(tool: Step, steps: list[Step]) -> Step | None:
 
 def _is_another_chat(later: Step | None, first: Step | None, failed: Step) -> bool:
     """The same agent, at work on another question. Another agent may have taken over this one."""
-    old, new = (step and exchanges.prompt(step) for step in (first, later))
-    if not (later and first and old and new) or later is first or not exchanges.is_whole(later):
+    if not (later and first) or later is first or _was_told_of(failed, first, later):
+        return False
+    old = exchanges.prompt(first)
+    if old is None or exchanges.offered_tools(first) != exchanges.offered_tools(later):
         return False
     asked = [one.text for one in old.messages if one.role == "user" and one.text][-1:]
-    asked = [line for text in asked for line in text.splitlines()[-_WHOLE_CHAT:]]
-    is_the_same_agent = exchanges.offered_tools(first) == exchanges.offered_tools(later)
-    said = exchanges.reply(first)
-    was_told = said is not None and any(one in new.tool_calls for one in said.tool_calls)
+    lines = (line for text in asked for line in text.splitlines()[-_WHOLE_CHAT:])
+    return not all(exchanges.was_shown(later, line) for line in lines)
+
+
+def _was_told_of(failed: Step, asker: Step, later: Step) -> bool:
+    """Its request has the failed call or the error, or may have: not all of it is on record."""
+    new, said = exchanges.prompt(later), exchanges.reply(asker)
+    if new is None or (said and any(one in new.tool_calls for one in said.tool_calls)):
+        return True
     error = failed.failure.error.message if failed.failure else failed.result and failed.result.data
-    was_told |= type(error) is str and bool(error) and exchanges.was_shown(later, error[:_SAME_START])
-    return is_the_same_agent and not (was_told or all(exchanges.was_shown(later, line) for line in asked))
+    has_the_error = type(error) is str and bool(error) and exchanges.was_shown(later, error[:_SAME_START])
+    return has_the_error or not exchanges.is_whole(later)
 
 
 def is_expected(call: Step) -> bool:
@@ -181,10 +188,11 @@ def _is_the_same_job(call: Step, failed: Step) -> bool:
     def lines(texts: Iterable[str]) -> set[str]:
         return {line for text in texts for line in text.split("\n")}
 
+    system = own.system if (own := exchanges.prompt(call)) else ""
+
     @cache
     def newest(step: Step) -> set[str]:
-        asked = exchanges.prompt(step) if step is call else None
-        texts = [*exchanges.new_input(step), asked.system if asked else ""]
+        texts = [*exchanges.new_input(step), system if step is call else ""]
         return lines(texts if call.name == failed.name else map(_without_json, texts))
 
     def asked_earlier(step: Step) -> set[str]:
@@ -193,7 +201,6 @@ def _is_the_same_job(call: Step, failed: Step) -> bool:
         return lines(one.text for one in earlier if one.role == "user") - newest(step)
 
     fewer, more = sorted(map(asked_earlier, (call, failed)), key=len)
-    system = asked.system if (asked := exchanges.prompt(call)) else ""
     # Another model may be given a sentence more.
     return all(line in system for line in newest(failed) - newest(call)) and fewer <= more
 

@@ -74,7 +74,7 @@ def capture_all(
 def step_result_name(tool: str, args: dict[str, Value] | None) -> str | None:
     """What the result of a tool goes by, given its captured arguments."""
     texts = [value.data for value in (args or {}).values() if type(value.data) is str]
-    return result_name(tool, texts) or next(filter(None, map(Columns.selected_by, texts)), None)
+    return result_name(tool, *texts[:1]) or next(filter(None, map(Columns.selected_by, texts)), None)
 
 
 class Budget:

@@ -35,6 +35,8 @@ _PLACEHOLDER = (
     r"|\$\d|\$\([a-z]+ [^()]*\)|%[A-Z_]+%|%(?:\(\w+\))?[srd]\.?|<[A-Za-z_ -]*>"
     r"|\*+|\.\.\.|…|\?|\s*"
 )
+STRING = r"(?:\"(?:[^\"\\\n]|\\.)*+\"|'(?:[^'\\\n]|\\.)*+')"
+"""In either kind of quotes, on one line."""
 # Narrower than a placeholder in source, since a real password may be `$ecret` or `{abc}`.
 _UNSET = (
     r"(?:(?:Bearer|Basic|Token)(?: +|\Z))?(?:None|null|undefined|\$\{(?:[A-Z][A-Z_\d]*|[a-z_.]+)\}"

@@ -1,7 +1,7 @@
 """Secrets written after their name. The sign between them, and the text before, say what kind it is."""
 
 from agentlog.values.redaction import appearance
-from agentlog.values.redaction.appearance import compiled, is_placeholder, looks_random
+from agentlog.values.redaction.appearance import STRING, compiled, is_placeholder, looks_random
 from agentlog.values.redaction.bare_values import bare_value, block_lines
 from agentlog.values.redaction.json_values import unquoted_value
 from agentlog.values.redaction.line_prefixes import NUMBERING, line_end
@@ -26,15 +26,14 @@ _PAIRED_VALUE = (
     rf"(?i){_GAP}(?:{_OTHER_MEMBER}{_GAP}){{,3}}"
     r"(?:[\"']?(?:parameter)?value[\"']?[ \t]*+(?P<sign>[:=])[ \t]*+|>?\s*+<(?:value|string)>|>)"
 )
-_STRING = r"(?:\"(?:[^\"\\\n]|\\.)*+\"|'(?:[^'\\\n]|\\.)*+')"
 # In pydantic's list of errors, the field's name ends `loc`.
-_REJECTED_INPUT = rf"[\"'],?\s*+[)\]],\s*+[\"']msg[\"']: ?{_STRING},\s*+[\"']input[\"']: ?(?=b?[\"']|\d)"
+_REJECTED_INPUT = rf"[\"'],?\s*+[)\]],\s*+[\"']msg[\"']: ?{STRING},\s*+[\"']input[\"']: ?(?=b?[\"']|\d)"
 # The name is a call's argument or is assigned its result, and the value is that call's default.
 _DEFAULT = (
     r"(?:[\"'],|(?:: ?[\w\[\]|. ]{1,40}?)? ?= ?[\w.]++\()"
-    rf"(?:(?<=Field\()\s*+|(?:{_STRING}|[^()\[\]{{}}\"'])*?\bdefault ?= ?)(?={OPENING_QUOTE})"
+    rf"(?:(?<=Field\()\s*+|(?:{STRING}|[^()\[\]{{}}\"'])*?\bdefault ?= ?)(?={OPENING_QUOTE})"
 )
-_USER_AND_PASSWORD = rf"(?:[\"']? ?[=:] ?[\w.]*+)?\(\s*+(?:{_STRING}|[\w.]++),\s*+({_STRING}),?\s*+\)"
+_USER_AND_PASSWORD = rf"(?:[\"']? ?[=:] ?[\w.]*+)?\(\s*+(?:{STRING}|[\w.]++),\s*+({STRING}),?\s*+\)"
 
 
 def values_after(text: str, name: Name) -> list[Span]:

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from agentlog.values.redaction.appearance import compiled, is_placeholder, looks_random
+from agentlog.values.redaction.appearance import STRING, compiled, is_placeholder, looks_random
 from agentlog.values.redaction.name_position import HEAD
 from agentlog.values.redaction.names import hides, strength
 from agentlog.values.redaction.shapes import Finding
 
 _REACH = 8192
-_STRING = r"'(?:[^'\\\n]|\\.)*+'|\"(?:[^\"\\\n]|\\.)*+\""
-_INPUT = rf"input_value=(b?(?:{_STRING})|\d++), input_type="
+_INPUT = rf"input_value=(b?(?:{STRING})|\d++), input_type="
 # After the dots stands the end of a key and its value, or only the end of a value.
 _SHORTENED = (
     r"input_value=[^\n]{20,30}?\.\.\.(?=[^\n]{20,30}, input_type=)"
@@ -18,8 +17,8 @@ _SHORTENED = (
 _USUAL_NAMES = ("password", "passwd", "passphrase", "secret", "api_key", "apikey", "secret_key", "token")
 _PARAMETER = r"\?|%s|\$\d++|(?<![:\w]):\d++"
 _INSERT = r"(?i)\(([^()]++)\)[^()]{,200}?\bVALUES ?\(((?:[^()]|\([^()]*+\))*+)\)"
-_COMPARED = rf"{_STRING}|(?:(?<!\w)(\w++)[\"`\]]? ?(?:=|!=|LIKE) ?(?:\w++\()?)?({_PARAMETER})"
-_ITEM = rf"(?:{_STRING}|\((?:{_STRING}|[^()'\"])*+\)|[^,()'\"\n])++"
+_COMPARED = rf"{STRING}|(?:(?<!\w)(\w++)[\"`\]]? ?(?:=|!=|LIKE) ?(?:\w++\()?)?({_PARAMETER})"
+_ITEM = rf"(?:{STRING}|\((?:{STRING}|[^()'\"])*+\)|[^,()'\"\n])++"
 
 
 def pydantic_input(text: str, position: int) -> Iterator[Finding]:

@@ -2,8 +2,6 @@
 
 import functools
 import re
-from collections.abc import Iterable
-from itertools import islice
 from typing import Literal
 
 from agentlog import settings
@@ -133,13 +131,11 @@ def is_setting_name(text: str) -> bool:
     return bool(compiled(r"[\w./:-]{1,100}").fullmatch(text)) and strength(text) is not None
 
 
-def result_name(tool: str, arguments: Iterable[object] = ()) -> str | None:
+def result_name(tool: str, argument: str = "") -> str | None:
     """What a tool's result goes by. `read_setting("smtp_password")` returns what its argument names."""
     if (name := _own_result_name(tool)) or not _reads_settings(tool):
         return name
-    is_secret = any(
-        type(each) is str and is_setting_name(each) and is_secret_name(each) for each in islice(arguments, 1)
-    )
+    is_secret = is_setting_name(argument) and is_secret_name(argument)
     return "token" if is_secret else None  # Which hides a credential, but not "no such setting".
 
 
