@@ -14,7 +14,7 @@ from agentlog.capture.state.captured_failure import Captured
 from agentlog.capture.state.tool_requests import ToolRequest
 from agentlog.capture.texts import kept_message
 from agentlog.capture.tools import calls
-from agentlog.values import Value, capture, capture_all, known_mark, redact_text, step_result_name
+from agentlog.values import Value, capture, capture_all, redact_text, settled, step_result_name
 from agentlog.wire.api import Format
 from agentlog.wire.content_blocks import wording
 from agentlog.wire.conversation import Message, ToolCall, ToolResult
@@ -83,11 +83,12 @@ def _around(request: ToolRequest, within: Context) -> Context:
 def _write(request: ToolRequest, result: ToolResult, within: Context, at: int) -> None:
     asked = request.call.arguments
     named = asked if isinstance(asked, dict) else {"input": asked}
-    args = capture_all(named.items())
-    learned = known_mark()
-    response = capture(result.response, step_result_name(request.call.name, args))
-    if learned is not known_mark():  # The result may have named a secret that is among the arguments.
+
+    def captured() -> tuple[dict[str, Value], Value]:
         args = capture_all(named.items())
+        return args, capture(result.response, step_result_name(request.call.name, args))
+
+    args, response = settled(captured)
     fields = {"inferred": True, **request.link}
     step = calls.begin("tool", request.call.name, args, fields, within=within, at=at)
     complaint = recorder.state.server_errors.take(request.call.name, args, request.at)
