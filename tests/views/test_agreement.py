@@ -437,7 +437,12 @@ def test_a_document_that_a_local_holds_is_not_printed_again_as_the_result(projec
 
 
 @pytest.mark.parametrize(
-    ("reason", "cause"), [("no budget left", "exit code 1: no budget left"), ("1 bill failed", "rates down")]
+    ("reason", "cause"),
+    [
+        ("no budget left", "exit code 1: no budget left"),
+        ("1 bill failed", "rates down"),
+        ("Could not bill", "rates down"),
+    ],
 )
 def test_failures_takes_the_programs_own_reason_to_exit_as_why_does(project, reason, cause):
     project.launch(f"{RATES}bill()\nsys.exit({reason!r})", exits=1)

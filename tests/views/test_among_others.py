@@ -105,6 +105,12 @@ LABELLED = "for text in ['As JSON: a', 'As JSON: b', 'As JSON: c', {!r}]: json.l
 CRASHES = {
     "the right field": (ORDER + CUSTOMER.format("order['customer_id']"), [], "tool"),
     "the wrong field": (ORDER + CUSTOMER.format("order['id']"), [], "undetermined"),
+    "a field named for its id": (
+        "order = tool('get_order')(lambda: {'id': 'ORD-101', 'customer': 'CUS-207'})()\n"
+        + CUSTOMER.format("order['customer']"),
+        [],
+        "tool",
+    ),
     "a header": (CUSTOMER.format("'customer_id'"), [], "undetermined"),
     "a page too many": (
         "rows = tool('list_rows')(lambda page: [page, 7, 8] * (page < 5))\nfor n in range(6): rows(n)[-1]",
@@ -127,10 +133,30 @@ def test_no_party_is_named_for_the_programs_own_slip(project, model, name):
     assert verdict(project, model, source, turns)["fault"] == fault
 
 
-def test_requests_whose_arguments_are_redacted_are_no_loop(project, model):
-    turns = [call("check", iban=f"DE8937040044053201300{n}") for n in range(5)]
-    found = verdict(project, model, "agent('Check them', lambda iban: True)", [*turns, Say("Done.")], 0)
-    assert "same tool call" not in json.dumps(found)
+@pytest.mark.parametrize(("name", "is_a_loop"), [("iban", False), ("api_key", True)])
+def test_requests_whose_subject_is_redacted_are_no_loop(project, model, name, is_a_loop):
+    turns = [call("check", **{name: f"DE8937040044053201300{n}"}) for n in range(5)]
+    found = verdict(project, model, "agent('Check them', lambda **_: True)", [*turns, Say("Done.")], 0)
+    assert ("same tool call" in json.dumps(found)) == is_a_loop
+
+
+@pytest.mark.parametrize(("told", "is_over"), [("Error: pricing is down", True), ("Another.", False)])
+def test_a_new_request_that_tells_of_the_error_carries_on_the_conversation(project, model, told, is_over):
+    source = f"""
+with contextlib.suppress(ConnectionError):
+    get_price(**json.loads(chat([dict(role="user", content="Any price")]).tool_calls[0].function.arguments))
+agent({told!r}, get_price)
+"""
+    assert (verdict(project, model, source, [DOWN[0], *UP], 0)["symptom"] is None) == is_over
+
+
+@pytest.mark.parametrize(("maker", "is_over"), [("create_user", True), ("create_ticket", False)])
+def test_only_making_what_was_missing_resolves_a_failed_lookup(project, model, maker, is_over):
+    source = f"""
+try: tool("get_user")(lambda email: {{}}[email])("ann@example.com")
+except KeyError: tool({maker!r})(lambda email: None)("ann@example.com")
+"""
+    assert (verdict(project, model, source, exits=0)["symptom"] is None) == is_over
 
 
 HANGS = """

@@ -138,9 +138,7 @@ class Audit:
             return True
         if step.tag == "tool":
             # A model that is told of an error tries the tool again with other arguments.
-            calls = self._case.jobs.by_name.get(step.name, [])[-MAX_CALLS_CHECKED:]
-            among = self._case.steps if "asked_by" in step.fields else calls
-            return not (self._has_sound_successor(step, among, step.name) or self._was_a_draft(step))
+            return not (self._has_sound_successor(step, same_tool=True) or self._was_a_draft(step))
         if step in self._trail.sources:
             return True
         is_over = step is not self._trail.raised_in and self.was_answered_by_another(step)
@@ -150,12 +148,10 @@ class Audit:
         is_stuck = finding.kind in ("loop", "no_progress", "request_too_long") and not finding.step.failure
         if finding.step.failure and self._retries.may_have_been_retried(finding.step):
             return True
-        return not is_stuck and self._has_sound_successor(finding.step, self._case.steps)
+        return not is_stuck and self._has_sound_successor(finding.step)
 
     def was_answered_by_another(self, call: Step) -> bool:
-        return (
-            call.tag == "llm" and call.status == "error" and self._has_sound_successor(call, self._case.steps)
-        )
+        return call.tag == "llm" and call.status == "error" and self._has_sound_successor(call)
 
     def _was_a_draft(self, tool: Step) -> bool:
         """It stands for a typed answer that was refused. One that is accepted leaves no such step."""
@@ -183,14 +179,14 @@ class Audit:
             sound = (later for later in sound if not (is_an_answer(later) and is_an_apology(later)))
         return any(all(one.kind != finding.kind for one in self.at(later)) for later in sound)
 
-    def _has_sound_successor(self, tool: Step, among: list[Step], name: str = "") -> bool:
-        """Of that name, if one is given. A call that returned an error did not work."""
+    def _has_sound_successor(self, call: Step, *, same_tool: bool = False) -> bool:
+        """A call that returned an error did not work."""
         odd = self._case.odd
 
-        def is_no_use(step: Step) -> bool:
-            return name not in ("", step.name) or (step in odd and odd[step].is_wrong)
+        def is_wrong(step: Step) -> bool:
+            return step in odd and odd[step].is_wrong
 
-        return next_call_that_worked(tool, among, is_no_use) is not None
+        return next_call_that_worked(call, self._case.jobs, is_wrong, same_tool=same_tool) is not None
 
     def _check(self, step: Step) -> Iterator[Finding]:
         case = self._case

@@ -233,7 +233,7 @@ def _of_a_failed_tool(finding: Finding, case: Investigation) -> Iterator[str]:
         yield f"the same call then worked at step {later.number}{how}"
     if case.was_survived and is_own_check(error) and _A_VETO.search(error.type):
         yield "it may be meant to, since the program caught that and went on"
-    if not asker and (other := next_call_that_worked(tool, case.steps)):
+    if not asker and (other := next_call_that_worked(tool, case.jobs)):
         yield f"{other.name} then worked in its place at step {other.number}"
     if not asker and call_checks.refused_its_argument(tool):
         yield "its caller chose that argument"

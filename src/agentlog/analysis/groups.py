@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain, islice
 
@@ -22,13 +21,13 @@ _DIGITS = re.compile(r"\w*\d\w*")
 class Jobs:
     """Every list of steps is in the order they started."""
 
-    def __init__(self, steps: Sequence[Step]) -> None:
-        self._steps = steps
+    def __init__(self, steps: list[Step]) -> None:
+        self.steps = steps
 
     @cached_property
     def by_name(self) -> dict[str, list[Step]]:
         found = defaultdict(list)
-        for step in self._steps:
+        for step in self.steps:
             found[(step.end or step.first).name].append(step)
         return dict(found)
 
@@ -37,6 +36,14 @@ class Jobs:
         models = (steps for steps in self.by_name.values() if "llm" in (steps[0].tag, steps[-1].tag))
         calls = (step for steps in models for step in steps if step.tag == "llm")
         return sorted(calls, key=lambda step: step.first.at)
+
+    def asker(self, tool: Step) -> Step | None:
+        """The model call whose reply had this call."""
+        return self._models.get(str(tool.fields.get("asked_by")))
+
+    @cached_property
+    def _models(self) -> dict[str, Step]:
+        return {step.first.span: step for step in self.model_calls}
 
     @cached_property
     def of_models(self) -> list[list[Step]]:

@@ -11,6 +11,7 @@ from itertools import filterfalse, islice
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import gave_nothing, said_by_name
 from agentlog.analysis.checks.call_checks import is_too_long, met_an_outage
+from agentlog.analysis.groups import Jobs
 from agentlog.analysis.origins.source_flow import last_name
 from agentlog.analysis.second_tries import accepted_another_reply
 from agentlog.journal.recording import Step
@@ -41,38 +42,32 @@ _MEANS = (
 _WORKED = ("tool", "ok")
 _NEXT_FEW = 5
 _MOST_OTHER_CHATS = 30
-_MOST_STEPS_BACK = 1_000
 _SAME_START = 40
 _WHOLE_CHAT = 50
 
 
 def next_call_that_worked(
-    failed: Step, steps: list[Step], is_wrong: Callable[[Step], bool] = lambda _: False
+    failed: Step, jobs: Jobs, is_wrong: Callable[[Step], bool] = lambda _: False, *, same_tool: bool = False
 ) -> Step | None:
     """Another call, which shows that the model or the program found another way."""
+    steps = jobs.by_name.get(failed.name, []) if same_tool else jobs.steps
     if failed.fields.get("by_provider"):
         within = (step for step in steps if step.parent is failed.parent and step.number > failed.number)
         return next(filterfalse(is_wrong, (one for one in within if (one.tag, one.status) == _WORKED)), None)
     if "asked_by" not in failed.fields:
         return next(filterfalse(is_wrong, _answered_elsewhere(failed, steps)), None)
-    asker = _asker(failed, steps)
+    asker = jobs.asker(failed)
     since = steps[bisect_right(steps, asker.started, key=_start) :] if asker else steps
     tools = (step for step in since if step.tag == "tool" and step.session is failed.session)
     others = (step for step in tools if step.status == "ok" and _is_another_try(step, failed))
     if _was_an_action_cut_off(failed):
         others = (step for step in others if _subject(step) == _subject(failed))
     sound = islice(filterfalse(is_wrong, others), _MOST_OTHER_CHATS)
-    return next((one for one in sound if not _is_another_chat(_asker(one, steps), asker, failed)), None)
+    return next((one for one in sound if not _is_another_chat(jobs.asker(one), asker, failed)), None)
 
 
 def _start(step: Step) -> int:
     return step.started
-
-
-def _asker(tool: Step, steps: list[Step]) -> Step | None:
-    end = bisect_right(steps, tool.started, key=_start)
-    earlier = reversed(steps[max(0, end - _MOST_STEPS_BACK) : end])
-    return next((one for one in earlier if one.first.span == tool.fields["asked_by"]), None)
 
 
 def _is_another_chat(later: Step | None, first: Step | None, failed: Step) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 from itertools import product
 
@@ -39,7 +39,7 @@ _OF_ONE_SPAN = re.compile(r"status|error|exception|response|result|output|durati
 class Retries:
     """A retry is the same caller's same call: its name, object, arguments, messages or address."""
 
-    def __init__(self, steps: Sequence[Step]) -> None:
+    def __init__(self, steps: list[Step]) -> None:
         self._jobs = Jobs(steps)
         self._last_success: dict[str, dict[tuple[object, ...], int]] = {}
         """For each name that was asked about, when each call last began that went well."""

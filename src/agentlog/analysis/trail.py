@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from agentlog.analysis.agent_runs import calls_behind, calls_within, is_a_limit, last_turn
 from agentlog.analysis.failures import Incident
 from agentlog.analysis.findings import Finding
+from agentlog.analysis.groups import Jobs
 from agentlog.analysis.interruptions import cut_off_by, outlasted_the_wait
 from agentlog.analysis.recovery import next_call_that_worked
 from agentlog.analysis.step_tree import lineage
@@ -126,7 +127,7 @@ def trail_from(
     if trail.refused and trail.refused.by == "equal":
         trail.links[refused[0]] = [trail.refused, *trail.links[refused[0]]]
     if incident and not trail.cut_off:
-        trail.unlike = _unlike_namesakes(causes, odd, failed, incident, finder.steps)
+        trail.unlike = _unlike_namesakes(causes, odd, failed, incident, finder.jobs)
     seen: Counter[str] = Counter()
     for step in dict.fromkeys([*causes[:1], *trail.unlike, *causes]):
         # Further ordinary calls of one tool or model would crowd out the other causes.
@@ -151,7 +152,7 @@ def _from_last_turn(origin: Origin, origins: list[Origin], finder: Origins) -> O
 
 
 def _unlike_namesakes(
-    known: list[Step], odd: Mapping[Step, Finding], failed: list[Step], incident: Incident, steps: list[Step]
+    known: list[Step], odd: Mapping[Step, Finding], failed: list[Step], incident: Incident, jobs: Jobs
 ) -> list[Step]:
     names = {step.name for step in known if step.tag == "tool"}
     unusual = (step for step, one in odd.items() if not (one.is_routine or one.is_hint or one.is_loop))
@@ -160,7 +161,7 @@ def _unlike_namesakes(
     # One that ran beside the failed call cannot have left it anything.
     began = incident.innermost.started if incident.innermost.tag == "tool" else incident.failure.at
     earlier = islice((step for step in found if step.started < began), MAX_FOLLOWED)
-    standing = (step for step in earlier if not (step.failure and next_call_that_worked(step, steps)))
+    standing = (step for step in earlier if not (step.failure and next_call_that_worked(step, jobs)))
     return list(islice(standing, 1))
 
 

@@ -53,7 +53,7 @@ class Origins:
         self, steps: list[Step], oddities: Mapping[Step, Finding] = {}, jobs: Jobs | None = None
     ) -> None:
         self.steps = steps
-        self._known_jobs = jobs
+        self.jobs = jobs or Jobs(steps)
         self._oddities = oddities
         self._odd = {
             step: odd for step, odd in self._oddities.items() if odd.path is not None and not odd.is_hint
@@ -62,7 +62,7 @@ class Origins:
 
     def knowing(self, oddities: Mapping[Step, Finding]) -> Origins:
         """It shares the searches, which do not depend on what is odd."""
-        other = Origins(self.steps, oddities, self._jobs)
+        other = Origins(self.steps, oddities, self.jobs)
         other._produced, other._given = self._produced, self._given
         return other
 
@@ -107,7 +107,7 @@ class Origins:
                 error, at
             )
         traced = {(one.var, one.step) for one in links.origins}
-        changed = changers(incident, self._jobs.by_name)
+        changed = changers(incident, self.jobs.by_name)
         links.origins += (one for one in changed if (one.var, one.step) not in traced)
         return links
 
@@ -196,15 +196,14 @@ class Origins:
 
     def asker(self, step: Step) -> Step | None:
         """The model call that asked for this tool."""
-        span = step.fields.get("asked_by")
-        if type(span) is str or step.tag != "tool":
-            return self._models.get(str(span))
+        if "asked_by" in step.fields or step.tag != "tool":
+            return self.jobs.asker(step)
         call = self.asked_before(step)
         return call if call and exchanges.calls_in_code(call, step) else None
 
     def asked_before(self, step: Step) -> Step | None:
         """The model call that began last before it."""
-        calls = self._jobs.model_calls
+        calls = self.jobs.model_calls
         before = bisect_right(calls, step.started - (step.tag == "llm"), key=lambda call: call.started)
         return calls[before - 1] if before else None
 
@@ -289,7 +288,7 @@ class Origins:
         return (inner[-1], chosen[1]) if chosen and inner and chosen[1] == "name" else None
 
     def _read_by_model(self, step: Step) -> list[Origin]:
-        sources = results_in_request(step, self.steps, self._jobs, self._carriers.was_given)
+        sources = results_in_request(step, self.steps, self.jobs, self._carriers.was_given)
         return [Origin("in", source, "request") for source in islice(sources, MAX_HANDLERS)]
 
     @cached_property
@@ -305,16 +304,12 @@ class Origins:
         return Carriers(self._given)
 
     @cached_property
-    def _models(self) -> Mapping[str, Step]:
-        return {step.first.span: step for step in self._jobs.model_calls}
-
-    @cached_property
     def _judge(self) -> Judge:
-        return Judge(self._jobs.by_name, self._odd)
+        return Judge(self.jobs.by_name, self._odd)
 
     @cached_property
     def _indirect(self) -> IndirectOrigins:
-        return IndirectOrigins(self._jobs, self._odd, self._judge, self._callees)
+        return IndirectOrigins(self.jobs, self._odd, self._judge, self._callees)
 
     @cached_property
     def _computed(self) -> ComputedOrigins:
@@ -324,11 +319,7 @@ class Origins:
 
     @cached_property
     def _callees(self) -> Callees:
-        return Callees(self._jobs.by_name, self._oddities)
-
-    @cached_property
-    def _jobs(self) -> Jobs:
-        return self._known_jobs or Jobs(self.steps)
+        return Callees(self.jobs.by_name, self._oddities)
 
 
 def _without_expectations(origins: list[Origin], flow_of: Callable[[str, Value], Flow]) -> list[Origin]:
