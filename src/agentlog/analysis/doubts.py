@@ -21,6 +21,7 @@ from agentlog.analysis.origins.source_flow import last_name
 from agentlog.analysis.recovery import next_call_that_worked
 from agentlog.journal.recording import Step
 from agentlog.wire.content_blocks import wording
+from agentlog.wire.conversation import Prompt
 from agentlog.wire.loose import mapping
 
 NEWEST_STEPS = 1_000
@@ -77,10 +78,12 @@ def _of_a_loop(loop: Finding, case: Investigation) -> Iterator[str]:
         return
     if prompt.tool_results and not prompt.tool_calls:
         yield "its requests had the results without the conversation"
+    # With no message for a result, its words may be in the request only because the question had them.
+    known = "" if prompt.tool_results or loop.step not in talks else _all_words(talks.prompt(loop.step))
     for tool in talks.tools_of(loop.step):
         # In a cycle, the last request may be the one that follows this tool's call.
-        sent = (" ".join(wording(one.parts) for one in talks.prompt(turn).messages) for turn in turns)
-        if tool.result and not all(fidelity.is_all_within(tool.result, text) for text in sent):
+        sent = (_all_words(talks.prompt(turn)) for turn in turns)
+        if tool.result and not all(fidelity.is_all_within(tool.result, text, known) for text in sent):
             yield f"its requests did not hold all that {tool.name} had returned"
         if any(
             tool.name in line and re.search(_STANDING_ORDER, line)
@@ -90,6 +93,10 @@ def _of_a_loop(loop: Finding, case: Investigation) -> Iterator[str]:
     said = _said_by_the_user(last, talks)
     if said and prompt.messages[-1].text == said[0] and len(said) > 1:
         yield "the program sent the user's message again after each result"
+
+
+def _all_words(prompt: Prompt) -> str:
+    return " ".join(wording(one.parts) for one in prompt.messages)
 
 
 def _said_by_the_user(call: Step, talks: Conversations) -> list[str]:

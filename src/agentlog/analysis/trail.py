@@ -59,6 +59,9 @@ class Trail:
     links: dict[Step, list[Origin]] = field(default_factory=dict)
     """The origins of those steps' inputs."""
 
+    only_read: set[Step] = field(default_factory=set)
+    """Those that are on it only because a model on it had read them, or what they led to."""
+
     @property
     def has_a_tied_source(self) -> bool:
         return bool(self.sources) and not self.is_a_guess
@@ -82,6 +85,8 @@ class Trail:
             for earlier in filter(None, [*(origin.step for origin in origins), finder.asker(step)]):
                 if earlier not in hops:
                     hops[earlier] = hops[step] + 1
+                    if step.tag == "llm" or step in self.only_read:
+                        self.only_read.add(earlier)
                     queue.append(earlier)
         return queue
 

@@ -116,6 +116,10 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
     if tool and (left := left_by_another(case)) and (cause is None or cause.step is tool):
         first = [Lead(left.step, 0, ["on_trail"]), Lead(tool, 0, ["raised", "on_trail"])]
         return Verdict(leads=distinct(*first, *leads()), left=left)
+    if cause and cause.kind == "value_rejected":
+        written = (one for one in trail.origins if one.step is cause.step)
+        if altered := [step for one in written for step in case.origins.given_otherwise(one)]:
+            return Verdict(leads=distinct(Lead(altered[0], 0, ["on_trail"]), *leads()))
     if cause is None or (validator and _only_tells_of_a_refusal(cause)):
         return Verdict(leads=leads())
     if validator and cause.step.tag == "llm" and cause.kind in ("call_failed", "value_rejected"):

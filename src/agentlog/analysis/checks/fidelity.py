@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import html
+import operator
 import re
 import warnings
 from collections.abc import Iterator
@@ -80,16 +81,17 @@ def difference(result: Value, sent: Any) -> Difference | None:
     return Difference("altered", _contrast(data, sent))
 
 
-def is_within(result: Value, text: str) -> bool:
-    """Whether the text holds some of the result. True where the result has nothing to know it by."""
+def is_within(result: Value, text: str, known: str = "") -> bool:
+    """Whether the text holds a part of the result that `known` lacks. True if it has none to know it by."""
     telling = _telling(result.data)
-    return not telling or result.kept != "exact" or any(_found(telling, text))
+    is_news = map(operator.gt, _found(telling, text), _found(telling, known))
+    return not telling or result.kept != "exact" or any(is_news)
 
 
-def is_all_within(result: Value, text: str) -> bool:
+def is_all_within(result: Value, text: str, known: str = "") -> bool:
     """Of a record, a harness may pick some fields."""
     if type(result.data) is dict or result.kept != "exact" or "<redacted:" in text:
-        return is_within(result, text)
+        return is_within(result, text, known)
     return all(_found(_telling(result.data), text))
 
 

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from agentlog.analysis import exchanges
+from agentlog.analysis.envelopes import steady_result
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.retries import is_a_credential
 from agentlog.journal.lazy_values import stored_args
@@ -79,11 +80,11 @@ def _says_otherwise(earlier: Step, later: Step) -> bool:
     """In words or amounts. Ids and times change in a loop that is stuck too."""
     texts = (str(tool.result and tool.result.data) for tool in (earlier, later))
     old, new = ([word for word in _WORD.findall(text) if _NO_ID.fullmatch(word)] for text in texts)
-    return old != new
+    return old != new and _has_another_result(earlier, later)
 
 
 def _has_another_result(earlier: Step, later: Step) -> bool:
-    return earlier.result != later.result
+    return earlier.result != later.result and steady_result(earlier) != steady_result(later)
 
 
 def _has_other_input(earlier: Step, later: Step) -> bool:

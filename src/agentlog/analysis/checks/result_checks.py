@@ -40,13 +40,13 @@ _FAILURE_FIELDS: dict[str, Callable[[Any], bool]] = {
     **dict.fromkeys(("errors", "failed", "warning", "warnings", "is_error", "isError"), bool),
     **dict.fromkeys(("returncode", "return_code", "exit_code", "exitCode", "exit_status"), bool),
     **dict.fromkeys(
-        ("status", "status_code"),
+        ("status", "status_code", "statusCode", "http_status"),
         lambda state: 400 <= state < 600 if type(state) is int else str(state).lower() in _BAD_STATES,
     ),
 }
 MORE_FIELDS = frozenset(
     ("has_more", "hasMore", "truncated", "is_truncated", "IsTruncated", "next_cursor", "next_page",
-     "next_page_token", "nextPageToken", "NextToken")
+     "next_page_token", "nextPageToken", "NextToken", "nextCursor")
 )  # fmt: skip
 _REPORT_FIELDS = frozenset(("$", "error", "code", *_FAILURE_FIELDS))
 _BATCH = 500
@@ -138,7 +138,9 @@ def _reports(calls: list[Step], total: int) -> Iterator[Finding]:
     for kind, odd in found.items():
         if kind != "odd_member" or len(odd) <= 3:
             times = f" ({len(odd)} of {total} calls)" if total > 1 else ""
-            yield from (Finding(step, kind, text + times, count=len(odd)) for step, text in odd)
+            # A tool that never worked has no routine to compare with.
+            count = 1 if kind == "odd_failure" and len(odd) == total else len(odd)
+            yield from (Finding(step, kind, text + times, count=count) for step, text in odd)
 
 
 def _may_report(results: list[_Outline]) -> list[object]:

@@ -8,6 +8,7 @@ from itertools import takewhile
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.checks.result_checks import has_more
+from agentlog.analysis.envelopes import steady_result
 from agentlog.analysis.findings import Finding
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip, compact, parsed
@@ -48,7 +49,8 @@ def promises_more(tool: Step) -> bool:
 
 
 def _newest_alike(newest_first: list[Step]) -> list[Step]:
-    return list(takewhile(lambda step: step.result == newest_first[0].result, newest_first))
+    newest = steady_result(newest_first[0])
+    return list(takewhile(lambda step: steady_result(step) == newest, newest_first))
 
 
 def repeated_reply(calls: list[Step]) -> Finding | None:

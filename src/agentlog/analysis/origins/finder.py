@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
@@ -44,6 +45,7 @@ from agentlog.values import Value, capture
 MAX_HANDLERS = 3
 RECENT_STEPS = 10_000
 """Further back, only a telling value of a failing line or an argument is sought."""
+_FILE_NAME = re.compile(r"""["'/]([\w.-]{2,60}\.[a-z]{2,7})["']""")
 
 
 class Origins:
@@ -106,10 +108,35 @@ class Origins:
             links.origins += self._indirect.of_quoted_reply(error, at) or self._indirect.of_answer_field(
                 error, at
             )
+        if raiser.tag != "tool" and not any(origin.is_central for origin in links.origins):
+            links.passed += self._given_its_file(error, at)
+        links.passed += (
+            tool for one in links.origins if one.is_central for tool in self.given_otherwise(one)
+        )
         traced = {(one.var, one.step) for one in links.origins}
         changed = changers(incident, self.jobs.by_name)
         links.origins += (one for one in changed if (one.var, one.step) not in traced)
         return links
+
+    def given_otherwise(self, origin: Origin) -> list[Step]:
+        """The model wrote this text as a tool's argument, and the tool got another."""
+        name, _, parameter = origin.path[1:].partition(".")
+        written = origin.value and origin.value.data
+        if origin.step.tag != "llm" or origin.by != "equal" or type(written) is not str:
+            return []
+        asked = [one for one in self.jobs.by_name.get(name, ()) if self.jobs.asker(one) is origin.step]
+        given = (one.args[parameter].data if parameter in one.args else None for one in asked)
+        are_others = (type(one) in (str, int) and str(one).casefold() != written.casefold() for one in given)
+        return asked if all(are_others) else []
+
+    def _given_its_file(self, error: Error, before: int) -> list[Step]:
+        """The last tools that were given the name of a file which the failing line spells out."""
+        frame, during = leading_frame(error), range(self._start_of_recent(before), before)
+        names = _FILE_NAME.findall(frame.code)[:1] if frame and frame.own else []
+        found = (
+            one for name in names for one in self._given.find(name, during, lambda step: step.tag == "tool")
+        )
+        return sorted({one.step for one in found}, key=lambda step: -step.started)[:MAX_HANDLERS]
 
     def _of_unread_cell(self, origins: list[Origin], error: Error) -> Iterator[Origin]:
         """A library could not convert one item of a table, which no local holds and the message quotes."""

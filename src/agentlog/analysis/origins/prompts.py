@@ -36,7 +36,12 @@ def results_in_request(
     yield from (
         step for step in steps[end : end + NEWEST_STEPS] if step.parent is call and step.tag == "tool"
     )
+    worked: list[object] = []
     for step in sorted({*steps[max(0, end - NEWEST_STEPS) : end], *earlier}, key=_STARTED, reverse=True):
+        if step.tag == "tool" and step.status == "ok":
+            worked.append((step.name, step.args))
+        if step.status == "error" and (step.name, step.args) in worked and not _is_told(step, text):
+            continue  # The request has the result of the retry.
         if answered and step.tag == "tool" and step.fields.get("call_id") in answered:
             answered.remove(step.fields["call_id"])
             seen.append(_marks(step, was_given, lines))
@@ -46,6 +51,10 @@ def results_in_request(
             if marks and marks not in seen and all(mark in text for mark in marks):
                 seen.append(marks)
                 yield step
+
+
+def _is_told(failed: Step, text: str) -> bool:
+    return failed.failure is None or failed.failure.error.message.partition("\n")[0][:80] in text
 
 
 def _marks(step: Step, was_given: Callable[[Step, Any], bool], lines: set[str]) -> list[str]:

@@ -8,7 +8,14 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from agentlog.analysis.checks.call_checks import OUTAGE, may_be_the_requests_fault
-from agentlog.analysis.failures import OF_THE_WRONG_TYPE, FrameValues, Incident, leading_frame, operands
+from agentlog.analysis.failures import (
+    OF_THE_WRONG_TYPE,
+    FrameValues,
+    Incident,
+    is_own_check,
+    leading_frame,
+    operands,
+)
 from agentlog.analysis.origins.links import Origin
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.journal.records import WORKING_DIRECTORY, Frame
@@ -37,6 +44,8 @@ def changers(incident: Incident, calls: Mapping[str, list[Step]]) -> Iterator[Or
         return is_here and call not in incident.all_steps and call.started < incident.failure.at
 
     read: dict[str, Value | None] = {**operands(frame, FrameValues(error))}
+    if is_own_check(error):  # What it checks may have been worked out a line before.
+        read |= {name: one for name, one in frame.locals.items() if name not in read}
     read |= {WORKING_DIRECTORY: None} if _NO_RELATIVE_PATH.match(error.message) else {}
     for var, value in read.items():
         name = var.partition("[")[0]

@@ -5,6 +5,8 @@ from __future__ import annotations
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
+from agentlog.analysis.agent_runs import is_a_limit
+from agentlog.analysis.failures import is_own_check
 from agentlog.analysis.investigation import Investigation
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip, compact
@@ -39,8 +41,19 @@ class ActionLines:
     def _tells_actions(self) -> bool:
         """A crash or a named value is better evidence, and without a model the code alone chose the calls."""
         case = self._case
-        has_better = case.value_trail or (case.incident and case.incident.ended_run)
+        has_better = case.value_trail or (
+            case.incident and case.incident.ended_run and not self.are_in_question
+        )
         return bool(case.steps and not has_better and case.jobs.model_calls)
+
+    @cached_property
+    def are_in_question(self) -> bool:
+        """Nothing failed, or only a check that the program made once the agent had done its work."""
+        case = self._case
+        if not (case.incident and case.incident.ended_run):
+            return case.symptom is None
+        error = case.incident.root_error
+        return is_own_check(error) and not (case.trail.raised_in or is_a_limit(error))
 
     def about(self) -> str | None:
         if (trail := self._case.value_trail) is None:
@@ -55,7 +68,13 @@ class ActionLines:
             line = _with_all_arguments(line, step, room)
         if mention:
             line["found"] = _found_in(mention, room)
-        if step.tag == "tool" and self._tells_actions and (made_up := self._invented(step)):
+        is_a_crash = self._case.incident and self._case.incident.ended_run
+        if (
+            step.tag == "tool"
+            and self._tells_actions
+            and not is_a_crash
+            and (made_up := self._invented(step))
+        ):
             line["from_nowhere"] = brief_data(made_up, 3 * room)
         return line
 

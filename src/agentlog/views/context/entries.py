@@ -41,6 +41,7 @@ MOST_IN_A_TABLE = 100
 ROWS_OF_A_ROUTINE = 12
 """A job with more calls than a table holds is only sampled, and a few rows show it as well as many."""
 MOST_EXAMPLES = 24
+MOST_IN_A_SHORT_RUN = 14
 MOST_FOR_A_LINE_EACH = 60
 MOST_TRACED_FAILURES = 3
 MOST_TRACED_TESTS = 10
@@ -157,6 +158,16 @@ class Entries:
         rest = [step for step in (*causes, *rounds) if step not in leading]
         yield from self._of_steps(sorted(rest, key=lambda step: step in askers), Section.CAUSES)
 
+    def near_causes(self) -> Iterator[Entry]:
+        """A model has its whole conversation before it, so the last turns of a long one are no likelier."""
+        case = self._case
+        read = (
+            case.trail.only_read - {*case.trail.sources} if len(case.steps) > MOST_IN_A_SHORT_RUN else set()
+        )
+        read -= {step for one in case.request_findings for step in (one.step, *one.others)}
+        far = [step for step in read if step.status == "ok" and step not in case.odd]
+        return (entry for entry in self.causes() if entry not in map(self._steps.get, far))
+
     def in_flight(self) -> Iterator[Entry]:
         return self._of_steps(
             self._case.in_flight, Section.STOPPED_IN if self._was_stopped else Section.IN_FLIGHT
@@ -175,8 +186,8 @@ class Entries:
         chosen = (step for step in self._action_lines.actions if self._case.origins.asker(step))
         return self._of_steps(chosen, Section.ACTIONS)
 
-    def actions_unless_failed(self) -> Iterable[Entry]:
-        return () if self._case.symptom else self.actions()
+    def actions_in_question(self) -> Iterable[Entry]:
+        return self.actions() if self._action_lines.are_in_question else ()
 
     def odd(self) -> Iterator[Entry]:
         steps = (step for one in self._writer.untold() for step in (one.step, *one.witnesses))
@@ -300,6 +311,8 @@ class Entries:
         """In a small budget, one line does for equal calls."""
         if not self._is_tight or self._has_line(step) or step in self._writer.in_full:
             return False
+        if self._writer.only_asks(step):
+            return True
         return any(self._has_line(other) and are_alike(other, step) for other in self._steps)
 
     def _in_rows(self) -> set[Step]:

@@ -185,7 +185,7 @@ class _Writer:
             if is_on_line or not shown:
                 described = self._value(name, value, share)
                 shown[clip_name(name, room)] = _with_the_quoted(described, value, error, frame)
-            elif share >= 2 * LEAST_SHARE and (room >= USUAL_ROOM // 2 or len(str(value.d)) <= _SMALL):
+            elif share >= 2 * LEAST_SHARE and room >= _least_room(name, value):
                 shown[clip_name(name, room)] = self._value(name, value, share // 2)
         if shown:
             line["locals"] = shown
@@ -231,6 +231,11 @@ def _similar_names(error: Error) -> list[str]:
 
     missing = error.message.partition("\n")[0].rpartition("'")[0].rpartition("'")[2]
     return difflib.get_close_matches(missing[:100], error.candidates, 2)
+
+
+def _least_room(name: str, value: Value) -> int:
+    """For a local that the line does not name. A large constant is in the source."""
+    return 0 if len(str(value.d)) <= _SMALL else USUAL_ROOM if name.isupper() else USUAL_ROOM // 2
 
 
 def _place(frame: Frame, room: int) -> str:

@@ -28,7 +28,7 @@ def telling_first(
     machines = [] if is_about_an_object else _machinery(on_line)
     found = [Local(name, value, True, name not in machines) for name, value in on_line.items()]
     found += [
-        Local(name, value, False, name != "_" and (name == "self" or not _is_framework_object(value)))
+        Local(name, value, False, name[:1] != "_" and (name == "self" or not _is_framework_object(value)))
         for name, value in others.items()
     ]
 

@@ -7,7 +7,9 @@ from functools import cache, cached_property, partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from agentlog.analysis.exchanges import new_input
+from agentlog.analysis.checks.call_checks import got_what_was_asked
+from agentlog.analysis.envelopes import Envelopes
+from agentlog.analysis.exchanges import new_input, new_result_ids
 from agentlog.analysis.failures import Incident
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
@@ -17,6 +19,7 @@ from agentlog.views.brevity import brief_data
 from agentlog.views.context.action_lines import ActionLines
 from agentlog.views.context.step_lines import CELL_ROOM, Line, origin_items, step_line, step_row
 from agentlog.views.context.terse import terse, without_usage
+from agentlog.views.context.tool_records import brief_contents
 
 if TYPE_CHECKING:
     from agentlog.analysis.origins.links import Origin
@@ -47,6 +50,8 @@ class StepWriter:
     def line(self, step: Step, room: int) -> Line:
         case, home = self._case, self._case.recording.session
         line = step_line(step, home, room, asked_by=case.origins.asker(step), first_with=self._first_with)
+        if "result" in line and (contents := brief_contents(step, self._envelopes, room)):
+            line["result"] = contents
         if step.failure and step not in self._led_by_an_error and (message := step.failure.error.message):
             line["err_msg"] = clip(message, room)
         findings = [one for one in case.request_findings if one.step is step][:2]
@@ -77,9 +82,28 @@ class StepWriter:
         loops = self._case.striking if step in self._case.trail.causes else ()
         return next((loop for loop in loops if loop.covers(step) and loop.step.args == step.args), None)
 
+    def only_asks(self, step: Step) -> bool:
+        """A model's turn between two tools, whose own lines say all that it was given and gave."""
+        case = self._case
+        if not (step.answer and step.answer.tool_calls and step.status == "ok") or step.answer.out:
+            return False
+        if step in case.trail.sources or step in case.odd or step not in case.conversations:
+            return False
+        if any(step in (one.step, *one.witnesses) for one in case.request_findings) or self.loop_of(step):
+            return False
+        tools = case.conversations.tools_of(step)
+        is_as_asked = len(tools) == len(step.answer.tool_calls) and all(
+            got_what_was_asked(one, step) for one in tools
+        )
+        return is_as_asked and bool(new_result_ids(step) and case.conversations.after(step))
+
     def untold(self) -> list[Finding]:
         told = set(map(self.loop_of, self._case.trail.causes))
         return [finding for finding in self._case.striking if finding not in told]
+
+    @cached_property
+    def _envelopes(self) -> Envelopes:
+        return Envelopes(self._case.jobs)
 
     def _fitted(self, line: Line, step: Step) -> Line:
         if not self._is_tight:
