@@ -131,6 +131,7 @@ INTEGRATIONS: dict[str, Integration] = {
                 f"Loop.{method}": f"hosts.tasks:{method}"
                 for method in ("create_task", "call_exception_handler", "close")
             },
+            "argparse": {"ArgumentParser.parse_known_args": "hosts.command_lines:parse_arguments"},
             "click.exceptions": {"Exit.__init__": "hosts.command_lines:make_exit"},
             "click.core": {"Parameter.type_cast_value": "hosts.command_lines:cast_value"},
             "getpass": {"_raw_input": "hosts.command_lines:hidden_input"},

@@ -2,6 +2,8 @@ import base64
 import dataclasses
 import json
 import random
+import time
+import timeit
 
 import httpx
 import msgspec
@@ -535,3 +537,61 @@ def test_a_querys_columns_do_not_name_lines_or_records(rows):
 )
 def test_a_secret_that_reads_like_a_word_or_a_failure_is_hidden(text, secret):
     assert secret not in redact_text(text)
+
+
+@pytest.mark.parametrize(
+    ("column", "kept"), [("api_key", "redacted"), ("signing_key", "redacted"), ("order_key", "exact")]
+)
+def test_a_querys_column_that_ends_in_key_is_hidden_only_if_it_names_a_secret(column, kept):
+    args = capture_all([("query", f"SELECT id, {column} FROM t")])
+    assert capture([(1, BODY)], step_result_name("run_sql", args)).kept == kept
+
+
+def test_the_header_row_of_a_querys_result_is_kept():
+    args = capture_all([("query", "SELECT user, password FROM users")])
+    found = capture([["user", "password"], ["ada", "tiger"]], step_result_name("run_sql", args))
+    assert found.data == [["user", "password"], ["ada", "<redacted:name>"]]
+
+
+def test_only_the_first_argument_names_the_setting_that_is_read():
+    args = capture_all([("name", "build_id"), ("fallback", "smtp_password")])
+    assert capture(BODY, step_result_name("read_setting", args)).kept == "exact"
+
+
+@pytest.mark.parametrize(("field", "text"), [("key", "customer_id"), ("digest", BODY)])
+def test_a_field_that_is_not_printed_stays_unless_it_is_a_generated_key(field, text):
+    record = dataclasses.make_dataclass("Row", [(field, str, dataclasses.field(repr=False))])
+    assert capture(record(text)).kept == "exact"
+
+
+def test_a_column_is_hidden_as_pandas_prints_it():
+    table = "  user    password age\n0  ada {}   3\n1  bob         NaN   4"
+    assert redact_text(table.format("Hk3vv81Rtxy")) == table.format("<redacted:name>")
+
+
+def test_the_pieces_of_a_urls_password_are_known_but_not_as_words_or_by_chance():
+    redact_text("postgresql://app:Zq7x@summer#Lm29@db/shop")
+    assert redact_text("host 'Lm29@db', summer, aaZq7xbb") == "host '<redacted:known>@db', summer, aaZq7xbb"
+    assert redact_text("Zq7x") == "<redacted:known>"
+
+
+def test_the_id_of_a_key_is_not_taken_for_the_key():
+    learn_from({"api_keys": {"t7Hk3vv81Rtxy9": BODY}})
+    assert redact_text(f"t7Hk3vv81Rtxy9 {BODY}") == "t7Hk3vv81Rtxy9 <redacted:known>"
+
+
+def test_a_containers_ports_and_a_route_are_no_passwords():
+    command = ["docker", "run", "--name", "mongo", "-p", "27017:27017", "mongo"]
+    for text in (repr(command), json.dumps(command), " ".join(command), 'auth(request, "api/v2/users")'):
+        assert redact_text(text) == text
+    assert redact_data(command) == redact_command(command) == command
+    for text in ("mongo -p 1234:5678", "docker run mongo mongosh -p 1234x", 'auth(user, "a1234/b9/x7")'):
+        assert "1234" not in redact_text(text)
+
+
+def test_a_flag_costs_no_more_after_many_programs_than_after_one():
+    def seconds(word):
+        text = f"'{word}', '-p', " * 3000
+        return min(timeit.repeat(lambda: redact_text(text), timer=time.process_time, number=1, repeat=3))
+
+    assert seconds("mysql") < 4 * seconds("mysqx")

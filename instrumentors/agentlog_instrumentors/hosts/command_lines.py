@@ -1,4 +1,4 @@
-"""What a command line's libraries know: why it exits, and what was typed as a secret."""
+"""What a command line's libraries know: why it exits, and what was given as a secret."""
 
 from __future__ import annotations
 
@@ -6,9 +6,12 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from agentlog.capture import lifecycle
 from agentlog.capture.crashes import exits
 from agentlog.faults import contained
 from agentlog.values import learn_from
+from agentlog.values.kinds import fields
+from agentlog.values.redaction.documents import hidden_by_name
 from agentlog_instrumentors.patches import Args, Kwargs
 
 __tracebackhide__ = True
@@ -28,12 +31,23 @@ def hidden_input(wrapped: Callable[..., Any], _: object, args: Args, kwargs: Kwa
 
 
 def cast_value(wrapped: Callable[..., Any], parameter: Any, args: Args, kwargs: Kwargs) -> Any:
-    if getattr(parameter, "hide_input", False):
-        _learn(args[1] if len(args) > 1 else kwargs.get("value"))
+    name = "password" if getattr(parameter, "hide_input", False) else parameter.name
+    _learn(args[1] if len(args) > 1 else kwargs.get("value"), name)
     return wrapped(*args, **kwargs)
 
 
-def _learn(secret: object) -> None:
+def parse_arguments(wrapped: Callable[..., Any], parser: Any, args: Args, kwargs: Kwargs) -> Any:
+    """Only the parser knows that `-p` or the second word is a password."""
+    parsed = wrapped(*args, **kwargs)
+    with contained("learning a secret"):
+        texts = [(name, value) for name, value in fields(parsed[0]).items() if type(value) is str]
+        secrets = [(name, text) for name, text in texts if hidden_by_name(text, name)]
+        if given := [text for name, text in secrets if text != parser.get_default(name)]:
+            lifecycle.redact_command_again(given)
+    return parsed
+
+
+def _learn(secret: object, name: str = "password") -> None:
     """What is typed unseen is a secret under whatever name the program keeps it."""
     with contained("learning a secret"):
-        learn_from({"password": secret})
+        learn_from({name: secret})

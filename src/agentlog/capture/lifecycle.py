@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import re
 import sys
+from collections.abc import Collection
 from pathlib import Path
+
+import msgspec
 
 from agentlog import checkouts, faults, settings
 from agentlog.capture import packages
@@ -14,13 +18,15 @@ from agentlog.capture.state.open_session import OpenSession
 from agentlog.capture.switch import PARENT_VARIABLE
 from agentlog.faults import contained
 from agentlog.journal import reader, store
-from agentlog.journal.records import Fact, Notice, Session
+from agentlog.journal.records import COMMAND_FACT, Fact, Notice, Session
 from agentlog.journal.writer import Journal
-from agentlog.originals import os, time_ns
-from agentlog.values import redact_command, redact_text
+from agentlog.originals import open, os, time_ns
+from agentlog.values import redact_command, redact_known, redact_text
+from agentlog.values.redaction.text import marker
 
 CLAIM_FILE = "unclaimed"
 """Left by `agentlog run`; the process that removes it is the run's root."""
+_OPENING_BYTES = 1_000_000
 
 
 def describe_session(*, root: bool = False, parent: str | None = None) -> Session:
@@ -101,6 +107,33 @@ def record_fact(name: str, value: object) -> None:
     own_session().write(Fact(name=name, value=value))
 
 
+def redact_command_again(secrets: Collection[str] = ()) -> None:
+    """The command is on record before the program says which of its words are secrets."""
+    session, journal = own_session(), recorder.state.journal
+    before = session.info.command
+    given = {*secrets, *(word for word in before if word[:1] == "-" and word[2:].lstrip("=") in secrets)}
+    after = [marker("name") if word in given else redact_known(word) for word in before[1:]]
+    if journal is None or after == before[1:]:
+        return
+    session.info.command = [before[0], *after]
+    if session.has_written:
+        record_fact(COMMAND_FACT, session.info.command)
+        _blot_out(journal.launch, before, session.info.command)
+
+
+def _blot_out(launch: Path, before: list[str], after: list[str]) -> None:
+    """In place, with a star for each byte: a marker may not fit, and readers keep offsets."""
+    encode = msgspec.json.encode
+    starred = [
+        old if old == new else "*" * (len(encode(old)) - 2) for old, new in zip(before, after, strict=True)
+    ]
+    for name in store.names_in(launch):
+        if name.endswith(".jsonl"):
+            with contextlib.suppress(OSError), open(launch / name, "r+b", buffering=0) as file:
+                for found in re.finditer(re.escape(encode(before)), file.read(_OPENING_BYTES)):
+                    os.pwrite(file.fileno(), encode(starred), found.start())
+
+
 def close() -> None:
     state, session = recorder.state, own_session()
     if (journal := state.journal) is None or session.is_closed:
@@ -112,6 +145,8 @@ def close() -> None:
         state.stack_file.discard(journal)
     if not journal.has_written and not session.info.root:
         return
+    with contained("redacting the command"):
+        redact_command_again()
     with contained("closing the session"), contextlib.suppress(OSError):
         for text, count in list(faults.counts.items()):
             _journal_notice(text, count)

@@ -14,6 +14,7 @@ from agentlog.journal.lazy_values import LazyEnd, LazyStart, batches
 from agentlog.journal.notices import NO_SESSION, TORN
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.journal.records import (
+    COMMAND_FACT,
     Calls,
     Closed,
     Command,
@@ -201,6 +202,8 @@ class Assembly:
             # Clocks order the writers, so a plain end may be read after the supervisor's record of it.
             case Closed() if log.closed is None or record.exit_code is not None or is_failure(record):
                 log.closed = record
+            case Fact() if record.name == COMMAND_FACT and type(record.value) is list:
+                log.info.command = list(map(str, record.value))
             case Fact():
                 log.facts.append(record)
             case Notice():

@@ -340,6 +340,10 @@ class Notice(SessionRecord, tag="notice", kw_only=True):
     count: int = 1
 
 
+COMMAND_FACT = "command"
+"""Replaces the session's command, once more of its words are known to be secrets."""
+
+
 class Fact(SessionRecord, tag="fact", kw_only=True):
     """Something learned about the session after it opened."""
 

@@ -13,6 +13,7 @@ from agentlog.values.redaction.known import checked as known_checked
 from agentlog.values.redaction.known import mark as known_mark
 from agentlog.values.redaction.known import settled
 from agentlog.values.redaction.names import is_secret_name, result_name
+from agentlog.values.redaction.rows import learn_from_result, learn_from_rows
 from agentlog.values.redaction.text import content, redact_known, redact_start, redact_text
 from agentlog.values.short_descriptors import shrink
 from agentlog.values.snapshot_reader import RestoreError, plain, restore
@@ -34,6 +35,8 @@ __all__ = [
     "known_checked",
     "known_mark",
     "learn_from",
+    "learn_from_result",
+    "learn_from_rows",
     "plain",
     "redact_command",
     "redact_data",

@@ -2,6 +2,7 @@
 
 import math
 import sys
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from agentlog.values.kinds import Descriptor, fields, kind_of, slot
@@ -10,6 +11,7 @@ _SAMPLE = 100_000
 _WHOLE = 12
 _PREVIEW = 3
 _COLUMNS = 30
+_SEARCHED_COLUMNS = 200
 _PREVIEWED_COLUMNS = 4
 _TWICE_COLUMNS = 5
 _LEAST_KEYS, _MOST_KEYS = 10, 10_000
@@ -63,11 +65,7 @@ def summarize_table(value: Any) -> Summary:
         column = manager.blocks[0].values
         return {"sh": str(shape), "dt": _dtype(column)}, _column(column, _SAMPLE)
     labels = manager.axes[0][:_COLUMNS].tolist()
-    columns = {}
-    for block in manager.blocks[:1000]:
-        for row, place in enumerate(block.mgr_locs.as_array[:_COLUMNS].tolist()):
-            if place < len(labels):
-                columns[place] = block.values[row] if block.values.ndim == 2 else block.values
+    columns = _first_columns(manager, len(labels))
     dtypes = [_dtype(columns[place]) if place in columns else "?" for place in range(len(labels))]
     found: dict[str, Any] = {"k": labels}
     previews: dict[object, Any] = {}
@@ -87,6 +85,25 @@ def summarize_table(value: Any) -> Summary:
         shown = [place for place in sorted(columns)[:_TWICE_COLUMNS] if _is_pandas_or_numpy(columns[place])]
         found["twice"] = {labels[place]: [columns[place][row] for row in rows] for place in shown}
     return {"sh": str(shape), "dt": dtypes[0] if len(set(dtypes)) == 1 else ",".join(dtypes)}, found
+
+
+def _first_columns(manager: Any, count: int) -> dict[int, Any]:
+    columns = {}
+    for block in manager.blocks[:1000]:
+        for row, place in enumerate(block.mgr_locs.as_array[:count].tolist()):
+            if place < count:
+                columns[place] = block.values[row] if block.values.ndim == 2 else block.values
+    return columns
+
+
+def first_cells(table: Any, is_wanted: Callable[[str], object], rows: int) -> Iterator[tuple[str, list[Any]]]:
+    """Of each column of a DataFrame whose label is wanted."""
+    manager = fields(table)["_mgr"]
+    labels = manager.axes[0][:_SEARCHED_COLUMNS].tolist() if len(manager.axes) == 2 else []
+    wanted = {place for place, label in enumerate(labels) if type(label) is str and is_wanted(label)}
+    for place, column in _first_columns(manager, len(labels)).items() if wanted else ():
+        if place in wanted and _is_pandas_or_numpy(column):
+            yield labels[place], list(column[:rows])
 
 
 def _rows_with_one_key(column: Any) -> tuple[int, int] | None:

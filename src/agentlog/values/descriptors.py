@@ -20,6 +20,7 @@ from agentlog.values.redaction.documents import (
     text_of,
 )
 from agentlog.values.redaction.names import strength
+from agentlog.values.redaction.outlines import outline, reported
 from agentlog.values.redaction.sequences import item_names
 from agentlog.values.redaction.text import redact_start, redact_text
 from agentlog.values.short_descriptors import cut, shrink
@@ -93,7 +94,7 @@ class _Walk:
             if self.shapes_only:
                 return self.sizes(value, kind)
             if name and hidden_by_name(value, name):
-                return {"t": kind.name, "v": BY_NAME}
+                return {"t": kind.name, **_hidden(outline(value, name), depth)}
             return {"t": kind.name, **self.details(value, kind, name, depth)}
         except Exception:
             # A collection that another thread changed, a half-built object, a describer that failed.
@@ -290,6 +291,14 @@ class _Walk:
             self.room = max(self.room, _ROOM // 3)
         found = {"i": place, **shrink(self.describe(item, name, depth + 1), 1)}
         return {**found, "count": count} if count > 1 else found
+
+
+def _hidden(shown: Any, depth: int) -> Descriptor:
+    """A comparison knows by the marker in `v` that two such values may differ unseen."""
+    if depth or type(shown) is not dict or BY_NAME not in str(shown):
+        return {"v": shown}
+    errors = reported(shown)
+    return {"v": BY_NAME, "k": list(shown)} | ({"preview": errors} if errors else {})
 
 
 def _by_labels(content: dict[str, Any], title: object, labels: list[object]) -> dict[str, Any]:

@@ -105,11 +105,11 @@ class _Copier:
             if may_name and (name := member_name(entries, key, None)) and may_hide(name):
                 if not strength(name):
                     raise _NotPlain  # A table, whose columns have names.
+                if type(item) is dict:
+                    raise _NotPlain  # It is outlined, or its members may go by this name.
                 if self.hides(item, name):
                     copied[key], self.is_redacted = BY_NAME, True
                     continue
-                if type(item) is dict:
-                    raise _NotPlain  # Its members may go by this name.
             if type(item) is str:
                 texts.append(item)
                 copied[key] = item

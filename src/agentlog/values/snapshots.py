@@ -15,7 +15,7 @@ from agentlog.values.kinds import Descriptor, kind_of
 from agentlog.values.redaction import known
 from agentlog.values.redaction.documents import is_plainly_clean, member_name
 from agentlog.values.redaction.names import result_name, strength
-from agentlog.values.redaction.sequences import Columns
+from agentlog.values.redaction.sequences import Selected
 from agentlog.values.redaction.text import redact_known, redact_text
 from agentlog.values.tagged import TAG, Walk, flat_size
 
@@ -74,7 +74,7 @@ def capture_all(
 def step_result_name(tool: str, args: dict[str, Value] | None) -> str | None:
     """What the result of a tool goes by, given its captured arguments."""
     texts = [value.data for value in (args or {}).values() if type(value.data) is str]
-    return result_name(tool, *texts[:1]) or next(filter(None, map(Columns.selected_by, texts)), None)
+    return result_name(tool, *texts[:1]) or next(filter(None, map(Selected.by, texts)), None)
 
 
 class Budget:
@@ -91,11 +91,12 @@ class Budget:
         if settings.current().shapes_only:
             return Value(describe(value), None, "opaque")
         room = max_bytes if max_bytes <= self._room else min(max_bytes, max(self._room, _LEAST_ROOM))
-        name = None if type(name) is Columns and not name.may_name(value) else name
         try:
-            if type(name) is Columns and type(value) is str and (rows := name.redact_rows(value)) != value:
-                found = self.capture(rows, None, max_bytes=max_bytes)
-                return Value(found.d, found.data, "redacted") if found.kept == "exact" else found
+            if type(name) is Selected:
+                if type(value) is str and (rows := name.redact_rows(value)) != value:
+                    found = self.capture(rows, None, max_bytes=max_bytes)
+                    return Value(found.d, found.data, "redacted") if found.kept == "exact" else found
+                name = name.columns_of(value)
             if simple := self._simple(value, name, room):
                 return simple
             if self._is_out_of_time():

@@ -23,6 +23,7 @@ from agentlog.values.redaction.documents import (
     text_of,
 )
 from agentlog.values.redaction.names import strength
+from agentlog.values.redaction.outlines import outline, reported
 from agentlog.values.redaction.sequences import item_names
 from agentlog.values.redaction.text import redact_start, redact_text
 
@@ -121,7 +122,12 @@ class Walk:
             raise TooLarge
         if name and self.hides(value, name):
             self.changed = True
-            return BY_NAME
+            shown = outline(value, name)
+            self.tagged |= type(shown) is dict  # So it is not its own descriptor, which has the keys.
+            if not reported(shown):
+                return BY_NAME
+            self.room -= len(str(shown))
+            return shown
         kind = kind_of(value)
         family = kind.family
         if family == "str" and kind.cls is str:

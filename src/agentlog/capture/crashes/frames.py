@@ -31,7 +31,16 @@ from agentlog.capture.texts import MAX_CODE_CHARS, cut, kept_message
 from agentlog.faults import contained
 from agentlog.journal.records import Error, Frame
 from agentlog.originals import time
-from agentlog.values import Budget, Value, is_secret_name, learn_from, redact_text, settled, variable_name
+from agentlog.values import (
+    Budget,
+    Value,
+    is_secret_name,
+    learn_from,
+    learn_from_rows,
+    redact_text,
+    settled,
+    variable_name,
+)
 
 MAX_FRAMES = 12
 MAX_FRAMES_SEARCHED = 100
@@ -219,6 +228,7 @@ def _learn_secrets(error: BaseException, held: Iterable[Variables], chosen: list
     learn_from(vars(error))
     for variables, _ in held:
         learn_from(variables)
+        learn_from_rows(variables)
     for variables in {id(frame.f_globals): frame.f_globals for frame, _ in chosen}.values():
         learn_from(variables)
 

@@ -22,7 +22,7 @@ from agentlog.capture.tools.yields import Yields
 from agentlog.faults import contained
 from agentlog.interrupts import atomic, deliver
 from agentlog.journal.records import End, FunctionEnd, Tag
-from agentlog.values import Value, capture, capture_all, plain, settled, step_result_name
+from agentlog.values import Value, capture, capture_all, learn_from_result, plain, settled, step_result_name
 
 MAX_OUTPUT_ON_SPAN = 2_000
 
@@ -43,6 +43,7 @@ class Call:
     """Of the code, if this is a wrapped tool."""
     returns: str | None = None
     """What a plain function gave back in place of its result, such as a coroutine."""
+    _function: Function | None = None
     release_reserve = staticmethod(reserve.release)
 
     def __init__(
@@ -85,7 +86,7 @@ class Call:
 
     def choose(self, function: Function, kind: ToolKind) -> Function:
         """What to run: the wrapped function, unless an interceptor stands in for it."""
-        self.step.is_running_call = True
+        self.step.is_running_call, self._function = True, function
         if self.step.start.tag != "tool" or self.step.is_answerable or self.returns is not None:
             return function
         self.step.is_answerable = True
@@ -125,6 +126,7 @@ class Call:
             if result is not NO_RESULT and result is not None:
                 end.returned = capture(result)
         elif result is not NO_RESULT and end.result is None:
+            learn_from_result(self._function, result)
             end.result = capture(result, step_result_name(self.step.start.name, self.step.start.args))
 
 

@@ -33,6 +33,7 @@ _DEFAULT = (
     r"(?:[\"'],|(?:: ?[\w\[\]|. ]{1,40}?)? ?= ?[\w.]++\()"
     rf"(?:(?<=Field\()\s*+|(?:{STRING}|[^()\[\]{{}}\"'])*?\bdefault ?= ?)(?={OPENING_QUOTE})"
 )
+_ROUTE = r"/?[a-z]{2,14}(?:/(?:[a-z][a-z_-]{1,20}+|v?\d{1,2}+|\{\w+\})){2,}/?"
 _USER_AND_PASSWORD = rf"(?:[\"']? ?[=:] ?[\w.]*+)?\(\s*+(?:{STRING}|[\w.]++),\s*+({STRING}),?\s*+\)"
 
 
@@ -86,7 +87,8 @@ def _further_on(text: str, name: Name) -> list[Span]:
     is_login = name.text.lower().endswith(("auth", "credential", "credentials", "creds"))
     if is_login and (login := compiled(_USER_AND_PASSWORD).match(text, name.end, limit)):
         password = login[1][1:-1]
-        if looks_random(password) and is_hidden(name, password) and not appearance.is_address(password):
+        is_place = appearance.is_address(password) or compiled(_ROUTE).fullmatch(password)
+        if looks_random(password) and is_hidden(name, password) and not is_place:
             return [(login.start(1) + 1, login.end(1) - 1)]
     return []
 

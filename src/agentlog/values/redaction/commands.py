@@ -16,6 +16,9 @@ _PASSWORD_FLAGS = (
     (r"ldap\w+", r"-w ", "password"),
 )
 _PROGRAMS = "|".join(programs for programs, _, _ in _PASSWORD_FLAGS)
+# An image or a container is often named like its client.
+_CONTAINER = r"\b(?:docker|podman)\b.*\s(?:run|create)\s"
+_PORTS = r"(?:[\d.]{7,15}:)?\d{2,5}:\d{2,5}(?:/(?:tcp|udp))?"
 _LISTED = r"(['\"])((?:(?!\1)[^\\\n]|\\.){,4096}+)\1"
 SHELL_WORD = r"(?:'[^'\n]*+'|\"(?:[^\"\\\n]|\\.)*+\"|\\.|\S)++"
 
@@ -24,8 +27,12 @@ def password_after_flag(text: str, flag: int) -> tuple[int, int] | None:
     """The span of the password that the flag at this position gives, if it does."""
     command = text[max(flag - 400, 0) : flag]
     # A host or a path may be named like a program, so the nearest is only the likeliest.
-    programs = reversed(list(compiled(rf"\b(?:{_PROGRAMS})(?=\s)").finditer(command)))
-    return next(filter(None, (_given_to(program, text, flag) for program in programs)), None)
+    ends = {found[0]: found.end() for found in compiled(rf"\b(?:{_PROGRAMS})(?=\s)").finditer(command)}
+    for program in sorted(ends, key=ends.__getitem__, reverse=True):
+        if span := _given_to(program, command[ends[program] :], text, flag):
+            is_port = compiled(_PORTS).fullmatch(text, *span) and compiled(_CONTAINER).search(command)
+            return None if is_port else span
+    return None
 
 
 def password_in_list(text: str, flag: int) -> tuple[int, int] | None:
@@ -48,13 +55,12 @@ def password_in_list(text: str, flag: int) -> tuple[int, int] | None:
     return None
 
 
-def _given_to(program: re.Match[str], text: str, flag: int) -> tuple[int, int] | None:
-    command = program.string
-    if compiled(r"(?<![\\\r])\r?\n|\s(?:&&|\|)\s").search(command, program.end()):
+def _given_to(program: str, between: str, text: str, flag: int) -> tuple[int, int] | None:
+    if compiled(r"(?<![\\\r])\r?\n|\s(?:&&|\|)\s").search(between):
         return None
-    if program[0] == "sshpass" and compiled(r"\s(?:ssh|scp)\s").search(command, program.end()):
+    if program == "sshpass" and compiled(r"\s(?:ssh|scp)\s").search(between):
         return None
-    flags, kind = next(row[1:] for row in _PASSWORD_FLAGS if re.fullmatch(row[0], program[0]))
+    flags, kind = next(row[1:] for row in _PASSWORD_FLAGS if re.fullmatch(row[0], program))
     user = r"(?=['\"]?+(?!<redacted:)[^\s:]{,100}+:(?!//))" if kind == "login" else ""
     if not (found := compiled(rf"(?:{flags}){user}(?!-[-\w]*+(?!\S))({SHELL_WORD})").match(text, flag)):
         return None

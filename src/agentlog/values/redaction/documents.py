@@ -7,12 +7,20 @@ from typing import Any
 
 from agentlog.values.kinds import fields, kind_of, members, pairs, slot
 from agentlog.values.redaction import known, sieve
-from agentlog.values.redaction.appearance import word_set
+from agentlog.values.redaction.appearance import compiled, looks_generated, word_set
 from agentlog.values.redaction.names import hides, is_setting_name, strength
 from agentlog.values.redaction.sequences import Columns, SecretLine, item_names
 from agentlog.values.redaction.text import marker, need_no_redaction, redact_text
 
 BY_NAME = marker("name")
+_IF_GENERATED = "own_key"
+"""A name that hides only text which looks generated."""
+_COMPLAINT = (
+    r"(?i)\b(?:required|must|should|cannot|invalid|incorrect|missing|expired"
+    r"|too (?:short|long|weak|common)|not (?:be|match|valid))\b"
+)
+_PLAIN_SENTENCE = r"(?:(?:[A-Z]?[a-z]{1,14}+|[A-Z]{1,4}+|\d{1,2}+)[,.]?(?: |\Z)){2,30}"
+_FERNET_KEY = r"[\w-]{43}=\n?"
 _MAX_DEPTH = 100
 _LEARNED_MEMBERS = 32
 _LEARNED_DEPTH = 1
@@ -30,7 +38,7 @@ _ROWS = word_set("rows data values")
 _HEADERS = word_set("columns header headers fields")
 _NAMING_OTHERS = _PAIRED_VALUES | _FIELDS | _CARD_FIELDS | _HEADERS | _LOCATIONS
 """A dict with one of these keys must be read whole to know what its members go by."""
-NAMED_BY_CONTEXT = _SCHEMA_VALUES | _PAIRED_VALUES | _ROWS | {"number", "text", "input"}
+NAMED_BY_CONTEXT = _SCHEMA_VALUES | _PAIRED_VALUES | _ROWS | {"number", "text", "input", "errors"}
 """Keys whose members may go by a name that stands beside or above them."""
 _SCHEMA_WORDS = _SCHEMA_VALUES | word_set(
     """type title description format pattern minLength maxLength minimum maximum exclusiveMinimum
@@ -69,13 +77,17 @@ def hidden_by_name(value: Any, name: str) -> bool:
     return family != "items" or members(value, 1)[0] > 0
 
 
+def holds_only_secrets(name: str) -> bool:
+    return name.lower().endswith(("secrets", "keys", "passwords", "tokens", "cookies"))
+
+
 def _learn_members(value: Any, name: str, depth: int) -> None:
     """What a hidden value holds is never walked, yet its secrets may stand bare elsewhere."""
     family = kind_of(value).family
-    holds_only_secrets = name.lower().endswith(("secrets", "keys", "passwords", "tokens", "cookies"))
+    are_secrets = holds_only_secrets(name)
     if family == "items":
         items = members(value, _LEARNED_MEMBERS)[1]
-        is_login = len(items) == 2 and not holds_only_secrets
+        is_login = len(items) == 2 and not are_secrets
         entries = [(name, item) for item in items[is_login:]]
     elif family == "dict":
         entries = pairs(value, _LEARNED_MEMBERS)[1]
@@ -85,8 +97,11 @@ def _learn_members(value: Any, name: str, depth: int) -> None:
         return
     for key, item in entries:
         label = key if type(key) is str else ""
+        # A table from each key to its owner. Beside a generated value, the key is rather that value's id.
+        if are_secrets and family == "dict" and not (type(item) is str and looks_generated(item)):
+            hidden_by_name(label, _IF_GENERATED)
         if kind_of(item).family in ("str", "bytes"):
-            hidden_by_name(item, "token" if holds_only_secrets and not strength(label) else label)
+            hidden_by_name(item, "token" if are_secrets and not strength(label) else label)
         elif depth:
             _learn_members(item, label, depth - 1)
 
@@ -129,7 +144,18 @@ def member_name(entries: list[tuple[Any, Any]], key: object, parent: str | None)
         return next(filter(None, map(Columns.of, _beside(entries, _HEADERS))), name)
     if name == "number" and _beside(entries, _CARD_FIELDS):
         return "card_number"
+    if parent == "errors" and name and any(map(_are_complaints, _beside(entries, frozenset([name])))):
+        return None
     return parent if parent and name in _SCHEMA_VALUES else name
+
+
+def _are_complaints(item: object) -> bool:
+    """What a form's validation says about a field, unless it may quote the field's value."""
+    texts = item if type(item) is list else [item]
+    return all(
+        type(text) is str and compiled(_COMPLAINT).search(text) and compiled(_PLAIN_SENTENCE).fullmatch(text)
+        for text in texts
+    )
 
 
 def _rejected_field(entries: list[tuple[Any, Any]]) -> str | None:
@@ -147,6 +173,8 @@ def variable_name(variables: Mapping[str, object], name: str) -> str:
         for label in map(variables.get, _LOOP_NAMES):
             if type(label) is str and is_setting_name(label):
                 return label
+    if name == "key" and kind_of(key := variables.get(name)).family in ("str", "bytes"):
+        return "fernet_key" if compiled(_FERNET_KEY).fullmatch(text_of(key, 50)) else name
     return name
 
 
@@ -157,7 +185,7 @@ def learn_unprinted_key(value: object, stored: Mapping[str, object]) -> None:
     for cls in slot(type, "__mro__", type(value)):
         for table in map(slot(type, "__dict__", cls).get, ("__dataclass_fields__", "__pydantic_fields__")):
             if type(table) is dict and fields(table.get("key")).get("repr") is False:
-                hidden_by_name(key, "own_key")  # As under such a name, it must look generated.
+                hidden_by_name(key, _IF_GENERATED)
 
 
 def may_hide(name: str | None) -> bool:

@@ -15,6 +15,7 @@ from agentlog.values.redaction.names import Strength, hides, strength
 T = TypeVar("T")
 
 SHORTEST = 6
+_SHORTEST_PIECE = 4
 _SHORTEST_START = 3
 _LONGEST = 4096
 CAPACITY = 256
@@ -46,6 +47,8 @@ class KnownSecrets:
         self.learned = object()
         self.version = object()
         """Another object whenever there is more to find, from the environment too."""
+        self.shortest = SHORTEST
+        """No shorter text holds one."""
         self.checked: set[Hashable] = set()
         self._environ: dict[Any, Any] = {}
         # A table for each strength of name, so that page tokens cannot push out a password.
@@ -60,6 +63,11 @@ class KnownSecrets:
             if _distinctive(value) and self._add(_spellings(value), level):
                 self.learned = object()
 
+    def learn_pieces(self, password: str) -> None:
+        """Of a password as it stands in a URL."""
+        if (pieces := _pieces(password)) and self._add(pieces, "pieces"):
+            self.learned = object()
+
     def find(self, text: str) -> list[tuple[int, int]]:
         """Where the text holds a known secret, or a long part of one."""
         self.read_environment()
@@ -67,7 +75,7 @@ class KnownSecrets:
         if not spans:
             return spans
         whole = list(chain.from_iterable(map(list, list(self._tables.values()))))
-        return [span for span in spans if reveals(text, *span, whole)]
+        return [span for span in spans if reveals(text, *span, whole) and not _is_chance(text, *span)]
 
     def begun_in(self, text: str) -> int:
         """How many characters at the end of the text are the start of a known secret."""
@@ -109,6 +117,8 @@ class KnownSecrets:
             is_new |= (fragments := table.pop(spelling, None)) is None
             table[spelling] = fragments = fragments or Fragments(spelling)
             self._index.add(fragments)
+            if len(spelling) < SHORTEST:
+                self.shortest = _SHORTEST_PIECE
         if len(table) > 2 * capacity:
             for spelling in list(table)[:-capacity]:
                 table.pop(spelling, None)
@@ -166,9 +176,24 @@ def _spellings(value: str) -> list[str]:
 def _in_variable(name: str, value: str) -> list[str]:
     level = strength(name)
     found = [value] if level and hides(name, level, value) else []
-    if login := re.match(r"[\w+]+://[^\s:/]*:(?!\d+/)(\S+)@", value):
-        found.append(unquote(login[1]))
-    return list(filter(_distinctive, found))
+    if not (login := re.match(r"[\w+]+://[^\s:/]*:(?!\d+/)(\S+)@", value)):
+        return list(filter(_distinctive, found))
+    return [*filter(_distinctive, (*found, unquote(login[1]))), *_pieces(login[1])]
+
+
+def _pieces(password: str) -> list[str]:
+    """A URL's parser cuts a password at these signs, and then reports a piece as the port or the host."""
+    pieces = re.split(r"[#/?@]", password)
+    if len(pieces) == 1:
+        return []
+    is_ordinary = re.compile(r"[A-Z]?[a-z._-]*|[A-Z_]+|[\d.:]+|[${].*|.*=.*").fullmatch
+    return [piece for piece in pieces if len(piece) >= _SHORTEST_PIECE and not is_ordinary(piece)]
+
+
+def _is_chance(text: str, start: int, end: int) -> bool:
+    """So short a piece also turns up inside hashes and base64."""
+    around = text[max(start - 1, 0) : start] + text[end : end + 1]
+    return end - start < SHORTEST and any(map(str.isalnum, around))
 
 
 secrets = KnownSecrets()

@@ -124,7 +124,7 @@ class _Scan:
         return Name(text[start:end], start, end, strength(text[start:end]))
 
     def read_values(self, name: Name) -> None:
-        cells = list(self.tables.below(name.start))
+        cells = list(self.tables.below(name.start)) or list(self.tables.aligned_below(name.start))
         if not cells and name.start >= self.inserts_done:
             cells = list(inserted(self.text, name.end))
             self.inserts_done = cells[-1][1] if cells else self.inserts_done

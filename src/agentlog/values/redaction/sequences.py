@@ -22,7 +22,6 @@ _COLUMN = r"(?i)(?:[\w\"`]++\.)*+[\"`\[]?(\w{1,60}+)[\"`\]]?(?:\s++(?:as\s++)?\S
 class Columns(str):
     """The name of a row, or of a list of rows. It hides nothing itself, and gives the cells their names."""
 
-    is_of_a_query = False
     labels: Names
 
     @classmethod
@@ -38,34 +37,37 @@ class Columns(str):
         columns.labels = tuple(header)
         return columns
 
+
+class Selected(str):
+    """The name of a query's result. Its rows have no header, but the query may list the columns."""
+
+    columns: Columns
+
     @classmethod
-    def selected_by(cls, query: str) -> Self | None:
-        """Rows from a database have no header, but their query may list the columns."""
+    def by(cls, query: str) -> Self | None:
         if not (listed := compiled(_SELECT).match(query)):
             return None
         # What a function makes of a column, such as its length, is no secret.
-        columns = compiled(r"\([^()]*+\)").sub("()", listed[1]).split(",")
-        plain = (compiled(_COLUMN).fullmatch(column.strip()) for column in columns)
-        own = None if "*" in "".join(columns) else cls.of([found[1] if found else "" for found in plain])
-        if own is None or not any(is_secret_name(label or "") for label in own.labels):
+        parts = compiled(r"\([^()]*+\)").sub("()", listed[1]).split(",")
+        plain = (compiled(_COLUMN).fullmatch(part.strip()) for part in parts)
+        labels = [found[1] if found else "" for found in plain]
+        columns = None if "*" in "".join(parts) else Columns.of(labels)
+        if columns is None or not any(is_secret_name(label or "") for label in columns.labels):
             return None
-        own.is_of_a_query = True
-        return own
+        selected = cls("row")
+        selected.columns = columns
+        return selected
 
-    def may_name(self, result: object) -> bool:
-        """A query's result may also be records or lines, which have names of their own."""
-        items = result if type(result) is list else [result]
-        if not self.is_of_a_query or type(result) is str:
-            return True
-        return not any(type(item) in (dict, str) or self._is_a_header(item) for item in items[:1])
-
-    def _is_a_header(self, row: object) -> bool:
-        other = self.of(row)
-        return other is not None and other.labels[0] == self.labels[0]
+    def columns_of(self, result: object) -> Columns | None:
+        """None for records, lines or rows under a header, which have names of their own."""
+        first = result[0] if type(result) is list and result else result
+        header = Columns.of(first)
+        has_header = header is not None and header.labels[0] == self.columns.labels[0]
+        return None if has_header or type(first) in (dict, str) else self.columns
 
     def redact_rows(self, text: str) -> str:
         """Rows as `str` writes them."""
-        return redact_found(text, list(in_rows(text, 0, [label or "" for label in self.labels])))
+        return redact_found(text, list(in_rows(text, 0, [label or "" for label in self.columns.labels])))
 
 
 class SecretLine(str):

@@ -35,7 +35,7 @@ class Tables:
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._read = 0
+        self._read = self._aligned = 0
 
     def below(self, position: int) -> Iterator[tuple[int, int, Strength]]:
         """The secret cells, if the name at this position is in a header."""
@@ -58,6 +58,27 @@ class Tables:
                     _columns(labels), len(cells), separator, start > line, text[start] in "+-"
                 )
                 return
+
+    def aligned_below(self, position: int) -> Iterator[tuple[int, int, Strength]]:
+        """As pandas prints: one space may part two columns, but each cell ends where its label does."""
+        text = self._text
+        if position < self._aligned or (line := line_start(text, position, _MAX_HEADER)) is None:
+            return
+        self._aligned = end = line_end(text, position, position + _MAX_HEADER)
+        if not compiled(r"(?: *+[^\W\d][\w.-]*+(?!\S)){2,}").fullmatch(text, line, end):
+            return
+        labels = list(compiled(r"\S+").finditer(text[line:end]))
+        columns = _columns([label[0] for label in labels])
+        for first, last in lines_after(text, end, is_numbered=False):
+            if last - first != end - line:
+                return
+            self._aligned = last
+            for index, name, level in columns:
+                stop = first + labels[index].end()
+                cell = text[first:stop].rpartition(" ")[2]
+                is_whole = stop == last or text[stop] == " "
+                if is_whole and looks_random(cell) and _is_hidden(name, level, cell):
+                    yield stop - len(cell), stop, level
 
     def _is_header(self, cells: list[Span], line: int, separator: str) -> bool:
         text = self._text

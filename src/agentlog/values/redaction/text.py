@@ -37,7 +37,7 @@ def content(text: str) -> str:
 def redact_text(text: str) -> str:
     if not text.isascii():
         text = text.encode(errors="backslashreplace").decode()
-    if len(text) < known.SHORTEST and text.isalnum():
+    if len(text) < known.secrets.shortest and text.isalnum():
         return text
     quick = sieve.current()
     is_name = type(text) is str and text.isidentifier()
@@ -128,7 +128,10 @@ def find_secrets(text: str) -> list[Finding]:
         findings = _find_by_form(text, named)
         if named:
             _learn(named)
-    return findings + _find_known(text) if len(text) >= known.SHORTEST else findings
+            for start, end, rule in findings[:_MANY]:
+                if rule == "url-password":
+                    known.secrets.learn_pieces(text[start:end])
+    return findings + _find_known(text) if len(text) >= known.secrets.shortest else findings
 
 
 def _learn(named: Named) -> None:
