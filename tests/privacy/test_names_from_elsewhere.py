@@ -111,3 +111,68 @@ def test_a_key_under_a_harmless_name_is_hidden(project, content, source):
     project.write("held", content)
     project.launch(f"import json\n{source}\nraise ValueError", exits=1)
     assert SECRET not in stored(project)
+
+
+OPTIONS = """
+import argparse
+parser = argparse.ArgumentParser()
+parser.add_argument("-c", "--credentials")
+parser.add_argument("-s", "--secret")
+parser.add_subparsers(dest="auth").add_parser("login")
+parser.parse_args()
+"""
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        (OPTIONS, ["-c", "prod", "-s", "billing-db", "login"]),
+        (CLICK.replace("password", "secret").replace("exit(1)", "pass"), ["-p", "prod/billing-db"]),
+        ("import agentlog\nagentlog.tool(lambda password: 1)('shop_agent')", []),
+        (f"import agentlog\nagentlog.tool(lambda api_key: 1)('acme-2024-{SECRET}')", ["acme-2024"]),
+    ],
+    ids=["argparse", "click", "the script", "a part"],
+)
+def test_a_command_that_holds_no_secret_still_replays(project, source, words):
+    project.write("shop_agent.py", source)
+    project.agentlog("run", "--", "python", "shop_agent.py", *words)
+    project.agentlog("replay", "latest")
+
+
+def test_a_module_and_a_flag_stay_though_the_password_reads_alike(project):
+    project.write("app.py", ARGPARSE.replace("parser.parse_args", "parser.parse_known_args"))
+    project.agentlog("run", "--", "python", "-m", "app", "--app", "-p", "app")
+    assert '"-m","app","--app","-p","***"]' in stored(project)
+
+
+def test_a_second_secret_goes_from_a_command_that_has_lost_one(project):
+    project.write("app.py", ARGPARSE.replace("parser.parse_args", "parser.parse_known_args") + BY_POSITION)
+    project.agentlog("run", "--", "python", "app.py", "-p", "opensesame", SECRET, exits=1)
+    assert SECRET not in stored(project)
+
+
+def test_a_fork_leaves_no_stars_for_a_replay_of_its_parent_to_run_with(project):
+    source = """
+import agentlog, os, sys
+if not os.fork():
+    agentlog.tool(lambda password: 1)(sys.argv[1])
+    sys.exit()
+os.wait()
+"""
+    project.write("app.py", source)
+    project.agentlog("run", "--", "python", "app.py", SECRET)
+    assert "***" not in next(project.store.rglob("root.jsonl")).read_text()
+
+
+@pytest.mark.parametrize(
+    ("near", "cell"),
+    [
+        ("required = ['user', 'password']", "A1b2C3d4"),
+        ("sql = 'select user, password from users'", "SKU-99X-12"),
+        ("header = ['user', 'password']", "db2.internal:5432"),
+    ],
+)
+def test_a_pair_that_is_no_row_of_the_table_near_it_stays(project, near, cell):
+    project.write("held", cell)
+    project.launch(f"{near}\npair = ('a', open('held').read())\nraise ValueError", exits=1)
+    assert cell in stored(project)

@@ -61,3 +61,27 @@ def test_under_a_plural_the_keys_may_be_the_secrets():
 def test_a_forms_complaint_about_a_password_is_kept(said, is_kept):
     assert capture({"errors": {"password": said}}).data == {"errors": {"password": said if is_kept else H}}
     assert capture({"form": {"password": said}}).data == {"form": {"password": H}}
+
+
+@pytest.mark.parametrize(
+    ("value", "secret"),
+    [
+        ({"auth": {"error": "password sunshine rejected"}}, "sunshine"),
+        ({"auth": {"error": "login failed with 'Tiger-12'"}}, "Tiger"),
+        ({"auth": {"error": "wrong:sunshine", "password": "sunshine"}}, "sunshine"),
+        ({"auth": {"error": "wrong pin 482"}}, "482"),
+        ({"auth": {"error": "wrong pässwörter"}}, "rter"),
+        ({"secret": {"message": "The deal with Acme failed"}}, "Acme"),
+        ({"auth": {"mypassword": "ada", "letmein": "bob"}}, "letmein"),
+        ({"errors": {"password": ["Sunshine is too common"]}}, "Sunshine"),
+        ({"errors": {"card_number": "42 43 44 45 is invalid"}}, "43"),
+    ],
+)
+def test_a_secret_of_plain_words_is_not_shown_as_an_error_or_a_field(value, secret):
+    found = capture(value)
+    assert secret not in str((found.d, found.data))
+
+
+@pytest.mark.parametrize("error", ["401 Unauthorized", "AccessDenied", "Token has been expired or revoked."])
+def test_an_error_in_stock_words_is_kept(error):
+    assert capture({"error": error}, "creds").data == {"error": error}

@@ -595,3 +595,28 @@ def test_a_flag_costs_no_more_after_many_programs_than_after_one():
         return min(timeit.repeat(lambda: redact_text(text), timer=time.process_time, number=1, repeat=3))
 
     assert seconds("mysql") < 4 * seconds("mysqx")
+
+
+def test_a_passphrase_with_slashes_is_no_route():
+    assert "horse" not in redact_text('HTTPBasicAuth("ada", "blue/horse/lamp/dog")')
+
+
+@pytest.mark.parametrize(
+    ("url", "word"),
+    [
+        ("postgresql://app:Zq7xLm@db-01/shop?user=a@b", "db-01"),
+        ("git+https://oauth2:Zq7xLm4@gitlab.com/MyOrg/lib.git@v1.2", "MyOrg"),
+        ("https://registry.io:443/v2/app1/img@sha256:abc", "app1"),
+    ],
+)
+def test_a_host_or_a_path_is_no_piece_of_a_password(url, word):
+    redact_text(url)
+    assert redact_text(word) == word
+
+
+@pytest.mark.parametrize(
+    ("name", "item"), [("oauth_tokens", {"access_token": "x"}), ("api_keys", None), ("passwords", "tiger")]
+)
+def test_the_id_of_a_secrets_owner_stays(name, item):
+    learn_from({name: {"U04AB12CD3EF": item}})
+    assert redact_text("U04AB12CD3EF") == "U04AB12CD3EF"

@@ -11,7 +11,9 @@ from agentlog.capture.crashes import exits
 from agentlog.faults import contained
 from agentlog.values import learn_from
 from agentlog.values.kinds import fields
+from agentlog.values.redaction.appearance import looks_random
 from agentlog.values.redaction.documents import hidden_by_name
+from agentlog.values.redaction.names import strength
 from agentlog_instrumentors.patches import Args, Kwargs
 
 __tracebackhide__ = True
@@ -31,8 +33,12 @@ def hidden_input(wrapped: Callable[..., Any], _: object, args: Args, kwargs: Kwa
 
 
 def cast_value(wrapped: Callable[..., Any], parameter: Any, args: Args, kwargs: Kwargs) -> Any:
-    name = "password" if getattr(parameter, "hide_input", False) else parameter.name
-    _learn(args[1] if len(args) > 1 else kwargs.get("value"), name)
+    value = args[1] if len(args) > 1 else kwargs.get("value")
+    if getattr(parameter, "hide_input", False):
+        _learn(value)
+    else:
+        with contained("learning a secret"):
+            _is_secret(value, parameter.name or "")
     return wrapped(*args, **kwargs)
 
 
@@ -40,14 +46,20 @@ def parse_arguments(wrapped: Callable[..., Any], parser: Any, args: Args, kwargs
     """Only the parser knows that `-p` or the second word is a password."""
     parsed = wrapped(*args, **kwargs)
     with contained("learning a secret"):
-        texts = [(name, value) for name, value in fields(parsed[0]).items() if type(value) is str]
-        secrets = [(name, text) for name, text in texts if hidden_by_name(text, name)]
+        secrets = [(name, value) for name, value in fields(parsed[0]).items() if _is_secret(value, name)]
         if given := [text for name, text in secrets if text != parser.get_default(name)]:
             lifecycle.redact_command_again(given)
     return parsed
 
 
-def _learn(secret: object, name: str = "password") -> None:
+def _is_secret(value: object, name: str) -> bool:
+    """If so, it is known from then on. A word under `auth` or `secret` is rather a method or a name."""
+    if type(value) is not str or not strength(name):
+        return False
+    return ("pass" in name.lower() or looks_random(value[:300])) and hidden_by_name(value, name)
+
+
+def _learn(secret: object) -> None:
     """What is typed unseen is a secret under whatever name the program keeps it."""
     with contained("learning a secret"):
-        learn_from({name: secret})
+        learn_from({"password": secret})

@@ -21,7 +21,8 @@ from agentlog.journal import reader, store
 from agentlog.journal.records import COMMAND_FACT, Fact, Notice, Session
 from agentlog.journal.writer import Journal
 from agentlog.originals import open, os, time_ns
-from agentlog.values import redact_command, redact_known, redact_text
+from agentlog.values import redact_command, redact_text
+from agentlog.values.redaction import known
 from agentlog.values.redaction.text import marker
 
 CLAIM_FILE = "unclaimed"
@@ -109,29 +110,39 @@ def record_fact(name: str, value: object) -> None:
 
 def redact_command_again(secrets: Collection[str] = ()) -> None:
     """The command is on record before the program says which of its words are secrets."""
-    session, journal = own_session(), recorder.state.journal
-    before = session.info.command
-    given = {*secrets, *(word for word in before if word[:1] == "-" and word[2:].lstrip("=") in secrets)}
-    after = [marker("name") if word in given else redact_known(word) for word in before[1:]]
-    if journal is None or after == before[1:]:
+    if (journal := recorder.state.journal) is None:
         return
-    session.info.command = [before[0], *after]
+    session = own_session()
+    before = session.info.command
+    # The script or the module stays, even if a password is named after it.
+    start = next((at + 1 for at, word in enumerate(before) if at and word[:1] != "-"), len(before))
+    after = before[:start] + [marker("name") if _gives(word, secrets) else word for word in before[start:]]
+    if after == before:
+        return
+    session.info.command = after
     if session.has_written:
-        record_fact(COMMAND_FACT, session.info.command)
-        _blot_out(journal.launch, before, session.info.command)
+        record_fact(COMMAND_FACT, after)
+        # A fork has its parent's command, which with stars and no fact would be replayed as it stands.
+        own = "" if session.info.root else journal.presence.name
+        for name in store.names_in(journal.launch):
+            if name.endswith(".jsonl") and own in name:
+                _blot_out(journal.launch / name, before, after)
 
 
-def _blot_out(launch: Path, before: list[str], after: list[str]) -> None:
+def _gives(word: str, secrets: Collection[str]) -> bool:
+    """Alone, after `=`, or glued to a short flag."""
+    glued = word[2:] if word[:1] == "-" and word[:2] != "--" else ""
+    return any(text in secrets or known.secrets.holds(text) for text in (word, word.partition("=")[2], glued))
+
+
+def _blot_out(path: Path, before: list[str], after: list[str]) -> None:
     """In place, with a star for each byte: a marker may not fit, and readers keep offsets."""
-    encode = msgspec.json.encode
-    starred = [
-        old if old == new else "*" * (len(encode(old)) - 2) for old, new in zip(before, after, strict=True)
-    ]
-    for name in store.names_in(launch):
-        if name.endswith(".jsonl"):
-            with contextlib.suppress(OSError), open(launch / name, "r+b", buffering=0) as file:
-                for found in re.finditer(re.escape(encode(before)), file.read(_OPENING_BYTES)):
-                    os.pwrite(file.fileno(), encode(starred), found.start())
+    words = (rb'(%s|"\*+")' % re.escape(msgspec.json.encode(word)) for word in before)
+    changed = [at for at, (old, new) in enumerate(zip(before, after, strict=True), 1) if old != new]
+    with contextlib.suppress(OSError), open(path, "r+b", buffering=0) as file:
+        for found in re.finditer(rb"\[%s\]" % b",".join(words), file.read(_OPENING_BYTES)):
+            for start, end in map(found.span, changed):
+                os.pwrite(file.fileno(), b"*" * (end - start - 2), start + 1)
 
 
 def close() -> None:

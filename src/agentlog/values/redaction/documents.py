@@ -19,7 +19,22 @@ _COMPLAINT = (
     r"(?i)\b(?:required|must|should|cannot|invalid|incorrect|missing|expired"
     r"|too (?:short|long|weak|common)|not (?:be|match|valid))\b"
 )
-_PLAIN_SENTENCE = r"(?:(?:[A-Z]?[a-z]{1,14}+|[A-Z]{1,4}+|\d{1,2}+)[,.]?(?: |\Z)){2,30}"
+_LENGTH = r"\b\d{1,3}(?:(?: and | to |-)\d{1,3})? (?=(?:char|digit|letter|upper|lower|special|number))"
+_STOCK_WORDS = word_set(
+    """a access account again allowed already an and api application are at attempts auth authenticate
+    authenticated authentication authorization authorized bad be bearer been between blank blocked can cannot
+    character characters check client code common confirmation connect connection contain could credential
+    credentials denied description did digit digits disabled do does down email empty ensure entirely error
+    exceeded exception exist expired failed failure field for forbidden format found from gateway given grant
+    has have header id in inactive incorrect insufficient internal invalid is it key later least length letter
+    letters limit limited locked login long longer lowercase malformed many match mismatch missing more most
+    must name needed network no not number numeric of on one or out parameter password passwords pending
+    permission permissions please provided rate redirect refresh refused rejected request requests required
+    resource response retry revoked scope secret server service session short should signature similar slow
+    special such suspended temporarily than the this timed timeout to token too try type unable
+    unauthenticated unauthorized unavailable unexpected unknown unsupported uppercase uri used user username
+    valid value verification was weak with wrong you your"""
+)
 _FERNET_KEY = r"[\w-]{43}=\n?"
 _MAX_DEPTH = 100
 _LEARNED_MEMBERS = 32
@@ -85,6 +100,7 @@ def _learn_members(value: Any, name: str, depth: int) -> None:
     """What a hidden value holds is never walked, yet its secrets may stand bare elsewhere."""
     family = kind_of(value).family
     are_secrets = holds_only_secrets(name)
+    may_be_by_key = family == "dict" and name.lower().endswith(("keys", "tokens"))
     if family == "items":
         items = members(value, _LEARNED_MEMBERS)[1]
         is_login = len(items) == 2 and not are_secrets
@@ -97,13 +113,20 @@ def _learn_members(value: Any, name: str, depth: int) -> None:
         return
     for key, item in entries:
         label = key if type(key) is str else ""
-        # A table from each key to its owner. Beside a generated value, the key is rather that value's id.
-        if are_secrets and family == "dict" and not (type(item) is str and looks_generated(item)):
+        if may_be_by_key and _is_owner(item):
             hidden_by_name(label, _IF_GENERATED)
         if kind_of(item).family in ("str", "bytes"):
             hidden_by_name(item, "token" if are_secrets and not strength(label) else label)
         elif depth:
             _learn_members(item, label, depth - 1)
+
+
+def _is_owner(item: object) -> bool:
+    """As in a table from each key to its owner. Beside a secret, the key is rather that secret's id."""
+    if type(item) is dict:
+        labels = (label for label, _ in pairs(item, _LEARNED_MEMBERS)[1] if type(label) is str)
+        return not any(label == "key" or strength(label) for label in labels)
+    return type(item) is str and bool(item) and not looks_generated(item)
 
 
 def learn_from(variables: Mapping[str, object]) -> None:
@@ -153,9 +176,15 @@ def _are_complaints(item: object) -> bool:
     """What a form's validation says about a field, unless it may quote the field's value."""
     texts = item if type(item) is list else [item]
     return all(
-        type(text) is str and compiled(_COMPLAINT).search(text) and compiled(_PLAIN_SENTENCE).fullmatch(text)
+        type(text) is str and compiled(_COMPLAINT).search(text) and is_stock(compiled(_LENGTH).sub("", text))
         for text in texts
     )
+
+
+def is_stock(text: str) -> bool:
+    """Whether it has only the words that refusals are made of. Any other word may be the secret refused."""
+    words = compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^ _.,:;()\[\]-]").findall(text)
+    return _STOCK_WORDS.issuperset(map(str.lower, words))
 
 
 def _rejected_field(entries: list[tuple[Any, Any]]) -> str | None:

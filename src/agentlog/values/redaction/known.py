@@ -77,6 +77,10 @@ class KnownSecrets:
         whole = list(chain.from_iterable(map(list, list(self._tables.values()))))
         return [span for span in spans if reveals(text, *span, whole) and not _is_chance(text, *span)]
 
+    def holds(self, text: str) -> bool:
+        """Whether the text is a known secret, with nothing missing and nothing around it."""
+        return any(text in table for table in list(self._tables.values()))
+
     def begun_in(self, text: str) -> int:
         """How many characters at the end of the text are the start of a known secret."""
         self.read_environment()
@@ -183,8 +187,9 @@ def _in_variable(name: str, value: str) -> list[str]:
 
 def _pieces(password: str) -> list[str]:
     """A URL's parser cuts a password at these signs, and then reports a piece as the port or the host."""
-    pieces = re.split(r"[#/?@]", password)
-    if len(pieces) == 1:
+    # With a further @ in the URL, its port, host and path were taken for the password too.
+    pieces = re.split(r"[#/?@]", re.sub(r"@[^/?]*+[/?].*", "", password))
+    if len(pieces) == 1 or re.match(r"\d+/", password):
         return []
     is_ordinary = re.compile(r"[A-Z]?[a-z._-]*|[A-Z_]+|[\d.:]+|[${].*|.*=.*").fullmatch
     return [piece for piece in pieces if len(piece) >= _SHORTEST_PIECE and not is_ordinary(piece)]

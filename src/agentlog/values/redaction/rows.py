@@ -21,14 +21,19 @@ from agentlog.values.redaction.sequences import Columns, Names, Selected
 _MAX_VARIABLES = 200
 _MAX_HEADERS = 4
 _MAX_COLUMNS = 200
+_HEADER_NAME = r"(?i)head|col(?:s|umn)|field_?names"
+_ID_OR_AMOUNT = r"(?:[A-Za-z]++\d*+|\d++[A-Za-z]?)(?:[-_.:/](?:[A-Za-z]++\d*+|\d++[A-Za-z]?))+|\$?[\d.,]+%?"
 _LABEL = r"(?:[^\W\d]|[\ufeff ./#()*-])*+\d?"
 
 
 def learn_from_rows(variables: Mapping[str, object]) -> None:
     """Learns the secret cells of the tables and the rows among a frame's variables."""
-    values = list(islice(variables.values(), _MAX_VARIABLES))
+    named = list(islice(variables.items(), _MAX_VARIABLES))
     headers: dict[Names, None] = {}
-    for value in values:
+    for name, value in named:
+        # A list such as `required = ["user", "password"]` heads no table.
+        if type(value) in (list, tuple) and not (type(name) is str and compiled(_HEADER_NAME).search(name)):
+            continue
         # Another thread changed it, or it is half built.
         with contextlib.suppress(RuntimeError, LookupError, AttributeError, TypeError):
             if kind_of(value).family == "table":
@@ -37,7 +42,7 @@ def learn_from_rows(variables: Mapping[str, object]) -> None:
             elif columns := _header(value):
                 headers[columns.labels] = None
     for labels in islice(headers, _MAX_HEADERS):
-        for value in values:
+        for _, value in named:
             _learn_cells(labels, value)
 
 
@@ -74,7 +79,8 @@ def _learn_cells(labels: Names, value: object) -> None:
     rows = [row for row in _rows(value) if len(row) == len(labels) and not _header(row)]
     for index, label in enumerate(labels):
         if label and strength(label):
-            _learn(label, (row[index] for row in rows))
+            cells = (cell for row in rows if type(cell := row[index]) is str)
+            _learn(label, (cell for cell in cells if not compiled(_ID_OR_AMOUNT).fullmatch(cell[:300])))
 
 
 def _rows(value: object) -> Iterator[Sequence[object]]:
