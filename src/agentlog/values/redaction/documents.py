@@ -7,12 +7,35 @@ from typing import Any
 
 from agentlog.values.kinds import fields, kind_of, members, pairs, slot
 from agentlog.values.redaction import known, sieve
-from agentlog.values.redaction.appearance import word_set
+from agentlog.values.redaction.appearance import compiled, looks_generated, word_set
 from agentlog.values.redaction.names import hides, is_setting_name, strength
 from agentlog.values.redaction.sequences import Columns, SecretLine, item_names
 from agentlog.values.redaction.text import marker, need_no_redaction, redact_text
 
 BY_NAME = marker("name")
+_IF_GENERATED = "own_key"
+"""A name that hides only text which looks generated."""
+_COMPLAINT = (
+    r"(?i)\b(?:required|must|should|cannot|invalid|incorrect|missing|expired"
+    r"|too (?:short|long|weak|common)|not (?:be|match|valid))\b"
+)
+_LENGTH = r"\b\d{1,3}(?:(?: and | to |-)\d{1,3})? (?=(?:char|digit|letter|upper|lower|special|number))"
+_STOCK_WORDS = word_set(
+    """a access account again allowed already an and api application are at attempts auth authenticate
+    authenticated authentication authorization authorized bad be bearer been between blank blocked can cannot
+    character characters check client code common confirmation connect connection contain could credential
+    credentials denied description did digit digits disabled do does down email empty ensure entirely error
+    exceeded exception exist expired failed failure field for forbidden format found from gateway given grant
+    has have header id in inactive incorrect insufficient internal invalid is it key later least length letter
+    letters limit limited locked login long longer lowercase malformed many match mismatch missing more most
+    must name needed network no not number numeric of on one or out parameter password passwords pending
+    permission permissions please provided rate redirect refresh refused rejected request requests required
+    resource response retry revoked scope secret server service session short should signature similar slow
+    special such suspended temporarily than the this timed timeout to token too try type unable
+    unauthenticated unauthorized unavailable unexpected unknown unsupported uppercase uri used user username
+    valid value verification was weak with wrong you your"""
+)
+_FERNET_KEY = r"[\w-]{43}=\n?"
 _MAX_DEPTH = 100
 _LEARNED_MEMBERS = 32
 _LEARNED_DEPTH = 1
@@ -30,7 +53,7 @@ _ROWS = word_set("rows data values")
 _HEADERS = word_set("columns header headers fields")
 _NAMING_OTHERS = _PAIRED_VALUES | _FIELDS | _CARD_FIELDS | _HEADERS | _LOCATIONS
 """A dict with one of these keys must be read whole to know what its members go by."""
-NAMED_BY_CONTEXT = _SCHEMA_VALUES | _PAIRED_VALUES | _ROWS | {"number", "text", "input"}
+NAMED_BY_CONTEXT = _SCHEMA_VALUES | _PAIRED_VALUES | _ROWS | {"number", "text", "input", "errors"}
 """Keys whose members may go by a name that stands beside or above them."""
 _SCHEMA_WORDS = _SCHEMA_VALUES | word_set(
     """type title description format pattern minLength maxLength minimum maximum exclusiveMinimum
@@ -69,13 +92,18 @@ def hidden_by_name(value: Any, name: str) -> bool:
     return family != "items" or members(value, 1)[0] > 0
 
 
+def holds_only_secrets(name: str) -> bool:
+    return name.lower().endswith(("secrets", "keys", "passwords", "tokens", "cookies"))
+
+
 def _learn_members(value: Any, name: str, depth: int) -> None:
     """What a hidden value holds is never walked, yet its secrets may stand bare elsewhere."""
     family = kind_of(value).family
-    holds_only_secrets = name.lower().endswith(("secrets", "keys", "passwords", "tokens", "cookies"))
+    are_secrets = holds_only_secrets(name)
+    may_be_by_key = family == "dict" and name.lower().endswith(("keys", "tokens"))
     if family == "items":
         items = members(value, _LEARNED_MEMBERS)[1]
-        is_login = len(items) == 2 and not holds_only_secrets
+        is_login = len(items) == 2 and not are_secrets
         entries = [(name, item) for item in items[is_login:]]
     elif family == "dict":
         entries = pairs(value, _LEARNED_MEMBERS)[1]
@@ -85,10 +113,20 @@ def _learn_members(value: Any, name: str, depth: int) -> None:
         return
     for key, item in entries:
         label = key if type(key) is str else ""
+        if may_be_by_key and _is_owner(item):
+            hidden_by_name(label, _IF_GENERATED)
         if kind_of(item).family in ("str", "bytes"):
-            hidden_by_name(item, "token" if holds_only_secrets and not strength(label) else label)
+            hidden_by_name(item, "token" if are_secrets and not strength(label) else label)
         elif depth:
             _learn_members(item, label, depth - 1)
+
+
+def _is_owner(item: object) -> bool:
+    """As in a table from each key to its owner. Beside a secret, the key is rather that secret's id."""
+    if type(item) is dict:
+        labels = (label for label, _ in pairs(item, _LEARNED_MEMBERS)[1] if type(label) is str)
+        return not any(label == "key" or strength(label) for label in labels)
+    return type(item) is str and bool(item) and not looks_generated(item)
 
 
 def learn_from(variables: Mapping[str, object]) -> None:
@@ -129,7 +167,24 @@ def member_name(entries: list[tuple[Any, Any]], key: object, parent: str | None)
         return next(filter(None, map(Columns.of, _beside(entries, _HEADERS))), name)
     if name == "number" and _beside(entries, _CARD_FIELDS):
         return "card_number"
+    if parent == "errors" and name and any(map(_are_complaints, _beside(entries, frozenset([name])))):
+        return None
     return parent if parent and name in _SCHEMA_VALUES else name
+
+
+def _are_complaints(item: object) -> bool:
+    """What a form's validation says about a field, unless it may quote the field's value."""
+    texts = item if type(item) is list else [item]
+    return all(
+        type(text) is str and compiled(_COMPLAINT).search(text) and is_stock(compiled(_LENGTH).sub("", text))
+        for text in texts
+    )
+
+
+def is_stock(text: str) -> bool:
+    """Whether it has only the words that refusals are made of. Any other word may be the secret refused."""
+    words = compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^ _.,:;()\[\]-]").findall(text)
+    return _STOCK_WORDS.issuperset(map(str.lower, words))
 
 
 def _rejected_field(entries: list[tuple[Any, Any]]) -> str | None:
@@ -147,6 +202,8 @@ def variable_name(variables: Mapping[str, object], name: str) -> str:
         for label in map(variables.get, _LOOP_NAMES):
             if type(label) is str and is_setting_name(label):
                 return label
+    if name == "key" and kind_of(key := variables.get(name)).family in ("str", "bytes"):
+        return "fernet_key" if compiled(_FERNET_KEY).fullmatch(text_of(key, 50)) else name
     return name
 
 
@@ -157,7 +214,7 @@ def learn_unprinted_key(value: object, stored: Mapping[str, object]) -> None:
     for cls in slot(type, "__mro__", type(value)):
         for table in map(slot(type, "__dict__", cls).get, ("__dataclass_fields__", "__pydantic_fields__")):
             if type(table) is dict and fields(table.get("key")).get("repr") is False:
-                hidden_by_name(key, "own_key")  # As under such a name, it must look generated.
+                hidden_by_name(key, _IF_GENERATED)
 
 
 def may_hide(name: str | None) -> bool:
