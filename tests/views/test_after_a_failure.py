@@ -75,7 +75,7 @@ def test_a_later_call_may_change_only_as_the_fix_could_change_it(project, before
 
 def test_an_action_that_changed_with_the_fix_is_listed(project):
     found = validated(project, *CHANGES["a figure from the mended call"][:2])
-    assert found["unchecked"] == ['pay (step 2), with {"supplier":"a","amount":155}']
+    assert found["unchecked"] == ['pay (step 2), with {"supplier":"a","amount":155}; args.amount: 120 → 155']
 
 
 @pytest.mark.parametrize(("amount", "decision"), [(120, "SAFE"), (12000, "CAUTION")])

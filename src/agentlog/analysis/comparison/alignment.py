@@ -7,7 +7,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import TypeVar
 
 from agentlog.analysis.actions import has_failed
@@ -134,14 +134,19 @@ def _by_likeness(ours: list[Contents], theirs: list[Contents]) -> Matches:
             shared = len(words & their_words[there])
             likeness = shared / (len(words) + len(their_words[there]) - shared or 1)
             # Of several attempts, the one that worked stands for the other run's call that worked.
-            candidates.append(
-                (failed[ours[here]] != failed[theirs[there]], -likeness, abs(here - there), here, there)
-            )
+            has_other_end = failed[ours[here]] != failed[theirs[there]]
+            has_other_subject = _subject(ours[here]) != _subject(theirs[there])
+            candidates.append((has_other_end, -likeness, has_other_subject, abs(here - there), here, there))
     used: set[Contents] = set()
     for *_, here, there in sorted(candidates):
         if ours[here] not in used and theirs[there] not in used:
             used |= {ours[here], theirs[there]}
             yield ours[here], theirs[there]
+
+
+def _subject(one: Contents) -> list[object]:
+    """A tool's first argument says whom or what the call is for."""
+    return list(islice(one.given.values(), one.step.tag == "tool"))
 
 
 def _words(one: Contents) -> set[Hashable]:

@@ -15,15 +15,16 @@ from agentlog.analysis.actions import Actions, has_failed
 from agentlog.analysis.checks.call_checks import OUTAGE
 from agentlog.analysis.comparison.alignment import Pair
 from agentlog.analysis.comparison.contents import Contents, is_volatile
+from agentlog.analysis.comparison.later_calls import LaterCalls
 from agentlog.analysis.comparison.volatile import masked
-from agentlog.analysis.failures import Incident, failure_identity, leading_frame
+from agentlog.analysis.failures import Incident, failure_identity, is_own_check, leading_frame
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.sightings import is_number, leaves
 from agentlog.analysis.origins.source_flow import UNKNOWN, names_in
 from agentlog.analysis.step_tree import enclosing
 from agentlog.analysis.symptoms import got_over
 from agentlog.analysis.typed_values import read_number
-from agentlog.journal.recording import Recording
+from agentlog.journal.recording import Recording, SessionLog
 from agentlog.journal.records import Error
 from agentlog.short_text import parsed
 
@@ -31,6 +32,9 @@ MOST_TRACED = 20
 """Of the failures that are gone. Each takes a search of the whole run."""
 
 _MOST_REDONE = 100
+_NEXT_TO = 2
+_LEAST_QUOTED = 8
+_ON_FAILURE = re.compile(r"(?i)fail|error|dead_?letter|dlq|alert|on_?call|roll_?back|abort|quarantine")
 _STARTS_AFRESH = re.compile(r"(?i)connect|log_?in|sign_?in|auth|refresh|token|open|reset|sleep|wait")
 _OF_FORM = ("KeyError", "AttributeError", "TypeError", "NameError")
 _LEADING_ZERO = re.compile(r"0\d{3,}")
@@ -50,9 +54,9 @@ class Fix:
     def __init__(self, baseline: Investigation, gone: list[Incident], pairs: list[Pair]) -> None:
         self._errors, self._pairs = [incident.failure.error for incident in gone], pairs
         self._actions = Actions([pair.b.step for pair in pairs if pair.b])
-        self._count = sum(incident.count for incident in gone)
         self._lasting = [one for one in gone if not _was_a_passing_outage(one, baseline.recording)]
         trails = [baseline.about(incident).trail for incident in gone[:MOST_TRACED]]
+        self._trails = list(zip(gone, trails, strict=False))
         causes = {step for trail in trails for step in (*trail.causes, *trail.background)}
         # The fix may be in a prompt, unless the failing values are known to be from elsewhere.
         is_traced = all(trail.has_a_tied_source for trail in trails) or all(
@@ -63,12 +67,25 @@ class Fix:
         self._is_apart_from_models = came_first or (is_traced and all(step.tag != "llm" for step in causes))
         self.causes = causes | enclosing([*causes, *(incident.innermost for incident in gone)])
         """The baseline's steps that produced or passed the values of those failures, or ran them."""
+        self.later = LaterCalls(gone, self.causes, pairs)
+
+    def came_first(self, call: Contents) -> bool:
+        """It worked before any step that led to an exception of its session, and is none of them."""
+        step = call.step
+        began = self._first_causes.get(step.session)
+        return step.status == "ok" and began is not None and step.started < began
 
     @cached_property
-    def changed_a_value(self) -> bool:
-        """A step that led to those failures, and worked, now gives something else."""
-        led = ((one.a, one.b) for one in self._pairs if one.a and one.b and one.a.step in self.causes)
-        return any(a.step.status == "ok" and a.outcome_key != b.outcome_key for a, b in led)
+    def _first_causes(self) -> dict[SessionLog, int]:
+        """Of the sessions whose failure was no check. An assert may be about anything before it."""
+        found: dict[SessionLog, int] = {}
+        for incident, trail in self._trails:
+            if trail.has_a_tied_source and not is_own_check(incident.root_error):
+                log = incident.step.session
+                found[log] = min(
+                    found.get(log, incident.failure.at), *(step.started for step in trail.causes)
+                )
+        return found
 
     def is_an_action(self, new: Contents) -> bool:
         return new.step.tag == "tool" and self._actions.took_effect(new.step)
@@ -80,37 +97,54 @@ class Fix:
             return False
         if a and not self._lasting:
             return a.step.status == "error" or a.step.tag == "span"
+        if a and b.step.tag == "llm" and a.step.status == "ok" and a.given["model"] != b.given["model"]:
+            return False
         if not (self.is_an_action(b) or (b.step.tag == "llm" and self._is_apart_from_models)):
             return True
         if a is None:
             return pair not in self._repeats
-        return a.step in self.causes or (a.step.started >= self._turn and self._may_follow(a, b))
-
-    def _may_follow(self, a: Contents, b: Contents) -> bool:
-        """What the fix brought could account for the other input of this later call."""
-        if a.input_key == b.input_key or a.step.status == "error":
+        if a.step in self.causes:
             return True
-        if b.step.tag == "llm":
-            return a.given | {"tools": None} == b.given | {"tools": None}
-        old, new = _amounts_in(a), _amounts_in(b)
-        amounts = ((old[at], new[at]) for at in old.keys() & new.keys())
-        # A count or a running number moves by one for each failure.
-        moved = [(one, other) for one, other in amounts if abs(other - one) > self._count]
-        if (mended := self._now_done.get(b.kind)) is not None:
-            # The batch's other items had gone well, but a running total moves by the mended one's amount.
-            return all(round(abs(other - one), 2) in mended for one, other in moved)
-        return self.changed_a_value or not any(_is_in_another_unit(*pair) for pair in moved)
+        return a.step.started >= self._turn and self.later.may_follow(a, b) and pair not in self._reordered
 
     @cached_property
-    def _now_done(self) -> dict[tuple[str, str], set[float]]:
-        """By tool, the amounts of the calls that the baseline did not get to make, or that failed there."""
-        found: dict[tuple[str, str], set[float]] = {}
-        for one in (pair.b for pair in self._pairs if not pair.a or pair.a.step.status == "error"):
-            if one and one.step.tag == "tool":
-                found.setdefault(one.kind, set()).update(
-                    round(abs(each), 2) for each in _amounts_in(one).values()
-                )
+    def _reordered(self) -> set[Pair]:
+        """Actions that worked in both runs, and that no longer come in the same order."""
+        both = ((pair, pair.a, pair.b) for pair in self._pairs if pair.a and pair.b)
+        done = [
+            (pair, b)
+            for pair, a, b in both
+            if a.step not in self.causes and all(map(self.is_an_action, (a, b)))
+        ]
+        return {
+            pair
+            for (pair, first), (_, second) in pairwise(done)
+            if pair.is_moved and second.step.started < first.step.started
+        }
+
+    def handled_a_failure(self, lost: Contents) -> bool:
+        """A call of the error path, where the new run does something else in its place."""
+        return lost in self._error_path and self._goes_another_way
+
+    @cached_property
+    def _error_path(self) -> set[Contents]:
+        """Next to a failure that is gone, and named for trouble or given the error's words."""
+        gone = {failure_identity(one) for one in self._errors}
+        baseline = [pair.a for pair in self._pairs if pair.a]
+        found, still_called = set(), {pair.b.kind for pair in self._pairs if pair.b}
+        for at, step in enumerate(one.step for one in baseline):
+            if step.failure and failure_identity(error := step.failure.error) in gone:
+                for one in baseline[max(0, at - _NEXT_TO) : at + _NEXT_TO + 1]:
+                    is_told = len(error.message) >= _LEAST_QUOTED and error.message[:60] in _texts(one)
+                    is_named_so = one.kind not in still_called and _ON_FAILURE.search(one.step.name)
+                    if one.step.session is step.session and (is_told or is_named_so):
+                        found.add(one)
         return found
+
+    @cached_property
+    def _goes_another_way(self) -> bool:
+        calls = (pair for pair in self._pairs if pair.b and pair.b.step.tag in ("tool", "llm"))
+        return any(not (one.a and one.b and is_volatile(one.a, one.b)) for one in calls)
 
     def needless(self, a: Contents, b: Contents, found: Iterable[Difference]) -> list[Difference]:
         """Of the differences in a step on a failure's trail, those that do not mend it."""
@@ -228,13 +262,8 @@ def _was_a_passing_outage(failure: Incident, run: Recording) -> bool:
     return OUTAGE.search(failure.root_error.type) is not None and got_over(failure, run)
 
 
-def _amounts_in(call: Contents) -> dict[object, float]:
-    return {at: float(one) for at, one in leaves(call.given) if is_number(one) and abs(one) < 2**53}
-
-
-def _is_in_another_unit(old: float, new: float) -> bool:
-    factors = (-1, 0.001, 0.01, 0.1, 10, 100, 1_000)
-    return any(math.isclose(old * factor, new) for factor in factors)
+def _texts(call: Contents) -> str:
+    return " ".join(leaf for _, leaf in leaves(call.given) if type(leaf) is str)
 
 
 def spells(text: object, value: object) -> bool:

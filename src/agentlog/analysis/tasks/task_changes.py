@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from typing import Literal
 
 from agentlog.analysis.tasks.task_list import Key, Task, all_tries, as_one_task
@@ -56,6 +56,14 @@ class TaskChanges:
         """Or expected to fail in both, which is no change either."""
         return all(key in run and suites.was_skipped(deciding(run[key]).log) for run in (self.a, self.b))
 
+    def other_statuses(self) -> Iterator[tuple[Key, int, int]]:
+        """The web requests that now get another status, apart from a 5xx, which is a failure."""
+        for key in (key for key in self.a if key in self.b):
+            ours, theirs = (_statuses(run[key]) for run in (self.a, self.b))
+            for old, new in zip(sorted(ours - theirs), sorted(theirs - ours), strict=False):
+                if max(old, new) < 500:
+                    yield key, old, new
+
     def _change(self, key: Key) -> Change:
         if key not in self.a or key not in self.b:
             return "only_in_a" if key in self.a else "only_in_b"
@@ -68,6 +76,10 @@ class TaskChanges:
 def deciding(tries: list[Task]) -> Task:
     """The first that failed; else the first with no result; else the first."""
     return min(tries, key=lambda task: (task.is_earlier_try, task.passed is not False, task.passed is True))
+
+
+def _statuses(tries: list[Task]) -> Counter[int]:
+    return Counter(status for one in tries if one.log.closed and (status := one.log.closed.http_status))
 
 
 def _by_key(tasks: list[Task]) -> dict[Key, list[Task]]:

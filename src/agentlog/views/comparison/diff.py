@@ -58,6 +58,10 @@ def diff(a: Recording, b: Recording, expected: str | None = None, *, load: Load 
             *chosen.caveats,
             *_caveats(a, a_steps),
             *_caveats(b, b_steps),
+            *(
+                f"{clip(tasks.name(key), 100)} answered {old} in A, and {new} in B"
+                for key, old, new in tasks.other_statuses()
+            ),
             *_unlike_endings(pairs, a_steps, b_steps),
             *(f"{clip(step.name, 60)} {UNSEEN}" for step in unseen_effects(a, b)),
         ],

@@ -22,6 +22,7 @@ from agentlog.views.comparison import changes
 from agentlog.views.comparison.objections import Decision, Objection, about, with_input
 from agentlog.views.comparison.run_pair import RunPair
 from agentlog.views.listing import Row
+from agentlog.wire.loose import mapping
 
 _SHOWN_AS_TEXT = {"Decimal", "date", "datetime"}
 _OF_AN_ARTIFACT = re.compile(r"returned\[1\]\[\d+\]\.id")
@@ -94,12 +95,23 @@ def changed_results(runs: RunPair) -> Iterator[Objection]:
             (len(outcomes[a.kind, a.input_key]) > 1, "REVIEW", "it varied within the baseline too"),
             (a.given != b.given or has_unread_args, "REVIEW", "its arguments may not be equal"),
             (_may_vary(a, b), "REVIEW", "it may be an id, a time or a duration that varies"),
+            (_was_redacted_otherwise(runs, a, b), "REVIEW", "the runs were redacted by other rules"),
             (bool(runs.fixed), "REVIEW", "it may be part of the fix"),
         )
         sure: tuple[Decision, str] = "UNSAFE", ""
         level, doubt = next(((to, f" ({why})") for holds, to, why in doubts if holds), sure)
         text = f"gave another result for equal input{doubt}: {changes.worded(found[0])}"
         yield about(b, level, "changed_result", text)
+
+
+def _was_redacted_otherwise(runs: RunPair, a: Contents, b: Contents) -> bool:
+    if not any(one.step.result and one.step.result.kept == "redacted" for one in (a, b)):
+        return False
+    ours, theirs = (
+        [mapping(one).get("redaction") for one in run.facts("conditions")]
+        for run in (runs.baseline, runs.new)
+    )
+    return ours[:1] != theirs[:1]
 
 
 def _has_documents(one: Contents, found: list[Row]) -> bool:
@@ -148,14 +160,19 @@ def actions_since_the_fix(runs: RunPair) -> Iterator[str]:
     changed = (
         pair for pair in runs.pairs if not (pair.a and pair.b and pair.a.input_key == pair.b.input_key)
     )
-    for one in (pair.b for pair in changed if pair.b and runs.fix.explains(pair)):
+    for old, one in ((pair.a, pair.b) for pair in changed if pair.b and runs.fix.explains(pair)):
         if runs.fix.is_an_action(one):
-            yield f"{clip(one.step.name, 60)} (step {one.step.number}){with_input(one)}"
+            other = (
+                [f"; {changes.worded(each)}" for each in changes.input_differences(old, one)] if old else []
+            )
+            yield f"{clip(one.step.name, 60)} (step {one.step.number}){with_input(one)}{''.join(other[:1])}"
 
 
 def _is_redacted(field: str, one: Contents) -> bool:
     value = one.step.result if field == "result" else one.step.args.get(field.removeprefix("args."))
-    return value is not None and value.kept == "redacted" and not is_hidden_whole(value)
+    return (
+        value is not None and value.kept == "redacted" and not (field == "result" and is_hidden_whole(value))
+    )
 
 
 def _is_a_large_table(one: Contents) -> bool:

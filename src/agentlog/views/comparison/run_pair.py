@@ -27,11 +27,12 @@ class RunPair:
         old_case, new_case = self.cases = Investigation(self.baseline), Investigation(self.new)
         self.failures = FailureChanges(old_case, new_case, self.pairs)
         self.both = [(pair.a, pair.b) for pair in self.pairs if pair.a and pair.b]
-        every = ((pair.a, pair.b) for pair in pairs if pair.a and pair.b)
+        every = [(pair.a, pair.b) for pair in pairs if pair.a and pair.b]
+        self.of_fixed_tasks = [(a, b) for a, b in every if self._change_of(a) == "fixed"]
         self.comparable = [(a, b) for a, b in every if a.input_key == b.input_key and is_telling(a)]
         self.retries = ended_retries(self.pairs)
         self.fix = Fix(old_case, self.failures.having("gone", "overcome", "caught"), self.pairs)
-        suspect = [] if self.fix.changed_a_value else self.failures.having("gone")[:MOST_TRACED]
+        suspect = [] if self.fix.later.changed_a_value else self.failures.having("gone")[:MOST_TRACED]
         self.hidden = {one: how for one in suspect if (how := how_hidden(one, self.new))}
         self.fixed = [one for one in self.failures.having("gone", "overcome") if one not in self.hidden]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from agentlog.analysis.actions import has_failed
 from agentlog.analysis.agent_runs import is_a_limit
@@ -20,6 +20,7 @@ from agentlog.journal.recording import Recording
 from agentlog.journal.results import is_a_crash
 from agentlog.short_text import clip, counted
 from agentlog.views.comparison import changes
+from agentlog.views.comparison.metrics import metrics_delta
 from agentlog.views.comparison.objections import Decision, Objection, about, describe_failure, with_input
 from agentlog.views.comparison.result_rules import changed_results, more_than_the_fix, not_compared
 from agentlog.views.comparison.run_pair import RunPair, is_telling
@@ -46,8 +47,8 @@ _TASK_RULES: dict[Change, tuple[Decision, str, str]] = {
 
 def objections(runs: RunPair) -> Iterator[Objection]:
     rules = (
-        _tasks, _endings, _failures, changed_results, _lost, _other_changes, _ties, _costs,
-        _new_fault, more_than_the_fix, not_compared, _gaps,
+        _tasks, _statuses, _before_a_mended_failure, _endings, _failures, changed_results, _lost,
+        _other_changes, _ties, _costs, _new_fault, more_than_the_fix, not_compared, _gaps,
     )  # fmt: skip
     return chain.from_iterable(rule(runs) for rule in rules)
 
@@ -62,6 +63,21 @@ def _tasks(runs: RunPair) -> Iterator[Objection]:
         yield Objection(
             "REVIEW", "new_task_fails", "", f"{counted(len(names), 'new task')} failed: {named(names)}"
         )
+
+
+def _statuses(runs: RunPair) -> Iterator[Objection]:
+    for key, old, new in runs.tasks.other_statuses():
+        name = runs.tasks.name(key)
+        yield Objection(
+            "CAUTION", "changed_status", "", f"{clip(name, 100)} now answers {new}, and not {old}"
+        )
+
+
+def _before_a_mended_failure(runs: RunPair) -> Iterator[Objection]:
+    """A task that crashed goes on once it is fixed, but has no reason to act otherwise before that."""
+    for a, b in runs.of_fixed_tasks:
+        if a.input_key != b.input_key and runs.fix.came_first(a) and runs.fix.is_an_action(b):
+            yield about(b, "CAUTION", "changed_input", f"has other input: {_first_difference(a, b)}")
 
 
 def _endings(runs: RunPair) -> Iterator[Objection]:
@@ -139,6 +155,8 @@ def _lost(runs: RunPair) -> Iterator[Objection]:
             yield about(one, "CAUTION", "not_reached", f"is now called fewer times{with_input(one)}")
         if one.step.tag == "error" or one in idle or one.step in runs.retries:
             continue
+        if runs.fixed and runs.fix.handled_a_failure(one):
+            continue
         text = f"of the baseline is no longer reached{with_input(one)}"
         if one.step.tag in CALLS:
             yield about(one, "REVIEW", "not_reached", text)
@@ -182,9 +200,13 @@ def _ties(runs: RunPair) -> Iterator[Objection]:
 def _costs(runs: RunPair) -> Iterator[Objection]:
     if _bad_ending(runs.baseline):
         return  # A run that was cut short is no measure of cost.
+    # An item that used to fail now gets its model call.
+    added = (pair.b.step for pair in runs.pairs if pair.b and not pair.a and pair.b.step.tag == "llm")
+    mended = set(islice(added, sum(one.count for one in runs.fixed)))
+    spent = metrics_delta(runs.baseline.steps, [step for step in runs.new.steps if step not in mended])
     for name in ("cost_usd", "total_tokens"):
         delta = runs.metrics[name]
-        if (delta["pct_change"] or 0) > MAX_GROWTH_PERCENT:
+        if (spent[name]["pct_change"] or 0) > MAX_GROWTH_PERCENT:
             text = f"{name} grew by {delta['pct_change']:g}%, from {delta['a']:g} to {delta['b']:g}"
             yield Objection("CAUTION", "cost", name, text)
     before, after = (runs.metrics["duration_ms"][side] or 0 for side in "ab")

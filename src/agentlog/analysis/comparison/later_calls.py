@@ -1,0 +1,132 @@
+"""Whether a fix can account for the other input of a call that had worked, and came after the failure."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from functools import cached_property
+
+from agentlog.analysis.comparison.alignment import Pair
+from agentlog.analysis.comparison.contents import Contents
+from agentlog.analysis.comparison.volatile import masked
+from agentlog.analysis.failures import Incident
+from agentlog.analysis.origins.sightings import is_number, leaves
+from agentlog.journal.recording import SessionLog, Step
+
+_AN_AMOUNT = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{1,8})?")
+_A_NUMBER = re.compile(r"(?<![\w.-])\d")
+_AN_ADDRESS = re.compile(r"[\w.+-]+@[\w.-]+")
+_WORD = re.compile(r"[^\W\d_]+")
+_MOST_READ = 500
+
+
+class LaterCalls:
+    def __init__(self, gone: list[Incident], causes: Collection[Step], pairs: list[Pair]) -> None:
+        self._gone, self._causes, self._pairs = gone, causes, pairs
+        self._count = sum(incident.count for incident in gone)
+
+    @cached_property
+    def changed_a_value(self) -> bool:
+        """A step that led to those failures, and worked, now gives something else."""
+        led = ((one.a, one.b) for one in self._pairs if one.a and one.b and one.a.step in self._causes)
+        return any(a.step.status == "ok" and a.outcome_key != b.outcome_key for a, b in led)
+
+    def may_follow(self, a: Contents, b: Contents) -> bool:
+        if a.input_key == b.input_key or a.step.status == "error":
+            return True
+        if b.step.tag == "llm":
+            is_set_up_alike = a.given | {"tools": None} == b.given | {"tools": None}
+            return is_set_up_alike and not self._is_another_task(a.step.session)
+        old, new = _amounts_in(a), _amounts_in(b)
+        amounts = ((old[at], new[at]) for at in old.keys() & new.keys())
+        # A count or a running number moves by one for each failure.
+        moved = [(one, other) for one, other in amounts if abs(other - one) > self._count]
+        if mended := self._now_done.get(b.kind):
+            # The batch's other items had gone well, but a running total moves by the mended one's amount.
+            steps = {round(abs(each), 2) for one in mended for each in _amounts_in(one).values()}
+            is_a_total = all(round(abs(other - one), 2) in steps for one, other in moved)
+            return is_a_total and self._relabelled[b.kind] <= len(mended)
+        if self.changed_a_value:
+            return True
+        if moved and (self._is_unrelated(b) or any(_is_in_another_unit(*one) for one in moved)):
+            return False
+        old_ones, new_ones = (set(_AN_ADDRESS.findall(str(one.given))) for one in (a, b))
+        return all(address in self._brought for address in new_ones - old_ones)
+
+    def _is_unrelated(self, call: Contents) -> bool:
+        """The mended code had no number in hand, and nothing that this call names."""
+        names = (leaf for _, leaf in leaves(call.given) if type(leaf) is str)
+        return not (_A_NUMBER.search(self._brought) or any(repr(one) in self._brought for one in names))
+
+    def _is_another_task(self, log: SessionLog) -> bool:
+        """Of the same agent, beside the ones that failed. Their conversations are their own."""
+        info = log.info
+        return bool(info.task) and log not in self._failed_in and (info.parent, info.agent) in self._batches
+
+    @cached_property
+    def _failed_in(self) -> set[SessionLog]:
+        return {one.a.step.session for one in self._pairs if one.a and one.a.step.failure}
+
+    @cached_property
+    def _batches(self) -> set[tuple[str | None, str | None]]:
+        return {(log.info.parent, log.info.agent) for log in self._failed_in if log.info.task}
+
+    @cached_property
+    def _now_done(self) -> dict[tuple[str, str], list[Contents]]:
+        """By tool, the calls that the baseline did not get to make, or that failed there."""
+        found: dict[tuple[str, str], list[Contents]] = {}
+        for one in (pair.b for pair in self._pairs if not pair.a or pair.a.step.status == "error"):
+            if one and one.step.tag == "tool":
+                found.setdefault(one.kind, []).append(one)
+        return found
+
+    @cached_property
+    def _relabelled(self) -> Counter[tuple[str, str]]:
+        """By tool, the sound calls with another flag or word. A mended item may change its neighbour's."""
+        words = {
+            kind: {word for one in calls for word in _WORD.findall(str(one.given))}
+            for kind, calls in self._now_done.items()
+        }
+        both = ((pair.a, pair.b) for pair in self._pairs if pair.a and pair.b and pair.b.kind in words)
+        changed = ((a, b) for a, b in both if a.step.status == "ok" and a.input_key != b.input_key)
+        return Counter(b.kind for a, b in changed if any(_other_labels(a, b, words[b.kind])))
+
+    @cached_property
+    def _brought(self) -> str:
+        """All that is known of what the mended code had in hand, or went on to get."""
+        new = (pair for pair in self._pairs if not pair.a or pair.a.step in self._causes)
+        calls = [pair.b for pair in new if pair.b and pair.b.step.tag in ("tool", "llm")][:_MOST_READ]
+        frames = (frame for one in self._gone for frame in one.failure.error.frames if frame.own)
+        held = [one.data or one.d for frame in frames for one in (frame.values | frame.locals).values()]
+        return str([held, *((one.given, one.outcome) for one in calls)])
+
+
+def _other_labels(a: Contents, b: Contents, mended: set[str]) -> Iterator[bool]:
+    """For each flag and text, whether it changed in more than its numbers, or by gaining the mended words."""
+    old, new = dict(leaves(a.given)), dict(leaves(b.given))
+    for at in old.keys() & new.keys():
+        ours, theirs = old[at], new[at]
+        if type(ours) is type(theirs) is bool:
+            yield ours != theirs
+        elif type(ours) is type(theirs) is str and ours != theirs and not any(type(key) is int for key in at):
+            had, has = (Counter(_WORD.findall(masked(text))) for text in (ours, theirs))
+            is_renamed = bool(had - has) and len(has) <= len(had) and " " not in theirs
+            is_readdressed = _AN_ADDRESS.findall(ours) != _AN_ADDRESS.findall(theirs)
+            yield is_renamed or is_readdressed or not mended.issuperset(has - had)
+
+
+def _amounts_in(call: Contents) -> dict[object, float]:
+    """Money often travels as text, but so do ids."""
+    return {
+        at: float(one)
+        for at, one in leaves(call.given)
+        if (is_number(one) and abs(one) < 2**53)
+        or (type(one) is str and "." in one and _AN_AMOUNT.fullmatch(one))
+    }
+
+
+def _is_in_another_unit(old: float, new: float) -> bool:
+    factors = (-1, 0.001, 0.01, 0.1, 10, 100, 1_000)
+    return any(math.isclose(old * factor, new) for factor in factors)
