@@ -158,3 +158,11 @@ def test_a_new_request_id_is_no_progress(project, model):
     source = "list_tickets = tool('list_tickets')(lambda cursor: answer(next_cursor='8'))\nagent('Count', 6)"
     project.launch(START + source, exits=1, **model.environment)
     assert why(project.recording)["name"] == "list_tickets"
+
+
+def test_a_measure_that_changes_is_no_loop(project, model):
+    model.script(*[call("ping", host="db")] * 5, Say("It varies."))
+    source = "times = iter([12, 48, 33, 90, 7])\n"
+    source += "ping = tool('ping')(lambda host: dict(up=1, latency_ms=next(times)))"
+    project.launch(f"{START}{source}\nagent('Ping it')", **model.environment)
+    assert why(project.recording)["step"] is None

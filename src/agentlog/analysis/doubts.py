@@ -79,7 +79,8 @@ def _of_a_loop(loop: Finding, case: Investigation) -> Iterator[str]:
     if prompt.tool_results and not prompt.tool_calls:
         yield "its requests had the results without the conversation"
     # With no message for a result, its words may be in the request only because the question had them.
-    known = "" if prompt.tool_results or loop.step not in talks else _all_words(talks.prompt(loop.step))
+    is_told = prompt.tool_results or len(_said_by_the_user(last, talks)) > 1 or loop.step not in talks
+    known = "" if is_told else _all_words(talks.prompt(loop.step))
     for tool in talks.tools_of(loop.step):
         # In a cycle, the last request may be the one that follows this tool's call.
         sent = (_all_words(talks.prompt(turn)) for turn in turns)

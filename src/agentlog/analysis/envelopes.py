@@ -16,9 +16,9 @@ from agentlog.values.tagged import TAG
 _MOST_TOOLS = 40
 _LONGEST_TEXT = 20_000
 _LEAST_SHARING = 3
-_OF_ONE_CALL = re.compile(
-    r"(?i)(?:request|trace|correlation)_?id|(?:elapsed|latency|took)(?:_\w+)?|response_?metadata|_?meta"
-)
+_AN_ID = re.compile(r"(?i)(?:request|trace|correlation)_?id")
+_A_MEASURE = re.compile(r"(?i)(?:elapsed|latency|took)(?:_ms)?|rate_?limit_?remaining")
+_OF_METADATA = re.compile(r"(?i)response_?metadata|_?meta")
 
 
 def record_of(step: Step) -> dict[str, Any]:
@@ -30,28 +30,37 @@ def record_of(step: Step) -> dict[str, Any]:
 
 def steady_result(step: Step) -> object:
     """Without the ids and timings that differ between any two calls."""
+    record = record_of(step)
+    steady = _steady(record)
+    return steady if steady and steady != record else step.result and step.result.data
+
+
+def _steady(record: dict[str, Any]) -> dict[str, Any]:
+    kept = ((key, item) for key, item in record.items() if not _is_of_one_call(key, item))
     return {
-        key: one for key, one in record_of(step).items() if not _OF_ONE_CALL.fullmatch(key)
-    } or step.result
+        key: _steady(one) if type(one) is dict and _OF_METADATA.fullmatch(key) else one for key, one in kept
+    }
+
+
+def _is_of_one_call(key: str, item: object) -> bool:
+    return (_AN_ID if type(item) is str else _A_MEASURE).fullmatch(key) is not None
 
 
 class Envelopes:
     def __init__(self, jobs: Jobs) -> None:
         newest = (calls[-1] for calls in jobs.by_name.values() if calls[-1].tag == "tool")
         records = list(filter(None, map(record_of, filterfalse(has_failed, islice(newest, _MOST_TOOLS)))))
-        holders = Counter(field for one in records for field in one.items() if _is_a_label(field[1]))
+        holders = Counter(_label(*field) for one in records for field in one.items())
         least = max(_LEAST_SHARING, len(records) * 2 / 3)
-        self._shared = {field for field, count in holders.items() if count >= least}
+        self._shared = {label for label, count in holders.items() if label and count >= least}
 
     def contents(self, record: dict[str, Any]) -> dict[str, Any]:
-        """Without those, nor the fields that most tools give alike, such as an `api_version`."""
-        return {
-            key: item
-            for key, item in record.items()
-            if not _OF_ONE_CALL.fullmatch(key)
-            if not (_is_a_label(item) and (key, item) in self._shared)
-        }
+        """Without the fields that most tools give alike, such as an `api_version` or a request's id."""
+        return {key: item for key, item in record.items() if _label(key, item) not in self._shared}
 
 
-def _is_a_label(item: object) -> bool:
-    return type(item) in (str, bool, int)
+def _label(key: str, item: object) -> object:
+    """Equal for the fields of one envelope. None for a field that is none of it."""
+    if _is_of_one_call(key, item) or _OF_METADATA.fullmatch(key):
+        return key
+    return (key, item) if type(item) in (str, bool, int) else None

@@ -118,7 +118,9 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
         return Verdict(leads=distinct(*first, *leads()), left=left)
     if cause and cause.kind == "value_rejected":
         written = (one for one in trail.origins if one.step is cause.step)
-        if altered := [step for one in written for step in case.origins.given_otherwise(one)]:
+        writers = {one.step.name for one in trail.origins if one.by == "changed"}
+        given = (step for one in written for step in case.origins.given_otherwise(one))
+        if altered := [step for step in given if step.name in writers]:
             return Verdict(leads=distinct(Lead(altered[0], 0, ["on_trail"]), *leads()))
     if cause is None or (validator and _only_tells_of_a_refusal(cause)):
         return Verdict(leads=leads())

@@ -78,13 +78,13 @@ def got_somewhere(loop: Finding, talks: Conversations) -> bool:
 
 def _says_otherwise(earlier: Step, later: Step) -> bool:
     """In words or amounts. Ids and times change in a loop that is stuck too."""
-    texts = (str(tool.result and tool.result.data) for tool in (earlier, later))
+    texts = (str(steady_result(tool)) for tool in (earlier, later))
     old, new = ([word for word in _WORD.findall(text) if _NO_ID.fullmatch(word)] for text in texts)
-    return old != new and _has_another_result(earlier, later)
+    return old != new
 
 
 def _has_another_result(earlier: Step, later: Step) -> bool:
-    return earlier.result != later.result and steady_result(earlier) != steady_result(later)
+    return earlier.result != later.result
 
 
 def _has_other_input(earlier: Step, later: Step) -> bool:

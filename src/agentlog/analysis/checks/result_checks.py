@@ -34,6 +34,7 @@ _ERROR_TEXT = re.compile(
 )
 _OF_LOGS = re.compile(r"(?i)(?:^|[._])(?:sys)?logs?(?:$|[._](?!in\b|on\b))|(?-i:[a-z]Logs?\b)")
 _LOG_LINE = re.compile(r"\n(?:INFO|DEBUG)\b")
+_TURNED_AWAY = re.compile(r"(?i)status\w* is (?:40[13]|429|5\d\d)$")
 _BAD_STATES = ("error", "failed", "failure", "denied", "rejected", "timeout")
 _FAILURE_FIELDS: dict[str, Callable[[Any], bool]] = {
     **dict.fromkeys(("ok", "success", "succeeded", "passed"), lambda flag: flag is False),
@@ -44,6 +45,7 @@ _FAILURE_FIELDS: dict[str, Callable[[Any], bool]] = {
         lambda state: 400 <= state < 600 if type(state) is int else str(state).lower() in _BAD_STATES,
     ),
 }
+_MAY_BE_THE_ANSWER = ("warning", "warnings", "statusCode", "http_status")
 MORE_FIELDS = frozenset(
     ("has_more", "hasMore", "truncated", "is_truncated", "IsTruncated", "next_cursor", "next_page",
      "next_page_token", "nextPageToken", "NextToken", "nextCursor")
@@ -138,8 +140,8 @@ def _reports(calls: list[Step], total: int) -> Iterator[Finding]:
     for kind, odd in found.items():
         if kind != "odd_member" or len(odd) <= 3:
             times = f" ({len(odd)} of {total} calls)" if total > 1 else ""
-            # A tool that never worked has no routine to compare with.
-            count = 1 if kind == "odd_failure" and len(odd) == total else len(odd)
+            # A tool that was always turned away has no routine to compare with.
+            count = 1 if len(odd) == total and _TURNED_AWAY.search(odd[0][1]) else len(odd)
             yield from (Finding(step, kind, text + times, count=count) for step, text in odd)
 
 
@@ -176,9 +178,8 @@ def self_report(step: Step) -> tuple[str, str] | None:
         return "odd_error", "returned an error"
     for key, is_bad in _FAILURE_FIELDS.items() if type(data) is dict else ():
         if key in data and is_bad(data[key]):
-            return "odd_warning" if key.startswith(
-                "warning"
-            ) else "odd_failure", f"reports trouble: {_field(key, data)}"
+            kind = "odd_warning" if key in _MAY_BE_THE_ANSWER else "odd_failure"
+            return kind, f"reports trouble: {_field(key, data)}"
     if "twice" in d:
         return "odd_row", "two rows have the same first column"
     return ("odd_member", "one item is unlike the rest") if "odd" in d and not is_a_chat(data) else None

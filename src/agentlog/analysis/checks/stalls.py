@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.checks.result_checks import has_more
-from agentlog.analysis.envelopes import steady_result
+from agentlog.analysis.envelopes import record_of, steady_result
 from agentlog.analysis.findings import Finding
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip, compact, parsed
@@ -29,7 +29,7 @@ def fruitless_tool(calls: list[Step]) -> Finding | None:
         same = _newest_alike([step for step in reversed(tools) if step.name == name])
         last = same[0]
         if len(same) >= LEAST_TIMES and last.result and (says_no(last) or promises_more(last)):
-            gave = clip(compact(last.result.data), 80)
+            gave = clip(compact(steady_result(last)), 80)
             text = f"{last.name} returned {gave} at least {len(same)} times, until the turns ran out"
             return Finding(same[-1], "no_progress", text, (last,))
     return None
@@ -49,8 +49,13 @@ def promises_more(tool: Step) -> bool:
 
 
 def _newest_alike(newest_first: list[Step]) -> list[Step]:
-    newest = steady_result(newest_first[0])
-    return list(takewhile(lambda step: steady_result(step) == newest, newest_first))
+    newest = newest_first[0]
+    gist = steady_result(newest) if record_of(newest) else None
+    return list(
+        takewhile(
+            lambda one: one.result == newest.result or (gist and steady_result(one) == gist), newest_first
+        )
+    )
 
 
 def repeated_reply(calls: list[Step]) -> Finding | None:

@@ -187,7 +187,11 @@ class Entries:
         return self._of_steps(chosen, Section.ACTIONS)
 
     def actions_in_question(self) -> Iterable[Entry]:
-        return self.actions() if self._action_lines.are_in_question else ()
+        """After a failed check, only each tool's newest, which leaves room for the trail."""
+        if not self._action_lines.are_in_question:
+            return ()
+        tools = {step.name for step in self._action_lines.actions}
+        return islice(self.actions(), len(tools) if self._case.symptom else None)
 
     def odd(self) -> Iterator[Entry]:
         steps = (step for one in self._writer.untold() for step in (one.step, *one.witnesses))

@@ -28,15 +28,15 @@ def telling_first(
     machines = [] if is_about_an_object else _machinery(on_line)
     found = [Local(name, value, True, name not in machines) for name, value in on_line.items()]
     found += [
-        Local(name, value, False, name[:1] != "_" and (name == "self" or not _is_framework_object(value)))
+        Local(name, value, False, name != "_" and (name == "self" or not _is_framework_object(value)))
         for name, value in others.items()
     ]
 
     def lateness(local: Local) -> tuple[bool, ...]:
         is_opened = local.name == "self" and any(name.startswith("self.") for name in on_line)
         says_nothing = len(local.value.d) == 1 and local.value.d.get("t") != "NoneType"
-        is_constant = local.name.isupper() and not local.is_on_line
-        return not local.is_telling, says_nothing, is_constant, not local.is_on_line or is_opened
+        is_of_the_module = (local.name.isupper() or local.name.startswith("_")) and not local.is_on_line
+        return not local.is_telling, says_nothing, is_of_the_module, not local.is_on_line or is_opened
 
     return sorted(found, key=lateness)
 
