@@ -32,10 +32,11 @@ def breach_of(arguments: Any, schema: dict[str, Any]) -> Breach | None:
 
     try:
         kind = jsonschema.validators.validator_for(schema, default=jsonschema.Draft202012Validator)
-        kind.check_schema(schema)
         # With a registry of its own, a validator fetches nothing.
         errors = kind(schema, registry=Registry()).iter_errors(arguments)
         error = jsonschema.exceptions.best_match(each for each in errors if "<redacted:" not in each.message)
+        if error:  # This takes far longer than the validation.
+            kind.check_schema(schema)
     except Exception:  # The schema is the program's data, and a bad one can raise anything.
         return None
     if error is None:
