@@ -53,7 +53,16 @@ CHANGES = {
     "their amounts as text": (BATCH.format("pay(at=at, due=f'{n«¦ * 100»}.00')", ""), '"5.00" → "500.00"'),
     "the flag of the next item": (BATCH.format("pay(at=at, is_first=at == «1¦0»)", ""), None),
     "the error path": (BATCH.format("pay(at=at)", "alert_oncall(at=at)"), None),
-    "a call that is given the error": (BATCH.format("pay(at=at)", "put_aside(why=str(error))"), None),
+    "a call that is given the error": (BATCH.format("pay(at=at)", "put_aside(at=at, why=str(error))"), None),
+    "an error path with nothing in its place": (BATCH.format("pass", "alert_oncall(at=at)"), "no longer"),
+    "an error path that a zero replaces": (
+        BATCH.format("pay(at=at, n=0)", "alert_oncall(at=at)"),
+        "no longer",
+    ),
+    "a running number": (
+        "k = 0" + BATCH.format("k += 1; pay(number=k, to='abcd'[at] + '@acme.test')", ""),
+        None,
+    ),
     "another lost call": (BATCH.format("pay(at=at)", "ship(at=at)"), "no longer reached"),
     "the mended task's model call": (TASKS.format("f'I am {at}'"), None),
     "the other tasks' prompts": (TASKS.format("f'I am {at}«¦, and I know Ann»'"), "I know Ann"),
@@ -88,8 +97,8 @@ def test_another_model_is_no_part_of_a_fix_for_its_reply(project, model, name, i
     assert validated(project).startswith("SAFE") == is_safe
 
 
-@pytest.mark.parametrize(("field", "is_safe"), [("user", True), ("role", False)])
-def test_a_hidden_dict_is_not_compared_if_it_holds_more_than_a_login(project, field, is_safe):
+@pytest.mark.parametrize(("field", "is_safe"), [("user", True), ("tenant", True), ("role", False)])
+def test_a_hidden_dict_is_not_compared_if_it_says_what_may_be_done(project, field, is_safe):
     record_both(project, f"tool('report')(lambda auth: 3)({{'{field}': 'ann', 'token': 'abcd1234efgh'}})")
     assert ("args.auth had a part redacted" in validated(project)) != is_safe
 

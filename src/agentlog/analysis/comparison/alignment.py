@@ -135,7 +135,7 @@ def _by_likeness(ours: list[Contents], theirs: list[Contents]) -> Matches:
             likeness = shared / (len(words) + len(their_words[there]) - shared or 1)
             # Of several attempts, the one that worked stands for the other run's call that worked.
             has_other_end = failed[ours[here]] != failed[theirs[there]]
-            has_other_subject = _subject(ours[here]) != _subject(theirs[there])
+            has_other_subject = subject_of(ours[here]) != subject_of(theirs[there])
             candidates.append((has_other_end, -likeness, has_other_subject, abs(here - there), here, there))
     used: set[Contents] = set()
     for *_, here, there in sorted(candidates):
@@ -144,7 +144,7 @@ def _by_likeness(ours: list[Contents], theirs: list[Contents]) -> Matches:
             yield ours[here], theirs[there]
 
 
-def _subject(one: Contents) -> list[object]:
+def subject_of(one: Contents) -> list[object]:
     """A tool's first argument says whom or what the call is for."""
     return list(islice(one.given.values(), one.step.tag == "tool"))
 

@@ -38,7 +38,8 @@ _PREVIEWED_CHARS = 500
 _CUT_OUTPUT = re.compile(re.escape(CUT_OUTPUT).replace(re.escape("{}"), r"\d+"))
 _WATCHED = re.compile(r"(?:Async)?(?:(?:Azure)?OpenAI|Anthropic)|Logger")
 _LANGCHAINS_MESSAGES = tuple(f"langchain_core.messages.{role}:" for role in ("ai", "human", "system", "tool"))
-_OF_A_LOGIN = ("user", "username", "login", "client_id", "type", "scheme", "expires_in", "expires_at")
+_OF_RIGHTS = re.compile(r"(?i)roles?|permissions?|(?:is_)?admin|env(?:ironment)?")
+"""Fields of a hidden dict that say what may be done or where, and not only by whom."""
 _BY_NAME = marker("name")
 _WORD_WITH_DIGIT = re.compile(r"(?<![\w.-])(?=[\w.-]*\d)[\w.-]+")
 
@@ -259,7 +260,7 @@ def _is_watched(value: Value) -> bool:
 def _hides_data(step: Step, value: Value, name: str) -> bool:
     """Two accounts are redacted alike. A credential is too, but says who acts and not what is done."""
     if step.tag == "tool" and value.d.get("t") == "dict" and is_hidden_whole(value):
-        return not all(is_a_credential(key) or key in _OF_A_LOGIN for key in value.d.get("k") or [""])
+        return any(_OF_RIGHTS.fullmatch(str(key)) for key in value.d.get("k") or ())
     found = leaves(value.data) if step.tag == "tool" and value.kept == "redacted" else ()
     keys = ([name, *(key for key in path if type(key) is str)] for path, leaf in found if leaf == _BY_NAME)
     return any(not is_a_credential(path[-1]) for path in keys)

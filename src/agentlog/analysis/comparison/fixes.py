@@ -13,7 +13,7 @@ from typing import Any
 
 from agentlog.analysis.actions import Actions, has_failed
 from agentlog.analysis.checks.call_checks import OUTAGE
-from agentlog.analysis.comparison.alignment import Pair
+from agentlog.analysis.comparison.alignment import Pair, subject_of
 from agentlog.analysis.comparison.contents import Contents, is_volatile
 from agentlog.analysis.comparison.later_calls import LaterCalls
 from agentlog.analysis.comparison.volatile import masked
@@ -32,9 +32,6 @@ MOST_TRACED = 20
 """Of the failures that are gone. Each takes a search of the whole run."""
 
 _MOST_REDONE = 100
-_NEXT_TO = 2
-_LEAST_QUOTED = 8
-_ON_FAILURE = re.compile(r"(?i)fail|error|dead_?letter|dlq|alert|on_?call|roll_?back|abort|quarantine")
 _STARTS_AFRESH = re.compile(r"(?i)connect|log_?in|sign_?in|auth|refresh|token|open|reset|sleep|wait")
 _OF_FORM = ("KeyError", "AttributeError", "TypeError", "NameError")
 _LEADING_ZERO = re.compile(r"0\d{3,}")
@@ -68,6 +65,19 @@ class Fix:
         self.causes = causes | enclosing([*causes, *(incident.innermost for incident in gone)])
         """The baseline's steps that produced or passed the values of those failures, or ran them."""
         self.later = LaterCalls(gone, self.causes, pairs)
+
+    @cached_property
+    def _reordered(self) -> set[Pair]:
+        """Two actions on one thing that worked in both runs, and no longer come in the same order."""
+        both = ((pair, pair.a, pair.b) for pair in self._pairs if pair.a and pair.b)
+        sound = ((pair, a, b) for pair, a, b in both if a.step not in self.causes)
+        done = [(pair, b) for pair, a, b in sound if self.is_an_action(a) and self.is_an_action(b)]
+        return {
+            pair
+            for (pair, first), (_, second) in pairwise(done)
+            if pair.is_moved and second.step.started < first.step.started
+            if subject_of(first) == subject_of(second) != []
+        }
 
     def came_first(self, call: Contents) -> bool:
         """It worked before any step that led to an exception of its session, and is none of them."""
@@ -106,45 +116,6 @@ class Fix:
         if a.step in self.causes:
             return True
         return a.step.started >= self._turn and self.later.may_follow(a, b) and pair not in self._reordered
-
-    @cached_property
-    def _reordered(self) -> set[Pair]:
-        """Actions that worked in both runs, and that no longer come in the same order."""
-        both = ((pair, pair.a, pair.b) for pair in self._pairs if pair.a and pair.b)
-        done = [
-            (pair, b)
-            for pair, a, b in both
-            if a.step not in self.causes and all(map(self.is_an_action, (a, b)))
-        ]
-        return {
-            pair
-            for (pair, first), (_, second) in pairwise(done)
-            if pair.is_moved and second.step.started < first.step.started
-        }
-
-    def handled_a_failure(self, lost: Contents) -> bool:
-        """A call of the error path, where the new run does something else in its place."""
-        return lost in self._error_path and self._goes_another_way
-
-    @cached_property
-    def _error_path(self) -> set[Contents]:
-        """Next to a failure that is gone, and named for trouble or given the error's words."""
-        gone = {failure_identity(one) for one in self._errors}
-        baseline = [pair.a for pair in self._pairs if pair.a]
-        found, still_called = set(), {pair.b.kind for pair in self._pairs if pair.b}
-        for at, step in enumerate(one.step for one in baseline):
-            if step.failure and failure_identity(error := step.failure.error) in gone:
-                for one in baseline[max(0, at - _NEXT_TO) : at + _NEXT_TO + 1]:
-                    is_told = len(error.message) >= _LEAST_QUOTED and error.message[:60] in _texts(one)
-                    is_named_so = one.kind not in still_called and _ON_FAILURE.search(one.step.name)
-                    if one.step.session is step.session and (is_told or is_named_so):
-                        found.add(one)
-        return found
-
-    @cached_property
-    def _goes_another_way(self) -> bool:
-        calls = (pair for pair in self._pairs if pair.b and pair.b.step.tag in ("tool", "llm"))
-        return any(not (one.a and one.b and is_volatile(one.a, one.b)) for one in calls)
 
     def needless(self, a: Contents, b: Contents, found: Iterable[Difference]) -> list[Difference]:
         """Of the differences in a step on a failure's trail, those that do not mend it."""
@@ -260,10 +231,6 @@ class Fix:
 def _was_a_passing_outage(failure: Incident, run: Recording) -> bool:
     """The baseline got over it, so its absence changes nothing later."""
     return OUTAGE.search(failure.root_error.type) is not None and got_over(failure, run)
-
-
-def _texts(call: Contents) -> str:
-    return " ".join(leaf for _, leaf in leaves(call.given) if type(leaf) is str)
 
 
 def spells(text: object, value: object) -> bool:

@@ -10,15 +10,14 @@ from functools import cached_property
 
 from agentlog.analysis.comparison.alignment import Pair
 from agentlog.analysis.comparison.contents import Contents
-from agentlog.analysis.comparison.volatile import masked
 from agentlog.analysis.failures import Incident
 from agentlog.analysis.origins.sightings import is_number, leaves
 from agentlog.journal.recording import SessionLog, Step
 
 _AN_AMOUNT = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:\.\d{1,8})?")
 _A_NUMBER = re.compile(r"(?<![\w.-])\d")
-_AN_ADDRESS = re.compile(r"[\w.+-]+@[\w.-]+")
-_WORD = re.compile(r"[^\W\d_]+")
+_AN_ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w.-]*\w")
+_A_LABEL = re.compile(rf"[A-Z_]{{2,12}}|{_AN_ADDRESS.pattern}")
 _MOST_READ = 500
 
 
@@ -39,21 +38,17 @@ class LaterCalls:
         if b.step.tag == "llm":
             is_set_up_alike = a.given | {"tools": None} == b.given | {"tools": None}
             return is_set_up_alike and not self._is_another_task(a.step.session)
-        old, new = _amounts_in(a), _amounts_in(b)
-        amounts = ((old[at], new[at]) for at in old.keys() & new.keys())
         # A count or a running number moves by one for each failure.
-        moved = [(one, other) for one, other in amounts if abs(other - one) > self._count]
+        moved = moved_amounts(a, b, self._count)
         if mended := self._now_done.get(b.kind):
             # The batch's other items had gone well, but a running total moves by the mended one's amount.
-            steps = {round(abs(each), 2) for one in mended for each in _amounts_in(one).values()}
-            is_a_total = all(round(abs(other - one), 2) in steps for one, other in moved)
+            is_a_total = all(round(abs(other - one), 2) in self._amounts_done[b.kind] for one, other in moved)
             return is_a_total and self._relabelled[b.kind] <= len(mended)
         if self.changed_a_value:
             return True
         if moved and (self._is_unrelated(b) or any(_is_in_another_unit(*one) for one in moved)):
             return False
-        old_ones, new_ones = (set(_AN_ADDRESS.findall(str(one.given))) for one in (a, b))
-        return all(address in self._brought for address in new_ones - old_ones)
+        return all(address in self._brought.casefold() for address in _addresses(b) - _addresses(a))
 
     def _is_unrelated(self, call: Contents) -> bool:
         """The mended code had no number in hand, and nothing that this call names."""
@@ -83,15 +78,21 @@ class LaterCalls:
         return found
 
     @cached_property
-    def _relabelled(self) -> Counter[tuple[str, str]]:
-        """By tool, the sound calls with another flag or word. A mended item may change its neighbour's."""
-        words = {
-            kind: {word for one in calls for word in _WORD.findall(str(one.given))}
+    def _amounts_done(self) -> dict[tuple[str, str], set[float]]:
+        return {
+            kind: {round(abs(each), 2) for one in calls for each in _amounts_in(one).values()}
             for kind, calls in self._now_done.items()
         }
-        both = ((pair.a, pair.b) for pair in self._pairs if pair.a and pair.b and pair.b.kind in words)
-        changed = ((a, b) for a, b in both if a.step.status == "ok" and a.input_key != b.input_key)
-        return Counter(b.kind for a, b in changed if any(_other_labels(a, b, words[b.kind])))
+
+    @cached_property
+    def _relabelled(self) -> Counter[tuple[str, str]]:
+        """By tool, the sound calls with another flag or code. A mended item may change its neighbour's."""
+        both = (
+            (pair.a, pair.b) for pair in self._pairs if pair.a and pair.b and pair.b.kind in self._now_done
+        )
+        changed = [(a, b) for a, b in both if a.step.status == "ok" and a.input_key != b.input_key]
+        had = {leaf for a, _ in changed for _, leaf in leaves(a.given) if type(leaf) is str}
+        return Counter(b.kind for a, b in changed if any(_other_labels(a, b, had)))
 
     @cached_property
     def _brought(self) -> str:
@@ -103,18 +104,22 @@ class LaterCalls:
         return str([held, *((one.given, one.outcome) for one in calls)])
 
 
-def _other_labels(a: Contents, b: Contents, mended: set[str]) -> Iterator[bool]:
-    """For each flag and text, whether it changed in more than its numbers, or by gaining the mended words."""
-    old, new = dict(leaves(a.given)), dict(leaves(b.given))
-    for at in old.keys() & new.keys():
-        ours, theirs = old[at], new[at]
-        if type(ours) is type(theirs) is bool:
-            yield ours != theirs
-        elif type(ours) is type(theirs) is str and ours != theirs and not any(type(key) is int for key in at):
-            had, has = (Counter(_WORD.findall(masked(text))) for text in (ours, theirs))
-            is_renamed = bool(had - has) and len(has) <= len(had) and " " not in theirs
-            is_readdressed = _AN_ADDRESS.findall(ours) != _AN_ADDRESS.findall(theirs)
-            yield is_renamed or is_readdressed or not mended.issuperset(has - had)
+def _other_labels(a: Contents, b: Contents, had: set[str]) -> Iterator[bool]:
+    """For each flag, code such as USD, and address. One that the batch `had` may only have moved along."""
+    old = dict(leaves(a.given))
+    for at, new in leaves(b.given):
+        if type(old.get(at)) is type(new) and old.get(at) != new:
+            yield type(new) is bool or (type(new) is str and new not in had and bool(_A_LABEL.fullmatch(new)))
+
+
+def _addresses(call: Contents) -> set[str]:
+    texts = (leaf.casefold() for _, leaf in leaves(call.given) if type(leaf) is str and "@" in leaf)
+    return {address for text in texts for address in _AN_ADDRESS.findall(text)}
+
+
+def moved_amounts(a: Contents, b: Contents, leeway: float = 0) -> list[tuple[float, float]]:
+    old, new = _amounts_in(a), _amounts_in(b)
+    return [(old[at], new[at]) for at in old.keys() & new.keys() if abs(new[at] - old[at]) > leeway]
 
 
 def _amounts_in(call: Contents) -> dict[object, float]:

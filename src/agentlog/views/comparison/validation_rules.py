@@ -11,6 +11,8 @@ from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.audit import Audit
 from agentlog.analysis.comparison.contents import CALLS, Contents, lacks_requests
 from agentlog.analysis.comparison.ended_retries import idle_repeats, idle_rounds, repeats_that_may_act
+from agentlog.analysis.comparison.error_path import error_path
+from agentlog.analysis.comparison.later_calls import moved_amounts
 from agentlog.analysis.comparison.ties import no_longer_waiting, with_ids_shared_otherwise
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.symptoms import was_worked_around
@@ -24,6 +26,7 @@ from agentlog.views.comparison.metrics import metrics_delta
 from agentlog.views.comparison.objections import Decision, Objection, about, describe_failure, with_input
 from agentlog.views.comparison.result_rules import changed_results, more_than_the_fix, not_compared
 from agentlog.views.comparison.run_pair import RunPair, is_telling
+from agentlog.views.cost import tokens
 from agentlog.views.failure_groups import named
 from agentlog.views.listing import run_status
 
@@ -66,17 +69,20 @@ def _tasks(runs: RunPair) -> Iterator[Objection]:
 
 
 def _statuses(runs: RunPair) -> Iterator[Objection]:
+    """A fix may end an error's status, but is no reason to let someone in."""
     for key, old, new in runs.tasks.other_statuses():
-        name = runs.tasks.name(key)
-        yield Objection(
-            "CAUTION", "changed_status", "", f"{clip(name, 100)} now answers {new}, and not {old}"
-        )
+        if old < 400 or old in (401, 403) or not runs.fixed:
+            text = f"{clip(runs.tasks.name(key), 100)} now answers {new}, and not {old}"
+            yield Objection("CAUTION", "changed_status", "", text)
 
 
 def _before_a_mended_failure(runs: RunPair) -> Iterator[Objection]:
-    """A task that crashed goes on once it is fixed, but has no reason to act otherwise before that."""
-    for a, b in runs.of_fixed_tasks:
-        if a.input_key != b.input_key and runs.fix.came_first(a) and runs.fix.is_an_action(b):
+    """A task that crashed goes on once it is fixed. An earlier action is the fix only if a result changed."""
+    both, fix = runs.of_fixed_tasks, runs.fix
+    led = (a for a, b in both if a.step in fix.causes and a.outcome_key != b.outcome_key)
+    mended = {one.step.session for one in led if one.step.tag != "error"}
+    for a, b in both:
+        if a.step.session not in mended and fix.came_first(a) and fix.is_an_action(b) and moved_amounts(a, b):
             yield about(b, "CAUTION", "changed_input", f"has other input: {_first_difference(a, b)}")
 
 
@@ -143,7 +149,7 @@ def _new_fault(runs: RunPair) -> Iterator[Objection]:
 
 def _lost(runs: RunPair) -> Iterator[Objection]:
     """An idle repeat is no loss, and nor is the handling of a failure that is gone."""
-    idle = idle_repeats(runs.pairs)
+    idle = idle_repeats(runs.pairs).union(error_path(runs.fixed, runs.pairs))
     if any(is_a_limit(one.root_error) for one in runs.fixed):
         idle |= idle_rounds(runs.pairs, idle)
     gone = [pair.a for pair in runs.pairs if pair.a and not pair.b]
@@ -154,8 +160,6 @@ def _lost(runs: RunPair) -> Iterator[Objection]:
         if one in doubtful and one.step not in runs.retries:
             yield about(one, "CAUTION", "not_reached", f"is now called fewer times{with_input(one)}")
         if one.step.tag == "error" or one in idle or one.step in runs.retries:
-            continue
-        if runs.fixed and runs.fix.handled_a_failure(one):
             continue
         text = f"of the baseline is no longer reached{with_input(one)}"
         if one.step.tag in CALLS:
@@ -200,9 +204,11 @@ def _ties(runs: RunPair) -> Iterator[Objection]:
 def _costs(runs: RunPair) -> Iterator[Objection]:
     if _bad_ending(runs.baseline):
         return  # A run that was cut short is no measure of cost.
-    # An item that used to fail now gets its model call.
-    added = (pair.b.step for pair in runs.pairs if pair.b and not pair.a and pair.b.step.tag == "llm")
-    mended = set(islice(added, sum(one.count for one in runs.fixed)))
+    # An item that used to fail now gets a model call like those of the others.
+    usual = {step.name: tokens(step) or 0 for step in runs.cases[0].jobs.model_calls}
+    added = (pair.b.step for pair in runs.pairs if pair.b and not pair.a and pair.b.step.name in usual)
+    alike = (step for step in added if (tokens(step) or 0) <= 2 * usual[step.name])
+    mended = set(islice(alike, sum(one.count for one in runs.fixed)))
     spent = metrics_delta(runs.baseline.steps, [step for step in runs.new.steps if step not in mended])
     for name in ("cost_usd", "total_tokens"):
         delta = runs.metrics[name]
