@@ -4,6 +4,9 @@ import re
 
 import pytest
 
+from agentlog.journal import store
+from agentlog.values.redaction import RULES_VERSION
+
 pytestmark = pytest.mark.slow
 
 START = """
@@ -115,3 +118,11 @@ def test_another_status_of_a_request_is_a_change(project):
     record_both(project, WEB)
     assert "GET /order now answers 403, and not 200" in validated(project)
     assert "answered 200 in A, and 403 in B" in project.run("agentlog", "diff", "latest~1", "latest").stdout
+
+
+@pytest.mark.parametrize(("rules", "decision"), [(RULES_VERSION, "UNSAFE"), (1, "REVIEW")])
+def test_a_result_may_differ_only_in_how_each_release_redacted_it(project, rules, decision):
+    record_both(project, "tool('get_login')(lambda: {'user': 'ann', «'code'¦'password'»: 'Zq7xLm29Pw4'})()")
+    for path in store.launches(project.folder / ".agentlog")[1].glob("*.jsonl"):
+        path.write_text(path.read_text().replace(f'"redaction":{RULES_VERSION}', f'"redaction":{rules}'))
+    assert validated(project).startswith(decision)

@@ -48,11 +48,11 @@ class LaterCalls:
             return True
         if moved and (self._is_unrelated(b) or any(_is_in_another_unit(*one) for one in moved)):
             return False
-        return all(address in self._brought.casefold() for address in _addresses(b) - _addresses(a))
+        return all(address in self._brought for address in _addresses(b) - _addresses(a))
 
     def _is_unrelated(self, call: Contents) -> bool:
         """The mended code had no number in hand, and nothing that this call names."""
-        names = (leaf for _, leaf in leaves(call.given) if type(leaf) is str)
+        names = (leaf.casefold() for _, leaf in leaves(call.given) if type(leaf) is str)
         return not (_A_NUMBER.search(self._brought) or any(repr(one) in self._brought for one in names))
 
     def _is_another_task(self, log: SessionLog) -> bool:
@@ -101,7 +101,7 @@ class LaterCalls:
         calls = [pair.b for pair in new if pair.b and pair.b.step.tag in ("tool", "llm")][:_MOST_READ]
         frames = (frame for one in self._gone for frame in one.failure.error.frames if frame.own)
         held = [one.data or one.d for frame in frames for one in (frame.values | frame.locals).values()]
-        return str([held, *((one.given, one.outcome) for one in calls)])
+        return str([held, *((one.given, one.outcome) for one in calls)]).casefold()
 
 
 def _other_labels(a: Contents, b: Contents, had: set[str]) -> Iterator[bool]:
