@@ -40,7 +40,7 @@ class Retries:
     """A retry is the same caller's same call: its name, object, arguments, messages or address."""
 
     def __init__(self, steps: list[Step]) -> None:
-        self._jobs = Jobs(steps)
+        self.jobs = Jobs(steps)
         self._last_success: dict[str, dict[tuple[object, ...], int]] = {}
         """For each name that was asked about, when each call last began that went well."""
 
@@ -54,7 +54,7 @@ class Retries:
     def _looks_retried(self, step: Step) -> bool:
         if step.name not in self._last_success:
             most = _MOST_MODEL_CALLS if step.tag == "llm" else math.inf
-            sound = _just_after_failures(self._jobs.by_name.get(step.name, []), most)
+            sound = _just_after_failures(self.jobs.by_name.get(step.name, []), most)
             self._last_success[step.name] = {
                 key: other.started
                 for other in sound

@@ -10,7 +10,6 @@ from typing import Literal
 import msgspec
 
 from agentlog.analysis.failures import Incident, failure_identity, is_of_parsing
-from agentlog.analysis.groups import Jobs
 from agentlog.analysis.recovery import is_expected, next_call_that_worked
 from agentlog.analysis.retries import Retries
 from agentlog.analysis.second_tries import got_json_at_last
@@ -143,9 +142,8 @@ def was_worked_around(incident: Incident, recording: Recording) -> bool:
         alike = (one for one in reports if one.failure and failure_identity(one.failure.error) == identity)
         if all(got_json_at_last(one, recording.steps) for one in alike):
             return True
-    steps = incident.all_steps if incident.was_handled else []
-    jobs, retries = Jobs(recording.steps), Retries(recording.steps)
+    steps, retries = incident.all_steps if incident.was_handled else [], Retries(recording.steps)
     return any(
-        is_expected(step) or next_call_that_worked(step, jobs) or retries.may_have_been_retried(step)
+        is_expected(step) or next_call_that_worked(step, retries.jobs) or retries.may_have_been_retried(step)
         for step in steps
     )

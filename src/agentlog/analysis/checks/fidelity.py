@@ -84,8 +84,9 @@ def difference(result: Value, sent: Any) -> Difference | None:
 def is_within(result: Value, text: str, known: str = "") -> bool:
     """Whether the text holds a part of the result that `known` lacks. True if it has none to know it by."""
     telling = _telling(result.data)
-    is_news = map(operator.gt, _found(telling, text), _found(telling, known))
-    return not telling or result.kept != "exact" or any(is_news)
+    if not telling or result.kept != "exact":
+        return True
+    return any(map(operator.gt, _found(telling, text), _found(telling, known)))
 
 
 def is_all_within(result: Value, text: str, known: str = "") -> bool:

@@ -223,6 +223,10 @@ class Reader:
         return found, digests
 
 
+def texts_given(call: Contents) -> Iterator[str]:
+    return (leaf for _, leaf in leaves(call.given) if type(leaf) is str)
+
+
 def is_volatile(a: Contents, b: Contents) -> bool:
     """Whether all that differs is UUIDs, timestamps and addresses."""
     return (a.input_key, a.outcome_key) == (b.input_key, b.outcome_key)

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 
 from agentlog.analysis.comparison.alignment import Pair, subject_of
 from agentlog.analysis.comparison.canonical import canonical
-from agentlog.analysis.comparison.contents import Contents
+from agentlog.analysis.comparison.contents import Contents, texts_given
 from agentlog.analysis.failures import Incident, failure_identity, is_own_check
-from agentlog.analysis.origins.sightings import leaves
 
 _STEPS_AFTER = 2
 _LEAST_QUOTED = 8
@@ -41,5 +40,4 @@ def _has_a_stand_in(call: Contents) -> bool:
 
 
 def _quotes(call: Contents, message: str) -> bool:
-    texts = (leaf for _, leaf in leaves(call.given) if type(leaf) is str)
-    return len(message) >= _LEAST_QUOTED and any(message[:60] in text for text in texts)
+    return len(message) >= _LEAST_QUOTED and any(message[:60] in text for text in texts_given(call))

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from agentlog.analysis.comparison.alignment import Pair
-from agentlog.analysis.comparison.contents import Contents
+from agentlog.analysis.comparison.contents import Contents, texts_given
 from agentlog.analysis.failures import Incident
 from agentlog.analysis.origins.sightings import is_number, leaves
 from agentlog.journal.recording import SessionLog, Step
@@ -52,7 +52,7 @@ class LaterCalls:
 
     def _is_unrelated(self, call: Contents) -> bool:
         """The mended code had no number in hand, and nothing that this call names."""
-        names = (leaf.casefold() for _, leaf in leaves(call.given) if type(leaf) is str)
+        names = map(str.casefold, texts_given(call))
         return not (_A_NUMBER.search(self._brought) or any(repr(one) in self._brought for one in names))
 
     def _is_another_task(self, log: SessionLog) -> bool:
@@ -91,7 +91,7 @@ class LaterCalls:
             (pair.a, pair.b) for pair in self._pairs if pair.a and pair.b and pair.b.kind in self._now_done
         )
         changed = [(a, b) for a, b in both if a.step.status == "ok" and a.input_key != b.input_key]
-        had = {leaf for a, _ in changed for _, leaf in leaves(a.given) if type(leaf) is str}
+        had = {text for a, _ in changed for text in texts_given(a)}
         return Counter(b.kind for a, b in changed if any(_other_labels(a, b, had)))
 
     @cached_property
@@ -113,7 +113,7 @@ def _other_labels(a: Contents, b: Contents, had: set[str]) -> Iterator[bool]:
 
 
 def _addresses(call: Contents) -> set[str]:
-    texts = (leaf.casefold() for _, leaf in leaves(call.given) if type(leaf) is str and "@" in leaf)
+    texts = (text.casefold() for text in texts_given(call) if "@" in text)
     return {address for text in texts for address in _AN_ADDRESS.findall(text)}
 
 

@@ -12,6 +12,7 @@ from agentlog.analysis.groups import Jobs
 from agentlog.analysis.origins.sightings import comparable
 from agentlog.analysis.origins.traced_values import telling_leaves
 from agentlog.journal.recording import Step
+from agentlog.journal.records import Error
 
 NEWEST_STEPS = 50
 FEW_CALLS = 12
@@ -54,13 +55,17 @@ def results_in_request(
 
 
 def _is_told(failed: Step, text: str) -> bool:
-    return failed.failure is None or failed.failure.error.message.partition("\n")[0][:80] in text
+    return failed.failure is None or _opening(failed.failure.error) in text
+
+
+def _opening(error: Error) -> str:
+    return error.message.partition("\n")[0][:80]
 
 
 def _marks(step: Step, was_given: Callable[[Step, Any], bool], lines: set[str]) -> list[str]:
     """Texts by which its outcome can be known. A short one must be one of the request's `lines`."""
     if step.tag == "tool" and step.failure:
-        said = step.failure.error.message.partition("\n")[0][:80]
+        said = _opening(step.failure.error)
         return [said] if len(said) >= _LEAST_OF_A_REPLY else [step.name, step.failure.error.type, said]
     if step.answer:
         reply = exchanges.answer_text(step)[:200]

@@ -17,6 +17,7 @@ from agentlog.analysis.comparison.unseen_effects import (
 )
 from agentlog.analysis.comparison.volatile import may_vary
 from agentlog.analysis.step_tree import enclosing
+from agentlog.journal.recording import Recording
 from agentlog.short_text import clip
 from agentlog.views.comparison import changes
 from agentlog.views.comparison.objections import Decision, Objection, about, with_input
@@ -63,6 +64,7 @@ def changed_results(runs: RunPair) -> Iterator[Objection]:
     around_model = enclosing([a.step for a, b in runs.both if a.step.tag == "llm" and a.outcome != b.outcome])
     with_a_model = enclosing([a.step for a, _ in runs.both if a.step.tag == "llm"])
     made_anew = _MadeAnew(runs)
+    has_other_rules = _redaction_rules(runs.baseline) != _redaction_rules(runs.new)
     for a, b in runs.both:
         if a.input_key != b.input_key or {a.step.status, b.step.status} != {"ok"}:
             continue
@@ -79,6 +81,7 @@ def changed_results(runs: RunPair) -> Iterator[Objection]:
             continue
         unread = changes.not_compared(a, b)
         has_unread_args = any(field.startswith("args.") for field in unread)
+        is_redacted = any(one.step.result and one.step.result.kept == "redacted" for one in (a, b))
         doubts: tuple[tuple[bool, Decision, str], ...] = (
             (a.outcome_key == b.outcome_key, "CAUTION", "only in ids or times"),
             (
@@ -95,7 +98,7 @@ def changed_results(runs: RunPair) -> Iterator[Objection]:
             (len(outcomes[a.kind, a.input_key]) > 1, "REVIEW", "it varied within the baseline too"),
             (a.given != b.given or has_unread_args, "REVIEW", "its arguments may not be equal"),
             (_may_vary(a, b), "REVIEW", "it may be an id, a time or a duration that varies"),
-            (_was_redacted_otherwise(runs, a, b), "REVIEW", "the runs were redacted by other rules"),
+            (is_redacted and has_other_rules, "REVIEW", "the runs were redacted by other rules"),
             (bool(runs.fixed), "REVIEW", "it may be part of the fix"),
         )
         sure: tuple[Decision, str] = "UNSAFE", ""
@@ -104,14 +107,8 @@ def changed_results(runs: RunPair) -> Iterator[Objection]:
         yield about(b, level, "changed_result", text)
 
 
-def _was_redacted_otherwise(runs: RunPair, a: Contents, b: Contents) -> bool:
-    if not any(one.step.result and one.step.result.kept == "redacted" for one in (a, b)):
-        return False
-    ours, theirs = (
-        [mapping(one).get("redaction") for one in run.facts("conditions")]
-        for run in (runs.baseline, runs.new)
-    )
-    return ours[:1] != theirs[:1]
+def _redaction_rules(run: Recording) -> list[object]:
+    return [mapping(one).get("redaction") for one in run.facts("conditions")[:1]]
 
 
 def _has_documents(one: Contents, found: list[Row]) -> bool:

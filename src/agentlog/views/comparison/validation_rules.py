@@ -209,7 +209,8 @@ def _costs(runs: RunPair) -> Iterator[Objection]:
     added = (pair.b.step for pair in runs.pairs if pair.b and not pair.a and pair.b.step.name in usual)
     alike = (step for step in added if (tokens(step) or 0) <= 2 * usual[step.name])
     mended = set(islice(alike, sum(one.count for one in runs.fixed)))
-    spent = metrics_delta(runs.baseline.steps, [step for step in runs.new.steps if step not in mended])
+    others = [step for step in runs.new.steps if step not in mended]
+    spent = metrics_delta(runs.baseline.steps, others) if mended else runs.metrics
     for name in ("cost_usd", "total_tokens"):
         delta = runs.metrics[name]
         if (spent[name]["pct_change"] or 0) > MAX_GROWTH_PERCENT:

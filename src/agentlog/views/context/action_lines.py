@@ -25,6 +25,7 @@ LEAST_FOR_TYPES = 64
 class ActionLines:
     def __init__(self, case: Investigation) -> None:
         self._case = case
+        self._crash = case.incident if case.incident and case.incident.ended_run else None
         self._invented = cache(lambda step: case.mentions.invented(step))
 
     @cached_property
@@ -41,18 +42,16 @@ class ActionLines:
     def _tells_actions(self) -> bool:
         """A crash or a named value is better evidence, and without a model the code alone chose the calls."""
         case = self._case
-        has_better = case.value_trail or (
-            case.incident and case.incident.ended_run and not self.are_in_question
-        )
+        has_better = case.value_trail or (self._crash and not self.are_in_question)
         return bool(case.steps and not has_better and case.jobs.model_calls)
 
     @cached_property
     def are_in_question(self) -> bool:
         """Nothing failed, or only a check that the program made once the agent had done its work."""
         case = self._case
-        if not (case.incident and case.incident.ended_run):
+        if self._crash is None:
             return case.symptom is None
-        error = case.incident.root_error
+        error = self._crash.root_error
         return is_own_check(error) and not (case.trail.raised_in or is_a_limit(error))
 
     def about(self) -> str | None:
@@ -68,11 +67,10 @@ class ActionLines:
             line = _with_all_arguments(line, step, room)
         if mention:
             line["found"] = _found_in(mention, room)
-        is_a_crash = self._case.incident and self._case.incident.ended_run
         if (
             step.tag == "tool"
             and self._tells_actions
-            and not is_a_crash
+            and not self._crash
             and (made_up := self._invented(step))
         ):
             line["from_nowhere"] = brief_data(made_up, 3 * room)

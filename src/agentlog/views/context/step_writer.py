@@ -50,7 +50,7 @@ class StepWriter:
     def line(self, step: Step, room: int) -> Line:
         case, home = self._case, self._case.recording.session
         line = step_line(step, home, room, asked_by=case.origins.asker(step), first_with=self._first_with)
-        if "result" in line and (contents := brief_contents(step, self._envelopes, room)):
+        if "result" in line and (contents := brief_contents(step, line["result"], self._envelopes, room)):
             line["result"] = contents
         if step.failure and step not in self._led_by_an_error and (message := step.failure.error.message):
             line["err_msg"] = clip(message, room)

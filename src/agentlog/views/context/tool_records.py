@@ -13,12 +13,12 @@ from agentlog.views.brevity import brief_descriptor, brief_value
 _CUT_MEMBER = re.compile(r"[\[{]…")
 
 
-def brief_contents(tool: Step, envelopes: Envelopes, room: int) -> Descriptor | None:
+def brief_contents(tool: Step, as_it_is: Descriptor, envelopes: Envelopes, room: int) -> Descriptor | None:
     """None where the result is best shown as it is."""
     record = record_of(tool)
     if tool.result is None or len(compact(record)) <= room:
         return None
-    usual = brief_value(tool.result, room).get("v")
+    usual = as_it_is.get("v")
     if type(usual) is dict and usual.keys() == record.keys() and not _CUT_MEMBER.search(compact(usual)):
         return None
     if len(contents := envelopes.contents(record)) in (0, len(record)):
