@@ -2,8 +2,6 @@ import base64
 import dataclasses
 import json
 import random
-import time
-import timeit
 
 import httpx
 import msgspec
@@ -587,14 +585,6 @@ def test_a_containers_ports_and_a_route_are_no_passwords():
     assert redact_data(command) == redact_command(command) == command
     for text in ("mongo -p 1234:5678", "docker run mongo mongosh -p 1234x", 'auth(user, "a1234/b9/x7")'):
         assert "1234" not in redact_text(text)
-
-
-def test_a_flag_costs_no_more_after_many_programs_than_after_one():
-    def seconds(word):
-        text = f"'{word}', '-p', " * 3000
-        return min(timeit.repeat(lambda: redact_text(text), timer=time.process_time, number=1, repeat=3))
-
-    assert seconds("mysql") < 4 * seconds("mysqx")
 
 
 def test_a_passphrase_with_slashes_is_no_route():

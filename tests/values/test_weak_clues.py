@@ -2,8 +2,6 @@
 
 import dataclasses
 import json
-import time
-import timeit
 
 import numpy as np
 import pytest
@@ -345,27 +343,3 @@ def test_a_key_and_a_hash_are_hidden_in_an_array_and_at_an_exception():
         learn()
         assert BODY[:8] not in stored(rows)
         assert DIGEST[:8] not in stored(rows)
-
-
-@pytest.mark.parametrize(
-    "piece",
-    [
-        "?code=a",
-        "://hook.a/",
-        "exceeded with url: /",
-        "$6$",
-        "scrypt:",
-        "key=aB1",
-        "connect(a,",
-        "pin 111 ",
-        "tiger ",
-    ],
-)
-def test_the_cost_grows_with_the_length_and_no_faster(piece):
-    def seconds(count):
-        text = piece * count
-        return min(timeit.repeat(lambda: redact_text(text), timer=time.process_time, number=1, repeat=3))
-
-    describe("tiger", "password")
-    seconds(10)
-    assert seconds(4000) < 40 * seconds(400) + 0.02

@@ -1,0 +1,1 @@
+"""The CPU time that redaction takes on text that is hard for it."""
