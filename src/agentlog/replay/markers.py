@@ -1,6 +1,6 @@
-"""Compares a new call with one that another release recorded, under other redaction rules.
+"""Compares a new call with a recorded one member by member, where their keys differ.
 
-A marker on either side stands for what the other side has in its place.
+Under another release's redaction rules, a marker on either side stands for what the other side has there.
 """
 
 import functools
@@ -11,8 +11,11 @@ from agentlog.replay.call_index import DRAWN_IDS, MARKER, VARYING, redacted_requ
 from agentlog.replay.script import AnyEntry, CallKind, ModelEntry, Script, ToolEntry
 from agentlog.values import plain, redact_text
 
+Pairing = Callable[[AnyEntry], tuple[Any, Any] | None]
+"""Gives a recorded call and the new one in the same form, unless they are of different kinds."""
 
-def same_arguments(args: Mapping[str, Any], *kinds: CallKind) -> Callable[[AnyEntry], bool]:
+
+def paired_arguments(args: Mapping[str, Any], *kinds: CallKind) -> Pairing:
     wanted = kinds or ("wrapped", "framework")
 
     def as_reported(entry: ToolEntry) -> dict[str, Any]:
@@ -22,18 +25,18 @@ def same_arguments(args: Mapping[str, Any], *kinds: CallKind) -> Callable[[AnyEn
         return {"input": given.popitem()[1]} if is_unnamed else {name: given.get(name) for name in entry.args}
 
     return lambda entry: (
-        isinstance(entry, ToolEntry)
-        and entry.kind in wanted
-        and is_same(entry.args, as_reported(entry) if entry.is_reported else args)
+        (entry.args, as_reported(entry) if entry.is_reported else args)
+        if isinstance(entry, ToolEntry) and entry.kind in wanted
+        else None
     )
 
 
-def same_request(script: Script, format_name: str, body: bytes) -> Callable[[AnyEntry], bool]:
+def paired_request(script: Script, format_name: str, body: bytes) -> Pairing:
     request = functools.cache(lambda: _without_drawn_ids(redacted_request(body)))
     return lambda entry: (
-        isinstance(entry, ModelEntry)
-        and entry.format == format_name
-        and is_same(_without_drawn_ids(script.request_of(entry)), request())
+        (_without_drawn_ids(script.request_of(entry)), request())
+        if isinstance(entry, ModelEntry) and entry.format == format_name
+        else None
     )
 
 

@@ -61,7 +61,7 @@ def start_lines(plan: Plan) -> Iterator[str]:
 def findings(outcome: Outcome) -> Iterator[str]:
     """A line that starts with a space belongs to the one before."""
     if outcome.loose:
-        yield f"loose match, with UUIDs and timestamps masked: {some(outcome.loose)}"
+        yield f"loose match, with UUIDs, timestamps or secrets masked: {some(outcome.loose)}"
     if outcome.redacted:
         steps = some(outcome.redacted)
         yield f"the program got <redacted:…> in place of a secret, which may change what it does: {steps}"

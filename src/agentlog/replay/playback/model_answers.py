@@ -76,8 +76,8 @@ class ModelAnswers:
         model = outgoing.call.model
         name = model.step.start.name
         keys = call_index.request_keys(model.form.name, name, outgoing.body)
-        is_same = markers.same_request(self._player.script, model.form.name, outgoing.body)
-        taken = self._player.take(keys, model.step, is_same)
+        pair = markers.paired_request(self._player.script, model.form.name, outgoing.body)
+        taken = self._player.take(keys, model.step, pair)
         if taken is not None:
             assert isinstance(taken[1], ModelEntry)
             return Match(taken[0], taken[1])

@@ -5,20 +5,21 @@ from __future__ import annotations
 import contextlib
 import functools
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NoReturn
 
 from agentlog.capture import lifecycle
 from agentlog.capture.state.open_step import OpenStep
 from agentlog.journal.records import Notice
 from agentlog.replay.call_index import Index, Keys
+from agentlog.replay.markers import Pairing, is_same
 from agentlog.replay.playback import progress
 from agentlog.replay.playback.turns import Turns
 from agentlog.replay.script import AnyEntry, ModelEntry, Plan, ToolEntry
 from agentlog.replay.shared_state import DIVERGED, Divergence, SharedState
+from agentlog.replay.withheld_secrets import Guess, WithheldSecrets
 from agentlog.values.redaction import RULES_VERSION
 
-Matcher = Callable[[AnyEntry], bool]
 Taken = tuple[int, AnyEntry]
 """A recorded call, with its index."""
 
@@ -48,20 +49,24 @@ class Player:
         # A fix may change nothing but a date, and its test must tell the two apart.
         return Index(self.script, minds_dates=self.plan.continues or self.script.was_updated)
 
+    @functools.cached_property
+    def _withheld(self) -> WithheldSecrets:
+        return WithheldSecrets(self.script, self.plan.running_tools)
+
     @property
     def is_live(self) -> bool:
         return self.plan.may_go_live and self.shared.has("live")
 
-    def take(self, keys: Keys, step: OpenStep, is_same: Matcher) -> Taken | None:
+    def take(self, keys: Keys, step: OpenStep, pair: Pairing) -> Taken | None:
         """Claims the earliest equal call that no process has had yet.
 
-        If the keys find none in a recording under other redaction rules, `is_same` is asked about each.
+        If the keys find none, each is compared through `pair`, since the run may have redacted it otherwise.
         """
         if self.shared.is_stopped():
             raise ReplayStopped("the replay has stopped")
         if self.plan.continues:
-            return self._claim_or_go_live(keys, step, is_same)
-        taken = self.claim(keys, step, is_same)
+            return self._claim_or_go_live(keys, step, pair)
+        taken = self.claim(keys, step, pair)
         return taken or self._claim_forked_call(step) or self._claim_for_another_task(step)
 
     def _claim_for_another_task(self, step: OpenStep) -> Taken | None:
@@ -80,10 +85,10 @@ class Player:
                 return index, entry
         return None
 
-    def _claim_or_go_live(self, keys: Keys, step: OpenStep, is_same: Matcher) -> Taken | None:
+    def _claim_or_go_live(self, keys: Keys, step: OpenStep, pair: Pairing) -> Taken | None:
         """Once live, the model answers. A tool call that is on record has had its effect, and is not run."""
         is_model, was_live = step.start.tag == "llm", self.is_live
-        taken = None if is_model and was_live else self.claim(keys, step, is_same)
+        taken = None if is_model and was_live else self.claim(keys, step, pair)
         is_live_tool = not is_model and step.start.name in self.plan.live_tools
         if taken is not None and not (is_model and taken[1].status in ("running", "incomplete")):
             if was_live and not is_live_tool:
@@ -104,10 +109,10 @@ class Player:
             return None
         return index, self.script.calls[index]
 
-    def claim(self, keys: Keys, step: OpenStep, is_same: Matcher) -> Taken | None:
+    def claim(self, keys: Keys, step: OpenStep, pair: Pairing) -> Taken | None:
         around = self.tools_around(step.parent)
         out_of_reach = self.skipped.difference(around)
-        for indexes, is_loose in self._candidates(keys, step.start.name, is_same):
+        for indexes, is_loose, guesses in self._candidates(keys, step, pair):
             # Of equal calls, each caller gets its own, in whatever order the callers arrive.
             own_first = indexes[:]
             if step.start.lane in self._lanes:
@@ -126,20 +131,29 @@ class Player:
                         continue
                     if is_loose:
                         self.shared.report("loose", entry.label)
+                    if guesses:
+                        self._withheld.keep(guesses)
                     if self.plan.tries_fix:
                         self._sites.add(progress.own_stack())
                     self.turns.follow(index, step)
                     return index, entry
         return None
 
-    def _candidates(self, keys: Keys, name: str, is_same: Matcher) -> Iterator[tuple[list[int], bool]]:
-        yield from self._index.candidates(keys)
-        if self.script.redaction == RULES_VERSION:
-            return
-        claimed = self.shared.claimed()
-        for index, entry in enumerate(self.script.calls):
-            if entry.name == name and index not in claimed and is_same(entry):
-                yield [index], True
+    def _candidates(
+        self, keys: Keys, step: OpenStep, pair: Pairing
+    ) -> Iterator[tuple[list[int], bool, list[Guess]]]:
+        for indexes, is_loose in self._index.candidates(keys):
+            yield indexes, is_loose, []
+        claimed, calls = self.shared.claimed(), self.script.calls
+        has_other_rules = self.script.redaction != RULES_VERSION
+        due = (index for index, entry in enumerate(calls) if entry.name == step.start.name)
+        for index in sorted(set(due) - claimed, key=lambda at: (calls[at].lane != step.start.lane, at)):
+            may_know_less = bool(self.skipped) or self._withheld.any_before(index)
+            if not (may_know_less or has_other_rules) or (both := pair(calls[index])) is None:
+                continue
+            guesses = self._withheld.explain(index, *both, has_skipped_tool=bool(self.skipped))
+            if guesses is not None or (has_other_rules and is_same(*both)):
+                yield [index], True, guesses or []
 
     def tools_around(self, step: OpenStep | None) -> list[str]:
         names = []

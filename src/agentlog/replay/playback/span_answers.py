@@ -32,7 +32,7 @@ class SpanAnswers(ModelAnswers):
         # Some instrumentations name the model that answered, such as gpt-4o-2024-08-06 for gpt-4o.
         recorded = next((each for each in self._models if each == name or each.startswith(f"{name}-2")), name)
         keys = call_index.request_keys(GEN_AI.name, recorded, body)
-        taken = player.take(keys, model.step, markers.same_request(player.script, GEN_AI.name, body))
+        taken = player.take(keys, model.step, markers.paired_request(player.script, GEN_AI.name, body))
         if taken is not None:
             assert isinstance(taken[1], ModelEntry)
             return Match(taken[0], self._as_sent(taken[0], taken[1], outgoing))

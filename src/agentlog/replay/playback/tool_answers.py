@@ -31,7 +31,7 @@ class ToolAnswers:
         if recorded is None and (step.function is not None or name in player.script.unwrapped):
             return None  # The recording holds no answer for this tool, so it runs like any other code.
         args = call_index.arguments_of(step.start.args or {}, with_digests=name in self._with_digests)
-        taken = player.take(call_index.tool_keys(name, args), step, markers.same_arguments(args))
+        taken = player.take(call_index.tool_keys(name, args), step, markers.paired_arguments(args))
         player.substitutes[name] += taken is None
         if name in plan.live_tools or self._is_beyond_record(taken[0] if taken else None, name):
             if taken:

@@ -22,8 +22,8 @@ def find_call(
     player: Player, kind: CallKind, step: OpenStep, args: dict[str, Any], *, may_go_live: bool
 ) -> tuple[int, ToolEntry] | None:
     """None also once a fork is live, from where everything runs for real."""
-    keys, is_same = call_index.tool_keys(step.start.name, args, kind), markers.same_arguments(args, kind)
-    taken = (player.take if may_go_live else player.claim)(keys, step, is_same)
+    keys, pair = call_index.tool_keys(step.start.name, args, kind), markers.paired_arguments(args, kind)
+    taken = (player.take if may_go_live else player.claim)(keys, step, pair)
     if taken is None or (player.plan.live_from is not None and player.is_live):
         return None
     assert isinstance(taken[1], ToolEntry)

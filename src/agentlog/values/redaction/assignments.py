@@ -119,7 +119,8 @@ def _setting(text: str, name: Name, before: str) -> Setting:
 def _unsigned(text: str, name: Name, start: int, mark: str, before: str) -> list[Span]:
     """`ENV NAME value`, .netrc, "the password is …", and a table with a name and a value in each row."""
     if name.level == "always" and (told := compiled(_TOLD).match(text, start)):
-        return [told.span(1)] if appearance.looks_generated(told[1]) else []
+        end = told.start(1) + len(told[1].rstrip("\"'`.,"))  # Punctuation may have made up its length.
+        return [(told.start(1), end)] if appearance.looks_generated(told[1]) else []
     if name.level == "code":
         told = None if mark else compiled(rf"(is:? )?({DIGIT_GROUPS})").match(text, start, start + HEAD)
         # Without "is", rather a flight, a board's pin or a postal address.

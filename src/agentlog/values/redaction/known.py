@@ -111,6 +111,10 @@ class KnownSecrets:
         """Whether the text is a known secret, with nothing missing and nothing around it."""
         return any(text in table for table in self._tables_of(plain=False)) or text in self._rare()
 
+    def knows(self, text: str) -> bool:
+        """As `holds`, but also for a password or a code that is hidden only after talk of a login."""
+        return any(text in table for table in list(self._tables.values()))
+
     def begun_in(self, text: str) -> int:
         """How many characters at the end of the text are the start of a known secret."""
         self.read_environment()
