@@ -343,3 +343,9 @@ def test_a_key_and_a_hash_are_hidden_in_an_array_and_at_an_exception():
         learn()
         assert BODY[:8] not in stored(rows)
         assert DIGEST[:8] not in stored(rows)
+
+
+def test_a_port_before_a_path_with_an_at_sign_is_no_login(monkeypatch):
+    monkeypatch.setenv("IMAGE", "https://registry.io:443/v2/img@tiger")
+    describe("tiger", "password")
+    assert redact_text("login with tiger") == "login with <redacted:known>"

@@ -6,7 +6,7 @@ import re
 import threading
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from itertools import chain, count
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote, quote_plus, unquote
 
 from agentlog.values.redaction.fragments import Fragments, reveals
@@ -25,6 +25,7 @@ _PLAIN_CAPACITY = 16
 _PLAIN_TABLES = _PASSWORDS, _CODES, _SET_PASSWORDS = "plain", "plain code", "plain environment"
 _MAX_CHECKED = 16_384
 _SCHEME = re.compile(r"(?i)^(?:bearer|basic|token) ")
+_URL_LOGIN = r"[\w+]+://(?P<user>[^\s:/]*):(?!\d+/)(?P<password>\S+)@(?P<place>[^\s?]*)"
 # Values that ordinary text also holds: words, short numbers, placeholders and paths.
 _COMMON = (
     r"[A-Z]?[a-z]{,15}|[A-Z]{,15}|\D{,7}|[\d.:\- ]{,11}|[<${].*[>}]|(.)\1+"
@@ -45,6 +46,16 @@ class _ThisValue(threading.local):
 _this_value = _ThisValue()
 
 
+class _Listing(NamedTuple):
+    """The tables' secrets, by how they are found."""
+
+    changed: object
+    whole: frozenset[str]
+    plain: frozenset[str]
+    rare: frozenset[str]
+    """The plain passwords that are hidden in any text. A code may be a postal code or an order's."""
+
+
 class KnownSecrets:
     """Each change is one operation on a built-in, so that threads and forked children need no lock."""
 
@@ -61,6 +72,9 @@ class KnownSecrets:
         # A table for each strength of name, so that page tokens cannot push out a password.
         self._tables: dict[str | None, dict[str, Fragments]] = {}
         self._index = Fragments()
+        self._changed = object()
+        """Another object each time a secret is written to a table."""
+        self._listed: _Listing | None = None
 
     def learn(self, value: str, level: Strength = "always") -> None:
         if SHORTEST <= len(value) <= _LONGEST and value not in self._tables.get(level, ()):
@@ -91,8 +105,8 @@ class KnownSecrets:
         spans = self._index.find(text)
         if not spans:
             return spans
-        whole, rare = self._listed(plain=False), self._rare()
-        plain = {text[start:end] for start, end in spans}.intersection(self._listed(plain=True))
+        _, whole, all_plain, rare = self._listing()
+        plain = {text[start:end] for start, end in spans} & all_plain
         only_plain = {word for word in plain if not any(word in secret for secret in whole)}
 
         def is_secret(start: int, end: int) -> bool:
@@ -109,18 +123,21 @@ class KnownSecrets:
 
     def holds(self, text: str) -> bool:
         """Whether the text is a known secret, with nothing missing and nothing around it."""
-        return any(text in table for table in self._tables_of(plain=False)) or text in self._rare()
+        listing = self._listing()
+        return text in listing.whole or text in listing.rare
 
     def knows(self, text: str) -> bool:
         """As `holds`, but also for a password or a code that is hidden only after talk of a login."""
-        return any(text in table for table in list(self._tables.values()))
+        listing = self._listing()
+        return text in listing.whole or text in listing.plain
 
     def begun_in(self, text: str) -> int:
         """How many characters at the end of the text are the start of a known secret."""
         self.read_environment()
+        listing = self._listing()
         sizes = (
             size
-            for secret in chain(self._listed(plain=False), self._rare())
+            for secret in chain(listing.whole, listing.rare)
             if secret[:_SHORTEST_START] in text[-len(secret) :]
             for size in range(_SHORTEST_START, len(secret))
             if text.endswith(secret[:size])
@@ -137,8 +154,9 @@ class KnownSecrets:
             names: set[str] = set()
             for raw_name, raw_value in now.items():
                 name, value = os.fsdecode(raw_name), os.fsdecode(raw_value).strip()
-                distinctive, chosen = _in_variable(name, value)
-                names.update(_names_in(name, value))
+                login = re.match(_URL_LOGIN, value)
+                distinctive, chosen = _in_variable(name, value, login)
+                names.update(_names_in(name, value, login))
                 found += chain.from_iterable(map(_spellings, distinctive))
                 plain += filter(_is_plain, chosen)
             self._add(found, "environment", CAPACITY + len(found))
@@ -152,20 +170,20 @@ class KnownSecrets:
         index = self._index
         return index.windows | index.short
 
-    def _tables_of(self, *, plain: bool) -> list[dict[str, Fragments]]:
-        return [table for source, table in list(self._tables.items()) if (source in _PLAIN_TABLES) == plain]
-
-    def _listed(self, *, plain: bool) -> list[str]:
-        return list(chain.from_iterable(map(list, self._tables_of(plain=plain))))
+    def _listing(self) -> _Listing:
+        # Read first, so that a listing which misses another thread's secret is made again.
+        changed = self._changed
+        if (listing := self._listed) is None or listing.changed is not changed:
+            tables = {source: list(table) for source, table in list(self._tables.items())}
+            passwords = [*tables.pop(_PASSWORDS, ()), *tables.pop(_SET_PASSWORDS, ())]
+            plain = frozenset((*passwords, *tables.pop(_CODES, ())))
+            whole = frozenset(chain.from_iterable(tables.values()))
+            listing = self._listed = _Listing(changed, whole, plain, frozenset(filter(is_rare, passwords)))
+        return listing
 
     def _is_also_a_name(self, word: str) -> bool:
         self.read_environment()
         return word in self._names
-
-    def _rare(self) -> set[str]:
-        """The plain passwords that are hidden in any text. A code may be a postal code or an order's."""
-        passwords = (list(self._tables.get(source, ())) for source in (_PASSWORDS, _SET_PASSWORDS))
-        return set(filter(is_rare, chain.from_iterable(passwords)))
 
     def _add(self, spellings: list[str], source: str | None, capacity: int = CAPACITY) -> bool:
         table = self._tables.setdefault(source, {})
@@ -174,6 +192,7 @@ class KnownSecrets:
             # One that is seen again goes to the end, and is forgotten last.
             is_new |= (fragments := table.pop(spelling, None)) is None
             table[spelling] = fragments = fragments or cut(spelling)
+            self._changed = object()  # Before the index can find it.
             self._index.add(fragments)
             if len(spelling) < SHORTEST:
                 self.shortest = _SHORTEST_PIECE
@@ -237,20 +256,20 @@ def _spellings(value: str) -> list[str]:
     return list(dict.fromkeys((value, *escaped, quote(raw), quote(raw, safe=""), quote_plus(raw))))
 
 
-def _in_variable(name: str, value: str) -> tuple[list[str], list[str]]:
+def _in_variable(name: str, value: str, login: re.Match[str] | None) -> tuple[list[str], list[str]]:
     """Its distinctive secrets, and those that a person may have chosen."""
     level = strength(name)
     found = [value] if level and hides(name, level, value) else []
     chosen = found if found and is_chosen_by_people(name, level) else []
-    if not (login := re.match(r"[\w+]+://[^\s:/]*:(?!\d+/)(\S+)@", value)):
+    if not login:
         return list(filter(_distinctive, found)), chosen
-    password = unquote(login[1])
-    return [*filter(_distinctive, (*found, password)), *_pieces(login[1])], [password]
+    password = unquote(login["password"])
+    return [*filter(_distinctive, (*found, password)), *_pieces(login["password"])], [password]
 
 
-def _names_in(name: str, value: str) -> list[str]:
-    if login := re.match(r"[\w+]+://([^\s:/]*):\S+@([^\s?]*)", value):
-        return [login[1], *re.split("[:/]", login[2])]
+def _names_in(name: str, value: str, login: re.Match[str] | None) -> list[str]:
+    if login:
+        return [login["user"], *re.split("[:/]", login["place"])]
     is_folder = name == "PWD" and value.startswith("/")
     return value.split("/") if is_folder or _is_naming(name) else []
 
