@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import sqlite3
 
 import numpy as np
 import pytest
@@ -349,3 +350,33 @@ def test_a_port_before_a_path_with_an_at_sign_is_no_login(monkeypatch):
     monkeypatch.setenv("IMAGE", "https://registry.io:443/v2/img@tiger")
     describe("tiger", "password")
     assert redact_text("login with tiger") == "login with <redacted:known>"
+
+
+def sqlite_error(literal):
+    with pytest.raises(sqlite3.OperationalError, match="unrecognized token") as caught:
+        sqlite3.connect(":memory:").execute(f"SELECT {literal}")
+    return str(caught.value)
+
+
+@pytest.mark.parametrize("token", ["12abc34", "2024_01_x", "550e8400e29b", HEX])
+def test_the_token_that_a_parser_refused_stays_readable(token):
+    for message in (sqlite_error(token), f"Unexpected token: {token} at 1:4", f"illegal token '{token}'"):
+        for text in (message, json.dumps({"error": message}), repr(ValueError(message))):
+            assert redact_text(text) == text
+    assert redact_text(token) == token
+
+
+def test_a_secret_that_a_parser_refused_is_hidden(setting):
+    describe("12abc34x", "password")
+    for literal in ("12abc34x", f"7{BODY}", f"'sk-ant-{BODY}", "'x WHERE password=Zq7xLm29Pw4"):
+        for text in (sqlite_error(literal), json.dumps(sqlite_error(literal))):
+            assert literal[-8:] not in redact_text(text)
+    for key in (f"acme_{BODY[::-1]}", f"1234567:{BODY.swapcase()}"):
+        assert key[-8:] not in redact_text(f"Unexpected token: {key}")
+    assert "56def78" not in redact_text("Invalid token: 56def78")
+    setting("AGENTLOG_REDACT", "token")
+    assert "90fed12" not in redact_text(sqlite_error("90fed12"))
+
+
+def test_the_full_stop_after_a_told_password_stays():
+    assert redact_text(f"The password is {SHORT_KEY}.") == "The password is <redacted:name>."

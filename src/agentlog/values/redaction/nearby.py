@@ -19,7 +19,7 @@ from agentlog.values.redaction.line_prefixes import (
     lines_after,
 )
 from agentlog.values.redaction.name_position import HEAD, Name, Span, end_of, is_hidden, line_lead
-from agentlog.values.redaction.names import is_about
+from agentlog.values.redaction.names import is_about, strength
 
 _REACH = 4096
 _STRING = r"\"((?:[^\"\\\n]|\\.)*+)\"|'((?:[^'\\\n]|\\.)*+)'"
@@ -46,6 +46,8 @@ _OTHER = (
 _BARE_KEY = r"(?:=|: )\\?[\"']?([\w+/-]{16,200}+={,2}+)(?![\w(]|[.:]\w)"
 _SHORTEST_BARE_KEY = 20
 """Airtable's and Salesforce's ids of records have 17 and 18 characters."""
+_PARSERS_TOKEN = r"(?i)(?:(?<=unexpected )|(?<=unrecogni[sz]ed )|(?<=illegal ))token:? ++(\S{1,200})"
+_SHORTEST_TOKEN = 12
 _ABOUT_DATA = r"(?i)cach|idempoten|dedup|\block|bucket|partition|topic|duplicate|public"
 _KUBERNETES_DATA = r"(?s)\r?\n(?:(?!---\r?\n).){,1000}?\b(stringData|data):"
 
@@ -68,6 +70,16 @@ def after_bare_key(text: str, name: Name) -> Span | None:
         return None
     line = text[max(name.start - 80, 0) : name.start].rpartition("\n")[2]
     return None if compiled(_ABOUT_DATA).search(line) else found.span(1)
+
+
+def is_parsers_token(text: str, start: int) -> bool:
+    """As in SQLite's `unrecognized token: "12ab"`, where the token is the cause and no credential."""
+    found = compiled(_PARSERS_TOKEN).match(text, start)
+    if not found or strength("token") == "always":  # AGENTLOG_REDACT names it.
+        return False
+    # A key may have a prefix or several parts.
+    parts = (*compiled(r"[A-Za-z\d]+").findall(found[1]), *compiled(r"[\w+/!@#$%^&*-]+").findall(found[1]))
+    return not any(looks_like_key(part, _SHORTEST_TOKEN) for part in parts)
 
 
 def quoted_arguments(text: str, start: int) -> Iterator[Span]:

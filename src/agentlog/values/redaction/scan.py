@@ -12,7 +12,7 @@ from agentlog.values.redaction.clues import find_clues
 from agentlog.values.redaction.escapes import Decoded, Literals, unescaped, without_colours
 from agentlog.values.redaction.name_position import Name
 from agentlog.values.redaction.names import KEY_OWNERS, UUID, Strength, hides, strength
-from agentlog.values.redaction.nearby import after_bare_key, generated_values
+from agentlog.values.redaction.nearby import after_bare_key, generated_values, is_parsers_token
 from agentlog.values.redaction.phrases import FINDERS
 from agentlog.values.redaction.shapes import Finding, find_shapes
 from agentlog.values.redaction.tables import Tables, inserted
@@ -80,6 +80,8 @@ class _Scan:
 
     def read_name(self, position: int) -> None:
         text = self.text
+        if is_parsers_token(text, position):
+            return
         before = text[max(position - 60, 0) : position]
         start = position - len(before) + len(before.rstrip(_NAME_CHARACTERS))
         opening = text[start - 1 : start]
