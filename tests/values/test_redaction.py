@@ -390,6 +390,7 @@ def test_a_column_is_hidden_in_rows_under_a_header(length):
     [
         {"name": "DB_PASSWORD", "value": "hunter-4111"},
         {"selector": "#password", "text": "hunter-4111"},
+        {"element": "Password input field", "ref": "e12", "text": "hunter-4111"},
         {"number": "hunter-4111", "exp_month": 4},
         {"loc": ("body", "password"), "msg": "Too short", "input": "hunter-4111"},
     ],

@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import sqlite3
+from functools import partial
 
 import numpy as np
 import pytest
@@ -380,3 +381,28 @@ def test_a_secret_that_a_parser_refused_is_hidden(setting):
 
 def test_the_full_stop_after_a_told_password_stays():
     assert redact_text(f"The password is {SHORT_KEY}.") == "The password is <redacted:name>."
+
+
+@pytest.mark.parametrize(
+    ("members", "is_secret"),
+    [
+        ({"type": "password", "value": SHORT_KEY, "temporary": False}, True),
+        ({"name": "ada", "type": "api_key", "value": SHORT_KEY}, True),
+        ({"field": "password", "value": SHORT_KEY}, True),
+        ({"label": "Password", "value": SHORT_KEY}, True),
+        ({"selector": "#password", "text": SHORT_KEY}, True),
+        ({"type": "token", "value": SHORT_KEY}, False),
+        ({"type": "password", "user_id": SHORT_KEY}, False),
+        ({"name": "password", "text": "Enter it twice"}, False),
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("write", [dict, repr, json.dumps, partial(json.dumps, separators=(",", ":"))])
+def test_a_name_beside_a_value_counts_alike_in_a_dict_and_in_its_text(members, is_secret, write):
+    hidden = {key: "<redacted:name>" if item == SHORT_KEY else item for key, item in members.items()}
+    assert redact_data(write(members)) == write(hidden if is_secret else members)
+
+
+def test_of_a_password_field_in_a_page_only_its_value_is_hidden():
+    page = '<input type="password" value="{}"> <input type="password">Remember me</label>'
+    assert redact_text(page.format(SHORT_KEY)) == page.format("<redacted:name>")

@@ -6,7 +6,7 @@ from agentlog.values.redaction.bare_values import DIGIT_GROUPS, bare_value, bloc
 from agentlog.values.redaction.json_values import unquoted_value
 from agentlog.values.redaction.line_prefixes import NUMBERING, line_end
 from agentlog.values.redaction.name_position import HEAD, SCHEME, Name, Setting, Span, is_hidden, line_lead
-from agentlog.values.redaction.names import HIDING_NUMBERS, hides, pair_name
+from agentlog.values.redaction.names import HIDING_NUMBERS, hides, is_a_secret_type, pair_name
 from agentlog.values.redaction.quoted_values import OPENING_QUOTE, quoted_value
 
 _SIGN = (
@@ -18,14 +18,14 @@ _SIGN = (
 )
 _SQL_BEFORE = r"(?i)(?:with|encrypted|login|(?:user|role) \S+) \Z"
 _TOLD = r"is:? [\"'`]?(\S{12,200}?)[\"'`.,]{,2}(?!\S)"
-_LABEL = r"(?:name|key|variable)[\"']?\s*[:=>]\s*[\"']?[\w.:/-]*\Z"
-_LABELLED = f"(?i){_LABEL}"
+_LABEL = r"(name|key|variable|field|label|selector|type)[\"']?\s*[:=>]\s*[\"']?[\w.:/#-]*\Z"
 _GAP = rf"[\"']?(?:</\w+>)?,?[ \t\r]*+(?:\n{NUMBERING}?(?:[+-](?=  ))?[ \t]*+)?"
 _OTHER_MEMBER = r"[\"']?(?!value|name\b|key\b)\w++[\"']?[ \t]*+[:=][ \t]*+(?:\"[^\"\n]*+|'[^'\n]*+|[\w. -]++)"
 _PAIRED_VALUE = (
     rf"(?i){_GAP}(?:{_OTHER_MEMBER}{_GAP}){{,3}}"
     r"(?:[\"']?(?:parameter)?value[\"']?[ \t]*+(?P<sign>[:=])[ \t]*+|>?\s*+<(?:value|string)>|>)"
 )
+_TYPED_TEXT = r"[\"'], ?[\"']?text[\"']?(?P<sign>[:=]) ?(?=[\"'])"
 # In pydantic's list of errors, the field's name ends `loc`.
 _REJECTED_INPUT = rf"[\"'],?\s*+[)\]],\s*+[\"']msg[\"']: ?{STRING},\s*+[\"']input[\"']: ?(?=b?[\"']|\d)"
 # The name is a call's argument or is assigned its result, and the value is that call's default.
@@ -42,12 +42,8 @@ def values_after(text: str, name: Name) -> list[Span]:
     before = text[max(name.start - 40, 0) : name.start]
     if before.endswith(":type "):
         return []
-    paired = compiled(_PAIRED_VALUE).match(text, name.end, name.end + HEAD)
-    if paired and compiled(_LABELLED).search(before):
-        if not paired["sign"]:
-            return _element(text, name, paired.end())
-        return _value(text, name, paired.end(), paired["sign"], "line")
-    if compiled(_LABELLED).search(before) and (spans := _value_before(text, name)):
+    label = compiled(f"(?i){_LABEL}").search(before)
+    if label and (spans := _labelled(text, name, label[1].lower())) is not None:
         return spans
     if spans := _further_on(text, name):
         return spans
@@ -74,6 +70,20 @@ def values_after(text: str, name: Name) -> list[Span]:
         if is_sql and not before.endswith("ENV "):
             return _value(text, name, start, sign, "inline")
     return _unsigned(text, name, start, mark, before)
+
+
+def _labelled(text: str, name: Name, label: str) -> list[Span] | None:
+    """The name is itself a member's value, as in `{"name": "DB_PASSWORD", "value": "…"}`."""
+    if label == "type" and not is_a_secret_type(name.text):
+        return None
+    limit = name.end + HEAD
+    typed = compiled(_TYPED_TEXT).match(text, name.end, limit) if label in ("field", "selector") else None
+    if not (paired := typed or compiled(_PAIRED_VALUE).match(text, name.end, limit)):
+        return _value_before(text, name) or None
+    if paired["sign"]:
+        return _value(text, name, paired.end(), paired["sign"], "line")
+    # After any other label, `>` may only close its tag, as in `<input type="password">`.
+    return _element(text, name, paired.end()) if label in ("name", "key", "variable") else None
 
 
 def _further_on(text: str, name: Name) -> list[Span]:

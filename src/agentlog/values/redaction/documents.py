@@ -11,6 +11,7 @@ from agentlog.values.redaction.appearance import compiled, looks_generated, look
 from agentlog.values.redaction.names import (
     HIDING_NUMBERS,
     hides,
+    is_a_secret_type,
     is_chosen_by_people,
     is_setting_name,
     strength,
@@ -50,7 +51,9 @@ _LEARNED_SETTINGS = 100
 _SCHEMA_VALUES = word_set("default const examples example enum")
 _PAIRED_NAMES = word_set("name key variable field label selector Name Key ParameterKey")
 _PAIRED_VALUES = word_set("value Value ParameterValue")
-_FIELDS = word_set("selector field")
+_FIELDS = word_set("selector field element")
+_WIDGET = r"(?i)(?: (?:input|field|text ?box|box))+\Z"
+_TYPES = word_set("type")
 _LOCATIONS = word_set("loc")
 _LOOP_NAMES = ("k", "key", "name", "field", "option", "setting", "var", "header")
 _LOOP_VALUES = ("v", "val", "value")
@@ -170,9 +173,12 @@ def member_name(entries: list[tuple[Any, Any]], key: object, parent: str | None)
     if name == "token" and any(type(other) is str and other == "logprob" for other, _ in entries[:8]):
         return None
     if name in _PAIRED_VALUES:
-        return next((label for label in _beside(entries, _PAIRED_NAMES) if type(label) is str), name)
+        types = (each for each in _beside(entries, _TYPES) if type(each) is str and is_a_secret_type(each))
+        labels = (each for each in _beside(entries, _PAIRED_NAMES) if type(each) is str)
+        return next(types, None) or next(labels, name)
     if name == "text":  # What a browser tool is to type into a field.
-        return next((label for label in _beside(entries, _FIELDS) if type(label) is str), name)
+        labels = (each for each in _beside(entries, _FIELDS) if type(each) is str)
+        return next((compiled(_WIDGET).sub("", label[-100:]) for label in labels), name)
     if name == "input":
         return _rejected_field(entries) or name
     if name in _ROWS:

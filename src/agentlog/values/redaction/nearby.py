@@ -31,6 +31,11 @@ _LINK = (
     rf"|[*_`\"':=>\uff1a\u2013\u2014-]|[ \t]|{_NEXT_LINE}"
 )
 _WORD = r"(?:(?!</\w+>|&quot;|\"\"[,}])\S)++"
+# Markup, another assignment, or the next member of JSON that has no spaces.
+_NO_VALUE = (
+    r"[\"'`>]|:[\"']|(?<=[\"']):|</?\w{1,9}>|&quot;|(?<=\s)[A-Za-z_.-]{2,}+[=:](?!=)"
+    r"|(?<=[\"']),[\"'][\w.$@-]{1,60}+[\"']:"
+)
 _CALL_OR_ASSIGNMENT = r"\(|[\"']?\]?(?:: ?[\w\[\]|. ]{1,40}?)? ?[=:] ?"
 _BLOCK = r"[\"']?[ \t]*+(?:[:=][ \t]*+)?(?P<brace>\{)|(?P<section>\])\r?\n|:[ \t]*+\r?\n"
 _MEMBER = (
@@ -131,9 +136,7 @@ def _after_label(text: str, name: Name) -> Iterator[Span]:
 
 
 def _word_at(text: str, start: int) -> Span | None:
-    if compiled(r"[\"'`>]|:[\"']|(?<=[\"']):|</?\w{1,9}>|&quot;|(?<=\s)[A-Za-z_.-]{2,}+[=:](?!=)").match(
-        text, start
-    ):
+    if compiled(_NO_VALUE).match(text, start):
         return None
     end = end_of(_WORD, text, start, start + _REACH)
     word = text[start:end]
