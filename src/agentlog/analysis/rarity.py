@@ -48,6 +48,8 @@ class Ranking:
     """All but frameworks' plumbing and repeated embeddings, in the order they started."""
     telling: list[Step]
     """Those that are not far behind the best."""
+    lone: list[Step]
+    """The other tools that were called only once, and gave something."""
     examples: list[Step]
     """One for each job, and then one for each other kind of outcome that it had."""
     alike: dict[Step, list[Step]]
@@ -99,9 +101,14 @@ def rank(
     return Ranking(
         [step for step in every if step not in dull] if dull else every,
         [one.step for one in telling if worth[one.step] >= least_notable],
+        [one.step for one in telling if worth[one.step] < least_notable and _is_lone(one)],
         [step for _, step in sorted(examples, key=lambda pair: (pair[0], -worth[pair[1]]))],
         {one.step: by_job[one.job] for one in telling},
     )
+
+
+def _is_lone(candidate: _Candidate) -> bool:
+    return candidate.step.tag == "tool" and candidate.commonness == 1 and bool(candidate.produced)
 
 
 def _tells_of(step: Step, errors: Sequence[Error]) -> bool:

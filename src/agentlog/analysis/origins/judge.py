@@ -117,9 +117,11 @@ class Judge:
         return (newest, evidence) if evidence else None
 
     def is_by_chance(self, sighting: Sighting, data: Any) -> bool:
-        """Whether the number is one of many close ones, so that some step was bound to produce it."""
+        """Whether the number is small and within a text, or one of many close ones: some step must have it."""
         if not is_number(data):
             return False
+        if sighting.form == "text" and is_common(data):
+            return True
         others = list(sighting.around) if type(sighting.around) is list else []
         others += (_at(sighting.path, step) for step in self._calls[sighting.step.name][-_CALLS_COMPARED:])
         decimals = len(repr(data).removesuffix(".0").partition(".")[2])

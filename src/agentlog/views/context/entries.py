@@ -241,6 +241,9 @@ class Entries:
             for step in [*case.in_flight[:2], *(one.step for one in case.striking[:3])]:
                 yield from self._of_steps(case.trail.follow(case.origins, [step]), Section.BACKGROUND)
 
+    def lone(self) -> Iterator[Entry]:
+        return self._of_steps(self._case.ranking.lone if self._case.steps else (), Section.OTHER_STEPS)
+
     def surroundings(self) -> Iterator[Entry]:
         yield from [*self.header, *self._summary, *self._notices[:10], *self._diffs[:1]]
         yield from map(self._of_failure, self._case.failures[:10])

@@ -57,6 +57,7 @@ PLAN = (
     Row(Entries.odd, USUAL_ROOM, 10),
     Row(Entries.background, BRIEF_ROOM, 12),
     Row(Entries.shown, 2 * USUAL_ROOM),
+    Row(Entries.lone, FAIR_ROOM, 6),
     Row(Entries.surroundings, USUAL_ROOM),
     Row(Entries.examples, FAIR_ROOM),
     Row(Entries.sessions, BRIEF_ROOM),
