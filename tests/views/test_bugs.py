@@ -39,6 +39,22 @@ def test_500_tokens_hold_the_facts_and_no_link_is_wrong(tmp_path, name):
         assert {f"user-{n:02}" for n in range(20) if f"user-{n:02}" in written} == {"user-07"}
 
 
+# What a run did after a caught failure, or a tool that was called once, must find room beside routine steps.
+CROWDED = """
+    accepted_fax_resent_on_lost_receipt advert_published_while_screen_is_down entry_claimed_without_its_plugin
+    existing_tags_left_out_of_prompt export_summary_hides_cut yes_parsed_as_false
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", CROWDED.split())
+def test_500_tokens_hold_the_facts_of_a_run_that_ended_well(tmp_path, name):
+    case = tuning.CASES[name]
+    runs.record(name, case, "agentlog", tmp_path)
+    context = render_context(runs.recording_in(tmp_path), 500)
+    assert missing(case.facts, context.splitlines()) == [], context
+
+
 # In those that cannot be told, the one source of the failing value is not where things went wrong.
 GRADES = {
     **dict.fromkeys(
@@ -51,12 +67,16 @@ GRADES = {
             "misnamed_edit_parameter",
             "edit_misses_crlf_lines",
             "hub_reads_code_of_null",
+            "short_message_after_long_chat",
+            "unguarded_graph_query_after_handoff",
         ),
         RIGHT,
     ),
     **dict.fromkeys(
         (
             "agent_tool_reads_messages_only",
+            "audit_trail_meets_datetime",
+            "bracketed_path_read_as_markup",
             "compacted_without_summary",
             "downgraded_package",
             "each_step_reopens_site",

@@ -20,6 +20,7 @@ from agentlog.values import Value
 Identity = tuple[str, ...]
 
 OF_THE_WRONG_TYPE = ("TypeError", "AttributeError")
+OUTAGE = re.compile(r"Connect|Timeout|OSError|RateLimit|InternalServer|Overloaded|Unavailable")
 _LEAST_QUOTED = 20
 _LOOKS_UP = re.compile("__get(?:item|attr)__$")
 _OF_A_SCRIPT = ("uncaught", "in a thread", *suites.FAILED_IN.values())
@@ -380,8 +381,14 @@ def _weight(incident: Incident) -> tuple[int, ...]:
         incident.how != "unraisable",  # A finalizer fails in whatever code the collector interrupts.
         not incident.was_handled,
         incident.how is not None,
+        incident.was_handled and _is_seldom_meant(incident),
         incident.crossed[0].parent is None and len(incident.crossed) > 1,
     )
+
+
+def _is_seldom_meant(incident: Incident) -> bool:
+    """Programs also use a tool's exception to say no, but not an outage or a model call's."""
+    return incident.innermost.tag == "llm" or OUTAGE.search(incident.failure.error.type) is not None
 
 
 @functools.lru_cache(maxsize=256)

@@ -160,4 +160,6 @@ def first_of_each(
 ) -> list[Finding]:
     """A fault that every request repeats is the first one's."""
     first: dict[str, Finding] = {}
-    return [finding for finding in findings if first.setdefault(key(finding), finding) is finding]
+    for finding in findings:
+        first.setdefault(key(finding), finding)
+    return list(first.values())

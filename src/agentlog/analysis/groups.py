@@ -11,6 +11,7 @@ from agentlog.journal.recording import Step
 
 NEWEST_MODEL_CALLS = 2_000
 LEAST_FOR_A_TEMPLATE = 5
+LEAST_FOR_ROUTINE = 15
 NOT_RUN = "no call of the tool is on record, so the program may have answered for it"
 _OPENING_WORDS = 6
 _LONGEST_HISTORY = 64

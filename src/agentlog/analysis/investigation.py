@@ -72,7 +72,8 @@ class Investigation:
     @cached_property
     def routine_failures(self) -> list[Incident]:
         """A retry ended them, or they came time and again, and the program had provided for them."""
-        often = (one for one in self.standing_failures if one.count > 1 and one is not self.incident)
+        others = (one for one in self.standing_failures if one is not self.incident)
+        often = (one for one in others if one.count > 1 or "asked_by" in one.innermost.fields)
         provided_for = (one for one in islice(often, NEWEST_CALLS) if was_provided_for(one, self.recording))
         return [*provided_for, *(one for one in self.failures if one.was_retried)]
 
@@ -153,6 +154,15 @@ class Investigation:
             return False
         # With no exit code, or no exception, only a sound span around the failure shows that it was caught.
         return not (session.info.imported or incident.bare_status) or incident.crossed[0].parent is not None
+
+    @cached_property
+    def aftermath(self) -> list[Step]:
+        """The calls that came next, if the program caught the symptom."""
+        if not (self.incident and self.incident.was_handled):
+            return []
+        from agentlog.analysis.survived import next_calls
+
+        return next_calls(self.incident, self.jobs)
 
     @cached_property
     def steps(self) -> list[Step]:

@@ -11,7 +11,7 @@ from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
 from agentlog.analysis.checks import call_checks, code_faults, inventions, pairing, rejections, stalls
 from agentlog.analysis.exchanges import answer_text, is_an_answer, is_an_apology
-from agentlog.analysis.failures import Incident, errors_in, gist, leading_frame, unread_text
+from agentlog.analysis.failures import OUTAGE, Incident, errors_in, gist, leading_frame, unread_text
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.judge import words
@@ -48,7 +48,8 @@ class PlainCauses:
                 else None
             )
         if is_a_limit(self._error) and self._rounds:
-            return stalls.fruitless_tool(self._rounds) or stalls.repeated_reply(self._rounds)
+            stalled = stalls.fruitless_tool(self._rounds)
+            return self._failure_in(stalled) if stalled else stalls.repeated_reply(self._rounds)
         found = described or self._loop_given_up()
         found = found or inventions.invented_id(self._trail, self._error, self._case.conversations)
         found = found or self._failed_within() or self._failed_alone() or self.answers.apologised_for()
@@ -62,9 +63,7 @@ class PlainCauses:
         call, error = self._own.step, self._own.step.failure.error
         status = call.answer.attempts[-1:] if call.answer else []
         # A tool's own deadline or address may have come from another step.
-        is_down = call_checks.OUTAGE.search(error.type) and (
-            call.tag == "llm" or not self._trail.has_a_tied_source
-        )
+        is_down = OUTAGE.search(error.type) and (call.tag == "llm" or not self._trail.has_a_tied_source)
         if not (is_down or status in ([200], [401], [403], [404])):
             return None
         # An unknown model or an illegal header reads as an outage, but quotes the value.
@@ -110,7 +109,7 @@ class PlainCauses:
             return step in self._trail.sources  # A later request may have failed for a reason of its own.
         if finding.kind == "tool_failed" and self._was_handed_the_fault(step):
             return False
-        if self._audit.was_answered_by_another(step):
+        if self._audit.was_answered_by_another(step) or self._is_about_another_result(finding):
             return False
         if step.tag == "tool" and code_faults.misuses_a_reply(self._error, self._trail):
             return False
@@ -120,6 +119,12 @@ class PlainCauses:
             return False
         is_over = self._audit.was_worked_around(finding) or self._was_answered_without(step)
         return self._was_apologised_for(step) or not (is_over or self._was_for_an_earlier_question(step))
+
+    def _is_about_another_result(self, finding: Finding) -> bool:
+        """The tool's exception was caught, and the error is about what a tool that worked gave."""
+        tools = (one.step for one in self._trail.origins if one.is_central and one.step.tag == "tool")
+        sound = (tool for tool in tools if not has_failed(tool) and tool not in lineage(finding.step))
+        return finding.kind == "tool_failed" and any(rejections.is_about(self._error, one) for one in sound)
 
     def _was_for_an_earlier_question(self, tool: Step) -> bool:
         """The model has answered since, and the program failed on its answer to another message."""
@@ -178,6 +183,13 @@ class PlainCauses:
         steps = () if has_a_setting else self._audit.upstream
         rounds = (step for step in steps if step.tag == "llm" or case.origins.asker(step))
         return self._trail.run or sorted(rounds, key=lambda step: step.started)
+
+    def _failure_in(self, stalled: Finding) -> Finding:
+        """A tool that gives nothing of use may have caught the failure of a call of its own."""
+        calls = (stalled.step, *stalled.others)
+        within = [[one for one in self._before if call in lineage(one.parent)][-1:] for call in calls]
+        is_each_time = all(last and last[0].status == "error" for last in within)
+        return (self._audit.failure_at(within[0][0]) if is_each_time else None) or stalled
 
     def _loop_given_up(self) -> Finding | None:
         """The program raised on purpose, while the model or the only tool in hand went round."""

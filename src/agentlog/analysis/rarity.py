@@ -49,7 +49,7 @@ class Ranking:
     telling: list[Step]
     """Those that are not far behind the best."""
     lone: list[Step]
-    """The other tools that were called only once, and gave something."""
+    """The other tools that were called only once."""
     examples: list[Step]
     """One for each job, and then one for each other kind of outcome that it had."""
     alike: dict[Step, list[Step]]
@@ -108,7 +108,7 @@ def rank(
 
 
 def _is_lone(candidate: _Candidate) -> bool:
-    return candidate.step.tag == "tool" and candidate.commonness == 1 and bool(candidate.produced)
+    return candidate.step.tag == "tool" and candidate.commonness == 1
 
 
 def _tells_of(step: Step, errors: Sequence[Error]) -> bool:

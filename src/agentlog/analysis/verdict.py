@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Literal
 
 from agentlog.analysis.actions import has_failed
@@ -28,6 +28,7 @@ from agentlog.analysis.origins.source_flow import last_name
 from agentlog.analysis.plain_causes import PlainCauses
 from agentlog.analysis.recovery import is_expected, only_said_no
 from agentlog.analysis.statuses import dead_thread, failure_behind
+from agentlog.analysis.survived import may_be_harmless
 from agentlog.analysis.wrapping import is_from_a_guardrail, validator_behind
 from agentlog.journal import results
 from agentlog.journal.recording import Step
@@ -54,12 +55,19 @@ class Verdict:
     behind: Investigation | None = None
     """Of the other failure that was judged, if the symptom only reports its status or came after it."""
     is_only_earlier: bool = False
+    unproven: list[Finding] = field(default_factory=list)
+    """Those of the leads, where a failure was explained, but the run went on and it may have done no harm."""
     left: Origin | None = None
     """Of the variable that the tool failed on, if another tool was the last to change it."""
     logged: list[Step] = field(default_factory=list)
     """With no exception and no cause: the last errors that were logged without their exceptions."""
     unchecked: int = 0
     """The older model calls that were checked only if they are on the trail."""
+
+    @property
+    def suspect(self) -> Finding | None:
+        """The cause, or what would be if the failure were known to matter."""
+        return self.cause or next(iter(self.unproven), None)
 
 
 def verdict_on(case: Investigation) -> Verdict:
@@ -69,8 +77,12 @@ def verdict_on(case: Investigation) -> Verdict:
     elif case.incident:
         found = _broken_invariant(case.incident) or _behind_exception(case, audit, case.incident)
         found = _with_another_failure(found, case, case.incident)
+        if found.cause and may_be_harmless(found.cause, case.incident, case.steps):
+            found = _unproven(chain([found.cause], _faults_alone(case, audit)))
     elif case.symptom is None:
-        found = Verdict(next(_faults_alone(case, audit), None), "alone")
+        harmful = (one for one in _faults_alone(case, audit) if not may_be_harmless(one, None, case.steps))
+        cause = next(harmful, None)
+        found = Verdict(cause, "alone") if cause else _unproven(_faults_alone(case, audit))
     elif case.symptom.kind == "ending":
         quoted = _quoted_at_the_exit(case.symptom.text, audit)
         found = Verdict(quoted, "trail") if quoted else Verdict(_never_returned(case), "alone")
@@ -85,11 +97,13 @@ def verdict_on(case: Investigation) -> Verdict:
     found.unchecked = max(0, len(case.conversations.calls) - MAX_CALLS_CHECKED)
     crossed = case.incident.all_steps if case.incident else []
     told = {one.gist for step in crossed for one in audit.at(step)[-1:]} | {found.cause and found.cause.gist}
+    told |= {one.gist for one in found.unproven}
     others = (one for one in audit.standing if one.gist not in told and not one.is_routine)
     found.others = sorted(
         first_of_each(others, key=lambda one: one.gist), key=lambda one: (not one.is_wrong, one.is_hint)
     )
     found.cause = found.cause and with_doubt(found.cause, case)
+    found.unproven = [with_doubt(one, case) for one in found.unproven]
     found.others[:MAX_OTHERS] = (with_doubt(one, case) for one in found.others[:MAX_OTHERS])
     return found
 
@@ -151,6 +165,13 @@ def _with_another_failure(own: Verdict, case: Investigation, incident: Incident)
     theirs, tied = _tied(found), _tied(own)
     leads = [*theirs, *tied] if behind else [*tied[: MOST_LEADS - 1], *theirs[:1], *own.leads]
     return Verdict(leads=distinct(*leads), behind=there, is_only_earlier=not behind)
+
+
+def _unproven(faults: Iterable[Finding]) -> Verdict:
+    """Of equal faults, and of those of one step, the first."""
+    kinds = first_of_each(islice(faults, MAX_CALLS_CHECKED), key=lambda one: f"{one.step.name} {one.kind}")
+    first = first_of_each(kinds, key=lambda one: one.step.first.span)[:MOST_LEADS]
+    return Verdict(leads=[Lead(one.step, 0, ["wrong"]) for one in first], unproven=first)
 
 
 def _tied(found: Verdict) -> list[Lead]:

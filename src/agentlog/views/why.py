@@ -80,6 +80,7 @@ def why(recording: Recording, symptom: Symptom | None = None, *, about: str | No
         (f"The first {found.unchecked} requests were checked only on the failure's trail.", found.unchecked),
         (f"{unlisted} more steps hold the value; agentlog search finds them.", unlisted > 0),
         ("The program caught this failure, and went on to its end.", case.was_survived),
+        ("If a result is wrong, --about VALUE shows where it came from.", found.unproven),
         ("This ended only its own thread, task or process, and the run went on.", _was_outlived(case)),
         (f"The run went on, and was {bad_ending(recording.session)}.", _was_stopped_later(case)),
         ("No test was recorded: run pytest with --agentlog.", suites.failed_unrecorded(recording)),
@@ -164,6 +165,8 @@ def _cited(step: Step, text: str, case: Investigation) -> Row:
 
 
 def _reasons(lead: Lead, found: Verdict, case: Investigation) -> str:
+    if own := next((one for one in found.unproven if one.step is lead.step), None):
+        return _reason(own, case)
     if found.behind and found.is_only_earlier and lead.step in found.behind.trail.causes:
         return "it is upstream of the earlier failure"
     if found.left and found.left.step is lead.step:
@@ -215,6 +218,8 @@ def _reason(finding: Finding, case: Investigation) -> str:
 
 
 def _no_cause(found: Verdict, case: Investigation) -> str:
+    if found.unproven:
+        return "cannot tell: the run went on after a failure, and the record does not show that it did harm"
     if case.symptom is None:
         if found.logged or any(
             one.how == "logged" and one.step.tag == "error" and len(one.crossed) == 1
@@ -291,6 +296,7 @@ def _evidence(found: Verdict, case: Investigation) -> dict[Step, str]:
         cited += case.conversations.tools_of(found.cause.step)
     on_the_way = [step for step in trail.causes if step.tag != "error"][:MAX_ON_THE_WAY]
     said = {step: _did(step, case) for step in (*cited, *(origin.step for origin in origins), *on_the_way)}
+    said |= {step: f"after the failure, {_did(step, case)}" for step in case.aftermath if step not in said}
     said |= dict.fromkeys(found.logged, "it was logged as an error, without its exception")
     for step, origin in {origin.step: origin for origin in reversed(origins)}.items():
         owner = f"{origin.frames[0].function}'s " if origin.is_outside(frame) else ""

@@ -12,6 +12,7 @@ from agentlog.analysis import exchanges
 from agentlog.analysis.checks import contrasts
 from agentlog.analysis.failures import (
     OF_THE_WRONG_TYPE,
+    OUTAGE,
     FrameValues,
     error_text,
     is_from_a_raise,
@@ -37,8 +38,6 @@ OF_A_SHARED_RESOURCE = re.compile(
     r"|due to a previous exception|current transaction is aborted|error occurred in the current transaction"
 )
 """A connection, lock or transaction that other code holds, or has left broken."""
-OUTAGE = re.compile(r"Connect|Timeout|OSError|RateLimit|InternalServer|Overloaded|Unavailable")
-
 _OF_AN_AMOUNT = re.compile(
     r"(?i)(?<![a-z])(?:amount|price|total|qty|quantity|count|days|percent|size|limit)$"
 )
@@ -61,6 +60,7 @@ _INJECTED_CONTEXT = re.compile(
 _AN_ID = re.compile(r"[A-Z\d-]+")
 _TOO_LONG = re.compile(
     r"(?i)context.(?:length|window|size)|too (?:long|large|many tokens)|maximum.{0,30} tokens"
+    r"|tokens.{0,60} (?:exceeds? the (?:\w+ )?window|must be <=)|reduce the length"
 )
 _BAD_CODE = re.compile(
     r"(?i)syntax ?error|no such (?:table|column)|^Undefined|^(?:Pattern)?error .* at position"

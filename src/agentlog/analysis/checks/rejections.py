@@ -49,6 +49,13 @@ def quotes_result(error: Error, tool: Step) -> bool:
     return any(len(text.strip()) >= _LEAST_QUOTED and text.strip() in said for text in texts)
 
 
+def is_about(error: Error, tool: Step) -> bool:
+    """The error has a part of the tool's result in quotes, or names a type in it that cannot be written."""
+    texts = [leaf for leaf in telling_leaves(tool.result and tool.result.data) if type(leaf) is str]
+    is_quoted = any(word in text for word in quoted_words(error, _LEAST_QUOTED) for text in texts)
+    return is_quoted or cannot_be_serialised(tool, error)
+
+
 def cannot_be_serialised(tool: Step, error: Error) -> bool:
     """The error is a serialiser's, and names a type or a character that the tool's result holds."""
     said = " ".join(each.message[:300] for each in errors_in(error))

@@ -11,6 +11,7 @@ from agentlog.analysis.audit import Audit
 from agentlog.analysis.checks import rejections
 from agentlog.analysis.failures import OF_THE_WRONG_TYPE, Incident, errors_in, leading_frame, plain_message
 from agentlog.analysis.findings import Finding
+from agentlog.analysis.groups import LEAST_FOR_ROUTINE
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.sightings import leaves
 from agentlog.analysis.wrapping import validator_behind
@@ -18,7 +19,6 @@ from agentlog.journal.recording import Step
 
 MOST_OF_A_KIND = 10
 MOST_HOLDERS = 3
-LEAST_FOR_ROUTINE = 15
 
 _MOST_LEAVES = 300
 _MOST_CHARS = 4_000

@@ -80,6 +80,8 @@ class Origins:
         links = self.of_values(named, at, raiser, flows, quoted, holders, is_a_symptom=True)
         given, began = raiser.args.keys() - known, raiser.started
         links.origins = [one for one in links.origins if one.var not in given or one.step.started < began]
+        # In a loop, a caller's variable still holds what the same call gave in the round before.
+        links.origins = [one for one in links.origins if one.is_central or not _is_left_over(one, incident)]
         if incident.how == suites.FAILED_IN["call"]:
             links.origins = _without_expectations(links.origins, flows)
         if not any(origin.is_central and origin.by == "equal" for origin in links.origins) and (
@@ -347,6 +349,12 @@ class Origins:
     @cached_property
     def _callees(self) -> Callees:
         return Callees(self.jobs.by_name, self._oddities)
+
+
+def _is_left_over(origin: Origin, incident: Incident) -> bool:
+    call = incident.innermost
+    is_an_earlier_round = call.tag == "tool" and origin.step.name == call.name and origin.step is not call
+    return is_an_earlier_round and origin.is_outside(leading_frame(incident.root_error))
 
 
 def _without_expectations(origins: list[Origin], flow_of: Callable[[str, Value], Flow]) -> list[Origin]:

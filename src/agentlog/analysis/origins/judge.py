@@ -117,7 +117,7 @@ class Judge:
         return (newest, evidence) if evidence else None
 
     def is_by_chance(self, sighting: Sighting, data: Any) -> bool:
-        """Whether the number is small and within a text, or one of many close ones: some step must have it."""
+        """Some step was bound to produce the number: a small one within a text, or one of many close ones."""
         if not is_number(data):
             return False
         if sighting.form == "text" and is_common(data):

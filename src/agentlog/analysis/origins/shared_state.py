@@ -7,9 +7,10 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from agentlog.analysis.checks.call_checks import OUTAGE, may_be_the_requests_fault
+from agentlog.analysis.checks.call_checks import may_be_the_requests_fault
 from agentlog.analysis.failures import (
     OF_THE_WRONG_TYPE,
+    OUTAGE,
     FrameValues,
     Incident,
     is_own_check,

@@ -47,7 +47,7 @@ def evidence(error: Error, case: Investigation | None) -> list[str]:
 
 def where_to_look(error: Error, recording: Recording | None, case: Investigation | None) -> list[str]:
     """At the tool that `why` names, if that raised an exception of its own."""
-    cause = verdict_on(case).cause if case else None
+    cause = verdict_on(case).suspect if case else None
     behind = cause.step.failure if cause and cause.step.tag == "tool" else None
     is_its_own = behind and behind.error.frames and gist(behind.error) not in map(gist, errors_in(error))
     if not (recording and cause and behind and is_its_own):

@@ -12,8 +12,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from agentlog.analysis.checks.call_checks import OUTAGE
-from agentlog.analysis.failures import Incident, core_error
+from agentlog.analysis.failures import OUTAGE, Incident, core_error
 from agentlog.journal.recording import Recording
 from agentlog.journal.records import Frame
 from agentlog.views.staleness import changed_line

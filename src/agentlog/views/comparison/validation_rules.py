@@ -139,7 +139,7 @@ def _failures(runs: RunPair) -> Iterator[Objection]:
 def _new_fault(runs: RunPair) -> Iterator[Objection]:
     """A fix may take a run past its crash to steps that the baseline never reached."""
     old_case, new_case = runs.cases
-    cause = verdict_on(new_case).cause if runs.fixed and new_case.symptom is None else None
+    cause = verdict_on(new_case).suspect if runs.fixed and new_case.symptom is None else None
     known = {(one.kind, one.step.name) for one in Audit(old_case).standing} if cause else set()
     if cause and known.isdisjoint((kind, cause.step.name) for kind in (cause.kind, "tool_failed")):
         step = cause.step

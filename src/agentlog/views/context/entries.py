@@ -29,7 +29,7 @@ from agentlog.views.context.step_lines import (
     session_line,
 )
 from agentlog.views.context.step_writer import ROOM_OF_A_ROW, StepWriter, are_alike
-from agentlog.views.context.terse import terse_error, without_arguments
+from agentlog.views.context.terse import terse_error, without_arguments, without_values
 from agentlog.views.staleness import changed_line, recorded
 
 if TYPE_CHECKING:
@@ -174,6 +174,9 @@ class Entries:
         read -= {step for one in case.request_findings for step in (one.step, *one.others)}
         far = [step for step in read if step.status == "ok" and step not in case.odd]
         return (entry for entry in self.causes() if entry not in map(self._steps.get, far))
+
+    def aftermath(self) -> Iterator[Entry]:
+        return self._of_steps(self._case.aftermath, Section.CAUSES)
 
     def in_flight(self) -> Iterator[Entry]:
         return self._of_steps(
@@ -376,6 +379,8 @@ class Entries:
         is_symptom = incident is self._case.incident
         was_caught = self._case.was_survived if is_symptom else not self._is_in_the_symptom(incident)
         line = error_line(incident, self._recording.session, room, origins, was_caught)
+        if self._is_tight and self._page.is_small() and incident.was_retried:
+            line = without_values(line)
         if incident in self._case.fallen_back_from:
             line["resolved"] = True
         if self._page.is_small() and not is_symptom:

@@ -9,6 +9,7 @@ from agentlog.views.context.step_lines import Line, bare
 
 _IMPLIED = ("success", "asked_by", "inferred")
 _USAGE = ("tokens_in", "tokens_out")
+_OF_FRAMES = ("code", "locals", "locals_left_out", "raised_locals", "callers", "while_handling")
 _OF_A_FRAMEWORK = ("framework", "kind")
 
 
@@ -50,6 +51,11 @@ def terse_error(line: Line) -> Line:
     if callers := [_without_count(frame) for frame in line.get("callers", ()) if "locals" in frame]:
         short["callers"] = callers
     return short
+
+
+def without_values(line: Line) -> Line:
+    """An error's line with only what happened, where and how often."""
+    return {key: item for key, item in line.items() if key not in _OF_FRAMES}
 
 
 def without_arguments(line: Line, call: str) -> Line:
