@@ -39,16 +39,16 @@ def test_500_tokens_hold_the_facts_and_no_link_is_wrong(tmp_path, name):
         assert {f"user-{n:02}" for n in range(20) if f"user-{n:02}" in written} == {"user-07"}
 
 
-# What a run did after a caught failure, or a tool that was called once, must find room beside routine steps.
+# What came after a caught failure or within a tool, or a tool's only call, needs room beside routine steps.
 CROWDED = """
     accepted_fax_resent_on_lost_receipt advert_published_while_screen_is_down entry_claimed_without_its_plugin
-    existing_tags_left_out_of_prompt export_summary_hides_cut yes_parsed_as_false
+    captcha_as_no_results existing_tags_left_out_of_prompt export_summary_hides_cut yes_parsed_as_false
 """
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", CROWDED.split())
-def test_500_tokens_hold_the_facts_of_a_run_that_ended_well(tmp_path, name):
+def test_500_tokens_hold_the_facts_that_no_value_leads_to(tmp_path, name):
     case = tuning.CASES[name]
     runs.record(name, case, "agentlog", tmp_path)
     context = render_context(runs.recording_in(tmp_path), 500)

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from agentlog.analysis.agent_runs import last_nodes
+from agentlog.analysis.agent_runs import calls_within, last_nodes
 from agentlog.analysis.failures import Incident, errors_in, failure_identity, is_an_attempt
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.symptoms import frames_at_exit
@@ -162,7 +162,11 @@ class Entries:
         tries = [
             one for step in causes[:3] if step.tag == "tool" and (one := self._case.actions.other_try(step))
         ]
-        rest = [step for step in (*causes[:3], *tries[:1], *causes[3:], *rounds) if step not in leading]
+        # What a tool gave, or raised, most often stems from the last call that it made.
+        tools = (step for step in causes[:3] if step.tag == "tool")
+        inner = [one for tool in tools for one in calls_within(tool, self._case.steps)[-1:]]
+        nearest = (*causes[:3], *inner[:1], *tries[:1], *causes[3:], *rounds)
+        rest = [step for step in dict.fromkeys(nearest) if step not in leading]
         yield from self._of_steps(sorted(rest, key=lambda step: step in askers), Section.CAUSES)
 
     def near_causes(self) -> Iterator[Entry]:
