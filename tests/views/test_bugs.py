@@ -43,6 +43,7 @@ def test_500_tokens_hold_the_facts_and_no_link_is_wrong(tmp_path, name):
 CROWDED = """
     accepted_fax_resent_on_lost_receipt advert_published_while_screen_is_down entry_claimed_without_its_plugin
     captcha_as_no_results existing_tags_left_out_of_prompt export_summary_hides_cut yes_parsed_as_false
+    reranker_answers_none table_chunk_too_long_to_embed unreadable_figure_ends_the_answer
 """
 
 
@@ -78,7 +79,9 @@ GRADES = {
             "audit_trail_meets_datetime",
             "bracketed_path_read_as_markup",
             "compacted_without_summary",
+            "correctable_mcp_error_raised_by_host",
             "downgraded_package",
+            "path_check_raises_past_the_loop",
             "each_step_reopens_site",
             "loop_scope_loses_thread",
             "replacement_as_template",
@@ -154,3 +157,15 @@ agentlog.tool("mark_unknown")(lambda sku: True)("S-1")
 """)
     notes = why(project.recording)["notes"]
     assert "The program caught this failure, and went on to its end." in notes
+
+
+@pytest.mark.slow
+def test_a_value_in_the_reason_to_exit_is_traced(tmp_path):
+    name = "split_step_still_depended_on"
+    runs.record(name, tuning.CASES[name], "agentlog", tmp_path)
+    verdict = why(runs.recording_in(tmp_path))
+
+    assert (verdict["step"], [lead["name"] for lead in verdict["leads"]]) == (None, ["check_plan"])
+    evidence = {one["name"]: one["text"] for one in verdict["evidence"]}
+    assert "`problems` came from here" in evidence["check_plan"]
+    assert "replace_step" in evidence

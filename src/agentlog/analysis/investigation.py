@@ -270,8 +270,10 @@ class Investigation:
 
     @cached_property
     def trail(self) -> Trail:
-        """Empty if there is no symptom, or it is a way of ending or a value that was asked about."""
-        if not self.symptom or not self.steps or self.symptom.kind == "ending" or self.value_trail:
+        """Empty if there is no symptom, or it is an ending with no values or a value that was asked about."""
+        if not self.symptom or not self.steps or self.value_trail:
+            return Trail()
+        if self.symptom.kind == "ending" and not self.symptom.values:
             return Trail()
         from agentlog.analysis.origins.finder import Origins
 

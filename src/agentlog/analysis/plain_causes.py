@@ -109,7 +109,7 @@ class PlainCauses:
             return step in self._trail.sources  # A later request may have failed for a reason of its own.
         if finding.kind == "tool_failed" and self._was_handed_the_fault(step):
             return False
-        if self._audit.was_answered_by_another(step) or self._is_about_another_call(step):
+        if self._audit.was_answered_by_another(step) or self.is_about_another_call(step):
             return False
         if step.tag == "tool" and code_faults.misuses_a_reply(self._error, self._trail):
             return False
@@ -120,10 +120,9 @@ class PlainCauses:
         is_over = self._audit.was_worked_around(finding) or self._was_answered_without(step)
         return self._was_apologised_for(step) or not (is_over or self._was_for_an_earlier_question(step))
 
-
-    def _is_about_another_call(self, tool: Step) -> bool:
+    def is_about_another_call(self, tool: Step) -> bool:
         """The program got past this tool's failure, and failed on what another call gave or raised."""
-        if tool.tag != "tool" or not has_failed(tool):
+        if tool.tag != "tool" or not has_failed(tool) or tool in self._incident.all_steps:
             return False
         trail, is_quoted = self._trail, partial(rejections.quotes_failure, self._error.message)
         given = (one for one in trail.origins if one.is_central and one.step.tag == "tool")
@@ -131,7 +130,7 @@ class PlainCauses:
         if any(rejections.is_about(self._error, one.step) for one in sound):
             return True
         later = [one for one in self._before if one.started > tool.started and has_failed(one)]
-        later = [one for one in later if one is not trail.raised_in or one.name == tool.name]
+        later += [one for one in (trail.raised_in,) if one and one.name == tool.name]
         is_anothers = tool not in trail.sources and any(one.is_as_given for one in sound)
         return (is_anothers or any(map(is_quoted, later))) and not is_quoted(tool)
 

@@ -33,7 +33,7 @@ class Symptom:
     """What happened, for all kinds but an exception."""
     incident: Incident | None = None
     values: dict[str, Value] = field(default_factory=dict)
-    """Of an outcome or a value: what is wrong, by the name to show. Their origins start the trail."""
+    """Of all but an exception: what is wrong, by the name to show. Their origins start the trail."""
     task: Task | None = None
     """Whose outcome it is."""
 
@@ -57,7 +57,7 @@ def symptom_of(recording: Recording, failures: list[Incident], example: Task | N
         # A failed test or worker explains an exit code, and a server is stopped by a signal as a rule.
         is_cut_short = any(step.end is None for step in recording.steps)
         if lead is None or lead.was_handled or (is_cut_short and lead.how != results.BEFORE_EXIT):
-            return Symptom("ending", ending)
+            return Symptom("ending", ending, values=_values_at_exit(recording.session))
     lead = next((one for one in failures if not was_provided_for(one, recording)), None)
     return Symptom("exception", incident=lead) if lead else None
 
@@ -122,6 +122,12 @@ def frames_at_exit(log: SessionLog) -> list[Frame]:
     with suppress(msgspec.ValidationError):
         return msgspec.convert(_exit_fact(log).get("frames", []), list[Frame])
     return []
+
+
+def _values_at_exit(log: SessionLog) -> dict[str, Value]:
+    """Those that the program put into its reason to exit."""
+    frames = frames_at_exit(log) if _exit_fact(log).get("message") else []
+    return dict(frames[0].values) if frames else {}
 
 
 def _exit_fact(log: SessionLog) -> dict[str, object]:

@@ -86,7 +86,8 @@ def verdict_on(case: Investigation) -> Verdict:
     elif case.symptom.kind == "ending":
         quoted = _quoted_at_the_exit(case.symptom.text, audit)
         found = Verdict(quoted, "trail") if quoted else Verdict(_never_returned(case), "alone")
-        found.leads = [] if found.cause else _last_before_the_exit(case, audit)
+        given = (Lead(step, 0, ["source"]) for step in case.trail.makers if not case.trail.is_a_guess)
+        found.leads = [] if found.cause else distinct(*_last_before_the_exit(case, audit), *given)
         found = found if found.cause or found.leads else _before_the_exit(case, audit)
     else:
         cause = _behind_outcome(case, audit)
@@ -122,7 +123,9 @@ def _behind_exception(case: Investigation, audit: Audit, incident: Incident) -> 
     plain, validator = PlainCauses(case, audit, incident), validator_behind(incident.failure.error)
     # No weight tells a wrong reply from a wrong validator.
     is_a_check = validator or is_from_a_guardrail(incident.root_error)
-    cause = plain.cause() or (None if is_a_check else clear_cause(leads(), scene))
+    cause = plain.cause()
+    if not (cause or is_a_check) and (likeliest := clear_cause(leads(), scene)):
+        cause = None if plain.is_about_another_call(likeliest.step) else likeliest
     cause = cause and plain.answers.behind(cause)
     handled = _call_being_handled(incident, audit)
     if cause and handled and cause.fault == "undetermined" and cause.step.started < handled.started:

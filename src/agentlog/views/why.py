@@ -231,7 +231,7 @@ def _no_cause(found: Verdict, case: Investigation) -> str:
         if found.others:
             return "nothing failed, and what stands out may be normal"
         return "no recorded step went wrong" if case.steps else "the session has no steps"
-    if case.symptom.kind == "ending":
+    if case.symptom.kind == "ending" and not case.trail.has_a_tied_source:
         return "the run ended badly, and the record does not tie that to a step"
     if case.symptom.kind == "outcome":
         has_peers = case.peers and any(task.passed for task in case.peers.tasks)

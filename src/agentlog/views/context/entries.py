@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from agentlog.analysis.agent_runs import calls_within, last_nodes
 from agentlog.analysis.failures import Incident, errors_in, failure_identity, is_an_attempt
 from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.step_tree import lineage
 from agentlog.analysis.symptoms import frames_at_exit
 from agentlog.analysis.tasks.last_results import has_passed_since
 from agentlog.journal.recording import SessionLog, Step
@@ -149,7 +150,8 @@ class Entries:
         rounds = [one.step for one in self._writer.untold() if is_looping and one.is_loop][:4]
         # A failure that was swallowed on the way has the frame in which the bug most likely is.
         swallowed = [one for one in self._case.standing_failures if not self._is_in_the_symptom(one)]
-        swallowed = [one for one in swallowed if not {*causes}.isdisjoint(one.crossed)][:1]
+        on_the_way = {*causes} - {*self._case.trail.unlike}
+        swallowed = [one for one in swallowed if not on_the_way.isdisjoint(one.crossed)][:1]
         failed = [step for one in swallowed for step in one.crossed if step in causes]
         yield from self._of_steps(dict.fromkeys([*leading, *failed]), Section.CAUSES)
         yield from map(self._of_failure, swallowed)
@@ -324,6 +326,16 @@ class Entries:
         shown = errors_in(incident.failure.error) if incident else []
         return any((each.type, each.message) == (error.type, error.message) for each in shown)
 
+    def _is_in_passing(self, failure: Incident) -> bool:
+        """A retry ended it, or it was caught, and the run then crashed on nothing of that call's."""
+        case = self._case
+        has_crashed = case.incident is not None and case.incident.ended_run
+        if failure.was_retried or not (has_crashed and failure.was_handled):
+            return failure.was_retried
+        near = {*case.trail.causes} - {*case.trail.unlike} - case.trail.only_read
+        around = (step for one in failure.all_steps for step in lineage(one))
+        return near.isdisjoint(around) and not self._is_in_the_symptom(failure)
+
     def _has_line(self, step: Step) -> bool:
         return step in self._steps and self._steps[step] in self._page
 
@@ -383,7 +395,7 @@ class Entries:
         is_symptom = incident is self._case.incident
         was_caught = self._case.was_survived if is_symptom else not self._is_in_the_symptom(incident)
         line = error_line(incident, self._recording.session, room, origins, was_caught)
-        if self._is_tight and self._page.is_small() and incident.was_retried:
+        if self._is_tight and self._page.is_small() and self._is_in_passing(incident):
             line = without_values(line)
         if incident in self._case.fallen_back_from:
             line["resolved"] = True

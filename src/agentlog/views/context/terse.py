@@ -9,7 +9,7 @@ from agentlog.views.context.step_lines import Line, bare
 
 _IMPLIED = ("success", "asked_by", "inferred")
 _USAGE = ("tokens_in", "tokens_out")
-_OF_FRAMES = ("code", "locals", "locals_left_out", "raised_locals", "callers", "while_handling")
+_OF_FRAMES = ("code", "locals", "locals_left_out", "raised_locals", "callers", "while_handling", "origin")
 _OF_A_FRAMEWORK = ("framework", "kind")
 
 
