@@ -42,7 +42,7 @@ for text in (
     send(text)
     history.append({"role": "user", "content": text})
     openai.chat.completions.create(model="m", messages=history)
-send(x), send([f"login {x}".encode()])
+send(str(x)), send([f"login {x}".encode()])
 print("done")
 """
 
@@ -139,6 +139,9 @@ def matches(monkeypatch):
         ("api_key", f"login with {KNOWN}", "login with tiger"),
         ("pin", "Hello", NAME),
         ("pin", 17, NAME),
+        ("pin", 2500, NAME),  # As likely an amount.
+        ("password", f"login {KNOWN}", "login --no-verify"),
+        ("password", f"login {KNOWN}", "login ada@example.com"),
         ("pin", '{"n": 4829}', '{"n": "4829"}'),
     ],
 )
@@ -152,7 +155,7 @@ def test_a_word_that_cannot_be_the_secret_is_a_change(matches, name, recorded, n
         ("password", f"tiger, so login with {KNOWN}", f"{NAME}, so login with tiger"),
         ("password", "login with admin", f"login with {NAME}"),
         ("api_key", f"Use {KNOWN}.", "Use 3f2b8c1e-9d4a-4e7b-a1c5-0b6d7e8f9a21."),
-        ("pin", [4829, 1700000000], [NAME, 1700000099]),
+        ("pin", ["Use 4829", 1700000000], [f"Use {NAME}", 1700000099]),
     ],
 )
 def test_a_word_that_can_be_the_secret_is_none(matches, name, recorded, new):

@@ -27,6 +27,7 @@ from tests.values.test_redaction import BODY, stored
 HEX = "4f3c0a19d2e4b7785a6cc01d9e8f7a21"
 UUID = "3f2b8c1e-9d4a-4e7b-a1c5-0b6d7e8f9a21"
 SHORT_KEY = "Zq7xLm29Pw4"
+LONG_KEY = "Hv3nTq8Rb1Xz6Kd9Wm2Jc5Fs"
 DIGEST = "R9h/cIPz0gi.URNNX3kh2OPST9/PgBkqquzi.Ss7KIUgO2t0jWMUW"
 
 
@@ -387,7 +388,13 @@ def test_the_full_stop_after_a_told_password_stays():
     ("members", "is_secret"),
     [
         ({"type": "password", "value": SHORT_KEY, "temporary": False}, True),
-        ({"name": "ada", "type": "api_key", "value": SHORT_KEY}, True),
+        ({"name": "ada", "type": "api_key", "value": LONG_KEY}, True),
+        ({"header": "Authorization", "value": LONG_KEY}, True),
+        ({"path": "prod/db/password", "value": LONG_KEY}, True),
+        ({"type": "authorization", "value": 1999}, False),
+        ({"type": "reset_password", "value": "bob@example.com"}, False),
+        ({"element": "Forgot password", "text": "Forgot it?"}, False),
+        ({"element": "Login form input", "selector": "#password", "text": SHORT_KEY}, True),
         ({"field": "password", "value": SHORT_KEY}, True),
         ({"label": "Password", "value": SHORT_KEY}, True),
         ({"selector": "#password", "text": SHORT_KEY}, True),
@@ -399,10 +406,24 @@ def test_the_full_stop_after_a_told_password_stays():
 )
 @pytest.mark.parametrize("write", [dict, repr, json.dumps, partial(json.dumps, separators=(",", ":"))])
 def test_a_name_beside_a_value_counts_alike_in_a_dict_and_in_its_text(members, is_secret, write):
-    hidden = {key: "<redacted:name>" if item == SHORT_KEY else item for key, item in members.items()}
+    hidden = {
+        key: "<redacted:name>" if item in (SHORT_KEY, LONG_KEY) else item for key, item in members.items()
+    }
     assert redact_data(write(members)) == write(hidden if is_secret else members)
 
 
 def test_of_a_password_field_in_a_page_only_its_value_is_hidden():
     page = '<input type="password" value="{}"> <input type="password">Remember me</label>'
     assert redact_text(page.format(SHORT_KEY)) == page.format("<redacted:name>")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        '<input type="password" value={password} onChange={save} />',
+        'st.text_input("Key", type="password", value=default_key)',
+        'raise Invalid(field="password", value=candidate)',
+    ],
+)
+def test_a_variable_beside_a_password_field_stays_readable(source):
+    assert redact_text(source) == source

@@ -36,10 +36,18 @@ def test_a_lead_says_how_it_failed(session):
     assert "MemoryError: a preview 3200 pixels wide" in why(session("refusal 20"))["leads"][0]["text"]
 
 
-@pytest.mark.parametrize(("case", "name"), [("mistake_in_a_tool", "tax"), ("missing_key", "order")])
+@pytest.mark.parametrize(
+    ("case", "name"),
+    [("mistake_in_a_tool", "tax"), ("outage_and_then_a_mistake", "tax"), ("missing_key", "order")],
+)
 @pytest.mark.parametrize("later", [0, 20])
 def test_a_swallowed_mistake_is_named_however_much_came_after_it(session, case, name, later):
     assert why(session(f"{case} {later}"))["name"] == name
+
+
+@pytest.mark.parametrize("case", ["outage_to_the_end", "outage_beside_a_heartbeat"])
+def test_a_run_has_not_gone_on_if_it_kept_failing_or_only_its_heartbeat_did(session, case):
+    assert why(session(case))["name"] == "screen"
 
 
 def test_both_views_show_what_the_program_did_next_but_not_its_routine(session):

@@ -21,6 +21,8 @@ Identity = tuple[str, ...]
 
 OF_THE_WRONG_TYPE = ("TypeError", "AttributeError")
 OUTAGE = re.compile(r"Connect|Timeout|OSError|RateLimit|InternalServer|Overloaded|Unavailable")
+_OF_A_MISTAKE = (*OF_THE_WRONG_TYPE, "NameError", "UnboundLocalError")
+_LAST_STEPS = 100
 _LEAST_QUOTED = 20
 _LOOKS_UP = re.compile("__get(?:item|attr)__$")
 _OF_A_SCRIPT = ("uncaught", "in a thread", *suites.FAILED_IN.values())
@@ -64,6 +66,8 @@ class Incident:
     """It ended the session that is being viewed."""
     was_retried: bool = False
     """It was caught, and the same call was then made again and worked; or its test passed on a rerun."""
+    gravity: int = 0
+    """Of the caught failures of one session, the gravest is the likeliest to matter."""
     is_a_result: bool = False
     """It ended a script that an agent ran, or a thread or test of it, and so is what the agent got back."""
     tests: list[str] = field(default_factory=list)
@@ -151,6 +155,11 @@ def is_on_purpose(error: Error) -> bool:
     if any(_LOOKS_UP.search(one.function) for one in takewhile(lambda one: not one.own, error.frames)):
         return False
     return not error.frames or is_from_a_raise(error) or error.type in ("AssertionError", "ErrorResponse")
+
+
+def is_a_mistake(error: Error) -> bool:
+    """No program means to raise it."""
+    return error.type in _OF_A_MISTAKE and not is_on_purpose(error)
 
 
 def is_own_check(error: Error) -> bool:
@@ -281,6 +290,8 @@ def incidents(recording: Recording) -> list[Incident]:
     retries, flaky = Retries(recording.steps), results.flaky_sessions(recording) if each else set()
     scripts, begun_again = _AgentsScripts(recording), restarted(recording) if each else set()
     alike: dict[Identity, list[Incident]] = {}
+    last = results.last_call(recording.steps[-_LAST_STEPS:]) if each else None
+    is_one_job = len({incident.step.session for incident in each.values()}) == 1
     for incident in each.values():
         test = suites.enclosing_test(recording, incident.step.session)
         if test is not None and test is not recording.session:
@@ -289,6 +300,7 @@ def incidents(recording: Recording) -> list[Incident]:
             continue
         was_mended = incident.how == "uncaught" and any(map(results.was_mended, incident.crossed))
         incident.ended_run = not was_mended and _ended_run(incident, recording)
+        incident.gravity = _gravity(incident, last) if is_one_job and incident.was_handled else 0
         incident.is_a_result = incident.how in _OF_A_SCRIPT and incident in scripts
         calls = (step for step in incident.crossed if step.tag != "error")
         may_go_on = incident.was_handled or incident.step.session in begun_again
@@ -381,14 +393,16 @@ def _weight(incident: Incident) -> tuple[int, ...]:
         incident.how != "unraisable",  # A finalizer fails in whatever code the collector interrupts.
         not incident.was_handled,
         incident.how is not None,
-        incident.was_handled and _is_seldom_meant(incident),
+        incident.gravity,
         incident.crossed[0].parent is None and len(incident.crossed) > 1,
     )
 
 
-def _is_seldom_meant(incident: Incident) -> bool:
-    """Programs also use a tool's exception to say no, but not an outage or a model call's."""
-    return incident.innermost.tag == "llm" or OUTAGE.search(incident.failure.error.type) is not None
+def _gravity(caught: Incident, last_call: Step | None) -> int:
+    """Programs also use a tool's exception to say no, and most allow for an outage."""
+    if (last_call in caught.crossed and caught.how == "logged") or is_a_mistake(caught.root_error):
+        return 2
+    return int(caught.innermost.tag == "llm" or OUTAGE.search(caught.failure.error.type) is not None)
 
 
 @functools.lru_cache(maxsize=256)

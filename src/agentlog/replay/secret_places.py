@@ -41,8 +41,8 @@ def places_in(recorded: Any, new: Any, name: str = "") -> list[Place] | None:
         members = [(old, now, name) for old, now in zip(recorded, new, strict=True)]
     elif type(recorded) is type(new) and recorded == new:
         return []
-    elif type(new) is str and (type(recorded) is str or (type(recorded) is int and new == BY_NAME)):
-        found = next((each for each in _readings(str(recorded), new) if each is not None), None)
+    elif type(recorded) is type(new) is str:
+        found = next((each for each in _readings(recorded, new) if each is not None), None)
         # Under such a name the marker is this replay's own work, and not one that the program was given.
         return None if found and is_secret_name(name) else found
     elif type(recorded) is type(new) and type(new) in (int, float):

@@ -28,6 +28,7 @@ _DEFAULT_PASSWORDS = ("admin", "guest", "password", "postgres", "root", "secret"
 """A run learns none of these. Any other word that it does not learn, such as `hidden`, is no password."""
 # A secret with a path, a parameter or another field joined to it.
 _JOINED = re.compile(r"(?:\A|[/?&,;:=|])(?:[a-z_.-]{2,}\d?|\d+)(?:\Z|[/?&,;:=|])")
+_FLAG_OR_ADDRESS = re.compile(r"--?[a-z][a-z-]*|[\w.+-]+@[\w-]+(?:\.[a-z]{2,})+")
 _SEPARATOR = re.compile(r"[/?&,;:=|]")
 
 
@@ -114,7 +115,7 @@ class WithheldSecrets:
 
 
 def _has_form_of(name: str, word: str) -> bool:
-    if _SEPARATOR.search(word) and _JOINED.search(word):
+    if (_SEPARATOR.search(word) and _JOINED.search(word)) or _FLAG_OR_ADDRESS.fullmatch(word):
         return False
     if not (level := strength(name)):
         return looks_like_key(word, known.SHORTEST) or looks_generated(word)

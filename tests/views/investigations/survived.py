@@ -1,7 +1,8 @@
-"""Each case meets a failure and catches it. It runs twice: once to stop there, and once to go on working."""
+"""Each case meets a failure and catches it. Most run twice: once to stop there, and once to go on."""
 
 import contextlib
 import logging
+import threading
 
 import agentlog
 
@@ -46,9 +47,13 @@ def refusal():
         preview(3200)
 
 
-def outage_and_then_a_refusal():
+def outage():
     with contextlib.suppress(ConnectionError):
         screen("Ivory chess set")
+
+
+def outage_and_then_a_refusal():
+    outage()
     publish("Ivory chess set")
     refusal()
 
@@ -70,7 +75,24 @@ def missing_key():
         logging.exception("no receipt")
 
 
-for case in (refusal, outage_and_then_a_refusal, returned_error, mistake_in_a_tool, missing_key):
+def outage_and_then_a_mistake():
+    outage()
+    mistake_in_a_tool()
+
+
+with agentlog.session("outage_to_the_end"):
+    for number in range(40):
+        outage()
+        chore(number)
+
+with agentlog.session("outage_beside_a_heartbeat"):
+    outage()
+    heartbeat = threading.Thread(target=lambda: list(map(chore, range(20))))
+    heartbeat.start()
+    heartbeat.join()
+
+FAILURES = (refusal, outage_and_then_a_refusal, returned_error)
+for case in (*FAILURES, mistake_in_a_tool, outage_and_then_a_mistake, missing_key):
     for later in (0, 20):
         with agentlog.session(f"{case.__name__} {later}"):
             case()

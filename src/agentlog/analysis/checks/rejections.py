@@ -13,6 +13,7 @@ from agentlog.analysis.failures import (
     core_error,
     errors_in,
     is_of_parsing,
+    is_own_check,
     leading_frame,
     operands,
     quoted_words,
@@ -52,7 +53,9 @@ def quotes_result(error: Error, tool: Step) -> bool:
 def is_about(error: Error, tool: Step) -> bool:
     """The error has a part of the tool's result in quotes, or names a type in it that cannot be written."""
     texts = [leaf for leaf in telling_leaves(tool.result and tool.result.data) if type(leaf) is str]
-    is_quoted = any(word in text for word in quoted_words(error, _LEAST_QUOTED) for text in texts)
+    # A key that is missed, or that the program turns down, may be sought in the wrong collection.
+    quoted = [] if error.type == "KeyError" or is_own_check(error) else quoted_words(error, _LEAST_QUOTED)
+    is_quoted = any(word in text for word in quoted for text in texts)
     return is_quoted or cannot_be_serialised(tool, error)
 
 

@@ -354,7 +354,8 @@ class Origins:
 def _is_left_over(origin: Origin, incident: Incident) -> bool:
     call = incident.innermost
     is_an_earlier_round = call.tag == "tool" and origin.step.name == call.name and origin.step is not call
-    return is_an_earlier_round and origin.is_outside(leading_frame(incident.root_error))
+    is_passed = any(origin.var in frame.values for frame in origin.frames)
+    return is_an_earlier_round and not is_passed and origin.is_outside(leading_frame(incident.root_error))
 
 
 def _without_expectations(origins: list[Origin], flow_of: Callable[[str, Value], Flow]) -> list[Origin]:

@@ -12,6 +12,7 @@ from typing import Any, Literal
 
 from agentlog.analysis.exchanges import new_input
 from agentlog.analysis.findings import Finding
+from agentlog.analysis.groups import LEAST_FOR_ROUTINE
 from agentlog.analysis.origins.sightings import Described, Path, Sighting, is_number, leaves
 from agentlog.analysis.origins.source_flow import UNKNOWN, is_named_in, last_name, names_in
 from agentlog.analysis.step_tree import lineage
@@ -117,11 +118,11 @@ class Judge:
         return (newest, evidence) if evidence else None
 
     def is_by_chance(self, sighting: Sighting, data: Any) -> bool:
-        """Some step was bound to produce the number: a small one within a text, or one of many close ones."""
+        """Some step was bound to produce the number: a small one in many texts, or one of many close ones."""
         if not is_number(data):
             return False
         if sighting.form == "text" and is_common(data):
-            return True
+            return len(self._calls[sighting.step.name]) >= LEAST_FOR_ROUTINE
         others = list(sighting.around) if type(sighting.around) is list else []
         others += (_at(sighting.path, step) for step in self._calls[sighting.step.name][-_CALLS_COMPARED:])
         decimals = len(repr(data).removesuffix(".0").partition(".")[2])

@@ -6,7 +6,7 @@ from agentlog.values.redaction.bare_values import DIGIT_GROUPS, bare_value, bloc
 from agentlog.values.redaction.json_values import unquoted_value
 from agentlog.values.redaction.line_prefixes import NUMBERING, line_end
 from agentlog.values.redaction.name_position import HEAD, SCHEME, Name, Setting, Span, is_hidden, line_lead
-from agentlog.values.redaction.names import HIDING_NUMBERS, hides, is_a_secret_type, pair_name
+from agentlog.values.redaction.names import HIDING_NUMBERS, hides, pair_name
 from agentlog.values.redaction.quoted_values import OPENING_QUOTE, quoted_value
 
 _SIGN = (
@@ -74,16 +74,20 @@ def values_after(text: str, name: Name) -> list[Span]:
 
 def _labelled(text: str, name: Name, label: str) -> list[Span] | None:
     """The name is itself a member's value, as in `{"name": "DB_PASSWORD", "value": "…"}`."""
-    if label == "type" and not is_a_secret_type(name.text):
-        return None
     limit = name.end + HEAD
-    typed = compiled(_TYPED_TEXT).match(text, name.end, limit) if label in ("field", "selector") else None
-    if not (paired := typed or compiled(_PAIRED_VALUE).match(text, name.end, limit)):
-        return _value_before(text, name) or None
-    if paired["sign"]:
-        return _value(text, name, paired.end(), paired["sign"], "line")
-    # After any other label, `>` may only close its tag, as in `<input type="password">`.
-    return _element(text, name, paired.end()) if label in ("name", "key", "variable") else None
+    paired = compiled(_PAIRED_VALUE).match(text, name.end, limit)
+    if label in ("name", "key", "variable"):
+        if not paired:
+            return _value_before(text, name) or None
+        start, sign = paired.end(), paired["sign"]
+        return _value(text, name, start, sign, "line") if sign else _element(text, name, start)
+    if label in ("field", "selector"):
+        paired = compiled(_TYPED_TEXT).match(text, name.end, limit) or paired
+    # These labels are common in forms' source code, where a value without quotes is a variable.
+    if not (paired and paired["sign"] and compiled(OPENING_QUOTE).match(text, paired.end())):
+        return None
+    is_a_name = label != "type" or name.text.lower() == "password"
+    return _value(text, name, paired.end(), paired["sign"], "inline") if is_a_name else None
 
 
 def _further_on(text: str, name: Name) -> list[Span]:

@@ -11,8 +11,8 @@ from agentlog.values.redaction.appearance import compiled, looks_generated, look
 from agentlog.values.redaction.names import (
     HIDING_NUMBERS,
     hides,
-    is_a_secret_type,
     is_chosen_by_people,
+    is_secret_name,
     is_setting_name,
     strength,
 )
@@ -51,9 +51,10 @@ _LEARNED_SETTINGS = 100
 _SCHEMA_VALUES = word_set("default const examples example enum")
 _PAIRED_NAMES = word_set("name key variable field label selector Name Key ParameterKey")
 _PAIRED_VALUES = word_set("value Value ParameterValue")
-_FIELDS = word_set("selector field element")
-_WIDGET = r"(?i)(?: (?:input|field|text ?box|box))+\Z"
-_TYPES = word_set("type")
+_FIELDS = word_set("selector field")
+_ELEMENTS = word_set("element")
+_ELEMENT = r"(?i)(\S+|.+?(?= (?:input|field|text ?box)))(?: (?:input|field|text ?box|box))*"
+_LONGEST_LABEL = 60
 _LOCATIONS = word_set("loc")
 _LOOP_NAMES = ("k", "key", "name", "field", "option", "setting", "var", "header")
 _LOOP_VALUES = ("v", "val", "value")
@@ -62,7 +63,7 @@ _POSTAL_CODES = word_set("pin pin_code pinCode PIN")
 _ADDRESS_FIELDS = word_set("address line1 street locality landmark city district state country")
 _ROWS = word_set("rows data values")
 _HEADERS = word_set("columns header headers fields")
-_NAMING_OTHERS = _PAIRED_VALUES | _FIELDS | _CARD_FIELDS | _HEADERS | _LOCATIONS
+_NAMING_OTHERS = _PAIRED_VALUES | _FIELDS | _ELEMENTS | _CARD_FIELDS | _HEADERS | _LOCATIONS
 """A dict with one of these keys must be read whole to know what its members go by."""
 NAMED_BY_CONTEXT = _SCHEMA_VALUES | _PAIRED_VALUES | _ROWS | {"number", "text", "input", "errors"}
 """Keys whose members may go by a name that stands beside or above them."""
@@ -173,12 +174,9 @@ def member_name(entries: list[tuple[Any, Any]], key: object, parent: str | None)
     if name == "token" and any(type(other) is str and other == "logprob" for other, _ in entries[:8]):
         return None
     if name in _PAIRED_VALUES:
-        types = (each for each in _beside(entries, _TYPES) if type(each) is str and is_a_secret_type(each))
-        labels = (each for each in _beside(entries, _PAIRED_NAMES) if type(each) is str)
-        return next(types, None) or next(labels, name)
-    if name == "text":  # What a browser tool is to type into a field.
-        labels = (each for each in _beside(entries, _FIELDS) if type(each) is str)
-        return next((compiled(_WIDGET).sub("", label[-100:]) for label in labels), name)
+        return _name_of_value(entries) or name
+    if name == "text":
+        return _field_typed_into(entries) or name
     if name == "input":
         return _rejected_field(entries) or name
     if name in _ROWS:
@@ -190,6 +188,26 @@ def member_name(entries: list[tuple[Any, Any]], key: object, parent: str | None)
     if parent == "errors" and name and any(map(_are_complaints, _beside(entries, frozenset([name])))):
         return None
     return parent if parent and name in _SCHEMA_VALUES else name
+
+
+def _name_of_value(entries: list[tuple[Any, Any]]) -> str | None:
+    """Under any other key, a secret name may only say what the record is about, as `reset_password` does."""
+    texts = [(key, item) for key, item in entries[:8] if type(key) is type(item) is str]
+    if any(key == "type" and item.lower() == "password" for key, item in texts):
+        return "password"
+    labels: list[str] = _beside(texts, _PAIRED_NAMES)
+    if label := next(filter(strength, labels), None):
+        return label
+    others = (item for key, item in texts if key not in _PAIRED_VALUES and len(item) < _LONGEST_LABEL)
+    return _IF_GENERATED if any(map(is_secret_name, others)) else None
+
+
+def _field_typed_into(entries: list[tuple[Any, Any]]) -> str | None:
+    """By a browser tool. It may describe the element in words, such as "Password input"."""
+    texts = [(key, item) for key, item in entries[:8] if type(item) is str]
+    described = (compiled(_ELEMENT).fullmatch(each[:_LONGEST_LABEL]) for each in _beside(texts, _ELEMENTS))
+    labels: list[str] = [*_beside(texts, _FIELDS), *(found[1] for found in described if found)]
+    return next(filter(strength, labels), None)
 
 
 def _is_postal_code(entries: list[tuple[Any, Any]], name: str) -> bool:

@@ -149,11 +149,6 @@ def is_secret_name(name: str) -> bool:
     return strength(name) not in (None, "generated", "code")
 
 
-def is_a_secret_type(name: str) -> bool:
-    """As in `{"type": "password", "value": …}`. A stream's pieces of text have the type `token`."""
-    return len(name) <= 40 and strength(name) in ("always", "text") and "token" not in name.lower()
-
-
 def strength(name: str) -> Strength:
     return _strength(name[-100:], settings.current().redact)
 

@@ -36,6 +36,7 @@ _NO_VALUE = (
     r"[\"'`>]|:[\"']|(?<=[\"']):|</?\w{1,9}>|&quot;|(?<=\s)[A-Za-z_.-]{2,}+[=:](?!=)"
     r"|(?<=[\"']),[\"'][\w.$@-]{1,60}+[\"']:"
 )
+_NEXT_MEMBER = rf"[\"'],\s*+[\"'](?:\w{{,20}}[vV]alue|val|key|text|data|content)[\"']: ?(?:{_STRING})"
 _CALL_OR_ASSIGNMENT = r"\(|[\"']?\]?(?:: ?[\w\[\]|. ]{1,40}?)? ?[=:] ?"
 _BLOCK = r"[\"']?[ \t]*+(?:[:=][ \t]*+)?(?P<brace>\{)|(?P<section>\])\r?\n|:[ \t]*+\r?\n"
 _MEMBER = (
@@ -64,7 +65,7 @@ def generated_values(text: str, name: Name) -> list[Span]:
         return list(_in_block(text, Name(name.text, *data.span(1), name.level))) if data else []
     if name.level in ("personal", "code"):
         return []
-    found = list(_in_block(text, name)) or list(_in_expression(text, name))
+    found = [*_in_block(text, name)] or [*_in_expression(text, name)] or [*_in_next_member(text, name)]
     return found if found or name.level == "generated" else list(_after_label(text, name))
 
 
@@ -117,6 +118,12 @@ def _is_credential(value: str, *, is_quoted: bool = False) -> bool:
 def _in_expression(text: str, name: Name) -> Iterator[Span]:
     if sign := compiled(_CALL_OR_ASSIGNMENT).match(text, name.end):
         yield from quoted_arguments(text, name.end if sign[0] == "(" else sign.end())
+
+
+def _in_next_member(text: str, name: Name) -> Iterator[Span]:
+    member = compiled(_NEXT_MEMBER).match(text, name.end, name.end + _REACH)
+    if member and member.lastindex and _is_credential(member[member.lastindex], is_quoted=True):
+        yield member.span(member.lastindex)
 
 
 def _after_label(text: str, name: Name) -> Iterator[Span]:

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from agentlog.analysis.agent_runs import calls_within, last_nodes
-from agentlog.analysis.failures import Incident, errors_in, failure_identity, is_an_attempt
+from agentlog.analysis.failures import Incident, errors_in, failure_identity, is_an_attempt, is_on_purpose
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.step_tree import lineage
 from agentlog.analysis.symptoms import frames_at_exit
@@ -332,7 +332,9 @@ class Entries:
         has_crashed = case.incident is not None and case.incident.ended_run
         if failure.was_retried or not (has_crashed and failure.was_handled):
             return failure.was_retried
-        near = {*case.trail.causes} - {*case.trail.unlike} - case.trail.only_read
+        near = {*case.trail.causes} - {*case.trail.unlike}
+        if is_on_purpose(failure.root_error):  # Its message says all that the model which read it knew.
+            near -= case.trail.only_read
         around = (step for one in failure.all_steps for step in lineage(one))
         return near.isdisjoint(around) and not self._is_in_the_symptom(failure)
 
