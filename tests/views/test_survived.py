@@ -22,10 +22,11 @@ def session(tmp_path_factory):
         ("returned_error", ["latest_version"]),
     ],
 )
-def test_a_failed_call_is_the_cause_only_if_little_came_after_it(session, case, leads):
+@pytest.mark.parametrize("later", [1, 20])
+def test_a_failed_call_is_the_cause_only_if_the_run_did_nothing_else(session, case, leads, later):
     assert why(session(f"{case} 0"))["name"] == leads[0]
 
-    verdict = why(session(f"{case} 20"))
+    verdict = why(session(f"{case} {later}"))
     assert (verdict["fault"], verdict["step"]) == ("undetermined", None), why_text(verdict)
     assert [lead["name"] for lead in verdict["leads"]] == leads
     assert "does not show that it did harm" in verdict["reason"]
@@ -48,6 +49,11 @@ def test_a_swallowed_mistake_is_named_however_much_came_after_it(session, case, 
 @pytest.mark.parametrize("case", ["outage_to_the_end", "outage_beside_a_heartbeat"])
 def test_a_run_has_not_gone_on_if_it_kept_failing_or_only_its_heartbeat_did(session, case):
     assert why(session(case))["name"] == "screen"
+
+
+def test_a_failure_that_the_model_apologised_for_did_harm(session):
+    assert why(session("apology"))["name"] == "lookup"
+    assert [lead["name"] for lead in why(session("answer"))["leads"]] == ["lookup"]
 
 
 def test_both_views_show_what_the_program_did_next_but_not_its_routine(session):

@@ -5,16 +5,23 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.checks.self_reports import FAILURES
+from agentlog.analysis.exchanges import is_a_final_tool, is_an_answer, is_an_apology
 from agentlog.analysis.failures import Incident, is_a_mistake, is_on_purpose
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import LEAST_FOR_ROUTINE, Jobs
 from agentlog.analysis.origins.judge import is_common
 from agentlog.journal.recording import Step
 
-LEAST_LATER_CALLS = 10
+if TYPE_CHECKING:
+    from agentlog.analysis.audit import Audit
+    from agentlog.analysis.investigation import Investigation
+
+LEAST_OTHER_JOBS = 2
+LEAST_FOR_A_BREAKDOWN = 5
 NEXT_CALLS = 2
 
 _MOST_LOOKED_AT = 1_000
@@ -22,18 +29,21 @@ _OF_A_FAILURE = ("tool_failed", "call_failed", "request_refused", "value_rejecte
 _OF_A_MISS = ("KeyError", "IndexError")
 
 
-def may_be_harmless(cause: Finding, incident: Incident | None, jobs: Jobs) -> bool:
-    """It is a failure of a kind that programs allow for, and the run then did much more."""
+def may_be_harmless(cause: Finding, case: Investigation, audit: Audit) -> bool:
+    """It is a failure of a kind that programs allow for, and the run went on to other work."""
+    incident, talks = case.incident, case.conversations
     if cause.kind not in _OF_A_FAILURE or (incident and not _may_be_allowed_for(incident, cause)):
         return False
-    first = incident.innermost if incident else cause.step
-    namesakes = reversed(jobs.by_name.get(first.name, []))
-    last = next((one for one in namesakes if one.status == "error" and one.started > first.started), first)
-    since = max(last.started, incident.failure.at if incident else 0)
-    worked = [call for call in _calls_after(since, jobs.steps) if call.status == "ok"]
-    # Another thread that repeats one call, as a heartbeat does, would go on whatever had failed.
-    is_a_heartbeat = len({call.name for call in worked if call.lane != last.lane}) == 1
-    return sum(call.lane == last.lane or not is_a_heartbeat for call in worked) >= LEAST_LATER_CALLS
+    failed = incident.innermost if incident else cause.step
+    tries = case.jobs.by_name.get(failed.name, [])
+    if len(tries) >= LEAST_FOR_A_BREAKDOWN and all(call.status == "error" for call in tries):
+        return False
+    turn = case.origins.asker(failed) or failed
+    turns = [turn, *islice(talks.later_turns(turn), _MOST_LOOKED_AT)] if turn in talks else []
+    if any(is_an_answer(one) and is_an_apology(one) for one in turns[1:2]):
+        return False
+    related = {*audit.upstream, *audit.with_histories(turns[-1:])}
+    return _went_on(failed, incident.failure.at if incident else failed.started, related, case.jobs)
 
 
 def next_calls(incident: Incident, jobs: Jobs) -> list[Step]:
@@ -47,6 +57,16 @@ def next_calls(incident: Incident, jobs: Jobs) -> list[Step]:
         return not is_routine or any(value in given for value in call.args.values())
 
     return list(filter(is_news, islice(own, NEXT_CALLS)))
+
+
+def _went_on(failed: Step, since: int, related: set[Step], jobs: Jobs) -> bool:
+    def is_other_work(call: Step) -> bool:
+        worked = call.tag in ("tool", "llm") and call.status == "ok"
+        return worked and call.name != failed.name and call not in related and not is_a_final_tool(call)
+
+    others = (calls for calls in jobs.by_name.values() if any(map(is_other_work, calls[-_MOST_LOOKED_AT:])))
+    has_others = len(list(islice(others, LEAST_OTHER_JOBS))) == LEAST_OTHER_JOBS
+    return has_others and any(map(is_other_work, _calls_after(since, jobs.steps)))
 
 
 def _may_be_allowed_for(incident: Incident, cause: Finding) -> bool:

@@ -77,10 +77,10 @@ def verdict_on(case: Investigation) -> Verdict:
     elif case.incident:
         found = _broken_invariant(case.incident) or _behind_exception(case, audit, case.incident)
         found = _with_another_failure(found, case, case.incident)
-        if found.cause and may_be_harmless(found.cause, case.incident, case.jobs):
+        if found.cause and may_be_harmless(found.cause, case, audit):
             found = _unproven(chain([found.cause], _faults_alone(case, audit)))
     elif case.symptom is None:
-        harmful = (one for one in _faults_alone(case, audit) if not may_be_harmless(one, None, case.jobs))
+        harmful = (one for one in _faults_alone(case, audit) if not may_be_harmless(one, case, audit))
         cause = next(harmful, None)
         found = Verdict(cause, "alone") if cause else _unproven(_faults_alone(case, audit))
     elif case.symptom.kind == "ending":

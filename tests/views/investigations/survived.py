@@ -1,8 +1,10 @@
-"""Each case meets a failure and catches it. Most run twice: once to stop there, and once to go on."""
+"""Each case meets a failure and catches it. Most run with none, a little and much other work after it."""
 
 import contextlib
 import logging
 import threading
+
+from harness import Chat, ask, converse
 
 import agentlog
 
@@ -10,6 +12,17 @@ import agentlog
 @agentlog.tool
 def chore(number):
     return number
+
+
+@agentlog.tool
+def tidy(number):
+    return "tidied"
+
+
+def other_work(times):
+    for number in range(times):
+        chore(number)
+        tidy(number)
 
 
 @agentlog.tool
@@ -40,6 +53,11 @@ def order():
 @agentlog.tool
 def tax(rate):
     return "VAT " + 20
+
+
+@agentlog.tool
+def lookup(customer):
+    raise LookupError("the ledger is closed")
 
 
 def refusal():
@@ -81,9 +99,14 @@ def outage_and_then_a_mistake():
 
 
 with agentlog.session("outage_to_the_end"):
-    for number in range(40):
+    for _ in range(40):
         outage()
-        chore(number)
+        other_work(1)
+
+for name, answer in (("apology", "Sorry, I could not look that up."), ("answer", "It is Vienna.")):
+    with agentlog.session(name):
+        converse(Chat(), ask(), {"text": answer}, tool=lookup)
+        other_work(1)
 
 with agentlog.session("outage_beside_a_heartbeat"):
     outage()
@@ -93,8 +116,7 @@ with agentlog.session("outage_beside_a_heartbeat"):
 
 FAILURES = (refusal, outage_and_then_a_refusal, returned_error)
 for case in (*FAILURES, mistake_in_a_tool, outage_and_then_a_mistake, missing_key):
-    for later in (0, 20):
+    for later in (0, 1, 20):
         with agentlog.session(f"{case.__name__} {later}"):
             case()
-            for number in range(later):
-                chore(number)
+            other_work(later)
