@@ -6,6 +6,7 @@ import argparse
 import tempfile
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.evidence import (
@@ -31,7 +32,7 @@ def main() -> None:
     options = _options()
     parts = options.part or PARTS
     with tempfile.TemporaryDirectory() as scratch:
-        folder = (options.keep or Path(scratch)).resolve()
+        folder = (options.keep or Path(scratch)).resolve() / ("no-chores" if options.no_chores else "")
         if options.cases:
             cases = outside.record_all(options.cases, options.venvs, folder / "outside", options.only)
             title = f"The context and `why`, on {len(cases)} outside cases"
@@ -43,6 +44,8 @@ def main() -> None:
             return
         for title in options.set or SETS:
             cases = {name: case for name, case in SETS[title].items() if name in (options.only or [name])}
+            if options.no_chores:
+                cases = {name: replace(case, has_chores=False) for name, case in cases.items()}
             if cases:
                 _measure(f"{len(cases)} {title} bugs", cases, _parts_for(title, parts), folder)
     if "descriptors" in parts:
@@ -65,6 +68,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument(
         "--venvs", type=Path, metavar="FOLDER", help="holds virtualenvs with their frameworks"
     )
+    parser.add_argument("--no-chores", action="store_true", help="leave out the unrelated steps")
     parser.add_argument("--fit", action="store_true", help="only fit the weights of `why`'s leads anew")
     return parser.parse_args()
 

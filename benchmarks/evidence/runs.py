@@ -38,6 +38,7 @@ def python(
     with ModelServer(*case.turns) as model:
         variables |= model.environment | {"SENTRY_DSN": model.url.replace("//", "//key@") + "/1"}
         variables["LANGSMITH_ENDPOINT"] = model.url
+        variables["NO_CHORES"] = "" if case.has_chores else "1"
         return subprocess.run(
             [sys.executable, *arguments],
             cwd=folder,
