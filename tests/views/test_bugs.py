@@ -1,5 +1,7 @@
 """The benchmark's buggy programs, run for real among hundreds of unrelated steps."""
 
+from dataclasses import replace
+
 import pytest
 
 from agentlog.views.context.plan import render_context
@@ -169,3 +171,13 @@ def test_a_value_in_the_reason_to_exit_is_traced(tmp_path):
     evidence = {one["name"]: one["text"] for one in verdict["evidence"]}
     assert "`problems` came from here" in evidence["check_plan"]
     assert "replace_step" in evidence
+
+
+@pytest.mark.slow
+def test_a_refused_request_is_not_put_down_to_an_earlier_calls_outage(tmp_path):
+    name = "unreadable_figure_ends_the_answer"
+    runs.record(name, replace(tuning.CASES[name], has_chores=False), "agentlog", tmp_path)
+    recording = runs.recording_in(tmp_path)
+
+    assert len(recording.steps) < 10
+    assert why(recording)["step"] is None

@@ -106,7 +106,9 @@ class PlainCauses:
         if finding.kind == "odd_error" and self._reports_the_failure(step):
             return False
         if step.failure and self._own and self._own.step.tag == "llm":
-            return step in self._trail.sources  # A later request may have failed for a reason of its own.
+            # A later request may have failed for a reason of its own.
+            is_tied = step in self._before[-1:] or any(one.step is step for one in self._trail.origins)
+            return is_tied and step in self._trail.sources
         if finding.kind == "tool_failed" and self._was_handed_the_fault(step):
             return False
         if self._audit.was_answered_by_another(step) or self.is_about_another_call(step):

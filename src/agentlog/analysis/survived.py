@@ -14,6 +14,7 @@ from agentlog.analysis.failures import Incident, is_a_mistake, is_on_purpose
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import LEAST_FOR_ROUTINE, Jobs
 from agentlog.analysis.origins.judge import is_common
+from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
 
 if TYPE_CHECKING:
@@ -47,9 +48,11 @@ def may_be_harmless(cause: Finding, case: Investigation, audit: Audit) -> bool:
 
 
 def next_calls(incident: Incident, jobs: Jobs) -> list[Step]:
-    """What the thread or task that caught it did next, which shows a reader whether it did harm."""
+    """What the thread, task or agent that caught it did next, which shows a reader whether it did harm."""
     raiser, later = incident.innermost, _calls_after(incident.failure.at, jobs.steps)
-    own = (call for call in later if call.session is raiser.session and call.lane == raiser.lane)
+    root = [*lineage(raiser)][-1]
+    near = (call for call in later if call.session is raiser.session)
+    own = (call for call in near if call.lane == raiser.lane or root in lineage(call))
     given = [value for value in raiser.args.values() if not is_common(value.data)]
 
     def is_news(call: Step) -> bool:
