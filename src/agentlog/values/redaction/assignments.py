@@ -1,12 +1,14 @@
 """Secrets written after their name. The sign between them, and the text before, say what kind it is."""
 
+from collections.abc import Iterator
+
 from agentlog.values.redaction import appearance
 from agentlog.values.redaction.appearance import STRING, compiled, is_placeholder, looks_random
 from agentlog.values.redaction.bare_values import DIGIT_GROUPS, bare_value, block_lines
 from agentlog.values.redaction.json_values import unquoted_value
 from agentlog.values.redaction.line_prefixes import NUMBERING, line_end
 from agentlog.values.redaction.name_position import HEAD, SCHEME, Name, Setting, Span, is_hidden, line_lead
-from agentlog.values.redaction.names import HIDING_NUMBERS, hides, pair_name
+from agentlog.values.redaction.names import CHANGED_VALUES, HIDING_NUMBERS, hides, pair_name
 from agentlog.values.redaction.quoted_values import OPENING_QUOTE, quoted_value
 
 _SIGN = (
@@ -18,14 +20,16 @@ _SIGN = (
 )
 _SQL_BEFORE = r"(?i)(?:with|encrypted|login|(?:user|role) \S+) \Z"
 _TOLD = r"is:? [\"'`]?(\S{12,200}?)[\"'`.,]{,2}(?!\S)"
-_LABEL = r"(name|key|variable|field|label|selector|type)[\"']?\s*[:=>]\s*[\"']?[\w.:/#-]*\Z"
+_LABEL = r"(name|key|variable|field|setting|label|selector|type)[\"']?\s*[:=>]\s*[\"']?[\w.:/#-]*\Z"
 _GAP = rf"[\"']?(?:</\w+>)?,?[ \t\r]*+(?:\n{NUMBERING}?(?:[+-](?=  ))?[ \t]*+)?"
 _OTHER_MEMBER = r"[\"']?(?!value|name\b|key\b)\w++[\"']?[ \t]*+[:=][ \t]*+(?:\"[^\"\n]*+|'[^'\n]*+|[\w. -]++)"
 _PAIRED_VALUE = (
     rf"(?i){_GAP}(?:{_OTHER_MEMBER}{_GAP}){{,3}}"
     r"(?:[\"']?(?:parameter)?value[\"']?[ \t]*+(?P<sign>[:=])[ \t]*+|>?\s*+<(?:value|string)>|>)"
 )
-_TYPED_TEXT = r"[\"'], ?[\"']?text[\"']?(?P<sign>[:=]) ?(?=[\"'])"
+_TYPED_TEXT = r"(?:\\?[\"']?\])?[\"'], ?[\"']?(?:text|value)[\"']?(?P<sign>[:=]) ?(?=[\"'])"
+_IN_SELECTOR = r"(selector)[\"']?[:=] ?[\"'][\w .#>-]*\[\w+=\\?[\"']?\Z"
+_NEXT_MEMBER = rf"[\"']?, ?[\"']?(?P<key>\w++)[\"']?(?P<sign>[:=]) ?(?P<value>{STRING}|[\w.-]++)"
 # In pydantic's list of errors, the field's name ends `loc`.
 _REJECTED_INPUT = rf"[\"'],?\s*+[)\]],\s*+[\"']msg[\"']: ?{STRING},\s*+[\"']input[\"']: ?(?=b?[\"']|\d)"
 # The name is a call's argument or is assigned its result, and the value is that call's default.
@@ -42,7 +46,7 @@ def values_after(text: str, name: Name) -> list[Span]:
     before = text[max(name.start - 40, 0) : name.start]
     if before.endswith(":type "):
         return []
-    label = compiled(f"(?i){_LABEL}").search(before)
+    label = compiled(_IN_SELECTOR).search(before) or compiled(f"(?i){_LABEL}").search(before)
     if label and (spans := _labelled(text, name, label[1].lower())) is not None:
         return spans
     if spans := _further_on(text, name):
@@ -76,6 +80,8 @@ def _labelled(text: str, name: Name, label: str) -> list[Span] | None:
     """The name is itself a member's value, as in `{"name": "DB_PASSWORD", "value": "…"}`."""
     limit = name.end + HEAD
     paired = compiled(_PAIRED_VALUE).match(text, name.end, limit)
+    if changed := [*_changed_values(text, name)]:
+        return changed + (_value(text, name, paired.end(), ":", "inline") if paired else [])
     if label in ("name", "key", "variable"):
         if not paired:
             return _value_before(text, name) or None
@@ -86,8 +92,16 @@ def _labelled(text: str, name: Name, label: str) -> list[Span] | None:
     # These labels are common in forms' source code, where a value without quotes is a variable.
     if not (paired and paired["sign"] and compiled(OPENING_QUOTE).match(text, paired.end())):
         return None
-    is_a_name = label != "type" or name.text.lower() == "password"
+    is_a_name = label in ("field", "setting", "selector") or name.text.lower() == "password"
     return _value(text, name, paired.end(), paired["sign"], "inline") if is_a_name else None
+
+
+def _changed_values(text: str, name: Name) -> Iterator[Span]:
+    position = name.end
+    while member := compiled(_NEXT_MEMBER).match(text, position, name.end + HEAD):
+        if member["key"] in CHANGED_VALUES and member["value"][0] in "\"'":
+            yield from _value(text, name, member.start("value"), member["sign"], "inline")
+        position = member.end()
 
 
 def _further_on(text: str, name: Name) -> list[Span]:

@@ -36,7 +36,11 @@ _NO_VALUE = (
     r"[\"'`>]|:[\"']|(?<=[\"']):|</?\w{1,9}>|&quot;|(?<=\s)[A-Za-z_.-]{2,}+[=:](?!=)"
     r"|(?<=[\"']),[\"'][\w.$@-]{1,60}+[\"']:"
 )
-_NEXT_MEMBER = rf"[\"'],\s*+[\"'](?:\w{{,20}}[vV]alue|val|key|text|data|content)[\"']: ?(?:{_STRING})"
+_OTHER_MEMBER = r"[\"'](?!(?:name|key|field)[\"'])\w{1,30}+[\"']: ?(?:[\"'][^\"'\n]{,80}+[\"']|[\w.]++),\s*+"
+_LATER_MEMBER = (
+    rf"[\"'],\s*+(?:{_OTHER_MEMBER}){{,3}}?"
+    rf"[\"'](?:\w{{,20}}[vV]alue|val|key|text|plaintext|data|content)[\"']: ?(?:{_STRING})"
+)
 _CALL_OR_ASSIGNMENT = r"\(|[\"']?\]?(?:: ?[\w\[\]|. ]{1,40}?)? ?[=:] ?"
 _BLOCK = r"[\"']?[ \t]*+(?:[:=][ \t]*+)?(?P<brace>\{)|(?P<section>\])\r?\n|:[ \t]*+\r?\n"
 _MEMBER = (
@@ -65,7 +69,7 @@ def generated_values(text: str, name: Name) -> list[Span]:
         return list(_in_block(text, Name(name.text, *data.span(1), name.level))) if data else []
     if name.level in ("personal", "code"):
         return []
-    found = [*_in_block(text, name)] or [*_in_expression(text, name)] or [*_in_next_member(text, name)]
+    found = [*_in_block(text, name)] or [*_in_expression(text, name)] or [*_in_later_member(text, name)]
     return found if found or name.level == "generated" else list(_after_label(text, name))
 
 
@@ -120,9 +124,13 @@ def _in_expression(text: str, name: Name) -> Iterator[Span]:
         yield from quoted_arguments(text, name.end if sign[0] == "(" else sign.end())
 
 
-def _in_next_member(text: str, name: Name) -> Iterator[Span]:
-    member = compiled(_NEXT_MEMBER).match(text, name.end, name.end + _REACH)
-    if member and member.lastindex and _is_credential(member[member.lastindex], is_quoted=True):
+def _in_later_member(text: str, name: Name) -> Iterator[Span]:
+    """The name is itself a member's value, and no word of a sentence."""
+    member = compiled(_LATER_MEMBER).match(text, name.end, name.end + _REACH)
+    is_whole = compiled(r"[\"'][\w./#-]*\Z").search(text, max(name.start - 60, 0), name.start)
+    if not (member and member.lastindex and is_whole) or name.level == "random":
+        return
+    if _is_credential(member[member.lastindex], is_quoted=True):
         yield member.span(member.lastindex)
 
 

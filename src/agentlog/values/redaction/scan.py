@@ -20,6 +20,7 @@ from agentlog.values.redaction.tables import Tables, inserted
 Named = list[tuple[str, Strength]]
 """The secrets that were found by a name, as they read once unescaped, and that name's strength."""
 
+_ATTRIBUTE_SELECTOR = r"[\w .#>-]{,40}+\[(?:type|name|id)=\\?[\"']?[\w-]++\\?[\"']?\]"
 _MAX_DEPTH = 5
 _REPEATS = 256
 """As many as are remembered of one text."""
@@ -151,6 +152,8 @@ class _Scan:
         """A quoted string is read as a text of its own, unless it is only a name, such as a key."""
         span = self.literals.around(position) if self.depth < _MAX_DEPTH else None
         if span is None or (span[1] == name_end and not compiled(r"[=:\\]").search(self.text, *span)):
+            return False
+        if compiled(_ATTRIBUTE_SELECTOR).fullmatch(self.text, *span):
             return False
         self.read_decoded(*span)
         return True
