@@ -167,7 +167,8 @@ def test_a_value_in_the_reason_to_exit_is_traced(tmp_path):
     runs.record(name, tuning.CASES[name], "agentlog", tmp_path)
     verdict = why(runs.recording_in(tmp_path))
 
-    assert (verdict["step"], [lead["name"] for lead in verdict["leads"]]) == (None, ["check_plan"])
+    assert verdict["step"] is None
+    assert [lead["name"] for lead in verdict["leads"]] == ["check_plan", "replace_step", "move-planner"]
     evidence = {one["name"]: one["text"] for one in verdict["evidence"]}
     assert "`problems` came from here" in evidence["check_plan"]
     assert "replace_step" in evidence

@@ -56,6 +56,19 @@ def test_a_failure_that_the_model_apologised_for_did_harm(session):
     assert [lead["name"] for lead in why(session("answer"))["leads"]] == ["lookup"]
 
 
+@pytest.mark.parametrize(
+    ("case", "name"),
+    [
+        ("apology_for_an_inner_agent", "lookup"),
+        ("outage_that_is_only_reported", "screen"),
+        ("work_within_the_failed_tool", "import_adverts"),
+    ],
+)
+def test_the_calls_around_a_failure_and_those_that_report_it_are_no_other_work(session, case, name):
+    verdict = why(session(case))
+    assert verdict["name"] == name, why_text(verdict)
+
+
 def test_both_views_show_what_the_program_did_next_but_not_its_routine(session):
     recording = session("outage_and_then_a_refusal 20")
     evidence = {one["name"]: one["text"] for one in why(recording)["evidence"]}

@@ -350,7 +350,11 @@ class Investigation:
         return [*self.recording.steps_outside(), *beside]
 
     def _trail(self, symptom: Symptom, finder: Origins) -> Trail:
-        links = finder.of_failure(symptom.incident) if symptom.incident else finder.at_the_end(symptom.values)
+        links = (
+            finder.of_failure(symptom.incident)
+            if symptom.incident
+            else finder.at_the_end(symptom.values, symptom.flows)
+        )
         standing = (one for one in self.all_failures if one is not symptom.incident and not one.was_retried)
         failed = [step for one in standing if one.count == 1 for step in one.crossed]
         return trail_from(links, finder, self.odd, failed, symptom.incident)

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from agentlog.analysis.agent_runs import is_a_limit
+from agentlog.analysis.checks.rejections import quotes_failure
 from agentlog.analysis.checks.self_reports import FAILURES
 from agentlog.analysis.exchanges import is_a_final_tool, is_an_answer, is_an_apology
 from agentlog.analysis.failures import Incident, is_a_mistake, is_on_purpose
@@ -39,12 +41,19 @@ def may_be_harmless(cause: Finding, case: Investigation, audit: Audit) -> bool:
     tries = case.jobs.by_name.get(failed.name, [])
     if len(tries) >= LEAST_FOR_A_BREAKDOWN and all(call.status == "error" for call in tries):
         return False
-    turn = case.origins.asker(failed) or failed
-    turns = [turn, *islice(talks.later_turns(turn), _MOST_LOOKED_AT)] if turn in talks else []
-    if any(is_an_answer(one) and is_an_apology(one) for one in turns[1:2]):
+    since = incident.failure.at if incident else failed.end.ended if failed.end else failed.started
+    later = list(_calls_after(since, case.steps))
+    # An agent that is another's tool works for that one's conversation too.
+    calls = [step for step in lineage(failed) if step.tag in ("tool", "llm")]
+    turns = [turn for call in calls if (turn := case.origins.asker(call) or call) in talks]
+    turns += [one for turn in turns for one in islice(talks.later_turns(turn), _MOST_LOOKED_AT)]
+    answers = [*later[:1], *(turn for turn in turns if turn.started > since)]
+    if any(call.tag == "llm" and is_an_answer(call) and is_an_apology(call) for call in answers):
         return False
-    related = {*audit.upstream, *audit.with_histories(turns[-1:])}
-    return _went_on(failed, incident.failure.at if incident else failed.started, related, case.jobs)
+    related = {*audit.upstream, *audit.with_histories(turns), *calls}
+    is_other_work = partial(_is_other_work, failed, related)
+    jobs = (job for job in case.jobs.by_name.values() if any(map(is_other_work, job[-_MOST_LOOKED_AT:])))
+    return len(list(islice(jobs, LEAST_OTHER_JOBS))) == LEAST_OTHER_JOBS and any(map(is_other_work, later))
 
 
 def next_calls(incident: Incident, jobs: Jobs) -> list[Step]:
@@ -62,14 +71,13 @@ def next_calls(incident: Incident, jobs: Jobs) -> list[Step]:
     return list(filter(is_news, islice(own, NEXT_CALLS)))
 
 
-def _went_on(failed: Step, since: int, related: set[Step], jobs: Jobs) -> bool:
-    def is_other_work(call: Step) -> bool:
-        worked = call.tag in ("tool", "llm") and call.status == "ok"
-        return worked and call.name != failed.name and call not in related and not is_a_final_tool(call)
-
-    others = (calls for calls in jobs.by_name.values() if any(map(is_other_work, calls[-_MOST_LOOKED_AT:])))
-    has_others = len(list(islice(others, LEAST_OTHER_JOBS))) == LEAST_OTHER_JOBS
-    return has_others and any(map(is_other_work, _calls_after(since, jobs.steps)))
+def _is_other_work(failed: Step, related: set[Step], call: Step) -> bool:
+    """It is no part of the failed call's job, and no report of its error."""
+    if call.tag not in ("tool", "llm") or call.status != "ok" or call.name == failed.name:
+        return False
+    is_related = any(step in related for step in lineage(call) if step.tag != "span") or is_a_final_tool(call)
+    texts = (value.data for value in call.args.values() if type(value.data) is str)
+    return not (is_related or any(quotes_failure(text, failed) for text in texts))
 
 
 def _may_be_allowed_for(incident: Incident, cause: Finding) -> bool:

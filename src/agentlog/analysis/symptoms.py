@@ -19,7 +19,7 @@ from agentlog.analysis.step_tree import lineage
 from agentlog.analysis.tasks.task_list import Task, as_one_task
 from agentlog.journal import results
 from agentlog.journal.recording import EXIT_FACT, Recording, SessionLog, Step
-from agentlog.journal.records import Frame, Verdict
+from agentlog.journal.records import Flow, Frame, Verdict
 from agentlog.short_text import clip, compact
 from agentlog.values import Value
 
@@ -34,6 +34,8 @@ class Symptom:
     incident: Incident | None = None
     values: dict[str, Value] = field(default_factory=dict)
     """Of all but an exception: what is wrong, by the name to show. Their origins start the trail."""
+    flows: dict[str, Flow] = field(default_factory=dict)
+    """What the source says of where those came from."""
     task: Task | None = None
     """Whose outcome it is."""
 
@@ -57,7 +59,7 @@ def symptom_of(recording: Recording, failures: list[Incident], example: Task | N
         # A failed test or worker explains an exit code, and a server is stopped by a signal as a rule.
         is_cut_short = any(step.end is None for step in recording.steps)
         if lead is None or lead.was_handled or (is_cut_short and lead.how != results.BEFORE_EXIT):
-            return Symptom("ending", ending, values=_values_at_exit(recording.session))
+            return _ending(ending, recording.session)
     lead = next((one for one in failures if not was_provided_for(one, recording)), None)
     return Symptom("exception", incident=lead) if lead else None
 
@@ -79,6 +81,16 @@ def outcome_text(outcome: Verdict) -> str:
 
 def _shown(value: Value) -> str:
     return clip("None" if value.d.get("t") == "NoneType" else compact(value.d.get("v", value.d)), 120)
+
+
+def _ending(text: str, log: SessionLog) -> Symptom:
+    """With the values that the program put into its reason to exit."""
+    frames = frames_at_exit(log) if _exit_fact(log).get("message") else []
+    return (
+        Symptom("ending", text, values=frames[0].values, flows=frames[0].flows)
+        if frames
+        else Symptom("ending", text)
+    )
 
 
 def _of_task(task: Task, failures: list[Incident]) -> Symptom | None:
@@ -122,12 +134,6 @@ def frames_at_exit(log: SessionLog) -> list[Frame]:
     with suppress(msgspec.ValidationError):
         return msgspec.convert(_exit_fact(log).get("frames", []), list[Frame])
     return []
-
-
-def _values_at_exit(log: SessionLog) -> dict[str, Value]:
-    """Those that the program put into its reason to exit."""
-    frames = frames_at_exit(log) if _exit_fact(log).get("message") else []
-    return dict(frames[0].values) if frames else {}
 
 
 def _exit_fact(log: SessionLog) -> dict[str, object]:

@@ -86,9 +86,10 @@ def verdict_on(case: Investigation) -> Verdict:
     elif case.symptom.kind == "ending":
         quoted = _quoted_at_the_exit(case.symptom.text, audit)
         found = Verdict(quoted, "trail") if quoted else Verdict(_never_returned(case), "alone")
-        given = (Lead(step, 0, ["source"]) for step in case.trail.makers if not case.trail.is_a_guess)
-        found.leads = [] if found.cause else distinct(*_last_before_the_exit(case, audit), *given)
+        found.leads = [] if found.cause else _last_before_the_exit(case, audit)
         found = found if found.cause or found.leads else _before_the_exit(case, audit)
+        given = (Lead(step, 0, ["source"]) for step in case.trail.makers if not case.trail.is_a_guess)
+        found.leads = [] if found.cause else distinct(*found.leads, *given)
     else:
         cause = _behind_outcome(case, audit)
         found = Verdict(cause, "trail" if cause and cause.step in case.trail.causes else "near")

@@ -60,6 +60,27 @@ def lookup(customer):
     raise LookupError("the ledger is closed")
 
 
+class Manager(Chat):
+    def send(self, *request):
+        return super().send(*request, tool="research")
+
+
+@agentlog.tool
+def research(**_):
+    other_work(1)
+    return converse(Chat(), ask(), {"text": "I found no ledger."}, tool=lookup, question="Look it up.")
+
+
+@agentlog.tool
+def alert(message):
+    return "sent"
+
+
+@agentlog.tool
+def open_ticket(text):
+    return "T-1"
+
+
 def refusal():
     with contextlib.suppress(MemoryError):
         preview(3200)
@@ -113,6 +134,26 @@ with agentlog.session("outage_beside_a_heartbeat"):
     heartbeat = threading.Thread(target=lambda: list(map(chore, range(20))))
     heartbeat.start()
     heartbeat.join()
+
+with agentlog.session("apology_for_an_inner_agent"):
+    converse(Manager(), ask(name="research"), {"text": "Sorry, I could not look that up."}, tool=research)
+    other_work(1)
+
+with agentlog.session("outage_that_is_only_reported"):
+    try:
+        screen("Ivory chess set")
+    except ConnectionError as error:
+        alert(f"Not published: {error}")
+        open_ticket(f"Not published: {error}")
+
+with agentlog.session("work_within_the_failed_tool"), contextlib.suppress(ConnectionError):
+
+    @agentlog.tool
+    def import_adverts():
+        other_work(2)
+        raise ConnectionError("the advert store is down")
+
+    import_adverts()
 
 FAILURES = (refusal, outage_and_then_a_refusal, returned_error)
 for case in (*FAILURES, mistake_in_a_tool, outage_and_then_a_mistake, missing_key):

@@ -150,12 +150,12 @@ class Origins:
                     path, around = path_text(seen.path), seen.excerpt(text)
                     yield Origin(QUOTED_TEXT, origin.step, "equal", path, around, value=capture(text))
 
-    def at_the_end(self, values: Mapping[str, Value]) -> Links:
+    def at_the_end(self, values: Mapping[str, Value], flows: Mapping[str, Flow]) -> Links:
         """Of values that the program held after its last step."""
         last = max(self.steps, key=lambda step: step.end.ended if step.end else step.started)
         named = [(name, value, True) for name, value in values.items()]
         ended = last.end.ended if last.end else last.started
-        return self.of_values(named, ended, last, lambda *_: UNKNOWN, is_a_symptom=True)
+        return self.of_values(named, ended, last, lambda name, _: flows.get(name, UNKNOWN), is_a_symptom=True)
 
     def of_step(self, step: Step) -> Links:
         """Of a tool's arguments, or of the tool results in a model's request."""

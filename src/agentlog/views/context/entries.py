@@ -326,15 +326,14 @@ class Entries:
         shown = errors_in(incident.failure.error) if incident else []
         return any((each.type, each.message) == (error.type, error.message) for each in shown)
 
-    def _is_in_passing(self, failure: Incident) -> bool:
-        """A retry ended it, or it was caught, and the run then crashed on nothing of that call's."""
+    def _is_in_passing(self, failure: Incident, room: int) -> bool:
+        """A retry ended it. Or it is a refusal that was caught before a crash, whose causes need the room."""
         case = self._case
         has_crashed = case.incident is not None and case.incident.ended_run
-        if failure.was_retried or not (has_crashed and failure.was_handled):
+        is_a_refusal = failure.how is None and failure.was_handled and is_on_purpose(failure.root_error)
+        if failure.was_retried or not (has_crashed and is_a_refusal and room < USUAL_ROOM):
             return failure.was_retried
-        near = {*case.trail.causes} - {*case.trail.unlike}
-        if is_on_purpose(failure.root_error):  # Its message says all that the model which read it knew.
-            near -= case.trail.only_read
+        near = {*case.trail.causes} - {*case.trail.unlike} - case.trail.only_read
         around = (step for one in failure.all_steps for step in lineage(one))
         return near.isdisjoint(around) and not self._is_in_the_symptom(failure)
 
@@ -397,7 +396,7 @@ class Entries:
         is_symptom = incident is self._case.incident
         was_caught = self._case.was_survived if is_symptom else not self._is_in_the_symptom(incident)
         line = error_line(incident, self._recording.session, room, origins, was_caught)
-        if self._is_tight and self._page.is_small() and self._is_in_passing(incident):
+        if self._is_tight and self._page.is_small() and self._is_in_passing(incident, room):
             line = without_values(line)
         if incident in self._case.fallen_back_from:
             line["resolved"] = True
