@@ -70,6 +70,38 @@ def test_what_the_user_turned_off_reaches_the_journal_and_no_span(
     assert "the-reply does not answer the-prompt" in project.context
 
 
+SUPPRESSED_IN_A_TASK = """
+    import asyncio, agentlog
+    from opentelemetry.instrumentation.utils import suppress_instrumentation
+
+    @agentlog.tool
+    def check(reply):
+        raise ValueError(f"{reply} is no answer")
+
+    async def quietly():
+        with suppress_instrumentation():
+            check("the-reply")
+
+    @agentlog.trace
+    async def main():
+        try:
+            await asyncio.create_task(quietly())
+        except ValueError as error:
+            error.add_note("while checking")
+            raise
+
+    asyncio.run(main())
+"""
+
+
+def test_a_suppressed_failure_stays_off_spans_when_it_gains_frames_and_notes(project, otlp):
+    project.launch(SUPPRESSED_IN_A_TASK, exits=1, OTEL_EXPORTER_OTLP_ENDPOINT=otlp.url)
+    sent = b"".join(otlp.bodies).decode("latin-1")
+    assert "ValueError" in sent
+    assert "the-reply" not in sent
+    assert "the-reply is no answer" in project.context
+
+
 @pytest.mark.parametrize(
     ("text", "is_disabled"),
     [

@@ -178,7 +178,8 @@ def stems_from_its_cause(error: Error) -> bool:
 
 def failure_identity(error: Error) -> Identity:
     """Equal for the same failure met again, on another line or with other values in its message."""
-    frame = leading_frame(error)
+    # Whether it reaches those that wait depends on who catches it.
+    frame = _leading([one for one in error.frames if not one.waited])
     place = (frame.file, frame.function, frame.code) if frame else ("", "", "")
     inner = [*error.members, *([error.cause] if error.cause and not error.implicit_cause else [])]
     within = sorted({"\n".join(failure_identity(other)) for other in inner})
@@ -194,7 +195,11 @@ def gist(error: Error) -> tuple[str, str]:
 
 def leading_frame(error: Error) -> Frame | None:
     """The program's innermost own frame; failing that, the one that raised."""
-    return next((frame for frame in error.frames if frame.own), next(iter(error.frames), None))
+    return _leading(error.frames)
+
+
+def _leading(frames: list[Frame]) -> Frame | None:
+    return next((frame for frame in frames if frame.own), next(iter(frames), None))
 
 
 def errors_in(error: Error) -> list[Error]:

@@ -190,7 +190,7 @@ class Assembly:
             known = self._failures.setdefault(record.id, record)
             if known.like and not record.like:  # A repeat that went on to end the process.
                 known.error, known.at, known.like = record.error, record.at, None
-            elif record.at > known.at and not record.like:  # It has gained notes.
+            elif record.at > known.at and not record.like:  # It has gained notes or frames.
                 known.error = record.error
             if step:
                 step.failure = known

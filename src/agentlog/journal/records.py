@@ -301,6 +301,8 @@ class Frame(Data, kw_only=True):
     """By the keys of `values` and `locals`, and under "" for the statement itself."""
     span: list[int] = []
     """Of the program's expression that failed: its first line and column, and its last. As in `ast`."""
+    waited: bool = False
+    """It was in another task or thread, and was described once the exception had reached it."""
 
 
 class Error(Data, kw_only=True):

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import msgspec
 
 from agentlog import attributes
-from agentlog.capture import sessions
+from agentlog.capture import sessions, withheld
 from agentlog.capture.crashes import frames, reserve, storms
 from agentlog.capture.crashes.control_flow import outcome_of
 from agentlog.capture.crashes.thread_timeouts import original_of
@@ -42,7 +42,11 @@ def captured(error: BaseException, *, span_started: int, is_fatal: bool = False)
             _describe_again(known, error, frames.describe_error(error))
         _remember(error, known)
     if known is not None and not (is_fatal and known.failure.like):
-        if _note_count(error) > known.notes and not known.failure.like:
+        if known.failure.like:
+            return known
+        if frames.has_reached_new_frames(error, known.failure.error):
+            _describe_again(known, error, frames.with_new_frames(error, known.failure.error))
+        elif _note_count(error) > known.notes:
             # Callers add notes as it passes. Only their locals tell which words of one are secrets.
             message = frames.describe_error(error).message
             _describe_again(known, error, msgspec.structs.replace(known.failure.error, message=message))
@@ -100,7 +104,9 @@ def _note_count(error: BaseException) -> int:
 def _describe_again(known: Captured, error: BaseException, described: Error) -> None:
     failure, known.notes = known.failure, _note_count(error)
     failure.error = described
-    known.event = event_attributes(error, failure)
+    event = event_attributes(error, failure)
+    was_withheld = known.event[attributes.EXCEPTION_MESSAGE] == withheld.PLACEHOLDER
+    known.event = withheld.exception(event) if was_withheld else event
     if known.is_journalled:
         sessions.current().write(msgspec.structs.replace(failure, at=time_ns()))
 
@@ -152,6 +158,7 @@ def _outlines(frames: list[Frame]) -> list[dict[str, object]]:
         _outline(frame)
         | ({"flows": frame.flows} if frame.flows else {})
         | ({"beside": frame.beside} if frame.beside else {})
+        | ({"waited": True} if frame.waited else {})
         for frame in frames
     ]
 

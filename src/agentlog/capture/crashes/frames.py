@@ -10,6 +10,8 @@ from functools import partial
 from itertools import takewhile
 from types import FrameType
 
+from msgspec.structs import replace
+
 from agentlog import settings
 from agentlog.capture.crashes import assertions, dataflow, failed_expression
 from agentlog.capture.crashes.comprehensions import variables_at_raise
@@ -63,6 +65,31 @@ Variables = tuple[Mapping[str, object], frozenset[str]]
 
 def describe_error(error: BaseException) -> Error:
     return settled(lambda: _Walk().error(error, with_callers=True))
+
+
+def has_reached_new_frames(error: BaseException, described: Error) -> bool:
+    """Of the program's. Those that wait for a task or a thread are not on the stack where it raises."""
+    if len(described.frames) >= MAX_FRAMES:
+        return False
+    shown = {(frame.file, frame.function) for frame in described.frames}
+    passed = (frame for frame, _ in _positions(error, with_callers=True))
+    places = ((*locate(file_of(frame)), frame.f_code.co_qualname) for frame in passed)
+    return any(is_own and (file, function) not in shown for file, is_own, function in places)
+
+
+def with_new_frames(error: BaseException, described: Error) -> Error:
+    """Those that were described keep the values that they had when it was raised."""
+    now, earlier = describe_error(error), [*described.frames]
+    for place, frame in enumerate(now.frames):
+        alike = (one for one in earlier if _place(one) == _place(frame))
+        if same := next(alike, None):
+            earlier.remove(same)
+        now.frames[place] = same or replace(frame, waited=True)
+    return replace(described, frames=now.frames, frames_left_out=now.frames_left_out, message=now.message)
+
+
+def _place(frame: Frame) -> tuple[str, int, str]:
+    return frame.file, frame.line, frame.function
 
 
 def type_name(error: BaseException) -> str:

@@ -69,6 +69,7 @@ class _FrameOutline(msgspec.Struct, kw_only=True):
     locals: dict[str, dict[str, Any]]
     span: list[int] = []
     beside: int = 0
+    waited: bool = False
 
 
 def read_start(record: StepRecord, name: str, attributes: Attributes) -> Kind:
@@ -201,6 +202,7 @@ def _frames(outlines: list[_FrameOutline]) -> list[Frame]:
             own=outline.own,
             span=outline.span,
             beside=outline.beside,
+            waited=outline.waited,
         )
         frame.values = {name: values.pop(name) for name in outline.on_line if name in values}
         frame.locals = values

@@ -1,0 +1,83 @@
+"""A step that fails in another task or thread has the frames that waited for it, as its traceback does."""
+
+import pytest
+
+from agentlog.analysis.failures import failure_identity
+
+PROGRAM = """
+import agentlog, asyncio, json, logging
+from concurrent.futures import ThreadPoolExecutor
+
+@agentlog.tool
+def cities():
+    return ["Oslo", "Bern", "Atlantis"]
+
+@agentlog.tool
+def weather(city, seen):
+    seen.append(city)
+    return {{"Oslo": 3, "Bern": 9}}[city]
+
+@agentlog.tool
+async def forecast(city, seen):
+    seen.append(city)
+    return {{"Oslo": 3, "Bern": 9}}[city]
+
+async def gathered(names, seen):
+    await asyncio.gather(*(forecast(name, seen) for name in names))
+
+async def waited(names, seen):
+    await asyncio.create_task(forecast(names[2], seen))
+
+async def threaded(names, seen):
+    await asyncio.to_thread(weather, names[2], seen)
+
+async def pooled(names, seen):
+    with ThreadPoolExecutor(1) as pool:
+        list(pool.map(weather, names, [seen] * 3))
+
+async def logged(names, seen):
+    try:
+        await asyncio.create_task(forecast(names[2], seen))
+    except KeyError:
+        logging.exception("no forecast")
+        raise SystemExit(1)
+
+async def main(seen):
+    try:
+        await {}(cities(), seen)
+    finally:
+        seen.clear()
+
+asyncio.run(main([]))
+"""
+
+
+@pytest.mark.parametrize("way", ["gathered", "waited", "threaded", "pooled", "logged"])
+def test_the_context_has_the_callers_that_waited_and_the_origins_of_their_values(project, way):
+    project.launch(PROGRAM.format(way), exits=1)
+
+    (error,) = project.lines("error")
+    assert [caller["at"].split()[1] for caller in error["callers"]] == [way, "main", "<module>"]
+    assert error["callers"][0]["locals"]["names"]["v"] == ["Oslo", "Bern", "Atlantis"]
+    assert error["locals"]["seen"]["v"][-1] == "Atlantis", "as it was before the clean-up"
+    assert project.steps[0].number in [origin["step"] for origin in error["origin"]]
+
+
+LIBRARY_ERROR = """
+import agentlog, asyncio, json
+
+async def main():
+    parsing = asyncio.to_thread(agentlog.tool(json.loads), "not json")
+    await asyncio.gather(parsing, return_exceptions={})
+
+asyncio.run(main())
+"""
+
+
+def test_a_librarys_error_is_shown_at_the_line_that_waited_and_is_the_same_if_it_is_caught(project):
+    project.launch(LIBRARY_ERROR.format(True))
+    caught = project.steps[0].failure.error
+    project.launch(LIBRARY_ERROR.format(False), exits=1)
+
+    assert project.lines("error")[0]["code"].startswith("await asyncio.gather(")
+    assert failure_identity(project.steps[0].failure.error) == failure_identity(caught)
