@@ -160,6 +160,20 @@ def test_an_exception_that_the_program_prints_is_recorded_at_a_failing_exit(proj
     assert [step.failure.error.type for step in project.steps] == ["ValueError"] * code
 
 
+@pytest.mark.parametrize(
+    ("ending", "errors"),
+    [
+        ("print(count)", ["ValueError", "NameError"]),
+        ("    raise", ["ValueError"]),
+        ("    raise RuntimeError('no count')", ["RuntimeError"]),
+    ],
+)
+def test_it_is_recorded_at_a_crash_too_unless_that_holds_it(project, ending, errors):
+    project.launch(PRINTS + ending, exits=1)
+    assert [step.failure.error.type for step in project.steps] == errors
+    assert project.lines("error")[0]["err"] == errors[-1]
+
+
 UNIT_TESTS = """
 import unittest, agentlog
 

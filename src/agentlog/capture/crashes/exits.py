@@ -100,7 +100,7 @@ def _record(error: SystemExit, code: object) -> None:
     if cause is None and in_click and not in_click.get("report") and recorder.state.before_click_exit:
         error_steps.record(recorder.state.before_click_exit, BEFORE_EXIT, None)
     elif cause is None:
-        _record_what_was_mentioned()
+        record_what_was_mentioned(error)
     elif not isinstance(cause, SystemExit) and not _is_a_usage_error(cause):
         error_steps.report(cause, BEFORE_EXIT)
 
@@ -117,10 +117,13 @@ def note_mentioned(handled: Exception) -> None:
             mentioned[place] = failure_capture.captured_apart(handled), known_mark()
 
 
-def _record_what_was_mentioned() -> None:
-    for captured, mark in tuple(recorder.state.mentioned.values()):
+def record_what_was_mentioned(last: BaseException) -> None:
+    """But for those that the exception which ends the process is, or holds."""
+    mentioned = tuple(recorder.state.mentioned.values()) if switch.on else ()
+    told = {*map(failure_capture.wording_of, storms.chain_of(last))} if mentioned else ()
+    for captured, mark in mentioned:
         may_hold_a_secret = mark is not known_mark() and not captured.is_journalled  # One was learned since.
-        if not (captured.surfaced or may_hold_a_secret):
+        if not (captured.surfaced or may_hold_a_secret or captured.wording in told):
             captured.surfaced += (("logged", 0),)
             error_steps.record(captured, "logged", None, {RECORDED_AT_EXIT: True})
 

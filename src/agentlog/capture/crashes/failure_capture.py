@@ -34,7 +34,7 @@ def captured(error: BaseException, *, span_started: int, is_fatal: bool = False)
     else:
         reserve.set_aside()
     is_fatal = is_fatal or error is getattr(sys, "last_value", None)
-    trail, wording = _trail(error), _wording(error)
+    trail, wording = _trail(error), wording_of(error)
     known = _known(error, trail, wording, span_started)
     if known is None and (original := original_of(error)):
         known = msgspec.structs.replace(original, trail=trail, words=None)
@@ -67,7 +67,7 @@ def captured(error: BaseException, *, span_started: int, is_fatal: bool = False)
 
 
 def already_captured(error: BaseException) -> Captured | None:
-    return _known(error, _trail(error), _wording(error), 0)
+    return _known(error, _trail(error), wording_of(error), 0)
 
 
 def _known(error: BaseException, trail: Trail, wording: int, span_started: int) -> Captured | None:
@@ -81,10 +81,10 @@ def _known(error: BaseException, trail: Trail, wording: int, span_started: int) 
 def captured_apart(error: BaseException) -> Captured:
     """For a failure that may never be written, so no later one may stand on it."""
     failure = Failure(id=os.urandom(8).hex(), span="", error=frames.describe_error(error), at=time_ns())
-    return Captured(failure, event_attributes(error, failure), _trail(error), time_ns(), _wording(error))
+    return Captured(failure, event_attributes(error, failure), _trail(error), time_ns(), wording_of(error))
 
 
-def _wording(error: BaseException) -> int:
+def wording_of(error: BaseException) -> int:
     return hash((frames.type_name(error), frames.raw_message(error).partition("\n")[0]))
 
 

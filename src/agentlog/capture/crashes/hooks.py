@@ -29,7 +29,7 @@ def install() -> None:
     def excepthook(kind: type[BaseException], error: BaseException, traceback: TracebackType | None) -> None:
         try:
             _reported.add(id(error))
-            report(error, UNCAUGHT)
+            _report_crash(error)
         finally:
             previous(kind, error, traceback)
 
@@ -65,7 +65,13 @@ def report_thread_failure(error: BaseException | None) -> None:
 def _report_what_another_hook_took() -> None:
     """rich, typer and others replace the hook and never call ours."""
     if (error := _uncaught()) is not None and id(error) not in _reported:
-        report(error, UNCAUGHT)
+        _report_crash(error)
+
+
+def _report_crash(error: BaseException) -> None:
+    with contained("recording the printed exceptions"):
+        exits.record_what_was_mentioned(error)
+    report(error, UNCAUGHT)
 
 
 def _keep_exit_by_sigint() -> None:

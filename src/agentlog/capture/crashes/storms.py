@@ -26,7 +26,7 @@ ANOTHERS_MESSAGE = "\n(the message of an earlier failure like this one)"
 
 class Sighting:
     def __init__(self, error: BaseException) -> None:
-        chain = _chain(error)
+        chain = chain_of(error)
         self._place = hash(tuple(map(place_of, chain)))
         texts = [frames.raw_message(each) for each in chain]
         self._wording = hash(tuple(texts))
@@ -62,7 +62,7 @@ def _group(key: int, burst: int) -> FailureGroup:
     return group
 
 
-def _chain(error: BaseException) -> list[BaseException]:
+def chain_of(error: BaseException) -> list[BaseException]:
     chain = [error]
     for each in chain:
         cause = each.__cause__ if each.__suppress_context__ else each.__context__
