@@ -41,5 +41,10 @@ def clip_middle(text: str, room: int) -> str:
     return text if len(text) <= room + 1 else f"{text[: room - tail]}…{text[-tail:]}"
 
 
+def clip_around(text: str, place: int, room: int) -> str:
+    start = max(0, place - room // 3)
+    return "…" * bool(start) + clip(text[start:], room)
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -46,6 +46,7 @@ CROWDED = """
     accepted_fax_resent_on_lost_receipt advert_published_while_screen_is_down entry_claimed_without_its_plugin
     captcha_as_no_results existing_tags_left_out_of_prompt export_summary_hides_cut yes_parsed_as_false
     reranker_answers_none table_chunk_too_long_to_embed unreadable_figure_ends_the_answer
+    delegate_tokens_break_parent_limit forecast_without_wind invented_citation
 """
 
 

@@ -15,7 +15,7 @@ from agentlog.values import plain
 from agentlog.values.snapshot_reader import CUT_MARK
 
 if TYPE_CHECKING:
-    from agentlog.wire.conversation import Prompt, Reply
+    from agentlog.wire.conversation import Prompt, Reply, Tool
 
 _NEWEST_MESSAGES = 8
 _CUT_MARK = f'"{CUT_MARK}"'.encode()
@@ -106,11 +106,15 @@ def typed_answer(step: Step) -> object:
 
 
 def offered_tools(step: Step) -> set[str]:
+    return {tool.name for tool in tool_definitions(step)}
+
+
+def tool_definitions(step: Step) -> list[Tool]:
     """Read without the history."""
     if step.request is None:
-        return set()
+        return []
     lists = {key: runs if key == "tools" else [] for key, runs in step.request.lists.items()}
-    return {tool.name for tool in _read_with(step, step.request, lists).tools}
+    return _read_with(step, step.request, lists).tools
 
 
 def _read_with(step: Step, request: Request, lists: dict[str, list[Run]]) -> Prompt:

@@ -11,7 +11,7 @@ from agentlog.analysis.investigation import Investigation
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip, compact
 from agentlog.views.brevity import brief_arguments, brief_data, brief_value, clip_name
-from agentlog.views.context.step_lines import Line
+from agentlog.views.context.line import Line
 from agentlog.views.value_story import origin_and_uses
 
 if TYPE_CHECKING:

@@ -21,14 +21,10 @@ from agentlog.views.context import header, opening, task_lines
 from agentlog.views.context.action_lines import ActionLines
 from agentlog.views.context.error_lines import error_line, exit_line
 from agentlog.views.context.function_lines import function_line
+from agentlog.views.context.line import USUAL_ROOM, Line
 from agentlog.views.context.page import Entry, Page
 from agentlog.views.context.stacks import stack_line, thread_stacks
-from agentlog.views.context.step_lines import (
-    USUAL_ROOM,
-    Line,
-    diff_line,
-    session_line,
-)
+from agentlog.views.context.step_lines import diff_line, session_line
 from agentlog.views.context.step_writer import ROOM_OF_A_ROW, StepWriter, are_alike
 from agentlog.views.context.terse import terse_error, without_arguments, without_values
 from agentlog.views.staleness import changed_line, recorded

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.failures import (
@@ -21,11 +24,12 @@ from agentlog.analysis.failures import (
 from agentlog.analysis.origins.pointers import pointed_value
 from agentlog.journal.recording import SessionLog
 from agentlog.journal.records import Error, Frame
-from agentlog.short_text import clip, clip_middle, clip_start
+from agentlog.short_text import clip, clip_around, clip_middle, clip_start
 from agentlog.values import Value
 from agentlog.views.brevity import LEAST_SHARE, brief_each, brief_value, clip_name, shares
+from agentlog.views.context.line import USUAL_ROOM, Line
 from agentlog.views.context.locals import Local, telling_first, without_nulls
-from agentlog.views.context.step_lines import USUAL_ROOM, Line, origin_items, reference, session_line
+from agentlog.views.context.step_lines import origin_items, reference, session_line
 
 if TYPE_CHECKING:
     from agentlog.analysis.origins.links import Origin
@@ -38,6 +42,9 @@ _SCALARS = ("str", "int", "float", "bool")
 _PLAIN = ("str", "int", "float", "list")
 _LEAST_FOR_A_PLACE = 4
 _LEAST_FOR_A_CALLER = 36
+_IS_A_LIST = re.compile(r"\d+ validation errors?\b")
+_INPUT = re.compile(r" \[type=\w+, input_value=.*, input_type=\w+\]")
+"""pydantic adds it to each of its errors, of which the first tells most."""
 
 
 def error_line(
@@ -92,11 +99,13 @@ class _Writer:
         self._shown: dict[int, str] = {}
 
     def error(self, error: Error, room: int, outers: Sequence[str] = ()) -> Line:
-        """`outers` are the messages that are shown around it."""
+        """`outers` are the messages of the errors around it."""
         line: Line = {"err": clip_name(error.type, room)}
-        said = plain_message(error)
-        if said and not (len(said) > _SMALL // 2 and any(said in outer for outer in outers)):
-            line["err_msg"] = clip_middle(said, (2 + (room >= 2 * LEAST_SHARE)) * room)
+        said = _with_each_input_once(plain_message(error))
+        body = said.partition("\n")[2] if _IS_A_LIST.match(said) else said
+        if said and not (len(body) > _SMALL // 2 and any(body in outer for outer in outers)):
+            cut = clip if len(_INPUT.findall(error.message)) > 1 else clip_middle
+            line["err_msg"] = cut(said, (2 + (room >= 2 * LEAST_SHARE)) * room)
         if error.parameters is not None and room >= LEAST_SHARE:
             line["takes"] = clip(", ".join(error.parameters), 2 * room)
         if room >= LEAST_SHARE and (similar := _similar_names(error)):
@@ -108,7 +117,7 @@ class _Writer:
             line |= self._frame(leading, own_room, error)
             if leading is not error.frames[0] and own_room >= USUAL_ROOM // 2:
                 line["raised_at"] = _place(error.frames[0], room // 2)
-        line |= self._inner_errors(error, room, [*outers, line.get("err_msg", "")])
+        line |= self._inner_errors(error, room, [*outers, said])
         callers = [frame for frame in error.frames if frame.own and frame is not leading]
         rooms = [own_room // (3 + 2 * depth) for depth in range(len(callers))]
         shown = [
@@ -207,15 +216,18 @@ class _Writer:
         return described
 
 
+def _with_each_input_once(message: str) -> str:
+    return _INPUT.sub(lambda found: found[0] if message.find(found[0]) == found.start() else "", message)
+
+
 def _with_the_quoted(described: Line, value: Value, error: Error | None, frame: Frame) -> Line:
     """A text is cut around what the error quotes from it, such as a template's stray field."""
     whole, shown = value.data, described.get("v")
     if error is None or error.type in OF_THE_WRONG_TYPE or type(whole) is not str or type(shown) is not str:
         return described
-    for quoted in quoted_words(error):
+    for quoted in quoted_words(replace(error, message=_INPUT.sub("", error.message))):
         if quoted in whole and quoted not in shown and quoted not in frame.code:
-            start = max(0, whole.find(quoted) - len(shown) // 3)
-            return described | {"v": "…" * bool(start) + clip(whole[start:], len(shown))}
+            return described | {"v": clip_around(whole, whole.find(quoted), len(shown))}
     return described
 
 

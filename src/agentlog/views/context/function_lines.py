@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from agentlog.short_text import clip, clip_start
 from agentlog.values import Descriptor
 from agentlog.views.brevity import LEAST_SHARE, brief_descriptor, brief_each
-from agentlog.views.context.step_lines import Line
+from agentlog.views.context.line import Line
 
 if TYPE_CHECKING:
     from agentlog.analysis.calls.suspects import Suspect

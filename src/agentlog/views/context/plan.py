@@ -10,9 +10,9 @@ from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.symptoms import Symptom
 from agentlog.journal.recording import Recording
 from agentlog.views.context.entries import Entries, is_crowded
+from agentlog.views.context.line import USUAL_ROOM
 from agentlog.views.context.page import LEAST_ROOM, Entry, Page
 from agentlog.views.context.repeats import without_repeats
-from agentlog.views.context.step_lines import USUAL_ROOM
 
 BRIEF_ROOM = 48
 FAIR_ROOM = 80

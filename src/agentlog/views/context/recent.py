@@ -9,8 +9,9 @@ from agentlog.analysis.failures import Incident
 from agentlog.journal.recording import Recording, Step
 from agentlog.short_text import compact
 from agentlog.views.context.error_lines import error_line
+from agentlog.views.context.line import USUAL_ROOM
 from agentlog.views.context.page import Entry, Page
-from agentlog.views.context.step_lines import USUAL_ROOM, step_line
+from agentlog.views.context.step_lines import step_line
 
 
 def render_recent(recording: Recording, max_tokens: int, tags: Collection[str] | None) -> str:

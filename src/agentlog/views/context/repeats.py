@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from agentlog.short_text import compact, shared_start
-from agentlog.views.context.step_lines import Line
+from agentlog.views.context.line import Line
 
 LEAST_SHARED = 120
 _LEAST_FIELD = 60

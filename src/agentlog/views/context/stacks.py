@@ -7,7 +7,7 @@ from typing import Any
 from agentlog.journal.recording import Recording
 from agentlog.short_text import clip
 from agentlog.views.brevity import clip_name
-from agentlog.views.context.step_lines import Line
+from agentlog.views.context.line import Line
 
 Stack = dict[str, Any]
 

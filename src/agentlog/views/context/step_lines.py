@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 import os
-import re
 import shlex
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any
-
-import msgspec
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.failures import is_an_error_log
-from agentlog.analysis.origins.pointers import SEARCHED_CHARS, pointed_in_request
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.journal.records import Frame, Git
 from agentlog.short_text import clip, clip_middle, clip_start, compact
@@ -23,30 +18,19 @@ from agentlog.views.brevity import (
     LEAST_SHARE,
     brief_chat,
     brief_data,
-    brief_descriptor,
     brief_each,
     brief_value,
     clip_name,
     shares,
 )
+from agentlog.views.context.line import CELL_ROOM, LEAST_FOR_A_RESULT, USUAL_ROOM, Line
+from agentlog.views.context.model_lines import FirstWith, exchange
 
 if TYPE_CHECKING:
     from agentlog.analysis.origins.links import Origin
 
-Line = dict[str, Any]
 Row = tuple[int | str, Any, Any]
-FirstWith = Callable[[str, Step], Step]
-"""Gives the step whose line prints a text, so that other lines need not."""
 
-USUAL_ROOM = 160
-CELL_ROOM = 80
-
-_LEAST_FOR_A_RESULT = 4
-_MOST_MESSAGES = 40
-_LONGEST_MESSAGE = 3_000
-_WORTH_REPEATING = 40
-_AS_IN = "(as in step"
-_USUAL_FINISHES = {"stop", "end_turn", "tool_calls", "tool_call", "tool_use", "completed"}
 _JSON_TYPES = ("NoneType", "bool", "int", "float", "str", "list", "dict")
 _NAME_KEYS = {"tool": "tool", "llm": "model", "log": "msg", "error": "err"}
 _FIELDS_SHOWN_APART = ("object", "how", "block", "inferred", "asked_by", "call_id", "outcome")
@@ -58,7 +42,7 @@ def step_line(
     room: int = USUAL_ROOM,
     *,
     asked_by: Step | None = None,
-    first_with: FirstWith = lambda _, step: step,
+    first_with: FirstWith = lambda _text, step, _start: step,
 ) -> Line:
     """`home` is the session being viewed; a step of another names its own."""
     line: Line = {"tag": step.tag, **reference(step, home)}
@@ -69,7 +53,7 @@ def step_line(
     if step.args:
         line["args"] = brief_each(step.args, room, _brief_state if _is_a_node(step) else brief_value)
     if step.tag == "llm":
-        line |= _exchange(step, room, first_with)
+        line |= exchange(step, room, first_with)
     line |= _outcome(step, room)
     fields = step.fields
     if asked_by is not None:
@@ -179,7 +163,7 @@ def _outcome(step: Step, room: int) -> Line:
     end = step.end
     if end is not None:
         values = {"result": end.result, "returned": end.returned}
-        if room >= _LEAST_FOR_A_RESULT:
+        if room >= LEAST_FOR_A_RESULT:
             write = partial(_brief_state, given=step.args.values()) if _is_a_node(step) else brief_value
             line |= {key: write(value, room) for key, value in values.items() if value is not None}
         if step.tag == "tool":
@@ -191,94 +175,4 @@ def _outcome(step: Step, room: int) -> Line:
     if room >= LEAST_SHARE:
         printed = step.printed | {"reply_so_far": step.reply_so_far}
         line |= {key: clip_start(text, room) for key, text in printed.items() if text}
-    return line
-
-
-def _request(step: Step, room: int, first_with: FirstWith) -> Line:
-    asked = exchanges.prompt(step, _MOST_MESSAGES)
-    if asked is None:
-        return {}
-
-    def once(text: str, share: int) -> str:
-        first = first_with(text, step) if len(text) > _WORTH_REPEATING else step
-        return (
-            clip_middle(text, min(5 * share, _LONGEST_MESSAGE))
-            if first is step
-            else f"{_AS_IN} {first.number})"
-        )
-
-    line: Line = {}
-    earlier, new = exchanges.split(asked)
-    if room >= USUAL_ROOM and earlier and len(asked.messages) < _MOST_MESSAGES:
-        oldest = zip(earlier, shares(room // 12), strict=False)
-        shown = [f"{clip(role, 12)}: {once(text, share)}" for (role, text), share in oldest]
-        if not all(text.endswith(")") and f": {_AS_IN} " in text for text in shown):
-            line["earlier"] = shown + ["…"] * (len(shown) < len(earlier))
-    if room >= (USUAL_ROOM // 4 if step.status == "error" or _odd_finish(step) else USUAL_ROOM):
-        if settings := _named_fields(step) | asked.settings:
-            line["settings"] = brief_data(settings, room)
-        if asked.tools and room >= USUAL_ROOM:
-            line["offered"] = brief_data([tool.name for tool in asked.tools], room)
-    if new:
-        newest = zip(reversed(new), shares(room // 6), strict=False)
-        texts = [once(text, share) for (_, text), share in newest][::-1]
-        # A message that was sent twice may be the bug, but one reference does for several.
-        line["in"] = "\n".join(
-            text for last, text in pairwise(["", *texts]) if text != last or not text.startswith(_AS_IN)
-        )
-    return line
-
-
-def _named_fields(step: Step) -> Line:
-    """Of the request: `tool_choice`, `dimensions`, and any other short field that the error names."""
-    body = step.request.body if step.request else {}
-    said = re.findall(r"\w+", step.failure.error.message[:SEARCHED_CHARS]) if step.failure else []
-    named = (key for key in (*said, "tool_choice", "dimensions") if key in body and key != "model")
-    fields = {key: msgspec.json.decode(body[key]) for key in named if len(body[key]) <= USUAL_ROOM}
-    return {
-        key: item
-        for key, item in fields.items()
-        if item not in (None, [], "") and (item != "auto" or key in said)
-    }
-
-
-def _odd_finish(step: Step) -> str | None:
-    return next(
-        (one for one in (step.answer.finish if step.answer else ()) if one not in _USUAL_FINISHES), None
-    )
-
-
-def _exchange(step: Step, room: int, first_with: FirstWith) -> Line:
-    line: Line = {}
-    answer, finish = step.answer, _odd_finish(step)
-    if answer and answer.usage and (room > CELL_ROOM or finish):
-        counts = {"tokens_in": answer.usage.input, "tokens_out": answer.usage.output}
-        line |= {key: count for key, count in counts.items() if count is not None}
-    if finish:
-        line["finish"] = clip_name(finish, room)
-    if room >= USUAL_ROOM // 2 or answer is None:
-        line |= _request(step, room, first_with)
-    if step.failure and (found := pointed_in_request(step.failure.error.message, step)):
-        line["refused"] = {clip_name(found.start, room): brief_data(found.way[0], 2 * room)}
-    if answer is None:
-        return line
-    if answer.out and room >= _LEAST_FOR_A_RESULT:
-        text = exchanges.reply_text(step) if "v" in answer.out else ""
-        line["out"] = brief_descriptor(answer.out | ({"v": text} if text else {}), room)
-        if len(text) > room + room // 3 and room >= 2 * LEAST_SHARE:
-            line["out_end"] = clip_start(text, room // 3)  # Where a reply is cut or goes wrong.
-    if room >= USUAL_ROOM // 2 and (said := exchanges.reply(step)) and said.reasoning:
-        line["reasoning"] = clip_middle(said.reasoning, room)
-    if answer.tool_calls and "settings" not in line and (choice := exchanges.forced_choice(step)):
-        line["settings"] = {"tool_choice": brief_data(choice, room)}
-    if answer.tool_calls:
-        line["tool_calls"] = [
-            {
-                "name": clip_name(str(call.get("name")), room),
-                "args": brief_descriptor(call.get("args") or {}, share),
-            }
-            for call, share in zip(answer.tool_calls, shares(room), strict=False)
-        ]
-    if len(answer.attempts) > 1 or (answer.attempts and step.status == "error"):
-        line["attempts"] = brief_data(answer.attempts, room)
     return line

@@ -8,16 +8,20 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from agentlog.analysis.checks.call_checks import got_what_was_asked
-from agentlog.analysis.exchanges import new_input, new_result_ids
-from agentlog.analysis.failures import Incident
+from agentlog.analysis.exchanges import new_input, new_result_ids, reply_text
+from agentlog.analysis.failures import OF_THE_WRONG_TYPE, Incident, quoted_words
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import NOT_RUN
 from agentlog.analysis.investigation import Investigation
+from agentlog.analysis.origins.pointers import SEARCHED_CHARS
 from agentlog.journal.recording import Step
-from agentlog.short_text import clip, compact
+from agentlog.short_text import clip, clip_around, compact
 from agentlog.views.brevity import brief_data
 from agentlog.views.context.action_lines import ActionLines
-from agentlog.views.context.step_lines import CELL_ROOM, Line, origin_items, step_line, step_row
+from agentlog.views.context.definitions import Definitions
+from agentlog.views.context.line import CELL_ROOM, Line
+from agentlog.views.context.model_lines import start_of
+from agentlog.views.context.step_lines import origin_items, step_line, step_row
 from agentlog.views.context.terse import terse, without_usage
 from agentlog.views.tool_records import brief_contents
 
@@ -25,8 +29,6 @@ if TYPE_CHECKING:
     from agentlog.analysis.origins.links import Origin
 
 ROOM_OF_A_ROW = 8
-_NEVER_CUT = 12
-"""So many characters at the start of a message are on any line that has it."""
 
 
 class StepWriter:
@@ -35,6 +37,7 @@ class StepWriter:
     ) -> None:
         """`text_of` gives a step's line as it stands on the page."""
         self._case, self._actions, self._text_of, self._is_tight = case, actions, text_of, is_tight
+        self._definitions = Definitions(case)
         self._printed_by: dict[str, Step] = {}
         self._row = cache(partial(step_row, home=case.recording.session))
         self.traced: dict[Incident, Investigation] = {}
@@ -54,6 +57,9 @@ class StepWriter:
             line["result"] = contents
         if step.failure and step not in self._led_by_an_error and (message := step.failure.error.message):
             line["err_msg"] = clip(message, room)
+        if step.tag == "llm" and (defined := self._definitions.of(step, room)):
+            first = self._first_with(" ".join(defined), step, '"definitions":')
+            line |= {"definitions": defined} if first is step else {}
         findings = [one for one in case.request_findings if one.step is step][:2]
         odd = case.odd.get(step)
         if odd is None or odd.is_loop:
@@ -69,6 +75,7 @@ class StepWriter:
             line["origin"] = items
         links = [one for trail in trails for each in (trail.origins, *trail.links.values()) for one in each]
         part = _part_of(step, links, findings)
+        part = self._around_the_quoted(step, line, room) if part is None else part
         if part is not None and compact(part).strip('"…') not in compact(line):
             line["part"] = brief_data(part, room)
             if "out_end" in line and str(line["part"]).endswith(line["out_end"].lstrip("…")):
@@ -104,14 +111,32 @@ class StepWriter:
         told = set(map(self.loop_of, self._case.trail.causes))
         return [finding for finding in self._case.striking if finding not in told]
 
+    def _around_the_quoted(self, step: Step, line: Line, room: int) -> str | None:
+        """An origin's text may be cut before the word that the error quotes from it."""
+        incident = self._case.incident
+        if incident is None or incident.root_error.type in OF_THE_WRONG_TYPE:
+            return None
+        text = reply_text(step) if step.tag == "llm" else step.result and step.result.data
+        if type(text) is not str or all(one.step is not step for one in self._case.trail.origins):
+            return None
+        unseen = (one for one in quoted_words(incident.root_error) if compact(one)[1:-1] not in compact(line))
+        return next((clip_around(text, text.find(word), room) for word in unseen if word in text), None)
+
     def _is_told_above(self, finding: Finding, step: Step) -> bool:
         """On a tight page, a loop is told once for each of its tools."""
-        return self._is_tight and finding.is_loop and self._first_with(finding.text, step) is not step
+        is_a_loop = self._is_tight and finding.is_loop
+        return is_a_loop and self._first_with(finding.text, step, start_of(finding.text)) is not step
 
     def _fitted(self, line: Line, step: Step) -> Line:
         if not self._is_tight:
             return line
-        return without_usage(line) if step in self.in_full else terse(without_usage(line))
+        line = line if self._is_about_tokens else without_usage(line)
+        return line if step in self.in_full else terse(line)
+
+    @cached_property
+    def _is_about_tokens(self) -> bool:
+        incident = self._case.incident
+        return incident is not None and "tokens" in incident.root_error.message[:SEARCHED_CHARS]
 
     @cached_property
     def _led_by_an_error(self) -> set[Step]:
@@ -120,11 +145,11 @@ class StepWriter:
         told = filter(None, [case.incident]) if self._is_tight else case.standing_failures
         return {step for incident in told for step in incident.all_steps}
 
-    def _first_with(self, text: str, step: Step) -> Step:
+    def _first_with(self, text: str, step: Step, start: str) -> Step:
         """The step whose line prints this text. It is this one, unless another on the page has it."""
         other = self._printed_by.get(text)
         # The other's line may have had the text only in a longer form, which did not fit.
-        if other is None or compact(text[:_NEVER_CUT])[1:-1] not in self._text_of(other):
+        if other is None or start not in self._text_of(other):
             self._printed_by[text] = step
         return self._printed_by[text]
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from agentlog.short_text import compact
-from agentlog.views.context.step_lines import Line, bare
+from agentlog.views.context.line import Line
+from agentlog.views.context.step_lines import bare
 
 _IMPLIED = ("success", "asked_by", "inferred")
 _USAGE = ("tokens_in", "tokens_out")
