@@ -16,7 +16,7 @@ from agentlog import settings
 from agentlog.capture.crashes import assertions, dataflow, failed_expression
 from agentlog.capture.crashes.comprehensions import variables_at_raise
 from agentlog.capture.crashes.model_names import model_named_by
-from agentlog.capture.crashes.replaced_errors import replaced_by
+from agentlog.capture.crashes.replaced_errors import replaced_by, taken_for_a_value
 from agentlog.capture.crashes.statements import (
     Statement,
     is_data,
@@ -43,6 +43,7 @@ from agentlog.values import (
     settled,
     variable_name,
 )
+from agentlog.values.kinds import fields
 
 MAX_FRAMES = 12
 MAX_FRAMES_SEARCHED = 100
@@ -50,6 +51,8 @@ MAX_LOCALS = 30
 MAX_ERRORS = 12
 MAX_MEMBERS = 5
 SNAPSHOT_BYTES = 8_000
+MAX_BODY_BYTES = 1_000_000
+RESPONSE_TEXT = "error.response.text"
 SECONDS = 1.0
 """Of CPU, so that a busy machine does not cost a failure its values."""
 
@@ -146,6 +149,9 @@ class _Walk:
         if cause is None and chosen and described.frames[0].own:
             cause = replaced_by(error, self._statements[chosen[0]].node, held[chosen[0][0]][0], raw_message)
             described.implicit_cause = described.replaces_cause = cause is not None
+        if cause is None and chosen and error.__context__ is None:
+            on_line = mentioned_values(chosen[0][0], self._statements[chosen[0]], *held[chosen[0][0]])
+            cause = taken_for_a_value(error, (value for _, value in on_line), raw_message(error))
         if cause is None and not error.__suppress_context__:
             cause, described.implicit_cause = error.__context__, error.__context__ is not None
         if isinstance(error, BaseExceptionGroup):
@@ -155,6 +161,7 @@ class _Walk:
         if cause is not None and self._wants(cause):
             described.cause = self.error(cause)
         described.message = message_of(error)
+        self._add_response(error, described)
         if isinstance(error, AssertionError):
             described.message = assertions.without_secret_fragments(described)
         for frame in described.frames:
@@ -162,6 +169,13 @@ class _Walk:
         if original := original_of(error):
             described.frames = [*original.failure.error.frames, *described.frames]
         return described
+
+    def _add_response(self, error: BaseException, described: Error) -> None:
+        """`raise_for_status` leaves the server's reason out of its message."""
+        body = response_body(error)
+        leading = next((frame for frame in described.frames if frame.own), None)
+        if body and leading and not vars(error).get("body"):  # A model's SDK has it in both.
+            leading.locals = self._values([(RESPONSE_TEXT, body)], leading, {}) | leading.locals
 
     def _wants(self, error: BaseException) -> bool:
         return id(error) not in self._seen_errors and len(self._seen_errors) < MAX_ERRORS
@@ -233,6 +247,12 @@ class _Walk:
     def _same_as(self, value: object) -> Value:
         _, first, place = self._shown[id(value)]
         return Value(d={"t": first.d["t"], "same": place}, kept="opaque")
+
+
+def response_body(error: BaseException) -> str:
+    """Of an error of requests or httpx, if it has been read."""
+    body = fields(vars(error).get("response")).get("_content")
+    return body.decode(errors="replace") if type(body) is bytes and len(body) <= MAX_BODY_BYTES else ""
 
 
 def _positions(error: BaseException, *, with_callers: bool) -> list[Position]:
