@@ -23,6 +23,7 @@ from agentlog.analysis.retries import Retries
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal import results, suites
 from agentlog.journal.recording import Step
+from agentlog.values import Value
 
 MAX_CALLS_CHECKED = 300
 
@@ -208,7 +209,12 @@ class Audit:
     def _was_being_read(self, call: Step) -> bool:
         """A failure in the loop over a stream closes it, so its early end is no cause."""
         held = (one for one in self._trail.origins if one.step is call and one.is_central)
-        return bool(call.answer and call.answer.is_left) and any(one.by in ("computed", "id") for one in held)
+        is_no_cut_text = (one.by in ("computed", "id") or _is_a_record(one.value) for one in held)
+        return bool(call.answer and call.answer.is_left) and any(is_no_cut_text)
+
+
+def _is_a_record(value: Value | None) -> bool:
+    return value is not None and type(value.data) is dict
 
 
 def _ran(tool: Step) -> bool:

@@ -42,7 +42,8 @@ _FRAMEWORK_TYPE = re.compile(
     r"|^(?:(?:Chat)?(?:OpenAI|Anthropic)|(?:OpenAI|Anthropic)Completion)$"
 )
 _BOILERPLATE = re.compile(
-    r"\s*For (?:troubleshooting|further information),? visit:? http\S+ ?|\nDuring task with name '.*'"
+    r"\s*For (?:troubleshooting|(?:further|more) information),? (?:visit|check):? http\S+ ?"
+    r"|\nDuring task with name '.*'"
     r"| You can increase the limit by setting the `recursion_limit` config key\."
     r"| Consider raising the (?:retry )?limit, or see the docs on [^:]*: http\S+"
     r"|\s*\(Background on this error at: \S+"

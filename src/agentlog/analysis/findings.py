@@ -119,7 +119,7 @@ class Finding:
     @property
     def gist(self) -> str:
         """The same for a fault that comes again in each turn."""
-        return re.sub(r" \(step \d+\)", "", self.text)
+        return re.sub(r" \(step \d+\)|(?<=wrote) at step \d+", "", self.text)
 
     @property
     def is_wrong(self) -> bool:

@@ -21,6 +21,7 @@ from agentlog.analysis.origins.traced_values import flows_of
 from agentlog.analysis.poor_answers import PoorAnswers
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Step
+from agentlog.values import Value
 
 _OF_TURNS = re.compile(r"(?i)\b(?:assistant|user|system) (?:message|turn|role)|alternate")
 """The order and the roles of a request's messages are the program's, whoever gave their words."""
@@ -333,8 +334,14 @@ def _new_figures(tool: Step) -> set[float]:
     return numbers_in(str(tool.result and data_of(tool.result))) - given
 
 
+def _is_data(value: Value) -> bool:
+    """A future stands for the call, and was not given to it."""
+    return value.d.get("t") not in ("Future", "Task")
+
+
 def _was_given_a_computed_value(call: Step) -> bool:
     """The caller had an argument from a function whose steps could not be followed."""
     callers = [frame for frame in (call.failure.error.frames if call.failure else ()) if frame.own][1:2]
-    flows = (frame.flows[name] for frame in callers for name in frame.values if name in frame.flows)
+    held = ((frame, name) for frame in callers for name, value in frame.values.items() if _is_data(value))
+    flows = (frame.flows[name] for frame, name in held if name in frame.flows)
     return any(set(names_in(flow)) - {last_name(call)} for flow in flows)

@@ -62,7 +62,7 @@ def why(recording: Recording, symptom: Symptom | None = None, *, about: str | No
     if found.behind:
         traced = {one.step: evidence[one.step] for one in case.trail.origins}
         evidence |= _evidence(found, found.behind) | traced
-    in_order = sorted(evidence, key=lambda step: step.started)
+    in_order = sorted(evidence, key=lambda step: (step.started, step.number))
     row["evidence"] = [_cited(step, evidence[step], case) for step in in_order]
     row["also"] = [_finding(finding, case) for finding in found.others[:MAX_OTHERS]]
     if suspects := case.suspects[:MAX_FUNCTIONS]:

@@ -20,8 +20,9 @@ from agentlog.analysis.failures import (
 )
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.origins.links import Origin
+from agentlog.analysis.origins.pointers import fields_read
 from agentlog.analysis.origins.sightings import leaves
-from agentlog.analysis.origins.traced_values import fields_read, telling_leaves
+from agentlog.analysis.origins.traced_values import telling_leaves
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Frame
 from agentlog.values import plain
@@ -205,7 +206,8 @@ def _has_the_wrong_type(origin: Origin, error: Error) -> bool:
     odd, frame = origin.value.d.get("odd"), leading_frame(error)
     is_named = any(origin.var in (one.values | one.locals) for one in origin.frames)
     if frame and not is_named and (record := _item_of(origin.var, origin.value.data)):
-        types = {type(record[name]).__name__ for name in fields_read(frame.code) & record.keys()}
+        read, records = fields_read(frame.code), (record, *map(mapping, record.values()))
+        types = {type(each[name]).__name__ for each in records for name in read & each.keys()}
         return not types.isdisjoint(_types_at_fault(error.message[:200]))
     if type(odd) is dict and origin.var.endswith(f"[{odd.get('i')!r}]"):
         return f"'{odd.get('t')}'" in error.message
@@ -214,8 +216,10 @@ def _has_the_wrong_type(origin: Origin, error: Error) -> bool:
 
 
 def _item_of(var: str, whole: object) -> dict[str, object]:
-    """The record that `var` names, as `rows[3]` does, in the whole list."""
+    """The record that `var` names, as `rows[3]` does. `whole` is the list, or that record alone."""
     place, items = re.search(r"\[(\d+)\]$", var), plain(whole)
+    if type(items) is dict and re.search(r"\[\d+\]", var):
+        return items
     is_an_item = place and type(items) is list and int(place[1]) < len(items)
     return mapping(items[int(place[1])]) if place and is_an_item else {}
 

@@ -20,6 +20,7 @@ from agentlog.analysis.origins.indirect import LEAST_WORD, MAX_ODD, IndirectOrig
 from agentlog.analysis.origins.inline_calls import with_inline_results
 from agentlog.analysis.origins.judge import Evidence, Judge, Sought, is_common
 from agentlog.analysis.origins.links import QUOTED_TEXT, Links, Origin
+from agentlog.analysis.origins.pointers import fields_read
 from agentlog.analysis.origins.prompts import results_in_request
 from agentlog.analysis.origins.shared_state import changers
 from agentlog.analysis.origins.sightings import Search, Sighting, is_number, path_text
@@ -28,7 +29,6 @@ from agentlog.analysis.origins.traced_values import (
     Held,
     Named,
     bystanders,
-    fields_read,
     flows_of,
     frames_of,
     holds,
@@ -61,6 +61,8 @@ class Origins:
             step: odd for step, odd in self._oddities.items() if odd.path is not None and not odd.is_hint
         }
         self._links: dict[Step, Links] = {}
+        self._asked_for_the_function: dict[Step, Step | None] = {}
+        """By the step of a failure: the model call whose tool it happened in, though that is no step."""
 
     def knowing(self, oddities: Mapping[Step, Finding]) -> Origins:
         """It shares the searches, which do not depend on what is odd."""
@@ -77,6 +79,7 @@ class Origins:
         named += [(name, value, not named) for name, value in raiser.args.items() if name not in known]
         holders = frames_of(error)
         quoted, flows = self._quoted_in(error, at), flows_of(error)
+        self._asked_for_the_function[raiser] = self._indirect.asker_of_a_frame(error, at)
         links = self.of_values(named, at, raiser, flows, quoted, holders, is_a_symptom=True)
         given, began = raiser.args.keys() - known, raiser.started
         links.origins = [one for one in links.origins if one.var not in given or one.step.started < began]
@@ -281,6 +284,10 @@ class Origins:
             and self._carriers.was_held_before(sources[0].step, data)
         ):
             chosen = None
+        if chosen and chosen[0].step.tag == "llm" and (asker := self._asked_for_the_function.get(at)):
+            # Models pass one id to many tools.
+            again = (one for one in self._produced.within(asker, data) if one.form == "equal")
+            chosen = next(again, chosen[0]), chosen[1]
         is_own = not names_in(sought.flow) and not sought.flow.unread
         if (
             links is not None
@@ -354,6 +361,7 @@ class Origins:
 def _is_left_over(origin: Origin, incident: Incident) -> bool:
     call = incident.innermost
     is_an_earlier_round = call.tag == "tool" and origin.step.name == call.name and origin.step is not call
+    is_an_earlier_round |= any(frame.code.startswith(f"{origin.var} = ") for frame in origin.frames)
     is_passed = any(origin.var in frame.values for frame in origin.frames)
     return is_an_earlier_round and not is_passed and origin.is_outside(leading_frame(incident.root_error))
 

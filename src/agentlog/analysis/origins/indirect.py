@@ -14,13 +14,13 @@ from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import Jobs
 from agentlog.analysis.origins.judge import Judge, is_common
 from agentlog.analysis.origins.links import QUOTED_TEXT, Links, Origin
+from agentlog.analysis.origins.pointers import fields_read
 from agentlog.analysis.origins.reply_ids import call_holding, call_with, ids_in
 from agentlog.analysis.origins.sightings import is_number, leaves, path_text
 from agentlog.analysis.origins.source_flow import Callees
 from agentlog.analysis.origins.traced_values import (
     Held,
     Named,
-    fields_read,
 )
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Frame
@@ -194,6 +194,15 @@ class IndirectOrigins:
         earlier = (one for one in self._jobs.model_calls[-MAX_ODD:] if one.started < call.started)
         beside = (one for one in earlier if one.end and one.end.ended > call.started)
         return exchanges.answer_text(call) in map(exchanges.answer_text, beside)
+
+    def asker_of_a_frame(self, error: Error, before: int) -> Step | None:
+        """The newest model call, if it asked for a tool that is named as one of the error's functions."""
+        call, functions = (
+            self.newest_model_call(before),
+            {one.function.rpartition(".")[2] for one in error.frames},
+        )
+        asked = call.answer.tool_calls if call and call.answer else ()
+        return call if any(one.get("name") in functions for one in asked) else None
 
     def newest_model_call(self, before: int) -> Step | None:
         calls = reversed(self._jobs.model_calls)

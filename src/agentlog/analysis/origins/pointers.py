@@ -1,19 +1,28 @@
-"""The item that an error's message points at, as in `tools[8].function.name` or `messages.3.content`."""
+"""The item that an error's message points at, as in `tools[8].function.name`, or by its type."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from functools import reduce
+from operator import getitem
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
+from agentlog.analysis.checks.contrasts import Column, among_values
 from agentlog.journal.recording import Step
+from agentlog.journal.records import Error
 from agentlog.short_text import parsed
 from agentlog.values import Value, capture, plain
+from agentlog.values.tagged import TAG
+from agentlog.wire.loose import mapping
 
 _POINTER = re.compile(
     r"(?<![\w.])([A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*(?:\.?\[\d{1,6}\]|\.\d{1,6}\b))((?:\.\w+|\.?\[\d{1,6}\])*)"
 )
 SEARCHED_CHARS = 600
+_MOST_ITEMS = 1_000
 
 
 class Pointed(NamedTuple):
@@ -55,7 +64,35 @@ def pointed_in_request(message: str, step: Step) -> Pointed | None:
     return pointed_at(message, parsed((step.request_body() or b"").decode(errors="replace")))
 
 
-def pointed_value(message: str, on_line: Mapping[str, Value]) -> dict[str, Value]:
+def pointed_value(error: Error, code: str, on_line: Mapping[str, Value]) -> dict[str, Value]:
+    """Of those on the failing line, the item that the error is about, if no variable holds it."""
+    return _at_its_pointer(error.message, on_line) or _of_the_wrong_type(error, code, on_line)
+
+
+def _of_the_wrong_type(error: Error, code: str, on_line: Mapping[str, Value]) -> dict[str, Value]:
+    """`sum` or `sorted` raises in no frame of its own, so the record that it met is in no local."""
+    lists = {name: value for name, value in on_line.items() if type(value.data) is list}
+    for name, value in lists.items() if error.type == "TypeError" else ():
+        items = plain(value.data[:_MOST_ITEMS])
+        for one in among_values(Column(items, range(len(items)))):
+            if one.kind == "odd_type" and one.path and one.path[-1] in fields_read(code):
+                member = reduce(getitem, one.path, items[one.place])
+                if re.search(rf"\b{type(member).__name__}\b", error.message):
+                    return {f"{name}[{one.place}]": _as_a_value(value.data[one.place])}
+    return {}
+
+
+def _as_a_value(snapshot: Any) -> Value:
+    item, kind = capture(plain(snapshot)), mapping(snapshot).get("cls") if TAG in mapping(snapshot) else None
+    return replace(item, d=item.d | {"t": re.split(r"[.:]", str(kind))[-1]}) if kind else item
+
+
+def fields_read(code: str) -> set[str]:
+    """As attributes, or in quotes, as in `row["qty"]`, `row.get("qty")` and `itemgetter("qty")`."""
+    return set(re.findall(r"""(?:\.|[\[(,] ?["'])(\w+)(?![\w(])""", code))
+
+
+def _at_its_pointer(message: str, on_line: Mapping[str, Value]) -> dict[str, Value]:
     """The pointer may start at a variable's name, or at a key of its value or of the JSON in it."""
     if not _POINTER.search(message[:SEARCHED_CHARS]):
         return {}

@@ -80,11 +80,6 @@ def _kind(data: object) -> type:
     return float if type(data) is int else type(data)
 
 
-def fields_read(code: str) -> set[str]:
-    """As attributes, or in quotes, as in `row["qty"]`, `row.get("qty")` and `itemgetter("qty")`."""
-    return set(re.findall(r"""(?:\.|[\[(,] ?["'])(\w+)(?![\w(])""", code))
-
-
 def values_of(error: Error) -> Iterator[Named]:
     """The failing lines of the error, its causes and its members; then their other locals; then callers."""
     values = FrameValues(error)
@@ -93,14 +88,16 @@ def values_of(error: Error) -> Iterator[Named]:
         leading[1:] = [
             one for one in leading[1:] if (one.file, one.line) != (leading[0].file, leading[0].line)
         ]
-    for frame in leading[:1]:
-        yield from ((*item, True) for item in pointed_value(error.message, values.on_line(frame)).items())
+    pointed = pointed_value(error, leading[0].code, values.on_line(leading[0])) if leading else {}
+    yield from ((*item, True) for item in pointed.items())
+    # The other items of the list that it is from are sound.
+    narrowed = {name.rpartition("[")[0] for name in pointed if error.type == "TypeError"}
     for frame in leading:
         # A library's None or timeout is one of its own defaults.
         held, read = values.on_line(frame).items(), operands(frame, values)
         for name, value in held:
             if frame.own or not (is_common(value.data) or "timeout" in name):
-                yield name, value, name in read
+                yield name, value, name in read and name not in narrowed
     # In `json.loads(ask())`, only the library's frame holds the text.
     for frame in (each.frames[0] for each in errors_in(error) if each.frames and not each.frames[0].own):
         held = (values.on_line(frame) | values.others(frame)).items()

@@ -163,7 +163,10 @@ class Entries:
         # What a tool gave, or raised, most often stems from the last call that it made.
         tools = (step for step in causes[:3] if step.tag == "tool")
         inner = [one for tool in tools for one in calls_within(tool, self._case.steps)[-1:]]
-        nearest = (*causes[:3], *inner[:1], *tries[:1], *causes[3:], *rounds)
+        # A tool that caught the failure gave something in its place.
+        around = lineage(self._case.trail.raised_in)
+        catchers = [step for step in around if step.tag == "tool" and step.status == "ok"]
+        nearest = (*catchers[:1], *causes[:3], *inner[:1], *tries[:1], *causes[3:], *rounds)
         rest = [step for step in dict.fromkeys(nearest) if step not in leading]
         yield from self._of_steps(sorted(rest, key=lambda step: step in askers), Section.CAUSES)
 
@@ -358,7 +361,8 @@ class Entries:
             is_on_another_line = (step.failure and step.tag == "error") or (step.end and is_an_attempt(step))
             if not (is_on_another_line or step in in_rows or self._is_told(step)):
                 if not self._has_line(step):
-                    self._steps[step] = _line(partial(self._writer.line, step), section, step.started)
+                    write = partial(self._writer.line, step)
+                    self._steps[step] = _line(write, section, step.started, step.number)
                 yield self._steps[step]
 
     def _of_job(self, alike: list[Step]) -> Iterator[Entry]:
@@ -424,8 +428,8 @@ def _comment(write: Callable[[int], str], section: Section, position: int = 0) -
     return Entry(lambda room: header.comment(write(room)), (section, position))
 
 
-def _line(write: Callable[[int], Line], section: Section, position: int) -> Entry:
-    return Entry(lambda room: compact(write(room)) + "\n", (section, position))
+def _line(write: Callable[[int], Line], section: Section, *position: int) -> Entry:
+    return Entry(lambda room: compact(write(room)) + "\n", (section, *position))
 
 
 def _lines(write: Callable[[Any, int], Line], items: Iterable[Any], section: Section) -> list[Entry]:

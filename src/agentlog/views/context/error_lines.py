@@ -42,6 +42,8 @@ _SCALARS = ("str", "int", "float", "bool")
 _PLAIN = ("str", "int", "float", "list")
 _LEAST_FOR_A_PLACE = 4
 _LEAST_FOR_A_CALLER = 36
+_PASSES_ON = re.compile(r"\((?:self, )?\*\w+, \*\*\w+\)$")
+"""The line of a decorator's wrapper."""
 _IS_A_LIST = re.compile(r"\d+ validation errors?\b")
 _INPUT = re.compile(r" \[type=\w+, input_value=.*, input_type=\w+\]")
 """pydantic adds it to each of its errors, of which the first tells most."""
@@ -119,10 +121,14 @@ class _Writer:
                 line["raised_at"] = _place(error.frames[0], room // 2)
         line |= self._inner_errors(error, room, [*outers, said])
         callers = [frame for frame in error.frames if frame.own and frame is not leading]
+        callers = [frame for frame in callers if not _PASSES_ON.search(frame.code)]
         rooms = [own_room // (3 + 2 * depth) for depth in range(len(callers))]
         shown = [
             self._frame(*pair) for pair in zip(callers, rooms, strict=True) if pair[1] >= _LEAST_FOR_A_CALLER
         ]
+        is_far = leading and callers and callers[0].file != leading.file
+        if is_far and not shown and own_room >= 2 * LEAST_SHARE:
+            shown = [{"at": _place(callers[0], own_room)}]
         if shown:
             line["callers"] = shown
         if leading is not None and leading is not error.frames[0] and own_room >= 2 * LEAST_SHARE:
@@ -170,7 +176,7 @@ class _Writer:
         if frame.code and room >= LEAST_SHARE and (self._is_ample or (frame.own and not is_told)):
             line["code"] = clip(frame.code, max(room + room // 2, min(3 * room, _USUAL_CODE)))
         on_line, others = self._values.on_line(frame), self._values.others(frame)
-        on_line = pointed_value(error.message if error else "", on_line) | on_line
+        on_line = (pointed_value(error, frame.code, on_line) if error else {}) | on_line
         recorded = len(on_line) + len(others) + frame.locals_left_out
         named = telling_first(
             on_line, others, is_about_an_object=bool(error and error.type == "AttributeError")

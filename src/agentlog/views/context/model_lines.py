@@ -22,6 +22,7 @@ _MOST_MESSAGES = 40
 _LONGEST_MESSAGE = 3_000
 _WORTH_REPEATING = 40
 _NEVER_CUT = 12
+_LEAST_OF_A_PROMPT = 6
 _AS_IN = "(as in step"
 _USUAL_FINISHES = {"stop", "end_turn", "tool_calls", "tool_call", "tool_use", "completed"}
 _CHAT = "openai.chat"
@@ -66,12 +67,18 @@ def _request(step: Step, room: int, first_with: FirstWith) -> Line:
             line["offered"] = brief_data(names, room) if first is step else f"{_AS_IN} {first.number})"
     if new:
         newest = zip(reversed(new), shares(room // 6), strict=False)
-        texts = [once(text, share) for (_, text), share in newest][::-1]
+        texts = [once(text, _share_of(role, text, share)) for (role, text), share in newest][::-1]
         # A message that was sent twice may be the bug, but one reference does for several.
         line["in"] = "\n".join(
             text for last, text in pairwise(["", *texts]) if text != last or not text.startswith(_AS_IN)
         )
     return line
+
+
+def _share_of(role: str, text: str, share: int) -> int:
+    """The ends of a long system prompt tell little."""
+    is_far_too_long = role == "system" and len(text) > 20 * share
+    return min(share, max(share // 3, _LEAST_OF_A_PROMPT)) if is_far_too_long else share
 
 
 def _messages_shared(earlier: list[exchanges.Said], other: Step) -> int:

@@ -22,7 +22,7 @@ _DEAREST_ID = "1a" * 16
 class Entry:
     write: Callable[[int], str]
     """Takes the room, which is about how many characters one value may have. Gives whole lines."""
-    place: tuple[int, int]
+    place: tuple[int, ...]
     """Where it stands on the page."""
     room: int = 0
     text: str = ""

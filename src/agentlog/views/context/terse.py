@@ -49,8 +49,12 @@ def terse_error(line: Line) -> Line:
     for key in (key for key in ("cause", "while_handling") if key in line):
         is_bare = line[key].keys() <= {"err", "at", "locals_left_out"}
         short[key] = {"err": line[key]["err"]} if is_bare else _without_count(terse_error(line[key]))
-    if callers := [_without_count(frame) for frame in line.get("callers", ()) if "locals" in frame]:
-        short["callers"] = callers
+    callers = line.get("callers", [])
+    telling = [frame for frame in callers if "locals" in frame]
+    if callers and callers[0] not in telling and _file(callers[0]) != _file(line):
+        telling.insert(0, callers[0])
+    if telling:
+        short["callers"] = list(map(_without_count, telling))
     return short
 
 
@@ -64,6 +68,10 @@ def without_arguments(line: Line, call: str) -> Line:
     held = line.get("locals", {})
     new = {name: value for name, value in held.items() if compact({name: value})[1:-1] not in call}
     return {key: new if key == "locals" else item for key, item in line.items() if new or key != "locals"}
+
+
+def _file(frame: Line) -> str:
+    return str(frame.get("at")).partition(":")[0]
 
 
 def _without_count(frame: Line) -> Line:

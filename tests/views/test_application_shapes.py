@@ -1,0 +1,195 @@
+"""Failures as code of several modules has them: behind decorators, in generators, and as values in a list."""
+
+import textwrap
+
+import pytest
+
+from agentlog.views.context.plan import render_context
+from agentlog.views.why import why, why_text
+from tests.model_server import Fail, ModelServer, call
+from tests.views.recordings import lines_of
+
+ASK = """
+import agentlog, asyncio, dataclasses, json, openai
+
+def ask(text, **request):
+    messages = [{"role": "user", "content": text}]
+    return openai.OpenAI().chat.completions.create(model="m", messages=messages, **request)
+"""
+
+
+def crash(project, program, *turns):
+    with ModelServer(*turns) as model:
+        project.launch(ASK + textwrap.dedent(program), exits=1, **model.environment)
+    return project.lines("error")[0]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("library", ["httpx", "requests"])
+def test_the_body_of_a_refused_request_is_shown_without_its_secrets(project, library):
+    key = "sk-proj-Vx7kQ2mLp9zRt4Wb8nHs3Jd6FyG1aC5e"
+    project.write("reason.txt", f"country is required, for the key {key}")
+    program = f"""
+        import http.server, threading, {library}
+
+        class Refusing(http.server.BaseHTTPRequestHandler):
+            def do_GET(self):
+                self.send_response(422)
+                self.end_headers()
+                self.wfile.write(open("reason.txt", "rb").read())
+
+        server = http.server.HTTPServer(("127.0.0.1", 0), Refusing)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        {library}.get(f"http://127.0.0.1:{{server.server_port}}").raise_for_status()
+    """
+    error = crash(project, program)
+    assert error["locals"]["error.response.text"]["v"].startswith("country is required")
+    assert "mozilla" not in error["err_msg"]
+    assert key.encode() not in project.stored_bytes()
+
+
+def test_the_body_that_a_models_error_quotes_is_not_shown_again(project):
+    error = crash(project, "ask('Hello')", Fail(400, "The model is retired."))
+    assert "retired" in error["err_msg"]
+    assert "error.response.text" not in error.get("locals", {})
+
+
+@pytest.mark.parametrize("use", ['[each["title"] for each in sections]', '" ".join(sections[1:])'])
+def test_an_exception_that_is_used_as_a_value_is_the_cause(project, use):
+    program = f"""
+        async def section(topic):
+            text = ask(topic).choices[0].message.content
+            title, body = text.split(": ")
+            return {{"title": title}}
+
+        async def main():
+            sections = await asyncio.gather(section("tides"), section("winds"), return_exceptions=True)
+            return {use}
+
+        asyncio.run(main())
+    """
+    error = crash(project, program, "Tides: two a day", "Mostly from the west")
+    assert (error["err"], error["cause"]["err"]) == ("TypeError", "ValueError")
+    assert error["cause"]["locals"]["text"]["v"] == "Mostly from the west"
+    assert 2 in [origin["step"] for origin in error["origin"]]
+
+
+def test_the_record_that_a_sum_failed_on_is_shown_and_traced(project):
+    program = """
+        Job = dataclasses.make_dataclass("Job", ["id", "estimate"])
+        done = [Job(f"T-{n}", json.loads(ask(f"Job {n}?").choices[0].message.content)) for n in range(8)]
+        sum(job.estimate["minutes"] for job in done)
+    """
+    replies = [f'{{"minutes": {each}}}' for each in (44, 9, 31, 12, 57, '"15-20"', 23, 38)]
+    error = crash(project, program, *replies)
+    assert error["locals"]["done[5]"] == {"t": "Job", "v": {"id": "T-5", "estimate": {"minutes": "15-20"}}}
+    assert why(project.recording)["step"] == 6
+
+
+def test_a_null_in_a_field_that_the_sum_does_not_read_is_not_blamed(project):
+    program = """
+        @agentlog.tool
+        def job(n):
+            return {"id": f"T-{n}", "plan": {"minutes": None if n == 16 else 9 + n}, "note": n != 2 or None}
+
+        jobs = [job(n) for n in range(20)]
+        sum(each["plan"]["minutes"] for each in jobs)
+    """
+    crash(project, program)
+    assert why(project.recording)["step"] == 17
+
+
+def test_a_stream_that_a_crash_of_its_reader_closed_is_not_said_to_have_been_cut(project):
+    program = """
+        def rows(text=""):
+            with ask("List the costs.", stream=True) as stream:
+                for chunk in stream:
+                    text += (chunk.choices and chunk.choices[0].delta.content) or ""
+                    while "\\n" in text:
+                        line, text = text.split("\\n", 1)
+                        yield json.loads(line)
+
+        for row in rows():
+            print(row["amount"])
+    """
+    crash(project, program, '{"item": "rope", "cost": 29.5}\n' + '{"item": "tent", "amount": 12.5}\n' * 40)
+    verdict = why(project.recording)
+    assert (verdict["step"], verdict["kind"]) == (1, "value_rejected"), why_text(verdict)
+
+
+MONEY = """
+import functools
+
+def timed(function):
+    @functools.wraps(function)
+    def wrapper(*args, **kwargs):
+        return function(*args, **kwargs)
+    return wrapper
+
+@timed
+def to_pence(amount, order_id):
+    return int(float(amount) * 100)
+"""
+
+PLAIN_TOOLS = """
+    from money import to_pence
+
+    def get_order(order_id):
+        return {"carrier": "Parcelforce", "notes": "Left with a neighbour at number nine. " * 9}
+
+    def refund(order_id, amount):
+        return to_pence(amount, order_id)
+
+    messages = [{"role": "system", "content": "Be kind and brief. " * 200}, {"role": "user", "content": "Hi"}]
+    while True:
+        reply = openai.OpenAI().chat.completions.create(model="m", messages=messages).choices[0].message
+        (asked,) = reply.tool_calls
+        result = globals()[asked.function.name](**json.loads(asked.function.arguments))
+        messages += [reply.to_dict(), {"role": "tool", "tool_call_id": asked.id, "content": str(result)}]
+"""
+
+
+@pytest.fixture
+def refund(project):
+    project.write("money.py", MONEY)
+    turns = call("get_order", order_id="ORD-58213"), call("refund", order_id="ORD-58213", amount="£129.99")
+    return crash(project, PLAIN_TOOLS, *turns)
+
+
+def test_a_plain_tools_values_are_from_the_turn_that_asked_for_it(refund):
+    links = {origin["var"]: origin["step"] for origin in refund["origin"]}
+    assert (links["amount"], links["order_id"]) == (3, 3)
+    assert "result" not in links, "it is what the failing statement was about to replace"
+
+
+def test_a_small_page_has_the_caller_in_another_file_and_no_wrapper(project, refund):
+    assert [caller["at"].split()[1] for caller in refund["callers"]] == ["refund", "<module>"]
+    (error,) = lines_of(render_context(project.recording, 300), "error")
+    assert error["callers"][0]["at"].endswith(" refund")
+
+
+@pytest.mark.usefixtures("refund")
+def test_a_result_comes_before_the_call_that_read_it(project):
+    assert [one["step"] for one in why(project.recording)["evidence"]] == [1, 2, 3]
+
+
+def test_a_call_that_fails_alike_in_each_turn_is_found_once(project):
+    program = """
+        @agentlog.tool
+        def address(order):
+            raise ValueError(f"{order} is not a valid order")
+
+        messages = [{"role": "user", "content": "Where to?"}]
+        for _ in range(3):
+            reply = openai.OpenAI().chat.completions.create(model="m", messages=messages).choices[0].message
+            try:
+                address(**json.loads(reply.tool_calls[0].function.arguments))
+            except ValueError as error:
+                told = {"role": "tool", "tool_call_id": reply.tool_calls[0].id, "content": str(error)}
+            messages += [reply.to_dict(), told]
+        raise RuntimeError("gave up after 3 turns")
+    """
+    crash(project, program, *[call("address", order="ORD-7")] * 3)
+    verdict = why(project.recording)
+    reasons = [one["reason"] for one in (verdict, *verdict["also"])]
+    assert sum("is not a valid order" in reason for reason in reasons) == 1, why_text(verdict)
