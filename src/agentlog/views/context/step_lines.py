@@ -115,12 +115,19 @@ def origin_items(
         origins = [
             one for at, one in enumerate(central) if all(one.step is not other.step for other in central[:at])
         ]
+    origins = [one for one in origins if not any(_only_holds(one, other) for other in origins)]
     return [
         {"var": clip_name(origin.var, room), **reference(origin.step, home), "by": origin.by}
         | ({"path": clip_name(origin.path, room)} if origin.path else {})
         | ({"frame": clip_name(origin.frames[0].function, room)} if origin.is_outside(frame) else {})
         for origin, _ in zip(origins, shares(room // 3), strict=False)
     ]
+
+
+def _only_holds(origin: Origin, other: Origin) -> bool:
+    """As `reply` does `reply.choices[0].text`, where both are from one step."""
+    is_within = other.var.startswith((f"{origin.var}.", f"{origin.var}["))
+    return is_within and origin.step is other.step and origin.by in ("computed", "id")
 
 
 def session_line(log: SessionLog, room: int) -> Line:
