@@ -392,7 +392,10 @@ def test_the_full_stop_after_a_told_password_stays():
         ({"type": "api_key", "owner": "ada", "active": True, "value": LONG_KEY}, True),
         ({"type": "api_key", "key": LONG_KEY}, True),
         ({"type": "api_key", "id": LONG_KEY}, False),
-        ({"note": "Rotate the api_key", "value": LONG_KEY}, False),
+        ({"name": "Stripe", "env": "STRIPE_SECRET_KEY", "value": LONG_KEY}, True),
+        ({"title": "API key", "value": LONG_KEY}, True),
+        ({"name": "reset_password", "previous": "verify_email", "current": "send_link_v2"}, False),
+        ({"field": "password", "rejectedValue": SHORT_KEY, "message": "too weak"}, True),
         ({"setting": "DB_PASSWORD", "value": SHORT_KEY}, True),
         ({"setting": "DB_PASSWORD", "old": SHORT_KEY, "by": "ada", "new": LONG_KEY}, True),
         ({"field": "password", "old_value": None, "new_value": SHORT_KEY}, True),
@@ -423,6 +426,19 @@ def test_a_name_beside_a_value_counts_alike_in_a_dict_and_in_its_text(members, i
         key: "<redacted:name>" if item in (SHORT_KEY, LONG_KEY) else item for key, item in members.items()
     }
     assert redact_data(write(members)) == write(hidden if is_secret else members)
+
+
+@pytest.mark.parametrize(
+    "members",
+    [
+        *({"element": name, "text": SHORT_KEY} for name in ("passphrase", "api_key", "CVV")),
+        {"value": SHORT_KEY, "msg": "Invalid value", "param": "password"},
+        {"op": "replace", "path": "/password", "value": SHORT_KEY},
+    ],
+    ids=str,
+)
+def test_a_value_is_hidden_beside_the_name_of_its_element_or_its_path(members):
+    assert SHORT_KEY not in str(redact_data(members))
 
 
 def test_of_a_password_field_in_a_page_only_its_value_is_hidden():

@@ -11,8 +11,10 @@ from agentlog.values.redaction.appearance import compiled, looks_generated, look
 from agentlog.values.redaction.names import (
     CHANGED_VALUES,
     HIDING_NUMBERS,
+    MAYBE_CHANGED_VALUES,
     hides,
     is_chosen_by_people,
+    is_secret_name,
     is_setting_name,
     strength,
 )
@@ -49,12 +51,12 @@ _LEARNED_DEPTH = 1
 _LEARNED_VARIABLES = 1000
 _LEARNED_SETTINGS = 100
 _SCHEMA_VALUES = word_set("default const examples example enum")
-_PAIRED_NAMES = word_set("name key variable field setting label selector Name Key ParameterKey")
+_PAIRED_NAMES = word_set("name key variable field setting param path label selector Name Key ParameterKey")
 _PAIRED_VALUES = word_set("value Value ParameterValue") | CHANGED_VALUES
-_KINDS = word_set("type kind")
+_MAY_BE_VALUES = MAYBE_CHANGED_VALUES | {"key"}
 _FIELDS = word_set("selector field")
 _ELEMENTS = word_set("element")
-_ELEMENT = r"(?i)(\S*password|.+?(?= (?:input|field|text ?box)))(?: (?:input|field|text ?box|box))*"
+_ELEMENT = r"(?i)(\S+|.+?(?= (?:input|field|text ?box)))(?: (?:input|field|text ?box|box))*"
 _LONGEST_LABEL = 60
 _LOCATIONS = word_set("loc")
 _LOOP_NAMES = ("k", "key", "name", "field", "option", "setting", "var", "header")
@@ -64,9 +66,11 @@ _POSTAL_CODES = word_set("pin pin_code pinCode PIN")
 _ADDRESS_FIELDS = word_set("address line1 street locality landmark city district state country")
 _ROWS = word_set("rows data values")
 _HEADERS = word_set("columns header headers fields")
-_NAMING_OTHERS = _PAIRED_VALUES | {"key"} | _FIELDS | _ELEMENTS | _CARD_FIELDS | _HEADERS | _LOCATIONS
+_NAMING_OTHERS = _PAIRED_VALUES | _MAY_BE_VALUES | _FIELDS | _ELEMENTS | _CARD_FIELDS | _HEADERS | _LOCATIONS
 """A dict with one of these keys must be read whole to know what its members go by."""
-NAMED_BY_CONTEXT = _SCHEMA_VALUES | _PAIRED_VALUES | _ROWS | {"key", "number", "text", "input", "errors"}
+NAMED_BY_CONTEXT = (
+    _SCHEMA_VALUES | _PAIRED_VALUES | _MAY_BE_VALUES | _ROWS | {"number", "text", "input", "errors"}
+)
 """Keys whose members may go by a name that stands beside or above them."""
 _SCHEMA_WORDS = _SCHEMA_VALUES | word_set(
     """type title description format pattern minLength maxLength minimum maximum exclusiveMinimum
@@ -176,7 +180,7 @@ def member_name(entries: list[tuple[Any, Any]], key: object, parent: str | None)
         return None
     if name in _PAIRED_VALUES:
         return _name_of_value(entries) or name
-    if name == "key" and any(map(_is_a_secret_name, _beside(entries, _KINDS))):
+    if name in _MAY_BE_VALUES and _name_of_value([one for one in entries[:8] if one[0] is not key]):
         return _IF_GENERATED
     if name == "text":
         return _field_typed_into(entries) or name
@@ -201,13 +205,8 @@ def _name_of_value(entries: list[tuple[Any, Any]]) -> str | None:
     labels: list[str] = _beside(texts, _PAIRED_NAMES)
     if label := next(filter(strength, labels), None):
         return label
-    # A `name` may be an account's, so it does not rule out its `type`.
-    others = [item for key, item in texts if key in _KINDS or not (labels or key in _PAIRED_VALUES)]
-    return _IF_GENERATED if any(map(_is_a_secret_name, others)) else None
-
-
-def _is_a_secret_name(item: object) -> bool:
-    return type(item) is str and is_setting_name(item) and strength(item) in ("always", "text")
+    others = (item for key, item in texts if key not in _PAIRED_VALUES and len(item) < _LONGEST_LABEL)
+    return _IF_GENERATED if any(map(is_secret_name, others)) else None
 
 
 def _field_typed_into(entries: list[tuple[Any, Any]]) -> str | None:

@@ -125,12 +125,9 @@ def _in_expression(text: str, name: Name) -> Iterator[Span]:
 
 
 def _in_later_member(text: str, name: Name) -> Iterator[Span]:
-    """The name is itself a member's value, and no word of a sentence."""
+    """The name is itself a member's value."""
     member = compiled(_LATER_MEMBER).match(text, name.end, name.end + _REACH)
-    is_whole = compiled(r"[\"'][\w./#-]*\Z").search(text, max(name.start - 60, 0), name.start)
-    if not (member and member.lastindex and is_whole) or name.level == "random":
-        return
-    if _is_credential(member[member.lastindex], is_quoted=True):
+    if member and member.lastindex and _is_credential(member[member.lastindex], is_quoted=True):
         yield member.span(member.lastindex)
 
 
