@@ -63,6 +63,43 @@ def test_the_context_has_the_callers_that_waited_and_the_origins_of_their_values
     assert project.steps[0].number in [origin["step"] for origin in error["origin"]]
 
 
+HANDED_OVER = """
+import agentlog, asyncio, threading
+from concurrent.futures import Future
+
+@agentlog.tool
+def charge(cents):
+    raise TimeoutError("no answer")
+
+def worker(future, cents=-500):
+    try:
+        charge(cents)
+    except TimeoutError as error:
+        future.set_exception(error)
+
+async def by_hand():
+    threading.Thread(target=worker, args=[future := Future()]).start()
+    future.result()
+
+@agentlog.trace
+async def by_asyncio():
+    await asyncio.to_thread(charge, 500)
+
+async def main():
+    await asyncio.create_task({}())
+
+asyncio.run(main())
+"""
+
+
+@pytest.mark.parametrize(("way", "first"), [("by_hand", ["worker"]), ("by_asyncio", [])])
+def test_each_frame_of_both_threads_is_there_once(project, way, first):
+    project.launch(HANDED_OVER.format(way), exits=1)
+
+    functions = [frame.function for frame in project.steps[-1].failure.error.frames if frame.own]
+    assert functions == ["charge", *first, way, "main", "<module>"]
+
+
 LIBRARY_ERROR = """
 import agentlog, asyncio, json
 

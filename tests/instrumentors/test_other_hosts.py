@@ -174,6 +174,27 @@ def test_it_is_recorded_at_a_crash_too_unless_that_holds_it(project, ending, err
     assert project.lines("error")[0]["err"] == errors[-1]
 
 
+def test_it_is_left_out_if_only_the_crash_shows_that_it_holds_a_secret(project):
+    program = """
+        import traceback
+
+        def port_in(line):
+            try:
+                return int(line.partition(":")[2])
+            except ValueError:
+                traceback.print_exc()
+
+        def connect(line):
+            password = line.partition(":")[2]
+            raise ConnectionError(len(password))
+
+        connect(port_in("ada:" + "77-esroh-Tr0ub4dor"[::-1]) or "ada:" + "77-esroh-Tr0ub4dor"[::-1])
+    """
+    project.launch(program, exits=1)
+    assert project.steps[-1].failure.error.type == "ConnectionError"
+    assert b"rod4bu0rT" not in project.stored_bytes()
+
+
 UNIT_TESTS = """
 import unittest, agentlog
 

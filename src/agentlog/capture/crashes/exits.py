@@ -120,7 +120,11 @@ def note_mentioned(handled: Exception) -> None:
 def record_what_was_mentioned(last: BaseException) -> None:
     """But for those that the exception which ends the process is, or holds."""
     mentioned = tuple(recorder.state.mentioned.values()) if switch.on else ()
-    told = {*map(failure_capture.wording_of, storms.chain_of(last))} if mentioned else ()
+    if not mentioned:
+        return
+    if not isinstance(last, SystemExit):
+        frames.describe_error(last)  # Its frames may name a secret that they hold.
+    told = {*map(failure_capture.wording_of, storms.chain_of(last))}
     for captured, mark in mentioned:
         may_hold_a_secret = mark is not known_mark() and not captured.is_journalled  # One was learned since.
         if not (captured.surfaced or may_hold_a_secret or captured.wording in told):

@@ -10,7 +10,7 @@ import msgspec
 
 from agentlog import attributes
 from agentlog.capture import sessions, withheld
-from agentlog.capture.crashes import frames, reserve, storms
+from agentlog.capture.crashes import frames, reserve, storms, waiting_frames
 from agentlog.capture.crashes.control_flow import outcome_of
 from agentlog.capture.crashes.thread_timeouts import original_of
 from agentlog.capture.own_step import OwnStep
@@ -44,8 +44,8 @@ def captured(error: BaseException, *, span_started: int, is_fatal: bool = False)
     if known is not None and not (is_fatal and known.failure.like):
         if known.failure.like:
             return known
-        if frames.has_reached_new_frames(error, known.failure.error):
-            _describe_again(known, error, frames.with_new_frames(error, known.failure.error))
+        if waiting_frames.has_reached_more(error, known.failure.error):
+            _describe_again(known, error, waiting_frames.with_more(error, known.failure.error))
         elif _note_count(error) > known.notes:
             # Callers add notes as it passes. Only their locals tell which words of one are secrets.
             message = frames.describe_error(error).message

@@ -10,11 +10,10 @@ from functools import partial
 from itertools import takewhile
 from types import FrameType
 
-from msgspec.structs import replace
-
 from agentlog import settings
 from agentlog.capture.crashes import assertions, dataflow, failed_expression
 from agentlog.capture.crashes.comprehensions import variables_at_raise
+from agentlog.capture.crashes.http_errors import RESPONSE_BODY, response_body
 from agentlog.capture.crashes.model_names import model_named_by
 from agentlog.capture.crashes.replaced_errors import replaced_by, taken_for_a_value
 from agentlog.capture.crashes.statements import (
@@ -43,7 +42,6 @@ from agentlog.values import (
     settled,
     variable_name,
 )
-from agentlog.values.kinds import fields
 
 MAX_FRAMES = 12
 MAX_FRAMES_SEARCHED = 100
@@ -51,8 +49,6 @@ MAX_LOCALS = 30
 MAX_ERRORS = 12
 MAX_MEMBERS = 5
 SNAPSHOT_BYTES = 8_000
-MAX_BODY_BYTES = 1_000_000
-RESPONSE_TEXT = "error.response.text"
 SECONDS = 1.0
 """Of CPU, so that a busy machine does not cost a failure its values."""
 
@@ -68,31 +64,6 @@ Variables = tuple[Mapping[str, object], frozenset[str]]
 
 def describe_error(error: BaseException) -> Error:
     return settled(lambda: _Walk().error(error, with_callers=True))
-
-
-def has_reached_new_frames(error: BaseException, described: Error) -> bool:
-    """Of the program's. Those that wait for a task or a thread are not on the stack where it raises."""
-    if len(described.frames) >= MAX_FRAMES:
-        return False
-    shown = {(frame.file, frame.function) for frame in described.frames}
-    passed = (frame for frame, _ in _positions(error, with_callers=True))
-    places = ((*locate(file_of(frame)), frame.f_code.co_qualname) for frame in passed)
-    return any(is_own and (file, function) not in shown for file, is_own, function in places)
-
-
-def with_new_frames(error: BaseException, described: Error) -> Error:
-    """Those that were described keep the values that they had when it was raised."""
-    now, earlier = describe_error(error), [*described.frames]
-    for place, frame in enumerate(now.frames):
-        alike = (one for one in earlier if _place(one) == _place(frame))
-        if same := next(alike, None):
-            earlier.remove(same)
-        now.frames[place] = same or replace(frame, waited=True)
-    return replace(described, frames=now.frames, frames_left_out=now.frames_left_out, message=now.message)
-
-
-def _place(frame: Frame) -> tuple[str, int, str]:
-    return frame.file, frame.line, frame.function
 
 
 def type_name(error: BaseException) -> str:
@@ -119,6 +90,8 @@ class _Walk:
         self._seen_frames: set[int] = set()
         # Holds each value until the walk ends, so that no id is reused during it.
         self._shown: dict[int, tuple[object, Value, str]] = {}
+        self._places: set[str] = set()
+        """A function may run in several tasks, or recurse. A place stands for the first value there."""
         self._statements: dict[Position, Statement] = {}
         self._deadline = time.thread_time() + SECONDS
         self._budget = Budget()
@@ -126,7 +99,7 @@ class _Walk:
 
     def error(self, error: BaseException, *, with_callers: bool = False) -> Error:
         self._seen_errors.add(id(error))
-        positions = _positions(error, with_callers=with_callers)
+        positions = positions_of(error, with_callers=with_callers)
         chosen = _choose(positions)
         searched = (*positions[:MAX_FRAMES_SEARCHED], *chosen)
         held = {frame: variables_at_raise(error, frame) for frame in dict(searched)}
@@ -149,7 +122,7 @@ class _Walk:
         if cause is None and chosen and described.frames[0].own:
             cause = replaced_by(error, self._statements[chosen[0]].node, held[chosen[0][0]][0], raw_message)
             described.implicit_cause = described.replaces_cause = cause is not None
-        if cause is None and chosen and error.__context__ is None:
+        if cause is None and chosen and described.frames[0].own and error.__context__ is None:
             on_line = mentioned_values(chosen[0][0], self._statements[chosen[0]], *held[chosen[0][0]])
             cause = taken_for_a_value(error, (value for _, value in on_line), raw_message(error))
         if cause is None and not error.__suppress_context__:
@@ -174,8 +147,8 @@ class _Walk:
         """`raise_for_status` leaves the server's reason out of its message."""
         body = response_body(error)
         leading = next((frame for frame in described.frames if frame.own), None)
-        if body and leading and not vars(error).get("body"):  # A model's SDK has it in both.
-            leading.locals = self._values([(RESPONSE_TEXT, body)], leading, {}) | leading.locals
+        if body and leading and vars(error).get("body") is None:  # A model's SDK has it in its message.
+            leading.locals = self._values([(RESPONSE_BODY, body)], leading, {}) | leading.locals
 
     def _wants(self, error: BaseException) -> bool:
         return id(error) not in self._seen_errors and len(self._seen_errors) < MAX_ERRORS
@@ -237,10 +210,12 @@ class _Walk:
             is_brief = any(type(value) is kind for kind in _SCALARS) or (
                 type(value) is str and len(value) < 40
             )
+            place = f"{name} in {frame.function}"
             if id(value) in self._shown:
                 captured = self._same_as(value)
-            elif not is_brief:
-                self._shown[id(value)] = value, captured, f"{name} in {frame.function}"
+            elif not (is_brief or place in self._places):
+                self._shown[id(value)] = value, captured, place
+            self._places.add(place)
             values[name] = captured
         return values
 
@@ -249,13 +224,7 @@ class _Walk:
         return Value(d={"t": first.d["t"], "same": place}, kept="opaque")
 
 
-def response_body(error: BaseException) -> str:
-    """Of an error of requests or httpx, if it has been read."""
-    body = fields(vars(error).get("response")).get("_content")
-    return body.decode(errors="replace") if type(body) is bytes and len(body) <= MAX_BODY_BYTES else ""
-
-
-def _positions(error: BaseException, *, with_callers: bool) -> list[Position]:
+def positions_of(error: BaseException, *, with_callers: bool) -> list[Position]:
     """Innermost first. A traceback stops at the handler, so the callers come from the live stack."""
     positions = list(traceback.walk_tb(error.__traceback__))[::-1]
     if with_callers and positions and (caller := positions[-1][0].f_back):
