@@ -1,5 +1,6 @@
 """Failures as code of several modules has them: behind decorators, in generators, and as values in a list."""
 
+import json
 import textwrap
 
 import pytest
@@ -43,7 +44,7 @@ def test_the_body_of_a_refused_request_is_shown_without_its_secrets(project, lib
         {library}.get(f"http://127.0.0.1:{{server.server_port}}").raise_for_status()
     """
     error = crash(project, program)
-    assert error["locals"]["error.response.text"]["v"].startswith("country is required")
+    assert error["locals"]["error.response.body"]["v"].startswith("country is required")
     assert "mozilla" not in error["err_msg"]
     assert key.encode() not in project.stored_bytes()
 
@@ -51,7 +52,7 @@ def test_the_body_of_a_refused_request_is_shown_without_its_secrets(project, lib
 def test_the_body_that_a_models_error_quotes_is_not_shown_again(project):
     error = crash(project, "ask('Hello')", Fail(400, "The model is retired."))
     assert "retired" in error["err_msg"]
-    assert "error.response.text" not in error.get("locals", {})
+    assert "error.response.body" not in error.get("locals", {})
 
 
 @pytest.mark.parametrize("use", ['[each["title"] for each in sections]', '" ".join(sections[1:])'])
@@ -72,6 +73,138 @@ def test_an_exception_that_is_used_as_a_value_is_the_cause(project, use):
     assert (error["err"], error["cause"]["err"]) == ("TypeError", "ValueError")
     assert error["cause"]["locals"]["text"]["v"] == "Mostly from the west"
     assert 2 in [origin["step"] for origin in error["origin"]]
+
+
+GATHERED = """
+    @agentlog.tool
+    async def price(item):
+        if item == "gin":
+            raise ConnectionError("the price list is down")
+        return {{"pence": 300}}
+
+    async def main():
+        for found in await asyncio.gather(price("tea"), price("gin"), return_exceptions=True):
+            {}
+            print(found["pence"])
+
+    asyncio.run(main())
+"""
+
+
+def test_a_tools_failure_that_was_used_as_a_value_is_not_new_once_it_is_skipped(project):
+    crash(project, GATHERED.format("pass"))
+    project.launch(ASK + textwrap.dedent(GATHERED.format("if isinstance(found, Exception): continue")))
+    said = project.agentlog("validate", "latest~1", "latest", exits=1).stdout
+    assert said.startswith("CAUTION")
+    assert "still fails: ConnectionError" in said
+
+
+def test_tasks_that_fail_in_one_function_each_have_their_own_values(project):
+    program = """
+        async def parse(text):
+            held = text + " and some words that make it long enough to be shared"
+            return json.loads(held)
+
+        async def main():
+            async with asyncio.TaskGroup() as group:
+                for text in ("refund", "delay"):
+                    group.create_task(parse(text))
+
+        asyncio.run(main())
+    """
+    members = crash(project, program)["members"]
+    assert [member["locals"]["held"]["v"].split()[0] for member in members] == ["refund", "delay"]
+
+
+def test_a_cause_keeps_its_message_if_its_wrappers_is_cut_there(project):
+    program = """
+        try:
+            raise LookupError("region eu-NORTH-7 is missing from the table of regions and their quotas")
+        except LookupError as error:
+            raise RuntimeError(f"{'Deploying failed. ' * 40}{error}{' Ask for help.' * 40}") from error
+    """
+    crash(project, program)
+    assert "eu-NORTH-7" in render_context(project.recording, 300)
+
+
+BATCH = """
+    import pandas
+    rows = [json.loads(ask(f"Ticket {{n}}").choices[0].message.content) for n in range(8)]
+    table = pandas.DataFrame(rows)
+    del rows
+    {}
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "line",
+    ['pandas.to_datetime(table["on"])', 'table["sum"].astype(float)', 'pandas.to_numeric(table["sum"])'],
+)
+def test_a_cell_that_a_library_cannot_read_leads_to_the_reply_that_wrote_it(project, line):
+    replies = [f'{{"on": "2031-03-0{n + 1}", "sum": {20.5 + n}}}' for n in range(8)]
+    replies[3] = '{"on": "last Tuesday", "sum": "1,299.00"}'
+    crash(project, BATCH.format(line), *replies)
+    assert why(project.recording)["step"] == 4
+
+
+def test_a_reply_with_an_item_too_few_is_the_first_lead(project):
+    program = """
+        texts = [text for n in range(6) for text in json.loads(ask(f"Page {n}").choices[0].message.content)]
+        list(zip(range(18), texts, strict=True))
+    """
+    replies = [json.dumps([f"Zeile {n}.{line}" for line in range(3 - (n == 2))]) for n in range(6)]
+    crash(project, program, *replies)
+    verdict = why(project.recording)
+    assert 3 in (verdict["step"], *(lead["step"] for lead in verdict["leads"][:1])), why_text(verdict)
+
+
+def test_the_one_query_whose_only_cell_is_null_stands_out(project):
+    program = """
+        query = agentlog.tool(lambda n: [[None if n == 1 else 40.5 * n + 7]])
+        print([f"{total:.2f}" for total in [query(n)[0][0] for n in range(5)]])
+    """
+    crash(project, program)
+    assert [line["step"] for line in project.lines("tool") if "odd" in line] == [2]
+
+
+def test_an_object_among_dicts_keeps_its_class_where_the_error_names_it(project):
+    program = """
+        messages = [{"role": "user", "content": f"Question {n}"} for n in range(9)]
+        messages.insert(6, ask("Hello").choices[0].message)
+        json.dumps(messages)
+    """
+    odd = crash(project, program, "Hi")["locals"]["messages"]["odd"]
+    assert (odd["i"], odd["t"]) == (6, "ChatCompletionMessage")
+
+
+def test_no_record_is_singled_out_where_the_line_may_have_skipped_it(project):
+    program = """
+        rows = [{"total": None if n in (2, 25) else n, "paid": n != 2} for n in range(30)]
+        sum(row["total"] for row in rows if row["paid"])
+    """
+    assert "rows[2]" not in crash(project, program)["locals"]
+
+
+CASES = """
+import agentlog, pytest
+
+@pytest.fixture(scope="module")
+def labels():
+    label = agentlog.tool(lambda text: {"label": {"Where is it?": "shipping"}.get(text, "Shipping")})
+    return {text: label(text)["label"] for text in ("Where is it?", "It was lost")}
+
+@pytest.mark.parametrize(("text", "want"), [("Where is it?", "shipping"), ("It was lost", "shipping")])
+def test_label(labels, text, want):
+    assert labels[text] == want
+"""
+
+
+@pytest.mark.slow
+def test_a_tests_parameter_is_not_from_another_cases_result(project):
+    project.write("test_labels.py", CASES)
+    project.agentlog("run", "--", "python", "-m", "pytest", "--agentlog", "-p", "no:cacheprovider", exits=1)
+    assert [origin["var"] for origin in project.lines("error")[0]["origin"]] == ["labels[text]"]
 
 
 def test_the_record_that_a_sum_failed_on_is_shown_and_traced(project):

@@ -212,7 +212,8 @@ def _of_a_failed_call(finding: Finding, case: Investigation) -> Iterator[str]:
 
 
 def _of_an_invented_id(finding: Finding, case: Investigation) -> Iterator[str]:
-    for tool in _tools_before(finding.step, case):
+    # A tool's earlier results may have served other questions.
+    for tool in {one.name: one for one in [*_tools_before(finding.step, case)][::-1]}.values():
         if withheld := inventions.withheld_id(finding, str(_gave(tool))):
             yield f"{tool.name} gave {withheld} at step {tool.number}, which the request lacked"
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice, takewhile
 
@@ -32,10 +33,12 @@ _VARYING = re.compile(r"""(?<!\w)'[^']*'|"[^"]*"|(?<![\w.+-])(?=[\w.+-]*\d)[\w.+
 _LIST_OF_VARYING = re.compile(r"\?(?:, ?\?)+")
 _CANNOT_PARSE = re.compile(
     r"(?:Decode|Parser?|Syntax|Scanner)(?:Error|Exception)|InvalidOperation|json_invalid"
-    r"|could not convert string|invalid literal|Invalid isoformat|does not match format"
+    r"|could not convert string|invalid literal|Invalid isoformat|does(?: not|n't) match format"
+    r"|Could not convert '.*' to numeric|Unable to parse string"
 )
 _UNREAD_TEXT = re.compile(
-    r"(?:could not convert string|invalid literal|Invalid isoformat|time data)[^']*'([^']+)'"
+    r"(?:could not convert string|invalid literal|Invalid isoformat|time data|Could not convert(?= ')"
+    r"""|Unable to parse string)[^'"]*(['"])(.+?)\1"""
 )
 _FRAMEWORK_TYPE = re.compile(
     r"(?:Agent|Tool|Crew|Client|Graph|Chat|LLM|Runner|Executor|ModelBinding|RunnableBinding)$"
@@ -46,7 +49,7 @@ _BOILERPLATE = re.compile(
     r"|\nDuring task with name '.*'"
     r"| You can increase the limit by setting the `recursion_limit` config key\."
     r"| Consider raising the (?:retry )?limit, or see the docs on [^:]*: http\S+"
-    r"|\s*\(Background on this error at: \S+"
+    r"|\s*\(Background on this error at: \S+|(?s: You might want to try:\n.*)"
     r"|(?s:\A<failed_attempts>.*<last_exception>\s*|\s*</last_exception>)"
 )
 # In these, the quoted word is a name in the program, and tells one bug from another.
@@ -171,10 +174,17 @@ def is_own_check(error: Error) -> bool:
 def stems_from_its_cause(error: Error) -> bool:
     """One that a handler raised without `from` may have a reason of its own, unless it quotes the other."""
     if error.cause is None or error.replaces_cause or not error.implicit_cause:
-        return error.cause is not None
+        return _has_a_named_cause(error) or error.replaces_cause
     ending = error.cause.message[-2 * _LEAST_QUOTED :]
     is_more_than_a_value = len(ending) >= _LEAST_QUOTED and error.cause.type != "KeyError"
     return is_more_than_a_value and ending in error.message
+
+
+def _has_a_named_cause(error: Error) -> bool:
+    """One that the line only took for a value is a failure of its own."""
+    is_of_a_line = error.type in OF_THE_WRONG_TYPE and any(frame.own for frame in error.frames[:1])
+    took_it = is_of_a_line and bool(error.frames[0].code) and not is_from_a_raise(error)
+    return error.cause is not None and not (error.implicit_cause or took_it)
 
 
 def failure_identity(error: Error) -> Identity:
@@ -182,7 +192,7 @@ def failure_identity(error: Error) -> Identity:
     # Whether it reaches those that wait depends on who catches it.
     frame = _leading([one for one in error.frames if not one.waited])
     place = (frame.file, frame.function, frame.code) if frame else ("", "", "")
-    inner = [*error.members, *([error.cause] if error.cause and not error.implicit_cause else [])]
+    inner = [*error.members, *([error.cause] if error.cause and _has_a_named_cause(error) else [])]
     within = sorted({"\n".join(failure_identity(other)) for other in inner})
     is_raise = place[2].startswith("raise ") and "{" in place[2]
     # The text of a formatted `raise` already is its message without the values.
@@ -228,7 +238,7 @@ def is_of_parsing(error: Error) -> bool:
 
 def unread_text(message: str) -> str | None:
     """What the message quotes as being no number or date."""
-    return found[1] if (found := _UNREAD_TEXT.search(message[:500])) else None
+    return found[2] if (found := _UNREAD_TEXT.search(message[:500])) else None
 
 
 def quoted_words(error: Error, least: int = 3) -> list[str]:
@@ -251,8 +261,7 @@ class FrameValues:
     def __init__(self, error: Error) -> None:
         self._recorded = {
             f"{name} in {frame.function}": value
-            for each in reversed(errors_in(error))
-            for frame in reversed(each.frames)
+            for frame in reversed(list(_frames_as_recorded(error)))
             for name, value in (frame.values | frame.locals).items()
             if "same" not in value.d
         }
@@ -265,6 +274,12 @@ class FrameValues:
 
     def _resolved(self, named: dict[str, Value]) -> dict[str, Value]:
         return {name: self._recorded.get(str(value.d.get("same")), value) for name, value in named.items()}
+
+
+def _frames_as_recorded(error: Error) -> Iterator[Frame]:
+    yield from error.frames
+    for inner in filter(None, (*error.members, error.cause)):
+        yield from _frames_as_recorded(inner)
 
 
 def operands(frame: Frame, values: FrameValues) -> dict[str, Value]:

@@ -89,6 +89,8 @@ def among_values(column: Column) -> Iterator[Contrast]:
         yield from _minority(column, values, "odd_value", lambda odd, usual: (_quoted(odd), _quoted(usual)))
     elif kind is list and _commonest(lengths := list(map(len, values))) > 1:
         yield from _minority(column, lengths, "odd_shape", lambda odd, usual: (f"length {odd}", f"{usual}"))
+    elif kind is list and all(len(value) == 1 for value in values):  # As a query gives one cell.
+        yield from among_values(column._replace(values=[_comparable(value[0]) for value in values]))
     elif kind is dict:
         yield from _of_records(column)
 

@@ -16,12 +16,14 @@ from agentlog.short_text import parsed
 LEAST = 3
 
 _MAY_BE_LEFT_OUT = re.compile(r"(?i)\b(?:null|optional|omit|leave out|if any)\b")
+_OF_A_LENGTH = re.compile(r"(?i)length of values|same length|is (?:shorter|longer) than|values to unpack")
 _FENCE = re.compile(r"\A\s*```\w*|```\s*\Z")
 
 
 def odd_replies(calls: list[Step], error: Error) -> Iterator[Finding]:
     """A batch is often used after its last call, so the newest reply need not be the one in hand."""
-    if not (error.type in ("KeyError", *OF_THE_WRONG_TYPE) or is_of_parsing(error)):
+    is_of_a_length = _OF_A_LENGTH.search(error.message[:200])
+    if not (error.type in ("KeyError", *OF_THE_WRONG_TYPE) or is_of_parsing(error) or is_of_a_length):
         return
     calls = [step for step in calls if step.status == "ok" and step.answer and not step.answer.tool_calls]
     replies = [_content(step) for step in calls]
@@ -44,6 +46,8 @@ def _explains(odd: contrasts.Contrast, reply: object, error: Error) -> bool:
     if odd.kind == "odd_keys":
         lacking = re.search(r"lacks (.+?)(?: and has| in \d)", odd.text)
         return error.type == "KeyError" and bool(lacking and said.strip("'") in lacking[1].split(", "))
+    if odd.kind == "odd_shape":
+        return bool(_OF_A_LENGTH.search(said))
     if odd.kind != "odd_type":
         return False
     if error.type == "JSONDecodeError":

@@ -11,7 +11,14 @@ from itertools import islice
 from typing import Any
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import Incident, is_of_parsing, leading_frame, quoted_words, unread_text
+from agentlog.analysis.failures import (
+    Incident,
+    errors_in,
+    is_of_parsing,
+    leading_frame,
+    quoted_words,
+    unread_text,
+)
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import Jobs
 from agentlog.analysis.origins.carriers import Carriers
@@ -86,7 +93,7 @@ class Origins:
         # In a loop, a caller's variable still holds what the same call gave in the round before.
         links.origins = [one for one in links.origins if one.is_central or not _is_left_over(one, incident)]
         if incident.how == suites.FAILED_IN["call"]:
-            links.origins = _without_expectations(links.origins, flows)
+            links.origins = _without_expectations(links.origins, flows, incident.step.session.info.task or "")
         if not any(origin.is_central and origin.by == "equal" for origin in links.origins) and (
             replies := self._indirect.of_reply_objects(named, holders, at)
         ):
@@ -94,7 +101,7 @@ class Origins:
             links.callees = [step for step in links.callees if step.tag != "llm"]
         links = self._indirect.from_what_was_in_hand(links, error, at)
         if is_of_parsing(error):
-            links.origins[:0] = islice(self._of_unread_cell(links.origins, error), 1)
+            links.origins[:0] = islice(self._of_unread_cell(links.origins, error, at), 1)
         links = with_inline_results(links, error, self._callees, at)
         if any(origin.is_central for origin in links.origins):
             aside = bystanders(error)
@@ -143,15 +150,24 @@ class Origins:
         )
         return sorted({one.step for one in found}, key=lambda step: -step.started)[:MAX_HANDLERS]
 
-    def _of_unread_cell(self, origins: list[Origin], error: Error) -> Iterator[Origin]:
+    def _of_unread_cell(self, origins: list[Origin], error: Error, before: int) -> Iterator[Origin]:
         """A library could not convert one item of a table, which no local holds and the message quotes."""
-        central, text = [one for one in origins if one.is_central], unread_text(error.message)
+        central = [one for one in origins if one.is_central]
+        text = next(filter(None, (unread_text(each.message) for each in errors_in(error))), None)
         is_traced = any(one.is_as_given and one.value and type(one.value.data) is str for one in central)
-        for origin in central if text and not is_traced else ():
-            for seen in self._produced.within(origin.step, text):
-                if seen.form == "equal" and origin.step.tag == "tool":
-                    path, around = path_text(seen.path), seen.excerpt(text)
-                    yield Origin(QUOTED_TEXT, origin.step, "equal", path, around, value=capture(text))
+        if is_traced or not text:
+            return
+        tools = (one.step for one in central if one.step.tag == "tool")
+        found = [seen for tool in tools for seen in self._produced.within(tool, text) if seen.form == "equal"]
+        if not (found or leading_frame(error) is next(iter(error.frames), None)):
+            # The table was made of many calls, of which one had that text in a field.
+            during = range(self._start_of_recent(before), before)
+            cells = self._produced.find(text, during, lambda step: step.tag in ("tool", "llm"))
+            cells = [seen for seen in cells if seen.form == "equal" and seen.path]
+            found = cells if len({seen.step for seen in cells}) == 1 else []
+        for seen in found:
+            path, around = path_text(seen.path), seen.excerpt(text)
+            yield Origin(QUOTED_TEXT, seen.step, "equal", path, around, value=capture(text))
 
     def at_the_end(self, values: Mapping[str, Value], flows: Mapping[str, Flow]) -> Links:
         """Of values that the program held after its last step."""
@@ -366,8 +382,14 @@ def _is_left_over(origin: Origin, incident: Incident) -> bool:
     return is_an_earlier_round and not is_passed and origin.is_outside(leading_frame(incident.root_error))
 
 
-def _without_expectations(origins: list[Origin], flow_of: Callable[[str, Value], Flow]) -> list[Origin]:
-    """What a test expects often stands in the reply that it got, but is not from it."""
+def _without_expectations(
+    origins: list[Origin], flow_of: Callable[[str, Value], Flow], test: str
+) -> list[Origin]:
+    """What a test expects often stands in the reply that it got, or in another case's, but is not from it."""
+    case = f"-{test.partition('[')[2].removesuffix(']')}-"
+    named = (one for one in origins if one.value and one.var.isidentifier() and f"-{one.value.data}-" in case)
+    parameters = [one for one in named if one.value and not names_in(flow_of(one.var, one.value))]
+    origins = [one for one in origins if one not in parameters]
     whole = {one.step for one in origins if one.by == "equal"}
     quoted = (one for one in origins if one.by == "text" and one.step in whole)
     expected = [one for one in quoted if one.value and not names_in(flow_of(one.var, one.value))]

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from functools import reduce
-from operator import getitem
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from agentlog.analysis.checks.contrasts import Column, among_values
+from agentlog.analysis.checks.contrasts import Column, Contrast, among_values
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error
 from agentlog.short_text import parsed
@@ -71,15 +69,22 @@ def pointed_value(error: Error, code: str, on_line: Mapping[str, Value]) -> dict
 
 def _of_the_wrong_type(error: Error, code: str, on_line: Mapping[str, Value]) -> dict[str, Value]:
     """`sum` or `sorted` raises in no frame of its own, so the record that it met is in no local."""
-    lists = {name: value for name, value in on_line.items() if type(value.data) is list}
-    for name, value in lists.items() if error.type == "TypeError" else ():
-        items = plain(value.data[:_MOST_ITEMS])
+    may_skip_it = re.search(r" (?:if|or) ", code)
+    for name, value in on_line.items() if error.type == "TypeError" and not may_skip_it else ():
+        items = plain(value.data[:_MOST_ITEMS]) if type(value.data) is list else []
         for one in among_values(Column(items, range(len(items)))):
-            if one.kind == "odd_type" and one.path and one.path[-1] in fields_read(code):
-                member = reduce(getitem, one.path, items[one.place])
-                if re.search(rf"\b{type(member).__name__}\b", error.message):
-                    return {f"{name}[{one.place}]": _as_a_value(value.data[one.place])}
+            if _is_named_by(error, one, items[one.place]) and one.path[-1] in fields_read(code):
+                return {f"{name}[{one.place}]": _as_a_value(value.data[one.place])}
     return {}
+
+
+def _is_named_by(error: Error, odd: Contrast, item: Any) -> bool:
+    """The type of its odd field is."""
+    if odd.kind != "odd_type" or not odd.path:
+        return False
+    for key in odd.path:
+        item = mapping(item).get(key, ...)
+    return type(item).__name__ in re.findall(r"\w+", error.message)
 
 
 def _as_a_value(snapshot: Any) -> Value:

@@ -100,12 +100,13 @@ class _Writer:
         self._values = FrameValues(error)
         self._shown: dict[int, str] = {}
 
-    def error(self, error: Error, room: int, outers: Sequence[str] = ()) -> Line:
-        """`outers` are the messages of the errors around it."""
+    def error(self, error: Error, room: int, outers: Sequence[tuple[str, str]] = ()) -> Line:
+        """`outers` are the messages of the errors around it, whole and as shown."""
         line: Line = {"err": clip_name(error.type, room)}
         said = _with_each_input_once(plain_message(error))
         body = said.partition("\n")[2] if _IS_A_LIST.match(said) else said
-        if said and not (len(body) > _SMALL // 2 and any(body in outer for outer in outers)):
+        is_quoted = any(body in whole and body[: _SMALL // 2] in shown for whole, shown in outers)
+        if said and not (len(body) > _SMALL // 2 and is_quoted):
             cut = clip if len(_INPUT.findall(error.message)) > 1 else clip_middle
             line["err_msg"] = cut(said, (2 + (room >= 2 * LEAST_SHARE)) * room)
         if error.parameters is not None and room >= LEAST_SHARE:
@@ -119,7 +120,7 @@ class _Writer:
             line |= self._frame(leading, own_room, error)
             if leading is not error.frames[0] and own_room >= USUAL_ROOM // 2:
                 line["raised_at"] = _place(error.frames[0], room // 2)
-        line |= self._inner_errors(error, room, [*outers, said])
+        line |= self._inner_errors(error, room, [*outers, (said, line.get("err_msg", ""))])
         callers = [frame for frame in error.frames if frame.own and frame is not leading]
         callers = [frame for frame in callers if not _PASSES_ON.search(frame.code)]
         rooms = [own_room // (3 + 2 * depth) for depth in range(len(callers))]
@@ -144,7 +145,7 @@ class _Writer:
                 return {"raised_locals": {name: brief_value(value, room)}}
         return {}
 
-    def _inner_errors(self, error: Error, room: int, outers: Sequence[str]) -> Line:
+    def _inner_errors(self, error: Error, room: int, outers: Sequence[tuple[str, str]]) -> Line:
         line: Line = {}
         # Inner errors come in one by one and start small, so that the line grows evenly with its room.
         inner_room = min(room * 3 // 4, room - LEAST_SHARE)
@@ -200,7 +201,8 @@ class _Writer:
         for (name, value, is_on_line, _), share in zip(named, shares(room), strict=False):
             if is_on_line or not shown:
                 described = self._value(name, value, share)
-                shown[clip_name(name, room)] = _with_the_quoted(described, value, error, frame)
+                described = _with_the_quoted(described, value, error, frame)
+                shown[clip_name(name, room)] = described | _odd_item(value, described, error)
             elif share >= 2 * LEAST_SHARE and room >= _least_room(name, value):
                 shown[clip_name(name, room)] = self._value(name, value, share // 2)
         if shown:
@@ -235,6 +237,15 @@ def _with_the_quoted(described: Line, value: Value, error: Error | None, frame: 
         if quoted in whole and quoted not in shown and quoted not in frame.code:
             return described | {"v": clip_around(whole, whole.find(quoted), len(shown))}
     return described
+
+
+def _odd_item(value: Value, described: Line, error: Error | None) -> Line:
+    """As plain data, an object in a list of dicts looks like them, though the error names its class."""
+    odd = value.d.get("odd")
+    if error is None or "odd" in described or type(odd) is not dict or odd.get("t") in (*_PLAIN, "dict"):
+        return {}
+    is_named = odd.get("t") in re.findall(r"\w+", error.message)
+    return {"odd": {"i": odd.get("i"), "t": odd.get("t")}} if is_named else {}
 
 
 def _is_echo(cause: Error, error: Error) -> bool:
