@@ -90,8 +90,9 @@ def values_of(error: Error) -> Iterator[Named]:
         ]
     pointed = pointed_value(error, leading[0].code, values.on_line(leading[0])) if leading else {}
     yield from ((*item, True) for item in pointed.items())
-    # The other items of the list that it is from are sound.
-    narrowed = {name.rpartition("[")[0] for name in pointed if error.type == "TypeError"}
+    # The other items of its list are sound, but only the list may lead to a bare one.
+    telling = (name for name, item in pointed.items() if telling_leaves(item.data))
+    narrowed = {name.rpartition("[")[0] for name in telling if error.type == "TypeError"}
     for frame in leading:
         # A library's None or timeout is one of its own defaults.
         held, read = values.on_line(frame).items(), operands(frame, values)
