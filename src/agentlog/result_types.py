@@ -132,6 +132,8 @@ class Validation(TypedDict):
     """Every finding, the worst first."""
     failures: ValidationFailures
     """The failures that are new, fixed or in both sessions."""
+    notes: list[str]
+    """On the failures that are gone: what a mended tool now gives, and what the runs do not show."""
     unchecked: list[str]
     """The first actions that only the new run took, past a failure that is gone. Check their values."""
     evidence: ValidationEvidence

@@ -52,7 +52,9 @@ def test_source_that_was_edited_after_the_run_is_no_evidence(project):
     project.launch(PROGRAM.format(body=CRASHES, last="{}"), exits=1)
     project.launch(PROGRAM.format(body="    if row:\n        show(row)", last="{}"))
     project.write("app.py", PROGRAM.format(body=HIDES, last="{}"))
-    assert project.agentlog("validate", "latest~1", "latest").stdout.startswith("SAFE")
+    said = project.agentlog("validate", "latest~1", "latest").stdout
+    assert said.startswith("SAFE")
+    assert "app.py was saved after the new run" in said
 
 
 BALANCE = """

@@ -15,7 +15,7 @@ LAST_CALLS = 3
 
 _LIMIT = re.compile(
     r"(?i)max(?:imum)?.?(?:turn|iteration|step|round)|recursion.limit|(?:usage|call).?limit"
-    r"|\d (?:turns|iterations|steps|rounds)\b"
+    r"|(?:\d|out of|too many) (?:turns|iterations|steps|rounds)\b"
 )
 
 

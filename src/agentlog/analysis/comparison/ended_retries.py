@@ -8,7 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 
 from agentlog.analysis.actions import Actions, arguments, data_of, has_failed, said_by_name
-from agentlog.analysis.checks.call_checks import met_an_outage, was_told_of_an_error
+from agentlog.analysis.checks.call_checks import cut_replies, met_an_outage, was_told_of_an_error
 from agentlog.analysis.comparison.alignment import Pair
 from agentlog.analysis.comparison.contents import CALLS, Contents
 from agentlog.analysis.comparison.unseen_effects import does_more_than_it_returns, makes_a_record
@@ -130,7 +130,8 @@ def _repeated_questions(
         first, last = (bisect_left(gone_failures, one.step.started) for one in (calls[0], calls[-1]))
         repeats = all(partners[one] or replies[_gist(one)] > 1 for one in calls)
         # One request that is sent over and over may be a vote, which fewer replies decide otherwise.
-        repeats &= has_same_end or len({one.input_key for one in calls}) > 1
+        were_cut = len([*cut_replies([one.step for one in calls])]) == len(calls)
+        repeats &= has_same_end or were_cut or len({one.input_key for one in calls}) > 1
         # A code agent's error is on record only as the next message.
         mended_its_code = all(partners[one] or was_told_of_an_error(one.step) for one in calls)
         if was_asked_again or repeats or mended_its_code or last - first >= len(calls) - len(new_calls) > 0:

@@ -160,6 +160,7 @@ def validation_lines(found: Row) -> Iterator[str]:
     lists = {
         "Blocking": found["blocking_issues"],
         "Fixed": found["failures"]["fixed"],
+        "Of that fix": found["notes"],
         "New or changed since the fix, so not compared": found["unchecked"],
         "Next": found["recommendations"],
     }

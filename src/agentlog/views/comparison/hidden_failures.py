@@ -1,6 +1,6 @@
 """Failures that are gone from the new run only because the program no longer looks at them.
 
-A caught exception leaves no record, so only the source can show this.
+A caught exception leaves no record, so it mostly takes the source to show this.
 """
 
 from __future__ import annotations
@@ -12,6 +12,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from agentlog.analysis.agent_runs import is_a_limit
+from agentlog.analysis.comparison.alignment import Pair
+from agentlog.analysis.exchanges import is_an_answer
 from agentlog.analysis.failures import OUTAGE, Incident, core_error
 from agentlog.journal.recording import Recording
 from agentlog.journal.records import Frame
@@ -25,9 +28,11 @@ _DOES_NOTHING = re.compile(
 )
 
 
-def how_hidden(incident: Incident, new: Recording) -> str | None:
+def how_hidden(incident: Incident, new: Recording, pairs: list[Pair]) -> str | None:
     """A handler around an unchanged line does nothing about it, or the check that raised it is gone."""
     error = core_error(incident.failure.error)
+    if is_a_limit(incident.root_error) and not incident.was_handled and _takes_the_same_turns(pairs):
+        return "the model takes the same turns, and still gives no answer"
     frames = [] if incident.was_handled else [frame for frame in error.frames if frame.own and frame.code]
     if frames and (place := changed_line(incident)):
         is_a_check = frames[0].code.startswith(("assert ", "raise ")) and error.cause is None
@@ -45,12 +50,26 @@ def how_hidden(incident: Incident, new: Recording) -> str | None:
     return None
 
 
+def _takes_the_same_turns(pairs: list[Pair]) -> bool:
+    turns = [(pair.a, pair.b) for pair in pairs if (one := pair.a or pair.b) and one.step.tag == "llm"]
+    last_of_each = {b.sent.question: b.step for _, b in turns if b}
+    is_same = all(a and b and a.outcome_key == b.outcome_key for a, b in turns)
+    return is_same and not all(map(is_an_answer, last_of_each.values()))
+
+
+def was_saved_since(frame: Frame, run: Recording) -> bool:
+    info = run.session.info
+    with suppress(OSError, ValueError):
+        return Path(info.cwd or "", frame.file).stat().st_mtime_ns > info.started
+    return False
+
+
 def _source_as_run(frame: Frame, run: Recording) -> list[ast.AST]:
     """Its nodes, the module first. Empty if the file is not here, or has been edited since."""
     info = run.session.info
     path = Path(info.cwd or "", frame.file)
     with suppress(OSError, ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):
-        if info.cwd and path.is_file() and path.stat().st_mtime_ns <= info.started:
+        if info.cwd and path.is_file() and not was_saved_since(frame, run):
             return list(ast.walk(ast.parse(path.read_bytes())))
     return []
 

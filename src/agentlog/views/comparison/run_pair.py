@@ -33,7 +33,7 @@ class RunPair:
         self.retries = ended_retries(self.pairs)
         self.fix = Fix(old_case, self.failures.having("gone", "overcome", "caught"), self.pairs)
         suspect = [] if self.fix.later.changed_a_value else self.failures.having("gone")[:MOST_TRACED]
-        self.hidden = {one: how for one in suspect if (how := how_hidden(one, self.new))}
+        self.hidden = {one: how for one in suspect if (how := how_hidden(one, self.new, self.pairs))}
         self.fixed = [one for one in self.failures.having("gone", "overcome") if one not in self.hidden]
 
     def _change_of(self, one: Contents | None) -> Change | None:

@@ -9,6 +9,7 @@ from itertools import islice
 from agentlog.analysis.comparison.contents import Contents, is_volatile
 from agentlog.journal.recording import Recording
 from agentlog.views.comparison.changes import input_differences, not_compared
+from agentlog.views.comparison.fix_notes import fix_notes
 from agentlog.views.comparison.objections import Decision, Objection, describe_failure
 from agentlog.views.comparison.result_rules import actions_since_the_fix
 from agentlog.views.comparison.run_pair import RunPair
@@ -63,6 +64,7 @@ def validate(baseline: Recording, new: Recording) -> Row:
             "persisting": [text for is_old, text in after if is_old],
         },
         "unchecked": list(islice(actions_since_the_fix(pair), MOST_UNCHECKED)),
+        "notes": [] if empty else fix_notes(pair),
         "evidence": {
             "baseline_steps": len(pair.baseline.steps),
             "new_steps": len(pair.new.steps),
