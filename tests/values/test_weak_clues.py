@@ -400,6 +400,7 @@ def test_the_full_stop_after_a_told_password_stays():
         ({"setting": "DB_PASSWORD", "old": SHORT_KEY, "by": "ada", "new": LONG_KEY}, True),
         ({"field": "password", "old_value": None, "new_value": SHORT_KEY}, True),
         ({"name": "STRIPE_SECRET", "previous": LONG_KEY, "value": SHORT_KEY}, True),
+        ({"path": "/forgot-password", "value": 88}, False),
         ({"field": "email", "old": "ada@example.com", "new": "bob@example.com"}, False),
         ({"name": "token_limit", "old": 4000, "new": 8000}, False),
         ({"selector": "input[type=password]", "text": SHORT_KEY}, True),
@@ -433,6 +434,7 @@ def test_a_name_beside_a_value_counts_alike_in_a_dict_and_in_its_text(members, i
     [
         *({"element": name, "text": SHORT_KEY} for name in ("passphrase", "api_key", "CVV")),
         {"value": SHORT_KEY, "msg": "Invalid value", "param": "password"},
+        {"path": "/auth", "name": "password", "value": SHORT_KEY},
         {"op": "replace", "path": "/password", "value": SHORT_KEY},
     ],
     ids=str,

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import re
+
 from agentlog.short_text import parsed
+from agentlog.values import is_secret_name
 from agentlog.values.kinds import fields
 
 RESPONSE_BODY = "error.response.body"
-MAX_BYTES = 1_000_000
+MAX_BYTES = 8_000
 
 
 def response_body(error: BaseException) -> object:
-    """If it has been read. A page is left out, since a debug page or a form may show any secret."""
+    """If it has been read. A page, or a complaint about a secret, may repeat one in any form."""
     body = fields(vars(error).get("response")).get("_content")
     text = body.decode(errors="replace").strip() if type(body) is bytes and len(body) <= MAX_BYTES else ""
-    return None if text.startswith("<") else parsed(text)
+    may_hold_a_secret = re.search(r"<\w+[\s/>]", text) or any(map(is_secret_name, re.findall(r"\w+", text)))
+    return None if may_hold_a_secret else parsed(text)

@@ -21,21 +21,16 @@ def has_reached_more(error: BaseException, described: Error) -> bool:
 
 def with_more(error: BaseException, described: Error) -> Error:
     """Those that were described stay, with the values that they had when it was raised."""
-    now, merged = frames.describe_error(error), [*described.frames]
+    from difflib import SequenceMatcher
+
+    now, earlier = frames.describe_error(error), described.frames
     # The copy of a thread's TimeoutError begins with the frames on record.
-    seen = [frame for frame in now.frames if all(frame is not one for one in described.frames)]
-    shared = {*map(_place, merged)} & {*map(_place, seen)}
-    place = 1
-    for frame in seen:
-        if _place(frame) in shared:
-            alike = (at for at, one in enumerate(merged) if at >= place - 1 and _place(one) == _place(frame))
-            place = next(alike, place - 1) + 1
-            continue
-        # What only the other thread had goes first, as it is nearer the failure.
-        while place < len(merged) and _place(merged[place]) not in shared:
-            place += 1
-        merged.insert(place, replace(frame, waited=True))
-        place += 1
+    seen = [frame for frame in now.frames if all(frame is not one for one in earlier)]
+    merged: list[Frame] = []
+    matcher = SequenceMatcher(a=[*map(_place, earlier)], b=[*map(_place, seen)], autojunk=False)
+    for change, start, end, new_start, new_end in matcher.get_opcodes():
+        added = [replace(frame, waited=True) for frame in seen[new_start:new_end] if change != "equal"]
+        merged += [*earlier[start:end], *added]
     return replace(described, frames=merged, frames_left_out=now.frames_left_out, message=now.message)
 
 

@@ -51,7 +51,8 @@ _LEARNED_DEPTH = 1
 _LEARNED_VARIABLES = 1000
 _LEARNED_SETTINGS = 100
 _SCHEMA_VALUES = word_set("default const examples example enum")
-_PAIRED_NAMES = word_set("name key variable field setting param path label selector Name Key ParameterKey")
+_PAIRED_NAMES = word_set("name key variable field setting label selector Name Key ParameterKey")
+_PLACES = word_set("param path property")
 _PAIRED_VALUES = word_set("value Value ParameterValue") | CHANGED_VALUES
 _MAY_BE_VALUES = MAYBE_CHANGED_VALUES | {"key"}
 _FIELDS = word_set("selector field")
@@ -202,7 +203,8 @@ def _name_of_value(entries: list[tuple[Any, Any]]) -> str | None:
     texts = [(key, item) for key, item in entries[:8] if type(key) is type(item) is str]
     if any(key == "type" and item.lower() == "password" for key, item in texts):
         return "password"
-    labels: list[str] = _beside(texts, _PAIRED_NAMES)
+    places = (place.removeprefix("/") for place in _beside(texts, _PLACES))
+    labels: list[str] = [*_beside(texts, _PAIRED_NAMES), *filter(str.isidentifier, places)]
     if label := next(filter(strength, labels), None):
         return label
     others = (item for key, item in texts if key not in _PAIRED_VALUES and len(item) < _LONGEST_LABEL)
