@@ -27,9 +27,16 @@ def crash(project, program, *turns):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("library", ["httpx", "requests"])
-def test_the_body_of_a_refused_request_is_shown_without_its_secrets(project, library):
-    key = "sk-proj-Vx7kQ2mLp9zRt4Wb8nHs3Jd6FyG1aC5e"
-    project.write("reason.txt", f"country is required, for the key {key}")
+@pytest.mark.parametrize(
+    ("reason", "secret", "is_shown"),
+    [
+        ("country is required, for {}", "sk-proj-Vx7kQ2mLp9zRt4Wb8nHs3Jd6FyG1aC5e", True),
+        ("Invalid value '{}' for field password", "plum-otter-9184", False),
+        ('Warning: no form<br><input value="{}">', "plum-otter-9184", False),
+    ],
+)
+def test_the_body_of_a_refused_request_is_shown_without_secrets(project, library, reason, secret, is_shown):
+    project.write("reason.txt", reason.format(secret))
     program = f"""
         import http.server, threading, {library}
 
@@ -44,9 +51,10 @@ def test_the_body_of_a_refused_request_is_shown_without_its_secrets(project, lib
         {library}.get(f"http://127.0.0.1:{{server.server_port}}").raise_for_status()
     """
     error = crash(project, program)
-    assert error["locals"]["error.response.body"]["v"].startswith("country is required")
+    body = error.get("locals", {}).get("error.response.body", {}).get("v", "")
+    assert body.startswith(reason[:7]) == is_shown
     assert "mozilla" not in error["err_msg"]
-    assert key.encode() not in project.stored_bytes()
+    assert secret.encode() not in project.stored_bytes()
 
 
 def test_the_body_that_a_models_error_quotes_is_not_shown_again(project):
@@ -127,6 +135,7 @@ def test_a_cause_keeps_its_message_if_its_wrappers_is_cut_there(project):
     assert "eu-NORTH-7" in render_context(project.recording, 300)
 
 
+FROM_A_FILE = 'pandas.read_csv("sums.csv")["sum"].astype(float)'
 BATCH = """
     import pandas
     rows = [json.loads(ask(f"Ticket {{n}}").choices[0].message.content) for n in range(8)]
@@ -148,10 +157,22 @@ def test_a_cell_that_a_library_cannot_read_leads_to_the_reply_that_wrote_it(proj
     assert why(project.recording)["step"] == 4
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("line", "on"),
+    [('pandas.to_numeric(table["on"])', "Oslo Bern Graz Lyon Bath Cork Riga Pisa"), (FROM_A_FILE, "unknown")],
+)
+def test_a_cell_that_is_like_its_column_or_from_a_file_leads_to_no_reply(project, line, on):
+    project.write("sums.csv", "sum\n3\nunknown\n")
+    crash(project, BATCH.format(line), *(json.dumps({"on": word}) for word in (*on.split(), *"1234567")))
+    assert why(project.recording)["step"] is None
+
+
+@pytest.mark.slow
 def test_a_reply_with_an_item_too_few_is_the_first_lead(project):
     program = """
         texts = [text for n in range(6) for text in json.loads(ask(f"Page {n}").choices[0].message.content)]
-        list(zip(range(18), texts, strict=True))
+        __import__("pandas").DataFrame(index=range(18)).assign(german=texts)
     """
     replies = [json.dumps([f"Zeile {n}.{line}" for line in range(3 - (n == 2))]) for n in range(6)]
     crash(project, program, *replies)

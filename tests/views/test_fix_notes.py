@@ -52,7 +52,7 @@ def planner(request):
 def test_a_fix_that_ends_the_retries_of_a_cut_reply_is_safe(project):
     found = validated(project, PLAN, ("10, True", "500, True"), planner)
     assert found["findings"] == []
-    assert found["notes"] == ["plan no longer raises, but its result has none to be compared with"]
+    assert found["notes"] == ["the failure in plan is gone, but no result from there was compared"]
 
 
 def test_a_cause_that_is_still_there_is_told(project):

@@ -90,7 +90,8 @@ def among_values(column: Column) -> Iterator[Contrast]:
     elif kind is list and _commonest(lengths := list(map(len, values))) > 1:
         yield from _minority(column, lengths, "odd_shape", lambda odd, usual: (f"length {odd}", f"{usual}"))
     elif kind is list and all(len(value) == 1 for value in values):  # As a query gives one cell.
-        yield from among_values(column._replace(values=[_comparable(value[0]) for value in values]))
+        cells = among_values(column._replace(values=[_comparable(value[0]) for value in values]))
+        yield from (one for one in cells if one.kind == "odd_type" and one.path == column.path)
     elif kind is dict:
         yield from _of_records(column)
 

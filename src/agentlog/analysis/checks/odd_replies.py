@@ -16,7 +16,7 @@ from agentlog.short_text import parsed
 LEAST = 3
 
 _MAY_BE_LEFT_OUT = re.compile(r"(?i)\b(?:null|optional|omit|leave out|if any)\b")
-_OF_A_LENGTH = re.compile(r"(?i)length of values|same length|is (?:shorter|longer) than|values to unpack")
+_OF_A_LENGTH = re.compile(r"(?i)\blength")
 _FENCE = re.compile(r"\A\s*```\w*|```\s*\Z")
 
 
@@ -28,7 +28,7 @@ def odd_replies(calls: list[Step], error: Error) -> Iterator[Finding]:
     calls = [step for step in calls if step.status == "ok" and step.answer and not step.answer.tool_calls]
     replies = [_content(step) for step in calls]
     column = contrasts.Column(replies, range(len(calls)), "replies", least=LEAST)
-    found = [odd for odd in contrasts.among_values(column) if _explains(odd, replies[odd.place], error)]
+    found = [odd for odd in contrasts.among_values(column) if _explains(odd, replies, error)]
     for odd in found if len(found) == 1 else ():
         if not _MAY_BE_LEFT_OUT.search(" ".join(exchanges.new_input(calls[odd.place]))):
             yield Finding(calls[odd.place], "reply_unlike", re.sub("^None", "no content", odd.text))
@@ -41,17 +41,24 @@ def _content(call: Step) -> object:
     return parsed(_FENCE.sub("", said)) if said and not is_refusal else None
 
 
-def _explains(odd: contrasts.Contrast, reply: object, error: Error) -> bool:
+def _explains(odd: contrasts.Contrast, replies: list[object], error: Error) -> bool:
     said = error.message.partition("\n")[0]
     if odd.kind == "odd_keys":
         lacking = re.search(r"lacks (.+?)(?: and has| in \d)", odd.text)
         return error.type == "KeyError" and bool(lacking and said.strip("'") in lacking[1].split(", "))
     if odd.kind == "odd_shape":
-        return bool(_OF_A_LENGTH.search(said))
+        lists = (_at(odd, reply) for reply in replies)
+        total = sum(len(items) for items in lists if type(items) is list)
+        return bool(_OF_A_LENGTH.search(said)) and str(total) in re.findall(r"\d+", said)
     if odd.kind != "odd_type":
         return False
+    kind = type(_at(odd, replies[odd.place]))
     if error.type == "JSONDecodeError":
-        return not odd.path and type(reply) in (str, type(None))
+        return not odd.path and kind in (str, type(None))
+    return error.type in OF_THE_WRONG_TYPE and re.search(rf"\b{kind.__name__}\b", said) is not None
+
+
+def _at(odd: contrasts.Contrast, reply: object) -> object:
     for key in odd.path:
         reply = reply.get(key) if type(reply) is dict else ...
-    return error.type in OF_THE_WRONG_TYPE and re.search(rf"\b{type(reply).__name__}\b", said) is not None
+    return reply

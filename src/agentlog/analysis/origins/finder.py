@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -13,11 +13,9 @@ from typing import Any
 from agentlog.analysis import exchanges
 from agentlog.analysis.failures import (
     Incident,
-    errors_in,
     is_of_parsing,
     leading_frame,
     quoted_words,
-    unread_text,
 )
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import Jobs
@@ -26,7 +24,7 @@ from agentlog.analysis.origins.computed import ComputedOrigins
 from agentlog.analysis.origins.indirect import LEAST_WORD, MAX_ODD, IndirectOrigins
 from agentlog.analysis.origins.inline_calls import with_inline_results
 from agentlog.analysis.origins.judge import Evidence, Judge, Sought, is_common
-from agentlog.analysis.origins.links import QUOTED_TEXT, Links, Origin
+from agentlog.analysis.origins.links import Links, Origin
 from agentlog.analysis.origins.pointers import fields_read
 from agentlog.analysis.origins.prompts import results_in_request
 from agentlog.analysis.origins.shared_state import changers
@@ -43,11 +41,12 @@ from agentlog.analysis.origins.traced_values import (
     sought_values,
     values_of,
 )
+from agentlog.analysis.origins.unread_cells import of_unread_cell
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal import suites
 from agentlog.journal.recording import Step
 from agentlog.journal.records import ENVIRONMENT, Error, Flow, Frame
-from agentlog.values import Value, capture
+from agentlog.values import Value
 
 MAX_HANDLERS = 3
 RECENT_STEPS = 10_000
@@ -101,7 +100,8 @@ class Origins:
             links.callees = [step for step in links.callees if step.tag != "llm"]
         links = self._indirect.from_what_was_in_hand(links, error, at)
         if is_of_parsing(error):
-            links.origins[:0] = islice(self._of_unread_cell(links.origins, error, at), 1)
+            during = range(self._start_of_recent(at), at)
+            links.origins[:0] = of_unread_cell(links.origins, error, self._produced, self.jobs, during)[:1]
         links = with_inline_results(links, error, self._callees, at)
         if any(origin.is_central for origin in links.origins):
             aside = bystanders(error)
@@ -149,25 +149,6 @@ class Origins:
             one for name in names for one in self._given.find(name, during, lambda step: step.tag == "tool")
         )
         return sorted({one.step for one in found}, key=lambda step: -step.started)[:MAX_HANDLERS]
-
-    def _of_unread_cell(self, origins: list[Origin], error: Error, before: int) -> Iterator[Origin]:
-        """A library could not convert one item of a table, which no local holds and the message quotes."""
-        central = [one for one in origins if one.is_central]
-        text = next(filter(None, (unread_text(each.message) for each in errors_in(error))), None)
-        is_traced = any(one.is_as_given and one.value and type(one.value.data) is str for one in central)
-        if is_traced or not text:
-            return
-        tools = (one.step for one in central if one.step.tag == "tool")
-        found = [seen for tool in tools for seen in self._produced.within(tool, text) if seen.form == "equal"]
-        if not (found or leading_frame(error) is next(iter(error.frames), None)):
-            # The table was made of many calls, of which one had that text in a field.
-            during = range(self._start_of_recent(before), before)
-            cells = self._produced.find(text, during, lambda step: step.tag in ("tool", "llm"))
-            cells = [seen for seen in cells if seen.form == "equal" and seen.path]
-            found = cells if len({seen.step for seen in cells}) == 1 else []
-        for seen in found:
-            path, around = path_text(seen.path), seen.excerpt(text)
-            yield Origin(QUOTED_TEXT, seen.step, "equal", path, around, value=capture(text))
 
     def at_the_end(self, values: Mapping[str, Value], flows: Mapping[str, Flow]) -> Links:
         """Of values that the program held after its last step."""
@@ -389,7 +370,8 @@ def _without_expectations(
     case = f"-{test.partition('[')[2].removesuffix(']')}-"
     named = (one for one in origins if one.value and one.var.isidentifier() and f"-{one.value.data}-" in case)
     parameters = [one for one in named if one.value and not names_in(flow_of(one.var, one.value))]
-    origins = [one for one in origins if one not in parameters]
+    # Its id may be any text, so the only link stays.
+    origins = [one for one in origins if one not in parameters] or origins
     whole = {one.step for one in origins if one.by == "equal"}
     quoted = (one for one in origins if one.by == "text" and one.step in whole)
     expected = [one for one in quoted if one.value and not names_in(flow_of(one.var, one.value))]

@@ -28,7 +28,7 @@ def _on_failure(failure: Incident, runs: RunPair) -> Iterator[str]:
     if (tool := _mended_tool(failure, runs)) and tool.result:
         yield f"{clip(tool.name, 60)} (step {tool.number}) now gives {short_value(tool.result)}"
     elif frame and frame.own and failure.innermost.tag == "error":
-        yield f"{clip(frame.function, 60)} no longer raises, but its result has none to be compared with"
+        yield f"the failure in {clip(frame.function, 60)} is gone, but no result from there was compared"
     if frame and frame.own and not failure.was_handled and was_saved_since(frame, runs.new):
         yield f"{clip(frame.file, 80)} was saved after the new run, so it was not read for a silent handler"
 
@@ -38,6 +38,7 @@ def _mended_tool(failure: Incident, runs: RunPair) -> Step | None:
     functions = {frame.function.rpartition(".")[2] for frame in failure.failure.error.frames if frame.own}
     for old, new in ((pair.a, pair.b) for pair in runs.pairs if pair.b and pair.b.step.tag == "tool"):
         is_its_call = old.step in failure.all_steps if old else last_name(new.step) in functions
+        is_its_call &= old.input_key == new.input_key if old else failure.innermost.tag == "error"
         if is_its_call and not has_failed(new.step):
             return new.step
     return None

@@ -16,12 +16,13 @@ from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.comparison.alignment import Pair
 from agentlog.analysis.exchanges import is_an_answer
 from agentlog.analysis.failures import OUTAGE, Incident, core_error
-from agentlog.journal.recording import Recording
+from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Frame
 from agentlog.views.staleness import changed_line
 
 _ANY_ERROR = {"Exception", "BaseException"}
 _LOOKUPS = (ast.Name, ast.Attribute, ast.Subscript)
+_ENDS_A_TASK = re.compile(r"(?i)submit|answer|finish|done|complete|respond|exit|stop")
 _TELLS = re.compile(r"pass|\.{3}|(print|[\w.]+\.(debug|info|warning))\(.*")
 _DOES_NOTHING = re.compile(
     rf"continue|return|return None|(return|\w+ =) (0|0\.0|''|\[]|{{}})|{_TELLS.pattern}"
@@ -54,7 +55,12 @@ def _takes_the_same_turns(pairs: list[Pair]) -> bool:
     turns = [(pair.a, pair.b) for pair in pairs if (one := pair.a or pair.b) and one.step.tag == "llm"]
     last_of_each = {b.sent.question: b.step for _, b in turns if b}
     is_same = all(a and b and a.outcome_key == b.outcome_key for a, b in turns)
-    return is_same and not all(map(is_an_answer, last_of_each.values()))
+    return is_same and not all(map(_may_end_it, last_of_each.values()))
+
+
+def _may_end_it(turn: Step) -> bool:
+    asked = (str(call.get("name")) for call in (turn.answer.tool_calls if turn.answer else ()))
+    return is_an_answer(turn) or any(map(_ENDS_A_TASK.search, asked))
 
 
 def was_saved_since(frame: Frame, run: Recording) -> bool:
