@@ -158,3 +158,38 @@ def test_ten_thousand_steps_are_walked_by_keyboard_and_only_those_in_sight_are_d
         expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
         page.keyboard.press("t")
         expect(page.locator("body")).to_have_css("background-color", "rgb(20, 22, 28)")
+
+
+CRASH = """
+import agentlog
+agentlog.tool(abs)(-1)
+order = agentlog.tool(lambda: {"total": "84.50 EUR"})()
+print(float(order["total"]))
+"""
+# The first list of steps waits for `release`, and then arrives within the task that calls it.
+HOLD_THE_STEPS = """
+const send = window.fetch;
+window.fetch = async (address, options) => {
+  const reply = await send(address, options);
+  if (window.release || !String(address).includes("/timeline")) return reply;
+  const text = await reply.text();
+  await new Promise((resolve) => (window.release = resolve));
+  return Object.assign(reply, { text: async () => text });
+};
+"""
+
+
+def test_a_link_that_is_followed_as_the_steps_arrive_is_not_overruled(browser, project, model):
+    project.launch(CRASH, exits=1)
+    with serving(project, model) as dashboard, visiting(browser, dashboard) as page:
+        page.goto(dashboard.link)
+        page.get_by_role("treeitem").first.click()
+        expect(page.locator("[aria-selected=true]")).to_contain_text("abs")
+        page.add_init_script(HOLD_THE_STEPS)
+        page.reload()
+        crash = page.locator(".banner a", has_text="ValueError").first
+        expect(crash).to_be_visible()
+        while not page.evaluate("Boolean(window.release)"):
+            page.wait_for_timeout(20)
+        crash.evaluate("link => { link.click(); window.release(); }")
+        expect(page.locator("[aria-selected=true]")).to_contain_text("ValueError", timeout=10_000)

@@ -44,6 +44,9 @@ export function timelineTab(run, suggested) {
     if (element.isConnected && state().name === "run") change(values);
   }
 
+  /** A link that is followed during a wait changes the address before this view is told. */
+  const isOverruled = (named) => state().step !== named && state().step !== wanted;
+
   const saveTerms = () => save({ filter: filter.value, folded: [...folded].join() });
 
   const ask = (more) =>
@@ -128,8 +131,9 @@ export function timelineTab(run, suggested) {
     const [top, spare] = [at * ROW_PX, list.clientHeight - ROW_PX];
     const nearest = Math.min(top, Math.max(list.scrollTop, top - spare));
     list.scrollTop = centre && nearest !== list.scrollTop ? top - spare / 2 : nearest;
+    const named = state().step;
     await fetchRow(at);
-    if (at !== chosenAt || !listing.rows[at]) return;
+    if (at !== chosenAt || !listing.rows[at] || isOverruled(named)) return;
     wanted = chosenId = listing.rows[at].id;
     isSought = false;
     list.setAttribute("aria-activedescendant", `step-${chosenId}`);
@@ -141,13 +145,14 @@ export function timelineTab(run, suggested) {
   /** A step that the filter hides is shown beside the list. One that is folded away is unfolded. */
   async function reveal(step) {
     [wanted, isSought] = [step, true];
+    const named = state().step;
     let page = await relist(step);
     if (step && page?.found === null && folded.size && !filter.value.trim()) {
       folded.clear();
       saveTerms();
       page = await relist(step);
     }
-    if (!page || isCutOff) return;
+    if (!page || isCutOff || isOverruled(named)) return;
     isSought = !step && !page.total;
     if (page.found != null) await choose(page.found, { centre: true });
     else if (step) {
