@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from difflib import SequenceMatcher
+
 from msgspec.structs import replace
 
 from agentlog.capture.crashes import frames
@@ -21,8 +23,6 @@ def has_reached_more(error: BaseException, described: Error) -> bool:
 
 def with_more(error: BaseException, described: Error) -> Error:
     """Those that were described stay, with the values that they had when it was raised."""
-    from difflib import SequenceMatcher
-
     now, earlier = frames.describe_error(error), described.frames
     # The copy of a thread's TimeoutError begins with the frames on record.
     seen = [frame for frame in now.frames if all(frame is not one for one in earlier)]
