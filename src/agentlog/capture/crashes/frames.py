@@ -124,7 +124,7 @@ class _Walk:
             described.implicit_cause = described.replaces_cause = cause is not None
         if cause is None and chosen and described.frames[0].own and error.__context__ is None:
             on_line = mentioned_values(chosen[0][0], self._statements[chosen[0]], *held[chosen[0][0]])
-            cause = taken_for_a_value(error, (value for _, value in on_line), raw_message(error))
+            cause = taken_for_a_value(error, (value for _, value in on_line), raw_message)
         if cause is None and not error.__suppress_context__:
             cause, described.implicit_cause = error.__context__, error.__context__ is not None
         if isinstance(error, BaseExceptionGroup):
@@ -145,9 +145,8 @@ class _Walk:
 
     def _add_response(self, error: BaseException, described: Error) -> None:
         """`raise_for_status` leaves the server's reason out of its message."""
-        body = response_body(error)
         leading = next((frame for frame in described.frames if frame.own), None)
-        if body and leading and vars(error).get("body") is None:  # A model's SDK has it in its message.
+        if leading and (body := response_body(error)):
             leading.locals = self._values([(RESPONSE_BODY, body)], leading, {}) | leading.locals
 
     def _wants(self, error: BaseException) -> bool:

@@ -14,6 +14,8 @@ MAX_BYTES = 8_000
 
 def response_body(error: BaseException) -> object:
     """If it has been read. A page, or a complaint about a secret, may repeat one in any form."""
+    if vars(error).get("body") is not None:
+        return None  # A model's SDK has it in its message.
     body = fields(vars(error).get("response")).get("_content")
     text = body.decode(errors="replace").strip() if type(body) is bytes and len(body) <= MAX_BYTES else ""
     may_hold_a_secret = re.search(r"<\w+[\s/>]", text) or any(map(is_secret_name, re.findall(r"\w+", text)))

@@ -35,12 +35,14 @@ def replaced_by(
     return error.__context__ if all(isinstance(one, ast.Expr | ast.Raise) for one in handler.body) else None
 
 
-def taken_for_a_value(error: BaseException, on_line: Iterable[object], message: str) -> BaseException | None:
+def taken_for_a_value(
+    error: BaseException, on_line: Iterable[object], message_of: Callable[[BaseException], str]
+) -> BaseException | None:
     """As when a line uses what `gather(return_exceptions=True)` gave as if all had gone well."""
     if type(error) not in (TypeError, AttributeError):
         return None
     values = [*on_line]
     values += [item for each in values if type(each) is list for item in each[:_MOST_ITEMS]]
     held = (cast("BaseException", one) for one in values if issubclass(type(one), BaseException))
-    words = re.findall(r"\w+", message)
+    words = re.findall(r"\w+", message_of(error))
     return next((one for one in held if one.__traceback__ and type(one).__name__ in words), None)
