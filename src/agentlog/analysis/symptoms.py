@@ -86,11 +86,9 @@ def _shown(value: Value) -> str:
 def _ending(text: str, log: SessionLog) -> Symptom:
     """With the values that the program put into its reason to exit."""
     frames = frames_at_exit(log) if _exit_fact(log).get("message") else []
-    return (
-        Symptom("ending", text, values=frames[0].values, flows=frames[0].flows)
-        if frames
-        else Symptom("ending", text)
-    )
+    if not frames:
+        return Symptom("ending", text)
+    return Symptom("ending", text, values=frames[0].values, flows=frames[0].flows)
 
 
 def _of_task(task: Task, failures: list[Incident]) -> Symptom | None:

@@ -33,6 +33,12 @@ class Contrast(NamedTuple):
     path: Path
     alike: int
 
+    def field_of(self, item: Any) -> Any:
+        """What stands at its path there, or else Ellipsis."""
+        for key in self.path:
+            item = item.get(key, ...) if type(item) is dict else ...
+        return item
+
 
 class Column(NamedTuple):
     """Values that should be alike."""

@@ -47,18 +47,12 @@ def _explains(odd: contrasts.Contrast, replies: list[object], error: Error) -> b
         lacking = re.search(r"lacks (.+?)(?: and has| in \d)", odd.text)
         return error.type == "KeyError" and bool(lacking and said.strip("'") in lacking[1].split(", "))
     if odd.kind == "odd_shape":
-        lists = (_at(odd, reply) for reply in replies)
+        lists = map(odd.field_of, replies)
         total = sum(len(items) for items in lists if type(items) is list)
         return bool(_OF_A_LENGTH.search(said)) and str(total) in re.findall(r"\d+", said)
     if odd.kind != "odd_type":
         return False
-    kind = type(_at(odd, replies[odd.place]))
+    kind = type(odd.field_of(replies[odd.place]))
     if error.type == "JSONDecodeError":
         return not odd.path and kind in (str, type(None))
     return error.type in OF_THE_WRONG_TYPE and re.search(rf"\b{kind.__name__}\b", said) is not None
-
-
-def _at(odd: contrasts.Contrast, reply: object) -> object:
-    for key in odd.path:
-        reply = reply.get(key) if type(reply) is dict else ...
-    return reply

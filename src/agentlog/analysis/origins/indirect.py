@@ -197,10 +197,8 @@ class IndirectOrigins:
 
     def asker_of_a_frame(self, error: Error, before: int) -> Step | None:
         """The newest model call, if it asked for a tool that is named as one of the error's functions."""
-        call, functions = (
-            self.newest_model_call(before),
-            {one.function.rpartition(".")[2] for one in error.frames},
-        )
+        call = self.newest_model_call(before)
+        functions = {one.function.rpartition(".")[2] for one in error.frames}
         asked = call.answer.tool_calls if call and call.answer else ()
         return call if any(one.get("name") in functions for one in asked) else None
 

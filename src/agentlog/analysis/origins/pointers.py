@@ -82,9 +82,7 @@ def _is_named_by(error: Error, odd: Contrast, item: Any) -> bool:
     """The type of its odd field is."""
     if odd.kind != "odd_type" or not odd.path:
         return False
-    for key in odd.path:
-        item = mapping(item).get(key, ...)
-    return type(item).__name__ in re.findall(r"\w+", error.message)
+    return type(odd.field_of(item)).__name__ in re.findall(r"\w+", error.message)
 
 
 def _as_a_value(snapshot: Any) -> Value:

@@ -37,8 +37,10 @@ def _mended_tool(failure: Incident, runs: RunPair) -> Step | None:
     """A plain function that a model asked for is a step only once it returns."""
     functions = {frame.function.rpartition(".")[2] for frame in failure.failure.error.frames if frame.own}
     for old, new in ((pair.a, pair.b) for pair in runs.pairs if pair.b and pair.b.step.tag == "tool"):
-        is_its_call = old.step in failure.all_steps if old else last_name(new.step) in functions
-        is_its_call &= old.input_key == new.input_key if old else failure.innermost.tag == "error"
+        if old:
+            is_its_call = old.input_key == new.input_key and old.step in failure.all_steps
+        else:
+            is_its_call = failure.innermost.tag == "error" and last_name(new.step) in functions
         if is_its_call and not has_failed(new.step):
             return new.step
     return None

@@ -114,12 +114,13 @@ class StepWriter:
     def _around_the_quoted(self, step: Step, line: Line, room: int) -> str | None:
         """An origin's text may be cut before the word that the error quotes from it."""
         incident = self._case.incident
-        if incident is None or incident.root_error.type in OF_THE_WRONG_TYPE:
+        if incident is None or all(one.step is not step for one in self._case.trail.origins):
             return None
+        error = incident.root_error
         text = reply_text(step) if step.tag == "llm" else step.result and step.result.data
-        if type(text) is not str or all(one.step is not step for one in self._case.trail.origins):
+        if type(text) is not str or error.type in OF_THE_WRONG_TYPE:
             return None
-        unseen = (one for one in quoted_words(incident.root_error) if compact(one)[1:-1] not in compact(line))
+        unseen = (one for one in quoted_words(error) if compact(one)[1:-1] not in compact(line))
         return next((clip_around(text, text.find(word), room) for word in unseen if word in text), None)
 
     def _is_told_above(self, finding: Finding, step: Step) -> bool:
