@@ -8,13 +8,7 @@ from agentlog.values.redaction.bare_values import DIGIT_GROUPS, bare_value, bloc
 from agentlog.values.redaction.json_values import unquoted_value
 from agentlog.values.redaction.line_prefixes import NUMBERING, line_end
 from agentlog.values.redaction.name_position import HEAD, SCHEME, Name, Setting, Span, is_hidden, line_lead
-from agentlog.values.redaction.names import (
-    CHANGED_VALUES,
-    HIDING_NUMBERS,
-    MAYBE_CHANGED_VALUES,
-    hides,
-    pair_name,
-)
+from agentlog.values.redaction.names import CHANGED_VALUES, HIDING_NUMBERS, hides, pair_name
 from agentlog.values.redaction.quoted_values import OPENING_QUOTE, quoted_value
 
 _SIGN = (
@@ -105,9 +99,8 @@ def _labelled(text: str, name: Name, label: str) -> list[Span] | None:
 def _changed_values(text: str, name: Name) -> Iterator[Span]:
     position = name.end
     while member := compiled(_NEXT_MEMBER).match(text, position, name.end + HEAD):
-        key, start = member["key"], member.start("value")
-        is_generated = key in MAYBE_CHANGED_VALUES and appearance.looks_generated(member["value"][1:-1])
-        if (key in CHANGED_VALUES or is_generated) and text[start] in "\"'":
+        start = member.start("value")
+        if member["key"] in CHANGED_VALUES and text[start] in "\"'":
             yield from _value(text, name, start, member["sign"], "inline")
         position = member.end()
 

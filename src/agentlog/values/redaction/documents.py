@@ -11,7 +11,6 @@ from agentlog.values.redaction.appearance import compiled, looks_generated, look
 from agentlog.values.redaction.names import (
     CHANGED_VALUES,
     HIDING_NUMBERS,
-    MAYBE_CHANGED_VALUES,
     hides,
     is_chosen_by_people,
     is_secret_name,
@@ -54,7 +53,6 @@ _SCHEMA_VALUES = word_set("default const examples example enum")
 _PAIRED_NAMES = word_set("name key variable field setting label selector Name Key ParameterKey")
 _PLACES = word_set("param path property")
 _PAIRED_VALUES = word_set("value Value ParameterValue") | CHANGED_VALUES
-_MAY_BE_VALUES = MAYBE_CHANGED_VALUES | {"key"}
 _FIELDS = word_set("selector field")
 _ELEMENTS = word_set("element")
 _ELEMENT = r"(?i)(\S+|.+?(?= (?:input|field|text ?box)))(?: (?:input|field|text ?box|box))*"
@@ -67,11 +65,9 @@ _POSTAL_CODES = word_set("pin pin_code pinCode PIN")
 _ADDRESS_FIELDS = word_set("address line1 street locality landmark city district state country")
 _ROWS = word_set("rows data values")
 _HEADERS = word_set("columns header headers fields")
-_NAMING_OTHERS = _PAIRED_VALUES | _MAY_BE_VALUES | _FIELDS | _ELEMENTS | _CARD_FIELDS | _HEADERS | _LOCATIONS
+_NAMING_OTHERS = _PAIRED_VALUES | _FIELDS | _ELEMENTS | _CARD_FIELDS | _HEADERS | _LOCATIONS | {"key"}
 """A dict with one of these keys must be read whole to know what its members go by."""
-NAMED_BY_CONTEXT = (
-    _SCHEMA_VALUES | _PAIRED_VALUES | _MAY_BE_VALUES | _ROWS | {"number", "text", "input", "errors"}
-)
+NAMED_BY_CONTEXT = _SCHEMA_VALUES | _PAIRED_VALUES | _ROWS | {"key", "number", "text", "input", "errors"}
 """Keys whose members may go by a name that stands beside or above them."""
 _SCHEMA_WORDS = _SCHEMA_VALUES | word_set(
     """type title description format pattern minLength maxLength minimum maximum exclusiveMinimum
@@ -181,7 +177,7 @@ def member_name(entries: list[tuple[Any, Any]], key: object, parent: str | None)
         return None
     if name in _PAIRED_VALUES:
         return _name_of_value(entries) or name
-    if name in _MAY_BE_VALUES and _name_of_value([one for one in entries[:8] if one[0] is not key]):
+    if name == "key" and _name_of_value([one for one in entries[:8] if one[0] is not key]):
         return _IF_GENERATED
     if name == "text":
         return _field_typed_into(entries) or name

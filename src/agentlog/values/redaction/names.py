@@ -20,10 +20,11 @@ Strength = Literal["always", "personal", "code", "text", "random", "generated", 
 """What a name hides: any value (the first two); what has the form of a PIN or a one-time code; anything but a
 number; text that could be a credential; only text that looks generated; nothing."""
 HIDING_NUMBERS = ("always", "personal", "code")
-CHANGED_VALUES = word_set("old new old_value new_value oldValue newValue rejectedValue")
+CHANGED_VALUES = word_set(
+    """old new previous current before after old_value new_value previous_value current_value
+    oldValue newValue previousValue currentValue rejectedValue"""
+)
 """In a record of a change, as an audit log has, they go by the name of what was changed."""
-MAYBE_CHANGED_VALUES = word_set("previous current")
-"""These are as often states or versions, so they are hidden only if they look generated."""
 
 _SECOND_FACTORS = word_set("otp totp hotp mfa 2fa recovery backup")
 _CODE_OWNERS = _SECOND_FACTORS | word_set("auth verification sms reset security")
