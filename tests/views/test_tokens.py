@@ -21,11 +21,11 @@ def test_the_estimate_is_never_below_either_tokenizer(text, repeats):
 
 
 @given(texts(400, 1500))
-def test_the_estimate_is_close_enough_to_the_larger_count_to_fill_70_percent(text):
-    assert tokens.estimate(text) <= 1.4 * real_count(text)
+def test_the_estimate_is_the_larger_count(text):
+    assert tokens.estimate(text) == real_count(text)
 
 
-@pytest.mark.parametrize("name", tokenizers.REACH)
+@pytest.mark.parametrize("name", tokenizers.NAMES)
 def test_the_tables_are_what_the_tokenizers_give(name):
     assert zlib.decompress(Path(tokens.TABLE_FOLDER, f"{name}.zlib").read_bytes()) == tokenizers.table(name)
 

@@ -11,8 +11,8 @@ import tiktoken
 
 from agentlog.views import tokens
 
-# How far down a tokenizer's ranks its table goes, for each `tokens.kind_of`.
-REACH = {"cl100k_base": (48_000, 101_000, 101_000), "o200k_base": (80_000, 30_000, 200_000)}
+NAMES = ("cl100k_base", "o200k_base")
+TOKENS_IN_A_BLOCK = 32
 
 
 @functools.cache
@@ -24,23 +24,20 @@ def encoding(name):
 
 def real_count(text):
     """The larger of the cl100k and o200k counts."""
-    return max(len(encoding(name).encode_ordinary(text)) for name in REACH)
+    return max(len(encoding(name).encode_ordinary(text)) for name in NAMES)
 
 
 def table(name):
     real = encoding(name)
-    # Words with accents are kept past their reach: a piece that is a token counts as one at any rank.
-    kept = [
-        (rank, token)
-        for rank, token in sorted(
-            (real.encode_single_token(token), token) for token in real.token_byte_values()
-        )
-        if len(token) > 1 and rank < REACH[name][tokens.kind_of(token) if token.isascii() else 1]
-    ]
-    reaches = b" ".join(b"%d" % sum(rank < reach for rank, _ in kept) for reach in REACH[name])
-    return tokens.SEPARATOR.join([reaches, *(token for _, token in kept)])
+    entries = sorted(
+        tokens.BEFORE_TOKEN + token + tokens.BEFORE_RANK + b"%d" % real.encode_single_token(token)
+        for token in real.token_byte_values()
+        if len(token) > 1 and max(token) < tokens.BEFORE_BLOCK[0]
+    )
+    starts = range(0, len(entries), TOKENS_IN_A_BLOCK)
+    return tokens.BEFORE_BLOCK.join(b"".join(entries[at : at + TOKENS_IN_A_BLOCK]) for at in starts)
 
 
 if __name__ == "__main__":
-    for name in REACH:
+    for name in NAMES:
         Path(tokens.TABLE_FOLDER, f"{name}.zlib").write_bytes(zlib.compress(table(name), 9))

@@ -1,7 +1,6 @@
-"""A token count that is never below o200k's or cl100k's, with no tokenizer installed.
+"""The larger of o200k's and cl100k's token counts, with no tokenizer installed.
 
-Both split text into pieces, then join the bytes of each piece, commonest pair first. We do the same with
-only the commonest pairs. That is the real process stopped early, so it can only leave more tokens.
+Both split text into pieces, then join the bytes of each piece, commonest pair first. So do we.
 """
 
 from __future__ import annotations
@@ -11,11 +10,13 @@ import heapq
 import re
 import unicodedata
 import zlib
+from bisect import bisect
 
 from agentlog.originals import open, os
 
 TABLE_FOLDER = os.path.join(os.path.dirname(__file__), "token_tables")
-SEPARATOR = b"\xff\xff"  # In no token, since UTF-8 never uses this byte.
+# UTF-8 never uses these bytes.
+BEFORE_BLOCK, BEFORE_TOKEN, BEFORE_RANK = b"\xfd", b"\xff", b"\xfe"
 
 # `re` knows no Unicode categories, so these run on a copy in which a stand-in replaces each character
 # past ASCII: X upper case, x lower case, \x01 another letter, \x02 a mark, \x03 unassigned.
@@ -54,10 +55,9 @@ _CLASSES = _Classes({code: chr(code) for code in range(128)} | {1: "!", 2: "!", 
 class _Counter:
     def __init__(self, name: str) -> None:
         with open(os.path.join(TABLE_FOLDER, f"{name}.zlib"), "rb") as file:
-            reaches, *tokens = zlib.decompress(file.read()).split(SEPARATOR)
-        self._ranks = dict(zip(tokens, range(len(tokens)), strict=True))
-        # For each kind of piece, the place up to which the table lacks no token that could be part of it.
-        self._reaches = list(map(int, reaches.split()))
+            # Sorted blocks of tokens and their ranks. A dict of them would take ten times the memory.
+            self._blocks = zlib.decompress(file.read()).split(BEFORE_BLOCK)
+        self._rank = functools.lru_cache(maxsize=8192)(self._look_up)
         self._pieces = re.compile(_PIECES[name], re.ASCII)
         self._count_piece = functools.lru_cache(maxsize=8192)(self._join)
 
@@ -68,17 +68,21 @@ class _Counter:
             self._count_piece(text[piece.start() : piece.end()]) for piece in self._pieces.finditer(classes)
         )
 
+    def _look_up(self, data: bytes) -> int:
+        key = BEFORE_TOKEN + data + BEFORE_RANK
+        block = self._blocks[bisect(self._blocks, key + BEFORE_TOKEN) - 1]
+        return int(block.partition(key)[2].partition(BEFORE_TOKEN)[0] or _NEVER)
+
     def _join(self, piece: str) -> int:
-        data, rank = piece.encode(), self._ranks.get
-        if data in self._ranks or (data.isdigit() and len(data) <= 3):
+        data, rank = piece.encode(), self._rank
+        if len(data) == 1 or rank(data) != _NEVER:
             return 1
-        reach = self._reaches[kind_of(data)]
         # Each part's end by its start, and the reverse. The heap keeps a long word from taking minutes.
         ends = {start: start + 1 for start in range(len(data))}
         starts = {end: start for start, end in ends.items()}
-        pairs = [(rank(data[start : start + 2], _NEVER), start, start + 2) for start in range(len(data) - 1)]
+        pairs = [(rank(data[start : start + 2]), start, start + 2) for start in range(len(data) - 1)]
         heapq.heapify(pairs)
-        while pairs and pairs[0][0] < reach:
+        while pairs and pairs[0][0] != _NEVER:
             _, start, end = heapq.heappop(pairs)
             middle = ends.get(start)
             if middle is None or ends.get(middle) != end:
@@ -87,13 +91,8 @@ class _Counter:
             ends[start], starts[end] = end, start
             for left, right in ((starts.get(start), end), (start, ends.get(end))):
                 if left is not None and right is not None:
-                    heapq.heappush(pairs, (rank(data[left:right], _NEVER), left, right))
+                    heapq.heappush(pairs, (rank(data[left:right]), left, right))
         return len(ends)
-
-
-def kind_of(data: bytes) -> int:
-    """0 with an ASCII letter, 1 for other scripts, 2 for ASCII signs and spaces. A part's is never lower."""
-    return 0 if data.lower() != data.upper() else 2 if data.isascii() else 1
 
 
 @functools.cache
