@@ -325,7 +325,7 @@ def test_fix_and_why_point_at_the_same_tool_and_why_says_when_its_file_was_saved
     assert "Look at app.py:4" in told
 
     project.write("app.py", source.replace("currentBalance", "current_balance"))
-    assert why(project)["notes"] == ["app.py was saved after this run, so the tool may be fixed."]
+    assert why(project)["notes"] == ["app.py was saved after this run, so this may be fixed."]
 
 
 def test_a_span_that_only_has_a_status_is_not_said_to_have_been_caught(project):

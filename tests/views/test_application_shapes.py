@@ -347,3 +347,23 @@ def test_a_call_that_fails_alike_in_each_turn_is_found_once(project):
     verdict = why(project.recording)
     reasons = [one["reason"] for one in (verdict, *verdict["also"])]
     assert sum("is not a valid order" in reason for reason in reasons) == 1, why_text(verdict)
+
+
+@pytest.mark.parametrize(
+    ("system", "fault"),
+    [("Route to billing, technical or shipping.", "undetermined"), ("Route it. Shipping is free.", "model")],
+)
+def test_a_choice_that_the_prompt_lists_is_not_the_models_fault(project, system, fault):
+    program = f"""
+        QUEUES = dict(billing=1, technical=2, delivery=3)
+        schema = dict(type="object", properties=dict(queue=dict(enum=[*QUEUES])))
+        reply = openai.OpenAI().chat.completions.create(
+            model="m",
+            messages=[dict(role="system", content={system!r}), dict(role="user", content="Where is it?")],
+            tools=[dict(type="function", function=dict(name="route", parameters=schema))],
+        )
+        queue = json.loads(reply.choices[0].message.tool_calls[0].function.arguments)["queue"]
+        QUEUES[queue]
+    """
+    crash(project, program, call("route", queue="shipping"))
+    assert why(project.recording)["fault"] == fault

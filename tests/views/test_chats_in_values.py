@@ -111,3 +111,11 @@ def test_a_part_of_a_graphs_state_is_printed_once():
 
     states = [line["args"]["input"]["v"] for line in lines_of(script.context(), "span")]
     assert [state["sources"] for state in states] == [sources, "(as in step 1)", "(as in step 1)"]
+
+
+def test_a_call_that_langchain_also_keeps_as_a_block_is_told_once():
+    block = {"type": "tool_use", "id": "t1", "name": "balance", "input": {"account": "K-1"}}
+    asked = AIMessage([block], tool_calls=[{"id": "t1", "name": "balance", "args": block["input"]}])
+    script = Script()
+    script.step("span", "model", {"input": {"messages": [*chat(3), asked]}}, fields=NODE)
+    assert script.context().count("balance(") == 1

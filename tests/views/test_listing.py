@@ -11,6 +11,7 @@ from agentlog.views.search import Query
 from agentlog.views.stats import stats
 from tests.programs import Project
 from tests.views.chats import Chat
+from tests.views.recordings import Script
 
 SHELL_AGENT = """
 import agentlog
@@ -119,3 +120,13 @@ def test_a_run_with_a_damaged_line_is_not_called_safe_or_unchanged(project):
         path.write_bytes(path.read_bytes().partition(b"delete_all")[0])
     assert "has lost steps" in project.agentlog("validate", "latest~1", "latest", exits=1).stdout
     assert "the comparison is partial" in project.agentlog("diff", "latest~1", "latest").stdout
+
+
+def test_a_command_within_an_action_and_an_output_beside_its_metadata_come_first():
+    script = Script()
+    action = {"thought": "I should look at the folder first. " * 4, "command": "pytest -q"}
+    step = script.tool(
+        "run", {"metadata": {"exit_code": 1, "cwd": "shop"}, "output": "3 failed"}, action=action
+    )
+    row = outline_row(step, script.recording)
+    assert (row["given"][:17], row["gave"]) == ("command=pytest -q", "exit 1: 3 failed")

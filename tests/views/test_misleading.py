@@ -360,13 +360,16 @@ def test_fix_does_not_patch_the_script_that_a_tool_ran(project):
     assert "holds no crash" in project.run("agentlog", "fix").stderr
 
 
-def test_fix_says_that_a_module_has_been_edited_since_the_run(project):
+def test_each_view_says_that_a_module_has_been_edited_since_the_run(project):
     project.write("rates.py", "RATE = {'Rate': 2}")
     project.launch("from rates import RATE\nprint(RATE['rate'])", exits=1)
     assert "edited" not in project.agentlog("fix").stderr
+    assert "since" not in project.agentlog("context").stdout
 
     os.utime(project.write("rates.py", "RATE = {'rate': 2}"), (2**32, 2**32))
     assert "rates.py has been edited since the run" in project.agentlog("fix").stderr
+    assert "rates.py was saved after this run" in project.agentlog("why").stdout
+    assert "# saved since: rates.py" in project.agentlog("context").stdout
 
 
 def test_a_failure_in_a_pool_is_shown_at_the_workers_frame_and_dated(project):

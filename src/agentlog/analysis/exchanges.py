@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any
 
 from msgspec import structs
 
@@ -21,11 +22,16 @@ _NEWEST_MESSAGES = 8
 _CUT_MARK = f'"{CUT_MARK}"'.encode()
 _LAST_BYTES = 40
 _ANSWER_IN_CODE = re.compile(r"""\bfinal_answer\((?:answer=)?(["'])([^\n\\]*?)\1\)""")
+_NAME_OF_A_FORM = re.compile(r'"name": "([^"]*)"')
 _MOST_CODE = 2_000
 _APOLOGY = re.compile(
     r"(?i)\b(?:sorry|apologi[sz]e|unfortunately|(?:unable|not able) to|I (?:could ?n|can ?n?)\W?o?t)\b"
     r"|^\W*(?:unknown|n/a|unavailable|not available)\W*$"
+    r"|\b(?:leider|tut mir leid|entschuldig|désolée?\b|malheureusement|lo siento|lamentablemente|desculpe"
+    r"|infelizmente|mi dispiace|purtroppo|helaas|niestety|извините|к сожалению)|申し訳|抱歉|对不起|죄송"
 )
+_OF_ENGLISH = re.compile(r"(?i)\b(?:the|is|are|of|and|to|for|with|it|you|your|we|has|have|this|that|here)\b")
+_A_SENTENCE = re.compile(r"[^{\[`<]{10,}?[^\W\d][.!?。\uff01\uff1f।](?:\s|$|(?<=[^.]))")
 
 Said = tuple[str, str]
 """A role and its words."""
@@ -61,6 +67,12 @@ def answer_text(step: Step) -> str:
 
 def is_an_apology(call: Step) -> bool:
     return _APOLOGY.search(answer_text(call)[:200]) is not None
+
+
+def may_be_an_apology(call: Step) -> bool:
+    """Few apologies are known in other languages, so any sentence that is not English may be one."""
+    said = answer_text(call)[:200].strip()
+    return is_an_apology(call) or bool(_A_SENTENCE.match(said) and not _OF_ENGLISH.search(said))
 
 
 def is_an_answer(step: Step) -> bool:
@@ -175,12 +187,29 @@ def forced_choice(step: Step) -> object:
         return None
     from agentlog.wire.formats import format_named
 
-    request, form = step.request, format_named(step.request.format)
-    if (key := form.tool_choice[0]) not in request.body:
+    form = format_named(step.request.format)
+    return form.forced_choice(_only(step, step.request, form.tool_choice[:1]))
+
+
+def form_asked_for(step: Step) -> str | None:
+    """The name of the answer's schema, or of the tool that the model must call."""
+    if step.request is None:
         return None
-    shared = {key: request.parts[key]} if key in request.parts else {}
-    alone = structs.replace(request, body={key: request.body[key]}, parts=shared, lists={})
-    return form.forced_choice(json.loads(structs.replace(step, request=alone).request_body() or "{}"))
+    from agentlog.wire.formats import format_named
+
+    settings = format_named(step.request.format).settings
+    keys = [way.partition(".")[0] for way, name in settings.items() if name == "output_type"]
+    found = _NAME_OF_A_FORM.search(json.dumps([_only(step, step.request, keys), forced_choice(step)]))
+    return found[1] if found else None
+
+
+def _only(step: Step, request: Request, keys: Collection[str]) -> dict[str, Any]:
+    """These fields of its request, which may be far larger."""
+    if not (body := {key: request.body[key] for key in keys if key in request.body}):
+        return {}
+    shared = {key: request.parts[key] for key in body if key in request.parts}
+    alone = structs.replace(request, body=body, parts=shared, lists={})
+    return dict(json.loads(structs.replace(step, request=alone).request_body() or "{}"))
 
 
 def is_a_chat(data: object) -> bool:
@@ -219,9 +248,10 @@ def was_shown(step: Step, data: str | float) -> bool:
         return bool(
             re.search(rb"(?<![\d.])%s(?!\d)" % re.escape(repr(data).removesuffix(".0").encode()), body)
         )
-    return any(
-        json.dumps(data, ensure_ascii=flag)[1:-1].encode(errors="replace") in body for flag in (True, False)
-    )
+    # A tool's result is often JSON itself, within that of the request.
+    texts = dict.fromkeys((data, json.dumps(data)[1:-1]))
+    spellings = (json.dumps(text, ensure_ascii=flag)[1:-1] for text in texts for flag in (True, False))
+    return any(spelt.encode(errors="replace") in body for spelt in dict.fromkeys(spellings))
 
 
 def embedding_width(call: Step) -> int:

@@ -355,8 +355,12 @@ def error_text(error: Error) -> str:
 def plain_message(error: Error) -> str:
     """Without the links, task names, earlier attempts and tracebacks that libraries add."""
     said, _, traceback = error.message.partition("\nTraceback:\nTraceback (most recent")
-    is_said_again = traceback.rstrip().endswith(said.rstrip())
-    return _BOILERPLATE.sub("", said if is_said_again else error.message)
+    is_said_again = traceback.rstrip().endswith(said.rstrip(": \n"))
+    return without_boilerplate(said.rstrip(": \n") if is_said_again else error.message)
+
+
+def without_boilerplate(message: str) -> str:
+    return _BOILERPLATE.sub("", message)
 
 
 def is_an_error_log(step: Step) -> bool:

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property, partial
-from itertools import islice
+from itertools import islice, takewhile
 from typing import TYPE_CHECKING
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import Incident, incidents, leading_frame
+from agentlog.analysis.failures import Incident, incidents, is_an_error_log, leading_frame
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.step_tree import is_a_bare_process, is_in_a_request, without_neighbours
 from agentlog.analysis.symptoms import (
@@ -43,6 +43,8 @@ if TYPE_CHECKING:
     from agentlog.analysis.tasks.failure_groups import Group, Grouping
     from agentlog.analysis.value_trail import ValueTrail
 
+LAST_STEPS = 24
+MOST_LAST_WORDS = 2
 NEWEST_CALLS = 6
 NEWEST_WITH_A_HISTORY = 24
 NEWEST_BYTES = 1_000_000
@@ -163,6 +165,18 @@ class Investigation:
         from agentlog.analysis.survived import next_calls
 
         return next_calls(self.incident, self.jobs)
+
+    @cached_property
+    def last_words(self) -> list[Step]:
+        """The last warnings and errors that were logged between the last call and a crash, newest first."""
+        if not (self.incident and self.incident.ended_run):
+            return []
+        before = (one for one in reversed(self.steps) if one.started < self.incident.failure.at)
+        since = [*takewhile(lambda one: one.tag not in ("tool", "llm"), islice(before, LAST_STEPS))]
+        if any(one.failure and one not in self.incident.all_steps for one in since):
+            return []  # That other exception has a line of its own, and says more.
+        logs = (one for one in since if is_an_error_log(one) or one.fields.get("level") == "WARNING")
+        return list({one.name: one for one in logs if one.tag == "log"}.values())[:MOST_LAST_WORDS]
 
     @cached_property
     def steps(self) -> list[Step]:

@@ -13,6 +13,7 @@ from agentlog.analysis.exchanges import (
     is_a_final_tool,
     is_an_answer,
     is_an_apology,
+    may_be_an_apology,
     reply,
     reply_as_data,
     was_shown,
@@ -183,7 +184,7 @@ class PoorAnswers:
             tools = self._tools_just_before(step)
             was_told = any(tool.result and type(data_of(tool.result)) is str for tool in tools)
             was_told |= any(has_failed(one.step) for one in self._audit.standing if one.step.tag == "tool")
-            return (was_told and is_an_apology(step)) or any(map(gave_nothing, [*before, *tools]))
+            return (was_told and may_be_an_apology(step)) or any(map(gave_nothing, [*before, *tools]))
         return is_none and any(one.step in before and one.step.failure for one in self._audit.standing)
 
 

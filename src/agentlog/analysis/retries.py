@@ -24,6 +24,7 @@ _MOST_MODEL_CALLS = 200
 _OF_ONE_TRY = re.compile(
     r"(?i)(?:^|[._])(?:self|cls|attempts?|retry|retries|try|tries|resend|timeout|deadline|delay|backoff)(?:$|[._])"
 )
+_OF_A_MOMENT = re.compile(r"(?i)^[\d.]+[a-z]{0,3}$|[0-9a-f]{8}|\d\d:\d\d|attempt|try")
 _OF_AN_ATTEMPT = re.compile(r"(?i)attempt|retry|again|fallback|(?<![a-z])try")
 _A_HANDLE = re.compile(
     r"(?i)client|conn(?:ection)?\b|session|engine|cursor|pool|lock|logger|context|\bctx|\bdb\b"
@@ -113,13 +114,13 @@ def restarted(recording: Recording) -> set[SessionLog]:
     return found
 
 
-def _callers(step: Step) -> tuple[object, object]:
-    """Its task, and the traced function that made it. None stands for the program, which any may be."""
+def _callers(step: Step) -> tuple[object, ...]:
+    """Its task, the traced function that made it, and the form that it asks for. None may be any."""
     info, parent = step.session.info, step.parent
     named = [name for name in (info.agent, info.task) if name and not _OF_AN_ATTEMPT.search(name)]
     is_a_caller = parent and parent.is_a_traced_function and not _OF_AN_ATTEMPT.search(parent.name)
     function = parent.name if parent and is_a_caller else None
-    return None if info.root else tuple(named) or None, function
+    return None if info.root else tuple(named) or None, function, exchanges.form_asked_for(step)
 
 
 def _just_after_failures(calls: list[Step], most: float) -> Iterator[Step]:
@@ -134,7 +135,7 @@ def _just_after_failures(calls: list[Step], most: float) -> Iterator[Step]:
 
 def _hides_its_subject(call: Step) -> bool:
     """An argument was redacted or not kept. A client says nothing of it, nor a key beside other arguments."""
-    given = {name: value for name, value in call.args.items() if not _OF_ONE_TRY.search(name)}
+    given = _what_for(call)
     given = {name: one for name, one in given.items() if not _A_HANDLE.search(f"{name} {one.d.get('t')}")}
     hidden = [name for name, value in given.items() if _is_hidden(value)]
     is_beside_others = len(hidden) < len(given) and all(map(is_a_credential, hidden))
@@ -157,12 +158,17 @@ def _is_hidden(value: Value) -> bool:
     return value.kept == "redacted" and str(value.d.get("v")).startswith("<redacted")
 
 
+def _what_for(call: Step) -> dict[str, Value]:
+    """Its arguments but those of one try. A task's deadline and a quiz's attempt only have such names."""
+
+    def is_a_subject(value: Value) -> bool:
+        return value.d.get("t") in ("str", "date") and not _OF_A_MOMENT.search(str(value.d.get("v")))
+
+    return {name: one for name, one in call.args.items() if not _OF_ONE_TRY.search(name) or is_a_subject(one)}
+
+
 def _call(step: Step) -> bytes:
-    given: dict[str, object] = {
-        name: (value.d, value.data, value.digest)
-        for name, value in step.args.items()
-        if not _OF_ONE_TRY.search(name)
-    }
+    given: dict[str, object] = {name: (one.d, one.data, one.digest) for name, one in _what_for(step).items()}
     if asked := exchanges.prompt(step, _NEWEST_MESSAGES):
         given[""] = exchanges.split(asked)
     elif not step.args:

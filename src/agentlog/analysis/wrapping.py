@@ -58,6 +58,8 @@ def without_relays(found: list[Incident]) -> list[Incident]:
                 relayed.add(inner)
         for inner in _restated_by(outer, found):
             whole = replace(whole, wrapped=whole.wrapped + inner.all_steps)
+            if not whole.failure.error.cause and error.message.startswith(f"{inner.failure.error.type}: "):
+                whole = _with_cause(whole, inner.failure.error)
             relayed.add(inner)
         if (call := _refusal_behind(outer, calls)) and call not in kept:
             whole = replace(whole, wrapped=whole.wrapped + call.all_steps)
@@ -108,9 +110,12 @@ def _with_quoted_cause(outer: Incident, found: list[Incident]) -> Incident:
     quoted = [one for one in said if len(one.message) >= _LEAST_QUOTED and one.message in error.message]
     if len(quoted) != 1 or _reads_another_result(error.frames[0], quoted[0].message):
         return outer
-    return replace(
-        outer, failure=structs.replace(outer.failure, error=structs.replace(error, cause=quoted[0]))
-    )
+    return _with_cause(outer, quoted[0])
+
+
+def _with_cause(outer: Incident, cause: Error) -> Incident:
+    error = structs.replace(outer.failure.error, cause=cause)
+    return replace(outer, failure=structs.replace(outer.failure, error=error))
 
 
 def _reads_another_result(frame: Frame, words: str) -> bool:

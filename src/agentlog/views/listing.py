@@ -19,11 +19,13 @@ from agentlog.short_text import clip, clip_middle, compact
 from agentlog.views.brevity import brief_data
 from agentlog.views.cost import cost_of, lacks_usage, tokens_in, tokens_out
 from agentlog.views.lineage import ancestry
+from agentlog.wire.loose import mapping
 
 Row = dict[str, Any]
 
 SUMMARY_CHARS = 80
 OUTCOME_CHARS = 400
+_COMMANDS = (*CODE_ARGUMENTS, "argv")
 _EXIT_CODES = ("returncode", "return_code", "exit_code", "exitCode")
 
 
@@ -63,16 +65,19 @@ def outline_row(step: Step, recording: Recording) -> Row:
 def _given(step: Step) -> str:
     """A command comes first, with its end, since many start with the same `cd`."""
     args = arguments(step)
+    actions = (one for one in map(mapping, args.values()) if not one.keys().isdisjoint(_COMMANDS))
+    args = next(actions, args) if len(args) == 1 else args
     is_bare = len(args) == 1 and step.tag == "tool"
     said = {name: _text(data) if is_bare else f"{name}={_text(data)}" for name, data in args.items()}
-    commands = [clip_middle(said.pop(name), SUMMARY_CHARS - 1) for name in CODE_ARGUMENTS if name in said]
+    commands = [clip_middle(said.pop(name), SUMMARY_CHARS - 1) for name in _COMMANDS if name in said]
     return " ".join([*commands, *said.values()])
 
 
 def _output(result: Any) -> Any:
     """Of a finished process, what it printed, since the rest repeats the command."""
-    process = result.get("v", result) if type(result) is dict else None
-    if type(process) is not dict or not (codes := [process[key] for key in _EXIT_CODES if key in process]):
+    process = mapping(mapping(result).get("v", result))
+    process = mapping(process.get("metadata")) | process
+    if not (codes := [process[key] for key in _EXIT_CODES if key in process]):
         return result
     said = (f"exit {codes[0]}:" if codes[0] else "", *map(process.get, ("stdout", "stderr", "output")))
     return " ".join(map(_text, filter(None, said))) if {"stdout", "output"} & process.keys() else result

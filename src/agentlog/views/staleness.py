@@ -5,6 +5,7 @@ from __future__ import annotations
 import linecache
 import re
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from agentlog.analysis.failures import Incident, leading_frame
@@ -53,13 +54,15 @@ def changed_line(incident: Incident | None) -> str | None:
 
 
 def edited_since(incident: Incident | None, folder: str | None = None) -> str | None:
-    """A module beside those of the failure's frames. A fix is often far from the line that failed."""
-    if incident is None or not (folder := folder or incident.step.session.info.cwd):
+    """A file of the failure's frames, or a module beside one. A fix is often far from the failing line."""
+    if incident is None or (log := incident.step.session).alive or not (folder := folder or log.info.cwd):
         return None
-    homes = dict.fromkeys(Path(folder, one.file).parent for one in incident.failure.error.frames if one.own)
-    for path in (path for home in homes for path in sorted(home.glob("*.py"))):
-        with suppress(OSError):
-            if path.stat().st_mtime_ns > incident.failure.at:
+    ended = max(incident.failure.at, log.closed.at if log.closed else 0)
+    own = dict.fromkeys(Path(folder, one.file) for one in incident.failure.error.frames if one.own)
+    beside = (path for home in dict.fromkeys(one.parent for one in own) for path in sorted(home.glob("*.py")))
+    for path in chain(own, beside):
+        with suppress(OSError, ValueError):
+            if path.stat().st_mtime_ns > ended:
                 return clip_start(os.path.relpath(path, folder), 80)
     return None
 

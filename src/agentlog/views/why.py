@@ -70,8 +70,7 @@ def why(recording: Recording, symptom: Symptom | None = None, *, about: str | No
         row["functions"] = [{key: line[key] for key in ("fn", "at", "by")} for line in lines]
     unlisted = len(trail.ranked) - MAX_ON_THE_WAY if trail else 0
     since, changed = age(recording), changed_line(case.incident)
-    blames_a_tool = found.cause and found.cause.step.tag == "tool"
-    edited = edited_since(case.incident) if blames_a_tool and not changed else None
+    edited = None if changed else edited_since(case.incident)
     tasks = case.grouping.tasks if case.grouping else []
     failed = sum(task.passed is False for task in tasks)
     notes = (
@@ -90,7 +89,7 @@ def why(recording: Recording, symptom: Symptom | None = None, *, about: str | No
         (f"This was recorded {since}.", since),
         ("This test passed when it last ran.", has_passed_since(recording)),
         (f"The failing line, {changed}, has changed since.", changed),
-        (f"{edited} was saved after this run, so the tool may be fixed.", edited),
+        (f"{edited} was saved after this run, so this may be fixed.", edited),
     )
     row["notes"] = [note for note, applies in notes if applies]
     return row
@@ -206,9 +205,9 @@ def _reason(finding: Finding, case: Investigation) -> str:
     step, text = finding.step, finding.text
     if finding.kind == "reply_cut":
         limit = case.conversations.prompt(step).settings.get("max_tokens")
-        return f"its {text.replace('reply', 'reply was', 1)}" + (
-            f"; the request allowed {limit}" if limit else ""
-        )
+        spent = step.answer and step.answer.usage and step.answer.usage.reasoning
+        allowed = f"; the request allowed {limit}" + (f", and reasoning took {spent}" if spent else "")
+        return f"its {text.replace('reply', 'reply was', 1)}" + (allowed if limit else "")
     if step.tag == "llm":
         return f"it {text}" if finding.is_loop else text
     text += f"; {NOT_RUN}" if case.jobs.did_not_run(step) else ""
@@ -297,6 +296,7 @@ def _evidence(found: Verdict, case: Investigation) -> dict[Step, str]:
     on_the_way = [step for step in trail.causes if step.tag != "error"][:MAX_ON_THE_WAY]
     said = {step: _did(step, case) for step in (*cited, *(origin.step for origin in origins), *on_the_way)}
     said |= {step: f"after the failure, {_did(step, case)}" for step in case.aftermath if step not in said}
+    said |= dict.fromkeys(case.last_words, "it was logged just before the failure")
     said |= dict.fromkeys(found.logged, "it was logged as an error, without its exception")
     for step, origin in {origin.step: origin for origin in reversed(origins)}.items():
         owner = f"{origin.frames[0].function}'s " if origin.is_outside(frame) else ""

@@ -55,9 +55,12 @@ def read_history(items: list[Object]) -> list[Message]:
 
 def _in_chat_terms(item: Object) -> Object:
     role = string(item.get("role") or item.get("type"))
+    # LangChain lists the calls that are blocks of an Anthropic message's content once more.
+    in_content = [one.get("id") for one in objects(item.get("content")) if one.get("type") == "tool_use"]
     calls = [
         {"function": {"name": call.get("name"), "arguments": call.get("args")}} | call
         for call in objects(item.get("tool_calls"))
+        if call.get("id") not in in_content
     ]
     return {"role": ROLES.get(role, role), "tool_calls": calls}
 

@@ -72,8 +72,17 @@ def who_supplied(breach: Breach, call: Step, talks: Conversations, tools: Iterab
         places = (path[-1:] for path, leaf in _leaves(tool) if leaf == value and path)
         if any(key == breach.path[-1:] or (is_a_choice and type(key[0]) is int) for key in places):
             yield f"{tool.name} gave that value at step {tool.number}"
-    if is_a_choice and re.search(rf"""["'`]{spelt}["'`]""", prompt.system):
+    if is_a_choice and _offers(prompt.system, spelt, breach.bound):
         yield "the system prompt names that value"
+
+
+def _offers(text: str, spelt: str, choices: list[Any]) -> bool:
+    """In quotes, or as a word in a text that has the schema's choices too."""
+    words = [spelt, *(re.escape(str(one)) for one in choices[:_MOST_LEAVES])]
+    own, *others = (bool(re.search(rf"(?i)(?<!\w){word}(?!\w)", text)) for word in words)
+    is_spelt_otherwise = spelt.lower() in map(str.lower, words[1:])
+    is_listed = own and not is_spelt_otherwise and 2 * sum(others) >= len(others)
+    return is_listed or bool(re.search(rf"""["'`]{spelt}["'`]""", text))
 
 
 def _may_be_behind(breach: Breach, tool: Step) -> bool:

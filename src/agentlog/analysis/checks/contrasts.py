@@ -10,6 +10,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from agentlog.analysis.findings import Path
+from agentlog.analysis.typed_values import read_number
 from agentlog.short_text import clip, compact, parsed
 from agentlog.values import Descriptor, plain
 
@@ -21,8 +22,10 @@ _MAX_FIELDS = 24
 _SAMPLE = 50
 _MOST_TEXTS = 1_000
 _CHARS_READ = 400
-_DIGITS = re.compile(r"[\d.-]+")
-_NUMBER = re.compile(r"(?<![\w.-])-?\d{1,15}(?:\.\d+)?(?![\w-])")
+_DIGITS = re.compile(r"(?:[\d.-]|,(?=\d))+")
+_NUMBER = re.compile(r"(?<![\w.-])-?\d{1,15}(?:[.,]\d{1,20}){0,5}(?![\w-])")
+_PLAIN_NUMBER = re.compile(r"(?<![\d.])-?\d+(?:\.\d+)?")
+_A_ROW = re.compile(r"\[\d|[^\W\d],\S|\d,[^\W\d]")
 _TYPE_NAMES: dict[Any, str] = {"NoneType": "None", "int": "number", "float": "number"}
 
 
@@ -151,9 +154,16 @@ def far_numbers_in_texts(column: Column) -> Iterator[Contrast]:
     forms = [_DIGITS.sub("", text[:_CHARS_READ]) for text in column.values]
     for form in (form for form, count in Counter(forms).items() if count >= LEAST):
         alike = column.where([each == form for each in forms])
-        found = (map(float, _NUMBER.findall(text[:_CHARS_READ])) for text in alike.values)
+        found = (_numbers_in(text[:_CHARS_READ]) for text in alike.values)
         for numbers in zip(*found, strict=False):
             yield from far_numbers(alike._replace(values=list(numbers)))
+
+
+def _numbers_in(text: str) -> Iterator[float]:
+    """As in 2,090.00 or 21,50. In JSON and in a row of cells, a comma parts two numbers."""
+    for spelt in _NUMBER.findall(text):
+        number = read_number(spelt) if "," in spelt and not _A_ROW.search(text) else None
+        yield from map(float, _PLAIN_NUMBER.findall(spelt) if number is None else [str(number)])
 
 
 def _minority(

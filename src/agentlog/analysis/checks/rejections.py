@@ -20,9 +20,9 @@ from agentlog.analysis.failures import (
 )
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.origins.links import Origin
-from agentlog.analysis.origins.pointers import fields_read
 from agentlog.analysis.origins.sightings import leaves
 from agentlog.analysis.origins.traced_values import telling_leaves
+from agentlog.analysis.origins.unheld import fields_read
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Frame
 from agentlog.values import plain

@@ -13,10 +13,13 @@ from agentlog.analysis.findings import Finding
 from agentlog.analysis.retries import is_the_same_call
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip, compact, parsed
+from agentlog.values import plain
+from agentlog.values.tagged import TAG
 from agentlog.wire.loose import mapping
 
 ERROR_TEXT = re.compile(
     r'(?i)(?:\w+ )?error(?::| found:| executing| occurred)|\{"error": ?(?:["{]|\[[^]])'
+    r"|(?:fehler|erreur|erro|errore|fout|błąd|ошибка|エラー|错误|錯誤|오류) ?[:\uff1a]"
     r"|\[error\]|request failed\b|something went wrong(?: while| when|\W*$|[:.!]|, please)"
     r"|failed to |HTTP [45]\d\d\b|(?:could not|couldn't|unable to) (?!find|locate)"
     r"|\s*<(?:!doctype|html)[\s\S]{0,300}?<title>\s*[45]\d\d\W+"
@@ -56,6 +59,7 @@ def self_report(step: Step) -> tuple[str, str] | None:
         return "odd_nan", "NaN or infinity in the result"
     if d.get("t") == "coroutine":
         return "odd_error", "returned a coroutine, which was not awaited"
+    data = plain(data) if TAG in mapping(data) else data
     has_an_error = type(data) is dict and (data.get("error") or "Code" in mapping(data.get("Error")))
     if has_an_error or (type(data) is str and _is_an_error(data, step.name)):
         return "odd_error", "returned an error"

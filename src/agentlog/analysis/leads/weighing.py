@@ -13,6 +13,7 @@ from agentlog.analysis.leads.scene import Scene
 from agentlog.analysis.leads.signs import SIGNS
 from agentlog.analysis.leads.weights import WEIGHTS
 from agentlog.journal.recording import Step
+from agentlog.journal.results import last_call
 
 CLEAR = 0.8
 WORTH_A_LOOK = 0.05
@@ -55,7 +56,12 @@ def leads_in(scene: Scene) -> list[Lead]:
     leads = (Lead(step, odds[step] / total, signs[step]) for step in standing)
     telling = (one for one in leads if one.step.tag != "span" or one.is_tied or one.reasons)
     likely = sorted((one for one in telling if one.chance >= WORTH_A_LOOK), key=lambda one: -one.chance)
-    return _with_its_writer(likely[:MOST_LEADS], scene)
+    if any(one.is_tied for one in likely):
+        return _with_its_writer(likely[:MOST_LEADS], scene)
+    # With nothing traced, the weights of bare steps are noise, and a reader starts from the end.
+    last = last_call(scene.case.steps) if likely and scene.incident.ended_run else None
+    at_the_end = [Lead(last, 0, [], "it was the last call")] if last and last.status == "ok" else []
+    return distinct(*(one for one in likely if one.reasons), *at_the_end, *likely)
 
 
 def _with_its_writer(leads: list[Lead], scene: Scene) -> list[Lead]:

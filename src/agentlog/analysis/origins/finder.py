@@ -20,7 +20,6 @@ from agentlog.analysis.origins.indirect import LEAST_WORD, MAX_ODD, IndirectOrig
 from agentlog.analysis.origins.inline_calls import with_inline_results
 from agentlog.analysis.origins.judge import Evidence, Judge, Sought, is_common
 from agentlog.analysis.origins.links import Links, Origin
-from agentlog.analysis.origins.pointers import fields_read
 from agentlog.analysis.origins.prompts import results_in_request
 from agentlog.analysis.origins.shared_state import changers
 from agentlog.analysis.origins.sightings import Search, Sighting, is_number, path_text
@@ -36,6 +35,7 @@ from agentlog.analysis.origins.traced_values import (
     sought_values,
     values_of,
 )
+from agentlog.analysis.origins.unheld import fields_read
 from agentlog.analysis.origins.unread_cells import of_unread_cell
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal import suites

@@ -14,7 +14,6 @@ from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import Jobs
 from agentlog.analysis.origins.judge import Judge, is_common
 from agentlog.analysis.origins.links import QUOTED_TEXT, Links, Origin
-from agentlog.analysis.origins.pointers import fields_read
 from agentlog.analysis.origins.reply_ids import call_holding, call_with, ids_in
 from agentlog.analysis.origins.sightings import is_number, leaves, path_text
 from agentlog.analysis.origins.source_flow import Callees
@@ -22,6 +21,7 @@ from agentlog.analysis.origins.traced_values import (
     Held,
     Named,
 )
+from agentlog.analysis.origins.unheld import fields_read
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Frame
 from agentlog.values import Value, capture, plain

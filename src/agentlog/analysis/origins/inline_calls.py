@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from agentlog.analysis.exchanges import was_shown
+from agentlog.analysis.exchanges import reply_text, was_shown
 from agentlog.analysis.failures import is_own_check, leading_frame
 from agentlog.analysis.origins.links import Links, Origin
 from agentlog.analysis.origins.source_flow import Callees, last_name
 from agentlog.analysis.origins.traced_values import telling_leaves
 from agentlog.journal.recording import Step
-from agentlog.journal.records import Error
+from agentlog.journal.records import Error, Frame
 
 
 def with_inline_results(links: Links, error: Error, callees: Callees, before: int) -> Links:
@@ -24,8 +24,10 @@ def with_inline_results(links: Links, error: Error, callees: Callees, before: in
     for name in (name for name in frame.flows[""].near if name not in running):
         rest = _without_calls_of(name, frame.code)
         passed = [one for one in links.origins if one.is_central and not _mentions(rest, one.var)]
-        call = callees.last_through(name, before) if rest != frame.code and passed else None
-        if call is None or not _was_made_with(call, passed) or _may_have_relayed(call, passed, frame.code):
+        call = callees.last_through(name, before) if rest != frame.code else None
+        if call and not passed and _gave_the_none(call, error, frame):
+            return replace(links, callees=[*links.callees, call])
+        if not (call and _was_made_with(call, passed)) or _may_have_relayed(call, passed, frame.code):
             continue
         value = call.result if last_name(call) == name else None
         result = Origin(f"{name}(…)", call, "assigned" if value else "computed", value=value, frames=(frame,))
@@ -36,9 +38,15 @@ def with_inline_results(links: Links, error: Error, callees: Callees, before: in
     return links
 
 
+def _gave_the_none(call: Step, error: Error, frame: Frame) -> bool:
+    """As in `ask(question).strip()`. An SDK gives None for a reply with no text."""
+    is_unheld = "NoneType" in error.message and all(one.d["t"] != "NoneType" for one in frame.values.values())
+    return is_unheld and call.tag == "llm" and call.status == "ok" and not reply_text(call)
+
+
 def _was_made_with(call: Step, passed: list[Origin]) -> bool:
     """A helper may have been called from elsewhere since, so its request must hold one of the values."""
-    if call.status != "ok" or any(one.step.started >= call.started for one in passed):
+    if call.status != "ok" or not passed or any(one.step.started >= call.started for one in passed):
         return False
     held = (leaf for one in passed if one.value for leaf in telling_leaves(one.value.data))
     return call.tag != "llm" or any(was_shown(call, leaf) for leaf in held)

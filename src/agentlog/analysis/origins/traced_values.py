@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -11,14 +10,13 @@ from typing import Any
 
 from agentlog.analysis.failures import FrameValues, errors_in, is_input, leading_frame, operands
 from agentlog.analysis.origins.judge import Sought, is_common
-from agentlog.analysis.origins.pointers import pointed_value
 from agentlog.analysis.origins.sightings import comparable, leaves
 from agentlog.analysis.origins.source_flow import UNKNOWN, names_in
+from agentlog.analysis.origins.unheld import unheld_values, unlike_records
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Flow, Frame
 from agentlog.short_text import parsed
 from agentlog.values import Value
-from agentlog.wire.loose import mapping
 
 MAX_SOUGHT = 24
 MAX_MEMBERS = 4
@@ -53,8 +51,8 @@ class Held:
         whole, odd = self.forms[0], self.value.d.get("odd")
         items = dict(whole.data.items() if type(whole.data) is dict else enumerate(whole.data))
         keys = [odd["i"]] if type(odd) is dict and odd.get("i") in items else []
-        if read := [name for name in sorted(fields) if any(name in mapping(one) for one in items.values())]:
-            keys = _unlike_in(read, items)[:1]
+        if (unlike := unlike_records(items, fields)) is not None:
+            keys = [*unlike][:1]
         if not keys and len(items) <= 3 * MAX_MEMBERS:
             keys = [key for key, item in items.items() if not is_common(item)][:MAX_MEMBERS]
         whole = replace(whole, aliases=(), was_collected=type(whole.data) is list)
@@ -67,19 +65,6 @@ class Held:
         return [replace(texts[0], data=word) for word in words[:MAX_MEMBERS] if word != texts[0].data]
 
 
-def _unlike_in(fields: list[str], records: dict[Any, Any]) -> list[Any]:
-    """The places of the few that lack one of these fields, or have another type there."""
-    forms = {
-        key: tuple(_kind(mapping(one).get(name, ...)) for name in fields) for key, one in records.items()
-    }
-    [(usual, count)] = Counter(forms.values()).most_common(1)
-    return [key for key, form in forms.items() if form != usual] if 2 * count > len(forms) else []
-
-
-def _kind(data: object) -> type:
-    return float if type(data) is int else type(data)
-
-
 def values_of(error: Error) -> Iterator[Named]:
     """The failing lines of the error, its causes and its members; then their other locals; then callers."""
     values = FrameValues(error)
@@ -88,7 +73,7 @@ def values_of(error: Error) -> Iterator[Named]:
         leading[1:] = [
             one for one in leading[1:] if (one.file, one.line) != (leading[0].file, leading[0].line)
         ]
-    pointed = pointed_value(error, leading[0].code, values.on_line(leading[0])) if leading else {}
+    pointed = unheld_values(error, leading[0].code, values.on_line(leading[0])) if leading else {}
     yield from ((*item, True) for item in pointed.items())
     # The other items of its list are sound, but only the list may lead to a bare one.
     telling = (name for name, item in pointed.items() if telling_leaves(item.data))

@@ -8,8 +8,8 @@ from agentlog.analysis import exchanges
 from agentlog.analysis.failures import errors_in, leading_frame, unread_text
 from agentlog.analysis.groups import Jobs
 from agentlog.analysis.origins.links import QUOTED_TEXT, Origin
-from agentlog.analysis.origins.pointers import fields_read
 from agentlog.analysis.origins.sightings import Search, Sighting, path_text
+from agentlog.analysis.origins.unheld import fields_read
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error
 from agentlog.short_text import parsed

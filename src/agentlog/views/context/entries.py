@@ -27,7 +27,7 @@ from agentlog.views.context.stacks import stack_line, thread_stacks
 from agentlog.views.context.step_lines import diff_line, session_line
 from agentlog.views.context.step_writer import ROOM_OF_A_ROW, StepWriter, are_alike
 from agentlog.views.context.terse import terse_error, without_arguments, without_values
-from agentlog.views.staleness import changed_line, recorded
+from agentlog.views.staleness import changed_line, edited_since, recorded
 
 if TYPE_CHECKING:
     from agentlog.analysis.origins.links import Origin
@@ -180,8 +180,8 @@ class Entries:
         far = [step for step in read if step.status == "ok" and step not in case.odd]
         return (entry for entry in self.causes() if entry not in map(self._steps.get, far))
 
-    def aftermath(self) -> Iterator[Entry]:
-        return self._of_steps(self._case.aftermath, Section.CAUSES)
+    def next_to_the_failure(self) -> Iterator[Entry]:
+        return self._of_steps([*self._case.last_words, *self._case.aftermath], Section.CAUSES)
 
     def in_flight(self) -> Iterator[Entry]:
         return self._of_steps(
@@ -309,6 +309,7 @@ class Entries:
             partial(header.token_use, header.use_by_model(recording, calls), least), Section.STATE, 2
         )
         changed = changed_line(self._case.incident)
+        edited = None if changed else edited_since(self._case.incident)
         facts = (
             self._action_lines.about(),
             task_lines.own_outcome(recording),
@@ -316,6 +317,7 @@ class Entries:
             recorded(recording),
             "changed since: this test passed when it last ran" if has_passed_since(recording) else None,
             changed and f"changed since: the failing line, {changed}",
+            edited and f"saved since: {edited}",
         )
         for position, fact in enumerate(filter(None, facts), 3):
             yield _comment(partial(lambda text, _: text, fact), Section.STATE, position)

@@ -21,7 +21,7 @@ from agentlog.analysis.failures import (
     plain_message,
     quoted_words,
 )
-from agentlog.analysis.origins.pointers import pointed_value
+from agentlog.analysis.origins.unheld import unheld_values
 from agentlog.journal.recording import SessionLog
 from agentlog.journal.records import Error, Frame
 from agentlog.short_text import clip, clip_around, clip_middle, clip_start
@@ -139,7 +139,11 @@ class _Writer:
     def _input_of_library(self, error: Error, room: int) -> Line:
         """In `json.loads(ask())` only the library's frame holds the text. The rest of it is no evidence."""
         shown = [value.data for value in self._by_name.values()]
-        for name, value in self._values.on_line(error.frames[0]).items():
+        on_line = self._values.on_line(error.frames[0])
+        if error.type == "AssertionError" and not error.message:  # Its values are all that it says.
+            checked = {name: value for name, value in on_line.items() if value.d.get("t") in _PLAIN}
+            return {"raised_locals": brief_each(checked, room, brief_value)} if checked else {}
+        for name, value in on_line.items():
             is_new = value.data not in shown and not error.message.startswith(str(value.data))
             if type(value.data) is str and is_input(value) and is_new:
                 return {"raised_locals": {name: brief_value(value, room)}}
@@ -177,11 +181,9 @@ class _Writer:
         if frame.code and room >= LEAST_SHARE and (self._is_ample or (frame.own and not is_told)):
             line["code"] = clip(frame.code, max(room + room // 2, min(3 * room, _USUAL_CODE)))
         on_line, others = self._values.on_line(frame), self._values.others(frame)
-        on_line = (pointed_value(error, frame.code, on_line) if error else {}) | on_line
+        on_line = (unheld_values(error, frame.code, on_line) if error else {}) | on_line
         recorded = len(on_line) + len(others) + frame.locals_left_out
-        named = telling_first(
-            on_line, others, is_about_an_object=bool(error and error.type == "AttributeError")
-        )
+        named = telling_first(on_line, others, frame.code, error)
         named = [one for one in named if one.is_telling and not self._is_repeat(one, error)]
         # An f-string spells a key with the other quotes.
         named = list({one.name.replace("'", '"'): one for one in reversed(named)}.values())[::-1]
@@ -196,6 +198,9 @@ class _Writer:
             # A library's None is one of its defaults, unless the error is about a None.
             kinds = (*_PLAIN, "NoneType") if error and "'NoneType'" in error.message else _PLAIN
             named = [one for one in named if one.value.d.get("t") in kinds]
+            # What a `raise` mentions is in its message.
+            is_worded = frame.code.startswith("raise ") and not self._is_ample
+            named = [one for one in named if not (is_worded and one.is_on_line and one.name in frame.code)]
             named = [one for one in named if one.is_on_line or is_input(one.value) or self._is_ample]
         shown: Line = {}
         for (name, value, is_on_line, _), share in zip(named, shares(room), strict=False):

@@ -6,6 +6,7 @@ import re
 from typing import Any, NamedTuple
 
 from agentlog.analysis.failures import is_of_a_framework
+from agentlog.journal.records import Error
 from agentlog.values import Value
 
 _FEW_FIELDS = 5
@@ -22,10 +23,11 @@ class Local(NamedTuple):
 
 
 def telling_first(
-    on_line: dict[str, Value], others: dict[str, Value], *, is_about_an_object: bool
+    on_line: dict[str, Value], others: dict[str, Value], code: str, error: Error | None
 ) -> list[Local]:
     """The line's values and then the rest, but last those that are machinery or show only a type."""
-    machines = [] if is_about_an_object else _machinery(on_line)
+    is_about_an_object = error is not None and error.type == "AttributeError"
+    machines = _far_holders(on_line) if is_about_an_object else _machinery(on_line)
     found = [Local(name, value, True, name not in machines) for name, value in on_line.items()]
     found += [
         Local(name, value, False, name != "_" and (name == "self" or not _is_framework_object(value)))
@@ -36,7 +38,9 @@ def telling_first(
         is_opened = local.name == "self" and any(name.startswith("self.") for name in on_line)
         says_nothing = len(local.value.d) == 1 and local.value.d.get("t") != "NoneType"
         is_of_the_module = (local.name.isupper() or local.name.startswith("_")) and not local.is_on_line
-        return not local.is_telling, says_nothing, is_of_the_module, not local.is_on_line or is_opened
+        is_left_over = not local.is_on_line and code.startswith(f"{local.name} = ")
+        is_aside = not local.is_on_line or is_opened
+        return not local.is_telling, says_nothing, is_of_the_module, is_left_over, is_aside
 
     return sorted(found, key=lateness)
 
@@ -68,9 +72,19 @@ def _machinery(on_line: dict[str, Value]) -> list[str]:
     ]
 
 
+def _far_holders(on_line: dict[str, Value]) -> list[str]:
+    """Of `reply.choices[0].message.content`, the message tells why it has that content. The rest does not."""
+    within = {name: [one for one in on_line if one.startswith((f"{name}.", f"{name}["))] for name in on_line}
+    return [name for name in on_line if any(map(within.get, within[name])) and _is_large(on_line[name])]
+
+
+def _is_large(value: Value) -> bool:
+    return value.d.get("t") not in ("dict", "str") and len(str(value.d)) > _LARGE
+
+
 def _is_only_read(name: str, value: Value, on_line: dict[str, Value]) -> bool:
     """A large object adds little to the field that the line took from it."""
-    is_large = name != "self" and value.d.get("t") not in ("dict", "str") and len(str(value.d)) > _LARGE
+    is_large = name != "self" and _is_large(value)
     return is_large and any(re.match(rf"{re.escape(name)}(?:\[.*\])?\.", other) for other in on_line)
 
 

@@ -118,6 +118,7 @@ def exchange(step: Step, room: int, first_with: FirstWith) -> Line:
     if answer and answer.usage and (room > CELL_ROOM or finish):
         counts = {"tokens_in": answer.usage.input, "tokens_out": answer.usage.output}
         line |= {key: count for key, count in counts.items() if count is not None}
+        line |= {"tokens_reasoning": answer.usage.reasoning} if finish and answer.usage.reasoning else {}
     if finish:
         line["finish"] = clip_name(finish, room)
     if room >= USUAL_ROOM // 2 or answer is None:

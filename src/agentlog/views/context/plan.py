@@ -36,7 +36,7 @@ PLAN = (
     Row(Entries.task_summary, BRIEF_ROOM),
     Row(Entries.task_examples, BRIEF_ROOM),
     Row(Entries.near_causes, BRIEF_ROOM, 5),
-    Row(Entries.aftermath, BRIEF_ROOM),
+    Row(Entries.next_to_the_failure, BRIEF_ROOM),
     Row(Entries.functions, LEAST_ROOM * 8, 5),
     Row(Entries.in_flight, BRIEF_ROOM, 2),
     Row(Entries.shown, 2 * BRIEF_ROOM),

@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import is_an_error_log
+from agentlog.analysis.failures import is_an_error_log, without_boilerplate
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.journal.records import Frame, Git
 from agentlog.short_text import clip, clip_middle, clip_start, compact
@@ -47,7 +47,7 @@ def step_line(
     """`home` is the session being viewed; a step of another names its own."""
     line: Line = {"tag": step.tag, **reference(step, home)}
     if is_an_error_log(step):
-        line["msg"] = clip_middle(step.name, 3 * room)  # As much as an exception's message has.
+        line["msg"] = clip_middle(without_boilerplate(step.name), 3 * room)  # As an exception's message is.
     elif step.tag != "vars":
         line[_NAME_KEYS.get(step.tag, "name")] = clip_name(step.name, room)
     if step.args:

@@ -1,0 +1,97 @@
+"""Values that the failing line met, though no variable holds them."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from msgspec.structs import replace
+
+from agentlog.analysis.origins.pointers import value_at_pointer
+from agentlog.journal.records import Error
+from agentlog.values import Value, capture, plain
+from agentlog.values.tagged import TAG
+from agentlog.wire.loose import mapping
+
+_MOST_ITEMS = 1_000
+
+
+def unheld_values(error: Error, code: str, on_line: Mapping[str, Value]) -> dict[str, Value]:
+    """Each under the expression that gives it."""
+    item = value_at_pointer(error.message, on_line) or _of_the_wrong_type(error, code, on_line)
+    return item | dict(_behind_attributes(code, on_line))
+
+
+def fields_read(code: str) -> set[str]:
+    """As attributes, or in quotes, as in `row["qty"]`, `row.get("qty")` and `itemgetter("qty")`."""
+    return set(re.findall(r"""(?:\.|[\[(,] ?["'])(\w+)(?![\w(])""", code))
+
+
+def unlike_records(records: Mapping[Any, Any], fields: Collection[str]) -> dict[Any, set[type]] | None:
+    """The few that lack one of these fields or have other types there, with those. None if none has any."""
+    forms = {key: frozenset(_types_of(fields, one)) for key, one in records.items()}
+    if not any(forms.values()):
+        return None
+    [(usual, count)] = Counter(forms.values()).most_common(1)
+    few = (key for key, form in forms.items() if form != usual and 2 * count > len(forms))
+    return {key: {kind for _, kind in forms[key] - usual} for key in few}
+
+
+def _types_of(fields: Collection[str], record: Any) -> Iterator[tuple[str, type]]:
+    for each in (mapping(record), *map(mapping, mapping(record).values())):
+        held = ((name, type(each[name])) for name in fields if name in each)
+        yield from ((name, float if kind is int else kind) for name, kind in held)
+
+
+def _of_the_wrong_type(error: Error, code: str, on_line: Mapping[str, Value]) -> dict[str, Value]:
+    """`sum` or `sorted` raises in no frame of its own, so the record that it met is in no local."""
+    may_skip_it = re.search(r" (?:if|or) ", code)
+    named = {"float" if word == "int" else word for word in re.findall(r"\w+", error.message)}
+    named -= {"float"} if error.message.startswith("unsupported operand") else set()  # It is the sum so far.
+    for name, value in on_line.items() if error.type == "TypeError" and not may_skip_it else ():
+        is_described = value.kept == "opaque" and "v" in value.d
+        whole, read = (value.d["v"], _described) if is_described else (value.data, plain)
+        items = whole[:_MOST_ITEMS] if type(whole) is list else []
+        records = dict(enumerate(map(read, items)))
+        for at, types in (unlike_records(records, fields_read(code)) or {}).items():
+            if any(kind.__name__ in named for kind in types):
+                return {f"{name}[{at}]": _of_its_class(capture(records[at]), mapping(items[at]))}
+    return {}
+
+
+def _of_its_class(record: Value, stored: Mapping[str, Any]) -> Value:
+    kind = stored.get("cls") if TAG in stored else _is_a_descriptor(stored) and stored["t"]
+    return replace(record, d=record.d | {"t": re.split(r"[.:]", str(kind))[-1]}) if kind else record
+
+
+def _behind_attributes(code: str, on_line: Mapping[str, Value]) -> Iterator[tuple[str, Value]]:
+    """A capture runs no property and no `__getattr__`, but these mostly read a private field or dict."""
+    for name, value in on_line.items():
+        stored = {} if str(value.d.get("t")).lower().endswith("dict") else mapping(value.d.get("v"))
+        read = re.findall(rf"(?<![\w.]){re.escape(name)}\.(\w+)(?![\w(])", code) if stored else []
+        for field in (field for field in read if f"{name}.{field}" not in on_line):
+            places = {f"_{field}": stored[f"_{field}"]} if f"_{field}" in stored else {}
+            inner = ((key, each) for key, each in stored.items() if key.startswith("_"))
+            places |= {f"{key}[{field!r}]": each[field] for key, each in inner if field in _as_a_dict(each)}
+            yield from ((f"{name}.{place}", _as_a_value(each)) for place, each in places.items())
+
+
+def _as_a_dict(member: Any) -> Mapping[str, Any]:
+    return {} if _is_a_descriptor(member) else mapping(member)
+
+
+def _as_a_value(member: Any) -> Value:
+    return Value(member, kept="opaque") if _is_a_descriptor(member) else capture(member)
+
+
+def _described(member: Any) -> Any:
+    """As plain data, for a list that could not be stored."""
+    if _is_a_descriptor(member):
+        return _described(member["v"]) if "v" in member else member
+    return {key: _described(item) for key, item in member.items()} if type(member) is dict else member
+
+
+def _is_a_descriptor(member: Any) -> bool:
+    return type(member) is dict and type(member.get("t")) is str
