@@ -55,8 +55,10 @@ def changed_line(incident: Incident | None) -> str | None:
 
 def edited_since(incident: Incident | None, folder: str | None = None) -> str | None:
     """A file of the failure's frames, or a module beside one. A fix is often far from the failing line."""
-    if incident is None or (log := incident.step.session).alive or not (folder := folder or log.info.cwd):
+    if incident is None or not (folder := folder or incident.step.session.info.cwd):
         return None
+    if (log := incident.step.session).alive and log.info.pid == os.getpid():
+        return None  # A program that writes its own context should not pay for the search.
     ended = max(incident.failure.at, log.closed.at if log.closed else 0)
     own = dict.fromkeys(Path(folder, one.file) for one in incident.failure.error.frames if one.own)
     beside = (path for home in dict.fromkeys(one.parent for one in own) for path in sorted(home.glob("*.py")))
