@@ -25,9 +25,11 @@ def with_inline_results(links: Links, error: Error, callees: Callees, before: in
         rest = _without_calls_of(name, frame.code)
         passed = [one for one in links.origins if one.is_central and not _mentions(rest, one.var)]
         call = callees.last_through(name, before) if rest != frame.code else None
-        if call and not passed and _gave_the_none(call, error, frame):
+        if call is None or call.status != "ok":
+            continue
+        if not passed and _gave_the_none(call, error, frame):
             return replace(links, callees=[*links.callees, call])
-        if not (call and _was_made_with(call, passed)) or _may_have_relayed(call, passed, frame.code):
+        if not passed or not _was_made_with(call, passed) or _may_have_relayed(call, passed, frame.code):
             continue
         value = call.result if last_name(call) == name else None
         result = Origin(f"{name}(…)", call, "assigned" if value else "computed", value=value, frames=(frame,))
@@ -41,12 +43,12 @@ def with_inline_results(links: Links, error: Error, callees: Callees, before: in
 def _gave_the_none(call: Step, error: Error, frame: Frame) -> bool:
     """As in `ask(question).strip()`. An SDK gives None for a reply with no text."""
     is_unheld = "NoneType" in error.message and all(one.d["t"] != "NoneType" for one in frame.values.values())
-    return is_unheld and call.tag == "llm" and call.status == "ok" and not reply_text(call)
+    return is_unheld and call.tag == "llm" and not reply_text(call)
 
 
 def _was_made_with(call: Step, passed: list[Origin]) -> bool:
     """A helper may have been called from elsewhere since, so its request must hold one of the values."""
-    if call.status != "ok" or not passed or any(one.step.started >= call.started for one in passed):
+    if any(one.step.started >= call.started for one in passed):
         return False
     held = (leaf for one in passed if one.value for leaf in telling_leaves(one.value.data))
     return call.tag != "llm" or any(was_shown(call, leaf) for leaf in held)

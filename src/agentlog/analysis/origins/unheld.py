@@ -48,14 +48,18 @@ def _types_of(fields: Collection[str], record: Any) -> Iterator[tuple[str, type]
 def _of_the_wrong_type(error: Error, code: str, on_line: Mapping[str, Value]) -> dict[str, Value]:
     """`sum` or `sorted` raises in no frame of its own, so the record that it met is in no local."""
     may_skip_it = re.search(r" (?:if|or) ", code)
+    if error.type != "TypeError" or may_skip_it:
+        return {}
+    fields = fields_read(code)
     named = {"float" if word == "int" else word for word in re.findall(r"\w+", error.message)}
-    named -= {"float"} if error.message.startswith("unsupported operand") else set()  # It is the sum so far.
-    for name, value in on_line.items() if error.type == "TypeError" and not may_skip_it else ():
+    if error.message.startswith("unsupported operand"):
+        named.discard("float")  # It is the sum so far.
+    for name, value in on_line.items():
         is_described = value.kept == "opaque" and "v" in value.d
         whole, read = (value.d["v"], _described) if is_described else (value.data, plain)
         items = whole[:_MOST_ITEMS] if type(whole) is list else []
         records = dict(enumerate(map(read, items)))
-        for at, types in (unlike_records(records, fields_read(code)) or {}).items():
+        for at, types in (unlike_records(records, fields) or {}).items():
             if any(kind.__name__ in named for kind in types):
                 return {f"{name}[{at}]": _of_its_class(capture(records[at]), mapping(items[at]))}
     return {}
