@@ -26,7 +26,7 @@ from agentlog.views.context.page import Entry, Page
 from agentlog.views.context.stacks import stack_line, thread_stacks
 from agentlog.views.context.step_lines import diff_line, session_line
 from agentlog.views.context.step_writer import ROOM_OF_A_ROW, StepWriter, are_alike
-from agentlog.views.context.terse import terse_error, without_arguments, without_values
+from agentlog.views.context.terse import is_told_by, terse_error, without_arguments, without_values
 from agentlog.views.staleness import changed_line, edited_since, recorded
 
 if TYPE_CHECKING:
@@ -84,7 +84,9 @@ class Entries:
         self._failures: dict[Incident, Entry] = {}
         self._sessions: dict[SessionLog, Entry] = {}
         self._action_lines = ActionLines(case)
-        self._writer = StepWriter(case, self._action_lines, self._text_of, is_tight=self._is_tight)
+        self._writer = StepWriter(
+            case, self._action_lines, self._text_of, self._error_text_of, is_tight=self._is_tight
+        )
         self._was_stopped = bool(case.symptom and case.symptom.kind == "ending")
         states = {git.diff: git for log in case.recording.sessions.values() if (git := log.info.git)}
         self._diffs = _lines(diff_line, [git for git in reversed(states.values()) if git.diff], Section.DIFF)
@@ -348,9 +350,20 @@ class Entries:
         """In a small budget, one line does for equal calls."""
         if not self._is_tight or self._has_line(step) or step in self._writer.in_full:
             return False
-        if self._writer.only_asks(step):
+        if self._writer.only_asks(step) or self._is_on_the_error_line(step):
             return True
         return any(self._has_line(other) and are_alike(other, step) for other in self._steps)
+
+    def _is_on_the_error_line(self, step: Step) -> bool:
+        """A tool that raised in its own frame, whose locals on the page are still its arguments."""
+        incident = self._case.incident
+        if incident not in self._failures or step is not incident.innermost or step in self._case.odd:
+            return False
+        return is_told_by(step, incident.failure.error, self._failures[incident].text)
+
+    def _error_text_of(self, step: Step) -> str:
+        lines = (entry.text for incident, entry in self._failures.items() if step in incident.all_steps)
+        return "".join(lines)
 
     def _in_rows(self) -> set[Step]:
         tables = self._tables.values()

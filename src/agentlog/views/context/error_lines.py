@@ -28,7 +28,7 @@ from agentlog.short_text import clip, clip_around, clip_middle, clip_start
 from agentlog.values import Value
 from agentlog.views.brevity import LEAST_SHARE, brief_each, brief_value, clip_name, shares
 from agentlog.views.context.line import USUAL_ROOM, Line
-from agentlog.views.context.locals import Local, telling_first, without_nulls
+from agentlog.views.context.locals import Local, is_hollow, telling_first, without_nulls
 from agentlog.views.context.step_lines import origin_items, reference, session_line
 
 if TYPE_CHECKING:
@@ -202,6 +202,7 @@ class _Writer:
             is_worded = frame.code.startswith("raise ") and not self._is_ample
             named = [one for one in named if not (is_worded and one.is_on_line and one.name in frame.code)]
             named = [one for one in named if one.is_on_line or is_input(one.value) or self._is_ample]
+        named = [one for one in named if self._is_ample or not is_hollow(one, room, error)]
         shown: Line = {}
         for (name, value, is_on_line, _), share in zip(named, shares(room), strict=False):
             if is_on_line or not shown:

@@ -5,13 +5,18 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
-from agentlog.analysis.failures import is_of_a_framework
+from agentlog.analysis.failures import OF_THE_WRONG_TYPE, is_of_a_framework
 from agentlog.journal.records import Error
-from agentlog.values import Value
+from agentlog.values import Descriptor, Value
+from agentlog.views.brevity import brief_value
 
 _FEW_FIELDS = 5
 _LARGE = 80
 _MANY_NULLS = 3
+_COLLECTIONS = ("dict", "list", "tuple", "set")
+_OF_A_NAME = (*OF_THE_WRONG_TYPE, "KeyError")
+"""Errors that an object's type, or the names of its fields, can explain."""
+_OF_A_REPLY = {"model", "usage"}
 _GRAPH_ENDS = ("__start__", "__end__")
 
 
@@ -43,6 +48,30 @@ def telling_first(
         return not local.is_telling, says_nothing, is_of_the_module, is_left_over, is_aside
 
     return sorted(found, key=lateness)
+
+
+def is_hollow(local: Local, room: int, error: Error | None) -> bool:
+    """An object of which the room holds only the type and the names of fields, or a reply's envelope."""
+    d = local.value.d
+    if d.get("t") in _COLLECTIONS or "sh" in d or (error and str(d.get("t")) in error.message):
+        return False
+    if local.is_on_line and (error is None or error.type in _OF_A_NAME or error.frames[0].own):
+        return False
+    described = brief_value(local.value, room)
+    if type(fields := _contents(described)) is not dict:
+        return described.keys() <= {"t", "n", "k"} and d.get("t") != "NoneType"
+    is_a_reply = not local.is_on_line and {*d.get("k", ()), *(_contents(d) or ())} >= _OF_A_REPLY
+    return is_a_reply or (bool(fields) and not any(map(_holds_data, fields.values())))
+
+
+def _contents(d: Descriptor) -> Any:
+    return d.get("v", d.get("preview"))
+
+
+def _holds_data(data: Any) -> bool:
+    if type(data) is dict:
+        return _holds_data(_contents(data)) if "t" in data else any(map(_holds_data, data.values()))
+    return any(map(_holds_data, data)) if type(data) is list else data not in (None, "{…}", "[…]", "…")
 
 
 def without_nulls(described: dict[str, Any]) -> dict[str, Any]:
@@ -100,6 +129,6 @@ def _is_equipment(value: Value) -> bool:
 
 def _fields(value: Value) -> list[object]:
     d = value.d
-    fields = d.get("v", d.get("preview"))
+    fields = _contents(d)
     is_object = value.data is None and "sh" not in d and not str(d.get("t")).lower().endswith("dict")
     return list(fields.values()) if is_object and type(fields) is dict else []

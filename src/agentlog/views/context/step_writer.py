@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from agentlog.analysis.checks.call_checks import got_what_was_asked
 from agentlog.analysis.exchanges import new_input, new_result_ids, reply_text
-from agentlog.analysis.failures import OF_THE_WRONG_TYPE, Incident, quoted_words
+from agentlog.analysis.failures import OF_THE_WRONG_TYPE, Incident, plain_message, quoted_words
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import NOT_RUN
 from agentlog.analysis.investigation import Investigation
@@ -33,9 +33,16 @@ ROOM_OF_A_ROW = 8
 
 class StepWriter:
     def __init__(
-        self, case: Investigation, actions: ActionLines, text_of: Callable[[Step], str], *, is_tight: bool
+        self,
+        case: Investigation,
+        actions: ActionLines,
+        text_of: Callable[[Step], str],
+        error_text_of: Callable[[Step], str],
+        *,
+        is_tight: bool,
     ) -> None:
-        """`text_of` gives a step's line as it stands on the page."""
+        """`text_of` gives a step's line as it stands on the page, and `error_text_of` its failure's."""
+        self._error_text_of = error_text_of
         self._case, self._actions, self._text_of, self._is_tight = case, actions, text_of, is_tight
         self._definitions = Definitions(case)
         self._printed_by: dict[str, Step] = {}
@@ -55,7 +62,7 @@ class StepWriter:
         line = step_line(step, home, room, asked_by=case.origins.asker(step), first_with=self._first_with)
         if "result" in line and (contents := brief_contents(step, line["result"], case.envelopes, room)):
             line["result"] = contents
-        if step.failure and step not in self._led_by_an_error and (message := step.failure.error.message):
+        if message := self._untold_message(step):
             line["err_msg"] = clip(message, room)
         if step.tag == "llm" and (defined := self._definitions.of(step, room)):
             first = self._first_with(" ".join(defined), step, '"definitions":')
@@ -110,6 +117,13 @@ class StepWriter:
     def untold(self) -> list[Finding]:
         told = set(map(self.loop_of, self._case.trail.causes))
         return [finding for finding in self._case.striking if finding not in told]
+
+    def _untold_message(self, step: Step) -> str | None:
+        if step.failure is None or step in self._led_by_an_error:
+            return None
+        message = step.failure.error.message
+        is_told = self._is_tight and compact(plain_message(step.failure.error)) in self._error_text_of(step)
+        return None if is_told else message
 
     def _around_the_quoted(self, step: Step, line: Line, room: int) -> str | None:
         """An origin's text may be cut before the word that the error quotes from it."""

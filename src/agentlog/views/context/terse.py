@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from agentlog.analysis.failures import FrameValues, leading_frame
+from agentlog.journal.recording import Step
+from agentlog.journal.records import Error
 from agentlog.short_text import compact
 from agentlog.views.context.line import Line
 from agentlog.views.context.step_lines import bare
@@ -68,6 +71,16 @@ def without_arguments(line: Line, call: str) -> Line:
     held = line.get("locals", {})
     new = {name: value for name, value in held.items() if compact({name: value})[1:-1] not in call}
     return {key: new if key == "locals" else item for key, item in line.items() if new or key != "locals"}
+
+
+def is_told_by(call: Step, error: Error, error_line: str) -> bool:
+    """The error's line names the tool and shows all its arguments, so the call's own adds nothing."""
+    frame = leading_frame(error)
+    if call.tag != "tool" or frame is None or frame.function != call.name or any(call.printed.values()):
+        return False
+    values = FrameValues(error)
+    held = values.others(frame) | values.on_line(frame)
+    return all(held.get(name) == value and f'"{name}":{{' in error_line for name, value in call.args.items())
 
 
 def _file(frame: Line) -> str:
