@@ -363,6 +363,7 @@ def test_fix_does_not_patch_the_script_that_a_tool_ran(project):
 def test_each_view_says_that_a_module_has_been_edited_since_the_run(project):
     project.write("rates.py", "RATE = {'Rate': 2}")
     project.launch("from rates import RATE\nprint(RATE['rate'])", exits=1)
+    os.utime(project.write("look_into_it.py", "import rates"), (2**32, 2**32))
     assert "edited" not in project.agentlog("fix").stderr
     assert "since" not in project.agentlog("context").stdout
 

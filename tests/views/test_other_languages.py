@@ -67,3 +67,24 @@ def test_numbers_that_a_comma_parts_in_a_row_are_no_outlier():
     for n in range(20):
         script.tool("sales", f"north,{n + 1},{95 + n % 2 if n != 4 else 101}", shop=n)
     assert not any("odd" in line for line in lines_of(script.context()))
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["1,25 kg", "1,3 kg", "1,275 kg", "1,2 kg", "1,5 kg", "1,45 kg"],
+        ["at (410,220)", "at (402,95)", "at (395,240)", "at (420,210)", "at (411,230)", "at (399,215)"],
+    ],
+)
+def test_a_comma_means_the_same_in_each_result_of_a_tool(texts):
+    script = Script()
+    for n, text in enumerate(texts):
+        script.tool("measure", text, item=n)
+    assert not any("odd" in line for line in lines_of(script.context()))
+
+
+@pytest.mark.parametrize("result", ["Fehler: 0, Warnungen: 2", {"slope": 1.9, "error": 0.03}])
+def test_a_count_or_a_measure_of_error_is_no_failure(result):
+    script = Script()
+    script.tool("check", result)
+    assert not any("odd" in line for line in lines_of(script.context()))

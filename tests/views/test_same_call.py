@@ -3,7 +3,7 @@
 import pytest
 
 from agentlog.views.why import why
-from tests.model_server import Fail
+from tests.model_server import Fail, call
 from tests.views.test_application_shapes import crash
 
 
@@ -17,7 +17,8 @@ def is_retried(project):
         ("deadline", ["2027-02-01", "2027-03-01"], False),
         ("attempt_id", ["quiz-1", "quiz-2"], False),
         ("attempt_id", ["9f31ab0c44", "7c01e9d2aa"], True),
-        ("timeout", ["5s", "30s"], True),
+        ("timeout", ["5 seconds", "30 seconds"], True),
+        ("retry_reason", ["", "timed out"], True),
     ],
 )
 def test_an_argument_named_like_a_limit_may_be_the_subject(project, name, values, is_a_retry):
@@ -54,3 +55,38 @@ def test_one_prompt_with_another_schema_is_no_retry(project, second, is_a_retry)
     """
     crash(project, program, Fail(400), "{}")
     assert is_retried(project) == is_a_retry
+
+
+def test_a_forced_tool_in_place_of_a_refused_schema_is_a_retry(project):
+    program = """
+        form = dict(type="json_schema", json_schema=dict(name="invoice", schema=dict(type="object")))
+        tool = dict(type="function", function=dict(name="extract"))
+        try:
+            ask("Extract invoice 17.", response_format=form)
+        except openai.APIError:
+            ask("Extract invoice 17.", tools=[tool], tool_choice=tool)
+        raise LookupError
+    """
+    crash(project, program, Fail(400), call("extract", total=120))
+    assert is_retried(project)
+
+
+@pytest.mark.parametrize(("missing", "fault"), [("XAU", "tool"), ("USD", "undetermined")])
+def test_a_failed_call_left_out_only_the_key_that_its_other_calls_lack(project, missing, fault):
+    program = f"""
+        @agentlog.tool
+        def rate(quote, base):
+            if base == "XAU":
+                raise ConnectionError("feed down")
+            return dict(GBP=1.27, EUR=1.09)[base]
+
+        rates = {{}}
+        for base in ("GBP", "XAU", "EUR"):
+            try:
+                rates[base] = rate("USD", base)
+            except ConnectionError:
+                pass
+        rates[{missing!r}]
+    """
+    crash(project, program)
+    assert why(project.recording)["fault"] == fault

@@ -6,7 +6,7 @@ import pytest
 
 from agentlog.journal.records import Frame
 from agentlog.views.why import why
-from tests.model_server import Say, Verbatim
+from tests.model_server import Say, Verbatim, call
 from tests.views.recordings import Script, captured, error, lines_of
 from tests.views.test_application_shapes import crash
 
@@ -129,3 +129,63 @@ def test_with_nothing_traced_the_last_call_is_the_first_lead(project):
     """
     crash(project, program, *(f"Note {n} is about the late parcel." for n in range(6)), "Approved.")
     assert why(project.recording)["leads"][0]["step"] == 7
+
+
+ACCOUNT = """
+    class Account:
+        def __init__(self, balance, rate):
+            self._balance, self._rate, self._owner = balance, rate, "the allotment society of the east bank"
+
+        @property
+        def balance(self):
+            return self._balance and self._balance * self._rate
+"""
+
+
+def test_a_private_field_is_not_taken_for_what_a_property_computes_from_it(project):
+    line = crash(project, ACCOUNT + "\n    account = Account(125017, 0.0)\n    100 / account.balance")
+    assert [*line["locals"]] == ["account"]
+
+
+def test_the_holder_of_a_private_field_is_shown_beside_it(project):
+    line = crash(project, ACCOUNT + "\n    account = Account(None, 1.5)\n    100 / account.balance")
+    assert line["locals"]["account._balance"] == {"t": "NoneType"}
+    assert line["locals"]["account"]["v"]["_rate"] == 1.5
+
+
+def test_a_nested_field_of_the_same_name_does_not_make_a_record_odd(project):
+    program = """
+        rows = [dict(qty=None if n == 3 else n, meta=dict(qty=None if n == 1 else n)) for n in range(12)]
+        sum(row["qty"] for row in rows)
+    """
+    assert next(iter(crash(project, program)["locals"])) == "rows[3]"
+
+
+def test_the_programs_own_record_is_shown_however_deep_the_none_is(project):
+    program = """
+        from types import SimpleNamespace as Record
+        customer = Record(name="Ada", address=Record(city=None, street="Mill Lane 4"))
+        order = Record(id="ORD-7731", source="legacy_import", total=120, customer=customer)
+        del customer
+        order.customer.address.city.upper()
+    """
+    assert "ORD-7731" in str(crash(project, program)["locals"]["order"])
+
+
+@pytest.mark.parametrize(
+    ("line", "step"),
+    [
+        ('words("Hi").split(",")', 1),
+        ('json.loads(words("Hi"))', 1),
+        ('str(words("Hi")) + {}.get("end")', None),
+    ],
+)
+def test_a_reply_with_no_text_is_the_none_only_if_no_other_call_can_be(project, line, step):
+    program = f"""
+        def words(question):
+            return ask(question).choices[0].message.content
+
+        {line}
+    """
+    crash(project, program, call("lookup", id=1))
+    assert why(project.recording)["step"] == step

@@ -191,16 +191,16 @@ def forced_choice(step: Step) -> object:
     return form.forced_choice(_only(step, step.request, form.tool_choice[:1]))
 
 
-def form_asked_for(step: Step) -> str | None:
-    """The name of the answer's schema, or of the tool that the model must call."""
+def forms_asked_for(step: Step) -> list[str | None]:
+    """The names of the answer's schema and of the tool that the model must call."""
     if step.request is None:
-        return None
+        return [None, None]
     from agentlog.wire.formats import format_named
 
     settings = format_named(step.request.format).settings
     keys = [way.partition(".")[0] for way, name in settings.items() if name == "output_type"]
-    found = _NAME_OF_A_FORM.search(json.dumps([_only(step, step.request, keys), forced_choice(step)]))
-    return found[1] if found else None
+    forms = (_only(step, step.request, keys), forced_choice(step))
+    return [found[1] if (found := _NAME_OF_A_FORM.search(json.dumps(form))) else None for form in forms]
 
 
 def _only(step: Step, request: Request, keys: Collection[str]) -> dict[str, Any]:

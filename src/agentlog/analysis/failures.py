@@ -49,7 +49,7 @@ _BOILERPLATE = re.compile(
     r"|\nDuring task with name '.*'"
     r"| You can increase the limit by setting the `recursion_limit` config key\."
     r"| Consider raising the (?:retry )?limit, or see the docs on [^:]*: http\S+"
-    r"|\s*\(Background on this error at: \S+|(?s: You might want to try:\n.*)"
+    r"|\s*\(Background on this error at: \S+|(?s: You might want to try:\n +- passing `format`.*)"
     r"|(?s:\A<failed_attempts>.*<last_exception>\s*|\s*</last_exception>)"
 )
 # In these, the quoted word is a name in the program, and tells one bug from another.

@@ -176,7 +176,10 @@ class Investigation:
         if any(one.failure and one not in self.incident.all_steps for one in since):
             return []  # That other exception has a line of its own, and says more.
         logs = (one for one in since if is_an_error_log(one) or one.fields.get("level") == "WARNING")
-        return list({one.name: one for one in logs if one.tag == "log"}.values())[:MOST_LAST_WORDS]
+        newest: dict[str, Step] = {}
+        for log in (one for one in logs if one.tag == "log"):
+            newest.setdefault(log.name, log)
+        return list(newest.values())[:MOST_LAST_WORDS]
 
     @cached_property
     def steps(self) -> list[Step]:

@@ -309,9 +309,12 @@ class PlainCauses:
 
     def _left_the_key_out(self, tool: Step) -> bool:
         """The line missed what it was called for, among the results of its tool's other calls."""
-        keys = [repr(value.data) for value in tool.args.values()]
-        is_fed = any(step.name == tool.name for step in self._trail.sources)
-        return is_fed and self._error.type == "KeyError" and self._error.message in keys
+        fed = [step for step in self._trail.sources if step.name == tool.name]
+        worked = [step for step in fed if step.status == "ok"]
+        keys = [
+            repr(one.data) for one in tool.args.values() if all(one not in s.args.values() for s in worked)
+        ]
+        return bool(fed) and self._error.type == "KeyError" and self._error.message in keys
 
     def _may_feed_the_line(self, call: Step) -> bool:
         """The source leads from the call to a None on the failing line, or could not be followed."""

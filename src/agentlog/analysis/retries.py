@@ -24,7 +24,8 @@ _MOST_MODEL_CALLS = 200
 _OF_ONE_TRY = re.compile(
     r"(?i)(?:^|[._])(?:self|cls|attempts?|retry|retries|try|tries|resend|timeout|deadline|delay|backoff)(?:$|[._])"
 )
-_OF_A_MOMENT = re.compile(r"(?i)^[\d.]+[a-z]{0,3}$|[0-9a-f]{8}|\d\d:\d\d|attempt|try")
+_OF_A_TASK_TOO = re.compile(r"(?i)deadline|attempt_?id")
+_OF_A_MOMENT = re.compile(r"(?i)^[\d.]+ ?(?:[a-z]{0,3}|seconds|minutes)$|[0-9a-f]{8}|\d\d:\d\d|attempt|try")
 _OF_AN_ATTEMPT = re.compile(r"(?i)attempt|retry|again|fallback|(?<![a-z])try")
 _A_HANDLE = re.compile(
     r"(?i)client|conn(?:ection)?\b|session|engine|cursor|pool|lock|logger|context|\bctx|\bdb\b"
@@ -115,12 +116,12 @@ def restarted(recording: Recording) -> set[SessionLog]:
 
 
 def _callers(step: Step) -> tuple[object, ...]:
-    """Its task, the traced function that made it, and the form that it asks for. None may be any."""
+    """Its task, the traced function that made it, and the forms that it asks for. None may be any."""
     info, parent = step.session.info, step.parent
     named = [name for name in (info.agent, info.task) if name and not _OF_AN_ATTEMPT.search(name)]
     is_a_caller = parent and parent.is_a_traced_function and not _OF_AN_ATTEMPT.search(parent.name)
     function = parent.name if parent and is_a_caller else None
-    return None if info.root else tuple(named) or None, function, exchanges.form_asked_for(step)
+    return None if info.root else tuple(named) or None, function, *exchanges.forms_asked_for(step)
 
 
 def _just_after_failures(calls: list[Step], most: float) -> Iterator[Step]:
@@ -161,10 +162,11 @@ def _is_hidden(value: Value) -> bool:
 def _what_for(call: Step) -> dict[str, Value]:
     """Its arguments but those of one try. A task's deadline and a quiz's attempt only have such names."""
 
-    def is_a_subject(value: Value) -> bool:
-        return value.d.get("t") in ("str", "date") and not _OF_A_MOMENT.search(str(value.d.get("v")))
+    def is_a_subject(name: str, value: Value) -> bool:
+        is_a_text = value.d.get("t") in ("str", "date") and not _OF_A_MOMENT.search(str(value.d.get("v")))
+        return not _OF_ONE_TRY.search(name) or (is_a_text and bool(_OF_A_TASK_TOO.search(name)))
 
-    return {name: one for name, one in call.args.items() if not _OF_ONE_TRY.search(name) or is_a_subject(one)}
+    return {name: one for name, one in call.args.items() if is_a_subject(name, one)}
 
 
 def _call(step: Step) -> bytes:

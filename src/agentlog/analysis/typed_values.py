@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 
@@ -67,11 +67,15 @@ class TypedValue:
 
 
 def read_number(text: str) -> Decimal | None:
-    """A point is the decimal mark where that reading is possible; "1.299,50" has only the other."""
+    return next(iter(read_numbers([text])), None)
+
+
+def read_numbers(texts: Sequence[str]) -> list[Decimal]:
+    """All with one decimal mark, or none. That is a point if it can be; "1.299,50" has only the other."""
     for point, pattern in _GROUPED.items():
-        if pattern.fullmatch(text):
-            return Decimal(re.sub(rf"[^\de+{point}-]", "", text).replace(",", "."))
-    return None
+        if all(map(pattern.fullmatch, texts)):
+            return [Decimal(re.sub(rf"[^\de+{point}-]", "", text).replace(",", ".")) for text in texts]
+    return []
 
 
 def _whole_words(text: str) -> str:

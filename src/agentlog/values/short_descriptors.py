@@ -14,6 +14,10 @@ class _Room(NamedTuple):
 
 _LEVELS = {1: _Room(80, 6, 12, 2), 2: _Room(32, 3, 8, 1)}
 _TINY = 24
+_KEYS = {
+    "t", "v", "n", "k", "it", "kt", "preview", "odd", "sh", "dt", "range", "nan", "twice", "sampled",
+    "device",
+}  # fmt: skip
 
 
 def cut(text: str, length: int) -> str:
@@ -66,3 +70,15 @@ def shrink(descriptor: Descriptor, level: int) -> Descriptor:
     if "v" in small and small["v"] != value and isinstance(value, (str, list, dict)) and "sh" not in small:
         small.setdefault("n", len(value))
     return small if len(str(small)) < len(str(descriptor)) else descriptor
+
+
+def is_a_descriptor(member: Any) -> bool:
+    """Within a descriptor's `v`, where a small dict stands as it is."""
+    return type(member) is dict and type(member.get("t")) is str and member.keys() <= _KEYS
+
+
+def as_data(member: Any) -> Any:
+    """What a descriptor shows, as plain data, for a value that could not be stored."""
+    if is_a_descriptor(member):
+        return as_data(member["v"]) if "v" in member else member
+    return {key: as_data(item) for key, item in member.items()} if type(member) is dict else member

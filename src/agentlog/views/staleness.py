@@ -54,19 +54,25 @@ def changed_line(incident: Incident | None) -> str | None:
 
 
 def edited_since(incident: Incident | None, folder: str | None = None) -> str | None:
-    """A file of the failure's frames, or a module beside one. A fix is often far from the failing line."""
+    """A file of the failure's frames, or an imported module beside one, as a fix is often far away."""
     if incident is None or not (folder := folder or incident.step.session.info.cwd):
         return None
     if (log := incident.step.session).alive and log.info.pid == os.getpid():
         return None  # A program that writes its own context should not pay for the search.
     ended = max(incident.failure.at, log.closed.at if log.closed else 0)
     own = dict.fromkeys(Path(folder, one.file) for one in incident.failure.error.frames if one.own)
-    beside = (path for home in dict.fromkeys(one.parent for one in own) for path in sorted(home.glob("*.py")))
+    beside = [path for home in dict.fromkeys(one.parent for one in own) for path in sorted(home.glob("*.py"))]
     for path in chain(own, beside):
         with suppress(OSError, ValueError):
-            if path.stat().st_mtime_ns > ended:
+            if path.stat().st_mtime_ns > ended and (path in own or _is_imported(path, beside)):
                 return clip_start(os.path.relpath(path, folder), 80)
     return None
+
+
+def _is_imported(module: Path, files: list[Path]) -> bool:
+    """A script that was written beside the program, to look into the failure, fixes nothing."""
+    importing = re.compile(rb"(?m)^\s*(?:from|import) .*\b%s\b" % re.escape(os.fsencode(module.stem)))
+    return any(importing.search(one.read_bytes()) for one in files if one != module)
 
 
 def _of_function(lines: list[str], name: str) -> list[str]:

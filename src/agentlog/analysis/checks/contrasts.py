@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Generator, Hashable, Iterator, Sequence
+from decimal import Decimal
 from itertools import compress, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from agentlog.analysis.findings import Path
-from agentlog.analysis.typed_values import read_number
+from agentlog.analysis.typed_values import read_numbers
 from agentlog.short_text import clip, compact, parsed
 from agentlog.values import Descriptor, plain
 
@@ -154,16 +155,18 @@ def far_numbers_in_texts(column: Column) -> Iterator[Contrast]:
     forms = [_DIGITS.sub("", text[:_CHARS_READ]) for text in column.values]
     for form in (form for form, count in Counter(forms).items() if count >= LEAST):
         alike = column.where([each == form for each in forms])
-        found = (_numbers_in(text[:_CHARS_READ]) for text in alike.values)
-        for numbers in zip(*found, strict=False):
-            yield from far_numbers(alike._replace(values=list(numbers)))
+        for numbers in _columns_of_numbers([text[:_CHARS_READ] for text in alike.values]):
+            yield from far_numbers(alike._replace(values=list(map(float, numbers))))
 
 
-def _numbers_in(text: str) -> Iterator[float]:
+def _columns_of_numbers(texts: list[str]) -> Iterator[Sequence[str | Decimal]]:
     """As in 2,090.00 or 21,50. In JSON and in a row of cells, a comma parts two numbers."""
-    for spelt in _NUMBER.findall(text):
-        number = read_number(spelt) if "," in spelt and not _A_ROW.search(text) else None
-        yield from map(float, _PLAIN_NUMBER.findall(spelt) if number is None else [str(number)])
+    is_a_row = any(map(_A_ROW.search, texts))
+    for spelt in zip(*map(_NUMBER.findall, texts), strict=False):
+        if not is_a_row and any("," in one for one in spelt) and (numbers := read_numbers(spelt)):
+            yield numbers
+        else:
+            yield from zip(*map(_PLAIN_NUMBER.findall, spelt), strict=False)
 
 
 def _minority(

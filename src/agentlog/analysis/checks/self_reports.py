@@ -19,7 +19,7 @@ from agentlog.wire.loose import mapping
 
 ERROR_TEXT = re.compile(
     r'(?i)(?:\w+ )?error(?::| found:| executing| occurred)|\{"error": ?(?:["{]|\[[^]])'
-    r"|(?:fehler|erreur|erro|errore|fout|błąd|ошибка|エラー|错误|錯誤|오류) ?[:\uff1a]"
+    r"|(?:fehler|erreur|erro|errore|fout|błąd|ошибка|エラー|错误|錯誤|오류) ?[:\uff1a](?! ?0\b)"
     r"|\[error\]|request failed\b|something went wrong(?: while| when|\W*$|[:.!]|, please)"
     r"|failed to |HTTP [45]\d\d\b|(?:could not|couldn't|unable to) (?!find|locate)"
     r"|\s*<(?:!doctype|html)[\s\S]{0,300}?<title>\s*[45]\d\d\W+"
@@ -60,7 +60,10 @@ def self_report(step: Step) -> tuple[str, str] | None:
     if d.get("t") == "coroutine":
         return "odd_error", "returned a coroutine, which was not awaited"
     data = plain(data) if TAG in mapping(data) else data
-    has_an_error = type(data) is dict and (data.get("error") or "Code" in mapping(data.get("Error")))
+    fields = data if type(data) is dict else {}
+    # A float is the error of a fit or a measurement.
+    has_an_error = fields.get("error") and type(fields["error"]) is not float
+    has_an_error = has_an_error or "Code" in mapping(fields.get("Error"))
     if has_an_error or (type(data) is str and _is_an_error(data, step.name)):
         return "odd_error", "returned an error"
     if type(data) is str and len(data) < 2_000:

@@ -27,7 +27,7 @@ def with_inline_results(links: Links, error: Error, callees: Callees, before: in
         call = callees.last_through(name, before) if rest != frame.code else None
         if call is None or call.status != "ok":
             continue
-        if not passed and _gave_the_none(call, error, frame):
+        if not passed and _gave_the_none(call, error, frame, rest):
             return replace(links, callees=[*links.callees, call])
         if not passed or not _was_made_with(call, passed) or _may_have_relayed(call, passed, frame.code):
             continue
@@ -40,10 +40,12 @@ def with_inline_results(links: Links, error: Error, callees: Callees, before: in
     return links
 
 
-def _gave_the_none(call: Step, error: Error, frame: Frame) -> bool:
-    """As in `ask(question).strip()`. An SDK gives None for a reply with no text."""
+def _gave_the_none(call: Step, error: Error, frame: Frame, rest: str) -> bool:
+    """As in `ask(text).strip()`, whose `rest` is `.strip()`. An SDK gives None for a reply with no text."""
     is_unheld = "NoneType" in error.message and all(one.d["t"] != "NoneType" for one in frame.values.values())
-    return is_unheld and call.tag == "llm" and not reply_text(call)
+    # Another call, or an attribute of its result, may be the None.
+    is_alone = not re.search(r"\w\([^),.]", re.sub(r"(?<![\w)\]])\.\w+\(", "", rest))
+    return is_unheld and is_alone and call.tag == "llm" and not reply_text(call)
 
 
 def _was_made_with(call: Step, passed: list[Origin]) -> bool:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from agentlog.analysis.origins.pointers import value_at_pointer
 from agentlog.journal.records import Error
 from agentlog.values import Value, capture, plain
+from agentlog.values.short_descriptors import as_data, is_a_descriptor
 from agentlog.values.tagged import TAG
 from agentlog.wire.loose import mapping
 
@@ -21,7 +22,7 @@ _MOST_ITEMS = 1_000
 def unheld_values(error: Error, code: str, on_line: Mapping[str, Value]) -> dict[str, Value]:
     """Each under the expression that gives it."""
     item = value_at_pointer(error.message, on_line) or _of_the_wrong_type(error, code, on_line)
-    return item | dict(_behind_attributes(code, on_line))
+    return item | {name: one for name, one in _behind_attributes(code, on_line) if _may_be_it(one, error)}
 
 
 def fields_read(code: str) -> set[str]:
@@ -40,7 +41,7 @@ def unlike_records(records: Mapping[Any, Any], fields: Collection[str]) -> dict[
 
 
 def _types_of(fields: Collection[str], record: Any) -> Iterator[tuple[str, type]]:
-    for each in (mapping(record), *map(mapping, mapping(record).values())):
+    for each in (mapping(record), *(mapping(mapping(record).get(name)) for name in fields)):
         held = ((name, type(each[name])) for name in fields if name in each)
         yield from ((name, float if kind is int else kind) for name, kind in held)
 
@@ -56,7 +57,7 @@ def _of_the_wrong_type(error: Error, code: str, on_line: Mapping[str, Value]) ->
         named.discard("float")  # It is the sum so far.
     for name, value in on_line.items():
         is_described = value.kept == "opaque" and "v" in value.d
-        whole, read = (value.d["v"], _described) if is_described else (value.data, plain)
+        whole, read = (value.d["v"], as_data) if is_described else (value.data, plain)
         items = whole[:_MOST_ITEMS] if type(whole) is list else []
         records = dict(enumerate(map(read, items)))
         for at, types in (unlike_records(records, fields) or {}).items():
@@ -66,7 +67,7 @@ def _of_the_wrong_type(error: Error, code: str, on_line: Mapping[str, Value]) ->
 
 
 def _of_its_class(record: Value, stored: Mapping[str, Any]) -> Value:
-    kind = stored.get("cls") if TAG in stored else _is_a_descriptor(stored) and stored["t"]
+    kind = stored.get("cls") if TAG in stored else is_a_descriptor(stored) and stored["t"]
     return replace(record, d=record.d | {"t": re.split(r"[.:]", str(kind))[-1]}) if kind else record
 
 
@@ -82,20 +83,16 @@ def _behind_attributes(code: str, on_line: Mapping[str, Value]) -> Iterator[tupl
             yield from ((f"{name}.{place}", _as_a_value(each)) for place, each in places.items())
 
 
+def _may_be_it(guess: Value, error: Error) -> bool:
+    """A property may compute its value from the field, and then the error is about another one."""
+    if error.type == "ZeroDivisionError":
+        return not guess.data
+    return error.type != "KeyError" or type(guess.data) is not str or repr(guess.data) == error.message
+
+
 def _as_a_dict(member: Any) -> Mapping[str, Any]:
-    return {} if _is_a_descriptor(member) else mapping(member)
+    return {} if is_a_descriptor(member) else mapping(member)
 
 
 def _as_a_value(member: Any) -> Value:
-    return Value(member, kept="opaque") if _is_a_descriptor(member) else capture(member)
-
-
-def _described(member: Any) -> Any:
-    """As plain data, for a list that could not be stored."""
-    if _is_a_descriptor(member):
-        return _described(member["v"]) if "v" in member else member
-    return {key: _described(item) for key, item in member.items()} if type(member) is dict else member
-
-
-def _is_a_descriptor(member: Any) -> bool:
-    return type(member) is dict and type(member.get("t")) is str
+    return Value(member, kept="opaque") if is_a_descriptor(member) else capture(member)

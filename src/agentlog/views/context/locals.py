@@ -60,7 +60,7 @@ def is_hollow(local: Local, room: int, error: Error | None) -> bool:
     described = brief_value(local.value, room)
     if type(fields := _contents(described)) is not dict:
         return described.keys() <= {"t", "n", "k"} and d.get("t") != "NoneType"
-    is_a_reply = not local.is_on_line and {*d.get("k", ()), *(_contents(d) or ())} >= _OF_A_REPLY
+    is_a_reply = not local.is_on_line and _is_a_reply(local.value)
     return is_a_reply or (bool(fields) and not any(map(_holds_data, fields.values())))
 
 
@@ -104,7 +104,19 @@ def _machinery(on_line: dict[str, Value]) -> list[str]:
 def _far_holders(on_line: dict[str, Value]) -> list[str]:
     """Of `reply.choices[0].message.content`, the message tells why it has that content. The rest does not."""
     within = {name: [one for one in on_line if one.startswith((f"{name}.", f"{name}["))] for name in on_line}
-    return [name for name in on_line if any(map(within.get, within[name])) and _is_large(on_line[name])]
+    far = [name for name in on_line if any(map(within.get, within[name])) and _is_large(on_line[name])]
+    # The program's own record says which one it was.
+    return [name for name in far if not name.isidentifier() or _is_of_a_library(on_line[name])]
+
+
+def _is_of_a_library(value: Value) -> bool:
+    return _is_a_reply(value) or _is_framework_object(value)
+
+
+def _is_a_reply(value: Value) -> bool:
+    """An SDK's whole reply, whose model call has a line of its own."""
+    fields = _contents(value.d)
+    return {*value.d.get("k", ()), *(fields if type(fields) is dict else ())} >= _OF_A_REPLY
 
 
 def _is_large(value: Value) -> bool:
@@ -112,9 +124,9 @@ def _is_large(value: Value) -> bool:
 
 
 def _is_only_read(name: str, value: Value, on_line: dict[str, Value]) -> bool:
-    """A large object adds little to the field that the line took from it."""
+    """A large object adds little to the field that the line took from it. A private one may be a guess."""
     is_large = name != "self" and _is_large(value)
-    return is_large and any(re.match(rf"{re.escape(name)}(?:\[.*\])?\.", other) for other in on_line)
+    return is_large and any(re.match(rf"{re.escape(name)}(?:\[.*\])?\.(?!_)", other) for other in on_line)
 
 
 def _is_framework_object(value: Value) -> bool:
