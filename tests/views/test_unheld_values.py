@@ -173,14 +173,14 @@ def test_the_programs_own_record_is_shown_however_deep_the_none_is(project):
 
 
 @pytest.mark.parametrize(
-    ("line", "step"),
+    ("line", "is_traced"),
     [
-        ('words("Hi").split(",")', 1),
-        ('json.loads(words("Hi"))', 1),
-        ('str(words("Hi")) + {}.get("end")', None),
+        ('words("Hi").split(",")', True),
+        ('json.loads(words("Hi"))', True),
+        ('str(words("Hi")) + {}.get("end")', False),
     ],
 )
-def test_a_reply_with_no_text_is_the_none_only_if_no_other_call_can_be(project, line, step):
+def test_a_reply_with_no_text_is_the_none_only_if_no_other_call_can_be(project, line, is_traced):
     program = f"""
         def words(question):
             return ask(question).choices[0].message.content
@@ -188,4 +188,4 @@ def test_a_reply_with_no_text_is_the_none_only_if_no_other_call_can_be(project, 
         {line}
     """
     crash(project, program, call("lookup", id=1))
-    assert why(project.recording)["step"] == step
+    assert why(project.recording)["reason"].startswith("no value was traced") != is_traced

@@ -44,7 +44,7 @@ def _gave_the_none(call: Step, error: Error, frame: Frame, rest: str) -> bool:
     """As in `ask(text).strip()`, whose `rest` is `.strip()`. An SDK gives None for a reply with no text."""
     is_unheld = "NoneType" in error.message and all(one.d["t"] != "NoneType" for one in frame.values.values())
     # Another call, or an attribute of its result, may be the None.
-    is_alone = not re.search(r"\w\([^),.]", re.sub(r"(?<![\w)\]])\.\w+\(", "", rest))
+    is_alone = not re.search(r"\w\([^),.]", re.sub(r"(?:^|(?<=[\s(\[{]))\.\w+\(", "", rest))
     return is_unheld and is_alone and call.tag == "llm" and not reply_text(call)
 
 
