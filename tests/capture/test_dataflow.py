@@ -4,7 +4,7 @@ import msgspec
 import numpy as np
 import pytest
 
-from agentlog.analysis.failures import FrameValues, operands
+from agentlog.analysis.frame_values import FrameValues, operands
 from agentlog.capture.crashes.frames import describe_error
 
 ANYTHING = {"unread": ["?"]}

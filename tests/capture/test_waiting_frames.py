@@ -2,7 +2,7 @@
 
 import pytest
 
-from agentlog.analysis.failures import failure_identity
+from agentlog.analysis.errors import failure_identity
 
 PROGRAM = """
 import agentlog, asyncio, json, logging

@@ -1,6 +1,6 @@
 import pytest
 
-from agentlog.analysis.failures import failure_identity
+from agentlog.analysis.errors import failure_identity
 from tests.views.recordings import Script, error, lines_of
 
 

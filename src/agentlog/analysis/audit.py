@@ -14,8 +14,8 @@ from agentlog.analysis.checks.code_faults import any_reply_would_fail
 from agentlog.analysis.checks.loops import got_somewhere
 from agentlog.analysis.checks.relevance import can_account_for, is_named_by
 from agentlog.analysis.checks.reply_checks import reply_faults
+from agentlog.analysis.errors import is_on_purpose
 from agentlog.analysis.exchanges import is_an_answer, is_an_apology
-from agentlog.analysis.failures import is_on_purpose
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.recovery import next_call_that_worked

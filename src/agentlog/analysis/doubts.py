@@ -13,7 +13,7 @@ from agentlog.analysis.checks.loops import got_somewhere
 from agentlog.analysis.checks.obedience import lacked_input
 from agentlog.analysis.checks.stalls import promises_more
 from agentlog.analysis.conversations import Conversations
-from agentlog.analysis.failures import OF_THE_WRONG_TYPE, is_own_check
+from agentlog.analysis.errors import OF_THE_WRONG_TYPE, is_own_check
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.judge import words

@@ -10,7 +10,8 @@ from typing import Any, Literal, NamedTuple
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.agents import MAX_INPUT_STEPS, Agent, agents
-from agentlog.analysis.failures import Incident, core_error, gist
+from agentlog.analysis.errors import core_error, gist
+from agentlog.analysis.failures import Incident
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.judge import is_common
 from agentlog.analysis.origins.sightings import comparable, leaves

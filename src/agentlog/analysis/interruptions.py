@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from agentlog.analysis.failures import Incident, errors_in
+from agentlog.analysis.errors import errors_in
+from agentlog.analysis.failures import Incident
 from agentlog.analysis.findings import Finding
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Error

@@ -12,7 +12,8 @@ from itertools import islice, takewhile
 from typing import TYPE_CHECKING
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import Incident, incidents, is_an_error_log, leading_frame
+from agentlog.analysis.errors import leading_frame
+from agentlog.analysis.failures import Incident, incidents, is_an_error_log
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.step_tree import is_a_bare_process, is_in_a_request, without_neighbours
 from agentlog.analysis.symptoms import (

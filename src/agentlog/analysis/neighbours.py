@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from agentlog.analysis.checks.call_checks import OF_A_SHARED_RESOURCE
-from agentlog.analysis.failures import FrameValues, Incident, leading_frame, operands, quoted_words
+from agentlog.analysis.errors import leading_frame, quoted_words
+from agentlog.analysis.failures import Incident
+from agentlog.analysis.frame_values import FrameValues, operands
 from agentlog.analysis.origins.judge import is_common
 from agentlog.analysis.origins.sightings import Search, comparable
 from agentlog.analysis.origins.source_flow import UNKNOWN, last_name, names_in

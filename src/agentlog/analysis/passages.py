@@ -12,7 +12,7 @@ import msgspec
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import arguments, data_of
-from agentlog.analysis.failures import errors_in
+from agentlog.analysis.errors import errors_in
 from agentlog.analysis.histories import Histories
 from agentlog.analysis.typed_values import fold
 from agentlog.journal.recording import Step

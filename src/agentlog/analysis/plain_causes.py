@@ -10,8 +10,9 @@ from agentlog.analysis.actions import data_of, has_failed, said_by_name
 from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.audit import MAX_CALLS_CHECKED, Audit
 from agentlog.analysis.checks import call_checks, code_faults, inventions, pairing, rejections, stalls
+from agentlog.analysis.errors import OUTAGE, errors_in, gist, leading_frame, unread_text
 from agentlog.analysis.exchanges import answer_text, is_an_answer, is_an_apology
-from agentlog.analysis.failures import OUTAGE, Incident, errors_in, gist, leading_frame, unread_text
+from agentlog.analysis.failures import Incident
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.judge import words

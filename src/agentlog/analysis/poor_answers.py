@@ -8,6 +8,7 @@ from agentlog.analysis.checks import call_checks, rejections, sound_values, stal
 from agentlog.analysis.checks.code_faults import keys_of
 from agentlog.analysis.checks.obedience import asks_for_a_number, in_its_schema
 from agentlog.analysis.checks.relays import has_no_answer
+from agentlog.analysis.errors import is_of_parsing, leading_frame
 from agentlog.analysis.exchanges import (
     answer_text,
     is_a_final_tool,
@@ -18,8 +19,9 @@ from agentlog.analysis.exchanges import (
     reply_as_data,
     was_shown,
 )
-from agentlog.analysis.failures import FrameValues, Incident, is_of_parsing, leading_frame, operands
+from agentlog.analysis.failures import Incident
 from agentlog.analysis.findings import Finding
+from agentlog.analysis.frame_values import FrameValues, operands
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.links import Origin
 from agentlog.journal.recording import Step

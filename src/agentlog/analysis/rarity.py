@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import failure_identity
+from agentlog.analysis.errors import failure_identity
 from agentlog.analysis.groups import Jobs
 from agentlog.analysis.origins.judge import is_common
 from agentlog.analysis.origins.sightings import leaves

@@ -11,7 +11,7 @@ from itertools import filterfalse, islice
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import gave_nothing, said_by_name
 from agentlog.analysis.checks.call_checks import is_too_long, met_an_outage
-from agentlog.analysis.failures import is_own_check
+from agentlog.analysis.errors import is_own_check
 from agentlog.analysis.groups import Jobs
 from agentlog.analysis.origins.source_flow import last_name
 from agentlog.analysis.second_tries import accepted_another_reply

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from agentlog.analysis.failures import Incident, errors_in, leading_frame, quoted_words
+from agentlog.analysis.errors import errors_in, leading_frame, quoted_words
+from agentlog.analysis.failures import Incident
 from agentlog.analysis.interruptions import is_of_its_command
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING
 from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.checks.rejections import quotes_failure
 from agentlog.analysis.checks.self_reports import FAILURES
+from agentlog.analysis.errors import is_a_mistake, is_on_purpose
 from agentlog.analysis.exchanges import is_a_final_tool, is_an_answer, is_an_apology
-from agentlog.analysis.failures import Incident, is_a_mistake, is_on_purpose
+from agentlog.analysis.failures import Incident
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import LEAST_FOR_ROUTINE, Jobs
 from agentlog.analysis.origins.judge import is_common

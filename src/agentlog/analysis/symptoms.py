@@ -10,7 +10,8 @@ from typing import Literal
 import msgspec
 
 from agentlog.analysis.actions import has_failed
-from agentlog.analysis.failures import Incident, failure_identity, is_of_parsing
+from agentlog.analysis.errors import failure_identity, is_of_parsing
+from agentlog.analysis.failures import Incident
 from agentlog.analysis.groups import Jobs
 from agentlog.analysis.recovery import is_expected, next_call_that_worked, only_said_no
 from agentlog.analysis.retries import Retries

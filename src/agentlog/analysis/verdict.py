@@ -15,8 +15,9 @@ from agentlog.analysis.checks import call_checks, loops, rejections
 from agentlog.analysis.checks.intentions import may_be_meant
 from agentlog.analysis.checks.self_reports import FAILURES
 from agentlog.analysis.doubts import with_doubt
+from agentlog.analysis.errors import errors_in, gist
 from agentlog.analysis.exchanges import is_an_apology
-from agentlog.analysis.failures import Incident, errors_in, gist, is_an_error_log
+from agentlog.analysis.failures import Incident, is_an_error_log
 from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.interruptions import busy_elsewhere, is_of_a_pool
 from agentlog.analysis.investigation import Investigation

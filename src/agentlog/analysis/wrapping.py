@@ -9,14 +9,8 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from agentlog.analysis.failures import (
-    Incident,
-    core_error,
-    errors_in,
-    gist,
-    is_own_check,
-    stems_from_its_cause,
-)
+from agentlog.analysis.errors import core_error, errors_in, gist, is_own_check, stems_from_its_cause
+from agentlog.analysis.failures import Incident
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Frame
 

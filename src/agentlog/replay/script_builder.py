@@ -12,7 +12,7 @@ from datetime import date
 import msgspec
 from msgspec import Raw
 
-from agentlog.analysis.failures import errors_in
+from agentlog.analysis.errors import errors_in
 from agentlog.analysis.step_tree import lineage
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Conditions

@@ -7,7 +7,7 @@ from typing import Any
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.comparison.contents import said_in_reply, whole
-from agentlog.analysis.failures import core_error, failure_identity, leading_frame
+from agentlog.analysis.errors import core_error, failure_identity, leading_frame
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Git
 from agentlog.views.cost import cost_of, tokens, tokens_in, tokens_out

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from agentlog.analysis.agents import Agent
-from agentlog.analysis.failures import Incident, core_error, leading_frame, plain_message
+from agentlog.analysis.errors import core_error, leading_frame, plain_message
+from agentlog.analysis.failures import Incident
 from agentlog.analysis.handovers import Edge, Handovers
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.retries import Retries

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from agentlog.analysis.failures import Incident, leading_frame
+from agentlog.analysis.errors import leading_frame
+from agentlog.analysis.failures import Incident
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.links import Origin
 from agentlog.analysis.symptoms import Symptom

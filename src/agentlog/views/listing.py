@@ -11,7 +11,7 @@ from typing import Any
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import arguments, data_of
 from agentlog.analysis.checks.call_checks import CODE_ARGUMENTS
-from agentlog.analysis.failures import core_error, gist
+from agentlog.analysis.errors import core_error, gist
 from agentlog.journal import results, suites
 from agentlog.journal.recording import Recording, SessionLog, Step
 from agentlog.journal.records import is_failure

@@ -14,7 +14,7 @@ from typing import Any
 from agentlog.analysis import exchanges
 from agentlog.analysis.comparison.canonical import canonical
 from agentlog.analysis.comparison.contents import said_in_reply, whole
-from agentlog.analysis.failures import errors_in
+from agentlog.analysis.errors import errors_in
 from agentlog.analysis.histories import Histories
 from agentlog.analysis.origins.sightings import leaves
 from agentlog.analysis.passages import passages, unescaped

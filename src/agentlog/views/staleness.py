@@ -8,7 +8,8 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from agentlog.analysis.failures import Incident, leading_frame
+from agentlog.analysis.errors import leading_frame
+from agentlog.analysis.failures import Incident
 from agentlog.journal.recording import Recording
 from agentlog.originals import os, time, time_ns
 from agentlog.short_text import clip_start

@@ -6,8 +6,9 @@ from agentlog.analysis.actions import has_failed
 from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.checks.call_checks import failed_call
 from agentlog.analysis.checks.rejections import refusal_by
+from agentlog.analysis.errors import core_error, error_text, is_on_purpose, leading_frame
 from agentlog.analysis.exchanges import is_embedding, reply, reply_text
-from agentlog.analysis.failures import Incident, core_error, error_text, is_on_purpose, leading_frame
+from agentlog.analysis.failures import Incident
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import NOT_RUN
 from agentlog.analysis.investigation import Investigation

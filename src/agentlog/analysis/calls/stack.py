@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from agentlog.analysis.calls.call_graph import CallGraph
-from agentlog.analysis.failures import errors_in, leading_frame
+from agentlog.analysis.errors import errors_in, leading_frame
 from agentlog.journal.calls import Call
 from agentlog.journal.records import Error
 

@@ -11,7 +11,7 @@ from agentlog.analysis.calls.call_graph import CallGraph, graphs_of
 from agentlog.analysis.calls.spectrum import Spectrum
 from agentlog.analysis.calls.stack import failing_calls, unfinished_calls
 from agentlog.analysis.calls.wrong_values import Appearance, Atom
-from agentlog.analysis.failures import leading_frame
+from agentlog.analysis.errors import leading_frame
 from agentlog.analysis.symptoms import Symptom
 from agentlog.journal.calls import GAP, Call, Function
 from agentlog.journal.recording import Recording

@@ -10,20 +10,18 @@ from itertools import islice
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.checks import contrasts
-from agentlog.analysis.failures import (
+from agentlog.analysis.errors import (
     OF_THE_WRONG_TYPE,
     OUTAGE,
-    FrameValues,
     error_text,
     is_from_a_raise,
     is_own_check,
     leading_frame,
-    none_on_the_line,
-    operands,
     plain_message,
     unread_text,
 )
 from agentlog.analysis.findings import Finding
+from agentlog.analysis.frame_values import FrameValues, none_on_the_line, operands
 from agentlog.analysis.origins.sightings import is_number, leaves, numbers_in
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip

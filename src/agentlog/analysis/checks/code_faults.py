@@ -7,14 +7,8 @@ import difflib
 import re
 
 from agentlog.analysis.checks.relevance import OF_A_CLASS
-from agentlog.analysis.failures import (
-    FrameValues,
-    is_from_a_raise,
-    is_of_parsing,
-    is_own_check,
-    leading_frame,
-    operands,
-)
+from agentlog.analysis.errors import is_from_a_raise, is_of_parsing, is_own_check, leading_frame
+from agentlog.analysis.frame_values import FrameValues, operands
 from agentlog.analysis.origins.links import Origin
 from agentlog.analysis.origins.source_flow import UNKNOWN, names_in
 from agentlog.analysis.trail import Trail

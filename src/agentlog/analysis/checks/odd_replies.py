@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.checks import contrasts
-from agentlog.analysis.failures import OF_THE_WRONG_TYPE, is_of_parsing
+from agentlog.analysis.errors import OF_THE_WRONG_TYPE, is_of_parsing
 from agentlog.analysis.findings import Finding
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error

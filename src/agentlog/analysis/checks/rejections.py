@@ -7,18 +7,17 @@ from collections.abc import Iterator
 from itertools import islice, takewhile
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import (
+from agentlog.analysis.errors import (
     OF_THE_WRONG_TYPE,
-    FrameValues,
     core_error,
     errors_in,
     is_of_parsing,
     is_own_check,
     leading_frame,
-    operands,
     quoted_words,
 )
 from agentlog.analysis.findings import Finding
+from agentlog.analysis.frame_values import FrameValues, operands
 from agentlog.analysis.origins.links import Origin
 from agentlog.analysis.origins.sightings import leaves
 from agentlog.analysis.origins.traced_values import telling_leaves

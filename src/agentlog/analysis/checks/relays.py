@@ -8,8 +8,8 @@ from itertools import islice
 from typing import Any
 
 from agentlog.analysis.actions import data_of
+from agentlog.analysis.errors import is_of_parsing, is_own_check, unread_text
 from agentlog.analysis.exchanges import answer_text, is_an_apology, new_input
-from agentlog.analysis.failures import is_of_parsing, is_own_check, unread_text
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.judge import words
 from agentlog.analysis.origins.sightings import leaves, numbers_in

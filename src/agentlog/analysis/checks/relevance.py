@@ -6,14 +6,9 @@ import re
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.checks.pairing import OF_UNPAIRED_CALLS
-from agentlog.analysis.failures import (
-    OF_THE_WRONG_TYPE,
-    FrameValues,
-    is_from_a_raise,
-    leading_frame,
-    operands,
-)
+from agentlog.analysis.errors import OF_THE_WRONG_TYPE, is_from_a_raise, leading_frame
 from agentlog.analysis.findings import Finding
+from agentlog.analysis.frame_values import FrameValues, operands
 from agentlog.analysis.origins.links import Origin
 from agentlog.journal.records import Error
 from agentlog.short_text import parsed

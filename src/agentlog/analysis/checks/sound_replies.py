@@ -10,12 +10,8 @@ from agentlog.analysis.checks.code_faults import is_of_a_template, no_reply_woul
 from agentlog.analysis.checks.obedience import lacked_input
 from agentlog.analysis.checks.relays import may_only_relay
 from agentlog.analysis.conversations import Conversations
-from agentlog.analysis.failures import (
-    is_of_parsing,
-    is_own_check,
-    leading_frame,
-    none_on_the_line,
-)
+from agentlog.analysis.errors import is_of_parsing, is_own_check, leading_frame
+from agentlog.analysis.frame_values import none_on_the_line
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.links import Origin
 from agentlog.analysis.passages import unescaped

@@ -18,13 +18,8 @@ from agentlog.analysis.checks.code_faults import (
 from agentlog.analysis.checks.obedience import allows_null, did_as_asked
 from agentlog.analysis.checks.rejections import cannot_be_serialised, is_the_missing_key, unusable_values
 from agentlog.analysis.checks.sound_replies import HINT_OF_JSON, is_sound_reply
-from agentlog.analysis.failures import (
-    FrameValues,
-    errors_in,
-    leading_frame,
-    operands,
-    unread_text,
-)
+from agentlog.analysis.errors import errors_in, leading_frame, unread_text
+from agentlog.analysis.frame_values import FrameValues, operands
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.links import Origin
 from agentlog.analysis.origins.sightings import leaves, numbers_in

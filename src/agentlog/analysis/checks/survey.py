@@ -13,7 +13,7 @@ from agentlog.analysis.checks.embeddings import other_embedding_model
 from agentlog.analysis.checks.odd_replies import odd_replies
 from agentlog.analysis.checks.relevance import is_named_by
 from agentlog.analysis.checks.result_checks import nans_within, odd_results, odd_types_among_few
-from agentlog.analysis.failures import OF_THE_WRONG_TYPE
+from agentlog.analysis.errors import OF_THE_WRONG_TYPE
 from agentlog.analysis.findings import RANKS, Finding
 from agentlog.analysis.groups import Jobs
 from agentlog.journal.lazy_values import stored_results

@@ -15,7 +15,7 @@ from agentlog.analysis.comparison.earlier_replies import EarlierReplies
 from agentlog.analysis.comparison.request_fields import details, other_fields
 from agentlog.analysis.comparison.unseen_effects import gives_no_answer
 from agentlog.analysis.comparison.volatile import Volatile, masked
-from agentlog.analysis.failures import failure_identity
+from agentlog.analysis.errors import failure_identity
 from agentlog.analysis.histories import Head, Histories
 from agentlog.analysis.origins.sightings import is_number, leaves
 from agentlog.analysis.retries import is_a_credential

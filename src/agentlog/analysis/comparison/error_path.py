@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from agentlog.analysis.comparison.alignment import Pair, subject_of
 from agentlog.analysis.comparison.canonical import canonical
 from agentlog.analysis.comparison.contents import Contents, texts_given
-from agentlog.analysis.failures import Incident, failure_identity, is_own_check
+from agentlog.analysis.errors import failure_identity, is_own_check
+from agentlog.analysis.failures import Incident
 
 _STEPS_AFTER = 2
 _LEAST_QUOTED = 8

@@ -8,7 +8,8 @@ from typing import Literal
 
 from agentlog.analysis.comparison.alignment import Pair
 from agentlog.analysis.comparison.contents import CALLS, Contents
-from agentlog.analysis.failures import Incident, failure_identity
+from agentlog.analysis.errors import failure_identity
+from agentlog.analysis.failures import Incident
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.symptoms import got_over
 from agentlog.journal.results import RECORDED_AT_EXIT

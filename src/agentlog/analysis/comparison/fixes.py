@@ -16,7 +16,8 @@ from agentlog.analysis.comparison.alignment import Pair, subject_of
 from agentlog.analysis.comparison.contents import Contents, is_volatile
 from agentlog.analysis.comparison.later_calls import LaterCalls
 from agentlog.analysis.comparison.volatile import masked
-from agentlog.analysis.failures import OUTAGE, Incident, failure_identity, is_own_check, leading_frame
+from agentlog.analysis.errors import OUTAGE, failure_identity, is_own_check, leading_frame
+from agentlog.analysis.failures import Incident
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.origins.sightings import is_number, leaves
 from agentlog.analysis.origins.source_flow import UNKNOWN, names_in

@@ -9,7 +9,8 @@ from itertools import islice
 from agentlog.analysis import exchanges
 from agentlog.analysis.audit import Audit
 from agentlog.analysis.checks import rejections
-from agentlog.analysis.failures import OF_THE_WRONG_TYPE, Incident, errors_in, leading_frame, plain_message
+from agentlog.analysis.errors import OF_THE_WRONG_TYPE, errors_in, leading_frame, plain_message
+from agentlog.analysis.failures import Incident
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import LEAST_FOR_ROUTINE
 from agentlog.analysis.investigation import Investigation

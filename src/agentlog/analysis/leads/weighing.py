@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from agentlog.analysis.actions import gave_nothing
 from agentlog.analysis.checks import call_checks, code_faults, rejections, sound_values
-from agentlog.analysis.failures import is_own_check
+from agentlog.analysis.errors import is_own_check
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.leads.scene import Scene
 from agentlog.analysis.leads.signs import SIGNS

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import is_of_a_framework
+from agentlog.analysis.frame_values import is_of_a_framework
 from agentlog.analysis.origins.indirect import IndirectOrigins
 from agentlog.analysis.origins.judge import is_common
 from agentlog.analysis.origins.links import Links, Origin

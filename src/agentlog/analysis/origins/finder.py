@@ -11,7 +11,8 @@ from itertools import islice
 from typing import Any
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import Incident, is_of_parsing, leading_frame, quoted_words
+from agentlog.analysis.errors import is_of_parsing, leading_frame, quoted_words
+from agentlog.analysis.failures import Incident
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import Jobs
 from agentlog.analysis.origins.carriers import Carriers

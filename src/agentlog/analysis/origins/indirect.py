@@ -9,8 +9,9 @@ from itertools import islice
 from typing import Any
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import is_input, is_of_parsing, leading_frame, quoted_words, unread_text
+from agentlog.analysis.errors import is_of_parsing, leading_frame, quoted_words, unread_text
 from agentlog.analysis.findings import Finding
+from agentlog.analysis.frame_values import is_input
 from agentlog.analysis.groups import Jobs
 from agentlog.analysis.origins.judge import Judge, is_common
 from agentlog.analysis.origins.links import QUOTED_TEXT, Links, Origin

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from agentlog.analysis.errors import is_own_check, leading_frame
 from agentlog.analysis.exchanges import reply_text, was_shown
-from agentlog.analysis.failures import is_own_check, leading_frame
 from agentlog.analysis.origins.links import Links, Origin
 from agentlog.analysis.origins.source_flow import Callees, last_name
 from agentlog.analysis.origins.traced_values import telling_leaves

@@ -8,15 +8,9 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from agentlog.analysis.checks.call_checks import may_be_the_requests_fault
-from agentlog.analysis.failures import (
-    OF_THE_WRONG_TYPE,
-    OUTAGE,
-    FrameValues,
-    Incident,
-    is_own_check,
-    leading_frame,
-    operands,
-)
+from agentlog.analysis.errors import OF_THE_WRONG_TYPE, OUTAGE, is_own_check, leading_frame
+from agentlog.analysis.failures import Incident
+from agentlog.analysis.frame_values import FrameValues, operands
 from agentlog.analysis.origins.links import Origin
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.journal.records import WORKING_DIRECTORY, Frame

@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from agentlog.analysis.failures import FrameValues, errors_in, is_input, leading_frame, operands
+from agentlog.analysis.errors import errors_in, leading_frame
+from agentlog.analysis.frame_values import FrameValues, is_input, operands
 from agentlog.analysis.origins.judge import Sought, is_common
 from agentlog.analysis.origins.sightings import comparable, leaves
 from agentlog.analysis.origins.source_flow import UNKNOWN, names_in

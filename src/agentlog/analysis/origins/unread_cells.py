@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import errors_in, leading_frame, unread_text
+from agentlog.analysis.errors import errors_in, leading_frame, unread_text
 from agentlog.analysis.groups import Jobs
 from agentlog.analysis.origins.links import QUOTED_TEXT, Origin
 from agentlog.analysis.origins.sightings import Search, Sighting, path_text

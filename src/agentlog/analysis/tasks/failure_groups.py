@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from agentlog.analysis.failures import core_error, error_text, failure_identity, leading_frame
+from agentlog.analysis.errors import core_error, error_text, failure_identity, leading_frame
 from agentlog.analysis.symptoms import bad_ending, own_reason_to_exit
 from agentlog.analysis.tasks.shared_traits import Candidate, shared_traits
 from agentlog.analysis.tasks.task_list import Task

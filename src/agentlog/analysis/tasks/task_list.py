@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from agentlog.analysis.failures import errors_in, gist, is_on_purpose
+from agentlog.analysis.errors import errors_in, gist, is_on_purpose
 from agentlog.analysis.retries import restarted
 from agentlog.journal import results, suites
 from agentlog.journal.recording import Recording, SessionLog, Step

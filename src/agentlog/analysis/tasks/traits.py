@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import data_of
 from agentlog.analysis.checks.self_reports import self_report
-from agentlog.analysis.failures import failure_identity
+from agentlog.analysis.errors import failure_identity
 from agentlog.analysis.retries import Retries
 from agentlog.journal import results
 from agentlog.journal.recording import Step

@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from agentlog.analysis.failures import FrameValues
+from agentlog.analysis.frame_values import FrameValues
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error, Frame
 from agentlog.replay.fix.sites import UNKNOWN, Site, known

@@ -2,15 +2,8 @@
 
 from __future__ import annotations
 
-from agentlog.analysis.failures import (
-    FrameValues,
-    core_error,
-    error_text,
-    errors_in,
-    gist,
-    is_on_purpose,
-    leading_frame,
-)
+from agentlog.analysis.errors import core_error, error_text, errors_in, gist, is_on_purpose, leading_frame
+from agentlog.analysis.frame_values import FrameValues
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.verdict import verdict_on
 from agentlog.journal.recording import Recording

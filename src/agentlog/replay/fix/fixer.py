@@ -11,7 +11,9 @@ from pathlib import Path
 import msgspec
 
 from agentlog import settings
-from agentlog.analysis.failures import FrameValues, Incident, failure_identity
+from agentlog.analysis.errors import failure_identity
+from agentlog.analysis.failures import Incident
+from agentlog.analysis.frame_values import FrameValues
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.statuses import failure_behind
 from agentlog.analysis.symptoms import Symptom

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from agentlog.analysis.actions import has_failed
 from agentlog.analysis.audit import Audit
-from agentlog.analysis.failures import Incident, core_error, leading_frame
+from agentlog.analysis.errors import core_error, leading_frame
+from agentlog.analysis.failures import Incident
 from agentlog.analysis.origins.source_flow import last_name
 from agentlog.analysis.verdict import verdict_on
 from agentlog.journal.recording import Step

@@ -14,8 +14,9 @@ from pathlib import Path
 
 from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.comparison.alignment import Pair
+from agentlog.analysis.errors import OUTAGE, core_error
 from agentlog.analysis.exchanges import is_an_answer
-from agentlog.analysis.failures import OUTAGE, Incident, core_error
+from agentlog.analysis.failures import Incident
 from agentlog.journal.recording import Recording, Step
 from agentlog.journal.records import Frame
 from agentlog.views.staleness import changed_line

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import get_args
 
-from agentlog.analysis.failures import error_text
+from agentlog.analysis.errors import error_text
 from agentlog.analysis.symptoms import outcome_text
 from agentlog.analysis.tasks.task_changes import Change, TaskChanges, deciding
 from agentlog.analysis.tasks.task_list import Task

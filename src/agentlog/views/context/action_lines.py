@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 from agentlog.analysis.agent_runs import is_a_limit
-from agentlog.analysis.failures import is_own_check
+from agentlog.analysis.errors import is_own_check
 from agentlog.analysis.investigation import Investigation
 from agentlog.journal.recording import Step
 from agentlog.short_text import clip, compact

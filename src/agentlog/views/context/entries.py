@@ -9,7 +9,8 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from agentlog.analysis.agent_runs import calls_within, last_nodes
-from agentlog.analysis.failures import Incident, errors_in, failure_identity, is_an_attempt, is_on_purpose
+from agentlog.analysis.errors import errors_in, failure_identity, is_on_purpose
+from agentlog.analysis.failures import Incident, is_an_attempt
 from agentlog.analysis.investigation import Investigation
 from agentlog.analysis.step_tree import lineage
 from agentlog.analysis.symptoms import frames_at_exit

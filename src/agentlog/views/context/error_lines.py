@@ -9,18 +9,17 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from agentlog.analysis.agent_runs import is_a_limit
-from agentlog.analysis.failures import (
+from agentlog.analysis.errors import (
     OF_THE_WRONG_TYPE,
-    FrameValues,
-    Incident,
     core_error,
     errors_in,
     gist,
-    is_input,
     leading_frame,
     plain_message,
     quoted_words,
 )
+from agentlog.analysis.failures import Incident
+from agentlog.analysis.frame_values import FrameValues, is_input
 from agentlog.analysis.origins.unheld import unheld_values
 from agentlog.journal.recording import SessionLog
 from agentlog.journal.records import Error, Frame

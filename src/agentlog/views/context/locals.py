@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
-from agentlog.analysis.failures import OF_THE_WRONG_TYPE, is_of_a_framework
+from agentlog.analysis.errors import OF_THE_WRONG_TYPE
+from agentlog.analysis.frame_values import is_of_a_framework
 from agentlog.journal.records import Error
 from agentlog.values import Descriptor, Value
 from agentlog.views.brevity import brief_value

@@ -9,7 +9,8 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from agentlog.analysis import exchanges
-from agentlog.analysis.failures import is_an_error_log, without_boilerplate
+from agentlog.analysis.errors import without_boilerplate
+from agentlog.analysis.failures import is_an_error_log
 from agentlog.journal.recording import SessionLog, Step
 from agentlog.journal.records import Frame, Git
 from agentlog.short_text import clip, clip_middle, clip_start, compact

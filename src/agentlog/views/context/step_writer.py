@@ -8,8 +8,9 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from agentlog.analysis.checks.call_checks import got_what_was_asked
+from agentlog.analysis.errors import OF_THE_WRONG_TYPE, plain_message, quoted_words
 from agentlog.analysis.exchanges import new_input, new_result_ids, reply_text
-from agentlog.analysis.failures import OF_THE_WRONG_TYPE, Incident, plain_message, quoted_words
+from agentlog.analysis.failures import Incident
 from agentlog.analysis.findings import Finding
 from agentlog.analysis.groups import NOT_RUN
 from agentlog.analysis.investigation import Investigation

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from agentlog.analysis.failures import FrameValues, leading_frame
+from agentlog.analysis.errors import leading_frame
+from agentlog.analysis.frame_values import FrameValues
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Error
 from agentlog.short_text import compact
