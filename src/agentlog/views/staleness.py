@@ -38,6 +38,12 @@ def _last_active(recording: Recording) -> int:
     return recording.steps[-1].started if started and recording.steps else started
 
 
+def changes_since(incident: Incident | None) -> tuple[str | None, str | None]:
+    """The failing line's place if that has changed, or else a file that was saved after the run."""
+    changed = changed_line(incident)
+    return changed, None if changed else edited_since(incident)
+
+
 def changed_line(incident: Incident | None) -> str | None:
     """Its place, if the file is here and no longer has it. A line that has only moved is unchanged."""
     frame = leading_frame(incident.failure.error) if incident else None

@@ -28,7 +28,7 @@ from agentlog.views.context.function_lines import function_line
 from agentlog.views.context.step_lines import reference
 from agentlog.views.detail import step_label
 from agentlog.views.listing import Row
-from agentlog.views.staleness import age, changed_line, edited_since
+from agentlog.views.staleness import age, changes_since
 from agentlog.views.tool_records import brief_contents
 from agentlog.views.value_story import how_known, origin_and_uses, what_it_did
 from agentlog.views.value_text import VALUE_ROOM, in_words, short_value
@@ -70,8 +70,7 @@ def why(recording: Recording, symptom: Symptom | None = None, *, about: str | No
         lines = (function_line(suspect, _ROOM // 8) for suspect in suspects)
         row["functions"] = [{key: line[key] for key in ("fn", "at", "by")} for line in lines]
     unlisted = len(trail.ranked) - MAX_ON_THE_WAY if trail else 0
-    since, changed = age(recording), changed_line(case.incident)
-    edited = None if changed else edited_since(case.incident)
+    since, (changed, edited) = age(recording), changes_since(case.incident)
     tasks = case.grouping.tasks if case.grouping else []
     failed = sum(task.passed is False for task in tasks)
     notes = (

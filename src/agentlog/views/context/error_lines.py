@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.errors import (
     OF_THE_WRONG_TYPE,
     core_error,
@@ -27,7 +26,7 @@ from agentlog.short_text import clip, clip_around, clip_middle, clip_start
 from agentlog.values import Value
 from agentlog.views.brevity import LEAST_SHARE, brief_each, brief_value, clip_name, shares
 from agentlog.views.context.line import USUAL_ROOM, Line
-from agentlog.views.context.locals import Local, is_hollow, telling_first, without_nulls
+from agentlog.views.context.locals import PLAIN, Local, is_hollow, telling_first, without_nulls, worth_showing
 from agentlog.views.context.step_lines import origin_items, reference, session_line
 
 if TYPE_CHECKING:
@@ -37,8 +36,6 @@ _MOST_TESTS = 20
 _SMALL = 100
 _USUAL_CODE = 64
 _MOST_OTHERS_OF_A_CALLER = 6
-_SCALARS = ("str", "int", "float", "bool")
-_PLAIN = ("str", "int", "float", "list")
 _LEAST_FOR_A_PLACE = 4
 _LEAST_FOR_A_CALLER = 36
 _PASSES_ON = re.compile(r"\((?:self, )?\*\w+, \*\*\w+\)$")
@@ -140,7 +137,7 @@ class _Writer:
         shown = [value.data for value in self._by_name.values()]
         on_line = self._values.on_line(error.frames[0])
         if error.type == "AssertionError" and not error.message:  # Its values are all that it says.
-            checked = {name: value for name, value in on_line.items() if value.d.get("t") in _PLAIN}
+            checked = {name: value for name, value in on_line.items() if value.d.get("t") in PLAIN}
             return {"raised_locals": brief_each(checked, room, brief_value)} if checked else {}
         for name, value in on_line.items():
             is_new = value.data not in shown and not error.message.startswith(str(value.data))
@@ -184,23 +181,8 @@ class _Writer:
         recorded = len(on_line) + len(others) + frame.locals_left_out
         named = telling_first(on_line, others, frame.code, error)
         named = [one for one in named if one.is_telling and not self._is_repeat(one, error)]
-        # An f-string spells a key with the other quotes.
-        named = list({one.name.replace("'", '"'): one for one in reversed(named)}.values())[::-1]
-        if error is None:
-            named = named[: len(on_line) + _MOST_OTHERS_OF_A_CALLER]
-        elif not self._is_ample and is_a_limit(error):
-            # The turns are the evidence, and not the loop's tools.
-            named = [one for one in named if one.is_on_line or one.value.d.get("t") in _SCALARS]
-        if error and error.message and not (frame.own and self._is_ample):
-            named = [one for one in named if one.value.data != error.message]
-        if not frame.own:
-            # A library's None is one of its defaults, unless the error is about a None.
-            kinds = (*_PLAIN, "NoneType") if error and "'NoneType'" in error.message else _PLAIN
-            named = [one for one in named if one.value.d.get("t") in kinds]
-            # What a `raise` mentions is in its message.
-            is_worded = frame.code.startswith("raise ") and not self._is_ample
-            named = [one for one in named if not (is_worded and one.is_on_line and one.name in frame.code)]
-            named = [one for one in named if one.is_on_line or is_input(one.value) or self._is_ample]
+        named = worth_showing(named, frame, error, is_ample=self._is_ample)
+        named = named if error else named[: len(on_line) + _MOST_OTHERS_OF_A_CALLER]
         named = [one for one in named if self._is_ample or not is_hollow(one, room, error)]
         shown: Line = {}
         for (name, value, is_on_line, _), share in zip(named, shares(room), strict=False):
@@ -247,7 +229,7 @@ def _with_the_quoted(described: Line, value: Value, error: Error | None, frame: 
 def _odd_item(value: Value, described: Line, error: Error | None) -> Line:
     """As plain data, an object in a list of dicts looks like them, though the error names its class."""
     odd = value.d.get("odd")
-    if error is None or "odd" in described or type(odd) is not dict or odd.get("t") in (*_PLAIN, "dict"):
+    if error is None or "odd" in described or type(odd) is not dict or odd.get("t") in (*PLAIN, "dict"):
         return {}
     is_named = odd.get("t") in re.findall(r"\w+", error.message)
     return {"odd": {"i": odd.get("i"), "t": odd.get("t")}} if is_named else {}

@@ -5,12 +5,15 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
+from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.errors import OF_THE_WRONG_TYPE
-from agentlog.analysis.frame_values import is_of_a_framework
-from agentlog.journal.records import Error
+from agentlog.analysis.frame_values import is_input, is_of_a_framework
+from agentlog.journal.records import Error, Frame
 from agentlog.values import Descriptor, Value
 from agentlog.views.brevity import brief_value
 
+PLAIN = ("str", "int", "float", "list")
+_SCALARS = ("str", "int", "float", "bool")
 _FEW_FIELDS = 5
 _LARGE = 80
 _MANY_NULLS = 3
@@ -49,6 +52,27 @@ def telling_first(
         return not local.is_telling, says_nothing, is_of_the_module, is_left_over, is_aside
 
     return sorted(found, key=lateness)
+
+
+def worth_showing(named: list[Local], frame: Frame, error: Error | None, *, is_ample: bool) -> list[Local]:
+    """Less those that the error's message tells, and a library's own. A caller's frame has no `error`."""
+    # An f-string spells a key with the other quotes.
+    named = list({one.name.replace("'", '"'): one for one in reversed(named)}.values())[::-1]
+    if error and not is_ample and is_a_limit(error):
+        # The turns are the evidence, and not the loop's tools.
+        named = [one for one in named if one.is_on_line or one.value.d.get("t") in _SCALARS]
+    if error and error.message and not (frame.own and is_ample):
+        named = [one for one in named if one.value.data != error.message]
+    if frame.own:
+        return named
+    # A library's None is one of its defaults, unless the error is about a None.
+    kinds = (*PLAIN, "NoneType") if error and "'NoneType'" in error.message else PLAIN
+    named = [one for one in named if one.value.d.get("t") in kinds]
+    if is_ample:
+        return named
+    # What a `raise` mentions is in its message.
+    worded = frame.code if frame.code.startswith("raise ") else ""
+    return [one for one in named if (one.name not in worded if one.is_on_line else is_input(one.value))]
 
 
 def is_hollow(local: Local, room: int, error: Error | None) -> bool:
