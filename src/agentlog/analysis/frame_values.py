@@ -6,9 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from agentlog.analysis.errors import (
-    leading_frame,
-)
+from agentlog.analysis.errors import leading_frame
 from agentlog.journal.records import Error, Frame
 from agentlog.values import Value
 
