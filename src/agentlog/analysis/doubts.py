@@ -20,6 +20,7 @@ from agentlog.analysis.origins.judge import words
 from agentlog.analysis.origins.source_flow import last_name
 from agentlog.analysis.recovery import next_call_that_worked
 from agentlog.journal.recording import Step
+from agentlog.values import Value
 from agentlog.wire.content_blocks import wording
 from agentlog.wire.conversation import Prompt
 from agentlog.wire.loose import mapping
@@ -27,6 +28,9 @@ from agentlog.wire.loose import mapping
 NEWEST_STEPS = 1_000
 _LEAST_BURST = 5
 _CALLS_BACK = 2
+_MOST_FORMS = 2
+_LONGEST_KEY = 80
+_A_NAME = re.compile(r"[\w-]+(?: [\w-]+){0,2}")
 _FILLED_WITH_NONE = re.compile(r":\s*None\s*$|\A[^\n]*:\s*None\n")
 _STANDING_ORDER = (
     r"(?i)\b(?:(?:every|each) (?:turn|step|reply|response|message)|never (?:reply|answer|respond))"
@@ -187,6 +191,32 @@ def _of_an_empty_result(finding: Finding, case: Investigation) -> Iterator[str]:
             yield "it may have been asked for a page past the last"
         for other in (one for one in case.trail.causes if one.started < tool.started):
             yield from _of_a_mistaken_field(name, value.data, other)
+        yield from _of_an_odd_argument(name, value, calls)
+        yield from _of_a_cut_reply(name, value.data, case.jobs.model_calls, tool)
+
+
+def _of_an_odd_argument(name: str, given: Value, calls: list[Step]) -> Iterator[str]:
+    found = (one for one in calls[-NEWEST_STEPS:] if _gave(one) not in (None, [], {}))
+    forms = {_form(one.args[name]) for one in found if name in one.args}
+    if 0 < len(forms) <= _MOST_FORMS and _form(given) not in forms:
+        yield f"its {name} had another form than in the calls that found something"
+
+
+def _form(value: Value) -> str:
+    """Its type, and of a text the marks between words and numbers. In a date, each digit counts."""
+    text = value.data[:_LONGEST_KEY] if type(value.data) is str else ""
+    digits = r"\d" if len(re.findall(r"\d+", text)) > 1 else r"\d+"
+    for pattern, mark in ((r"[^\W\d_]+(?: [^\W\d_]+)*", "a"), (digits, "0")):
+        text = re.sub(pattern, mark, text)
+    return f"{value.d.get('t')} {text}"
+
+
+def _of_a_cut_reply(name: str, given: object, model_calls: list[Step], tool: Step) -> Iterator[str]:
+    """The model's last answer was one name or id, and the tool got a piece of it."""
+    last = next((one for one in reversed(model_calls) if one.started < tool.started), None)
+    said = exchanges.reply_text(last).strip() if last else ""
+    if last and type(given) is str and given and given in said != given and _A_NAME.fullmatch(said):
+        yield f"its {name} was only a part of the reply at step {last.number}"
 
 
 def _of_a_mistaken_field(name: str, given: object, source: Step) -> Iterator[str]:
@@ -294,6 +324,7 @@ _CHECKS: dict[str, Callable[[Finding, Investigation], Iterator[str]]] = {
     "invented_id": _of_an_invented_id,
     "reply_empty": _of_an_empty_reply,
     "value_rejected": _of_an_unusable_value,
+    "odd_type": _of_an_empty_result,
     "odd_empty": _of_an_empty_result,
     "odd_shape": _of_an_empty_result,
     "reply_unlike": _of_an_unusable_reply,

@@ -144,6 +144,14 @@ def quoted_words(error: Error, least: int = 3) -> list[str]:
     return re.findall(rf"(?<!\w)'([^']{{{least},}})'", error.message[:300])
 
 
+def texts_asserted(error: Error) -> list[str]:
+    """As "45 days" is in `assert "45 days" in answer`."""
+    frame = leading_frame(error) if error.type == "AssertionError" else None
+    return [
+        text for _, text in re.findall(r"""(["'])([^"']{3,})\1 (?:not )?in """, frame.code if frame else "")
+    ]
+
+
 def error_text(error: Error) -> str:
     return ": ".join(filter(None, (clip(error.type, 100), clip_middle(plain_message(error), 240))))
 

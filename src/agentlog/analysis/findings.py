@@ -56,6 +56,7 @@ KINDS = {
     "loop": Kind("model", "wrong"),
     "odd_loop": Kind("undetermined", "unusual"),
     "odd_empty": Kind("tool", "unusual"),
+    "source_cut": Kind("harness", "hint"),
     "odd_failure": Kind("tool", "hint"),
     "odd_warning": Kind("tool", "hint"),
     "odd_partial": Kind("tool", "hint"),

@@ -326,6 +326,7 @@ class Investigation:
         on_trail = [step for step in self.trail.causes if step.request]
         if not calls:
             return []
+        from agentlog.analysis.checks.cut_sources import cut_sources
         from agentlog.analysis.checks.reply_checks import non_answers, reply_faults
 
         found: list[Finding] = []
@@ -335,6 +336,7 @@ class Investigation:
                 # A schema's patterns can take any time, and this may run inside the program.
                 check = partial(reply_faults, by_schema=False) if step in on_trail else non_answers
                 found += check(step, self.conversations) if step in self.conversations else ()
+                found += cut_sources(step, self.trail.links.get(step, ()))
         if broke := self.trail.broke:  # It says what the refused request's own finding does.
             found = [broke, *(one for one in found if one.kind != "tool_call_missing")]
         found.sort(key=lambda finding: (finding.step not in self.trail.causes, finding.step.started))

@@ -122,7 +122,10 @@ def is_misspelt(error: Error) -> bool:
     names = [
         str(name).lower() for name in (*error.candidates, *(key for one in held for key in keys_of(one)))
     ]
-    return bool(difflib.get_close_matches(quoted[0].lower(), names, 1, _LEAST_LIKENESS))
+    # No one could have typed a name with a byte order mark.
+    return bool(
+        difflib.get_close_matches(quoted[0].lower(), [*filter(str.isprintable, names)], 1, _LEAST_LIKENESS)
+    )
 
 
 def misuses_a_reply(error: Error, trail: Trail) -> bool:

@@ -27,6 +27,9 @@ _DIGITS = re.compile(r"(?:[\d.-]|,(?=\d))+")
 _NUMBER = re.compile(r"(?<![\w.-])-?\d{1,15}(?:[.,]\d{1,20}){0,5}(?![\w-])")
 _PLAIN_NUMBER = re.compile(r"(?<![\d.])-?\d+(?:\.\d+)?")
 _A_ROW = re.compile(r"\[\d|[^\W\d],\S|\d,[^\W\d]")
+_SIGNED = re.compile(
+    r"(?i)(?:^|_)(?:lat|latitude|lon|lng|longitude|temp|temperature|delta|change|offset)(?:$|_)"
+)
 _TYPE_NAMES: dict[Any, str] = {"NoneType": "None", "int": "number", "float": "number"}
 
 
@@ -145,7 +148,8 @@ def far_numbers(column: Column) -> Iterator[Contrast]:
         others = numbers[:at] + numbers[at + 1 :]
         least, most = min(others), max(others)
         is_tiny = 0 < number * FAR < least and most < least * FAR
-        if number < 0 <= least or is_tiny or 0 < most * FAR < number:
+        is_signed = _SIGNED.search("_".join(column.path))
+        if (number < 0 <= least and not is_signed) or is_tiny or 0 < most * FAR < number:
             text = f"{number:g}, the other {len(others)} {column.noun} gave {least:g} to {most:g}"
             yield column.contrast(at, "odd_size", text)
 

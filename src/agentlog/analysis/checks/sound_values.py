@@ -44,6 +44,7 @@ _IN_WORDS = re.compile(r"(?i)\b(?:write|answer|reply|respond)\b.{0,20}\b(?:plain
 _LOOP_OVER_PAIRS = re.compile(r"\bfor \w+, ?\w+ in [\w.]+(?<!\.items)(?<!\.values)(?:\([^()]*\))?[:\]})]")
 _DIGIT = re.compile(r"\d")
 _MOST_CELLS = 300
+_RUN_DRY = ("filter", "generator")
 
 
 def seems_sound(step: Step, case: Investigation) -> bool:
@@ -58,6 +59,7 @@ def seems_sound(step: Step, case: Investigation) -> bool:
         or any_reply_would_fail(error, case.trail)
         or _found_nothing_for_a_models_words(step, case.trail, error)
         or _was_only_counted(own, error)
+        or _was_filtered_out(step, own)
         or _had_its_keys_unpacked(step, error)
         or (error.message.startswith("Object of type ") and not cannot_be_serialised(step, error))
         or _gave_no_wrong_key(step, own, error)
@@ -137,8 +139,9 @@ def _is_of_a_text_field(text: str, result: Value) -> bool:
 
 
 def _found_nothing_for_a_models_words(step: Step, trail: Trail, error: Error) -> bool:
-    """The line met its None. It should have found an id that the model had been shown."""
+    """The line met its None or its empty list. It should have found an id that the model had been shown."""
     is_none = step.result is not None and step.result.d.get("t") == "NoneType" and "NoneType" in error.message
+    is_none |= step.result is not None and step.result.data == [] and error.type == "IndexError"
     written = (one for one in trail.links.get(step, ()) if one.step.tag == "llm")
     texts = ((one.step, str(one.value and one.value.data)) for one in written)
     return is_none and any(
@@ -151,6 +154,15 @@ def _was_only_counted(origins: list[Origin], error: Error) -> bool:
     code = frame.code if error.type == "AssertionError" and (frame := leading_frame(error)) else ""
     items = [re.fullmatch(r"(.+)\[\d+\]", one.var) for one in origins if one.is_central]
     return bool(items) and all(item and f"len({item[1]})" in code for item in items)
+
+
+def _was_filtered_out(step: Step, origins: list[Origin]) -> bool:
+    """It gave some items, and the program kept none of them, or has used them up."""
+    kept = [one.value if one.by == "computed" else None for one in origins if one.is_central]
+    has_items = step.result is not None and type(step.result.data) is list and bool(step.result.data)
+    return (
+        has_items and bool(kept) and all(one and (one.data == [] or one.d["t"] in _RUN_DRY) for one in kept)
+    )
 
 
 def _had_its_keys_unpacked(step: Step, error: Error) -> bool:

@@ -75,7 +75,9 @@ def _with_its_writer(leads: list[Lead], scene: Scene) -> list[Lead]:
 
 def distinct(*leads: Lead) -> list[Lead]:
     first: dict[Step, Lead] = {}
-    return [one for one in leads if first.setdefault(one.step, one) is one][:MOST_LEADS]
+    for lead in leads:
+        first.setdefault(lead.step, lead)
+    return list(first.values())[:MOST_LEADS]
 
 
 def clear_cause(leads: list[Lead], scene: Scene) -> Finding | None:
@@ -104,7 +106,8 @@ def _may_be_a_true_report(step: Step, scene: Scene) -> bool:
     is_a_report = any(
         type(data) is str and " " in data if step.tag == "tool" else data is False for data in held
     )
-    is_later = any(one.step.started < step.started for one in scene.trail.origins if one.step.tag != "span")
+    others = (one.step for one in scene.trail.origins if one.is_central or one.step.name != step.name)
+    is_later = any(one.started < step.started for one in others if one.tag != "span")
     return is_a_report or is_later or bool(scene.trail.links.get(step))
 
 

@@ -14,9 +14,7 @@ from agentlog.analysis.origins.judge import is_common
 from agentlog.analysis.origins.links import Links, Origin
 from agentlog.analysis.origins.sightings import Search, leaves
 from agentlog.analysis.origins.source_flow import Callees, helpers_of, is_named_in, last_name, names_in
-from agentlog.analysis.origins.traced_values import (
-    Held,
-)
+from agentlog.analysis.origins.traced_values import Held
 from agentlog.journal.recording import Step
 from agentlog.journal.records import Flow
 
@@ -56,7 +54,7 @@ class ComputedOrigins:
             steps = [step for step in steps if not _is_another_record(held, step)]
             models = [step for step in steps if helpers_of(step)]
             between = self._model_that_read([step for step in steps if step not in models], held)
-            steps = between or steps
+            steps = between or [step for step in models if _is_its_reply(held, step)] or steps
             # A client made those calls, and is not from them.
             if is_of_a_framework(held.value) and all(step.tag != "tool" for step in steps):
                 links.callees += steps if held.is_central else ()
@@ -74,7 +72,7 @@ class ComputedOrigins:
         call = self._indirect.newest_model_call(held.sought.before) if tools and is_open else None
         if call is None or not any(one.step in tools for one in self._read_by(call)):
             return []
-        if held.is_container and held.value.data == exchanges.reply_as_data(call):
+        if _is_its_reply(held, call):
             return [call]
         found = (leaf for _, leaf in islice(leaves(held.value.data or held.value.d), MAX_LEAVES_COMPARED))
         written = (leaf for leaf in found if not is_common(leaf) and self._produced.within(call, leaf))
@@ -99,6 +97,10 @@ class ComputedOrigins:
         rivals = self._callees.recent if held.value.d.get("t") == "NoneType" else self._callees.newest
         has_failed = any(step.status == "error" for step in rivals(flow, before))
         return list(steps) if len(steps) == 1 and not has_failed else []
+
+
+def _is_its_reply(held: Held, call: Step) -> bool:
+    return held.is_container and held.value.data == exchanges.reply_as_data(call)
 
 
 def _reply_behind(held: Held, linked: dict[Held, list[Origin]]) -> tuple[Step, Flow] | None:

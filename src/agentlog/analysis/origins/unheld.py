@@ -25,6 +25,17 @@ def unheld_values(error: Error, code: str, on_line: Mapping[str, Value]) -> dict
     return item | {name: one for name, one in _behind_attributes(code, on_line) if _may_be_it(one, error)}
 
 
+def table_searched(code: str, on_line: Mapping[str, Value]) -> dict[str, Value]:
+    """The dict that a library's line looks a key up in, such as the routes of a graph's edge."""
+    for holder, field in re.findall(r"(?<![\w.])(\w+)(?:\.(\w+))?\[", code):
+        value = on_line.get(name := f"{holder}.{field}".rstrip("."))
+        if value is None and holder in on_line and field in (fields := mapping(on_line[holder].d.get("v"))):
+            value = _as_a_value(fields[field])
+        if value and value.d.get("t") == "dict":
+            return {name: value}
+    return {}
+
+
 def fields_read(code: str) -> set[str]:
     """As attributes, or in quotes, as in `row["qty"]`, `row.get("qty")` and `itemgetter("qty")`."""
     return set(re.findall(r"""(?:\.|[\[(,] ?["'])(\w+)(?![\w(])""", code))

@@ -19,7 +19,7 @@ from agentlog.analysis.errors import (
 )
 from agentlog.analysis.failures import Incident
 from agentlog.analysis.frame_values import FrameValues, is_input
-from agentlog.analysis.origins.unheld import unheld_values
+from agentlog.analysis.origins.unheld import table_searched, unheld_values
 from agentlog.journal.recording import SessionLog
 from agentlog.journal.records import Error, Frame
 from agentlog.short_text import clip, clip_around, clip_middle, clip_start
@@ -139,6 +139,9 @@ class _Writer:
         if error.type == "AssertionError" and not error.message:  # Its values are all that it says.
             checked = {name: value for name, value in on_line.items() if value.d.get("t") in PLAIN}
             return {"raised_locals": brief_each(checked, room, brief_value)} if checked else {}
+        if error.type == "KeyError" and (table := table_searched(error.frames[0].code, on_line)):
+            is_own = any(value.data in shown for value in table.values())
+            return {} if is_own else {"raised_locals": brief_each(table, room, brief_value)}
         for name, value in on_line.items():
             is_new = value.data not in shown and not error.message.startswith(str(value.data))
             if type(value.data) is str and is_input(value) and is_new:

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from agentlog.analysis.checks.call_checks import got_what_was_asked
-from agentlog.analysis.errors import OF_THE_WRONG_TYPE, plain_message, quoted_words
+from agentlog.analysis.errors import OF_THE_WRONG_TYPE, plain_message, quoted_words, texts_asserted
 from agentlog.analysis.exchanges import new_input, new_result_ids, reply_text
 from agentlog.analysis.failures import Incident
 from agentlog.analysis.findings import Finding
@@ -127,7 +127,7 @@ class StepWriter:
         return None if is_told else message
 
     def _around_the_quoted(self, step: Step, line: Line, room: int) -> str | None:
-        """An origin's text may be cut before the word that the error quotes from it."""
+        """An origin's text may be cut before the word that the error quotes from it, or an assert seeks."""
         incident = self._case.incident
         if incident is None or all(one.step is not step for one in self._case.trail.origins):
             return None
@@ -135,7 +135,8 @@ class StepWriter:
         text = reply_text(step) if step.tag == "llm" else step.result and step.result.data
         if type(text) is not str or error.type in OF_THE_WRONG_TYPE:
             return None
-        unseen = (one for one in quoted_words(error) if compact(one)[1:-1] not in compact(line))
+        sought = [*quoted_words(error), *texts_asserted(error)]
+        unseen = (one for one in sought if compact(one)[1:-1] not in compact(line))
         return next((clip_around(text, text.find(word), room) for word in unseen if word in text), None)
 
     def _is_told_above(self, finding: Finding, step: Step) -> bool:
