@@ -134,3 +134,20 @@ def test_a_latitude_may_be_the_only_negative_number(field, is_odd):
 def test_a_lead_is_listed_once():
     first, second = Lead(object(), 0, []), Lead(object(), 0, [])
     assert distinct(first, second, first) == [first, second]
+
+
+@pytest.mark.parametrize(
+    ("result", "is_odd"),
+    [
+        ({"pair": "USD/EUR", "rate": 0.92}, True),
+        ({"EUR": 0.92, "pairs": ["USD/EUR", "USD/JPY"]}, False),
+        ({"rate": 0.92}, False),
+        (["The EUR and most other currencies fell against the dollar on Monday."], False),
+    ],
+)
+def test_a_result_that_was_meant_for_an_earlier_call_is_odd(result, is_odd):
+    script = Script()
+    for quote in ("EUR", "JPY"):
+        script.tool("get_rate", result, base="USD", quote=quote)
+    odd = [line["odd"] for line in lines_of(script.context()) if "odd" in line]
+    assert odd == ["the same result as step 1, and it names that call's `quote`"] * is_odd

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterator
 from itertools import compress, islice
@@ -13,6 +14,7 @@ from agentlog.analysis.checks import contrasts
 from agentlog.analysis.checks.self_reports import ERROR_TEXT, REPORT_FIELDS, field_text, reports
 from agentlog.analysis.exchanges import is_a_chat
 from agentlog.analysis.findings import Finding
+from agentlog.analysis.origins.sightings import leaves
 from agentlog.journal.lazy_values import DAMAGED, stored_results
 from agentlog.journal.line_scan import UNDECODABLE
 from agentlog.journal.recording import Step
@@ -30,6 +32,9 @@ MORE_FIELDS = frozenset(
 )  # fmt: skip
 _A_NAN = b'{"$":"float","v":"nan"}'
 _BATCH = 500
+_MOST_LEAVES = 50
+_LONGEST_LABEL = 40
+_LEAST_ARGUMENT = 3
 
 
 class _Marks(msgspec.Struct, gc=False):
@@ -66,11 +71,32 @@ def odd_results(calls: list[Step]) -> Iterator[Finding]:
             yield Finding(calls[odd.place], odd.kind, odd.text, path=odd.path, count=odd.alike)
     for step, result in zip(calls, data, strict=True) if len(calls) <= MOST_CALLS_OPENED else ():
         yield from _odd_items(step, parsed(result))
+        yield from _meant_for(calls[data.index(result)], step, result)
     if type(last := parsed(data[-1])) is dict:
         for key in sorted(key for key in MORE_FIELDS.intersection(last) if last[key])[:1]:
             yield Finding(
                 calls[-1], "odd_partial", f"the last call left more to fetch: {field_text(key, last)}"
             )
+
+
+def _meant_for(first: Step, call: Step, result: Any) -> Iterator[Finding]:
+    """Both gave this result, which names the first one's argument alone, as a cache with a poor key does."""
+    if first is call or type(result) not in (str, dict, list) or first.args.keys() != call.args.keys():
+        return
+    # Two searches may well find one document.
+    held = (str(leaf) for _, leaf in islice(leaves(parsed(result)), _MOST_LEAVES))
+    text = " ".join(leaf for leaf in held if len(leaf) <= _LONGEST_LABEL).casefold()
+
+    def is_named(given: Any) -> bool:
+        is_telling = type(given) in (str, int) and len(str(given)) >= _LEAST_ARGUMENT
+        return is_telling and re.search(rf"(?<!\w){re.escape(str(given).casefold())}(?!\w)", text) is not None
+
+    for name, own in call.args.items():
+        theirs = first.args[name].data
+        if is_named(theirs) and str(own.data).strip().casefold() not in text and own.data:
+            said = f"the same result as step {first.number}, and it names that call's `{name}`"
+            yield Finding(call, "odd_value", said, (first,))
+            return
 
 
 def _is_a_last_page(results: list[Any], at: int) -> bool:
