@@ -100,7 +100,11 @@ def test_a_key_that_a_library_missed_comes_with_the_keys_that_it_has():
     inner.frames[0].own, inner.frames[0].code = False, "return routes[label]"
     failure.frames.insert(0, inner.frames[0])
     script.fail(failure)
-    assert lines_of(script.context(500))[0]["raised_locals"]["routes"]["v"] == {"billing": 1, "tech": 2}
+    assert lines_of(script.context(500))[0]["raised_locals"]["routes"] == {
+        "t": "dict",
+        "n": 2,
+        "k": ["billing", "tech"],
+    }
 
 
 @pytest.mark.parametrize("mark", ["\ufeff", "\u200b", "\u00a0"])

@@ -3,6 +3,7 @@
 from agentlog.values.descriptors import describe, describe_redacted
 from agentlog.values.kinds import Descriptor, register_describer
 from agentlog.values.redaction.documents import (
+    holds_only_secrets,
     is_plainly_clean,
     learn_from,
     redact_command,
@@ -30,6 +31,7 @@ __all__ = [
     "content",
     "describe",
     "describe_redacted",
+    "holds_only_secrets",
     "is_plainly_clean",
     "is_secret_name",
     "known_checked",

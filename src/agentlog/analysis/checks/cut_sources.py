@@ -39,4 +39,4 @@ def _start_in(prompt: str, text: str) -> int:
     if len(rest) < _LEAST_PART or prompt.startswith(("\\", "&"), at + length):
         return 0
     ending = _LAST_WORDS.findall(rest[-3 * _LEAST_PART :])
-    return length if ending and ending[-1] not in prompt[at + length :] else 0
+    return length if ending and ending[-1].lower() not in prompt[at + length :].lower() else 0

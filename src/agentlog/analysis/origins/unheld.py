@@ -26,13 +26,14 @@ def unheld_values(error: Error, code: str, on_line: Mapping[str, Value]) -> dict
 
 
 def table_searched(code: str, on_line: Mapping[str, Value]) -> dict[str, Value]:
-    """The dict that a library's line looks a key up in, such as the routes of a graph's edge."""
+    """The keys of the dict that a library's line looks one up in, such as the routes of a graph's edge."""
     for holder, field in re.findall(r"(?<![\w.])(\w+)(?:\.(\w+))?\[", code):
         value = on_line.get(name := f"{holder}.{field}".rstrip("."))
         if value is None and holder in on_line and field in (fields := mapping(on_line[holder].d.get("v"))):
             value = _as_a_value(fields[field])
         if value and value.d.get("t") == "dict":
-            return {name: value}
+            keys = value.d.get("k") or [*mapping(value.d.get("v", value.d.get("preview")))]
+            return {name: Value({"t": "dict", "n": value.d.get("n", len(keys)), "k": keys}, kept="opaque")}
     return {}
 
 

@@ -16,6 +16,7 @@ from agentlog.capture.crashes.comprehensions import variables_at_raise
 from agentlog.capture.crashes.http_errors import RESPONSE_BODY, response_body
 from agentlog.capture.crashes.model_names import model_named_by
 from agentlog.capture.crashes.replaced_errors import replaced_by, taken_for_a_value
+from agentlog.capture.crashes.secret_objects import SecretObjects
 from agentlog.capture.crashes.statements import (
     Statement,
     is_data,
@@ -63,7 +64,11 @@ Variables = tuple[Mapping[str, object], frozenset[str]]
 
 
 def describe_error(error: BaseException) -> Error:
-    return settled(lambda: _Walk().error(error, with_callers=True))
+    def described() -> Error:
+        first = _Walk(secrets := SecretObjects()).error(error, with_callers=True)
+        return _Walk(secrets).error(error, with_callers=True) if secrets.were_shown() else first
+
+    return settled(described)
 
 
 def type_name(error: BaseException) -> str:
@@ -85,7 +90,8 @@ def message_of(error: BaseException) -> str:
 
 
 class _Walk:
-    def __init__(self) -> None:
+    def __init__(self, secrets: SecretObjects) -> None:
+        self._secrets = secrets
         self._seen_errors: set[int] = set()
         self._seen_frames: set[int] = set()
         # Holds each value until the walk ends, so that no id is reused during it.
@@ -205,7 +211,8 @@ class _Walk:
             if id(value) in self._shown and not is_secret_name(name):
                 values[name] = self._same_as(value)
                 continue
-            captured = self._budget.capture(value, variable_name(variables, name), max_bytes=SNAPSHOT_BYTES)
+            label = self._secrets.name_for(variable_name(variables, name), value)
+            captured = self._budget.capture(value, label, max_bytes=SNAPSHOT_BYTES)
             is_brief = any(type(value) is kind for kind in _SCALARS) or (
                 type(value) is str and len(value) < 40
             )

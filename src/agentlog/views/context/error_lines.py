@@ -140,8 +140,7 @@ class _Writer:
             checked = {name: value for name, value in on_line.items() if value.d.get("t") in PLAIN}
             return {"raised_locals": brief_each(checked, room, brief_value)} if checked else {}
         if error.type == "KeyError" and (table := table_searched(error.frames[0].code, on_line)):
-            is_own = any(value.data in shown for value in table.values())
-            return {} if is_own else {"raised_locals": brief_each(table, room, brief_value)}
+            return {"raised_locals": brief_each(table, room, brief_value)}
         for name, value in on_line.items():
             is_new = value.data not in shown and not error.message.startswith(str(value.data))
             if type(value.data) is str and is_input(value) and is_new:
