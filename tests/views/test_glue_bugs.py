@@ -4,8 +4,11 @@ import pytest
 
 from agentlog.analysis.leads.weighing import Lead, distinct
 from agentlog.views.why import why
+from tests.model_server import call
 from tests.views.recordings import Script, error, lines_of
 from tests.views.test_application_shapes import crash
+
+pytestmark = pytest.mark.slow
 
 LOOKUP = """
     @agentlog.tool
@@ -84,8 +87,8 @@ RETRIEVAL = """
 )
 def test_a_document_that_was_cut_in_the_prompt_is_told_with_what_the_assert_sought(project, sent, is_cut):
     crash(project, RETRIEVAL.format(sent=sent), "The context does not say.")
-    tool, call = (next(iter(lines_of(page(project), tag))) for tag in ("tool", "llm"))
-    assert ("only the first 1,500 of" in call.get("odd", "")) == is_cut
+    tool, asked = (next(iter(lines_of(page(project), tag))) for tag in ("tool", "llm"))
+    assert ("only the first 1,500 of" in asked.get("odd", "")) == is_cut
     assert "45 days from" in str(tool)
     assert why(project.recording)["fault"] == "undetermined"
 
@@ -155,3 +158,89 @@ def test_a_result_that_was_meant_for_an_earlier_call_is_odd(result, is_odd):
         script.tool("get_rate", result, base="USD", quote=quote)
     odd = [line["odd"] for line in lines_of(script.context()) if "odd" in line]
     assert odd == ["the same result as step 1, and it names that call's `quote`"] * is_odd
+
+
+TOOLS = """
+    @agentlog.tool
+    def get_order(email, order_id):
+        return {"A-1001": 40}[order_id]
+
+    @agentlog.tool
+    def read_page(n):
+        return ["one", "two"][n]
+
+    @agentlog.tool
+    def word_length(text):
+        return len(text) / len(text.split())
+
+    @agentlog.tool
+    def discounted(price, share):
+        return price * (1 - share)
+
+    @agentlog.tool
+    def find(key):
+        return dict(plan="pro") if key.startswith(("O-", "ada")) else None
+"""
+
+
+@pytest.mark.parametrize(
+    ("lines", "reason"),
+    [
+        ('order_id, email = "A-1001", "kim@example.com"; get_order(order_id, email)', "`order_id` as email"),
+        ('order_id, email = "A-1002", "kim@example.com"; get_order(email, order_id)', None),
+        ("for n in (1, 2): read_page(n)", "index past the end"),
+        ('for text in ("a b", "c", ""): word_length(text)', "its text was empty"),
+        ('for text in ("a b", "c", " "): word_length(text)', None),
+        ("for n in (1, 2, 3, 2, 1, 150): total = discounted(90, n / 10); assert total > 0", "its share was"),
+        ('for key in (*map("O-{}".format, range(5)), "C-5"): it = find(key); it["plan"]', "another form"),
+        ('for key in (*map("ada{}".format, range(5)), "Ada5"): it = find(key); it["plan"]', "another form"),
+    ],
+)
+def test_a_tool_is_not_blamed_for_what_its_caller_passed(project, lines, reason):
+    crash(project, f"{TOOLS}\n    {lines}")
+    verdict = why(project.recording)
+    assert verdict["fault"] == ("undetermined" if reason else "tool")
+    assert (reason or "failed with") in verdict["reason"]
+
+
+def test_the_line_that_called_a_failed_tool_comes_before_routine_calls(project):
+    program = """
+    wiki = agentlog.tool(lambda page: f"Page {page}: notes for those who are new to the team, revised.")
+    for n in range(30):
+        wiki(n)
+    get_order("A-1001", "kim@example.com")
+    """
+    crash(project, TOOLS + program)
+    assert lines_of(page(project))[0]["callers"][0]["code"] == 'get_order("A-1001", "kim@example.com")'
+
+
+@pytest.mark.parametrize(
+    ("system", "text", "fault"),
+    [("summary", "late", "undetermined"), ("label", "", "undetermined"), ("label", "late", "model")],
+)
+def test_a_model_is_not_blamed_for_the_one_request_that_differs(project, system, text, fault):
+    program = f"""
+        for key, text in [*(("label", f"parcel {{n}}") for n in range(6)), ({system!r}, {text!r})]:
+            order = dict(role="system", content=f"Reply in JSON with the key {{key}}.")
+            messages = [order, dict(role="user", content=f"Ticket: {{text}}")]
+            reply = openai.OpenAI().chat.completions.create(model="m", messages=messages)
+            data = json.loads(reply.choices[0].message.content)
+            data["label"]
+    """
+    crash(project, program, *['{"label": "bug"}', '{"label": "billing"}'] * 3, '{"summary": "It is late."}')
+    assert why(project.recording)["fault"] == fault
+
+
+def test_a_model_is_not_blamed_for_a_tool_that_its_given_history_calls(project):
+    program = """
+        old = dict(id="c1", type="function", function=dict(name="search_docs", arguments="{}"))
+        history = [dict(role="assistant", tool_calls=[old]), dict(role="tool", tool_call_id="c1", content="")]
+        reply = openai.OpenAI().chat.completions.create(
+            model="m",
+            messages=[*history, dict(role="user", content="And B?")],
+            tools=[dict(type="function", function=dict(name="find_docs"))],
+        )
+        dict(find_docs=print)[reply.choices[0].message.tool_calls[0].function.name]
+    """
+    crash(project, program, call("search_docs"))
+    assert why(project.recording)["reason"].endswith("the history that it was given has a call of it")

@@ -8,7 +8,7 @@ from itertools import islice
 
 from agentlog.analysis import exchanges
 from agentlog.analysis.actions import data_of, gave_nothing, said_by_name
-from agentlog.analysis.checks import breaches, call_checks, fidelity, inventions
+from agentlog.analysis.checks import breaches, call_checks, fidelity, inventions, odd_arguments
 from agentlog.analysis.checks.loops import got_somewhere
 from agentlog.analysis.checks.obedience import lacked_input
 from agentlog.analysis.checks.stalls import promises_more
@@ -20,7 +20,7 @@ from agentlog.analysis.origins.judge import words
 from agentlog.analysis.origins.source_flow import last_name
 from agentlog.analysis.recovery import next_call_that_worked
 from agentlog.journal.recording import Step
-from agentlog.values import Value
+from agentlog.journal.records import Error
 from agentlog.wire.content_blocks import wording
 from agentlog.wire.conversation import Prompt
 from agentlog.wire.loose import mapping
@@ -28,8 +28,6 @@ from agentlog.wire.loose import mapping
 NEWEST_STEPS = 1_000
 _LEAST_BURST = 5
 _CALLS_BACK = 2
-_MOST_FORMS = 2
-_LONGEST_KEY = 80
 _A_NAME = re.compile(r"[\w-]+(?: [\w-]+){0,2}")
 _FILLED_WITH_NONE = re.compile(r":\s*None\s*$|\A[^\n]*:\s*None\n")
 _STANDING_ORDER = (
@@ -117,6 +115,9 @@ def _of_an_unknown_tool(finding: Finding, case: Investigation) -> Iterator[str]:
         r"\w+", " ".join(_said_by_the_user(call, talks))
     ):
         yield "the user's message names it"
+    given = talks.prompt(call).tool_calls if call in talks and not talks.before(call) else []
+    if any(one.name == finding.subject for one in given):
+        yield "the history that it was given has a call of it"
     advice = re.compile(rf"(?i)\b(?:call|use|try|run|see)\b.{{0,12}}\b{re.escape(finding.subject)}\b")
     for tool in _tools_before(call, case) if "_" in finding.subject else ():
         if tool.status == "ok" and tool.name != finding.subject and advice.search(str(_gave(tool))):
@@ -165,12 +166,23 @@ def _of_an_unusable_reply(finding: Finding, case: Investigation) -> Iterator[str
 
 
 def _was_asked_otherwise(call: Step, talks: Conversations) -> bool:
-    """It says that its input is missing, or its request alone does not speak of JSON."""
+    """It says that its input is missing, or its request alone has other orders, an empty slot or no JSON."""
     if lacked_input(exchanges.answer_text(call)[:300]):
         return True
     calls = [*talks.just_before(call), call] if call in talks else [call]
+    if len(calls) > 2 and _has_another_prompt(call, calls[:-1], talks):
+        return True
     *others, own = (b"json" in (one.request_body() or b"json").lower() for one in calls)
     return any(others) and not own
+
+
+def _has_another_prompt(call: Step, others: list[Step], talks: Conversations) -> bool:
+    systems, said = {talks.prompt(one).system for one in others}, _said_by_the_user(call, talks)[-1:]
+    theirs = [text for one in others for text in _said_by_the_user(one, talks)[-1:]]
+    is_only_the_template = all(text.startswith(own) and text != own for own in said for text in theirs)
+    return (len(systems) == 1 and talks.prompt(call).system not in systems) or (
+        bool(theirs) and is_only_the_template
+    )
 
 
 def _of_an_unusable_value(finding: Finding, case: Investigation) -> Iterator[str]:
@@ -191,24 +203,17 @@ def _of_an_empty_result(finding: Finding, case: Investigation) -> Iterator[str]:
             yield "it may have been asked for a page past the last"
         for other in (one for one in case.trail.causes if one.started < tool.started):
             yield from _of_a_mistaken_field(name, value.data, other)
-        yield from _of_an_odd_argument(name, value, calls)
         yield from _of_a_cut_reply(name, value.data, case.jobs.model_calls, tool)
-
-
-def _of_an_odd_argument(name: str, given: Value, calls: list[Step]) -> Iterator[str]:
-    found = (one for one in calls[-NEWEST_STEPS:] if _gave(one) not in (None, [], {}))
-    forms = {_form(one.args[name]) for one in found if name in one.args}
-    if 0 < len(forms) <= _MOST_FORMS and _form(given) not in forms:
+    found = [one for one in calls[-NEWEST_STEPS:] if _gave(one) not in (None, [], {})]
+    for name in odd_arguments.of_another_form(tool, found):
         yield f"its {name} had another form than in the calls that found something"
 
 
-def _form(value: Value) -> str:
-    """Its type, and of a text the marks between words and numbers. In a date, each digit counts."""
-    text = value.data[:_LONGEST_KEY] if type(value.data) is str else ""
-    digits = r"\d" if len(re.findall(r"\d+", text)) > 1 else r"\d+"
-    for pattern, mark in ((r"[^\W\d_]+(?: [^\W\d_]+)*", "a"), (digits, "0")):
-        text = re.sub(pattern, mark, text)
-    return f"{value.d.get('t')} {text}"
+def _of_an_outlier(finding: Finding, case: Investigation) -> Iterator[str]:
+    for name in odd_arguments.far_from_the_rest(
+        finding.step, case.jobs.by_name[finding.step.name][-NEWEST_STEPS:]
+    ):
+        yield f"its {name} was as far from those of the other calls"
 
 
 def _of_a_cut_reply(name: str, given: object, model_calls: list[Step], tool: Step) -> Iterator[str]:
@@ -276,6 +281,8 @@ def _of_a_failed_tool(finding: Finding, case: Investigation) -> Iterator[str]:
         yield f"{other.name} then worked in its place at step {other.number}"
     if not asker and call_checks.refused_its_argument(tool):
         yield "its caller chose that argument"
+    if not asker:
+        yield from _of_the_callers_arguments(tool, error, case)
     if _CLOSED.search(error.message):
         yield "other code may have closed that"
     if asker and _OF_SHARED_STATE.search(error.message):
@@ -298,6 +305,16 @@ def _of_a_failed_tool(finding: Finding, case: Investigation) -> Iterator[str]:
             yield f"the model had not called {name}"
     if asker and not error.frames and _NOT_GIVEN.search(error.message):
         yield "the model left that out, or was not told of it"
+
+
+def _of_the_callers_arguments(tool: Step, error: Error, case: Investigation) -> Iterator[str]:
+    for given, variable in odd_arguments.swapped(tool, error):
+        yield f"its caller passed the variable `{variable}` as {given}"
+    for name in odd_arguments.out_of_range(tool, error):
+        yield f"its {name} was an index past the end"
+    worked = [one for one in case.jobs.by_name[tool.name][-NEWEST_STEPS:] if one.status == "ok"]
+    for name in odd_arguments.newly_empty(tool, worked) if not call_checks.met_an_outage(tool) else ():
+        yield f"its {name} was empty, and was not in the calls that worked"
 
 
 def _worked_later(tool: Step, case: Investigation) -> Step | None:
@@ -324,6 +341,7 @@ _CHECKS: dict[str, Callable[[Finding, Investigation], Iterator[str]]] = {
     "invented_id": _of_an_invented_id,
     "reply_empty": _of_an_empty_reply,
     "value_rejected": _of_an_unusable_value,
+    "odd_size": _of_an_outlier,
     "odd_type": _of_an_empty_result,
     "odd_empty": _of_an_empty_result,
     "odd_shape": _of_an_empty_result,

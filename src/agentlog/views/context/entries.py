@@ -77,6 +77,12 @@ class Entries:
         yield from self._lines.of_steps(filter(None, [symptom.step if symptom else None]), Section.FAILURE)
         yield from self._lines.of_steps(filter(None, [group and group[1]]), Section.CAUSES)
 
+    def untraced_failure(self) -> Iterator[Entry]:
+        """No other step fed it, so its callers are likelier to hold the cause than any step is."""
+        case = self._case
+        if case.incident and case.incident.ended_run and {*case.trail.causes} <= {*case.incident.all_steps}:
+            yield self._lines.of_failure(case.incident)
+
     def task_summary(self) -> list[Entry]:
         return self._summary
 

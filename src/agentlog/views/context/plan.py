@@ -16,6 +16,7 @@ from agentlog.views.context.repeats import without_repeats
 
 BRIEF_ROOM = 48
 FAIR_ROOM = 80
+ROOM_FOR_A_CALLER = 120
 SHARE_OF_CAUSES = 0.35
 SHARE_OF_EXAMPLES = 0.1
 
@@ -43,6 +44,7 @@ PLAN = (
     Row(Entries.odd, FAIR_ROOM, 2),
     Row(Entries.failures, BRIEF_ROOM, 2),
     Row(Entries.actions_in_question, BRIEF_ROOM, 12),
+    Row(Entries.untraced_failure, ROOM_FOR_A_CALLER),
     Row(Entries.related, FAIR_ROOM, 3),
     Row(Entries.functions, LEAST_ROOM * 4),
     Row(Entries.functions, BRIEF_ROOM, 3),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from agentlog.analysis.errors import leading_frame
@@ -55,7 +56,7 @@ def terse_error(line: Line) -> Line:
         short[key] = {"err": line[key]["err"]} if is_bare else _without_count(terse_error(line[key]))
     callers = line.get("callers", [])
     telling = [frame for frame in callers if "locals" in frame]
-    if callers and callers[0] not in telling and _file(callers[0]) != _file(line):
+    if callers and callers[0] not in telling and _is_worth_its_line(callers[0], line):
         telling.insert(0, callers[0])
     if telling:
         short["callers"] = list(map(_without_count, telling))
@@ -82,6 +83,12 @@ def is_told_by(call: Step, error: Error, error_line: str) -> bool:
     values = FrameValues(error)
     held = values.others(frame) | values.on_line(frame)
     return all(held.get(name) == value and f'"{name}":{{' in error_line for name, value in call.args.items())
+
+
+def _is_worth_its_line(caller: Line, line: Line) -> bool:
+    """It is in another file, or shows which arguments the function was given."""
+    function = re.escape(re.split(r"[ .]", str(line.get("at")))[-1])
+    return _file(caller) != _file(line) or bool(re.search(rf"\b{function}\([^)]", caller.get("code", "")))
 
 
 def _file(frame: Line) -> str:
