@@ -40,14 +40,21 @@ _LEAST_PROSE_WORDS = 8
 
 class Actions:
     def __init__(self, steps: Sequence[Step]) -> None:
-        self.calls = [step for step in steps if step.tag == "tool"]
         self._steps = steps
-        self._places: dict[str, list[int]] = {}
-        for place, step in enumerate(self.calls):
-            self._places.setdefault(step.name, []).append(place)
         self.is_lookup = functools.cache(self._is_lookup)
         self.last_to_write = functools.cache(self._last_to_write)
         self._values = functools.cache(_values_in_call)
+
+    @functools.cached_property
+    def calls(self) -> list[Step]:
+        return [step for step in self._steps if step.tag == "tool"]
+
+    @functools.cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for place, step in enumerate(self.calls):
+            places.setdefault(step.name, []).append(place)
+        return places
 
     def took_effect(self, step: Step) -> bool:
         """Whether the call may have changed something: it is no lookup or note, and did not fail."""
@@ -70,16 +77,12 @@ class Actions:
         says_so = verb == "writes" or (verb is None and _WROTE.search(gave))
         return not has_failed(call) if says_so else "asked_by" in call.fields and self.took_effect(call)
 
-    def other_try(self, action: Step) -> Step | None:
-        """The last call before it that was the same, and ended otherwise. Both may have taken effect."""
-        places = (
-            () if action.tag != "tool" or self.is_lookup(action.name) else self._places.get(action.name, ())
-        )
-        earlier = (
-            one for one in map(self.calls.__getitem__, reversed(places)) if one.started < action.started
-        )
+    def other_try(self, action: Step, calls: list[Step]) -> Step | None:
+        """The last of its tool's calls that was the same, and ended otherwise. Both may have taken effect."""
+        earlier = (one for one in reversed(calls) if one.tag == "tool" and one.started < action.started)
         unlike = (one for one in islice(earlier, _CALLS_BACK) if one.status != action.status)
-        return next((one for one in unlike if is_the_same_call(one, action)), None)
+        found = next((one for one in unlike if is_the_same_call(one, action)), None)
+        return None if found is None or self.is_lookup(action.name) else found
 
     def most_telling(self) -> list[Step]:
         """A model's calls that may have changed something: each tool's newest, then its next, and so on.

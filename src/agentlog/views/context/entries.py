@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import islice, starmap
 
 from agentlog.analysis.agent_runs import calls_within, last_nodes
 from agentlog.analysis.errors import failure_identity
@@ -124,11 +124,10 @@ class Entries:
             if causes
             else ()
         )
-        tries = [
-            one for step in causes[:3] if step.tag == "tool" and (one := self._case.actions.other_try(step))
-        ]
+        tools = [step for step in causes[:3] if step.tag == "tool"]
+        calls = ((tool, self._case.jobs.by_name.get(tool.name, [])) for tool in tools)
+        tries = list(filter(None, starmap(self._case.actions.other_try, calls))) if tools else []
         # What a tool gave, or raised, most often stems from the last call that it made.
-        tools = (step for step in causes[:3] if step.tag == "tool")
         inner = [one for tool in tools for one in calls_within(tool, self._case.steps)[-1:]]
         # A tool that caught the failure gave something in its place.
         around = lineage(self._case.trail.raised_in)
