@@ -12,7 +12,12 @@ from agentlog.terminal import one_line
 
 def compact(data: object) -> str:
     """Strict JSON on one line, with nothing in it that a terminal would obey."""
-    return one_line(msgspec.json.encode(data).decode())
+    return one_line(as_json(data))
+
+
+def as_json(data: object) -> str:
+    """For searching, and not for printing."""
+    return msgspec.json.encode(data).decode()
 
 
 def parsed(text: Any) -> Any:

@@ -1,5 +1,7 @@
 """The code between a model and a tool went wrong, and both did as they were asked."""
 
+import os
+
 import pytest
 
 from agentlog.analysis.leads.weighing import Lead, distinct
@@ -244,3 +246,11 @@ def test_a_model_is_not_blamed_for_a_tool_that_its_given_history_calls(project):
     """
     crash(project, program, call("search_docs"))
     assert why(project.recording)["reason"].endswith("the history that it was given has a call of it")
+
+
+def test_a_module_that_is_imported_over_several_lines_may_hold_the_fix(project):
+    project.write("shop/rates.py", "RATE = {}")
+    project.write("shop/bill.py", "from . import (\n    rates,\n)\nrates.RATE['net']")
+    project.launch("import shop.bill", exits=1)
+    os.utime(project.write("shop/rates.py", "RATE = {'net': 2}"), (2**32, 2**32))
+    assert "# saved since: shop/rates.py" in page(project)

@@ -78,7 +78,9 @@ def edited_since(incident: Incident | None, folder: str | None = None) -> str | 
 
 def _is_imported(module: Path, files: list[Path]) -> bool:
     """A script that was written beside the program, to look into the failure, fixes nothing."""
-    importing = re.compile(rb"(?m)^\s*(?:from|import) .*\b%s\b" % re.escape(os.fsencode(module.stem)))
+    importing = re.compile(
+        rb"(?m)^\s*(?:from|import) (?:.*|.*\([^)]*)\b%s\b" % re.escape(os.fsencode(module.stem))
+    )
     return any(importing.search(one.read_bytes()) for one in files if one != module)
 
 

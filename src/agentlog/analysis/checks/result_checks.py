@@ -93,7 +93,11 @@ def _meant_for(first: Step, call: Step, result: Any) -> Iterator[Finding]:
 
     for name, own in call.args.items():
         theirs = first.args[name].data
-        if is_named(theirs) and str(own.data).strip().casefold() not in text and own.data:
+        if (
+            is_named(theirs)
+            and str(own.data).strip().casefold() not in text
+            and type(own.data) is type(theirs)
+        ):
             said = f"the same result as step {first.number}, and it names that call's `{name}`"
             yield Finding(call, "odd_value", said, (first,))
             return

@@ -11,7 +11,7 @@ from agentlog.analysis.checks.result_checks import has_more
 from agentlog.analysis.envelopes import record_of, steady_result
 from agentlog.analysis.findings import Finding
 from agentlog.journal.recording import Step
-from agentlog.short_text import clip, compact, parsed
+from agentlog.short_text import as_json, clip, compact, parsed
 
 LEAST_TIMES = 3
 LONGEST_ROUND = 3
@@ -38,7 +38,7 @@ def fruitless_tool(calls: list[Step]) -> Finding | None:
 def says_no(tool: Step) -> bool:
     """Its result is empty, or has words such as "not" or "failed"."""
     data = tool.result.data if tool.result and tool.result.kept == "exact" else "?"
-    return not data or data in _NOTHING or NO_ANSWER.search(compact(data)[:120]) is not None
+    return not data or data in _NOTHING or NO_ANSWER.search(as_json(data)[:120]) is not None
 
 
 def promises_more(tool: Step) -> bool:

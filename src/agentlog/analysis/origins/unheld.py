@@ -31,7 +31,7 @@ def table_searched(code: str, on_line: Mapping[str, Value]) -> dict[str, Value]:
         value = on_line.get(name := f"{holder}.{field}".rstrip("."))
         if value is None and holder in on_line and field in (fields := mapping(on_line[holder].d.get("v"))):
             value = _as_a_value(fields[field])
-        if value and value.d.get("t") == "dict":
+        if value and value.d.get("t") == "dict" and type(value.d.get("v")) is not str:  # Or it is redacted.
             keys = value.d.get("k") or [*mapping(value.d.get("v", value.d.get("preview")))]
             return {name: Value({"t": "dict", "n": value.d.get("n", len(keys)), "k": keys}, kept="opaque")}
     return {}

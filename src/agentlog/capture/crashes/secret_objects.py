@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Iterator
+from itertools import islice
 
 from agentlog.capture.crashes.statements import is_data
 from agentlog.values import holds_only_secrets, is_secret_name
 
 _DEPTH = 3
-_MOST_MEMBERS = 30
+_MOST_MEMBERS = 10_000
 _LEAST_TEXT = 4
 _SHARED = (type(None), bool, int, float, str, bytes)
 """Equal ones are often one object, so their identity tells little."""
@@ -28,22 +29,32 @@ class SecretObjects:
             if found := self._named.get(id(value)):
                 return found[1]
             self._in_the_clear[id(value)] = value
-        elif not issubclass(type(value), _SHARED) and is_data(value):
-            for each in _with_its_members(value, _DEPTH, has_secret_texts=holds_only_secrets(name)):
-                self._named.setdefault(id(each), (each, name))
+        elif not issubclass(type(value), _SHARED) and is_data(value) and id(value) not in self._named:
+            self._add(name, value)
         return name
 
     def were_shown(self) -> bool:
         """One turned out to have a secret name, after it had been described under another."""
         return not self._in_the_clear.keys().isdisjoint(self._named)
 
+    def _add(self, name: str, value: object) -> None:
+        self._named[id(value)] = value, name
+        # `secrets` has a region and a model's name too. Under "token", such a word or term stays.
+        of_a_text = name if name.lower().endswith("passwords") else "token"
+        for member in islice(_members(value, _DEPTH), _MOST_MEMBERS * holds_only_secrets(name)):
+            if type(member) is str and len(member) >= _LEAST_TEXT:
+                self._named.setdefault(id(member), (member, of_a_text))
+            elif _is_a_container(member):
+                self._named.setdefault(id(member), (member, name))
 
-def _with_its_members(value: object, depth: int, *, has_secret_texts: bool) -> Iterator[object]:
-    """The garbage collector lists an object's members without running any of its code."""
-    if members := gc.get_referents(value):
-        yield value
-    if has_secret_texts:
-        yield from (one for one in members if type(one) is str and len(one) >= _LEAST_TEXT)
-    for member in members[:_MOST_MEMBERS] if depth else ():
-        if type(member) is dict or type(member) is list:
-            yield from _with_its_members(member, depth - 1, has_secret_texts=has_secret_texts)
+
+def _members(value: object, depth: int) -> Iterator[object]:
+    """The garbage collector lists them without running any of the object's code."""
+    for member in gc.get_referents(value):
+        yield member
+        if depth and _is_a_container(member):
+            yield from _members(member, depth - 1)
+
+
+def _is_a_container(value: object) -> bool:
+    return (type(value) is dict or type(value) is list) and len(value) <= _MOST_MEMBERS
