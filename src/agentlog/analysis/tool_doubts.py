@@ -36,7 +36,7 @@ def of_an_empty_result(finding: Finding, case: Investigation) -> Iterator[str]:
     tool = finding.step
     if tool.tag != "tool" or not tool.result or data_of(tool.result) not in (None, [], {}):
         return
-    calls = case.jobs.by_name[tool.name]
+    calls = _calls_of(tool, case)
     for name, value in tool.args.items():
         if type(value.data) is str and value.data.strip().lower() == name.lower():
             yield f"its {name} was the name of that column"
@@ -45,15 +45,13 @@ def of_an_empty_result(finding: Finding, case: Investigation) -> Iterator[str]:
         for other in (one for one in case.trail.causes if one.started < tool.started):
             yield from _of_a_mistaken_field(name, value.data, other)
         yield from _of_a_cut_reply(name, value.data, case.jobs.model_calls, tool)
-    found = [one for one in calls[-NEWEST_STEPS:] if result_of(one) not in (None, [], {})]
+    found = [one for one in calls if result_of(one) not in (None, [], {})]
     for name in odd_arguments.of_another_form(tool, found):
         yield f"its {name} had another form than in the calls that found something"
 
 
 def of_an_outlier(finding: Finding, case: Investigation) -> Iterator[str]:
-    for name in odd_arguments.far_from_the_rest(
-        finding.step, case.jobs.by_name[finding.step.name][-NEWEST_STEPS:]
-    ):
+    for name in odd_arguments.far_from_the_rest(finding.step, _calls_of(finding.step, case)):
         yield f"its {name} was as far from those of the other calls"
 
 
@@ -129,7 +127,7 @@ def _of_the_callers_arguments(tool: Step, error: Error, case: Investigation) -> 
         yield f"its caller passed the variable `{variable}` as {given}"
     for name in odd_arguments.out_of_range(tool, error):
         yield f"its {name} was an index past the end"
-    worked = [one for one in case.jobs.by_name[tool.name][-NEWEST_STEPS:] if one.status == "ok"]
+    worked = [one for one in _calls_of(tool, case) if one.status == "ok"]
     for name in odd_arguments.newly_empty(tool, worked) if not call_checks.met_an_outage(tool) else ():
         yield f"its {name} was empty, and was not in the calls that worked"
 
@@ -139,6 +137,11 @@ def _worked_later(tool: Step, case: Investigation) -> Step | None:
     later = (one for one in case.jobs.by_name[tool.name] if tool.started < one.started)
     same = (one for one in later if (one.args, one.status, one.lane) == (tool.args, "ok", tool.lane))
     return next(same, None)
+
+
+def _calls_of(tool: Step, case: Investigation) -> list[Step]:
+    """The newest. There are none if the tool ran only in another request or session."""
+    return case.jobs.by_name.get(tool.name, [])[-NEWEST_STEPS:]
 
 
 def result_of(tool: Step) -> object:
