@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple
+from operator import attrgetter
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from agentlog.journal.recording import Step
 
+T = TypeVar("T")
 Fault = Literal["harness", "tool", "model", "undetermined"]
 Path = tuple[str, ...]
 
@@ -156,11 +158,9 @@ class Finding:
         return known_at, self.fault != "harness", self.step.started
 
 
-def first_of_each(
-    findings: Iterable[Finding], key: Callable[[Finding], str] = lambda one: one.text
-) -> list[Finding]:
-    """A fault that every request repeats is the first one's."""
-    first: dict[str, Finding] = {}
-    for finding in findings:
-        first.setdefault(key(finding), finding)
+def first_of_each(items: Iterable[T], key: Callable[[T], Hashable] = attrgetter("text")) -> list[T]:
+    """By default of findings, since a fault that every request repeats is the first one's."""
+    first: dict[Hashable, T] = {}
+    for item in items:
+        first.setdefault(key(item), item)
     return list(first.values())

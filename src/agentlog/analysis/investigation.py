@@ -177,10 +177,8 @@ class Investigation:
         if any(one.failure and one not in self.incident.all_steps for one in since):
             return []  # That other exception has a line of its own, and says more.
         logs = (one for one in since if is_an_error_log(one) or one.fields.get("level") == "WARNING")
-        newest: dict[str, Step] = {}
-        for log in (one for one in logs if one.tag == "log"):
-            newest.setdefault(log.name, log)
-        return list(newest.values())[:MOST_LAST_WORDS]
+        newest = first_of_each((one for one in logs if one.tag == "log"), key=lambda one: one.name)
+        return newest[:MOST_LAST_WORDS]
 
     @cached_property
     def steps(self) -> list[Step]:

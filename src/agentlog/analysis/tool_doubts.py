@@ -37,6 +37,7 @@ def of_an_empty_result(finding: Finding, case: Investigation) -> Iterator[str]:
     if tool.tag != "tool" or not tool.result or data_of(tool.result) not in (None, [], {}):
         return
     calls = _calls_of(tool, case)
+    last_reply = next((one for one in reversed(case.jobs.model_calls) if one.started < tool.started), None)
     for name, value in tool.args.items():
         if type(value.data) is str and value.data.strip().lower() == name.lower():
             yield f"its {name} was the name of that column"
@@ -44,7 +45,7 @@ def of_an_empty_result(finding: Finding, case: Investigation) -> Iterator[str]:
             yield "it may have been asked for a page past the last"
         for other in (one for one in case.trail.causes if one.started < tool.started):
             yield from _of_a_mistaken_field(name, value.data, other)
-        yield from _of_a_cut_reply(name, value.data, case.jobs.model_calls, tool)
+        yield from _of_a_cut_reply(name, value.data, last_reply)
     found = [one for one in calls if result_of(one) not in (None, [], {})]
     for name in odd_arguments.of_another_form(tool, found):
         yield f"its {name} had another form than in the calls that found something"
@@ -55,9 +56,8 @@ def of_an_outlier(finding: Finding, case: Investigation) -> Iterator[str]:
         yield f"its {name} was as far from those of the other calls"
 
 
-def _of_a_cut_reply(name: str, given: object, model_calls: list[Step], tool: Step) -> Iterator[str]:
+def _of_a_cut_reply(name: str, given: object, last: Step | None) -> Iterator[str]:
     """The model's last answer was one name or id, and the tool got a piece of it."""
-    last = next((one for one in reversed(model_calls) if one.started < tool.started), None)
     said = exchanges.reply_text(last).strip() if last else ""
     if last and type(given) is str and given and given in said != given and _A_NAME.fullmatch(said):
         yield f"its {name} was only a part of the reply at step {last.number}"

@@ -77,6 +77,11 @@ def is_a_descriptor(member: Any) -> bool:
     return type(member) is dict and type(member.get("t")) is str and member.keys() <= _KEYS
 
 
+def contents(descriptor: Descriptor) -> Any:
+    """The value, or else its first items."""
+    return descriptor.get("v", descriptor.get("preview"))
+
+
 def as_data(member: Any) -> Any:
     """What a descriptor shows, as plain data, for a value that could not be stored."""
     if is_a_descriptor(member):

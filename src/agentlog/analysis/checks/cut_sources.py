@@ -26,15 +26,18 @@ def cut_sources(call: Step, origins: Iterable[Origin]) -> Iterator[Finding]:
     for tool in tools:
         held = islice(leaves(tool.result.data), _MOST_LEAVES) if tool.result else ()
         texts = (text for _, text in held if type(text) is str)
-        for text, length in islice(((one, sent) for one in texts if (sent := _start_in(prompt, one))), 1):
-            part = f"the first {length:,} of {len(text):,} characters"
-            yield Finding(call, "source_cut", f"its prompt has only {part} from step {tool.number}", (tool,))
+        for text in texts:
+            if length := _start_in(prompt, text):
+                part = f"the first {length:,} of {len(text):,} characters from step {tool.number}"
+                yield Finding(call, "source_cut", f"its prompt has only {part}", (tool,))
+                break
 
 
 def _start_in(prompt: str, text: str) -> int:
     """How much of it the prompt has, or 0 if that is none or all."""
-    at = prompt.find(text[:_LEAST_PART]) if len(text) > 2 * _LEAST_PART else -1
-    length = shared_start(prompt[at:], text) if at >= 0 else len(text)
+    if len(text) <= 2 * _LEAST_PART or (at := prompt.find(text[:_LEAST_PART])) < 0:
+        return 0
+    length = shared_start(prompt[at:], text)
     rest = text[length:]
     if len(rest) < _LEAST_PART or prompt.startswith(("\\", "&"), at + length):
         return 0

@@ -60,7 +60,7 @@ def self_report(step: Step) -> tuple[str, str] | None:
     if d.get("t") == "coroutine":
         return "odd_error", "returned a coroutine, which was not awaited"
     data = plain(data) if TAG in mapping(data) else data
-    fields = data if type(data) is dict else {}
+    fields = mapping(data)
     # A float is the error of a fit or a measurement.
     has_an_error = fields.get("error") and type(fields["error"]) is not float
     has_an_error = has_an_error or "Code" in mapping(fields.get("Error"))

@@ -140,11 +140,11 @@ def _is_of_a_text_field(text: str, result: Value) -> bool:
 
 def _found_nothing_for_a_models_words(step: Step, trail: Trail, error: Error) -> bool:
     """The line met its None or its empty list. It should have found an id that the model had been shown."""
-    is_none = step.result is not None and step.result.d.get("t") == "NoneType" and "NoneType" in error.message
-    is_none |= step.result is not None and step.result.data == [] and error.type == "IndexError"
+    is_met = step.result is not None and step.result.d.get("t") == "NoneType" and "NoneType" in error.message
+    is_met |= step.result is not None and step.result.data == [] and error.type == "IndexError"
     written = (one for one in trail.links.get(step, ()) if one.step.tag == "llm")
     texts = ((one.step, str(one.value and one.value.data)) for one in written)
-    return is_none and any(
+    return is_met and any(
         not (_DIGIT.search(text) and exchanges.was_shown(call, text)) for call, text in texts
     )
 

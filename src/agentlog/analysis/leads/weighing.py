@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from agentlog.analysis.actions import gave_nothing
 from agentlog.analysis.checks import call_checks, code_faults, rejections, sound_values
 from agentlog.analysis.errors import is_own_check
-from agentlog.analysis.findings import Finding
+from agentlog.analysis.findings import Finding, first_of_each
 from agentlog.analysis.leads.scene import Scene
 from agentlog.analysis.leads.signs import SIGNS
 from agentlog.analysis.leads.weights import WEIGHTS
@@ -74,10 +74,7 @@ def _with_its_writer(leads: list[Lead], scene: Scene) -> list[Lead]:
 
 
 def distinct(*leads: Lead) -> list[Lead]:
-    first: dict[Step, Lead] = {}
-    for lead in leads:
-        first.setdefault(lead.step, lead)
-    return list(first.values())[:MOST_LEADS]
+    return first_of_each(leads, key=lambda lead: lead.step)[:MOST_LEADS]
 
 
 def clear_cause(leads: list[Lead], scene: Scene) -> Finding | None:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from agentlog.analysis.origins.pointers import value_at_pointer
 from agentlog.journal.records import Error
 from agentlog.values import Value, capture, plain
-from agentlog.values.short_descriptors import as_data, is_a_descriptor
+from agentlog.values.short_descriptors import as_data, contents, is_a_descriptor
 from agentlog.values.tagged import TAG
 from agentlog.wire.loose import mapping
 
@@ -32,7 +32,7 @@ def table_searched(code: str, on_line: Mapping[str, Value]) -> dict[str, Value]:
         if value is None and holder in on_line and field in (fields := mapping(on_line[holder].d.get("v"))):
             value = _as_a_value(fields[field])
         if value and value.d.get("t") == "dict" and type(value.d.get("v")) is not str:  # Or it is redacted.
-            keys = value.d.get("k") or [*mapping(value.d.get("v", value.d.get("preview")))]
+            keys = value.d.get("k") or [*mapping(contents(value.d))]
             return {name: Value({"t": "dict", "n": value.d.get("n", len(keys)), "k": keys}, kept="opaque")}
     return {}
 

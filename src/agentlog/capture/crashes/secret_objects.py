@@ -39,9 +39,11 @@ class SecretObjects:
 
     def _add(self, name: str, value: object) -> None:
         self._named[id(value)] = value, name
+        if not holds_only_secrets(name):
+            return
         # `secrets` has a region and a model's name too. Under "token", such a word or term stays.
         of_a_text = name if name.lower().endswith("passwords") else "token"
-        for member in islice(_members(value, _DEPTH), _MOST_MEMBERS * holds_only_secrets(name)):
+        for member in islice(_members(value, _DEPTH), _MOST_MEMBERS):
             if type(member) is str and len(member) >= _LEAST_TEXT:
                 self._named.setdefault(id(member), (member, of_a_text))
             elif _is_a_container(member):

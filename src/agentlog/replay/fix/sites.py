@@ -14,6 +14,7 @@ from agentlog.journal.recording import Step
 from agentlog.journal.records import Frame
 from agentlog.replay.fix.source import FUNCTIONS, Declined, Source, binds
 from agentlog.values import Value, plain, redact_text
+from agentlog.values.short_descriptors import contents
 
 _TEXT_METHODS = ("strip", "lstrip", "rstrip", "lower", "upper")
 
@@ -40,7 +41,7 @@ def known(value: Value) -> Known:
     if (value.data is not None and not value.is_cut) or kind == "NoneType":
         data = plain(value.data)
         return Known(kind, data, list(data) if type(data) is dict else [])
-    shown = d.get("v", d.get("preview"))
+    shown = contents(d)
     keys = list(d.get("k") or (shown if type(shown) is dict else ()))
     size = int(str(d["sh"]).strip("()").rpartition(",")[2] or 0) if "sh" in d else d.get("n", len(keys))
     return Known(kind, UNKNOWN, keys, size == len(keys))

@@ -9,7 +9,8 @@ from agentlog.analysis.agent_runs import is_a_limit
 from agentlog.analysis.errors import OF_THE_WRONG_TYPE
 from agentlog.analysis.frame_values import is_input, is_of_a_framework
 from agentlog.journal.records import Error, Frame
-from agentlog.values import Descriptor, Value
+from agentlog.values import Value
+from agentlog.values.short_descriptors import contents
 from agentlog.views.brevity import brief_value
 
 PLAIN = ("str", "int", "float", "list")
@@ -83,19 +84,15 @@ def is_hollow(local: Local, room: int, error: Error | None) -> bool:
     if local.is_on_line and (error is None or error.type in _OF_A_NAME or error.frames[0].own):
         return False
     described = brief_value(local.value, room)
-    if type(fields := _contents(described)) is not dict:
+    if type(fields := contents(described)) is not dict:
         return described.keys() <= {"t", "n", "k"} and d.get("t") != "NoneType"
     is_a_reply = not local.is_on_line and _is_a_reply(local.value)
     return is_a_reply or (bool(fields) and not any(map(_holds_data, fields.values())))
 
 
-def _contents(d: Descriptor) -> Any:
-    return d.get("v", d.get("preview"))
-
-
 def _holds_data(data: Any) -> bool:
     if type(data) is dict:
-        return _holds_data(_contents(data)) if "t" in data else any(map(_holds_data, data.values()))
+        return _holds_data(contents(data)) if "t" in data else any(map(_holds_data, data.values()))
     return any(map(_holds_data, data)) if type(data) is list else data not in (None, "{…}", "[…]", "…")
 
 
@@ -140,7 +137,7 @@ def _is_of_a_library(value: Value) -> bool:
 
 def _is_a_reply(value: Value) -> bool:
     """An SDK's whole reply, whose model call has a line of its own."""
-    fields = _contents(value.d)
+    fields = contents(value.d)
     return {*value.d.get("k", ()), *(fields if type(fields) is dict else ())} >= _OF_A_REPLY
 
 
@@ -166,6 +163,6 @@ def _is_equipment(value: Value) -> bool:
 
 def _fields(value: Value) -> list[object]:
     d = value.d
-    fields = _contents(d)
+    fields = contents(d)
     is_object = value.data is None and "sh" not in d and not str(d.get("t")).lower().endswith("dict")
     return list(fields.values()) if is_object and type(fields) is dict else []
